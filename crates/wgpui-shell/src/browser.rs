@@ -1,0 +1,249 @@
+//! The browser shell, on web-sys: winit has no text input there.
+//!
+//! Callbacks re-enter (calling `focus()` fires events at once), so none of them touches the state.
+//! They queue a [`Signal`], and whoever holds the state drains the queue.
+
+mod canvas;
+mod dom;
+mod events;
+mod mirror;
+mod textarea;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::channel::mpsc;
+use gloo_timers::callback::Timeout;
+use wasm_bindgen::prelude::{Closure, JsCast};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlElement;
+use wgpui::{Application, Cursor, Input, Point, PointerKind, Request, Time, Ui};
+
+pub use canvas::{environment, open_gpu};
+
+use crate::host::{deliver, dispatch};
+use crate::surface::Presented;
+use crate::{Backend, Host, Inbox, Incoming, ShellError};
+
+/// A device lost this soon after it was opened counts as one that does not work.
+const PROBATION: std::time::Duration = std::time::Duration::from_secs(5);
+const FAILURES_TO_GIVE_UP: u32 = 3;
+
+/// Draws `ui` in `container`, which gets a `data-backend` attribute with the first frame.
+/// This returns only if nothing can be drawn, or no longer can.
+pub async fn run<App: Application>(
+    container: HtmlElement,
+    ui: Ui<App>,
+    host: impl Host<App>,
+    mut inbox: Inbox<App::Message>,
+) -> ShellError {
+    let (lost, mut losses) = mpsc::unbounded();
+    let state = State {
+        ui,
+        host: Box::new(host),
+        canvas: None,
+        textarea: textarea::Textarea::new(&container),
+        mirror: mirror::Mirror::new(&container),
+        container: container.clone(),
+        lost: lost.clone(),
+        timer: None,
+        is_frame_requested: false,
+        must_redraw: true,
+        last_touch: None,
+        cursor: Cursor::Default,
+        title: String::new(),
+    };
+    let textarea = state.textarea.clone();
+    let shell = Rc::new(Shell { state: RefCell::new(state), queue: RefCell::default() });
+    events::listen(&shell, &container, &textarea);
+    shell.signal(Signal::Changed);
+    let receiver = Rc::clone(&shell);
+    // Messages are applied with no frame, since a hidden tab gets none.
+    spawn_local(async move {
+        while let Some(incoming) = inbox.next().await {
+            receiver.signal(Signal::Incoming(incoming));
+        }
+    });
+
+    let mut failures = 0;
+    loop {
+        // Some browsers offer a WebGPU device and lose it at once.
+        let canvas = match canvas::Canvas::open(&container, failures == 0, lost.clone()).await {
+            Ok(canvas) => canvas,
+            Err(error) => return error,
+        };
+        let opened = Time::now();
+        while losses.try_recv().is_ok() {}
+        shell.signal(Signal::Canvas(Some(Box::new(canvas))));
+        losses.next().await;
+        shell.signal(Signal::Canvas(None));
+        failures = if Time::now().since(opened) < PROBATION { failures + 1 } else { 0 };
+        if failures == FAILURES_TO_GIVE_UP {
+            return ShellError::Draw("the graphics context keeps getting lost".to_owned());
+        }
+    }
+}
+
+enum Signal<Message> {
+    Input(Input),
+    Incoming(Incoming<Message>),
+    Canvas(Option<Box<canvas::Canvas>>),
+    /// The size or a preference may have changed.
+    Changed,
+    Timer,
+    AnimationFrame,
+}
+
+struct Shell<App: Application> {
+    state: RefCell<State<App>>,
+    queue: RefCell<VecDeque<Signal<App::Message>>>,
+}
+
+impl<App: Application> Shell<App> {
+    /// Handles `signal`, now or as soon as the current one is done, and says whether input was used.
+    fn signal(self: &Rc<Self>, signal: Signal<App::Message>) -> bool {
+        self.queue.borrow_mut().push_back(signal);
+        let Ok(mut state) = self.state.try_borrow_mut() else { return false };
+        let mut used = false;
+        let next = || self.queue.borrow_mut().pop_front();
+        while let Some(signal) = next() {
+            used |= state.handle(signal);
+            state.run_errands();
+        }
+        state.schedule(self);
+        used
+    }
+}
+
+struct State<App: Application> {
+    ui: Ui<App>,
+    host: Box<dyn Host<App>>,
+    container: HtmlElement,
+    canvas: Option<Box<canvas::Canvas>>,
+    textarea: textarea::Textarea,
+    mirror: mirror::Mirror,
+    lost: mpsc::UnboundedSender<()>,
+    timer: Option<(Time, Timeout)>,
+    is_frame_requested: bool,
+    must_redraw: bool,
+    /// Where the last press was, if a finger made it.
+    last_touch: Option<Point>,
+    cursor: Cursor,
+    title: String,
+}
+
+impl<App: Application> State<App> {
+    fn handle(&mut self, signal: Signal<App::Message>) -> bool {
+        let now = Time::now();
+        match signal {
+            Signal::Input(input) => return self.input(input, now),
+            Signal::Incoming(incoming) => deliver(&mut self.ui, incoming, now),
+            Signal::Canvas(canvas) => (self.canvas, self.must_redraw) = (canvas, true),
+            Signal::Changed => self.must_redraw = true,
+            Signal::Timer => self.timer = None,
+            Signal::AnimationFrame => {
+                self.is_frame_requested = false;
+                self.draw(now);
+            }
+        }
+        false
+    }
+
+    fn input(&mut self, input: Input, now: Time) -> bool {
+        if let Input::PointerPressed(point, kind, _) = input {
+            self.last_touch = (kind == PointerKind::Touch).then_some(point);
+        }
+        // The textarea must be right before the next key, and a phone shows its keyboard only
+        // if the tap itself focuses the textarea. Neither can wait for an animation frame.
+        let is_urgent = matches!(input, Input::Key(_) | Input::PointerReleased(_));
+        let used = self.ui.input(input, now);
+        if is_urgent && self.ui.next_frame(now) == Some(now) {
+            self.ui.frame(now);
+            self.show_field();
+            self.must_redraw = true;
+        }
+        used
+    }
+
+    fn draw(&mut self, now: Time) {
+        let Some(canvas) = &mut self.canvas else { return };
+        let environment = environment(&self.container);
+        self.ui.set_environment(environment);
+        self.ui.frame(now);
+        let presented = canvas.present(&mut self.ui);
+        self.must_redraw = presented == Presented::Retry;
+        match presented {
+            Presented::Lost => drop(self.lost.unbounded_send(())),
+            Presented::Done | Presented::Retry => {
+                let name = if canvas.backend() == Backend::BrowserWebGpu { "webgpu" } else { "webgl2" };
+                dom::set_attribute(&self.container, "data-backend", Some(name));
+            }
+        }
+        self.mirror.update(self.ui.accessibility_tree());
+        self.show_field();
+    }
+
+    fn show_field(&mut self) {
+        // A keyboard that nobody asked for would cover half of a phone.
+        let is_wanted = |field: &wgpui::FieldState| {
+            self.last_touch.is_none_or(|touch| field.rect.expand(8.0).contains(touch))
+        };
+        let is_typing = self.textarea.has_focus();
+        self.textarea.show(self.ui.field_state().filter(|field| is_typing || is_wanted(field)).as_ref());
+    }
+
+    fn run_errands(&mut self) {
+        for request in dispatch(&mut self.ui, &mut *self.host).requests {
+            match request {
+                Request::Copy(text) => self.textarea.copy(&text),
+                Request::OpenLink(address) => {
+                    dom::report(dom::window().open_with_url_and_target_and_features(
+                        &address,
+                        "_blank",
+                        "noopener,noreferrer",
+                    ));
+                }
+                // The textarea pastes by itself.
+                Request::Paste | Request::Font(_) => {}
+            }
+        }
+    }
+
+    /// Asks for one timeout and then one animation frame, or for nothing at all.
+    fn schedule(&mut self, shell: &Rc<Shell<App>>) {
+        let title = self.ui.app().title();
+        if title != self.title {
+            dom::document().set_title(&title);
+            self.title = title;
+        }
+        if std::mem::replace(&mut self.cursor, self.ui.cursor()) != self.cursor {
+            let name = match self.cursor {
+                Cursor::Default => "default",
+                Cursor::Pointer => "pointer",
+                Cursor::Text => "text",
+            };
+            dom::report(self.container.style().set_property("cursor", name));
+        }
+        if self.is_frame_requested || self.canvas.is_none() {
+            return;
+        }
+        let (now, shell) = (Time::now(), Rc::clone(shell));
+        match if self.must_redraw { Some(now) } else { self.ui.next_frame(now) } {
+            Some(due) if due <= now => {
+                (self.timer, self.is_frame_requested) = (None, true);
+                let callback = Closure::once_into_js(move || shell.signal(Signal::AnimationFrame));
+                dom::report(dom::window().request_animation_frame(callback.unchecked_ref()));
+            }
+            Some(due) if self.timer.as_ref().is_some_and(|(set_for, _)| *set_for == due) => {}
+            Some(due) => {
+                let delay = due.since(now).as_millis().min(i32::MAX as u128) as u32;
+                // Spawned, because handling the signal drops the timer whose callback this is.
+                let wake = move || spawn_local(async move { _ = shell.signal(Signal::Timer) });
+                self.timer = Some((due, Timeout::new(delay, wake)));
+            }
+            None => self.timer = None,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! From DOM events to wgpui's input.
+
+use std::rc::Rc;
+
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
+
+use super::textarea::Textarea;
+use super::{Shell, Signal, dom, mirror};
+
+/// A wheel event at least this large is a notch. Touchpads send many small ones.
+const NOTCH_PIXELS: f64 = 50.0;
+const LINE_PIXELS: f64 = 22.0;
+/// Safari reports the Enter that confirms a composition after its end, but with this code.
+const COMPOSING_KEY_CODE: u32 = 229;
+
+pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlElement, textarea: &Textarea) {
+    let sender = || {
+        let shell = Rc::clone(shell);
+        move |input| shell.signal(Signal::Input(input))
+    };
+    listen_to_pointer(container, sender);
+
+    let (send, field) = (sender(), textarea.clone());
+    dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
+        let is_composing = event.is_composing() || event.key_code() == COMPOSING_KEY_CODE;
+        let Some(press) = key_press(&event).filter(|_| !is_composing) else { return };
+        if !field.handles(press) && send(Input::Key(press)) {
+            event.prevent_default();
+        }
+    });
+    for (target, name) in
+        [(textarea.element().as_ref(), "input"), (dom::document().as_ref(), "selectionchange")]
+    {
+        let (send, field) = (sender(), textarea.clone());
+        dom::on(target, name, move |_: Event| {
+            field.read().map(&send);
+        });
+    }
+
+    let changed = || {
+        let shell = Rc::clone(shell);
+        move |_: Event| _ = shell.signal(Signal::Changed)
+    };
+    dom::on(&dom::window(), "resize", changed());
+    dom::on(&dom::document(), "visibilitychange", changed());
+    for query in [
+        "(prefers-color-scheme: light)",
+        "(prefers-reduced-motion: reduce)",
+        "(resolution: 1dppx)",
+        "(resolution: 2dppx)",
+    ] {
+        if let Ok(Some(list)) = dom::window().match_media(query) {
+            dom::on(&list, "change", changed());
+        }
+    }
+}
+
+fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement, sender: impl Fn() -> Send) {
+    let on_pointer = |name: &str, translate: fn(&PointerEvent, Point) -> Option<Input>| {
+        let (send, surface) = (sender(), container.clone());
+        dom::on(container, name, move |event: PointerEvent| {
+            if event.is_primary() {
+                translate(&event, position(&surface, &event)).map(&send);
+            }
+        });
+    };
+    on_pointer("pointermove", |_, point| Some(Input::PointerMoved(point)));
+    on_pointer("pointerleave", |_, _| Some(Input::PointerLeft));
+    on_pointer("pointercancel", |_, _| Some(Input::PointerLeft));
+    on_pointer("pointerup", |event, point| (event.button() == 0).then_some(Input::PointerReleased(point)));
+    on_pointer("pointerdown", |event, point| {
+        let surface: Element = event.current_target().filter(|_| event.button() == 0)?.unchecked_into();
+        dom::report(surface.set_pointer_capture(event.pointer_id()));
+        let kind = if event.pointer_type() == "touch" { PointerKind::Touch } else { PointerKind::Mouse };
+        Some(Input::PointerPressed(
+            point,
+            kind,
+            Modifiers { shift: event.shift_key(), ..Modifiers::default() },
+        ))
+    });
+    // Left alone, the browser would take the focus from the textarea.
+    dom::on(container, "mousedown", |event: Event| event.prevent_default());
+
+    // The mirror ignores the pointer, so a click on it comes from assistive technology.
+    let send = sender();
+    dom::on(container, "click", move |event: Event| {
+        mirror::id_of(&event).map(Input::Activate).map(&send);
+    });
+
+    let (send, surface) = (sender(), container.clone());
+    dom::on(container, "wheel", move |event: WheelEvent| {
+        // With Control the wheel zooms the page.
+        if event.ctrl_key() {
+            return;
+        }
+        event.prevent_default();
+        let wheel = match (event.delta_mode(), event.delta_y()) {
+            (WheelEvent::DOM_DELTA_PIXEL, pixels) if pixels.abs() < NOTCH_PIXELS => {
+                Wheel::Smooth(pixels as f32)
+            }
+            (WheelEvent::DOM_DELTA_PIXEL, pixels) => Wheel::Notch(pixels as f32),
+            (WheelEvent::DOM_DELTA_LINE, lines) => Wheel::Notch((lines * LINE_PIXELS) as f32),
+            (_, pages) => Wheel::Notch(pages as f32 * surface.client_height() as f32),
+        };
+        send(Input::Wheel(position(&surface, &event), wheel));
+    });
+}
+
+fn position(container: &HtmlElement, event: &MouseEvent) -> Point {
+    let bounds = container.get_bounding_client_rect();
+    Point::new(
+        (f64::from(event.client_x()) - bounds.left()) as f32,
+        (f64::from(event.client_y()) - bounds.top()) as f32,
+    )
+}
+
+fn key_press(event: &KeyboardEvent) -> Option<KeyPress> {
+    let key = match event.key().as_str() {
+        "ArrowDown" => Key::Down,
+        "ArrowLeft" => Key::Left,
+        "ArrowRight" => Key::Right,
+        "ArrowUp" => Key::Up,
+        "Backspace" => Key::Backspace,
+        "Delete" => Key::Delete,
+        "End" => Key::End,
+        "Enter" => Key::Enter,
+        "Escape" => Key::Escape,
+        "Home" => Key::Home,
+        "PageDown" => Key::PageDown,
+        "PageUp" => Key::PageUp,
+        "Tab" => Key::Tab,
+        name => Key::Character(name.to_lowercase().parse().ok()?),
+    };
+    let command = event.ctrl_key() || event.meta_key();
+    Some(KeyPress { key, modifiers: Modifiers { shift: event.shift_key(), command, word: event.alt_key() } })
+}

@@ -1,0 +1,100 @@
+//! The accessibility tree as invisible DOM elements, patched by id.
+
+use accesskit::{Node, NodeId, Role, TreeUpdate};
+use rustc_hash::FxHashMap;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlElement};
+use wgpui::{Id, Rect};
+
+use super::dom;
+
+const ID_ATTRIBUTE: &str = "data-node";
+const ROOT_STYLE: &str =
+    "position:absolute;inset:0;opacity:0;pointer-events:none;overflow:hidden;contain:strict";
+const NODE_STYLE: &str = "position:fixed;overflow:hidden";
+
+/// The element that an event on the mirror stands for.
+pub(super) fn id_of(event: &Event) -> Option<Id> {
+    event.target()?.dyn_into::<Element>().ok()?.get_attribute(ID_ATTRIBUTE)?.parse().ok().map(Id)
+}
+
+pub(super) struct Mirror {
+    root: HtmlElement,
+    shown: FxHashMap<NodeId, (HtmlElement, Node)>,
+}
+
+impl Mirror {
+    pub(super) fn new(container: &HtmlElement) -> Self {
+        let root: HtmlElement = dom::create("div", ROOT_STYLE);
+        dom::report(container.append_child(&root));
+        Self { root, shown: FxHashMap::default() }
+    }
+
+    /// Children come before their parents in `tree`.
+    pub(super) fn update(&mut self, tree: TreeUpdate) {
+        let mut before = std::mem::take(&mut self.shown);
+        for (id, node) in tree.nodes {
+            let (element, old) = match before.remove(&id) {
+                Some((element, old)) => (element, Some(old)),
+                None if node.role() == Role::Window => (self.root.clone(), None),
+                None => (dom::create("div", NODE_STYLE), None),
+            };
+            if old.as_ref() != Some(&node) {
+                describe(&element, id, &node, old.as_ref());
+                if old.is_none_or(|old| old.children() != node.children()) {
+                    self.order_children(&element, node.children());
+                }
+            }
+            self.shown.insert(id, (element, node));
+        }
+        before.into_values().for_each(|(element, _)| element.remove());
+    }
+
+    /// Moves only what is out of place, since a reader loses its position in an element that moves.
+    fn order_children(&self, parent: &HtmlElement, children: &[NodeId]) {
+        let mut next: Option<&HtmlElement> = None;
+        for (child, _) in children.iter().rev().filter_map(|id| self.shown.get(id)) {
+            let precedes = |next: &HtmlElement| {
+                child.compare_document_position(next) & web_sys::Node::DOCUMENT_POSITION_FOLLOWING != 0
+            };
+            if child.parent_element().as_ref() != Some(parent.as_ref()) || !next.is_none_or(precedes) {
+                dom::report(parent.insert_before(child, next.map(AsRef::as_ref)));
+            }
+            next = Some(child);
+        }
+    }
+}
+
+fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) {
+    let Some(bounds) = node.bounds() else { return };
+    dom::place(
+        element,
+        Rect::new(bounds.x0 as f32, bounds.y0 as f32, bounds.width() as f32, bounds.height() as f32),
+    );
+    let flag = |value: Option<bool>| value.map(|value| if value { "true" } else { "false" });
+    dom::set_attribute(element, ID_ATTRIBUTE, Some(&id.0.to_string()));
+    dom::set_attribute(element, "role", aria_role(node.role()));
+    dom::set_attribute(element, "aria-label", node.label());
+    dom::set_attribute(element, "aria-level", (node.role() == Role::Heading).then_some("2"));
+    dom::set_attribute(element, "aria-expanded", flag(node.is_expanded()));
+    dom::set_attribute(element, "aria-current", flag(node.is_selected()));
+    if old.and_then(Node::value) != node.value() {
+        element.set_text_content(node.value());
+    }
+}
+
+fn aria_role(role: Role) -> Option<&'static str> {
+    Some(match role {
+        Role::Alert => "alert",
+        Role::Button => "button",
+        Role::Dialog => "dialog",
+        Role::Group => "group",
+        Role::Heading => "heading",
+        Role::Image => "img",
+        Role::Navigation => "navigation",
+        Role::Region => "region",
+        Role::Status => "status",
+        Role::TextInput => "textbox",
+        _ => return None,
+    })
+}

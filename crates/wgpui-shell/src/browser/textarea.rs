@@ -1,0 +1,119 @@
+//! A real, invisible textarea over the focused field. It owns editing, so input methods, dictation,
+//! phone keyboards and the clipboard work as on any page. The scene draws what it holds.
+
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDocument, HtmlElement, HtmlTextAreaElement};
+use wgpui::{FieldState, Input, Key, KeyPress, Selection};
+
+use super::dom;
+
+/// At 16 px, iOS does not zoom in on focus.
+const STYLE: &str = "position:absolute;left:0;top:0;margin:0;padding:6px;border:0;box-sizing:border-box;\
+    opacity:0;pointer-events:none;resize:none;overflow:hidden;font:16px/22px sans-serif";
+
+/// A position as the DOM counts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Utf16Offset(u32);
+
+impl Utf16Offset {
+    fn from_byte(text: &str, byte: usize) -> Self {
+        Self(text[..byte].encode_utf16().count() as u32)
+    }
+
+    fn to_byte(self, text: &str) -> usize {
+        let mut units = 0;
+        let past = text.char_indices().find(|(_, character)| {
+            units += character.len_utf16() as u32;
+            units > self.0
+        });
+        past.map_or(text.len(), |(byte, _)| byte)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Textarea(HtmlTextAreaElement);
+
+impl Textarea {
+    pub(super) fn new(container: &HtmlElement) -> Self {
+        let element: HtmlTextAreaElement = dom::create("textarea", STYLE);
+        for name in ["autocapitalize", "autocomplete", "autocorrect"] {
+            dom::set_attribute(&element, name, Some("off"));
+        }
+        element.set_spellcheck(false);
+        element.set_hidden(true);
+        dom::report(container.append_child(&element));
+        Self(element)
+    }
+
+    pub(super) fn element(&self) -> &HtmlTextAreaElement {
+        &self.0
+    }
+
+    pub(super) fn has_focus(&self) -> bool {
+        dom::document().active_element().is_some_and(|active| active == **self.0)
+    }
+
+    /// Whether a key is editing, which the browser does, rather than something for the interface.
+    pub(super) fn handles(&self, press: KeyPress) -> bool {
+        let is_multiline = self.0.has_attribute("aria-multiline");
+        let is_editing = match press.key {
+            Key::Enter => is_multiline && press.modifiers.shift,
+            Key::Up | Key::Down => self.0.value().contains('\n'),
+            Key::Home | Key::End => self.0.text_length() > 0,
+            Key::Escape | Key::Tab | Key::PageUp | Key::PageDown => false,
+            Key::Backspace | Key::Delete | Key::Left | Key::Right | Key::Character(_) => true,
+        };
+        is_editing && self.has_focus()
+    }
+
+    /// What it holds, while it has the focus.
+    pub(super) fn read(&self) -> Option<Input> {
+        let value = self.has_focus().then(|| self.0.value())?;
+        let selection = self.selection(&value)?;
+        Some(Input::FieldChanged(value, selection))
+    }
+
+    fn selection(&self, value: &str) -> Option<Selection> {
+        let start = Utf16Offset(self.0.selection_start().ok()??).to_byte(value);
+        let end = Utf16Offset(self.0.selection_end().ok()??).to_byte(value);
+        let is_backward = self.0.selection_direction().ok()?.as_deref() == Some("backward");
+        Some(if is_backward {
+            Selection { anchor: end, focus: start }
+        } else {
+            Selection { anchor: start, focus: end }
+        })
+    }
+
+    /// Mirrors the focused field. Nothing is written that is so already, as that would end a composition.
+    pub(super) fn show(&self, field: Option<&FieldState>) {
+        self.0.set_hidden(field.is_none());
+        let Some(field) = field else { return dom::report(self.0.blur()) };
+        dom::place(&self.0, field.rect);
+        dom::set_attribute(&self.0, "aria-label", Some(&field.label));
+        dom::set_attribute(&self.0, "aria-multiline", field.multiline.then_some("true"));
+        if self.0.value() != field.value {
+            self.0.set_value(&field.value);
+        }
+        if self.selection(&field.value) != Some(field.selection) {
+            let range = field.selection.range();
+            let [start, end] =
+                [range.start, range.end].map(|byte| Utf16Offset::from_byte(&field.value, byte).0);
+            let direction =
+                if field.selection.focus < field.selection.anchor { "backward" } else { "forward" };
+            dom::report(self.0.set_selection_range_with_direction(start, end, direction));
+        }
+        if !self.has_focus() {
+            dom::report(self.0.focus());
+        }
+    }
+
+    /// Copies by selection, since `navigator.clipboard` is missing on plain HTTP off localhost.
+    pub(super) fn copy(&self, text: &str) {
+        let carrier: HtmlTextAreaElement = dom::create("textarea", STYLE);
+        carrier.set_value(text);
+        dom::report(self.0.after_with_node_1(&carrier));
+        carrier.select();
+        dom::report(dom::document().unchecked_into::<HtmlDocument>().exec_command("copy"));
+        carrier.remove();
+    }
+}

@@ -1,0 +1,22 @@
+//! Draws a wgpui scene in a window, on a canvas or into an image.
+//!
+//! All three share one renderer. Each shell turns its platform's events into [`wgpui::Input`],
+//! and sleeps whenever [`wgpui::Ui::next_frame`] allows.
+
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
+mod gpu;
+mod host;
+pub mod offscreen;
+mod renderer;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod screenshot;
+mod surface;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod window;
+
+pub use wgpu::Backend;
+
+pub use gpu::{Gpu, ShellError};
+pub use host::{Host, Inbox, Incoming};
+pub use renderer::RenderWork;

@@ -1,0 +1,100 @@
+//! From winit's events to wgpui's input.
+
+use wgpui::{Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
+use winit::dpi::PhysicalPosition;
+use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::keyboard::{self, ModifiersState, NamedKey};
+
+/// Three lines of prose.
+const NOTCH_DISTANCE: f32 = 66.0;
+
+#[derive(Default)]
+pub(super) struct Translator {
+    pointer: Point,
+    modifiers: ModifiersState,
+}
+
+impl Translator {
+    pub(super) fn translate(&mut self, event: WindowEvent, scale: f64) -> Vec<Input> {
+        let logical = |at: PhysicalPosition<f64>| Point::new((at.x / scale) as f32, (at.y / scale) as f32);
+        let input = match event {
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.modifiers = modifiers.state();
+                return Vec::new();
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer = logical(position);
+                Input::PointerMoved(self.pointer)
+            }
+            WindowEvent::CursorLeft { .. } => Input::PointerLeft,
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } => match state {
+                ElementState::Pressed => {
+                    Input::PointerPressed(self.pointer, PointerKind::Mouse, self.modifiers())
+                }
+                ElementState::Released => Input::PointerReleased(self.pointer),
+            },
+            WindowEvent::Touch(touch) => match touch.phase {
+                TouchPhase::Started => {
+                    Input::PointerPressed(logical(touch.location), PointerKind::Touch, self.modifiers())
+                }
+                TouchPhase::Moved => Input::PointerMoved(logical(touch.location)),
+                TouchPhase::Ended => Input::PointerReleased(logical(touch.location)),
+                TouchPhase::Cancelled => Input::PointerLeft,
+            },
+            WindowEvent::MouseWheel { delta, .. } => {
+                let wheel = match delta {
+                    MouseScrollDelta::LineDelta(_, notches) => Wheel::Notch(-notches * NOTCH_DISTANCE),
+                    MouseScrollDelta::PixelDelta(distance) => Wheel::Smooth(-logical(distance).y),
+                };
+                Input::Wheel(self.pointer, wheel)
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                return self.key(&event);
+            }
+            WindowEvent::Ime(Ime::Preedit(text, _)) => Input::Composition(text),
+            WindowEvent::Ime(Ime::Commit(text)) => Input::Text(text),
+            WindowEvent::Ime(Ime::Disabled) => Input::Composition(String::new()),
+            _ => return Vec::new(),
+        };
+        vec![input]
+    }
+
+    fn modifiers(&self) -> Modifiers {
+        let state = self.modifiers;
+        // Control with Alt is AltGr on Windows, which types a character.
+        let control = state.control_key() && !state.alt_key();
+        let (command, word) =
+            if cfg!(target_os = "macos") { (state.super_key(), state.alt_key()) } else { (control, control) };
+        Modifiers { shift: state.shift_key(), command, word }
+    }
+
+    fn key(&self, event: &KeyEvent) -> Vec<Input> {
+        let modifiers = self.modifiers();
+        let press = key(&event.logical_key).map(|key| Input::Key(KeyPress { key, modifiers }));
+        let typed = event.text.as_ref().filter(|text| !modifiers.command && !text.contains(char::is_control));
+        press.into_iter().chain(typed.map(|text| Input::Text(text.to_string()))).collect()
+    }
+}
+
+fn key(key: &keyboard::Key) -> Option<Key> {
+    let keyboard::Key::Named(named) = key else {
+        return key.to_text()?.chars().flat_map(char::to_lowercase).next().map(Key::Character);
+    };
+    Some(match named {
+        NamedKey::ArrowDown => Key::Down,
+        NamedKey::ArrowLeft => Key::Left,
+        NamedKey::ArrowRight => Key::Right,
+        NamedKey::ArrowUp => Key::Up,
+        NamedKey::Backspace => Key::Backspace,
+        NamedKey::Delete => Key::Delete,
+        NamedKey::End => Key::End,
+        NamedKey::Enter => Key::Enter,
+        NamedKey::Escape => Key::Escape,
+        NamedKey::Home => Key::Home,
+        NamedKey::PageDown => Key::PageDown,
+        NamedKey::PageUp => Key::PageUp,
+        NamedKey::Space => Key::Character(' '),
+        NamedKey::Tab => Key::Tab,
+        _ => return None,
+    })
+}

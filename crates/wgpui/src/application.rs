@@ -1,0 +1,66 @@
+//! What a program gives the toolkit, and what it gets back.
+
+use crate::{Element, Id, KeyPress, Scroll, Size, SystemColors, Time};
+
+/// State that changes only through messages and is shown as a function of itself.
+pub trait Application: 'static {
+    /// Everything that can happen.
+    type Message: Clone + 'static;
+    /// Work that the application wants done outside, such as a request.
+    type Effect;
+
+    /// Applies `message`.
+    fn update(&mut self, message: Self::Message, now: Time) -> Vec<Command<Self::Effect>>;
+
+    /// Describes the screen.
+    fn view(&self, context: &Context) -> Element<'_, Self::Message>;
+
+    /// The message for a key that no control used.
+    fn key(&self, key: KeyPress) -> Option<Self::Message>;
+
+    /// The colours of what the toolkit draws by itself.
+    fn colors(&self, environment: &Environment) -> SystemColors;
+
+    /// The window's or tab's title.
+    fn title(&self) -> String;
+}
+
+/// A consequence of an update.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command<Effect> {
+    /// Work for whoever runs the application.
+    Run(Effect),
+    /// Moves the list with this id.
+    Scroll(Id, Scroll),
+    /// Puts text on the clipboard.
+    Copy(String),
+}
+
+/// What the platform says about the screen and the user's preferences.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Environment {
+    /// The drawable area.
+    pub viewport: Size,
+    /// Device pixels per logical pixel.
+    pub scale: f32,
+    /// Whether the system uses a light theme.
+    pub prefers_light: bool,
+    /// Whether to leave out all animation.
+    pub reduced_motion: bool,
+}
+
+impl Environment {
+    /// A screen of `viewport` at scale 1, with no stated preferences.
+    pub fn new(viewport: Size) -> Self {
+        Self { viewport, scale: 1.0, prefers_light: false, reduced_motion: false }
+    }
+}
+
+/// What a view may depend on besides the application's state.
+#[derive(Clone, Copy, Debug)]
+pub struct Context {
+    /// The screen.
+    pub environment: Environment,
+    /// The frame's time.
+    pub now: Time,
+}

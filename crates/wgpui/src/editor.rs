@@ -1,0 +1,231 @@
+//! Editable text. The application owns the value; the toolkit keeps the caret and the history.
+
+mod keys;
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+pub(crate) use keys::Reaction;
+
+use crate::text::{Overflow, Text};
+use crate::{Color, Point, Rect, TextStyle, Time};
+
+const UNDO_LIMIT: usize = 200;
+
+/// The description of a text field.
+#[derive(Clone)]
+pub struct Field<Message> {
+    /// The text.
+    pub value: String,
+    /// How it looks.
+    pub style: TextStyle,
+    /// What shows while it is empty.
+    pub placeholder: String,
+    /// The placeholder's colour.
+    pub placeholder_color: Color,
+    /// How tall it may grow. With more than one line, Shift+Enter breaks the line.
+    pub max_lines: u8,
+    /// Whether it takes the focus when nothing else has it.
+    pub autofocus: bool,
+    /// The message for a new value.
+    pub on_change: fn(String) -> Message,
+    /// The message for Enter.
+    pub on_submit: Message,
+}
+
+impl<Message> Field<Message> {
+    pub(crate) fn is_multiline(&self) -> bool {
+        self.max_lines > 1
+    }
+
+    pub(crate) fn max_height(&self) -> f32 {
+        self.style.line_height * f32::from(self.max_lines)
+    }
+
+    pub(crate) fn shown_text(&self, editor: &Editor) -> Text {
+        let mut content = editor.value.clone();
+        content.insert_str(editor.selection.focus, &editor.composition);
+        if content.is_empty() {
+            let mut placeholder = Text::new(self.placeholder.clone(), self.style);
+            placeholder.keep_to_one_line();
+            return placeholder;
+        }
+        let overflow = if self.is_multiline() { Overflow::Wrap } else { Overflow::Run };
+        Text { overflow, ..Text::new(content, self.style) }
+    }
+}
+
+/// The selected bytes. The caret is at the focus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// Where selecting began.
+    pub anchor: usize,
+    /// Where it ended.
+    pub focus: usize,
+}
+
+impl Selection {
+    /// A bare caret before `byte`.
+    pub fn caret(byte: usize) -> Self {
+        Self { anchor: byte, focus: byte }
+    }
+
+    /// The bytes, in order.
+    pub fn range(self) -> Range<usize> {
+        self.anchor.min(self.focus)..self.anchor.max(self.focus)
+    }
+}
+
+/// The focused field, for a shell to mirror in the platform's own text input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldState {
+    /// The text.
+    pub value: String,
+    /// What is selected.
+    pub selection: Selection,
+    /// The field's box.
+    pub rect: Rect,
+    /// The caret's box, near which an input method shows its candidates.
+    pub caret: Rect,
+    /// What a screen reader calls it.
+    pub label: String,
+    /// Whether it takes line breaks.
+    pub multiline: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Editor {
+    pub value: String,
+    pub selection: Selection,
+    pub composition: String,
+    /// How far the text is moved to keep the caret in view.
+    pub scroll: Point,
+    /// The caret blinks from here.
+    pub last_touched: Time,
+    undo: Vec<(String, Selection)>,
+    redo: Vec<(String, Selection)>,
+    /// Where the last typed letter ended: typing on from there is the same undo step.
+    typing_at: Option<usize>,
+}
+
+impl Editor {
+    /// Takes over a value that the application changed.
+    pub(crate) fn adopt(&mut self, value: &str) {
+        if self.value != value {
+            let last_touched = self.last_touched;
+            *self = Self {
+                value: value.to_owned(),
+                selection: Selection::caret(value.len()),
+                last_touched,
+                ..Self::default()
+            };
+        }
+    }
+
+    pub(crate) fn select(&mut self, selection: Selection) {
+        let valid = |byte| self.value.floor_char_boundary(byte);
+        self.selection = Selection { anchor: valid(selection.anchor), focus: valid(selection.focus) };
+    }
+
+    pub(crate) fn move_to(&mut self, byte: usize, extend: bool) {
+        self.select(Selection { anchor: if extend { self.selection.anchor } else { byte }, focus: byte });
+    }
+
+    pub(crate) fn select_word_at(&mut self, byte: usize) {
+        let word = self.value.split_word_bound_indices().take_while(|(start, _)| *start <= byte).last();
+        if let Some((start, word)) = word {
+            self.selection = Selection { anchor: start, focus: start + word.len() };
+        }
+    }
+
+    pub(crate) fn select_all(&mut self) {
+        self.selection = Selection { anchor: 0, focus: self.value.len() };
+    }
+
+    /// Replaces the selection with `text`, less what the field cannot hold.
+    pub(crate) fn insert(&mut self, text: &str, multiline: bool) {
+        let text = text.replace("\r\n", "\n");
+        let text = if multiline { text } else { text.trim_matches('\n').replace(['\n', '\t'], " ") };
+        let text =
+            text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "");
+        let range = self.selection.range();
+        let is_letter = range.is_empty() && text.chars().count() == 1 && !text.contains(char::is_whitespace);
+        if !(is_letter && self.typing_at == Some(range.start)) {
+            self.undo.push((self.value.clone(), self.selection));
+            self.undo.drain(..self.undo.len().saturating_sub(UNDO_LIMIT));
+        }
+        self.redo.clear();
+        self.selection = Selection::caret(range.start + text.len());
+        self.typing_at = is_letter.then_some(self.selection.focus);
+        self.value.replace_range(range, &text);
+    }
+
+    fn undo(&mut self) {
+        if let Some(earlier) = self.undo.pop() {
+            let present = self.restore(earlier);
+            self.redo.push(present);
+        }
+    }
+
+    fn redo(&mut self) {
+        if let Some(later) = self.redo.pop() {
+            let present = self.restore(later);
+            self.undo.push(present);
+        }
+    }
+
+    fn restore(&mut self, (value, selection): (String, Selection)) -> (String, Selection) {
+        self.typing_at = None;
+        (std::mem::replace(&mut self.value, value), std::mem::replace(&mut self.selection, selection))
+    }
+
+    fn boundary_before(&self, by_word: bool) -> usize {
+        let before = &self.value[..self.selection.focus];
+        let found = if by_word {
+            before.unicode_word_indices().next_back()
+        } else {
+            before.grapheme_indices(true).next_back()
+        };
+        found.map_or(0, |(start, _)| start)
+    }
+
+    fn boundary_after(&self, by_word: bool) -> usize {
+        let after = &self.value[self.selection.focus..];
+        let found =
+            if by_word { after.unicode_word_indices().next() } else { after.grapheme_indices(true).next() };
+        self.selection.focus + found.map_or(after.len(), |(start, piece)| start + piece.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Editor;
+
+    fn typed(text: &str) -> Editor {
+        let mut editor = Editor::default();
+        text.chars().for_each(|letter| editor.insert(&letter.to_string(), false));
+        editor
+    }
+
+    #[test]
+    fn undo_takes_back_a_word_at_a_time() {
+        let mut editor = typed("two words");
+        editor.undo();
+        assert_eq!(editor.value, "two ");
+        editor.redo();
+        assert_eq!(editor.value, "two words");
+    }
+
+    #[test]
+    fn the_caret_steps_over_a_whole_emoji() {
+        assert_eq!(typed("a👩🏽‍💻").boundary_before(false), 1);
+    }
+
+    #[test]
+    fn a_pasted_line_loses_its_line_break_in_a_one_line_field() {
+        let mut editor = Editor::default();
+        editor.insert("owner/name\r\n", false);
+        assert_eq!(editor.value, "owner/name");
+    }
+}

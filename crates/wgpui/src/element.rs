@@ -1,0 +1,402 @@
+//! The description of a view: a tree that is built, laid out and thrown away.
+
+use std::hash::Hash;
+
+use taffy::style_helpers::{auto, length, percent};
+use taffy::{AlignContent, AlignItems, FlexDirection, FlexWrap, Position};
+
+use crate::style::{Look, Stacking};
+use crate::text::Text;
+use crate::time::earliest;
+use crate::{Color, Edges, Fade, Field, Id, List, Point, Role, Shadow, Span, TextStyle, Time, fingerprint};
+
+/// A box, a text, a field or a list, with its layout, its look and what it means.
+#[must_use]
+pub struct Element<'a, Message> {
+    pub(crate) identity: Identity,
+    pub(crate) layout: taffy::Style,
+    pub(crate) look: Look,
+    pub(crate) semantics: Semantics<Message>,
+    pub(crate) expires: Option<Time>,
+    pub(crate) kind: Kind<'a, Message>,
+}
+
+pub(crate) enum Kind<'a, Message> {
+    Box(Vec<Element<'a, Message>>),
+    Text(Text),
+    Field(Field<Message>),
+    List(Box<List<'a, Message>>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Identity {
+    Position,
+    Key(u64),
+    Global(Id),
+}
+
+/// What an element is to the user, however they reach it.
+pub(crate) struct Semantics<Message> {
+    pub role: Option<Role>,
+    pub label: Option<String>,
+    pub expanded: Option<bool>,
+    pub selected: Option<bool>,
+    pub decorative: bool,
+    pub on_activate: Option<Message>,
+    pub blocks_pointer: bool,
+}
+
+/// A box that sets its children side by side, centred vertically.
+pub fn row<'a, Message>() -> Element<'a, Message> {
+    let mut element = Element::new(Kind::Box(Vec::new()));
+    element.layout.align_items = AlignItems::CENTER;
+    element
+}
+
+/// A box that stacks its children at its own width.
+pub fn column<'a, Message>() -> Element<'a, Message> {
+    let mut element = Element::new(Kind::Box(Vec::new()));
+    element.layout.flex_direction = FlexDirection::Column;
+    element
+}
+
+/// Text that wraps at the width it is given.
+pub fn text<'a, Message>(content: impl Into<String>, style: TextStyle) -> Element<'a, Message> {
+    Element::new(Kind::Text(Text::new(content.into(), style)))
+}
+
+/// Editable text. Its `id` keeps the focus and the caret.
+pub fn field<'a, Message>(id: Id, field: Field<Message>) -> Element<'a, Message> {
+    Element::new(Kind::Field(field)).id(id).role(Role::TextInput)
+}
+
+/// A scrolling list that fills its parent and lays out only what shows. Its `id` keeps its position.
+pub fn list<Message>(id: Id, list: List<'_, Message>) -> Element<'_, Message> {
+    Element::new(Kind::List(Box::new(list))).id(id).grow().clip()
+}
+
+/// Content and identity.
+impl<'a, Message> Element<'a, Message> {
+    fn new(kind: Kind<'a, Message>) -> Self {
+        // Without a zero minimum, flexbox measures every text a second time and never shrinks it.
+        let layout = taffy::Style { flex_shrink: 0.0, min_size: length(0.0), ..taffy::Style::default() };
+        let semantics = Semantics {
+            role: None,
+            label: None,
+            expanded: None,
+            selected: None,
+            decorative: false,
+            on_activate: None,
+            blocks_pointer: false,
+        };
+        Self { identity: Identity::Position, layout, look: Look::default(), semantics, expires: None, kind }
+    }
+
+    /// Adds a child to a box.
+    pub fn child(self, child: Self) -> Self {
+        self.children([child])
+    }
+
+    /// Adds children to a box. An `Option` adds one or none.
+    pub fn children(mut self, more: impl IntoIterator<Item = Self>) -> Self {
+        debug_assert!(matches!(self.kind, Kind::Box(_)), "only boxes have children");
+        if let Kind::Box(children) = &mut self.kind {
+            children.extend(more);
+        }
+        self
+    }
+
+    /// Styles parts of a text. The spans must be in order and must not overlap.
+    pub fn spans(self, spans: Vec<Span>) -> Self {
+        self.with_text(|text| text.spans = spans)
+    }
+
+    /// Keeps a text to one line that shrinks, ending in an ellipsis when it does not fit.
+    pub fn ellipsis(self) -> Self {
+        self.shrink().with_text(Text::keep_to_one_line)
+    }
+
+    fn with_text(mut self, change: impl FnOnce(&mut Text)) -> Self {
+        debug_assert!(matches!(self.kind, Kind::Text(_)), "the element is not a text");
+        if let Kind::Text(text) = &mut self.kind {
+            change(text);
+        }
+        self
+    }
+
+    /// Identifies the element among its siblings by `key` instead of by position.
+    pub fn key(mut self, key: impl Hash) -> Self {
+        self.identity = Identity::Key(fingerprint(key));
+        self
+    }
+
+    /// Identifies the element wherever it is in the tree.
+    pub fn id(mut self, id: Id) -> Self {
+        self.identity = Identity::Global(id);
+        self
+    }
+
+    /// Has the element built again at `time`, if it is on screen then.
+    pub fn expires(mut self, time: impl Into<Option<Time>>) -> Self {
+        self.expires = earliest(self.expires, time.into());
+        self
+    }
+
+    /// Applies `change` only if `condition` holds.
+    pub fn when(self, condition: bool, change: impl FnOnce(Self) -> Self) -> Self {
+        if condition { change(self) } else { self }
+    }
+}
+
+/// Layout, as in CSS flexbox. Nothing shrinks unless it is told to.
+impl<Message> Element<'_, Message> {
+    /// A fixed width.
+    pub fn width(mut self, width: f32) -> Self {
+        self.layout.size.width = length(width);
+        self
+    }
+
+    /// A fixed height.
+    pub fn height(mut self, height: f32) -> Self {
+        self.layout.size.height = length(height);
+        self
+    }
+
+    /// A fixed width and height.
+    pub fn square(self, side: f32) -> Self {
+        self.width(side).height(side)
+    }
+
+    /// A least width.
+    pub fn min_width(mut self, width: f32) -> Self {
+        self.layout.min_size.width = length(width);
+        self
+    }
+
+    /// A least height.
+    pub fn min_height(mut self, height: f32) -> Self {
+        self.layout.min_size.height = length(height);
+        self
+    }
+
+    /// A greatest width.
+    pub fn max_width(mut self, width: f32) -> Self {
+        self.layout.max_size.width = length(width);
+        self
+    }
+
+    /// The parent's width, but at most `width`, centred in a column.
+    pub fn centered_within(mut self, width: f32) -> Self {
+        self.layout.size.width = percent(1.0);
+        self.layout.align_self = Some(AlignItems::CENTER);
+        self.max_width(width)
+    }
+
+    /// Takes an equal share of the parent's free space, whatever the content's size.
+    pub fn grow(self) -> Self {
+        self.share(1.0)
+    }
+
+    /// Takes `weight` shares of the parent's free space.
+    pub fn share(mut self, weight: f32) -> Self {
+        self.layout.flex_grow = weight;
+        self.layout.flex_basis = length(0.0);
+        self.shrink()
+    }
+
+    /// Gives way when the parent is too small.
+    pub fn shrink(mut self) -> Self {
+        self.layout.flex_shrink = 1.0;
+        self
+    }
+
+    /// Space between children.
+    pub fn gap(mut self, gap: f32) -> Self {
+        self.layout.gap = length(gap);
+        self
+    }
+
+    /// Space inside a box's edges.
+    pub fn padding(mut self, edges: Edges) -> Self {
+        let Edges { top, right, bottom, left } = edges;
+        self.layout.padding = taffy::Rect {
+            top: length(top),
+            right: length(right),
+            bottom: length(bottom),
+            left: length(left),
+        };
+        self
+    }
+
+    /// Lets a row's children flow onto more lines.
+    pub fn wrap(mut self) -> Self {
+        self.layout.flex_wrap = FlexWrap::Wrap;
+        self
+    }
+
+    /// Puts children at the start of the cross axis.
+    pub fn align_start(mut self) -> Self {
+        self.layout.align_items = AlignItems::FLEX_START;
+        self
+    }
+
+    /// Puts children at the end of the cross axis.
+    pub fn align_end(mut self) -> Self {
+        self.layout.align_items = AlignItems::FLEX_END;
+        self
+    }
+
+    /// Stretches children over the cross axis.
+    pub fn align_stretch(mut self) -> Self {
+        self.layout.align_items = AlignItems::STRETCH;
+        self
+    }
+
+    /// Puts children at the end of the main axis.
+    pub fn justify_end(mut self) -> Self {
+        self.layout.justify_content = AlignContent::FLEX_END;
+        self
+    }
+
+    /// Centres children on both axes.
+    pub fn center(mut self) -> Self {
+        self.layout.align_items = AlignItems::CENTER;
+        self.layout.justify_content = AlignContent::CENTER;
+        self
+    }
+
+    /// Leaves the flow and covers the whole parent.
+    pub fn cover(mut self) -> Self {
+        self.layout.position = Position::Absolute;
+        self.layout.inset = length(0.0);
+        self
+    }
+
+    /// Leaves the flow and sits at `origin` in the parent.
+    pub fn at(mut self, origin: Point) -> Self {
+        self.layout.position = Position::Absolute;
+        self.layout.inset =
+            taffy::Rect { left: length(origin.x), top: length(origin.y), right: auto(), bottom: auto() };
+        self
+    }
+}
+
+/// Look.
+impl<Message> Element<'_, Message> {
+    /// The fill.
+    pub fn background(mut self, color: Color) -> Self {
+        self.look.background = color;
+        self
+    }
+
+    /// The fill while the pointer is over an element that can be activated.
+    pub fn hover(mut self, color: Color) -> Self {
+        self.look.hover_background = Some(color);
+        self
+    }
+
+    /// A border inside the box's edges. It takes no space.
+    pub fn border(mut self, widths: Edges, color: Color) -> Self {
+        self.look.border = widths;
+        self.look.border_color = color;
+        self
+    }
+
+    /// The border's colour while something inside has the focus.
+    pub fn focus_border(mut self, color: Color) -> Self {
+        self.look.focus_border_color = Some(color);
+        self
+    }
+
+    /// Rounds all corners.
+    pub fn radius(self, radius: f32) -> Self {
+        self.radii(radius, radius)
+    }
+
+    /// Rounds the top and the bottom corners separately.
+    pub fn radii(mut self, top: f32, bottom: f32) -> Self {
+        self.look.radii = [top, top, bottom, bottom];
+        self
+    }
+
+    /// Casts a shadow.
+    pub fn shadow(mut self, shadow: Shadow) -> Self {
+        self.look.shadow = Some(shadow);
+        self
+    }
+
+    /// Cuts children off at the box's edges.
+    pub fn clip(mut self) -> Self {
+        self.look.clips = true;
+        self
+    }
+
+    /// Breathes while on screen, at no cost in layout.
+    pub fn pulse(mut self) -> Self {
+        self.look.pulses = true;
+        self
+    }
+
+    /// Fades in or out.
+    pub fn fade(mut self, fade: Fade) -> Self {
+        self.look.fade = Some(fade);
+        self
+    }
+
+    /// Draws in a new layer, over the text beneath.
+    pub fn floating(mut self) -> Self {
+        self.look.stacking = Stacking::Floating;
+        self
+    }
+
+    /// Floats, and keeps all input and the focus from everything beneath.
+    pub fn modal(mut self) -> Self {
+        self.look.stacking = Stacking::Modal;
+        self
+    }
+}
+
+/// Meaning.
+impl<Message> Element<'_, Message> {
+    /// What the element is. A [`Role::Button`] that can be activated also takes the keyboard's focus.
+    pub fn role(mut self, role: Role) -> Self {
+        self.semantics.role = Some(role);
+        self
+    }
+
+    /// What a screen reader calls it.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.semantics.label = Some(label.into());
+        self
+    }
+
+    /// Whether what it controls is open.
+    pub fn expanded(mut self, expanded: bool) -> Self {
+        self.semantics.expanded = Some(expanded);
+        self
+    }
+
+    /// Whether it is the chosen one of its kind.
+    pub fn selected(mut self, selected: bool) -> Self {
+        self.semantics.selected = Some(selected);
+        self
+    }
+
+    /// Hides it from screen readers.
+    pub fn decorative(mut self) -> Self {
+        self.semantics.decorative = true;
+        self
+    }
+
+    /// The message for a click, a tap, Enter or Space.
+    pub fn on_activate(mut self, message: Message) -> Self {
+        self.semantics.on_activate = Some(message);
+        self
+    }
+
+    /// Keeps clicks and the wheel from what is beneath.
+    pub fn block_pointer(mut self) -> Self {
+        self.semantics.blocks_pointer = true;
+        self
+    }
+}

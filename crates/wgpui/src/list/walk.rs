@@ -1,0 +1,161 @@
+//! Moves from row to row, laying out only those that it touches.
+
+use std::rc::Rc;
+
+use super::{ItemKey, Rows};
+use crate::Id;
+use crate::id::Map;
+use crate::layout::Layout;
+use crate::tree::Node;
+
+/// A row, by its present indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RowIndex {
+    pub item: usize,
+    pub row: usize,
+}
+
+/// A row at the viewport's top, and how much of it is above that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Top {
+    pub row: RowIndex,
+    pub offset: f32,
+}
+
+impl Top {
+    pub(super) const START: Self = Self { row: RowIndex { item: 0, row: 0 }, offset: 0.0 };
+}
+
+pub(super) struct CachedRow<Message> {
+    revision: u64,
+    pub node: Rc<Node<Message>>,
+    pub last_pass: u64,
+}
+
+pub(super) type RowCache<Message> = Map<(ItemKey, usize), CachedRow<Message>>;
+
+/// A view of a list that has at least one item.
+pub(super) struct Walk<'a, 'l, Message> {
+    pub layout: &'a mut Layout<'l, Message>,
+    pub rows: &'a dyn Rows<Message>,
+    pub cache: &'a mut RowCache<Message>,
+    pub list: Id,
+    pub width: f32,
+    pub pass: u64,
+}
+
+impl<Message: Clone> Walk<'_, '_, Message> {
+    pub(super) fn node(&mut self, at: RowIndex) -> Rc<Node<Message>> {
+        let key = (self.rows.key(at.item), at.row);
+        if let Some(cached) = self.cache.get(&key).filter(|cached| cached.last_pass == self.pass) {
+            return Rc::clone(&cached.node);
+        }
+        let now = self.layout.context.now;
+        let revision = self.rows.revision(at.item, at.row);
+        let is_fresh = |cached: &CachedRow<Message>| {
+            cached.revision == revision && cached.node.expires.is_none_or(|expires| now < expires)
+        };
+        let node = match self.cache.remove(&key).filter(is_fresh) {
+            Some(cached) => cached.node,
+            None => {
+                self.layout.work.rows_laid_out += 1;
+                let element = self.rows.build(at.item, at.row, now);
+                Rc::new(self.layout.tree(element, self.list.child(key), self.width, None))
+            }
+        };
+        self.cache.insert(key, CachedRow { revision, node: Rc::clone(&node), last_pass: self.pass });
+        node
+    }
+
+    /// At least one pixel, so that every walk ends.
+    pub(super) fn height(&mut self, at: RowIndex) -> f32 {
+        self.node(at).rect.height.max(1.0)
+    }
+
+    pub(super) fn next(&self, at: RowIndex) -> Option<RowIndex> {
+        if at.row + 1 < self.rows.row_count(at.item) {
+            return Some(RowIndex { row: at.row + 1, ..at });
+        }
+        (at.item + 1 < self.rows.item_count()).then_some(RowIndex { item: at.item + 1, row: 0 })
+    }
+
+    fn previous(&self, at: RowIndex) -> Option<RowIndex> {
+        match at.row.checked_sub(1) {
+            Some(row) => Some(RowIndex { row, ..at }),
+            None => at.item.checked_sub(1).map(|item| self.clamp(item, usize::MAX)),
+        }
+    }
+
+    fn clamp(&self, item: usize, row: usize) -> RowIndex {
+        let item = item.min(self.rows.item_count() - 1);
+        RowIndex { item, row: row.min(self.rows.row_count(item).saturating_sub(1)) }
+    }
+
+    /// The row of the item called `key`, or the start of the item that took its place.
+    pub(super) fn find(&self, key: ItemKey, row: usize) -> RowIndex {
+        let (mut low, mut high) = (0, self.rows.item_count());
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.rows.key(middle) < key {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        let exists = low < self.rows.item_count() && self.rows.key(low) == key;
+        self.clamp(low, if exists { row } else { 0 })
+    }
+
+    /// The same place, named by the row that the viewport's top edge crosses.
+    pub(super) fn normalize(&mut self, mut top: Top) -> Top {
+        while top.offset < 0.0 {
+            let Some(previous) = self.previous(top.row) else { return Top::START };
+            top = Top { row: previous, offset: top.offset + self.height(previous) };
+        }
+        while top.offset >= self.height(top.row) {
+            let Some(next) = self.next(top.row) else { break };
+            top = Top { row: next, offset: top.offset - self.height(top.row) };
+        }
+        top
+    }
+
+    /// The top of a viewport `height` tall that ends with `row`.
+    pub(super) fn ending_with(&mut self, row: RowIndex, height: f32) -> Top {
+        let offset = self.height(row) - height;
+        self.normalize(Top { row, offset })
+    }
+
+    pub(super) fn end(&mut self, height: f32) -> Top {
+        self.ending_with(self.clamp(usize::MAX, usize::MAX), height)
+    }
+
+    /// Each row that a viewport shows, with its top, and whether the list ends within it.
+    pub(super) fn fill(&mut self, top: Top, height: f32) -> (Vec<(RowIndex, f32)>, bool) {
+        let mut shown = Vec::new();
+        let (mut row, mut y) = (top.row, -top.offset);
+        loop {
+            shown.push((row, y));
+            y += self.height(row);
+            match self.next(row) {
+                Some(next) if y < height => row = next,
+                Some(_) => return (shown, false),
+                None => return (shown, y <= height + 0.5),
+            }
+        }
+    }
+
+    /// How far through the list a point `offset` into `row` is. Heights are unknown, so items count equally.
+    pub(super) fn fraction(&mut self, row: RowIndex, offset: f32) -> f32 {
+        let in_row = f64::from((offset / self.height(row)).clamp(0.0, 1.0));
+        let in_item = (row.row as f64 + in_row) / self.rows.row_count(row.item) as f64;
+        ((row.item as f64 + in_item) / self.rows.item_count() as f64) as f32
+    }
+
+    pub(super) fn at_fraction(&mut self, fraction: f32) -> Top {
+        let items = f64::from(fraction.clamp(0.0, 1.0)) * self.rows.item_count() as f64;
+        let item = self.clamp(items as usize, 0).item;
+        let rows = (items - item as f64) * self.rows.row_count(item) as f64;
+        let row = self.clamp(item, rows as usize);
+        Top { row, offset: (rows - row.row as f64) as f32 * self.height(row) }
+    }
+}

@@ -1,0 +1,297 @@
+//! Turns laid-out nodes into a scene, and notes what can be pointed at.
+
+mod field;
+mod scrollbar;
+mod target;
+
+use std::f32::consts::TAU;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub(crate) use scrollbar::Scrollbar;
+pub(crate) use target::{Action, Target, Targets};
+
+use crate::editor::Editor;
+use crate::geometry::snap;
+use crate::id::Map;
+use crate::style::Stacking;
+use crate::time::earliest;
+use crate::tree::{Content, Node};
+use crate::{Color, Context, Edges, Id, Layer, Paragraph, Point, Quad, Rect, Role, Scene, TextRun, Time};
+
+const PULSE_PERIOD_MS: i64 = 1_400;
+/// A pulse is slow enough to look smooth at 15 frames a second.
+const PULSE_FRAME: Duration = Duration::from_millis(67);
+const FOCUS_RING_WIDTH: f32 = 2.0;
+
+/// The colours of what the toolkit draws by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct SystemColors {
+    /// Behind everything.
+    pub background: Color,
+    /// The focus ring and the caret.
+    pub accent: Color,
+    /// Behind selected text.
+    pub selection: Color,
+    /// A scrollbar's thumb.
+    pub scrollbar: Color,
+}
+
+/// Where the user's attention is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Attention {
+    pub hovered: Option<Id>,
+    pub focused: Option<Id>,
+    /// The ring shows only after the keyboard moved the focus.
+    pub shows_ring: bool,
+}
+
+/// What a node inherits from those above it.
+#[derive(Clone, Copy)]
+struct Inherited {
+    origin: Point,
+    clip: Rect,
+    opacity: f32,
+    layer: usize,
+    takes_input: bool,
+    list: Option<Id>,
+}
+
+pub(crate) struct Painter<'a, Message> {
+    context: Context,
+    colors: SystemColors,
+    attention: Attention,
+    editors: &'a mut Map<Id, Editor>,
+    scene: Scene,
+    targets: Targets<Message>,
+    relayout_at: Option<Time>,
+}
+
+pub(crate) struct Painted<Message> {
+    pub scene: Scene,
+    pub targets: Targets<Message>,
+    /// When painting the same nodes again will no longer do.
+    pub relayout_at: Option<Time>,
+}
+
+impl<'a, Message: Clone> Painter<'a, Message> {
+    pub(crate) fn paint(
+        root: &Node<Message>,
+        context: Context,
+        colors: SystemColors,
+        attention: Attention,
+        editors: &'a mut Map<Id, Editor>,
+    ) -> Painted<Message> {
+        let scene = Scene {
+            background: colors.background,
+            scale: context.environment.scale,
+            layers: vec![Layer::default()],
+            next_wake: None,
+        };
+        let targets = Targets::default();
+        let mut painter =
+            Self { context, colors, attention, editors, scene, targets, relayout_at: root.expires };
+        let clip = Rect::of_size(context.environment.viewport);
+        painter.node(
+            root,
+            Inherited {
+                origin: Point::default(),
+                clip,
+                opacity: 1.0,
+                layer: 0,
+                takes_input: true,
+                list: None,
+            },
+        );
+        let Self { mut scene, mut targets, relayout_at, .. } = painter;
+        scene.next_wake = earliest(scene.next_wake, relayout_at);
+        targets.sort_by_layer();
+        Painted { scene, targets, relayout_at }
+    }
+
+    fn node(&mut self, node: &Node<Message>, inherited: Inherited) {
+        let mut here = self.enter(node, inherited);
+        let rect = node.rect.translate(here.origin);
+        self.register(node, rect, here);
+        self.background(node, rect, here);
+        let outside = here;
+        if node.look.clips {
+            here.clip = here.clip.intersection(rect);
+        }
+        match &node.content {
+            Content::Box(_) => {}
+            Content::Text(paragraph, color) => {
+                self.spans(node.id, paragraph, rect.origin(), *color, here);
+                self.text(paragraph, rect.origin(), *color, here);
+            }
+            Content::Field(field, paragraph) => self.field(node, field, paragraph, rect, here),
+            Content::List(viewport) => {
+                here.list = Some(node.id);
+                let expiries = viewport.rows.iter().filter_map(|row| row.node.expires);
+                let next_step = viewport.is_gliding.then_some(self.context.now);
+                self.relayout_at = expiries.chain(next_step).chain(self.relayout_at).min();
+            }
+        }
+        for (top, child) in node.children() {
+            // Whole device pixels, so that a row's parts do not shiver against each other as it scrolls.
+            let top = snap(top, self.scene.scale) / self.scene.scale;
+            self.node(child, Inherited { origin: Point::new(rect.x, rect.y + top), ..here });
+        }
+        if let Content::List(viewport) = &node.content {
+            self.scrollbar(node.id, viewport, rect, here);
+        }
+        if self.attention.shows_ring
+            && self.attention.focused == Some(node.id)
+            && node.semantics.on_activate.is_some()
+        {
+            let border = Edges::all(FOCUS_RING_WIDTH);
+            let ring = Quad {
+                rect,
+                border,
+                border_color: self.colors.accent,
+                radii: node.look.radii,
+                ..Quad::default()
+            };
+            self.quad(ring, outside);
+        }
+    }
+
+    /// Applies a node's layer and animations.
+    fn enter(&mut self, node: &Node<Message>, mut here: Inherited) -> Inherited {
+        let Context { now, environment } = self.context;
+        if let Some(fade) = node.look.fade {
+            let presence =
+                if environment.reduced_motion { f32::from(fade.entering) } else { fade.presence(now) };
+            here.opacity *= presence;
+            here.origin.y += fade.shift * (1.0 - presence);
+            here.takes_input &= fade.entering;
+            if fade.is_running(now) && !environment.reduced_motion {
+                self.wake_at(now);
+            }
+        }
+        let is_on_screen = !node.rect.translate(here.origin).intersection(here.clip).is_empty();
+        if node.look.pulses && is_on_screen && !environment.reduced_motion {
+            let phase = now.0.rem_euclid(PULSE_PERIOD_MS) as f32 / PULSE_PERIOD_MS as f32;
+            here.opacity *= 0.7 + 0.3 * (phase * TAU).cos();
+            self.wake_at(now + PULSE_FRAME);
+        }
+        if node.look.stacking != Stacking::Inline {
+            here.layer = self.scene.layers.len();
+            self.scene.layers.push(Layer::default());
+        }
+        if node.look.stacking == Stacking::Modal && here.takes_input {
+            self.targets.begin_modal(node.id);
+        }
+        here
+    }
+
+    fn register(&mut self, node: &Node<Message>, rect: Rect, here: Inherited) {
+        let semantics = &node.semantics;
+        let action = match (&node.content, &semantics.on_activate) {
+            (Content::List(viewport), _) => Action::Scroll { takes_keys: viewport.takes_keys },
+            (Content::Field(..), _) => return,
+            (_, Some(message)) => Action::Activate {
+                message: message.clone(),
+                focusable: semantics.role == Some(Role::Button),
+                discloses: semantics.expanded.is_some(),
+            },
+            (_, None) if semantics.blocks_pointer => Action::Block,
+            (_, None) => return,
+        };
+        self.target(node.id, rect, action, here);
+    }
+
+    fn target(&mut self, id: Id, rect: Rect, action: Action<Message>, here: Inherited) {
+        if here.takes_input {
+            let visible = rect.intersection(here.clip);
+            self.targets.push(Target { id, rect, visible, layer: here.layer, list: here.list, action });
+        }
+    }
+
+    fn background(&mut self, node: &Node<Message>, rect: Rect, here: Inherited) {
+        let look = &node.look;
+        if let Some(shadow) = look.shadow {
+            let rect = rect.translate(Point::new(0.0, shadow.drop));
+            self.quad(
+                Quad { rect, fill: shadow.color, radii: look.radii, blur: shadow.blur, ..Quad::default() },
+                here,
+            );
+        }
+        let fill = look
+            .hover_background
+            .filter(|_| self.attention.hovered == Some(node.id))
+            .unwrap_or(look.background);
+        let has_focus =
+            |_: &Color| self.attention.focused.is_some_and(|focused| node.find(focused).is_some());
+        let border_color = look.focus_border_color.filter(has_focus).unwrap_or(look.border_color);
+        self.quad(
+            Quad { rect, fill, border: look.border, border_color, radii: look.radii, ..Quad::default() },
+            here,
+        );
+    }
+
+    fn spans(&mut self, id: Id, paragraph: &Paragraph, origin: Point, color: Color, here: Inherited) {
+        for (span, line) in paragraph.span_boxes() {
+            let line = line.translate(origin);
+            let color = span.style.color.unwrap_or(color);
+            let rule =
+                |fraction: f32| Rect::new(line.x, (line.y + line.height * fraction).round(), line.width, 1.0);
+            if let Some(fill) = span.style.background {
+                let rect = Rect::new(line.x - 2.0, line.y + 2.0, line.width + 4.0, line.height - 3.0);
+                self.quad(Quad { rect, fill, radii: [4.0; 4], ..Quad::default() }, here);
+            }
+            if span.style.struck {
+                self.fill(rule(0.55), color, here);
+            }
+            if let Some(link) = &span.style.link {
+                let id = id.child(span.range.start);
+                let opacity = if self.attention.hovered == Some(id) { 1.0 } else { 0.4 };
+                self.fill(rule(0.82), color.opacity(opacity), here);
+                self.target(id, line, Action::Link(link.to_string()), here);
+            }
+        }
+    }
+
+    fn text(&mut self, paragraph: &Rc<Paragraph>, origin: Point, color: Color, here: Inherited) {
+        if Rect::of_size(paragraph.size()).translate(origin).intersection(here.clip).is_empty() {
+            return;
+        }
+        let scale = self.scene.scale;
+        self.scene.layers[here.layer].texts.push(TextRun {
+            paragraph: Rc::clone(paragraph),
+            origin: Point::new(snap(origin.x, scale), snap(origin.y, scale)),
+            clip: here.clip.to_physical(scale),
+            color: color.opacity(here.opacity),
+        });
+    }
+
+    fn fill(&mut self, rect: Rect, fill: Color, here: Inherited) {
+        self.quad(Quad { rect, fill, ..Quad::default() }, here);
+    }
+
+    /// Adds a quad that is given in logical pixels.
+    fn quad(&mut self, quad: Quad, here: Inherited) {
+        let is_invisible = !quad.fill.is_visible() && !quad.border_color.is_visible();
+        if is_invisible || quad.rect.expand(quad.blur).intersection(here.clip).is_empty() {
+            return;
+        }
+        let scale = self.scene.scale;
+        // As in a browser: a border is whole pixels wide, and never vanishes.
+        let width = |logical: f32| if logical > 0.0 { (logical * scale).floor().max(1.0) } else { 0.0 };
+        let Edges { top, right, bottom, left } = quad.border;
+        let rect = quad.rect.to_physical(scale);
+        self.scene.layers[here.layer].quads.push(Quad {
+            rect,
+            clip: here.clip.to_physical(scale),
+            fill: quad.fill.opacity(here.opacity),
+            border: Edges { top: width(top), right: width(right), bottom: width(bottom), left: width(left) },
+            border_color: quad.border_color.opacity(here.opacity),
+            radii: quad.radii.map(|radius| (radius * scale).min(rect.width.min(rect.height) / 2.0)),
+            blur: quad.blur * scale,
+        });
+    }
+
+    fn wake_at(&mut self, time: Time) {
+        self.scene.next_wake = earliest(self.scene.next_wake, Some(time));
+    }
+}

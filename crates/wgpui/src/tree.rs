@@ -1,0 +1,48 @@
+//! Elements after layout. Painting one again costs no layout and no shaping.
+
+use std::rc::Rc;
+
+use crate::element::Semantics;
+use crate::list::Viewport;
+use crate::style::Look;
+use crate::{Color, Field, Id, Paragraph, Rect, Time};
+
+pub(crate) struct Node<Message> {
+    pub id: Id,
+    /// Relative to the parent.
+    pub rect: Rect,
+    pub look: Look,
+    pub semantics: Semantics<Message>,
+    /// The earliest expiry in this subtree, not counting the rows of lists.
+    pub expires: Option<Time>,
+    pub content: Content<Message>,
+}
+
+pub(crate) enum Content<Message> {
+    Box(Vec<Node<Message>>),
+    Text(Rc<Paragraph>, Color),
+    /// The paragraph is the placeholder while the field is empty.
+    Field(Field<Message>, Rc<Paragraph>),
+    List(Box<Viewport<Message>>),
+}
+
+impl<Message> Node<Message> {
+    /// Each child, with the vertical offset at which it is shown.
+    pub(crate) fn children(&self) -> impl Iterator<Item = (f32, &Self)> {
+        let (children, viewport) = match &self.content {
+            Content::Box(children) => (children.as_slice(), None),
+            Content::List(viewport) => (&[][..], Some(viewport)),
+            Content::Text(..) | Content::Field(..) => (&[][..], None),
+        };
+        let rows = viewport.into_iter().flat_map(|viewport| {
+            let rows = viewport.rows.iter().map(|row| (row.top, &*row.node));
+            rows.chain(viewport.away_from_end.iter().map(|node| (0.0, node)))
+        });
+        children.iter().map(|child| (0.0, child)).chain(rows)
+    }
+
+    /// The element called `id` in this subtree.
+    pub(crate) fn find(&self, id: Id) -> Option<&Self> {
+        if self.id == id { Some(self) } else { self.children().find_map(|(_, child)| child.find(id)) }
+    }
+}

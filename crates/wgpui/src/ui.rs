@@ -1,0 +1,258 @@
+//! Runs an application: messages and input go in, scenes and effects come out.
+
+mod focus;
+mod keyboard;
+mod pointer;
+
+use accesskit::TreeUpdate;
+use cosmic_text::FontSystem;
+
+use crate::editor::Editor;
+use crate::id::Map;
+use crate::layout::Layout;
+use crate::list::ListState;
+use crate::paint::{Attention, Painted, Painter, Target, Targets};
+use crate::text::Shaper;
+use crate::tree::Node;
+use crate::{
+    Application, Command, Context, Cursor, Environment, Fonts, Id, Input, Rect, Request, Scene, Time,
+    accessibility,
+};
+
+/// Counts of what a [`Ui`] did. Tests assert on these instead of on time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Scenes painted.
+    pub frames: usize,
+    /// Elements that went through flexbox.
+    pub elements_laid_out: usize,
+    /// List rows built and laid out.
+    pub rows_laid_out: usize,
+    /// Bytes of text shaped.
+    pub bytes_shaped: usize,
+}
+
+/// How much of the last frame is out of date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stale {
+    Nothing,
+    Paint,
+    Layout,
+}
+
+/// An application with everything that its views need between frames.
+pub struct Ui<App: Application> {
+    app: App,
+    environment: Environment,
+    shaper: Shaper,
+    lists: Map<Id, ListState<App::Message>>,
+    editors: Map<Id, Editor>,
+    root: Option<Node<App::Message>>,
+    scene: Scene,
+    targets: Targets<App::Message>,
+    relayout_at: Option<Time>,
+    stale: Stale,
+    attention: Attention,
+    /// The focus to give back when the modal layer closes.
+    focus_beneath_modal: Option<Id>,
+    pointer: pointer::Pointer,
+    effects: Vec<App::Effect>,
+    requests: Vec<Request>,
+    work: Work,
+}
+
+impl<App: Application> Ui<App> {
+    /// Starts `app`. Nothing is laid out until the first [`Self::frame`].
+    pub fn new(app: App, fonts: Fonts, environment: Environment) -> Self {
+        Self {
+            app,
+            environment,
+            shaper: Shaper::new(fonts),
+            lists: Map::default(),
+            editors: Map::default(),
+            root: None,
+            scene: Scene::default(),
+            targets: Targets::default(),
+            relayout_at: None,
+            stale: Stale::Layout,
+            attention: Attention::default(),
+            focus_beneath_modal: None,
+            pointer: pointer::Pointer::default(),
+            effects: Vec::new(),
+            requests: Vec::new(),
+            work: Work::default(),
+        }
+    }
+
+    /// The application.
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
+    /// The screen as last reported.
+    pub fn environment(&self) -> Environment {
+        self.environment
+    }
+
+    /// Reports a new size, scale or preference.
+    pub fn set_environment(&mut self, environment: Environment) {
+        if std::mem::replace(&mut self.environment, environment) != environment {
+            self.invalidate(Stale::Layout);
+        }
+    }
+
+    /// Applies a message at once. Any number of them cost one frame.
+    pub fn send(&mut self, message: App::Message, now: Time) {
+        self.invalidate(Stale::Layout);
+        for command in self.app.update(message, now) {
+            match command {
+                Command::Run(effect) => self.effects.push(effect),
+                Command::Copy(text) => self.requests.push(Request::Copy(text)),
+                Command::Scroll(id, scroll) => {
+                    self.lists.entry(id).or_insert_with(|| ListState::new(scroll)).scroll_to(scroll);
+                }
+            }
+        }
+    }
+
+    /// Handles input, and says whether anything used it.
+    pub fn input(&mut self, input: Input, now: Time) -> bool {
+        match input {
+            Input::PointerMoved(point) => self.pointer_moved(point, now),
+            Input::PointerPressed(point, kind, modifiers) => {
+                self.pointer_pressed(point, kind, modifiers, now)
+            }
+            Input::PointerReleased(point) => self.pointer_released(point, now),
+            Input::PointerLeft => self.pointer_left(),
+            Input::Wheel(point, wheel) => self.wheel(point, wheel),
+            Input::Key(press) => return self.key(press, now),
+            Input::Text(text) => self.edit(now, |editor, multiline| editor.insert(&text, multiline)),
+            Input::Composition(text) => self.edit(now, |editor, _| editor.composition = text),
+            Input::FieldChanged(value, selection) => self.edit(now, |editor, multiline| {
+                editor.value = if multiline { value } else { value.replace('\n', " ") };
+                editor.select(selection);
+            }),
+            Input::Activate(id) => self.activate(id, now),
+            Input::Focus(id) => self.focus(Some(id), true, now),
+            Input::Font(font) => {
+                self.shaper.load(font);
+                self.lists.values_mut().for_each(ListState::forget_rows);
+                self.invalidate(Stale::Layout);
+            }
+        }
+        true
+    }
+
+    /// When the next frame is due: `now` if something changed, and `None` if nothing ever will by itself.
+    pub fn next_frame(&self, now: Time) -> Option<Time> {
+        if self.stale > Stale::Nothing { Some(now) } else { self.scene.next_wake }
+    }
+
+    /// Brings the scene up to date, laying out only if more than its looks changed.
+    pub fn frame(&mut self, now: Time) {
+        self.work.frames += 1;
+        let context = Context { environment: self.environment, now };
+        self.lay_out_if_stale(now);
+        self.paint(context);
+        let painted_with = self.attention;
+        self.attention.hovered = self.pointer.hovered(&self.targets);
+        if self.attention != painted_with {
+            self.paint(context);
+        }
+        if self.stale == Stale::Paint {
+            self.stale = Stale::Nothing;
+        }
+    }
+
+    /// The last frame.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The last frame, and the fonts that its glyphs come from.
+    pub fn scene_and_fonts(&mut self) -> (&Scene, &mut FontSystem) {
+        (&self.scene, self.shaper.system())
+    }
+
+    /// The last frame for assistive technology.
+    pub fn accessibility_tree(&self) -> TreeUpdate {
+        let frame = accessibility::Frame {
+            root: self.root.as_ref(),
+            title: self.app.title(),
+            viewport: Rect::of_size(self.environment.viewport),
+            scale: self.environment.scale,
+            focused: self.attention.focused,
+            modal: self.targets.modal,
+        };
+        frame.tree()
+    }
+
+    /// The shape that the pointer should have.
+    pub fn cursor(&self) -> Cursor {
+        self.attention.hovered.and_then(|id| self.targets.get(id)).map_or(Cursor::Default, Target::cursor)
+    }
+
+    /// The application's effects since the last call.
+    pub fn take_effects(&mut self) -> Vec<App::Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    /// What the shell was asked for since the last call.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        self.requests.extend(self.shaper.newly_missing.drain(..).map(Request::Font));
+        std::mem::take(&mut self.requests)
+    }
+
+    /// The work done since the last call.
+    pub fn take_work(&mut self) -> Work {
+        Work { bytes_shaped: std::mem::take(&mut self.shaper.bytes_shaped), ..std::mem::take(&mut self.work) }
+    }
+
+    fn invalidate(&mut self, stale: Stale) {
+        self.stale = self.stale.max(stale);
+    }
+
+    fn lay_out_if_stale(&mut self, now: Time) {
+        if self.stale < Stale::Layout && self.relayout_at.is_none_or(|due| now < due) {
+            return;
+        }
+        let _span = tracing::trace_span!("layout").entered();
+        self.stale = Stale::Paint;
+        // Letting go of the old paragraphs lets the shaper wrap them anew in place.
+        self.root = None;
+        self.scene.layers.clear();
+        let context = Context { environment: self.environment, now };
+        let mut layout = Layout {
+            context,
+            shaper: &mut self.shaper,
+            lists: &mut self.lists,
+            editors: &mut self.editors,
+            work: &mut self.work,
+            messages: Vec::new(),
+        };
+        let viewport = self.environment.viewport;
+        let root =
+            layout.tree(self.app.view(&context), Id::new("root"), viewport.width, Some(viewport.height));
+        let messages = layout.messages;
+        // A list that is out of sight keeps its place, but not its rows.
+        for (_, list) in self.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
+            list.forget_rows();
+        }
+        self.root = Some(root);
+        self.shaper.sweep();
+        messages.into_iter().for_each(|message| self.send(message, now));
+    }
+
+    fn paint(&mut self, context: Context) {
+        let _span = tracing::trace_span!("paint").entered();
+        let Some(root) = &self.root else { return };
+        let colors = self.app.colors(&self.environment);
+        let Painted { scene, targets, relayout_at } =
+            Painter::paint(root, context, colors, self.attention, &mut self.editors);
+        let modal_before = self.targets.modal;
+        (self.scene, self.targets, self.relayout_at) = (scene, targets, relayout_at);
+        if self.settle_focus(modal_before, context.now) {
+            self.paint(context);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Which control has the keyboard.
+
+use std::rc::Rc;
+
+use super::{Stale, Ui};
+use crate::list::Motion;
+use crate::paint::{Action, Target};
+use crate::tree::Content;
+use crate::{Application, Field, FieldState, Id, Paragraph, Time};
+
+/// Room left around a control that Tab scrolls into view, so that its neighbour is laid out too.
+const REVEAL_MARGIN: f32 = 48.0;
+
+/// A field's id, its description and the text that it shows.
+type FocusedField<'a, Message> = (Id, &'a Field<Message>, &'a Rc<Paragraph>);
+
+impl<App: Application> Ui<App> {
+    /// The focused text field, if there is one.
+    pub fn field_state(&self) -> Option<FieldState> {
+        let (id, field, _) = self.focused_field()?;
+        let target = self.targets.get(id)?;
+        let Action::Edit { caret, .. } = target.action else { return None };
+        let editor = self.editors.get(&id)?;
+        Some(FieldState {
+            value: editor.value.clone(),
+            selection: editor.selection,
+            rect: target.rect,
+            caret,
+            label: self.root.as_ref()?.find(id)?.semantics.label.clone().unwrap_or_default(),
+            multiline: field.is_multiline(),
+        })
+    }
+
+    pub(super) fn focused_field(&self) -> Option<FocusedField<'_, App::Message>> {
+        let id = self.attention.focused?;
+        match &self.root.as_ref()?.find(id)?.content {
+            Content::Field(field, paragraph) => Some((id, field, paragraph)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn focus(&mut self, id: Option<Id>, shows_ring: bool, now: Time) {
+        self.attention.focused = id;
+        self.attention.shows_ring = shows_ring;
+        if let Some(editor) = id.and_then(|id| self.editors.get_mut(&id)) {
+            editor.last_touched = now;
+        }
+        self.invalidate(Stale::Paint);
+    }
+
+    /// Moves to the next or previous control, and says whether there was any.
+    pub(super) fn cycle_focus(&mut self, backwards: bool, now: Time) -> bool {
+        let mut order: Vec<_> = self.targets.iter().filter(|target| target.is_focusable()).collect();
+        if backwards {
+            order.reverse();
+        }
+        let current = order.iter().position(|target| Some(target.id) == self.attention.focused);
+        let Some(next) = current.and_then(|index| order.get(index + 1)).or(order.first()) else {
+            return false;
+        };
+        let (id, rect, list) = (next.id, next.rect.expand(REVEAL_MARGIN), next.list);
+        if let Some(list) =
+            list.and_then(|list| self.targets.get(list)).filter(|list| next.layer == list.layer)
+        {
+            let distance = (rect.y - list.rect.y).min(0.0) + (rect.bottom() - list.rect.bottom()).max(0.0);
+            self.scroll(list.id, distance, Motion::Instant);
+        }
+        self.focus(Some(id), true, now);
+        true
+    }
+
+    /// Keeps the focus on something that exists, and says whether it moved.
+    pub(super) fn settle_focus(&mut self, modal_before: Option<Id>, now: Time) -> bool {
+        let wanted = match (modal_before, self.targets.modal) {
+            (None, Some(_)) => {
+                self.focus_beneath_modal = self.attention.focused;
+                None
+            }
+            (Some(_), None) => self.focus_beneath_modal.take(),
+            _ => self.attention.focused,
+        };
+        let volunteers = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
+        let target =
+            wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(volunteers));
+        let focused = target.map(|target| target.id);
+        let moved = focused != self.attention.focused;
+        if moved {
+            self.focus(focused, self.attention.shows_ring, now);
+        }
+        moved
+    }
+}

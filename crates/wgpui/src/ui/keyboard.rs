@@ -1,0 +1,89 @@
+//! Routes a key: to the focused control, then to the application, then to a list.
+
+use std::rc::Rc;
+
+use super::{Stale, Ui};
+use crate::editor::{Editor, Reaction};
+use crate::list::Motion;
+use crate::paint::Action;
+use crate::{Application, Key, KeyPress, Scroll, Time};
+
+const ARROW_DISTANCE: f32 = 44.0;
+/// A page keeps a little of the last one in view.
+const PAGE_FRACTION: f32 = 0.875;
+
+impl<App: Application> Ui<App> {
+    pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
+        self.catch_up(now);
+        if self.field_key(press, now) {
+            return true;
+        }
+        match (press.key, self.attention.focused) {
+            (Key::Tab, _) if !press.modifiers.command => return self.cycle_focus(press.modifiers.shift, now),
+            (Key::Enter | Key::Character(' '), Some(id)) => self.activate(id, now),
+            _ => match self.app.key(press) {
+                Some(message) => self.send(message, now),
+                None => return self.scroll_key(press),
+            },
+        }
+        true
+    }
+
+    /// Keys can come faster than frames, and each must meet the view that the last one made.
+    fn catch_up(&mut self, now: Time) {
+        if self.stale == Stale::Layout {
+            self.frame(now);
+            self.invalidate(Stale::Paint);
+        }
+    }
+
+    /// Changes the focused field's editor, and tells the application if its value changed.
+    pub(super) fn edit(&mut self, now: Time, change: impl FnOnce(&mut Editor, bool)) {
+        self.catch_up(now);
+        let Some((id, field, _)) = self.focused_field() else { return };
+        let (on_change, multiline) = (field.on_change, field.is_multiline());
+        let editor = self.editors.entry(id).or_default();
+        let before = editor.value.clone();
+        change(editor, multiline);
+        editor.last_touched = now;
+        if editor.value != before {
+            let message = on_change(editor.value.clone());
+            self.send(message, now);
+        }
+        self.invalidate(Stale::Layout);
+    }
+
+    fn field_key(&mut self, press: KeyPress, now: Time) -> bool {
+        let Some((_, field, shown)) = self.focused_field() else { return false };
+        let (on_submit, shown) = (field.on_submit.clone(), Rc::clone(shown));
+        let mut reaction = Reaction::Ignored;
+        self.edit(now, |editor, multiline| reaction = editor.press(press, &shown, multiline));
+        match reaction {
+            Reaction::Ignored => return false,
+            Reaction::Handled => {}
+            Reaction::Submit => self.send(on_submit, now),
+            Reaction::Ask(request) => self.requests.push(request),
+        }
+        true
+    }
+
+    fn scroll_key(&mut self, press: KeyPress) -> bool {
+        let around_focus =
+            self.attention.focused.and_then(|id| self.targets.get(self.targets.get(id)?.list?));
+        let volunteer = || {
+            self.targets.iter().rfind(|target| matches!(target.action, Action::Scroll { takes_keys: true }))
+        };
+        let Some(list) = around_focus.or_else(volunteer) else { return false };
+        let (id, page) = (list.id, list.rect.height * PAGE_FRACTION);
+        match press.key {
+            Key::Up => self.scroll(id, -ARROW_DISTANCE, Motion::Quick),
+            Key::Down => self.scroll(id, ARROW_DISTANCE, Motion::Quick),
+            Key::PageUp => self.scroll(id, -page, Motion::Quick),
+            Key::PageDown | Key::Character(' ') => self.scroll(id, page, Motion::Quick),
+            Key::Home => self.with_list(id, |list| list.scroll_to(Scroll::Start)),
+            Key::End => self.with_list(id, |list| list.scroll_to(Scroll::End)),
+            _ => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,210 @@
+//! Clicks, drags, taps and the wheel.
+
+use std::time::Duration;
+
+use super::{Stale, Ui};
+use crate::list::{ListState, Motion};
+use crate::paint::{Action, Scrollbar, Target, Targets};
+use crate::{Application, Id, Modifiers, Point, PointerKind, Request, Time, Wheel};
+
+/// A finger may wander this far and still tap.
+const TOUCH_SLOP: f32 = 8.0;
+const MULTI_CLICK_GAP: Duration = Duration::from_millis(400);
+/// A finger that rested this long before lifting throws nothing.
+const FLING_GAP: Duration = Duration::from_millis(80);
+
+#[derive(Default)]
+pub(super) struct Pointer {
+    /// Where a mouse is. A finger hovers over nothing.
+    position: Option<Point>,
+    gesture: Option<Gesture>,
+    last_press: Option<(Point, Time, u8)>,
+}
+
+#[derive(Clone, Copy)]
+enum Gesture {
+    /// Becomes a click if it ends on the same element, or a pan if a finger moves.
+    Press {
+        id: Id,
+        start: Point,
+        pans: Option<Id>,
+    },
+    Pan {
+        list: Id,
+        y: f32,
+        at: Time,
+        velocity: f32,
+    },
+    Thumb {
+        scrollbar: Scrollbar,
+        id: Id,
+        grip: f32,
+    },
+    Select,
+}
+
+impl Pointer {
+    pub(super) fn hovered<Message>(&self, targets: &Targets<Message>) -> Option<Id> {
+        match self.gesture {
+            Some(Gesture::Thumb { id, .. }) => Some(id),
+            _ => targets.at(self.position?).map(|target| target.id),
+        }
+    }
+
+    /// Counts presses in quick succession at one spot.
+    fn count_press(&mut self, point: Point, now: Time) -> u8 {
+        let repeats = |&(last, at, _): &(Point, Time, u8)| {
+            distance(last, point) < 4.0 && now.since(at) < MULTI_CLICK_GAP
+        };
+        let count = self.last_press.filter(repeats).map_or(1, |(.., count)| count.saturating_add(1));
+        self.last_press = Some((point, now, count));
+        count
+    }
+}
+
+fn distance(from: Point, to: Point) -> f32 {
+    (to.x - from.x).hypot(to.y - from.y)
+}
+
+impl<App: Application> Ui<App> {
+    pub(super) fn pointer_moved(&mut self, point: Point, now: Time) {
+        match self.pointer.gesture {
+            Some(Gesture::Press { start, pans: Some(list), .. }) => {
+                if distance(start, point) > TOUCH_SLOP {
+                    self.pointer.gesture = Some(Gesture::Pan { list, y: point.y, at: now, velocity: 0.0 });
+                }
+                return;
+            }
+            Some(Gesture::Pan { list, y, at, velocity }) => {
+                let latest = (y - point.y) / now.since(at).as_secs_f32().max(0.004);
+                self.pointer.gesture =
+                    Some(Gesture::Pan { list, y: point.y, at: now, velocity: velocity.midpoint(latest) });
+                return self.scroll(list, y - point.y, Motion::Instant);
+            }
+            Some(Gesture::Thumb { scrollbar, grip, .. }) => {
+                self.with_list(scrollbar.list, |list| list.seek(scrollbar.fraction_at(point.y - grip)));
+            }
+            Some(Gesture::Select) => self.place_caret(point, 1, true, now),
+            Some(Gesture::Press { .. }) | None => {}
+        }
+        self.hover(Some(point));
+    }
+
+    pub(super) fn pointer_pressed(
+        &mut self,
+        point: Point,
+        kind: PointerKind,
+        modifiers: Modifiers,
+        now: Time,
+    ) {
+        let count = self.pointer.count_press(point, now);
+        self.hover((kind == PointerKind::Mouse).then_some(point));
+        let Some(target) = self.targets.at(point) else { return self.focus(None, false, now) };
+        let (id, list) = (target.id, target.scrolls());
+        match target.action {
+            Action::Edit { .. } => {
+                self.focus(Some(id), false, now);
+                self.place_caret(point, count, modifiers.shift, now);
+                self.pointer.gesture = Some(Gesture::Select);
+            }
+            Action::Scrollbar(scrollbar) => {
+                let in_thumb = point.y - scrollbar.thumb.y;
+                let is_on_thumb = (0.0..scrollbar.thumb.height).contains(&in_thumb);
+                let grip = if is_on_thumb { in_thumb } else { scrollbar.thumb.height / 2.0 };
+                self.pointer.gesture = Some(Gesture::Thumb { scrollbar, id, grip });
+                if !is_on_thumb {
+                    self.pointer_moved(point, now);
+                }
+            }
+            _ => {
+                let pans = list.filter(|_| kind == PointerKind::Touch);
+                self.pointer.gesture = Some(Gesture::Press { id, start: point, pans });
+                // A field that asks for the focus gets it back, so typing can go on after a click.
+                self.focus(None, false, now);
+                if let Some(list) = pans {
+                    self.with_list(list, ListState::stop);
+                }
+            }
+        }
+    }
+
+    pub(super) fn pointer_released(&mut self, point: Point, now: Time) {
+        match self.pointer.gesture.take() {
+            Some(Gesture::Press { id, .. })
+                if self.targets.at(point).is_some_and(|target| target.id == id) =>
+            {
+                self.activate(id, now);
+            }
+            Some(Gesture::Pan { list, at, velocity, .. }) if now.since(at) < FLING_GAP => {
+                self.scroll(list, velocity * Motion::Fling.decay_seconds(), Motion::Fling);
+            }
+            _ => {}
+        }
+        self.hover(self.pointer.position);
+    }
+
+    pub(super) fn pointer_left(&mut self) {
+        // A drag goes on outside the window.
+        self.pointer
+            .gesture
+            .take_if(|gesture| matches!(gesture, Gesture::Press { .. } | Gesture::Pan { .. }));
+        self.hover(None);
+    }
+
+    pub(super) fn wheel(&mut self, point: Point, wheel: Wheel) {
+        let Some(list) = self.targets.at(point).and_then(Target::scrolls) else { return };
+        match wheel {
+            Wheel::Smooth(distance) => self.scroll(list, distance, Motion::Instant),
+            Wheel::Notch(distance) => self.scroll(list, distance, Motion::Quick),
+        }
+    }
+
+    pub(super) fn activate(&mut self, id: Id, now: Time) {
+        let Some(target) = self.targets.get(id) else { return };
+        match &target.action {
+            Action::Activate { message, discloses, .. } => {
+                let message = message.clone();
+                if let Some(list) = target.list.filter(|_| *discloses) {
+                    self.with_list(list, ListState::hold);
+                }
+                self.send(message, now);
+            }
+            Action::Link(address) => self.requests.push(Request::OpenLink(address.clone())),
+            _ => {}
+        }
+    }
+
+    pub(super) fn scroll(&mut self, list: Id, distance: f32, motion: Motion) {
+        if distance != 0.0 && distance.is_finite() {
+            self.with_list(list, |list| list.scroll_by(distance, motion));
+        }
+    }
+
+    pub(super) fn with_list(&mut self, id: Id, change: impl FnOnce(&mut ListState<App::Message>)) {
+        if let Some(list) = self.lists.get_mut(&id) {
+            change(list);
+            self.invalidate(Stale::Layout);
+        }
+    }
+
+    fn hover(&mut self, position: Option<Point>) {
+        self.pointer.position = position;
+        let hovered = self.pointer.hovered(&self.targets);
+        if std::mem::replace(&mut self.attention.hovered, hovered) != hovered {
+            self.invalidate(Stale::Paint);
+        }
+    }
+
+    fn place_caret(&mut self, point: Point, clicks: u8, extend: bool, now: Time) {
+        let Some((id, _, shown)) = self.focused_field() else { return };
+        let Some(Action::Edit { text_origin, .. }) = self.targets.get(id).map(|target| &target.action) else {
+            return;
+        };
+        let byte = shown.byte_at(point - *text_origin);
+        self.edit(now, |editor, _| match clicks {
+            1 => editor.move_to(byte, extend),
+            2 => editor.select_word_at(byte),
+            _ => editor.select_all(),
+        });
+    }
+}
