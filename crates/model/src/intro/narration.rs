@@ -1,0 +1,161 @@
+//! Each finding in a sentence or a short list. Text from the repository is escaped, so it stays text.
+
+use autopilot_protocol::explore::{EXCERPT_LENGTH, EntryKind, Exploration, Item, LISTED_ITEMS, Phase, Repo};
+use autopilot_protocol::op::Voice;
+use autopilot_protocol::plain::first_characters;
+
+use crate::markdown::{Content, Document, code, escape};
+use crate::words::{count, grouped};
+
+/// The repository view has the rest.
+const SHORT_LIST: usize = 3;
+const NAMED_FOLDERS: usize = 6;
+const QUOTE_LENGTH: usize = 240;
+
+/// The number of open issues or pull requests: `42`, or `10+` if only a full list is known.
+pub fn open_total(phase: Phase, exploration: &Exploration) -> String {
+    let (items, total) = listing(phase, exploration);
+    match total {
+        Some(total) => grouped(total),
+        None if items.len() >= LISTED_ITEMS => format!("{}+", items.len()),
+        None => items.len().to_string(),
+    }
+}
+
+fn listing(phase: Phase, exploration: &Exploration) -> (&[Item], Option<u64>) {
+    let repo = exploration.repo.as_ref();
+    match phase {
+        Phase::PullRequests => (&exploration.pull_requests, repo.and_then(|repo| repo.open_prs_count)),
+        _ => (&exploration.issues, repo.and_then(|repo| repo.open_issues_count)),
+    }
+}
+
+pub(super) fn narrate(phase: Phase, exploration: &Exploration) -> (Voice, String) {
+    if let Some(cause) = exploration.failed.get(&phase) {
+        return (Voice::Error, cause.clone());
+    }
+    if let Some(reason) = exploration.unavailable.get(&phase) {
+        return (Voice::Assistant, escape(reason));
+    }
+    let text = match phase {
+        Phase::Metadata => metadata(&exploration.repo.clone().unwrap_or_default()),
+        Phase::Issues => items(phase, "open issue", exploration),
+        Phase::PullRequests => items(phase, "open pull request", exploration),
+        Phase::Tree => tree(exploration),
+        Phase::Readme => {
+            exploration.readme_excerpt.as_deref().map_or_else(|| "There is no README.".to_owned(), readme)
+        }
+        Phase::Commits if exploration.commits.is_empty() => "There are no commits yet.".to_owned(),
+        Phase::Commits => {
+            let lines = exploration
+                .commits
+                .iter()
+                .map(|commit| format!("{} {}", code(&commit.sha), escape(&commit.message)));
+            format!("The latest commits:{}", bullets(lines))
+        }
+        Phase::Contributors if exploration.contributors.is_empty() => {
+            "There are no contributors yet.".to_owned()
+        }
+        Phase::Contributors => {
+            let people = exploration
+                .contributors
+                .iter()
+                .map(|person| format!("**{}** ({})", escape(&person.login), grouped(person.contributions)));
+            format!("Most commits: {}.", people.collect::<Vec<_>>().join(", "))
+        }
+    };
+    (Voice::Assistant, text)
+}
+
+fn metadata(repo: &Repo) -> String {
+    let facts = [
+        repo.language.as_deref().map(|language| format!("is mostly **{}**", escape(language))),
+        repo.stargazers_count.map(|stars| format!("has {}", count(stars, "star"))),
+        repo.default_branch
+            .as_deref()
+            .filter(|_| repo.stargazers_count.is_none())
+            .map(|branch| format!("is on the branch {}", code(branch))),
+    ];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+    let description =
+        repo.description.as_deref().map(str::trim).filter(|description| !description.is_empty());
+    let description = description.map(|text| {
+        format!("{}{} ", escape(text), if text.ends_with(char::is_alphanumeric) { "." } else { "" })
+    });
+    match (description, facts.is_empty()) {
+        (description, false) => format!("{}It {facts}.", description.unwrap_or_default()),
+        (description, true) => description.unwrap_or_else(|| "It has no description.".to_owned()),
+    }
+}
+
+fn items(phase: Phase, noun: &str, exploration: &Exploration) -> String {
+    let (items, _) = listing(phase, exploration);
+    let lines = bullets(items.iter().map(|item| format!("\\#{} {}", item.number, escape(&item.title))));
+    match open_total(phase, exploration).as_str() {
+        "0" => format!("There are no {noun}s."),
+        "1" => format!("There is **1** {noun}:{lines}"),
+        total if items.is_empty() => format!("There are **{total}** {noun}s."),
+        total if items.len() <= SHORT_LIST => format!("There are **{total}** {noun}s:{lines}"),
+        total => format!("There are **{total}** {noun}s. The most recently active:{lines}"),
+    }
+}
+
+fn tree(exploration: &Exploration) -> String {
+    let folders: Vec<_> = exploration.tree.iter().filter(|entry| entry.kind == EntryKind::Tree).collect();
+    let files = count((exploration.tree.len() - folders.len()) as u64, "file");
+    let names: Vec<_> = folders.iter().take(NAMED_FOLDERS).map(|folder| code(&folder.path)).collect();
+    match folders.len() {
+        _ if exploration.tree.is_empty() => "The repository is empty.".to_owned(),
+        0 => format!("The top level has {files} and no folders."),
+        total => {
+            let lead = if total > NAMED_FOLDERS { ", among them" } else { ":" };
+            format!(
+                "The top level has {files} and {}{lead} {}.",
+                count(total as u64, "folder"),
+                names.join(", ")
+            )
+        }
+    }
+}
+
+/// Quotes the first paragraph that is prose, rather than a title or a row of badges.
+fn readme(excerpt: &str) -> String {
+    let document = Document::parse(excerpt);
+    let paragraphs = document.blocks().filter_map(|block| match &block.content {
+        Content::Paragraph(inline) => {
+            let linked: usize = inline
+                .spans
+                .iter()
+                .filter(|(_, emphasis)| emphasis.link.is_some())
+                .map(|(range, _)| range.len())
+                .sum();
+            (linked * 2 < inline.text.len() && !inline.text.starts_with(['<', '[', '!']))
+                .then_some(&inline.text)
+        }
+        _ => None,
+    });
+    let headings = document.blocks().filter_map(|block| match &block.content {
+        Content::Heading(_, inline) => Some(&inline.text),
+        _ => None,
+    });
+    match paragraphs.chain(headings).next() {
+        Some(text) => {
+            let start = first_characters(text, QUOTE_LENGTH);
+            let ends_the_excerpt = text.rsplit(' ').next().is_some_and(|word| excerpt.ends_with(word));
+            let is_cut =
+                start.len() < text.len() || (ends_the_excerpt && excerpt.chars().count() >= EXCERPT_LENGTH);
+            let start = if is_cut {
+                start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words)
+            } else {
+                start
+            };
+            format!("The README opens with:\n> {}{}", escape(start), if is_cut { "…" } else { "" })
+        }
+        None if excerpt.trim().is_empty() => "The README is empty.".to_owned(),
+        None => "There is a README, which opens with images or markup.".to_owned(),
+    }
+}
+
+fn bullets(lines: impl Iterator<Item = String>) -> String {
+    lines.take(SHORT_LIST).flat_map(|line| ["\n- ".to_owned(), line]).collect()
+}

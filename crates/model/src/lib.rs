@@ -1,0 +1,22 @@
+//! The client's state and how messages change it.
+//!
+//! [`Model::update`] is the only way in. It reads no clock and does no I/O: time is an argument and
+//! effects are returned, so the window, the browser and `replay --json` all show the same thing.
+
+pub mod call;
+pub mod conversation;
+pub mod intro;
+pub mod markdown;
+mod message;
+mod model;
+pub mod overlay;
+pub mod replay;
+pub mod repository;
+pub mod room;
+pub mod start;
+pub mod storage;
+pub mod thread;
+pub mod words;
+
+pub use message::{Effect, Message, ScrollTarget};
+pub use model::{Launch, Model, Opening, Screen};

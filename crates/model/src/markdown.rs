@@ -1,0 +1,153 @@
+//! Markdown as a flat list of small blocks, each of which is one row of a list.
+
+mod inline;
+mod parser;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+pub use inline::{Emphasis, Inline};
+
+/// What starts a list item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Marker {
+    /// A bullet.
+    Bullet,
+    /// A number.
+    Number(u64),
+    /// A box, ticked or not.
+    Task(bool),
+}
+
+/// Where a row stands in something that takes several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    /// Whether it is the first.
+    pub is_first: bool,
+    /// Whether it is the last.
+    pub is_last: bool,
+}
+
+/// What a block holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Content {
+    /// Prose. A very long paragraph takes several blocks.
+    Paragraph(Inline),
+    /// A heading of this level.
+    Heading(u8, Inline),
+    /// Some lines of code.
+    Code(String, Piece),
+    /// A table's row. The first is its header.
+    TableRow(Vec<Inline>, Piece),
+    /// A horizontal rule.
+    Rule,
+}
+
+/// One row of a document.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Block {
+    /// What it holds.
+    pub content: Content,
+    /// How many lists it is in.
+    pub list_depth: u8,
+    /// How many quotes it is in.
+    pub quote_depth: u8,
+    /// Its marker, if it starts a list item.
+    pub marker: Option<Marker>,
+    /// Whether it goes on from the block before with no gap.
+    pub continues: bool,
+}
+
+/// Parsed Markdown that can grow at its end.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    /// Each with a hash of itself, so that a view can tell that it is unchanged.
+    blocks: Vec<(Block, u64)>,
+    /// These many blocks, from these many bytes, cannot change any more.
+    frozen: Frozen,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Frozen {
+    blocks: usize,
+    bytes: usize,
+}
+
+impl Document {
+    /// Parses all of `source`.
+    pub fn parse(source: &str) -> Self {
+        let mut document = Self::default();
+        document.grow(source);
+        document
+    }
+
+    /// Takes in `source`, which is the source so far and more. Only its open end is parsed again.
+    pub fn grow(&mut self, source: &str) {
+        let tail = &source[self.frozen.bytes..];
+        let parsed = parser::parse(tail);
+        self.blocks.truncate(self.frozen.blocks);
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        self.blocks.extend(parsed.blocks.into_iter().map(|block| {
+            let hash = hasher.hash_one(&block);
+            (block, hash)
+        }));
+        // An underline or a table's rule can still change the line above it, so a block is
+        // settled only once the next one has two whole lines after its start.
+        let settled_before = tail.rmatch_indices('\n').nth(1).map(|(newline, _)| newline);
+        if let Some(start) = parsed.starts.iter().rfind(|start| Some(start.byte) <= settled_before) {
+            self.frozen =
+                Frozen { blocks: self.frozen.blocks + start.block, bytes: self.frozen.bytes + start.byte };
+        }
+    }
+
+    /// The number of blocks.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// A block and its hash.
+    pub fn block(&self, index: usize) -> Option<(&Block, u64)> {
+        self.blocks.get(index).map(|(block, hash)| (block, *hash))
+    }
+
+    /// Every block.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().map(|(block, _)| block)
+    }
+}
+
+/// `text` as Markdown that shows exactly that text, on one line.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.trim().chars() {
+        if character.is_ascii_punctuation() {
+            escaped.push('\\');
+        }
+        escaped.push(if character.is_control() { ' ' } else { character });
+    }
+    escaped
+}
+
+/// `text` as a code span.
+pub fn code(text: &str) -> String {
+    let fence = "`".repeat(text.matches('`').count() + 1);
+    format!("{fence} {} {fence}", text.replace(char::is_control, " "))
+}
+
+/// Splits text into rows of at most 32 lines and about 2 KB, so that no row is costly to shape.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    const LINES: usize = 32;
+    const BYTES: usize = 2048;
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let window = &text[..text.floor_char_boundary(BYTES)];
+        let last_line = || window.rfind('\n').filter(|_| window.len() < text.len());
+        let (row, after) =
+            match window.match_indices('\n').nth(LINES - 1).map(|(newline, _)| newline).or_else(last_line) {
+                Some(newline) => (&text[..newline], &text[newline + 1..]),
+                None => text.split_at(window.len()),
+            };
+        rest = (row.len() < text.len()).then_some(after);
+        Some(row)
+    })
+}

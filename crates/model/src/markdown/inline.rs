@@ -1,0 +1,79 @@
+//! Text with emphasis.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use autopilot_protocol::plain::plain;
+
+/// How a stretch of text is set.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Emphasis {
+    /// Bold.
+    pub strong: bool,
+    /// Italic.
+    pub italic: bool,
+    /// Struck through.
+    pub struck: bool,
+    /// Code.
+    pub code: bool,
+    /// Where it leads: always an http, https or mailto address.
+    pub link: Option<Arc<str>>,
+}
+
+/// Text, and the stretches of it that are not plain.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Inline {
+    /// The text.
+    pub text: String,
+    /// In order, and never overlapping.
+    pub spans: Vec<(Range<usize>, Emphasis)>,
+}
+
+impl Inline {
+    pub(super) fn push(&mut self, text: &str, emphasis: &Emphasis) {
+        let start = self.text.len();
+        self.text.push_str(&plain(text));
+        match self.spans.last_mut() {
+            Some((range, last)) if range.end == start && last == emphasis => range.end = self.text.len(),
+            _ if *emphasis != Emphasis::default() => {
+                self.spans.push((start..self.text.len(), emphasis.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    /// Pieces of at most `limit` bytes, cut after a line or a sentence where there is one.
+    /// A cut depends only on the text near it, so text that is appended moves none.
+    pub(super) fn split(self, limit: usize) -> Vec<Self> {
+        if self.text.len() <= limit {
+            return vec![self];
+        }
+        let mut pieces = Vec::new();
+        let mut start = 0;
+        while start < self.text.len() {
+            let rest = &self.text[start..];
+            let window = &rest[..rest.floor_char_boundary(limit)];
+            let after = |pattern: &str| {
+                window.rfind(pattern).filter(|at| *at >= limit / 2).map(|at| at + pattern.len())
+            };
+            let cut = after("\n")
+                .or_else(|| after(". "))
+                .or_else(|| after(" "))
+                .filter(|_| window.len() < rest.len());
+            let length = cut.unwrap_or(window.len());
+            pieces.push(self.slice(start..start + rest[..length].trim_end_matches('\n').len()));
+            start += length;
+        }
+        pieces
+    }
+
+    fn slice(&self, bytes: Range<usize>) -> Self {
+        let first = self.spans.partition_point(|(range, _)| range.end <= bytes.start);
+        let within = self.spans[first..].iter().take_while(|(range, _)| range.start < bytes.end);
+        let rebase = |byte: usize| byte.clamp(bytes.start, bytes.end) - bytes.start;
+        let spans = within
+            .map(|(range, emphasis)| (rebase(range.start)..rebase(range.end), emphasis.clone()))
+            .collect();
+        Self { text: self.text[bytes.clone()].to_owned(), spans }
+    }
+}

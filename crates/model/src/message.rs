@@ -1,0 +1,96 @@
+//! Everything that can happen, and everything that the model can ask for.
+
+use std::time::Duration;
+
+use autopilot_protocol::client::{Reply, Request};
+use autopilot_protocol::op::{Op, Place};
+use autopilot_protocol::repo::Target;
+
+use crate::call::Disclosure;
+use crate::room::RoomMessage;
+use crate::storage::{Appearance, Bookmark};
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    /// The program began. It comes first, and once.
+    Started,
+    /// The network answered.
+    Reply(Box<Reply>),
+    /// A change to the conversation on screen.
+    Op(Op),
+    /// The user went to the start view.
+    ShowStart,
+    /// The start view's field changed.
+    QueryChanged(String),
+    /// The user moved the start view's selection by this many choices.
+    MoveSelection(isize),
+    /// The user pressed Enter in the start view.
+    SubmitQuery,
+    /// The user picked a repository, or asked to explore it again.
+    Explore(Target),
+    /// The user went back to the repository that was explored last.
+    ShowRepository,
+    /// The user went back to the recording.
+    ShowReplay,
+    /// The user opened the overlay.
+    ShowOverlay,
+    /// The user dismissed the overlay.
+    HideOverlay,
+    /// The user opened or closed a card.
+    Disclose(Place, Disclosure),
+    /// The user asked for the end of the thread.
+    JumpToLatest,
+    /// The user asked for this text on the clipboard.
+    Copy(String),
+    /// The user chose a theme.
+    SetAppearance(Appearance),
+    /// The user opened or closed the sidebar on a narrow screen.
+    ShowSidebar(bool),
+    /// Something about rooms.
+    Room(RoomMessage),
+}
+
+impl From<Reply> for Message {
+    fn from(reply: Reply) -> Self {
+        Self::Reply(Box::new(reply))
+    }
+}
+
+impl From<RoomMessage> for Message {
+    fn from(message: RoomMessage) -> Self {
+        Self::Room(message)
+    }
+}
+
+/// Work that the model wants done.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Ask the network.
+    Request(Request),
+    /// Store a value under a key, or remove it.
+    Store(String, Option<String>),
+    /// Send this message after a while.
+    After(Duration, Message),
+    /// Move a list.
+    Scroll(ScrollTarget),
+    /// Put text on the clipboard.
+    Copy(String),
+}
+
+impl From<Request> for Effect {
+    fn from(request: Request) -> Self {
+        Self::Request(request)
+    }
+}
+
+/// Which list to move, and where to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ScrollTarget {
+    /// The thread on screen, to a bookmark or else to its end.
+    Thread(Option<Bookmark>),
+    /// The activity panel, to the event with this sequence number.
+    Activity(u64),
+    /// The start view, to this choice.
+    Choice(usize),
+}

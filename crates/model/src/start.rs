@@ -1,0 +1,110 @@
+//! The start view: repositories to pick from, and a field to filter them or name another.
+
+use autopilot_protocol::client::Sentence;
+use autopilot_protocol::explore::{OwnRepo, Places};
+use autopilot_protocol::repo::{NotARepo, Target};
+
+/// Where a choice comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The field.
+    Typed,
+    /// The folder that the program was started in.
+    CurrentFolder,
+    /// An earlier exploration.
+    Recent,
+    /// The user's GitHub account.
+    Own,
+}
+
+/// A repository on offer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    /// Where it comes from.
+    pub source: Source,
+    /// What picking it explores.
+    pub target: Target,
+    /// Its description, or a folder's path.
+    pub detail: String,
+    /// Whether it is private.
+    pub is_private: bool,
+}
+
+/// The start view's state.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// What is in the field.
+    pub query: String,
+    /// The choice that Enter picks.
+    pub selected: usize,
+    /// Why the last Enter picked nothing.
+    pub complaint: Option<NotARepo>,
+    /// The current folder and recent repositories, once known.
+    pub places: Option<Result<Places, Sentence>>,
+    /// The user's repositories, once known.
+    pub own: Option<Result<Vec<OwnRepo>, Sentence>>,
+}
+
+/// A target's short name.
+pub fn title(target: &Target) -> String {
+    match target {
+        Target::GitHub(name) => name.to_string(),
+        Target::Folder(path) => {
+            path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
+        }
+    }
+}
+
+impl Start {
+    /// What matches the field, with what was typed first if that names a repository.
+    pub fn choices(&self) -> Vec<Choice> {
+        let places = self.places.iter().flatten();
+        let plain = |source, target: &Target| {
+            let detail = if let Target::Folder(path) = target { path.clone() } else { String::new() };
+            Choice { source, target: target.clone(), detail, is_private: false }
+        };
+        let current = places
+            .clone()
+            .flat_map(|places| &places.current)
+            .map(|target| plain(Source::CurrentFolder, target));
+        let recent = places.flat_map(|places| {
+            places.recent.iter().filter(|target| Some(*target) != places.current.as_ref())
+        });
+        let own = self.own.iter().flatten().flatten().filter_map(|repo| {
+            let (target, detail) =
+                (Target::GitHub(repo.full_name.parse().ok()?), repo.description.clone().unwrap_or_default());
+            Some(Choice { source: Source::Own, target, detail, is_private: repo.private })
+        });
+        let query = self.query.to_lowercase();
+        let matches = |choice: &Choice| {
+            let text = format!("{} {}", choice.target, choice.detail).to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        let mut choices: Vec<_> = current
+            .chain(recent.map(|target| plain(Source::Recent, target)))
+            .chain(own)
+            .filter(matches)
+            .collect();
+        if let Ok(typed) = self.query.parse::<Target>() {
+            choices.retain(|choice| choice.target != typed);
+            choices.insert(0, plain(Source::Typed, &typed));
+        }
+        choices
+    }
+
+    pub(crate) fn set_query(&mut self, query: String) {
+        (self.query, self.selected, self.complaint) = (query, 0, None);
+    }
+
+    pub(crate) fn move_selection(&mut self, step: isize) {
+        self.selected = self.selected.saturating_add_signed(step).min(self.choices().len().saturating_sub(1));
+    }
+
+    /// The selected target. If there is none, the view says why.
+    pub(crate) fn submit(&mut self) -> Option<Target> {
+        let choice = self.choices().into_iter().nth(self.selected);
+        self.complaint =
+            self.query.parse::<Target>().err().filter(|_| choice.is_none() && !self.query.trim().is_empty());
+        choice.map(|choice| choice.target)
+    }
+}

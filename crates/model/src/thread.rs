@@ -1,0 +1,199 @@
+//! Messages and tool calls, in order.
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
+use autopilot_protocol::plain::plain;
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Disclosure};
+use crate::markdown::{Document, escape};
+
+/// How far the user's own message has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Delivery {
+    /// The backend has it.
+    #[default]
+    Stored,
+    /// On its way.
+    Sending,
+    /// Kept here until the backend can be reached.
+    Unsent,
+}
+
+/// A message in a thread.
+#[derive(Clone, Debug)]
+pub struct Said {
+    /// What was said, by whom and when.
+    pub utterance: Utterance,
+    /// How far it has got.
+    pub delivery: Delivery,
+    is_streaming: bool,
+    /// Parsed on first need, so that history which is never seen costs only its text.
+    document: OnceCell<Box<Document>>,
+}
+
+impl Said {
+    /// The text as blocks.
+    pub fn document(&self) -> &Document {
+        self.document.get_or_init(|| {
+            let Utterance { voice, text, .. } = &self.utterance;
+            Box::new(match voice {
+                Voice::User | Voice::Assistant => Document::parse(text),
+                Voice::System | Voice::Error => {
+                    Document::parse(&plain(text).lines().map(escape).collect::<Vec<_>>().join("\\\n"))
+                }
+            })
+        })
+    }
+}
+
+/// What an entry is.
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// A message.
+    Said(Said),
+    /// A tool call.
+    Call(Box<Call>),
+}
+
+/// One thing in a thread.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Its identity and position.
+    pub place: Place,
+    /// What it is.
+    pub body: Body,
+}
+
+impl Entry {
+    /// Who it is from.
+    pub fn author(&self) -> Option<&Author> {
+        match &self.body {
+            Body::Said(said) => said.utterance.author.as_ref(),
+            Body::Call(call) => call.author.as_ref(),
+        }
+    }
+
+    /// When it was said.
+    pub fn at(&self) -> Option<Timestamp> {
+        match &self.body {
+            Body::Said(said) => said.utterance.at,
+            Body::Call(call) => Some(call.first_reported_at),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Run {
+    /// With the places of its calls.
+    Open(Vec<Place>),
+    Ended,
+}
+
+/// Entries sorted by place. Adding at either end is cheap, and so is finding one.
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    entries: VecDeque<Entry>,
+    runs: FxHashMap<String, Run>,
+}
+
+impl Thread {
+    /// Every entry, in order.
+    pub fn entries(&self) -> &VecDeque<Entry> {
+        &self.entries
+    }
+
+    /// The first place of a group after all entries.
+    pub fn next_place(&self) -> Place {
+        Place(self.entries.back().map_or(0, |entry| entry.place.0.saturating_add(1)), 0)
+    }
+
+    /// Adds a message, or replaces the one at `place`.
+    pub fn say(&mut self, place: Place, utterance: Utterance, delivery: Delivery) {
+        let body = Body::Said(Said { utterance, delivery, is_streaming: false, document: OnceCell::new() });
+        match self.search(place) {
+            Ok(index) => self.entries[index].body = body,
+            Err(index) => self.entries.insert(index, Entry { place, body }),
+        }
+    }
+
+    /// Appends whatever part of `text`, which starts at byte `offset` of its message, is new.
+    pub fn stream(&mut self, place: Place, sender: String, offset: usize, text: &str) {
+        let index = self.search(place).unwrap_or_else(|index| {
+            let utterance =
+                Utterance { author: Some(Author::named(sender)), ..Utterance::new(Voice::Assistant, "") };
+            let said =
+                Said { utterance, delivery: Delivery::Stored, is_streaming: true, document: OnceCell::new() };
+            self.entries.insert(index, Entry { place, body: Body::Said(said) });
+            index
+        });
+        let Body::Said(said @ Said { is_streaming: true, .. }) = &mut self.entries[index].body else {
+            return;
+        };
+        // After a gap the text would be wrong. The whole message follows anyway.
+        let Some(new) = said.utterance.text.len().checked_sub(offset).and_then(|known| text.get(known..))
+        else {
+            return;
+        };
+        said.utterance.text.push_str(new);
+        if let Some(document) = said.document.get_mut() {
+            document.grow(&said.utterance.text);
+        }
+    }
+
+    /// Applies a report to the call at `place`, which it may be the first to mention.
+    pub fn report(&mut self, place: Place, update: CallUpdate) {
+        let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
+        let index = self.entries.binary_search_by_key(&place, |entry| entry.place).unwrap_or_else(|index| {
+            if let Run::Open(places) = run {
+                places.push(place);
+            }
+            self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
+            index
+        });
+        if let Body::Call(call) = &mut self.entries[index].body {
+            call.apply(update);
+            if matches!(run, Run::Ended) {
+                call.end_with_run();
+            }
+        }
+    }
+
+    /// Cancels a run's open calls, and any that turn up later.
+    pub fn end_run(&mut self, run: String) {
+        if let Some(Run::Open(places)) = self.runs.insert(run, Run::Ended) {
+            for place in places {
+                self.call_mut(place).map(Call::end_with_run);
+            }
+        }
+    }
+
+    /// Opens or closes a card.
+    pub fn disclose(&mut self, place: Place, disclosure: Disclosure) {
+        if let Some(call) = self.call_mut(place) {
+            call.disclose(disclosure);
+        }
+    }
+
+    /// Takes an entry out.
+    pub fn remove(&mut self, place: Place) {
+        if let Ok(index) = self.search(place) {
+            self.entries.remove(index);
+        }
+    }
+
+    fn search(&self, place: Place) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&place, |entry| entry.place)
+    }
+
+    fn call_mut(&mut self, place: Place) -> Option<&mut Call> {
+        let index = self.search(place).ok()?;
+        match &mut self.entries[index].body {
+            Body::Call(call) => Some(call),
+            Body::Said(_) => None,
+        }
+    }
+}

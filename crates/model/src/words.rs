@@ -1,0 +1,50 @@
+//! Numbers and lengths of time, as people read them.
+
+use std::time::Duration;
+
+/// `1,204`.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 star`, `1,204 stars`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// `950`, `12.4k`, `3.1M`.
+pub fn compact(number: u64) -> String {
+    match number {
+        ..1_000 => number.to_string(),
+        1_000..999_950 => format!("{:.1}k", number as f64 / 1e3),
+        _ => format!("{:.1}M", number as f64 / 1e6),
+    }
+}
+
+/// `4ms`, `0.2s`, `1m 05s`, `2h 03m`.
+pub fn duration(length: Duration) -> String {
+    let seconds = length.as_secs();
+    match length.as_millis() {
+        milliseconds @ ..100 => format!("{milliseconds}ms"),
+        100..59_950 => format!("{:.1}s", length.as_secs_f64()),
+        59_950..3_600_000 => format!("{}m {:02}s", seconds.max(60) / 60, seconds.max(60) % 60),
+        _ => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::{compact, count, duration};
+
+    #[test]
+    fn rounding_never_shows_a_number_that_the_next_unit_should() {
+        let shown = [4, 200, 59_949, 59_950, 65_000, 7_380_000].map(|ms| duration(Duration::from_millis(ms)));
+        assert_eq!(shown, ["4ms", "0.2s", "59.9s", "1m 00s", "1m 05s", "2h 03m"]);
+        assert_eq!([999, 12_400, 999_950].map(compact), ["999", "12.4k", "1.0M"]);
+        assert_eq!([count(1, "star"), count(1_204_000, "star")], ["1 star", "1,204,000 stars"]);
+    }
+}

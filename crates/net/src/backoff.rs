@@ -1,0 +1,39 @@
+//! Waiting longer after each failure.
+
+use std::time::Duration;
+
+use crate::Error;
+use crate::runtime::sleep;
+
+const FIRST: Duration = Duration::from_millis(250);
+const LONGEST: Duration = Duration::from_secs(8);
+
+/// Exponential, with jitter so that clients that lost one hub do not all return at once.
+pub(crate) struct Backoff {
+    next: Duration,
+    random: fastrand::Rng,
+}
+
+impl Backoff {
+    pub(crate) fn new() -> Self {
+        Self { next: FIRST, random: fastrand::Rng::with_seed(uuid::Uuid::new_v4().as_u64_pair().0) }
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.next = FIRST;
+    }
+
+    /// How long to wait after `error`: what the server asked for, if it did.
+    pub(crate) fn delay(&mut self, error: &Error) -> Duration {
+        let own = self.next.mul_f32(0.5 + self.random.f32() / 2.0);
+        self.next = (self.next * 2).min(LONGEST);
+        match error {
+            Error::RateLimited { retry_after: Some(asked) } => own.max(*asked),
+            _ => own,
+        }
+    }
+
+    pub(crate) async fn wait(&mut self, error: &Error) {
+        sleep(self.delay(error)).await;
+    }
+}

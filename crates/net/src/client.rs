@@ -1,0 +1,195 @@
+//! One backend's address and key.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use autopilot_protocol::access::{Claim, User};
+use reqwest::header::{AUTHORIZATION, COOKIE, RETRY_AFTER};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use crate::runtime::within;
+use crate::{Error, root_cause};
+
+/// How long a server may take to begin its answer, or to go on with it.
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(45);
+
+/// How a backend wants its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A hub or a Rooms worker: as a bearer token.
+    Rooms,
+    /// An Autopilot worker: as its session cookie.
+    AutopilotWorker,
+}
+
+/// A builder for an HTTP client that talks to `base`.
+pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
+    let builder = reqwest::Client::builder();
+    #[cfg(not(target_arch = "wasm32"))]
+    {
+        let builder = builder
+            .user_agent(concat!("autopilot/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(Duration::from_secs(10));
+        if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) && base.scheme() == "http" {
+            // A proxy cannot reach this machine's loopback, and reading the system's certificates takes time.
+            return builder.no_proxy().tls_certs_only([]);
+        }
+        builder
+    }
+    #[cfg(target_arch = "wasm32")]
+    {
+        let _ = base;
+        builder
+    }
+}
+
+/// A hub or a worker. Clones share their connections.
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    key: Option<Arc<str>>,
+    kind: Arc<OnceLock<Kind>>,
+}
+
+impl Client {
+    /// A client for a backend whose kind is found out on first use.
+    pub fn new(address: &str, key: Option<&str>) -> Result<Self, Error> {
+        let base = Url::parse(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let base = base.ok_or_else(|| Error::BadAddress(address.to_owned()))?;
+        let key = key.map(|key| key.trim().trim_start_matches("oa_session=")).filter(|key| !key.is_empty());
+        if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic() && byte != b';')) {
+            return Err(Error::BadKey);
+        }
+        let http = http_client(&base).build().map_err(|error| unreachable(&base, root_cause(&error)))?;
+        Ok(Self { http, base, key: key.map(Arc::from), kind: Arc::default() })
+    }
+
+    /// A client for a backend that is known to be a hub.
+    pub fn for_hub(address: &str, key: Option<&str>) -> Result<Self, Error> {
+        Ok(Self { kind: Arc::new(Kind::Rooms.into()), ..Self::new(address, key)? })
+    }
+
+    /// Its host and port.
+    pub fn host(&self) -> String {
+        host(&self.base)
+    }
+
+    /// What kind of backend it is. The question is asked without the key.
+    pub async fn kind(&self) -> Result<Kind, Error> {
+        if let Some(kind) = self.kind.get() {
+            return Ok(*kind);
+        }
+        // Only an Autopilot worker answers a stranger here with a 200.
+        let answer = match self.dispatch(self.http.get(self.url(&["auth", "me"]))).await {
+            Ok(response) => self.parse::<Value>(response).await.unwrap_or_default(),
+            Err(error) if error.is_transient() => return Err(error),
+            Err(_) => Value::Null,
+        };
+        let is_worker = answer.get("user").is_some() || answer.get("user_id").is_some();
+        Ok(*self.kind.get_or_init(|| if is_worker { Kind::AutopilotWorker } else { Kind::Rooms }))
+    }
+
+    /// Who the key belongs to. With `offline`, a hub asks nobody else.
+    pub async fn user(&self, offline: bool) -> Result<User, Error> {
+        let request = self.request(Method::GET, &["auth", "me"]);
+        let user: User =
+            self.json(if offline { request.query(&[("offline", "true")]) } else { request }).await?;
+        if self.kind().await? == Kind::AutopilotWorker && user.github_username.is_none() {
+            return Err(Error::SignedOut);
+        }
+        Ok(user)
+    }
+
+    /// Swaps a one-time link's token for a key. That uses the link up, so it is never retried.
+    pub async fn claim(&self, token: &str) -> Result<Claim, Error> {
+        self.json(self.request(Method::GET, &["auth", "claim", token])).await
+    }
+
+    pub(crate) fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// The address of a route under `/api`. Each segment is escaped, so an id cannot change the route.
+    pub(crate) fn url(&self, segments: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        url.set_query(None);
+        url.set_fragment(None);
+        url.path_segments_mut()
+            .expect("an http address has a path")
+            .pop_if_empty()
+            .push("api")
+            .extend(segments);
+        url
+    }
+
+    pub(crate) fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
+        self.http.request(method, self.url(segments))
+    }
+
+    /// Sends `request` with the key, and gives the response if it is a success.
+    pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let kind = self.kind().await?;
+        let request = match (self.key(), kind) {
+            (Some(key), Kind::Rooms) => request.header(AUTHORIZATION, format!("Bearer {key}")),
+            (Some(key), Kind::AutopilotWorker) => request.header(COOKIE, format!("oa_session={key}")),
+            (None, _) => request,
+        };
+        self.dispatch(request).await.map_err(|error| match (error, kind) {
+            (Error::Unauthorized, Kind::AutopilotWorker) => Error::SignedOut,
+            (error, _) => error,
+        })
+    }
+
+    pub(crate) async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
+        self.parse(self.send(request).await?).await
+    }
+
+    pub(crate) async fn parse<T: DeserializeOwned>(&self, response: Response) -> Result<T, Error> {
+        serde_json::from_slice(&self.in_time(response.bytes()).await?)
+            .map_err(|_| Error::Malformed(self.host()))
+    }
+
+    pub(crate) async fn in_time<T>(
+        &self,
+        step: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, Error> {
+        let outcome = within(TIMEOUT, step).await.ok_or_else(|| self.unreachable("timed out"))?;
+        outcome.map_err(|error| self.unreachable(root_cause(&error.without_url())))
+    }
+
+    pub(crate) fn unreachable(&self, cause: impl Into<String>) -> Error {
+        unreachable(&self.base, cause.into())
+    }
+
+    async fn dispatch(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let response = self.in_time(request.send()).await?;
+        match response.status() {
+            status if status.is_success() => Ok(response),
+            StatusCode::UNAUTHORIZED => Err(Error::Unauthorized),
+            StatusCode::TOO_MANY_REQUESTS => {
+                let seconds = response
+                    .headers()
+                    .get(RETRY_AFTER)
+                    .and_then(|value| value.to_str().ok()?.parse::<u16>().ok());
+                Err(Error::RateLimited {
+                    retry_after: seconds.map(|seconds| Duration::from_secs(seconds.into())),
+                })
+            }
+            status => {
+                Err(Error::refusal(status.as_u16(), &self.in_time(response.text()).await.unwrap_or_default()))
+            }
+        }
+    }
+}
+
+fn host(url: &Url) -> String {
+    url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+}
+
+fn unreachable(url: &Url, cause: String) -> Error {
+    Error::Unreachable { host: host(url), cause }
+}

@@ -1,0 +1,89 @@
+//! What can go wrong, each as a sentence with a remedy.
+
+use std::time::Duration;
+
+use autopilot_protocol::plain::{first_characters, plain};
+use serde_json::Value;
+
+/// A failed request.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The address is no HTTP address.
+    #[error("{0:?} is not an http or https address. Give one such as https://worker.example.com.")]
+    BadAddress(String),
+    /// The key could not travel in a header.
+    #[error("The key has characters that no key has. Copy it again.")]
+    BadKey,
+    /// There was no answer.
+    #[error("Cannot reach {host} ({cause}). Check that it is running, and the network.")]
+    Unreachable {
+        /// Who did not answer.
+        host: String,
+        /// What happened instead.
+        cause: String,
+    },
+    /// The key is missing, wrong or revoked.
+    #[error("The key was refused. Open a new sign-in link, or check --key and AUTOPILOT_KEY.")]
+    Unauthorized,
+    /// An Autopilot worker's cookie is missing or expired.
+    #[error(
+        "You are not signed in to the worker. Sign in to it in a browser, and pass the value of its oa_session cookie as --key."
+    )]
+    SignedOut,
+    /// Too many requests.
+    #[error("The backend's rate limit was reached. Try again in a minute.")]
+    RateLimited {
+        /// How long the server asked to wait.
+        retry_after: Option<Duration>,
+    },
+    /// Any other refusal, in the server's words.
+    #[error("{message}")]
+    Refused {
+        /// The HTTP status.
+        status: u16,
+        /// What the server said.
+        message: String,
+    },
+    /// The answer was not what the route gives.
+    #[error("{0} answered with something unexpected. Check that the address is a hub's or a worker's.")]
+    Malformed(String),
+}
+
+impl Error {
+    /// Whether trying again unchanged may work.
+    pub fn is_transient(&self) -> bool {
+        matches!(
+            self,
+            Self::Unreachable { .. } | Self::RateLimited { .. } | Self::Refused { status: 408 | 500.., .. }
+        )
+    }
+
+    /// Whether the route or the thing does not exist.
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Refused { status: 404, .. })
+    }
+
+    /// An error body may be JSON of several shapes, plain text, or a proxy's HTML.
+    pub(crate) fn refusal(status: u16, body: &str) -> Self {
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let said = [&json["error"], &json["error"]["message"], &json["detail"], &json["message"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let message = match said.or((!body.trim_start().starts_with('<')).then_some(body)).map(str::trim) {
+            Some(said) if !said.is_empty() => plain(first_characters(said, 400)).into_owned(),
+            _ => format!("The server answered with status {status}."),
+        };
+        Self::Refused { status, message }
+    }
+}
+
+/// The innermost cause of `error`, which unlike the outer ones names no URL, and so no token.
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    if cfg!(target_arch = "wasm32") {
+        // A browser tells scripts nothing about why a request failed.
+        return "no answer".to_owned();
+    }
+    let innermost =
+        std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string();
+    innermost.split(" (os error").next().unwrap_or_default().to_lowercase()
+}

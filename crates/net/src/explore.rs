@@ -1,0 +1,108 @@
+//! Exploring through a hub, which streams its findings, or an Autopilot worker, which answers once.
+
+use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, Places};
+use autopilot_protocol::repo::Target;
+use futures::channel::mpsc::Sender;
+use futures::{SinkExt, StreamExt};
+use reqwest::Method;
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use serde_json::json;
+use sse_stream::SseByteStream;
+
+use crate::client::TIMEOUT;
+use crate::runtime::within;
+use crate::{Client, Error, Kind};
+
+const EVENT_STREAM: &str = "text/event-stream";
+
+impl Client {
+    /// Sends each finding as it is known. The last is always `Done` or `Failed`.
+    /// A relative path starts from `folder`, or else from the hub's own folder.
+    pub async fn explore(&self, target: &Target, folder: Option<&str>, mut findings: Sender<Finding>) {
+        if let Err(error) = self.try_explore(target, folder, &mut findings).await {
+            // Nobody may be listening any more, which is fine.
+            let _ = findings.send(Finding::Failed(self.explain(error).await.to_string())).await;
+        }
+    }
+
+    async fn try_explore(
+        &self,
+        target: &Target,
+        folder: Option<&str>,
+        findings: &mut Sender<Finding>,
+    ) -> Result<(), Error> {
+        let request = match target {
+            Target::GitHub(name) => {
+                self.request(Method::GET, &["github", "explore"]).query(&[("repo", name.to_string())])
+            }
+            Target::Folder(path) => self
+                .request(Method::GET, &["local", "explore"])
+                .query(&[("path", Some(path.as_str())), ("from", folder)]),
+        };
+        let response = self.send(request.header(ACCEPT, format!("{EVENT_STREAM}, application/json"))).await?;
+        if !response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes()))
+        {
+            for finding in self.parse::<Exploration>(response).await?.into_worker_findings() {
+                let _ = findings.send(finding).await;
+            }
+            return Ok(());
+        }
+        let mut events = std::pin::pin!(SseByteStream::new(response.bytes_stream()));
+        while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
+            // A newer hub may know more kinds of finding.
+            let Ok(finding) = serde_json::from_str::<Finding>(&event.data.unwrap_or_default()) else {
+                continue;
+            };
+            let is_last = finding.is_last();
+            if findings.send(finding).await.is_err() || is_last {
+                return Ok(());
+            }
+        }
+        Err(self.unreachable("the connection was lost"))
+    }
+
+    /// An Autopilot worker answers 500 for several causes, of which only being signed out can be told apart.
+    async fn explain(&self, error: Error) -> Error {
+        let is_worker = self.kind().await == Ok(Kind::AutopilotWorker);
+        match error {
+            Error::Refused { status: 500.., .. }
+                if is_worker && self.user(false).await == Err(Error::SignedOut) =>
+            {
+                Error::SignedOut
+            }
+            Error::Refused { status: status @ 500.., message } if is_worker => {
+                let remedy = "GitHub may have refused it, or it could not read the README. Try again, or explore without --url.";
+                Error::Refused {
+                    status,
+                    message: format!("The worker failed ({}). {remedy}", message.trim_end_matches('.')),
+                }
+            }
+            Error::Refused { status: 404, .. } => Error::Refused {
+                status: 404,
+                message: format!(
+                    "{} does not explore repositories. Leave out --url to use the built-in hub.",
+                    self.host()
+                ),
+            },
+            other => other,
+        }
+    }
+
+    /// The user's repositories, most recently pushed first.
+    pub async fn own_repos(&self) -> Result<Vec<OwnRepo>, Error> {
+        self.json(self.request(Method::GET, &["repos"])).await
+    }
+
+    pub(crate) async fn places(&self, folder: Option<&str>) -> Result<Places, Error> {
+        self.json(self.request(Method::GET, &["local", "places"]).query(&[("from", folder)])).await
+    }
+
+    pub(crate) async fn remember(&self, target: &Target) -> Result<(), Error> {
+        self.send(self.request(Method::POST, &["local", "recent"]).json(&json!({"target": target})))
+            .await
+            .map(drop)
+    }
+}

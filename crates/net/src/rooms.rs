@@ -1,0 +1,120 @@
+//! The room routes.
+
+use std::time::Duration;
+
+use autopilot_protocol::access::{Link, MadeLink, NewLink};
+use autopilot_protocol::room::{Frame, NewEvent, NewMessage, Page, Record, Room};
+use reqwest::Method;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::backoff::Backoff;
+use crate::runtime::sleep;
+use crate::{Client, Error};
+
+/// A worker's rate limit is a fixed minute, and it does not say when that ends.
+const PATIENCE_WITH_RATE_LIMITS: Duration = Duration::from_secs(70);
+/// Enough for a hub to restart.
+const PATIENCE_WITH_FAILURES: Duration = Duration::from_secs(5);
+
+/// A key under which a post counts once, however often it is sent.
+pub fn new_idempotency_key() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+impl Client {
+    /// Every room.
+    pub async fn rooms(&self) -> Result<Vec<Room>, Error> {
+        self.json(self.request(Method::GET, &["rooms"])).await
+    }
+
+    /// Makes a room, retrying for a while.
+    pub async fn create_room(&self, name: &str) -> Result<Room, Error> {
+        self.post_patiently(&["rooms"], &json!({"name": name})).await
+    }
+
+    /// Posts a message, retrying for a while, and gives it as stored.
+    pub async fn send_message(&self, room: &str, message: &NewMessage) -> Result<Value, Error> {
+        self.post_patiently(&["rooms", room, "messages"], message).await
+    }
+
+    /// Posts an event, retrying for a while, and gives it as stored.
+    pub async fn push_event(&self, room: &str, event: &NewEvent) -> Result<Value, Error> {
+        self.post_patiently(&["rooms", room, "events"], event).await
+    }
+
+    /// Every message, as the backend gives them.
+    pub async fn messages(&self, room: &str) -> Result<Vec<Value>, Error> {
+        self.json(self.request(Method::GET, &["rooms", room, "messages"])).await
+    }
+
+    /// The next records after `since_seq`, as the backend gives them. None are left when it is empty.
+    pub async fn records(&self, room: &str, since_seq: u64) -> Result<Vec<Value>, Error> {
+        self.json(self.request(Method::GET, &["rooms", room, "records"]).query(&[("since_seq", since_seq)]))
+            .await
+    }
+
+    /// The latest records before `before_seq`. Kinds that this version does not know are left out.
+    pub async fn page(&self, room: &str, before_seq: Option<u64>) -> Result<Page, Error> {
+        let request =
+            self.request(Method::GET, &["rooms", room, "timeline"]).query(&[("before_seq", before_seq)]);
+        let Page { records, older, last_seq, board, now } = self.json::<Page<Value>>(request).await?;
+        Ok(Page { records: records.iter().filter_map(record).collect(), older, last_seq, board, now })
+    }
+
+    /// Makes a one-time link.
+    pub async fn share(&self, link: &NewLink) -> Result<MadeLink, Error> {
+        self.json(self.request(Method::POST, &["auth", "share"]).json(link)).await
+    }
+
+    pub(crate) async fn links(&self) -> Result<Vec<Link>, Error> {
+        self.json(self.request(Method::GET, &["auth", "links"])).await
+    }
+
+    pub(crate) async fn revoke(&self, id: &str) -> Result<(), Error> {
+        self.send(self.request(Method::DELETE, &["auth", "links", id])).await.map(drop)
+    }
+
+    pub(crate) async fn post<T: DeserializeOwned>(
+        &self,
+        route: &[&str],
+        key: &str,
+        body: &impl Serialize,
+    ) -> Result<T, Error> {
+        self.json(self.request(Method::POST, route).header("Idempotency-Key", key).json(body)).await
+    }
+
+    async fn post_patiently<T: DeserializeOwned>(
+        &self,
+        route: &[&str],
+        body: &impl Serialize,
+    ) -> Result<T, Error> {
+        let (key, mut backoff, mut waited) = (new_idempotency_key(), Backoff::new(), Duration::ZERO);
+        loop {
+            let error = match self.post(route, &key, body).await {
+                Err(error) if error.is_transient() => error,
+                outcome => return outcome,
+            };
+            let delay = backoff.delay(&error);
+            waited += delay;
+            if waited
+                > if matches!(error, Error::RateLimited { .. }) {
+                    PATIENCE_WITH_RATE_LIMITS
+                } else {
+                    PATIENCE_WITH_FAILURES
+                }
+            {
+                return Err(error);
+            }
+            sleep(delay).await;
+        }
+    }
+}
+
+pub(crate) fn record(value: &Value) -> Option<Record> {
+    match Frame::from_json(value)? {
+        Frame::Record(record) => Some(record),
+        Frame::Notice(_) => None,
+    }
+}

@@ -1,0 +1,87 @@
+//! Keys, roles and the links that hand them out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+
+/// What a key may do. Each role may do all that the ones before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// Reads.
+    Viewer,
+    /// Posts.
+    Agent,
+    /// Steers, approves, and hands out keys.
+    Operator,
+}
+
+/// The body of `POST /api/auth/share`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NewLink {
+    /// The room that the link opens. A viewer sees no other.
+    pub room_id: Option<String>,
+    /// The role that it grants. By default, the caller's own.
+    pub role: Option<Role>,
+    /// How long it can be claimed.
+    pub expires_in_s: Option<u64>,
+}
+
+/// A link that was just made. Its token is never shown again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MadeLink {
+    /// What [`Link::id`] will be.
+    #[serde(default)]
+    pub id: String,
+    /// The secret part of the address.
+    pub token: String,
+    /// The address to open.
+    pub url: String,
+    /// When it can no longer be claimed.
+    #[serde(default)]
+    pub expires_at: Option<Timestamp>,
+}
+
+/// A link that still grants something.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    /// Names it for revoking.
+    pub id: String,
+    /// What it grants.
+    pub role: Role,
+    /// The room that it opens.
+    pub room_id: Option<String>,
+    /// When it was made.
+    pub created_at: Timestamp,
+    /// Whether a browser holds its key.
+    pub claimed: bool,
+}
+
+/// The reply to `GET /api/auth/claim/{token}`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    /// The new key.
+    pub api_key: String,
+    /// The room to open.
+    pub room_id: Option<String>,
+}
+
+/// The reply to `GET /api/auth/me`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct User {
+    /// The user's name on GitHub.
+    pub github_username: Option<String>,
+    /// What to call them.
+    pub name: Option<String>,
+    /// What their key may do.
+    pub role: Option<Role>,
+}
+
+impl User {
+    /// What to call them, if anything is known.
+    pub fn display_name(&self) -> Option<&str> {
+        self.name.as_deref().or(self.github_username.as_deref())
+    }
+}

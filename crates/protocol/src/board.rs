@@ -1,0 +1,242 @@
+//! Who is doing what: agents and tasks, folded from a room's records.
+//!
+//! Each fact carries the sequence number that set it, and the highest wins. So merging is the same
+//! in any order and any number of times, and the hub's summary merges with live frames.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+
+/// An agent that is silent this long is offline.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(120);
+
+/// A value, and the sequence number that set it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Latest<T> {
+    /// When it was set.
+    pub seq: u64,
+    /// What it was set to.
+    pub value: T,
+}
+
+type Fact<T> = Option<Latest<T>>;
+
+fn merge_fact<T>(fact: &mut Fact<T>, other: Fact<T>) {
+    if other.as_ref().map(|other| other.seq) > fact.as_ref().map(|fact| fact.seq) {
+        *fact = other;
+    }
+}
+
+/// The value of a fact, if it is known.
+pub fn known<T>(fact: &Fact<T>) -> Option<&T> {
+    fact.as_ref().map(|fact| &fact.value)
+}
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Ready for work.
+    Idle,
+    /// At work.
+    Working,
+    /// It needs a person's answer. An agent cannot say this of itself.
+    Waiting,
+    /// It cannot go on.
+    Stuck,
+    /// Gone.
+    Offline,
+}
+
+impl Status {
+    /// The status that an agent may report under `name`.
+    pub fn reported(name: &str) -> Option<Self> {
+        [Self::Idle, Self::Working, Self::Stuck, Self::Offline]
+            .into_iter()
+            .find(|status| status.describe() == name)
+    }
+
+    /// The status in words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Working => "working",
+            Self::Waiting => "waiting for you",
+            Self::Stuck => "stuck",
+            Self::Offline => "offline",
+        }
+    }
+}
+
+/// How many of an agent's tool calls have not ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenCalls {
+    /// All of them.
+    pub total: u32,
+    /// Those that wait for a person.
+    pub awaiting_approval: u32,
+}
+
+/// What is known of an agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Agent {
+    /// Its last sign of life, on the backend's clock.
+    pub last_seen: Fact<Timestamp>,
+    /// The colour that it asked for.
+    pub color: Fact<String>,
+    /// The status that it last claimed.
+    pub said: Fact<Status>,
+    /// What it added to its last change of status.
+    pub detail: Fact<Option<String>>,
+    /// Its latest event other than a bare heartbeat: the message if that was an error.
+    pub error: Fact<Option<String>>,
+    /// Its calls.
+    pub open_calls: Fact<OpenCalls>,
+    /// Tokens read so far.
+    pub tokens_in: Fact<u64>,
+    /// Tokens written so far.
+    pub tokens_out: Fact<u64>,
+    /// Dollars spent so far.
+    pub cost_usd: Fact<f64>,
+}
+
+/// An agent's status at some moment, with the reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// The status to show.
+    pub status: Status,
+    /// A few words more.
+    pub note: Option<String>,
+    /// When this changes if nothing is heard.
+    pub changes_at: Option<Timestamp>,
+}
+
+impl Agent {
+    /// Takes in whatever `other` knows that is newer.
+    pub fn merge(&mut self, other: Self) {
+        merge_fact(&mut self.last_seen, other.last_seen);
+        merge_fact(&mut self.color, other.color);
+        merge_fact(&mut self.said, other.said);
+        merge_fact(&mut self.detail, other.detail);
+        merge_fact(&mut self.error, other.error);
+        merge_fact(&mut self.open_calls, other.open_calls);
+        merge_fact(&mut self.tokens_in, other.tokens_in);
+        merge_fact(&mut self.tokens_out, other.tokens_out);
+        merge_fact(&mut self.cost_usd, other.cost_usd);
+    }
+
+    /// The first rule that applies at `now`, on the backend's clock.
+    pub fn standing(&self, now: Timestamp) -> Standing {
+        let last_seen = self.last_seen.unwrap_or(Latest { seq: 0, value: now });
+        let silence = now.since(last_seen.value);
+        let minutes = silence.as_secs() / 60;
+        let after = |minutes: u64| Some(last_seen.value + Duration::from_secs(60 * minutes));
+        let calls = known(&self.open_calls).copied().unwrap_or_default();
+        let error = known(&self.error).cloned().flatten();
+        let detail = known(&self.detail).cloned().flatten();
+        // An agent that speaks after saying goodbye is back.
+        let said = self
+            .said
+            .filter(|said| said.value != Status::Offline || said.seq >= last_seen.seq)
+            .map(|said| said.value);
+
+        let (status, note, changes_at) = if said == Some(Status::Offline) {
+            (Status::Offline, detail, None)
+        } else if calls.awaiting_approval > 0 {
+            (Status::Waiting, None, None)
+        } else if said == Some(Status::Stuck) || error.is_some() {
+            (Status::Stuck, error.or(detail), None)
+        } else if silence >= SILENCE_LIMIT {
+            let (count, unit, unit_minutes) = match minutes {
+                ..120 => (minutes, "min", 1),
+                120..2880 => (minutes / 60, "h", 60),
+                _ => (minutes / 1440, "days", 1440),
+            };
+            (
+                Status::Offline,
+                Some(format!("no signal for {count} {unit}")),
+                after((count + 1) * unit_minutes),
+            )
+        } else if calls.total > 0 || said == Some(Status::Working) {
+            let note = if minutes > 0 {
+                Some(format!("quiet for {minutes} min"))
+            } else {
+                detail.filter(|_| said == Some(Status::Working))
+            };
+            (Status::Working, note, after(minutes + 1))
+        } else {
+            (
+                Status::Idle,
+                detail.filter(|_| said == Some(Status::Idle)),
+                Some(last_seen.value + SILENCE_LIMIT),
+            )
+        };
+        Standing { status, note, changes_at }
+    }
+}
+
+/// What is known of a task.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Task {
+    /// The agent that last reported on it.
+    pub agent: Fact<String>,
+    /// What it is about.
+    pub subject: Fact<String>,
+    /// Its status, in the agent's words.
+    pub status: Fact<String>,
+    /// How far along it is, in the agent's words or as a percentage.
+    pub progress: Fact<String>,
+}
+
+impl Task {
+    /// Takes in whatever `other` knows that is newer.
+    pub fn merge(&mut self, other: Self) {
+        merge_fact(&mut self.agent, other.agent);
+        merge_fact(&mut self.subject, other.subject);
+        merge_fact(&mut self.status, other.status);
+        merge_fact(&mut self.progress, other.progress);
+    }
+
+    /// Whether it is finished.
+    pub fn is_done(&self) -> bool {
+        known(&self.status)
+            .is_some_and(|status| matches!(status.as_str(), "completed" | "complete" | "done" | "finished"))
+    }
+}
+
+/// Agents by name and tasks by id.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Board {
+    /// By name.
+    pub agents: BTreeMap<String, Agent>,
+    /// By id.
+    pub tasks: BTreeMap<String, Task>,
+}
+
+impl Board {
+    /// A board that knows one agent.
+    pub fn of_agent(name: impl Into<String>, agent: Agent) -> Self {
+        Self { agents: BTreeMap::from([(name.into(), agent)]), tasks: BTreeMap::new() }
+    }
+
+    /// Takes in whatever `other` knows that is newer.
+    pub fn merge(&mut self, other: Self) {
+        other.agents.into_iter().for_each(|(name, agent)| self.agents.entry(name).or_default().merge(agent));
+        other.tasks.into_iter().for_each(|(id, task)| self.tasks.entry(id).or_default().merge(task));
+    }
+
+    /// The subject of the unfinished task that `agent` last reported on.
+    pub fn current_task(&self, agent: &str) -> Option<&str> {
+        let own = self
+            .tasks
+            .values()
+            .filter(|task| !task.is_done() && known(&task.agent).is_some_and(|name| name == agent));
+        known(&own.max_by_key(|task| task.agent.as_ref().map(|agent| agent.seq))?.subject).map(String::as_str)
+    }
+}

@@ -1,0 +1,19 @@
+//! Wire types, their rules, and one decoder per backend dialect.
+//!
+//! Nothing here does I/O, so the hub, the client and a Worker build can all share it.
+//! Every dialect is decoded to the same [`op::Op`]s, which is why a new backend touches no view.
+
+pub mod access;
+pub mod board;
+pub mod client;
+pub mod explore;
+pub mod op;
+pub mod plain;
+pub mod recording;
+pub mod redact;
+pub mod repo;
+pub mod room;
+pub mod supervisor;
+mod time;
+
+pub use time::Timestamp;

@@ -1,0 +1,221 @@
+//! Changes to a conversation. History, the live stream and reconnects overlap, so applying
+//! an op twice, or ops in another order, must end in the same state.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Timestamp;
+use crate::board::Board;
+
+/// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place(pub u64, pub u64);
+
+/// One change.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    /// A whole message, which replaces whatever was streamed in its place.
+    Say(Place, Utterance),
+    /// More of an assistant's message, starting at byte `offset`.
+    Stream {
+        /// The message.
+        place: Place,
+        /// Who writes it.
+        sender: String,
+        /// How much of it came before.
+        offset: usize,
+        /// The new text.
+        text: String,
+    },
+    /// News of a tool call.
+    Call(Place, Box<CallUpdate>),
+    /// A run is over, so its open calls are cancelled.
+    EndRun(String),
+    /// News of agents and tasks.
+    Board(Board),
+}
+
+/// Whose message it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Voice {
+    /// A person.
+    User,
+    /// An agent.
+    Assistant,
+    /// The product, in passing.
+    System,
+    /// The product, about a failure.
+    Error,
+}
+
+/// Who an entry is from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Author {
+    /// Their name.
+    pub name: String,
+    /// The colour that they asked for, unchecked.
+    pub color: Option<String>,
+}
+
+impl Author {
+    /// An author who asked for no colour.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), color: None }
+    }
+}
+
+/// A message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Utterance {
+    /// Its kind.
+    pub voice: Voice,
+    /// Who said it, where that is worth showing.
+    pub author: Option<Author>,
+    /// Markdown for users and assistants, else plain text.
+    pub text: String,
+    /// When, if that is known.
+    pub at: Option<Timestamp>,
+}
+
+impl Utterance {
+    /// A message with no author or time.
+    pub fn new(voice: Voice, text: impl Into<String>) -> Self {
+        Self { voice, author: None, text: text.into(), at: None }
+    }
+}
+
+/// Where a tool call stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallState {
+    /// Announced, but not started.
+    Pending,
+    /// Waiting for a person.
+    AwaitingApproval,
+    /// At work.
+    Running,
+    /// It returned.
+    Completed,
+    /// It raised an error.
+    Failed,
+    /// A person or a rule refused it.
+    Denied,
+    /// Its run ended first. A late outcome still replaces this.
+    Cancelled,
+}
+
+impl CallState {
+    /// Every state.
+    pub const ALL: [Self; 7] = [
+        Self::Pending,
+        Self::AwaitingApproval,
+        Self::Running,
+        Self::Completed,
+        Self::Failed,
+        Self::Denied,
+        Self::Cancelled,
+    ];
+
+    /// Whether the call has yet to end.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::AwaitingApproval | Self::Running)
+    }
+
+    /// Of two reports about one call, the one with the greater weight stands: the first outcome,
+    /// else a cancellation, else the latest open state. `order` is the report's place in its stream.
+    pub fn weight(self, order: u64) -> (u8, u64) {
+        match self {
+            Self::Pending | Self::AwaitingApproval | Self::Running => (0, order),
+            Self::Cancelled => (1, u64::MAX - order),
+            Self::Completed | Self::Failed | Self::Denied => (2, u64::MAX - order),
+        }
+    }
+
+    /// The state in words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::AwaitingApproval => "awaiting approval",
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Denied => "denied",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+/// How serious a log line is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LogLevel {
+    /// Detail.
+    Debug,
+    /// Something to look at.
+    #[serde(alias = "warning")]
+    Warn,
+    /// Something went wrong.
+    Error,
+    /// Progress, and any level that is not known.
+    #[default]
+    #[serde(other)]
+    Info,
+}
+
+/// A line that a tool wrote while it ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogLine {
+    /// The text.
+    pub message: String,
+    /// How serious it is.
+    #[serde(default)]
+    pub level: LogLevel,
+}
+
+/// What a report says about a call. Whatever is absent stays as it was.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CallReport {
+    /// The call's id, which is unique within its run.
+    pub id: String,
+    /// The run that it belongs to.
+    pub run_id: String,
+    /// The tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The new state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<CallState>,
+    /// The arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Value>,
+    /// What it returned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    /// Why it failed, was denied or was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// More about the error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_details: Option<Value>,
+    /// How long it took, as its runner measured it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u64>,
+    /// One more log line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<LogLine>,
+}
+
+/// A report, with where and when it was made.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CallUpdate {
+    /// Its place in its stream. A repeat has the same one.
+    pub order: u64,
+    /// When, on the backend's clock.
+    pub at: Timestamp,
+    /// Whose call it is, where that is worth showing.
+    pub author: Option<Author>,
+    /// The news.
+    pub report: CallReport,
+}

@@ -1,0 +1,251 @@
+//! Rooms on the wire: the Rooms worker's messages, agent events and tool calls, under one sequence number.
+
+mod decode;
+mod post;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use decode::{Activity, EventKind};
+pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp, room_name};
+
+use crate::Timestamp;
+use crate::board::{Agent, Board, OpenCalls};
+use crate::op::CallReport;
+
+/// The exact bytes that keep a socket alive.
+pub const PING: &str = r#"{"type":"ping"}"#;
+/// The answer to [`PING`].
+pub const PONG: &str = r#"{"type":"pong"}"#;
+
+/// A room, with enough to show it in a list.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Room {
+    /// Its id.
+    pub id: String,
+    /// Its name.
+    pub name: String,
+    /// When it was made.
+    pub created_at: Timestamp,
+    /// The sequence number of its latest record.
+    pub last_seq: u64,
+    /// How many messages it has.
+    pub message_count: u64,
+    /// Its agents by name.
+    pub agents: BTreeMap<String, Agent>,
+}
+
+/// Whether a person or an agent wrote a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SenderType {
+    /// A person.
+    #[default]
+    Human,
+    /// An agent.
+    Agent,
+}
+
+/// A chat message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// Its id.
+    pub id: String,
+    /// Its room.
+    pub room_id: String,
+    /// Who wrote it, in their own words.
+    pub sender: String,
+    /// What kind of sender that is.
+    #[serde(default)]
+    pub sender_type: SenderType,
+    /// Markdown.
+    pub content: String,
+    /// The sender's colour, unchecked.
+    pub color: Option<String>,
+    /// Its place in the room.
+    pub seq: u64,
+    /// When it was stored.
+    pub created_at: Option<Timestamp>,
+    /// The key that it was posted with, by which its sender knows it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<String>,
+}
+
+/// Something that an agent reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentEvent {
+    /// Its id.
+    pub id: String,
+    /// Its room.
+    pub room_id: String,
+    /// The agent's name.
+    pub agent: String,
+    /// The type as sent, since unknown ones are kept. See [`AgentEvent::kind`].
+    pub event_type: String,
+    /// What it says.
+    #[serde(default)]
+    pub data: Map<String, Value>,
+    /// When it was stored. The agent's own clock is never used.
+    pub created_at: Timestamp,
+    /// The agent's colour, unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color: Option<String>,
+    /// Its place in the room.
+    #[serde(default)]
+    pub seq: u64,
+}
+
+/// One report about a tool call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallRecord {
+    /// Its room.
+    pub room_id: String,
+    /// Its place in the room.
+    pub seq: u64,
+    /// The place of the call's first report, which is where its card goes.
+    pub call_seq: u64,
+    /// Whose call it is.
+    pub agent: String,
+    /// The agent's colour, unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color: Option<String>,
+    /// When it was stored.
+    pub created_at: Timestamp,
+    /// The agent's open calls once this is counted.
+    pub open_calls: OpenCalls,
+    /// Whether the hub wrote this to close a call, in which case it is no sign of life.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_hub: bool,
+    /// The news.
+    #[serde(flatten)]
+    pub report: CallReport,
+}
+
+/// Anything that a room stores. It is also the frame that announces it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Record {
+    /// A chat message.
+    Message(Message),
+    /// An agent event.
+    AgentEvent {
+        /// The event.
+        event: AgentEvent,
+    },
+    /// A report about a tool call.
+    ToolCall {
+        /// The report.
+        call: Box<CallRecord>,
+    },
+}
+
+impl Record {
+    /// Its place in the room.
+    pub fn seq(&self) -> u64 {
+        match self {
+            Self::Message(message) => message.seq,
+            Self::AgentEvent { event } => event.seq,
+            Self::ToolCall { call } => call.seq,
+        }
+    }
+
+    /// When it was stored.
+    pub fn created_at(&self) -> Option<Timestamp> {
+        match self {
+            Self::Message(message) => message.created_at,
+            Self::AgentEvent { event } => Some(event.created_at),
+            Self::ToolCall { call } => Some(call.created_at),
+        }
+    }
+}
+
+/// A frame that is not a [`Record`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Notice {
+    /// In the lobby: the backend's clock, sent on opening and after each pong.
+    Clock {
+        /// Its time.
+        now: Timestamp,
+    },
+    /// In the lobby: there is a new room.
+    RoomCreated(Room),
+    /// In the lobby: something happened in a room.
+    RoomUpdated(Room),
+    /// A room is gone.
+    RoomDeleted {
+        /// Which, in the lobby.
+        #[serde(default)]
+        id: String,
+    },
+}
+
+/// A frame from a room's socket or the lobby's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Frame {
+    /// Something stored.
+    Record(Record),
+    /// Something else.
+    Notice(Notice),
+}
+
+impl Frame {
+    /// The frame in `value`, unless it is of a kind that this version does not know.
+    pub fn from_json(value: &Value) -> Option<Self> {
+        // The older Rooms worker sends messages with no type.
+        if value.get("type").is_none_or(Value::is_null) {
+            return Message::deserialize(value).ok().map(|message| Self::Record(Record::Message(message)));
+        }
+        Record::deserialize(value)
+            .map(Self::Record)
+            .or_else(|_| Notice::deserialize(value).map(Self::Notice))
+            .ok()
+    }
+}
+
+/// The reply of `GET /api/rooms/{id}/timeline`: the latest records before some sequence number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page<R = Record> {
+    /// Oldest first.
+    pub records: Vec<R>,
+    /// The `before_seq` of the page before this one, if there is one.
+    pub older: Option<u64>,
+    /// The room's latest sequence number, from which a socket can go on.
+    pub last_seq: u64,
+    /// Agents and tasks as of `last_seq`.
+    pub board: Board,
+    /// The backend's clock.
+    pub now: Timestamp,
+}
+
+impl<R> Default for Page<R> {
+    fn default() -> Self {
+        Self {
+            records: Vec::new(),
+            older: None,
+            last_seq: 0,
+            board: Board::default(),
+            now: Timestamp::default(),
+        }
+    }
+}
+
+/// The first line of an export. Each further line is a [`Record`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "autopilot-room")]
+pub struct ExportHeader {
+    /// [`ExportHeader::VERSION`] when it was written.
+    pub version: u32,
+    /// The room's id.
+    pub id: String,
+    /// The room's name.
+    pub name: String,
+}
+
+impl ExportHeader {
+    /// The format that this release writes, and the newest that it reads.
+    pub const VERSION: u32 = 1;
+}

@@ -1,0 +1,299 @@
+//! The Supervisor's server-sent events, as ops.
+//!
+//! A run is one group of places: the user's message, the cards in order of arrival, the reply, and
+//! then any closing remark. So a card comes before the reply even if it is replayed after it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Timestamp;
+use crate::board::{Agent, Board, Latest, Status};
+use crate::op::{Author, CallReport, CallState, CallUpdate, LogLine, Op, Place, Utterance, Voice};
+use crate::redact::{redact, redact_json};
+
+const SUPERVISOR: &str = "supervisor";
+const QUESTION_SLOT: u64 = 0;
+const REPLY_SLOT: u64 = 1 << 32;
+/// Followed by one slot for each worker.
+const CLOSING_SLOT: u64 = REPLY_SLOT + 1;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Envelope {
+    /// Only `connected` has it here.
+    run_id: Option<u64>,
+    timestamp: Option<Timestamp>,
+    payload: Option<Payload>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    run_id: Option<u64>,
+    job_id: Option<u64>,
+    task: Option<String>,
+    token: Option<String>,
+    status: Option<String>,
+    message: Option<String>,
+    level: Option<crate::op::LogLevel>,
+    summary: Option<String>,
+    result: Option<Value>,
+    result_preview: Option<String>,
+    error: Option<String>,
+    error_details: Option<Value>,
+    duration_ms: Option<f64>,
+    tool_call_id: Option<String>,
+    tool_name: Option<String>,
+    tool_args: Option<Value>,
+    tool_args_preview: Option<String>,
+}
+
+#[derive(Default)]
+struct Run {
+    slots: HashMap<(Option<u64>, String), u64>,
+    jobs: BTreeSet<u64>,
+    streamed_bytes: usize,
+    is_over: bool,
+}
+
+/// Decodes the events of one conversation, across any number of streams.
+#[derive(Default)]
+pub struct Decoder {
+    runs: HashMap<u64, Run>,
+    /// The run of the open stream. Replayed events do not name theirs.
+    current_run: Option<u64>,
+    seen_ids: BTreeSet<u64>,
+    order: u64,
+    now: Timestamp,
+    /// Events that were malformed or of an unknown kind.
+    pub skipped: usize,
+}
+
+impl Decoder {
+    /// Notes that a stream opens: of `run`, or else a chat, which will name its run itself.
+    pub fn open_stream(&mut self, run: Option<u64>) {
+        self.current_run = run;
+    }
+
+    /// The time of the latest event.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    /// The rows of a history reply, which has no ids: they go before all runs, from row `offset`.
+    /// Once a run has been seen they would only repeat it.
+    pub fn history(&self, reply: &Value, offset: u64) -> Vec<Op> {
+        let rows = reply["messages"].as_array().filter(|_| self.runs.is_empty()).into_iter().flatten();
+        let message = |(row, slot): (&Value, u64)| {
+            let text = row["content"].as_str().filter(|content| !content.is_empty())?;
+            let voice = if row["role"] == "user" { Voice::User } else { Voice::Assistant };
+            Some(Op::Say(
+                Place(0, slot),
+                utterance(voice, text, Timestamp::deserialize(&row["timestamp"]).ok()),
+            ))
+        };
+        rows.zip(offset..).filter_map(message).collect()
+    }
+
+    /// Decodes one event. Stored events have an `id`, and give nothing the second time.
+    pub fn event(&mut self, name: &str, id: Option<u64>, data: &str) -> Vec<Op> {
+        if id.is_some_and(|id| self.seen_ids.contains(&id)) {
+            return Vec::new();
+        }
+        let ops = serde_json::from_str(data).ok().and_then(|envelope| self.decode(name, envelope));
+        match ops {
+            Some(_) => self.seen_ids.extend(id),
+            None => self.skipped += 1,
+        }
+        ops.unwrap_or_default()
+    }
+
+    /// Ends every run, as nothing more will be heard of them.
+    pub fn close(&self) -> Vec<Op> {
+        self.runs.keys().flat_map(|run| self.end_with_workers(*run)).collect()
+    }
+
+    fn decode(&mut self, name: &str, envelope: Envelope) -> Option<Vec<Op>> {
+        let payload = envelope.payload.unwrap_or_default();
+        self.now = self.now.max(envelope.timestamp.unwrap_or_default());
+        self.order += 1;
+        match name {
+            "connected" => {
+                self.current_run = envelope.run_id;
+                return Some(Vec::new());
+            }
+            "heartbeat"
+            | "supervisor_thinking"
+            | "supervisor_heartbeat"
+            | "run_created"
+            | "run_updated"
+            | "agent_updated" => {
+                return Some(Vec::new());
+            }
+            _ => {}
+        }
+        let run = payload.run_id.or(self.current_run)?;
+        self.runs.entry(run).or_default().jobs.extend(payload.job_id);
+        let at = envelope.timestamp;
+        let say = |slot, voice, text: &str| Op::Say(Place(run, slot), utterance(voice, text, at));
+        let job_slot = payload.job_id.map(|job| CLOSING_SLOT.saturating_add(job).saturating_add(1));
+        Some(match name {
+            "supervisor_started" => {
+                vec![
+                    say(QUESTION_SLOT, Voice::User, &payload.task?),
+                    self.status(None, Status::Working, None),
+                ]
+            }
+            "supervisor_token" => self.token(run, payload.token?),
+            "supervisor_complete" | "supervisor_deferred" | "error" => self.closing(run, name, payload, at),
+            "worker_spawned" | "worker_started" => {
+                vec![self.status(Some(payload.job_id?), Status::Working, None)]
+            }
+            "worker_complete" => {
+                let job = payload.job_id?;
+                let mut ops =
+                    vec![Op::EndRun(run_name(run, Some(job))), self.status(Some(job), Status::Offline, None)];
+                if payload.status.as_deref() == Some("failed") {
+                    let cause = payload.error.as_deref().unwrap_or("it gave no reason");
+                    ops.push(say(job_slot?, Voice::Error, &format!("Worker {job} failed: {cause}")));
+                }
+                ops
+            }
+            "worker_summary_ready" => vec![say(job_slot?, Voice::System, &payload.summary?)],
+            _ => vec![self.tool(run, name.split_once("_tool_")?.1, payload, at.unwrap_or(self.now))?],
+        })
+    }
+
+    fn token(&mut self, run_id: u64, text: String) -> Vec<Op> {
+        let run = self.runs.entry(run_id).or_default();
+        if text.is_empty() || run.is_over {
+            return Vec::new();
+        }
+        let offset = run.streamed_bytes;
+        run.streamed_bytes += text.len();
+        vec![Op::Stream { place: Place(run_id, REPLY_SLOT), sender: SUPERVISOR.to_owned(), offset, text }]
+    }
+
+    fn closing(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<Op> {
+        let say = |slot, voice, text: &str| Op::Say(Place(run, slot), utterance(voice, text, at));
+        // A cancelled or deferred run can arrive as `error`, so the status decides.
+        let status = payload.status.as_deref();
+        if name == "supervisor_deferred" || status == Some("deferred") {
+            return vec![say(CLOSING_SLOT, Voice::System, "Still working in the background.")];
+        }
+        if std::mem::replace(&mut self.runs.entry(run).or_default().is_over, true) {
+            return Vec::new();
+        }
+        let (mut ops, line, error) = match (name, status) {
+            (_, Some("cancelled")) => {
+                (self.end_with_workers(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
+            }
+            ("error", _) => {
+                let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
+                (self.end_with_workers(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
+            }
+            // Workers go on after the reply. The one-event stream of a finished run has no duration,
+            // and its `result` is the conversation's latest answer, not this run's.
+            _ => {
+                let reply = payload
+                    .result
+                    .as_ref()
+                    .and_then(Value::as_str)
+                    .filter(|text| !text.is_empty() && payload.duration_ms.is_some());
+                self.runs.entry(run).or_default().is_over = reply.is_some();
+                (
+                    vec![Op::EndRun(run_name(run, None))],
+                    reply.map(|text| say(REPLY_SLOT, Voice::Assistant, text)),
+                    None,
+                )
+            }
+        };
+        ops.extend(line);
+        ops.push(self.status(None, Status::Idle, error));
+        ops
+    }
+
+    fn tool(&mut self, run_id: u64, stage: &str, payload: Payload, at: Timestamp) -> Option<Op> {
+        let state = match stage {
+            "started" => Some(CallState::Running),
+            "completed" => Some(CallState::Completed),
+            "failed" => Some(CallState::Failed),
+            "progress" => None,
+            _ => return None,
+        };
+        let (id, job) = (payload.tool_call_id?, payload.job_id);
+        let slots = &mut self.runs.entry(run_id).or_default().slots;
+        let next_slot = slots.len() as u64 + 1;
+        let slot = *slots.entry((job, id.clone())).or_insert(next_slot);
+        // The raw result is cut at 2,000 characters, so it is JSON only if it still parses.
+        let raw = payload
+            .result
+            .and_then(|result| result["raw"].as_str().map(str::to_owned))
+            .or(payload.result_preview);
+        let parsed = |raw: String| {
+            serde_json::from_str(&raw)
+                .ok()
+                .filter(|value: &Value| value.is_object() || value.is_array())
+                .unwrap_or(Value::String(raw))
+        };
+        let mut report = CallReport {
+            id,
+            run_id: run_name(run_id, job),
+            name: payload.tool_name,
+            state,
+            // A worker's calls have only the preview, which is Python notation.
+            input: payload.tool_args.or(payload.tool_args_preview.map(Value::String)),
+            result: raw.map(parsed),
+            error: payload.error.map(|error| redact(&error).into_owned()),
+            error_details: payload.error_details,
+            duration_ms: payload.duration_ms.map(|duration| duration as u64),
+            log: (payload.message.filter(|_| state.is_none())).map(|message| LogLine {
+                message: redact(&message).into_owned(),
+                level: payload.level.unwrap_or_default(),
+            }),
+        };
+        [&mut report.input, &mut report.result, &mut report.error_details]
+            .into_iter()
+            .flatten()
+            .for_each(redact_json);
+        let update =
+            CallUpdate { order: self.order, at, author: Some(Author::named(agent_name(job))), report };
+        Some(Op::Call(Place(run_id, slot), Box::new(update)))
+    }
+
+    fn end_with_workers(&self, run: u64) -> Vec<Op> {
+        let jobs = self.runs.get(&run).into_iter().flat_map(|run| run.jobs.iter().copied().map(Some));
+        jobs.chain([None]).map(|job| Op::EndRun(run_name(run, job))).collect()
+    }
+
+    fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> Op {
+        let seq = self.order;
+        let agent = Agent {
+            last_seen: Some(Latest { seq, value: self.now }),
+            said: Some(Latest { seq, value: status }),
+            error: Some(Latest { seq, value: error }),
+            ..Agent::default()
+        };
+        Op::Board(Board::of_agent(agent_name(job), agent))
+    }
+}
+
+fn utterance(voice: Voice, text: &str, at: Option<Timestamp>) -> Utterance {
+    let author = match voice {
+        Voice::User => Some(Author::named("you")),
+        Voice::Assistant => Some(Author::named(SUPERVISOR)),
+        Voice::System | Voice::Error => None,
+    };
+    Utterance { voice, author, text: redact(text).into_owned(), at }
+}
+
+fn agent_name(job: Option<u64>) -> String {
+    job.map_or_else(|| SUPERVISOR.to_owned(), |job| format!("worker {job}"))
+}
+
+/// A worker's calls are a run of their own, since they outlive the supervisor's reply.
+fn run_name(run: u64, job: Option<u64>) -> String {
+    job.map_or_else(|| run.to_string(), |job| format!("{run}/{job}"))
+}
