@@ -1,0 +1,221 @@
+//! The data folder. Only its user can read it, and its lock makes one hub of it.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const LOCK: &str = "hub.lock";
+const ADDRESS: &str = "hub.json";
+const KEYS: &str = "keys.json";
+const SETTINGS: &str = "settings.json";
+/// Of every JSON file here.
+const VERSION: u32 = 1;
+
+/// Why the data folder cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    /// The platform names no data folder.
+    #[error("there is no home folder to keep data in. Set AUTOPILOT_HOME")]
+    Unknown,
+    /// Making it private would lock others out of their own files.
+    #[error("{0:?} is shared with other programs. Set AUTOPILOT_HOME to a folder of its own")]
+    Shared(PathBuf),
+    /// The system refused.
+    #[error("cannot use {0:?} ({1}). Check its permissions and the disk, or set AUTOPILOT_HOME")]
+    Io(PathBuf, io::Error),
+    /// A file's content is wrong.
+    #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
+    Damaged(PathBuf, serde_json::Error),
+    /// A later release wrote a file.
+    #[error("{0:?} was written by a newer Autopilot. Update this one")]
+    TooNew(PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    #[serde(default)]
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// The keys of the folder's own user.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Keys {
+    /// For the window and the user's own tools.
+    pub operator: String,
+    /// For agents, and the commands that they run.
+    pub agent: String,
+}
+
+/// The hub's settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    /// Zero keeps events for ever.
+    pub event_retention_days: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { event_retention_days: 7 }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Address {
+    url: String,
+}
+
+/// The right to be this folder's hub. It ends with the process, however that ends.
+pub struct Lock {
+    _file: File,
+}
+
+/// The data folder.
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    /// Makes `path`, or else the platform's data folder, ready and private.
+    pub fn open(path: Option<PathBuf>) -> Result<Self, HomeError> {
+        let default =
+            || Some(directories::ProjectDirs::from("", "", "Autopilot")?.data_local_dir().to_owned());
+        let path = path.or_else(default).ok_or(HomeError::Unknown)?;
+        let failed = |error| HomeError::Io(path.clone(), error);
+        fs::create_dir_all(&path).map_err(failed)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            const STICKY: u32 = 0o1000;
+            let mode = fs::metadata(&path).map_err(failed)?.permissions().mode();
+            if mode & STICKY != 0 {
+                return Err(HomeError::Shared(path));
+            }
+            if mode & 0o077 != 0 {
+                fs::set_permissions(&path, fs::Permissions::from_mode(mode & 0o700)).map_err(failed)?;
+            }
+        }
+        Ok(Self(path))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The lock, unless a hub runs.
+    pub fn try_lock(&self) -> Result<Option<Lock>, HomeError> {
+        let file = self.lock_file()?;
+        if !self.acquired(file.try_lock())? {
+            return Ok(None);
+        }
+        self.locked(file).map(Some)
+    }
+
+    /// Blocks until the running hub ends, and takes its lock.
+    pub fn wait_for_lock(&self) -> Result<Lock, HomeError> {
+        let file = self.lock_file()?;
+        file.lock().map_err(|error| HomeError::Io(self.0.join(LOCK), error))?;
+        self.locked(file)
+    }
+
+    /// Whether a hub runs, or is starting.
+    pub fn is_locked(&self) -> Result<bool, HomeError> {
+        Ok(!self.acquired(self.lock_file()?.try_lock_shared())?)
+    }
+
+    /// The running hub's address, once it listens. An address that a dead hub left is never
+    /// given, as whoever has that port now would be sent the key.
+    pub fn hub_url(&self) -> Result<Option<String>, HomeError> {
+        let address = self.read::<Address>(ADDRESS)?;
+        Ok(if self.is_locked()? { address.map(|address| address.url) } else { None })
+    }
+
+    /// The keys, once a hub has run here.
+    pub fn keys(&self) -> Result<Option<Keys>, HomeError> {
+        self.read(KEYS)
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings, HomeError> {
+        Ok(self.read(SETTINGS)?.unwrap_or_default())
+    }
+
+    pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), HomeError> {
+        self.write(KEYS, keys)
+    }
+
+    pub(crate) fn announce(&self, url: &str) -> Result<(), HomeError> {
+        self.write(ADDRESS, Address { url: url.to_owned() })
+    }
+
+    /// The database's path. The file is made here, since SQLite would let others read it.
+    pub(crate) fn database(&self) -> Result<PathBuf, HomeError> {
+        let path = self.0.join("hub.db");
+        private().open(&path).map_err(|error| HomeError::Io(path.clone(), error))?;
+        Ok(path)
+    }
+
+    fn lock_file(&self) -> Result<File, HomeError> {
+        let path = self.0.join(LOCK);
+        private().open(&path).map_err(|error| HomeError::Io(path, error))
+    }
+
+    fn acquired(&self, attempt: Result<(), TryLockError>) -> Result<bool, HomeError> {
+        match attempt {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(HomeError::Io(self.0.join(LOCK), error)),
+        }
+    }
+
+    fn locked(&self, file: File) -> Result<Lock, HomeError> {
+        match fs::remove_file(self.0.join(ADDRESS)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(HomeError::Io(self.0.join(ADDRESS), error))
+            }
+            _ => Ok(Lock { _file: file }),
+        }
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, HomeError> {
+        let path = self.0.join(name);
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(HomeError::Io(path, error)),
+        };
+        match serde_json::from_str::<Versioned<T>>(&encoding_rs::UTF_8.decode(&bytes).0) {
+            Ok(file) if file.version > VERSION => Err(HomeError::TooNew(path)),
+            Ok(file) => Ok(Some(file.content)),
+            Err(error) => Err(HomeError::Damaged(path, error)),
+        }
+    }
+
+    fn write(&self, name: &str, content: impl Serialize) -> Result<(), HomeError> {
+        let path = self.0.join(name);
+        let json =
+            serde_json::to_vec_pretty(&Versioned { version: VERSION, content }).map_err(io::Error::from);
+        json.and_then(|json| replace_file(&path, &json)).map_err(|error| HomeError::Io(path, error))
+    }
+}
+
+/// Writes a private file whole or not at all.
+pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    let mut file = private().truncate(true).open(&draft)?;
+    file.write_all(content)?;
+    file.sync_all()?;
+    fs::rename(draft, path)
+}
+
+fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.create(true).read(true).write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}

@@ -1,0 +1,17 @@
+//! The embedded backend: routes, storage and repository exploration.
+//!
+//! The rules of rooms (validation, redaction, status) live in `autopilot-protocol`.
+//! This crate gives them HTTP and SQLite.
+
+mod error;
+pub mod explore;
+mod fonts;
+pub mod home;
+mod rate;
+mod routes;
+mod server;
+mod store;
+mod web;
+
+pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError};
+pub use web::WebClient;

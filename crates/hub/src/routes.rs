@@ -1,0 +1,116 @@
+//! The HTTP API. `docs/api.md` describes it.
+
+mod access;
+mod explore;
+mod extract;
+mod guard;
+mod lobby;
+mod rooms;
+mod socket;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use autopilot_protocol::room::BODY_LIMIT;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use axum::routing::{delete, get, patch, post};
+use axum::{Json, Router, middleware};
+use url::Url;
+
+use crate::error::Error;
+use crate::explore::Explorer;
+use crate::fonts::FallbackFonts;
+use crate::rate::RateLimit;
+use crate::store::Store;
+use crate::store::keys::Caller;
+use crate::web::{PAGE, WebClient};
+use extract::Parameters;
+
+/// What all routes share.
+pub(crate) struct Shared {
+    store: Store,
+    address: SocketAddr,
+    public_url: Option<Url>,
+    event_rate: RateLimit,
+    explorer: Explorer,
+    web: WebClient,
+    fonts: FallbackFonts,
+    tickets: access::Tickets,
+}
+
+type Hub = State<Arc<Shared>>;
+
+impl Shared {
+    pub(crate) fn new(
+        store: Store,
+        address: SocketAddr,
+        public_url: Option<Url>,
+        event_rate: RateLimit,
+        explorer: Explorer,
+        web: WebClient,
+    ) -> Self {
+        let (fonts, tickets) = Default::default();
+        Self { store, address, public_url, event_rate, explorer, web, fonts, tickets }
+    }
+}
+
+pub(crate) fn router(shared: Arc<Shared>) -> Router {
+    Router::new()
+        .route("/", get(page))
+        .route("/auth/{token}", get(page))
+        .route("/assets/{name}", get(asset))
+        .route("/api/auth/claim/{token}", get(access::claim).head(StatusCode::METHOD_NOT_ALLOWED))
+        .route("/api/auth/links", get(access::links))
+        .route("/api/auth/links/{id}", delete(access::revoke))
+        .route("/api/auth/me", get(explore::user))
+        .route("/api/auth/share", post(access::share))
+        .route("/api/auth/ticket", post(access::ticket))
+        .route("/api/keys", post(access::create_key))
+        .route("/api/keys/{id}", delete(access::revoke))
+        .route("/api/fonts", get(find_fonts))
+        .route("/api/fonts/{id}", get(font))
+        .route("/api/github/explore", get(explore::github))
+        .route("/api/repos", get(explore::own_repos))
+        .route("/api/local/explore", get(explore::local))
+        .route("/api/local/places", get(explore::places))
+        .route("/api/local/recent", post(explore::remember))
+        .route("/api/lobby/ws", get(lobby::open))
+        .route("/api/rooms", get(rooms::list).post(rooms::create))
+        .route("/api/rooms/{id}", patch(rooms::rename).delete(rooms::delete))
+        .route("/api/rooms/{id}/agents", get(rooms::agents))
+        .route("/api/rooms/{id}/events", get(rooms::events).post(rooms::post_event))
+        .route("/api/rooms/{id}/messages", get(rooms::messages).post(rooms::post_message))
+        .route("/api/rooms/{id}/messages/pages", get(rooms::message_page))
+        .route("/api/rooms/{id}/records", get(rooms::records))
+        .route("/api/rooms/{id}/timeline", get(rooms::timeline))
+        .route("/api/rooms/{id}/tool-calls", post(rooms::post_call))
+        .route("/api/rooms/{id}/ws", get(socket::open))
+        .fallback((StatusCode::NOT_FOUND, "404 Not Found"))
+        .layer(DefaultBodyLimit::max(BODY_LIMIT))
+        .layer(middleware::from_fn_with_state(Arc::clone(&shared), guard::guard))
+        .with_state(shared)
+}
+
+async fn page(State(hub): Hub, headers: HeaderMap) -> Result<Response, Error> {
+    hub.web.serve(PAGE, &headers).await
+}
+
+async fn asset(State(hub): Hub, Path(name): Path<String>, headers: HeaderMap) -> Result<Response, Error> {
+    hub.web.serve(&name, &headers).await
+}
+
+async fn find_fonts(State(hub): Hub, _: Caller, parameters: Parameters) -> Result<Json<Vec<usize>>, Error> {
+    let characters = parameters.required("for")?.to_owned();
+    tokio::task::spawn_blocking(move || Json(hub.fonts.covering(&characters)))
+        .await
+        .map_err(|_| Error::Stopped)
+}
+
+async fn font(State(hub): Hub, _: Caller, Path(id): Path<usize>) -> Result<Vec<u8>, Error> {
+    tokio::task::spawn_blocking(move || hub.fonts.file(id))
+        .await
+        .map_err(|_| Error::Stopped)?
+        .ok_or(Error::NotFound("font"))
+}

@@ -1,0 +1,100 @@
+//! The user, their repositories, and explorations.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+
+use autopilot_protocol::access::User;
+use autopilot_protocol::explore::{OwnRepo, Places};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::Invalid;
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::ACCEPT;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::extract::{Body, Parameters};
+use super::{Hub, Shared};
+use crate::error::Error;
+use crate::explore::{collect, enclosing_repository};
+use crate::store::keys::Caller;
+
+pub(super) async fn user(State(hub): Hub, caller: Caller, parameters: Parameters) -> Json<User> {
+    let user = match caller.require_host() {
+        Ok(()) => hub.explorer.user(parameters.text("offline") == Some("true")).await,
+        Err(_) => User::default(),
+    };
+    Json(User { role: Some(caller.role), ..user })
+}
+
+pub(super) async fn own_repos(State(hub): Hub, caller: Caller) -> Result<Json<Vec<OwnRepo>>, Error> {
+    caller.require_host()?;
+    hub.explorer.own_repos().await.map(Json).map_err(Error::Upstream)
+}
+
+pub(super) async fn github(
+    State(hub): Hub,
+    caller: Caller,
+    parameters: Parameters,
+    headers: HeaderMap,
+) -> Result<Response, Error> {
+    caller.require_host()?;
+    let name =
+        parameters.required("repo")?.parse().map_err(|_| Invalid::new("repo", "must be owner/name"))?;
+    Ok(explore(&hub, Target::GitHub(name), &parameters, &headers).await)
+}
+
+pub(super) async fn local(
+    State(hub): Hub,
+    caller: Caller,
+    parameters: Parameters,
+    headers: HeaderMap,
+) -> Result<Response, Error> {
+    caller.require_host()?;
+    Ok(explore(&hub, Target::Folder(parameters.required("path")?.to_owned()), &parameters, &headers).await)
+}
+
+async fn explore(hub: &Shared, target: Target, parameters: &Parameters, headers: &HeaderMap) -> Response {
+    let findings = hub.explorer.explore(target, starting_folder(parameters));
+    if headers
+        .get(ACCEPT)
+        .and_then(|accept| accept.to_str().ok())
+        .is_some_and(|accept| accept.contains("text/event-stream"))
+    {
+        let events = findings.map(|finding| {
+            Ok::<_, Infallible>(Event::default().event("finding").data(json!(finding).to_string()))
+        });
+        return Sse::new(events).keep_alive(KeepAlive::default()).into_response();
+    }
+    Json(collect(findings).await).into_response()
+}
+
+pub(super) async fn places(
+    State(hub): Hub,
+    caller: Caller,
+    parameters: Parameters,
+) -> Result<Json<Places>, Error> {
+    caller.require_host()?;
+    Ok(Json(Places {
+        current: enclosing_repository(&starting_folder(&parameters)).await,
+        recent: hub.store.recent().await?,
+    }))
+}
+
+#[derive(Deserialize)]
+struct Recent {
+    target: Target,
+}
+
+pub(super) async fn remember(State(hub): Hub, caller: Caller, body: Body) -> Result<StatusCode, Error> {
+    caller.require_host()?;
+    hub.store.remember(body.parse::<Recent>()?.target).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+fn starting_folder(parameters: &Parameters) -> PathBuf {
+    parameters.text("from").unwrap_or(".").into()
+}

@@ -1,0 +1,123 @@
+//! The parts of a request, each refused with a message that names what is wrong.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use autopilot_protocol::room::Invalid;
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+
+use super::Shared;
+use crate::error::Error;
+use crate::store::keys::Caller;
+use crate::store::records::NO_LIMIT;
+
+const IDEMPOTENCY_KEY_LIMIT: usize = 200;
+
+/// The query string. An empty value counts as absent.
+pub(super) struct Parameters(HashMap<String, String>);
+
+impl Parameters {
+    fn of(parts: &Parts) -> Self {
+        let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        Self(pairs.into_owned().filter(|(_, value)| !value.is_empty()).collect())
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub(super) fn required(&self, name: &'static str) -> Result<&str, Invalid> {
+        self.text(name).ok_or_else(|| Invalid::new(name, "is required"))
+    }
+
+    pub(super) fn parsed<T: FromStr>(
+        &self,
+        name: &'static str,
+        expected: &str,
+    ) -> Result<Option<T>, Invalid> {
+        // An unescaped plus, as in a time's offset, arrives as a space.
+        let parse = |text: &str| text.parse().or_else(|_| text.replace(' ', "+").parse());
+        self.text(name).map(parse).transpose().map_err(|_| Invalid::new(name, format!("must be {expected}")))
+    }
+
+    pub(super) fn seq(&self, name: &'static str) -> Result<Option<u64>, Invalid> {
+        Ok(self.parsed::<u64>(name, "a whole number")?.map(|seq| seq.min(NO_LIMIT)))
+    }
+
+    /// A larger limit than `most` gives `most`.
+    pub(super) fn limit(&self, default: u64, most: u64) -> Result<u64, Invalid> {
+        let limit = self.parsed::<std::num::NonZeroU64>("limit", "a whole number above zero")?;
+        Ok(limit.map_or(default, |limit| limit.get().min(most)))
+    }
+}
+
+impl<State: Sync> FromRequestParts<State> for Parameters {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &State) -> Result<Self, Infallible> {
+        Ok(Self::of(parts))
+    }
+}
+
+impl FromRequestParts<Arc<Shared>> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, hub: &Arc<Shared>) -> Result<Self, Error> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        if let Some((_, key)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+            return hub.store.authenticate(key.trim()).await;
+        }
+        let parameters = Parameters::of(parts);
+        match (
+            parameters.text("token"),
+            parameters.text("ticket").filter(|_| parts.uri.path().ends_with("/ws")),
+        ) {
+            (Some(key), _) => hub.store.authenticate(key).await,
+            (None, Some(ticket)) => hub.store.confirm(&hub.tickets.redeem(ticket)?).await,
+            (None, None) => Err(Error::MissingKey),
+        }
+    }
+}
+
+/// A request's body, with the key under which it counts only once.
+pub(super) struct Body {
+    pub bytes: Bytes,
+    pub idempotency_key: Option<String>,
+}
+
+impl Body {
+    /// The body as `T`. An empty one is an empty object.
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
+        let json = if self.bytes.is_empty() { b"{}" } else { &*self.bytes };
+        serde_json::from_slice(json)
+            .map_err(|error| Invalid::new("body", format!("is not as expected: {error}")))
+    }
+}
+
+impl<State: Send + Sync> FromRequest<State> for Body {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &State) -> Result<Self, Error> {
+        let key = request.headers().get("idempotency-key").filter(|key| !key.is_empty());
+        if key.is_some_and(|key| key.len() > IDEMPOTENCY_KEY_LIMIT) {
+            return Err(Invalid::new(
+                "Idempotency-Key",
+                format!("must be at most {IDEMPOTENCY_KEY_LIMIT} bytes"),
+            )
+            .into());
+        }
+        let idempotency_key = key.map(|key| key.as_bytes().escape_ascii().to_string());
+        match Bytes::from_request(request, state).await {
+            Ok(bytes) => Ok(Self { bytes, idempotency_key }),
+            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(Error::TooLarge),
+            Err(_) => Err(Invalid::new("body", "was cut short").into()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The lobby's socket: which rooms there are, and how each is doing.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::{Notice, PONG};
+use axum::extract::State;
+use axum::response::Response;
+use serde_json::json;
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::time::{Instant, sleep_until};
+
+use super::socket::{End, Peer, Upgrade};
+use super::{Hub, Shared};
+use crate::error::Error;
+use crate::store::Change;
+use crate::store::keys::Caller;
+use crate::store::rooms::{self, RoomNumber};
+
+/// A busy room is summed up at most this often.
+const SUMMARY_GAP: Duration = Duration::from_millis(200);
+
+pub(super) async fn open(State(hub): Hub, caller: Caller, upgrade: Upgrade) -> Result<Response, Error> {
+    let changes = hub.store.subscribe();
+    Peer::accept(upgrade, async move |mut peer| {
+        let Err(end) = serve(&hub, &caller, changes, &mut peer).await;
+        peer.close(end).await;
+    })
+}
+
+fn frame(notice: &Notice) -> String {
+    json!(notice).to_string()
+}
+
+fn clock() -> String {
+    frame(&Notice::Clock { now: Timestamp::now() })
+}
+
+async fn serve(
+    hub: &Shared,
+    caller: &Caller,
+    mut changes: Receiver<Change>,
+    peer: &mut Peer,
+) -> Result<Infallible, End> {
+    peer.send([clock()]).await?;
+    let (mut changed, mut next_summary) = (BTreeSet::new(), Instant::now());
+    loop {
+        let change = tokio::select! {
+            change = changes.recv() => change,
+            answer = peer.next_answer() => {
+                let answer = answer?;
+                peer.send([answer.to_owned()].into_iter().chain((answer == PONG).then(clock))).await?;
+                continue;
+            }
+            () = sleep_until(next_summary), if !changed.is_empty() => {
+                peer.send(summaries(hub, caller, std::mem::take(&mut changed), Notice::RoomUpdated).await?).await?;
+                next_summary = Instant::now() + SUMMARY_GAP;
+                continue;
+            }
+        };
+        match change {
+            Ok(Change::Record { room, .. } | Change::RoomRenamed(room)) => _ = changed.insert(room),
+            Ok(Change::RoomCreated(room)) => {
+                peer.send(summaries(hub, caller, [room].into(), Notice::RoomCreated).await?).await?
+            }
+            Ok(Change::RoomDeleted { id, owner, .. }) => {
+                if owner == caller.owner && caller.only_room.as_ref().is_none_or(|only| *only == id) {
+                    peer.send([frame(&Notice::RoomDeleted { id })]).await?;
+                }
+            }
+            Ok(Change::KeysRevoked) => _ = hub.store.confirm(caller).await?,
+            // What was missed is unknown, and the client reads the whole list when it comes back.
+            Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),
+        }
+    }
+}
+
+async fn summaries(
+    hub: &Shared,
+    caller: &Caller,
+    changed: BTreeSet<RoomNumber>,
+    notice: fn(autopilot_protocol::room::Room) -> Notice,
+) -> Result<Vec<String>, Error> {
+    let caller = caller.clone();
+    let read = move |db: &_| {
+        let visible = rooms::visible(db, &caller)?.into_iter().filter(|room| changed.contains(room));
+        visible.map(|room| Ok(frame(&notice(rooms::summary(db, room)?)))).collect()
+    };
+    hub.store.read(read).await
+}
