@@ -1,0 +1,35 @@
+//! Keys that no control used.
+
+use autopilot_model::room::{RoomMessage, ShareMessage};
+use autopilot_model::{Message, Model, Screen};
+use wgpui::{Key, KeyPress};
+
+use crate::AutopilotChatPane;
+
+pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
+    if press.modifiers.command {
+        return None;
+    }
+    let room = model.rooms.open.as_ref();
+    let repository = model.repository.as_ref().filter(|_| model.screen == Screen::Repository);
+    if let Some(message) =
+        repository.and_then(|repository| AutopilotChatPane::new(repository).handle_key(press))
+    {
+        return Some(message);
+    }
+    // Escape closes one thing, from the top down.
+    Some(match press.key {
+        Key::Escape if room.is_some_and(|room| room.share.is_some()) => {
+            RoomMessage::Share(ShareMessage::Close).into()
+        }
+        Key::Escape if model.rooms.new_name.is_some() => RoomMessage::Name(None).into(),
+        Key::Escape if model.is_sidebar_open => Message::ShowSidebar(false),
+        Key::Escape if room.is_some_and(|room| room.is_activity_open) => {
+            RoomMessage::ShowActivity(false).into()
+        }
+        Key::Escape if model.screen == Screen::Start => Message::QueryChanged(String::new()),
+        Key::Up if model.screen == Screen::Start => Message::MoveSelection(-1),
+        Key::Down if model.screen == Screen::Start => Message::MoveSelection(1),
+        _ => return None,
+    })
+}

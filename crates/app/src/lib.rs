@@ -1,0 +1,109 @@
+//! Autopilot's views, theme and key map. The desktop and the browser both run [`Autopilot`], so no view is written twice.
+
+mod fonts;
+mod icon;
+mod keys;
+#[cfg(feature = "samples")]
+pub mod samples;
+pub mod theme;
+mod views;
+mod widgets;
+
+use std::time::Duration;
+
+use autopilot_model::{Effect, Launch, Message, Model, Screen, ScrollTarget};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::Request;
+use wgpui::{Application, Command, Context, Element, Environment, KeyPress, Scroll, SystemColors, Time, Ui};
+
+pub use views::chat_pane::AutopilotChatPane;
+
+use theme::Theme;
+
+/// Work for the platform.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Task {
+    /// Ask the network.
+    Request(Request),
+    /// Store a value under a key, or remove it.
+    Store(String, Option<String>),
+    /// Send this message after a while.
+    After(Duration, Message),
+}
+
+/// The application.
+#[derive(Debug)]
+pub struct Autopilot {
+    /// Its state.
+    pub model: Model,
+}
+
+impl Autopilot {
+    /// The interface, started at `now`, with its first tasks waiting.
+    pub fn start(launch: Launch, environment: Environment, now: Time) -> Ui<Self> {
+        let mut ui = Ui::new(Self { model: Model::new(launch) }, fonts::bundled(), environment);
+        ui.send(Message::Started, now);
+        ui
+    }
+
+    fn command(&self, effect: Effect) -> Command<Task> {
+        match effect {
+            Effect::Request(request) => Command::Run(Task::Request(request)),
+            Effect::Store(key, value) => Command::Run(Task::Store(key, value)),
+            Effect::After(delay, message) => Command::Run(Task::After(delay, message)),
+            Effect::Copy(text) => Command::Copy(text),
+            Effect::Scroll(ScrollTarget::Thread(bookmark)) => Command::Scroll(
+                views::thread_id(&self.model),
+                bookmark.map_or(Scroll::End, views::thread::scroll_to),
+            ),
+            Effect::Scroll(ScrollTarget::Activity(seq)) => {
+                Command::Scroll(views::activity_id(&self.model), Scroll::Reveal(seq.into()))
+            }
+            Effect::Scroll(ScrollTarget::Choice(index)) => {
+                Command::Scroll(views::start::list_id(), Scroll::Reveal(index as u128))
+            }
+        }
+    }
+}
+
+impl Application for Autopilot {
+    type Message = Message;
+    type Effect = Task;
+
+    fn update(&mut self, message: Message, now: Time) -> Vec<Command<Task>> {
+        let effects = self.model.update(message, Timestamp(now.0));
+        effects.into_iter().map(|effect| self.command(effect)).collect()
+    }
+
+    fn view(&self, context: &Context) -> Element<'_, Message> {
+        views::root(&self.model, context)
+    }
+
+    fn key(&self, key: KeyPress) -> Option<Message> {
+        keys::message(&self.model, key)
+    }
+
+    fn colors(&self, environment: &Environment) -> SystemColors {
+        let theme = Theme::choose(self.model.appearance(), environment);
+        SystemColors {
+            background: theme.panel,
+            accent: theme.accent,
+            selection: theme.accent.opacity(0.25),
+            scrollbar: theme.field_border,
+        }
+    }
+
+    fn title(&self) -> String {
+        let model = &self.model;
+        let subject = match model.screen {
+            Screen::Start => None,
+            Screen::Repository => model.repository.as_ref().map(|repository| repository.title()),
+            Screen::Room => model.rooms.open_name().map(str::to_owned),
+            Screen::Replay => model.replay.as_ref().map(|replay| replay.title.clone()),
+        };
+        subject.map_or_else(
+            || "Autopilot".to_owned(),
+            |subject| format!("{} – Autopilot", subject.replace(char::is_control, " ")),
+        )
+    }
+}

@@ -1,0 +1,259 @@
+//! The design's values. Views use no others.
+
+use std::time::Duration;
+
+use autopilot_model::storage::Appearance;
+use autopilot_protocol::board::Status;
+use autopilot_protocol::op::{Author, CallState};
+use wgpui::{Color, Environment, Family, Shadow, TextStyle, Weight};
+
+/// Distances between things.
+#[expect(missing_docs, reason = "they are a scale")]
+pub mod space {
+    pub const XS: f32 = 4.0;
+    pub const S: f32 = 8.0;
+    pub const M: f32 = 12.0;
+    pub const L: f32 = 16.0;
+    pub const XL: f32 = 24.0;
+    pub const XXL: f32 = 32.0;
+}
+
+/// Sizes of things.
+#[expect(missing_docs, reason = "the names say it all")]
+pub mod size {
+    pub const ICON: f32 = 16.0;
+    pub const CONTROL: f32 = 28.0;
+    pub const ROW: f32 = 32.0;
+    pub const HEADER: f32 = 40.0;
+    pub const TOUCH: f32 = 44.0;
+    pub const PROSE: f32 = 720.0;
+}
+
+/// Corner radii.
+#[expect(missing_docs, reason = "the names say it all")]
+pub mod radius {
+    pub const CHIP: f32 = 4.0;
+    pub const CONTROL: f32 = 6.0;
+    pub const OVERLAY: f32 = 12.0;
+}
+
+/// How long a floating layer takes to appear.
+pub const OPENING: Duration = Duration::from_millis(150);
+/// How long it takes to go.
+pub const CLOSING: Duration = Duration::from_millis(100);
+/// The contrast that WCAG AA asks of text.
+pub const TEXT_CONTRAST: f32 = 4.5;
+
+/// Greys carry rank, and colour means state.
+#[derive(Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "docs/design.md describes the tokens")]
+pub struct Theme {
+    pub appearance: Appearance,
+    pub app: Color,
+    pub panel: Color,
+    pub raised: Color,
+    pub hover: Color,
+    pub hairline: Color,
+    pub field_border: Color,
+    pub text: Color,
+    pub muted: Color,
+    pub faint: Color,
+    pub accent: Color,
+    pub success: Color,
+    pub warning: Color,
+    pub danger: Color,
+    shadow: Color,
+}
+
+/// The dark theme.
+pub static DARK: Theme = Theme {
+    appearance: Appearance::Dark,
+    app: Color::hex(0x101114),
+    panel: Color::hex(0x17181C),
+    raised: Color::hex(0x1E2025),
+    hover: Color::hex(0x272A30),
+    hairline: Color::hex(0x2C2F36),
+    field_border: Color::hex(0x70757F),
+    text: Color::hex(0xE6E7EA),
+    muted: Color::hex(0xA9ADB6),
+    faint: Color::hex(0x8F949E),
+    accent: Color::hex(0x7FA8FF),
+    success: Color::hex(0x62C58B),
+    warning: Color::hex(0xE3B457),
+    danger: Color::hex(0xF58A85),
+    shadow: Color::hex(0).opacity(0.4),
+};
+
+/// The light theme.
+pub static LIGHT: Theme = Theme {
+    appearance: Appearance::Light,
+    app: Color::hex(0xF5F5F7),
+    panel: Color::hex(0xFCFCFD),
+    raised: Color::hex(0xFFFFFF),
+    hover: Color::hex(0xEAEBEF),
+    hairline: Color::hex(0xDDDFE4),
+    field_border: Color::hex(0x80858F),
+    text: Color::hex(0x1B1D22),
+    muted: Color::hex(0x4D525C),
+    faint: Color::hex(0x636873),
+    accent: Color::hex(0x2759CE),
+    success: Color::hex(0x17703F),
+    warning: Color::hex(0x855A00),
+    danger: Color::hex(0xB92D2B),
+    shadow: Color::hex(0).opacity(0.12),
+};
+
+/// For authors who name a colour, or give none. Red is left to failures unless it is asked for.
+const NAMED_COLORS: [(&str, u32); 12] = [
+    ("blue", 0x6EA8FE),
+    ("cyan", 0x4CC3D9),
+    ("magenta", 0xD982D9),
+    ("orange", 0xE59B5C),
+    ("purple", 0xAE93F5),
+    ("teal", 0x4FC2AE),
+    ("pink", 0xEC8DB8),
+    ("green", 0x6CC070),
+    ("yellow", 0xD9C04C),
+    ("red", 0xEE7770),
+    ("gray", 0x9AA0AA),
+    ("grey", 0x9AA0AA),
+];
+const ASSIGNED_COLORS: usize = 7;
+
+impl Theme {
+    /// The user's choice, else the system's.
+    pub fn choose(appearance: Option<Appearance>, environment: &Environment) -> &'static Self {
+        let is_light =
+            appearance.map_or(environment.prefers_light, |appearance| appearance == Appearance::Light);
+        if is_light { &LIGHT } else { &DARK }
+    }
+
+    /// 12/16, faint.
+    pub fn metadata(&self) -> TextStyle {
+        TextStyle::new(12.0, 16.0, self.faint)
+    }
+
+    /// 13/20.
+    pub fn control(&self) -> TextStyle {
+        TextStyle::new(13.0, 20.0, self.text)
+    }
+
+    /// 13/20, medium.
+    pub fn label(&self) -> TextStyle {
+        self.control().weight(Weight::Medium)
+    }
+
+    /// 13/20, monospaced.
+    pub fn code(&self) -> TextStyle {
+        self.control().family(Family::Mono)
+    }
+
+    /// 14/22.
+    pub fn prose(&self) -> TextStyle {
+        TextStyle::new(14.0, 22.0, self.text)
+    }
+
+    /// 16/24, semibold.
+    pub fn title(&self) -> TextStyle {
+        TextStyle::new(16.0, 24.0, self.text).weight(Weight::Semibold)
+    }
+
+    /// 20/28, semibold.
+    pub fn display(&self) -> TextStyle {
+        TextStyle::new(20.0, 28.0, self.text).weight(Weight::Semibold)
+    }
+
+    /// Only floating layers cast it.
+    pub fn shadow(&self) -> Shadow {
+        Shadow { drop: 8.0, blur: 24.0, color: self.shadow }
+    }
+
+    /// What dims the view under a floating layer.
+    pub fn backdrop(&self) -> Color {
+        self.app.opacity(0.85)
+    }
+
+    /// The colour of a tool card's mark.
+    pub fn call_color(&self, state: CallState) -> Color {
+        match state {
+            CallState::Pending | CallState::Cancelled => self.faint,
+            CallState::AwaitingApproval => self.warning,
+            CallState::Running => self.accent,
+            CallState::Completed => self.success,
+            CallState::Failed | CallState::Denied => self.danger,
+        }
+    }
+
+    /// The colour of an agent's dot.
+    pub fn status_color(&self, status: Status) -> Color {
+        match status {
+            Status::Working => self.success,
+            Status::Idle | Status::Waiting => self.warning,
+            Status::Stuck => self.danger,
+            Status::Offline => self.field_border,
+        }
+    }
+
+    /// The colour of an author's name: their own or one derived from the name, moved until it can be read.
+    pub fn author_color(&self, author: &Author) -> Color {
+        let derived = || {
+            let hash =
+                author.name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+            Color::hex(NAMED_COLORS[hash as usize % ASSIGNED_COLORS].1)
+        };
+        let wanted = author.color.as_deref().and_then(parse_color).unwrap_or_else(derived);
+        let pole = Color::hex(if self.appearance == Appearance::Dark { 0xFFFFFF } else { 0 });
+        let mut steps = (0..=20_u8).map(|step| wanted.mix(pole, f32::from(step) / 20.0));
+        steps
+            .find(|color| {
+                color.contrast(self.hover) >= TEXT_CONTRAST && color.contrast(self.panel) >= TEXT_CONTRAST
+            })
+            .unwrap_or(self.text)
+    }
+}
+
+fn parse_color(text: &str) -> Option<Color> {
+    let Some(digits) = text.trim().strip_prefix('#') else {
+        return NAMED_COLORS
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(text.trim()))
+            .map(|(_, rgb)| Color::hex(*rgb));
+    };
+    let digits: String = if digits.len() == 3 {
+        digits.chars().flat_map(|digit| [digit; 2]).collect()
+    } else {
+        digits.to_owned()
+    };
+    u32::from_str_radix(digits.get(..6)?, 16).ok().map(Color::hex)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Author, DARK, LIGHT, TEXT_CONTRAST};
+
+    #[test]
+    fn text_and_field_borders_can_be_read_on_every_surface() {
+        for theme in [&DARK, &LIGHT] {
+            let author = |color: &str| {
+                theme.author_color(&Author { name: "lead".to_owned(), color: Some(color.to_owned()) })
+            };
+            let own = ["#000", "#fff", "#0000ff", "yellow", "junk", "#é"].map(author);
+            for surface in [theme.app, theme.panel, theme.raised, theme.hover] {
+                let tokens = [
+                    theme.text,
+                    theme.muted,
+                    theme.faint,
+                    theme.accent,
+                    theme.success,
+                    theme.warning,
+                    theme.danger,
+                ];
+                for color in tokens.into_iter().chain(own) {
+                    assert!(color.contrast(surface) >= TEXT_CONTRAST, "{color:?} on {surface:?}");
+                }
+                assert!(theme.field_border.contrast(surface) >= 3.0);
+            }
+            assert!(theme.panel.contrast(theme.accent) >= TEXT_CONTRAST);
+        }
+    }
+}

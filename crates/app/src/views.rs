@@ -1,0 +1,70 @@
+//! The views, each a function of the model.
+
+pub(crate) mod chat_pane;
+mod replay;
+mod repository;
+mod room;
+mod sidebar;
+pub(crate) mod start;
+mod status_bar;
+pub(crate) mod thread;
+mod tool_card;
+
+use autopilot_model::{Message, Model, Screen};
+use wgpui::{Context, Edges, Id, Role, Weight, column, row, text};
+
+use crate::icon::Icon;
+use crate::theme::{Theme, space};
+use crate::widgets::{Button, Element, Look, backdrop, header};
+use chat_pane::AutopilotChatPane;
+
+pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
+    let look = Look::new(Theme::choose(model.appearance(), &context.environment), model.utc_offset, context);
+    let width = context.environment.viewport.width - if look.is_narrow { 0.0 } else { sidebar::WIDTH };
+    let (main, floating) = match (model.screen, &model.repository, &model.rooms.open, &model.replay) {
+        (Screen::Repository, Some(repository), ..) => (
+            repository::view(repository, width, look),
+            AutopilotChatPane::new(repository).view(look, context),
+        ),
+        (Screen::Room, _, Some(room), _) => {
+            (room::view(model, room, look, context), room::floating(model, room, look, context))
+        }
+        (Screen::Replay, .., Some(replay)) => (replay::view(replay, look), None),
+        _ => (start::view(model, look), None),
+    };
+    let sidebar = || sidebar::view(model, look, context);
+    let drawer = (look.is_narrow && model.is_sidebar_open).then(|| {
+        let drawer = sidebar().grow().block_pointer().shadow(look.theme.shadow());
+        backdrop(Message::ShowSidebar(false), look.theme).key("drawer").child(drawer)
+    });
+    row()
+        .align_stretch()
+        .children((!look.is_narrow).then(sidebar))
+        .child(main.key(("screen", model.screen as u8)).grow())
+        .children(floating)
+        .children(drawer)
+}
+
+/// The id of the thread on screen. Each has its own, and so keeps its own position.
+pub(crate) fn thread_id(model: &Model) -> Id {
+    match (model.screen, &model.repository, &model.rooms.open) {
+        (Screen::Repository, Some(repository), _) => AutopilotChatPane::new(repository).thread_id(),
+        (Screen::Room, _, Some(room)) => Id::new(("room", &room.id)),
+        _ => replay::thread_id(),
+    }
+}
+
+pub(crate) fn activity_id(model: &Model) -> Id {
+    thread_id(model).child("activity")
+}
+
+/// A screen with its header, to which the caller adds the rest.
+fn screen<'a>(title: &str, controls: impl IntoIterator<Item = Element<'a>>, look: Look) -> Element<'a> {
+    let menu = look
+        .is_narrow
+        .then(|| Button::new("Menu", Message::ShowSidebar(true)).icon_only(Icon::Menu).view(look));
+    let title = text(title, look.theme.prose().weight(Weight::Semibold)).ellipsis().role(Role::Heading);
+    let bar =
+        header(look.theme).when(look.is_narrow, |bar| bar.gap(space::XS).padding(Edges::xy(space::XS, 0.0)));
+    column().child(bar.children(menu).child(title).children(controls))
+}

@@ -1,0 +1,146 @@
+//! The start view: pick a repository, or name one.
+
+use autopilot_model::start::{Choice, Source, Start, title};
+use autopilot_model::{Message, Model};
+use autopilot_protocol::repo::Target;
+use wgpui::{Color, Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
+
+use super::screen;
+use crate::icon::Icon;
+use crate::theme::{radius, size, space};
+use crate::widgets::{
+    Element, Look, caption, empty_state, field_frame, icon, labelled_field, notice, text_field,
+};
+
+const WIDEST: f32 = 600.0;
+
+pub(crate) fn list_id() -> Id {
+    Id::new("choices")
+}
+
+pub(super) fn view(model: &Model, look: Look) -> Element<'_> {
+    let (theme, start) = (look.theme, &model.start);
+    let description = text_field(
+        &start.query,
+        "Filter, or type owner/name, a URL or a path",
+        Message::QueryChanged,
+        Message::SubmitQuery,
+        theme,
+    );
+    let search = field_frame(theme)
+        .height(look.target(size::HEADER))
+        .padding(Edges::xy(space::M, 0.0))
+        .child(icon(Icon::Search, theme.faint))
+        .child(labelled_field(Id::new("query"), "Repository", description));
+    let complaint = start.complaint.as_ref().map(|error| {
+        notice(Icon::Warning, &error.to_string(), theme.control().color(theme.danger)).role(Role::Alert)
+    });
+    let intro = empty_state(
+        "Explore a repository",
+        "Autopilot reads it and tells you what it finds, step by step.",
+        theme,
+    );
+    let top = column().centered_within(WIDEST).gap(space::L).child(intro).child(search).children(complaint);
+    let padding = Edges {
+        top: if look.is_narrow { space::XL } else { 2.0 * space::XXL },
+        bottom: space::S,
+        ..Edges::xy(space::L, 0.0)
+    };
+    let choices = Choices { choices: start.choices(), selected: start.selected, remark: remark(start), look };
+    screen("Explore", [], look)
+        .child(column().padding(padding).child(top))
+        .child(list(list_id(), List::new(choices).take_keys()))
+}
+
+/// What to say below the choices.
+fn remark(start: &Start) -> Option<String> {
+    match (&start.places, &start.own) {
+        (Some(Err(error)), _) => Some(error.clone()),
+        (_, None) => Some("Loading your repositories…".to_owned()),
+        _ if !start.query.trim().is_empty() => {
+            let has_nothing = start.complaint.is_none() && start.choices().is_empty();
+            has_nothing.then(|| {
+                "Nothing matches. Type owner/name, a GitHub URL, or a path such as ./project.".to_owned()
+            })
+        }
+        (_, Some(Err(error))) => Some(error.clone()),
+        (_, Some(Ok(repos))) => repos
+            .is_empty()
+            .then(|| "Your GitHub account has no repositories. Type any public one.".to_owned()),
+    }
+}
+
+/// The choices, and then the remark.
+struct Choices {
+    choices: Vec<Choice>,
+    selected: usize,
+    remark: Option<String>,
+    look: Look,
+}
+
+impl Choices {
+    fn heading(&self, index: usize) -> Option<&'static str> {
+        let source = self.choices.get(index)?.source;
+        let is_first = index.checked_sub(1).is_none_or(|previous| self.choices[previous].source != source);
+        is_first.then_some(match source {
+            Source::Typed => "Explore",
+            Source::CurrentFolder => "Current folder",
+            Source::Recent => "Recent",
+            Source::Own => "Your repositories",
+        })
+    }
+
+    fn choice(&self, choice: &Choice, is_selected: bool) -> Element<'static> {
+        let theme = self.look.theme;
+        let symbol = match (&choice.target, choice.is_private) {
+            (Target::Folder(_), _) => Icon::Folder,
+            (Target::GitHub(_), true) => Icon::Lock,
+            (Target::GitHub(_), false) => Icon::Repository,
+        };
+        row()
+            .height(self.look.target(size::ROW))
+            .padding(Edges::xy(space::M, 0.0))
+            .gap(space::S)
+            .radius(radius::CONTROL)
+            .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
+            .hover(theme.hover)
+            .role(Role::Button)
+            .label(choice.target.to_string())
+            .selected(is_selected)
+            .on_activate(Message::Explore(choice.target.clone()))
+            .child(icon(symbol, theme.muted))
+            .child(text(title(&choice.target), theme.label()).ellipsis())
+            .child(text(&choice.detail, theme.control().color(theme.faint)).ellipsis().grow())
+            .children((is_selected && !self.look.is_narrow).then(|| text("Enter", theme.metadata())))
+    }
+}
+
+impl Rows<Message> for Choices {
+    fn item_count(&self) -> usize {
+        self.choices.len() + 1
+    }
+
+    fn revision(&self, index: usize, _: usize) -> u64 {
+        let remark = self.remark.as_ref().filter(|_| index == self.choices.len());
+        fingerprint((self.look, self.choices.get(index), self.heading(index), index == self.selected, remark))
+    }
+
+    fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
+        let theme = self.look.theme;
+        let inset =
+            |top: f32, bottom: f32| column().padding(Edges { top, bottom, ..Edges::xy(space::M, 0.0) });
+        let heading =
+            self.heading(index).map(|heading| inset(space::L, space::XS).child(caption(heading, theme)));
+        let content = match self.choices.get(index) {
+            Some(choice) => self.choice(choice, index == self.selected),
+            None => inset(space::L, space::L).children(
+                self.remark
+                    .as_ref()
+                    .map(|remark| notice(Icon::Info, remark, theme.control().color(theme.muted))),
+            ),
+        };
+        column()
+            .padding(Edges::xy(space::L, 0.0))
+            .child(column().centered_within(WIDEST).children(heading).child(content.key("content")))
+    }
+}

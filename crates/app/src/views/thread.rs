@@ -1,0 +1,245 @@
+//! A thread as a list: one row for each block of a message and each part of a card.
+
+use std::time::Duration;
+
+use autopilot_model::Message;
+use autopilot_model::markdown::{Block, Content, Piece};
+use autopilot_model::storage::Bookmark;
+use autopilot_model::thread::{Body, Delivery, Entry, Said, Thread};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::op::{Author, Place, Voice};
+use wgpui::{Anchor, Color, Edges, ItemKey, List, Role, Rows, Scroll, Time, column, fingerprint, row, text};
+
+use super::tool_card::ToolCard;
+use crate::icon::Icon;
+use crate::theme::{radius, size, space};
+use crate::widgets::{Button, Element, Look, icon, markdown};
+
+/// After this long, the same author gets a new byline.
+const TURN_GAP: Duration = Duration::from_secs(5 * 60);
+
+pub(crate) fn scroll_to(bookmark: Bookmark) -> Scroll {
+    Scroll::At(Anchor { item: item_key(bookmark.place), row: bookmark.row, offset: bookmark.offset })
+}
+
+pub(crate) fn bookmark(scroll: Scroll) -> Option<Bookmark> {
+    let Scroll::At(Anchor { item, row, offset }) = scroll else { return None };
+    Some(Bookmark { place: Place((item >> 64) as u64, item as u64), row, offset })
+}
+
+fn item_key(place: Place) -> ItemKey {
+    ItemKey::from(place.0) << 64 | ItemKey::from(place.1)
+}
+
+pub(crate) struct ThreadView<'a> {
+    pub thread: &'a Thread,
+    /// How far the backend's clock is ahead, by which running cards tick.
+    pub clock_offset: i64,
+    pub look: Look,
+}
+
+/// What a row takes from its neighbours.
+#[derive(Hash)]
+struct Setting<'a> {
+    gap_before: u8,
+    byline: Option<Byline<'a>>,
+    ends_thread: bool,
+}
+
+#[derive(Hash)]
+struct Byline<'a> {
+    author: &'a Author,
+    is_person: bool,
+    at: Option<Timestamp>,
+    delivery: Delivery,
+}
+
+impl<'a> ThreadView<'a> {
+    /// A list that follows the newest entry until the reader scrolls up.
+    pub(crate) fn list(self) -> List<'a, Message> {
+        let jump = Button::new("Jump to latest", Message::JumpToLatest)
+            .icon(Icon::ArrowDown)
+            .outlined()
+            .view(self.look);
+        let jump = jump.floating().shadow(self.look.theme.shadow());
+        let corner = column().center().justify_end().padding(Edges::all(space::M)).child(jump);
+        List::new(self).follow_end(corner).take_keys()
+    }
+
+    fn entry(&self, index: usize) -> &'a Entry {
+        &self.thread.entries()[index]
+    }
+
+    fn setting(&self, index: usize, row: usize) -> Setting<'a> {
+        let ends_thread = index + 1 == self.item_count() && row + 1 == self.row_count(index);
+        if row > 0 {
+            return Setting { gap_before: 0, byline: None, ends_thread };
+        }
+        let (entry, previous) = (self.entry(index), index.checked_sub(1).map(|index| self.entry(index)));
+        let continues_turn = previous.is_some_and(|previous| {
+            let is_soon =
+                entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
+            let name = |entry: &'a Entry| entry.author().map(|author| &author.name);
+            name(previous) == name(entry)
+                && is_person(previous) == is_person(entry)
+                && delivery(previous) == delivery(entry)
+                && is_soon
+        });
+        let byline = entry.author().filter(|_| !continues_turn);
+        let gap_before = match (previous.map(|previous| &previous.body), &entry.body) {
+            (None, _) => space::L,
+            (Some(Body::Said(before)), _) if before.utterance.voice == Voice::System && byline.is_some() => {
+                space::L
+            }
+            _ if byline.is_some() => space::XL,
+            (Some(Body::Call(_)), Body::Call(_)) => space::XS,
+            // With no bylines, a card and what follows it read as one step.
+            (Some(Body::Said(_)), Body::Call(_)) if entry.author().is_none() => space::L,
+            (Some(Body::Said(before)), Body::Said(said))
+                if before.utterance.voice == said.utterance.voice =>
+            {
+                space::S
+            }
+            (_, Body::Said(said)) if said.utterance.voice == Voice::System => space::L,
+            _ => space::S,
+        };
+        let byline = byline.map(|author| Byline {
+            author,
+            is_person: is_person(entry),
+            at: entry.at(),
+            delivery: delivery(entry),
+        });
+        Setting { gap_before: gap_before as u8, byline, ends_thread }
+    }
+
+    fn byline(&self, byline: &Byline) -> Element<'static> {
+        let theme = self.look.theme;
+        let has_color = !byline.is_person || byline.author.color.is_some();
+        let name = text(
+            &byline.author.name,
+            theme.label().color(if has_color { theme.author_color(byline.author) } else { theme.text }),
+        );
+        let note = match byline.delivery {
+            Delivery::Stored => byline.at.map(|at| text(self.look.clock(at), theme.metadata())),
+            Delivery::Sending => Some(text("Sending…", theme.metadata())),
+            Delivery::Unsent => Some(
+                text(
+                    "Unsent. It goes out when the connection is back.",
+                    theme.metadata().color(theme.warning),
+                )
+                .ellipsis(),
+            ),
+        };
+        row()
+            .gap(space::S)
+            .padding(Edges { bottom: space::XS, ..Edges::ZERO })
+            .child(name.ellipsis())
+            .children(note)
+    }
+
+    fn message_row(&self, said: &Said, row_index: usize) -> Element<'static> {
+        let (theme, document) = (self.look.theme, said.document());
+        let Some((block, _)) = document.block(row_index) else { return column() };
+        let piece = Piece { is_first: row_index == 0, is_last: row_index + 1 == document.block_count() };
+        let gap =
+            Edges { top: if piece.is_first { 0.0 } else { markdown::gap_before(block) }, ..Edges::ZERO };
+        let prose = |color: Color| markdown::block(block, theme.prose().color(color), theme);
+        match said.utterance.voice {
+            Voice::Assistant => column().padding(gap).child(prose(theme.text)),
+            Voice::User => {
+                let end = |is_end: bool, length: f32| if is_end { length } else { 0.0 };
+                let padding = Edges {
+                    top: gap.top + end(piece.is_first, space::S),
+                    bottom: end(piece.is_last, space::S),
+                    ..Edges::xy(space::M, 0.0)
+                };
+                let color = if said.delivery == Delivery::Stored { theme.text } else { theme.muted };
+                let bubble =
+                    column().radii(end(piece.is_first, radius::CONTROL), end(piece.is_last, radius::CONTROL));
+                bubble.background(theme.hover).padding(padding).child(prose(color))
+            }
+            Voice::System => row().center().child(self.remark(block).shrink()),
+            Voice::Error => {
+                let mark = row()
+                    .width(size::ICON)
+                    .height(theme.prose().line_height)
+                    .children(piece.is_first.then(|| icon(Icon::Warning, theme.danger)));
+                row()
+                    .role(Role::Alert)
+                    .align_start()
+                    .gap(space::S)
+                    .child(mark)
+                    .child(prose(theme.danger).grow())
+            }
+        }
+    }
+
+    fn remark(&self, block: &Block) -> Element<'static> {
+        let theme = self.look.theme;
+        let words = if let Content::Paragraph(inline) = &block.content { inline.text.as_str() } else { "" };
+        text(words, theme.metadata().color(theme.muted))
+    }
+}
+
+fn is_person(entry: &Entry) -> bool {
+    matches!(&entry.body, Body::Said(said) if said.utterance.voice == Voice::User)
+}
+
+fn delivery(entry: &Entry) -> Delivery {
+    if let Body::Said(said) = &entry.body { said.delivery } else { Delivery::Stored }
+}
+
+impl Rows<Message> for ThreadView<'_> {
+    fn item_count(&self) -> usize {
+        self.thread.entries().len()
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        item_key(self.entry(index).place)
+    }
+
+    fn row_count(&self, index: usize) -> usize {
+        match &self.entry(index).body {
+            Body::Said(said) => said.document().block_count().max(1),
+            Body::Call(call) => 1 + call.body().len(),
+        }
+    }
+
+    fn revision(&self, index: usize, row: usize) -> u64 {
+        let entry = self.entry(index);
+        let content = match &entry.body {
+            Body::Said(said) => {
+                // Only a bubble looks different at its end, so only its last row changes when a block is added.
+                let closes_bubble = said.utterance.voice == Voice::User && row + 1 == self.row_count(index);
+                fingerprint((
+                    said.utterance.voice,
+                    said.delivery,
+                    said.document().block(row).map(|(_, hash)| hash),
+                    closes_bubble,
+                ))
+            }
+            Body::Call(call) => {
+                ToolCard { call, place: entry.place, clock_offset: self.clock_offset, look: self.look }
+                    .revision(row)
+            }
+        };
+        fingerprint((self.look, self.setting(index, row), content))
+    }
+
+    fn build(&self, index: usize, row: usize, now: Time) -> Element<'static> {
+        let (entry, setting) = (self.entry(index), self.setting(index, row));
+        let content = match &entry.body {
+            Body::Said(said) => self.message_row(said, row),
+            Body::Call(call) => {
+                ToolCard { call, place: entry.place, clock_offset: self.clock_offset, look: self.look }
+                    .row(row, now)
+            }
+        };
+        let bottom = if setting.ends_thread { space::L } else { 0.0 };
+        let measure =
+            column().centered_within(size::PROSE).children(setting.byline.map(|byline| self.byline(&byline)));
+        column()
+            .padding(Edges { top: setting.gap_before.into(), bottom, ..Edges::xy(space::L, 0.0) })
+            .child(measure.child(content.key("content")))
+    }
+}

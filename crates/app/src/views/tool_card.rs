@@ -1,0 +1,193 @@
+//! One card for every tool: a header row, and more rows while it is open.
+
+use std::time::Duration;
+
+use autopilot_model::call::{BodyRow, Call, Disclosure};
+use autopilot_model::markdown::Piece;
+use autopilot_model::{Message, words};
+use autopilot_protocol::op::{CallState, LogLevel, Place};
+use wgpui::{Color, Edges, Role, Time, column, fingerprint, row, text};
+
+use crate::icon::Icon;
+use crate::theme::{size, space};
+use crate::widgets::markdown::framed;
+use crate::widgets::{Button, Element, Look, caption, icon, spacer};
+
+const TICK_MS: u64 = 500;
+/// Wide enough for `59.9s`, so that the marks of stacked cards line up.
+const DURATION_WIDTH: f32 = 36.0;
+
+pub(super) struct ToolCard<'a> {
+    pub call: &'a Call,
+    pub place: Place,
+    pub clock_offset: i64,
+    pub look: Look,
+}
+
+impl ToolCard<'_> {
+    pub(super) fn revision(&self, row: usize) -> u64 {
+        let call = self.call;
+        let frame = (call.state(), call.disclosure(), row == call.body().len());
+        match row.checked_sub(1) {
+            None => fingerprint((
+                frame,
+                call.name(),
+                call.preview(),
+                call.duration(),
+                call.running_since(),
+                self.clock_offset,
+            )),
+            Some(index) => fingerprint((frame, call.body().get(index))),
+        }
+    }
+
+    pub(super) fn row(&self, index: usize, now: Time) -> Element<'static> {
+        let (theme, body) = (self.look.theme, self.call.body());
+        let content = match index.checked_sub(1) {
+            None => self.header(now),
+            Some(index) => self.body_row(&body[index], index == 0, index + 1 == body.len()),
+        };
+        let piece = Piece { is_first: index == 0, is_last: index == body.len() };
+        let border = match self.call.state() {
+            CallState::AwaitingApproval => theme.warning,
+            CallState::Failed => theme.hairline.mix(theme.danger, 0.4),
+            _ => theme.hairline,
+        };
+        framed(content, piece, border).background(self.surface(theme.raised))
+    }
+
+    /// A waiting approval is the loudest thing on screen.
+    fn surface(&self, base: Color) -> Color {
+        if self.call.state() == CallState::AwaitingApproval {
+            base.mix(self.look.theme.warning, 0.12)
+        } else {
+            base
+        }
+    }
+
+    fn header(&self, now: Time) -> Element<'static> {
+        let (theme, call, state) = (self.look.theme, self.call, self.call.state());
+        let is_open = call.disclosure() != Disclosure::Collapsed;
+        let (duration, next_tick) = self.duration(now);
+        let has_own_word = !matches!(state, CallState::Running | CallState::Completed | CallState::Failed);
+        let mark = icon(state_icon(state), theme.call_color(state))
+            .when(state == CallState::Running, Element::pulse);
+        let name = [Some(call.name().to_owned()), Some(state.describe().to_owned()), duration.clone()];
+        let word_style = if state == CallState::AwaitingApproval {
+            theme.metadata().color(theme.warning)
+        } else {
+            theme.metadata()
+        };
+        let trailing = if has_own_word { Some(state.describe().to_owned()) } else { duration };
+        row()
+            .height(self.look.target(size::ROW))
+            .padding(Edges::xy(space::M, 0.0))
+            .gap(space::S)
+            .hover(self.surface(theme.hover))
+            .role(Role::Button)
+            .label(name.into_iter().flatten().collect::<Vec<_>>().join(", "))
+            .expanded(is_open)
+            .on_activate(Message::Disclose(
+                self.place,
+                if is_open { Disclosure::Collapsed } else { Disclosure::Expanded },
+            ))
+            .expires(next_tick)
+            .child(icon(tool_icon(call.name()), theme.muted))
+            .child(text(call.name(), theme.label()).ellipsis())
+            .child(text(call.preview(), theme.control().color(theme.faint)).ellipsis().grow())
+            .child(mark)
+            .children(trailing.map(|words| {
+                row().justify_end().min_width(DURATION_WIDTH).child(text(words, word_style.tabular()))
+            }))
+    }
+
+    /// The duration to show, and when it next changes.
+    fn duration(&self, now: Time) -> (Option<String>, Option<Time>) {
+        let Some(since) = self.call.running_since() else {
+            return (self.call.duration().map(words::duration), None);
+        };
+        let since = Time(since.0.saturating_sub(self.clock_offset));
+        let elapsed = Duration::from_millis(now.since(since).as_millis() as u64 / TICK_MS * TICK_MS);
+        let shown = if elapsed.is_zero() { "0.0s".to_owned() } else { words::duration(elapsed) };
+        (Some(shown), Some(since + elapsed + Duration::from_millis(TICK_MS)))
+    }
+
+    fn body_row(&self, content: &BodyRow, is_first: bool, is_last: bool) -> Element<'static> {
+        let theme = self.look.theme;
+        let (content, top) = match content {
+            BodyRow::Label(label) => (caption(*label, theme), space::S),
+            BodyRow::Remark(remark) => (text(remark, theme.metadata()), space::XS),
+            BodyRow::Lines(lines, level) => {
+                let color = match level {
+                    LogLevel::Debug => theme.faint,
+                    LogLevel::Info => theme.text,
+                    LogLevel::Warn => theme.warning,
+                    LogLevel::Error => theme.danger,
+                };
+                (text(lines, theme.code().color(color)), 0.0)
+            }
+        };
+        let padding = Edges { top, bottom: if is_last { space::M } else { 0.0 }, ..Edges::xy(space::M, 0.0) };
+        if !is_first {
+            return column().padding(padding).child(content);
+        }
+        // The toggle is in the first row, so it stays under the pointer whatever it reveals.
+        let (label, next) = match self.call.disclosure() {
+            Disclosure::Raw => ("Hide Raw", Disclosure::Expanded),
+            Disclosure::Collapsed | Disclosure::Expanded => ("Show Raw", Disclosure::Raw),
+        };
+        let toggle = Button::new(label, Message::Disclose(self.place, next))
+            .view(self.look)
+            .key("raw")
+            .expanded(next == Disclosure::Expanded);
+        let line = row()
+            .align_end()
+            .padding(Edges { top: space::XS, right: space::XS, ..padding })
+            .child(content)
+            .child(spacer())
+            .child(toggle);
+        column().child(row().height(1.0).background(theme.hairline)).child(line)
+    }
+}
+
+/// Each state has its own shape as well as its colour.
+fn state_icon(state: CallState) -> Icon {
+    match state {
+        CallState::Pending => Icon::Dashed,
+        CallState::AwaitingApproval => Icon::Shield,
+        CallState::Running => Icon::Hourglass,
+        CallState::Completed => Icon::Check,
+        CallState::Failed => Icon::Cross,
+        CallState::Denied => Icon::Ban,
+        CallState::Cancelled => Icon::Stop,
+    }
+}
+
+fn tool_icon(name: &str) -> Icon {
+    match name {
+        "get_current_location" => Icon::Pin,
+        "get_whoop_data" => Icon::Heart,
+        "search_notes" => Icon::Note,
+        "web_search" | "WebSearch" => Icon::Globe,
+        "web_fetch" | "WebFetch" => Icon::Link,
+        "http_request" => Icon::Antenna,
+        "spawn_worker" | "Agent" | "Task" => Icon::Robot,
+        "send_email" => Icon::Envelope,
+        "get_current_time" => Icon::Clock,
+        "Bash" | "bash" | "shell" => Icon::Terminal,
+        "Read" | "read_file" => Icon::FileText,
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit_file" | "write_file" | "apply_patch" => {
+            Icon::Pencil
+        }
+        "Grep" | "Glob" | "grep" | "search" => Icon::Search,
+        "TodoWrite" | "TaskCreate" | "TaskUpdate" => Icon::ListChecks,
+        "get_repository" => Icon::Repository,
+        "list_issues" => Icon::Issue,
+        "list_pull_requests" => Icon::PullRequest,
+        "list_files" | "LS" => Icon::FolderTree,
+        "read_readme" => Icon::Book,
+        "list_commits" => Icon::Commit,
+        "list_contributors" => Icon::People,
+        _ => Icon::Wrench,
+    }
+}

@@ -1,0 +1,110 @@
+//! Buttons.
+
+use autopilot_model::Message;
+use wgpui::{Color, Edges, Role, row, text};
+
+use super::{Element, Look, badge, icon};
+use crate::icon::Icon;
+use crate::theme::{radius, size, space};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Emphasis {
+    Quiet,
+    Outlined,
+    /// A view has at most one.
+    Filled,
+}
+
+#[must_use]
+pub(crate) struct Button {
+    label: String,
+    message: Message,
+    symbol: Option<Icon>,
+    shows_label: bool,
+    emphasis: Emphasis,
+    is_selected: Option<bool>,
+    count: u64,
+}
+
+impl Button {
+    pub(crate) fn new(label: impl Into<String>, message: impl Into<Message>) -> Self {
+        let (label, message) = (label.into(), message.into());
+        Self {
+            label,
+            message,
+            symbol: None,
+            shows_label: true,
+            emphasis: Emphasis::Quiet,
+            is_selected: None,
+            count: 0,
+        }
+    }
+
+    pub(crate) fn icon(self, symbol: Icon) -> Self {
+        Self { symbol: Some(symbol), ..self }
+    }
+
+    /// Leaves the label to screen readers.
+    pub(crate) fn icon_only(self, symbol: Icon) -> Self {
+        self.icon(symbol).show_label(false)
+    }
+
+    pub(crate) fn show_label(self, shows_label: bool) -> Self {
+        Self { shows_label, ..self }
+    }
+
+    pub(crate) fn outlined(self) -> Self {
+        Self { emphasis: Emphasis::Outlined, ..self }
+    }
+
+    pub(crate) fn filled(self) -> Self {
+        Self { emphasis: Emphasis::Filled, ..self }
+    }
+
+    pub(crate) fn selected(self, is_selected: bool) -> Self {
+        Self { is_selected: Some(is_selected), ..self }
+    }
+
+    /// Shows a badge, unless `count` is zero.
+    pub(crate) fn count(self, count: u64) -> Self {
+        Self { count, ..self }
+    }
+
+    pub(crate) fn view(self, look: Look) -> Element<'static> {
+        let theme = look.theme;
+        let is_selected = self.is_selected == Some(true);
+        let (background, hover, border, ink) = match self.emphasis {
+            Emphasis::Filled => {
+                (theme.accent, theme.accent.mix(theme.text, 0.2), Color::TRANSPARENT, theme.panel)
+            }
+            Emphasis::Outlined if is_selected => {
+                (theme.accent.opacity(0.16), theme.accent.opacity(0.24), theme.accent, theme.text)
+            }
+            Emphasis::Outlined => (theme.raised, theme.hover, theme.hairline, theme.text),
+            Emphasis::Quiet if is_selected => (theme.hover, theme.hover, Color::TRANSPARENT, theme.text),
+            Emphasis::Quiet => (Color::TRANSPARENT, theme.hover, Color::TRANSPARENT, theme.muted),
+        };
+        // A quiet button has no outline, so on a phone it can fill a header's height unseen.
+        let height =
+            if look.is_narrow && self.emphasis == Emphasis::Quiet { size::HEADER } else { size::CONTROL };
+        let side = if self.shows_label { space::S } else { (height - size::ICON) / 2.0 };
+        let name =
+            if self.count > 0 { format!("{}, {} new", self.label, self.count) } else { self.label.clone() };
+        row()
+            .key(&self.label)
+            .height(height)
+            .padding(Edges::xy(side, 0.0))
+            .gap(space::XS)
+            .radius(radius::CONTROL)
+            .background(background)
+            .hover(hover)
+            .border(Edges::all(1.0), border)
+            .role(Role::Button)
+            .label(name)
+            .when(self.is_selected.is_some(), |button| button.selected(is_selected))
+            .on_activate(self.message)
+            .children(self.symbol.map(|symbol| icon(symbol, ink)))
+            .children(self.shows_label.then(|| text(self.label, theme.label().color(ink)).ellipsis()))
+            .children((self.count > 0).then(|| badge(self.count, theme)))
+    }
+}

@@ -1,0 +1,218 @@
+//! The command line. Scripts depend on these names and flags, so they are only ever added to.
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use autopilot_hub::DEFAULT_EVENT_RATE;
+use autopilot_model::Opening;
+use autopilot_protocol::repo::{NotARepo, Target};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde_json::{Map, Value};
+use wgpui::Size;
+
+const ENVIRONMENT: &str = "Environment:
+  AUTOPILOT_HOME          The data folder
+  GITHUB_TOKEN, GH_TOKEN  GitHub access (else `gh auth token`, else anonymous)
+  GITHUB_API_URL          GitHub Enterprise, or a test server";
+
+/// A cockpit for people who run coding agents. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "autopilot", version, after_help = ENVIRONMENT)]
+pub(crate) struct Cli {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub window: WindowOptions,
+    #[command(flatten)]
+    pub remote: Remote,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Args)]
+pub(crate) struct Subject {
+    /// The repository to explore: owner/name, a GitHub URL, or a local git folder
+    #[arg(value_parser = target)]
+    repo: Option<Target>,
+    /// Open this room
+    #[arg(long, value_name = "ID", conflicts_with = "repo")]
+    room: Option<String>,
+}
+
+impl Subject {
+    pub(crate) fn opening(self) -> Opening {
+        self.repo.map(Opening::Explore).or(self.room.map(Opening::Room)).unwrap_or_default()
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Remote {
+    /// A worker or a hub elsewhere
+    #[arg(long, env = "AUTOPILOT_URL", global = true, hide_env_values = true)]
+    pub url: Option<String>,
+    /// Its key or cookie value. The variable keeps it out of the process list
+    #[arg(long, env = "AUTOPILOT_KEY", global = true, hide_env_values = true)]
+    pub key: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct WindowOptions {
+    /// Draw into this file instead of a window, once the work has settled
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    /// The size of the window or the screenshot
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
+    pub size: Size,
+    /// The screenshot's pixels for each unit of that size
+    #[arg(long, default_value = "1", value_parser = scale, requires = "screenshot")]
+    pub scale: f32,
+    /// The theme, for this run only
+    #[arg(long)]
+    pub theme: Option<ThemeName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum ThemeName {
+    Dark,
+    Light,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the hub and the browser client, with no window
+    Serve(ServeOptions),
+    /// Print what an exploration finds
+    Explore {
+        /// owner/name, a GitHub URL, or a local git folder
+        #[arg(value_parser = target)]
+        repo: Target,
+        /// Print the explore reply as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Open a recording or an export
+    Replay {
+        /// JSON Lines. The format is told from the content
+        file: PathBuf,
+        /// Print the state at its end as JSON
+        #[arg(long, conflicts_with = "screenshot")]
+        json: bool,
+        #[command(flatten)]
+        window: WindowOptions,
+    },
+    #[command(flatten)]
+    Room(RoomCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct ServeOptions {
+    /// The port; 0 picks a free one [default: 7717 if it is free]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Print {"url", "key", "open"} as one line of JSON, once listening
+    #[arg(long)]
+    pub json: bool,
+    /// Events a minute for each key; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_EVENT_RATE)]
+    pub event_rate: u32,
+    /// The address under which others reach the hub, through a TLS proxy or a VPN
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub public_url: Option<url::Url>,
+    /// Listen on this address instead of loopback. The hub speaks plain HTTP, so use it only inside a VPN or behind a TLS proxy
+    #[arg(long, value_name = "ADDRESS", requires = "public_url")]
+    pub listen: Option<IpAddr>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum RoomCommand {
+    /// Make a room, and print its id
+    CreateRoom {
+        /// What to call it
+        name: String,
+    },
+    /// Post a message, and print it as stored
+    SendMessage {
+        /// The room's id
+        room: String,
+        /// Who writes
+        sender: String,
+        /// Markdown
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The sender's colour, such as '#4CAF50' or 'cyan'
+        #[arg(long, value_name = "C")]
+        color: Option<String>,
+        /// Post as a person rather than an agent
+        #[arg(long)]
+        human: bool,
+    },
+    /// Print a room's messages as a JSON array
+    Poll {
+        /// The room's id
+        room: String,
+    },
+    /// Print a room's frames as they come, one JSON object a line
+    Listen {
+        /// The room's id
+        room: String,
+        /// Post a heartbeat at once, and then every 30 seconds
+        #[arg(long, requires = "agent")]
+        heartbeat: bool,
+        /// Whose heartbeat it is
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
+    },
+    /// Post an agent event, and print it as stored
+    PushEvent {
+        /// The room's id
+        room: String,
+        /// The agent's name
+        agent: String,
+        /// status_change, task_update, tool_use, heartbeat, error, metric, or one of your own
+        #[arg(value_name = "TYPE")]
+        event_type: String,
+        /// A JSON object
+        #[arg(long, value_name = "JSON", default_value = "{}", value_parser = object)]
+        data: Map<String, Value>,
+        /// The agent's colour, such as '#4CAF50' or 'cyan'
+        #[arg(long, value_name = "C")]
+        color: Option<String>,
+    },
+    /// Print a whole room as JSON Lines that `replay` reads
+    Export {
+        /// The room's id
+        room: String,
+    },
+}
+
+/// A folder that exists wins over a repository of the same name.
+fn target(text: &str) -> Result<Target, NotARepo> {
+    let existing = std::path::absolute(text).ok().filter(|_| Path::new(text).exists());
+    existing
+        .and_then(|path| path.to_str().map(str::to_owned))
+        .map_or_else(|| text.parse(), |path| Ok(Target::Folder(path)))
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let side =
+        |side: &str| side.parse::<u16>().ok().filter(|side| (1..=16_384).contains(side)).map(f32::from);
+    let size =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some(Size::new(side(width)?, side(height)?)));
+    size.ok_or("give a width and a height from 1 to 16384, such as 1280x800")
+}
+
+fn scale(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|scale| (1.0..=4.0).contains(scale)).ok_or("give a number from 1 to 4")
+}
+
+fn web_address(text: &str) -> Result<url::Url, &'static str> {
+    let url = url::Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
+    url.ok_or("give an address with no path, such as https://hub.example.com")
+}
+
+fn object(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!(r#"data must be a JSON object, such as '{{"status":"working"}}' ({error})"#))
+}

@@ -1,0 +1,7 @@
+//! One module for each command, or family of commands.
+
+pub(crate) mod explore;
+pub(crate) mod replay;
+pub(crate) mod rooms;
+pub(crate) mod serve;
+pub(crate) mod window;

@@ -1,0 +1,79 @@
+//! An exploration, printed.
+
+use anyhow::{Result, bail};
+use autopilot_hub::explore::collect;
+use autopilot_model::intro::open_total;
+use autopilot_model::words::count;
+use autopilot_protocol::explore::{EntryKind, Exploration, Item, Phase};
+use autopilot_protocol::repo::Target;
+
+use crate::cli::Remote;
+use crate::output;
+
+pub(crate) async fn run(remote: &Remote, target: Target, json: bool) -> Result<()> {
+    let exploration = collect(remote.explorer()?.explore(target.clone(), ".".into())).await;
+    if json {
+        output::json(serde_json::to_string_pretty(&exploration)?)?;
+    }
+    if let Some(cause) = exploration.error {
+        bail!(cause);
+    }
+    if !json {
+        output::text(Phase::ALL.map(|phase| section(phase, &target, &exploration)).join("\n\n"))?;
+    }
+    for (phase, cause) in &exploration.failed {
+        output::note(format_args!("autopilot: one step failed ({}): {cause}", phase.title()));
+    }
+    Ok(())
+}
+
+fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
+    let repo = found.repo.clone().unwrap_or_default();
+    let numbered =
+        |items: &[Item]| items.iter().map(|item| format!("#{} {}", item.number, item.title)).collect();
+    let mut lines: Vec<String> = match phase {
+        Phase::Metadata => {
+            let counts = [(repo.stargazers_count, "star"), (repo.forks_count, "fork")]
+                .map(|(number, noun)| Some(count(number?, noun)));
+            let facts = [repo.language]
+                .into_iter()
+                .chain(counts)
+                .chain([repo.default_branch.map(|branch| format!("branch {branch}"))]);
+            repo.description
+                .into_iter()
+                .chain(facts.flatten().reduce(|line, fact| format!("{line}, {fact}")))
+                .collect()
+        }
+        Phase::Issues => numbered(&found.issues),
+        Phase::PullRequests => numbered(&found.pull_requests),
+        Phase::Tree => found
+            .tree
+            .iter()
+            .map(|entry| format!("{}{}", entry.path, if entry.kind == EntryKind::Tree { "/" } else { "" }))
+            .collect(),
+        Phase::Readme => {
+            found.readme_excerpt.iter().flat_map(|excerpt| excerpt.lines()).map(str::to_owned).collect()
+        }
+        Phase::Commits => {
+            found.commits.iter().map(|commit| format!("{} {}", commit.sha, commit.message)).collect()
+        }
+        Phase::Contributors => found
+            .contributors
+            .iter()
+            .map(|person| format!("{} ({})", person.login, count(person.contributions, "commit")))
+            .collect(),
+    };
+    let heading = match phase {
+        Phase::Metadata => repo.full_name.unwrap_or_else(|| target.to_string()),
+        Phase::Issues | Phase::PullRequests if !lines.is_empty() => {
+            format!("{} ({} open)", phase.title(), open_total(phase, found))
+        }
+        _ => phase.title().to_owned(),
+    };
+    if lines.is_empty() {
+        let failed = found.failed.contains_key(&phase).then_some("This step failed.");
+        lines
+            .push(failed.or(found.unavailable.get(&phase).map(String::as_str)).unwrap_or("None.").to_owned());
+    }
+    lines.iter().fold(heading, |text, line| format!("{text}\n{}", format!("  {line}").trim_end()))
+}

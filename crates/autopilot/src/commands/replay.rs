@@ -1,0 +1,39 @@
+//! Recordings and exports.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use autopilot_model::Opening;
+use autopilot_model::replay::Replay;
+use autopilot_protocol::recording;
+
+use crate::output;
+
+const FILE_LIMIT: u64 = 1 << 30;
+
+pub(crate) fn opening(file: &Path) -> Result<Opening> {
+    Ok(Opening::Replay(Box::new(read(file)?)))
+}
+
+pub(crate) fn print(file: &Path) -> Result<()> {
+    output::json(format_args!("{:#}", read(file)?.to_json()))
+}
+
+fn read(path: &Path) -> Result<Replay> {
+    let unreadable = || format!("cannot read {path:?}");
+    let too_large =
+        || format!("{path:?} is larger than 1 GiB, the most that can be replayed. Split it by lines");
+    let file = File::open(path).with_context(unreadable)?;
+    ensure!(file.metadata().with_context(unreadable)?.len() <= FILE_LIMIT, too_large());
+    // A pipe has no length to check beforehand.
+    let mut bytes = Vec::new();
+    ensure!(
+        file.take(FILE_LIMIT + 1).read_to_end(&mut bytes).with_context(unreadable)? as u64 <= FILE_LIMIT,
+        too_large()
+    );
+    let replay = Replay::from(recording::read(&bytes).with_context(|| format!("cannot replay {path:?}"))?);
+    replay.warnings.iter().for_each(|warning| output::note(format_args!("autopilot: {warning}")));
+    Ok(replay)
+}

@@ -1,0 +1,107 @@
+//! The commands that agents and scripts use to talk in a room.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use autopilot_net::{Client, Error, Event, Feed};
+use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
+use serde_json::{Map, Value, json};
+use tokio::time::{Instant, MissedTickBehavior};
+
+use crate::cli::{Remote, RoomCommand};
+use crate::output;
+
+const HEARTBEAT_GAP: Duration = Duration::from_secs(30);
+
+pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
+    let client = remote.rooms_client().await?;
+    perform(&client, command).await.map_err(|error| match error.downcast_ref::<Error>() {
+        Some(Error::Refused { status: 404, message }) if message == "room not found" => {
+            anyhow!("room not found. Give the id that `autopilot create-room` printed, with a key of the same owner")
+        }
+        Some(Error::Refused { status: 404, message }) if message.starts_with("404") => {
+            anyhow!("{} does not offer this. Leave out --url to use the built-in hub", client.host())
+        }
+        _ => error,
+    })
+}
+
+async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
+    match command {
+        RoomCommand::CreateRoom { name } => output::text(client.create_room(&name).await?.id),
+        RoomCommand::SendMessage { room, sender, text, color, human } => {
+            let sender_type = if human { SenderType::Human } else { SenderType::Agent };
+            output::json(
+                client.send_message(&room, &NewMessage { sender, sender_type, content: text, color }).await?,
+            )
+        }
+        RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room).await?)),
+        RoomCommand::Listen { room, heartbeat, agent } => {
+            listen(client, &room, agent.filter(|_| heartbeat)).await
+        }
+        RoomCommand::PushEvent { room, agent, event_type, data, color } => {
+            output::json(client.push_event(&room, &NewEvent { agent, event_type, data, color }).await?)
+        }
+        RoomCommand::Export { room } => export(client, room).await,
+    }
+}
+
+async fn listen(client: &Client, room: &str, beating_agent: Option<String>) -> Result<()> {
+    // Knowing where it began, the feed misses nothing even if its first socket is lost before any frame.
+    let since_seq = match client.page(room, Some(0)).await {
+        Ok(page) => Some(page.last_seq),
+        Err(error) if error.is_not_found() => None,
+        Err(error) => return Err(error.into()),
+    };
+    if let Some(agent) = beating_agent {
+        tokio::spawn(beat(client.clone(), room.to_owned(), agent));
+    }
+    let mut feed = Feed::room(client.clone(), room, since_seq);
+    let mut is_lost = false;
+    loop {
+        match feed.next().await? {
+            Event::Frame(text, _) => serde_json::from_str::<Value>(&text).map_or(Ok(()), output::json)?,
+            Event::Lost(error) if !std::mem::replace(&mut is_lost, true) => {
+                output::note(format_args!("autopilot: {error} Reconnecting."))
+            }
+            Event::Opened if std::mem::take(&mut is_lost) => output::note("autopilot: connected again."),
+            Event::Lost(_) | Event::Opened => {}
+        }
+    }
+}
+
+/// A heartbeat names no status, so it never overrides what the agent itself has said.
+async fn beat(client: Client, room: String, agent: String) {
+    let started = Instant::now();
+    let mut ticks = tokio::time::interval(HEARTBEAT_GAP);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        ticks.tick().await;
+        let data = Map::from_iter([("uptime_s".to_owned(), json!(started.elapsed().as_secs()))]);
+        let event = NewEvent { agent: agent.clone(), event_type: "heartbeat".to_owned(), data, color: None };
+        match client.push_event(&room, &event).await {
+            Err(error) if !error.is_transient() => {
+                return output::note(format_args!("autopilot: heartbeats are refused: {error}"));
+            }
+            // The feed reports a lost connection, and the next heartbeat is another try.
+            Ok(_) | Err(_) => {}
+        }
+    }
+}
+
+async fn export(client: &Client, id: String) -> Result<()> {
+    let mut records = client.records(&id, 0).await?;
+    let room =
+        client.rooms().await?.into_iter().find(|room| room.id == id).context("the room was deleted")?;
+    output::json(json!(ExportHeader { version: ExportHeader::VERSION, id: room.id, name: room.name }))?;
+    // It ends where the room stood at the start, however busy that is.
+    while let Some(last) = records.last() {
+        let seq = [last, &last["event"], &last["call"]]
+            .iter()
+            .find_map(|part| part["seq"].as_u64())
+            .context("a record has no number")?;
+        records.iter().try_for_each(output::json)?;
+        records = if seq < room.last_seq { client.records(&id, seq).await? } else { Vec::new() };
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! The window, or a screenshot in its place.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use autopilot_app::Autopilot;
+use autopilot_host::Runner;
+use autopilot_model::storage::Appearance;
+use autopilot_model::{Launch, Opening};
+use autopilot_net::{Client, new_idempotency_key};
+use tokio::runtime::Runtime;
+use wgpui::{Environment, Time};
+use wgpui_shell::offscreen::Image;
+use wgpui_shell::{ShellError, screenshot, window};
+
+use crate::backend::{ensure_hub, stand_by};
+use crate::cli::{Remote, ThemeName, WindowOptions};
+use crate::output;
+use crate::storage::Storage;
+
+pub(crate) fn open(
+    runtime: &Runtime,
+    remote: &Remote,
+    options: &WindowOptions,
+    opening: Opening,
+) -> Result<()> {
+    let _in_runtime = runtime.enter();
+    let (config, remote) = (remote.hub_config()?, remote.client()?);
+    let storage = Storage::open(&config.home, remote.as_ref().map(Client::host).as_deref())?;
+    let hub = runtime.block_on(ensure_hub(config.clone()))?;
+    let launch = Launch {
+        opening,
+        stored: storage.load()?,
+        seed: new_idempotency_key(),
+        appearance: options.theme.map(|theme| match theme {
+            ThemeName::Dark => Appearance::Dark,
+            ThemeName::Light => Appearance::Light,
+        }),
+        utc_offset: i64::from(jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::now()).seconds())
+            * 1000,
+    };
+    let mut ui = Autopilot::start(
+        launch,
+        Environment { scale: options.scale, ..Environment::new(options.size) },
+        Time::now(),
+    );
+    let folder = std::env::current_dir().ok().and_then(|folder| folder.to_str().map(str::to_owned));
+
+    if let Some(file) = &options.screenshot {
+        // Taking a picture marks nothing as read.
+        let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |_, _| {});
+        let image = runtime
+            .block_on(screenshot::take(&mut ui, runner, inbox, |app| app.model.is_settled()))
+            .map_err(with_remedy)?;
+        ui.app()
+            .model
+            .repository
+            .iter()
+            .flat_map(|repository| &repository.exploration.error)
+            .for_each(output::note);
+        return save(&image, file);
+    }
+    if hub.own.is_none() {
+        let takeover = stand_by(config, hub.url.clone());
+        runtime.spawn(async {
+            takeover.await.unwrap_or_else(|error| output::note(format_args!("autopilot: {error:#}")))
+        });
+    }
+    let writer = storage.into_writer();
+    let (runner, inbox) =
+        Runner::new(hub.operator()?, remote, folder, move |key, value| writer.store(key, value));
+    window::run(ui, runner, inbox).map_err(with_remedy)
+}
+
+fn save(image: &Image, file: &Path) -> Result<()> {
+    std::fs::write(file, image.to_png()?).with_context(|| format!("cannot write {file:?}"))
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
+fn with_remedy(error: ShellError) -> anyhow::Error {
+    let remedy = match error {
+        ShellError::NoDisplay(_) => {
+            "Run `autopilot serve` and open its link in a browser, or add --screenshot FILE.png"
+        }
+        ShellError::NoGpu(_) | ShellError::Draw(_) => {
+            "Install a Vulkan driver (mesa-vulkan-drivers has a software one), or run `autopilot serve` and open its link in a browser"
+        }
+        ShellError::TooLarge { .. } => "Give a smaller --size or --scale",
+    };
+    anyhow!("{error}. {remedy}.")
+}

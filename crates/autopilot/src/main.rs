@@ -1,0 +1,51 @@
+//! The `autopilot` program: the window, the hub and the command line.
+
+mod backend;
+mod cli;
+mod commands;
+mod output;
+mod storage;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use cli::{Cli, Command};
+use commands::{explore, replay, rooms, serve, window};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::WARN)
+        .without_time()
+        .init();
+    match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read the output has had enough of it, as `head` does.
+        Err(error) if error.is::<output::ReaderLeft>() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format_args!("autopilot: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new().context("cannot start the runtime")?;
+    let remote = &cli.remote;
+    let outcome = match cli.command {
+        None => window::open(&runtime, remote, &cli.window, cli.subject.opening()),
+        Some(Command::Replay { file, json: true, .. }) => replay::print(&file),
+        Some(Command::Replay { file, window, .. }) => {
+            replay::opening(&file).and_then(|opening| window::open(&runtime, remote, &window, opening))
+        }
+        Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
+        Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
+        Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),
+    };
+    // A lookup that hangs must not keep the program from ending.
+    runtime.shutdown_background();
+    outcome
+}

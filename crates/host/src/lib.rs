@@ -1,0 +1,69 @@
+//! Runs the application's tasks, on the desktop and in the browser alike.
+//! The two differ only in where they store values.
+
+use autopilot_app::{Autopilot, Task};
+use autopilot_model::Message;
+use autopilot_net::runtime::{sleep, spawn};
+use autopilot_net::{Client, FontFinder, Session};
+use futures::channel::mpsc::{self, Sender};
+use futures::{FutureExt, SinkExt, StreamExt};
+use wgpui_shell::{Host, Inbox, Incoming};
+
+/// Replies that may wait for the interface. Past this the sockets are not read, and the hub holds the rest.
+const INBOX_CAPACITY: usize = 1024;
+
+/// The [`Host`] of [`Autopilot`].
+pub struct Runner<Store> {
+    session: Session,
+    fonts: FontFinder,
+    store: Store,
+    inbox: Sender<Incoming<Message>>,
+}
+
+impl<Store: FnMut(String, Option<String>)> Runner<Store> {
+    /// A runner, and the inbox of its results. The first three arguments are [`Session::new`]'s,
+    /// and `store` keeps a value under a key or removes it.
+    pub fn new(
+        hub: Client,
+        remote: Option<Client>,
+        folder: Option<String>,
+        store: Store,
+    ) -> (Self, Inbox<Message>) {
+        let (inbox, results) = mpsc::channel(INBOX_CAPACITY);
+        let (replies, heard) = mpsc::channel(INBOX_CAPACITY);
+        let session = Session::new(hub.clone(), remote, folder, replies);
+        spawn(
+            heard.map(|reply| Ok(Incoming::Message(Message::from(reply)))).forward(inbox.clone()).map(drop),
+        );
+        (Self { session, fonts: FontFinder::new(hub), store, inbox }, results)
+    }
+}
+
+impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<Store> {
+    fn run(&mut self, task: Task) {
+        match task {
+            Task::Request(request) => self.session.start(request),
+            Task::Store(key, value) => (self.store)(key, value),
+            Task::After(delay, message) => {
+                let inbox = self.inbox.clone();
+                spawn(sleep(delay).then(|()| deliver(inbox, Incoming::Message(message))));
+            }
+        }
+    }
+
+    fn find_fonts(&mut self, characters: String) {
+        let (fonts, inbox) = (self.fonts.clone(), self.inbox.clone());
+        spawn(async move {
+            let found = fonts
+                .find(&characters)
+                .await
+                .inspect_err(|error| tracing::warn!(%error, "no fallback font was loaded"));
+            deliver(inbox, Incoming::Fonts(found.into_iter().flatten().map(Into::into).collect())).await;
+        });
+    }
+}
+
+async fn deliver(mut inbox: Sender<Incoming<Message>>, incoming: Incoming<Message>) {
+    // This fails only once the interface has closed.
+    let _ = inbox.send(incoming).await;
+}

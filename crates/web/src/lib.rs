@@ -1,0 +1,61 @@
+//! The browser client's entry point. `web/boot.js` loads it, and shows whatever it cannot draw itself.
+#![cfg(target_arch = "wasm32")]
+
+mod sign_in;
+
+use autopilot_app::Autopilot;
+use autopilot_host::Runner;
+use autopilot_model::{Launch, Opening};
+use autopilot_net::new_idempotency_key;
+use js_sys::{Array, Date, Function};
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use web_sys::HtmlElement;
+use wgpui::Time;
+use wgpui_shell::{ShellError, browser};
+
+#[wasm_bindgen]
+extern "C" {
+    /// Defined by `web/boot.js`.
+    #[wasm_bindgen(js_name = autopilotCrashed)]
+    fn crashed(message: &str);
+}
+
+/// Runs the client in `container`. `stored` holds pairs of a key and a value, and
+/// `store(key, value)` keeps one more, or removes it if the value is `undefined`.
+///
+/// This ends only when the client cannot go on, and then gives a title and a remedy.
+#[wasm_bindgen]
+pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Vec<String> {
+    std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
+    let session = match sign_in::sign_in().await {
+        Ok(session) => session,
+        Err(remedy) => return vec!["This browser is not signed in".to_owned(), remedy],
+    };
+    let pair = |pair: JsValue| {
+        let pair = Array::from(&pair);
+        pair.get(0).as_string().zip(pair.get(1).as_string())
+    };
+    let launch = Launch {
+        opening: session.room.map(Opening::Room).unwrap_or_default(),
+        stored: stored.iter().filter_map(pair).collect(),
+        seed: new_idempotency_key(),
+        appearance: None,
+        utc_offset: (-Date::new_0().get_timezone_offset() * 60_000.0) as i64,
+    };
+    let ui = Autopilot::start(launch, browser::environment(&container), Time::now());
+    let (runner, inbox) = Runner::new(session.hub, None, None, move |key: String, value: Option<String>| {
+        if let Err(error) = store.call2(&JsValue::NULL, &key.into(), &value.into()) {
+            web_sys::console::warn_1(&error);
+        }
+    });
+    let (title, remedy) = match browser::run(container, ui, runner, inbox).await {
+        ShellError::Draw(_) => {
+            ("The graphics device stopped working", "Reload the page. Your drafts are kept.")
+        }
+        _ => (
+            "This browser has neither WebGPU nor WebGL2",
+            "Turn on hardware acceleration in its settings, use another browser, or run autopilot for the desktop window.",
+        ),
+    };
+    vec![title.to_owned(), remedy.to_owned()]
+}

@@ -1,0 +1,62 @@
+//! Swaps a one-time link for a key, and finds that key again on later visits.
+//!
+//! The key is kept in the origin's storage. A cookie would go to every port on localhost,
+//! an agent's development server included.
+
+use autopilot_net::Client;
+use autopilot_protocol::access::Role;
+use wasm_bindgen::JsValue;
+use web_sys::Storage;
+
+const KEY_ITEM: &str = "autopilot.v1.key";
+const NEW_LINK: &str = "Run autopilot serve and open the link that it prints, or ask for a new share link.";
+
+pub(crate) struct Session {
+    pub hub: Client,
+    /// The room that the link leads to.
+    pub room: Option<String>,
+}
+
+/// The signed-in client, or what the user must do.
+pub(crate) async fn sign_in() -> Result<Session, String> {
+    let window = web_sys::window().expect("the client runs in a page");
+    let (origin, path) =
+        (window.location().origin().unwrap_or_default(), window.location().pathname().unwrap_or_default());
+    // Either may be refused, and then the key lasts as long as the page.
+    let (this_tab, all_tabs) =
+        (window.session_storage().ok().flatten(), window.local_storage().ok().flatten());
+    let kept = |storage: &Option<Storage>| storage.as_ref()?.get_item(KEY_ITEM).ok()?;
+    let client = |key: Option<&str>| Client::for_hub(&origin, key).map_err(|error| error.to_string());
+    let known = kept(&this_tab).or_else(|| kept(&all_tabs)).map(|key| client(Some(&key))).transpose()?;
+
+    let Some(token) = path.strip_prefix("/auth/") else {
+        return known.map(|hub| Session { hub, room: None }).ok_or_else(|| NEW_LINK.to_owned());
+    };
+    let session = match (client(None)?.claim(token).await, role(known.as_ref()).await) {
+        (Ok(claim), known_role) => {
+            let hub = client(Some(&claim.api_key))?;
+            // Trying out a read-only link must not sign the user's other tabs down to it.
+            let is_lesser = known_role.is_some() && role(Some(&hub)).await < known_role;
+            let _ = this_tab.as_ref().map(|storage| storage.remove_item(KEY_ITEM));
+            let _ = if is_lesser { this_tab } else { all_tabs }
+                .map(|storage| storage.set_item(KEY_ITEM, &claim.api_key));
+            Session { hub, room: claim.room_id }
+        }
+        (Err(error), _) if error.is_transient() => return Err(error.to_string()),
+        // Opening one's own link a second time is no reason to be locked out.
+        (Err(_), known_role) => {
+            let hub = known
+                .filter(|_| known_role.is_some())
+                .ok_or_else(|| format!("That link was used before, or has expired. {NEW_LINK}"))?;
+            Session { hub, room: None }
+        }
+    };
+    let _ =
+        window.history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some("/")));
+    Ok(session)
+}
+
+/// What a client's key may do, if it is still valid.
+async fn role(client: Option<&Client>) -> Option<Role> {
+    client?.user(true).await.ok()?.role
+}

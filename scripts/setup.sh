@@ -1,0 +1,70 @@
+# Installs what is missing, and says so first. The other scripts source this.
+# shellcheck shell=bash
+
+tools="${AUTOPILOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/autopilot-tools}"
+export PATH="$tools/bin:$tools/conda/bin:$tools/node_modules/.bin:$PATH:$HOME/.cargo/bin"
+
+say() { printf '==> %s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+# Debian and Ubuntu only. Elsewhere the README lists what to install.
+need_packages() {
+    has apt-get || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing system packages with apt-get: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+need_rust() {
+    has cc || need_packages build-essential
+    if ! has cargo; then
+        say "Installing Rust with rustup, into ~/.cargo and ~/.rustup"
+        has curl || need_packages curl ca-certificates
+        curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
+    fi
+    if [[ ! -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]]; then
+        say "Adding Rust's wasm32-unknown-unknown target, for the browser client"
+        rustup target add wasm32-unknown-unknown
+    fi
+}
+
+need_desktop() {
+    has git || need_packages git
+    need_packages libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
+}
+
+need_wasm_bindgen() {
+    local version
+    version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
+    if [[ $(wasm-bindgen --version 2>/dev/null) != "wasm-bindgen $version" ]]; then
+        say "Building wasm-bindgen-cli $version into $tools"
+        cargo install wasm-bindgen-cli --version "$version" --root "$tools" --force \
+            --bin wasm-bindgen --bin wasm-bindgen-test-runner
+    fi
+}
+
+need_test_tools() {
+    if ! { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1; then
+        say "Adding clippy and rustfmt"
+        rustup component add clippy rustfmt
+    fi
+    { has chromium && has chromedriver; } || need_packages chromium chromium-driver
+    need_packages xvfb xdotool
+    need_wasm_bindgen
+    if ! has wasm-pack; then
+        say "Installing wasm-pack into $tools"
+        { has micromamba && micromamba create -y -q -p "$tools/conda" -c conda-forge wasm-pack; } ||
+            cargo install wasm-pack --locked --root "$tools"
+    fi
+    if [[ ! -x $tools/node_modules/.bin/tsc ]]; then
+        has npm || need_packages npm
+        say "Installing TypeScript into $tools, to check the page's scripts"
+        npm install --silent --prefix "$tools" typescript@5
+    fi
+}

@@ -1,0 +1,46 @@
+// The client's stored values, in IndexedDB. Where that is refused, the client runs without them.
+
+/** @typedef {(key: string, value: string | undefined) => void} Store */
+
+const VERSION = 1;
+const VALUES = "values";
+/** Some browsers never answer in private windows. */
+const PATIENCE_MS = 2000;
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function result(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+    setTimeout(() => reject(new Error("IndexedDB did not answer")), PATIENCE_MS);
+  });
+}
+
+/** @returns {Promise<{stored: [string, string][], store: Store}>} */
+export async function openStorage() {
+  try {
+    const opening = indexedDB.open("autopilot", VERSION);
+    opening.onupgradeneeded = () => opening.result.createObjectStore(VALUES);
+    const database = await result(opening);
+    const reader = database.transaction(VALUES).objectStore(VALUES);
+    const [keys, values] = await Promise.all([result(reader.getAllKeys()), result(reader.getAll())]);
+    return {
+      stored: keys.map((key, index) => [String(key), values[index]]),
+      store(key, value) {
+        const transaction = database.transaction(VALUES, "readwrite");
+        const writer = transaction.objectStore(VALUES);
+        if (value === undefined) writer.delete(key);
+        else writer.put(value, key);
+        // Without this, a reload right after a keystroke can drop the write.
+        transaction.commit();
+      },
+    };
+  } catch (error) {
+    console.warn("Drafts and history will not outlast this page:", error);
+    return { stored: [], store() {} };
+  }
+}
