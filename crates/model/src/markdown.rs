@@ -36,8 +36,15 @@ pub enum Content {
     Heading(u8, Inline),
     /// Some lines of code.
     Code(String, Piece),
-    /// A table's row. The first is its header.
-    TableRow(Vec<Inline>, Piece),
+    /// A table's row.
+    TableRow {
+        /// From left to right.
+        cells: Vec<Inline>,
+        /// Whether it names the columns.
+        is_header: bool,
+        /// Where it stands in the table.
+        piece: Piece,
+    },
     /// A horizontal rule.
     Rule,
 }

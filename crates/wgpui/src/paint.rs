@@ -15,6 +15,7 @@ use crate::editor::Editor;
 use crate::geometry::snap;
 use crate::id::Map;
 use crate::style::Stacking;
+use crate::text::FILL_PADDING;
 use crate::time::earliest;
 use crate::tree::{Content, Node};
 use crate::{Color, Context, Edges, Id, Layer, Paragraph, Point, Quad, Rect, Role, Scene, TextRun, Time};
@@ -237,7 +238,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             let rule =
                 |fraction: f32| Rect::new(line.x, (line.y + line.height * fraction).round(), line.width, 1.0);
             if let Some(fill) = span.style.background {
-                let rect = Rect::new(line.x - 2.0, line.y + 2.0, line.width + 4.0, line.height - 3.0);
+                let rect = Rect::new(line.x - FILL_PADDING, line.y + 2.0, line.width + FILL_PADDING, line.height - 3.0);
                 self.quad(Quad { rect, fill, radii: [4.0; 4], ..Quad::default() }, here);
             }
             if span.style.struck {

@@ -123,6 +123,8 @@ pub struct SpanStyle {
     pub link: Option<Arc<str>>,
 }
 
+/// The room on each side of a span that has a fill.
+pub(crate) const FILL_PADDING: f32 = 3.0;
 /// The most bytes of a one-line text that are shaped. No screen shows more.
 const ONE_LINE_LIMIT: usize = 512;
 

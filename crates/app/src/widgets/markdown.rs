@@ -40,7 +40,7 @@ pub(crate) fn block(block: &Block, style: TextStyle, theme: &Theme) -> Element<'
                 .padding(padding)
                 .child(text(lines, theme.code()))
         }
-        Content::TableRow(cells, piece) => table_row(cells, *piece, theme),
+        Content::TableRow { cells, is_header, piece } => table_row(cells, *is_header, *piece, theme),
         Content::Rule => {
             column().padding(Edges::xy(0.0, space::S)).child(row().height(1.0).background(theme.hairline))
         }
@@ -84,20 +84,16 @@ fn marker(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static> {
     }
 }
 
-fn table_row(cells: &[Inline], piece: Piece, theme: &Theme) -> Element<'static> {
-    let style = if piece.is_first { theme.label() } else { theme.control() };
-    // A table written with no header still has an empty one, which only needs to be the top edge.
-    let is_blank_header = piece.is_first && cells.iter().all(|cell| cell.text.is_empty());
-    let cell = |content| {
-        column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme))
-    };
-    let line = framed(row().align_start().min_height(space::S), piece, theme.hairline)
-        .when(piece.is_first, |line| line.background(theme.raised));
-    let border = Edges { top: f32::from(piece.is_first), ..Edges::all(1.0) };
-    line.border(border, theme.hairline).children(cells.iter().filter(|_| !is_blank_header).map(cell))
+fn table_row(cells: &[Inline], is_header: bool, piece: Piece, theme: &Theme) -> Element<'static> {
+    let style = if is_header { theme.label() } else { theme.control() };
+    let cell = |content| column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme));
+    framed(row().align_start(), piece, theme.hairline)
+        .border(Edges { top: f32::from(piece.is_first), ..Edges::all(1.0) }, theme.hairline)
+        .when(is_header, |line| line.background(theme.raised))
+        .children(cells.iter().map(cell))
 }
 
-pub(crate) fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> {
+fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> {
     let spans = inline.spans.iter().map(|(range, emphasis)| Span {
         range: range.clone(),
         style: SpanStyle {

@@ -43,7 +43,7 @@ impl<Message: Clone> Painter<'_, Message> {
         let thumb = Rect::new(track.right() - INSET - THUMB_WIDTH, top, THUMB_WIDTH, height);
 
         let id = list.child("scrollbar");
-        let fill = self.colors.scrollbar.opacity(if self.attention.hovered == Some(id) { 1.0 } else { 0.5 });
+        let fill = self.colors.scrollbar.opacity(if self.attention.hovered == Some(id) { 1.0 } else { 0.4 });
         self.quad(Quad { rect: thumb, fill, radii: [THUMB_WIDTH / 2.0; 4], ..Quad::default() }, here);
         self.target(
             id,

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cosmic_text::{
-    Align, Attrs, AttrsList, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag, FontFeatures,
+    Align, Attrs, AttrsList, AttrsOwned, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag, FontFeatures,
     FontSystem, LineEnding, Metrics, Shaping, Wrap, fontdb,
 };
 
-use super::{Overflow, Text};
+use super::{FILL_PADDING, Overflow, Text};
 use crate::id::Map;
 use crate::{Family, FontData, Fonts, Paragraph, Size, SpanStyle, TextStyle, fingerprint};
 
@@ -133,9 +133,18 @@ impl Shaper {
         for line in text.content.split('\n') {
             let end = start + line.len();
             let mut attributes = AttrsList::new(&base);
+            if !text.spans.is_empty() && !line.is_empty() {
+                // cosmic-text splits a word only between spans, so a comma after code would be set as code.
+                attributes.add_span(0..line.len(), &base);
+            }
             for span in text.spans.iter().filter(|span| span.range.start < end && span.range.end > start) {
                 let range = span.range.start.saturating_sub(start)..span.range.end.min(end) - start;
-                attributes.add_span(range, &self.attributes(text.style, &span.style));
+                attributes.add_span(range.clone(), &self.attributes(text.style, &span.style));
+                if span.style.background.is_some() {
+                    for edge in [range.start, range.end] {
+                        widen_character_before(&mut attributes, &line[..edge], FILL_PADDING / text.style.size);
+                    }
+                }
             }
             let mut line =
                 BufferLine::new(without_breaks(line), LineEnding::None, attributes, Shaping::Advanced);
@@ -171,6 +180,14 @@ impl Shaper {
             .color
             .map(|crate::Color([red, green, blue, alpha])| cosmic_text::Color::rgba(red, green, blue, alpha));
         attributes
+    }
+}
+
+/// Makes room after the last character of `before`, without adding to the text.
+fn widen_character_before(attributes: &mut AttrsList, before: &str, ems: f32) {
+    if let Some((start, _)) = before.char_indices().next_back() {
+        let own = AttrsOwned::new(&attributes.get_span(start));
+        attributes.add_span(start..before.len(), &own.as_attrs().letter_spacing(ems));
     }
 }
 
