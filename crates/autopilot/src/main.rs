@@ -10,17 +10,19 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use cli::{Cli, Command};
 use commands::{explore, replay, rooms, serve, window};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .without_time()
-        .init();
+    // Libraries warn of much that a user can do nothing about.
+    let filter = Targets::new().with_default(Level::ERROR).with_target("autopilot", Level::WARN);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().finish().with(filter).init();
     match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has had enough of it, as `head` does.

@@ -102,11 +102,12 @@ impl Feed {
             None => client.url(&["lobby", "ws"]),
         };
         // A ticket keeps the key out of the address. A Rooms worker has none, and takes the key there.
-        let (name, secret) = match client.json::<Value>(client.request(Method::POST, &["auth", "ticket"])).await {
-            Ok(reply) => ("ticket", reply["ticket"].as_str().unwrap_or_default().to_owned()),
-            Err(error) if error.is_not_found() => ("token", client.key().unwrap_or_default().to_owned()),
-            Err(error) => return Err(error),
-        };
+        let (name, secret) =
+            match client.json::<Value>(client.request(Method::POST, &["auth", "ticket"])).await {
+                Ok(reply) => ("ticket", reply["ticket"].as_str().unwrap_or_default().to_owned()),
+                Err(error) if error.is_not_found() => ("token", client.key().unwrap_or_default().to_owned()),
+                Err(error) => return Err(error),
+            };
         url.query_pairs_mut().append_pair(name, &secret);
         url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
         let address = url.as_str().replacen("http", "ws", 1);

@@ -238,7 +238,12 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             let rule =
                 |fraction: f32| Rect::new(line.x, (line.y + line.height * fraction).round(), line.width, 1.0);
             if let Some(fill) = span.style.background {
-                let rect = Rect::new(line.x - FILL_PADDING, line.y + 2.0, line.width + FILL_PADDING, line.height - 3.0);
+                let rect = Rect::new(
+                    line.x - FILL_PADDING,
+                    line.y + 2.0,
+                    line.width + FILL_PADDING,
+                    line.height - 3.0,
+                );
                 self.quad(Quad { rect, fill, radii: [4.0; 4], ..Quad::default() }, here);
             }
             if span.style.struck {

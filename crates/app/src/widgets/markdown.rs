@@ -86,7 +86,9 @@ fn marker(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static> {
 
 fn table_row(cells: &[Inline], is_header: bool, piece: Piece, theme: &Theme) -> Element<'static> {
     let style = if is_header { theme.label() } else { theme.control() };
-    let cell = |content| column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme));
+    let cell = |content| {
+        column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme))
+    };
     framed(row().align_start(), piece, theme.hairline)
         .border(Edges { top: f32::from(piece.is_first), ..Edges::all(1.0) }, theme.hairline)
         .when(is_header, |line| line.background(theme.raised))

@@ -1,1 +1,13 @@
-//! Tests.
+//! The real binary, each time with a temporary home and servers on loopback.
+#![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
+
+mod access;
+mod browser;
+mod commands;
+mod explore;
+mod pre_commit;
+mod replay;
+mod rooms;
+mod support;
+mod window;
+mod worker;

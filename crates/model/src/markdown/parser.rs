@@ -139,9 +139,14 @@ impl Builder {
             TagEnd::Table => {
                 let mut rows = std::mem::take(&mut self.table);
                 // Markdown has no table without a header, so people write an empty one.
-                let has_header = rows.first().is_some_and(|cells| cells.iter().any(|cell| !cell.text.is_empty()));
+                let has_header =
+                    rows.first().is_some_and(|cells| cells.iter().any(|cell| !cell.text.is_empty()));
                 rows.drain(..usize::from(!has_header).min(rows.len()));
-                self.push_pieces(rows, |cells, piece| Content::TableRow { cells, is_header: has_header && piece.is_first, piece });
+                self.push_pieces(rows, |cells, piece| Content::TableRow {
+                    cells,
+                    is_header: has_header && piece.is_first,
+                    piece,
+                });
             }
             TagEnd::BlockQuote(_) => self.quote_depth -= 1,
             TagEnd::List(_) => _ = self.lists.pop(),

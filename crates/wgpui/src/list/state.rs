@@ -43,6 +43,8 @@ pub(crate) struct ListState<Message> {
     scroll: Scroll,
     /// The top of the last layout.
     anchor: Option<Anchor>,
+    /// The height of the very first row, if that was at the top.
+    first_row_height: Option<f32>,
     reported: Scroll,
     jump: f32,
     glide: Option<Glide>,
@@ -57,6 +59,7 @@ impl<Message: Clone> ListState<Message> {
         Self {
             scroll,
             anchor: None,
+            first_row_height: None,
             reported: scroll,
             jump: 0.0,
             glide: None,
@@ -152,6 +155,11 @@ impl<Message: Clone> ListState<Message> {
             Some(fraction) => walk.at_fraction(fraction),
             None => resolve(&mut walk, self.scroll, self.anchor, size.height),
         };
+        // A first row loses its heading when history arrives above it. What is below must stand still.
+        let is_unmoved = self.anchor.is_some_and(|anchor| self.scroll == Scroll::At(anchor));
+        if let Some(height) = self.first_row_height.filter(|_| is_unmoved && top.row.item > 0) {
+            top.offset = self.anchor.map_or(0.0, |anchor| anchor.offset) + walk.height(top.row) - height;
+        }
         top = walk.normalize(Top { offset: top.offset + step, ..top });
         let (mut shown, at_end) = walk.fill(top, size.height);
         if at_end {
@@ -159,6 +167,7 @@ impl<Message: Clone> ListState<Message> {
             (shown, _) = walk.fill(top, size.height);
         }
         let at_start = top == Top::START;
+        self.first_row_height = (top.row == Top::START.row).then(|| walk.height(top.row));
         self.glide.take_if(|glide| if glide.remaining < 0.0 { at_start } else { at_end });
 
         let anchor = Anchor { item: rows.key(top.row.item), row: top.row.row, offset: top.offset };

@@ -58,7 +58,8 @@ impl<Message: Clone> Painter<'_, Message> {
             let underline = Rect { y: line.bottom() - 2.0, height: 1.0, ..line };
             self.fill(underline.translate(text_origin), field.style.color, here);
         }
-        let blinks = self.context.now.since(last_touched).div_duration_f32(BLINK) as u32;
+        let blinks =
+            (self.context.now.since(last_touched).as_millis() / BLINK.as_millis()).min(BLINKS.into()) as u32;
         let is_blinking = blinks < BLINKS && !self.context.environment.reduced_motion;
         if is_blinking {
             self.wake_at(last_touched + BLINK * (blinks + 1));

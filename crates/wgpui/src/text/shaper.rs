@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cosmic_text::{
-    Align, Attrs, AttrsList, AttrsOwned, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag, FontFeatures,
-    FontSystem, LineEnding, Metrics, Shaping, Wrap, fontdb,
+    Align, Attrs, AttrsList, AttrsOwned, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag,
+    FontFeatures, FontSystem, LineEnding, Metrics, Shaping, Wrap, fontdb,
 };
 
 use super::{FILL_PADDING, Overflow, Text};
@@ -142,7 +142,11 @@ impl Shaper {
                 attributes.add_span(range.clone(), &self.attributes(text.style, &span.style));
                 if span.style.background.is_some() {
                     for edge in [range.start, range.end] {
-                        widen_character_before(&mut attributes, &line[..edge], FILL_PADDING / text.style.size);
+                        widen_character_before(
+                            &mut attributes,
+                            &line[..edge],
+                            FILL_PADDING / text.style.size,
+                        );
                     }
                 }
             }

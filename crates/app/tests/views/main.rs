@@ -1,0 +1,51 @@
+//! The views, used as a user would: by label, with real clicks and keys, on a clock that the test owns.
+
+mod cards;
+mod overlay;
+mod room;
+mod start;
+mod thread;
+
+use std::time::Duration;
+
+use autopilot_app::samples::{self, START};
+use autopilot_app::{Autopilot, Task};
+use autopilot_model::storage::Appearance;
+use autopilot_model::{Launch, Message, Opening};
+use autopilot_protocol::client::Request;
+use autopilot_protocol::op::{Op, Place, Utterance, Voice};
+use wgpui::harness::Harness;
+use wgpui::{Environment, Point, Size};
+
+type App = Harness<Autopilot>;
+
+const SECOND: Duration = Duration::from_secs(1);
+/// Inside the overlay's thread.
+const IN_PANE: Point = Point::new(450.0, 400.0);
+
+fn launch(opening: Opening, viewport: Size) -> App {
+    Harness::new(
+        Autopilot::start(Launch { opening, ..Launch::default() }, Environment::new(viewport), START),
+        START,
+    )
+}
+
+/// An empty overlay that has finished opening.
+fn open_overlay() -> App {
+    let mut app = Harness::new(samples::empty_overlay(Appearance::Dark, 1.0), START);
+    app.wait(SECOND);
+    app
+}
+
+fn say(slot: u64, text: &str) -> Message {
+    Message::Op(Op::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text)))
+}
+
+/// What was asked of the network since the last call.
+fn requests(app: &mut App) -> Vec<Request> {
+    app.ui
+        .take_effects()
+        .into_iter()
+        .filter_map(|task| if let Task::Request(request) = task { Some(request) } else { None })
+        .collect()
+}

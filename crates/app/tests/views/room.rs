@@ -1,0 +1,276 @@
+use autopilot_app::theme::DARK;
+use autopilot_model::Opening;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::{Link, MadeLink, Role, User};
+use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
+use autopilot_protocol::room::{Page, Record, Room};
+use kittest::Queryable;
+use serde_json::{Value, json};
+use wgpui::{Color, Input, Key, KeyPress, Modifiers, Point, Size};
+
+use crate::{App, SECOND, launch, requests};
+
+const IN_CHAT: Point = Point::new(600.0, 300.0);
+const HOUR_MS: i64 = 3_600_000;
+
+struct Team {
+    app: App,
+    seq: u64,
+}
+
+impl Team {
+    /// The hub's clock is an hour ahead of the client's throughout.
+    fn new(viewport: Size) -> Self {
+        let mut team = Self { app: launch(Opening::Room("r".to_owned()), viewport), seq: 1000 };
+        team.app.send(Reply::ClockOffset(HOUR_MS).into());
+        team.app.send(
+            Reply::Rooms(vec![Room { id: "r".to_owned(), name: "release".to_owned(), ..Room::default() }])
+                .into(),
+        );
+        team.hear(RoomNews::Latest(Page::default()));
+        team.hear(RoomNews::Connection(Connection::Live));
+        team
+    }
+
+    fn wide() -> Self {
+        Self::new(Size::new(1280.0, 800.0))
+    }
+
+    fn hear(&mut self, news: RoomNews) {
+        self.app.send(Reply::Room("r".to_owned(), news).into());
+    }
+
+    fn event(&mut self, agent: &str, event_type: &str, data: &Value) {
+        self.seq += 1;
+        let created_at = Timestamp(self.app.now.0 + HOUR_MS);
+        let event = json!({"id": "e", "room_id": "r", "agent": agent, "event_type": event_type, "data": data, "created_at": created_at, "seq": self.seq});
+        self.hear(RoomNews::Record(
+            serde_json::from_value(json!({"type": "agent_event", "event": event})).expect("a record"),
+        ));
+    }
+
+    fn dot(&self, label: &str) -> Color {
+        let chip = self.app.bounds_of(label);
+        self.app.ui.scene().layers[0]
+            .quads
+            .iter()
+            .find(|quad| quad.rect.width == 8.0 && chip.contains(quad.rect.center()))
+            .expect("a dot")
+            .fill
+    }
+
+    fn sent(&mut self) -> Vec<String> {
+        let content =
+            |request| if let Request::Send { message, .. } = request { Some(message.content) } else { None };
+        requests(&mut self.app).into_iter().filter_map(content).collect()
+    }
+}
+
+fn message(seq: u64) -> Record {
+    let message = json!({"type": "message", "id": "m", "room_id": "r", "sender": "lead", "sender_type": "agent", "content": format!("Message {seq}."), "seq": seq});
+    serde_json::from_value(message).expect("a record")
+}
+
+#[test]
+fn dots_follow_events_and_go_grey_after_two_silent_minutes_whatever_the_clocks_say() {
+    let mut team = Team::wide();
+    team.event("coder", "status_change", &json!({"status": "working"}));
+    team.event("writer", "status_change", &json!({"status": "idle"}));
+    team.event("tester", "error", &json!({"message": "No browser"}));
+    assert_eq!(
+        ["coder: working", "writer: idle", "tester: stuck"].map(|label| team.dot(label)),
+        [DARK.success, DARK.warning, DARK.danger]
+    );
+
+    team.app.wait(119 * SECOND);
+    assert!(team.app.shows("coder: working, quiet for 1 min"));
+    team.app.wait(SECOND);
+    assert_eq!(team.dot("coder: offline, no signal for 2 min"), DARK.field_border);
+
+    // A laptop's sleep: the clock jumps, with no frame in between.
+    team.app.now.0 += HOUR_MS;
+    team.app.draw();
+    assert!(team.app.shows("writer: offline, no signal for 62 min"));
+}
+
+#[test]
+fn the_events_button_counts_what_is_unseen_and_the_panel_filters() {
+    let mut team = Team::wide();
+    team.event("coder", "tool_use", &json!({"tool": "Edit", "file": "app.css"}));
+    team.event("coder", "heartbeat", &json!({"uptime_s": 30}));
+    team.event("tester", "deployed", &json!({"to": "staging"}));
+    assert!(team.app.shows("Edit, completed"));
+
+    team.app.click("Events, 2 new");
+    assert!(team.app.shows("Edit · app.css") && team.app.shows(r#"deployed {"to":"staging"}"#));
+    assert!(!team.app.shows("up 30 s") && !team.app.shows(" new"));
+
+    team.app.click("Filter: tester");
+    assert!(!team.app.shows("Edit · app.css") && team.app.shows("deployed"));
+    team.app.click("Filter: tester");
+    team.app.click("Filter: Heartbeats");
+    assert!(team.app.shows("up 30 s") && !team.app.shows("deployed"));
+}
+
+#[test]
+fn a_click_on_a_name_scrolls_the_panel_to_that_agents_latest_event() {
+    let mut team = Team::wide();
+    (0..50).for_each(|step| team.event("busy", "step", &json!({"n": step})));
+    team.event("quiet", "last_word", &json!({}));
+    (0..50).for_each(|step| team.event("busy", "step", &json!({"n": step})));
+    team.app.click("quiet: idle");
+    assert!(team.app.shows("last_word"));
+    team.app.click("busy: idle");
+    assert!(team.app.shows(r#"{"n":49}"#) && !team.app.shows("last_word"));
+}
+
+#[test]
+fn tasks_tokens_cost_and_inline_events_show() {
+    let mut team = Team::wide();
+    team.event("coder", "task_update", &json!({"task_id": 1, "subject": "Fix login", "status": "completed"}));
+    team.event("coder", "task_update", &json!({"task_id": 2, "subject": "Write docs", "progress": 40}));
+    team.event("coder", "metric", &json!({"tokens_in": 1000, "tokens_out": 1, "cost_usd": 0.1}));
+    team.event("coder", "metric", &json!({"tokens_in": 12_000, "tokens_out": 400, "cost_usd": 0.25}));
+    assert!(
+        team.app.shows("1/2 tasks  ·  12.4k tokens  ·  $0.25") && team.app.shows("coder finished Fix login")
+    );
+
+    team.app.click("Events");
+    assert!(team.app.shows("coder · 40%"));
+    team.app.click("Show in chat");
+    assert!(!team.app.shows("coder finished Fix login"));
+}
+
+#[test]
+fn enter_sends_but_not_with_shift_or_while_composing() {
+    let mut team = Team::wide();
+    team.app.type_text("one");
+    team.app
+        .press(KeyPress { key: Key::Enter, modifiers: Modifiers { shift: true, ..Modifiers::default() } });
+    team.app.input(Input::Composition("しけん".to_owned()));
+    team.app.press(Key::Enter);
+    team.app.input(Input::Composition(String::new()));
+    team.app.input(Input::Text("試験".to_owned()));
+    assert_eq!(team.sent(), [""; 0]);
+
+    team.app.press(Key::Enter);
+    team.app.press(Key::Enter);
+    assert_eq!(team.sent(), ["one\n試験"]);
+    assert!(team.app.shows("Sending…"));
+}
+
+#[test]
+fn a_lost_connection_is_shown_and_so_is_what_waits_for_it() {
+    let mut team = Team::wide();
+    assert!(team.app.shows("Live"));
+    team.hear(RoomNews::Connection(Connection::Reconnecting("Cannot reach the hub.".to_owned())));
+    team.app.type_text("hello");
+    team.app.press(Key::Enter);
+    team.app.send(Reply::SendDelayed(String::new()).into());
+    assert!(
+        team.app.shows("Reconnecting…")
+            && team.app.shows("Cannot reach the hub.")
+            && team.app.shows("Unsent")
+    );
+}
+
+#[test]
+fn older_history_loads_on_scrolling_up_without_a_jump() {
+    let mut team = Team::wide();
+    team.hear(RoomNews::Latest(Page {
+        records: (100..200).map(message).collect(),
+        older: Some(100),
+        last_seq: 199,
+        ..Page::default()
+    }));
+    let older = Request::Older("r".to_owned(), 100);
+    assert!(!requests(&mut team.app).contains(&older));
+
+    team.app.scroll_at(IN_CHAT, -100_000.0);
+    team.app.scroll_at(IN_CHAT, -10.0);
+    assert_eq!(requests(&mut team.app), [older]);
+    let before = ["Message 100.", "Message 105."].map(|label| team.app.bounds_of(label));
+    team.hear(RoomNews::Older(Ok(Page { records: (1..100).map(message).collect(), ..Page::default() })));
+    assert_eq!(["Message 100.", "Message 105."].map(|label| team.app.bounds_of(label)), before);
+    team.app.scroll_at(IN_CHAT, -200.0);
+    assert!(team.app.shows("Message 99."));
+}
+
+#[test]
+fn other_rooms_show_their_unread_messages_until_opened() {
+    let mut team = Team::wide();
+    team.app.send(
+        Reply::RoomChanged(Room {
+            id: "o".to_owned(),
+            name: "ops".to_owned(),
+            message_count: 3,
+            ..Room::default()
+        })
+        .into(),
+    );
+    team.app.click("Room ops, 3 unread");
+    assert!(
+        !team.app.shows("unread")
+            && requests(&mut team.app).contains(&Request::FollowRoom(Some("o".to_owned())))
+    );
+}
+
+#[test]
+fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
+    let mut team = Team::wide();
+    team.app.click("Share");
+    assert!(requests(&mut team.app).contains(&Request::Share("r".to_owned(), Role::Viewer)));
+    let made = MadeLink {
+        id: "l".to_owned(),
+        token: "t".to_owned(),
+        url: "https://hub.example.com/auth/t".to_owned(),
+        expires_at: None,
+    };
+    team.app.send(Reply::Shared(Role::Viewer, Ok(made)).into());
+    team.app.send(
+        Reply::Links(Ok(vec![Link {
+            id: "l".to_owned(),
+            role: Role::Viewer,
+            room_id: None,
+            created_at: Timestamp(0),
+            claimed: false,
+        }]))
+        .into(),
+    );
+    assert!(team.app.shows("QR code") && team.app.shows("https://hub.example.com/auth/t"));
+
+    team.app.click("Revoke");
+    assert!(requests(&mut team.app).contains(&Request::Revoke("l".to_owned())) && !team.app.shows("QR code"));
+}
+
+#[test]
+fn a_read_only_key_gets_no_composer_and_no_share() {
+    let mut team = Team::wide();
+    team.app.send(Reply::User(User { role: Some(Role::Viewer), ..User::default() }).into());
+    assert!(team.app.shows("read-only") && !team.app.shows("Share") && team.app.ui.field_state().is_none());
+}
+
+#[test]
+fn on_a_phone_nothing_reaches_past_the_edge_and_the_panels_are_drawers() {
+    let mut team = Team::new(Size::new(360.0, 640.0));
+    (0..9).for_each(|agent| {
+        team.event(
+            &format!("agent-with-a-long-name-{agent}"),
+            "status_change",
+            &json!({"status": "working", "detail": "x".repeat(300)}),
+        )
+    });
+    for opener in ["Events", "Share", "Menu"] {
+        team.app.click(opener);
+        assert!(team.app.ui.scene().layers.len() > 1, "{opener}");
+        let overflowing = team
+            .app
+            .ui
+            .scene()
+            .texts()
+            .find(|text| text.origin.x < 0.0 || text.origin.x + text.paragraph.size().width > 360.0);
+        assert_eq!(overflowing.map(|text| text.paragraph.content()), None);
+        team.app.press(Key::Escape);
+    }
+    assert!(team.app.root().get_by_role(wgpui::Role::TextInput).bounds().bottom() < 640.0);
+}

@@ -1,0 +1,171 @@
+use autopilot_app::samples::call;
+use autopilot_model::Message;
+use autopilot_protocol::op::{CallReport, CallState, Op, Place};
+use wgpui::{Input, Key, Modifiers, Point, PointerKind, Wheel, Work};
+
+use crate::{App, IN_PANE, SECOND, open_overlay, say};
+
+/// A thread whose last entries read the same however long it is: they count down to `Message 0 `.
+fn with_messages(count: u64) -> App {
+    let mut app = open_overlay();
+    for slot in 0..count {
+        app.ui.send(say(slot, &format!("Message {} has **some** words.", count - 1 - slot)), app.now);
+    }
+    app
+}
+
+fn drawn(count: u64) -> App {
+    let mut app = with_messages(count);
+    app.draw();
+    app
+}
+
+fn stream(app: &mut App, offset: usize, text: &str) {
+    app.send(Message::Op(Op::Stream {
+        place: Place(1 << 40, 0),
+        sender: "agent".to_owned(),
+        offset,
+        text: text.to_owned(),
+    }));
+}
+
+#[test]
+fn a_frame_of_100_000_entries_costs_what_one_of_1_000_does() {
+    let costs = |count| {
+        let mut app = with_messages(count);
+        [
+            app.measure(App::draw),
+            app.measure(|app| app.scroll_at(IN_PANE, -500.0)),
+            app.measure(|app| app.press(Key::End)),
+            app.measure(|app| stream(app, 0, "New")),
+        ]
+    };
+    let (small, large) = (costs(1_000), costs(100_000));
+    assert_eq!(small, large);
+    assert!((15..30).contains(&small[0].rows_laid_out) && small[0].bytes_shaped > 0, "{small:?}");
+}
+
+#[test]
+fn scrolling_back_over_recent_rows_lays_out_and_shapes_none_of_them() {
+    let mut app = drawn(1_000);
+    app.scroll_at(IN_PANE, -300.0);
+    let work = app.measure(|app| app.scroll_at(IN_PANE, 100.0));
+    assert_eq!((work.frames, work.rows_laid_out, work.bytes_shaped), (1, 0, 0));
+}
+
+#[test]
+fn a_token_reshapes_only_the_open_block() {
+    for (so_far, most) in [
+        ("A whole paragraph.\n\n".repeat(5_000) + "The open", 20),
+        ("word ".repeat(20_000), 2_048),
+        ("```\n".to_owned() + &"code\n".repeat(20_010), 200),
+    ] {
+        let mut app = open_overlay();
+        stream(&mut app, 0, &so_far);
+        let work = app.measure(|app| stream(app, so_far.len(), "ing"));
+        assert!(work.rows_laid_out == 1 && (1..=most).contains(&work.bytes_shaped), "{work:?}");
+    }
+}
+
+#[test]
+fn streaming_leaves_a_reader_undisturbed() {
+    let mut app = drawn(300);
+    app.send(call(20, "Bash", CallState::Running, app.now, CallReport::default()));
+    app.scroll_at(IN_PANE, -3_000.0);
+    let before = app.bounds_of("Message 110 ");
+
+    let work = app.measure(|app| {
+        stream(app, 0, "More text");
+        app.send(say(10, &"Line\n\n".repeat(40)));
+    });
+
+    assert_eq!(app.bounds_of("Message 110 "), before);
+    assert_eq!(work.bytes_shaped, 0);
+}
+
+#[test]
+fn it_follows_the_end_until_the_reader_scrolls_up_and_offers_the_way_back() {
+    let mut app = drawn(100);
+    app.send(say(100, "Newest"));
+    assert!(app.shows("Newest") && !app.shows("Jump to latest"));
+
+    app.scroll_at(IN_PANE, -60.0);
+    app.send(say(101, "Even newer"));
+    assert!(!app.shows("Even newer"));
+
+    app.click("Jump to latest");
+    app.send(say(102, "Latest"));
+    assert!(app.shows("Latest") && !app.shows("Jump to latest"));
+}
+
+#[test]
+fn keys_and_the_scrollbar_reach_both_ends() {
+    let mut app = drawn(1_000);
+    app.press(Key::Home);
+    assert!(app.shows("Message 999 "));
+    app.press(Key::PageDown);
+    app.wait(SECOND);
+    assert!(!app.shows("Message 999 ") && app.shows("Message 970 "));
+
+    let (thumb, middle, bottom) =
+        (Point::new(744.0, 125.0), Point::new(744.0, 420.0), Point::new(600.0, 790.0));
+    app.input(Input::PointerPressed(thumb, PointerKind::Mouse, Modifiers::default()));
+    app.input(Input::PointerMoved(middle));
+    assert!(app.shows("Message 500 "));
+    app.input(Input::PointerMoved(bottom));
+    app.input(Input::PointerReleased(bottom));
+    assert!(app.shows("Message 0 "), "and a drag that ends outside does not dismiss the pane");
+}
+
+#[test]
+fn a_wheel_notch_glides_exactly_its_distance_and_then_rests() {
+    let mut app = drawn(100);
+    let before = app.bounds_of("Message 10 ").y;
+    let work = app.measure(|app| {
+        app.input(Input::Wheel(IN_PANE, Wheel::Notch(-66.0)));
+        app.wait(SECOND);
+    });
+    assert_eq!(app.bounds_of("Message 10 ").y, before + 66.0);
+    assert!(work.frames > 5 && app.ui.next_frame(app.now).is_none(), "{work:?}");
+}
+
+#[test]
+fn nothing_is_drawn_while_nothing_changes() {
+    let mut app = drawn(100);
+    app.input(Input::PointerMoved(IN_PANE));
+    let work = app.measure(|app| {
+        app.input(Input::PointerMoved(IN_PANE + Point::new(5.0, 5.0)));
+        app.wait(60 * SECOND);
+    });
+    assert_eq!(work, Work::default());
+}
+
+#[test]
+fn a_pulse_costs_no_layout_and_stops_out_of_view() {
+    let mut app = drawn(100);
+    app.send(call(100, "Bash", CallState::Running, app.now, CallReport::default()));
+    let before = app.ui.scene().describe();
+    let work = app.measure(|app| app.wait(SECOND * 2 / 5));
+    assert_eq!(work, Work { frames: 5, ..Work::default() });
+    assert_ne!(app.ui.scene().describe(), before);
+
+    app.press(Key::Home);
+    assert_eq!(app.measure(|app| app.wait(60 * SECOND)), Work::default());
+}
+
+#[test]
+fn awkward_text_is_drawn_without_a_panic() {
+    let mut app = open_overlay();
+    let texts = [
+        "abc\u{2029}אבג\u{1c}x",
+        "```\nabc\rאבג\u{85}x\n```",
+        "`אב`ג **a**\u{301}`\u{301}`",
+        "e\u{301}\u{301}\u{301}",
+        "|a|\n|-|",
+        &">".repeat(2_000),
+        "",
+    ];
+    texts.iter().zip(0..).for_each(|(text, slot)| app.send(say(slot, text)));
+    app.send(say(99, "Still here"));
+    assert!(app.shows("Still here"));
+}

@@ -1,0 +1,155 @@
+//! The real page in Chromium. `scripts/build-web` must have run.
+
+use std::time::Duration;
+
+use autopilot_app::theme::DARK;
+use serde_json::json;
+
+use crate::support::chromium::{Chromium, ENTER, ESCAPE, WEBGPU};
+use crate::support::github::{GitHub, REPO};
+use crate::support::hub::Hub;
+use crate::support::picture::has_color;
+use crate::support::{User, eventually, graphics_turn};
+
+const DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist");
+const COUNT_FRAMES: &str = "const request = requestAnimationFrame; window.frames_asked = 0;
+    window.requestAnimationFrame = (callback) => (frames_asked++, request(callback));";
+
+fn with_client(user: User) -> User {
+    assert!(std::path::Path::new(DIST).is_dir(), "run scripts/build-web first");
+    user.with("AUTOPILOT_WEB_DIR", DIST)
+}
+
+fn backend(browser: &Chromium) -> String {
+    eventually("a frame is drawn", || {
+        browser.script("return autopilot.dataset.backend").as_str().map(str::to_owned)
+    })
+}
+
+#[track_caller]
+fn wait_for_color(browser: &Chromium, label: &str, color: wgpui::Color) {
+    eventually(label, || has_color(&browser.picture(), browser.find(label)?, color).then_some(()));
+}
+
+fn the_main_job(flags: &[&str], expected_backend: &str) {
+    let _turn = graphics_turn();
+    let github = GitHub::start();
+    let contributors = github.hold(&format!("{REPO}/contributors"));
+    let user = with_client(github.user().with("GITHUB_TOKEN", "token"));
+    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, flags));
+    browser.before_each_page(COUNT_FRAMES);
+    browser.open(&hub.open);
+    assert_eq!(backend(&browser), expected_backend);
+    assert_eq!(browser.script("return location.pathname + document.cookie"), "/");
+
+    browser.wait_for("octo/widgets");
+    browser.type_text(&format!("widg{ENTER}"));
+    wait_for_color(&browser, "list_commits, completed", DARK.success);
+    browser.wait_for("list_contributors, running");
+    contributors.close();
+    browser.wait_for("Exploration complete.");
+    browser.click("list_commits");
+    browser.click("Show Raw");
+    browser.wait_for(r#""sha": "6dcb09b""#);
+    browser.type_text(ESCAPE);
+    browser.wait_for("Issue 10");
+    eventually("the page comes to rest", || {
+        let before = browser.script("return frames_asked");
+        std::thread::sleep(Duration::from_secs(2));
+        (browser.script("return frames_asked") == before).then_some(())
+    });
+
+    let room = user.ok(&["create-room", "release"]);
+    browser.click("Room release");
+    user.ok(&["push-event", &room, "coder", "status_change", "--data", r#"{"status": "working"}"#]);
+    wait_for_color(&browser, "coder: working", DARK.success);
+    user.ok(&["push-event", &room, "coder", "tool_use", "--data", r#"{"tool": "Edit"}"#]);
+    wait_for_color(&browser, "Edit, completed", DARK.success);
+}
+
+#[test]
+fn the_main_job_on_webgpu() {
+    the_main_job(&WEBGPU, "webgpu");
+}
+
+#[test]
+fn the_main_job_on_webgl2_where_webgpu_has_no_adapter() {
+    the_main_job(&[], "webgl2");
+}
+
+#[test]
+fn two_tabs_a_reload_and_a_message_written_offline() {
+    let _turn = graphics_turn();
+    let user = with_client(User::new());
+    let (mut hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let room = user.ok(&["create-room", "release"]);
+    browser.open(&hub.open);
+    browser.click("Room release");
+    browser.wait_for("Nothing here yet");
+    let (first, second) = (browser.tab(), browser.command("/window/new", &json!({}))["handle"].take());
+    browser.switch_to(&second);
+    browser.open(&hub.api.url);
+    browser.wait_for("Nothing here yet");
+    browser.type_text(&format!("from the second tab{ENTER}"));
+    browser.switch_to(&first);
+    browser.wait_for("from the second tab");
+
+    hub.process.kill();
+    browser.wait_for("Reconnecting…");
+    browser.type_text(&format!("written offline{ENTER}a draft"));
+    browser.wait_for("Unsent");
+    // The page goes away with the message unsent, and the stored history must show with no API at all.
+    browser.open("about:blank");
+    hub.restart(&user);
+    browser.devtools("Network.enable", &json!({}));
+    browser.devtools("Network.setBlockedURLs", &json!({"urls": ["*/api/*"]}));
+    browser.open(&hub.api.url);
+    browser.wait_for("from the second tab");
+    browser.wait_for("Unsent");
+    assert_eq!(browser.script("return document.querySelector('textarea').value"), "a draft");
+
+    browser.devtools("Network.setBlockedURLs", &json!({"urls": []}));
+    eventually("the message goes out", || browser.find("Unsent").is_none().then_some(()));
+    browser.switch_to(&second);
+    browser.wait_for("written offline");
+    let messages = user.run(&["poll", &room]).json();
+    assert_eq!(
+        messages.as_array().unwrap().iter().map(|message| &message["content"]).collect::<Vec<_>>(),
+        ["from the second tab", "written offline"]
+    );
+}
+
+#[test]
+fn the_page_is_never_blank() {
+    let _turn = graphics_turn();
+    let user = with_client(User::new());
+    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    browser.open(&hub.api.url);
+    browser.wait_for("not signed in");
+    browser.open(&format!("{}/auth/used", hub.api.url));
+    browser.wait_for("used before, or has expired");
+
+    browser.before_each_page(
+        "delete Navigator.prototype.gpu; indexedDB.open = () => { throw new Error('denied') }",
+    );
+    browser.open(&hub.open);
+    browser.wait_for("Explore a repository");
+    browser.type_text("kept");
+    browser.script("window.lost = document.querySelector('canvas'); lost.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()");
+    eventually("a new canvas", || {
+        browser.script("return !lost.isConnected").as_bool().filter(|is_replaced| *is_replaced)
+    });
+    wait_for_color(&browser, "Explore a repository", DARK.text);
+    assert_eq!(browser.script("return document.querySelector('textarea').value"), "kept");
+
+    browser.before_each_page("HTMLCanvasElement.prototype.getContext = () => null");
+    browser.open(&hub.api.url);
+    browser.wait_for("neither WebGPU nor WebGL2");
+
+    browser.devtools("Network.enable", &json!({}));
+    for (blocked, shown) in [("*.wasm", "could not load"), ("*/boot.js", "Loading Autopilot")] {
+        browser.devtools("Network.setBlockedURLs", &json!({"urls": [blocked]}));
+        browser.open(&hub.api.url);
+        browser.wait_for(shown);
+    }
+}

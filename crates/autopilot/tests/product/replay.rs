@@ -1,0 +1,113 @@
+use serde_json::{Value, json};
+
+use crate::support::picture::{from_png, has_color};
+use crate::support::{Ran, User, graphics_turn};
+
+const RECORDING: &str = include_str!("../data/supervisor.jsonl");
+
+fn replay(bytes: &[u8]) -> Ran {
+    let user = User::new();
+    std::fs::write(user.path("un enregistré.jsonl"), bytes).unwrap();
+    user.run(&["replay", "un enregistré.jsonl", "--json"])
+}
+
+#[test]
+fn the_supervisor_recording_ends_as_its_seven_runs_did() {
+    let state = replay(RECORDING.as_bytes()).json();
+    let entries = state["threads"][0]["entries"].as_array().unwrap();
+    let brief = |entry: &Value| match entry["kind"].as_str().unwrap() {
+        "tool" => format!("{} {}", entry["id"].as_str().unwrap(), entry["state"].as_str().unwrap()),
+        kind => format!("{kind} {}", entry["text"].as_str().unwrap().chars().take(8).collect::<String>()),
+    };
+    let runs: [&[&str]; 7] = [
+        &["user Hello! W", "assistant Hi Maya "],
+        &[
+            "user What's t",
+            "call_weather_01 completed",
+            "call_loc_02 failed",
+            "call_time_03 completed",
+            "call_status_04 completed",
+            "assistant ## Right",
+        ],
+        &["user Export e", "call_export_05 completed", "call_time_06 completed", "system Run canc"],
+        &["user Are the ", "call_builds_07 completed", "call_deploys_08 completed", "assistant All **40"],
+        &[
+            "user Have a w",
+            "call_spawn_09 completed",
+            "call_disk_10 completed",
+            "call_bad_11 failed",
+            "assistant A worker",
+        ],
+        &["user Think ha", "assistant Forty-tw"],
+        &["user Summaris", "error Error co"],
+    ];
+    assert_eq!(entries.iter().map(brief).collect::<Vec<_>>(), runs.concat());
+    assert_eq!(
+        (&entries[3]["duration_ms"], &entries[3]["input"]["headers"], &entries[3]["result"]["status_code"]),
+        (&json!(1454), &json!({"Authorization": "[REDACTED]"}), &json!(200))
+    );
+    assert_eq!(
+        state["agents"],
+        json!([{"name": "supervisor", "status": "stuck"}, {"name": "worker 1", "status": "offline"}])
+    );
+}
+
+#[test]
+fn a_call_that_the_recording_leaves_open_is_cancelled() {
+    let until_first_call = &RECORDING[..RECORDING.find("call_loc_02").unwrap()];
+    let ran = replay(until_first_call.as_bytes());
+    assert_eq!(ran.json()["threads"][0]["entries"][3]["state"], "cancelled");
+    ran.assert_fails(0, &["is not whole JSON and was left out"]);
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_same_result() {
+    let utf16 = format!("\u{feff}{RECORDING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let clean = replay(RECORDING.as_bytes()).json();
+    for variant in
+        [format!("\u{feff}{RECORDING}").into_bytes(), RECORDING.replace('\n', "\r\n\r\n").into_bytes(), utf16]
+    {
+        let ran = replay(&variant);
+        assert_eq!((ran.json(), ran.stderr), (clean.clone(), String::new()));
+    }
+}
+
+#[test]
+fn a_file_that_is_no_recording_says_so() {
+    for content in [&b""[..], b"hello", b"{\"a\": 1}\n[]", &[0xff, 0, 0x80]] {
+        replay(content).assert_fails(1, &["is not a recording"]);
+    }
+    replay(br#"{"format": "autopilot-room", "version": 9, "id": "r", "name": "n"}"#)
+        .assert_fails(1, &["format 9", "Update"]);
+    User::new()
+        .run(&["replay", "missing.jsonl", "--json"])
+        .assert_fails(1, &["cannot read \"missing.jsonl\""]);
+}
+
+#[test]
+fn an_export_of_the_first_format_opens_whole() {
+    let state = replay(include_bytes!("../data/export-v1.jsonl")).json();
+    let entries = state["threads"][0]["entries"].as_array().unwrap();
+    assert_eq!(
+        entries.iter().map(|entry| &entry["kind"]).collect::<Vec<_>>(),
+        ["assistant", "system", "tool"]
+    );
+    assert_eq!(
+        (&entries[2]["state"], &entries[2]["logs"]),
+        (&json!("completed"), &json!([{"message": "compiling", "level": "info"}]))
+    );
+}
+
+#[test]
+fn a_screenshot_needs_no_display_and_has_the_size_asked_for() {
+    let _turn = graphics_turn();
+    let user = User::new();
+    std::fs::write(user.path("recording"), RECORDING).unwrap();
+    user.ok(&["replay", "recording", "--screenshot", "out.png", "--size", "800x600", "--scale", "1.5"]);
+    let image = from_png(&std::fs::read(user.path("out.png")).unwrap());
+    assert_eq!((image.width, image.height), (1200, 900));
+    assert!(
+        has_color(&image, wgpui::Rect::new(360.0, 780.0, 800.0, 120.0), autopilot_app::theme::DARK.danger),
+        "the last run's error is at the end"
+    );
+}

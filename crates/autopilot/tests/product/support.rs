@@ -1,0 +1,198 @@
+pub(crate) mod chromium;
+pub(crate) mod github;
+pub(crate) mod hub;
+pub(crate) mod picture;
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Not a measure of speed: only what keeps a broken test from hanging.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
+
+/// A user with an empty home folder and an empty environment.
+pub(crate) struct User {
+    folder: TempDir,
+    pub variables: Vec<(&'static str, String)>,
+}
+
+/// What a command printed.
+pub(crate) struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON in {:?}, with {:?}", self.stdout, self.stderr))
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_fails(&self, code: i32, words: &[&str]) {
+        assert_eq!(self.code, code, "{}", self.stderr);
+        words
+            .iter()
+            .for_each(|word| assert!(self.stderr.contains(word), "{word:?} is not in {:?}", self.stderr));
+    }
+}
+
+impl User {
+    pub(crate) fn new() -> Self {
+        // Until a test gives it a server, GitHub is a port that has just been closed.
+        let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let user = Self {
+            folder: tempfile::tempdir().unwrap(),
+            variables: vec![("GITHUB_API_URL", format!("http://{closed}"))],
+        };
+        std::fs::write(
+            user.path(".gitconfig"),
+            "[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n",
+        )
+        .unwrap();
+        user
+    }
+
+    pub(crate) fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.variables.push((name, value.into()));
+        self
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .current_dir(self.folder.path())
+            .stdin(Stdio::null());
+        command.env("HOME", self.folder.path()).env("XDG_RUNTIME_DIR", self.folder.path()).env("TZ", "UTC");
+        command.env("AUTOPILOT_HOME", self.path("data")).envs(self.variables.clone());
+        command
+    }
+
+    pub(crate) fn autopilot(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_autopilot"));
+        command.args(arguments);
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Ran {
+        finish(&mut self.autopilot(arguments))
+    }
+
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn ok(&self, arguments: &[&str]) -> String {
+        let ran = self.run(arguments);
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        ran.stdout.trim_end().to_owned()
+    }
+
+    pub(crate) fn git(&self, folder: &Path, arguments: &[&str]) {
+        let ran = finish(self.program("git").current_dir(folder).args(arguments));
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+    }
+
+    /// A git folder with one commit of these files, or with none if there are none.
+    pub(crate) fn repository(&self, name: &str, files: &[(&str, &[u8])]) -> PathBuf {
+        let root = self.path(name);
+        std::fs::create_dir_all(&root).unwrap();
+        self.git(&root, &["init"]);
+        for (path, content) in files {
+            std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            std::fs::write(root.join(path), content).unwrap();
+        }
+        if !files.is_empty() {
+            self.git(&root, &["add", "."]);
+            self.git(&root, &["commit", "-m", "First commit\n\nWith a body."]);
+        }
+        root
+    }
+}
+
+pub(crate) fn finish(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+/// A process that is killed when this is dropped.
+pub(crate) struct Running {
+    child: Child,
+    lines: mpsc::Receiver<String>,
+}
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut child = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap_or_else(|error| panic!("{command:?}: {error}. Run scripts/test to set up"));
+        let (sender, lines) = mpsc::channel();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, lines }
+    }
+
+    pub(crate) fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("a line of output")
+    }
+
+    /// `kill -9`.
+    pub(crate) fn kill(&mut self) {
+        let _ = self.child.kill();
+        self.child.wait().unwrap();
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Waits for something that another process brings about.
+#[track_caller]
+pub(crate) fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let started = web_time::Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// Software rendering takes every core, so those tests take turns.
+pub(crate) fn graphics_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Serves `router` on loopback until the tests end, and gives its address.
+pub(crate) fn serve(router: axum::Router) -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    listener.set_nonblocking(true).unwrap();
+    std::thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), router).await
+        })
+    });
+    address
+}

@@ -1,0 +1,110 @@
+//! `autopilot serve`, and its API.
+
+use std::net::TcpStream;
+
+use reqwest::Method;
+use reqwest::blocking::{Client, RequestBuilder};
+use serde_json::{Value, json};
+use tungstenite::WebSocket;
+use tungstenite::stream::MaybeTlsStream;
+
+use super::{PATIENCE, Running, User};
+
+pub(crate) struct Hub {
+    pub process: Running,
+    pub api: Api,
+    /// The link that signs a browser in.
+    pub open: String,
+}
+
+impl Hub {
+    pub(crate) fn start(user: &User) -> Self {
+        Self::start_with(user, &["--port", "0"])
+    }
+
+    pub(crate) fn start_with(user: &User, flags: &[&str]) -> Self {
+        let process = Running::start(user.autopilot(&["serve", "--json"]).args(flags));
+        let line: Value = serde_json::from_str(&process.line()).unwrap();
+        let text = |field: &str| line[field].as_str().unwrap().to_owned();
+        Self { process, api: Api { url: text("url"), key: text("key"), http: http() }, open: text("open") }
+    }
+
+    /// Starts again on the same port, after it was killed.
+    pub(crate) fn restart(&mut self, user: &User) {
+        *self = Self::start_with(user, &["--port", self.api.url.rsplit(':').next().unwrap()]);
+    }
+}
+
+pub(crate) fn http() -> Client {
+    Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap()
+}
+
+/// A hub's routes, under one key.
+#[derive(Clone)]
+pub(crate) struct Api {
+    pub url: String,
+    pub key: String,
+    http: Client,
+}
+
+impl Api {
+    pub(crate) fn with_key(&self, key: &Value) -> Self {
+        Self { key: key.as_str().unwrap().to_owned(), ..self.clone() }
+    }
+
+    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.http.request(method, format!("{}{path}", self.url));
+        if self.key.is_empty() { request } else { request.bearer_auth(&self.key) }
+    }
+
+    #[track_caller]
+    pub(crate) fn get(&self, path: &str) -> Value {
+        let (status, body) = answer(self.request(Method::GET, path));
+        assert_eq!(status, 200, "{body}");
+        body
+    }
+
+    #[track_caller]
+    pub(crate) fn post(&self, path: &str, body: &Value) -> Value {
+        let (status, body) = answer(self.request(Method::POST, path).json(body));
+        assert_eq!(status, 201, "{body}");
+        body
+    }
+
+    /// A new room's path.
+    pub(crate) fn room(&self) -> String {
+        format!("/api/rooms/{}", self.post("/api/rooms", &json!({"name": "release"}))["id"].as_str().unwrap())
+    }
+
+    pub(crate) fn socket(&self, path: &str, query: &str) -> Socket {
+        let (socket, _) = tungstenite::connect(format!(
+            "{}{path}/ws?token={}{query}",
+            self.url.replacen("http", "ws", 1),
+            self.key
+        ))
+        .unwrap();
+        if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
+            stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        }
+        Socket(socket)
+    }
+}
+
+/// The status, and the body as JSON or else as a string.
+pub(crate) fn answer(request: RequestBuilder) -> (u16, Value) {
+    let response = request.send().unwrap();
+    let (status, text) = (response.status().as_u16(), response.text().unwrap());
+    (status, serde_json::from_str(&text).unwrap_or(Value::String(text)))
+}
+
+pub(crate) struct Socket(pub WebSocket<MaybeTlsStream<TcpStream>>);
+
+impl Socket {
+    /// The next frame, or the code that the socket closed with.
+    pub(crate) fn next(&mut self) -> Value {
+        match self.0.read().unwrap() {
+            tungstenite::Message::Close(frame) => json!(u16::from(frame.unwrap().code)),
+            message => serde_json::from_str(message.to_text().unwrap()).unwrap(),
+        }
+    }
+}

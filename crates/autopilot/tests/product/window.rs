@@ -1,0 +1,135 @@
+//! The real window, under Xvfb, with real keys and clicks. What it shows is read from the screen's pixels.
+
+use std::process::Stdio;
+
+use autopilot_app::theme::DARK;
+use wgpui::{Color, Rect};
+
+use crate::support::github::GitHub;
+use crate::support::picture::{from_xwd, has_color};
+use crate::support::{Running, User, eventually, finish, graphics_turn};
+
+/// Where the overlay's cards have their marks, and where a room has its status bar and its cards' marks.
+const OVERLAY_MARKS: Rect = Rect::new(845.0, 100.0, 30.0, 630.0);
+const STATUS_DOT: Rect = Rect::new(244.0, 48.0, 16.0, 20.0);
+const ROOM_MARKS: Rect = Rect::new(1030.0, 90.0, 80.0, 400.0);
+
+struct Desktop {
+    user: User,
+    _server: Running,
+}
+
+impl Desktop {
+    fn start(user: User) -> Self {
+        let mut xvfb = user.program("Xvfb");
+        let server = Running::start(
+            xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24", "-fbdir", "."])
+                .stderr(Stdio::null()),
+        );
+        Self {
+            user: user.with("DISPLAY", format!(":{}", server.line())).with("WINIT_X11_SCALE_FACTOR", "1"),
+            _server: server,
+        }
+    }
+
+    fn open(&self, arguments: &[&str], title: &str) -> Running {
+        let window = Running::start(&mut self.user.autopilot(arguments));
+        self.focus(title);
+        window
+    }
+
+    /// With no window manager, keys arrive only after this.
+    fn focus(&self, title: &str) {
+        eventually(title, || {
+            (self.xdotool(&["search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]) == 0)
+                .then_some(())
+        });
+    }
+
+    fn xdotool(&self, arguments: &[&str]) -> i32 {
+        finish(self.user.program("xdotool").args(arguments)).code
+    }
+
+    fn enter(&self, text: &str) {
+        self.xdotool(&["type", text]);
+        self.xdotool(&["key", "Return"]);
+    }
+
+    #[track_caller]
+    fn wait_until(&self, what: &str, area: Rect, color: Color, is_shown: bool) {
+        let screen = || from_xwd(&std::fs::read(self.user.path("Xvfb_screen0")).unwrap());
+        eventually(what, || (has_color(&screen(), area, color) == is_shown).then_some(()));
+    }
+
+    fn wait_for_start_view(&self) {
+        self.wait_until("the field has the focus", Rect::new(450.0, 150.0, 600.0, 90.0), DARK.accent, true);
+    }
+}
+
+#[test]
+fn a_repository_is_typed_explored_dismissed_and_reopened() {
+    let _turn = graphics_turn();
+    let github = GitHub::start();
+    let desktop = Desktop::start(github.user());
+    let _window = desktop.open(&[], "Autopilot");
+    desktop.wait_for_start_view();
+    desktop.enter("octo/widgets");
+    desktop.wait_until("cards get their ticks", OVERLAY_MARKS, DARK.success, true);
+
+    desktop.xdotool(&["key", "Escape"]);
+    desktop.wait_until("the overlay goes", OVERLAY_MARKS, DARK.success, false);
+    desktop.xdotool(&["mousemove", "1210", "20", "click", "1"]);
+    desktop.wait_until("the overlay is back", OVERLAY_MARKS, DARK.success, true);
+}
+
+#[test]
+fn the_overlay_runs_against_an_existing_worker() {
+    let _turn = graphics_turn();
+    let desktop = Desktop::start(User::new());
+    let _window =
+        desktop.open(&["octo/widgets", "--url", &crate::worker::start(), "--key", "good"], "octo/widgets");
+    desktop.wait_until("cards get their ticks", OVERLAY_MARKS, DARK.success, true);
+}
+
+#[test]
+fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
+    let _turn = graphics_turn();
+    let desktop = Desktop::start(User::new());
+    let mut window = desktop.open(&[], "Autopilot");
+    desktop.wait_for_start_view();
+    let user = &desktop.user;
+    // The first room opens by itself only if the window's list was loaded, and empty, before it.
+    eventually("the room list is loaded", || {
+        user.path("data/client/hub/v1.rooms.json").exists().then_some(())
+    });
+    let room = user.ok(&["create-room", "release"]);
+    user.ok(&["push-event", &room, "coder", "status_change", "--data", r#"{"status": "idle"}"#]);
+    desktop.wait_until("the dot is yellow", STATUS_DOT, DARK.warning, true);
+    user.ok(&["push-event", &room, "coder", "status_change", "--data", r#"{"status": "working"}"#]);
+    desktop.wait_until("the dot is green", STATUS_DOT, DARK.success, true);
+    desktop.wait_until("there is no card yet", ROOM_MARKS, DARK.success, false);
+    user.ok(&["push-event", &room, "coder", "tool_use", "--data", r#"{"tool": "Edit"}"#]);
+    desktop.wait_until("there is a card", ROOM_MARKS, DARK.success, true);
+
+    desktop.xdotool(&["type", "half a"]);
+    let desk = user.path(&format!("data/client/hub/v1.desk.{room}.json"));
+    eventually("the draft is stored", || {
+        std::fs::read_to_string(&desk).ok()?.contains("half a").then_some(())
+    });
+    window.kill();
+    let _window = desktop.open(&[], "release");
+    desktop.wait_until("the room is back", ROOM_MARKS, DARK.success, true);
+    desktop.enter(" thought");
+    let sent = eventually("the message is sent", || user.run(&["poll", &room]).json().get(0).cloned());
+    assert_eq!(sent["content"], "half a thought");
+}
+
+#[test]
+fn no_display_and_no_gpu_each_name_a_remedy() {
+    User::new().run(&[]).assert_fails(1, &["no display", "autopilot serve", "--screenshot"]);
+    let without_drivers = User::new().with("WGPU_BACKEND", "vulkan").with("VK_ICD_FILENAMES", "/nonexistent");
+    without_drivers
+        .run(&["--screenshot", "out.png"])
+        .assert_fails(1, &["no usable GPU", "mesa-vulkan-drivers"]);
+    Desktop::start(without_drivers).user.run(&[]).assert_fails(1, &["no usable GPU", "autopilot serve"]);
+}

@@ -1,0 +1,111 @@
+//! Posts events into one room that ten sockets listen to.
+
+use std::time::Duration;
+
+use autopilot_protocol::room::NewEvent;
+use futures::future::try_join_all;
+use futures::stream::FuturesUnordered;
+use futures::{StreamExt, TryStreamExt};
+use serde_json::{Map, json};
+use tokio::time::Instant;
+use tokio_tungstenite_wasm::WebSocketStream;
+
+use crate::{Bench, Result};
+
+pub(crate) const POSTERS: usize = 64;
+const LISTENERS: usize = 10;
+/// What follows this in a frame is the event's number in the run. Listeners parse nothing more,
+/// since they share the cores with the hub.
+const MARKER: &str = r#""n":"#;
+const LAST: i64 = -1;
+
+pub(crate) fn event(number: i64) -> NewEvent {
+    let data = [("tool", json!("Edit")), ("file", json!("src/components/header.rs")), ("n", json!(number))];
+    let data = Map::from_iter(data.map(|(name, value)| (name.to_owned(), value)));
+    NewEvent {
+        agent: format!("agent-{}", number.rem_euclid(8)),
+        event_type: "tool_use".to_owned(),
+        data,
+        color: None,
+    }
+}
+
+async fn open_room(bench: &Bench) -> Result<(String, Vec<WebSocketStream>)> {
+    let room = bench.client.create_room("load").await?.id;
+    let address = format!(
+        "{}/api/rooms/{room}/ws?token={}",
+        bench.hub.url.replacen("http", "ws", 1),
+        bench.hub.keys.agent
+    );
+    Ok((room, try_join_all((0..LISTENERS).map(|_| tokio_tungstenite_wasm::connect(&address))).await?))
+}
+
+/// Each event's number and when it arrived, up to the last.
+async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
+    let mut arrivals = Vec::new();
+    loop {
+        let frame = socket.next().await.ok_or("the socket closed")??.into_text()?;
+        let (_, rest) = frame.split_once(MARKER).ok_or("an unknown frame")?;
+        match rest.split('}').next().unwrap_or_default().parse::<i64>()? {
+            LAST => return Ok(arrivals),
+            number => arrivals.push((usize::try_from(number)?, Instant::now())),
+        }
+    }
+}
+
+/// Runs `posting`, which gives its count, and checks that every listener heard every event.
+async fn heard(
+    bench: &Bench,
+    room: &str,
+    sockets: Vec<WebSocketStream>,
+    posting: impl Future<Output = Result<usize>>,
+) -> Result<Vec<Vec<(usize, Instant)>>> {
+    let listeners: Vec<_> = sockets.into_iter().map(|socket| tokio::spawn(listen(socket))).collect();
+    let posted = posting.await?;
+    bench.client.push_event(room, &event(LAST)).await?;
+    let arrivals = try_join_all(listeners).await?.into_iter().collect::<Result<Vec<_>>>()?;
+    if arrivals.iter().any(|arrivals| arrivals.len() != posted) {
+        return Err("a listener missed an event".into());
+    }
+    Ok(arrivals)
+}
+
+/// Events a second, each in a request of its own, until all are acknowledged and heard.
+pub(crate) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
+    let (room, sockets) = open_room(bench).await?;
+    let start = Instant::now();
+    let poster = async |_| -> Result<usize> {
+        let mut count = 0;
+        while start.elapsed() < length {
+            bench.client.push_event(&room, &event(count)).await?;
+            count += 1;
+        }
+        Ok(usize::try_from(count)?)
+    };
+    let posting = (0..POSTERS)
+        .map(poster)
+        .collect::<FuturesUnordered<_>>()
+        .try_fold(0, async |sum, count| Ok(sum + count));
+    let arrivals = heard(bench, &room, sockets, posting).await?;
+    Ok(arrivals[0].len() as f64 / start.elapsed().as_secs_f64())
+}
+
+/// The delay of every delivery, from when its post was due: a post that starts late counts against the hub.
+pub(crate) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Duration>> {
+    let (room, sockets) = open_room(bench).await?;
+    let start = Instant::now();
+    let due = |number: usize| start + Duration::from_millis(number as u64);
+    let posting = async {
+        let mut posts = Vec::new();
+        for number in 0..length.as_millis() as usize {
+            tokio::time::sleep_until(due(number)).await;
+            let (client, room) = (bench.client.clone(), room.clone());
+            posts.push(tokio::spawn(async move {
+                client.push_event(&room, &event(number as i64)).await.map(drop)
+            }));
+        }
+        Ok(try_join_all(posts).await?.into_iter().collect::<std::result::Result<Vec<_>, _>>()?.len())
+    };
+    let arrivals = heard(bench, &room, sockets, posting).await?;
+    Ok(arrivals.into_iter().flatten().map(|(number, arrived)| arrived - due(number)).collect())
+}

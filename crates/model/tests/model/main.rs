@@ -1,0 +1,12 @@
+//! The model, driven by messages alone.
+
+mod markdown;
+mod rooms;
+mod supervisor;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,62 @@
+//! The rules for an agent's status, first to last.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::board::{Board, Latest, OpenCalls, Status};
+use autopilot_protocol::room::Record;
+use serde_json::{Value, json};
+
+const MINUTE: i64 = 60_000;
+
+/// The board after these events of one agent, all at time zero.
+fn board(events: &[(&str, Value)]) -> Board {
+    let mut board = Board::default();
+    for ((event_type, data), seq) in events.iter().zip(1..) {
+        let event = json!({"id": "e", "room_id": "r", "agent": "a", "event_type": event_type, "data": data, "created_at": Timestamp(0), "seq": seq});
+        let record: Record =
+            serde_json::from_value(json!({"type": "agent_event", "event": event})).expect("a record");
+        board.merge(record.board().expect("an event tells of its agent"));
+    }
+    board
+}
+
+fn says(status: &str) -> (&'static str, Value) {
+    ("status_change", json!({"status": status}))
+}
+
+#[test]
+fn the_first_rule_that_applies_decides() {
+    let (error, beat) = (("error", json!({"message": "boom"})), ("heartbeat", json!({"uptime_s": 5})));
+    let cases = [
+        (vec![says("working"), says("offline")], 0, Status::Offline, None),
+        (vec![says("offline"), beat.clone()], 0, Status::Idle, None),
+        (vec![says("stuck")], 10 * MINUTE, Status::Stuck, None),
+        (vec![says("working"), error.clone(), beat.clone()], 0, Status::Stuck, Some("boom")),
+        (vec![says("working"), error, ("tool_use", json!({}))], 0, Status::Working, None),
+        (vec![says("working"), beat.clone()], 2 * MINUTE - 1, Status::Working, Some("quiet for 1 min")),
+        (vec![says("working")], 2 * MINUTE, Status::Offline, Some("no signal for 2 min")),
+        (vec![says("idle")], 10 * MINUTE, Status::Offline, Some("no signal for 10 min")),
+        (vec![("heartbeat", json!({"status": "working"}))], 0, Status::Working, None),
+        (vec![beat], 0, Status::Idle, None),
+    ];
+    for (events, now, status, note) in cases {
+        let standing = board(&events).agents["a"].standing(Timestamp(now));
+        assert_eq!((standing.status, standing.note.as_deref()), (status, note), "{events:?} at {now}");
+        assert!(standing.changes_at.is_none_or(|at| at.0 > now), "a wake-up in the past would spin");
+    }
+}
+
+#[test]
+fn an_open_approval_outranks_silence_and_errors() {
+    let mut agent = board(&[("error", json!({}))]).agents["a"].clone();
+    agent.open_calls = Some(Latest { seq: 2, value: OpenCalls { total: 1, awaiting_approval: 1 } });
+    assert_eq!(agent.standing(Timestamp(60 * MINUTE)).status, Status::Waiting);
+}
+
+#[test]
+fn a_task_keeps_its_subject_through_updates_that_leave_it_out() {
+    let started = ("task_update", json!({"task_id": 7, "subject": "Fix login", "status": "in_progress"}));
+    let progress = ("task_update", json!({"task_id": 7, "progress": 0.5}));
+    let finished = ("task_update", json!({"task_id": 7, "status": "completed"}));
+    assert_eq!(board(&[started.clone(), progress]).current_task("a"), Some("Fix login"));
+    assert_eq!(board(&[started, finished]).current_task("a"), None);
+}
