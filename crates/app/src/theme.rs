@@ -118,7 +118,7 @@ const NAMED_COLORS: [(&str, u32); 12] = [
     ("gray", 0x9AA0AA),
     ("grey", 0x9AA0AA),
 ];
-const ASSIGNED_COLORS: usize = 7;
+const ASSIGNED_COLORS: usize = 6;
 
 impl Theme {
     /// The user's choice, else the system's.
@@ -197,8 +197,10 @@ impl Theme {
     /// The colour of an author's name: their own or one derived from the name, moved until it can be read.
     pub fn author_color(&self, author: &Author) -> Color {
         let derived = || {
-            let hash =
-                author.name.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+            let hash = author
+                .name
+                .bytes()
+                .fold(0_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1).rotate_left(13));
             Color::hex(NAMED_COLORS[hash as usize % ASSIGNED_COLORS].1)
         };
         let wanted = author.color.as_deref().and_then(parse_color).unwrap_or_else(derived);

@@ -22,7 +22,11 @@ pub(super) fn view(model: &Model, look: Look) -> Element<'_> {
     let (theme, start) = (look.theme, &model.start);
     let description = text_field(
         &start.query,
-        "Filter, or type owner/name, a URL or a path",
+        if look.is_narrow {
+            "owner/name, a URL or a path"
+        } else {
+            "Filter, or type owner/name, a URL or a path"
+        },
         Message::QueryChanged,
         Message::SubmitQuery,
         theme,

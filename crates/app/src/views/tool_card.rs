@@ -73,11 +73,8 @@ impl ToolCard<'_> {
         let mark = icon(state_icon(state), theme.call_color(state))
             .when(state == CallState::Running, Element::pulse);
         let name = [Some(call.name().to_owned()), Some(state.describe().to_owned()), duration.clone()];
-        let word_style = if state == CallState::AwaitingApproval {
-            theme.metadata().color(theme.warning)
-        } else {
-            theme.metadata()
-        };
+        let is_waiting = state == CallState::AwaitingApproval;
+        let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
         let trailing = if has_own_word { Some(state.describe().to_owned()) } else { duration };
         row()
             .height(self.look.target(size::ROW))
@@ -94,11 +91,21 @@ impl ToolCard<'_> {
             .expires(next_tick)
             .child(icon(tool_icon(call.name()), theme.muted))
             .child(text(call.name(), theme.label()).ellipsis())
-            .child(text(call.preview(), theme.control().color(theme.faint)).ellipsis().grow())
+            .child(
+                text(
+                    call.preview(),
+                    theme.control().color(if is_waiting { theme.text } else { theme.faint }),
+                )
+                .ellipsis()
+                .grow(),
+            )
             .child(mark)
-            .children(trailing.map(|words| {
-                row().justify_end().min_width(DURATION_WIDTH).child(text(words, word_style.tabular()))
-            }))
+            .child(
+                row()
+                    .justify_end()
+                    .min_width(DURATION_WIDTH)
+                    .children(trailing.map(|words| text(words, word_style.tabular()))),
+            )
     }
 
     /// The duration to show, and when it next changes.
@@ -141,7 +148,6 @@ impl ToolCard<'_> {
             .key("raw")
             .expanded(next == Disclosure::Expanded);
         let line = row()
-            .align_end()
             .padding(Edges { top: space::XS, right: space::XS, ..padding })
             .child(content)
             .child(spacer())

@@ -68,6 +68,51 @@ fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
     });
 }
 
+/// Every request that a real client made of a real Rooms worker gets the same status, and a reply with all its fields.
+#[test]
+fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let lines = include_str!("../data/rooms-6aa0073.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let http: Vec<_> = lines.filter(|line| line["via"] == "http").collect();
+    let (mut renamed, mut played) = (Vec::<(String, String)>::new(), 0);
+    for [request, reply] in http.as_chunks().0 {
+        let (path, status) = (request["path"].as_str().unwrap(), reply["status"].as_u64().unwrap());
+        // Left out: sockets, refusals that headers or unrecorded posts caused, and routes that only the hub has.
+        if matches!(status, 101 | 401 | 429) || reply["body"] == "404 Not Found" {
+            continue;
+        }
+        let ours = |text: &str| {
+            renamed.iter().fold(text.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours))
+        };
+        let call = hub.api.request(request["method"].as_str().unwrap().parse().unwrap(), &ours(path));
+        let (our_status, body) = answer(if request["body"].is_null() {
+            call
+        } else {
+            call.body(ours(&request["body"].to_string()))
+        });
+        assert_eq!(u64::from(our_status), status, "{request}");
+        let rows = |body: &Value| body.as_array().cloned().unwrap_or_else(|| vec![body.clone()]);
+        assert_eq!(rows(&body).len(), rows(&reply["body"]).len(), "{request}");
+        for (row, recorded) in rows(&body).iter().zip(rows(&reply["body"])) {
+            for (field, value) in recorded.as_object().unwrap() {
+                let is_the_same = !["sender", "sender_type", "content", "color", "seq"]
+                    .contains(&field.as_str())
+                    || row[field] == *value;
+                assert!(row.get(field).is_some() && is_the_same, "{field} of {request}");
+                if request["method"] == "POST" && ["id", "token"].contains(&field.as_str()) {
+                    renamed
+                        .push((value.as_str().unwrap().to_owned(), row[field].as_str().unwrap().to_owned()));
+                }
+            }
+        }
+        played += 1;
+    }
+    assert!(played > 25, "only {played} requests were played");
+}
+
 #[test]
 fn events_are_stored_broadcast_filtered_and_summed_up() {
     in_room(|api, room| {

@@ -31,7 +31,9 @@ pub enum GitHubError {
     #[error("GITHUB_API_URL is {0:?}, which is not an http or https address. Correct it, or unset it.")]
     BadAddress(String),
     /// Listing the user's repositories needs a token.
-    #[error("To list your repositories, set GITHUB_TOKEN or run `gh auth login`, and start Autopilot again.")]
+    #[error(
+        "To list your repositories, set GITHUB_TOKEN or run \"gh auth login\", and start Autopilot again."
+    )]
     NoToken,
     /// A 401.
     #[error(

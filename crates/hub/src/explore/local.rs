@@ -18,7 +18,7 @@ use super::readme_text;
 enum FolderError {
     #[error("There is no folder at {0:?}. Check the path, or give owner/name for a repository on GitHub.")]
     Missing(PathBuf),
-    #[error("{0:?} is not a git repository. Choose a folder that is, or run `git init` in it.")]
+    #[error("{0:?} is not a git repository. Choose a folder that is, or run \"git init\" in it.")]
     NotARepository(PathBuf),
     #[error(transparent)]
     Git(#[from] GitError),
