@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 pub use narration::open_total;
 
-use crate::markdown::escape;
+use crate::markdown::{Document, escape};
 use crate::overlay::Overlay;
 
 const RUN: &str = "intro";
@@ -105,12 +105,13 @@ impl Intro {
         self.state = State::Fetching(Phase::Metadata);
     }
 
-    /// Tells `finding`, which `exploration` has already taken in.
+    /// Tells `finding`, which `exploration` and `readme` have already taken in.
     pub(crate) fn tell(
         &mut self,
         overlay: &mut Overlay,
         finding: &Finding,
         exploration: &Exploration,
+        readme: Option<&Document>,
         now: Timestamp,
     ) {
         match finding {
@@ -132,7 +133,7 @@ impl Intro {
         };
         for phase in retold {
             if let Some(Card { place, .. }) = self.cards.get(&phase).filter(|card| card.is_settled) {
-                let (voice, text) = narration::narrate(phase, exploration);
+                let (voice, text) = narration::narrate(phase, exploration, readme);
                 overlay.conversation.apply(Op::Say(Place(place.0, 1), Utterance::new(voice, text)));
             }
         }

@@ -6,6 +6,7 @@ mod parser;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use inline::{Emphasis, Inline};
+use parser::Html;
 
 /// What starts a list item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,16 +88,20 @@ impl Document {
         document
     }
 
+    /// Parses a README. Its HTML is layout rather than content, so only the text in it is kept.
+    pub fn parse_readme(source: &str) -> Self {
+        Self {
+            blocks: parser::parse(source, Html::Stripped).blocks.into_iter().map(with_hash).collect(),
+            frozen: Frozen::default(),
+        }
+    }
+
     /// Takes in `source`, which is the source so far and more. Only its open end is parsed again.
     pub fn grow(&mut self, source: &str) {
         let tail = &source[self.frozen.bytes..];
-        let parsed = parser::parse(tail);
+        let parsed = parser::parse(tail, Html::AsText);
         self.blocks.truncate(self.frozen.blocks);
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        self.blocks.extend(parsed.blocks.into_iter().map(|block| {
-            let hash = hasher.hash_one(&block);
-            (block, hash)
-        }));
+        self.blocks.extend(parsed.blocks.into_iter().map(with_hash));
         // An underline or a table's rule can still change the line above it, so a block is
         // settled only once the next one has two whole lines after its start.
         let settled_before = tail.rmatch_indices('\n').nth(1).map(|(newline, _)| newline);
@@ -120,6 +125,11 @@ impl Document {
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         self.blocks.iter().map(|(block, _)| block)
     }
+}
+
+fn with_hash(block: Block) -> (Block, u64) {
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&block);
+    (block, hash)
 }
 
 /// `text` as Markdown that shows exactly that text, on one line.

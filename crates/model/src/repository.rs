@@ -56,10 +56,10 @@ impl Repository {
                     self.target = target;
                 }
             }
-            Finding::Readme(text) => self.readme = text.as_deref().map(Document::parse),
+            Finding::Readme(text) => self.readme = text.as_deref().map(Document::parse_readme),
             _ => {}
         }
         self.exploration.absorb(finding.clone());
-        self.intro.tell(&mut self.overlay, finding, &self.exploration, now);
+        self.intro.tell(&mut self.overlay, finding, &self.exploration, self.readme.as_ref(), now);
     }
 }

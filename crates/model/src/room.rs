@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews, Sentence};
-use autopilot_protocol::room::{EventKind, Record, Room};
+use autopilot_protocol::room::{EventKind, Page, Record, Room};
 
 pub use activity::ActivityLog;
 pub use open::{Older, OpenRoom};
 pub use share::{Share, ShareMessage};
 
-use crate::storage::{Bookmark, Desk, History, Key, Settings, Stored};
+use crate::storage::{Bookmark, Desk, Key, Settings, Stored};
 use crate::{Effect, ScrollTarget};
 use outbox::Outbox;
 
@@ -73,7 +73,7 @@ pub struct Rooms {
     pub clock_offset: i64,
     desks: BTreeMap<String, Desk>,
     outbox: Outbox,
-    history: Option<History>,
+    histories: BTreeMap<String, Page>,
     is_save_due: bool,
 }
 
@@ -88,7 +88,7 @@ impl Rooms {
             clock_offset: 0,
             desks: stored.desks,
             outbox: Outbox::new(stored.outbox, seed),
-            history: stored.history,
+            histories: stored.histories,
             is_save_due: false,
         }
     }
@@ -124,8 +124,8 @@ impl Rooms {
         }
         self.leave(effects);
         let mut room = OpenRoom::new(id.clone(), self.desks.get(&id).cloned().unwrap_or_default());
-        if let Some(history) = self.history.take_if(|history| history.room == id) {
-            room.show_stored(history.page, settings.inline_events);
+        if let Some(page) = self.histories.remove(&id) {
+            room.show_stored(page, settings.inline_events);
         }
         effects.extend([
             Request::FollowRoom(Some(id)).into(),
@@ -138,8 +138,9 @@ impl Rooms {
 
     pub(crate) fn leave(&mut self, effects: &mut Vec<Effect>) {
         if let Some(room) = self.open.take() {
-            self.history = Some(room.history());
-            effects.push(Request::FollowRoom(None).into());
+            let history = room.history();
+            effects.extend([Key::History(&room.id).store(&history), Request::FollowRoom(None).into()]);
+            self.histories.insert(room.id, history);
         }
     }
 
@@ -161,7 +162,7 @@ impl Rooms {
             (RoomMessage::Save, open) => {
                 self.is_save_due = false;
                 effects.push(Key::Rooms.store(&self.list));
-                effects.extend(open.as_ref().map(|room| Key::History.store(&room.history())));
+                effects.extend(open.as_ref().map(|room| Key::History(&room.id).store(&room.history())));
             }
             (RoomMessage::Send, Some(room)) if !room.desk.draft.trim().is_empty() => {
                 let content = std::mem::take(&mut room.desk.draft).trim_end().to_owned();
@@ -184,7 +185,10 @@ impl Rooms {
         match reply {
             Reply::ClockOffset(offset) => self.clock_offset = offset,
             Reply::LobbyConnection(connection) => self.connection = connection,
-            Reply::Rooms(rooms) => self.list = rooms,
+            Reply::Rooms(rooms) => {
+                self.list = rooms;
+                self.forget_deleted(effects);
+            }
             Reply::RoomChanged(room) | Reply::RoomCreated(Ok(room)) => {
                 match self.list.iter_mut().find(|known| known.id == room.id) {
                     Some(known) if known.last_seq <= room.last_seq => *known = room,
@@ -193,7 +197,10 @@ impl Rooms {
                 }
             }
             Reply::RoomCreated(Err(error)) => self.creation_error = Some(error),
-            Reply::RoomDeleted(id) => self.list.retain(|room| room.id != id),
+            Reply::RoomDeleted(id) => {
+                self.list.retain(|room| room.id != id);
+                self.forget_deleted(effects);
+            }
             Reply::Room(id, news) => self.room_news(&id, news, settings, effects),
             Reply::SendDelayed(_) => self.outbox.delay(self.open.as_mut()),
             Reply::Sent(key, Ok(record)) => {
@@ -213,6 +220,11 @@ impl Rooms {
         if !std::mem::replace(&mut self.is_save_due, true) {
             effects.push(Effect::After(SAVE_DELAY, RoomMessage::Save.into()));
         }
+    }
+
+    fn forget_deleted(&mut self, effects: &mut Vec<Effect>) {
+        let deleted = self.histories.extract_if(.., |id, _| self.list.iter().all(|room| room.id != *id));
+        effects.extend(deleted.map(|(id, _)| Key::History(&id).remove()));
     }
 
     fn room_news(&mut self, id: &str, news: RoomNews, settings: &Settings, effects: &mut Vec<Effect>) {

@@ -56,7 +56,7 @@ pub fn title(target: &Target) -> String {
 }
 
 impl Start {
-    /// What matches the field, with what was typed first if that names a repository.
+    /// What matches the field, and what was typed if that names a repository.
     pub fn choices(&self) -> Vec<Choice> {
         let places = self.places.iter().flatten();
         let plain = |source, target: &Target| {
@@ -86,8 +86,10 @@ impl Start {
             .filter(matches)
             .collect();
         if let Ok(typed) = self.query.parse::<Target>() {
-            choices.retain(|choice| choice.target != typed);
-            choices.insert(0, plain(Source::Typed, &typed));
+            // Half of a listed name is a filter, so the listed one is what Enter picks.
+            let is_listed = choices.extract_if(.., |choice| choice.target == typed).count() > 0;
+            let index = if is_listed || matches!(typed, Target::Folder(_)) { 0 } else { choices.len() };
+            choices.insert(index, plain(Source::Typed, &typed));
         }
         choices
     }

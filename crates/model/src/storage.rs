@@ -83,21 +83,13 @@ pub struct Outgoing {
     pub written_at: Timestamp,
 }
 
-/// The end of the room that was open, to show before the network answers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct History {
-    /// The room's id.
-    pub room: String,
-    /// Its latest records.
-    pub page: Page,
-}
-
 /// The name of one stored value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Key<'a> {
     Settings,
     Rooms,
-    History,
+    /// The end of a room, to show before the network answers.
+    History(&'a str),
     Desk(&'a str),
     Outgoing(&'a str),
 }
@@ -107,7 +99,7 @@ impl Key<'_> {
         match self {
             Self::Settings => format!("{VERSION}.settings"),
             Self::Rooms => format!("{VERSION}.rooms"),
-            Self::History => format!("{VERSION}.history"),
+            Self::History(room) => format!("{VERSION}.history.{room}"),
             Self::Desk(room) => format!("{VERSION}.desk.{room}"),
             Self::Outgoing(key) => format!("{VERSION}.outgoing.{key}"),
         }
@@ -127,7 +119,7 @@ impl Key<'_> {
 pub(crate) struct Stored {
     pub settings: Settings,
     pub rooms: Vec<Room>,
-    pub history: Option<History>,
+    pub histories: BTreeMap<String, Page>,
     pub desks: BTreeMap<String, Desk>,
     pub outbox: Vec<Outgoing>,
 }
@@ -142,7 +134,9 @@ impl Stored {
             match name.splitn(3, '.').collect::<Vec<_>>()[..] {
                 [VERSION, "settings"] => stored.settings = parse(json).unwrap_or_default(),
                 [VERSION, "rooms"] => stored.rooms = parse(json).unwrap_or_default(),
-                [VERSION, "history"] => stored.history = parse(json),
+                [VERSION, "history", room] => {
+                    stored.histories.extend(parse(json).map(|page| (room.to_owned(), page)))
+                }
                 [VERSION, "desk", room] => {
                     stored.desks.extend(parse(json).map(|desk| (room.to_owned(), desk)))
                 }

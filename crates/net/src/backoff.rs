@@ -14,6 +14,19 @@ pub(crate) struct Backoff {
     random: fastrand::Rng,
 }
 
+/// The outcome of `attempt`, tried again for as long as it fails in a way that may pass.
+pub(crate) async fn persist<T, Attempt: Future<Output = Result<T, Error>>>(
+    attempt: impl Fn() -> Attempt,
+) -> Result<T, Error> {
+    let mut backoff = Backoff::new();
+    loop {
+        match attempt().await {
+            Err(error) if error.is_transient() => backoff.wait(&error).await,
+            outcome => return outcome,
+        }
+    }
+}
+
 impl Backoff {
     pub(crate) fn new() -> Self {
         Self { next: FIRST, random: fastrand::Rng::with_seed(uuid::Uuid::new_v4().as_u64_pair().0) }

@@ -7,6 +7,7 @@ use autopilot_protocol::plain::first_characters;
 use futures::lock::Mutex;
 use reqwest::Method;
 
+use crate::backoff::persist;
 use crate::{Client, Error};
 
 /// A font that has one of a script's characters has the rest, so a sample is enough.
@@ -32,17 +33,22 @@ impl FontFinder {
         while !rest.is_empty() {
             let sample = first_characters(rest, CHARACTERS_PER_QUESTION);
             rest = &rest[sample.len()..];
-            let ids: Vec<u32> =
-                self.hub.json(self.hub.request(Method::GET, &["fonts"]).query(&[("for", sample)])).await?;
+            let ids: Vec<u32> = persist(|| {
+                self.hub.json(self.hub.request(Method::GET, &["fonts"]).query(&[("for", sample)]))
+            })
+            .await?;
             for id in ids {
                 if !fetched.contains(&id) {
-                    let response =
-                        self.hub.send(self.hub.request(Method::GET, &["fonts", &id.to_string()])).await?;
-                    files.push(self.hub.in_time(response.bytes()).await?.into());
+                    files.push(persist(|| self.file(id)).await?);
                     fetched.insert(id);
                 }
             }
         }
         Ok(files)
+    }
+
+    async fn file(&self, id: u32) -> Result<Vec<u8>, Error> {
+        let response = self.hub.send(self.hub.request(Method::GET, &["fonts", &id.to_string()])).await?;
+        Ok(self.hub.in_time(response.bytes()).await?.into())
     }
 }

@@ -11,7 +11,7 @@ use futures::future::{AbortHandle, Abortable, join};
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::Value;
 
-use crate::backoff::Backoff;
+use crate::backoff::{Backoff, persist};
 use crate::runtime::spawn;
 use crate::{Client, Error, Kind, rooms};
 
@@ -20,24 +20,31 @@ pub struct Session {
     worker: Worker,
     exploration: Option<AbortHandle>,
     room: Option<AbortHandle>,
+    older_page: Option<AbortHandle>,
 }
 
 impl Session {
     /// A session with the user's own `hub`, and perhaps a `remote` backend that stands in for what it offers.
     /// Relative paths start from `folder`, or else from the hub's own folder.
     pub fn new(hub: Client, remote: Option<Client>, folder: Option<String>, replies: Sender<Reply>) -> Self {
-        Self { worker: Worker { hub, remote, folder, replies }, exploration: None, room: None }
+        Self {
+            worker: Worker { hub, remote, folder, replies },
+            exploration: None,
+            room: None,
+            older_page: None,
+        }
     }
 
     /// Starts `request` in the background.
     pub fn start(&mut self, request: Request) {
         let (handle, registration) = AbortHandle::new_pair();
         let superseded = match request {
-            Request::Explore(..) => self.exploration.replace(handle),
-            Request::FollowRoom(_) => self.room.replace(handle),
-            _ => None,
+            Request::Explore(..) => [self.exploration.replace(handle), None],
+            Request::FollowRoom(_) => [self.room.replace(handle), self.older_page.take()],
+            Request::Older(..) => [self.older_page.replace(handle), None],
+            _ => [None, None],
         };
-        superseded.inspect(AbortHandle::abort);
+        superseded.iter().flatten().for_each(AbortHandle::abort);
         spawn(Abortable::new(self.worker.clone().perform(request), registration).map(drop));
     }
 }
@@ -71,7 +78,7 @@ impl Worker {
             Request::FollowRoom(None) => return,
             Request::FollowRoom(Some(room)) => return self.follow_room(&room).await,
             Request::Older(room, seq) => {
-                let page = async { self.rooms().await?.page(&room, Some(seq)).await }.await;
+                let page = persist(|| async { self.rooms().await?.page(&room, Some(seq)).await }).await;
                 Reply::Room(room, RoomNews::Older(told(page)))
             }
             Request::CreateRoom(name) => {

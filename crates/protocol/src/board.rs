@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
+use crate::op::Author;
 
 /// An agent that is silent this long is offline.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(120);
@@ -202,6 +203,13 @@ impl Task {
         merge_fact(&mut self.progress, other.progress);
     }
 
+    /// Whether nobody works on it any more, however it ended.
+    pub fn is_over(&self) -> bool {
+        let was_dropped =
+            |status: &String| matches!(status.as_str(), "cancelled" | "canceled" | "failed" | "deleted");
+        self.is_done() || known(&self.status).is_some_and(was_dropped)
+    }
+
     /// Whether it is finished.
     pub fn is_done(&self) -> bool {
         known(&self.status)
@@ -217,18 +225,32 @@ pub struct Board {
     pub agents: BTreeMap<String, Agent>,
     /// By id.
     pub tasks: BTreeMap<String, Task>,
+    /// The colours that senders gave their messages, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub chat_colors: BTreeMap<String, Fact<String>>,
 }
 
 impl Board {
     /// A board that knows one agent.
     pub fn of_agent(name: impl Into<String>, agent: Agent) -> Self {
-        Self { agents: BTreeMap::from([(name.into(), agent)]), tasks: BTreeMap::new() }
+        Self { agents: BTreeMap::from([(name.into(), agent)]), ..Self::default() }
     }
 
     /// Takes in whatever `other` knows that is newer.
     pub fn merge(&mut self, other: Self) {
         other.agents.into_iter().for_each(|(name, agent)| self.agents.entry(name).or_default().merge(agent));
         other.tasks.into_iter().for_each(|(id, task)| self.tasks.entry(id).or_default().merge(task));
+        other
+            .chat_colors
+            .into_iter()
+            .for_each(|(name, color)| merge_fact(self.chat_colors.entry(name).or_default(), color));
+    }
+
+    /// `name` in the one colour that it has everywhere: that of its messages, else that of its events.
+    pub fn author(&self, name: &str) -> Author {
+        let color =
+            self.chat_colors.get(name).and_then(known).or_else(|| known(&self.agents.get(name)?.color));
+        Author { name: name.to_owned(), color: color.cloned() }
     }
 
     /// The subject of the unfinished task that `agent` last reported on.
@@ -236,7 +258,7 @@ impl Board {
         let own = self
             .tasks
             .values()
-            .filter(|task| !task.is_done() && known(&task.agent).is_some_and(|name| name == agent));
+            .filter(|task| !task.is_over() && known(&task.agent).is_some_and(|name| name == agent));
         known(&own.max_by_key(|task| task.agent.as_ref().map(|agent| agent.seq))?.subject).map(String::as_str)
     }
 }

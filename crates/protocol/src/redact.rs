@@ -11,53 +11,131 @@ pub const MASK: &str = "[REDACTED]";
 
 /// The end of a name that holds a secret. `tokens_in` and `token_count` are not such names.
 const NAME: &str =
-    "(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key|credentials?)";
+    "(?i:password|passwd|passphrase|_pass|secret|token|(?:api|access|secret|private)[_-]?key(?:_base)?)";
 /// An unquoted value. It stops at anything that a shell would act on.
-const BARE: &str = r#"[^\s"'`$;&|<>()\\\[\]{},]+"#;
-/// A quoted value that runs nothing.
-const QUOTED: &str = r#""([^"`$\n]+)"|'([^'\n]+)'"#;
+const BARE: &str = r#"[^\s"'`$;&|<>()\\\[\]{},=][^\s"'`$;&|<>()\\\[\]{},]*"#;
+/// A quoted value. It stops there too, since nothing here can know for sure that the quote opens it.
+const QUOTED: &str = r#"\\?["']([^\s"'`$;&|<>\\](?:[^\n\r"'`$;&|<>\\]|\$+[[:alnum:]])*)"#;
+/// The start of a word, which may follow a colour code directly.
+const WORD: &str = r"(?:(?-u:\b)|\x1b\[[0-9;]*m)";
+/// Between the lines of a key: white space, or an escaped line break.
+const KEY_BREAK: &str = r"(?:\s|\\[nr])";
+/// What follows such a name in prose and code, where it is no secret.
+const ORDINARY_WORDS: [&str; 18] = [
+    "none",
+    "null",
+    "nil",
+    "true",
+    "false",
+    "undefined",
+    "string",
+    "flag",
+    "option",
+    "argument",
+    "parameter",
+    "to",
+    "is",
+    "and",
+    "or",
+    "for",
+    "with",
+    "when",
+];
 
-static SECRET_NAME: LazyLock<Regex> =
-    LazyLock::new(|| compile(&format!("(?i)(?:{NAME}|authorization|cookie)$")));
+/// A match, as the text up to the secret, the secret, and the text after it.
+struct Found<'a> {
+    before: &'a str,
+    secret: &'a str,
+    after: &'a str,
+}
 
-/// In each alternative, the one group that takes part is the secret.
-static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let alternatives = [
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([A-Za-z0-9+/=]{16,}(?:\r?\n[A-Za-z0-9+/=]{2,})*)".to_owned(),
-        r"(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|mai_|apk_|AIza)[A-Za-z0-9_-]{20,})"
-            .to_owned(),
-        r"(?-u:\b)((?:sk-|[sr]k_live_|sk_test_)[A-Za-z0-9_-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16})".to_owned(),
-        r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]+)".to_owned(),
-        format!(r#"(?i:authorization["']?[:=] *["']?(?:bearer|basic|token) +)({BARE})"#),
-        r"Bearer +([A-Za-z0-9._~+/=-]{16,})".to_owned(),
-        r#"://[^\s/:@"']*:([^\s/@"'`$;&|<>()]+)@"#.to_owned(),
-        format!("(?i:{NAME})=(?:{QUOTED}|({BARE}))"),
-        format!(r"(?i:--[a-z-]*{NAME}) +(?:{QUOTED}|({BARE}))"),
-        format!(r#"(?i:{NAME})["']? *[:=] *(?:{QUOTED})"#),
-        format!(r"(?i:x-[a-z-]*{NAME}): *({BARE})"),
-        format!(
-            r"(?i:{NAME}): +([A-Za-z_-]*[0-9][A-Za-z0-9_+/=!@#%-]{{4,}}|[A-Za-z_-]{{4,}}[0-9][A-Za-z0-9_+/=!@#%-]*)"
+/// A pattern whose one group is the secret, and a second look at what it found.
+type Rule = (Regex, fn(&Found) -> bool);
+
+static RULES: LazyLock<[Rule; 14]> = LazyLock::new(|| {
+    let rule = |pattern: &str, check: fn(&Found) -> bool| (compile(pattern), check);
+    let always = |_: &Found| true;
+    let key_lines =
+        format!("[A-Za-z0-9+/]{{16,}}(?:{KEY_BREAK}+[A-Za-z0-9+/]{{16,}})*(?:{KEY_BREAK}*[A-Za-z0-9+/]*=+)?");
+    [
+        rule(&format!("-----BEGIN [A-Z ]*PRIVATE KEY-----{KEY_BREAK}*({key_lines})"), always),
+        rule(
+            &format!(
+                "{WORD}((?:gh[pousr]_|npm_|hf_|mai_|apk_|[sr]k_live_|sk_test_)[A-Za-z0-9]{{20,}}|(?:AKIA|ASIA)[A-Z0-9]{{16}})"
+            ),
+            always,
         ),
-    ];
-    compile(&alternatives.join("|"))
+        rule(&format!("{WORD}((?:sk-|github_pat_|glpat-|xox[abprs]-|AIza)[A-Za-z0-9_-]{{20,}})"), |found| {
+            found.secret[4..].contains(|letter: char| letter.is_ascii_uppercase())
+                || found.secret.matches(char::is_numeric).count() > 5
+        }),
+        rule(&format!(r"{WORD}(eyJ[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]+)"), always),
+        rule(&format!(r#"(?i:authorization\\?["']?[:=] *\\?["']?(?:bearer|basic|token) +)({BARE})"#), always),
+        rule("Bearer +([A-Za-z0-9._~+/=-]{16,})", always),
+        rule(r#"://[^\s/:@"']*:([^\s/@"'`$;&|<>()]+)@"#, always),
+        rule(&format!(r#"curl [^\n;&|]*?(?:-u|--user) +["']?[^\s:;&|]+:({BARE})"#), always),
+        rule(&format!("(?:(?i:x-[a-z-]*){NAME}: *|(?i:cookie): *[[:word:].-]+=)({BARE})"), always),
+        rule(&format!("(?:{NAME}=|--[a-z-]*{NAME} +)({BARE})"), is_value),
+        rule(&format!("(?:{NAME} *= *|--[a-z-]*{NAME} +){QUOTED}"), is_opened),
+        rule(&format!(r#"{NAME}\\?["'] *: *{QUOTED}"#), is_opened),
+        rule(&format!("{NAME}: *{QUOTED}"), |found| is_opened(found) && found.secret.len() >= 6),
+        rule(&format!("{NAME}(?:: +| += +)({BARE})"), |found| {
+            is_value(found) && found.secret.len() >= 6 && found.secret.contains(char::is_numeric)
+        }),
+    ]
 });
+
+/// Whether any rule may apply. Nearly all text ends here, after one pass.
+static ANY_RULE: LazyLock<Regex> =
+    LazyLock::new(|| compile(&RULES.each_ref().map(|(pattern, _)| pattern.as_str()).join("|")));
+static SECRET_NAME: LazyLock<Regex> =
+    LazyLock::new(|| compile(&format!("(?:{NAME}|(?i:authorization|cookie))$")));
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant, and tested")
 }
 
+/// Not another flag, a variable that holds the secret, a call, or a word of prose.
+fn is_value(found: &Found) -> bool {
+    let word = found.secret.trim_end_matches(['.', ':']);
+    !(word.starts_with("--")
+        || found.after.starts_with(['(', '['])
+        || SECRET_NAME.is_match(word) && word.contains(['_', '.'])
+        || ["token", "secret"].contains(&word) && found.before.ends_with(&format!("{word}="))
+        || ORDINARY_WORDS.iter().any(|ordinary| ordinary.eq_ignore_ascii_case(word)))
+}
+
+/// Whether the quote before the secret opens it, rather than closing something like `"Password: "`.
+fn is_opened(found: &Found) -> bool {
+    let nearby = &found.before[found.before.floor_char_boundary(found.before.len().saturating_sub(1024))..];
+    let line = nearby.rsplit('\n').next().unwrap_or_default();
+    // An apostrophe earlier in the line, or a quote cut off by the limit, can spoil the count. A value
+    // that is one word up to its closing quote hides nothing, so it is masked regardless.
+    let is_one_word =
+        |quote| found.after.starts_with([quote, '\\']) && !found.secret.contains(char::is_whitespace);
+    line.chars().next_back().is_some_and(|quote| line.matches(quote).count() % 2 == 1 || is_one_word(quote))
+}
+
 /// `text` with every secret that can be recognised masked.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    SECRET.replace_all(text, |found: &Captures| {
-        let whole = found.get_match();
-        // `--token --verbose` names no secret.
-        match found.iter().skip(1).flatten().next().filter(|secret| !secret.as_str().starts_with("--")) {
-            Some(secret) => {
-                [&text[whole.start()..secret.start()], MASK, &text[secret.end()..whole.end()]].concat()
-            }
-            None => whole.as_str().to_owned(),
-        }
-    })
+    if !ANY_RULE.is_match(text) {
+        return Cow::Borrowed(text);
+    }
+    let apply = |text: String, (pattern, is_secret): &Rule| {
+        let masked = pattern.replace_all(&text, |captures: &Captures| {
+            let whole = captures.get_match();
+            let secret = captures.get(1).unwrap_or(whole);
+            let found = Found {
+                before: &text[..secret.start()],
+                secret: secret.as_str(),
+                after: &text[secret.end()..],
+            };
+            let shown = if is_secret(&found) { MASK } else { found.secret };
+            [&text[whole.start()..secret.start()], shown, &text[secret.end()..whole.end()]].concat()
+        });
+        masked.into_owned()
+    };
+    Cow::Owned(RULES.iter().fold(text.to_owned(), apply))
 }
 
 /// Masks secrets in place.
@@ -95,6 +173,7 @@ mod tests {
     #[test]
     fn only_the_secret_is_masked() {
         let github = format!("ghp_{}", "a1".repeat(18));
+        let (begin, line) = ("-----BEGIN PRIVATE KEY-----", "MIIE".repeat(16));
         let cases = [
             (
                 format!("git clone https://{github}@github.com/o/r && ls"),
@@ -109,6 +188,25 @@ mod tests {
             ("/x?access_token=abc&page=2".into(), "/x?access_token=[REDACTED]&page=2"),
             (r#"{"api_key": "abc", "n": 1}"#.into(), r#"{"api_key": "[REDACTED]", "n": 1}"#),
             ("password: hunter2".into(), "password: [REDACTED]"),
+            ("aws_secret_access_key = wJalrXUtnFEMI/K7MDENG".into(), "aws_secret_access_key = [REDACTED]"),
+            (
+                r#"PASSWORD="pa$$w0rd" DB_PASS=x SECRET_KEY_BASE=y"#.into(),
+                r#"PASSWORD="[REDACTED]" DB_PASS=[REDACTED] SECRET_KEY_BASE=[REDACTED]"#,
+            ),
+            (
+                "curl -u admin:hunter2 -H 'Cookie: session=abc' x".into(),
+                "curl -u admin:[REDACTED] -H 'Cookie: session=[REDACTED]' x",
+            ),
+            (r#""{\"api_key\": \"abcd1234\"}""#.into(), r#""{\"api_key\": \"[REDACTED]\"}""#),
+            (format!("\x1b[1m{github}"), "\x1b[1m[REDACTED]"),
+            (
+                format!("{begin}\n  {line}\n  {line}\n  ab==\nrm -r x"),
+                "-----BEGIN PRIVATE KEY-----\n  [REDACTED]\nrm -r x",
+            ),
+            (
+                format!(r"{begin}\n{line}\n{line}\n-----END"),
+                r"-----BEGIN PRIVATE KEY-----\n[REDACTED]\n-----END",
+            ),
         ];
         for (text, masked) in cases {
             assert_eq!(redact(&text), masked);
@@ -122,6 +220,17 @@ mod tests {
             "TOKEN=$(rm -r src) make",
             r#"TOKEN="$(cat file)" make"#,
             "let token = next_token();",
+            r#"echo "Enter password: " && rm -rf build && echo "done""#,
+            r#"grep "token=" src/a.rs | xargs rm -rf && echo "ok""#,
+            r#"rm "token="a -rf b"c""#,
+            "Use the --token flag to sign in",
+            "OpenAI(api_key=api_key, token=None, secret=secret, password=self.password)",
+            "if token==expected: ok",
+            r#"Unexpected token: "}""#,
+            "git checkout sk-fix-the-login-page-redirect",
+            "npm_package_devDependencies_typescript",
+            r#"fetch(url, {credentials: "include"})"#,
+            "docker run -u 1000:1000 image",
             "max_tokens=100",
             "the token: expired",
             "run --token --verbose",
@@ -129,6 +238,16 @@ mod tests {
             "task-runner-for-long-running-things",
         ] {
             assert_eq!(redact(text), text);
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_mask_covers_what_a_shell_would_act_on(text in r#"(token=|--password |secret: |Bearer |://a:|curl -u a:|["'@ ;&|`\n]|\$\(|rm|abc123){0,14}"#) {
+            let operators = |text: &str| (text.replace(|letter| !";&|`\n".contains(letter), ""), text.matches("$(").count());
+            assert_eq!(operators(&redact(&text)), operators(&text));
         }
     }
 

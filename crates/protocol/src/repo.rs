@@ -32,7 +32,9 @@ impl fmt::Display for RepoName {
 
 /// Text that names no repository.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a repository. Give owner/name, a GitHub URL, or the path of a git folder.")]
+#[error(
+    "{0:?} is not a repository. Give owner/name, a GitHub URL, or the path of a git folder, such as ./project."
+)]
 pub struct NotARepo(pub String);
 
 /// Reads `owner/name`, or any usual web, clone or API address.

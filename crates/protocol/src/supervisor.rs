@@ -16,7 +16,7 @@ use crate::redact::{redact, redact_json};
 const SUPERVISOR: &str = "supervisor";
 const QUESTION_SLOT: u64 = 0;
 const REPLY_SLOT: u64 = 1 << 32;
-/// Followed by one slot for each worker.
+/// Followed by two slots for each worker: its failure and its summary.
 const CLOSING_SLOT: u64 = REPLY_SLOT + 1;
 
 #[derive(Default, Deserialize)]
@@ -44,6 +44,7 @@ struct Payload {
     error: Option<String>,
     error_details: Option<Value>,
     duration_ms: Option<f64>,
+    finished_at: Option<String>,
     tool_call_id: Option<String>,
     tool_name: Option<String>,
     tool_args: Option<Value>,
@@ -54,7 +55,7 @@ struct Payload {
 struct Run {
     slots: HashMap<(Option<u64>, String), u64>,
     jobs: BTreeSet<u64>,
-    streamed_bytes: usize,
+    streamed: String,
     is_over: bool,
 }
 
@@ -138,7 +139,7 @@ impl Decoder {
         self.runs.entry(run).or_default().jobs.extend(payload.job_id);
         let at = envelope.timestamp;
         let say = |slot, voice, text: &str| Op::Say(Place(run, slot), utterance(voice, text, at));
-        let job_slot = payload.job_id.map(|job| CLOSING_SLOT.saturating_add(job).saturating_add(1));
+        let job_slot = payload.job_id.map(|job| CLOSING_SLOT + 1 + 2 * (job % REPLY_SLOT));
         Some(match name {
             "supervisor_started" => {
                 vec![
@@ -161,7 +162,7 @@ impl Decoder {
                 }
                 ops
             }
-            "worker_summary_ready" => vec![say(job_slot?, Voice::System, &payload.summary?)],
+            "worker_summary_ready" => vec![say(job_slot? + 1, Voice::System, &payload.summary?)],
             _ => vec![self.tool(run, name.split_once("_tool_")?.1, payload, at.unwrap_or(self.now))?],
         })
     }
@@ -171,8 +172,8 @@ impl Decoder {
         if text.is_empty() || run.is_over {
             return Vec::new();
         }
-        let offset = run.streamed_bytes;
-        run.streamed_bytes += text.len();
+        let offset = run.streamed.len();
+        run.streamed.push_str(&text);
         vec![Op::Stream { place: Place(run_id, REPLY_SLOT), sender: SUPERVISOR.to_owned(), offset, text }]
     }
 
@@ -181,7 +182,7 @@ impl Decoder {
         // A cancelled or deferred run can arrive as `error`, so the status decides.
         let status = payload.status.as_deref();
         if name == "supervisor_deferred" || status == Some("deferred") {
-            return vec![say(CLOSING_SLOT, Voice::System, "Still working in the background.")];
+            return vec![say(REPLY_SLOT - 1, Voice::System, "The run moved to the background.")];
         }
         if std::mem::replace(&mut self.runs.entry(run).or_default().is_over, true) {
             return Vec::new();
@@ -194,15 +195,19 @@ impl Decoder {
                 let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
                 (self.end_with_workers(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
             }
-            // Workers go on after the reply. The one-event stream of a finished run has no duration,
+            // Workers go on after the reply. The one-event stream of a finished run has `finished_at`,
             // and its `result` is the conversation's latest answer, not this run's.
             _ => {
                 let reply = payload
                     .result
                     .as_ref()
                     .and_then(Value::as_str)
-                    .filter(|text| !text.is_empty() && payload.duration_ms.is_some());
-                self.runs.entry(run).or_default().is_over = reply.is_some();
+                    .filter(|text| !text.is_empty() && payload.finished_at.is_none());
+                let state = self.runs.entry(run).or_default();
+                state.is_over = reply.is_some();
+                if state.is_over {
+                    state.streamed.clear();
+                }
                 (
                     vec![Op::EndRun(run_name(run, None))],
                     reply.map(|text| say(REPLY_SLOT, Voice::Assistant, text)),
@@ -264,8 +269,12 @@ impl Decoder {
     }
 
     fn end_with_workers(&self, run: u64) -> Vec<Op> {
-        let jobs = self.runs.get(&run).into_iter().flat_map(|run| run.jobs.iter().copied().map(Some));
-        jobs.chain([None]).map(|job| Op::EndRun(run_name(run, job))).collect()
+        let Some(Run { jobs, streamed, .. }) = self.runs.get(&run) else { return Vec::new() };
+        let ends = jobs.iter().copied().map(Some).chain([None]).map(|job| Op::EndRun(run_name(run, job)));
+        // A secret can span tokens, so a reply that was cut short is redacted as a whole.
+        let reply = (!streamed.is_empty())
+            .then(|| Op::Say(Place(run, REPLY_SLOT), utterance(Voice::Assistant, streamed, None)));
+        ends.chain(reply).collect()
     }
 
     fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> Op {

@@ -58,5 +58,8 @@ fn a_task_keeps_its_subject_through_updates_that_leave_it_out() {
     let progress = ("task_update", json!({"task_id": 7, "progress": 0.5}));
     let finished = ("task_update", json!({"task_id": 7, "status": "completed"}));
     assert_eq!(board(&[started.clone(), progress]).current_task("a"), Some("Fix login"));
-    assert_eq!(board(&[started, finished]).current_task("a"), None);
+    let cancelled = ("task_update", json!({"task_id": 7, "status": "cancelled"}));
+    for end in [finished, cancelled] {
+        assert_eq!(board(&[started.clone(), end]).current_task("a"), None);
+    }
 }

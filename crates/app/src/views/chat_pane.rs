@@ -66,7 +66,7 @@ impl<'a> AutopilotChatPane<'a> {
             return None;
         }
         let bounds = Self::bounds(context.environment.viewport);
-        let thread = ThreadView { thread: overlay.thread(), clock_offset: 0, look }.list();
+        let thread = ThreadView { conversation: &overlay.conversation, clock_offset: 0, look }.list();
         let pane = pane("Autopilot", look.theme)
             .at(bounds.origin())
             .width(bounds.width)

@@ -31,7 +31,7 @@ pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
         ))
     };
     // Calls that were still running at the end are shown as cancelled, so nothing here ticks.
-    let thread = ThreadView { thread: &conversation.thread, clock_offset: 0, look };
+    let thread = ThreadView { conversation, clock_offset: 0, look };
     screen(&replay.title, [text("Replay", theme.metadata())], look)
         .children(status.view())
         .children(replay.warnings.iter().map(warning))

@@ -121,7 +121,8 @@ impl Sections<'_> {
 
     fn heading(&self, phase: Phase) -> Element<'static> {
         let (theme, found) = (self.look.theme, &self.repository.exploration);
-        let is_counted = matches!(phase, Phase::Issues | Phase::PullRequests) && self.line_count(phase) > 0;
+        let is_counted =
+            matches!(phase, Phase::Issues | Phase::PullRequests) && open_total(phase, found) != "0";
         let total = is_counted.then(|| text(format!("{} open", open_total(phase, found)), theme.metadata()));
         let line = row()
             .height(space::XL)
@@ -141,7 +142,10 @@ impl Sections<'_> {
             (Some(cause), ..) => notice(Icon::Warning, cause, style.color(theme.danger)),
             (_, Some(reason), _) => text(reason, style),
             _ if !self.repository.intro.has_settled(phase) => text("Loading…", style),
-            (.., Phase::Issues | Phase::PullRequests) => text("None open.", style),
+            (.., Phase::Issues | Phase::PullRequests) if open_total(phase, found) == "0" => {
+                text("None open.", style)
+            }
+            (.., Phase::Issues | Phase::PullRequests) => text("None was active lately.", style),
             _ => text("None.", style),
         };
         column().padding(Edges::xy(0.0, space::XS)).child(words)
@@ -220,7 +224,7 @@ impl Rows<Message> for Sections<'_> {
     /// A phase's lines never change once it has settled. Only the totals come later.
     fn revision(&self, index: usize, row: usize) -> u64 {
         let (phase, Repository { intro, exploration, .. }) = (self.phases[index], self.repository);
-        let heading = (row == 0).then(|| (open_total(phase, exploration), &exploration.error));
+        let heading = (row <= 1).then(|| (open_total(phase, exploration), &exploration.error));
         fingerprint((self.look, phase, intro.has_settled(phase), heading, self.file_columns))
     }
 

@@ -89,10 +89,11 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
             .padding(Edges::all(space::L))
             .children(room.is_loaded.then(|| first_steps(room, look)));
     }
-    let entries = ThreadView { thread, clock_offset: model.rooms.clock_offset, look }
-        .list()
-        .on_near_start(matches!(room.older, Older::Before(_)).then_some(RoomMessage::LoadOlder.into()))
-        .on_scroll(|scroll| RoomMessage::Scrolled(bookmark(scroll)).into());
+    let entries =
+        ThreadView { conversation: &room.conversation, clock_offset: model.rooms.clock_offset, look }
+            .list()
+            .on_near_start(matches!(room.older, Older::Before(_)).then_some(RoomMessage::LoadOlder.into()))
+            .on_scroll(|scroll| RoomMessage::Scrolled(bookmark(scroll)).into());
     list(thread_id(model), entries)
 }
 

@@ -11,11 +11,11 @@ use wgpui::{
     Color, Context, Edges, Field, Id, List, Role, Rows, Time, Weight, column, fingerprint, list, row, text,
 };
 
-use super::status_bar::{connection, expiry, urgency};
+use super::status_bar::{connection, expiry, mark, urgency};
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
 use crate::widgets::{
-    Button, Element, Look, badge, caption, dot, field_frame, icon, labelled_field, notice, spacer, text_field,
+    Button, Element, Look, badge, caption, field_frame, icon, labelled_field, notice, spacer, text_field,
 };
 
 pub(super) const WIDTH: f32 = 232.0;
@@ -171,9 +171,8 @@ impl Rows<Message> for RoomRows<'_> {
     fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
         let (theme, room) = (self.look.theme, &self.rooms.list[index]);
         let (standings, unread) = (self.standings(room), self.rooms.unread(room));
-        let dots = row()
-            .gap(space::XS)
-            .children(standings.iter().map(|standing| dot(theme.status_color(standing.status))));
+        let dots =
+            row().gap(space::XS).children(standings.iter().map(|standing| mark(standing.status, theme)));
         let states = standings.iter().map(|standing| standing.status.describe().to_owned());
         let label: Vec<_> = [format!("Room {}", room.name)]
             .into_iter()

@@ -2,9 +2,8 @@
 
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, Board, Standing, Status, known};
+use autopilot_protocol::board::{Board, Standing, Status, known};
 use autopilot_protocol::client::Connection;
-use autopilot_protocol::op::Author;
 use wgpui::{Edges, Role, Time, row, text};
 
 use crate::icon::Icon;
@@ -31,7 +30,7 @@ impl StatusBar<'_> {
     pub(super) fn view(&self) -> Option<Element<'static>> {
         let theme = self.look.theme;
         let mut agents: Vec<_> =
-            self.board.agents.iter().map(|(name, agent)| (name, agent, agent.standing(self.now))).collect();
+            self.board.agents.iter().map(|(name, agent)| (name, agent.standing(self.now))).collect();
         let expires =
             self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(.., standing)| standing), offset));
         let hidden = agents.len().saturating_sub(if self.look.is_narrow {
@@ -57,16 +56,16 @@ impl StatusBar<'_> {
             .padding(Edges::xy(space::S, space::XS))
             .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
             .expires(expires)
-            .children(agents.iter().map(|(name, agent, standing)| self.chip(name, agent, standing)))
+            .children(agents.iter().map(|(name, standing)| self.chip(name, standing)))
             .children((hidden > 0).then(|| aside(format!("+{hidden} more"))))
             .children((!self.look.is_narrow).then(spacer))
             .children(self.totals().map(aside));
         (!agents.is_empty()).then_some(bar)
     }
 
-    fn chip(&self, name: &str, agent: &Agent, standing: &Standing) -> Element<'static> {
+    fn chip(&self, name: &str, standing: &Standing) -> Element<'static> {
         let (theme, status) = (self.look.theme, standing.status);
-        let author = Author { name: name.to_owned(), color: known(&agent.color).cloned() };
+        let author = self.board.author(name);
         let task = self.board.current_task(name).filter(|_| status == Status::Working);
         let note = standing.note.as_deref().or(task);
         let color = theme.status_color(status);
@@ -83,7 +82,7 @@ impl StatusBar<'_> {
                 status.describe(),
                 note.map(|note| format!(", {note}")).unwrap_or_default()
             ))
-            .child(if status == Status::Waiting { icon(Icon::Shield, color) } else { dot(color) })
+            .child(mark(status, theme))
             .child(text(name, theme.label().color(theme.author_color(&author))).ellipsis())
             .child(text(
                 status.describe(),
@@ -118,6 +117,12 @@ impl StatusBar<'_> {
         ];
         parts.into_iter().flatten().reduce(|line, part| format!("{line}  ·  {part}"))
     }
+}
+
+/// A dot. An agent that waits is amber like an idle one, so it gets a shape of its own.
+pub(super) fn mark(status: Status, theme: &Theme) -> Element<'static> {
+    let color = theme.status_color(status);
+    if status == Status::Waiting { icon(Icon::Shield, color) } else { dot(color) }
 }
 
 /// Lower is more urgent.

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use autopilot_model::Message;
+use autopilot_model::conversation::Conversation;
 use autopilot_model::markdown::{Block, Content, Piece};
 use autopilot_model::storage::Bookmark;
-use autopilot_model::thread::{Body, Delivery, Entry, Said, Thread};
+use autopilot_model::thread::{Body, Delivery, Entry, Said};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{Author, Place, Voice};
 use wgpui::{Anchor, Color, Edges, ItemKey, List, Role, Rows, Scroll, Time, column, fingerprint, row, text};
@@ -32,7 +33,7 @@ fn item_key(place: Place) -> ItemKey {
 }
 
 pub(crate) struct ThreadView<'a> {
-    pub thread: &'a Thread,
+    pub conversation: &'a Conversation,
     /// How far the backend's clock is ahead, by which running cards tick.
     pub clock_offset: i64,
     pub look: Look,
@@ -40,15 +41,15 @@ pub(crate) struct ThreadView<'a> {
 
 /// What a row takes from its neighbours.
 #[derive(Hash)]
-struct Setting<'a> {
+struct Setting {
     gap_before: u8,
-    byline: Option<Byline<'a>>,
+    byline: Option<Byline>,
     ends_thread: bool,
 }
 
 #[derive(Hash)]
-struct Byline<'a> {
-    author: &'a Author,
+struct Byline {
+    author: Author,
     is_person: bool,
     at: Option<Timestamp>,
     delivery: Delivery,
@@ -67,10 +68,10 @@ impl<'a> ThreadView<'a> {
     }
 
     fn entry(&self, index: usize) -> &'a Entry {
-        &self.thread.entries()[index]
+        &self.conversation.thread.entries()[index]
     }
 
-    fn setting(&self, index: usize, row: usize) -> Setting<'a> {
+    fn setting(&self, index: usize, row: usize) -> Setting {
         let ends_thread = index + 1 == self.item_count() && row + 1 == self.row_count(index);
         if row > 0 {
             return Setting { gap_before: 0, byline: None, ends_thread };
@@ -104,7 +105,7 @@ impl<'a> ThreadView<'a> {
             _ => space::S,
         };
         let byline = byline.map(|author| Byline {
-            author,
+            author: self.conversation.board.author(&author.name),
             is_person: is_person(entry),
             at: entry.at(),
             delivery: delivery(entry),
@@ -117,7 +118,7 @@ impl<'a> ThreadView<'a> {
         let has_color = !byline.is_person || byline.author.color.is_some();
         let name = text(
             &byline.author.name,
-            theme.label().color(if has_color { theme.author_color(byline.author) } else { theme.text }),
+            theme.label().color(if has_color { theme.author_color(&byline.author) } else { theme.text }),
         );
         let note = match byline.delivery {
             Delivery::Stored => byline.at.map(|at| text(self.look.clock(at), theme.metadata())),
@@ -191,7 +192,7 @@ fn delivery(entry: &Entry) -> Delivery {
 
 impl Rows<Message> for ThreadView<'_> {
     fn item_count(&self) -> usize {
-        self.thread.entries().len()
+        self.conversation.thread.entries().len()
     }
 
     fn key(&self, index: usize) -> ItemKey {

@@ -89,7 +89,7 @@ fn table_row(cells: &[Inline], is_header: bool, piece: Piece, theme: &Theme) -> 
     let cell = |content| {
         column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme))
     };
-    framed(row().align_start(), piece, theme.hairline)
+    framed(row().align_start().clip(), piece, theme.hairline)
         .border(Edges { top: f32::from(piece.is_first), ..Edges::all(1.0) }, theme.hairline)
         .when(is_header, |line| line.background(theme.raised))
         .children(cells.iter().map(cell))

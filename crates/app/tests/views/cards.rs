@@ -133,7 +133,7 @@ fn a_card_opens_from_the_keyboard() {
 }
 
 #[test]
-fn a_card_that_opens_at_the_end_of_a_full_thread_stays_under_the_pointer() {
+fn a_card_at_the_end_opens_where_it_is_and_then_glides_into_view() {
     let mut app = open_overlay();
     (0..60).for_each(|slot| app.send(say(slot, "Filler")));
     report(
@@ -146,6 +146,8 @@ fn a_card_that_opens_at_the_end_of_a_full_thread_stays_under_the_pointer() {
     let before = app.bounds_of("Bash");
     app.click("Bash");
     assert_eq!(app.bounds_of("Bash"), before);
+    app.wait(SECOND);
+    assert!(app.bounds_of("a\nb\nc").height == 60.0 && !app.shows("Jump to latest"));
 }
 
 #[test]

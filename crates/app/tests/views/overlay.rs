@@ -120,6 +120,28 @@ fn each_finding_shows_under_its_card_as_soon_as_it_is_known() {
 }
 
 #[test]
+fn a_readme_is_quoted_by_its_prose_and_shown_without_its_markup() {
+    let mut app = exploring();
+    let badges = "[![Build](https://example.com/badge.svg)](https://example.com)\n".repeat(12);
+    let readme = format!(
+        "<p align=\"center\"><img src=\"logo.png\"></p>\n<!-- a > b -->\n<h1>Widgets</h1>\n\n{badges}\nSmall <b>parts</b> for all."
+    );
+    find(&mut app, Finding::Readme(Some(readme)));
+    assert!(app.shows("Small parts for all.") && !app.shows("Build"));
+    app.press(Key::Escape);
+    assert!(app.shows("Widgets") && !app.shows("<") && !app.shows("a > b"));
+}
+
+#[test]
+fn a_cause_that_fails_several_steps_is_told_once() {
+    let mut app = exploring();
+    for phase in [Phase::Commits, Phase::Tree, Phase::Readme] {
+        find(&mut app, Finding::PhaseFailed(phase, "The limit is used up.".to_owned()));
+    }
+    assert_eq!(app.root().query_all_by_label_contains("The limit is used up.").count(), 1);
+}
+
+#[test]
 fn a_failure_names_its_cause_and_can_be_tried_again() {
     let mut app = exploring();
     find(&mut app, Finding::Failed("GitHub refused the token.".to_owned()));

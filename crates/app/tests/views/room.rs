@@ -3,7 +3,7 @@ use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Link, MadeLink, Role, User};
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
-use autopilot_protocol::room::{Page, Record, Room};
+use autopilot_protocol::room::{Message, Page, Record, Room};
 use kittest::Queryable;
 use serde_json::{Value, json};
 use wgpui::{Color, Input, Key, KeyPress, Modifiers, Point, Size};
@@ -139,6 +139,22 @@ fn tasks_tokens_cost_and_inline_events_show() {
     assert!(team.app.shows("coder · 40%"));
     team.app.click("Show in chat");
     assert!(!team.app.shows("coder finished Fix login"));
+}
+
+#[test]
+fn an_agent_has_its_chat_colour_everywhere() {
+    let mut team = Team::wide();
+    let Record::Message(plain) = message(1) else { unreachable!() };
+    team.hear(RoomNews::Record(Record::Message(Message { color: Some("#FF9800".to_owned()), ..plain })));
+    team.event("lead", "status_change", &json!({"status": "working"}));
+    team.event("lead", "tool_use", &json!({"tool": "Edit"}));
+    team.app.click("Events");
+    let names = team.app.ui.scene().texts().filter(|text| text.paragraph.content() == "lead");
+    assert_eq!(
+        names.filter(|name| name.color == Color::hex(0xFF9800)).count(),
+        4,
+        "status bar, message, card and activity"
+    );
 }
 
 #[test]

@@ -69,6 +69,16 @@ fn a_name_a_url_or_a_path_can_be_typed() {
 }
 
 #[test]
+fn half_of_a_listed_name_picks_the_listed_repository_and_a_whole_one_picks_itself() {
+    for (typed, meant) in [("octo/rep", "octo/repo0"), ("octo/repo1", "octo/repo1")] {
+        let mut app = start();
+        app.type_text(typed);
+        app.press(Key::Enter);
+        assert_eq!(explored(&mut app), Some(target(meant)));
+    }
+}
+
+#[test]
 fn the_arrows_keep_the_selection_in_view() {
     let mut app = start();
     (0..40).for_each(|_| app.press(Key::Down));

@@ -1,5 +1,7 @@
 //! An exploration, printed.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use autopilot_hub::explore::collect;
 use autopilot_model::intro::open_total;
@@ -21,8 +23,13 @@ pub(crate) async fn run(remote: &Remote, target: Target, json: bool) -> Result<(
     if !json {
         output::text(Phase::ALL.map(|phase| section(phase, &target, &exploration)).join("\n\n"))?;
     }
-    for (phase, cause) in &exploration.failed {
-        output::note(format_args!("autopilot: one step failed ({}): {cause}", phase.title()));
+    let mut steps_by_cause = BTreeMap::<_, Vec<_>>::new();
+    exploration
+        .failed
+        .iter()
+        .for_each(|(phase, cause)| steps_by_cause.entry(cause).or_default().push(phase.title()));
+    for (cause, steps) in steps_by_cause {
+        output::note(format_args!("autopilot: {} failed: {cause}", steps.join(", ")));
     }
     Ok(())
 }
@@ -63,17 +70,22 @@ fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
             .map(|person| format!("{} ({})", person.login, count(person.contributions, "commit")))
             .collect(),
     };
+    let is_counted = matches!(phase, Phase::Issues | Phase::PullRequests) && open_total(phase, found) != "0";
     let heading = match phase {
         Phase::Metadata => repo.full_name.unwrap_or_else(|| target.to_string()),
-        Phase::Issues | Phase::PullRequests if !lines.is_empty() => {
+        _ if is_counted => {
             format!("{} ({} open)", phase.title(), open_total(phase, found))
         }
         _ => phase.title().to_owned(),
     };
     if lines.is_empty() {
         let failed = found.failed.contains_key(&phase).then_some("This step failed.");
-        lines
-            .push(failed.or(found.unavailable.get(&phase).map(String::as_str)).unwrap_or("None.").to_owned());
+        lines.push(
+            failed
+                .or(found.unavailable.get(&phase).map(String::as_str))
+                .unwrap_or(if is_counted { "None was active lately." } else { "None." })
+                .to_owned(),
+        );
     }
     lines.iter().fold(heading, |text, line| format!("{text}\n{}", format!("  {line}").trim_end()))
 }

@@ -5,20 +5,14 @@ use std::time::Duration;
 use autopilot_app::theme::DARK;
 use serde_json::json;
 
-use crate::support::chromium::{Chromium, ENTER, ESCAPE, WEBGPU};
+use crate::support::chromium::{Chromium, ENTER, ESCAPE, HOME, WEBGPU};
 use crate::support::github::{GitHub, REPO};
 use crate::support::hub::Hub;
 use crate::support::picture::has_color;
 use crate::support::{User, eventually, graphics_turn};
 
-const DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist");
 const COUNT_FRAMES: &str = "const request = requestAnimationFrame; window.frames_asked = 0;
     window.requestAnimationFrame = (callback) => (frames_asked++, request(callback));";
-
-fn with_client(user: User) -> User {
-    assert!(std::path::Path::new(DIST).is_dir(), "run scripts/build-web first");
-    user.with("AUTOPILOT_WEB_DIR", DIST)
-}
 
 fn backend(browser: &Chromium) -> String {
     eventually("a frame is drawn", || {
@@ -35,7 +29,7 @@ fn the_main_job(flags: &[&str], expected_backend: &str) {
     let _turn = graphics_turn();
     let github = GitHub::start();
     let contributors = github.hold(&format!("{REPO}/contributors"));
-    let user = with_client(github.user().with("GITHUB_TOKEN", "token"));
+    let user = github.user().with("GITHUB_TOKEN", "token");
     let (hub, browser) = (Hub::start(&user), Chromium::start(&user, flags));
     browser.before_each_page(COUNT_FRAMES);
     browser.open(&hub.open);
@@ -80,7 +74,7 @@ fn the_main_job_on_webgl2_where_webgpu_has_no_adapter() {
 #[test]
 fn two_tabs_a_reload_and_a_message_written_offline() {
     let _turn = graphics_turn();
-    let user = with_client(User::new());
+    let user = User::new();
     let (mut hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
     let room = user.ok(&["create-room", "release"]);
     browser.open(&hub.open);
@@ -120,9 +114,33 @@ fn two_tabs_a_reload_and_a_message_written_offline() {
 }
 
 #[test]
+fn older_history_that_was_asked_for_while_offline_arrives_later() {
+    let _turn = graphics_turn();
+    let user = User::new();
+    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let messages = format!("{}/messages", hub.api.room());
+    (1..=210).for_each(|number| {
+        drop(hub.api.post(&messages, &json!({"sender": "lead", "content": format!("Message {number}.")})))
+    });
+    browser.open(&hub.open);
+    browser.click("Room release");
+    browser.wait_for("Message 210.");
+
+    browser.devtools("Network.enable", &json!({}));
+    browser.devtools("Network.setBlockedURLs", &json!({"urls": ["*/api/*"]}));
+    browser.type_text(HOME);
+    browser.wait_for("Message 11.");
+    browser.devtools("Network.setBlockedURLs", &json!({"urls": []}));
+    eventually("the first message", || {
+        browser.type_text(HOME);
+        browser.find("Message 1.")
+    });
+}
+
+#[test]
 fn the_page_is_never_blank() {
     let _turn = graphics_turn();
-    let user = with_client(User::new());
+    let user = User::new();
     let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
     browser.open(&hub.api.url);
     browser.wait_for("not signed in");

@@ -219,6 +219,24 @@ fn a_folder_that_is_empty_plain_or_missing_says_so() {
 }
 
 #[test]
+fn a_readme_is_found_before_the_first_commit_and_through_a_link_that_stays_inside() {
+    let user = User::new();
+    let excerpt = |folder| user.run(&["explore", folder, "--json"]).json()["readme_excerpt"].take();
+    std::fs::write(user.repository("new", &[]).join("README.md"), "Not yet committed").unwrap();
+    assert_eq!(excerpt("new"), "Not yet committed");
+
+    for (name, target, expected) in
+        [("inside", "docs/intro.md", json!("Linked")), ("outside", "../.gitconfig", Value::Null)]
+    {
+        let root = user.repository(name, &[("docs/intro.md", b"Linked")]);
+        std::os::unix::fs::symlink(target, root.join("README.md")).unwrap();
+        user.git(&root, &["add", "."]);
+        user.git(&root, &["commit", "-m", "Link"]);
+        assert_eq!(excerpt(name), expected);
+    }
+}
+
+#[test]
 fn a_repository_cannot_drive_the_terminal() {
     let user = User::new();
     user.repository("sly", &[("README.md", b"\x1b]0;title\x07\x1b[2Jplain")]);

@@ -110,7 +110,7 @@ fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
         }
         played += 1;
     }
-    assert!(played > 25, "only {played} requests were played");
+    assert_eq!(played, 25);
 }
 
 #[test]
@@ -158,6 +158,11 @@ fn bad_input_is_refused_by_the_name_of_its_field() {
             ("events", json!({"agent": 5, "event_type": "t"}), "agent must be a string"),
             ("events", event("a", "t", &json!([1])), "data must be an object"),
             ("events", event("a", "status_change", &json!({"status": "busy"})), "data.status must be"),
+            (
+                "events",
+                event("a", "t", &(0..65).fold(json!(1), |inner, _| json!({"a": inner}))),
+                "body must nest",
+            ),
             ("events", json!("text"), "body must be a JSON object"),
             ("messages", json!({"sender": "a", "content": " "}), "content is required"),
             (

@@ -15,6 +15,8 @@ use tempfile::TempDir;
 /// Not a measure of speed: only what keeps a broken test from hanging.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
 
+const WEB_DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist");
+
 /// A user with an empty home folder and an empty environment.
 pub(crate) struct User {
     folder: TempDir,
@@ -77,7 +79,10 @@ impl User {
             .current_dir(self.folder.path())
             .stdin(Stdio::null());
         command.env("HOME", self.folder.path()).env("XDG_RUNTIME_DIR", self.folder.path()).env("TZ", "UTC");
-        command.env("AUTOPILOT_HOME", self.path("data")).envs(self.variables.clone());
+        command
+            .env("AUTOPILOT_WEB_DIR", WEB_DIST)
+            .env("AUTOPILOT_HOME", self.path("data"))
+            .envs(self.variables.clone());
         command
     }
 

@@ -23,8 +23,19 @@ impl Desktop {
     fn start(user: User) -> Self {
         let mut xvfb = user.program("Xvfb");
         let server = Running::start(
-            xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24", "-fbdir", "."])
-                .stderr(Stdio::null()),
+            xvfb.args([
+                "-displayfd",
+                "1",
+                "-noreset",
+                "-nolisten",
+                "tcp",
+                "-screen",
+                "0",
+                "1280x800x24",
+                "-fbdir",
+                ".",
+            ])
+            .stderr(Stdio::null()),
         );
         Self {
             user: user.with("DISPLAY", format!(":{}", server.line())).with("WINIT_X11_SCALE_FACTOR", "1"),

@@ -22,6 +22,8 @@ const PUBLIC_API: &str = "https://api.github.com";
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// The greeting waits for the user's name, so it may not wait long.
 const USER_TIMEOUT: Duration = Duration::from_secs(3);
+/// The token belongs to the process that runs the hub, which may not be the one that shows the error.
+const RESTART: &str = "A running hub needs a restart to see it.";
 const OWN_REPO_PAGES: usize = 3;
 
 /// Why GitHub gave no answer.
@@ -31,23 +33,21 @@ pub enum GitHubError {
     #[error("GITHUB_API_URL is {0:?}, which is not an http or https address. Correct it, or unset it.")]
     BadAddress(String),
     /// Listing the user's repositories needs a token.
-    #[error(
-        "To list your repositories, set GITHUB_TOKEN or run \"gh auth login\", and start Autopilot again."
-    )]
+    #[error("To list your repositories, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
     NoToken,
     /// A 401.
     #[error(
-        "GitHub refused the token. Set GITHUB_TOKEN to a valid one, or unset it to explore public repositories."
+        "GitHub refused the token. Set GITHUB_TOKEN to a valid one, or unset it to explore public repositories. {RESTART}"
     )]
     BadToken,
     /// A 404.
     #[error(
-        "GitHub has no repository {0}, or it is private. Check the name; for a private one, set GITHUB_TOKEN to a token that can read it."
+        "GitHub has no repository {0}, or it is private. Check the name; for a private one, set GITHUB_TOKEN to a token that can read it. {RESTART}"
     )]
     NotFound(String),
     /// No calls are left.
     #[error("GitHub's rate limit is used up, and lifts at {}. {}", clock_time(*.until),
-        if *.has_token { "Try again then." } else { "Wait, or set GITHUB_TOKEN for a higher limit." })]
+        if *.has_token { "Try again then." } else { "Wait, or set GITHUB_TOKEN for a higher limit and restart any running hub." })]
     RateLimited {
         /// When calls work again.
         until: Timestamp,

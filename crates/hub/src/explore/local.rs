@@ -1,5 +1,6 @@
 //! Explores a local git folder as of its checked-out commit, with no network.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use autopilot_protocol::explore::{
@@ -13,6 +14,8 @@ use futures::{FutureExt, SinkExt, StreamExt, stream};
 use super::git::{GitError, git, git_text};
 use super::language::main_language;
 use super::readme_text;
+
+const LINK_MODE: &str = "120000";
 
 #[derive(Debug, thiserror::Error)]
 enum FolderError {
@@ -108,6 +111,9 @@ impl Folder {
     }
 
     async fn tree(&self) -> Result<Vec<TreeEntry>, GitError> {
+        if !self.has_commits {
+            return self.uncommitted_tree().await;
+        }
         let entry = |line: &String| {
             let (facts, path) = line.split_once('\t')?;
             Some(TreeEntry {
@@ -116,6 +122,30 @@ impl Folder {
             })
         };
         Ok(self.read(&["ls-tree", "-z", "HEAD"], '\0').await?.iter().filter_map(entry).collect())
+    }
+
+    /// Before the first commit, the files that git would add.
+    async fn uncommitted_tree(&self) -> Result<Vec<TreeEntry>, GitError> {
+        let paths =
+            git_text(&self.root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).await?;
+        let top_level: BTreeMap<_, _> = (paths.split_terminator('\0'))
+            .map(|path| {
+                path.split_once('/').map_or((path, EntryKind::Blob), |(folder, _)| (folder, EntryKind::Tree))
+            })
+            .collect();
+        Ok(top_level.into_iter().map(|(path, kind)| TreeEntry { path: path.to_owned(), kind }).collect())
+    }
+
+    /// A top-level file's content. A link is followed only within the repository.
+    async fn file(&self, name: &str) -> Result<Option<Vec<u8>>, GitError> {
+        if !self.has_commits {
+            let path = self.root.join(name);
+            return Ok(if path.is_symlink() { None } else { tokio::fs::read(path).await.ok() });
+        }
+        let blob = async |path: &str| git(&self.root, &["cat-file", "blob", &format!("HEAD:./{path}")]).await;
+        let content = git(&self.root, &["cat-file", "blob", &format!("HEAD:{name}")]).await?;
+        let is_link = git_text(&self.root, &["ls-tree", "HEAD", "--", name]).await?.starts_with(LINK_MODE);
+        Ok(if is_link { blob(&String::from_utf8_lossy(&content)).await.ok() } else { Some(content) })
     }
 
     async fn readme(&self) -> Result<Finding, GitError> {
@@ -129,9 +159,7 @@ impl Folder {
         let Some((_, name)) = tree.iter().filter_map(|entry| Some((rank(entry)?, &entry.path))).min() else {
             return Ok(Finding::Readme(None));
         };
-        // From git rather than the disk, so that a link cannot lead out of the repository.
-        let bytes = git(&self.root, &["cat-file", "blob", &format!("HEAD:{name}")]).await?;
-        Ok(Finding::Readme(Some(readme_text(&bytes))))
+        Ok(Finding::Readme(self.file(name).await?.as_deref().map(readme_text)))
     }
 
     async fn commits(&self) -> Result<Finding, GitError> {

@@ -56,7 +56,7 @@ pub(crate) fn summary(db: &Connection, room: RoomNumber) -> Result<Room, Error> 
 }
 
 pub(crate) fn board(db: &Connection, room: RoomNumber) -> Result<Board, Error> {
-    Ok(Board { agents: entries(db, room, "agent")?, tasks: entries(db, room, "task")? })
+    Ok(Board { agents: entries(db, room, "agent")?, tasks: entries(db, room, "task")?, ..Board::default() })
 }
 
 fn entries<T: DeserializeOwned>(

@@ -1,6 +1,6 @@
 //! Each finding in a sentence or a short list. Text from the repository is escaped, so it stays text.
 
-use autopilot_protocol::explore::{EXCERPT_LENGTH, EntryKind, Exploration, Item, LISTED_ITEMS, Phase, Repo};
+use autopilot_protocol::explore::{EntryKind, Exploration, Item, LISTED_ITEMS, Phase, Repo};
 use autopilot_protocol::op::Voice;
 use autopilot_protocol::plain::first_characters;
 
@@ -10,6 +10,7 @@ use crate::words::{count, grouped};
 /// The repository view has the rest.
 const SHORT_LIST: usize = 3;
 const NAMED_FOLDERS: usize = 6;
+const OPENING_BLOCKS: usize = 12;
 const QUOTE_LENGTH: usize = 240;
 
 /// The number of open issues or pull requests: `42`, or `10+` if only a full list is known.
@@ -30,9 +31,13 @@ fn listing(phase: Phase, exploration: &Exploration) -> (&[Item], Option<u64>) {
     }
 }
 
-pub(super) fn narrate(phase: Phase, exploration: &Exploration) -> (Voice, String) {
+pub(super) fn narrate(phase: Phase, exploration: &Exploration, readme: Option<&Document>) -> (Voice, String) {
     if let Some(cause) = exploration.failed.get(&phase) {
-        return (Voice::Error, cause.clone());
+        let is_told = exploration.failed.iter().any(|(other, same)| *other != phase && same == cause);
+        return (
+            Voice::Error,
+            if is_told { "This failed for the same reason.".to_owned() } else { cause.clone() },
+        );
     }
     if let Some(reason) = exploration.unavailable.get(&phase) {
         return (Voice::Assistant, escape(reason));
@@ -42,9 +47,7 @@ pub(super) fn narrate(phase: Phase, exploration: &Exploration) -> (Voice, String
         Phase::Issues => items(phase, "open issue", exploration),
         Phase::PullRequests => items(phase, "open pull request", exploration),
         Phase::Tree => tree(exploration),
-        Phase::Readme => {
-            exploration.readme_excerpt.as_deref().map_or_else(|| "There is no README.".to_owned(), readme)
-        }
+        Phase::Readme => readme.map_or_else(|| "There is no README.".to_owned(), quote),
         Phase::Commits if exploration.commits.is_empty() => "There are no commits yet.".to_owned(),
         Phase::Commits => {
             let lines = exploration
@@ -119,41 +122,31 @@ fn tree(exploration: &Exploration) -> String {
 }
 
 /// Quotes the first paragraph that is prose, rather than a title or a row of badges.
-fn readme(excerpt: &str) -> String {
-    let document = Document::parse(excerpt);
-    let paragraphs = document.blocks().filter_map(|block| match &block.content {
+fn quote(readme: &Document) -> String {
+    let opening = || readme.blocks().take(OPENING_BLOCKS);
+    let paragraphs = opening().filter_map(|block| match &block.content {
         Content::Paragraph(inline) => {
-            let linked: usize = inline
-                .spans
-                .iter()
-                .filter(|(_, emphasis)| emphasis.link.is_some())
-                .map(|(range, _)| range.len())
-                .sum();
-            (linked * 2 < inline.text.len() && !inline.text.starts_with(['<', '[', '!']))
-                .then_some(&inline.text)
+            let links = inline.spans.iter().filter(|(_, emphasis)| emphasis.link.is_some());
+            let is_mostly_links = 2 * links.map(|(range, _)| range.len()).sum::<usize>() >= inline.text.len();
+            // A worker's excerpt can end inside a badge, which then is no link.
+            (!is_mostly_links && !inline.text.contains("![")).then_some(&inline.text)
         }
         _ => None,
     });
-    let headings = document.blocks().filter_map(|block| match &block.content {
+    let headings = opening().filter_map(|block| match &block.content {
         Content::Heading(_, inline) => Some(&inline.text),
         _ => None,
     });
-    match paragraphs.chain(headings).next() {
-        Some(text) => {
-            let start = first_characters(text, QUOTE_LENGTH);
-            let ends_the_excerpt = text.rsplit(' ').next().is_some_and(|word| excerpt.ends_with(word));
-            let is_cut =
-                start.len() < text.len() || (ends_the_excerpt && excerpt.chars().count() >= EXCERPT_LENGTH);
-            let start = if is_cut {
-                start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words)
-            } else {
-                start
-            };
-            format!("The README opens with:\n> {}{}", escape(start), if is_cut { "…" } else { "" })
-        }
-        None if excerpt.trim().is_empty() => "The README is empty.".to_owned(),
-        None => "There is a README, which opens with images or markup.".to_owned(),
-    }
+    // A lone word is a title too.
+    let (sentences, words): (Vec<_>, Vec<_>) =
+        paragraphs.partition(|text| text.contains(char::is_whitespace));
+    let Some(text) = sentences.into_iter().chain(words).chain(headings).next() else {
+        return "There is a README, but it opens with no prose.".to_owned();
+    };
+    let start = first_characters(text, QUOTE_LENGTH);
+    let whole_words = start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words);
+    let shown = if start.len() < text.len() { format!("{whole_words}…") } else { text.clone() };
+    format!("The README opens with:\n> {}", escape(&shown))
 }
 
 fn bullets(lines: impl Iterator<Item = String>) -> String {

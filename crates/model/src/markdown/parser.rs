@@ -22,7 +22,14 @@ pub(super) struct Parsed {
     pub starts: Vec<Start>,
 }
 
-pub(super) fn parse(source: &str) -> Parsed {
+/// What becomes of raw HTML. It is never interpreted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Html {
+    AsText,
+    Stripped,
+}
+
+pub(super) fn parse(source: &str, html: Html) -> Parsed {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut builder = Builder::default();
     let mut depth = 0_usize;
@@ -32,6 +39,13 @@ pub(super) fn parse(source: &str) -> Parsed {
             builder.parsed.starts.push(Start { byte, block: builder.parsed.blocks.len() });
         }
         match event {
+            Event::End(TagEnd::HtmlBlock) if html == Html::Stripped => {
+                depth -= 1;
+                let markup = builder.code.take().unwrap_or_default();
+                builder.text(&without_tags(&markup), false);
+                builder.end_paragraph();
+            }
+            Event::InlineHtml(_) if html == Html::Stripped => {}
             Event::Start(tag) => {
                 depth += 1;
                 builder.start(tag);
@@ -53,6 +67,20 @@ pub(super) fn parse(source: &str) -> Parsed {
         }
     }
     builder.parsed
+}
+
+/// The words between the tags and comments of `markup`.
+fn without_tags(markup: &str) -> String {
+    let (mut rest, mut text) = (markup, String::new());
+    while let Some((before, tag)) = rest.split_once('<') {
+        text.extend([before, " "]);
+        rest =
+            tag.split_once(if tag.starts_with("!--") { "-->" } else { ">" }).map_or("", |(_, after)| after);
+    }
+    let entities =
+        [("&nbsp;", " "), ("&middot;", "·"), ("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
+    let text = entities.iter().fold(text + rest, |text, (entity, character)| text.replace(entity, character));
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[derive(Default)]

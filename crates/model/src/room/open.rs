@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::client::{Connection, Request, RoomNews, Sentence};
-use autopilot_protocol::room::{Page, Record};
+use autopilot_protocol::room::{EventKind, Page, Record};
 
 use super::{ActivityLog, RoomMessage, Share};
 use crate::conversation::Conversation;
-use crate::storage::{Bookmark, Desk, History};
+use crate::storage::{Bookmark, Desk};
 use crate::{Effect, ScrollTarget};
 
 /// The most records kept for the next start.
 const STORED_RECORDS: usize = 100;
+const STORED_BYTES: usize = 128 * 1024;
 /// The most pages loaded to get back to a bookmark.
 const PAGES_TO_BOOKMARK: u32 = 50;
 
@@ -78,13 +79,26 @@ impl OpenRoom {
         self.activity.after(self.desk.seen_seq).take(limit).count()
     }
 
-    pub(super) fn history(&self) -> History {
-        let mut records: Vec<_> = self.records.values().rev().take(STORED_RECORDS).cloned().collect();
+    /// What to store of the room's end. Heartbeats are left out, or a quiet hour would push the chat out.
+    pub(super) fn history(&self) -> Page {
+        let is_kept = |record: &&Record| !matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat);
+        let mut bytes = 0;
+        let fits = |record: &&Record| {
+            let had_room = bytes < STORED_BYTES;
+            bytes += serde_json::to_vec(record).map_or(0, |json| json.len());
+            had_room
+        };
+        let mut records: Vec<_> = self
+            .records
+            .values()
+            .rev()
+            .filter(is_kept)
+            .take(STORED_RECORDS)
+            .take_while(fits)
+            .cloned()
+            .collect();
         records.reverse();
-        History {
-            room: self.id.clone(),
-            page: Page { records, board: self.conversation.board.clone(), ..Page::default() },
-        }
+        Page { records, board: self.conversation.board.clone(), ..Page::default() }
     }
 
     pub(super) fn show_stored(&mut self, page: Page, inline_events: bool) {

@@ -233,6 +233,19 @@ fn stale_history_is_replaced_and_older_pages_load_until_the_bookmark_is_reached(
 }
 
 #[test]
+fn every_visited_room_has_stored_history_that_heartbeats_do_not_push_out() {
+    let mut client = Client::in_room();
+    client.hear(RoomNews::Record(message(1, "before a quiet hour", None)));
+    (2..200).for_each(|seq| client.hear(RoomNews::Record(any_record(seq, 12))));
+    client.send(RoomMessage::Open("other".to_owned()));
+    client.send(RoomMessage::Save);
+    assert_eq!(
+        Client::start(Opening::Room("r".to_owned()), client.stored).texts()[0].0,
+        "before a quiet hour"
+    );
+}
+
+#[test]
 fn a_room_that_is_gone_is_not_resumed() {
     let mut client = Client::start(Opening::Resume, first_format());
     client.send(Reply::Rooms(Vec::new()));

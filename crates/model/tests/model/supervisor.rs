@@ -75,3 +75,26 @@ fn the_final_answer_replaces_the_tokens_and_follows_the_cards() {
     ]);
     assert_eq!(outline(&events), ["c completed", "Done."]);
 }
+
+#[test]
+fn a_workers_summary_does_not_erase_its_failure() {
+    let failed =
+        ("worker_complete", json!({"run_id": 1, "job_id": 1, "status": "failed", "error": "no disk"}));
+    let summary = ("worker_summary_ready", json!({"run_id": 1, "job_id": 1, "summary": "It tried."}));
+    assert_eq!(outline(&[failed, summary]), ["Worker 1 failed: no disk", "It tried."]);
+}
+
+#[test]
+fn a_secret_that_spans_the_tokens_of_a_cancelled_reply_is_masked() {
+    let token = |text: &str| ("supervisor_token", json!({"run_id": 1, "token": text}));
+    assert_eq!(outline(&[token("Use API_TOK"), token("EN=abc"), cancel(1)])[0], "Use API_TOKEN=[REDACTED]");
+}
+
+#[test]
+fn only_a_runs_own_stream_gives_its_answer() {
+    let deferred = ("supervisor_deferred", json!({"run_id": 1}));
+    let closing = json!({"run_id": 1, "status": "success", "result": "Another run's.", "finished_at": "2026-01-01T00:00:00"});
+    let own = json!({"run_id": 1, "status": "success", "result": "Its own."});
+    let events = [deferred, ("supervisor_complete", closing), ("supervisor_complete", own)];
+    assert_eq!(outline(&events), ["The run moved to the background.", "Its own."]);
+}

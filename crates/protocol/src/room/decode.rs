@@ -99,7 +99,10 @@ impl Record {
     /// What this tells of agents and tasks.
     pub fn board(&self) -> Option<Board> {
         match self {
-            Self::Message(_) => None,
+            Self::Message(message) => {
+                let color = Some(Latest { seq: message.seq, value: message.color.clone()? });
+                Some(Board { chat_colors: [(message.sender.clone(), color)].into(), ..Board::default() })
+            }
             Self::AgentEvent { event } => Some(event.board()),
             Self::ToolCall { call } => Some(call.board()),
         }
@@ -282,8 +285,8 @@ impl AgentEvent {
                 [
                     with("tokens_in", "{} tokens in"),
                     with("tokens_out", "{} out"),
-                    with("cost_usd", "${}"),
-                    with("elapsed_s", "{} s"),
+                    self.number("cost_usd").map(|cost| format!("${cost:.2}")),
+                    self.number("elapsed_s").map(|seconds| format!("{seconds:.0} s")),
                 ],
                 ", ",
             ),

@@ -14,6 +14,8 @@ use crate::redact::{redact, redact_json};
 pub const BODY_LIMIT: usize = 4 * 1024 * 1024;
 /// The most characters in a name, an id or a colour.
 const NAME_LIMIT: usize = 200;
+/// Frames and pages wrap a post further, and JSON readers give up at about 128 levels.
+const DEPTH_LIMIT: usize = 64;
 
 /// A field that is missing or wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -203,9 +205,12 @@ struct Fields(Map<String, Value>);
 impl Fields {
     fn parse(body: &[u8]) -> Result<Self, Invalid> {
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-        serde_json::from_slice(body)
-            .map(Self)
-            .map_err(|error| Invalid::new("body", format!("must be a JSON object: {error}")))
+        let fields: Map<String, Value> = serde_json::from_slice(body)
+            .map_err(|error| Invalid::new("body", format!("must be a JSON object: {error}")))?;
+        if fields.values().any(|value| depth(value) > DEPTH_LIMIT) {
+            return Err(Invalid::new("body", format!("must nest at most {DEPTH_LIMIT} levels deep")));
+        }
+        Ok(Self(fields))
     }
 
     /// Absent and `null` are alike.
@@ -228,5 +233,13 @@ impl Fields {
 
     fn name(&mut self, field: &'static str) -> Result<String, Invalid> {
         self.optional_name(field)?.ok_or_else(|| Invalid::new(field, "is required"))
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }

@@ -49,6 +49,7 @@ pub(crate) struct ListState<Message> {
     jump: f32,
     glide: Option<Glide>,
     seek: Option<f32>,
+    disclosed_at: Option<f32>,
     cache: RowCache<Message>,
     width: f32,
     pass: u64,
@@ -64,6 +65,7 @@ impl<Message: Clone> ListState<Message> {
             jump: 0.0,
             glide: None,
             seek: None,
+            disclosed_at: None,
             cache: RowCache::default(),
             width: 0.0,
             pass: 0,
@@ -96,10 +98,11 @@ impl<Message: Clone> ListState<Message> {
         (self.jump, self.glide, self.seek) = (0.0, None, None);
     }
 
-    /// Stops following the end, so that a row about to grow stays under the pointer.
-    pub(crate) fn hold(&mut self) {
+    /// The item at height `y` is about to open or close. It does so where it is, and
+    /// then glides up as far as it takes to show what it opened.
+    pub(crate) fn disclose_at(&mut self, y: f32) {
         if let Some(anchor) = self.anchor {
-            self.scroll = Scroll::At(anchor);
+            (self.scroll, self.disclosed_at) = (Scroll::At(anchor), Some(y));
         }
     }
 
@@ -169,6 +172,15 @@ impl<Message: Clone> ListState<Message> {
         let at_start = top == Top::START;
         self.first_row_height = (top.row == Top::START.row).then(|| walk.height(top.row));
         self.glide.take_if(|glide| if glide.remaining < 0.0 { at_start } else { at_end });
+
+        let disclosed = self.disclosed_at.take().and_then(|y| shown.iter().rfind(|(_, top)| *top <= y));
+        if let Some(&(row, top)) =
+            disclosed.and_then(|(row, _)| shown.iter().find(|(first, _)| first.item == row.item))
+        {
+            let remaining = (top + walk.height_of_rest(row, size.height) - size.height).min(top);
+            self.glide =
+                (remaining > 0.5).then_some(Glide { remaining, motion: Motion::Quick, last_step: None });
+        }
 
         let anchor = Anchor { item: rows.key(top.row.item), row: top.row.row, offset: top.offset };
         self.anchor = Some(anchor);

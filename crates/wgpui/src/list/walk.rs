@@ -72,7 +72,19 @@ impl<Message: Clone> Walk<'_, '_, Message> {
         self.node(at).rect.height.max(1.0)
     }
 
-    pub(super) fn next(&self, at: RowIndex) -> Option<RowIndex> {
+    /// The height of `from` and the rest of its item, measured no further than `enough`.
+    pub(super) fn height_of_rest(&mut self, from: RowIndex, enough: f32) -> f32 {
+        let mut height = 0.0;
+        for row in from.row..self.rows.row_count(from.item) {
+            if height >= enough {
+                break;
+            }
+            height += self.height(RowIndex { row, ..from });
+        }
+        height
+    }
+
+    fn next(&self, at: RowIndex) -> Option<RowIndex> {
         if at.row + 1 < self.rows.row_count(at.item) {
             return Some(RowIndex { row: at.row + 1, ..at });
         }

@@ -164,8 +164,10 @@ impl<App: Application> Ui<App> {
         match &target.action {
             Action::Activate { message, discloses, .. } => {
                 let message = message.clone();
-                if let Some(list) = target.list.filter(|_| *discloses) {
-                    self.with_list(list, ListState::hold);
+                if let Some(list) = target.list.filter(|_| *discloses).and_then(|list| self.targets.get(list))
+                {
+                    let y = target.visible.center().y - list.rect.y;
+                    self.with_list(list.id, |list| list.disclose_at(y));
                 }
                 self.send(message, now);
             }

@@ -2,7 +2,7 @@
 
 use autopilot_model::room::{ActivityLog, Older, OpenRoom, RoomMessage};
 use autopilot_model::{Message, Model};
-use autopilot_protocol::board::{Board, known};
+use autopilot_protocol::board::Board;
 use autopilot_protocol::op::Author;
 use autopilot_protocol::room::{Activity, EventKind};
 use wgpui::{Color, Edges, ItemKey, List, Role, Rows, Time, column, fingerprint, list, row, text};
@@ -127,8 +127,7 @@ impl Timeline<'_> {
         let is_new = index
             .checked_sub(1)
             .is_none_or(|previous| group(self.log.shown(previous)) != (name.clone(), time.clone()));
-        let color = self.board.agents.get(&name).and_then(|agent| known(&agent.color).cloned());
-        is_new.then_some((Author { name, color }, time))
+        is_new.then(|| (self.board.author(&name), time))
     }
 }
 

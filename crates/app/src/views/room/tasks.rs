@@ -13,7 +13,7 @@ const ROWS_SHOWN: f32 = 5.5;
 
 pub(super) fn view(board: &Board, id: Id, look: Look) -> Option<Element<'_>> {
     let mut tasks: Vec<_> = board.tasks.iter().collect();
-    tasks.sort_by_key(|(_, task)| task.is_done());
+    tasks.sort_by_key(|(_, task)| task.is_over());
     let height = (tasks.len() as f32).min(ROWS_SHOWN) * size::CONTROL + 2.0 * space::S;
     let section = column().key("tasks").height(height).padding(Edges::xy(0.0, space::S));
     let section = section.border(Edges { bottom: 1.0, ..Edges::ZERO }, look.theme.hairline);
@@ -30,7 +30,7 @@ impl Tasks<'_> {
     fn describe(&self, index: usize) -> (&str, bool, String) {
         let (id, task) = self.tasks[index];
         let state = known(&task.progress)
-            .filter(|_| !task.is_done())
+            .filter(|_| !task.is_over())
             .or(known(&task.status))
             .map(|state| state.replace('_', " "));
         let detail: Vec<_> = known(&task.agent).cloned().into_iter().chain(state).collect();

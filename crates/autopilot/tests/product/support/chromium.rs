@@ -19,6 +19,7 @@ pub(crate) const WEBGPU: [&str; 4] = [
 ];
 pub(crate) const ENTER: &str = "\u{e007}";
 pub(crate) const ESCAPE: &str = "\u{e00c}";
+pub(crate) const HOME: &str = "\u{e011}";
 const ALWAYS: [&str; 8] = [
     "--headless",
     "--window-size=1280,900",
@@ -41,6 +42,7 @@ pub(crate) struct Chromium {
 
 impl Chromium {
     pub(crate) fn start(user: &User, flags: &[&str]) -> Self {
+        assert!(std::path::Path::new(super::WEB_DIST).is_dir(), "run scripts/build-web first");
         let driver = Running::start(user.program("chromedriver").arg("--port=0"));
         let port = eventually("chromedriver listens", || {
             Some(driver.line().split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
