@@ -1,6 +1,6 @@
 //! Keys that no control used.
 
-use autopilot_model::room::{RoomMessage, ShareMessage};
+use autopilot_model::room::{BackendMessage, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model, Screen};
 use wgpui::{Key, KeyPress};
 
@@ -21,6 +21,9 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
     Some(match press.key {
         Key::Escape if room.is_some_and(|room| room.share.is_some()) => {
             RoomMessage::Share(ShareMessage::Close).into()
+        }
+        Key::Escape if model.rooms.backends.form.is_some() => {
+            RoomMessage::Backend(BackendMessage::Show(false)).into()
         }
         Key::Escape if model.rooms.new_name.is_some() => RoomMessage::Name(None).into(),
         Key::Escape if model.is_sidebar_open => Message::ShowSidebar(false),

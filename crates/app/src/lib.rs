@@ -83,6 +83,10 @@ impl Application for Autopilot {
         keys::message(&self.model, key)
     }
 
+    fn file(&self, name: String, content: Vec<u8>) -> Message {
+        Message::OpenFile(name, content)
+    }
+
     fn colors(&self, environment: &Environment) -> SystemColors {
         let theme = Theme::choose(self.model.appearance(), environment);
         SystemColors {
@@ -99,7 +103,7 @@ impl Application for Autopilot {
             Screen::Start => None,
             Screen::Repository => model.repository.as_ref().map(|repository| repository.title()),
             Screen::Room => model.rooms.open_name().map(str::to_owned),
-            Screen::Replay => model.replay.as_ref().map(|replay| replay.title.clone()),
+            Screen::Replay => model.replay.as_ref().map(|replay| replay.shown().title.clone()),
         };
         subject.map_or_else(
             || "Autopilot".to_owned(),

@@ -1,6 +1,7 @@
 //! The views, each a function of the model.
 
 pub(crate) mod chat_pane;
+mod connections;
 mod replay;
 mod repository;
 mod room;
@@ -43,6 +44,11 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
         .child(main.key(("screen", model.screen as u8)).grow())
         .children(floating)
         .children(drawer)
+        .children(
+            model.rooms.backends.form.as_ref().map(|form| {
+                connections::view(&model.rooms.backends, form, context.environment.viewport, look)
+            }),
+        )
 }
 
 /// The id of the thread on screen. Each has its own, and so keeps its own position.
@@ -50,7 +56,7 @@ pub(crate) fn thread_id(model: &Model) -> Id {
     match (model.screen, &model.repository, &model.rooms.open) {
         (Screen::Repository, Some(repository), _) => AutopilotChatPane::new(repository).thread_id(),
         (Screen::Room, _, Some(room)) => Id::new(("room", &room.id)),
-        _ => replay::thread_id(),
+        _ => replay::thread_id(model.replay.as_ref().map_or(0, |replay| replay.shown)),
     }
 }
 

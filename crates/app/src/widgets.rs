@@ -5,7 +5,7 @@ pub(crate) mod markdown;
 
 use autopilot_model::Message;
 use autopilot_protocol::Timestamp;
-use wgpui::{Color, Context, Edges, Family, Field, Id, Role, TextStyle, column, field, row, text};
+use wgpui::{Color, Context, Edges, Family, Field, Id, Role, Size, TextStyle, column, field, row, text};
 
 pub(crate) use button::Button;
 
@@ -16,6 +16,8 @@ pub(crate) type Element<'a> = wgpui::Element<'a, Message>;
 
 /// Below this width the sidebar and the activity panel become drawers, and controls grow for fingers.
 const NARROW_BELOW: f32 = 720.0;
+const DIALOG_WIDTH: f32 = 400.0;
+const TALLEST_DIALOG: f32 = 600.0;
 
 /// All that a row's look depends on besides its content, so it is part of every row's revision.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -107,6 +109,24 @@ pub(crate) fn backdrop<'a>(dismiss: Message, theme: &Theme) -> Element<'a> {
     column().cover().modal().background(theme.backdrop()).on_activate(dismiss)
 }
 
+/// A titled pane over everything, anchored at its top so that nothing moves when it grows.
+pub(crate) fn dialog<'a>(
+    title: &str,
+    close: Message,
+    content: impl IntoIterator<Item = Element<'a>>,
+    viewport: Size,
+    look: Look,
+) -> Element<'a> {
+    let theme = look.theme;
+    let bar = header(theme)
+        .child(text(title, theme.prose().weight(wgpui::Weight::Semibold)).role(Role::Heading))
+        .child(spacer())
+        .child(Button::new("Close", close.clone()).icon_only(Icon::Cross).view(look));
+    let pane = pane(title, theme).centered_within(DIALOG_WIDTH).shrink().clip().child(bar).children(content);
+    let top = ((viewport.height - TALLEST_DIALOG) / 2.0).max(space::S).round();
+    backdrop(close, theme).key(title).padding(Edges { top, ..Edges::all(space::S) }).child(pane)
+}
+
 /// An icon beside text that wraps.
 pub(crate) fn notice(symbol: Icon, message: &str, style: TextStyle) -> Element<'static> {
     let mark = row().height(style.line_height).child(icon(symbol, style.color));
@@ -133,6 +153,7 @@ pub(crate) fn text_field(
         placeholder: placeholder.to_owned(),
         placeholder_color: theme.faint,
         max_lines: 1,
+        is_secret: false,
         autofocus: true,
         on_change,
         on_submit,

@@ -28,6 +28,17 @@ pub(crate) fn home() -> Result<Home> {
     Ok(Home::open(path_variable("AUTOPILOT_HOME"))?)
 }
 
+pub(crate) fn web_client() -> WebClient {
+    match (path_variable("AUTOPILOT_WEB_DIR"), EMBEDDED) {
+        (Some(folder), _) if folder.join("index.html").is_file() => WebClient::Folder(folder),
+        (Some(folder), _) => WebClient::Missing(format!(
+            "AUTOPILOT_WEB_DIR is {folder:?}, which holds no browser client.\nRun scripts/build-web, or unset it."
+        )),
+        (None, Ok(files)) => WebClient::Embedded(files),
+        (None, Err(reason)) => WebClient::Missing(format!("This build has no browser client: {reason}")),
+    }
+}
+
 impl Remote {
     pub(crate) fn url(&self) -> Option<&str> {
         self.url.as_deref().filter(|url| !url.is_empty())
@@ -44,21 +55,13 @@ impl Remote {
 
     /// A hub's usual configuration.
     pub(crate) fn hub_config(&self) -> Result<Config> {
-        let web = match (path_variable("AUTOPILOT_WEB_DIR"), EMBEDDED) {
-            (Some(folder), _) if folder.join("index.html").is_file() => WebClient::Folder(folder),
-            (Some(folder), _) => WebClient::Missing(format!(
-                "AUTOPILOT_WEB_DIR is {folder:?}, which holds no browser client.\nRun scripts/build-web, or unset it."
-            )),
-            (None, Ok(files)) => WebClient::Embedded(files),
-            (None, Err(reason)) => WebClient::Missing(format!("This build has no browser client: {reason}")),
-        };
         Ok(Config {
             home: home()?,
             listen: Listen::default(),
             public_url: None,
             event_rate: DEFAULT_EVENT_RATE,
             explorer: self.explorer()?,
-            web,
+            web: web_client(),
         })
     }
 
@@ -91,7 +94,7 @@ impl LocalHub {
     }
 }
 
-async fn running_hub(home: &Home) -> Result<Option<LocalHub>> {
+pub(crate) async fn running_hub(home: &Home) -> Result<Option<LocalHub>> {
     for _ in 0..START_POLLS {
         if let Some((url, keys)) = home.hub_url()?.zip(home.keys()?) {
             return Ok(Some(LocalHub { url, keys, own: None }));

@@ -100,6 +100,16 @@ pub(crate) enum Command {
         #[command(flatten)]
         window: WindowOptions,
     },
+    /// Send a message to the Supervisor at --url, and print its answer
+    Ask {
+        /// The message
+        text: String,
+        /// Print the run as `replay --json` would
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the GPU, the hub, GitHub and each connection
+    Doctor,
     #[command(flatten)]
     Room(RoomCommand),
 }

@@ -16,7 +16,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use cli::{Cli, Command};
-use commands::{explore, replay, rooms, serve, window};
+use commands::{ask, doctor, explore, replay, rooms, serve, window};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -45,6 +45,8 @@ fn run(cli: Cli) -> Result<()> {
         }
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
+        Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
+        Some(Command::Doctor) => runtime.block_on(doctor::run(remote)),
         Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),
     };
     // A lookup that hangs must not keep the program from ending.

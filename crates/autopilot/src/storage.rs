@@ -14,14 +14,11 @@ const EXTENSION: &str = ".json";
 
 type Change = (String, Option<String>);
 
-/// The values that belong to one backend.
 pub(crate) struct Storage(PathBuf);
 
 impl Storage {
-    /// `remote_host` is `None` for the data folder's own hub.
-    pub(crate) fn open(home: &Home, remote_host: Option<&str>) -> Result<Self> {
-        let name = remote_host.map_or_else(|| "hub".to_owned(), |host| format!("remote-{}", file_name(host)));
-        let folder = home.path().join("client").join(name);
+    pub(crate) fn open(home: &Home) -> Result<Self> {
+        let folder = home.path().join("client");
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {folder:?}"))?;
         Ok(Self(folder))
     }

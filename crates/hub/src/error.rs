@@ -40,6 +40,8 @@ pub(crate) enum Error {
     Upstream(String),
     #[error("The hub cannot use its database ({0}). Check the disk's free space and the data folder.")]
     Storage(Arc<rusqlite::Error>),
+    #[error("The hub {0}.")]
+    Home(String),
     #[error("The hub is shutting down.")]
     Stopped,
 }
@@ -61,7 +63,7 @@ impl IntoResponse for Error {
             Self::NeedsUpgrade => StatusCode::UPGRADE_REQUIRED,
             Self::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
             Self::Upstream(_) => StatusCode::BAD_GATEWAY,
-            Self::Storage(_) => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Storage(_) | Self::Home(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Stopped => StatusCode::SERVICE_UNAVAILABLE,
         };
         let mut response = (status, Json(json!({"error": self.to_string()}))).into_response();

@@ -25,24 +25,31 @@ const README_LIMIT: usize = 256 * 1024;
 #[derive(Clone)]
 pub struct Explorer {
     github: Arc<GitHub>,
-    worker: Option<Client>,
+    pub(crate) remote: Option<Client>,
 }
 
 impl Explorer {
-    /// Explores GitHub directly, unless there is a `worker` to do that.
-    pub fn new(github: GitHub, worker: Option<Client>) -> Self {
-        Self { github: Arc::new(github), worker }
+    /// Explores GitHub directly, unless `remote` is a backend that does that.
+    pub fn new(github: GitHub, remote: Option<Client>) -> Self {
+        Self { github: Arc::new(github), remote }
+    }
+
+    async fn worker(&self) -> Option<&Client> {
+        let remote = self.remote.as_ref()?;
+        remote.explores().await.then_some(remote)
     }
 
     /// The findings as they become known. The last is `Done` or `Failed`. Dropping the stream stops the work.
     pub fn explore(&self, target: Target, starting_folder: PathBuf) -> impl Stream<Item = Finding> + use<> {
         let (sender, findings) = mpsc::channel(0);
-        let Self { github, worker } = self.clone();
+        let explorer = self.clone();
         let work = async move {
-            match (&target, worker) {
-                (Target::Folder(path), _) => local::explore(path, &starting_folder, sender).await,
-                (Target::GitHub(_), Some(worker)) => worker.explore(&target, None, sender).await,
-                (Target::GitHub(name), None) => github.explore(name, sender).await,
+            match &target {
+                Target::Folder(path) => local::explore(path, &starting_folder, sender).await,
+                Target::GitHub(name) => match explorer.worker().await {
+                    Some(worker) => worker.explore(&target, None, sender).await,
+                    None => explorer.github.explore(name, sender).await,
+                },
             }
         };
         stream::select(findings.map(Some), work.into_stream().map(|()| None)).filter_map(std::future::ready)
@@ -50,19 +57,22 @@ impl Explorer {
 
     /// The user as GitHub or the worker knows them, else as this machine does.
     pub(crate) async fn user(&self, offline: bool) -> User {
-        let remote = match &self.worker {
-            _ if offline => None,
-            Some(worker) => worker.user(false).await.ok(),
-            None => self.github.user().await,
-        };
+        let remote = if offline { None } else { self.remote_user().await };
         match remote {
             Some(user) => user,
             None => User { name: git::user_name().await, ..User::default() },
         }
     }
 
+    async fn remote_user(&self) -> Option<User> {
+        match self.worker().await {
+            Some(worker) => worker.user(false).await.ok(),
+            None => self.github.user().await,
+        }
+    }
+
     pub(crate) async fn own_repos(&self) -> Result<Vec<OwnRepo>, String> {
-        match &self.worker {
+        match self.worker().await {
             Some(worker) => worker.own_repos().await.map_err(|error| error.to_string()),
             None => self.github.own_repos().await.map_err(|error| error.to_string()),
         }

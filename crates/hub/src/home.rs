@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Saved;
+
 const LOCK: &str = "hub.lock";
 const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
+const CONNECTIONS: &str = "connections.json";
 const SETTINGS: &str = "settings.json";
 /// Of every JSON file here.
 const VERSION: u32 = 1;
@@ -29,6 +32,9 @@ pub enum HomeError {
     /// A file's content is wrong.
     #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
     Damaged(PathBuf, serde_json::Error),
+    /// A stored connection is unusable.
+    #[error("cannot use the connection {0:?} in connections.json. {1}")]
+    Connection(String, autopilot_net::Error),
     /// A later release wrote a file.
     #[error("{0:?} was written by a newer Autopilot. Update this one")]
     TooNew(PathBuf),
@@ -63,6 +69,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self { event_retention_days: 7 }
     }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Connections {
+    connections: Vec<Saved>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -138,6 +149,15 @@ impl Home {
     /// The keys, once a hub has run here.
     pub fn keys(&self) -> Result<Option<Keys>, HomeError> {
         self.read(KEYS)
+    }
+
+    /// The user's connections.
+    pub fn connections(&self) -> Result<Vec<Saved>, HomeError> {
+        Ok(self.read::<Connections>(CONNECTIONS)?.unwrap_or_default().connections)
+    }
+
+    pub(crate) fn store_connections(&self, connections: Vec<Saved>) -> Result<(), HomeError> {
+        self.write(CONNECTIONS, Connections { connections })
     }
 
     pub(crate) fn settings(&self) -> Result<Settings, HomeError> {

@@ -3,6 +3,7 @@
 //! The rules of rooms (validation, redaction, status) live in `autopilot-protocol`.
 //! This crate gives them HTTP and SQLite.
 
+mod connections;
 mod error;
 pub mod explore;
 mod fonts;
@@ -13,5 +14,6 @@ mod server;
 mod store;
 mod web;
 
+pub use connections::Saved;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError};
 pub use web::WebClient;

@@ -1,6 +1,7 @@
 //! The HTTP API. `docs/api.md` describes it.
 
 mod access;
+mod connections;
 mod explore;
 mod extract;
 mod guard;
@@ -15,10 +16,12 @@ use autopilot_protocol::room::BODY_LIMIT;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use axum::routing::{delete, get, patch, post};
+use axum::routing::{any, delete, get, patch, post};
 use axum::{Json, Router, middleware};
+use serde_json::json;
 use url::Url;
 
+use crate::connections::Connections;
 use crate::error::Error;
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
@@ -26,35 +29,23 @@ use crate::rate::RateLimit;
 use crate::store::Store;
 use crate::store::keys::Caller;
 use crate::web::{PAGE, WebClient};
+pub(crate) use access::Tickets;
 use extract::Parameters;
 
 /// What all routes share.
 pub(crate) struct Shared {
-    store: Store,
-    address: SocketAddr,
-    public_url: Option<Url>,
-    event_rate: RateLimit,
-    explorer: Explorer,
-    web: WebClient,
-    fonts: FallbackFonts,
-    tickets: access::Tickets,
+    pub store: Store,
+    pub address: SocketAddr,
+    pub public_url: Option<Url>,
+    pub event_rate: RateLimit,
+    pub explorer: Explorer,
+    pub connections: Connections,
+    pub web: WebClient,
+    pub fonts: FallbackFonts,
+    pub tickets: Tickets,
 }
 
 type Hub = State<Arc<Shared>>;
-
-impl Shared {
-    pub(crate) fn new(
-        store: Store,
-        address: SocketAddr,
-        public_url: Option<Url>,
-        event_rate: RateLimit,
-        explorer: Explorer,
-        web: WebClient,
-    ) -> Self {
-        let (fonts, tickets) = Default::default();
-        Self { store, address, public_url, event_rate, explorer, web, fonts, tickets }
-    }
-}
 
 pub(crate) fn router(shared: Arc<Shared>) -> Router {
     Router::new()
@@ -67,8 +58,12 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/auth/me", get(explore::user))
         .route("/api/auth/share", post(access::share))
         .route("/api/auth/ticket", post(access::ticket))
+        .route("/api/hub", get(Json(json!({"name": "autopilot", "version": env!("CARGO_PKG_VERSION")}))))
         .route("/api/keys", post(access::create_key))
         .route("/api/keys/{id}", delete(access::revoke))
+        .route("/api/connections", get(connections::list).post(connections::add))
+        .route("/api/connections/{id}", delete(connections::remove))
+        .route("/api/connections/{id}/api/{*path}", any(connections::proxy))
         .route("/api/fonts", get(find_fonts))
         .route("/api/fonts/{id}", get(font))
         .route("/api/github/explore", get(explore::github))

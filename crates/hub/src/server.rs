@@ -13,10 +13,12 @@ use tokio::task::JoinSet;
 use url::Url;
 
 use crate::WebClient;
+use crate::connections::Connections;
 use crate::explore::Explorer;
+use crate::fonts::FallbackFonts;
 use crate::home::{Home, HomeError, Keys, Lock};
 use crate::rate::RateLimit;
-use crate::routes::{Shared, router};
+use crate::routes::{Shared, Tickets, router};
 use crate::store::{OpenError, Store, keys};
 
 /// Events a minute for each key, unless told otherwise.
@@ -111,14 +113,17 @@ impl Hub {
             });
         }
         let url = format!("http://{address}");
-        let app = router(Arc::new(Shared::new(
-            store.clone(),
+        let app = router(Arc::new(Shared {
+            store: store.clone(),
             address,
             public_url,
-            RateLimit::new(event_rate),
+            event_rate: RateLimit::new(event_rate),
+            connections: Connections::load(home.clone(), explorer.remote.clone())?,
             explorer,
             web,
-        )));
+            fonts: FallbackFonts::default(),
+            tickets: Tickets::default(),
+        }));
         let mut tasks = JoinSet::new();
         tasks.spawn(async move {
             // Without this, a small frame waits for the last one's acknowledgement.

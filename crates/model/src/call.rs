@@ -52,6 +52,8 @@ pub enum BodyRow {
     Lines(String, LogLevel),
     /// What was left out, or that there is nothing.
     Remark(String),
+    /// Allow and Deny. They come last, after all that is asked for.
+    Answer,
 }
 
 /// A tool call.
@@ -81,6 +83,7 @@ pub struct Call {
     reported_duration: Option<Duration>,
     logs: BTreeMap<u64, LogLine>,
     disclosure: Disclosure,
+    is_answerable: bool,
     /// Made on first need, so a collapsed card costs nothing however large its result.
     body: OnceCell<Vec<BodyRow>>,
 }
@@ -105,6 +108,7 @@ impl Call {
             reported_duration: None,
             logs: BTreeMap::new(),
             disclosure: Disclosure::Collapsed,
+            is_answerable: false,
             body: OnceCell::new(),
         }
     }
@@ -137,6 +141,11 @@ impl Call {
             (self.state, self.weight) = (CallState::Cancelled, Some(CallState::Cancelled.weight(u64::MAX)));
             self.body.take();
         }
+    }
+
+    pub(crate) fn make_answerable(&mut self) {
+        self.is_answerable = true;
+        self.body.take();
     }
 
     pub(crate) fn disclose(&mut self, disclosure: Disclosure) {
@@ -195,9 +204,26 @@ impl Call {
     pub fn body(&self) -> &[BodyRow] {
         self.body.get_or_init(|| match self.disclosure {
             Disclosure::Collapsed => Vec::new(),
+            Disclosure::Expanded if self.is_answerable && self.state == CallState::AwaitingApproval => {
+                self.request_body()
+            }
             Disclosure::Expanded => self.expanded_body(),
             Disclosure::Raw => self.raw_body(),
         })
+    }
+
+    /// The whole request, with nothing cut and nothing invisible, since the user is to answer for it.
+    fn request_body(&self) -> Vec<BodyRow> {
+        let is_invisible = |letter: char| {
+            letter.is_control() && letter != '\n'
+                || matches!(letter, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+        };
+        let shown = |letter: char| {
+            if is_invisible(letter) { letter.escape_default().collect() } else { letter.to_string() }
+        };
+        let request: String = self.input().map(readable).unwrap_or_default().chars().map(shown).collect();
+        let lines = split_lines(&request).map(|lines| BodyRow::Lines(lines.to_owned(), LogLevel::Info));
+        [BodyRow::Label("Request")].into_iter().chain(lines).chain([BodyRow::Answer]).collect()
     }
 
     fn expanded_body(&self) -> Vec<BodyRow> {
@@ -294,6 +320,9 @@ fn readable(value: &Value) -> String {
     let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match value {
         Value::Null => String::new(),
+        Value::Object(fields) if fields.len() == 1 && fields.contains_key("description") => {
+            bare(&fields["description"])
+        }
         Value::Object(fields) => fields
             .iter()
             .map(|(name, value)| format!("{name}: {}", bare(value)))

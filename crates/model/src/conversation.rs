@@ -21,8 +21,10 @@ impl Conversation {
             Op::Say(place, utterance) => self.thread.say(place, utterance, Delivery::Stored),
             Op::Stream { place, sender, offset, text } => self.thread.stream(place, sender, offset, &text),
             Op::Call(place, update) => self.thread.report(place, *update),
+            Op::Answerable(place) => self.thread.make_answerable(place),
             Op::EndRun(run) => self.thread.end_run(run),
             Op::Board(board) => self.board.merge(board),
+            Op::Tasks(tasks) => self.board.tasks = tasks,
         }
     }
 }

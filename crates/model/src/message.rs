@@ -31,8 +31,10 @@ pub enum Message {
     Explore(Target),
     /// The user went back to the repository that was explored last.
     ShowRepository,
-    /// The user went back to the recording.
-    ShowReplay,
+    /// The user went to the recording's conversation at this index.
+    ShowReplay(usize),
+    /// The user dropped a file of this name and content.
+    OpenFile(String, Vec<u8>),
     /// The user opened the overlay.
     ShowOverlay,
     /// The user dismissed the overlay.

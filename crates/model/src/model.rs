@@ -2,7 +2,8 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
-use autopilot_protocol::client::{Reply, Request};
+use autopilot_protocol::backend::locate;
+use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::explore::Finding;
 use autopilot_protocol::repo::Target;
 
@@ -164,7 +165,17 @@ impl Model {
             }
             Message::Explore(target) => self.explore(target, now, effects),
             Message::ShowRepository => self.show(Screen::Repository, effects),
-            Message::ShowReplay => self.show(Screen::Replay, effects),
+            Message::ShowReplay(index) => {
+                if let Some(replay) = self.replay.as_mut().filter(|replay| index < replay.threads.len()) {
+                    replay.shown = index;
+                    self.show(Screen::Replay, effects);
+                }
+            }
+            Message::OpenFile(name, bytes) => {
+                self.replay = Some(Box::new(Replay::of_file(&name, &bytes)));
+                self.show(Screen::Replay, effects);
+                effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
+            }
             Message::ShowOverlay | Message::HideOverlay => {
                 let Some(Repository { overlay, .. }) = &mut self.repository else { return };
                 if message == Message::ShowOverlay {
@@ -184,7 +195,7 @@ impl Model {
                 (self.settings.appearance, self.appearance_for_this_run) = (Some(appearance), None)
             }
             Message::ShowSidebar(is_open) => self.is_sidebar_open = is_open,
-            Message::Room(RoomMessage::Open(id)) => self.open_room(id, effects),
+            Message::Room(RoomMessage::Open(id)) => self.open_room(&id, effects),
             Message::Room(message) => {
                 let sender = self.user.as_ref().and_then(User::display_name).unwrap_or("me");
                 self.rooms.update(message, sender, &mut self.settings, now, effects);
@@ -197,10 +208,10 @@ impl Model {
         match (std::mem::take(&mut self.opening), self.settings.open_room.clone()) {
             (Opening::Explore(target), _) => return self.explore(target, now, effects),
             (Opening::Replay(replay), _) => (self.replay, self.screen) = (Some(replay), Screen::Replay),
-            (Opening::Room(id), _) => self.open_room(id, effects),
+            (Opening::Room(id), _) => self.open_room(&id, effects),
             (Opening::Resume, Some(id)) => {
                 self.resumed_room = Some(id.clone());
-                self.open_room(id, effects);
+                self.open_room(&id, effects);
             }
             (Opening::Resume, None) => self.show_start(effects),
         }
@@ -232,17 +243,27 @@ impl Model {
                     self.screen == Screen::Start && self.start.query.is_empty() && self.rooms.list.is_empty();
                 let to_open = match &reply {
                     Reply::RoomCreated(Ok(room)) => Some(room.id.clone()),
-                    Reply::RoomChanged(room) if is_waiting => Some(room.id.clone()),
+                    Reply::Lobby(_, LobbyNews::Changed(room)) if is_waiting => Some(room.id.clone()),
                     _ => None,
                 };
-                let resumed = self.resumed_room.take_if(|_| matches!(reply, Reply::Rooms(_)));
+                let resumed = self.resumed_room.take_if(|room| match (&reply, locate(room).0) {
+                    (Reply::Lobby(backend, LobbyNews::Rooms(_)), own) => backend == own,
+                    (Reply::Backends(backends), own) => {
+                        !own.is_empty() && backends.iter().all(|backend| backend.id != own)
+                    }
+                    _ => false,
+                });
+                let leaves = matches!((&reply, &self.rooms.open), (Reply::BackendRemoved(Ok(id)), Some(room)) if locate(&room.id).0 == id);
                 self.rooms.hear(reply, &self.settings, effects);
-                if resumed.is_some() && resumed == self.settings.open_room && self.rooms.open_name().is_none()
+                if leaves
+                    || resumed.is_some()
+                        && resumed == self.settings.open_room
+                        && self.rooms.open_name().is_none()
                 {
                     self.show_start(effects);
                 }
                 if let Some(id) = to_open {
-                    self.open_room(id, effects);
+                    self.open_room(&id, effects);
                 }
             }
         }
@@ -260,7 +281,7 @@ impl Model {
         effects.extend([Request::Places.into(), Request::OwnRepos.into()]);
     }
 
-    fn open_room(&mut self, id: String, effects: &mut Vec<Effect>) {
+    fn open_room(&mut self, id: &str, effects: &mut Vec<Effect>) {
         self.show(Screen::Room, effects);
         self.rooms.enter(id, &self.settings, effects);
     }
@@ -290,7 +311,9 @@ impl Model {
                 self.repository.as_mut().map(|repository| &mut repository.overlay.conversation)
             }
             Screen::Room => self.rooms.open.as_mut().map(|room| &mut room.conversation),
-            Screen::Replay => self.replay.as_mut().map(|replay| &mut replay.conversation),
+            Screen::Replay => {
+                self.replay.as_mut().map(|replay| &mut replay.threads[replay.shown].conversation)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Rooms: the list, the one that is open, and what the user has yet to send.
 
 mod activity;
+mod backends;
 mod open;
 mod outbox;
 mod share;
@@ -9,10 +10,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{Connection, Reply, Request, RoomNews, Sentence};
+use autopilot_protocol::backend::locate;
+use autopilot_protocol::client::{Connection, LobbyNews, Reply, Request, RoomNews, Sentence};
 use autopilot_protocol::room::{EventKind, Page, Record, Room};
 
 pub use activity::ActivityLog;
+pub use backends::{BackendMessage, Backends, Form, Health};
 pub use open::{Older, OpenRoom};
 pub use share::{Share, ShareMessage};
 
@@ -52,6 +55,12 @@ pub enum RoomMessage {
     ShowInlineEvents(bool),
     /// Something in the share dialog.
     Share(ShareMessage),
+    /// Something about connections.
+    Backend(BackendMessage),
+    /// They stopped a Supervisor's run.
+    Stop,
+    /// They allowed or denied the call with this id.
+    Decide(String, bool),
     /// It is time to store the history.
     Save,
 }
@@ -61,16 +70,14 @@ pub enum RoomMessage {
 pub struct Rooms {
     /// Newest first.
     pub list: Vec<Room>,
-    /// The lobby's socket.
-    pub connection: Connection,
+    /// Where they are.
+    pub backends: Backends,
     /// The room on screen.
     pub open: Option<OpenRoom>,
     /// The name of the room that is being made.
     pub new_name: Option<String>,
     /// Why the last room could not be made.
     pub creation_error: Option<Sentence>,
-    /// How many milliseconds the backend's clock is ahead. Agents are judged on that clock.
-    pub clock_offset: i64,
     desks: BTreeMap<String, Desk>,
     outbox: Outbox,
     histories: BTreeMap<String, Page>,
@@ -81,11 +88,10 @@ impl Rooms {
     pub(crate) fn new(stored: Stored, seed: String) -> Self {
         Self {
             list: stored.rooms,
-            connection: Connection::Connecting,
+            backends: Backends::default(),
             open: None,
             new_name: None,
             creation_error: None,
-            clock_offset: 0,
             desks: stored.desks,
             outbox: Outbox::new(stored.outbox, seed),
             histories: stored.histories,
@@ -108,29 +114,30 @@ impl Rooms {
         self.open.as_ref().filter(|room| room.id == id).map(|room| &room.desk).or_else(|| self.desks.get(id))
     }
 
+    /// How many milliseconds the clock of this room's backend is ahead.
+    pub fn clock_offset(&self, room: &str) -> i64 {
+        self.backends.health(locate(room).0).clock_offset
+    }
+
     pub(crate) fn is_settled(&self) -> bool {
-        let mut connections = self.open.iter().map(|room| &room.connection).chain([&self.connection]);
-        connections.all(|connection| *connection != Connection::Connecting)
+        self.backends.is_settled() && self.open.iter().all(|room| room.connection != Connection::Connecting)
     }
 
     pub(crate) fn begin(&mut self, effects: &mut Vec<Effect>) {
-        effects.push(Request::FollowLobby.into());
-        self.outbox.send_next(effects);
+        effects.extend([Request::FollowLobby(String::new()).into(), Request::Backends.into()]);
+        self.outbox.resume(effects);
     }
 
-    pub(crate) fn enter(&mut self, id: String, settings: &Settings, effects: &mut Vec<Effect>) {
+    pub(crate) fn enter(&mut self, id: &str, settings: &Settings, effects: &mut Vec<Effect>) {
         if self.open.as_ref().is_some_and(|room| room.id == id) {
             return;
         }
         self.leave(effects);
-        let mut room = OpenRoom::new(id.clone(), self.desks.get(&id).cloned().unwrap_or_default());
-        if let Some(page) = self.histories.remove(&id) {
+        let mut room = OpenRoom::new(id.to_owned(), self.desks.get(id).cloned().unwrap_or_default());
+        if let Some(page) = self.histories.remove(id) {
             room.show_stored(page, settings.inline_events);
         }
-        effects.extend([
-            Request::FollowRoom(Some(id)).into(),
-            Effect::Scroll(ScrollTarget::Thread(room.desk.bookmark)),
-        ]);
+        effects.extend([room.follow(), Effect::Scroll(ScrollTarget::Thread(room.desk.bookmark))]);
         self.outbox.show_in(&mut room);
         self.open = Some(room);
         self.store_desk(effects);
@@ -159,6 +166,12 @@ impl Rooms {
                     self.new_name.take().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
                 effects.extend(name.map(|name| Request::CreateRoom(name).into()));
             }
+            (RoomMessage::Backend(message), _) => self.backends.update(message, effects),
+            (RoomMessage::Decide(review, approved), Some(room)) => {
+                effects.push(
+                    Request::Decide { room: room.id.clone(), review, approved, by: sender.to_owned() }.into(),
+                );
+            }
             (RoomMessage::Save, open) => {
                 self.is_save_due = false;
                 effects.push(Key::Rooms.store(&self.list));
@@ -172,8 +185,7 @@ impl Rooms {
             }
             (RoomMessage::ShowInlineEvents(are_shown), Some(room)) => {
                 settings.inline_events = are_shown;
-                room.rebuild(are_shown);
-                self.outbox.show_in(room);
+                room.show_inline_events(are_shown);
             }
             (message, Some(room)) => room.update(message, effects),
             (_, None) => {}
@@ -183,36 +195,29 @@ impl Rooms {
 
     pub(crate) fn hear(&mut self, reply: Reply, settings: &Settings, effects: &mut Vec<Effect>) {
         match reply {
-            Reply::ClockOffset(offset) => self.clock_offset = offset,
-            Reply::LobbyConnection(connection) => self.connection = connection,
-            Reply::Rooms(rooms) => {
-                self.list = rooms;
-                self.forget_deleted(effects);
-            }
-            Reply::RoomChanged(room) | Reply::RoomCreated(Ok(room)) => {
-                match self.list.iter_mut().find(|known| known.id == room.id) {
-                    Some(known) if known.last_seq <= room.last_seq => *known = room,
-                    Some(_) => {}
-                    None => self.list.insert(0, room),
-                }
-            }
+            Reply::Lobby(backend, news) => self.lobby_news(backend, news, effects),
+            Reply::RoomCreated(Ok(room)) => self.upsert(room),
             Reply::RoomCreated(Err(error)) => self.creation_error = Some(error),
-            Reply::RoomDeleted(id) => {
-                self.list.retain(|room| room.id != id);
-                self.forget_deleted(effects);
+            Reply::Backends(_) | Reply::BackendAdded(_) | Reply::BackendRemoved(_) => {
+                self.backends_changed(reply, effects)
             }
             Reply::Room(id, news) => self.room_news(&id, news, settings, effects),
-            Reply::SendDelayed(_) => self.outbox.delay(self.open.as_mut()),
+            Reply::SendDelayed(key) => self.outbox.delay(&key, self.open.as_mut()),
             Reply::Sent(key, Ok(record)) => {
                 self.outbox.settle(&key, self.open.as_mut(), effects);
-                if let Record::Message(message) = &record {
-                    self.room_news(&message.room_id.clone(), RoomNews::Record(record), settings, effects);
+                if let Some(Record::Message(message)) = record {
+                    self.room_news(
+                        &message.room_id.clone(),
+                        RoomNews::Record(Record::Message(message)),
+                        settings,
+                        effects,
+                    );
                 }
             }
             Reply::Sent(key, Err(refusal)) => self.take_back(&key, refusal, effects),
             reply => {
-                if let Some(share) = self.open.as_mut().and_then(|room| room.share.as_mut()) {
-                    share.hear(reply, effects);
+                if let Some(OpenRoom { id, share: Some(share), .. }) = &mut self.open {
+                    share.hear(id, reply, effects);
                 }
             }
         }
@@ -222,9 +227,49 @@ impl Rooms {
         }
     }
 
-    fn forget_deleted(&mut self, effects: &mut Vec<Effect>) {
-        let deleted = self.histories.extract_if(.., |id, _| self.list.iter().all(|room| room.id != *id));
-        effects.extend(deleted.map(|(id, _)| Key::History(&id).remove()));
+    fn lobby_news(&mut self, backend: String, news: LobbyNews, effects: &mut Vec<Effect>) {
+        match news {
+            LobbyNews::Connection(connection) => {
+                self.backends.health.entry(backend).or_default().connection = connection
+            }
+            LobbyNews::ClockOffset(offset) => {
+                self.backends.health.entry(backend).or_default().clock_offset = offset
+            }
+            LobbyNews::Changed(room) => self.upsert(room),
+            LobbyNews::Deleted(id) => self.forget(|room| room == id, effects),
+            LobbyNews::Rooms(rooms) => {
+                self.forget(|id| locate(id).0 == backend && rooms.iter().all(|room| room.id != id), effects);
+                self.list.retain(|room| locate(&room.id).0 != backend);
+                self.list.extend(rooms);
+            }
+        }
+    }
+
+    fn upsert(&mut self, room: Room) {
+        match self.list.iter_mut().find(|known| known.id == room.id) {
+            Some(known) if known.last_seq <= room.last_seq => *known = room,
+            Some(_) => {}
+            None => self.list.insert(0, room),
+        }
+    }
+
+    fn backends_changed(&mut self, reply: Reply, effects: &mut Vec<Effect>) {
+        // A renewed key brings a room that was refused back.
+        if let (Reply::BackendAdded(Ok(backend)), Some(room)) = (&reply, &self.open) {
+            effects.extend((locate(&room.id).0 == backend.id).then(|| room.follow()));
+        }
+        self.backends.hear(reply, effects);
+        let known: Vec<_> =
+            self.backends.iter().map(|backend| backend.id.clone()).chain([String::new()]).collect();
+        self.forget(|id| known.iter().all(|backend| backend != locate(id).0), effects);
+    }
+
+    /// Takes rooms off the list, with their stored history. Drafts are kept.
+    fn forget(&mut self, is_gone: impl Fn(&str) -> bool, effects: &mut Vec<Effect>) {
+        self.list.retain(|room| !is_gone(&room.id));
+        effects.extend(
+            self.histories.extract_if(.., |id, _| is_gone(id)).map(|(id, _)| Key::History(&id).remove()),
+        );
     }
 
     fn room_news(&mut self, id: &str, news: RoomNews, settings: &Settings, effects: &mut Vec<Effect>) {
@@ -232,7 +277,7 @@ impl Rooms {
         let records = match &news {
             RoomNews::Record(record) => std::slice::from_ref(record),
             RoomNews::Latest(page) => &page.records,
-            RoomNews::Connection(_) | RoomNews::Older(_) => &[],
+            _ => &[],
         };
         // The echo of a message can come before its acknowledgement, or instead of it.
         for record in records {

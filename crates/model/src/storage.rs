@@ -66,6 +66,8 @@ pub struct Desk {
     pub read_messages: u64,
     /// The last sequence number that the activity panel showed.
     pub seen_seq: u64,
+    /// A Supervisor's latest runs. Its history has no cards, and no route lists runs.
+    pub runs: Vec<u64>,
 }
 
 /// A message that the backend has yet to acknowledge.

@@ -1,7 +1,7 @@
 //! Messages and tool calls, in order.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
@@ -36,6 +36,10 @@ pub struct Said {
 }
 
 impl Said {
+    fn whole(utterance: Utterance, delivery: Delivery) -> Body {
+        Body::Said(Self { utterance, delivery, is_streaming: false, document: OnceCell::new() })
+    }
+
     /// The text as blocks.
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| {
@@ -113,7 +117,7 @@ impl Thread {
 
     /// Adds a message, or replaces the one at `place`.
     pub fn say(&mut self, place: Place, utterance: Utterance, delivery: Delivery) {
-        let body = Body::Said(Said { utterance, delivery, is_streaming: false, document: OnceCell::new() });
+        let body = Said::whole(utterance, delivery);
         match self.search(place) {
             Ok(index) => self.entries[index].body = body,
             Err(index) => self.entries.insert(index, Entry { place, body }),
@@ -171,10 +175,28 @@ impl Thread {
         }
     }
 
+    /// Lets the user answer the call at `place` while it awaits approval.
+    pub fn make_answerable(&mut self, place: Place) {
+        self.call_mut(place).map(Call::make_answerable);
+    }
+
     /// Opens or closes a card.
     pub fn disclose(&mut self, place: Place, disclosure: Disclosure) {
         if let Some(call) = self.call_mut(place) {
             call.disclose(disclosure);
+        }
+    }
+
+    /// Adds or removes many messages at scattered places, in one pass.
+    pub fn set_lines(&mut self, lines: BTreeMap<Place, Utterance>, are_present: bool) {
+        self.entries.retain(|entry| !lines.contains_key(&entry.place));
+        if are_present {
+            self.entries.extend(
+                lines
+                    .into_iter()
+                    .map(|(place, line)| Entry { place, body: Said::whole(line, Delivery::Stored) }),
+            );
+            self.entries.make_contiguous().sort_by_key(|entry| entry.place);
         }
     }
 

@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use autopilot_protocol::access::{Claim, User};
+use autopilot_protocol::backend::Kind;
 use reqwest::header::{AUTHORIZATION, COOKIE, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use url::Url;
 
 use crate::runtime::within;
@@ -15,15 +15,6 @@ use crate::{Error, root_cause};
 
 /// How long a server may take to begin its answer, or to go on with it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(45);
-
-/// How a backend wants its key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// A hub or a Rooms worker: as a bearer token.
-    Rooms,
-    /// An Autopilot worker: as its session cookie.
-    AutopilotWorker,
-}
 
 /// A builder for an HTTP client that talks to `base`.
 pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
@@ -53,6 +44,8 @@ pub struct Client {
     base: Url,
     key: Option<Arc<str>>,
     kind: Arc<OnceLock<Kind>>,
+    /// The hub whose proxy this goes through. The key is then that hub's.
+    pub(crate) proxy: Option<Arc<Self>>,
 }
 
 impl Client {
@@ -64,13 +57,32 @@ impl Client {
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic() && byte != b';')) {
             return Err(Error::BadKey);
         }
-        let http = http_client(&base).build().map_err(|error| unreachable(&base, root_cause(&error)))?;
-        Ok(Self { http, base, key: key.map(Arc::from), kind: Arc::default() })
+        let builder = http_client(&base);
+        // Requests go to the address that the user gave, and nowhere else.
+        #[cfg(not(target_arch = "wasm32"))]
+        let builder = builder.redirect(reqwest::redirect::Policy::none());
+        let http = builder.build().map_err(|error| unreachable(&base, root_cause(&error)))?;
+        Ok(Self { http, base, key: key.map(Arc::from), kind: Arc::default(), proxy: None })
     }
 
     /// A client for a backend that is known to be a hub.
     pub fn for_hub(address: &str, key: Option<&str>) -> Result<Self, Error> {
-        Ok(Self { kind: Arc::new(Kind::Rooms.into()), ..Self::new(address, key)? })
+        Ok(Self::new(address, key)?.of_kind(Kind::Hub))
+    }
+
+    /// For a backend whose kind is known already.
+    pub fn of_kind(self, kind: Kind) -> Self {
+        Self { kind: Arc::new(kind.into()), ..self }
+    }
+
+    /// A client for one of this hub's connections.
+    pub(crate) fn through(&self, id: &str, kind: Kind) -> Self {
+        Self { base: self.url(&["connections", id]), proxy: Some(Arc::new(self.clone())), ..self.clone() }
+            .of_kind(kind)
+    }
+
+    pub(crate) fn known_kind(&self) -> Option<Kind> {
+        self.kind.get().copied()
     }
 
     /// Its host and port.
@@ -83,14 +95,8 @@ impl Client {
         if let Some(kind) = self.kind.get() {
             return Ok(*kind);
         }
-        // Only an Autopilot worker answers a stranger here with a 200.
-        let answer = match self.dispatch(self.http.get(self.url(&["auth", "me"]))).await {
-            Ok(response) => self.parse::<Value>(response).await.unwrap_or_default(),
-            Err(error) if error.is_transient() => return Err(error),
-            Err(_) => Value::Null,
-        };
-        let is_worker = answer.get("user").is_some() || answer.get("user_id").is_some();
-        Ok(*self.kind.get_or_init(|| if is_worker { Kind::AutopilotWorker } else { Kind::Rooms }))
+        let kind = self.detect().await?;
+        Ok(*self.kind.get_or_init(|| kind))
     }
 
     /// Who the key belongs to. With `offline`, a hub asks nobody else.
@@ -130,17 +136,23 @@ impl Client {
         self.http.request(method, self.url(segments))
     }
 
+    pub(crate) async fn authorize(&self, request: RequestBuilder) -> Result<RequestBuilder, Error> {
+        let wants_cookie = self.kind().await? == Kind::AutopilotWorker && self.proxy.is_none();
+        Ok(match self.key() {
+            Some(key) if wants_cookie => request.header(COOKIE, format!("oa_session={key}")),
+            Some(key) => request.header(AUTHORIZATION, format!("Bearer {key}")),
+            None => request,
+        })
+    }
+
     /// Sends `request` with the key, and gives the response if it is a success.
     pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
-        let kind = self.kind().await?;
-        let request = match (self.key(), kind) {
-            (Some(key), Kind::Rooms) => request.header(AUTHORIZATION, format!("Bearer {key}")),
-            (Some(key), Kind::AutopilotWorker) => request.header(COOKIE, format!("oa_session={key}")),
-            (None, _) => request,
-        };
-        self.dispatch(request).await.map_err(|error| match (error, kind) {
-            (Error::Unauthorized, Kind::AutopilotWorker) => Error::SignedOut,
-            (error, _) => error,
+        self.dispatch(self.authorize(request).await?).await.map_err(|error| {
+            match (error, self.known_kind()) {
+                (Error::Unauthorized, Some(Kind::AutopilotWorker)) => Error::SignedOut,
+                (Error::Unauthorized, Some(Kind::Supervisor)) => Error::TokenExpired,
+                (error, _) => error,
+            }
         })
     }
 

@@ -23,13 +23,18 @@ pub enum Error {
         cause: String,
     },
     /// The key is missing, wrong or revoked.
-    #[error("The key was refused. Open a new sign-in link, or check --key and AUTOPILOT_KEY.")]
+    #[error(
+        "The key was refused. Check it under Connections, in --key or in AUTOPILOT_KEY, or open a new sign-in link."
+    )]
     Unauthorized,
     /// An Autopilot worker's cookie is missing or expired.
     #[error(
-        "You are not signed in to the worker. Sign in to it in a browser, and pass the value of its oa_session cookie as --key."
+        "You are not signed in to the worker. Sign in to it in a browser, and give the value of its oa_session cookie under Connections or as --key."
     )]
     SignedOut,
+    /// A Supervisor's token is wrong, or past its 30 minutes.
+    #[error("The Supervisor's token is wrong or has expired. Give a new one under Connections, or as --key.")]
+    TokenExpired,
     /// Too many requests.
     #[error("The backend's rate limit was reached. Try again in a minute.")]
     RateLimited {
@@ -71,7 +76,12 @@ impl Error {
             .find_map(Value::as_str);
         let message = match said.or((!body.trim_start().starts_with('<')).then_some(body)).map(str::trim) {
             Some(said) if !said.is_empty() => plain(first_characters(said, 400)).into_owned(),
-            _ => format!("The server answered with status {status}."),
+            _ if (300..400).contains(&status) => {
+                "The server redirects elsewhere. Give the address that it leads to.".to_owned()
+            }
+            _ => format!(
+                "The server, or a proxy before it, answered with an error page (status {status}). Check that it is running."
+            ),
         };
         Self::Refused { status, message }
     }

@@ -2,15 +2,20 @@
 
 mod backoff;
 mod client;
+mod delivery;
 mod error;
 mod explore;
 mod fonts;
+mod inspect;
+#[cfg(not(target_arch = "wasm32"))]
+mod relay;
 mod rooms;
 pub mod runtime;
 mod session;
 mod socket;
 
-pub use client::{Client, Kind, http_client};
+pub use autopilot_protocol::backend::Kind;
+pub use client::{Client, http_client};
 pub use error::{Error, root_cause};
 pub use fonts::FontFinder;
 pub use rooms::new_idempotency_key;

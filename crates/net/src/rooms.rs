@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use autopilot_protocol::access::{Link, MadeLink, NewLink};
+use autopilot_protocol::access::{Link, MadeLink, NewLink, Role};
 use autopilot_protocol::room::{Frame, NewEvent, NewMessage, Page, Record, Room};
 use reqwest::Method;
 use serde::Serialize;
@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::backoff::Backoff;
+use crate::delivery::Delivery;
 use crate::runtime::sleep;
-use crate::{Client, Error};
+use crate::{Client, Error, Kind};
 
 /// A worker's rate limit is a fixed minute, and it does not say when that ends.
 const PATIENCE_WITH_RATE_LIMITS: Duration = Duration::from_secs(70);
@@ -31,22 +32,31 @@ impl Client {
 
     /// Makes a room, retrying for a while.
     pub async fn create_room(&self, name: &str) -> Result<Room, Error> {
-        self.post_patiently(&["rooms"], &json!({"name": name})).await
+        let (key, body) = (new_idempotency_key(), json!({"name": name}));
+        // Only a hub knows a repeated room by its key.
+        match self.kind().await? {
+            Kind::Hub => patiently(|| self.post(&["rooms"], &key, &body)).await,
+            _ => self.post(&["rooms"], &key, &body).await,
+        }
     }
 
     /// Posts a message, retrying for a while, and gives it as stored.
     pub async fn send_message(&self, room: &str, message: &NewMessage) -> Result<Value, Error> {
-        self.post_patiently(&["rooms", room, "messages"], message).await
+        let key = new_idempotency_key();
+        let delivery = Delivery::new(room, &key, message);
+        patiently(|| delivery.attempt(self)).await
     }
 
     /// Posts an event, retrying for a while, and gives it as stored.
     pub async fn push_event(&self, room: &str, event: &NewEvent) -> Result<Value, Error> {
-        self.post_patiently(&["rooms", room, "events"], event).await
+        let (key, route) = (new_idempotency_key(), ["rooms", room, "events"]);
+        patiently(|| self.post(&route, &key, event)).await
     }
 
-    /// Every message, as the backend gives them.
-    pub async fn messages(&self, room: &str) -> Result<Vec<Value>, Error> {
-        self.json(self.request(Method::GET, &["rooms", room, "messages"])).await
+    /// The messages after `since_seq`, as the backend gives them.
+    pub async fn messages(&self, room: &str, since_seq: u64) -> Result<Vec<Value>, Error> {
+        let query = [("since_seq", (since_seq > 0).then_some(since_seq))];
+        self.json(self.request(Method::GET, &["rooms", room, "messages"]).query(&query)).await
     }
 
     /// The next records after `since_seq`, as the backend gives them. None are left when it is empty.
@@ -65,11 +75,20 @@ impl Client {
 
     /// Makes a one-time link.
     pub async fn share(&self, link: &NewLink) -> Result<MadeLink, Error> {
+        if link.role.is_some_and(|role| role < Role::Operator) && self.kind().await? == Kind::RoomsWorker {
+            let message =
+                "A Rooms worker's link grants its whole key, so there is no read-only one. Choose Operator."
+                    .to_owned();
+            return Err(Error::Refused { status: 400, message });
+        }
         self.json(self.request(Method::POST, &["auth", "share"]).json(link)).await
     }
 
     pub(crate) async fn links(&self) -> Result<Vec<Link>, Error> {
-        self.json(self.request(Method::GET, &["auth", "links"])).await
+        match self.kind().await? {
+            Kind::Hub => self.json(self.request(Method::GET, &["auth", "links"])).await,
+            _ => Ok(Vec::new()),
+        }
     }
 
     pub(crate) async fn revoke(&self, id: &str) -> Result<(), Error> {
@@ -84,31 +103,25 @@ impl Client {
     ) -> Result<T, Error> {
         self.json(self.request(Method::POST, route).header("Idempotency-Key", key).json(body)).await
     }
+}
 
-    async fn post_patiently<T: DeserializeOwned>(
-        &self,
-        route: &[&str],
-        body: &impl Serialize,
-    ) -> Result<T, Error> {
-        let (key, mut backoff, mut waited) = (new_idempotency_key(), Backoff::new(), Duration::ZERO);
-        loop {
-            let error = match self.post(route, &key, body).await {
-                Err(error) if error.is_transient() => error,
-                outcome => return outcome,
-            };
-            let delay = backoff.delay(&error);
-            waited += delay;
-            if waited
-                > if matches!(error, Error::RateLimited { .. }) {
-                    PATIENCE_WITH_RATE_LIMITS
-                } else {
-                    PATIENCE_WITH_FAILURES
-                }
-            {
-                return Err(error);
-            }
-            sleep(delay).await;
+/// The outcome of `attempt`, tried again for as long as someone at a terminal would wait.
+async fn patiently<T, Attempt: Future<Output = Result<T, Error>>>(
+    attempt: impl Fn() -> Attempt,
+) -> Result<T, Error> {
+    let (mut backoff, mut waited) = (Backoff::new(), Duration::ZERO);
+    loop {
+        let error = match attempt().await {
+            Err(error) if error.is_transient() => error,
+            outcome => return outcome,
+        };
+        let is_limited = matches!(error, Error::RateLimited { .. });
+        let delay = backoff.delay(&error);
+        waited += delay;
+        if waited > if is_limited { PATIENCE_WITH_RATE_LIMITS } else { PATIENCE_WITH_FAILURES } {
+            return Err(error);
         }
+        sleep(delay).await;
     }
 }
 

@@ -1,95 +1,138 @@
 //! Carries out the client's requests, the same way on the desktop and in the browser.
 
+mod backends;
 mod follow;
+mod supervisor;
+mod worker;
 
-use autopilot_protocol::access::{NewLink, Role};
+use std::collections::HashMap;
+
+use autopilot_protocol::access::NewLink;
+use autopilot_protocol::backend::{Kind, locate};
 use autopilot_protocol::client::{Reply, Request, RoomNews};
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::room::NewMessage;
+use autopilot_protocol::room::{NewMessage, Record};
 use futures::channel::mpsc::{self, Sender};
 use futures::future::{AbortHandle, Abortable, join};
 use futures::{FutureExt, SinkExt, StreamExt};
-use serde_json::Value;
+use reqwest::Method;
+use serde_json::json;
 
 use crate::backoff::{Backoff, persist};
+use crate::delivery::Delivery;
 use crate::runtime::spawn;
-use crate::{Client, Error, Kind, rooms};
+use crate::{Client, Error, rooms};
+
+/// Work of which there is one at a time: starting it ends the one before.
+#[derive(PartialEq, Eq, Hash)]
+enum Slot {
+    Exploration,
+    Room,
+    OlderPage,
+    Lobby(String),
+}
 
 /// Starts requests and sends their replies to one channel.
 pub struct Session {
-    worker: Worker,
-    exploration: Option<AbortHandle>,
-    room: Option<AbortHandle>,
-    older_page: Option<AbortHandle>,
+    errand: Errand,
+    running: HashMap<Slot, AbortHandle>,
 }
 
 impl Session {
-    /// A session with the user's own `hub`, and perhaps a `remote` backend that stands in for what it offers.
+    /// A session with the user's own `hub`, the connections that it keeps, and perhaps one more `remote` backend.
     /// Relative paths start from `folder`, or else from the hub's own folder.
     pub fn new(hub: Client, remote: Option<Client>, folder: Option<String>, replies: Sender<Reply>) -> Self {
-        Self {
-            worker: Worker { hub, remote, folder, replies },
-            exploration: None,
-            room: None,
-            older_page: None,
-        }
+        let errand = Errand { hub, remote, folder, replies, supervisors: supervisor::Supervisors::default() };
+        Self { errand, running: HashMap::new() }
     }
 
     /// Starts `request` in the background.
     pub fn start(&mut self, request: Request) {
-        let (handle, registration) = AbortHandle::new_pair();
-        let superseded = match request {
-            Request::Explore(..) => [self.exploration.replace(handle), None],
-            Request::FollowRoom(_) => [self.room.replace(handle), self.older_page.take()],
-            Request::Older(..) => [self.older_page.replace(handle), None],
-            _ => [None, None],
+        let slot = match &request {
+            Request::Explore(..) => Some(Slot::Exploration),
+            Request::FollowRoom(_) | Request::FollowSupervisor(..) => Some(Slot::Room),
+            Request::Older(..) => Some(Slot::OlderPage),
+            Request::FollowLobby(backend) | Request::RemoveBackend(backend) => {
+                Some(Slot::Lobby(backend.clone()))
+            }
+            _ => None,
         };
-        superseded.iter().flatten().for_each(AbortHandle::abort);
-        spawn(Abortable::new(self.worker.clone().perform(request), registration).map(drop));
+        if slot == Some(Slot::Room) {
+            self.running.remove(&Slot::OlderPage).inspect(AbortHandle::abort);
+        }
+        let (handle, registration) = AbortHandle::new_pair();
+        slot.and_then(|slot| self.running.insert(slot, handle)).inspect(AbortHandle::abort);
+        spawn(Abortable::new(self.errand.clone().perform(request), registration).map(drop));
     }
 }
 
+/// What one request needs.
 #[derive(Clone)]
-struct Worker {
+struct Errand {
     hub: Client,
     remote: Option<Client>,
     folder: Option<String>,
     replies: Sender<Reply>,
+    supervisors: supervisor::Supervisors,
 }
 
 fn told<T>(outcome: Result<T, Error>) -> Result<T, String> {
     outcome.map_err(|error| error.to_string())
 }
 
-impl Worker {
+impl Errand {
     async fn perform(mut self, request: Request) {
         let reply = match request {
             Request::User { offline } => {
-                let client = if offline { &self.hub } else { self.github() };
+                let client = if offline { self.hub.clone() } else { self.explorer().await };
                 // The greeting can do without a name, and the next request names any failure.
                 Reply::User(client.user(offline).await.unwrap_or_default())
             }
             Request::Places => Reply::Places(told(self.hub.places(self.folder.as_deref()).await)),
-            Request::OwnRepos => Reply::OwnRepos(told(self.github().own_repos().await)),
+            Request::OwnRepos => Reply::OwnRepos(told(self.explorer().await.own_repos().await)),
             Request::Explore(number, target) => return self.explore(number, &target).await,
             // The list of recent repositories is not worth a message of its own.
             Request::Remember(target) => return drop(self.hub.remember(&target).await),
-            Request::FollowLobby => return self.follow_lobby().await,
+            Request::Backends => Reply::Backends(persist(|| self.backends()).await.unwrap_or_default()),
+            Request::AddBackend(backend) => Reply::BackendAdded(told(self.add_backend(&backend).await)),
+            Request::RemoveBackend(id) => {
+                Reply::BackendRemoved(told(self.remove_backend(&id).await.map(|()| id)))
+            }
+            Request::FollowLobby(backend) => return self.follow_lobby(&backend).await,
             Request::FollowRoom(None) => return,
             Request::FollowRoom(Some(room)) => return self.follow_room(&room).await,
+            Request::FollowSupervisor(room, runs) => return self.follow_supervisor(&room, &runs).await,
             Request::Older(room, seq) => {
-                let page = persist(|| async { self.rooms().await?.page(&room, Some(seq)).await }).await;
+                let page =
+                    persist(|| async { self.client_of(&room).await?.page(locate(&room).1, Some(seq)).await })
+                        .await;
                 Reply::Room(room, RoomNews::Older(told(page)))
             }
-            Request::CreateRoom(name) => {
-                Reply::RoomCreated(told(async { self.rooms().await?.create_room(&name).await }.await))
+            Request::CreateRoom(name) => Reply::RoomCreated(told(self.hub.create_room(&name).await)),
+            Request::Send { room, key, message } => return self.send(&room, key, &message).await,
+            Request::Stop(room, run) => {
+                return self
+                    .command(&room, &["jarvis", "supervisor", &run.to_string(), "cancel"], json!({}))
+                    .await;
             }
-            Request::Send { room, key, message } => self.send(&room, key, &message).await,
-            Request::Share(room, role) => self.share(room, role).await,
-            Request::Links => Reply::Links(told(async { self.rooms().await?.links().await }.await)),
-            Request::Revoke(id) => {
+            Request::Decide { room, review, approved, by } => {
+                let route = ["rooms", locate(&room).1, "permission-reviews", &review, "decide"];
+                return self.command(&room, &route, json!({"approved": approved, "decided_by": by})).await;
+            }
+            Request::Share(room, role) => {
+                let link = NewLink {
+                    room_id: Some(locate(&room).1.to_owned()),
+                    role: Some(role),
+                    expires_in_s: None,
+                };
+                Reply::Shared(role, told(async { self.client_of(&room).await?.share(&link).await }.await))
+            }
+            Request::Links(room) => {
+                Reply::Links(told(async { self.client_of(&room).await?.links().await }.await))
+            }
+            Request::Revoke(room, id) => {
                 let revoke = async {
-                    let client = self.rooms().await?;
+                    let client = self.client_of(&room).await?;
                     client.revoke(&id).await?;
                     client.links().await
                 };
@@ -104,46 +147,63 @@ impl Worker {
         let _ = self.replies.send(reply).await;
     }
 
-    fn github(&self) -> &Client {
-        self.remote.as_ref().unwrap_or(&self.hub)
-    }
-
-    /// An Autopilot worker has no rooms, so beside one the hub's are shown.
-    async fn rooms(&self) -> Result<Client, Error> {
-        Ok(match &self.remote {
-            Some(remote) if remote.kind().await? == Kind::Rooms => remote.clone(),
-            _ => self.hub.clone(),
-        })
+    async fn news(&mut self, room: &str, news: RoomNews) {
+        self.reply(Reply::Room(room.to_owned(), news)).await;
     }
 
     async fn explore(&self, number: u64, target: &Target) {
-        let client = if matches!(target, Target::Folder(_)) { &self.hub } else { self.github() };
+        let client =
+            if matches!(target, Target::Folder(_)) { self.hub.clone() } else { self.explorer().await };
         let (sender, findings) = mpsc::channel(0);
         let forward =
             findings.map(|finding| Ok(Reply::Finding(number, finding))).forward(self.replies.clone());
         let _ = join(client.explore(target, self.folder.as_deref(), sender), forward).await;
     }
 
-    async fn send(&mut self, room: &str, key: String, message: &NewMessage) -> Reply {
-        let mut backoff = Backoff::new();
+    /// Posts something whose outcome the room's stream tells. A 404 means that it was settled already.
+    async fn command(&mut self, room: &str, route: &[&str], body: serde_json::Value) {
+        let post = async {
+            let client = self.client_of(room).await?;
+            client.send(client.request(Method::POST, route).json(&body)).await.map(drop)
+        };
+        if let Some(error) = post.await.err().filter(|error| !error.is_not_found()) {
+            self.news(room, RoomNews::Refused(error.to_string())).await;
+        }
+    }
+
+    async fn send(&mut self, room: &str, key: String, message: &NewMessage) {
+        let (delivery, mut backoff) = (Delivery::new(locate(room).1, &key, message), Backoff::new());
         loop {
-            let post = async {
-                let client = self.rooms().await?;
-                let stored: Value = client.post(&["rooms", room, "messages"], &key, message).await?;
-                rooms::record(&stored).ok_or_else(|| Error::Malformed(client.host()))
+            let outcome = match self.client_of(room).await {
+                Ok(client) if client.known_kind() == Some(Kind::Supervisor) => {
+                    self.ask_supervisor(&client, room, &key, &message.content).await
+                }
+                Ok(client) => self.post_message(&client, room, &key, &delivery).await,
+                Err(error) => Err(error),
             };
-            match post.await {
+            match outcome {
+                Ok(()) => return,
                 Err(error) if error.is_transient() => {
                     self.reply(Reply::SendDelayed(key.clone())).await;
                     backoff.wait(&error).await;
                 }
-                outcome => return Reply::Sent(key, told(outcome)),
+                Err(error) => return self.reply(Reply::Sent(key.clone(), Err(error.to_string()))).await,
             }
         }
     }
 
-    async fn share(&self, room: String, role: Role) -> Reply {
-        let link = NewLink { room_id: Some(room), role: Some(role), expires_in_s: None };
-        Reply::Shared(role, told(async { self.rooms().await?.share(&link).await }.await))
+    async fn post_message(
+        &mut self,
+        client: &Client,
+        room: &str,
+        key: &str,
+        delivery: &Delivery<'_>,
+    ) -> Result<(), Error> {
+        let Some(Record::Message(mut stored)) = rooms::record(&delivery.attempt(client).await?) else {
+            return Err(Error::Malformed(client.host()));
+        };
+        room.clone_into(&mut stored.room_id);
+        self.reply(Reply::Sent(key.to_owned(), Ok(Some(Record::Message(stored))))).await;
+        Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! A socket that notices when it has died, comes back, and goes on from where it was.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Frame, Notice, PING, PONG};
 use futures::{SinkExt, StreamExt};
 use reqwest::Method;
@@ -10,12 +12,12 @@ use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
 use crate::backoff::Backoff;
 use crate::runtime::within;
-use crate::{Client, Error};
+use crate::{Client, Error, Kind};
 
 /// How long a socket may be silent.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
-    /// Before it is pinged.
+    /// Before it is pinged. A busy one is pinged half as often, since a worker closes a socket that stops pinging.
     pub ping_after: Duration,
     /// After a ping, before it counts as dead.
     pub answer_within: Duration,
@@ -44,10 +46,15 @@ pub struct Feed {
     room: Option<String>,
     /// The last sequence number given out. Nothing up to it is given again.
     cursor: Option<u64>,
+    /// A worker's frames can overtake each other. These were given ahead of the cursor. A hub has `None`.
+    ahead: Option<BTreeSet<u64>>,
+    /// A worker's socket replays nothing, so these were fetched.
+    missed: VecDeque<Value>,
     patience: Patience,
     socket: Option<WebSocketStream>,
     backoff: Backoff,
     last_failure: Option<Error>,
+    last_ping: Timestamp,
 }
 
 impl Feed {
@@ -63,10 +70,13 @@ impl Feed {
             client,
             room: None,
             cursor: None,
+            ahead: None,
+            missed: VecDeque::new(),
             patience,
             socket: None,
             backoff: Backoff::new(),
             last_failure: None,
+            last_ping: Timestamp::now(),
         }
     }
 
@@ -77,6 +87,9 @@ impl Feed {
 
     /// The next event. An error means that trying again is no use.
     pub async fn next(&mut self) -> Result<Event, Error> {
+        if let Some(message) = self.missed.pop_front() {
+            return Ok(Event::Frame(message.to_string(), Frame::from_json(&message)));
+        }
         let outcome = match self.socket.take() {
             Some(socket) => self.read(socket).await,
             None => self.connect().await.map(|()| Event::Opened),
@@ -85,6 +98,26 @@ impl Feed {
             Err(error) if error.is_transient() => Ok(Event::Lost(self.last_failure.insert(error).clone())),
             outcome => outcome,
         }
+    }
+
+    /// The messages that were fetched on opening, all at once instead of one by one.
+    pub(crate) fn take_missed(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.missed).into()
+    }
+
+    /// Notes that the record `seq` is given out, and says whether it is new.
+    fn admit(&mut self, seq: u64) -> bool {
+        let cursor = self.cursor.get_or_insert(seq - 1);
+        let is_new = seq > *cursor && self.ahead.as_mut().is_none_or(|ahead| ahead.insert(seq));
+        match &mut self.ahead {
+            None => *cursor = seq.max(*cursor),
+            Some(ahead) => {
+                while ahead.remove(&(*cursor + 1)) {
+                    *cursor += 1;
+                }
+            }
+        }
+        is_new
     }
 
     /// Drops the socket, so that the next call opens another after a while.
@@ -96,41 +129,53 @@ impl Feed {
         if let Some(failure) = self.last_failure.take() {
             self.backoff.wait(&failure).await;
         }
-        let client = &self.client;
+        let client = self.client.clone();
         let mut url = match &self.room {
             Some(room) => client.url(&["rooms", room, "ws"]),
             None => client.url(&["lobby", "ws"]),
         };
-        // A ticket keeps the key out of the address. A Rooms worker has none, and takes the key there.
-        let (name, secret) =
-            match client.json::<Value>(client.request(Method::POST, &["auth", "ticket"])).await {
-                Ok(reply) => ("ticket", reply["ticket"].as_str().unwrap_or_default().to_owned()),
-                Err(error) if error.is_not_found() => ("token", client.key().unwrap_or_default().to_owned()),
-                Err(error) => return Err(error),
-            };
-        url.query_pairs_mut().append_pair(name, &secret);
-        url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
+        let is_hub = client.kind().await? == Kind::Hub;
+        // A ticket keeps the key out of the address. A worker has none, and takes the key there.
+        match client.proxy.as_deref().or(is_hub.then_some(&client)) {
+            Some(hub) => {
+                let reply: Value = hub.json(hub.request(Method::POST, &["auth", "ticket"])).await?;
+                url.query_pairs_mut().append_pair("ticket", reply["ticket"].as_str().unwrap_or_default());
+            }
+            None => _ = url.query_pairs_mut().append_pair("token", client.key().unwrap_or_default()),
+        }
+        if is_hub {
+            url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
+        } else {
+            self.ahead.get_or_insert_default();
+        }
         let address = url.as_str().replacen("http", "ws", 1);
-        if let Some(Ok(socket)) =
-            within(self.patience.answer_within, tokio_tungstenite_wasm::connect(address)).await
-        {
-            self.socket = Some(socket);
-            return Ok(());
+        let opened = within(self.patience.answer_within, tokio_tungstenite_wasm::connect(address)).await;
+        let Some(Ok(socket)) = opened else {
+            // A browser is not told why an upgrade was refused, so ask over HTTP.
+            if let Some(room) = &self.room {
+                client.messages(room, i32::MAX.unsigned_abs().into()).await?;
+            }
+            return Err(client.unreachable("the socket did not open"));
+        };
+        // The socket first and the history second, so that nothing falls between them.
+        if let Some((room, seq)) = self.room.as_ref().zip(self.cursor).filter(|_| !is_hub) {
+            let mut missed = client.messages(room, seq).await?;
+            missed.retain(|message| message["seq"].as_u64().is_some_and(|seq| seq > 0 && self.admit(seq)));
+            self.missed = missed.into();
         }
-        // A browser is not told why an upgrade was refused, so ask over HTTP.
-        if let Some(room) = &self.room {
-            client
-                .send(
-                    client
-                        .request(Method::GET, &["rooms", room, "messages"])
-                        .query(&[("since_seq", i32::MAX)]),
-                )
-                .await?;
-        }
-        Err(client.unreachable("the socket did not open"))
+        self.socket = Some(socket);
+        Ok(())
+    }
+
+    async fn ping(&mut self, socket: &mut WebSocketStream) -> Result<(), Error> {
+        self.last_ping = Timestamp::now();
+        socket.send(Message::text(PING)).await.map_err(|_| self.client.unreachable("the connection closed"))
     }
 
     async fn read(&mut self, mut socket: WebSocketStream) -> Result<Event, Error> {
+        if Timestamp::now().since(self.last_ping) > 2 * self.patience.ping_after {
+            self.ping(&mut socket).await?;
+        }
         let mut is_pinged = false;
         loop {
             let limit = if is_pinged { self.patience.answer_within } else { self.patience.ping_after };
@@ -141,10 +186,7 @@ impl Feed {
                 None if is_pinged => return Err(self.client.unreachable("it stopped answering")),
                 None => {
                     is_pinged = true;
-                    socket
-                        .send(Message::text(PING))
-                        .await
-                        .map_err(|_| self.client.unreachable("the connection closed"))?;
+                    self.ping(&mut socket).await?;
                     continue;
                 }
             };
@@ -153,10 +195,8 @@ impl Feed {
             let frame = serde_json::from_str(&text).ok().as_ref().and_then(Frame::from_json);
             match &frame {
                 _ if text == PONG => continue,
-                Some(Frame::Record(record)) if (1..=self.cursor.unwrap_or(0)).contains(&record.seq()) => {
-                    continue;
-                }
-                Some(Frame::Record(record)) => self.cursor = self.cursor.max(Some(record.seq())),
+                // A worker's events have no number.
+                Some(Frame::Record(record)) if record.seq() > 0 && !self.admit(record.seq()) => continue,
                 Some(Frame::Notice(Notice::RoomDeleted { .. })) if self.room.is_some() => {
                     return Err(Error::Refused { status: 404, message: "This room was deleted.".to_owned() });
                 }

@@ -8,7 +8,7 @@ use autopilot_net::{Client, Event, Feed, Patience};
 use autopilot_protocol::room::Frame;
 use axum::extract::ws::Message;
 use axum::extract::{Query, WebSocketUpgrade};
-use axum::routing::get;
+use axum::routing::{get, post};
 use serde_json::json;
 
 /// The first socket goes mute after event 40. The second starts again from 35, and runs to 400.
@@ -31,7 +31,11 @@ async fn a_mute_socket_is_noticed_and_the_feed_resumes_with_no_gap_or_repeat() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let client = Client::for_hub(&format!("http://{}", listener.local_addr().unwrap()), Some("key")).unwrap();
     tokio::spawn(
-        axum::serve(listener, axum::Router::new().route("/api/rooms/r/ws", get(socket))).into_future(),
+        axum::serve(
+            listener,
+            axum::Router::new().route("/api/rooms/r/ws", get(socket)).route("/api/auth/ticket", post("{}")),
+        )
+        .into_future(),
     );
 
     let patience = Patience { ping_after: Duration::from_millis(100), answer_within: Duration::from_secs(2) };

@@ -2,9 +2,11 @@
 //! values, the state needs no network and the network knows no state.
 
 use crate::access::{Link, MadeLink, Role, User};
+use crate::backend::{Backend, NewBackend};
 use crate::explore::{Finding, OwnRepo, Places};
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
+use crate::worker::Decoded;
 
 /// A failure, as a sentence that names the cause and the remedy.
 pub type Sentence = String;
@@ -25,8 +27,29 @@ pub enum Request {
     Explore(u64, Target),
     /// Puts a repository among the recent ones.
     Remember(Target),
-    /// Keeps the room list up to date for good.
-    FollowLobby,
+    /// The connections.
+    Backends,
+    /// Adds a connection, or renames one or renews its key.
+    AddBackend(NewBackend),
+    /// Removes the connection with this id.
+    RemoveBackend(String),
+    /// Keeps the room list of the backend with this id up to date. The own hub's id is empty.
+    FollowLobby(String),
+    /// As [`Request::FollowRoom`], for a Supervisor's conversation. Only these earlier runs get their cards back.
+    FollowSupervisor(String, Vec<u64>),
+    /// Cancels this run of a Supervisor's conversation.
+    Stop(String, u64),
+    /// Answers a Rooms worker's permission review.
+    Decide {
+        /// The room's id.
+        room: String,
+        /// The review's id.
+        review: String,
+        /// The answer.
+        approved: bool,
+        /// Who gives it.
+        by: String,
+    },
     /// Loads this room and keeps it up to date, instead of the one before.
     FollowRoom(Option<String>),
     /// The page of a room's history before a sequence number.
@@ -44,10 +67,10 @@ pub enum Request {
     },
     /// Makes a link to this room.
     Share(String, Role),
-    /// Lists the links.
-    Links,
-    /// Revokes this link, and then lists the links.
-    Revoke(String),
+    /// Lists the links of this room's backend.
+    Links(String),
+    /// Revokes a link of this room's backend, and then lists the links.
+    Revoke(String, String),
 }
 
 /// How a socket is doing.
@@ -75,28 +98,41 @@ pub enum Reply {
     OwnRepos(Result<Vec<OwnRepo>, Sentence>),
     /// News of the exploration with this number.
     Finding(u64, Finding),
-    /// The backend's clock is this many milliseconds ahead of the client's.
-    ClockOffset(i64),
-    /// The lobby's socket changed.
-    LobbyConnection(Connection),
-    /// All rooms.
-    Rooms(Vec<Room>),
-    /// A room is new or changed.
-    RoomChanged(Room),
-    /// The room with this id is gone.
-    RoomDeleted(String),
+    /// The answer to [`Request::Backends`].
+    Backends(Vec<Backend>),
+    /// The answer to [`Request::AddBackend`].
+    BackendAdded(Result<Backend, Sentence>),
+    /// The answer to [`Request::RemoveBackend`].
+    BackendRemoved(Result<String, Sentence>),
+    /// News of the backend with this id.
+    Lobby(String, LobbyNews),
     /// The answer to [`Request::CreateRoom`].
     RoomCreated(Result<Room, Sentence>),
     /// News of the room with this id.
     Room(String, RoomNews),
     /// The message with this key could not be sent yet.
     SendDelayed(String),
-    /// The outcome of [`Request::Send`] with this key.
-    Sent(String, Result<Record, Sentence>),
+    /// The outcome of [`Request::Send`] with this key. A Supervisor gives no record.
+    Sent(String, Result<Option<Record>, Sentence>),
     /// The answer to [`Request::Share`].
     Shared(Role, Result<MadeLink, Sentence>),
     /// The answer to [`Request::Links`].
     Links(Result<Vec<Link>, Sentence>),
+}
+
+/// News of one backend.
+#[derive(Clone, Debug, PartialEq)]
+pub enum LobbyNews {
+    /// Its connection changed.
+    Connection(Connection),
+    /// Its clock is this many milliseconds ahead of the client's.
+    ClockOffset(i64),
+    /// All its rooms.
+    Rooms(Vec<Room>),
+    /// A room is new or changed.
+    Changed(Room),
+    /// The room with this id is gone.
+    Deleted(String),
 }
 
 /// News of one room.
@@ -110,4 +146,12 @@ pub enum RoomNews {
     Older(Result<Page, Sentence>),
     /// One more record.
     Record(Record),
+    /// More of a room that has no records, as on a Rooms worker.
+    Decoded(Decoded),
+    /// A Supervisor began this run, or ended the last.
+    Run(Option<u64>),
+    /// A command failed.
+    Refused(Sentence),
+    /// Something to know about the backend that is no trouble.
+    Remark(Option<Sentence>),
 }

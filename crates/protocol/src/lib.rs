@@ -4,6 +4,7 @@
 //! Every dialect is decoded to the same [`op::Op`]s, which is why a new backend touches no view.
 
 pub mod access;
+pub mod backend;
 pub mod board;
 pub mod client;
 pub mod explore;
@@ -15,5 +16,6 @@ pub mod repo;
 pub mod room;
 pub mod supervisor;
 mod time;
+pub mod worker;
 
 pub use time::Timestamp;

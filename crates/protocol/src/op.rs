@@ -1,11 +1,13 @@
 //! Changes to a conversation. History, the live stream and reconnects overlap, so applying
 //! an op twice, or ops in another order, must end in the same state.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Timestamp;
-use crate::board::Board;
+use crate::board::{Board, Task};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,10 +31,14 @@ pub enum Op {
     },
     /// News of a tool call.
     Call(Place, Box<CallUpdate>),
+    /// The call at this place waits for an answer that the user can give here.
+    Answerable(Place),
     /// A run is over, so its open calls are cancelled.
     EndRun(String),
     /// News of agents and tasks.
     Board(Board),
+    /// The whole task list, from a backend that sends no less.
+    Tasks(BTreeMap<String, Task>),
 }
 
 /// Whose message it is.

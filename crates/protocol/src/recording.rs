@@ -1,25 +1,35 @@
 //! Reads recordings and exports, through the same decoders as live traffic.
 
+mod rooms;
+mod supervisor;
+
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::Timestamp;
 use crate::op::Op;
 use crate::room::{ExportHeader, Frame};
-use crate::{Timestamp, supervisor};
 
-/// The conversation in a file.
+/// The conversations in a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
-    /// The conversation's id.
+    /// In the order in which the file first mentions them.
+    pub threads: Vec<RecordedThread>,
+    /// The time of its last event.
+    pub ended_at: Timestamp,
+    /// What had to be left out.
+    pub warnings: Vec<String>,
+}
+
+/// One conversation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RecordedThread {
+    /// Its id.
     pub id: String,
     /// Its title.
     pub title: String,
     /// What happened, in order.
     pub ops: Vec<Op>,
-    /// The time of its last event.
-    pub ended_at: Timestamp,
-    /// What had to be left out.
-    pub warnings: Vec<String>,
 }
 
 /// Why a file cannot be replayed.
@@ -27,9 +37,13 @@ pub struct Recording {
 pub enum RecordingError {
     /// No line is of a known format.
     #[error(
-        "it is not a recording that this version reads. Give the JSON Lines of a Supervisor's traffic, or of `autopilot export`"
+        "it is not a recording that this version reads. Give JSON Lines, one object a line: the traffic of a \
+         Supervisor or a Rooms worker, or the output of `autopilot export`"
     )]
     Unrecognised,
+    /// An export whose first line is wrong.
+    #[error("its first line is not an export's header ({0}). Export the room again")]
+    BadHeader(String),
     /// An export from a later release.
     #[error("it is an export of format {0}, and this version reads up to {newest}. Update Autopilot", newest = ExportHeader::VERSION)]
     TooNew(u32),
@@ -37,10 +51,34 @@ pub enum RecordingError {
 
 /// One line of recorded traffic.
 #[derive(Deserialize)]
+struct Observation {
+    /// Milliseconds since the recording began.
+    #[serde(default)]
+    t: i64,
+    dir: Option<Direction>,
+    #[serde(flatten)]
+    traffic: Traffic,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Direction {
+    Send,
+    Recv,
+}
+
+#[derive(Deserialize)]
 #[serde(tag = "via", rename_all = "snake_case")]
-enum Observation {
+enum Traffic {
     Http { method: String, path: String, status: Option<u16>, body: Option<Value> },
     Sse { event: String, id: Option<String>, data: String },
+    Ws { data: String },
+}
+
+/// A path's segments after `/api`, and its query.
+fn route(path: &str) -> (Vec<&str>, &str) {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    (path.strip_prefix("/api/").into_iter().flat_map(|path| path.split('/')).collect(), query)
 }
 
 /// Reads a file. Its format is told from its content.
@@ -49,7 +87,8 @@ pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut torn_lines = Vec::new();
     let mut lines = Vec::new();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+    let numbered = text.lines().flat_map(|line| line.split('\r')).zip(1..);
+    for (line, number) in numbered.filter(|(line, _)| !line.trim().is_empty()) {
         match serde_json::from_str::<Value>(line) {
             Ok(value) => lines.push(value),
             Err(_) => torn_lines.push(number),
@@ -57,7 +96,7 @@ pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
     }
     let (mut recording, skipped) = match lines.split_first() {
         Some((header, records)) if header["format"] == "autopilot-room" => read_export(header, records)?,
-        _ => read_supervisor(&lines)?,
+        _ => read_traffic(lines)?,
     };
     if let Some(first) = torn_lines.first() {
         let count = torn_lines.len();
@@ -72,62 +111,33 @@ pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
     Ok(recording)
 }
 
+fn read_traffic(lines: Vec<Value>) -> Result<(Recording, usize), RecordingError> {
+    let line_count = lines.len();
+    let mut observations: Vec<Observation> =
+        lines.into_iter().filter_map(|line| serde_json::from_value(line).ok()).collect();
+    let malformed = line_count - observations.len();
+    observations.retain(|observation| observation.dir != Some(Direction::Send));
+    let (recording, skipped) = supervisor::read(&observations)
+        .or_else(|| rooms::read(observations))
+        .ok_or(RecordingError::Unrecognised)?;
+    Ok((recording, malformed + skipped))
+}
+
 fn read_export(header: &Value, lines: &[Value]) -> Result<(Recording, usize), RecordingError> {
-    let ExportHeader { version, id, name } =
-        ExportHeader::deserialize(header).map_err(|_| RecordingError::Unrecognised)?;
-    if version > ExportHeader::VERSION {
-        return Err(RecordingError::TooNew(version));
+    let header =
+        ExportHeader::deserialize(header).map_err(|error| RecordingError::BadHeader(error.to_string()))?;
+    if header.version > ExportHeader::VERSION {
+        return Err(RecordingError::TooNew(header.version));
     }
-    let mut recording = Recording { id, title: name, ..Recording::default() };
-    let mut skipped = 0;
+    let (mut ops, mut ended_at, mut skipped) = (Vec::new(), Timestamp::default(), 0);
     for line in lines {
         if let Some(Frame::Record(record)) = Frame::from_json(line) {
-            recording.ended_at = recording.ended_at.max(record.created_at().unwrap_or_default());
-            recording.ops.extend(record.ops(true));
+            ended_at = ended_at.max(record.created_at().unwrap_or_default());
+            ops.extend(record.ops(true));
         } else {
             skipped += 1;
         }
     }
-    Ok((recording, skipped))
-}
-
-fn read_supervisor(lines: &[Value]) -> Result<(Recording, usize), RecordingError> {
-    let mut decoder = supervisor::Decoder::default();
-    let (mut ops, mut is_supervisor, mut skipped) = (Vec::new(), false, 0);
-    for line in lines {
-        match Observation::deserialize(line) {
-            Ok(Observation::Sse { event, id, data }) => {
-                is_supervisor |= event.starts_with("supervisor_");
-                ops.extend(decoder.event(&event, id.and_then(|id| id.parse().ok()), &data));
-            }
-            Ok(Observation::Http { method, path, status: Some(200), body }) => {
-                let (path, query) = path.split_once('?').unwrap_or((&path, ""));
-                is_supervisor |= path.starts_with("/api/jarvis/");
-                match (method.as_str(), &path.split('/').collect::<Vec<_>>()[1.min(path.len())..]) {
-                    ("POST", ["api", "jarvis", "chat"]) => decoder.open_stream(None),
-                    ("GET", ["api", "stream", "runs", run] | ["api", "jarvis", "runs", run, "stream"]) => {
-                        decoder.open_stream(run.parse().ok());
-                    }
-                    ("GET", ["api", "jarvis", "history"]) => {
-                        let offset =
-                            url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "offset");
-                        let offset = offset.and_then(|(_, offset)| offset.parse::<u32>().ok()).unwrap_or(0);
-                        ops.extend(decoder.history(&body.unwrap_or_default(), offset.into()));
-                    }
-                    _ => {}
-                }
-            }
-            Ok(Observation::Http { .. }) => {}
-            Err(_) => skipped += 1,
-        }
-    }
-    if !is_supervisor {
-        return Err(RecordingError::Unrecognised);
-    }
-    ops.extend(decoder.close());
-    let (id, title) = ("supervisor".to_owned(), "Supervisor".to_owned());
-    Ok((
-        Recording { id, title, ops, ended_at: decoder.now(), warnings: Vec::new() },
-        skipped + decoder.skipped,
-    ))
+    let threads = vec![RecordedThread { id: header.id, title: header.name, ops }];
+    Ok((Recording { threads, ended_at, warnings: Vec::new() }, skipped))
 }

@@ -18,6 +18,10 @@ const QUESTION_SLOT: u64 = 0;
 const REPLY_SLOT: u64 = 1 << 32;
 /// Followed by two slots for each worker: its failure and its summary.
 const CLOSING_SLOT: u64 = REPLY_SLOT + 1;
+/// Followed by the history rows between this run and the next known one.
+const HISTORY_SLOT: u64 = 1 << 40;
+/// A history row is a known run's question if it has the same text and is this close in time.
+const SAME_QUESTION_MS: u64 = 10_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -57,6 +61,10 @@ struct Run {
     jobs: BTreeSet<u64>,
     streamed: String,
     is_over: bool,
+    /// Tokens sent while a stream was down are lost, so none after that can be placed.
+    has_gap: bool,
+    question: Option<(String, Timestamp)>,
+    last_event_id: u64,
 }
 
 /// Decodes the events of one conversation, across any number of streams.
@@ -83,19 +91,50 @@ impl Decoder {
         self.now
     }
 
-    /// The rows of a history reply, which has no ids: they go before all runs, from row `offset`.
-    /// Once a run has been seen they would only repeat it.
+    /// The run that the open stream is about, once that is known.
+    pub fn current_run(&self) -> Option<u64> {
+        self.current_run
+    }
+
+    /// Whether the closing event of `run` has come.
+    pub fn has_ended(&self, run: u64) -> bool {
+        self.runs.get(&run).is_some_and(|run| run.is_over)
+    }
+
+    /// Notes that the stream of `run` ended, and gives the event id to resume after.
+    pub fn interrupt(&mut self, run: u64) -> u64 {
+        let run = self.runs.entry(run).or_default();
+        run.has_gap = true;
+        run.last_event_id
+    }
+
+    /// The rows of a history reply that starts at row `offset`. Rows have no ids, so the turns
+    /// of known runs are recognised by their questions and left out.
     pub fn history(&self, reply: &Value, offset: u64) -> Vec<Op> {
-        let rows = reply["messages"].as_array().filter(|_| self.runs.is_empty()).into_iter().flatten();
-        let message = |(row, slot): (&Value, u64)| {
-            let text = row["content"].as_str().filter(|content| !content.is_empty())?;
+        // Rows before the first question of a later page belong to a turn that began before it.
+        let (mut ops, mut last_run, mut is_known) = (Vec::new(), 0, offset > 0);
+        for (row, index) in reply["messages"].as_array().into_iter().flatten().zip(offset..) {
+            let Some(text) = row["content"].as_str().filter(|content| !content.is_empty()) else { continue };
+            let at = Timestamp::deserialize(&row["timestamp"]).ok();
             let voice = if row["role"] == "user" { Voice::User } else { Voice::Assistant };
-            Some(Op::Say(
-                Place(0, slot),
-                utterance(voice, text, Timestamp::deserialize(&row["timestamp"]).ok()),
-            ))
-        };
-        rows.zip(offset..).filter_map(message).collect()
+            if voice == Voice::User {
+                let distance = |(question, asked): &(String, Timestamp)| {
+                    (question == text).then(|| at.map_or(0, |at| at.0.abs_diff(asked.0)))
+                };
+                let candidates =
+                    self.runs.iter().filter_map(|(id, run)| Some((distance(run.question.as_ref()?)?, *id)));
+                let run =
+                    candidates.filter(|(distance, id)| *distance < SAME_QUESTION_MS && *id > last_run).min();
+                (last_run, is_known) = run.map_or((last_run, false), |(_, id)| (id, true));
+            }
+            if !is_known {
+                ops.push(Op::Say(
+                    Place(last_run, HISTORY_SLOT.saturating_add(index)),
+                    utterance(voice, text, at),
+                ));
+            }
+        }
+        ops
     }
 
     /// Decodes one event. Stored events have an `id`, and give nothing the second time.
@@ -105,7 +144,12 @@ impl Decoder {
         }
         let ops = serde_json::from_str(data).ok().and_then(|envelope| self.decode(name, envelope));
         match ops {
-            Some(_) => self.seen_ids.extend(id),
+            Some(_) => {
+                self.seen_ids.extend(id);
+                if let Some((id, run)) = id.zip(self.current_run.and_then(|run| self.runs.get_mut(&run))) {
+                    run.last_event_id = run.last_event_id.max(id);
+                }
+            }
             None => self.skipped += 1,
         }
         ops.unwrap_or_default()
@@ -113,7 +157,7 @@ impl Decoder {
 
     /// Ends every run, as nothing more will be heard of them.
     pub fn close(&self) -> Vec<Op> {
-        self.runs.keys().flat_map(|run| self.end_with_workers(*run)).collect()
+        self.runs.keys().flat_map(|run| self.abandon(*run)).collect()
     }
 
     fn decode(&mut self, name: &str, envelope: Envelope) -> Option<Vec<Op>> {
@@ -125,12 +169,7 @@ impl Decoder {
                 self.current_run = envelope.run_id;
                 return Some(Vec::new());
             }
-            "heartbeat"
-            | "supervisor_thinking"
-            | "supervisor_heartbeat"
-            | "run_created"
-            | "run_updated"
-            | "agent_updated" => {
+            "heartbeat" | "supervisor_thinking" | "run_created" | "run_updated" | "agent_updated" => {
                 return Some(Vec::new());
             }
             _ => {}
@@ -142,11 +181,11 @@ impl Decoder {
         let job_slot = payload.job_id.map(|job| CLOSING_SLOT + 1 + 2 * (job % REPLY_SLOT));
         Some(match name {
             "supervisor_started" => {
-                vec![
-                    say(QUESTION_SLOT, Voice::User, &payload.task?),
-                    self.status(None, Status::Working, None),
-                ]
+                let question = payload.task?;
+                self.runs.entry(run).or_default().question = Some((question.clone(), at.unwrap_or(self.now)));
+                vec![say(QUESTION_SLOT, Voice::User, &question), self.status(None, Status::Working, None)]
             }
+            "supervisor_heartbeat" => vec![self.status(None, Status::Working, None)],
             "supervisor_token" => self.token(run, payload.token?),
             "supervisor_complete" | "supervisor_deferred" | "error" => self.closing(run, name, payload, at),
             "worker_spawned" | "worker_started" => {
@@ -169,7 +208,7 @@ impl Decoder {
 
     fn token(&mut self, run_id: u64, text: String) -> Vec<Op> {
         let run = self.runs.entry(run_id).or_default();
-        if text.is_empty() || run.is_over {
+        if text.is_empty() || run.is_over || run.has_gap {
             return Vec::new();
         }
         let offset = run.streamed.len();
@@ -189,11 +228,11 @@ impl Decoder {
         }
         let (mut ops, line, error) = match (name, status) {
             (_, Some("cancelled")) => {
-                (self.end_with_workers(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
+                (self.abandon(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
             }
             ("error", _) => {
                 let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
-                (self.end_with_workers(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
+                (self.abandon(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
             }
             // Workers go on after the reply. The one-event stream of a finished run has `finished_at`,
             // and its `result` is the conversation's latest answer, not this run's.
@@ -204,8 +243,8 @@ impl Decoder {
                     .and_then(Value::as_str)
                     .filter(|text| !text.is_empty() && payload.finished_at.is_none());
                 let state = self.runs.entry(run).or_default();
-                state.is_over = reply.is_some();
-                if state.is_over {
+                state.is_over = payload.finished_at.is_none();
+                if reply.is_some() {
                     state.streamed.clear();
                 }
                 (
@@ -268,7 +307,8 @@ impl Decoder {
         Some(Op::Call(Place(run_id, slot), Box::new(update)))
     }
 
-    fn end_with_workers(&self, run: u64) -> Vec<Op> {
+    /// Ends `run` and its workers, as nothing more will be heard of them.
+    pub fn abandon(&self, run: u64) -> Vec<Op> {
         let Some(Run { jobs, streamed, .. }) = self.runs.get(&run) else { return Vec::new() };
         let ends = jobs.iter().copied().map(Some).chain([None]).map(|job| Op::EndRun(run_name(run, job)));
         // A secret can span tokens, so a reply that was cut short is redacted as a whole.

@@ -83,6 +83,11 @@ impl Gpu {
         self.adapter.get_info().backend
     }
 
+    /// The adapter's name and its graphics API.
+    pub fn describe(&self) -> String {
+        format!("{} on {:?}", self.adapter.get_info().name, self.backend())
+    }
+
     /// Calls `wake` if the device is lost, since an idle shell would not notice.
     pub(crate) fn on_lost(&self, wake: impl Fn() + Send + 'static) {
         let lost = Arc::clone(&self.lost);

@@ -3,6 +3,9 @@
 use futures::channel::mpsc;
 use wgpui::{Application, FontData, Input, Request, Time, Ui};
 
+/// A larger file is not read when it is dropped, and so is handed on as an empty one.
+pub(crate) const DROPPED_FILE_LIMIT: u32 = 256 << 20;
+
 /// Does an application's work outside. Results come back through the [`Inbox`].
 pub trait Host<App: Application>: 'static {
     /// Starts an effect.

@@ -95,7 +95,11 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
         }
         Content::Text(paragraph, _) => described.set_label(paragraph.content()),
         Content::Field(field, _) => {
-            described.set_value(field.value.as_str());
+            described.set_value(if field.is_secret {
+                "*".repeat(field.value.len())
+            } else {
+                field.value.clone()
+            });
             described.add_action(Action::Focus);
         }
         Content::Box(_) | Content::List(_) => {}

@@ -18,6 +18,9 @@ pub trait Application: 'static {
     /// The message for a key that no control used.
     fn key(&self, key: KeyPress) -> Option<Self::Message>;
 
+    /// The message for a file that was dropped on the window.
+    fn file(&self, name: String, content: Vec<u8>) -> Self::Message;
+
     /// The colours of what the toolkit draws by itself.
     fn colors(&self, environment: &Environment) -> SystemColors;
 

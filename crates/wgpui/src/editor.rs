@@ -26,6 +26,8 @@ pub struct Field<Message> {
     pub placeholder_color: Color,
     /// How tall it may grow. With more than one line, Shift+Enter breaks the line.
     pub max_lines: u8,
+    /// Whether its text is hidden from onlookers and screen readers.
+    pub is_secret: bool,
     /// Whether it takes the focus when nothing else has it.
     pub autofocus: bool,
     /// The message for a new value.
@@ -46,6 +48,10 @@ impl<Message> Field<Message> {
     pub(crate) fn shown_text(&self, editor: &Editor) -> Text {
         let mut content = editor.value.clone();
         content.insert_str(editor.selection.focus, &editor.composition);
+        if self.is_secret {
+            // One mark a byte, so that the caret's positions still hold.
+            content = "*".repeat(content.len());
+        }
         if content.is_empty() {
             let mut placeholder = Text::new(self.placeholder.clone(), self.style);
             placeholder.keep_to_one_line();

@@ -27,6 +27,8 @@ pub enum Input {
     Activate(Id),
     /// Assistive technology moved the focus here.
     Focus(Id),
+    /// A file of this name and content was dropped.
+    File(String, Vec<u8>),
     /// A font arrived for a [`Request::Font`].
     Font(FontData),
 }

@@ -134,6 +134,7 @@ impl<App: Application> Ui<App> {
             }),
             Input::Activate(id) => self.activate(id, now),
             Input::Focus(id) => self.focus(Some(id), true, now),
+            Input::File(name, content) => self.send(self.app.file(name, content), now),
             Input::Font(font) => {
                 self.shaper.load(font);
                 self.lists.values_mut().for_each(ListState::forget_rows);

@@ -10,12 +10,12 @@ use crate::icon::Icon;
 use crate::theme::space;
 use crate::widgets::{Element, Look, notice};
 
-pub(super) fn thread_id() -> Id {
-    Id::new("replay")
+pub(super) fn thread_id(index: usize) -> Id {
+    Id::new(("replay", index))
 }
 
 pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
-    let (theme, conversation) = (look.theme, &replay.conversation);
+    let (theme, conversation) = (look.theme, &replay.shown().conversation);
     let status = StatusBar {
         board: &conversation.board,
         now: replay.ended_at,
@@ -30,10 +30,9 @@ pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
             theme.control().color(theme.warning),
         ))
     };
-    // Calls that were still running at the end are shown as cancelled, so nothing here ticks.
     let thread = ThreadView { conversation, clock_offset: 0, look };
-    screen(&replay.title, [text("Replay", theme.metadata())], look)
+    screen(&replay.shown().title, [text("Replay", theme.metadata())], look)
         .children(status.view())
         .children(replay.warnings.iter().map(warning))
-        .child(list(thread_id(), thread.list()))
+        .child(list(thread_id(replay.shown), thread.list()))
 }

@@ -8,6 +8,7 @@ use autopilot_model::room::{Older, OpenRoom, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
+use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::Connection;
 use wgpui::{Context, Edges, Field, Role, column, list, row, text};
 
@@ -32,11 +33,12 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look, context
         .count(room.unseen_events(100) as u64);
     let share =
         Button::new("Share", RoomMessage::Share(ShareMessage::Make(access::Role::Viewer))).icon(Icon::Share);
-    let buttons = [Some(events), (model.role() == access::Role::Operator).then_some(share)];
+    let buttons =
+        [Some(events), (model.role() == access::Role::Operator && !room.is_supervisor()).then_some(share)];
     let buttons = buttons.into_iter().flatten().map(|button| button.show_label(!look.is_narrow).view(look));
     let controls = [connection(&room.connection, "Live", theme), spacer()].into_iter().chain(buttons);
 
-    let clock_offset = model.rooms.clock_offset;
+    let clock_offset = model.rooms.clock_offset(&room.id);
     let status = StatusBar {
         board: &room.conversation.board,
         now: Timestamp(context.now.0).shifted(clock_offset),
@@ -89,16 +91,22 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
             .padding(Edges::all(space::L))
             .children(room.is_loaded.then(|| first_steps(room, look)));
     }
-    let entries =
-        ThreadView { conversation: &room.conversation, clock_offset: model.rooms.clock_offset, look }
-            .list()
-            .on_near_start(matches!(room.older, Older::Before(_)).then_some(RoomMessage::LoadOlder.into()))
-            .on_scroll(|scroll| RoomMessage::Scrolled(bookmark(scroll)).into());
+    let entries = ThreadView {
+        conversation: &room.conversation,
+        clock_offset: model.rooms.clock_offset(&room.id),
+        look,
+    }
+    .list()
+    .on_near_start(matches!(room.older, Older::Before(_)).then_some(RoomMessage::LoadOlder.into()))
+    .on_scroll(|scroll| RoomMessage::Scrolled(bookmark(scroll)).into());
     list(thread_id(model), entries)
 }
 
 fn first_steps(room: &OpenRoom, look: Look) -> Element<'static> {
     let theme = look.theme;
+    if !locate(&room.id).0.is_empty() {
+        return empty_state("Nothing here yet", "Write a message below to begin.", theme);
+    }
     let command =
         format!(r#"autopilot push-event {} my-agent status_change --data '{{"status":"working"}}'"#, room.id);
     let snippet = row()
@@ -140,7 +148,7 @@ fn composer(model: &Model, room: &OpenRoom, look: Look) -> Element<'static> {
     let draft = &room.desk.draft;
     let description = text_field(
         draft,
-        "Message the room",
+        if room.is_supervisor() { "Message the Supervisor" } else { "Message the room" },
         |draft| RoomMessage::DraftChanged(draft).into(),
         RoomMessage::Send.into(),
         look.theme,
@@ -156,5 +164,9 @@ fn composer(model: &Model, room: &OpenRoom, look: Look) -> Element<'static> {
         .align_end()
         .padding(Edges { left: space::M, ..Edges::all(space::S) })
         .child(row().grow().min_height(size::CONTROL).child(field))
+        .children(
+            room.active_run
+                .map(|_| Button::new("Stop", RoomMessage::Stop).icon(Icon::Stop).outlined().view(look)),
+        )
         .child(send.view(look))
 }

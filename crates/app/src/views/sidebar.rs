@@ -1,25 +1,25 @@
 //! The way to every screen, with each room's agents and unread count.
 
-use autopilot_model::room::{RoomMessage, Rooms};
+mod rooms;
+
+use autopilot_model::room::{BackendMessage, RoomMessage};
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Message, Model, Screen};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
-use autopilot_protocol::board::Standing;
-use autopilot_protocol::room::Room;
-use wgpui::{
-    Color, Context, Edges, Field, Id, List, Role, Rows, Time, Weight, column, fingerprint, list, row, text,
-};
+use autopilot_protocol::backend::locate;
+use wgpui::{Color, Context, Edges, Field, Id, List, Role, Weight, column, list, row, text};
 
-use super::status_bar::{connection, expiry, mark, urgency};
+use super::connections;
+use super::status_bar::connection;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
 use crate::widgets::{
-    Button, Element, Look, badge, caption, field_frame, icon, labelled_field, notice, spacer, text_field,
+    Button, Element, Look, caption, field_frame, icon, labelled_field, notice, spacer, text_field,
 };
+use rooms::RoomRows;
 
 pub(super) const WIDTH: f32 = 232.0;
-const DOTS_PER_ROOM: usize = 4;
 
 pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Element<'a> {
     let theme = look.theme;
@@ -40,10 +40,13 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
             look,
         )
     });
-    let replay = model.replay.as_ref().map(|replay| {
-        link(Icon::History, &replay.title, model.screen == Screen::Replay, Message::ShowReplay, look)
+    let replay = model.replay.iter().flat_map(|replay| {
+        replay.threads.iter().enumerate().map(|(index, thread)| {
+            let is_current = model.screen == Screen::Replay && replay.shown == index;
+            link(Icon::History, &thread.title, is_current, Message::ShowReplay(index), look)
+                .key(("replay", index))
+        })
     });
-    let now = Timestamp(context.now.0).shifted(model.rooms.clock_offset);
     column()
         .key("sidebar")
         .role(Role::Navigation)
@@ -60,7 +63,7 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
                 .children(replay),
         )
         .child(rooms_heading(model, look))
-        .child(list(Id::new("rooms"), List::new(RoomRows { rooms: &model.rooms, now, look })))
+        .child(list(Id::new("rooms"), List::new(RoomRows::new(&model.rooms, Timestamp(context.now.0), look))))
         .child(footer(model, look))
 }
 
@@ -112,7 +115,7 @@ fn rooms_heading(model: &Model, look: Look) -> Element<'static> {
         Some(error) => {
             Some(notice(Icon::Warning, error, theme.metadata().color(theme.danger)).role(Role::Alert))
         }
-        None => (rooms.list.is_empty() && naming.is_none())
+        None => (rooms.list.iter().all(|room| !locate(&room.id).0.is_empty()) && naming.is_none())
             .then(|| text("A room is where your agents report. None yet.", theme.metadata())),
     };
     column()
@@ -130,67 +133,12 @@ fn footer(model: &Model, look: Look) -> Element<'static> {
     row()
         .height(size::HEADER)
         .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
-        .child(connection(&model.rooms.connection, "Connected", look.theme))
+        .child(connection(&model.rooms.backends.health("").connection, "Connected", look.theme))
         .child(spacer())
+        .children((model.role() == access::Role::Operator).then(|| {
+            Button::new("Connections", connections::message(BackendMessage::Show(true)))
+                .icon_only(Icon::Link)
+                .view(look)
+        }))
         .child(Button::new(label, Message::SetAppearance(other)).icon_only(symbol).view(look).key("theme"))
-}
-
-struct RoomRows<'a> {
-    rooms: &'a Rooms,
-    /// On the backend's clock.
-    now: Timestamp,
-    look: Look,
-}
-
-impl RoomRows<'_> {
-    fn is_open(&self, room: &Room) -> bool {
-        self.rooms.open.as_ref().is_some_and(|open| open.id == room.id)
-    }
-
-    /// The most urgent first.
-    fn standings(&self, room: &Room) -> Vec<Standing> {
-        let mut standings: Vec<_> = room.agents.values().map(|agent| agent.standing(self.now)).collect();
-        standings.retain(|standing| standing.status != autopilot_protocol::board::Status::Offline);
-        standings.sort_by_key(|standing| urgency(standing.status));
-        standings.truncate(DOTS_PER_ROOM);
-        standings
-    }
-}
-
-impl Rows<Message> for RoomRows<'_> {
-    fn item_count(&self) -> usize {
-        self.rooms.list.len()
-    }
-
-    fn revision(&self, index: usize, _: usize) -> u64 {
-        let room = &self.rooms.list[index];
-        let statuses: Vec<_> = self.standings(room).iter().map(|standing| standing.status).collect();
-        fingerprint((self.look, &room.id, &room.name, self.is_open(room), self.rooms.unread(room), statuses))
-    }
-
-    fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
-        let (theme, room) = (self.look.theme, &self.rooms.list[index]);
-        let (standings, unread) = (self.standings(room), self.rooms.unread(room));
-        let dots =
-            row().gap(space::XS).children(standings.iter().map(|standing| mark(standing.status, theme)));
-        let states = standings.iter().map(|standing| standing.status.describe().to_owned());
-        let label: Vec<_> = [format!("Room {}", room.name)]
-            .into_iter()
-            .chain(states)
-            .chain((unread > 0).then(|| format!("{unread} unread")))
-            .collect();
-        let item = link(
-            Icon::Hash,
-            &room.name,
-            self.is_open(room),
-            RoomMessage::Open(room.id.clone()).into(),
-            self.look,
-        )
-        .key(&room.id)
-        .label(label.join(", "))
-        .expires(expiry(&standings, self.rooms.clock_offset))
-        .child(dots)
-        .children((unread > 0).then(|| badge(unread, theme)));
-        column().padding(Edges::xy(space::S, 0.0)).child(item)
-    }
 }

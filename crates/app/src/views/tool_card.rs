@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use autopilot_model::call::{BodyRow, Call, Disclosure};
 use autopilot_model::markdown::Piece;
+use autopilot_model::room::RoomMessage;
 use autopilot_model::{Message, words};
 use autopilot_protocol::op::{CallState, LogLevel, Place};
 use wgpui::{Color, Edges, Role, Time, column, fingerprint, row, text};
@@ -124,6 +125,21 @@ impl ToolCard<'_> {
         let (content, top) = match content {
             BodyRow::Label(label) => (caption(*label, theme), space::S),
             BodyRow::Remark(remark) => (text(remark, theme.metadata()), space::XS),
+            BodyRow::Answer => {
+                let answer = |label, is_allowed| {
+                    Button::new(label, RoomMessage::Decide(self.call.id.clone(), is_allowed))
+                        .outlined()
+                        .view(self.look)
+                };
+                (
+                    row()
+                        .justify_end()
+                        .gap(space::S)
+                        .child(answer("Deny", false))
+                        .child(answer("Allow", true)),
+                    space::M,
+                )
+            }
             BodyRow::Lines(lines, level) => {
                 let color = match level {
                     LogLevel::Debug => theme.faint,

@@ -2,7 +2,7 @@ use autopilot_app::theme::DARK;
 use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Link, MadeLink, Role, User};
-use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
+use autopilot_protocol::client::{Connection, LobbyNews, Reply, Request, RoomNews};
 use autopilot_protocol::room::{Message, Page, Record, Room};
 use kittest::Queryable;
 use serde_json::{Value, json};
@@ -22,10 +22,14 @@ impl Team {
     /// The hub's clock is an hour ahead of the client's throughout.
     fn new(viewport: Size) -> Self {
         let mut team = Self { app: launch(Opening::Room("r".to_owned()), viewport), seq: 1000 };
-        team.app.send(Reply::ClockOffset(HOUR_MS).into());
+        team.app.send(hub(LobbyNews::ClockOffset(HOUR_MS)).into());
         team.app.send(
-            Reply::Rooms(vec![Room { id: "r".to_owned(), name: "release".to_owned(), ..Room::default() }])
-                .into(),
+            hub(LobbyNews::Rooms(vec![Room {
+                id: "r".to_owned(),
+                name: "release".to_owned(),
+                ..Room::default()
+            }]))
+            .into(),
         );
         team.hear(RoomNews::Latest(Page::default()));
         team.hear(RoomNews::Connection(Connection::Live));
@@ -64,6 +68,10 @@ impl Team {
             |request| if let Request::Send { message, .. } = request { Some(message.content) } else { None };
         requests(&mut self.app).into_iter().filter_map(content).collect()
     }
+}
+
+fn hub(news: LobbyNews) -> Reply {
+    Reply::Lobby(String::new(), news)
 }
 
 fn message(seq: u64) -> Record {
@@ -158,6 +166,38 @@ fn an_agent_has_its_chat_colour_everywhere() {
 }
 
 #[test]
+fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
+    let mut team = Team::wide();
+    let content = format!(
+        "**Permission request: Bash**\n\n```sh\necho {} && rm -r build\u{202e}\n```",
+        "a".repeat(900)
+    );
+    let frame = json!({"id": "m", "room_id": "r", "sender": "hook", "content": content, "seq": 1, "permission_review_id": "p"});
+    team.hear(RoomNews::Decoded(autopilot_protocol::worker::Decoder::default().frame(frame, Timestamp(0))));
+    team.app.type_text("y");
+    team.app.press(Key::Enter);
+    assert!(!team.app.shows("Allow"));
+
+    team.app.click("Bash, awaiting approval");
+    assert!(team.app.shows("rm -r build\\u{202e}"));
+    team.app.click("Allow");
+    let decisions: Vec<_> = requests(&mut team.app)
+        .into_iter()
+        .filter(|request| matches!(request, Request::Decide { .. }))
+        .collect();
+    assert_eq!(
+        decisions,
+        [Request::Decide {
+            room: "r".to_owned(),
+            review: "p".to_owned(),
+            approved: true,
+            by: "me".to_owned()
+        }]
+    );
+    assert!(team.app.shows("awaiting approval"), "only the worker's answer changes the card");
+}
+
+#[test]
 fn enter_sends_but_not_with_shift_or_while_composing() {
     let mut team = Team::wide();
     team.app.type_text("one");
@@ -182,7 +222,8 @@ fn a_lost_connection_is_shown_and_so_is_what_waits_for_it() {
     team.hear(RoomNews::Connection(Connection::Reconnecting("Cannot reach the hub.".to_owned())));
     team.app.type_text("hello");
     team.app.press(Key::Enter);
-    team.app.send(Reply::SendDelayed(String::new()).into());
+    let Some(Request::Send { key, .. }) = requests(&mut team.app).pop() else { panic!("nothing was sent") };
+    team.app.send(Reply::SendDelayed(key).into());
     assert!(
         team.app.shows("Reconnecting…")
             && team.app.shows("Cannot reach the hub.")
@@ -216,12 +257,12 @@ fn older_history_loads_on_scrolling_up_without_a_jump() {
 fn other_rooms_show_their_unread_messages_until_opened() {
     let mut team = Team::wide();
     team.app.send(
-        Reply::RoomChanged(Room {
+        hub(LobbyNews::Changed(Room {
             id: "o".to_owned(),
             name: "ops".to_owned(),
             message_count: 3,
             ..Room::default()
-        })
+        }))
         .into(),
     );
     team.app.click("Room ops, 3 unread");
@@ -256,7 +297,10 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
     assert!(team.app.shows("QR code") && team.app.shows("https://hub.example.com/auth/t"));
 
     team.app.click("Revoke");
-    assert!(requests(&mut team.app).contains(&Request::Revoke("l".to_owned())) && !team.app.shows("QR code"));
+    assert!(
+        requests(&mut team.app).contains(&Request::Revoke("r".to_owned(), "l".to_owned()))
+            && !team.app.shows("QR code")
+    );
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use autopilot_net::{Client, Error, Event, Feed};
+use anyhow::{Context, Result, anyhow, ensure};
+use autopilot_net::{Client, Error, Event, Feed, Kind};
 use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, MissedTickBehavior};
@@ -15,6 +15,13 @@ const HEARTBEAT_GAP: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
     let client = remote.rooms_client().await?;
+    let kind = client.kind().await?;
+    ensure!(
+        matches!(kind, Kind::Hub | Kind::RoomsWorker),
+        "the {} at {} has no rooms. Leave out --url to use the built-in hub",
+        kind.describe(),
+        client.host()
+    );
     perform(&client, command).await.map_err(|error| match error.downcast_ref::<Error>() {
         Some(Error::Refused { status: 404, message }) if message == "room not found" => {
             anyhow!("room not found. Give the id that `autopilot create-room` printed, with a key of the same owner")
@@ -35,7 +42,7 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
                 client.send_message(&room, &NewMessage { sender, sender_type, content: text, color }).await?,
             )
         }
-        RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room).await?)),
+        RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room, 0).await?)),
         RoomCommand::Listen { room, heartbeat, agent } => {
             listen(client, &room, agent.filter(|_| heartbeat)).await
         }
@@ -48,11 +55,7 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
 
 async fn listen(client: &Client, room: &str, beating_agent: Option<String>) -> Result<()> {
     // Knowing where it began, the feed misses nothing even if its first socket is lost before any frame.
-    let since_seq = match client.page(room, Some(0)).await {
-        Ok(page) => Some(page.last_seq),
-        Err(error) if error.is_not_found() => None,
-        Err(error) => return Err(error.into()),
-    };
+    let since_seq = Some(client.last_seq(room).await?);
     if let Some(agent) = beating_agent {
         tokio::spawn(beat(client.clone(), room.to_owned(), agent));
     }
@@ -90,7 +93,9 @@ async fn beat(client: Client, room: String, agent: String) {
 }
 
 async fn export(client: &Client, id: String) -> Result<()> {
-    let mut records = client.records(&id, 0).await?;
+    // A Rooms worker has no log of everything, so its messages are what is exported.
+    let is_hub = client.kind().await? == Kind::Hub;
+    let mut records = if is_hub { client.records(&id, 0).await? } else { client.messages(&id, 0).await? };
     let room =
         client.rooms().await?.into_iter().find(|room| room.id == id).context("the room was deleted")?;
     output::json(json!(ExportHeader { version: ExportHeader::VERSION, id: room.id, name: room.name }))?;

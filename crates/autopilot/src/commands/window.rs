@@ -7,7 +7,8 @@ use autopilot_app::Autopilot;
 use autopilot_host::Runner;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Opening};
-use autopilot_net::{Client, new_idempotency_key};
+use autopilot_net::new_idempotency_key;
+use autopilot_protocol::backend::{qualify, url_backend_id};
 use tokio::runtime::Runtime;
 use wgpui::{Environment, Time};
 use wgpui_shell::offscreen::Image;
@@ -26,7 +27,11 @@ pub(crate) fn open(
 ) -> Result<()> {
     let _in_runtime = runtime.enter();
     let (config, remote) = (remote.hub_config()?, remote.client()?);
-    let storage = Storage::open(&config.home, remote.as_ref().map(Client::host).as_deref())?;
+    let storage = Storage::open(&config.home)?;
+    let opening = match (opening, &remote) {
+        (Opening::Room(id), Some(remote)) => Opening::Room(qualify(&url_backend_id(&remote.host()), &id)),
+        (opening, _) => opening,
+    };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;
     let launch = Launch {
         opening,
@@ -77,7 +82,7 @@ fn save(image: &Image, file: &Path) -> Result<()> {
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
-fn with_remedy(error: ShellError) -> anyhow::Error {
+pub(super) fn with_remedy(error: ShellError) -> anyhow::Error {
     let remedy = match error {
         ShellError::NoDisplay(_) => {
             "Run `autopilot serve` and open its link in a browser, or add --screenshot FILE.png"

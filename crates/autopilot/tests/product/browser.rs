@@ -5,10 +5,11 @@ use std::time::Duration;
 use autopilot_app::theme::DARK;
 use serde_json::json;
 
-use crate::support::chromium::{Chromium, ENTER, ESCAPE, HOME, WEBGPU};
+use crate::support::chromium::{Chromium, ENTER, ESCAPE, HOME, TAB, WEBGPU};
 use crate::support::github::{GitHub, REPO};
 use crate::support::hub::Hub;
 use crate::support::picture::has_color;
+use crate::support::recorded::{KEY, NEW_ROOMS, Recorded, SUPERVISOR};
 use crate::support::{User, eventually, graphics_turn};
 
 const COUNT_FRAMES: &str = "const request = requestAnimationFrame; window.frames_asked = 0;
@@ -135,6 +136,43 @@ fn older_history_that_was_asked_for_while_offline_arrives_later() {
         browser.type_text(HOME);
         browser.find("Message 1.")
     });
+}
+
+#[test]
+fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_dropped() {
+    let _turn = graphics_turn();
+    let (user, worker, supervisor) = (User::new(), Recorded::start(NEW_ROOMS), Recorded::start(SUPERVISOR));
+    supervisor.answer("GET /api/jarvis/runs/active", serde_json::Value::Null);
+    supervisor.answer("GET /api/jarvis/history", json!({"messages": [], "total": 0}));
+    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    browser.open(&hub.open);
+    for (server, name) in [(&worker, "Team"), (&supervisor, "Home")] {
+        browser.click("Connections");
+        browser.wait_for("Address");
+        browser.type_text(&format!("{}{TAB}{KEY}{TAB}{name}{ENTER}", server.url));
+        browser.wait_for(&format!("Connection {name}"));
+    }
+    browser.click("Room dogfooding-session");
+    browser.wait_for("researcher: offline");
+    browser.type_text(&format!("from the page{ENTER}"));
+    eventually("the worker has it", || worker.requests("from the page").pop());
+    browser.click("Room Conversation");
+    browser.wait_for("Nothing here yet");
+    browser.type_text(&format!("Export every order from last year.{ENTER}"));
+    browser.wait_for("get_current_time, completed");
+    browser.click("Stop");
+    browser.wait_for("http_request, cancelled");
+
+    browser.click("Connections");
+    browser.click("Remove Home");
+    eventually("it is gone", || browser.find("Remove Home").is_none().then_some(()));
+    browser.type_text(ESCAPE);
+    let drop = "const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([arguments[0]], 'dropped.jsonl'));
+        autopilot.dispatchEvent(new DragEvent('drop', {dataTransfer, cancelable: true}))";
+    for (content, shown) in [("hello", "is not a recording"), (SUPERVISOR, "Forty-two.")] {
+        browser.command("/execute/sync", &json!({"script": drop, "args": [content]}));
+        browser.wait_for(shown);
+    }
 }
 
 #[test]

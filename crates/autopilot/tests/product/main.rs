@@ -4,10 +4,13 @@
 mod access;
 mod browser;
 mod commands;
+mod connections;
 mod explore;
 mod pre_commit;
 mod replay;
 mod rooms;
+mod rooms_worker;
+mod supervisor;
 mod support;
 mod window;
 mod worker;

@@ -1,14 +1,19 @@
 use serde_json::{Value, json};
 
 use crate::support::picture::{from_png, has_color};
+use crate::support::recorded::{NEW_ROOMS, OLD_ROOMS, SUPERVISOR as RECORDING};
 use crate::support::{Ran, User, graphics_turn};
 
-const RECORDING: &str = include_str!("../data/supervisor.jsonl");
+/// Saves a file under a name with a space and an accent, and gives that name.
+pub(crate) fn save(user: &User, bytes: &[u8]) -> String {
+    let name = "un enregistré.jsonl";
+    std::fs::write(user.path(name), bytes).unwrap();
+    name.to_owned()
+}
 
 fn replay(bytes: &[u8]) -> Ran {
     let user = User::new();
-    std::fs::write(user.path("un enregistré.jsonl"), bytes).unwrap();
-    user.run(&["replay", "un enregistré.jsonl", "--json"])
+    user.run(&["replay", &save(&user, bytes), "--json"])
 }
 
 #[test]
@@ -53,6 +58,47 @@ fn the_supervisor_recording_ends_as_its_seven_runs_did() {
 }
 
 #[test]
+fn both_rooms_recordings_give_every_room_with_each_message_once() {
+    for (recording, messages, tools) in [(OLD_ROOMS, 10, 0), (NEW_ROOMS, 13, 9)] {
+        let ran = replay(recording.as_bytes());
+        let state = ran.json();
+        assert_eq!(
+            [&state["threads"][0]["title"], &state["threads"][1]["title"]],
+            ["dogfooding-session", "リリース準備 🚀"]
+        );
+        let count = |kinds: &[&str]| {
+            state["threads"][0]["entries"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|entry| kinds.contains(&entry["kind"].as_str().unwrap()))
+                .count()
+        };
+        assert_eq!((count(&["user", "assistant"]), count(&["tool"]), &*ran.stderr), (messages, tools, ""));
+    }
+    let state = replay(NEW_ROOMS.as_bytes()).json();
+    let denied = state["threads"][0]["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|entry| entry["state"] == "denied")
+        .unwrap();
+    assert_eq!(
+        (&denied["name"], &denied["input"]["description"]),
+        (&json!("Bash"), &json!("git push --force origin main"))
+    );
+    let agents = state["agents"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|agent| format!("{} {}", agent["name"], agent["status"]).replace('"', ""));
+    assert_eq!(
+        agents.collect::<Vec<_>>(),
+        ["frontend-dev idle", "researcher offline", "team-lead idle", "tester idle"]
+    );
+}
+
+#[test]
 fn a_call_that_the_recording_leaves_open_is_cancelled() {
     let until_first_call = &RECORDING[..RECORDING.find("call_loc_02").unwrap()];
     let ran = replay(until_first_call.as_bytes());
@@ -64,9 +110,12 @@ fn a_call_that_the_recording_leaves_open_is_cancelled() {
 fn a_file_as_people_save_it_gives_the_same_result() {
     let utf16 = format!("\u{feff}{RECORDING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let clean = replay(RECORDING.as_bytes()).json();
-    for variant in
-        [format!("\u{feff}{RECORDING}").into_bytes(), RECORDING.replace('\n', "\r\n\r\n").into_bytes(), utf16]
-    {
+    for variant in [
+        format!("\u{feff}{RECORDING}").into_bytes(),
+        RECORDING.replace('\n', "\r\n\r\n").into_bytes(),
+        RECORDING.replace('\n', "\r").into_bytes(),
+        utf16,
+    ] {
         let ran = replay(&variant);
         assert_eq!((ran.json(), ran.stderr), (clean.clone(), String::new()));
     }

@@ -73,9 +73,8 @@ fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
 fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let lines = include_str!("../data/rooms-6aa0073.jsonl")
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let lines =
+        crate::support::recorded::OLD_ROOMS.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let http: Vec<_> = lines.filter(|line| line["via"] == "http").collect();
     let (mut renamed, mut played) = (Vec::<(String, String)>::new(), 0);
     for [request, reply] in http.as_chunks().0 {

@@ -1,7 +1,9 @@
 pub(crate) mod chromium;
 pub(crate) mod github;
+pub(crate) mod headless;
 pub(crate) mod hub;
 pub(crate) mod picture;
+pub(crate) mod recorded;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};

@@ -110,9 +110,7 @@ fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
     desktop.wait_for_start_view();
     let user = &desktop.user;
     // The first room opens by itself only if the window's list was loaded, and empty, before it.
-    eventually("the room list is loaded", || {
-        user.path("data/client/hub/v1.rooms.json").exists().then_some(())
-    });
+    eventually("the room list is loaded", || user.path("data/client/v1.rooms.json").exists().then_some(()));
     let room = user.ok(&["create-room", "release"]);
     user.ok(&["push-event", &room, "coder", "status_change", "--data", r#"{"status": "idle"}"#]);
     desktop.wait_until("the dot is yellow", STATUS_DOT, DARK.warning, true);
@@ -123,7 +121,7 @@ fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
     desktop.wait_until("there is a card", ROOM_MARKS, DARK.success, true);
 
     desktop.xdotool(&["type", "half a"]);
-    let desk = user.path(&format!("data/client/hub/v1.desk.{room}.json"));
+    let desk = user.path(&format!("data/client/v1.desk.{room}.json"));
     eventually("the draft is stored", || {
         std::fs::read_to_string(&desk).ok()?.contains("half a").then_some(())
     });

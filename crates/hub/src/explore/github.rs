@@ -132,6 +132,24 @@ impl GitHub {
         }
     }
 
+    /// Says how GitHub is reached, or why it is not.
+    pub async fn check(&self) -> Result<String, GitHubError> {
+        let limits: Value = match self.get(self.url(&["rate_limit"], &[])?).await {
+            // GitHub Enterprise can have its limits turned off.
+            Err(GitHubError::Refused { status: 404, .. }) => Value::Null,
+            answer => answer?.json()?,
+        };
+        let calls = limits["rate"]["remaining"]
+            .as_u64()
+            .map(|left| format!(", {left} calls left this hour"))
+            .unwrap_or_default();
+        Ok(if self.token().await.is_some() {
+            format!("with a token{calls}")
+        } else {
+            format!("public repositories only{calls}; set GITHUB_TOKEN for more")
+        })
+    }
+
     pub(super) async fn user(&self) -> Option<User> {
         self.token().await?;
         let fetch = async || {

@@ -25,7 +25,7 @@ const TICKET_LIFE: Duration = Duration::from_secs(30);
 /// A browser cannot give a socket a header, and a key in an address ends up in logs.
 /// A ticket goes there instead: it works once, and briefly.
 #[derive(Default)]
-pub(super) struct Tickets(Mutex<HashMap<String, (Caller, Timestamp)>>);
+pub(crate) struct Tickets(Mutex<HashMap<String, (Caller, Timestamp)>>);
 
 impl Tickets {
     pub(super) fn redeem(&self, ticket: &str) -> Result<Caller, Error> {

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use autopilot_protocol::backend::{SUPERVISOR_ROOM, locate};
 use autopilot_protocol::client::{Connection, Request, RoomNews, Sentence};
+use autopilot_protocol::op::Op;
 use autopilot_protocol::room::{EventKind, Page, Record};
 
 use super::{ActivityLog, RoomMessage, Share};
 use crate::conversation::Conversation;
 use crate::storage::{Bookmark, Desk};
+use crate::thread::Thread;
 use crate::{Effect, ScrollTarget};
 
 /// The most records kept for the next start.
 const STORED_RECORDS: usize = 100;
 const STORED_BYTES: usize = 128 * 1024;
+/// The most runs of a Supervisor that are replayed for their cards.
+const RECALLED_RUNS: usize = 20;
 /// The most pages loaded to get back to a bookmark.
 const PAGES_TO_BOOKMARK: u32 = 50;
 
@@ -49,6 +54,10 @@ pub struct OpenRoom {
     pub desk: Desk,
     /// Why the backend last refused something.
     pub refusal: Option<Sentence>,
+    /// Something to know about its backend that is no trouble.
+    pub remark: Option<Sentence>,
+    /// The run that a Supervisor is on.
+    pub active_run: Option<u64>,
     /// The share dialog, while it is open.
     pub share: Option<Share>,
     records: BTreeMap<u64, Record>,
@@ -69,9 +78,26 @@ impl OpenRoom {
             returning_to: desk.bookmark.map(|bookmark| (bookmark, PAGES_TO_BOOKMARK)),
             desk,
             refusal: None,
+            remark: None,
+            active_run: None,
             share: None,
             records: BTreeMap::new(),
         }
+    }
+
+    /// Whether this is a Supervisor's conversation rather than a room.
+    pub fn is_supervisor(&self) -> bool {
+        matches!(locate(&self.id), (backend, SUPERVISOR_ROOM) if !backend.is_empty())
+    }
+
+    pub(super) fn follow(&self) -> Effect {
+        let id = self.id.clone();
+        if self.is_supervisor() {
+            Request::FollowSupervisor(id, self.desk.runs.clone())
+        } else {
+            Request::FollowRoom(Some(id))
+        }
+        .into()
     }
 
     /// How many events came since the activity panel was last open, up to `limit`.
@@ -110,6 +136,9 @@ impl OpenRoom {
         match message {
             RoomMessage::DraftChanged(draft) => self.desk.draft = draft,
             RoomMessage::Scrolled(bookmark) if self.returning_to.is_none() => self.desk.bookmark = bookmark,
+            RoomMessage::Stop => {
+                effects.extend(self.active_run.map(|run| Request::Stop(self.id.clone(), run).into()))
+            }
             RoomMessage::LoadOlder => self.load_older(effects),
             RoomMessage::ShowActivity(is_open) => self.is_activity_open = is_open,
             RoomMessage::RevealAgent(name) => {
@@ -137,6 +166,25 @@ impl OpenRoom {
                 self.connection = connection;
             }
             RoomNews::Record(record) => self.add(record, inline_events),
+            RoomNews::Refused(cause) => self.refusal = Some(cause),
+            RoomNews::Run(run) => {
+                self.active_run = run;
+                let runs = &mut self.desk.runs;
+                runs.extend(run.filter(|run| !runs.contains(run)));
+                runs.drain(..runs.len().saturating_sub(RECALLED_RUNS));
+            }
+            RoomNews::Remark(remark) => self.remark = remark,
+            RoomNews::Decoded(decoded) => {
+                self.is_loaded = true;
+                self.conversation.extend(decoded.ops);
+                self.activity.extend(decoded.activity);
+                // A worker's history comes whole, so the bookmark is in it or nowhere.
+                effects.extend(
+                    self.returning_to
+                        .take()
+                        .map(|(bookmark, _)| Effect::Scroll(ScrollTarget::Thread(Some(bookmark)))),
+                );
+            }
             RoomNews::Latest(page) => {
                 // Stored history may be far behind, and a gap must not pass for a quiet spell.
                 self.records.retain(|seq, _| *seq > page.last_seq);
@@ -152,9 +200,18 @@ impl OpenRoom {
         self.mark_seen();
     }
 
+    /// Adds or removes the lines that stand for events.
+    pub(super) fn show_inline_events(&mut self, are_shown: bool) {
+        let events = self.records.values().filter(|record| matches!(record, Record::AgentEvent { .. }));
+        let lines = events
+            .flat_map(|event| event.ops(true))
+            .filter_map(|op| if let Op::Say(place, line) = op { Some((place, line)) } else { None });
+        self.conversation.thread.set_lines(lines.collect(), are_shown);
+    }
+
     /// Makes the chat and the activity anew from the records.
-    pub(super) fn rebuild(&mut self, inline_events: bool) {
-        self.conversation.thread = crate::thread::Thread::default();
+    fn rebuild(&mut self, inline_events: bool) {
+        self.conversation.thread = Thread::default();
         self.activity.clear();
         for record in std::mem::take(&mut self.records).into_values() {
             self.add(record, inline_events);

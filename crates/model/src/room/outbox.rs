@@ -1,5 +1,7 @@
-//! Messages that the backend has yet to acknowledge. Each is stored before it is sent, and
-//! they go one at a time under an idempotency key, so each arrives once and in order.
+//! Messages that a backend has yet to acknowledge. Each is stored before it is sent, and a room's
+//! messages go one at a time under an idempotency key, so each arrives once and in order.
+
+use std::collections::BTreeSet;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Request;
@@ -13,9 +15,9 @@ use crate::thread::Delivery;
 
 #[derive(Debug)]
 pub(super) struct Outbox {
-    /// The first is on its way.
+    /// Each room's first is on its way.
     queue: Vec<Outgoing>,
-    delivery: Delivery,
+    delayed_rooms: BTreeSet<String>,
     seed: String,
     last_written_at: Timestamp,
 }
@@ -25,10 +27,25 @@ fn place(outgoing: &Outgoing) -> Place {
     Place(u64::MAX, outgoing.written_at.0 as u64)
 }
 
+fn send(outgoing: &Outgoing) -> Effect {
+    let Outgoing { key, room, sender, content, .. } = outgoing.clone();
+    Request::Send {
+        room,
+        key,
+        message: NewMessage { sender, sender_type: SenderType::Human, content, color: None },
+    }
+    .into()
+}
+
 impl Outbox {
     pub(super) fn new(queue: Vec<Outgoing>, seed: String) -> Self {
         let last_written_at = queue.last().map(|outgoing| outgoing.written_at).unwrap_or_default();
-        Self { queue, delivery: Delivery::Sending, seed, last_written_at }
+        Self { queue, delayed_rooms: BTreeSet::new(), seed, last_written_at }
+    }
+
+    pub(super) fn resume(&self, effects: &mut Vec<Effect>) {
+        let mut rooms = BTreeSet::new();
+        effects.extend(self.queue.iter().filter(|outgoing| rooms.insert(&outgoing.room)).map(send));
     }
 
     pub(super) fn add(
@@ -45,31 +62,25 @@ impl Outbox {
         let outgoing =
             Outgoing { key, room: room.id.clone(), sender: sender.to_owned(), content, written_at };
         effects.push(Key::Outgoing(&outgoing.key).store(&outgoing));
+        effects.extend(self.first_of(&room.id).is_none().then(|| send(&outgoing)));
         self.queue.push(outgoing);
-        if self.queue.len() == 1 {
-            self.send_next(effects);
-        }
         self.show_in(room);
     }
 
-    pub(super) fn send_next(&mut self, effects: &mut Vec<Effect>) {
-        let Some(Outgoing { key, room, sender, content, .. }) = self.queue.first().cloned() else { return };
-        let message = NewMessage { sender, sender_type: SenderType::Human, content, color: None };
-        effects.push(Request::Send { room, key, message }.into());
-    }
-
     pub(super) fn show_in(&self, room: &mut OpenRoom) {
+        let delivery =
+            if self.delayed_rooms.contains(&room.id) { Delivery::Unsent } else { Delivery::Sending };
         for outgoing in self.queue.iter().filter(|outgoing| outgoing.room == room.id) {
             let author = Some(Author::named(&outgoing.sender));
             let utterance = Utterance { author, ..Utterance::new(Voice::User, &outgoing.content) };
-            room.conversation.thread.say(place(outgoing), utterance, self.delivery);
+            room.conversation.thread.say(place(outgoing), utterance, delivery);
         }
     }
 
-    pub(super) fn delay(&mut self, room: Option<&mut OpenRoom>) {
-        if !self.queue.is_empty() {
-            self.delivery = Delivery::Unsent;
-        }
+    pub(super) fn delay(&mut self, key: &str, room: Option<&mut OpenRoom>) {
+        self.delayed_rooms.extend(
+            self.queue.iter().filter(|outgoing| outgoing.key == key).map(|outgoing| outgoing.room.clone()),
+        );
         if let Some(room) = room {
             self.show_in(room);
         }
@@ -83,16 +94,19 @@ impl Outbox {
         effects: &mut Vec<Effect>,
     ) -> Option<Outgoing> {
         let index = self.queue.iter().position(|outgoing| outgoing.key == key)?;
+        let was_on_its_way = self.first_of(&self.queue[index].room).is_some_and(|first| first.key == key);
         let outgoing = self.queue.remove(index);
-        self.delivery = Delivery::Sending;
+        self.delayed_rooms.remove(&outgoing.room);
         effects.push(Key::Outgoing(key).remove());
-        if index == 0 {
-            self.send_next(effects);
-        }
+        effects.extend(self.first_of(&outgoing.room).filter(|_| was_on_its_way).map(send));
         if let Some(room) = room {
             room.conversation.thread.remove(place(&outgoing));
             self.show_in(room);
         }
         Some(outgoing)
+    }
+
+    fn first_of(&self, room: &str) -> Option<&Outgoing> {
+        self.queue.iter().find(|outgoing| outgoing.room == room)
     }
 }

@@ -39,7 +39,7 @@ impl Share {
                 let last = dialog.take();
                 // A link that was only looked at on the way to another must not stay valid.
                 let unused = last.as_ref().and_then(Self::shown_link).filter(|link| !link.claimed);
-                effects.extend(unused.map(|link| Request::Revoke(link.id.clone()).into()));
+                effects.extend(unused.map(|link| Request::Revoke(room.to_owned(), link.id.clone()).into()));
                 effects.push(Request::Share(room.to_owned(), role).into());
                 *dialog =
                     Some(Self { role, made: None, links: last.map(|last| last.links).unwrap_or_default() });
@@ -51,16 +51,16 @@ impl Share {
                     dialog.made =
                         Some(Err("This link was revoked. Choose a role to make a new one.".to_owned()));
                 }
-                effects.push(Request::Revoke(id).into());
+                effects.push(Request::Revoke(room.to_owned(), id).into());
             }
             ShareMessage::Close => *dialog = None,
         }
     }
 
-    pub(super) fn hear(&mut self, reply: Reply, effects: &mut Vec<Effect>) {
+    pub(super) fn hear(&mut self, room: &str, reply: Reply, effects: &mut Vec<Effect>) {
         match reply {
             Reply::Shared(role, made) if role == self.role => {
-                effects.extend(made.is_ok().then_some(Request::Links.into()));
+                effects.extend(made.is_ok().then_some(Request::Links(room.to_owned()).into()));
                 self.made = Some(made);
             }
             Reply::Links(Ok(links)) => self.links = links,

@@ -5,7 +5,7 @@ use autopilot_model::storage::Appearance;
 use autopilot_model::thread::{Body, Delivery};
 use autopilot_model::{Effect, Launch, Message, Model, Opening, Screen, ScrollTarget};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{Reply, Request, RoomNews};
+use autopilot_protocol::client::{LobbyNews, Reply, Request, RoomNews};
 use autopilot_protocol::op::{CallState, Place};
 use autopilot_protocol::room::{Page, Record};
 use proptest::prelude::{Just, Strategy, prop, proptest};
@@ -94,6 +94,10 @@ fn record(json: Value) -> Record {
     serde_json::from_value(json).expect("a record")
 }
 
+fn hub(news: LobbyNews) -> Reply {
+    Reply::Lobby(String::new(), news)
+}
+
 fn message(seq: u64, content: &str, key: Option<&str>) -> Record {
     record(
         json!({"type": "message", "id": seq.to_string(), "room_id": "r", "sender": "a", "content": content, "seq": seq, "idempotency_key": key}),
@@ -180,7 +184,7 @@ fn messages_written_offline_survive_a_restart_and_go_out_once_in_order() {
         "the same key, so a post that did arrive is not doubled"
     );
     client.hear(RoomNews::Record(message(1, "first", Some(&key))));
-    client.send(Reply::Sent(key.clone(), Ok(message(1, "first", Some(&key)))));
+    client.send(Reply::Sent(key.clone(), Ok(Some(message(1, "first", Some(&key))))));
     assert_eq!(client.texts(), [("first", Delivery::Stored), ("second", Delivery::Sending)]);
     assert_eq!(client.sends().iter().map(|(_, text)| text).collect::<Vec<_>>(), ["first", "second"]);
     assert_eq!(client.stored.keys().filter(|key| key.contains("outgoing")).count(), 1);
@@ -248,6 +252,6 @@ fn every_visited_room_has_stored_history_that_heartbeats_do_not_push_out() {
 #[test]
 fn a_room_that_is_gone_is_not_resumed() {
     let mut client = Client::start(Opening::Resume, first_format());
-    client.send(Reply::Rooms(Vec::new()));
+    client.send(hub(LobbyNews::Rooms(Vec::new())));
     assert_eq!(client.model.screen, Screen::Start);
 }

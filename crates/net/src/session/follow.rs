@@ -1,111 +1,131 @@
-//! Keeps the room list and the open room up to date.
+//! Keeps each backend's room list, and the open room, up to date.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{Connection, Reply, RoomNews};
-use autopilot_protocol::room::{Frame, Notice};
+use autopilot_protocol::backend::{Kind, SUPERVISOR_ROOM, locate, qualify};
+use autopilot_protocol::client::{Connection, LobbyNews, Reply, RoomNews};
+use autopilot_protocol::room::{Frame, Notice, Room};
+use autopilot_protocol::worker::Decoded;
 
-use super::Worker;
+use super::Errand;
 use crate::backoff::Backoff;
-use crate::{Error, Event, Feed};
+use crate::{Client, Error, Event, Feed};
 
 /// A smaller change in the clocks' difference is only the network's delay, and not worth a frame.
 const CLOCK_TOLERANCE_MS: u64 = 1_500;
 
-impl Worker {
-    pub(super) async fn follow_lobby(&mut self) {
-        let mut backoff = Backoff::new();
-        let failure = loop {
-            match self.read_lobby().await {
-                error if error.is_transient() => {
-                    self.reply(Reply::LobbyConnection(Connection::Reconnecting(error.to_string()))).await;
-                    backoff.wait(&error).await;
-                }
-                error => break error,
-            }
+/// What a failure means for a connection.
+pub(super) fn after(error: &Error) -> Connection {
+    if error.is_transient() {
+        Connection::Reconnecting(error.to_string())
+    } else {
+        Connection::Closed(error.to_string())
+    }
+}
+
+impl Errand {
+    pub(super) async fn lobby(&mut self, backend: &str, mut news: LobbyNews) {
+        let rooms = match &mut news {
+            LobbyNews::Rooms(rooms) => rooms.as_mut_slice(),
+            LobbyNews::Changed(room) => std::slice::from_mut(room),
+            _ => &mut [],
         };
-        self.reply(Reply::LobbyConnection(Connection::Closed(failure.to_string()))).await;
+        rooms.iter_mut().for_each(|room| room.id = qualify(backend, &room.id));
+        self.reply(Reply::Lobby(backend.to_owned(), news)).await;
     }
 
-    async fn read_lobby(&mut self) -> Error {
-        let client = match self.rooms().await {
-            Ok(client) => client,
-            Err(error) => return error,
+    pub(super) async fn follow_lobby(&mut self, backend: &str) {
+        let mut backoff = Backoff::new();
+        while let Err(error) = self.read_lobby(backend).await {
+            self.lobby(backend, LobbyNews::Connection(after(&error))).await;
+            if !error.is_transient() {
+                return;
+            }
+            backoff.wait(&error).await;
+        }
+    }
+
+    async fn read_lobby(&mut self, backend: &str) -> Result<(), Error> {
+        let client = self.client(backend).await?;
+        let rooms = match client.kind().await? {
+            Kind::Hub => return self.read_hub_lobby(backend, &client).await,
+            Kind::RoomsWorker => return self.poll_worker_rooms(backend, &client).await,
+            Kind::Supervisor => vec![Room {
+                id: SUPERVISOR_ROOM.to_owned(),
+                name: "Conversation".to_owned(),
+                ..Room::default()
+            }],
+            Kind::AutopilotWorker => Vec::new(),
         };
+        // Listed first, so that a draft can still be reached when the key has expired.
+        self.lobby(backend, LobbyNews::Rooms(rooms)).await;
+        client.check_key().await?;
+        self.lobby(backend, LobbyNews::Connection(Connection::Live)).await;
+        Ok(())
+    }
+
+    async fn read_hub_lobby(&mut self, backend: &str, client: &Client) -> Result<(), Error> {
         let (mut feed, mut offset) = (Feed::lobby(client.clone()), None);
         loop {
-            let reply = match feed.next().await {
-                Err(error) => return error,
+            let news = match feed.next().await? {
                 // The socket first and the list second, so that no change falls between them.
-                Ok(Event::Opened) => match client.rooms().await {
-                    Ok(rooms) => {
-                        self.reply(Reply::Rooms(rooms)).await;
-                        Reply::LobbyConnection(Connection::Live)
-                    }
-                    Err(error) if error.is_transient() => {
-                        feed.restart(error);
-                        continue;
-                    }
-                    Err(error) => return error,
+                Event::Opened => {
+                    self.lobby(backend, LobbyNews::Rooms(client.rooms().await?)).await;
+                    Some(LobbyNews::Connection(Connection::Live))
+                }
+                Event::Lost(error) => Some(LobbyNews::Connection(after(&error))),
+                Event::Frame(_, Some(Frame::Notice(notice))) => match notice {
+                    Notice::RoomCreated(room) | Notice::RoomUpdated(room) => Some(LobbyNews::Changed(room)),
+                    Notice::RoomDeleted { id } => Some(LobbyNews::Deleted(qualify(backend, &id))),
+                    Notice::Clock { now } => clock_news(&mut offset, now),
                 },
-                Ok(Event::Lost(error)) => Reply::LobbyConnection(Connection::Reconnecting(error.to_string())),
-                Ok(Event::Frame(_, Some(Frame::Notice(notice)))) => match notice {
-                    Notice::RoomCreated(room) | Notice::RoomUpdated(room) => Reply::RoomChanged(room),
-                    Notice::RoomDeleted { id } => Reply::RoomDeleted(id),
-                    Notice::Clock { now } => {
-                        self.set_clock(&mut offset, now).await;
-                        continue;
-                    }
-                },
-                Ok(Event::Frame(..)) => continue,
+                Event::Frame(..) => None,
             };
-            self.reply(reply).await;
+            if let Some(news) = news {
+                self.lobby(backend, news).await;
+            }
         }
     }
 
     pub(super) async fn follow_room(&mut self, room: &str) {
         let mut backoff = Backoff::new();
-        let mut feed = loop {
-            match self.load_room(room).await {
-                Ok(feed) => break feed,
-                Err(error) if error.is_transient() => {
-                    self.connection(room, Connection::Reconnecting(error.to_string())).await;
-                    backoff.wait(&error).await;
-                }
-                Err(error) => return self.connection(room, Connection::Closed(error.to_string())).await,
+        while let Err(error) = self.read_room(room).await {
+            self.news(room, RoomNews::Connection(after(&error))).await;
+            if !error.is_transient() {
+                return;
             }
-        };
+            backoff.wait(&error).await;
+        }
+    }
+
+    async fn read_room(&mut self, room: &str) -> Result<(), Error> {
+        let ((backend, id), client) = (locate(room), self.client_of(room).await?);
+        if client.kind().await? != Kind::Hub {
+            return self.read_worker_room(&client, room).await;
+        }
+        let page = client.page(id, None).await?;
+        let (mut feed, mut unknown_frames) = (Feed::room(client, id, Some(page.last_seq)), 0);
+        if let Some(news) = clock_news(&mut None, page.now) {
+            self.lobby(backend, news).await;
+        }
+        self.news(room, RoomNews::Latest(page)).await;
         loop {
-            match feed.next().await {
-                Ok(Event::Opened) => self.connection(room, Connection::Live).await,
-                Ok(Event::Frame(_, Some(Frame::Record(record)))) => {
-                    self.reply(Reply::Room(room.to_owned(), RoomNews::Record(record))).await
+            let news = match feed.next().await? {
+                Event::Opened => RoomNews::Connection(Connection::Live),
+                Event::Lost(error) => RoomNews::Connection(after(&error)),
+                Event::Frame(_, Some(Frame::Record(record))) => RoomNews::Record(record),
+                Event::Frame(text, _) => {
+                    unknown_frames += 1;
+                    RoomNews::Decoded(Decoded::not_understood(&text, unknown_frames, Timestamp::now()))
                 }
-                Ok(Event::Frame(..)) => {}
-                Ok(Event::Lost(error)) => {
-                    self.connection(room, Connection::Reconnecting(error.to_string())).await
-                }
-                Err(error) => return self.connection(room, Connection::Closed(error.to_string())).await,
-            }
+            };
+            self.news(room, news).await;
         }
     }
+}
 
-    async fn load_room(&mut self, room: &str) -> Result<Feed, Error> {
-        let client = self.rooms().await?;
-        let page = client.page(room, None).await?;
-        let feed = Feed::room(client, room, Some(page.last_seq));
-        self.set_clock(&mut None, page.now).await;
-        self.reply(Reply::Room(room.to_owned(), RoomNews::Latest(page))).await;
-        Ok(feed)
-    }
-
-    async fn connection(&mut self, room: &str, connection: Connection) {
-        self.reply(Reply::Room(room.to_owned(), RoomNews::Connection(connection))).await;
-    }
-
-    async fn set_clock(&mut self, known: &mut Option<i64>, backend_now: Timestamp) {
-        let offset = backend_now.0.saturating_sub(Timestamp::now().0);
-        if known.is_none_or(|known| known.abs_diff(offset) > CLOCK_TOLERANCE_MS) {
-            self.reply(Reply::ClockOffset(*known.insert(offset))).await;
-        }
-    }
+fn clock_news(known: &mut Option<i64>, backend_now: Timestamp) -> Option<LobbyNews> {
+    let offset = backend_now.0.saturating_sub(Timestamp::now().0);
+    known
+        .is_none_or(|known| known.abs_diff(offset) > CLOCK_TOLERANCE_MS)
+        .then(|| LobbyNews::ClockOffset(*known.insert(offset)))
 }

@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 
 use super::textarea::Textarea;
 use super::{Shell, Signal, dom, mirror};
+use crate::host::DROPPED_FILE_LIMIT;
 
 /// A wheel event at least this large is a notch. Touchpads send many small ones.
 const NOTCH_PIXELS: f64 = 50.0;
@@ -38,6 +40,27 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
             field.read().map(&send);
         });
     }
+
+    // Left alone, the browser would leave the page for the file.
+    dom::on(container, "dragover", |event: Event| event.prevent_default());
+    let receiver = Rc::clone(shell);
+    dom::on(container, "drop", move |event: DragEvent| {
+        event.prevent_default();
+        let (Some(file), shell) =
+            (event.data_transfer().and_then(|data| data.files()?.get(0)), Rc::clone(&receiver))
+        else {
+            return;
+        };
+        spawn_local(async move {
+            let read = if file.size() <= DROPPED_FILE_LIMIT.into() {
+                JsFuture::from(file.array_buffer()).await.ok()
+            } else {
+                None
+            };
+            let content = read.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec()).unwrap_or_default();
+            shell.signal(Signal::Input(Input::File(file.name(), content)));
+        });
+    });
 
     let changed = || {
         let shell = Rc::clone(shell);

@@ -5,6 +5,8 @@ use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{self, ModifiersState, NamedKey};
 
+use crate::host::DROPPED_FILE_LIMIT;
+
 /// Three lines of prose.
 const NOTCH_DISTANCE: f32 = 66.0;
 
@@ -50,6 +52,13 @@ impl Translator {
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 return self.key(&event);
+            }
+            WindowEvent::DroppedFile(path) => {
+                let fits = path
+                    .metadata()
+                    .is_ok_and(|file| file.is_file() && file.len() <= DROPPED_FILE_LIMIT.into());
+                let content = fits.then(|| std::fs::read(&path).ok()).flatten().unwrap_or_default();
+                Input::File(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), content)
             }
             WindowEvent::Ime(Ime::Preedit(text, _)) => Input::Composition(text),
             WindowEvent::Ime(Ime::Commit(text)) => Input::Text(text),

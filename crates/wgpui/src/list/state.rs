@@ -178,8 +178,11 @@ impl<Message: Clone> ListState<Message> {
             disclosed.and_then(|(row, _)| shown.iter().find(|(first, _)| first.item == row.item))
         {
             let remaining = (top + walk.height_of_rest(row, size.height) - size.height).min(top);
-            self.glide =
-                (remaining > 0.5).then_some(Glide { remaining, motion: Motion::Quick, last_step: None });
+            self.glide = (remaining > 0.5).then_some(Glide {
+                remaining,
+                motion: Motion::Quick,
+                last_step: Some(walk.layout.context.now),
+            });
         }
 
         let anchor = Anchor { item: rows.key(top.row.item), row: top.row.row, offset: top.offset };

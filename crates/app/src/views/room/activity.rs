@@ -58,6 +58,10 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Elem
         .child(bar)
         .children(tasks::view(board, activity_id(model).child("tasks"), look))
         .child(filters(log, board, look))
+        .children(room.remark.as_ref().map(|remark| {
+            notice(Icon::Info, remark, theme.metadata())
+                .padding(Edges { top: space::M, ..Edges::xy(space::L, 0.0) })
+        }))
         .children(remarks)
         .child(list(activity_id(model), timeline))
 }

@@ -4,15 +4,12 @@ use autopilot_model::Message;
 use autopilot_model::room::{RoomMessage, Share, ShareMessage};
 use autopilot_protocol::access::{self, Link, MadeLink};
 use qrcode::{EcLevel, QrCode};
-use wgpui::{
-    Color, Edges, Id, List, Point, Role, Rows, Size, Time, Weight, column, fingerprint, list, row, text,
-};
+use wgpui::{Color, Edges, Id, List, Point, Role, Rows, Size, Time, column, fingerprint, list, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
-use crate::widgets::{Button, Element, Look, backdrop, header, notice, pane, spacer};
+use crate::widgets::{Button, Element, Look, dialog, notice};
 
-const WIDEST: f32 = 400.0;
 const MODULE: f32 = 4.0;
 /// Scanners need this many light modules around a code.
 const QUIET_ZONE: usize = 4;
@@ -32,10 +29,6 @@ fn role_name(role: access::Role) -> &'static str {
 
 pub(super) fn view(share: &Share, viewport: Size, look: Look) -> Element<'_> {
     let theme = look.theme;
-    let bar = header(theme)
-        .child(text("Share this room", theme.prose().weight(Weight::Semibold)).role(Role::Heading))
-        .child(spacer())
-        .child(Button::new("Close", message(ShareMessage::Close)).icon_only(Icon::Cross).view(look));
     let choice = |role| {
         Button::new(role_name(role), message(ShareMessage::Make(role)))
             .outlined()
@@ -69,19 +62,7 @@ pub(super) fn view(share: &Share, viewport: Size, look: Look) -> Element<'_> {
             .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
             .child(list(Id::new("links"), List::new(Links { share, look })))
     });
-    let dialog = pane("Share", theme)
-        .width(WIDEST.min(viewport.width - 2.0 * space::S))
-        .shrink()
-        .clip()
-        .child(bar)
-        .child(body)
-        .children(links);
-    // Anchored at the top, so that nothing moves under the pointer when the code arrives.
-    let top = ((viewport.height - 600.0) / 2.0).max(space::S).round();
-    backdrop(message(ShareMessage::Close), theme)
-        .key("share")
-        .padding(Edges { top, ..Edges::all(space::S) })
-        .child(row().center().align_start().shrink().child(dialog))
+    dialog("Share this room", message(ShareMessage::Close), [body].into_iter().chain(links), viewport, look)
 }
 
 fn made_link(made: &MadeLink, look: Look) -> Element<'static> {

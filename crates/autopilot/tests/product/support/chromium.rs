@@ -20,6 +20,7 @@ pub(crate) const WEBGPU: [&str; 4] = [
 pub(crate) const ENTER: &str = "\u{e007}";
 pub(crate) const ESCAPE: &str = "\u{e00c}";
 pub(crate) const HOME: &str = "\u{e011}";
+pub(crate) const TAB: &str = "\u{e004}";
 const ALWAYS: [&str; 8] = [
     "--headless",
     "--window-size=1280,900",

@@ -1,0 +1,67 @@
+//! Checks what the program depends on, and names the remedy for each failure.
+
+use anyhow::{Result, anyhow, ensure};
+use autopilot_hub::WebClient;
+use autopilot_hub::explore::GitHub;
+use autopilot_hub::home::Home;
+use autopilot_net::Client;
+use wgpui_shell::Gpu;
+
+use super::window::with_remedy;
+use crate::backend::{home, running_hub, web_client};
+use crate::cli::Remote;
+use crate::output;
+
+pub(crate) async fn run(remote: &Remote) -> Result<()> {
+    let mut failures = 0;
+    let mut report = |subject: &str, outcome: Result<String>| {
+        failures += usize::from(outcome.is_err());
+        match outcome {
+            Ok(finding) => output::text(format_args!("ok      {subject}: {finding}")),
+            Err(error) => {
+                output::text(format_args!("FAILED  {subject}: {}", format!("{error:#}").replace('\n', " ")))
+            }
+        }
+    };
+    report("GPU", Gpu::headless().await.map(|gpu| gpu.describe()).map_err(with_remedy))?;
+    report("Browser client", browser_client())?;
+    report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
+    let connections = match home().and_then(|home| Ok((home.connections()?, home))) {
+        Ok((connections, home)) => {
+            report("Hub", hub(&home).await)?;
+            connections
+        }
+        Err(error) => report("Data folder", Err(error)).map(|()| Vec::new())?,
+    };
+    if let Some(client) = remote.client().transpose() {
+        report("--url", async { offers(&client?).await }.await)?;
+    }
+    for saved in connections {
+        report(&saved.name, async { offers(&saved.client()?).await }.await)?;
+    }
+    ensure!(failures == 0, "{failures} of the checks failed");
+    Ok(())
+}
+
+fn browser_client() -> Result<String> {
+    match web_client() {
+        WebClient::Embedded(_) => Ok("built in".to_owned()),
+        WebClient::Folder(folder) => Ok(format!("in {folder:?}")),
+        WebClient::Missing(reason) => Err(anyhow!(reason)),
+    }
+}
+
+async fn hub(home: &Home) -> Result<String> {
+    let Some(hub) = running_hub(home).await? else {
+        return Ok(format!(
+            "not running; the window or `autopilot serve` starts it, with its data in {:?}",
+            home.path()
+        ));
+    };
+    Ok(format!("at {}; rooms: {}", hub.url, hub.operator()?.rooms().await?.len()))
+}
+
+async fn offers(client: &Client) -> Result<String> {
+    let kind = client.kind().await?;
+    Ok(format!("{} at {}, with {}", kind.describe(), client.host(), client.offers().await?.join(", ")))
+}

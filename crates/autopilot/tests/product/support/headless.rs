@@ -1,0 +1,100 @@
+//! The client's model and network layer against real sockets, with no views.
+
+use autopilot_model::room::{OpenRoom, RoomMessage};
+use autopilot_model::thread::Body;
+use autopilot_model::{Effect, Launch, Message, Model};
+use autopilot_net::{Client, Session};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::Reply;
+use futures::StreamExt;
+use futures::channel::mpsc;
+
+use super::PATIENCE;
+use super::hub::Hub;
+
+pub(crate) struct Headless {
+    pub model: Model,
+    pub stored: Vec<(String, String)>,
+    session: Session,
+    replies: mpsc::Receiver<Reply>,
+    runtime: tokio::runtime::Runtime,
+}
+
+impl Headless {
+    /// `remote` is what `--url` and `--key` would give.
+    pub(crate) fn start(hub: &Hub, remote: Option<(&str, &str)>, stored: Vec<(String, String)>) -> Self {
+        let (sender, replies) = mpsc::channel(64);
+        let remote = remote.map(|(url, key)| Client::new(url, Some(key)).unwrap());
+        let session =
+            Session::new(Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap(), remote, None, sender);
+        let model = Model::new(Launch {
+            stored: stored.clone(),
+            seed: autopilot_net::new_idempotency_key(),
+            ..Launch::default()
+        });
+        let mut client =
+            Self { model, stored, session, replies, runtime: tokio::runtime::Runtime::new().unwrap() };
+        client.send(Message::Started);
+        client
+    }
+
+    pub(crate) fn send(&mut self, message: impl Into<Message>) {
+        let _in_runtime = self.runtime.enter();
+        for effect in self.model.update(message.into(), Timestamp::now()) {
+            match effect {
+                Effect::Request(request) => self.session.start(request),
+                Effect::Store(key, value) => {
+                    self.stored.retain(|(known, _)| *known != key);
+                    self.stored.extend(value.map(|value| (key, value)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
+        let deadline = tokio::time::Instant::now() + PATIENCE;
+        while !holds(self) {
+            let reply =
+                self.runtime.block_on(async { tokio::time::timeout_at(deadline, self.replies.next()).await });
+            let Ok(Some(reply)) = reply else {
+                panic!("never happened: {what}; the thread is {:#?}", self.outline())
+            };
+            self.send(reply);
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn until_shown(&mut self, line: &str) {
+        self.until(line, |client| client.outline().iter().any(|shown| shown.starts_with(line)));
+    }
+
+    pub(crate) fn open(&mut self, name: &str) {
+        let find = |client: &Self| {
+            client.model.rooms.list.iter().find(|room| room.name == name).map(|room| room.id.clone())
+        };
+        self.until(name, |client| find(client).is_some());
+        self.send(RoomMessage::Open(find(self).unwrap()));
+        self.until("the room has loaded", |client| client.model.is_settled());
+    }
+
+    pub(crate) fn write(&mut self, text: &str) {
+        self.send(RoomMessage::DraftChanged(text.to_owned()));
+        self.send(RoomMessage::Send);
+    }
+
+    pub(crate) fn room(&self) -> &OpenRoom {
+        self.model.rooms.open.as_ref().unwrap()
+    }
+
+    /// A line for each entry that the backend has: a message's text, or a call's name and state.
+    pub(crate) fn outline(&self) -> Vec<String> {
+        let entries = self.model.rooms.open.iter().flat_map(|room| room.conversation.thread.entries());
+        let line = |body: &Body| match body {
+            Body::Said(said) => said.utterance.text.clone(),
+            Body::Call(call) => format!("{} {}", call.name(), call.state().describe()),
+        };
+        entries.filter(|entry| entry.place.0 != u64::MAX).map(|entry| line(&entry.body)).collect()
+    }
+}

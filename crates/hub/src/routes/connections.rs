@@ -1,0 +1,106 @@
+//! Connections, and the proxy to them: the page talks to one origin and never holds a worker's key.
+
+use autopilot_protocol::backend::Backend;
+use axum::Json;
+use axum::extract::ws::{Message, WebSocket};
+use axum::extract::{Path, RawQuery, State};
+use axum::http::header::{ACCEPT, CONTENT_SECURITY_POLICY, CONTENT_TYPE, RETRY_AFTER};
+use axum::http::{HeaderMap, HeaderName, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use futures::{SinkExt, StreamExt};
+use tokio_tungstenite_wasm::WebSocketStream;
+
+use super::Hub;
+use super::extract::Body;
+use super::socket::Upgrade;
+use crate::error::Error;
+use crate::store::keys::Caller;
+use crate::store::{Change, Store};
+
+const FORWARDED: [HeaderName; 3] = [ACCEPT, CONTENT_TYPE, HeaderName::from_static("idempotency-key")];
+const RETURNED: [HeaderName; 2] = [CONTENT_TYPE, RETRY_AFTER];
+
+pub(super) async fn list(State(hub): Hub, caller: Caller) -> Result<Json<Vec<Backend>>, Error> {
+    caller.require_host()?;
+    Ok(Json(hub.connections.list().await))
+}
+
+pub(super) async fn add(
+    State(hub): Hub,
+    caller: Caller,
+    body: Body,
+) -> Result<(StatusCode, Json<Backend>), Error> {
+    caller.require_host()?;
+    Ok((StatusCode::CREATED, Json(hub.connections.add(body.parse()?).await?)))
+}
+
+pub(super) async fn remove(
+    State(hub): Hub,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> Result<StatusCode, Error> {
+    caller.require_host()?;
+    hub.connections.remove(&id).map(|()| StatusCode::NO_CONTENT)
+}
+
+#[expect(clippy::too_many_arguments, reason = "each is a part of the request")]
+pub(super) async fn proxy(
+    State(hub): Hub,
+    caller: Caller,
+    Path((id, path)): Path<(String, String)>,
+    RawQuery(query): RawQuery,
+    method: Method,
+    headers: HeaderMap,
+    upgrade: Upgrade,
+    body: Body,
+) -> Result<Response, Error> {
+    caller.require_host()?;
+    let client = hub.connections.client(&id)?;
+    let route: Vec<_> = path.split('/').collect();
+    // These answer with a key, which is what the page is not to have.
+    let gives_key =
+        !matches!(route[..], ["auth", "me" | "share" | "links", ..]) && matches!(route[0], "auth" | "keys");
+    if gives_key || route.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
+        return Err(Error::NotFound("route"));
+    }
+    // The hub's own credentials go no further.
+    let pairs = url::form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes()).into_owned();
+    let query: Vec<_> = pairs.filter(|(name, _)| name != "token" && name != "ticket").collect();
+    let unreachable = |error: autopilot_net::Error| Error::Upstream(error.to_string());
+
+    if let Ok(upgrade) = upgrade {
+        let (far, store) =
+            (client.relay_socket(&route, &query).await.map_err(unreachable)?, hub.store.clone());
+        return Ok(upgrade.on_upgrade(async move |near| _ = relay(near, far, &store, &caller).await));
+    }
+    let answer = client
+        .relay(method, &route, &query, pick(&headers, FORWARDED), body.bytes.into())
+        .await
+        .map_err(unreachable)?;
+    let (status, headers) = (answer.status(), pick(answer.headers(), RETURNED));
+    // Whatever the worker sends, it must not run as a page of this origin.
+    let sandbox = [(CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'")];
+    Ok((status, headers, sandbox, axum::body::Body::from_stream(answer.bytes_stream())).into_response())
+}
+
+fn pick(headers: &HeaderMap, names: impl IntoIterator<Item = HeaderName>) -> HeaderMap {
+    names.into_iter().filter_map(|name| headers.get(&name).cloned().map(|value| (name, value))).collect()
+}
+
+/// Passes text frames both ways, until an end closes or the caller's key is revoked.
+async fn relay(mut near: WebSocket, mut far: WebSocketStream, store: &Store, caller: &Caller) -> Option<()> {
+    let mut changes = store.subscribe();
+    loop {
+        tokio::select! {
+            frame = near.recv() => if let Message::Text(text) = frame?.ok()? {
+                far.send(tokio_tungstenite_wasm::Message::text(text.as_str())).await.ok()?;
+            },
+            frame = far.next() => if let tokio_tungstenite_wasm::Message::Text(text) = frame?.ok()? {
+                near.send(Message::text(text.as_str())).await.ok()?;
+            },
+            change = changes.recv() => if matches!(change, Ok(Change::KeysRevoked) | Err(_)) {
+                store.confirm(caller).await.ok()?;
+            },
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Passing another's request on to this backend, under this backend's key. The hub's proxy is made of this.
+
+use reqwest::header::HeaderMap;
+use reqwest::{Method, Response};
+use tokio_tungstenite_wasm::WebSocketStream;
+
+use crate::client::TIMEOUT;
+use crate::runtime::within;
+use crate::{Client, Error};
+
+impl Client {
+    /// The backend's response to a request under its `/api`, whatever the status.
+    pub async fn relay(
+        &self,
+        method: Method,
+        route: &[&str],
+        query: &[(String, String)],
+        headers: HeaderMap,
+        body: Vec<u8>,
+    ) -> Result<Response, Error> {
+        let request = self.request(method, route).query(query).headers(headers);
+        let request = self.authorize(if body.is_empty() { request } else { request.body(body) }).await?;
+        self.in_time(request.send()).await
+    }
+
+    /// A socket to a route under the backend's `/api`.
+    pub async fn relay_socket(
+        &self,
+        route: &[&str],
+        query: &[(String, String)],
+    ) -> Result<WebSocketStream, Error> {
+        let mut url = self.url(route);
+        url.query_pairs_mut().extend_pairs(query).append_pair("token", self.key().unwrap_or_default());
+        let opened =
+            within(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
+        opened.and_then(Result::ok).ok_or_else(|| self.unreachable("the socket did not open"))
+    }
+}

@@ -1,0 +1,59 @@
+//! The connections that the hub keeps, and the way to each. They are reached through the hub, which holds their keys.
+
+use autopilot_protocol::backend::{Backend, Kind, NewBackend, locate, url_backend_id};
+use reqwest::Method;
+
+use super::Errand;
+use crate::{Client, Error};
+
+impl Errand {
+    pub(super) async fn backends(&self) -> Result<Vec<Backend>, Error> {
+        let mut backends: Vec<Backend> =
+            self.hub.json(self.hub.request(Method::GET, &["connections"])).await?;
+        if let Some(remote) = &self.remote {
+            let (id, host) = (url_backend_id(&remote.host()), remote.host());
+            backends.retain(|backend| backend.id != id);
+            backends.insert(0, Backend { id, name: host.clone(), host, kind: remote.kind().await.ok() });
+        }
+        Ok(backends)
+    }
+
+    pub(super) async fn add_backend(&self, backend: &NewBackend) -> Result<Backend, Error> {
+        self.hub.json(self.hub.request(Method::POST, &["connections"]).json(backend)).await
+    }
+
+    pub(super) async fn remove_backend(&self, id: &str) -> Result<(), Error> {
+        self.hub.send(self.hub.request(Method::DELETE, &["connections", id])).await.map(drop)
+    }
+
+    /// The client for a backend, whose kind is then known.
+    pub(super) async fn client(&self, id: &str) -> Result<Client, Error> {
+        if id.is_empty() {
+            return Ok(self.hub.clone());
+        }
+        if let Some(remote) = self.remote.as_ref().filter(|remote| url_backend_id(&remote.host()) == id) {
+            return remote.kind().await.map(|_| remote.clone());
+        }
+        match self.backends().await?.into_iter().find(|backend| backend.id == id) {
+            Some(Backend { kind: Some(kind), .. }) => Ok(self.hub.through(id, kind)),
+            Some(Backend { host, .. }) => Err(Error::Unreachable { host, cause: "no answer".to_owned() }),
+            None => Err(Error::Refused { status: 404, message: "This connection was removed.".to_owned() }),
+        }
+    }
+
+    pub(super) async fn client_of(&self, room: &str) -> Result<Client, Error> {
+        self.client(locate(room).0).await
+    }
+
+    /// Who explores GitHub: `--url` if it can, else a connected Autopilot worker, else the hub.
+    pub(super) async fn explorer(&self) -> Client {
+        if let Some(remote) = &self.remote
+            && remote.explores().await
+        {
+            return remote.clone();
+        }
+        let backends = self.backends().await.unwrap_or_default();
+        let worker = backends.iter().find(|backend| backend.kind == Some(Kind::AutopilotWorker));
+        worker.map_or_else(|| self.hub.clone(), |worker| self.hub.through(&worker.id, Kind::AutopilotWorker))
+    }
+}

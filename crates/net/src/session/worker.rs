@@ -1,0 +1,108 @@
+//! Following a Rooms worker, which has no timeline route and may have no lobby.
+
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::backend::locate;
+use autopilot_protocol::client::{Connection, LobbyNews, RoomNews};
+use autopilot_protocol::worker::{Decoded, Decoder};
+use reqwest::Method;
+use serde_json::Value;
+
+use super::Errand;
+use super::follow::after;
+use crate::runtime::sleep;
+use crate::{Client, Error, Event, Feed};
+
+const DERIVED: &str = "This worker has no agent events, so status is derived from what it does send.";
+const ROOM_LIST_GAP: Duration = Duration::from_secs(15);
+
+/// The optional routes that have not yet answered 404.
+struct Offers {
+    events: bool,
+    logs: bool,
+}
+
+impl Errand {
+    /// Reads the room list now and then, until that fails.
+    pub(super) async fn poll_worker_rooms(&mut self, backend: &str, client: &Client) -> Result<(), Error> {
+        let mut known = None;
+        loop {
+            let mut rooms = client.rooms().await?;
+            // The two versions list them in opposite orders.
+            rooms.sort_by_key(|room| std::cmp::Reverse(room.created_at));
+            if known.replace(rooms.clone()).as_ref() != Some(&rooms) {
+                self.lobby(backend, LobbyNews::Rooms(rooms)).await;
+                self.lobby(backend, LobbyNews::Connection(Connection::Live)).await;
+            }
+            sleep(ROOM_LIST_GAP).await;
+        }
+    }
+
+    pub(super) async fn read_worker_room(&mut self, client: &Client, room: &str) -> Result<(), Error> {
+        let id = locate(room).1;
+        let mut feed = Feed::room(client.clone(), id, Some(0));
+        let (mut decoder, mut offers) = (Decoder::default(), Offers { events: true, logs: true });
+        loop {
+            let news = match feed.next().await? {
+                Event::Opened => {
+                    // Messages first, since logs are placed by them.
+                    let mut decoded =
+                        decoder.reply(&["messages"], Value::Array(feed.take_missed()), Timestamp::now());
+                    let outcome = catch_up(client, id, &mut decoder, &mut offers, &mut decoded).await;
+                    self.news(room, RoomNews::Decoded(decoded)).await;
+                    self.news(room, RoomNews::Remark((!offers.events).then(|| DERIVED.to_owned()))).await;
+                    RoomNews::Connection(match outcome {
+                        Ok(()) => Connection::Live,
+                        Err(error) if error.is_transient() => {
+                            feed.restart(error.clone());
+                            after(&error)
+                        }
+                        Err(error) => return Err(error),
+                    })
+                }
+                Event::Frame(text, _) => RoomNews::Decoded(
+                    decoder
+                        .frame(serde_json::from_str(&text).unwrap_or(Value::String(text)), Timestamp::now()),
+                ),
+                Event::Lost(error) => RoomNews::Connection(after(&error)),
+            };
+            self.news(room, news).await;
+        }
+    }
+}
+
+/// Reads all that a socket does not replay, besides messages.
+async fn catch_up(
+    client: &Client,
+    room: &str,
+    decoder: &mut Decoder,
+    offers: &mut Offers,
+    decoded: &mut Decoded,
+) -> Result<(), Error> {
+    for (route, is_offered) in [("logs", &mut offers.logs), ("events", &mut offers.events)] {
+        if *is_offered {
+            *is_offered = read(client, room, &[route], decoder, decoded).await?;
+        }
+    }
+    for review in decoder.pending_reviews() {
+        read(client, room, &["permission-reviews", &review], decoder, decoded).await?;
+    }
+    Ok(())
+}
+
+/// Decodes a route's reply, and says whether the worker has that route.
+async fn read(
+    client: &Client,
+    room: &str,
+    route: &[&str],
+    decoder: &mut Decoder,
+    decoded: &mut Decoded,
+) -> Result<bool, Error> {
+    match client.json(client.request(Method::GET, &[&["rooms", room], route].concat())).await {
+        Ok(body) => decoded.extend([decoder.reply(route, body, Timestamp::now())]),
+        Err(error) if error.is_not_found() => return Ok(false),
+        Err(error) => return Err(error),
+    }
+    Ok(true)
+}
