@@ -71,10 +71,16 @@ impl Error {
     /// An error body may be JSON of several shapes, plain text, or a proxy's HTML.
     pub(crate) fn refusal(status: u16, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let invalid = invalid_field(&json);
         let said = [&json["error"], &json["error"]["message"], &json["detail"], &json["message"]]
             .into_iter()
             .find_map(Value::as_str);
-        let message = match said.or((!body.trim_start().starts_with('<')).then_some(body)).map(str::trim) {
+        let message = match invalid
+            .as_deref()
+            .or(said)
+            .or((!body.trim_start().starts_with('<')).then_some(body))
+            .map(str::trim)
+        {
             Some(said) if !said.is_empty() => plain(first_characters(said, 400)).into_owned(),
             _ if (300..400).contains(&status) => {
                 "The server redirects elsewhere. Give the address that it leads to.".to_owned()
@@ -87,6 +93,18 @@ impl Error {
     }
 }
 
+/// The first complaint of a validator: a Supervisor's list, or a Rooms worker's list inside a string.
+fn invalid_field(body: &Value) -> Option<String> {
+    let inner = body["error"]["message"].as_str().and_then(|list| serde_json::from_str::<Value>(list).ok());
+    let (complaint, path) = match &inner {
+        Some(list) => (&list[0]["message"], &list[0]["path"]),
+        None => (&body["detail"][0]["msg"], &body["detail"][0]["loc"]),
+    };
+    let field =
+        path.as_array().and_then(|path| path.iter().rev().find_map(Value::as_str)).unwrap_or("request");
+    Some(format!("The server did not take the {field}: {}", complaint.as_str()?))
+}
+
 /// The innermost cause of `error`, which unlike the outer ones names no URL, and so no token.
 pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     if cfg!(target_arch = "wasm32") {
@@ -96,4 +114,22 @@ pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     let innermost =
         std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string();
     innermost.split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Error;
+
+    #[test]
+    fn a_validators_complaint_is_given_in_words() {
+        for body in [
+            r#"{"detail": [{"loc": ["body", "sender"], "msg": "Too small"}]}"#,
+            r#"{"error": {"name": "ZodError", "message": "[{\"path\": [\"sender\"], \"message\": \"Too small\"}]"}}"#,
+        ] {
+            assert_eq!(
+                Error::refusal(400, body).to_string(),
+                "The server did not take the sender: Too small"
+            );
+        }
+    }
 }

@@ -30,11 +30,12 @@ impl Client {
     /// What a route says to a stranger, or null if that is not JSON.
     async fn probe(&self, route: &[&str]) -> Result<Value, Error> {
         let response = self.in_time(self.request(Method::GET, route).send()).await?;
-        // A proxy whose backend is down tells nothing about that backend.
-        if matches!(response.status().as_u16(), 502..=504) {
-            return Err(Error::refusal(response.status().as_u16(), ""));
+        // A rate limit, or a proxy whose backend is down, tells nothing about that backend.
+        match response.status().as_u16() {
+            429 => Err(Error::RateLimited { retry_after: None }),
+            status @ 502..=504 => Err(Error::refusal(status, "")),
+            _ => Ok(self.parse(response).await.unwrap_or_default()),
         }
-        Ok(self.parse(response).await.unwrap_or_default())
     }
 
     /// Whether to explore GitHub through it. One that cannot be reached is tried, so that its error is the one shown.

@@ -111,13 +111,18 @@ impl Errand {
             Request::CreateRoom(name) => Reply::RoomCreated(told(self.hub.create_room(&name).await)),
             Request::Send { room, key, message } => return self.send(&room, key, &message).await,
             Request::Stop(room, run) => {
-                return self
-                    .command(&room, &["jarvis", "supervisor", &run.to_string(), "cancel"], json!({}))
-                    .await;
+                let outcome = async { self.client_of(&room).await?.cancel_run(run).await }.await;
+                return self.tell_if_refused(&room, outcome).await;
             }
             Request::Decide { room, review, approved, by } => {
                 let route = ["rooms", locate(&room).1, "permission-reviews", &review, "decide"];
-                return self.command(&room, &route, json!({"approved": approved, "decided_by": by})).await;
+                let post = async {
+                    let (client, verdict) =
+                        (self.client_of(&room).await?, json!({"approved": approved, "decided_by": by}));
+                    client.send(client.request(Method::POST, &route).json(&verdict)).await.map(drop)
+                };
+                let outcome = post.await;
+                return self.tell_if_refused(&room, outcome).await;
             }
             Request::Share(room, role) => {
                 let link = NewLink {
@@ -160,13 +165,9 @@ impl Errand {
         let _ = join(client.explore(target, self.folder.as_deref(), sender), forward).await;
     }
 
-    /// Posts something whose outcome the room's stream tells. A 404 means that it was settled already.
-    async fn command(&mut self, room: &str, route: &[&str], body: serde_json::Value) {
-        let post = async {
-            let client = self.client_of(room).await?;
-            client.send(client.request(Method::POST, route).json(&body)).await.map(drop)
-        };
-        if let Some(error) = post.await.err().filter(|error| !error.is_not_found()) {
+    /// For a command whose success the room's stream tells. A 404 means that it was settled already.
+    async fn tell_if_refused(&mut self, room: &str, outcome: Result<(), Error>) {
+        if let Some(error) = outcome.err().filter(|error| !error.is_not_found()) {
             self.news(room, RoomNews::Refused(error.to_string())).await;
         }
     }

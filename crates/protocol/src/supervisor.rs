@@ -59,12 +59,18 @@ struct Payload {
 struct Run {
     slots: HashMap<(Option<u64>, String), u64>,
     jobs: BTreeSet<u64>,
+    finished_jobs: BTreeSet<u64>,
     streamed: String,
     is_over: bool,
     /// Tokens sent while a stream was down are lost, so none after that can be placed.
     has_gap: bool,
     question: Option<(String, Timestamp)>,
     last_event_id: u64,
+}
+
+/// Whether `place` is that of the remark on a run that failed or was cancelled.
+pub fn is_early_end(place: Place) -> bool {
+    place.1 == CLOSING_SLOT
 }
 
 /// Decodes the events of one conversation, across any number of streams.
@@ -99,6 +105,22 @@ impl Decoder {
     /// Whether the closing event of `run` has come.
     pub fn has_ended(&self, run: u64) -> bool {
         self.runs.get(&run).is_some_and(|run| run.is_over)
+    }
+
+    /// Whether `run` has ended and so have its workers, which can outlast its reply.
+    pub fn has_settled(&self, run: u64) -> bool {
+        self.runs.get(&run).is_some_and(|run| run.is_over && run.jobs.is_subset(&run.finished_jobs))
+    }
+
+    /// Ends `run` by its summary, if it failed or was cancelled and no event said so.
+    pub fn conclude(&mut self, run: u64, summary: &Value) -> Vec<Op> {
+        self.order += 1;
+        match Payload::deserialize(summary) {
+            Ok(payload) if matches!(payload.status.as_deref(), Some("failed" | "cancelled")) => {
+                self.closing(run, "error", payload, None)
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Notes that the stream of `run` ended, and gives the event id to resume after.
@@ -193,6 +215,7 @@ impl Decoder {
             }
             "worker_complete" => {
                 let job = payload.job_id?;
+                self.runs.entry(run).or_default().finished_jobs.insert(job);
                 let mut ops =
                     vec![Op::EndRun(run_name(run, Some(job))), self.status(Some(job), Status::Offline, None)];
                 if payload.status.as_deref() == Some("failed") {
@@ -228,11 +251,11 @@ impl Decoder {
         }
         let (mut ops, line, error) = match (name, status) {
             (_, Some("cancelled")) => {
-                (self.abandon(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
+                (self.cut_short(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
             }
             ("error", _) => {
                 let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
-                (self.abandon(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
+                (self.cut_short(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
             }
             // Workers go on after the reply. The one-event stream of a finished run has `finished_at`,
             // and its `result` is the conversation's latest answer, not this run's.
@@ -307,18 +330,34 @@ impl Decoder {
         Some(Op::Call(Place(run_id, slot), Box::new(update)))
     }
 
+    /// Abandons `run`, and waits for none of its workers any more.
+    fn cut_short(&mut self, run: u64) -> Vec<Op> {
+        let ops = self.abandon(run);
+        let run = self.runs.entry(run).or_default();
+        run.finished_jobs.clone_from(&run.jobs);
+        ops
+    }
+
     /// Ends `run` and its workers, as nothing more will be heard of them.
     pub fn abandon(&self, run: u64) -> Vec<Op> {
-        let Some(Run { jobs, streamed, .. }) = self.runs.get(&run) else { return Vec::new() };
+        let Some(Run { jobs, finished_jobs, streamed, is_over, .. }) = self.runs.get(&run) else {
+            return Vec::new();
+        };
         let ends = jobs.iter().copied().map(Some).chain([None]).map(|job| Op::EndRun(run_name(run, job)));
         // A secret can span tokens, so a reply that was cut short is redacted as a whole.
         let reply = (!streamed.is_empty())
             .then(|| Op::Say(Place(run, REPLY_SLOT), utterance(Voice::Assistant, streamed, None)));
-        ends.chain(reply).collect()
+        // These come after the last event, so they must outrank it.
+        let stop = |job, status| self.ranked_status(self.order + 1, job, status, None);
+        let workers = jobs.difference(finished_jobs).map(|job| stop(Some(*job), Status::Offline));
+        ends.chain(reply).chain(workers).chain((!is_over).then(|| stop(None, Status::Idle))).collect()
     }
 
     fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> Op {
-        let seq = self.order;
+        self.ranked_status(self.order, job, status, error)
+    }
+
+    fn ranked_status(&self, seq: u64, job: Option<u64>, status: Status, error: Option<String>) -> Op {
         let agent = Agent {
             last_seen: Some(Latest { seq, value: self.now }),
             said: Some(Latest { seq, value: status }),

@@ -4,12 +4,13 @@ use anyhow::{Context, Result, bail, ensure};
 use autopilot_model::conversation::Conversation;
 use autopilot_model::replay::{Replay, ReplayedThread};
 use autopilot_model::thread::Body;
-use autopilot_net::{Kind, Session, new_idempotency_key};
+use autopilot_net::{Client, Kind, Session, new_idempotency_key};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, qualify, url_backend_id};
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
 use autopilot_protocol::op::{Op, Voice};
 use autopilot_protocol::room::{NewMessage, SenderType};
+use autopilot_protocol::supervisor::is_early_end;
 use futures::StreamExt;
 use futures::channel::mpsc;
 
@@ -31,33 +32,27 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
     let message =
         NewMessage { sender: String::new(), sender_type: SenderType::Human, content: text, color: None };
     // The replies end with the run, as the session is not kept.
-    Session::new(client.clone(), Some(client), None, sender).start(Request::Send {
+    Session::new(client.clone(), Some(client.clone()), None, sender).start(Request::Send {
         room,
         key: new_idempotency_key(),
         message,
     });
-    let (mut conversation, mut failure) = (Conversation::default(), None);
-    while let Some(reply) = replies.next().await {
-        match reply {
-            Reply::Sent(_, Err(cause)) => bail!(cause),
-            Reply::SendDelayed(_) => {
-                output::note("autopilot: the Supervisor cannot take the message yet. Trying again.")
-            }
-            Reply::Room(_, RoomNews::Connection(Connection::Closed(cause))) => failure = Some(cause),
-            Reply::Room(_, RoomNews::Decoded(decoded)) => {
-                decoded.ops.iter().for_each(note_progress);
-                conversation.extend(decoded.ops);
-            }
-            _ => {}
+    let mut run = Run::default();
+    let mut interrupt = std::pin::pin!(tokio::signal::ctrl_c());
+    loop {
+        tokio::select! {
+            reply = replies.next() => match reply {
+                Some(reply) => run.hear(reply)?,
+                None => break,
+            },
+            _ = &mut interrupt => return cancel(&client, run.id).await,
         }
     }
-    let said = |voice| {
-        conversation.thread.entries().iter().rev().find_map(|entry| match &entry.body {
-            Body::Said(said) if said.utterance.voice == voice => Some(said.utterance.text.clone()),
-            _ => None,
-        })
-    };
-    let (answer, error) = (said(Voice::Assistant), said(Voice::Error));
+    let Run { conversation, failure, .. } = run;
+    let answer = conversation.thread.entries().iter().rev().find_map(|entry| match &entry.body {
+        Body::Said(said) if said.utterance.voice == Voice::Assistant => Some(said.utterance.text.clone()),
+        _ => None,
+    });
     if json {
         let threads = vec![ReplayedThread {
             id: SUPERVISOR_ROOM.to_owned(),
@@ -71,11 +66,59 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
     } else if let Some(answer) = &answer {
         output::text(answer)?;
     }
-    match (failure, answer) {
-        (Some(cause), _) => bail!(cause),
-        (None, None) => bail!(error.unwrap_or_else(|| "the run ended with no answer".to_owned())),
-        (None, Some(_)) => Ok(()),
+    if let Some(cause) = failure {
+        bail!(cause);
     }
+    answer.map(drop).context("the run ended with no answer")
+}
+
+/// What has been heard of the run that the question started.
+#[derive(Default)]
+struct Run {
+    /// Until the question is taken, all news is of somebody else's run.
+    is_started: bool,
+    id: Option<u64>,
+    conversation: Conversation,
+    failure: Option<String>,
+}
+
+impl Run {
+    fn hear(&mut self, reply: Reply) -> Result<()> {
+        match reply {
+            Reply::Sent(_, Err(cause)) => bail!(cause),
+            Reply::Sent(_, Ok(_)) => self.is_started = true,
+            Reply::SendDelayed(_) => {
+                output::note("autopilot: the Supervisor cannot take the message yet. Trying again.")
+            }
+            Reply::Room(_, RoomNews::Run(Some(other))) if !self.is_started => {
+                output::note(format_args!("autopilot: waiting for run {other} to end."))
+            }
+            _ if !self.is_started => {}
+            Reply::Room(_, RoomNews::Run(id)) => self.id = id,
+            Reply::Room(_, RoomNews::Connection(Connection::Closed(cause))) => self.failure = Some(cause),
+            Reply::Room(_, RoomNews::Decoded(decoded)) => {
+                decoded.activity.iter().for_each(|line| output::note(&line.summary));
+                for op in &decoded.ops {
+                    match op {
+                        Op::Say(place, remark) if is_early_end(*place) => {
+                            self.failure = Some(remark.text.clone())
+                        }
+                        _ => note_progress(op),
+                    }
+                }
+                self.conversation.extend(decoded.ops);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Merely leaving would cancel nothing, and the next question would wait behind the run.
+async fn cancel(client: &Client, run: Option<u64>) -> Result<()> {
+    let run = run.context("interrupted")?;
+    client.cancel_run(run).await.with_context(|| format!("interrupted, but run {run} goes on"))?;
+    bail!("interrupted, and run {run} is cancelled")
 }
 
 fn note_progress(op: &Op) {

@@ -1,6 +1,7 @@
 //! Talking to a Supervisor: one run at a time, each followed to its end across dropped streams.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io::Cursor;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use autopilot_protocol::Timestamp;
@@ -8,8 +9,9 @@ use autopilot_protocol::client::{Connection, Reply, RoomNews};
 use autopilot_protocol::op::Op;
 use autopilot_protocol::supervisor::Decoder;
 use autopilot_protocol::worker::Decoded;
-use futures::StreamExt;
 use futures::future::{Either, select};
+use futures::{Stream, StreamExt, TryStreamExt};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
 use sse_stream::SseByteStream;
@@ -67,6 +69,14 @@ struct Talk {
     conversation: Arc<Conversation>,
 }
 
+impl Client {
+    /// Cancels a Supervisor's run.
+    pub async fn cancel_run(&self, run: u64) -> Result<(), Error> {
+        let request = self.request(Method::POST, &["jarvis", "supervisor", &run.to_string(), "cancel"]);
+        self.send(request.json(&json!({}))).await.map(drop)
+    }
+}
+
 impl Errand {
     fn talk(&self, client: &Client, room: &str) -> Talk {
         let conversation = Arc::clone(lock(&self.supervisors.0).entry(room.to_owned()).or_default());
@@ -113,6 +123,14 @@ impl Errand {
             },
             other => other,
         })?;
+        // A proxy's sign-in page can come with a 200.
+        if !response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
+        {
+            return Err(Error::Malformed(client.host()));
+        }
         self.reply(Reply::Sent(key.to_owned(), Ok(None))).await;
         let run = match talk.read(response, None, Wanted::All).await {
             Some(run) => Some(run),
@@ -218,7 +236,7 @@ impl Talk {
     async fn see_through(&mut self, run: u64) {
         let (mut backoff, mut failures) = (Backoff::new(), 0);
         let resume_after = self.state().decoder.interrupt(run);
-        while !self.state().decoder.has_ended(run) {
+        while !self.state().decoder.has_settled(run) {
             self.set_active(Some(run)).await;
             let error = match self.resume(run, resume_after).await {
                 Ok(true) => break,
@@ -271,13 +289,15 @@ impl Talk {
         // Later events moved the last id past the tool events that were not forwarded.
         let again = self.stored_events(run, after_id).await?;
         self.read(again, Some(run), Wanted::All).await;
+        let ops = self.state().decoder.conclude(run, &summary);
+        self.show(ops.into()).await;
         Ok(true)
     }
 
     /// Decodes a stream until it ends or stalls, and gives the run that it is about.
     async fn read(&mut self, response: Response, mut run: Option<u64>, wanted: Wanted) -> Option<u64> {
         let is_chat = run.is_none();
-        let mut events = std::pin::pin!(SseByteStream::new(response.bytes_stream()));
+        let mut events = std::pin::pin!(SseByteStream::new(repaired_text(response)));
         while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
             let (Some(name), Some(data)) = (event.event, event.data) else { continue };
             match wanted {
@@ -304,4 +324,14 @@ impl Talk {
         }
         run
     }
+}
+
+/// The body with bad UTF-8 replaced, since one bad byte would end the event parser.
+fn repaired_text(response: Response) -> impl Stream<Item = reqwest::Result<Cursor<String>>> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    response.bytes_stream().map_ok(move |chunk| {
+        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or_default());
+        let _all_fits = decoder.decode_to_string(&chunk, &mut text, false);
+        Cursor::new(text)
+    })
 }
