@@ -79,12 +79,16 @@ fn a_stream_that_drops_after_the_reply_is_resumed_for_its_workers() {
 }
 
 #[test]
-fn a_frame_with_bad_bytes_is_counted_and_the_stream_goes_on() {
-    let body =
-        [&chat("").1[..], b"event: supervisor_token\ndata: \xff\xfe\n\n", answer("Done").as_bytes()].concat();
+fn frames_with_bad_bytes_or_no_name_are_counted_and_the_stream_goes_on() {
+    let body = [
+        &chat("").1[..],
+        b"event: supervisor_token\ndata: \xff\xfe\n\ndata: nameless\n\n",
+        answer("Done").as_bytes(),
+    ]
+    .concat();
     let ran = ask(&[(CHAT, body)], &[]);
     assert_eq!(ran.stdout.trim(), "Done");
-    assert!(ran.stderr.contains("Frame 1 not understood"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("Frame 2 not understood"), "{}", ran.stderr);
 }
 
 #[test]

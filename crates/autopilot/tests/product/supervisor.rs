@@ -4,10 +4,10 @@ use autopilot_model::room::{BackendMessage, RoomMessage};
 use autopilot_protocol::client::Connection;
 use serde_json::{Value, json};
 
-use crate::support::User;
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::recorded::{KEY, Recorded, SUPERVISOR};
+use crate::support::{Running, User, eventually};
 
 const ACTIVE: &str = "GET /api/jarvis/runs/active";
 const EXPORT: &str = "Export every order from last year.";
@@ -151,6 +151,19 @@ fn ask_prints_the_answer_or_fails_with_the_cause() {
     );
     user.run(&["ask", "Summarise the whole conversation."]).assert_fails(1, &["too long for this model"]);
     user.run(&["poll", "r"]).assert_fails(1, &["Supervisor", "has no rooms"]);
+}
+
+#[test]
+fn interrupting_ask_cancels_its_run() {
+    let server = Recorded::start(SUPERVISOR);
+    server.answer(ACTIVE, Value::Null);
+    let user = User::new().with("AUTOPILOT_URL", &server.url).with("AUTOPILOT_KEY", KEY);
+    let notes = user.path("notes");
+    let mut ask =
+        Running::start(user.autopilot(&["ask", EXPORT]).stderr(std::fs::File::create(&notes).unwrap()));
+    eventually("a call runs", || std::fs::read_to_string(&notes).unwrap().contains("running").then_some(()));
+    assert_eq!(ask.interrupt(), Some(1));
+    assert_eq!(server.requests("/cancel"), ["POST /api/jarvis/supervisor/3/cancel {}"]);
 }
 
 #[test]

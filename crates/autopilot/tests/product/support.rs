@@ -158,6 +158,18 @@ impl Running {
         self.lines.recv_timeout(PATIENCE).expect("a line of output")
     }
 
+    /// Ctrl+C, after which it waits for the end.
+    pub(crate) fn interrupt(&mut self) -> Option<i32> {
+        assert!(
+            Command::new("sh")
+                .args(["-c", "kill -INT $0", &self.child.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.child.wait().unwrap().code()
+    }
+
     /// `kill -9`.
     pub(crate) fn kill(&mut self) {
         let _ = self.child.kill();

@@ -299,7 +299,8 @@ impl Talk {
         let is_chat = run.is_none();
         let mut events = std::pin::pin!(SseByteStream::new(repaired_text(response)));
         while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
-            let (Some(name), Some(data)) = (event.event, event.data) else { continue };
+            let Some(data) = event.data else { continue };
+            let name = event.event.unwrap_or_default();
             match wanted {
                 Wanted::Tools if !name.contains("_tool_") => continue,
                 Wanted::Stored if name == "heartbeat" => break,

@@ -126,12 +126,11 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
     let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
     let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
     let body = if named.is_some() { rest } else { &message.content };
-    let description = body.lines().filter(|line| !line.starts_with("```")).collect::<Vec<_>>().join("\n");
     let report = CallReport {
         id: id.to_owned(),
         name: tool.or(named).map(str::to_owned),
         state: Some(CallState::AwaitingApproval),
-        input: Some(json!({"description": description.trim()})),
+        input: Some(json!({"description": unquoted(body.trim())})),
         ..CallReport::default()
     };
     let at = message.created_at.unwrap_or_default();
@@ -139,4 +138,26 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
         Place(message.seq, 0),
         Box::new(CallUpdate { order, at, author: Some(Author::named(&message.sender)), report }),
     )
+}
+
+/// Without the fence or backticks around all of it. Nothing inside is dropped, as that is what gets approved.
+fn unquoted(markdown: &str) -> &str {
+    let fenced = || {
+        let (language, code) = markdown.strip_prefix("```")?.strip_suffix("\n```")?.split_once('\n')?;
+        language.chars().all(char::is_alphanumeric).then_some(code)
+    };
+    let inline = || markdown.strip_prefix('`')?.strip_suffix('`').filter(|code| !code.contains('`'));
+    fenced().or_else(inline).unwrap_or(markdown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unquoted;
+
+    #[test]
+    fn a_request_loses_only_the_quoting_around_it() {
+        assert_eq!(unquoted("`CHANGELOG.md`"), "CHANGELOG.md");
+        assert_eq!(unquoted("```sh\nls\n```date\n```\n```"), "ls\n```date\n```");
+        assert_eq!(unquoted("`a` then `b`"), "`a` then `b`");
+    }
 }

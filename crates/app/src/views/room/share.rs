@@ -52,7 +52,9 @@ pub(super) fn view(share: &Share, viewport: Size, look: Look) -> Element<'_> {
         .padding(Edges::all(space::L))
         .gap(space::M)
         .child(row().gap(space::S).children([access::Role::Viewer, access::Role::Operator].map(choice)))
-        .child(text(grant, theme.control().color(theme.muted)))
+        .children(
+            (!matches!(share.made, Some(Err(_)))).then(|| text(grant, theme.control().color(theme.muted))),
+        )
         .child(link);
     let links = (!share.links.is_empty()).then(|| {
         column()
