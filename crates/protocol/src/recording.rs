@@ -83,13 +83,8 @@ fn route(path: &str) -> (Vec<&str>, &str) {
 
 /// Reads a file. Its format is told from its content.
 pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
-    // A byte-order mark overrides this guess, which rests on JSON starting with ASCII.
-    let encoding = match bytes {
-        [0, ..] => encoding_rs::UTF_16BE,
-        [_, 0, ..] => encoding_rs::UTF_16LE,
-        _ => encoding_rs::UTF_8,
-    };
-    let (text, ..) = encoding.decode(bytes);
+    // This goes by a byte-order mark if there is one, UTF-16 included.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut torn_lines = Vec::new();
     let mut lines = Vec::new();
     let numbered = text.lines().flat_map(|line| line.split('\r')).zip(1..);

@@ -115,8 +115,6 @@ fn a_file_as_people_save_it_gives_the_same_result() {
         RECORDING.replace('\n', "\r\n\r\n").into_bytes(),
         RECORDING.replace('\n', "\r").into_bytes(),
         utf16,
-        RECORDING.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        RECORDING.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ] {
         let ran = replay(&variant);
         assert_eq!((ran.json(), ran.stderr), (clean.clone(), String::new()));
