@@ -173,3 +173,9 @@ pub(crate) fn field_frame<'a>(theme: &Theme) -> Element<'a> {
 pub(crate) fn labelled_field<'a>(id: Id, label: &str, description: Field<Message>) -> Element<'a> {
     field(id, description).label(label).grow()
 }
+
+/// A field in its frame, one row tall.
+pub(crate) fn compact_field<'a>(id: Id, label: &str, description: Field<Message>, look: Look) -> Element<'a> {
+    let field = labelled_field(id, label, Field { style: look.theme.control(), ..description });
+    field_frame(look.theme).height(look.target(size::ROW)).padding(Edges::xy(space::S, 0.0)).child(field)
+}

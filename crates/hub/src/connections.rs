@@ -51,13 +51,7 @@ impl Connections {
     pub(crate) async fn list(&self) -> Vec<Backend> {
         let mut backends = Vec::new();
         if let Some(remote) = &self.remote {
-            let host = remote.host();
-            backends.push(Backend {
-                id: url_backend_id(&host),
-                name: host.clone(),
-                host,
-                kind: remote.kind().await.ok(),
-            });
+            backends.push(remote.to_url_backend().await);
         }
         backends.extend(self.saved.lock().iter().map(|(saved, client)| describe(saved, client)));
         backends

@@ -13,7 +13,7 @@ use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Op, Place, Utter
 use autopilot_protocol::repo::Target;
 use serde_json::{Value, json};
 
-pub use narration::open_total;
+pub use narration::{open_count, open_total};
 
 use crate::markdown::{Document, escape};
 use crate::overlay::Overlay;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use autopilot_protocol::access::{Claim, User};
 use autopilot_protocol::backend::Kind;
-use reqwest::header::{AUTHORIZATION, COOKIE, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use url::Url;
@@ -15,6 +15,7 @@ use crate::{Error, root_cause};
 
 /// How long a server may take to begin its answer, or to go on with it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(45);
+pub(crate) const EVENT_STREAM: &str = "text/event-stream";
 
 /// A builder for an HTTP client that talks to `base`.
 pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
@@ -204,4 +205,11 @@ fn host(url: &Url) -> String {
 
 fn unreachable(url: &Url, cause: String) -> Error {
     Error::Unreachable { host: host(url), cause }
+}
+
+pub(crate) fn is_event_stream(response: &Response) -> bool {
+    response
+        .headers()
+        .get(CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes()))
 }

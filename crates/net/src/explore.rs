@@ -5,15 +5,13 @@ use autopilot_protocol::repo::Target;
 use futures::channel::mpsc::Sender;
 use futures::{SinkExt, StreamExt};
 use reqwest::Method;
-use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::header::ACCEPT;
 use serde_json::json;
 use sse_stream::SseByteStream;
 
-use crate::client::TIMEOUT;
+use crate::client::{EVENT_STREAM, TIMEOUT, is_event_stream};
 use crate::runtime::within;
 use crate::{Client, Error, Kind};
-
-const EVENT_STREAM: &str = "text/event-stream";
 
 impl Client {
     /// Sends each finding as it is known. The last is always `Done` or `Failed`.
@@ -40,11 +38,7 @@ impl Client {
                 .query(&[("path", Some(path.as_str())), ("from", folder)]),
         };
         let response = self.send(request.header(ACCEPT, format!("{EVENT_STREAM}, application/json"))).await?;
-        if !response
-            .headers()
-            .get(CONTENT_TYPE)
-            .is_some_and(|kind| kind.as_bytes().starts_with(EVENT_STREAM.as_bytes()))
-        {
+        if !is_event_stream(&response) {
             for finding in self.parse::<Exploration>(response).await?.into_worker_findings() {
                 let _ = findings.send(finding).await;
             }

@@ -1,6 +1,6 @@
 //! Finding out what a backend is, whether it takes the key, and what it offers.
 
-use autopilot_protocol::backend::Kind;
+use autopilot_protocol::backend::{Backend, Kind, url_backend_id};
 use reqwest::Method;
 use serde_json::Value;
 
@@ -36,6 +36,12 @@ impl Client {
             status @ 502..=504 => Err(Error::refusal(status, "")),
             _ => Ok(self.parse(response).await.unwrap_or_default()),
         }
+    }
+
+    /// Its entry among the connections, when `--url` named it.
+    pub async fn to_url_backend(&self) -> Backend {
+        let host = self.host();
+        Backend { id: url_backend_id(&host), name: host.clone(), host, kind: self.kind().await.ok() }
     }
 
     /// Whether to explore GitHub through it. One that cannot be reached is tried, so that its error is the one shown.

@@ -8,8 +8,8 @@ use wgpui::{Edges, Field, Id, Role, Size, column, row, text};
 
 use super::status_bar::connection;
 use crate::icon::Icon;
-use crate::theme::{size, space};
-use crate::widgets::{Button, Element, Look, dialog, field_frame, labelled_field, notice, text_field};
+use crate::theme::space;
+use crate::widgets::{Button, Element, Look, compact_field, dialog, notice, text_field};
 
 pub(crate) fn message(message: BackendMessage) -> Message {
     RoomMessage::Backend(message).into()
@@ -18,13 +18,7 @@ pub(crate) fn message(message: BackendMessage) -> Message {
 pub(super) fn view(backends: &Backends, form: &Form, viewport: Size, look: Look) -> Element<'static> {
     let theme = look.theme;
     let entry = |label: &'static str, description: Field<Message>| {
-        let field = labelled_field(
-            Id::new(("connection", label)),
-            label,
-            Field { style: theme.control(), ..description },
-        );
-        let frame =
-            field_frame(theme).height(look.target(size::ROW)).padding(Edges::xy(space::S, 0.0)).child(field);
+        let frame = compact_field(Id::new(("connection", label)), label, description, look);
         row()
             .child(text(label, theme.control().color(theme.muted)).width(2.0 * space::XXL).decorative())
             .child(frame.grow())

@@ -1,6 +1,6 @@
 //! A repository: its facts, files, README, issues, pull requests, commits and contributors.
 
-use autopilot_model::intro::{State, open_total};
+use autopilot_model::intro::{State, open_count, open_total};
 use autopilot_model::repository::Repository;
 use autopilot_model::{Message, words};
 use autopilot_protocol::explore::{EntryKind, Item, Phase, TreeEntry};
@@ -121,9 +121,7 @@ impl Sections<'_> {
 
     fn heading(&self, phase: Phase) -> Element<'static> {
         let (theme, found) = (self.look.theme, &self.repository.exploration);
-        let is_counted =
-            matches!(phase, Phase::Issues | Phase::PullRequests) && open_total(phase, found) != "0";
-        let total = is_counted.then(|| text(format!("{} open", open_total(phase, found)), theme.metadata()));
+        let total = open_count(phase, found).map(|total| text(format!("{total} open"), theme.metadata()));
         let line = row()
             .height(space::XL)
             .align_start()
@@ -142,7 +140,7 @@ impl Sections<'_> {
             (Some(cause), ..) => notice(Icon::Warning, cause, style.color(theme.danger)),
             (_, Some(reason), _) => text(reason, style),
             _ if !self.repository.intro.has_settled(phase) => text("Loading…", style),
-            (.., Phase::Issues | Phase::PullRequests) if open_total(phase, found) == "0" => {
+            (.., Phase::Issues | Phase::PullRequests) if open_count(phase, found).is_none() => {
                 text("None open.", style)
             }
             (.., Phase::Issues | Phase::PullRequests) => text("None was active lately.", style),

@@ -8,15 +8,13 @@ use autopilot_model::{Message, Model, Screen};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
 use autopilot_protocol::backend::locate;
-use wgpui::{Color, Context, Edges, Field, Id, List, Role, Weight, column, list, row, text};
+use wgpui::{Color, Context, Edges, Id, List, Role, Weight, column, list, row, text};
 
 use super::connections;
 use super::status_bar::connection;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
-use crate::widgets::{
-    Button, Element, Look, caption, field_frame, icon, labelled_field, notice, spacer, text_field,
-};
+use crate::widgets::{Button, Element, Look, caption, compact_field, icon, notice, spacer, text_field};
 use rooms::RoomRows;
 
 pub(super) const WIDTH: f32 = 232.0;
@@ -104,12 +102,7 @@ fn rooms_heading(model: &Model, look: Look) -> Element<'static> {
             RoomMessage::Create.into(),
             theme,
         );
-        let field = labelled_field(
-            Id::new("room name"),
-            "Room name",
-            Field { style: theme.control(), ..description },
-        );
-        field_frame(theme).height(look.target(size::ROW)).padding(Edges::xy(space::S, 0.0)).child(field)
+        compact_field(Id::new("room name"), "Room name", description, look)
     });
     let remark = match &rooms.creation_error {
         Some(error) => {

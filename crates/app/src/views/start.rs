@@ -50,19 +50,20 @@ pub(super) fn view(model: &Model, look: Look) -> Element<'_> {
         bottom: space::S,
         ..Edges::xy(space::L, 0.0)
     };
-    let choices = Choices { choices: start.choices(), selected: start.selected, remark: remark(start), look };
+    let choices = start.choices();
+    let choices = Choices { remark: remark(start, &choices), choices, selected: start.selected, look };
     screen("Explore", [], look)
         .child(column().padding(padding).child(top))
         .child(list(list_id(), List::new(choices).take_keys()))
 }
 
 /// What to say below the choices.
-fn remark(start: &Start) -> Option<String> {
+fn remark(start: &Start, choices: &[Choice]) -> Option<String> {
     match (&start.places, &start.own) {
         (Some(Err(error)), _) => Some(error.clone()),
         (_, None) => Some("Loading your repositories…".to_owned()),
         _ if !start.query.trim().is_empty() => {
-            let has_nothing = start.complaint.is_none() && start.choices().is_empty();
+            let has_nothing = start.complaint.is_none() && choices.is_empty();
             has_nothing.then(|| {
                 "Nothing matches. Type owner/name, a GitHub URL, or a path such as ./project.".to_owned()
             })

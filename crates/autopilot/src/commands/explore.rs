@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use autopilot_hub::explore::collect;
-use autopilot_model::intro::open_total;
+use autopilot_model::intro::open_count;
 use autopilot_model::words::count;
 use autopilot_protocol::explore::{EntryKind, Exploration, Item, Phase};
 use autopilot_protocol::repo::Target;
@@ -70,20 +70,18 @@ fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
             .map(|person| format!("{} ({})", person.login, count(person.contributions, "commit")))
             .collect(),
     };
-    let is_counted = matches!(phase, Phase::Issues | Phase::PullRequests) && open_total(phase, found) != "0";
-    let heading = match phase {
-        Phase::Metadata => repo.full_name.unwrap_or_else(|| target.to_string()),
-        _ if is_counted => {
-            format!("{} ({} open)", phase.title(), open_total(phase, found))
-        }
-        _ => phase.title().to_owned(),
+    let open = open_count(phase, found);
+    let heading = match (phase, &open) {
+        (Phase::Metadata, _) => repo.full_name.unwrap_or_else(|| target.to_string()),
+        (_, Some(total)) => format!("{} ({total} open)", phase.title()),
+        (_, None) => phase.title().to_owned(),
     };
     if lines.is_empty() {
         let failed = found.failed.contains_key(&phase).then_some("This step failed.");
         lines.push(
             failed
                 .or(found.unavailable.get(&phase).map(String::as_str))
-                .unwrap_or(if is_counted { "None was active lately." } else { "None." })
+                .unwrap_or(if open.is_some() { "None was active lately." } else { "None." })
                 .to_owned(),
         );
     }

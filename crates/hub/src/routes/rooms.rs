@@ -4,7 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::board::{SILENCE_LIMIT, Status, known};
 use autopilot_protocol::room::{
-    AgentEvent, Message, NewCall, NewEvent, NewMessage, Page, Post, Record, Room, room_name,
+    AgentEvent, Invalid, Message, NewCall, NewEvent, NewMessage, Page, Post, Record, Room, room_name,
 };
 use axum::Json;
 use axum::extract::{Path, State};
@@ -34,7 +34,15 @@ impl Shared {
         self.store.read(move |db| read(db, rooms::find(db, &caller, &id)?)).await
     }
 
-    async fn post(&self, caller: Caller, id: String, post: Post, body: Body) -> Result<Response, Error> {
+    async fn post(
+        &self,
+        caller: Caller,
+        id: String,
+        body: Body,
+        parse: fn(&[u8]) -> Result<Post, Invalid>,
+    ) -> Result<Response, Error> {
+        caller.require(Role::Agent)?;
+        let post = parse(&body.bytes)?;
         if !matches!(post, Post::Message(_)) {
             self.event_rate.count(&caller.key_id, Timestamp::now())?;
         }
@@ -103,8 +111,7 @@ pub(super) async fn post_message(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    caller.require(Role::Agent)?;
-    hub.post(caller, id, Post::Message(NewMessage::parse(&body.bytes)?), body).await
+    hub.post(caller, id, body, |bytes| NewMessage::parse(bytes).map(Post::Message)).await
 }
 
 pub(super) async fn post_event(
@@ -113,8 +120,7 @@ pub(super) async fn post_event(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    caller.require(Role::Agent)?;
-    hub.post(caller, id, Post::Event(NewEvent::parse(&body.bytes)?), body).await
+    hub.post(caller, id, body, |bytes| NewEvent::parse(bytes).map(Post::Event)).await
 }
 
 pub(super) async fn post_call(
@@ -123,8 +129,7 @@ pub(super) async fn post_call(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    caller.require(Role::Agent)?;
-    hub.post(caller, id, Post::Call(Box::new(NewCall::parse(&body.bytes)?)), body).await
+    hub.post(caller, id, body, |bytes| NewCall::parse(bytes).map(Box::new).map(Post::Call)).await
 }
 
 pub(super) async fn messages(

@@ -113,9 +113,8 @@ pub(super) async fn open(
     let since_seq = parameters.seq("since_seq")?;
     // Subscribe first and read second, so that nothing falls between the two.
     let changes = hub.store.subscribe();
-    let (room, last_seq) = hub
-        .read_room(caller.clone(), id.clone(), |db, room| Ok((room, rooms::summary(db, room)?.last_seq)))
-        .await?;
+    let (room, last_seq) =
+        hub.read_room(caller.clone(), id.clone(), |db, room| Ok((room, rooms::last_seq(db, room)?))).await?;
     let mut listener = Listener {
         hub,
         caller,

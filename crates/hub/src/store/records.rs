@@ -141,7 +141,7 @@ pub(crate) fn page(
     let mut records = stored(db, sql, params![room.0, before_seq.unwrap_or(NO_LIMIT), limit])?;
     let oldest = records.last().map(|record| record.seq);
     let has_older = !stored(db, sql, params![room.0, oldest.unwrap_or(0), 1])?.is_empty();
-    let last_seq = rooms::summary(db, room)?.last_seq;
+    let last_seq = rooms::last_seq(db, room)?;
     if before_seq.is_none() {
         let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
         records.extend(stored(db, sql, params![room.0, last_seq.saturating_sub(HEARTBEAT_SPAN)])?);

@@ -55,6 +55,11 @@ pub(crate) fn summary(db: &Connection, room: RoomNumber) -> Result<Room, Error> 
     found.optional()?.ok_or(Error::NotFound("room"))
 }
 
+pub(crate) fn last_seq(db: &Connection, room: RoomNumber) -> Result<u64, Error> {
+    let mut query = db.prepare_cached("SELECT last_seq FROM rooms WHERE number = ?1")?;
+    query.query_row([room.0], |row| row.get(0)).optional()?.ok_or(Error::NotFound("room"))
+}
+
 pub(crate) fn board(db: &Connection, room: RoomNumber) -> Result<Board, Error> {
     Ok(Board { agents: entries(db, room, "agent")?, tasks: entries(db, room, "task")?, ..Board::default() })
 }

@@ -23,6 +23,13 @@ pub fn open_total(phase: Phase, exploration: &Exploration) -> String {
     }
 }
 
+/// The total for a heading: only of issues and pull requests, and only if any are open.
+pub fn open_count(phase: Phase, exploration: &Exploration) -> Option<String> {
+    matches!(phase, Phase::Issues | Phase::PullRequests)
+        .then(|| open_total(phase, exploration))
+        .filter(|total| total != "0")
+}
+
 fn listing(phase: Phase, exploration: &Exploration) -> (&[Item], Option<u64>) {
     let repo = exploration.repo.as_ref();
     match phase {

@@ -11,9 +11,9 @@ impl Errand {
         let mut backends: Vec<Backend> =
             self.hub.json(self.hub.request(Method::GET, &["connections"])).await?;
         if let Some(remote) = &self.remote {
-            let (id, host) = (url_backend_id(&remote.host()), remote.host());
-            backends.retain(|backend| backend.id != id);
-            backends.insert(0, Backend { id, name: host.clone(), host, kind: remote.kind().await.ok() });
+            let own = remote.to_url_backend().await;
+            backends.retain(|backend| backend.id != own.id);
+            backends.insert(0, own);
         }
         Ok(backends)
     }

@@ -7,7 +7,7 @@ use autopilot_protocol::room::{Frame, Notice, Room};
 use autopilot_protocol::worker::Decoded;
 
 use super::Errand;
-use crate::backoff::Backoff;
+use crate::backoff::persist;
 use crate::{Client, Error, Event, Feed};
 
 /// A smaller change in the clocks' difference is only the network's delay, and not worth a frame.
@@ -33,15 +33,25 @@ impl Errand {
         self.reply(Reply::Lobby(backend.to_owned(), news)).await;
     }
 
-    pub(super) async fn follow_lobby(&mut self, backend: &str) {
-        let mut backoff = Backoff::new();
-        while let Err(error) = self.read_lobby(backend).await {
-            self.lobby(backend, LobbyNews::Connection(after(&error))).await;
-            if !error.is_transient() {
-                return;
+    /// Reads again after each failure that may pass, and tells of every failure.
+    pub(super) async fn follow<Reading: Future<Output = Result<(), Error>>>(
+        &self,
+        read: impl Fn(Self) -> Reading,
+        tell: impl Fn(Connection) -> Reply,
+    ) {
+        let attempt = || async {
+            let outcome = read(self.clone()).await;
+            if let Err(error) = &outcome {
+                self.clone().reply(tell(after(error))).await;
             }
-            backoff.wait(&error).await;
-        }
+            outcome
+        };
+        let _already_told = persist(attempt).await;
+    }
+
+    pub(super) async fn follow_lobby(&self, backend: &str) {
+        let tell = |state| Reply::Lobby(backend.to_owned(), LobbyNews::Connection(state));
+        self.follow(|mut errand| async move { errand.read_lobby(backend).await }, tell).await;
     }
 
     async fn read_lobby(&mut self, backend: &str) -> Result<(), Error> {
@@ -86,15 +96,9 @@ impl Errand {
         }
     }
 
-    pub(super) async fn follow_room(&mut self, room: &str) {
-        let mut backoff = Backoff::new();
-        while let Err(error) = self.read_room(room).await {
-            self.news(room, RoomNews::Connection(after(&error))).await;
-            if !error.is_transient() {
-                return;
-            }
-            backoff.wait(&error).await;
-        }
+    pub(super) async fn follow_room(&self, room: &str) {
+        let tell = |state| Reply::Room(room.to_owned(), RoomNews::Connection(state));
+        self.follow(|mut errand| async move { errand.read_room(room).await }, tell).await;
     }
 
     async fn read_room(&mut self, room: &str) -> Result<(), Error> {

@@ -11,7 +11,6 @@ use autopilot_protocol::supervisor::Decoder;
 use autopilot_protocol::worker::Decoded;
 use futures::future::{Either, select};
 use futures::{Stream, StreamExt, TryStreamExt};
-use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
 use sse_stream::SseByteStream;
@@ -19,7 +18,7 @@ use sse_stream::SseByteStream;
 use super::Errand;
 use super::follow::after;
 use crate::backoff::Backoff;
-use crate::client::TIMEOUT;
+use crate::client::{TIMEOUT, is_event_stream};
 use crate::runtime::{spawn, within};
 use crate::{Client, Error};
 
@@ -84,16 +83,10 @@ impl Errand {
     }
 
     /// Shows the history, with the cards of `runs`, and joins any run that is under way.
-    pub(super) async fn follow_supervisor(&mut self, room: &str, runs: &[u64]) {
-        let mut backoff = Backoff::new();
-        while let Err(error) = async { self.talk(&self.client_of(room).await?, room).open(runs).await }.await
-        {
-            self.news(room, RoomNews::Connection(after(&error))).await;
-            if !error.is_transient() {
-                return;
-            }
-            backoff.wait(&error).await;
-        }
+    pub(super) async fn follow_supervisor(&self, room: &str, runs: &[u64]) {
+        let open =
+            |errand: Self| async move { errand.talk(&errand.client_of(room).await?, room).open(runs).await };
+        self.follow(open, |state| Reply::Room(room.to_owned(), RoomNews::Connection(state))).await;
     }
 
     /// Starts a run once the last has ended, and follows it. An error means that the text was not taken.
@@ -124,11 +117,7 @@ impl Errand {
             other => other,
         })?;
         // A proxy's sign-in page can come with a 200.
-        if !response
-            .headers()
-            .get(CONTENT_TYPE)
-            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
-        {
+        if !is_event_stream(&response) {
             return Err(Error::Malformed(client.host()));
         }
         self.reply(Reply::Sent(key.to_owned(), Ok(None))).await;
