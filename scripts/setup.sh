@@ -49,6 +49,31 @@ need_wasm_bindgen() {
     fi
 }
 
+# The tests' own copies of the agents, which they run with an empty environment against a server on loopback.
+need_agents() {
+    local folder=$tools/agents manifest=crates/autopilot/tests/agents/package.json
+    mkdir -p "$folder"
+    if [[ ! -x $folder/node/bin/node ]]; then
+        if has node && (($(node -p 'parseInt(process.versions.node)') >= 22)); then
+            mkdir -p "$folder/node/bin"
+            ln -sf "$(command -v node)" "$folder/node/bin/node"
+        elif has micromamba; then
+            say "Installing Node.js into $folder"
+            micromamba create -y -q -p "$folder/node" -c conda-forge 'nodejs>=22'
+        else
+            say "The agent tests need Node.js 22 or later. Install it, or micromamba, which fetches it."
+            return 1
+        fi
+    fi
+    if ! cmp -s "$manifest" "$folder/installed.json"; then
+        has npm || need_packages npm
+        say "Installing Claude Code, its ACP adapter and ACP's example agent into $folder"
+        cp "$manifest" "$folder/package.json"
+        PATH="$folder/node/bin:$PATH" npm install --silent --ignore-scripts --prefix "$folder"
+        cp "$manifest" "$folder/installed.json"
+    fi
+}
+
 need_test_tools() {
     if ! { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1; then
         say "Adding clippy and rustfmt"
@@ -57,6 +82,7 @@ need_test_tools() {
     { has chromium && has chromedriver; } || need_packages chromium chromium-driver
     need_packages xvfb xdotool
     need_wasm_bindgen
+    need_agents
     if ! has wasm-pack; then
         say "Installing wasm-pack into $tools"
         { has micromamba && micromamba create -y -q -p "$tools/conda" -c conda-forge wasm-pack; } ||

@@ -12,6 +12,12 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
     }
     let room = model.rooms.open.as_ref();
     let repository = model.repository.as_ref().filter(|_| model.screen == Screen::Repository);
+    if press.key == Key::Escape && room.is_some_and(|room| room.picker.is_some()) {
+        return Some(RoomMessage::Pick(None).into());
+    }
+    if model.launcher.workbench.is_visible {
+        return (press.key == Key::Escape).then_some(autopilot_model::launcher::LaunchMessage::Close.into());
+    }
     if let Some(message) =
         repository.and_then(|repository| AutopilotChatPane::new(repository).handle_key(press))
     {

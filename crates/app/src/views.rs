@@ -1,7 +1,9 @@
 //! The views, each a function of the model.
 
+pub(crate) mod approval;
 pub(crate) mod chat_pane;
 mod connections;
+mod overlay;
 mod replay;
 mod repository;
 mod room;
@@ -10,6 +12,7 @@ pub(crate) mod start;
 mod status_bar;
 pub(crate) mod thread;
 mod tool_card;
+mod workbench;
 
 use autopilot_model::{Message, Model, Screen};
 use wgpui::{Context, Edges, Id, Role, Weight, column, row, text};
@@ -25,7 +28,13 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
     let (main, floating) = match (model.screen, &model.repository, &model.rooms.open, &model.replay) {
         (Screen::Repository, Some(repository), ..) => (
             repository::view(repository, width, look),
-            AutopilotChatPane::new(repository).view(look, context),
+            if model.launcher.workbench.is_visible {
+                workbench::view(model, look, context)
+            } else {
+                AutopilotChatPane::new(repository)
+                    .view(model, look, context)
+                    .or_else(|| workbench::view(model, look, context))
+            },
         ),
         (Screen::Room, _, Some(room), _) => {
             (room::view(model, room, look, context), room::floating(model, room, look, context))
@@ -43,6 +52,7 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
         .children((!look.is_narrow).then(sidebar))
         .child(main.key(("screen", model.screen as u8)).grow())
         .children(floating)
+        .children(model.rooms.open.as_ref().and_then(|room| room::pickers::view(model, room, look, context)))
         .children(drawer)
         .children(
             model.rooms.backends.form.as_ref().map(|form| {
@@ -54,8 +64,8 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
 /// The id of the thread on screen. Each has its own, and so keeps its own position.
 pub(crate) fn thread_id(model: &Model) -> Id {
     match (model.screen, &model.repository, &model.rooms.open) {
+        (_, _, Some(room)) => Id::new(("room", &room.id)),
         (Screen::Repository, Some(repository), _) => AutopilotChatPane::new(repository).thread_id(),
-        (Screen::Room, _, Some(room)) => Id::new(("room", &room.id)),
         _ => replay::thread_id(model.replay.as_ref().map_or(0, |replay| replay.shown)),
     }
 }

@@ -1,13 +1,18 @@
 //! Small parts that every view is made of.
 
 mod button;
+pub(crate) mod code;
+mod composer;
 pub(crate) mod markdown;
+mod option;
 
 use autopilot_model::Message;
 use autopilot_protocol::Timestamp;
 use wgpui::{Color, Context, Edges, Family, Field, Id, Role, Size, TextStyle, column, field, row, text};
 
 pub(crate) use button::Button;
+pub(crate) use composer::composer;
+pub(crate) use option::option;
 
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, size, space};
@@ -143,7 +148,7 @@ pub(crate) fn empty_state<'a>(title: &str, advice: &str, theme: &Theme) -> Eleme
 pub(crate) fn text_field(
     value: &str,
     placeholder: &str,
-    on_change: fn(String) -> Message,
+    on_change: impl Fn(String) -> Message + 'static,
     on_submit: Message,
     theme: &Theme,
 ) -> Field<Message> {
@@ -155,7 +160,7 @@ pub(crate) fn text_field(
         max_lines: 1,
         is_secret: false,
         autofocus: true,
-        on_change,
+        on_change: std::rc::Rc::new(on_change),
         on_submit,
     }
 }

@@ -108,10 +108,38 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run an ACP agent here, for a window or a browser elsewhere
+    Connect(ConnectOptions),
     /// Check the GPU, the hub, GitHub and each connection
     Doctor,
     #[command(flatten)]
     Room(RoomCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct ConnectOptions {
+    /// The address that the overlay shows. The variable keeps its token out of the process list
+    #[arg(long, value_name = "URL", env = "AUTOPILOT_TUNNEL_URL", hide_env_values = true)]
+    pub tunnel_url: String,
+    /// Where the agent works
+    #[arg(long, value_name = "PATH", default_value = ".")]
+    pub folder: PathBuf,
+    /// How far the other end may loosen the agent. It always starts by asking
+    #[arg(long, value_name = "MODE", default_value = "ask")]
+    pub loosest_mode: LoosestMode,
+    /// The agent and its arguments [default: claude-agent-acp]
+    #[arg(last = true, value_name = "AGENT COMMAND")]
+    pub command: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum LoosestMode {
+    /// Each change needs its own approval
+    Ask,
+    /// Also "always allow", and editing files unasked
+    Edits,
+    /// Any mode that the agent has
+    Any,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! One module for each command, or family of commands.
 
 pub(crate) mod ask;
+pub(crate) mod connect;
 pub(crate) mod doctor;
 pub(crate) mod explore;
 pub(crate) mod replay;

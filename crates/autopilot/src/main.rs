@@ -46,6 +46,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
+        Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),
         Some(Command::Doctor) => runtime.block_on(doctor::run(remote)),
         Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),
     };

@@ -104,8 +104,7 @@ impl Connections {
         let mut current = self.saved.lock();
         let mut changed = current.clone();
         change(&mut changed);
-        let stored = self.home.store_connections(changed.iter().map(|(saved, _)| saved.clone()).collect());
-        stored.map_err(|error| Error::Home(error.to_string()))?;
+        self.home.store_connections(changed.iter().map(|(saved, _)| saved.clone()).collect())?;
         *current = changed;
         Ok(())
     }

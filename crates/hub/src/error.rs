@@ -30,6 +30,10 @@ pub(crate) enum Error {
     Foreign(&'static str),
     #[error("{0} not found")]
     NotFound(&'static str),
+    #[error("{0}")]
+    Conflict(&'static str),
+    #[error("{0}")]
+    Unavailable(String),
     #[error("Invalid or expired link")]
     DeadLink,
     #[error("expected a WebSocket upgrade")]
@@ -52,6 +56,12 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
+impl From<crate::home::HomeError> for Error {
+    fn from(error: crate::home::HomeError) -> Self {
+        Self::Home(error.to_string())
+    }
+}
+
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let status = match self {
@@ -60,6 +70,8 @@ impl IntoResponse for Error {
             Self::MissingKey | Self::InvalidKey => StatusCode::UNAUTHORIZED,
             Self::NeedsRole(_) | Self::NotTheHost | Self::Foreign(_) => StatusCode::FORBIDDEN,
             Self::NotFound(_) | Self::DeadLink => StatusCode::NOT_FOUND,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::Unavailable(_) => StatusCode::FAILED_DEPENDENCY,
             Self::NeedsUpgrade => StatusCode::UPGRADE_REQUIRED,
             Self::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
             Self::Upstream(_) => StatusCode::BAD_GATEWAY,

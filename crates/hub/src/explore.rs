@@ -2,6 +2,7 @@
 
 mod git;
 mod github;
+mod inquiry;
 mod language;
 mod local;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use autopilot_net::Client;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::{Exploration, Finding, OwnRepo};
+use autopilot_protocol::inquiry::{Clue, Inquiry};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
@@ -52,7 +54,21 @@ impl Explorer {
                 },
             }
         };
-        stream::select(findings.map(Some), work.into_stream().map(|()| None)).filter_map(std::future::ready)
+        fed_by(work, findings)
+    }
+
+    /// The answer's pieces as they become known. The last is `Done` or `Failed`.
+    pub fn inquire(&self, target: Target, inquiry: Inquiry) -> impl Stream<Item = Clue> + use<> {
+        let ((sender, clues), github) = (mpsc::channel(0), Arc::clone(&self.github));
+        let work = async move {
+            let home = match &target {
+                Target::GitHub(name) => Ok(inquiry::Home::GitHub(name)),
+                Target::Folder(path) => local::root(path).await.map(inquiry::Home::Folder),
+            };
+            inquiry::answer(home.map(|home| inquiry::Source { github: &github, home }), &inquiry, sender)
+                .await;
+        };
+        fed_by(work, clues)
     }
 
     /// The user as GitHub or the worker knows them, else as this machine does.
@@ -77,6 +93,11 @@ impl Explorer {
             None => self.github.own_repos().await.map_err(|error| error.to_string()),
         }
     }
+}
+
+/// `items`, with the `work` that sends them done as they are read.
+fn fed_by<T>(work: impl Future<Output = ()>, items: mpsc::Receiver<T>) -> impl Stream<Item = T> {
+    stream::select(items.map(Some), work.into_stream().map(|()| None)).filter_map(std::future::ready)
 }
 
 /// All findings as one reply.

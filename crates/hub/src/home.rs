@@ -63,11 +63,19 @@ pub struct Keys {
 pub(crate) struct Settings {
     /// Zero keeps events for ever.
     pub event_retention_days: u32,
+    /// The user's own agent programs. The first is the default.
+    pub agents: Vec<AgentSetting>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AgentSetting {
+    pub name: String,
+    pub command: String,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { event_retention_days: 7 }
+        Self { event_retention_days: 7, agents: Vec::new() }
     }
 }
 

@@ -8,6 +8,7 @@ mod error;
 pub mod explore;
 mod fonts;
 pub mod home;
+mod programs;
 mod rate;
 mod routes;
 mod server;

@@ -1,6 +1,7 @@
 //! The HTTP API. `docs/api.md` describes it.
 
 mod access;
+mod agents;
 mod connections;
 mod explore;
 mod extract;
@@ -8,6 +9,7 @@ mod guard;
 mod lobby;
 mod rooms;
 mod socket;
+mod tunnel;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -34,6 +36,7 @@ use extract::Parameters;
 
 /// What all routes share.
 pub(crate) struct Shared {
+    pub home: crate::home::Home,
     pub store: Store,
     pub address: SocketAddr,
     pub public_url: Option<Url>,
@@ -43,6 +46,17 @@ pub(crate) struct Shared {
     pub web: WebClient,
     pub fonts: FallbackFonts,
     pub tickets: Tickets,
+    /// Ends the agents that the hub runs.
+    pub closing: tokio_util::sync::CancellationToken,
+}
+
+impl Shared {
+    /// The address under which others reach the hub.
+    fn origin(&self) -> String {
+        self.public_url
+            .as_ref()
+            .map_or_else(|| format!("http://{}", self.address), |url| url.origin().ascii_serialization())
+    }
 }
 
 type Hub = State<Arc<Shared>>;
@@ -68,6 +82,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/fonts/{id}", get(font))
         .route("/api/github/explore", get(explore::github))
         .route("/api/repos", get(explore::own_repos))
+        .route("/api/inquiries", post(explore::inquire))
+        .route("/api/local/agents", get(agents::programs).post(agents::start))
         .route("/api/local/explore", get(explore::local))
         .route("/api/local/places", get(explore::places))
         .route("/api/local/recent", post(explore::remember))
@@ -75,6 +91,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/rooms", get(rooms::list).post(rooms::create))
         .route("/api/rooms/{id}", patch(rooms::rename).delete(rooms::delete))
         .route("/api/rooms/{id}/agents", get(rooms::agents))
+        .route("/api/rooms/{id}/agents/{name}", post(agents::steer))
+        .route("/api/rooms/{id}/approvals/{approval}", post(agents::decide))
         .route("/api/rooms/{id}/events", get(rooms::events).post(rooms::post_event))
         .route("/api/rooms/{id}/messages", get(rooms::messages).post(rooms::post_message))
         .route("/api/rooms/{id}/messages/pages", get(rooms::message_page))
@@ -82,6 +100,9 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/rooms/{id}/timeline", get(rooms::timeline))
         .route("/api/rooms/{id}/tool-calls", post(rooms::post_call))
         .route("/api/rooms/{id}/ws", get(socket::open))
+        .route("/api/tunnel/register", post(agents::register))
+        .route("/api/tunnel/status/{id}", get(agents::status))
+        .route("/api/tunnel/{id}/ws", get(tunnel::open))
         .fallback((StatusCode::NOT_FOUND, "404 Not Found"))
         .layer(DefaultBodyLimit::max(BODY_LIMIT))
         .layer(middleware::from_fn_with_state(Arc::clone(&shared), guard::guard))

@@ -80,6 +80,7 @@ pub struct Hub {
     /// Its user's keys.
     pub keys: Keys,
     _tasks: JoinSet<()>,
+    _agents: tokio_util::sync::DropGuard,
     _lock: Lock,
 }
 
@@ -99,10 +100,10 @@ impl Hub {
                 keys
             }
         };
-        store
-            .adopt_home_keys(keys.clone())
-            .await
-            .map_err(|error| StartError::Database(path.clone(), error.to_string()))?;
+        let unwritable = |error: crate::error::Error| StartError::Database(path.clone(), error.to_string());
+        store.adopt_home_keys(keys.clone()).await.map_err(unwritable)?;
+        store.write(|write| write.reopen_tunnels(Timestamp::now())).await.map_err(unwritable)?;
+        let closing = tokio_util::sync::CancellationToken::new();
 
         let (listener, mut address) = bind(listen).await?;
         if address.ip().is_unspecified() {
@@ -114,6 +115,8 @@ impl Hub {
         }
         let url = format!("http://{address}");
         let app = router(Arc::new(Shared {
+            home: home.clone(),
+            closing: closing.clone(),
             store: store.clone(),
             address,
             public_url,
@@ -134,7 +137,7 @@ impl Hub {
         });
         tasks.spawn(keep_tidy(store, retention_days));
         home.announce(&url)?;
-        Ok(Self { url, keys, _tasks: tasks, _lock: lock })
+        Ok(Self { url, keys, _tasks: tasks, _agents: closing.drop_guard(), _lock: lock })
     }
 }
 

@@ -3,6 +3,8 @@
 //! The writer takes all jobs that are waiting into one transaction, so a burst costs one sync.
 //! Only after the commit does it announce changes and answer, so nothing that was seen can be lost.
 
+pub(crate) mod agents;
+mod approvals;
 pub(crate) mod calls;
 pub(crate) mod keys;
 mod places;
@@ -12,6 +14,7 @@ mod schema;
 #[cfg(test)]
 mod tests;
 mod tidy;
+pub(crate) mod tunnels;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -37,11 +40,21 @@ const ANNOUNCED_FRAME_LIMIT: usize = 16 * 1024;
 /// Something that was committed.
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
-    Record { room: rooms::RoomNumber, seq: u64, frame: Option<Arc<str>> },
+    Record {
+        room: rooms::RoomNumber,
+        seq: u64,
+        frame: Option<Arc<str>>,
+    },
     RoomCreated(rooms::RoomNumber),
     RoomRenamed(rooms::RoomNumber),
-    RoomDeleted { room: rooms::RoomNumber, id: String, owner: keys::Owner },
+    RoomDeleted {
+        room: rooms::RoomNumber,
+        id: String,
+        owner: keys::Owner,
+    },
     KeysRevoked,
+    /// There is an order for this agent.
+    Ordered(agents::Seat),
 }
 
 /// A job's part of the open transaction.

@@ -1,35 +1,23 @@
-//! A tool call, folded from its reports, and the text of its card.
+//! A tool call, folded from its reports.
+
+mod body;
+pub mod diff;
+pub mod exact;
+mod form;
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, LogLevel, LogLine};
-use autopilot_protocol::plain::{first_characters, plain};
+use autopilot_protocol::approval::{Approval, Decision, Verdict};
+use autopilot_protocol::arguments::preview;
+use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
-use crate::markdown::split_lines;
-use crate::words;
-
-const PREVIEW_CHARACTERS: usize = 600;
-const PREVIEW_LINES: usize = 8;
-/// An expanded card shows the latest of its log lines. Raw shows them all.
-const PREVIEW_LOG_LINES: usize = 50;
-/// The arguments that best say what a call does, most telling first.
-const TELLING_ARGUMENTS: [&str; 11] = [
-    "command",
-    "file_path",
-    "file",
-    "path",
-    "url",
-    "query",
-    "pattern",
-    "repo",
-    "task",
-    "description",
-    "prompt",
-];
+pub use body::BodyRow;
+pub use form::{Form, FormMessage};
 
 /// How much of a card shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,19 +29,6 @@ pub enum Disclosure {
     Expanded,
     /// Everything, as JSON.
     Raw,
-}
-
-/// One row of an open card.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum BodyRow {
-    /// What the next rows are.
-    Label(&'static str),
-    /// Some lines of text.
-    Lines(String, LogLevel),
-    /// What was left out, or that there is nothing.
-    Remark(String),
-    /// Allow and Deny. They come last, after all that is asked for.
-    Answer,
 }
 
 /// A tool call.
@@ -71,6 +46,10 @@ pub struct Call {
     pub result: Option<Value>,
     /// Why it did not complete.
     pub error: Option<String>,
+    /// The id of the call whose subagent made this one.
+    pub parent: Option<String>,
+    /// The user's answer to its request, so far.
+    pub form: Box<Form>,
     error_details: Option<Value>,
     /// Each with the order of the report that set it, as the latest stands.
     name: Option<(u64, String)>,
@@ -78,12 +57,15 @@ pub struct Call {
     first_order: u64,
     state: CallState,
     weight: Option<(u8, u64)>,
-    started_at: Option<Timestamp>,
+    /// Whether an answer started it, and when.
+    started: Option<(bool, Reverse<Timestamp>)>,
     ended_at: Option<Timestamp>,
     reported_duration: Option<Duration>,
     logs: BTreeMap<u64, LogLine>,
     disclosure: Disclosure,
-    is_answerable: bool,
+    diffs: Option<(u64, Vec<Diff>)>,
+    approval: Option<(u64, Box<Approval>)>,
+    decision: Option<(u64, Decision)>,
     /// Made on first need, so a collapsed card costs nothing however large its result.
     body: OnceCell<Vec<BodyRow>>,
 }
@@ -103,29 +85,57 @@ impl Call {
             first_order: first.order,
             state: CallState::Running,
             weight: None,
-            started_at: None,
+            started: None,
             ended_at: None,
             reported_duration: None,
             logs: BTreeMap::new(),
             disclosure: Disclosure::Collapsed,
-            is_answerable: false,
+            diffs: None,
+            approval: None,
+            decision: None,
+            parent: None,
+            form: Box::default(),
             body: OnceCell::new(),
         }
     }
 
     pub(crate) fn apply(&mut self, update: CallUpdate) {
         let CallUpdate { order, at, author, report } = update;
-        let CallReport { name, state, input, result, error, error_details, duration_ms, log, .. } = report;
+        let CallReport {
+            name,
+            state,
+            input,
+            result,
+            error,
+            error_details,
+            duration_ms,
+            log,
+            parent,
+            diffs,
+            approval,
+            decision,
+            ..
+        } = report;
         self.body.take();
         if order < self.first_order {
             (self.first_order, self.first_reported_at, self.author) = (order, at, author);
         }
         keep_latest(&mut self.name, order, name);
         keep_latest(&mut self.input, order, input);
+        keep_latest(&mut self.diffs, order, diffs);
+        keep_latest(&mut self.decision, order, decision);
+        if approval.as_ref().zip(self.approval.as_ref()).is_some_and(|(new, (_, known))| new.id != known.id) {
+            *self.form = Form::default();
+        }
+        keep_latest(&mut self.approval, order, approval);
+        self.parent = parent.or(self.parent.take());
         self.logs.extend(log.map(|line| (order, line)));
         let Some(state) = state else { return };
         if state == CallState::Running {
-            self.started_at = Some(self.started_at.map_or(at, |started| started.min(at)));
+            // Time spent waiting for a person is not the tool's.
+            let is_after_answer = self.decision.as_ref().is_some_and(|(decided, _)| *decided == order);
+            let start = (is_after_answer, Reverse(at));
+            self.started = self.started.max(Some(start));
         }
         if Some(state.weight(order)) > self.weight {
             (self.state, self.weight) = (state, Some(state.weight(order)));
@@ -141,11 +151,6 @@ impl Call {
             (self.state, self.weight) = (CallState::Cancelled, Some(CallState::Cancelled.weight(u64::MAX)));
             self.body.take();
         }
-    }
-
-    pub(crate) fn make_answerable(&mut self) {
-        self.is_answerable = true;
-        self.body.take();
     }
 
     pub(crate) fn disclose(&mut self, disclosure: Disclosure) {
@@ -180,155 +185,63 @@ impl Call {
 
     /// When it began, while it runs.
     pub fn running_since(&self) -> Option<Timestamp> {
-        self.started_at.filter(|_| self.state == CallState::Running)
+        self.started_at().filter(|_| self.state == CallState::Running)
+    }
+
+    fn started_at(&self) -> Option<Timestamp> {
+        self.started.map(|(_, Reverse(at))| at)
     }
 
     /// How long it took, once it has ended.
     pub fn duration(&self) -> Option<Duration> {
-        let measured = || Some(self.ended_at?.since(self.started_at?));
+        let measured = || Some(self.ended_at?.since(self.started_at()?));
         self.reported_duration.or_else(measured).filter(|_| !self.state.is_open())
     }
 
     /// The arguments in a few words.
     pub fn preview(&self) -> String {
-        let telling =
-            |input: &Value| TELLING_ARGUMENTS.iter().find_map(|name| input[name].as_str().map(shortened));
-        let text = match self.input() {
-            None => String::new(),
-            Some(input) => telling(input).unwrap_or_else(|| shortened(&readable(input).replace('\n', ", "))),
-        };
-        plain(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.pending_approval()
+            .map(|approval| &approval.input)
+            .or(self.input())
+            .map(preview)
+            .unwrap_or_default()
+    }
+
+    /// The changes that it makes to files.
+    pub fn diffs(&self) -> &[Diff] {
+        self.diffs.as_ref().map_or(&[], |(_, diffs)| diffs)
+    }
+
+    /// What it asks, while nobody has answered.
+    pub fn pending_approval(&self) -> Option<&Approval> {
+        let (_, approval) = self.approval.as_ref().filter(|_| self.state == CallState::AwaitingApproval)?;
+        self.decision().is_none_or(|decision| decision.approval != approval.id).then_some(approval)
+    }
+
+    /// The order of the report that asked, while nobody has answered.
+    pub(crate) fn asked_in(&self) -> Option<u64> {
+        self.pending_approval().and(self.approval.as_ref()).map(|(order, _)| *order)
+    }
+
+    /// What came of its last request.
+    pub fn decision(&self) -> Option<&Decision> {
+        self.decision.as_ref().map(|(_, decision)| decision)
+    }
+
+    /// Gives the verdict if it is to be sent now.
+    pub(crate) fn fill_in(&mut self, message: FormMessage) -> Option<Verdict> {
+        self.pending_approval()?;
+        self.form.update(&self.approval.as_ref()?.1, message)
     }
 
     /// The rows below the header.
     pub fn body(&self) -> &[BodyRow] {
-        self.body.get_or_init(|| match self.disclosure {
-            Disclosure::Collapsed => Vec::new(),
-            Disclosure::Expanded if self.is_answerable && self.state == CallState::AwaitingApproval => {
-                self.request_body()
-            }
-            Disclosure::Expanded => self.expanded_body(),
-            Disclosure::Raw => self.raw_body(),
-        })
-    }
-
-    /// The whole request, with nothing cut and nothing invisible, since the user is to answer for it.
-    fn request_body(&self) -> Vec<BodyRow> {
-        let is_invisible = |letter: char| {
-            letter.is_control() && letter != '\n'
-                || matches!(letter, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-        };
-        let shown = |letter: char| {
-            if is_invisible(letter) { letter.escape_default().collect() } else { letter.to_string() }
-        };
-        let request: String = self.input().map(readable).unwrap_or_default().chars().map(shown).collect();
-        let lines = split_lines(&request).map(|lines| BodyRow::Lines(lines.to_owned(), LogLevel::Info));
-        [BodyRow::Label("Request")].into_iter().chain(lines).chain([BodyRow::Answer]).collect()
-    }
-
-    fn expanded_body(&self) -> Vec<BodyRow> {
-        let mut rows = Vec::new();
-        let sections = [
-            ("Input", self.input().map(readable), LogLevel::Info),
-            ("Result", self.result.as_ref().map(readable), LogLevel::Info),
-            (self.error_label(), self.error.clone(), self.error_level()),
-        ];
-        for (label, text, level) in sections {
-            let Some(text) = text.filter(|text| !text.trim().is_empty()) else { continue };
-            let text = plain(text.trim_end());
-            let start = first_characters(&text, PREVIEW_CHARACTERS);
-            let shown =
-                start.match_indices('\n').nth(PREVIEW_LINES - 1).map_or(start, |(end, _)| &start[..end]);
-            rows.extend([BodyRow::Label(label), BodyRow::Lines(shown.to_owned(), level)]);
-            let hidden = text[shown.len()..].chars().count() as u64;
-            rows.extend(
-                (hidden > 0)
-                    .then(|| BodyRow::Remark(format!("{} more in Raw", words::count(hidden, "character")))),
-            );
-        }
-        self.push_logs(&mut rows, PREVIEW_LOG_LINES);
-        if rows.is_empty() {
-            rows.push(BodyRow::Remark(format!(
-                "No input or output{}.",
-                if self.state.is_open() { " yet" } else { "" }
-            )));
-        }
-        rows
-    }
-
-    fn raw_body(&self) -> Vec<BodyRow> {
-        let error = self.error.clone().map(Value::String);
-        let sections = [
-            ("Input", Some(self.input().unwrap_or(&Value::Null)), LogLevel::Info),
-            ("Output", self.result.as_ref(), LogLevel::Info),
-            (self.error_label(), error.as_ref(), self.error_level()),
-            ("Details", self.error_details.as_ref(), LogLevel::Info),
-        ];
-        let mut rows = Vec::new();
-        for (label, value, level) in sections {
-            let Some(value) = value else { continue };
-            rows.push(BodyRow::Label(label));
-            rows.extend(
-                split_lines(&format!("{value:#}")).map(|lines| BodyRow::Lines(lines.to_owned(), level)),
-            );
-        }
-        self.push_logs(&mut rows, usize::MAX);
-        rows
-    }
-
-    fn push_logs(&self, rows: &mut Vec<BodyRow>, limit: usize) {
-        if self.logs.is_empty() {
-            return;
-        }
-        rows.push(BodyRow::Label("Log"));
-        let hidden = self.logs.len().saturating_sub(limit);
-        rows.extend(
-            (hidden > 0)
-                .then(|| BodyRow::Remark(format!("{} in Raw", words::count(hidden as u64, "earlier line")))),
-        );
-        let mut latest: Vec<_> = self.logs.values().rev().take(limit).collect();
-        latest.reverse();
-        for line in latest {
-            rows.extend(
-                split_lines(&plain(line.message.trim_end()))
-                    .map(|lines| BodyRow::Lines(lines.to_owned(), line.level)),
-            );
-        }
-    }
-
-    fn error_label(&self) -> &'static str {
-        if self.state == CallState::Failed { "Error" } else { "Reason" }
-    }
-
-    fn error_level(&self) -> LogLevel {
-        if self.state == CallState::Failed { LogLevel::Error } else { LogLevel::Info }
+        self.body.get_or_init(|| self.rows())
     }
 }
 
 fn keep_latest<T>(slot: &mut Option<(u64, T)>, order: u64, value: Option<T>) {
     if let Some(value) = value.filter(|_| slot.as_ref().is_none_or(|(set_at, _)| order > *set_at)) {
         *slot = Some((order, value));
-    }
-}
-
-fn shortened(text: &str) -> String {
-    first_characters(text, 200).to_owned()
-}
-
-/// JSON for people: strings bare, and one line for each field or item.
-fn readable(value: &Value) -> String {
-    let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match value {
-        Value::Null => String::new(),
-        Value::Object(fields) if fields.len() == 1 && fields.contains_key("description") => {
-            bare(&fields["description"])
-        }
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(name, value)| format!("{name}: {}", bare(value)))
-            .collect::<Vec<_>>()
-            .join("\n"),
-        Value::Array(items) => items.iter().map(bare).collect::<Vec<_>>().join("\n"),
-        other => bare(other),
     }
 }

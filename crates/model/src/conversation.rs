@@ -19,9 +19,10 @@ impl Conversation {
     pub fn apply(&mut self, op: Op) {
         match op {
             Op::Say(place, utterance) => self.thread.say(place, utterance, Delivery::Stored),
-            Op::Stream { place, sender, offset, text } => self.thread.stream(place, sender, offset, &text),
+            Op::Stream { place, sender, voice, offset, text } => {
+                self.thread.stream(place, sender, voice, offset, &text)
+            }
             Op::Call(place, update) => self.thread.report(place, *update),
-            Op::Answerable(place) => self.thread.make_answerable(place),
             Op::EndRun(run) => self.thread.end_run(run),
             Op::Board(board) => self.board.merge(board),
             Op::Tasks(tasks) => self.board.tasks = tasks,

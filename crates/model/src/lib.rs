@@ -6,6 +6,7 @@
 pub mod call;
 pub mod conversation;
 pub mod intro;
+pub mod launcher;
 pub mod markdown;
 mod message;
 mod model;

@@ -7,6 +7,7 @@ use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::repo::Target;
 
 use crate::call::Disclosure;
+use crate::launcher::LaunchMessage;
 use crate::room::RoomMessage;
 use crate::storage::{Appearance, Bookmark};
 
@@ -27,8 +28,16 @@ pub enum Message {
     MoveSelection(isize),
     /// The user pressed Enter in the start view.
     SubmitQuery,
-    /// The user picked a repository, or asked to explore it again.
+    /// The user picked a repository. An earlier exploration of it resumes.
     Explore(Target),
+    /// The user asked to explore the repository again.
+    Refresh,
+    /// The overlay's composer changed.
+    QuestionChanged(String),
+    /// The user sent what is in the overlay's composer.
+    Ask,
+    /// Something about starting agents.
+    Launch(LaunchMessage),
     /// The user went back to the repository that was explored last.
     ShowRepository,
     /// The user went to the recording's conversation at this index.
@@ -56,6 +65,12 @@ pub enum Message {
 impl From<Reply> for Message {
     fn from(reply: Reply) -> Self {
         Self::Reply(Box::new(reply))
+    }
+}
+
+impl From<LaunchMessage> for Message {
+    fn from(message: LaunchMessage) -> Self {
+        Self::Launch(message)
     }
 }
 

@@ -1,19 +1,24 @@
 //! The whole client's state.
 
+mod exploring;
+mod working;
+
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{LobbyNews, Reply, Request};
-use autopilot_protocol::explore::Finding;
 use autopilot_protocol::repo::Target;
 
 use crate::conversation::Conversation;
+use crate::launcher::{Launcher, Progress};
 use crate::replay::Replay;
 use crate::repository::Repository;
+use crate::repository::shelf::Shelf;
 use crate::room::{RoomMessage, Rooms};
 use crate::start::Start;
 use crate::storage::{Appearance, Key, Settings, Stored};
 use crate::{Effect, Message, ScrollTarget};
+use exploring::Findings;
 
 /// What to show first.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +71,8 @@ pub struct Model {
     pub start: Start,
     /// The last exploration.
     pub repository: Option<Repository>,
+    /// Starting agents.
+    pub launcher: Launcher,
     /// The rooms.
     pub rooms: Rooms,
     /// The recording, if one was opened.
@@ -79,6 +86,7 @@ pub struct Model {
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
     appearance_for_this_run: Option<Appearance>,
+    shelf: Shelf,
     opening: Opening,
     /// The room that was open last time, until the backend has said whether it still exists.
     resumed_room: Option<String>,
@@ -93,6 +101,8 @@ impl Model {
             start: Start::default(),
             repository: None,
             settings: std::mem::take(&mut stored.settings),
+            launcher: Launcher::default(),
+            shelf: std::mem::take(&mut stored.shelf),
             rooms: Rooms::new(stored, launch.seed),
             replay: None,
             user: None,
@@ -120,7 +130,8 @@ impl Model {
             && match self.screen {
                 Screen::Start => self.start.places.is_some() && self.start.own.is_some(),
                 Screen::Repository => {
-                    self.repository.as_ref().is_some_and(|repository| !repository.intro.is_working())
+                    self.repository.as_ref().is_some_and(|repository| !repository.is_working())
+                        && self.launcher.progress != Progress::Starting
                 }
                 Screen::Room | Screen::Replay => true,
             }
@@ -133,6 +144,10 @@ impl Model {
         self.handle(message, now, &mut effects);
         if self.screen != Screen::Replay {
             self.settings.open_room = self.rooms.open.as_ref().map(|room| room.id.clone());
+            let repository = self.repository.as_ref().filter(|repository| {
+                self.screen == Screen::Repository && repository.exploration.repo.is_some()
+            });
+            self.settings.open_repository = repository.map(|repository| repository.target.clone());
         }
         if self.settings != settings {
             effects.push(Key::Settings.store(&self.settings));
@@ -160,10 +175,18 @@ impl Model {
             }
             Message::SubmitQuery => {
                 if let Some(target) = self.start.submit() {
-                    self.explore(target, now, effects);
+                    self.explore(target, Findings::Stored, now, effects);
                 }
             }
-            Message::Explore(target) => self.explore(target, now, effects),
+            Message::Explore(target) => self.explore(target, Findings::Stored, now, effects),
+            Message::Refresh => {
+                if let Some(target) = self.repository.as_ref().map(|repository| repository.target.clone()) {
+                    self.explore(target, Findings::Fresh, now, effects);
+                }
+            }
+            Message::QuestionChanged(draft) => self.change_question(draft, effects),
+            Message::Ask => self.ask(now, effects),
+            Message::Launch(message) => self.launch(message, now, effects),
             Message::ShowRepository => self.show(Screen::Repository, effects),
             Message::ShowReplay(index) => {
                 if let Some(replay) = self.replay.as_mut().filter(|replay| index < replay.threads.len()) {
@@ -176,14 +199,8 @@ impl Model {
                 self.show(Screen::Replay, effects);
                 effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
             }
-            Message::ShowOverlay | Message::HideOverlay => {
-                let Some(Repository { overlay, .. }) = &mut self.repository else { return };
-                if message == Message::ShowOverlay {
-                    overlay.show(self.user.as_ref().and_then(User::display_name), now);
-                } else {
-                    overlay.hide(now);
-                }
-            }
+            Message::ShowOverlay => self.show_overlay(true, now),
+            Message::HideOverlay => self.show_overlay(false, now),
             Message::Disclose(place, disclosure) => {
                 if let Some(conversation) = self.conversation() {
                     conversation.thread.disclose(place, disclosure);
@@ -196,19 +213,47 @@ impl Model {
             }
             Message::ShowSidebar(is_open) => self.is_sidebar_open = is_open,
             Message::Room(RoomMessage::Open(id)) => self.open_room(&id, effects),
-            Message::Room(message) => {
-                let sender = self.user.as_ref().and_then(User::display_name).unwrap_or("me");
-                self.rooms.update(message, sender, &mut self.settings, now, effects);
+            Message::Room(message) => self.update_room(message, now, effects),
+        }
+    }
+
+    fn user_name(&self) -> &str {
+        self.user.as_ref().and_then(User::display_name).unwrap_or("me")
+    }
+
+    fn update_room(&mut self, message: RoomMessage, now: Timestamp, effects: &mut Vec<Effect>) {
+        let sender = self.user_name().to_owned();
+        if message == RoomMessage::Send {
+            let context = self.context();
+            return self.rooms.send_draft(&sender, context, now, effects);
+        }
+        self.rooms.update(message, &sender, &mut self.settings, effects);
+    }
+
+    fn show_overlay(&mut self, is_shown: bool, now: Timestamp) {
+        match &mut self.repository {
+            Some(repository) if is_shown => {
+                repository.overlay.show(self.user.as_ref().and_then(User::display_name), now)
             }
+            Some(repository) => repository.overlay.hide(now),
+            None => {}
         }
     }
 
     fn begin(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
         self.rooms.begin(effects);
         match (std::mem::take(&mut self.opening), self.settings.open_room.clone()) {
-            (Opening::Explore(target), _) => return self.explore(target, now, effects),
+            (Opening::Explore(target), _) => return self.explore(target, Findings::Stored, now, effects),
             (Opening::Replay(replay), _) => (self.replay, self.screen) = (Some(replay), Screen::Replay),
             (Opening::Room(id), _) => self.open_room(&id, effects),
+            (Opening::Resume, room) if let Some(target) = self.settings.open_repository.clone() => {
+                self.explore(target, Findings::Stored, now, effects);
+                if let Some(room) = room {
+                    self.show_workbench(now, effects);
+                    self.rooms.enter(&room, &self.settings, effects);
+                }
+                return;
+            }
             (Opening::Resume, Some(id)) => {
                 self.resumed_room = Some(id.clone());
                 self.open_room(&id, effects);
@@ -226,17 +271,11 @@ impl Model {
             }
             Reply::Places(places) => self.start.places = Some(places),
             Reply::OwnRepos(repos) => self.start.own = Some(repos),
-            Reply::Finding(number, finding) => {
-                let Some(repository) =
-                    self.repository.as_mut().filter(|repository| repository.number == number)
-                else {
-                    return;
-                };
-                repository.absorb(&finding, now);
-                if matches!(finding, Finding::Metadata(_)) {
-                    effects.push(Request::Remember(repository.target.clone()).into());
-                }
-            }
+            Reply::Finding(number, finding) => self.hear_finding(number, &finding, now, effects),
+            Reply::Clue(number, clue) => self.hear_clue(number, clue, now, effects),
+            // Without the list, the default agent and the tunnel are still on offer.
+            Reply::Programs(programs) => self.launcher.programs = programs.unwrap_or_default(),
+            Reply::AgentStarted(outcome) => self.agent_started(outcome, now, effects),
             reply => {
                 // A newcomer who makes their first room in a terminal should see it without looking for it.
                 let is_waiting =
@@ -271,6 +310,7 @@ impl Model {
 
     fn show(&mut self, screen: Screen, effects: &mut Vec<Effect>) {
         (self.screen, self.is_sidebar_open) = (screen, false);
+        self.launcher.workbench = Default::default();
         if screen != Screen::Room {
             self.rooms.leave(effects);
         }
@@ -286,31 +326,13 @@ impl Model {
         self.rooms.enter(id, &self.settings, effects);
     }
 
-    fn explore(&mut self, target: Target, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.show(Screen::Repository, effects);
-        self.start.set_query(String::new());
-        // The greeting waits for the name. A folder must work with no network, so it asks nobody but the hub.
-        effects.push(Request::User { offline: matches!(target, Target::Folder(_)) }.into());
-        let mut repository =
-            Repository::new(self.repository.as_ref().map_or(1, |last| last.number + 1), target);
-        repository.overlay.show(self.user.as_ref().and_then(User::display_name), now);
-        self.repository = Some(repository);
-    }
-
-    fn greet(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
-        let Some(repository) = &mut self.repository else { return };
-        if repository.greet(self.user.as_ref().and_then(User::display_name), now) {
-            effects.push(Request::Explore(repository.number, repository.target.clone()).into());
-        }
-    }
-
     fn conversation(&mut self) -> Option<&mut Conversation> {
         match self.screen {
             Screen::Start => None,
-            Screen::Repository => {
+            Screen::Repository if !self.launcher.workbench.is_visible => {
                 self.repository.as_mut().map(|repository| &mut repository.overlay.conversation)
             }
-            Screen::Room => self.rooms.open.as_mut().map(|room| &mut room.conversation),
+            Screen::Repository | Screen::Room => self.rooms.open.as_mut().map(|room| &mut room.conversation),
             Screen::Replay => {
                 self.replay.as_mut().map(|replay| &mut replay.threads[replay.shown].conversation)
             }

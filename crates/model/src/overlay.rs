@@ -6,13 +6,32 @@ use autopilot_protocol::op::{CallUpdate, Place, Utterance, Voice};
 use crate::conversation::Conversation;
 use crate::thread::{Delivery, Thread};
 
+/// The user's questions take the groups from here on, so they stay after an intro that is still being told.
+pub(crate) const TALK_START: u64 = 1 << 40;
+
+/// Whether a floating pane shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Visibility {
+    /// Whether it does.
+    pub is_visible: bool,
+    /// Since when.
+    pub toggled_at: Timestamp,
+}
+
+impl Visibility {
+    pub(crate) fn set(&mut self, is_visible: bool, now: Timestamp) {
+        if std::mem::replace(&mut self.is_visible, is_visible) != is_visible {
+            self.toggled_at = now;
+        }
+    }
+}
+
 /// A chat that floats over another view. It is hidden until shown.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
     /// What it holds.
     pub conversation: Conversation,
-    is_visible: bool,
-    toggled_at: Timestamp,
+    visibility: Visibility,
     user_name: Option<String>,
 }
 
@@ -20,28 +39,33 @@ impl Overlay {
     /// Shows it to the user of this name.
     pub fn show(&mut self, user_name: Option<&str>, now: Timestamp) {
         self.user_name = user_name.map(str::to_owned);
-        self.set_visible(true, now);
+        self.visibility.set(true, now);
     }
 
     /// Hides it. What it holds is kept.
     pub fn hide(&mut self, now: Timestamp) {
-        self.set_visible(false, now);
+        self.visibility.set(false, now);
     }
 
-    fn set_visible(&mut self, is_visible: bool, now: Timestamp) {
-        if std::mem::replace(&mut self.is_visible, is_visible) != is_visible {
-            self.toggled_at = now;
-        }
+    /// Whether it shows, and since when.
+    pub fn visibility(&self) -> Visibility {
+        self.visibility
+    }
+
+    fn next_place(&self) -> Place {
+        let entries = self.thread().entries();
+        let last = entries.partition_point(|entry| entry.place.0 < TALK_START).checked_sub(1);
+        Place(last.map_or(0, |index| entries[index].place.0 + 1), 0)
     }
 
     /// Whether it is shown.
     pub fn is_visible(&self) -> bool {
-        self.is_visible
+        self.visibility.is_visible
     }
 
     /// When it was last shown or hidden.
     pub fn toggled_at(&self) -> Timestamp {
-        self.toggled_at
+        self.visibility.toggled_at
     }
 
     /// Who it was shown to.
@@ -56,14 +80,14 @@ impl Overlay {
 
     /// Adds a user's, assistant's, system or error message at the end.
     pub fn push(&mut self, voice: Voice, text: impl Into<String>) -> Place {
-        let place = self.thread().next_place();
+        let place = self.next_place();
         self.conversation.thread.say(place, Utterance::new(voice, text), Delivery::Stored);
         place
     }
 
     /// Adds a tool card at the end. Later reports go to the place that this returns.
     pub fn push_tool(&mut self, update: CallUpdate) -> Place {
-        let place = self.thread().next_place();
+        let place = self.next_place();
         self.conversation.thread.report(place, update);
         place
     }

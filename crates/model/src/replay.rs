@@ -2,6 +2,7 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::Board;
+use autopilot_protocol::op::Voice;
 use autopilot_protocol::recording::{self, RecordedThread, Recording};
 use serde_json::{Value, json};
 
@@ -82,6 +83,9 @@ fn entry_json(entry: &Entry) -> Value {
     let sender = entry.author().map(|author| &author.name);
     match &entry.body {
         Body::Said(said) => {
+            if said.utterance.voice == Voice::Thinking {
+                return json!({"kind": Voice::System, "thinking": true, "sender": sender, "text": said.utterance.text});
+            }
             json!({"kind": said.utterance.voice, "sender": sender, "text": said.utterance.text})
         }
         Body::Call(call) => json!({
@@ -95,6 +99,9 @@ fn entry_json(entry: &Entry) -> Value {
             "result": call.result,
             "error": call.error,
             "logs": call.logs().collect::<Vec<_>>(),
+            "parent": call.parent,
+            "diffs": call.diffs(),
+            "decision": call.decision(),
         }),
     }
 }

@@ -10,17 +10,20 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{Connection, LobbyNews, Reply, Request, RoomNews, Sentence};
 use autopilot_protocol::room::{EventKind, Page, Record, Room};
 
 pub use activity::ActivityLog;
 pub use backends::{BackendMessage, Backends, Form, Health};
-pub use open::{Older, OpenRoom};
+pub use open::{Older, OpenRoom, Picker};
 pub use share::{Share, ShareMessage};
 
+use crate::call::FormMessage;
 use crate::storage::{Bookmark, Desk, Key, Settings, Stored};
 use crate::{Effect, ScrollTarget};
+use autopilot_protocol::session::Steering;
 use outbox::Outbox;
 
 /// History is stored at most this often. Drafts and unsent messages are stored at once.
@@ -59,8 +62,16 @@ pub enum RoomMessage {
     Backend(BackendMessage),
     /// They stopped a Supervisor's run.
     Stop,
-    /// They allowed or denied the call with this id.
-    Decide(String, bool),
+    /// Something on the card of the request with this id.
+    Answer(String, FormMessage),
+    /// They chose whose conversation shows and who messages go to, or else the whole room.
+    ChooseAgent(Option<String>),
+    /// They told the chosen agent something.
+    Steer(Steering),
+    /// They opened or closed a list to pick from.
+    Pick(Option<Picker>),
+    /// They opened or closed the chosen agent's plan.
+    ShowPlan(bool),
     /// It is time to store the history.
     Save,
 }
@@ -101,8 +112,13 @@ impl Rooms {
 
     /// The open room's name.
     pub fn open_name(&self) -> Option<&str> {
+        self.open_summary().map(|room| room.name.as_str())
+    }
+
+    /// The open room as the list has it.
+    pub fn open_summary(&self) -> Option<&Room> {
         let id = &self.open.as_ref()?.id;
-        self.list.iter().find(|room| room.id == *id).map(|room| room.name.as_str())
+        self.list.iter().find(|room| room.id == *id)
     }
 
     /// How many of a room's messages the user has not had on screen.
@@ -156,7 +172,6 @@ impl Rooms {
         message: RoomMessage,
         sender: &str,
         settings: &mut Settings,
-        now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
         match (message, &mut self.open) {
@@ -167,21 +182,22 @@ impl Rooms {
                 effects.extend(name.map(|name| Request::CreateRoom(name).into()));
             }
             (RoomMessage::Backend(message), _) => self.backends.update(message, effects),
-            (RoomMessage::Decide(review, approved), Some(room)) => {
-                effects.push(
-                    Request::Decide { room: room.id.clone(), review, approved, by: sender.to_owned() }.into(),
-                );
+            (RoomMessage::Answer(approval, message), Some(room)) => {
+                if let Some(verdict) =
+                    room.conversation.thread.asking_mut(&approval).and_then(|call| call.fill_in(message))
+                {
+                    let verdict = Verdict { by: sender.to_owned(), ..verdict };
+                    effects.push(Request::Decide { room: room.id.clone(), approval, verdict }.into());
+                }
+            }
+            (RoomMessage::ChooseAgent(agent), Some(room)) => {
+                room.choose_agent(agent, settings.inline_events, effects);
+                self.outbox.show_in(room);
             }
             (RoomMessage::Save, open) => {
                 self.is_save_due = false;
                 effects.push(Key::Rooms.store(&self.list));
                 effects.extend(open.as_ref().map(|room| Key::History(&room.id).store(&room.history())));
-            }
-            (RoomMessage::Send, Some(room)) if !room.desk.draft.trim().is_empty() => {
-                let content = std::mem::take(&mut room.desk.draft).trim_end().to_owned();
-                self.outbox.add(room, sender, content, now, effects);
-                room.refusal = None;
-                effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
             }
             (RoomMessage::ShowInlineEvents(are_shown), Some(room)) => {
                 settings.inline_events = are_shown;
@@ -191,6 +207,34 @@ impl Rooms {
             (_, None) => {}
         }
         self.store_desk(effects);
+    }
+
+    pub(crate) fn send_draft(
+        &mut self,
+        sender: &str,
+        context: Option<String>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(room) = self.open.as_mut().filter(|room| !room.desk.draft.trim().is_empty()) else { return };
+        let content = std::mem::take(&mut room.desk.draft);
+        self.send(sender, content, context, now, effects);
+        self.store_desk(effects);
+    }
+
+    pub(crate) fn send(
+        &mut self,
+        sender: &str,
+        mut content: String,
+        context: Option<String>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(room) = &mut self.open else { return };
+        content.truncate(content.trim_end().len());
+        self.outbox.add(room, sender, content, context, now, effects);
+        room.refusal = None;
+        effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
     }
 
     pub(crate) fn hear(&mut self, reply: Reply, settings: &Settings, effects: &mut Vec<Effect>) {

@@ -47,12 +47,7 @@ pub struct Start {
 
 /// A target's short name.
 pub fn title(target: &Target) -> String {
-    match target {
-        Target::GitHub(name) => name.to_string(),
-        Target::Folder(path) => {
-            path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
-        }
-    }
+    target.title()
 }
 
 impl Start {

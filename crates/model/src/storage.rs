@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::Place;
+use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{Page, Room};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Effect;
+use crate::repository::shelf::Shelf;
 
 const VERSION: &str = "v1";
 
@@ -35,11 +37,13 @@ pub struct Settings {
     pub inline_events: bool,
     /// The room that was open.
     pub open_room: Option<String>,
+    /// The repository that was open. A room that was open with it was in its second overlay.
+    pub open_repository: Option<Target>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { appearance: None, inline_events: true, open_room: None }
+        Self { appearance: None, inline_events: true, open_room: None, open_repository: None }
     }
 }
 
@@ -68,6 +72,8 @@ pub struct Desk {
     pub seen_seq: u64,
     /// A Supervisor's latest runs. Its history has no cards, and no route lists runs.
     pub runs: Vec<u64>,
+    /// The agent whose conversation shows, and that messages go to. `None` is the whole room.
+    pub agent: Option<String>,
 }
 
 /// A message that the backend has yet to acknowledge.
@@ -83,6 +89,12 @@ pub struct Outgoing {
     pub content: String,
     /// When it was written. No two of one client's are equal.
     pub written_at: Timestamp,
+    /// The agent that it is for.
+    #[serde(default)]
+    pub to: Option<String>,
+    /// What that agent gets before it.
+    #[serde(default)]
+    pub context: Option<String>,
 }
 
 /// The name of one stored value.
@@ -94,6 +106,9 @@ pub(crate) enum Key<'a> {
     History(&'a str),
     Desk(&'a str),
     Outgoing(&'a str),
+    Exploration(&'a str),
+    Talk(&'a str),
+    TalkDraft(&'a str),
 }
 
 impl Key<'_> {
@@ -104,6 +119,9 @@ impl Key<'_> {
             Self::History(room) => format!("{VERSION}.history.{room}"),
             Self::Desk(room) => format!("{VERSION}.desk.{room}"),
             Self::Outgoing(key) => format!("{VERSION}.outgoing.{key}"),
+            Self::Exploration(label) => format!("{VERSION}.exploration.{label}"),
+            Self::Talk(label) => format!("{VERSION}.talk.{label}"),
+            Self::TalkDraft(label) => format!("{VERSION}.question.{label}"),
         }
     }
 
@@ -124,6 +142,7 @@ pub(crate) struct Stored {
     pub histories: BTreeMap<String, Page>,
     pub desks: BTreeMap<String, Desk>,
     pub outbox: Vec<Outgoing>,
+    pub shelf: Shelf,
 }
 
 impl Stored {
@@ -143,6 +162,17 @@ impl Stored {
                     stored.desks.extend(parse(json).map(|desk| (room.to_owned(), desk)))
                 }
                 [VERSION, "outgoing", _] => stored.outbox.extend(parse::<Outgoing>(json)),
+                [VERSION, "exploration", label] => {
+                    stored.shelf.0.entry(label.to_owned()).or_default().told = parse(json)
+                }
+                [VERSION, "talk", label] => {
+                    stored.shelf.0.entry(label.to_owned()).or_default().exchanges =
+                        parse(json).unwrap_or_default()
+                }
+                [VERSION, "question", label] => {
+                    stored.shelf.0.entry(label.to_owned()).or_default().draft =
+                        parse(json).unwrap_or_default()
+                }
                 _ => {}
             }
         }

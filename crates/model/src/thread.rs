@@ -21,6 +21,8 @@ pub enum Delivery {
     Sending,
     /// Kept here until the backend can be reached.
     Unsent,
+    /// The backend has it, and its agent has yet to take it.
+    Queued,
 }
 
 /// A message in a thread.
@@ -45,7 +47,7 @@ impl Said {
         self.document.get_or_init(|| {
             let Utterance { voice, text, .. } = &self.utterance;
             Box::new(match voice {
-                Voice::User | Voice::Assistant => Document::parse(text),
+                Voice::User | Voice::Assistant | Voice::Thinking => Document::parse(text),
                 Voice::System | Voice::Error => {
                     Document::parse(&plain(text).lines().map(escape).collect::<Vec<_>>().join("\\\n"))
                 }
@@ -97,11 +99,17 @@ enum Run {
     Ended,
 }
 
+/// A request waits in this group, at the end of the thread: there it is seen however old its call
+/// is, and it stays still while others write. Once it is settled, its card goes back.
+pub const DOCK: u64 = u64::MAX - 1;
+
 /// Entries sorted by place. Adding at either end is cheap, and so is finding one.
 #[derive(Clone, Debug, Default)]
 pub struct Thread {
     entries: VecDeque<Entry>,
     runs: FxHashMap<String, Run>,
+    /// Where each call that waits for an answer is, by its own place.
+    docked: FxHashMap<Place, Place>,
 }
 
 impl Thread {
@@ -125,10 +133,9 @@ impl Thread {
     }
 
     /// Appends whatever part of `text`, which starts at byte `offset` of its message, is new.
-    pub fn stream(&mut self, place: Place, sender: String, offset: usize, text: &str) {
+    pub fn stream(&mut self, place: Place, sender: String, voice: Voice, offset: usize, text: &str) {
         let index = self.search(place).unwrap_or_else(|index| {
-            let utterance =
-                Utterance { author: Some(Author::named(sender)), ..Utterance::new(Voice::Assistant, "") };
+            let utterance = Utterance { author: Some(Author::named(sender)), ..Utterance::new(voice, "") };
             let said =
                 Said { utterance, delivery: Delivery::Stored, is_streaming: true, document: OnceCell::new() };
             self.entries.insert(index, Entry { place, body: Body::Said(said) });
@@ -151,19 +158,52 @@ impl Thread {
     /// Applies a report to the call at `place`, which it may be the first to mention.
     pub fn report(&mut self, place: Place, update: CallUpdate) {
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
-        let index = self.entries.binary_search_by_key(&place, |entry| entry.place).unwrap_or_else(|index| {
-            if let Run::Open(places) = run {
-                places.push(place);
-            }
-            self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
-            index
-        });
+        let shown_at = self.docked.get(&place).copied().unwrap_or(place);
+        let index =
+            self.entries.binary_search_by_key(&shown_at, |entry| entry.place).unwrap_or_else(|index| {
+                if let Run::Open(places) = run {
+                    places.push(place);
+                }
+                self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
+                index
+            });
         if let Body::Call(call) = &mut self.entries[index].body {
             call.apply(update);
             if matches!(run, Run::Ended) {
                 call.end_with_run();
             }
         }
+        self.dock_if_asking(place);
+    }
+
+    fn dock_if_asking(&mut self, place: Place) {
+        let dock = self.call_mut(place).and_then(|call| call.asked_in()).map(|order| Place(DOCK, order));
+        if dock == self.docked.get(&place).copied() {
+            return;
+        }
+        let Some(mut entry) = self.search(place).ok().and_then(|index| self.entries.remove(index)) else {
+            return;
+        };
+        self.docked.remove(&place);
+        self.docked.extend(dock.map(|dock| (place, dock)));
+        entry.place = dock.unwrap_or(place);
+        self.entries.insert(self.entries.partition_point(|other| other.place < entry.place), entry);
+    }
+
+    /// The calls that wait for an answer, oldest first.
+    pub fn asking(&self) -> impl Iterator<Item = (Place, &Call)> {
+        let docked = self.entries.range(self.entries.partition_point(|entry| entry.place.0 < DOCK)..);
+        docked.filter_map(|entry| {
+            if let Body::Call(call) = &entry.body { Some((entry.place, &**call)) } else { None }
+        })
+    }
+
+    /// The call whose request has this id, while it waits.
+    pub(crate) fn asking_mut(&mut self, approval: &str) -> Option<&mut Call> {
+        let (place, _) = self
+            .asking()
+            .find(|(_, call)| call.pending_approval().is_some_and(|pending| pending.id == approval))?;
+        self.call_mut(place)
     }
 
     /// Cancels a run's open calls, and any that turn up later.
@@ -171,13 +211,9 @@ impl Thread {
         if let Some(Run::Open(places)) = self.runs.insert(run, Run::Ended) {
             for place in places {
                 self.call_mut(place).map(Call::end_with_run);
+                self.dock_if_asking(place);
             }
         }
-    }
-
-    /// Lets the user answer the call at `place` while it awaits approval.
-    pub fn make_answerable(&mut self, place: Place) {
-        self.call_mut(place).map(Call::make_answerable);
     }
 
     /// Opens or closes a card.
@@ -208,7 +244,7 @@ impl Thread {
     }
 
     fn search(&self, place: Place) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(&place, |entry| entry.place)
+        self.entries.binary_search_by_key(self.docked.get(&place).unwrap_or(&place), |entry| entry.place)
     }
 
     fn call_mut(&mut self, place: Place) -> Option<&mut Call> {

@@ -23,6 +23,20 @@ pub fn compact(number: u64) -> String {
     }
 }
 
+/// `just now`, `5 min ago`, `3 h ago`, `2 days ago`, and how long until that changes.
+pub fn age(age: Duration) -> (String, Duration) {
+    let (unit, name) = match age.as_secs() {
+        ..3_600 => (60, "min"),
+        3_600..172_800 => (3_600, "h"),
+        _ => (86_400, "days"),
+    };
+    let number = age.as_secs() / unit;
+    (
+        if number == 0 { "just now".to_owned() } else { format!("{number} {name} ago") },
+        Duration::from_secs((number + 1) * unit).saturating_sub(age),
+    )
+}
+
 /// `4ms`, `0.2s`, `1m 05s`, `2h 03m`.
 pub fn duration(length: Duration) -> String {
     let seconds = length.as_secs();

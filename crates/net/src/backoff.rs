@@ -9,7 +9,7 @@ const FIRST: Duration = Duration::from_millis(250);
 const LONGEST: Duration = Duration::from_secs(8);
 
 /// Exponential, with jitter so that clients that lost one hub do not all return at once.
-pub(crate) struct Backoff {
+pub struct Backoff {
     next: Duration,
     random: fastrand::Rng,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Backoff {
 pub(crate) async fn persist<T, Attempt: Future<Output = Result<T, Error>>>(
     attempt: impl Fn() -> Attempt,
 ) -> Result<T, Error> {
-    let mut backoff = Backoff::new();
+    let mut backoff = Backoff::default();
     loop {
         match attempt().await {
             Err(error) if error.is_transient() => backoff.wait(&error).await,
@@ -27,9 +27,18 @@ pub(crate) async fn persist<T, Attempt: Future<Output = Result<T, Error>>>(
     }
 }
 
-impl Backoff {
-    pub(crate) fn new() -> Self {
+impl Default for Backoff {
+    fn default() -> Self {
         Self { next: FIRST, random: fastrand::Rng::with_seed(uuid::Uuid::new_v4().as_u64_pair().0) }
+    }
+}
+
+impl Backoff {
+    /// How long to wait before the next try.
+    pub fn next_delay(&mut self) -> Duration {
+        let delay = self.next.mul_f32(0.5 + self.random.f32() / 2.0);
+        self.next = (self.next * 2).min(LONGEST);
+        delay
     }
 
     pub(crate) fn reset(&mut self) {
@@ -38,8 +47,7 @@ impl Backoff {
 
     /// How long to wait after `error`: what the server asked for, if it did.
     pub(crate) fn delay(&mut self, error: &Error) -> Duration {
-        let own = self.next.mul_f32(0.5 + self.random.f32() / 2.0);
-        self.next = (self.next * 2).min(LONGEST);
+        let own = self.next_delay();
         match error {
             Error::RateLimited { retry_after: Some(asked) } => own.max(*asked),
             _ => own,

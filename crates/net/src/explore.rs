@@ -1,11 +1,13 @@
 //! Exploring through a hub, which streams its findings, or an Autopilot worker, which answers once.
 
 use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, Places};
+use autopilot_protocol::inquiry::{Clue, Inquiry};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc::Sender;
 use futures::{SinkExt, StreamExt};
 use reqwest::Method;
 use reqwest::header::ACCEPT;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use sse_stream::SseByteStream;
 
@@ -44,14 +46,38 @@ impl Client {
             }
             return Ok(());
         }
+        self.forward_events(response, findings, Finding::is_last).await
+    }
+
+    /// Sends each piece of the answer as it is known. The last is always `Done` or `Failed`.
+    pub async fn inquire(&self, target: &Target, inquiry: &Inquiry, mut clues: Sender<Clue>) {
+        let mut body = json!(inquiry);
+        body["repo"] = json!(target);
+        let read = async {
+            self.forward_events(
+                self.send(self.request(Method::POST, &["inquiries"]).json(&body)).await?,
+                &mut clues,
+                Clue::is_last,
+            )
+            .await
+        };
+        if let Err(error) = read.await {
+            let _nobody_listens = clues.send(Clue::Failed(error.to_string())).await;
+        }
+    }
+
+    async fn forward_events<T: DeserializeOwned>(
+        &self,
+        response: reqwest::Response,
+        items: &mut Sender<T>,
+        is_last: fn(&T) -> bool,
+    ) -> Result<(), Error> {
         let mut events = std::pin::pin!(SseByteStream::new(response.bytes_stream()));
         while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
-            // A newer hub may know more kinds of finding.
-            let Ok(finding) = serde_json::from_str::<Finding>(&event.data.unwrap_or_default()) else {
-                continue;
-            };
-            let is_last = finding.is_last();
-            if findings.send(finding).await.is_err() || is_last {
+            // A newer hub may know more kinds.
+            let Ok(item) = serde_json::from_str(&event.data.unwrap_or_default()) else { continue };
+            let is_last = is_last(&item);
+            if items.send(item).await.is_err() || is_last {
                 return Ok(());
             }
         }

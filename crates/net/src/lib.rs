@@ -15,6 +15,7 @@ mod session;
 mod socket;
 
 pub use autopilot_protocol::backend::Kind;
+pub use backoff::Backoff;
 pub use client::{Client, http_client};
 pub use error::{Error, root_cause};
 pub use fonts::FontFinder;

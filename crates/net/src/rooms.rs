@@ -109,7 +109,7 @@ impl Client {
 async fn patiently<T, Attempt: Future<Output = Result<T, Error>>>(
     attempt: impl Fn() -> Attempt,
 ) -> Result<T, Error> {
-    let (mut backoff, mut waited) = (Backoff::new(), Duration::ZERO);
+    let (mut backoff, mut waited) = (Backoff::default(), Duration::ZERO);
     loop {
         let error = match attempt().await {
             Err(error) if error.is_transient() => error,

@@ -1,5 +1,6 @@
 //! Carries out the client's requests, the same way on the desktop and in the browser.
 
+mod agents;
 mod backends;
 mod follow;
 mod supervisor;
@@ -12,11 +13,10 @@ use autopilot_protocol::backend::{Kind, locate};
 use autopilot_protocol::client::{Reply, Request, RoomNews};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{NewMessage, Record};
+use autopilot_protocol::session::Steering;
 use futures::channel::mpsc::{self, Sender};
 use futures::future::{AbortHandle, Abortable, join};
 use futures::{FutureExt, SinkExt, StreamExt};
-use reqwest::Method;
-use serde_json::json;
 
 use crate::backoff::{Backoff, persist};
 use crate::delivery::Delivery;
@@ -114,15 +114,23 @@ impl Errand {
                 let outcome = async { self.client_of(&room).await?.cancel_run(run).await }.await;
                 return self.tell_if_refused(&room, outcome).await;
             }
-            Request::Decide { room, review, approved, by } => {
-                let route = ["rooms", locate(&room).1, "permission-reviews", &review, "decide"];
-                let post = async {
-                    let (client, verdict) =
-                        (self.client_of(&room).await?, json!({"approved": approved, "decided_by": by}));
-                    client.send(client.request(Method::POST, &route).json(&verdict)).await.map(drop)
-                };
-                let outcome = post.await;
-                return self.tell_if_refused(&room, outcome).await;
+            Request::Inquire(number, target, inquiry) => {
+                let (sender, clues) = mpsc::channel(0);
+                let forward = clues.map(|clue| Ok(Reply::Clue(number, clue))).forward(self.replies.clone());
+                return drop(join(self.hub.inquire(&target, &inquiry, sender), forward).await);
+            }
+            Request::Programs => Reply::Programs(told(self.programs().await)),
+            Request::StartAgent(agent) => Reply::AgentStarted(told(self.start_agent(&agent).await)),
+            Request::Steer { room, agent, steering } => match self.steer(&room, &agent, &steering).await {
+                Ok(started) if steering == Steering::Resume => Reply::AgentStarted(Ok(started)),
+                outcome => return self.tell_if_refused(&room, outcome.map(drop)).await,
+            },
+            Request::Decide { room, approval, verdict } => {
+                match self.decide(&room, &approval, &verdict).await {
+                    // The room's stream tells what came of it, whoever was first.
+                    Ok(()) | Err(Error::Refused { status: 404 | 409, .. }) => return,
+                    Err(error) => Reply::Room(room, RoomNews::Undecided(approval, error.to_string())),
+                }
             }
             Request::Share(room, role) => {
                 let link = NewLink {
@@ -173,7 +181,7 @@ impl Errand {
     }
 
     async fn send(&mut self, room: &str, key: String, message: &NewMessage) {
-        let (delivery, mut backoff) = (Delivery::new(locate(room).1, &key, message), Backoff::new());
+        let (delivery, mut backoff) = (Delivery::new(locate(room).1, &key, message), Backoff::default());
         loop {
             let outcome = match self.client_of(room).await {
                 Ok(client) if client.known_kind() == Some(Kind::Supervisor) => {

@@ -74,7 +74,7 @@ impl Feed {
             missed: VecDeque::new(),
             patience,
             socket: None,
-            backoff: Backoff::new(),
+            backoff: Backoff::default(),
             last_failure: None,
             last_ping: Timestamp::now(),
         }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::op::Author;
+use crate::session::{Link, Origin, Session};
 
 /// An agent that is silent this long is offline.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(120);
@@ -103,6 +104,15 @@ pub struct Agent {
     pub tokens_out: Fact<u64>,
     /// Dollars spent so far.
     pub cost_usd: Fact<f64>,
+    /// Its session, if the hub knows its process.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Fact<Session>,
+    /// When it last changed its status or reported an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed_at: Fact<Timestamp>,
+    /// Whether it has begun work that was not interrupted since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_worked: Fact<bool>,
 }
 
 /// An agent's status at some moment, with the reason.
@@ -128,6 +138,15 @@ impl Agent {
         merge_fact(&mut self.tokens_in, other.tokens_in);
         merge_fact(&mut self.tokens_out, other.tokens_out);
         merge_fact(&mut self.cost_usd, other.cost_usd);
+        merge_fact(&mut self.session, other.session);
+        merge_fact(&mut self.changed_at, other.changed_at);
+        merge_fact(&mut self.has_worked, other.has_worked);
+    }
+
+    /// Whether it last said that it works, or has calls open.
+    pub fn is_in_turn(&self) -> bool {
+        known(&self.said) == Some(&Status::Working)
+            || known(&self.open_calls).is_some_and(|calls| calls.total > 0)
     }
 
     /// The first rule that applies at `now`, on the backend's clock.
@@ -145,13 +164,24 @@ impl Agent {
             .filter(|said| said.value != Status::Offline || said.seq >= last_seen.seq)
             .map(|said| said.value);
 
-        let (status, note, changes_at) = if said == Some(Status::Offline) {
+        let (origin, link) =
+            known(&self.session).map_or_else(Default::default, |session| (session.origin, session.link));
+        // Interrupting a terminal fires no hook, so there a living process does not prove a turn.
+        let may_be_interrupted =
+            origin == Origin::Terminal && said == Some(Status::Working) && calls.total == 0;
+        let is_alive = link == Link::Live && !may_be_interrupted;
+        let (status, note, changes_at) = if link == Link::Awaited {
+            let note = if origin == Origin::Local { "starting" } else { "not connected yet" };
+            (Status::Offline, Some(note.to_owned()), None)
+        } else if said == Some(Status::Offline) || link == Link::Ended {
             (Status::Offline, detail, None)
         } else if calls.awaiting_approval > 0 {
             (Status::Waiting, None, None)
+        } else if link == Link::Lost {
+            (Status::Offline, Some("tunnel dropped".to_owned()), None)
         } else if said == Some(Status::Stuck) || error.is_some() {
             (Status::Stuck, error.or(detail), None)
-        } else if silence >= SILENCE_LIMIT {
+        } else if silence >= SILENCE_LIMIT && !is_alive {
             let (count, unit, unit_minutes) = match minutes {
                 ..120 => (minutes, "min", 1),
                 120..2880 => (minutes / 60, "h", 60),
@@ -173,7 +203,7 @@ impl Agent {
             (
                 Status::Idle,
                 detail.filter(|_| said == Some(Status::Idle)),
-                Some(last_seen.value + SILENCE_LIMIT),
+                (!is_alive).then_some(last_seen.value + SILENCE_LIMIT),
             )
         };
         Standing { status, note, changes_at }
@@ -253,12 +283,26 @@ impl Board {
         Author { name: name.to_owned(), color: color.cloned() }
     }
 
+    /// The tasks that were not deleted.
+    pub fn live_tasks(&self) -> impl Iterator<Item = (&String, &Task)> + Clone {
+        self.tasks.iter().filter(|(_, task)| known(&task.status).is_none_or(|status| status != "deleted"))
+    }
+
     /// The subject of the unfinished task that `agent` last reported on.
     pub fn current_task(&self, agent: &str) -> Option<&str> {
         let own = self
             .tasks
             .values()
             .filter(|task| !task.is_over() && known(&task.agent).is_some_and(|name| name == agent));
-        known(&own.max_by_key(|task| task.agent.as_ref().map(|agent| agent.seq))?.subject).map(String::as_str)
+        known(
+            &own.max_by_key(|task| {
+                (
+                    known(&task.status).is_none_or(|status| status != "pending"),
+                    task.agent.as_ref().map(|agent| agent.seq),
+                )
+            })?
+            .subject,
+        )
+        .map(String::as_str)
     }
 }

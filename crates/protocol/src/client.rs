@@ -2,10 +2,13 @@
 //! values, the state needs no network and the network knows no state.
 
 use crate::access::{Link, MadeLink, Role, User};
+use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
 use crate::explore::{Finding, OwnRepo, Places};
+use crate::inquiry::{Clue, Inquiry};
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
+use crate::session::{NewAgent, Program, Started, Steering};
 use crate::worker::Decoded;
 
 /// A failure, as a sentence that names the cause and the remedy.
@@ -39,16 +42,29 @@ pub enum Request {
     FollowSupervisor(String, Vec<u64>),
     /// Cancels this run of a Supervisor's conversation.
     Stop(String, u64),
-    /// Answers a Rooms worker's permission review.
+    /// Asks about a repository. Replies carry the same number.
+    Inquire(u64, Target, Inquiry),
+    /// The agent programs that the hub knows.
+    Programs,
+    /// Starts an agent, or registers its tunnel.
+    StartAgent(NewAgent),
+    /// Steers an agent.
+    Steer {
+        /// The room's id.
+        room: String,
+        /// The agent's name.
+        agent: String,
+        /// What to tell it.
+        steering: Steering,
+    },
+    /// Answers a request. It is tried once, so that no answer arrives long after it was given.
     Decide {
         /// The room's id.
         room: String,
-        /// The review's id.
-        review: String,
+        /// The request's id.
+        approval: String,
         /// The answer.
-        approved: bool,
-        /// Who gives it.
-        by: String,
+        verdict: Verdict,
     },
     /// Loads this room and keeps it up to date, instead of the one before.
     FollowRoom(Option<String>),
@@ -98,6 +114,12 @@ pub enum Reply {
     OwnRepos(Result<Vec<OwnRepo>, Sentence>),
     /// News of the exploration with this number.
     Finding(u64, Finding),
+    /// News of the inquiry with this number.
+    Clue(u64, Clue),
+    /// The answer to [`Request::Programs`].
+    Programs(Result<Vec<Program>, Sentence>),
+    /// The answer to [`Request::StartAgent`], or to [`Steering::Resume`].
+    AgentStarted(Result<Started, Sentence>),
     /// The answer to [`Request::Backends`].
     Backends(Vec<Backend>),
     /// The answer to [`Request::AddBackend`].
@@ -150,6 +172,8 @@ pub enum RoomNews {
     Decoded(Decoded),
     /// A Supervisor began this run, or ended the last.
     Run(Option<u64>),
+    /// The answer to the request with this id did not count, or may not have arrived.
+    Undecided(String, Sentence),
     /// A command failed.
     Refused(Sentence),
     /// Something to know about the backend that is no trouble.

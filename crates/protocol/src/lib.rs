@@ -4,18 +4,24 @@
 //! Every dialect is decoded to the same [`op::Op`]s, which is why a new backend touches no view.
 
 pub mod access;
+pub mod agent;
+pub mod approval;
+pub mod arguments;
 pub mod backend;
 pub mod board;
 pub mod client;
 pub mod explore;
+pub mod inquiry;
 pub mod op;
 pub mod plain;
 pub mod recording;
 pub mod redact;
 pub mod repo;
 pub mod room;
+pub mod session;
 pub mod supervisor;
 mod time;
+pub mod tunnel;
 pub mod worker;
 
 pub use time::Timestamp;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Timestamp;
+use crate::approval::{Approval, Decision};
 use crate::board::{Board, Task};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
@@ -24,6 +25,8 @@ pub enum Op {
         place: Place,
         /// Who writes it.
         sender: String,
+        /// Whether it is a reply or a thought.
+        voice: Voice,
         /// How much of it came before.
         offset: usize,
         /// The new text.
@@ -31,8 +34,6 @@ pub enum Op {
     },
     /// News of a tool call.
     Call(Place, Box<CallUpdate>),
-    /// The call at this place waits for an answer that the user can give here.
-    Answerable(Place),
     /// A run is over, so its open calls are cancelled.
     EndRun(String),
     /// News of agents and tasks.
@@ -49,6 +50,8 @@ pub enum Voice {
     User,
     /// An agent.
     Assistant,
+    /// An agent, to itself.
+    Thinking,
     /// The product, in passing.
     System,
     /// The product, about a failure.
@@ -82,12 +85,14 @@ pub struct Utterance {
     pub text: String,
     /// When, if that is known.
     pub at: Option<Timestamp>,
+    /// The agent whose queue it went to.
+    pub to: Option<String>,
 }
 
 impl Utterance {
     /// A message with no author or time.
     pub fn new(voice: Voice, text: impl Into<String>) -> Self {
-        Self { voice, author: None, text: text.into(), at: None }
+        Self { voice, author: None, text: text.into(), at: None, to: None }
     }
 }
 
@@ -211,6 +216,32 @@ pub struct CallReport {
     /// One more log line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<LogLine>,
+    /// The id of the call, in the same run, whose subagent made this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// The changes that it makes to files, if it runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diffs: Option<Vec<Diff>>,
+    /// What it asks of a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Box<Approval>>,
+    /// What came of asking.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+}
+
+/// A change to a file. Both texts may be fragments of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diff {
+    /// The file.
+    pub path: String,
+    /// What was there, unless the file is written whole.
+    pub old: Option<String>,
+    /// What takes its place.
+    pub new: String,
+    /// The number of their first line in the file, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
 }
 
 /// A report, with where and when it was made.

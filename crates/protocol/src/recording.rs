@@ -1,5 +1,7 @@
 //! Reads recordings and exports, through the same decoders as live traffic.
 
+mod acp;
+mod journal;
 mod rooms;
 mod supervisor;
 
@@ -38,7 +40,7 @@ pub enum RecordingError {
     /// No line is of a known format.
     #[error(
         "it is not a recording that this version reads. Give JSON Lines, one object a line: the traffic of a \
-         Supervisor or a Rooms worker, or the output of `autopilot export`"
+         Supervisor, a Rooms worker or an ACP agent, or the output of `autopilot export`"
     )]
     Unrecognised,
     /// An export whose first line is wrong.
@@ -96,7 +98,10 @@ pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
     }
     let (mut recording, skipped) = match lines.split_first() {
         Some((header, records)) if header["format"] == "autopilot-room" => read_export(header, records)?,
-        _ => read_traffic(lines)?,
+        _ => match acp::read(&lines) {
+            Some(recording) => (recording, 0),
+            None => read_traffic(lines)?,
+        },
     };
     if let Some(first) = torn_lines.first() {
         let count = torn_lines.len();

@@ -110,6 +110,18 @@ impl FromStr for Target {
     }
 }
 
+impl Target {
+    /// Its short name: `owner/name`, or a folder's last part.
+    pub fn title(&self) -> String {
+        match self {
+            Self::GitHub(name) => name.to_string(),
+            Self::Folder(path) => {
+                path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
+            }
+        }
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -10,10 +10,13 @@ use serde_json::{Map, Value};
 
 pub use decode::{Activity, EventKind};
 pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp, room_name};
+pub(crate) use post::{DEPTH_LIMIT, depth};
 
 use crate::Timestamp;
+use crate::approval::Waiting;
 use crate::board::{Agent, Board, OpenCalls};
-use crate::op::CallReport;
+use crate::op::{CallReport, Voice};
+use crate::session::Session;
 
 /// The exact bytes that keep a socket alive.
 pub const PING: &str = r#"{"type":"ping"}"#;
@@ -36,6 +39,12 @@ pub struct Room {
     pub message_count: u64,
     /// Its agents by name.
     pub agents: BTreeMap<String, Agent>,
+    /// The repository whose agents it holds: a folder's path, or `owner/name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    /// The calls that wait for a person.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<Waiting>,
 }
 
 /// Whether a person or an agent wrote a message.
@@ -47,6 +56,38 @@ pub enum SenderType {
     Human,
     /// An agent.
     Agent,
+}
+
+/// What an agent's message is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageKind {
+    /// Its reasoning.
+    Thinking,
+    /// Something about it that the user should know.
+    Notice,
+    /// A failure, with its remedy.
+    Error,
+    /// An ordinary message.
+    #[default]
+    #[serde(other)]
+    Reply,
+}
+
+impl MessageKind {
+    /// How it reads in a thread.
+    pub fn voice(self) -> Voice {
+        match self {
+            Self::Reply => Voice::Assistant,
+            Self::Thinking => Voice::Thinking,
+            Self::Notice => Voice::System,
+            Self::Error => Voice::Error,
+        }
+    }
+
+    fn is_reply(&self) -> bool {
+        *self == Self::Reply
+    }
 }
 
 /// A chat message.
@@ -72,6 +113,49 @@ pub struct Message {
     /// The key that it was posted with, by which its sender knows it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
+    /// What it is, if an agent wrote it.
+    #[serde(default, skip_serializing_if = "MessageKind::is_reply")]
+    pub kind: MessageKind,
+    /// The agent that it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// The place of its first [`Chunk`], if it was streamed. It replaces them all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_seq: Option<u64>,
+}
+
+/// More of a message that an agent is still writing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chunk {
+    /// Its place in the room.
+    pub seq: u64,
+    /// The place of the message's first chunk.
+    pub first_seq: u64,
+    /// The agent's id for the message.
+    pub id: String,
+    /// Who writes.
+    pub agent: String,
+    /// What kind of message it is.
+    pub kind: MessageKind,
+    /// How many bytes came before.
+    pub offset: usize,
+    /// The new text.
+    pub text: String,
+    /// When it was stored.
+    pub created_at: Timestamp,
+}
+
+/// All that the hub knows of an agent's session. It replaces the one before.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionRecord {
+    /// Its place in the room.
+    pub seq: u64,
+    /// Whose it is.
+    pub agent: String,
+    /// When it was stored.
+    pub created_at: Timestamp,
+    /// The session.
+    pub session: Session,
 }
 
 /// Something that an agent reports.
@@ -107,6 +191,9 @@ pub struct CallRecord {
     pub seq: u64,
     /// The place of the call's first report, which is where its card goes.
     pub call_seq: u64,
+    /// For a subagent's call, the place of the outermost call that it is under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root_seq: Option<u64>,
     /// Whose call it is.
     pub agent: String,
     /// The agent's colour, unchecked.
@@ -140,6 +227,10 @@ pub enum Record {
         /// The report.
         call: Box<CallRecord>,
     },
+    /// More of a message.
+    Chunk(Chunk),
+    /// News of a session.
+    Session(Box<SessionRecord>),
 }
 
 impl Record {
@@ -149,6 +240,19 @@ impl Record {
             Self::Message(message) => message.seq,
             Self::AgentEvent { event } => event.seq,
             Self::ToolCall { call } => call.seq,
+            Self::Chunk(chunk) => chunk.seq,
+            Self::Session(record) => record.seq,
+        }
+    }
+
+    /// The agent that it is from, for or about.
+    pub fn agent(&self) -> &str {
+        match self {
+            Self::Message(message) => message.to.as_ref().unwrap_or(&message.sender),
+            Self::AgentEvent { event } => &event.agent,
+            Self::ToolCall { call } => &call.agent,
+            Self::Chunk(chunk) => &chunk.agent,
+            Self::Session(record) => &record.agent,
         }
     }
 
@@ -158,6 +262,8 @@ impl Record {
             Self::Message(message) => message.created_at,
             Self::AgentEvent { event } => Some(event.created_at),
             Self::ToolCall { call } => Some(call.created_at),
+            Self::Chunk(chunk) => Some(chunk.created_at),
+            Self::Session(record) => Some(record.created_at),
         }
     }
 }

@@ -236,7 +236,13 @@ impl Decoder {
         }
         let offset = run.streamed.len();
         run.streamed.push_str(&text);
-        vec![Op::Stream { place: Place(run_id, REPLY_SLOT), sender: SUPERVISOR.to_owned(), offset, text }]
+        vec![Op::Stream {
+            voice: Voice::Assistant,
+            place: Place(run_id, REPLY_SLOT),
+            sender: SUPERVISOR.to_owned(),
+            offset,
+            text,
+        }]
     }
 
     fn closing(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<Op> {
@@ -320,6 +326,7 @@ impl Decoder {
                 message: redact(&message).into_owned(),
                 level: payload.level.unwrap_or_default(),
             }),
+            ..CallReport::default()
         };
         [&mut report.input, &mut report.result, &mut report.error_details]
             .into_iter()
@@ -372,9 +379,9 @@ fn utterance(voice: Voice, text: &str, at: Option<Timestamp>) -> Utterance {
     let author = match voice {
         Voice::User => Some(Author::named("you")),
         Voice::Assistant => Some(Author::named(SUPERVISOR)),
-        Voice::System | Voice::Error => None,
+        Voice::Thinking | Voice::System | Voice::Error => None,
     };
-    Utterance { voice, author, text: redact(text).into_owned(), at }
+    Utterance { voice, author, text: redact(text).into_owned(), at, to: None }
 }
 
 fn agent_name(job: Option<u64>) -> String {

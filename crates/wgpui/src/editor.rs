@@ -31,7 +31,7 @@ pub struct Field<Message> {
     /// Whether it takes the focus when nothing else has it.
     pub autofocus: bool,
     /// The message for a new value.
-    pub on_change: fn(String) -> Message,
+    pub on_change: std::rc::Rc<dyn Fn(String) -> Message>,
     /// The message for Enter.
     pub on_submit: Message,
 }

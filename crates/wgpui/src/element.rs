@@ -44,6 +44,7 @@ pub(crate) struct Semantics<Message> {
     pub decorative: bool,
     pub on_activate: Option<Message>,
     pub blocks_pointer: bool,
+    pub is_deliberate: bool,
 }
 
 /// A box that sets its children side by side, centred vertically.
@@ -88,6 +89,7 @@ impl<'a, Message> Element<'a, Message> {
             decorative: false,
             on_activate: None,
             blocks_pointer: false,
+            is_deliberate: false,
         };
         Self { identity: Identity::Position, layout, look: Look::default(), semantics, expires: None, kind }
     }
@@ -391,6 +393,13 @@ impl<Message> Element<'_, Message> {
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
         self.semantics.on_activate = Some(message);
+        self
+    }
+
+    /// For a control that must never act by accident. It ignores a click until it has stood still
+    /// for half a second, any activation for as long after it appears, and typing altogether.
+    pub fn deliberate(mut self) -> Self {
+        self.semantics.is_deliberate = true;
         self
     }
 

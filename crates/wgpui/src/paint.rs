@@ -195,6 +195,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),
                 discloses: semantics.expanded.is_some(),
+                is_deliberate: semantics.is_deliberate,
             },
             (_, None) if semantics.blocks_pointer => Action::Block,
             (_, None) => return,

@@ -3,6 +3,7 @@
 mod focus;
 mod keyboard;
 mod pointer;
+mod steadiness;
 
 use accesskit::TreeUpdate;
 use cosmic_text::FontSystem;
@@ -56,6 +57,8 @@ pub struct Ui<App: Application> {
     /// The focus to give back when the modal layer closes.
     focus_beneath_modal: Option<Id>,
     pointer: pointer::Pointer,
+    steadiness: steadiness::Steadiness,
+    spent_key: Option<char>,
     effects: Vec<App::Effect>,
     requests: Vec<Request>,
     work: Work,
@@ -78,6 +81,8 @@ impl<App: Application> Ui<App> {
             attention: Attention::default(),
             focus_beneath_modal: None,
             pointer: pointer::Pointer::default(),
+            steadiness: steadiness::Steadiness::default(),
+            spent_key: None,
             effects: Vec::new(),
             requests: Vec::new(),
             work: Work::default(),
@@ -117,7 +122,10 @@ impl<App: Application> Ui<App> {
 
     /// Handles input, and says whether anything used it.
     pub fn input(&mut self, input: Input, now: Time) -> bool {
+        let spent_key = self.spent_key.take();
         match input {
+            // A key that was a shortcut must not also be typed into the field that it opened.
+            Input::Text(text) if spent_key.is_some_and(|key| text.to_lowercase().starts_with(key)) => {}
             Input::PointerMoved(point) => self.pointer_moved(point, now),
             Input::PointerPressed(point, kind, modifiers) => {
                 self.pointer_pressed(point, kind, modifiers, now)
@@ -252,6 +260,7 @@ impl<App: Application> Ui<App> {
             Painter::paint(root, context, colors, self.attention, &mut self.editors);
         let modal_before = self.targets.modal;
         (self.scene, self.targets, self.relayout_at) = (scene, targets, relayout_at);
+        self.steadiness.observe(&self.targets, context.now);
         if self.settle_focus(modal_before, context.now) {
             self.paint(context);
         }

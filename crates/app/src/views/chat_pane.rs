@@ -1,17 +1,20 @@
 //! The autopilot overlay: a chat pane over a dimmed view.
 
-use autopilot_model::Message;
 use autopilot_model::intro::State;
-use autopilot_model::repository::Repository;
-use wgpui::{Context, Edges, Fade, Id, Key, KeyPress, Point, Rect, Role, Size, Time, Weight, row, text};
+use autopilot_model::launcher::LaunchMessage;
+use autopilot_model::repository::{Repository, talk};
+use autopilot_model::{Message, Model, words};
+use autopilot_protocol::Timestamp;
+use wgpui::{Context, Edges, Id, Key, KeyPress, Point, Rect, Role, Size, column, row, text};
 
+use super::overlay::{self, Frame};
 use super::thread::ThreadView;
 use crate::icon::Icon;
-use crate::theme::{CLOSING, OPENING, space};
-use crate::widgets::{Button, Element, Look, backdrop, header, icon, pane, spacer};
+use crate::theme::{radius, size, space};
+use crate::widgets::{Button, Element, Look, composer, icon, notice, spacer, text_field};
 
 const WIDEST: f32 = 600.0;
-const TOP: f32 = 60.0;
+const COMMAND_WIDTH: f32 = 112.0;
 
 /// The overlay of an exploration. Its state, with `show`, `hide` and the ways to push an entry,
 /// is the model's [`Overlay`](autopilot_model::overlay::Overlay).
@@ -27,15 +30,7 @@ impl<'a> AutopilotChatPane<'a> {
 
     /// Where the pane goes in a viewport.
     pub fn bounds(viewport: Size) -> Rect {
-        let width = (viewport.width - 2.0 * space::S).clamp(0.0, WIDEST);
-        // A small screen has no height to spare for symmetry.
-        let bottom = if width < WIDEST || viewport.height < 8.0 * TOP { space::S } else { TOP };
-        Rect::new(
-            ((viewport.width - width) / 2.0).round(),
-            TOP,
-            width,
-            (viewport.height - TOP - bottom).max(0.0),
-        )
+        overlay::bounds(viewport, WIDEST)
     }
 
     /// Whether the pane is shown and covers `point`.
@@ -56,57 +51,124 @@ impl<'a> AutopilotChatPane<'a> {
         Id::new(("overlay", self.repository.number))
     }
 
-    /// The backdrop and the pane, unless they are hidden and have faded out.
-    pub(crate) fn view(&self, look: Look, context: &Context) -> Option<Element<'a>> {
+    pub(crate) fn view(&self, model: &Model, look: Look, context: &Context) -> Option<Element<'a>> {
         let overlay = &self.repository.overlay;
-        let (entering, start) = (overlay.is_visible(), Time(overlay.toggled_at().0));
-        let fade = Fade { entering, start, duration: if entering { OPENING } else { CLOSING }, shift: 0.0 };
-        let gone_at = (!entering).then_some(start + CLOSING);
-        if gone_at.is_some_and(|gone_at| context.now >= gone_at) {
-            return None;
-        }
-        let bounds = Self::bounds(context.environment.viewport);
-        let thread = ThreadView { conversation: &overlay.conversation, clock_offset: 0, look }.list();
-        let pane = pane("Autopilot", look.theme)
-            .at(bounds.origin())
-            .width(bounds.width)
-            .height(bounds.height)
-            .padding(Edges { bottom: 1.0, ..Edges::ZERO })
-            .fade(Fade { shift: space::XS, ..fade })
-            .child(self.header(look))
-            .child(wgpui::list(self.thread_id(), thread))
-            .children(self.remedies(look));
-        Some(
-            backdrop(Message::HideOverlay, look.theme).key("overlay").fade(fade).expires(gone_at).child(pane),
+        let thread =
+            ThreadView { conversation: &overlay.conversation, clock_offset: 0, can_answer: false, look }
+                .list();
+        let frame = Frame {
+            title: "Autopilot",
+            widest: WIDEST,
+            visibility: overlay.visibility(),
+            close: Message::HideOverlay,
+        };
+        let content = [wgpui::list(self.thread_id(), thread), self.footer(model, look)];
+        frame.view(
+            icon(Icon::Navigation, look.theme.accent),
+            self.details(look, context),
+            content,
+            look,
+            context,
         )
     }
 
-    fn header(&self, look: Look) -> Element<'static> {
-        let theme = look.theme;
-        let progress = match self.repository.intro.state() {
-            State::Greeting => "Starting…".to_owned(),
-            State::Fetching(phase) => format!("{}…", phase.title()),
-            State::Complete | State::Failed(_) => self.repository.title(),
+    fn details(&self, look: Look, context: &Context) -> Vec<Element<'static>> {
+        let faint = look.theme.control().color(look.theme.faint);
+        let (progress, explored_at) = match self.repository.intro.state() {
+            State::Greeting => ("Starting…".to_owned(), None),
+            State::Fetching(phase) => (format!("{}…", phase.title()), None),
+            State::Failed(_) => (self.repository.title(), None),
+            State::Complete => (self.repository.title(), self.repository.explored_at()),
         };
-        header(theme)
-            .child(icon(Icon::Navigation, theme.accent))
-            .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).role(Role::Heading))
-            .child(text(progress, theme.control().color(theme.faint)).ellipsis())
-            .child(spacer())
-            .child(Button::new("Close", Message::HideOverlay).icon_only(Icon::Cross).view(look))
+        let age = explored_at.map(|at| {
+            let (age, lasts) = words::age(Timestamp(context.now.0).since(at));
+            let age = if look.is_narrow { age } else { format!("Explored {age}") };
+            [
+                text(age, look.theme.metadata()).expires(context.now + lasts),
+                Button::new("Refresh", Message::Refresh).icon_only(Icon::Refresh).view(look),
+            ]
+        });
+        [text(progress, faint).ellipsis(), spacer()].into_iter().chain(age.into_iter().flatten()).collect()
     }
 
-    fn remedies(&self, look: Look) -> Option<Element<'static>> {
-        let has_failed = matches!(self.repository.intro.state(), State::Failed(_));
-        let retry = Message::Explore(self.repository.target.clone());
-        (has_failed || !self.repository.exploration.failed.is_empty()).then(|| {
+    fn footer(&self, model: &Model, look: Look) -> Element<'static> {
+        let (theme, repository) = (look.theme, self.repository);
+        let footer =
+            column().key("footer").gap(space::S).padding(Edges { top: space::S, ..Edges::all(space::L) });
+        let retry = Button::new("Try again", Message::Refresh);
+        if matches!(repository.intro.state(), State::Failed(_)) {
+            let remedies = [Button::new("Pick another", Message::ShowStart).outlined(), retry.filled()];
+            return footer
+                .child(row().justify_end().gap(space::S).children(remedies.map(|button| button.view(look))));
+        }
+        let agent = model.connected_agent();
+        let start = Button::new(
+            if agent.is_some() { "New agent" } else { "Start Claude" },
+            LaunchMessage::Start(None),
+        )
+        .icon(Icon::Play);
+        let open = Button::new(
+            agent.map_or_else(|| "Earlier conversations".to_owned(), |agent| format!("Open {agent}")),
+            LaunchMessage::Open,
+        );
+        let (main, other) = if agent.is_some() {
+            (open.icon(Icon::Robot), Some(start))
+        } else {
+            (start, model.repository_room().map(|_| open))
+        };
+        let buttons = [
+            (!repository.exploration.failed.is_empty()).then_some(retry),
+            other,
+            Some(if repository.draft.trim().is_empty() { main.filled() } else { main.outlined() }),
+        ];
+        let actions = (!repository.intro.is_working()).then(|| {
             row()
+                .key("actions")
+                .wrap()
                 .justify_end()
                 .gap(space::S)
-                .padding(Edges::xy(space::L, space::M))
-                .border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline)
-                .child(Button::new("Pick another", Message::ShowStart).outlined().view(look))
-                .child(Button::new("Try again", retry).filled().view(look))
-        })
+                .children(buttons.into_iter().flatten().map(|button| button.view(look)))
+        });
+        let complaint = repository.complaint.as_ref().map(|complaint| {
+            notice(Icon::Warning, complaint, theme.metadata().color(theme.danger)).role(Role::Alert)
+        });
+        let field = text_field(
+            &repository.draft,
+            "Ask, or type / for commands",
+            Message::QuestionChanged,
+            Message::Ask,
+            theme,
+        );
+        footer.children(self.commands(look).or(actions)).children(complaint).child(composer(
+            Id::new("question"),
+            field,
+            None,
+            look,
+        ))
+    }
+
+    fn commands(&self, look: Look) -> Option<Element<'static>> {
+        let theme = look.theme;
+        let command = |(name, argument, purpose): (&str, &str, &str)| {
+            row()
+                .key(name)
+                .height(look.target(size::ROW))
+                .padding(Edges::xy(space::M, 0.0))
+                .radius(radius::CONTROL)
+                .hover(theme.hover)
+                .role(Role::Button)
+                .label(format!("{name}: {purpose}"))
+                .on_activate(Message::QuestionChanged(format!("{name} ")))
+                .child(text(format!("{name} {argument}"), theme.code()).width(COMMAND_WIDTH))
+                .child(text(purpose, theme.control().color(theme.muted)).ellipsis())
+        };
+        let commands: Vec<_> = talk::suggestions(&self.repository.draft).map(command).collect();
+        let menu = column()
+            .key("commands")
+            .padding(Edges::all(space::XS))
+            .background(theme.raised)
+            .border(Edges::all(1.0), theme.hairline)
+            .radius(radius::CONTROL);
+        (!commands.is_empty()).then(|| menu.children(commands))
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn view(backends: &Backends, form: &Form, viewport: Size, look: Look)
             .child(text(label, theme.control().color(theme.muted)).width(2.0 * space::XXL).decorative())
             .child(frame.grow())
     };
-    let field = |value: &str, placeholder, on_change| {
+    let field = |value: &str, placeholder, on_change: fn(String) -> Message| {
         text_field(value, placeholder, on_change, message(BackendMessage::Add), theme)
     };
     let key =

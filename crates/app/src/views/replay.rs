@@ -30,7 +30,7 @@ pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
             theme.control().color(theme.warning),
         ))
     };
-    let thread = ThreadView { conversation, clock_offset: 0, look };
+    let thread = ThreadView { conversation, clock_offset: 0, can_answer: false, look };
     screen(&replay.shown().title, [text("Replay", theme.metadata())], look)
         .children(status.view())
         .children(replay.warnings.iter().map(warning))

@@ -51,9 +51,7 @@ pub(super) fn view(repository: &Repository, width: f32, look: Look) -> Element<'
     });
     let controls = [
         spacer(),
-        Button::new("Explore again", Message::Explore(repository.target.clone()))
-            .icon_only(Icon::Refresh)
-            .view(look),
+        Button::new("Explore again", Message::Refresh).icon_only(Icon::Refresh).view(look),
         Button::new("Open Autopilot", Message::ShowOverlay)
             .icon(Icon::Navigation)
             .show_label(!look.is_narrow)

@@ -4,6 +4,7 @@ use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::{Board, Standing, Status, known};
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::session::Link;
 use wgpui::{Edges, Role, Time, row, text};
 
 use crate::icon::Icon;
@@ -33,6 +34,16 @@ impl StatusBar<'_> {
             self.board.agents.iter().map(|(name, agent)| (name, agent.standing(self.now))).collect();
         let expires =
             self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(.., standing)| standing), offset));
+        // Every run of a session is an agent of its own, so those that are over would pile up.
+        let ended = |name: &str| {
+            self.board.agents[name]
+                .session
+                .as_ref()
+                .filter(|session| session.value.link == Link::Ended)
+                .map(|session| session.seq)
+        };
+        let last_ended = agents.iter().filter_map(|(name, _)| ended(name)).max();
+        agents.retain(|(name, _)| ended(name).is_none() || ended(name) == last_ended);
         let hidden = agents.len().saturating_sub(if self.look.is_narrow {
             MOST_SHOWN_WHEN_NARROW
         } else {
@@ -100,7 +111,8 @@ impl StatusBar<'_> {
 
     /// Tasks, tokens and cost, over all agents.
     fn totals(&self) -> Option<String> {
-        let (agents, tasks) = (self.board.agents.values(), &self.board.tasks);
+        let (agents, tasks) =
+            (self.board.agents.values(), Vec::from_iter(self.board.live_tasks().map(|(_, task)| task)));
         let tokens = agents
             .clone()
             .flat_map(|agent| [&agent.tokens_in, &agent.tokens_out])
@@ -110,7 +122,7 @@ impl StatusBar<'_> {
         let cost = agents.filter_map(|agent| known(&agent.cost_usd)).copied().reduce(|sum, cost| sum + cost);
         let parts = [
             (!tasks.is_empty()).then(|| {
-                format!("{}/{} tasks", tasks.values().filter(|task| task.is_done()).count(), tasks.len())
+                format!("{}/{} tasks", tasks.iter().filter(|task| task.is_done()).count(), tasks.len())
             }),
             tokens.map(|tokens| format!("{} tokens", words::compact(tokens))),
             cost.map(|cost| format!("${cost:.2}")),

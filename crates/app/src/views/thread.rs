@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use autopilot_model::Message;
+use autopilot_model::call::Call;
 use autopilot_model::conversation::Conversation;
 use autopilot_model::markdown::{Block, Content, Piece};
 use autopilot_model::storage::Bookmark;
 use autopilot_model::thread::{Body, Delivery, Entry, Said};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::board::known;
 use autopilot_protocol::op::{Author, Place, Voice};
 use wgpui::{Anchor, Color, Edges, ItemKey, List, Role, Rows, Scroll, Time, column, fingerprint, row, text};
 
@@ -36,6 +38,7 @@ pub(crate) struct ThreadView<'a> {
     pub conversation: &'a Conversation,
     /// How far the backend's clock is ahead, by which running cards tick.
     pub clock_offset: i64,
+    pub can_answer: bool,
     pub look: Look,
 }
 
@@ -50,6 +53,7 @@ struct Setting {
 #[derive(Hash)]
 struct Byline {
     author: Author,
+    to: Option<String>,
     is_person: bool,
     at: Option<Timestamp>,
     delivery: Delivery,
@@ -71,6 +75,28 @@ impl<'a> ThreadView<'a> {
         &self.conversation.thread.entries()[index]
     }
 
+    fn card(&self, call: &'a Call, place: Place) -> ToolCard<'a> {
+        ToolCard {
+            call,
+            place,
+            clock_offset: self.clock_offset,
+            can_answer: self.can_answer,
+            look: self.look,
+        }
+    }
+
+    fn delivery(&self, entry: &Entry) -> Delivery {
+        let Body::Said(said) = &entry.body else { return Delivery::Stored };
+        let session = said
+            .utterance
+            .to
+            .as_ref()
+            .and_then(|agent| known(&self.conversation.board.agents.get(agent)?.session));
+        let is_queued =
+            session.is_some_and(|session| session.is_steerable() && session.taken_seq < entry.place.0);
+        if is_queued && said.delivery == Delivery::Stored { Delivery::Queued } else { said.delivery }
+    }
+
     fn setting(&self, index: usize, row: usize) -> Setting {
         let ends_thread = index + 1 == self.item_count() && row + 1 == self.row_count(index);
         if row > 0 {
@@ -83,7 +109,8 @@ impl<'a> ThreadView<'a> {
             let name = |entry: &'a Entry| entry.author().map(|author| &author.name);
             name(previous) == name(entry)
                 && is_person(previous) == is_person(entry)
-                && delivery(previous) == delivery(entry)
+                && self.delivery(previous) == self.delivery(entry)
+                && recipient(previous) == recipient(entry)
                 && is_soon
         });
         let byline = entry.author().filter(|_| !continues_turn);
@@ -106,9 +133,10 @@ impl<'a> ThreadView<'a> {
         };
         let byline = byline.map(|author| Byline {
             author: self.conversation.board.author(&author.name),
+            to: recipient(entry).cloned(),
             is_person: is_person(entry),
             at: entry.at(),
-            delivery: delivery(entry),
+            delivery: self.delivery(entry),
         });
         Setting { gap_before: gap_before as u8, byline, ends_thread }
     }
@@ -122,6 +150,7 @@ impl<'a> ThreadView<'a> {
         );
         let note = match byline.delivery {
             Delivery::Stored => byline.at.map(|at| text(self.look.clock(at), theme.metadata())),
+            Delivery::Queued => Some(text("Queued", theme.metadata().color(theme.accent))),
             Delivery::Sending => Some(text("Sending…", theme.metadata())),
             Delivery::Unsent => Some(
                 text(
@@ -135,6 +164,9 @@ impl<'a> ThreadView<'a> {
             .gap(space::S)
             .padding(Edges { bottom: space::XS, ..Edges::ZERO })
             .child(name.ellipsis())
+            .children(
+                byline.to.as_ref().map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()),
+            )
             .children(note)
     }
 
@@ -147,6 +179,16 @@ impl<'a> ThreadView<'a> {
         let prose = |color: Color| markdown::block(block, theme.prose().color(color), theme);
         match said.utterance.voice {
             Voice::Assistant => column().padding(gap).child(prose(theme.text)),
+            Voice::Thinking => {
+                let bar = column()
+                    .border(Edges { left: 2.0, ..Edges::ZERO }, theme.hairline)
+                    .padding(Edges { left: space::M, ..gap });
+                let style = theme.control().color(theme.faint);
+                bar.children(
+                    piece.is_first.then(|| text("Thinking", theme.metadata().weight(wgpui::Weight::Medium))),
+                )
+                .child(markdown::block(block, style, theme))
+            }
             Voice::User => {
                 let end = |is_end: bool, length: f32| if is_end { length } else { 0.0 };
                 let padding = Edges {
@@ -182,12 +224,12 @@ impl<'a> ThreadView<'a> {
     }
 }
 
-fn is_person(entry: &Entry) -> bool {
-    matches!(&entry.body, Body::Said(said) if said.utterance.voice == Voice::User)
+fn recipient(entry: &Entry) -> Option<&String> {
+    if let Body::Said(said) = &entry.body { said.utterance.to.as_ref() } else { None }
 }
 
-fn delivery(entry: &Entry) -> Delivery {
-    if let Body::Said(said) = &entry.body { said.delivery } else { Delivery::Stored }
+fn is_person(entry: &Entry) -> bool {
+    matches!(&entry.body, Body::Said(said) if said.utterance.voice == Voice::User)
 }
 
 impl Rows<Message> for ThreadView<'_> {
@@ -219,10 +261,7 @@ impl Rows<Message> for ThreadView<'_> {
                     closes_bubble,
                 ))
             }
-            Body::Call(call) => {
-                ToolCard { call, place: entry.place, clock_offset: self.clock_offset, look: self.look }
-                    .revision(row)
-            }
+            Body::Call(call) => self.card(call, entry.place).revision(row),
         };
         fingerprint((self.look, self.setting(index, row), content))
     }
@@ -231,10 +270,7 @@ impl Rows<Message> for ThreadView<'_> {
         let (entry, setting) = (self.entry(index), self.setting(index, row));
         let content = match &entry.body {
             Body::Said(said) => self.message_row(said, row),
-            Body::Call(call) => {
-                ToolCard { call, place: entry.place, clock_offset: self.clock_offset, look: self.look }
-                    .row(row, now)
-            }
+            Body::Call(call) => self.card(call, entry.place).row(row, now),
         };
         let bottom = if setting.ends_thread { space::L } else { 0.0 };
         let measure =

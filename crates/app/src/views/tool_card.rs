@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use autopilot_model::call::{BodyRow, Call, Disclosure};
 use autopilot_model::markdown::Piece;
-use autopilot_model::room::RoomMessage;
 use autopilot_model::{Message, words};
 use autopilot_protocol::op::{CallState, LogLevel, Place};
 use wgpui::{Color, Edges, Role, Time, column, fingerprint, row, text};
 
+use super::approval::{self, Controls};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::widgets::markdown::framed;
-use crate::widgets::{Button, Element, Look, caption, icon, spacer};
+use crate::widgets::{Button, Element, Look, caption, code, icon, markdown, notice, spacer};
 
+const ARGUMENT_WIDTH: f32 = 72.0;
 const TICK_MS: u64 = 500;
 /// Wide enough for `59.9s`, so that the marks of stacked cards line up.
 const DURATION_WIDTH: f32 = 36.0;
@@ -22,13 +23,20 @@ pub(super) struct ToolCard<'a> {
     pub call: &'a Call,
     pub place: Place,
     pub clock_offset: i64,
+    pub can_answer: bool,
     pub look: Look,
 }
 
 impl ToolCard<'_> {
     pub(super) fn revision(&self, row: usize) -> u64 {
         let call = self.call;
-        let frame = (call.state(), call.disclosure(), row == call.body().len());
+        let frame = (
+            call.state(),
+            call.disclosure(),
+            row == call.body().len(),
+            call.parent.is_some(),
+            call.pending_approval().map(|approval| &approval.id),
+        );
         match row.checked_sub(1) {
             None => fingerprint((
                 frame,
@@ -38,7 +46,15 @@ impl ToolCard<'_> {
                 call.running_since(),
                 self.clock_offset,
             )),
-            Some(index) => fingerprint((frame, call.body().get(index))),
+            Some(index) => {
+                let content = call.body().get(index);
+                fingerprint((
+                    frame,
+                    content,
+                    matches!(content, Some(BodyRow::Answer | BodyRow::Question(_)))
+                        .then_some((&call.form, self.can_answer)),
+                ))
+            }
         }
     }
 
@@ -54,7 +70,15 @@ impl ToolCard<'_> {
             CallState::Failed => theme.hairline.mix(theme.danger, 0.4),
             _ => theme.hairline,
         };
-        framed(content, piece, border).background(self.surface(theme.raised))
+        let card = framed(content, piece, border).background(self.surface(theme.raised));
+        if self.call.parent.is_none() || self.call.pending_approval().is_some() {
+            return card;
+        }
+        let branch = row()
+            .width(space::XL)
+            .height(if index == 0 { self.look.target(size::ROW) } else { 0.0 })
+            .children((index == 0).then(|| icon(Icon::Nested, theme.faint)));
+        row().align_start().child(branch).child(card.grow())
     }
 
     /// A waiting approval is the loudest thing on screen.
@@ -74,6 +98,7 @@ impl ToolCard<'_> {
         let mark = icon(state_icon(state), theme.call_color(state))
             .when(state == CallState::Running, Element::pulse);
         let name = [Some(call.name().to_owned()), Some(state.describe().to_owned()), duration.clone()];
+        let is_asking = call.pending_approval().is_some();
         let is_waiting = state == CallState::AwaitingApproval;
         let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
         let trailing = if has_own_word { Some(state.describe().to_owned()) } else { duration };
@@ -81,20 +106,26 @@ impl ToolCard<'_> {
             .height(self.look.target(size::ROW))
             .padding(Edges::xy(space::M, 0.0))
             .gap(space::S)
-            .hover(self.surface(theme.hover))
-            .role(Role::Button)
             .label(name.into_iter().flatten().collect::<Vec<_>>().join(", "))
-            .expanded(is_open)
-            .on_activate(Message::Disclose(
-                self.place,
-                if is_open { Disclosure::Collapsed } else { Disclosure::Expanded },
-            ))
+            .role(Role::Group)
+            // A request cannot be folded, since all of it must show before it is answered.
+            .when(!is_asking, |header| {
+                let toggle = Message::Disclose(
+                    self.place,
+                    if is_open { Disclosure::Collapsed } else { Disclosure::Expanded },
+                );
+                header
+                    .hover(self.surface(theme.hover))
+                    .role(Role::Button)
+                    .expanded(is_open)
+                    .on_activate(toggle)
+            })
             .expires(next_tick)
             .child(icon(tool_icon(call.name()), theme.muted))
             .child(text(call.name(), theme.label()).ellipsis())
             .child(
                 text(
-                    call.preview(),
+                    if is_asking { String::new() } else { call.preview() },
                     theme.control().color(if is_waiting { theme.text } else { theme.faint }),
                 )
                 .ellipsis()
@@ -120,26 +151,45 @@ impl ToolCard<'_> {
         (Some(shown), Some(since + elapsed + Duration::from_millis(TICK_MS)))
     }
 
+    fn controls(&self) -> Option<Controls<'_>> {
+        Some(Controls {
+            approval: self.call.pending_approval()?,
+            form: &self.call.form,
+            can_answer: self.can_answer,
+            look: self.look,
+        })
+    }
+
     fn body_row(&self, content: &BodyRow, is_first: bool, is_last: bool) -> Element<'static> {
         let theme = self.look.theme;
         let (content, top) = match content {
-            BodyRow::Label(label) => (caption(*label, theme), space::S),
+            BodyRow::Label(label) => (caption(label, theme).shrink(), space::S),
             BodyRow::Remark(remark) => (text(remark, theme.metadata()), space::XS),
-            BodyRow::Answer => {
-                let answer = |label, is_allowed| {
-                    Button::new(label, RoomMessage::Decide(self.call.id.clone(), is_allowed))
-                        .outlined()
-                        .view(self.look)
-                };
-                (
-                    row()
-                        .justify_end()
-                        .gap(space::S)
-                        .child(answer("Deny", false))
-                        .child(answer("Allow", true)),
-                    space::M,
-                )
+            BodyRow::Exact(content) => (code::exact(content, theme.code(), theme), 0.0),
+            BodyRow::Argument(name, value) => {
+                let name =
+                    text(name, theme.metadata()).min_width(ARGUMENT_WIDTH).max_width(3.0 * ARGUMENT_WIDTH);
+                let value = code::exact(
+                    value,
+                    theme.metadata().family(wgpui::Family::Mono).color(theme.muted),
+                    theme,
+                );
+                (row().align_start().gap(space::S).child(name).child(value.grow()), space::S)
             }
+            BodyRow::Diff(line) => (code::diff_line(line, theme), 0.0),
+            BodyRow::Prose(block) => {
+                (markdown::block(block, theme.prose(), theme), markdown::gap_before(block))
+            }
+            BodyRow::Caution(words) => {
+                (notice(Icon::Warning, words, theme.metadata().color(theme.warning)), space::S)
+            }
+            BodyRow::Decided(decision) => {
+                (approval::decided(decision, self.look), if is_first { 0.0 } else { space::S })
+            }
+            BodyRow::Question(index) => {
+                (self.controls().map_or_else(column, |controls| controls.question(*index)), space::S)
+            }
+            BodyRow::Answer => (self.controls().map_or_else(column, |controls| controls.choices()), space::M),
             BodyRow::Lines(lines, level) => {
                 let color = match level {
                     LogLevel::Debug => theme.faint,
@@ -150,8 +200,12 @@ impl ToolCard<'_> {
                 (text(lines, theme.code().color(color)), 0.0)
             }
         };
-        let padding = Edges { top, bottom: if is_last { space::M } else { 0.0 }, ..Edges::xy(space::M, 0.0) };
-        if !is_first {
+        let is_folded =
+            self.call.disclosure() == Disclosure::Collapsed && self.call.pending_approval().is_none();
+        let (left, end) =
+            if is_folded { (space::M + size::ICON + space::S, space::S) } else { (space::M, space::M) };
+        let padding = Edges { top, bottom: if is_last { end } else { 0.0 }, left, right: space::M };
+        if !is_first || is_folded || self.call.pending_approval().is_some() {
             return column().padding(padding).child(content);
         }
         // The toggle is in the first row, so it stays under the pointer whatever it reveals.
@@ -196,17 +250,17 @@ fn tool_icon(name: &str) -> Icon {
         "spawn_worker" | "Agent" | "Task" => Icon::Robot,
         "send_email" => Icon::Envelope,
         "get_current_time" => Icon::Clock,
-        "Bash" | "bash" | "shell" => Icon::Terminal,
-        "Read" | "read_file" => Icon::FileText,
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit_file" | "write_file" | "apply_patch" => {
-            Icon::Pencil
-        }
+        "AskUserQuestion" | "Question" => Icon::Question,
+        "Bash" | "bash" | "shell" | "execute" => Icon::Terminal,
+        "Read" | "read" | "read_file" => Icon::FileText,
+        "Edit" | "edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit_file" | "write_file"
+        | "apply_patch" => Icon::Pencil,
         "Grep" | "Glob" | "grep" | "search" => Icon::Search,
-        "TodoWrite" | "TaskCreate" | "TaskUpdate" => Icon::ListChecks,
+        "TodoWrite" | "ExitPlanMode" | "list_checks" | "TaskCreate" | "TaskUpdate" => Icon::ListChecks,
         "get_repository" => Icon::Repository,
         "list_issues" => Icon::Issue,
         "list_pull_requests" => Icon::PullRequest,
-        "list_files" | "LS" => Icon::FolderTree,
+        "list_files" | "list_dependencies" | "LS" => Icon::FolderTree,
         "read_readme" => Icon::Book,
         "list_commits" => Icon::Commit,
         "list_contributors" => Icon::People,

@@ -21,6 +21,7 @@ pub(crate) struct Button {
     message: Message,
     symbol: Option<Icon>,
     shows_label: bool,
+    opens_list: bool,
     emphasis: Emphasis,
     is_selected: Option<bool>,
     count: u64,
@@ -34,6 +35,7 @@ impl Button {
             message,
             symbol: None,
             shows_label: true,
+            opens_list: false,
             emphasis: Emphasis::Quiet,
             is_selected: None,
             count: 0,
@@ -51,6 +53,10 @@ impl Button {
 
     pub(crate) fn show_label(self, shows_label: bool) -> Self {
         Self { shows_label, ..self }
+    }
+
+    pub(crate) fn opens_list(self) -> Self {
+        Self { opens_list: true, ..self }
     }
 
     pub(crate) fn outlined(self) -> Self {
@@ -105,6 +111,7 @@ impl Button {
             .on_activate(self.message)
             .children(self.symbol.map(|symbol| icon(symbol, ink)))
             .children(self.shows_label.then(|| text(self.label, theme.label().color(ink)).ellipsis()))
+            .children(self.opens_list.then(|| icon(Icon::ChevronDown, ink)))
             .children((self.count > 0).then(|| badge(self.count, theme)))
     }
 }

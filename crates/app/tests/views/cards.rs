@@ -128,7 +128,7 @@ fn a_card_opens_from_the_keyboard() {
         CallState::Completed,
         CallReport { result: Some(json!("\x1b[32mok\x1b[0m")), ..CallReport::default() },
     );
-    [Key::Tab, Key::Tab, Key::Enter].into_iter().for_each(|key| app.press(key));
+    [Key::Tab, Key::Tab, Key::Tab, Key::Enter].into_iter().for_each(|key| app.press(key));
     assert!(app.ui.scene().texts().any(|text| text.paragraph.content() == "ok"));
 }
 

@@ -1,5 +1,8 @@
 //! The views, used as a user would: by label, with real clicks and keys, on a clock that the test owns.
 
+#![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
+
+mod approval;
 mod cards;
 mod overlay;
 mod room;

@@ -13,14 +13,14 @@ use crate::{App, SECOND, launch, requests};
 const IN_CHAT: Point = Point::new(600.0, 300.0);
 const HOUR_MS: i64 = 3_600_000;
 
-struct Team {
-    app: App,
-    seq: u64,
+pub(crate) struct Team {
+    pub app: App,
+    pub seq: u64,
 }
 
 impl Team {
     /// The hub's clock is an hour ahead of the client's throughout.
-    fn new(viewport: Size) -> Self {
+    pub(crate) fn new(viewport: Size) -> Self {
         let mut team = Self { app: launch(Opening::Room("r".to_owned()), viewport), seq: 1000 };
         team.app.send(hub(LobbyNews::ClockOffset(HOUR_MS)).into());
         team.app.send(
@@ -36,15 +36,15 @@ impl Team {
         team
     }
 
-    fn wide() -> Self {
+    pub(crate) fn wide() -> Self {
         Self::new(Size::new(1280.0, 800.0))
     }
 
-    fn hear(&mut self, news: RoomNews) {
+    pub(crate) fn hear(&mut self, news: RoomNews) {
         self.app.send(Reply::Room("r".to_owned(), news).into());
     }
 
-    fn event(&mut self, agent: &str, event_type: &str, data: &Value) {
+    pub(crate) fn event(&mut self, agent: &str, event_type: &str, data: &Value) {
         self.seq += 1;
         let created_at = Timestamp(self.app.now.0 + HOUR_MS);
         let event = json!({"id": "e", "room_id": "r", "agent": agent, "event_type": event_type, "data": data, "created_at": created_at, "seq": self.seq});
@@ -176,9 +176,7 @@ fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
     team.hear(RoomNews::Decoded(autopilot_protocol::worker::Decoder::default().frame(frame, Timestamp(0))));
     team.app.type_text("y");
     team.app.press(Key::Enter);
-    assert!(!team.app.shows("Allow"));
-
-    team.app.click("Bash, awaiting approval");
+    team.app.wait(SECOND);
     assert!(team.app.shows("rm -r build\\u{202e}"));
     team.app.click("Allow");
     let decisions: Vec<_> = requests(&mut team.app)
@@ -189,9 +187,12 @@ fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
         decisions,
         [Request::Decide {
             room: "r".to_owned(),
-            review: "p".to_owned(),
-            approved: true,
-            by: "me".to_owned()
+            approval: "p".to_owned(),
+            verdict: autopilot_protocol::approval::Verdict {
+                choice: "allow".to_owned(),
+                by: "me".to_owned(),
+                ..Default::default()
+            }
         }]
     );
     assert!(team.app.shows("awaiting approval"), "only the worker's answer changes the card");

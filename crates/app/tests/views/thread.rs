@@ -22,6 +22,7 @@ fn drawn(count: u64) -> App {
 
 fn stream(app: &mut App, offset: usize, text: &str) {
     app.send(Message::Op(Op::Stream {
+        voice: autopilot_protocol::op::Voice::Assistant,
         place: Place(1 << 40, 0),
         sender: "agent".to_owned(),
         offset,
@@ -108,7 +109,7 @@ fn keys_and_the_scrollbar_reach_both_ends() {
     assert!(!app.shows("Message 999 ") && app.shows("Message 970 "));
 
     let (thumb, middle, bottom) =
-        (Point::new(744.0, 125.0), Point::new(744.0, 420.0), Point::new(600.0, 790.0));
+        (Point::new(744.0, 125.0), Point::new(744.0, 386.0), Point::new(600.0, 790.0));
     app.input(Input::PointerPressed(thumb, PointerKind::Mouse, Modifiers::default()));
     app.input(Input::PointerMoved(middle));
     assert!(app.shows("Message 500 "));

@@ -9,7 +9,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, qualify, url_backend_id};
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
 use autopilot_protocol::op::{Op, Voice};
-use autopilot_protocol::room::{NewMessage, SenderType};
+use autopilot_protocol::room::NewMessage;
 use autopilot_protocol::supervisor::is_early_end;
 use futures::StreamExt;
 use futures::channel::mpsc;
@@ -29,8 +29,7 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
 
     let (sender, mut replies) = mpsc::channel(0);
     let room = qualify(&url_backend_id(&client.host()), SUPERVISOR_ROOM);
-    let message =
-        NewMessage { sender: String::new(), sender_type: SenderType::Human, content: text, color: None };
+    let message = NewMessage { content: text, ..NewMessage::default() };
     // The replies end with the run, as the session is not kept.
     Session::new(client.clone(), Some(client.clone()), None, sender).start(Request::Send {
         room,

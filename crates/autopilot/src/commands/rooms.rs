@@ -39,7 +39,12 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
         RoomCommand::SendMessage { room, sender, text, color, human } => {
             let sender_type = if human { SenderType::Human } else { SenderType::Agent };
             output::json(
-                client.send_message(&room, &NewMessage { sender, sender_type, content: text, color }).await?,
+                client
+                    .send_message(
+                        &room,
+                        &NewMessage { sender, sender_type, content: text, color, ..NewMessage::default() },
+                    )
+                    .await?,
             )
         }
         RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room, 0).await?)),

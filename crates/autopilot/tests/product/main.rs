@@ -2,16 +2,21 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
 
 mod access;
+mod agents;
+mod approvals;
 mod ask;
 mod browser;
 mod commands;
 mod connections;
 mod explore;
+mod inquiries;
 mod pre_commit;
+mod relay;
 mod replay;
 mod rooms;
 mod rooms_worker;
 mod supervisor;
 mod support;
+mod tunnel;
 mod window;
 mod worker;

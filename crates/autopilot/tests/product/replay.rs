@@ -160,3 +160,61 @@ fn a_screenshot_needs_no_display_and_has_the_size_asked_for() {
         "the last run's error is at the end"
     );
 }
+
+const ACP: &str = include_str!("../data/acp-claude.jsonl");
+
+/// Each entry's tool and state, or its kind and first words.
+pub(crate) fn outline(thread: &Value) -> Vec<String> {
+    let brief = |entry: &Value| match entry["kind"].as_str().unwrap() {
+        "tool" => format!("{} {}", entry["name"].as_str().unwrap(), entry["state"].as_str().unwrap()),
+        kind => format!("{kind} {}", entry["text"].as_str().unwrap().chars().take(8).collect::<String>()),
+    };
+    thread["entries"].as_array().unwrap().iter().map(brief).collect()
+}
+
+#[test]
+fn the_acp_recording_shows_its_conversation_once_though_it_was_loaded_again() {
+    let state = replay(ACP.as_bytes()).json();
+    let turns: [&[&str]; 5] = [
+        &[
+            "user The ten ",
+            "system I should",
+            "assistant I will s",
+            "Read completed",
+            "Read completed",
+            "ToolSearch completed",
+        ],
+        &[
+            "assistant Let me s",
+            "Bash failed",
+            "assistant `discoun",
+            "Edit completed",
+            "Bash completed",
+            "Write completed",
+        ],
+        &["Bash denied", "assistant I will l", "assistant ## Fixed"],
+        &["user Explain ", "assistant The modu", "system Stopped."],
+        &["user Where we", "assistant The disc"],
+    ];
+    assert_eq!(outline(&state["threads"][0]), turns.concat());
+    assert_eq!(
+        (&state["threads"][0]["title"], &state["agents"]),
+        (&json!("Fix cart discount"), &json!([{"name": "claude", "status": "idle"}]))
+    );
+    assert_eq!(state["threads"][0]["entries"][9]["diffs"][0]["path"], "/home/dev/project/cart.py");
+}
+
+#[test]
+fn an_acp_recording_may_end_in_a_request_or_begin_with_a_loaded_history() {
+    let lines: Vec<_> = ACP.lines().collect();
+    let at = |words: &str| lines.iter().position(|line| line.contains(words)).unwrap();
+    let asking = replay(lines[..=at("session/request_permission")].join("\n").as_bytes()).json();
+    assert_eq!(outline(&asking["threads"][0]).last().unwrap(), "Edit awaiting_approval");
+    assert_eq!(asking["agents"][0]["status"], "waiting");
+
+    let loaded = outline(&replay(lines[at("session/load")..].join("\n").as_bytes()).json()["threads"][0]);
+    assert_eq!(
+        (loaded[0].as_str(), loaded.iter().filter(|line| line.starts_with("user")).count()),
+        ("user The ten ", 4)
+    );
+}

@@ -92,7 +92,10 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
         let review = json!({"sender": "hook", "sender_type": "agent", "content": "**Permission request: Deploy**\n\nnow", "permission_review_id": "p"});
         worker.push(&worker.store(room, &review).to_string());
         client.until_shown("Deploy awaiting approval");
-        client.send(RoomMessage::Decide("p".to_owned(), false));
+        client.send(RoomMessage::Answer(
+            "p".to_owned(),
+            autopilot_model::call::FormMessage::Choose("deny".to_owned()),
+        ));
         let decision =
             eventually("the decision is posted", || worker.requests("/permission-reviews/p/decide").pop());
         assert!(decision.ends_with(r#"{"approved":false,"decided_by":"tester"}"#), "{decision}");

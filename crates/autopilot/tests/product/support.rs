@@ -1,3 +1,4 @@
+pub(crate) mod agents;
 pub(crate) mod chromium;
 pub(crate) mod github;
 pub(crate) mod headless;
@@ -168,6 +169,11 @@ impl Running {
                 .success()
         );
         self.child.wait().unwrap().code()
+    }
+
+    /// Its exit code, once it ends by itself.
+    pub(crate) fn wait(&mut self) -> Option<i32> {
+        eventually("the process ends", || self.child.try_wait().unwrap()).code()
     }
 
     /// `kill -9`.

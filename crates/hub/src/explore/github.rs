@@ -1,5 +1,6 @@
 //! GitHub's REST API: the token, the rate limit, paging, and errors with their remedies.
 
+mod inquiries;
 mod phases;
 
 use std::process::Stdio;
@@ -10,6 +11,8 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::OwnRepo;
 use autopilot_protocol::plain::first_characters;
+use autopilot_protocol::repo::RepoName;
+use base64::Engine;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
 use reqwest::header::{ACCEPT, HeaderMap, LINK};
@@ -35,6 +38,14 @@ pub enum GitHubError {
     /// Listing the user's repositories needs a token.
     #[error("To list your repositories, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
     NoToken,
+    /// So does searching code.
+    #[error(
+        "GitHub searches code only for signed-in users. Set GITHUB_TOKEN or run \"gh auth login\". {RESTART}"
+    )]
+    NoSearchToken,
+    /// A file over 1 MB.
+    #[error("It is too large for GitHub to send.")]
+    TooLarge,
     /// A 401.
     #[error(
         "GitHub refused the token. Set GITHUB_TOKEN to a valid one, or unset it to explore public repositories. {RESTART}"
@@ -196,6 +207,15 @@ impl GitHub {
         Ok(url)
     }
 
+    fn repository_url(
+        &self,
+        name: &RepoName,
+        route: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<Url, GitHubError> {
+        self.url(&[&["repos", name.owner(), name.name()], route].concat(), query)
+    }
+
     async fn get(&self, url: Url) -> Result<Answer, GitHubError> {
         let (base, token) = (self.base.clone()?, self.token().await);
         let until = *self.limited_until.lock();
@@ -239,7 +259,10 @@ impl GitHub {
             .and_then(|body| Some(first_characters(body["message"].as_str()?, 300).to_owned()));
         let message = said.unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason").to_owned());
         if let Some(until) = rate_limit_end(status, &headers, &message) {
-            *self.limited_until.lock() = until;
+            // Searching has a limit of its own, which must not hold up the other calls.
+            if !url.path().ends_with("/search/code") {
+                *self.limited_until.lock() = until;
+            }
             return Err(GitHubError::RateLimited { until, has_token: token.is_some() });
         }
         Err(match status {
@@ -250,6 +273,16 @@ impl GitHub {
             },
         })
     }
+}
+
+/// A file's bytes, unless GitHub left them out for their size.
+fn file_content(file: &Value) -> Result<Option<Vec<u8>>, GitHubError> {
+    if file["encoding"] == "none" {
+        return Ok(None);
+    }
+    let encoded: String =
+        file["content"].as_str().ok_or(GitHubError::Malformed)?.split_whitespace().collect();
+    base64::engine::general_purpose::STANDARD.decode(encoded).map(Some).map_err(|_| GitHubError::Malformed)
 }
 
 /// A 403 is a rate limit only if it says so. Otherwise it is about permission.

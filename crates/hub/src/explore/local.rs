@@ -32,6 +32,11 @@ pub(crate) async fn enclosing_repository(folder: &Path) -> Option<Target> {
     Some(Target::Folder(find_root(folder).await.ok()?.to_str()?.to_owned()))
 }
 
+/// The top of the repository that holds the folder `typed`.
+pub(super) async fn root(typed: &str) -> Result<PathBuf, String> {
+    find_root(&resolve(typed, Path::new("."))).await.map_err(|error| error.to_string())
+}
+
 pub(super) async fn explore(typed: &str, starting_folder: &Path, mut findings: Sender<Finding>) {
     let root = match find_root(&resolve(typed, starting_folder)).await {
         Ok(root) => root,

@@ -75,10 +75,7 @@ pub(super) async fn share(
     }
     let NewToken { id, token, claim_by } =
         hub.store.create_link(caller, role, room_id, Duration::from_secs(seconds)).await?;
-    let origin = hub
-        .public_url
-        .as_ref()
-        .map_or_else(|| format!("http://{}", hub.address), |url| url.origin().ascii_serialization());
+    let origin = hub.origin();
     Ok((
         StatusCode::CREATED,
         Json(MadeLink { id, url: format!("{origin}/auth/{token}"), token, expires_at: Some(claim_by) }),

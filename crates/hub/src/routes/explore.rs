@@ -65,12 +65,31 @@ async fn explore(hub: &Shared, target: Target, parameters: &Parameters, headers:
         .and_then(|accept| accept.to_str().ok())
         .is_some_and(|accept| accept.contains("text/event-stream"))
     {
-        let events = findings.map(|finding| {
-            Ok::<_, Infallible>(Event::default().event("finding").data(json!(finding).to_string()))
-        });
-        return Sse::new(events).keep_alive(KeepAlive::default()).into_response();
+        return event_stream("finding", findings);
     }
     Json(collect(findings).await).into_response()
+}
+
+#[derive(Deserialize)]
+struct NewInquiry {
+    repo: Target,
+    #[serde(flatten)]
+    inquiry: autopilot_protocol::inquiry::Inquiry,
+}
+
+pub(super) async fn inquire(State(hub): Hub, caller: Caller, body: Body) -> Result<Response, Error> {
+    caller.require_host()?;
+    let NewInquiry { repo, inquiry } = body.parse()?;
+    Ok(event_stream("clue", hub.explorer.inquire(repo, inquiry)))
+}
+
+fn event_stream(
+    name: &'static str,
+    items: impl futures::Stream<Item: serde::Serialize> + Send + 'static,
+) -> Response {
+    let events = items
+        .map(move |item| Ok::<_, Infallible>(Event::default().event(name).data(json!(item).to_string())));
+    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
 }
 
 pub(super) async fn places(

@@ -71,6 +71,7 @@ async fn serve(
                     peer.send([frame(&Notice::RoomDeleted { id })]).await?;
                 }
             }
+            Ok(Change::Ordered(_)) => {}
             Ok(Change::KeysRevoked) => _ = hub.store.confirm(caller).await?,
             // What was missed is unknown, and the client reads the whole list when it comes back.
             Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),

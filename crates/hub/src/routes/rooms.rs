@@ -35,7 +35,7 @@ impl Shared {
     }
 
     async fn post(
-        &self,
+        self: &std::sync::Arc<Self>,
         caller: Caller,
         id: String,
         body: Body,
@@ -43,8 +43,13 @@ impl Shared {
     ) -> Result<Response, Error> {
         caller.require(Role::Agent)?;
         let post = parse(&body.bytes)?;
-        if !matches!(post, Post::Message(_)) {
-            self.event_rate.count(&caller.key_id, Timestamp::now())?;
+        let prompted = match &post {
+            Post::Message(message) => message.to.clone(),
+            _ => self.event_rate.count(&caller.key_id, Timestamp::now()).map(|()| None)?,
+        };
+        if let Some(agent) = prompted {
+            caller.require(Role::Operator)?;
+            self.wake(caller.clone(), id.clone(), agent).await?;
         }
         let key = body.idempotency_key;
         let stored = self.store.write(move |write| {
@@ -53,7 +58,7 @@ impl Shared {
         let reply = match stored.await? {
             Record::AgentEvent { event } => Json(event).into_response(),
             Record::ToolCall { call } => Json(call).into_response(),
-            message @ Record::Message(_) => Json(message).into_response(),
+            message => Json(message).into_response(),
         };
         Ok((StatusCode::CREATED, reply).into_response())
     }

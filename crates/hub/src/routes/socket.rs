@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use autopilot_protocol::room::{PING, PONG};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};
 use axum::response::Response;
 use futures::SinkExt;
@@ -53,9 +53,17 @@ impl Peer {
         upgrade: Upgrade,
         serve: impl FnOnce(Self) -> Served + Send + 'static,
     ) -> Result<Response, Error> {
+        Self::accept_up_to(INCOMING_LIMIT, upgrade, serve)
+    }
+
+    pub(super) fn accept_up_to<Served: Future<Output = ()> + Send + 'static>(
+        frame_limit: usize,
+        upgrade: Upgrade,
+        serve: impl FnOnce(Self) -> Served + Send + 'static,
+    ) -> Result<Response, Error> {
         let upgrade = upgrade.map_err(|_| Error::NeedsUpgrade)?;
         Ok(upgrade
-            .max_message_size(INCOMING_LIMIT)
+            .max_message_size(frame_limit)
             .read_buffer_size(INCOMING_LIMIT)
             .on_upgrade(|socket| serve(Self(socket))))
     }
@@ -70,18 +78,23 @@ impl Peer {
         sent.ok().and_then(Result::ok).ok_or(End::ClientLeft)
     }
 
+    pub(super) async fn next_text(&mut self) -> Result<Utf8Bytes, End> {
+        loop {
+            if let Message::Text(text) = self.0.recv().await.and_then(Result::ok).ok_or(End::ClientLeft)? {
+                return Ok(text);
+            }
+        }
+    }
+
     /// Waits for the client's next frame, and gives the answer to it.
     pub(super) async fn next_answer(&mut self) -> Result<&'static str, End> {
-        loop {
-            return Ok(match self.0.recv().await.and_then(Result::ok).ok_or(End::ClientLeft)? {
-                Message::Text(text) if text == PING => PONG,
-                Message::Text(text) if serde_json::from_str::<Value>(&text).is_ok() => {
-                    r#"{"type":"error","error":"invalid_message"}"#
-                }
-                Message::Text(_) => r#"{"type":"error","error":"invalid_json"}"#,
-                _ => continue,
-            });
-        }
+        Ok(match self.next_text().await? {
+            text if text == PING => PONG,
+            text if serde_json::from_str::<Value>(&text).is_ok() => {
+                r#"{"type":"error","error":"invalid_message"}"#
+            }
+            _ => r#"{"type":"error","error":"invalid_json"}"#,
+        })
     }
 
     pub(super) async fn close(mut self, end: End) {

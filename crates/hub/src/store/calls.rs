@@ -1,11 +1,13 @@
 //! Where each tool call stands, so that its reports land on one card and its run's end can close it.
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::board::OpenCalls;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::{CallRecord, NewCall, Record, Stamp};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{OptionalExtension, Row, params};
 
+use super::agents::Seat;
 use super::rooms::RoomNumber;
 use super::{Json, Write};
 
@@ -14,35 +16,53 @@ struct Tracked {
     name: Option<String>,
     state: CallState,
     state_seq: u64,
+    root_seq: Option<u64>,
+    waiting: Option<Json<Waiting>>,
 }
 
 impl Write<'_> {
+    fn tracked(&self, seat: &Seat, run_id: &str, id: &str) -> rusqlite::Result<Option<Tracked>> {
+        let sql = "SELECT call_seq, name, state, state_seq, root_seq, waiting FROM calls WHERE room = ?1 AND agent = ?2 AND run_id = ?3 AND id = ?4";
+        let read = |row: &Row| {
+            let (call_seq, name, Json(state), state_seq, root_seq, waiting) = row.try_into()?;
+            Ok(Tracked { call_seq, name, state, state_seq, root_seq, waiting })
+        };
+        self.db.prepare_cached(sql)?.query_row(params![seat.room.0, seat.agent, run_id, id], read).optional()
+    }
+
     pub(super) fn track_call(
-        &self,
+        &mut self,
         room: RoomNumber,
         call: NewCall,
         by_hub: bool,
         now: Timestamp,
     ) -> rusqlite::Result<Record> {
         let NewCall { agent, color, mut report } = call;
+        let seat = Seat { room, agent: agent.clone() };
+        if report.state.is_some_and(|state| !state.is_open()) {
+            self.withdraw_from_call(&seat, &report, now)?;
+        }
         let Stamp { room_id, seq, created_at, .. } = self.stamp(room, false, now)?;
-        let mut query = self
-            .db
-            .prepare_cached("SELECT call_seq, name, state, state_seq FROM calls WHERE room = ?1 AND agent = ?2 AND run_id = ?3 AND id = ?4")?;
-        let known = query.query_row(params![room.0, agent, report.run_id, report.id], |row| {
-            Ok(Tracked {
-                call_seq: row.get(0)?,
-                name: row.get(1)?,
-                state: row.get::<_, Json<_>>(2)?.0,
-                state_seq: row.get(3)?,
-            })
-        });
-        let mut tracked = known.optional()?.unwrap_or(Tracked {
-            call_seq: seq,
-            name: None,
-            state: CallState::Running,
-            state_seq: 0,
-        });
+        let mut tracked = match self.tracked(&seat, &report.run_id, &report.id)? {
+            Some(tracked) => tracked,
+            None => {
+                let parent = report
+                    .parent
+                    .as_ref()
+                    .map(|parent| self.tracked(&seat, &report.run_id, parent))
+                    .transpose()?
+                    .flatten();
+                let root_seq = parent.map(|parent| parent.root_seq.unwrap_or(parent.call_seq));
+                Tracked {
+                    call_seq: seq,
+                    name: None,
+                    state: CallState::Running,
+                    state_seq: 0,
+                    root_seq,
+                    waiting: None,
+                }
+            }
+        };
         if let Some(state) =
             report.state.filter(|state| state.weight(seq) > tracked.state.weight(tracked.state_seq))
         {
@@ -50,13 +70,21 @@ impl Write<'_> {
         }
         // Every record names its tool, since a page of history may begin halfway through a call.
         report.name = report.name.or(tracked.name);
-        let Tracked { call_seq, state, state_seq, .. } = tracked;
+        let Tracked { call_seq, state, state_seq, root_seq, waiting, .. } = tracked;
+        let is_waiting = state == CallState::AwaitingApproval;
+        if let Some(approval) = &report.approval
+            && !(is_waiting && self.open_approval(&seat, &report, &approval.id, seq)?)
+        {
+            report.approval = None;
+        }
+        let waiting =
+            is_waiting.then(|| waiting.unwrap_or_else(|| Json(Waiting::of(&agent, &report, seq, now))));
         self.db
             .prepare_cached(
-                "INSERT OR REPLACE INTO calls (room, agent, run_id, id, call_seq, name, state, state_seq, is_open)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+                "INSERT OR REPLACE INTO calls (room, agent, run_id, id, call_seq, name, state, state_seq, is_open, root_seq, waiting)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
             )?
-            .execute(params![room.0, agent, report.run_id, report.id, call_seq, report.name, Json(state), state_seq, state.is_open()])?;
+            .execute(params![room.0, agent, report.run_id, report.id, call_seq, report.name, Json(state), state_seq, state.is_open(), root_seq, waiting])?;
 
         let count = "SELECT count(*), count(*) FILTER (WHERE state = ?3) FROM calls INDEXED BY open_calls
                      WHERE room = ?1 AND agent = ?2 AND is_open";
@@ -66,8 +94,18 @@ impl Write<'_> {
             .query_row(params![room.0, agent, Json(CallState::AwaitingApproval)], |row| {
                 Ok(OpenCalls { total: row.get(0)?, awaiting_approval: row.get(1)? })
             })?;
-        let call =
-            CallRecord { room_id, seq, call_seq, agent, color, created_at, open_calls, by_hub, report };
+        let call = CallRecord {
+            room_id,
+            seq,
+            call_seq,
+            root_seq,
+            agent,
+            color,
+            created_at,
+            open_calls,
+            by_hub,
+            report,
+        };
         Ok(Record::ToolCall { call: Box::new(call) })
     }
 

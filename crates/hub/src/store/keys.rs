@@ -58,7 +58,7 @@ pub(crate) fn new_secret() -> String {
     format!("apk_{}", new_token())
 }
 
-fn hash(secret: &str) -> Hash {
+pub(super) fn hash(secret: &str) -> Hash {
     Sha256::digest(secret).into()
 }
 

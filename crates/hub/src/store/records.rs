@@ -2,10 +2,13 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{AgentEvent, Message, Page, Post, Record, Stamp};
+use autopilot_protocol::tunnel::Order;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde_json::value::RawValue;
 
+use super::agents::Seat;
 use super::rooms::{self, RoomNumber};
+use super::tunnels;
 use super::{ANNOUNCED_FRAME_LIMIT, Change, Json, Write, new_id};
 use crate::error::Error;
 
@@ -47,8 +50,17 @@ impl Write<'_> {
             }
         }
         let record = match post {
-            Post::Message(message) => {
-                Record::Message(message.stamp(self.stamp(room, true, now)?, key.map(str::to_owned)))
+            Post::Message(mut message) => {
+                let stamp = self.stamp(room, true, now)?;
+                if let Some(agent) = message.to.clone() {
+                    let seat = tunnels::of_seat(self.db, &Seat { room, agent })?.seat;
+                    self.order(
+                        &seat,
+                        &Order::Prompt { text: message.content.clone(), context: message.context.take() },
+                        Some(stamp.seq),
+                    )?;
+                }
+                Record::Message(message.stamp(stamp, key.map(str::to_owned)))
             }
             Post::Event(event) => {
                 if event.ends_run() {
@@ -88,6 +100,8 @@ impl Write<'_> {
             Record::Message(message) => ("message", &message.sender, None),
             Record::AgentEvent { event } => ("event", &event.agent, Some(&event.event_type)),
             Record::ToolCall { call } => ("call", &call.agent, None),
+            Record::Chunk(chunk) => ("chunk", &chunk.agent, None),
+            Record::Session(record) => ("session", &record.agent, None),
         };
         let frame = serde_json::to_string(record).expect("a record has string keys");
         let (seq, created_at) = (record.seq(), record.created_at().unwrap_or_default().0);
@@ -109,11 +123,14 @@ impl Write<'_> {
     }
 }
 
+fn read_stored(row: &rusqlite::Row) -> rusqlite::Result<Stored> {
+    Ok(Stored { seq: row.get(0)?, frame: row.get::<_, Json<_>>(1)?.0 })
+}
+
 /// The rows of `sql` up to [`PAGE_BYTES`].
 fn stored(db: &Connection, sql: &str, parameters: impl Params) -> rusqlite::Result<Vec<Stored>> {
     let mut query = db.prepare_cached(sql)?;
-    let rows = query
-        .query_map(parameters, |row| Ok(Stored { seq: row.get(0)?, frame: row.get::<_, Json<_>>(1)?.0 }))?;
+    let rows = query.query_map(parameters, read_stored)?;
     let mut bytes = 0;
     rows.take_while(|row| {
         let had_room = bytes < PAGE_BYTES;
@@ -145,6 +162,14 @@ pub(crate) fn page(
     if before_seq.is_none() {
         let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
         records.extend(stored(db, sql, params![room.0, last_seq.saturating_sub(HEARTBEAT_SPAN)])?);
+        // However much came after them, requests that wait and messages that are being written are part of the present.
+        let open = "SELECT seq, frame FROM approvals JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
+                    UNION ALL SELECT seq, frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'";
+        records.extend(
+            db.prepare_cached(open)?
+                .query_map(params![room.0, oldest], read_stored)?
+                .collect::<Result<Vec<_>, _>>()?,
+        );
     }
     records.sort_by_key(|record| record.seq);
     Ok(Page {

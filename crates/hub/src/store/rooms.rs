@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::{Agent, Board, Task};
+use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Room;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::keys::Caller;
+use super::keys::{Caller, Owner};
 use super::{Change, Json, Write, new_id};
 use crate::error::Error;
 
@@ -38,8 +39,13 @@ pub(crate) fn visible(db: &Connection, caller: &Caller) -> Result<Vec<RoomNumber
 
 pub(crate) fn summary(db: &Connection, room: RoomNumber) -> Result<Room, Error> {
     let agents = entries(db, room, "agent")?;
+    let sql = "SELECT waiting FROM calls INDEXED BY open_calls WHERE room = ?1 AND is_open AND waiting IS NOT NULL ORDER BY state_seq";
+    let waiting = db
+        .prepare_cached(sql)?
+        .query_map([room.0], |row| Ok(row.get::<_, Json<_>>(0)?.0))?
+        .collect::<Result<_, _>>()?;
     let mut query = db.prepare_cached(
-        "SELECT id, name, created_at, last_seq, message_count FROM rooms WHERE number = ?1",
+        "SELECT id, name, created_at, last_seq, message_count, repository FROM rooms WHERE number = ?1",
     )?;
     let found = query.query_row([room.0], |row| {
         let created_at = Timestamp(row.get(2)?);
@@ -50,6 +56,8 @@ pub(crate) fn summary(db: &Connection, room: RoomNumber) -> Result<Room, Error> 
             last_seq: row.get(3)?,
             message_count: row.get(4)?,
             agents,
+            repository: row.get(5)?,
+            waiting,
         })
     });
     found.optional()?.ok_or(Error::NotFound("room"))
@@ -88,13 +96,38 @@ impl Write<'_> {
         {
             return summary(self.db, RoomNumber(number));
         }
+        let room = self.insert_room(caller.owner, name, idempotency_key, None)?;
+        summary(self.db, room)
+    }
+
+    /// The room of a repository's agents, made on first need.
+    pub(super) fn repository_room(
+        &mut self,
+        owner: Owner,
+        repository: &Target,
+    ) -> rusqlite::Result<RoomNumber> {
+        let (sql, key) =
+            ("SELECT number FROM rooms WHERE owner = ?1 AND repository = ?2", repository.to_string());
+        match self.db.query_row(sql, params![owner.0, key], |row| row.get(0)).optional()? {
+            Some(number) => Ok(RoomNumber(number)),
+            None => self.insert_room(owner, &repository.title(), None, Some(&key)),
+        }
+    }
+
+    fn insert_room(
+        &mut self,
+        owner: Owner,
+        name: &str,
+        idempotency_key: Option<&str>,
+        repository: Option<&str>,
+    ) -> rusqlite::Result<RoomNumber> {
         self.db.execute(
-            "INSERT INTO rooms (id, owner, name, created_at, idempotency_key) VALUES (?1, ?2, ?3, ?4, ?5)",
-            params![new_id(), caller.owner.0, name, Timestamp::now().0, idempotency_key],
+            "INSERT INTO rooms (id, owner, name, created_at, idempotency_key, repository) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+            params![new_id(), owner.0, name, Timestamp::now().0, idempotency_key, repository],
         )?;
         let room = RoomNumber(self.db.last_insert_rowid());
         self.changes.push(Change::RoomCreated(room));
-        summary(self.db, room)
+        Ok(room)
     }
 
     pub(crate) fn rename_room(&mut self, room: RoomNumber, name: &str) -> Result<Room, Error> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::Connection;
 
 /// Step `n` takes `user_version` from `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("v1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("v1.sql"), include_str!("v2.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
@@ -17,7 +17,7 @@ pub(crate) enum OpenError {
 
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let db = Connection::open(path)?;
-    db.set_prepared_statement_cache_capacity(64);
+    db.set_prepared_statement_cache_capacity(128);
     // FULL, so that what was acknowledged survives a power cut as well as a crash.
     db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
     Ok(db)

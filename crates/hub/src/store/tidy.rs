@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::{Agent, known};
+use autopilot_protocol::session::Link;
 use rusqlite::params;
 
 use super::rooms::RoomNumber;
@@ -42,7 +43,11 @@ impl Write<'_> {
         for (room, name, Json(agent)) in busy {
             // An agent that waits for a person is silent for a reason.
             let is_waiting = known(&agent.open_calls).is_some_and(|calls| calls.awaiting_approval > 0);
-            if !is_waiting && known(&agent.last_seen).is_some_and(|seen| now.since(*seen) >= ABANDONED_AFTER)
+            let is_reachable =
+                known(&agent.session).is_some_and(|session| matches!(session.link, Link::Live | Link::Lost));
+            if !is_waiting
+                && !is_reachable
+                && known(&agent.last_seen).is_some_and(|seen| now.since(*seen) >= ABANDONED_AFTER)
             {
                 self.cancel_calls(RoomNumber(room), &name, "The agent gave no signal for 30 minutes.", now)?;
             }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, locate};
 use autopilot_protocol::client::{Connection, Request, RoomNews, Sentence};
 use autopilot_protocol::op::Op;
-use autopilot_protocol::room::{EventKind, Page, Record};
+use autopilot_protocol::room::{EventKind, Message, Page, Record};
 
 use super::{ActivityLog, RoomMessage, Share};
 use crate::conversation::Conversation;
 use crate::storage::{Bookmark, Desk};
-use crate::thread::Thread;
+use crate::thread::{Body, Thread};
 use crate::{Effect, ScrollTarget};
+use autopilot_protocol::board::known;
+use autopilot_protocol::session::Session;
 
 /// The most records kept for the next start.
 const STORED_RECORDS: usize = 100;
@@ -31,6 +33,15 @@ pub enum Older {
     Before(u64),
     /// The page before this sequence number is on its way.
     Loading(u64),
+}
+
+/// A list to pick from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Picker {
+    /// The room's conversations, and the ways to start another.
+    Conversation,
+    /// The chosen agent's modes.
+    Mode,
 }
 
 /// The room on screen.
@@ -60,6 +71,10 @@ pub struct OpenRoom {
     pub active_run: Option<u64>,
     /// The share dialog, while it is open.
     pub share: Option<Share>,
+    /// The list that is open.
+    pub picker: Option<Picker>,
+    /// Whether the chosen agent's plan is open.
+    pub is_plan_open: bool,
     records: BTreeMap<u64, Record>,
     /// The bookmark that history is being loaded for, and how many more pages that may take.
     returning_to: Option<(Bookmark, u32)>,
@@ -81,6 +96,8 @@ impl OpenRoom {
             remark: None,
             active_run: None,
             share: None,
+            picker: None,
+            is_plan_open: false,
             records: BTreeMap::new(),
         }
     }
@@ -88,6 +105,45 @@ impl OpenRoom {
     /// Whether this is a Supervisor's conversation rather than a room.
     pub fn is_supervisor(&self) -> bool {
         matches!(locate(&self.id), (backend, SUPERVISOR_ROOM) if !backend.is_empty())
+    }
+
+    /// The chosen agent, if the hub knows its session.
+    pub fn session(&self) -> Option<(&str, &Session)> {
+        let name = self.desk.agent.as_deref()?;
+        Some((name, known(&self.conversation.board.agents.get(name)?.session)?))
+    }
+
+    /// Whether a message to an agent is on show.
+    pub(crate) fn has_prompts(&self) -> bool {
+        self.conversation
+            .thread
+            .entries()
+            .iter()
+            .any(|entry| matches!(&entry.body, Body::Said(said) if said.utterance.to.is_some()))
+    }
+
+    pub(super) fn choose_agent(
+        &mut self,
+        agent: Option<String>,
+        inline_events: bool,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.picker = None;
+        if self.desk.agent != agent {
+            (self.desk.agent, self.desk.bookmark, self.returning_to) = (agent, None, None);
+            self.rebuild(inline_events);
+            self.find_conversation(effects);
+            effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
+        }
+    }
+
+    /// An earlier conversation may be pages back, and an empty list asks for none.
+    fn find_conversation(&mut self, effects: &mut Vec<Effect>) {
+        let is_new =
+            self.session().is_some_and(|(_, session)| session.is_steerable() && session.taken_seq == 0);
+        if self.conversation.thread.entries().is_empty() && !is_new {
+            self.load_older(effects);
+        }
     }
 
     pub(super) fn follow(&self) -> Effect {
@@ -139,6 +195,20 @@ impl OpenRoom {
             RoomMessage::Stop => {
                 effects.extend(self.active_run.map(|run| Request::Stop(self.id.clone(), run).into()))
             }
+            RoomMessage::Steer(steering) => {
+                (self.picker, self.refusal) = (None, None);
+                effects.extend(
+                    self.desk
+                        .agent
+                        .clone()
+                        .map(|agent| Request::Steer { room: self.id.clone(), agent, steering }.into()),
+                );
+            }
+            RoomMessage::Pick(picker) => {
+                self.picker = picker;
+                effects.extend((picker == Some(Picker::Conversation)).then_some(Request::Programs.into()));
+            }
+            RoomMessage::ShowPlan(is_open) => self.is_plan_open = is_open,
             RoomMessage::LoadOlder => self.load_older(effects),
             RoomMessage::ShowActivity(is_open) => self.is_activity_open = is_open,
             RoomMessage::RevealAgent(name) => {
@@ -166,6 +236,11 @@ impl OpenRoom {
                 self.connection = connection;
             }
             RoomNews::Record(record) => self.add(record, inline_events),
+            RoomNews::Undecided(approval, cause) => {
+                if let Some(call) = self.conversation.thread.asking_mut(&approval) {
+                    (call.form.is_sending, call.form.trouble) = (false, Some(cause));
+                }
+            }
             RoomNews::Refused(cause) => self.refusal = Some(cause),
             RoomNews::Run(run) => {
                 self.active_run = run;
@@ -202,7 +277,10 @@ impl OpenRoom {
 
     /// Adds or removes the lines that stand for events.
     pub(super) fn show_inline_events(&mut self, are_shown: bool) {
-        let events = self.records.values().filter(|record| matches!(record, Record::AgentEvent { .. }));
+        let events = self
+            .records
+            .values()
+            .filter(|record| matches!(record, Record::AgentEvent { .. }) && self.shows(record));
         let lines = events
             .flat_map(|event| event.ops(true))
             .filter_map(|op| if let Op::Say(place, line) = op { Some((place, line)) } else { None });
@@ -221,6 +299,7 @@ impl OpenRoom {
     fn take_page(&mut self, page: Page, inline_events: bool, effects: &mut Vec<Effect>) {
         self.older = page.older.map_or(Older::Nothing, Older::Before);
         self.add_page(page, inline_events);
+        self.find_conversation(effects);
         let Some((bookmark, pages_left)) = self.returning_to.take() else { return };
         if pages_left > 0 && matches!(self.older, Older::Before(seq) if seq > bookmark.place.0) {
             self.returning_to = Some((bookmark, pages_left - 1));
@@ -232,16 +311,31 @@ impl OpenRoom {
 
     fn add_page(&mut self, page: Page, inline_events: bool) {
         self.conversation.board.merge(page.board);
-        // Newest first, so that each goes to the very front.
-        page.records.into_iter().rev().for_each(|record| self.add(record, inline_events));
+        // Newest first, so that each goes to the very front. Only a message's chunks need their own order.
+        let (chunks, records): (Vec<_>, Vec<_>) =
+            page.records.into_iter().partition(|record| matches!(record, Record::Chunk(_)));
+        records.into_iter().rev().chain(chunks).for_each(|record| self.add(record, inline_events));
+    }
+
+    fn shows(&self, record: &Record) -> bool {
+        self.desk.agent.as_ref().is_none_or(|agent| agent == record.agent())
     }
 
     fn add(&mut self, record: Record, inline_events: bool) {
-        if !self.records.contains_key(&record.seq()) {
-            self.conversation.extend(record.ops(inline_events));
-            self.activity.extend(record.activity());
-            self.records.insert(record.seq(), record);
+        if self.records.contains_key(&record.seq()) {
+            return;
         }
+        if self.shows(&record) {
+            self.conversation.extend(record.ops(inline_events));
+        } else {
+            self.conversation.extend(record.board().map(Op::Board));
+        }
+        if let Record::Message(Message { first_seq: Some(first), seq, .. }) = &record {
+            let is_replaced = |_: &u64, other: &mut Record| matches!(other, Record::Chunk(chunk) if chunk.first_seq == *first);
+            self.records.extract_if(*first..*seq.max(first), is_replaced).for_each(drop);
+        }
+        self.activity.extend(record.activity());
+        self.records.insert(record.seq(), record);
     }
 
     fn load_older(&mut self, effects: &mut Vec<Effect>) {

@@ -28,11 +28,11 @@ fn place(outgoing: &Outgoing) -> Place {
 }
 
 fn send(outgoing: &Outgoing) -> Effect {
-    let Outgoing { key, room, sender, content, .. } = outgoing.clone();
+    let Outgoing { key, room, sender, content, to, context, .. } = outgoing.clone();
     Request::Send {
         room,
         key,
-        message: NewMessage { sender, sender_type: SenderType::Human, content, color: None },
+        message: NewMessage { sender, sender_type: SenderType::Human, content, color: None, to, context },
     }
     .into()
 }
@@ -53,14 +53,22 @@ impl Outbox {
         room: &mut OpenRoom,
         sender: &str,
         content: String,
+        context: Option<String>,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
         let written_at = now.max(self.last_written_at.shifted(1));
         self.last_written_at = written_at;
         let key = format!("{}-{}", self.seed, written_at.0);
-        let outgoing =
-            Outgoing { key, room: room.id.clone(), sender: sender.to_owned(), content, written_at };
+        let outgoing = Outgoing {
+            key,
+            room: room.id.clone(),
+            sender: sender.to_owned(),
+            content,
+            written_at,
+            to: room.desk.agent.clone(),
+            context,
+        };
         effects.push(Key::Outgoing(&outgoing.key).store(&outgoing));
         effects.extend(self.first_of(&room.id).is_none().then(|| send(&outgoing)));
         self.queue.push(outgoing);
@@ -70,9 +78,16 @@ impl Outbox {
     pub(super) fn show_in(&self, room: &mut OpenRoom) {
         let delivery =
             if self.delayed_rooms.contains(&room.id) { Delivery::Unsent } else { Delivery::Sending };
-        for outgoing in self.queue.iter().filter(|outgoing| outgoing.room == room.id) {
+        let is_shown = |outgoing: &&Outgoing| {
+            outgoing.room == room.id && (room.desk.agent.is_none() || room.desk.agent == outgoing.to)
+        };
+        for outgoing in self.queue.iter().filter(is_shown) {
             let author = Some(Author::named(&outgoing.sender));
-            let utterance = Utterance { author, ..Utterance::new(Voice::User, &outgoing.content) };
+            let utterance = Utterance {
+                author,
+                to: outgoing.to.clone(),
+                ..Utterance::new(Voice::User, &outgoing.content)
+            };
             room.conversation.thread.say(place(outgoing), utterance, delivery);
         }
     }

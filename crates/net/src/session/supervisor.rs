@@ -223,7 +223,7 @@ impl Talk {
 
     /// Follows `run` until it has ended, or until it cannot be reached any more.
     async fn see_through(&mut self, run: u64) {
-        let (mut backoff, mut failures) = (Backoff::new(), 0);
+        let (mut backoff, mut failures) = (Backoff::default(), 0);
         let resume_after = self.state().decoder.interrupt(run);
         while !self.state().decoder.has_settled(run) {
             self.set_active(Some(run)).await;

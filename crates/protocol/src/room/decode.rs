@@ -74,15 +74,29 @@ impl Record {
         let entry = match self {
             Self::Message(message) => {
                 let voice =
-                    if message.sender_type == SenderType::Agent { Voice::Assistant } else { Voice::User };
-                let author = Some(Author { name: message.sender.clone(), color: message.color.clone() });
-                let utterance =
-                    Utterance { voice, author, text: message.content.clone(), at: message.created_at };
-                Some(Op::Say(Place(message.seq, 0), utterance))
+                    if message.sender_type == SenderType::Agent { message.kind.voice() } else { Voice::User };
+                let author = Author { name: message.sender.clone(), color: message.color.clone() };
+                let utterance = Utterance {
+                    author: (voice != Voice::System).then_some(author),
+                    at: message.created_at,
+                    to: message.to.clone(),
+                    ..Utterance::new(voice, &message.content)
+                };
+                Some(Op::Say(Place(message.first_seq.unwrap_or(message.seq), 0), utterance))
             }
-            Self::AgentEvent { event } => {
-                event.card().or_else(|| event.inline_line().filter(|_| inline_events))
-            }
+            Self::Chunk(chunk) => Some(Op::Stream {
+                place: Place(chunk.first_seq, 0),
+                sender: chunk.agent.clone(),
+                voice: chunk.kind.voice(),
+                offset: chunk.offset,
+                text: chunk.text.clone(),
+            }),
+            Self::Session(_) => None,
+            Self::AgentEvent { event } => event.card().or_else(|| {
+                event
+                    .inline_line()
+                    .filter(|_| inline_events && event.data.get("inline") != Some(&Value::Bool(false)))
+            }),
             Self::ToolCall { call } => {
                 let update = CallUpdate {
                     order: call.seq,
@@ -90,7 +104,8 @@ impl Record {
                     author: Some(call.author()),
                     report: call.report.clone(),
                 };
-                Some(Op::Call(Place(call.call_seq, 0), Box::new(update)))
+                let place = call.root_seq.map_or(Place(call.call_seq, 0), |root| Place(root, call.call_seq));
+                Some(Op::Call(place, Box::new(update)))
             }
         };
         entry.into_iter().chain(self.board().map(Op::Board)).collect()
@@ -105,13 +120,18 @@ impl Record {
             }
             Self::AgentEvent { event } => Some(event.board()),
             Self::ToolCall { call } => Some(call.board()),
+            Self::Chunk(_) => None,
+            Self::Session(record) => {
+                let session = Some(Latest { seq: record.seq, value: record.session.clone() });
+                Some(Board::of_agent(&record.agent, Agent { session, ..Agent::default() }))
+            }
         }
     }
 
     /// Its line in the activity panel.
     pub fn activity(&self) -> Option<Activity> {
         let (author, kind, summary) = match self {
-            Self::Message(_) => return None,
+            Self::Message(_) | Self::Chunk(_) | Self::Session(_) => return None,
             Self::AgentEvent { event } => (event.author(), event.kind(), event.summary()),
             Self::ToolCall { call } => {
                 let (state, name) = (call.report.state?, call.report.name.as_deref().unwrap_or("Tool"));
@@ -210,6 +230,14 @@ impl AgentEvent {
             // A heartbeat shows that the process lives, not that the error is over.
             error: self.fact((kind != EventKind::Heartbeat || said.is_some()).then_some(error)),
             open_calls: None,
+            session: None,
+            changed_at: self
+                .fact(matches!(kind, EventKind::StatusChange | EventKind::Error).then_some(self.created_at)),
+            has_worked: self.fact(match said {
+                _ if kind != EventKind::StatusChange => None,
+                Some(Status::Working) => Some(true),
+                _ => (self.data.get("interrupted") == Some(&Value::Bool(true))).then_some(false),
+            }),
             tokens_in: self.fact(metric("tokens_in").map(|count| count as u64)),
             tokens_out: self.fact(metric("tokens_out").map(|count| count as u64)),
             cost_usd: self.fact(metric("cost_usd")),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{AgentEvent, EventKind, Message, SenderType};
+use super::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
 use crate::board::Status;
 use crate::op::{CallReport, LogLine};
@@ -15,7 +15,7 @@ pub const BODY_LIMIT: usize = 4 * 1024 * 1024;
 /// The most characters in a name, an id or a colour.
 const NAME_LIMIT: usize = 200;
 /// Frames and pages wrap a post further, and JSON readers give up at about 128 levels.
-const DEPTH_LIMIT: usize = 64;
+pub(crate) const DEPTH_LIMIT: usize = 64;
 
 /// A field that is missing or wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,7 +59,7 @@ pub enum Post {
 }
 
 /// The body of `POST /api/rooms/{id}/messages`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct NewMessage {
     /// Who writes.
     pub sender: String,
@@ -70,6 +70,12 @@ pub struct NewMessage {
     /// The sender's colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
+    /// The agent that is to take it as a prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// What that agent gets before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
 }
 
 impl NewMessage {
@@ -84,12 +90,16 @@ impl NewMessage {
             sender_type: fields.optional("sender_type", "human or agent")?.unwrap_or_default(),
             content: redact(&content.ok_or_else(|| Invalid::new("content", "is required"))?).into_owned(),
             color: fields.optional_name("color")?,
+            to: fields.optional_name("to")?,
+            context: fields
+                .optional::<String>("context", "a string")?
+                .map(|context| redact(&context).into_owned()),
         })
     }
 
     /// The message as stored.
     pub fn stamp(self, stamp: Stamp, idempotency_key: Option<String>) -> Message {
-        let (Self { sender, sender_type, content, color }, Stamp { id, room_id, seq, created_at }) =
+        let (Self { sender, sender_type, content, color, to, .. }, Stamp { id, room_id, seq, created_at }) =
             (self, stamp);
         Message {
             id,
@@ -101,6 +111,9 @@ impl NewMessage {
             seq,
             created_at: Some(created_at),
             idempotency_key,
+            kind: MessageKind::Reply,
+            to,
+            first_seq: None,
         }
     }
 }
@@ -187,6 +200,8 @@ impl NewCall {
             error_details: fields.optional("error_details", "JSON")?,
             duration_ms: fields.optional("duration_ms", "a whole number")?,
             log: fields.optional::<LogLine>("log", "an object with a message")?,
+            parent: fields.optional_name("parent")?,
+            ..CallReport::default()
         };
         if report.state.is_none() && report.log.is_none() {
             return Err(Invalid::new("state", "is required, unless there is a log"));
@@ -236,7 +251,7 @@ impl Fields {
     }
 }
 
-fn depth(value: &Value) -> usize {
+pub(crate) fn depth(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),

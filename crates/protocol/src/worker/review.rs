@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::Timestamp;
+use crate::approval::{Approval, Choice};
 use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
 use crate::room::{Message, Record};
 
@@ -71,10 +72,7 @@ impl Reviews {
             self.outcomes.entry(id.to_owned()).or_insert(outcome);
         }
         let asking = match kind {
-            Kind::Permission => vec![
-                request_card(id, kind.field(frame, "tool_name"), &message, order),
-                Op::Answerable(Place(message.seq, 0)),
-            ],
+            Kind::Permission => vec![request_card(id, kind.field(frame, "tool_name"), &message, order)],
             Kind::Plan | Kind::Question => Record::Message(message).ops(false),
         };
         asking.into_iter().chain(self.outcome(id, order, at)).collect()
@@ -126,11 +124,19 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
     let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
     let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
     let body = if named.is_some() { rest } else { &message.content };
+    let input = json!({"description": unquoted(body.trim())});
+    let approval = Approval {
+        id: id.to_owned(),
+        input: input.clone(),
+        choices: vec![Choice::allow(), Choice::deny()],
+        ..Approval::default()
+    };
     let report = CallReport {
         id: id.to_owned(),
+        approval: Some(Box::new(approval)),
         name: tool.or(named).map(str::to_owned),
         state: Some(CallState::AwaitingApproval),
-        input: Some(json!({"description": unquoted(body.trim())})),
+        input: Some(input),
         ..CallReport::default()
     };
     let at = message.created_at.unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::{Field, Paragraph, Point, Rect};
 
 const CARET_WIDTH: f32 = 1.5;
 const BLINK: Duration = Duration::from_millis(500);
-/// After ten seconds the caret stays lit, so that a window left alone draws nothing.
+/// After ten seconds the caret stays lit, as it does in an empty field, so that a window left alone draws nothing.
 const BLINKS: u32 = 20;
 
 impl<Message: Clone> Painter<'_, Message> {
@@ -60,7 +60,7 @@ impl<Message: Clone> Painter<'_, Message> {
         }
         let blinks =
             (self.context.now.since(last_touched).as_millis() / BLINK.as_millis()).min(BLINKS.into()) as u32;
-        let is_blinking = blinks < BLINKS && !self.context.environment.reduced_motion;
+        let is_blinking = !is_empty && blinks < BLINKS && !self.context.environment.reduced_motion;
         if is_blinking {
             self.wake_at(last_touched + BLINK * (blinks + 1));
         }

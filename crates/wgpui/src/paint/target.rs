@@ -5,7 +5,7 @@ use super::Scrollbar;
 use crate::{Cursor, Id, Point, Rect};
 
 pub(crate) enum Action<Message> {
-    Activate { message: Message, focusable: bool, discloses: bool },
+    Activate { message: Message, focusable: bool, discloses: bool, is_deliberate: bool },
     Link(String),
     Edit { text_origin: Point, caret: Rect, autofocus: bool },
     Scroll { takes_keys: bool },

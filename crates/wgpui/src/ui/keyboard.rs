@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Stale, Ui};
 use crate::editor::{Editor, Reaction};
-use crate::list::Motion;
+use crate::list::{ListState, Motion};
 use crate::paint::Action;
 use crate::{Application, Key, KeyPress, Scroll, Time};
 
@@ -20,11 +20,20 @@ impl<App: Application> Ui<App> {
         }
         match (press.key, self.attention.focused) {
             (Key::Tab, _) if !press.modifiers.command => return self.cycle_focus(press.modifiers.shift, now),
+            // Whoever types here meant to type elsewhere, and their next Enter must not land on this.
+            (Key::Character(_), Some(id)) if self.steadiness.guards(id) => {
+                self.focus(None, false, now);
+                self.frame(now);
+                return false;
+            }
             (Key::Enter | Key::Character(' '), Some(id)) => self.activate(id, now),
             _ => match self.app.key(press) {
                 Some(message) => self.send(message, now),
                 None => return self.scroll_key(press),
             },
+        }
+        if let (Key::Character(key), false) = (press.key, press.modifiers.command) {
+            self.spent_key = Some(key);
         }
         true
     }
@@ -41,7 +50,7 @@ impl<App: Application> Ui<App> {
     pub(super) fn edit(&mut self, now: Time, change: impl FnOnce(&mut Editor, bool)) {
         self.catch_up(now);
         let Some((id, field, _)) = self.focused_field() else { return };
-        let (on_change, multiline) = (field.on_change, field.is_multiline());
+        let (on_change, multiline) = (Rc::clone(&field.on_change), field.is_multiline());
         let editor = self.editors.entry(id).or_default();
         let before = editor.value.clone();
         change(editor, multiline);
@@ -49,6 +58,10 @@ impl<App: Application> Ui<App> {
         if editor.value != before {
             let message = on_change(editor.value.clone());
             self.send(message, now);
+        }
+        // A row's revision knows nothing of an input method's unconfirmed text.
+        if let Some(list) = self.targets.get(id).and_then(|target| target.list) {
+            self.with_list(list, ListState::forget_rows);
         }
         self.invalidate(Stale::Layout);
     }

@@ -26,6 +26,7 @@ enum Gesture {
     /// Becomes a click if it ends on the same element, or a pan if a finger moves.
     Press {
         id: Id,
+        at: Time,
         start: Point,
         pans: Option<Id>,
     },
@@ -118,7 +119,7 @@ impl<App: Application> Ui<App> {
             }
             _ => {
                 let pans = list.filter(|_| kind == PointerKind::Touch);
-                self.pointer.gesture = Some(Gesture::Press { id, start: point, pans });
+                self.pointer.gesture = Some(Gesture::Press { id, at: now, start: point, pans });
                 // A field that asks for the focus gets it back, so typing can go on after a click.
                 self.focus(None, false, now);
                 if let Some(list) = pans {
@@ -130,8 +131,9 @@ impl<App: Application> Ui<App> {
 
     pub(super) fn pointer_released(&mut self, point: Point, now: Time) {
         match self.pointer.gesture.take() {
-            Some(Gesture::Press { id, .. })
-                if self.targets.at(point).is_some_and(|target| target.id == id) =>
+            Some(Gesture::Press { id, at, .. })
+                if !self.steadiness.has_just_moved(id, at)
+                    && self.targets.at(point).is_some_and(|target| target.id == id) =>
             {
                 self.activate(id, now);
             }
@@ -160,7 +162,10 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn activate(&mut self, id: Id, now: Time) {
-        let Some(target) = self.targets.get(id) else { return };
+        let Some(target) = self.targets.get(id).filter(|_| !self.steadiness.has_just_appeared(id, now))
+        else {
+            return;
+        };
         match &target.action {
             Action::Activate { message, discloses, .. } => {
                 let message = message.clone();

@@ -56,7 +56,7 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Elem
         .background(theme.panel)
         .border(Edges { left: 1.0, ..Edges::ZERO }, theme.hairline)
         .child(bar)
-        .children(tasks::view(board, activity_id(model).child("tasks"), look))
+        .children(tasks::view(board, None, activity_id(model).child("tasks"), look))
         .child(filters(log, board, look))
         .children(room.remark.as_ref().map(|remark| {
             notice(Icon::Info, remark, theme.metadata())

@@ -11,12 +11,24 @@ use crate::widgets::{Element, Look, icon};
 /// Half a row shows that there are more.
 const ROWS_SHOWN: f32 = 5.5;
 
-pub(super) fn view(board: &Board, id: Id, look: Look) -> Option<Element<'_>> {
-    let mut tasks: Vec<_> = board.tasks.iter().collect();
-    tasks.sort_by_key(|(_, task)| task.is_over());
+/// One agent's tasks, or everyone's.
+pub(super) fn of<'a>(board: &'a Board, agent: Option<&str>) -> Vec<(&'a String, &'a Task)> {
+    board
+        .live_tasks()
+        .filter(|(_, task)| agent.is_none_or(|agent| known(&task.agent).is_some_and(|own| own == agent)))
+        .collect()
+}
+
+pub(super) fn view<'a>(board: &'a Board, agent: Option<&str>, id: Id, look: Look) -> Option<Element<'a>> {
+    let mut tasks = of(board, agent);
+    // One agent's plan reads in its own order.
+    tasks.sort_by_key(|(_, task)| agent.is_none() && task.is_over());
     let height = (tasks.len() as f32).min(ROWS_SHOWN) * size::CONTROL + 2.0 * space::S;
     let section = column().key("tasks").height(height).padding(Edges::xy(0.0, space::S));
-    let section = section.border(Edges { bottom: 1.0, ..Edges::ZERO }, look.theme.hairline);
+    let section = match agent {
+        Some(_) => section.border(Edges::all(1.0), look.theme.hairline).radius(crate::theme::radius::CONTROL),
+        None => section.border(Edges { bottom: 1.0, ..Edges::ZERO }, look.theme.hairline),
+    };
     (!tasks.is_empty()).then(|| section.child(list(id, List::new(Tasks { tasks, look }))))
 }
 

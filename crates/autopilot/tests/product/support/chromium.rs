@@ -106,7 +106,10 @@ impl Chromium {
 
     #[track_caller]
     pub(crate) fn click(&self, label: &str) {
-        let center = self.wait_for(label).center();
+        self.click_at(self.wait_for(label).center());
+    }
+
+    pub(crate) fn click_at(&self, center: wgpui::Point) {
         let steps = json!([{"type": "pointerMove", "x": center.x as i32, "y": center.y as i32}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]);
         self.command("/actions", &json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
     }

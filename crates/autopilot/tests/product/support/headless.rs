@@ -1,11 +1,16 @@
 //! The client's model and network layer against real sockets, with no views.
 
+use autopilot_model::call::FormMessage;
+use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::{OpenRoom, RoomMessage};
 use autopilot_model::thread::Body;
 use autopilot_model::{Effect, Launch, Message, Model};
-use autopilot_net::{Client, Session};
+use autopilot_net::Client;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::{Approval, ChoiceKind};
+use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Reply;
+use autopilot_protocol::session::Session;
 use futures::StreamExt;
 use futures::channel::mpsc;
 
@@ -15,7 +20,7 @@ use super::hub::Hub;
 pub(crate) struct Headless {
     pub model: Model,
     pub stored: Vec<(String, String)>,
-    session: Session,
+    session: autopilot_net::Session,
     replies: mpsc::Receiver<Reply>,
     runtime: tokio::runtime::Runtime,
 }
@@ -25,8 +30,12 @@ impl Headless {
     pub(crate) fn start(hub: &Hub, remote: Option<(&str, &str)>, stored: Vec<(String, String)>) -> Self {
         let (sender, replies) = mpsc::channel(64);
         let remote = remote.map(|(url, key)| Client::new(url, Some(key)).unwrap());
-        let session =
-            Session::new(Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap(), remote, None, sender);
+        let session = autopilot_net::Session::new(
+            Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap(),
+            remote,
+            None,
+            sender,
+        );
         let model = Model::new(Launch {
             stored: stored.clone(),
             seed: autopilot_net::new_idempotency_key(),
@@ -96,5 +105,103 @@ impl Headless {
             Body::Call(call) => format!("{} {}", call.name(), call.state().describe()),
         };
         entries.filter(|entry| entry.place.0 != u64::MAX).map(|entry| line(&entry.body)).collect()
+    }
+}
+
+/// Working with agents.
+impl Headless {
+    /// Explores a folder, and clicks Start Claude.
+    pub(crate) fn start_agent_in(&mut self, folder: &std::path::Path, start: LaunchMessage) {
+        self.send(Message::Explore(folder.to_str().unwrap().parse().unwrap()));
+        self.until("the intro has ended", |client| client.model.is_settled());
+        self.send(start);
+        self.until("the hub has answered", |client| client.model.is_settled());
+    }
+
+    pub(crate) fn session(&self) -> Session {
+        self.model
+            .rooms
+            .open
+            .as_ref()
+            .and_then(OpenRoom::session)
+            .map(|(_, session)| session.clone())
+            .unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub(crate) fn until_status(&mut self, agent: &str, status: Status) {
+        let standing = |client: &Self| {
+            Some(
+                client
+                    .model
+                    .rooms
+                    .open
+                    .as_ref()?
+                    .conversation
+                    .board
+                    .agents
+                    .get(agent)?
+                    .standing(Timestamp::now())
+                    .status,
+            )
+        };
+        self.until(status.describe(), |client| standing(client) == Some(status));
+    }
+
+    /// The oldest request that waits, once there is one.
+    #[track_caller]
+    pub(crate) fn request(&mut self) -> Approval {
+        let first = |client: &Self| {
+            client
+                .model
+                .rooms
+                .open
+                .as_ref()?
+                .conversation
+                .thread
+                .asking()
+                .next()?
+                .1
+                .pending_approval()
+                .cloned()
+        };
+        self.until("a request waits", |client| first(client).is_some());
+        first(self).unwrap()
+    }
+
+    /// Answers that request, and waits until its card says so.
+    #[track_caller]
+    pub(crate) fn answer(
+        &mut self,
+        filled_in: impl IntoIterator<Item = FormMessage>,
+        kind: ChoiceKind,
+    ) -> Approval {
+        let approval = self.request();
+        let choice = approval.choices.iter().find(|choice| choice.kind == kind).unwrap().id.clone();
+        filled_in
+            .into_iter()
+            .chain([FormMessage::Choose(choice)])
+            .for_each(|message| self.send(RoomMessage::Answer(approval.id.clone(), message)));
+        self.until("the answer is stored", |client| {
+            client
+                .room()
+                .conversation
+                .thread
+                .asking()
+                .all(|(_, call)| call.pending_approval() != Some(&approval))
+        });
+        approval
+    }
+
+    /// The command that the overlay shows, as `autopilot`'s arguments.
+    pub(crate) fn tunnel_url(&self) -> String {
+        let command =
+            self.model.launcher.command(&self.room().id, self.room().desk.agent.as_ref().unwrap()).unwrap();
+        command
+            .strip_prefix("autopilot connect --tunnel-url '")
+            .unwrap()
+            .strip_suffix('\'')
+            .unwrap()
+            .to_owned()
     }
 }

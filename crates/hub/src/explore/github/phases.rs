@@ -4,7 +4,6 @@ use autopilot_protocol::explore::{
     Commit, Contributor, Finding, Item, LISTED_COMMITS, LISTED_ITEMS, Phase, Repo, TreeEntry,
 };
 use autopilot_protocol::repo::RepoName;
-use base64::Engine;
 use futures::channel::mpsc::Sender;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -136,8 +135,7 @@ struct Calls<'a> {
 
 impl Calls<'_> {
     async fn get(&self, route: &[&str], query: &[(&str, &str)]) -> Outcome<Answer> {
-        let segments = [&["repos", self.name.owner(), self.name.name()], route].concat();
-        self.github.get(self.github.url(&segments, query)?).await
+        self.github.get(self.github.repository_url(self.name, route, query)?).await
     }
 
     async fn open_items(&self, route: &str, per_page: usize) -> Outcome<Answer> {
@@ -199,18 +197,12 @@ impl Calls<'_> {
     }
 
     async fn readme(&self) -> Outcome<Finding> {
-        let file: Value = self.get(&["readme"], &[]).await?.json()?;
-        if file["encoding"] == "none" {
-            return Ok(Finding::Unavailable(
-                Phase::Readme,
-                "The README is too large for GitHub to send.".to_owned(),
-            ));
-        }
-        let encoded: String =
-            file["content"].as_str().ok_or(GitHubError::Malformed)?.split_whitespace().collect();
-        let bytes =
-            base64::engine::general_purpose::STANDARD.decode(encoded).map_err(|_| GitHubError::Malformed)?;
-        Ok(Finding::Readme(Some(readme_text(&bytes))))
+        Ok(match super::file_content(&self.get(&["readme"], &[]).await?.json()?)? {
+            Some(bytes) => Finding::Readme(Some(readme_text(&bytes))),
+            None => {
+                Finding::Unavailable(Phase::Readme, "The README is too large for GitHub to send.".to_owned())
+            }
+        })
     }
 
     async fn commits(&self) -> Outcome<Finding> {

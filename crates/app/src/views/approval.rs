@@ -1,0 +1,165 @@
+//! The parts of a card with which a request is answered.
+
+use autopilot_model::Message;
+use autopilot_model::call::{Form, FormMessage};
+use autopilot_model::room::RoomMessage;
+use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
+use autopilot_protocol::plain::plain;
+use wgpui::{Edges, Field, Id, Role, column, row, text};
+
+use crate::icon::Icon;
+use crate::theme::space;
+use crate::widgets::{Button, Element, Look, compact_field, notice, option, text_field};
+
+const NARROWEST_REASON: f32 = 160.0;
+
+/// The field for the reason, which is where the keyboard is led: nothing typed there allows.
+pub(crate) fn reason_id(approval: &str) -> Id {
+    Id::new(("reason", approval))
+}
+
+pub(super) struct Controls<'a> {
+    pub approval: &'a Approval,
+    pub form: &'a Form,
+    pub can_answer: bool,
+    pub look: Look,
+}
+
+impl Controls<'_> {
+    fn message(&self, message: FormMessage) -> Message {
+        RoomMessage::Answer(self.approval.id.clone(), message).into()
+    }
+
+    /// A field that never takes the focus by itself.
+    fn field(
+        &self,
+        value: &str,
+        placeholder: &str,
+        change: impl Fn(String) -> FormMessage + 'static,
+        submit: FormMessage,
+    ) -> Field<Message> {
+        let id = self.approval.id.clone();
+        let on_change = move |text| RoomMessage::Answer(id.clone(), change(text)).into();
+        Field {
+            autofocus: false,
+            ..text_field(value, placeholder, on_change, self.message(submit), self.look.theme)
+        }
+    }
+
+    pub(super) fn question(&self, index: usize) -> Element<'static> {
+        let (theme, question) = (self.look.theme, &self.approval.questions[index]);
+        let answer = self.form.verdict.answers.get(&question.id).cloned().unwrap_or_default();
+        let options = question.options.iter().enumerate().map(|(position, offered)| {
+            let is_picked = answer.picked.contains(&offered.value);
+            let symbol = match (question.allows_several, is_picked) {
+                (true, true) => (Icon::SquareCheck, theme.accent),
+                (true, false) => (Icon::Square, theme.muted),
+                (false, true) => (Icon::CircleCheck, theme.accent),
+                (false, false) => (Icon::Circle, theme.muted),
+            };
+            let pick = self.message(FormMessage::Pick { question: index, option: position });
+            option(symbol, &offered.label, offered.description.as_deref(), pick, self.look)
+                .key(position)
+                .selected(is_picked)
+        });
+        let own = (question.allows_text && self.can_answer).then(|| {
+            let field = self.field(
+                &answer.text,
+                "Your own answer",
+                move |text| FormMessage::Write(index, text),
+                FormMessage::SubmitAnswer,
+            );
+            compact_field(Id::new(("answer", &self.approval.id, index)), "Your own answer", field, self.look)
+        });
+        column()
+            .gap(space::XS)
+            .child(text(plain(&question.text), theme.prose()))
+            .child(column().children(options))
+            .children(own)
+    }
+
+    pub(super) fn choices(&self) -> Element<'static> {
+        let (theme, approval) = (self.look.theme, self.approval);
+        if !self.can_answer {
+            return notice(
+                Icon::Lock,
+                "It waits for an operator's answer.",
+                theme.metadata().color(theme.muted),
+            );
+        }
+        let first = |kind| approval.choices.iter().find(|choice| choice.kind == kind);
+        let (allow, deny) = (first(ChoiceKind::AllowOnce), first(ChoiceKind::Deny));
+        let choose = |choice: &Choice| self.message(FormMessage::Choose(choice.id.clone()));
+        let (allow_words, deny_words) = match approval {
+            _ if !approval.questions.is_empty() => ("Send answer", "Skip"),
+            _ if approval.input.get("plan").is_some() => ("Approve plan", "Deny"),
+            _ => ("Allow once", "Deny"),
+        };
+        let others =
+            approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice))).map(|choice| {
+                let (symbol, title) = match choice.kind {
+                    ChoiceKind::AllowAlways => (Icon::ListChecks, "Always allow"),
+                    ChoiceKind::AllowOnce => (Icon::Check, "Allow once"),
+                    ChoiceKind::Deny => (Icon::Ban, "Deny"),
+                };
+                let grant = autopilot_model::call::exact::show(&choice.label).text;
+                option((symbol, theme.muted), title, Some(&grant), choose(choice), self.look)
+                    .key(&choice.id)
+                    .background(theme.raised)
+                    .border(Edges::all(1.0), theme.hairline)
+                    .deliberate()
+            });
+        let reason = self.field(
+            &self.form.verdict.reason,
+            "Reason, if you deny",
+            FormMessage::Reason,
+            FormMessage::SubmitReason,
+        );
+        let reason = approval.questions.is_empty().then(|| {
+            compact_field(reason_id(&approval.id), "Reason for denying", reason, self.look)
+                .grow()
+                .min_width(NARROWEST_REASON)
+        });
+        let buttons = [
+            deny.map(|choice| Button::new(deny_words, choose(choice)).outlined()),
+            allow.map(|choice| Button::new(allow_words, choose(choice)).filled()),
+        ];
+        let buttons = row()
+            .gap(space::S)
+            .children(buttons.into_iter().flatten().map(|button| button.view(self.look).deliberate()));
+        let status = match &self.form.trouble {
+            Some(cause) => Some(
+                notice(
+                    Icon::Warning,
+                    &format!("Your answer did not arrive. {cause}"),
+                    theme.metadata().color(theme.danger),
+                )
+                .role(Role::Alert),
+            ),
+            None => self
+                .form
+                .is_sending
+                .then(|| text("Sending your answer…", theme.metadata()).role(Role::Status)),
+        };
+        column()
+            .key(&approval.id)
+            .gap(space::S)
+            .children(others)
+            .child(row().key("answer").wrap().justify_end().gap(space::S).children(reason).child(buttons))
+            .children(status)
+    }
+}
+
+/// What was decided, by whom and when.
+pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static> {
+    let verb = match decision.outcome {
+        Outcome::Allowed => "Allowed",
+        Outcome::AlwaysAllowed => "Always allowed",
+        Outcome::Answered => "Answered",
+        Outcome::Denied => "Denied",
+        Outcome::Withdrawn => "Withdrawn",
+    };
+    let by = decision.by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+    let note = decision.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+    text(plain(&format!("{verb}{by} at {}{note}", look.clock(decision.at))), look.theme.metadata())
+}

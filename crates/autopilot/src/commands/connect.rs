@@ -1,0 +1,55 @@
+//! Runs an agent here for a window or a browser elsewhere.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use autopilot_connector::acp::{self, Terms};
+use autopilot_connector::{AgentCommand, Latitude, News, Tunnel};
+
+use crate::cli::{ConnectOptions, LoosestMode};
+use crate::output;
+
+pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
+    let ConnectOptions { tunnel_url, folder, loosest_mode, command } = options;
+    let tunnel = Tunnel::new(&tunnel_url)?;
+    let folder = std::path::absolute(&folder).context("cannot tell the current folder")?;
+    ensure!(folder.is_dir(), "there is no folder at {folder:?}");
+    let command = AgentCommand::new(command);
+    command.check().map_err(|remedy| anyhow!(remedy))?;
+    let latitude = match loosest_mode {
+        LoosestMode::Ask => Latitude::Ask,
+        LoosestMode::Edits => Latitude::Edits,
+        LoosestMode::Any => Latitude::Any,
+    };
+    let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
+    let tell = |news| match news {
+        News::Connected => output::note(&connected),
+        News::Dropped => {
+            output::note("The tunnel dropped. The agent goes on, and nothing is lost. Reconnecting…")
+        }
+    };
+    let terms = Terms { command, folder, latitude };
+    Ok(tunnel.run(|line| acp::drive(terms, line), interrupted(), tell).await?)
+}
+
+/// Ctrl+C, a closed terminal, or `kill`.
+async fn interrupted() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let wait = |kind| {
+            Box::pin(async move {
+                match signal(kind) {
+                    Ok(mut signals) => _ = signals.recv().await,
+                    Err(_) => std::future::pending().await,
+                }
+            })
+        };
+        futures::future::select_all(
+            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(wait),
+        )
+        .await;
+    }
+    #[cfg(not(unix))]
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending::<()>().await;
+    }
+}

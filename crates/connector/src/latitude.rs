@@ -1,0 +1,55 @@
+//! How far the far end may loosen an agent's asking.
+
+use autopilot_protocol::approval::{Approval, ChoiceKind};
+use autopilot_protocol::session::Mode;
+
+/// The modes in which agents ask before each change, the usual one first.
+const ASKING: [&str; 6] = ["default", "manual", "ask", "approve", "read-only", "plan"];
+const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
+
+/// The loosest mode that an agent may be put in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Latitude {
+    /// It asks before each change. "Always allow" is not offered.
+    Ask,
+    /// It may edit files unasked, and be granted commands for good.
+    Edits,
+    /// Any mode that it has.
+    Any,
+}
+
+impl Latitude {
+    /// A mode that is not known counts as the loosest.
+    fn of(mode: &str) -> Self {
+        let mode = mode.to_lowercase().replace('_', "-");
+        match mode.as_str() {
+            mode if ASKING.contains(&mode) => Self::Ask,
+            mode if EDITING.contains(&mode) => Self::Edits,
+            _ => Self::Any,
+        }
+    }
+
+    pub(crate) fn allows(self, mode: &str) -> bool {
+        Self::of(mode) <= self
+    }
+
+    /// Takes out the choices that would loosen the agent further.
+    pub(crate) fn restrict(self, approval: &mut Approval) {
+        // Every "always" of a plan is a change of mode, and only its words say to which.
+        let is_plan = approval.input.get("plan").is_some();
+        approval.choices.retain(|choice| match self {
+            _ if choice.kind != ChoiceKind::AllowAlways => true,
+            Self::Ask => false,
+            Self::Edits => !is_plan || choice.label.contains("accept edits"),
+            Self::Any => true,
+        });
+    }
+}
+
+/// The id of the mode to start in.
+pub(crate) fn asking_mode(modes: &[Mode]) -> Option<&str> {
+    ASKING
+        .iter()
+        .find_map(|asking| modes.iter().find(|mode| mode.id.eq_ignore_ascii_case(asking)))
+        .map(|mode| mode.id.as_str())
+}

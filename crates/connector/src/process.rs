@@ -1,0 +1,164 @@
+//! An agent's process, which gets no operator's key and never outlives its owner.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use autopilot_protocol::plain::{first_characters, plain};
+use futures::StreamExt;
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::task::JoinHandle;
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+/// Claude Code's ACP adapter.
+pub const CLAUDE: &str = "claude-agent-acp";
+/// Set for every agent that is run here, so that `autopilot hook` does not report it a second time.
+pub const UNDER_ACP: &str = "AUTOPILOT_ACP";
+
+const SECRET_VARIABLES: [&str; 2] = ["AUTOPILOT_KEY", "AUTOPILOT_TUNNEL_URL"];
+const LAST_WORDS: usize = 6;
+const EXIT_WAIT: Duration = Duration::from_secs(2);
+
+/// Waits until its input closes, which the system does however the owner ends, and then ends the agent's process group.
+#[cfg(unix)]
+const GUARD: &str = r#"read _; kill -s TERM -- "-$0" || exit; for _ in 1 2 3; do sleep 1; kill -s 0 -- "-$0" || exit; done; kill -s KILL -- "-$0""#;
+
+/// A program and its arguments. No shell reads them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AgentCommand {
+    program: String,
+    arguments: Vec<String>,
+}
+
+impl AgentCommand {
+    /// The command of these words, or Claude Code's if there are none.
+    pub fn new(words: impl IntoIterator<Item = String>) -> Self {
+        let mut words = words.into_iter();
+        Self { program: words.next().unwrap_or_else(|| CLAUDE.to_owned()), arguments: words.collect() }
+    }
+
+    /// Whether the program can be found.
+    pub fn is_installed(&self) -> bool {
+        which::which(&self.program).is_ok()
+    }
+
+    /// Fails with the remedy unless the program can be found.
+    pub fn check(&self) -> Result<(), String> {
+        match (self.is_installed(), self.program.as_str()) {
+            (true, _) => Ok(()),
+            (false, CLAUDE) => Err(format!(
+                "{CLAUDE}, which runs Claude Code, is not on the PATH. Install it with \"npm install -g @agentclientprotocol/claude-agent-acp\" (Node 22 or later), or choose another agent."
+            )),
+            (false, program) => Err(format!(
+                "{program:?} is not a program on the PATH. Install it, give its whole path, or choose another agent."
+            )),
+        }
+    }
+}
+
+impl fmt::Display for AgentCommand {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&shell_words::join([&self.program].into_iter().chain(&self.arguments)))
+    }
+}
+
+/// A running agent. Dropping it ends the agent, and all that the agent started.
+pub(crate) struct Process {
+    child: Child,
+    last_words: JoinHandle<VecDeque<String>>,
+    #[cfg(unix)]
+    _guard: Child,
+}
+
+impl Process {
+    pub(crate) fn start(
+        agent: &AgentCommand,
+        folder: &Path,
+    ) -> Result<(Self, ChildStdin, ChildStdout), String> {
+        agent.check()?;
+        if !folder.is_dir() {
+            return Err(format!(
+                "There is no folder at {folder:?} any more. Restore it, or start an agent in another."
+            ));
+        }
+        let failed = |error: &dyn fmt::Display| {
+            format!("{agent} cannot be started ({error}). Check that it runs in a terminal.")
+        };
+        let mut command = Command::new(which::which(&agent.program).map_err(|error| failed(&error))?);
+        command.args(&agent.arguments).current_dir(folder).env(UNDER_ACP, "1");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        for (name, value) in std::env::vars_os() {
+            if SECRET_VARIABLES.iter().any(|secret| name == *secret)
+                || value.to_string_lossy().contains("apk_")
+            {
+                command.env_remove(name);
+            }
+        }
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut child = command.kill_on_drop(cfg!(not(unix))).spawn().map_err(|error| failed(&error))?;
+        #[cfg(unix)]
+        let guard =
+            guard(&child).map_err(|error| failed(&error)).inspect_err(|_| drop(child.start_kill()))?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(failed(&"it has no pipes"));
+        };
+        // An agent whose errors nobody reads would block on them.
+        let last_words = tokio::spawn(async move {
+            let (mut lines, mut last) =
+                (FramedRead::new(errors, LinesCodec::new_with_max_length(1 << 16)), VecDeque::new());
+            let mut is_recovering = false;
+            loop {
+                match lines.next().await {
+                    Some(Ok(line)) if line.trim().is_empty() => {}
+                    Some(Ok(line)) => last.push_back(first_characters(&plain(&line), 300).to_owned()),
+                    // The reader pauses once after a bad line.
+                    Some(Err(_)) => is_recovering = true,
+                    None if std::mem::take(&mut is_recovering) => {}
+                    None => return last,
+                }
+                last.drain(..last.len().saturating_sub(LAST_WORDS));
+            }
+        });
+        let process = Self {
+            child,
+            last_words,
+            #[cfg(unix)]
+            _guard: guard,
+        };
+        Ok((process, input, output))
+    }
+
+    /// How it ended, and the last that it wrote.
+    pub(crate) async fn obituary(mut self) -> String {
+        let status = tokio::time::timeout(EXIT_WAIT, self.child.wait()).await.ok().and_then(Result::ok);
+        let words = tokio::time::timeout(EXIT_WAIT, &mut self.last_words)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        let ending = status.map_or_else(
+            || "closed its output".to_owned(),
+            |status| format!("ended unexpectedly ({status})"),
+        );
+        let remedy = "Resume it to go on; if it ends again, run it in a terminal to see why.";
+        let words: String = words.iter().flat_map(|line| ["\n", line]).collect();
+        format!(
+            "The agent {ending}. {remedy}{}{words}",
+            if words.is_empty() { "" } else { " Its last output:" }
+        )
+    }
+}
+
+#[cfg(unix)]
+fn guard(agent: &Child) -> std::io::Result<Child> {
+    let group = agent.id().ok_or_else(|| std::io::Error::other("it ended at once"))?;
+    let mut command = Command::new("/bin/sh");
+    // In a group of its own, Ctrl+C in the owner's terminal does not reach it.
+    command.args(["-c", GUARD, &group.to_string()]).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}

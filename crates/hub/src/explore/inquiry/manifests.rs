@@ -1,0 +1,221 @@
+//! The dependencies in Cargo, npm, Python and Go manifests.
+
+use autopilot_protocol::inquiry::{Dependency, Manifest};
+use autopilot_protocol::redact::redact;
+use serde_json::Value;
+
+/// Folders of other people's packages.
+const VENDORED: [&str; 4] = ["node_modules", "vendor", "site-packages", ".venv"];
+
+type Reader = fn(&str) -> Result<Vec<Dependency>, String>;
+
+fn reader(path: &str) -> Option<Reader> {
+    let mut parts = path.rsplit('/');
+    Some(match parts.next()? {
+        "Cargo.toml" => cargo,
+        "package.json" => npm,
+        "pyproject.toml" => pyproject,
+        "Pipfile" => pipfile,
+        "go.mod" => go,
+        name if name.ends_with(".txt")
+            && (name.contains("requirements") || parts.next() == Some("requirements")) =>
+        {
+            requirements
+        }
+        _ => return None,
+    })
+}
+
+pub(super) fn is_manifest(path: &str) -> bool {
+    reader(path).is_some() && !path.split('/').any(|folder| VENDORED.contains(&folder))
+}
+
+pub(super) fn read(path: String, content: Result<String, String>) -> Manifest {
+    match content.and_then(|content| reader(&path).map_or(Ok(Vec::new()), |read| read(&content))) {
+        Ok(dependencies) => Manifest { path, dependencies, error: None },
+        Err(error) => Manifest { path, dependencies: Vec::new(), error: Some(error) },
+    }
+}
+
+fn dependency(name: &str, requirement: &str, group: Option<&str>) -> Dependency {
+    Dependency {
+        name: name.to_owned(),
+        requirement: redact(requirement.trim()).into_owned(),
+        group: group.map(str::to_owned),
+    }
+}
+
+fn toml(content: &str) -> Result<Value, String> {
+    toml::from_str(content).map_err(|error| {
+        let line = error
+            .span()
+            .and_then(|span| content.get(..span.start))
+            .map_or(0, |before| before.matches('\n').count())
+            + 1;
+        format!("It is not valid TOML at line {line}: {}.", error.message().trim_end())
+    })
+}
+
+fn fields(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
+}
+
+/// A table from names to a version, or to a table that says where each comes from.
+fn table<'a>(table: &'a Value, group: Option<&'a str>) -> impl Iterator<Item = Dependency> {
+    fields(table).map(move |(name, entry)| {
+        let source = ["version", "git", "path", "url"].iter().find_map(|field| entry[field].as_str());
+        let inherited = (entry["workspace"] == true).then_some("workspace");
+        dependency(name, entry.as_str().or(source).or(inherited).unwrap_or_default(), group)
+    })
+}
+
+fn cargo(content: &str) -> Result<Vec<Dependency>, String> {
+    let manifest = toml(content)?;
+    let scopes = [&manifest].into_iter().chain(fields(&manifest["target"]).map(|(_, scope)| scope));
+    let kinds =
+        [("dependencies", None), ("dev-dependencies", Some("dev")), ("build-dependencies", Some("build"))];
+    let own =
+        scopes.flat_map(|scope| kinds.into_iter().flat_map(|(field, group)| table(&scope[field], group)));
+    Ok(own.chain(table(&manifest["workspace"]["dependencies"], Some("workspace"))).collect())
+}
+
+fn npm(content: &str) -> Result<Vec<Dependency>, String> {
+    let manifest: Value =
+        serde_json::from_str(content).map_err(|error| format!("It is not valid JSON: {error}."))?;
+    let kinds = [
+        ("dependencies", None),
+        ("devDependencies", Some("dev")),
+        ("peerDependencies", Some("peer")),
+        ("optionalDependencies", Some("optional")),
+    ];
+    Ok(kinds.into_iter().flat_map(|(field, group)| table(&manifest[field], group)).collect())
+}
+
+fn pyproject(content: &str) -> Result<Vec<Dependency>, String> {
+    let manifest = toml(content)?;
+    let (project, poetry) = (&manifest["project"], &manifest["tool"]["poetry"]);
+    let grouped = fields(&project["optional-dependencies"]).chain(fields(&manifest["dependency-groups"]));
+    let lists = [(None, &project["dependencies"])]
+        .into_iter()
+        .chain(grouped.map(|(group, list)| (Some(group.as_str()), list)));
+    let listed = lists.flat_map(|(group, list)| {
+        list.as_array().into_iter().flatten().filter_map(move |line| Some(specifier(line.as_str()?, group)))
+    });
+    let tables = [(None, &poetry["dependencies"]), (Some("dev"), &poetry["dev-dependencies"])];
+    let tables = tables
+        .into_iter()
+        .chain(fields(&poetry["group"]).map(|(group, entry)| (Some(group.as_str()), &entry["dependencies"])));
+    Ok(listed
+        .chain(
+            tables.flat_map(|(group, entries)| table(entries, group)).filter(|entry| entry.name != "python"),
+        )
+        .collect())
+}
+
+fn pipfile(content: &str) -> Result<Vec<Dependency>, String> {
+    let manifest = toml(content)?;
+    Ok(table(&manifest["packages"], None).chain(table(&manifest["dev-packages"], Some("dev"))).collect())
+}
+
+/// `name[extra]>=1.0; marker`. A bare address or path has no name, and stands for itself.
+fn specifier(line: &str, group: Option<&str>) -> Dependency {
+    let end =
+        line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter)).unwrap_or(line.len());
+    match line.split_at(end) {
+        (_, rest) if rest.starts_with([':', '+', '/']) => dependency(&redact(line), "", group),
+        (name, rest) => dependency(name, rest, group),
+    }
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "it is a Reader")]
+fn requirements(content: &str) -> Result<Vec<Dependency>, String> {
+    let joined = content.replace("\r\n", "\n").replace("\\\n", " ");
+    let bare = |line: &'_ str| -> String {
+        let line = line.trim().trim_start_matches("-e ").replace('\t', " ");
+        [" #", " --"]
+            .iter()
+            .fold(line.as_str(), |line, rest| line.split(rest).next().unwrap_or(line))
+            .trim()
+            .to_owned()
+    };
+    Ok(joined
+        .split(['\n', '\r'])
+        .map(bare)
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', '-']))
+        .map(|line| specifier(&line, None))
+        .collect())
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "it is a Reader")]
+fn go(content: &str) -> Result<Vec<Dependency>, String> {
+    let (mut dependencies, mut is_in_block) = (Vec::new(), false);
+    for line in content.split(['\n', '\r']) {
+        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
+        let group = comment.trim().starts_with("indirect").then_some("indirect");
+        match (&code.split_whitespace().collect::<Vec<_>>()[..], is_in_block) {
+            (["require", "("] | ["require("], _) => is_in_block = true,
+            ([")"], _) => is_in_block = false,
+            (["require", name, version], _) | ([name, version], true) => {
+                dependencies.push(dependency(name.trim_matches('"'), version, group))
+            }
+            _ => {}
+        }
+    }
+    Ok(dependencies)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_manifest, read};
+
+    fn listed(path: &str, content: &str) -> String {
+        let manifest = read(path.to_owned(), Ok(content.to_owned()));
+        let lines = manifest.dependencies.iter().map(|entry| {
+            format!("{} {} {}", entry.name, entry.requirement, entry.group.as_deref().unwrap_or(""))
+                .trim()
+                .to_owned()
+        });
+        lines.chain(manifest.error).collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn each_kind_reads_the_same_with_either_line_end() {
+        let cases = [
+            (
+                "Cargo.toml",
+                "[dependencies]\nserde = \"1\" # why\nown = { path = \"../own\" }\nlog.workspace = true\n[target.'cfg(unix)'.dev-dependencies.nix]\nversion = \"0.3\"\n",
+                "serde 1 | own ../own | log workspace | nix 0.3 dev",
+            ),
+            (
+                "web/package.json",
+                "{\"dependencies\": {\"a\": \"^1\"},\n\"devDependencies\": {\"@b/c\": \"2\"}}",
+                "a ^1 | @b/c 2 dev",
+            ),
+            (
+                "pyproject.toml",
+                "[project]\ndependencies = [\"httpx[http2]>=0.27\"]\n[dependency-groups]\ntest = [\"pytest\", {include-group = \"x\"}]\n[tool.poetry.dependencies]\npython = \"^3\"\nrich = \"13\"\n",
+                "httpx [http2]>=0.27 | pytest  test | rich 13",
+            ),
+            (
+                "requirements-dev.txt",
+                "# tools\n-r base.txt\n\nflask==3.0 \\\n  --hash=sha256:00\nnumpy  # fast\n-e git+https://example.com/x.git#egg=x\n",
+                "flask ==3.0 | numpy | git+https://example.com/x.git#egg=x",
+            ),
+            (
+                "go.mod",
+                "module m\ngo 1.22\nrequire a.io/b v1.0.0\nrequire (\n\tc.io/d v2.0.0 // indirect\n)\nexclude (\n\te.io/f v3.0.0\n)\n",
+                "a.io/b v1.0.0 | c.io/d v2.0.0 indirect",
+            ),
+        ];
+        for (path, content, expected) in cases {
+            assert_eq!(listed(path, content), expected);
+            assert_eq!(listed(path, &content.replace('\n', "\r\n")), expected);
+        }
+    }
+
+    #[test]
+    fn a_broken_manifest_names_its_line_and_a_vendored_one_is_left_out() {
+        assert!(listed("Cargo.toml", "[package]\nname = \n").starts_with("It is not valid TOML at line 2"));
+        assert!(is_manifest("a/package.json") && !is_manifest("a/node_modules/b/package.json"));
+    }
+}

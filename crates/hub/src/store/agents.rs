@@ -1,0 +1,209 @@
+//! Files what an agent reports as its room's records.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::Report;
+use autopilot_protocol::board::{Agent, known};
+use autopilot_protocol::plain::first_characters;
+use autopilot_protocol::redact::redact;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{
+    Chunk, Message, MessageKind, NewCall, NewMessage, Post, Record, SenderType, SessionRecord,
+};
+use autopilot_protocol::session::{Link, Session};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::keys::Owner;
+use super::rooms::RoomNumber;
+use super::{Json, Write};
+use crate::error::Error;
+
+/// An agent in its room.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Seat {
+    pub room: RoomNumber,
+    pub agent: String,
+}
+
+pub(crate) fn agent(db: &Connection, seat: &Seat) -> rusqlite::Result<Option<Agent>> {
+    let mut query =
+        db.prepare_cached("SELECT state FROM board WHERE room = ?1 AND kind = 'agent' AND name = ?2")?;
+    query.query_row(params![seat.room.0, seat.agent], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()
+}
+
+pub(crate) fn session(db: &Connection, seat: &Seat) -> rusqlite::Result<Session> {
+    Ok(agent(db, seat)?.and_then(|agent| agent.session).map(|session| session.value).unwrap_or_default())
+}
+
+impl Write<'_> {
+    /// Seats a new agent in the repository's room, under `name` or else `name-2`, `name-3` and so on.
+    pub(crate) fn seat(
+        &mut self,
+        owner: Owner,
+        repository: &Target,
+        name: &str,
+        session: Session,
+        now: Timestamp,
+    ) -> Result<Seat, Error> {
+        let mut seat = Seat {
+            room: self.repository_room(owner, repository)?,
+            agent: first_characters(name, 60).to_owned(),
+        };
+        for number in 2.. {
+            if agent(self.db, &seat)?.is_none() {
+                break;
+            }
+            seat.agent = format!("{}-{number}", first_characters(name, 60));
+        }
+        self.change_session(&seat, now, |new| *new = session)?;
+        Ok(seat)
+    }
+
+    pub(crate) fn file(&mut self, seat: &Seat, mut report: Report, now: Timestamp) -> Result<(), Error> {
+        report.sanitize();
+        let before = if matches!(report, Report::Usage(_)) {
+            agent(self.db, seat)?.unwrap_or_default()
+        } else {
+            Agent::default()
+        };
+        let count = |tokens| known(tokens).copied().unwrap_or(0);
+        if let Some(event) = report.event(&seat.agent, (count(&before.tokens_in), count(&before.tokens_out)))
+        {
+            if event.ends_run() {
+                self.end_text(seat, now)?;
+            }
+            self.post(seat.room, Post::Event(event), None, now)?;
+        }
+        match report {
+            Report::Prompt(content) => {
+                let message = NewMessage {
+                    sender: "you".to_owned(),
+                    content,
+                    to: Some(seat.agent.clone()),
+                    ..NewMessage::default()
+                };
+                let message = message.stamp(self.stamp(seat.room, true, now)?, None);
+                self.append(seat.room, &Record::Message(message), None)?;
+            }
+            Report::Text { id, kind, text } => self.add_text(seat, id, kind, text, now)?,
+            Report::TextEnd => self.end_text(seat, now)?,
+            Report::Notice(text) => self.say(seat, MessageKind::Notice, text, None, now)?,
+            Report::Failed(text) => self.say(seat, MessageKind::Error, text, None, now)?,
+            Report::Call(mut report) => {
+                // Only the hub says what was decided.
+                report.decision = None;
+                self.post(
+                    seat.room,
+                    Post::Call(Box::new(NewCall { agent: seat.agent.clone(), color: None, report: *report })),
+                    None,
+                    now,
+                )?;
+            }
+            Report::Withdraw { approval, reason } => self.withdraw(seat, Some(&approval), &reason, now)?,
+            Report::Session(fact) => self.change_session(seat, now, |session| session.learn(fact))?,
+            Report::Ended => self.change_session(seat, now, |session| session.link = Link::Ended)?,
+            Report::Turn(_)
+            | Report::Task { .. }
+            | Report::Usage(_)
+            | Report::Conversation(_)
+            | Report::Took(_) => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn change_session(
+        &mut self,
+        seat: &Seat,
+        now: Timestamp,
+        change: impl FnOnce(&mut Session),
+    ) -> rusqlite::Result<()> {
+        let before = session(self.db, seat)?;
+        let mut session = before.clone();
+        change(&mut session);
+        if session == before {
+            return Ok(());
+        }
+        let superseded =
+            "DELETE FROM records INDEXED BY sessions WHERE room = ?1 AND author = ?2 AND kind = 'session'";
+        self.db.prepare_cached(superseded)?.execute(params![seat.room.0, seat.agent])?;
+        let record = SessionRecord {
+            seq: self.stamp(seat.room, false, now)?.seq,
+            agent: seat.agent.clone(),
+            created_at: now,
+            session,
+        };
+        self.append(seat.room, &Record::Session(Box::new(record)), None)
+    }
+
+    /// The chunks of the agent's open message, latest first.
+    fn chunks(&self, seat: &Seat, limit: i64) -> rusqlite::Result<Vec<Chunk>> {
+        let sql = "SELECT frame FROM records INDEXED BY chunks WHERE room = ?1 AND author = ?2 AND kind = 'chunk' ORDER BY seq DESC LIMIT ?3";
+        self.db
+            .prepare_cached(sql)?
+            .query_map(params![seat.room.0, seat.agent, limit], |row| Ok(row.get::<_, Json<_>>(0)?.0))?
+            .collect()
+    }
+
+    fn add_text(
+        &mut self,
+        seat: &Seat,
+        id: String,
+        kind: MessageKind,
+        text: String,
+        now: Timestamp,
+    ) -> rusqlite::Result<()> {
+        let mut last = self.chunks(seat, 1)?.pop();
+        if last.take_if(|last| last.id != id || last.kind != kind).is_some() {
+            self.end_text(seat, now)?;
+        }
+        if last.is_none() && text.trim().is_empty() {
+            return Ok(());
+        }
+        let seq = self.stamp(seat.room, false, now)?.seq;
+        let (first_seq, offset) =
+            last.map_or((seq, 0), |last| (last.first_seq, last.offset + last.text.len()));
+        self.append(
+            seat.room,
+            &Record::Chunk(Chunk {
+                seq,
+                first_seq,
+                id,
+                agent: seat.agent.clone(),
+                kind,
+                offset,
+                text,
+                created_at: now,
+            }),
+            None,
+        )
+    }
+
+    /// Replaces the chunks with one message.
+    fn end_text(&mut self, seat: &Seat, now: Timestamp) -> rusqlite::Result<()> {
+        let chunks = self.chunks(seat, -1)?;
+        let Some(first) = chunks.last() else { return Ok(()) };
+        let sql = "DELETE FROM records INDEXED BY chunks WHERE room = ?1 AND author = ?2 AND kind = 'chunk'";
+        self.db.prepare_cached(sql)?.execute(params![seat.room.0, seat.agent])?;
+        let text: String = chunks.iter().rev().map(|chunk| chunk.text.as_str()).collect();
+        self.say(seat, first.kind, redact(&text).into_owned(), Some(first.first_seq), now)
+    }
+
+    fn say(
+        &mut self,
+        seat: &Seat,
+        kind: MessageKind,
+        content: String,
+        first_seq: Option<u64>,
+        now: Timestamp,
+    ) -> rusqlite::Result<()> {
+        let message = NewMessage {
+            sender: seat.agent.clone(),
+            sender_type: SenderType::Agent,
+            content,
+            ..NewMessage::default()
+        };
+        let is_worth_reading = matches!(kind, MessageKind::Reply | MessageKind::Error);
+        let message =
+            Message { kind, first_seq, ..message.stamp(self.stamp(seat.room, is_worth_reading, now)?, None) };
+        self.append(seat.room, &Record::Message(message), None)
+    }
+}

@@ -1,0 +1,77 @@
+//! Starting, steering and answering agents.
+
+use autopilot_protocol::approval::{Choice, Verdict};
+use autopilot_protocol::backend::{Kind, locate, qualify};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::session::{NewAgent, Program, Started, Steering};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Errand;
+use crate::{Client, Error};
+
+/// An Autopilot worker's answer to registering a tunnel.
+#[derive(Deserialize)]
+struct WorkerTunnel {
+    tunnel_url: String,
+    browser_url: String,
+}
+
+impl Errand {
+    pub(super) async fn programs(&self) -> Result<Vec<Program>, Error> {
+        self.hub.json(self.hub.request(Method::GET, &["local", "agents"])).await
+    }
+
+    pub(super) async fn start_agent(&self, agent: &NewAgent) -> Result<Started, Error> {
+        let register = |client: &Client| client.request(Method::POST, &["tunnel", "register"]);
+        let target = match agent {
+            NewAgent::Local { path, program } => {
+                return self
+                    .hub
+                    .json(
+                        self.hub
+                            .request(Method::POST, &["local", "agents"])
+                            .json(&json!({"path": path, "program": program})),
+                    )
+                    .await;
+            }
+            NewAgent::Tunnel(target) => target,
+        };
+        let worker = self.explorer().await;
+        if matches!(target, Target::Folder(_)) || worker.kind().await? != Kind::AutopilotWorker {
+            return self.hub.json(register(&self.hub).json(&json!({"repo": target}))).await;
+        }
+        // The hub speaks to the worker's relay, so that this conversation is stored like any other.
+        let WorkerTunnel { tunnel_url, browser_url } =
+            worker.json(register(&worker).json(&json!({"repo": target}))).await?;
+        let relay =
+            if browser_url.starts_with("http") { browser_url.replacen("http", "ws", 1) } else { browser_url };
+        let started: Started =
+            self.hub.json(register(&self.hub).json(&json!({"repo": target, "relay": relay}))).await?;
+        let quoted = tunnel_url.replace(char::is_control, "").replace('\'', "%27");
+        Ok(Started { command: Some(format!("openagents pylon connect --tunnel-url '{quoted}'")), ..started })
+    }
+
+    pub(super) async fn steer(&self, room: &str, agent: &str, steering: &Steering) -> Result<Started, Error> {
+        let ((backend, id), client) = (locate(room), self.client_of(room).await?);
+        let started: Started =
+            client.json(client.request(Method::POST, &["rooms", id, "agents", agent]).json(steering)).await?;
+        Ok(Started { room_id: qualify(backend, &started.room_id), ..started })
+    }
+
+    pub(super) async fn decide(&self, room: &str, approval: &str, verdict: &Verdict) -> Result<(), Error> {
+        let (id, client) = (locate(room).1, self.client_of(room).await?);
+        let request = if client.kind().await? == Kind::RoomsWorker {
+            let mut body =
+                json!({"approved": verdict.choice == Choice::allow().id, "decided_by": verdict.by});
+            if !verdict.reason.trim().is_empty() {
+                body["feedback"] = json!(verdict.reason);
+            }
+            client.request(Method::POST, &["rooms", id, "permission-reviews", approval, "decide"]).json(&body)
+        } else {
+            client.request(Method::POST, &["rooms", id, "approvals", approval]).json(verdict)
+        };
+        client.send(request).await.map(drop)
+    }
+}

@@ -1,0 +1,208 @@
+//! What a coding agent does, in one vocabulary whichever way it is heard.
+//!
+//! Each dialect's decoder gives [`Report`]s. A hub files them as a room's records, and a replay as ops.
+
+pub mod acp;
+pub mod relay;
+mod speech;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::board::Status;
+use crate::op::{CallReport, CallState};
+use crate::redact::{redact_json, redact_string};
+use crate::room::{DEPTH_LIMIT, MessageKind, NewEvent, depth};
+use crate::session::Fact;
+
+/// The most bytes of a call's output that are kept. Its middle goes first.
+pub const OUTPUT_LIMIT: usize = 2 * 1024 * 1024;
+
+/// One thing that an agent did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    /// It was given this prompt, by someone other than the hub.
+    Prompt(String),
+    /// More of a message. One that has another id or kind ends the one before.
+    Text {
+        /// The message's id.
+        id: String,
+        /// Whether it is a reply or a thought.
+        kind: MessageKind,
+        /// The new text.
+        text: String,
+    },
+    /// The message is whole.
+    TextEnd,
+    /// Something for the user to know.
+    Notice(String),
+    /// Something went wrong: the cause and the remedy.
+    Failed(String),
+    /// News of a tool call, which may ask for approval.
+    Call(Box<CallReport>),
+    /// A request no longer waits here.
+    Withdraw {
+        /// Which.
+        approval: String,
+        /// Why.
+        reason: String,
+    },
+    /// A turn began or ended.
+    Turn(Turn),
+    /// A step of its plan is new or changed.
+    Task {
+        /// Unique to this agent.
+        id: String,
+        /// What it is about.
+        subject: Option<String>,
+        /// `pending`, `in_progress`, `completed` or `deleted`.
+        status: String,
+    },
+    /// What it spent.
+    Usage(Usage),
+    /// News of its session.
+    Session(Fact),
+    /// Its own id for the conversation, by which that is resumed.
+    Conversation(String),
+    /// It has begun on the order with this number.
+    Took(u64),
+    /// Its process is gone.
+    Ended,
+}
+
+/// Where an agent is in its conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Turn {
+    /// It waits for a first prompt.
+    Ready,
+    /// It works.
+    Began,
+    /// It is done.
+    Finished,
+    /// It was stopped, or failed.
+    Interrupted,
+}
+
+/// Tokens since the last report, and dollars since the conversation began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// Read, from the cache or not.
+    pub tokens_in: u64,
+    /// Written.
+    pub tokens_out: u64,
+    /// Where the agent says.
+    pub total_cost_usd: Option<f64>,
+}
+
+impl Report {
+    /// A call's new state.
+    pub fn call(run_id: &str, id: &str, state: CallState, report: CallReport) -> Self {
+        Self::Call(Box::new(CallReport {
+            id: id.to_owned(),
+            run_id: run_id.to_owned(),
+            state: Some(state),
+            ..report
+        }))
+    }
+
+    /// Masks its secrets, and cuts output that is too long or too deep to store. A request is never cut.
+    pub fn sanitize(&mut self) {
+        match self {
+            Self::Prompt(text) | Self::Text { text, .. } | Self::Notice(text) | Self::Failed(text) => {
+                redact_string(text)
+            }
+            Self::Task { subject: Some(text), .. } | Self::Session(Fact::Title(text)) => redact_string(text),
+            Self::Call(call) => {
+                for value in
+                    [&mut call.input, &mut call.result, &mut call.error_details].into_iter().flatten()
+                {
+                    fit(value);
+                }
+                let diffs = call
+                    .diffs
+                    .iter_mut()
+                    .flatten()
+                    .flat_map(|diff| diff.old.iter_mut().chain([&mut diff.new]));
+                for text in call.error.iter_mut().chain(diffs) {
+                    cut_middle(text);
+                    redact_string(text);
+                }
+                if let Some(approval) = &mut call.approval {
+                    redact_json(&mut approval.input);
+                    let diffs =
+                        approval.diffs.iter_mut().flat_map(|diff| diff.old.iter_mut().chain([&mut diff.new]));
+                    diffs
+                        .chain(approval.choices.iter_mut().map(|choice| &mut choice.label))
+                        .for_each(redact_string);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The agent event that stands for it, given the tokens that `agent` had read and written before.
+    pub fn event(&self, agent: &str, tokens_before: (u64, u64)) -> Option<NewEvent> {
+        let status = |status: Status, was_interrupted: bool| {
+            ("status_change", json!({"status": status, "interrupted": was_interrupted}))
+        };
+        let (event_type, data) = match self {
+            Self::Turn(Turn::Began) => status(Status::Working, false),
+            Self::Turn(turn) => status(Status::Idle, *turn != Turn::Finished),
+            Self::Ended => status(Status::Offline, false),
+            Self::Failed(message) => ("error", json!({"message": message})),
+            Self::Task { id, subject, status } => (
+                "task_update",
+                json!({"task_id": format!("{agent}/{id}"), "subject": subject, "status": status}),
+            ),
+            Self::Usage(usage) => {
+                let (read, written) = (
+                    tokens_before.0.saturating_add(usage.tokens_in),
+                    tokens_before.1.saturating_add(usage.tokens_out),
+                );
+                (
+                    "metric",
+                    json!({"tokens_in": read, "tokens_out": written, "cost_usd": usage.total_cost_usd}),
+                )
+            }
+            _ => return None,
+        };
+        let mut data: Map<String, Value> = serde_json::from_value(data).ok()?;
+        // The conversation itself shows all of this.
+        data.insert("inline".to_owned(), false.into());
+        Some(NewEvent { agent: agent.to_owned(), event_type: event_type.to_owned(), data, color: None })
+    }
+}
+
+/// Whether a request's arguments can be stored and shown whole. One that cannot must not be allowed from here.
+pub fn can_show_whole(input: &Value) -> bool {
+    depth(input) <= DEPTH_LIMIT && input.to_string().len() <= OUTPUT_LIMIT
+}
+
+fn fit(value: &mut Value) {
+    redact_json(value);
+    if !can_show_whole(value) {
+        let mut text = text_of(value).unwrap_or_else(|| value.to_string());
+        cut_middle(&mut text);
+        *value = text.into();
+    }
+}
+
+fn cut_middle(text: &mut String) {
+    // Room is left for the remark, so that cutting twice cuts no more.
+    const KEPT: usize = OUTPUT_LIMIT / 4;
+    if text.len() > OUTPUT_LIMIT / 2 + 100 {
+        let middle = text.floor_char_boundary(KEPT)..text.ceil_char_boundary(text.len() - KEPT);
+        text.replace_range(middle.clone(), &format!("\n[{} bytes left out]\n", middle.len()));
+    }
+}
+
+fn text_of(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}

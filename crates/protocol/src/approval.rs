@@ -1,0 +1,222 @@
+//! What an agent asks of a person, and what came of it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Timestamp;
+use crate::arguments::preview;
+use crate::op::{CallReport, CallState, Diff};
+
+/// A request for permission, or a question. It holds all that its card shows, so no later report
+/// about the call can change what the user is answering for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Approval {
+    /// Unique in its room.
+    pub id: String,
+    /// The tool's whole arguments.
+    pub input: Value,
+    /// The changes to files, if it makes any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<Diff>,
+    /// Where the agent works.
+    pub folder: Option<String>,
+    /// The answers on offer.
+    pub choices: Vec<Choice>,
+    /// What to fill in before allowing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
+}
+
+/// One answer on offer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Choice {
+    /// What a [`Verdict`] calls it.
+    pub id: String,
+    /// What it does.
+    pub kind: ChoiceKind,
+    /// The agent's words for it, which say what "always" grants.
+    pub label: String,
+}
+
+impl Choice {
+    /// The plain "allow once".
+    pub fn allow() -> Self {
+        Self { id: "allow".to_owned(), kind: ChoiceKind::AllowOnce, label: "Allow".to_owned() }
+    }
+
+    /// The plain "deny".
+    pub fn deny() -> Self {
+        Self { id: "deny".to_owned(), kind: ChoiceKind::Deny, label: "Deny".to_owned() }
+    }
+}
+
+/// What a choice does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChoiceKind {
+    /// Lets this call run.
+    AllowOnce,
+    /// Lets this call run, and others like it.
+    AllowAlways,
+    /// Refuses it.
+    Deny,
+}
+
+/// One question.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Question {
+    /// What a [`Verdict`] calls it.
+    pub id: String,
+    /// The question itself.
+    pub text: String,
+    /// The answers to pick from.
+    pub options: Vec<QuestionOption>,
+    /// Whether several may be picked.
+    pub allows_several: bool,
+    /// Whether the user may write their own.
+    pub allows_text: bool,
+}
+
+/// An answer to pick.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct QuestionOption {
+    /// What the agent gets.
+    pub value: String,
+    /// What the user reads.
+    pub label: String,
+    /// More about it.
+    pub description: Option<String>,
+}
+
+/// The answer to one question.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    /// The values of the options that were picked.
+    pub picked: Vec<String>,
+    /// The user's own words.
+    pub text: String,
+}
+
+impl Answer {
+    /// All of it on one line.
+    pub fn words(&self) -> String {
+        let own = Some(self.text.trim()).filter(|text| !text.is_empty());
+        self.picked.iter().map(String::as_str).chain(own).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The body of `POST /api/rooms/{id}/approvals/{id}`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    /// The id of a [`Choice`].
+    pub choice: String,
+    /// Why it is denied.
+    pub reason: String,
+    /// By [`Question::id`].
+    pub answers: BTreeMap<String, Answer>,
+    /// The name of who answers.
+    pub by: String,
+}
+
+/// How a request ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// For this call.
+    Allowed,
+    /// For this call and others like it.
+    AlwaysAllowed,
+    /// Its questions were answered.
+    Answered,
+    /// Refused.
+    Denied,
+    /// Nobody can answer it here any more. This never allows.
+    Withdrawn,
+}
+
+impl Outcome {
+    /// The outcome of choosing `kind`.
+    pub fn of(kind: ChoiceKind, has_questions: bool) -> Self {
+        match kind {
+            ChoiceKind::AllowOnce if has_questions => Self::Answered,
+            ChoiceKind::AllowOnce => Self::Allowed,
+            ChoiceKind::AllowAlways => Self::AlwaysAllowed,
+            ChoiceKind::Deny => Self::Denied,
+        }
+    }
+
+    /// The state that it puts the call in.
+    pub fn state(self) -> Option<CallState> {
+        match self {
+            Self::Allowed | Self::AlwaysAllowed | Self::Answered => Some(CallState::Running),
+            Self::Denied => Some(CallState::Denied),
+            Self::Withdrawn => None,
+        }
+    }
+}
+
+/// The record of how a request ended.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Decision {
+    /// The [`Approval::id`].
+    pub approval: String,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Who answered, in their own words.
+    pub by: Option<String>,
+    /// The id of the key that they used, which unlike the name is checked.
+    pub key_id: Option<String>,
+    /// When.
+    pub at: Timestamp,
+    /// The reason, the grant, the answers, or why it was withdrawn.
+    pub note: Option<String>,
+}
+
+impl Decision {
+    /// One that names nobody and adds nothing.
+    pub fn new(approval: impl Into<String>, outcome: Outcome, at: Timestamp) -> Self {
+        Self { approval: approval.into(), outcome, by: None, key_id: None, at, note: None }
+    }
+}
+
+/// A call that waits for a person, as a room's summary lists it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Waiting {
+    /// The sequence number of the record that asked.
+    pub seq: u64,
+    /// Who asks.
+    pub agent: String,
+    /// The tool and its arguments, or the question, in a few words.
+    pub summary: String,
+    /// Whether it is a question rather than a request for permission.
+    pub is_question: bool,
+    /// Since when.
+    pub since: Timestamp,
+}
+
+impl Waiting {
+    /// The entry for `report`, which the record `seq` holds.
+    pub fn of(agent: &str, report: &CallReport, seq: u64, since: Timestamp) -> Self {
+        let question = report.approval.as_ref().and_then(|approval| approval.questions.first());
+        let input = report.approval.as_ref().map(|approval| &approval.input).or(report.input.as_ref());
+        let summary = match question {
+            Some(question) => preview(&question.text.as_str().into()),
+            None => format!(
+                "{} {}",
+                report.name.as_deref().unwrap_or("tool"),
+                input.map(preview).unwrap_or_default()
+            )
+            .trim()
+            .to_owned(),
+        };
+        Self { seq, agent: agent.to_owned(), summary, is_question: question.is_some(), since }
+    }
+}

@@ -1,0 +1,54 @@
+//! A tool's arguments, for people.
+
+use serde_json::Value;
+
+use crate::plain::{first_characters, plain};
+
+const PREVIEW_LENGTH: usize = 200;
+
+/// The arguments that best say what a call does, most telling first.
+const TELLING_ARGUMENTS: [&str; 12] = [
+    "command",
+    "file_path",
+    "file",
+    "path",
+    "url",
+    "query",
+    "pattern",
+    "repo",
+    "task",
+    "description",
+    "prompt",
+    "subject",
+];
+
+/// The arguments in a few words, on one line.
+pub fn preview(input: &Value) -> String {
+    let telling = TELLING_ARGUMENTS
+        .iter()
+        .find_map(|name| input[name].as_str())
+        .or(input["questions"][0]["question"].as_str());
+    let text = match telling {
+        Some(text) => first_characters(text, PREVIEW_LENGTH).to_owned(),
+        None => first_characters(&readable(input), PREVIEW_LENGTH).replace('\n', ", "),
+    };
+    plain(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// JSON for people: strings bare, and one line for each field or item.
+pub fn readable(value: &Value) -> String {
+    let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match value {
+        Value::Null => String::new(),
+        Value::Object(fields) if fields.len() == 1 && fields.contains_key("description") => {
+            bare(&fields["description"])
+        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name}: {}", bare(value)))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        Value::Array(items) => items.iter().map(bare).collect::<Vec<_>>().join("\n"),
+        other => bare(other),
+    }
+}

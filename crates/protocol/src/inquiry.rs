@@ -1,0 +1,123 @@
+//! The overlay's commands, which need no model, and what they find.
+
+use serde::{Deserialize, Serialize};
+
+/// The most matches that a search lists.
+pub const LISTED_MATCHES: usize = 30;
+/// The most manifests that are read.
+pub const LISTED_MANIFESTS: usize = 25;
+/// The most characters to search for. GitHub takes no more.
+pub const QUERY_LIMIT: usize = 200;
+
+/// A question about a repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "tool", rename_all = "snake_case")]
+pub enum Inquiry {
+    /// Where some text is, whatever its case.
+    Search {
+        /// The text.
+        text: String,
+    },
+    /// What the manifests depend on.
+    Deps,
+    /// How the latest checks went.
+    Ci,
+}
+
+/// One piece of an answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "value", rename_all = "snake_case")]
+pub enum Clue {
+    /// What is being done.
+    Step(String),
+    /// A line with the text.
+    Match(Match),
+    /// A manifest.
+    Manifest(Manifest),
+    /// A check. Failures come first.
+    Check(Check),
+    /// Something to know about the answer, such as what it leaves out.
+    Remark(String),
+    /// It failed. Nothing follows.
+    Failed(String),
+    /// Nothing follows.
+    Done,
+}
+
+impl Clue {
+    /// Whether nothing follows.
+    pub fn is_last(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Done)
+    }
+}
+
+/// A line that has the text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Match {
+    /// Its file.
+    pub path: String,
+    /// Its number.
+    pub line: usize,
+    /// It and its neighbours, each with its number.
+    pub context: Vec<(usize, String)>,
+}
+
+/// A file that lists dependencies.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Where it is.
+    pub path: String,
+    /// What it lists.
+    pub dependencies: Vec<Dependency>,
+    /// Why it could not be read.
+    pub error: Option<String>,
+}
+
+/// One dependency.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dependency {
+    /// Its name.
+    pub name: String,
+    /// Its version or its source, as the manifest has it.
+    pub requirement: String,
+    /// What it is needed for, unless that is everything.
+    pub group: Option<String>,
+}
+
+/// One check of a commit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// Its name.
+    pub name: String,
+    /// How it went.
+    pub state: CheckState,
+    /// What it says of itself.
+    pub summary: Option<String>,
+    /// Where to read more.
+    pub url: Option<String>,
+}
+
+/// How a check went, most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum CheckState {
+    Failed,
+    Running,
+    Cancelled,
+    Passed,
+    Skipped,
+}
+
+impl CheckState {
+    /// The state in a word.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Running => "running",
+            Self::Cancelled => "cancelled",
+            Self::Passed => "passed",
+            Self::Skipped => "skipped",
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The frames between a hub and whatever runs an agent for it.
+//!
+//! Each end keeps what it has sent until the other confirms it, and numbers tell a repeat from
+//! news. So a socket may drop at any moment, and nothing is lost or done twice.
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::Report;
+use crate::approval::Verdict;
+
+/// The most bytes in a frame.
+pub const FRAME_LIMIT: usize = 16 * 1024 * 1024;
+
+/// From the connector.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Up {
+    /// The first frame of each socket.
+    Hello {
+        /// Tells a reconnect from a new process.
+        instance: String,
+    },
+    /// What the agent did.
+    Reports {
+        /// The number of the first. A process counts from 1.
+        first: u64,
+        /// In order.
+        reports: Vec<Report>,
+    },
+    /// Asks for a [`Down::Stored`], as a sign of life.
+    Ping,
+}
+
+/// From the hub.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Down {
+    /// The answer to [`Up::Hello`].
+    Welcome {
+        /// The agent's id for the conversation to resume.
+        conversation: Option<String>,
+    },
+    /// The reports up to this number are on disk.
+    Stored {
+        /// The number.
+        up_to: u64,
+    },
+    /// Something to do. It is sent on each socket until a [`Report::Took`] names it.
+    Order {
+        /// Rises with each order.
+        number: u64,
+        /// What to do.
+        order: Order,
+    },
+    /// The last frame. Trying again is no use.
+    Refused {
+        /// The cause and the remedy.
+        cause: String,
+    },
+}
+
+/// All that the far end can ask. None of it names a folder or a command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// A turn, once those before it have ended.
+    Prompt {
+        /// The user's words.
+        text: String,
+        /// What goes before them.
+        context: Option<String>,
+    },
+    /// The end of a request.
+    Settle {
+        /// Which.
+        approval: String,
+        /// The answer, unless it was withdrawn.
+        verdict: Option<Verdict>,
+    },
+    /// Ends the turn.
+    Stop,
+    /// Ends the process.
+    End,
+    /// Changes to the mode with this id.
+    SetMode(String),
+}
