@@ -120,7 +120,8 @@ impl Call {
         if order < self.first_order {
             (self.first_order, self.first_reported_at, self.author) = (order, at, author);
         }
-        keep_latest(&mut self.name, order, name);
+        // A request's own name for the tool outweighs any later one.
+        keep_latest(&mut self.name, if approval.is_some() { u64::MAX } else { order }, name);
         keep_latest(&mut self.input, order, input);
         keep_latest(&mut self.diffs, order, diffs);
         keep_latest(&mut self.decision, order, decision);

@@ -119,7 +119,7 @@ impl<'a> ThreadView<'a> {
             (Some(Body::Said(before)), _) if before.utterance.voice == Voice::System && byline.is_some() => {
                 space::L
             }
-            _ if byline.is_some() => space::XL,
+            _ if byline.is_some() || is_person(entry) && entry.author().is_none() => space::XL,
             (Some(Body::Call(_)), Body::Call(_)) => space::XS,
             // With no bylines, a card and what follows it read as one step.
             (Some(Body::Said(_)), Body::Call(_)) if entry.author().is_none() => space::L,

@@ -70,7 +70,11 @@ impl ToolCard<'_> {
             CallState::Failed => theme.hairline.mix(theme.danger, 0.4),
             _ => theme.hairline,
         };
-        let card = framed(content, piece, border).background(self.surface(theme.raised));
+        let card = framed(content, piece, border).background(if index == 0 {
+            self.surface(theme.raised)
+        } else {
+            theme.raised
+        });
         if self.call.parent.is_none() || self.call.pending_approval().is_some() {
             return card;
         }
@@ -101,7 +105,9 @@ impl ToolCard<'_> {
         let is_asking = call.pending_approval().is_some();
         let is_waiting = state == CallState::AwaitingApproval;
         let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
-        let trailing = if has_own_word { Some(state.describe().to_owned()) } else { duration };
+        let is_question = call.pending_approval().is_some_and(|approval| !approval.questions.is_empty());
+        let word = if is_question { "awaiting your answer" } else { state.describe() };
+        let trailing = if has_own_word { Some(word.to_owned()) } else { duration };
         row()
             .height(self.look.target(size::ROW))
             .padding(Edges::xy(space::M, 0.0))
@@ -165,7 +171,9 @@ impl ToolCard<'_> {
         let (content, top) = match content {
             BodyRow::Label(label) => (caption(label, theme).shrink(), space::S),
             BodyRow::Remark(remark) => (text(remark, theme.metadata()), space::XS),
-            BodyRow::Exact(content) => (code::exact(content, theme.code(), theme), 0.0),
+            BodyRow::Exact(content) => {
+                (code::exact(content, theme.code(), theme), if is_first { space::S } else { 0.0 })
+            }
             BodyRow::Argument(name, value) => {
                 let name =
                     text(name, theme.metadata()).min_width(ARGUMENT_WIDTH).max_width(3.0 * ARGUMENT_WIDTH);

@@ -99,6 +99,8 @@ fn text_that_names_nothing_is_told_what_would() {
 #[test]
 fn the_caret_stops_blinking_so_that_the_view_comes_to_rest() {
     let mut app = start();
+    assert_eq!(app.ui.next_frame(app.now), None, "an empty field's caret does not blink at all");
+    app.type_text("a");
     let blinking = app.measure(|app| app.wait(11 * SECOND));
     assert_eq!(blinking, Work { frames: 20, ..Work::default() });
     assert_eq!(app.ui.next_frame(app.now), None);

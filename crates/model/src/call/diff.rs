@@ -55,14 +55,14 @@ pub(super) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
                 {
                     let change = if tag == DiffTag::Equal { Change::Kept } else { change };
                     for (offset, index) in range.enumerate() {
-                        let counterpart =
-                            others[other_range.clone()].get(offset).filter(|_| tag == DiffTag::Replace);
+                        let counterpart = most_alike(own[index], &others[other_range.clone()], offset)
+                            .filter(|_| tag == DiffTag::Replace);
                         push_line(
                             &mut rows,
                             change,
                             diff.line.map(|first| first.saturating_add(index)),
                             own[index],
-                            counterpart.copied(),
+                            counterpart,
                         );
                     }
                 }
@@ -85,6 +85,21 @@ fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
         DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
         DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
     ]
+}
+
+/// Of the lines near `position`, the one that starts and ends most like `line`.
+fn most_alike<'a>(line: &str, others: &[&'a str], position: usize) -> Option<&'a str> {
+    let shared = |(own, other): &(u8, u8)| own == other;
+    let likeness = |other: &&&str| {
+        line.bytes().zip(other.bytes()).take_while(shared).count()
+            + line.bytes().rev().zip(other.bytes().rev()).take_while(shared).count()
+    };
+    others
+        .iter()
+        .skip(position.saturating_sub(CONTEXT_LINES))
+        .take(2 * CONTEXT_LINES + 1)
+        .max_by_key(likeness)
+        .copied()
 }
 
 fn push_line(

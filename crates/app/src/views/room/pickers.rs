@@ -14,13 +14,23 @@ use crate::icon::Icon;
 use crate::theme::space;
 use crate::widgets::{Element, Look, caption, dialog, option};
 
-/// Enough for an option with one line of detail.
-const OPTION_HEIGHT: f32 = 48.0;
-
 #[derive(Hash)]
 enum Line {
     Heading(&'static str),
     Option { symbol: Icon, title: String, detail: Option<String>, is_chosen: bool },
+}
+
+impl Line {
+    /// Unless its words wrap, and then the list scrolls.
+    fn height(&self, look: Look) -> f32 {
+        let small = look.theme.metadata().line_height;
+        match self {
+            Self::Heading(_) => small + space::M,
+            Self::Option { detail, .. } => {
+                look.target(crate::theme::size::ROW) + detail.as_ref().map_or(0.0, |_| small)
+            }
+        }
+    }
 }
 
 struct Lines {
@@ -176,7 +186,8 @@ pub(in crate::views) fn view(
         }
     };
     let viewport = context.environment.viewport;
-    let height = (lines.lines.len() as f32 * OPTION_HEIGHT + space::L).min(viewport.height * 0.6);
+    let height = (lines.lines.iter().map(|(line, _)| line.height(look)).sum::<f32>() + space::L)
+        .min(viewport.height * 0.6);
     let options =
         column().height(height).child(list(Id::new(("picker", title)), List::new(lines).take_keys()));
     Some(dialog(title, RoomMessage::Pick(None).into(), [options], viewport, look))
