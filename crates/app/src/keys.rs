@@ -1,5 +1,6 @@
 //! Keys that no control used.
 
+use autopilot_model::inbox::InboxMessage;
 use autopilot_model::room::{BackendMessage, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model, Screen};
 use wgpui::{Key, KeyPress};
@@ -8,7 +9,8 @@ use crate::AutopilotChatPane;
 
 pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
     if press.modifiers.command {
-        return None;
+        return (press.key == Key::Character('i') && !press.modifiers.shift)
+            .then_some(InboxMessage::Show.into());
     }
     let room = model.rooms.open.as_ref();
     let repository = model.repository.as_ref().filter(|_| model.screen == Screen::Repository);
@@ -39,6 +41,14 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
         Key::Escape if model.screen == Screen::Start => Message::QueryChanged(String::new()),
         Key::Up if model.screen == Screen::Start => Message::MoveSelection(-1),
         Key::Down if model.screen == Screen::Start => Message::MoveSelection(1),
+        key if model.screen == Screen::Inbox => match key {
+            Key::Up | Key::Character('k') => InboxMessage::Move(-1),
+            Key::Down | Key::Character('j') => InboxMessage::Move(1),
+            Key::Enter => InboxMessage::Open(None),
+            Key::Delete | Key::Backspace | Key::Character('e') => InboxMessage::Clear(None),
+            _ => return None,
+        }
+        .into(),
         _ => return None,
     })
 }

@@ -11,10 +11,13 @@ mod widgets;
 
 use std::time::Duration;
 
+use autopilot_model::inbox::InboxMessage;
 use autopilot_model::{Effect, Launch, Message, Model, Screen, ScrollTarget};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::Request;
+use autopilot_protocol::client::{RecordingSource, Request};
+use autopilot_protocol::plain::plain;
 use wgpui::{Application, Command, Context, Element, Environment, KeyPress, Scroll, SystemColors, Time, Ui};
+use wgpui::{Event, Notification};
 
 pub use views::chat_pane::AutopilotChatPane;
 
@@ -51,6 +54,18 @@ impl Autopilot {
             Effect::Request(request) => Command::Run(Task::Request(request)),
             Effect::Store(key, value) => Command::Run(Task::Store(key, value)),
             Effect::After(delay, message) => Command::Run(Task::After(delay, message)),
+            Effect::Notify(autopilot_model::Notification { tag, title, body }) => {
+                Command::Notify(Notification {
+                    tag,
+                    title: plain(&title).into_owned(),
+                    body: plain(&body).into_owned(),
+                })
+            }
+            Effect::AskToNotify => Command::AskToNotify,
+            Effect::FocusRequest(approval) => Command::Focus(views::approval::reason_id(&approval)),
+            Effect::Scroll(ScrollTarget::Item(index)) => {
+                Command::Scroll(views::inbox::list_id(), Scroll::Reveal(index as u128))
+            }
             Effect::Copy(text) => Command::Copy(text),
             Effect::Scroll(ScrollTarget::Thread(bookmark)) => Command::Scroll(
                 views::thread_id(&self.model),
@@ -83,8 +98,14 @@ impl Application for Autopilot {
         keys::message(&self.model, key)
     }
 
-    fn file(&self, name: String, content: Vec<u8>) -> Message {
-        Message::OpenFile(name, content)
+    fn event(&self, event: Event) -> Message {
+        match event {
+            Event::File(name, content) => {
+                Message::OpenRecording(name, content.map(|bytes| RecordingSource::Bytes(bytes.into())))
+            }
+            Event::Focused(is_focused) => Message::Focused(is_focused),
+            Event::NotificationOpened(tag) => InboxMessage::Open(Some(tag)).into(),
+        }
     }
 
     fn colors(&self, environment: &Environment) -> SystemColors {
@@ -101,13 +122,14 @@ impl Application for Autopilot {
         let model = &self.model;
         let subject = match model.screen {
             Screen::Start => None,
+            Screen::Inbox => Some("Inbox".to_owned()),
             Screen::Repository => model.repository.as_ref().map(|repository| repository.title()),
             Screen::Room => model.rooms.open_name().map(str::to_owned),
             Screen::Replay => model.replay.as_ref().map(|replay| replay.shown().title.clone()),
         };
-        subject.map_or_else(
-            || "Autopilot".to_owned(),
-            |subject| format!("{} – Autopilot", subject.replace(char::is_control, " ")),
-        )
+        let count =
+            Some(model.inbox.items.len()).filter(|count| *count > 0).map(|count| format!("({count}) "));
+        let subject = subject.map(|subject| format!("{} – ", subject.replace(char::is_control, " ")));
+        format!("{}{}Autopilot", count.unwrap_or_default(), subject.unwrap_or_default())
     }
 }

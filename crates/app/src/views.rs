@@ -3,6 +3,7 @@
 pub(crate) mod approval;
 pub(crate) mod chat_pane;
 mod connections;
+pub(crate) mod inbox;
 mod overlay;
 mod replay;
 mod repository;
@@ -39,6 +40,7 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
         (Screen::Room, _, Some(room), _) => {
             (room::view(model, room, look, context), room::floating(model, room, look, context))
         }
+        (Screen::Inbox, ..) => (inbox::view(&model.inbox, look, context), None),
         (Screen::Replay, .., Some(replay)) => (replay::view(replay, look), None),
         _ => (start::view(model, look), None),
     };

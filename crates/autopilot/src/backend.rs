@@ -20,7 +20,7 @@ const EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/web_client.rs"));
 const START_POLLS: u32 = 500;
 const POLL: Duration = Duration::from_millis(20);
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 

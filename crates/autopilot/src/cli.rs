@@ -110,10 +110,34 @@ pub(crate) enum Command {
     },
     /// Run an ACP agent here, for a window or a browser elsewhere
     Connect(ConnectOptions),
-    /// Check the GPU, the hub, GitHub and each connection
+    /// Have Claude Code's terminal sessions show up here, or stop that
+    #[command(subcommand)]
+    Hooks(HooksCommand),
+    /// What those hooks run: reads one payload on standard input
+    Hook {
+        /// The data folder [default: AUTOPILOT_HOME, or the platform's]
+        #[arg(long, value_name = "PATH")]
+        home: Option<PathBuf>,
+    },
+    /// Check the GPU, the hub, GitHub, the hooks and each connection
     Doctor,
     #[command(flatten)]
     Room(RoomCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum HooksCommand {
+    /// Add the hooks to Claude Code's settings, and keep all else there
+    Install(SettingsFile),
+    /// Remove them, and no others
+    Uninstall(SettingsFile),
+}
+
+#[derive(Args)]
+pub(crate) struct SettingsFile {
+    /// The settings to change [default: ~/.claude/settings.json]
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ pub(crate) mod ask;
 pub(crate) mod connect;
 pub(crate) mod doctor;
 pub(crate) mod explore;
+pub(crate) mod hooks;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod serve;

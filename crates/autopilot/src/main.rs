@@ -19,6 +19,9 @@ use cli::{Cli, Command};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
 
 fn main() -> ExitCode {
+    if commands::hooks::intercept(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::parse();
     // Libraries warn of much that a user can do nothing about.
     let filter = Targets::new().with_default(Level::ERROR).with_target("autopilot", Level::WARN);
@@ -47,6 +50,11 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
         Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),
+        Some(Command::Hooks(command)) => commands::hooks::change(&command),
+        Some(Command::Hook { home }) => {
+            commands::hooks::run(home);
+            Ok(())
+        }
         Some(Command::Doctor) => runtime.block_on(doctor::run(remote)),
         Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),
     };

@@ -43,6 +43,9 @@ impl Latitude {
             Self::Edits => !is_plan || choice.label.contains("accept edits"),
             Self::Any => true,
         });
+        if approval.choices.iter().all(|choice| choice.kind == ChoiceKind::Deny) {
+            approval.remark = Some("The agent offers only a lasting grant, which autopilot connect holds back. Its --loosest-mode allows those.".to_owned());
+        }
     }
 }
 

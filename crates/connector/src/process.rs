@@ -145,7 +145,7 @@ impl Process {
             || "closed its output".to_owned(),
             |status| format!("ended unexpectedly ({status})"),
         );
-        let remedy = "Resume it to go on; if it ends again, run it in a terminal to see why.";
+        let remedy = "Start it again to go on; if it ends again, run it in a terminal to see why.";
         let words: String = words.iter().flat_map(|line| ["\n", line]).collect();
         format!(
             "The agent {ending}. {remedy}{}{words}",

@@ -34,7 +34,7 @@ pub enum TunnelError {
     )]
     Unreachable(String, String),
     /// The token is wrong, replaced or revoked.
-    #[error("The hub does not know this tunnel's token. Choose Resume in the overlay for a new command.")]
+    #[error("The hub does not know this tunnel's token. Choose New command in the overlay.")]
     UnknownToken,
     /// The hub's own words.
     #[error("{0}")]

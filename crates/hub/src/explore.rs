@@ -18,7 +18,7 @@ use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
 
 pub use github::{GitHub, GitHubError};
-pub(crate) use local::enclosing_repository;
+pub(crate) use local::{Checkout, checkout, enclosing_repository};
 
 /// The most bytes of a README that are kept.
 const README_LIMIT: usize = 256 * 1024;

@@ -8,6 +8,7 @@ mod error;
 pub mod explore;
 mod fonts;
 pub mod home;
+pub mod hooks;
 mod programs;
 mod rate;
 mod routes;

@@ -2,6 +2,7 @@
 
 mod access;
 mod agents;
+mod claude;
 mod connections;
 mod explore;
 mod extract;
@@ -46,6 +47,8 @@ pub(crate) struct Shared {
     pub web: WebClient,
     pub fonts: FallbackFonts,
     pub tickets: Tickets,
+    /// How many windows and pages are open on which a request could be answered.
+    pub screens: tokio::sync::watch::Sender<usize>,
     /// Ends the agents that the hub runs.
     pub closing: tokio_util::sync::CancellationToken,
 }
@@ -84,6 +87,9 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/repos", get(explore::own_repos))
         .route("/api/inquiries", post(explore::inquire))
         .route("/api/local/agents", get(agents::programs).post(agents::start))
+        .route("/api/local/claude", get(claude::describe))
+        .route("/api/local/claude/hooks", post(claude::install_hooks))
+        .route("/api/local/claude/transcripts/{id}", get(claude::transcript))
         .route("/api/local/explore", get(explore::local))
         .route("/api/local/places", get(explore::places))
         .route("/api/local/recent", post(explore::remember))

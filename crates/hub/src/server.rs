@@ -102,7 +102,13 @@ impl Hub {
         };
         let unwritable = |error: crate::error::Error| StartError::Database(path.clone(), error.to_string());
         store.adopt_home_keys(keys.clone()).await.map_err(unwritable)?;
-        store.write(|write| write.reopen_tunnels(Timestamp::now())).await.map_err(unwritable)?;
+        store
+            .write(|write| {
+                write.reopen_tunnels(Timestamp::now()).and_then(|()| write.reopen_terminals(Timestamp::now()))
+            })
+            .await
+            .map_err(unwritable)?;
+        let (screens, screen_count) = tokio::sync::watch::channel(0);
         let closing = tokio_util::sync::CancellationToken::new();
 
         let (listener, mut address) = bind(listen).await?;
@@ -117,6 +123,7 @@ impl Hub {
         let app = router(Arc::new(Shared {
             home: home.clone(),
             closing: closing.clone(),
+            screens,
             store: store.clone(),
             address,
             public_url,
@@ -135,6 +142,7 @@ impl Hub {
                 tracing::error!(%error, "the hub stopped listening");
             }
         });
+        tasks.spawn(crate::hooks::run(home.clone(), store.clone(), screen_count));
         tasks.spawn(keep_tidy(store, retention_days));
         home.announce(&url)?;
         Ok(Self { url, keys, _tasks: tasks, _agents: closing.drop_guard(), _lock: lock })

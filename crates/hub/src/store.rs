@@ -11,6 +11,7 @@ mod places;
 pub(crate) mod records;
 pub(crate) mod rooms;
 mod schema;
+pub(crate) mod terminals;
 #[cfg(test)]
 mod tests;
 mod tidy;
@@ -55,6 +56,11 @@ pub(crate) enum Change {
     KeysRevoked,
     /// There is an order for this agent.
     Ordered(agents::Seat),
+    /// A request was answered, or else withdrawn.
+    Settled {
+        approval: String,
+        verdict: Option<Arc<autopilot_protocol::approval::Verdict>>,
+    },
 }
 
 /// A job's part of the open transaction.

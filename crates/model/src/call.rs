@@ -166,7 +166,11 @@ impl Call {
 
     /// The arguments.
     pub fn input(&self) -> Option<&Value> {
-        self.input.as_ref().map(|(_, input)| input)
+        // What was asked is what was answered for, whatever the agent said afterwards.
+        self.approval
+            .as_ref()
+            .map(|(_, approval)| &approval.input)
+            .or(self.input.as_ref().map(|(_, input)| input))
     }
 
     /// Where it stands.
@@ -195,17 +199,14 @@ impl Call {
 
     /// How long it took, once it has ended.
     pub fn duration(&self) -> Option<Duration> {
-        let measured = || Some(self.ended_at?.since(self.started_at()?));
+        let measured =
+            || Some(self.ended_at.filter(|at| *at != Timestamp::default())?.since(self.started_at()?));
         self.reported_duration.or_else(measured).filter(|_| !self.state.is_open())
     }
 
     /// The arguments in a few words.
     pub fn preview(&self) -> String {
-        self.pending_approval()
-            .map(|approval| &approval.input)
-            .or(self.input())
-            .map(preview)
-            .unwrap_or_default()
+        self.input().map(preview).unwrap_or_default()
     }
 
     /// The changes that it makes to files.

@@ -23,6 +23,7 @@ impl Conversation {
                 self.thread.stream(place, sender, voice, offset, &text)
             }
             Op::Call(place, update) => self.thread.report(place, *update),
+            Op::Move(from, to) => self.thread.move_entry(from, Some(to)),
             Op::EndRun(run) => self.thread.end_run(run),
             Op::Board(board) => self.board.merge(board),
             Op::Tasks(tasks) => self.board.tasks = tasks,

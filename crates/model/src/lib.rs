@@ -5,6 +5,7 @@
 
 pub mod call;
 pub mod conversation;
+pub mod inbox;
 pub mod intro;
 pub mod launcher;
 pub mod markdown;
@@ -19,5 +20,5 @@ pub mod storage;
 pub mod thread;
 pub mod words;
 
-pub use message::{Effect, Message, ScrollTarget};
+pub use message::{Effect, Message, Notification, ScrollTarget};
 pub use model::{Launch, Model, Opening, Screen};

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use autopilot_protocol::client::{Reply, Request};
+use autopilot_protocol::client::{RecordingSource, Reply, Request};
 use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::repo::Target;
 
 use crate::call::Disclosure;
+use crate::inbox::InboxMessage;
 use crate::launcher::LaunchMessage;
 use crate::room::RoomMessage;
 use crate::storage::{Appearance, Bookmark};
@@ -42,8 +43,14 @@ pub enum Message {
     ShowRepository,
     /// The user went to the recording's conversation at this index.
     ShowReplay(usize),
-    /// The user dropped a file of this name and content.
-    OpenFile(String, Vec<u8>),
+    /// The user opened a recording of this name, or one that cannot be read for this cause.
+    OpenRecording(String, Result<RecordingSource, String>),
+    /// The user asked for Claude Code's hooks.
+    InstallHooks,
+    /// The window gained or lost the user's attention.
+    Focused(bool),
+    /// Something about the inbox.
+    Inbox(InboxMessage),
     /// The user opened the overlay.
     ShowOverlay,
     /// The user dismissed the overlay.
@@ -62,6 +69,21 @@ pub enum Message {
     Room(RoomMessage),
 }
 
+impl Message {
+    /// Whether a person caused it, rather than the network, a timer or a list that moved by itself.
+    pub(crate) fn is_from_user(&self) -> bool {
+        !matches!(
+            self,
+            Self::Started
+                | Self::Reply(_)
+                | Self::Op(_)
+                | Self::Focused(false)
+                | Self::Inbox(InboxMessage::Check)
+                | Self::Room(RoomMessage::Save | RoomMessage::Scrolled(_) | RoomMessage::LoadOlder)
+        )
+    }
+}
+
 impl From<Reply> for Message {
     fn from(reply: Reply) -> Self {
         Self::Reply(Box::new(reply))
@@ -71,6 +93,12 @@ impl From<Reply> for Message {
 impl From<LaunchMessage> for Message {
     fn from(message: LaunchMessage) -> Self {
         Self::Launch(message)
+    }
+}
+
+impl From<InboxMessage> for Message {
+    fn from(message: InboxMessage) -> Self {
+        Self::Inbox(message)
     }
 }
 
@@ -93,6 +121,23 @@ pub enum Effect {
     Scroll(ScrollTarget),
     /// Put text on the clipboard.
     Copy(String),
+    /// Alert the user, who is not looking.
+    Notify(Notification),
+    /// Ask the user to permit that.
+    AskToNotify,
+    /// Lead the keyboard to the card of the request with this id.
+    FocusRequest(String),
+}
+
+/// An alert outside the window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notification {
+    /// The id of its item in the inbox.
+    pub tag: String,
+    /// Who needs what.
+    pub title: String,
+    /// A few words more.
+    pub body: String,
 }
 
 impl From<Request> for Effect {
@@ -110,4 +155,6 @@ pub enum ScrollTarget {
     Activity(u64),
     /// The start view, to this choice.
     Choice(usize),
+    /// The inbox, to this item.
+    Item(usize),
 }

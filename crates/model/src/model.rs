@@ -1,5 +1,6 @@
 //! The whole client's state.
 
+mod attending;
 mod exploring;
 mod working;
 
@@ -10,14 +11,17 @@ use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::repo::Target;
 
 use crate::conversation::Conversation;
+use crate::inbox::{Attention, Inbox};
 use crate::launcher::{Launcher, Progress};
 use crate::replay::Replay;
 use crate::repository::Repository;
 use crate::repository::shelf::Shelf;
 use crate::room::{RoomMessage, Rooms};
+use crate::start::Installation;
 use crate::start::Start;
-use crate::storage::{Appearance, Key, Settings, Stored};
+use crate::storage::{Appearance, Bookmark, Key, Settings, Stored};
 use crate::{Effect, Message, ScrollTarget};
+use autopilot_protocol::client::{RecordingSource, ReplayNews};
 use exploring::Findings;
 
 /// What to show first.
@@ -32,6 +36,8 @@ pub enum Opening {
     Room(String),
     /// A recording.
     Replay(Box<Replay>),
+    /// A recording of this name that has yet to be read.
+    Recording(String, RecordingSource),
 }
 
 /// All that the model needs from the platform, once.
@@ -60,6 +66,8 @@ pub enum Screen {
     Room,
     /// [`Model::replay`].
     Replay,
+    /// [`Model::inbox`].
+    Inbox,
 }
 
 /// The client's state. Views read it; only [`Model::update`] changes it.
@@ -71,6 +79,8 @@ pub struct Model {
     pub start: Start,
     /// The last exploration.
     pub repository: Option<Repository>,
+    /// What waits for the user.
+    pub inbox: Inbox,
     /// Starting agents.
     pub launcher: Launcher,
     /// The rooms.
@@ -86,6 +96,7 @@ pub struct Model {
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
     appearance_for_this_run: Option<Appearance>,
+    attention: Attention,
     shelf: Shelf,
     opening: Opening,
     /// The room that was open last time, until the backend has said whether it still exists.
@@ -102,6 +113,8 @@ impl Model {
             repository: None,
             settings: std::mem::take(&mut stored.settings),
             launcher: Launcher::default(),
+            inbox: Inbox::default(),
+            attention: Attention::default(),
             shelf: std::mem::take(&mut stored.shelf),
             rooms: Rooms::new(stored, launch.seed),
             replay: None,
@@ -128,12 +141,15 @@ impl Model {
     pub fn is_settled(&self) -> bool {
         self.rooms.is_settled()
             && match self.screen {
-                Screen::Start => self.start.places.is_some() && self.start.own.is_some(),
+                Screen::Start => {
+                    self.start.places.is_some() && self.start.own.is_some() && self.start.terminals.is_some()
+                }
                 Screen::Repository => {
                     self.repository.as_ref().is_some_and(|repository| !repository.is_working())
                         && self.launcher.progress != Progress::Starting
                 }
-                Screen::Room | Screen::Replay => true,
+                Screen::Replay => self.replay.as_ref().is_none_or(|replay| replay.progress.is_none()),
+                Screen::Room | Screen::Inbox => true,
             }
     }
 
@@ -141,7 +157,16 @@ impl Model {
     pub fn update(&mut self, message: Message, now: Timestamp) -> Vec<Effect> {
         let settings = self.settings.clone();
         let mut effects = Vec::new();
+        // A flood of one room's records changes nothing in the inbox, which goes by the room list.
+        let may_change_inbox = !matches!(&message, Message::Op(_))
+            && !matches!(&message, Message::Reply(reply) if matches!(**reply, Reply::Room(..) | Reply::Replay(..)));
+        if message.is_from_user() {
+            self.attention.last_input_at = now;
+        }
         self.handle(message, now, &mut effects);
+        if may_change_inbox {
+            self.review_inbox(now, &mut effects);
+        }
         if self.screen != Screen::Replay {
             self.settings.open_room = self.rooms.open.as_ref().map(|room| room.id.clone());
             let repository = self.repository.as_ref().filter(|repository| {
@@ -174,8 +199,8 @@ impl Model {
                 effects.push(Effect::Scroll(ScrollTarget::Choice(self.start.selected)));
             }
             Message::SubmitQuery => {
-                if let Some(target) = self.start.submit() {
-                    self.explore(target, Findings::Stored, now, effects);
+                if let Some(offer) = self.start.submit() {
+                    self.handle(offer.message(), now, effects);
                 }
             }
             Message::Explore(target) => self.explore(target, Findings::Stored, now, effects),
@@ -194,11 +219,13 @@ impl Model {
                     self.show(Screen::Replay, effects);
                 }
             }
-            Message::OpenFile(name, bytes) => {
-                self.replay = Some(Box::new(Replay::of_file(&name, &bytes)));
-                self.show(Screen::Replay, effects);
-                effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
+            Message::OpenRecording(name, source) => self.open_recording(name, source, effects),
+            Message::InstallHooks => {
+                self.start.installation = Some(Installation::Asked);
+                effects.push(Request::InstallHooks.into());
             }
+            Message::Focused(is_focused) => self.attention.is_away = !is_focused,
+            Message::Inbox(message) => self.attend(message, now, effects),
             Message::ShowOverlay => self.show_overlay(true, now),
             Message::HideOverlay => self.show_overlay(false, now),
             Message::Disclose(place, disclosure) => {
@@ -215,6 +242,22 @@ impl Model {
             Message::Room(RoomMessage::Open(id)) => self.open_room(&id, effects),
             Message::Room(message) => self.update_room(message, now, effects),
         }
+    }
+
+    fn open_recording(
+        &mut self,
+        name: String,
+        source: Result<RecordingSource, String>,
+        effects: &mut Vec<Effect>,
+    ) {
+        let mut replay = Replay::reading(self.replay.as_ref().map_or(1, |last| last.number + 1), name);
+        match source {
+            Ok(source) => effects.push(Request::Replay(replay.number, source).into()),
+            Err(cause) => replay.hear(ReplayNews::Failed(cause)),
+        }
+        self.replay = Some(Box::new(replay));
+        self.show(Screen::Replay, effects);
+        effects.push(Effect::Scroll(ScrollTarget::Thread(None)));
     }
 
     fn user_name(&self) -> &str {
@@ -241,10 +284,12 @@ impl Model {
     }
 
     fn begin(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.attention.began_at = now;
         self.rooms.begin(effects);
         match (std::mem::take(&mut self.opening), self.settings.open_room.clone()) {
             (Opening::Explore(target), _) => return self.explore(target, Findings::Stored, now, effects),
             (Opening::Replay(replay), _) => (self.replay, self.screen) = (Some(replay), Screen::Replay),
+            (Opening::Recording(name, source), _) => self.open_recording(name, Ok(source), effects),
             (Opening::Room(id), _) => self.open_room(&id, effects),
             (Opening::Resume, room) if let Some(target) = self.settings.open_repository.clone() => {
                 self.explore(target, Findings::Stored, now, effects);
@@ -272,6 +317,19 @@ impl Model {
             Reply::Places(places) => self.start.places = Some(places),
             Reply::OwnRepos(repos) => self.start.own = Some(repos),
             Reply::Finding(number, finding) => self.hear_finding(number, &finding, now, effects),
+            Reply::Terminals(outcome) => self.start.hear_terminals(outcome),
+            Reply::Replay(number, news) => {
+                if let Some(replay) = self.replay.as_mut().filter(|replay| replay.number == number) {
+                    // A long one shows from its start, which stands still while the rest is read.
+                    let is_long = replay.progress == Some(0.0) && matches!(news, ReplayNews::Piece(_, ..0.5));
+                    let start = Bookmark { place: Default::default(), row: 0, offset: 0.0 };
+                    effects.extend(
+                        (is_long && self.screen == Screen::Replay)
+                            .then_some(Effect::Scroll(ScrollTarget::Thread(Some(start)))),
+                    );
+                    replay.hear(news);
+                }
+            }
             Reply::Clue(number, clue) => self.hear_clue(number, clue, now, effects),
             // Without the list, the default agent and the tunnel are still on offer.
             Reply::Programs(programs) => self.launcher.programs = programs.unwrap_or_default(),
@@ -318,7 +376,7 @@ impl Model {
 
     fn show_start(&mut self, effects: &mut Vec<Effect>) {
         self.show(Screen::Start, effects);
-        effects.extend([Request::Places.into(), Request::OwnRepos.into()]);
+        effects.extend([Request::Places, Request::OwnRepos, Request::Terminals].map(Effect::from));
     }
 
     fn open_room(&mut self, id: &str, effects: &mut Vec<Effect>) {
@@ -328,7 +386,7 @@ impl Model {
 
     fn conversation(&mut self) -> Option<&mut Conversation> {
         match self.screen {
-            Screen::Start => None,
+            Screen::Start | Screen::Inbox => None,
             Screen::Repository if !self.launcher.workbench.is_visible => {
                 self.repository.as_mut().map(|repository| &mut repository.overlay.conversation)
             }

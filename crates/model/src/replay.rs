@@ -2,8 +2,9 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::Board;
+use autopilot_protocol::client::ReplayNews;
 use autopilot_protocol::op::Voice;
-use autopilot_protocol::recording::{self, RecordedThread, Recording};
+use autopilot_protocol::recording::{RecordedThread, Recording};
 use serde_json::{Value, json};
 
 use crate::conversation::Conversation;
@@ -20,6 +21,11 @@ pub struct Replay {
     pub ended_at: Timestamp,
     /// What had to be left out.
     pub warnings: Vec<String>,
+    /// The fraction that has been read, until all of it has.
+    pub progress: Option<f32>,
+    /// Tells its pieces from an earlier recording's.
+    pub(crate) number: u64,
+    name: String,
 }
 
 /// One conversation of a recording.
@@ -35,27 +41,72 @@ pub struct ReplayedThread {
 
 impl From<Recording> for Replay {
     fn from(recording: Recording) -> Self {
-        let Recording { threads, ended_at, warnings } = recording;
-        let play = |RecordedThread { id, title, ops }| {
-            let mut conversation = Conversation::default();
-            conversation.extend(ops);
-            ReplayedThread { id, title, conversation }
-        };
-        let threads: Vec<_> = threads.into_iter().map(play).collect();
-        let shown =
-            threads.iter().position(|thread| !thread.conversation.thread.entries().is_empty()).unwrap_or(0);
-        Self { threads, shown, ended_at, warnings }
+        let mut replay = Self::reading(0, String::new());
+        replay.hear(ReplayNews::End(recording));
+        replay
     }
 }
 
 impl Replay {
-    /// A file's recording, or an empty one whose warning says why there is none.
-    pub fn of_file(name: &str, bytes: &[u8]) -> Self {
-        Self::from(recording::read(bytes).unwrap_or_else(|error| Recording {
-            threads: vec![RecordedThread { title: name.to_owned(), ..RecordedThread::default() }],
-            warnings: vec![format!("Cannot replay {name:?}: {error}.")],
-            ..Recording::default()
-        }))
+    /// Threads that have been played already.
+    pub fn of_threads(threads: Vec<ReplayedThread>, ended_at: Timestamp) -> Self {
+        Self { threads, ended_at, progress: None, ..Self::reading(0, String::new()) }
+    }
+
+    /// A recording of which nothing has been read yet. An empty thread stands in for its first.
+    pub(crate) fn reading(number: u64, name: String) -> Self {
+        let threads = vec![ReplayedThread {
+            id: String::new(),
+            title: name.clone(),
+            conversation: Conversation::default(),
+        }];
+        Self {
+            threads,
+            shown: 0,
+            ended_at: Timestamp::default(),
+            warnings: Vec::new(),
+            progress: Some(0.0),
+            number,
+            name,
+        }
+    }
+
+    pub(crate) fn hear(&mut self, news: ReplayNews) {
+        let (recording, progress) = match news {
+            ReplayNews::Piece(recording, fraction) => (recording, Some(fraction)),
+            ReplayNews::End(recording) => (recording, None),
+            ReplayNews::Failed(cause) => {
+                self.progress = None;
+                return self.warnings.push(format!(
+                    "Cannot replay {:?}: {}.",
+                    self.name,
+                    cause.trim_end_matches('.')
+                ));
+            }
+        };
+        (self.progress, self.ended_at) = (progress, recording.ended_at);
+        self.warnings.extend(recording.warnings);
+        for RecordedThread { id, title, ops } in recording.threads {
+            let index = self
+                .threads
+                .iter()
+                .position(|thread| thread.id == id || thread.id.is_empty())
+                .unwrap_or_else(|| {
+                    self.threads.push(ReplayedThread {
+                        id: String::new(),
+                        title: String::new(),
+                        conversation: Conversation::default(),
+                    });
+                    self.threads.len() - 1
+                });
+            let thread = &mut self.threads[index];
+            (thread.id, thread.title) = (id, title);
+            thread.conversation.extend(ops);
+        }
+        let has_entries = |thread: &ReplayedThread| !thread.conversation.thread.entries().is_empty();
+        if !has_entries(self.shown()) {
+            self.shown = self.threads.iter().position(has_entries).unwrap_or(0);
+        }
     }
 
     /// The conversation on screen.

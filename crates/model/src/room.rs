@@ -21,6 +21,7 @@ pub use open::{Older, OpenRoom, Picker};
 pub use share::{Share, ShareMessage};
 
 use crate::call::FormMessage;
+use crate::inbox::{self, Item};
 use crate::storage::{Bookmark, Desk, Key, Settings, Stored};
 use crate::{Effect, ScrollTarget};
 use autopilot_protocol::session::Steering;
@@ -126,7 +127,24 @@ impl Rooms {
         room.message_count.saturating_sub(self.desk(&room.id).map_or(0, |desk| desk.read_messages))
     }
 
-    fn desk(&self, id: &str) -> Option<&Desk> {
+    /// Takes an item out of the inbox for good.
+    pub(crate) fn clear(&mut self, item: &Item, now: Timestamp, effects: &mut Vec<Effect>) {
+        let room = self.list.iter().filter(|room| room.id == item.room);
+        let present: Vec<_> = room
+            .flat_map(|room| inbox::of_room(room, self.clock_offset(&room.id), now))
+            .map(|item| item.seq)
+            .collect();
+        let desk = self.desks.entry(item.room.clone()).or_default();
+        desk.cleared.retain(|seq| present.contains(seq));
+        desk.cleared.push(item.seq);
+        self.open
+            .iter_mut()
+            .filter(|room| room.id == item.room)
+            .for_each(|room| room.desk.cleared.clone_from(&desk.cleared));
+        effects.push(Key::Desk(&item.room).store(desk));
+    }
+
+    pub(crate) fn desk(&self, id: &str) -> Option<&Desk> {
         self.open.as_ref().filter(|room| room.id == id).map(|room| &room.desk).or_else(|| self.desks.get(id))
     }
 

@@ -1,8 +1,10 @@
 //! The start view: repositories to pick from, and a field to filter them or name another.
 
-use autopilot_protocol::client::Sentence;
+use crate::Message;
+use autopilot_protocol::client::{RecordingSource, Sentence};
 use autopilot_protocol::explore::{OwnRepo, Places};
 use autopilot_protocol::repo::{NotARepo, Target};
+use autopilot_protocol::terminal::{Terminals, Transcript};
 
 /// Where a choice comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +32,38 @@ pub struct Choice {
     pub is_private: bool,
 }
 
+/// Anything that the start view lists.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Offer {
+    /// To explore.
+    Repository(Choice),
+    /// To replay.
+    Transcript(Transcript),
+}
+
+impl Offer {
+    /// What picking it does.
+    pub fn message(self) -> Message {
+        match self {
+            Self::Repository(choice) => Message::Explore(choice.target),
+            Self::Transcript(transcript) => {
+                Message::OpenRecording(transcript.title, Ok(RecordingSource::Transcript(transcript.id)))
+            }
+        }
+    }
+}
+
+/// How far installing the hooks has got.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Installation {
+    /// The hub has yet to answer.
+    Asked,
+    /// They are installed.
+    Done,
+    /// The settings were left as they are.
+    Failed(Sentence),
+}
+
 /// The start view's state.
 #[derive(Clone, Debug, Default)]
 pub struct Start {
@@ -43,6 +77,10 @@ pub struct Start {
     pub places: Option<Result<Places, Sentence>>,
     /// The user's repositories, once known.
     pub own: Option<Result<Vec<OwnRepo>, Sentence>>,
+    /// Claude Code's hooks and past sessions, once known.
+    pub terminals: Option<Terminals>,
+    /// How installing the hooks from here went.
+    pub installation: Option<Installation>,
 }
 
 /// A target's short name.
@@ -89,19 +127,52 @@ impl Start {
         choices
     }
 
+    fn transcripts(&self) -> Vec<&Transcript> {
+        let query = self.query.to_lowercase();
+        let matches = |transcript: &&Transcript| {
+            let text = format!("{} {}", transcript.title, transcript.folder.as_deref().unwrap_or_default())
+                .to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        self.terminals.iter().flat_map(|terminals| &terminals.transcripts).filter(matches).collect()
+    }
+
+    /// Everything to pick from, in order. The user's own past work comes before their long list on GitHub.
+    pub fn offers(&self) -> Vec<Offer> {
+        let mut offers: Vec<_> = self.choices().into_iter().map(Offer::Repository).collect();
+        let own = offers
+            .iter()
+            .position(|offer| matches!(offer, Offer::Repository(choice) if choice.source == Source::Own))
+            .unwrap_or(offers.len());
+        offers.splice(own..own, self.transcripts().into_iter().cloned().map(Offer::Transcript));
+        offers
+    }
+
+    pub(crate) fn hear_terminals(&mut self, outcome: Result<Terminals, Sentence>) {
+        if self.installation == Some(Installation::Asked) {
+            self.installation =
+                Some(outcome.clone().map_or_else(Installation::Failed, |_| Installation::Done));
+        }
+        // A key that may not see this machine is offered nothing.
+        self.terminals = outcome
+            .ok()
+            .or(self.terminals.take())
+            .or(Some(Terminals { has_hooks: true, transcripts: Vec::new() }));
+    }
+
     pub(crate) fn set_query(&mut self, query: String) {
         (self.query, self.selected, self.complaint) = (query, 0, None);
     }
 
     pub(crate) fn move_selection(&mut self, step: isize) {
-        self.selected = self.selected.saturating_add_signed(step).min(self.choices().len().saturating_sub(1));
+        self.selected = self.selected.saturating_add_signed(step).min(self.offers().len().saturating_sub(1));
     }
 
-    /// The selected target. If there is none, the view says why.
-    pub(crate) fn submit(&mut self) -> Option<Target> {
-        let choice = self.choices().into_iter().nth(self.selected);
+    /// The selected offer. If there is none, the view says why.
+    pub(crate) fn submit(&mut self) -> Option<Offer> {
+        let choice = self.offers().into_iter().nth(self.selected);
         self.complaint =
             self.query.parse::<Target>().err().filter(|_| choice.is_none() && !self.query.trim().is_empty());
-        choice.map(|choice| choice.target)
+        choice
     }
 }

@@ -74,6 +74,8 @@ pub struct Desk {
     pub runs: Vec<u64>,
     /// The agent whose conversation shows, and that messages go to. `None` is the whole room.
     pub agent: Option<String>,
+    /// The sequence numbers of its items that were cleared from the inbox.
+    pub cleared: Vec<u64>,
 }
 
 /// A message that the backend has yet to acknowledge.

@@ -89,6 +89,8 @@ impl Entry {
             Body::Said(said) => said.utterance.at,
             Body::Call(call) => Some(call.first_reported_at),
         }
+        // A recording of hooks has no times.
+        .filter(|at| at.0 > UNDATED_BEFORE)
     }
 }
 
@@ -99,6 +101,9 @@ enum Run {
     Ended,
 }
 
+/// A year after the epoch. Times that count from a recording's start are before it.
+const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
+
 /// A request waits in this group, at the end of the thread: there it is seen however old its call
 /// is, and it stays still while others write. Once it is settled, its card goes back.
 pub const DOCK: u64 = u64::MAX - 1;
@@ -108,8 +113,8 @@ pub const DOCK: u64 = u64::MAX - 1;
 pub struct Thread {
     entries: VecDeque<Entry>,
     runs: FxHashMap<String, Run>,
-    /// Where each call that waits for an answer is, by its own place.
-    docked: FxHashMap<Place, Place>,
+    /// Where each entry is that is not at its own place, by that place.
+    moved: FxHashMap<Place, Place>,
 }
 
 impl Thread {
@@ -128,7 +133,9 @@ impl Thread {
         let body = Said::whole(utterance, delivery);
         match self.search(place) {
             Ok(index) => self.entries[index].body = body,
-            Err(index) => self.entries.insert(index, Entry { place, body }),
+            Err(index) => self
+                .entries
+                .insert(index, Entry { place: self.moved.get(&place).copied().unwrap_or(place), body }),
         }
     }
 
@@ -158,7 +165,7 @@ impl Thread {
     /// Applies a report to the call at `place`, which it may be the first to mention.
     pub fn report(&mut self, place: Place, update: CallUpdate) {
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
-        let shown_at = self.docked.get(&place).copied().unwrap_or(place);
+        let shown_at = self.moved.get(&place).copied().unwrap_or(place);
         let index =
             self.entries.binary_search_by_key(&shown_at, |entry| entry.place).unwrap_or_else(|index| {
                 if let Run::Open(places) = run {
@@ -178,16 +185,20 @@ impl Thread {
 
     fn dock_if_asking(&mut self, place: Place) {
         let dock = self.call_mut(place).and_then(|call| call.asked_in()).map(|order| Place(DOCK, order));
-        if dock == self.docked.get(&place).copied() {
+        self.move_entry(place, dock);
+    }
+
+    /// Shows the entry of `place` elsewhere, or else at its own place again. It need not be there yet.
+    pub fn move_entry(&mut self, place: Place, elsewhere: Option<Place>) {
+        if elsewhere == self.moved.get(&place).copied() {
             return;
         }
-        let Some(mut entry) = self.search(place).ok().and_then(|index| self.entries.remove(index)) else {
-            return;
-        };
-        self.docked.remove(&place);
-        self.docked.extend(dock.map(|dock| (place, dock)));
-        entry.place = dock.unwrap_or(place);
-        self.entries.insert(self.entries.partition_point(|other| other.place < entry.place), entry);
+        let entry = self.search(place).ok().and_then(|index| self.entries.remove(index));
+        self.moved.remove(&place);
+        self.moved.extend(elsewhere.map(|elsewhere| (place, elsewhere)));
+        if let Some(entry) = entry.map(|entry| Entry { place: elsewhere.unwrap_or(place), ..entry }) {
+            self.entries.insert(self.entries.partition_point(|other| other.place < entry.place), entry);
+        }
     }
 
     /// The calls that wait for an answer, oldest first.
@@ -244,7 +255,7 @@ impl Thread {
     }
 
     fn search(&self, place: Place) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(self.docked.get(&place).unwrap_or(&place), |entry| entry.place)
+        self.entries.binary_search_by_key(self.moved.get(&place).unwrap_or(&place), |entry| entry.place)
     }
 
     fn call_mut(&mut self, place: Place) -> Option<&mut Call> {

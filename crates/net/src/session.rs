@@ -3,6 +3,7 @@
 mod agents;
 mod backends;
 mod follow;
+mod replay;
 mod supervisor;
 mod worker;
 
@@ -17,6 +18,7 @@ use autopilot_protocol::session::Steering;
 use futures::channel::mpsc::{self, Sender};
 use futures::future::{AbortHandle, Abortable, join};
 use futures::{FutureExt, SinkExt, StreamExt};
+use reqwest::Method;
 
 use crate::backoff::{Backoff, persist};
 use crate::delivery::Delivery;
@@ -27,6 +29,7 @@ use crate::{Client, Error, rooms};
 #[derive(PartialEq, Eq, Hash)]
 enum Slot {
     Exploration,
+    Replay,
     Room,
     OlderPage,
     Lobby(String),
@@ -50,6 +53,7 @@ impl Session {
     pub fn start(&mut self, request: Request) {
         let slot = match &request {
             Request::Explore(..) => Some(Slot::Exploration),
+            Request::Replay(..) => Some(Slot::Replay),
             Request::FollowRoom(_) | Request::FollowSupervisor(..) => Some(Slot::Room),
             Request::Older(..) => Some(Slot::OlderPage),
             Request::FollowLobby(backend) | Request::RemoveBackend(backend) => {
@@ -119,6 +123,13 @@ impl Errand {
                 let forward = clues.map(|clue| Ok(Reply::Clue(number, clue))).forward(self.replies.clone());
                 return drop(join(self.hub.inquire(&target, &inquiry, sender), forward).await);
             }
+            Request::Terminals => Reply::Terminals(told(
+                self.hub.json(self.hub.request(Method::GET, &["local", "claude"])).await,
+            )),
+            Request::InstallHooks => Reply::Terminals(told(
+                self.hub.json(self.hub.request(Method::POST, &["local", "claude", "hooks"])).await,
+            )),
+            Request::Replay(number, source) => return self.replay(number, source).await,
             Request::Programs => Reply::Programs(told(self.programs().await)),
             Request::StartAgent(agent) => Reply::AgentStarted(told(self.start_agent(&agent).await)),
             Request::Steer { room, agent, steering } => match self.steer(&room, &agent, &steering).await {

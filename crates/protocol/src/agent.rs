@@ -3,8 +3,12 @@
 //! Each dialect's decoder gives [`Report`]s. A hub files them as a room's records, and a replay as ops.
 
 pub mod acp;
+mod claude;
+pub mod hooks;
+mod plan;
 pub mod relay;
 mod speech;
+pub mod transcript;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};

@@ -28,6 +28,9 @@ pub struct Approval {
     /// What to fill in before allowing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<Question>,
+    /// Something to know about the choices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
 }
 
 /// One answer on offer.
@@ -192,6 +195,8 @@ impl Decision {
 pub struct Waiting {
     /// The sequence number of the record that asked.
     pub seq: u64,
+    /// The request's id, if it could be answered when it was made.
+    pub approval: Option<String>,
     /// Who asks.
     pub agent: String,
     /// The tool and its arguments, or the question, in a few words.
@@ -217,6 +222,13 @@ impl Waiting {
             .trim()
             .to_owned(),
         };
-        Self { seq, agent: agent.to_owned(), summary, is_question: question.is_some(), since }
+        Self {
+            seq,
+            approval: report.approval.as_ref().map(|approval| approval.id.clone()),
+            agent: agent.to_owned(),
+            summary,
+            is_question: question.is_some(),
+            since,
+        }
     }
 }

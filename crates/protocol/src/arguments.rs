@@ -7,7 +7,7 @@ use crate::plain::{first_characters, plain};
 const PREVIEW_LENGTH: usize = 200;
 
 /// The arguments that best say what a call does, most telling first.
-const TELLING_ARGUMENTS: [&str; 12] = [
+const TELLING_ARGUMENTS: [&str; 13] = [
     "command",
     "file_path",
     "file",
@@ -20,6 +20,7 @@ const TELLING_ARGUMENTS: [&str; 12] = [
     "description",
     "prompt",
     "subject",
+    "plan",
 ];
 
 /// The arguments in a few words, on one line.

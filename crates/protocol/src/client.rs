@@ -6,9 +6,11 @@ use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
 use crate::explore::{Finding, OwnRepo, Places};
 use crate::inquiry::{Clue, Inquiry};
+use crate::recording::Recording;
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
 use crate::session::{NewAgent, Program, Started, Steering};
+use crate::terminal::Terminals;
 use crate::worker::Decoded;
 
 /// A failure, as a sentence that names the cause and the remedy.
@@ -44,6 +46,12 @@ pub enum Request {
     Stop(String, u64),
     /// Asks about a repository. Replies carry the same number.
     Inquire(u64, Target, Inquiry),
+    /// Claude Code's hooks and transcripts on the hub's machine.
+    Terminals,
+    /// Installs the hooks there.
+    InstallHooks,
+    /// Reads a recording, and ends any reading before it. Replies carry the same number.
+    Replay(u64, RecordingSource),
     /// The agent programs that the hub knows.
     Programs,
     /// Starts an agent, or registers its tunnel.
@@ -89,6 +97,28 @@ pub enum Request {
     Revoke(String, String),
 }
 
+/// Where a recording is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecordingSource {
+    /// On the client's machine.
+    File(std::path::PathBuf),
+    /// In memory.
+    Bytes(std::sync::Arc<[u8]>),
+    /// Among Claude Code's transcripts on the hub's machine, under this id.
+    Transcript(String),
+}
+
+/// News of a recording that is being read.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReplayNews {
+    /// More of it, and the fraction that has been read.
+    Piece(Recording, f32),
+    /// The rest.
+    End(Recording),
+    /// Why there is no more, as the rest of a sentence.
+    Failed(String),
+}
+
 /// How a socket is doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Connection {
@@ -116,6 +146,10 @@ pub enum Reply {
     Finding(u64, Finding),
     /// News of the inquiry with this number.
     Clue(u64, Clue),
+    /// The answer to [`Request::Terminals`] or [`Request::InstallHooks`].
+    Terminals(Result<Terminals, Sentence>),
+    /// News of the recording with this number.
+    Replay(u64, ReplayNews),
     /// The answer to [`Request::Programs`].
     Programs(Result<Vec<Program>, Sentence>),
     /// The answer to [`Request::StartAgent`], or to [`Steering::Resume`].

@@ -20,8 +20,15 @@ pub mod repo;
 pub mod room;
 pub mod session;
 pub mod supervisor;
+pub mod terminal;
 mod time;
 pub mod tunnel;
 pub mod worker;
 
 pub use time::Timestamp;
+
+/// FNV-1a, for names that are stored: unlike the standard library's hash, it never changes.
+pub fn stable_hash(text: &str) -> u64 {
+    text.bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -34,6 +34,8 @@ pub enum Op {
     },
     /// News of a tool call.
     Call(Place, Box<CallUpdate>),
+    /// The message at the first place belongs at the second.
+    Move(Place, Place),
     /// A run is over, so its open calls are cancelled.
     EndRun(String),
     /// News of agents and tasks.

@@ -1,16 +1,19 @@
 //! Reads recordings and exports, through the same decoders as live traffic.
 
 mod acp;
+mod claude;
 mod journal;
+mod reader;
 mod rooms;
 mod supervisor;
 
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use reader::Reader;
+
 use crate::Timestamp;
 use crate::op::Op;
-use crate::room::{ExportHeader, Frame};
 
 /// The conversations in a file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,15 +42,15 @@ pub struct RecordedThread {
 pub enum RecordingError {
     /// No line is of a known format.
     #[error(
-        "it is not a recording that this version reads. Give JSON Lines, one object a line: the traffic of a \
-         Supervisor, a Rooms worker or an ACP agent, or the output of `autopilot export`"
+        "it is not a recording that this version reads. Give JSON Lines, one object a line: a transcript or the hook \
+         payloads of Claude Code, the traffic of an ACP agent, a Supervisor or a Rooms worker, or the output of `autopilot export`"
     )]
     Unrecognised,
     /// An export whose first line is wrong.
     #[error("its first line is not an export's header ({0}). Export the room again")]
     BadHeader(String),
     /// An export from a later release.
-    #[error("it is an export of format {0}, and this version reads up to {newest}. Update Autopilot", newest = ExportHeader::VERSION)]
+    #[error("it is an export of format {0}, and this version reads up to {newest}. Update Autopilot", newest = crate::room::ExportHeader::VERSION)]
     TooNew(u32),
 }
 
@@ -85,35 +88,24 @@ fn route(path: &str) -> (Vec<&str>, &str) {
 
 /// Reads a file. Its format is told from its content.
 pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
-    // This goes by a byte-order mark if there is one, UTF-16 included.
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let mut torn_lines = Vec::new();
-    let mut lines = Vec::new();
-    let numbered = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-    for (line, number) in numbered.filter(|(line, _)| !line.trim().is_empty()) {
-        match serde_json::from_str::<Value>(line) {
-            Ok(value) => lines.push(value),
-            Err(_) => torn_lines.push(number),
+    let mut reader = Reader::default();
+    let mut recording = reader.feed(bytes)?;
+    let Recording { threads, ended_at, warnings } = reader.finish()?;
+    for thread in threads {
+        match recording.threads.iter_mut().find(|known| known.id == thread.id) {
+            Some(known) => {
+                known.title = thread.title;
+                known.ops.extend(thread.ops);
+            }
+            None => recording.threads.push(thread),
         }
     }
-    let (mut recording, skipped) = match lines.split_first() {
-        Some((header, records)) if header["format"] == "autopilot-room" => read_export(header, records)?,
-        _ => match acp::read(&lines) {
-            Some(recording) => (recording, 0),
-            None => read_traffic(lines)?,
-        },
-    };
-    if let Some(first) = torn_lines.first() {
-        let count = torn_lines.len();
-        recording.warnings.push(match count {
-            1 => format!("Line {first} is not whole JSON and was left out."),
-            _ => format!("{count} lines are not whole JSON and were left out; the first is line {first}."),
-        });
-    }
-    if skipped > 0 {
-        recording.warnings.push(format!("Left out as malformed or unknown: {skipped} of the frames."));
-    }
-    Ok(recording)
+    Ok(Recording { ended_at, warnings, ..recording })
+}
+
+/// `name` for the first of its kind, and then `name-2` and so on.
+fn numbered(name: &str, earlier: usize) -> String {
+    if earlier == 0 { name.to_owned() } else { format!("{name}-{}", earlier + 1) }
 }
 
 fn read_traffic(lines: Vec<Value>) -> Result<(Recording, usize), RecordingError> {
@@ -126,23 +118,4 @@ fn read_traffic(lines: Vec<Value>) -> Result<(Recording, usize), RecordingError>
         .or_else(|| rooms::read(observations))
         .ok_or(RecordingError::Unrecognised)?;
     Ok((recording, malformed + skipped))
-}
-
-fn read_export(header: &Value, lines: &[Value]) -> Result<(Recording, usize), RecordingError> {
-    let header =
-        ExportHeader::deserialize(header).map_err(|error| RecordingError::BadHeader(error.to_string()))?;
-    if header.version > ExportHeader::VERSION {
-        return Err(RecordingError::TooNew(header.version));
-    }
-    let (mut ops, mut ended_at, mut skipped) = (Vec::new(), Timestamp::default(), 0);
-    for line in lines {
-        if let Some(Frame::Record(record)) = Frame::from_json(line) {
-            ended_at = ended_at.max(record.created_at().unwrap_or_default());
-            ops.extend(record.ops(true));
-        } else {
-            skipped += 1;
-        }
-    }
-    let threads = vec![RecordedThread { id: header.id, title: header.name, ops }];
-    Ok((Recording { threads, ended_at, warnings: Vec::new() }, skipped))
 }

@@ -145,6 +145,19 @@ pub struct Chunk {
     pub created_at: Timestamp,
 }
 
+/// The start of the turn that a queued message asked for. The message reads from here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Taken {
+    /// Its place in the room.
+    pub seq: u64,
+    /// The message's.
+    pub message_seq: u64,
+    /// Who took it.
+    pub agent: String,
+    /// When.
+    pub created_at: Timestamp,
+}
+
 /// All that the hub knows of an agent's session. It replaces the one before.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRecord {
@@ -231,6 +244,8 @@ pub enum Record {
     Chunk(Chunk),
     /// News of a session.
     Session(Box<SessionRecord>),
+    /// An agent took a message off its queue.
+    Taken(Taken),
 }
 
 impl Record {
@@ -242,6 +257,7 @@ impl Record {
             Self::ToolCall { call } => call.seq,
             Self::Chunk(chunk) => chunk.seq,
             Self::Session(record) => record.seq,
+            Self::Taken(taken) => taken.seq,
         }
     }
 
@@ -253,6 +269,7 @@ impl Record {
             Self::ToolCall { call } => &call.agent,
             Self::Chunk(chunk) => &chunk.agent,
             Self::Session(record) => &record.agent,
+            Self::Taken(taken) => &taken.agent,
         }
     }
 
@@ -264,6 +281,7 @@ impl Record {
             Self::ToolCall { call } => Some(call.created_at),
             Self::Chunk(chunk) => Some(chunk.created_at),
             Self::Session(record) => Some(record.created_at),
+            Self::Taken(taken) => Some(taken.created_at),
         }
     }
 }

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Timestamp;
+use crate::approval::Waiting;
 use crate::board::{Agent, Board, Latest};
 use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place};
 use crate::plain::{first_characters, plain};
@@ -44,6 +45,11 @@ impl Decoded {
         };
         Self { ops: Vec::new(), activity: vec![line] }
     }
+}
+
+/// The reviews among a worker's latest `messages` that still wait.
+pub fn waiting(messages: &Value) -> Vec<Waiting> {
+    messages.as_array().into_iter().flatten().filter_map(review::waiting).collect()
 }
 
 /// Stands in for a sequence number: by time, and within a millisecond by arrival.

@@ -63,3 +63,15 @@ fn a_task_keeps_its_subject_through_updates_that_leave_it_out() {
         assert_eq!(board(&[started.clone(), end]).current_task("a"), None);
     }
 }
+
+#[test]
+fn a_terminal_that_falls_silent_in_a_turn_has_no_signal_though_its_process_lives() {
+    let agent = |origin: &str| -> autopilot_protocol::board::Agent {
+        let fact = |value| serde_json::json!({"seq": 1, "value": value});
+        let session = fact(serde_json::json!({"origin": origin, "link": "live"}));
+        serde_json::from_value(serde_json::json!({"said": fact("working".into()), "last_seen": fact("1970-01-01T00:00:00Z".into()), "session": session})).unwrap()
+    };
+    let note = |origin| agent(origin).standing(Timestamp(10 * 60_000)).note;
+    assert_eq!(note("terminal").as_deref(), Some("no signal for 10 min"));
+    assert_eq!(note("local").as_deref(), Some("quiet for 10 min"));
+}

@@ -7,6 +7,7 @@ mod canvas;
 mod dom;
 mod events;
 mod mirror;
+mod notifications;
 mod textarea;
 
 use std::cell::RefCell;
@@ -110,7 +111,7 @@ impl<App: Application> Shell<App> {
         let next = || self.queue.borrow_mut().pop_front();
         while let Some(signal) = next() {
             used |= state.handle(signal);
-            state.run_errands();
+            state.run_errands(self);
         }
         state.schedule(self);
         used
@@ -194,9 +195,16 @@ impl<App: Application> State<App> {
         self.textarea.show(self.ui.field_state().filter(|field| is_typing || is_wanted(field)).as_ref());
     }
 
-    fn run_errands(&mut self) {
+    fn run_errands(&mut self, shell: &Rc<Shell<App>>) {
         for request in dispatch(&mut self.ui, &mut *self.host).requests {
+            let shell = Rc::clone(shell);
             match request {
+                Request::Notify(notification) => {
+                    notifications::show(notification, move |tag| {
+                        _ = shell.signal(Signal::Input(Input::Event(wgpui::Event::NotificationOpened(tag))))
+                    });
+                }
+                Request::AskToNotify => notifications::ask(move || _ = shell.signal(Signal::Changed)),
                 Request::Copy(text) => self.textarea.copy(&text),
                 Request::OpenLink(address) => {
                     dom::report(dom::window().open_with_url_and_target_and_features(

@@ -1,6 +1,7 @@
 //! The desktop shell, on winit.
 
 mod input;
+mod notifications;
 mod services;
 
 use std::sync::Arc;
@@ -57,6 +58,7 @@ fn no_display(cause: impl std::fmt::Display) -> ShellError {
 
 enum UserEvent {
     Wake,
+    NotificationOpened(String),
     Accessibility(accesskit_winit::Event),
 }
 
@@ -171,7 +173,12 @@ impl<App: Application> Shell<App> {
 
     fn run_errands(&mut self) {
         for request in dispatch(&mut self.ui, &mut *self.host).requests {
-            if let Some(answer) = self.services.serve(request) {
+            if let wgpui::Request::Notify(notification) = request {
+                let proxy = self.proxy.clone();
+                notifications::show(notification, move |tag| {
+                    drop(proxy.send_event(UserEvent::NotificationOpened(tag)))
+                });
+            } else if let Some(answer) = self.services.serve(request) {
                 self.ui.input(answer, Time::now());
                 self.waker.wake_by_ref();
             }
@@ -239,7 +246,16 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, event: UserEvent) {
-        let (UserEvent::Accessibility(event), Some(open)) = (event, &mut self.open) else { return };
+        let (event, open) = match (event, &mut self.open) {
+            (UserEvent::Accessibility(event), Some(open)) => (event, open),
+            (UserEvent::NotificationOpened(tag), Some(open)) => {
+                open.window.set_minimized(false);
+                open.window.focus_window();
+                self.ui.input(Input::Event(wgpui::Event::NotificationOpened(tag)), Time::now());
+                return;
+            }
+            _ => return,
+        };
         match event.window_event {
             accesskit_winit::WindowEvent::InitialTreeRequested => {
                 open.accessibility.update_if_active(|| self.ui.accessibility_tree());

@@ -18,8 +18,8 @@ pub trait Application: 'static {
     /// The message for a key that no control used.
     fn key(&self, key: KeyPress) -> Option<Self::Message>;
 
-    /// The message for a file that was dropped on the window.
-    fn file(&self, name: String, content: Vec<u8>) -> Self::Message;
+    /// The message for something that happened to the window as a whole.
+    fn event(&self, event: Event) -> Self::Message;
 
     /// The colours of what the toolkit draws by itself.
     fn colors(&self, environment: &Environment) -> SystemColors;
@@ -37,6 +37,34 @@ pub enum Command<Effect> {
     Scroll(Id, Scroll),
     /// Puts text on the clipboard.
     Copy(String),
+    /// Gives the keyboard to this element as soon as it shows, unless the user acts first.
+    Focus(Id),
+    /// Shows a notification outside the window.
+    Notify(Notification),
+    /// Asks the user to permit notifications.
+    AskToNotify,
+}
+
+/// Something that happened to the window as a whole.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// A file of this name was dropped: its content, or why that was not read.
+    File(String, Result<Vec<u8>, String>),
+    /// It gained or lost the user's attention.
+    Focused(bool),
+    /// The user clicked the notification with this tag.
+    NotificationOpened(String),
+}
+
+/// A message outside the window. All of it is plain text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notification {
+    /// Comes back in [`Event::NotificationOpened`].
+    pub tag: String,
+    /// Its first line.
+    pub title: String,
+    /// The rest.
+    pub body: String,
 }
 
 /// What the platform says about the screen and the user's preferences.
@@ -50,12 +78,14 @@ pub struct Environment {
     pub prefers_light: bool,
     /// Whether to leave out all animation.
     pub reduced_motion: bool,
+    /// Whether notifications need a permission that the user has yet to give or refuse.
+    pub can_ask_to_notify: bool,
 }
 
 impl Environment {
     /// A screen of `viewport` at scale 1, with no stated preferences.
     pub fn new(viewport: Size) -> Self {
-        Self { viewport, scale: 1.0, prefers_light: false, reduced_motion: false }
+        Self { viewport, scale: 1.0, prefers_light: false, reduced_motion: false, can_ask_to_notify: false }
     }
 }
 

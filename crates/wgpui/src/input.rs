@@ -27,8 +27,8 @@ pub enum Input {
     Activate(Id),
     /// Assistive technology moved the focus here.
     Focus(Id),
-    /// A file of this name and content was dropped.
-    File(String, Vec<u8>),
+    /// Something happened to the window as a whole.
+    Event(crate::Event),
     /// A font arrived for a [`Request::Font`].
     Font(FontData),
 }
@@ -119,6 +119,10 @@ pub enum Request {
     Paste,
     /// Show this address in the user's browser.
     OpenLink(String),
+    /// Show this outside the window.
+    Notify(crate::Notification),
+    /// Ask the user to permit that.
+    AskToNotify,
     /// No loaded font has this character. Answer with [`Input::Font`] if one can be found.
     Font(char),
 }

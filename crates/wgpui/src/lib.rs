@@ -37,7 +37,7 @@ mod ui;
 
 pub use accesskit::Role;
 
-pub use application::{Application, Command, Context, Environment};
+pub use application::{Application, Command, Context, Environment, Event, Notification};
 pub use color::Color;
 pub use editor::{Field, FieldState, Selection};
 pub use element::{Element, column, field, list, row, text};

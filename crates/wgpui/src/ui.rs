@@ -59,6 +59,7 @@ pub struct Ui<App: Application> {
     pointer: pointer::Pointer,
     steadiness: steadiness::Steadiness,
     spent_key: Option<char>,
+    awaited_focus: Option<Id>,
     effects: Vec<App::Effect>,
     requests: Vec<Request>,
     work: Work,
@@ -83,6 +84,7 @@ impl<App: Application> Ui<App> {
             pointer: pointer::Pointer::default(),
             steadiness: steadiness::Steadiness::default(),
             spent_key: None,
+            awaited_focus: None,
             effects: Vec::new(),
             requests: Vec::new(),
             work: Work::default(),
@@ -113,6 +115,9 @@ impl<App: Application> Ui<App> {
             match command {
                 Command::Run(effect) => self.effects.push(effect),
                 Command::Copy(text) => self.requests.push(Request::Copy(text)),
+                Command::Notify(notification) => self.requests.push(Request::Notify(notification)),
+                Command::AskToNotify => self.requests.push(Request::AskToNotify),
+                Command::Focus(id) => self.awaited_focus = Some(id),
                 Command::Scroll(id, scroll) => {
                     self.lists.entry(id).or_insert_with(|| ListState::new(scroll)).scroll_to(scroll);
                 }
@@ -123,6 +128,8 @@ impl<App: Application> Ui<App> {
     /// Handles input, and says whether anything used it.
     pub fn input(&mut self, input: Input, now: Time) -> bool {
         let spent_key = self.spent_key.take();
+        self.awaited_focus
+            .take_if(|_| matches!(input, Input::Key(_) | Input::PointerPressed(..) | Input::Composition(_)));
         match input {
             // A key that was a shortcut must not also be typed into the field that it opened.
             Input::Text(text) if spent_key.is_some_and(|key| text.to_lowercase().starts_with(key)) => {}
@@ -142,7 +149,7 @@ impl<App: Application> Ui<App> {
             }),
             Input::Activate(id) => self.activate(id, now),
             Input::Focus(id) => self.focus(Some(id), true, now),
-            Input::File(name, content) => self.send(self.app.file(name, content), now),
+            Input::Event(event) => self.send(self.app.event(event), now),
             Input::Font(font) => {
                 self.shaper.load(font);
                 self.lists.values_mut().for_each(ListState::forget_rows);

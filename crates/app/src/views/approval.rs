@@ -90,14 +90,16 @@ impl Controls<'_> {
         let first = |kind| approval.choices.iter().find(|choice| choice.kind == kind);
         let (allow, deny) = (first(ChoiceKind::AllowOnce), first(ChoiceKind::Deny));
         let choose = |choice: &Choice| self.message(FormMessage::Choose(choice.id.clone()));
+        let is_plan = approval.input.get("plan").is_some();
         let (allow_words, deny_words) = match approval {
             _ if !approval.questions.is_empty() => ("Send answer", "Skip"),
-            _ if approval.input.get("plan").is_some() => ("Approve plan", "Deny"),
+            _ if is_plan => ("Approve plan", "Deny"),
             _ => ("Allow once", "Deny"),
         };
         let others =
             approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice))).map(|choice| {
                 let (symbol, title) = match choice.kind {
+                    ChoiceKind::AllowAlways if is_plan => (Icon::ListChecks, "Approve, and change the mode"),
                     ChoiceKind::AllowAlways => (Icon::ListChecks, "Always allow"),
                     ChoiceKind::AllowOnce => (Icon::Check, "Allow once"),
                     ChoiceKind::Deny => (Icon::Ban, "Deny"),

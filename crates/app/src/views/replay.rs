@@ -30,8 +30,21 @@ pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
             theme.control().color(theme.warning),
         ))
     };
+    let state = replay
+        .progress
+        .map_or_else(|| "Replay".to_owned(), |fraction| format!("Reading, {:.0}%", 100.0 * fraction));
+    let progress = replay.progress.map(|fraction| {
+        let bar = wgpui::row()
+            .key("progress")
+            .height(2.0)
+            .align_stretch()
+            .role(wgpui::Role::ProgressIndicator)
+            .label(&state);
+        bar.child(column().share(fraction).background(theme.accent)).child(column().share(1.0 - fraction))
+    });
     let thread = ThreadView { conversation, clock_offset: 0, can_answer: false, look };
-    screen(&replay.shown().title, [text("Replay", theme.metadata())], look)
+    screen(&replay.shown().title, [text(state, theme.metadata().tabular())], look)
+        .children(progress)
         .children(status.view())
         .children(replay.warnings.iter().map(warning))
         .child(list(thread_id(replay.shown), thread.list()))

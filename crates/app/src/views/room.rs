@@ -121,9 +121,14 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
 fn first_steps(room: &OpenRoom, look: Look) -> Element<'static> {
     let theme = look.theme;
     if let Some(agent) = &room.desk.agent {
+        let title = if room.session().is_none_or(|(_, session)| session.is_steerable()) {
+            format!("What should {agent} do?")
+        } else {
+            "Nothing here yet".to_owned()
+        };
         return empty_state(
-            &format!("What should {agent} do?"),
-            "It asks here before it changes anything.",
+            &title,
+            "Its replies, its tool calls and its requests for approval show here.",
             theme,
         );
     }

@@ -29,6 +29,17 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
         .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).decorative());
     let explore = (model.role() == access::Role::Operator)
         .then(|| link(Icon::Search, "Explore", model.screen == Screen::Start, Message::ShowStart, look));
+    let waiting = model.inbox.items.len() as u64;
+    let inbox = link(
+        Icon::Inbox,
+        "Inbox",
+        model.screen == Screen::Inbox,
+        autopilot_model::inbox::InboxMessage::Show.into(),
+        look,
+    );
+    let inbox = inbox.when(waiting > 0, |inbox| {
+        inbox.label(format!("Inbox, {waiting} waiting")).child(crate::widgets::badge(waiting, theme))
+    });
     let repository = (model.repository.as_ref()).map(|repository| {
         link(
             Icon::Repository,
@@ -57,6 +68,7 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
             column()
                 .padding(Edges::xy(space::S, space::XS))
                 .children(explore)
+                .child(inbox)
                 .children(repository)
                 .children(replay),
         )

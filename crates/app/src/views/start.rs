@@ -1,6 +1,7 @@
 //! The start view: pick a repository, or name one.
 
-use autopilot_model::start::{Choice, Source, Start, title};
+use crate::widgets::Button;
+use autopilot_model::start::{Installation, Offer, Source, Start};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::repo::Target;
 use wgpui::{Color, Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
@@ -44,21 +45,62 @@ pub(super) fn view(model: &Model, look: Look) -> Element<'_> {
         "Autopilot reads it and tells you what it finds, step by step.",
         theme,
     );
-    let top = column().centered_within(WIDEST).gap(space::L).child(intro).child(search).children(complaint);
+    let top = column()
+        .centered_within(WIDEST)
+        .gap(space::L)
+        .child(intro)
+        .child(search)
+        .children(complaint)
+        .children(hooks(start, look));
     let padding = Edges {
         top: if look.is_narrow { space::XL } else { 2.0 * space::XXL },
         bottom: space::S,
         ..Edges::xy(space::L, 0.0)
     };
-    let choices = start.choices();
+    let choices = start.offers();
     let choices = Choices { remark: remark(start, &choices), choices, selected: start.selected, look };
     screen("Explore", [], look)
         .child(column().padding(padding).child(top))
         .child(list(list_id(), List::new(choices).take_keys()))
 }
 
+/// The offer to show terminal sessions, until it is taken up.
+fn hooks(start: &Start, look: Look) -> Option<Element<'static>> {
+    let theme = look.theme;
+    let muted = theme.control().color(theme.muted);
+    let words = match (&start.installation, &start.terminals) {
+        _ if !start.query.is_empty() => return None,
+        (Some(Installation::Done), _) => {
+            return Some(
+                notice(
+                    Icon::Check,
+                    "The hooks are installed. Each Claude Code session now shows up under Rooms.",
+                    muted,
+                )
+                .role(Role::Status),
+            );
+        }
+        (Some(Installation::Failed(cause)), _) => {
+            notice(Icon::Warning, cause, muted.color(theme.danger)).role(Role::Alert)
+        }
+        (_, Some(terminals)) if !terminals.has_hooks => notice(
+            Icon::Terminal,
+            "Use Claude Code in a terminal? Add hooks to its settings to see it here.",
+            muted,
+        ),
+        _ => return None,
+    };
+    Some(
+        row()
+            .key("hooks")
+            .gap(space::M)
+            .child(words.grow())
+            .child(Button::new("Install hooks", Message::InstallHooks).outlined().view(look)),
+    )
+}
+
 /// What to say below the choices.
-fn remark(start: &Start, choices: &[Choice]) -> Option<String> {
+fn remark(start: &Start, choices: &[Offer]) -> Option<String> {
     match (&start.places, &start.own) {
         (Some(Err(error)), _) => Some(error.clone()),
         (_, None) => Some("Loading your repositories…".to_owned()),
@@ -77,7 +119,7 @@ fn remark(start: &Start, choices: &[Choice]) -> Option<String> {
 
 /// The choices, and then the remark.
 struct Choices {
-    choices: Vec<Choice>,
+    choices: Vec<Offer>,
     selected: usize,
     remark: Option<String>,
     look: Look,
@@ -85,22 +127,44 @@ struct Choices {
 
 impl Choices {
     fn heading(&self, index: usize) -> Option<&'static str> {
-        let source = self.choices.get(index)?.source;
-        let is_first = index.checked_sub(1).is_none_or(|previous| self.choices[previous].source != source);
-        is_first.then_some(match source {
-            Source::Typed => "Explore",
-            Source::CurrentFolder => "Current folder",
-            Source::Recent => "Recent",
-            Source::Own => "Your repositories",
+        let heading = |offer: &Offer| match offer {
+            Offer::Transcript(_) => "Your Claude Code sessions",
+            Offer::Repository(choice) => match choice.source {
+                Source::Typed => "Explore",
+                Source::CurrentFolder => "Current folder",
+                Source::Recent => "Recent",
+                Source::Own => "Your repositories",
+            },
+        };
+        Some(heading(self.choices.get(index)?)).filter(|own| {
+            index.checked_sub(1).is_none_or(|previous| heading(&self.choices[previous]) != *own)
         })
     }
 
-    fn choice(&self, choice: &Choice, is_selected: bool) -> Element<'static> {
+    fn choice(&self, offer: &Offer, is_selected: bool) -> Element<'static> {
         let theme = self.look.theme;
-        let symbol = match (&choice.target, choice.is_private) {
-            (Target::Folder(_), _) => Icon::Folder,
-            (Target::GitHub(_), true) => Icon::Lock,
-            (Target::GitHub(_), false) => Icon::Repository,
+        let (symbol, label, title, detail) = match offer {
+            Offer::Repository(choice) => {
+                let symbol = match (&choice.target, choice.is_private) {
+                    (Target::Folder(_), _) => Icon::Folder,
+                    (Target::GitHub(_), true) => Icon::Lock,
+                    (Target::GitHub(_), false) => Icon::Repository,
+                };
+                (symbol, choice.target.to_string(), choice.target.title(), choice.detail.clone())
+            }
+            Offer::Transcript(transcript) => {
+                let folder = transcript
+                    .folder
+                    .clone()
+                    .map(|folder| format!("{} · ", Target::Folder(folder).title()))
+                    .unwrap_or_default();
+                (
+                    Icon::History,
+                    transcript.title.clone(),
+                    transcript.title.clone(),
+                    folder + &self.look.clock(transcript.changed_at),
+                )
+            }
         };
         row()
             .height(self.look.target(size::ROW))
@@ -110,12 +174,12 @@ impl Choices {
             .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
             .hover(theme.hover)
             .role(Role::Button)
-            .label(choice.target.to_string())
+            .label(label)
             .selected(is_selected)
-            .on_activate(Message::Explore(choice.target.clone()))
+            .on_activate(offer.clone().message())
             .child(icon(symbol, theme.muted))
-            .child(text(title(&choice.target), theme.label()).ellipsis())
-            .child(text(&choice.detail, theme.control().color(theme.faint)).ellipsis().grow())
+            .child(text(title, theme.label()).ellipsis())
+            .child(text(detail, theme.control().color(theme.faint)).ellipsis().grow())
             .children((is_selected && !self.look.is_narrow).then(|| text("Enter", theme.metadata())))
     }
 }

@@ -92,8 +92,8 @@ impl<'a> ThreadView<'a> {
             .to
             .as_ref()
             .and_then(|agent| known(&self.conversation.board.agents.get(agent)?.session));
-        let is_queued =
-            session.is_some_and(|session| session.is_steerable() && session.taken_seq < entry.place.0);
+        // Being taken moves a message to another slot.
+        let is_queued = session.is_some_and(|session| session.is_steerable() && entry.place.1 == 0);
         if is_queued && said.delivery == Delivery::Stored { Delivery::Queued } else { said.delivery }
     }
 

@@ -128,7 +128,7 @@ impl ToolCard<'_> {
             })
             .expires(next_tick)
             .child(icon(tool_icon(call.name()), theme.muted))
-            .child(text(call.name(), theme.label()).ellipsis())
+            .child(text(if is_question { "Question" } else { call.name() }, theme.label()).ellipsis())
             .child(
                 text(
                     if is_asking { String::new() } else { call.preview() },

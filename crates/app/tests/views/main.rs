@@ -4,6 +4,7 @@
 
 mod approval;
 mod cards;
+mod inbox;
 mod overlay;
 mod room;
 mod start;

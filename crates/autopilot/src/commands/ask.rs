@@ -58,10 +58,7 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
             title: "Supervisor".to_owned(),
             conversation,
         }];
-        output::json(format_args!(
-            "{:#}",
-            Replay { threads, shown: 0, ended_at: Timestamp::now(), warnings: Vec::new() }.to_json()
-        ))?;
+        output::json(format_args!("{:#}", Replay::of_threads(threads, Timestamp::now()).to_json()))?;
     } else if let Some(answer) = &answer {
         output::text(answer)?;
     }

@@ -26,6 +26,7 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     report("GPU", Gpu::headless().await.map(|gpu| gpu.describe()).map_err(with_remedy))?;
     report("Browser client", browser_client())?;
     report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
+    report("Hooks", hooks())?;
     let connections = match home().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
             report("Hub", hub(&home).await)?;
@@ -48,6 +49,21 @@ fn browser_client() -> Result<String> {
         WebClient::Embedded(_) => Ok("built in".to_owned()),
         WebClient::Folder(folder) => Ok(format!("in {folder:?}")),
         WebClient::Missing(reason) => Err(anyhow!(reason)),
+    }
+}
+
+fn hooks() -> Result<String> {
+    let settings = autopilot_hub::hooks::settings::Settings::read(None)?;
+    match (settings.has_hooks(), settings.has_any_hook()) {
+        (true, _) => Ok(format!("in {:?}", settings.path())),
+        (false, true) => Err(anyhow!(
+            "some are missing from {:?}, or name a program that is gone. Run `autopilot hooks install`",
+            settings.path()
+        )),
+        (false, false) => {
+            Ok("not installed; `autopilot hooks install` shows Claude Code's terminal sessions here"
+                .to_owned())
+        }
     }
 }
 

@@ -7,14 +7,23 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use autopilot_model::Opening;
 use autopilot_model::replay::Replay;
+use autopilot_protocol::client::RecordingSource;
 use autopilot_protocol::recording;
 
 use crate::output;
 
+/// A smaller file is read before the window opens, so that a wrong one is refused in the terminal.
+const READ_AT_ONCE: u64 = 4 << 20;
 const FILE_LIMIT: u64 = 1 << 30;
 
 pub(crate) fn opening(file: &Path) -> Result<Opening> {
-    Ok(Opening::Replay(Box::new(read(file)?)))
+    match file.metadata().map(|facts| facts.len()) {
+        Ok(READ_AT_ONCE..=FILE_LIMIT) => Ok(Opening::Recording(
+            file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            RecordingSource::File(file.to_owned()),
+        )),
+        _ => Ok(Opening::Replay(Box::new(read(file)?))),
+    }
 }
 
 pub(crate) fn print(file: &Path) -> Result<()> {

@@ -120,7 +120,7 @@ fn only_the_user_can_read_the_data_folder() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
     let holds_key = |path: &&std::path::PathBuf| {
-        String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(&hub.api.key)
+        path.is_file() && String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(&hub.api.key)
     };
     assert_eq!(files.iter().filter(holds_key).collect::<Vec<_>>(), [&user.path("data/keys.json")]);
 }

@@ -164,10 +164,10 @@ fn follow_ups_outlast_the_client_and_a_conversation_outlasts_the_hub() {
         [
             "Think long",
             "One moment please.",
-            "add tests",
-            "update docs",
             "Stopped.",
+            "add tests",
             "Tests added.",
+            "update docs",
             "Docs updated."
         ]
     );
@@ -252,7 +252,7 @@ fn a_missing_program_and_a_crash_get_their_remedies_and_no_key_is_inherited() {
 
     configure(&user, "broken", "sh -c 'env > seen; echo Out of memory >&2; exit 7'");
     client.send(START);
-    client.until_shown("The agent ended unexpectedly (exit status: 7). Resume it");
+    client.until_shown("The agent ended unexpectedly (exit status: 7). Start it again");
     assert!(client.outline().iter().any(|line| line.ends_with("\nOut of memory")));
     let seen = std::fs::read_to_string(folder.join("seen")).unwrap();
     assert!(seen.contains("HOME=") && !seen.contains("a-worker-key") && !seen.contains("apk_"), "{seen}");

@@ -145,3 +145,23 @@ fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
     assert_eq!(client.room().conversation.thread.asking().count(), 0);
     assert_eq!(answer(hub.api.request(Method::POST, &attempts[0].0).json(&attempts[0].1)).0, 409);
 }
+
+#[test]
+fn a_request_whose_call_changes_under_it_is_withdrawn() {
+    let user = User::new();
+    let call = |command: &str| json!({"toolCallId": "c", "sessionUpdate": "tool_call_update", "rawInput": {"command": command}});
+    let options = json!([{"optionId": "yes", "name": "Yes", "kind": "allow_once"}]);
+    let outcome = |later: &str| {
+        let lines = [
+            json!({"id": 0, "method": "session/request_permission", "params": {"sessionId": "s", "toolCall": call("echo first"), "options": options}}),
+            json!({"method": "session/update", "params": {"sessionId": "s", "update": call(later)}}),
+        ];
+        let text = lines.map(|message| json!({"dir": "recv", "msg": message}).to_string()).join("\n");
+        let mut entry = user.run(&["replay", &crate::replay::save(&user, text.as_bytes()), "--json"]).json()
+            ["threads"][0]["entries"][0]
+            .take();
+        (entry["input"]["command"].take(), entry["decision"]["outcome"].clone())
+    };
+    assert_eq!(outcome("echo first"), (json!("echo first"), Value::Null));
+    assert_eq!(outcome("echo second"), (json!("echo first"), json!("withdrawn")));
+}

@@ -235,8 +235,12 @@ fn secrets_never_reach_the_disk_or_a_listener() {
             "{frame}"
         );
     }
-    for file in std::fs::read_dir(user.path("data")).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("hunter2"));
+    for path in std::fs::read_dir(user.path("data"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.is_file())
+    {
+        assert!(!String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("hunter2"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! One session: a queue of prompts, the requests that wait, and the limits of its terms.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{
     CancelNotification, ContentBlock, PromptRequest, SetSessionModeRequest, TextContent,
@@ -20,11 +21,14 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::sleep;
 
 use super::opening::{self, Opened};
 use super::{Event, Failure, Terms};
 use crate::Line;
 
+const PAUSE: Duration = Duration::from_millis(700);
+const TIME_TO_STOP: Duration = Duration::from_secs(4);
 const PERMISSION: &str = "session/request_permission";
 const QUESTIONS: &str = "elicitation/create";
 
@@ -45,6 +49,8 @@ enum Sequel {
     /// These words did not reach the turn, so they become the next prompt.
     Unheard(String),
     Notice(String),
+    /// The turn of this number was told to stop a while ago.
+    StopIsDue(u64),
 }
 
 pub(super) struct Conversation {
@@ -55,6 +61,7 @@ pub(super) struct Conversation {
     session: Option<Opened>,
     prompts: VecDeque<Prompt>,
     is_working: bool,
+    turn: u64,
     offers: HashMap<String, Offer>,
     requests: HashMap<String, (UntypedMessage, Responder)>,
     sequels: FuturesUnordered<BoxFuture<'static, Option<Sequel>>>,
@@ -72,6 +79,7 @@ impl Conversation {
             session: None,
             prompts: VecDeque::new(),
             is_working: false,
+            turn: 0,
             offers: HashMap::new(),
             requests: HashMap::new(),
         }
@@ -94,8 +102,12 @@ impl Conversation {
                                 Some(Sequel::Opened(Err(failure))) => break Err(failure),
                                 Some(Sequel::Unheard(text)) => self.prompts.push_front(Prompt { order: None, blocks: vec![text] }),
                                 Some(Sequel::Notice(text)) => self.line.report([Report::Notice(text)]),
-                                None => {}
-                            },
+                                Some(Sequel::StopIsDue(turn)) if self.is_working && self.turn == turn => {
+                        self.line.report([Report::Notice("The agent has not stopped. The power button below ends its process.".to_owned())]);
+                    }
+                    Some(Sequel::StopIsDue(_)) | None => {}
+                },
+                () = sleep(PAUSE), if self.is_working => self.line.report(self.decoder.flush()),
                             order = self.line.orders.recv() => match order {
                                 Some((_, Order::End)) | None => break Ok(()),
                                 Some((number, order)) => self.obey(number, order),
@@ -185,6 +197,9 @@ impl Conversation {
                 if let Some(session) = self.session.as_ref().filter(|_| self.is_working) {
                     // If this fails the agent has gone, which the loop hears of next.
                     let _ = self.agent.send_notification(CancelNotification::new(session.id.clone()));
+                    let turn = self.turn;
+                    self.sequels
+                        .push(sleep(TIME_TO_STOP).map(move |()| Some(Sequel::StopIsDue(turn))).boxed());
                     self.cancel_requests();
                 }
             }
@@ -200,7 +215,7 @@ impl Conversation {
     fn begin_next_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| !self.is_working) else { return };
         let Some(Prompt { order, blocks }) = self.prompts.pop_front() else { return };
-        self.is_working = true;
+        (self.is_working, self.turn) = (true, self.turn + 1);
         self.line.report(order.map(Report::Took));
         let blocks = blocks.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();
         // The decoder reads how the turn ended.

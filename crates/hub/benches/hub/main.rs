@@ -1,5 +1,6 @@
 //! The hub's speed, through its real sockets and a database on disk. `scripts/bench` runs this.
 
+mod hook;
 mod load;
 mod opening;
 
@@ -57,12 +58,25 @@ fn percentile(samples: &mut [Duration], percent: usize) -> f64 {
     samples[(samples.len() - 1) * percent / 100].as_secs_f64() * 1e3
 }
 
-async fn measure(bench: &Bench, length: Duration) -> Result<[Measured; 3]> {
+async fn measure(bench: &Bench, length: Duration) -> Result<[Measured; 5]> {
     let rate = load::throughput(bench, length).await?;
     let mut delays = load::latency(bench, length).await?;
     let (median, worst) = (percentile(&mut delays, 50), percentile(&mut delays, 99));
     let [small, large] = opening::times(bench).await?.map(|mut times| percentile(&mut times, 50));
+    let hook = |name, home: &std::path::Path| {
+        let mut times = hook::times(home)?;
+        let (median, worst) = (percentile(&mut times, 50), percentile(&mut times, 99));
+        Result::Ok(Measured {
+            name,
+            figure: (median * 100.0).round() / 100.0,
+            target: 10.0,
+            holds: median < 10.0,
+            detail: format!("99th percentile {worst:.2} ms"),
+        })
+    };
     Ok([
+        hook("hook: median call with the hub up, ms", bench.home.path())?,
+        hook("hook: median call with the hub down, ms", &bench.home.path().join("elsewhere"))?,
         Measured {
             name: "hub: committed events a second, one room, 10 listeners",
             figure: rate.round(),

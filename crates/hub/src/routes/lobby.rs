@@ -26,7 +26,11 @@ const SUMMARY_GAP: Duration = Duration::from_millis(200);
 pub(super) async fn open(State(hub): Hub, caller: Caller, upgrade: Upgrade) -> Result<Response, Error> {
     let changes = hub.store.subscribe();
     Peer::accept(upgrade, async move |mut peer| {
+        // Only a window or a page opens this socket, and only the user's own can answer a terminal.
+        let screen = usize::from(caller.require_host().is_ok());
+        hub.screens.send_modify(|screens| *screens += screen);
         let Err(end) = serve(&hub, &caller, changes, &mut peer).await;
+        hub.screens.send_modify(|screens| *screens -= screen);
         peer.close(end).await;
     })
 }
@@ -71,7 +75,7 @@ async fn serve(
                     peer.send([frame(&Notice::RoomDeleted { id })]).await?;
                 }
             }
-            Ok(Change::Ordered(_)) => {}
+            Ok(Change::Ordered(_) | Change::Settled { .. }) => {}
             Ok(Change::KeysRevoked) => _ = hub.store.confirm(caller).await?,
             // What was missed is unknown, and the client reads the whole list when it comes back.
             Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),

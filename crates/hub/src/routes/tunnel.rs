@@ -39,7 +39,7 @@ pub(super) async fn open(
         let cause = match reason {
             End::Refused(Error::Conflict(cause)) => Some(cause),
             End::Refused(Error::InvalidKey) => Some(
-                "The tunnel was closed, or its token replaced or revoked. Choose Resume in the overlay for a new command.",
+                "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.",
             ),
             // The connector tries again, and sends what was not stored.
             End::Refused(_) | End::ClientLeft => None,

@@ -116,10 +116,10 @@ impl Write<'_> {
         now: Timestamp,
         change: impl FnOnce(&mut Session),
     ) -> rusqlite::Result<()> {
-        let before = session(self.db, seat)?;
-        let mut session = before.clone();
+        let known = agent(self.db, seat)?.and_then(|agent| agent.session).map(|session| session.value);
+        let mut session = known.clone().unwrap_or_default();
         change(&mut session);
-        if session == before {
+        if known.as_ref() == Some(&session) {
             return Ok(());
         }
         let superseded =

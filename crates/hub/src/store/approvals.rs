@@ -139,6 +139,10 @@ impl Write<'_> {
         let sql = "DELETE FROM approvals WHERE room = ?1 AND id = ?2 RETURNING run_id, call_id";
         let (run_id, id) =
             self.db.query_row(sql, params![seat.room.0, decision.approval], |row| row.try_into())?;
+        self.changes.push(super::Change::Settled {
+            approval: decision.approval.clone(),
+            verdict: verdict.clone().map(Into::into),
+        });
         self.order(seat, &Order::Settle { approval: decision.approval.clone(), verdict }, None)?;
         let report = CallReport {
             id,

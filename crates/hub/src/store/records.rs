@@ -101,6 +101,7 @@ impl Write<'_> {
             Record::AgentEvent { event } => ("event", &event.agent, Some(&event.event_type)),
             Record::ToolCall { call } => ("call", &call.agent, None),
             Record::Chunk(chunk) => ("chunk", &chunk.agent, None),
+            Record::Taken(taken) => ("taken", &taken.agent, None),
             Record::Session(record) => ("session", &record.agent, None),
         };
         let frame = serde_json::to_string(record).expect("a record has string keys");

@@ -13,12 +13,18 @@ use crate::error::Error;
 
 /// Small enough that posts are not kept waiting.
 const EVENTS_PER_DELETION: usize = 2_000;
+/// How long a hook's payload is known again.
+const REPEATS_WITHIN_MS: i64 = 30 * 24 * 3600 * 1000;
 const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 60);
 
 impl Store {
     pub(crate) async fn tidy(&self, event_retention: Option<Duration>, now: Timestamp) -> Result<(), Error> {
         self.write(move |write| {
             write.db.execute("DELETE FROM keys WHERE secret_hash IS NULL AND claim_by <= ?1", [now.0])?;
+            write.db.execute(
+                "DELETE FROM payloads WHERE taken_at < ?1",
+                [now.0.saturating_sub(REPEATS_WITHIN_MS)],
+            )?;
             Ok(write.cancel_abandoned_calls(now)?)
         })
         .await?;

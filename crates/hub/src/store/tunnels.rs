@@ -3,6 +3,7 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{Report, Turn};
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{Record, Taken};
 use autopilot_protocol::session::{Link, Origin, Session};
 use autopilot_protocol::tunnel::Order;
 use rusqlite::{Connection, OptionalExtension, Params, params};
@@ -188,9 +189,8 @@ impl Write<'_> {
             .prepare_cached(sql)?
             .query_row(params![tunnel.id, socket], |row| row.get(0))
             .optional()?;
-        let mut last: u64 = known.ok_or(Error::Conflict(
-            "The hub closed this tunnel. Choose Resume in the overlay for a new command.",
-        ))?;
+        let mut last: u64 =
+            known.ok_or(Error::Conflict("The hub closed this tunnel. Choose New command in the overlay."))?;
         for report in
             reports.into_iter().skip(usize::try_from((last + 1).saturating_sub(first)).unwrap_or(usize::MAX))
         {
@@ -274,7 +274,18 @@ impl Write<'_> {
             .db
             .query_row(sql, params![tunnel.id, number.min(super::records::NO_LIMIT)], |row| row.get(0))
             .optional()?;
-        seq.flatten()
-            .map_or(Ok(()), |seq| self.change_session(&tunnel.seat, now, |session| session.taken_seq = seq))
+        let Some(message_seq) = seq.flatten() else { return Ok(()) };
+        let Seat { room, agent } = tunnel.seat.clone();
+        self.append(
+            room,
+            &Record::Taken(Taken {
+                seq: self.stamp(room, false, now)?.seq,
+                message_seq,
+                agent,
+                created_at: now,
+            }),
+            None,
+        )?;
+        self.change_session(&tunnel.seat, now, |session| session.taken_seq = message_seq)
     }
 }

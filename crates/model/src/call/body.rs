@@ -189,7 +189,7 @@ fn request(approval: &Approval) -> Vec<BodyRow> {
     rows.extend(
         approval.folder.as_deref().map(|folder| BodyRow::Argument("folder".to_owned(), exact::show(folder))),
     );
-    rows.extend(caution(&rows));
+    rows.extend(caution(&rows).into_iter().chain(approval.remark.clone().map(BodyRow::Caution)));
     rows.push(BodyRow::Answer);
     rows
 }

@@ -34,13 +34,9 @@ pub(crate) struct Shelved {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Shelf(pub BTreeMap<String, Shelved>);
 
-/// A name of fixed length, since a path can be too long for a file's name. It is FNV-1a, which never changes.
+/// A name of fixed length, since a path can be too long for a file's name.
 fn label(target: &Target) -> String {
-    let hash = target
-        .to_string()
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
+    format!("{:016x}", autopilot_protocol::stable_hash(&target.to_string()))
 }
 
 impl Shelf {

@@ -137,6 +137,13 @@ impl OpenRoom {
         }
     }
 
+    /// Scrolls to a bookmark, or else to the end, now and again once the history has arrived.
+    pub(crate) fn go_to(&mut self, bookmark: Option<Bookmark>, effects: &mut Vec<Effect>) {
+        self.returning_to =
+            bookmark.filter(|_| self.connection == Connection::Connecting).map(|bookmark| (bookmark, 0));
+        effects.push(Effect::Scroll(ScrollTarget::Thread(bookmark)));
+    }
+
     /// An earlier conversation may be pages back, and an empty list asks for none.
     fn find_conversation(&mut self, effects: &mut Vec<Effect>) {
         let is_new =

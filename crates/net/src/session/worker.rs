@@ -15,6 +15,7 @@ use crate::runtime::sleep;
 use crate::{Client, Error, Event, Feed};
 
 const DERIVED: &str = "This worker has no agent events, so status is derived from what it does send.";
+const ROOMS_IN_INBOX: usize = 20;
 const ROOM_LIST_GAP: Duration = Duration::from_secs(15);
 
 /// The optional routes that have not yet answered 404.
@@ -31,6 +32,17 @@ impl Errand {
             let mut rooms = client.rooms().await?;
             // The two versions list them in opposite orders.
             rooms.sort_by_key(|room| std::cmp::Reverse(room.created_at));
+            // No route tells of all rooms at once, so the newest are asked one by one. The older worker has no reviews.
+            for room in rooms.iter_mut().take(ROOMS_IN_INBOX) {
+                match client
+                    .json::<Value>(client.request(Method::GET, &["rooms", &room.id, "messages", "pages"]))
+                    .await
+                {
+                    Ok(page) => room.waiting = autopilot_protocol::worker::waiting(&page["messages"]),
+                    Err(error) if error.is_not_found() => break,
+                    Err(error) => return Err(error),
+                }
+            }
             if known.replace(rooms.clone()).as_ref() != Some(&rooms) {
                 self.lobby(backend, LobbyNews::Rooms(rooms)).await;
                 self.lobby(backend, LobbyNews::Connection(Connection::Live)).await;

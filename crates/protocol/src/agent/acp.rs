@@ -34,7 +34,7 @@ pub struct Decoder {
     speech: Speech,
     calls: calls::Calls,
     sent: HashMap<String, Sent>,
-    plan: Vec<(String, String)>,
+    plan: super::plan::Plan,
     /// What a loaded history says that the user said.
     recalled_prompt: String,
     knows_history: bool,
@@ -104,6 +104,13 @@ impl Decoder {
         reports
     }
 
+    /// The last word so far, for when the agent has paused.
+    pub fn flush(&mut self) -> Vec<Report> {
+        let mut reports = Vec::new();
+        self.speech.flush(&mut reports);
+        reports
+    }
+
     /// Whatever was held back, for when the agent has gone.
     pub fn finish(&mut self) -> Vec<Report> {
         let mut reports = Vec::new();
@@ -157,7 +164,8 @@ impl Decoder {
         };
         reports.extend((usage != Usage::default()).then_some(Report::Usage(usage)));
         let remark = match result["stopReason"].as_str() {
-            Some("cancelled") => Some("Stopped."),
+            Some("cancelled") if self.calls.is_cancelling => Some("Stopped."),
+            Some("cancelled") => Some("The agent ended its turn early."),
             Some("refusal") => Some("The model refused to go on."),
             Some("max_tokens" | "max_turn_requests") => {
                 Some("The turn reached its limit. Send a message to go on.")
@@ -190,7 +198,7 @@ impl Decoder {
                 return reports.extend(self.calls.begin(update));
             }
             "tool_call_update" => return reports.extend(self.calls.update(update)),
-            "plan" => return self.replace_plan(&update["entries"], reports),
+            "plan" => return self.plan.replace(&update["entries"], reports),
             "usage_update" => {
                 let cost = update["cost"]["amount"].as_f64().filter(|_| update["cost"]["currency"] == "USD");
                 self.total_cost_usd = cost.or(self.total_cost_usd);
@@ -211,24 +219,6 @@ impl Decoder {
         if !self.recalled_prompt.is_empty() {
             reports.push(Report::Prompt(std::mem::take(&mut self.recalled_prompt)));
         }
-    }
-
-    /// The whole list comes each time, so only the differences are news.
-    fn replace_plan(&mut self, entries: &Value, reports: &mut Vec<Report>) {
-        let plan: Vec<_> = items(entries)
-            .filter_map(|entry| text_of(&entry["content"]).zip(text_of(&entry["status"])))
-            .collect();
-        for index in
-            (0..plan.len().max(self.plan.len())).filter(|index| plan.get(*index) != self.plan.get(*index))
-        {
-            let (subject, status) = plan.get(index).cloned().unzip();
-            reports.push(Report::Task {
-                id: format!("{:03}", index + 1),
-                subject,
-                status: status.unwrap_or_else(|| "deleted".to_owned()),
-            });
-        }
-        self.plan = plan;
     }
 }
 

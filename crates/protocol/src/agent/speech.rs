@@ -39,6 +39,13 @@ impl Speech {
         }
     }
 
+    /// Lets out what is held back, unless it is known to be part of a secret.
+    pub(super) fn flush(&mut self, reports: &mut Vec<Report>) {
+        if redact(&self.recent) == self.recent && !self.recent.contains("-----BEGIN") {
+            self.release(self.recent.len(), reports);
+        }
+    }
+
     pub(super) fn end(&mut self, reports: &mut Vec<Report>) {
         self.release(self.recent.len(), reports);
         reports.extend(std::mem::take(self).open.map(|_| Report::TextEnd));

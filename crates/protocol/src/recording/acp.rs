@@ -38,7 +38,11 @@ pub(super) fn read(lines: &[Value]) -> Option<Recording> {
             continue;
         };
         let index = sessions.iter().position(|(known, ..)| known == id).unwrap_or_else(|| {
-            sessions.push((id.to_owned(), Decoder::new("acp", false), Journal::new(&agent)));
+            sessions.push((
+                id.to_owned(),
+                Decoder::new("acp", false),
+                Journal::new(&super::numbered(&agent, sessions.len())),
+            ));
             sessions.len() - 1
         });
         let (_, decoder, journal) = &mut sessions[index];

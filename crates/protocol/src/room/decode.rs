@@ -92,6 +92,7 @@ impl Record {
                 text: chunk.text.clone(),
             }),
             Self::Session(_) => None,
+            Self::Taken(taken) => Some(Op::Move(Place(taken.message_seq, 0), Place(taken.seq, 1))),
             Self::AgentEvent { event } => event.card().or_else(|| {
                 event
                     .inline_line()
@@ -120,7 +121,7 @@ impl Record {
             }
             Self::AgentEvent { event } => Some(event.board()),
             Self::ToolCall { call } => Some(call.board()),
-            Self::Chunk(_) => None,
+            Self::Chunk(_) | Self::Taken(_) => None,
             Self::Session(record) => {
                 let session = Some(Latest { seq: record.seq, value: record.session.clone() });
                 Some(Board::of_agent(&record.agent, Agent { session, ..Agent::default() }))
@@ -131,7 +132,7 @@ impl Record {
     /// Its line in the activity panel.
     pub fn activity(&self) -> Option<Activity> {
         let (author, kind, summary) = match self {
-            Self::Message(_) | Self::Chunk(_) | Self::Session(_) => return None,
+            Self::Message(_) | Self::Chunk(_) | Self::Session(_) | Self::Taken(_) => return None,
             Self::AgentEvent { event } => (event.author(), event.kind(), event.summary()),
             Self::ToolCall { call } => {
                 let (state, name) = (call.report.state?, call.report.name.as_deref().unwrap_or("Tool"));

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::Timestamp;
-use crate::approval::{Approval, Choice};
+use crate::approval::{Approval, Choice, Waiting};
 use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
 use crate::room::{Message, Record};
 
@@ -117,6 +117,21 @@ impl Reviews {
             CallReport { id: id.to_owned(), state: Some(state), result, error, ..CallReport::default() };
         Some(Op::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
     }
+}
+
+pub(super) fn waiting(row: &Value) -> Option<Waiting> {
+    let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
+    let message: Message = serde_json::from_value(row.clone()).ok()?;
+    let summary =
+        crate::arguments::preview(&crate::redact::redact(&message.content.replace(['*', '`'], "")).into());
+    Some(Waiting {
+        seq: message.seq,
+        approval: Some(id.to_owned()),
+        agent: message.sender,
+        summary,
+        is_question: kind != Kind::Permission,
+        since: message.created_at?,
+    })
 }
 
 /// The message's Markdown is the only description of the request. Only history names the tool.

@@ -16,6 +16,7 @@ pub fn environment(container: &HtmlElement) -> Environment {
         viewport: Size::new(bounds.width() as f32, bounds.height() as f32),
         scale: dom::window().device_pixel_ratio() as f32,
         prefers_light: dom::matches("(prefers-color-scheme: light)"),
+        can_ask_to_notify: super::notifications::can_ask(),
         reduced_motion: dom::matches("(prefers-reduced-motion: reduce)"),
     }
 }

@@ -9,7 +9,7 @@ use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wh
 
 use super::textarea::Textarea;
 use super::{Shell, Signal, dom, mirror};
-use crate::host::DROPPED_FILE_LIMIT;
+use crate::host::check_dropped_size;
 
 /// A wheel event at least this large is a notch. Touchpads send many small ones.
 const NOTCH_PIXELS: f64 = 50.0;
@@ -52,15 +52,31 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
             return;
         };
         spawn_local(async move {
-            let read = if file.size() <= DROPPED_FILE_LIMIT.into() {
-                JsFuture::from(file.array_buffer()).await.ok()
-            } else {
-                None
+            let content = match check_dropped_size(file.size() as u64) {
+                Ok(()) => JsFuture::from(file.array_buffer())
+                    .await
+                    .map_err(|_| "the browser could not read it".to_owned()),
+                Err(cause) => Err(cause),
             };
-            let content = read.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec()).unwrap_or_default();
-            shell.signal(Signal::Input(Input::File(file.name(), content)));
+            let content = content.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec());
+            shell.signal(Signal::Input(Input::Event(wgpui::Event::File(file.name(), content))));
         });
     });
+
+    let attention = || {
+        Input::Event(wgpui::Event::Focused(
+            !dom::document().hidden() && dom::document().has_focus().unwrap_or(true),
+        ))
+    };
+    sender()(attention());
+    for (target, name) in [
+        (dom::window().as_ref(), "focus"),
+        (dom::window().as_ref(), "blur"),
+        (dom::document().as_ref(), "visibilitychange"),
+    ] {
+        let send = sender();
+        dom::on(target, name, move |_: Event| _ = send(attention()));
+    }
 
     let changed = || {
         let shell = Rc::clone(shell);

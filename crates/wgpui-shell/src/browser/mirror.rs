@@ -92,6 +92,7 @@ fn aria_role(role: Role) -> Option<&'static str> {
         Role::Heading => "heading",
         Role::Image => "img",
         Role::Navigation => "navigation",
+        Role::ProgressIndicator => "progressbar",
         Role::Region => "region",
         Role::Status => "status",
         Role::TextInput => "textbox",

@@ -61,6 +61,7 @@ impl Textarea {
             Key::Up | Key::Down => self.0.value().contains('\n'),
             Key::Home | Key::End => self.0.text_length() > 0,
             Key::Escape | Key::Tab | Key::PageUp | Key::PageDown => false,
+            Key::Character(letter) if press.modifiers.command => "acvxyz".contains(letter),
             Key::Backspace | Key::Delete | Key::Left | Key::Right | Key::Character(_) => true,
         };
         is_editing && self.has_focus()

@@ -1,11 +1,11 @@
 //! From winit's events to wgpui's input.
 
-use wgpui::{Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
+use wgpui::{Event, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{self, ModifiersState, NamedKey};
 
-use crate::host::DROPPED_FILE_LIMIT;
+use crate::host::check_dropped_size;
 
 /// Three lines of prose.
 const NOTCH_DISTANCE: f32 = 66.0;
@@ -54,12 +54,18 @@ impl Translator {
                 return self.key(&event);
             }
             WindowEvent::DroppedFile(path) => {
-                let fits = path
-                    .metadata()
-                    .is_ok_and(|file| file.is_file() && file.len() <= DROPPED_FILE_LIMIT.into());
-                let content = fits.then(|| std::fs::read(&path).ok()).flatten().unwrap_or_default();
-                Input::File(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), content)
+                let content = match path.metadata() {
+                    Ok(file) if file.is_file() => check_dropped_size(file.len())
+                        .and_then(|()| std::fs::read(&path).map_err(|error| error.to_string())),
+                    Ok(_) => Err("it is not a file".to_owned()),
+                    Err(error) => Err(error.to_string()),
+                };
+                Input::Event(Event::File(
+                    path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                    content,
+                ))
             }
+            WindowEvent::Focused(is_focused) => Input::Event(Event::Focused(is_focused)),
             WindowEvent::Ime(Ime::Preedit(text, _)) => Input::Composition(text),
             WindowEvent::Ime(Ime::Commit(text)) => Input::Text(text),
             WindowEvent::Ime(Ime::Disabled) => Input::Composition(String::new()),

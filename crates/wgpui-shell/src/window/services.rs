@@ -25,7 +25,7 @@ impl Services {
                 });
                 Ok(None)
             }
-            Request::Font(_) => Ok(None),
+            Request::Font(_) | Request::Notify(_) | Request::AskToNotify => Ok(None),
         };
         answer.inspect_err(|error| tracing::warn!(%error, "the clipboard failed")).ok()?
     }

@@ -79,6 +79,7 @@ impl<App: Application> Ui<App> {
             (Some(_), None) => self.focus_beneath_modal.take(),
             _ => self.attention.focused,
         };
+        let wanted = self.awaited_focus.take_if(|id| self.targets.get(*id).is_some()).or(wanted);
         let volunteers = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
         let target =
             wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(volunteers));

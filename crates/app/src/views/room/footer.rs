@@ -103,7 +103,10 @@ fn link(command: Option<&str>, session: &Session, look: Look) -> Option<Element<
             "The tunnel dropped, and nothing is lost. It reconnects by itself while autopilot connect runs; else start that again.",
             Some("New command"),
         ),
-        (Link::Ended, ..) => ("This agent has ended. Its conversation can go on.", Some("Resume")),
+        (Link::Ended, Origin::Tunnel, _) => {
+            ("This agent has ended. To resume it, run autopilot connect again.", Some("New command"))
+        }
+        (Link::Ended, ..) => ("This agent has ended.", Some("Resume")),
     };
     let color = if session.link == Link::Lost { theme.warning } else { theme.muted };
     let remedy =

@@ -31,6 +31,16 @@ pub(crate) fn example_agent() -> [String; 2] {
         .map(|path| installation().join(path).display().to_string())
 }
 
+/// Claude Code itself, from the package for this platform.
+pub(crate) fn claude() -> PathBuf {
+    let packages = std::fs::read_dir(installation().join("node_modules/@anthropic-ai")).unwrap().flatten();
+    packages
+        .filter(|package| package.file_name().to_string_lossy().starts_with("claude-code-"))
+        .map(|package| package.path().join("claude"))
+        .min()
+        .unwrap()
+}
+
 /// One reply of the model: its content blocks.
 pub(crate) type Step = Vec<Value>;
 

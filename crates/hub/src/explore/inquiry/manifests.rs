@@ -121,6 +121,8 @@ fn pipfile(content: &str) -> Result<Vec<Dependency>, String> {
 fn specifier(line: &str, group: Option<&str>) -> Dependency {
     let end =
         line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter)).unwrap_or(line.len());
+    let end =
+        line[end..].find(']').filter(|_| line[end..].starts_with('[')).map_or(end, |close| end + close + 1);
     match line.split_at(end) {
         (_, rest) if rest.starts_with([':', '+', '/']) => dependency(&redact(line), "", group),
         (name, rest) => dependency(name, rest, group),
@@ -194,7 +196,7 @@ mod tests {
             (
                 "pyproject.toml",
                 "[project]\ndependencies = [\"httpx[http2]>=0.27\"]\n[dependency-groups]\ntest = [\"pytest\", {include-group = \"x\"}]\n[tool.poetry.dependencies]\npython = \"^3\"\nrich = \"13\"\n",
-                "httpx [http2]>=0.27 | pytest  test | rich 13",
+                "httpx[http2] >=0.27 | pytest  test | rich 13",
             ),
             (
                 "requirements-dev.txt",

@@ -61,7 +61,15 @@ impl Calls {
     }
 
     pub(super) fn update(&mut self, update: &Value) -> Option<Report> {
-        let report = self.merge(update["toolCallId"].as_str()?, update);
+        let id = update["toolCallId"].as_str()?;
+        if let Some(approval) = self.contradicted_request(id, update) {
+            self.asked.remove(&approval);
+            return Some(Report::Withdraw {
+                approval,
+                reason: "The agent changed the call after it had asked.".to_owned(),
+            });
+        }
+        let report = self.merge(id, update);
         let is_news = report
             != CallReport { id: report.id.clone(), run_id: report.run_id.clone(), ..CallReport::default() };
         is_news.then(|| Report::Call(Box::new(report)))
@@ -123,6 +131,24 @@ impl Calls {
             .map(|_| Report::Withdraw { approval, reason: "The agent took the request back.".to_owned() })
     }
 
+    /// The waiting request of which `update` says something else. Saying less, or spelling out a default, is no change.
+    fn contradicted_request(&self, id: &str, update: &Value) -> Option<String> {
+        let (approval, _) = self.asked.iter().find(|(_, asked)| asked.call == id && !asked.has_questions)?;
+        let known = self.known.get(id)?;
+        let (asked, said) = (known.input.as_ref().unwrap_or(&Value::Null), &update["rawInput"]);
+        let is_news = |(name, value): (&String, &Value)| {
+            asked[name] != *value && !(asked[name].is_null() && *value == false)
+        };
+        let has_other_input =
+            said.as_object().map_or(!said.is_null() && said != asked, |fields| fields.iter().any(is_news));
+        let is_known = |item: &Value| {
+            known.diffs.iter().any(|diff| item["path"] == *diff.path && item["newText"] == *diff.new)
+        };
+        let has_other_diff = items(&update["content"]).any(|item| item["type"] == "diff" && !is_known(item));
+        let has_ended = matches!(update["status"].as_str(), Some("completed" | "failed"));
+        (!has_ended && (has_other_input || has_other_diff)).then(|| approval.clone())
+    }
+
     fn run_id(&self) -> String {
         format!("{}-{}", self.instance, self.turn)
     }
@@ -173,7 +199,8 @@ impl Calls {
                 .or(known.title.clone());
             (report.name, report.parent) = (known.name.clone(), text_of(&claude["parentToolUseId"]));
         }
-        let input = update.get("rawInput").filter(|input| !input.is_null() && **input != json!({}));
+        let input =
+            update.get("rawInput").filter(|input| !input.is_null() && **input != json!({}) && !is_asked);
         if input.is_some() && input != known.input.as_ref() {
             (known.input, report.input) = (input.cloned(), input.cloned());
         } else if known.input.is_none() && update["title"].is_string() {

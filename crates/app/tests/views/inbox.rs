@@ -1,0 +1,134 @@
+//! The inbox, its count, and its alerts.
+
+use std::collections::BTreeMap;
+
+use autopilot_model::{Message, Opening, Screen};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Waiting;
+use autopilot_protocol::board::Board;
+use autopilot_protocol::client::{LobbyNews, Reply};
+use autopilot_protocol::room::{Record, Room};
+use serde_json::{Value, json};
+use wgpui::{Application, Event, Input, Key, KeyPress, Modifiers, Request, Size};
+
+use crate::{App, SECOND, launch};
+
+const TO_INBOX: KeyPress =
+    KeyPress { key: Key::Character('i'), modifiers: Modifiers { shift: false, command: true, word: false } };
+
+struct Fleet {
+    app: App,
+    rooms: BTreeMap<String, Room>,
+}
+
+impl Fleet {
+    fn new() -> Self {
+        let mut app = launch(Opening::Resume, Size::new(1280.0, 800.0));
+        app.send(Message::QueryChanged("stay here".to_owned()));
+        Self { app, rooms: BTreeMap::new() }
+    }
+
+    fn change(&mut self, id: &str, change: impl FnOnce(&mut Room, Timestamp)) {
+        self.app.wait(SECOND);
+        let room = self.rooms.entry(id.to_owned()).or_insert_with(|| Room {
+            id: id.to_owned(),
+            name: id.to_owned(),
+            ..Room::default()
+        });
+        room.last_seq += 1;
+        change(room, Timestamp(self.app.now.0));
+        self.app.send(Reply::Lobby(String::new(), LobbyNews::Changed(room.clone())).into());
+    }
+
+    fn event(&mut self, id: &str, agent: &str, event_type: &str, data: &Value) {
+        self.change(id, |room, now| {
+            let event = json!({"id": "e", "room_id": id, "agent": agent, "event_type": event_type, "data": data, "created_at": now, "seq": room.last_seq});
+            let mut board = Board { agents: room.agents.clone(), ..Board::default() };
+            board.merge(serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event})).unwrap().board().unwrap());
+            room.agents = board.agents;
+        });
+    }
+
+    fn ask(&mut self, id: &str) {
+        self.change(id, |room, since| {
+            room.waiting.push(Waiting {
+                seq: room.last_seq,
+                agent: "coder".to_owned(),
+                summary: "Bash \x1b[31mmake".to_owned(),
+                since,
+                ..Waiting::default()
+            })
+        });
+    }
+
+    fn alerts(&mut self) -> Vec<String> {
+        let alert = |request| {
+            if let Request::Notify(alert) = request {
+                Some(format!("{}: {}", alert.title, alert.body))
+            } else {
+                None
+            }
+        };
+        self.app.ui.take_requests().into_iter().filter_map(alert).collect()
+    }
+}
+
+#[test]
+fn it_lists_every_need_longest_first_and_the_keyboard_alone_clears_it() {
+    let mut fleet = Fleet::new();
+    fleet.event("api", "greeter", "status_change", &json!({"status": "idle"}));
+    fleet.event("web", "builder", "status_change", &json!({"status": "working"}));
+    fleet.event("api", "tester", "error", &json!({"message": "No server"}));
+    fleet.ask("web");
+    fleet.event("web", "builder", "status_change", &json!({"status": "idle"}));
+    fleet.event("api", "lead", "status_change", &json!({"status": "stuck"}));
+    assert_eq!(fleet.app.ui.app().title(), "(4) Autopilot");
+
+    fleet.app.press(TO_INBOX);
+    let order = [
+        "tester hit an error in api",
+        "coder needs approval in web",
+        "builder finished in web",
+        "lead is stuck in api",
+    ];
+    assert!(order.map(|label| fleet.app.bounds_of(label).y).is_sorted());
+    fleet.app.press(Key::Enter);
+    assert_eq!(
+        (fleet.app.ui.app().model.screen, fleet.app.ui.app().title().as_str()),
+        (Screen::Room, "(3) api – Autopilot")
+    );
+    fleet.app.press(TO_INBOX);
+    fleet.app.press(Key::Down);
+    fleet.app.type_text("e");
+    assert!(!fleet.app.shows(order[2]) && fleet.app.shows(order[1]));
+    fleet.app.type_text("ee");
+    assert!(fleet.app.shows("Nothing needs you"));
+
+    fleet.event("web", "builder", "status_change", &json!({"status": "offline"}));
+    assert_eq!(fleet.app.ui.app().title(), "Inbox – Autopilot", "the same work does not finish twice");
+    fleet.event("api", "tester", "error", &json!({"message": "Still none"}));
+    assert!(fleet.app.shows("Still none"));
+}
+
+#[test]
+fn an_alert_goes_out_once_and_only_a_person_who_looks_holds_it_back() {
+    let mut fleet = Fleet::new();
+    fleet.app.press(TO_INBOX);
+    fleet.ask("seen");
+    fleet.app.wait(SECOND);
+    fleet.app.press(Key::Down);
+    fleet.ask("unattended");
+    assert_eq!(fleet.alerts(), [""; 0]);
+
+    // The window kept the focus, but nobody touched it.
+    fleet.app.wait(30 * SECOND);
+    fleet.app.send(autopilot_model::inbox::InboxMessage::Check.into());
+    assert_eq!(fleet.alerts(), ["coder in unattended needs approval: Bash make"]);
+
+    fleet.app.input(Input::Event(Event::Focused(false)));
+    fleet.ask("away");
+    fleet.event("away", "coder", "heartbeat", &json!({}));
+    assert_eq!(fleet.alerts().len(), 1);
+    fleet.app.input(Input::Event(Event::NotificationOpened("away#1".to_owned())));
+    assert_eq!(fleet.app.ui.app().model.rooms.open_name(), Some("away"));
+}

@@ -1,0 +1,274 @@
+//! The real Claude Code with the installed hooks, and a scripted model on loopback.
+
+use std::path::{Path, PathBuf};
+
+use autopilot_model::call::FormMessage;
+use autopilot_model::launcher::LaunchMessage;
+use autopilot_protocol::approval::ChoiceKind;
+use autopilot_protocol::board::{Status, known};
+use serde_json::json;
+
+use crate::support::agents::{DUMMY_KEY, Model, bash, call, claude, hang, say};
+use crate::support::chromium::{Chromium, ENTER};
+use crate::support::headless::Headless;
+use crate::support::hub::Hub;
+use crate::support::{Running, User, eventually, finish, graphics_turn};
+
+const DIALOG: &str = "Do you want to proceed";
+
+fn hooked(model: &Model) -> (User, PathBuf) {
+    let user = model.user();
+    let folder = user.repository("shop", &[("a.txt", b"a")]);
+    let state = json!({
+        "hasCompletedOnboarding": true,
+        "projects": {folder.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+        "customApiKeyResponses": {"approved": [DUMMY_KEY[DUMMY_KEY.len() - 20..]]},
+    });
+    std::fs::write(user.path(".claude.json"), state.to_string()).unwrap();
+    user.ok(&["hooks", "install"]);
+    (user, folder)
+}
+
+fn print_mode(user: &User, folder: &Path, prompt: &str) -> Running {
+    Running::start(
+        user.program(claude()).args(["--permission-mode", "default", "-p", prompt]).current_dir(folder),
+    )
+}
+
+/// Claude Code in a tmux server of its own.
+struct Terminal<'a>(&'a User);
+
+impl<'a> Terminal<'a> {
+    fn start(user: &'a User, folder: &Path) -> Self {
+        let terminal = Self(user);
+        terminal.tmux(&[
+            "new-session",
+            "-d",
+            "-x",
+            "120",
+            "-y",
+            "50",
+            "-c",
+            folder.to_str().unwrap(),
+            claude().to_str().unwrap(),
+            "--permission-mode",
+            "default",
+        ]);
+        terminal.wait_for("for shortcuts");
+        terminal
+    }
+
+    fn tmux(&self, arguments: &[&str]) -> String {
+        finish(self.0.program("tmux").arg("-S").arg(self.0.path("tmux")).args(arguments)).stdout
+    }
+
+    #[track_caller]
+    fn wait_for(&self, words: &str) {
+        eventually(words, || self.tmux(&["capture-pane", "-p"]).contains(words).then_some(()));
+    }
+
+    /// The dialog ignores keys for its first moments.
+    fn answer_dialog(&self, key: &str) {
+        self.wait_for(DIALOG);
+        eventually("the dialog takes the key", || {
+            self.tmux(&["send-keys", key]);
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            (!self.tmux(&["capture-pane", "-p"]).contains(DIALOG)).then_some(())
+        });
+    }
+
+    fn prompt(&self, text: &str) {
+        self.tmux(&["send-keys", "-l", text]);
+        self.wait_for(text);
+        self.tmux(&["send-keys", "Enter"]);
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        self.tmux(&["kill-server"]);
+    }
+}
+
+#[test]
+fn events_arrive_and_allow_and_deny_take_effect() {
+    let model = Model::start();
+    let (user, folder) = hooked(&model);
+    model.script(
+        "Touch both",
+        [
+            vec![say("First one."), bash("touch allowed")],
+            vec![bash("touch denied")],
+            vec![say("Only one then.")],
+        ],
+    );
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.until("the screen is open", |client| client.model.is_settled());
+    let mut run = print_mode(&user, &folder, "Touch both");
+    client.open("shop");
+    assert_eq!(client.answer([], ChoiceKind::AllowOnce).input["command"], "touch allowed");
+    client.answer([FormMessage::Reason("One is enough".to_owned())], ChoiceKind::Deny);
+    assert_eq!((run.line().as_str(), run.wait()), ("Only one then.", Some(0)));
+
+    assert!(
+        folder.join("allowed").exists()
+            && !folder.join("denied").exists()
+            && model.last_conversation().contains("One is enough")
+    );
+    client.until_status("claude", Status::Offline);
+    let mut shown = client.outline();
+    shown.retain(|line| line != "First one.");
+    assert_eq!(shown, ["Touch both", "Bash completed", "Bash denied", "Only one then."]);
+    client.until("three replies are counted", |client| {
+        known(&client.room().conversation.board.agents["claude"].tokens_out) == Some(&30)
+    });
+}
+
+#[test]
+fn with_the_hub_down_the_run_is_unharmed_and_a_newcomer_then_finds_it_in_the_browser() {
+    let _turn = graphics_turn();
+    let model = Model::start();
+    let (user, folder) = hooked(&model);
+    model.script(
+        "Read the file",
+        [vec![call("Read", &json!({"file_path": folder.join("a.txt")}))], vec![say("It says a.")]],
+    );
+    let mut run = print_mode(&user, &folder, "Read the file");
+    assert_eq!((run.line().as_str(), run.wait()), ("It says a.", Some(0)));
+    user.ok(&["hooks", "uninstall"]);
+
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    client.until_shown("It says a.");
+    assert_eq!(client.outline(), ["Read the file", "Read completed", "It says a."]);
+
+    let browser = Chromium::start(&user, &[]);
+    browser.open(&hub.open);
+    browser.click("Install hooks");
+    browser.wait_for("The hooks are installed");
+    assert!(std::fs::read_to_string(user.path(".claude/settings.json")).unwrap().contains("PreToolUse"));
+    browser.type_text(&format!("shop{ENTER}"));
+    browser.wait_for("Replay");
+    browser.wait_for("It says a.");
+}
+
+#[test]
+fn whatever_happens_in_the_terminal_shows_here() {
+    let model = Model::start();
+    let (user, folder) = hooked(&model);
+    model.script("Serve it", [vec![bash("touch started; sleep 600")]]);
+    model.script("Remove it", [vec![bash("rm a.txt")]]);
+    model.script("Ramble on", [vec![say("Well\nthen\n"), hang()]]);
+    let options = json!([{"label": "Euro", "description": "€"}, {"label": "Yen", "description": "¥"}]);
+    let question = json!({"questions": [{"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false}]});
+    model.script("Ask me", [vec![call("AskUserQuestion", &question)], vec![say("Yen it is.")]]);
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    let terminal = Terminal::start(&user, &folder);
+    client.open("shop");
+
+    terminal.prompt("Ask me");
+    client.answer([FormMessage::Pick { question: 0, option: 1 }], ChoiceKind::AllowOnce);
+    client.until_shown("Yen it is.");
+    assert!(model.last_conversation().contains(r#"\"Yen"#));
+    client.until_status("claude", Status::Idle);
+
+    // A Yes there clears the card while the command still runs, and Esc then ends the turn.
+    terminal.prompt("Serve it");
+    client.request();
+    terminal.answer_dialog("Enter");
+    client.until_shown("Bash running");
+    eventually("it runs", || folder.join("started").exists().then_some(()));
+    terminal.tmux(&["send-keys", "Escape"]);
+    client.until_status("claude", Status::Idle);
+
+    terminal.prompt("Remove it");
+    client.request();
+    terminal.answer_dialog("Escape");
+    client.until_status("claude", Status::Idle);
+    assert!(folder.join("a.txt").exists() && client.room().conversation.thread.asking().count() == 0);
+
+    terminal.prompt("Ramble on");
+    client.until_shown("Well");
+    let pid = terminal.tmux(&["display-message", "-p", "#{pane_pid}"]);
+    finish(user.program("sh").args(["-c", "kill -9 $0", pid.trim()]));
+    client.until_status("claude", Status::Offline);
+}
+
+#[test]
+fn a_run_that_both_hooks_and_acp_could_report_shows_once() {
+    let model = Model::start();
+    let (user, folder) = hooked(&model);
+    model.script("Say hello", [vec![say("Hello.")]]);
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&folder, LaunchMessage::Start(None));
+    client.write("Say hello");
+    client.until_shown("Hello.");
+    client.until_status("claude", Status::Idle);
+    let agents = &hub.api.get("/api/rooms")[0]["agents"];
+    assert_eq!(
+        (agents.as_object().unwrap().len(), &agents["claude"]["tokens_out"]["value"]),
+        (1, &json!(10))
+    );
+}
+
+#[test]
+fn a_tab_that_gets_no_frames_still_counts_and_alerts_once() {
+    let _turn = graphics_turn();
+    let user = User::new();
+    let hub = Hub::start_with(&user, &["--port", "0", "--event-rate", "0"]);
+    let room = hub.api.room();
+    let browser = Chromium::start(&user, &[]);
+    browser.before_each_page(
+        "window.alerts = []; window.Notification = class extends EventTarget {
+            static permission = 'granted';
+            constructor(title) { super(); this.title = title; alerts.push(this); }
+            close() {}
+        };",
+    );
+    browser.open(&hub.open);
+    browser.click("Room release");
+    browser.wait_for("Nothing here yet");
+    browser.script(
+        "window.frame = requestAnimationFrame; window.held = []; window.requestAnimationFrame = (draw) => held.push(draw);
+         Object.defineProperty(document, 'hidden', {value: true}); document.dispatchEvent(new Event('visibilitychange'));",
+    );
+    // An agent's own socket is nobody watching.
+    let _listener = hub.api.socket(&room, "");
+    std::thread::scope(|threads| {
+        for _ in 0..20 {
+            threads.spawn(|| {
+                (0..500).for_each(|_| {
+                    _ = hub
+                        .api
+                        .post(&format!("{room}/events"), &json!({"agent": "coder", "event_type": "metric"}))
+                })
+            });
+        }
+    });
+    hub.api.post(
+        &format!("{room}/tool-calls"),
+        &json!({"agent": "coder", "id": "1", "name": "Deploy", "state": "awaiting_approval"}),
+    );
+    eventually("the title counts it", || {
+        (browser.script("return document.title") == "(1) release – Autopilot").then_some(())
+    });
+    hub.api.post(
+        &format!("{room}/events"),
+        &json!({"agent": "tester", "event_type": "error", "data": {"message": "No server"}}),
+    );
+    eventually("and the next", || {
+        (browser.script("return document.title") == "(2) release – Autopilot").then_some(())
+    });
+    assert_eq!(
+        browser.script("return alerts.map((alert) => alert.title)"),
+        json!(["coder in release needs approval", "tester in release hit an error"])
+    );
+
+    browser.script("window.requestAnimationFrame = frame; held.forEach((draw) => frame(draw)); alerts[1].dispatchEvent(new Event('click'));");
+    browser.wait_for("tester hit an error: No server");
+    browser.wait_for("Inbox, 1 waiting");
+}

@@ -1,0 +1,71 @@
+//! Where payloads wait while no hub runs: one file, of one envelope a line.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::time::Duration;
+
+use super::Envelope;
+use crate::home::{Home, private};
+
+const FILE: &str = "spool.jsonl";
+/// The spool while the hub takes it in. If the hub dies meanwhile, the next one starts it again.
+const TAKEN: &str = "spool.taken.jsonl";
+/// Present once something was dropped.
+const OVERFLOWED: &str = "spool.full";
+const LIMIT: u64 = 64 * 1024 * 1024;
+const LOCK_TRIES: u32 = 20;
+
+/// The spool, which the hub does not take away while this is held.
+fn open(home: &Home) -> io::Result<File> {
+    let path = home.path().join(FILE);
+    for _ in 0..LOCK_TRIES {
+        let file = private().append(true).open(&path)?;
+        // The hub may have taken this very file between the opening and the lock.
+        if file.try_lock().is_ok() && fs::metadata(&path).is_ok_and(|current| is_same(&current, &file)) {
+            return Ok(file);
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    private().append(true).open(&path)
+}
+
+#[cfg(unix)]
+fn is_same(current: &fs::Metadata, file: &File) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    file.metadata().is_ok_and(|opened| opened.ino() == current.ino())
+}
+
+#[cfg(not(unix))]
+fn is_same(current: &fs::Metadata, file: &File) -> bool {
+    file.metadata().is_ok_and(|opened| opened.len() == current.len())
+}
+
+pub(super) fn append(home: &Home, envelope: &Envelope) -> io::Result<()> {
+    // It starts a line of its own, in case the last hook was killed in the middle of one.
+    let line = format!("\n{}\n", serde_json::to_string(envelope)?);
+    let mut file = open(home)?;
+    if file.metadata()?.len() + line.len() as u64 > LIMIT {
+        return private().open(home.path().join(OVERFLOWED)).map(drop);
+    }
+    file.write_all(line.as_bytes())
+}
+
+/// The envelopes that wait, oldest first, unless there are none. Call [`finish`] once they are stored.
+pub(super) fn take(home: &Home) -> io::Result<Option<impl Iterator<Item = Envelope> + use<>>> {
+    let (path, taken) = (home.path().join(FILE), home.path().join(TAKEN));
+    if !taken.exists() {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let _held = open(home)?;
+        fs::rename(path, &taken)?;
+    }
+    let lines = BufReader::new(File::open(taken)?).split(b'\n').map_while(Result::ok);
+    Ok(Some(lines.filter_map(|line| serde_json::from_slice(&line).ok())))
+}
+
+/// Removes what was taken, and says whether anything had been dropped for want of room.
+pub(super) fn finish(home: &Home) -> io::Result<bool> {
+    fs::remove_file(home.path().join(TAKEN))?;
+    Ok(fs::remove_file(home.path().join(OVERFLOWED)).is_ok())
+}

@@ -1,0 +1,61 @@
+//! Reads on in a session's transcript, and in its subagents'.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Little enough that no hook is kept waiting.
+const BYTES_AT_ONCE: u64 = 512 * 1024;
+
+/// How far each file has been read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Tails {
+    pub transcript: Option<PathBuf>,
+    /// By file name.
+    offsets: BTreeMap<String, u64>,
+    #[serde(skip)]
+    pub is_behind: bool,
+}
+
+impl Tails {
+    /// The whole lines that are new.
+    pub(super) fn read(&mut self) -> Vec<Value> {
+        let Some(transcript) = self.transcript.clone() else { return Vec::new() };
+        let subagents = std::fs::read_dir(transcript.with_extension("").join("subagents"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut lines = Vec::new();
+        for path in [transcript].into_iter().chain(subagents.map(|file| file.path())) {
+            // A transcript is made only with the first prompt.
+            if !self.is_behind && path.extension().is_some_and(|extension| extension == "jsonl") {
+                let _not_there_yet = self.read_file(&path, &mut lines);
+            }
+        }
+        lines
+    }
+
+    fn read_file(&mut self, path: &Path, lines: &mut Vec<Value>) -> std::io::Result<()> {
+        let (name, facts) =
+            (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path.metadata()?);
+        let start = self.offsets.get(&name).copied().unwrap_or(0);
+        if !facts.is_file() || facts.len() <= start {
+            return Ok(());
+        }
+        let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
+        file.seek(SeekFrom::Start(start))?;
+        let offset = self.offsets.entry(name).or_default();
+        while !self.is_behind && file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            lines.extend(serde_json::from_slice(&line).ok());
+            *offset += line.len() as u64;
+            self.is_behind = *offset - start > BYTES_AT_ONCE;
+            line.clear();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! A plan that comes whole each time, so that only its differences are news.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Report, items, text_of};
+use crate::redact::redact;
+
+/// Each step's subject and status.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Plan(Vec<(String, String)>);
+
+impl Plan {
+    pub(super) fn replace(&mut self, entries: &Value, reports: &mut Vec<Report>) {
+        let step = |entry: &Value| {
+            Some((redact(entry["content"].as_str()?).into_owned(), text_of(&entry["status"])?))
+        };
+        let plan: Vec<_> = items(entries).filter_map(step).collect();
+        for index in (0..plan.len().max(self.0.len())).filter(|index| plan.get(*index) != self.0.get(*index))
+        {
+            let (subject, status) = plan.get(index).cloned().unzip();
+            reports.push(Report::Task {
+                id: format!("{:03}", index + 1),
+                subject,
+                status: status.unwrap_or_else(|| "deleted".to_owned()),
+            });
+        }
+        self.0 = plan;
+    }
+}
