@@ -1,16 +1,29 @@
 //! Keys that no control used.
 
+use autopilot_model::find::FindMessage;
 use autopilot_model::inbox::InboxMessage;
+use autopilot_model::palette::PaletteMessage;
 use autopilot_model::room::{BackendMessage, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model, Screen};
-use wgpui::{Key, KeyPress};
+use wgpui::{Key, KeyPress, Modifiers};
 
 use crate::AutopilotChatPane;
 
 pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
-    if press.modifiers.command {
-        return (press.key == Key::Character('i') && !press.modifiers.shift)
-            .then_some(InboxMessage::Show.into());
+    match (press.key, press.modifiers) {
+        (_, Modifiers { command: true, shift: true, .. }) => return None,
+        (Key::Character(letter), Modifiers { command: true, .. }) => return shortcut(model, letter),
+        (_, Modifiers { command: true, .. }) => return None,
+        (Key::Escape, _) if model.palette.is_some() => {
+            return Some(Message::Palette(PaletteMessage::Show(false)));
+        }
+        (Key::Escape | Key::Character('?'), _) if model.shows_shortcuts => {
+            return Some(Message::ShowShortcuts(false));
+        }
+        _ if model.palette.is_some() || model.shows_shortcuts => return None,
+        (Key::Escape, _) if model.find.is_some() => return Some(Message::Find(FindMessage::Close)),
+        (Key::Character('?'), _) if model.find.is_none() => return Some(Message::ShowShortcuts(true)),
+        _ => {}
     }
     let room = model.rooms.open.as_ref();
     let repository = model.repository.as_ref().filter(|_| model.screen == Screen::Repository);
@@ -51,4 +64,15 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
         .into(),
         _ => return None,
     })
+}
+
+/// Every other letter is left to the browser.
+fn shortcut(model: &Model, letter: char) -> Option<Message> {
+    match letter {
+        'k' => Some(Message::Palette(PaletteMessage::Show(model.palette.is_none()))),
+        _ if model.palette.is_some() || model.shows_shortcuts => None,
+        'i' => Some(InboxMessage::Show.into()),
+        'f' => model.conversation().map(|_| Message::Find(FindMessage::Open)),
+        _ => None,
+    }
 }

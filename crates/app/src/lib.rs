@@ -67,6 +67,15 @@ impl Autopilot {
                 Command::Scroll(views::inbox::list_id(), Scroll::Reveal(index as u128))
             }
             Effect::Copy(text) => Command::Copy(text),
+            Effect::Save(text) => Command::Save("autopilot-output.txt".to_owned(), text),
+            Effect::Announce(words) => Command::Announce(plain(&words).into_owned()),
+            Effect::FocusFind => Command::Focus(views::find::field_id()),
+            Effect::Scroll(ScrollTarget::Match(spot)) => {
+                Command::Scroll(views::thread_id(&self.model), Scroll::Center(views::thread::mark(spot)))
+            }
+            Effect::Scroll(ScrollTarget::Command(index)) => {
+                Command::Scroll(views::palette::list_id(), Scroll::Reveal(index as u128))
+            }
             Effect::Scroll(ScrollTarget::Thread(bookmark)) => Command::Scroll(
                 views::thread_id(&self.model),
                 bookmark.map_or(Scroll::End, views::thread::scroll_to),
@@ -105,17 +114,20 @@ impl Application for Autopilot {
             }
             Event::Focused(is_focused) => Message::Focused(is_focused),
             Event::NotificationOpened(tag) => InboxMessage::Open(Some(tag)).into(),
+            Event::Copy(marks) => {
+                Message::CopyExcerpt(views::thread::spot(marks.start)..views::thread::spot(marks.end))
+            }
+            Event::Saved(outcome) => Message::Saved(outcome),
+            Event::Navigated(address) => self.model.way_to(&address),
         }
     }
 
     fn colors(&self, environment: &Environment) -> SystemColors {
-        let theme = Theme::choose(self.model.appearance(), environment);
-        SystemColors {
-            background: theme.panel,
-            accent: theme.accent,
-            selection: theme.accent.opacity(0.25),
-            scrollbar: theme.field_border,
-        }
+        Theme::choose(self.model.appearance(), environment).system_colors()
+    }
+
+    fn address(&self) -> String {
+        self.model.address()
     }
 
     fn title(&self) -> String {

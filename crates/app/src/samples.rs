@@ -1,4 +1,7 @@
-//! One fixed input that the native and the browser tests both draw.
+//! Fixed inputs that the native and the browser tests draw.
+
+mod screens;
+mod widgets;
 
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Message, Opening};
@@ -7,6 +10,9 @@ use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Op, Place, Utter
 use autopilot_protocol::repo::Target;
 use serde_json::json;
 use wgpui::{Environment, Size, Time, Ui};
+
+pub use screens::{RICH_REPLY, room, screens};
+pub use widgets::Widgets;
 
 use crate::Autopilot;
 

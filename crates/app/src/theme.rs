@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use autopilot_model::code::Token;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::board::Status;
 use autopilot_protocol::op::{Author, CallState};
-use wgpui::{Color, Environment, Family, Shadow, TextStyle, Weight};
+use autopilot_protocol::plain::{Style, Tint};
+use wgpui::{Color, Environment, Family, Shadow, SystemColors, TextStyle, Weight};
 
 /// Distances between things.
 #[expect(missing_docs, reason = "they are a scale")]
@@ -62,6 +64,8 @@ pub struct Theme {
     pub success: Color,
     pub warning: Color,
     pub danger: Color,
+    magenta: Color,
+    cyan: Color,
     shadow: Color,
 }
 
@@ -81,6 +85,8 @@ pub static DARK: Theme = Theme {
     success: Color::hex(0x62C58B),
     warning: Color::hex(0xE3B457),
     danger: Color::hex(0xF58A85),
+    magenta: Color::hex(0xC9A0F5),
+    cyan: Color::hex(0x5FC9D6),
     shadow: Color::hex(0).opacity(0.4),
 };
 
@@ -100,6 +106,8 @@ pub static LIGHT: Theme = Theme {
     success: Color::hex(0x17703F),
     warning: Color::hex(0x855A00),
     danger: Color::hex(0xB92D2B),
+    magenta: Color::hex(0x8036C2),
+    cyan: Color::hex(0x0B6C7A),
     shadow: Color::hex(0).opacity(0.12),
 };
 
@@ -163,6 +171,17 @@ impl Theme {
         TextStyle::new(20.0, 28.0, self.text).weight(Weight::Semibold)
     }
 
+    /// For what the toolkit draws by itself.
+    pub fn system_colors(&self) -> SystemColors {
+        SystemColors {
+            background: self.panel,
+            accent: self.accent,
+            selection: self.accent.opacity(0.25),
+            highlight: self.warning,
+            scrollbar: self.field_border,
+        }
+    }
+
     /// Only floating layers cast it.
     pub fn shadow(&self) -> Shadow {
         Shadow { drop: 8.0, blur: 24.0, color: self.shadow }
@@ -203,7 +222,45 @@ impl Theme {
                 .fold(0_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1).rotate_left(13));
             Color::hex(NAMED_COLORS[hash as usize % ASSIGNED_COLORS].1)
         };
-        let wanted = author.color.as_deref().and_then(parse_color).unwrap_or_else(derived);
+        self.readable(author.color.as_deref().and_then(parse_color).unwrap_or_else(derived))
+    }
+
+    /// The colour of a stretch of code.
+    pub fn token_color(&self, token: Token) -> Color {
+        match token {
+            Token::Comment => self.faint,
+            Token::Keyword => self.magenta,
+            Token::String | Token::Inserted => self.success,
+            Token::Constant => self.warning,
+            Token::Function => self.accent,
+            Token::Type => self.cyan,
+            Token::Deleted => self.danger,
+        }
+    }
+
+    /// The colours of and behind a stretch of output. A background is only a tint, so the text stays readable.
+    pub fn terminal_colors(&self, style: Style) -> (Option<Color>, Option<Color>) {
+        let named = [
+            self.faint,
+            self.danger,
+            self.success,
+            self.warning,
+            self.accent,
+            self.magenta,
+            self.cyan,
+            self.text,
+        ];
+        let color = |tint| match tint {
+            Tint::Named(index) => named[usize::from(index) % named.len()],
+            Tint::Exact([red, green, blue]) => self.readable(Color([red, green, blue, u8::MAX])),
+        };
+        match style.background {
+            Some(background) => (Some(self.text), Some(color(background).opacity(0.25))),
+            None => (style.color.map(color).or(style.is_dim.then_some(self.faint)), None),
+        }
+    }
+
+    fn readable(&self, wanted: Color) -> Color {
         let pole = Color::hex(if self.appearance == Appearance::Dark { 0xFFFFFF } else { 0 });
         let mut steps = (0..=20_u8).map(|step| wanted.mix(pole, f32::from(step) / 20.0));
         steps
@@ -249,6 +306,8 @@ mod tests {
                     theme.success,
                     theme.warning,
                     theme.danger,
+                    theme.magenta,
+                    theme.cyan,
                 ];
                 for color in tokens.into_iter().chain(own) {
                     assert!(color.contrast(surface) >= TEXT_CONTRAST, "{color:?} on {surface:?}");

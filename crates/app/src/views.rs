@@ -3,20 +3,25 @@
 pub(crate) mod approval;
 pub(crate) mod chat_pane;
 mod connections;
+pub(crate) mod find;
 pub(crate) mod inbox;
 mod overlay;
+pub(crate) mod palette;
+mod receipt;
 mod replay;
 mod repository;
 mod room;
+mod shortcuts;
 mod sidebar;
 pub(crate) mod start;
-mod status_bar;
+pub(crate) mod status_bar;
 pub(crate) mod thread;
 mod tool_card;
 mod workbench;
 
+use autopilot_model::palette::PaletteMessage;
 use autopilot_model::{Message, Model, Screen};
-use wgpui::{Context, Edges, Id, Role, Weight, column, row, text};
+use wgpui::{Context, Edges, Id, Weight, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{Theme, space};
@@ -25,10 +30,11 @@ use chat_pane::AutopilotChatPane;
 
 pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
     let look = Look::new(Theme::choose(model.appearance(), &context.environment), model.utc_offset, context);
-    let width = context.environment.viewport.width - if look.is_narrow { 0.0 } else { sidebar::WIDTH };
+    let viewport = context.environment.viewport;
+    let width = viewport.width - if look.is_narrow { 0.0 } else { sidebar::WIDTH };
     let (main, floating) = match (model.screen, &model.repository, &model.rooms.open, &model.replay) {
         (Screen::Repository, Some(repository), ..) => (
-            repository::view(repository, width, look),
+            repository::view(model, repository, width, look),
             if model.launcher.workbench.is_visible {
                 workbench::view(model, look, context)
             } else {
@@ -40,8 +46,8 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
         (Screen::Room, _, Some(room), _) => {
             (room::view(model, room, look, context), room::floating(model, room, look, context))
         }
-        (Screen::Inbox, ..) => (inbox::view(&model.inbox, look, context), None),
-        (Screen::Replay, .., Some(replay)) => (replay::view(replay, look), None),
+        (Screen::Inbox, ..) => (inbox::view(model, look, context), None),
+        (Screen::Replay, .., Some(replay)) => (replay::view(model, replay, look), None),
         _ => (start::view(model, look), None),
     };
     let sidebar = || sidebar::view(model, look, context);
@@ -57,10 +63,20 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
         .children(model.rooms.open.as_ref().and_then(|room| room::pickers::view(model, room, look, context)))
         .children(drawer)
         .children(
-            model.rooms.backends.form.as_ref().map(|form| {
-                connections::view(&model.rooms.backends, form, context.environment.viewport, look)
-            }),
+            model
+                .rooms
+                .backends
+                .form
+                .as_ref()
+                .map(|form| connections::view(&model.rooms.backends, form, viewport, look)),
         )
+        .children(model.palette.as_ref().map(|open| palette::view(model, open, viewport, look)))
+        .children(
+            model
+                .shows_shortcuts
+                .then(|| shortcuts::view(viewport, context.environment.has_command_key, look)),
+        )
+        .children(receipt::view(model, look, context))
 }
 
 /// The id of the thread on screen. Each has its own, and so keeps its own position.
@@ -77,12 +93,23 @@ pub(crate) fn activity_id(model: &Model) -> Id {
 }
 
 /// A screen with its header, to which the caller adds the rest.
-fn screen<'a>(title: &str, controls: impl IntoIterator<Item = Element<'a>>, look: Look) -> Element<'a> {
-    let menu = look
-        .is_narrow
-        .then(|| Button::new("Menu", Message::ShowSidebar(true)).icon_only(Icon::Menu).view(look));
-    let title = text(title, look.theme.prose().weight(Weight::Semibold)).ellipsis().role(Role::Heading);
-    let bar =
-        header(look.theme).when(look.is_narrow, |bar| bar.gap(space::XS).padding(Edges::xy(space::XS, 0.0)));
-    column().child(bar.children(menu).child(title).children(controls))
+fn screen<'a>(
+    model: &Model,
+    title: &str,
+    controls: impl IntoIterator<Item = Element<'a>>,
+    look: Look,
+) -> Element<'a> {
+    let menu = look.is_narrow.then(|| {
+        Button::new("Menu", Message::ShowSidebar(true))
+            .icon_only(Icon::Menu)
+            .count(model.inbox.items.len() as u64)
+            .view(look)
+    });
+    // With no keyboard, this is the way to Find and the rest.
+    let commands = look.is_narrow.then(|| {
+        Button::new("Commands", Message::Palette(PaletteMessage::Show(true))).icon_only(Icon::More).view(look)
+    });
+    let title = text(title, look.theme.prose().weight(Weight::Semibold)).ellipsis().main_heading();
+    let bar = header(look).when(look.is_narrow, |bar| bar.gap(space::XS).padding(Edges::xy(space::XS, 0.0)));
+    column().child(bar.children(menu).child(title).children(controls).children(commands))
 }

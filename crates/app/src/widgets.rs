@@ -62,10 +62,6 @@ pub(crate) fn icon(icon: Icon, color: Color) -> Element<'static> {
         .decorative()
 }
 
-pub(crate) fn dot(color: Color) -> Element<'static> {
-    row().square(space::S).radius(space::XS).background(color)
-}
-
 /// Takes up the free space.
 pub(crate) fn spacer() -> Element<'static> {
     row().grow()
@@ -88,13 +84,13 @@ pub(crate) fn caption(label: impl Into<String>, theme: &Theme) -> Element<'stati
 }
 
 /// The bar at the top of a view or a pane.
-pub(crate) fn header<'a>(theme: &Theme) -> Element<'a> {
+pub(crate) fn header<'a>(look: Look) -> Element<'a> {
     let padding = Edges { left: space::L, right: space::S, ..Edges::ZERO };
     row()
-        .height(size::HEADER)
+        .height(look.target(size::HEADER))
         .gap(space::S)
         .padding(padding)
-        .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
+        .border(Edges { bottom: 1.0, ..Edges::ZERO }, look.theme.hairline)
 }
 
 /// A floating surface.
@@ -123,8 +119,8 @@ pub(crate) fn dialog<'a>(
     look: Look,
 ) -> Element<'a> {
     let theme = look.theme;
-    let bar = header(theme)
-        .child(text(title, theme.prose().weight(wgpui::Weight::Semibold)).role(Role::Heading))
+    let bar = header(look)
+        .child(text(title, theme.prose().weight(wgpui::Weight::Semibold)).main_heading())
         .child(spacer())
         .child(Button::new("Close", close.clone()).icon_only(Icon::Cross).view(look));
     let pane = pane(title, theme).centered_within(DIALOG_WIDTH).shrink().clip().child(bar).children(content);
@@ -162,6 +158,7 @@ pub(crate) fn text_field(
         autofocus: true,
         on_change: std::rc::Rc::new(on_change),
         on_submit,
+        on_recall: None,
     }
 }
 

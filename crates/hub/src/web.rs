@@ -71,6 +71,8 @@ fn media_type(name: &str) -> Option<&'static str> {
         "css" => Some("text/css"),
         "js" => Some("text/javascript"),
         "svg" => Some("image/svg+xml"),
+        "png" => Some("image/png"),
+        "webmanifest" => Some("application/manifest+json"),
         "wasm" => Some("application/wasm"),
         _ => None,
     }

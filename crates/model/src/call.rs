@@ -4,6 +4,7 @@ mod body;
 pub mod diff;
 pub mod exact;
 mod form;
+mod output;
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -27,6 +28,8 @@ pub enum Disclosure {
     Collapsed,
     /// Previews of the input and the result, and the log.
     Expanded,
+    /// The same with nothing left out.
+    Whole,
     /// Everything, as JSON.
     Raw,
 }
@@ -238,7 +241,7 @@ impl Call {
 
     /// The rows below the header.
     pub fn body(&self) -> &[BodyRow] {
-        self.body.get_or_init(|| self.rows())
+        self.body.get_or_init(|| self.rows(self.disclosure))
     }
 }
 

@@ -89,6 +89,11 @@ impl Item {
         format!("{}#{}", self.room, self.seq)
     }
 
+    /// Who needs what.
+    pub fn title(&self) -> String {
+        format!("{} in {} {}", self.agent, self.room_name, self.need.describe())
+    }
+
     fn is_cleared(&self, desk: &Desk) -> bool {
         desk.cleared.contains(&self.seq)
     }

@@ -4,7 +4,9 @@
 //! effects are returned, so the window, the browser and `replay --json` all show the same thing.
 
 pub mod call;
+pub mod code;
 pub mod conversation;
+pub mod find;
 pub mod inbox;
 pub mod intro;
 pub mod launcher;
@@ -12,6 +14,7 @@ pub mod markdown;
 mod message;
 mod model;
 pub mod overlay;
+pub mod palette;
 pub mod replay;
 pub mod repository;
 pub mod room;

@@ -2,11 +2,14 @@
 
 mod inline;
 mod parser;
+mod streaming;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use inline::{Emphasis, Inline};
 use parser::Html;
+
+use crate::code::Code;
 
 /// What starts a list item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +31,26 @@ pub struct Piece {
     pub is_last: bool,
 }
 
+/// The side that a table's cell is set against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Alignment {
+    Start,
+    Center,
+    End,
+}
+
+/// How much a quote that opens with `[!NOTE]` or the like asks for attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Alert {
+    Note,
+    Tip,
+    Important,
+    Warning,
+    Caution,
+}
+
 /// What a block holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
@@ -36,16 +59,18 @@ pub enum Content {
     /// A heading of this level.
     Heading(u8, Inline),
     /// Some lines of code.
-    Code(String, Piece),
+    Code(Code, Piece),
     /// A table's row.
     TableRow {
         /// From left to right.
-        cells: Vec<Inline>,
+        cells: Vec<(Inline, Alignment)>,
         /// Whether it names the columns.
         is_header: bool,
         /// Where it stands in the table.
         piece: Piece,
     },
+    /// The title of an alert.
+    Alert(Alert),
     /// A horizontal rule.
     Rule,
 }
@@ -63,6 +88,22 @@ pub struct Block {
     pub marker: Option<Marker>,
     /// Whether it goes on from the block before with no gap.
     pub continues: bool,
+    /// Whether it is in the same outermost list or quote as the block before.
+    pub has_sibling_before: bool,
+    /// The byte of the source at which its first line starts. Blocks that go on from one another share it.
+    pub source_start: usize,
+}
+
+impl Block {
+    /// Its texts, in reading order.
+    pub fn parts(&self) -> Vec<&str> {
+        match &self.content {
+            Content::Paragraph(inline) | Content::Heading(_, inline) => vec![&inline.text],
+            Content::Code(code, _) => vec![code.text()],
+            Content::TableRow { cells, .. } => cells.iter().map(|(cell, _)| cell.text.as_str()).collect(),
+            Content::Alert(_) | Content::Rule => Vec::new(),
+        }
+    }
 }
 
 /// Parsed Markdown that can grow at its end.
@@ -84,7 +125,7 @@ impl Document {
     /// Parses all of `source`.
     pub fn parse(source: &str) -> Self {
         let mut document = Self::default();
-        document.grow(source);
+        document.take_in(source);
         document
     }
 
@@ -96,12 +137,19 @@ impl Document {
         }
     }
 
-    /// Takes in `source`, which is the source so far and more. Only its open end is parsed again.
+    /// Takes in `source`, which is the source so far and more, and has more to come. Only its open end is
+    /// parsed again. Lines that may yet turn into something else are held back, so nothing flickers.
     pub fn grow(&mut self, source: &str) {
         let tail = &source[self.frozen.bytes..];
+        self.take_in(&source[..self.frozen.bytes + streaming::shown_length(tail)]);
+    }
+
+    fn take_in(&mut self, source: &str) {
+        let (base, tail) = (self.frozen.bytes, &source[self.frozen.bytes..]);
         let parsed = parser::parse(tail, Html::AsText);
         self.blocks.truncate(self.frozen.blocks);
-        self.blocks.extend(parsed.blocks.into_iter().map(with_hash));
+        let placed = |block: Block| with_hash(Block { source_start: base + block.source_start, ..block });
+        self.blocks.extend(parsed.blocks.into_iter().map(placed));
         // An underline or a table's rule can still change the line above it, so a block is
         // settled only once the next one has two whole lines after its start.
         let settled_before = tail.rmatch_indices('\n').nth(1).map(|(newline, _)| newline);

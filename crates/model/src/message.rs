@@ -1,5 +1,7 @@
 //! Everything that can happen, and everything that the model can ask for.
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_protocol::client::{RecordingSource, Reply, Request};
@@ -7,10 +9,13 @@ use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::repo::Target;
 
 use crate::call::Disclosure;
+use crate::find::FindMessage;
 use crate::inbox::InboxMessage;
 use crate::launcher::LaunchMessage;
+use crate::palette::PaletteMessage;
 use crate::room::RoomMessage;
 use crate::storage::{Appearance, Bookmark};
+use crate::thread::Spot;
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +65,21 @@ pub enum Message {
     /// The user asked for the end of the thread.
     JumpToLatest,
     /// The user asked for this text on the clipboard.
-    Copy(String),
+    Copy(Arc<str>),
+    /// The user asked for this stretch of the thread on the clipboard.
+    CopyExcerpt(Range<Spot>),
+    /// The user asked for this text as a file.
+    Save(Arc<str>),
+    /// Where it was saved, or why it was not.
+    Saved(Result<String, String>),
+    /// Something about finding in the thread.
+    Find(FindMessage),
+    /// Something about the command palette.
+    Palette(PaletteMessage),
+    /// The user opened or closed the list of shortcuts.
+    ShowShortcuts(bool),
+    /// The user asked for an earlier (-1) or a later (1) message of theirs in the composer.
+    Recall(isize),
     /// The user chose a theme.
     SetAppearance(Appearance),
     /// The user opened or closed the sidebar on a narrow screen.
@@ -78,6 +97,7 @@ impl Message {
                 | Self::Reply(_)
                 | Self::Op(_)
                 | Self::Focused(false)
+                | Self::Find(FindMessage::Recount)
                 | Self::Inbox(InboxMessage::Check)
                 | Self::Room(RoomMessage::Save | RoomMessage::Scrolled(_) | RoomMessage::LoadOlder)
         )
@@ -121,6 +141,12 @@ pub enum Effect {
     Scroll(ScrollTarget),
     /// Put text on the clipboard.
     Copy(String),
+    /// Save text as a file.
+    Save(String),
+    /// Have a screen reader say this.
+    Announce(String),
+    /// Lead the keyboard to the field for finding.
+    FocusFind,
     /// Alert the user, who is not looking.
     Notify(Notification),
     /// Ask the user to permit that.
@@ -157,4 +183,8 @@ pub enum ScrollTarget {
     Choice(usize),
     /// The inbox, to this item.
     Item(usize),
+    /// The thread on screen, to what a search found.
+    Match(Spot),
+    /// The palette, to this command.
+    Command(usize),
 }

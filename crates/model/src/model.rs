@@ -1,8 +1,12 @@
 //! The whole client's state.
 
+mod address;
 mod attending;
 mod exploring;
+mod reading;
 mod working;
+
+use std::hash::BuildHasher;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
@@ -11,8 +15,10 @@ use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::repo::Target;
 
 use crate::conversation::Conversation;
+use crate::find::Find;
 use crate::inbox::{Attention, Inbox};
 use crate::launcher::{Launcher, Progress};
+use crate::palette::Palette;
 use crate::replay::Replay;
 use crate::repository::Repository;
 use crate::repository::shelf::Shelf;
@@ -22,6 +28,7 @@ use crate::start::Start;
 use crate::storage::{Appearance, Bookmark, Key, Settings, Stored};
 use crate::{Effect, Message, ScrollTarget};
 use autopilot_protocol::client::{RecordingSource, ReplayNews};
+use autopilot_protocol::op::Place;
 use exploring::Findings;
 
 /// What to show first.
@@ -95,6 +102,16 @@ pub struct Model {
     pub is_sidebar_open: bool,
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
+    /// The search in the thread on screen, while its bar is open.
+    pub find: Option<Find>,
+    /// The command palette, while it is open.
+    pub palette: Option<Palette>,
+    /// Whether the list of shortcuts is open.
+    pub shows_shortcuts: bool,
+    /// What the user's last copying or saving came to, and when.
+    pub receipt: Option<(Result<String, String>, Timestamp)>,
+    /// The last entry that a screen reader was told of, once the thread on screen has loaded.
+    announced: Option<Option<Place>>,
     appearance_for_this_run: Option<Appearance>,
     attention: Attention,
     shelf: Shelf,
@@ -120,6 +137,11 @@ impl Model {
             replay: None,
             user: None,
             is_sidebar_open: false,
+            find: None,
+            palette: None,
+            shows_shortcuts: false,
+            receipt: None,
+            announced: None,
             utc_offset: launch.utc_offset,
             appearance_for_this_run: launch.appearance,
             opening: launch.opening,
@@ -163,7 +185,14 @@ impl Model {
         if message.is_from_user() {
             self.attention.last_input_at = now;
         }
+        let (may_change_thread, thread) =
+            (matches!(message, Message::Op(_) | Message::Reply(_)), self.thread_name());
         self.handle(message, now, &mut effects);
+        if self.thread_name() != thread {
+            (self.find, self.announced) = (None, None);
+        } else if may_change_thread {
+            self.notice_thread(now, &mut effects);
+        }
         if may_change_inbox {
             self.review_inbox(now, &mut effects);
         }
@@ -185,7 +214,7 @@ impl Model {
             Message::Started => self.begin(now, effects),
             Message::Reply(reply) => self.hear(*reply, now, effects),
             Message::Op(op) => {
-                if let Some(conversation) = self.conversation() {
+                if let Some(conversation) = self.conversation_mut() {
                     conversation.apply(op);
                 }
             }
@@ -229,12 +258,36 @@ impl Model {
             Message::ShowOverlay => self.show_overlay(true, now),
             Message::HideOverlay => self.show_overlay(false, now),
             Message::Disclose(place, disclosure) => {
-                if let Some(conversation) = self.conversation() {
+                if let Some(conversation) = self.conversation_mut() {
                     conversation.thread.disclose(place, disclosure);
                 }
             }
             Message::JumpToLatest => effects.push(Effect::Scroll(ScrollTarget::Thread(None))),
-            Message::Copy(text) => effects.push(Effect::Copy(text)),
+            Message::Copy(text) => self.copy(text.to_string(), now, effects),
+            Message::CopyExcerpt(spots) => {
+                let text = self.conversation().map(|conversation| conversation.thread.excerpt(&spots));
+                self.copy(text.unwrap_or_default(), now, effects);
+            }
+            Message::Save(text) => effects.push(Effect::Save(text.to_string())),
+            Message::Saved(outcome) => self.give_receipt(
+                outcome
+                    .map(|place| format!("Saved as {place}"))
+                    .map_err(|cause| format!("Not saved: {cause}")),
+                now,
+                effects,
+            ),
+            Message::Find(message) => self.find(message, now, effects),
+            Message::Palette(message) => {
+                let command = self.use_palette(message);
+                effects.extend(
+                    self.palette
+                        .as_ref()
+                        .map(|palette| Effect::Scroll(ScrollTarget::Command(palette.selected))),
+                );
+                command.into_iter().for_each(|command| self.handle(command, now, effects));
+            }
+            Message::ShowShortcuts(is_shown) => self.shows_shortcuts = is_shown,
+            Message::Recall(step) => self.recall(step, now, effects),
             Message::SetAppearance(appearance) => {
                 (self.settings.appearance, self.appearance_for_this_run) = (Some(appearance), None)
             }
@@ -270,6 +323,8 @@ impl Model {
             let context = self.context();
             return self.rooms.send_draft(&sender, context, now, effects);
         }
+        // The field for a room's name is in the sidebar.
+        self.is_sidebar_open |= matches!(&message, RoomMessage::Name(Some(name)) if name.is_empty());
         self.rooms.update(message, &sender, &mut self.settings, effects);
     }
 
@@ -384,7 +439,35 @@ impl Model {
         self.rooms.enter(id, &self.settings, effects);
     }
 
-    fn conversation(&mut self) -> Option<&mut Conversation> {
+    /// Tells the thread on screen from every other.
+    fn thread_name(&self) -> u64 {
+        let room = self.rooms.open.as_ref().map(|room| (&room.id, &room.desk.agent));
+        let overlay =
+            self.repository.as_ref().map(|repository| (repository.number, repository.overlay.is_visible()));
+        let replay = self.replay.as_ref().map(|replay| (replay.number, replay.shown));
+        rustc_hash::FxBuildHasher.hash_one((
+            self.screen as u8,
+            self.launcher.workbench.is_visible,
+            room,
+            overlay,
+            replay,
+        ))
+    }
+
+    /// The conversation on screen.
+    pub fn conversation(&self) -> Option<&Conversation> {
+        match self.screen {
+            Screen::Start | Screen::Inbox => None,
+            Screen::Repository if !self.launcher.workbench.is_visible => {
+                let overlay = &self.repository.as_ref()?.overlay;
+                overlay.is_visible().then_some(&overlay.conversation)
+            }
+            Screen::Repository | Screen::Room => self.rooms.open.as_ref().map(|room| &room.conversation),
+            Screen::Replay => self.replay.as_ref().map(|replay| &replay.shown().conversation),
+        }
+    }
+
+    fn conversation_mut(&mut self) -> Option<&mut Conversation> {
         match self.screen {
             Screen::Start | Screen::Inbox => None,
             Screen::Repository if !self.launcher.workbench.is_visible => {

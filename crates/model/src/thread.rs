@@ -1,12 +1,16 @@
 //! Messages and tool calls, in order.
 
+mod excerpt;
+
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
 use autopilot_protocol::plain::plain;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use excerpt::Spot;
 
 use crate::call::{Call, Disclosure};
 use crate::markdown::{Document, escape};
@@ -42,11 +46,21 @@ impl Said {
         Body::Said(Self { utterance, delivery, is_streaming: false, document: OnceCell::new() })
     }
 
+    /// Whether more of it is to come.
+    pub fn is_streaming(&self) -> bool {
+        self.is_streaming
+    }
+
     /// The text as blocks.
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| {
             let Utterance { voice, text, .. } = &self.utterance;
             Box::new(match voice {
+                _ if self.is_streaming => {
+                    let mut document = Document::default();
+                    document.grow(text);
+                    document
+                }
                 Voice::User | Voice::Assistant | Voice::Thinking => Document::parse(text),
                 Voice::System | Voice::Error => {
                     Document::parse(&plain(text).lines().map(escape).collect::<Vec<_>>().join("\\\n"))
@@ -101,6 +115,9 @@ enum Run {
     Ended,
 }
 
+/// How many of the user's messages the composer goes back through.
+const RECALLED: usize = 200;
+
 /// A year after the epoch. Times that count from a recording's start are before it.
 const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
 
@@ -126,6 +143,22 @@ impl Thread {
     /// The first place of a group after all entries.
     pub fn next_place(&self) -> Place {
         Place(self.entries.back().map_or(0, |entry| entry.place.0.saturating_add(1)), 0)
+    }
+
+    /// The message of `user`'s that is `step` places from `draft`, where an empty draft comes after them all.
+    pub(crate) fn recall(&self, user: &str, draft: &str, step: isize) -> Option<&str> {
+        let own = self.entries.iter().rev().filter_map(|entry| match &entry.body {
+            Body::Said(Said { utterance, .. }) if utterance.voice == Voice::User => utterance
+                .author
+                .as_ref()
+                .is_none_or(|author| author.name == user)
+                .then_some(utterance.text.as_str()),
+            _ => None,
+        });
+        let mut seen = FxHashSet::default();
+        let mut history = [""].into_iter().chain(own).filter(|text| seen.insert(*text)).take(RECALLED);
+        let later: Vec<_> = history.by_ref().take_while(|text| *text != draft).collect();
+        if step < 0 { history.next() } else { later.last().copied().filter(|_| seen.contains(draft)) }
     }
 
     /// Adds a message, or replaces the one at `place`.

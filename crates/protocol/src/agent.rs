@@ -19,8 +19,10 @@ use crate::redact::{redact_json, redact_string};
 use crate::room::{DEPTH_LIMIT, MessageKind, NewEvent, depth};
 use crate::session::Fact;
 
-/// The most bytes of a call's output that are kept. Its middle goes first.
-pub const OUTPUT_LIMIT: usize = 2 * 1024 * 1024;
+/// The most bytes of a call's result that are kept whole. With [`INPUT_LIMIT`], it fits a tunnel's frame.
+const RESULT_LIMIT: usize = 12 * 1024 * 1024;
+/// The same for its input, and for all else that it reports.
+const INPUT_LIMIT: usize = 2 * 1024 * 1024;
 
 /// One thing that an agent did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +100,7 @@ pub struct Usage {
     /// Written.
     pub tokens_out: u64,
     /// Where the agent says.
+    #[serde(deserialize_with = "crate::numbers::optional")]
     pub total_cost_usd: Option<f64>,
 }
 
@@ -120,11 +123,11 @@ impl Report {
             }
             Self::Task { subject: Some(text), .. } | Self::Session(Fact::Title(text)) => redact_string(text),
             Self::Call(call) => {
-                for value in
-                    [&mut call.input, &mut call.result, &mut call.error_details].into_iter().flatten()
-                {
-                    fit(value);
-                }
+                call.result.iter_mut().for_each(|result| fit(result, RESULT_LIMIT));
+                call.input
+                    .iter_mut()
+                    .chain(&mut call.error_details)
+                    .for_each(|value| fit(value, INPUT_LIMIT));
                 let diffs = call
                     .diffs
                     .iter_mut()
@@ -182,12 +185,16 @@ impl Report {
 
 /// Whether a request's arguments can be stored and shown whole. One that cannot must not be allowed from here.
 pub fn can_show_whole(input: &Value) -> bool {
-    depth(input) <= DEPTH_LIMIT && input.to_string().len() <= OUTPUT_LIMIT
+    is_within(input, INPUT_LIMIT)
 }
 
-fn fit(value: &mut Value) {
+fn is_within(value: &Value, bytes: usize) -> bool {
+    depth(value) <= DEPTH_LIMIT && value.to_string().len() <= bytes
+}
+
+fn fit(value: &mut Value, bytes: usize) {
     redact_json(value);
-    if !can_show_whole(value) {
+    if !is_within(value, bytes) {
         let mut text = text_of(value).unwrap_or_else(|| value.to_string());
         cut_middle(&mut text);
         *value = text.into();
@@ -196,8 +203,8 @@ fn fit(value: &mut Value) {
 
 fn cut_middle(text: &mut String) {
     // Room is left for the remark, so that cutting twice cuts no more.
-    const KEPT: usize = OUTPUT_LIMIT / 4;
-    if text.len() > OUTPUT_LIMIT / 2 + 100 {
+    const KEPT: usize = INPUT_LIMIT / 4;
+    if text.len() > INPUT_LIMIT / 2 + 100 {
         let middle = text.floor_char_boundary(KEPT)..text.ceil_char_boundary(text.len() - KEPT);
         text.replace_range(middle.clone(), &format!("\n[{} bytes left out]\n", middle.len()));
     }

@@ -24,7 +24,7 @@ pub struct Latest<T> {
     pub value: T,
 }
 
-type Fact<T> = Option<Latest<T>>;
+pub(crate) type Fact<T> = Option<Latest<T>>;
 
 fn merge_fact<T>(fact: &mut Fact<T>, other: Fact<T>) {
     if other.as_ref().map(|other| other.seq) > fact.as_ref().map(|fact| fact.seq) {
@@ -103,6 +103,7 @@ pub struct Agent {
     /// Tokens written so far.
     pub tokens_out: Fact<u64>,
     /// Dollars spent so far.
+    #[serde(deserialize_with = "crate::numbers::fact")]
     pub cost_usd: Fact<f64>,
     /// Its session, if the hub knows its process.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -12,6 +12,7 @@ pub mod board;
 pub mod client;
 pub mod explore;
 pub mod inquiry;
+mod numbers;
 pub mod op;
 pub mod plain;
 pub mod recording;

@@ -1,19 +1,29 @@
 //! Makes outside text safe to show or print.
 
-use std::borrow::Cow;
+mod style;
 
-use anstyle_parse::{DefaultCharAccumulator, Parser, Perform};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
+
+pub use style::{Style, Tint};
 
 /// `text` without escape sequences or control characters, other than line breaks and tabs.
 /// A carriage return overwrites its line, as on a terminal.
 pub fn plain(text: &str) -> Cow<'_, str> {
+    styled(text).0
+}
+
+/// The [`plain`] text, and its stretches that had a colour, in order.
+pub fn styled(text: &str) -> (Cow<'_, str>, Vec<(Range<usize>, Style)>) {
     if !text.contains(|character: char| character.is_control() && !matches!(character, '\n' | '\t')) {
-        return Cow::Borrowed(text);
+        return (Cow::Borrowed(text), Vec::new());
     }
     let mut screen = Screen::default();
     let mut parser = Parser::<DefaultCharAccumulator>::new();
     text.bytes().for_each(|byte| parser.advance(&mut screen, byte));
-    Cow::Owned(screen.text)
+    (Cow::Owned(screen.text), screen.styles)
 }
 
 /// The start of `text`, at most `limit` characters long.
@@ -26,15 +36,36 @@ struct Screen {
     text: String,
     line_start: usize,
     has_returned: bool,
+    style: Style,
+    styles: Vec<(Range<usize>, Style)>,
 }
 
 impl Perform for Screen {
     fn print(&mut self, character: char) {
         if std::mem::take(&mut self.has_returned) {
             self.text.truncate(self.line_start);
+            // No stretch runs over a line break.
+            self.styles.truncate(self.styles.partition_point(|(bytes, _)| bytes.start < self.line_start));
         }
         if !character.is_control() || character == '\t' {
+            let start = self.text.len();
             self.text.push(character);
+            match self.styles.last_mut() {
+                Some((bytes, style)) if bytes.end == start && *style == self.style => {
+                    bytes.end = self.text.len()
+                }
+                _ if self.style != Style::default() => self.styles.push((start..self.text.len(), self.style)),
+                _ => {}
+            }
+        }
+    }
+
+    fn csi_dispatch(&mut self, parameters: &Params, intermediates: &[u8], _: bool, action: u8) {
+        match action {
+            b'm' if intermediates.is_empty() => self.style.apply(parameters),
+            // A move to the first column, which is how many progress lines return.
+            b'G' if parameters.iter().flatten().all(|column| *column <= 1) => self.has_returned = true,
+            _ => {}
         }
     }
 
@@ -55,12 +86,24 @@ impl Perform for Screen {
 mod tests {
     use proptest::proptest;
 
-    use super::plain;
+    use super::{Style, Tint, plain, styled};
 
     #[test]
     fn colours_go_and_progress_lines_end_as_their_last_state() {
         assert_eq!(plain("\x1b[38;2;0;200;0mok\x1b[0m\n10%\r55%\rdone\r\n"), "ok\ndone\n");
         assert_eq!(plain("\x1b]0;title\x07晴れ"), "晴れ");
+    }
+
+    #[test]
+    fn every_way_of_naming_a_colour_is_understood() {
+        let color = |code: &str| styled(&format!("\x1b[31mold\r\x1b[0;{code}mok\x1b[m.")).1;
+        let only = |tint| vec![(0..2, Style { color: Some(tint), ..Style::default() })];
+        for code in ["38;2;0;215;0", "38:2::0:215:0", "38:2:0:215:0", "38;5;40", "1;58;5;1;38:5:40"] {
+            assert_eq!(color(code), only(Tint::Exact([0, 215, 0])), "{code}");
+        }
+        for code in ["32", "92", "38;5;10"] {
+            assert_eq!(color(code), only(Tint::Named(2)), "{code}");
+        }
     }
 
     proptest! {

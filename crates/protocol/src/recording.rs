@@ -111,7 +111,7 @@ fn numbered(name: &str, earlier: usize) -> String {
 fn read_traffic(lines: Vec<Value>) -> Result<(Recording, usize), RecordingError> {
     let line_count = lines.len();
     let mut observations: Vec<Observation> =
-        lines.into_iter().filter_map(|line| serde_json::from_value(line).ok()).collect();
+        lines.into_iter().filter_map(|line| crate::numbers::read(&line).ok()).collect();
     let malformed = line_count - observations.len();
     observations.retain(|observation| observation.dir != Some(Direction::Send));
     let (recording, skipped) = supervisor::read(&observations)

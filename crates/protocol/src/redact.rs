@@ -1,7 +1,7 @@
 //! Masks secrets, and only the secret: the command around it stays readable, so nothing can hide behind a mask.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -11,7 +11,7 @@ pub const MASK: &str = "[REDACTED]";
 
 /// The end of a name that holds a secret. `tokens_in` and `token_count` are not such names.
 const NAME: &str =
-    "(?i:password|passwd|passphrase|_pass|secret|token|(?:api|access|secret|private)[_-]?key(?:_base)?)";
+    "(?i-u:password|passwd|passphrase|_pass|secret|token|(?:api|access|secret|private)[_-]?key(?:_base)?)";
 /// An unquoted value. It stops at anything that a shell would act on.
 const BARE: &str = r#"[^\s"'`$;&|<>()\\\[\]{},=][^\s"'`$;&|<>()\\\[\]{},]*"#;
 /// A quoted value. It stops there too, since nothing here can know for sure that the quote opens it.
@@ -49,47 +49,89 @@ struct Found<'a> {
     after: &'a str,
 }
 
-/// A pattern whose one group is the secret, and a second look at what it found.
-type Rule = (Regex, fn(&Found) -> bool);
+/// A pattern whose one group is the secret.
+struct Rule {
+    /// Every match holds one of these, in any case.
+    hints: &'static [&'static str],
+    source: String,
+    /// Compiled on first need, since compiling them all takes longer than a hook may.
+    pattern: OnceLock<Regex>,
+    /// A second look at what it found.
+    is_secret: fn(&Found) -> bool,
+}
 
-static RULES: LazyLock<[Rule; 14]> = LazyLock::new(|| {
-    let rule = |pattern: &str, check: fn(&Found) -> bool| (compile(pattern), check);
+const NAME_HINTS: &[&str] = &["pass", "secret", "token", "key"];
+
+static RULES: LazyLock<[Rule; 15]> = LazyLock::new(|| {
+    let rule = |hints, source: &str, is_secret: fn(&Found) -> bool| Rule {
+        hints,
+        source: source.to_owned(),
+        pattern: OnceLock::new(),
+        is_secret,
+    };
     let always = |_: &Found| true;
     let key_lines =
         format!("[A-Za-z0-9+/]{{16,}}(?:{KEY_BREAK}+[A-Za-z0-9+/]{{16,}})*(?:{KEY_BREAK}*[A-Za-z0-9+/]*=+)?");
     [
-        rule(&format!("-----BEGIN [A-Z ]*PRIVATE KEY-----{KEY_BREAK}*({key_lines})"), always),
         rule(
+            &["-----begin"],
+            &format!("-----BEGIN [A-Z ]*PRIVATE KEY-----{KEY_BREAK}*({key_lines})"),
+            always,
+        ),
+        rule(
+            &[
+                "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "hf_", "mai_", "apk_", "k_live_", "sk_test_",
+                "akia", "asia",
+            ],
             &format!(
                 "{WORD}((?:gh[pousr]_|npm_|hf_|mai_|apk_|[sr]k_live_|sk_test_)[A-Za-z0-9]{{20,}}|(?:AKIA|ASIA)[A-Z0-9]{{16}})"
             ),
             always,
         ),
-        rule(&format!("{WORD}((?:sk-|github_pat_|glpat-|xox[abprs]-|AIza)[A-Za-z0-9_-]{{20,}})"), |found| {
-            found.secret[4..].contains(|letter: char| letter.is_ascii_uppercase())
-                || found.secret.matches(char::is_numeric).count() > 5
-        }),
-        rule(&format!(r"{WORD}(eyJ[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]+)"), always),
-        rule(&format!(r#"(?i:authorization\\?["']?[:=] *\\?["']?(?:bearer|basic|token) +)({BARE})"#), always),
-        rule("Bearer +([A-Za-z0-9._~+/=-]{16,})", always),
-        rule(r#"://[^\s/:@"']*:([^\s/@"'`$;&|<>()]+)@"#, always),
-        rule(&format!(r#"curl [^\n;&|]*?(?:-u|--user) +["']?[^\s:;&|]+:({BARE})"#), always),
-        rule(&format!("(?:(?i:x-[a-z-]*){NAME}: *|(?i:cookie): *[[:word:].-]+=)({BARE})"), always),
-        rule(&format!("(?:{NAME}=|--[a-z-]*{NAME} +)({BARE})"), is_value),
-        rule(&format!("(?:{NAME} *= *|--[a-z-]*{NAME} +){QUOTED}"), is_opened),
-        rule(&format!(r#"{NAME}\\?["'] *: *{QUOTED}"#), is_opened),
-        rule(&format!("{NAME}: *{QUOTED}"), |found| is_opened(found) && found.secret.len() >= 6),
-        rule(&format!("{NAME}(?:: +| += +)({BARE})"), |found| {
+        rule(
+            &["sk-", "github_pat_", "glpat-", "xox", "aiza"],
+            &format!("{WORD}((?:sk-|github_pat_|glpat-|xox[abprs]-|AIza)[A-Za-z0-9_-]{{20,}})"),
+            |found| {
+                found.secret[4..].contains(|letter: char| letter.is_ascii_uppercase())
+                    || found.secret.matches(char::is_numeric).count() > 5
+            },
+        ),
+        rule(
+            &["eyj"],
+            &format!(r"{WORD}(eyJ[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]{{8,}}\.[A-Za-z0-9_-]+)"),
+            always,
+        ),
+        rule(
+            &["authorization"],
+            &format!(r#"(?i:authorization\\?["']?[:=] *\\?["']?(?:bearer|basic|token) +)({BARE})"#),
+            always,
+        ),
+        rule(&["bearer"], "Bearer +([A-Za-z0-9._~+/=-]{16,})", always),
+        rule(&["://"], r#"://[^\s/:@"']*:([^\s/@"'`$;&|<>()]+)@"#, always),
+        rule(&["curl "], &format!(r#"curl [^\n;&|]*?(?:-u|--user) +["']?[^\s:;&|]+:({BARE})"#), always),
+        rule(&["cookie"], &format!("(?i:cookie): *[[:word:].-]+=({BARE})"), always),
+        rule(NAME_HINTS, &format!("(?i:x-[a-z-]*){NAME}: *({BARE})"), always),
+        rule(NAME_HINTS, &format!("(?:{NAME}=|--[a-z-]*{NAME} +)({BARE})"), is_value),
+        rule(NAME_HINTS, &format!("(?:{NAME} *= *|--[a-z-]*{NAME} +){QUOTED}"), is_opened),
+        rule(NAME_HINTS, &format!(r#"{NAME}\\?["'] *: *{QUOTED}"#), is_opened),
+        rule(NAME_HINTS, &format!("{NAME}: *{QUOTED}"), |found| is_opened(found) && found.secret.len() >= 6),
+        rule(NAME_HINTS, &format!("{NAME}(?:: +| += +)({BARE})"), |found| {
             is_value(found) && found.secret.len() >= 6 && found.secret.contains(char::is_numeric)
         }),
     ]
 });
 
-/// Whether any rule may apply. Nearly all text ends here, after one pass.
-static ANY_RULE: LazyLock<Regex> =
-    LazyLock::new(|| compile(&RULES.each_ref().map(|(pattern, _)| pattern.as_str()).join("|")));
-static SECRET_NAME: LazyLock<Regex> =
-    LazyLock::new(|| compile(&format!("(?:{NAME}|(?i:authorization|cookie))$")));
+fn is_secret_name(name: &str) -> bool {
+    const ENDINGS: [&str; 8] =
+        ["password", "passwd", "passphrase", "_pass", "secret", "token", "authorization", "cookie"];
+    let name = name.to_ascii_lowercase();
+    let before_key = name.strip_suffix("_base").unwrap_or(&name).strip_suffix("key");
+    let kind = before_key.map(|kind| kind.strip_suffix(['_', '-']).unwrap_or(kind));
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || kind.is_some_and(|kind| {
+            ["api", "access", "secret", "private"].iter().any(|word| kind.ends_with(word))
+        })
+}
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant, and tested")
@@ -100,7 +142,7 @@ fn is_value(found: &Found) -> bool {
     let word = found.secret.trim_end_matches(['.', ':']);
     !(word.starts_with("--")
         || found.after.starts_with(['(', '['])
-        || SECRET_NAME.is_match(word) && word.contains(['_', '.'])
+        || is_secret_name(word) && word.contains(['_', '.'])
         || ["token", "secret"].contains(&word) && found.before.ends_with(&format!("{word}="))
         || ORDINARY_WORDS.iter().any(|ordinary| ordinary.eq_ignore_ascii_case(word)))
 }
@@ -118,11 +160,10 @@ fn is_opened(found: &Found) -> bool {
 
 /// `text` with every secret that can be recognised masked.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    if !ANY_RULE.is_match(text) {
-        return Cow::Borrowed(text);
-    }
-    let apply = |text: String, (pattern, is_secret): &Rule| {
-        let masked = pattern.replace_all(&text, |captures: &Captures| {
+    let lower = text.to_ascii_lowercase();
+    let applies = |rule: &&Rule| rule.hints.iter().any(|hint| lower.contains(hint));
+    RULES.iter().filter(applies).fold(Cow::Borrowed(text), |text, Rule { source, pattern, is_secret, .. }| {
+        let masked = pattern.get_or_init(|| compile(source)).replace_all(&text, |captures: &Captures| {
             let whole = captures.get_match();
             let secret = captures.get(1).unwrap_or(whole);
             let found = Found {
@@ -133,9 +174,8 @@ pub fn redact(text: &str) -> Cow<'_, str> {
             let shown = if is_secret(&found) { MASK } else { found.secret };
             [&text[whole.start()..secret.start()], shown, &text[secret.end()..whole.end()]].concat()
         });
-        masked.into_owned()
-    };
-    Cow::Owned(RULES.iter().fold(text.to_owned(), apply))
+        if let Cow::Owned(masked) = masked { Cow::Owned(masked) } else { text }
+    })
 }
 
 /// Masks secrets in place.
@@ -153,9 +193,7 @@ pub fn redact_json(value: &mut Value) {
         Value::Object(fields) => {
             for (name, value) in fields {
                 match value {
-                    Value::String(text) if !text.is_empty() && SECRET_NAME.is_match(name) => {
-                        MASK.clone_into(text)
-                    }
+                    Value::String(text) if !text.is_empty() && is_secret_name(name) => MASK.clone_into(text),
                     _ => redact_json(value),
                 }
             }

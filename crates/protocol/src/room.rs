@@ -323,7 +323,7 @@ impl Frame {
         if value.get("type").is_none_or(Value::is_null) {
             return Message::deserialize(value).ok().map(|message| Self::Record(Record::Message(message)));
         }
-        Record::deserialize(value)
+        crate::numbers::read(value)
             .map(Self::Record)
             .or_else(|_| Notice::deserialize(value).map(Self::Notice))
             .ok()

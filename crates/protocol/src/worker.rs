@@ -210,7 +210,7 @@ impl Decoder {
     }
 
     fn event(&mut self, event: &Value) -> Option<Decoded> {
-        let event = AgentEvent::deserialize(event).ok()?;
+        let event: AgentEvent = crate::numbers::read(event).ok()?;
         if !self.seen.insert(event.id.clone()) {
             return Some(Decoded::default());
         }

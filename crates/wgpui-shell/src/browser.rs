@@ -5,7 +5,9 @@
 
 mod canvas;
 mod dom;
+mod download;
 mod events;
+mod history;
 mod mirror;
 mod notifications;
 mod textarea;
@@ -55,9 +57,15 @@ pub async fn run<App: Application>(
         last_touch: None,
         cursor: Cursor::Default,
         title: String::new(),
+        address: None,
     };
     let textarea = state.textarea.clone();
     let shell = Rc::new(Shell { state: RefCell::new(state), queue: RefCell::default() });
+    // Read first, as the next signal writes the application's own address.
+    let linked = history::address();
+    if !linked.is_empty() {
+        shell.signal(Signal::Input(Input::Event(wgpui::Event::Navigated(linked))));
+    }
     events::listen(&shell, &container, &textarea);
     shell.signal(Signal::Changed);
     let receiver = Rc::clone(&shell);
@@ -133,6 +141,8 @@ struct State<App: Application> {
     last_touch: Option<Point>,
     cursor: Cursor,
     title: String,
+    /// The application's address, unless the page's is to be replaced by it.
+    address: Option<String>,
 }
 
 impl<App: Application> State<App> {
@@ -155,6 +165,12 @@ impl<App: Application> State<App> {
     fn input(&mut self, input: Input, now: Time) -> bool {
         if let Input::PointerPressed(point, kind, _) = input {
             self.last_touch = (kind == PointerKind::Touch).then_some(point);
+        }
+        if let Input::Event(wgpui::Event::Navigated(address)) = &input {
+            self.address = None;
+            if *address == self.ui.app().address() {
+                return false;
+            }
         }
         // The textarea must be right before the next key, and a phone shows its keyboard only
         // if the tap itself focuses the textarea. Neither can wait for an animation frame.
@@ -182,8 +198,8 @@ impl<App: Application> State<App> {
                 dom::set_attribute(&self.container, "data-backend", Some(name));
             }
         }
-        self.mirror.update(self.ui.accessibility_tree());
         self.show_field();
+        self.mirror.update(self.ui.accessibility_tree());
     }
 
     fn show_field(&mut self) {
@@ -206,6 +222,11 @@ impl<App: Application> State<App> {
                 }
                 Request::AskToNotify => notifications::ask(move || _ = shell.signal(Signal::Changed)),
                 Request::Copy(text) => self.textarea.copy(&text),
+                Request::Save(name, text) => {
+                    shell.signal(Signal::Input(Input::Event(wgpui::Event::Saved(download::save(
+                        &name, &text,
+                    )))));
+                }
                 Request::OpenLink(address) => {
                     dom::report(dom::window().open_with_url_and_target_and_features(
                         &address,
@@ -225,6 +246,11 @@ impl<App: Application> State<App> {
         if title != self.title {
             dom::document().set_title(&title);
             self.title = title;
+        }
+        let address = self.ui.app().address();
+        if self.address.as_ref() != Some(&address) {
+            history::show(&address, self.address.is_some());
+            self.address = Some(address);
         }
         if std::mem::replace(&mut self.cursor, self.ui.cursor()) != self.cursor {
             let name = match self.cursor {

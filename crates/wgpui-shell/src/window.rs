@@ -2,6 +2,7 @@
 
 mod input;
 mod notifications;
+mod preferences;
 mod services;
 
 use std::sync::Arc;
@@ -58,6 +59,7 @@ fn no_display(cause: impl std::fmt::Display) -> ShellError {
 
 enum UserEvent {
     Wake,
+    ReducedMotion(bool),
     NotificationOpened(String),
     Accessibility(accesskit_winit::Event),
 }
@@ -137,6 +139,7 @@ impl<App: Application> Shell<App> {
             viewport: Size::new(size.width as f32 / scale, size.height as f32 / scale),
             scale,
             prefers_light: open.window.theme() == Some(Theme::Light),
+            has_command_key: cfg!(target_os = "macos"),
             ..self.ui.environment()
         });
         self.ui.frame(Time::now());
@@ -240,6 +243,10 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
         if self.open.is_none() {
             // Requests run while the GPU starts.
             self.run_errands();
+            let proxy = self.proxy.clone();
+            std::thread::spawn(move || {
+                proxy.send_event(UserEvent::ReducedMotion(preferences::prefers_reduced_motion()))
+            });
             let result = self.open_window(event_loop);
             self.exit_on_failure(event_loop, result);
         }
@@ -253,6 +260,9 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
                 open.window.focus_window();
                 self.ui.input(Input::Event(wgpui::Event::NotificationOpened(tag)), Time::now());
                 return;
+            }
+            (UserEvent::ReducedMotion(reduced_motion), _) => {
+                return self.ui.set_environment(Environment { reduced_motion, ..self.ui.environment() });
             }
             _ => return,
         };

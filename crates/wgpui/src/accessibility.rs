@@ -1,11 +1,42 @@
 //! The frame as screen readers, and tests, see it.
 
-use accesskit::{Action, Affine, NodeId, TreeId, TreeInfo, TreeUpdate};
+use accesskit::{Action, Affine, Live, NodeId, TreeId, TreeInfo, TreeUpdate};
 
+use crate::id::Map;
 use crate::tree::{Content, Node};
 use crate::{Id, Point, Rect, Role};
 
 const ROOT: NodeId = NodeId(0);
+
+/// What was last announced.
+#[derive(Default)]
+pub(crate) struct Announcement {
+    words: String,
+    /// A new node each time, or the same words twice would be said once.
+    count: u64,
+}
+
+impl Announcement {
+    pub(crate) fn replace(&mut self, words: String) {
+        *self = Self { words, count: self.count + 1 };
+    }
+
+    /// A live region that has no size, and what it holds.
+    fn add_to(&self, nodes: &mut Vec<(NodeId, accesskit::Node)>) -> NodeId {
+        let id = Id::new("announcements");
+        let [mut region, mut said] = [Role::Log, Role::Label].map(accesskit::Node::new);
+        region.set_live(Live::Polite);
+        region.set_bounds(accesskit::Rect::ZERO);
+        if self.count > 0 {
+            said.set_value(self.words.as_str());
+            said.set_bounds(accesskit::Rect::ZERO);
+            region.push_child(NodeId(id.child(self.count).0));
+            nodes.push((NodeId(id.child(self.count).0), said));
+        }
+        nodes.push((NodeId(id.0), region));
+        NodeId(id.0)
+    }
+}
 
 pub(crate) struct Frame<'a, Message> {
     pub root: Option<&'a Node<Message>>,
@@ -14,16 +45,19 @@ pub(crate) struct Frame<'a, Message> {
     pub scale: f32,
     pub focused: Option<Id>,
     pub modal: Option<Id>,
+    pub sideways: &'a Map<Id, f32>,
+    pub announcement: &'a Announcement,
 }
 
 impl<Message> Frame<'_, Message> {
     /// The whole tree, with bounds in logical pixels. While a modal layer is open, only that is in it.
     pub(crate) fn tree(self) -> TreeUpdate {
-        let mut builder = Builder { nodes: Vec::new(), modal: self.modal };
+        let mut builder = Builder { nodes: Vec::new(), modal: self.modal, sideways: self.sideways };
         let mut children = Vec::new();
         if let Some(root) = self.root {
             builder.add(root, Point::default(), self.viewport, self.modal.is_none(), &mut children);
         }
+        children.push(self.announcement.add_to(&mut builder.nodes));
         let mut window = accesskit::Node::new(Role::Window);
         window.set_label(self.title);
         window.set_transform(Affine::scale(self.scale.into()));
@@ -41,12 +75,13 @@ impl<Message> Frame<'_, Message> {
     }
 }
 
-struct Builder {
+struct Builder<'a> {
     nodes: Vec<(NodeId, accesskit::Node)>,
     modal: Option<Id>,
+    sideways: &'a Map<Id, f32>,
 }
 
-impl Builder {
+impl Builder<'_> {
     fn add<Message>(
         &mut self,
         node: &Node<Message>,
@@ -67,21 +102,41 @@ impl Builder {
         let mut children = Vec::new();
         if node.semantics.role != Some(Role::Button) {
             let clip = if node.look.clips { visible } else { clip };
+            let slid = node.look.sideways.and_then(|id| self.sideways.get(&id)).copied().unwrap_or_default();
             for (top, child) in node.children() {
-                self.add(child, Point::new(rect.x, rect.y + top), clip, reachable, &mut children);
+                self.add(child, Point::new(rect.x - slid, rect.y + top), clip, reachable, &mut children);
             }
         }
         let Some(mut described) = described else { return siblings.append(&mut children) };
+        described.set_children(children);
+        self.push(node.id, described, visible, siblings);
+        if let Content::Text(paragraph, _) = &node.content {
+            for (span, line) in paragraph.span_boxes() {
+                let (id, visible) =
+                    (node.id.child(span.range.start), line.translate(rect.origin()).intersection(clip));
+                let is_new = !visible.is_empty() && siblings.last() != Some(&NodeId(id.0));
+                if let Some(address) = span.style.link.as_deref().filter(|_| is_new) {
+                    let mut link = accesskit::Node::new(Role::Link);
+                    link.set_label(format!("Link: {}", &paragraph.content()[span.range.clone()]));
+                    link.set_url(address);
+                    link.add_action(Action::Click);
+                    link.add_action(Action::Focus);
+                    self.push(id, link, visible, siblings);
+                }
+            }
+        }
+    }
+
+    fn push(&mut self, id: Id, mut node: accesskit::Node, visible: Rect, siblings: &mut Vec<NodeId>) {
         let Rect { x, y, .. } = visible;
-        described.set_bounds(accesskit::Rect::new(
+        node.set_bounds(accesskit::Rect::new(
             x.into(),
             y.into(),
             visible.right().into(),
             visible.bottom().into(),
         ));
-        described.set_children(children);
-        siblings.push(NodeId(node.id.0));
-        self.nodes.push((NodeId(node.id.0), described));
+        siblings.push(NodeId(id.0));
+        self.nodes.push((NodeId(id.0), node));
     }
 }
 
@@ -103,6 +158,11 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
             described.add_action(Action::Focus);
         }
         Content::Box(_) | Content::List(_) => {}
+    }
+    match described.role() {
+        Role::Heading => described.set_level(semantics.heading_level.into()),
+        Role::Status | Role::Alert => described.set_live(Live::Polite),
+        _ => {}
     }
     if let Some(label) = &semantics.label {
         described.set_label(label.as_str());

@@ -1,6 +1,8 @@
 //! What a program gives the toolkit, and what it gets back.
 
-use crate::{Element, Id, KeyPress, Scroll, Size, SystemColors, Time};
+use std::ops::Range;
+
+use crate::{Element, Id, KeyPress, Mark, Scroll, Size, SystemColors, Time};
 
 /// State that changes only through messages and is shown as a function of itself.
 pub trait Application: 'static {
@@ -26,6 +28,9 @@ pub trait Application: 'static {
 
     /// The window's or tab's title.
     fn title(&self) -> String;
+
+    /// What a browser's address holds after its `#`. Going there again sends [`Event::Navigated`].
+    fn address(&self) -> String;
 }
 
 /// A consequence of an update.
@@ -37,6 +42,10 @@ pub enum Command<Effect> {
     Scroll(Id, Scroll),
     /// Puts text on the clipboard.
     Copy(String),
+    /// Saves text as a file of this name, and answers with [`Event::Saved`].
+    Save(String, String),
+    /// Has a screen reader say this, once it has finished what it is saying.
+    Announce(String),
     /// Gives the keyboard to this element as soon as it shows, unless the user acts first.
     Focus(Id),
     /// Shows a notification outside the window.
@@ -54,6 +63,12 @@ pub enum Event {
     Focused(bool),
     /// The user clicked the notification with this tag.
     NotificationOpened(String),
+    /// The user asked for this stretch of the list on screen on the clipboard. Only the application has its source.
+    Copy(Range<Mark>),
+    /// Where a file was saved, or why it was not.
+    Saved(Result<String, String>),
+    /// The user went to this [`Application::address`].
+    Navigated(String),
 }
 
 /// A message outside the window. All of it is plain text.
@@ -78,6 +93,8 @@ pub struct Environment {
     pub prefers_light: bool,
     /// Whether to leave out all animation.
     pub reduced_motion: bool,
+    /// Whether shortcuts are made with Command, as on a Mac.
+    pub has_command_key: bool,
     /// Whether notifications need a permission that the user has yet to give or refuse.
     pub can_ask_to_notify: bool,
 }
@@ -85,7 +102,14 @@ pub struct Environment {
 impl Environment {
     /// A screen of `viewport` at scale 1, with no stated preferences.
     pub fn new(viewport: Size) -> Self {
-        Self { viewport, scale: 1.0, prefers_light: false, reduced_motion: false, can_ask_to_notify: false }
+        Self {
+            viewport,
+            scale: 1.0,
+            prefers_light: false,
+            reduced_motion: false,
+            has_command_key: false,
+            can_ask_to_notify: false,
+        }
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Field<Message> {
     pub on_change: std::rc::Rc<dyn Fn(String) -> Message>,
     /// The message for Enter.
     pub on_submit: Message,
+    /// The message for Up on its first line or Shift+Enter on its only one (-1), and for Down on its last (1).
+    pub on_recall: Option<fn(isize) -> Message>,
 }
 
 impl<Message> Field<Message> {

@@ -6,9 +6,11 @@ use taffy::style_helpers::{auto, length, percent};
 use taffy::{AlignContent, AlignItems, FlexDirection, FlexWrap, Position};
 
 use crate::style::{Look, Stacking};
-use crate::text::Text;
+use crate::text::{Overflow, Text};
 use crate::time::earliest;
-use crate::{Color, Edges, Fade, Field, Id, List, Point, Role, Shadow, Span, TextStyle, Time, fingerprint};
+use crate::{
+    Align, Color, Edges, Fade, Field, Id, List, Point, Role, Shadow, Span, TextStyle, Time, fingerprint,
+};
 
 /// A box, a text, a field or a list, with its layout, its look and what it means.
 #[must_use]
@@ -45,6 +47,9 @@ pub(crate) struct Semantics<Message> {
     pub on_activate: Option<Message>,
     pub blocks_pointer: bool,
     pub is_deliberate: bool,
+    /// Its number among the selectable texts of its row.
+    pub part: Option<usize>,
+    pub heading_level: u8,
 }
 
 /// A box that sets its children side by side, centred vertically.
@@ -90,6 +95,8 @@ impl<'a, Message> Element<'a, Message> {
             on_activate: None,
             blocks_pointer: false,
             is_deliberate: false,
+            part: None,
+            heading_level: 2,
         };
         Self { identity: Identity::Position, layout, look: Look::default(), semantics, expires: None, kind }
     }
@@ -116,6 +123,22 @@ impl<'a, Message> Element<'a, Message> {
     /// Keeps a text to one line that shrinks, ending in an ellipsis when it does not fit.
     pub fn ellipsis(self) -> Self {
         self.shrink().with_text(Text::keep_to_one_line)
+    }
+
+    /// Keeps a text's lines whole, however wide they are.
+    pub fn unwrapped(self) -> Self {
+        self.with_text(|text| text.overflow = Overflow::Run)
+    }
+
+    /// Sets a text's lines against this side of its box.
+    pub fn align_text(self, align: Align) -> Self {
+        self.with_text(|text| text.align = align)
+    }
+
+    /// Lets the user select a text in a list. `part` numbers the texts of its row, in reading order.
+    pub fn selectable(mut self, part: usize) -> Self {
+        self.semantics.part = Some(part);
+        self
     }
 
     fn with_text(mut self, change: impl FnOnce(&mut Text)) -> Self {
@@ -333,6 +356,12 @@ impl<Message> Element<'_, Message> {
         self
     }
 
+    /// Lets the user scroll a box in a list sideways, together with all others of this `id`.
+    pub fn scroll_sideways(mut self, id: Id) -> Self {
+        self.look.sideways = Some(id);
+        self.clip()
+    }
+
     /// Breathes while on screen, at no cost in layout.
     pub fn pulse(mut self) -> Self {
         self.look.pulses = true;
@@ -364,6 +393,12 @@ impl<Message> Element<'_, Message> {
     pub fn role(mut self, role: Role) -> Self {
         self.semantics.role = Some(role);
         self
+    }
+
+    /// Makes it the heading of the whole screen.
+    pub fn main_heading(mut self) -> Self {
+        self.semantics.heading_level = 1;
+        self.role(Role::Heading)
     }
 
     /// What a screen reader calls it.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use kittest::{AccessKitNode, NodeT, Queryable};
+use kittest::{AccessKitNode, By, NodeT, Queryable};
 
 use crate::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Rect, Time, Ui, Wheel, Work};
 
@@ -46,6 +46,13 @@ impl fmt::Debug for Found<'_> {
     }
 }
 
+/// An announcement repeats what is on screen, or tells of what is not.
+fn on_screen(text: &str) -> By<'_> {
+    By::new()
+        .label_contains(text)
+        .predicate(|node| node.parent().is_none_or(|parent| parent.role() != crate::Role::Log))
+}
+
 impl<App: Application> Harness<App> {
     /// Draws the first frame of `ui` at `now`.
     pub fn new(ui: Ui<App>, now: Time) -> Self {
@@ -61,13 +68,13 @@ impl<App: Application> Harness<App> {
 
     /// Whether anything on screen has `text` in its label.
     pub fn shows(&self, text: &str) -> bool {
-        self.root().query_all_by_label_contains(text).next().is_some()
+        self.root().query_all(on_screen(text)).next().is_some()
     }
 
     /// The bounds of the one element that has `text` in its label.
     #[track_caller]
     pub fn bounds_of(&self, text: &str) -> Rect {
-        self.root().get_by_label_contains(text).bounds()
+        self.root().get(on_screen(text)).bounds()
     }
 
     /// Sends a message and draws, if that is called for.
@@ -98,6 +105,18 @@ impl<App: Application> Harness<App> {
     /// Scrolls at `point` as a touchpad does.
     pub fn scroll_at(&mut self, point: Point, distance: f32) {
         self.input(Input::Wheel(point, Wheel::Smooth(distance)));
+    }
+
+    /// Drags the mouse from one point to another, and keeps the button down.
+    pub fn drag(&mut self, from: Point, to: Point) {
+        self.input(Input::PointerPressed(from, PointerKind::Mouse, Modifiers::default()));
+        self.input(Input::PointerMoved(to));
+    }
+
+    /// Presses `letter` with the key for shortcuts.
+    pub fn shortcut(&mut self, letter: char) {
+        let modifiers = Modifiers { command: true, ..Modifiers::default() };
+        self.press(KeyPress { key: Key::Character(letter), modifiers });
     }
 
     /// Presses a key.

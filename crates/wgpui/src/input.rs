@@ -15,6 +15,8 @@ pub enum Input {
     PointerLeft,
     /// A wheel or touchpad scrolled.
     Wheel(Point, Wheel),
+    /// It scrolled sideways, by this many logical pixels towards the right.
+    WheelSideways(Point, f32),
     /// A key went down.
     Key(KeyPress),
     /// Text was typed, pasted or confirmed in an input method.
@@ -115,6 +117,8 @@ pub enum Cursor {
 pub enum Request {
     /// Put this on the clipboard.
     Copy(String),
+    /// Save text as a file of this name, and answer with [`Event::Saved`](crate::Event::Saved).
+    Save(String, String),
     /// Answer with the clipboard as [`Input::Text`].
     Paste,
     /// Show this address in the user's browser.

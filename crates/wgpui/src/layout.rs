@@ -18,6 +18,7 @@ pub(crate) struct Layout<'a, Message> {
     pub shaper: &'a mut Shaper,
     pub lists: &'a mut Map<Id, ListState<Message>>,
     pub editors: &'a mut Map<Id, Editor>,
+    pub sideways: &'a mut Map<Id, f32>,
     pub work: &'a mut Work,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,

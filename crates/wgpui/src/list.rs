@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub(crate) use state::{ListState, Motion};
 
 use crate::tree::Node;
-use crate::{Element, Time};
+use crate::{Element, Highlight, Mark, Time};
 
 /// Names an item for good. Keys rise with the items' order.
 pub type ItemKey = u128;
@@ -37,6 +37,11 @@ pub trait Rows<Message> {
 
     /// One row.
     fn build(&self, index: usize, row: usize, now: Time) -> Element<'static, Message>;
+
+    /// What to mark in a row. It is painted behind the text, so it is no part of the revision.
+    fn highlights(&self, _index: usize, _row: usize) -> Vec<Highlight> {
+        Vec::new()
+    }
 }
 
 /// Where a list stands.
@@ -50,6 +55,8 @@ pub enum Scroll {
     At(Anchor),
     /// Moved as little as it takes to show the first row of this item.
     Reveal(ItemKey),
+    /// With this place in the middle.
+    Center(Mark),
 }
 
 /// A place in a list.
@@ -127,5 +134,8 @@ pub(crate) struct Viewport<Message> {
 
 pub(crate) struct PlacedRow<Message> {
     pub top: f32,
+    pub item: ItemKey,
+    pub row: usize,
+    pub highlights: Vec<Highlight>,
     pub node: Rc<Node<Message>>,
 }

@@ -2,13 +2,18 @@
 
 mod field;
 mod scrollbar;
+mod selectable;
+mod sideways;
 mod target;
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
 pub(crate) use scrollbar::Scrollbar;
+pub(crate) use selectable::Passage;
+pub(crate) use sideways::Strip;
 pub(crate) use target::{Action, Target, Targets};
 
 use crate::editor::Editor;
@@ -18,12 +23,17 @@ use crate::style::Stacking;
 use crate::text::FILL_PADDING;
 use crate::time::earliest;
 use crate::tree::{Content, Node};
-use crate::{Color, Context, Edges, Id, Layer, Paragraph, Point, Quad, Rect, Role, Scene, TextRun, Time};
+use crate::{
+    Color, Context, Edges, Highlight, Id, ItemKey, Layer, Mark, Paragraph, Point, Quad, Rect, Role, Scene,
+    TextRun, Time,
+};
 
 const PULSE_PERIOD_MS: i64 = 1_400;
 /// A pulse is slow enough to look smooth at 15 frames a second.
 const PULSE_FRAME: Duration = Duration::from_millis(67);
 const FOCUS_RING_WIDTH: f32 = 2.0;
+/// How far glyphs may reach out of their paragraph. A tower of combining marks ends there.
+const OVERHANG: f32 = 6.0;
 
 /// The colours of what the toolkit draws by itself.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +44,8 @@ pub struct SystemColors {
     pub accent: Color,
     /// Behind selected text.
     pub selection: Color,
+    /// Around and behind what a search found.
+    pub highlight: Color,
     /// A scrollbar's thumb.
     pub scrollbar: Color,
 }
@@ -49,13 +61,23 @@ pub(crate) struct Attention {
 
 /// What a node inherits from those above it.
 #[derive(Clone, Copy)]
-struct Inherited {
+struct Inherited<'a> {
     origin: Point,
     clip: Rect,
     opacity: f32,
     layer: usize,
     takes_input: bool,
     list: Option<Id>,
+    row: Option<(ItemKey, usize, &'a [Highlight])>,
+    sideways: Option<Id>,
+}
+
+/// What painting reads, besides the nodes.
+pub(crate) struct Memory<'a> {
+    pub attention: Attention,
+    pub editors: &'a mut Map<Id, Editor>,
+    pub sideways: &'a Map<Id, f32>,
+    pub selected: Option<(Id, Range<Mark>)>,
 }
 
 pub(crate) struct Painter<'a, Message> {
@@ -63,6 +85,8 @@ pub(crate) struct Painter<'a, Message> {
     colors: SystemColors,
     attention: Attention,
     editors: &'a mut Map<Id, Editor>,
+    sideways: &'a Map<Id, f32>,
+    selected: Option<(Id, Range<Mark>)>,
     scene: Scene,
     targets: Targets<Message>,
     relayout_at: Option<Time>,
@@ -80,8 +104,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         root: &Node<Message>,
         context: Context,
         colors: SystemColors,
-        attention: Attention,
-        editors: &'a mut Map<Id, Editor>,
+        Memory { attention, editors, sideways, selected }: Memory<'a>,
     ) -> Painted<Message> {
         let scene = Scene {
             background: colors.background,
@@ -90,8 +113,17 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             next_wake: None,
         };
         let targets = Targets::default();
-        let mut painter =
-            Self { context, colors, attention, editors, scene, targets, relayout_at: root.expires };
+        let mut painter = Self {
+            context,
+            colors,
+            attention,
+            editors,
+            sideways,
+            selected,
+            scene,
+            targets,
+            relayout_at: root.expires,
+        };
         let clip = Rect::of_size(context.environment.viewport);
         painter.node(
             root,
@@ -102,6 +134,8 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 layer: 0,
                 takes_input: true,
                 list: None,
+                row: None,
+                sideways: None,
             },
         );
         let Self { mut scene, mut targets, relayout_at, .. } = painter;
@@ -110,7 +144,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         Painted { scene, targets, relayout_at }
     }
 
-    fn node(&mut self, node: &Node<Message>, inherited: Inherited) {
+    fn node<'n>(&mut self, node: &'n Node<Message>, inherited: Inherited<'n>) {
         let mut here = self.enter(node, inherited);
         let rect = node.rect.translate(here.origin);
         self.register(node, rect, here);
@@ -123,6 +157,9 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::Box(_) => {}
             Content::Text(paragraph, color) => {
                 self.spans(node.id, paragraph, rect.origin(), *color, here);
+                if let Some(part) = node.semantics.part {
+                    self.passage(part, paragraph, rect, here);
+                }
                 self.text(paragraph, rect.origin(), *color, here);
             }
             Content::Field(field, paragraph) => self.field(node, field, paragraph, rect, here),
@@ -133,32 +170,42 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 self.relayout_at = expiries.chain(next_step).chain(self.relayout_at).min();
             }
         }
-        for (top, child) in node.children() {
+        let slid = node.look.sideways.map_or(0.0, |id| self.strip(id, node, rect, outside));
+        here.sideways = node.look.sideways.or(here.sideways);
+        let strips_before = self.targets.strips.len();
+        let rows = if let Content::List(viewport) = &node.content { viewport.rows.as_slice() } else { &[] };
+        for (index, (top, child)) in node.children().enumerate() {
             // Whole device pixels, so that a row's parts do not shiver against each other as it scrolls.
-            let top = snap(top, self.scene.scale) / self.scene.scale;
-            self.node(child, Inherited { origin: Point::new(rect.x, rect.y + top), ..here });
+            let [slid, top] = [slid, top].map(|shift| snap(shift, self.scene.scale) / self.scene.scale);
+            let row = rows.get(index).map(|row| (row.item, row.row, row.highlights.as_slice())).or(here.row);
+            self.node(child, Inherited { origin: Point::new(rect.x - slid, rect.y + top), row, ..here });
         }
         if let Content::List(viewport) = &node.content {
+            self.strip_scrollbars(strips_before, here);
             self.scrollbar(node.id, viewport, rect, here);
         }
-        if self.attention.shows_ring
-            && self.attention.focused == Some(node.id)
-            && node.semantics.on_activate.is_some()
-        {
-            let border = Edges::all(FOCUS_RING_WIDTH);
-            let ring = Quad {
+        if node.semantics.on_activate.is_some() {
+            self.ring(node.id, rect, node.look.radii, outside);
+        }
+    }
+
+    fn ring(&mut self, id: Id, rect: Rect, radii: [f32; 4], here: Inherited) {
+        if self.attention.shows_ring && self.attention.focused == Some(id) {
+            let ring = |rect, width, border_color| Quad {
                 rect,
-                border,
-                border_color: self.colors.accent,
-                radii: node.look.radii,
+                border: Edges::all(width),
+                border_color,
+                radii,
                 ..Quad::default()
             };
-            self.quad(ring, outside);
+            // The inner line sets the ring off from a control that has its colour.
+            self.quad(ring(rect, FOCUS_RING_WIDTH + 1.0, self.colors.background), here);
+            self.quad(ring(rect, FOCUS_RING_WIDTH, self.colors.accent), here);
         }
     }
 
     /// Applies a node's layer and animations.
-    fn enter(&mut self, node: &Node<Message>, mut here: Inherited) -> Inherited {
+    fn enter<'n>(&mut self, node: &Node<Message>, mut here: Inherited<'n>) -> Inherited<'n> {
         let Context { now, environment } = self.context;
         if let Some(fade) = node.look.fade {
             let presence =
@@ -254,20 +301,22 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 let id = id.child(span.range.start);
                 let opacity = if self.attention.hovered == Some(id) { 1.0 } else { 0.4 };
                 self.fill(rule(0.82), color.opacity(opacity), here);
+                self.ring(id, line.expand(FOCUS_RING_WIDTH + 1.0), [4.0; 4], here);
                 self.target(id, line, Action::Link(link.to_string()), here);
             }
         }
     }
 
     fn text(&mut self, paragraph: &Rc<Paragraph>, origin: Point, color: Color, here: Inherited) {
-        if Rect::of_size(paragraph.size()).translate(origin).intersection(here.clip).is_empty() {
+        let extent = Rect::of_size(paragraph.extent()).translate(origin);
+        if extent.intersection(here.clip).is_empty() {
             return;
         }
         let scale = self.scene.scale;
         self.scene.layers[here.layer].texts.push(TextRun {
             paragraph: Rc::clone(paragraph),
             origin: Point::new(snap(origin.x, scale), snap(origin.y, scale)),
-            clip: here.clip.to_physical(scale),
+            clip: here.clip.intersection(extent.expand(OVERHANG)).to_physical(scale),
             color: color.opacity(here.opacity),
         });
     }

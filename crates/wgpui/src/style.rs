@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Color, Edges, Time};
+use crate::{Color, Edges, Id, Time};
 
 /// A soft shadow under a floating box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +65,7 @@ pub(crate) struct Look {
     pub radii: [f32; 4],
     pub shadow: Option<Shadow>,
     pub clips: bool,
+    pub sideways: Option<Id>,
     pub pulses: bool,
     pub fade: Option<Fade>,
     pub stacking: Stacking,

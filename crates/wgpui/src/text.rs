@@ -134,6 +134,16 @@ pub(crate) struct Text {
     pub style: TextStyle,
     pub spans: Vec<Span>,
     pub overflow: Overflow,
+    pub align: Align,
+}
+
+/// The side of its box that a text's lines are set against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Align {
+    Left,
+    Center,
+    Right,
 }
 
 /// What a line does when it is too long.
@@ -146,7 +156,7 @@ pub(crate) enum Overflow {
 
 impl Text {
     pub(crate) fn new(content: String, style: TextStyle) -> Self {
-        Self { content, style, spans: Vec::new(), overflow: Overflow::Wrap }
+        Self { content, style, spans: Vec::new(), overflow: Overflow::Wrap, align: Align::Left }
     }
 
     pub(crate) fn keep_to_one_line(&mut self) {
@@ -162,7 +172,7 @@ impl Text {
 impl Hash for Text {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let TextStyle { family, weight, size, line_height, tabular, color: _ } = self.style;
-        (&self.content, &self.spans, self.overflow).hash(hasher);
+        (&self.content, &self.spans, self.overflow, self.align).hash(hasher);
         (family, weight, size.to_bits(), line_height.to_bits(), tabular).hash(hasher);
     }
 }

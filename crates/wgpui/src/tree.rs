@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::element::Semantics;
 use crate::list::Viewport;
 use crate::style::Look;
-use crate::{Color, Field, Id, Paragraph, Rect, Time};
+use crate::{Color, Field, Id, Mark, Paragraph, Point, Rect, Time};
 
 pub(crate) struct Node<Message> {
     pub id: Id,
@@ -39,6 +39,19 @@ impl<Message> Node<Message> {
             rows.chain(viewport.away_from_end.iter().map(|node| (0.0, node)))
         });
         children.iter().map(|child| (0.0, child)).chain(rows)
+    }
+
+    /// Where `mark` is in this row, and the id and width of the box that scrolls it sideways, if one does.
+    pub(crate) fn locate(&self, mark: Mark) -> Option<(Point, Option<(Id, f32)>)> {
+        let (point, strip) = match &self.content {
+            Content::Text(paragraph, _) if self.semantics.part == Some(mark.part) => {
+                (paragraph.caret(mark.byte).center(), None)
+            }
+            _ => self.children().find_map(|(_, child)| child.locate(mark))?,
+        };
+        let strip = strip.or(self.look.sideways.map(|id| (id, self.rect.width)));
+        let x = if strip.is_some() { point.x } else { point.x + self.rect.x };
+        Some((Point::new(x, point.y + self.rect.y), strip))
     }
 
     /// The element called `id` in this subtree.

@@ -3,6 +3,7 @@
 mod focus;
 mod keyboard;
 mod pointer;
+mod selecting;
 mod steadiness;
 
 use accesskit::TreeUpdate;
@@ -12,8 +13,9 @@ use crate::editor::Editor;
 use crate::id::Map;
 use crate::layout::Layout;
 use crate::list::ListState;
-use crate::paint::{Attention, Painted, Painter, Target, Targets};
+use crate::paint::{Attention, Memory, Painted, Painter, Target, Targets};
 use crate::text::Shaper;
+use crate::time::earliest;
 use crate::tree::Node;
 use crate::{
     Application, Command, Context, Cursor, Environment, Fonts, Id, Input, Rect, Request, Scene, Time,
@@ -48,6 +50,10 @@ pub struct Ui<App: Application> {
     shaper: Shaper,
     lists: Map<Id, ListState<App::Message>>,
     editors: Map<Id, Editor>,
+    /// How far each strip is scrolled.
+    sideways: Map<Id, f32>,
+    selected: Option<selecting::Selected>,
+    announcement: accessibility::Announcement,
     root: Option<Node<App::Message>>,
     scene: Scene,
     targets: Targets<App::Message>,
@@ -74,6 +80,9 @@ impl<App: Application> Ui<App> {
             shaper: Shaper::new(fonts),
             lists: Map::default(),
             editors: Map::default(),
+            sideways: Map::default(),
+            selected: None,
+            announcement: accessibility::Announcement::default(),
             root: None,
             scene: Scene::default(),
             targets: Targets::default(),
@@ -115,6 +124,8 @@ impl<App: Application> Ui<App> {
             match command {
                 Command::Run(effect) => self.effects.push(effect),
                 Command::Copy(text) => self.requests.push(Request::Copy(text)),
+                Command::Save(name, text) => self.requests.push(Request::Save(name, text)),
+                Command::Announce(words) => self.announcement.replace(words),
                 Command::Notify(notification) => self.requests.push(Request::Notify(notification)),
                 Command::AskToNotify => self.requests.push(Request::AskToNotify),
                 Command::Focus(id) => self.awaited_focus = Some(id),
@@ -140,6 +151,9 @@ impl<App: Application> Ui<App> {
             Input::PointerReleased(point) => self.pointer_released(point, now),
             Input::PointerLeft => self.pointer_left(),
             Input::Wheel(point, wheel) => self.wheel(point, wheel),
+            Input::WheelSideways(point, distance) => {
+                return self.targets.strip_at(point).is_some_and(|strip| self.slide(strip, distance));
+            }
             Input::Key(press) => return self.key(press, now),
             Input::Text(text) => self.edit(now, |editor, multiline| editor.insert(&text, multiline)),
             Input::Composition(text) => self.edit(now, |editor, _| editor.composition = text),
@@ -161,21 +175,27 @@ impl<App: Application> Ui<App> {
 
     /// When the next frame is due: `now` if something changed, and `None` if nothing ever will by itself.
     pub fn next_frame(&self, now: Time) -> Option<Time> {
-        if self.stale > Stale::Nothing { Some(now) } else { self.scene.next_wake }
+        if self.stale > Stale::Nothing {
+            Some(now)
+        } else {
+            earliest(self.scene.next_wake, self.pointer.due())
+        }
     }
 
     /// Brings the scene up to date, laying out only if more than its looks changed.
     pub fn frame(&mut self, now: Time) {
         self.work.frames += 1;
         let context = Context { environment: self.environment, now };
+        let is_scrolling = self.carry_gesture_on(now);
         self.lay_out_if_stale(now);
         self.paint(context);
         let painted_with = self.attention;
         self.attention.hovered = self.pointer.hovered(&self.targets);
-        if self.attention != painted_with {
+        let drag = self.pointer.selecting_at().inspect(|point| self.extend_selection(*point));
+        if self.attention != painted_with || drag.is_some() {
             self.paint(context);
         }
-        if self.stale == Stale::Paint {
+        if self.stale == Stale::Paint && !is_scrolling {
             self.stale = Stale::Nothing;
         }
     }
@@ -199,12 +219,17 @@ impl<App: Application> Ui<App> {
             scale: self.environment.scale,
             focused: self.attention.focused,
             modal: self.targets.modal,
+            sideways: &self.sideways,
+            announcement: &self.announcement,
         };
         frame.tree()
     }
 
     /// The shape that the pointer should have.
     pub fn cursor(&self) -> Cursor {
+        if self.pointer.position.is_some_and(|point| self.is_over_text(point)) {
+            return Cursor::Text;
+        }
         self.attention.hovered.and_then(|id| self.targets.get(id)).map_or(Cursor::Default, Target::cursor)
     }
 
@@ -237,12 +262,14 @@ impl<App: Application> Ui<App> {
         // Letting go of the old paragraphs lets the shaper wrap them anew in place.
         self.root = None;
         self.scene.layers.clear();
+        self.targets.passages.clear();
         let context = Context { environment: self.environment, now };
         let mut layout = Layout {
             context,
             shaper: &mut self.shaper,
             lists: &mut self.lists,
             editors: &mut self.editors,
+            sideways: &mut self.sideways,
             work: &mut self.work,
             messages: Vec::new(),
         };
@@ -254,6 +281,7 @@ impl<App: Application> Ui<App> {
         for (_, list) in self.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
             list.forget_rows();
         }
+        self.selected.take_if(|selected| root.find(selected.list).is_none());
         self.root = Some(root);
         self.shaper.sweep();
         messages.into_iter().for_each(|message| self.send(message, now));
@@ -263,8 +291,13 @@ impl<App: Application> Ui<App> {
         let _span = tracing::trace_span!("paint").entered();
         let Some(root) = &self.root else { return };
         let colors = self.app.colors(&self.environment);
-        let Painted { scene, targets, relayout_at } =
-            Painter::paint(root, context, colors, self.attention, &mut self.editors);
+        let memory = Memory {
+            attention: self.attention,
+            editors: &mut self.editors,
+            sideways: &self.sideways,
+            selected: self.selected.as_ref().map(|selected| (selected.list, selected.marks.clone())),
+        };
+        let Painted { scene, targets, relayout_at } = Painter::paint(root, context, colors, memory);
         let modal_before = self.targets.modal;
         (self.scene, self.targets, self.relayout_at) = (scene, targets, relayout_at);
         self.steadiness.observe(&self.targets, context.now);

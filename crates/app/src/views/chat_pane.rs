@@ -51,18 +51,25 @@ impl<'a> AutopilotChatPane<'a> {
         Id::new(("overlay", self.repository.number))
     }
 
-    pub(crate) fn view(&self, model: &Model, look: Look, context: &Context) -> Option<Element<'a>> {
+    pub(crate) fn view(&self, model: &'a Model, look: Look, context: &Context) -> Option<Element<'a>> {
         let overlay = &self.repository.overlay;
-        let thread =
-            ThreadView { conversation: &overlay.conversation, clock_offset: 0, can_answer: false, look }
-                .list();
+        let thread = ThreadView {
+            conversation: &overlay.conversation,
+            clock_offset: 0,
+            can_answer: false,
+            find: model.find.as_ref(),
+            look,
+        }
+        .list();
         let frame = Frame {
             title: "Autopilot",
             widest: WIDEST,
             visibility: overlay.visibility(),
             close: Message::HideOverlay,
         };
-        let content = [wgpui::list(self.thread_id(), thread), self.footer(model, look)];
+        let content = super::find::bar(model, look)
+            .into_iter()
+            .chain([wgpui::list(self.thread_id(), thread), self.footer(model, look)]);
         frame.view(
             icon(Icon::Navigation, look.theme.accent),
             self.details(look, context),

@@ -17,12 +17,12 @@ pub(crate) fn list_id() -> Id {
     Id::new("inbox")
 }
 
-pub(super) fn view<'a>(inbox: &'a Inbox, look: Look, context: &Context) -> Element<'a> {
-    let theme = look.theme;
+pub(super) fn view<'a>(model: &'a autopilot_model::Model, look: Look, context: &Context) -> Element<'a> {
+    let (theme, inbox) = (look.theme, &model.inbox);
     let allow = context.environment.can_ask_to_notify.then(|| {
         Button::new("Turn on notifications", InboxMessage::AllowNotifications).icon(Icon::Bell).view(look)
     });
-    let screen = screen("Inbox", [spacer()].into_iter().chain(allow), look);
+    let screen = screen(model, "Inbox", [spacer()].into_iter().chain(allow), look);
     if inbox.items.is_empty() {
         let empty = empty_state(
             "Nothing needs you",

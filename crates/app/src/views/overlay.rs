@@ -2,7 +2,7 @@
 
 use autopilot_model::Message;
 use autopilot_model::overlay::Visibility;
-use wgpui::{Context, Edges, Fade, Rect, Role, Size, Time, Weight, text};
+use wgpui::{Context, Edges, Fade, Rect, Size, Time, Weight, text};
 
 use crate::icon::Icon;
 use crate::theme::{CLOSING, OPENING, space};
@@ -41,9 +41,9 @@ impl Frame<'_> {
         if gone_at.is_some_and(|gone_at| context.now >= gone_at) {
             return None;
         }
-        let bar = header(theme)
+        let bar = header(look)
             .child(lead)
-            .child(text(self.title, theme.prose().weight(Weight::Semibold)).role(Role::Heading))
+            .child(text(self.title, theme.prose().weight(Weight::Semibold)).main_heading())
             .children(details)
             .child(Button::new("Close", self.close.clone()).icon_only(Icon::Cross).view(look));
         let bounds = bounds(context.environment.viewport, self.widest);

@@ -1,5 +1,6 @@
 //! A recording, as it stood at its end.
 
+use autopilot_model::Model;
 use autopilot_model::replay::Replay;
 use wgpui::{Edges, Id, column, list, text};
 
@@ -8,13 +9,13 @@ use super::status_bar::StatusBar;
 use super::thread::ThreadView;
 use crate::icon::Icon;
 use crate::theme::space;
-use crate::widgets::{Element, Look, notice};
+use crate::widgets::{Element, Look, notice, spacer};
 
 pub(super) fn thread_id(index: usize) -> Id {
     Id::new(("replay", index))
 }
 
-pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
+pub(super) fn view<'a>(model: &'a Model, replay: &'a Replay, look: Look) -> Element<'a> {
     let (theme, conversation) = (look.theme, &replay.shown().conversation);
     let status = StatusBar {
         board: &conversation.board,
@@ -42,10 +43,12 @@ pub(super) fn view(replay: &Replay, look: Look) -> Element<'_> {
             .label(&state);
         bar.child(column().share(fraction).background(theme.accent)).child(column().share(1.0 - fraction))
     });
-    let thread = ThreadView { conversation, clock_offset: 0, can_answer: false, look };
-    screen(&replay.shown().title, [text(state, theme.metadata().tabular())], look)
+    let thread =
+        ThreadView { conversation, clock_offset: 0, can_answer: false, find: model.find.as_ref(), look };
+    screen(model, &replay.shown().title, [text(state, theme.metadata().tabular()), spacer()], look)
         .children(progress)
         .children(status.view())
         .children(replay.warnings.iter().map(warning))
+        .children(super::find::bar(model, look))
         .child(list(thread_id(replay.shown), thread.list()))
 }

@@ -26,7 +26,12 @@ const ONE_COLUMN: [Phase; 7] = [
     Phase::Readme,
 ];
 
-pub(super) fn view(repository: &Repository, width: f32, look: Look) -> Element<'_> {
+pub(super) fn view<'a>(
+    model: &autopilot_model::Model,
+    repository: &'a Repository,
+    width: f32,
+    look: Look,
+) -> Element<'a> {
     let has_failed = matches!(repository.intro.state(), State::Failed(_));
     let has_aside = width >= 2.4 * ASIDE_WIDTH && !has_failed;
     let main_width = (width - if has_aside { ASIDE_WIDTH } else { 0.0 } - 2.0 * space::XL).min(size::PROSE);
@@ -58,7 +63,7 @@ pub(super) fn view(repository: &Repository, width: f32, look: Look) -> Element<'
             .outlined()
             .view(look),
     ];
-    screen(&repository.title(), controls, look)
+    screen(model, &repository.title(), controls, look)
         .child(row().grow().align_stretch().child(list(id, List::new(main).take_keys())).children(aside))
 }
 
@@ -198,7 +203,7 @@ impl Sections<'_> {
                 |outer, (block, _)| {
                     outer
                         .padding(Edges { top: markdown::gap_before(block), ..Edges::ZERO })
-                        .child(markdown::block(block, theme.prose(), theme))
+                        .child(markdown::block(block, theme.prose(), Id::new("readme"), self.look))
                 },
             ),
         }

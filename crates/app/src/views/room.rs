@@ -39,7 +39,7 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look, context
     let status = status_bar(model, room, |name| RoomMessage::RevealAgent(name).into(), look, context);
     let chat = conversation(model, room, look);
     let has_panel = room.is_activity_open && context.environment.viewport.width >= PANEL_FITS_FROM;
-    screen(model.rooms.open_name().unwrap_or("Room"), controls, look).children(status).child(
+    screen(model, model.rooms.open_name().unwrap_or("Room"), controls, look).children(status).child(
         row()
             .key("body")
             .grow()
@@ -70,7 +70,12 @@ pub(super) fn status_bar(
 
 /// The chat and all below it.
 pub(super) fn conversation<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
-    column().key("conversation").grow().child(chat(model, room, look)).child(footer::view(model, room, look))
+    column()
+        .key("conversation")
+        .grow()
+        .children(super::find::bar(model, look))
+        .child(chat(model, room, look))
+        .child(footer::view(model, room, look))
 }
 
 /// What floats over the room.
@@ -110,6 +115,7 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
         conversation: &room.conversation,
         clock_offset: model.rooms.clock_offset(&room.id),
         can_answer: model.role() == access::Role::Operator,
+        find: model.find.as_ref(),
         look,
     }
     .list()

@@ -22,7 +22,7 @@ pub(super) const WIDTH: f32 = 232.0;
 pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Element<'a> {
     let theme = look.theme;
     let brand = row()
-        .height(size::HEADER)
+        .height(look.target(size::HEADER))
         .gap(space::S)
         .padding(Edges::xy(space::L, 0.0))
         .child(icon(Icon::Navigation, theme.accent))
@@ -136,13 +136,18 @@ fn footer(model: &Model, look: Look) -> Element<'static> {
         Appearance::Light => ("Dark theme", Icon::Moon, Appearance::Dark),
     };
     row()
-        .height(size::HEADER)
+        .height(look.target(size::HEADER))
         .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
         .child(connection(&model.rooms.backends.health("").connection, "Connected", look.theme))
         .child(spacer())
         .children((model.role() == access::Role::Operator).then(|| {
             Button::new("Connections", connections::message(BackendMessage::Show(true)))
                 .icon_only(Icon::Link)
+                .view(look)
+        }))
+        .children((!look.is_narrow).then(|| {
+            Button::new("Keyboard shortcuts", Message::ShowShortcuts(true))
+                .icon_only(Icon::Keyboard)
                 .view(look)
         }))
         .child(Button::new(label, Message::SetAppearance(other)).icon_only(symbol).view(look).key("theme"))

@@ -59,7 +59,7 @@ pub(super) fn view(model: &Model, look: Look) -> Element<'_> {
     };
     let choices = start.offers();
     let choices = Choices { remark: remark(start, &choices), choices, selected: start.selected, look };
-    screen("Explore", [], look)
+    screen(model, "Explore", [], look)
         .child(column().padding(padding).child(top))
         .child(list(list_id(), List::new(choices).take_keys()))
 }

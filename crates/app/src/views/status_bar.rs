@@ -9,7 +9,7 @@ use wgpui::{Edges, Role, Time, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, size, space};
-use crate::widgets::{Element, Look, dot, icon, spacer};
+use crate::widgets::{Element, Look, icon, spacer};
 
 /// More agents than this would crowd out the chat, so the least urgent are only counted.
 const MOST_SHOWN: usize = 12;
@@ -55,7 +55,7 @@ impl StatusBar<'_> {
         agents.sort_by_key(|(name, ..)| *name);
         let aside = |words: String| {
             row()
-                .height(size::CONTROL)
+                .height(if self.on_agent.is_some() { self.look.target(size::CONTROL) } else { size::CONTROL })
                 .padding(Edges::xy(space::S, 0.0))
                 .child(text(words, theme.metadata().tabular()))
         };
@@ -83,7 +83,7 @@ impl StatusBar<'_> {
         let is_urgent = matches!(status, Status::Waiting | Status::Stuck);
         let chip = row()
             .key(name)
-            .height(size::CONTROL)
+            .height(if self.on_agent.is_some() { self.look.target(size::CONTROL) } else { size::CONTROL })
             .max_width(if self.look.is_narrow { 320.0 } else { 2.0 * NOTE_WIDTH })
             .padding(Edges::xy(space::S, 0.0))
             .gap(space::S)
@@ -119,22 +119,31 @@ impl StatusBar<'_> {
             .filter_map(known)
             .copied()
             .reduce(u64::saturating_add);
+        let is_partial =
+            agents.clone().any(|agent| known(&agent.tokens_in).is_some() && known(&agent.cost_usd).is_none());
         let cost = agents.filter_map(|agent| known(&agent.cost_usd)).copied().reduce(|sum, cost| sum + cost);
         let parts = [
             (!tasks.is_empty()).then(|| {
                 format!("{}/{} tasks", tasks.iter().filter(|task| task.is_done()).count(), tasks.len())
             }),
             tokens.map(|tokens| format!("{} tokens", words::compact(tokens))),
-            cost.map(|cost| format!("${cost:.2}")),
+            cost.map(|cost| format!("{}${cost:.2}", if is_partial { "at least " } else { "" })),
         ];
         parts.into_iter().flatten().reduce(|line, part| format!("{line}  ·  {part}"))
     }
 }
 
-/// A dot. An agent that waits is amber like an idle one, so it gets a shape of its own.
-pub(super) fn mark(status: Status, theme: &Theme) -> Element<'static> {
+/// Each status has its own shape as well as its colour.
+pub(crate) fn mark(status: Status, theme: &Theme) -> Element<'static> {
     let color = theme.status_color(status);
-    if status == Status::Waiting { icon(Icon::Shield, color) } else { dot(color) }
+    let dot = row().square(space::S).radius(space::XS).border(Edges::all(2.0), color);
+    match status {
+        Status::Working => dot.background(color),
+        Status::Waiting => icon(Icon::Shield, color),
+        Status::Idle => dot,
+        Status::Stuck => dot.background(color).radius(1.0),
+        Status::Offline => dot.height(2.0),
+    }
 }
 
 /// Lower is more urgent.

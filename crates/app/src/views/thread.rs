@@ -5,13 +5,17 @@ use std::time::Duration;
 use autopilot_model::Message;
 use autopilot_model::call::Call;
 use autopilot_model::conversation::Conversation;
+use autopilot_model::find::Find;
 use autopilot_model::markdown::{Block, Content, Piece};
 use autopilot_model::storage::Bookmark;
-use autopilot_model::thread::{Body, Delivery, Entry, Said};
+use autopilot_model::thread::{Body, Delivery, Entry, Said, Spot};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::known;
 use autopilot_protocol::op::{Author, Place, Voice};
-use wgpui::{Anchor, Color, Edges, ItemKey, List, Role, Rows, Scroll, Time, column, fingerprint, row, text};
+use wgpui::{
+    Anchor, Color, Edges, Highlight, Id, ItemKey, List, Mark, Role, Rows, Scroll, Time, column, fingerprint,
+    row, text,
+};
 
 use super::tool_card::ToolCard;
 use crate::icon::Icon;
@@ -27,7 +31,19 @@ pub(crate) fn scroll_to(bookmark: Bookmark) -> Scroll {
 
 pub(crate) fn bookmark(scroll: Scroll) -> Option<Bookmark> {
     let Scroll::At(Anchor { item, row, offset }) = scroll else { return None };
-    Some(Bookmark { place: Place((item >> 64) as u64, item as u64), row, offset })
+    Some(Bookmark { place: place(item), row, offset })
+}
+
+pub(crate) fn mark(Spot { place, row, part, byte }: Spot) -> Mark {
+    Mark { item: item_key(place), row, part, byte }
+}
+
+pub(crate) fn spot(Mark { item, row, part, byte }: Mark) -> Spot {
+    Spot { place: place(item), row, part, byte }
+}
+
+fn place(item: ItemKey) -> Place {
+    Place((item >> 64) as u64, item as u64)
 }
 
 fn item_key(place: Place) -> ItemKey {
@@ -39,6 +55,7 @@ pub(crate) struct ThreadView<'a> {
     /// How far the backend's clock is ahead, by which running cards tick.
     pub clock_offset: i64,
     pub can_answer: bool,
+    pub find: Option<&'a Find>,
     pub look: Look,
 }
 
@@ -76,8 +93,12 @@ impl<'a> ThreadView<'a> {
     }
 
     fn card(&self, call: &'a Call, place: Place) -> ToolCard<'a> {
+        let agent = call.author.as_ref().and_then(|author| self.conversation.board.agents.get(&author.name));
         ToolCard {
             call,
+            is_in_terminal: agent
+                .and_then(|agent| known(&agent.session))
+                .is_some_and(|session| !session.is_steerable()),
             place,
             clock_offset: self.clock_offset,
             can_answer: self.can_answer,
@@ -170,13 +191,14 @@ impl<'a> ThreadView<'a> {
             .children(note)
     }
 
-    fn message_row(&self, said: &Said, row_index: usize) -> Element<'static> {
+    fn message_row(&self, said: &Said, place: Place, row_index: usize) -> Element<'static> {
         let (theme, document) = (self.look.theme, said.document());
         let Some((block, _)) = document.block(row_index) else { return column() };
         let piece = Piece { is_first: row_index == 0, is_last: row_index + 1 == document.block_count() };
         let gap =
             Edges { top: if piece.is_first { 0.0 } else { markdown::gap_before(block) }, ..Edges::ZERO };
-        let prose = |color: Color| markdown::block(block, theme.prose().color(color), theme);
+        let prose =
+            |color: Color| markdown::block(block, theme.prose().color(color), Id::new(place), self.look);
         match said.utterance.voice {
             Voice::Assistant => column().padding(gap).child(prose(theme.text)),
             Voice::Thinking => {
@@ -187,7 +209,7 @@ impl<'a> ThreadView<'a> {
                 bar.children(
                     piece.is_first.then(|| text("Thinking", theme.metadata().weight(wgpui::Weight::Medium))),
                 )
-                .child(markdown::block(block, style, theme))
+                .child(markdown::block(block, style, Id::new(place), self.look))
             }
             Voice::User => {
                 let end = |is_end: bool, length: f32| if is_end { length } else { 0.0 };
@@ -220,7 +242,7 @@ impl<'a> ThreadView<'a> {
     fn remark(&self, block: &Block) -> Element<'static> {
         let theme = self.look.theme;
         let words = if let Content::Paragraph(inline) = &block.content { inline.text.as_str() } else { "" };
-        text(words, theme.metadata().color(theme.muted))
+        text(words, theme.metadata().color(theme.muted)).selectable(0)
     }
 }
 
@@ -266,10 +288,23 @@ impl Rows<Message> for ThreadView<'_> {
         fingerprint((self.look, self.setting(index, row), content))
     }
 
+    fn highlights(&self, index: usize, row: usize) -> Vec<Highlight> {
+        let (Some(find), entry) = (self.find, self.entry(index)) else { return Vec::new() };
+        let in_part = |(part, text)| {
+            find.within(text).into_iter().map(move |bytes| Highlight {
+                is_current: find.current_match()
+                    == Some(Spot { place: entry.place, row, part, byte: bytes.start }),
+                part,
+                bytes,
+            })
+        };
+        entry.parts(row).into_iter().enumerate().flat_map(in_part).collect()
+    }
+
     fn build(&self, index: usize, row: usize, now: Time) -> Element<'static> {
         let (entry, setting) = (self.entry(index), self.setting(index, row));
         let content = match &entry.body {
-            Body::Said(said) => self.message_row(said, row),
+            Body::Said(said) => self.message_row(said, entry.place, row),
             Body::Call(call) => self.card(call, entry.place).row(row, now),
         };
         let bottom = if setting.ends_thread { space::L } else { 0.0 };

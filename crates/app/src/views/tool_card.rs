@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use autopilot_model::call::{BodyRow, Call, Disclosure};
+use autopilot_model::code::Code;
 use autopilot_model::markdown::Piece;
 use autopilot_model::{Message, words};
 use autopilot_protocol::op::{CallState, LogLevel, Place};
-use wgpui::{Color, Edges, Role, Time, column, fingerprint, row, text};
+use wgpui::{Color, Edges, Id, Role, Time, column, fingerprint, row, text};
 
 use super::approval::{self, Controls};
 use crate::icon::Icon;
@@ -24,6 +25,7 @@ pub(super) struct ToolCard<'a> {
     pub place: Place,
     pub clock_offset: i64,
     pub can_answer: bool,
+    pub is_in_terminal: bool,
     pub look: Look,
 }
 
@@ -106,7 +108,11 @@ impl ToolCard<'_> {
         let is_waiting = state == CallState::AwaitingApproval;
         let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
         let is_question = call.pending_approval().is_some_and(|approval| !approval.questions.is_empty());
-        let word = if is_question { "awaiting your answer" } else { state.describe() };
+        let word = match state {
+            _ if is_question => "awaiting your answer",
+            CallState::AwaitingApproval if !is_asking && self.is_in_terminal => "answer in its terminal",
+            _ => state.describe(),
+        };
         let trailing = if has_own_word { Some(word.to_owned()) } else { duration };
         row()
             .height(self.look.target(size::ROW))
@@ -128,7 +134,11 @@ impl ToolCard<'_> {
             })
             .expires(next_tick)
             .child(icon(tool_icon(call.name()), theme.muted))
-            .child(text(if is_question { "Question" } else { call.name() }, theme.label()).ellipsis())
+            .child(
+                text(if is_question { "Question" } else { call.name() }, theme.label())
+                    .ellipsis()
+                    .when(!is_question, |name| name.selectable(0)),
+            )
             .child(
                 text(
                     if is_asking { String::new() } else { call.preview() },
@@ -166,6 +176,20 @@ impl ToolCard<'_> {
         })
     }
 
+    fn long_text(&self, summary: &str, start: &Code) -> Element<'static> {
+        let is_cut = self.call.disclosure() == Disclosure::Expanded;
+        let show = Button::new("Show all", Message::Disclose(self.place, Disclosure::Whole))
+            .view(self.look)
+            .expanded(false);
+        let button = |label, symbol, message| Button::new(label, message).icon_only(symbol).view(self.look);
+        row()
+            .padding(Edges { bottom: space::XS, ..Edges::ZERO })
+            .child(text(summary, self.look.theme.metadata()).ellipsis().grow())
+            .children(is_cut.then_some(show))
+            .child(button("Copy all", Icon::Copy, Message::Copy(start.whole().clone())))
+            .child(button("Save as a file", Icon::Download, Message::Save(start.whole().clone())))
+    }
+
     fn body_row(&self, content: &BodyRow, is_first: bool, is_last: bool) -> Element<'static> {
         let theme = self.look.theme;
         let (content, top) = match content {
@@ -185,9 +209,10 @@ impl ToolCard<'_> {
                 (row().align_start().gap(space::S).child(name).child(value.grow()), space::S)
             }
             BodyRow::Diff(line) => (code::diff_line(line, theme), 0.0),
-            BodyRow::Prose(block) => {
-                (markdown::block(block, theme.prose(), theme), markdown::gap_before(block))
-            }
+            BodyRow::Prose(block) => (
+                markdown::block(block, theme.prose(), Id::new(self.place), self.look),
+                markdown::gap_before(block),
+            ),
             BodyRow::Caution(words) => {
                 (notice(Icon::Warning, words, theme.metadata().color(theme.warning)), space::S)
             }
@@ -205,8 +230,9 @@ impl ToolCard<'_> {
                     LogLevel::Warn => theme.warning,
                     LogLevel::Error => theme.danger,
                 };
-                (text(lines, theme.code().color(color)), 0.0)
+                (code::colored(lines, theme.code().color(color), theme), 0.0)
             }
+            BodyRow::Long { summary, start } => (self.long_text(summary, start), space::XS),
         };
         let is_folded =
             self.call.disclosure() == Disclosure::Collapsed && self.call.pending_approval().is_none();
@@ -219,7 +245,7 @@ impl ToolCard<'_> {
         // The toggle is in the first row, so it stays under the pointer whatever it reveals.
         let (label, next) = match self.call.disclosure() {
             Disclosure::Raw => ("Hide Raw", Disclosure::Expanded),
-            Disclosure::Collapsed | Disclosure::Expanded => ("Show Raw", Disclosure::Raw),
+            Disclosure::Collapsed | Disclosure::Expanded | Disclosure::Whole => ("Show Raw", Disclosure::Raw),
         };
         let toggle = Button::new(label, Message::Disclose(self.place, next))
             .view(self.look)

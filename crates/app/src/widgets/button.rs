@@ -90,15 +90,19 @@ impl Button {
             Emphasis::Quiet if is_selected => (theme.hover, theme.hover, Color::TRANSPARENT, theme.text),
             Emphasis::Quiet => (Color::TRANSPARENT, theme.hover, Color::TRANSPARENT, theme.muted),
         };
-        // A quiet button has no outline, so on a phone it can fill a header's height unseen.
-        let height =
-            if look.is_narrow && self.emphasis == Emphasis::Quiet { size::HEADER } else { size::CONTROL };
-        let side = if self.shows_label { space::S } else { (height - size::ICON) / 2.0 };
+        let height = look.target(size::CONTROL);
+        let side = if self.shows_label {
+            if look.is_narrow { space::M } else { space::S }
+        } else {
+            (height - size::ICON) / 2.0
+        };
         let name =
             if self.count > 0 { format!("{}, {} new", self.label, self.count) } else { self.label.clone() };
         row()
             .key(&self.label)
             .height(height)
+            .min_width(height)
+            .center()
             .padding(Edges::xy(side, 0.0))
             .gap(space::XS)
             .radius(radius::CONTROL)

@@ -1,15 +1,28 @@
-//! Text that must be read exactly: a request's arguments, and the lines of a diff.
+//! Text in a fixed-width font: code, output, a request's arguments, and the lines of a diff.
 
 use std::ops::Range;
 
 use autopilot_model::call::diff::{Change, Line};
 use autopilot_model::call::exact::Exact;
+use autopilot_model::code::{Code, Ink};
 use wgpui::{Color, Edges, Span, SpanStyle, TextStyle, row, text};
 
 use super::Element;
 use crate::theme::{Theme, space};
 
 const NUMBER_WIDTH: f32 = 32.0;
+
+/// In the colours of its language or its terminal.
+pub(crate) fn colored(code: &Code, style: TextStyle, theme: &Theme) -> Element<'static> {
+    let span = |(range, ink)| {
+        let (color, background) = match ink {
+            Ink::Syntax(token) => (Some(theme.token_color(token)), None),
+            Ink::Terminal(wanted) => theme.terminal_colors(wanted),
+        };
+        Span { range, style: SpanStyle { color, background, ..SpanStyle::default() } }
+    };
+    text(code.text(), style).spans(code.inks().into_iter().map(span).collect()).selectable(0)
+}
 
 /// With its hidden characters in the danger colour, so that text which only looks like them differs.
 pub(crate) fn exact(content: &Exact, style: TextStyle, theme: &Theme) -> Element<'static> {
@@ -35,6 +48,7 @@ fn marked(
         (&content.hidden[..], hidden)
     };
     text(&content.text, style)
+        .selectable(0)
         .spans(spans.0.iter().map(|range| Span { range: range.clone(), style: spans.1.clone() }).collect())
 }
 
@@ -76,7 +90,7 @@ pub(crate) fn snippet(command: &str, look: super::Look) -> Element<'static> {
         .radius(crate::theme::radius::CONTROL)
         .child(wgpui::column().grow().padding(Edges::xy(0.0, space::XS)).child(text(command, theme.code())))
         .child(
-            super::Button::new("Copy command", autopilot_model::Message::Copy(command.to_owned()))
+            super::Button::new("Copy command", autopilot_model::Message::Copy(command.into()))
                 .icon_only(crate::icon::Icon::Copy)
                 .view(look),
         )

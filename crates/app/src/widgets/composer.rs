@@ -21,11 +21,11 @@ pub(crate) fn composer(
     field_frame(look.theme)
         .key("composer")
         .align_end()
-        .padding(Edges { left: space::M, ..Edges::all(space::S) })
-        .child(row().grow().min_height(size::CONTROL).child(labelled_field(
+        .padding(Edges { left: space::M, ..Edges::all(if look.is_narrow { space::XS } else { space::S }) })
+        .child(row().grow().min_height(look.target(size::CONTROL)).child(labelled_field(
             id,
             "Message",
-            Field { max_lines: LINES, ..field },
+            Field { max_lines: LINES, on_recall: Some(Message::Recall), ..field },
         )))
         .children(controls)
         .child(send.view(look))

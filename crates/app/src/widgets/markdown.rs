@@ -1,46 +1,53 @@
 //! One block of Markdown.
 
-use autopilot_model::markdown::{Block, Content, Inline, Marker, Piece};
-use wgpui::{Color, Edges, Role, Span, SpanStyle, TextStyle, Weight, column, row, text};
+use autopilot_model::Message;
+use autopilot_model::code::Code;
+use autopilot_model::markdown::{Alert, Alignment, Block, Content, Inline, Marker, Piece};
+use wgpui::{Align, Color, Edges, Id, Role, Span, SpanStyle, TextStyle, Weight, column, row, text};
 
-use super::{Element, icon};
+use super::{Button, Element, Look, code, icon, spacer};
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, space};
 
+const NARROWEST_COLUMN: f32 = 112.0;
 const LIST_INDENT: f32 = space::XL;
 
 /// The space between `block` and the one before it.
 pub(crate) fn gap_before(block: &Block) -> f32 {
+    if continues_quote(block) { 0.0 } else { gap(block) }
+}
+
+/// Its gap is then beside the quote's bar, so that the bar is unbroken.
+fn continues_quote(block: &Block) -> bool {
+    block.quote_depth > 0 && block.has_sibling_before
+}
+
+fn gap(block: &Block) -> f32 {
     match block.content {
         _ if block.continues => 0.0,
         Content::Heading(..) => space::L,
-        Content::Paragraph(_) if block.list_depth > 0 => space::XS,
+        Content::Paragraph(_) if block.list_depth > 0 && block.has_sibling_before => space::XS,
         _ => space::S,
     }
 }
 
-pub(crate) fn block(block: &Block, style: TextStyle, theme: &Theme) -> Element<'static> {
+/// `document` names what the block is part of, so that the rows of one table or one piece of code scroll as one.
+pub(crate) fn block(block: &Block, style: TextStyle, document: Id, look: Look) -> Element<'static> {
+    let (theme, strip) = (look.theme, document.child(block.source_start));
     let style = if block.quote_depth > 0 { style.color(theme.muted) } else { style };
     let mut element = match &block.content {
-        Content::Paragraph(content) => inline(content, style, theme),
+        Content::Paragraph(content) => inline(content, style, theme).selectable(0),
         Content::Heading(level, content) => {
             let style = match level {
                 1 => theme.display(),
                 2 => theme.title(),
                 _ => style.weight(Weight::Semibold),
             };
-            inline(content, style, theme).role(Role::Heading)
+            inline(content, style, theme).selectable(0).role(Role::Heading)
         }
-        Content::Code(lines, piece) => {
-            let end = |is_end: bool| if is_end { space::S } else { 0.0 };
-            let padding =
-                Edges { top: end(piece.is_first), bottom: end(piece.is_last), ..Edges::xy(space::M, 0.0) };
-            framed(column(), *piece, theme.hairline)
-                .background(theme.app)
-                .padding(padding)
-                .child(text(lines, theme.code()))
-        }
-        Content::TableRow { cells, is_header, piece } => table_row(cells, *is_header, *piece, theme),
+        Content::Code(lines, piece) => code_row(lines, *piece, strip, look),
+        Content::TableRow { cells, is_header, piece } => table_row(cells, *is_header, *piece, strip, theme),
+        Content::Alert(kind) => alert(*kind, theme),
         Content::Rule => {
             column().padding(Edges::xy(0.0, space::S)).child(row().height(1.0).background(theme.hairline))
         }
@@ -52,6 +59,9 @@ pub(crate) fn block(block: &Block, style: TextStyle, theme: &Theme) -> Element<'
             .padding(Edges { right: space::S, ..Edges::ZERO })
             .children(block.marker.map(|kind| marker(kind, style, theme)));
         element = row().align_start().child(gutter).child(element.grow());
+    }
+    if continues_quote(block) {
+        element = column().padding(Edges { top: gap(block), ..Edges::ZERO }).child(element);
     }
     for _ in 0..block.quote_depth {
         let bar = Edges { left: 2.0, ..Edges::ZERO };
@@ -84,15 +94,60 @@ fn marker(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static> {
     }
 }
 
-fn table_row(cells: &[Inline], is_header: bool, piece: Piece, theme: &Theme) -> Element<'static> {
-    let style = if is_header { theme.label() } else { theme.control() };
-    let cell = |content| {
-        column().grow().padding(Edges::xy(space::M, space::XS)).child(inline(content, style, theme))
+fn alert(kind: Alert, theme: &Theme) -> Element<'static> {
+    let (title, symbol, color) = match kind {
+        Alert::Note => ("Note", Icon::Info, theme.accent),
+        Alert::Tip => ("Tip", Icon::CircleCheck, theme.success),
+        Alert::Important => ("Important", Icon::Bell, theme.accent),
+        Alert::Warning => ("Warning", Icon::Warning, theme.warning),
+        Alert::Caution => ("Caution", Icon::Ban, theme.danger),
     };
-    framed(row().align_start().clip(), piece, theme.hairline)
+    row().gap(space::S).child(icon(symbol, color)).child(text(title, theme.label().color(color)))
+}
+
+fn code_row(lines: &Code, piece: Piece, strip: Id, look: Look) -> Element<'static> {
+    let theme = look.theme;
+    let bar = piece.is_first.then(|| {
+        let copy = Button::new("Copy code", Message::Copy(lines.whole().clone())).icon_only(Icon::Copy);
+        row()
+            .padding(Edges { left: space::M, top: 2.0, right: 2.0, bottom: 0.0 })
+            .child(text(lines.language(), theme.metadata()))
+            .child(spacer())
+            .child(copy.view(look))
+    });
+    let padding = Edges { bottom: if piece.is_last { space::M } else { 0.0 }, ..Edges::ZERO };
+    let lines = row()
+        .scroll_sideways(strip)
+        .padding(padding)
+        .child(code::colored(lines, theme.code(), theme).unwrapped());
+    framed(column(), piece, theme.hairline)
+        .background(theme.app)
+        .children(bar)
+        .child(column().padding(Edges::xy(space::M, 0.0)).child(lines))
+}
+
+/// Columns are equally wide, so that no row that streams in moves those above it.
+fn table_row(
+    cells: &[(Inline, Alignment)],
+    is_header: bool,
+    piece: Piece,
+    strip: Id,
+    theme: &Theme,
+) -> Element<'static> {
+    let style = if is_header { theme.label() } else { theme.control() };
+    let cell = |(index, (content, alignment)): (usize, &(Inline, Alignment))| {
+        let words = inline(content, style, theme).selectable(index);
+        let words = match alignment {
+            Alignment::Start => words,
+            Alignment::Center => words.align_text(Align::Center),
+            Alignment::End => words.align_text(Align::Right),
+        };
+        column().grow().min_width(NARROWEST_COLUMN).padding(Edges::xy(space::M, space::XS)).child(words)
+    };
+    framed(row().align_start().scroll_sideways(strip), piece, theme.hairline)
         .border(Edges { top: f32::from(piece.is_first), ..Edges::all(1.0) }, theme.hairline)
         .when(is_header, |line| line.background(theme.raised))
-        .children(cells.iter().map(cell))
+        .children(cells.iter().enumerate().map(cell))
 }
 
 fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> {
@@ -108,5 +163,7 @@ fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> 
             link: emphasis.link.clone(),
         },
     });
-    text(&inline.text, style).spans(spans.collect())
+    text(&inline.text, style)
+        .spans(spans.collect())
+        .when(inline.is_right_to_left(), |words| words.align_text(Align::Right))
 }

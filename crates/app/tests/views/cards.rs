@@ -47,7 +47,7 @@ fn a_card_appears_its_duration_ticks_and_it_gets_its_tick() {
 #[test]
 fn a_click_expands_and_show_raw_shows_the_whole_json() {
     let mut app = open_overlay();
-    let result = json!({"body": format!("{}THE END", "word ".repeat(150))});
+    let result = json!({"body": format!("{}THE END", "word ".repeat(350))});
     let log = Some(LogLine { message: "connecting".to_owned(), level: LogLevel::Info });
     let outcome = CallReport {
         input: Some(json!({"url": "https://example.com"})),
@@ -60,7 +60,7 @@ fn a_click_expands_and_show_raw_shows_the_whole_json() {
 
     app.click("web_fetch");
     assert!(app.shows("url: https://example.com") && app.shows("body: word word") && app.shows("connecting"));
-    assert!(!app.shows("THE END") && app.shows("163 characters more in Raw"));
+    assert!(app.shows("THE END") && app.shows("763 characters left out"));
 
     app.click("Show Raw");
     assert!(app.shows("{\n  \"url\": \"https://example.com\"\n}") && app.shows("THE END\"\n}"));

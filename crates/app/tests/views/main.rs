@@ -5,9 +5,11 @@
 mod approval;
 mod cards;
 mod inbox;
+mod keyboard;
 mod overlay;
 mod room;
 mod start;
+mod text;
 mod thread;
 
 use std::time::Duration;

@@ -60,7 +60,7 @@ impl Team {
             .iter()
             .find(|quad| quad.rect.width == 8.0 && chip.contains(quad.rect.center()))
             .expect("a dot")
-            .fill
+            .border_color
     }
 
     fn sent(&mut self) -> Vec<String> {

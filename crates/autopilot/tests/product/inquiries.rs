@@ -21,7 +21,7 @@ fn explore(hub: &Hub, target: &str) -> Headless {
 fn shown(client: &Headless) -> Vec<String> {
     let words = |content: &Content| match content {
         Content::Paragraph(inline) => inline.text.clone(),
-        Content::Code(lines, _) => lines.clone(),
+        Content::Code(lines, _) => lines.text().to_owned(),
         other => format!("{other:?}"),
     };
     let lines = |body: &Body| match body {

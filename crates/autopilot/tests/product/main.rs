@@ -19,6 +19,7 @@ mod rooms_worker;
 mod supervisor;
 mod support;
 mod terminal;
+mod text;
 mod tunnel;
 mod window;
 mod worker;

@@ -184,8 +184,8 @@ fn bad_input_is_refused_by_the_name_of_its_field() {
         }
         let oversized = api
             .request(Method::POST, &format!("{room}/messages"))
-            .json(&json!({"sender": "a", "content": "x".repeat(4 << 20)}));
-        assert_eq!(answer(oversized), (413, json!({"error": "body is larger than 4 MiB"})));
+            .json(&json!({"sender": "a", "content": "x".repeat(12 << 20)}));
+        assert_eq!(answer(oversized), (413, json!({"error": "body is larger than 12 MiB"})));
         assert_eq!(api.get(&format!("{room}/records")), json!([]));
     });
 }

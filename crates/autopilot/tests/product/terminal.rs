@@ -160,6 +160,7 @@ fn whatever_happens_in_the_terminal_shows_here() {
     let (user, folder) = hooked(&model);
     model.script("Serve it", [vec![bash("touch started; sleep 600")]]);
     model.script("Remove it", [vec![bash("rm a.txt")]]);
+    model.script("Ponder", [vec![hang()]]);
     model.script("Ramble on", [vec![say("Well\nthen\n"), hang()]]);
     let options = json!([{"label": "Euro", "description": "€"}, {"label": "Yen", "description": "¥"}]);
     let question = json!({"questions": [{"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false}]});
@@ -189,6 +190,13 @@ fn whatever_happens_in_the_terminal_shows_here() {
     terminal.answer_dialog("Escape");
     client.until_status("claude", Status::Idle);
     assert!(folder.join("a.txt").exists() && client.room().conversation.thread.asking().count() == 0);
+
+    // Esc before the first word fires no hook, and the prompt goes back into the terminal's field.
+    terminal.prompt("Ponder");
+    client.until_status("claude", Status::Working);
+    terminal.tmux(&["send-keys", "Escape"]);
+    client.until_status("claude", Status::Idle);
+    terminal.tmux(&["send-keys", "C-u"]);
 
     terminal.prompt("Ramble on");
     client.until_shown("Well");

@@ -20,6 +20,8 @@ use crate::store::terminals::{self, Terminal};
 const LOOK_GAP: Duration = Duration::from_millis(500);
 /// With no session to watch, only the spool is looked at.
 const IDLE_GAP: Duration = Duration::from_secs(3);
+/// A turn that ends by itself has said so by then.
+const STOP_HOOK_GRACE: Duration = Duration::from_secs(2);
 const SPOOL_BATCH: usize = 200;
 
 pub(super) type Arrivals = mpsc::Sender<Arrival>;
@@ -154,15 +156,26 @@ impl Intake {
         for (session, terminal) in &watched {
             let (mut tails, process, has_ended) =
                 (terminal.tails.clone(), terminal.process, terminal.has_ended);
+            let asked_at = terminal.awaits_model_since();
             let looking = tokio::task::spawn_blocking(move || {
-                (process.is_some_and(|process| !has_ended && !process.is_running()), tails.read(), tails)
+                let idle_since = asked_at.and_then(|asked_at| {
+                    let since = process?.idle_since(tails.transcript.as_ref()?)?;
+                    (since > asked_at && Timestamp::now().since(since) > STOP_HOOK_GRACE).then_some(since)
+                });
+                (
+                    process.is_some_and(|process| !has_ended && !process.is_running()),
+                    idle_since,
+                    tails.read(),
+                    tails,
+                )
             });
-            let (has_died, lines, tails) = looking.await.map_err(|_| Error::Stopped)?;
-            if has_died || tails != terminal.tails {
+            let (has_died, idle_since, lines, tails) = looking.await.map_err(|_| Error::Stopped)?;
+            if has_died || idle_since.is_some() || tails != terminal.tails {
                 is_behind |= tails.is_behind;
                 let change = move |terminal: &mut Terminal| {
                     terminal.tails = tails;
                     let mut reports = terminal.overhear(&lines);
+                    reports.extend(idle_since.into_iter().flat_map(|since| terminal.give_up_turn(since)));
                     reports.extend(has_died.then(|| terminal.end()).into_iter().flatten());
                     reports
                 };

@@ -1,5 +1,8 @@
 //! Whether an agent's process still runs, since killing it fires no hook.
 
+use std::path::Path;
+
+use autopilot_protocol::Timestamp;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +17,13 @@ impl Process {
     pub(super) fn of_agent() -> Option<Self> {
         let id = std::env::var("CLAUDE_PID").ok()?.parse().ok().filter(|id| *id > 0 && cfg!(unix))?;
         Some(Self { id, started: start_time(id) })
+    }
+
+    /// Since when it has stood at its prompt, by the note that it keeps beside its `transcript`'s folders.
+    pub(super) fn idle_since(self, transcript: &Path) -> Option<Timestamp> {
+        let path = transcript.ancestors().nth(3)?.join(format!("sessions/{}.json", self.id));
+        let note: serde_json::Value = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+        note["statusUpdatedAt"].as_i64().filter(|_| note["status"] == "idle").map(Timestamp)
     }
 
     pub(crate) fn is_running(self) -> bool {

@@ -114,7 +114,7 @@ impl Write<'_> {
             .prepare_cached(sql)?
             .query_map(parameters, |row| row.get(0))?
             .collect::<Result<_, _>>()?;
-        self.withdraw_each(seat, ids, "The call ended before anybody answered here.", now)
+        self.withdraw_each(seat, ids, "It was not answered here.", now)
     }
 
     fn withdraw_each(

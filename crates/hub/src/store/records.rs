@@ -64,7 +64,7 @@ impl Write<'_> {
             }
             Post::Event(event) => {
                 if event.ends_run() {
-                    self.cancel_calls(room, &event.agent, "The agent ended its run first.", now)?;
+                    self.cancel_calls(room, &event.agent, "The run ended first.", now)?;
                 }
                 Record::AgentEvent { event: event.stamp(self.stamp(room, false, now)?) }
             }

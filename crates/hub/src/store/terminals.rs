@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, hooks, transcript};
+use autopilot_protocol::agent::{Report, Turn, hooks, transcript};
 use autopilot_protocol::session::{Fact, Link, Session};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,17 @@ impl Terminal {
             }
         }
         reports
+    }
+
+    /// Since when the model is waited for, if it is.
+    pub(crate) fn awaits_model_since(&self) -> Option<Timestamp> {
+        self.hooks.awaits_model().then_some(self.prompted_at)
+    }
+
+    /// It went back to its prompt at `at`. Esc before the first word leaves no other trace.
+    pub(crate) fn give_up_turn(&mut self, at: Timestamp) -> Vec<Report> {
+        let is_this_turn = self.awaits_model_since().is_some_and(|since| since < at);
+        if is_this_turn { self.hooks.overhear(Report::Turn(Turn::Interrupted)) } else { Vec::new() }
     }
 
     /// Its process was killed.

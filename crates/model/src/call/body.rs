@@ -3,18 +3,17 @@
 use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::arguments::readable;
 use autopilot_protocol::op::{CallState, LogLevel};
-use autopilot_protocol::plain::{first_characters, plain};
 use serde_json::Value;
 
 use super::exact::{self, Exact};
-use super::{Call, Disclosure, diff};
+use super::{Call, Disclosure, diff, output};
+use crate::code::Code;
 use crate::markdown::{Block, Document, split_lines};
 use crate::words;
 
 const PREVIEW_CHARACTERS: usize = 600;
-const PREVIEW_LINES: usize = 8;
 const PREVIEW_DIFF_ROWS: usize = 60;
-/// An expanded card shows the latest of its log lines. Raw shows them all.
+/// An expanded card shows the latest of its log lines. A whole one shows them all.
 const PREVIEW_LOG_LINES: usize = 50;
 /// A request of more lines than this says so beside its buttons, as its start may be out of sight.
 const LONG_REQUEST: usize = 12;
@@ -25,7 +24,14 @@ pub enum BodyRow {
     /// What the next rows are.
     Label(String),
     /// Some lines of text.
-    Lines(String, LogLevel),
+    Lines(Code, LogLevel),
+    /// A text that is long, to be copied or saved.
+    Long {
+        /// How long it is, or how much of it is left out.
+        summary: String,
+        /// The row that holds its start.
+        start: Code,
+    },
     /// Some of a request, with nothing invisible.
     Exact(Exact),
     /// An argument that fits one line, with its name.
@@ -50,23 +56,38 @@ fn label(words: &str) -> BodyRow {
     BodyRow::Label(words.to_owned())
 }
 
+impl BodyRow {
+    /// Its texts that can be selected and found.
+    pub fn parts(&self) -> Vec<&str> {
+        match self {
+            Self::Lines(code, _) => vec![code.text()],
+            Self::Exact(text) | Self::Argument(_, text) | Self::Diff(diff::Line { text, .. }) => {
+                vec![&text.text]
+            }
+            Self::Prose(block) => block.parts(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Call {
-    pub(super) fn rows(&self) -> Vec<BodyRow> {
+    pub(crate) fn rows(&self, disclosure: Disclosure) -> Vec<BodyRow> {
         if let Some(approval) = self.pending_approval() {
             return request(approval);
         }
-        let mut rows = match self.disclosure {
+        let mut rows = match disclosure {
             Disclosure::Collapsed => Vec::new(),
-            Disclosure::Expanded => self.expanded_body(),
+            Disclosure::Expanded | Disclosure::Whole => self.readable_body(disclosure == Disclosure::Whole),
             Disclosure::Raw => self.raw_body(),
         };
         rows.extend(self.decision().cloned().map(BodyRow::Decided));
         rows
     }
 
-    fn expanded_body(&self) -> Vec<BodyRow> {
+    fn readable_body(&self, is_whole: bool) -> Vec<BodyRow> {
+        let limit = |preview: usize| if is_whole { usize::MAX } else { preview };
         let mut rows = diff::rows(self.diffs());
-        let hidden = rows.drain(rows.len().min(PREVIEW_DIFF_ROWS)..).count() as u64;
+        let hidden = rows.drain(rows.len().min(limit(PREVIEW_DIFF_ROWS))..).count() as u64;
         rows.extend(
             (hidden > 0).then(|| BodyRow::Remark(format!("{} in Raw", words::count(hidden, "more line")))),
         );
@@ -77,18 +98,14 @@ impl Call {
         ];
         for (label, text, level) in sections {
             let Some(text) = text.filter(|text| !text.trim().is_empty()) else { continue };
-            let text = plain(text.trim_end());
-            let start = first_characters(&text, PREVIEW_CHARACTERS);
-            let shown =
-                start.match_indices('\n').nth(PREVIEW_LINES - 1).map_or(start, |(end, _)| &start[..end]);
-            rows.extend([self::label(label), BodyRow::Lines(shown.to_owned(), level)]);
-            let hidden = text[shown.len()..].chars().count() as u64;
-            rows.extend(
-                (hidden > 0)
-                    .then(|| BodyRow::Remark(format!("{} more in Raw", words::count(hidden, "character")))),
+            let code = Code::new(
+                text.trim_end(),
+                output::language(&text, self.input().filter(|_| label == "Result")),
             );
+            rows.push(self::label(label));
+            rows.extend(if is_whole { output::whole(&code, level) } else { output::ends(&code, level) });
         }
-        self.push_logs(&mut rows, PREVIEW_LOG_LINES);
+        self.push_logs(&mut rows, limit(PREVIEW_LOG_LINES));
         if rows.is_empty() {
             rows.push(BodyRow::Remark(format!(
                 "No input or output{}.",
@@ -110,9 +127,7 @@ impl Call {
         for (label, value, level) in sections {
             let Some(value) = value else { continue };
             rows.push(self::label(label));
-            rows.extend(
-                split_lines(&format!("{value:#}")).map(|lines| BodyRow::Lines(lines.to_owned(), level)),
-            );
+            rows.extend(output::whole(&Code::new(&format!("{value:#}"), "json"), level));
         }
         rows.extend(diff::rows(self.diffs()));
         self.push_logs(&mut rows, usize::MAX);
@@ -133,8 +148,7 @@ impl Call {
         latest.reverse();
         for line in latest {
             rows.extend(
-                split_lines(&plain(line.message.trim_end()))
-                    .map(|lines| BodyRow::Lines(lines.to_owned(), line.level)),
+                Code::new(line.message.trim_end(), "").rows().map(|lines| BodyRow::Lines(lines, line.level)),
             );
         }
     }

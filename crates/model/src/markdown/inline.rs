@@ -4,6 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use autopilot_protocol::plain::plain;
+use linkify::{LinkFinder, LinkKind};
+
+pub(super) const CUT_REMARK: &str = " … (cut here; copy the table for all of it)";
+
+/// `address`, if it leads to the web or to mail.
+pub(super) fn safe_link(address: &str) -> Option<Arc<str>> {
+    let (scheme, _) = address.split_once(':')?;
+    ["http", "https", "mailto"].iter().any(|safe| safe.eq_ignore_ascii_case(scheme)).then(|| address.into())
+}
 
 /// How a stretch of text is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,6 +49,37 @@ impl Inline {
             }
             _ => {}
         }
+    }
+
+    /// Makes links of the bare addresses in `text`, as GitHub does.
+    pub(super) fn push_with_links(&mut self, text: &str, emphasis: &Emphasis) {
+        if emphasis.code || emphasis.link.is_some() || !text.contains("://") && !text.contains("www.") {
+            return self.push(text, emphasis);
+        }
+        for span in LinkFinder::new().url_must_have_scheme(false).kinds(&[LinkKind::Url]).spans(text) {
+            let words = span.as_str();
+            let address = if words.starts_with("www.") { &format!("https://{words}") } else { words };
+            self.push(
+                words,
+                &Emphasis { link: span.kind().and_then(|_| safe_link(address)), ..emphasis.clone() },
+            );
+        }
+    }
+
+    /// Whether its first letter is of a script that runs from right to left.
+    pub fn is_right_to_left(&self) -> bool {
+        let first = self.text.chars().find(|letter| letter.is_alphabetic());
+        matches!(first, Some('\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
+    }
+
+    /// At most `limit` bytes, and then a remark that there is more.
+    pub(super) fn cut(self, limit: usize) -> Self {
+        if self.text.len() <= limit {
+            return self;
+        }
+        let mut start = self.slice(0..self.text.floor_char_boundary(limit));
+        start.push(CUT_REMARK, &Emphasis { italic: true, ..Emphasis::default() });
+        start
     }
 
     /// Pieces of at most `limit` bytes, cut after a line or a sentence where there is one.

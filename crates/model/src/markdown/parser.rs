@@ -1,12 +1,18 @@
 //! Flattens pulldown-cmark's events into blocks. Raw HTML stays text, and images become links.
 
-use autopilot_protocol::plain::plain;
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    BlockQuoteKind, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
+};
 
-use super::{Block, Content, Emphasis, Inline, Marker, Piece, split_lines};
+use super::inline::{CUT_REMARK, safe_link};
+use super::{Alert, Alignment, Block, Content, Emphasis, Inline, Marker, Piece};
+use crate::code::Code;
 
 /// The most bytes of prose in one block.
 const PARAGRAPH_LIMIT: usize = 2048;
+/// With these, the most text in a table's row is a few paragraphs' worth.
+const CELL_LIMIT: usize = 1024;
+const COLUMN_LIMIT: usize = 24;
 /// Deeper nesting is shown at this depth, or no room would be left for text.
 const DEEPEST: usize = 6;
 
@@ -30,12 +36,18 @@ pub(super) enum Html {
 }
 
 pub(super) fn parse(source: &str, html: Html) -> Parsed {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut builder = Builder::default();
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_GFM;
+    let mut builder = Builder { source, ..Builder::default() };
     let mut depth = 0_usize;
-    for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
+    for (event, range) in TextMergeWithOffset::new(Parser::new_ext(source, options).into_offset_iter()) {
+        builder.at = range.start;
         if depth == 0 {
-            let byte = source[..range.start].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
+            builder.began_at = None;
+            let byte = builder.line_start(range.start);
             builder.parsed.starts.push(Start { byte, block: builder.parsed.blocks.len() });
         }
         match event {
@@ -44,6 +56,10 @@ pub(super) fn parse(source: &str, html: Html) -> Parsed {
                 let markup = builder.code.take().unwrap_or_default();
                 builder.text(&without_tags(&markup), false);
                 builder.end_paragraph();
+            }
+            // The only way to break a line in a table's cell.
+            Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
+                builder.text("\n", false)
             }
             Event::InlineHtml(_) if html == Html::Stripped => {}
             Event::Start(tag) => {
@@ -63,10 +79,29 @@ pub(super) fn parse(source: &str, html: Html) -> Parsed {
                 builder.push(Content::Rule, false);
             }
             Event::TaskListMarker(is_done) => builder.marker = Some(Marker::Task(is_done)),
-            Event::InlineMath(_) | Event::DisplayMath(_) | Event::FootnoteReference(_) => {}
+            Event::FootnoteReference(name) => builder.text(&format!("[{name}]"), false),
+            Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
     }
     builder.parsed
+}
+
+fn alert(kind: BlockQuoteKind) -> Alert {
+    match kind {
+        BlockQuoteKind::Note => Alert::Note,
+        BlockQuoteKind::Tip => Alert::Tip,
+        BlockQuoteKind::Important => Alert::Important,
+        BlockQuoteKind::Warning => Alert::Warning,
+        BlockQuoteKind::Caution => Alert::Caution,
+    }
+}
+
+fn alignment(alignment: pulldown_cmark::Alignment) -> Alignment {
+    match alignment {
+        pulldown_cmark::Alignment::None | pulldown_cmark::Alignment::Left => Alignment::Start,
+        pulldown_cmark::Alignment::Center => Alignment::Center,
+        pulldown_cmark::Alignment::Right => Alignment::End,
+    }
 }
 
 /// The words between the tags and comments of `markup`.
@@ -84,7 +119,15 @@ fn without_tags(markup: &str) -> String {
 }
 
 #[derive(Default)]
-struct Builder {
+struct Builder<'a> {
+    source: &'a str,
+    /// Where the present event starts.
+    at: usize,
+    /// Where the next block starts, once any of it was seen.
+    began_at: Option<usize>,
+    language: String,
+    alignments: Vec<Alignment>,
+    footnote: Option<String>,
     parsed: Parsed,
     inline: Inline,
     emphases: Vec<Emphasis>,
@@ -93,17 +136,24 @@ struct Builder {
     quote_depth: usize,
     marker: Option<Marker>,
     code: Option<String>,
-    table: Vec<Vec<Inline>>,
+    table: Vec<Vec<(Inline, Alignment)>>,
 }
 
-impl Builder {
+impl Builder<'_> {
+    fn line_start(&self, byte: usize) -> usize {
+        self.source[..byte].rfind(['\n', '\r']).map_or(0, |newline| newline + 1)
+    }
+
     fn text(&mut self, text: &str, code: bool) {
-        match &mut self.code {
-            Some(lines) => lines.push_str(text),
-            None => self
-                .inline
-                .push(text, &Emphasis { code, ..self.emphases.last().cloned().unwrap_or_default() }),
+        self.began_at.get_or_insert(self.at);
+        if let Some(lines) = &mut self.code {
+            return lines.push_str(text);
         }
+        if let Some(name) = self.footnote.take() {
+            self.inline.push(&format!("[{name}] "), &Emphasis::default());
+        }
+        self.inline
+            .push_with_links(text, &Emphasis { code, ..self.emphases.last().cloned().unwrap_or_default() });
     }
 
     fn start(&mut self, tag: Tag) {
@@ -116,10 +166,7 @@ impl Builder {
                 emphasis.link = Some(format!("mailto:{dest_url}").into())
             }
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                let scheme = dest_url.split(':').next().unwrap_or_default().to_ascii_lowercase();
-                let is_safe =
-                    dest_url.contains(':') && matches!(scheme.as_str(), "http" | "https" | "mailto");
-                emphasis.link = emphasis.link.or_else(|| is_safe.then(|| (*dest_url).into()));
+                emphasis.link = emphasis.link.or_else(|| safe_link(&dest_url));
             }
             block => return self.start_block(&block),
         }
@@ -129,9 +176,24 @@ impl Builder {
     fn start_block(&mut self, tag: &Tag) {
         // The text of a tight list's item has no paragraph around it.
         self.end_paragraph();
+        self.began_at.get_or_insert(self.at);
         match tag {
-            Tag::BlockQuote(_) => self.quote_depth += 1,
-            Tag::CodeBlock(_) | Tag::HtmlBlock => self.code = Some(String::new()),
+            Tag::BlockQuote(kind) => {
+                self.quote_depth += 1;
+                kind.inspect(|kind| self.push(Content::Alert(alert(*kind)), false));
+            }
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
+                let name = info
+                    .split(|letter: char| !letter.is_ascii_alphanumeric() && !"+#".contains(letter))
+                    .next();
+                (self.code, self.language) =
+                    (Some(String::new()), name.unwrap_or_default().chars().take(24).collect());
+            }
+            Tag::CodeBlock(_) | Tag::HtmlBlock => {
+                (self.code, self.language) = (Some(String::new()), String::new())
+            }
+            Tag::FootnoteDefinition(name) => self.footnote = Some(name.to_string()),
+            Tag::Table(alignments) => self.alignments = alignments.iter().copied().map(alignment).collect(),
             Tag::List(first_number) => self.lists.push(*first_number),
             Tag::Item => {
                 let number = self.lists.last_mut().and_then(Option::as_mut);
@@ -155,20 +217,26 @@ impl Builder {
             }
             TagEnd::CodeBlock | TagEnd::HtmlBlock => {
                 let code = self.code.take().unwrap_or_default();
-                let code = plain(code.strip_suffix('\n').unwrap_or(&code));
-                self.push_pieces(split_lines(&code).map(str::to_owned).collect(), Content::Code);
+                let code = Code::new(code.strip_suffix('\n').unwrap_or(&code), &self.language);
+                self.push_pieces(code.rows().collect(), Content::Code);
             }
             TagEnd::TableCell => {
                 let cell = std::mem::take(&mut self.inline);
-                if let Some(row) = self.table.last_mut() {
-                    row.push(cell);
+                let Some(row) = self.table.last_mut() else { return };
+                let alignment = self.alignments.get(row.len()).copied().unwrap_or(Alignment::Start);
+                match row.len() {
+                    ..COLUMN_LIMIT => row.push((cell.cut(CELL_LIMIT), alignment)),
+                    COLUMN_LIMIT => {
+                        row.push((Inline { text: CUT_REMARK.to_owned(), spans: Vec::new() }, alignment))
+                    }
+                    _ => {}
                 }
             }
             TagEnd::Table => {
                 let mut rows = std::mem::take(&mut self.table);
                 // Markdown has no table without a header, so people write an empty one.
                 let has_header =
-                    rows.first().is_some_and(|cells| cells.iter().any(|cell| !cell.text.is_empty()));
+                    rows.first().is_some_and(|cells| cells.iter().any(|(cell, _)| !cell.text.is_empty()));
                 rows.drain(..usize::from(!has_header).min(rows.len()));
                 self.push_pieces(rows, |cells, piece| Content::TableRow {
                     cells,
@@ -200,7 +268,18 @@ impl Builder {
     }
 
     fn push(&mut self, content: Content, continues: bool) {
+        let began_at = self.began_at.take().unwrap_or(self.at);
+        let source_start = match self.parsed.blocks.last().filter(|_| continues) {
+            Some(previous) => previous.source_start,
+            None => self.line_start(began_at),
+        };
         self.parsed.blocks.push(Block {
+            source_start,
+            has_sibling_before: self
+                .parsed
+                .starts
+                .last()
+                .is_some_and(|start| start.block < self.parsed.blocks.len()),
             content,
             list_depth: self.lists.len().min(DEEPEST) as u8,
             quote_depth: self.quote_depth.min(DEEPEST) as u8,

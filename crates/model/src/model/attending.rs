@@ -70,16 +70,17 @@ impl Model {
         }) {
             self.rooms.clear(&seen, now, effects);
         }
+        let is_news = |item: &&Item| {
+            item.since >= self.attention.began_at
+                && self.inbox.items.iter().all(|known| (known.seq, &known.room) != (item.seq, &item.room))
+        };
+        effects.extend(items.iter().rfind(is_news).map(|item| Effect::Announce(item.title())));
         let is_in_inbox = self.screen == Screen::Inbox;
         let (due, is_newly_held) =
             self.inbox.refresh(items, self.attention, |item| is_in_inbox || is_in_thread(item), now);
         effects.extend(is_newly_held.then(|| Effect::After(HOLD, InboxMessage::Check.into())));
         effects.extend(due.into_iter().map(|item| {
-            Effect::Notify(Notification {
-                tag: item.id(),
-                title: format!("{} in {} {}", item.agent, item.room_name, item.need.describe()),
-                body: item.summary,
-            })
+            Effect::Notify(Notification { tag: item.id(), title: item.title(), body: item.summary })
         }));
     }
 }

@@ -173,9 +173,8 @@ impl OpenRoom {
         let is_kept = |record: &&Record| !matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat);
         let mut bytes = 0;
         let fits = |record: &&Record| {
-            let had_room = bytes < STORED_BYTES;
             bytes += serde_json::to_vec(record).map_or(0, |json| json.len());
-            had_room
+            bytes <= STORED_BYTES
         };
         let mut records: Vec<_> = self
             .records

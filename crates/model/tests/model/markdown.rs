@@ -1,3 +1,4 @@
+use autopilot_model::code::Code;
 use autopilot_model::markdown::{Content, Document, Inline, code, escape, split_lines};
 use proptest::prelude::{Strategy, prop, proptest};
 
@@ -49,6 +50,9 @@ proptest! {
         for (end, _) in source.char_indices().step_by(step).chain([(source.len(), ' ')]) {
             streamed.grow(&source[..end]);
         }
+        // A plain last line leaves nothing held back.
+        let source = source + "\n\nend";
+        streamed.grow(&source);
         assert_eq!(streamed.blocks().collect::<Vec<_>>(), Document::parse(&source).blocks().collect::<Vec<_>>());
     }
 
@@ -56,6 +60,18 @@ proptest! {
     fn escaped_text_is_shown_as_it_is(text in "[!-~]([ -~晴]{0,30}[!-~])?") {
         assert_eq!(paragraphs(&escape(&text)), [Inline { text: text.clone(), spans: Vec::new() }]);
         assert_eq!(paragraphs(&format!("a {}", code(&text)))[0].text, format!("a {text}"));
+    }
+
+    #[test]
+    fn colours_lie_in_order_on_whole_characters(
+        text in "([\"'/*#\\\\\t\n(){}<>: ]|晴|e\u{301}|fn |12|\x1b\\[3[0-7]m|\r){0,30}",
+        language in prop::sample::select(&["rust", "py", "ts", "json", "sh", "yaml", "html", "diff", "md"][..]),
+    ) {
+        for row in Code::new(&text, language).rows() {
+            let inks = row.inks();
+            assert!(inks.iter().all(|(bytes, _)| row.text().get(bytes.clone()).is_some()));
+            assert!(inks.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start));
+        }
     }
 
     #[test]

@@ -165,6 +165,11 @@ impl Decoder {
         reports
     }
 
+    /// Whether a turn is under way with no call open, so that only the model is waited for.
+    pub fn awaits_model(&self) -> bool {
+        self.is_working && self.calls.is_empty()
+    }
+
     /// The session's process is gone.
     pub fn end(&mut self) -> Vec<Report> {
         let mut reports = Vec::new();

@@ -37,6 +37,9 @@ pub fn prompt(line: &Value) -> Option<String> {
                 .to_owned(),
         );
     }
+    if let Some(command) = claude::tagged(&text, "bash-input").filter(|_| text.starts_with("<bash-input>")) {
+        return Some(format!("!{command}"));
+    }
     let is_generated = [TASK_NOTIFICATION, INTERRUPTED, "<local-command-", "<bash-stdout>"]
         .iter()
         .any(|start| text.starts_with(start));
@@ -82,11 +85,20 @@ impl Decoder {
                         .map(Report::Session),
                 );
             }
-            "cost-state" => reports.extend(
-                line["totalCostUSD"]
-                    .as_f64()
-                    .map(|cost| Report::Usage(Usage { total_cost_usd: Some(cost), ..Usage::default() })),
-            ),
+            // It is written as the session ends, and a last reply need not say that it was the last.
+            "cost-state" => {
+                self.turn(Turn::Finished, &mut reports);
+                let total_cost_usd = line["totalCostUSD"].as_f64();
+                reports.extend(
+                    total_cost_usd.map(|_| Report::Usage(Usage { total_cost_usd, ..Usage::default() })),
+                );
+            }
+            "attachment" if line["attachment"]["type"] == "queued_command" => {
+                let text = claude::content_text(&line["attachment"]["prompt"]);
+                if !text.starts_with(TASK_NOTIFICATION) && !text.trim().is_empty() {
+                    reports.extend([Report::TextEnd, Report::Prompt(text)]);
+                }
+            }
             "system" if line["subtype"] == "compact_boundary" => {
                 reports.push(Report::Notice("The conversation was compacted.".to_owned()))
             }
@@ -130,7 +142,7 @@ impl Decoder {
                 ..CallReport::default()
             })));
         } else if let Some(prompt) = prompt(line) {
-            let is_command = prompt.starts_with('/');
+            let is_command = prompt.starts_with(['/', '!']);
             reports.extend([Report::TextEnd, Report::Prompt(prompt)]);
             reports.extend(
                 text_of(&line["gitBranch"])
@@ -246,5 +258,33 @@ impl Decoder {
             total_cost_usd: None,
         };
         (usage != Usage::default()).then_some(usage)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Decoder, Report, Turn};
+
+    #[test]
+    fn queued_prompts_and_shell_commands_are_kept_and_a_session_ends_idle() {
+        let lines = [
+            json!({"type": "user", "message": {"content": "<bash-input>echo hello</bash-input>"}}),
+            json!({"type": "assistant", "message": {"content": [], "stop_reason": null}}),
+            json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "and then"}}),
+            json!({"type": "cost-state"}),
+        ];
+        let mut decoder = Decoder::default();
+        let reports = lines.iter().flat_map(|line| decoder.line(line));
+        assert_eq!(
+            reports.filter(|report| *report != Report::TextEnd).collect::<Vec<_>>(),
+            [
+                Report::Prompt("!echo hello".to_owned()),
+                Report::Turn(Turn::Began),
+                Report::Prompt("and then".to_owned()),
+                Report::Turn(Turn::Finished),
+            ]
+        );
     }
 }

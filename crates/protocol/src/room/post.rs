@@ -11,7 +11,7 @@ use crate::op::{CallReport, LogLine};
 use crate::redact::{redact, redact_json};
 
 /// The most bytes in a request's body.
-pub const BODY_LIMIT: usize = 4 * 1024 * 1024;
+pub const BODY_LIMIT: usize = 12 * 1024 * 1024;
 /// The most characters in a name, an id or a colour.
 const NAME_LIMIT: usize = 200;
 /// Frames and pages wrap a post further, and JSON readers give up at about 128 levels.

@@ -12,8 +12,15 @@ use crate::{Gpu, ShellError};
 /// The size of `container`, and the user's preferences.
 pub fn environment(container: &HtmlElement) -> Environment {
     let bounds = container.get_bounding_client_rect();
+    // Safari lays its keyboard over the page, where others shrink the page. A pinch changes neither size.
+    let uncovered = dom::window().visual_viewport().map(|visible| visible.height() * visible.scale());
+    let height = uncovered.filter(|height| *height < bounds.height() - 1.0).unwrap_or(bounds.height());
     Environment {
-        viewport: Size::new(bounds.width() as f32, bounds.height() as f32),
+        viewport: Size::new(bounds.width() as f32, height as f32),
+        has_command_key: dom::window()
+            .navigator()
+            .platform()
+            .is_ok_and(|name| name.starts_with("Mac") || name.starts_with("iP")),
         scale: dom::window().device_pixel_ratio() as f32,
         prefers_light: dom::matches("(prefers-color-scheme: light)"),
         can_ask_to_notify: super::notifications::can_ask(),

@@ -8,7 +8,7 @@ use web_sys::{DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent,
 use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 
 use super::textarea::Textarea;
-use super::{Shell, Signal, dom, mirror};
+use super::{Shell, Signal, dom, history, mirror};
 use crate::host::check_dropped_size;
 
 /// A wheel event at least this large is a notch. Touchpads send many small ones.
@@ -27,7 +27,9 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     let (send, field) = (sender(), textarea.clone());
     dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
         let is_composing = event.is_composing() || event.key_code() == COMPOSING_KEY_CODE;
-        let Some(press) = key_press(&event).filter(|_| !is_composing) else { return };
+        // Alt or Command with an arrow is the browser's Back and Forward.
+        let is_browsers = event.key().starts_with("Arrow") && (event.alt_key() || event.meta_key());
+        let Some(press) = key_press(&event).filter(|_| !is_composing && !is_browsers) else { return };
         if !field.handles(press) && send(Input::Key(press)) {
             event.prevent_default();
         }
@@ -83,6 +85,19 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
         move |_: Event| _ = shell.signal(Signal::Changed)
     };
     dom::on(&dom::window(), "resize", changed());
+    if let Some(visible) = dom::window().visual_viewport() {
+        dom::on(&visible, "resize", changed());
+        // Safari pushes the page up to show the field, which by then has moved above the keyboard.
+        dom::on(&visible.clone(), "scroll", move |_: Event| {
+            if visible.scale() == 1.0 {
+                dom::window().scroll_to_with_x_and_y(0.0, 0.0);
+            }
+        });
+    }
+    let send = sender();
+    dom::on(&dom::window(), "popstate", move |_: Event| {
+        send(Input::Event(wgpui::Event::Navigated(history::address())));
+    });
     dom::on(&dom::document(), "visibilitychange", changed());
     for query in [
         "(prefers-color-scheme: light)",
@@ -122,6 +137,13 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
     // Left alone, the browser would take the focus from the textarea.
     dom::on(container, "mousedown", |event: Event| event.prevent_default());
 
+    // A long press copies. The browser's menu for it would cancel the touch.
+    dom::on(container, "contextmenu", |event: PointerEvent| {
+        if event.is_instance_of::<PointerEvent>() && event.pointer_type() == "touch" {
+            event.prevent_default();
+        }
+    });
+
     // The mirror ignores the pointer, so a click on it comes from assistive technology.
     let send = sender();
     dom::on(container, "click", move |event: Event| {
@@ -135,6 +157,12 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
             return;
         }
         event.prevent_default();
+        let sideways = if event.shift_key() { event.delta_x() + event.delta_y() } else { event.delta_x() };
+        if event.shift_key() || sideways.abs() > event.delta_y().abs() {
+            let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { LINE_PIXELS };
+            send(Input::WheelSideways(position(&surface, &event), (sideways * unit) as f32));
+            return;
+        }
         let wheel = match (event.delta_mode(), event.delta_y()) {
             (WheelEvent::DOM_DELTA_PIXEL, pixels) if pixels.abs() < NOTCH_PIXELS => {
                 Wheel::Smooth(pixels as f32)

@@ -1,6 +1,6 @@
 //! The accessibility tree as invisible DOM elements, patched by id.
 
-use accesskit::{Node, NodeId, Role, TreeUpdate};
+use accesskit::{Action, Node, NodeId, Role, TreeUpdate};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement};
@@ -21,13 +21,14 @@ pub(super) fn id_of(event: &Event) -> Option<Id> {
 pub(super) struct Mirror {
     root: HtmlElement,
     shown: FxHashMap<NodeId, (HtmlElement, Node)>,
+    focused: Option<NodeId>,
 }
 
 impl Mirror {
     pub(super) fn new(container: &HtmlElement) -> Self {
         let root: HtmlElement = dom::create("div", ROOT_STYLE);
         dom::report(container.append_child(&root));
-        Self { root, shown: FxHashMap::default() }
+        Self { root, shown: FxHashMap::default(), focused: None }
     }
 
     /// Children come before their parents in `tree`.
@@ -48,6 +49,13 @@ impl Mirror {
             self.shown.insert(id, (element, node));
         }
         before.into_values().for_each(|(element, _)| element.remove());
+        // A reader follows the page's focus. A field's goes to the textarea.
+        if self.focused.replace(tree.focus) != Some(tree.focus)
+            && let Some((element, node)) = self.shown.get(&tree.focus)
+            && node.supports_action(Action::Click)
+        {
+            dom::report(element.focus());
+        }
     }
 
     /// Moves only what is out of place, since a reader loses its position in an element that moves.
@@ -74,12 +82,19 @@ fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) 
     let flag = |value: Option<bool>| value.map(|value| if value { "true" } else { "false" });
     dom::set_attribute(element, ID_ATTRIBUTE, Some(&id.0.to_string()));
     dom::set_attribute(element, "role", aria_role(node.role()));
+    // A heading is read, and a live region announced, by its text and not by its name.
+    let text = |node: &Node| {
+        let is_spoken =
+            matches!(node.role(), Role::Heading | Role::Status | Role::Alert) && node.children().is_empty();
+        node.value().or(node.label().filter(|_| is_spoken)).map(str::to_owned)
+    };
     dom::set_attribute(element, "aria-label", node.label());
-    dom::set_attribute(element, "aria-level", (node.role() == Role::Heading).then_some("2"));
+    dom::set_attribute(element, "aria-level", node.level().map(|level| level.to_string()).as_deref());
+    dom::set_attribute(element, "tabindex", node.supports_action(Action::Click).then_some("-1"));
     dom::set_attribute(element, "aria-expanded", flag(node.is_expanded()));
     dom::set_attribute(element, "aria-current", flag(node.is_selected()));
-    if old.and_then(Node::value) != node.value() {
-        element.set_text_content(node.value());
+    if old.and_then(text) != text(node) {
+        element.set_text_content(text(node).as_deref());
     }
 }
 
@@ -91,9 +106,12 @@ fn aria_role(role: Role) -> Option<&'static str> {
         Role::Group => "group",
         Role::Heading => "heading",
         Role::Image => "img",
+        Role::Link => "link",
+        Role::Log => "log",
         Role::Navigation => "navigation",
         Role::ProgressIndicator => "progressbar",
         Role::Region => "region",
+        Role::Search => "search",
         Role::Status => "status",
         Role::TextInput => "textbox",
         _ => return None,

@@ -56,12 +56,17 @@ impl Textarea {
     /// Whether a key is editing, which the browser does, rather than something for the interface.
     pub(super) fn handles(&self, press: KeyPress) -> bool {
         let is_multiline = self.0.has_attribute("aria-multiline");
+        let value = self.0.value();
+        let selected = self.selection(&value).unwrap_or_default().range();
         let is_editing = match press.key {
             Key::Enter => is_multiline && press.modifiers.shift,
-            Key::Up | Key::Down => self.0.value().contains('\n'),
-            Key::Home | Key::End => self.0.text_length() > 0,
+            Key::Up => value[..selected.start].contains('\n'),
+            Key::Down => value[selected.end..].contains('\n'),
+            Key::Home | Key::End | Key::Character('?') => !value.is_empty(),
+            Key::Character('a') if press.modifiers.command => !value.is_empty(),
+            Key::Character('c') if press.modifiers.command => !selected.is_empty(),
             Key::Escape | Key::Tab | Key::PageUp | Key::PageDown => false,
-            Key::Character(letter) if press.modifiers.command => "acvxyz".contains(letter),
+            Key::Character(letter) if press.modifiers.command => "vxyz".contains(letter),
             Key::Backspace | Key::Delete | Key::Left | Key::Right | Key::Character(_) => true,
         };
         is_editing && self.has_focus()
@@ -110,11 +115,15 @@ impl Textarea {
 
     /// Copies by selection, since `navigator.clipboard` is missing on plain HTTP off localhost.
     pub(super) fn copy(&self, text: &str) {
+        let focused = dom::document().active_element();
         let carrier: HtmlTextAreaElement = dom::create("textarea", STYLE);
         carrier.set_value(text);
+        // Or a phone would show its keyboard.
+        carrier.set_read_only(true);
         dom::report(self.0.after_with_node_1(&carrier));
         carrier.select();
         dom::report(dom::document().unchecked_into::<HtmlDocument>().exec_command("copy"));
         carrier.remove();
+        focused.inspect(|focused| dom::report(focused.unchecked_ref::<HtmlElement>().focus()));
     }
 }

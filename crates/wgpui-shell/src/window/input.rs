@@ -44,11 +44,19 @@ impl Translator {
                 TouchPhase::Cancelled => Input::PointerLeft,
             },
             WindowEvent::MouseWheel { delta, .. } => {
-                let wheel = match delta {
-                    MouseScrollDelta::LineDelta(_, notches) => Wheel::Notch(-notches * NOTCH_DISTANCE),
-                    MouseScrollDelta::PixelDelta(distance) => Wheel::Smooth(-logical(distance).y),
+                let (distance, kind): (_, fn(f32) -> Wheel) = match delta {
+                    MouseScrollDelta::LineDelta(x, y) => {
+                        (Point::new(x * NOTCH_DISTANCE, y * NOTCH_DISTANCE), Wheel::Notch)
+                    }
+                    MouseScrollDelta::PixelDelta(distance) => (logical(distance), Wheel::Smooth),
                 };
-                Input::Wheel(self.pointer, wheel)
+                match distance {
+                    Point { x, y } if self.modifiers.shift_key() => {
+                        Input::WheelSideways(self.pointer, -x - y)
+                    }
+                    Point { x, y } if x.abs() > y.abs() => Input::WheelSideways(self.pointer, -x),
+                    Point { y, .. } => Input::Wheel(self.pointer, kind(-y)),
+                }
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 return self.key(&event);

@@ -1,6 +1,8 @@
-//! The clipboard and the user's browser.
+//! The clipboard, the folder for downloads and the user's browser.
 
-use wgpui::{Input, Request};
+use std::io::{self, Write};
+
+use wgpui::{Event, Input, Request};
 
 #[derive(Default)]
 pub(super) struct Services {
@@ -13,6 +15,9 @@ impl Services {
         let answer = match request {
             Request::Copy(text) => {
                 self.clipboard().and_then(|clipboard| clipboard.set_text(text)).map(|()| None)
+            }
+            Request::Save(name, text) => {
+                Ok(Some(Input::Event(Event::Saved(save(&name, &text).map_err(|error| error.to_string())))))
             }
             Request::Paste => {
                 self.clipboard().and_then(arboard::Clipboard::get_text).map(Input::Text).map(Some)
@@ -34,4 +39,18 @@ impl Services {
         let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok)?;
         Ok(self.clipboard.insert(clipboard))
     }
+}
+
+/// Writes a new file among the user's downloads, and gives its path.
+fn save(name: &str, text: &str) -> io::Result<String> {
+    let folders = directories::UserDirs::new().ok_or_else(|| io::Error::other("there is no home folder"))?;
+    let folder = folders.download_dir().filter(|folder| folder.is_dir()).unwrap_or(folders.home_dir());
+    let numbered = (2..1_000).map(|number| name.replacen('.', &format!("-{number}."), 1));
+    for path in [name.to_owned()].into_iter().chain(numbered).map(|name| folder.join(name)) {
+        match std::fs::File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            file => return file?.write_all(text.as_bytes()).map(|()| path.display().to_string()),
+        }
+    }
+    Err(io::ErrorKind::AlreadyExists.into())
 }

@@ -27,13 +27,16 @@ impl Editor {
         let has_lines = multiline && !self.value.is_empty() && shown.size().height > caret.height;
         match key {
             Key::Enter if multiline && modifiers.shift => self.insert("\n", true),
+            Key::Enter if modifiers.shift => return Reaction::Ignored,
             Key::Enter => return Reaction::Submit,
             Key::Left if collapses => self.move_to(selected.start, false),
             Key::Right if collapses => self.move_to(selected.end, false),
             Key::Left => self.move_to(self.boundary_before(modifiers.word), modifiers.shift),
             Key::Right => self.move_to(self.boundary_after(modifiers.word), modifiers.shift),
-            Key::Up if has_lines => self.move_to(on_line(caret.x, -1.0), modifiers.shift),
-            Key::Down if has_lines => self.move_to(on_line(caret.x, 1.0), modifiers.shift),
+            Key::Up if has_lines && caret.y > 0.0 => self.move_to(on_line(caret.x, -1.0), modifiers.shift),
+            Key::Down if has_lines && caret.bottom() < shown.size().height => {
+                self.move_to(on_line(caret.x, 1.0), modifiers.shift)
+            }
             Key::Home | Key::End if self.value.is_empty() => return Reaction::Ignored,
             Key::Home if has_lines && !modifiers.command => self.move_to(on_line(0.0, 0.0), modifiers.shift),
             Key::End if has_lines && !modifiers.command => {
@@ -44,6 +47,8 @@ impl Editor {
             Key::Backspace => self.delete_towards(self.boundary_before(modifiers.word)),
             Key::Delete => self.delete_towards(self.boundary_after(modifiers.word)),
             Key::Character(letter) if modifiers.command => return self.shortcut(letter, modifiers.shift),
+            // No text begins with it, so it may ask for help. If it does not, it follows as text.
+            Key::Character('?') if self.value.is_empty() => return Reaction::Ignored,
             // The character itself follows as text.
             Key::Character(_) => {}
             Key::Up | Key::Down | Key::PageUp | Key::PageDown | Key::Escape | Key::Tab => {
@@ -56,8 +61,10 @@ impl Editor {
     fn shortcut(&mut self, letter: char, shift: bool) -> Reaction {
         let selected = self.value[self.selection.range()].to_owned();
         match letter {
+            // These then mean the text around the field.
+            'a' if self.value.is_empty() => return Reaction::Ignored,
+            'c' | 'x' if selected.is_empty() => return Reaction::Ignored,
             'a' => self.select_all(),
-            'c' | 'x' if selected.is_empty() => {}
             'c' => return Reaction::Ask(Request::Copy(selected)),
             'x' => {
                 self.insert("", false);

@@ -1,6 +1,6 @@
 //! A list's position, its movement and its cached rows.
 
-use super::walk::{RowCache, Top, Walk};
+use super::walk::{RowCache, RowIndex, Top, Walk};
 use super::{Anchor, List, PlacedRow, Scroll, Viewport};
 use crate::layout::Layout;
 use crate::{Id, Size, Time};
@@ -106,6 +106,13 @@ impl<Message: Clone> ListState<Message> {
         }
     }
 
+    /// Stays where it is in the next layout, even if it was following its end.
+    pub(crate) fn hold(&mut self) {
+        if let Some(anchor) = self.anchor.filter(|_| self.scroll == Scroll::End) {
+            self.scroll = Scroll::At(anchor);
+        }
+    }
+
     pub(crate) fn forget_rows(&mut self) {
         self.cache.clear();
     }
@@ -198,7 +205,14 @@ impl<Message: Clone> ListState<Message> {
             viewport.shown =
                 Some(walk.fraction(top.row, top.offset)..walk.fraction(last, size.height - last_top));
         }
-        viewport.rows = shown.into_iter().map(|(row, top)| PlacedRow { top, node: walk.node(row) }).collect();
+        let place = |(at, top): (RowIndex, f32)| PlacedRow {
+            top,
+            item: rows.key(at.item),
+            row: at.row,
+            highlights: rows.highlights(at.item, at.row),
+            node: walk.node(at),
+        };
+        viewport.rows = shown.into_iter().map(place).collect();
         viewport.is_gliding = self.glide.is_some();
         viewport.away_from_end = (list.away_from_end.filter(|_| !at_end))
             .map(|element| layout.tree(element, id.child("away"), size.width, Some(size.height)));
@@ -235,6 +249,15 @@ fn resolve<Message: Clone>(
             let row = walk.find(item, row);
             let row_height = walk.height(row);
             Top { row, offset: if offset < row_height { offset } else { 0.0 } }
+        }
+        Scroll::Center(mark) => {
+            let row = walk.find(mark.item, mark.row);
+            let (point, strip) = walk.node(row).locate(mark).unwrap_or_default();
+            if let Some((id, width)) = strip {
+                let offset = if point.x < 0.75 * width { 0.0 } else { point.x - width / 2.0 };
+                walk.layout.sideways.insert(id, offset);
+            }
+            Top { row, offset: point.y - height / 2.0 }
         }
         Scroll::Reveal(item) => {
             let row = walk.find(item, 0);

@@ -2,7 +2,7 @@
 
 use super::{Action, Inherited, Painter};
 use crate::list::Viewport;
-use crate::{Id, Quad, Rect};
+use crate::{Color, Id, Quad, Rect};
 
 const TRACK_WIDTH: f32 = 12.0;
 const INSET: f32 = 3.0;
@@ -32,6 +32,10 @@ impl Scrollbar {
 }
 
 impl<Message: Clone> Painter<'_, Message> {
+    pub(super) fn thumb_color(&self, id: Id) -> Color {
+        self.colors.scrollbar.opacity(if self.attention.hovered == Some(id) { 1.0 } else { 0.4 })
+    }
+
     pub(super) fn scrollbar(&mut self, list: Id, viewport: &Viewport<Message>, rect: Rect, here: Inherited) {
         let Some(shown) = &viewport.shown else { return };
         let track =
@@ -43,7 +47,7 @@ impl<Message: Clone> Painter<'_, Message> {
         let thumb = Rect::new(track.right() - INSET - THUMB_WIDTH, top, THUMB_WIDTH, height);
 
         let id = list.child("scrollbar");
-        let fill = self.colors.scrollbar.opacity(if self.attention.hovered == Some(id) { 1.0 } else { 0.4 });
+        let fill = self.thumb_color(id);
         self.quad(Quad { rect: thumb, fill, radii: [THUMB_WIDTH / 2.0; 4], ..Quad::default() }, here);
         self.target(
             id,

@@ -1,15 +1,31 @@
 //! What the last frame offered to the pointer and the keyboard. Input is tested against this,
 //! since it is what the user saw.
 
-use super::Scrollbar;
+use super::{Passage, Scrollbar, Strip};
 use crate::{Cursor, Id, Point, Rect};
 
 pub(crate) enum Action<Message> {
-    Activate { message: Message, focusable: bool, discloses: bool, is_deliberate: bool },
+    Activate {
+        message: Message,
+        focusable: bool,
+        discloses: bool,
+        is_deliberate: bool,
+    },
     Link(String),
-    Edit { text_origin: Point, caret: Rect, autofocus: bool },
-    Scroll { takes_keys: bool },
+    Edit {
+        text_origin: Point,
+        caret: Rect,
+        autofocus: bool,
+    },
+    Scroll {
+        takes_keys: bool,
+    },
     Scrollbar(Scrollbar),
+    /// The thumb of a strip, which moves `gain` times as far as the thumb does.
+    Slide {
+        strip: Id,
+        gain: f32,
+    },
     Block,
 }
 
@@ -26,7 +42,10 @@ pub(crate) struct Target<Message> {
 
 impl<Message> Target<Message> {
     pub(crate) fn is_focusable(&self) -> bool {
-        matches!(self.action, Action::Activate { focusable: true, .. } | Action::Edit { .. })
+        matches!(
+            self.action,
+            Action::Activate { focusable: true, .. } | Action::Edit { .. } | Action::Link(_)
+        )
     }
 
     pub(crate) fn cursor(&self) -> Cursor {
@@ -46,12 +65,14 @@ impl<Message> Target<Message> {
 /// From the bottom up.
 pub(crate) struct Targets<Message> {
     targets: Vec<Target<Message>>,
+    pub passages: Vec<Passage>,
+    pub strips: Vec<Strip>,
     pub modal: Option<Id>,
 }
 
 impl<Message> Default for Targets<Message> {
     fn default() -> Self {
-        Self { targets: Vec::new(), modal: None }
+        Self { targets: Vec::new(), passages: Vec::new(), strips: Vec::new(), modal: None }
     }
 }
 
@@ -62,8 +83,7 @@ impl<Message> Targets<Message> {
 
     /// Puts everything so far out of reach.
     pub(super) fn begin_modal(&mut self, id: Id) {
-        self.targets.clear();
-        self.modal = Some(id);
+        *self = Self { modal: Some(id), ..Self::default() };
     }
 
     pub(super) fn sort_by_layer(&mut self) {
@@ -76,6 +96,14 @@ impl<Message> Targets<Message> {
 
     pub(crate) fn at(&self, point: Point) -> Option<&Target<Message>> {
         self.iter().rev().find(|target| target.visible.contains(point))
+    }
+
+    pub(crate) fn strip(&self, id: Id) -> Option<Strip> {
+        self.strips.iter().find(|strip| strip.id == id).copied()
+    }
+
+    pub(crate) fn strip_at(&self, point: Point) -> Option<Id> {
+        self.strips.iter().find(|strip| strip.visible.contains(point)).map(|strip| strip.id)
     }
 
     pub(crate) fn get(&self, id: Id) -> Option<&Target<Message>> {

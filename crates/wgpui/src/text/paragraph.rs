@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use cosmic_text::{Buffer, FontSystem, LayoutRun};
 
-use crate::{Point, Rect, Size, Span, fingerprint};
+use super::Text;
+use crate::{Align, Point, Rect, Size, Span, fingerprint};
 
 /// Text that is shaped and broken into lines.
 #[derive(Clone, Debug)]
@@ -12,6 +13,7 @@ pub struct Paragraph {
     buffer: Buffer,
     content: String,
     spans: Vec<Span>,
+    align: Align,
     /// Where each of the buffer's lines starts in `content`.
     line_starts: Vec<usize>,
     shape_key: u64,
@@ -23,17 +25,12 @@ pub struct Paragraph {
 }
 
 impl Paragraph {
-    pub(super) fn new(
-        buffer: Buffer,
-        content: String,
-        spans: Vec<Span>,
-        line_starts: Vec<usize>,
-        shape_key: u64,
-    ) -> Self {
+    pub(super) fn new(buffer: Buffer, text: &Text, line_starts: Vec<usize>, shape_key: u64) -> Self {
         Self {
             buffer,
-            content,
-            spans,
+            content: text.content.clone(),
+            spans: text.spans.clone(),
+            align: text.align,
             line_starts,
             shape_key,
             // Equal to no width, so that the first request lays the lines out.
@@ -66,7 +63,8 @@ impl Paragraph {
 
     /// Whether the lines are already broken as they would be at `width`.
     pub(super) fn fits(&self, width: Option<f32>) -> bool {
-        let is_unbroken = self.natural_size == Some(self.size) && self.wrap_width.is_none();
+        let is_unbroken =
+            self.natural_size == Some(self.size) && self.wrap_width.is_none() && self.align == Align::Left;
         self.wrap_width == width || (is_unbroken && width.is_some_and(|width| width >= self.size.width))
     }
 
@@ -109,22 +107,34 @@ impl Paragraph {
         self.span_boxes.iter().map(|(index, rect)| (&self.spans[*index], *rect))
     }
 
-    /// The boxes that cover `bytes`, one for each line.
+    /// The boxes that cover `bytes`: one for each line, or more where directions mix.
     pub(crate) fn boxes(&self, bytes: Range<usize>) -> impl Iterator<Item = Rect> {
-        self.buffer.layout_runs().filter_map(move |run| {
+        let mut boxes: Vec<Rect> = Vec::new();
+        for run in self.buffer.layout_runs().take_while(|_| !bytes.is_empty()) {
             let start = self.line_starts[run.line_i];
-            let covered = run.glyphs.iter().filter(|glyph| bytes.contains(&(start + glyph.start)));
-            let (left, right) = covered
-                .map(|glyph| (glyph.x, glyph.x + glyph.w))
-                .reduce(|(left, right), glyph| (left.min(glyph.0), right.max(glyph.1)))?;
-            Some(Rect::new(left, run.line_top, right - left, run.line_height))
-        })
+            let mut covered: Vec<_> =
+                run.glyphs.iter().filter(|glyph| bytes.contains(&(start + glyph.start))).collect();
+            covered.sort_by(|one, other| one.x.total_cmp(&other.x));
+            for glyph in covered {
+                match boxes.last_mut().filter(|last| last.y == run.line_top && glyph.x < last.right() + 1.0) {
+                    Some(last) => last.width = last.width.max(glyph.x + glyph.w - last.x),
+                    None => boxes.push(Rect::new(glyph.x, run.line_top, glyph.w, run.line_height)),
+                }
+            }
+        }
+        boxes.into_iter()
+    }
+
+    /// The box that its lines were set in.
+    pub(crate) fn extent(&self) -> Size {
+        let set_width = self.wrap_width.filter(|_| self.align != Align::Left);
+        Size::new(self.size.width.max(set_width.unwrap_or_default()), self.size.height)
     }
 
     /// The caret before `byte`, as a box of no width.
     pub(crate) fn caret(&self, byte: usize) -> Rect {
         let line = self.line_starts.partition_point(|start| *start <= byte).saturating_sub(1);
-        let index = byte - self.line_starts[line];
+        let index = byte.saturating_sub(self.line_starts[line]);
         let mut caret = Rect::new(0.0, 0.0, 0.0, self.buffer.metrics().line_height);
         for run in self.buffer.layout_runs().filter(|run| run.line_i == line) {
             if let Some(x) = caret_in_run(&run, index) {

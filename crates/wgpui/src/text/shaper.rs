@@ -152,14 +152,18 @@ impl Shaper {
             }
             let mut line =
                 BufferLine::new(without_breaks(line), LineEnding::None, attributes, Shaping::Advanced);
-            // Boxes are measured from the left, so right-to-left lines start there too.
-            line.set_align(Some(Align::Left));
+            // Never left to the script, since a box that is as wide as its text is measured from the left.
+            line.set_align(Some(match text.align {
+                crate::Align::Left => Align::Left,
+                crate::Align::Center => Align::Center,
+                crate::Align::Right => Align::Right,
+            }));
             buffer.lines.push(line);
             line_starts.push(start);
             start = end + 1;
         }
         let shape_key = fingerprint((key, self.font_count));
-        Paragraph::new(buffer, text.content.clone(), text.spans.clone(), line_starts, shape_key)
+        Paragraph::new(buffer, text, line_starts, shape_key)
     }
 
     fn attributes(&self, base: TextStyle, span: &SpanStyle) -> Attrs<'static> {

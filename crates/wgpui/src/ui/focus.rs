@@ -51,6 +51,8 @@ impl<App: Application> Ui<App> {
     /// Moves to the next or previous control, and says whether there was any.
     pub(super) fn cycle_focus(&mut self, backwards: bool, now: Time) -> bool {
         let mut order: Vec<_> = self.targets.iter().filter(|target| target.is_focusable()).collect();
+        // A link that wraps has a target on each line.
+        order.dedup_by_key(|target| target.id);
         if backwards {
             order.reverse();
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Stale, Ui};
 use crate::editor::{Editor, Reaction};
 use crate::list::{ListState, Motion};
-use crate::paint::Action;
+use crate::paint::{Action, Strip};
 use crate::{Application, Key, KeyPress, Scroll, Time};
 
 const ARROW_DISTANCE: f32 = 44.0;
@@ -15,13 +15,13 @@ const PAGE_FRACTION: f32 = 0.875;
 impl<App: Application> Ui<App> {
     pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
         self.catch_up(now);
-        if self.field_key(press, now) {
+        if self.field_key(press, now) || self.selection_key(press, now) {
             return true;
         }
         match (press.key, self.attention.focused) {
             (Key::Tab, _) if !press.modifiers.command => return self.cycle_focus(press.modifiers.shift, now),
             // Whoever types here meant to type elsewhere, and their next Enter must not land on this.
-            (Key::Character(_), Some(id)) if self.steadiness.guards(id) => {
+            (Key::Character(_), Some(id)) if self.steadiness.guards(id) && !press.modifiers.command => {
                 self.focus(None, false, now);
                 self.frame(now);
                 return false;
@@ -57,6 +57,7 @@ impl<App: Application> Ui<App> {
         editor.last_touched = now;
         if editor.value != before {
             let message = on_change(editor.value.clone());
+            self.select(None);
             self.send(message, now);
         }
         // A row's revision knows nothing of an input method's unconfirmed text.
@@ -68,16 +69,44 @@ impl<App: Application> Ui<App> {
 
     fn field_key(&mut self, press: KeyPress, now: Time) -> bool {
         let Some((_, field, shown)) = self.focused_field() else { return false };
-        let (on_submit, shown) = (field.on_submit.clone(), Rc::clone(shown));
+        let (on_submit, on_recall, shown) = (field.on_submit.clone(), field.on_recall, Rc::clone(shown));
         let mut reaction = Reaction::Ignored;
         self.edit(now, |editor, multiline| reaction = editor.press(press, &shown, multiline));
         match reaction {
-            Reaction::Ignored => return false,
+            Reaction::Ignored => match (press.key, on_recall) {
+                (Key::Up | Key::Enter, Some(recall)) => self.send(recall(-1), now),
+                (Key::Down, Some(recall)) => self.send(recall(1), now),
+                _ => return false,
+            },
             Reaction::Handled => {}
             Reaction::Submit => self.send(on_submit, now),
             Reaction::Ask(request) => self.requests.push(request),
         }
         true
+    }
+
+    fn selection_key(&mut self, press: KeyPress, now: Time) -> bool {
+        match press.key {
+            Key::Character('c') if press.modifiers.command => self.copy_selection(now),
+            Key::Character('a') if press.modifiers.command => self.select_all(),
+            Key::Escape if self.has_selection() => {
+                self.select(None);
+                true
+            }
+            // With the focus on a control beside a strip, such as the button that copies it.
+            Key::Left | Key::Right => {
+                let focused =
+                    self.attention.focused.and_then(|id| self.targets.get(id)).map(|target| target.rect);
+                let is_near = |strip: &&Strip| {
+                    focused
+                        .is_some_and(|rect| !rect.expand(rect.height).intersection(strip.visible).is_empty())
+                };
+                let strip = self.targets.strips.iter().rfind(is_near).map(|strip| strip.id);
+                let distance = if press.key == Key::Left { -ARROW_DISTANCE } else { ARROW_DISTANCE };
+                strip.is_some_and(|strip| self.slide(strip, distance))
+            }
+            _ => false,
+        }
     }
 
     fn scroll_key(&mut self, press: KeyPress) -> bool {

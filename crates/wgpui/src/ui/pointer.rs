@@ -9,6 +9,7 @@ use crate::{Application, Id, Modifiers, Point, PointerKind, Request, Time, Wheel
 
 /// A finger may wander this far and still tap.
 const TOUCH_SLOP: f32 = 8.0;
+const LONG_PRESS: Duration = Duration::from_millis(500);
 const MULTI_CLICK_GAP: Duration = Duration::from_millis(400);
 /// A finger that rested this long before lifting throws nothing.
 const FLING_GAP: Duration = Duration::from_millis(80);
@@ -16,7 +17,7 @@ const FLING_GAP: Duration = Duration::from_millis(80);
 #[derive(Default)]
 pub(super) struct Pointer {
     /// Where a mouse is. A finger hovers over nothing.
-    position: Option<Point>,
+    pub position: Option<Point>,
     gesture: Option<Gesture>,
     last_press: Option<(Point, Time, u8)>,
 }
@@ -41,7 +42,16 @@ enum Gesture {
         id: Id,
         grip: f32,
     },
-    Select,
+    /// Moves a strip `gain` times as far as the pointer.
+    Slide {
+        strip: Id,
+        x: f32,
+        gain: f32,
+    },
+    SelectInField,
+    SelectInList(Point),
+    /// A finger has rested on an item, which is copied when it lifts: a page may copy only then.
+    LongPress,
 }
 
 impl Pointer {
@@ -50,6 +60,16 @@ impl Pointer {
             Some(Gesture::Thumb { id, .. }) => Some(id),
             _ => targets.at(self.position?).map(|target| target.id),
         }
+    }
+
+    /// When a resting finger becomes a long press.
+    pub(super) fn due(&self) -> Option<Time> {
+        let Some(Gesture::Press { at, pans: Some(_), .. }) = self.gesture else { return None };
+        Some(at + LONG_PRESS)
+    }
+
+    pub(super) fn selecting_at(&self) -> Option<Point> {
+        if let Some(Gesture::SelectInList(point)) = self.gesture { Some(point) } else { None }
     }
 
     /// Counts presses in quick succession at one spot.
@@ -72,7 +92,11 @@ impl<App: Application> Ui<App> {
         match self.pointer.gesture {
             Some(Gesture::Press { start, pans: Some(list), .. }) => {
                 if distance(start, point) > TOUCH_SLOP {
-                    self.pointer.gesture = Some(Gesture::Pan { list, y: point.y, at: now, velocity: 0.0 });
+                    let is_sideways = (point.x - start.x).abs() > (point.y - start.y).abs();
+                    self.pointer.gesture = Some(match self.targets.strip_at(start).filter(|_| is_sideways) {
+                        Some(strip) => Gesture::Slide { strip, x: point.x, gain: -1.0 },
+                        None => Gesture::Pan { list, y: point.y, at: now, velocity: 0.0 },
+                    });
                 }
                 return;
             }
@@ -85,7 +109,18 @@ impl<App: Application> Ui<App> {
             Some(Gesture::Thumb { scrollbar, grip, .. }) => {
                 self.with_list(scrollbar.list, |list| list.seek(scrollbar.fraction_at(point.y - grip)));
             }
-            Some(Gesture::Select) => self.place_caret(point, 1, true, now),
+            Some(Gesture::Slide { strip, x, gain }) => {
+                self.pointer.gesture = Some(Gesture::Slide { strip, x: point.x, gain });
+                self.slide(strip, gain * (point.x - x));
+                return;
+            }
+            Some(Gesture::SelectInField) => self.place_caret(point, 1, true, now),
+            Some(Gesture::SelectInList(_)) => {
+                self.pointer.gesture = Some(Gesture::SelectInList(point));
+                self.extend_selection(point);
+                self.invalidate(Stale::Paint);
+            }
+            Some(Gesture::LongPress) => return,
             Some(Gesture::Press { .. }) | None => {}
         }
         self.hover(Some(point));
@@ -100,13 +135,22 @@ impl<App: Application> Ui<App> {
     ) {
         let count = self.pointer.count_press(point, now);
         self.hover((kind == PointerKind::Mouse).then_some(point));
+        let action = self.targets.at(point).map(|target| &target.action);
+        let keeps_selection = match action {
+            Some(Action::Scrollbar(_) | Action::Slide { .. }) => true,
+            Some(Action::Scroll { .. }) => modifiers.shift,
+            _ => false,
+        };
+        if !keeps_selection {
+            self.select(None);
+        }
         let Some(target) = self.targets.at(point) else { return self.focus(None, false, now) };
         let (id, list) = (target.id, target.scrolls());
         match target.action {
             Action::Edit { .. } => {
                 self.focus(Some(id), false, now);
                 self.place_caret(point, count, modifiers.shift, now);
-                self.pointer.gesture = Some(Gesture::Select);
+                self.pointer.gesture = Some(Gesture::SelectInField);
             }
             Action::Scrollbar(scrollbar) => {
                 let in_thumb = point.y - scrollbar.thumb.y;
@@ -116,6 +160,14 @@ impl<App: Application> Ui<App> {
                 if !is_on_thumb {
                     self.pointer_moved(point, now);
                 }
+            }
+            Action::Slide { strip, gain } if kind == PointerKind::Mouse => {
+                self.pointer.gesture = Some(Gesture::Slide { strip, x: point.x, gain });
+            }
+            Action::Scroll { .. } if kind == PointerKind::Mouse => {
+                let has_text = self.begin_selection(id, point, count, modifiers.shift);
+                self.pointer.gesture = has_text.then_some(Gesture::SelectInList(point));
+                self.focus(None, false, now);
             }
             _ => {
                 let pans = list.filter(|_| kind == PointerKind::Touch);
@@ -130,7 +182,12 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn pointer_released(&mut self, point: Point, now: Time) {
+        self.notice_long_press(now);
         match self.pointer.gesture.take() {
+            Some(Gesture::LongPress) => {
+                self.copy_selection(now);
+                self.select(None);
+            }
             Some(Gesture::Press { id, at, .. })
                 if !self.steadiness.has_just_moved(id, at)
                     && self.targets.at(point).is_some_and(|target| target.id == id) =>
@@ -147,10 +204,38 @@ impl<App: Application> Ui<App> {
 
     pub(super) fn pointer_left(&mut self) {
         // A drag goes on outside the window.
-        self.pointer
-            .gesture
-            .take_if(|gesture| matches!(gesture, Gesture::Press { .. } | Gesture::Pan { .. }));
+        self.pointer.gesture.take_if(|gesture| {
+            matches!(gesture, Gesture::Press { .. } | Gesture::Pan { .. } | Gesture::LongPress)
+        });
         self.hover(None);
+    }
+
+    /// Does what a gesture does while the pointer rests, and says whether that goes on.
+    pub(super) fn carry_gesture_on(&mut self, now: Time) -> bool {
+        self.notice_long_press(now);
+        self.pointer.selecting_at().is_some_and(|point| self.follow_drag(point))
+    }
+
+    fn notice_long_press(&mut self, now: Time) {
+        let Some(Gesture::Press { id, at, start, pans: Some(list) }) = self.pointer.gesture else { return };
+        if now >= at + LONG_PRESS {
+            let is_on_text = self.select_item_at(list, start);
+            self.pointer.gesture = Some(if is_on_text {
+                Gesture::LongPress
+            } else {
+                Gesture::Press { id, at, start, pans: None }
+            });
+        }
+    }
+
+    /// Scrolls a strip, and says whether it moved.
+    pub(super) fn slide(&mut self, id: Id, distance: f32) -> bool {
+        let Some(strip) = self.targets.strip(id).filter(|_| distance.is_finite()) else { return false };
+        let before = self.sideways.remove(&id).unwrap_or_default();
+        let offset = (before + distance).clamp(0.0, strip.overflow.max(before));
+        self.sideways.extend((offset > 0.0).then_some((id, offset)));
+        self.invalidate(Stale::Paint);
+        offset != before
     }
 
     pub(super) fn wheel(&mut self, point: Point, wheel: Wheel) {

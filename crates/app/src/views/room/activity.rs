@@ -20,7 +20,7 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Elem
     let (theme, log, board) = (look.theme, &room.activity, &room.conversation.board);
     let are_inline = model.settings.inline_events;
     let inline = Button::new("Show in chat", RoomMessage::ShowInlineEvents(!are_inline));
-    let bar = header(theme)
+    let bar = header(look)
         .child(text("Activity", theme.label()).role(Role::Heading))
         .child(spacer())
         .child(

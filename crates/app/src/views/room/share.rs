@@ -72,7 +72,9 @@ fn made_link(made: &MadeLink, look: Look) -> Element<'static> {
     let address = row()
         .gap(space::S)
         .child(text(&made.url, theme.metadata().family(wgpui::Family::Mono).color(theme.muted)).grow())
-        .child(Button::new("Copy", Message::Copy(made.url.clone())).icon(Icon::Copy).filled().view(look));
+        .child(
+            Button::new("Copy", Message::Copy(made.url.as_str().into())).icon(Icon::Copy).filled().view(look),
+        );
     let deadline = made.expires_at.map(|at| format!(", until {}", look.clock(at))).unwrap_or_default();
     let is_local = ["//127.0.0.1", "//localhost", "//[::1]"].iter().any(|host| made.url.contains(host));
     let reach = is_local.then(|| {

@@ -13,7 +13,7 @@ use super::User;
 
 pub(crate) const DUMMY_KEY: &str = "dummy-key-for-a-server-on-loopback";
 
-fn installation() -> PathBuf {
+pub(crate) fn installation() -> PathBuf {
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
     let cache = || {
         variable("XDG_CACHE_HOME")

@@ -17,6 +17,7 @@ pub(crate) const WEBGPU: [&str; 4] = [
     "--use-vulkan=swiftshader",
     "--use-angle=swiftshader",
 ];
+pub(crate) const CONTROL: &str = "\u{e009}";
 pub(crate) const ENTER: &str = "\u{e007}";
 pub(crate) const ESCAPE: &str = "\u{e00c}";
 pub(crate) const HOME: &str = "\u{e011}";
@@ -32,7 +33,7 @@ const ALWAYS: [&str; 8] = [
     "--no-first-run",
 ];
 const FIND: &str = "const found = [...document.querySelectorAll('[data-node], #notice h1, #notice p')].find((node) =>
-        node.checkVisibility() && (node.ariaLabel ?? (node.children.length ? '' : node.textContent)).includes(arguments[0]));
+        node.checkVisibility() && !node.closest('[role=log]') && (node.ariaLabel ?? (node.children.length ? '' : node.textContent)).includes(arguments[0]));
     return found?.getBoundingClientRect().toJSON() ?? null;";
 
 pub(crate) struct Chromium {
@@ -119,6 +120,13 @@ impl Chromium {
             .chars()
             .flat_map(|key| ["keyDown", "keyUp"].map(|step| json!({"type": step, "value": key})))
             .collect();
+        self.command("/actions", &json!({"actions": [{"type": "key", "id": "keys", "actions": steps}]}));
+    }
+
+    /// Presses `key` while `modifier` is held.
+    pub(crate) fn chord(&self, modifier: &str, key: &str) {
+        let steps = [("keyDown", modifier), ("keyDown", key), ("keyUp", key), ("keyUp", modifier)];
+        let steps = steps.map(|(step, key)| json!({"type": step, "value": key}));
         self.command("/actions", &json!({"actions": [{"type": "key", "id": "keys", "actions": steps}]}));
     }
 

@@ -149,6 +149,10 @@ impl Calls {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
     pub(super) fn complete(&mut self, payload: &Value) -> Option<Report> {
         let response = &payload["tool_response"];
         let (call, report) = self.close(payload, &payload["agent_id"]);

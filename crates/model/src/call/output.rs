@@ -1,0 +1,66 @@
+//! A call's input or output as rows: both ends of it, or all.
+
+use autopilot_protocol::op::LogLevel;
+use serde_json::Value;
+
+use super::BodyRow;
+use crate::code::Code;
+use crate::words;
+
+/// The most lines and bytes that a preview shows of the start, and of the end, where failures are told.
+const HEAD: (usize, usize) = (6, 600);
+const TAIL: (usize, usize) = (4, 400);
+
+/// What `text` is written in, by its look, else by the file that `input` names.
+pub(super) fn language<'a>(text: &str, input: Option<&'a Value>) -> &'a str {
+    let path = input.and_then(|input| input["file_path"].as_str());
+    match text.trim() {
+        text if text.starts_with("diff --git") || text.starts_with("--- ") && text.contains("\n+++ ") => {
+            "diff"
+        }
+        text if text.starts_with(['{', '['])
+            && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() =>
+        {
+            "json"
+        }
+        text if text.contains('\n') => {
+            path.and_then(|path| path.rsplit_once('.')).map_or("", |(_, ending)| ending)
+        }
+        _ => "",
+    }
+}
+
+pub(super) fn ends(code: &Code, level: LogLevel) -> Vec<BodyRow> {
+    let Some((head, tail)) = middle(code.text()) else { return whole(code, level) };
+    let text = code.text();
+    let start = code.part(0..head);
+    let summary = format!("{} left out", amount(text[head..tail].trim_matches('\n')));
+    vec![
+        BodyRow::Lines(start.clone(), level),
+        BodyRow::Long { summary, start },
+        BodyRow::Lines(code.part(tail..text.len()), level),
+    ]
+}
+
+pub(super) fn whole(code: &Code, level: LogLevel) -> Vec<BodyRow> {
+    let long = middle(code.text())
+        .map(|(head, _)| BodyRow::Long { summary: amount(code.text()), start: code.part(0..head) });
+    long.into_iter().chain(code.rows().map(|lines| BodyRow::Lines(lines, level))).collect()
+}
+
+/// Where a preview's start ends and where its end starts, if there is enough between them to leave out.
+fn middle(text: &str) -> Option<(usize, usize)> {
+    let start = &text[..text.floor_char_boundary(HEAD.1)];
+    let head = start.match_indices('\n').nth(HEAD.0 - 1).map_or(start.len(), |(newline, _)| newline);
+    let from = text.ceil_char_boundary(text.len().saturating_sub(TAIL.1));
+    let tail = from + text[from..].rmatch_indices('\n').nth(TAIL.0 - 1).map_or(0, |(newline, _)| newline + 1);
+    let between = text.get(head..tail)?;
+    (between.len() > TAIL.1 || between.matches('\n').count() > 3).then_some((head, tail))
+}
+
+fn amount(text: &str) -> String {
+    match text.lines().count() {
+        ..=2 => words::count(text.chars().count() as u64, "character"),
+        lines => words::count(lines as u64, "line"),
+    }
+}

@@ -1,0 +1,81 @@
+//! Syntax highlighting. A language's patterns are compiled when it first shows.
+
+use std::ops::Range;
+
+use synoptic::TokOpt;
+
+/// What a stretch of code is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Token {
+    Comment,
+    Keyword,
+    String,
+    Constant,
+    Function,
+    Type,
+    Inserted,
+    Deleted,
+}
+
+pub(super) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
+    // With a tab one column wide, the highlighter's pieces are as long as the source's.
+    let highlighter =
+        (!language.is_empty()).then(|| synoptic::from_extension(extension(&language.to_lowercase()), 1));
+    let Some(mut highlighter) = highlighter.flatten() else { return Vec::new() };
+    let lines: Vec<_> = text.split('\n').map(str::to_owned).collect();
+    highlighter.run(&lines);
+    let (mut tokens, mut line_start) = (Vec::new(), 0);
+    for (number, line) in lines.iter().enumerate() {
+        let mut start = line_start;
+        for piece in highlighter.line(number, line) {
+            let (length, kind) = match piece {
+                TokOpt::Some(text, kind) => (text.len(), token(&kind)),
+                TokOpt::None(text) => (text.len(), None),
+            };
+            let is_key =
+                kind == Some(Token::String) && language == "json" && text[start + length..].starts_with(':');
+            tokens.extend(
+                kind.map(|kind| (start..start + length, if is_key { Token::Function } else { kind })),
+            );
+            start += length;
+        }
+        line_start += line.len() + 1;
+    }
+    tokens
+}
+
+/// Fences name languages, and the highlighter knows them by their files.
+fn extension(language: &str) -> &str {
+    match language {
+        "rust" => "rs",
+        "python" | "python3" => "py",
+        "javascript" | "jsx" | "mjs" | "cjs" => "js",
+        "typescript" => "ts",
+        "shell" | "zsh" | "console" | "dockerfile" => "sh",
+        "golang" => "go",
+        "csharp" | "c#" => "cs",
+        "kotlin" => "kt",
+        "haskell" => "hs",
+        "jsonc" | "jsonl" => "json",
+        "patch" => "diff",
+        "scss" => "css",
+        "svg" => "xml",
+        "latex" => "tex",
+        other => other,
+    }
+}
+
+fn token(kind: &str) -> Option<Token> {
+    Some(match kind {
+        "comment" => Token::Comment,
+        "keyword" | "kw" | "tag" | "heading" | "header" | "table" => Token::Keyword,
+        "string" | "character" => Token::String,
+        "digit" | "boolean" => Token::Constant,
+        "function" | "macro" | "key" | "link" => Token::Function,
+        "struct" | "attribute" => Token::Type,
+        "insertion" => Token::Inserted,
+        "deletion" => Token::Deleted,
+        _ => return None,
+    })
+}

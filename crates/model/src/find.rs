@@ -1,0 +1,145 @@
+//! Finding text in a thread, in any case, and inside collapsed cards too.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::call::{Call, Disclosure};
+use crate::thread::{Body, Entry, Spot, Thread};
+
+/// Counting stops here, from the newest backwards, so that one letter in a huge thread costs little.
+pub const MATCH_LIMIT: usize = 1_000;
+
+/// Something that the user did about finding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FindMessage {
+    /// They opened the bar, or went back to it.
+    Open,
+    /// They closed it.
+    Close,
+    /// Its field changed.
+    QueryChanged(String),
+    /// They went on by this many matches.
+    Step(isize),
+    /// The thread has changed since it was searched.
+    Recount,
+}
+
+/// A search and what it found.
+#[derive(Clone, Debug, Default)]
+pub struct Find {
+    /// As typed.
+    pub query: String,
+    /// In reading order. Those in a card name its rows as they are when it shows whole.
+    pub matches: Vec<Spot>,
+    /// The index of the one that the user is at.
+    pub current: usize,
+    pub(crate) is_recount_due: bool,
+}
+
+impl Find {
+    /// Where the user is.
+    pub fn current_match(&self) -> Option<Spot> {
+        self.matches.get(self.current).copied()
+    }
+
+    /// Each match in `text`.
+    pub fn within(&self, text: &str) -> Vec<Range<usize>> {
+        if self.query.is_empty() {
+            return Vec::new();
+        }
+        fold(text)
+            .match_indices(&fold(&self.query))
+            .map(|(start, found)| start..start + found.len())
+            .collect()
+    }
+
+    /// Searches again, and stays at the same match, else goes to the next, else to the last.
+    pub(crate) fn search(&mut self, thread: &Thread) {
+        let (before, clue) = (self.current_match(), Clue::of(&self.query));
+        let entries =
+            thread.entries().iter().rev().filter(|entry| !self.query.is_empty() && clue.is_in(entry));
+        let mut matches: Vec<_> = entries.flat_map(|entry| self.in_entry(entry)).take(MATCH_LIMIT).collect();
+        matches.reverse();
+        let next = before.map_or(usize::MAX, |before| matches.partition_point(|spot| *spot < before));
+        (self.current, self.matches) = (next.min(matches.len().saturating_sub(1)), matches);
+    }
+
+    /// The last ones first.
+    fn in_entry(&self, entry: &Entry) -> Vec<Spot> {
+        let body;
+        let rows: Vec<_> = match &entry.body {
+            Body::Said(said) => said.document().blocks().map(|block| block.parts()).collect(),
+            Body::Call(call) => {
+                body = call.rows(Disclosure::Whole);
+                [vec![call.name()]].into_iter().chain(body.iter().map(|row| row.parts())).collect()
+            }
+        };
+        let parts = rows.into_iter().enumerate().flat_map(|(row, parts)| {
+            parts
+                .into_iter()
+                .enumerate()
+                .map(move |(part, text)| (Spot { place: entry.place, row, part, byte: 0 }, text))
+        });
+        let spots = parts.flat_map(|(start, text)| {
+            self.within(text).into_iter().map(move |bytes| Spot { byte: bytes.start, ..start })
+        });
+        spots.rev().take(MATCH_LIMIT).collect()
+    }
+}
+
+/// In lower case, byte for byte.
+fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let lower = |letter: char| letter.to_lowercase().find(|lower| lower.len_utf8() == letter.len_utf8());
+    text.chars().map(|letter| lower(letter).unwrap_or(letter)).collect()
+}
+
+/// A word that an entry's source must hold for the entry to be worth setting in rows.
+struct Clue(String);
+
+impl Clue {
+    fn of(query: &str) -> Self {
+        let words = query.split(|letter: char| !letter.is_alphanumeric());
+        Self(fold(words.max_by_key(|word| word.len()).unwrap_or_default()))
+    }
+
+    fn is_in(&self, entry: &Entry) -> bool {
+        match &entry.body {
+            Body::Said(said) => self.is_in_text(&said.utterance.text.replace(['*', '~', '`'], "")),
+            Body::Call(call) => self.is_in_call(call),
+        }
+    }
+
+    fn is_in_call(&self, call: &Call) -> bool {
+        let diffs = call
+            .diffs()
+            .iter()
+            .chain(call.pending_approval().into_iter().flat_map(|approval| &approval.diffs));
+        let mut texts = [Some(call.name()), call.error.as_deref()]
+            .into_iter()
+            .chain(diffs.flat_map(|diff| [Some(diff.new.as_str()), diff.old.as_deref()]))
+            .flatten()
+            .chain(call.logs().map(|line| line.message.as_str()));
+        texts.any(|text| self.is_in_text(text))
+            || call.input().into_iter().chain(&call.result).any(|value| self.is_in_value(value))
+    }
+
+    fn is_in_value(&self, value: &Value) -> bool {
+        match value {
+            Value::String(text) => self.is_in_text(text),
+            Value::Array(items) => items.iter().any(|item| self.is_in_value(item)),
+            Value::Object(fields) => {
+                fields.iter().any(|(name, value)| self.is_in_text(name) || self.is_in_value(value))
+            }
+            other => self.is_in_text(&other.to_string()),
+        }
+    }
+
+    /// A change of colour can fall within a word.
+    fn is_in_text(&self, text: &str) -> bool {
+        fold(&autopilot_protocol::plain::plain(text)).contains(&self.0)
+    }
+}

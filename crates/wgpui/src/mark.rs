@@ -1,0 +1,52 @@
+//! Places in the text of a list. They name rows by key, so they hold while rows come, go and grow.
+
+use std::ops::Range;
+
+use crate::ItemKey;
+
+/// A place between two characters. Marks sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    /// The item.
+    pub item: ItemKey,
+    /// The row of that item.
+    pub row: usize,
+    /// The text of that row, as numbered by [`Element::selectable`](crate::Element::selectable).
+    pub part: usize,
+    /// The byte of that text. It may be past the end.
+    pub byte: usize,
+}
+
+impl Mark {
+    /// From the start of the item `first` to the end of the item `last`.
+    pub(crate) fn items(first: ItemKey, last: ItemKey) -> Range<Self> {
+        Self { item: first, row: 0, part: 0, byte: 0 }..Self {
+            item: last,
+            row: usize::MAX,
+            part: usize::MAX,
+            byte: usize::MAX,
+        }
+    }
+
+    /// The bytes of this mark's text that `marks` covers.
+    pub(crate) fn covered_by(self, marks: &Range<Self>) -> Range<usize> {
+        let byte = |mark: Self| match (mark.item, mark.row, mark.part).cmp(&(self.item, self.row, self.part))
+        {
+            std::cmp::Ordering::Less => 0,
+            std::cmp::Ordering::Equal => mark.byte,
+            std::cmp::Ordering::Greater => usize::MAX,
+        };
+        byte(marks.start)..byte(marks.end)
+    }
+}
+
+/// A stretch of a row's text that a search found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Highlight {
+    /// Which text of the row.
+    pub part: usize,
+    /// Which bytes of it.
+    pub bytes: Range<usize>,
+    /// Whether it is the one that the user is at.
+    pub is_current: bool,
+}

@@ -1,0 +1,52 @@
+//! What lies behind a list's text: the selection, and what a search found.
+
+use std::rc::Rc;
+
+use super::{Inherited, Painter};
+use crate::{Edges, Highlight, Id, Mark, Paragraph, Quad, Rect};
+
+/// A selectable text as it was drawn.
+pub(crate) struct Passage {
+    pub list: Id,
+    pub sideways: Option<Id>,
+    pub start: Mark,
+    pub rect: Rect,
+    pub visible: Rect,
+    pub paragraph: Rc<Paragraph>,
+}
+
+impl<Message: Clone> Painter<'_, Message> {
+    pub(super) fn passage(&mut self, part: usize, paragraph: &Rc<Paragraph>, rect: Rect, here: Inherited) {
+        let Some((list, (item, row, highlights))) = here.list.zip(here.row) else { return };
+        let start = Mark { item, row, part, byte: 0 };
+        for Highlight { bytes, is_current, .. } in highlights.iter().filter(|found| found.part == part) {
+            let color = self.colors.highlight;
+            for line in paragraph.boxes(bytes.clone()) {
+                let found = Quad {
+                    rect: line.translate(rect.origin()),
+                    fill: color.opacity(if *is_current { 0.3 } else { 0.2 }),
+                    border: Edges::all(if *is_current { 1.5 } else { 0.0 }),
+                    border_color: color,
+                    radii: [2.0; 4],
+                    ..Quad::default()
+                };
+                self.quad(found, here);
+            }
+        }
+        if let Some((_, marks)) = self.selected.clone().filter(|(selected, _)| *selected == list) {
+            for line in paragraph.boxes(start.covered_by(&marks)) {
+                self.fill(line.translate(rect.origin()), self.colors.selection, here);
+            }
+        }
+        if here.takes_input {
+            self.targets.passages.push(Passage {
+                list,
+                sideways: here.sideways,
+                start,
+                rect,
+                visible: rect.intersection(here.clip),
+                paragraph: Rc::clone(paragraph),
+            });
+        }
+    }
+}
