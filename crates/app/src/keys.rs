@@ -14,6 +14,7 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
         (_, Modifiers { command: true, shift: true, .. }) => return None,
         (Key::Character(letter), Modifiers { command: true, .. }) => return shortcut(model, letter),
         (_, Modifiers { command: true, .. }) => return None,
+        (Key::F2, _) => return Some(Message::ShowFrameTimes(!model.shows_frame_times)),
         (Key::Escape, _) if model.palette.is_some() => {
             return Some(Message::Palette(PaletteMessage::Show(false)));
         }

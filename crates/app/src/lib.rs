@@ -103,6 +103,11 @@ impl Application for Autopilot {
         views::root(&self.model, context)
     }
 
+    fn pace_view(&self, pace: &wgpui::Pace, context: &Context) -> Option<Element<'_, Message>> {
+        let theme = Theme::choose(self.model.appearance(), &context.environment);
+        self.model.shows_frame_times.then(|| views::pace::view(pace, theme))
+    }
+
     fn key(&self, key: KeyPress) -> Option<Message> {
         keys::message(&self.model, key)
     }

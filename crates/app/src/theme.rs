@@ -47,7 +47,7 @@ pub const CLOSING: Duration = Duration::from_millis(100);
 pub const TEXT_CONTRAST: f32 = 4.5;
 
 /// Greys carry rank, and colour means state.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "docs/design.md describes the tokens")]
 pub struct Theme {
     pub appearance: Appearance,
@@ -67,6 +67,13 @@ pub struct Theme {
     magenta: Color,
     cyan: Color,
     shadow: Color,
+}
+
+/// Every visible row hashes its theme in every frame, and there is one theme to an appearance.
+impl std::hash::Hash for Theme {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.appearance.hash(hasher);
+    }
 }
 
 /// The dark theme.

@@ -6,6 +6,7 @@ mod connections;
 pub(crate) mod find;
 pub(crate) mod inbox;
 mod overlay;
+pub(crate) mod pace;
 pub(crate) mod palette;
 mod receipt;
 mod replay;

@@ -3,6 +3,7 @@
 mod backend;
 mod cli;
 mod commands;
+mod logging;
 mod output;
 mod storage;
 
@@ -10,10 +11,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::layer::SubscriberExt;
-use tracing_subscriber::util::SubscriberInitExt;
 
 use cli::{Cli, Command};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
@@ -23,10 +20,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let cli = Cli::parse();
-    // Libraries warn of much that a user can do nothing about.
-    let filter = Targets::new().with_default(Level::ERROR).with_target("autopilot", Level::WARN);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().finish().with(filter).init();
-    match run(cli) {
+    match logging::start().and_then(|_flushes_the_trace| run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has had enough of it, as `head` does.
         Err(error) if error.is::<output::ReaderLeft>() => ExitCode::SUCCESS,

@@ -94,7 +94,7 @@ fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let lower = |letter: char| letter.to_lowercase().find(|lower| lower.len_utf8() == letter.len_utf8());
-    text.chars().map(|letter| lower(letter).unwrap_or(letter)).collect()
+    text.chars().map(|letter| if letter == 'ς' { 'σ' } else { lower(letter).unwrap_or(letter) }).collect()
 }
 
 /// A word that an entry's source must hold for the entry to be worth setting in rows.

@@ -78,6 +78,8 @@ pub enum Message {
     Palette(PaletteMessage),
     /// The user opened or closed the list of shortcuts.
     ShowShortcuts(bool),
+    /// The user showed or hid how long frames take.
+    ShowFrameTimes(bool),
     /// The user asked for an earlier (-1) or a later (1) message of theirs in the composer.
     Recall(isize),
     /// The user chose a theme.

@@ -108,6 +108,8 @@ pub struct Model {
     pub palette: Option<Palette>,
     /// Whether the list of shortcuts is open.
     pub shows_shortcuts: bool,
+    /// Whether frame times show.
+    pub shows_frame_times: bool,
     /// What the user's last copying or saving came to, and when.
     pub receipt: Option<(Result<String, String>, Timestamp)>,
     /// The last entry that a screen reader was told of, once the thread on screen has loaded.
@@ -140,6 +142,7 @@ impl Model {
             find: None,
             palette: None,
             shows_shortcuts: false,
+            shows_frame_times: false,
             receipt: None,
             announced: None,
             utc_offset: launch.utc_offset,
@@ -263,11 +266,8 @@ impl Model {
                 }
             }
             Message::JumpToLatest => effects.push(Effect::Scroll(ScrollTarget::Thread(None))),
-            Message::Copy(text) => self.copy(text.to_string(), now, effects),
-            Message::CopyExcerpt(spots) => {
-                let text = self.conversation().map(|conversation| conversation.thread.excerpt(&spots));
-                self.copy(text.unwrap_or_default(), now, effects);
-            }
+            Message::Copy(text) => self.copy(text.to_string(), "Copied", now, effects),
+            Message::CopyExcerpt(spots) => self.copy_excerpt(&spots, now, effects),
             Message::Save(text) => effects.push(Effect::Save(text.to_string())),
             Message::Saved(outcome) => self.give_receipt(
                 outcome
@@ -287,6 +287,7 @@ impl Model {
                 command.into_iter().for_each(|command| self.handle(command, now, effects));
             }
             Message::ShowShortcuts(is_shown) => self.shows_shortcuts = is_shown,
+            Message::ShowFrameTimes(are_shown) => self.shows_frame_times = are_shown,
             Message::Recall(step) => self.recall(step, now, effects),
             Message::SetAppearance(appearance) => {
                 (self.settings.appearance, self.appearance_for_this_run) = (Some(appearance), None)

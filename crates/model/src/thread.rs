@@ -3,6 +3,7 @@
 mod excerpt;
 
 use std::cell::OnceCell;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::Timestamp;
@@ -199,14 +200,13 @@ impl Thread {
     pub fn report(&mut self, place: Place, update: CallUpdate) {
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
         let shown_at = self.moved.get(&place).copied().unwrap_or(place);
-        let index =
-            self.entries.binary_search_by_key(&shown_at, |entry| entry.place).unwrap_or_else(|index| {
-                if let Run::Open(places) = run {
-                    places.push(place);
-                }
-                self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
-                index
-            });
+        let index = index_of(&self.entries, shown_at).unwrap_or_else(|index| {
+            if let Run::Open(places) = run {
+                places.push(place);
+            }
+            self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
+            index
+        });
         if let Body::Call(call) = &mut self.entries[index].body {
             call.apply(update);
             if matches!(run, Run::Ended) {
@@ -288,7 +288,7 @@ impl Thread {
     }
 
     fn search(&self, place: Place) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(self.moved.get(&place).unwrap_or(&place), |entry| entry.place)
+        index_of(&self.entries, self.moved.get(&place).copied().unwrap_or(place))
     }
 
     fn call_mut(&mut self, place: Place) -> Option<&mut Call> {
@@ -297,5 +297,14 @@ impl Thread {
             Body::Call(call) => Some(call),
             Body::Said(_) => None,
         }
+    }
+}
+
+/// Nearly everything happens at the end, so that is tried before a search through memory that is cold.
+fn index_of(entries: &VecDeque<Entry>, place: Place) -> Result<usize, usize> {
+    match entries.back().map(|last| last.place.cmp(&place)) {
+        None | Some(Ordering::Less) => Err(entries.len()),
+        Some(Ordering::Equal) => Ok(entries.len() - 1),
+        Some(Ordering::Greater) => entries.binary_search_by_key(&place, |entry| entry.place),
     }
 }

@@ -17,7 +17,7 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 
 /// The [`plain`] text, and its stretches that had a colour, in order.
 pub fn styled(text: &str) -> (Cow<'_, str>, Vec<(Range<usize>, Style)>) {
-    if !text.contains(|character: char| character.is_control() && !matches!(character, '\n' | '\t')) {
+    if !has_controls(text) {
         return (Cow::Borrowed(text), Vec::new());
     }
     let mut screen = Screen::default();
@@ -26,8 +26,18 @@ pub fn styled(text: &str) -> (Cow<'_, str>, Vec<(Range<usize>, Style)>) {
     (Cow::Owned(screen.text), screen.styles)
 }
 
+fn has_controls(text: &str) -> bool {
+    // Whole chunks of bytes with no early exit, which compiles to vector instructions. 0xC2 starts U+0080 to U+00BF.
+    let is_suspect = |byte: u8| byte < 0x20 && byte != b'\n' && byte != b'\t' || byte == 0x7F || byte == 0xC2;
+    text.as_bytes().chunks(64).any(|chunk| chunk.iter().fold(false, |found, byte| found | is_suspect(*byte)))
+        && text.contains(|character: char| character.is_control() && !matches!(character, '\n' | '\t'))
+}
+
 /// The start of `text`, at most `limit` characters long.
 pub fn first_characters(text: &str, limit: usize) -> &str {
+    if text.len() <= limit {
+        return text;
+    }
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 

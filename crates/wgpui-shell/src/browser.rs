@@ -156,7 +156,7 @@ impl<App: Application> State<App> {
             Signal::Timer => self.timer = None,
             Signal::AnimationFrame => {
                 self.is_frame_requested = false;
-                self.draw(now);
+                self.draw();
             }
         }
         false
@@ -184,11 +184,10 @@ impl<App: Application> State<App> {
         used
     }
 
-    fn draw(&mut self, now: Time) {
+    fn draw(&mut self) {
         let Some(canvas) = &mut self.canvas else { return };
         let environment = environment(&self.container);
         self.ui.set_environment(environment);
-        self.ui.frame(now);
         let presented = canvas.present(&mut self.ui);
         self.must_redraw = presented == Presented::Retry;
         match presented {

@@ -45,6 +45,19 @@ impl Offscreen {
         Self { renderer: Renderer::new(&gpu, FORMAT), gpu }
     }
 
+    /// Does all of drawing the last frame of `ui` that comes before the GPU's commands.
+    pub fn prepare<App: Application>(&mut self, ui: &mut Ui<App>) -> RenderWork {
+        let area = Rect::of_size(ui.environment().viewport).to_physical(ui.environment().scale);
+        let (scene, fonts) = ui.scene_and_fonts();
+        self.renderer.prepare(&self.gpu, scene, fonts, [area.width as u32, area.height as u32])
+    }
+
+    /// Sends what was prepared to the GPU, and waits for it where that can be done.
+    pub fn upload(&self) {
+        self.gpu.queue.submit([]);
+        let _lost_devices_are_reported_elsewhere = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    }
+
     /// Draws the last frame of `ui` and reads it back.
     pub async fn capture<App: Application>(
         &mut self,

@@ -26,6 +26,19 @@ impl Renderer {
         Self { quads: quads::Quads::new(gpu, format), texts: texts::Texts::new(gpu, format) }
     }
 
+    /// Queues all that a target of `size` needs uploaded. This is the part of drawing that grows with the text.
+    pub(crate) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        fonts: &mut FontSystem,
+        size: [u32; 2],
+    ) -> RenderWork {
+        let _span = tracing::trace_span!("prepare").entered();
+        self.quads.prepare(gpu, scene, size);
+        RenderWork { paragraphs_prepared: self.texts.prepare(gpu, scene, fonts) }
+    }
+
     pub(crate) fn draw(
         &mut self,
         gpu: &Gpu,
@@ -35,8 +48,7 @@ impl Renderer {
     ) -> RenderWork {
         let _span = tracing::trace_span!("render").entered();
         let size = [target.width(), target.height()];
-        self.quads.prepare(gpu, scene, size);
-        let paragraphs_prepared = self.texts.prepare(gpu, scene, fonts);
+        let work = self.prepare(gpu, scene, fonts, size);
 
         let [r, g, b, a] = scene.background.0.map(|channel| f64::from(channel) / 255.0);
         let view = target.create_view(&wgpu::TextureViewDescriptor::default());
@@ -63,6 +75,6 @@ impl Renderer {
         }
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
-        RenderWork { paragraphs_prepared }
+        work
     }
 }

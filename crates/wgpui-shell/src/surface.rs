@@ -1,7 +1,8 @@
 //! Presenting frames on a window or a canvas.
 
+use web_time::Instant;
 use wgpu::CurrentSurfaceTexture;
-use wgpui::{Application, Ui};
+use wgpui::{Application, Time, Ui};
 
 use crate::renderer::Renderer;
 use crate::{Gpu, ShellError};
@@ -44,8 +45,11 @@ impl Screen {
         Ok(Self { renderer: Renderer::new(&gpu, format), gpu, surface, configuration, is_configured: false })
     }
 
-    /// Shows the last frame of `ui` on a surface of `size` device pixels.
+    /// Makes the next frame of `ui`, and shows it on a surface of `size` device pixels.
     pub(crate) fn present<App: Application>(&mut self, ui: &mut Ui<App>, size: [u32; 2]) -> Presented {
+        let start = Instant::now();
+        ui.frame(Time::now());
+        let building = start.elapsed();
         let [width, height] = size.map(|side| side.min(self.gpu.longest_side()));
         if self.gpu.is_lost() {
             return Presented::Lost;
@@ -72,8 +76,11 @@ impl Screen {
             }
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => return Presented::Lost,
         };
+        // Waiting for the display is no part of a frame's time.
+        let start = Instant::now();
         let (scene, fonts) = ui.scene_and_fonts();
         self.renderer.draw(&self.gpu, scene, fonts, &frame.texture);
+        ui.note_frame_time(building + start.elapsed());
         self.gpu.queue.present(frame);
         Presented::Done
     }

@@ -142,11 +142,11 @@ impl<App: Application> Shell<App> {
             has_command_key: cfg!(target_os = "macos"),
             ..self.ui.environment()
         });
-        self.ui.frame(Time::now());
+        let presented =
+            open.screen.as_mut().map_or(Presented::Lost, |screen| screen.present(&mut self.ui, size.into()));
         open.accessibility.update_if_active(|| self.ui.accessibility_tree());
         open.show_field(self.ui.field_state());
-        match open.screen.as_mut().map_or(Presented::Lost, |screen| screen.present(&mut self.ui, size.into()))
-        {
+        match presented {
             Presented::Done => open.losses = 0,
             Presented::Retry => open.window.request_redraw(),
             Presented::Lost if open.losses == LOSSES_IN_A_ROW => {

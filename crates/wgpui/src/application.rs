@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Element, Id, KeyPress, Mark, Scroll, Size, SystemColors, Time};
+use crate::{Element, Id, KeyPress, Mark, Pace, Scroll, Size, SystemColors, Time};
 
 /// State that changes only through messages and is shown as a function of itself.
 pub trait Application: 'static {
@@ -16,6 +16,11 @@ pub trait Application: 'static {
 
     /// Describes the screen.
     fn view(&self, context: &Context) -> Element<'_, Self::Message>;
+
+    /// What to lay over the screen about the latest frames. It never asks for a frame of its own.
+    fn pace_view(&self, _pace: &Pace, _context: &Context) -> Option<Element<'_, Self::Message>> {
+        None
+    }
 
     /// The message for a key that no control used.
     fn key(&self, key: KeyPress) -> Option<Self::Message>;

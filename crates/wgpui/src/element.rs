@@ -14,13 +14,16 @@ use crate::{
 
 /// A box, a text, a field or a list, with its layout, its look and what it means.
 #[must_use]
-pub struct Element<'a, Message> {
-    pub(crate) identity: Identity,
-    pub(crate) layout: taffy::Style,
-    pub(crate) look: Look,
-    pub(crate) semantics: Semantics<Message>,
-    pub(crate) expires: Option<Time>,
-    pub(crate) kind: Kind<'a, Message>,
+pub struct Element<'a, Message>(pub(crate) Box<Description<'a, Message>>);
+
+/// Behind a pointer, since every step of building an element moves it.
+pub(crate) struct Description<'a, Message> {
+    pub identity: Identity,
+    pub layout: taffy::Style,
+    pub look: Look,
+    pub semantics: Semantics<Message>,
+    pub expires: Option<Time>,
+    pub kind: Kind<'a, Message>,
 }
 
 pub(crate) enum Kind<'a, Message> {
@@ -55,14 +58,14 @@ pub(crate) struct Semantics<Message> {
 /// A box that sets its children side by side, centred vertically.
 pub fn row<'a, Message>() -> Element<'a, Message> {
     let mut element = Element::new(Kind::Box(Vec::new()));
-    element.layout.align_items = AlignItems::CENTER;
+    element.0.layout.align_items = AlignItems::CENTER;
     element
 }
 
 /// A box that stacks its children at its own width.
 pub fn column<'a, Message>() -> Element<'a, Message> {
     let mut element = Element::new(Kind::Box(Vec::new()));
-    element.layout.flex_direction = FlexDirection::Column;
+    element.0.layout.flex_direction = FlexDirection::Column;
     element
 }
 
@@ -98,7 +101,14 @@ impl<'a, Message> Element<'a, Message> {
             part: None,
             heading_level: 2,
         };
-        Self { identity: Identity::Position, layout, look: Look::default(), semantics, expires: None, kind }
+        Self(Box::new(Description {
+            identity: Identity::Position,
+            layout,
+            look: Look::default(),
+            semantics,
+            expires: None,
+            kind,
+        }))
     }
 
     /// Adds a child to a box.
@@ -108,8 +118,8 @@ impl<'a, Message> Element<'a, Message> {
 
     /// Adds children to a box. An `Option` adds one or none.
     pub fn children(mut self, more: impl IntoIterator<Item = Self>) -> Self {
-        debug_assert!(matches!(self.kind, Kind::Box(_)), "only boxes have children");
-        if let Kind::Box(children) = &mut self.kind {
+        debug_assert!(matches!(self.0.kind, Kind::Box(_)), "only boxes have children");
+        if let Kind::Box(children) = &mut self.0.kind {
             children.extend(more);
         }
         self
@@ -137,13 +147,13 @@ impl<'a, Message> Element<'a, Message> {
 
     /// Lets the user select a text in a list. `part` numbers the texts of its row, in reading order.
     pub fn selectable(mut self, part: usize) -> Self {
-        self.semantics.part = Some(part);
+        self.0.semantics.part = Some(part);
         self
     }
 
     fn with_text(mut self, change: impl FnOnce(&mut Text)) -> Self {
-        debug_assert!(matches!(self.kind, Kind::Text(_)), "the element is not a text");
-        if let Kind::Text(text) = &mut self.kind {
+        debug_assert!(matches!(self.0.kind, Kind::Text(_)), "the element is not a text");
+        if let Kind::Text(text) = &mut self.0.kind {
             change(text);
         }
         self
@@ -151,19 +161,19 @@ impl<'a, Message> Element<'a, Message> {
 
     /// Identifies the element among its siblings by `key` instead of by position.
     pub fn key(mut self, key: impl Hash) -> Self {
-        self.identity = Identity::Key(fingerprint(key));
+        self.0.identity = Identity::Key(fingerprint(key));
         self
     }
 
     /// Identifies the element wherever it is in the tree.
     pub fn id(mut self, id: Id) -> Self {
-        self.identity = Identity::Global(id);
+        self.0.identity = Identity::Global(id);
         self
     }
 
     /// Has the element built again at `time`, if it is on screen then.
     pub fn expires(mut self, time: impl Into<Option<Time>>) -> Self {
-        self.expires = earliest(self.expires, time.into());
+        self.0.expires = earliest(self.0.expires, time.into());
         self
     }
 
@@ -177,13 +187,13 @@ impl<'a, Message> Element<'a, Message> {
 impl<Message> Element<'_, Message> {
     /// A fixed width.
     pub fn width(mut self, width: f32) -> Self {
-        self.layout.size.width = length(width);
+        self.0.layout.size.width = length(width);
         self
     }
 
     /// A fixed height.
     pub fn height(mut self, height: f32) -> Self {
-        self.layout.size.height = length(height);
+        self.0.layout.size.height = length(height);
         self
     }
 
@@ -194,26 +204,26 @@ impl<Message> Element<'_, Message> {
 
     /// A least width.
     pub fn min_width(mut self, width: f32) -> Self {
-        self.layout.min_size.width = length(width);
+        self.0.layout.min_size.width = length(width);
         self
     }
 
     /// A least height.
     pub fn min_height(mut self, height: f32) -> Self {
-        self.layout.min_size.height = length(height);
+        self.0.layout.min_size.height = length(height);
         self
     }
 
     /// A greatest width.
     pub fn max_width(mut self, width: f32) -> Self {
-        self.layout.max_size.width = length(width);
+        self.0.layout.max_size.width = length(width);
         self
     }
 
     /// The parent's width, but at most `width`, centred in a column.
     pub fn centered_within(mut self, width: f32) -> Self {
-        self.layout.size.width = percent(1.0);
-        self.layout.align_self = Some(AlignItems::CENTER);
+        self.0.layout.size.width = percent(1.0);
+        self.0.layout.align_self = Some(AlignItems::CENTER);
         self.max_width(width)
     }
 
@@ -224,27 +234,27 @@ impl<Message> Element<'_, Message> {
 
     /// Takes `weight` shares of the parent's free space.
     pub fn share(mut self, weight: f32) -> Self {
-        self.layout.flex_grow = weight;
-        self.layout.flex_basis = length(0.0);
+        self.0.layout.flex_grow = weight;
+        self.0.layout.flex_basis = length(0.0);
         self.shrink()
     }
 
     /// Gives way when the parent is too small.
     pub fn shrink(mut self) -> Self {
-        self.layout.flex_shrink = 1.0;
+        self.0.layout.flex_shrink = 1.0;
         self
     }
 
     /// Space between children.
     pub fn gap(mut self, gap: f32) -> Self {
-        self.layout.gap = length(gap);
+        self.0.layout.gap = length(gap);
         self
     }
 
     /// Space inside a box's edges.
     pub fn padding(mut self, edges: Edges) -> Self {
         let Edges { top, right, bottom, left } = edges;
-        self.layout.padding = taffy::Rect {
+        self.0.layout.padding = taffy::Rect {
             top: length(top),
             right: length(right),
             bottom: length(bottom),
@@ -255,52 +265,52 @@ impl<Message> Element<'_, Message> {
 
     /// Lets a row's children flow onto more lines.
     pub fn wrap(mut self) -> Self {
-        self.layout.flex_wrap = FlexWrap::Wrap;
+        self.0.layout.flex_wrap = FlexWrap::Wrap;
         self
     }
 
     /// Puts children at the start of the cross axis.
     pub fn align_start(mut self) -> Self {
-        self.layout.align_items = AlignItems::FLEX_START;
+        self.0.layout.align_items = AlignItems::FLEX_START;
         self
     }
 
     /// Puts children at the end of the cross axis.
     pub fn align_end(mut self) -> Self {
-        self.layout.align_items = AlignItems::FLEX_END;
+        self.0.layout.align_items = AlignItems::FLEX_END;
         self
     }
 
     /// Stretches children over the cross axis.
     pub fn align_stretch(mut self) -> Self {
-        self.layout.align_items = AlignItems::STRETCH;
+        self.0.layout.align_items = AlignItems::STRETCH;
         self
     }
 
     /// Puts children at the end of the main axis.
     pub fn justify_end(mut self) -> Self {
-        self.layout.justify_content = AlignContent::FLEX_END;
+        self.0.layout.justify_content = AlignContent::FLEX_END;
         self
     }
 
     /// Centres children on both axes.
     pub fn center(mut self) -> Self {
-        self.layout.align_items = AlignItems::CENTER;
-        self.layout.justify_content = AlignContent::CENTER;
+        self.0.layout.align_items = AlignItems::CENTER;
+        self.0.layout.justify_content = AlignContent::CENTER;
         self
     }
 
     /// Leaves the flow and covers the whole parent.
     pub fn cover(mut self) -> Self {
-        self.layout.position = Position::Absolute;
-        self.layout.inset = length(0.0);
+        self.0.layout.position = Position::Absolute;
+        self.0.layout.inset = length(0.0);
         self
     }
 
     /// Leaves the flow and sits at `origin` in the parent.
     pub fn at(mut self, origin: Point) -> Self {
-        self.layout.position = Position::Absolute;
-        self.layout.inset =
+        self.0.layout.position = Position::Absolute;
+        self.0.layout.inset =
             taffy::Rect { left: length(origin.x), top: length(origin.y), right: auto(), bottom: auto() };
         self
     }
@@ -310,26 +320,26 @@ impl<Message> Element<'_, Message> {
 impl<Message> Element<'_, Message> {
     /// The fill.
     pub fn background(mut self, color: Color) -> Self {
-        self.look.background = color;
+        self.0.look.background = color;
         self
     }
 
     /// The fill while the pointer is over an element that can be activated.
     pub fn hover(mut self, color: Color) -> Self {
-        self.look.hover_background = Some(color);
+        self.0.look.hover_background = Some(color);
         self
     }
 
     /// A border inside the box's edges. It takes no space.
     pub fn border(mut self, widths: Edges, color: Color) -> Self {
-        self.look.border = widths;
-        self.look.border_color = color;
+        self.0.look.border = widths;
+        self.0.look.border_color = color;
         self
     }
 
     /// The border's colour while something inside has the focus.
     pub fn focus_border(mut self, color: Color) -> Self {
-        self.look.focus_border_color = Some(color);
+        self.0.look.focus_border_color = Some(color);
         self
     }
 
@@ -340,49 +350,49 @@ impl<Message> Element<'_, Message> {
 
     /// Rounds the top and the bottom corners separately.
     pub fn radii(mut self, top: f32, bottom: f32) -> Self {
-        self.look.radii = [top, top, bottom, bottom];
+        self.0.look.radii = [top, top, bottom, bottom];
         self
     }
 
     /// Casts a shadow.
     pub fn shadow(mut self, shadow: Shadow) -> Self {
-        self.look.shadow = Some(shadow);
+        self.0.look.shadow = Some(shadow);
         self
     }
 
     /// Cuts children off at the box's edges.
     pub fn clip(mut self) -> Self {
-        self.look.clips = true;
+        self.0.look.clips = true;
         self
     }
 
     /// Lets the user scroll a box in a list sideways, together with all others of this `id`.
     pub fn scroll_sideways(mut self, id: Id) -> Self {
-        self.look.sideways = Some(id);
+        self.0.look.sideways = Some(id);
         self.clip()
     }
 
     /// Breathes while on screen, at no cost in layout.
     pub fn pulse(mut self) -> Self {
-        self.look.pulses = true;
+        self.0.look.pulses = true;
         self
     }
 
     /// Fades in or out.
     pub fn fade(mut self, fade: Fade) -> Self {
-        self.look.fade = Some(fade);
+        self.0.look.fade = Some(fade);
         self
     }
 
     /// Draws in a new layer, over the text beneath.
     pub fn floating(mut self) -> Self {
-        self.look.stacking = Stacking::Floating;
+        self.0.look.stacking = Stacking::Floating;
         self
     }
 
     /// Floats, and keeps all input and the focus from everything beneath.
     pub fn modal(mut self) -> Self {
-        self.look.stacking = Stacking::Modal;
+        self.0.look.stacking = Stacking::Modal;
         self
     }
 }
@@ -391,56 +401,56 @@ impl<Message> Element<'_, Message> {
 impl<Message> Element<'_, Message> {
     /// What the element is. A [`Role::Button`] that can be activated also takes the keyboard's focus.
     pub fn role(mut self, role: Role) -> Self {
-        self.semantics.role = Some(role);
+        self.0.semantics.role = Some(role);
         self
     }
 
     /// Makes it the heading of the whole screen.
     pub fn main_heading(mut self) -> Self {
-        self.semantics.heading_level = 1;
+        self.0.semantics.heading_level = 1;
         self.role(Role::Heading)
     }
 
     /// What a screen reader calls it.
     pub fn label(mut self, label: impl Into<String>) -> Self {
-        self.semantics.label = Some(label.into());
+        self.0.semantics.label = Some(label.into());
         self
     }
 
     /// Whether what it controls is open.
     pub fn expanded(mut self, expanded: bool) -> Self {
-        self.semantics.expanded = Some(expanded);
+        self.0.semantics.expanded = Some(expanded);
         self
     }
 
     /// Whether it is the chosen one of its kind.
     pub fn selected(mut self, selected: bool) -> Self {
-        self.semantics.selected = Some(selected);
+        self.0.semantics.selected = Some(selected);
         self
     }
 
     /// Hides it from screen readers.
     pub fn decorative(mut self) -> Self {
-        self.semantics.decorative = true;
+        self.0.semantics.decorative = true;
         self
     }
 
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
-        self.semantics.on_activate = Some(message);
+        self.0.semantics.on_activate = Some(message);
         self
     }
 
     /// For a control that must never act by accident. It ignores a click until it has stood still
     /// for half a second, any activation for as long after it appears, and typing altogether.
     pub fn deliberate(mut self) -> Self {
-        self.semantics.is_deliberate = true;
+        self.0.semantics.is_deliberate = true;
         self
     }
 
     /// Keeps clicks and the wheel from what is beneath.
     pub fn block_pointer(mut self) -> Self {
-        self.semantics.blocks_pointer = true;
+        self.0.semantics.blocks_pointer = true;
         self
     }
 }

@@ -80,6 +80,7 @@ pub enum Key {
     End,
     Enter,
     Escape,
+    F2,
     Home,
     Left,
     PageDown,

@@ -1,16 +1,15 @@
 //! Turns elements into positioned nodes: flexbox for boxes, and a walk over the visible rows for lists.
 
-use taffy::{AvailableSpace, NodeId, TaffyTree};
-
 use crate::editor::Editor;
-use crate::element::{Element, Identity, Kind, Semantics};
+use crate::element::{Description, Element, Identity, Kind, Semantics};
+use crate::flex::{self, Constraint, Solution};
 use crate::id::Map;
 use crate::list::ListState;
 use crate::style::Look;
 use crate::text::{Shaper, Text};
 use crate::time::earliest;
 use crate::tree::{Content, Node};
-use crate::{Context, Field, Id, List, Rect, Size, Time, Work, fingerprint};
+use crate::{Context, Field, Id, List, Size, Time, Work, fingerprint};
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -19,6 +18,8 @@ pub(crate) struct Layout<'a, Message> {
     pub lists: &'a mut Map<Id, ListState<Message>>,
     pub editors: &'a mut Map<Id, Editor>,
     pub sideways: &'a mut Map<Id, f32>,
+    /// The last solution of each tree that fills a given area, such as the screen around a list that scrolls.
+    pub solutions: &'a mut Map<Id, Solution>,
     pub work: &'a mut Work,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,
@@ -27,7 +28,8 @@ pub(crate) struct Layout<'a, Message> {
 /// An element whose size flexbox has yet to settle.
 struct Pending<'a, Message> {
     id: Id,
-    flex: NodeId,
+    /// Of its constraint.
+    index: usize,
     look: Look,
     semantics: Semantics<Message>,
     expires: Option<Time>,
@@ -41,14 +43,10 @@ enum PendingKind<'a, Message> {
     List(Box<List<'a, Message>>),
 }
 
-struct Measured {
-    text: Text,
-    key: u64,
+struct Problem {
+    constraints: Vec<Constraint>,
+    texts: Vec<Text>,
 }
-
-type Flexbox = TaffyTree<Measured>;
-
-const OWN_NODE: &str = "the node was added to this tree";
 
 impl<Message: Clone> Layout<'_, Message> {
     /// Lays `element` out `width` wide, and `height` tall or else as tall as its content.
@@ -64,78 +62,65 @@ impl<Message: Clone> Layout<'_, Message> {
             Some(height) => element.height(height),
             None => element,
         };
-        let mut flexbox = Flexbox::new();
-        // Edges are snapped to device pixels at paint, where the scale is known.
-        flexbox.disable_rounding();
-        let root = self.add(&mut flexbox, element, id, 0);
-        let space =
-            taffy::Size { width: AvailableSpace::Definite(width), height: AvailableSpace::MaxContent };
-        let shaper = &mut *self.shaper;
-        flexbox
-            .compute_layout_with_measure(root.flex, space, |inputs, _, measured, style| {
-                taffy::compute_leaf_layout(
-                    inputs,
-                    style,
-                    |_, _| 0.0,
-                    |known, available| {
-                        let size = measured.map_or(Size::default(), |Measured { text, key }| {
-                            shaper.measure(text, *key, known.width.or(available.width.into_option()))
-                        });
-                        taffy::Size { width: size.width, height: size.height }
-                    },
-                )
-            })
-            .expect(OWN_NODE);
-        self.finish(&flexbox, root)
+        let mut problem = {
+            let size = self.solutions.get(&id).map_or(8, |known| known.constraints.len());
+            Problem { constraints: Vec::with_capacity(size), texts: Vec::with_capacity(size / 2) }
+        };
+        let root = self.add(&mut problem, element, id, 0);
+        let Problem { constraints, texts } = problem;
+        let known = self.solutions.remove(&id).filter(|known| known.constraints == constraints);
+        let solution = known.unwrap_or_else(|| {
+            self.work.elements_laid_out += constraints.len();
+            flex::solve(constraints, &texts, width, self.shaper)
+        });
+        let node = self.finish(&solution, &texts, root);
+        self.solutions.extend(height.map(|_| (id, solution)));
+        node
     }
 
     fn add<'e>(
         &mut self,
-        flexbox: &mut Flexbox,
+        problem: &mut Problem,
         element: Element<'e, Message>,
         parent: Id,
         position: usize,
     ) -> Pending<'e, Message> {
-        self.work.elements_laid_out += 1;
-        let Element { identity, mut layout, look, semantics, expires, kind } = element;
+        let Description { identity, mut layout, look, semantics, expires, kind } = *element.0;
         let id = match identity {
             Identity::Position => parent.child(position),
             Identity::Key(key) => parent.child(key),
             Identity::Global(id) => id,
         };
-        let measured = |text: Text| Measured { key: fingerprint(&text), text };
-        let (flex, kind) = match kind {
+        let (text, child_count, kind) = match kind {
             Kind::Box(children) => {
                 let children: Vec<_> = children
                     .into_iter()
                     .enumerate()
-                    .map(|(index, child)| self.add(flexbox, child, id, index))
+                    .map(|(index, child)| self.add(problem, child, id, index))
                     .collect();
-                let flex_children: Vec<_> = children.iter().map(|child| child.flex).collect();
-                (flexbox.new_with_children(layout, &flex_children), PendingKind::Box(children))
+                (None, children.len(), PendingKind::Box(children))
             }
-            Kind::Text(text) => (flexbox.new_leaf_with_context(layout, measured(text)), PendingKind::Text),
+            Kind::Text(text) => (Some(text), 0, PendingKind::Text),
             Kind::Field(field) => {
                 let editor = self.editors.entry(id).or_default();
                 editor.adopt(&field.value);
                 layout.max_size.height = taffy::style_helpers::length(field.max_height());
-                (
-                    flexbox.new_leaf_with_context(layout, measured(field.shown_text(editor))),
-                    PendingKind::Field(field),
-                )
+                (Some(field.shown_text(editor)), 0, PendingKind::Field(field))
             }
-            Kind::List(list) => (flexbox.new_leaf(layout), PendingKind::List(list)),
+            Kind::List(list) => (None, 0, PendingKind::List(list)),
         };
-        Pending { id, flex: flex.expect(OWN_NODE), look, semantics, expires, kind }
+        let key = text.as_ref().map(|text| (fingerprint(text), problem.texts.len()));
+        problem.texts.extend(text);
+        problem.constraints.push(Constraint { style: layout, child_count, text: key });
+        Pending { id, index: problem.constraints.len() - 1, look, semantics, expires, kind }
     }
 
-    fn finish(&mut self, flexbox: &Flexbox, pending: Pending<Message>) -> Node<Message> {
-        let Pending { id, flex, look, semantics, mut expires, kind } = pending;
-        let placed = flexbox.layout(flex).expect(OWN_NODE);
-        let rect = Rect::new(placed.location.x, placed.location.y, placed.size.width, placed.size.height);
+    fn finish(&mut self, solution: &Solution, texts: &[Text], pending: Pending<Message>) -> Node<Message> {
+        let Pending { id, index, look, semantics, mut expires, kind } = pending;
+        let rect = solution.rects[index];
         let mut shape = || {
-            let Measured { text, key } = flexbox.get_node_context(flex).expect(OWN_NODE);
-            (self.shaper.paragraph(text, *key, Some(rect.width)), text.style.color)
+            let (key, text) = solution.constraints[index].text.expect("a text or a field has one");
+            (self.shaper.paragraph(&texts[text], key, Some(rect.width)), texts[text].style.color)
         };
         let content = match kind {
             PendingKind::Text => {
@@ -145,7 +130,7 @@ impl<Message: Clone> Layout<'_, Message> {
             PendingKind::Field(field) => Content::Field(field, shape().0),
             PendingKind::Box(children) => {
                 let children: Vec<_> =
-                    children.into_iter().map(|child| self.finish(flexbox, child)).collect();
+                    children.into_iter().map(|child| self.finish(solution, texts, child)).collect();
                 expires = children.iter().fold(expires, |soonest, child| earliest(soonest, child.expires));
                 Content::Box(children)
             }

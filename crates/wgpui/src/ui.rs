@@ -22,6 +22,9 @@ use crate::{
     accessibility,
 };
 
+/// Each thread that was scrolled leaves one behind.
+const KEPT_SOLUTIONS: usize = 32;
+
 /// Counts of what a [`Ui`] did. Tests assert on these instead of on time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
@@ -54,6 +57,7 @@ pub struct Ui<App: Application> {
     sideways: Map<Id, f32>,
     selected: Option<selecting::Selected>,
     announcement: accessibility::Announcement,
+    solutions: Map<Id, crate::flex::Solution>,
     root: Option<Node<App::Message>>,
     scene: Scene,
     targets: Targets<App::Message>,
@@ -69,6 +73,7 @@ pub struct Ui<App: Application> {
     effects: Vec<App::Effect>,
     requests: Vec<Request>,
     work: Work,
+    pace: crate::Pace,
 }
 
 impl<App: Application> Ui<App> {
@@ -83,6 +88,7 @@ impl<App: Application> Ui<App> {
             sideways: Map::default(),
             selected: None,
             announcement: accessibility::Announcement::default(),
+            solutions: Map::default(),
             root: None,
             scene: Scene::default(),
             targets: Targets::default(),
@@ -97,6 +103,7 @@ impl<App: Application> Ui<App> {
             effects: Vec::new(),
             requests: Vec::new(),
             work: Work::default(),
+            pace: crate::Pace::default(),
         }
     }
 
@@ -120,6 +127,7 @@ impl<App: Application> Ui<App> {
     /// Applies a message at once. Any number of them cost one frame.
     pub fn send(&mut self, message: App::Message, now: Time) {
         self.invalidate(Stale::Layout);
+        let _span = tracing::trace_span!("update").entered();
         for command in self.app.update(message, now) {
             match command {
                 Command::Run(effect) => self.effects.push(effect),
@@ -166,6 +174,7 @@ impl<App: Application> Ui<App> {
             Input::Event(event) => self.send(self.app.event(event), now),
             Input::Font(font) => {
                 self.shaper.load(font);
+                self.solutions.clear();
                 self.lists.values_mut().for_each(ListState::forget_rows);
                 self.invalidate(Stale::Layout);
             }
@@ -198,6 +207,11 @@ impl<App: Application> Ui<App> {
         if self.stale == Stale::Paint && !is_scrolling {
             self.stale = Stale::Nothing;
         }
+    }
+
+    /// Reports how long a frame took the CPU, drawing included.
+    pub fn note_frame_time(&mut self, time: std::time::Duration) {
+        self.pace.note(time);
     }
 
     /// The last frame.
@@ -270,16 +284,20 @@ impl<App: Application> Ui<App> {
             lists: &mut self.lists,
             editors: &mut self.editors,
             sideways: &mut self.sideways,
+            solutions: &mut self.solutions,
             work: &mut self.work,
             messages: Vec::new(),
         };
         let viewport = self.environment.viewport;
-        let root =
-            layout.tree(self.app.view(&context), Id::new("root"), viewport.width, Some(viewport.height));
+        let screen = self.app.view(&context).children(self.app.pace_view(&self.pace, &context));
+        let root = layout.tree(screen, Id::new("root"), viewport.width, Some(viewport.height));
         let messages = layout.messages;
         // A list that is out of sight keeps its place, but not its rows.
         for (_, list) in self.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
             list.forget_rows();
+        }
+        if self.solutions.len() > KEPT_SOLUTIONS {
+            self.solutions.clear();
         }
         self.selected.take_if(|selected| root.find(selected.list).is_none());
         self.root = Some(root);

@@ -53,12 +53,16 @@ pub(crate) fn block(block: &Block, style: TextStyle, document: Id, look: Look) -
         }
     };
     if block.list_depth > 0 {
-        let gutter =
-            row().width(f32::from(block.list_depth) * LIST_INDENT).height(style.line_height).justify_end();
-        let gutter = gutter
-            .padding(Edges { right: space::S, ..Edges::ZERO })
+        let gutter = row()
+            .width(f32::from(block.list_depth) * LIST_INDENT)
+            .height(style.line_height)
             .children(block.marker.map(|kind| marker(kind, style, theme)));
-        element = row().align_start().child(gutter).child(element.grow());
+        let parts = if matches!(&block.content, Content::Paragraph(words) if words.is_right_to_left()) {
+            [element.grow(), gutter.padding(Edges { left: space::S, ..Edges::ZERO })]
+        } else {
+            [gutter.justify_end().padding(Edges { right: space::S, ..Edges::ZERO }), element.grow()]
+        };
+        element = row().align_start().children(parts);
     }
     if continues_quote(block) {
         element = column().padding(Edges { top: gap(block), ..Edges::ZERO }).child(element);

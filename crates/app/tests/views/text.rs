@@ -302,3 +302,20 @@ fn a_long_press_copies_the_message_and_a_swipe_moves_code() {
     }
     assert_eq!(app.bounds_of("81.00").x, cell.x - 60.0);
 }
+
+#[test]
+fn copying_everything_says_so_when_older_history_has_not_loaded() {
+    let mut team = Team::wide();
+    team.hear(RoomNews::Latest(Page { older: Some(500), ..Page::default() }));
+    team.app.send(say(600, "- [x] פריט"));
+    assert!(team.app.bounds_of("done").x >= team.app.bounds_of("פריט").right());
+    team.app.shortcut('a');
+    assert_eq!(copy(&mut team.app), "- [x] פריט");
+    assert!(
+        team.app
+            .ui
+            .scene()
+            .texts()
+            .any(|text| text.paragraph.content().starts_with("Copied what has loaded."))
+    );
+}

@@ -170,3 +170,22 @@ fn awkward_text_is_drawn_without_a_panic() {
     app.send(say(99, "Still here"));
     assert!(app.shows("Still here"));
 }
+
+#[test]
+fn scrolling_and_streaming_leave_the_screen_around_the_thread_out_of_flexbox() {
+    let mut app = open_overlay();
+    (0..200).for_each(|slot| app.send(say(slot, &format!("Line {slot}."))));
+    app.scroll_at(IN_PANE, -200.0);
+    assert_eq!(app.measure(|app| app.scroll_at(IN_PANE, 100.0)).elements_laid_out, 0);
+    let work = app.measure(|app| app.send(say(190, "Changed.")));
+    assert!(work.rows_laid_out == 1 && work.elements_laid_out < 8, "{work:?}");
+}
+
+#[test]
+fn frame_times_show_behind_a_key_and_cause_no_frames() {
+    let mut app = open_overlay();
+    app.ui.note_frame_time(std::time::Duration::from_micros(2_500));
+    app.press(Key::F2);
+    assert!(app.shows("Median 2.5 ms"));
+    assert_eq!(app.measure(|app| app.wait(SECOND)).frames, 0);
+}

@@ -107,6 +107,13 @@ fn composing_copying_finding_and_going_back() {
     browser.wait_for("1 of 1");
     browser.type_text(ESCAPE);
 
+    let log = json!({"agent": "lead", "id": "2", "name": "Bash", "state": "completed", "result": "x".repeat(10_000_000)});
+    page.hub.api.post(&format!("{}/tool-calls", page.room), &log);
+    browser.click("Bash, completed");
+    browser.click("Copy all");
+    let length = "return navigator.clipboard.readText().then((text) => text.length)";
+    eventually("all of it is copied", || (browser.script(length) == 10_000_000).then_some(()));
+
     browser.chord(CONTROL, "i");
     browser.wait_for("Nothing needs you");
     browser.command("/back", &json!({}));

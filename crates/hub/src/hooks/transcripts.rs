@@ -42,7 +42,7 @@ pub(crate) fn recent() -> Vec<Transcript> {
             .filter(fs::Metadata::is_file)?
             .modified()
             .ok()?
-            .duration_since(std::time::UNIX_EPOCH)
+            .duration_since(web_time::UNIX_EPOCH)
             .ok()?;
         Some((Timestamp::default() + age, path))
     };

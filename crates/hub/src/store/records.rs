@@ -164,7 +164,8 @@ pub(crate) fn page(
         let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
         records.extend(stored(db, sql, params![room.0, last_seq.saturating_sub(HEARTBEAT_SPAN)])?);
         // However much came after them, requests that wait and messages that are being written are part of the present.
-        let open = "SELECT seq, frame FROM approvals JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
+        // CROSS fixes the order of the join. SQLite would otherwise walk the whole room.
+        let open = "SELECT seq, frame FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
                     UNION ALL SELECT seq, frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'";
         records.extend(
             db.prepare_cached(open)?

@@ -1,5 +1,7 @@
 //! What the store does as time passes, with the time given.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
@@ -94,4 +96,26 @@ fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     assert!(matches!(Store::open(&newer), Err(OpenError::TooNew(99))));
     assert!(matches!(Store::open(&damaged), Err(OpenError::Sqlite(_))));
     assert_eq!(contents(), before);
+}
+
+#[tokio::test]
+async fn the_latest_page_costs_the_same_however_long_the_history_is() {
+    let fixture = fixture().await;
+    let mut steps = Vec::new();
+    for count in [300, 3_000] {
+        let room = fixture.room;
+        let fill = fixture.store.write(move |write| {
+            let event = NewEvent::parse(br#"{"agent": "a", "event_type": "metric"}"#)?;
+            (0..count)
+                .try_for_each(|_| write.post(room, Post::Event(event.clone()), None, Timestamp(0)).map(drop))
+        });
+        fill.await.unwrap();
+        let mut db = rusqlite::Connection::open(fixture._folder.path().join("hub.db")).unwrap();
+        let counter = std::sync::Arc::new(AtomicUsize::new(0));
+        let counted = std::sync::Arc::clone(&counter);
+        db.progress_handler(10, Some(move || counted.fetch_add(1, Relaxed) == usize::MAX)).unwrap();
+        records::page(&db, room, None, 200).unwrap();
+        steps.push(counter.load(Relaxed));
+    }
+    assert!(steps[1] < steps[0] * 2, "{steps:?}");
 }

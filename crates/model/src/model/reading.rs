@@ -1,5 +1,6 @@
 //! Finding, copying and recalling the text of the thread on screen, and saying what arrives in it.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
@@ -11,7 +12,7 @@ use crate::call::Disclosure;
 use crate::find::{Find, FindMessage};
 use crate::markdown::{Block, Document};
 use crate::room::{Older, RoomMessage};
-use crate::thread::{Body, DOCK};
+use crate::thread::{Body, DOCK, Spot};
 use crate::{Effect, Message, ScrollTarget};
 
 /// A thread that keeps changing is searched again at most this often.
@@ -63,10 +64,26 @@ impl Model {
         }
     }
 
-    pub(super) fn copy(&mut self, text: String, now: Timestamp, effects: &mut Vec<Effect>) {
+    pub(super) fn copy_excerpt(&mut self, spots: &Range<Spot>, now: Timestamp, effects: &mut Vec<Effect>) {
+        let Some(thread) = self.conversation().map(|conversation| &conversation.thread) else { return };
+        let reaches_older =
+            self.has_older() && thread.entries().front().is_some_and(|first| spots.start.place < first.place);
+        let receipt = if reaches_older {
+            "Copied what has loaded. Scroll up to load older messages."
+        } else {
+            "Copied"
+        };
+        self.copy(thread.excerpt(spots), receipt, now, effects);
+    }
+
+    fn has_older(&self) -> bool {
+        self.rooms.open.as_ref().is_some_and(|room| room.older != Older::Nothing)
+    }
+
+    pub(super) fn copy(&mut self, text: String, receipt: &str, now: Timestamp, effects: &mut Vec<Effect>) {
         if !text.is_empty() {
             effects.push(Effect::Copy(text));
-            self.give_receipt(Ok("Copied".to_owned()), now, effects);
+            self.give_receipt(Ok(receipt.to_owned()), now, effects);
         }
     }
 
@@ -83,10 +100,9 @@ impl Model {
 
     /// Whether a search still waits for pages of older history.
     pub fn is_finding_in_history(&self) -> bool {
-        let has_older = self.rooms.open.as_ref().is_some_and(|room| room.older != Older::Nothing);
         let wants_more =
             |find: &Find| !find.query.is_empty() && find.matches.len() < crate::find::MATCH_LIMIT;
-        has_older && self.find.as_ref().is_some_and(wants_more)
+        self.has_older() && self.find.as_ref().is_some_and(wants_more)
     }
 
     /// The thread on screen may have changed.

@@ -194,6 +194,7 @@ fn key_press(event: &KeyboardEvent) -> Option<KeyPress> {
         "End" => Key::End,
         "Enter" => Key::Enter,
         "Escape" => Key::Escape,
+        "F2" => Key::F2,
         "Home" => Key::Home,
         "PageDown" => Key::PageDown,
         "PageUp" => Key::PageUp,

@@ -2,6 +2,7 @@
 //! phone keyboards and the clipboard work as on any page. The scene draws what it holds.
 
 use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlDocument, HtmlElement, HtmlTextAreaElement};
 use wgpui::{FieldState, Input, Key, KeyPress, Selection};
 
@@ -65,7 +66,7 @@ impl Textarea {
             Key::Home | Key::End | Key::Character('?') => !value.is_empty(),
             Key::Character('a') if press.modifiers.command => !value.is_empty(),
             Key::Character('c') if press.modifiers.command => !selected.is_empty(),
-            Key::Escape | Key::Tab | Key::PageUp | Key::PageDown => false,
+            Key::Escape | Key::F2 | Key::Tab | Key::PageUp | Key::PageDown => false,
             Key::Character(letter) if press.modifiers.command => "vxyz".contains(letter),
             Key::Backspace | Key::Delete | Key::Left | Key::Right | Key::Character(_) => true,
         };
@@ -113,8 +114,12 @@ impl Textarea {
         }
     }
 
-    /// Copies by selection, since `navigator.clipboard` is missing on plain HTTP off localhost.
     pub(super) fn copy(&self, text: &str) {
+        if dom::window().is_secure_context() {
+            let writing = JsFuture::from(dom::window().navigator().clipboard().write_text(text));
+            return spawn_local(async { dom::report(writing.await) });
+        }
+        // Plain HTTP off localhost has no clipboard object, so this copies by selection.
         let focused = dom::document().active_element();
         let carrier: HtmlTextAreaElement = dom::create("textarea", STYLE);
         carrier.set_value(text);

@@ -113,6 +113,7 @@ fn key(key: &keyboard::Key) -> Option<Key> {
         NamedKey::End => Key::End,
         NamedKey::Enter => Key::Enter,
         NamedKey::Escape => Key::Escape,
+        NamedKey::F2 => Key::F2,
         NamedKey::Home => Key::Home,
         NamedKey::PageDown => Key::PageDown,
         NamedKey::PageUp => Key::PageUp,

@@ -51,7 +51,7 @@ impl Editor {
             Key::Character('?') if self.value.is_empty() => return Reaction::Ignored,
             // The character itself follows as text.
             Key::Character(_) => {}
-            Key::Up | Key::Down | Key::PageUp | Key::PageDown | Key::Escape | Key::Tab => {
+            Key::Up | Key::Down | Key::PageUp | Key::PageDown | Key::Escape | Key::F2 | Key::Tab => {
                 return Reaction::Ignored;
             }
         }

@@ -6,7 +6,7 @@ use crate::layout::Layout;
 use crate::{Id, Size, Time};
 
 /// Rows kept beyond those on screen, so that scrolling back a little lays nothing out.
-const SPARE_ROWS: usize = 48;
+const SPARE_ROWS: usize = 20;
 /// A list is near its start while it shows one of this many first items.
 const NEAR_START_ITEMS: usize = 8;
 /// One frame at 60 Hz: the step that a glide takes when it begins.

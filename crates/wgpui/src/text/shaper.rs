@@ -14,7 +14,7 @@ use crate::id::Map;
 use crate::{Family, FontData, Fonts, Paragraph, Size, SpanStyle, TextStyle, fingerprint};
 
 /// Shaped text weighs hundreds of times its source, so only this much off-screen source is kept.
-const SPARE_BYTES: usize = 16 * 1024;
+const SPARE_BYTES: usize = 4 * 1024;
 /// Shaping this much ages the word cache by one generation.
 const BYTES_PER_GENERATION: usize = 64 * 1024;
 
@@ -95,7 +95,7 @@ impl Shaper {
 
     /// Drops the oldest paragraphs that nothing shows.
     pub(crate) fn sweep(&mut self) {
-        if self.bytes_since_sweep < SPARE_BYTES / 4 {
+        if self.bytes_since_sweep < SPARE_BYTES {
             return;
         }
         self.bytes_in_generation += std::mem::take(&mut self.bytes_since_sweep);

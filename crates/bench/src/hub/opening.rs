@@ -11,14 +11,15 @@ use futures::channel::mpsc;
 use rusqlite::{Connection as Database, params};
 use tokio::time::Instant;
 
-use crate::load::event;
-use crate::{Bench, Result};
+use super::Bench;
+use super::load::event;
+use crate::Result;
 
 const SIZES: [u64; 2] = [1_000, 1_000_000];
 const ROUNDS: usize = 31;
 
 /// The times for each size, taken in turns.
-pub(crate) async fn times(bench: &Bench) -> Result<[Vec<Duration>; 2]> {
+pub(super) async fn times(bench: &Bench) -> Result<[Vec<Duration>; 2]> {
     let rooms = [fill(bench, SIZES[0]).await?, fill(bench, SIZES[1]).await?];
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {

@@ -10,16 +10,17 @@ use serde_json::{Map, json};
 use tokio::time::Instant;
 use tokio_tungstenite_wasm::WebSocketStream;
 
-use crate::{Bench, Result};
+use super::Bench;
+use crate::Result;
 
-pub(crate) const POSTERS: usize = 64;
+pub(super) const POSTERS: usize = 64;
 const LISTENERS: usize = 10;
 /// What follows this in a frame is the event's number in the run. Listeners parse nothing more,
 /// since they share the cores with the hub.
 const MARKER: &str = r#""n":"#;
 const LAST: i64 = -1;
 
-pub(crate) fn event(number: i64) -> NewEvent {
+pub(super) fn event(number: i64) -> NewEvent {
     let data = [("tool", json!("Edit")), ("file", json!("src/components/header.rs")), ("n", json!(number))];
     let data = Map::from_iter(data.map(|(name, value)| (name.to_owned(), value)));
     NewEvent {
@@ -71,7 +72,7 @@ async fn heard(
 }
 
 /// Events a second, each in a request of its own, until all are acknowledged and heard.
-pub(crate) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
+pub(super) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
     let (room, sockets) = open_room(bench).await?;
     let start = Instant::now();
     let poster = async |_| -> Result<usize> {
@@ -91,7 +92,7 @@ pub(crate) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
 }
 
 /// The delay of every delivery, from when its post was due: a post that starts late counts against the hub.
-pub(crate) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Duration>> {
+pub(super) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Duration>> {
     let (room, sockets) = open_room(bench).await?;
     let start = Instant::now();
     let due = |number: usize| start + Duration::from_millis(number as u64);

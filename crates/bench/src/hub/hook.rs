@@ -13,7 +13,7 @@ use crate::Result;
 const CALLS: usize = 200;
 
 /// The time of each call, alternately a tool's start and its end with 4 KB of output.
-pub(crate) fn times(home: &Path) -> Result<Vec<Duration>> {
+pub(super) fn times(home: &Path) -> Result<Vec<Duration>> {
     let program =
         std::env::var_os("AUTOPILOT_PROGRAM").ok_or("run scripts/bench, which builds the program")?;
     let mut times = Vec::new();

@@ -1,0 +1,136 @@
+//! Autopilot's side: the whole application, from a message to text prepared for the GPU.
+
+use std::time::Duration;
+
+use autopilot_app::Autopilot;
+use autopilot_app::samples::{self, RICH_REPLY, START};
+use autopilot_model::{Launch, Message, Opening};
+use autopilot_protocol::client::{Connection, Reply, RoomNews};
+use autopilot_protocol::op::{CallReport, CallState, Op, Place, Utterance, Voice};
+use autopilot_protocol::room::{Page, Record};
+use serde_json::json;
+use web_time::Instant;
+use wgpui::{Environment, Input, Point, Size, Time, Ui, Wheel};
+use wgpui_shell::offscreen::Offscreen;
+
+use super::{ENTRY_BYTES, HEIGHT, Prose, Side, Step, WIDTH};
+use crate::Result;
+
+const FRAME: Duration = Duration::from_millis(16);
+const ROOM: &str = "bench";
+
+pub(super) struct Ours {
+    ui: Ui<Autopilot>,
+    gpu: Option<Offscreen>,
+    now: Time,
+    last_slot: u64,
+    /// The bytes of the last message, while it streams.
+    streamed: usize,
+}
+
+impl Ours {
+    /// A room with `entries` paragraphs. With no `gpu`, a frame ends at its scene.
+    pub(super) fn new(entries: usize, gpu: Option<Offscreen>) -> Self {
+        let launch = Launch { opening: Opening::Room(ROOM.to_owned()), ..Launch::default() };
+        let mut ui = Autopilot::start(launch, Environment::new(Size::new(WIDTH, HEIGHT)), START);
+        for news in [RoomNews::Latest(Page::default()), RoomNews::Connection(Connection::Live)] {
+            ui.send(Reply::Room(ROOM.to_owned(), news).into(), START);
+        }
+        let (mut ours, mut prose) = (Self { ui, gpu, now: START, last_slot: 0, streamed: 0 }, Prose::new(1));
+        (0..entries).for_each(|_| ours.say(prose.paragraph(ENTRY_BYTES)));
+        ours
+    }
+
+    /// Adds replies with code, tables and lists, and cards between them.
+    pub(super) fn add_turns(&mut self, turns: usize) {
+        let mut prose = Prose::new(2);
+        for turn in 0..turns {
+            self.say(prose.paragraph(ENTRY_BYTES));
+            for _ in 0..4 {
+                self.last_slot += 1;
+                let report = CallReport {
+                    input: Some(json!({"command": prose.paragraph(40)})),
+                    ..CallReport::default()
+                };
+                self.ui.send(
+                    samples::call(self.last_slot, "Bash", CallState::Completed, START, report),
+                    self.now,
+                );
+            }
+            self.say(RICH_REPLY.replace("cart", &format!("cart{turn}")));
+        }
+    }
+
+    /// A frame that takes in `count` events from eight agents, each a card.
+    pub(super) fn flood(&mut self, count: usize) -> Result<Duration> {
+        let mut prose = Prose::new(self.last_slot);
+        let mut record = |seq: u64| {
+            let event = json!({"id": seq.to_string(), "room_id": ROOM, "agent": format!("agent-{}", seq / 5 % 8),
+                "event_type": "tool_use", "data": {"tool": "Bash", "command": prose.paragraph(40)},
+                "created_at": autopilot_protocol::Timestamp(self.now.0), "seq": seq});
+            serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event}))
+        };
+        let records: Vec<_> = (1..=count as u64)
+            .map(|step| record(self.last_slot + step))
+            .collect::<std::result::Result<_, _>>()?;
+        self.last_slot += count as u64;
+        Ok(self.timed(|ui, now| {
+            for record in records {
+                ui.send(Reply::Room(ROOM.to_owned(), RoomNews::Record(record)).into(), now);
+            }
+        }))
+    }
+
+    fn say(&mut self, text: String) {
+        self.last_slot += 1;
+        self.ui.send(
+            Message::Op(Op::Say(Place(self.last_slot, 0), Utterance::new(Voice::Assistant, text))),
+            self.now,
+        );
+    }
+
+    fn timed(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
+        self.now = self.now + FRAME;
+        let start = Instant::now();
+        change(&mut self.ui, self.now);
+        self.ui.frame(self.now);
+        drop(self.ui.take_effects());
+        self.gpu.iter_mut().for_each(|gpu| _ = gpu.prepare(&mut self.ui));
+        let elapsed = start.elapsed();
+        self.gpu.iter().for_each(Offscreen::upload);
+        elapsed
+    }
+
+    fn token(&mut self, text: &str) -> Message {
+        let (place, offset) = (Place(self.last_slot, 0), self.streamed);
+        self.streamed += text.len();
+        Message::Op(Op::Stream {
+            place,
+            sender: "claude".to_owned(),
+            voice: Voice::Assistant,
+            offset,
+            text: text.to_owned(),
+        })
+    }
+}
+
+impl Side for Ours {
+    fn frame(&mut self, step: &Step) -> Duration {
+        let message = match step {
+            Step::Scroll(distance) => {
+                let wheel = Input::Wheel(Point::new(WIDTH / 2.0, HEIGHT / 2.0), Wheel::Smooth(*distance));
+                return self.timed(|ui, now| _ = ui.input(wheel, now));
+            }
+            Step::Width(width) => {
+                return self.timed(|ui, _| ui.set_environment(Environment::new(Size::new(*width, HEIGHT))));
+            }
+            Step::Begin(text) => {
+                (self.last_slot, self.streamed) = (self.last_slot + 1, 0);
+                self.ui.send(Message::JumpToLatest, self.now);
+                self.token(text)
+            }
+            Step::Token(text) => self.token(text),
+        };
+        self.timed(|ui, now| ui.send(message, now))
+    }
+}
