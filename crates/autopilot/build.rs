@@ -10,6 +10,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use brotli::enc::BrotliEncoderParams;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
@@ -80,11 +81,17 @@ fn build(out: &Path) -> Result<String> {
     let mut list = String::new();
     for path in page_files.iter().chain(&glue) {
         let name = path.file_name().context("a file has a name")?.to_string_lossy();
-        let packed = out.join(format!("{name}.gz"));
-        let mut encoder = GzEncoder::new(fs::File::create(&packed)?, Compression::best());
-        encoder.write_all(&fs::read(path)?)?;
+        let (content, [gzipped, brotli]) =
+            (fs::read(path)?, ["gz", "br"].map(|kind| out.join(format!("{name}.{kind}"))));
+        let mut encoder = GzEncoder::new(fs::File::create(&gzipped)?, Compression::best());
+        encoder.write_all(&content)?;
         encoder.finish()?;
-        write!(list, "({name:?}, include_bytes!({packed:?})),")?;
+        let best = BrotliEncoderParams { quality: 11, lgwin: 24, ..BrotliEncoderParams::default() };
+        brotli::BrotliCompress(&mut content.as_slice(), &mut fs::File::create(&brotli)?, &best)?;
+        write!(
+            list,
+            "autopilot_hub::WebFile {{ name: {name:?}, gzipped: include_bytes!({gzipped:?}), brotli: include_bytes!({brotli:?}) }},"
+        )?;
     }
     Ok(list)
 }

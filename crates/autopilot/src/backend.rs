@@ -13,7 +13,7 @@ use autopilot_net::Client;
 use crate::cli::Remote;
 
 /// The gzipped files, or why there are none.
-type Embedded = Result<&'static [(&'static str, &'static [u8])], &'static str>;
+type Embedded = Result<&'static [autopilot_hub::WebFile], &'static str>;
 const EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/web_client.rs"));
 
 /// A hub that holds the lock has this long to start listening.

@@ -24,7 +24,12 @@ pub(crate) fn start() -> Result<Option<FlushGuard>> {
                 .without_time()
                 .with_filter(warnings),
         )
-        .with(trace.map(|trace| trace.with_filter(Targets::new().with_target("wgpui", Level::TRACE))))
+        .with(trace.map(|trace| {
+            trace.with_filter(
+                Targets::new()
+                    .with_targets([("wgpui", Level::TRACE), ("autopilot_wgpui_shell", Level::TRACE)]),
+            )
+        }))
         .init();
     Ok(guard)
 }

@@ -18,4 +18,4 @@ mod web;
 
 pub use connections::Saved;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError};
-pub use web::WebClient;
+pub use web::{WebClient, WebFile};

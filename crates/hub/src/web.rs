@@ -13,11 +13,20 @@ use crate::error::Error;
 
 pub(crate) const PAGE: &str = "index.html";
 
+/// One file of the browser client. Browsers take Brotli only over HTTPS and from localhost, so both forms are kept.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct WebFile {
+    pub name: &'static str,
+    pub gzipped: &'static [u8],
+    pub brotli: &'static [u8],
+}
+
 /// Where the browser client's files come from.
 #[derive(Clone, Debug)]
 pub enum WebClient {
-    /// Names and gzipped contents.
-    Embedded(&'static [(&'static str, &'static [u8])]),
+    /// Built into the program.
+    Embedded(&'static [WebFile]),
     /// A folder that `scripts/build-web` filled.
     Folder(PathBuf),
     /// There is none, with the cause and the remedy.
@@ -35,8 +44,8 @@ impl WebClient {
                 Ok((common, tokio::fs::read(folder.join(name)).await.map_err(|_| not_found)?).into_response())
             }
             Self::Embedded(files) => {
-                let (_, gzipped) =
-                    files.iter().find(|(file, _)| *file == name).ok_or_else(|| not_found.clone())?;
+                let WebFile { gzipped, brotli, .. } =
+                    files.iter().find(|file| file.name == name).ok_or_else(|| not_found.clone())?;
                 // A gzip file ends with its content's checksum and length.
                 let tag =
                     format!("W/\"{:x}\"", gzipped.last_chunk().map_or(0, |end| u64::from_le_bytes(*end)));
@@ -49,8 +58,10 @@ impl WebClient {
                 if says(IF_NONE_MATCH, &tag) {
                     return Ok((StatusCode::NOT_MODIFIED, common, [(ETAG, tag)]).into_response());
                 }
-                if says(ACCEPT_ENCODING, "gzip") {
-                    return Ok((common, [(ETAG, tag.as_str()), (CONTENT_ENCODING, "gzip")], *gzipped)
+                let mut forms = [("br", *brotli), ("gzip", *gzipped)].into_iter();
+                if let Some((encoding, packed)) = forms.find(|(encoding, _)| says(ACCEPT_ENCODING, encoding))
+                {
+                    return Ok((common, [(ETAG, tag.as_str()), (CONTENT_ENCODING, encoding)], packed)
                         .into_response());
                 }
                 let mut content = Vec::new();
@@ -75,5 +86,21 @@ fn media_type(name: &str) -> Option<&'static str> {
         "webmanifest" => Some("application/manifest+json"),
         "wasm" => Some("application/wasm"),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ACCEPT_ENCODING, CONTENT_ENCODING, HeaderMap, WebClient, WebFile};
+
+    #[tokio::test]
+    async fn the_smallest_form_that_the_browser_takes_is_sent() {
+        let client = WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: b"br" }]);
+        for (accepted, sent) in [("gzip, deflate, br, zstd", "br"), ("gzip, deflate", "gzip")] {
+            let headers = HeaderMap::from_iter([(ACCEPT_ENCODING, accepted.parse().unwrap())]);
+            let response = client.serve("a.js", &headers).await.unwrap();
+            assert_eq!(response.headers()[CONTENT_ENCODING], sent);
+            assert_eq!(axum::body::to_bytes(response.into_body(), 16).await.unwrap(), sent);
+        }
     }
 }

@@ -157,9 +157,11 @@ impl Call {
         }
     }
 
-    pub(crate) fn disclose(&mut self, disclosure: Disclosure) {
-        self.disclosure = disclosure;
-        self.body.take();
+    pub(crate) fn disclose(&mut self, disclosure: Disclosure) -> Disclosure {
+        if disclosure != self.disclosure {
+            self.body.take();
+        }
+        std::mem::replace(&mut self.disclosure, disclosure)
     }
 
     /// The tool.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use autopilot_protocol::op::Place;
 use serde_json::Value;
 
 use crate::call::{Call, Disclosure};
@@ -35,6 +36,8 @@ pub struct Find {
     /// The index of the one that the user is at.
     pub current: usize,
     pub(crate) is_recount_due: bool,
+    /// The card that it opened, and how that was before.
+    opened: Option<(Place, Disclosure)>,
 }
 
 impl Find {
@@ -63,6 +66,18 @@ impl Find {
         matches.reverse();
         let next = before.map_or(usize::MAX, |before| matches.partition_point(|spot| *spot < before));
         (self.current, self.matches) = (next.min(matches.len().saturating_sub(1)), matches);
+    }
+
+    /// Opens the card that holds `spot`, and closes the one that was opened for the match before.
+    pub(crate) fn uncover(&mut self, spot: Spot, thread: &mut Thread) {
+        if let Some((place, before)) = self.opened.take_if(|(place, _)| *place != spot.place) {
+            thread.disclose(place, before);
+        }
+        if spot.row > 0
+            && let Some(before) = thread.disclose(spot.place, Disclosure::Whole)
+        {
+            self.opened.get_or_insert((spot.place, before));
+        }
     }
 
     /// The last ones first.

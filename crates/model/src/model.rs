@@ -1,12 +1,10 @@
 //! The whole client's state.
 
-mod address;
 mod attending;
 mod exploring;
 mod reading;
+mod screens;
 mod working;
-
-use std::hash::BuildHasher;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
@@ -14,7 +12,6 @@ use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::repo::Target;
 
-use crate::conversation::Conversation;
 use crate::find::Find;
 use crate::inbox::{Attention, Inbox};
 use crate::launcher::{Launcher, Progress};
@@ -418,65 +415,6 @@ impl Model {
                 if let Some(id) = to_open {
                     self.open_room(&id, effects);
                 }
-            }
-        }
-    }
-
-    fn show(&mut self, screen: Screen, effects: &mut Vec<Effect>) {
-        (self.screen, self.is_sidebar_open) = (screen, false);
-        self.launcher.workbench = Default::default();
-        if screen != Screen::Room {
-            self.rooms.leave(effects);
-        }
-    }
-
-    fn show_start(&mut self, effects: &mut Vec<Effect>) {
-        self.show(Screen::Start, effects);
-        effects.extend([Request::Places, Request::OwnRepos, Request::Terminals].map(Effect::from));
-    }
-
-    fn open_room(&mut self, id: &str, effects: &mut Vec<Effect>) {
-        self.show(Screen::Room, effects);
-        self.rooms.enter(id, &self.settings, effects);
-    }
-
-    /// Tells the thread on screen from every other.
-    fn thread_name(&self) -> u64 {
-        let room = self.rooms.open.as_ref().map(|room| (&room.id, &room.desk.agent));
-        let overlay =
-            self.repository.as_ref().map(|repository| (repository.number, repository.overlay.is_visible()));
-        let replay = self.replay.as_ref().map(|replay| (replay.number, replay.shown));
-        rustc_hash::FxBuildHasher.hash_one((
-            self.screen as u8,
-            self.launcher.workbench.is_visible,
-            room,
-            overlay,
-            replay,
-        ))
-    }
-
-    /// The conversation on screen.
-    pub fn conversation(&self) -> Option<&Conversation> {
-        match self.screen {
-            Screen::Start | Screen::Inbox => None,
-            Screen::Repository if !self.launcher.workbench.is_visible => {
-                let overlay = &self.repository.as_ref()?.overlay;
-                overlay.is_visible().then_some(&overlay.conversation)
-            }
-            Screen::Repository | Screen::Room => self.rooms.open.as_ref().map(|room| &room.conversation),
-            Screen::Replay => self.replay.as_ref().map(|replay| &replay.shown().conversation),
-        }
-    }
-
-    fn conversation_mut(&mut self) -> Option<&mut Conversation> {
-        match self.screen {
-            Screen::Start | Screen::Inbox => None,
-            Screen::Repository if !self.launcher.workbench.is_visible => {
-                self.repository.as_mut().map(|repository| &mut repository.overlay.conversation)
-            }
-            Screen::Repository | Screen::Room => self.rooms.open.as_mut().map(|room| &mut room.conversation),
-            Screen::Replay => {
-                self.replay.as_mut().map(|replay| &mut replay.threads[replay.shown].conversation)
             }
         }
     }

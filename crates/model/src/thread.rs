@@ -260,11 +260,9 @@ impl Thread {
         }
     }
 
-    /// Opens or closes a card.
-    pub fn disclose(&mut self, place: Place, disclosure: Disclosure) {
-        if let Some(call) = self.call_mut(place) {
-            call.disclose(disclosure);
-        }
+    /// Opens or closes a card, and gives how it was before.
+    pub fn disclose(&mut self, place: Place, disclosure: Disclosure) -> Option<Disclosure> {
+        self.call_mut(place).map(|call| call.disclose(disclosure))
     }
 
     /// Adds or removes many messages at scattered places, in one pass.

@@ -33,7 +33,8 @@ pub(crate) fn view(pace: &Pace, theme: &Theme) -> Element<'static> {
     column()
         .key("pace")
         .cover()
-        .align_end()
-        .padding(Edges { top: size::TOUCH + space::S, ..Edges::all(space::L) })
+        .align_start()
+        .justify_end()
+        .padding(Edges { bottom: size::TOUCH, ..Edges::all(space::L) })
         .child(panel)
 }

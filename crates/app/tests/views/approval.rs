@@ -5,7 +5,7 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::client::{Request, RoomNews};
-use kittest::Queryable;
+use kittest::{NodeT, Queryable};
 use serde_json::{Value, json};
 use wgpui::{Input, Key, KeyPress, Modifiers, PointerKind, Size};
 
@@ -160,5 +160,21 @@ fn a_denial_carries_its_reason_and_a_lost_answer_can_be_given_again() {
     assert!(team.app.shows("Your answer did not arrive. Cannot reach the hub."));
     team.app.wait(SECOND);
     team.app.click("Deny");
+    assert_eq!(team.verdicts().len(), 1);
+}
+
+#[test]
+fn a_shortcut_never_answers_even_on_the_focused_button() {
+    let mut team = Team::wide();
+    team.ask(1, &json!({"command": "make"}));
+    team.app.wait(SECOND);
+    let is_on_allow = |team: &Team| team.app.root().get_by_label("Allow once").accesskit_node().is_focused();
+    while !is_on_allow(&team) {
+        team.app
+            .press(KeyPress { key: Key::Tab, modifiers: Modifiers { shift: true, ..Modifiers::default() } });
+    }
+    team.app.shortcut(' ');
+    assert!(team.verdicts().is_empty());
+    team.app.press(Key::Enter);
     assert_eq!(team.verdicts().len(), 1);
 }

@@ -191,6 +191,9 @@ fn find_counts_through_the_thread_and_opens_the_card_that_holds_a_match() {
     app.send(say(20, "And **case**_2 again."));
     app.send(Message::Find(FindMessage::Recount));
     assert!(app.shows("10 of 12"));
+    app.press(Key::Enter);
+    app.press(Key::Enter);
+    assert!(app.shows("12 of 12") && !app.shows("case_40"));
     app.type_text("?");
     assert!(app.shows("No matches"));
     app.press(Key::Escape);

@@ -186,6 +186,6 @@ fn frame_times_show_behind_a_key_and_cause_no_frames() {
     let mut app = open_overlay();
     app.ui.note_frame_time(std::time::Duration::from_micros(2_500));
     app.press(Key::F2);
-    assert!(app.shows("Median 2.5 ms"));
+    assert!(app.ui.scene().texts().any(|text| text.paragraph.content().starts_with("Median 2.5 ms")));
     assert_eq!(app.measure(|app| app.wait(SECOND)).frames, 0);
 }

@@ -8,7 +8,6 @@ use autopilot_protocol::op::Voice;
 use autopilot_protocol::plain::first_characters;
 
 use super::{Model, Screen};
-use crate::call::Disclosure;
 use crate::find::{Find, FindMessage};
 use crate::markdown::{Block, Document};
 use crate::room::{Older, RoomMessage};
@@ -53,9 +52,7 @@ impl Model {
             }
         };
         if let Some(spot) = find.current_match().filter(|_| moves) {
-            if spot.row > 0 {
-                thread.disclose(spot.place, Disclosure::Whole);
-            }
+            find.uncover(spot, thread);
             effects.push(Effect::Scroll(ScrollTarget::Match(spot)));
         }
         self.find = Some(find);

@@ -26,7 +26,9 @@ impl<App: Application> Ui<App> {
                 self.frame(now);
                 return false;
             }
-            (Key::Enter | Key::Character(' '), Some(id)) => self.activate(id, now),
+            (Key::Enter | Key::Character(' '), Some(id)) if !press.modifiers.command => {
+                self.activate(id, now)
+            }
             _ => match self.app.key(press) {
                 Some(message) => self.send(message, now),
                 None => return self.scroll_key(press),
