@@ -80,7 +80,7 @@ need_test_tools() {
         rustup component add clippy rustfmt
     fi
     { has chromium && has chromedriver; } || need_packages chromium chromium-driver
-    need_packages xvfb xdotool procps tmux
+    need_packages xvfb xdotool procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
     if ! has wasm-pack; then

@@ -119,6 +119,11 @@ impl Application for Autopilot {
             }
             Event::Focused(is_focused) => Message::Focused(is_focused),
             Event::NotificationOpened(tag) => InboxMessage::Open(Some(tag)).into(),
+            Event::Copy(marks)
+                if let (None, Some(repository)) = (self.model.conversation(), &self.model.repository) =>
+            {
+                Message::Copy(views::repository::readme_excerpt(repository, &marks).into())
+            }
             Event::Copy(marks) => {
                 Message::CopyExcerpt(views::thread::spot(marks.start)..views::thread::spot(marks.end))
             }

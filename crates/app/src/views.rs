@@ -10,7 +10,7 @@ pub(crate) mod pace;
 pub(crate) mod palette;
 mod receipt;
 mod replay;
-mod repository;
+pub(crate) mod repository;
 mod room;
 mod shortcuts;
 mod sidebar;

@@ -29,7 +29,7 @@ impl Mark {
     }
 
     /// The bytes of this mark's text that `marks` covers.
-    pub(crate) fn covered_by(self, marks: &Range<Self>) -> Range<usize> {
+    pub fn covered_by(self, marks: &Range<Self>) -> Range<usize> {
         let byte = |mark: Self| match (mark.item, mark.row, mark.part).cmp(&(self.item, self.row, self.part))
         {
             std::cmp::Ordering::Less => 0,

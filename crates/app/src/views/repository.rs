@@ -5,7 +5,7 @@ use autopilot_model::repository::Repository;
 use autopilot_model::{Message, words};
 use autopilot_protocol::explore::{EntryKind, Item, Phase, TreeEntry};
 use autopilot_protocol::repo::Target;
-use wgpui::{Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
+use wgpui::{Edges, Id, List, Mark, Role, Rows, Time, column, fingerprint, list, row, text};
 
 use super::screen;
 use crate::icon::Icon;
@@ -65,6 +65,21 @@ pub(super) fn view<'a>(
     ];
     screen(model, &repository.title(), controls, look)
         .child(row().grow().align_stretch().child(list(id, List::new(main).take_keys())).children(aside))
+}
+
+/// What `marks` covers of the README, whose blocks are the rows after its heading.
+pub(crate) fn readme_excerpt(repository: &Repository, marks: &std::ops::Range<Mark>) -> String {
+    // Only that item has text to select, so both marks are in it, or else around everything.
+    let item = marks.start.item;
+    let line = |(block, row): (&autopilot_model::markdown::Block, usize)| {
+        let parts = block.parts().into_iter().enumerate().filter_map(|(part, text)| {
+            let bytes = Mark { item, row, part, byte: 0 }.covered_by(marks);
+            text.get(bytes.start..bytes.end.min(text.len())).filter(|text| !text.is_empty())
+        });
+        Some(parts.collect::<Vec<_>>().join("\t")).filter(|line| !line.is_empty())
+    };
+    let blocks = repository.readme.iter().flat_map(|readme| readme.blocks());
+    blocks.zip(1..).filter_map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// One item for each phase: a heading, and then its lines.

@@ -11,6 +11,7 @@ use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
 use autopilot_protocol::backend::locate;
+use autopilot_protocol::client::Connection;
 use wgpui::{Context, Edges, column, list, row};
 
 use super::status_bar::{StatusBar, connection};
@@ -105,11 +106,13 @@ pub(super) fn floating<'a>(
 fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
     let thread = &room.conversation.thread;
     if thread.entries().is_empty() && (room.older == Older::Nothing || room.desk.agent.is_some()) {
-        return column()
-            .grow()
-            .center()
-            .padding(Edges::all(space::L))
-            .children(room.is_loaded.then(|| first_steps(room, look)));
+        return column().grow().center().padding(Edges::all(space::L)).children(
+            if matches!(room.connection, Connection::Closed(_)) {
+                Some(empty_state("This room cannot be opened", "Pick another in the sidebar.", look.theme))
+            } else {
+                room.is_loaded.then(|| first_steps(room, look))
+            },
+        );
     }
     let entries = ThreadView {
         conversation: &room.conversation,

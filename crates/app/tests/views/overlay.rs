@@ -130,6 +130,17 @@ fn a_readme_is_quoted_by_its_prose_and_shown_without_its_markup() {
     assert!(app.shows("Small parts for all.") && !app.shows("Build"));
     app.press(Key::Escape);
     assert!(app.shows("Widgets") && !app.shows("<") && !app.shows("a > b"));
+    app.wait(SECOND);
+    let word = app.bounds_of("Small parts").origin() + Point::new(10.0, 10.0);
+    (0..2).for_each(|_| app.click_at(word));
+    app.shortcut('c');
+    app.shortcut('a');
+    app.shortcut('c');
+    let requests = app.ui.take_requests();
+    let [wgpui::Request::Copy(word), wgpui::Request::Copy(all)] = &requests[..] else {
+        panic!("{requests:?}")
+    };
+    assert!(word == "Small" && all.starts_with("Widgets\n") && all.ends_with("for all."), "{requests:?}");
 }
 
 #[test]

@@ -322,3 +322,21 @@ fn copying_everything_says_so_when_older_history_has_not_loaded() {
             .any(|text| text.paragraph.content().starts_with("Copied what has loaded."))
     );
 }
+
+#[test]
+fn a_flick_glides_on_and_comes_to_rest() {
+    let mut app = Team::new(PHONE).app;
+    (0..300).for_each(|slot| app.send(say(slot, &format!("Line {slot}."))));
+    let mut at = Point::new(180.0, 200.0);
+    app.input(Input::PointerPressed(at, PointerKind::Touch, Modifiers::default()));
+    for _ in 0..5 {
+        app.wait(SECOND / 60);
+        at.y += 40.0;
+        app.input(Input::PointerMoved(at));
+    }
+    app.input(Input::PointerReleased(at));
+    assert!(app.shows("Line 285."));
+    app.wait(4 * SECOND);
+    assert!(!app.shows("Line 285.") && app.shows("Line 260."));
+    assert_eq!(app.measure(|app| app.wait(SECOND)).frames, 0);
+}

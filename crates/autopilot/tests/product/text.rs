@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_model::{Launch, Opening};
 use serde_json::{Value, json};
 use wgpui::Point;
 
@@ -120,6 +121,8 @@ fn composing_copying_finding_and_going_back() {
     browser.wait_for("Fetch, completed");
     browser.command("/forward", &json!({}));
     browser.wait_for("Nothing needs you");
+    browser.script("location.hash = '/room/nope'");
+    browser.wait_for("This room cannot be opened");
 }
 
 #[test]
@@ -149,7 +152,7 @@ fn axe_finds_nothing_and_the_page_follows_the_focus() {
 }
 
 #[test]
-fn on_a_phone_a_tap_types_a_swipe_glides_and_a_long_press_copies() {
+fn on_a_phone_a_tap_types_a_swipe_scrolls_and_a_long_press_copies() {
     let _turn = graphics_turn();
     let screen =
         |height: u32| json!({"width": 360, "height": height, "deviceScaleFactor": 1, "mobile": true});
@@ -187,4 +190,35 @@ fn on_a_phone_a_tap_types_a_swipe_glides_and_a_long_press_copies() {
     page.touch("touchEnd", None);
     browser.wait_for("Jump to latest");
     page.check_with_axe();
+}
+
+#[test]
+fn every_style_of_text_falls_back_to_a_font_that_has_its_script() {
+    const SCRIPTS: &str = "検査 한글 проверка 🧪 مرحبا שלום e\u{301}";
+    let _turn = graphics_turn();
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let room = hub.api.room();
+    let content = format!("# {SCRIPTS}\n\n*{SCRIPTS}* **{SCRIPTS}** `{SCRIPTS}`\n\n```\n{SCRIPTS}\n```");
+    hub.api.post(&format!("{room}/messages"), &json!({"sender": SCRIPTS, "content": content}));
+    let call = json!({"agent": SCRIPTS, "id": "1", "name": "Read", "state": "completed", "input": {"file_path": SCRIPTS}});
+    hub.api.post(&format!("{room}/tool-calls"), &call);
+
+    let opening = Opening::Room(room.rsplit('/').next().unwrap().to_owned());
+    let environment = wgpui::Environment::new(wgpui::Size::new(1000.0, 800.0));
+    let mut ui = autopilot_app::Autopilot::start(
+        Launch { opening, ..Launch::default() },
+        environment,
+        wgpui::Time::now(),
+    );
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client = autopilot_net::Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap();
+        let (runner, inbox) = autopilot_host::Runner::new(client, None, None, |_, _| {});
+        wgpui_shell::screenshot::take(&mut ui, runner, inbox, |app| app.model.is_settled()).await.unwrap();
+    });
+    let texts: Vec<_> = ui.scene().texts().filter(|text| text.paragraph.content().contains("検査")).collect();
+    assert!(texts.len() >= 5);
+    for run in texts.iter().flat_map(|text| text.paragraph.buffer().layout_runs()) {
+        assert!(run.glyphs.iter().all(|glyph| glyph.glyph_id != 0), "{}", run.text);
+    }
 }
