@@ -62,6 +62,23 @@ pub(crate) fn icon(icon: Icon, color: Color) -> Element<'static> {
         .decorative()
 }
 
+/// One of several rows to go to or run, lit while it is the selected one. The caller gives it its size and content.
+pub(crate) fn choice_row(
+    label: impl Into<String>,
+    is_selected: bool,
+    message: Message,
+    theme: &Theme,
+) -> Element<'static> {
+    row()
+        .radius(radius::CONTROL)
+        .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
+        .hover(theme.hover)
+        .role(Role::Button)
+        .label(label)
+        .selected(is_selected)
+        .on_activate(message)
+}
+
 /// Takes up the free space.
 pub(crate) fn spacer() -> Element<'static> {
     row().grow()

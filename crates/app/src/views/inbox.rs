@@ -4,12 +4,12 @@ use autopilot_model::inbox::{Inbox, InboxMessage, Item, Need};
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::plain::plain;
-use wgpui::{Color, Context, Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
+use wgpui::{Color, Context, Edges, Id, List, Rows, Time, column, fingerprint, list, row, text};
 
 use super::screen;
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
-use crate::widgets::{Button, Element, Look, empty_state, icon, spacer};
+use crate::theme::{size, space};
+use crate::widgets::{Button, Element, Look, choice_row, empty_state, icon, spacer};
 
 const KEYS: &str = "Up and Down choose, Enter opens, E clears. Ctrl+I comes back here.";
 
@@ -70,24 +70,23 @@ impl Rows<Message> for Items<'_> {
             .child(text(&headline, theme.label()).ellipsis())
             .child(text(room_name, theme.control().color(theme.faint)).ellipsis().grow());
         let words = column().grow().child(first.child(text(&age, theme.metadata().tabular())));
-        let open = row()
-            .key(item.id())
-            .grow()
-            .align_start()
-            .gap(space::M)
-            .padding(Edges::all(space::M))
-            .radius(radius::CONTROL)
-            .background(if is_selected && !self.look.is_narrow { theme.hover } else { Color::TRANSPARENT })
-            .hover(theme.hover)
-            .role(Role::Button)
-            .label(format!("{headline} in {room_name}, {age}. {summary}"))
-            .selected(is_selected)
-            .on_activate(InboxMessage::Open(Some(item.id())).into())
-            .expires(now + lasts)
-            .child(row().height(theme.label().line_height).child(icon(symbol, color)))
-            .child(words.children(
-                (!summary.is_empty()).then(|| text(summary, theme.control().color(theme.muted)).ellipsis()),
-            ));
+        let open = choice_row(
+            format!("{headline} in {room_name}, {age}. {summary}"),
+            is_selected,
+            InboxMessage::Open(Some(item.id())).into(),
+            theme,
+        )
+        .key(item.id())
+        .grow()
+        .align_start()
+        .gap(space::M)
+        .padding(Edges::all(space::M))
+        .when(self.look.is_narrow, |item| item.background(Color::TRANSPARENT))
+        .expires(now + lasts)
+        .child(row().height(theme.label().line_height).child(icon(symbol, color)))
+        .child(words.children(
+            (!summary.is_empty()).then(|| text(summary, theme.control().color(theme.muted)).ellipsis()),
+        ));
         let clear = Button::new("Clear", InboxMessage::Clear(Some(item.id())))
             .icon_only(Icon::Cross)
             .view(self.look)

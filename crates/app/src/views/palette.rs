@@ -2,10 +2,10 @@
 
 use autopilot_model::palette::{Command, Palette, PaletteMessage};
 use autopilot_model::{Message, Model};
-use wgpui::{Color, Edges, Field, Id, List, Role, Rows, Size, Time, column, fingerprint, list, row, text};
+use wgpui::{Edges, Field, Id, List, Role, Rows, Size, Time, column, fingerprint, list, row, text};
 
-use crate::theme::{radius, size, space};
-use crate::widgets::{Element, Look, compact_field, dialog, text_field};
+use crate::theme::{size, space};
+use crate::widgets::{Element, Look, choice_row, compact_field, dialog, text_field};
 
 const VISIBLE_COMMANDS: usize = 9;
 
@@ -61,17 +61,10 @@ impl Rows<Message> for Commands {
 
     fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
         let (theme, name, is_selected) = (self.look.theme, &self.commands[index].0, index == self.selected);
-        row()
+        choice_row(name, is_selected, Message::Palette(PaletteMessage::Run(Some(index))), theme)
             .height(self.look.target(size::ROW))
             .padding(Edges { left: space::S, right: space::L, ..Edges::ZERO })
             .gap(space::S)
-            .radius(radius::CONTROL)
-            .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
-            .hover(theme.hover)
-            .role(Role::Button)
-            .label(name)
-            .selected(is_selected)
-            .on_activate(Message::Palette(PaletteMessage::Run(Some(index))))
             .child(text(name, theme.control()).ellipsis().grow())
             .children((is_selected && !self.look.is_narrow).then(|| text("Enter", theme.metadata())))
     }

@@ -8,13 +8,15 @@ use autopilot_model::{Message, Model, Screen};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
 use autopilot_protocol::backend::locate;
-use wgpui::{Color, Context, Edges, Id, List, Role, Weight, column, list, row, text};
+use wgpui::{Context, Edges, Id, List, Role, Weight, column, list, row, text};
 
 use super::connections;
 use super::status_bar::connection;
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
-use crate::widgets::{Button, Element, Look, caption, compact_field, icon, notice, spacer, text_field};
+use crate::theme::{size, space};
+use crate::widgets::{
+    Button, Element, Look, caption, choice_row, compact_field, icon, notice, spacer, text_field,
+};
 use rooms::RoomRows;
 
 pub(super) const WIDTH: f32 = 232.0;
@@ -80,18 +82,11 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
 fn link(symbol: Icon, label: &str, is_current: bool, message: Message, look: Look) -> Element<'static> {
     let theme = look.theme;
     let color = if is_current { theme.text } else { theme.muted };
-    row()
+    choice_row(label, is_current, message, theme)
         .key(symbol)
         .height(look.target(size::ROW))
         .padding(Edges::xy(space::S, 0.0))
         .gap(space::S)
-        .radius(radius::CONTROL)
-        .background(if is_current { theme.hover } else { Color::TRANSPARENT })
-        .hover(theme.hover)
-        .role(Role::Button)
-        .label(label)
-        .selected(is_current)
-        .on_activate(message)
         .child(icon(symbol, color))
         .child(text(label, theme.label().color(color)).ellipsis().grow())
 }

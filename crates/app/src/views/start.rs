@@ -4,13 +4,13 @@ use crate::widgets::Button;
 use autopilot_model::start::{Installation, Offer, Source, Start};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::repo::Target;
-use wgpui::{Color, Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
+use wgpui::{Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
 
 use super::screen;
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
+use crate::theme::{size, space};
 use crate::widgets::{
-    Element, Look, caption, empty_state, field_frame, icon, labelled_field, notice, text_field,
+    Element, Look, caption, choice_row, empty_state, field_frame, icon, labelled_field, notice, text_field,
 };
 
 const WIDEST: f32 = 600.0;
@@ -166,17 +166,10 @@ impl Choices {
                 )
             }
         };
-        row()
+        choice_row(label, is_selected, offer.clone().message(), theme)
             .height(self.look.target(size::ROW))
             .padding(Edges::xy(space::M, 0.0))
             .gap(space::S)
-            .radius(radius::CONTROL)
-            .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
-            .hover(theme.hover)
-            .role(Role::Button)
-            .label(label)
-            .selected(is_selected)
-            .on_activate(offer.clone().message())
             .child(icon(symbol, theme.muted))
             .child(text(title, theme.label()).ellipsis())
             .child(text(detail, theme.control().color(theme.faint)).ellipsis().grow())

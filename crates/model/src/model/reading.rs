@@ -56,9 +56,7 @@ impl Model {
             effects.push(Effect::Scroll(ScrollTarget::Match(spot)));
         }
         self.find = Some(find);
-        if self.is_finding_in_history() {
-            self.update_room(RoomMessage::LoadOlder, now, effects);
-        }
+        self.load_history_to_find_in(now, effects);
     }
 
     pub(super) fn copy_excerpt(&mut self, spots: &Range<Spot>, now: Timestamp, effects: &mut Vec<Effect>) {
@@ -102,15 +100,19 @@ impl Model {
         self.has_older() && self.find.as_ref().is_some_and(wants_more)
     }
 
+    fn load_history_to_find_in(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        if self.is_finding_in_history() {
+            self.update_room(RoomMessage::LoadOlder, now, effects);
+        }
+    }
+
     /// The thread on screen may have changed.
     pub(super) fn notice_thread(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
         if let Some(find) = self.find.as_mut().filter(|find| !find.query.is_empty() && !find.is_recount_due) {
             find.is_recount_due = true;
             effects.push(Effect::After(RECOUNT_GAP, Message::Find(FindMessage::Recount)));
         }
-        if self.is_finding_in_history() {
-            self.update_room(RoomMessage::LoadOlder, now, effects);
-        }
+        self.load_history_to_find_in(now, effects);
         self.announce_reply(effects);
     }
 
@@ -122,12 +124,13 @@ impl Model {
         let Some(latest) = latest else { return self.announced = Some(None) };
         let words = match &latest.body {
             Body::Said(said) if said.is_streaming() => return,
+            Body::Said(said) if matches!(said.utterance.voice, Voice::User | Voice::Thinking) => None,
             Body::Said(said) if self.announced.is_some_and(|last| last < Some(latest.place)) => {
                 let opening = first_characters(&said.utterance.text, ANNOUNCED_CHARACTERS);
                 let text =
                     Document::parse(opening).blocks().flat_map(Block::parts).collect::<Vec<_>>().join(" ");
                 let author = latest.author().map(|author| format!("{}: ", author.name)).unwrap_or_default();
-                (!matches!(said.utterance.voice, Voice::User | Voice::Thinking)).then(|| author + &text)
+                Some(author + &text)
             }
             _ => None,
         };

@@ -128,22 +128,14 @@ impl Headless {
             .unwrap_or_default()
     }
 
+    fn open_conversation(&self) -> Option<&autopilot_model::conversation::Conversation> {
+        Some(&self.model.rooms.open.as_ref()?.conversation)
+    }
+
     #[track_caller]
     pub(crate) fn until_status(&mut self, agent: &str, status: Status) {
         let standing = |client: &Self| {
-            Some(
-                client
-                    .model
-                    .rooms
-                    .open
-                    .as_ref()?
-                    .conversation
-                    .board
-                    .agents
-                    .get(agent)?
-                    .standing(Timestamp::now())
-                    .status,
-            )
+            Some(client.open_conversation()?.board.agents.get(agent)?.standing(Timestamp::now()).status)
         };
         self.until(status.describe(), |client| standing(client) == Some(status));
     }
@@ -151,20 +143,8 @@ impl Headless {
     /// The oldest request that waits, once there is one.
     #[track_caller]
     pub(crate) fn request(&mut self) -> Approval {
-        let first = |client: &Self| {
-            client
-                .model
-                .rooms
-                .open
-                .as_ref()?
-                .conversation
-                .thread
-                .asking()
-                .next()?
-                .1
-                .pending_approval()
-                .cloned()
-        };
+        let first =
+            |client: &Self| client.open_conversation()?.thread.asking().next()?.1.pending_approval().cloned();
         self.until("a request waits", |client| first(client).is_some());
         first(self).unwrap()
     }
