@@ -39,6 +39,11 @@ need_desktop() {
     need_packages libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
 }
 
+need_browser() {
+    { has chromium && has chromedriver; } || need_packages chromium chromium-driver
+    has Xvfb || need_packages xvfb
+}
+
 need_wasm_bindgen() {
     local version
     version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
@@ -79,8 +84,8 @@ need_test_tools() {
         say "Adding clippy and rustfmt"
         rustup component add clippy rustfmt
     fi
-    { has chromium && has chromedriver; } || need_packages chromium chromium-driver
-    need_packages xvfb xdotool procps tmux fonts-wqy-microhei fonts-dejavu-core
+    need_browser
+    need_packages xdotool procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
     if ! has wasm-pack; then

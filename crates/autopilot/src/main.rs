@@ -15,6 +15,10 @@ use clap::Parser;
 use cli::{Cli, Command};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
 
+/// A frame makes and drops thousands of small allocations. The benchmark uses the same one.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if commands::hooks::intercept(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
         return ExitCode::SUCCESS;

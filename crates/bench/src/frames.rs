@@ -1,11 +1,7 @@
 //! The CPU time of a frame, beside egui's. Both sides take each step in turn, so they share the machine's moods.
 
-mod ours;
 #[cfg(feature = "peer")]
 mod peer;
-mod prose;
-
-use std::time::Duration;
 
 use futures::executor::block_on;
 use wgpui_shell::Gpu;
@@ -13,32 +9,14 @@ use wgpui_shell::offscreen::Offscreen;
 
 use crate::Result;
 use crate::measured::{Measured, Times};
-use ours::Ours;
-use prose::Prose;
+use crate::workloads::{ENTRIES, Ours, Side, WARM_UP_FRAMES, run, scrolling, workloads};
 
 /// Set to a side's name, it makes this program print that side's memory and end.
 pub(crate) const MEMORY_PROBE: &str = "AUTOPILOT_BENCH_MEMORY";
-const WIDTH: f32 = 1000.0;
-const HEIGHT: f32 = 900.0;
-const ENTRY_BYTES: usize = 310;
-const PARAGRAPH_BYTES: usize = 400;
-const ENTRIES: usize = 100_000;
-const WARM_UP_FRAMES: usize = 20;
 /// 10,000 a second, at 60 frames a second.
 const EVENTS_PER_FRAME: usize = 167;
-
-enum Step {
-    Scroll(f32),
-    Width(f32),
-    /// A last message that is this long so far.
-    Begin(String),
-    Token(String),
-}
-
-trait Side {
-    /// Takes the step, and gives how long that and its frame took.
-    fn frame(&mut self, step: &Step) -> Duration;
-}
+/// A fast typist: 12 keys a second.
+const FRAMES_PER_KEY: usize = 5;
 
 #[cfg(feature = "peer")]
 fn peer(entries: usize) -> Result<Box<dyn Side>> {
@@ -54,55 +32,8 @@ fn ours(entries: usize) -> Result<Ours> {
     Ok(Ours::new(entries, Some(Offscreen::new(block_on(Gpu::headless())?))))
 }
 
-/// Upwards through rows that were never seen, with a new one about every other frame.
-fn scrolling(frames: usize) -> Vec<Step> {
-    (0..frames).map(|_| Step::Scroll(-40.0)).collect()
-}
-
-/// A word a frame into a message of `bytes`, whose paragraphs are `paragraph_bytes` long.
-fn streaming(bytes: usize, paragraph_bytes: usize, frames: usize) -> Vec<Step> {
-    let mut prose = Prose::new((bytes + paragraph_bytes) as u64);
-    let paragraphs: Vec<_> =
-        (0..bytes.div_ceil(paragraph_bytes)).map(|_| prose.paragraph(paragraph_bytes.min(bytes))).collect();
-    let mut open_bytes = paragraph_bytes.min(bytes);
-    let tokens = std::iter::repeat_with(|| {
-        let token = prose.token();
-        open_bytes += token.len();
-        if open_bytes < paragraph_bytes {
-            return Step::Token(token);
-        }
-        open_bytes = 0;
-        Step::Token(format!("\n\n{}", token.trim()))
-    });
-    [Step::Begin(paragraphs.join("\n\n"))].into_iter().chain(tokens.take(frames)).collect()
-}
-
-/// Each with the most that it may cost, as a share of egui's time.
-fn workloads(frames: usize) -> [(&'static str, f64, Vec<Step>); 5] {
-    let widths = (0..frames).map(|frame| Step::Width(WIDTH - 20.0 - (frame * 3 % 240) as f32));
-    [
-        ("scroll", 0.7, scrolling(frames)),
-        ("width change", 1.0, widths.chain([Step::Width(WIDTH)]).collect()),
-        ("token into a 2 KB message", 1.0, streaming(2_000, PARAGRAPH_BYTES, frames)),
-        ("token into a 100 KB message", 1.0, streaming(100_000, PARAGRAPH_BYTES, frames)),
-        ("token into a 100 KB paragraph", 0.05, streaming(100_000, usize::MAX, frames / 3)),
-    ]
-}
-
-fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[Step]) -> [Times; SIDES] {
-    let mut sides = sides.map(|side| (side, Vec::new()));
-    for (index, step) in steps.iter().enumerate() {
-        // Whoever goes first finds the processor's caches coldest.
-        for turn in 0..SIDES {
-            let (side, samples) = &mut sides[(index + turn) % SIDES];
-            samples.push(side.frame(step));
-        }
-    }
-    sides.map(|(_, mut samples)| Times::of(samples.split_off(WARM_UP_FRAMES)))
-}
-
-pub(crate) fn measure(is_quick: bool) -> Result<Vec<Measured>> {
-    let (frames, mut results) = (if is_quick { 300 } else { 1_200 }, Vec::new());
+pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
+    let mut results = Vec::new();
     let (mut own, mut other) = (ours(ENTRIES)?, peer(ENTRIES)?);
     let mut quiet = None;
     for (name, target, steps) in workloads(frames) {
@@ -128,10 +59,15 @@ pub(crate) fn measure(is_quick: bool) -> Result<Vec<Measured>> {
     drop((small, large));
 
     let mut flooded = ours(0)?;
-    let flood = (0..frames).map(|_| flooded.flood(EVENTS_PER_FRAME)).collect::<Result<Vec<_>>>()?;
-    let flood = Times::of(flood[WARM_UP_FRAMES..].to_vec());
+    let flood = (0..frames)
+        .map(|frame| flooded.flood(EVENTS_PER_FRAME, frame % FRAMES_PER_KEY == 0))
+        .collect::<Result<Vec<_>>>()?;
+    let late_keys = flood.iter().filter(|(_, shows_typing)| !shows_typing).count();
+    let flood = Times::of(flood[WARM_UP_FRAMES..].iter().map(|(time, _)| *time).collect());
     let name = "10,000 events a second: p99 frame over a quiet scroll frame";
     results.push(Measured::at_most(name, flood.p99 / quiet.mean, 4.0, format!("{flood}; {quiet}")));
+    let name = "10,000 events a second: keys not shown in their own frame";
+    results.push(Measured::at_most(name, late_keys as f64, 0.0, format!("of {}", frames / FRAMES_PER_KEY)));
 
     // egui has no equal of this, so it is held to a frame at 120 Hz.
     let mut realistic = ours(0)?;

@@ -46,7 +46,7 @@ impl Bench {
 }
 
 pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 5]> {
-    let (bench, length) = (Bench::start()?, Duration::from_secs(if is_quick { 3 } else { 15 }));
+    let (bench, length) = (Bench::start()?, Duration::from_secs(if is_quick { 2 } else { 15 }));
     let clients = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let rate = clients.block_on(load::throughput(&bench, length))?;
     let delays = Times::of(clients.block_on(load::latency(&bench, length))?);

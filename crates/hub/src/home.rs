@@ -216,7 +216,7 @@ impl Home {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(HomeError::Io(path, error)),
         };
-        match serde_json::from_str::<Versioned<T>>(&encoding_rs::UTF_8.decode(&bytes).0) {
+        match serde_json::from_str::<Versioned<T>>(&autopilot_protocol::unicode::decode(&bytes)) {
             Ok(file) if file.version > VERSION => Err(HomeError::TooNew(path)),
             Ok(file) => Ok(Some(file.content)),
             Err(error) => Err(HomeError::Damaged(path, error)),

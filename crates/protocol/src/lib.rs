@@ -24,6 +24,7 @@ pub mod supervisor;
 pub mod terminal;
 mod time;
 pub mod tunnel;
+pub mod unicode;
 pub mod worker;
 
 pub use time::Timestamp;

@@ -13,6 +13,8 @@ use crate::Gpu;
 pub struct RenderWork {
     /// Paragraphs whose glyphs were looked up and uploaded. The rest were drawn from earlier frames.
     pub paragraphs_prepared: usize,
+    /// Quads uploaded: all of them, or none if none changed.
+    pub quads_uploaded: usize,
 }
 
 pub(crate) struct Renderer {
@@ -35,8 +37,10 @@ impl Renderer {
         size: [u32; 2],
     ) -> RenderWork {
         let _span = tracing::trace_span!("prepare").entered();
-        self.quads.prepare(gpu, scene, size);
-        RenderWork { paragraphs_prepared: self.texts.prepare(gpu, scene, fonts) }
+        RenderWork {
+            quads_uploaded: self.quads.prepare(gpu, scene, size),
+            paragraphs_prepared: self.texts.prepare(gpu, scene, fonts),
+        }
     }
 
     pub(crate) fn draw(

@@ -23,7 +23,10 @@ fn backend(browser: &Chromium) -> String {
 
 #[track_caller]
 fn wait_for_color(browser: &Chromium, label: &str, color: wgpui::Color) {
-    eventually(label, || has_color(&browser.picture(), browser.find(label)?, color).then_some(()));
+    eventually(label, || {
+        has_color(&crate::support::picture::from_png(&browser.png()), browser.find(label)?, color)
+            .then_some(())
+    });
 }
 
 fn the_main_job(flags: &[&str], expected_backend: &str) {
@@ -31,7 +34,7 @@ fn the_main_job(flags: &[&str], expected_backend: &str) {
     let github = GitHub::start();
     let contributors = github.hold(&format!("{REPO}/contributors"));
     let user = github.user().with("GITHUB_TOKEN", "token");
-    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, flags));
+    let (hub, browser) = (Hub::start(&user), user.browser(flags));
     browser.before_each_page(COUNT_FRAMES);
     browser.open(&hub.open);
     assert_eq!(backend(&browser), expected_backend);
@@ -76,7 +79,7 @@ fn the_main_job_on_webgl2_where_webgpu_has_no_adapter() {
 fn two_tabs_a_reload_and_a_message_written_offline() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (mut hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let (mut hub, browser) = (Hub::start(&user), user.browser(&[]));
     let room = user.ok(&["create-room", "release"]);
     browser.open(&hub.open);
     browser.click("Room release");
@@ -118,7 +121,7 @@ fn two_tabs_a_reload_and_a_message_written_offline() {
 fn older_history_that_was_asked_for_while_offline_arrives_later() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
     let messages = format!("{}/messages", hub.api.room());
     (1..=210).for_each(|number| {
         drop(hub.api.post(&messages, &json!({"sender": "lead", "content": format!("Message {number}.")})))
@@ -144,7 +147,7 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
     let (user, worker, supervisor) = (User::new(), Recorded::start(NEW_ROOMS), Recorded::start(SUPERVISOR));
     supervisor.answer("GET /api/jarvis/runs/active", serde_json::Value::Null);
     supervisor.answer("GET /api/jarvis/history", json!({"messages": [], "total": 0}));
-    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
     browser.open(&hub.open);
     for (server, name) in [(&worker, "Team"), (&supervisor, "Home")] {
         browser.click("Connections");
@@ -179,7 +182,7 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
 fn the_page_is_never_blank() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
     browser.open(&hub.api.url);
     browser.wait_for("not signed in");
     browser.open(&format!("{}/auth/used", hub.api.url));

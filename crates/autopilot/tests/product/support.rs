@@ -1,22 +1,17 @@
 pub(crate) mod agents;
-pub(crate) mod chromium;
 pub(crate) mod github;
 pub(crate) mod headless;
 pub(crate) mod hub;
 pub(crate) mod picture;
 pub(crate) mod recorded;
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use autopilot_rig::{PATIENCE, Running, chromium, eventually, serve};
 use serde_json::Value;
 use tempfile::TempDir;
-
-/// Not a measure of speed: only what keeps a broken test from hanging.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
 
 const WEB_DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist");
 
@@ -95,6 +90,11 @@ impl User {
         command
     }
 
+    pub(crate) fn browser(&self, flags: &[&str]) -> chromium::Chromium {
+        assert!(Path::new(WEB_DIST).is_dir(), "run scripts/build-web first");
+        chromium::Chromium::start(&mut self.program("chromedriver"), flags)
+    }
+
     pub(crate) fn run(&self, arguments: &[&str]) -> Ran {
         finish(&mut self.autopilot(arguments))
     }
@@ -135,89 +135,8 @@ pub(crate) fn finish(command: &mut Command) -> Ran {
     Ran { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
-/// A process that is killed when this is dropped.
-pub(crate) struct Running {
-    child: Child,
-    lines: mpsc::Receiver<String>,
-}
-
-impl Running {
-    pub(crate) fn start(command: &mut Command) -> Self {
-        let mut child = command
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap_or_else(|error| panic!("{command:?}: {error}. Run scripts/test to set up"));
-        let (sender, lines) = mpsc::channel();
-        let output = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || {
-            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        Self { child, lines }
-    }
-
-    pub(crate) fn line(&self) -> String {
-        self.lines.recv_timeout(PATIENCE).expect("a line of output")
-    }
-
-    /// Ctrl+C, after which it waits for the end.
-    pub(crate) fn interrupt(&mut self) -> Option<i32> {
-        assert!(
-            Command::new("sh")
-                .args(["-c", "kill -INT $0", &self.child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-        self.child.wait().unwrap().code()
-    }
-
-    /// Its exit code, once it ends by itself.
-    pub(crate) fn wait(&mut self) -> Option<i32> {
-        eventually("the process ends", || self.child.try_wait().unwrap()).code()
-    }
-
-    /// `kill -9`.
-    pub(crate) fn kill(&mut self) {
-        let _ = self.child.kill();
-        self.child.wait().unwrap();
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-/// Waits for something that another process brings about.
-#[track_caller]
-pub(crate) fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
-    let started = web_time::Instant::now();
-    loop {
-        if let Some(found) = check() {
-            return found;
-        }
-        assert!(started.elapsed() < PATIENCE, "never happened: {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
 /// Software rendering takes every core, so those tests take turns.
 pub(crate) fn graphics_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Serves `router` on loopback until the tests end, and gives its address.
-pub(crate) fn serve(router: axum::Router) -> String {
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    listener.set_nonblocking(true).unwrap();
-    std::thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(async {
-            axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), router).await
-        })
-    });
-    address
 }

@@ -9,7 +9,7 @@ use autopilot_protocol::board::{Status, known};
 use serde_json::json;
 
 use crate::support::agents::{DUMMY_KEY, Model, bash, call, claude, hang, say};
-use crate::support::chromium::{Chromium, ENTER};
+use crate::support::chromium::ENTER;
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{Running, User, eventually, finish, graphics_turn};
@@ -144,7 +144,7 @@ fn with_the_hub_down_the_run_is_unharmed_and_a_newcomer_then_finds_it_in_the_bro
     client.until_shown("It says a.");
     assert_eq!(client.outline(), ["Read the file", "Read completed", "It says a."]);
 
-    let browser = Chromium::start(&user, &[]);
+    let browser = user.browser(&[]);
     browser.open(&hub.open);
     browser.click("Install hooks");
     browser.wait_for("The hooks are installed");
@@ -229,7 +229,7 @@ fn a_tab_that_gets_no_frames_still_counts_and_alerts_once() {
     let user = User::new();
     let hub = Hub::start_with(&user, &["--port", "0", "--event-rate", "0"]);
     let room = hub.api.room();
-    let browser = Chromium::start(&user, &[]);
+    let browser = user.browser(&[]);
     browser.before_each_page(
         "window.alerts = []; window.Notification = class extends EventTarget {
             static permission = 'granted';

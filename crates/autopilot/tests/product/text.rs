@@ -23,7 +23,7 @@ struct Page {
 impl Page {
     fn open(prepare: impl FnOnce(&Chromium)) -> Self {
         let user = User::new();
-        let (hub, browser) = (Hub::start(&user), Chromium::start(&user, &[]));
+        let (hub, browser) = (Hub::start(&user), user.browser(&[]));
         let room = hub.api.room();
         let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
         browser.devtools("Browser.grantPermissions", &json!({"permissions": permissions}));

@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::support::agents::{Model, bash, call, example_agent, hang, is_running, say};
-use crate::support::chromium::{Chromium, ENTER};
+use crate::support::chromium::ENTER;
 use crate::support::github::GitHub;
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, answer};
@@ -34,7 +34,7 @@ fn in_the_browser_a_prompt_is_approved_denied_and_stopped_through_the_tunnel() {
     model.script("Clean up", [vec![bash("rm keep.txt")], vec![say("Left as it is.")]]);
     model.script("Go on and on", [vec![say("Once upon a time"), hang()]]);
     let hub = Hub::start(&host);
-    let browser = Chromium::start(&host, &[]);
+    let browser = host.browser(&[]);
     browser.open(&hub.open);
     browser.wait_for("Explore a repository");
     browser.type_text(&format!("octo/widgets{ENTER}"));

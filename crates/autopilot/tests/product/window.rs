@@ -1,7 +1,5 @@
 //! The real window, under Xvfb, with real keys and clicks. What it shows is read from the screen's pixels.
 
-use std::process::Stdio;
-
 use autopilot_app::theme::DARK;
 use wgpui::{Color, Rect};
 
@@ -21,26 +19,8 @@ struct Desktop {
 
 impl Desktop {
     fn start(user: User) -> Self {
-        let mut xvfb = user.program("Xvfb");
-        let server = Running::start(
-            xvfb.args([
-                "-displayfd",
-                "1",
-                "-noreset",
-                "-nolisten",
-                "tcp",
-                "-screen",
-                "0",
-                "1280x800x24",
-                "-fbdir",
-                ".",
-            ])
-            .stderr(Stdio::null()),
-        );
-        Self {
-            user: user.with("DISPLAY", format!(":{}", server.line())).with("WINIT_X11_SCALE_FACTOR", "1"),
-            _server: server,
-        }
+        let (server, display) = Running::display(&mut user.program("Xvfb"));
+        Self { user: user.with("DISPLAY", display).with("WINIT_X11_SCALE_FACTOR", "1"), _server: server }
     }
 
     fn open(&self, arguments: &[&str], title: &str) -> Running {

@@ -8,7 +8,7 @@ use egui::{
 };
 use web_time::Instant;
 
-use super::{ENTRY_BYTES, HEIGHT, Prose, Side, Step, WIDTH};
+use crate::workloads::{ENTRY_BYTES, HEIGHT, Prose, Side, Step, WIDTH};
 
 const GAP: f32 = 8.0;
 const ESTIMATED_HEIGHT: f32 = 96.0;

@@ -14,8 +14,7 @@ const CALLS: usize = 200;
 
 /// The time of each call, alternately a tool's start and its end with 4 KB of output.
 pub(super) fn times(home: &Path) -> Result<Vec<Duration>> {
-    let program =
-        std::env::var_os("AUTOPILOT_PROGRAM").ok_or("run scripts/bench, which builds the program")?;
+    let program = crate::built("autopilot")?;
     let mut times = Vec::new();
     for call in 0..CALLS {
         let mut payload = json!({

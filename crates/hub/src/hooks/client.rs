@@ -20,7 +20,7 @@ pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
     if std::env::var_os(autopilot_connector::UNDER_ACP).is_some() {
         return None;
     }
-    let text = encoding_rs::UTF_8.decode(&bytes).0.replace(['\n', '\r'], " ");
+    let text = autopilot_protocol::unicode::decode(&bytes).replace(['\n', '\r'], " ");
     let envelope = Envelope {
         version: Envelope::VERSION,
         id: uuid::Uuid::new_v4().to_string(),

@@ -318,10 +318,10 @@ impl Talk {
 
 /// The body with bad UTF-8 replaced, since one bad byte would end the event parser.
 fn repaired_text(response: Response) -> impl Stream<Item = reqwest::Result<Cursor<String>>> {
-    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let mut decoder = autopilot_protocol::unicode::Decoder::default();
     response.bytes_stream().map_ok(move |chunk| {
-        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(chunk.len()).unwrap_or_default());
-        let _all_fits = decoder.decode_to_string(&chunk, &mut text, false);
+        let mut text = String::new();
+        decoder.decode(&chunk, false, &mut text);
         Cursor::new(text)
     })
 }

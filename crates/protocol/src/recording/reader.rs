@@ -19,7 +19,7 @@ enum Format {
 
 /// A recording that is being read.
 pub struct Reader {
-    decoder: encoding_rs::Decoder,
+    decoder: crate::unicode::Decoder,
     /// The line that the last piece ended in.
     unfinished: String,
     line_number: usize,
@@ -32,8 +32,7 @@ pub struct Reader {
 impl Default for Reader {
     fn default() -> Self {
         Self {
-            // This goes by a byte-order mark if there is one, UTF-16 included.
-            decoder: encoding_rs::UTF_8.new_decoder(),
+            decoder: crate::unicode::Decoder::default(),
             unfinished: String::new(),
             line_number: 0,
             first_torn_line: 0,
@@ -76,9 +75,7 @@ impl Reader {
     fn read(&mut self, bytes: &[u8], is_last: bool) -> Result<(), RecordingError> {
         let mut text = std::mem::take(&mut self.unfinished);
         let searched = text.len();
-        text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        // With that much room, all of it is decoded.
-        let _ = self.decoder.decode_to_string(bytes, &mut text, is_last);
+        self.decoder.decode(bytes, is_last, &mut text);
         // A last carriage return waits, as it may be half of a line's end.
         let new = &text[searched..];
         let whole = if is_last {

@@ -8,7 +8,7 @@ use wgpui::{Quad, Rect, Scene};
 use crate::Gpu;
 
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 struct Instance {
     rect: [f32; 4],
     /// The geometry is cut to the clip, so clipped pixels cost nothing.
@@ -92,15 +92,22 @@ impl Quads {
         Self { pipeline, buffer: instance_buffer(gpu, 256 * STRIDE), instances: Vec::new() }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, scene: &Scene, size: [u32; 2]) {
+    /// Uploads the quads if they changed, and counts those that it did.
+    pub(super) fn prepare(&mut self, gpu: &Gpu, scene: &Scene, size: [u32; 2]) -> usize {
+        let instances =
+            scene.layers.iter().flat_map(|layer| &layer.quads).map(|quad| Instance::new(quad, size));
+        // Prose scrolls and streams with no quad changing, and an upload costs a staging buffer.
+        if instances.clone().eq(self.instances.iter().copied()) {
+            return 0;
+        }
         self.instances.clear();
-        self.instances
-            .extend(scene.layers.iter().flat_map(|layer| &layer.quads).map(|quad| Instance::new(quad, size)));
+        self.instances.extend(instances);
         let bytes: &[u8] = bytemuck::cast_slice(&self.instances);
         if bytes.len() as u64 > self.buffer.size() {
             self.buffer = instance_buffer(gpu, 2 * bytes.len() as u64);
         }
         gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        self.instances.len()
     }
 
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, quads: Range<usize>, [width, height]: [u32; 2]) {

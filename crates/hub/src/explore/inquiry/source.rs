@@ -91,7 +91,7 @@ impl Source<'_> {
                 read_file(root.join(&path)).await.map_err(|error| format!("It cannot be read: {error}."))
             }
         };
-        (path, bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+        (path, bytes.map(|bytes| autopilot_protocol::unicode::decode(&bytes)))
     }
 }
 

@@ -1,27 +1,32 @@
 //! Chromium, through WebDriver. Controls are found by label in the page's accessibility mirror,
 //! and then get real pointer and key events.
 
+use std::process::Command;
+
 use base64::Engine;
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 use wgpui::Rect;
-use wgpui_shell::offscreen::Image;
 
-use super::hub::{answer, http};
-use super::{Running, User, eventually, picture};
+use crate::{PATIENCE, Running, eventually};
 
 /// WebGL2 needs no flag. WebGPU needs all of these.
-pub(crate) const WEBGPU: [&str; 4] = [
+pub const WEBGPU: [&str; 4] = [
     "--enable-unsafe-webgpu",
     "--enable-features=Vulkan",
     "--use-vulkan=swiftshader",
     "--use-angle=swiftshader",
 ];
-pub(crate) const CONTROL: &str = "\u{e009}";
-pub(crate) const ENTER: &str = "\u{e007}";
-pub(crate) const ESCAPE: &str = "\u{e00c}";
-pub(crate) const HOME: &str = "\u{e011}";
-pub(crate) const TAB: &str = "\u{e004}";
+/// WebDriver's Control key.
+pub const CONTROL: &str = "\u{e009}";
+/// WebDriver's Enter key.
+pub const ENTER: &str = "\u{e007}";
+/// WebDriver's Escape key.
+pub const ESCAPE: &str = "\u{e00c}";
+/// WebDriver's Home key.
+pub const HOME: &str = "\u{e011}";
+/// WebDriver's Tab key.
+pub const TAB: &str = "\u{e004}";
 const ALWAYS: [&str; 8] = [
     "--headless",
     "--window-size=1280,900",
@@ -36,23 +41,29 @@ const FIND: &str = "const found = [...document.querySelectorAll('[data-node], #n
         node.checkVisibility() && !node.closest('[role=log]') && (node.ariaLabel ?? (node.children.length ? '' : node.textContent)).includes(arguments[0]));
     return found?.getBoundingClientRect().toJSON() ?? null;";
 
-pub(crate) struct Chromium {
+/// A headless browser, which ends when this is dropped.
+pub struct Chromium {
     http: Client,
     session: String,
     _driver: Running,
 }
 
 impl Chromium {
-    pub(crate) fn start(user: &User, flags: &[&str]) -> Self {
-        assert!(std::path::Path::new(super::WEB_DIST).is_dir(), "run scripts/build-web first");
-        let driver = Running::start(user.program("chromedriver").arg("--port=0"));
+    /// Starts a browser through `chromedriver`, whose folder must be one that this user made.
+    pub fn start(chromedriver: &mut Command, flags: &[&str]) -> Self {
+        let driver = Running::start(chromedriver.arg("--port=0"));
         let port = eventually("chromedriver listens", || {
             Some(driver.line().split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
         });
-        let is_root = std::os::unix::fs::MetadataExt::uid(&user.path("").metadata().unwrap()) == 0;
+        let is_root = std::os::unix::fs::MetadataExt::uid(
+            &std::fs::metadata(chromedriver.get_current_dir().unwrap()).unwrap(),
+        ) == 0;
         let arguments = [&ALWAYS[..], flags, if is_root { &["--no-sandbox"] } else { &[] }].concat();
-        let mut browser =
-            Self { http: http(), session: format!("http://127.0.0.1:{port}/session"), _driver: driver };
+        let mut browser = Self {
+            http: Client::builder().no_proxy().timeout(PATIENCE).build().unwrap(),
+            session: format!("http://127.0.0.1:{port}/session"),
+            _driver: driver,
+        };
         let session = browser.command(
             "",
             &json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}}}}),
@@ -61,61 +72,74 @@ impl Chromium {
         browser
     }
 
+    /// A WebDriver command.
     #[track_caller]
-    pub(crate) fn command(&self, path: &str, body: &Value) -> Value {
-        let (status, mut reply) = answer(self.http.post(format!("{}{path}", self.session)).json(body));
+    pub fn command(&self, path: &str, body: &Value) -> Value {
+        let response = self.http.post(format!("{}{path}", self.session)).json(body).send().unwrap();
+        let (status, mut reply) = (response.status(), response.json::<Value>().unwrap());
         assert_eq!(status, 200, "{reply}");
         reply["value"].take()
     }
 
     /// A command of the DevTools protocol.
-    pub(crate) fn devtools(&self, name: &str, parameters: &Value) -> Value {
+    pub fn devtools(&self, name: &str, parameters: &Value) -> Value {
         self.command("/goog/cdp/execute", &json!({"cmd": name, "params": parameters}))
     }
 
-    pub(crate) fn before_each_page(&self, source: &str) {
+    /// Runs `source` before each page's own scripts.
+    pub fn before_each_page(&self, source: &str) {
         self.devtools("Page.addScriptToEvaluateOnNewDocument", &json!({"source": source}));
     }
 
-    pub(crate) fn open(&self, url: &str) {
+    /// Goes to `url`.
+    pub fn open(&self, url: &str) {
         self.command("/url", &json!({"url": url}));
     }
 
-    pub(crate) fn script(&self, source: &str) -> Value {
+    /// Runs the body of a function in the page, and awaits what it returns.
+    pub fn script(&self, source: &str) -> Value {
         self.command("/execute/sync", &json!({"script": source, "args": []}))
     }
 
-    pub(crate) fn tab(&self) -> Value {
-        answer(self.http.get(format!("{}/window", self.session))).1["value"].take()
+    /// The current tab's handle.
+    pub fn tab(&self) -> Value {
+        self.http.get(format!("{}/window", self.session)).send().unwrap().json::<Value>().unwrap()["value"]
+            .take()
     }
 
-    pub(crate) fn switch_to(&self, tab: &Value) {
+    /// Brings a tab to the front.
+    pub fn switch_to(&self, tab: &Value) {
         self.command("/window", &json!({"handle": tab}));
     }
 
-    pub(crate) fn find(&self, label: &str) -> Option<Rect> {
+    /// The bounds of the first node whose label holds `label`.
+    pub fn find(&self, label: &str) -> Option<Rect> {
         let bounds = self.command("/execute/sync", &json!({"script": FIND, "args": [label]}));
         let [x, y, width, height] =
             ["x", "y", "width", "height"].map(|side| bounds[side].as_f64().map(|length| length as f32));
         Some(Rect::new(x?, y?, width?, height?))
     }
 
+    /// The same, once there is one.
     #[track_caller]
-    pub(crate) fn wait_for(&self, label: &str) -> Rect {
+    pub fn wait_for(&self, label: &str) -> Rect {
         eventually(label, || self.find(label))
     }
 
+    /// Clicks that node.
     #[track_caller]
-    pub(crate) fn click(&self, label: &str) {
+    pub fn click(&self, label: &str) {
         self.click_at(self.wait_for(label).center());
     }
 
-    pub(crate) fn click_at(&self, center: wgpui::Point) {
+    /// Clicks a point.
+    pub fn click_at(&self, center: wgpui::Point) {
         let steps = json!([{"type": "pointerMove", "x": center.x as i32, "y": center.y as i32}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]);
         self.command("/actions", &json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
     }
 
-    pub(crate) fn type_text(&self, text: &str) {
+    /// Presses a key for each character.
+    pub fn type_text(&self, text: &str) {
         let steps: Vec<_> = text
             .chars()
             .flat_map(|key| ["keyDown", "keyUp"].map(|step| json!({"type": step, "value": key})))
@@ -124,17 +148,16 @@ impl Chromium {
     }
 
     /// Presses `key` while `modifier` is held.
-    pub(crate) fn chord(&self, modifier: &str, key: &str) {
+    pub fn chord(&self, modifier: &str, key: &str) {
         let steps = [("keyDown", modifier), ("keyDown", key), ("keyUp", key), ("keyUp", modifier)];
         let steps = steps.map(|(step, key)| json!({"type": step, "value": key}));
         self.command("/actions", &json!({"actions": [{"type": "key", "id": "keys", "actions": steps}]}));
     }
 
-    pub(crate) fn picture(&self) -> Image {
+    /// A screenshot.
+    pub fn png(&self) -> Vec<u8> {
         let shot = self.devtools("Page.captureScreenshot", &json!({}));
-        picture::from_png(
-            &base64::engine::general_purpose::STANDARD.decode(shot["data"].as_str().unwrap()).unwrap(),
-        )
+        base64::engine::general_purpose::STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()
     }
 }
 

@@ -19,19 +19,19 @@ static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     MANUAL.iter().flat_map(|page| page.split_whitespace()).filter(is_plain).collect()
 });
 
-pub(super) struct Prose(fastrand::Rng);
+pub(crate) struct Prose(fastrand::Rng);
 
 impl Prose {
-    pub(super) fn new(seed: u64) -> Self {
+    pub(crate) fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
     }
 
     /// A word and the space before it.
-    pub(super) fn token(&mut self) -> String {
+    pub(crate) fn token(&mut self) -> String {
         format!(" {}", WORDS[self.0.usize(..WORDS.len())])
     }
 
-    pub(super) fn paragraph(&mut self, bytes: usize) -> String {
+    pub(crate) fn paragraph(&mut self, bytes: usize) -> String {
         let mut text = String::with_capacity(bytes + 16);
         while text.len() < bytes {
             text.extend([if text.is_empty() { "" } else { " " }, WORDS[self.0.usize(..WORDS.len())]]);

@@ -8,6 +8,7 @@ use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::client::{Connection, Reply, RoomNews};
 use autopilot_protocol::op::{CallReport, CallState, Op, Place, Utterance, Voice};
 use autopilot_protocol::room::{Page, Record};
+use autopilot_protocol::worker::Decoded;
 use serde_json::json;
 use web_time::Instant;
 use wgpui::{Environment, Input, Point, Size, Time, Ui, Wheel};
@@ -17,32 +18,43 @@ use super::{ENTRY_BYTES, HEIGHT, Prose, Side, Step, WIDTH};
 use crate::Result;
 
 const FRAME: Duration = Duration::from_millis(16);
+const HISTORY_PAGE: usize = 200;
 const ROOM: &str = "bench";
 
-pub(super) struct Ours {
+pub(crate) struct Ours {
     ui: Ui<Autopilot>,
     gpu: Option<Offscreen>,
     now: Time,
     last_slot: u64,
     /// The bytes of the last message, while it streams.
     streamed: usize,
+    typed: String,
 }
 
 impl Ours {
     /// A room with `entries` paragraphs. With no `gpu`, a frame ends at its scene.
-    pub(super) fn new(entries: usize, gpu: Option<Offscreen>) -> Self {
+    pub(crate) fn new(entries: usize, gpu: Option<Offscreen>) -> Self {
         let launch = Launch { opening: Opening::Room(ROOM.to_owned()), ..Launch::default() };
         let mut ui = Autopilot::start(launch, Environment::new(Size::new(WIDTH, HEIGHT)), START);
         for news in [RoomNews::Latest(Page::default()), RoomNews::Connection(Connection::Live)] {
             ui.send(Reply::Room(ROOM.to_owned(), news).into(), START);
         }
-        let (mut ours, mut prose) = (Self { ui, gpu, now: START, last_slot: 0, streamed: 0 }, Prose::new(1));
-        (0..entries).for_each(|_| ours.say(prose.paragraph(ENTRY_BYTES)));
+        let (mut ours, mut prose) = (
+            Self { ui, gpu, now: START, last_slot: entries as u64, streamed: 0, typed: String::new() },
+            Prose::new(1),
+        );
+        let slots: Vec<_> = (1..=entries as u64).collect();
+        for slots in slots.chunks(HISTORY_PAGE) {
+            let ops = slots.iter().map(|slot| reply(*slot, prose.paragraph(ENTRY_BYTES))).collect();
+            let page = RoomNews::Decoded(Decoded { ops, ..Decoded::default() });
+            ours.ui.send(Reply::Room(ROOM.to_owned(), page).into(), START);
+        }
+        ours.timed(|_, _| {});
         ours
     }
 
     /// Adds replies with code, tables and lists, and cards between them.
-    pub(super) fn add_turns(&mut self, turns: usize) {
+    pub(crate) fn add_turns(&mut self, turns: usize) {
         let mut prose = Prose::new(2);
         for turn in 0..turns {
             self.say(prose.paragraph(ENTRY_BYTES));
@@ -61,8 +73,9 @@ impl Ours {
         }
     }
 
-    /// A frame that takes in `count` events from eight agents, each a card.
-    pub(super) fn flood(&mut self, count: usize) -> Result<Duration> {
+    /// A frame that takes in `count` events from eight agents, each a card, and perhaps a key.
+    /// It also says whether all that was typed is on screen.
+    pub(crate) fn flood(&mut self, count: usize, types: bool) -> Result<(Duration, bool)> {
         let mut prose = Prose::new(self.last_slot);
         let mut record = |seq: u64| {
             let event = json!({"id": seq.to_string(), "room_id": ROOM, "agent": format!("agent-{}", seq / 5 % 8),
@@ -74,19 +87,20 @@ impl Ours {
             .map(|step| record(self.last_slot + step))
             .collect::<std::result::Result<_, _>>()?;
         self.last_slot += count as u64;
-        Ok(self.timed(|ui, now| {
+        let key = types.then(|| char::from(b'a' + (self.last_slot % 26) as u8).to_string());
+        self.typed.extend(key.clone());
+        let time = self.timed(|ui, now| {
+            key.into_iter().for_each(|key| _ = ui.input(Input::Text(key), now));
             for record in records {
                 ui.send(Reply::Room(ROOM.to_owned(), RoomNews::Record(record)).into(), now);
             }
-        }))
+        });
+        Ok((time, self.ui.scene().texts().any(|text| text.paragraph.content() == self.typed)))
     }
 
     fn say(&mut self, text: String) {
         self.last_slot += 1;
-        self.ui.send(
-            Message::Op(Op::Say(Place(self.last_slot, 0), Utterance::new(Voice::Assistant, text))),
-            self.now,
-        );
+        self.ui.send(Message::Op(reply(self.last_slot, text)), self.now);
     }
 
     fn timed(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
@@ -112,6 +126,10 @@ impl Ours {
             text: text.to_owned(),
         })
     }
+}
+
+fn reply(slot: u64, text: String) -> Op {
+    Op::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text))
 }
 
 impl Side for Ours {

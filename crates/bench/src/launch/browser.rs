@@ -1,0 +1,120 @@
+//! The page in Chromium, on WebGPU. A frame counts once it is submitted for the canvas.
+
+use std::path::Path;
+use std::time::Duration;
+
+use autopilot_rig::chromium::{Chromium, WEBGPU};
+use autopilot_rig::{Running, eventually, serve};
+use axum::extract;
+use axum::routing::get;
+use futures::executor::block_on;
+use serde_json::{Value, json};
+use wgpui_shell::Gpu;
+
+use super::{race, sandboxed};
+use crate::measured::Measured;
+use crate::workloads::{mean_frames, workloads};
+use crate::{Result, built};
+
+const NOTE_FRAMES: &str = "globalThis.frameTimes = [];
+    const { getCurrentTexture } = GPUCanvasContext.prototype, { submit } = GPUQueue.prototype;
+    let isDrawing = false;
+    GPUCanvasContext.prototype.getCurrentTexture = function () { isDrawing = true; return getCurrentTexture.call(this); };
+    GPUQueue.prototype.submit = function (commands) {
+        submit.call(this, commands);
+        if (isDrawing) frameTimes.push(performance.now());
+        isDrawing = false;
+    };";
+const BYTES_SENT: &str =
+    "return performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)";
+
+pub(super) struct Tab {
+    browser: Chromium,
+    _hub: Running,
+}
+
+pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Vec<Measured>) -> Result<Tab> {
+    let mut command = sandboxed(built("autopilot")?, home)?;
+    let hub = Running::start(
+        command.args(["serve", "--port", "0", "--json"]).env("AUTOPILOT_HOME", home.join("tab")),
+    );
+    let addresses: Value = serde_json::from_str(&hub.line())?;
+    let address = |name: &str| addresses[name].as_str().ok_or("the hub gave no address");
+    let (pages, browser) = (serve_pages()?, Chromium::start(&mut sandboxed("chromedriver", home)?, &WEBGPU));
+    browser.before_each_page(NOTE_FRAMES);
+
+    browser.open(&format!("{pages}/empty"));
+    let script =
+        format!("const page = await import('/page.js'); await page.default(); return page.measure({frames})");
+    let in_browser: Vec<f64> = serde_json::from_value(browser.script(&script))?;
+    let native = mean_frames(block_on(Gpu::headless())?, frames);
+    for (((name, ..), in_browser), native) in workloads(0).into_iter().zip(in_browser).zip(native) {
+        let detail = format!("means of {in_browser:.3} and {native:.3} ms");
+        results.push(Measured::at_most(
+            format!("{name}: in Chromium over native"),
+            in_browser / native,
+            2.0,
+            detail,
+        ));
+    }
+
+    let first_frame = |url: &str| {
+        browser.open("about:blank");
+        browser.devtools("Network.clearBrowserCache", &json!({}));
+        browser.open(url);
+        Duration::from_secs_f64(
+            eventually("a frame", || browser.script("return frameTimes[0]").as_f64()) / 1e3,
+        )
+    };
+    first_frame(address("open")?);
+    let (bare, own) = (format!("{pages}/bare"), address("url")?);
+    results.push(race("browser", turns, |is_bare| Ok(first_frame(if is_bare { &bare } else { own })))?);
+    let megabytes = browser.script(BYTES_SENT).as_f64().ok_or("the page has no timings")? / 1e6;
+    results.push(Measured::at_most(
+        "first view in the browser: MB over the wire",
+        megabytes,
+        2.0,
+        "fonts included".to_owned(),
+    ));
+    browser.devtools("Performance.enable", &json!({}));
+    Ok(Tab { browser, _hub: hub })
+}
+
+/// The benchmark's own pages. They are isolated from other origins, which gives them a fine clock.
+fn serve_pages() -> Result<String> {
+    let folder = built("pages")?;
+    let file = async move |extract::Path(name): extract::Path<String>| {
+        let read = || std::fs::read(folder.join(Path::new(&name).file_name()?)).ok();
+        let (kind, content) = match name.rsplit_once('.') {
+            Some((_, "js")) => ("text/javascript", read()),
+            Some(_) => ("application/wasm", read()),
+            None if name == "bare" => (
+                "text/html",
+                Some(
+                    b"<canvas></canvas><script type=module>(await import('/bare.js')).default()</script>"
+                        .to_vec(),
+                ),
+            ),
+            None => ("text/html", None),
+        };
+        let isolation =
+            [("cross-origin-opener-policy", "same-origin"), ("cross-origin-embedder-policy", "require-corp")];
+        let isolation = (name == "empty").then_some(isolation);
+        ([("content-type", kind)], isolation, content.unwrap_or_default())
+    };
+    Ok(serve(axum::Router::new().route("/{name}", get(file))))
+}
+
+impl Tab {
+    /// The time that the tab's process has run.
+    pub(super) fn cpu_seconds(&self) -> Result<f64> {
+        let reply = self.browser.devtools("Performance.getMetrics", &json!({}));
+        let metric =
+            reply["metrics"].as_array().into_iter().flatten().find(|metric| metric["name"] == "ProcessTime");
+        Ok(metric.and_then(|metric| metric["value"].as_f64()).ok_or("Chromium gave no process time")?)
+    }
+
+    pub(super) fn frames(&self) -> Result<f64> {
+        Ok(self.browser.script("return frameTimes.length").as_f64().ok_or("frames are not counted")?)
+    }
+}

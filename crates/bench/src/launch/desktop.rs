@@ -1,0 +1,62 @@
+//! The window under Xvfb. A first frame counts once its pixels are on the screen.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::Duration;
+
+use autopilot_rig::{PATIENCE, Running};
+use web_time::Instant;
+
+use super::{race, sandboxed};
+use crate::measured::Measured;
+use crate::{Result, built};
+
+pub(super) struct Window {
+    program: Running,
+    _display: Running,
+}
+
+pub(super) fn measure(home: &Path, turns: usize, results: &mut Vec<Measured>) -> Result<Window> {
+    let (server, display) = Running::display(&mut sandboxed("Xvfb", home)?);
+    let screen = File::open(home.join("Xvfb_screen0"))?;
+    let start = |is_bare| -> Result<(Running, Duration)> {
+        let mut command = sandboxed(built(if is_bare { "examples/bare" } else { "autopilot" })?, home)?;
+        wait_until_lit(&screen, false)?;
+        let started = Instant::now();
+        let program =
+            Running::start(command.env("DISPLAY", &display).env("AUTOPILOT_HOME", home.join("window")));
+        wait_until_lit(&screen, true)?;
+        Ok((program, started.elapsed()))
+    };
+    // The first start of each fills the driver's shader cache, and makes the data folder.
+    race("native", 1, |is_bare| Ok(start(is_bare)?.1))?;
+    results.push(race("native", turns, |is_bare| Ok(start(is_bare)?.1))?);
+    Ok(Window { program: start(false)?.0, _display: server })
+}
+
+/// An empty screen is black, and neither program's background is.
+fn wait_until_lit(mut screen: &File, is_lit: bool) -> Result<()> {
+    let (started, mut pixels) = (Instant::now(), [0; 64]);
+    while started.elapsed() < PATIENCE {
+        screen.seek(SeekFrom::Start(screen.metadata()?.len() / 2))?;
+        screen.read_exact(&mut pixels)?;
+        if pixels.iter().any(|channel| *channel != 0) == is_lit {
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Err("the window never showed".into())
+}
+
+impl Window {
+    /// The time that all its threads have run.
+    pub(super) fn cpu_seconds(&self) -> Result<f64> {
+        let mut nanoseconds = 0.0;
+        for thread in fs::read_dir(format!("/proc/{}/task", self.program.id()))? {
+            let statistics = fs::read_to_string(thread?.path().join("schedstat"))?;
+            nanoseconds += statistics.split(' ').next().unwrap_or_default().parse::<f64>()?;
+        }
+        Ok(nanoseconds / 1e9)
+    }
+}

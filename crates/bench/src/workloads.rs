@@ -1,0 +1,86 @@
+//! What each side is asked to do, frame by frame. This much runs in a browser too.
+
+mod ours;
+mod prose;
+
+use std::time::Duration;
+
+use wgpui_shell::Gpu;
+use wgpui_shell::offscreen::Offscreen;
+
+use crate::measured::Times;
+pub(crate) use ours::Ours;
+pub(crate) use prose::Prose;
+
+pub(crate) const WIDTH: f32 = 1000.0;
+pub(crate) const HEIGHT: f32 = 900.0;
+pub(crate) const ENTRY_BYTES: usize = 310;
+const PARAGRAPH_BYTES: usize = 400;
+pub(crate) const ENTRIES: usize = 100_000;
+pub(crate) const WARM_UP_FRAMES: usize = 20;
+
+pub(crate) enum Step {
+    Scroll(f32),
+    Width(f32),
+    /// A last message that is this long so far.
+    Begin(String),
+    Token(String),
+}
+
+pub(crate) trait Side {
+    /// Takes the step, and gives how long that and its frame took.
+    fn frame(&mut self, step: &Step) -> Duration;
+}
+
+/// Upwards through rows that were never seen, with a new one about every other frame.
+pub(crate) fn scrolling(frames: usize) -> Vec<Step> {
+    (0..frames).map(|_| Step::Scroll(-40.0)).collect()
+}
+
+/// A word a frame into a message of `bytes`, whose paragraphs are `paragraph_bytes` long.
+fn streaming(bytes: usize, paragraph_bytes: usize, frames: usize) -> Vec<Step> {
+    let mut prose = Prose::new((bytes + paragraph_bytes) as u64);
+    let paragraphs: Vec<_> =
+        (0..bytes.div_ceil(paragraph_bytes)).map(|_| prose.paragraph(paragraph_bytes.min(bytes))).collect();
+    let mut open_bytes = paragraph_bytes.min(bytes);
+    let tokens = std::iter::repeat_with(|| {
+        let token = prose.token();
+        open_bytes += token.len();
+        if open_bytes < paragraph_bytes {
+            return Step::Token(token);
+        }
+        open_bytes = 0;
+        Step::Token(format!("\n\n{}", token.trim()))
+    });
+    [Step::Begin(paragraphs.join("\n\n"))].into_iter().chain(tokens.take(frames)).collect()
+}
+
+/// Each with the most that it may cost, as a share of egui's time.
+pub(crate) fn workloads(frames: usize) -> [(&'static str, f64, Vec<Step>); 5] {
+    let widths = (0..frames).map(|frame| Step::Width(WIDTH - 20.0 - (frame * 3 % 240) as f32));
+    [
+        ("scroll", 0.7, scrolling(frames)),
+        ("width change", 1.0, widths.chain([Step::Width(WIDTH)]).collect()),
+        ("token into a 2 KB message", 1.0, streaming(2_000, PARAGRAPH_BYTES, frames)),
+        ("token into a 100 KB message", 1.0, streaming(100_000, PARAGRAPH_BYTES, frames)),
+        ("token into a 100 KB paragraph", 0.05, streaming(100_000, usize::MAX, frames / 3)),
+    ]
+}
+
+pub(crate) fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[Step]) -> [Times; SIDES] {
+    let mut sides = sides.map(|side| (side, Vec::new()));
+    for (index, step) in steps.iter().enumerate() {
+        // Whoever goes first finds the processor's caches coldest.
+        for turn in 0..SIDES {
+            let (side, samples) = &mut sides[(index + turn) % SIDES];
+            samples.push(side.frame(step));
+        }
+    }
+    sides.map(|(_, mut samples)| Times::of(samples.split_off(WARM_UP_FRAMES)))
+}
+
+/// The mean time of a frame in each workload, in milliseconds, with no other side running.
+pub fn mean_frames(gpu: Gpu, frames: usize) -> Vec<f64> {
+    let mut ours = Ours::new(ENTRIES, Some(Offscreen::new(gpu)));
+    workloads(frames).iter().map(|(_, _, steps)| run([&mut ours], steps)[0].mean).collect()
+}

@@ -1,0 +1,76 @@
+//! Child processes that never outlive their test.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+
+use crate::{PATIENCE, eventually};
+
+/// A process that is killed when this is dropped.
+pub struct Running {
+    child: Child,
+    lines: mpsc::Receiver<String>,
+}
+
+impl Running {
+    /// Starts `command`, and keeps its output.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap_or_else(|error| panic!("{command:?}: {error}. Run scripts/test to set up"));
+        let (sender, lines) = mpsc::channel();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, lines }
+    }
+
+    /// Starts Xvfb, whose screen is then the file `Xvfb_screen0` in its folder, and gives its `DISPLAY`.
+    pub fn display(xvfb: &mut Command) -> (Self, String) {
+        let flags = "-displayfd 1 -noreset -nolisten tcp -screen 0 1280x800x24 -fbdir .";
+        let server = Self::start(xvfb.args(flags.split(' ')).stderr(Stdio::null()));
+        let display = format!(":{}", server.line());
+        (server, display)
+    }
+
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Its next line of output.
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("a line of output")
+    }
+
+    /// Ctrl+C, after which it waits for the end.
+    pub fn interrupt(&mut self) -> Option<i32> {
+        assert!(
+            Command::new("sh")
+                .args(["-c", "kill -INT $0", &self.child.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.child.wait().unwrap().code()
+    }
+
+    /// Its exit code, once it ends by itself.
+    pub fn wait(&mut self) -> Option<i32> {
+        eventually("the process ends", || self.child.try_wait().unwrap()).code()
+    }
+
+    /// `kill -9`.
+    pub fn kill(&mut self) {
+        let _ = self.child.kill();
+        self.child.wait().unwrap();
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
