@@ -4,7 +4,7 @@ import { openStorage } from "./storage.js";
 
 /**
  * @typedef {object} Client
- * @property {() => Promise<unknown>} default
+ * @property {(source: { module_or_path: Promise<Response> }) => Promise<unknown>} default
  * @property {(container: HTMLElement, stored: [string, string][], store: import("./storage.js").Store) => Promise<string[]>} start
  */
 
@@ -33,14 +33,30 @@ Object.assign(globalThis, {
   autopilotCrashed: (message) => fail("Autopilot hit a bug", `Reload the page. If you report it, include this: ${message}`),
 });
 
+/** After WebGPU has failed in this tab, its address ends with this. */
+const FALLBACK = "?webgl";
+
+/**
+ * Whether the smaller module, which has no WebGL2, will do.
+ * @returns {Promise<boolean>}
+ */
+async function hasWebGpu() {
+  const { gpu } = /** @type {{ gpu?: { requestAdapter(options: object): Promise<object | null> } }} */ (navigator);
+  if (!gpu || location.search === FALLBACK) return false;
+  return Boolean(await gpu.requestAdapter({ powerPreference: "low-power" }).catch(() => null));
+}
+
 try {
   const storage = openStorage();
-  const address = "./autopilot_web.js";
-  const client = /** @type {Client} */ (await import(address));
-  await client.default();
+  const isSmall = await hasWebGpu();
+  const address = isSmall ? "./autopilot_webgpu" : "./autopilot_web";
+  const module = fetch(new URL(`${address}_bg.wasm`, import.meta.url));
+  const client = /** @type {Client} */ (await import(`${address}.js`));
+  await client.default({ module_or_path: module });
   const { stored, store } = await storage;
-  const [title, remedy] = await client.start(element("autopilot"), stored, store);
-  fail(title, remedy);
+  const [title, remedy, cause] = await client.start(element("autopilot"), stored, store);
+  if (isSmall && cause === "graphics") location.search = FALLBACK;
+  else fail(title, remedy);
 } catch (error) {
   fail("Autopilot could not load", `Check that the hub is still running, and reload. The browser said: ${error}`);
 }

@@ -49,35 +49,7 @@ fn build(out: &Path) -> Result<String> {
     }
     require_target()?;
 
-    // The outer build holds the lock on its own target folder, and its flags are for another target.
-    let status = Command::new(env::var("CARGO")?)
-        .args([
-            "build",
-            "--locked",
-            "--package",
-            "autopilot-web",
-            "--profile",
-            "web",
-            "--target",
-            TARGET,
-            "--target-dir",
-        ])
-        .arg(out.join("target"))
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .status()
-        .context("cargo could not be run")?;
-    ensure!(
-        status.success(),
-        "it did not compile.\nInstall again with --force and AUTOPILOT_WEB=require to see why."
-    );
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(out.join("target").join(TARGET).join("web/autopilot_web.wasm"))
-        .web(true)?
-        .omit_default_module_path(false)
-        .generate(out.join("glue"))?;
-
-    let glue = ["autopilot_web.js", "autopilot_web_bg.wasm"].map(|name| out.join("glue").join(name));
+    let glue = [module(out, "autopilot_webgpu", "")?, module(out, "autopilot_web", "webgl")?].concat();
     let mut list = String::new();
     for path in page_files.iter().chain(&glue) {
         let name = path.file_name().context("a file has a name")?.to_string_lossy();
@@ -94,6 +66,31 @@ fn build(out: &Path) -> Result<String> {
         )?;
     }
     Ok(list)
+}
+
+/// Builds a wasm module with `features`, and gives it and its script.
+fn module(out: &Path, name: &str, features: &str) -> Result<[PathBuf; 2]> {
+    // The outer build holds the lock on its own target folder, and its flags are for another target.
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--locked", "--package", "autopilot-web", "--profile", "web", "--target", TARGET])
+        .args(["--no-default-features", "--features", features, "--target-dir"])
+        .arg(out.join("target"))
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()
+        .context("cargo could not be run")?;
+    ensure!(
+        status.success(),
+        "it did not compile.\nInstall again with --force and AUTOPILOT_WEB=require to see why."
+    );
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(out.join("target").join(TARGET).join("web/autopilot_web.wasm"))
+        .out_name(name)
+        .web(true)?
+        .omit_default_module_path(false)
+        .remove_name_section(true)
+        .generate(out.join("glue"))?;
+    Ok([".js", "_bg.wasm"].map(|end| out.join("glue").join(format!("{name}{end}"))))
 }
 
 fn require_target() -> Result<()> {

@@ -4,6 +4,8 @@ use autopilot_model::find::FindMessage;
 use autopilot_model::inbox::InboxMessage;
 use autopilot_model::palette::PaletteMessage;
 use autopilot_model::room::{BackendMessage, RoomMessage, ShareMessage};
+use autopilot_model::rules::RuleMessage;
+use autopilot_model::timeline::{Period, TimelineMessage};
 use autopilot_model::{Message, Model, Screen};
 use wgpui::{Key, KeyPress, Modifiers};
 
@@ -22,6 +24,9 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
             return Some(Message::ShowShortcuts(false));
         }
         _ if model.palette.is_some() || model.shows_shortcuts => return None,
+        (Key::Escape, _) if model.stopping.is_some() => return Some(Message::StopAll(None)),
+        (Key::Escape, _) if model.rules.draft.is_some() => return Some(RuleMessage::Close.into()),
+        _ if model.stopping.is_some() || model.rules.draft.is_some() => return None,
         (Key::Escape, _) if model.find.is_some() => return Some(Message::Find(FindMessage::Close)),
         (Key::Character('?'), _) if model.find.is_none() => return Some(Message::ShowShortcuts(true)),
         _ => {}
@@ -55,6 +60,16 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
         Key::Escape if model.screen == Screen::Start => Message::QueryChanged(String::new()),
         Key::Up if model.screen == Screen::Start => Message::MoveSelection(-1),
         Key::Down if model.screen == Screen::Start => Message::MoveSelection(1),
+        Key::Escape if room.is_some_and(|room| room.visit.catch_up.is_some()) => {
+            RoomMessage::DismissCatchUp.into()
+        }
+        _ if model.screen == Screen::Timeline
+            && model.find.is_none()
+            && model.rooms.new_name.is_none()
+            && model.rooms.backends.form.is_none() =>
+        {
+            timeline(press)?.into()
+        }
         key if model.screen == Screen::Inbox => match key {
             Key::Up | Key::Character('k') => InboxMessage::Move(-1),
             Key::Down | Key::Character('j') => InboxMessage::Move(1),
@@ -63,6 +78,30 @@ pub(crate) fn message(model: &Model, press: KeyPress) -> Option<Message> {
             _ => return None,
         }
         .into(),
+        _ => return None,
+    })
+}
+
+fn timeline(press: KeyPress) -> Option<TimelineMessage> {
+    Some(match press.key {
+        Key::Left => TimelineMessage::StepAlong(-1.0),
+        Key::Right => TimelineMessage::StepAlong(1.0),
+        Key::Up => TimelineMessage::StepLane(-1),
+        Key::Down => TimelineMessage::StepLane(1),
+        Key::Character('+' | '=') => TimelineMessage::StepZoom(2.0),
+        Key::Character('-') => TimelineMessage::StepZoom(0.5),
+        Key::Character('[' | ',') => TimelineMessage::StepPlayhead(-1.0),
+        Key::Character(']' | '.') => TimelineMessage::StepPlayhead(1.0),
+        Key::Character(key @ ('j' | 'k')) => {
+            TimelineMessage::StepCall { is_forward: key == 'j', has_failed: false }
+        }
+        Key::Character('f') => {
+            TimelineMessage::StepCall { is_forward: !press.modifiers.shift, has_failed: true }
+        }
+        Key::Character(digit @ '1'..='4') => {
+            TimelineMessage::Follow(Period::ALL[digit as usize - '1' as usize])
+        }
+        Key::Escape => TimelineMessage::Playhead(None),
         _ => return None,
     })
 }

@@ -66,6 +66,9 @@ impl Autopilot {
             Effect::Scroll(ScrollTarget::Item(index)) => {
                 Command::Scroll(views::inbox::list_id(), Scroll::Reveal(index as u128))
             }
+            Effect::Scroll(ScrollTarget::Lane(index)) => {
+                Command::Scroll(views::timeline::list_id(), Scroll::Reveal(index as u128))
+            }
             Effect::Copy(text) => Command::Copy(text),
             Effect::Save(text) => Command::Save("autopilot-output.txt".to_owned(), text),
             Effect::Announce(words) => Command::Announce(plain(&words).into_owned()),
@@ -145,6 +148,9 @@ impl Application for Autopilot {
         let subject = match model.screen {
             Screen::Start => None,
             Screen::Inbox => Some("Inbox".to_owned()),
+            Screen::Timeline => Some("Timeline".to_owned()),
+            Screen::Cost => Some("Cost".to_owned()),
+            Screen::Settings => Some("Settings".to_owned()),
             Screen::Repository => model.repository.as_ref().map(|repository| repository.title()),
             Screen::Room => model.rooms.open_name().map(str::to_owned),
             Screen::Replay => model.replay.as_ref().map(|replay| replay.shown().title.clone()),

@@ -232,6 +232,12 @@ impl Theme {
         self.readable(author.color.as_deref().and_then(parse_color).unwrap_or_else(derived))
     }
 
+    /// The colour of a chart's series. Neighbours differ in hue.
+    pub fn series_color(&self, index: usize) -> Color {
+        const ORDER: [usize; 6] = [0, 3, 5, 4, 1, 2];
+        self.readable(Color::hex(NAMED_COLORS[ORDER[index % ORDER.len()]].1))
+    }
+
     /// The colour of a stretch of code.
     pub fn token_color(&self, token: Token) -> Color {
         match token {

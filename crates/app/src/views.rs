@@ -3,6 +3,7 @@
 pub(crate) mod approval;
 pub(crate) mod chat_pane;
 mod connections;
+mod cost;
 pub(crate) mod find;
 pub(crate) mod inbox;
 mod overlay;
@@ -12,11 +13,15 @@ mod receipt;
 mod replay;
 pub(crate) mod repository;
 mod room;
+mod rule_draft;
+mod settings;
 mod shortcuts;
 mod sidebar;
 pub(crate) mod start;
 pub(crate) mod status_bar;
+mod stopping;
 pub(crate) mod thread;
+pub(crate) mod timeline;
 mod tool_card;
 mod workbench;
 
@@ -48,6 +53,9 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
             (room::view(model, room, look, context), room::floating(model, room, look, context))
         }
         (Screen::Inbox, ..) => (inbox::view(model, look, context), None),
+        (Screen::Timeline, ..) => (timeline::view(model, width, look, context), None),
+        (Screen::Cost, ..) => (cost::view(model, width, look), None),
+        (Screen::Settings, ..) => (settings::view(model, look), None),
         (Screen::Replay, .., Some(replay)) => (replay::view(model, replay, look), None),
         _ => (start::view(model, look), None),
     };
@@ -71,6 +79,8 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
                 .as_ref()
                 .map(|form| connections::view(&model.rooms.backends, form, viewport, look)),
         )
+        .children(model.rules.draft.as_ref().map(|draft| rule_draft::view(draft, viewport, look)))
+        .children(model.stopping.as_ref().map(|state| stopping::view(model, state, viewport, look)))
         .children(model.palette.as_ref().map(|open| palette::view(model, open, viewport, look)))
         .children(
             model
@@ -84,6 +94,7 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
 pub(crate) fn thread_id(model: &Model) -> Id {
     match (model.screen, &model.repository, &model.rooms.open) {
         (_, _, Some(room)) => Id::new(("room", &room.id)),
+        (Screen::Timeline, ..) => Id::new("moment"),
         (Screen::Repository, Some(repository), _) => AutopilotChatPane::new(repository).thread_id(),
         _ => replay::thread_id(model.replay.as_ref().map_or(0, |replay| replay.shown)),
     }

@@ -47,13 +47,23 @@ impl Look {
 
     /// A moment in the user's time zone, with its date unless that is today.
     pub(crate) fn clock(self, moment: Timestamp) -> String {
-        let local = moment.shifted(self.utc_offset);
+        let local = self.local(moment);
         local.format(if day(local) == self.today { "%H:%M" } else { "%b %-d, %H:%M" })
+    }
+
+    /// The same, to the second.
+    pub(crate) fn precise_clock(self, moment: Timestamp) -> String {
+        self.clock(moment) + &moment.format(":%S")
+    }
+
+    /// The moment at which a clock in UTC reads as the user's does at `moment`.
+    pub(crate) fn local(self, moment: Timestamp) -> Timestamp {
+        moment.shifted(self.utc_offset)
     }
 }
 
 fn day(moment: Timestamp) -> i64 {
-    moment.0.div_euclid(24 * 3600 * 1000)
+    moment.0.div_euclid(Timestamp::DAY)
 }
 
 pub(crate) fn icon(icon: Icon, color: Color) -> Element<'static> {
@@ -77,6 +87,20 @@ pub(crate) fn choice_row(
         .label(label)
         .selected(is_selected)
         .on_activate(message)
+}
+
+/// A row of a page, as wide as prose.
+pub(crate) fn page_row(content: Element<'static>) -> Element<'static> {
+    column().padding(Edges::xy(space::L, 0.0)).child(column().centered_within(size::PROSE).child(content))
+}
+
+pub(crate) fn swatch(color: Color) -> Element<'static> {
+    row().square(space::S).radius(2.0).background(color)
+}
+
+/// What a colour stands for.
+pub(crate) fn legend(name: &str, color: Color, theme: &Theme) -> Element<'static> {
+    row().gap(space::XS).child(swatch(color)).child(text(name, theme.metadata()))
 }
 
 /// Takes up the free space.

@@ -55,8 +55,12 @@ impl Remote {
 
     /// A hub's usual configuration.
     pub(crate) fn hub_config(&self) -> Result<Config> {
+        self.hub_config_in(home()?)
+    }
+
+    pub(crate) fn hub_config_in(&self, home: Home) -> Result<Config> {
         Ok(Config {
-            home: home()?,
+            home,
             listen: Listen::default(),
             public_url: None,
             event_rate: DEFAULT_EVENT_RATE,

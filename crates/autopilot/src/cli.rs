@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use autopilot_hub::DEFAULT_EVENT_RATE;
 use autopilot_model::Opening;
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::{NotARepo, Target};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
@@ -37,11 +38,34 @@ pub(crate) struct Subject {
     /// Open this room
     #[arg(long, value_name = "ID", conflicts_with = "repo")]
     room: Option<String>,
+    /// Open this view
+    #[arg(long, conflicts_with_all = ["repo", "room"])]
+    view: Option<View>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum View {
+    Inbox,
+    Timeline,
+    Cost,
+    Settings,
+}
+
+impl View {
+    pub(crate) fn opening(self) -> Opening {
+        Opening::Address(
+            self.to_possible_value().map(|name| format!("/{}", name.get_name())).unwrap_or_default(),
+        )
+    }
 }
 
 impl Subject {
     pub(crate) fn opening(self) -> Opening {
-        self.repo.map(Opening::Explore).or(self.room.map(Opening::Room)).unwrap_or_default()
+        self.repo
+            .map(Opening::Explore)
+            .or(self.room.map(Opening::Room))
+            .or(self.view.map(View::opening))
+            .unwrap_or_default()
     }
 }
 
@@ -97,6 +121,17 @@ pub(crate) enum Command {
         /// Print the state at its end as JSON
         #[arg(long, conflicts_with = "screenshot")]
         json: bool,
+        #[command(flatten)]
+        window: WindowOptions,
+    },
+    /// Watch a sample team at work. It needs no agent and no token, and touches none of your data
+    Demo {
+        /// Print a link for a browser instead of opening the window
+        #[arg(long, conflicts_with_all = ["screenshot", "view"])]
+        serve: bool,
+        /// Open this instead of the team's room
+        #[arg(long)]
+        view: Option<View>,
         #[command(flatten)]
         window: WindowOptions,
     },
@@ -240,6 +275,17 @@ pub(crate) enum RoomCommand {
         #[arg(long, value_name = "C")]
         color: Option<String>,
     },
+    /// Print what each agent did, as Markdown for a pull request
+    Report {
+        /// The room's id
+        room: String,
+        /// Leave out what came before: a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d
+        #[arg(long, value_name = "TIME", value_parser = moment)]
+        since: Option<Timestamp>,
+        /// Print it as JSON, with the number of the call behind each figure
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a whole room as JSON Lines that `replay` reads
     Export {
         /// The room's id
@@ -253,6 +299,17 @@ fn target(text: &str) -> Result<Target, NotARepo> {
     existing
         .and_then(|path| path.to_str().map(str::to_owned))
         .map_or_else(|| text.parse(), |path| Ok(Target::Folder(path)))
+}
+
+/// A time with no zone is the user's.
+fn moment(text: &str) -> Result<Timestamp, &'static str> {
+    let now = jiff::ZonedDateTime::now();
+    let local = || now.time_zone().to_timestamp(text.parse().ok()?).ok();
+    let ago = || Some(now.checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
+    let moment = text.parse::<jiff::Timestamp>().ok().or_else(local).or_else(ago);
+    moment
+        .map(|moment| Timestamp(moment.as_millisecond()))
+        .ok_or("give a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d")
 }
 
 fn size(text: &str) -> Result<Size, &'static str> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod ask;
 pub(crate) mod connect;
+pub(crate) mod demo;
 pub(crate) mod doctor;
 pub(crate) mod explore;
 pub(crate) mod hooks;

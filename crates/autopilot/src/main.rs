@@ -44,6 +44,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Replay { file, window, .. }) => {
             replay::opening(&file).and_then(|opening| window::open(&runtime, remote, &window, opening))
         }
+        Some(Command::Demo { serve, view, window }) => commands::demo::run(&runtime, serve, view, &window),
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),

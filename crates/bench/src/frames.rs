@@ -28,7 +28,7 @@ fn peer(_: usize) -> Result<Box<dyn Side>> {
     Err("run scripts/bench, which builds egui too".into())
 }
 
-fn ours(entries: usize) -> Result<Ours> {
+pub(crate) fn ours(entries: usize) -> Result<Ours> {
     Ok(Ours::new(entries, Some(Offscreen::new(block_on(Gpu::headless())?))))
 }
 

@@ -10,6 +10,8 @@ mod hub;
 mod launch;
 mod measured;
 #[cfg(not(target_arch = "wasm32"))]
+mod timeline;
+#[cfg(not(target_arch = "wasm32"))]
 mod transcript;
 mod workloads;
 
@@ -33,6 +35,7 @@ pub fn run() -> Result<()> {
     let mut results = Vec::new();
     if wants("--frames") {
         results.extend(frames::measure(frames)?);
+        results.extend(timeline::measure(frames)?);
         results.push(transcript::measure()?);
     }
     let launched = wants("--launch").then(|| launch::measure(is_quick, frames, &mut results)).transpose()?;

@@ -19,12 +19,16 @@ const PARAGRAPH_BYTES: usize = 400;
 pub(crate) const ENTRIES: usize = 100_000;
 pub(crate) const WARM_UP_FRAMES: usize = 20;
 
+const WARM_UP_RUN: usize = 200;
+
 pub(crate) enum Step {
     Scroll(f32),
     Width(f32),
     /// A last message that is this long so far.
     Begin(String),
     Token(String),
+    /// What egui has no equal of.
+    Message(autopilot_model::Message),
 }
 
 pub(crate) trait Side {
@@ -81,6 +85,9 @@ pub(crate) fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[St
 
 /// The mean time of a frame in each workload, in milliseconds, with no other side running.
 pub fn mean_frames(gpu: Gpu, frames: usize) -> Vec<f64> {
-    let mut ours = Ours::new(ENTRIES, Some(Offscreen::new(gpu)));
+    let mut ours = Ours::new(1_000, Some(Offscreen::new(gpu)));
+    // A browser first runs a module unoptimised, and optimises what it then finds in use.
+    workloads(WARM_UP_RUN).iter().for_each(|(_, _, steps)| _ = run([&mut ours], steps));
+    let mut ours = Ours::new(ENTRIES, ours.into_gpu());
     workloads(frames).iter().map(|(_, _, steps)| run([&mut ours], steps)[0].mean).collect()
 }

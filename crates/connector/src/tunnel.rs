@@ -80,6 +80,7 @@ pub struct Tunnel {
     unconfirmed: VecDeque<(Report, usize)>,
     stored: u64,
     last_order: u64,
+    masks_requests: bool,
 }
 
 impl Tunnel {
@@ -103,7 +104,13 @@ impl Tunnel {
             unconfirmed: VecDeque::new(),
             stored: 0,
             last_order: 0,
+            masks_requests: true,
         })
+    }
+
+    /// For the hub's own process. Its rules must see a request as it is, and it masks what it stores.
+    pub fn within_hub(self) -> Self {
+        Self { masks_requests: false, ..self }
     }
 
     /// Connects, and runs `driver` until it ends, `stop` comes or the hub refuses.
@@ -211,7 +218,14 @@ impl Tunnel {
     }
 
     fn keep(&mut self, mut report: Report) {
+        let unmasked = match &report {
+            Report::Call(call) if !self.masks_requests => call.approval.clone(),
+            _ => None,
+        };
         report.sanitize();
+        if let (Report::Call(call), Some(approval)) = (&mut report, unmasked) {
+            call.approval = Some(approval);
+        }
         let size = json!(report).to_string().len();
         if size > FRAME_LIMIT - 2 * BATCH_BYTES {
             return self.keep(Report::Notice(

@@ -4,6 +4,7 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use autopilot_protocol::rule::{Rule, RuleBook};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,7 @@ const LOCK: &str = "hub.lock";
 const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
 const CONNECTIONS: &str = "connections.json";
+const RULES: &str = "rules.json";
 const SETTINGS: &str = "settings.json";
 /// Of every JSON file here.
 const VERSION: u32 = 1;
@@ -82,6 +84,11 @@ impl Default for Settings {
 #[derive(Default, Serialize, Deserialize)]
 struct Connections {
     connections: Vec<Saved>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Rules {
+    rules: Vec<Rule>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -166,6 +173,23 @@ impl Home {
 
     pub(crate) fn store_connections(&self, connections: Vec<Saved>) -> Result<(), HomeError> {
         self.write(CONNECTIONS, Connections { connections })
+    }
+
+    /// Read anew each time, so that an edit by hand holds at once.
+    pub(crate) fn rules(&self) -> Result<RuleBook, HomeError> {
+        let Rules { rules } = self.read(RULES)?.unwrap_or_default();
+        let file = self.0.join(RULES);
+        // Leaving a mistyped deny rule out would let through what it was meant to stop.
+        match rules.iter().find_map(|rule| Some((rule, crate::rules::check(rule).err()?))) {
+            Some((rule, problem)) => {
+                Err(HomeError::Damaged(file, serde::de::Error::custom(format!("in {rule}, {problem}"))))
+            }
+            None => Ok(RuleBook { file: file.display().to_string(), rules }),
+        }
+    }
+
+    pub(crate) fn store_rules(&self, rules: Vec<Rule>) -> Result<(), HomeError> {
+        self.write(RULES, Rules { rules })
     }
 
     pub(crate) fn settings(&self) -> Result<Settings, HomeError> {

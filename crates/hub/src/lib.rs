@@ -12,6 +12,8 @@ pub mod hooks;
 mod programs;
 mod rate;
 mod routes;
+pub mod rules;
+mod sample;
 mod server;
 mod store;
 mod web;

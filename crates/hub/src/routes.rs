@@ -6,9 +6,11 @@ mod claude;
 mod connections;
 mod explore;
 mod extract;
+mod fleet;
 mod guard;
 mod lobby;
 mod rooms;
+mod rules;
 mod socket;
 mod tunnel;
 
@@ -19,7 +21,7 @@ use autopilot_protocol::room::BODY_LIMIT;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use axum::routing::{any, delete, get, patch, post};
+use axum::routing::{any, delete, get, patch, post, put};
 use axum::{Json, Router, middleware};
 use serde_json::json;
 use url::Url;
@@ -81,6 +83,10 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/connections", get(connections::list).post(connections::add))
         .route("/api/connections/{id}", delete(connections::remove))
         .route("/api/connections/{id}/api/{*path}", any(connections::proxy))
+        .route("/api/fleet/budget", put(fleet::set_budget))
+        .route("/api/fleet/calls", get(fleet::calls))
+        .route("/api/fleet/spending", get(fleet::spending))
+        .route("/api/fleet/stop", post(fleet::stop_all))
         .route("/api/fonts", get(find_fonts))
         .route("/api/fonts/{id}", get(font))
         .route("/api/github/explore", get(explore::github))
@@ -102,10 +108,14 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/rooms/{id}/events", get(rooms::events).post(rooms::post_event))
         .route("/api/rooms/{id}/messages", get(rooms::messages).post(rooms::post_message))
         .route("/api/rooms/{id}/messages/pages", get(rooms::message_page))
+        .route("/api/rooms/{id}/moment", get(fleet::moment))
         .route("/api/rooms/{id}/records", get(rooms::records))
+        .route("/api/rooms/{id}/report", get(fleet::report))
         .route("/api/rooms/{id}/timeline", get(rooms::timeline))
         .route("/api/rooms/{id}/tool-calls", post(rooms::post_call))
         .route("/api/rooms/{id}/ws", get(socket::open))
+        .route("/api/rules", get(rules::list).patch(rules::change))
+        .route("/api/rules/preview", post(rules::preview))
         .route("/api/tunnel/register", post(agents::register))
         .route("/api/tunnel/status/{id}", get(agents::status))
         .route("/api/tunnel/{id}/ws", get(tunnel::open))

@@ -79,6 +79,7 @@ pub struct Hub {
     pub url: String,
     /// Its user's keys.
     pub keys: Keys,
+    shared: Arc<Shared>,
     _tasks: JoinSet<()>,
     _agents: tokio_util::sync::DropGuard,
     _lock: Lock,
@@ -91,7 +92,7 @@ impl Hub {
         let retention_days = home.settings()?.event_retention_days;
         let path = home.database()?;
         let unusable = |error: OpenError| StartError::Database(path.clone(), error.to_string());
-        let store = Store::open(&path).map_err(unusable)?;
+        let store = Store::open(home.clone(), &path).map_err(unusable)?;
         let keys = match home.keys()? {
             Some(keys) => keys,
             None => {
@@ -120,7 +121,7 @@ impl Hub {
             });
         }
         let url = format!("http://{address}");
-        let app = router(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             home: home.clone(),
             closing: closing.clone(),
             screens,
@@ -133,7 +134,8 @@ impl Hub {
             web,
             fonts: FallbackFonts::default(),
             tickets: Tickets::default(),
-        }));
+        });
+        let app = router(Arc::clone(&shared));
         let mut tasks = JoinSet::new();
         tasks.spawn(async move {
             // Without this, a small frame waits for the last one's acknowledgement.
@@ -145,7 +147,15 @@ impl Hub {
         tasks.spawn(crate::hooks::run(home.clone(), store.clone(), screen_count));
         tasks.spawn(keep_tidy(store, retention_days));
         home.announce(&url)?;
-        Ok(Self { url, keys, _tasks: tasks, _agents: closing.drop_guard(), _lock: lock })
+        Ok(Self { url, keys, shared, _tasks: tasks, _agents: closing.drop_guard(), _lock: lock })
+    }
+
+    /// Plays a sample team that works in `folder`, and gives its room's id once they are all at work.
+    pub async fn play_sample(&self, folder: &std::path::Path) -> Result<String, StartError> {
+        let playing = crate::sample::play(&self.shared, &self.keys.operator, folder);
+        playing
+            .await
+            .map_err(|error| StartError::Database(self.shared.home.path().to_owned(), error.to_string()))
     }
 }
 

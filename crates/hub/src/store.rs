@@ -7,10 +7,14 @@ pub(crate) mod agents;
 mod approvals;
 pub(crate) mod calls;
 pub(crate) mod keys;
+pub(crate) mod ledger;
+pub(crate) mod moment;
 mod places;
 pub(crate) mod records;
 pub(crate) mod rooms;
+pub(crate) mod rulings;
 mod schema;
+pub(crate) mod spending;
 pub(crate) mod terminals;
 #[cfg(test)]
 mod tests;
@@ -31,6 +35,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 pub(crate) use schema::OpenError;
 
 use crate::error::Error;
+use crate::home::Home;
 
 const JOBS_PER_COMMIT: usize = 512;
 /// A listener further behind than this reads the database instead.
@@ -66,6 +71,7 @@ pub(crate) enum Change {
 /// A job's part of the open transaction.
 pub(crate) struct Write<'a> {
     pub db: &'a Connection,
+    home: &'a Home,
     changes: Vec<Change>,
 }
 
@@ -85,7 +91,7 @@ struct Inner {
 }
 
 impl Store {
-    pub(crate) fn open(path: &Path) -> Result<Self, OpenError> {
+    pub(crate) fn open(home: Home, path: &Path) -> Result<Self, OpenError> {
         let mut db = schema::connect(path)?;
         schema::migrate(&mut db)?;
         let (jobs, mut waiting) = mpsc::channel(JOBS_PER_COMMIT);
@@ -94,7 +100,7 @@ impl Store {
         std::thread::spawn(move || {
             let mut batch = Vec::new();
             while waiting.blocking_recv_many(&mut batch, JOBS_PER_COMMIT) > 0 {
-                commit_together(&mut db, std::mem::take(&mut batch), &announcer);
+                commit_together(&mut db, &home, std::mem::take(&mut batch), &announcer);
             }
         });
         Ok(Self(Arc::new(Inner {
@@ -141,9 +147,9 @@ impl Store {
     }
 }
 
-fn commit_together(db: &mut Connection, jobs: Vec<Job>, announcer: &broadcast::Sender<Change>) {
+fn commit_together(db: &mut Connection, home: &Home, jobs: Vec<Job>, announcer: &broadcast::Sender<Change>) {
     let mut answers = Vec::new();
-    let outcome = run_jobs(db, jobs, &mut answers).map_err(Error::from);
+    let outcome = run_jobs(db, home, jobs, &mut answers).map_err(Error::from);
     for change in outcome.iter().flatten() {
         // Nobody may be listening.
         let _ = announcer.send(change.clone());
@@ -151,9 +157,14 @@ fn commit_together(db: &mut Connection, jobs: Vec<Job>, announcer: &broadcast::S
     answers.into_iter().for_each(|answer| answer(outcome.as_ref().map(drop).map_err(Error::clone)));
 }
 
-fn run_jobs(db: &mut Connection, jobs: Vec<Job>, answers: &mut Vec<Answer>) -> rusqlite::Result<Vec<Change>> {
+fn run_jobs(
+    db: &mut Connection,
+    home: &Home,
+    jobs: Vec<Job>,
+    answers: &mut Vec<Answer>,
+) -> rusqlite::Result<Vec<Change>> {
     let transaction = db.transaction()?;
-    let mut write = Write { db: &transaction, changes: Vec::new() };
+    let mut write = Write { db: &transaction, home, changes: Vec::new() };
     let run = |sql| transaction.prepare_cached(sql)?.execute([]);
     for job in jobs {
         let changes_before = write.changes.len();

@@ -14,6 +14,7 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Decision, Verdict};
 use autopilot_protocol::arguments::preview;
+use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
@@ -69,6 +70,7 @@ pub struct Call {
     diffs: Option<(u64, Vec<Diff>)>,
     approval: Option<(u64, Box<Approval>)>,
     decision: Option<(u64, Decision)>,
+    collisions: Vec<Collision>,
     /// Made on first need, so a collapsed card costs nothing however large its result.
     body: OnceCell<Vec<BodyRow>>,
 }
@@ -96,6 +98,7 @@ impl Call {
             diffs: None,
             approval: None,
             decision: None,
+            collisions: Vec::new(),
             parent: None,
             form: Box::default(),
             body: OnceCell::new(),
@@ -117,6 +120,7 @@ impl Call {
             diffs,
             approval,
             decision,
+            collisions,
             ..
         } = report;
         self.body.take();
@@ -132,6 +136,10 @@ impl Call {
             *self.form = Form::default();
         }
         keep_latest(&mut self.approval, order, approval);
+        // Each report has all that the one before had.
+        if collisions.len() > self.collisions.len() {
+            self.collisions = collisions;
+        }
         self.parent = parent.or(self.parent.take());
         self.logs.extend(log.map(|line| (order, line)));
         let Some(state) = state else { return };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, Status, known};
+use autopilot_protocol::board::{Agent, Stall, Status, known};
 use autopilot_protocol::room::Room;
 use autopilot_protocol::session::Link;
 
@@ -110,6 +110,15 @@ pub fn items(rooms: &Rooms, now: Timestamp) -> Vec<Item> {
     items
 }
 
+/// When the first agent that is silent now will count as stuck.
+pub(crate) fn next_stall(rooms: &Rooms, now: Timestamp) -> Option<Timestamp> {
+    let stalls = rooms.list.iter().flat_map(|room| {
+        let offset = rooms.clock_offset(&room.id).saturating_neg();
+        room.agents.values().filter_map(move |agent| Some(agent.stall()?.since.shifted(offset)))
+    });
+    stalls.filter(|since| *since > now).min()
+}
+
 /// Also those that were cleared.
 pub(crate) fn of_room(room: &Room, clock_offset: i64, now: Timestamp) -> impl Iterator<Item = Item> {
     let item = move |agent: &str, seq, need, summary, since: Timestamp| Item {
@@ -137,6 +146,12 @@ pub(crate) fn of_room(room: &Room, clock_offset: i64, now: Timestamp) -> impl It
 }
 
 fn state(agent: &Agent, now: Timestamp) -> Option<(u64, Need, String, Timestamp)> {
+    let is_stuck = |_: &Stall| agent.standing(now).status == Status::Stuck;
+    if let Some(Stall { seq, since, reason }) =
+        agent.stall().filter(|stall| stall.since <= now).filter(is_stuck)
+    {
+        return Some((seq, Need::Stuck, reason, since));
+    }
     let (changed, session) = (agent.changed_at?, known(&agent.session));
     let is_news = now.since(changed.value) < NEWS_FOR;
     let (detail, title) =
@@ -180,6 +195,8 @@ pub(crate) struct Attention {
     pub began_at: Timestamp,
     pub is_away: bool,
     pub last_input_at: Timestamp,
+    /// When the inbox is next looked over by itself.
+    pub check_at: Option<Timestamp>,
 }
 
 impl Inbox {

@@ -4,18 +4,22 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use autopilot_protocol::client::{RecordingSource, Reply, Request};
+use autopilot_protocol::client::{FleetRequest, RecordingSource, Reply, Request};
 use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::repo::Target;
 
 use crate::call::Disclosure;
+use crate::cost::CostMessage;
 use crate::find::FindMessage;
 use crate::inbox::InboxMessage;
 use crate::launcher::LaunchMessage;
 use crate::palette::PaletteMessage;
 use crate::room::RoomMessage;
+use crate::rules::RuleMessage;
+use crate::stopping::Stopping;
 use crate::storage::{Appearance, Bookmark};
 use crate::thread::Spot;
+use crate::timeline::TimelineMessage;
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +90,14 @@ pub enum Message {
     SetAppearance(Appearance),
     /// The user opened or closed the sidebar on a narrow screen.
     ShowSidebar(bool),
+    /// Something about the timeline.
+    Timeline(TimelineMessage),
+    /// Something about cost.
+    Cost(CostMessage),
+    /// Something about rules.
+    Rule(RuleMessage),
+    /// The user proposed or confirmed "stop all", or closed its dialog.
+    StopAll(Option<Stopping>),
     /// Something about rooms.
     Room(RoomMessage),
 }
@@ -121,6 +133,24 @@ impl From<LaunchMessage> for Message {
 impl From<InboxMessage> for Message {
     fn from(message: InboxMessage) -> Self {
         Self::Inbox(message)
+    }
+}
+
+impl From<TimelineMessage> for Message {
+    fn from(message: TimelineMessage) -> Self {
+        Self::Timeline(message)
+    }
+}
+
+impl From<CostMessage> for Message {
+    fn from(message: CostMessage) -> Self {
+        Self::Cost(message)
+    }
+}
+
+impl From<RuleMessage> for Message {
+    fn from(message: RuleMessage) -> Self {
+        Self::Rule(message)
     }
 }
 
@@ -174,6 +204,12 @@ impl From<Request> for Effect {
     }
 }
 
+impl From<FleetRequest> for Effect {
+    fn from(request: FleetRequest) -> Self {
+        Request::Fleet(request).into()
+    }
+}
+
 /// Which list to move, and where to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ScrollTarget {
@@ -189,4 +225,6 @@ pub enum ScrollTarget {
     Match(Spot),
     /// The palette, to this command.
     Command(usize),
+    /// The timeline, to the lane that is this many from the top.
+    Lane(usize),
 }

@@ -2,6 +2,7 @@
 
 mod attending;
 mod exploring;
+mod overseeing;
 mod reading;
 mod screens;
 mod working;
@@ -12,6 +13,7 @@ use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::repo::Target;
 
+use crate::cost::Cost;
 use crate::find::Find;
 use crate::inbox::{Attention, Inbox};
 use crate::launcher::{Launcher, Progress};
@@ -20,9 +22,12 @@ use crate::replay::Replay;
 use crate::repository::Repository;
 use crate::repository::shelf::Shelf;
 use crate::room::{RoomMessage, Rooms};
+use crate::rules::Rules;
 use crate::start::Installation;
 use crate::start::Start;
+use crate::stopping::Stopping;
 use crate::storage::{Appearance, Bookmark, Key, Settings, Stored};
+use crate::timeline::Timeline;
 use crate::{Effect, Message, ScrollTarget};
 use autopilot_protocol::client::{RecordingSource, ReplayNews};
 use autopilot_protocol::op::Place;
@@ -38,6 +43,8 @@ pub enum Opening {
     Explore(Target),
     /// The room with this id.
     Room(String),
+    /// The screen with this [`Model::address`].
+    Address(String),
     /// A recording.
     Replay(Box<Replay>),
     /// A recording of this name that has yet to be read.
@@ -72,6 +79,12 @@ pub enum Screen {
     Replay,
     /// [`Model::inbox`].
     Inbox,
+    /// [`Model::timeline`].
+    Timeline,
+    /// [`Model::cost`].
+    Cost,
+    /// [`Model::rules`].
+    Settings,
 }
 
 /// The client's state. Views read it; only [`Model::update`] changes it.
@@ -85,6 +98,14 @@ pub struct Model {
     pub repository: Option<Repository>,
     /// What waits for the user.
     pub inbox: Inbox,
+    /// Every agent's calls.
+    pub timeline: Timeline,
+    /// What they spent.
+    pub cost: Cost,
+    /// The user's rules.
+    pub rules: Rules,
+    /// "Stop all", while its dialog is open.
+    pub stopping: Option<Stopping>,
     /// Starting agents.
     pub launcher: Launcher,
     /// The rooms.
@@ -130,6 +151,10 @@ impl Model {
             settings: std::mem::take(&mut stored.settings),
             launcher: Launcher::default(),
             inbox: Inbox::default(),
+            timeline: Timeline::default(),
+            cost: Cost::default(),
+            rules: Rules::default(),
+            stopping: None,
             attention: Attention::default(),
             shelf: std::mem::take(&mut stored.shelf),
             rooms: Rooms::new(stored, launch.seed),
@@ -171,6 +196,9 @@ impl Model {
                         && self.launcher.progress != Progress::Starting
                 }
                 Screen::Replay => self.replay.as_ref().is_none_or(|replay| replay.progress.is_none()),
+                Screen::Timeline => self.timeline.is_settled(),
+                Screen::Cost => self.cost.spending.is_some() || self.cost.trouble.is_some(),
+                Screen::Settings => self.rules.book.is_some(),
                 Screen::Room | Screen::Inbox => true,
             }
     }
@@ -180,7 +208,7 @@ impl Model {
         let settings = self.settings.clone();
         let mut effects = Vec::new();
         // A flood of one room's records changes nothing in the inbox, which goes by the room list.
-        let may_change_inbox = !matches!(&message, Message::Op(_))
+        let may_change_inbox = !matches!(&message, Message::Op(_) | Message::Room(RoomMessage::Scrolled(_)))
             && !matches!(&message, Message::Reply(reply) if matches!(**reply, Reply::Room(..) | Reply::Replay(..)));
         if message.is_from_user() {
             self.attention.last_input_at = now;
@@ -193,6 +221,7 @@ impl Model {
         } else if may_change_thread {
             self.notice_thread(now, &mut effects);
         }
+        self.rooms.notice_visit(now, &mut effects);
         if may_change_inbox {
             self.review_inbox(now, &mut effects);
         }
@@ -253,7 +282,14 @@ impl Model {
                 self.start.installation = Some(Installation::Asked);
                 effects.push(Request::InstallHooks.into());
             }
-            Message::Focused(is_focused) => self.attention.is_away = !is_focused,
+            Message::Focused(is_focused) => {
+                self.attention.is_away = !is_focused;
+                self.rooms.attend(is_focused, now, effects);
+            }
+            Message::Timeline(message) => self.use_timeline(message, now, effects),
+            Message::Cost(message) => self.use_cost(message, effects),
+            Message::Rule(message) => self.use_rules(message, now, effects),
+            Message::StopAll(stopping) => self.stop_all(stopping, effects),
             Message::Inbox(message) => self.attend(message, now, effects),
             Message::ShowOverlay => self.show_overlay(true, now),
             Message::HideOverlay => self.show_overlay(false, now),
@@ -343,6 +379,7 @@ impl Model {
             (Opening::Explore(target), _) => return self.explore(target, Findings::Stored, now, effects),
             (Opening::Replay(replay), _) => (self.replay, self.screen) = (Some(replay), Screen::Replay),
             (Opening::Recording(name, source), _) => self.open_recording(name, Ok(source), effects),
+            (Opening::Address(address), _) => self.handle(self.way_to(&address), now, effects),
             (Opening::Room(id), _) => self.open_room(&id, effects),
             (Opening::Resume, room) if let Some(target) = self.settings.open_repository.clone() => {
                 self.explore(target, Findings::Stored, now, effects);
@@ -367,6 +404,7 @@ impl Model {
                 self.user = Some(user);
                 self.greet(now, effects);
             }
+            Reply::Fleet(news) => self.hear_fleet(news, now, effects),
             Reply::Places(places) => self.start.places = Some(places),
             Reply::OwnRepos(repos) => self.start.own = Some(repos),
             Reply::Finding(number, finding) => self.hear_finding(number, &finding, now, effects),
@@ -404,7 +442,11 @@ impl Model {
                     _ => false,
                 });
                 let leaves = matches!((&reply, &self.rooms.open), (Reply::BackendRemoved(Ok(id)), Some(room)) if locate(&room.id).0 == id);
+                let is_of_own_hub = matches!(&reply, Reply::Lobby(backend, LobbyNews::Rooms(_) | LobbyNews::Changed(_)) if backend.is_empty());
                 self.rooms.hear(reply, &self.settings, effects);
+                if is_of_own_hub {
+                    self.notice_fleet(now, effects);
+                }
                 if leaves
                     || resumed.is_some()
                         && resumed == self.settings.open_room

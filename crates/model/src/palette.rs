@@ -3,11 +3,15 @@
 use autopilot_protocol::access::Role;
 use autopilot_protocol::session::Steering;
 
+use crate::cost::CostMessage;
 use crate::find::FindMessage;
 use crate::inbox::InboxMessage;
 use crate::launcher::LaunchMessage;
 use crate::room::{BackendMessage, RoomMessage, ShareMessage};
+use crate::rules::RuleMessage;
+use crate::stopping::Stopping;
 use crate::storage::Appearance;
+use crate::timeline::TimelineMessage;
 use crate::{Message, Model, Screen};
 
 /// Something that the user did about the palette.
@@ -42,8 +46,10 @@ impl Model {
         let (is_operator, room) = (self.role() == Role::Operator, self.rooms.open.as_ref());
         let agent = room.and_then(|room| room.conversation.board.agents.get(room.session()?.0));
         let shows_events = self.screen == Screen::Room && room.is_some_and(|room| room.is_activity_open);
-        let offered: [(bool, &str, Message); 15] = [
+        let offered: [(bool, &str, Message); 19] = [
             (true, "Go to inbox", InboxMessage::Show.into()),
+            (true, "Go to timeline", TimelineMessage::Show.into()),
+            (true, "Go to cost and budget", CostMessage::Show.into()),
             (self.conversation().is_some(), "Find in thread", Message::Find(FindMessage::Open)),
             (self.conversation().is_some(), "Jump to latest", Message::JumpToLatest),
             (is_operator, "Explore a repository", Message::ShowStart),
@@ -71,6 +77,8 @@ impl Model {
             ),
             (self.role() >= Role::Agent, "New room", RoomMessage::Name(Some(String::new())).into()),
             (is_operator, "Connections", RoomMessage::Backend(BackendMessage::Show(true)).into()),
+            (is_operator, "Stop all agents", Message::StopAll(Some(Stopping::Proposed))),
+            (is_operator, "Settings and approval rules", RuleMessage::Show.into()),
             (true, "Use the light theme", Message::SetAppearance(Appearance::Light)),
             (true, "Use the dark theme", Message::SetAppearance(Appearance::Dark)),
             (true, "Keyboard shortcuts", Message::ShowShortcuts(true)),

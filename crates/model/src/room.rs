@@ -5,6 +5,7 @@ mod backends;
 mod open;
 mod outbox;
 mod share;
+mod visit;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -19,16 +20,21 @@ pub use activity::ActivityLog;
 pub use backends::{BackendMessage, Backends, Form, Health};
 pub use open::{Older, OpenRoom, Picker};
 pub use share::{Share, ShareMessage};
+pub use visit::Visit;
 
 use crate::call::FormMessage;
+use crate::catch_up::CatchUp;
 use crate::inbox::{self, Item};
 use crate::storage::{Bookmark, Desk, Key, Settings, Stored};
 use crate::{Effect, ScrollTarget};
+use autopilot_protocol::digest::Digest;
 use autopilot_protocol::session::Steering;
 use outbox::Outbox;
 
 /// History is stored at most this often. Drafts and unsent messages are stored at once.
 const SAVE_DELAY: Duration = Duration::from_millis(500);
+/// A glance at another window is no absence to catch up on.
+const ABSENCE: Duration = Duration::from_secs(60);
 
 /// Something that the user did about rooms.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +79,12 @@ pub enum RoomMessage {
     Pick(Option<Picker>),
     /// They opened or closed the chosen agent's plan.
     ShowPlan(bool),
+    /// They closed the cards of what they missed.
+    DismissCatchUp,
+    /// They opened or closed a file on those.
+    ToggleChangedFile((usize, usize)),
+    /// They asked for the place where they left off.
+    GoToLeftOff,
     /// It is time to store the history.
     Save,
 }
@@ -94,6 +106,8 @@ pub struct Rooms {
     outbox: Outbox,
     histories: BTreeMap<String, Page>,
     is_save_due: bool,
+    /// Since when the user has been looking elsewhere.
+    away_since: Option<Timestamp>,
 }
 
 impl Rooms {
@@ -108,6 +122,7 @@ impl Rooms {
             outbox: Outbox::new(stored.outbox, seed),
             histories: stored.histories,
             is_save_due: false,
+            away_since: None,
         }
     }
 
@@ -154,7 +169,11 @@ impl Rooms {
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.backends.is_settled() && self.open.iter().all(|room| room.connection != Connection::Connecting)
+        self.backends.is_settled()
+            && self
+                .open
+                .iter()
+                .all(|room| room.connection != Connection::Connecting && !room.visit.is_awaited)
     }
 
     pub(crate) fn begin(&mut self, effects: &mut Vec<Effect>) {
@@ -177,7 +196,40 @@ impl Rooms {
         self.store_desk(effects);
     }
 
+    /// Notes whether the user is looking.
+    pub(crate) fn attend(&mut self, is_looking: bool, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.mark_looked();
+        let was_absent = self.away_since.is_some_and(|since| now.since(since) >= ABSENCE);
+        self.away_since = (!is_looking).then(|| self.away_since.unwrap_or(now));
+        if let Some(room) = self.open.as_mut().filter(|room| is_looking && was_absent && room.visit.has_begun)
+        {
+            room.begin_visit(now, effects);
+        }
+        self.store_desk(effects);
+    }
+
+    /// Begins the visit to a thread once a hub has said how that stands.
+    pub(crate) fn notice_visit(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        if let Some(room) = self.open.as_mut().filter(|room| !room.visit.has_begun && room.has_latest) {
+            room.begin_visit(now, effects);
+        }
+    }
+
+    pub(crate) fn hear_digest(&mut self, id: &str, digest: Option<Digest>) {
+        if let Some(room) = self.open.as_mut().filter(|room| room.id == id && room.visit.is_awaited) {
+            room.visit.is_awaited = false;
+            let cards = digest.and_then(|digest| CatchUp::new(digest, room.desk.agent.as_deref()));
+            room.visit.catch_up = cards.or(room.visit.catch_up.take());
+        }
+    }
+
+    fn mark_looked(&mut self) {
+        self.open.iter_mut().filter(|_| self.away_since.is_none()).for_each(OpenRoom::mark_looked);
+    }
+
     pub(crate) fn leave(&mut self, effects: &mut Vec<Effect>) {
+        self.mark_looked();
+        self.store_desk(effects);
         if let Some(room) = self.open.take() {
             let history = room.history();
             effects.extend([Key::History(&room.id).store(&history), Request::FollowRoom(None).into()]);
@@ -192,6 +244,9 @@ impl Rooms {
         settings: &mut Settings,
         effects: &mut Vec<Effect>,
     ) {
+        if matches!(message, RoomMessage::Save | RoomMessage::ChooseAgent(_)) {
+            self.mark_looked();
+        }
         match (message, &mut self.open) {
             (RoomMessage::Name(name), _) => (self.new_name, self.creation_error) = (name, None),
             (RoomMessage::Create, _) => {

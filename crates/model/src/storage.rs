@@ -76,6 +76,8 @@ pub struct Desk {
     pub agent: Option<String>,
     /// The sequence numbers of its items that were cleared from the inbox.
     pub cleared: Vec<u64>,
+    /// The last sequence number that they had before their eyes, by [`Desk::agent`]. The whole room's name is empty.
+    pub looked: BTreeMap<String, u64>,
 }
 
 /// A message that the backend has yet to acknowledge.

@@ -15,6 +15,7 @@ pub use excerpt::Spot;
 
 use crate::call::{Call, Disclosure};
 use crate::markdown::{Document, escape};
+use crate::storage::Bookmark;
 
 /// How far the user's own message has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -263,6 +264,19 @@ impl Thread {
     /// Opens or closes a card, and gives how it was before.
     pub fn disclose(&mut self, place: Place, disclosure: Disclosure) -> Option<Disclosure> {
         self.call_mut(place).map(|call| call.disclose(disclosure))
+    }
+
+    /// Opens the card of the call whose first record is `seq`, and gives where it is.
+    pub(crate) fn open_card(&mut self, seq: u64) -> Option<Bookmark> {
+        let is_own = |place: &Place| *place == Place(seq, 0) || (place.1 == seq && place.0 < seq);
+        let place = self
+            .moved
+            .keys()
+            .copied()
+            .chain(self.entries.iter().rev().map(|entry| entry.place))
+            .find(is_own)?;
+        self.disclose(place, Disclosure::Expanded)?;
+        Some(Bookmark { place: self.moved.get(&place).copied().unwrap_or(place), row: 0, offset: 0.0 })
     }
 
     /// Adds or removes many messages at scattered places, in one pass.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use autopilot_protocol::fleet::{Certainty, Spent};
+
 /// `1,204`.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
@@ -20,6 +22,16 @@ pub fn compact(number: u64) -> String {
         ..1_000 => number.to_string(),
         1_000..999_950 => format!("{:.1}k", number as f64 / 1e3),
         _ => format!("{:.1}M", number as f64 / 1e6),
+    }
+}
+
+/// `$1.20`, `about $1.20`, `at least $1.20`, `cost unknown`.
+pub fn cost(spent: Spent) -> String {
+    match spent.certainty {
+        Certainty::Reported => format!("${:.2}", spent.cost_usd),
+        Certainty::Estimated => format!("about ${:.2}", spent.cost_usd),
+        Certainty::Unknown if spent.cost_usd > 0.0 => format!("at least ${:.2}", spent.cost_usd),
+        Certainty::Unknown => "cost unknown".to_owned(),
     }
 }
 

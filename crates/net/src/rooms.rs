@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::access::{Link, MadeLink, NewLink, Role};
+use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::room::{Frame, NewEvent, NewMessage, Page, Record, Room};
 use reqwest::Method;
 use serde::Serialize;
@@ -67,8 +68,23 @@ impl Client {
 
     /// The latest records before `before_seq`. Kinds that this version does not know are left out.
     pub async fn page(&self, room: &str, before_seq: Option<u64>) -> Result<Page, Error> {
-        let request =
-            self.request(Method::GET, &["rooms", room, "timeline"]).query(&[("before_seq", before_seq)]);
+        self.read_page(
+            self.request(Method::GET, &["rooms", room, "timeline"]).query(&[("before_seq", before_seq)]),
+        )
+        .await
+    }
+
+    /// What each agent in a room did.
+    pub async fn digest(&self, room: &str, since: Since) -> Result<Digest, Error> {
+        let request = self.request(Method::GET, &["rooms", room, "report"]);
+        self.json(match since {
+            Since::Seq(seq) => request.query(&[("since_seq", seq)]),
+            Since::Time(time) => request.query(&[("since", time)]),
+        })
+        .await
+    }
+
+    pub(crate) async fn read_page(&self, request: reqwest::RequestBuilder) -> Result<Page, Error> {
         let Page { records, older, last_seq, board, now } = self.json::<Page<Value>>(request).await?;
         Ok(Page { records: records.iter().filter_map(record).collect(), older, last_seq, board, now })
     }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod backends;
+mod fleet;
 mod follow;
 mod replay;
 mod supervisor;
@@ -11,7 +12,7 @@ use std::collections::HashMap;
 
 use autopilot_protocol::access::NewLink;
 use autopilot_protocol::backend::{Kind, locate};
-use autopilot_protocol::client::{Reply, Request, RoomNews};
+use autopilot_protocol::client::{FleetRequest, Reply, Request, RoomNews};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{NewMessage, Record};
 use autopilot_protocol::session::Steering;
@@ -32,6 +33,7 @@ enum Slot {
     Replay,
     Room,
     OlderPage,
+    Preview,
     Lobby(String),
 }
 
@@ -56,6 +58,7 @@ impl Session {
             Request::Replay(..) => Some(Slot::Replay),
             Request::FollowRoom(_) | Request::FollowSupervisor(..) => Some(Slot::Room),
             Request::Older(..) => Some(Slot::OlderPage),
+            Request::Fleet(FleetRequest::Preview(..)) => Some(Slot::Preview),
             Request::FollowLobby(backend) | Request::RemoveBackend(backend) => {
                 Some(Slot::Lobby(backend.clone()))
             }
@@ -130,6 +133,7 @@ impl Errand {
                 self.hub.json(self.hub.request(Method::POST, &["local", "claude", "hooks"])).await,
             )),
             Request::Replay(number, source) => return self.replay(number, source).await,
+            Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
             Request::Programs => Reply::Programs(told(self.programs().await)),
             Request::StartAgent(agent) => Reply::AgentStarted(told(self.start_agent(&agent).await)),
             Request::Steer { room, agent, steering } => match self.steer(&room, &agent, &steering).await {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::Timestamp;
 use crate::arguments::preview;
 use crate::op::{CallReport, CallState, Diff};
+use crate::rule::Rule;
 
 /// A request for permission, or a question. It holds all that its card shows, so no later report
 /// about the call can change what the user is answering for.
@@ -31,6 +32,9 @@ pub struct Approval {
     /// Something to know about the choices.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
+    /// The narrowest rules that would allow it, if any would. Only the hub says this.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
 }
 
 /// One answer on offer.
@@ -126,6 +130,9 @@ pub struct Verdict {
     pub answers: BTreeMap<String, Answer>,
     /// The name of who answers.
     pub by: String,
+    /// Rules to save with an answer that allows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
 }
 
 /// How a request ended.

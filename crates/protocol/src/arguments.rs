@@ -36,6 +36,29 @@ pub fn preview(input: &Value) -> String {
     plain(&text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The command of a call to a shell.
+pub fn command<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
+    input["command"].as_str().filter(|_| is_shell(tool))
+}
+
+/// Whether a tool of this name runs a shell's commands.
+pub fn is_shell(tool: &str) -> bool {
+    matches!(tool, "Bash" | "bash" | "shell" | "execute")
+}
+
+/// Whether a tool of this name changes files.
+pub fn edits_files(tool: &str) -> bool {
+    matches!(
+        tool,
+        "Edit" | "edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit_file" | "write_file" | "apply_patch"
+    )
+}
+
+/// The files that the arguments name.
+pub fn paths(input: &Value) -> impl Iterator<Item = &str> {
+    ["file_path", "notebook_path", "file", "path"].into_iter().filter_map(|name| input[name].as_str())
+}
+
 /// JSON for people: strings bare, and one line for each field or item.
 pub fn readable(value: &Value) -> String {
     let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);

@@ -9,11 +9,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
+use crate::fleet::Repeat;
 use crate::op::Author;
 use crate::session::{Link, Origin, Session};
 
 /// An agent that is silent this long is offline.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(120);
+/// One that is known to live, and is silent this long in a turn, is stuck. A running call gets twice as long.
+const STALL_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 /// A value, and the sequence number that set it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,6 +117,20 @@ pub struct Agent {
     /// Whether it has begun work that was not interrupted since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_worked: Fact<bool>,
+    /// The call that it keeps failing at in this turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat: Fact<Option<Repeat>>,
+}
+
+/// Why an agent is stuck, or will be, though it has not said so.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stall {
+    /// The record that it goes back to.
+    pub seq: u64,
+    /// From when.
+    pub since: Timestamp,
+    /// In a few words.
+    pub reason: String,
 }
 
 /// An agent's status at some moment, with the reason.
@@ -142,12 +159,40 @@ impl Agent {
         merge_fact(&mut self.session, other.session);
         merge_fact(&mut self.changed_at, other.changed_at);
         merge_fact(&mut self.has_worked, other.has_worked);
+        merge_fact(&mut self.repeat, other.repeat);
     }
 
     /// Whether it last said that it works, or has calls open.
     pub fn is_in_turn(&self) -> bool {
-        known(&self.said) == Some(&Status::Working)
-            || known(&self.open_calls).is_some_and(|calls| calls.total > 0)
+        known(&self.said) == Some(&Status::Working) || self.calls().total > 0
+    }
+
+    /// Whether something other than its own words shows that it lives.
+    fn is_alive(&self) -> bool {
+        // Interrupting a terminal fires no hook, so there a living process does not prove a turn.
+        let may_be_interrupted = known(&self.said) == Some(&Status::Working) && self.calls().total == 0;
+        known(&self.session).is_some_and(|session| {
+            session.link == Link::Live && !(session.origin == Origin::Terminal && may_be_interrupted)
+        })
+    }
+
+    fn calls(&self) -> OpenCalls {
+        known(&self.open_calls).copied().unwrap_or_default()
+    }
+
+    /// How it is stuck, or how it will be if nothing is heard.
+    pub fn stall(&self) -> Option<Stall> {
+        if let Some(Repeat { summary, times, seq, since }) = known(&self.repeat).cloned().flatten() {
+            return Some(Stall { seq, since, reason: format!("failed {times} times: {summary}") });
+        }
+        let last = self.last_seen.filter(|_| self.is_alive() && self.is_in_turn())?;
+        let (limit, during) = match self.calls() {
+            OpenCalls { total: 0, .. } => (STALL_LIMIT, "turn"),
+            OpenCalls { awaiting_approval: 0, .. } => (2 * STALL_LIMIT, "call"),
+            OpenCalls { .. } => return None,
+        };
+        let reason = format!("silent for over {} min in a {during}", limit.as_secs() / 60);
+        Some(Stall { seq: last.seq, since: last.value + limit, reason })
     }
 
     /// The first rule that applies at `now`, on the backend's clock.
@@ -156,7 +201,7 @@ impl Agent {
         let silence = now.since(last_seen.value);
         let minutes = silence.as_secs() / 60;
         let after = |minutes: u64| Some(last_seen.value + Duration::from_secs(60 * minutes));
-        let calls = known(&self.open_calls).copied().unwrap_or_default();
+        let (calls, is_alive) = (self.calls(), self.is_alive());
         let error = known(&self.error).cloned().flatten();
         let detail = known(&self.detail).cloned().flatten();
         // An agent that speaks after saying goodbye is back.
@@ -167,10 +212,6 @@ impl Agent {
 
         let (origin, link) =
             known(&self.session).map_or_else(Default::default, |session| (session.origin, session.link));
-        // Interrupting a terminal fires no hook, so there a living process does not prove a turn.
-        let may_be_interrupted =
-            origin == Origin::Terminal && said == Some(Status::Working) && calls.total == 0;
-        let is_alive = link == Link::Live && !may_be_interrupted;
         let (status, note, changes_at) = if link == Link::Awaited {
             let note = if origin == Origin::Local { "starting" } else { "not connected yet" };
             (Status::Offline, Some(note.to_owned()), None)
@@ -182,6 +223,8 @@ impl Agent {
             (Status::Offline, Some("tunnel dropped".to_owned()), None)
         } else if said == Some(Status::Stuck) || error.is_some() {
             (Status::Stuck, error.or(detail), None)
+        } else if let Some(stall) = self.stall().filter(|stall| stall.since <= now) {
+            (Status::Stuck, Some(stall.reason), None)
         } else if silence >= SILENCE_LIMIT && !is_alive {
             let (count, unit, unit_minutes) = match minutes {
                 ..120 => (minutes, "min", 1),

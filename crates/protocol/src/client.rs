@@ -1,14 +1,18 @@
 //! What the client's state asks of the network, and what it hears back. With these as plain
 //! values, the state needs no network and the network knows no state.
 
+use crate::Timestamp;
 use crate::access::{Link, MadeLink, Role, User};
 use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
+use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, Places};
+use crate::fleet::{Deeds, Spending, Stoppage, When};
 use crate::inquiry::{Clue, Inquiry};
 use crate::recording::Recording;
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
+use crate::rule::{Preview, Rule, RuleBook};
 use crate::session::{NewAgent, Program, Started, Steering};
 use crate::terminal::Terminals;
 use crate::worker::Decoded;
@@ -95,6 +99,48 @@ pub enum Request {
     Links(String),
     /// Revokes a link of this room's backend, and then lists the links.
     Revoke(String, String),
+    /// Something that a hub works out or keeps for all its rooms.
+    Fleet(FleetRequest),
+}
+
+/// Each is answered by the [`FleetNews`] of the same name. Those with no room go to the user's own hub.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FleetRequest {
+    /// The calls after this revision, unless they were over before this time.
+    Calls(u64, Timestamp),
+    /// This room at a moment, with the thread of this agent or else of all.
+    Moment(String, When, Option<String>),
+    /// What happened in this room.
+    Digest(String, Since),
+    /// Spending, for a time zone this many milliseconds ahead of UTC.
+    Spending(i64),
+    /// Sets the daily budget.
+    Budget(Option<f64>),
+    /// Stops every agent.
+    StopAll,
+    /// The rules, after any changes.
+    Rules {
+        /// Those to add.
+        add: Vec<Rule>,
+        /// Those to remove.
+        remove: Vec<Rule>,
+    },
+    /// What these rules would have done, on the hub of this room.
+    Preview(String, Vec<Rule>),
+}
+
+/// The answer to a [`FleetRequest`].
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the requests say it all")]
+pub enum FleetNews {
+    Calls(Result<Deeds, Sentence>),
+    Moment(String, When, Result<Page, Sentence>),
+    Digest(String, Result<Digest, Sentence>),
+    Spending(Result<Spending, Sentence>),
+    Budget(Result<(), Sentence>),
+    StopAll(Result<Vec<Stoppage>, Sentence>),
+    Rules(Result<RuleBook, Sentence>),
+    Preview(Vec<Rule>, Result<Preview, Sentence>),
 }
 
 /// Where a recording is.
@@ -174,6 +220,8 @@ pub enum Reply {
     Shared(Role, Result<MadeLink, Sentence>),
     /// The answer to [`Request::Links`].
     Links(Result<Vec<Link>, Sentence>),
+    /// The answer to [`Request::Fleet`].
+    Fleet(FleetNews),
 }
 
 /// News of one backend.

@@ -230,6 +230,9 @@ pub struct CallReport {
     /// What came of asking.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decision: Option<Decision>,
+    /// Who else edits its files. Only the hub says this, and each time in full.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub collisions: Vec<crate::fleet::Collision>,
 }
 
 /// A change to a file. Both texts may be fragments of it.

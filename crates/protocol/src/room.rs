@@ -216,9 +216,12 @@ pub struct CallRecord {
     pub created_at: Timestamp,
     /// The agent's open calls once this is counted.
     pub open_calls: OpenCalls,
-    /// Whether the hub wrote this to close a call, in which case it is no sign of life.
+    /// Whether the hub wrote this, as to close a call, in which case it is no sign of life.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_hub: bool,
+    /// Once a call has ended: what its agent keeps failing at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeat: Option<crate::fleet::Repeat>,
     /// The news.
     #[serde(flatten)]
     pub report: CallReport,

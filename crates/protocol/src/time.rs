@@ -14,6 +14,9 @@ use web_time::{SystemTime, UNIX_EPOCH};
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
+    /// The milliseconds in a day.
+    pub const DAY: i64 = 24 * 3600 * 1000;
+
     /// Reads the clock.
     pub fn now() -> Self {
         Self(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as i64))

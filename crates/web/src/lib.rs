@@ -23,7 +23,7 @@ extern "C" {
 /// Runs the client in `container`. `stored` holds pairs of a key and a value, and
 /// `store(key, value)` keeps one more, or removes it if the value is `undefined`.
 ///
-/// This ends only when the client cannot go on, and then gives a title and a remedy.
+/// This ends only when the client cannot go on, and then gives a title, a remedy, and "graphics" if that is why.
 #[wasm_bindgen]
 pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Vec<String> {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
@@ -57,5 +57,5 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
             "Turn on hardware acceleration in its settings, use another browser, or run autopilot for the desktop window.",
         ),
     };
-    vec![title.to_owned(), remedy.to_owned()]
+    [title, remedy, "graphics"].map(str::to_owned).into()
 }

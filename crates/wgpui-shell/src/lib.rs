@@ -8,6 +8,7 @@ pub mod browser;
 mod gpu;
 mod host;
 pub mod offscreen;
+mod pinch;
 mod renderer;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod screenshot;

@@ -157,7 +157,7 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
             });
             described.add_action(Action::Focus);
         }
-        Content::Box(_) | Content::List(_) => {}
+        Content::Box(_) | Content::List(_) | Content::Plot(_) => {}
     }
     match described.role() {
         Role::Heading => described.set_level(semantics.heading_level.into()),

@@ -9,10 +9,10 @@ use crate::style::{Look, Stacking};
 use crate::text::{Overflow, Text};
 use crate::time::earliest;
 use crate::{
-    Align, Color, Edges, Fade, Field, Id, List, Point, Role, Shadow, Span, TextStyle, Time, fingerprint,
+    Align, Color, Edges, Fade, Field, Id, List, Plot, Point, Role, Shadow, Span, TextStyle, Time, fingerprint,
 };
 
-/// A box, a text, a field or a list, with its layout, its look and what it means.
+/// A box, a text, a field, a list or a plot, with its layout, its look and what it means.
 #[must_use]
 pub struct Element<'a, Message>(pub(crate) Box<Description<'a, Message>>);
 
@@ -31,6 +31,7 @@ pub(crate) enum Kind<'a, Message> {
     Text(Text),
     Field(Field<Message>),
     List(Box<List<'a, Message>>),
+    Plot(Plot<Message>),
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +85,11 @@ pub fn list<Message>(id: Id, list: List<'_, Message>) -> Element<'_, Message> {
     Element::new(Kind::List(Box::new(list))).id(id).grow().clip()
 }
 
+/// A chart. It has no size of its own.
+pub fn plot<'a, Message>(plot: Plot<Message>) -> Element<'a, Message> {
+    Element::new(Kind::Plot(plot)).clip()
+}
+
 /// Content and identity.
 impl<'a, Message> Element<'a, Message> {
     fn new(kind: Kind<'a, Message>) -> Self {
@@ -109,6 +115,15 @@ impl<'a, Message> Element<'a, Message> {
             expires: None,
             kind,
         }))
+    }
+
+    /// The list called `id`, without all that is around it.
+    pub(crate) fn into_list(self, id: Id) -> Option<List<'a, Message>> {
+        match (self.0.identity, self.0.kind) {
+            (Identity::Global(own), Kind::List(list)) if own == id => Some(*list),
+            (_, Kind::Box(children)) => children.into_iter().find_map(|child| child.into_list(id)),
+            _ => None,
+        }
     }
 
     /// Adds a child to a box.

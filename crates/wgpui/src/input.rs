@@ -17,6 +17,8 @@ pub enum Input {
     Wheel(Point, Wheel),
     /// It scrolled sideways, by this many logical pixels towards the right.
     WheelSideways(Point, f32),
+    /// Two fingers spread by this factor, or a wheel turned with Control held.
+    Pinch(Point, f32),
     /// A key went down.
     Key(KeyPress),
     /// Text was typed, pasted or confirmed in an input method.

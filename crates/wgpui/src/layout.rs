@@ -5,11 +5,12 @@ use crate::element::{Description, Element, Identity, Kind, Semantics};
 use crate::flex::{self, Constraint, Solution};
 use crate::id::Map;
 use crate::list::ListState;
+use crate::plot::Plotted;
 use crate::style::Look;
 use crate::text::{Shaper, Text};
 use crate::time::earliest;
 use crate::tree::{Content, Node};
-use crate::{Context, Field, Id, List, Size, Time, Work, fingerprint};
+use crate::{Context, Field, Id, Label, List, Plot, Rect, Size, Time, Work, fingerprint};
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -23,6 +24,8 @@ pub(crate) struct Layout<'a, Message> {
     pub work: &'a mut Work,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,
+    /// The same, for messages that change nothing on screen.
+    pub notes: Vec<Message>,
 }
 
 /// An element whose size flexbox has yet to settle.
@@ -41,6 +44,7 @@ enum PendingKind<'a, Message> {
     Text,
     Field(Field<Message>),
     List(Box<List<'a, Message>>),
+    Plot(Plot<Message>),
 }
 
 struct Problem {
@@ -108,6 +112,7 @@ impl<Message: Clone> Layout<'_, Message> {
                 (Some(field.shown_text(editor)), 0, PendingKind::Field(field))
             }
             Kind::List(list) => (None, 0, PendingKind::List(list)),
+            Kind::Plot(plot) => (None, 0, PendingKind::Plot(plot)),
         };
         let key = text.as_ref().map(|text| (fingerprint(text), problem.texts.len()));
         problem.texts.extend(text);
@@ -134,13 +139,24 @@ impl<Message: Clone> Layout<'_, Message> {
                 expires = children.iter().fold(expires, |soonest, child| earliest(soonest, child.expires));
                 Content::Box(children)
             }
-            PendingKind::List(list) => {
-                let mut state = self.lists.remove(&id).unwrap_or_else(|| ListState::new(list.start));
-                let viewport = state.lay_out(self, id, *list, Size::new(rect.width, rect.height));
-                self.lists.insert(id, state);
-                Content::List(Box::new(viewport))
+            PendingKind::List(list) => self.list(id, *list, rect),
+            PendingKind::Plot(Plot { shapes, labels, on_gesture }) => {
+                let shape = |Label { origin, room, text, style }| {
+                    let text = Text::new(text, style);
+                    let paragraph = self.shaper.paragraph(&text, fingerprint(&text), None);
+                    (paragraph.size().width <= room).then_some((origin, paragraph, style.color))
+                };
+                let labels = labels.into_iter().filter_map(shape).collect();
+                Content::Plot(Plotted { shapes, labels, on_gesture })
             }
         };
         Node { id, rect, look, semantics, expires, content }
+    }
+
+    pub(crate) fn list(&mut self, id: Id, list: List<Message>, rect: Rect) -> Content<Message> {
+        let mut state = self.lists.remove(&id).unwrap_or_else(|| ListState::new(list.start));
+        let viewport = state.lay_out(self, id, list, Size::new(rect.width, rect.height));
+        self.lists.insert(id, state);
+        Content::List(Box::new(viewport))
     }
 }

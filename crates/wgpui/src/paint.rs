@@ -25,7 +25,7 @@ use crate::time::earliest;
 use crate::tree::{Content, Node};
 use crate::{
     Color, Context, Edges, Highlight, Id, ItemKey, Layer, Mark, Paragraph, Point, Quad, Rect, Role, Scene,
-    TextRun, Time,
+    Shape, TextRun, Time,
 };
 
 const PULSE_PERIOD_MS: i64 = 1_400;
@@ -163,6 +163,15 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 self.text(paragraph, rect.origin(), *color, here);
             }
             Content::Field(field, paragraph) => self.field(node, field, paragraph, rect, here),
+            Content::Plot(plot) => {
+                for Shape { rect: shape, color, radius } in &plot.shapes {
+                    let rect = shape.translate(rect.origin());
+                    self.quad(Quad { rect, fill: *color, radii: [*radius; 4], ..Quad::default() }, here);
+                }
+                for (origin, paragraph, color) in &plot.labels {
+                    self.text(paragraph, Point::new(rect.x + origin.x, rect.y + origin.y), *color, here);
+                }
+            }
             Content::List(viewport) => {
                 here.list = Some(node.id);
                 let expiries = viewport.rows.iter().filter_map(|row| row.node.expires);
@@ -238,6 +247,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         let action = match (&node.content, &semantics.on_activate) {
             (Content::List(viewport), _) => Action::Scroll { takes_keys: viewport.takes_keys },
             (Content::Field(..), _) => return,
+            (Content::Plot(plot), _) => Action::Plot(Rc::clone(&plot.on_gesture)),
             (_, Some(message)) => Action::Activate {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),

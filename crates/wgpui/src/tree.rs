@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::element::Semantics;
 use crate::list::Viewport;
+use crate::plot::Plotted;
 use crate::style::Look;
 use crate::{Color, Field, Id, Mark, Paragraph, Point, Rect, Time};
 
@@ -24,6 +25,7 @@ pub(crate) enum Content<Message> {
     /// The paragraph is the placeholder while the field is empty.
     Field(Field<Message>, Rc<Paragraph>),
     List(Box<Viewport<Message>>),
+    Plot(Plotted<Message>),
 }
 
 impl<Message> Node<Message> {
@@ -32,7 +34,7 @@ impl<Message> Node<Message> {
         let (children, viewport) = match &self.content {
             Content::Box(children) => (children.as_slice(), None),
             Content::List(viewport) => (&[][..], Some(viewport)),
-            Content::Text(..) | Content::Field(..) => (&[][..], None),
+            Content::Text(..) | Content::Field(..) | Content::Plot(_) => (&[][..], None),
         };
         let rows = viewport.into_iter().flat_map(|viewport| {
             let rows = viewport.rows.iter().map(|row| (row.top, &*row.node));
@@ -52,6 +54,15 @@ impl<Message> Node<Message> {
         let strip = strip.or(self.look.sideways.map(|id| (id, self.rect.width)));
         let x = if strip.is_some() { point.x } else { point.x + self.rect.x };
         Some((Point::new(x, point.y + self.rect.y), strip))
+    }
+
+    /// The element called `id`, unless it is in a row of a list.
+    pub(crate) fn find_mut(&mut self, id: Id) -> Option<&mut Self> {
+        if self.id == id {
+            return Some(self);
+        }
+        let Content::Box(children) = &mut self.content else { return None };
+        children.iter_mut().find_map(|child| child.find_mut(id))
     }
 
     /// The element called `id` in this subtree.

@@ -2,6 +2,7 @@
 
 mod focus;
 mod keyboard;
+mod plots;
 mod pointer;
 mod selecting;
 mod steadiness;
@@ -18,8 +19,8 @@ use crate::text::Shaper;
 use crate::time::earliest;
 use crate::tree::Node;
 use crate::{
-    Application, Command, Context, Cursor, Environment, Fonts, Id, Input, Rect, Request, Scene, Time,
-    accessibility,
+    Application, Command, Context, Cursor, Environment, Fonts, Gesture, Id, Input, Rect, Request, Scene,
+    Time, accessibility,
 };
 
 /// Each thread that was scrolled leaves one behind.
@@ -30,6 +31,8 @@ const KEPT_SOLUTIONS: usize = 32;
 pub struct Work {
     /// Scenes painted.
     pub frames: usize,
+    /// Times that the whole screen was laid out, and not just a list in it.
+    pub screens_laid_out: usize,
     /// Elements that went through flexbox.
     pub elements_laid_out: usize,
     /// List rows built and laid out.
@@ -43,6 +46,8 @@ pub struct Work {
 enum Stale {
     Nothing,
     Paint,
+    /// One list moved, so the screen around it stands.
+    List(Id),
     Layout,
 }
 
@@ -127,6 +132,10 @@ impl<App: Application> Ui<App> {
     /// Applies a message at once. Any number of them cost one frame.
     pub fn send(&mut self, message: App::Message, now: Time) {
         self.invalidate(Stale::Layout);
+        self.update(message, now);
+    }
+
+    fn update(&mut self, message: App::Message, now: Time) {
         let _span = tracing::trace_span!("update").entered();
         for command in self.app.update(message, now) {
             match command {
@@ -157,10 +166,12 @@ impl<App: Application> Ui<App> {
                 self.pointer_pressed(point, kind, modifiers, now)
             }
             Input::PointerReleased(point) => self.pointer_released(point, now),
-            Input::PointerLeft => self.pointer_left(),
-            Input::Wheel(point, wheel) => self.wheel(point, wheel),
+            Input::PointerLeft => self.pointer_left(now),
+            Input::Wheel(point, wheel) => self.wheel(point, wheel, now),
+            Input::Pinch(point, factor) => return self.pinch(point, factor, now),
             Input::WheelSideways(point, distance) => {
-                return self.targets.strip_at(point).is_some_and(|strip| self.slide(strip, distance));
+                return self.gesture_at(point, |_| Gesture::Pan(distance), now)
+                    || self.targets.strip_at(point).is_some_and(|strip| self.slide(strip, distance));
             }
             Input::Key(press) => return self.key(press, now),
             Input::Text(text) => self.edit(now, |editor, multiline| editor.insert(&text, multiline)),
@@ -264,17 +275,19 @@ impl<App: Application> Ui<App> {
     }
 
     fn invalidate(&mut self, stale: Stale) {
-        self.stale = self.stale.max(stale);
+        self.stale = match (self.stale, stale) {
+            (Stale::List(one), Stale::List(other)) if one != other => Stale::Layout,
+            (known, stale) => known.max(stale),
+        };
     }
 
     fn lay_out_if_stale(&mut self, now: Time) {
-        if self.stale < Stale::Layout && self.relayout_at.is_none_or(|due| now < due) {
+        let has_expired = self.relayout_at.is_some_and(|due| due <= now);
+        if self.stale <= Stale::Paint && !has_expired {
             return;
         }
         let _span = tracing::trace_span!("layout").entered();
-        self.stale = Stale::Paint;
-        // Letting go of the old paragraphs lets the shaper wrap them anew in place.
-        self.root = None;
+        let stale = std::mem::replace(&mut self.stale, Stale::Paint);
         self.scene.layers.clear();
         self.targets.passages.clear();
         let context = Context { environment: self.environment, now };
@@ -287,21 +300,36 @@ impl<App: Application> Ui<App> {
             solutions: &mut self.solutions,
             work: &mut self.work,
             messages: Vec::new(),
+            notes: Vec::new(),
         };
-        let viewport = self.environment.viewport;
-        let screen = self.app.view(&context).children(self.app.pace_view(&self.pace, &context));
-        let root = layout.tree(screen, Id::new("root"), viewport.width, Some(viewport.height));
-        let messages = layout.messages;
-        // A list that is out of sight keeps its place, but not its rows.
-        for (_, list) in self.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
-            list.forget_rows();
+        let shows_pace = self.app.pace_view(&self.pace, &context).is_some();
+        if let (Stale::List(id), false) = (stale, has_expired || shows_pace)
+            && let Some(node) = self.root.as_mut().and_then(|root| root.find_mut(id))
+            && let Some(list) = self.app.view(&context).into_list(id)
+        {
+            node.content = layout.list(id, list, node.rect);
+        } else {
+            // Letting go of the old paragraphs lets the shaper wrap them anew in place.
+            self.root = None;
+            let (screen, viewport) = (
+                self.app.view(&context).children(self.app.pace_view(&self.pace, &context)),
+                self.environment.viewport,
+            );
+            layout.work.screens_laid_out += 1;
+            let root = layout.tree(screen, Id::new("root"), viewport.width, Some(viewport.height));
+            // A list that is out of sight keeps its place, but not its rows.
+            for (_, list) in layout.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
+                list.forget_rows();
+            }
+            self.selected.take_if(|selected| root.find(selected.list).is_none());
+            self.root = Some(root);
         }
+        let Layout { messages, notes, .. } = layout;
         if self.solutions.len() > KEPT_SOLUTIONS {
             self.solutions.clear();
         }
-        self.selected.take_if(|selected| root.find(selected.list).is_none());
-        self.root = Some(root);
         self.shaper.sweep();
+        notes.into_iter().for_each(|note| self.update(note, now));
         messages.into_iter().for_each(|message| self.send(message, now));
     }
 

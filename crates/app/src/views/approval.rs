@@ -3,6 +3,7 @@
 use autopilot_model::Message;
 use autopilot_model::call::{Form, FormMessage};
 use autopilot_model::room::RoomMessage;
+use autopilot_model::rules::RuleMessage;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
 use autopilot_protocol::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
@@ -100,7 +101,7 @@ impl Controls<'_> {
             approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice))).map(|choice| {
                 let (symbol, title) = match choice.kind {
                     ChoiceKind::AllowAlways if is_plan => (Icon::ListChecks, "Approve, and change the mode"),
-                    ChoiceKind::AllowAlways => (Icon::ListChecks, "Always allow"),
+                    ChoiceKind::AllowAlways => (Icon::ListChecks, "Allow, and have the agent stop asking"),
                     ChoiceKind::AllowOnce => (Icon::Check, "Allow once"),
                     ChoiceKind::Deny => (Icon::Ban, "Deny"),
                 };
@@ -124,6 +125,9 @@ impl Controls<'_> {
         });
         let buttons = [
             deny.map(|choice| Button::new(deny_words, choose(choice)).outlined()),
+            allow
+                .filter(|_| !approval.rules.is_empty())
+                .map(|_| Button::new("Always allow…", RuleMessage::Propose(approval.id.clone())).outlined()),
             allow.map(|choice| Button::new(allow_words, choose(choice)).filled()),
         ];
         let buttons = row()

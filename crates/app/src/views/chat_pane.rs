@@ -53,14 +53,7 @@ impl<'a> AutopilotChatPane<'a> {
 
     pub(crate) fn view(&self, model: &'a Model, look: Look, context: &Context) -> Option<Element<'a>> {
         let overlay = &self.repository.overlay;
-        let thread = ThreadView {
-            conversation: &overlay.conversation,
-            clock_offset: 0,
-            can_answer: false,
-            find: model.find.as_ref(),
-            look,
-        }
-        .list();
+        let thread = ThreadView::new(&overlay.conversation, model, look).list();
         let frame = Frame {
             title: "Autopilot",
             widest: WIDEST,

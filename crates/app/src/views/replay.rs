@@ -43,8 +43,7 @@ pub(super) fn view<'a>(model: &'a Model, replay: &'a Replay, look: Look) -> Elem
             .label(&state);
         bar.child(column().share(fraction).background(theme.accent)).child(column().share(1.0 - fraction))
     });
-    let thread =
-        ThreadView { conversation, clock_offset: 0, can_answer: false, find: model.find.as_ref(), look };
+    let thread = ThreadView::new(conversation, model, look);
     screen(model, &replay.shown().title, [text(state, theme.metadata().tabular()), spacer()], look)
         .children(progress)
         .children(status.view())

@@ -1,6 +1,7 @@
 //! A room: its agents, its chat and its composer.
 
 mod activity;
+mod catch_up;
 mod footer;
 pub(super) mod pickers;
 mod share;
@@ -38,7 +39,7 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look, context
     let controls = [connection(&room.connection, "Live", theme), spacer()].into_iter().chain(buttons);
 
     let status = status_bar(model, room, |name| RoomMessage::RevealAgent(name).into(), look, context);
-    let chat = conversation(model, room, look);
+    let chat = conversation(model, room, look, context);
     let has_panel = room.is_activity_open && context.environment.viewport.width >= PANEL_FITS_FROM;
     screen(model, model.rooms.open_name().unwrap_or("Room"), controls, look).children(status).child(
         row()
@@ -70,10 +71,16 @@ pub(super) fn status_bar(
 }
 
 /// The chat and all below it.
-pub(super) fn conversation<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
+pub(super) fn conversation<'a>(
+    model: &'a Model,
+    room: &'a OpenRoom,
+    look: Look,
+    context: &Context,
+) -> Element<'a> {
     column()
         .key("conversation")
         .grow()
+        .children(catch_up::view(room, look, context))
         .children(super::find::bar(model, look))
         .child(chat(model, room, look))
         .child(footer::view(model, room, look))
@@ -115,11 +122,10 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
         );
     }
     let entries = ThreadView {
-        conversation: &room.conversation,
         clock_offset: model.rooms.clock_offset(&room.id),
         can_answer: model.role() == access::Role::Operator,
-        find: model.find.as_ref(),
-        look,
+        left_off: room.visit.left_off,
+        ..ThreadView::new(&room.conversation, model, look)
     }
     .list()
     .on_near_start(matches!(room.older, Older::Before(_)).then_some(RoomMessage::LoadOlder.into()))

@@ -2,8 +2,11 @@
 
 mod rooms;
 
+use autopilot_model::cost::{CostMessage, Strain};
 use autopilot_model::room::{BackendMessage, RoomMessage};
+use autopilot_model::rules::RuleMessage;
 use autopilot_model::storage::Appearance;
+use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, Model, Screen};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
@@ -42,6 +45,20 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
     let inbox = inbox.when(waiting > 0, |inbox| {
         inbox.label(format!("Inbox, {waiting} waiting")).child(crate::widgets::badge(waiting, theme))
     });
+    let timeline = link(
+        Icon::Timeline,
+        "Timeline",
+        model.screen == Screen::Timeline,
+        TimelineMessage::Show.into(),
+        look,
+    );
+    let mut cost = link(Icon::Coins, "Cost", model.screen == Screen::Cost, CostMessage::Show.into(), look);
+    if let Some((strain, words)) = model.cost.strain() {
+        let word = if strain == Strain::Over { "over budget" } else { "near budget" };
+        cost = cost
+            .label(format!("Cost. {words}"))
+            .child(text(word, theme.metadata().color(super::cost::strain_color(strain, look))));
+    }
     let repository = (model.repository.as_ref()).map(|repository| {
         link(
             Icon::Repository,
@@ -70,7 +87,7 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
             column()
                 .padding(Edges::xy(space::S, space::XS))
                 .children(explore)
-                .child(inbox)
+                .children([inbox, timeline, cost])
                 .children(repository)
                 .children(replay),
         )
@@ -133,13 +150,19 @@ fn footer(model: &Model, look: Look) -> Element<'static> {
     row()
         .height(look.target(size::HEADER))
         .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
-        .child(connection(&model.rooms.backends.health("").connection, "Connected", look.theme))
+        .child(
+            connection(&model.rooms.backends.health("").connection, "Connected", look.theme).shrink().clip(),
+        )
         .child(spacer())
         .children((model.role() == access::Role::Operator).then(|| {
             Button::new("Connections", connections::message(BackendMessage::Show(true)))
                 .icon_only(Icon::Link)
                 .view(look)
         }))
+        .children(
+            (model.role() == access::Role::Operator)
+                .then(|| Button::new("Settings", RuleMessage::Show).icon_only(Icon::Settings).view(look)),
+        )
         .children((!look.is_narrow).then(|| {
             Button::new("Keyboard shortcuts", Message::ShowShortcuts(true))
                 .icon_only(Icon::Keyboard)

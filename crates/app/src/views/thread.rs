@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use autopilot_model::Message;
 use autopilot_model::call::Call;
 use autopilot_model::conversation::Conversation;
 use autopilot_model::find::Find;
 use autopilot_model::markdown::{Block, Content, Piece};
 use autopilot_model::storage::Bookmark;
-use autopilot_model::thread::{Body, Delivery, Entry, Said, Spot};
+use autopilot_model::thread::{Body, DOCK, Delivery, Entry, Said, Spot};
+use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::board::known;
 use autopilot_protocol::op::{Author, Place, Voice};
@@ -56,6 +56,8 @@ pub(crate) struct ThreadView<'a> {
     pub clock_offset: i64,
     pub can_answer: bool,
     pub find: Option<&'a Find>,
+    /// The last sequence number that the user had seen before they came back.
+    pub left_off: Option<u64>,
     pub look: Look,
 }
 
@@ -64,6 +66,7 @@ pub(crate) struct ThreadView<'a> {
 struct Setting {
     gap_before: u8,
     byline: Option<Byline>,
+    starts_news: bool,
     ends_thread: bool,
 }
 
@@ -77,6 +80,18 @@ struct Byline {
 }
 
 impl<'a> ThreadView<'a> {
+    /// A thread that is only read.
+    pub(crate) fn new(conversation: &'a Conversation, model: &'a Model, look: Look) -> Self {
+        Self {
+            conversation,
+            clock_offset: 0,
+            can_answer: false,
+            find: model.find.as_ref(),
+            left_off: None,
+            look,
+        }
+    }
+
     /// A list that follows the newest entry until the reader scrolls up.
     pub(crate) fn list(self) -> List<'a, Message> {
         let jump = Button::new("Jump to latest", Message::JumpToLatest)
@@ -121,19 +136,23 @@ impl<'a> ThreadView<'a> {
     fn setting(&self, index: usize, row: usize) -> Setting {
         let ends_thread = index + 1 == self.item_count() && row + 1 == self.row_count(index);
         if row > 0 {
-            return Setting { gap_before: 0, byline: None, ends_thread };
+            return Setting { gap_before: 0, byline: None, starts_news: false, ends_thread };
         }
         let (entry, previous) = (self.entry(index), index.checked_sub(1).map(|index| self.entry(index)));
-        let continues_turn = previous.is_some_and(|previous| {
-            let is_soon =
-                entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
-            let name = |entry: &'a Entry| entry.author().map(|author| &author.name);
-            name(previous) == name(entry)
-                && is_person(previous) == is_person(entry)
-                && self.delivery(previous) == self.delivery(entry)
-                && recipient(previous) == recipient(entry)
-                && is_soon
+        let starts_news = self.left_off.zip(previous).is_some_and(|(seen, previous)| {
+            previous.place.0 <= seen && (seen + 1..DOCK).contains(&entry.place.0)
         });
+        let continues_turn = !starts_news
+            && previous.is_some_and(|previous| {
+                let is_soon =
+                    entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
+                let name = |entry: &'a Entry| entry.author().map(|author| &author.name);
+                name(previous) == name(entry)
+                    && is_person(previous) == is_person(entry)
+                    && self.delivery(previous) == self.delivery(entry)
+                    && recipient(previous) == recipient(entry)
+                    && is_soon
+            });
         let byline = entry.author().filter(|_| !continues_turn);
         let gap_before = match (previous.map(|previous| &previous.body), &entry.body) {
             (None, _) => space::L,
@@ -159,7 +178,7 @@ impl<'a> ThreadView<'a> {
             at: entry.at(),
             delivery: self.delivery(entry),
         });
-        Setting { gap_before: gap_before as u8, byline, ends_thread }
+        Setting { gap_before: gap_before as u8, byline, starts_news, ends_thread }
     }
 
     fn byline(&self, byline: &Byline) -> Element<'static> {
@@ -189,6 +208,17 @@ impl<'a> ThreadView<'a> {
                 byline.to.as_ref().map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()),
             )
             .children(note)
+    }
+
+    fn left_off_line(&self) -> Element<'static> {
+        let theme = self.look.theme;
+        let rule = || row().grow().height(1.0).background(theme.accent.opacity(0.5));
+        let words = text("You left off here", theme.metadata().color(theme.accent));
+        row().key("left off").gap(space::S).padding(Edges { bottom: space::L, ..Edges::ZERO }).children([
+            rule(),
+            words,
+            rule(),
+        ])
     }
 
     fn message_row(&self, said: &Said, place: Place, row_index: usize) -> Element<'static> {
@@ -308,8 +338,10 @@ impl Rows<Message> for ThreadView<'_> {
             Body::Call(call) => self.card(call, entry.place).row(row, now),
         };
         let bottom = if setting.ends_thread { space::L } else { 0.0 };
-        let measure =
-            column().centered_within(size::PROSE).children(setting.byline.map(|byline| self.byline(&byline)));
+        let measure = column()
+            .centered_within(size::PROSE)
+            .children(setting.starts_news.then(|| self.left_off_line()))
+            .children(setting.byline.map(|byline| self.byline(&byline)));
         column()
             .padding(Edges { top: setting.gap_before.into(), bottom, ..Edges::xy(space::L, 0.0) })
             .child(measure.child(content.key("content")))

@@ -5,8 +5,11 @@ use std::time::Duration;
 use autopilot_model::call::{BodyRow, Call, Disclosure};
 use autopilot_model::code::Code;
 use autopilot_model::markdown::Piece;
+use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
+use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallState, LogLevel, Place};
+use autopilot_protocol::plain::plain;
 use wgpui::{Color, Edges, Id, Role, Time, column, fingerprint, row, text};
 
 use super::approval::{self, Controls};
@@ -190,6 +193,15 @@ impl ToolCard<'_> {
             .child(button("Save as a file", Icon::Download, Message::Save(start.whole().clone())))
     }
 
+    fn collision(&self, collision: &Collision) -> Element<'static> {
+        let (theme, Collision { path, agent, at, room_id, seq }) = (self.look.theme, collision);
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let words = format!("{agent} also edited {name} at {}", self.look.clock(*at));
+        let warning =
+            notice(Icon::People, &plain(&words), theme.metadata().color(theme.warning)).label(words);
+        warning.role(Role::Button).on_activate(TimelineMessage::OpenCall(room_id.clone(), *seq).into())
+    }
+
     fn body_row(&self, content: &BodyRow, is_first: bool, is_last: bool) -> Element<'static> {
         let theme = self.look.theme;
         let (content, top) = match content {
@@ -215,6 +227,9 @@ impl ToolCard<'_> {
             ),
             BodyRow::Caution(words) => {
                 (notice(Icon::Warning, words, theme.metadata().color(theme.warning)), space::S)
+            }
+            BodyRow::Collision(collision) => {
+                (self.collision(collision), if is_first { 0.0 } else { space::S })
             }
             BodyRow::Decided(decision) => {
                 (approval::decided(decision, self.look), if is_first { 0.0 } else { space::S })
@@ -285,10 +300,9 @@ fn tool_icon(name: &str) -> Icon {
         "send_email" => Icon::Envelope,
         "get_current_time" => Icon::Clock,
         "AskUserQuestion" | "Question" => Icon::Question,
-        "Bash" | "bash" | "shell" | "execute" => Icon::Terminal,
+        _ if autopilot_protocol::arguments::is_shell(name) => Icon::Terminal,
         "Read" | "read" | "read_file" => Icon::FileText,
-        "Edit" | "edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit_file" | "write_file"
-        | "apply_patch" => Icon::Pencil,
+        _ if autopilot_protocol::arguments::edits_files(name) => Icon::Pencil,
         "Grep" | "Glob" | "grep" | "search" => Icon::Search,
         "TodoWrite" | "ExitPlanMode" | "list_checks" | "TaskCreate" | "TaskUpdate" => Icon::ListChecks,
         "get_repository" => Icon::Repository,

@@ -21,7 +21,7 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Optio
         (Some(room), _) => {
             room::status_bar(model, room, |name| RoomMessage::ChooseAgent(Some(name)).into(), look, context)
                 .into_iter()
-                .chain([room::conversation(model, room, look)])
+                .chain([room::conversation(model, room, look, context)])
                 .collect()
         }
         (None, Progress::Failed(cause)) => {

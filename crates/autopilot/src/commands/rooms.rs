@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use autopilot_model::catch_up;
 use autopilot_net::{Client, Error, Event, Feed, Kind};
+use autopilot_protocol::digest::Since;
 use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, MissedTickBehavior};
@@ -53,6 +55,10 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
         }
         RoomCommand::PushEvent { room, agent, event_type, data, color } => {
             output::json(client.push_event(&room, &NewEvent { agent, event_type, data, color }).await?)
+        }
+        RoomCommand::Report { room, since, json } => {
+            let digest = client.digest(&room, since.map_or(Since::Seq(0), Since::Time)).await?;
+            if json { output::json(json!(digest)) } else { output::text(catch_up::markdown(&digest)) }
         }
         RoomCommand::Export { room } => export(client, room).await,
     }

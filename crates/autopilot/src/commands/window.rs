@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use autopilot_app::Autopilot;
 use autopilot_host::Runner;
+use autopilot_hub::Config;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Opening};
-use autopilot_net::new_idempotency_key;
+use autopilot_net::{Client, new_idempotency_key};
 use autopilot_protocol::backend::{qualify, url_backend_id};
 use tokio::runtime::Runtime;
 use wgpui::{Environment, Time};
@@ -26,7 +27,16 @@ pub(crate) fn open(
     opening: Opening,
 ) -> Result<()> {
     let _in_runtime = runtime.enter();
-    let (config, remote) = (remote.hub_config()?, remote.client()?);
+    show(runtime, remote.hub_config()?, remote.client()?, options, opening)
+}
+
+pub(super) fn show(
+    runtime: &Runtime,
+    config: Config,
+    remote: Option<Client>,
+    options: &WindowOptions,
+    opening: Opening,
+) -> Result<()> {
     let storage = Storage::open(&config.home)?;
     let opening = match (opening, &remote) {
         (Opening::Room(id), Some(remote)) => Opening::Room(qualify(&url_backend_id(&remote.host()), &id)),

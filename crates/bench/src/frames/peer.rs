@@ -93,6 +93,7 @@ impl Side for Peer {
         let start = Instant::now();
         match step {
             Step::Scroll(distance) => self.from_end -= distance,
+            Step::Message(_) => {}
             Step::Width(width) => self.width = *width,
             Step::Begin(text) => {
                 self.from_end = 0.0;

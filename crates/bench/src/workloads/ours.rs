@@ -53,6 +53,22 @@ impl Ours {
         ours
     }
 
+    pub(crate) fn ui(&self) -> &Ui<Autopilot> {
+        &self.ui
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        self.now
+    }
+
+    pub(crate) fn send(&mut self, message: Message) {
+        self.ui.send(message, self.now);
+    }
+
+    pub(crate) fn into_gpu(self) -> Option<Offscreen> {
+        self.gpu
+    }
+
     /// Adds replies with code, tables and lists, and cards between them.
     pub(crate) fn add_turns(&mut self, turns: usize) {
         let mut prose = Prose::new(2);
@@ -148,6 +164,7 @@ impl Side for Ours {
                 self.token(text)
             }
             Step::Token(text) => self.token(text),
+            Step::Message(message) => message.clone(),
         };
         self.timed(|ui, now| ui.send(message, now))
     }

@@ -15,7 +15,7 @@ use crate::explore::{Checkout, checkout};
 use crate::home::Home;
 use crate::store::Store;
 use crate::store::agents::Seat;
-use crate::store::terminals::{self, Terminal};
+use crate::store::terminals::{self, Audience, Terminal};
 
 const LOOK_GAP: Duration = Duration::from_millis(500);
 /// With no session to watch, only the spool is looked at.
@@ -30,7 +30,7 @@ pub(super) type Arrivals = mpsc::Sender<Arrival>;
 #[cfg_attr(not(unix), expect(dead_code, reason = "only the socket makes one"))]
 pub(super) struct Arrival {
     pub envelope: Envelope,
-    pub is_answerable: bool,
+    pub audience: Audience,
     /// Gets the agent if a request now waits for an answer. It is dropped if nothing was stored.
     pub stored: oneshot::Sender<Option<Seat>>,
 }
@@ -87,13 +87,12 @@ pub(crate) fn run(home: Home, store: Store, screens: watch::Receiver<usize>) -> 
 
 impl Intake {
     async fn receive(&mut self, arrival: Arrival) -> Result<(), Error> {
-        let Arrival { mut envelope, is_answerable, stored } = arrival;
+        let Arrival { mut envelope, audience, stored } = arrival;
         self.take_spool().await?;
         // It has only just run a hook, so if it cannot be seen it is in a container, and not dead.
         envelope.process.take_if(|process| !process.is_running());
         let checkout = self.checkout(&envelope).await;
-        let waiting =
-            self.store.write(move |write| write.hear_hook(&envelope, &checkout, is_answerable)).await?;
+        let waiting = self.store.write(move |write| write.hear_hook(&envelope, &checkout, audience)).await?;
         self.look_at = self.look_at.min(Instant::now() + LOOK_GAP);
         let _hook_has_left = stored.send(waiting);
         Ok(())
@@ -131,7 +130,7 @@ impl Intake {
                 self.store
                     .write(move |write| {
                         batch.iter().try_for_each(|(checkout, envelope)| {
-                            write.hear_hook(envelope, checkout, false).map(drop)
+                            write.hear_hook(envelope, checkout, Audience::Nobody).map(drop)
                         })
                     })
                     .await?;

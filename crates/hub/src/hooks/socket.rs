@@ -21,6 +21,7 @@ use tokio::time::{Instant, interval, timeout};
 use super::intake::{Arrival, Arrivals};
 use super::{Envelope, PAYLOAD_LIMIT, Response};
 use crate::home::Home;
+use crate::store::terminals::Audience;
 use crate::store::{Change, Store};
 
 const NAME: &str = "hooks.sock";
@@ -91,11 +92,11 @@ pub(super) async fn serve(
     };
 
     let is_request = hooks::identify(&envelope.payload).is_some_and(|(_, event)| event == PERMISSION_REQUEST);
-    let request =
-        (is_request && *screens.borrow() > 0).then(|| (envelope.id.clone(), envelope.payload.clone()));
+    let request = is_request.then(|| (envelope.id.clone(), envelope.payload.clone()));
+    let audience = if *screens.borrow() > 0 { Audience::People } else { Audience::Rules };
     let shows_dialog = envelope.is_interactive && envelope.payload["agent_id"].is_null();
     let (mut changes, (stored, outcome)) = (store.subscribe(), oneshot::channel());
-    arrivals.send(Arrival { envelope, is_answerable: request.is_some(), stored }).await.ok()?;
+    arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
     let Some((seat, (id, payload))) = outcome.await.ok()?.zip(request) else {
         return respond(Response::Done).await;
     };

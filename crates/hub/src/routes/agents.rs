@@ -141,10 +141,7 @@ pub(super) async fn steer(
             Steering::Stop => Order::Stop,
             Steering::SetMode { mode } => Order::SetMode(mode),
         };
-        write.order(&seat, &order, None)?;
-        if matches!(order, Order::Stop | Order::End) {
-            write.withdraw(&seat, None, "The agent was stopped.", now)?;
-        }
+        write.steer(&seat, &order, now)?;
         Ok((tunnel, None))
     });
     Ok(Json(match steered.await? {
@@ -191,7 +188,7 @@ impl Shared {
     }
 
     /// Runs the tunnel's connector, or else gives the command with which the user does.
-    fn launch(self: &Arc<Self>, tunnel: Tunnel, token: &str) -> Started {
+    pub(crate) fn launch(self: &Arc<Self>, tunnel: Tunnel, token: &str) -> Started {
         let mut started =
             Started { room_id: tunnel.room_id.clone(), agent: tunnel.seat.agent.clone(), command: None };
         if matches!(tunnel.launch, Launch::User) {
@@ -211,11 +208,15 @@ impl Shared {
                 acp::drive(acp::Terms { command, folder: folder.into(), latitude: Latitude::Any }, line).await
             }
             Launch::Relay { url } => relay::drive(url, line).await,
+            Launch::Sample { member, folder } => crate::sample::act(member, &folder, line).await,
             Launch::User => Ok(()),
         };
         tokio::spawn(async move {
             let run = async {
-                autopilot_connector::Tunnel::new(&address)?.run(driver, hub.closing.cancelled(), drop).await
+                autopilot_connector::Tunnel::new(&address)?
+                    .within_hub()
+                    .run(driver, hub.closing.cancelled(), drop)
+                    .await
             };
             // An agent's own failure has gone through the tunnel.
             if let Err(error @ TunnelError::Unreachable(..)) = run.await {

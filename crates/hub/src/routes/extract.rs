@@ -51,6 +51,10 @@ impl Parameters {
         Ok(self.parsed::<u64>(name, "a whole number")?.map(|seq| seq.min(NO_LIMIT)))
     }
 
+    pub(super) fn time(&self, name: &'static str) -> Result<Option<autopilot_protocol::Timestamp>, Invalid> {
+        self.parsed(name, "an ISO time, such as 2026-02-09T10:30:00Z")
+    }
+
     /// A larger limit than `most` gives `most`.
     pub(super) fn limit(&self, default: u64, most: u64) -> Result<u64, Invalid> {
         let limit = self.parsed::<std::num::NonZeroU64>("limit", "a whole number above zero")?;

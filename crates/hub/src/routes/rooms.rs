@@ -181,7 +181,7 @@ pub(super) async fn events(
     let filter = EventFilter {
         agent: parameters.text("agent").map(str::to_owned),
         event_type: parameters.text("event_type").map(str::to_owned),
-        since: parameters.parsed("since", "an ISO time, such as 2026-02-09T10:30:00Z")?,
+        since: parameters.time("since")?,
         since_seq: parameters.seq("since_seq")?,
         limit: parameters.limit(100, 500)?,
     };

@@ -59,6 +59,7 @@ impl Write<'_> {
     }
 
     pub(crate) fn file(&mut self, seat: &Seat, mut report: Report, now: Timestamp) -> Result<(), Error> {
+        let ruling = if let Report::Call(call) = &mut report { self.judge(seat, call, now)? } else { None };
         report.sanitize();
         let before = if matches!(report, Report::Usage(_)) {
             agent(self.db, seat)?.unwrap_or_default()
@@ -89,14 +90,11 @@ impl Write<'_> {
             Report::Notice(text) => self.say(seat, MessageKind::Notice, text, None, now)?,
             Report::Failed(text) => self.say(seat, MessageKind::Error, text, None, now)?,
             Report::Call(mut report) => {
-                // Only the hub says what was decided.
-                report.decision = None;
-                self.post(
-                    seat.room,
-                    Post::Call(Box::new(NewCall { agent: seat.agent.clone(), color: None, report: *report })),
-                    None,
-                    now,
-                )?;
+                // Only the hub says these.
+                (report.decision, report.collisions) = (None, Vec::new());
+                let call = NewCall { agent: seat.agent.clone(), color: None, report: *report };
+                let seq = self.post(seat.room, Post::Call(Box::new(call)), None, now)?.seq();
+                ruling.map(|ruling| self.enforce(seat, seq, ruling)).transpose()?;
             }
             Report::Withdraw { approval, reason } => self.withdraw(seat, Some(&approval), &reason, now)?,
             Report::Session(fact) => self.change_session(seat, now, |session| session.learn(fact))?,

@@ -61,7 +61,18 @@ impl Write<'_> {
             .map(|answer| &mut answer.text)
             .chain([&mut verdict.reason])
             .for_each(redact_string);
-        let note = match choice.kind {
+        let rules = std::mem::take(&mut verdict.rules);
+        let kind = match choice.kind {
+            kind if rules.is_empty() => kind,
+            ChoiceKind::AllowOnce => {
+                caller.require_host()?;
+                self.change_rules(&rules, &[])?;
+                ChoiceKind::AllowAlways
+            }
+            _ => return Err(Invalid::new("rules", "go only with the choice that allows once").into()),
+        };
+        let note = match kind {
+            _ if !rules.is_empty() => super::rulings::describe(&rules),
             ChoiceKind::Deny => verdict.reason.trim().to_owned(),
             ChoiceKind::AllowAlways => choice.label.clone(),
             ChoiceKind::AllowOnce => {
@@ -77,7 +88,7 @@ impl Write<'_> {
             by: Some(redact(by).into_owned()),
             key_id: Some(caller.key_id.clone()),
             note: Some(note).filter(|note| !note.is_empty()),
-            ..Decision::new(id, Outcome::of(choice.kind, !approval.questions.is_empty()), now)
+            ..Decision::new(id, Outcome::of(kind, !approval.questions.is_empty()), now)
         };
         self.settle(&Seat { room, agent }, decision.clone(), Some(verdict), now)?;
         Ok(decision)
@@ -129,7 +140,7 @@ impl Write<'_> {
         ids.into_iter().try_for_each(|id| self.settle(seat, withdrawn(id), None, now))
     }
 
-    fn settle(
+    pub(super) fn settle(
         &mut self,
         seat: &Seat,
         decision: Decision,
@@ -157,6 +168,6 @@ impl Write<'_> {
             true,
             now,
         )?;
-        self.append(seat.room, &record, None)
+        self.keep(seat.room, record, None).map(drop)
     }
 }

@@ -86,14 +86,7 @@ impl Write<'_> {
             )?
             .execute(params![room.0, agent, report.run_id, report.id, call_seq, report.name, Json(state), state_seq, state.is_open(), root_seq, waiting])?;
 
-        let count = "SELECT count(*), count(*) FILTER (WHERE state = ?3) FROM calls INDEXED BY open_calls
-                     WHERE room = ?1 AND agent = ?2 AND is_open";
-        let open_calls = self
-            .db
-            .prepare_cached(count)?
-            .query_row(params![room.0, agent, Json(CallState::AwaitingApproval)], |row| {
-                Ok(OpenCalls { total: row.get(0)?, awaiting_approval: row.get(1)? })
-            })?;
+        let open_calls = self.open_calls(room, &agent)?;
         let call = CallRecord {
             room_id,
             seq,
@@ -104,9 +97,20 @@ impl Write<'_> {
             created_at,
             open_calls,
             by_hub,
+            repeat: None,
             report,
         };
         Ok(Record::ToolCall { call: Box::new(call) })
+    }
+
+    pub(super) fn open_calls(&self, room: RoomNumber, agent: &str) -> rusqlite::Result<OpenCalls> {
+        let count = "SELECT count(*), count(*) FILTER (WHERE state = ?3) FROM calls INDEXED BY open_calls
+                     WHERE room = ?1 AND agent = ?2 AND is_open";
+        self.db
+            .prepare_cached(count)?
+            .query_row(params![room.0, agent, Json(CallState::AwaitingApproval)], |row| {
+                Ok(OpenCalls { total: row.get(0)?, awaiting_approval: row.get(1)? })
+            })
     }
 
     /// Cancels an agent's open calls. An outcome that comes later still stands.
@@ -133,7 +137,7 @@ impl Write<'_> {
             };
             let record =
                 self.track_call(room, NewCall { agent: agent.to_owned(), color: None, report }, true, now)?;
-            self.append(room, &record, None)?;
+            self.keep(room, record, None)?;
         }
         Ok(())
     }

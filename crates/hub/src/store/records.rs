@@ -6,10 +6,10 @@ use autopilot_protocol::tunnel::Order;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde_json::value::RawValue;
 
-use super::agents::Seat;
+use super::agents::{self, Seat};
 use super::rooms::{self, RoomNumber};
 use super::tunnels;
-use super::{ANNOUNCED_FRAME_LIMIT, Change, Json, Write, new_id};
+use super::{ANNOUNCED_FRAME_LIMIT, Change, Json, Write, ledger, new_id, spending};
 use crate::error::Error;
 
 /// A page ends once it holds this much, however few records that is.
@@ -70,7 +70,28 @@ impl Write<'_> {
             }
             Post::Call(call) => self.track_call(room, *call, false, now)?,
         };
+        Ok(self.keep(room, record, key)?)
+    }
+
+    /// Appends a record, with all that is worked out from it.
+    pub(super) fn keep(
+        &mut self,
+        room: RoomNumber,
+        mut record: Record,
+        key: Option<&str>,
+    ) -> rusqlite::Result<Record> {
+        let seat = Seat { room, agent: record.agent().to_owned() };
+        spending::enter(self.db, room, &record, || agents::agent(self.db, &seat))?;
+        let entry = ledger::enter(self.db, room, &record)?;
+        if let (Record::ToolCall { call }, Some(entry)) = (&mut record, &entry)
+            && call.is_outcome()
+        {
+            call.repeat = self.repeat(&seat, entry)?;
+        }
         self.append(room, &record, key)?;
+        entry
+            .map(|entry| self.touch_files(room, entry, record.created_at().unwrap_or_default()))
+            .transpose()?;
         Ok(record)
     }
 
@@ -166,6 +187,9 @@ pub(crate) fn page(
         // However much came after them, requests that wait and messages that are being written are part of the present.
         // CROSS fixes the order of the join. SQLite would otherwise walk the whole room.
         let open = "SELECT seq, frame FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
+                    UNION ALL SELECT records.seq, frame FROM approvals
+                        CROSS JOIN ledger ON ledger.room = ?1 AND asked_seq = approvals.seq AND last_seq > asked_seq
+                        CROSS JOIN records ON records.room = ?1 AND records.seq = last_seq WHERE approvals.room = ?1 AND last_seq < ?2
                     UNION ALL SELECT seq, frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'";
         records.extend(
             db.prepare_cached(open)?

@@ -5,7 +5,9 @@ use std::path::Path;
 use rusqlite::Connection;
 
 /// Step `n` takes `user_version` from `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: [&str; 3] = [include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql")];
+const MIGRATIONS: [&str; 4] =
+    [include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql"), include_str!("v4.sql")];
+const FIRST_WITH_LEDGER: usize = 4;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
@@ -30,6 +32,9 @@ pub(super) fn migrate(db: &mut Connection) -> Result<(), OpenError> {
     for (step, reached) in steps.iter().zip(version + 1..) {
         let transaction = db.transaction()?;
         transaction.execute_batch(step)?;
+        if reached == FIRST_WITH_LEDGER {
+            super::ledger::enter_history(&transaction)?;
+        }
         transaction.pragma_update(None, "user_version", reached)?;
         transaction.commit()?;
     }

@@ -22,6 +22,17 @@ const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
 /// A session's cost reaches its transcript as it ends.
 const WATCH_AFTER_END: Duration = Duration::from_secs(10);
 
+/// Who could answer a hook's request.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(unix), expect(dead_code, reason = "only a hook on the socket can be answered"))]
+pub(crate) enum Audience {
+    /// Its hook is gone.
+    Nobody,
+    /// No screen is open.
+    Rules,
+    People,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Terminal {
@@ -86,12 +97,12 @@ pub(crate) fn watched(db: &Connection, now: Timestamp) -> Result<Vec<(String, Te
 }
 
 impl Write<'_> {
-    /// Files a payload once, and gives its agent if a request now waits for an answer.
+    /// Files a payload once, and gives its agent if its hook is to wait for an answer, or has one.
     pub(crate) fn hear_hook(
         &mut self,
         envelope: &Envelope,
         checkout: &Checkout,
-        is_answerable: bool,
+        audience: Audience,
     ) -> Result<Option<Seat>, Error> {
         let (payload, now) = (&envelope.payload, Timestamp::now());
         let Some((session, event)) = hooks::identify(payload) else { return Ok(None) };
@@ -135,7 +146,16 @@ impl Write<'_> {
                 (known.link, known.branch) = (link, checkout.branch.clone().or(known.branch.take()))
             })?;
         }
-        for report in terminal.hooks.event(payload, is_answerable.then_some(&envelope.id)) {
+        let mut is_asking = false;
+        for mut report in
+            terminal.hooks.event(payload, (audience != Audience::Nobody).then_some(&envelope.id))
+        {
+            if let Report::Call(call) = &mut report {
+                if audience == Audience::Rules && self.judge(&seat, call, at)?.is_none() {
+                    call.approval = None;
+                }
+                is_asking |= call.approval.is_some();
+            }
             self.file(&seat, report, at)?;
         }
         let watch_until = match terminal.process {
@@ -151,11 +171,7 @@ impl Write<'_> {
             watch_until.0,
             Json(terminal)
         ])?;
-        let is_waiting = self
-            .db
-            .prepare_cached("SELECT 1 FROM approvals WHERE room = ?1 AND id = ?2")?
-            .exists(params![seat.room.0, envelope.id])?;
-        Ok(is_waiting.then_some(seat))
+        Ok(is_asking.then_some(seat))
     }
 
     /// Changes what is remembered of a session, and files what comes of that.

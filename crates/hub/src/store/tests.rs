@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::keys::Caller;
 use super::rooms::{self, RoomNumber};
 use super::{OpenError, Store, records};
-use crate::home::Keys;
+use crate::home::{Home, Keys};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -26,7 +26,9 @@ struct Fixture {
 /// A room with a message, an event and a running call, all at time zero.
 async fn fixture() -> Fixture {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::open(&folder.path().join("hub.db")).unwrap();
+    let store =
+        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &folder.path().join("hub.db"))
+            .unwrap();
     store.adopt_home_keys(Keys { operator: "operator".to_owned(), agent: "agent".to_owned() }).await.unwrap();
     let caller = store.authenticate("operator").await.unwrap();
     let owner = caller.clone();
@@ -93,8 +95,14 @@ fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     std::fs::write(&damaged, "not a database, but somebody's file").unwrap();
     let contents = || [&newer, &damaged].map(|path| std::fs::read(path).unwrap());
     let before = contents();
-    assert!(matches!(Store::open(&newer), Err(OpenError::TooNew(99))));
-    assert!(matches!(Store::open(&damaged), Err(OpenError::Sqlite(_))));
+    assert!(matches!(
+        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &newer),
+        Err(OpenError::TooNew(99))
+    ));
+    assert!(matches!(
+        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &damaged),
+        Err(OpenError::Sqlite(_))
+    ));
     assert_eq!(contents(), before);
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Launch {
     User,
     /// The hub, towards a worker's relay.
     Relay { url: String },
+    /// The hub, playing this member of the sample team.
+    Sample { member: usize, folder: String },
 }
 
 #[derive(Clone, Debug)]
@@ -100,7 +102,7 @@ impl Write<'_> {
         now: Timestamp,
     ) -> Result<(Tunnel, String), Error> {
         let origin = match launch {
-            Launch::Hub { .. } => Origin::Local,
+            Launch::Hub { .. } | Launch::Sample { .. } => Origin::Local,
             Launch::User => Origin::Tunnel,
             Launch::Relay { .. } => Origin::Worker,
         };
@@ -140,6 +142,15 @@ impl Write<'_> {
         let sql = "INSERT INTO orders (tunnel, message_seq, body) SELECT id, ?3, ?4 FROM tunnels WHERE room = ?1 AND agent = ?2";
         self.db.prepare_cached(sql)?.execute(params![seat.room.0, seat.agent, message_seq, Json(order)])?;
         self.changes.push(Change::Ordered(seat.clone()));
+        Ok(())
+    }
+
+    /// Queues an order. One that stops the agent takes its requests back too.
+    pub(crate) fn steer(&mut self, seat: &Seat, order: &Order, now: Timestamp) -> rusqlite::Result<()> {
+        self.order(seat, order, None)?;
+        if matches!(order, Order::Stop | Order::End) {
+            self.withdraw(seat, None, "The agent was stopped.", now)?;
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::arguments::readable;
+use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallState, LogLevel};
 use serde_json::Value;
 
@@ -46,6 +47,8 @@ pub enum BodyRow {
     Remark(String),
     /// Something to weigh before answering.
     Caution(String),
+    /// Another agent that edits the same file.
+    Collision(Collision),
     /// The choices. They come last, after all that is asked for.
     Answer,
     /// What came of a request.
@@ -72,15 +75,16 @@ impl BodyRow {
 
 impl Call {
     pub(crate) fn rows(&self, disclosure: Disclosure) -> Vec<BodyRow> {
+        let collisions = self.collisions.iter().cloned().map(BodyRow::Collision);
         if let Some(approval) = self.pending_approval() {
-            return request(approval);
+            return request(approval).into_iter().chain(collisions).chain([BodyRow::Answer]).collect();
         }
         let mut rows = match disclosure {
             Disclosure::Collapsed => Vec::new(),
             Disclosure::Expanded | Disclosure::Whole => self.readable_body(disclosure == Disclosure::Whole),
             Disclosure::Raw => self.raw_body(),
         };
-        rows.extend(self.decision().cloned().map(BodyRow::Decided));
+        rows.extend(collisions.chain(self.decision().cloned().map(BodyRow::Decided)));
         rows
     }
 
@@ -165,7 +169,7 @@ impl Call {
 /// The whole request, with nothing cut and nothing invisible, since the user is to answer for it.
 fn request(approval: &Approval) -> Vec<BodyRow> {
     if !approval.questions.is_empty() {
-        return (0..approval.questions.len()).map(BodyRow::Question).chain([BodyRow::Answer]).collect();
+        return (0..approval.questions.len()).map(BodyRow::Question).collect();
     }
     let mut rows = diff::rows(&approval.diffs);
     let is_in_diff = |text: &str| {
@@ -204,7 +208,6 @@ fn request(approval: &Approval) -> Vec<BodyRow> {
         approval.folder.as_deref().map(|folder| BodyRow::Argument("folder".to_owned(), exact::show(folder))),
     );
     rows.extend(caution(&rows).into_iter().chain(approval.remark.clone().map(BodyRow::Caution)));
-    rows.push(BodyRow::Answer);
     rows
 }
 

@@ -36,7 +36,7 @@ pub struct Line {
     pub changed_words: Vec<Range<usize>>,
 }
 
-pub(super) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
+pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
     let mut rows = Vec::new();
     for diff in diffs {
         let how = if diff.old.is_some() { "" } else { " (written whole)" };

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::approval::{Approval, ChoiceKind, Verdict};
 use autopilot_protocol::client::Sentence;
+use autopilot_protocol::rule::Rule;
 
 /// Something that the user did on a request's card.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +24,8 @@ pub enum FormMessage {
     SubmitAnswer,
     /// They chose the choice with this id.
     Choose(String),
+    /// The same, and they saved these rules with it.
+    Grant(String, Vec<Rule>),
 }
 
 /// An answer in the making.
@@ -59,6 +62,9 @@ impl Form {
                 return self.update(approval, FormMessage::Choose(deny.id.clone()));
             }
             FormMessage::SubmitReason | FormMessage::SubmitAnswer => {}
+            FormMessage::Grant(choice, rules) => {
+                return Some(Verdict { rules, ..self.update(approval, FormMessage::Choose(choice))? });
+            }
             FormMessage::Choose(choice) => {
                 (self.is_sending, self.trouble) = (true, None);
                 return Some(Verdict { choice, ..self.verdict.clone() });

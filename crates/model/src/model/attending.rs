@@ -4,6 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::Place;
 
 use super::{Model, Screen};
+use crate::cost::{self, CostMessage};
 use crate::inbox::{self, HOLD, InboxMessage, Item, Need};
 use crate::room::RoomMessage;
 use crate::storage::Bookmark;
@@ -22,6 +23,7 @@ impl Model {
                 self.inbox.select(self.inbox.selected().saturating_add_signed(step));
                 effects.push(Effect::Scroll(ScrollTarget::Item(self.inbox.selected())));
             }
+            InboxMessage::Open(Some(tag)) if tag == cost::TAG => self.use_cost(CostMessage::Show, effects),
             InboxMessage::Open(id) => match self.inbox.find(id.as_deref()).cloned() {
                 Some(item) => self.open_item(&item, now, effects),
                 // A notification can outlast its item.
@@ -75,6 +77,13 @@ impl Model {
                 && self.inbox.items.iter().all(|known| (known.seq, &known.room) != (item.seq, &item.room))
         };
         effects.extend(items.iter().rfind(is_news).map(|item| Effect::Announce(item.title())));
+        self.attention.check_at.take_if(|due| *due <= now);
+        if let Some(due) = inbox::next_stall(&self.rooms, now)
+            .filter(|due| self.attention.check_at.is_none_or(|set| *due < set))
+        {
+            self.attention.check_at = Some(due);
+            effects.push(Effect::After(due.since(now), InboxMessage::Check.into()));
+        }
         let is_in_inbox = self.screen == Screen::Inbox;
         let (due, is_newly_held) =
             self.inbox.refresh(items, self.attention, |item| is_in_inbox || is_in_thread(item), now);

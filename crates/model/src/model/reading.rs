@@ -117,8 +117,8 @@ impl Model {
     }
 
     fn announce_reply(&mut self, effects: &mut Vec<Effect>) {
-        let is_live =
-            self.screen != Screen::Replay && self.rooms.open.as_ref().is_none_or(|room| room.is_loaded);
+        let is_live = !matches!(self.screen, Screen::Replay | Screen::Timeline)
+            && self.rooms.open.as_ref().is_none_or(|room| room.is_loaded);
         let Some(conversation) = self.conversation().filter(|_| is_live) else { return };
         let latest = conversation.thread.entries().iter().rfind(|entry| entry.place.0 < DOCK);
         let Some(latest) = latest else { return self.announced = Some(None) };

@@ -6,8 +6,11 @@ use autopilot_protocol::client::Request;
 
 use super::{Model, Screen};
 use crate::conversation::Conversation;
+use crate::cost::CostMessage;
 use crate::inbox::InboxMessage;
 use crate::room::RoomMessage;
+use crate::rules::RuleMessage;
+use crate::timeline::TimelineMessage;
 use crate::{Effect, Message};
 
 impl Model {
@@ -16,6 +19,9 @@ impl Model {
         match (self.screen, &self.rooms.open) {
             (Screen::Room, Some(room)) => format!("/room/{}", room.id),
             (Screen::Inbox, _) => "/inbox".to_owned(),
+            (Screen::Timeline, _) => "/timeline".to_owned(),
+            (Screen::Cost, _) => "/cost".to_owned(),
+            (Screen::Settings, _) => "/settings".to_owned(),
             (Screen::Repository, _) => "/repository".to_owned(),
             (Screen::Replay, _) => "/replay".to_owned(),
             (Screen::Start | Screen::Room, _) => "/".to_owned(),
@@ -27,6 +33,9 @@ impl Model {
         match (address, address.strip_prefix("/room/"), &self.replay) {
             (_, Some(id), _) if !id.is_empty() => RoomMessage::Open(id.to_owned()).into(),
             ("/inbox", ..) => InboxMessage::Show.into(),
+            ("/timeline", ..) => TimelineMessage::Show.into(),
+            ("/cost", ..) => CostMessage::Show.into(),
+            ("/settings", ..) => RuleMessage::Show.into(),
             ("/repository", ..) if self.repository.is_some() => Message::ShowRepository,
             ("/replay", _, Some(replay)) => Message::ShowReplay(replay.shown),
             _ => Message::ShowStart,
@@ -35,7 +44,7 @@ impl Model {
 
     pub(super) fn show(&mut self, screen: Screen, effects: &mut Vec<Effect>) {
         (self.screen, self.is_sidebar_open) = (screen, false);
-        self.launcher.workbench = Default::default();
+        (self.launcher.workbench, self.stopping) = (Default::default(), None);
         if screen != Screen::Room {
             self.rooms.leave(effects);
         }
@@ -69,7 +78,8 @@ impl Model {
     /// The conversation on screen.
     pub fn conversation(&self) -> Option<&Conversation> {
         match self.screen {
-            Screen::Start | Screen::Inbox => None,
+            Screen::Start | Screen::Inbox | Screen::Cost | Screen::Settings => None,
+            Screen::Timeline => self.timeline.moment.as_ref().map(|moment| &moment.conversation),
             Screen::Repository if !self.launcher.workbench.is_visible => {
                 let overlay = &self.repository.as_ref()?.overlay;
                 overlay.is_visible().then_some(&overlay.conversation)
@@ -81,7 +91,8 @@ impl Model {
 
     pub(super) fn conversation_mut(&mut self) -> Option<&mut Conversation> {
         match self.screen {
-            Screen::Start | Screen::Inbox => None,
+            Screen::Start | Screen::Inbox | Screen::Cost | Screen::Settings => None,
+            Screen::Timeline => self.timeline.moment.as_mut().map(|moment| &mut moment.conversation),
             Screen::Repository if !self.launcher.workbench.is_visible => {
                 self.repository.as_mut().map(|repository| &mut repository.overlay.conversation)
             }

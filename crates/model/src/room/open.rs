@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, locate};
 use autopilot_protocol::client::{Connection, Request, RoomNews, Sentence};
-use autopilot_protocol::op::Op;
+use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::room::{EventKind, Message, Page, Record};
 
-use super::{ActivityLog, RoomMessage, Share};
+use super::{ActivityLog, RoomMessage, Share, Visit};
 use crate::conversation::Conversation;
 use crate::storage::{Bookmark, Desk};
 use crate::thread::{Body, Thread};
@@ -59,6 +59,8 @@ pub struct OpenRoom {
     pub connection: Connection,
     /// Whether any history has arrived, from storage or the network.
     pub is_loaded: bool,
+    /// Whether a hub has said how it stands now.
+    pub(super) has_latest: bool,
     /// The history before what is loaded.
     pub older: Older,
     /// What the user left here.
@@ -75,6 +77,8 @@ pub struct OpenRoom {
     pub picker: Option<Picker>,
     /// Whether the chosen agent's plan is open.
     pub is_plan_open: bool,
+    /// What the user missed.
+    pub visit: Visit,
     records: BTreeMap<u64, Record>,
     /// The bookmark that history is being loaded for, and how many more pages that may take.
     returning_to: Option<(Bookmark, u32)>,
@@ -89,6 +93,7 @@ impl OpenRoom {
             is_activity_open: false,
             connection: Connection::Connecting,
             is_loaded: false,
+            has_latest: false,
             older: Older::Nothing,
             returning_to: desk.bookmark.map(|bookmark| (bookmark, PAGES_TO_BOOKMARK)),
             desk,
@@ -98,6 +103,7 @@ impl OpenRoom {
             share: None,
             picker: None,
             is_plan_open: false,
+            visit: Visit::default(),
             records: BTreeMap::new(),
         }
     }
@@ -111,6 +117,10 @@ impl OpenRoom {
     pub fn session(&self) -> Option<(&str, &Session)> {
         let name = self.desk.agent.as_deref()?;
         Some((name, known(&self.conversation.board.agents.get(name)?.session)?))
+    }
+
+    pub(super) fn last_seq(&self) -> u64 {
+        self.records.last_key_value().map_or(0, |(seq, _)| *seq)
     }
 
     /// Whether a message to an agent is on show.
@@ -130,6 +140,7 @@ impl OpenRoom {
     ) {
         self.picker = None;
         if self.desk.agent != agent {
+            self.visit = Visit::default();
             (self.desk.agent, self.desk.bookmark, self.returning_to) = (agent, None, None);
             self.rebuild(inline_events);
             self.find_conversation(effects);
@@ -215,6 +226,20 @@ impl OpenRoom {
                 effects.extend((picker == Some(Picker::Conversation)).then_some(Request::Programs.into()));
             }
             RoomMessage::ShowPlan(is_open) => self.is_plan_open = is_open,
+            RoomMessage::DismissCatchUp => self.visit.catch_up = None,
+            RoomMessage::ToggleChangedFile(index) => {
+                self.visit.catch_up.iter_mut().for_each(|cards| cards.toggle_file(index))
+            }
+            RoomMessage::GoToLeftOff => {
+                let bookmark =
+                    self.visit.left_off.map(|seq| Bookmark { place: Place(seq + 1, 0), row: 0, offset: 0.0 });
+                effects.push(Effect::Scroll(ScrollTarget::Thread(bookmark)));
+                if matches!((bookmark, &self.older), (Some(bookmark), Older::Before(seq)) if *seq >= bookmark.place.0)
+                {
+                    self.returning_to = bookmark.map(|bookmark| (bookmark, PAGES_TO_BOOKMARK));
+                    self.load_older(effects);
+                }
+            }
             RoomMessage::LoadOlder => self.load_older(effects),
             RoomMessage::ShowActivity(is_open) => self.is_activity_open = is_open,
             RoomMessage::RevealAgent(name) => {
@@ -270,7 +295,7 @@ impl OpenRoom {
                 // Stored history may be far behind, and a gap must not pass for a quiet spell.
                 self.records.retain(|seq, _| *seq > page.last_seq);
                 self.rebuild(inline_events);
-                self.is_loaded = true;
+                (self.is_loaded, self.has_latest) = (true, true);
                 self.take_page(page, inline_events, effects);
             }
             RoomNews::Older(Ok(page)) => self.take_page(page, inline_events, effects),

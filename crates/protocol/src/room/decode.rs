@@ -134,6 +134,11 @@ impl Record {
         let (author, kind, summary) = match self {
             Self::Message(_) | Self::Chunk(_) | Self::Session(_) | Self::Taken(_) => return None,
             Self::AgentEvent { event } => (event.author(), event.kind(), event.summary()),
+            Self::ToolCall { call } if let Some(last) = call.report.collisions.last() => (
+                call.author(),
+                EventKind::Other,
+                shorten(&format!("{} also edited {}", last.agent, last.path)),
+            ),
             Self::ToolCall { call } => {
                 let (state, name) = (call.report.state?, call.report.name.as_deref().unwrap_or("Tool"));
                 let kind = if state == CallState::Failed { EventKind::Error } else { EventKind::ToolUse };
@@ -159,6 +164,11 @@ impl CallRecord {
         Author { name: self.agent.clone(), color: self.color.clone() }
     }
 
+    /// Whether it is the agent's word that a call completed or failed.
+    pub fn is_outcome(&self) -> bool {
+        !self.by_hub && matches!(self.report.state, Some(CallState::Completed | CallState::Failed))
+    }
+
     fn board(&self) -> Board {
         let seq = self.seq;
         let agent = Agent {
@@ -166,6 +176,7 @@ impl CallRecord {
             error: (!self.by_hub).then_some(Latest { seq, value: None }),
             color: self.color.clone().map(|value| Latest { seq, value }),
             open_calls: Some(Latest { seq, value: self.open_calls }),
+            repeat: self.is_outcome().then(|| Latest { seq, value: self.repeat.clone() }),
             ..Agent::default()
         };
         Board::of_agent(&self.agent, agent)
@@ -232,6 +243,7 @@ impl AgentEvent {
             error: self.fact((kind != EventKind::Heartbeat || said.is_some()).then_some(error)),
             open_calls: None,
             session: None,
+            repeat: self.fact((kind == EventKind::StatusChange).then_some(None)),
             changed_at: self
                 .fact(matches!(kind, EventKind::StatusChange | EventKind::Error).then_some(self.created_at)),
             has_worked: self.fact(match said {
@@ -252,21 +264,24 @@ impl AgentEvent {
         board
     }
 
-    /// A `tool_use` event reports a call that is over.
-    fn card(&self) -> Option<Op> {
+    /// The call that a `tool_use` event reports, which is over.
+    pub fn call(&self) -> Option<CallReport> {
         if self.kind() != EventKind::ToolUse {
             return None;
         }
-        let mut input = self.data.clone();
-        input.shift_remove("tool");
-        let report = CallReport {
+        let input = self.data.iter().filter(|(name, _)| *name != "tool");
+        Some(CallReport {
             id: self.id.clone(),
             name: self.text("tool"),
             state: Some(CallState::Completed),
-            input: Some(Value::Object(input)),
+            input: Some(input.map(|(name, value)| (name.clone(), value.clone())).collect()),
             duration_ms: self.number("duration_ms").map(|duration| duration as u64),
             ..CallReport::default()
-        };
+        })
+    }
+
+    fn card(&self) -> Option<Op> {
+        let report = self.call()?;
         let update = CallUpdate { order: self.seq, at: self.created_at, author: Some(self.author()), report };
         Some(Op::Call(Place(self.seq, 0), Box::new(update)))
     }

@@ -57,6 +57,7 @@ impl Canvas {
         }
         let canvas = match opened {
             Ok(canvas) => canvas,
+            Err(error) if !cfg!(feature = "webgl") => return Err(error),
             Err(_) => Self::with(Backends::GL).await?,
         };
         let on_context_lost = lost.clone();

@@ -1,15 +1,19 @@
 //! From DOM events to wgpui's input.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+use web_sys::{
+    DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, TouchEvent, WheelEvent,
+};
 use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 
 use super::textarea::Textarea;
 use super::{Shell, Signal, dom, history, mirror};
 use crate::host::check_dropped_size;
+use crate::pinch::Pinch;
 
 /// A wheel event at least this large is a notch. Touchpads send many small ones.
 const NOTCH_PIXELS: f64 = 50.0;
@@ -134,6 +138,19 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
             Modifiers { shift: event.shift_key(), ..Modifiers::default() },
         ))
     });
+    let pinch = Rc::new(RefCell::new(Pinch::default()));
+    for name in ["touchstart", "touchmove", "touchend", "touchcancel"] {
+        let (send, pinch, surface) = (sender(), Rc::clone(&pinch), container.clone());
+        dom::on(container, name, move |event: TouchEvent| {
+            let touches = (0..event.touches().length()).filter_map(|index| event.touches().get(index));
+            let fingers: Vec<_> =
+                touches.map(|touch| within(&surface, touch.client_x(), touch.client_y())).collect();
+            let input = pinch.borrow_mut().follow(&fingers);
+            if input.is_some_and(&send) && event.cancelable() {
+                event.prevent_default();
+            }
+        });
+    }
     // Left alone, the browser would take the focus from the textarea.
     dom::on(container, "mousedown", |event: Event| event.prevent_default());
 
@@ -152,8 +169,12 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
 
     let (send, surface) = (sender(), container.clone());
     dom::on(container, "wheel", move |event: WheelEvent| {
-        // With Control the wheel zooms the page.
+        // A touchpad's pinch comes as this too. Where nothing here zooms, the page does.
         if event.ctrl_key() {
+            let factor = (-event.delta_y().clamp(-NOTCH_PIXELS, NOTCH_PIXELS) / 100.0).exp() as f32;
+            if send(Input::Pinch(position(&surface, &event), factor)) {
+                event.prevent_default();
+            }
             return;
         }
         event.prevent_default();
@@ -176,11 +197,12 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
 }
 
 fn position(container: &HtmlElement, event: &MouseEvent) -> Point {
+    within(container, event.client_x(), event.client_y())
+}
+
+fn within(container: &HtmlElement, x: i32, y: i32) -> Point {
     let bounds = container.get_bounding_client_rect();
-    Point::new(
-        (f64::from(event.client_x()) - bounds.left()) as f32,
-        (f64::from(event.client_y()) - bounds.top()) as f32,
-    )
+    Point::new((f64::from(x) - bounds.left()) as f32, (f64::from(y) - bounds.top()) as f32)
 }
 
 fn key_press(event: &KeyboardEvent) -> Option<KeyPress> {

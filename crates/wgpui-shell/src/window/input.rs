@@ -1,11 +1,14 @@
 //! From winit's events to wgpui's input.
 
+use std::collections::BTreeMap;
+
 use wgpui::{Event, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{self, ModifiersState, NamedKey};
 
 use crate::host::check_dropped_size;
+use crate::pinch::Pinch;
 
 /// Three lines of prose.
 const NOTCH_DISTANCE: f32 = 66.0;
@@ -14,6 +17,8 @@ const NOTCH_DISTANCE: f32 = 66.0;
 pub(super) struct Translator {
     pointer: Point,
     modifiers: ModifiersState,
+    fingers: BTreeMap<u64, Point>,
+    pinch: Pinch,
 }
 
 impl Translator {
@@ -35,6 +40,12 @@ impl Translator {
                 }
                 ElementState::Released => Input::PointerReleased(self.pointer),
             },
+            WindowEvent::PinchGesture { delta, .. } => Input::Pinch(self.pointer, 1.0 + delta as f32),
+            WindowEvent::Touch(touch)
+                if let Some(pinch) = self.finger(touch.id, touch.phase, logical(touch.location)) =>
+            {
+                pinch
+            }
             WindowEvent::Touch(touch) => match touch.phase {
                 TouchPhase::Started => {
                     Input::PointerPressed(logical(touch.location), PointerKind::Touch, self.modifiers())
@@ -80,6 +91,14 @@ impl Translator {
             _ => return Vec::new(),
         };
         vec![input]
+    }
+
+    fn finger(&mut self, id: u64, phase: TouchPhase, point: Point) -> Option<Input> {
+        match phase {
+            TouchPhase::Started | TouchPhase::Moved => self.fingers.insert(id, point),
+            TouchPhase::Ended | TouchPhase::Cancelled => self.fingers.remove(&id),
+        };
+        self.pinch.follow(&Vec::from_iter(self.fingers.values().copied()))
     }
 
     fn modifiers(&self) -> Modifiers {

@@ -219,7 +219,7 @@ impl<Message: Clone> ListState<Message> {
 
         layout.messages.extend(list.on_near_start.filter(|_| top.row.item < NEAR_START_ITEMS));
         if self.glide.is_none() && std::mem::replace(&mut self.reported, self.scroll) != self.scroll {
-            layout.messages.extend(list.on_scroll.map(|message| message(self.scroll)));
+            layout.notes.extend(list.on_scroll.map(|message| message(self.scroll)));
         }
         self.evict(viewport.rows.len() + SPARE_ROWS);
         viewport

@@ -26,6 +26,7 @@ pub(crate) enum Action<Message> {
         strip: Id,
         gain: f32,
     },
+    Plot(crate::plot::OnGesture<Message>),
     Block,
 }
 

@@ -42,7 +42,7 @@ impl<App: Application> Ui<App> {
 
     /// Keys can come faster than frames, and each must meet the view that the last one made.
     fn catch_up(&mut self, now: Time) {
-        if self.stale == Stale::Layout {
+        if self.stale > Stale::Paint {
             self.frame(now);
             self.invalidate(Stale::Paint);
         }

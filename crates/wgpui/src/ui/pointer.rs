@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Stale, Ui};
 use crate::list::{ListState, Motion};
 use crate::paint::{Action, Scrollbar, Target, Targets};
-use crate::{Application, Id, Modifiers, Point, PointerKind, Request, Time, Wheel};
+use crate::{Application, Gesture, Id, Modifiers, Point, PointerKind, Request, Time, Wheel};
 
 /// A finger may wander this far and still tap.
 const TOUCH_SLOP: f32 = 8.0;
@@ -18,12 +18,14 @@ const FLING_GAP: Duration = Duration::from_millis(80);
 pub(super) struct Pointer {
     /// Where a mouse is. A finger hovers over nothing.
     pub position: Option<Point>,
-    gesture: Option<Gesture>,
+    pub gesture: Option<Grip>,
+    /// The plot that was last told where the mouse is.
+    pub hovered_plot: Option<Id>,
     last_press: Option<(Point, Time, u8)>,
 }
 
 #[derive(Clone, Copy)]
-enum Gesture {
+pub(super) enum Grip {
     /// Becomes a click if it ends on the same element, or a pan if a finger moves.
     Press {
         id: Id,
@@ -48,6 +50,13 @@ enum Gesture {
         x: f32,
         gain: f32,
     },
+    /// On a plot: a tap, until it has moved. A finger that moves up or down pans the list around it.
+    Plot {
+        id: Id,
+        last: Point,
+        has_moved: bool,
+        pans: Option<Id>,
+    },
     SelectInField,
     SelectInList(Point),
     /// A finger has rested on an item, which is copied when it lifts: a page may copy only then.
@@ -57,19 +66,19 @@ enum Gesture {
 impl Pointer {
     pub(super) fn hovered<Message>(&self, targets: &Targets<Message>) -> Option<Id> {
         match self.gesture {
-            Some(Gesture::Thumb { id, .. }) => Some(id),
+            Some(Grip::Thumb { id, .. }) => Some(id),
             _ => targets.at(self.position?).map(|target| target.id),
         }
     }
 
     /// When a resting finger becomes a long press.
     pub(super) fn due(&self) -> Option<Time> {
-        let Some(Gesture::Press { at, pans: Some(_), .. }) = self.gesture else { return None };
+        let Some(Grip::Press { at, pans: Some(_), .. }) = self.gesture else { return None };
         Some(at + LONG_PRESS)
     }
 
     pub(super) fn selecting_at(&self) -> Option<Point> {
-        if let Some(Gesture::SelectInList(point)) = self.gesture { Some(point) } else { None }
+        if let Some(Grip::SelectInList(point)) = self.gesture { Some(point) } else { None }
     }
 
     /// Counts presses in quick succession at one spot.
@@ -90,40 +99,53 @@ fn distance(from: Point, to: Point) -> f32 {
 impl<App: Application> Ui<App> {
     pub(super) fn pointer_moved(&mut self, point: Point, now: Time) {
         match self.pointer.gesture {
-            Some(Gesture::Press { start, pans: Some(list), .. }) => {
+            Some(Grip::Press { start, pans: Some(list), .. }) => {
                 if distance(start, point) > TOUCH_SLOP {
                     let is_sideways = (point.x - start.x).abs() > (point.y - start.y).abs();
                     self.pointer.gesture = Some(match self.targets.strip_at(start).filter(|_| is_sideways) {
-                        Some(strip) => Gesture::Slide { strip, x: point.x, gain: -1.0 },
-                        None => Gesture::Pan { list, y: point.y, at: now, velocity: 0.0 },
+                        Some(strip) => Grip::Slide { strip, x: point.x, gain: -1.0 },
+                        None => Grip::Pan { list, y: point.y, at: now, velocity: 0.0 },
                     });
                 }
                 return;
             }
-            Some(Gesture::Pan { list, y, at, velocity }) => {
+            Some(Grip::Pan { list, y, at, velocity }) => {
                 let latest = (y - point.y) / now.since(at).as_secs_f32().max(0.004);
                 self.pointer.gesture =
-                    Some(Gesture::Pan { list, y: point.y, at: now, velocity: velocity.midpoint(latest) });
+                    Some(Grip::Pan { list, y: point.y, at: now, velocity: velocity.midpoint(latest) });
                 return self.scroll(list, y - point.y, Motion::Instant);
             }
-            Some(Gesture::Thumb { scrollbar, grip, .. }) => {
+            Some(Grip::Thumb { scrollbar, grip, .. }) => {
                 self.with_list(scrollbar.list, |list| list.seek(scrollbar.fraction_at(point.y - grip)));
             }
-            Some(Gesture::Slide { strip, x, gain }) => {
-                self.pointer.gesture = Some(Gesture::Slide { strip, x: point.x, gain });
+            Some(Grip::Slide { strip, x, gain }) => {
+                self.pointer.gesture = Some(Grip::Slide { strip, x: point.x, gain });
                 self.slide(strip, gain * (point.x - x));
                 return;
             }
-            Some(Gesture::SelectInField) => self.place_caret(point, 1, true, now),
-            Some(Gesture::SelectInList(_)) => {
-                self.pointer.gesture = Some(Gesture::SelectInList(point));
+            Some(Grip::Plot { id, last, has_moved, pans })
+                if has_moved || distance(last, point) > TOUCH_SLOP / 2.0 =>
+            {
+                let is_upright = !has_moved && (point.y - last.y).abs() > (point.x - last.x).abs();
+                if let Some(list) = pans.filter(|_| is_upright) {
+                    self.pointer.gesture = Some(Grip::Pan { list, y: point.y, at: now, velocity: 0.0 });
+                    return;
+                }
+                self.pointer.gesture = Some(Grip::Plot { id, last: point, has_moved: true, pans });
+                self.gesture(id, point, |at| Gesture::Drag(at.x, point.x - last.x), now);
+                return;
+            }
+            Some(Grip::SelectInField) => self.place_caret(point, 1, true, now),
+            Some(Grip::SelectInList(_)) => {
+                self.pointer.gesture = Some(Grip::SelectInList(point));
                 self.extend_selection(point);
                 self.invalidate(Stale::Paint);
             }
-            Some(Gesture::LongPress) => return,
-            Some(Gesture::Press { .. }) | None => {}
+            Some(Grip::LongPress | Grip::Plot { .. }) => return,
+            Some(Grip::Press { .. }) | None => {}
         }
         self.hover(Some(point));
+        self.hover_plots(now);
     }
 
     pub(super) fn pointer_pressed(
@@ -150,28 +172,33 @@ impl<App: Application> Ui<App> {
             Action::Edit { .. } => {
                 self.focus(Some(id), false, now);
                 self.place_caret(point, count, modifiers.shift, now);
-                self.pointer.gesture = Some(Gesture::SelectInField);
+                self.pointer.gesture = Some(Grip::SelectInField);
             }
             Action::Scrollbar(scrollbar) => {
                 let in_thumb = point.y - scrollbar.thumb.y;
                 let is_on_thumb = (0.0..scrollbar.thumb.height).contains(&in_thumb);
                 let grip = if is_on_thumb { in_thumb } else { scrollbar.thumb.height / 2.0 };
-                self.pointer.gesture = Some(Gesture::Thumb { scrollbar, id, grip });
+                self.pointer.gesture = Some(Grip::Thumb { scrollbar, id, grip });
                 if !is_on_thumb {
                     self.pointer_moved(point, now);
                 }
             }
             Action::Slide { strip, gain } if kind == PointerKind::Mouse => {
-                self.pointer.gesture = Some(Gesture::Slide { strip, x: point.x, gain });
+                self.pointer.gesture = Some(Grip::Slide { strip, x: point.x, gain });
+            }
+            Action::Plot(_) => {
+                let pans = list.filter(|_| kind == PointerKind::Touch);
+                self.pointer.gesture = Some(Grip::Plot { id, last: point, has_moved: false, pans });
+                self.focus(None, false, now);
             }
             Action::Scroll { .. } if kind == PointerKind::Mouse => {
                 let has_text = self.begin_selection(id, point, count, modifiers.shift);
-                self.pointer.gesture = has_text.then_some(Gesture::SelectInList(point));
+                self.pointer.gesture = has_text.then_some(Grip::SelectInList(point));
                 self.focus(None, false, now);
             }
             _ => {
                 let pans = list.filter(|_| kind == PointerKind::Touch);
-                self.pointer.gesture = Some(Gesture::Press { id, at: now, start: point, pans });
+                self.pointer.gesture = Some(Grip::Press { id, at: now, start: point, pans });
                 // A field that asks for the focus gets it back, so typing can go on after a click.
                 self.focus(None, false, now);
                 if let Some(list) = pans {
@@ -184,17 +211,20 @@ impl<App: Application> Ui<App> {
     pub(super) fn pointer_released(&mut self, point: Point, now: Time) {
         self.notice_long_press(now);
         match self.pointer.gesture.take() {
-            Some(Gesture::LongPress) => {
+            Some(Grip::LongPress) => {
                 self.copy_selection(now);
                 self.select(None);
             }
-            Some(Gesture::Press { id, at, .. })
+            Some(Grip::Press { id, at, .. })
                 if !self.steadiness.has_just_moved(id, at)
                     && self.targets.at(point).is_some_and(|target| target.id == id) =>
             {
                 self.activate(id, now);
             }
-            Some(Gesture::Pan { list, at, velocity, .. }) if now.since(at) < FLING_GAP => {
+            Some(Grip::Plot { id, last, has_moved: false, .. }) => {
+                _ = self.gesture(id, last, Gesture::Tap, now)
+            }
+            Some(Grip::Pan { list, at, velocity, .. }) if now.since(at) < FLING_GAP => {
                 self.scroll(list, velocity * Motion::Fling.decay_seconds(), Motion::Fling);
             }
             _ => {}
@@ -202,12 +232,16 @@ impl<App: Application> Ui<App> {
         self.hover(self.pointer.position);
     }
 
-    pub(super) fn pointer_left(&mut self) {
+    pub(super) fn pointer_left(&mut self, now: Time) {
         // A drag goes on outside the window.
         self.pointer.gesture.take_if(|gesture| {
-            matches!(gesture, Gesture::Press { .. } | Gesture::Pan { .. } | Gesture::LongPress)
+            matches!(
+                gesture,
+                Grip::Press { .. } | Grip::Pan { .. } | Grip::LongPress | Grip::Plot { has_moved: false, .. }
+            )
         });
         self.hover(None);
+        self.hover_plots(now);
     }
 
     /// Does what a gesture does while the pointer rests, and says whether that goes on.
@@ -217,14 +251,11 @@ impl<App: Application> Ui<App> {
     }
 
     fn notice_long_press(&mut self, now: Time) {
-        let Some(Gesture::Press { id, at, start, pans: Some(list) }) = self.pointer.gesture else { return };
+        let Some(Grip::Press { id, at, start, pans: Some(list) }) = self.pointer.gesture else { return };
         if now >= at + LONG_PRESS {
             let is_on_text = self.select_item_at(list, start);
-            self.pointer.gesture = Some(if is_on_text {
-                Gesture::LongPress
-            } else {
-                Gesture::Press { id, at, start, pans: None }
-            });
+            self.pointer.gesture =
+                Some(if is_on_text { Grip::LongPress } else { Grip::Press { id, at, start, pans: None } });
         }
     }
 
@@ -238,7 +269,10 @@ impl<App: Application> Ui<App> {
         offset != before
     }
 
-    pub(super) fn wheel(&mut self, point: Point, wheel: Wheel) {
+    pub(super) fn wheel(&mut self, point: Point, wheel: Wheel, now: Time) {
+        if self.zoom_by_wheel(point, wheel, now) {
+            return;
+        }
         let Some(list) = self.targets.at(point).and_then(Target::scrolls) else { return };
         match wheel {
             Wheel::Smooth(distance) => self.scroll(list, distance, Motion::Instant),
@@ -275,7 +309,7 @@ impl<App: Application> Ui<App> {
     pub(super) fn with_list(&mut self, id: Id, change: impl FnOnce(&mut ListState<App::Message>)) {
         if let Some(list) = self.lists.get_mut(&id) {
             change(list);
-            self.invalidate(Stale::Layout);
+            self.invalidate(Stale::List(id));
         }
     }
 

@@ -16,7 +16,7 @@ pub(super) fn request(id: &str, payload: &Value) -> Option<Approval> {
         folder: text_of(&payload["cwd"]),
         choices: [Choice::allow(), Choice::deny()].into_iter().chain(grants).collect(),
         questions: questions(payload),
-        remark: None,
+        ..Approval::default()
     })
 }
 

@@ -1,0 +1,44 @@
+//! A sample team, on a hub and in a data folder of its own.
+
+use anyhow::{Context, Result};
+use autopilot_hub::home::Home;
+use autopilot_hub::{Config, Listen};
+use autopilot_model::Opening;
+use autopilot_protocol::access::NewLink;
+use tokio::runtime::Runtime;
+
+use super::window;
+use crate::backend::ensure_hub;
+use crate::cli::{Remote, View, WindowOptions};
+use crate::output;
+
+pub(crate) fn run(
+    runtime: &Runtime,
+    serves: bool,
+    view: Option<View>,
+    options: &WindowOptions,
+) -> Result<()> {
+    let _in_runtime = runtime.enter();
+    let folder = tempfile::Builder::new()
+        .prefix("autopilot-demo-")
+        .tempdir()
+        .context("cannot make a temporary folder")?;
+    let shop = folder.path().join("shop");
+    std::fs::create_dir(&shop).with_context(|| format!("cannot make {shop:?}"))?;
+    let config =
+        Remote { url: None, key: None }.hub_config_in(Home::open(Some(folder.path().join("data")))?)?;
+    let config = Config { listen: Listen { port: Some(0), ..Listen::default() }, ..config };
+    let hub = runtime.block_on(ensure_hub(config.clone()))?;
+    let room =
+        runtime.block_on(hub.own.as_ref().context("the new data folder is in use")?.play_sample(&shop))?;
+    if !serves {
+        return window::show(runtime, config, None, options, view.map_or(Opening::Room(room), View::opening));
+    }
+    if let autopilot_hub::WebClient::Missing(reason) = config.web {
+        output::note(reason);
+    }
+    let link = NewLink { room_id: Some(room), ..NewLink::default() };
+    output::note("Open this link in a browser. Ctrl+C ends the demo, and removes all that it made.");
+    output::text(runtime.block_on(hub.operator()?.share(&link))?.url)?;
+    runtime.block_on(tokio::signal::ctrl_c()).context("cannot wait for Ctrl+C")
+}

@@ -1,0 +1,107 @@
+//! A frame of the timeline with 1,000,000 calls in a week, beside one with 10,000.
+
+use autopilot_app::theme::DARK;
+use autopilot_model::timeline::{Period, TimelineMessage};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{FleetNews, Reply};
+use autopilot_protocol::fleet::{Deed, Deeds};
+use autopilot_protocol::op::CallState;
+use wgpui::Quad;
+
+use crate::Result;
+use crate::frames::ours;
+use crate::measured::Measured;
+use crate::workloads::{Ours, Step, run};
+
+const AGENTS: u64 = 10;
+const WEEK: i64 = 7 * Timestamp::DAY;
+/// From a week to a millisecond, each half the one before.
+const ZOOMS: i32 = 30;
+
+/// Calls at random times. One in ten is a subagent's, one in fifty waits, and one in a hundred fails.
+fn fleet(calls: u64) -> Result<Ours> {
+    let (mut ours, mut random) = (ours(0)?, fastrand::Rng::with_seed(1));
+    let (gap, start) = (WEEK * AGENTS as i64 / calls as i64, Timestamp(ours.now().0 - WEEK));
+    let mut deed = |seq: u64| {
+        let began_at = start.shifted((seq / AGENTS) as i64 * gap + random.i64(0..gap / 2));
+        let (ended_at, waits) = (Some(began_at.shifted(random.i64(1..3_000))), random.u8(..50) == 0);
+        Deed {
+            room_id: "bench".to_owned(),
+            seq,
+            agent: format!("agent-{}", seq % AGENTS),
+            depth: u8::from(random.u8(..10) == 0),
+            name: ["Bash", "Read", "Edit"][random.usize(..3)].to_owned(),
+            preview: "cargo test".to_owned(),
+            state: if random.u8(..100) == 0 { CallState::Failed } else { CallState::Completed },
+            began_at,
+            ended_at,
+            asked_at: waits.then_some(began_at),
+            answered_at: ended_at.filter(|_| waits),
+        }
+    };
+    ours.send(TimelineMessage::Show.into());
+    ours.send(
+        Reply::Fleet(FleetNews::Calls(Ok(Deeds {
+            calls: (0..calls).map(&mut deed).collect(),
+            revision: calls,
+            has_more: false,
+        })))
+        .into(),
+    );
+    ours.send(TimelineMessage::Follow(Period::Week).into());
+    Ok(ours)
+}
+
+/// The top lane's failures that lie in view, and have no mark of their own colour within a few pixels.
+fn hidden_failures(ours: &Ours) -> usize {
+    let (timeline, quads) =
+        (&ours.ui().app().model.timeline, ours.ui().scene().layers.iter().flat_map(|layer| &layer.quads));
+    let window = timeline.camera.target(Timestamp(ours.now().0));
+    let mut marks: Vec<_> = quads.filter(|quad| quad.fill == DARK.danger && quad.clip.x > 0.0).collect();
+    let top = marks.iter().map(|quad| quad.clip.y).fold(f32::MAX, f32::min);
+    marks.retain(|quad| quad.clip.y == top);
+    let calls = timeline.lanes.last().into_iter().flat_map(|lane| {
+        (0..lane.call_count() as u64).filter_map(|index| lane.call((index + 1) * AGENTS - 1))
+    });
+    let failures = calls
+        .map(|(deed, _)| deed)
+        .filter(|deed| deed.state == CallState::Failed && window.contains(&(deed.began_at.0 as f64)));
+    let is_marked = |deed: &&Deed| {
+        let fraction = ((deed.began_at.0 as f64 - window.start) / (window.end - window.start)) as f32;
+        marks.iter().any(|Quad { rect, clip, .. }| {
+            (rect.x - 2.0..rect.right() + 2.0).contains(&(clip.x + fraction * clip.width))
+        })
+    };
+    failures.filter(|deed| !is_marked(deed)).count()
+}
+
+pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
+    let (mut small, mut large) = (fleet(10_000)?, fleet(1_000_000)?);
+    let (mut ratios, mut hidden) = (Vec::new(), 0);
+    for zoom in 0..ZOOMS {
+        let pans = (0..20 + frames / 6)
+            .map(|frame| TimelineMessage::Pan(if frame % 20 < 10 { 0.01 } else { -0.01 }));
+        let steps =
+            [TimelineMessage::Zoom(0.5, if zoom == 0 { 1.0 } else { 2.0 }, false)].into_iter().chain(pans);
+        let [small, large_times] =
+            run([&mut small, &mut large], &Vec::from_iter(steps.map(|step| Step::Message(step.into()))));
+        ratios.push((large_times.median / small.median, WEEK >> zoom, large_times, small));
+        hidden += hidden_failures(&large);
+    }
+    let (ratio, length, large, small) =
+        ratios.into_iter().max_by(|one, other| one.0.total_cmp(&other.0)).ok_or("there is no zoom")?;
+    Ok(vec![
+        Measured::at_most(
+            "timeline: 1,000,000 calls over 10,000, at the worst zoom",
+            ratio,
+            2.0,
+            format!("{length} ms across: {large}; {small}"),
+        ),
+        Measured::at_most(
+            "timeline: failed calls in view with no red at their place",
+            hidden as f64,
+            0.0,
+            format!("at {ZOOMS} zooms"),
+        ),
+    ])
+}

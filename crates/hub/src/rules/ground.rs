@@ -1,0 +1,124 @@
+//! Where the paths in a request really lead.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// A write to either can make git or the agent run anything.
+const PROTECTED_FOLDERS: [&str; 2] = [".git", ".claude"];
+/// More pieces than this in one argument are not looked up, and so are not allowed.
+const PIECE_LIMIT: usize = 512;
+const FOLDER_LIMIT: usize = 16;
+
+/// Where an argument could lead, from the best case to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Inside,
+    /// Out of the checkout, or over a folder that holds something protected.
+    Beyond,
+    Protected,
+}
+
+/// The checkout that an agent works in.
+pub(super) struct Ground {
+    root: PathBuf,
+    /// Where a command may be by now. A `cd` can fail, so the folders before it stay.
+    folders: Vec<PathBuf>,
+    data_folder: PathBuf,
+}
+
+impl Ground {
+    /// The ground of an agent in `folder`, if that is in `repository` or in one of its worktrees.
+    pub(super) fn survey(repository: &Path, folder: &Path, data_folder: &Path) -> Option<Self> {
+        let real = |path: &Path| path.is_absolute().then(|| path.canonicalize().ok())?;
+        let (repository, folder) = (real(repository)?, real(folder)?);
+        let is_worktree = |root: &Path| {
+            let link = fs::read_to_string(root.join(".git")).ok()?;
+            let entry = root.join(link.strip_prefix("gitdir: ")?.trim()).canonicalize().ok()?;
+            Some(entry.starts_with(repository.join(".git/worktrees")))
+        };
+        let root = folder
+            .ancestors()
+            .find(|root| *root == repository || is_worktree(root) == Some(true))?
+            .to_owned();
+        let ground = Self { root, folders: vec![folder], data_folder: data_folder.canonicalize().ok()? };
+        (!ground.is_protected(&ground.folders[0])).then_some(ground)
+    }
+
+    /// Where a file really is, from the checkout's root.
+    pub(super) fn locate(&self, path: &str) -> Option<String> {
+        let real = resolve(&self.folders[0].join(path))?;
+        Some(real.strip_prefix(&self.root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// The same, if a rule may cover it.
+    pub(super) fn file(&self, path: &str) -> Option<String> {
+        let climbs = Path::new(path).components().any(|part| part == Component::ParentDir);
+        self.locate(path).filter(|_| !climbs && path.trim() == path && self.reach_of(path) == Reach::Inside)
+    }
+
+    /// Any piece of an argument could be a path, as in `--out=.git/x`, `-o.git/x` or `sh -c 'rm .git/x'`.
+    pub(super) fn reach(&self, argument: &str) -> Reach {
+        let is_in_name = |letter: char| letter.is_alphanumeric() || "/._-~+".contains(letter);
+        let pieces: Vec<_> =
+            argument.split(|letter| !is_in_name(letter)).filter(|piece| !piece.is_empty()).collect();
+        if pieces.len() > PIECE_LIMIT {
+            return Reach::Protected;
+        }
+        let attached = pieces.iter().filter(|piece| piece.starts_with('-')).flat_map(|option| {
+            [option.get(2..), option.find(['/', '.', '~']).map(|start| &option[start..])]
+                .into_iter()
+                .flatten()
+        });
+        let value = argument.split_once('=').map(|(_, value)| value);
+        let paths = pieces.iter().copied().chain(attached).chain(value).chain([argument]);
+        paths.filter(|path| !path.is_empty()).map(|path| self.reach_of(path)).max().unwrap_or(Reach::Inside)
+    }
+
+    /// Notes where `words` take the shell. It gives nothing if that cannot be told.
+    pub(super) fn follow(&mut self, words: &[String]) -> Option<()> {
+        match words {
+            [cd, target] if cd == "cd" && !target.starts_with('-') && self.folders.len() < FOLDER_LIMIT => {
+                let reached: Option<Vec<_>> =
+                    self.folders.iter().map(|from| resolve(&from.join(target))).collect();
+                self.folders.extend(reached.filter(|_| !target.contains(".."))?);
+                Some(())
+            }
+            _ => {
+                (!matches!(words.first()?.as_str(), "cd" | "pushd" | "popd" | "builtin" | "command" | "eval"))
+                    .then_some(())
+            }
+        }
+    }
+
+    fn reach_of(&self, path: &str) -> Reach {
+        let from = |folder: &PathBuf| {
+            let as_written = folder.join(path);
+            match resolve(&as_written).filter(|_| !path.starts_with('~')) {
+                None => Reach::Protected,
+                Some(real) if self.is_protected(&real) || self.is_protected(&as_written) => Reach::Protected,
+                Some(real) if real == self.root || !real.starts_with(&self.root) => Reach::Beyond,
+                Some(real) if self.data_folder.starts_with(&real) => Reach::Beyond,
+                Some(_) => Reach::Inside,
+            }
+        };
+        self.folders.iter().map(from).max().unwrap_or(Reach::Protected)
+    }
+
+    fn is_protected(&self, path: &Path) -> bool {
+        // Many file systems ignore case, and Windows a last dot too.
+        let is_listed = |part: Component| {
+            let name = part.as_os_str().to_string_lossy().to_lowercase();
+            PROTECTED_FOLDERS.contains(&name.trim_end_matches(['.', ' ']))
+        };
+        path.starts_with(&self.data_folder)
+            || path.strip_prefix(&self.root).unwrap_or(path).components().any(is_listed)
+    }
+}
+
+/// `path` with its links followed, though its end may not exist yet. A link to nothing gives nothing.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok())?;
+    let rest = path.strip_prefix(existing).ok()?;
+    let is_straight = rest.components().all(|part| matches!(part, Component::Normal(_)));
+    existing.canonicalize().ok().filter(|_| is_straight).map(|real| real.iter().chain(rest).collect())
+}

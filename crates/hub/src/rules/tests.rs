@@ -1,0 +1,294 @@
+//! What rules allow, on a real folder with real links.
+#![cfg(unix)]
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+
+use autopilot_protocol::approval::Approval;
+use autopilot_protocol::rule::{Effect, Rule};
+use serde_json::{Value, json};
+
+use super::{Case, check};
+
+struct World {
+    repository: String,
+    folder: PathBuf,
+    data_folder: PathBuf,
+    is_local: bool,
+    top: tempfile::TempDir,
+}
+
+impl World {
+    fn new() -> Self {
+        let top = tempfile::tempdir().unwrap();
+        let (folder, outside) = (top.path().join("my répo"), top.path().join("outside"));
+        for made in
+            [".git/worktrees/side", ".claude/worktrees/side", "src/deep", "state/autopilot", "../outside"]
+        {
+            fs::create_dir_all(folder.join(made)).unwrap();
+        }
+        let links = [
+            ("src/out", outside.clone()),
+            ("src/hooks", folder.join(".git")),
+            ("src/deep/up", folder.join(".git")),
+            ("src/dangling", outside.join("new")),
+            ("alias", folder.join("src")),
+        ];
+        links.iter().for_each(|(link, target)| symlink(target, folder.join(link)).unwrap());
+        fs::write(folder.join(".claude/worktrees/side/.git"), "gitdir: ../../../.git/worktrees/side\n")
+            .unwrap();
+        let repository = folder.to_str().unwrap().to_owned();
+        Self { repository, data_folder: folder.join("state/autopilot"), folder, is_local: true, top }
+    }
+
+    fn rule(&self, tool: &str, pattern: &str) -> Rule {
+        let (effect, pattern) =
+            pattern.strip_prefix("deny ").map_or((Effect::Allow, pattern), |rest| (Effect::Deny, rest));
+        Rule {
+            effect,
+            tool: tool.to_owned(),
+            pattern: pattern.to_owned(),
+            repository: self.repository.clone(),
+        }
+    }
+
+    fn with_case<T>(&self, tool: &str, input: Value, act: impl FnOnce(Case) -> T) -> T {
+        let request =
+            Approval { input, folder: self.folder.to_str().map(str::to_owned), ..Approval::default() };
+        act(Case {
+            tool,
+            request: &request,
+            repository: &self.repository,
+            is_local: self.is_local,
+            data_folder: &self.data_folder,
+        })
+    }
+
+    fn judge(&self, tool: &str, patterns: &[&str], input: Value) -> Option<Effect> {
+        let rules: Vec<_> = patterns.iter().map(|pattern| self.rule(tool, pattern)).collect();
+        self.with_case(tool, input, |case| case.judge(&rules).map(|(effect, _)| effect))
+    }
+
+    fn run(&self, patterns: &[&str], command: &str) -> Option<Effect> {
+        self.judge("Bash", patterns, json!({"command": command}))
+    }
+
+    fn write(&self, patterns: &[&str], path: &str) -> Option<Effect> {
+        self.judge("Write", patterns, json!({"file_path": path, "content": ""}))
+    }
+
+    fn proposed(&self, command: &str) -> Vec<String> {
+        self.with_case("Bash", json!({"command": command}), |case| {
+            case.propose().into_iter().map(|rule| rule.pattern).collect()
+        })
+    }
+}
+
+#[test]
+fn a_command_rule_allows_that_command_however_it_is_quoted_and_nothing_joined_to_it() {
+    let world = World::new();
+    for command in [
+        "cargo test",
+        " cargo   'test' ",
+        "\"cargo\" te\\st # why",
+        "cargo test; cargo test\ncargo test && cargo test",
+    ] {
+        assert_eq!(world.run(&["cargo test"], command), Some(Effect::Allow), "{command}");
+    }
+    assert_eq!(world.run(&["cargo test"], "cargo test --all"), None);
+    assert_eq!(
+        world.run(&["cargo test *"], "cargo test --all src/a.rs -- 'x; y' HEAD~1"),
+        Some(Effect::Allow)
+    );
+    let tails = [
+        "; rm -rf x",
+        " && rm x",
+        " || rm x",
+        "\nrm x",
+        " | cargo test",
+        " |& cargo test",
+        " &",
+        " > x",
+        " 2>&1",
+        " < x",
+        " <<< x",
+        " <<E\nx\nE",
+        " $(rm x)",
+        " \"$(rm x)\"",
+        " `rm x`",
+        " <(rm x)",
+        " $X",
+        " \"${X}\"",
+        " $'\\x41'",
+        " $((1))",
+        " *",
+        " {a,b}",
+        " ~",
+        " --out=~/x",
+        " =rm",
+        " 'open",
+        " (",
+        "\rrm x",
+        "\u{a0}x",
+        "s",
+        " #\nrm x",
+        " ../x",
+        " /etc/passwd",
+        " src/out/x",
+        " .",
+    ];
+    let wrapped = [
+        "X=1 cargo test",
+        "(cargo test)",
+        "{ cargo test; }",
+        "! cargo test",
+        "f() { cargo test; }",
+        "./cargo test",
+        "",
+        "# cargo test",
+    ];
+    for command in tails.iter().map(|tail| format!("cargo test{tail}")).chain(wrapped.map(str::to_owned)) {
+        assert_eq!(world.run(&["cargo test", "cargo test *"], &command), None, "{command}");
+    }
+    let unsandboxed = json!({"command": "cargo test", "dangerouslyDisableSandbox": true});
+    assert_eq!(world.judge("Bash", &["cargo test"], unsandboxed), None);
+}
+
+#[test]
+fn always_on_a_chain_grants_each_part_exactly() {
+    let world = World::new();
+    assert_eq!(world.proposed("ls && rm out.tmp"), ["ls", "rm out.tmp"]);
+    assert_eq!(world.run(&["ls", "rm out.tmp"], "ls && rm out.tmp"), Some(Effect::Allow));
+    assert_eq!(world.run(&["ls", "rm out.tmp"], "rm -r src"), None);
+    assert_eq!([world.run(&["ls *"], "ls; touch x"), world.run(&["ls *"], "ls $(touch x)")], [None, None]);
+    // A star that was an argument does not become a wildcard.
+    assert_eq!(world.proposed("echo '*'"), ["echo '*'"]);
+    assert_eq!(world.run(&["echo '*'"], "echo hello"), None);
+    assert!(world.proposed("ls | wc").is_empty() && world.proposed("rm .git/index").is_empty());
+}
+
+#[test]
+fn a_path_rule_follows_links_and_stays_in_the_repository() {
+    let mut world = World::new();
+    for path in ["src/new/a.rs", "./src/a.rs", "alias/a.rs", &format!("{}/src/a.rs", world.repository)] {
+        assert_eq!(world.write(&["src/**"], path), Some(Effect::Allow), "{path}");
+    }
+    assert_eq!([world.write(&["src/*"], "src/deep/a.rs"), world.write(&["src/**"], "a.rs")], [None, None]);
+    for path in [
+        "src/../src/a.rs",
+        "../outside/a",
+        "src/new/../../../a",
+        "src/out/a",
+        "src/dangling",
+        "/etc/a",
+        "~/a",
+        "",
+    ] {
+        assert_eq!(world.write(&["**"], path), None, "{path}");
+    }
+    world.folder = world.folder.join(".claude/worktrees/side");
+    assert_eq!(world.write(&["src/**"], "src/a.rs"), Some(Effect::Allow));
+    world.folder = world.top.path().join("outside");
+    assert_eq!([world.write(&["**"], "a"), world.run(&["ls"], "ls")], [None, None]);
+}
+
+#[test]
+fn no_rule_covers_git_the_agents_settings_or_the_data_folder() {
+    let world = World::new();
+    for path in [
+        ".git/config",
+        ".GIT/config",
+        "src/hooks/x",
+        "src/.git/x",
+        ".claude/settings.json",
+        "state/autopilot/rules.json",
+    ] {
+        assert_eq!(world.write(&["**", path], path), None, "{path}");
+        assert_eq!(world.judge("mcp__files__put", &["*"], json!({"to": [path]})), None, "{path}");
+        for command in [
+            format!("touch {path}"),
+            format!("dd of={path}"),
+            format!("sort -o{path}"),
+            format!("sh -c 'echo x >{path}'"),
+        ] {
+            assert_eq!(
+                world.run(&[&command, "touch *", "dd *", "sort *", "sh *"], &command),
+                None,
+                "{command}"
+            );
+        }
+    }
+    for command in ["cd .git && rm config", "cd src/deep && rm up/config", "rm -r state", "cd && rm x"] {
+        assert_eq!(world.run(&["cd *", "rm *"], command), None, "{command}");
+    }
+    assert_eq!(world.run(&["cd *", "rm *"], "cd src && rm .gitignore"), Some(Effect::Allow));
+    assert_eq!(world.judge("mcp__files__put", &["*"], json!({"to": "src/a"})), Some(Effect::Allow));
+}
+
+#[test]
+fn a_deny_rule_wins_and_is_all_that_holds_on_another_machine() {
+    let mut world = World::new();
+    for command in ["rm x", "ls; /bin/rm x", "ls | xargs rm", "sudo rm $X"] {
+        assert_eq!(world.run(&["rm *", "ls *", "deny rm *"], command), Some(Effect::Deny), "{command}");
+    }
+    for path in ["src/a.rs", "alias/a.rs", "src/deep/../a.rs"] {
+        assert_eq!(world.write(&["**", "deny src/*"], path), Some(Effect::Deny), "{path}");
+    }
+    world.is_local = false;
+    assert_eq!([world.run(&["ls"], "ls"), world.run(&["deny ls"], "ls")], [None, Some(Effect::Deny)]);
+}
+
+#[test]
+fn a_rule_holds_for_its_tool_its_host_and_its_repository() {
+    let world = World::new();
+    let fetch = |url: &str| world.judge("WebFetch", &["docs.rs"], json!({"url": url}));
+    assert_eq!(fetch("https://docs.rs/serde"), Some(Effect::Allow));
+    assert_eq!([fetch("https://docs.rs.example.com"), fetch("https://docs.rs@example.com")], [None, None]);
+    let others =
+        [Rule { repository: "/elsewhere".to_owned(), ..world.rule("Bash", "ls") }, world.rule("shell", "ls")];
+    assert!(world.with_case("Bash", json!({"command": "ls"}), |case| case.judge(&others).is_none()));
+    assert_eq!(world.judge("PowerShell", &["*"], json!({"command": "ls"})), None);
+    for (tool, pattern) in [
+        ("Bash", "*"),
+        ("Bash", "a; b"),
+        ("Bash", "a * b"),
+        ("Edit", "../**"),
+        ("Edit", "[a"),
+        ("WebFetch", "*.rs"),
+        ("Bash", " "),
+    ] {
+        assert_eq!(check(&world.rule(tool, pattern)).unwrap_err().field, "pattern", "{pattern}");
+    }
+}
+
+/// Whatever is allowed, bash runs as exactly the commands that the rule names.
+#[test]
+fn bash_agrees_about_every_allowed_line() {
+    const PIECES: [&str; 30] = [
+        "say ", "say ", "say ", "a", "b", " ", " ", "'", "'", "\"", "\"", "\\", ";", "\n", "&&", "&", "|",
+        "#", "$", "(", ")", "`", "{", "}", ",", ">", "=", "\\\n", "\t", "!",
+    ];
+    let (world, mut random, mut allowed) = (World::new(), fastrand::Rng::with_seed(7), 0);
+    for _ in 0..4_000 {
+        let line: String = ["say "]
+            .into_iter()
+            .chain((0..random.usize(1..9)).map(|_| PIECES[random.usize(..PIECES.len())]))
+            .collect();
+        if world.run(&["say *"], &line).is_none() {
+            continue;
+        }
+        allowed += 1;
+        let script = format!("say() {{ printf '%s\\0' say \"$@\"; }}\n{line}");
+        let ran = std::process::Command::new("bash")
+            .args(["-c", &script])
+            .env_clear()
+            .current_dir(&world.folder)
+            .output()
+            .unwrap();
+        let expected: String =
+            super::Script::parse(&line).commands.concat().iter().map(|word| format!("{word}\0")).collect();
+        assert_eq!((String::from_utf8(ran.stdout).unwrap(), &*ran.stderr), (expected, &[][..]), "{line:?}");
+    }
+    assert!(allowed > 200, "only {allowed} lines were allowed");
+}

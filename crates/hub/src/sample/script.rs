@@ -1,0 +1,298 @@
+//! What the sample team does: a week on a small shop's code, and then today's troubles.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::{Report, Turn, Usage};
+use autopilot_protocol::approval::{Approval, Choice};
+use autopilot_protocol::op::{CallReport, CallState, Diff};
+use autopilot_protocol::room::MessageKind;
+use serde_json::{Value, json};
+
+pub(super) const MEMBERS: [&str; 4] = ["builder", "reviewer", "migrator", "terminal"];
+const BUILDER: usize = 0;
+const REVIEWER: usize = 1;
+const MIGRATOR: usize = 2;
+/// It stands for a session in a terminal: it cannot be stopped, and its cost is not known.
+pub(super) const WATCHED: usize = 3;
+
+const FILES: [&str; 5] = ["src/cart.rs", "src/tax.rs", "src/orders.rs", "src/stock.rs", "tests/checkout.rs"];
+const TASKS: [&str; 4] =
+    ["Round prices once", "Review the checkout", "Move orders to the new schema", "Explain the stock rules"];
+const SECOND: i64 = 1000;
+const MINUTE: i64 = 60 * SECOND;
+const DOLLARS_PER_TOKEN: f64 = 4e-6;
+
+pub(super) struct Cue {
+    pub at: Timestamp,
+    pub member: usize,
+    pub beat: Beat,
+}
+
+pub(super) enum Beat {
+    Report(Report),
+    Answer { approval: String, allows: bool },
+}
+
+/// One member's cues, each after the last.
+pub(super) struct Script<'a> {
+    member: usize,
+    folder: &'a str,
+    run: String,
+    now: Timestamp,
+    parent: Option<String>,
+    cost_usd: f64,
+    random: fastrand::Rng,
+    cues: Vec<Cue>,
+}
+
+impl<'a> Script<'a> {
+    pub(super) fn new(member: usize, folder: &'a str, run: &str, now: Timestamp) -> Self {
+        let random = fastrand::Rng::with_seed(member as u64);
+        Self {
+            member,
+            folder,
+            run: run.to_owned(),
+            now,
+            parent: None,
+            cost_usd: 0.0,
+            random,
+            cues: Vec::new(),
+        }
+    }
+
+    pub(super) fn reports(self) -> impl Iterator<Item = Report> {
+        self.cues
+            .into_iter()
+            .filter_map(|cue| if let Beat::Report(report) = cue.beat { Some(report) } else { None })
+    }
+
+    fn after(&mut self, milliseconds: i64, beat: Beat) {
+        self.now = self.now.shifted(milliseconds);
+        self.cues.push(Cue { at: self.now, member: self.member, beat });
+    }
+
+    fn report(&mut self, report: Report) {
+        self.after(0, Beat::Report(report));
+    }
+
+    pub(super) fn say(&mut self, text: &str) {
+        self.report(Report::Text { id: self.run.clone(), kind: MessageKind::Reply, text: text.to_owned() });
+        self.report(Report::TextEnd);
+    }
+
+    fn task(&mut self, subject: &str, status: &str) {
+        self.report(Report::Task {
+            id: subject.to_owned(),
+            subject: Some(subject.to_owned()),
+            status: status.to_owned(),
+        });
+    }
+
+    fn begin(&mut self, name: &str, input: Value, state: CallState, report: CallReport) -> String {
+        let id = format!("{}-{}-{}", self.run, self.member, self.cues.len());
+        let report = CallReport {
+            name: Some(name.to_owned()),
+            input: Some(input),
+            parent: self.parent.clone(),
+            ..report
+        };
+        self.report(Report::call(&self.run, &id, state, report));
+        id
+    }
+
+    fn end(&mut self, id: &str, milliseconds: i64, outcome: Result<&str, &str>) {
+        let (state, report) = match outcome {
+            Ok(result) => {
+                (CallState::Completed, CallReport { result: Some(json!(result)), ..CallReport::default() })
+            }
+            Err(error) => {
+                (CallState::Failed, CallReport { error: Some(error.to_owned()), ..CallReport::default() })
+            }
+        };
+        self.after(milliseconds, Beat::Report(Report::call(&self.run, id, state, report)));
+    }
+
+    fn think(&mut self, most: i64) {
+        self.now = self.now.shifted(self.random.i64(most / 4..=most));
+    }
+
+    fn run(&mut self, command: &str, milliseconds: i64, outcome: Result<&str, &str>) {
+        let id = self.begin("Bash", json!({"command": command}), CallState::Running, CallReport::default());
+        self.end(&id, milliseconds, outcome);
+    }
+
+    fn read(&mut self, file: &str) {
+        let id = self.begin("Read", json!({"file_path": file}), CallState::Running, CallReport::default());
+        self.end(&id, 40, Ok("// Sample text. No file was read."));
+    }
+
+    fn edit(&mut self, file: &str, old: &str, new: &str, asks: bool) {
+        let diffs = vec![Diff {
+            path: file.to_owned(),
+            old: Some(format!("{old}\n")),
+            new: format!("{new}\n"),
+            line: Some(42),
+        }];
+        if asks {
+            self.ask("Edit", json!({"file_path": file}), diffs);
+            return;
+        }
+        let report = CallReport { diffs: Some(diffs), ..CallReport::default() };
+        let id = self.begin("Edit", json!({"file_path": file}), CallState::Running, report);
+        self.end(&id, 30, Ok("Edited."));
+    }
+
+    fn ask(&mut self, name: &str, input: Value, diffs: Vec<Diff>) -> (String, String) {
+        let (id, choices) = (
+            format!("{}-{}-asks-{}", self.run, self.member, self.cues.len()),
+            vec![Choice::allow(), Choice::deny()],
+        );
+        let approval = Approval {
+            id: id.clone(),
+            input: input.clone(),
+            diffs: diffs.clone(),
+            folder: Some(self.folder.to_owned()),
+            choices,
+            ..Approval::default()
+        };
+        let report =
+            CallReport { approval: Some(Box::new(approval)), diffs: Some(diffs), ..CallReport::default() };
+        (self.begin(name, input, CallState::AwaitingApproval, report), id)
+    }
+
+    fn run_once_answered(&mut self, command: &str, waits: i64, allows: bool) {
+        let (call, approval) = self.ask("Bash", json!({"command": command}), Vec::new());
+        self.after(waits, Beat::Answer { approval, allows });
+        if allows {
+            self.end(&call, 20 * SECOND, Ok("Done."));
+        }
+    }
+
+    fn spend(&mut self) {
+        let tokens_in = self.random.u64(250_000..700_000);
+        self.cost_usd += tokens_in as f64 * DOLLARS_PER_TOKEN;
+        let total_cost_usd = (self.member != WATCHED).then_some(self.cost_usd);
+        self.report(Report::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
+    }
+
+    fn look_around(&mut self, steps: usize, pace: i64) {
+        for _ in 0..steps {
+            self.think(pace);
+            match self.random.usize(..8) {
+                0 => self.run("cargo check", pace, Ok("Finished")),
+                1 => self.run("git diff --stat", pace / 8, Ok("2 files changed")),
+                step => self.read(FILES[step % FILES.len()]),
+            }
+        }
+    }
+
+    fn delegate(&mut self, description: &str, steps: usize, pace: i64) {
+        let id = self.begin(
+            "Agent",
+            json!({"description": description}),
+            CallState::Running,
+            CallReport::default(),
+        );
+        self.parent = Some(id.clone());
+        self.look_around(steps, pace);
+        self.parent = None;
+        self.end(&id, SECOND, Ok("Found three places."));
+    }
+
+    fn ordinary_day(&mut self) {
+        self.report(Report::Turn(Turn::Began));
+        for _ in 0..self.random.usize(2..5) {
+            self.look_around(12, 2 * MINUTE);
+            let outcome = if self.random.usize(..4) == 0 { Err("1 test failed") } else { Ok("48 passed") };
+            self.run("cargo test", MINUTE, outcome);
+            self.delegate("Find every use of a price", 6, MINUTE);
+            self.run_once_answered("cargo test --release", 6 * MINUTE, true);
+        }
+        self.run("cargo test", MINUTE, Ok("48 passed"));
+        self.spend();
+        self.report(Report::Turn(Turn::Finished));
+    }
+
+    fn today(&mut self) {
+        self.report(Report::Turn(Turn::Began));
+        self.task(TASKS[self.member], "in_progress");
+        self.look_around(8, 2 * MINUTE);
+        match self.member {
+            BUILDER => {
+                self.delegate("Find where prices are rounded", 9, MINUTE);
+                self.edit(
+                    FILES[0],
+                    "let total = lines.map(round).sum();",
+                    "let total = round(lines.sum());",
+                    false,
+                );
+                self.run_once_answered("cargo test --release", 7 * MINUTE, true);
+                self.edit(FILES[1], "round(price * rate)", "price * rate", false);
+                self.task(TASKS[BUILDER], "completed");
+            }
+            REVIEWER => {
+                self.run("cargo clippy", 2 * MINUTE, Err("error: unused variable `discount` in src/cart.rs"));
+                self.run_once_answered("cargo publish", 4 * MINUTE, false);
+                self.look_around(12, 2 * MINUTE);
+            }
+            MIGRATOR => {
+                self.edit(FILES[2], "created: String,", "created: Timestamp,", false);
+                self.run("cargo test orders", 3 * MINUTE, Err("2 tests failed"));
+                self.look_around(10, 2 * MINUTE);
+            }
+            _ => self.look_around(16, 2 * MINUTE),
+        }
+        self.spend();
+        self.report(Report::Turn(Turn::Finished));
+    }
+}
+
+/// Every member's last week, in order, ending just before `now`.
+pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Cue> {
+    let mut cues = Vec::new();
+    for member in 0..MEMBERS.len() {
+        let mut script = Script::new(member, folder, "past", now);
+        for days in (1..7).rev().filter(|days| (days + member as i64) % 4 != 0) {
+            script.now = now.shifted(-days * Timestamp::DAY - (180 + member as i64 * 25) * MINUTE);
+            script.ordinary_day();
+        }
+        let earlier = script.cues.len();
+        script.today();
+        if member == WATCHED {
+            script.report(Report::Turn(Turn::Began));
+            script.begin("Bash", json!({"command": "cargo doc"}), CallState::Running, CallReport::default());
+        }
+        let shift = now.0 - script.now.0 - (1 + member as i64) * 20 * SECOND;
+        script.cues[earlier..].iter_mut().for_each(|cue| cue.at = cue.at.shifted(shift));
+        cues.append(&mut script.cues);
+    }
+    cues.sort_by_key(|cue| cue.at);
+    cues
+}
+
+/// What a member does from the start of the demo.
+pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Cue> {
+    let mut script = Script::new(member, folder, run, Timestamp(0));
+    script.report(Report::Turn(Turn::Began));
+    match member {
+        BUILDER => {
+            script.now = Timestamp(200);
+            script.say("This is a **sample team**: nothing here really runs. The cards above say what it did today. Try **Timeline** and **Cost** in the sidebar, and **Always allow** below.");
+            script.run("cargo build --release", 25 * SECOND, Ok("Finished"));
+            script.look_around(40, 12 * SECOND);
+        }
+        REVIEWER => {
+            script.now = Timestamp(100);
+            script.edit(FILES[0], "let discount = code.value();", "let _ = code.value();", true);
+            script.ask("Bash", json!({"command": "cargo test --release"}), Vec::new());
+            script.say("The review is done.");
+        }
+        _ => {
+            (0..3).for_each(|_| {
+                script.run("sqlx migrate run", 20, Err("error: column \"created\" cannot be cast"))
+            });
+            return script.cues;
+        }
+    }
+    script.report(Report::Turn(Turn::Finished));
+    script.cues
+}

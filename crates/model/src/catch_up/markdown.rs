@@ -1,0 +1,81 @@
+//! The same as Markdown. Whatever an agent wrote stays text in it.
+
+use autopilot_protocol::digest::Digest;
+
+use super::{Fact, diff_rows, extent, facts, one_line, totals};
+use crate::call::BodyRow;
+use crate::call::diff::{Change, Line};
+
+/// A report that is ready for a pull request.
+pub fn markdown(digest: &Digest) -> String {
+    let mut lines = vec![format!("## {}", text(&digest.room)), String::new()];
+    lines.push(match (digest.since, digest.agents.is_empty()) {
+        (Some(since), is_empty) => format!(
+            "{} since {}.",
+            if is_empty { "Nothing happened" } else { "What happened" },
+            since.format("%Y-%m-%d %H:%M UTC")
+        ),
+        (None, true) => "Nothing has happened yet.".to_owned(),
+        (None, false) => "All that happened in this room.".to_owned(),
+    });
+    for account in &digest.agents {
+        lines.extend([
+            String::new(),
+            format!("### {}", text(&account.agent)),
+            String::new(),
+            format!("- {}", totals(account)),
+        ]);
+        for Fact { words, code, detail, .. } in facts(account) {
+            let parts: Vec<_> =
+                code.as_deref().map(span).into_iter().chain(detail.as_deref().map(text)).collect();
+            lines.push(if parts.is_empty() {
+                format!("- {words}")
+            } else {
+                format!("- {words}: {}", parts.join(": "))
+            });
+        }
+        let files: Vec<_> =
+            account.files.iter().map(|file| (span(&one_line(&file.path)), file, diff_rows(file))).collect();
+        lines.extend(
+            files.iter().map(|(path, file, rows)| format!("- Changed {path} ({})", extent(file, rows))),
+        );
+        if files.iter().all(|(.., rows)| rows.is_empty()) {
+            continue;
+        }
+        lines.extend([String::new(), "<details><summary>Diffs</summary>".to_owned()]);
+        for (path, _, rows) in files.iter().filter(|(.., rows)| !rows.is_empty()) {
+            let diff = rows.iter().map(diff_line).collect::<Vec<_>>().join("\n");
+            let fence = backticks(&diff, 3);
+            lines.push(format!("\n{path}\n\n{fence}diff\n{diff}\n{fence}"));
+        }
+        lines.extend([String::new(), "</details>".to_owned()]);
+    }
+    lines.join("\n")
+}
+
+fn diff_line(row: &BodyRow) -> String {
+    match row {
+        BodyRow::Diff(Line { change: Change::Added, text, .. }) => format!("+{}", text.text),
+        BodyRow::Diff(Line { change: Change::Removed, text, .. }) => format!("-{}", text.text),
+        BodyRow::Diff(Line { text, .. }) => format!(" {}", text.text),
+        _ => "@@".to_owned(),
+    }
+}
+
+/// What could be markup, a link or a mention goes in a code span, since a forge sees through escapes.
+fn text(text: &str) -> String {
+    let line = one_line(text);
+    let is_inert = line.chars().all(|letter| letter.is_alphanumeric() || " ,.;:'\"()-+?%".contains(letter))
+        && !line.contains("www.");
+    if is_inert { line } else { span(&line) }
+}
+
+fn span(code: &str) -> String {
+    let (ticks, padding) = (backticks(code, 1), if code.contains('`') { " " } else { "" });
+    format!("{ticks}{padding}{code}{padding}{ticks}")
+}
+
+/// More of them than `text` has in a row.
+fn backticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}

@@ -1,0 +1,105 @@
+//! Stretches of time that do not overlap. Drawing them costs what fits on screen, however many there are.
+
+use std::ops::Range;
+
+/// The end of a stretch that is still going on.
+pub(super) const OPEN: i64 = i64::MAX;
+
+/// Sorted by start. The starts are apart, so that a search reads nothing else.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Spans {
+    starts: Vec<i64>,
+    /// Each one's end, and the index of its bar.
+    rest: Vec<(i64, usize)>,
+}
+
+/// One stretch, or several that are too close to tell apart.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Run {
+    pub time: Range<i64>,
+    pub only_bar: Option<usize>,
+}
+
+impl Spans {
+    pub(super) fn has_room(&self, time: &Range<i64>) -> bool {
+        let index = self.position(time.start);
+        index.checked_sub(1).is_none_or(|before| self.rest[before].0 <= time.start)
+            && self.starts.get(index).is_none_or(|next| time.end <= *next)
+    }
+
+    pub(super) fn insert(&mut self, time: Range<i64>, bar: usize) {
+        let index = self.position(time.start);
+        self.starts.insert(index, time.start);
+        self.rest.insert(index, (time.end, bar));
+    }
+
+    pub(super) fn remove(&mut self, start: i64, bar: usize) {
+        let mut same_start = (0..self.position(start)).rev().take_while(|index| self.starts[*index] == start);
+        if let Some(index) = same_start.find(|index| self.rest[*index].1 == bar) {
+            self.starts.remove(index);
+            self.rest.remove(index);
+        }
+    }
+
+    /// The index after all that start at or before `time`. Nearly everything happens at the end.
+    fn position(&self, time: i64) -> usize {
+        if self.starts.last().is_none_or(|last| *last <= time) {
+            self.starts.len()
+        } else {
+            self.starts.partition_point(|start| *start <= time)
+        }
+    }
+
+    /// The bar nearest to `time`, if it is within `reach`.
+    pub(super) fn nearest(&self, time: f64, reach: f64) -> Option<usize> {
+        let index = self.position(time as i64);
+        let distance =
+            |index: usize| (self.starts[index] as f64 - time).max(time - self.rest[index].0 as f64);
+        let around = index.saturating_sub(1)..(index + 1).min(self.starts.len());
+        let nearest = around.min_by(|one, other| distance(*one).total_cmp(&distance(*other)))?;
+        (distance(nearest) <= reach).then(|| self.rest[nearest].1)
+    }
+
+    /// What lies in `window`. Stretches shorter than `cell` are taken a cell at a time, and cells that touch are joined.
+    pub(super) fn runs(&self, window: &Range<i64>, cell: i64, mut emit: impl FnMut(Run)) {
+        let is_long = |index: usize| self.rest[index].0.saturating_sub(self.starts[index]) >= cell;
+        let (mut index, mut stride, mut short) =
+            (self.position(window.start).saturating_sub(1), 1, None::<Run>);
+        while let Some(start) = self.starts.get(index).copied().filter(|start| *start <= window.end) {
+            if is_long(index) {
+                short.take().into_iter().for_each(&mut emit);
+                emit(Run { time: start..self.rest[index].0, only_bar: Some(self.rest[index].1) });
+                index += 1;
+                continue;
+            }
+            // Cells are fixed in time, so that panning does not make them shimmer.
+            let limit = start - start.rem_euclid(cell) + cell;
+            stride = count_before(&self.starts[index..], limit, stride);
+            let count = stride - usize::from(stride > 1 && is_long(index + stride - 1));
+            let end = self.rest[index + count - 1].0;
+            match &mut short {
+                Some(run) if cell > 1 && start - run.time.end < cell => {
+                    *run = Run { time: run.time.start..end, only_bar: None }
+                }
+                _ => short
+                    .replace(Run { time: start..end, only_bar: (count == 1).then_some(self.rest[index].1) })
+                    .into_iter()
+                    .for_each(&mut emit),
+            }
+            index += count;
+        }
+        short.into_iter().for_each(emit);
+    }
+}
+
+/// How many of `starts` are before `limit`. The search spreads out from `guess`, as one cell is much like the last.
+fn count_before(starts: &[i64], limit: i64, guess: usize) -> usize {
+    let (mut low, mut high, mut step) = (guess.min(starts.len()), guess.min(starts.len()), 1 + guess / 8);
+    while low > 0 && starts[low - 1] >= limit {
+        (high, low, step) = (low, low.saturating_sub(step), 2 * step);
+    }
+    while high < starts.len() && starts[high] < limit {
+        (low, high, step) = (high, (high + step).min(starts.len()), 2 * step);
+    }
+    low + starts[low..high].partition_point(|start| *start < limit)
+}

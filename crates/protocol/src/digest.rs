@@ -1,0 +1,91 @@
+//! What each agent in a room did since some moment. Calls are named by their [`Deed::seq`](crate::fleet::Deed::seq).
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+use crate::fleet::Spent;
+use crate::op::{CallState, Diff};
+
+/// Where a digest starts. Either bound is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Since {
+    /// After this sequence number.
+    Seq(u64),
+    /// After this moment.
+    Time(Timestamp),
+}
+
+/// The reply of `GET /api/rooms/{id}/report`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    /// The room's id.
+    pub room_id: String,
+    /// Its name.
+    pub room: String,
+    /// Where this starts, unless that is the room's start.
+    pub since: Option<Timestamp>,
+    /// The agents that did anything, by name.
+    pub agents: Vec<Account>,
+}
+
+/// What one agent did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    /// Its name.
+    pub agent: String,
+    /// How many calls it made.
+    pub call_count: u64,
+    /// The first of them.
+    pub first_call: Option<u64>,
+    /// The files that it changed.
+    pub files: Vec<ChangedFile>,
+    /// The commands whose last run failed.
+    pub unfixed: Vec<Run>,
+    /// Its last test command.
+    pub last_test: Option<Run>,
+    /// What anyone changed in its folder after that began.
+    pub edited_after_test: Vec<Edit>,
+    /// The subjects of the tasks that it finished.
+    pub finished_tasks: Vec<String>,
+    /// How long it waited for a person.
+    pub waited_ms: u64,
+    /// The calls that waited, longest first.
+    pub waiting_calls: Vec<u64>,
+    /// What it spent, if it said.
+    pub spent: Option<Spent>,
+}
+
+/// A file, and how it changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChangedFile {
+    /// From the agent's folder, if it is in that.
+    pub path: String,
+    /// The calls that changed it.
+    pub calls: Vec<u64>,
+    /// Their changes, in order.
+    pub diffs: Vec<Diff>,
+    /// Whether those are all of them. Some calls report none, and a digest holds only so much.
+    pub has_all_diffs: bool,
+}
+
+/// One run of a command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The command.
+    pub command: String,
+    /// How it went.
+    pub state: CallState,
+    /// The start of its error.
+    pub error: Option<String>,
+    /// Its call.
+    pub call: u64,
+}
+
+/// One change to a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    /// As in [`ChangedFile::path`].
+    pub path: String,
+    /// Its call.
+    pub call: u64,
+}

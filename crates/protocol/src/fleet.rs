@@ -1,0 +1,173 @@
+//! All agents at once: their calls on a time axis, what they spent, and stopping them.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+use crate::op::CallState;
+
+/// A tool call in a few words and times. Its card has the rest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deed {
+    /// Its room.
+    pub room_id: String,
+    /// The sequence number of its first record, which names it in that room.
+    pub seq: u64,
+    /// Whose it is.
+    pub agent: String,
+    /// How many subagents deep it is.
+    pub depth: u8,
+    /// The tool.
+    pub name: String,
+    /// Its arguments, in a few words.
+    pub preview: String,
+    /// Where it stands.
+    pub state: CallState,
+    /// When it began.
+    pub began_at: Timestamp,
+    /// When it ended.
+    pub ended_at: Option<Timestamp>,
+    /// When it began to wait for a person.
+    pub asked_at: Option<Timestamp>,
+    /// When that ended.
+    pub answered_at: Option<Timestamp>,
+}
+
+/// The reply of `GET /api/fleet/calls`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Deeds {
+    /// Those that are new or changed.
+    pub calls: Vec<Deed>,
+    /// The `after` of the next request.
+    pub revision: u64,
+    /// Whether that has more already.
+    pub has_more: bool,
+}
+
+/// Another live agent's edit of a file that a call edits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Collision {
+    /// The file.
+    pub path: String,
+    /// The other agent.
+    pub agent: String,
+    /// When its edit ended.
+    pub at: Timestamp,
+    /// Its room.
+    pub room_id: String,
+    /// Its call's [`Deed::seq`].
+    pub seq: u64,
+}
+
+/// A call that keeps failing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    /// The tool and its arguments, in a few words.
+    pub summary: String,
+    /// How often it failed.
+    pub times: u32,
+    /// The [`Deed::seq`] of the failure that was one too many.
+    pub seq: u64,
+    /// When that was.
+    pub since: Timestamp,
+}
+
+/// How far a cost can be trusted, from the best case to the worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    /// The agent said so.
+    #[default]
+    Reported,
+    /// It was worked out from tokens.
+    Estimated,
+    /// Some tokens have no price, so it is at least this much.
+    Unknown,
+}
+
+/// Tokens and their cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    /// Read, from the cache or not.
+    pub tokens_in: u64,
+    /// Written.
+    pub tokens_out: u64,
+    /// Dollars.
+    pub cost_usd: f64,
+    /// How far that can be trusted.
+    pub certainty: Certainty,
+}
+
+impl Spent {
+    /// Read and written.
+    pub fn tokens(&self) -> u64 {
+        self.tokens_in.saturating_add(self.tokens_out)
+    }
+}
+
+impl AddAssign for Spent {
+    fn add_assign(&mut self, other: Self) {
+        self.tokens_in = self.tokens_in.saturating_add(other.tokens_in);
+        self.tokens_out = self.tokens_out.saturating_add(other.tokens_out);
+        self.cost_usd += other.cost_usd;
+        self.certainty = self.certainty.max(other.certainty);
+    }
+}
+
+impl std::iter::Sum for Spent {
+    fn sum<Parts: Iterator<Item = Self>>(parts: Parts) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}
+
+/// What one agent spent in one day.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expense {
+    /// Its room.
+    pub room_id: String,
+    /// Its name.
+    pub agent: String,
+    /// The day's first moment.
+    pub day: Timestamp,
+    /// How much.
+    pub spent: Spent,
+}
+
+/// The reply of `GET /api/fleet/spending`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spending {
+    /// Of the last [`Spending::DAYS`] days.
+    pub expenses: Vec<Expense>,
+    /// The first moment of the present day.
+    pub today: Timestamp,
+    /// What a day may cost.
+    pub daily_budget_usd: Option<f64>,
+}
+
+impl Spending {
+    /// How many days it covers.
+    pub const DAYS: i64 = 7;
+}
+
+/// A moment in a room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum When {
+    /// This time.
+    At(Timestamp),
+    /// The last word on the call with this [`Deed::seq`].
+    After(u64),
+}
+
+/// An agent that "stop all" found at work.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stoppage {
+    /// Its room.
+    pub room_id: String,
+    /// Its name.
+    pub agent: String,
+    /// Why it could not be stopped, and what to do instead.
+    pub obstacle: Option<String>,
+}

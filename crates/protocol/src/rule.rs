@@ -1,0 +1,58 @@
+//! Standing answers to requests for permission. The hub keeps and applies them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fleet::Deed;
+
+/// What a rule answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// The call runs unasked.
+    #[default]
+    Allow,
+    /// It is refused unasked, whatever another rule says.
+    Deny,
+}
+
+/// One rule.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// What it answers.
+    pub effect: Effect,
+    /// The tool's name.
+    pub tool: String,
+    /// A command, a path, a host or `*`, as the tool calls for.
+    pub pattern: String,
+    /// The repository's folder, or its `owner/name`.
+    pub repository: String,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}({})", self.tool, self.pattern)
+    }
+}
+
+/// The reply of `GET /api/rules`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RuleBook {
+    /// The file that holds them.
+    pub file: String,
+    /// In its order.
+    pub rules: Vec<Rule>,
+}
+
+/// The reply of `POST /api/rules/preview`: what some rules would have done to past requests.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    /// How many requests were looked at.
+    pub considered: usize,
+    /// Those that the rules would have answered, and no person answered otherwise. Latest first.
+    pub agreed: Vec<Deed>,
+    /// Those where a person gave the opposite answer.
+    pub contradicted: Vec<Deed>,
+}

@@ -1,0 +1,70 @@
+//! Shapes at places that the application works out, for charts. However many there are, flexbox sees one box.
+
+use std::rc::Rc;
+
+use crate::{Color, Paragraph, Point, Rect, TextStyle};
+
+/// What a plot holds, relative to its top left corner.
+pub struct Plot<Message> {
+    /// From the bottom up.
+    pub shapes: Vec<Shape>,
+    /// Over the shapes.
+    pub labels: Vec<Label>,
+    /// The message for what the user does on it.
+    pub on_gesture: OnGesture<Message>,
+}
+
+pub(crate) type OnGesture<Message> = Rc<dyn Fn(Gesture) -> Option<Message>>;
+
+/// A filled rectangle.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    /// Where.
+    pub rect: Rect,
+    /// Its fill.
+    pub color: Color,
+    /// Of its corners.
+    pub radius: f32,
+}
+
+/// One line of text.
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// Its top left corner.
+    pub origin: Point,
+    /// If it is wider than this, it is left out.
+    pub room: f32,
+    /// What it says.
+    pub text: String,
+    /// How.
+    pub style: TextStyle,
+}
+
+/// Something that the user did on a plot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture {
+    /// The mouse is here, or has left.
+    Hover(Option<Point>),
+    /// A click or a tap.
+    Tap(Point),
+    /// A drag has come to this `x`, by this distance to the right.
+    Drag(f32, f32),
+    /// A touchpad or a wheel scrolled this far to the right.
+    Pan(f32),
+    /// What is at `x` is to stay there and grow by `factor`.
+    Zoom {
+        /// Where.
+        x: f32,
+        /// Above one to zoom in.
+        factor: f32,
+        /// Whether it is one jump, to be spread over a few frames.
+        is_step: bool,
+    },
+}
+
+/// A plot after layout.
+pub(crate) struct Plotted<Message> {
+    pub shapes: Vec<Shape>,
+    pub labels: Vec<(Point, Rc<Paragraph>, Color)>,
+    pub on_gesture: OnGesture<Message>,
+}
