@@ -79,20 +79,35 @@ need_agents() {
     fi
 }
 
+need_cargo_fuzz() {
+    has c++ || need_packages g++
+    if ! has cargo-fuzz; then
+        say "Building cargo-fuzz into $tools"
+        cargo install cargo-fuzz --debug --root "$tools"
+    fi
+}
+
+# Takes a tool from conda-forge where micromamba is at hand, and else builds it.
+need_tool() {
+    has "$1" && return
+    say "Installing $1 into $tools"
+    local verb=create
+    [[ -d $tools/conda/conda-meta ]] && verb=install
+    { has micromamba && micromamba "$verb" -y -q -p "$tools/conda" -c conda-forge "$1"; } ||
+        cargo install "$1" --locked --root "$tools"
+}
+
 need_test_tools() {
     if ! { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1; then
         say "Adding clippy and rustfmt"
         rustup component add clippy rustfmt
     fi
     need_browser
-    need_packages xdotool procps tmux fonts-wqy-microhei fonts-dejavu-core
+    need_packages xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
-    if ! has wasm-pack; then
-        say "Installing wasm-pack into $tools"
-        { has micromamba && micromamba create -y -q -p "$tools/conda" -c conda-forge wasm-pack; } ||
-            cargo install wasm-pack --locked --root "$tools"
-    fi
+    need_tool wasm-pack
+    need_tool cargo-deny
     if [[ ! -x $tools/node_modules/.bin/tsc ]]; then
         has npm || need_packages npm
         say "Installing TypeScript into $tools, to check the page's scripts"

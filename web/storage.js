@@ -1,6 +1,6 @@
 // The client's stored values, in IndexedDB. Where that is refused, the client runs without them.
 
-/** @typedef {(key: string, value: string | undefined) => void} Store */
+/** @typedef {(key: string, value: string | undefined, failed: (cause: string) => void) => void} Store */
 
 const VERSION = 1;
 const VALUES = "values";
@@ -30,17 +30,30 @@ export async function openStorage() {
     const [keys, values] = await Promise.all([result(reader.getAllKeys()), result(reader.getAll())]);
     return {
       stored: keys.map((key, index) => [String(key), values[index]]),
-      store(key, value) {
-        const transaction = database.transaction(VALUES, "readwrite");
-        const writer = transaction.objectStore(VALUES);
-        if (value === undefined) writer.delete(key);
-        else writer.put(value, key);
-        // Without this, a reload right after a keystroke can drop the write.
-        transaction.commit();
+      store(key, value, failed) {
+        try {
+          const transaction = database.transaction(VALUES, "readwrite");
+          transaction.onabort = () => failed(describe(transaction.error));
+          const writer = transaction.objectStore(VALUES);
+          if (value === undefined) writer.delete(key);
+          else writer.put(value, key);
+          // Without this, a reload right after a keystroke can drop the write.
+          transaction.commit();
+        } catch (error) {
+          failed(describe(error));
+        }
       },
     };
   } catch (error) {
-    console.warn("Drafts and history will not outlast this page:", error);
-    return { stored: [], store() {} };
+    return { stored: [], store: (_key, _value, failed) => failed(describe(error)) };
   }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {string}
+ */
+function describe(error) {
+  const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
+  return isFull ? "the browser's storage is full" : "the browser refuses storage";
 }

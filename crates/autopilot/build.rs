@@ -74,7 +74,7 @@ fn module(out: &Path, name: &str, features: &str) -> Result<[PathBuf; 2]> {
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--package", "autopilot-web", "--profile", "web", "--target", TARGET])
         .args(["--no-default-features", "--features", features, "--target-dir"])
-        .arg(out.join("target"))
+        .arg(target_folder(out))
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
@@ -84,13 +84,18 @@ fn module(out: &Path, name: &str, features: &str) -> Result<[PathBuf; 2]> {
         "it did not compile.\nInstall again with --force and AUTOPILOT_WEB=require to see why."
     );
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(out.join("target").join(TARGET).join("web/autopilot_web.wasm"))
+        .input_path(target_folder(out).join(TARGET).join("web/autopilot_web.wasm"))
         .out_name(name)
         .web(true)?
         .omit_default_module_path(false)
         .remove_name_section(true)
         .generate(out.join("glue"))?;
     Ok([".js", "_bg.wasm"].map(|end| out.join("glue").join(format!("{name}{end}"))))
+}
+
+/// Beside the outer build's own output, so that it outlasts a change of `OUT_DIR`.
+fn target_folder(out: &Path) -> PathBuf {
+    out.ancestors().find(|folder| folder.ends_with("release")).unwrap_or(out).join("web-client")
 }
 
 fn require_target() -> Result<()> {

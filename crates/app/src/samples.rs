@@ -1,5 +1,6 @@
 //! Fixed inputs that the native and the browser tests draw.
 
+pub mod fleet;
 mod screens;
 mod widgets;
 

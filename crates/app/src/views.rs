@@ -27,11 +27,11 @@ mod workbench;
 
 use autopilot_model::palette::PaletteMessage;
 use autopilot_model::{Message, Model, Screen};
-use wgpui::{Context, Edges, Id, Weight, column, row, text};
+use wgpui::{Context, Edges, Id, Role, Weight, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{Theme, space};
-use crate::widgets::{Button, Element, Look, backdrop, header};
+use crate::widgets::{Button, Element, Look, backdrop, header, notice};
 use chat_pane::AutopilotChatPane;
 
 pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
@@ -123,5 +123,18 @@ fn screen<'a>(
     });
     let title = text(title, look.theme.prose().weight(Weight::Semibold)).ellipsis().main_heading();
     let bar = header(look).when(look.is_narrow, |bar| bar.gap(space::XS).padding(Edges::xy(space::XS, 0.0)));
-    column().child(bar.children(menu).child(title).children(controls).children(commands))
+    let bulletin = model.bulletins.shown().map(|bulletin| {
+        row()
+            .key("bulletin")
+            .gap(space::S)
+            .padding(Edges { left: space::L, ..Edges::all(space::S) })
+            .background(look.theme.warning.opacity(0.12))
+            .child(
+                notice(Icon::Warning, &bulletin.words(), look.theme.control().color(look.theme.warning))
+                    .role(Role::Alert)
+                    .grow(),
+            )
+            .child(Button::new("Dismiss", Message::Bulletin(None)).icon_only(Icon::Cross).view(look))
+    });
+    column().child(bar.children(menu).child(title).children(controls).children(commands)).children(bulletin)
 }

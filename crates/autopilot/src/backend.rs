@@ -12,7 +12,7 @@ use autopilot_net::Client;
 
 use crate::cli::Remote;
 
-/// The gzipped files, or why there are none.
+/// The packed files, or why there are none.
 type Embedded = Result<&'static [autopilot_hub::WebFile], &'static str>;
 const EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/web_client.rs"));
 

@@ -156,6 +156,11 @@ pub(crate) enum Command {
     },
     /// Check the GPU, the hub, GitHub, the hooks and each connection
     Doctor,
+    /// Print a shell's completions for these commands
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     #[command(flatten)]
     Room(RoomCommand),
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use tracing::Level;
 use tracing_chrome::{ChromeLayerBuilder, FlushGuard};
 use tracing_subscriber::Layer;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
@@ -16,7 +16,11 @@ pub(crate) fn start() -> Result<Option<FlushGuard>> {
         .map(|file| ChromeLayerBuilder::new().writer(file).build())
         .unzip();
     // Libraries warn of much that a user can do nothing about.
-    let warnings = Targets::new().with_default(Level::ERROR).with_target("autopilot", Level::WARN);
+    let warnings = Targets::new()
+        .with_default(Level::ERROR)
+        .with_target("autopilot", Level::WARN)
+        // This one fails aloud wherever there is no OpenGL, though Vulkan then does the work.
+        .with_target("wgpu_hal::gles::egl", LevelFilter::OFF);
     tracing_subscriber::registry()
         .with(
             tracing_subscriber::fmt::layer()

@@ -10,7 +10,7 @@ mod storage;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use cli::{Cli, Command};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
@@ -53,6 +53,11 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Hook { home }) => {
             commands::hooks::run(home);
             Ok(())
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "autopilot", &mut script);
+            output::text(String::from_utf8_lossy(&script).trim_end())
         }
         Some(Command::Doctor) => runtime.block_on(doctor::run(remote)),
         Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),

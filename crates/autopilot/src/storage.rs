@@ -7,34 +7,59 @@ use std::thread::JoinHandle;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use autopilot_host::Alarm;
 use autopilot_hub::home::{Home, replace_file};
+use autopilot_model::bulletin::Bulletin;
+use autopilot_protocol::{Timestamp, unicode};
+use serde_json::value::RawValue;
 use url::form_urlencoded;
 
 const EXTENSION: &str = ".json";
 
 type Change = (String, Option<String>);
 
-pub(crate) struct Storage(PathBuf);
+pub(crate) struct Storage {
+    folder: PathBuf,
+    set_aside: Option<PathBuf>,
+}
 
 impl Storage {
     pub(crate) fn open(home: &Home) -> Result<Self> {
         let folder = home.path().join("client");
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {folder:?}"))?;
-        Ok(Self(folder))
+        Ok(Self { folder, set_aside: None })
     }
 
-    pub(crate) fn load(&self) -> Result<Vec<(String, String)>> {
-        let files = fs::read_dir(&self.0).with_context(|| format!("cannot read {:?}", self.0))?;
-        let read = |file: fs::DirEntry| {
-            let name = file.file_name();
-            let (key, _) =
-                form_urlencoded::parse(name.to_str()?.strip_suffix(EXTENSION)?.as_bytes()).next()?;
-            Some((key.into_owned(), fs::read_to_string(file.path()).ok()?))
-        };
-        Ok(files.flatten().filter_map(read).collect())
+    /// A damaged file gets another name, since the next change would overwrite it.
+    pub(crate) fn load(&mut self) -> Result<Vec<(String, String)>> {
+        let mut values = Vec::new();
+        for file in
+            fs::read_dir(&self.folder).with_context(|| format!("cannot read {:?}", self.folder))?.flatten()
+        {
+            let (name, path) = (file.file_name(), file.path());
+            let stem = name.to_str().and_then(|name| name.strip_suffix(EXTENSION));
+            let Some((key, _)) = stem.and_then(|stem| form_urlencoded::parse(stem.as_bytes()).next()) else {
+                continue;
+            };
+            match fs::read(&path).map(|bytes| unicode::decode(&bytes)) {
+                Ok(json) if serde_json::from_str::<&RawValue>(&json).is_ok() => {
+                    values.push((key.into_owned(), json))
+                }
+                // Another window has just removed it.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                _ => {
+                    let aside = path.with_added_extension(format!("{}.damaged", Timestamp::now().0));
+                    fs::rename(&path, &aside)
+                        .with_context(|| format!("cannot read {path:?}, or move it away"))?;
+                    self.set_aside = Some(aside);
+                }
+            }
+        }
+        Ok(values)
     }
 
-    pub(crate) fn into_writer(self) -> Writer {
+    pub(crate) fn into_writer(self, alarm: Alarm) -> Writer {
+        self.set_aside.iter().for_each(|file| alarm.raise(Bulletin::SetAside(file.display().to_string())));
         let (changes, waiting) = mpsc::channel::<Change>();
         let thread = std::thread::spawn(move || {
             while let Ok(first) = waiting.recv() {
@@ -42,8 +67,8 @@ impl Storage {
                 let latest: BTreeMap<_, _> = [first].into_iter().chain(waiting.try_iter()).collect();
                 // Backwards, so that a sent message is stored before its draft is cleared.
                 for (key, value) in latest.into_iter().rev() {
-                    if let Err(error) = write(&self.0, &key, value) {
-                        tracing::warn!(%error, key, "a setting or draft was not stored");
+                    if let Err(error) = write(&self.folder, &key, value) {
+                        alarm.raise(Bulletin::StorageFailed(error.to_string()));
                     }
                 }
             }

@@ -45,7 +45,7 @@ impl Bench {
     }
 }
 
-pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 5]> {
+pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
     let (bench, length) = (Bench::start()?, Duration::from_secs(if is_quick { 2 } else { 15 }));
     let clients = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let rate = clients.block_on(load::throughput(&bench, length))?;
@@ -57,10 +57,22 @@ pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 5]> {
     };
     let up = hook("hook: median call with the hub up, ms", bench.home.path())?;
     let down = hook("hook: median call with the hub down, ms", &bench.home.path().join("elsewhere"))?;
+    let delivered: u64 = clients
+        .block_on(bench.client.rooms())?
+        .iter()
+        .filter(|room| room.repository.is_some())
+        .map(|room| room.last_seq)
+        .sum();
+    let spooled = std::fs::read_to_string(bench.home.path().join("elsewhere/spool.jsonl"))?.lines().count();
+    if delivered < hook::CALLS as u64 || spooled < hook::CALLS {
+        return Err("the hook lost payloads".into());
+    }
+    let growth = clients.block_on(load::body_growth(&bench))?;
     let [small, large] = clients.block_on(opening::times(&bench))?.map(|times| Times::of(times).median);
     Ok([
         up,
         down,
+        growth,
         Measured::at_least(
             "hub: committed events a second, one room, 10 listeners",
             rate,

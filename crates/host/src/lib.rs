@@ -3,6 +3,7 @@
 
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::Message;
+use autopilot_model::bulletin::Bulletin;
 use autopilot_net::runtime::{sleep, spawn};
 use autopilot_net::{Client, FontFinder, Session};
 use futures::channel::mpsc::{self, Sender};
@@ -11,6 +12,18 @@ use wgpui_shell::{Host, Inbox, Incoming};
 
 /// Replies that may wait for the interface. Past this the sockets are not read, and the hub holds the rest.
 const INBOX_CAPACITY: usize = 1024;
+
+/// How a store tells the user of its trouble, from any thread.
+#[derive(Clone)]
+pub struct Alarm(Sender<Incoming<Message>>);
+
+impl Alarm {
+    /// Shows `bulletin`.
+    pub fn raise(&self, bulletin: Bulletin) {
+        // A new sender always has room for one, so this fails only once the interface has closed.
+        let _ = self.0.clone().try_send(Incoming::Message(Message::Bulletin(Some(bulletin))));
+    }
+}
 
 /// The [`Host`] of [`Autopilot`].
 pub struct Runner<Store> {
@@ -22,12 +35,12 @@ pub struct Runner<Store> {
 
 impl<Store: FnMut(String, Option<String>)> Runner<Store> {
     /// A runner, and the inbox of its results. The first three arguments are [`Session::new`]'s,
-    /// and `store` keeps a value under a key or removes it.
+    /// and `open_store` gives what keeps a value under a key or removes it.
     pub fn new(
         hub: Client,
         remote: Option<Client>,
         folder: Option<String>,
-        store: Store,
+        open_store: impl FnOnce(Alarm) -> Store,
     ) -> (Self, Inbox<Message>) {
         let (inbox, results) = mpsc::channel(INBOX_CAPACITY);
         let (replies, heard) = mpsc::channel(INBOX_CAPACITY);
@@ -35,6 +48,7 @@ impl<Store: FnMut(String, Option<String>)> Runner<Store> {
         spawn(
             heard.map(|reply| Ok(Incoming::Message(Message::from(reply)))).forward(inbox.clone()).map(drop),
         );
+        let store = open_store(Alarm(inbox.clone()));
         (Self { session, fonts: FontFinder::new(hub), store, inbox }, results)
     }
 }

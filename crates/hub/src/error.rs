@@ -46,6 +46,8 @@ pub(crate) enum Error {
     Storage(Arc<rusqlite::Error>),
     #[error("The hub {0}.")]
     Home(String),
+    #[error("The hub hit a bug, and stored nothing of this. Its terminal has the details.")]
+    Bug,
     #[error("The hub is shutting down.")]
     Stopped,
 }
@@ -75,7 +77,7 @@ impl IntoResponse for Error {
             Self::NeedsUpgrade => StatusCode::UPGRADE_REQUIRED,
             Self::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
             Self::Upstream(_) => StatusCode::BAD_GATEWAY,
-            Self::Storage(_) | Self::Home(_) => StatusCode::INTERNAL_SERVER_ERROR,
+            Self::Storage(_) | Self::Home(_) | Self::Bug => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Stopped => StatusCode::SERVICE_UNAVAILABLE,
         };
         let mut response = (status, Json(json!({"error": self.to_string()}))).into_response();

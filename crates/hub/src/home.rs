@@ -180,7 +180,7 @@ impl Home {
         let Rules { rules } = self.read(RULES)?.unwrap_or_default();
         let file = self.0.join(RULES);
         // Leaving a mistyped deny rule out would let through what it was meant to stop.
-        match rules.iter().find_map(|rule| Some((rule, crate::rules::check(rule).err()?))) {
+        match rules.iter().find_map(|rule| Some((rule, autopilot_rules::check(rule).err()?))) {
             Some((rule, problem)) => {
                 Err(HomeError::Damaged(file, serde::de::Error::custom(format!("in {rule}, {problem}"))))
             }
@@ -240,11 +240,14 @@ impl Home {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(HomeError::Io(path, error)),
         };
-        match serde_json::from_str::<Versioned<T>>(&autopilot_protocol::unicode::decode(&bytes)) {
-            Ok(file) if file.version > VERSION => Err(HomeError::TooNew(path)),
-            Ok(file) => Ok(Some(file.content)),
-            Err(error) => Err(HomeError::Damaged(path, error)),
+        let text = autopilot_protocol::unicode::decode(&bytes);
+        // A later format need not parse as this one.
+        if serde_json::from_str::<Versioned<()>>(&text).is_ok_and(|file| file.version > VERSION) {
+            return Err(HomeError::TooNew(path));
         }
+        serde_json::from_str::<Versioned<T>>(&text)
+            .map(|file| Some(file.content))
+            .map_err(|error| HomeError::Damaged(path, error))
     }
 
     fn write(&self, name: &str, content: impl Serialize) -> Result<(), HomeError> {

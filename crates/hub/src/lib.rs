@@ -4,6 +4,7 @@
 //! This crate gives them HTTP and SQLite.
 
 mod connections;
+mod door;
 mod error;
 pub mod explore;
 mod fonts;
@@ -12,7 +13,6 @@ pub mod hooks;
 mod programs;
 mod rate;
 mod routes;
-pub mod rules;
 mod sample;
 mod server;
 mod store;

@@ -65,6 +65,7 @@ impl Shared {
 }
 
 type Hub = State<Arc<Shared>>;
+type Reply<T> = Result<Json<T>, Error>;
 
 pub(crate) fn router(shared: Arc<Shared>) -> Router {
     Router::new()

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use url::Url;
 
 use crate::WebClient;
 use crate::connections::Connections;
+use crate::door::Door;
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::home::{Home, HomeError, Keys, Lock};
@@ -138,9 +138,7 @@ impl Hub {
         let app = router(Arc::clone(&shared));
         let mut tasks = JoinSet::new();
         tasks.spawn(async move {
-            // Without this, a small frame waits for the last one's acknowledgement.
-            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            if let Err(error) = axum::serve(listener, app).await {
+            if let Err(error) = axum::serve(Door::new(listener), app).await {
                 tracing::error!(%error, "the hub stopped listening");
             }
         });

@@ -22,6 +22,7 @@ mod tidy;
 pub(crate) mod tunnels;
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -123,7 +124,8 @@ impl Store {
     ) -> Result<T, Error> {
         let (answer, answered) = oneshot::channel();
         let job: Job = Box::new(|write| {
-            let outcome = work(write);
+            // One bad job must not end the only writer. Its changes are rolled back.
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(write))).unwrap_or(Err(Error::Bug));
             (outcome.is_ok(), Box::new(|committed| drop(answer.send(committed.and(outcome)))))
         });
         self.0.jobs.send(job).await.map_err(|_| Error::Stopped)?;

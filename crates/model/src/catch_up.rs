@@ -5,9 +5,10 @@ mod markdown;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use autopilot_protocol::arguments;
 use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
 use autopilot_protocol::op::CallState;
-use autopilot_protocol::plain::{first_characters, plain};
+use autopilot_protocol::plain::first_characters;
 
 pub use markdown::markdown;
 
@@ -112,7 +113,8 @@ impl CatchUp {
 }
 
 fn one_line(text: &str) -> String {
-    plain(first_characters(text.trim(), LINE_LENGTH)).split_whitespace().collect::<Vec<_>>().join(" ")
+    let start = first_characters(text, LINE_LENGTH);
+    arguments::one_line(start) + if start.len() < text.len() { "…" } else { "" }
 }
 
 fn totals(account: &Account) -> String {
@@ -178,7 +180,7 @@ fn diff_rows(file: &ChangedFile) -> Vec<BodyRow> {
 fn extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
     let count = |wanted| {
         rows.iter()
-            .filter(|row| matches!(row, BodyRow::Diff(Line { change, .. }) if *change == wanted))
+            .filter(|row| matches!(row, BodyRow::Diff(Line { change, starts_line: true, .. }) if *change == wanted))
             .count()
     };
     match (rows.is_empty(), file.has_all_diffs) {

@@ -161,6 +161,7 @@ impl Cost {
         let spending = outcome.map_err(|cause| self.trouble = Some(cause)).ok()?;
         let today = spending.today;
         self.revision += 1;
+        self.trouble.take_if(|_| self.budget_draft.is_none());
         // What was so before the client started is no news.
         let is_first = self.spending.replace(spending).is_none();
         let strain = self.strain();

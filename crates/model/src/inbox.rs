@@ -150,7 +150,8 @@ fn state(agent: &Agent, now: Timestamp) -> Option<(u64, Need, String, Timestamp)
     if let Some(Stall { seq, since, reason }) =
         agent.stall().filter(|stall| stall.since <= now).filter(is_stuck)
     {
-        return Some((seq, Need::Stuck, reason, since));
+        // Counted from the other end, as the same record can later name the finished work.
+        return Some((u64::MAX - seq, Need::Stuck, reason, since));
     }
     let (changed, session) = (agent.changed_at?, known(&agent.session));
     let is_news = now.since(changed.value) < NEWS_FOR;

@@ -3,6 +3,7 @@
 //! [`Model::update`] is the only way in. It reads no clock and does no I/O: time is an argument and
 //! effects are returned, so the window, the browser and `replay --json` all show the same thing.
 
+pub mod bulletin;
 pub mod call;
 pub mod catch_up;
 pub mod code;

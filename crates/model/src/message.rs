@@ -8,6 +8,7 @@ use autopilot_protocol::client::{FleetRequest, RecordingSource, Reply, Request};
 use autopilot_protocol::op::{Op, Place};
 use autopilot_protocol::repo::Target;
 
+use crate::bulletin::Bulletin;
 use crate::call::Disclosure;
 use crate::cost::CostMessage;
 use crate::find::FindMessage;
@@ -90,6 +91,8 @@ pub enum Message {
     SetAppearance(Appearance),
     /// The user opened or closed the sidebar on a narrow screen.
     ShowSidebar(bool),
+    /// Something is wrong with the client, or the user dismissed the last such thing.
+    Bulletin(Option<Bulletin>),
     /// Something about the timeline.
     Timeline(TimelineMessage),
     /// Something about cost.
@@ -110,6 +113,7 @@ impl Message {
             Self::Started
                 | Self::Reply(_)
                 | Self::Op(_)
+                | Self::Bulletin(Some(_))
                 | Self::Focused(false)
                 | Self::Find(FindMessage::Recount)
                 | Self::Inbox(InboxMessage::Check)
@@ -190,7 +194,7 @@ pub enum Effect {
 /// An alert outside the window.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notification {
-    /// The id of its item in the inbox.
+    /// The id of its item in the inbox, or the budget's tag.
     pub tag: String,
     /// Who needs what.
     pub title: String,

@@ -13,6 +13,7 @@ use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{LobbyNews, Reply, Request};
 use autopilot_protocol::repo::Target;
 
+use crate::bulletin::{Bulletin, Bulletins};
 use crate::cost::Cost;
 use crate::find::Find;
 use crate::inbox::{Attention, Inbox};
@@ -27,7 +28,7 @@ use crate::start::Installation;
 use crate::start::Start;
 use crate::stopping::Stopping;
 use crate::storage::{Appearance, Bookmark, Key, Settings, Stored};
-use crate::timeline::Timeline;
+use crate::timeline::{Timeline, TimelineMessage};
 use crate::{Effect, Message, ScrollTarget};
 use autopilot_protocol::client::{RecordingSource, ReplayNews};
 use autopilot_protocol::op::Place;
@@ -106,6 +107,8 @@ pub struct Model {
     pub rules: Rules,
     /// "Stop all", while its dialog is open.
     pub stopping: Option<Stopping>,
+    /// What is wrong with the client itself.
+    pub bulletins: Bulletins,
     /// Starting agents.
     pub launcher: Launcher,
     /// The rooms.
@@ -128,7 +131,7 @@ pub struct Model {
     pub shows_shortcuts: bool,
     /// Whether frame times show.
     pub shows_frame_times: bool,
-    /// What the user's last copying or saving came to, and when.
+    /// The last passing word to the user, such as what a copy came to, and when.
     pub receipt: Option<(Result<String, String>, Timestamp)>,
     /// The last entry that a screen reader was told of, once the thread on screen has loaded.
     announced: Option<Option<Place>>,
@@ -155,6 +158,7 @@ impl Model {
             cost: Cost::default(),
             rules: Rules::default(),
             stopping: None,
+            bulletins: Bulletins::default(),
             attention: Attention::default(),
             shelf: std::mem::take(&mut stored.shelf),
             rooms: Rooms::new(stored, launch.seed),
@@ -208,8 +212,12 @@ impl Model {
         let settings = self.settings.clone();
         let mut effects = Vec::new();
         // A flood of one room's records changes nothing in the inbox, which goes by the room list.
-        let may_change_inbox = !matches!(&message, Message::Op(_) | Message::Room(RoomMessage::Scrolled(_)))
-            && !matches!(&message, Message::Reply(reply) if matches!(**reply, Reply::Room(..) | Reply::Replay(..)));
+        let may_change_inbox = !matches!(
+            &message,
+            Message::Op(_)
+                | Message::Timeline(TimelineMessage::Hover(_))
+                | Message::Room(RoomMessage::Scrolled(_))
+        ) && !matches!(&message, Message::Reply(reply) if matches!(**reply, Reply::Room(..) | Reply::Replay(..)));
         if message.is_from_user() {
             self.attention.last_input_at = now;
         }
@@ -287,6 +295,7 @@ impl Model {
                 self.rooms.attend(is_focused, now, effects);
             }
             Message::Timeline(message) => self.use_timeline(message, now, effects),
+            Message::Bulletin(bulletin) => self.bulletins.update(bulletin),
             Message::Cost(message) => self.use_cost(message, effects),
             Message::Rule(message) => self.use_rules(message, now, effects),
             Message::StopAll(stopping) => self.stop_all(stopping, effects),
@@ -405,6 +414,7 @@ impl Model {
                 self.greet(now, effects);
             }
             Reply::Fleet(news) => self.hear_fleet(news, now, effects),
+            Reply::OtherRelease(version) => self.bulletins.update(Some(Bulletin::OtherRelease(version))),
             Reply::Places(places) => self.start.places = Some(places),
             Reply::OwnRepos(repos) => self.start.own = Some(repos),
             Reply::Finding(number, finding) => self.hear_finding(number, &finding, now, effects),

@@ -63,11 +63,6 @@ impl Overlay {
         self.visibility.is_visible
     }
 
-    /// When it was last shown or hidden.
-    pub fn toggled_at(&self) -> Timestamp {
-        self.visibility.toggled_at
-    }
-
     /// Who it was shown to.
     pub fn user_name(&self) -> Option<&str> {
         self.user_name.as_deref()

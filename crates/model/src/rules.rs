@@ -70,7 +70,12 @@ impl Rules {
     }
 
     /// Gives the answer to a request, if one is due.
-    pub(crate) fn update(&mut self, message: RuleMessage, effects: &mut Vec<Effect>) -> Option<RoomMessage> {
+    pub(crate) fn update(
+        &mut self,
+        message: RuleMessage,
+        is_waiting: impl Fn(&str) -> bool,
+        effects: &mut Vec<Effect>,
+    ) -> Option<RoomMessage> {
         let change = |add, remove| FleetRequest::Rules { add, remove }.into();
         match message {
             RuleMessage::Show => effects.push(change(Vec::new(), Vec::new())),
@@ -88,10 +93,10 @@ impl Rules {
                 let Draft { rules, request, .. } =
                     self.draft.take_if(|draft| matches!(draft.preview, Some(Ok(_))))?;
                 match request {
-                    Some(Asked { approval, choice, .. }) => {
+                    Some(Asked { approval, choice, .. }) if is_waiting(&approval) => {
                         return Some(RoomMessage::Answer(approval, FormMessage::Grant(choice, rules)));
                     }
-                    None => effects.push(change(rules, Vec::new())),
+                    _ => effects.push(change(rules, Vec::new())),
                 }
             }
         }

@@ -83,11 +83,6 @@ pub struct Start {
     pub installation: Option<Installation>,
 }
 
-/// A target's short name.
-pub fn title(target: &Target) -> String {
-    target.title()
-}
-
 impl Start {
     /// What matches the field, and what was typed if that names a repository.
     pub fn choices(&self) -> Vec<Choice> {

@@ -120,6 +120,9 @@ enum Run {
 /// How many of the user's messages the composer goes back through.
 const RECALLED: usize = 200;
 
+/// A quiet conversation in a busy room keeps this many entries, however old.
+const ALWAYS_KEPT: usize = 1_000;
+
 /// A year after the epoch. Times that count from a recording's start are before it.
 const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
 
@@ -140,11 +143,6 @@ impl Thread {
     /// Every entry, in order.
     pub fn entries(&self) -> &VecDeque<Entry> {
         &self.entries
-    }
-
-    /// The first place of a group after all entries.
-    pub fn next_place(&self) -> Place {
-        Place(self.entries.back().map_or(0, |entry| entry.place.0.saturating_add(1)), 0)
     }
 
     /// The message of `user`'s that is `step` places from `draft`, where an empty draft comes after them all.
@@ -290,6 +288,25 @@ impl Thread {
             );
             self.entries.make_contiguous().sort_by_key(|entry| entry.place);
         }
+    }
+
+    /// Lets go of what is over in the groups before `group`, unless the thread is short.
+    pub(crate) fn forget_before(&mut self, group: u64) {
+        let Some(last_screens) = self.entries.iter().nth_back(ALWAYS_KEPT) else { return };
+        let group = group.min(last_screens.place.0);
+        self.entries.retain(|entry| match &entry.body {
+            _ if entry.place.0 >= group => true,
+            Body::Said(said) => said.is_streaming,
+            Body::Call(call) => call.state().is_open(),
+        });
+        self.moved.retain(|_, shown_at| shown_at.0 >= group);
+        self.runs.retain(|_, run| {
+            let Run::Open(places) = run else { return true };
+            places.retain(|place| {
+                index_of(&self.entries, self.moved.get(place).copied().unwrap_or(*place)).is_ok()
+            });
+            !places.is_empty()
+        });
     }
 
     /// Takes an entry out.

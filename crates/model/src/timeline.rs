@@ -215,6 +215,7 @@ impl Timeline {
             return;
         };
         self.revision = revision;
+        self.trouble.take_if(|_| self.wanted.is_none());
         for deed in calls {
             self.last_heard_at = self.last_heard_at.max(deed.ended_at.unwrap_or(now));
             let lane = self.lane(deed.room_id.clone(), deed.agent.clone());

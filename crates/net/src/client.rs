@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use autopilot_protocol::access::{Claim, User};
 use autopilot_protocol::backend::Kind;
+use futures::TryStreamExt;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
@@ -15,6 +16,7 @@ use crate::{Error, root_cause};
 
 /// How long a server may take to begin its answer, or to go on with it.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(45);
+const REPLY_LIMIT: usize = 256 * 1024 * 1024;
 pub(crate) const EVENT_STREAM: &str = "text/event-stream";
 
 /// A builder for an HTTP client that talks to `base`.
@@ -116,6 +118,15 @@ impl Client {
         self.json(self.request(Method::GET, &["auth", "claim", token])).await
     }
 
+    /// What opens a socket, as a pair for its query. A ticket keeps the key out of the address; a worker has none.
+    pub(crate) async fn socket_pass(&self) -> Result<(&'static str, String), Error> {
+        let Some(hub) = self.proxy.as_deref().or((self.kind().await? == Kind::Hub).then_some(self)) else {
+            return Ok(("token", self.key().unwrap_or_default().to_owned()));
+        };
+        let reply: serde_json::Value = hub.json(hub.request(Method::POST, &["auth", "ticket"])).await?;
+        Ok(("ticket", reply["ticket"].as_str().unwrap_or_default().to_owned()))
+    }
+
     pub(crate) fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
@@ -162,8 +173,23 @@ impl Client {
     }
 
     pub(crate) async fn parse<T: DeserializeOwned>(&self, response: Response) -> Result<T, Error> {
-        serde_json::from_slice(&self.in_time(response.bytes()).await?)
-            .map_err(|_| Error::Malformed(self.host()))
+        serde_json::from_slice(&self.body(response).await?).map_err(|_| Error::Malformed(self.host()))
+    }
+
+    async fn body(&self, response: Response) -> Result<Vec<u8>, Error> {
+        let (mut chunks, mut body) = (std::pin::pin!(response.bytes_stream()), Vec::new());
+        while let Some(chunk) = self.in_time(chunks.try_next()).await? {
+            body.extend_from_slice(&chunk);
+            if body.len() > REPLY_LIMIT {
+                let message = format!(
+                    "{} sent a reply of over {} MiB, which is the limit.",
+                    self.host(),
+                    REPLY_LIMIT >> 20
+                );
+                return Err(Error::Refused { status: 413, message });
+            }
+        }
+        Ok(body)
     }
 
     pub(crate) async fn in_time<T>(
@@ -192,9 +218,10 @@ impl Client {
                     retry_after: seconds.map(|seconds| Duration::from_secs(seconds.into())),
                 })
             }
-            status => {
-                Err(Error::refusal(status.as_u16(), &self.in_time(response.text()).await.unwrap_or_default()))
-            }
+            status => Err(Error::refusal(
+                status.as_u16(),
+                &String::from_utf8_lossy(&self.body(response).await.unwrap_or_default()),
+            )),
         }
     }
 }

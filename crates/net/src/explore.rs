@@ -1,5 +1,6 @@
 //! Exploring through a hub, which streams its findings, or an Autopilot worker, which answers once.
 
+use crate::sse;
 use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, Places};
 use autopilot_protocol::inquiry::{Clue, Inquiry};
 use autopilot_protocol::repo::Target;
@@ -9,7 +10,6 @@ use reqwest::Method;
 use reqwest::header::ACCEPT;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use sse_stream::SseByteStream;
 
 use crate::client::{EVENT_STREAM, TIMEOUT, is_event_stream};
 use crate::runtime::within;
@@ -72,8 +72,8 @@ impl Client {
         items: &mut Sender<T>,
         is_last: fn(&T) -> bool,
     ) -> Result<(), Error> {
-        let mut events = std::pin::pin!(SseByteStream::new(response.bytes_stream()));
-        while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
+        let mut events = std::pin::pin!(sse::events(response.bytes_stream()));
+        while let Some(Some(event)) = within(TIMEOUT, events.next()).await {
             // A newer hub may know more kinds.
             let Ok(item) = serde_json::from_str(&event.data.unwrap_or_default()) else { continue };
             let is_last = is_last(&item);

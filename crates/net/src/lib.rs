@@ -13,6 +13,7 @@ mod rooms;
 pub mod runtime;
 mod session;
 mod socket;
+mod sse;
 
 pub use autopilot_protocol::backend::Kind;
 pub use backoff::Backoff;

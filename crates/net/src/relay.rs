@@ -30,7 +30,8 @@ impl Client {
         query: &[(String, String)],
     ) -> Result<WebSocketStream, Error> {
         let mut url = self.url(route);
-        url.query_pairs_mut().extend_pairs(query).append_pair("token", self.key().unwrap_or_default());
+        let pass = self.socket_pass().await?;
+        url.query_pairs_mut().extend_pairs(query).extend_pairs([pass]);
         let opened =
             within(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
         opened.and_then(Result::ok).ok_or_else(|| self.unreachable("the socket did not open"))

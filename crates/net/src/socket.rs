@@ -6,7 +6,6 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Frame, Notice, PING, PONG};
 use futures::{SinkExt, StreamExt};
-use reqwest::Method;
 use serde_json::Value;
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
@@ -135,14 +134,8 @@ impl Feed {
             None => client.url(&["lobby", "ws"]),
         };
         let is_hub = client.kind().await? == Kind::Hub;
-        // A ticket keeps the key out of the address. A worker has none, and takes the key there.
-        match client.proxy.as_deref().or(is_hub.then_some(&client)) {
-            Some(hub) => {
-                let reply: Value = hub.json(hub.request(Method::POST, &["auth", "ticket"])).await?;
-                url.query_pairs_mut().append_pair("ticket", reply["ticket"].as_str().unwrap_or_default());
-            }
-            None => _ = url.query_pairs_mut().append_pair("token", client.key().unwrap_or_default()),
-        }
+        let pass = client.socket_pass().await?;
+        url.query_pairs_mut().extend_pairs([pass]);
         if is_hub {
             url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
         } else {

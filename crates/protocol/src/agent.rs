@@ -133,7 +133,8 @@ impl Report {
                     .iter_mut()
                     .flatten()
                     .flat_map(|diff| diff.old.iter_mut().chain([&mut diff.new]));
-                for text in call.error.iter_mut().chain(diffs) {
+                let log = call.log.iter_mut().map(|line| &mut line.message);
+                for text in call.error.iter_mut().chain(log).chain(diffs) {
                     cut_middle(text);
                     redact_string(text);
                 }
@@ -143,6 +144,7 @@ impl Report {
                         approval.diffs.iter_mut().flat_map(|diff| diff.old.iter_mut().chain([&mut diff.new]));
                     diffs
                         .chain(approval.choices.iter_mut().map(|choice| &mut choice.label))
+                        .chain(&mut approval.remark)
                         .for_each(redact_string);
                 }
             }

@@ -33,7 +33,12 @@ pub fn preview(input: &Value) -> String {
         Some(text) => first_characters(text, PREVIEW_LENGTH).to_owned(),
         None => first_characters(&readable(input), PREVIEW_LENGTH).replace('\n', ", "),
     };
-    plain(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&text)
+}
+
+/// Plain text on one line. A carriage return is a space here, so that it hides nothing before it.
+pub fn one_line(text: &str) -> String {
+    plain(&text.replace('\r', " ")).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The command of a call to a shell.

@@ -220,6 +220,8 @@ pub enum Reply {
     Shared(Role, Result<MadeLink, Sentence>),
     /// The answer to [`Request::Links`].
     Links(Result<Vec<Link>, Sentence>),
+    /// The user's own hub is this release, and the client is another.
+    OtherRelease(String),
     /// The answer to [`Request::Fleet`].
     Fleet(FleetNews),
 }

@@ -12,7 +12,7 @@ pub const LISTED_ITEMS: usize = 10;
 /// The most commits or contributors listed.
 pub const LISTED_COMMITS: usize = 5;
 /// The length of the README's excerpt, in characters.
-pub const EXCERPT_LENGTH: usize = 500;
+const EXCERPT_LENGTH: usize = 500;
 
 /// One part of an exploration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -49,6 +49,12 @@ pub enum RecordingError {
     /// An export whose first line is wrong.
     #[error("its first line is not an export's header ({0}). Export the room again")]
     BadHeader(String),
+    /// The line with this number has no end in sight.
+    #[error("its line {0} is longer than {limit} MiB, which is the limit. Take that line out", limit = reader::HOLD_LIMIT >> 20)]
+    LineTooLong(usize),
+    /// It is large, and of no format that is read bit by bit.
+    #[error("it is no transcript or export, and any other recording may have up to {} MiB", reader::HOLD_LIMIT >> 20)]
+    TrafficTooLong,
     /// An export from a later release.
     #[error("it is an export of format {0}, and this version reads up to {newest}. Update Autopilot", newest = crate::room::ExportHeader::VERSION)]
     TooNew(u32),

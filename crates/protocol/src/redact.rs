@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 /// What stands in a secret's place.
-pub const MASK: &str = "[REDACTED]";
+const MASK: &str = "[REDACTED]";
 
 /// The end of a name that holds a secret. `tokens_in` and `token_count` are not such names.
 const NAME: &str =

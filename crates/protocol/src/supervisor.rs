@@ -261,6 +261,7 @@ impl Decoder {
             }
             ("error", _) => {
                 let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
+                let cause = redact(&cause).into_owned();
                 (self.cut_short(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
             }
             // Workers go on after the reply. The one-event stream of a finished run has `finished_at`,

@@ -73,5 +73,6 @@ fn a_terminal_that_falls_silent_in_a_turn_has_no_signal_though_its_process_lives
     };
     let note = |origin| agent(origin).standing(Timestamp(10 * 60_000)).note;
     assert_eq!(note("terminal").as_deref(), Some("no signal for 10 min"));
-    assert_eq!(note("local").as_deref(), Some("quiet for 10 min"));
+    assert_eq!(note("local").as_deref(), Some("silent for over 10 min in a turn"));
+    assert_eq!(agent("local").standing(Timestamp(9 * 60_000)).note.as_deref(), Some("quiet for 9 min"));
 }

@@ -47,14 +47,19 @@ impl Running {
 
     /// Ctrl+C, after which it waits for the end.
     pub fn interrupt(&mut self) -> Option<i32> {
+        self.signal("INT");
+        self.child.wait().unwrap().code()
+    }
+
+    /// Sends the signal of this name.
+    pub fn signal(&self, name: &str) {
         assert!(
             Command::new("sh")
-                .args(["-c", "kill -INT $0", &self.child.id().to_string()])
+                .args(["-c", "kill -$0 $1", name, &self.id().to_string()])
                 .status()
                 .unwrap()
                 .success()
         );
-        self.child.wait().unwrap().code()
     }
 
     /// Its exit code, once it ends by itself.

@@ -5,10 +5,11 @@ mod sign_in;
 
 use autopilot_app::Autopilot;
 use autopilot_host::Runner;
+use autopilot_model::bulletin::Bulletin;
 use autopilot_model::{Launch, Opening};
 use autopilot_net::new_idempotency_key;
 use js_sys::{Array, Date, Function};
-use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use wasm_bindgen::prelude::{Closure, JsValue, wasm_bindgen};
 use web_sys::HtmlElement;
 use wgpui::Time;
 use wgpui_shell::{ShellError, browser};
@@ -21,7 +22,7 @@ extern "C" {
 }
 
 /// Runs the client in `container`. `stored` holds pairs of a key and a value, and
-/// `store(key, value)` keeps one more, or removes it if the value is `undefined`.
+/// `store(key, value, failed)` keeps one more, or removes it if the value is `undefined`.
 ///
 /// This ends only when the client cannot go on, and then gives a title, a remedy, and "graphics" if that is why.
 #[wasm_bindgen]
@@ -43,9 +44,12 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
         utc_offset: (-Date::new_0().get_timezone_offset() * 60_000.0) as i64,
     };
     let ui = Autopilot::start(launch, browser::environment(&container), Time::now());
-    let (runner, inbox) = Runner::new(session.hub, None, None, move |key: String, value: Option<String>| {
-        if let Err(error) = store.call2(&JsValue::NULL, &key.into(), &value.into()) {
-            web_sys::console::warn_1(&error);
+    let (runner, inbox) = Runner::new(session.hub, None, None, |alarm| {
+        let failed = Closure::<dyn Fn(String)>::new(move |cause| alarm.raise(Bulletin::StorageFailed(cause)));
+        move |key: String, value: Option<String>| {
+            if let Err(error) = store.call3(&JsValue::NULL, &key.into(), &value.into(), failed.as_ref()) {
+                web_sys::console::warn_1(&error);
+            }
         }
     });
     let (title, remedy) = match browser::run(container, ui, runner, inbox).await {

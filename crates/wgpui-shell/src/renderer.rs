@@ -1,6 +1,8 @@
 //! Draws a scene: for each layer, one instanced draw of quads and then its texts.
 
 mod quads;
+#[cfg(test)]
+mod tests;
 mod texts;
 
 use glyphon::FontSystem;

@@ -113,6 +113,13 @@ impl<App: Application> Shell<App> {
             .with_min_inner_size(LogicalSize::new(320.0, 240.0))
             // The accessibility adapter must exist before the window shows.
             .with_visible(false);
+        // A desktop finds the window's icon by the name of the program's entry. X11 reads the same field.
+        #[cfg(target_os = "linux")]
+        let attributes = {
+            let program = std::env::current_exe().unwrap_or_default();
+            let name = program.file_stem().unwrap_or_default().to_string_lossy();
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &*name, &*name)
+        };
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let accessibility =
             accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, self.proxy.clone());

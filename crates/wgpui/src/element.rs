@@ -166,6 +166,15 @@ impl<'a, Message> Element<'a, Message> {
         self
     }
 
+    /// Takes that back, from all that it holds.
+    pub fn unselectable(mut self) -> Self {
+        self.0.semantics.part = None;
+        if let Kind::Box(children) = &mut self.0.kind {
+            *children = children.drain(..).map(Self::unselectable).collect();
+        }
+        self
+    }
+
     fn with_text(mut self, change: impl FnOnce(&mut Text)) -> Self {
         debug_assert!(matches!(self.0.kind, Kind::Text(_)), "the element is not a text");
         if let Kind::Text(text) = &mut self.0.kind {

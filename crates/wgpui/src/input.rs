@@ -17,7 +17,7 @@ pub enum Input {
     Wheel(Point, Wheel),
     /// It scrolled sideways, by this many logical pixels towards the right.
     WheelSideways(Point, f32),
-    /// Two fingers spread by this factor, or a wheel turned with Control held.
+    /// Two fingers spread by this factor, on a screen or a touchpad.
     Pinch(Point, f32),
     /// A key went down.
     Key(KeyPress),

@@ -101,11 +101,6 @@ impl<'a, Message> List<'a, Message> {
         Self { start: Scroll::End, follows_end: true, away_from_end: Some(away_from_end), ..self }
     }
 
-    /// Opens at `start` the first time that it is shown.
-    pub fn start_at(self, start: Scroll) -> Self {
-        Self { start, ..self }
-    }
-
     /// Scrolls by keyboard even when the focus is elsewhere.
     pub fn take_keys(self) -> Self {
         Self { takes_keys: true, ..self }
@@ -129,7 +124,6 @@ pub(crate) struct Viewport<Message> {
     pub shown: Option<Range<f32>>,
     pub takes_keys: bool,
     pub away_from_end: Option<Node<Message>>,
-    pub is_gliding: bool,
 }
 
 pub(crate) struct PlacedRow<Message> {

@@ -175,8 +175,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::List(viewport) => {
                 here.list = Some(node.id);
                 let expiries = viewport.rows.iter().filter_map(|row| row.node.expires);
-                let next_step = viewport.is_gliding.then_some(self.context.now);
-                self.relayout_at = expiries.chain(next_step).chain(self.relayout_at).min();
+                self.relayout_at = expiries.chain(self.relayout_at).min();
             }
         }
         let slid = node.look.sideways.map_or(0.0, |id| self.strip(id, node, rect, outside));

@@ -67,6 +67,8 @@ pub struct Ui<App: Application> {
     scene: Scene,
     targets: Targets<App::Message>,
     relayout_at: Option<Time>,
+    /// When the whole screen was last described.
+    viewed_at: Time,
     stale: Stale,
     attention: Attention,
     /// The focus to give back when the modal layer closes.
@@ -98,6 +100,7 @@ impl<App: Application> Ui<App> {
             scene: Scene::default(),
             targets: Targets::default(),
             relayout_at: None,
+            viewed_at: Time::default(),
             stale: Stale::Layout,
             attention: Attention::default(),
             focus_beneath_modal: None,
@@ -305,12 +308,12 @@ impl<App: Application> Ui<App> {
         let shows_pace = self.app.pace_view(&self.pace, &context).is_some();
         if let (Stale::List(id), false) = (stale, has_expired || shows_pace)
             && let Some(node) = self.root.as_mut().and_then(|root| root.find_mut(id))
-            && let Some(list) = self.app.view(&context).into_list(id)
+            && let Some(list) = self.app.view(&Context { now: self.viewed_at, ..context }).into_list(id)
         {
             node.content = layout.list(id, list, node.rect);
         } else {
             // Letting go of the old paragraphs lets the shaper wrap them anew in place.
-            self.root = None;
+            (self.root, self.viewed_at) = (None, now);
             let (screen, viewport) = (
                 self.app.view(&context).children(self.app.pace_view(&self.pace, &context)),
                 self.environment.viewport,
@@ -320,6 +323,7 @@ impl<App: Application> Ui<App> {
             // A list that is out of sight keeps its place, but not its rows.
             for (_, list) in layout.lists.iter_mut().filter(|(id, _)| root.find(**id).is_none()) {
                 list.forget_rows();
+                list.stop();
             }
             self.selected.take_if(|selected| root.find(selected.list).is_none());
             self.root = Some(root);
@@ -329,6 +333,9 @@ impl<App: Application> Ui<App> {
             self.solutions.clear();
         }
         self.shaper.sweep();
+        let gliding: Vec<_> =
+            self.lists.iter().filter(|(_, list)| list.is_gliding()).map(|(id, _)| *id).collect();
+        gliding.into_iter().for_each(|id| self.invalidate(Stale::List(id)));
         notes.into_iter().for_each(|note| self.update(note, now));
         messages.into_iter().for_each(|message| self.send(message, now));
     }

@@ -20,7 +20,7 @@ use crate::Autopilot;
 pub const RICH_REPLY: &str = include_str!("rich.md");
 
 /// Each screen's name, and what leads to it from [`room`].
-pub fn screens() -> [(&'static str, Vec<Message>); 6] {
+pub fn screens() -> [(&'static str, Vec<Message>); 8] {
     let (request, find) = (
         json!({"id": "a", "input": {"command": "git push --force-with-lease"}, "folder": "/work/shop", "choices": [
             {"id": "y", "kind": "allow_once", "label": "Yes"}, {"id": "n", "kind": "deny", "label": "No"}]}),
@@ -40,6 +40,8 @@ pub fn screens() -> [(&'static str, Vec<Message>); 6] {
         ("palette", vec![Message::Palette(PaletteMessage::Show(true))]),
         ("shortcuts", vec![Message::ShowShortcuts(true)]),
         ("inbox", vec![InboxMessage::Show.into()]),
+        ("timeline", super::fleet::timeline()),
+        ("cost", super::fleet::cost()),
     ]
 }
 

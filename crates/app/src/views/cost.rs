@@ -145,7 +145,7 @@ impl Page<'_> {
         let highest = sums.fold(0.0, f64::max);
         // A budget far above would flatten the bars.
         let budget = budget.filter(|budget| *budget <= 2.0 * highest);
-        let scale = f64::from(CHART_HEIGHT) / highest.max(budget.unwrap_or(0.0)).max(f64::MIN_POSITIVE);
+        let scale = f64::from(CHART_HEIGHT) / highest.max(budget.unwrap_or(0.0)).max(0.01);
         let line = budget.map(|budget| {
             let top = space::XS + FIGURE_HEIGHT + CHART_HEIGHT
                 - (budget * scale) as f32

@@ -17,6 +17,7 @@ use wgpui::{Context, Edges, column, list, row};
 
 use super::status_bar::{StatusBar, connection};
 use super::thread::{ThreadView, bookmark};
+use super::tool_card::Clock;
 use super::{screen, thread_id};
 use crate::icon::Icon;
 use crate::theme::space;
@@ -122,7 +123,7 @@ fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
         );
     }
     let entries = ThreadView {
-        clock_offset: model.rooms.clock_offset(&room.id),
+        clock: Clock::Ahead(model.rooms.clock_offset(&room.id)),
         can_answer: model.role() == access::Role::Operator,
         left_off: room.visit.left_off,
         ..ThreadView::new(&room.conversation, model, look)

@@ -7,7 +7,7 @@ use crate::theme::{radius, size, space};
 use crate::widgets::{Element, Look, dialog};
 
 /// What each does, and its keys. `Ctrl` stands for Command on a Mac.
-const SHORTCUTS: [(&str, &str); 15] = [
+const SHORTCUTS: [(&str, &str); 19] = [
     ("Commands and rooms", "Ctrl K"),
     ("Inbox", "Ctrl I"),
     ("Find in the thread", "Ctrl F"),
@@ -21,6 +21,10 @@ const SHORTCUTS: [(&str, &str); 15] = [
     ("Next or previous control", "Tab"),
     ("Scroll the focused code", "← →"),
     ("Clear an inbox item", "E"),
+    ("Pan and zoom the timeline", "← → + −"),
+    ("Its next or last call", "J K"),
+    ("Its next failure", "F"),
+    ("Move its playhead", "[ ]"),
     ("Close", "Esc"),
     ("This list", "?"),
 ];

@@ -17,7 +17,7 @@ use wgpui::{
     row, text,
 };
 
-use super::tool_card::ToolCard;
+use super::tool_card::{Clock, ToolCard};
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
 use crate::widgets::{Button, Element, Look, icon, markdown};
@@ -52,8 +52,7 @@ fn item_key(place: Place) -> ItemKey {
 
 pub(crate) struct ThreadView<'a> {
     pub conversation: &'a Conversation,
-    /// How far the backend's clock is ahead, by which running cards tick.
-    pub clock_offset: i64,
+    pub clock: Clock,
     pub can_answer: bool,
     pub find: Option<&'a Find>,
     /// The last sequence number that the user had seen before they came back.
@@ -84,7 +83,7 @@ impl<'a> ThreadView<'a> {
     pub(crate) fn new(conversation: &'a Conversation, model: &'a Model, look: Look) -> Self {
         Self {
             conversation,
-            clock_offset: 0,
+            clock: Clock::Ahead(0),
             can_answer: false,
             find: model.find.as_ref(),
             left_off: None,
@@ -115,7 +114,7 @@ impl<'a> ThreadView<'a> {
                 .and_then(|agent| known(&agent.session))
                 .is_some_and(|session| !session.is_steerable()),
             place,
-            clock_offset: self.clock_offset,
+            clock: self.clock,
             can_answer: self.can_answer,
             look: self.look,
         }

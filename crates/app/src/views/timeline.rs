@@ -18,6 +18,7 @@ use wgpui::{
 
 use super::status_bar::StatusBar;
 use super::thread::ThreadView;
+use super::tool_card::Clock;
 use super::{screen, thread_id};
 use crate::icon::Icon;
 use crate::theme::{size, space};
@@ -77,7 +78,7 @@ pub(super) fn view<'a>(model: &'a Model, width: f32, look: Look, context: &Conte
         .child(ruler(model, &axis))
         .child(column().height(lanes.height(most).min(most)).child(list(list_id(), List::new(lanes))));
     let below = match &timeline.moment {
-        Some(moment) => past(model, moment, look, context),
+        Some(moment) => past(model, moment, look),
         None => hint(look),
     };
     screen
@@ -227,7 +228,7 @@ fn hint(look: Look) -> Element<'static> {
     column().center().clip().padding(Edges::all(space::L)).child(words.centered_within(560.0))
 }
 
-fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look, context: &Context) -> Element<'a> {
+fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look) -> Element<'a> {
     let (theme, Moment { room, at, conversation }) = (look.theme, moment);
     let name = model.rooms.list.iter().find(|listed| listed.id == *room).map_or("Room", |room| &room.name);
     let heading = row()
@@ -246,9 +247,7 @@ fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look, context: &Context)
                 .view(look),
         );
     let status = StatusBar { board: &conversation.board, now: *at, clock_offset: None, on_agent: None, look };
-    // With this offset, a call that was running shows how long it had run by then.
-    let thread =
-        ThreadView { clock_offset: at.0 - context.now.0, ..ThreadView::new(conversation, model, look) };
+    let thread = ThreadView { clock: Clock::Stopped(*at), ..ThreadView::new(conversation, model, look) };
     let thread = if conversation.thread.entries().is_empty() {
         column()
             .grow()
@@ -257,5 +256,5 @@ fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look, context: &Context)
     } else {
         list(thread_id(model), thread.list())
     };
-    column().child(heading).children(status.view()).child(thread)
+    column().child(heading).children(status.view()).children(super::find::bar(model, look)).child(thread)
 }

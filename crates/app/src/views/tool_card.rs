@@ -23,10 +23,19 @@ const TICK_MS: u64 = 500;
 /// Wide enough for `59.9s`, so that the marks of stacked cards line up.
 const DURATION_WIDTH: f32 = 36.0;
 
+/// What running cards tick by.
+#[derive(Clone, Copy, Hash)]
+pub(crate) enum Clock {
+    /// The backend's, which is this many milliseconds ahead.
+    Ahead(i64),
+    /// A moment of the past.
+    Stopped(autopilot_protocol::Timestamp),
+}
+
 pub(super) struct ToolCard<'a> {
     pub call: &'a Call,
     pub place: Place,
-    pub clock_offset: i64,
+    pub clock: Clock,
     pub can_answer: bool,
     pub is_in_terminal: bool,
     pub look: Look,
@@ -49,7 +58,7 @@ impl ToolCard<'_> {
                 call.preview(),
                 call.duration(),
                 call.running_since(),
-                self.clock_offset,
+                self.clock,
             )),
             Some(index) => {
                 let content = call.body().get(index);
@@ -105,7 +114,7 @@ impl ToolCard<'_> {
         let (duration, next_tick) = self.duration(now);
         let has_own_word = !matches!(state, CallState::Running | CallState::Completed | CallState::Failed);
         let mark = icon(state_icon(state), theme.call_color(state))
-            .when(state == CallState::Running, Element::pulse);
+            .when(state == CallState::Running && matches!(self.clock, Clock::Ahead(_)), Element::pulse);
         let name = [Some(call.name().to_owned()), Some(state.describe().to_owned()), duration.clone()];
         let is_asking = call.pending_approval().is_some();
         let is_waiting = state == CallState::AwaitingApproval;
@@ -164,7 +173,10 @@ impl ToolCard<'_> {
         let Some(since) = self.call.running_since() else {
             return (self.call.duration().map(words::duration), None);
         };
-        let since = Time(since.0.saturating_sub(self.clock_offset));
+        let since = match self.clock {
+            Clock::Ahead(offset) => Time(since.0.saturating_sub(offset)),
+            Clock::Stopped(at) => return (Some(words::duration(at.since(since))), None),
+        };
         let elapsed = Duration::from_millis(now.since(since).as_millis() as u64 / TICK_MS * TICK_MS);
         let shown = if elapsed.is_zero() { "0.0s".to_owned() } else { words::duration(elapsed) };
         (Some(shown), Some(since + elapsed + Duration::from_millis(TICK_MS)))

@@ -4,6 +4,7 @@
 
 mod approval;
 mod cards;
+mod fleet;
 mod inbox;
 mod keyboard;
 mod overlay;

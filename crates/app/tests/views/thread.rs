@@ -189,3 +189,16 @@ fn frame_times_show_behind_a_key_and_cause_no_frames() {
     assert!(app.ui.scene().texts().any(|text| text.paragraph.content().starts_with("Median 2.5 ms")));
     assert_eq!(app.measure(|app| app.wait(SECOND)).frames, 0);
 }
+
+#[test]
+fn scrolling_and_gliding_lay_out_the_list_and_not_the_screen_around_it() {
+    let mut app = open_overlay();
+    (0..200).for_each(|slot| app.send(say(slot, "A line")));
+    let work = app.measure(|app| {
+        app.scroll_at(IN_PANE, -40.0);
+        app.input(Input::Wheel(IN_PANE, Wheel::Notch(-300.0)));
+        app.wait(SECOND / 4);
+    });
+    assert!(work.frames > 10 && work.rows_laid_out > 5 && work.screens_laid_out == 0, "{work:?}");
+    assert!(app.shows("Jump to latest"));
+}

@@ -37,7 +37,7 @@ pub(super) fn show(
     options: &WindowOptions,
     opening: Opening,
 ) -> Result<()> {
-    let storage = Storage::open(&config.home)?;
+    let mut storage = Storage::open(&config.home)?;
     let opening = match (opening, &remote) {
         (Opening::Room(id), Some(remote)) => Opening::Room(qualify(&url_backend_id(&remote.host()), &id)),
         (opening, _) => opening,
@@ -63,7 +63,7 @@ pub(super) fn show(
 
     if let Some(file) = &options.screenshot {
         // Taking a picture marks nothing as read.
-        let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |_, _| {});
+        let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |_| |_, _| {});
         let image = runtime
             .block_on(screenshot::take(&mut ui, runner, inbox, |app| app.model.is_settled()))
             .map_err(with_remedy)?;
@@ -81,9 +81,10 @@ pub(super) fn show(
             takeover.await.unwrap_or_else(|error| output::note(format_args!("autopilot: {error:#}")))
         });
     }
-    let writer = storage.into_writer();
-    let (runner, inbox) =
-        Runner::new(hub.operator()?, remote, folder, move |key, value| writer.store(key, value));
+    let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |alarm| {
+        let writer = storage.into_writer(alarm);
+        move |key, value| writer.store(key, value)
+    });
     window::run(ui, runner, inbox).map_err(with_remedy)
 }
 

@@ -1,10 +1,12 @@
+use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::User;
+use crate::support::agents::example_agent;
 use crate::support::hub::{Api, Hub, answer};
+use crate::support::{User, eventually};
 
 fn claim(api: &Api, link: &Value) -> (u16, Value) {
     answer(
@@ -13,51 +15,263 @@ fn claim(api: &Api, link: &Value) -> (u16, Value) {
     )
 }
 
+/// Who a route lets in.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Least {
+    Anyone,
+    Viewer,
+    Agent,
+    Operator,
+    /// An operator of the hub's own user.
+    Host,
+    /// Only a tunnel's own token.
+    Token,
+}
+
+/// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
+const ROUTES: [(&str, Least); 58] = [
+    ("GET /", Least::Anyone),
+    ("GET /auth/{token}", Least::Anyone),
+    ("GET /assets/{name}", Least::Anyone),
+    ("GET /api/hub", Least::Anyone),
+    ("GET /api/auth/claim/{token}", Least::Anyone),
+    ("GET /api/auth/me", Least::Viewer),
+    ("POST /api/auth/ticket", Least::Viewer),
+    ("POST /api/auth/share", Least::Agent),
+    ("GET /api/auth/links", Least::Operator),
+    ("DELETE /api/auth/links/{id}", Least::Operator),
+    ("POST /api/keys", Least::Operator),
+    ("DELETE /api/keys/{id}", Least::Operator),
+    ("GET /api/connections", Least::Host),
+    ("POST /api/connections", Least::Host),
+    ("DELETE /api/connections/{id}", Least::Host),
+    ("GET /api/connections/{id}/api/{*path}", Least::Host),
+    ("PUT /api/fleet/budget", Least::Operator),
+    ("GET /api/fleet/calls", Least::Viewer),
+    ("GET /api/fleet/spending", Least::Viewer),
+    ("POST /api/fleet/stop", Least::Operator),
+    ("GET /api/fonts", Least::Viewer),
+    ("GET /api/fonts/{id}", Least::Viewer),
+    ("GET /api/github/explore", Least::Host),
+    ("GET /api/repos", Least::Host),
+    ("POST /api/inquiries", Least::Host),
+    ("GET /api/local/agents", Least::Host),
+    ("POST /api/local/agents", Least::Host),
+    ("GET /api/local/claude", Least::Host),
+    ("POST /api/local/claude/hooks", Least::Host),
+    ("GET /api/local/claude/transcripts/{id}", Least::Host),
+    ("GET /api/local/explore", Least::Host),
+    ("GET /api/local/places", Least::Host),
+    ("POST /api/local/recent", Least::Host),
+    ("GET /api/lobby/ws", Least::Viewer),
+    ("GET /api/rooms", Least::Viewer),
+    ("POST /api/rooms", Least::Agent),
+    ("PATCH /api/rooms/{id}", Least::Agent),
+    ("GET /api/rooms/{id}/agents", Least::Viewer),
+    ("POST /api/rooms/{id}/agents/{name}", Least::Operator),
+    ("POST /api/rooms/{id}/approvals/{approval}", Least::Operator),
+    ("GET /api/rooms/{id}/events", Least::Viewer),
+    ("POST /api/rooms/{id}/events", Least::Agent),
+    ("GET /api/rooms/{id}/messages", Least::Viewer),
+    ("POST /api/rooms/{id}/messages", Least::Agent),
+    ("GET /api/rooms/{id}/messages/pages", Least::Viewer),
+    ("GET /api/rooms/{id}/moment", Least::Viewer),
+    ("GET /api/rooms/{id}/records", Least::Viewer),
+    ("GET /api/rooms/{id}/report", Least::Viewer),
+    ("GET /api/rooms/{id}/timeline", Least::Viewer),
+    ("POST /api/rooms/{id}/tool-calls", Least::Agent),
+    ("GET /api/rooms/{id}/ws", Least::Viewer),
+    ("GET /api/rules", Least::Host),
+    ("PATCH /api/rules", Least::Host),
+    ("POST /api/rules/preview", Least::Host),
+    ("POST /api/tunnel/register", Least::Operator),
+    ("GET /api/tunnel/status/{id}", Least::Viewer),
+    ("GET /api/tunnel/{id}/ws", Least::Token),
+    ("DELETE /api/rooms/{id}", Least::Operator),
+];
+
 #[test]
-fn each_key_reaches_what_its_role_and_owner_allow() {
+fn the_table_has_every_route() {
+    let source = include_str!("../../../hub/src/routes.rs");
+    let mut routes = BTreeSet::new();
+    for (path, handlers) in
+        source.split(".route(").skip(1).map(|call| call.trim_start()[1..].split_once('"').unwrap())
+    {
+        let handlers = handlers.split(".fallback").next().unwrap().replace(" any(", " get(");
+        let has =
+            |method: &&str| [' ', '.'].iter().any(|before| handlers.contains(&format!("{before}{method}(")));
+        routes.extend(
+            ["get", "post", "put", "patch", "delete"]
+                .into_iter()
+                .filter(has)
+                .map(|method| format!("{} {path}", method.to_uppercase())),
+        );
+    }
+    assert_eq!(routes, ROUTES.iter().map(|(route, _)| (*route).to_owned()).collect());
+}
+
+#[test]
+fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (api, room, other_room) = (&hub.api, hub.api.room(), hub.api.room());
-    let link = api.post("/api/auth/share", &json!({"room_id": room.rsplit('/').next(), "role": "viewer"}));
+    let api = &hub.api;
+    let tunnel = api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
+    let (room, other_room) = (tunnel["room_id"].as_str().unwrap(), api.room());
+    let share = |room: Option<&str>, seconds| {
+        api.post("/api/auth/share", &json!({"room_id": room, "role": "viewer", "expires_in_s": seconds}))
+    };
+    let (expired, used, spare) =
+        (share(None, 1), share(Some(room), 300), [share(None, 300), share(None, 300)]);
+    let viewer = claim(api, &used).1["api_key"].take();
+    let elsewhere = claim(api, &share(other_room.rsplit('/').next(), 300)).1["api_key"].take();
+    // Asking whether it has expired would use it up.
+    std::thread::sleep(std::time::Duration::from_millis(1_100));
+    assert_eq!([claim(api, &used).0, claim(api, &expired).0], [404, 404]);
+    // Each key, the most that it may do, and whether the room is its own.
     let keys = [
-        json!(""),
-        json!("apk_wrong"),
-        api.post("/api/keys", &json!({"new_owner": true}))["key"].take(),
-        claim(api, &link).1["api_key"].take(),
-        api.post("/api/keys", &json!({}))["key"].take(),
-        json!(api.key),
+        ("no key", json!(""), Least::Anyone, false),
+        ("a wrong key", json!("apk_wrong"), Least::Anyone, false),
+        ("a used link", used["token"].clone(), Least::Anyone, false),
+        ("an expired link", expired["token"].clone(), Least::Anyone, false),
+        ("a tunnel's token", tunnel["tunnel_token"].clone(), Least::Anyone, false),
+        (
+            "another owner",
+            api.post("/api/keys", &json!({"new_owner": true}))["key"].take(),
+            Least::Operator,
+            false,
+        ),
+        ("a link to another room", elsewhere, Least::Viewer, false),
+        ("a read-only link", viewer, Least::Viewer, true),
+        ("an agent's key", api.post("/api/keys", &json!({}))["key"].take(), Least::Agent, true),
+        ("the operator", json!(api.key), Least::Host, true),
     ];
-    let body = json!({"name": "n", "sender": "s", "content": "c", "agent": "a", "event_type": "t", "id": "c", "state": "running", "role": "operator"});
-    // No key, a wrong one, another owner's, a viewer's, an agent's, the operator's.
-    let table = [
-        (Method::GET, "/api/rooms".to_owned(), [401, 401, 200, 200, 200, 200]),
-        (Method::POST, "/api/rooms".to_owned(), [401, 401, 201, 403, 201, 201]),
-        (Method::GET, format!("{room}/messages"), [401, 401, 404, 200, 200, 200]),
-        (Method::GET, format!("{room}/events"), [401, 401, 404, 200, 200, 200]),
-        (Method::GET, format!("{room}/agents"), [401, 401, 404, 200, 200, 200]),
-        (Method::GET, format!("{room}/records"), [401, 401, 404, 200, 200, 200]),
-        (Method::GET, format!("{room}/ws"), [401, 401, 404, 426, 426, 426]),
-        (Method::GET, format!("{other_room}/timeline"), [401, 401, 404, 404, 200, 200]),
-        (Method::POST, format!("{room}/messages"), [401, 401, 404, 403, 201, 201]),
-        (Method::POST, format!("{room}/events"), [401, 401, 404, 403, 201, 201]),
-        (Method::POST, format!("{room}/tool-calls"), [401, 401, 404, 403, 201, 201]),
-        (Method::PATCH, room.clone(), [401, 401, 404, 403, 200, 200]),
-        (Method::POST, "/api/keys".to_owned(), [401, 401, 201, 403, 403, 201]),
-        (Method::POST, "/api/auth/share".to_owned(), [401, 401, 201, 403, 403, 201]),
-        (Method::GET, "/api/auth/links".to_owned(), [401, 401, 200, 403, 403, 200]),
-        (Method::GET, "/api/local/explore?path=.".to_owned(), [401, 401, 403, 403, 403, 200]),
-        (Method::GET, "/api/local/places".to_owned(), [401, 401, 403, 403, 403, 200]),
-        (Method::GET, "/api/github/explore?repo=bad".to_owned(), [401, 401, 403, 403, 403, 400]),
-        (Method::DELETE, room.clone(), [401, 401, 404, 403, 403, 204]),
-    ];
-    for (method, path, expected) in table {
-        let statuses = keys.each_ref().map(|key| {
-            let request = api.with_key(key).request(method.clone(), &path);
-            answer(if matches!(method, Method::POST | Method::PATCH) { request.json(&body) } else { request })
-                .0
-        });
-        assert_eq!(statuses, expected, "{method} {path}");
+    let body = json!({"name": "n", "sender": "s", "content": "c", "agent": "a", "event_type": "t", "id": "c", "state": "running", "action": "stop"});
+    for (route, least) in ROUTES {
+        let (method, pattern) = route.split_once(' ').unwrap();
+        let owned = match pattern.split('/').skip(2).collect::<Vec<_>>()[..] {
+            ["rooms", _, ..] => Some(room),
+            ["tunnel", _, _] => tunnel["session_id"].as_str(),
+            ["auth", "links", _] => spare[0]["id"].as_str(),
+            ["keys", _] => spare[1]["id"].as_str(),
+            _ => None,
+        };
+        let path = pattern
+            .replace("{id}", owned.unwrap_or("0"))
+            .replace("{name}", "claude")
+            .replace(['{', '*', '}'], "");
+        let status = |key: &Value, header: Option<(&str, &str)>| {
+            let mut request = api
+                .with_key(key)
+                .request(method.parse().unwrap(), &format!("{path}?at=2026-01-01"))
+                .json(&body);
+            let upgrade = [
+                ("Connection", "upgrade"),
+                ("Upgrade", "websocket"),
+                ("Sec-WebSocket-Version", "13"),
+                ("Sec-WebSocket-Key", "dGhlIHNhbXBsZSBub25jZQ=="),
+            ];
+            for (name, value) in upgrade.into_iter().filter(|_| path.ends_with("/ws")).chain(header) {
+                request = request.header(name, value);
+            }
+            request.send().unwrap().status().as_u16()
+        };
+        for header in [("Origin", "https://other.example"), ("Host", "other.example")] {
+            assert_eq!(status(&json!(api.key), Some(header)), 403, "{route} with {header:?}");
+        }
+        for (who, key, most, is_own) in &keys {
+            let refusal = match least {
+                Least::Anyone => None,
+                Least::Token => (*key != tunnel["tunnel_token"]).then_some(401),
+                _ if *most == Least::Anyone => Some(401),
+                _ if *most < least => Some(403),
+                _ => (owned.is_some() && !is_own).then_some(404),
+            };
+            let status = status(key, None);
+            let got_in = !matches!(status, 401 | 403)
+                && (owned.is_none() || status != 404)
+                && (status == 101) == path.ends_with("/ws");
+            assert!(refusal.map_or(got_in, |refusal| status == refusal), "{route} gave {who} {status}");
+        }
     }
+}
+
+#[test]
+fn overviews_hold_only_the_rooms_that_a_key_reaches() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let (api, own, other) = (&hub.api, hub.api.room(), hub.api.room());
+    for (room, kind) in [(&own, "tool_use"), (&other, "tool_use"), (&other, "metric")] {
+        api.post(
+            &format!("{room}/events"),
+            &json!({"agent": "ada", "event_type": kind, "data": {"tokens_in": 1}}),
+        );
+    }
+    let link = api.post("/api/auth/share", &json!({"room_id": own.rsplit('/').next(), "role": "viewer"}));
+    let keys = [
+        json!(api.key),
+        claim(api, &link).1["api_key"].take(),
+        api.post("/api/keys", &json!({"new_owner": true}))["key"].take(),
+    ];
+    let counts = keys.map(|key| {
+        [("calls", "calls"), ("spending", "expenses")].map(|(route, field)| {
+            api.with_key(&key).get(&format!("/api/fleet/{route}"))[field].as_array().unwrap().len()
+        })
+    });
+    assert_eq!(counts, [[2, 1], [1, 0], [0, 0]]);
+}
+
+#[test]
+fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
+    let user = User::new();
+    let (folder, [node, script]) = (user.repository("shop", &[("a", b"")]), example_agent());
+    let agent = format!(
+        "sh -c 'env > {0}/environment; ps -eo args > {0}/processes; exec {node} {script}'",
+        user.path("").display()
+    );
+    crate::agents::configure(&user, "example", &agent);
+    let log = std::fs::File::create(user.path("log")).unwrap();
+    let hub = Hub::run(
+        user.autopilot(&["serve", "--json", "--port", "0"])
+            .env("AUTOPILOT_TRACE", user.path("trace"))
+            .stderr(log),
+    );
+    let started = hub.api.post("/api/local/agents", &json!({"path": folder}));
+    let (room, keys) =
+        (started["room_id"].as_str().unwrap(), std::fs::read_to_string(user.path("data/keys.json")).unwrap());
+    hub.api.post(
+        &format!("/api/rooms/{room}/messages"),
+        &json!({"sender": "ada", "content": format!("{keys} {}", hub.open)}),
+    );
+    let refused = user.run(&["poll", "nowhere", "--url", &hub.api.url, "--key", &hub.api.key]);
+    eventually("the agent is up", || {
+        (hub.api.get("/api/rooms")[0]["agents"]["example"]["session"]["value"]["link"] == "live")
+            .then_some(())
+    });
+
+    let files = ["environment", "processes", "log", "trace"]
+        .map(|name| std::fs::read_to_string(user.path(name)).unwrap());
+    let keys: Value = serde_json::from_str(&keys).unwrap();
+    for text in
+        files.into_iter().chain([user.ok(&["export", room]), refused.stderr, user.run(&["doctor"]).stdout])
+    {
+        assert!(
+            ["operator", "agent"].iter().all(|role| !text.contains(keys[role].as_str().unwrap())),
+            "{text}"
+        );
+    }
+    assert!(!std::fs::read_to_string(user.path("environment")).unwrap().contains("apt_"));
+}
+
+#[test]
+fn the_page_may_load_and_reach_only_its_own_origin() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let page = hub.api.request(Method::GET, "/").send().unwrap();
+    let policy = page.headers()["content-security-policy"].to_str().unwrap();
+    let sources: BTreeSet<_> =
+        policy.split(';').flat_map(|directive| directive.split_whitespace().skip(1)).collect();
+    assert!(policy.starts_with("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
+    assert_eq!(sources, ["'none'", "'self'", "'wasm-unsafe-eval'"].into());
 }
 
 #[test]

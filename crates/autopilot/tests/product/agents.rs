@@ -16,7 +16,7 @@ use crate::support::{User, eventually};
 
 const START: LaunchMessage = LaunchMessage::Start(None);
 
-fn configure(user: &User, name: &str, command: &str) {
+pub(crate) fn configure(user: &User, name: &str, command: &str) {
     std::fs::create_dir_all(user.path("data")).unwrap();
     std::fs::write(
         user.path("data/settings.json"),

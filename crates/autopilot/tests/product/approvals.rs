@@ -11,14 +11,14 @@ use crate::support::User;
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, Socket, answer};
 
-struct Connector {
+pub(crate) struct Connector {
     socket: Socket,
-    room: String,
+    pub room: String,
     sent: usize,
 }
 
 impl Connector {
-    fn start(hub: &Hub) -> Self {
+    pub(crate) fn start(hub: &Hub) -> Self {
         let tunnel = hub.api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
         let socket = hub
             .api
@@ -36,13 +36,13 @@ impl Connector {
         self.socket.next()
     }
 
-    fn report(&mut self, reports: &[Value]) {
+    pub(crate) fn report(&mut self, reports: &[Value]) {
         let first = self.sent + 1;
         self.sent += reports.len();
         self.exchange(&json!({"type": "reports", "first": first, "reports": reports}));
     }
 
-    fn ask(&mut self, id: &str, command: &str) {
+    pub(crate) fn ask(&mut self, id: &str, command: &str) {
         let choices = json!([{"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"}]);
         let approval = json!({"id": id, "input": {"command": command}, "choices": choices});
         self.report(&[

@@ -193,6 +193,7 @@ fn the_page_is_never_blank() {
     );
     browser.open(&hub.open);
     browser.wait_for("Explore a repository");
+    browser.wait_for("the browser refuses storage");
     browser.type_text("kept");
     browser.script("window.lost = document.querySelector('canvas'); lost.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()");
     eventually("a new canvas", || {
@@ -211,4 +212,75 @@ fn the_page_is_never_blank() {
         browser.open(&hub.api.url);
         browser.wait_for(shown);
     }
+}
+
+#[test]
+fn full_storage_and_a_newer_hub_are_each_said_once_and_messages_still_go_out() {
+    let _turn = graphics_turn();
+    let user = User::new();
+    let (mut hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let room = user.ok(&["create-room", "release"]);
+    browser.devtools("Storage.overrideQuotaForOrigin", &json!({"origin": hub.api.url, "quotaSize": 20_000}));
+    browser.open(&hub.open);
+    browser.click("Room release");
+    browser.wait_for("Nothing here yet");
+    let noise: String = std::iter::repeat_with(autopilot_net::new_idempotency_key).take(2_000).collect();
+    user.ok(&["send-message", &room, "ada", &noise]);
+    browser.wait_for("the browser's storage is full");
+    browser.click("Dismiss");
+    browser.type_text(&format!("Still sent{ENTER}"));
+    eventually("it arrives", || user.ok(&["poll", &room]).contains("Still sent").then_some(()));
+    assert!(browser.find("storage is full").is_none());
+
+    // The hub comes back as another release.
+    browser.script(
+        "const real = fetch; window.fetch = (request) => request.url.endsWith('/api/hub')
+            ? Promise.resolve(Object.defineProperty(Response.json({version: '9.0.0'}), 'url', {value: request.url})) : real(request)",
+    );
+    hub.process.kill();
+    hub.restart(&user);
+    browser.wait_for("The hub is Autopilot 9.0.0");
+}
+
+#[test]
+fn a_lost_device_a_size_of_zero_and_a_new_scale_keep_the_draft_and_the_request() {
+    let _turn = graphics_turn();
+    let user = User::new();
+    let (hub, browser) = (Hub::start(&user), user.browser(&WEBGPU));
+    let mut connector = crate::approvals::Connector::start(&hub);
+    connector.ask("r1", "make");
+    browser.before_each_page(
+        "const { requestDevice } = GPUAdapter.prototype;
+         GPUAdapter.prototype.requestDevice = async function (options) { return window.device = await requestDevice.call(this, options) }",
+    );
+    browser.open(&hub.open);
+    browser.click("Room octo/widgets");
+    wait_for_color(&browser, "Allow once", DARK.accent);
+    browser.type_text("a draft");
+
+    browser.script("window.lost = document.querySelector('canvas'); device.destroy()");
+    eventually("a new canvas", || {
+        browser.script("return !window.lost?.isConnected").as_bool().filter(|is_replaced| *is_replaced)
+    });
+    wait_for_color(&browser, "Allow once", DARK.accent);
+    let resize = |style: &str| {
+        browser.script(&format!(
+            "autopilot.style.width = autopilot.style.height = '{style}'; dispatchEvent(new Event('resize'))"
+        ))
+    };
+    resize("0");
+    eventually("nothing shows", || browser.find("Allow once").is_none().then_some(()));
+    resize("");
+    wait_for_color(&browser, "Allow once", DARK.accent);
+    browser.devtools(
+        "Emulation.setDeviceMetricsOverride",
+        &json!({"width": 500, "height": 600, "deviceScaleFactor": 2, "mobile": false}),
+    );
+    eventually("it is drawn twice as finely", || {
+        let picture = crate::support::picture::from_png(&browser.png());
+        (browser.script("return document.querySelector('canvas').width") == 1000
+            && has_color(&picture, browser.find("Allow once")?.to_physical(2.0), DARK.accent))
+        .then_some(())
+    });
+    assert_eq!(browser.script("return document.querySelector('textarea').value"), "a draft");
 }

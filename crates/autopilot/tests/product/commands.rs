@@ -124,3 +124,44 @@ fn a_build_with_no_browser_client_says_so_on_its_page() {
     let page = hub.api.request(reqwest::Method::GET, "/").send().unwrap().text().unwrap();
     assert!(page.contains("no browser client") && page.contains("scripts/build-web"));
 }
+
+#[test]
+fn the_version_and_each_shells_completions_need_no_data_folder() {
+    let user = User::new();
+    assert_eq!(user.ok(&["--version"]), concat!("autopilot ", env!("CARGO_PKG_VERSION")));
+    for shell in ["zsh", "fish", "powershell", "bash"] {
+        std::fs::write(user.path("completions"), user.ok(&["completions", shell])).unwrap();
+    }
+    let complete = "source ./completions; COMP_WORDS=(autopilot rep); COMP_CWORD=1; _autopilot autopilot rep autopilot; echo ${COMPREPLY[@]}";
+    assert_eq!(crate::support::finish(user.program("bash").args(["-c", complete])).stdout, "replay report\n");
+    assert!(!user.path("data").exists());
+}
+
+#[test]
+fn an_agents_text_cannot_drive_the_terminal_that_prints_it() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let text = "a\u{1b}]0;title\u{7}\u{1b}[2J\u{9b}2J\u{8}\r\u{7f}z";
+    let room = user.ok(&["create-room", text]);
+    let call = json!({"agent": text, "id": "1", "name": "Bash", "state": "failed", "input": {"command": text}, "error": text});
+    hub.api.post(&format!("/api/rooms/{room}/tool-calls"), &call);
+    std::fs::write(user.path("room.jsonl"), user.ok(&["export", &room])).unwrap();
+    let commands = [
+        &["send-message", &room, text, text][..],
+        &["push-event", &room, text, text],
+        &["poll", &room],
+        &["export", &room],
+        &["report", &room],
+        &["report", &room, "--json"],
+        &["replay", "room.jsonl", "--json"],
+        &["replay", text, "--json"],
+    ];
+    for arguments in commands {
+        let ran = user.run(arguments);
+        let printed = ran.stdout + &ran.stderr;
+        assert!(
+            printed.contains('z') && !printed.contains(|letter: char| letter.is_control() && letter != '\n'),
+            "{printed:?}"
+        );
+    }
+}

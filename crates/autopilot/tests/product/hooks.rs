@@ -17,7 +17,7 @@ use crate::support::{Running, User, eventually};
 const HOOKS: &str = include_str!("../data/claude-hooks.jsonl");
 const TRANSCRIPT: &str = include_str!("../data/claude-transcript.jsonl");
 
-fn start_hook(user: &User, input: &[u8]) -> Child {
+pub(crate) fn start_hook(user: &User, input: &[u8]) -> Child {
     let mut hook = user
         .autopilot(&["hook"])
         .stdin(Stdio::piped())
@@ -30,13 +30,13 @@ fn start_hook(user: &User, input: &[u8]) -> Child {
 }
 
 /// What a hook printed. It must have exited 0 and complained of nothing.
-fn printed(hook: Child) -> String {
+pub(crate) fn printed(hook: Child) -> String {
     let output = hook.wait_with_output().unwrap();
     assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(0), ""));
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn payload(user: &User, event: &str, mut fields: Value) -> Vec<u8> {
+pub(crate) fn payload(user: &User, event: &str, mut fields: Value) -> Vec<u8> {
     let common = json!({"hook_event_name": event, "session_id": "s", "cwd": user.path("shop"), "transcript_path": user.path("s.jsonl")});
     common
         .as_object()
@@ -46,7 +46,7 @@ fn payload(user: &User, event: &str, mut fields: Value) -> Vec<u8> {
     fields.to_string().into_bytes()
 }
 
-fn hook(user: &User, event: &str, fields: Value) {
+pub(crate) fn hook(user: &User, event: &str, fields: Value) {
     assert_eq!(printed(start_hook(user, &payload(user, event, fields))), "");
 }
 
@@ -271,12 +271,8 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
         .collect();
     assert_eq!(known(&claude(&client).tokens_out), Some(&replies.values().sum()));
     assert_eq!(known(&claude(&client).session).unwrap().branch.as_deref(), Some("fix in side"));
-    let in_an_hour = autopilot_protocol::Timestamp::now() + std::time::Duration::from_secs(3600);
-    assert_eq!(
-        claude(&client).standing(in_an_hour).status,
-        Status::Working,
-        "a long, quiet call is not offline"
-    );
+    let later = autopilot_protocol::Timestamp::now() + std::time::Duration::from_secs(15 * 60);
+    assert_eq!(claude(&client).standing(later).status, Status::Working, "a long, quiet call is not offline");
 
     agent.kill();
     client.until_status("claude", Status::Offline);

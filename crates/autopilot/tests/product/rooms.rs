@@ -1,8 +1,5 @@
 //! The hub's room routes and frames.
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
-
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -301,45 +298,6 @@ fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_
             [count - 1, count, count + 1]
         );
     });
-}
-
-#[test]
-fn killing_the_hub_under_load_loses_no_acknowledged_event() {
-    let user = User::new();
-    let mut hub = Hub::start(&user);
-    let (api, room) = (hub.api.clone(), hub.api.room());
-    let acknowledged = Mutex::new(BTreeSet::new());
-    for round in 1..=3 {
-        std::thread::scope(|scope| {
-            for _ in 0..8 {
-                scope.spawn(|| {
-                    let post = || {
-                        api.request(Method::POST, &format!("{room}/events"))
-                            .json(&event("a", "t", &json!({})))
-                            .send()?
-                            .json::<Value>()
-                    };
-                    (0..5_000).map_while(|_| post().ok()).for_each(|stored| {
-                        acknowledged.lock().unwrap().extend(stored["id"].as_str().map(str::to_owned))
-                    });
-                });
-            }
-            eventually("the load builds up", || {
-                (acknowledged.lock().unwrap().len() > 150 * round).then_some(())
-            });
-            hub.process.kill();
-        });
-        hub.restart(&user);
-    }
-    let export = user.ok(&["export", room.rsplit('/').next().unwrap()]);
-    let events: Vec<Value> = export
-        .lines()
-        .skip(1)
-        .map(|line| serde_json::from_str::<Value>(line).unwrap()["event"].take())
-        .collect();
-    let stored: BTreeSet<_> = events.iter().map(|event| event["id"].as_str().unwrap().to_owned()).collect();
-    assert!(stored.is_superset(&acknowledged.lock().unwrap()));
-    assert!(events.iter().zip(1..).all(|(event, seq)| event["seq"] == seq), "and the sequence has no gap");
 }
 
 #[test]

@@ -2,6 +2,7 @@ pub(crate) mod agents;
 pub(crate) mod github;
 pub(crate) mod headless;
 pub(crate) mod hub;
+pub(crate) mod link;
 pub(crate) mod picture;
 pub(crate) mod recorded;
 
@@ -14,6 +15,24 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const WEB_DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist");
+
+/// A release build to test instead, with its own browser client.
+fn installed() -> Option<PathBuf> {
+    std::env::var_os("AUTOPILOT_UNDER_TEST").map(PathBuf::from)
+}
+
+pub(crate) fn binary() -> PathBuf {
+    installed().unwrap_or_else(|| env!("CARGO_BIN_EXE_autopilot").into())
+}
+
+/// A field of a process's status, in kilobytes.
+pub(crate) fn kilobytes(process: &Running, field: &str) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.trim_matches([':', ' ', '\t', 'k', 'B']).parse().ok())
+        .unwrap()
+}
 
 /// A user with an empty home folder and an empty environment.
 pub(crate) struct User {
@@ -78,20 +97,20 @@ impl User {
             .stdin(Stdio::null());
         command.env("HOME", self.folder.path()).env("XDG_RUNTIME_DIR", self.folder.path()).env("TZ", "UTC");
         command
-            .env("AUTOPILOT_WEB_DIR", WEB_DIST)
+            .envs(installed().is_none().then_some(("AUTOPILOT_WEB_DIR", WEB_DIST)))
             .env("AUTOPILOT_HOME", self.path("data"))
             .envs(self.variables.clone());
         command
     }
 
     pub(crate) fn autopilot(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_autopilot"));
+        let mut command = self.program(binary());
         command.args(arguments);
         command
     }
 
     pub(crate) fn browser(&self, flags: &[&str]) -> chromium::Chromium {
-        assert!(Path::new(WEB_DIST).is_dir(), "run scripts/build-web first");
+        assert!(installed().is_some() || Path::new(WEB_DIST).is_dir(), "run scripts/build-web first");
         chromium::Chromium::start(&mut self.program("chromedriver"), flags)
     }
 

@@ -213,7 +213,7 @@ fn every_style_of_text_falls_back_to_a_font_that_has_its_script() {
     );
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let client = autopilot_net::Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap();
-        let (runner, inbox) = autopilot_host::Runner::new(client, None, None, |_, _| {});
+        let (runner, inbox) = autopilot_host::Runner::new(client, None, None, |_| |_, _| {});
         wgpui_shell::screenshot::take(&mut ui, runner, inbox, |app| app.model.is_settled()).await.unwrap();
     });
     let texts: Vec<_> = ui.scene().texts().filter(|text| text.paragraph.content().contains("検査")).collect();

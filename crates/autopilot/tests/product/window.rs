@@ -12,18 +12,18 @@ const OVERLAY_MARKS: Rect = Rect::new(845.0, 100.0, 30.0, 630.0);
 const STATUS_DOT: Rect = Rect::new(244.0, 48.0, 16.0, 20.0);
 const ROOM_MARKS: Rect = Rect::new(1030.0, 90.0, 80.0, 400.0);
 
-struct Desktop {
-    user: User,
+pub(crate) struct Desktop {
+    pub user: User,
     _server: Running,
 }
 
 impl Desktop {
-    fn start(user: User) -> Self {
+    pub(crate) fn start(user: User) -> Self {
         let (server, display) = Running::display(&mut user.program("Xvfb"));
         Self { user: user.with("DISPLAY", display).with("WINIT_X11_SCALE_FACTOR", "1"), _server: server }
     }
 
-    fn open(&self, arguments: &[&str], title: &str) -> Running {
+    pub(crate) fn open(&self, arguments: &[&str], title: &str) -> Running {
         let window = Running::start(&mut self.user.autopilot(arguments));
         self.focus(title);
         window
@@ -121,4 +121,53 @@ fn no_display_and_no_gpu_each_name_a_remedy() {
         .run(&["--screenshot", "out.png"])
         .assert_fails(1, &["no usable GPU", "mesa-vulkan-drivers"]);
     Desktop::start(without_drivers).user.run(&[]).assert_fails(1, &["no usable GPU", "autopilot serve"]);
+}
+
+#[test]
+fn two_windows_started_at_once_share_one_hub_and_the_last_takes_it_over() {
+    let _turn = graphics_turn();
+    let desktop = Desktop::start(User::new());
+    let user = &desktop.user;
+    let mut windows = [(); 2].map(|()| Running::start(&mut user.autopilot(&[])));
+    let count = || {
+        finish(user.program("xdotool").args(["search", "--onlyvisible", "--name", "Autopilot"]))
+            .stdout
+            .lines()
+            .count()
+    };
+    eventually("both are open", || (count() == 2).then_some(()));
+    let room = user.ok(&["create-room", "release"]);
+    user.ok(&["send-message", &room, "ada", "Before"]);
+    let has_database = |window: &Running| {
+        let files = std::fs::read_dir(format!("/proc/{}/fd", window.id())).unwrap().flatten();
+        files.filter_map(|file| file.path().read_link().ok()).any(|file| file.ends_with("hub.db"))
+    };
+    let owners = windows.each_ref().map(has_database);
+    assert_ne!(owners[0], owners[1]);
+    windows[usize::from(owners[1])].kill();
+    eventually("the other is the hub", || {
+        (user.run(&["send-message", &room, "ada", "After"]).code == 0).then_some(())
+    });
+    assert_eq!(user.run(&["poll", &room]).json().as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_damaged_draft_is_set_aside_and_the_window_outlives_shrinking_to_a_pixel() {
+    let _turn = graphics_turn();
+    let desktop = Desktop::start(User::new());
+    let folder = desktop.user.path("data/client");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("v1.settings.json"), "{\"appearance\": \"li").unwrap();
+    let _window = desktop.open(&[], "Autopilot");
+    let bulletin = Rect::new(240.0, 44.0, 40.0, 36.0);
+    desktop.wait_until("it says so", bulletin, DARK.warning, true);
+    for (size, is_shown) in [(["1", "1"], false), (["1280", "800"], true)] {
+        desktop.xdotool(&["getwindowfocus", "windowsize", "--sync", size[0], size[1]]);
+        desktop.wait_until("it is drawn at that size", bulletin, DARK.warning, is_shown);
+    }
+    let kept = std::fs::read_dir(folder)
+        .unwrap()
+        .flatten()
+        .find(|file| file.path().extension().unwrap() == "damaged");
+    assert_eq!(std::fs::read_to_string(kept.unwrap().path()).unwrap(), "{\"appearance\": \"li");
 }

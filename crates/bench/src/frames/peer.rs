@@ -42,6 +42,8 @@ impl Peer {
                 "Autopilot",
                 "Explore",
                 "Inbox",
+                "Timeline",
+                "Cost",
                 "Rooms",
                 "A room is where your agents report. None yet.",
                 "Connected",

@@ -10,7 +10,7 @@ use web_time::Instant;
 
 use crate::Result;
 
-const CALLS: usize = 200;
+pub(super) const CALLS: usize = 200;
 
 /// The time of each call, alternately a tool's start and its end with 4 KB of output.
 pub(super) fn times(home: &Path) -> Result<Vec<Duration>> {

@@ -12,6 +12,9 @@ use tokio_tungstenite_wasm::WebSocketStream;
 
 use super::Bench;
 use crate::Result;
+use crate::measured::{Measured, Times};
+use crate::workloads::Prose;
+use autopilot_protocol::room::NewMessage;
 
 pub(super) const POSTERS: usize = 64;
 const LISTENERS: usize = 10;
@@ -46,7 +49,8 @@ async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
     let mut arrivals = Vec::new();
     loop {
         let frame = socket.next().await.ok_or("the socket closed")??.into_text()?;
-        let (_, rest) = frame.split_once(MARKER).ok_or("an unknown frame")?;
+        // The hub adds records of its own, such as that two agents edit one file.
+        let Some((_, rest)) = frame.split_once(MARKER) else { continue };
         match rest.split('}').next().unwrap_or_default().parse::<i64>()? {
             LAST => return Ok(arrivals),
             number => arrivals.push((usize::try_from(number)?, Instant::now())),
@@ -109,4 +113,25 @@ pub(super) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Durat
     };
     let arrivals = heard(bench, &room, sockets, posting).await?;
     Ok(arrivals.into_iter().flatten().map(|(number, arrived)| arrived - due(number)).collect())
+}
+
+/// The time to store a message of 10 MB, over one of 1 MB.
+pub(super) async fn body_growth(bench: &Bench) -> Result<Measured> {
+    let (room, mut medians) = (bench.client.create_room("bodies").await?.id, Vec::new());
+    for bytes in [1_000_000, 10_000_000] {
+        let message = NewMessage {
+            sender: "bench".to_owned(),
+            content: Prose::new(1).paragraph(bytes),
+            ..NewMessage::default()
+        };
+        let mut times = Vec::new();
+        for _ in 0..5 {
+            let started = web_time::Instant::now();
+            bench.client.send_message(&room, &message).await?;
+            times.push(started.elapsed());
+        }
+        medians.push(Times::of(times).median);
+    }
+    let detail = format!("{:.0} ms for 10 MB, and {:.0} ms", medians[1], medians[0]);
+    Ok(Measured::at_most("hub: time to store ten times the message", medians[1] / medians[0], 15.0, detail))
 }

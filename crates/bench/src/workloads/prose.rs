@@ -1,22 +1,13 @@
-//! Seeded English-like text: the manual's own words, as often as it uses them, in a random order.
+//! Seeded English-like text: words of this project's manual and comments, as often as those use them, in a random order.
 
 use std::sync::LazyLock;
 
-const MANUAL: [&str; 5] = [
-    include_str!("../../../../docs/agents.md"),
-    include_str!("../../../../docs/architecture.md"),
-    include_str!("../../../../docs/backends.md"),
-    include_str!("../../../../docs/data.md"),
-    include_str!("../../../../docs/usage.md"),
-];
-
-/// None has markup, so both sides draw the same characters.
+/// Each line of the file is a count, and the words that have it. None has markup, so both sides draw the same characters.
 static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let is_plain = |word: &&str| {
-        let letters = word.trim_end_matches([',', '.']);
-        !letters.is_empty() && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
-    };
-    MANUAL.iter().flat_map(|page| page.split_whitespace()).filter(is_plain).collect()
+    let lines = include_str!("words.txt").lines().filter_map(|line| line.split_once(' '));
+    let repeated =
+        lines.flat_map(|(count, words)| std::iter::repeat_n(words, count.parse().expect("a count")));
+    repeated.flat_map(|words| words.split(' ')).collect()
 });
 
 pub(crate) struct Prose(fastrand::Rng);

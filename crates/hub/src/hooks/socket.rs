@@ -94,6 +94,10 @@ pub(super) async fn serve(
     let is_request = hooks::identify(&envelope.payload).is_some_and(|(_, event)| event == PERMISSION_REQUEST);
     let request = is_request.then(|| (envelope.id.clone(), envelope.payload.clone()));
     let audience = if *screens.borrow() > 0 { Audience::People } else { Audience::Rules };
+    // A rule's answer must reach the hook, however long storing it takes.
+    if is_request {
+        let _ = respond(Response::Wait).await;
+    }
     let shows_dialog = envelope.is_interactive && envelope.payload["agent_id"].is_null();
     let (mut changes, (stored, outcome)) = (store.subscribe(), oneshot::channel());
     arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::PAYLOAD_LIMIT;
 
 /// Little enough that no hook is kept waiting.
 const BYTES_AT_ONCE: u64 = 512 * 1024;
@@ -50,7 +52,11 @@ impl Tails {
         let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
         file.seek(SeekFrom::Start(start))?;
         let offset = self.offsets.entry(name).or_default();
-        while !self.is_behind && file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        while !self.is_behind && (&mut file).take(PAYLOAD_LIMIT).read_until(b'\n', &mut line)? > 0 {
+            // A line past the limit is skipped piece by piece, since no piece parses.
+            if !line.ends_with(b"\n") && (line.len() as u64) < PAYLOAD_LIMIT {
+                break;
+            }
             lines.extend(serde_json::from_slice(&line).ok());
             *offset += line.len() as u64;
             self.is_behind = *offset - start > BYTES_AT_ONCE;

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use autopilot_protocol::room::Invalid;
-use axum::body::Bytes;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Shared;
 use crate::error::Error;
@@ -19,6 +21,10 @@ use crate::store::keys::Caller;
 use crate::store::records::NO_LIMIT;
 
 const IDEMPOTENCY_KEY_LIMIT: usize = 200;
+/// Larger bodies are read and stored a few at a time, so that many at once cannot fill the memory.
+const SMALL_BODY: u64 = 64 * 1024;
+static LARGE_BODIES: Semaphore = Semaphore::const_new(4);
+const BODY_PATIENCE: Duration = Duration::from_secs(60);
 
 /// The query string. An empty value counts as absent.
 pub(super) struct Parameters(HashMap<String, String>);
@@ -94,6 +100,7 @@ impl FromRequestParts<Arc<Shared>> for Caller {
 pub(super) struct Body {
     pub bytes: Bytes,
     pub idempotency_key: Option<String>,
+    _turn: Option<SemaphorePermit<'static>>,
 }
 
 impl Body {
@@ -118,8 +125,11 @@ impl<State: Send + Sync> FromRequest<State> for Body {
             .into());
         }
         let idempotency_key = key.map(|key| key.as_bytes().escape_ascii().to_string());
-        match Bytes::from_request(request, state).await {
-            Ok(bytes) => Ok(Self { bytes, idempotency_key }),
+        let is_small = request.body().size_hint().upper().is_some_and(|bytes| bytes <= SMALL_BODY);
+        let turn = if is_small { None } else { LARGE_BODIES.acquire().await.ok() };
+        let bytes = tokio::time::timeout(BODY_PATIENCE, Bytes::from_request(request, state)).await;
+        match bytes.map_err(|_| Invalid::new("body", "did not arrive in time"))? {
+            Ok(bytes) => Ok(Self { bytes, idempotency_key, _turn: turn }),
             Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(Error::TooLarge),
             Err(_) => Err(Invalid::new("body", "was cut short").into()),
         }

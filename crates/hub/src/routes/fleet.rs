@@ -13,14 +13,12 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
 
-use super::Hub;
 use super::extract::{Body, Parameters};
+use super::{Hub, Reply};
 use crate::error::Error;
 use crate::store::agents::Seat;
 use crate::store::keys::Caller;
 use crate::store::{ledger, moment, rooms, spending, tunnels};
-
-type Reply<T> = Result<Json<T>, Error>;
 
 pub(super) async fn calls(State(hub): Hub, caller: Caller, parameters: Parameters) -> Reply<Deeds> {
     let (revision, since) =
@@ -70,9 +68,6 @@ struct Budget {
 pub(super) async fn set_budget(State(hub): Hub, caller: Caller, body: Body) -> Result<StatusCode, Error> {
     caller.require(Role::Operator)?;
     let Budget { daily_usd } = body.parse()?;
-    if caller.only_room.is_some() {
-        return Err(Error::NeedsRole(Role::Operator));
-    }
     if daily_usd.is_some_and(|dollars| dollars <= 0.0 || !dollars.is_finite()) {
         return Err(Invalid::new("daily_usd", "must be above zero, or null for no budget").into());
     }
@@ -99,7 +94,13 @@ pub(super) async fn stop_all(State(hub): Hub, caller: Caller) -> Reply<Vec<Stopp
                 let obstacle = match tunnels::of_seat(write.db, &seat) {
                     Ok(tunnel) => {
                         write.steer(&seat, &Order::Stop, now)?;
-                        (!tunnel.is_attached).then_some("Its tunnel is down. It stops if it comes back.")
+                        let orders = tunnels::orders(write.db, &tunnel.id, 0)?;
+                        if !tunnel.is_attached {
+                            Some("Its tunnel is down. It stops if it comes back.")
+                        } else {
+                            let has_queue = orders.iter().any(|(_, order)| matches!(order, Order::Prompt { .. }));
+                            has_queue.then_some("Its turn was ended, but it goes on to your queued messages. End it in its room.")
+                        }
                     }
                     Err(Error::NotFound(_)) if link.is_some() => {
                         Some("It runs in a terminal. Press Esc there.")

@@ -15,13 +15,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::extract::{Body, Parameters};
-use super::{Hub, Shared};
+use super::{Hub, Reply, Shared};
 use crate::error::Error;
 use crate::store::keys::Caller;
 use crate::store::records::{self, EventFilter, NO_LIMIT};
 use crate::store::rooms::{self, RoomNumber};
-
-type Reply<T> = Result<Json<T>, Error>;
 
 impl Shared {
     /// Reads from one of the caller's rooms.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use autopilot_protocol::room::{PING, PONG};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade, close_code};
 use axum::extract::{Path, State};
 use axum::response::Response;
 use futures::SinkExt;
@@ -36,6 +36,8 @@ pub(super) type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 /// Why a socket ends.
 pub(super) enum End {
     ClientLeft,
+    /// A client that is still there has sent a frame past the limit.
+    Unreadable,
     Refused(Error),
 }
 
@@ -80,7 +82,9 @@ impl Peer {
 
     pub(super) async fn next_text(&mut self) -> Result<Utf8Bytes, End> {
         loop {
-            if let Message::Text(text) = self.0.recv().await.and_then(Result::ok).ok_or(End::ClientLeft)? {
+            if let Message::Text(text) =
+                self.0.recv().await.ok_or(End::ClientLeft)?.map_err(|_| End::Unreadable)?
+            {
                 return Ok(text);
             }
         }
@@ -98,19 +102,20 @@ impl Peer {
     }
 
     pub(super) async fn close(mut self, end: End) {
-        let End::Refused(error) = end else { return };
-        let code = match error {
-            Error::NotFound(_) => {
+        let (code, reason) = match end {
+            End::ClientLeft => return,
+            End::Unreadable => (close_code::SIZE, "the frame is too large"),
+            End::Refused(Error::NotFound(_)) => {
                 let _ = self.send([json!({"type": "room_deleted"}).to_string()]).await;
-                ROOM_DELETED
+                (ROOM_DELETED, "")
             }
-            Error::InvalidKey => KEY_REVOKED,
-            _ => axum::extract::ws::close_code::ERROR,
+            End::Refused(Error::InvalidKey) => (KEY_REVOKED, ""),
+            End::Refused(_) => (close_code::ERROR, ""),
         };
         // The client may be gone already.
         let _ = tokio::time::timeout(
             SEND_TIMEOUT,
-            self.0.send(Message::Close(Some(CloseFrame { code, reason: "".into() }))),
+            self.0.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))),
         )
         .await;
     }

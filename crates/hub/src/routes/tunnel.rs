@@ -42,7 +42,7 @@ pub(super) async fn open(
                 "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.",
             ),
             // The connector tries again, and sends what was not stored.
-            End::Refused(_) | End::ClientLeft => None,
+            End::Refused(_) | End::ClientLeft | End::Unreadable => None,
         };
         let _connector_has_left =
             peer.send(cause.map(|cause| json!(Down::Refused { cause: cause.to_owned() }).to_string())).await;

@@ -206,7 +206,7 @@ pub(super) fn enter_history(db: &Connection) -> rusqlite::Result<()> {
     Ok(())
 }
 
-/// The caller's calls that changed after `revision`, unless they were over before `since`.
+/// The caller's calls that changed after `revision`, and no earlier than `since`.
 pub(crate) fn deeds(
     db: &Connection,
     caller: &Caller,

@@ -15,7 +15,7 @@ use super::keys::Owner;
 use super::rooms::RoomNumber;
 use super::{Json, Write, ledger};
 use crate::error::Error;
-use crate::rules::{Case, check, is_same_repository};
+use autopilot_rules::{Case, check, is_same_repository};
 
 /// The most requests of a repository that a preview goes through.
 const PREVIEWED: usize = 2_000;

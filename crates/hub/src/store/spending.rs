@@ -74,7 +74,7 @@ fn spent(row: &Row, rate: Option<f64>) -> rusqlite::Result<Spent> {
     })
 }
 
-/// What a token has cost this agent, or else those in its room whose names start alike, as `claude` and `claude-2` do.
+/// What a token has cost the agents in this room whose names start alike, as `claude` and `claude-2` do.
 fn rate(db: &Connection, room: RoomNumber, agent: &str) -> rusqlite::Result<Option<f64>> {
     let sql = "SELECT sum(cost) / sum(tokens_in + tokens_out) FROM spending
                WHERE room = ?1 AND agent >= ?2 AND agent < ?2 || '.' AND cost IS NOT NULL AND tokens_in + tokens_out > 0";

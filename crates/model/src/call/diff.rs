@@ -30,6 +30,8 @@ pub struct Line {
     pub change: Change,
     /// Its number in the old file if it was removed, else in the new, where that is known.
     pub number: Option<usize>,
+    /// Whether it is a line's first piece.
+    pub starts_line: bool,
     /// Its text.
     pub text: Exact,
     /// The words that differ from its counterpart's.
@@ -114,15 +116,16 @@ fn push_line(
     let (line, counterpart) = (bare(line), counterpart.map(bare));
     let Some(counterpart) = counterpart.filter(|other| other.len().max(line.len()) <= COMPARED_LINE_BYTES)
     else {
-        let piece = |text| {
+        let piece = |(index, text)| {
             BodyRow::Diff(Line {
                 change,
                 number: number.take(),
+                starts_line: index == 0,
                 text: exact::show(text),
                 changed_words: Vec::new(),
             })
         };
-        return rows.extend(split_lines(&line).map(piece));
+        return rows.extend(split_lines(&line).enumerate().map(piece));
     };
     let (own, mut text, mut changed_words) = (words(&line), Exact::default(), Vec::new());
     for op in capture_diff_slices(Algorithm::Myers, &words(&counterpart), &own) {
@@ -133,7 +136,7 @@ fn push_line(
     if 3 * changed_words.iter().map(Range::len).sum::<usize>() > 2 * text.text.len() {
         changed_words.clear();
     }
-    rows.push(BodyRow::Diff(Line { change, number, text, changed_words }));
+    rows.push(BodyRow::Diff(Line { change, number, starts_line: true, text, changed_words }));
 }
 
 /// Runs of letters and digits, and every other character alone.

@@ -44,22 +44,24 @@ pub fn markdown(digest: &Digest) -> String {
         }
         lines.extend([String::new(), "<details><summary>Diffs</summary>".to_owned()]);
         for (path, _, rows) in files.iter().filter(|(.., rows)| !rows.is_empty()) {
-            let diff = rows.iter().map(diff_line).collect::<Vec<_>>().join("\n");
+            let diff = diff_text(rows);
             let fence = backticks(&diff, 3);
-            lines.push(format!("\n{path}\n\n{fence}diff\n{diff}\n{fence}"));
+            lines.push(format!("\n{path}\n\n{fence}diff{diff}\n{fence}"));
         }
         lines.extend([String::new(), "</details>".to_owned()]);
     }
     lines.join("\n")
 }
 
-fn diff_line(row: &BodyRow) -> String {
-    match row {
-        BodyRow::Diff(Line { change: Change::Added, text, .. }) => format!("+{}", text.text),
-        BodyRow::Diff(Line { change: Change::Removed, text, .. }) => format!("-{}", text.text),
-        BodyRow::Diff(Line { text, .. }) => format!(" {}", text.text),
-        _ => "@@".to_owned(),
-    }
+fn diff_text(rows: &[BodyRow]) -> String {
+    let piece = |row| match row {
+        &BodyRow::Diff(Line { starts_line: false, ref text, .. }) => ["", &text.text],
+        BodyRow::Diff(Line { change: Change::Added, text, .. }) => ["\n+", &text.text],
+        BodyRow::Diff(Line { change: Change::Removed, text, .. }) => ["\n-", &text.text],
+        BodyRow::Diff(Line { text, .. }) => ["\n ", &text.text],
+        _ => ["\n@@", ""],
+    };
+    rows.iter().flat_map(piece).collect()
 }
 
 /// What could be markup, a link or a mention goes in a code span, since a forge sees through escapes.

@@ -70,7 +70,11 @@ impl Model {
         if message == RuleMessage::Show {
             self.show(Screen::Settings, effects);
         }
-        if let Some(answer) = self.rules.update(message, effects) {
+        let asking = || self.rooms.open.iter().flat_map(|room| room.conversation.thread.asking());
+        let is_waiting = |id: &str| {
+            asking().any(|(_, call)| call.pending_approval().is_some_and(|approval| approval.id == id))
+        };
+        if let Some(answer) = self.rules.update(message, is_waiting, effects) {
             self.update_room(answer, now, effects);
         }
     }

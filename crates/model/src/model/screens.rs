@@ -44,7 +44,7 @@ impl Model {
 
     pub(super) fn show(&mut self, screen: Screen, effects: &mut Vec<Effect>) {
         (self.screen, self.is_sidebar_open) = (screen, false);
-        (self.launcher.workbench, self.stopping) = (Default::default(), None);
+        (self.launcher.workbench, self.stopping, self.rules.draft) = Default::default();
         if screen != Screen::Room {
             self.rooms.leave(effects);
         }

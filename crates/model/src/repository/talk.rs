@@ -11,7 +11,7 @@ use crate::overlay::{Overlay, TALK_START};
 use crate::words::count;
 
 /// Each command, what follows it, and what it does.
-pub const COMMANDS: [(&str, &str, &str); 3] = [
+const COMMANDS: [(&str, &str, &str); 3] = [
     ("/search", "TEXT", "Find it in the code"),
     ("/deps", "", "List the dependencies"),
     ("/ci", "", "Show the latest checks"),

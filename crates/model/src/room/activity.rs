@@ -43,6 +43,11 @@ impl ActivityLog {
         self.shown_seqs.clear();
     }
 
+    pub(super) fn forget_before(&mut self, seq: u64) {
+        self.all.drain(..self.all.partition_point(|activity| activity.seq < seq));
+        self.shown_seqs.drain(..self.shown_seqs.partition_point(|shown| *shown < seq));
+    }
+
     pub(super) fn toggle_agent(&mut self, name: String) {
         toggle(&mut self.agents, name);
         self.filter_again();

@@ -18,6 +18,10 @@ use autopilot_protocol::session::Session;
 /// The most records kept for the next start.
 const STORED_RECORDS: usize = 100;
 const STORED_BYTES: usize = 128 * 1024;
+/// After this many new records, all but this many are let go. Scrolling up loads them again.
+const KEPT_RECORDS: usize = 5_000;
+/// A reader who has scrolled up keeps their place for this many.
+const KEPT_WHILE_READING: usize = 20 * KEPT_RECORDS;
 /// The most runs of a Supervisor that are replayed for their cards.
 const RECALLED_RUNS: usize = 20;
 /// The most pages loaded to get back to a bookmark.
@@ -80,6 +84,7 @@ pub struct OpenRoom {
     /// What the user missed.
     pub visit: Visit,
     records: BTreeMap<u64, Record>,
+    records_since_trim: usize,
     /// The bookmark that history is being loaded for, and how many more pages that may take.
     returning_to: Option<(Bookmark, u32)>,
 }
@@ -105,6 +110,7 @@ impl OpenRoom {
             is_plan_open: false,
             visit: Visit::default(),
             records: BTreeMap::new(),
+            records_since_trim: 0,
         }
     }
 
@@ -266,7 +272,10 @@ impl OpenRoom {
                 }
                 self.connection = connection;
             }
-            RoomNews::Record(record) => self.add(record, inline_events),
+            RoomNews::Record(record) => {
+                self.add(record, inline_events);
+                self.trim();
+            }
             RoomNews::Undecided(approval, cause) => {
                 if let Some(call) = self.conversation.thread.asking_mut(&approval) {
                     (call.form.is_sending, call.form.trouble) = (false, Some(cause));
@@ -367,6 +376,25 @@ impl OpenRoom {
         }
         self.activity.extend(record.activity());
         self.records.insert(record.seq(), record);
+    }
+
+    /// Keeps a room that stays open from growing for ever. What is still going on stays.
+    fn trim(&mut self) {
+        self.records_since_trim += 1;
+        let is_due = self.records_since_trim
+            >= if self.desk.bookmark.is_some() { KEPT_WHILE_READING } else { KEPT_RECORDS };
+        if !is_due || matches!(self.older, Older::Loading(_)) {
+            return;
+        }
+        self.records_since_trim = 0;
+        let Some(&first_kept) = self.records.keys().nth_back(KEPT_RECORDS) else { return };
+        let asked: Vec<_> = self.conversation.thread.asking().map(|(place, _)| place.1).collect();
+        self.records.retain(|seq, record| {
+            *seq >= first_kept || asked.contains(seq) || matches!(record, Record::Chunk(_))
+        });
+        self.conversation.thread.forget_before(first_kept);
+        self.activity.forget_before(first_kept);
+        self.older = Older::Before(first_kept);
     }
 
     fn load_older(&mut self, effects: &mut Vec<Effect>) {

@@ -11,7 +11,7 @@ use super::spans::{OPEN, Spans};
 
 /// Deeper subagents share the last band, and more calls at once than this share the last track.
 const BANDS: usize = 3;
-const TRACKS: usize = 12;
+const TRACKS: usize = 64;
 
 /// What is drawn, from the bottom up. Each layer is thinned out by itself, so no crowd of calls hides a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -103,3 +103,40 @@ fn count_before(starts: &[i64], limit: i64, guess: usize) -> usize {
     }
     low + starts[low..high].partition_point(|start| *start < limit)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Spans;
+
+    #[test]
+    fn runs_cover_every_stretch_in_view_and_no_gap_wider_than_a_cell() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..300 {
+            let (mut spans, mut times, mut time) = (Spans::default(), Vec::new(), 0);
+            for _ in 0..random.usize(..400) {
+                let [gap, length] = [(); 2].map(|()| 1 << random.u8(..9)).map(|most| random.i64(0..most));
+                times.push(time + gap..time + gap + length + 1);
+                time += gap + length + 1;
+            }
+            random.shuffle(&mut times);
+            times.iter().enumerate().for_each(|(bar, time)| spans.insert(time.clone(), bar));
+            let (window, cell, mut runs) = (time / 4..time / 2, random.i64(1..200), Vec::new());
+            spans.runs(&window, cell, |run| runs.push(run));
+            for stretch in
+                times.iter().filter(|stretch| stretch.end > window.start && stretch.start <= window.end)
+            {
+                assert!(
+                    runs.iter().any(|run| run.time.start <= stretch.start && stretch.end <= run.time.end)
+                );
+            }
+            for run in &runs {
+                let mut inside: Vec<_> =
+                    times.iter().filter(|stretch| run.time.contains(&stretch.start)).collect();
+                inside.sort_by_key(|stretch| stretch.start);
+                assert!(inside.windows(2).all(|pair| pair[1].start - pair[0].end < cell));
+                assert_eq!(run.only_bar.map(|bar| &times[bar]), (inside.len() == 1).then(|| inside[0]));
+            }
+            assert!(runs.len() as i64 <= 2 * ((window.end - window.start) / cell + 2));
+        }
+    }
+}

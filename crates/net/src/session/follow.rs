@@ -80,6 +80,9 @@ impl Errand {
                 // The socket first and the list second, so that no change falls between them.
                 Event::Opened => {
                     self.lobby(backend, LobbyNews::Rooms(client.rooms().await?)).await;
+                    if backend.is_empty() {
+                        self.compare_releases().await?;
+                    }
                     Some(LobbyNews::Connection(Connection::Live))
                 }
                 Event::Lost(error) => Some(LobbyNews::Connection(after(&error))),
@@ -94,6 +97,17 @@ impl Errand {
                 self.lobby(backend, news).await;
             }
         }
+    }
+
+    /// A page outlives an upgrade of its hub.
+    async fn compare_releases(&mut self) -> Result<(), Error> {
+        let about: serde_json::Value =
+            self.hub.json(self.hub.request(reqwest::Method::GET, &["hub"])).await?;
+        if let Some(other) = about["version"].as_str().filter(|version| *version != env!("CARGO_PKG_VERSION"))
+        {
+            self.reply(Reply::OtherRelease(other.to_owned())).await;
+        }
+        Ok(())
     }
 
     pub(super) async fn follow_room(&self, room: &str) {

@@ -1,19 +1,18 @@
 //! Talking to a Supervisor: one run at a time, each followed to its end across dropped streams.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::Cursor;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::sse;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Reply, RoomNews};
 use autopilot_protocol::op::Op;
 use autopilot_protocol::supervisor::Decoder;
 use autopilot_protocol::worker::Decoded;
+use futures::StreamExt;
 use futures::future::{Either, select};
-use futures::{Stream, StreamExt, TryStreamExt};
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
-use sse_stream::SseByteStream;
 
 use super::Errand;
 use super::follow::after;
@@ -286,8 +285,8 @@ impl Talk {
     /// Decodes a stream until it ends or stalls, and gives the run that it is about.
     async fn read(&mut self, response: Response, mut run: Option<u64>, wanted: Wanted) -> Option<u64> {
         let is_chat = run.is_none();
-        let mut events = std::pin::pin!(SseByteStream::new(repaired_text(response)));
-        while let Some(Some(Ok(event))) = within(TIMEOUT, events.next()).await {
+        let mut events = std::pin::pin!(sse::events(response.bytes_stream()));
+        while let Some(Some(event)) = within(TIMEOUT, events.next()).await {
             let Some(data) = event.data else { continue };
             let name = event.event.unwrap_or_default();
             match wanted {
@@ -314,14 +313,4 @@ impl Talk {
         }
         run
     }
-}
-
-/// The body with bad UTF-8 replaced, since one bad byte would end the event parser.
-fn repaired_text(response: Response) -> impl Stream<Item = reqwest::Result<Cursor<String>>> {
-    let mut decoder = autopilot_protocol::unicode::Decoder::default();
-    response.bytes_stream().map_ok(move |chunk| {
-        let mut text = String::new();
-        decoder.decode(&chunk, false, &mut text);
-        Cursor::new(text)
-    })
 }

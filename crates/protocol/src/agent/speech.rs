@@ -4,6 +4,9 @@ use super::Report;
 use crate::redact::redact;
 use crate::room::MessageKind;
 
+/// Past this, what began like a key is prose about one.
+const LONGEST_KEY: usize = 16 * 1024;
+
 /// How much of a line is looked back on for the name that makes a word a secret.
 const LOOKBACK: usize = 256;
 
@@ -25,7 +28,7 @@ impl Speech {
         }
         self.recent.push_str(text);
         let held = &self.recent[self.released..];
-        if held.contains("-----BEGIN") && !held.contains("-----END") {
+        if held.len() < LONGEST_KEY && held.rfind("-----BEGIN") > held.rfind("-----END") {
             return;
         }
         let after =

@@ -17,11 +17,16 @@ enum Format {
     Claude(claude::Sessions),
 }
 
+/// The most bytes of one line, and of a format that is read whole.
+pub(super) const HOLD_LIMIT: usize = 64 * 1024 * 1024;
+
 /// A recording that is being read.
 pub struct Reader {
     decoder: crate::unicode::Decoder,
     /// The line that the last piece ended in.
     unfinished: String,
+    /// The bytes of the lines that wait for the format to be told.
+    held: usize,
     line_number: usize,
     first_torn_line: usize,
     torn_lines: usize,
@@ -34,6 +39,7 @@ impl Default for Reader {
         Self {
             decoder: crate::unicode::Decoder::default(),
             unfinished: String::new(),
+            held: 0,
             line_number: 0,
             first_torn_line: 0,
             torn_lines: 0,
@@ -86,6 +92,7 @@ impl Reader {
         for line in text[..whole].lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
         {
             self.line_number += 1;
+            self.held = if matches!(self.format, Format::Undecided(_)) { self.held + line.len() } else { 0 };
             match serde_json::from_str(line) {
                 Ok(value) => self.add(value)?,
                 Err(_) if line.trim().is_empty() => {}
@@ -96,6 +103,12 @@ impl Reader {
             }
         }
         text.drain(..whole);
+        if text.len() > HOLD_LIMIT {
+            return Err(RecordingError::LineTooLong(self.line_number + 1));
+        }
+        if self.held > HOLD_LIMIT && matches!(self.format, Format::Undecided(_)) {
+            return Err(RecordingError::TrafficTooLong);
+        }
         self.unfinished = text;
         Ok(())
     }

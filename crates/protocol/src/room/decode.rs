@@ -121,7 +121,11 @@ impl Record {
             }
             Self::AgentEvent { event } => Some(event.board()),
             Self::ToolCall { call } => Some(call.board()),
-            Self::Chunk(_) | Self::Taken(_) => None,
+            Self::Chunk(chunk) => {
+                let last_seen = Some(Latest { seq: chunk.seq, value: chunk.created_at });
+                Some(Board::of_agent(&chunk.agent, Agent { last_seen, ..Agent::default() }))
+            }
+            Self::Taken(_) => None,
             Self::Session(record) => {
                 let session = Some(Latest { seq: record.seq, value: record.session.clone() });
                 Some(Board::of_agent(&record.agent, Agent { session, ..Agent::default() }))

@@ -87,7 +87,8 @@ async fn check_that_scrolling_prepares_no_text(offscreen: &mut Offscreen) {
         before.pixels(band(121.0)).eq(after.pixels(band(120.0))),
         "kept text moves by exactly the distance"
     );
-    assert_eq!((work.paragraphs_prepared, work.quads_uploaded), (0, 0));
+    assert_eq!(work.paragraphs_prepared, 0);
+    assert!(work.quads_uploaded > 0 && scrolled(0.0).await.1.quads_uploaded == 0);
 }
 
 fn bounds_of(ui: &Ui<Autopilot>, label: &str) -> Rect {

@@ -113,6 +113,10 @@ impl<Message: Clone> ListState<Message> {
         }
     }
 
+    pub(crate) fn is_gliding(&self) -> bool {
+        self.glide.is_some()
+    }
+
     pub(crate) fn forget_rows(&mut self) {
         self.cache.clear();
     }
@@ -139,13 +143,8 @@ impl<Message: Clone> ListState<Message> {
         list: List<Message>,
         size: Size,
     ) -> Viewport<Message> {
-        let mut viewport = Viewport {
-            rows: Vec::new(),
-            shown: None,
-            takes_keys: list.takes_keys,
-            away_from_end: None,
-            is_gliding: false,
-        };
+        let mut viewport =
+            Viewport { rows: Vec::new(), shown: None, takes_keys: list.takes_keys, away_from_end: None };
         if list.rows.item_count() == 0 || size.height <= 0.0 {
             self.stop();
             layout.messages.extend(list.on_near_start);
@@ -213,7 +212,6 @@ impl<Message: Clone> ListState<Message> {
             node: walk.node(at),
         };
         viewport.rows = shown.into_iter().map(place).collect();
-        viewport.is_gliding = self.glide.is_some();
         viewport.away_from_end = (list.away_from_end.filter(|_| !at_end))
             .map(|element| layout.tree(element, id.child("away"), size.width, Some(size.height)));
 

@@ -41,7 +41,7 @@ impl Selected {
 
 impl<App: Application> Ui<App> {
     /// Whether any text of a list is selected.
-    pub fn has_selection(&self) -> bool {
+    pub(super) fn has_selection(&self) -> bool {
         self.selected.as_ref().is_some_and(|selected| !selected.marks.is_empty())
     }
 

@@ -132,7 +132,7 @@ impl Cards<'_> {
                 });
                 row().child(line).children(card)
             }
-            Row::Diff(BodyRow::Diff(line)) => code::diff_line(line, theme),
+            Row::Diff(BodyRow::Diff(line)) => code::diff_line(line, theme).unselectable(),
             Row::Diff(_) => row().padding(Edges::xy(space::S, 0.0)).child(text("⋯", theme.metadata())),
         }
     }

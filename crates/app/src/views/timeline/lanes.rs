@@ -32,7 +32,7 @@ pub(super) struct Lanes<'a> {
 fn tracks(lane: &Lane) -> Vec<(TrackIndex, f32, f32)> {
     let (mut top, mut tracks) = (space::S, Vec::new());
     for (band, count) in lane.track_counts().enumerate() {
-        let height = TRACK.min(TALLEST_BAND / count as f32).floor();
+        let height = (TALLEST_BAND / count as f32).clamp(THINNEST_BAR + 1.0, TRACK).floor();
         for track in 0..count {
             tracks.push(((band, track), top, height));
             top += height;

@@ -15,7 +15,7 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 
 use super::PATIENCE;
-use super::hub::Hub;
+use super::hub::{Api, Hub};
 
 pub(crate) struct Headless {
     pub model: Model,
@@ -28,10 +28,14 @@ pub(crate) struct Headless {
 impl Headless {
     /// `remote` is what `--url` and `--key` would give.
     pub(crate) fn start(hub: &Hub, remote: Option<(&str, &str)>, stored: Vec<(String, String)>) -> Self {
+        Self::with_api(&hub.api, remote, stored)
+    }
+
+    pub(crate) fn with_api(api: &Api, remote: Option<(&str, &str)>, stored: Vec<(String, String)>) -> Self {
         let (sender, replies) = mpsc::channel(64);
         let remote = remote.map(|(url, key)| Client::new(url, Some(key)).unwrap());
         let session = autopilot_net::Session::new(
-            Client::for_hub(&hub.api.url, Some(&hub.api.key)).unwrap(),
+            Client::for_hub(&api.url, Some(&api.key)).unwrap(),
             remote,
             None,
             sender,

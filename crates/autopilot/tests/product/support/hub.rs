@@ -23,10 +23,15 @@ impl Hub {
     }
 
     pub(crate) fn start_with(user: &User, flags: &[&str]) -> Self {
-        let process = Running::start(user.autopilot(&["serve", "--json"]).args(flags));
+        Self::run(user.autopilot(&["serve", "--json"]).args(flags))
+    }
+
+    /// `command` must come to `autopilot serve --json`.
+    pub(crate) fn run(command: &mut std::process::Command) -> Self {
+        let process = Running::start(command);
         let line: Value = serde_json::from_str(&process.line()).unwrap();
         let text = |field: &str| line[field].as_str().unwrap().to_owned();
-        Self { process, api: Api { url: text("url"), key: text("key"), http: http() }, open: text("open") }
+        Self { process, api: Api::new(&text("url"), &text("key")), open: text("open") }
     }
 
     /// Starts again on the same port, after it was killed.
@@ -48,6 +53,10 @@ pub(crate) struct Api {
 }
 
 impl Api {
+    pub(crate) fn new(url: &str, key: &str) -> Self {
+        Self { url: url.to_owned(), key: key.to_owned(), http: http() }
+    }
+
     pub(crate) fn with_key(&self, key: &Value) -> Self {
         Self { key: key.as_str().unwrap().to_owned(), ..self.clone() }
     }

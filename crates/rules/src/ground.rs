@@ -5,16 +5,20 @@ use std::path::{Component, Path, PathBuf};
 
 /// A write to either can make git or the agent run anything.
 const PROTECTED_FOLDERS: [&str; 2] = [".git", ".claude"];
-/// More pieces than this in one argument are not looked up, and so are not allowed.
-const PIECE_LIMIT: usize = 512;
+/// What is past these is not looked up, and so is not allowed.
+const LENGTH_LIMIT: usize = 4096;
+const DEPTH_LIMIT: usize = 64;
+const PIECE_LIMIT: usize = 256;
 const FOLDER_LIMIT: usize = 16;
 
 /// Where an argument could lead, from the best case to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
     Inside,
-    /// Out of the checkout, or over a folder that holds something protected.
+    /// Out of the checkout.
     Beyond,
+    /// A folder that holds something protected, such as the checkout itself.
+    Above,
     Protected,
 }
 
@@ -24,6 +28,8 @@ pub(super) struct Ground {
     /// Where a command may be by now. A `cd` can fail, so the folders before it stay.
     folders: Vec<PathBuf>,
     data_folder: PathBuf,
+    /// Whether a command has run that may have changed the folders.
+    has_run: bool,
 }
 
 impl Ground {
@@ -40,7 +46,12 @@ impl Ground {
             .ancestors()
             .find(|root| *root == repository || is_worktree(root) == Some(true))?
             .to_owned();
-        let ground = Self { root, folders: vec![folder], data_folder: data_folder.canonicalize().ok()? };
+        let ground = Self {
+            root,
+            folders: vec![folder],
+            data_folder: data_folder.canonicalize().ok()?,
+            has_run: false,
+        };
         (!ground.is_protected(&ground.folders[0])).then_some(ground)
     }
 
@@ -58,17 +69,23 @@ impl Ground {
 
     /// Any piece of an argument could be a path, as in `--out=.git/x`, `-o.git/x` or `sh -c 'rm .git/x'`.
     pub(super) fn reach(&self, argument: &str) -> Reach {
+        if argument.len() > LENGTH_LIMIT {
+            return Reach::Protected;
+        }
         let is_in_name = |letter: char| letter.is_alphanumeric() || "/._-~+".contains(letter);
         let pieces: Vec<_> =
             argument.split(|letter| !is_in_name(letter)).filter(|piece| !piece.is_empty()).collect();
         if pieces.len() > PIECE_LIMIT {
             return Reach::Protected;
         }
-        let attached = pieces.iter().filter(|piece| piece.starts_with('-')).flat_map(|option| {
-            [option.get(2..), option.find(['/', '.', '~']).map(|start| &option[start..])]
-                .into_iter()
-                .flatten()
-        });
+        let attached = pieces
+            .iter()
+            .filter(|piece| piece.starts_with('-') && !piece.starts_with("--"))
+            .flat_map(|options| {
+                // Any letter could be the last option, with its value right after it.
+                let letters = options[1..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+                (2..=1 + letters).map(|start| &options[start..])
+            });
         let value = argument.split_once('=').map(|(_, value)| value);
         let paths = pieces.iter().copied().chain(attached).chain(value).chain([argument]);
         paths.filter(|path| !path.is_empty()).map(|path| self.reach_of(path)).max().unwrap_or(Reach::Inside)
@@ -76,6 +93,7 @@ impl Ground {
 
     /// Notes where `words` take the shell. It gives nothing if that cannot be told.
     pub(super) fn follow(&mut self, words: &[String]) -> Option<()> {
+        self.has_run |= words.first()? != "cd";
         match words {
             [cd, target] if cd == "cd" && !target.starts_with('-') && self.folders.len() < FOLDER_LIMIT => {
                 let reached: Option<Vec<_>> =
@@ -90,14 +108,23 @@ impl Ground {
         }
     }
 
-    fn reach_of(&self, path: &str) -> Reach {
+    pub(super) fn reach_of(&self, path: &str) -> Reach {
+        if path.len() > LENGTH_LIMIT || path.matches('/').count() > DEPTH_LIMIT {
+            return Reach::Protected;
+        }
         let from = |folder: &PathBuf| {
             let as_written = folder.join(path);
             match resolve(&as_written).filter(|_| !path.starts_with('~')) {
                 None => Reach::Protected,
                 Some(real) if self.is_protected(&real) || self.is_protected(&as_written) => Reach::Protected,
-                Some(real) if real == self.root || !real.starts_with(&self.root) => Reach::Beyond,
-                Some(real) if self.data_folder.starts_with(&real) => Reach::Beyond,
+                // An earlier command could put a folder there, with links in it.
+                Some(real) if self.has_run && real.parent().is_some_and(|parent| !parent.is_dir()) => {
+                    Reach::Protected
+                }
+                Some(real) if self.root.starts_with(&real) || self.data_folder.starts_with(&real) => {
+                    Reach::Above
+                }
+                Some(real) if !real.starts_with(&self.root) => Reach::Beyond,
                 Some(_) => Reach::Inside,
             }
         };

@@ -222,6 +222,13 @@ fn no_rule_covers_git_the_agents_settings_or_the_data_folder() {
     for command in ["cd .git && rm config", "cd src/deep && rm up/config", "rm -r state", "cd && rm x"] {
         assert_eq!(world.run(&["cd *", "rm *"], command), None, "{command}");
     }
+    let chains =
+        [&["rm -rf ."][..], &["rm -r state"], &["cp -rthooks x"], &["mv src s", "touch s/hooks/config"]];
+    symlink(world.folder.join(".git"), world.folder.join("hooks")).unwrap();
+    for parts in chains {
+        assert_eq!(world.run(parts, &parts.join(" && ")), None, "{parts:?}");
+    }
+    assert_eq!(world.judge("mcp__files__remove", &["*"], json!({"path": "."})), None);
     assert_eq!(world.run(&["cd *", "rm *"], "cd src && rm .gitignore"), Some(Effect::Allow));
     assert_eq!(world.judge("mcp__files__put", &["*"], json!({"to": "src/a"})), Some(Effect::Allow));
 }
@@ -235,6 +242,11 @@ fn a_deny_rule_wins_and_is_all_that_holds_on_another_machine() {
     for path in ["src/a.rs", "alias/a.rs", "src/deep/../a.rs"] {
         assert_eq!(world.write(&["**", "deny src/*"], path), Some(Effect::Deny), "{path}");
     }
+    assert_eq!(world.run(&["git *", "deny git push *"], "git --no-pager push"), None);
+    assert_eq!(
+        world.judge("WebFetch", &["*", "deny a.example"], json!({"url": "https://A.example./"})),
+        Some(Effect::Deny)
+    );
     world.is_local = false;
     assert_eq!([world.run(&["ls"], "ls"), world.run(&["deny ls"], "ls")], [None, Some(Effect::Deny)]);
 }

@@ -106,6 +106,16 @@ impl Pattern {
         (self.is_open || rest.is_empty()).then_some(self.words.len())
     }
 
+    /// Whether its words are among `words` in order, as `git push` is in `git -C a push`.
+    pub(super) fn is_among(&self, words: &[String]) -> bool {
+        let mut rest = words.iter();
+        self.is_open
+            && self
+                .words
+                .iter()
+                .all(|own| rest.any(|word| word == own || word.rsplit('/').next() == Some(own)))
+    }
+
     /// For denying: it also matches with a folder before the program, or another program that runs it.
     pub(super) fn resembles(&self, words: &[String]) -> bool {
         let runs_another = words.first().is_some_and(|first| {

@@ -19,6 +19,8 @@ use shell::{Pattern, Script};
 
 const ANYTHING: &str = "*";
 const PATTERN_LIMIT: usize = 4096;
+/// Each text of an unknown tool is looked up as a path, so one with more than this asks.
+const TEXT_LIMIT: usize = 32;
 /// A shell's other arguments, such as one that leaves a sandbox, are for a person to weigh.
 const HARMLESS_SHELL_ARGUMENTS: [&str; 4] = ["command", "description", "timeout", "run_in_background"];
 /// Another tool with one of these runs something that nothing here can parse.
@@ -57,6 +59,12 @@ impl Case<'_> {
             own(Effect::Deny).find(|rule| self.is_denied(&subject, ground.as_ref(), &rule.pattern))
         {
             return Some((Effect::Deny, vec![rule]));
+        }
+        let mut denied = own(Effect::Deny).filter_map(|rule| Pattern::parse(&rule.pattern));
+        if let Subject::Script(script) = &subject
+            && denied.any(|pattern| script.commands.iter().any(|words| pattern.is_among(words)))
+        {
+            return None;
         }
         Some((Effect::Allow, self.allowing(&subject, ground?, &own(Effect::Allow).collect::<Vec<_>>())?))
     }
@@ -99,7 +107,8 @@ impl Case<'_> {
                 arguments::paths(input).chain(diffs.iter().map(|diff| &*diff.path)).collect(),
             ));
         }
-        let host = |address: &str| Some(url::Url::parse(address).ok()?.host_str()?.to_owned());
+        let host =
+            |address: &str| Some(url::Url::parse(address).ok()?.host_str()?.trim_end_matches('.').to_owned());
         Some(Subject::Other { host: input["url"].as_str().and_then(host) })
     }
 
@@ -143,10 +152,11 @@ impl Case<'_> {
                 }
                 let allow = |words: &Vec<String>| {
                     let reaches: Vec<_> = words.iter().map(|word| ground.reach(word)).collect();
+                    let worst = if words.first()? == "cd" { Reach::Above } else { Reach::Beyond };
                     ground.follow(words)?;
                     // What a rule spells out may lie outside. What its star stands for may not.
                     let covers = |spelled: usize| {
-                        !reaches.contains(&Reach::Protected)
+                        reaches.iter().all(|reach| *reach <= worst)
                             && reaches[spelled..].iter().all(|reach| *reach == Reach::Inside)
                     };
                     rules.clone().find(|rule| {
@@ -168,7 +178,11 @@ impl Case<'_> {
                 strings(&self.request.input, &mut texts);
                 let rule =
                     rules.find(|rule| rule.pattern == ANYTHING || Some(&rule.pattern) == host.as_ref())?;
-                vec![texts.iter().all(|text| ground.reach(text) != Reach::Protected).then_some(rule)?]
+                let is_clear = |text: &&str| {
+                    ground.reach(text) != Reach::Protected && ground.reach_of(text) < Reach::Above
+                };
+                texts.retain(|text| !text.is_empty());
+                vec![(texts.len() <= TEXT_LIMIT && texts.iter().all(is_clear)).then_some(rule)?]
             }
         };
         (!used.is_empty()).then_some(used)
@@ -176,7 +190,7 @@ impl Case<'_> {
 }
 
 /// Refuses a rule that could never apply, or that would allow far more than it seems to.
-pub(crate) fn check(rule: &Rule) -> Result<(), Invalid> {
+pub fn check(rule: &Rule) -> Result<(), Invalid> {
     let Rule { effect, tool, pattern, repository } = rule;
     for (field, value) in [("tool", tool), ("pattern", pattern), ("repository", repository)] {
         if value.trim().is_empty() || value.len() > PATTERN_LIMIT {
@@ -205,7 +219,8 @@ fn takes_paths(tool: &str) -> bool {
     arguments::edits_files(tool) || matches!(tool, "Read" | "read" | "read_file")
 }
 
-pub(crate) fn is_same_repository(one: &str, other: &str) -> bool {
+/// Whether two names of a repository differ in no more than a last slash.
+pub fn is_same_repository(one: &str, other: &str) -> bool {
     Path::new(one) == Path::new(other)
 }
 

@@ -1,0 +1,99 @@
+//! What a hub says of a small fleet.
+
+use autopilot_model::Message;
+use autopilot_model::cost::CostMessage;
+use autopilot_model::timeline::TimelineMessage;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{FleetNews, Reply};
+use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
+use autopilot_protocol::fleet::{Certainty, Deed, Deeds, Expense, Spending, Spent};
+use autopilot_protocol::op::{CallState, Diff};
+
+use super::START;
+
+const MINUTE: i64 = 60_000;
+
+/// A call in the sample's room that began so many milliseconds before the start, and took so many.
+pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> Deed {
+    let began_at = Timestamp(START.0 - ago);
+    Deed {
+        room_id: "r".to_owned(),
+        seq,
+        agent: agent.to_owned(),
+        depth: 0,
+        name: "Bash".to_owned(),
+        preview: format!("step {seq}"),
+        state,
+        began_at,
+        ended_at: (!state.is_open()).then(|| began_at.shifted(length)),
+        asked_at: None,
+        answered_at: None,
+    }
+}
+
+/// What leads to a timeline of `calls`.
+pub fn timeline_of(calls: Vec<Deed>) -> Vec<Message> {
+    let deeds = Deeds { revision: calls.len() as u64, calls, has_more: false };
+    vec![TimelineMessage::Show.into(), Reply::Fleet(FleetNews::Calls(Ok(deeds))).into()]
+}
+
+pub(super) fn timeline() -> Vec<Message> {
+    let done =
+        |seq, agent, ago, length| deed(seq, agent, CallState::Completed, ago * MINUTE, length * MINUTE);
+    let waiting = deed(9, "claude", CallState::AwaitingApproval, 8 * MINUTE, 0);
+    timeline_of(vec![
+        done(1, "reviewer", 50, 3),
+        deed(2, "reviewer", CallState::Failed, 40 * MINUTE, 20),
+        deed(3, "reviewer", CallState::Running, 15 * MINUTE, 0),
+        Deed { name: "Agent".to_owned(), ..done(4, "claude", 45, 25) },
+        Deed { depth: 1, ..done(5, "claude", 43, 9) },
+        Deed { depth: 1, ..done(6, "claude", 38, 12) },
+        Deed { asked_at: Some(waiting.began_at), ..waiting },
+    ])
+}
+
+pub(super) fn cost() -> Vec<Message> {
+    let today = Timestamp(START.0 - START.0 % Timestamp::DAY);
+    let expense = |(agent, ago, cost_usd, certainty): (&str, i64, f64, Certainty)| Expense {
+        room_id: "r".to_owned(),
+        agent: agent.to_owned(),
+        day: today.shifted(-ago * Timestamp::DAY),
+        spent: Spent { tokens_in: 900_000, tokens_out: 20_000, cost_usd, certainty },
+    };
+    let expenses = [
+        ("claude", 3, 6.5, Certainty::Reported),
+        ("script", 2, 0.0, Certainty::Unknown),
+        ("claude", 0, 5.25, Certainty::Reported),
+        ("reviewer", 0, 3.5, Certainty::Estimated),
+    ];
+    let spending = Spending { expenses: expenses.map(expense).into(), today, daily_budget_usd: Some(10.0) };
+    vec![CostMessage::Show.into(), Reply::Fleet(FleetNews::Spending(Ok(spending))).into()]
+}
+
+/// One agent's changed file and failing test.
+pub fn digest() -> Digest {
+    let diff = Diff {
+        path: "cart.rs".to_owned(),
+        old: Some("ten\n".to_owned()),
+        new: "twelve\n".to_owned(),
+        line: Some(3),
+    };
+    let account = Account {
+        agent: "claude".to_owned(),
+        call_count: 2,
+        files: vec![ChangedFile {
+            path: diff.path.clone(),
+            calls: vec![2],
+            diffs: vec![diff],
+            has_all_diffs: true,
+        }],
+        last_test: Some(Run {
+            command: "cargo test".to_owned(),
+            state: CallState::Failed,
+            error: None,
+            call: 2,
+        }),
+        ..Account::default()
+    };
+    Digest { since: Some(Timestamp(START.0)), agents: vec![account], ..Digest::default() }
+}

@@ -1,0 +1,159 @@
+//! The timeline, catch-up and silence, by pointer, key and clock.
+
+use std::time::Duration;
+
+use autopilot_app::Task;
+use autopilot_app::samples::fleet::{deed, digest, timeline_of};
+use autopilot_app::samples::{self, DRAWN, START};
+use autopilot_app::theme::DARK;
+use autopilot_model::Message;
+use autopilot_model::inbox::InboxMessage;
+use autopilot_model::storage::Appearance;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{FleetNews, FleetRequest, LobbyNews, Reply, Request, RoomNews};
+use autopilot_protocol::digest::Since;
+use autopilot_protocol::fleet::{Deed, When};
+use autopilot_protocol::op::CallState;
+use serde_json::json;
+use wgpui::harness::Harness;
+use wgpui::{Event, Input, Key, Point, Rect, Size, Wheel};
+
+use crate::{App, SECOND, requests};
+
+const MINUTE: i64 = 60_000;
+
+fn open(messages: Vec<Message>) -> App {
+    let mut app = Harness::new(samples::room(Appearance::Dark, Size::new(1200.0, 800.0), messages), DRAWN);
+    requests(&mut app);
+    app
+}
+
+fn window(app: &App) -> std::ops::Range<f64> {
+    app.ui.app().model.timeline.camera.window(Timestamp(app.now.0))
+}
+
+/// The tick over the failed call, which is taller than the legend's square.
+fn failure(app: &App) -> Option<Rect> {
+    let mut quads = app.ui.scene().layers.iter().flat_map(|layer| &layer.quads);
+    quads.rfind(|quad| quad.fill == DARK.danger && quad.rect.height > 16.0).map(|quad| quad.rect)
+}
+
+/// An hour of calls back to back, of which one fails in a millisecond.
+fn crowd(count: i64) -> Vec<Deed> {
+    let gap = 60 * MINUTE / count;
+    let call = |index: i64| {
+        let (state, length) =
+            if index == count / 2 { (CallState::Failed, 1) } else { (CallState::Completed, gap) };
+        deed(index as u64 + 1, "ada", state, 60 * MINUTE - index * gap, length)
+    };
+    (0..count).map(call).collect()
+}
+
+#[test]
+fn a_failure_stays_under_the_pointer_from_a_week_to_a_millisecond_and_a_crowd_costs_few_quads() {
+    let mut app = open(timeline_of(crowd(50_000)));
+    app.click("Week");
+    app.wait(SECOND);
+    let mut lengths = Vec::new();
+    for _ in 0..34 {
+        let mark = failure(&app).unwrap_or_else(|| panic!("it is gone at {:?}", lengths.last()));
+        assert!(app.ui.scene().layers[0].quads.len() < 300);
+        lengths.push(window(&app).end - window(&app).start);
+        app.input(Input::Wheel(mark.center(), Wheel::Notch(-100.0)));
+        app.wait(SECOND);
+    }
+    assert!(lengths[0] > 7.0 * Timestamp::DAY as f64 && (lengths[33] - 1.0).abs() < 0.01, "{lengths:?}");
+}
+
+#[test]
+fn hovering_describes_a_bar_a_click_asks_for_its_card_and_the_keys_do_the_same() {
+    let mut app = open(timeline_of(crowd(1_000)));
+    let mark = failure(&app).unwrap().center();
+    app.input(Input::PointerMoved(mark));
+    assert!(app.shows("ada: Bash step 501, failed, 1ms"));
+    app.click_at(mark);
+    let card = |seq| {
+        [Request::Fleet(FleetRequest::Moment("r".to_owned(), When::After(seq), Some("ada".to_owned())))]
+    };
+    assert_eq!(requests(&mut app), card(501));
+
+    let mut app = open(timeline_of(crowd(1_000)));
+    app.press(Key::Character('f'));
+    assert_eq!(requests(&mut app), card(501));
+    // While one answer is awaited, only the last wish is asked for after it.
+    app.type_text("jjk");
+    assert!(app.shows("step 502, completed") && requests(&mut app).is_empty());
+    app.send(
+        Reply::Fleet(FleetNews::Moment("r".to_owned(), When::After(501), Ok(Default::default()))).into(),
+    );
+    assert_eq!(requests(&mut app), card(502));
+}
+
+#[test]
+fn dragging_and_pinching_keep_a_time_under_the_fingers_and_then_no_frame_is_drawn() {
+    let mut app = open(timeline_of(crowd(100)));
+    let (before, mark) = (window(&app), failure(&app).unwrap().center());
+    app.drag(mark, Point::new(mark.x + 120.0, mark.y));
+    app.input(Input::PointerReleased(mark));
+    assert_eq!(failure(&app).unwrap().center().x, mark.x + 120.0);
+    app.input(Input::Pinch(Point::new(mark.x + 119.0, mark.y), 4.0));
+    assert!((failure(&app).unwrap().center().x - mark.x - 120.0).abs() <= 3.0);
+    assert_eq!(((before.end - before.start) / (window(&app).end - window(&app).start)).round(), 4.0);
+
+    let start = window(&app).start;
+    app.press(Key::Left);
+    assert!(app.measure(|app| app.wait(SECOND)).frames > 5 && window(&app).start < start, "a key glides");
+    assert_eq!(app.measure(|app| app.wait(60 * SECOND)).frames, 0);
+}
+
+#[test]
+fn an_absence_leaves_a_line_and_a_card_whose_rows_open_diffs_and_calls() {
+    let mut app = open(Vec::new());
+    let hear = |app: &mut App, seq: u64| {
+        let record = json!({"type": "message", "id": "m", "room_id": "r", "sender": "ada", "content": format!("News {seq}"), "seq": seq});
+        app.send(
+            Reply::Room("r".to_owned(), RoomNews::Record(serde_json::from_value(record).unwrap())).into(),
+        );
+    };
+    for (seq, absence, is_told) in [(5, 5, false), (7, 300, true)] {
+        hear(&mut app, seq);
+        app.input(Input::Event(Event::Focused(false)));
+        hear(&mut app, seq + 1);
+        app.wait(absence * SECOND);
+        app.input(Input::Event(Event::Focused(true)));
+        assert_eq!(
+            requests(&mut app)
+                .contains(&Request::Fleet(FleetRequest::Digest("r".to_owned(), Since::Seq(seq)))),
+            is_told
+        );
+    }
+    app.send(Reply::Fleet(FleetNews::Digest("r".to_owned(), Ok(digest()))).into());
+    assert!(
+        (app.bounds_of("News 7").y..app.bounds_of("News 8").y)
+            .contains(&app.bounds_of("You left off here").y)
+    );
+    app.click("Changed cart.rs, +1 −1");
+    assert!(app.shows("twelve"));
+    app.click("Last test failed: cargo test");
+    assert!(app.shows("Show Raw"));
+    app.press(Key::Escape);
+    assert!(!app.shows("Since you left"));
+}
+
+#[test]
+fn a_living_agent_that_falls_silent_in_a_turn_enters_the_inbox_by_itself() {
+    let mut app = open(vec![InboxMessage::Show.into()]);
+    let fact = |value| json!({"seq": 1, "value": value});
+    let agent = json!({"last_seen": fact(json!(Timestamp(START.0))), "said": fact(json!("working")), "session": fact(json!({"origin": "local", "link": "live"}))});
+    let room = json!({"id": "r", "name": "shop", "last_seq": 1, "agents": {"ada": agent}});
+    app.send(Reply::Lobby(String::new(), LobbyNews::Changed(serde_json::from_value(room).unwrap())).into());
+    let timer = app.ui.take_effects().into_iter().find_map(|task| match task {
+        Task::After(delay, message) if delay > Duration::from_secs(60) => Some((delay, message)),
+        _ => None,
+    });
+    let (delay, check) = timer.unwrap();
+    assert!(!app.shows("is stuck"));
+    app.wait(delay);
+    app.send(check);
+    assert!(app.shows("ada is stuck in shop, just now. silent for over 10 min in a turn"));
+}

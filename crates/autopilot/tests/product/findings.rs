@@ -1,0 +1,23 @@
+//! Each input with which fuzzing once broke something, in a file whose name starts with its target.
+
+#[path = "../../../../fuzz/checks.rs"]
+#[expect(unreachable_pub, reason = "it is the fuzz crate's library")]
+mod checks;
+
+#[test]
+fn nothing_that_fuzzing_found_is_back() {
+    let targets = [
+        ("decoders", checks::decoders as fn(&[u8])),
+        ("markdown", checks::markdown),
+        ("recording", checks::recording),
+        ("rules", checks::rules),
+        ("sse", checks::sse),
+        ("terminal", checks::terminal),
+    ];
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/findings")).unwrap().flatten() {
+        let name = file.file_name().into_string().unwrap();
+        println!("{name}");
+        let (_, check) = targets.iter().find(|(target, _)| name.starts_with(target)).unwrap();
+        check(&std::fs::read(file.path()).unwrap());
+    }
+}

@@ -1,0 +1,324 @@
+//! What is worked out from the log: the timeline, catch-up, collisions, stuck agents, cost and "stop all".
+
+use autopilot_model::call::{BodyRow, Disclosure};
+use autopilot_model::cost::{CostMessage, Strain};
+use autopilot_model::inbox::{InboxMessage, Need};
+use autopilot_model::stopping::Stopping;
+use autopilot_model::thread::Body;
+use autopilot_model::timeline::TimelineMessage;
+use autopilot_model::{Message, conversation::Conversation};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::board::Status;
+use autopilot_protocol::op::CallState;
+use serde_json::{Value, json};
+
+use crate::hooks::hook;
+use crate::support::headless::Headless;
+use crate::support::hub::{Api, Hub};
+use crate::support::{Running, User};
+
+/// A room into which scripts report.
+struct Team {
+    api: Api,
+    room: String,
+}
+
+impl Team {
+    fn new(hub: &Hub) -> Self {
+        Self { api: hub.api.clone(), room: hub.api.room() }
+    }
+
+    fn id(&self) -> &str {
+        self.room.rsplit('/').next().unwrap()
+    }
+
+    fn event(&self, agent: &str, kind: &str, data: &Value) -> Value {
+        self.api.post(
+            &format!("{}/events", self.room),
+            &json!({"agent": agent, "event_type": kind, "data": data}),
+        )
+    }
+
+    fn call(&self, agent: &str, id: &str, name: &str, input: &Value, state: &str) -> Value {
+        let error = (state == "failed").then_some("it broke");
+        let call =
+            json!({"agent": agent, "id": id, "name": name, "input": input, "state": state, "error": error});
+        self.api.post(&format!("{}/tool-calls", self.room), &call)
+    }
+
+    fn run(&self, agent: &str, command: &str, state: &str) -> Value {
+        self.call(agent, &autopilot_net::new_idempotency_key(), "Bash", &json!({"command": command}), state)
+    }
+
+    fn status(&self) -> Value {
+        self.api.get(&format!("{}/agents", self.room))["agents"][0]["status"].take()
+    }
+}
+
+fn edit(user: &User, session: &str, folder: &str, event: &str) {
+    let input = json!({"file_path": user.path(folder).join("cart.rs"), "old_string": "ten\n", "new_string": "twelve ```\n"});
+    let fields = json!({"session_id": session, "cwd": user.path(folder), "tool_name": "Edit", "tool_use_id": session, "tool_input": input});
+    hook(user, event, fields);
+}
+
+/// Each card's agent, and who it says else touched its file.
+fn collisions(conversation: &Conversation) -> Vec<(String, Vec<String>)> {
+    let cards = conversation.thread.entries().iter().filter_map(|entry| {
+        let Body::Call(call) = &entry.body else { return None };
+        let other = |row: &BodyRow| {
+            if let BodyRow::Collision(collision) = row { Some(collision.agent.clone()) } else { None }
+        };
+        Some((call.author.clone()?.name, call.body().iter().filter_map(other).collect()))
+    });
+    cards.collect()
+}
+
+#[test]
+fn a_report_says_what_changed_what_still_fails_and_what_was_edited_after_the_tests() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let team = Team::new(&hub);
+    team.run("ada", "make old", "failed");
+    let first = team.event("ada", "metric", &json!({"tokens_in": 1000, "cost_usd": 1.0}));
+    std::thread::sleep(std::time::Duration::from_millis(5));
+    team.run("ada", "make lint", "failed");
+    team.run("ada", "make lint", "completed");
+    let broken = team.run("ada", "echo `a` \u{1b}[2J<b>", "failed");
+    team.run("ada", "cargo test", "completed");
+    let late = team.event("bob", "tool_use", &json!({"tool": "Edit", "file": "./src/a.rs"}));
+    team.event("ada", "task_update", &json!({"task_id": "1", "subject": "Ping @all", "status": "completed"}));
+    team.event("ada", "metric", &json!({"tokens_in": 3500, "cost_usd": 1.5}));
+
+    let since = first["created_at"].as_str().unwrap();
+    let report = user.run(&["report", team.id(), "--since", since, "--json"]).json();
+    let ada = &report["agents"][0];
+    assert_eq!(
+        (&ada["call_count"], ada["unfixed"].as_array().unwrap().len(), &ada["unfixed"][0]["call"]),
+        (&json!(4), 1, &broken["seq"])
+    );
+    assert_eq!(ada["edited_after_test"], json!([{"path": "src/a.rs", "call": late["seq"]}]));
+    let text = user.ok(&["report", team.id(), "--since", since]);
+    let expected = "### ada\n\n- 4 calls, 2.5k tokens, $0.50\n- Still failing: `` echo `a` <b> ``: it broke\n- Last test passed: `cargo test`\n\
+        - Edited after that test: `src/a.rs`\n- Finished: `Ping @all`\n\n### bob\n\n- 1 call\n- No test was run\n- Changed `src/a.rs` (1 edit)";
+    assert!(text.starts_with("## release\n\nWhat happened since") && text.ends_with(expected), "{text}");
+    assert!(user.ok(&["report", team.id(), "--since", "2h"]).contains("`make old`"));
+    assert!(user.ok(&["report", team.id(), "--since", "2999-01-01"]).contains("Nothing happened"));
+    user.run(&["report", team.id(), "--since", "lunch"]).assert_fails(2, &["such as 90m"]);
+    user.run(&["report", "nowhere"]).assert_fails(1, &["room not found"]);
+}
+
+#[test]
+fn coming_back_shows_only_what_was_missed_also_after_a_restart() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let team = Team::new(&hub);
+    let seen = team.run("ada", "make seen", "failed");
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("release");
+    client.send(InboxMessage::Show);
+    let missed = team.run("ada", "make missed", "failed");
+
+    let mut client = Headless::start(&hub, None, client.stored);
+    client.open("release");
+    let visit = &client.room().visit;
+    let unfixed = &visit.catch_up.as_ref().unwrap().digest.agents[0].unfixed;
+    assert_eq!(
+        (visit.left_off, unfixed.len(), &*unfixed[0].command),
+        (seen["seq"].as_u64(), 1, "make missed")
+    );
+    client.send(TimelineMessage::OpenCall(team.id().to_owned(), missed["seq"].as_u64().unwrap()));
+    assert!(
+        matches!(&client.room().conversation.thread.entries()[1].body, Body::Call(call) if call.disclosure() == Disclosure::Expanded)
+    );
+
+    client.send(InboxMessage::Show);
+    client.open("release");
+    assert!(client.room().visit.catch_up.is_none() && client.room().visit.left_off.is_none());
+}
+
+#[test]
+fn live_agents_collide_in_one_checkout_and_not_across_worktrees_or_once_one_has_ended() {
+    let user = User::new();
+    let shop = user.repository("shop", &[("cart.rs", b"ten\n")]);
+    user.git(&shop, &["worktree", "add", "../side"]);
+    let hub = Hub::start(&user);
+    edit(&user, "gone", "shop", "PostToolUse");
+    hook(&user, "SessionEnd", json!({"session_id": "gone"}));
+    for (session, folder) in [("one", "shop"), ("apart", "side"), ("two", "shop")] {
+        edit(&user, session, folder, "PreToolUse");
+        edit(&user, session, folder, "PostToolUse");
+    }
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let told = [
+        ("claude", None),
+        ("claude-2", Some("claude-4")),
+        ("claude-3", None),
+        ("claude-4", Some("claude-2")),
+    ];
+    assert_eq!(
+        collisions(&client.room().conversation),
+        told.map(|(own, other)| (own.to_owned(), Vec::from_iter(other.map(str::to_owned))))
+    );
+    assert_eq!(client.outline().iter().filter(|line| *line == "Edit completed").count(), 4);
+    let text = user.ok(&["report", &client.room().id]);
+    assert!(
+        text.contains("- Changed `cart.rs` (+1 −1)") && text.contains("````diff\n-ten\n+twelve ```\n````"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_same_failure_three_times_is_stuck_until_something_changes() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let team = Team::new(&hub);
+    team.event("ada", "status_change", &json!({"status": "working"}));
+    // Failing, editing and trying again is work.
+    for _ in 0..3 {
+        team.run("ada", "make", "failed");
+        team.event("ada", "tool_use", &json!({"tool": "Edit", "file": "a"}));
+    }
+    for command in ["make", "other", "make"] {
+        team.run("ada", command, "failed");
+    }
+    assert_eq!(team.status(), "working");
+    team.run("ada", "make", "failed");
+    team.run("ada", "ls", "completed");
+    assert_eq!(team.status(), "stuck");
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.until("it is in the inbox", |client| !client.model.inbox.items.is_empty());
+    let item = client.model.inbox.items[0].clone();
+    assert_eq!((item.need, &*item.summary), (Need::Stuck, "failed 3 times: Bash make"));
+    team.run("ada", "make", "failed");
+    client.until("it counts on", |client| client.model.inbox.items[0].summary.contains("4 times"));
+    assert_eq!(client.model.inbox.items[0].id(), item.id());
+    team.run("ada", "make", "completed");
+    assert_eq!(team.status(), "working");
+}
+
+#[test]
+fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let team = Team::new(&hub);
+    let started = team.call("ada", "1", "Bash", &json!({"command": "make"}), "running");
+    std::thread::sleep(std::time::Duration::from_millis(5));
+    team.call("ada", "1", "Bash", &Value::Null, "failed");
+    team.event("ada", "status_change", &json!({"status": "offline"}));
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.send(TimelineMessage::Show);
+    client.until("the calls are there", |client| client.model.is_settled());
+    let mut look = |message: TimelineMessage| {
+        client.send(message);
+        client.until("the moment is there", |client| client.model.is_settled());
+        let moment = client.model.timeline.moment.as_ref().unwrap();
+        let Body::Call(call) = &moment.conversation.thread.entries()[0].body else { panic!("no card") };
+        (call.state(), call.disclosure(), moment.conversation.board.agents["ada"].standing(moment.at).status)
+    };
+    let then = started["created_at"].as_str().unwrap().parse().ok();
+    assert_eq!(
+        look(TimelineMessage::Playhead(then)),
+        (CallState::Running, Disclosure::Collapsed, Status::Working)
+    );
+    assert_eq!(
+        look(TimelineMessage::Playhead(Some(Timestamp::now()))),
+        (CallState::Failed, Disclosure::Collapsed, Status::Offline)
+    );
+    assert_eq!(
+        look(TimelineMessage::StepCall { is_forward: false, has_failed: true }),
+        (CallState::Failed, Disclosure::Expanded, Status::Idle)
+    );
+    team.run("bob", "ls", "completed");
+    client.until("a new agent gets a lane", |client| client.model.timeline.lanes.len() == 2);
+}
+
+#[test]
+fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let team = Team::new(&hub);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    [CostMessage::Show, CostMessage::BudgetChanged("$10".to_owned()), CostMessage::SetBudget]
+        .into_iter()
+        .for_each(|message| client.send(message));
+    client.until("the budget is set", |client| {
+        client.model.cost.spending.as_ref().is_some_and(|spending| spending.daily_budget_usd == Some(10.0))
+    });
+    team.event("ada", "metric", &json!({"tokens_in": 1000, "cost_usd": 2}));
+    // A total that falls has started again.
+    team.event("ada", "metric", &json!({"tokens_in": 500, "cost_usd": 1}));
+    team.event("bob", "metric", &json!({"tokens_in": 700}));
+    team.event("ada-2", "metric", &json!({"tokens_in": 3000}));
+    client.until("the budget is near", |client| client.model.cost.strain().is_some());
+    let shown = client
+        .model
+        .cost
+        .by_agent()
+        .into_iter()
+        .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
+    assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
+    assert_eq!(client.model.cost.strain().unwrap().0, Strain::Near);
+    team.event("ada-2", "metric", &json!({"cost_usd": 8}));
+    let warning = Err("Over today's budget: at least $11.00 of $10.00".to_owned());
+    client.until("it warns", |client| {
+        client.model.receipt.as_ref().is_some_and(|(words, _)| *words == warning)
+    });
+}
+
+#[test]
+fn the_demo_needs_nothing_leaves_nothing_and_stop_all_names_who_is_left() {
+    let user = User::new();
+    let user = {
+        let temporary = user.path("").display().to_string();
+        user.with("TMPDIR", temporary)
+    };
+    let mut demo = Running::start(&mut user.autopilot(&["demo", "--serve"]));
+    let link = demo.line();
+    let claim: Value = crate::support::hub::http()
+        .get(link.replace("/auth/", "/api/auth/claim/"))
+        .send()
+        .unwrap()
+        .json()
+        .unwrap();
+    let api = Api::new(link.split_once("/auth/").unwrap().0, claim["api_key"].as_str().unwrap());
+    let mut client = Headless::with_api(&api, None, Vec::new());
+    client.open("Sample team (demo)");
+    let request = client.request();
+    client.until_status("migrator", Status::Stuck);
+    assert_eq!(
+        (request.rules.len(), collisions(&client.room().conversation).pop().unwrap().1),
+        (1, vec!["builder".to_owned()])
+    );
+    assert_eq!(client.room().visit.catch_up.as_ref().unwrap().digest.agents.len(), 4);
+
+    client.send(Message::StopAll(Some(Stopping::Asked)));
+    client.until("the hub has answered", |client| client.model.stopping != Some(Stopping::Asked));
+    let Some(Stopping::Done(Ok(stoppages))) = &client.model.stopping else {
+        panic!("{:?}", client.model.stopping)
+    };
+    let left: Vec<_> = stoppages
+        .iter()
+        .filter(|stoppage| stoppage.obstacle.is_some())
+        .map(|stoppage| &*stoppage.agent)
+        .collect();
+    assert_eq!((stoppages.len(), left), (4, vec!["terminal"]));
+    ["builder", "reviewer", "migrator"]
+        .into_iter()
+        .for_each(|agent| client.until_status(agent, Status::Idle));
+    assert_eq!(demo.interrupt(), Some(0));
+    assert_eq!(
+        std::fs::read_dir(user.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
+        [".gitconfig"]
+    );
+}
+
+#[test]
+fn a_database_from_before_the_ledger_gets_its_history_entered() {
+    let user = User::new();
+    std::fs::create_dir(user.path("data")).unwrap();
+    std::fs::write(user.path("data/hub.db"), include_bytes!("../data/hub-v3.db")).unwrap();
+    let hub = Hub::start(&user);
+    let text = user.ok(&["report", hub.api.get("/api/rooms")[0]["id"].as_str().unwrap()]);
+    assert!(text.contains("- 2 calls, 300 tokens, $0.75\n- Last test failed: `cargo test`: 1 failed\n- Changed `cart.rs` (+1 −1)"), "{text}");
+}

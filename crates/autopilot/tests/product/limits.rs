@@ -1,0 +1,79 @@
+//! Past each limit the refusal is clear, and memory stays under a cap.
+
+use std::io::Write;
+use std::net::TcpStream;
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::support::headless::Headless;
+use crate::support::hub::{Api, Hub, answer};
+use crate::support::{User, eventually, kilobytes};
+
+#[test]
+fn many_bodies_past_the_limit_at_once_are_refused_in_little_memory() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let (room, body) = (hub.api.room(), vec![b' '; (12 << 20) + 1].leak() as &[u8]);
+    let before = kilobytes(&hub.process, "VmHWM");
+    let post = || answer(hub.api.request(Method::POST, &format!("{room}/events")).body(body));
+    std::thread::scope(|scope| {
+        for _ in 0..40 {
+            scope.spawn(|| assert_eq!(post(), (413, json!({"error": "body is larger than 12 MiB"}))));
+        }
+    });
+    let growth = kilobytes(&hub.process, "VmHWM") - before;
+    assert!(growth < 240_000, "480 MiB were sent, and memory grew by {growth} KB");
+}
+
+#[test]
+fn a_connection_past_the_limit_is_told_so_and_gets_in_once_there_is_room() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let held: Vec<_> =
+        (0..512).map(|_| TcpStream::connect(hub.api.url.trim_start_matches("http://")).unwrap()).collect();
+    let ask = || answer(Api::new(&hub.api.url, "").request(Method::GET, "/api/hub"));
+    let (status, body) = ask();
+    assert!(status == 503 && body["error"].as_str().unwrap().contains("512 connections"), "{body}");
+    drop(held);
+    eventually("there is room", || (ask().0 == 200).then_some(()));
+}
+
+#[test]
+fn a_frame_past_the_limit_closes_its_socket_and_no_other() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let room = hub.api.room();
+    let [mut loud, mut quiet] = [(); 2].map(|()| hub.api.socket(&format!("{room}/ws"), ""));
+    loud.0.send(tungstenite::Message::text("x".repeat(4097))).unwrap();
+    assert_eq!(loud.next(), 1009);
+    hub.api.post(&format!("{room}/messages"), &json!({"sender": "ada", "content": "Still here"}));
+    assert_eq!(quiet.next()["content"], "Still here");
+}
+
+#[test]
+fn a_line_with_no_end_is_refused_by_its_number() {
+    let user = User::new();
+    let mut file = std::fs::File::create(user.path("long.jsonl")).unwrap();
+    file.write_all(b"{}\n").and_then(|()| file.set_len(900 << 20)).unwrap();
+    user.run(&["replay", "long.jsonl", "--json"]).assert_fails(1, &["line 2 is longer than 64 MiB"]);
+}
+
+#[test]
+fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let mut connector = crate::approvals::Connector::start(&hub);
+    connector.ask("r1", "make");
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("octo/widgets");
+    crate::soak::flood(&mut connector, 0..10_500);
+    client.until("all has arrived", |client| {
+        client.room().conversation.board.agents["claude"].last_seen.unwrap().seq > 10_500
+    });
+    let count = |client: &Headless| client.room().conversation.thread.entries().len();
+    let kept = count(&client);
+    assert!(kept < 3_000 && client.request().id == "r1", "{kept}");
+    client.send(autopilot_model::room::RoomMessage::LoadOlder);
+    client.until("an older page is back", |client| count(client) > kept);
+}

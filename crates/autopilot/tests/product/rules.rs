@@ -1,0 +1,126 @@
+//! Approval rules, from the card to the file and back to the agent.
+
+use autopilot_model::launcher::LaunchMessage;
+use autopilot_model::rules::RuleMessage;
+use autopilot_protocol::approval::ChoiceKind;
+use autopilot_protocol::rule::{Preview, Rule};
+use serde_json::{Value, json};
+
+use crate::hooks::{payload, printed, start_hook};
+use crate::support::User;
+use crate::support::agents::{Model, bash, say};
+use crate::support::headless::Headless;
+use crate::support::hub::Hub;
+
+fn ask(user: &User, command: &str) -> std::process::Child {
+    start_hook(
+        user,
+        &payload(user, "PermissionRequest", json!({"tool_name": "Bash", "tool_input": {"command": command}})),
+    )
+}
+
+/// What the hook told its agent, if anything.
+fn behavior(hook: std::process::Child) -> Value {
+    serde_json::from_str::<Value>(&printed(hook)).unwrap_or_default()["hookSpecificOutput"]["decision"]["behavior"].clone()
+}
+
+fn preview(client: &mut Headless) -> Preview {
+    let arrived = |client: &Headless| client.model.rules.draft.as_ref().unwrap().preview.clone();
+    client.until("the preview is there", |client| arrived(client).is_some());
+    arrived(client).unwrap().unwrap()
+}
+
+#[test]
+fn a_rule_is_previewed_against_history_and_then_answers_with_no_screen_open() {
+    let user = User::new();
+    user.repository("shop", &[]);
+    let hub = Hub::start(&user);
+    crate::hooks::hook(&user, "SessionStart", json!({}));
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let hook = ask(&user, "rm -r src");
+    client.answer([], ChoiceKind::Deny);
+    assert_eq!(behavior(hook), "deny");
+
+    let hook = ask(&user, "ls && rm out.tmp");
+    let request = client.request();
+    assert_eq!(
+        request.rules.iter().map(Rule::to_string).collect::<Vec<_>>(),
+        ["Bash(ls)", "Bash(rm out.tmp)"]
+    );
+    client.send(RuleMessage::Propose(request.id));
+    client.send(RuleMessage::Change(1, Rule { pattern: "rm *".to_owned(), ..request.rules[1].clone() }));
+    client.send(RuleMessage::Save);
+    let broad = preview(&mut client);
+    assert!(!user.path("data/rules.json").exists(), "nothing is saved before its preview");
+    assert_eq!(
+        (broad.agreed.len(), broad.contradicted.len(), &*broad.contradicted[0].preview),
+        (1, 1, "rm -r src")
+    );
+    client.send(RuleMessage::Change(1, request.rules[1].clone()));
+    assert!(preview(&mut client).contradicted.is_empty());
+    client.send(RuleMessage::Save);
+    assert_eq!(behavior(hook), "allow");
+    drop((client, hub));
+
+    let _hub = Hub::start(&user);
+    let answers = ["rm out.tmp; ls", "rm -r src", "ls; touch x", "ls $(touch x)"]
+        .map(|command| behavior(ask(&user, command)));
+    assert_eq!(answers, [json!("allow"), Value::Null, Value::Null, Value::Null]);
+}
+
+#[test]
+fn the_file_holds_as_edited_matches_real_secrets_and_allows_nothing_when_damaged() {
+    let user = User::new();
+    let shop = user.repository("shop", &[]);
+    let hub = Hub::start(&user);
+    let rule = |effect: &str, pattern: &str| json!({"effect": effect, "tool": "Bash", "pattern": pattern, "repository": shop});
+    let rules =
+        [rule("allow", "deploy --password=hunter2222"), rule("allow", "git *"), rule("deny", "git push *")];
+    let file = format!("\u{feff}{:#}", json!({"version": 1, "rules": rules})).replace('\n', "\r\n");
+    std::fs::write(user.path("data/rules.json"), &file).unwrap();
+    let answers = ["deploy --password=hunter2222", "deploy --password=other22222", "git log", "git push"]
+        .map(|command| behavior(ask(&user, command)));
+    assert_eq!(answers, [json!("allow"), Value::Null, json!("allow"), json!("deny")]);
+    assert!(
+        !user.ok(&["export", hub.api.get("/api/rooms")[0]["id"].as_str().unwrap()]).contains("hunter2222")
+    );
+
+    let damaged = file.replace("\"deny\"", "\"denny\"");
+    std::fs::write(user.path("data/rules.json"), &damaged).unwrap();
+    assert_eq!(behavior(ask(&user, "git log")), Value::Null);
+    let (status, reply) = crate::support::hub::answer(
+        hub.api.request(reqwest::Method::PATCH, "/api/rules").json(&json!({"add": [rule("allow", "ls")]})),
+    );
+    assert!(status == 500 && reply["error"].as_str().unwrap().contains("denny"), "{reply}");
+    assert_eq!(std::fs::read_to_string(user.path("data/rules.json")).unwrap(), damaged);
+}
+
+#[test]
+fn claude_is_not_asked_again_for_what_a_rule_allows() {
+    let model = Model::start();
+    let user = model.user();
+    let folder = user.repository("shop", &[("a", b"")]);
+    model.script(
+        "Make files",
+        [
+            vec![bash("touch made")],
+            vec![bash("touch made")],
+            vec![bash("touch made other")],
+            vec![say("Done.")],
+        ],
+    );
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&folder, LaunchMessage::Start(None));
+    client.write("Make files");
+    let first = client.request();
+    client.send(RuleMessage::Propose(first.id));
+    preview(&mut client);
+    client.send(RuleMessage::Save);
+    client.until("two calls ran", |client| {
+        client.outline().iter().filter(|line| *line == "Bash completed").count() == 2
+    });
+    assert_eq!(client.request().input["command"], "touch made other");
+    assert!(folder.join("made").exists() && !folder.join("other").exists());
+}

@@ -1,0 +1,77 @@
+//! A connection to a hub that a test can cut, stall or leave half open.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Fault {
+    #[default]
+    None,
+    /// Bytes wait, and arrive late.
+    Stalled,
+    /// Bytes vanish, and nothing closes.
+    Mute,
+    /// The next answer that a post was stored never arrives.
+    LosesAcknowledgement,
+}
+
+type Connection = (TcpStream, Arc<Mutex<Fault>>);
+
+#[derive(Clone)]
+pub(crate) struct Link {
+    pub url: String,
+    connections: Arc<Mutex<Vec<Connection>>>,
+    /// What the next new connection suffers.
+    pub next: Arc<Mutex<Fault>>,
+}
+
+impl Link {
+    pub(crate) fn to(hub_url: &str) -> Self {
+        let (listener, hub) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), hub_url.trim_start_matches("http://").to_owned());
+        let link = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            connections: Arc::default(),
+            next: Arc::default(),
+        };
+        let own = link.clone();
+        std::thread::spawn(move || {
+            for near in listener.incoming().flatten() {
+                let Ok(far) = TcpStream::connect(&hub) else { continue };
+                let fault = Arc::new(Mutex::new(std::mem::take(&mut *own.next.lock().unwrap())));
+                own.connections.lock().unwrap().push((near.try_clone().unwrap(), Arc::clone(&fault)));
+                for (from, to) in [(&near, &far), (&far, &near)] {
+                    let (from, to, fault) =
+                        (from.try_clone().unwrap(), to.try_clone().unwrap(), Arc::clone(&fault));
+                    std::thread::spawn(move || carry(from, to, &fault));
+                }
+            }
+        });
+        link
+    }
+
+    /// Sets what the connections that are open suffer.
+    pub(crate) fn inflict(&self, fault: Fault) {
+        self.connections.lock().unwrap().iter().for_each(|(_, own)| *own.lock().unwrap() = fault);
+    }
+
+    pub(crate) fn cut(&self) {
+        self.connections.lock().unwrap().drain(..).for_each(|(near, _)| _ = near.shutdown(Shutdown::Both));
+    }
+}
+
+fn carry(mut from: TcpStream, mut to: TcpStream, fault: &Mutex<Fault>) {
+    let (mut bytes, fault) = ([0; 16 * 1024], || *fault.lock().unwrap());
+    while let Ok(count @ 1..) = from.read(&mut bytes) {
+        while fault() == Fault::Stalled {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let is_lost = fault() == Fault::LosesAcknowledgement && bytes.starts_with(b"HTTP/1.1 201");
+        if is_lost || (fault() != Fault::Mute && to.write_all(&bytes[..count]).is_err()) {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Both);
+}

@@ -1,0 +1,57 @@
+//! Trouble with the client itself, which stays on screen until it is dismissed.
+
+use std::mem::discriminant;
+
+/// What is wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bulletin {
+    /// A value was not stored, for this cause.
+    StorageFailed(String),
+    /// A stored value could not be read, and was moved to this file.
+    SetAside(String),
+    /// The hub is this other release.
+    OtherRelease(String),
+}
+
+impl Bulletin {
+    /// The cause, and what follows from it.
+    pub fn words(&self) -> String {
+        match self {
+            Self::StorageFailed(cause) => format!(
+                "Drafts, unsent messages and settings are not being saved here ({cause}). They last until this closes. The hub has all that was sent."
+            ),
+            Self::SetAside(file) => {
+                format!("A saved draft or setting could not be read. It is kept as {file}.")
+            }
+            Self::OtherRelease(hub) => format!(
+                "The hub is Autopilot {hub}, and this is {}. Reload the page, or restart the older of the two.",
+                env!("CARGO_PKG_VERSION")
+            ),
+        }
+    }
+}
+
+/// Each kind shows once.
+#[derive(Debug, Default)]
+pub struct Bulletins {
+    posted: Vec<Bulletin>,
+    dismissed: usize,
+}
+
+impl Bulletins {
+    /// The first that is not dismissed.
+    pub fn shown(&self) -> Option<&Bulletin> {
+        self.posted.get(self.dismissed)
+    }
+
+    /// Posts one, or else dismisses the one that shows.
+    pub(crate) fn update(&mut self, bulletin: Option<Bulletin>) {
+        match bulletin {
+            Some(new) if self.posted.iter().all(|old| discriminant(old) != discriminant(&new)) => {
+                self.posted.push(new)
+            }
+            Some(_) => {}
+            None => self.dismissed = self.posted.len().min(self.dismissed + 1),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What must hold for any bytes. Each function is a fuzz target, and the tests replay `findings` through them.
+
+#[path = "../crates/net/src/sse.rs"]
+mod event_stream;
+
+use autopilot_model::call::{Disclosure, exact};
+use autopilot_model::code::Code;
+use autopilot_model::conversation::Conversation;
+use autopilot_model::markdown::Document;
+use autopilot_model::thread::Body;
+use autopilot_protocol::agent::{acp, hooks, relay, transcript};
+use autopilot_protocol::approval::Approval;
+use autopilot_protocol::op::Op;
+use autopilot_protocol::room::{Frame, NewCall, NewEvent, NewMessage};
+use autopilot_protocol::rule::{Effect, Rule};
+use autopilot_protocol::{Timestamp, plain, redact, supervisor, worker};
+use futures::executor::block_on;
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+
+/// Applies `ops`, and opens every entry as a view would.
+fn show(ops: Vec<Op>) {
+    let mut conversation = Conversation::default();
+    conversation.extend(ops);
+    let places: Vec<_> = conversation.thread.entries().iter().map(|entry| entry.place).collect();
+    places.into_iter().for_each(|place| _ = conversation.thread.disclose(place, Disclosure::Whole));
+    for entry in conversation.thread.entries() {
+        match &entry.body {
+            Body::Said(said) => _ = said.document(),
+            Body::Call(call) => _ = (call.body(), call.preview(), call.duration()),
+        }
+    }
+    conversation.board.agents.values().for_each(|agent| _ = agent.standing(Timestamp(1 << 41)));
+}
+
+/// Every line goes to every dialect's decoder, and so does what a recording wraps in it.
+pub fn decoders(bytes: &[u8]) {
+    let (mut acp, mut relay) = (acp::Decoder::new("fuzz", true), relay::Decoder::new("fuzz"));
+    let (mut hooks, mut transcript) = (hooks::Decoder::default(), transcript::Decoder::default());
+    let (mut supervisor, mut worker, mut ops) =
+        (supervisor::Decoder::default(), worker::Decoder::default(), Vec::new());
+    for line in bytes.split(|byte| *byte == b'\n') {
+        let _ = (NewCall::parse(line), NewEvent::parse(line), NewMessage::parse(line));
+        let Ok(outer) = serde_json::from_slice::<Value>(line) else { continue };
+        let data = outer["data"].as_str().unwrap_or_default();
+        ops.extend(supervisor.event(outer["event"].as_str().unwrap_or_default(), outer["t"].as_u64(), data));
+        let inner = outer
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.values())
+            .filter(|field| field.is_object())
+            .cloned();
+        for value in inner.chain(serde_json::from_str(data)).chain([outer.clone()]) {
+            let reports = [
+                acp.sent(&value, Timestamp(0)),
+                acp.received(&value),
+                relay.frame(&value),
+                hooks.event(&value, Some("a")),
+                transcript.line(&value),
+            ];
+            reports.into_iter().flatten().for_each(|mut report| report.sanitize());
+            if let Some(Frame::Record(record)) = Frame::from_json(&value) {
+                ops.extend(record.ops(true));
+            }
+            ops.extend(worker.frame(value, Timestamp(0)).ops);
+        }
+    }
+    show(ops);
+}
+
+/// A file reads the same with a byte-order mark and CRLF.
+pub fn recording(bytes: &[u8]) {
+    let read =
+        |bytes: &[u8]| autopilot_protocol::recording::read(bytes).map(|recording| recording.threads).ok();
+    let threads = read(bytes);
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.starts_with('\u{feff}')) {
+        assert_eq!(threads, read(format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()));
+    }
+    threads.into_iter().flatten().for_each(|thread| show(thread.ops));
+}
+
+/// Where the network cuts a stream changes nothing.
+pub fn sse(bytes: &[u8]) {
+    let read = |piece| {
+        block_on(event_stream::events(stream::iter(bytes.chunks(piece).map(Ok::<_, ()>))).collect::<Vec<_>>())
+    };
+    assert_eq!(read(bytes.len().max(1)), read(1 + bytes.len() % 7));
+}
+
+/// Streamed or whole, no row holds an escape.
+pub fn markdown(bytes: &[u8]) {
+    let (source, mut streamed) = (String::from_utf8_lossy(bytes), Document::default());
+    (1..=8)
+        .for_each(|eighth| streamed.grow(&source[..source.floor_char_boundary(source.len() * eighth / 8)]));
+    for document in [streamed, Document::parse(&source), Document::parse_readme(&source)] {
+        assert!(document.blocks().flat_map(|block| block.parts()).all(|part| !part.contains('\u{1b}')));
+    }
+}
+
+/// Nothing that is printed can drive a terminal, colours lie on whole characters, and a mask hides no command.
+pub fn terminal(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let is_harmless =
+        |text: &str| !text.contains(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'));
+    let (shown, styles) = plain::styled(&text);
+    assert!(
+        is_harmless(&plain::plain(&text)) && is_harmless(&shown) && is_harmless(&exact::show(&text).text)
+    );
+    assert!(styles.iter().all(|(bytes, _)| shown.get(bytes.clone()).is_some()));
+    for row in Code::new(&text, ["", "rust", "sh", "json"][bytes.len() % 4]).rows() {
+        assert!(row.inks().iter().all(|(bytes, _)| row.text().get(bytes.clone()).is_some()));
+    }
+    let operators = |text: &str| text.matches([';', '&', '|']).count();
+    assert_eq!(operators(&redact::redact(&text)), operators(&text));
+}
+
+/// A rule for `cargo test` allows no line that says more, and what is proposed for a line is a valid rule.
+pub fn rules(bytes: &[u8]) {
+    let (line, top) = (String::from_utf8_lossy(bytes), std::env::temp_dir().join("autopilot-fuzz"));
+    let (folder, data_folder) = (top.join("shop").to_string_lossy().into_owned(), top.join("data"));
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| std::fs::create_dir_all(&data_folder))
+        .expect("a folder to work in");
+    for (tool, input, pattern) in
+        [("Bash", json!({"command": line}), "cargo test"), ("Write", json!({"file_path": line}), "**")]
+    {
+        let request = Approval { input, folder: Some(folder.clone()), ..Approval::default() };
+        let case = autopilot_rules::Case {
+            tool,
+            request: &request,
+            repository: &folder,
+            is_local: true,
+            data_folder: &data_folder,
+        };
+        let rule = Rule {
+            effect: Effect::Allow,
+            tool: tool.to_owned(),
+            pattern: pattern.to_owned(),
+            repository: folder.clone(),
+        };
+        let is_allowed = case.judge(&[rule]).is_some();
+        if is_allowed && tool == "Bash" {
+            let code: String = line.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
+            let rest =
+                code.replace([' ', '\t', '\'', '"', '\\', ';'], "").replace("&&", "").replace("||", "");
+            assert_eq!(rest.replace("cargotest", ""), "");
+        } else if is_allowed {
+            assert!(line.split('/').all(|part| ![".git", ".claude", ".."].contains(&part)));
+        }
+        case.propose().iter().for_each(|rule| autopilot_rules::check(rule).expect("a proposal can be saved"));
+    }
+}
