@@ -232,10 +232,9 @@ impl Theme {
         self.readable(author.color.as_deref().and_then(parse_color).unwrap_or_else(derived))
     }
 
-    /// The colour of a chart's series. Neighbours differ in hue.
-    pub fn series_color(&self, index: usize) -> Color {
-        const ORDER: [usize; 6] = [0, 3, 5, 4, 1, 2];
-        self.readable(Color::hex(NAMED_COLORS[ORDER[index % ORDER.len()]].1))
+    /// Colours for a chart's series. Neighbours differ in hue.
+    pub fn series_colors(&self) -> [Color; 7] {
+        [0, 3, 5, 4, 6, 1, 2].map(|index| self.readable(Color::hex(NAMED_COLORS[index].1)))
     }
 
     /// The colour of a stretch of code.

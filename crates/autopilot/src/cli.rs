@@ -282,7 +282,7 @@ pub(crate) enum RoomCommand {
     },
     /// Print what each agent did, as Markdown for a pull request
     Report {
-        /// The room's id
+        /// The room's id or name
         room: String,
         /// Leave out what came before: a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d
         #[arg(long, value_name = "TIME", value_parser = moment)]

@@ -15,7 +15,7 @@ use autopilot_protocol::agent::Report;
 use futures::{SinkExt, TryStreamExt};
 use serde_json::Value;
 use tokio::sync::mpsc;
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
+use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
 
 use crate::process::Process;
 use crate::{AgentCommand, Latitude, Line};
@@ -63,9 +63,15 @@ pub async fn drive(terms: Terms, line: Line) -> Result<(), String> {
                 std::future::ready(Ok(line))
             },
         );
-    // Some agents print a banner before they speak JSON.
+    let (overflow, mut overflows) = mpsc::unbounded_channel();
     let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_LIMIT))
+        .inspect_err(move |error| {
+            if matches!(error, LinesCodecError::MaxLineLengthExceeded) {
+                let _ = overflow.send(());
+            }
+        })
         .map_err(io::Error::other)
+        // Some agents print a banner before they speak JSON.
         .try_filter(move |line| std::future::ready(received(line)));
     let client = Client.v1().on_receive_request(
         async move |request: UntypedMessage, responder: Responder, _| {
@@ -84,6 +90,9 @@ pub async fn drive(terms: Terms, line: Line) -> Result<(), String> {
     match client.connect_with(Lines::new(outgoing, incoming), talk).await {
         Ok(Ok(())) => Ok(()),
         Ok(Err(Failure::Refused(cause))) => Err(cause),
+        _ if overflows.try_recv().is_ok() => {
+            Err(format!("The agent was ended, since it sent a line of over {} MiB.", LINE_LIMIT >> 20))
+        }
         Ok(Err(Failure::Gone)) | Err(_) => Err(process.obituary().await),
     }
 }

@@ -38,7 +38,7 @@ pub enum HomeError {
     #[error("cannot use the connection {0:?} in connections.json. {1}")]
     Connection(String, autopilot_net::Error),
     /// A later release wrote a file.
-    #[error("{0:?} was written by a newer Autopilot. Update this one")]
+    #[error("cannot read {0:?}, which a newer Autopilot wrote. Update this one")]
     TooNew(PathBuf),
 }
 

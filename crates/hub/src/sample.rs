@@ -13,6 +13,7 @@ use autopilot_protocol::agent::{Report, Turn};
 use autopilot_protocol::approval::{Choice, Verdict};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{NewEvent, Post};
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_protocol::session::{Fact, Link, Session};
 use autopilot_protocol::tunnel::Order;
@@ -25,6 +26,7 @@ use crate::store::keys::Caller;
 use crate::store::tunnels::{Launch, Tunnel};
 use script::{Beat, Cue, MEMBERS, Script, WATCHED};
 
+const COLORS: [&str; MEMBERS.len()] = ["teal", "blue", "purple", "orange"];
 const ROOM_NAME: &str = "Sample team (demo)";
 const DAILY_BUDGET_USD: f64 = 7.5;
 /// It opens once every member has got this far.
@@ -52,6 +54,13 @@ fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tu
         };
         write.file(&seat, Report::Session(Fact::Folder(folder.to_owned())), start)?;
         write.change_session(&seat, start, |session| session.link = Link::Live)?;
+        let hello = NewEvent {
+            agent: name.to_owned(),
+            event_type: "heartbeat".to_owned(),
+            data: Default::default(),
+            color: Some(COLORS[member].to_owned()),
+        };
+        write.post(seat.room, Post::Event(hello), None, start)?;
         seats.push(seat);
     }
     let room = seats[0].room;
@@ -72,7 +81,7 @@ fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tu
                 write.decide(
                     room,
                     &approval,
-                    Verdict { choice, by: "you".to_owned(), ..Verdict::default() },
+                    Verdict { choice, by: "me".to_owned(), ..Verdict::default() },
                     caller,
                     at,
                 )?;

@@ -83,6 +83,7 @@ impl CatchUp {
     /// The cards of `agent`, or of everyone, unless nothing happened.
     pub(crate) fn new(mut digest: Digest, agent: Option<&str>) -> Option<Self> {
         digest.agents.retain(|account| agent.is_none_or(|agent| agent == account.agent));
+        digest.agents.sort_by_key(|account| account.unfixed.is_empty());
         let mut cards = Self { digest, rows: Vec::new(), open_files: BTreeSet::new() };
         cards.make_rows();
         (!cards.rows.is_empty()).then_some(cards)

@@ -14,6 +14,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{Connection, LobbyNews, Reply, Request, RoomNews, Sentence};
+use autopilot_protocol::op::Author;
 use autopilot_protocol::room::{EventKind, Page, Record, Room};
 
 pub use activity::ActivityLog;
@@ -133,8 +134,18 @@ impl Rooms {
 
     /// The open room as the list has it.
     pub fn open_summary(&self) -> Option<&Room> {
-        let id = &self.open.as_ref()?.id;
-        self.list.iter().find(|room| room.id == *id)
+        self.summary(&self.open.as_ref()?.id)
+    }
+
+    /// A room as the list has it.
+    pub fn summary(&self, id: &str) -> Option<&Room> {
+        self.list.iter().find(|room| room.id == id)
+    }
+
+    /// An agent with its colour, in a room that need not be open.
+    pub fn author(&self, room: &str, agent: &str) -> Author {
+        let color = self.summary(room).and_then(|room| room.agents.get(agent)?.color.clone());
+        Author { name: agent.to_owned(), color: color.map(|color| color.value) }
     }
 
     /// How many of a room's messages the user has not had on screen.

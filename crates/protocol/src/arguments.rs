@@ -59,6 +59,11 @@ pub fn edits_files(tool: &str) -> bool {
     )
 }
 
+/// Whether a tool of this name reads or changes files, and does nothing else.
+pub fn takes_paths(tool: &str) -> bool {
+    edits_files(tool) || matches!(tool, "Read" | "read" | "read_file")
+}
+
 /// The files that the arguments name.
 pub fn paths(input: &Value) -> impl Iterator<Item = &str> {
     ["file_path", "notebook_path", "file", "path"].into_iter().filter_map(|name| input[name].as_str())

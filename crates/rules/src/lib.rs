@@ -52,7 +52,12 @@ impl Case<'_> {
     pub fn judge<'r>(&self, rules: &'r [Rule]) -> Option<(Effect, Vec<&'r Rule>)> {
         let (subject, ground) = (self.subject()?, self.ground());
         let own = |effect| {
-            let is_own = move |rule: &&Rule| rule.effect == effect && rule.tool == self.tool;
+            let is_own = move |rule: &&Rule| match rule.effect {
+                _ if rule.effect != effect => false,
+                Effect::Allow => rule.tool == self.tool,
+                // A slip of the pen must not undo a denial.
+                Effect::Deny => rule.tool.trim().eq_ignore_ascii_case(self.tool),
+            };
             rules.iter().filter(is_own).filter(|rule| is_same_repository(&rule.repository, self.repository))
         };
         if let Some(rule) =
@@ -102,7 +107,7 @@ impl Case<'_> {
         if let Some(command) = arguments::command(self.tool, input) {
             return Some(Subject::Script(Script::parse(command)));
         }
-        if takes_paths(self.tool) {
+        if arguments::takes_paths(self.tool) {
             return Some(Subject::Files(
                 arguments::paths(input).chain(diffs.iter().map(|diff| &*diff.path)).collect(),
             ));
@@ -197,12 +202,15 @@ pub fn check(rule: &Rule) -> Result<(), Invalid> {
             return Err(Invalid::new(field, format!("must have 1 to {PATTERN_LIMIT} bytes")));
         }
     }
+    if ["~", "$", "./", "../", " "].iter().any(|start| repository.starts_with(start)) || repository == "." {
+        return Err(Invalid::new("repository", "must be a folder's whole path, or owner/name"));
+    }
     let problem = match pattern.as_str() {
         ANYTHING if *effect == Effect::Deny => None,
         _ if arguments::is_shell(tool) => Pattern::parse(pattern).is_none().then_some(
             "must be one plain command, such as `cargo test`. A last * stands for any more arguments",
         ),
-        _ if takes_paths(tool) => {
+        _ if arguments::takes_paths(tool) => {
             let leaves = pattern.starts_with(['/', '~']) || pattern.split('/').any(|part| part == "..");
             (leaves || glob(pattern).is_err())
                 .then_some("must be a path within the repository, such as src/**")
@@ -213,10 +221,6 @@ pub fn check(rule: &Rule) -> Result<(), Invalid> {
         .then_some("must be * or, for a tool that takes a url, a host such as docs.rs"),
     };
     problem.map_or(Ok(()), |problem| Err(Invalid::new("pattern", problem)))
-}
-
-fn takes_paths(tool: &str) -> bool {
-    arguments::edits_files(tool) || matches!(tool, "Read" | "read" | "read_file")
 }
 
 /// Whether two names of a repository differ in no more than a last slash.

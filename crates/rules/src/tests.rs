@@ -274,6 +274,19 @@ fn a_rule_holds_for_its_tool_its_host_and_its_repository() {
     }
 }
 
+#[test]
+fn a_mistyped_deny_rule_holds_or_is_refused() {
+    let world = World::new();
+    let deny = Rule { effect: Effect::Deny, ..world.rule("bash", "git push *") };
+    let rules = [world.rule("Bash", "git *"), deny.clone()];
+    let judge = |case: Case| case.judge(&rules).map(|(effect, _)| effect);
+    assert_eq!(world.with_case("Bash", json!({"command": "git push"}), judge), Some(Effect::Deny));
+    for repository in ["~/shop", "$HOME/shop", "./shop", "."] {
+        let rule = Rule { repository: repository.to_owned(), ..deny.clone() };
+        assert_eq!(check(&rule).unwrap_err().field, "repository");
+    }
+}
+
 /// Whatever is allowed, bash runs as exactly the commands that the rule names.
 #[test]
 fn bash_agrees_about_every_allowed_line() {

@@ -137,7 +137,7 @@ impl Controls<'_> {
             Some(cause) => Some(
                 notice(
                     Icon::Warning,
-                    &format!("Your answer did not arrive. {cause}"),
+                    &format!("Your answer was not taken. {cause}"),
                     theme.metadata().color(theme.danger),
                 )
                 .role(Role::Alert),

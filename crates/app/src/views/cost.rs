@@ -1,6 +1,6 @@
 //! Tokens and cost by day and by agent, and the budget.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use autopilot_model::cost::{Cost, CostMessage, Strain};
 use autopilot_model::timeline::TimelineMessage;
@@ -29,16 +29,10 @@ pub(super) fn view<'a>(model: &'a Model, width: f32, look: Look) -> Element<'a> 
             .selected(model.cost.counts_tokens == tokens)
             .view(look)
     };
-    let expenses = model.cost.spending.iter().flat_map(|spending| &spending.expenses);
-    let series = expenses
-        .map(|expense| (&*expense.room_id, &*expense.agent))
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
     let page = Page {
         model,
         agents: model.cost.by_agent(),
-        series,
+        colors: colors(model, look),
         width: size::PROSE.min(width - 2.0 * space::L),
         look,
     };
@@ -50,12 +44,28 @@ pub(super) fn strain_color(strain: Strain, look: Look) -> Color {
     if strain == Strain::Over { look.theme.danger } else { look.theme.warning }
 }
 
+/// By room and agent.
+type Colors<'a> = BTreeMap<(&'a str, &'a str), Color>;
+
+/// Each agent has the colour of its name, unless another has that already.
+fn colors(model: &Model, Look { theme, .. }: Look) -> Colors<'_> {
+    let mut colors = Colors::new();
+    for Expense { room_id, agent, .. } in model.cost.spending.iter().flat_map(|spending| &spending.expenses) {
+        if !colors.contains_key(&(room_id, agent)) {
+            let own = theme.author_color(&model.rooms.author(room_id, agent));
+            let is_free = |color: &Color| colors.values().all(|taken| taken != color);
+            let color = [own].into_iter().chain(theme.series_colors()).find(is_free).unwrap_or(own);
+            colors.insert((room_id, agent), color);
+        }
+    }
+    colors
+}
+
 /// The budget, the chart, and then the agents.
 struct Page<'a> {
     model: &'a Model,
     agents: Vec<Expense>,
-    /// Each agent's room and name, in order. Its own colour could be its neighbour's too.
-    series: Vec<(&'a str, &'a str)>,
+    colors: Colors<'a>,
     width: f32,
     look: Look,
 }
@@ -64,9 +74,7 @@ const FIRST_AGENT: usize = 2;
 
 impl Page<'_> {
     fn color(&self, expense: &Expense) -> Color {
-        self.look
-            .theme
-            .series_color(self.series.partition_point(|other| *other < (&*expense.room_id, &*expense.agent)))
+        self.colors[&(&*expense.room_id, &*expense.agent)]
     }
 
     fn budget(&self) -> Element<'static> {
@@ -147,17 +155,15 @@ impl Page<'_> {
         let budget = budget.filter(|budget| *budget <= 2.0 * highest);
         let scale = f64::from(CHART_HEIGHT) / highest.max(budget.unwrap_or(0.0)).max(0.01);
         let line = budget.map(|budget| {
-            let top = space::XS + FIGURE_HEIGHT + CHART_HEIGHT
-                - (budget * scale) as f32
-                - theme.metadata().line_height;
-            let rule = row().height(1.0).background(theme.warning.opacity(0.6));
-            column()
+            let top = space::XS + FIGURE_HEIGHT + CHART_HEIGHT - (budget * scale) as f32;
+            row()
                 .at(Point::new(0.0, top))
                 .width(self.width)
-                .decorative()
-                .child(text("Budget", theme.metadata().color(theme.warning)))
-                .child(rule)
+                .height(1.0)
+                .background(theme.warning.opacity(0.6))
         });
+        let marks =
+            if line.is_some() { format!("The line is the budget. {MARKS}") } else { MARKS.to_owned() };
         let days = cost.days().map(|(day, expenses)| self.day(cost, day, &expenses, scale));
         let heading = cost
             .day
@@ -165,7 +171,7 @@ impl Page<'_> {
         column()
             .gap(space::S)
             .child(row().align_stretch().role(Role::Group).label("By day").children(days).children(line))
-            .child(text(MARKS, theme.metadata()))
+            .child(text(marks, theme.metadata()))
             .child(
                 column()
                     .padding(Edges { top: space::L, bottom: space::XS, ..Edges::ZERO })
@@ -186,8 +192,12 @@ impl Page<'_> {
                 part.background(color.opacity(0.2)).border(Edges::all(1.0), color)
             }
         };
-        let dollars =
-            format!("${:.*}", if self.look.is_narrow && sum.cost_usd >= 1.0 { 0 } else { 2 }, sum.cost_usd);
+        let dollars = match sum.cost_usd {
+            // Rounding down keeps "at least" true.
+            10.0.. if self.look.is_narrow => format!("${:.0}", sum.cost_usd.floor()),
+            1.0.. if self.look.is_narrow => format!("${:.1}", (sum.cost_usd * 10.0).floor() / 10.0),
+            dollars => format!("${dollars:.2}"),
+        };
         let figure = match sum.certainty {
             _ if expenses.is_empty() => String::new(),
             _ if cost.counts_tokens => words::compact(sum.tokens()),
@@ -226,8 +236,7 @@ impl Page<'_> {
 
     fn agent(&self, expense: &Expense) -> Element<'static> {
         let (theme, Expense { room_id, agent, day, spent }) = (self.look.theme, expense);
-        let room =
-            self.model.rooms.list.iter().find(|room| room.id == *room_id).map_or("", |room| &room.name);
+        let room = self.model.rooms.summary(room_id).map_or("", |room| &room.name);
         let show = TimelineMessage::ShowDay(room_id.clone(), agent.clone(), *day);
         choice_row(
             format!("{agent} in {room}: {}. Show its calls", figures(*spent)),

@@ -12,6 +12,7 @@ use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
 use autopilot_protocol::backend::locate;
+use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Connection;
 use wgpui::{Context, Edges, column, list, row};
 
@@ -78,10 +79,19 @@ pub(super) fn conversation<'a>(
     look: Look,
     context: &Context,
 ) -> Element<'a> {
+    // A phone has no room for both, and a request must be seen before it is answered.
+    let is_crowded = look.is_narrow
+        && model.role() == access::Role::Operator
+        && room
+            .conversation
+            .board
+            .agents
+            .values()
+            .any(|agent| agent.standing(Timestamp(context.now.0)).status == Status::Waiting);
     column()
         .key("conversation")
         .grow()
-        .children(catch_up::view(room, look, context))
+        .children((!is_crowded).then(|| catch_up::view(room, look, context)).flatten())
         .children(super::find::bar(model, look))
         .child(chat(model, room, look))
         .child(footer::view(model, room, look))

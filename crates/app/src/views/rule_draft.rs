@@ -3,6 +3,7 @@
 use autopilot_model::rules::{Draft, RuleMessage};
 use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
+use autopilot_protocol::arguments;
 use autopilot_protocol::fleet::Deed;
 use autopilot_protocol::rule::{Effect, Preview, Rule};
 use wgpui::{Edges, Field, Id, List, Role, Rows, Size, Time, column, fingerprint, list, row, text};
@@ -12,8 +13,6 @@ use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::widgets::{Button, Element, Look, choice_row, compact_field, dialog, notice, text_field};
 
-const PATTERNS: &str =
-    "A command matches word for word; end it with * for any more arguments. Paths are like src/**.";
 const CONTENT_HEIGHT: f32 = 340.0;
 
 pub(super) fn view<'a>(draft: &'a Draft, viewport: Size, look: Look) -> Element<'a> {
@@ -35,6 +34,16 @@ pub(super) fn view<'a>(draft: &'a Draft, viewport: Size, look: Look) -> Element<
         .shrink()
         .child(list(Id::new("rule draft"), List::new(Content { draft, look })));
     dialog(title, RuleMessage::Close.into(), [content, buttons], viewport, look)
+}
+
+fn syntax(tool: &str) -> &'static str {
+    if arguments::is_shell(tool) {
+        "A command matches word for word. End it with * for any more arguments."
+    } else if arguments::takes_paths(tool) {
+        "A path is within the repository. * stands for part of a name, and src/** for all in src."
+    } else {
+        "Give * for every call, or a host such as docs.rs."
+    }
 }
 
 /// The rules, a summary, and then each past request.
@@ -92,7 +101,11 @@ impl Content<'_> {
             }
         });
         let patterns = rules.iter().enumerate().map(|(index, rule)| {
-            let tool = self.draft.request.as_ref().map(|_| text(&rule.tool, theme.label()).ellipsis());
+            let tool = self
+                .draft
+                .request
+                .as_ref()
+                .map(|_| text(&rule.tool, theme.code().color(theme.muted)).ellipsis());
             row().gap(space::S).children(tool).child(self.field(index, "Pattern", |rule| &mut rule.pattern))
         });
         column()
@@ -100,7 +113,7 @@ impl Content<'_> {
             .padding(Edges::xy(space::S, space::M))
             .children(scope)
             .children(patterns)
-            .child(text(PATTERNS, theme.metadata()))
+            .child(text(syntax(rules.first().map_or("", |rule| &rule.tool)), theme.metadata()))
     }
 
     fn summary(&self) -> Element<'static> {

@@ -10,7 +10,7 @@ use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::widgets::{Button, Element, Look, dialog, notice, option};
 
-const QUESTION: &str = "This ends the turn of every agent at work, and takes back their waiting requests. Their conversations stay open.";
+const QUESTION: &str = "This ends the turn of every agent that Autopilot steers, and takes back their waiting requests. Their conversations stay open. Any that it cannot stop are listed.";
 const ROW_HEIGHT: f32 = 56.0;
 
 pub(super) fn view<'a>(model: &'a Model, stopping: &'a Stopping, viewport: Size, look: Look) -> Element<'a> {
@@ -74,8 +74,7 @@ impl Rows<Message> for Agents<'_> {
 
     fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
         let (theme, Stoppage { room_id, agent, obstacle }) = (self.look.theme, self.stoppages[index]);
-        let room =
-            self.model.rooms.list.iter().find(|room| room.id == *room_id).map_or("", |room| &room.name);
+        let room = self.model.rooms.summary(room_id).map_or("", |room| &room.name);
         let symbol =
             if obstacle.is_some() { (Icon::Warning, theme.danger) } else { (Icon::Check, theme.success) };
         let (detail, open) =

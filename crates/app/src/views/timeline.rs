@@ -134,7 +134,8 @@ fn ruler(model: &Model, axis: &Axis) -> Element<'static> {
     let height = look.target(size::CONTROL);
     let mut shapes: Vec<_> = axis.ticks().map(|tick| axis.line(tick, height, theme.hairline)).collect();
     let label = |tick| {
-        let origin = Point::new(axis.x(tick) + space::XS, (height - theme.metadata().line_height) / 2.0);
+        let origin =
+            Point::new(axis.x(tick).max(0.0) + space::XS, (height - theme.metadata().line_height) / 2.0);
         Label {
             origin,
             room: axis.width - origin.x,
@@ -142,7 +143,7 @@ fn ruler(model: &Model, axis: &Axis) -> Element<'static> {
             style: theme.metadata().tabular(),
         }
     };
-    let labels = axis.ticks().map(label).collect();
+    let labels = axis.opening_millisecond().into_iter().chain(axis.ticks()).map(label).collect();
     shapes.push(axis.line(axis.now.0, height, theme.field_border));
     if let Some(time) = model.timeline.playhead {
         let grip = Rect::new(axis.x(time.0) - space::XS, height - space::S, space::S + 1.0, space::S);
@@ -230,7 +231,7 @@ fn hint(look: Look) -> Element<'static> {
 
 fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look) -> Element<'a> {
     let (theme, Moment { room, at, conversation }) = (look.theme, moment);
-    let name = model.rooms.list.iter().find(|listed| listed.id == *room).map_or("Room", |room| &room.name);
+    let name = model.rooms.summary(room).map_or("Room", |room| &room.name);
     let heading = row()
         .gap(space::S)
         .height(look.target(size::HEADER))

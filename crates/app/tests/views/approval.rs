@@ -157,7 +157,7 @@ fn a_denial_carries_its_reason_and_a_lost_answer_can_be_given_again() {
     );
 
     team.hear(RoomNews::Undecided("r1".to_owned(), "Cannot reach the hub.".to_owned()));
-    assert!(team.app.shows("Your answer did not arrive. Cannot reach the hub."));
+    assert!(team.app.shows("Your answer was not taken. Cannot reach the hub."));
     team.app.wait(SECOND);
     team.app.click("Deny");
     assert_eq!(team.verdicts().len(), 1);

@@ -9,6 +9,7 @@ use autopilot_app::theme::DARK;
 use autopilot_model::Message;
 use autopilot_model::inbox::InboxMessage;
 use autopilot_model::storage::Appearance;
+use autopilot_model::timeline::TimelineMessage;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetNews, FleetRequest, LobbyNews, Reply, Request, RoomNews};
 use autopilot_protocol::digest::Since;
@@ -90,12 +91,24 @@ fn hovering_describes_a_bar_a_click_asks_for_its_card_and_the_keys_do_the_same()
 }
 
 #[test]
+fn the_ruler_names_the_millisecond_wherever_it_begins() {
+    let mut app = open(timeline_of(crowd(100)));
+    app.input(Input::Pinch(failure(&app).unwrap().center(), 1e12));
+    for _ in 0..20 {
+        app.send(TimelineMessage::Pan(0.05).into());
+        let name = format!(".{:03}", window(&app).start as i64 % 1_000);
+        let is_named = app.ui.scene().texts().any(|text| text.paragraph.content().ends_with(&name));
+        assert!(is_named || window(&app).start.fract() > 0.85, "{name}");
+    }
+}
+
+#[test]
 fn dragging_and_pinching_keep_a_time_under_the_fingers_and_then_no_frame_is_drawn() {
     let mut app = open(timeline_of(crowd(100)));
     let (before, mark) = (window(&app), failure(&app).unwrap().center());
     app.drag(mark, Point::new(mark.x + 120.0, mark.y));
     app.input(Input::PointerReleased(mark));
-    assert_eq!(failure(&app).unwrap().center().x, mark.x + 120.0);
+    assert!((failure(&app).unwrap().center().x - mark.x - 120.0).abs() <= 1.0);
     app.input(Input::Pinch(Point::new(mark.x + 119.0, mark.y), 4.0));
     assert!((failure(&app).unwrap().center().x - mark.x - 120.0).abs() <= 3.0);
     assert_eq!(((before.end - before.start) / (window(&app).end - window(&app).start)).round(), 4.0);

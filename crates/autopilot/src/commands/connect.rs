@@ -6,6 +6,7 @@ use autopilot_connector::{AgentCommand, Latitude, News, Tunnel};
 
 use crate::cli::{ConnectOptions, LoosestMode};
 use crate::output;
+use crate::signals::interrupted;
 
 pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     let ConnectOptions { tunnel_url, folder, loosest_mode, command } = options;
@@ -28,28 +29,4 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     };
     let terms = Terms { command, folder, latitude };
     Ok(tunnel.run(|line| acp::drive(terms, line), interrupted(), tell).await?)
-}
-
-/// Ctrl+C, a closed terminal, or `kill`.
-async fn interrupted() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let wait = |kind| {
-            Box::pin(async move {
-                match signal(kind) {
-                    Ok(mut signals) => _ = signals.recv().await,
-                    Err(_) => std::future::pending().await,
-                }
-            })
-        };
-        futures::future::select_all(
-            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(wait),
-        )
-        .await;
-    }
-    #[cfg(not(unix))]
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending::<()>().await;
-    }
 }

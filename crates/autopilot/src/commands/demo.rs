@@ -40,5 +40,6 @@ pub(crate) fn run(
     let link = NewLink { room_id: Some(room), ..NewLink::default() };
     output::note("Open this link in a browser. Ctrl+C ends the demo, and removes all that it made.");
     output::text(runtime.block_on(hub.operator()?.share(&link))?.url)?;
-    runtime.block_on(tokio::signal::ctrl_c()).context("cannot wait for Ctrl+C")
+    runtime.block_on(crate::signals::interrupted());
+    Ok(())
 }

@@ -57,11 +57,22 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
             output::json(client.push_event(&room, &NewEvent { agent, event_type, data, color }).await?)
         }
         RoomCommand::Report { room, since, json } => {
+            let room = id_of(client, room).await?;
             let digest = client.digest(&room, since.map_or(Since::Seq(0), Since::Time)).await?;
             if json { output::json(json!(digest)) } else { output::text(catch_up::markdown(&digest)) }
         }
         RoomCommand::Export { room } => export(client, room).await,
     }
+}
+
+/// A room that the hub made for a repository has an id that nobody was told.
+async fn id_of(client: &Client, id_or_name: String) -> Result<String> {
+    let rooms = client.rooms().await?;
+    let is_id = rooms.iter().any(|room| room.id == id_or_name);
+    let named: Vec<_> =
+        rooms.iter().filter(|room| !is_id && room.name == id_or_name).map(|room| &*room.id).collect();
+    ensure!(named.len() < 2, "several rooms have that name. Give one of their ids: {}", named.join(", "));
+    Ok(named.first().map_or(id_or_name, |id| (*id).to_owned()))
 }
 
 async fn listen(client: &Client, room: &str, beating_agent: Option<String>) -> Result<()> {

@@ -160,9 +160,13 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
             .replace("{name}", "claude")
             .replace(['{', '*', '}'], "");
         let status = |key: &Value, header: Option<(&str, &str)>| {
+            let token = key.as_str().filter(|_| least == Least::Token).map(|token| format!("&token={token}"));
             let mut request = api
                 .with_key(key)
-                .request(method.parse().unwrap(), &format!("{path}?at=2026-01-01"))
+                .request(
+                    method.parse().unwrap(),
+                    &format!("{path}?at=2026-01-01{}", token.unwrap_or_default()),
+                )
                 .json(&body);
             let upgrade = [
                 ("Connection", "upgrade"),
@@ -225,7 +229,7 @@ fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
     let user = User::new();
     let (folder, [node, script]) = (user.repository("shop", &[("a", b"")]), example_agent());
     let agent = format!(
-        "sh -c 'env > {0}/environment; ps -eo args > {0}/processes; exec {node} {script}'",
+        "sh -c 'env > {0}/environment; ps -o args --pid $PPID --ppid $PPID > {0}/processes; exec {node} {script}'",
         user.path("").display()
     );
     crate::agents::configure(&user, "example", &agent);
@@ -250,6 +254,7 @@ fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
 
     let files = ["environment", "processes", "log", "trace"]
         .map(|name| std::fs::read_to_string(user.path(name)).unwrap());
+    assert!(files[1].contains("autopilot serve"), "{}", files[1]);
     let keys: Value = serde_json::from_str(&keys).unwrap();
     for text in
         files.into_iter().chain([user.ok(&["export", room]), refused.stderr, user.run(&["doctor"]).stdout])

@@ -105,6 +105,9 @@ fn a_report_says_what_changed_what_still_fails_and_what_was_edited_after_the_tes
     assert!(user.ok(&["report", team.id(), "--since", "2999-01-01"]).contains("Nothing happened"));
     user.run(&["report", team.id(), "--since", "lunch"]).assert_fails(2, &["such as 90m"]);
     user.run(&["report", "nowhere"]).assert_fails(1, &["room not found"]);
+    assert_eq!(user.ok(&["report", "release", "--since", since]), text);
+    user.ok(&["create-room", "release"]);
+    user.run(&["report", "release"]).assert_fails(1, &["several rooms", team.id()]);
 }
 
 #[test]
@@ -259,6 +262,7 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
         .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
     assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
     assert_eq!(client.model.cost.strain().unwrap().0, Strain::Near);
+    client.send(autopilot_model::Message::ShowStart);
     team.event("ada-2", "metric", &json!({"cost_usd": 8}));
     let warning = Err("Over today's budget: at least $11.00 of $10.00".to_owned());
     client.until("it warns", |client| {

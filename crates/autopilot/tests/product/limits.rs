@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::net::TcpStream;
 
+use autopilot_model::launcher::LaunchMessage;
 use reqwest::Method;
 use serde_json::json;
 
@@ -44,7 +45,7 @@ fn a_frame_past_the_limit_closes_its_socket_and_no_other() {
     let user = User::new();
     let hub = Hub::start(&user);
     let room = hub.api.room();
-    let [mut loud, mut quiet] = [(); 2].map(|()| hub.api.socket(&format!("{room}/ws"), ""));
+    let [mut loud, mut quiet] = [(); 2].map(|()| hub.api.socket(&room, ""));
     loud.0.send(tungstenite::Message::text("x".repeat(4097))).unwrap();
     assert_eq!(loud.next(), 1009);
     hub.api.post(&format!("{room}/messages"), &json!({"sender": "ada", "content": "Still here"}));
@@ -57,6 +58,16 @@ fn a_line_with_no_end_is_refused_by_its_number() {
     let mut file = std::fs::File::create(user.path("long.jsonl")).unwrap();
     file.write_all(b"{}\n").and_then(|()| file.set_len(900 << 20)).unwrap();
     user.run(&["replay", "long.jsonl", "--json"]).assert_fails(1, &["line 2 is longer than 64 MiB"]);
+}
+
+#[test]
+fn an_agent_that_sends_a_line_with_no_end_is_ended() {
+    let user = User::new().with("PATH", "/usr/bin:/bin");
+    crate::agents::configure(&user, "endless", "cat /dev/zero");
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), LaunchMessage::Start(None));
+    client.until_shown("The agent was ended, since it sent a line of over 64 MiB.");
 }
 
 #[test]

@@ -107,7 +107,9 @@ impl Model {
             FleetNews::Digest(room, outcome) => self.rooms.hear_digest(&room, outcome.ok()),
             FleetNews::Spending(outcome) => {
                 if let Some(warning) = self.cost.hear(outcome, self.utc_offset, effects) {
-                    self.give_receipt(Err(warning.title.clone()), now, effects);
+                    if self.screen != Screen::Cost {
+                        self.give_receipt(Err(warning.title.clone()), now, effects);
+                    }
                     effects.extend(self.attention.is_away.then_some(Effect::Notify(warning)));
                 }
             }

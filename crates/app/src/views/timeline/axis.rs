@@ -61,6 +61,12 @@ impl Axis {
         (first..=self.window.end as i64).step_by(step as usize)
     }
 
+    /// The millisecond that began before the left edge, if it is wide enough to need a name.
+    pub(super) fn opening_millisecond(&self) -> Option<i64> {
+        let next = self.window.start.ceil() as i64;
+        (f64::from(self.x(next)) >= LEAST_TICK_GAP).then_some(next - 1)
+    }
+
     pub(super) fn tick_label(&self, time: i64) -> String {
         let local = self.look.local(Timestamp(time));
         local.format(match self.step() {

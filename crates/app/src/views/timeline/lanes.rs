@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use autopilot_model::timeline::{Lane, Layer, Spot, Stroke, TimelineMessage, TrackIndex};
 use autopilot_model::{Message, Model, words};
-use autopilot_protocol::op::{Author, CallState};
+use autopilot_protocol::op::CallState;
 use wgpui::{
     Color, Edges, Gesture, Label, Plot, Point, Rect, Rows, Shape, Time, column, fingerprint, plot, row, text,
 };
@@ -51,7 +51,7 @@ impl Lanes<'_> {
     pub(super) fn height(&self, enough: f32) -> f32 {
         let (is_narrow, mut total) = (self.axis.look.is_narrow, 0.0);
         for lane in self.model.timeline.lanes.iter().rev() {
-            total += plot_height(lane, is_narrow) + if is_narrow { size::CONTROL } else { 0.0 };
+            total += plot_height(lane, is_narrow) + if is_narrow { size::TOUCH } else { 0.0 };
             if total > enough {
                 break;
             }
@@ -65,12 +65,9 @@ impl Lanes<'_> {
 
     fn name(&self, index: usize) -> Element<'static> {
         let (look, lane) = (self.axis.look, &self.model.timeline.lanes[index]);
-        let room = self.model.rooms.list.iter().find(|room| room.id == lane.room);
+        let room = self.model.rooms.summary(&lane.room);
         let agent = room.and_then(|room| room.agents.get(&lane.agent));
-        let author = Author {
-            name: lane.agent.clone(),
-            color: agent.and_then(|agent| Some(agent.color.clone()?.value)),
-        };
+        let author = self.model.rooms.author(&lane.room, &lane.agent);
         let (status, room) = (
             agent.map(|agent| agent.standing(self.axis.now).status),
             room.map_or("a deleted room", |room| &room.name),
@@ -91,10 +88,7 @@ impl Lanes<'_> {
             .radius(0.0)
             .gap(space::S);
         if look.is_narrow {
-            return button
-                .height(size::CONTROL)
-                .padding(Edges::xy(space::S, 0.0))
-                .children([dot, name, room]);
+            return button.height(size::TOUCH).padding(Edges::xy(space::S, 0.0)).children([dot, name, room]);
         }
         button
             .width(NAME_WIDTH)
@@ -132,15 +126,16 @@ impl Lanes<'_> {
                     Layer::Waiting => theme.warning,
                     Layer::Failed => theme.danger,
                 };
-                // Wide bars are quiet enough to carry a name. A failure is never quiet.
+                // Wide bars are quiet enough to carry a name.
                 let is_wide = rect.width >= NARROWEST_LABELLED;
-                let strength = match layer {
-                    Layer::Calls if is_wide && deed.is_some() => 0.28,
-                    Layer::Calls => 0.55,
-                    _ if is_wide && deed.is_some() => 0.45,
-                    _ => 1.0,
-                };
+                let (quiet, full) = if layer == Layer::Calls { (0.28, 0.55) } else { (0.45, 1.0) };
+                let strength = if is_wide && deed.is_some() { quiet } else { full };
                 shapes.push(Shape { rect, color: theme.panel.mix(ink, strength), radius: 2.0 });
+                if is_wide && deed.is_some() {
+                    // Its foot has the colour of the legend.
+                    let foot = Rect { y: rect.bottom() - THINNEST_BAR, height: THINNEST_BAR, ..rect };
+                    shapes.push(Shape { rect: foot, color: theme.panel.mix(ink, full), radius: 0.0 });
+                }
                 if layer == Layer::Failed {
                     // Its tick above the bar tells it apart without colour.
                     shapes.push(Shape {
