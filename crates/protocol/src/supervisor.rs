@@ -3,7 +3,7 @@
 //! A run is one group of places: the user's message, the cards in order of arrival, the reply, and
 //! then any closing remark. So a card comes before the reply even if it is replayed after it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -76,7 +76,7 @@ pub fn is_early_end(place: Place) -> bool {
 /// Decodes the events of one conversation, across any number of streams.
 #[derive(Default)]
 pub struct Decoder {
-    runs: HashMap<u64, Run>,
+    runs: BTreeMap<u64, Run>,
     /// The run of the open stream. Replayed events do not name theirs.
     current_run: Option<u64>,
     seen_ids: BTreeSet<u64>,

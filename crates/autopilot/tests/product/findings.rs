@@ -18,6 +18,7 @@ fn nothing_that_fuzzing_found_is_back() {
         let name = file.file_name().into_string().unwrap();
         println!("{name}");
         let (_, check) = targets.iter().find(|(target, _)| name.starts_with(target)).unwrap();
-        check(&std::fs::read(file.path()).unwrap());
+        // A hash map's order shows only in some runs.
+        (0..16).for_each(|_| check(&std::fs::read(file.path()).unwrap()));
     }
 }

@@ -1,6 +1,6 @@
 //! An agent's reports as ops, as a hub would have filed them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::Timestamp;
 use crate::agent::Report;
@@ -24,7 +24,7 @@ pub(super) struct Journal {
     at: Timestamp,
     message: Option<(String, MessageKind, Place, Utterance)>,
     places: HashMap<CallKey, Place>,
-    open: HashMap<CallKey, CallState>,
+    open: BTreeMap<CallKey, CallState>,
     closed: HashSet<CallKey>,
     approvals: HashMap<String, CallKey>,
     tokens: (u64, u64),

@@ -1,6 +1,6 @@
 //! ACP's tool calls, and the requests that hang on them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
@@ -36,7 +36,7 @@ pub(super) struct Calls {
     instance: String,
     turn: u64,
     known: HashMap<String, Known>,
-    asked: HashMap<String, Asked>,
+    asked: BTreeMap<String, Asked>,
 }
 
 impl Calls {
