@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::board::Status;
+use crate::items;
 use crate::op::{CallReport, CallState};
 use crate::redact::{redact_json, redact_string};
 use crate::room::{DEPTH_LIMIT, MessageKind, NewEvent, depth};
@@ -214,8 +215,4 @@ fn cut_middle(text: &mut String) {
 
 fn text_of(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
-}
-
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }

@@ -135,7 +135,7 @@ impl Decoder {
     pub fn history(&self, reply: &Value, offset: u64) -> Vec<Op> {
         // Rows before the first question of a later page belong to a turn that began before it.
         let (mut ops, mut last_run, mut is_known) = (Vec::new(), 0, offset > 0);
-        for (row, index) in reply["messages"].as_array().into_iter().flatten().zip(offset..) {
+        for (row, index) in crate::items(&reply["messages"]).zip(offset..) {
             let Some(text) = row["content"].as_str().filter(|content| !content.is_empty()) else { continue };
             let at = Timestamp::deserialize(&row["timestamp"]).ok();
             let voice = if row["role"] == "user" { Voice::User } else { Voice::Assistant };

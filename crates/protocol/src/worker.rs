@@ -49,7 +49,7 @@ impl Decoded {
 
 /// The reviews among a worker's latest `messages` that still wait.
 pub fn waiting(messages: &Value) -> Vec<Waiting> {
-    messages.as_array().into_iter().flatten().filter_map(review::waiting).collect()
+    crate::items(messages).filter_map(review::waiting).collect()
 }
 
 /// Stands in for a sequence number: by time, and within a millisecond by arrival.

@@ -262,7 +262,7 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
         .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
     assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
     assert_eq!(client.model.cost.strain().unwrap().0, Strain::Near);
-    client.send(autopilot_model::Message::ShowStart);
+    client.send(Message::ShowStart);
     team.event("ada-2", "metric", &json!({"cost_usd": 8}));
     let warning = Err("Over today's budget: at least $11.00 of $10.00".to_owned());
     client.until("it warns", |client| {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use autopilot_protocol::agent::hooks::{EVENTS, PERMISSION_REQUEST};
+use autopilot_protocol::items;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
@@ -156,10 +157,6 @@ impl Settings {
         };
         write().map(|()| true).map_err(|error| SettingsError::Io(self.path.clone(), error))
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn json_part(text: &str) -> &str {

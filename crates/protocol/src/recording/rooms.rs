@@ -43,7 +43,7 @@ pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)>
             Traffic::Http { path, status: Some(200 | 201), body: Some(body), .. } => {
                 match &route(&path).0[..] {
                     ["rooms"] | ["rooms", _] => {
-                        body.as_array().into_iter().flatten().chain([&body]).for_each(|room| rooms.name(room))
+                        crate::items(&body).chain([&body]).for_each(|room| rooms.name(room))
                     }
                     ["rooms", id, rest @ ..] => {
                         let (thread, decoder) = rooms.room(id);
@@ -76,7 +76,7 @@ pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)>
 fn began_at(observations: &[Observation]) -> Timestamp {
     let starts = observations.iter().filter_map(|observation| {
         let Traffic::Http { body: Some(body), .. } = &observation.traffic else { return None };
-        let rows = body.as_array().into_iter().flatten().chain([body]);
+        let rows = crate::items(body).chain([body]);
         Some(
             rows.filter_map(|row| Timestamp::deserialize(&row["created_at"]).ok())
                 .max()?

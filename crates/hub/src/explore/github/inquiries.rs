@@ -1,6 +1,7 @@
 //! The calls behind the overlay's commands.
 
 use autopilot_protocol::inquiry::{Check, CheckState};
+use autopilot_protocol::items;
 use autopilot_protocol::plain::first_characters;
 use autopilot_protocol::repo::RepoName;
 use serde_json::Value;
@@ -10,10 +11,6 @@ use super::{GitHub, GitHubError, file_content};
 /// Each costs one more call, for its line numbers.
 const SEARCHED_FILES: &str = "10";
 const CHECK_PAGES: usize = 5;
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
 
 fn text(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.is_empty()).map(|text| first_characters(text, 500).to_owned())
