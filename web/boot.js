@@ -37,25 +37,38 @@ Object.assign(globalThis, {
 const FALLBACK = "?webgl";
 
 /**
- * Whether the smaller module, which has no WebGL2, will do.
- * @returns {Promise<boolean>}
+ * @param {string} address
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Client>}
  */
-async function hasWebGpu() {
+async function load(address, signal) {
+  const module = fetch(new URL(`${address}_bg.wasm`, import.meta.url), { signal });
+  const [client] = await Promise.all([/** @type {Promise<Client>} */ (import(`${address}.js`)), module]);
+  await client.default({ module_or_path: module });
+  return client;
+}
+
+/**
+ * The smaller module, which has no WebGL2, if it will do. It loads while the browser looks for an adapter.
+ * @returns {Promise<Client | undefined>}
+ */
+async function loadSmall() {
   const { gpu } = /** @type {{ gpu?: { requestAdapter(options: object): Promise<object | null> } }} */ (navigator);
-  if (!gpu || location.search === FALLBACK) return false;
-  return Boolean(await gpu.requestAdapter({ powerPreference: "low-power" }).catch(() => null));
+  if (!gpu || location.search === FALLBACK) return undefined;
+  const needless = new AbortController();
+  const adapter = gpu.requestAdapter({ powerPreference: "low-power" }).catch(() => null);
+  adapter.then((found) => found || needless.abort());
+  const client = await load("./autopilot_webgpu", needless.signal).catch(() => undefined);
+  return (await adapter) ? client : undefined;
 }
 
 try {
   const storage = openStorage();
-  const isSmall = await hasWebGpu();
-  const address = isSmall ? "./autopilot_webgpu" : "./autopilot_web";
-  const module = fetch(new URL(`${address}_bg.wasm`, import.meta.url));
-  const client = /** @type {Client} */ (await import(`${address}.js`));
-  await client.default({ module_or_path: module });
+  const small = await loadSmall();
+  const client = small ?? (await load("./autopilot_web"));
   const { stored, store } = await storage;
   const [title, remedy, cause] = await client.start(element("autopilot"), stored, store);
-  if (isSmall && cause === "graphics") location.search = FALLBACK;
+  if (small && cause === "graphics") location.search = FALLBACK;
   else fail(title, remedy);
 } catch (error) {
   fail("Autopilot could not load", `Check that the hub is still running, and reload. The browser said: ${error}`);

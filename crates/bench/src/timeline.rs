@@ -57,7 +57,10 @@ fn hidden_failures(ours: &Ours) -> usize {
     let (timeline, quads) =
         (&ours.ui().app().model.timeline, ours.ui().scene().layers.iter().flat_map(|layer| &layer.quads));
     let window = timeline.camera.target(Timestamp(ours.now().0));
-    let mut marks: Vec<_> = quads.filter(|quad| quad.fill == DARK.danger && quad.clip.x > 0.0).collect();
+    let mut marks: Vec<_> = quads.filter(|quad| quad.fill == DARK.danger).collect();
+    // The legend's red is clipped further to the left than any lane.
+    let left = marks.iter().map(|quad| quad.clip.x).fold(0.0, f32::max);
+    marks.retain(|quad| quad.clip.x == left);
     let top = marks.iter().map(|quad| quad.clip.y).fold(f32::MAX, f32::min);
     marks.retain(|quad| quad.clip.y == top);
     let calls = timeline.lanes.last().into_iter().flat_map(|lane| {

@@ -24,14 +24,14 @@ const MARKER: &str = r#""n":"#;
 const LAST: i64 = -1;
 
 pub(super) fn event(number: i64) -> NewEvent {
-    let data = [("tool", json!("Edit")), ("file", json!("src/components/header.rs")), ("n", json!(number))];
+    let agent = format!("agent-{}", number.rem_euclid(8));
+    let data = [
+        ("tool", json!("Edit")),
+        ("file", json!(format!("src/components/{agent}.rs"))),
+        ("n", json!(number)),
+    ];
     let data = Map::from_iter(data.map(|(name, value)| (name.to_owned(), value)));
-    NewEvent {
-        agent: format!("agent-{}", number.rem_euclid(8)),
-        event_type: "tool_use".to_owned(),
-        data,
-        color: None,
-    }
+    NewEvent { agent, event_type: "tool_use".to_owned(), data, color: None }
 }
 
 async fn open_room(bench: &Bench) -> Result<(String, Vec<WebSocketStream>)> {
@@ -49,8 +49,7 @@ async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
     let mut arrivals = Vec::new();
     loop {
         let frame = socket.next().await.ok_or("the socket closed")??.into_text()?;
-        // The hub adds records of its own, such as that two agents edit one file.
-        let Some((_, rest)) = frame.split_once(MARKER) else { continue };
+        let (_, rest) = frame.split_once(MARKER).ok_or_else(|| format!("an unknown frame: {frame}"))?;
         match rest.split('}').next().unwrap_or_default().parse::<i64>()? {
             LAST => return Ok(arrivals),
             number => arrivals.push((usize::try_from(number)?, Instant::now())),

@@ -60,48 +60,40 @@ impl Spans {
         (distance(nearest) <= reach).then(|| self.rest[nearest].1)
     }
 
-    /// What lies in `window`. Stretches shorter than `cell` are taken a cell at a time, and cells that touch are joined.
+    /// What lies in `window`. Stretches shorter than `cell` are joined where less than that lies between them.
     pub(super) fn runs(&self, window: &Range<i64>, cell: i64, mut emit: impl FnMut(Run)) {
-        let is_long = |index: usize| self.rest[index].0.saturating_sub(self.starts[index]) >= cell;
-        let (mut index, mut stride, mut short) =
-            (self.position(window.start).saturating_sub(1), 1, None::<Run>);
-        while let Some(start) = self.starts.get(index).copied().filter(|start| *start <= window.end) {
-            if is_long(index) {
-                short.take().into_iter().for_each(&mut emit);
-                emit(Run { time: start..self.rest[index].0, only_bar: Some(self.rest[index].1) });
-                index += 1;
-                continue;
-            }
-            // Cells are fixed in time, so that panning does not make them shimmer.
-            let limit = start - start.rem_euclid(cell) + cell;
-            stride = count_before(&self.starts[index..], limit, stride);
-            let count = stride - usize::from(stride > 1 && is_long(index + stride - 1));
-            let end = self.rest[index + count - 1].0;
-            match &mut short {
-                Some(run) if cell > 1 && start - run.time.end < cell => {
-                    *run = Run { time: run.time.start..end, only_bar: None }
-                }
-                _ => short
-                    .replace(Run { time: start..end, only_bar: (count == 1).then_some(self.rest[index].1) })
-                    .into_iter()
-                    .for_each(&mut emit),
-            }
-            index += count;
+        let mut first = self.position(window.start).saturating_sub(1);
+        while self.starts.get(first).is_some_and(|start| *start <= window.end) {
+            let last = self.last_joined(first, window.end, cell);
+            let only_bar = (first == last).then_some(self.rest[first].1);
+            emit(Run { time: self.starts[first]..self.rest[last].0, only_bar });
+            first = last + 1;
         }
-        short.into_iter().for_each(emit);
     }
-}
 
-/// How many of `starts` are before `limit`. The search spreads out from `guess`, as one cell is much like the last.
-fn count_before(starts: &[i64], limit: i64, guess: usize) -> usize {
-    let (mut low, mut high, mut step) = (guess.min(starts.len()), guess.min(starts.len()), 1 + guess / 8);
-    while low > 0 && starts[low - 1] >= limit {
-        (high, low, step) = (low, low.saturating_sub(step), 2 * step);
+    /// The end of the run that begins at `index`, or its first stretch after `until`.
+    fn last_joined(&self, mut index: usize, until: i64, cell: i64) -> usize {
+        let is_short = |index: usize| self.rest[index].0.saturating_sub(self.starts[index]) < cell;
+        let starts_within =
+            |index: usize, time: i64| self.starts.get(index).is_some_and(|start| start - time < cell);
+        let mut leap = 1;
+        if !is_short(index) {
+            return index;
+        }
+        while self.starts[index] <= until {
+            // Between two starts this close there is neither a gap nor a long stretch, so nothing there is read.
+            if starts_within(index + leap + 1, self.starts[index]) {
+                (index, leap) = (index + leap, leap + 1 + leap / 32);
+            } else if leap > 1 {
+                leap -= 1 + leap / 4;
+            } else if starts_within(index + 1, self.rest[index].0) && is_short(index + 1) {
+                index += 1;
+            } else {
+                break;
+            }
+        }
+        index
     }
-    while high < starts.len() && starts[high] < limit {
-        (low, high, step) = (high, (high + step).min(starts.len()), 2 * step);
-    }
-    low + starts[low..high].partition_point(|start| *start < limit)
 }
 
 #[cfg(test)]
