@@ -106,6 +106,10 @@ impl Application for Autopilot {
         views::root(&self.model, context)
     }
 
+    fn view_around(&self, id: wgpui::Id, context: &Context) -> Element<'_, Message> {
+        views::around(id, &self.model, context)
+    }
+
     fn pace_view(&self, pace: &wgpui::Pace, context: &Context) -> Option<Element<'_, Message>> {
         let theme = Theme::choose(self.model.appearance(), &context.environment);
         self.model.shows_frame_times.then(|| views::pace::view(pace, theme))

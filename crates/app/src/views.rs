@@ -35,7 +35,7 @@ use crate::widgets::{Button, Element, Look, backdrop, header, notice};
 use chat_pane::AutopilotChatPane;
 
 pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
-    let look = Look::new(Theme::choose(model.appearance(), &context.environment), model.utc_offset, context);
+    let look = look(model, context);
     let viewport = context.environment.viewport;
     let width = viewport.width - if look.is_narrow { 0.0 } else { sidebar::WIDTH };
     let (main, floating) = match (model.screen, &model.repository, &model.rooms.open, &model.replay) {
@@ -88,6 +88,20 @@ pub(crate) fn root<'a>(model: &'a Model, context: &Context) -> Element<'a> {
                 .then(|| shortcuts::view(viewport, context.environment.has_command_key, look)),
         )
         .children(receipt::view(model, look, context))
+}
+
+/// A room's thread is scrolled most, so it is described without the rest.
+pub(crate) fn around<'a>(id: Id, model: &'a Model, context: &Context) -> Element<'a> {
+    match &model.rooms.open {
+        Some(room) if model.screen == Screen::Room && id == thread_id(model) => {
+            room::chat(model, room, look(model, context))
+        }
+        _ => root(model, context),
+    }
+}
+
+fn look(model: &Model, context: &Context) -> Look {
+    Look::new(Theme::choose(model.appearance(), &context.environment), model.utc_offset, context)
 }
 
 /// The id of the thread on screen. Each has its own, and so keeps its own position.

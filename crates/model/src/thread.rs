@@ -294,16 +294,18 @@ impl Thread {
     pub(crate) fn forget_before(&mut self, group: u64) {
         let Some(last_screens) = self.entries.iter().nth_back(ALWAYS_KEPT) else { return };
         let group = group.min(last_screens.place.0);
-        self.entries.retain(|entry| match &entry.body {
-            _ if entry.place.0 >= group => true,
+        let old = self.entries.drain(..self.entries.partition_point(|entry| entry.place.0 < group));
+        let going_on = Vec::from_iter(old.filter(|entry| match &entry.body {
             Body::Said(said) => said.is_streaming,
             Body::Call(call) => call.state().is_open(),
-        });
+        }));
+        going_on.into_iter().rev().for_each(|entry| self.entries.push_front(entry));
         self.moved.retain(|_, shown_at| shown_at.0 >= group);
         self.runs.retain(|_, run| {
             let Run::Open(places) = run else { return true };
             places.retain(|place| {
-                index_of(&self.entries, self.moved.get(place).copied().unwrap_or(*place)).is_ok()
+                place.0 >= group
+                    || index_of(&self.entries, self.moved.get(place).copied().unwrap_or(*place)).is_ok()
             });
             !places.is_empty()
         });

@@ -17,6 +17,11 @@ pub trait Application: 'static {
     /// Describes the screen.
     fn view(&self, context: &Context) -> Element<'_, Self::Message>;
 
+    /// Any part of the screen that holds the list `id`. While that scrolls, nothing else is looked at.
+    fn view_around(&self, _id: Id, context: &Context) -> Element<'_, Self::Message> {
+        self.view(context)
+    }
+
     /// What to lay over the screen about the latest frames. It never asks for a frame of its own.
     fn pace_view(&self, _pace: &Pace, _context: &Context) -> Option<Element<'_, Self::Message>> {
         None

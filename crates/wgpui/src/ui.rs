@@ -308,7 +308,8 @@ impl<App: Application> Ui<App> {
         let shows_pace = self.app.pace_view(&self.pace, &context).is_some();
         if let (Stale::List(id), false) = (stale, has_expired || shows_pace)
             && let Some(node) = self.root.as_mut().and_then(|root| root.find_mut(id))
-            && let Some(list) = self.app.view(&Context { now: self.viewed_at, ..context }).into_list(id)
+            && let Some(list) =
+                self.app.view_around(id, &Context { now: self.viewed_at, ..context }).into_list(id)
         {
             node.content = layout.list(id, list, node.rect);
         } else {

@@ -121,7 +121,7 @@ pub(super) fn floating<'a>(
     })
 }
 
-fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
+pub(super) fn chat<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Element<'a> {
     let thread = &room.conversation.thread;
     if thread.entries().is_empty() && (room.older == Older::Nothing || room.desk.agent.is_some()) {
         return column().grow().center().padding(Edges::all(space::L)).children(

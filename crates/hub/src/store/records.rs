@@ -39,12 +39,12 @@ impl Write<'_> {
             Post::Call(_) => "call",
         };
         if key.is_some() {
-            let sql = "SELECT frame FROM records WHERE room = ?1 AND kind = ?2 AND idempotency_key = ?3";
-            if let Some(Json(earlier)) = self
-                .db
-                .prepare_cached(sql)?
-                .query_row(params![room.0, kind, key], |row| row.get(0))
-                .optional()?
+            // With `kind` bound, SQLite would plan it anew each time, in case a partial index applies.
+            let sql = format!(
+                "SELECT frame FROM records WHERE room = ?1 AND kind = '{kind}' AND idempotency_key = ?2"
+            );
+            if let Some(Json(earlier)) =
+                self.db.prepare_cached(&sql)?.query_row(params![room.0, key], |row| row.get(0)).optional()?
             {
                 return Ok(earlier);
             }

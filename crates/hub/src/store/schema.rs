@@ -22,6 +22,8 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     db.set_prepared_statement_cache_capacity(128);
     // FULL, so that what was acknowledged survives a power cut as well as a crash.
     db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
+    // Otherwise each job's savepoint spills into a temporary file.
+    db.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(db)
 }
 

@@ -20,6 +20,8 @@ const STORED_RECORDS: usize = 100;
 const STORED_BYTES: usize = 128 * 1024;
 /// After this many new records, all but this many are let go. Scrolling up loads them again.
 const KEPT_RECORDS: usize = 5_000;
+/// Few are let go at a time, so that no frame stands out.
+const TRIM_STEP: usize = 100;
 /// A reader who has scrolled up keeps their place for this many.
 const KEPT_WHILE_READING: usize = 20 * KEPT_RECORDS;
 /// The most runs of a Supervisor that are replayed for their cards.
@@ -382,16 +384,17 @@ impl OpenRoom {
     fn trim(&mut self) {
         self.records_since_trim += 1;
         let is_due = self.records_since_trim
-            >= if self.desk.bookmark.is_some() { KEPT_WHILE_READING } else { KEPT_RECORDS };
+            >= if self.desk.bookmark.is_some() { KEPT_WHILE_READING } else { TRIM_STEP };
         if !is_due || matches!(self.older, Older::Loading(_)) {
             return;
         }
         self.records_since_trim = 0;
-        let Some(&first_kept) = self.records.keys().nth_back(KEPT_RECORDS) else { return };
+        let excess = self.records.len().checked_sub(KEPT_RECORDS + 1);
+        let Some(&first_kept) = excess.and_then(|excess| self.records.keys().nth(excess)) else { return };
         let asked: Vec<_> = self.conversation.thread.asking().map(|(place, _)| place.1).collect();
-        self.records.retain(|seq, record| {
-            *seq >= first_kept || asked.contains(seq) || matches!(record, Record::Chunk(_))
-        });
+        let is_over =
+            |seq: &u64, record: &mut Record| !asked.contains(seq) && !matches!(record, Record::Chunk(_));
+        self.records.extract_if(..first_kept, is_over).for_each(drop);
         self.conversation.thread.forget_before(first_kept);
         self.activity.forget_before(first_kept);
         self.older = Older::Before(first_kept);
