@@ -157,6 +157,20 @@ impl Hub {
     }
 }
 
+impl Drop for Hub {
+    fn drop(&mut self) {
+        if let Err(error) = self.shared.store.checkpoint() {
+            tracing::warn!(%error, "the latest changes stay in hub.db-wal");
+        }
+    }
+}
+
+/// Reads what a hub in `home` would, without starting one. None may be running in this process.
+pub fn check_files(home: &Home) -> Result<(), StartError> {
+    let (_, _, _, path) = (home.settings()?, home.keys()?, home.rules()?, home.database()?);
+    crate::store::inspect(&path).map(drop).map_err(|error| StartError::Database(path, error.to_string()))
+}
+
 async fn bind(listen: Listen) -> Result<(TcpListener, SocketAddr), StartError> {
     let wanted = SocketAddr::new(listen.address, listen.port.unwrap_or(USUAL_PORT));
     let listener = match TcpListener::bind(wanted).await {

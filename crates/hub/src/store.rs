@@ -33,7 +33,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
-pub(crate) use schema::OpenError;
+pub(crate) use schema::{OpenError, inspect};
 
 use crate::error::Error;
 use crate::home::Home;
@@ -93,8 +93,7 @@ struct Inner {
 
 impl Store {
     pub(crate) fn open(home: Home, path: &Path) -> Result<Self, OpenError> {
-        let mut db = schema::connect(path)?;
-        schema::migrate(&mut db)?;
+        let mut db = schema::open(path)?;
         let (jobs, mut waiting) = mpsc::channel(JOBS_PER_COMMIT);
         let changes = broadcast::Sender::new(CHANGES_KEPT);
         let announcer = changes.clone();
@@ -111,6 +110,11 @@ impl Store {
             changes,
             callers: Mutex::default(),
         })))
+    }
+
+    /// Copies the write-ahead log into the database's own file.
+    pub(crate) fn checkpoint(&self) -> rusqlite::Result<()> {
+        schema::connect(&self.0.path)?.pragma(None, "wal_checkpoint", "PASSIVE", |_| Ok(()))
     }
 
     pub(crate) fn subscribe(&self) -> broadcast::Receiver<Change> {

@@ -68,6 +68,7 @@ fn hooks() -> Result<String> {
 }
 
 async fn hub(home: &Home) -> Result<String> {
+    autopilot_hub::check_files(home)?;
     let Some(hub) = running_hub(home).await? else {
         return Ok(format!(
             "not running; the window or `autopilot serve` starts it, with its data in {:?}",

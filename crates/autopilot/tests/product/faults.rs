@@ -116,12 +116,16 @@ fn a_damaged_or_newer_file_is_named_and_never_overwritten() {
     let room = hub.api.room();
     say(&hub.api, &room, "Kept");
     hub.process.interrupt();
-    let database = rusqlite::Connection::open(user.path("data/hub.db")).unwrap();
-    database.execute_batch("PRAGMA journal_mode = DELETE").unwrap();
-    drop(database);
-    let whole = fs::read(user.path("data/hub.db")).unwrap();
+    let (database, log) = (user.path("data/hub.db"), user.path("data/hub.db-wal"));
+    let (whole, pages) = (fs::read(&database).unwrap(), [7; 5000]);
+    fs::remove_file(&database).and_then(|()| fs::write(&log, pages)).unwrap();
+    user.run(&SERVE).assert_fails(1, &["hub.db-wal"]);
+    assert!(fs::read(&log).unwrap() == pages, "the log was changed");
+    // After a clean stop, the database is whole without its log.
+    fs::remove_file(&log).and_then(|()| fs::write(&database, &whole)).unwrap();
     let newer = [&whole[..60], &99_u32.to_be_bytes(), &whole[64..]].concat();
-    let cases: [(&str, &[u8], &str); 7] = [
+    let cases: [(&str, &[u8], &str); 8] = [
+        ("hub.db", b"x", "left as it is"),
         ("hub.db", &newer, "a newer Autopilot"),
         ("hub.db", &[7; 9000], "left as it is"),
         ("hub.db", &whole[..whole.len() / 3], "hub.db"),
@@ -134,6 +138,12 @@ fn a_damaged_or_newer_file_is_named_and_never_overwritten() {
         let (path, before) = (user.path("data").join(name), fs::read(user.path("data").join(name)));
         fs::write(&path, content).unwrap();
         user.run(&SERVE).assert_fails(1, &[words]);
+        assert!(
+            user.run(&["doctor"])
+                .stdout
+                .lines()
+                .any(|line| line.starts_with("FAILED") && line.contains(name))
+        );
         assert!(fs::read(&path).unwrap() == content, "{name} was changed");
         before.map_or_else(|_| fs::remove_file(&path), |before| fs::write(&path, before)).unwrap();
     }
