@@ -45,6 +45,7 @@ impl Envelope {
 /// One line from the hub to a hook.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg(unix)]
 enum Response {
     /// It is stored, and there is nothing to print.
     Done,

@@ -63,6 +63,7 @@ pub(crate) enum Change {
     /// There is an order for this agent.
     Ordered(agents::Seat),
     /// A request was answered, or else withdrawn.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only the hooks' socket waits for it"))]
     Settled {
         approval: String,
         verdict: Option<Arc<autopilot_protocol::approval::Verdict>>,

@@ -24,10 +24,10 @@ const IDLE_GAP: Duration = Duration::from_secs(3);
 const STOP_HOOK_GRACE: Duration = Duration::from_secs(2);
 const SPOOL_BATCH: usize = 200;
 
+#[cfg(unix)]
 pub(super) type Arrivals = mpsc::Sender<Arrival>;
 
 /// A payload whose hook waits.
-#[cfg_attr(not(unix), expect(dead_code, reason = "only the socket makes one"))]
 pub(super) struct Arrival {
     pub envelope: Envelope,
     pub audience: Audience,
