@@ -101,7 +101,7 @@ fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     ));
     assert!(matches!(
         Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &damaged),
-        Err(OpenError::Sqlite(_))
+        Err(OpenError::Headless)
     ));
     assert_eq!(contents(), before);
 }
