@@ -91,7 +91,8 @@ impl Case<'_> {
             let rule = Rule { effect: Effect::Allow, tool, pattern, repository };
             rules.extend((!rules.contains(&rule)).then_some(rule));
         }
-        if self.judge(&rules).is_some() { rules } else { Vec::new() }
+        let can_be_saved = rules.iter().all(|rule| check(rule).is_ok());
+        if can_be_saved && self.judge(&rules).is_some() { rules } else { Vec::new() }
     }
 
     fn ground(&self) -> Option<Ground> {
