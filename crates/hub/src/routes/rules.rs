@@ -5,9 +5,8 @@ use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
 
-use super::Hub;
 use super::extract::Body;
-use crate::error::Error;
+use super::{Hub, Reply};
 use crate::store::keys::Caller;
 use crate::store::rulings;
 
@@ -18,18 +17,18 @@ struct Change {
     remove: Vec<Rule>,
 }
 
-pub(super) async fn list(State(hub): Hub, caller: Caller) -> Result<Json<RuleBook>, Error> {
+pub(super) async fn list(State(hub): Hub, caller: Caller) -> Reply<RuleBook> {
     caller.require_host()?;
     Ok(Json(hub.home.rules()?))
 }
 
-pub(super) async fn change(State(hub): Hub, caller: Caller, body: Body) -> Result<Json<RuleBook>, Error> {
+pub(super) async fn change(State(hub): Hub, caller: Caller, body: Body) -> Reply<RuleBook> {
     caller.require_host()?;
     let Change { add, remove } = body.parse()?;
     hub.store.write(move |write| write.change_rules(&add, &remove)).await.map(Json)
 }
 
-pub(super) async fn preview(State(hub): Hub, caller: Caller, body: Body) -> Result<Json<Preview>, Error> {
+pub(super) async fn preview(State(hub): Hub, caller: Caller, body: Body) -> Reply<Preview> {
     caller.require_host()?;
     let (Change { add, .. }, home) = (body.parse()?, hub.home.clone());
     hub.store.read(move |db| rulings::preview(db, &home.rules()?.rules, &add, home.path())).await.map(Json)

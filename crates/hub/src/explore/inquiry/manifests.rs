@@ -99,7 +99,7 @@ fn pyproject(content: &str) -> Result<Vec<Dependency>, String> {
         .into_iter()
         .chain(grouped.map(|(group, list)| (Some(group.as_str()), list)));
     let listed = lists.flat_map(|(group, list)| {
-        list.as_array().into_iter().flatten().filter_map(move |line| Some(specifier(line.as_str()?, group)))
+        autopilot_protocol::items(list).filter_map(move |line| Some(specifier(line.as_str()?, group)))
     });
     let tables = [(None, &poetry["dependencies"]), (Some("dev"), &poetry["dev-dependencies"])];
     let tables = tables
