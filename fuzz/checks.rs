@@ -10,7 +10,7 @@ use autopilot_model::markdown::Document;
 use autopilot_model::thread::Body;
 use autopilot_protocol::agent::{acp, hooks, relay, transcript};
 use autopilot_protocol::approval::Approval;
-use autopilot_protocol::op::Op;
+use autopilot_protocol::op::ThreadOp;
 use autopilot_protocol::room::{Frame, NewCall, NewEvent, NewMessage};
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_protocol::{Timestamp, plain, redact, supervisor, worker};
@@ -19,7 +19,7 @@ use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
 /// Applies `ops`, and opens every entry as a view would.
-fn show(ops: Vec<Op>) {
+fn show(ops: Vec<ThreadOp>) {
     let mut conversation = Conversation::default();
     conversation.extend(ops);
     let places: Vec<_> = conversation.thread.entries().iter().map(|entry| entry.place).collect();

@@ -7,7 +7,7 @@ mod widgets;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::repo::Target;
 use serde_json::json;
 use wgpui::{Environment, Size, Time, Ui};
@@ -40,7 +40,7 @@ pub fn empty_overlay(appearance: Appearance, scale: f32) -> Ui<Autopilot> {
 pub fn call(slot: u64, name: &str, state: CallState, at: Time, report: CallReport) -> Message {
     let report =
         CallReport { id: slot.to_string(), name: Some(name.to_owned()), state: Some(state), ..report };
-    Message::Op(Op::Call(
+    Message::Op(ThreadOp::Call(
         Place(slot, 0),
         Box::new(CallUpdate { order: at.0 as u64, at: Timestamp(at.0), author: None, report }),
     ))
@@ -49,7 +49,8 @@ pub fn call(slot: u64, name: &str, state: CallState, at: Time, report: CallRepor
 /// The overlay with every kind of entry and a card in every state, drawn.
 pub fn gallery(appearance: Appearance, scale: f32) -> Ui<Autopilot> {
     let mut ui = empty_overlay(appearance, scale);
-    let say = |slot, voice, text: &str| Message::Op(Op::Say(Place(slot, 0), Utterance::new(voice, text)));
+    let say =
+        |slot, voice, text: &str| Message::Op(ThreadOp::Say(Place(slot, 0), Utterance::new(voice, text)));
     ui.send(say(0, Voice::User, "Why does the header overflow?"), START);
     let tools =
         ["web_search", "Bash", "http_request", "Read", "get_current_location", "send_email", "spawn_worker"];

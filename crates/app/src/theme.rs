@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use autopilot_model::code::Token;
 use autopilot_model::storage::Appearance;
-use autopilot_protocol::board::Status;
 use autopilot_protocol::op::{Author, CallState};
 use autopilot_protocol::plain::{Style, Tint};
+use autopilot_protocol::room_state::Status;
 use wgpui::{Color, Environment, Family, Shadow, SystemColors, TextStyle, Weight};
 
 /// Distances between things.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use autopilot_hub::data_dir::{DataDir, Keys};
 use autopilot_hub::explore::{Explorer, GitHub};
-use autopilot_hub::home::{Home, Keys};
 use autopilot_hub::{Config, DEFAULT_EVENT_RATE, Hub, Listen, WebClient};
 use autopilot_net::Client;
 
@@ -24,8 +24,8 @@ pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-pub(crate) fn home() -> Result<Home> {
-    Ok(Home::open(path_variable("AUTOPILOT_HOME"))?)
+pub(crate) fn home() -> Result<DataDir> {
+    Ok(DataDir::open(path_variable("AUTOPILOT_HOME"))?)
 }
 
 pub(crate) fn web_client() -> WebClient {
@@ -58,7 +58,7 @@ impl Remote {
         self.hub_config_in(home()?)
     }
 
-    pub(crate) fn hub_config_in(&self, home: Home) -> Result<Config> {
+    pub(crate) fn hub_config_in(&self, home: DataDir) -> Result<Config> {
         Ok(Config {
             home,
             listen: Listen::default(),
@@ -98,7 +98,7 @@ impl LocalHub {
     }
 }
 
-pub(crate) async fn running_hub(home: &Home) -> Result<Option<LocalHub>> {
+pub(crate) async fn running_hub(home: &DataDir) -> Result<Option<LocalHub>> {
     for _ in 0..START_POLLS {
         if let Some((url, keys)) = home.hub_url()?.zip(home.keys()?) {
             return Ok(Some(LocalHub { url, keys, own: None }));

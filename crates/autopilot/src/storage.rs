@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use autopilot_host::Alarm;
-use autopilot_hub::home::{Home, replace_file};
+use autopilot_hub::data_dir::{DataDir, replace_file};
 use autopilot_model::bulletin::Bulletin;
 use autopilot_protocol::{Timestamp, unicode};
 use serde_json::value::RawValue;
@@ -24,7 +24,7 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
-    pub(crate) fn open(home: &Home) -> Result<Self> {
+    pub(crate) fn open(home: &DataDir) -> Result<Self> {
         let folder = home.path().join("client");
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {folder:?}"))?;
         Ok(Self { folder, set_aside: None })

@@ -6,8 +6,8 @@ mod opening;
 
 use std::time::Duration;
 
+use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::explore::{Explorer, GitHub};
-use autopilot_hub::home::Home;
 use autopilot_hub::{Config, Hub, Listen, WebClient};
 use autopilot_net::Client;
 
@@ -17,7 +17,7 @@ use crate::measured::{Measured, Times};
 /// A hub with its own threads and data folder.
 struct Bench {
     hub: Hub,
-    home: Home,
+    home: DataDir,
     client: Client,
     _runtime: tokio::runtime::Runtime,
     _folder: tempfile::TempDir,
@@ -28,7 +28,7 @@ impl Bench {
         // Not the system's temporary folder, which may be in memory and make a sync free.
         let folder =
             tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
-        let home = Home::open(Some(folder.path().to_owned()))?;
+        let home = DataDir::open(Some(folder.path().to_owned()))?;
         let config = Config {
             home: home.clone(),
             listen: Listen { port: Some(0), ..Listen::default() },

@@ -4,7 +4,7 @@ use autopilot_app::theme::DARK;
 use autopilot_model::timeline::{Period, TimelineMessage};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetNews, Reply};
-use autopilot_protocol::fleet::{Deed, Deeds};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary};
 use autopilot_protocol::op::CallState;
 use wgpui::Quad;
 
@@ -25,7 +25,7 @@ fn fleet(calls: u64) -> Result<Ours> {
     let mut deed = |seq: u64| {
         let began_at = start.shifted((seq / AGENTS) as i64 * gap + random.i64(0..gap / 2));
         let (ended_at, waits) = (Some(began_at.shifted(random.i64(1..3_000))), random.u8(..50) == 0);
-        Deed {
+        CallSummary {
             room_id: "bench".to_owned(),
             seq,
             agent: format!("agent-{}", seq % AGENTS),
@@ -41,7 +41,7 @@ fn fleet(calls: u64) -> Result<Ours> {
     };
     ours.send(TimelineMessage::Show.into());
     ours.send(
-        Reply::Fleet(FleetNews::Calls(Ok(Deeds {
+        Reply::Fleet(FleetNews::Calls(Ok(CallSummaries {
             calls: (0..calls).map(&mut deed).collect(),
             revision: calls,
             has_more: false,
@@ -69,7 +69,7 @@ fn hidden_failures(ours: &Ours) -> usize {
     let failures = calls
         .map(|(deed, _)| deed)
         .filter(|deed| deed.state == CallState::Failed && window.contains(&(deed.began_at.0 as f64)));
-    let is_marked = |deed: &&Deed| {
+    let is_marked = |deed: &&CallSummary| {
         let fraction = ((deed.began_at.0 as f64 - window.start) / (window.end - window.start)) as f32;
         marks.iter().any(|Quad { rect, clip, .. }| {
             (rect.x - 2.0..rect.right() + 2.0).contains(&(clip.x + fraction * clip.width))

@@ -11,14 +11,14 @@ use std::path::PathBuf;
 
 use agent_client_protocol::v1::Responder;
 use agent_client_protocol::{Client, Lines, UntypedMessage};
-use autopilot_protocol::agent::Report;
+use autopilot_protocol::agent::AgentUpdate;
 use futures::{SinkExt, TryStreamExt};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
 
 use crate::process::Process;
-use crate::{AgentCommand, Latitude, Line};
+use crate::{CommandLine, Line, PermissionCeiling};
 
 /// The most bytes in one message from the agent.
 const LINE_LIMIT: usize = 64 * 1024 * 1024;
@@ -27,11 +27,11 @@ const LINE_LIMIT: usize = 64 * 1024 * 1024;
 #[derive(Clone, Debug)]
 pub struct Terms {
     /// What to run.
-    pub command: AgentCommand,
+    pub command: CommandLine,
     /// Where, as a whole path.
     pub folder: PathBuf,
     /// Its loosest mode.
-    pub latitude: Latitude,
+    pub latitude: PermissionCeiling,
 }
 
 /// Everything from the agent's side, in the order in which it happened.
@@ -44,8 +44,8 @@ enum Event {
 /// Runs the agent until it is told to end. An error is a sentence with the remedy.
 pub async fn drive(terms: Terms, line: Line) -> Result<(), String> {
     let (process, input, output) = Process::start(&terms.command, &terms.folder)?;
-    if terms.command != AgentCommand::new([]) {
-        line.report([Report::Notice(format!("The agent here is {}.", terms.command))]);
+    if terms.command != CommandLine::new([]) {
+        line.report([AgentUpdate::Notice(format!("The agent here is {}.", terms.command))]);
     }
     let (sender, events) = mpsc::unbounded_channel();
     let tap = |event: fn(Value) -> Event| {

@@ -4,11 +4,11 @@
 //! reports. [`Tunnel`] carries both. The hub runs its own agents this way too, so there is one path.
 
 pub mod acp;
-mod latitude;
+mod permission_ceiling;
 mod process;
 pub mod relay;
 mod tunnel;
 
-pub use latitude::Latitude;
-pub use process::{AgentCommand, CLAUDE, UNDER_ACP};
+pub use permission_ceiling::PermissionCeiling;
+pub use process::{CLAUDE, CommandLine, UNDER_ACP};
 pub use tunnel::{Line, News, Tunnel, TunnelError};

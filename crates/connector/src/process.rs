@@ -27,12 +27,12 @@ const GUARD: &str = r#"read _; kill -s TERM -- "-$0" || exit; for _ in 1 2 3; do
 
 /// A program and its arguments. No shell reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AgentCommand {
+pub struct CommandLine {
     program: String,
     arguments: Vec<String>,
 }
 
-impl AgentCommand {
+impl CommandLine {
     /// The command of these words, or Claude Code's if there are none.
     pub fn new(words: impl IntoIterator<Item = String>) -> Self {
         let mut words = words.into_iter();
@@ -58,7 +58,7 @@ impl AgentCommand {
     }
 }
 
-impl fmt::Display for AgentCommand {
+impl fmt::Display for CommandLine {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&shell_words::join([&self.program].into_iter().chain(&self.arguments)))
     }
@@ -74,7 +74,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn start(
-        agent: &AgentCommand,
+        agent: &CommandLine,
         folder: &Path,
     ) -> Result<(Self, ChildStdin, ChildStdout), String> {
         agent.check()?;

@@ -8,9 +8,9 @@ use std::time::Duration;
 use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::relay::Decoder;
-use autopilot_protocol::agent::{Report, Turn};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::Choice;
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout};
@@ -70,7 +70,7 @@ pub async fn drive(browser_url: String, line: Line) -> Result<(), String> {
                 driver.send(json!({"type": "ping", "timestamp": Timestamp::now().0})).await?;
             }
             order = driver.line.orders.recv() => match order {
-                Some((_, Order::End)) | None => return driver.tell_turn("claude_stop", None).await,
+                Some((_, AgentCommand::End)) | None => return driver.tell_turn("claude_stop", None).await,
                 Some((number, order)) => driver.obey(number, order).await?,
             },
         }
@@ -87,7 +87,7 @@ impl Driver {
                 return self.fail(format!("The worker's relay failed: {said}. Send your message again, or use the built-in hub's tunnel."));
             }
             _ if self.heard_at.replace(Instant::now()).is_none() => {
-                self.line.report([Report::Turn(Turn::Ready)])
+                self.line.report([AgentUpdate::Turn(TurnEvent::Ready)])
             }
             _ => {}
         }
@@ -95,7 +95,7 @@ impl Driver {
         self.confirm_by = None;
         let reports = turn.frame(frame);
         self.memory.extend(reports.iter().filter_map(|report| {
-            if let Report::Text { text, .. } = report { Some(text.as_str()) } else { None }
+            if let AgentUpdate::Text { text, .. } = report { Some(text.as_str()) } else { None }
         }));
         self.line.report(reports);
         self.turn.take_if(|turn| turn.is_over());
@@ -118,7 +118,7 @@ impl Driver {
     }
 
     fn fail(&mut self, cause: String) {
-        let failure = Report::Failed(cause);
+        let failure = AgentUpdate::Failed(cause);
         self.confirm_by = None;
         self.line.report(match self.turn.take() {
             Some(mut turn) => turn.interrupt(failure),
@@ -126,15 +126,15 @@ impl Driver {
         });
     }
 
-    async fn obey(&mut self, number: u64, order: Order) -> Result<(), String> {
+    async fn obey(&mut self, number: u64, order: AgentCommand) -> Result<(), String> {
         match order {
-            Order::Prompt { text, context } => {
+            AgentCommand::Prompt { text, context } => {
                 self.prompts
                     .push_back((number, context.into_iter().chain([text]).collect::<Vec<_>>().join("\n\n")));
                 return Ok(());
             }
             // The frame names no request, so an answer to an earlier one must not go out.
-            Order::Settle { approval, verdict }
+            AgentCommand::Settle { approval, verdict }
                 if self.turn.as_mut().is_some_and(|turn| turn.take_request(&approval)) =>
             {
                 let is_allowed = verdict.as_ref().is_some_and(|verdict| verdict.choice == Choice::allow().id);
@@ -145,10 +145,10 @@ impl Driver {
                 );
                 self.tell_turn("claude_tool_approval_response", Some(is_allowed)).await?;
             }
-            Order::Stop => self.tell_turn("claude_stop", None).await?,
-            Order::Settle { .. } | Order::SetMode(_) | Order::End => {}
+            AgentCommand::Stop => self.tell_turn("claude_stop", None).await?,
+            AgentCommand::Settle { .. } | AgentCommand::SetMode(_) | AgentCommand::End => {}
         }
-        self.line.report([Report::Took(number)]);
+        self.line.report([AgentUpdate::Took(number)]);
         Ok(())
     }
 
@@ -164,7 +164,7 @@ impl Driver {
         self.memory += &format!("\n\nUser: {text}\n\nYou: ");
         let session = new_idempotency_key();
         (self.turn, self.confirm_by) = (Some(Decoder::new(&session)), Some(Instant::now() + PATIENCE));
-        self.line.report([Report::Took(number), Report::Turn(Turn::Began)]);
+        self.line.report([AgentUpdate::Took(number), AgentUpdate::Turn(TurnEvent::Began)]);
         let request = json!({"model": "", "initial_prompt": prompt, "autonomy": "supervised"});
         self.send(json!({"type": "claude_create_session", "session_id": session, "request": request})).await
     }

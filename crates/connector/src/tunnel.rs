@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use autopilot_net::{Backoff, new_idempotency_key, root_cause};
-use autopilot_protocol::agent::Report;
-use autopilot_protocol::tunnel::{Down, FRAME_LIMIT, Order, Up};
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::tunnel::{AgentCommand, Down, FRAME_LIMIT, Up};
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::json;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
@@ -60,13 +60,13 @@ pub struct Line {
     /// The conversation to resume.
     pub conversation: Option<String>,
     /// Each order once, with its number.
-    pub orders: UnboundedReceiver<(u64, Order)>,
-    reports: UnboundedSender<Report>,
+    pub orders: UnboundedReceiver<(u64, AgentCommand)>,
+    reports: UnboundedSender<AgentUpdate>,
 }
 
 impl Line {
     /// Sends reports. They wait here for as long as the hub is away.
-    pub fn report(&self, reports: impl IntoIterator<Item = Report>) {
+    pub fn report(&self, reports: impl IntoIterator<Item = AgentUpdate>) {
         // This fails only once the tunnel has ended, which ends the driver too.
         reports.into_iter().for_each(|report| _ = self.reports.send(report));
     }
@@ -77,7 +77,7 @@ pub struct Tunnel {
     url: Url,
     instance: String,
     /// The reports after the first `stored`, with their size.
-    unconfirmed: VecDeque<(Report, usize)>,
+    unconfirmed: VecDeque<(AgentUpdate, usize)>,
     stored: u64,
     last_order: u64,
     masks_requests: bool,
@@ -134,9 +134,9 @@ impl Tunnel {
         outcome
             .clone()
             .err()
-            .map(Report::Failed)
+            .map(AgentUpdate::Failed)
             .into_iter()
-            .chain([Report::Ended])
+            .chain([AgentUpdate::Ended])
             .for_each(|report| _ = report_sender.send(report));
         drop(report_sender);
         // If the hub is away now, it has marked the tunnel as dropped already.
@@ -148,8 +148,8 @@ impl Tunnel {
     async fn keep_carrying(
         &mut self,
         mut socket: WebSocketStream,
-        orders: &UnboundedSender<(u64, Order)>,
-        reports: &mut UnboundedReceiver<Report>,
+        orders: &UnboundedSender<(u64, AgentCommand)>,
+        reports: &mut UnboundedReceiver<AgentUpdate>,
         tell: impl Fn(News),
     ) -> Result<(), TunnelError> {
         loop {
@@ -172,8 +172,8 @@ impl Tunnel {
     async fn carry(
         &mut self,
         socket: &mut WebSocketStream,
-        orders: &UnboundedSender<(u64, Order)>,
-        reports: &mut UnboundedReceiver<Report>,
+        orders: &UnboundedSender<(u64, AgentCommand)>,
+        reports: &mut UnboundedReceiver<AgentUpdate>,
     ) -> Result<(), TunnelError> {
         let (mut in_flight, mut has_driver, mut heard_at, mut ping_at) =
             (0, true, Instant::now(), Instant::now() + PING_GAP);
@@ -217,18 +217,18 @@ impl Tunnel {
         }
     }
 
-    fn keep(&mut self, mut report: Report) {
+    fn keep(&mut self, mut report: AgentUpdate) {
         let unmasked = match &report {
-            Report::Call(call) if !self.masks_requests => call.approval.clone(),
+            AgentUpdate::Call(call) if !self.masks_requests => call.approval.clone(),
             _ => None,
         };
         report.sanitize();
-        if let (Report::Call(call), Some(approval)) = (&mut report, unmasked) {
+        if let (AgentUpdate::Call(call), Some(approval)) = (&mut report, unmasked) {
             call.approval = Some(approval);
         }
         let size = json!(report).to_string().len();
         if size > FRAME_LIMIT - 2 * BATCH_BYTES {
-            return self.keep(Report::Notice(
+            return self.keep(AgentUpdate::Notice(
                 "Some of the agent's output was too large to store, and is left out.".to_owned(),
             ));
         }

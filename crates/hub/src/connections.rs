@@ -6,8 +6,8 @@ use autopilot_protocol::room::Invalid;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use crate::data_dir::{DataDir, DataDirError};
 use crate::error::Error;
-use crate::home::{Home, HomeError};
 
 /// One connection as stored.
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,17 +32,17 @@ impl Saved {
 }
 
 pub(crate) struct Connections {
-    home: Home,
+    home: DataDir,
     saved: Mutex<Vec<(Saved, Client)>>,
     /// What `--url` named, for this run only.
     remote: Option<Client>,
 }
 
 impl Connections {
-    pub(crate) fn load(home: Home, remote: Option<Client>) -> Result<Self, HomeError> {
+    pub(crate) fn load(home: DataDir, remote: Option<Client>) -> Result<Self, DataDirError> {
         let with_client = |saved: Saved| match saved.client() {
             Ok(client) => Ok((saved, client)),
-            Err(error) => Err(HomeError::Connection(saved.name, error)),
+            Err(error) => Err(DataDirError::Connection(saved.name, error)),
         };
         let saved = home.connections()?.into_iter().map(with_client).collect::<Result<_, _>>()?;
         Ok(Self { home, saved: Mutex::new(saved), remote })

@@ -58,8 +58,8 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-impl From<crate::home::HomeError> for Error {
-    fn from(error: crate::home::HomeError) -> Self {
+impl From<crate::data_dir::DataDirError> for Error {
+    fn from(error: crate::data_dir::DataDirError) -> Self {
         Self::Home(error.to_string())
     }
 }

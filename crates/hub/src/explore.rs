@@ -12,7 +12,7 @@ use std::sync::Arc;
 use autopilot_net::Client;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::{Exploration, Finding, OwnRepo};
-use autopilot_protocol::inquiry::{Clue, Inquiry};
+use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
@@ -58,12 +58,12 @@ impl Explorer {
     }
 
     /// The answer's pieces as they become known. The last is `Done` or `Failed`.
-    pub fn inquire(&self, target: Target, inquiry: Inquiry) -> impl Stream<Item = Clue> + use<> {
+    pub fn inquire(&self, target: Target, inquiry: Inquiry) -> impl Stream<Item = InquiryEvent> + use<> {
         let ((sender, clues), github) = (mpsc::channel(0), Arc::clone(&self.github));
         let work = async move {
             let home = match &target {
-                Target::GitHub(name) => Ok(inquiry::Home::GitHub(name)),
-                Target::Folder(path) => local::root(path).await.map(inquiry::Home::Folder),
+                Target::GitHub(name) => Ok(inquiry::Location::GitHub(name)),
+                Target::Folder(path) => local::root(path).await.map(inquiry::Location::Folder),
             };
             inquiry::answer(home.map(|home| inquiry::Source { github: &github, home }), &inquiry, sender)
                 .await;

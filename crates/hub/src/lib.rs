@@ -4,12 +4,12 @@
 //! This crate gives them HTTP and SQLite.
 
 mod connections;
-mod door;
+pub mod data_dir;
 mod error;
 pub mod explore;
 mod fonts;
-pub mod home;
 pub mod hooks;
+mod listener;
 mod programs;
 mod rate;
 mod routes;

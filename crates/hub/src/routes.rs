@@ -39,7 +39,7 @@ use extract::Parameters;
 
 /// What all routes share.
 pub(crate) struct Shared {
-    pub home: crate::home::Home,
+    pub home: crate::data_dir::DataDir,
     pub store: Store,
     pub address: SocketAddr,
     pub public_url: Option<Url>,

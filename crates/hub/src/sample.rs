@@ -9,19 +9,19 @@ use std::time::Duration;
 
 use autopilot_connector::Line;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, Turn};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, Verdict};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{NewEvent, Post};
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_protocol::session::{Fact, Link, Session};
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 
 use crate::error::Error;
 use crate::routes::Shared;
 use crate::store::Write;
-use crate::store::agents::Seat;
+use crate::store::agents::AgentRef;
 use crate::store::keys::Caller;
 use crate::store::tunnels::{Launch, Tunnel};
 use script::{Beat, Cue, MEMBERS, Script, WATCHED};
@@ -43,7 +43,7 @@ pub(crate) async fn play(hub: &Arc<Shared>, key: &str, folder: &Path) -> Result<
 fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tunnel, String)>, Error> {
     let (repository, past) = (Target::Folder(folder.to_owned()), script::past(folder, Timestamp::now()));
     let start = past.first().map_or_else(Timestamp::now, |cue| cue.at);
-    let (mut tunnels, mut seats) = (Vec::new(), Vec::<Seat>::new());
+    let (mut tunnels, mut seats) = (Vec::new(), Vec::<AgentRef>::new());
     for (member, name) in MEMBERS.into_iter().enumerate() {
         let seat = if member == WATCHED {
             write.seat(caller.owner, &repository, name, Session::default(), start)?
@@ -52,7 +52,7 @@ fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tu
             tunnels.push(write.create_tunnel(caller, &repository, name, &launch, start)?);
             tunnels[tunnels.len() - 1].0.seat.clone()
         };
-        write.file(&seat, Report::Session(Fact::Folder(folder.to_owned())), start)?;
+        write.file(&seat, AgentUpdate::Session(Fact::Folder(folder.to_owned())), start)?;
         write.change_session(&seat, start, |session| session.link = Link::Live)?;
         let hello = NewEvent {
             agent: name.to_owned(),
@@ -93,7 +93,7 @@ fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tu
 
 /// Plays one member through its tunnel. It obeys as an agent would.
 pub(crate) async fn act(member: usize, folder: &str, mut line: Line) -> Result<(), String> {
-    line.report([Report::Turn(Turn::Ready)]);
+    line.report([AgentUpdate::Turn(TurnEvent::Ready)]);
     let (mut cues, mut clock) =
         (script::present(member, folder, &line.instance).into_iter().peekable(), Timestamp(0));
     let mut asking: Option<CallReport> = None;
@@ -105,7 +105,7 @@ pub(crate) async fn act(member: usize, folder: &str, mut line: Line) -> Result<(
         };
         let Some((number, order)) = order else {
             if let Some(Cue { at, beat: Beat::Report(report), .. }) = cues.next() {
-                asking = if let Report::Call(call) = &report {
+                asking = if let AgentUpdate::Call(call) = &report {
                     call.approval.as_ref().map(|_| (**call).clone())
                 } else {
                     None
@@ -115,26 +115,26 @@ pub(crate) async fn act(member: usize, folder: &str, mut line: Line) -> Result<(
             }
             continue;
         };
-        line.report([Report::Took(number)]);
+        line.report([AgentUpdate::Took(number)]);
         match order {
-            Order::Settle { verdict, .. } => {
+            AgentCommand::Settle { verdict, .. } => {
                 let is_allowed = verdict.is_some_and(|verdict| verdict.choice == Choice::allow().id);
                 let done = |call: CallReport| {
-                    Report::call(&call.run_id, &call.id, CallState::Completed, CallReport::default())
+                    AgentUpdate::call(&call.run_id, &call.id, CallState::Completed, CallReport::default())
                 };
                 line.report(asking.take().filter(|_| is_allowed).map(done));
             }
-            Order::Prompt { .. } => {
+            AgentCommand::Prompt { .. } => {
                 let mut reply = Script::new(member, folder, &format!("reply-{number}"), clock);
                 reply.say("I am a sample, so I cannot act on that. Run `autopilot` in a repository of yours and choose Start Claude.");
                 line.report(reply.reports());
             }
-            Order::Stop => {
+            AgentCommand::Stop => {
                 (cues, asking) = (Vec::new().into_iter().peekable(), None);
-                line.report([Report::Turn(Turn::Interrupted)]);
+                line.report([AgentUpdate::Turn(TurnEvent::Interrupted)]);
             }
-            Order::End => return Ok(()),
-            Order::SetMode(_) => {}
+            AgentCommand::End => return Ok(()),
+            AgentCommand::SetMode(_) => {}
         }
     }
 }

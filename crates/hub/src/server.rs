@@ -13,10 +13,10 @@ use url::Url;
 
 use crate::WebClient;
 use crate::connections::Connections;
-use crate::door::Door;
+use crate::data_dir::{DataDir, DataDirError, Keys, Lock};
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
-use crate::home::{Home, HomeError, Keys, Lock};
+use crate::listener::LimitedListener;
 use crate::rate::RateLimit;
 use crate::routes::{Shared, Tickets, router};
 use crate::store::{OpenError, Store, keys};
@@ -46,7 +46,7 @@ impl Default for Listen {
 #[derive(Clone)]
 pub struct Config {
     /// Its data folder.
-    pub home: Home,
+    pub home: DataDir,
     /// Where it listens.
     pub listen: Listen,
     /// The address under which others reach it, through a proxy or a VPN.
@@ -64,7 +64,7 @@ pub struct Config {
 pub enum StartError {
     /// The data folder is unusable.
     #[error(transparent)]
-    Home(#[from] HomeError),
+    Home(#[from] DataDirError),
     /// The database is unusable.
     #[error("cannot open {0:?}: {1}")]
     Database(PathBuf, String),
@@ -138,7 +138,7 @@ impl Hub {
         let app = router(Arc::clone(&shared));
         let mut tasks = JoinSet::new();
         tasks.spawn(async move {
-            if let Err(error) = axum::serve(Door::new(listener), app).await {
+            if let Err(error) = axum::serve(LimitedListener::new(listener), app).await {
                 tracing::error!(%error, "the hub stopped listening");
             }
         });
@@ -166,7 +166,7 @@ impl Drop for Hub {
 }
 
 /// Reads what a hub in `home` would, without starting one. None may be running in this process.
-pub fn check_files(home: &Home) -> Result<(), StartError> {
+pub fn check_files(home: &DataDir) -> Result<(), StartError> {
     let (_, _, _, path) = (home.settings()?, home.keys()?, home.rules()?, home.database()?);
     crate::store::inspect(&path).map(drop).map_err(|error| StartError::Database(path, error.to_string()))
 }

@@ -35,8 +35,8 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 
 pub(crate) use schema::{OpenError, inspect};
 
+use crate::data_dir::DataDir;
 use crate::error::Error;
-use crate::home::Home;
 
 const JOBS_PER_COMMIT: usize = 512;
 /// A listener further behind than this reads the database instead.
@@ -61,7 +61,7 @@ pub(crate) enum Change {
     },
     KeysRevoked,
     /// There is an order for this agent.
-    Ordered(agents::Seat),
+    Ordered(agents::AgentRef),
     /// A request was answered, or else withdrawn.
     #[cfg_attr(not(unix), expect(dead_code, reason = "only the hooks' socket waits for it"))]
     Settled {
@@ -73,7 +73,7 @@ pub(crate) enum Change {
 /// A job's part of the open transaction.
 pub(crate) struct Write<'a> {
     pub db: &'a Connection,
-    home: &'a Home,
+    home: &'a DataDir,
     changes: Vec<Change>,
 }
 
@@ -93,7 +93,7 @@ struct Inner {
 }
 
 impl Store {
-    pub(crate) fn open(home: Home, path: &Path) -> Result<Self, OpenError> {
+    pub(crate) fn open(home: DataDir, path: &Path) -> Result<Self, OpenError> {
         let mut db = schema::open(path)?;
         let (jobs, mut waiting) = mpsc::channel(JOBS_PER_COMMIT);
         let changes = broadcast::Sender::new(CHANGES_KEPT);
@@ -154,7 +154,12 @@ impl Store {
     }
 }
 
-fn commit_together(db: &mut Connection, home: &Home, jobs: Vec<Job>, announcer: &broadcast::Sender<Change>) {
+fn commit_together(
+    db: &mut Connection,
+    home: &DataDir,
+    jobs: Vec<Job>,
+    announcer: &broadcast::Sender<Change>,
+) {
     let mut answers = Vec::new();
     let outcome = run_jobs(db, home, jobs, &mut answers).map_err(Error::from);
     for change in outcome.iter().flatten() {
@@ -166,7 +171,7 @@ fn commit_together(db: &mut Connection, home: &Home, jobs: Vec<Job>, announcer: 
 
 fn run_jobs(
     db: &mut Connection,
-    home: &Home,
+    home: &DataDir,
     jobs: Vec<Job>,
     answers: &mut Vec<Answer>,
 ) -> rusqlite::Result<Vec<Change>> {

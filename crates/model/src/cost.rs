@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::known;
 use autopilot_protocol::client::{FleetRequest, Sentence};
 use autopilot_protocol::fleet::{Expense, Spending, Spent};
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::known;
 
 use crate::refresh::Refresh;
 use crate::{Effect, Notification, words};
@@ -34,7 +34,7 @@ pub enum CostMessage {
 /// How today stands against the budget, when that is worth a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Strain {
+pub enum BudgetStatus {
     Near,
     Over,
 }
@@ -57,7 +57,7 @@ pub struct Cost {
     refresh: Refresh,
     /// The sum of the agents' totals when it was last asked for.
     asked_at_total: f64,
-    warned: Option<(Timestamp, Strain)>,
+    warned: Option<(Timestamp, BudgetStatus)>,
 }
 
 impl Cost {
@@ -93,14 +93,14 @@ impl Cost {
     }
 
     /// The warning, and its words.
-    pub fn strain(&self) -> Option<(Strain, String)> {
+    pub fn strain(&self) -> Option<(BudgetStatus, String)> {
         let budget = self.spending.as_ref()?.daily_budget_usd?;
         let today: Spent = self.days().last()?.1.iter().map(|expense| expense.spent).sum();
-        let strain = [(1.0, Strain::Over), (NEAR, Strain::Near)]
+        let strain = [(1.0, BudgetStatus::Over), (NEAR, BudgetStatus::Near)]
             .into_iter()
             .find(|(share, _)| today.cost_usd >= share * budget)?
             .1;
-        let how = if strain == Strain::Over { "Over" } else { "Near" };
+        let how = if strain == BudgetStatus::Over { "Over" } else { "Near" };
         Some((strain, format!("{how} today's budget: {} of ${budget:.2}", words::cost(today))))
     }
 

@@ -59,7 +59,7 @@ impl Find {
 
     /// Searches again, and stays at the same match, else goes to the next, else to the last.
     pub(crate) fn search(&mut self, thread: &Thread) {
-        let (before, clue) = (self.current_match(), Clue::of(&self.query));
+        let (before, clue) = (self.current_match(), Needle::of(&self.query));
         let entries =
             thread.entries().iter().rev().filter(|entry| !self.query.is_empty() && clue.is_in(entry));
         let mut matches: Vec<_> = entries.flat_map(|entry| self.in_entry(entry)).take(MATCH_LIMIT).collect();
@@ -113,9 +113,9 @@ fn fold(text: &str) -> String {
 }
 
 /// A word that an entry's source must hold for the entry to be worth setting in rows.
-struct Clue(String);
+struct Needle(String);
 
-impl Clue {
+impl Needle {
     fn of(query: &str) -> Self {
         let words = query.split(|letter: char| !letter.is_alphanumeric());
         Self(fold(words.max_by_key(|word| word.len()).unwrap_or_default()))

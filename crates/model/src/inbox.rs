@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, Stall, Status, known};
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::{Agent, Stall, Status, known};
 use autopilot_protocol::session::Link;
 
 use crate::room::Rooms;
-use crate::storage::Desk;
+use crate::storage::RoomUiState;
 
 /// Work that ended longer ago than this is history rather than news.
 const NEWS_FOR: Duration = Duration::from_secs(24 * 3600);
@@ -94,7 +94,7 @@ impl Item {
         format!("{} in {} {}", self.agent, self.room_name, self.need.describe())
     }
 
-    fn is_cleared(&self, desk: &Desk) -> bool {
+    fn is_cleared(&self, desk: &RoomUiState) -> bool {
         desk.cleared.contains(&self.seq)
     }
 }

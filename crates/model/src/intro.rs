@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::explore::{Exploration, Finding, Phase};
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::repo::Target;
 use serde_json::{Value, json};
 
@@ -134,7 +134,7 @@ impl Intro {
         for phase in retold {
             if let Some(Card { place, .. }) = self.cards.get(&phase).filter(|card| card.is_settled) {
                 let (voice, text) = narration::narrate(phase, exploration, readme);
-                overlay.conversation.apply(Op::Say(Place(place.0, 1), Utterance::new(voice, text)));
+                overlay.conversation.apply(ThreadOp::Say(Place(place.0, 1), Utterance::new(voice, text)));
             }
         }
         if let Some(next) = Phase::ALL.into_iter().find(|phase| !self.has_settled(*phase)) {
@@ -155,9 +155,10 @@ impl Intro {
             Ok(result) => CallReport { result: Some(result), ..report(phase, CallState::Completed) },
             Err(cause) => CallReport { error: Some(cause.clone()), ..report(phase, CallState::Failed) },
         };
-        overlay
-            .conversation
-            .apply(Op::Call(card.place, Box::new(CallUpdate { order: 1, at: now, author: None, report })));
+        overlay.conversation.apply(ThreadOp::Call(
+            card.place,
+            Box::new(CallUpdate { order: 1, at: now, author: None, report }),
+        ));
     }
 
     fn fail(&mut self, overlay: &mut Overlay, cause: &String, now: Timestamp) {
@@ -175,7 +176,7 @@ impl Intro {
     }
 
     fn finish(&mut self, overlay: &mut Overlay, exploration: &Exploration) {
-        overlay.conversation.apply(Op::EndRun(RUN.to_owned()));
+        overlay.conversation.apply(ThreadOp::EndRun(RUN.to_owned()));
         let closing = match exploration.failed.len() {
             0 => "Exploration complete.".to_owned(),
             failed => format!("Exploration complete, but {failed} of {} steps failed.", Phase::ALL.len()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_protocol::client::{FleetRequest, RecordingSource, Reply, Request};
-use autopilot_protocol::op::{Op, Place};
+use autopilot_protocol::op::{Place, ThreadOp};
 use autopilot_protocol::repo::Target;
 
 use crate::bulletin::Bulletin;
@@ -30,7 +30,7 @@ pub enum Message {
     /// The network answered.
     Reply(Box<Reply>),
     /// A change to the conversation on screen.
-    Op(Op),
+    Op(ThreadOp),
     /// The user went to the start view.
     ShowStart,
     /// The start view's field changed.

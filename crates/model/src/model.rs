@@ -21,7 +21,7 @@ use crate::launcher::{Launcher, Progress};
 use crate::palette::Palette;
 use crate::replay::Replay;
 use crate::repository::Repository;
-use crate::repository::shelf::Shelf;
+use crate::repository::shelf::ExplorationCache;
 use crate::room::{RoomMessage, Rooms};
 use crate::rules::Rules;
 use crate::start::Installation;
@@ -137,7 +137,7 @@ pub struct Model {
     announced: Option<Option<Place>>,
     appearance_for_this_run: Option<Appearance>,
     attention: Attention,
-    shelf: Shelf,
+    shelf: ExplorationCache,
     opening: Opening,
     /// The room that was open last time, until the backend has said whether it still exists.
     resumed_room: Option<String>,

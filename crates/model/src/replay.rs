@@ -1,10 +1,10 @@
 //! A recording at its end, for the window and as JSON.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::Board;
 use autopilot_protocol::client::ReplayNews;
 use autopilot_protocol::op::Voice;
 use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
 
 use crate::conversation::Conversation;
@@ -116,7 +116,7 @@ impl Replay {
 
     /// What `autopilot replay --json` prints.
     pub fn to_json(&self) -> Value {
-        let mut board = Board::default();
+        let mut board = RoomState::default();
         let mut threads = Vec::new();
         for ReplayedThread { id, title, conversation } in &self.threads {
             board.merge(conversation.board.clone());

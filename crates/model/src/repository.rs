@@ -6,7 +6,7 @@ pub mod talk;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Sentence;
 use autopilot_protocol::explore::{Exploration, Finding};
-use autopilot_protocol::inquiry::{Clue, Inquiry};
+use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 
 use crate::intro::{Intro, State};
@@ -159,7 +159,7 @@ impl Repository {
         number
     }
 
-    pub(crate) fn hear_clue(&mut self, number: u64, clue: Clue, now: Timestamp) {
+    pub(crate) fn hear_clue(&mut self, number: u64, clue: InquiryEvent, now: Timestamp) {
         if let Some(exchange) =
             self.exchanges.iter_mut().find(|exchange| exchange.number == number && exchange.is_open())
         {

@@ -26,7 +26,7 @@ pub use visit::Visit;
 use crate::call::FormMessage;
 use crate::catch_up::CatchUp;
 use crate::inbox::{self, Item};
-use crate::storage::{Bookmark, Desk, Key, Settings, Stored};
+use crate::storage::{Bookmark, Key, RoomUiState, Settings, Stored};
 use crate::{Effect, ScrollTarget};
 use autopilot_protocol::digest::Digest;
 use autopilot_protocol::session::Steering;
@@ -103,7 +103,7 @@ pub struct Rooms {
     pub new_name: Option<String>,
     /// Why the last room could not be made.
     pub creation_error: Option<Sentence>,
-    desks: BTreeMap<String, Desk>,
+    desks: BTreeMap<String, RoomUiState>,
     outbox: Outbox,
     histories: BTreeMap<String, Page>,
     is_save_due: bool,
@@ -170,7 +170,7 @@ impl Rooms {
         effects.push(Key::Desk(&item.room).store(desk));
     }
 
-    pub(crate) fn desk(&self, id: &str) -> Option<&Desk> {
+    pub(crate) fn desk(&self, id: &str) -> Option<&RoomUiState> {
         self.open.as_ref().filter(|room| room.id == id).map(|room| &room.desk).or_else(|| self.desks.get(id))
     }
 

@@ -2,7 +2,7 @@
 
 use crate::Message;
 use autopilot_protocol::client::{RecordingSource, Sentence};
-use autopilot_protocol::explore::{OwnRepo, Places};
+use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
 use autopilot_protocol::repo::{NotARepo, Target};
 use autopilot_protocol::terminal::{Terminals, Transcript};
 
@@ -74,7 +74,7 @@ pub struct Start {
     /// Why the last Enter picked nothing.
     pub complaint: Option<NotARepo>,
     /// The current folder and recent repositories, once known.
-    pub places: Option<Result<Places, Sentence>>,
+    pub places: Option<Result<RepoSuggestions, Sentence>>,
     /// The user's repositories, once known.
     pub own: Option<Result<Vec<OwnRepo>, Sentence>>,
     /// Claude Code's hooks and past sessions, once known.

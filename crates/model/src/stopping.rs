@@ -2,9 +2,9 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::locate;
-use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Sentence;
 use autopilot_protocol::fleet::Stoppage;
+use autopilot_protocol::room_state::Status;
 
 use crate::room::Rooms;
 

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Effect;
-use crate::repository::shelf::Shelf;
+use crate::repository::shelf::ExplorationCache;
 
 const VERSION: &str = "v1";
 
@@ -61,7 +61,7 @@ pub struct Bookmark {
 /// What the user left in a room.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Desk {
+pub struct RoomUiState {
     /// What is in the composer.
     pub draft: String,
     /// Where they were reading. `None` is the end.
@@ -76,7 +76,7 @@ pub struct Desk {
     pub agent: Option<String>,
     /// The sequence numbers of its items that were cleared from the inbox.
     pub cleared: Vec<u64>,
-    /// The last sequence number that they had before their eyes, by [`Desk::agent`]. The whole room's name is empty.
+    /// The last sequence number that they had before their eyes, by [`RoomUiState::agent`]. The whole room's name is empty.
     pub looked: BTreeMap<String, u64>,
 }
 
@@ -144,9 +144,9 @@ pub(crate) struct Stored {
     pub settings: Settings,
     pub rooms: Vec<Room>,
     pub histories: BTreeMap<String, Page>,
-    pub desks: BTreeMap<String, Desk>,
+    pub desks: BTreeMap<String, RoomUiState>,
     pub outbox: Vec<Outgoing>,
-    pub shelf: Shelf,
+    pub shelf: ExplorationCache,
 }
 
 impl Stored {

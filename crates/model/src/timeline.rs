@@ -6,7 +6,7 @@ mod spans;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetRequest, Sentence};
-use autopilot_protocol::fleet::{Deed, Deeds, When};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary, When};
 use autopilot_protocol::op::CallState;
 use autopilot_protocol::room::Page;
 use rustc_hash::FxHashMap;
@@ -42,7 +42,7 @@ pub enum TimelineMessage {
     Show,
     /// They went to this agent's day, in this room, from this time.
     ShowDay(String, String, Timestamp),
-    /// They followed a link to the call of this room with this [`Deed::seq`].
+    /// They followed a link to the call of this room with this [`CallSummary::seq`].
     OpenCall(String, u64),
     /// They chose to follow the present.
     Follow(Period),
@@ -77,7 +77,7 @@ pub enum TimelineMessage {
 
 /// A room as it was.
 #[derive(Debug)]
-pub struct Moment {
+pub struct RoomSnapshot {
     /// Its id.
     pub room: String,
     /// When.
@@ -95,14 +95,14 @@ pub struct Timeline {
     pub camera: Camera,
     /// The index of the chosen lane.
     pub chosen_lane: Option<usize>,
-    /// The chosen call, by its lane and its [`Deed::seq`].
+    /// The chosen call, by its lane and its [`CallSummary::seq`].
     pub chosen_call: Option<(usize, u64)>,
     /// The call under the mouse.
     pub hovered_call: Option<(usize, u64)>,
     /// Where the playhead is.
     pub playhead: Option<Timestamp>,
     /// The room at the playhead, or the last that arrived while it moves.
-    pub moment: Option<Moment>,
+    pub moment: Option<RoomSnapshot>,
     /// Why the calls, or the moment, could not be had.
     pub trouble: Option<Sentence>,
     /// Whether all calls have arrived once.
@@ -119,11 +119,11 @@ pub struct Timeline {
 
 impl Timeline {
     /// The call that is worth describing: the one under the mouse, else the chosen one.
-    pub fn described_call(&self) -> Option<&Deed> {
+    pub fn described_call(&self) -> Option<&CallSummary> {
         self.hovered_call.or(self.chosen_call).and_then(|call| self.deed(call))
     }
 
-    fn deed(&self, (lane, seq): (usize, u64)) -> Option<&Deed> {
+    fn deed(&self, (lane, seq): (usize, u64)) -> Option<&CallSummary> {
         self.lanes.get(lane)?.call(seq).map(|(deed, _)| deed)
     }
 
@@ -205,12 +205,13 @@ impl Timeline {
 
     pub(crate) fn hear_calls(
         &mut self,
-        outcome: Result<Deeds, Sentence>,
+        outcome: Result<CallSummaries, Sentence>,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
         let is_behind = self.calls.answered();
-        let Ok(Deeds { calls, revision, has_more }) = outcome.map_err(|cause| self.trouble = Some(cause))
+        let Ok(CallSummaries { calls, revision, has_more }) =
+            outcome.map_err(|cause| self.trouble = Some(cause))
         else {
             return;
         };
@@ -250,7 +251,7 @@ impl Timeline {
             let mut conversation = Conversation::default();
             conversation.extend(records.iter().flat_map(|record| record.ops(false)));
             conversation.board = board;
-            Moment { room, at, conversation }
+            RoomSnapshot { room, at, conversation }
         });
         let Some(moment) = &mut self.moment else { return };
         let card = if let When::After(seq) = when { moment.conversation.thread.open_card(seq) } else { None };

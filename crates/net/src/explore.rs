@@ -1,8 +1,8 @@
 //! Exploring through a hub, which streams its findings, or an Autopilot worker, which answers once.
 
 use crate::sse;
-use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, Places};
-use autopilot_protocol::inquiry::{Clue, Inquiry};
+use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, RepoSuggestions};
+use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc::Sender;
 use futures::{SinkExt, StreamExt};
@@ -50,19 +50,19 @@ impl Client {
     }
 
     /// Sends each piece of the answer as it is known. The last is always `Done` or `Failed`.
-    pub async fn inquire(&self, target: &Target, inquiry: &Inquiry, mut clues: Sender<Clue>) {
+    pub async fn inquire(&self, target: &Target, inquiry: &Inquiry, mut clues: Sender<InquiryEvent>) {
         let mut body = json!(inquiry);
         body["repo"] = json!(target);
         let read = async {
             self.forward_events(
                 self.send(self.request(Method::POST, &["inquiries"]).json(&body)).await?,
                 &mut clues,
-                Clue::is_last,
+                InquiryEvent::is_last,
             )
             .await
         };
         if let Err(error) = read.await {
-            let _nobody_listens = clues.send(Clue::Failed(error.to_string())).await;
+            let _nobody_listens = clues.send(InquiryEvent::Failed(error.to_string())).await;
         }
     }
 
@@ -116,7 +116,7 @@ impl Client {
         self.json(self.request(Method::GET, &["repos"])).await
     }
 
-    pub(crate) async fn places(&self, folder: Option<&str>) -> Result<Places, Error> {
+    pub(crate) async fn places(&self, folder: Option<&str>) -> Result<RepoSuggestions, Error> {
         self.json(self.request(Method::GET, &["local", "places"]).query(&[("from", folder)])).await
     }
 

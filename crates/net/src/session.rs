@@ -39,7 +39,7 @@ enum Slot {
 
 /// Starts requests and sends their replies to one channel.
 pub struct Session {
-    errand: Errand,
+    errand: RequestContext,
     running: HashMap<Slot, AbortHandle>,
 }
 
@@ -47,7 +47,8 @@ impl Session {
     /// A session with the user's own `hub`, the connections that it keeps, and perhaps one more `remote` backend.
     /// Relative paths start from `folder`, or else from the hub's own folder.
     pub fn new(hub: Client, remote: Option<Client>, folder: Option<String>, replies: Sender<Reply>) -> Self {
-        let errand = Errand { hub, remote, folder, replies, supervisors: supervisor::Supervisors::default() };
+        let errand =
+            RequestContext { hub, remote, folder, replies, supervisors: supervisor::Supervisors::default() };
         Self { errand, running: HashMap::new() }
     }
 
@@ -75,7 +76,7 @@ impl Session {
 
 /// What one request needs.
 #[derive(Clone)]
-struct Errand {
+struct RequestContext {
     hub: Client,
     remote: Option<Client>,
     folder: Option<String>,
@@ -87,7 +88,7 @@ fn told<T>(outcome: Result<T, Error>) -> Result<T, String> {
     outcome.map_err(|error| error.to_string())
 }
 
-impl Errand {
+impl RequestContext {
     async fn perform(mut self, request: Request) {
         let reply = match request {
             Request::User { offline } => {

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use autopilot_protocol::op::Op;
+use autopilot_protocol::op::ThreadOp;
 use autopilot_protocol::supervisor::Decoder;
 use futures::executor::block_on_stream;
 use proptest::test_runner::{Config, RngSeed};
@@ -13,7 +13,7 @@ const STREAM: &str = "event: connected\r\ndata: {\"run_id\": 1}\r\n\r\n: ping\r\
     event: from_the_future\r\ndata: {\"cut\r\n\r\n\
     id: 7\r\nevent: supervisor_tool_started\r\ndata: {\"payload\": {\"tool_call_id\": \"é\"}}\r\n\r\n";
 
-fn decode(mut cuts: Vec<usize>) -> (Vec<Op>, usize) {
+fn decode(mut cuts: Vec<usize>) -> (Vec<ThreadOp>, usize) {
     cuts.extend([0, STREAM.len()]);
     cuts.sort_unstable();
     let chunks = cuts.windows(2).map(|cut| Ok::<_, Infallible>(&STREAM.as_bytes()[cut[0]..cut[1]]));

@@ -1,6 +1,6 @@
 //! What a coding agent does, in one vocabulary whichever way it is heard.
 //!
-//! Each dialect's decoder gives [`Report`]s. A hub files them as a room's records, and a replay as ops.
+//! Each dialect's decoder gives [`AgentUpdate`]s. A hub files them as a room's records, and a replay as ops.
 
 pub mod acp;
 mod claude;
@@ -13,11 +13,11 @@ pub mod transcript;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::board::Status;
 use crate::items;
 use crate::op::{CallReport, CallState};
 use crate::redact::{redact_json, redact_string};
 use crate::room::{DEPTH_LIMIT, MessageKind, NewEvent, depth};
+use crate::room_state::Status;
 use crate::session::Fact;
 
 /// The most bytes of a call's result that are kept whole. With [`INPUT_LIMIT`], it fits a tunnel's frame.
@@ -28,7 +28,7 @@ const INPUT_LIMIT: usize = 2 * 1024 * 1024;
 /// One thing that an agent did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Report {
+pub enum AgentUpdate {
     /// It was given this prompt, by someone other than the hub.
     Prompt(String),
     /// More of a message. One that has another id or kind ends the one before.
@@ -56,7 +56,7 @@ pub enum Report {
         reason: String,
     },
     /// A turn began or ended.
-    Turn(Turn),
+    Turn(TurnEvent),
     /// A step of its plan is new or changed.
     Task {
         /// Unique to this agent.
@@ -81,7 +81,7 @@ pub enum Report {
 /// Where an agent is in its conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Turn {
+pub enum TurnEvent {
     /// It waits for a first prompt.
     Ready,
     /// It works.
@@ -105,7 +105,7 @@ pub struct Usage {
     pub total_cost_usd: Option<f64>,
 }
 
-impl Report {
+impl AgentUpdate {
     /// A call's new state.
     pub fn call(run_id: &str, id: &str, state: CallState, report: CallReport) -> Self {
         Self::Call(Box::new(CallReport {
@@ -159,8 +159,8 @@ impl Report {
             ("status_change", json!({"status": status, "interrupted": was_interrupted}))
         };
         let (event_type, data) = match self {
-            Self::Turn(Turn::Began) => status(Status::Working, false),
-            Self::Turn(turn) => status(Status::Idle, *turn != Turn::Finished),
+            Self::Turn(TurnEvent::Began) => status(Status::Working, false),
+            Self::Turn(turn) => status(Status::Idle, *turn != TurnEvent::Finished),
             Self::Ended => status(Status::Offline, false),
             Self::Failed(message) => ("error", json!({"message": message})),
             Self::Task { id, subject, status } => (

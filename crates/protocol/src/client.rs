@@ -6,9 +6,9 @@ use crate::access::{Link, MadeLink, Role, User};
 use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
 use crate::digest::{Digest, Since};
-use crate::explore::{Finding, OwnRepo, Places};
-use crate::fleet::{Deeds, Spending, Stoppage, When};
-use crate::inquiry::{Clue, Inquiry};
+use crate::explore::{Finding, OwnRepo, RepoSuggestions};
+use crate::fleet::{CallSummaries, Spending, Stoppage, When};
+use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::recording::Recording;
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
@@ -133,7 +133,7 @@ pub enum FleetRequest {
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the requests say it all")]
 pub enum FleetNews {
-    Calls(Result<Deeds, Sentence>),
+    Calls(Result<CallSummaries, Sentence>),
     Moment(String, When, Result<Page, Sentence>),
     Digest(String, Result<Digest, Sentence>),
     Spending(Result<Spending, Sentence>),
@@ -185,13 +185,13 @@ pub enum Reply {
     /// The answer to [`Request::User`], empty if there was none.
     User(User),
     /// The answer to [`Request::Places`].
-    Places(Result<Places, Sentence>),
+    Places(Result<RepoSuggestions, Sentence>),
     /// The answer to [`Request::OwnRepos`].
     OwnRepos(Result<Vec<OwnRepo>, Sentence>),
     /// News of the exploration with this number.
     Finding(u64, Finding),
     /// News of the inquiry with this number.
-    Clue(u64, Clue),
+    Clue(u64, InquiryEvent),
     /// The answer to [`Request::Terminals`] or [`Request::InstallHooks`].
     Terminals(Result<Terminals, Sentence>),
     /// News of the recording with this number.

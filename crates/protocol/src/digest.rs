@@ -1,4 +1,4 @@
-//! What each agent in a room did since some moment. Calls are named by their [`Deed::seq`](crate::fleet::Deed::seq).
+//! What each agent in a room did since some moment. Calls are named by their [`CallSummary::seq`](crate::fleet::Deed::seq).
 
 use serde::{Deserialize, Serialize};
 

@@ -307,7 +307,7 @@ pub struct OwnRepo {
 
 /// The reply of `GET /api/local/places`: what the start view offers without asking GitHub.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Places {
+pub struct RepoSuggestions {
     /// The git repository around the current folder.
     pub current: Option<Target>,
     /// What was explored before, latest first.

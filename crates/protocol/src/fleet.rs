@@ -9,7 +9,7 @@ use crate::op::CallState;
 
 /// A tool call in a few words and times. Its card has the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Deed {
+pub struct CallSummary {
     /// Its room.
     pub room_id: String,
     /// The sequence number of its first record, which names it in that room.
@@ -36,9 +36,9 @@ pub struct Deed {
 
 /// The reply of `GET /api/fleet/calls`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Deeds {
+pub struct CallSummaries {
     /// Those that are new or changed.
-    pub calls: Vec<Deed>,
+    pub calls: Vec<CallSummary>,
     /// The `after` of the next request.
     pub revision: u64,
     /// Whether that has more already.
@@ -56,7 +56,7 @@ pub struct Collision {
     pub at: Timestamp,
     /// Its room.
     pub room_id: String,
-    /// Its call's [`Deed::seq`].
+    /// Its call's [`CallSummary::seq`].
     pub seq: u64,
 }
 
@@ -67,7 +67,7 @@ pub struct Repeat {
     pub summary: String,
     /// How often it failed.
     pub times: u32,
-    /// The [`Deed::seq`] of the failure that was one too many.
+    /// The [`CallSummary::seq`] of the failure that was one too many.
     pub seq: u64,
     /// When that was.
     pub since: Timestamp,
@@ -157,7 +157,7 @@ impl Spending {
 pub enum When {
     /// This time.
     At(Timestamp),
-    /// The last word on the call with this [`Deed::seq`].
+    /// The last word on the call with this [`CallSummary::seq`].
     After(u64),
 }
 

@@ -27,7 +27,7 @@ pub enum Inquiry {
 /// One piece of an answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
-pub enum Clue {
+pub enum InquiryEvent {
     /// What is being done.
     Step(String),
     /// A line with the text.
@@ -44,7 +44,7 @@ pub enum Clue {
     Done,
 }
 
-impl Clue {
+impl InquiryEvent {
     /// Whether nothing follows.
     pub fn is_last(&self) -> bool {
         matches!(self, Self::Failed(_) | Self::Done)

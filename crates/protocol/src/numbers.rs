@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Number, Value};
 
-use crate::board::{Fact, Latest};
+use crate::room_state::{Fact, Latest};
 
 /// The buffer has no room for an integer of 65 to 128 bits from a [`Value`], though it has for one from text.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::Timestamp;
 use crate::approval::{Approval, Decision};
-use crate::board::{Board, Task};
+use crate::room_state::{RoomState, Todo};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Place(pub u64, pub u64);
 
 /// One change.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Op {
+pub enum ThreadOp {
     /// A whole message, which replaces whatever was streamed in its place.
     Say(Place, Utterance),
     /// More of an assistant's message, starting at byte `offset`.
@@ -39,9 +39,9 @@ pub enum Op {
     /// A run is over, so its open calls are cancelled.
     EndRun(String),
     /// News of agents and tasks.
-    Board(Board),
+    RoomState(RoomState),
     /// The whole task list, from a backend that sends no less.
-    Tasks(BTreeMap<String, Task>),
+    Tasks(BTreeMap<String, Todo>),
 }
 
 /// Whose message it is.

@@ -13,7 +13,7 @@ use serde_json::Value;
 pub use reader::Reader;
 
 use crate::Timestamp;
-use crate::op::Op;
+use crate::op::ThreadOp;
 
 /// The conversations in a file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +34,7 @@ pub struct RecordedThread {
     /// Its title.
     pub title: String,
     /// What happened, in order.
-    pub ops: Vec<Op>,
+    pub ops: Vec<ThreadOp>,
 }
 
 /// Why a file cannot be replayed.

@@ -14,8 +14,8 @@ pub(crate) use post::{DEPTH_LIMIT, depth};
 
 use crate::Timestamp;
 use crate::approval::Waiting;
-use crate::board::{Agent, Board, OpenCalls};
 use crate::op::{CallReport, Voice};
+use crate::room_state::{Agent, OpenCalls, RoomState};
 use crate::session::Session;
 
 /// The exact bytes that keep a socket alive.
@@ -343,7 +343,7 @@ pub struct Page<R = Record> {
     /// The room's latest sequence number, from which a socket can go on.
     pub last_seq: u64,
     /// Agents and tasks as of `last_seq`.
-    pub board: Board,
+    pub board: RoomState,
     /// The backend's clock.
     pub now: Timestamp,
 }
@@ -354,7 +354,7 @@ impl<R> Default for Page<R> {
             records: Vec::new(),
             older: None,
             last_seq: 0,
-            board: Board::default(),
+            board: RoomState::default(),
             now: Timestamp::default(),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::fleet::Deed;
+use crate::fleet::CallSummary;
 
 /// What a rule answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,7 +52,7 @@ pub struct Preview {
     /// How many requests were looked at.
     pub considered: usize,
     /// Those that the rules would have answered, and no person answered otherwise. Latest first.
-    pub agreed: Vec<Deed>,
+    pub agreed: Vec<CallSummary>,
     /// Those where a person gave the opposite answer.
-    pub contradicted: Vec<Deed>,
+    pub contradicted: Vec<CallSummary>,
 }

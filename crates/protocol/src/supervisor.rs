@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Timestamp;
-use crate::board::{Agent, Board, Latest, Status};
-use crate::op::{Author, CallReport, CallState, CallUpdate, LogLine, Op, Place, Utterance, Voice};
+use crate::op::{Author, CallReport, CallState, CallUpdate, LogLine, Place, ThreadOp, Utterance, Voice};
 use crate::redact::{redact, redact_json};
+use crate::room_state::{Agent, Latest, RoomState, Status};
 
 const SUPERVISOR: &str = "supervisor";
 const QUESTION_SLOT: u64 = 0;
@@ -113,7 +113,7 @@ impl Decoder {
     }
 
     /// Ends `run` by its summary, if it failed or was cancelled and no event said so.
-    pub fn conclude(&mut self, run: u64, summary: &Value) -> Vec<Op> {
+    pub fn conclude(&mut self, run: u64, summary: &Value) -> Vec<ThreadOp> {
         self.order += 1;
         match Payload::deserialize(summary) {
             Ok(payload) if matches!(payload.status.as_deref(), Some("failed" | "cancelled")) => {
@@ -132,7 +132,7 @@ impl Decoder {
 
     /// The rows of a history reply that starts at row `offset`. Rows have no ids, so the turns
     /// of known runs are recognised by their questions and left out.
-    pub fn history(&self, reply: &Value, offset: u64) -> Vec<Op> {
+    pub fn history(&self, reply: &Value, offset: u64) -> Vec<ThreadOp> {
         // Rows before the first question of a later page belong to a turn that began before it.
         let (mut ops, mut last_run, mut is_known) = (Vec::new(), 0, offset > 0);
         for (row, index) in crate::items(&reply["messages"]).zip(offset..) {
@@ -150,7 +150,7 @@ impl Decoder {
                 (last_run, is_known) = run.map_or((last_run, false), |(_, id)| (id, true));
             }
             if !is_known {
-                ops.push(Op::Say(
+                ops.push(ThreadOp::Say(
                     Place(last_run, HISTORY_SLOT.saturating_add(index)),
                     utterance(voice, text, at),
                 ));
@@ -160,7 +160,7 @@ impl Decoder {
     }
 
     /// Decodes one event. Stored events have an `id`, and give nothing the second time.
-    pub fn event(&mut self, name: &str, id: Option<u64>, data: &str) -> Vec<Op> {
+    pub fn event(&mut self, name: &str, id: Option<u64>, data: &str) -> Vec<ThreadOp> {
         if id.is_some_and(|id| self.seen_ids.contains(&id)) {
             return Vec::new();
         }
@@ -178,11 +178,11 @@ impl Decoder {
     }
 
     /// Ends every run, as nothing more will be heard of them.
-    pub fn close(&self) -> Vec<Op> {
+    pub fn close(&self) -> Vec<ThreadOp> {
         self.runs.keys().flat_map(|run| self.abandon(*run)).collect()
     }
 
-    fn decode(&mut self, name: &str, envelope: Envelope) -> Option<Vec<Op>> {
+    fn decode(&mut self, name: &str, envelope: Envelope) -> Option<Vec<ThreadOp>> {
         let payload = envelope.payload.unwrap_or_default();
         self.now = self.now.max(envelope.timestamp.unwrap_or_default());
         self.order += 1;
@@ -199,7 +199,7 @@ impl Decoder {
         let run = payload.run_id.or(self.current_run)?;
         self.runs.entry(run).or_default().jobs.extend(payload.job_id);
         let at = envelope.timestamp;
-        let say = |slot, voice, text: &str| Op::Say(Place(run, slot), utterance(voice, text, at));
+        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), utterance(voice, text, at));
         let job_slot = payload.job_id.map(|job| CLOSING_SLOT + 1 + 2 * (job % REPLY_SLOT));
         Some(match name {
             "supervisor_started" => {
@@ -216,8 +216,10 @@ impl Decoder {
             "worker_complete" => {
                 let job = payload.job_id?;
                 self.runs.entry(run).or_default().finished_jobs.insert(job);
-                let mut ops =
-                    vec![Op::EndRun(run_name(run, Some(job))), self.status(Some(job), Status::Offline, None)];
+                let mut ops = vec![
+                    ThreadOp::EndRun(run_name(run, Some(job))),
+                    self.status(Some(job), Status::Offline, None),
+                ];
                 if payload.status.as_deref() == Some("failed") {
                     let cause = payload.error.as_deref().unwrap_or("it gave no reason");
                     ops.push(say(job_slot?, Voice::Error, &format!("Worker {job} failed: {cause}")));
@@ -229,14 +231,14 @@ impl Decoder {
         })
     }
 
-    fn token(&mut self, run_id: u64, text: String) -> Vec<Op> {
+    fn token(&mut self, run_id: u64, text: String) -> Vec<ThreadOp> {
         let run = self.runs.entry(run_id).or_default();
         if text.is_empty() || run.is_over || run.has_gap {
             return Vec::new();
         }
         let offset = run.streamed.len();
         run.streamed.push_str(&text);
-        vec![Op::Stream {
+        vec![ThreadOp::Stream {
             voice: Voice::Assistant,
             place: Place(run_id, REPLY_SLOT),
             sender: SUPERVISOR.to_owned(),
@@ -245,8 +247,8 @@ impl Decoder {
         }]
     }
 
-    fn closing(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<Op> {
-        let say = |slot, voice, text: &str| Op::Say(Place(run, slot), utterance(voice, text, at));
+    fn closing(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<ThreadOp> {
+        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), utterance(voice, text, at));
         // A cancelled or deferred run can arrive as `error`, so the status decides.
         let status = payload.status.as_deref();
         if name == "supervisor_deferred" || status == Some("deferred") {
@@ -278,7 +280,7 @@ impl Decoder {
                     state.streamed.clear();
                 }
                 (
-                    vec![Op::EndRun(run_name(run, None))],
+                    vec![ThreadOp::EndRun(run_name(run, None))],
                     reply.map(|text| say(REPLY_SLOT, Voice::Assistant, text)),
                     None,
                 )
@@ -289,7 +291,7 @@ impl Decoder {
         ops
     }
 
-    fn tool(&mut self, run_id: u64, stage: &str, payload: Payload, at: Timestamp) -> Option<Op> {
+    fn tool(&mut self, run_id: u64, stage: &str, payload: Payload, at: Timestamp) -> Option<ThreadOp> {
         let state = match stage {
             "started" => Some(CallState::Running),
             "completed" => Some(CallState::Completed),
@@ -335,11 +337,11 @@ impl Decoder {
             .for_each(redact_json);
         let update =
             CallUpdate { order: self.order, at, author: Some(Author::named(agent_name(job))), report };
-        Some(Op::Call(Place(run_id, slot), Box::new(update)))
+        Some(ThreadOp::Call(Place(run_id, slot), Box::new(update)))
     }
 
     /// Abandons `run`, and waits for none of its workers any more.
-    fn cut_short(&mut self, run: u64) -> Vec<Op> {
+    fn cut_short(&mut self, run: u64) -> Vec<ThreadOp> {
         let ops = self.abandon(run);
         let run = self.runs.entry(run).or_default();
         run.finished_jobs.clone_from(&run.jobs);
@@ -347,32 +349,33 @@ impl Decoder {
     }
 
     /// Ends `run` and its workers, as nothing more will be heard of them.
-    pub fn abandon(&self, run: u64) -> Vec<Op> {
+    pub fn abandon(&self, run: u64) -> Vec<ThreadOp> {
         let Some(Run { jobs, finished_jobs, streamed, is_over, .. }) = self.runs.get(&run) else {
             return Vec::new();
         };
-        let ends = jobs.iter().copied().map(Some).chain([None]).map(|job| Op::EndRun(run_name(run, job)));
+        let ends =
+            jobs.iter().copied().map(Some).chain([None]).map(|job| ThreadOp::EndRun(run_name(run, job)));
         // A secret can span tokens, so a reply that was cut short is redacted as a whole.
         let reply = (!streamed.is_empty())
-            .then(|| Op::Say(Place(run, REPLY_SLOT), utterance(Voice::Assistant, streamed, None)));
+            .then(|| ThreadOp::Say(Place(run, REPLY_SLOT), utterance(Voice::Assistant, streamed, None)));
         // These come after the last event, so they must outrank it.
         let stop = |job, status| self.ranked_status(self.order + 1, job, status, None);
         let workers = jobs.difference(finished_jobs).map(|job| stop(Some(*job), Status::Offline));
         ends.chain(reply).chain(workers).chain((!is_over).then(|| stop(None, Status::Idle))).collect()
     }
 
-    fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> Op {
+    fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> ThreadOp {
         self.ranked_status(self.order, job, status, error)
     }
 
-    fn ranked_status(&self, seq: u64, job: Option<u64>, status: Status, error: Option<String>) -> Op {
+    fn ranked_status(&self, seq: u64, job: Option<u64>, status: Status, error: Option<String>) -> ThreadOp {
         let agent = Agent {
             last_seen: Some(Latest { seq, value: self.now }),
             said: Some(Latest { seq, value: status }),
             error: Some(Latest { seq, value: error }),
             ..Agent::default()
         };
-        Op::Board(Board::of_agent(agent_name(job), agent))
+        ThreadOp::RoomState(RoomState::of_agent(agent_name(job), agent))
     }
 }
 

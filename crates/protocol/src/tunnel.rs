@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Report;
+use crate::agent::AgentUpdate;
 use crate::approval::Verdict;
 
 /// The most bytes in a frame.
@@ -25,7 +25,7 @@ pub enum Up {
         /// The number of the first. A process counts from 1.
         first: u64,
         /// In order.
-        reports: Vec<Report>,
+        reports: Vec<AgentUpdate>,
     },
     /// Asks for a [`Down::Stored`], as a sign of life.
     Ping,
@@ -45,12 +45,12 @@ pub enum Down {
         /// The number.
         up_to: u64,
     },
-    /// Something to do. It is sent on each socket until a [`Report::Took`] names it.
+    /// Something to do. It is sent on each socket until a [`AgentUpdate::Took`] names it.
     Order {
         /// Rises with each order.
         number: u64,
         /// What to do.
-        order: Order,
+        order: AgentCommand,
     },
     /// The last frame. Trying again is no use.
     Refused {
@@ -62,7 +62,7 @@ pub enum Down {
 /// All that the far end can ask. None of it names a folder or a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Order {
+pub enum AgentCommand {
     /// A turn, once those before it have ended.
     Prompt {
         /// The user's words.

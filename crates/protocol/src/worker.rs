@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 
 use crate::Timestamp;
 use crate::approval::Waiting;
-use crate::board::{Agent, Board, Latest};
-use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place};
+use crate::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp};
 use crate::plain::{first_characters, plain};
 use crate::redact::{redact, redact_json};
 use crate::room::{Activity, AgentEvent, EventKind, Message, Record, SenderType};
+use crate::room_state::{Agent, Latest, RoomState};
 
 /// Senders that the worker itself speaks as.
 const NOT_AGENTS: [&str; 2] = ["hook", "system"];
@@ -26,7 +26,7 @@ const NOT_AGENTS: [&str; 2] = ["hook", "system"];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decoded {
     /// For the chat and the board.
-    pub ops: Vec<Op>,
+    pub ops: Vec<ThreadOp>,
     /// For the activity panel.
     pub activity: Vec<Activity>,
 }
@@ -66,8 +66,8 @@ impl Extend<Self> for Decoded {
     }
 }
 
-impl From<Vec<Op>> for Decoded {
-    fn from(ops: Vec<Op>) -> Self {
+impl From<Vec<ThreadOp>> for Decoded {
+    fn from(ops: Vec<ThreadOp>) -> Self {
         Self { ops, activity: Vec::new() }
     }
 }
@@ -166,10 +166,10 @@ impl Decoder {
         )
     }
 
-    fn sign_of_life(&self, name: &str, at: Timestamp) -> Option<Op> {
+    fn sign_of_life(&self, name: &str, at: Timestamp) -> Option<ThreadOp> {
         let agent =
             Agent { last_seen: Some(Latest { seq: rank(at, self.order), value: at }), ..Agent::default() };
-        (!NOT_AGENTS.contains(&name)).then(|| Op::Board(Board::of_agent(name, agent)))
+        (!NOT_AGENTS.contains(&name)).then(|| ThreadOp::RoomState(RoomState::of_agent(name, agent)))
     }
 
     fn message(&mut self, frame: &Value, now: Timestamp) -> Option<Decoded> {
@@ -204,7 +204,7 @@ impl Decoder {
         };
         let (life, author) = (self.sign_of_life(&sender, at), Author::named(sender));
         let update = CallUpdate { order: self.order, at, author: Some(author.clone()), report };
-        let card = Op::Call(grouped.unwrap_or_else(|| self.place_at(at)), Box::new(update));
+        let card = ThreadOp::Call(grouped.unwrap_or_else(|| self.place_at(at)), Box::new(update));
         let line = Activity { seq: rank(at, self.order), author, kind: EventKind::ToolUse, summary, at };
         Some(Decoded { ops: [card].into_iter().chain(life).collect(), activity: vec![line] })
     }
@@ -217,7 +217,7 @@ impl Decoder {
         let place = self.place_at(event.created_at);
         let record =
             Record::AgentEvent { event: AgentEvent { seq: rank(event.created_at, self.order), ..event } };
-        let placed = |op| if let Op::Call(_, update) = op { Op::Call(place, update) } else { op };
+        let placed = |op| if let ThreadOp::Call(_, update) = op { ThreadOp::Call(place, update) } else { op };
         Some(Decoded {
             ops: record.ops(false).into_iter().map(placed).collect(),
             activity: Vec::from_iter(record.activity()),

@@ -1,15 +1,15 @@
 //! The rules for an agent's status, first to last.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Board, Latest, OpenCalls, Status};
 use autopilot_protocol::room::Record;
+use autopilot_protocol::room_state::{Latest, OpenCalls, RoomState, Status};
 use serde_json::{Value, json};
 
 const MINUTE: i64 = 60_000;
 
 /// The board after these events of one agent, all at time zero.
-fn board(events: &[(&str, Value)]) -> Board {
-    let mut board = Board::default();
+fn board(events: &[(&str, Value)]) -> RoomState {
+    let mut board = RoomState::default();
     for ((event_type, data), seq) in events.iter().zip(1..) {
         let event = json!({"id": "e", "room_id": "r", "agent": "a", "event_type": event_type, "data": data, "created_at": Timestamp(0), "seq": seq});
         let record: Record =
@@ -66,7 +66,7 @@ fn a_task_keeps_its_subject_through_updates_that_leave_it_out() {
 
 #[test]
 fn a_terminal_that_falls_silent_in_a_turn_has_no_signal_though_its_process_lives() {
-    let agent = |origin: &str| -> autopilot_protocol::board::Agent {
+    let agent = |origin: &str| -> autopilot_protocol::room_state::Agent {
         let fact = |value| serde_json::json!({"seq": 1, "value": value});
         let session = fact(serde_json::json!({"origin": origin, "link": "live"}));
         serde_json::from_value(serde_json::json!({"said": fact("working".into()), "last_seen": fact("1970-01-01T00:00:00Z".into()), "session": session})).unwrap()

@@ -1,6 +1,6 @@
 //! Whether the user's rules answer a request. Wherever there is doubt, they do not, and a person is asked.
 
-mod ground;
+mod scope;
 mod shell;
 #[cfg(test)]
 mod tests;
@@ -14,7 +14,7 @@ use autopilot_protocol::rule::{Effect, Rule};
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 
-use ground::{Ground, Reach};
+use scope::{CheckoutScope, Reach};
 use shell::{Pattern, Script};
 
 const ANYTHING: &str = "*";
@@ -95,9 +95,9 @@ impl Case<'_> {
         if can_be_saved && self.judge(&rules).is_some() { rules } else { Vec::new() }
     }
 
-    fn ground(&self) -> Option<Ground> {
+    fn ground(&self) -> Option<CheckoutScope> {
         let folder = self.request.folder.as_deref().filter(|_| self.is_local)?;
-        Ground::survey(Path::new(self.repository), Path::new(folder), self.data_folder)
+        CheckoutScope::survey(Path::new(self.repository), Path::new(folder), self.data_folder)
     }
 
     fn subject(&self) -> Option<Subject<'_>> {
@@ -118,7 +118,7 @@ impl Case<'_> {
         Some(Subject::Other { host: input["url"].as_str().and_then(host) })
     }
 
-    fn is_denied(&self, subject: &Subject, ground: Option<&Ground>, pattern: &str) -> bool {
+    fn is_denied(&self, subject: &Subject, ground: Option<&CheckoutScope>, pattern: &str) -> bool {
         match subject {
             _ if pattern == ANYTHING => true,
             Subject::Script(script) => Pattern::parse(pattern)
@@ -143,7 +143,7 @@ impl Case<'_> {
     fn allowing<'r>(
         &self,
         subject: &Subject,
-        mut ground: Ground,
+        mut ground: CheckoutScope,
         rules: &[&'r Rule],
     ) -> Option<Vec<&'r Rule>> {
         let (input, mut rules) = (self.request.input.as_object()?, rules.iter().copied());

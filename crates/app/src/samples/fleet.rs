@@ -6,7 +6,7 @@ use autopilot_model::timeline::TimelineMessage;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetNews, Reply};
 use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
-use autopilot_protocol::fleet::{Certainty, Deed, Deeds, Expense, Spending, Spent};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary, Certainty, Expense, Spending, Spent};
 use autopilot_protocol::op::{CallState, Diff};
 
 use super::START;
@@ -14,9 +14,9 @@ use super::START;
 const MINUTE: i64 = 60_000;
 
 /// A call in the sample's room that began so many milliseconds before the start, and took so many.
-pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> Deed {
+pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> CallSummary {
     let began_at = Timestamp(START.0 - ago);
-    Deed {
+    CallSummary {
         room_id: "r".to_owned(),
         seq,
         agent: agent.to_owned(),
@@ -32,8 +32,8 @@ pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> D
 }
 
 /// What leads to a timeline of `calls`.
-pub fn timeline_of(calls: Vec<Deed>) -> Vec<Message> {
-    let deeds = Deeds { revision: calls.len() as u64, calls, has_more: false };
+pub fn timeline_of(calls: Vec<CallSummary>) -> Vec<Message> {
+    let deeds = CallSummaries { revision: calls.len() as u64, calls, has_more: false };
     vec![TimelineMessage::Show.into(), Reply::Fleet(FleetNews::Calls(Ok(deeds))).into()]
 }
 
@@ -45,10 +45,10 @@ pub(super) fn timeline() -> Vec<Message> {
         done(1, "reviewer", 50, 3),
         deed(2, "reviewer", CallState::Failed, 40 * MINUTE, 20),
         deed(3, "reviewer", CallState::Running, 15 * MINUTE, 0),
-        Deed { name: "Agent".to_owned(), ..done(4, "claude", 45, 25) },
-        Deed { depth: 1, ..done(5, "claude", 43, 9) },
-        Deed { depth: 1, ..done(6, "claude", 38, 12) },
-        Deed { asked_at: Some(waiting.began_at), ..waiting },
+        CallSummary { name: "Agent".to_owned(), ..done(4, "claude", 45, 25) },
+        CallSummary { depth: 1, ..done(5, "claude", 43, 9) },
+        CallSummary { depth: 1, ..done(6, "claude", 38, 12) },
+        CallSummary { asked_at: Some(waiting.began_at), ..waiting },
     ])
 }
 

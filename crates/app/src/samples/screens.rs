@@ -8,7 +8,7 @@ use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, LobbyNews, Reply, RoomNews};
-use autopilot_protocol::op::{CallReport, CallState, Op, Place, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{Page, Room};
 use serde_json::json;
 use wgpui::{Environment, Size, Ui};
@@ -31,7 +31,7 @@ pub fn screens() -> [(&'static str, Vec<Message>); 8] {
         Message::Disclose(Place(2, 0), Disclosure::Raw),
         Message::Disclose(Place(3, 0), Disclosure::Expanded),
         call(9, "Bash", CallState::AwaitingApproval, START, asking),
-        Message::Op(Op::Move(Place(4, 0), Place(0, 1))),
+        Message::Op(ThreadOp::Move(Place(4, 0), Place(0, 1))),
     ];
     [
         ("room", Vec::new()),
@@ -57,7 +57,8 @@ pub fn room(appearance: Appearance, viewport: Size, messages: Vec<Message>) -> U
         waiting: serde_json::from_value(waiting).unwrap_or_default(),
         ..Room::default()
     };
-    let say = |slot, voice, text: &str| Message::Op(Op::Say(Place(slot, 0), Utterance::new(voice, text)));
+    let say =
+        |slot, voice, text: &str| Message::Op(ThreadOp::Say(Place(slot, 0), Utterance::new(voice, text)));
     let done = |slot, name, input, result| {
         let report = CallReport {
             input: Some(input),

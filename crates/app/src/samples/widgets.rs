@@ -2,7 +2,7 @@
 
 use autopilot_model::Message;
 use autopilot_model::storage::Appearance;
-use autopilot_protocol::board::Status;
+use autopilot_protocol::room_state::Status;
 use wgpui::{
     Application, Command, Context, Edges, Environment, Event, Field, Id, Input, Key, KeyPress, Size,
     SystemColors, Time, Ui, column, row, text,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use autopilot_model::cost::{Cost, CostMessage, Strain};
+use autopilot_model::cost::{BudgetStatus, Cost, CostMessage};
 use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, Model, words};
 use autopilot_protocol::fleet::{Certainty, Expense, Spent};
@@ -40,8 +40,8 @@ pub(super) fn view<'a>(model: &'a Model, width: f32, look: Look) -> Element<'a> 
         .child(list(Id::new("cost"), List::new(page).take_keys()))
 }
 
-pub(super) fn strain_color(strain: Strain, look: Look) -> Color {
-    if strain == Strain::Over { look.theme.danger } else { look.theme.warning }
+pub(super) fn strain_color(strain: BudgetStatus, look: Look) -> Color {
+    if strain == BudgetStatus::Over { look.theme.danger } else { look.theme.warning }
 }
 
 /// By room and agent.

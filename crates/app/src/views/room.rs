@@ -9,11 +9,10 @@ mod tasks;
 
 use autopilot_model::room::{Older, OpenRoom, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model};
-use autopilot_protocol::Timestamp;
-use autopilot_protocol::access;
 use autopilot_protocol::backend::locate;
-use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::Status;
+use autopilot_protocol::{Timestamp, access};
 use wgpui::{Context, Edges, column, list, row};
 
 use super::status_bar::{StatusBar, connection};

@@ -4,7 +4,7 @@ use autopilot_model::rules::{Draft, RuleMessage};
 use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
 use autopilot_protocol::arguments;
-use autopilot_protocol::fleet::Deed;
+use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::rule::{Effect, Preview, Rule};
 use wgpui::{Edges, Field, Id, List, Role, Rows, Size, Time, column, fingerprint, list, row, text};
 
@@ -143,7 +143,7 @@ impl Content<'_> {
         column().role(Role::Status).padding(Edges::xy(space::S, space::XS)).child(line)
     }
 
-    fn request(&self, index: usize) -> Option<(&Deed, bool)> {
+    fn request(&self, index: usize) -> Option<(&CallSummary, bool)> {
         let Preview { agreed, contradicted, .. } = self.preview()?;
         contradicted
             .get(index)
@@ -151,7 +151,7 @@ impl Content<'_> {
             .or_else(|| Some((agreed.get(index - contradicted.len())?, false)))
     }
 
-    fn past(&self, deed: &Deed, is_contradicted: bool) -> Element<'static> {
+    fn past(&self, deed: &CallSummary, is_contradicted: bool) -> Element<'static> {
         let (theme, when) = (self.look.theme, self.look.clock(deed.began_at));
         let open = TimelineMessage::OpenCall(deed.room_id.clone(), deed.seq);
         choice_row(format!("{}, {}, {when}", deed.preview, deed.state.describe()), false, open.into(), theme)

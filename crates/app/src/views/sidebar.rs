@@ -2,7 +2,7 @@
 
 mod rooms;
 
-use autopilot_model::cost::{CostMessage, Strain};
+use autopilot_model::cost::{BudgetStatus, CostMessage};
 use autopilot_model::room::{BackendMessage, RoomMessage};
 use autopilot_model::rules::RuleMessage;
 use autopilot_model::storage::Appearance;
@@ -54,7 +54,7 @@ pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Eleme
     );
     let mut cost = link(Icon::Coins, "Cost", model.screen == Screen::Cost, CostMessage::Show.into(), look);
     if let Some((strain, words)) = model.cost.strain() {
-        let word = if strain == Strain::Over { "over budget" } else { "near budget" };
+        let word = if strain == BudgetStatus::Over { "over budget" } else { "near budget" };
         cost = cost
             .label(format!("Cost. {words}"))
             .child(text(word, theme.metadata().color(super::cost::strain_color(strain, look))));

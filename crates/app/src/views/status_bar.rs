@@ -2,8 +2,8 @@
 
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Board, Standing, Status, known};
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::{RoomState, Standing, Status, known};
 use autopilot_protocol::session::Link;
 use wgpui::{Edges, Role, Time, row, text};
 
@@ -17,7 +17,7 @@ const MOST_SHOWN_WHEN_NARROW: usize = 6;
 const NOTE_WIDTH: f32 = 200.0;
 
 pub(super) struct StatusBar<'a> {
-    pub board: &'a Board,
+    pub board: &'a RoomState,
     /// On the backend's clock.
     pub now: Timestamp,
     /// How far that clock is ahead. `None` if it stands still, as in a replay.

@@ -10,8 +10,8 @@ use autopilot_model::storage::Bookmark;
 use autopilot_model::thread::{Body, DOCK, Delivery, Entry, Said, Spot};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::known;
 use autopilot_protocol::op::{Author, Place, Voice};
+use autopilot_protocol::room_state::known;
 use wgpui::{
     Anchor, Color, Edges, Highlight, Id, ItemKey, List, Mark, Role, Rows, Scroll, Time, column, fingerprint,
     row, text,

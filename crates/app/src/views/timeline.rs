@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use autopilot_model::room::RoomMessage;
 use autopilot_model::stopping::Stopping;
-use autopilot_model::timeline::{Lane, Moment, Period, TimelineMessage};
+use autopilot_model::timeline::{Lane, Period, RoomSnapshot, TimelineMessage};
 use autopilot_model::{Message, Model, words};
-use autopilot_protocol::fleet::Deed;
+use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::{Timestamp, access};
 use wgpui::{
     Context, Edges, Gesture, Id, Label, List, Plot, Point, Rect, Role, Shape, column, list, plot, row, text,
@@ -174,7 +174,9 @@ fn ruler(model: &Model, axis: &Axis) -> Element<'static> {
 fn description(model: &Model, now: Timestamp, look: Look) -> Element<'static> {
     let theme = look.theme;
     let words = model.timeline.described_call().map(|deed| {
-        let Deed { agent, name, preview, state, began_at, ended_at, asked_at, answered_at, depth, .. } = deed;
+        let CallSummary {
+            agent, name, preview, state, began_at, ended_at, asked_at, answered_at, depth, ..
+        } = deed;
         let waited = asked_at.map(|asked| {
             format!(", waited {} for you", words::duration(answered_at.unwrap_or(now).since(asked)))
         });
@@ -229,8 +231,8 @@ fn hint(look: Look) -> Element<'static> {
     column().center().clip().padding(Edges::all(space::L)).child(words.centered_within(560.0))
 }
 
-fn past<'a>(model: &'a Model, moment: &'a Moment, look: Look) -> Element<'a> {
-    let (theme, Moment { room, at, conversation }) = (look.theme, moment);
+fn past<'a>(model: &'a Model, moment: &'a RoomSnapshot, look: Look) -> Element<'a> {
+    let (theme, RoomSnapshot { room, at, conversation }) = (look.theme, moment);
     let name = model.rooms.summary(room).map_or("Room", |room| &room.name);
     let heading = row()
         .gap(space::S)

@@ -13,7 +13,7 @@ use autopilot_model::timeline::TimelineMessage;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetNews, FleetRequest, LobbyNews, Reply, Request, RoomNews};
 use autopilot_protocol::digest::Since;
-use autopilot_protocol::fleet::{Deed, When};
+use autopilot_protocol::fleet::{CallSummary, When};
 use autopilot_protocol::op::CallState;
 use serde_json::json;
 use wgpui::harness::Harness;
@@ -40,7 +40,7 @@ fn failure(app: &App) -> Option<Rect> {
 }
 
 /// An hour of calls back to back, of which one fails in a millisecond.
-fn crowd(count: i64) -> Vec<Deed> {
+fn crowd(count: i64) -> Vec<CallSummary> {
     let gap = 60 * MINUTE / count;
     let call = |index: i64| {
         let (state, length) =

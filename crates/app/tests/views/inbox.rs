@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use autopilot_model::{Message, Opening, Screen};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
-use autopilot_protocol::board::Board;
 use autopilot_protocol::client::{LobbyNews, Reply};
 use autopilot_protocol::room::{Record, Room};
+use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
 use wgpui::{Application, Event, Input, Key, KeyPress, Modifiers, Request, Size};
 
@@ -43,7 +43,7 @@ impl Fleet {
     fn event(&mut self, id: &str, agent: &str, event_type: &str, data: &Value) {
         self.change(id, |room, now| {
             let event = json!({"id": "e", "room_id": id, "agent": agent, "event_type": event_type, "data": data, "created_at": now, "seq": room.last_seq});
-            let mut board = Board { agents: room.agents.clone(), ..Board::default() };
+            let mut board = RoomState { agents: room.agents.clone(), ..RoomState::default() };
             board.merge(serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event})).unwrap().board().unwrap());
             room.agents = board.agents;
         });

@@ -105,7 +105,7 @@ fn on_a_phone_every_control_is_as_large_as_a_finger() {
     let board = serde_json::json!({"agents": {"claude": {"said": {"seq": 1, "value": "working"}}}});
     screens.push((
         "agents",
-        vec![autopilot_model::Message::Op(autopilot_protocol::op::Op::Board(
+        vec![autopilot_model::Message::Op(autopilot_protocol::op::ThreadOp::RoomState(
             serde_json::from_value(board).unwrap(),
         ))],
     ));

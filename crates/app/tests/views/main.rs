@@ -20,7 +20,7 @@ use autopilot_app::{Autopilot, Task};
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::client::Request;
-use autopilot_protocol::op::{Op, Place, Utterance, Voice};
+use autopilot_protocol::op::{Place, ThreadOp, Utterance, Voice};
 use wgpui::harness::Harness;
 use wgpui::{Environment, Point, Size};
 
@@ -45,7 +45,7 @@ fn open_overlay() -> App {
 }
 
 fn say(slot: u64, text: &str) -> Message {
-    Message::Op(Op::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text)))
+    Message::Op(ThreadOp::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text)))
 }
 
 /// What was asked of the network since the last call.

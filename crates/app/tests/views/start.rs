@@ -1,7 +1,7 @@
 use autopilot_model::Opening;
 use autopilot_protocol::access::User;
 use autopilot_protocol::client::{Reply, Request};
-use autopilot_protocol::explore::{OwnRepo, Places};
+use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
 use autopilot_protocol::repo::Target;
 use wgpui::{Key, Size, Work};
 
@@ -14,7 +14,7 @@ fn target(text: &str) -> Target {
 fn start() -> App {
     let mut app = launch(Opening::Resume, Size::new(1000.0, 700.0));
     app.send(
-        Reply::Places(Ok(Places {
+        Reply::Places(Ok(RepoSuggestions {
             current: Some(target("/code/here")),
             recent: vec![target("seen/before")],
         }))

@@ -6,7 +6,7 @@ use autopilot_model::Message;
 use autopilot_model::find::FindMessage;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::client::{Request as Asked, RoomNews};
-use autopilot_protocol::op::{CallReport, CallState, Op, Place, Voice};
+use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Voice};
 use autopilot_protocol::room::Page;
 use kittest::{NodeT, Queryable};
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ fn first_line(bounds: Rect, x: f32) -> Point {
 
 fn stream(offset: usize, text: &str) -> Message {
     let (sender, text) = ("claude".to_owned(), text.to_owned());
-    Message::Op(Op::Stream { place: Place(9_000, 0), sender, voice: Voice::Assistant, offset, text })
+    Message::Op(ThreadOp::Stream { place: Place(9_000, 0), sender, voice: Voice::Assistant, offset, text })
 }
 
 fn finished(slot: u64, result: Value) -> Message {

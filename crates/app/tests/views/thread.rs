@@ -1,6 +1,6 @@
 use autopilot_app::samples::call;
 use autopilot_model::Message;
-use autopilot_protocol::op::{CallReport, CallState, Op, Place};
+use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp};
 use wgpui::{Input, Key, Modifiers, Point, PointerKind, Wheel, Work};
 
 use crate::{App, IN_PANE, SECOND, open_overlay, say};
@@ -21,7 +21,7 @@ fn drawn(count: u64) -> App {
 }
 
 fn stream(app: &mut App, offset: usize, text: &str) {
-    app.send(Message::Op(Op::Stream {
+    app.send(Message::Op(ThreadOp::Stream {
         voice: autopilot_protocol::op::Voice::Assistant,
         place: Place(1 << 40, 0),
         sender: "agent".to_owned(),

@@ -8,7 +8,7 @@ use autopilot_net::{Client, Kind, Session, new_idempotency_key};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, qualify, url_backend_id};
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
-use autopilot_protocol::op::{Op, Voice};
+use autopilot_protocol::op::{ThreadOp, Voice};
 use autopilot_protocol::room::NewMessage;
 use autopilot_protocol::supervisor::is_early_end;
 use futures::StreamExt;
@@ -96,7 +96,7 @@ impl Run {
                 decoded.activity.iter().for_each(|line| output::note(&line.summary));
                 for op in &decoded.ops {
                     match op {
-                        Op::Say(place, remark) if is_early_end(*place) => {
+                        ThreadOp::Say(place, remark) if is_early_end(*place) => {
                             self.failure = Some(remark.text.clone())
                         }
                         _ => note_progress(op),
@@ -117,8 +117,8 @@ async fn cancel(client: &Client, run: Option<u64>) -> Result<()> {
     bail!("interrupted, and run {run} is cancelled")
 }
 
-fn note_progress(op: &Op) {
-    if let Op::Call(_, update) = op
+fn note_progress(op: &ThreadOp) {
+    if let ThreadOp::Call(_, update) = op
         && let (Some(name), Some(state)) = (&update.report.name, update.report.state)
     {
         output::note(format_args!("{name}: {}", state.describe()));

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, Terms};
-use autopilot_connector::{AgentCommand, Latitude, News, Tunnel};
+use autopilot_connector::{CommandLine, News, PermissionCeiling, Tunnel};
 
 use crate::cli::{ConnectOptions, LoosestMode};
 use crate::output;
@@ -13,12 +13,12 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     let tunnel = Tunnel::new(&tunnel_url)?;
     let folder = std::path::absolute(&folder).context("cannot tell the current folder")?;
     ensure!(folder.is_dir(), "there is no folder at {folder:?}");
-    let command = AgentCommand::new(command);
+    let command = CommandLine::new(command);
     command.check().map_err(|remedy| anyhow!(remedy))?;
     let latitude = match loosest_mode {
-        LoosestMode::Ask => Latitude::Ask,
-        LoosestMode::Edits => Latitude::Edits,
-        LoosestMode::Any => Latitude::Any,
+        LoosestMode::Ask => PermissionCeiling::Ask,
+        LoosestMode::Edits => PermissionCeiling::Edits,
+        LoosestMode::Any => PermissionCeiling::Any,
     };
     let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
     let tell = |news| match news {

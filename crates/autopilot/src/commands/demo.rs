@@ -1,7 +1,7 @@
 //! A sample team, on a hub and in a data folder of its own.
 
 use anyhow::{Context, Result};
-use autopilot_hub::home::Home;
+use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::{Config, Listen};
 use autopilot_model::Opening;
 use autopilot_protocol::access::NewLink;
@@ -26,7 +26,7 @@ pub(crate) fn run(
     let shop = folder.path().join("shop");
     std::fs::create_dir(&shop).with_context(|| format!("cannot make {shop:?}"))?;
     let config =
-        Remote { url: None, key: None }.hub_config_in(Home::open(Some(folder.path().join("data")))?)?;
+        Remote { url: None, key: None }.hub_config_in(DataDir::open(Some(folder.path().join("data")))?)?;
     let config = Config { listen: Listen { port: Some(0), ..Listen::default() }, ..config };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;
     let room =

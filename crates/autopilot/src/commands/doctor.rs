@@ -2,8 +2,8 @@
 
 use anyhow::{Result, anyhow, ensure};
 use autopilot_hub::WebClient;
+use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::explore::GitHub;
-use autopilot_hub::home::Home;
 use autopilot_net::Client;
 use wgpui_shell::Gpu;
 
@@ -67,7 +67,7 @@ fn hooks() -> Result<String> {
     }
 }
 
-async fn hub(home: &Home) -> Result<String> {
+async fn hub(home: &DataDir) -> Result<String> {
     autopilot_hub::check_files(home)?;
     let Some(hub) = running_hub(home).await? else {
         return Ok(format!(

@@ -5,7 +5,7 @@ use autopilot_model::call::FormMessage;
 use autopilot_model::launcher::{LaunchMessage, Progress};
 use autopilot_model::room::RoomMessage;
 use autopilot_protocol::approval::ChoiceKind;
-use autopilot_protocol::board::{Status, known};
+use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Link, Steering};
 use serde_json::json;
 

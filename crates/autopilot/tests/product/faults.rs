@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::Status;
 use reqwest::Method;
 use serde_json::{Value, json};
 

@@ -1,15 +1,16 @@
 //! What is worked out from the log: the timeline, catch-up, collisions, stuck agents, cost and "stop all".
 
+use autopilot_model::Message;
 use autopilot_model::call::{BodyRow, Disclosure};
-use autopilot_model::cost::{CostMessage, Strain};
+use autopilot_model::conversation::Conversation;
+use autopilot_model::cost::{BudgetStatus, CostMessage};
 use autopilot_model::inbox::{InboxMessage, Need};
 use autopilot_model::stopping::Stopping;
 use autopilot_model::thread::Body;
 use autopilot_model::timeline::TimelineMessage;
-use autopilot_model::{Message, conversation::Conversation};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::Status;
 use autopilot_protocol::op::CallState;
+use autopilot_protocol::room_state::Status;
 use serde_json::{Value, json};
 
 use crate::hooks::hook;
@@ -261,7 +262,7 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
         .into_iter()
         .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
     assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
-    assert_eq!(client.model.cost.strain().unwrap().0, Strain::Near);
+    assert_eq!(client.model.cost.strain().unwrap().0, BudgetStatus::Near);
     client.send(Message::ShowStart);
     team.event("ada-2", "metric", &json!({"cost_usd": 8}));
     let warning = Err("Over today's budget: at least $11.00 of $10.00".to_owned());

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 
 use autopilot_model::inbox::Need;
 use autopilot_protocol::approval::ChoiceKind;
-use autopilot_protocol::board::{Status, known};
+use autopilot_protocol::room_state::{Status, known};
 use serde_json::{Value, json};
 
 use crate::replay::outline;

@@ -6,7 +6,7 @@ use autopilot_model::Message;
 use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::RoomMessage;
 use autopilot_protocol::approval::ChoiceKind;
-use autopilot_protocol::board::Status;
+use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::Steering;
 use axum::extract::ws::{self, WebSocket, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode};

@@ -7,8 +7,8 @@ use autopilot_net::{Client, Feed, Patience};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::backend::locate;
-use autopilot_protocol::board::Status;
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::Status;
 use serde_json::{Value, json};
 
 use crate::support::headless::Headless;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use autopilot_model::call::FormMessage;
 use autopilot_model::launcher::LaunchMessage;
 use autopilot_protocol::approval::ChoiceKind;
-use autopilot_protocol::board::{Status, known};
+use autopilot_protocol::room_state::{Status, known};
 use serde_json::json;
 
 use crate::support::agents::{DUMMY_KEY, Model, bash, call, claude, hang, say};

@@ -3,7 +3,7 @@
 use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::RoomMessage;
 use autopilot_protocol::approval::ChoiceKind;
-use autopilot_protocol::board::Status;
+use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::{Link, Steering};
 use reqwest::Method;
 use serde_json::json;

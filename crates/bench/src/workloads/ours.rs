@@ -6,7 +6,7 @@ use autopilot_app::Autopilot;
 use autopilot_app::samples::{self, RICH_REPLY, START};
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::client::{Connection, Reply, RoomNews};
-use autopilot_protocol::op::{CallReport, CallState, Op, Place, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{Page, Record};
 use autopilot_protocol::worker::Decoded;
 use serde_json::json;
@@ -134,7 +134,7 @@ impl Ours {
     fn token(&mut self, text: &str) -> Message {
         let (place, offset) = (Place(self.last_slot, 0), self.streamed);
         self.streamed += text.len();
-        Message::Op(Op::Stream {
+        Message::Op(ThreadOp::Stream {
             place,
             sender: "claude".to_owned(),
             voice: Voice::Assistant,
@@ -144,8 +144,8 @@ impl Ours {
     }
 }
 
-fn reply(slot: u64, text: String) -> Op {
-    Op::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text))
+fn reply(slot: u64, text: String) -> ThreadOp {
+    ThreadOp::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text))
 }
 
 impl Side for Ours {

@@ -10,12 +10,12 @@ use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{Agent, Error, UntypedMessage};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::acp::{Decoder, form};
-use autopilot_protocol::agent::{Report, Turn, can_show_whole};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent, can_show_whole};
 use autopilot_protocol::approval::{Choice, ChoiceKind, Verdict};
 use autopilot_protocol::arguments::preview;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::session::Fact;
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
@@ -95,21 +95,21 @@ impl Conversation {
                             () = agent.incoming_closed() => break Err(Failure::Gone),
                             Some(sequel) = self.sequels.next() => match sequel {
                                 Some(Sequel::Opened(Ok(session))) => {
-                                    self.line.report(session.remarks.iter().map(|remark| Report::Notice((*remark).to_owned())));
-                                    self.line.report([Report::Turn(Turn::Ready)]);
+                                    self.line.report(session.remarks.iter().map(|remark| AgentUpdate::Notice((*remark).to_owned())));
+                                    self.line.report([AgentUpdate::Turn(TurnEvent::Ready)]);
             self.session = Some(session);
                                 }
                                 Some(Sequel::Opened(Err(failure))) => break Err(failure),
                                 Some(Sequel::Unheard(text)) => self.prompts.push_front(Prompt { order: None, blocks: vec![text] }),
-                                Some(Sequel::Notice(text)) => self.line.report([Report::Notice(text)]),
+                                Some(Sequel::Notice(text)) => self.line.report([AgentUpdate::Notice(text)]),
                                 Some(Sequel::StopIsDue(turn)) if self.is_working && self.turn == turn => {
-                        self.line.report([Report::Notice("The agent has not stopped. The power button below ends its process.".to_owned())]);
+                        self.line.report([AgentUpdate::Notice("The agent has not stopped. The power button below ends its process.".to_owned())]);
                     }
                     Some(Sequel::StopIsDue(_)) | None => {}
                 },
                 () = sleep(PAUSE), if self.is_working => self.line.report(self.decoder.flush()),
                             order = self.line.orders.recv() => match order {
-                                Some((_, Order::End)) | None => break Ok(()),
+                                Some((_, AgentCommand::End)) | None => break Ok(()),
                                 Some((number, order)) => self.obey(number, order),
                             },
                         }
@@ -127,14 +127,14 @@ impl Conversation {
                 self.line.report(
                     reports
                         .into_iter()
-                        .filter(|report| !matches!(report, Report::Prompt(_) | Report::Call(_))),
+                        .filter(|report| !matches!(report, AgentUpdate::Prompt(_) | AgentUpdate::Call(_))),
                 );
             }
             Event::Received(message) => {
                 for mut report in self.decoder.received(&message) {
                     self.vet(&mut report);
                     // It is ready only once it is in the mode that asks.
-                    self.line.report((report != Report::Turn(Turn::Ready)).then_some(report));
+                    self.line.report((report != AgentUpdate::Turn(TurnEvent::Ready)).then_some(report));
                 }
             }
             Event::Asked(request, responder) => {
@@ -151,18 +151,18 @@ impl Conversation {
     }
 
     /// Holds what the agent reports to the terms.
-    fn vet(&mut self, report: &mut Report) {
+    fn vet(&mut self, report: &mut AgentUpdate) {
         let latitude = self.terms.latitude;
         match report {
-            Report::Call(call) => self.vet_request(call),
-            Report::Withdraw { approval, .. } => self.settle(&approval.clone(), None),
-            Report::Session(Fact::Modes(modes)) => modes.retain(|mode| latitude.allows(&mode.id)),
-            Report::Session(Fact::Mode(mode)) if !latitude.allows(mode) => {
+            AgentUpdate::Call(call) => self.vet_request(call),
+            AgentUpdate::Withdraw { approval, .. } => self.settle(&approval.clone(), None),
+            AgentUpdate::Session(Fact::Modes(modes)) => modes.retain(|mode| latitude.allows(&mode.id)),
+            AgentUpdate::Session(Fact::Mode(mode)) if !latitude.allows(mode) => {
                 if let Some(asking) = self.session.as_ref().and_then(|session| session.asking_mode.clone()) {
                     self.set_mode(asking);
                 }
             }
-            Report::Turn(Turn::Finished | Turn::Interrupted) => {
+            AgentUpdate::Turn(TurnEvent::Finished | TurnEvent::Interrupted) => {
                 self.is_working = false;
                 self.cancel_requests();
             }
@@ -184,16 +184,16 @@ impl Conversation {
         );
     }
 
-    fn obey(&mut self, number: u64, order: Order) {
+    fn obey(&mut self, number: u64, order: AgentCommand) {
         match order {
-            Order::Prompt { text, context } => {
+            AgentCommand::Prompt { text, context } => {
                 return self.prompts.push_back(Prompt {
                     order: Some(number),
                     blocks: context.into_iter().chain([text]).collect(),
                 });
             }
-            Order::Settle { approval, verdict } => self.settle(&approval, verdict.as_ref()),
-            Order::Stop => {
+            AgentCommand::Settle { approval, verdict } => self.settle(&approval, verdict.as_ref()),
+            AgentCommand::Stop => {
                 if let Some(session) = self.session.as_ref().filter(|_| self.is_working) {
                     // If this fails the agent has gone, which the loop hears of next.
                     let _ = self.agent.send_notification(CancelNotification::new(session.id.clone()));
@@ -203,20 +203,20 @@ impl Conversation {
                     self.cancel_requests();
                 }
             }
-            Order::SetMode(mode) if self.terms.latitude.allows(&mode) => self.set_mode(mode),
-            Order::SetMode(mode) => {
-                self.line.report([Report::Notice(format!("The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."))]);
+            AgentCommand::SetMode(mode) if self.terms.latitude.allows(&mode) => self.set_mode(mode),
+            AgentCommand::SetMode(mode) => {
+                self.line.report([AgentUpdate::Notice(format!("The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."))]);
             }
-            Order::End => {}
+            AgentCommand::End => {}
         }
-        self.line.report([Report::Took(number)]);
+        self.line.report([AgentUpdate::Took(number)]);
     }
 
     fn begin_next_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| !self.is_working) else { return };
         let Some(Prompt { order, blocks }) = self.prompts.pop_front() else { return };
         (self.is_working, self.turn) = (true, self.turn + 1);
-        self.line.report(order.map(Report::Took));
+        self.line.report(order.map(AgentUpdate::Took));
         let blocks = blocks.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();
         // The decoder reads how the turn ended.
         let turn = self.agent.send_request(PromptRequest::new(session.id.clone(), blocks)).block_task();

@@ -16,7 +16,7 @@ use autopilot_protocol::agent::acp::SIGN_IN;
 use autopilot_protocol::session::Mode;
 
 use super::{Failure, Terms};
-use crate::latitude::asking_mode;
+use crate::permission_ceiling::asking_mode;
 
 /// Enough for `npx` to fetch an agent first.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -4,11 +4,13 @@ mod checks;
 mod manifests;
 mod source;
 
-use autopilot_protocol::inquiry::{Clue, Inquiry, LISTED_MANIFESTS, LISTED_MATCHES, Match, QUERY_LIMIT};
+use autopilot_protocol::inquiry::{
+    Inquiry, InquiryEvent, LISTED_MANIFESTS, LISTED_MATCHES, Match, QUERY_LIMIT,
+};
 use futures::channel::mpsc::Sender;
 use futures::{SinkExt, StreamExt, stream};
 
-pub(super) use source::{Home, Source};
+pub(super) use source::{Location, Source};
 
 const CONTEXT_LINES: usize = 1;
 /// A minified file's one line is shown only around the match.
@@ -17,16 +19,20 @@ const MATCHES_PER_FILE: usize = 5;
 const FILES_AT_ONCE: usize = 4;
 
 /// Where clues go.
-struct Teller(Sender<Clue>);
+struct Teller(Sender<InquiryEvent>);
 
 impl Teller {
-    async fn tell(&mut self, clue: Clue) {
+    async fn tell(&mut self, clue: InquiryEvent) {
         // This fails only if nobody listens any more.
         let _ = self.0.send(clue).await;
     }
 }
 
-pub(super) async fn answer(source: Result<Source<'_>, String>, inquiry: &Inquiry, clues: Sender<Clue>) {
+pub(super) async fn answer(
+    source: Result<Source<'_>, String>,
+    inquiry: &Inquiry,
+    clues: Sender<InquiryEvent>,
+) {
     let mut teller = Teller(clues);
     let outcome = match (source, inquiry) {
         (Err(cause), _) => Err(cause),
@@ -34,7 +40,7 @@ pub(super) async fn answer(source: Result<Source<'_>, String>, inquiry: &Inquiry
         (Ok(source), Inquiry::Deps) => dependencies(&source, &mut teller).await,
         (Ok(source), Inquiry::Ci) => checks::tell(&source, &mut teller).await,
     };
-    teller.tell(outcome.map_or_else(Clue::Failed, |()| Clue::Done)).await;
+    teller.tell(outcome.map_or_else(InquiryEvent::Failed, |()| InquiryEvent::Done)).await;
 }
 
 async fn search(source: &Source<'_>, text: &str, teller: &mut Teller) -> Result<(), String> {
@@ -44,7 +50,7 @@ async fn search(source: &Source<'_>, text: &str, teller: &mut Teller) -> Result<
         ));
     }
     let (paths, total) = source.files_with(text).await?;
-    teller.tell(Clue::Step(format!("Files with the text: {total}"))).await;
+    teller.tell(InquiryEvent::Step(format!("Files with the text: {total}"))).await;
     let (mut listed, mut is_partial) = (0, total > paths.len());
     let mut files = stream::iter(paths).map(|path| source.read(path)).buffered(FILES_AT_ONCE);
     while let Some((path, content)) = files.next().await {
@@ -56,21 +62,21 @@ async fn search(source: &Source<'_>, text: &str, teller: &mut Teller) -> Result<
             }
             Ok(content) => matches(&path, &content, text, room + 1),
             Err(cause) => {
-                teller.tell(Clue::Remark(format!("{path} was left out. {cause}"))).await;
+                teller.tell(InquiryEvent::Remark(format!("{path} was left out. {cause}"))).await;
                 continue;
             }
         };
         is_partial |= matches.len() > room;
         matches.truncate(room);
         listed += matches.len();
-        teller.tell(Clue::Step(format!("Read {path}"))).await;
+        teller.tell(InquiryEvent::Step(format!("Read {path}"))).await;
         for found in matches {
-            teller.tell(Clue::Match(found)).await;
+            teller.tell(InquiryEvent::Match(found)).await;
         }
     }
     if is_partial {
         teller
-            .tell(Clue::Remark(format!(
+            .tell(InquiryEvent::Remark(format!(
                 "There are more matches than these. Files with the text: {total}. A longer text narrows them."
             )))
             .await;
@@ -108,23 +114,23 @@ async fn dependencies(source: &Source<'_>, teller: &mut Teller) -> Result<(), St
     paths.retain(|path| manifests::is_manifest(path));
     paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));
     let total = paths.len();
-    teller.tell(Clue::Step(format!("Manifests found: {total}"))).await;
+    teller.tell(InquiryEvent::Step(format!("Manifests found: {total}"))).await;
     let mut files =
         stream::iter(paths).take(LISTED_MANIFESTS).map(|path| source.read(path)).buffered(FILES_AT_ONCE);
     while let Some((path, content)) = files.next().await {
-        teller.tell(Clue::Step(format!("Read {path}"))).await;
-        teller.tell(Clue::Manifest(manifests::read(path, content))).await;
+        teller.tell(InquiryEvent::Step(format!("Read {path}"))).await;
+        teller.tell(InquiryEvent::Manifest(manifests::read(path, content))).await;
     }
     if total > LISTED_MANIFESTS {
         teller
-            .tell(Clue::Remark(format!(
+            .tell(InquiryEvent::Remark(format!(
                 "These are the {LISTED_MANIFESTS} manifests nearest the top, of {total}."
             )))
             .await;
     }
     if !is_whole {
         teller
-            .tell(Clue::Remark(
+            .tell(InquiryEvent::Remark(
                 "GitHub lists only part of a repository this large, so there may be more.".to_owned(),
             ))
             .await;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Envelope, PAYLOAD_LIMIT, Process, spool};
-use crate::home::Home;
+use crate::data_dir::DataDir;
 
 /// Passes the payload on `input` to the hub of `home`, and gives the decision to print, if there is one.
 pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
@@ -29,7 +29,7 @@ pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
         is_interactive: std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli"),
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,
     };
-    let home = Home::open(home).ok()?;
+    let home = DataDir::open(home).ok()?;
     #[cfg(unix)]
     if let Ok(answer) = super::socket::deliver(&home, serde_json::to_string(&envelope).ok()?) {
         return answer;

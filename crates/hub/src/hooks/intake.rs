@@ -5,16 +5,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, hooks};
+use autopilot_protocol::agent::{AgentUpdate, hooks};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
 use super::{Envelope, spool};
+use crate::data_dir::DataDir;
 use crate::error::Error;
 use crate::explore::{Checkout, checkout};
-use crate::home::Home;
 use crate::store::Store;
-use crate::store::agents::Seat;
+use crate::store::agents::AgentRef;
 use crate::store::terminals::{self, Audience, Terminal};
 
 const LOOK_GAP: Duration = Duration::from_millis(500);
@@ -32,18 +32,18 @@ pub(super) struct Arrival {
     pub envelope: Envelope,
     pub audience: Audience,
     /// Gets the agent if a request now waits for an answer. It is dropped if nothing was stored.
-    pub stored: oneshot::Sender<Option<Seat>>,
+    pub stored: oneshot::Sender<Option<AgentRef>>,
 }
 
 struct Intake {
-    home: Home,
+    home: DataDir,
     store: Store,
     checkouts: HashMap<String, Checkout>,
     look_at: Instant,
 }
 
 /// Runs until the hub ends. `screens` counts those on which a person could answer.
-pub(crate) fn run(home: Home, store: Store, screens: watch::Receiver<usize>) -> impl Future<Output = ()> {
+pub(crate) fn run(home: DataDir, store: Store, screens: watch::Receiver<usize>) -> impl Future<Output = ()> {
     let (sender, mut arrivals) = mpsc::channel::<Arrival>(64);
     #[cfg(unix)]
     let listening = {
@@ -137,7 +137,7 @@ impl Intake {
             }
             let has_overflowed = spool::finish(&self.home).map_err(unreadable)?;
             if let Some(session) = last_session.filter(|_| has_overflowed) {
-                let notice = Report::Notice("No hub ran, and the spool filled up, so later events are missing. The transcript has them.".to_owned());
+                let notice = AgentUpdate::Notice("No hub ran, and the spool filled up, so later events are missing. The transcript has them.".to_owned());
                 self.store
                     .write(move |write| write.change_terminal(&session, Timestamp::now(), |_| vec![notice]))
                     .await?;

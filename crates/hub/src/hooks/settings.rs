@@ -12,7 +12,7 @@ use autopilot_protocol::items;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use crate::home::replace_file;
+use crate::data_dir::replace_file;
 
 const OBSERVER_SECONDS: u32 = 10;
 const REQUEST_SECONDS: u32 = 600;

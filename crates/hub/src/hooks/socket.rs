@@ -20,7 +20,7 @@ use tokio::time::{Instant, interval, timeout};
 
 use super::intake::{Arrival, Arrivals};
 use super::{Envelope, PAYLOAD_LIMIT, Response};
-use crate::home::Home;
+use crate::data_dir::DataDir;
 use crate::store::terminals::Audience;
 use crate::store::{Change, Store};
 
@@ -37,7 +37,7 @@ const LONGEST_BLOCKING_WAIT: Duration = Duration::from_secs(60);
 const RELOAD: Duration = Duration::from_secs(3);
 
 /// A socket's address holds only about a hundred bytes. Linux can name a longer one through its open folder.
-fn with_address<T>(home: &Home, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+fn with_address<T>(home: &DataDir, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
     let path = home.path().join(NAME);
     if path.as_os_str().len() < 100 || !cfg!(target_os = "linux") {
         return act(&path);
@@ -47,7 +47,7 @@ fn with_address<T>(home: &Home, act: impl FnOnce(&Path) -> io::Result<T>) -> io:
 }
 
 /// The hook's end. An error means that the hub may not have the line.
-pub(super) fn deliver(home: &Home, line: String) -> io::Result<Option<Value>> {
+pub(super) fn deliver(home: &DataDir, line: String) -> io::Result<Option<Value>> {
     let ((sender, responses), home) = (mpsc::channel(), home.clone());
     // Even connecting can block, so all of it is on a thread that is simply left behind.
     std::thread::Builder::new().spawn(move || {
@@ -67,7 +67,7 @@ pub(super) fn deliver(home: &Home, line: String) -> io::Result<Option<Value>> {
     }
 }
 
-pub(super) fn listen(home: &Home) -> io::Result<UnixListener> {
+pub(super) fn listen(home: &DataDir) -> io::Result<UnixListener> {
     // This hub holds the folder's lock, so any socket there is a dead one's.
     let _ = fs::remove_file(home.path().join(NAME));
     let listener = with_address(home, |path| UnixListener::bind(path))?;

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::time::Duration;
 
 use super::Envelope;
-use crate::home::{Home, private};
+use crate::data_dir::{DataDir, private};
 
 const FILE: &str = "spool.jsonl";
 /// The spool while the hub takes it in. If the hub dies meanwhile, the next one starts it again.
@@ -16,7 +16,7 @@ const LIMIT: u64 = 64 * 1024 * 1024;
 const LOCK_TRIES: u32 = 20;
 
 /// The spool, which the hub does not take away while this is held.
-fn open(home: &Home) -> io::Result<File> {
+fn open(home: &DataDir) -> io::Result<File> {
     let path = home.path().join(FILE);
     for _ in 0..LOCK_TRIES {
         let file = private().append(true).open(&path)?;
@@ -40,7 +40,7 @@ fn is_same(current: &fs::Metadata, file: &File) -> bool {
     file.metadata().is_ok_and(|opened| opened.len() == current.len())
 }
 
-pub(super) fn append(home: &Home, envelope: &Envelope) -> io::Result<()> {
+pub(super) fn append(home: &DataDir, envelope: &Envelope) -> io::Result<()> {
     // It starts a line of its own, in case the last hook was killed in the middle of one.
     let line = format!("\n{}\n", serde_json::to_string(envelope)?);
     let mut file = open(home)?;
@@ -51,7 +51,7 @@ pub(super) fn append(home: &Home, envelope: &Envelope) -> io::Result<()> {
 }
 
 /// The envelopes that wait, oldest first, unless there are none. Call [`finish`] once they are stored.
-pub(super) fn take(home: &Home) -> io::Result<Option<impl Iterator<Item = Envelope> + use<>>> {
+pub(super) fn take(home: &DataDir) -> io::Result<Option<impl Iterator<Item = Envelope> + use<>>> {
     let (path, taken) = (home.path().join(FILE), home.path().join(TAKEN));
     if !taken.exists() {
         if !path.exists() {
@@ -65,7 +65,7 @@ pub(super) fn take(home: &Home) -> io::Result<Option<impl Iterator<Item = Envelo
 }
 
 /// Removes what was taken, and says whether anything had been dropped for want of room.
-pub(super) fn finish(home: &Home) -> io::Result<bool> {
+pub(super) fn finish(home: &DataDir) -> io::Result<bool> {
     fs::remove_file(home.path().join(TAKEN))?;
     Ok(fs::remove_file(home.path().join(OVERFLOWED)).is_ok())
 }

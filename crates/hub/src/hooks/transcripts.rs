@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, transcript};
+use autopilot_protocol::agent::{AgentUpdate, transcript};
 use autopilot_protocol::arguments::preview;
 use autopilot_protocol::redact::redact;
 use autopilot_protocol::session::Fact;
@@ -65,7 +65,7 @@ fn describe(path: &Path, changed_at: Timestamp) -> Option<Transcript> {
         sample.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
     let mut decoder = transcript::Decoder::default();
     let titles = lines.iter().flat_map(|line| decoder.line(line)).filter_map(|report| {
-        if let Report::Session(Fact::Title(title)) = report { Some(title) } else { None }
+        if let AgentUpdate::Session(Fact::Title(title)) = report { Some(title) } else { None }
     });
     let title = titles
         .last()

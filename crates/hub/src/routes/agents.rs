@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use autopilot_connector::{Latitude, TunnelError, acp, relay};
+use autopilot_connector::{PermissionCeiling, TunnelError, acp, relay};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::agent::Report;
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::Decision;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::session::{Link, Program, Started, Steering};
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -21,7 +21,7 @@ use super::extract::Body;
 use super::{Hub, Shared};
 use crate::error::Error;
 use crate::programs;
-use crate::store::agents::{self, Seat};
+use crate::store::agents::{self, AgentRef};
 use crate::store::keys::Caller;
 use crate::store::rooms;
 use crate::store::tunnels::{self, Launch, Tunnel};
@@ -121,7 +121,7 @@ pub(super) async fn steer(
     caller.require(Role::Operator)?;
     let steering: Steering = body.parse()?;
     let steered = hub.store.write(move |write| {
-        let (seat, now) = (Seat { room: rooms::find(write.db, &caller, &id)?, agent }, Timestamp::now());
+        let (seat, now) = (AgentRef { room: rooms::find(write.db, &caller, &id)?, agent }, Timestamp::now());
         let tunnel = tunnels::of_seat(write.db, &seat)?;
         let link = agents::session(write.db, &seat)?.link;
         let order = match steering {
@@ -134,12 +134,12 @@ pub(super) async fn steer(
             _ if link == Link::Ended => return Ok((tunnel, None)),
             Steering::End if !tunnel.is_attached => {
                 return write
-                    .abandon(&tunnel, Report::Notice("The tunnel was closed.".to_owned()), now)
+                    .abandon(&tunnel, AgentUpdate::Notice("The tunnel was closed.".to_owned()), now)
                     .map(|()| (tunnel, None));
             }
-            Steering::End => Order::End,
-            Steering::Stop => Order::Stop,
-            Steering::SetMode { mode } => Order::SetMode(mode),
+            Steering::End => AgentCommand::End,
+            Steering::Stop => AgentCommand::Stop,
+            Steering::SetMode { mode } => AgentCommand::SetMode(mode),
         };
         write.steer(&seat, &order, now)?;
         Ok((tunnel, None))
@@ -177,8 +177,10 @@ impl Shared {
         agent: String,
     ) -> Result<(), Error> {
         let woken = self.store.write(move |write| {
-            let tunnel =
-                tunnels::of_seat(write.db, &Seat { room: rooms::find(write.db, &caller, &room_id)?, agent })?;
+            let tunnel = tunnels::of_seat(
+                write.db,
+                &AgentRef { room: rooms::find(write.db, &caller, &room_id)?, agent },
+            )?;
             let is_due = !matches!(tunnel.launch, Launch::User)
                 && agents::session(write.db, &tunnel.seat)?.link == Link::Ended;
             is_due.then(|| Ok((write.renew_token(&tunnel, &caller, Timestamp::now())?, tunnel))).transpose()
@@ -205,7 +207,11 @@ impl Shared {
             Launch::Hub { program, folder } => {
                 let (_, command) =
                     programs::find(&home, Some(&program)).map_err(|error| error.to_string())?;
-                acp::drive(acp::Terms { command, folder: folder.into(), latitude: Latitude::Any }, line).await
+                acp::drive(
+                    acp::Terms { command, folder: folder.into(), latitude: PermissionCeiling::Any },
+                    line,
+                )
+                .await
             }
             Launch::Relay { url } => relay::drive(url, line).await,
             Launch::Sample { member, folder } => crate::sample::act(member, &folder, line).await,
@@ -223,7 +229,7 @@ impl Shared {
                 let _hub_has_stopped = hub
                     .store
                     .write(move |write| {
-                        write.abandon(&tunnel, Report::Failed(error.to_string()), Timestamp::now())
+                        write.abandon(&tunnel, AgentUpdate::Failed(error.to_string()), Timestamp::now())
                     })
                     .await;
             }

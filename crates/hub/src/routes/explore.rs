@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 
 use autopilot_protocol::access::User;
-use autopilot_protocol::explore::{OwnRepo, Places};
+use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use axum::Json;
@@ -96,9 +96,9 @@ pub(super) async fn places(
     State(hub): Hub,
     caller: Caller,
     parameters: Parameters,
-) -> Result<Json<Places>, Error> {
+) -> Result<Json<RepoSuggestions>, Error> {
     caller.require_host()?;
-    Ok(Json(Places {
+    Ok(Json(RepoSuggestions {
         current: enclosing_repository(&starting_folder(&parameters)).await,
         recent: hub.store.recent().await?,
     }))

@@ -2,12 +2,12 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::board::{Status, known};
 use autopilot_protocol::digest::{Digest, Since};
-use autopilot_protocol::fleet::{Deeds, Spending, Stoppage, When};
+use autopilot_protocol::fleet::{CallSummaries, Spending, Stoppage, When};
 use autopilot_protocol::room::{Invalid, Page};
+use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::Link;
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -16,11 +16,11 @@ use serde::Deserialize;
 use super::extract::{Body, Parameters};
 use super::{Hub, Reply};
 use crate::error::Error;
-use crate::store::agents::Seat;
+use crate::store::agents::AgentRef;
 use crate::store::keys::Caller;
 use crate::store::{ledger, moment, rooms, spending, tunnels};
 
-pub(super) async fn calls(State(hub): Hub, caller: Caller, parameters: Parameters) -> Reply<Deeds> {
+pub(super) async fn calls(State(hub): Hub, caller: Caller, parameters: Parameters) -> Reply<CallSummaries> {
     let (revision, since) =
         (parameters.seq("after")?.unwrap_or(0), parameters.time("since")?.unwrap_or_default());
     hub.store.read(move |db| Ok(ledger::deeds(db, &caller, revision, since)?)).await.map(Json)
@@ -90,15 +90,15 @@ pub(super) async fn stop_all(State(hub): Hub, caller: Caller) -> Reply<Vec<Stopp
                 if !(agent.is_in_turn() || status == Status::Stuck && link.is_none()) || !may_be_there {
                     continue;
                 }
-                let seat = Seat { room, agent: name };
+                let seat = AgentRef { room, agent: name };
                 let obstacle = match tunnels::of_seat(write.db, &seat) {
                     Ok(tunnel) => {
-                        write.steer(&seat, &Order::Stop, now)?;
+                        write.steer(&seat, &AgentCommand::Stop, now)?;
                         let orders = tunnels::orders(write.db, &tunnel.id, 0)?;
                         if !tunnel.is_attached {
                             Some("Its tunnel is down. It stops if it comes back.")
                         } else {
-                            let has_queue = orders.iter().any(|(_, order)| matches!(order, Order::Prompt { .. }));
+                            let has_queue = orders.iter().any(|(_, order)| matches!(order, AgentCommand::Prompt { .. }));
                             has_queue.then_some("Its turn was ended, but it goes on to your queued messages. End it in its room.")
                         }
                     }

@@ -2,10 +2,10 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::board::{SILENCE_LIMIT, Status, known};
 use autopilot_protocol::room::{
     AgentEvent, Invalid, Message, NewCall, NewEvent, NewMessage, Page, Post, Record, Room, room_name,
 };
+use autopilot_protocol::room_state::{SILENCE_LIMIT, Status, known};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;

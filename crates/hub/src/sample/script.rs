@@ -1,7 +1,7 @@
 //! What the sample team does: a week on a small shop's code, and then today's troubles.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, Turn, Usage};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::approval::{Approval, Choice};
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_protocol::room::MessageKind;
@@ -28,7 +28,7 @@ pub(super) struct Cue {
 }
 
 pub(super) enum Beat {
-    Report(Report),
+    Report(AgentUpdate),
     Answer { approval: String, allows: bool },
 }
 
@@ -59,7 +59,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    pub(super) fn reports(self) -> impl Iterator<Item = Report> {
+    pub(super) fn reports(self) -> impl Iterator<Item = AgentUpdate> {
         self.cues
             .into_iter()
             .filter_map(|cue| if let Beat::Report(report) = cue.beat { Some(report) } else { None })
@@ -70,17 +70,21 @@ impl<'a> Script<'a> {
         self.cues.push(Cue { at: self.now, member: self.member, beat });
     }
 
-    fn report(&mut self, report: Report) {
+    fn report(&mut self, report: AgentUpdate) {
         self.after(0, Beat::Report(report));
     }
 
     pub(super) fn say(&mut self, text: &str) {
-        self.report(Report::Text { id: self.run.clone(), kind: MessageKind::Reply, text: text.to_owned() });
-        self.report(Report::TextEnd);
+        self.report(AgentUpdate::Text {
+            id: self.run.clone(),
+            kind: MessageKind::Reply,
+            text: text.to_owned(),
+        });
+        self.report(AgentUpdate::TextEnd);
     }
 
     fn task(&mut self, subject: &str, status: &str) {
-        self.report(Report::Task {
+        self.report(AgentUpdate::Task {
             id: subject.to_owned(),
             subject: Some(subject.to_owned()),
             status: status.to_owned(),
@@ -95,7 +99,7 @@ impl<'a> Script<'a> {
             parent: self.parent.clone(),
             ..report
         };
-        self.report(Report::call(&self.run, &id, state, report));
+        self.report(AgentUpdate::call(&self.run, &id, state, report));
         id
     }
 
@@ -108,7 +112,7 @@ impl<'a> Script<'a> {
                 (CallState::Failed, CallReport { error: Some(error.to_owned()), ..CallReport::default() })
             }
         };
-        self.after(milliseconds, Beat::Report(Report::call(&self.run, id, state, report)));
+        self.after(milliseconds, Beat::Report(AgentUpdate::call(&self.run, id, state, report)));
     }
 
     fn think(&mut self, most: i64) {
@@ -171,7 +175,7 @@ impl<'a> Script<'a> {
         let tokens_in = self.random.u64(250_000..700_000);
         self.cost_usd += tokens_in as f64 * DOLLARS_PER_TOKEN;
         let total_cost_usd = (self.member != WATCHED).then_some(self.cost_usd);
-        self.report(Report::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
+        self.report(AgentUpdate::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
     }
 
     fn look_around(&mut self, steps: usize, pace: i64) {
@@ -199,7 +203,7 @@ impl<'a> Script<'a> {
     }
 
     fn ordinary_day(&mut self) {
-        self.report(Report::Turn(Turn::Began));
+        self.report(AgentUpdate::Turn(TurnEvent::Began));
         for _ in 0..self.random.usize(2..5) {
             self.look_around(12, 2 * MINUTE);
             let outcome = if self.random.usize(..4) == 0 { Err("1 test failed") } else { Ok("48 passed") };
@@ -209,11 +213,11 @@ impl<'a> Script<'a> {
         }
         self.run("cargo test", MINUTE, Ok("48 passed"));
         self.spend();
-        self.report(Report::Turn(Turn::Finished));
+        self.report(AgentUpdate::Turn(TurnEvent::Finished));
     }
 
     fn today(&mut self) {
-        self.report(Report::Turn(Turn::Began));
+        self.report(AgentUpdate::Turn(TurnEvent::Began));
         self.task(TASKS[self.member], "in_progress");
         self.look_around(8, 2 * MINUTE);
         match self.member {
@@ -242,7 +246,7 @@ impl<'a> Script<'a> {
             _ => self.look_around(16, 2 * MINUTE),
         }
         self.spend();
-        self.report(Report::Turn(Turn::Finished));
+        self.report(AgentUpdate::Turn(TurnEvent::Finished));
     }
 }
 
@@ -258,7 +262,7 @@ pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Cue> {
         let earlier = script.cues.len();
         script.today();
         if member == WATCHED {
-            script.report(Report::Turn(Turn::Began));
+            script.report(AgentUpdate::Turn(TurnEvent::Began));
             script.begin("Bash", json!({"command": "cargo doc"}), CallState::Running, CallReport::default());
         }
         let shift = now.0 - script.now.0 - (1 + member as i64) * 20 * SECOND;
@@ -272,7 +276,7 @@ pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Cue> {
 /// What a member does from the start of the demo.
 pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Cue> {
     let mut script = Script::new(member, folder, run, Timestamp(0));
-    script.report(Report::Turn(Turn::Began));
+    script.report(AgentUpdate::Turn(TurnEvent::Began));
     match member {
         BUILDER => {
             script.now = Timestamp(200);
@@ -293,6 +297,6 @@ pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Cue> {
             return script.cues;
         }
     }
-    script.report(Report::Turn(Turn::Finished));
+    script.report(AgentUpdate::Turn(TurnEvent::Finished));
     script.cues
 }

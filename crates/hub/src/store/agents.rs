@@ -1,14 +1,14 @@
 //! Files what an agent reports as its room's records.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::Report;
-use autopilot_protocol::board::{Agent, known};
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::plain::first_characters;
 use autopilot_protocol::redact::redact;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{
     Chunk, Message, MessageKind, NewCall, NewMessage, Post, Record, SenderType, SessionRecord,
 };
+use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::{Link, Session};
 use rusqlite::{Connection, OptionalExtension, params};
 
@@ -19,18 +19,18 @@ use crate::error::Error;
 
 /// An agent in its room.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Seat {
+pub(crate) struct AgentRef {
     pub room: RoomNumber,
     pub agent: String,
 }
 
-pub(crate) fn agent(db: &Connection, seat: &Seat) -> rusqlite::Result<Option<Agent>> {
+pub(crate) fn agent(db: &Connection, seat: &AgentRef) -> rusqlite::Result<Option<Agent>> {
     let mut query =
         db.prepare_cached("SELECT state FROM board WHERE room = ?1 AND kind = 'agent' AND name = ?2")?;
     query.query_row(params![seat.room.0, seat.agent], |row| Ok(row.get::<_, Json<_>>(0)?.0)).optional()
 }
 
-pub(crate) fn session(db: &Connection, seat: &Seat) -> rusqlite::Result<Session> {
+pub(crate) fn session(db: &Connection, seat: &AgentRef) -> rusqlite::Result<Session> {
     Ok(agent(db, seat)?.and_then(|agent| agent.session).map(|session| session.value).unwrap_or_default())
 }
 
@@ -43,8 +43,8 @@ impl Write<'_> {
         name: &str,
         session: Session,
         now: Timestamp,
-    ) -> Result<Seat, Error> {
-        let mut seat = Seat {
+    ) -> Result<AgentRef, Error> {
+        let mut seat = AgentRef {
             room: self.repository_room(owner, repository)?,
             agent: first_characters(name, 60).to_owned(),
         };
@@ -58,10 +58,16 @@ impl Write<'_> {
         Ok(seat)
     }
 
-    pub(crate) fn file(&mut self, seat: &Seat, mut report: Report, now: Timestamp) -> Result<(), Error> {
-        let ruling = if let Report::Call(call) = &mut report { self.judge(seat, call, now)? } else { None };
+    pub(crate) fn file(
+        &mut self,
+        seat: &AgentRef,
+        mut report: AgentUpdate,
+        now: Timestamp,
+    ) -> Result<(), Error> {
+        let ruling =
+            if let AgentUpdate::Call(call) = &mut report { self.judge(seat, call, now)? } else { None };
         report.sanitize();
-        let before = if matches!(report, Report::Usage(_)) {
+        let before = if matches!(report, AgentUpdate::Usage(_)) {
             agent(self.db, seat)?.unwrap_or_default()
         } else {
             Agent::default()
@@ -75,7 +81,7 @@ impl Write<'_> {
             self.post(seat.room, Post::Event(event), None, now)?;
         }
         match report {
-            Report::Prompt(content) => {
+            AgentUpdate::Prompt(content) => {
                 let message = NewMessage {
                     sender: "you".to_owned(),
                     content,
@@ -85,32 +91,34 @@ impl Write<'_> {
                 let message = message.stamp(self.stamp(seat.room, true, now)?, None);
                 self.append(seat.room, &Record::Message(message), None)?;
             }
-            Report::Text { id, kind, text } => self.add_text(seat, id, kind, text, now)?,
-            Report::TextEnd => self.end_text(seat, now)?,
-            Report::Notice(text) => self.say(seat, MessageKind::Notice, text, None, now)?,
-            Report::Failed(text) => self.say(seat, MessageKind::Error, text, None, now)?,
-            Report::Call(mut report) => {
+            AgentUpdate::Text { id, kind, text } => self.add_text(seat, id, kind, text, now)?,
+            AgentUpdate::TextEnd => self.end_text(seat, now)?,
+            AgentUpdate::Notice(text) => self.say(seat, MessageKind::Notice, text, None, now)?,
+            AgentUpdate::Failed(text) => self.say(seat, MessageKind::Error, text, None, now)?,
+            AgentUpdate::Call(mut report) => {
                 // Only the hub says these.
                 (report.decision, report.collisions) = (None, Vec::new());
                 let call = NewCall { agent: seat.agent.clone(), color: None, report: *report };
                 let seq = self.post(seat.room, Post::Call(Box::new(call)), None, now)?.seq();
                 ruling.map(|ruling| self.enforce(seat, seq, ruling)).transpose()?;
             }
-            Report::Withdraw { approval, reason } => self.withdraw(seat, Some(&approval), &reason, now)?,
-            Report::Session(fact) => self.change_session(seat, now, |session| session.learn(fact))?,
-            Report::Ended => self.change_session(seat, now, |session| session.link = Link::Ended)?,
-            Report::Turn(_)
-            | Report::Task { .. }
-            | Report::Usage(_)
-            | Report::Conversation(_)
-            | Report::Took(_) => {}
+            AgentUpdate::Withdraw { approval, reason } => {
+                self.withdraw(seat, Some(&approval), &reason, now)?
+            }
+            AgentUpdate::Session(fact) => self.change_session(seat, now, |session| session.learn(fact))?,
+            AgentUpdate::Ended => self.change_session(seat, now, |session| session.link = Link::Ended)?,
+            AgentUpdate::Turn(_)
+            | AgentUpdate::Task { .. }
+            | AgentUpdate::Usage(_)
+            | AgentUpdate::Conversation(_)
+            | AgentUpdate::Took(_) => {}
         }
         Ok(())
     }
 
     pub(crate) fn change_session(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         now: Timestamp,
         change: impl FnOnce(&mut Session),
     ) -> rusqlite::Result<()> {
@@ -133,7 +141,7 @@ impl Write<'_> {
     }
 
     /// The chunks of the agent's open message, latest first.
-    fn chunks(&self, seat: &Seat, limit: i64) -> rusqlite::Result<Vec<Chunk>> {
+    fn chunks(&self, seat: &AgentRef, limit: i64) -> rusqlite::Result<Vec<Chunk>> {
         let sql = "SELECT frame FROM records INDEXED BY chunks WHERE room = ?1 AND author = ?2 AND kind = 'chunk' ORDER BY seq DESC LIMIT ?3";
         self.db
             .prepare_cached(sql)?
@@ -143,7 +151,7 @@ impl Write<'_> {
 
     fn add_text(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         id: String,
         kind: MessageKind,
         text: String,
@@ -176,7 +184,7 @@ impl Write<'_> {
     }
 
     /// Replaces the chunks with one message.
-    fn end_text(&mut self, seat: &Seat, now: Timestamp) -> rusqlite::Result<()> {
+    fn end_text(&mut self, seat: &AgentRef, now: Timestamp) -> rusqlite::Result<()> {
         let chunks = self.chunks(seat, -1)?;
         let Some(first) = chunks.last() else { return Ok(()) };
         let sql = "DELETE FROM records INDEXED BY chunks WHERE room = ?1 AND author = ?2 AND kind = 'chunk'";
@@ -187,7 +195,7 @@ impl Write<'_> {
 
     fn say(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         kind: MessageKind,
         content: String,
         first_seq: Option<u64>,

@@ -6,10 +6,10 @@ use autopilot_protocol::op::CallReport;
 use autopilot_protocol::plain::first_characters;
 use autopilot_protocol::redact::{redact, redact_string};
 use autopilot_protocol::room::{Invalid, NewCall};
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use rusqlite::{OptionalExtension, params};
 
-use super::agents::Seat;
+use super::agents::AgentRef;
 use super::keys::Caller;
 use super::rooms::RoomNumber;
 use super::{Json, Write};
@@ -19,7 +19,7 @@ impl Write<'_> {
     /// Notes the request in the record `seq`, unless its id is taken: what a card shows is never swapped.
     pub(super) fn open_approval(
         &self,
-        seat: &Seat,
+        seat: &AgentRef,
         report: &CallReport,
         id: &str,
         seq: u64,
@@ -90,14 +90,14 @@ impl Write<'_> {
             note: Some(note).filter(|note| !note.is_empty()),
             ..Decision::new(id, Outcome::of(kind, !approval.questions.is_empty()), now)
         };
-        self.settle(&Seat { room, agent }, decision.clone(), Some(verdict), now)?;
+        self.settle(&AgentRef { room, agent }, decision.clone(), Some(verdict), now)?;
         Ok(decision)
     }
 
     /// Takes back one of an agent's requests, or all of them.
     pub(crate) fn withdraw(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         id: Option<&str>,
         reason: &str,
         now: Timestamp,
@@ -114,7 +114,7 @@ impl Write<'_> {
     /// Takes back the requests of a call that has ended.
     pub(super) fn withdraw_from_call(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         call: &CallReport,
         now: Timestamp,
     ) -> rusqlite::Result<()> {
@@ -130,7 +130,7 @@ impl Write<'_> {
 
     fn withdraw_each(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         ids: Vec<String>,
         reason: &str,
         now: Timestamp,
@@ -142,7 +142,7 @@ impl Write<'_> {
 
     pub(super) fn settle(
         &mut self,
-        seat: &Seat,
+        seat: &AgentRef,
         decision: Decision,
         verdict: Option<Verdict>,
         now: Timestamp,
@@ -154,7 +154,7 @@ impl Write<'_> {
             approval: decision.approval.clone(),
             verdict: verdict.clone().map(Into::into),
         });
-        self.order(seat, &Order::Settle { approval: decision.approval.clone(), verdict }, None)?;
+        self.order(seat, &AgentCommand::Settle { approval: decision.approval.clone(), verdict }, None)?;
         let report = CallReport {
             id,
             run_id,

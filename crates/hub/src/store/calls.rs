@@ -2,12 +2,12 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
-use autopilot_protocol::board::OpenCalls;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::{CallRecord, NewCall, Record, Stamp};
+use autopilot_protocol::room_state::OpenCalls;
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::agents::Seat;
+use super::agents::AgentRef;
 use super::rooms::RoomNumber;
 use super::{Json, Write};
 
@@ -21,7 +21,7 @@ struct Tracked {
 }
 
 impl Write<'_> {
-    fn tracked(&self, seat: &Seat, run_id: &str, id: &str) -> rusqlite::Result<Option<Tracked>> {
+    fn tracked(&self, seat: &AgentRef, run_id: &str, id: &str) -> rusqlite::Result<Option<Tracked>> {
         let sql = "SELECT call_seq, name, state, state_seq, root_seq, waiting FROM calls WHERE room = ?1 AND agent = ?2 AND run_id = ?3 AND id = ?4";
         let read = |row: &Row| {
             let (call_seq, name, Json(state), state_seq, root_seq, waiting) = row.try_into()?;
@@ -38,7 +38,7 @@ impl Write<'_> {
         now: Timestamp,
     ) -> rusqlite::Result<Record> {
         let NewCall { agent, color, mut report } = call;
-        let seat = Seat { room, agent: agent.clone() };
+        let seat = AgentRef { room, agent: agent.clone() };
         if report.state.is_some_and(|state| !state.is_open()) {
             self.withdraw_from_call(&seat, &report, now)?;
         }

@@ -8,8 +8,8 @@ use rusqlite::{OptionalExtension, Row, params};
 use sha2::{Digest, Sha256};
 
 use super::{Change, Json, Store, new_id};
+use crate::data_dir::Keys;
 use crate::error::Error;
-use crate::home::Keys;
 
 pub(crate) type Hash = [u8; 32];
 

@@ -7,11 +7,11 @@ mod repeats;
 use std::collections::HashMap;
 
 use autopilot_protocol::approval::Outcome;
-use autopilot_protocol::board::Board;
-use autopilot_protocol::fleet::{Collision, Deed, Deeds};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary, Collision};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::plain::{first_characters, plain};
 use autopilot_protocol::room::{Frame, Record};
+use autopilot_protocol::room_state::RoomState;
 use autopilot_protocol::{Timestamp, arguments, stable_hash};
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ const TEXT_LENGTH: usize = 500;
 
 /// A call's row.
 pub(super) struct Entry {
-    pub deed: Deed,
+    pub deed: CallSummary,
     pub notes: Notes,
 }
 
@@ -152,7 +152,7 @@ pub(super) fn enter(db: &Connection, room: RoomNumber, record: &Record) -> rusql
     let mut entry = match known {
         Some(entry) => entry,
         None => Entry {
-            deed: Deed {
+            deed: CallSummary {
                 room_id: room_id.clone(),
                 seq,
                 agent: record.agent().to_owned(),
@@ -192,7 +192,7 @@ fn depth(db: &Connection, room: RoomNumber, agent: &str, report: &CallReport) ->
 /// Enters every record of a database that had no ledger.
 pub(super) fn enter_history(db: &Connection) -> rusqlite::Result<()> {
     let sql = "SELECT room, frame FROM records WHERE kind = 'call' OR event_type IN ('tool_use', 'metric') ORDER BY room, seq";
-    let (mut query, mut boards) = (db.prepare(sql)?, HashMap::<i64, Board>::new());
+    let (mut query, mut boards) = (db.prepare(sql)?, HashMap::<i64, RoomState>::new());
     for row in query.query_map([], |row| <(i64, Json<Value>)>::try_from(row))? {
         let (room, Json(frame)) = row?;
         let Some(Frame::Record(record)) = Frame::from_json(&frame) else {
@@ -212,7 +212,7 @@ pub(crate) fn deeds(
     caller: &Caller,
     revision: u64,
     since: Timestamp,
-) -> rusqlite::Result<Deeds> {
+) -> rusqlite::Result<CallSummaries> {
     let mut query = db.prepare_cached(
         "SELECT revision, deed FROM ledger CROSS JOIN rooms ON number = room
          WHERE revision > ?1 AND changed_at >= ?2 AND owner = ?3 AND id = coalesce(?4, id) ORDER BY revision LIMIT ?5",
@@ -221,11 +221,11 @@ pub(crate) fn deeds(
         .query_map(params![revision, since.0, caller.owner.0, caller.only_room, PAGE], |row| {
             row.try_into()
         })?;
-    let mut deeds = Deeds { revision, ..Deeds::default() };
+    let mut deeds = CallSummaries { revision, ..CallSummaries::default() };
     for row in rows {
         let (revision, Json(deed)) = row?;
         deeds.revision = revision;
         deeds.calls.push(deed);
     }
-    Ok(Deeds { has_more: deeds.calls.len() == PAGE, ..deeds })
+    Ok(CallSummaries { has_more: deeds.calls.len() == PAGE, ..deeds })
 }

@@ -1,9 +1,9 @@
 //! A room as it was at some moment.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Board, Latest};
 use autopilot_protocol::fleet::When;
 use autopilot_protocol::room::{Page, Record};
+use autopilot_protocol::room_state::{Latest, RoomState};
 use autopilot_protocol::session::{Link, Session};
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
@@ -72,12 +72,12 @@ pub(crate) fn page(
 }
 
 /// Each fact is set by the latest record of some kind, so those are all that is read.
-fn board(db: &Connection, room: RoomNumber, from: u64, to: u64) -> Result<Board, Error> {
+fn board(db: &Connection, room: RoomNumber, from: u64, to: u64) -> Result<RoomState, Error> {
     let sql = "SELECT frame FROM records WHERE room = ?1 AND seq IN (
                    SELECT seq FROM (SELECT seq, event_type, row_number() OVER (PARTITION BY author, kind, event_type ORDER BY seq DESC) AS age
                                     FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3 AND kind IN ('event', 'call'))
                    WHERE age <= CASE event_type WHEN 'task_update' THEN 200 ELSE 4 END)";
-    let mut board = Board::default();
+    let mut board = RoomState::default();
     read(db, sql, params![room.0, from, to])?
         .iter()
         .filter_map(Record::board)

@@ -2,11 +2,11 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{AgentEvent, Message, Page, Post, Record, Stamp};
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde_json::value::RawValue;
 
-use super::agents::{self, Seat};
+use super::agents::{self, AgentRef};
 use super::rooms::{self, RoomNumber};
 use super::tunnels;
 use super::{ANNOUNCED_FRAME_LIMIT, Change, Json, Write, ledger, new_id, spending};
@@ -53,10 +53,13 @@ impl Write<'_> {
             Post::Message(mut message) => {
                 let stamp = self.stamp(room, true, now)?;
                 if let Some(agent) = message.to.clone() {
-                    let seat = tunnels::of_seat(self.db, &Seat { room, agent })?.seat;
+                    let seat = tunnels::of_seat(self.db, &AgentRef { room, agent })?.seat;
                     self.order(
                         &seat,
-                        &Order::Prompt { text: message.content.clone(), context: message.context.take() },
+                        &AgentCommand::Prompt {
+                            text: message.content.clone(),
+                            context: message.context.take(),
+                        },
                         Some(stamp.seq),
                     )?;
                 }
@@ -80,7 +83,7 @@ impl Write<'_> {
         mut record: Record,
         key: Option<&str>,
     ) -> rusqlite::Result<Record> {
-        let seat = Seat { room, agent: record.agent().to_owned() };
+        let seat = AgentRef { room, agent: record.agent().to_owned() };
         spending::enter(self.db, room, &record, || agents::agent(self.db, &seat))?;
         let entry = ledger::enter(self.db, room, &record)?;
         if let (Record::ToolCall { call }, Some(entry)) = (&mut record, &entry)

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, Board, Task};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::{Agent, RoomState, Todo};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -68,8 +68,12 @@ pub(crate) fn last_seq(db: &Connection, room: RoomNumber) -> Result<u64, Error> 
     query.query_row([room.0], |row| row.get(0)).optional()?.ok_or(Error::NotFound("room"))
 }
 
-pub(crate) fn board(db: &Connection, room: RoomNumber) -> Result<Board, Error> {
-    Ok(Board { agents: entries(db, room, "agent")?, tasks: entries(db, room, "task")?, ..Board::default() })
+pub(crate) fn board(db: &Connection, room: RoomNumber) -> Result<RoomState, Error> {
+    Ok(RoomState {
+        agents: entries(db, room, "agent")?,
+        tasks: entries(db, room, "task")?,
+        ..RoomState::default()
+    })
 }
 
 fn entries<T: DeserializeOwned>(
@@ -143,13 +147,13 @@ impl Write<'_> {
         Ok(())
     }
 
-    pub(super) fn update_board(&self, room: RoomNumber, news: Board) -> rusqlite::Result<()> {
+    pub(super) fn update_board(&self, room: RoomNumber, news: RoomState) -> rusqlite::Result<()> {
         news.agents
             .into_iter()
             .try_for_each(|(name, agent)| self.merge_entry(room, "agent", &name, agent, Agent::merge))?;
         news.tasks
             .into_iter()
-            .try_for_each(|(id, task)| self.merge_entry(room, "task", &id, task, Task::merge))
+            .try_for_each(|(id, task)| self.merge_entry(room, "task", &id, task, Todo::merge))
     }
 
     fn merge_entry<T>(

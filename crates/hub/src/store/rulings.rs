@@ -10,7 +10,7 @@ use autopilot_protocol::rule::{Effect, Preview, Rule, RuleBook};
 use autopilot_protocol::session::Origin;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::agents::{self, Seat};
+use super::agents::{self, AgentRef};
 use super::keys::Owner;
 use super::rooms::RoomNumber;
 use super::{Json, Write, ledger};
@@ -21,12 +21,12 @@ use autopilot_rules::{Case, check, is_same_repository};
 const PREVIEWED: usize = 2_000;
 
 /// A rule's answer.
-pub(super) struct Ruling {
+pub(super) struct RuleDecision {
     decision: Decision,
     verdict: Verdict,
 }
 
-fn is_local(db: &Connection, seat: &Seat) -> rusqlite::Result<bool> {
+fn is_local(db: &Connection, seat: &AgentRef) -> rusqlite::Result<bool> {
     Ok(matches!(agents::session(db, seat)?.origin, Origin::Local | Origin::Terminal))
 }
 
@@ -34,10 +34,10 @@ impl Write<'_> {
     /// Judges the request in `report`, which still has its secrets. If no rule answers, it proposes some.
     pub(super) fn judge(
         &self,
-        seat: &Seat,
+        seat: &AgentRef,
         report: &mut CallReport,
         now: Timestamp,
-    ) -> rusqlite::Result<Option<Ruling>> {
+    ) -> rusqlite::Result<Option<RuleDecision>> {
         let Some(request) = report.approval.as_deref_mut() else { return Ok(None) };
         request.rules.clear();
         let sql = "SELECT repository, coalesce(?3, (SELECT name FROM calls WHERE room = ?1 AND agent = ?4 AND run_id = ?5 AND id = ?6), '')
@@ -66,7 +66,7 @@ impl Write<'_> {
         };
         let (kind, note) =
             (if effect == Effect::Deny { ChoiceKind::Deny } else { ChoiceKind::AllowOnce }, describe(used));
-        Ok(request.choices.iter().find(|choice| choice.kind == kind).map(|choice| Ruling {
+        Ok(request.choices.iter().find(|choice| choice.kind == kind).map(|choice| RuleDecision {
             verdict: Verdict {
                 choice: choice.id.clone(),
                 reason: if effect == Effect::Deny {
@@ -85,8 +85,13 @@ impl Write<'_> {
     }
 
     /// Answers the request in the record `seq`, if that is the one that waits.
-    pub(super) fn enforce(&mut self, seat: &Seat, seq: u64, ruling: Ruling) -> rusqlite::Result<()> {
-        let Ruling { decision, verdict } = ruling;
+    pub(super) fn enforce(
+        &mut self,
+        seat: &AgentRef,
+        seq: u64,
+        ruling: RuleDecision,
+    ) -> rusqlite::Result<()> {
+        let RuleDecision { decision, verdict } = ruling;
         let sql = "SELECT 1 FROM approvals WHERE room = ?1 AND id = ?2 AND seq = ?3";
         if !self.db.prepare_cached(sql)?.exists(params![seat.room.0, decision.approval, seq])? {
             return Ok(());
@@ -137,7 +142,7 @@ pub(crate) fn preview(
             preview.considered += 1;
             let Json::<Approval>(request) =
                 asked.query_row(params![room, notes.asked_seq], |row| row.get(0))?;
-            let is_local = is_local(db, &Seat { room: RoomNumber(room), agent: deed.agent.clone() })?;
+            let is_local = is_local(db, &AgentRef { room: RoomNumber(room), agent: deed.agent.clone() })?;
             let case =
                 Case { tool: &deed.name, request: &request, repository: &repository, is_local, data_folder };
             let Some((effect, _)) =

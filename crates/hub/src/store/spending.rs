@@ -1,9 +1,9 @@
 //! What was spent when. Agents report running totals, so each row is what one report added.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, known};
 use autopilot_protocol::fleet::{Certainty, Expense, Spending, Spent};
 use autopilot_protocol::room::{EventKind, Record};
+use autopilot_protocol::room_state::{Agent, known};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::Write;

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, Turn, hooks, transcript};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent, hooks, transcript};
 use autopilot_protocol::session::{Fact, Link, Session};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::agents::Seat;
+use super::agents::AgentRef;
 use super::keys::Owner;
 use super::rooms::RoomNumber;
 use super::{Json, Write};
@@ -49,17 +49,17 @@ pub(crate) struct Terminal {
 
 impl Terminal {
     /// What new lines of the transcripts add to what the hooks have said.
-    pub(crate) fn overhear(&mut self, lines: &[Value]) -> Vec<Report> {
+    pub(crate) fn overhear(&mut self, lines: &[Value]) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         for line in lines {
             let is_after =
                 |moment| Timestamp::deserialize(&line["timestamp"]).map_or(true, |at| at >= moment);
             for report in self.transcript.line(line) {
                 match report {
-                    Report::Usage(_) | Report::Session(Fact::Title(_)) => {
+                    AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) => {
                         reports.extend(is_after(self.began_at).then_some(report))
                     }
-                    Report::Turn(_) if line["isSidechain"] == true => {}
+                    AgentUpdate::Turn(_) if line["isSidechain"] == true => {}
                     _ if is_after(self.prompted_at) => reports.extend(self.hooks.overhear(report)),
                     _ => {}
                 }
@@ -74,15 +74,15 @@ impl Terminal {
     }
 
     /// It went back to its prompt at `at`. Esc before the first word leaves no other trace.
-    pub(crate) fn give_up_turn(&mut self, at: Timestamp) -> Vec<Report> {
+    pub(crate) fn give_up_turn(&mut self, at: Timestamp) -> Vec<AgentUpdate> {
         let is_this_turn = self.awaits_model_since().is_some_and(|since| since < at);
-        if is_this_turn { self.hooks.overhear(Report::Turn(Turn::Interrupted)) } else { Vec::new() }
+        if is_this_turn { self.hooks.overhear(AgentUpdate::Turn(TurnEvent::Interrupted)) } else { Vec::new() }
     }
 
     /// Its process was killed.
-    pub(crate) fn end(&mut self) -> Vec<Report> {
+    pub(crate) fn end(&mut self) -> Vec<AgentUpdate> {
         self.has_ended = true;
-        [Report::Notice("Its process ended without a word.".to_owned())]
+        [AgentUpdate::Notice("Its process ended without a word.".to_owned())]
             .into_iter()
             .chain(self.hooks.end())
             .collect()
@@ -103,7 +103,7 @@ impl Write<'_> {
         envelope: &Envelope,
         checkout: &Checkout,
         audience: Audience,
-    ) -> Result<Option<Seat>, Error> {
+    ) -> Result<Option<AgentRef>, Error> {
         let (payload, now) = (&envelope.payload, Timestamp::now());
         let Some((session, event)) = hooks::identify(payload) else { return Ok(None) };
         let is_new = self
@@ -150,7 +150,7 @@ impl Write<'_> {
         for mut report in
             terminal.hooks.event(payload, (audience != Audience::Nobody).then_some(&envelope.id))
         {
-            if let Report::Call(call) = &mut report {
+            if let AgentUpdate::Call(call) = &mut report {
                 if audience == Audience::Rules && self.judge(&seat, call, at)?.is_none() {
                     call.approval = None;
                 }
@@ -179,7 +179,7 @@ impl Write<'_> {
         &mut self,
         session: &str,
         now: Timestamp,
-        change: impl FnOnce(&mut Terminal) -> Vec<Report>,
+        change: impl FnOnce(&mut Terminal) -> Vec<AgentUpdate>,
     ) -> Result<(), Error> {
         let Some((seat, mut terminal)) = self.terminal(session)? else { return Ok(()) };
         let was_running = !terminal.has_ended;
@@ -196,16 +196,16 @@ impl Write<'_> {
             .db
             .prepare("SELECT DISTINCT room, agent FROM approvals JOIN terminals USING (room, agent)")?;
         let seats: Vec<_> = query
-            .query_map([], |row| Ok(Seat { room: RoomNumber(row.get(0)?), agent: row.get(1)? }))?
+            .query_map([], |row| Ok(AgentRef { room: RoomNumber(row.get(0)?), agent: row.get(1)? }))?
             .collect::<Result<_, _>>()?;
         Ok(seats.iter().try_for_each(|seat| {
             self.withdraw(seat, None, "The hub restarted, so the terminal decides.", now)
         })?)
     }
 
-    fn terminal(&self, session: &str) -> rusqlite::Result<Option<(Seat, Terminal)>> {
+    fn terminal(&self, session: &str) -> rusqlite::Result<Option<(AgentRef, Terminal)>> {
         let read = |row: &rusqlite::Row| {
-            Ok((Seat { room: RoomNumber(row.get(0)?), agent: row.get(1)? }, row.get::<_, Json<_>>(2)?.0))
+            Ok((AgentRef { room: RoomNumber(row.get(0)?), agent: row.get(1)? }, row.get::<_, Json<_>>(2)?.0))
         };
         self.db
             .prepare_cached("SELECT room, agent, state FROM terminals WHERE session = ?1")?

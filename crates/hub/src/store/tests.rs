@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::keys::Caller;
 use super::rooms::{self, RoomNumber};
 use super::{OpenError, Store, records};
-use crate::home::{Home, Keys};
+use crate::data_dir::{DataDir, Keys};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -27,7 +27,7 @@ struct Fixture {
 async fn fixture() -> Fixture {
     let folder = tempfile::tempdir().unwrap();
     let store =
-        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &folder.path().join("hub.db"))
+        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &folder.path().join("hub.db"))
             .unwrap();
     store.adopt_home_keys(Keys { operator: "operator".to_owned(), agent: "agent".to_owned() }).await.unwrap();
     let caller = store.authenticate("operator").await.unwrap();
@@ -96,11 +96,11 @@ fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let contents = || [&newer, &damaged].map(|path| std::fs::read(path).unwrap());
     let before = contents();
     assert!(matches!(
-        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &newer),
+        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &newer),
         Err(OpenError::TooNew(99))
     ));
     assert!(matches!(
-        Store::open(Home::open(Some(folder.path().to_owned())).unwrap(), &damaged),
+        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &damaged),
         Err(OpenError::Headless)
     ));
     assert_eq!(contents(), before);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Agent, known};
+use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::Link;
 use rusqlite::params;
 

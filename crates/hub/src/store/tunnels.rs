@@ -1,15 +1,15 @@
 //! The hub's end of each tunnel: its token, how far its reports are stored, and its queue of orders.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{Report, Turn};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{Record, Taken};
 use autopilot_protocol::session::{Link, Origin, Session};
-use autopilot_protocol::tunnel::Order;
+use autopilot_protocol::tunnel::AgentCommand;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::agents::{self, Seat};
+use super::agents::{self, AgentRef};
 use super::keys::{Caller, hash, new_token};
 use super::rooms::RoomNumber;
 use super::{Change, Json, Write, new_id};
@@ -32,7 +32,7 @@ pub(crate) enum Launch {
 #[derive(Clone, Debug)]
 pub(crate) struct Tunnel {
     pub id: String,
-    pub seat: Seat,
+    pub seat: AgentRef,
     pub room_id: String,
     pub repository: String,
     pub launch: Launch,
@@ -50,7 +50,7 @@ fn select(db: &Connection, condition: &str, parameters: impl Params) -> rusqlite
         let (id, room, agent, room_id, repository, Json(launch), created_at, is_attached) = row.try_into()?;
         Ok(Tunnel {
             id,
-            seat: Seat { room: RoomNumber(room), agent },
+            seat: AgentRef { room: RoomNumber(room), agent },
             room_id,
             repository,
             launch,
@@ -61,7 +61,7 @@ fn select(db: &Connection, condition: &str, parameters: impl Params) -> rusqlite
     rows.collect()
 }
 
-pub(crate) fn of_seat(db: &Connection, seat: &Seat) -> Result<Tunnel, Error> {
+pub(crate) fn of_seat(db: &Connection, seat: &AgentRef) -> Result<Tunnel, Error> {
     select(db, "room = ?1 AND agent = ?2", params![seat.room.0, seat.agent])?
         .pop()
         .ok_or(Error::NotFound("steerable agent"))
@@ -82,7 +82,7 @@ pub(crate) fn of_token(db: &Connection, id: &str, token: &str) -> Result<Tunnel,
 }
 
 /// The orders after `number`, oldest first.
-pub(crate) fn orders(db: &Connection, tunnel: &str, number: u64) -> Result<Vec<(u64, Order)>, Error> {
+pub(crate) fn orders(db: &Connection, tunnel: &str, number: u64) -> Result<Vec<(u64, AgentCommand)>, Error> {
     let mut query = db.prepare_cached(
         "SELECT number, body FROM orders WHERE tunnel = ?1 AND number > ?2 ORDER BY number",
     )?;
@@ -135,8 +135,8 @@ impl Write<'_> {
     /// Queues an order, if the agent has a tunnel.
     pub(crate) fn order(
         &mut self,
-        seat: &Seat,
-        order: &Order,
+        seat: &AgentRef,
+        order: &AgentCommand,
         message_seq: Option<u64>,
     ) -> rusqlite::Result<()> {
         let sql = "INSERT INTO orders (tunnel, message_seq, body) SELECT id, ?3, ?4 FROM tunnels WHERE room = ?1 AND agent = ?2";
@@ -146,9 +146,14 @@ impl Write<'_> {
     }
 
     /// Queues an order. One that stops the agent takes its requests back too.
-    pub(crate) fn steer(&mut self, seat: &Seat, order: &Order, now: Timestamp) -> rusqlite::Result<()> {
+    pub(crate) fn steer(
+        &mut self,
+        seat: &AgentRef,
+        order: &AgentCommand,
+        now: Timestamp,
+    ) -> rusqlite::Result<()> {
         self.order(seat, order, None)?;
-        if matches!(order, Order::Stop | Order::End) {
+        if matches!(order, AgentCommand::Stop | AgentCommand::End) {
             self.withdraw(seat, None, "The agent was stopped.", now)?;
         }
         Ok(())
@@ -191,7 +196,7 @@ impl Write<'_> {
         tunnel: &Tunnel,
         socket: &str,
         first: u64,
-        reports: Vec<Report>,
+        reports: Vec<AgentUpdate>,
         now: Timestamp,
     ) -> Result<u64, Error> {
         let sql = "SELECT last_report FROM tunnels WHERE id = ?1 AND socket = ?2";
@@ -207,14 +212,14 @@ impl Write<'_> {
         {
             last += 1;
             match &report {
-                Report::Took(number) => self.take_order(tunnel, *number, now)?,
-                Report::Conversation(id) => {
+                AgentUpdate::Took(number) => self.take_order(tunnel, *number, now)?,
+                AgentUpdate::Conversation(id) => {
                     _ = self.db.execute(
                         "UPDATE tunnels SET conversation = ?2 WHERE id = ?1",
                         params![tunnel.id, id],
                     )?
                 }
-                Report::Turn(Turn::Ready) => {
+                AgentUpdate::Turn(TurnEvent::Ready) => {
                     self.change_session(&tunnel.seat, now, |session| session.link = Link::Live)?
                 }
                 _ => {}
@@ -240,11 +245,11 @@ impl Write<'_> {
     }
 
     /// Gives up on a connector that is not there to be told.
-    pub(crate) fn abandon(&mut self, tunnel: &Tunnel, why: Report, now: Timestamp) -> Result<(), Error> {
+    pub(crate) fn abandon(&mut self, tunnel: &Tunnel, why: AgentUpdate, now: Timestamp) -> Result<(), Error> {
         self.db.execute("UPDATE tunnels SET token_hash = NULL WHERE id = ?1", [&tunnel.id])?;
         self.close_instance(tunnel, now)?;
         self.file(&tunnel.seat, why, now)?;
-        self.file(&tunnel.seat, Report::Ended, now)
+        self.file(&tunnel.seat, AgentUpdate::Ended, now)
     }
 
     /// The agents that the last hub ran went with it. The others may come back.
@@ -257,7 +262,9 @@ impl Write<'_> {
                 (Launch::User, _) | (_, Link::Ended) => {}
                 _ => self.abandon(
                     &tunnel,
-                    Report::Notice("The agent ended with the hub. Send a message to resume it.".to_owned()),
+                    AgentUpdate::Notice(
+                        "The agent ended with the hub. Send a message to resume it.".to_owned(),
+                    ),
                     now,
                 )?,
             }
@@ -269,7 +276,7 @@ impl Write<'_> {
     /// Ends all that was the last process's. Prompts are kept for the next; an answer never is.
     fn close_instance(&mut self, tunnel: &Tunnel, now: Timestamp) -> Result<(), Error> {
         if agents::agent(self.db, &tunnel.seat)?.is_some_and(|agent| agent.is_in_turn()) {
-            self.file(&tunnel.seat, Report::Turn(Turn::Interrupted), now)?;
+            self.file(&tunnel.seat, AgentUpdate::Turn(TurnEvent::Interrupted), now)?;
         }
         self.db.execute("DELETE FROM orders WHERE tunnel = ?1 AND message_seq IS NULL", [&tunnel.id])?;
         self.db.execute(
@@ -286,7 +293,7 @@ impl Write<'_> {
             .query_row(sql, params![tunnel.id, number.min(super::records::NO_LIMIT)], |row| row.get(0))
             .optional()?;
         let Some(message_seq) = seq.flatten() else { return Ok(()) };
-        let Seat { room, agent } = tunnel.seat.clone();
+        let AgentRef { room, agent } = tunnel.seat.clone();
         self.append(
             room,
             &Record::Taken(Taken {

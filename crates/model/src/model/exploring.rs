@@ -4,7 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::client::Request;
 use autopilot_protocol::explore::Finding;
-use autopilot_protocol::inquiry::Clue;
+use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::repo::Target;
 
 use super::{Model, Screen};
@@ -71,7 +71,13 @@ impl Model {
         }
     }
 
-    pub(super) fn hear_clue(&mut self, number: u64, clue: Clue, now: Timestamp, effects: &mut Vec<Effect>) {
+    pub(super) fn hear_clue(
+        &mut self,
+        number: u64,
+        clue: InquiryEvent,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
         let (Some(repository), is_last) = (&mut self.repository, clue.is_last()) else { return };
         repository.hear_clue(number, clue, now);
         if is_last {

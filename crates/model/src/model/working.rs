@@ -2,10 +2,10 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::locate;
-use autopilot_protocol::board::known;
 use autopilot_protocol::client::{Request, Sentence};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::known;
 use autopilot_protocol::session::{Link, NewAgent, Started};
 
 use super::{Model, Screen};

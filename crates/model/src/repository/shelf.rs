@@ -32,14 +32,14 @@ pub(crate) struct Shelved {
 
 /// By [`label`].
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shelf(pub BTreeMap<String, Shelved>);
+pub(crate) struct ExplorationCache(pub BTreeMap<String, Shelved>);
 
 /// A name of fixed length, since a path can be too long for a file's name.
 fn label(target: &Target) -> String {
     format!("{:016x}", autopilot_protocol::stable_hash(&target.to_string()))
 }
 
-impl Shelf {
+impl ExplorationCache {
     pub(crate) fn get(&self, target: &Target) -> Shelved {
         self.0.get(&label(target)).cloned().unwrap_or_default()
     }

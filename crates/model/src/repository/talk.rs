@@ -1,8 +1,8 @@
 //! What the user asks the overlay once the intro is over, and the answers.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::inquiry::{Check, CheckState, Clue, Inquiry, Manifest, Match};
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, LogLine, Op, Place, Utterance, Voice};
+use autopilot_protocol::inquiry::{Check, CheckState, Inquiry, InquiryEvent, Manifest, Match};
+use autopilot_protocol::op::{CallReport, CallState, CallUpdate, LogLine, Place, ThreadOp, Utterance, Voice};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -60,7 +60,7 @@ pub(crate) struct Exchange {
     /// Free text has none.
     pub inquiry: Option<Inquiry>,
     pub asked_at: Timestamp,
-    pub clues: Vec<(Timestamp, Clue)>,
+    pub clues: Vec<(Timestamp, InquiryEvent)>,
 }
 
 impl Exchange {
@@ -71,7 +71,7 @@ impl Exchange {
     /// Ends an answer that an earlier run of the program was still waiting for.
     pub(crate) fn cut_short(&mut self) {
         let at = self.clues.last().map_or(self.asked_at, |(at, _)| *at);
-        self.clues.extend(self.is_open().then(|| (at, Clue::Failed(CUT_SHORT.to_owned()))));
+        self.clues.extend(self.is_open().then(|| (at, InquiryEvent::Failed(CUT_SHORT.to_owned()))));
     }
 
     /// Tells all that is known so far.
@@ -107,17 +107,21 @@ impl Exchange {
     pub(crate) fn tell_clue(&self, overlay: &mut Overlay, index: usize) {
         let ((at, clue), slot) = (&self.clues[index], index as u64 + 3);
         let report = match clue {
-            Clue::Match(found) => return self.say(overlay, slot, Voice::Assistant, describe_match(found)),
-            Clue::Manifest(manifest) => {
+            InquiryEvent::Match(found) => {
+                return self.say(overlay, slot, Voice::Assistant, describe_match(found));
+            }
+            InquiryEvent::Manifest(manifest) => {
                 return self.say(overlay, slot, Voice::Assistant, describe_manifest(manifest));
             }
-            Clue::Check(check) => return self.say(overlay, slot, Voice::Assistant, describe_check(check)),
-            Clue::Remark(remark) => return self.say(overlay, slot, Voice::System, remark.clone()),
-            Clue::Step(message) => CallReport {
+            InquiryEvent::Check(check) => {
+                return self.say(overlay, slot, Voice::Assistant, describe_check(check));
+            }
+            InquiryEvent::Remark(remark) => return self.say(overlay, slot, Voice::System, remark.clone()),
+            InquiryEvent::Step(message) => CallReport {
                 log: Some(LogLine { message: message.clone(), level: Default::default() }),
                 ..CallReport::default()
             },
-            Clue::Failed(cause) => {
+            InquiryEvent::Failed(cause) => {
                 self.say(overlay, slot, Voice::Error, cause.clone());
                 CallReport {
                     state: Some(CallState::Failed),
@@ -125,7 +129,7 @@ impl Exchange {
                     ..CallReport::default()
                 }
             }
-            Clue::Done => {
+            InquiryEvent::Done => {
                 self.say(overlay, 2, Voice::Assistant, self.summary());
                 let found = self.found().map(|clue| json!(clue)["value"].take());
                 CallReport {
@@ -138,11 +142,10 @@ impl Exchange {
         self.report(overlay, slot, *at, report);
     }
 
-    fn found(&self) -> impl Iterator<Item = &Clue> {
-        self.clues
-            .iter()
-            .map(|(_, clue)| clue)
-            .filter(|clue| matches!(clue, Clue::Match(_) | Clue::Manifest(_) | Clue::Check(_)))
+    fn found(&self) -> impl Iterator<Item = &InquiryEvent> {
+        self.clues.iter().map(|(_, clue)| clue).filter(|clue| {
+            matches!(clue, InquiryEvent::Match(_) | InquiryEvent::Manifest(_) | InquiryEvent::Check(_))
+        })
     }
 
     fn summary(&self) -> String {
@@ -158,7 +161,9 @@ impl Exchange {
             _ => {
                 let states: Vec<_> = self
                     .found()
-                    .filter_map(|clue| if let Clue::Check(check) = clue { Some(check.state) } else { None })
+                    .filter_map(
+                        |clue| if let InquiryEvent::Check(check) = clue { Some(check.state) } else { None },
+                    )
                     .collect();
                 let tally = states
                     .chunk_by(PartialEq::eq)
@@ -175,12 +180,12 @@ impl Exchange {
     fn say(&self, overlay: &mut Overlay, slot: u64, voice: Voice, text: String) {
         overlay
             .conversation
-            .apply(Op::Say(Place(TALK_START + self.number, slot), Utterance::new(voice, text)));
+            .apply(ThreadOp::Say(Place(TALK_START + self.number, slot), Utterance::new(voice, text)));
     }
 
     fn report(&self, overlay: &mut Overlay, order: u64, at: Timestamp, report: CallReport) {
         let report = CallReport { id: self.number.to_string(), run_id: "talk".to_owned(), ..report };
-        overlay.conversation.apply(Op::Call(
+        overlay.conversation.apply(ThreadOp::Call(
             Place(TALK_START + self.number, 1),
             Box::new(CallUpdate { order, at, author: None, report }),
         ));

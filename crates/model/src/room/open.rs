@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::backend::{SUPERVISOR_ROOM, locate};
 use autopilot_protocol::client::{Connection, Request, RoomNews, Sentence};
-use autopilot_protocol::op::{Op, Place};
+use autopilot_protocol::op::{Place, ThreadOp};
 use autopilot_protocol::room::{EventKind, Message, Page, Record};
+use autopilot_protocol::room_state::known;
+use autopilot_protocol::session::Session;
 
 use super::{ActivityLog, RoomMessage, Share, Visit};
 use crate::conversation::Conversation;
-use crate::storage::{Bookmark, Desk};
+use crate::storage::{Bookmark, RoomUiState};
 use crate::thread::{Body, Thread};
 use crate::{Effect, ScrollTarget};
-use autopilot_protocol::board::known;
-use autopilot_protocol::session::Session;
 
 /// The most records kept for the next start.
 const STORED_RECORDS: usize = 100;
@@ -70,7 +70,7 @@ pub struct OpenRoom {
     /// The history before what is loaded.
     pub older: Older,
     /// What the user left here.
-    pub desk: Desk,
+    pub desk: RoomUiState,
     /// Why the backend last refused something.
     pub refusal: Option<Sentence>,
     /// Something to know about its backend that is no trouble.
@@ -92,7 +92,7 @@ pub struct OpenRoom {
 }
 
 impl OpenRoom {
-    pub(super) fn new(id: String, desk: Desk) -> Self {
+    pub(super) fn new(id: String, desk: RoomUiState) -> Self {
         Self {
             id,
             conversation: Conversation::default(),
@@ -325,7 +325,7 @@ impl OpenRoom {
             .filter(|record| matches!(record, Record::AgentEvent { .. }) && self.shows(record));
         let lines = events
             .flat_map(|event| event.ops(true))
-            .filter_map(|op| if let Op::Say(place, line) = op { Some((place, line)) } else { None });
+            .filter_map(|op| if let ThreadOp::Say(place, line) = op { Some((place, line)) } else { None });
         self.conversation.thread.set_lines(lines.collect(), are_shown);
     }
 
@@ -370,7 +370,7 @@ impl OpenRoom {
         if self.shows(&record) {
             self.conversation.extend(record.ops(inline_events));
         } else {
-            self.conversation.extend(record.board().map(Op::Board));
+            self.conversation.extend(record.board().map(ThreadOp::RoomState));
         }
         if let Record::Message(Message { first_seq: Some(first), seq, .. }) = &record {
             let is_replaced = |_: &u64, other: &mut Record| matches!(other, Record::Chunk(chunk) if chunk.first_seq == *first);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::Deed;
+use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::op::CallState;
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ pub enum Layer {
 impl Layer {
     const ALL: [Self; 4] = [Self::Calls, Self::Running, Self::Waiting, Self::Failed];
 
-    fn time(self, deed: &Deed) -> Option<Range<i64>> {
+    fn time(self, deed: &CallSummary) -> Option<Range<i64>> {
         let span = |start: Timestamp, end: Option<Timestamp>| {
             start.0..end.map_or(OPEN, |end| end.0.max(start.0 + 1))
         };
@@ -47,7 +47,7 @@ pub struct Stroke<'a> {
     /// Its start and end. What is still going on ends at `i64::MAX`.
     pub time: Range<i64>,
     /// Its call, unless it stands for several.
-    pub deed: Option<&'a Deed>,
+    pub deed: Option<&'a CallSummary>,
 }
 
 /// Calls of one depth that do not overlap.
@@ -65,7 +65,7 @@ pub struct Lane {
     /// Its name.
     pub agent: String,
     /// Each call with its track, in the order in which they were heard of.
-    bars: Vec<(Deed, TrackIndex)>,
+    bars: Vec<(CallSummary, TrackIndex)>,
     by_seq: FxHashMap<u64, usize>,
     bands: Vec<Vec<Track>>,
     open_count: usize,
@@ -77,7 +77,7 @@ impl Lane {
     }
 
     /// Adds a call, or replaces what was known of it.
-    pub(super) fn insert(&mut self, deed: Deed) {
+    pub(super) fn insert(&mut self, deed: CallSummary) {
         let index = *self.by_seq.entry(deed.seq).or_insert(self.bars.len());
         if let Some((known, (band, track))) = self.bars.get(index) {
             self.open_count -= usize::from(known.ended_at.is_none());
@@ -118,8 +118,8 @@ impl Lane {
         self.open_count > 0
     }
 
-    /// The call with this [`Deed::seq`], and its track.
-    pub fn call(&self, seq: u64) -> Option<&(Deed, TrackIndex)> {
+    /// The call with this [`CallSummary::seq`], and its track.
+    pub fn call(&self, seq: u64) -> Option<&(CallSummary, TrackIndex)> {
         self.bars.get(*self.by_seq.get(&seq)?)
     }
 
@@ -139,7 +139,7 @@ impl Lane {
     }
 
     /// The call that shows at `time` on a track, give or take `reach`.
-    pub(super) fn nearest(&self, (band, track): TrackIndex, time: f64, reach: f64) -> Option<&Deed> {
+    pub(super) fn nearest(&self, (band, track): TrackIndex, time: f64, reach: f64) -> Option<&CallSummary> {
         let layers = &self.bands.get(band)?.get(track)?.0;
         layers.iter().rev().find_map(|spans| spans.nearest(time, reach)).map(|bar| &self.bars[bar].0)
     }
@@ -149,10 +149,10 @@ impl Lane {
         &self,
         from: (Timestamp, u64),
         is_forward: bool,
-        wanted: impl Fn(&Deed) -> bool,
-    ) -> Option<&Deed> {
+        wanted: impl Fn(&CallSummary) -> bool,
+    ) -> Option<&CallSummary> {
         let (calls, place) =
-            (self.bars.iter().map(|(deed, _)| deed).filter(|deed| wanted(deed)), |deed: &&Deed| {
+            (self.bars.iter().map(|(deed, _)| deed).filter(|deed| wanted(deed)), |deed: &&CallSummary| {
                 (deed.began_at, deed.seq)
             });
         if is_forward {

@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Errand;
+use super::RequestContext;
 use crate::{Client, Error};
 
 /// An Autopilot worker's answer to registering a tunnel.
@@ -18,7 +18,7 @@ struct WorkerTunnel {
     browser_url: String,
 }
 
-impl Errand {
+impl RequestContext {
     pub(super) async fn programs(&self) -> Result<Vec<Program>, Error> {
         self.hub.json(self.hub.request(Method::GET, &["local", "agents"])).await
     }

@@ -3,10 +3,10 @@
 use autopilot_protocol::backend::{Backend, Kind, NewBackend, locate, url_backend_id};
 use reqwest::Method;
 
-use super::Errand;
+use super::RequestContext;
 use crate::{Client, Error};
 
-impl Errand {
+impl RequestContext {
     pub(super) async fn backends(&self) -> Result<Vec<Backend>, Error> {
         let mut backends: Vec<Backend> =
             self.hub.json(self.hub.request(Method::GET, &["connections"])).await?;

@@ -6,10 +6,10 @@ use autopilot_protocol::fleet::When;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{Errand, told};
+use super::{RequestContext, told};
 use crate::backoff::persist;
 
-impl Errand {
+impl RequestContext {
     pub(super) async fn fleet(&self, request: FleetRequest) -> FleetNews {
         let hub = &self.hub;
         match request {

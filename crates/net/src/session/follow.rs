@@ -6,7 +6,7 @@ use autopilot_protocol::client::{Connection, LobbyNews, Reply, RoomNews};
 use autopilot_protocol::room::{Frame, Notice, Room};
 use autopilot_protocol::worker::Decoded;
 
-use super::Errand;
+use super::RequestContext;
 use crate::backoff::persist;
 use crate::{Client, Error, Event, Feed};
 
@@ -22,7 +22,7 @@ pub(super) fn after(error: &Error) -> Connection {
     }
 }
 
-impl Errand {
+impl RequestContext {
     pub(super) async fn lobby(&mut self, backend: &str, mut news: LobbyNews) {
         let rooms = match &mut news {
             LobbyNews::Rooms(rooms) => rooms.as_mut_slice(),

@@ -7,13 +7,13 @@ use autopilot_protocol::recording::Reader;
 use futures::{Stream, StreamExt, stream};
 use reqwest::Method;
 
-use super::Errand;
+use super::RequestContext;
 use crate::runtime::sleep;
 
 /// Small enough that a browser, which has one thread, still draws between pieces.
 const PIECE: usize = 256 * 1024;
 
-impl Errand {
+impl RequestContext {
     pub(super) async fn replay(&mut self, number: u64, source: RecordingSource) {
         let outcome = match source {
             RecordingSource::Bytes(bytes) => {

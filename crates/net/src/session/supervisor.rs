@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::sse;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Reply, RoomNews};
-use autopilot_protocol::op::Op;
+use autopilot_protocol::op::ThreadOp;
 use autopilot_protocol::supervisor::Decoder;
 use autopilot_protocol::worker::Decoded;
 use futures::StreamExt;
@@ -14,7 +14,7 @@ use futures::future::{Either, select};
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
 
-use super::Errand;
+use super::RequestContext;
 use super::follow::after;
 use crate::backoff::Backoff;
 use crate::client::{TIMEOUT, is_event_stream};
@@ -40,7 +40,7 @@ struct Conversation {
 struct State {
     decoder: Decoder,
     /// All ops so far, for a view that opens later.
-    log: Vec<Op>,
+    log: Vec<ThreadOp>,
     active_run: Option<u64>,
     has_history: bool,
 }
@@ -61,7 +61,7 @@ enum Wanted {
 
 #[derive(Clone)]
 struct Talk {
-    errand: Errand,
+    errand: RequestContext,
     client: Client,
     room: String,
     conversation: Arc<Conversation>,
@@ -75,7 +75,7 @@ impl Client {
     }
 }
 
-impl Errand {
+impl RequestContext {
     fn talk(&self, client: &Client, room: &str) -> Talk {
         let conversation = Arc::clone(lock(&self.supervisors.0).entry(room.to_owned()).or_default());
         Talk { errand: self.clone(), client: client.clone(), room: room.to_owned(), conversation }

@@ -9,7 +9,7 @@ use autopilot_protocol::worker::{Decoded, Decoder};
 use reqwest::Method;
 use serde_json::Value;
 
-use super::Errand;
+use super::RequestContext;
 use super::follow::after;
 use crate::runtime::sleep;
 use crate::{Client, Error, Event, Feed};
@@ -24,7 +24,7 @@ struct Offers {
     logs: bool,
 }
 
-impl Errand {
+impl RequestContext {
     /// Reads the room list now and then, until that fails.
     pub(super) async fn poll_worker_rooms(&mut self, backend: &str, client: &Client) -> Result<(), Error> {
         let mut known = None;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::speech::Speech;
-use super::{Report, Turn, Usage, items, text_of};
+use super::{AgentUpdate, TurnEvent, Usage, items, text_of};
 use crate::Timestamp;
 use crate::room::MessageKind;
 use crate::session::{ContextUse, Fact};
@@ -55,13 +55,13 @@ impl Decoder {
     }
 
     /// A message to the agent.
-    pub fn sent(&mut self, message: &Value, at: Timestamp) -> Vec<Report> {
+    pub fn sent(&mut self, message: &Value, at: Timestamp) -> Vec<AgentUpdate> {
         let (id, parameters, mut reports) = (message["id"].to_string(), &message["params"], Vec::new());
         match message["method"].as_str() {
             Some(method @ ("session/new" | "session/load" | "session/resume")) => {
                 self.is_repeating_history = method == "session/load" && self.knows_history;
                 self.calls.folder = text_of(&parameters["cwd"]);
-                reports.extend(self.calls.folder.clone().map(Fact::Folder).map(Report::Session));
+                reports.extend(self.calls.folder.clone().map(Fact::Folder).map(AgentUpdate::Session));
                 self.sent.insert(id, Sent::Open);
             }
             Some("session/prompt") => {
@@ -69,13 +69,13 @@ impl Decoder {
                 self.calls.begin_turn();
                 self.sent.insert(id, Sent::Prompt);
                 let text: Vec<_> = items(&parameters["prompt"]).map(block_text).collect();
-                reports.extend([Report::Prompt(text.join("\n\n")), Report::Turn(Turn::Began)]);
+                reports.extend([AgentUpdate::Prompt(text.join("\n\n")), AgentUpdate::Turn(TurnEvent::Began)]);
             }
             Some("session/set_mode") => {
                 self.sent.extend(text_of(&parameters["modeId"]).map(|mode| (id, Sent::SetMode(mode))))
             }
             Some("session/cancel") => self.calls.is_cancelling = true,
-            Some("session/close") => reports.push(Report::Ended),
+            Some("session/close") => reports.push(AgentUpdate::Ended),
             Some(_) => {}
             None => reports.extend(self.calls.answered(&message["id"], &message["result"], at)),
         }
@@ -83,7 +83,7 @@ impl Decoder {
     }
 
     /// A message from the agent. Its request ids overlap ours, so only the method tells the two apart.
-    pub fn received(&mut self, message: &Value) -> Vec<Report> {
+    pub fn received(&mut self, message: &Value) -> Vec<AgentUpdate> {
         let (parameters, mut reports) = (&message["params"], Vec::new());
         match message["method"].as_str() {
             Some("session/update") if !self.is_repeating_history => {
@@ -105,20 +105,20 @@ impl Decoder {
     }
 
     /// The last word so far, for when the agent has paused.
-    pub fn flush(&mut self) -> Vec<Report> {
+    pub fn flush(&mut self) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         self.speech.flush(&mut reports);
         reports
     }
 
     /// Whatever was held back, for when the agent has gone.
-    pub fn finish(&mut self) -> Vec<Report> {
+    pub fn finish(&mut self) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         self.speech.end(&mut reports);
         reports
     }
 
-    fn response(&mut self, message: &Value, reports: &mut Vec<Report>) {
+    fn response(&mut self, message: &Value, reports: &mut Vec<AgentUpdate>) {
         let result = message.get("result");
         match (self.sent.remove(&message["id"].to_string()), result) {
             (Some(Sent::Open), _) => {
@@ -129,12 +129,16 @@ impl Decoder {
                 self.knows_history = true;
                 let modes = Vec::deserialize(&result["modes"]["availableModes"]).ok().map(Fact::Modes);
                 let mode = text_of(&result["modes"]["currentModeId"]).map(Fact::Mode);
-                reports.extend(text_of(&result["sessionId"]).map(Report::Conversation));
+                reports.extend(text_of(&result["sessionId"]).map(AgentUpdate::Conversation));
                 reports.extend(
-                    modes.into_iter().chain(mode).map(Report::Session).chain([Report::Turn(Turn::Ready)]),
+                    modes
+                        .into_iter()
+                        .chain(mode)
+                        .map(AgentUpdate::Session)
+                        .chain([AgentUpdate::Turn(TurnEvent::Ready)]),
                 );
             }
-            (Some(Sent::SetMode(mode)), Some(_)) => reports.push(Report::Session(Fact::Mode(mode))),
+            (Some(Sent::SetMode(mode)), Some(_)) => reports.push(AgentUpdate::Session(Fact::Mode(mode))),
             (Some(Sent::Prompt), Some(result)) => self.end_turn(result, reports),
             (Some(Sent::Prompt), None) => {
                 self.speech.end(reports);
@@ -145,13 +149,13 @@ impl Decoder {
                         said.unwrap_or("no reason was given").trim_end_matches('.')
                     ),
                 };
-                reports.extend([Report::Turn(Turn::Interrupted), Report::Failed(cause)]);
+                reports.extend([AgentUpdate::Turn(TurnEvent::Interrupted), AgentUpdate::Failed(cause)]);
             }
             _ => {}
         }
     }
 
-    fn end_turn(&mut self, result: &Value, reports: &mut Vec<Report>) {
+    fn end_turn(&mut self, result: &Value, reports: &mut Vec<AgentUpdate>) {
         self.speech.end(reports);
         let count = |field: &str| result["usage"][field].as_u64().unwrap_or(0);
         let usage = Usage {
@@ -162,7 +166,7 @@ impl Decoder {
             tokens_out: count("outputTokens"),
             total_cost_usd: self.total_cost_usd,
         };
-        reports.extend((usage != Usage::default()).then_some(Report::Usage(usage)));
+        reports.extend((usage != Usage::default()).then_some(AgentUpdate::Usage(usage)));
         let remark = match result["stopReason"].as_str() {
             Some("cancelled") if self.calls.is_cancelling => Some("Stopped."),
             Some("cancelled") => Some("The agent ended its turn early."),
@@ -172,11 +176,15 @@ impl Decoder {
             }
             _ => None,
         };
-        reports.push(Report::Turn(if remark.is_some() { Turn::Interrupted } else { Turn::Finished }));
-        reports.extend(remark.map(|remark| Report::Notice(remark.to_owned())));
+        reports.push(AgentUpdate::Turn(if remark.is_some() {
+            TurnEvent::Interrupted
+        } else {
+            TurnEvent::Finished
+        }));
+        reports.extend(remark.map(|remark| AgentUpdate::Notice(remark.to_owned())));
     }
 
-    fn update(&mut self, update: &Value, reports: &mut Vec<Report>) {
+    fn update(&mut self, update: &Value, reports: &mut Vec<AgentUpdate>) {
         let kind = update["sessionUpdate"].as_str().unwrap_or_default();
         if kind != "user_message_chunk" {
             self.recall_prompt(reports);
@@ -212,12 +220,12 @@ impl Decoder {
                 .map(Fact::Mode),
             _ => None,
         };
-        reports.extend(fact.map(Report::Session));
+        reports.extend(fact.map(AgentUpdate::Session));
     }
 
-    fn recall_prompt(&mut self, reports: &mut Vec<Report>) {
+    fn recall_prompt(&mut self, reports: &mut Vec<AgentUpdate>) {
         if !self.recalled_prompt.is_empty() {
-            reports.push(Report::Prompt(std::mem::take(&mut self.recalled_prompt)));
+            reports.push(AgentUpdate::Prompt(std::mem::take(&mut self.recalled_prompt)));
         }
     }
 }

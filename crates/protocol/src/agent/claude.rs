@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::plan::Plan;
-use super::{Report, items, text_of};
+use super::{AgentUpdate, items, text_of};
 use crate::op::Diff;
 
 /// Tool ids are unique across a session, so all its calls are of one run.
@@ -63,7 +63,7 @@ pub(super) fn content_text(content: &Value) -> String {
 }
 
 /// What a finished call changed in the task list.
-pub(super) fn task_news(input: &Value, response: &Value, plan: &mut Plan, reports: &mut Vec<Report>) {
+pub(super) fn task_news(input: &Value, response: &Value, plan: &mut Plan, reports: &mut Vec<AgentUpdate>) {
     let id = |value: &Value| text_of(value).or_else(|| value.as_u64().map(|id| id.to_string()));
     if input["todos"].is_array() {
         plan.replace(&input["todos"], reports);
@@ -75,8 +75,8 @@ pub(super) fn task_news(input: &Value, response: &Value, plan: &mut Plan, report
 }
 
 /// Padded, so that tasks sort by their number.
-pub(super) fn task(id: &str, subject: Option<String>, status: &str) -> Report {
-    Report::Task { id: format!("{id:0>3}"), subject, status: status.to_owned() }
+pub(super) fn task(id: &str, subject: Option<String>, status: &str) -> AgentUpdate {
+    AgentUpdate::Task { id: format!("{id:0>3}"), subject, status: status.to_owned() }
 }
 
 /// The text between `<tag>` and `</tag>`.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::claude::{self, TASK_NOTIFICATION};
 use super::plan::Plan;
-use super::{Report, Turn, items, text_of};
+use super::{AgentUpdate, TurnEvent, items, text_of};
 use crate::op::CallState;
 use crate::redact::redact;
 use crate::room::MessageKind;
@@ -62,24 +62,24 @@ pub struct Decoder {
 
 impl Decoder {
     /// One payload. A permission request can be answered here if it is given an `approval_id`.
-    pub fn event(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<Report> {
+    pub fn event(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate> {
         let (mut reports, text) = (Vec::new(), |field: &str| payload[field].as_str().unwrap_or_default());
         if !std::mem::replace(&mut self.has_folder, true) {
-            reports.extend(text_of(&payload["cwd"]).map(Fact::Folder).map(Report::Session));
+            reports.extend(text_of(&payload["cwd"]).map(Fact::Folder).map(AgentUpdate::Session));
         }
         match text("hook_event_name") {
             "SessionStart" if text("source") == "compact" => {
-                reports.push(Report::Notice("The conversation was compacted.".to_owned()))
+                reports.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()))
             }
-            "SessionStart" => self.end_turn(Turn::Ready, &mut reports),
+            "SessionStart" => self.end_turn(TurnEvent::Ready, &mut reports),
             "UserPromptSubmit" => {
                 self.told_by_stop.clear();
                 if !text("prompt").starts_with(TASK_NOTIFICATION) {
                     self.calls.cancel_foreground(&mut reports);
-                    reports.extend([Report::TextEnd, Report::Prompt(text("prompt").to_owned())]);
+                    reports.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(text("prompt").to_owned())]);
                 }
                 self.is_working = true;
-                reports.push(Report::Turn(Turn::Began));
+                reports.push(AgentUpdate::Turn(TurnEvent::Began));
             }
             "MessageDisplay" => self.display(payload, &mut reports),
             "PreToolUse" => {
@@ -117,21 +117,21 @@ impl Decoder {
                     && self.is_working
                     && !self.calls.has_subagents() =>
             {
-                self.end_turn(Turn::Interrupted, &mut reports);
+                self.end_turn(TurnEvent::Interrupted, &mut reports);
             }
             "Stop" => {
                 self.last_words(&redact(text("last_assistant_message")), &mut reports);
                 if !self.calls.has_subagents() || items(&payload["background_tasks"]).next().is_none() {
-                    self.end_turn(Turn::Finished, &mut reports);
+                    self.end_turn(TurnEvent::Finished, &mut reports);
                 }
             }
             "StopFailure" => {
-                self.end_turn(Turn::Interrupted, &mut reports);
+                self.end_turn(TurnEvent::Interrupted, &mut reports);
                 let cause = [text("last_assistant_message"), text("error")]
                     .into_iter()
                     .find(|cause| !cause.is_empty())
                     .unwrap_or("no reason was given");
-                reports.push(Report::Failed(format!(
+                reports.push(AgentUpdate::Failed(format!(
                     "The turn failed: {}. Go on in its terminal.",
                     cause.trim_end_matches('.')
                 )));
@@ -143,18 +143,18 @@ impl Decoder {
     }
 
     /// What a report from the session's transcript adds: those things that fire no hook.
-    pub fn overhear(&mut self, report: Report) -> Vec<Report> {
+    pub fn overhear(&mut self, report: AgentUpdate) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         match report {
-            Report::Turn(Turn::Interrupted) if self.is_working => {
+            AgentUpdate::Turn(TurnEvent::Interrupted) if self.is_working => {
                 self.calls.cancel_foreground(&mut reports);
                 if !self.calls.has_subagents() {
-                    self.end_turn(Turn::Interrupted, &mut reports);
+                    self.end_turn(TurnEvent::Interrupted, &mut reports);
                 }
-                reports.push(Report::Notice("Interrupted in the terminal.".to_owned()));
+                reports.push(AgentUpdate::Notice("Interrupted in the terminal.".to_owned()));
             }
             // A Yes in the terminal shows only as the call's start, and a No as its result.
-            Report::Call(call)
+            AgentUpdate::Call(call)
                 if call.input.is_none()
                     && matches!(call.state, Some(CallState::Running | CallState::Denied)) =>
             {
@@ -171,26 +171,28 @@ impl Decoder {
     }
 
     /// The session's process is gone.
-    pub fn end(&mut self) -> Vec<Report> {
+    pub fn end(&mut self) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         if self.is_working {
-            self.end_turn(Turn::Interrupted, &mut reports);
+            self.end_turn(TurnEvent::Interrupted, &mut reports);
         }
-        reports.push(Report::Ended);
+        reports.push(AgentUpdate::Ended);
         reports
     }
 
     /// Hooks can be installed in the middle of a turn, and a turn can have been given up for lost.
-    fn resume_turn(&mut self, reports: &mut Vec<Report>) {
-        reports.extend((!std::mem::replace(&mut self.is_working, true)).then_some(Report::Turn(Turn::Began)));
+    fn resume_turn(&mut self, reports: &mut Vec<AgentUpdate>) {
+        reports.extend(
+            (!std::mem::replace(&mut self.is_working, true)).then_some(AgentUpdate::Turn(TurnEvent::Began)),
+        );
     }
 
-    fn end_turn(&mut self, how: Turn, reports: &mut Vec<Report>) {
+    fn end_turn(&mut self, how: TurnEvent, reports: &mut Vec<AgentUpdate>) {
         (self.is_working, self.calls) = (false, calls::Calls::default());
-        reports.push(Report::Turn(how));
+        reports.push(AgentUpdate::Turn(how));
     }
 
-    fn display(&mut self, payload: &Value, reports: &mut Vec<Report>) {
+    fn display(&mut self, payload: &Value, reports: &mut Vec<AgentUpdate>) {
         let (id, text) = (
             text_of(&payload["message_id"]).unwrap_or_default(),
             redact(payload["delta"].as_str().unwrap_or_default()).into_owned(),
@@ -202,24 +204,24 @@ impl Decoder {
             self.message = (id.clone(), String::new());
         }
         self.message.1.push_str(&text);
-        reports.push(Report::Text { id, kind: MessageKind::Reply, text });
-        reports.extend((payload["final"] == true).then_some(Report::TextEnd));
+        reports.push(AgentUpdate::Text { id, kind: MessageKind::Reply, text });
+        reports.extend((payload["final"] == true).then_some(AgentUpdate::TextEnd));
     }
 
     /// Stop repeats the last message, and may come before some or all of it was displayed.
-    fn last_words(&mut self, whole: &str, reports: &mut Vec<Report>) {
+    fn last_words(&mut self, whole: &str, reports: &mut Vec<AgentUpdate>) {
         let (id, shown) = std::mem::take(&mut self.message);
         let (id, missing) = match whole.strip_prefix(&shown) {
             _ if !shown.trim().is_empty() && whole.trim().ends_with(shown.trim()) => (id, ""),
             Some(rest) => (id, rest),
             None => (String::new(), whole),
         };
-        reports.extend((!missing.is_empty()).then(|| Report::Text {
+        reports.extend((!missing.is_empty()).then(|| AgentUpdate::Text {
             id,
             kind: MessageKind::Reply,
             text: missing.to_owned(),
         }));
-        reports.push(Report::TextEnd);
+        reports.push(AgentUpdate::TextEnd);
         whole.clone_into(&mut self.told_by_stop);
     }
 }

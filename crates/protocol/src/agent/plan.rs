@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Report, items, text_of};
+use super::{AgentUpdate, items, text_of};
 use crate::redact::redact;
 
 /// Each step's subject and status.
@@ -11,7 +11,7 @@ use crate::redact::redact;
 pub(super) struct Plan(Vec<(String, String)>);
 
 impl Plan {
-    pub(super) fn replace(&mut self, entries: &Value, reports: &mut Vec<Report>) {
+    pub(super) fn replace(&mut self, entries: &Value, reports: &mut Vec<AgentUpdate>) {
         let step = |entry: &Value| {
             Some((redact(entry["content"].as_str()?).into_owned(), text_of(&entry["status"])?))
         };
@@ -19,7 +19,7 @@ impl Plan {
         for index in (0..plan.len().max(self.0.len())).filter(|index| plan.get(*index) != self.0.get(*index))
         {
             let (subject, status) = plan.get(index).cloned().unzip();
-            reports.push(Report::Task {
+            reports.push(AgentUpdate::Task {
                 id: format!("{:03}", index + 1),
                 subject,
                 status: status.unwrap_or_else(|| "deleted".to_owned()),

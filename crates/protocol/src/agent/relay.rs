@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::speech::Speech;
-use super::{Report, Turn, Usage, text_of};
+use super::{AgentUpdate, TurnEvent, Usage, text_of};
 use crate::approval::{Approval, Choice};
 use crate::op::{CallReport, CallState};
 use crate::room::MessageKind;
@@ -51,7 +51,7 @@ impl Decoder {
     }
 
     /// A frame from the relay.
-    pub fn frame(&mut self, frame: &Value) -> Vec<Report> {
+    pub fn frame(&mut self, frame: &Value) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         if self.is_over || !self.concerns(frame) {
             return reports;
@@ -77,10 +77,10 @@ impl Decoder {
                     approval: Some(Box::new(approval)),
                     ..CallReport::default()
                 };
-                reports.push(Report::call(&self.session, &id, CallState::AwaitingApproval, report));
+                reports.push(AgentUpdate::call(&self.session, &id, CallState::AwaitingApproval, report));
             }
             "claude_error" if frame["error"] == "stopped" => {
-                return self.interrupt(Report::Notice("Stopped.".to_owned()));
+                return self.interrupt(AgentUpdate::Notice("Stopped.".to_owned()));
             }
             "claude_error" => return self.interrupt(failure(&frame["error"])),
             _ => {}
@@ -89,15 +89,15 @@ impl Decoder {
     }
 
     /// Ends the turn early, for the reason that `why` gives.
-    pub fn interrupt(&mut self, why: Report) -> Vec<Report> {
+    pub fn interrupt(&mut self, why: AgentUpdate) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         self.speech.end(&mut reports);
         self.is_over = true;
-        reports.extend([Report::Turn(Turn::Interrupted), why]);
+        reports.extend([AgentUpdate::Turn(TurnEvent::Interrupted), why]);
         reports
     }
 
-    fn chunk(&mut self, chunk: &Value, reports: &mut Vec<Report>) {
+    fn chunk(&mut self, chunk: &Value, reports: &mut Vec<AgentUpdate>) {
         let delta = chunk["delta"].as_str().unwrap_or_default();
         match chunk["chunk_type"].as_str().unwrap_or_default() {
             "text" if delta == self.streamed => self.end_message(reports),
@@ -121,13 +121,13 @@ impl Decoder {
                     .into_iter()
                     .fold(0, u64::saturating_add);
                 reports.extend(chunk["usage"].is_object().then(|| {
-                    Report::Usage(Usage {
+                    AgentUpdate::Usage(Usage {
                         tokens_in,
                         tokens_out: count("output_tokens"),
                         total_cost_usd: None,
                     })
                 }));
-                reports.push(Report::Turn(Turn::Finished));
+                reports.push(AgentUpdate::Turn(TurnEvent::Finished));
                 self.is_over = true;
             }
             "error" => reports.extend(self.interrupt(failure(&chunk["delta"]))),
@@ -135,7 +135,7 @@ impl Decoder {
         }
     }
 
-    fn say(&mut self, text: &str, reports: &mut Vec<Report>) {
+    fn say(&mut self, text: &str, reports: &mut Vec<AgentUpdate>) {
         if !text.is_empty() {
             self.close_call(reports);
             self.streamed.push_str(text);
@@ -143,7 +143,7 @@ impl Decoder {
         }
     }
 
-    fn end_message(&mut self, reports: &mut Vec<Report>) {
+    fn end_message(&mut self, reports: &mut Vec<AgentUpdate>) {
         self.speech.end(reports);
         if !self.streamed.is_empty() {
             self.last_message = std::mem::take(&mut self.streamed);
@@ -151,7 +151,7 @@ impl Decoder {
     }
 
     /// A start is repeated on every tick of its tool.
-    fn open_call(&mut self, tool: &str, reports: &mut Vec<Report>) -> String {
+    fn open_call(&mut self, tool: &str, reports: &mut Vec<AgentUpdate>) -> String {
         if let Some((id, _)) = self.call.as_ref().filter(|(_, open)| open == tool) {
             return id.clone();
         }
@@ -159,7 +159,7 @@ impl Decoder {
         self.close_call(reports);
         self.calls += 1;
         let id = self.calls.to_string();
-        reports.push(Report::call(
+        reports.push(AgentUpdate::call(
             &self.session,
             &id,
             CallState::Running,
@@ -170,18 +170,16 @@ impl Decoder {
     }
 
     /// The relay never says that a tool is done, only what comes after it.
-    fn close_call(&mut self, reports: &mut Vec<Report>) {
-        reports.extend(
-            self.call
-                .take()
-                .map(|(id, _)| Report::call(&self.session, &id, CallState::Completed, CallReport::default())),
-        );
+    fn close_call(&mut self, reports: &mut Vec<AgentUpdate>) {
+        reports.extend(self.call.take().map(|(id, _)| {
+            AgentUpdate::call(&self.session, &id, CallState::Completed, CallReport::default())
+        }));
     }
 }
 
-fn failure(cause: &Value) -> Report {
+fn failure(cause: &Value) -> AgentUpdate {
     let cause = text_of(cause).unwrap_or_else(|| "no reason was given".to_owned());
-    Report::Failed(format!(
+    AgentUpdate::Failed(format!(
         "The agent failed: {}. Check the connector's terminal, and send your message again.",
         cause.trim_end_matches('.')
     ))

@@ -1,6 +1,6 @@
 //! Lets a message out as it streams, without letting a secret out in pieces.
 
-use super::Report;
+use super::AgentUpdate;
 use crate::redact::redact;
 use crate::room::MessageKind;
 
@@ -21,7 +21,7 @@ pub(super) struct Speech {
 
 impl Speech {
     /// Adds to the message with this id, which ends any other.
-    pub(super) fn add(&mut self, id: &str, kind: MessageKind, text: &str, reports: &mut Vec<Report>) {
+    pub(super) fn add(&mut self, id: &str, kind: MessageKind, text: &str, reports: &mut Vec<AgentUpdate>) {
         if self.open.as_ref().is_none_or(|open| open.0 != id || open.1 != kind) {
             self.end(reports);
             self.open = Some((id.to_owned(), kind));
@@ -43,24 +43,24 @@ impl Speech {
     }
 
     /// Lets out what is held back, unless it is known to be part of a secret.
-    pub(super) fn flush(&mut self, reports: &mut Vec<Report>) {
+    pub(super) fn flush(&mut self, reports: &mut Vec<AgentUpdate>) {
         if redact(&self.recent) == self.recent && !self.recent.contains("-----BEGIN") {
             self.release(self.recent.len(), reports);
         }
     }
 
-    pub(super) fn end(&mut self, reports: &mut Vec<Report>) {
+    pub(super) fn end(&mut self, reports: &mut Vec<AgentUpdate>) {
         self.release(self.recent.len(), reports);
-        reports.extend(std::mem::take(self).open.map(|_| Report::TextEnd));
+        reports.extend(std::mem::take(self).open.map(|_| AgentUpdate::TextEnd));
     }
 
-    fn release(&mut self, end: usize, reports: &mut Vec<Report>) {
+    fn release(&mut self, end: usize, reports: &mut Vec<AgentUpdate>) {
         let Some((id, kind)) = self.open.clone().filter(|_| end > self.released) else { return };
         let (known, whole) = (&self.recent[..self.released], redact(&self.recent[..end]));
         let text = whole
             .strip_prefix(known)
             .map_or_else(|| redact(&self.recent[self.released..end]).into_owned(), str::to_owned);
-        reports.push(Report::Text { id, kind, text });
+        reports.push(AgentUpdate::Text { id, kind, text });
         let line_start = self.recent[..end].rfind('\n').map_or(0, |newline| newline + 1);
         let forgotten = line_start.max(self.recent.floor_char_boundary(end.saturating_sub(LOOKBACK)));
         self.recent.drain(..forgotten);
@@ -70,7 +70,7 @@ impl Speech {
 
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests {
-    use super::{MessageKind, Report, Speech, redact};
+    use super::{AgentUpdate, MessageKind, Speech, redact};
 
     #[test]
     fn any_split_gives_the_text_that_is_redacted_whole() {
@@ -88,7 +88,7 @@ mod tests {
             speech.end(&mut reports);
             let text: String = reports
                 .iter()
-                .map(|report| if let Report::Text { text, .. } = report { text } else { "" })
+                .map(|report| if let AgentUpdate::Text { text, .. } = report { text } else { "" })
                 .collect();
             assert_eq!(text, redact(&message), "in chunks of {size}");
             assert!(!text.contains("sesame") && !text.contains("MIIE"));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::claude::{self, RUN, TASK_NOTIFICATION};
 use super::plan::Plan;
-use super::{Report, Turn, Usage, items, text_of};
+use super::{AgentUpdate, TurnEvent, Usage, items, text_of};
 use crate::op::{CallReport, CallState};
 use crate::room::MessageKind;
 use crate::session::Fact;
@@ -63,7 +63,7 @@ pub struct Decoder {
 
 impl Decoder {
     /// One line. A type that is not known gives nothing.
-    pub fn line(&mut self, line: &Value) -> Vec<Report> {
+    pub fn line(&mut self, line: &Value) -> Vec<AgentUpdate> {
         let mut reports = Vec::new();
         match line["type"].as_str().unwrap_or_default() {
             "user" => self.user(line, &mut reports),
@@ -71,50 +71,51 @@ impl Decoder {
             "call-started" => reports.extend(
                 line["toolUseId"]
                     .as_str()
-                    .map(|id| Report::call(RUN, id, CallState::Running, CallReport::default())),
+                    .map(|id| AgentUpdate::call(RUN, id, CallState::Running, CallReport::default())),
             ),
             "custom-title" => {
                 self.has_title = true;
-                reports.extend(text_of(&line["customTitle"]).map(Fact::Title).map(Report::Session));
+                reports.extend(text_of(&line["customTitle"]).map(Fact::Title).map(AgentUpdate::Session));
             }
             "ai-title" | "summary" if !self.has_title => {
                 reports.extend(
                     text_of(&line["aiTitle"])
                         .or_else(|| text_of(&line["summary"]))
                         .map(Fact::Title)
-                        .map(Report::Session),
+                        .map(AgentUpdate::Session),
                 );
             }
             // It is written as the session ends, and a last reply need not say that it was the last.
             "cost-state" => {
-                self.turn(Turn::Finished, &mut reports);
+                self.turn(TurnEvent::Finished, &mut reports);
                 let total_cost_usd = line["totalCostUSD"].as_f64();
                 reports.extend(
-                    total_cost_usd.map(|_| Report::Usage(Usage { total_cost_usd, ..Usage::default() })),
+                    total_cost_usd.map(|_| AgentUpdate::Usage(Usage { total_cost_usd, ..Usage::default() })),
                 );
             }
             "attachment" if line["attachment"]["type"] == "queued_command" => {
                 let text = claude::content_text(&line["attachment"]["prompt"]);
                 if !text.starts_with(TASK_NOTIFICATION) && !text.trim().is_empty() {
-                    reports.extend([Report::TextEnd, Report::Prompt(text)]);
+                    reports.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(text)]);
                 }
             }
             "system" if line["subtype"] == "compact_boundary" => {
-                reports.push(Report::Notice("The conversation was compacted.".to_owned()))
+                reports.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()))
             }
             _ => {}
         }
         reports
     }
 
-    fn turn(&mut self, turn: Turn, reports: &mut Vec<Report>) {
-        let was_working = std::mem::replace(&mut self.is_working, turn == Turn::Began);
+    fn turn(&mut self, turn: TurnEvent, reports: &mut Vec<AgentUpdate>) {
+        let was_working = std::mem::replace(&mut self.is_working, turn == TurnEvent::Began);
         reports.extend(
-            (was_working != self.is_working || turn == Turn::Interrupted).then_some(Report::Turn(turn)),
+            (was_working != self.is_working || turn == TurnEvent::Interrupted)
+                .then_some(AgentUpdate::Turn(turn)),
         );
     }
 
-    fn user(&mut self, line: &Value, reports: &mut Vec<Report>) {
+    fn user(&mut self, line: &Value, reports: &mut Vec<AgentUpdate>) {
         let content = &line["message"]["content"];
         for result in items(content).filter(|block| block["type"] == "tool_result") {
             self.result(result, line, reports);
@@ -124,8 +125,8 @@ impl Decoder {
             .or_else(|| items(content).find_map(|block| block["text"].as_str()))
             .unwrap_or_default();
         if text.starts_with(INTERRUPTED) {
-            self.turn(Turn::Interrupted, reports);
-            reports.push(Report::Notice("Interrupted.".to_owned()));
+            self.turn(TurnEvent::Interrupted, reports);
+            reports.push(AgentUpdate::Notice("Interrupted.".to_owned()));
         } else if let Some(id) =
             claude::tagged(text, "tool-use-id").filter(|_| text.starts_with(TASK_NOTIFICATION))
         {
@@ -135,7 +136,7 @@ impl Decoder {
                 .unwrap_or_default()
                 .to_owned();
             let log = Some(crate::op::LogLine { message, level: Default::default() });
-            reports.push(Report::Call(Box::new(CallReport {
+            reports.push(AgentUpdate::Call(Box::new(CallReport {
                 id: id.to_owned(),
                 run_id: RUN.to_owned(),
                 log,
@@ -143,21 +144,21 @@ impl Decoder {
             })));
         } else if let Some(prompt) = prompt(line) {
             let is_command = prompt.starts_with(['/', '!']);
-            reports.extend([Report::TextEnd, Report::Prompt(prompt)]);
+            reports.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(prompt)]);
             reports.extend(
                 text_of(&line["gitBranch"])
                     .map(Fact::Branch)
                     .into_iter()
                     .chain(text_of(&line["cwd"]).map(Fact::Folder))
-                    .map(Report::Session),
+                    .map(AgentUpdate::Session),
             );
             if !is_command {
-                self.turn(Turn::Began, reports);
+                self.turn(TurnEvent::Began, reports);
             }
         }
     }
 
-    fn result(&mut self, result: &Value, line: &Value, reports: &mut Vec<Report>) {
+    fn result(&mut self, result: &Value, line: &Value, reports: &mut Vec<AgentUpdate>) {
         let Some(id) = result["tool_use_id"].as_str() else { return };
         let (text, details, input) =
             (claude::content_text(&result["content"]), &line["toolUseResult"], self.task_inputs.remove(id));
@@ -166,7 +167,7 @@ impl Decoder {
                 line["toolDenialKind"].is_string() || text.starts_with("The user doesn't want to");
             let error = claude::tagged(&text, "tool_use_error").unwrap_or(&text).to_owned();
             let state = if is_denied { CallState::Denied } else { CallState::Failed };
-            return reports.push(Report::call(
+            return reports.push(AgentUpdate::call(
                 RUN,
                 id,
                 state,
@@ -178,7 +179,7 @@ impl Decoder {
         } else {
             text
         };
-        reports.push(Report::call(
+        reports.push(AgentUpdate::call(
             RUN,
             id,
             CallState::Completed,
@@ -191,15 +192,15 @@ impl Decoder {
         input.inspect(|input| claude::task_news(input, details, &mut self.plan, reports));
     }
 
-    fn assistant(&mut self, line: &Value, reports: &mut Vec<Report>) {
+    fn assistant(&mut self, line: &Value, reports: &mut Vec<AgentUpdate>) {
         let message = &line["message"];
         if line["isApiErrorMessage"] == true {
-            self.turn(Turn::Interrupted, reports);
-            return reports.push(Report::Failed(claude::content_text(&message["content"])));
+            self.turn(TurnEvent::Interrupted, reports);
+            return reports.push(AgentUpdate::Failed(claude::content_text(&message["content"])));
         }
-        self.turn(Turn::Began, reports);
+        self.turn(TurnEvent::Began, reports);
         let say = |kind, text: &str| {
-            [Report::Text { id: String::new(), kind, text: text.to_owned() }, Report::TextEnd]
+            [AgentUpdate::Text { id: String::new(), kind, text: text.to_owned() }, AgentUpdate::TextEnd]
         };
         reports
             .extend(message["content"].as_str().into_iter().flat_map(|text| say(MessageKind::Reply, text)));
@@ -220,16 +221,16 @@ impl Decoder {
                         diffs: claude::proposed_diffs(name, input),
                         ..CallReport::default()
                     };
-                    reports.push(Report::call(RUN, id, CallState::Running, report));
+                    reports.push(AgentUpdate::call(RUN, id, CallState::Running, report));
                 }
                 _ => {}
             }
         }
-        reports.extend(self.usage(message).map(Report::Usage));
+        reports.extend(self.usage(message).map(AgentUpdate::Usage));
         if matches!(message["stop_reason"].as_str(), Some("end_turn" | "stop_sequence"))
             && line["isSidechain"] != true
         {
-            self.turn(Turn::Finished, reports);
+            self.turn(TurnEvent::Finished, reports);
         }
     }
 
@@ -265,7 +266,7 @@ impl Decoder {
 mod tests {
     use serde_json::json;
 
-    use super::{Decoder, Report, Turn};
+    use super::{AgentUpdate, Decoder, TurnEvent};
 
     #[test]
     fn queued_prompts_and_shell_commands_are_kept_and_a_session_ends_idle() {
@@ -278,12 +279,12 @@ mod tests {
         let mut decoder = Decoder::default();
         let reports = lines.iter().flat_map(|line| decoder.line(line));
         assert_eq!(
-            reports.filter(|report| *report != Report::TextEnd).collect::<Vec<_>>(),
+            reports.filter(|report| *report != AgentUpdate::TextEnd).collect::<Vec<_>>(),
             [
-                Report::Prompt("!echo hello".to_owned()),
-                Report::Turn(Turn::Began),
-                Report::Prompt("and then".to_owned()),
-                Report::Turn(Turn::Finished),
+                AgentUpdate::Prompt("!echo hello".to_owned()),
+                AgentUpdate::Turn(TurnEvent::Began),
+                AgentUpdate::Prompt("and then".to_owned()),
+                AgentUpdate::Turn(TurnEvent::Finished),
             ]
         );
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::RecordedThread;
 use super::journal::Journal;
 use crate::Timestamp;
-use crate::agent::{Report, hooks, transcript};
+use crate::agent::{AgentUpdate, hooks, transcript};
 use crate::arguments::preview;
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl Sessions {
         for report in
             if hooked.is_some() { session.hooks.event(line, None) } else { session.transcript.line(line) }
         {
-            if let (Report::Prompt(text), None) = (&report, &session.first_prompt) {
+            if let (AgentUpdate::Prompt(text), None) = (&report, &session.first_prompt) {
                 session.first_prompt = Some(preview(&crate::redact::redact(text).into()));
             }
             session.journal.file(report, self.ended_at);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::Timestamp;
-use crate::agent::Report;
+use crate::agent::AgentUpdate;
 use crate::approval::{Decision, Outcome};
-use crate::board::{Agent, Board, Latest, OpenCalls};
-use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
+use crate::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use crate::room::{MessageKind, Record, Stamp};
+use crate::room_state::{Agent, Latest, OpenCalls, RoomState};
 use crate::session::Session;
 
 /// A call's run and id.
@@ -19,7 +19,7 @@ pub(super) struct Journal {
     pub agent: String,
     pub session: Session,
     /// What was filed since they were last taken.
-    pub ops: Vec<Op>,
+    pub ops: Vec<ThreadOp>,
     seq: u64,
     at: Timestamp,
     message: Option<(String, MessageKind, Place, Utterance)>,
@@ -35,7 +35,7 @@ impl Journal {
         Self { agent: agent.to_owned(), ..Self::default() }
     }
 
-    pub(super) fn file(&mut self, mut report: Report, at: Timestamp) {
+    pub(super) fn file(&mut self, mut report: AgentUpdate, at: Timestamp) {
         report.sanitize();
         (self.seq, self.at) = (self.seq + 1, at);
         if let Some(event) = report.event(&self.agent, self.tokens) {
@@ -55,11 +55,11 @@ impl Journal {
             self.ops.extend(Record::AgentEvent { event: event.stamp(stamp) }.ops(false));
         }
         match report {
-            Report::Prompt(text) => self
+            AgentUpdate::Prompt(text) => self
                 .say(Utterance { author: Some(Author::named("you")), ..Utterance::new(Voice::User, text) }),
-            Report::Notice(text) => self.say(Utterance::new(Voice::System, text)),
-            Report::Failed(text) => self.say(Utterance::new(Voice::Error, text)),
-            Report::Text { id, kind, text } => {
+            AgentUpdate::Notice(text) => self.say(Utterance::new(Voice::System, text)),
+            AgentUpdate::Failed(text) => self.say(Utterance::new(Voice::Error, text)),
+            AgentUpdate::Text { id, kind, text } => {
                 if self.message.as_ref().is_some_and(|open| open.0 != id || open.1 != kind) {
                     self.end_message();
                 }
@@ -70,27 +70,27 @@ impl Journal {
                 };
                 self.message.get_or_insert((id, kind, Place(self.seq, 0), empty)).3.text.push_str(&text);
             }
-            Report::TextEnd => self.end_message(),
-            Report::Call(call) => self.call(*call),
-            Report::Withdraw { approval, reason } => {
+            AgentUpdate::TextEnd => self.end_message(),
+            AgentUpdate::Call(call) => self.call(*call),
+            AgentUpdate::Withdraw { approval, reason } => {
                 if let Some((run_id, id)) = self.approvals.remove(&approval) {
                     let decision =
                         Decision { note: Some(reason), ..Decision::new(approval, Outcome::Withdrawn, at) };
                     self.call(CallReport { id, run_id, decision: Some(decision), ..CallReport::default() });
                 }
             }
-            Report::Usage(usage) => {
+            AgentUpdate::Usage(usage) => {
                 self.tokens = (
                     self.tokens.0.saturating_add(usage.tokens_in),
                     self.tokens.1.saturating_add(usage.tokens_out),
                 )
             }
-            Report::Session(fact) => self.session.learn(fact),
-            Report::Turn(_)
-            | Report::Task { .. }
-            | Report::Conversation(_)
-            | Report::Took(_)
-            | Report::Ended => {}
+            AgentUpdate::Session(fact) => self.session.learn(fact),
+            AgentUpdate::Turn(_)
+            | AgentUpdate::Task { .. }
+            | AgentUpdate::Conversation(_)
+            | AgentUpdate::Took(_)
+            | AgentUpdate::Ended => {}
         }
     }
 
@@ -105,16 +105,16 @@ impl Journal {
             last_seen: Some(Latest { seq: 0, value: self.at }),
             ..Agent::default()
         };
-        self.ops.push(Op::Board(Board::of_agent(&self.agent, agent)));
+        self.ops.push(ThreadOp::RoomState(RoomState::of_agent(&self.agent, agent)));
     }
 
     fn say(&mut self, utterance: Utterance) {
-        self.ops.push(Op::Say(Place(self.seq, 0), Utterance { at: Some(self.at), ..utterance }));
+        self.ops.push(ThreadOp::Say(Place(self.seq, 0), Utterance { at: Some(self.at), ..utterance }));
     }
 
     fn end_message(&mut self) {
         let message = self.message.take().filter(|(.., utterance)| !utterance.text.trim().is_empty());
-        self.ops.extend(message.map(|(_, _, place, utterance)| Op::Say(place, utterance)));
+        self.ops.extend(message.map(|(_, _, place, utterance)| ThreadOp::Say(place, utterance)));
     }
 
     fn call(&mut self, report: CallReport) {
@@ -135,6 +135,6 @@ impl Journal {
         }
         let update =
             CallUpdate { order: self.seq, at: self.at, author: Some(Author::named(&self.agent)), report };
-        self.ops.push(Op::Call(place, Box::new(update)));
+        self.ops.push(ThreadOp::Call(place, Box::new(update)));
     }
 }

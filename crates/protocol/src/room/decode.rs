@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::{AgentEvent, CallRecord, Record, SenderType};
 use crate::Timestamp;
-use crate::board::{Agent, Board, Latest, Status, Task};
-use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
+use crate::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use crate::plain::{first_characters, plain};
+use crate::room_state::{Agent, Latest, RoomState, Status, Todo};
 
 /// The most characters of an event that a summary or the board keeps.
 const SUMMARY_LENGTH: usize = 500;
@@ -70,7 +70,7 @@ pub struct Activity {
 impl Record {
     /// What this changes in the chat and on the board. With `inline_events`, changes of status,
     /// errors and finished tasks become lines in the chat too.
-    pub fn ops(&self, inline_events: bool) -> Vec<Op> {
+    pub fn ops(&self, inline_events: bool) -> Vec<ThreadOp> {
         let entry = match self {
             Self::Message(message) => {
                 let voice =
@@ -82,9 +82,9 @@ impl Record {
                     to: message.to.clone(),
                     ..Utterance::new(voice, &message.content)
                 };
-                Some(Op::Say(Place(message.first_seq.unwrap_or(message.seq), 0), utterance))
+                Some(ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), utterance))
             }
-            Self::Chunk(chunk) => Some(Op::Stream {
+            Self::Chunk(chunk) => Some(ThreadOp::Stream {
                 place: Place(chunk.first_seq, 0),
                 sender: chunk.agent.clone(),
                 voice: chunk.kind.voice(),
@@ -92,7 +92,7 @@ impl Record {
                 text: chunk.text.clone(),
             }),
             Self::Session(_) => None,
-            Self::Taken(taken) => Some(Op::Move(Place(taken.message_seq, 0), Place(taken.seq, 1))),
+            Self::Taken(taken) => Some(ThreadOp::Move(Place(taken.message_seq, 0), Place(taken.seq, 1))),
             Self::AgentEvent { event } => event.card().or_else(|| {
                 event
                     .inline_line()
@@ -106,29 +106,32 @@ impl Record {
                     report: call.report.clone(),
                 };
                 let place = call.root_seq.map_or(Place(call.call_seq, 0), |root| Place(root, call.call_seq));
-                Some(Op::Call(place, Box::new(update)))
+                Some(ThreadOp::Call(place, Box::new(update)))
             }
         };
-        entry.into_iter().chain(self.board().map(Op::Board)).collect()
+        entry.into_iter().chain(self.board().map(ThreadOp::RoomState)).collect()
     }
 
     /// What this tells of agents and tasks.
-    pub fn board(&self) -> Option<Board> {
+    pub fn board(&self) -> Option<RoomState> {
         match self {
             Self::Message(message) => {
                 let color = Some(Latest { seq: message.seq, value: message.color.clone()? });
-                Some(Board { chat_colors: [(message.sender.clone(), color)].into(), ..Board::default() })
+                Some(RoomState {
+                    chat_colors: [(message.sender.clone(), color)].into(),
+                    ..RoomState::default()
+                })
             }
             Self::AgentEvent { event } => Some(event.board()),
             Self::ToolCall { call } => Some(call.board()),
             Self::Chunk(chunk) => {
                 let last_seen = Some(Latest { seq: chunk.seq, value: chunk.created_at });
-                Some(Board::of_agent(&chunk.agent, Agent { last_seen, ..Agent::default() }))
+                Some(RoomState::of_agent(&chunk.agent, Agent { last_seen, ..Agent::default() }))
             }
             Self::Taken(_) => None,
             Self::Session(record) => {
                 let session = Some(Latest { seq: record.seq, value: record.session.clone() });
-                Some(Board::of_agent(&record.agent, Agent { session, ..Agent::default() }))
+                Some(RoomState::of_agent(&record.agent, Agent { session, ..Agent::default() }))
             }
         }
     }
@@ -173,7 +176,7 @@ impl CallRecord {
         !self.by_hub && matches!(self.report.state, Some(CallState::Completed | CallState::Failed))
     }
 
-    fn board(&self) -> Board {
+    fn board(&self) -> RoomState {
         let seq = self.seq;
         let agent = Agent {
             last_seen: (!self.by_hub).then_some(Latest { seq, value: self.created_at }),
@@ -183,7 +186,7 @@ impl CallRecord {
             repeat: self.is_outcome().then(|| Latest { seq, value: self.repeat.clone() }),
             ..Agent::default()
         };
-        Board::of_agent(&self.agent, agent)
+        RoomState::of_agent(&self.agent, agent)
     }
 }
 
@@ -222,8 +225,8 @@ impl AgentEvent {
         percent.map(|percent| format!("{percent:.0}%")).or_else(|| self.text("progress"))
     }
 
-    fn task(&self) -> Task {
-        Task {
+    fn task(&self) -> Todo {
+        Todo {
             agent: self.fact(Some(self.agent.clone())),
             subject: self.fact(self.text("subject")),
             status: self.fact(self.text("status")),
@@ -231,7 +234,7 @@ impl AgentEvent {
         }
     }
 
-    fn board(&self) -> Board {
+    fn board(&self) -> RoomState {
         let kind = self.kind();
         let claims_status = matches!(kind, EventKind::StatusChange | EventKind::Heartbeat);
         let said = self.text("status").filter(|_| claims_status).and_then(|name| Status::reported(&name));
@@ -259,7 +262,7 @@ impl AgentEvent {
             tokens_out: self.fact(metric("tokens_out").map(|count| count as u64)),
             cost_usd: self.fact(metric("cost_usd")),
         };
-        let mut board = Board::of_agent(&self.agent, agent);
+        let mut board = RoomState::of_agent(&self.agent, agent);
         if kind == EventKind::TaskUpdate {
             board
                 .tasks
@@ -284,13 +287,13 @@ impl AgentEvent {
         })
     }
 
-    fn card(&self) -> Option<Op> {
+    fn card(&self) -> Option<ThreadOp> {
         let report = self.call()?;
         let update = CallUpdate { order: self.seq, at: self.created_at, author: Some(self.author()), report };
-        Some(Op::Call(Place(self.seq, 0), Box::new(update)))
+        Some(ThreadOp::Call(Place(self.seq, 0), Box::new(update)))
     }
 
-    fn inline_line(&self) -> Option<Op> {
+    fn inline_line(&self) -> Option<ThreadOp> {
         let news = match self.kind() {
             EventKind::StatusChange => {
                 format!("is {}", join([self.text("status"), self.text("detail")], ": "))
@@ -301,7 +304,10 @@ impl AgentEvent {
             }
             _ => return None,
         };
-        Some(Op::Say(Place(self.seq, 0), Utterance::new(Voice::System, format!("{} {news}", self.agent))))
+        Some(ThreadOp::Say(
+            Place(self.seq, 0),
+            Utterance::new(Voice::System, format!("{} {news}", self.agent)),
+        ))
     }
 
     fn task_by_id(&self) -> String {

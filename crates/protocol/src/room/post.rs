@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 
 use super::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
-use crate::board::Status;
 use crate::op::{CallReport, LogLine};
 use crate::redact::{redact, redact_json};
+use crate::room_state::Status;
 
 /// The most bytes in a request's body.
 pub const BODY_LIMIT: usize = 12 * 1024 * 1024;

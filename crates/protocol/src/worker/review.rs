@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::Timestamp;
 use crate::approval::{Approval, Choice, Waiting};
-use crate::op::{Author, CallReport, CallState, CallUpdate, Op, Place, Utterance, Voice};
+use crate::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use crate::room::{Message, Record};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ impl Reviews {
     }
 
     /// The ops of any message, whether or not it asks for a review.
-    pub(super) fn open(&mut self, frame: &Value, message: Message, order: u64) -> Vec<Op> {
+    pub(super) fn open(&mut self, frame: &Value, message: Message, order: u64) -> Vec<ThreadOp> {
         let Some((kind, id)) = Kind::of(frame) else { return Record::Message(message).ops(false) };
         let at = message.created_at.unwrap_or_default();
         self.asked.insert(id.to_owned(), (kind, message.seq));
@@ -79,7 +79,7 @@ impl Reviews {
     }
 
     /// The ops of a decision frame, or of a review as its route gives it.
-    pub(super) fn settle(&mut self, frame: &Value, order: u64, now: Timestamp) -> Option<Vec<Op>> {
+    pub(super) fn settle(&mut self, frame: &Value, order: u64, now: Timestamp) -> Option<Vec<ThreadOp>> {
         let id = Kind::of(frame).map(|(_, id)| id).or(frame["id"].as_str())?;
         let text = |name: &str| frame[name].as_str().map(str::to_owned);
         let answers = frame["answers"]
@@ -96,7 +96,7 @@ impl Reviews {
         Some(Vec::from_iter(self.outcome(id, order, now)))
     }
 
-    fn outcome(&self, id: &str, order: u64, at: Timestamp) -> Option<Op> {
+    fn outcome(&self, id: &str, order: u64, at: Timestamp) -> Option<ThreadOp> {
         let (&(kind, seq), Outcome { status, by, feedback }) = (self.asked.get(id)?, self.outcomes.get(id)?);
         let by = by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
         let words = format!(
@@ -104,7 +104,7 @@ impl Reviews {
             feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default()
         );
         let remark = |subject| {
-            Op::Say(Place(seq, u64::MAX), Utterance::new(Voice::System, format!("{subject} {words}")))
+            ThreadOp::Say(Place(seq, u64::MAX), Utterance::new(Voice::System, format!("{subject} {words}")))
         };
         let (state, result, error) = match (kind, status.as_str()) {
             (Kind::Plan, _) => return Some(remark("Plan")),
@@ -115,7 +115,7 @@ impl Reviews {
         };
         let report =
             CallReport { id: id.to_owned(), state: Some(state), result, error, ..CallReport::default() };
-        Some(Op::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
+        Some(ThreadOp::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
     }
 }
 
@@ -135,7 +135,7 @@ pub(super) fn waiting(row: &Value) -> Option<Waiting> {
 }
 
 /// The message's Markdown is the only description of the request. Only history names the tool.
-fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> Op {
+fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> ThreadOp {
     let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
     let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
     let body = if named.is_some() { rest } else { &message.content };
@@ -155,7 +155,7 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
         ..CallReport::default()
     };
     let at = message.created_at.unwrap_or_default();
-    Op::Call(
+    ThreadOp::Call(
         Place(message.seq, 0),
         Box::new(CallUpdate { order, at, author: Some(Author::named(&message.sender)), report }),
     )

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::board::{Agent, Board, Latest, Status, Task};
-use crate::op::Op;
+use crate::op::ThreadOp;
+use crate::room_state::{Agent, Latest, RoomState, Status, Todo};
 
 #[derive(Deserialize)]
 struct Member {
@@ -36,19 +36,19 @@ fn fact<T>(seq: u64, value: Option<T>) -> Option<Latest<T>> {
 }
 
 impl Team {
-    pub(super) fn set_roster(&mut self, frame: &Value, rank: u64) -> Option<Vec<Op>> {
+    pub(super) fn set_roster(&mut self, frame: &Value, rank: u64) -> Option<Vec<ThreadOp>> {
         let members = Vec::<Member>::deserialize(&frame["members"]).ok()?;
         self.is_active.extend(std::mem::take(&mut self.roster).into_iter().map(|name| (name, false)));
-        let mut colors = Board::default();
+        let mut colors = RoomState::default();
         for Member { name, color, status } in members {
             self.roster.insert(name.clone());
             self.is_active.insert(name.clone(), status.as_deref() != Some("inactive"));
             colors.agents.insert(name, Agent { color: fact(rank, color), ..Agent::default() });
         }
-        Some(vec![Op::Board(colors), self.statuses(rank)])
+        Some(vec![ThreadOp::RoomState(colors), self.statuses(rank)])
     }
 
-    pub(super) fn set_tasks(&mut self, frame: &Value, rank: u64) -> Option<Vec<Op>> {
+    pub(super) fn set_tasks(&mut self, frame: &Value, rank: u64) -> Option<Vec<ThreadOp>> {
         let listed = Vec::<ListedTask>::deserialize(&frame["tasks"]).ok()?;
         let in_progress = listed.iter().filter(|task| task.status.as_deref() == Some("in_progress"));
         self.busy = in_progress.filter_map(|task| task.assignee.clone()).collect();
@@ -58,7 +58,7 @@ impl Team {
         let task = |ListedTask { id, subject, status, assignee }| {
             (
                 id,
-                Task {
+                Todo {
                     agent: fact(rank, assignee),
                     subject: fact(rank, subject),
                     status: fact(rank, status),
@@ -66,10 +66,10 @@ impl Team {
                 },
             )
         };
-        Some(vec![Op::Tasks(listed.into_iter().map(task).collect()), self.statuses(rank)])
+        Some(vec![ThreadOp::Tasks(listed.into_iter().map(task).collect()), self.statuses(rank)])
     }
 
-    fn statuses(&self, rank: u64) -> Op {
+    fn statuses(&self, rank: u64) -> ThreadOp {
         let agent = |(name, is_active): (&String, &bool)| {
             let status = match (is_active, self.busy.contains(name)) {
                 (false, _) => Status::Offline,
@@ -78,6 +78,9 @@ impl Team {
             };
             (name.clone(), Agent { said: fact(rank, Some(status)), ..Agent::default() })
         };
-        Op::Board(Board { agents: self.is_active.iter().map(agent).collect(), ..Board::default() })
+        ThreadOp::RoomState(RoomState {
+            agents: self.is_active.iter().map(agent).collect(),
+            ..RoomState::default()
+        })
     }
 }

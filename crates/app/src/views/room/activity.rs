@@ -2,9 +2,9 @@
 
 use autopilot_model::room::{ActivityLog, Older, OpenRoom, RoomMessage};
 use autopilot_model::{Message, Model};
-use autopilot_protocol::board::Board;
 use autopilot_protocol::op::Author;
 use autopilot_protocol::room::{Activity, EventKind};
+use autopilot_protocol::room_state::RoomState;
 use wgpui::{Color, Edges, ItemKey, List, Role, Rows, Time, column, fingerprint, list, row, text};
 
 use super::tasks;
@@ -66,7 +66,7 @@ pub(super) fn view<'a>(model: &'a Model, room: &'a OpenRoom, look: Look) -> Elem
         .child(list(activity_id(model), timeline))
 }
 
-fn filters(log: &ActivityLog, board: &Board, look: Look) -> Element<'static> {
+fn filters(log: &ActivityLog, board: &RoomState, look: Look) -> Element<'static> {
     let theme = look.theme;
     let chip = |label: &str, is_on: bool, message: RoomMessage| {
         let (background, border, ink) = if is_on {
@@ -119,7 +119,7 @@ fn describe(kind: EventKind) -> (Icon, &'static str) {
 
 struct Timeline<'a> {
     log: &'a ActivityLog,
-    board: &'a Board,
+    board: &'a RoomState,
     look: Look,
 }
 

@@ -4,8 +4,8 @@ use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::{OpenRoom, Picker, RoomMessage};
 use autopilot_model::{Model, words};
 use autopilot_protocol::access;
-use autopilot_protocol::board::known;
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::known;
 use autopilot_protocol::session::{Link, Origin, Session, Steering};
 use wgpui::{Edges, Id, Role, column, row, text};
 

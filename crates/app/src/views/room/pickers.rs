@@ -5,8 +5,8 @@ use autopilot_model::room::{OpenRoom, Picker, RoomMessage};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::board::{Status, known};
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::Steering;
 use wgpui::{Context, Edges, Id, List, Rows, Time, column, fingerprint, list};
 

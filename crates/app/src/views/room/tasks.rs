@@ -1,7 +1,7 @@
 //! The tasks that agents reported, unfinished ones first.
 
 use autopilot_model::Message;
-use autopilot_protocol::board::{Board, Task, known};
+use autopilot_protocol::room_state::{RoomState, Todo, known};
 use wgpui::{Edges, Id, List, Rows, Time, column, fingerprint, list, row, text};
 
 use crate::icon::Icon;
@@ -12,14 +12,14 @@ use crate::widgets::{Element, Look, icon};
 const ROWS_SHOWN: f32 = 5.5;
 
 /// One agent's tasks, or everyone's.
-pub(super) fn of<'a>(board: &'a Board, agent: Option<&str>) -> Vec<(&'a String, &'a Task)> {
+pub(super) fn of<'a>(board: &'a RoomState, agent: Option<&str>) -> Vec<(&'a String, &'a Todo)> {
     board
         .live_tasks()
         .filter(|(_, task)| agent.is_none_or(|agent| known(&task.agent).is_some_and(|own| own == agent)))
         .collect()
 }
 
-pub(super) fn view<'a>(board: &'a Board, agent: Option<&str>, id: Id, look: Look) -> Option<Element<'a>> {
+pub(super) fn view<'a>(board: &'a RoomState, agent: Option<&str>, id: Id, look: Look) -> Option<Element<'a>> {
     let mut tasks = of(board, agent);
     // One agent's plan reads in its own order.
     tasks.sort_by_key(|(_, task)| agent.is_none() && task.is_over());
@@ -33,7 +33,7 @@ pub(super) fn view<'a>(board: &'a Board, agent: Option<&str>, id: Id, look: Look
 }
 
 struct Tasks<'a> {
-    tasks: Vec<(&'a String, &'a Task)>,
+    tasks: Vec<(&'a String, &'a Todo)>,
     look: Look,
 }
 

@@ -4,8 +4,8 @@ use autopilot_model::Message;
 use autopilot_model::room::{BackendMessage, RoomMessage, Rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{Backend, locate};
-use autopilot_protocol::board::{Standing, Status};
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::{Standing, Status};
 use wgpui::{Edges, Role, Rows, Time, Weight, column, fingerprint, row, text};
 
 use super::link;

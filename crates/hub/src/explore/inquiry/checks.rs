@@ -1,10 +1,10 @@
 //! The latest checks. A folder's are those of its branch on GitHub.
 
-use autopilot_protocol::inquiry::Clue;
+use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::repo::RepoName;
 
 use super::Teller;
-use super::source::{Home, Source, explain};
+use super::source::{Location, Source, explain};
 use crate::explore::GitHubError;
 use crate::explore::git::git_text;
 
@@ -13,8 +13,8 @@ const DEFAULT_BRANCH: &str = "HEAD";
 
 pub(super) async fn tell(source: &Source<'_>, teller: &mut Teller) -> Result<(), String> {
     let (name, branch) = match &source.home {
-        Home::GitHub(name) => ((*name).clone(), None),
-        Home::Folder(root) => {
+        Location::GitHub(name) => ((*name).clone(), None),
+        Location::Folder(root) => {
             let remotes =
                 git_text(root, &["remote", "--verbose"]).await.map_err(|error| error.to_string())?;
             let on_github = |line: &str| -> Option<(bool, RepoName)> {
@@ -30,7 +30,7 @@ pub(super) async fn tell(source: &Source<'_>, teller: &mut Teller) -> Result<(),
         }
     };
     teller
-        .tell(Clue::Step(format!(
+        .tell(InquiryEvent::Step(format!(
             "Reading the checks of {name}, on {}",
             branch.as_deref().unwrap_or("its default branch")
         )))
@@ -44,7 +44,7 @@ pub(super) async fn tell(source: &Source<'_>, teller: &mut Teller) -> Result<(),
                     .await
                     .map_err(|error| explain(&name, &error))?;
                 teller
-                    .tell(Clue::Remark(format!(
+                    .tell(InquiryEvent::Remark(format!(
                         "GitHub has no branch {branch}, so these are the default branch's."
                     )))
                     .await;
@@ -56,7 +56,7 @@ pub(super) async fn tell(source: &Source<'_>, teller: &mut Teller) -> Result<(),
         };
     checks.sort_by_cached_key(|check| (check.state, check.name.to_lowercase()));
     for check in checks {
-        teller.tell(Clue::Check(check)).await;
+        teller.tell(InquiryEvent::Check(check)).await;
     }
     Ok(())
 }

@@ -11,10 +11,10 @@ const FILE_LIMIT: u64 = 8 * 1024 * 1024;
 
 pub(in crate::explore) struct Source<'a> {
     pub github: &'a GitHub,
-    pub home: Home<'a>,
+    pub home: Location<'a>,
 }
 
-pub(in crate::explore) enum Home<'a> {
+pub(in crate::explore) enum Location<'a> {
     Folder(PathBuf),
     GitHub(&'a RepoName),
 }
@@ -35,8 +35,8 @@ impl Source<'_> {
     /// Every file's path, and whether that is really all.
     pub(super) async fn files(&self) -> Result<(Vec<String>, bool), String> {
         match &self.home {
-            Home::GitHub(name) => self.github.files(name).await.map_err(|error| explain(name, &error)),
-            Home::Folder(root) => {
+            Location::GitHub(name) => self.github.files(name).await.map_err(|error| explain(name, &error)),
+            Location::Folder(root) => {
                 let listed = git_text(
                     root,
                     &["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"],
@@ -50,10 +50,10 @@ impl Source<'_> {
     /// Some of the files that have `text`, and how many there are.
     pub(super) async fn files_with(&self, text: &str) -> Result<(Vec<String>, usize), String> {
         let root = match &self.home {
-            Home::GitHub(name) => {
+            Location::GitHub(name) => {
                 return self.github.files_with(name, text).await.map_err(|error| explain(name, &error));
             }
-            Home::Folder(root) => root,
+            Location::Folder(root) => root,
         };
         // In git's own locale only ASCII has a case, so other letters are spelled both ways.
         let either_case = |letter: char| format!("({}|{})", letter.to_lowercase(), letter.to_uppercase());
@@ -86,8 +86,8 @@ impl Source<'_> {
     /// A file's text, whatever its byte-order mark.
     pub(super) async fn read(&self, path: String) -> (String, Result<String, String>) {
         let bytes = match &self.home {
-            Home::GitHub(name) => self.github.file(name, &path).await.map_err(|error| error.to_string()),
-            Home::Folder(root) => {
+            Location::GitHub(name) => self.github.file(name, &path).await.map_err(|error| error.to_string()),
+            Location::Folder(root) => {
                 read_file(root.join(&path)).await.map_err(|error| format!("It cannot be read: {error}."))
             }
         };

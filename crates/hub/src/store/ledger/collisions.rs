@@ -3,16 +3,16 @@
 use std::path::{Component, Path, PathBuf};
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Status, known};
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::{CallRecord, Record, Stamp};
+use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::Link;
 use rusqlite::params;
 
 use super::{Entry, entry};
 use crate::store::Write;
-use crate::store::agents::{self, Seat};
+use crate::store::agents::{self, AgentRef};
 use crate::store::rooms::RoomNumber;
 
 /// A card has no room for more.
@@ -30,7 +30,7 @@ impl Write<'_> {
             return Ok(());
         }
         let (seat, seq, is_done) =
-            (Seat { room, agent: own.deed.agent.clone() }, own.deed.seq, own.has_changed_files());
+            (AgentRef { room, agent: own.deed.agent.clone() }, own.deed.seq, own.has_changed_files());
         self.db
             .prepare_cached("DELETE FROM touches WHERE room = ?1 AND seq = ?2")?
             .execute(params![room.0, seq])?;
@@ -63,7 +63,7 @@ impl Write<'_> {
     fn others_at(
         &self,
         path: &str,
-        own: &Seat,
+        own: &AgentRef,
         now: Timestamp,
     ) -> rusqlite::Result<Vec<(RoomNumber, Entry)>> {
         let mut query = self.db.prepare_cached(
@@ -78,7 +78,7 @@ impl Write<'_> {
             })?
         {
             let (room, agent, seq) = row?;
-            let seat = Seat { room: RoomNumber(room), agent };
+            let seat = AgentRef { room: RoomNumber(room), agent };
             let is_live = agents::agent(self.db, &seat)?.is_some_and(|agent| {
                 known(&agent.session).is_some_and(|session| session.link == Link::Live)
                     || agent.standing(now).status != Status::Offline

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::board::{Board, known};
 use autopilot_protocol::digest::{Account, ChangedFile, Digest, Edit, Run, Since};
 use autopilot_protocol::op::{CallState, Diff};
+use autopilot_protocol::room_state::{RoomState, known};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::collisions::whole_path;
@@ -121,7 +121,7 @@ pub(crate) fn digest(
     Ok(Digest { room_id: summary.id, room: summary.name, since, agents })
 }
 
-fn folder<'a>(board: &'a Board, agent: &str) -> Option<&'a str> {
+fn folder<'a>(board: &'a RoomState, agent: &str) -> Option<&'a str> {
     known(&board.agents.get(agent)?.session)?.folder.as_deref()
 }
 

@@ -1,13 +1,13 @@
 //! Notices an agent that makes the same failing call again and again.
 
-use autopilot_protocol::board::known;
 use autopilot_protocol::fleet::Repeat;
 use autopilot_protocol::op::CallState;
+use autopilot_protocol::room_state::known;
 use rusqlite::params;
 
 use super::{Entry, select};
 use crate::store::Write;
-use crate::store::agents::{self, Seat};
+use crate::store::agents::{self, AgentRef};
 
 /// This many failures of one call, among this many last calls, are a loop.
 const FAILURES: usize = 3;
@@ -15,7 +15,11 @@ const WINDOW: usize = 8;
 
 impl Write<'_> {
     /// What the agent keeps failing at in this turn, now that `latest` has ended.
-    pub(in crate::store) fn repeat(&self, seat: &Seat, latest: &Entry) -> rusqlite::Result<Option<Repeat>> {
+    pub(in crate::store) fn repeat(
+        &self,
+        seat: &AgentRef,
+        latest: &Entry,
+    ) -> rusqlite::Result<Option<Repeat>> {
         let agent = agents::agent(self.db, seat)?.unwrap_or_default();
         let before = known(&agent.repeat).cloned().flatten();
         if before.is_none() && latest.deed.state != CallState::Failed {

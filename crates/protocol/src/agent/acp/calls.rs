@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{block_text, form};
 use crate::Timestamp;
-use crate::agent::{Report, items, text_of};
+use crate::agent::{AgentUpdate, items, text_of};
 use crate::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
 use crate::op::{CallReport, CallState, Diff};
 
@@ -54,17 +54,17 @@ impl Calls {
     }
 
     /// Some agents use the same ids in every turn.
-    pub(super) fn begin(&mut self, call: &Value) -> Option<Report> {
+    pub(super) fn begin(&mut self, call: &Value) -> Option<AgentUpdate> {
         let (id, run_id) = (call["toolCallId"].as_str()?, self.run_id());
         self.known.retain(|known, call| known != id || call.run_id == run_id);
         self.update(call)
     }
 
-    pub(super) fn update(&mut self, update: &Value) -> Option<Report> {
+    pub(super) fn update(&mut self, update: &Value) -> Option<AgentUpdate> {
         let id = update["toolCallId"].as_str()?;
         if let Some(approval) = self.contradicted_request(id, update) {
             self.asked.remove(&approval);
-            return Some(Report::Withdraw {
+            return Some(AgentUpdate::Withdraw {
                 approval,
                 reason: "The agent changed the call after it had asked.".to_owned(),
             });
@@ -72,10 +72,10 @@ impl Calls {
         let report = self.merge(id, update);
         let is_news = report
             != CallReport { id: report.id.clone(), run_id: report.run_id.clone(), ..CallReport::default() };
-        is_news.then(|| Report::Call(Box::new(report)))
+        is_news.then(|| AgentUpdate::Call(Box::new(report)))
     }
 
-    pub(super) fn ask_permission(&mut self, request: &Value, parameters: &Value) -> Report {
+    pub(super) fn ask_permission(&mut self, request: &Value, parameters: &Value) -> AgentUpdate {
         let choice = |option: &Value| {
             let kind = match option["kind"].as_str()? {
                 "allow_once" => ChoiceKind::AllowOnce,
@@ -92,7 +92,7 @@ impl Calls {
         self.ask(request, &parameters["toolCall"], Approval { choices, ..Approval::default() })
     }
 
-    pub(super) fn ask_questions(&mut self, request: &Value, parameters: &Value) -> Option<Report> {
+    pub(super) fn ask_questions(&mut self, request: &Value, parameters: &Value) -> Option<AgentUpdate> {
         let approval = Approval {
             choices: vec![Choice::allow(), Choice::deny()],
             questions: form::questions(parameters)?,
@@ -105,7 +105,7 @@ impl Calls {
         ))
     }
 
-    pub(super) fn answered(&mut self, request: &Value, result: &Value, at: Timestamp) -> Option<Report> {
+    pub(super) fn answered(&mut self, request: &Value, result: &Value, at: Timestamp) -> Option<AgentUpdate> {
         let id = self.approval_id(request);
         let Asked { call, choices, has_questions } = self.asked.remove(&id)?;
         let chosen = choices
@@ -121,14 +121,15 @@ impl Calls {
         let (known, state) = (self.known.get_mut(&call)?, outcome.state().unwrap_or(CallState::Cancelled));
         known.state = Some(state);
         let report = CallReport { decision: Some(Decision::new(id, outcome, at)), ..CallReport::default() };
-        Some(Report::call(&known.run_id, &call, state, report))
+        Some(AgentUpdate::call(&known.run_id, &call, state, report))
     }
 
-    pub(super) fn withdrawn(&mut self, request: &Value) -> Option<Report> {
+    pub(super) fn withdrawn(&mut self, request: &Value) -> Option<AgentUpdate> {
         let approval = self.approval_id(request);
-        self.asked
-            .remove(&approval)
-            .map(|_| Report::Withdraw { approval, reason: "The agent took the request back.".to_owned() })
+        self.asked.remove(&approval).map(|_| AgentUpdate::Withdraw {
+            approval,
+            reason: "The agent took the request back.".to_owned(),
+        })
     }
 
     /// The waiting request of which `update` says something else. Saying less, or spelling out a default, is no change.
@@ -153,7 +154,7 @@ impl Calls {
         format!("{}-{}", self.instance, self.turn)
     }
 
-    fn ask(&mut self, request: &Value, call: &Value, approval: Approval) -> Report {
+    fn ask(&mut self, request: &Value, call: &Value, approval: Approval) -> AgentUpdate {
         let id = self.approval_id(request);
         let call_id = text_of(&call["toolCallId"]).unwrap_or_else(|| id.clone());
         let report = self.merge(&call_id, call);
@@ -168,7 +169,7 @@ impl Calls {
         self.asked.insert(id.clone(), asked);
         let approval =
             Approval { id, input, diffs: known.diffs.clone(), folder: self.folder.clone(), ..approval };
-        Report::call(
+        AgentUpdate::call(
             &known.run_id,
             &call_id,
             CallState::AwaitingApproval,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::permission;
 use crate::agent::claude::{self, RUN};
-use crate::agent::{Report, text_of};
+use crate::agent::{AgentUpdate, text_of};
 use crate::op::{CallReport, CallState};
 use crate::redact::redact_json;
 use crate::stable_hash;
@@ -99,7 +99,7 @@ impl Calls {
         }
     }
 
-    pub(super) fn begin(&mut self, payload: &Value) -> Report {
+    pub(super) fn begin(&mut self, payload: &Value) -> AgentUpdate {
         let (id, report) = (call_id(payload), self.introduction(payload, &payload["agent_id"]));
         self.open.retain(|call| call.id != id);
         self.open.push(Open {
@@ -109,10 +109,10 @@ impl Calls {
             starts_subagent: report.name.as_deref().is_some_and(claude::starts_subagent),
             ..Open::default()
         });
-        Report::call(RUN, &id, CallState::Running, report)
+        AgentUpdate::call(RUN, &id, CallState::Running, report)
     }
 
-    pub(super) fn ask(&mut self, payload: &Value, approval_id: Option<&str>) -> Report {
+    pub(super) fn ask(&mut self, payload: &Value, approval_id: Option<&str>) -> AgentUpdate {
         let (by, likeness) = (text_of(&payload["agent_id"]), likeness(payload));
         let mut report = self.introduction(payload, &payload["agent_id"]);
         let index = self
@@ -132,7 +132,7 @@ impl Calls {
         report.approval = approval_id.and_then(|id| permission::request(id, payload)).map(Box::new);
         let call = &mut self.open[index];
         (call.is_asked, call.approval) = (true, approval_id.map(str::to_owned));
-        Report::call(RUN, &call.id, CallState::AwaitingApproval, report)
+        AgentUpdate::call(RUN, &call.id, CallState::AwaitingApproval, report)
     }
 
     /// Takes a call off the open ones, and gives what its last report starts from.
@@ -153,7 +153,7 @@ impl Calls {
         self.open.is_empty()
     }
 
-    pub(super) fn complete(&mut self, payload: &Value) -> Option<Report> {
+    pub(super) fn complete(&mut self, payload: &Value) -> Option<AgentUpdate> {
         let response = &payload["tool_response"];
         let (call, report) = self.close(payload, &payload["agent_id"]);
         self.ended.insert(call_id(payload));
@@ -165,7 +165,7 @@ impl Calls {
                 .filter(|other| other.subagent == subagent)
                 .for_each(|other| other.subagent = None);
             let news = (call.is_asked || report.input.is_some())
-                .then(|| Report::call(RUN, &call.id, CallState::Running, report));
+                .then(|| AgentUpdate::call(RUN, &call.id, CallState::Running, report));
             self.open.push(Open { subagent, is_in_background: true, is_asked: false, ..call });
             return news;
         }
@@ -176,14 +176,14 @@ impl Calls {
             duration_ms: payload["duration_ms"].as_u64(),
             ..report
         };
-        Some(Report::call(RUN, &call.id, CallState::Completed, report))
+        Some(AgentUpdate::call(RUN, &call.id, CallState::Completed, report))
     }
 
-    pub(super) fn fail(&mut self, payload: &Value) -> Report {
+    pub(super) fn fail(&mut self, payload: &Value) -> AgentUpdate {
         let (call, report) = self.close(payload, &payload["agent_id"]);
         self.ended.insert(call_id(payload));
         let state = if payload["is_interrupt"] == true { CallState::Cancelled } else { CallState::Failed };
-        Report::call(
+        AgentUpdate::call(
             RUN,
             &call.id,
             state,
@@ -196,23 +196,26 @@ impl Calls {
     }
 
     /// A call that was denied, or whose arguments were wrong, shows only in its batch.
-    pub(super) fn account_for(&mut self, entry: &Value, subagent: &Value) -> Option<Report> {
+    pub(super) fn account_for(&mut self, entry: &Value, subagent: &Value) -> Option<AgentUpdate> {
         if self.ended.remove(&call_id(entry)) {
             return None;
         }
         let (text, (call, report)) =
             (claude::content_text(&entry["tool_response"]), self.close(entry, subagent));
         Some(match (claude::tagged(&text, "tool_use_error"), report.input.is_some()) {
-            (Some(error), _) => Report::call(
+            (Some(error), _) => AgentUpdate::call(
                 RUN,
                 &call.id,
                 CallState::Failed,
                 CallReport { error: Some(error.to_owned()), ..report },
             ),
-            (None, false) => {
-                Report::call(RUN, &call.id, CallState::Denied, CallReport { error: Some(text), ..report })
-            }
-            (None, true) => Report::call(
+            (None, false) => AgentUpdate::call(
+                RUN,
+                &call.id,
+                CallState::Denied,
+                CallReport { error: Some(text), ..report },
+            ),
+            (None, true) => AgentUpdate::call(
                 RUN,
                 &call.id,
                 CallState::Completed,
@@ -221,7 +224,7 @@ impl Calls {
         })
     }
 
-    pub(super) fn end_subagent(&mut self, payload: &Value, reports: &mut Vec<Report>) {
+    pub(super) fn end_subagent(&mut self, payload: &Value, reports: &mut Vec<AgentUpdate>) {
         let Some(subagent) = text_of(&payload["agent_id"]) else { return };
         self.cancel(|call| call.by.as_ref() == Some(&subagent) && !call.is_in_background, reports);
         let launcher = self
@@ -234,32 +237,33 @@ impl Calls {
                     result: payload.get("last_assistant_message").cloned(),
                     ..CallReport::default()
                 };
-                reports.push(Report::call(RUN, &call.id, CallState::Completed, report));
+                reports.push(AgentUpdate::call(RUN, &call.id, CallState::Completed, report));
             }
             None => _ = self.stopped.insert(subagent),
         }
     }
 
     /// An interruption fires no hook, so its calls are still open at the next prompt.
-    pub(super) fn cancel_foreground(&mut self, reports: &mut Vec<Report>) {
+    pub(super) fn cancel_foreground(&mut self, reports: &mut Vec<AgentUpdate>) {
         self.cancel(|call| call.by.is_none() && !call.is_in_background, reports);
     }
 
-    fn cancel(&mut self, is_over: impl Fn(&Open) -> bool, reports: &mut Vec<Report>) {
+    fn cancel(&mut self, is_over: impl Fn(&Open) -> bool, reports: &mut Vec<AgentUpdate>) {
         let cancelled = self.open.extract_if(.., |call| is_over(call));
         reports.extend(
-            cancelled.map(|call| Report::call(RUN, &call.id, CallState::Cancelled, CallReport::default())),
+            cancelled
+                .map(|call| AgentUpdate::call(RUN, &call.id, CallState::Cancelled, CallReport::default())),
         );
     }
 
-    pub(super) fn answered_elsewhere(&mut self, news: CallReport, reports: &mut Vec<Report>) {
+    pub(super) fn answered_elsewhere(&mut self, news: CallReport, reports: &mut Vec<AgentUpdate>) {
         let Some(call) = self.open.iter_mut().find(|call| call.id == news.id && call.is_asked) else {
             return;
         };
-        reports.extend(call.approval.take().map(|approval| Report::Withdraw {
+        reports.extend(call.approval.take().map(|approval| AgentUpdate::Withdraw {
             approval,
             reason: "It was answered in the terminal.".to_owned(),
         }));
-        reports.push(Report::Call(Box::new(news)));
+        reports.push(AgentUpdate::Call(Box::new(news)));
     }
 }

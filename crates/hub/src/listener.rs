@@ -17,12 +17,12 @@ const CONNECTION_LIMIT: usize = 512;
 /// Closing before a request is read would reset the connection, and the answer would be lost with it.
 const LINGER: Duration = Duration::from_millis(500);
 
-pub(crate) struct Door {
+pub(crate) struct LimitedListener {
     listener: TcpListener,
     places: Arc<Semaphore>,
 }
 
-impl Door {
+impl LimitedListener {
     pub(crate) fn new(listener: TcpListener) -> Self {
         #[cfg(unix)]
         {
@@ -37,7 +37,7 @@ impl Door {
     }
 }
 
-impl Listener for Door {
+impl Listener for LimitedListener {
     type Io = Guest;
     type Addr = SocketAddr;
 

@@ -23,7 +23,7 @@ pub(super) enum Reach {
 }
 
 /// The checkout that an agent works in.
-pub(super) struct Ground {
+pub(super) struct CheckoutScope {
     root: PathBuf,
     /// Where a command may be by now. A `cd` can fail, so the folders before it stay.
     folders: Vec<PathBuf>,
@@ -32,7 +32,7 @@ pub(super) struct Ground {
     has_run: bool,
 }
 
-impl Ground {
+impl CheckoutScope {
     /// The ground of an agent in `folder`, if that is in `repository` or in one of its worktrees.
     pub(super) fn survey(repository: &Path, folder: &Path, data_folder: &Path) -> Option<Self> {
         let real = |path: &Path| path.is_absolute().then(|| path.canonicalize().ok())?;

@@ -257,7 +257,7 @@ impl Agent {
 /// What is known of a task.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Task {
+pub struct Todo {
     /// The agent that last reported on it.
     pub agent: Fact<String>,
     /// What it is about.
@@ -268,7 +268,7 @@ pub struct Task {
     pub progress: Fact<String>,
 }
 
-impl Task {
+impl Todo {
     /// Takes in whatever `other` knows that is newer.
     pub fn merge(&mut self, other: Self) {
         merge_fact(&mut self.agent, other.agent);
@@ -294,17 +294,17 @@ impl Task {
 /// Agents by name and tasks by id.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Board {
+pub struct RoomState {
     /// By name.
     pub agents: BTreeMap<String, Agent>,
     /// By id.
-    pub tasks: BTreeMap<String, Task>,
+    pub tasks: BTreeMap<String, Todo>,
     /// The colours that senders gave their messages, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub chat_colors: BTreeMap<String, Fact<String>>,
 }
 
-impl Board {
+impl RoomState {
     /// A board that knows one agent.
     pub fn of_agent(name: impl Into<String>, agent: Agent) -> Self {
         Self { agents: BTreeMap::from([(name.into(), agent)]), ..Self::default() }
@@ -328,7 +328,7 @@ impl Board {
     }
 
     /// The tasks that were not deleted.
-    pub fn live_tasks(&self) -> impl Iterator<Item = (&String, &Task)> + Clone {
+    pub fn live_tasks(&self) -> impl Iterator<Item = (&String, &Todo)> + Clone {
         self.tasks.iter().filter(|(_, task)| known(&task.status).is_none_or(|status| status != "deleted"))
     }
 

@@ -21,7 +21,7 @@ const VERSION: u32 = 1;
 
 /// Why the data folder cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum HomeError {
+pub enum DataDirError {
     /// The platform names no data folder.
     #[error("there is no home folder to keep data in. Set AUTOPILOT_HOME")]
     Unknown,
@@ -103,15 +103,15 @@ pub struct Lock {
 
 /// The data folder.
 #[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+pub struct DataDir(PathBuf);
 
-impl Home {
+impl DataDir {
     /// Makes `path`, or else the platform's data folder, ready and private.
-    pub fn open(path: Option<PathBuf>) -> Result<Self, HomeError> {
+    pub fn open(path: Option<PathBuf>) -> Result<Self, DataDirError> {
         let default =
             || Some(directories::ProjectDirs::from("", "", "Autopilot")?.data_local_dir().to_owned());
-        let path = path.or_else(default).ok_or(HomeError::Unknown)?;
-        let failed = |error| HomeError::Io(path.clone(), error);
+        let path = path.or_else(default).ok_or(DataDirError::Unknown)?;
+        let failed = |error| DataDirError::Io(path.clone(), error);
         fs::create_dir_all(&path).map_err(failed)?;
         #[cfg(unix)]
         {
@@ -119,7 +119,7 @@ impl Home {
             const STICKY: u32 = 0o1000;
             let mode = fs::metadata(&path).map_err(failed)?.permissions().mode();
             if mode & STICKY != 0 {
-                return Err(HomeError::Shared(path));
+                return Err(DataDirError::Shared(path));
             }
             if mode & 0o077 != 0 {
                 fs::set_permissions(&path, fs::Permissions::from_mode(mode & 0o700)).map_err(failed)?;
@@ -134,7 +134,7 @@ impl Home {
     }
 
     /// The lock, unless a hub runs.
-    pub fn try_lock(&self) -> Result<Option<Lock>, HomeError> {
+    pub fn try_lock(&self) -> Result<Option<Lock>, DataDirError> {
         let file = self.lock_file()?;
         if !self.acquired(file.try_lock())? {
             return Ok(None);
@@ -143,118 +143,118 @@ impl Home {
     }
 
     /// Blocks until the running hub ends, and takes its lock.
-    pub fn wait_for_lock(&self) -> Result<Lock, HomeError> {
+    pub fn wait_for_lock(&self) -> Result<Lock, DataDirError> {
         let file = self.lock_file()?;
-        file.lock().map_err(|error| HomeError::Io(self.0.join(LOCK), error))?;
+        file.lock().map_err(|error| DataDirError::Io(self.0.join(LOCK), error))?;
         self.locked(file)
     }
 
     /// Whether a hub runs, or is starting.
-    pub fn is_locked(&self) -> Result<bool, HomeError> {
+    pub fn is_locked(&self) -> Result<bool, DataDirError> {
         Ok(!self.acquired(self.lock_file()?.try_lock_shared())?)
     }
 
     /// The running hub's address, once it listens. An address that a dead hub left is never
     /// given, as whoever has that port now would be sent the key.
-    pub fn hub_url(&self) -> Result<Option<String>, HomeError> {
+    pub fn hub_url(&self) -> Result<Option<String>, DataDirError> {
         let address = self.read::<Address>(ADDRESS)?;
         Ok(if self.is_locked()? { address.map(|address| address.url) } else { None })
     }
 
     /// The keys, once a hub has run here.
-    pub fn keys(&self) -> Result<Option<Keys>, HomeError> {
+    pub fn keys(&self) -> Result<Option<Keys>, DataDirError> {
         self.read(KEYS)
     }
 
     /// The user's connections.
-    pub fn connections(&self) -> Result<Vec<Saved>, HomeError> {
+    pub fn connections(&self) -> Result<Vec<Saved>, DataDirError> {
         Ok(self.read::<Connections>(CONNECTIONS)?.unwrap_or_default().connections)
     }
 
-    pub(crate) fn store_connections(&self, connections: Vec<Saved>) -> Result<(), HomeError> {
+    pub(crate) fn store_connections(&self, connections: Vec<Saved>) -> Result<(), DataDirError> {
         self.write(CONNECTIONS, Connections { connections })
     }
 
     /// Read anew each time, so that an edit by hand holds at once.
-    pub(crate) fn rules(&self) -> Result<RuleBook, HomeError> {
+    pub(crate) fn rules(&self) -> Result<RuleBook, DataDirError> {
         let Rules { rules } = self.read(RULES)?.unwrap_or_default();
         let file = self.0.join(RULES);
         // Leaving a mistyped deny rule out would let through what it was meant to stop.
         match rules.iter().find_map(|rule| Some((rule, autopilot_rules::check(rule).err()?))) {
             Some((rule, problem)) => {
-                Err(HomeError::Damaged(file, serde::de::Error::custom(format!("in {rule}, {problem}"))))
+                Err(DataDirError::Damaged(file, serde::de::Error::custom(format!("in {rule}, {problem}"))))
             }
             None => Ok(RuleBook { file: file.display().to_string(), rules }),
         }
     }
 
-    pub(crate) fn store_rules(&self, rules: Vec<Rule>) -> Result<(), HomeError> {
+    pub(crate) fn store_rules(&self, rules: Vec<Rule>) -> Result<(), DataDirError> {
         self.write(RULES, Rules { rules })
     }
 
-    pub(crate) fn settings(&self) -> Result<Settings, HomeError> {
+    pub(crate) fn settings(&self) -> Result<Settings, DataDirError> {
         Ok(self.read(SETTINGS)?.unwrap_or_default())
     }
 
-    pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), HomeError> {
+    pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), DataDirError> {
         self.write(KEYS, keys)
     }
 
-    pub(crate) fn announce(&self, url: &str) -> Result<(), HomeError> {
+    pub(crate) fn announce(&self, url: &str) -> Result<(), DataDirError> {
         self.write(ADDRESS, Address { url: url.to_owned() })
     }
 
     /// The database's path. The file is made here, since SQLite would let others read it.
-    pub(crate) fn database(&self) -> Result<PathBuf, HomeError> {
+    pub(crate) fn database(&self) -> Result<PathBuf, DataDirError> {
         let path = self.0.join("hub.db");
-        private().open(&path).map_err(|error| HomeError::Io(path.clone(), error))?;
+        private().open(&path).map_err(|error| DataDirError::Io(path.clone(), error))?;
         Ok(path)
     }
 
-    fn lock_file(&self) -> Result<File, HomeError> {
+    fn lock_file(&self) -> Result<File, DataDirError> {
         let path = self.0.join(LOCK);
-        private().open(&path).map_err(|error| HomeError::Io(path, error))
+        private().open(&path).map_err(|error| DataDirError::Io(path, error))
     }
 
-    fn acquired(&self, attempt: Result<(), TryLockError>) -> Result<bool, HomeError> {
+    fn acquired(&self, attempt: Result<(), TryLockError>) -> Result<bool, DataDirError> {
         match attempt {
             Ok(()) => Ok(true),
             Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(error)) => Err(HomeError::Io(self.0.join(LOCK), error)),
+            Err(TryLockError::Error(error)) => Err(DataDirError::Io(self.0.join(LOCK), error)),
         }
     }
 
-    fn locked(&self, file: File) -> Result<Lock, HomeError> {
+    fn locked(&self, file: File) -> Result<Lock, DataDirError> {
         match fs::remove_file(self.0.join(ADDRESS)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(HomeError::Io(self.0.join(ADDRESS), error))
+                Err(DataDirError::Io(self.0.join(ADDRESS), error))
             }
             _ => Ok(Lock { _file: file }),
         }
     }
 
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, HomeError> {
+    fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, DataDirError> {
         let path = self.0.join(name);
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(HomeError::Io(path, error)),
+            Err(error) => return Err(DataDirError::Io(path, error)),
         };
         let text = autopilot_protocol::unicode::decode(&bytes);
         // A later format need not parse as this one.
         if serde_json::from_str::<Versioned<()>>(&text).is_ok_and(|file| file.version > VERSION) {
-            return Err(HomeError::TooNew(path));
+            return Err(DataDirError::TooNew(path));
         }
         serde_json::from_str::<Versioned<T>>(&text)
             .map(|file| Some(file.content))
-            .map_err(|error| HomeError::Damaged(path, error))
+            .map_err(|error| DataDirError::Damaged(path, error))
     }
 
-    fn write(&self, name: &str, content: impl Serialize) -> Result<(), HomeError> {
+    fn write(&self, name: &str, content: impl Serialize) -> Result<(), DataDirError> {
         let path = self.0.join(name);
         let json =
             serde_json::to_vec_pretty(&Versioned { version: VERSION, content }).map_err(io::Error::from);
-        json.and_then(|json| replace_file(&path, &json)).map_err(|error| HomeError::Io(path, error))
+        json.and_then(|json| replace_file(&path, &json)).map_err(|error| DataDirError::Io(path, error))
     }
 }
 

@@ -9,7 +9,7 @@ const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
 
 /// The loosest mode that an agent may be put in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Latitude {
+pub enum PermissionCeiling {
     /// It asks before each change. "Always allow" is not offered.
     Ask,
     /// It may edit files unasked, and be granted commands for good.
@@ -18,7 +18,7 @@ pub enum Latitude {
     Any,
 }
 
-impl Latitude {
+impl PermissionCeiling {
     /// A mode that is not known counts as the loosest.
     fn of(mode: &str) -> Self {
         let mode = mode.to_lowercase().replace('_', "-");
