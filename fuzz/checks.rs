@@ -3,17 +3,19 @@
 #[path = "../crates/net/src/sse.rs"]
 mod event_stream;
 
+use autopilot_agents::{acp, hooks, relay, transcript};
+use autopilot_backends::{supervisor, worker};
 use autopilot_model::call::{Disclosure, exact};
 use autopilot_model::code::Code;
 use autopilot_model::conversation::Conversation;
 use autopilot_model::markdown::Document;
 use autopilot_model::thread::Body;
-use autopilot_protocol::agent::{acp, hooks, relay, transcript};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::ThreadOp;
 use autopilot_protocol::room::{Frame, NewCall, NewEvent, NewMessage};
 use autopilot_protocol::rule::{Effect, Rule};
-use autopilot_protocol::{Timestamp, plain, redact, supervisor, worker};
+use autopilot_text::{plain, redact};
 use futures::executor::block_on;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -71,7 +73,7 @@ pub fn decoders(bytes: &[u8]) {
 /// A file reads the same with a byte-order mark and CRLF.
 pub fn recording(bytes: &[u8]) {
     let read =
-        |bytes: &[u8]| autopilot_protocol::recording::read(bytes).map(|recording| recording.threads).ok();
+        |bytes: &[u8]| autopilot_backends::recording::read(bytes).map(|recording| recording.threads).ok();
     let threads = read(bytes);
     if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.starts_with('\u{feff}')) {
         assert_eq!(threads, read(format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()));

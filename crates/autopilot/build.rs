@@ -17,7 +17,8 @@ use flate2::write::GzEncoder;
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE_FILES: [&str; 7] =
     ["index.html", "style.css", "boot.js", "storage.js", "icon.svg", "icon.png", "app.webmanifest"];
-const CLIENT_CRATES: [&str; 8] = ["app", "host", "model", "net", "protocol", "web", "wgpui", "wgpui-shell"];
+const CLIENT_CRATES: [&str; 11] =
+    ["agents", "app", "backends", "host", "model", "net", "protocol", "text", "web", "wgpui", "wgpui-shell"];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed=AUTOPILOT_WEB");

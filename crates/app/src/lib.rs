@@ -15,9 +15,11 @@ use autopilot_model::inbox::InboxMessage;
 use autopilot_model::{Effect, Launch, Message, Model, Screen, ScrollTarget};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, Request};
-use autopilot_protocol::plain::plain;
-use wgpui::{Application, Command, Context, Element, Environment, KeyPress, Scroll, SystemColors, Time, Ui};
-use wgpui::{Event, Notification};
+use autopilot_text::plain::plain;
+use wgpui::{
+    Application, Command, Context, Element, Environment, Event, KeyPress, Notification, Scroll, SystemColors,
+    Time, Ui,
+};
 
 pub use views::chat_pane::AutopilotChatPane;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use autopilot_model::code::Token;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::op::{Author, CallState};
-use autopilot_protocol::plain::{Style, Tint};
 use autopilot_protocol::room_state::Status;
+use autopilot_text::plain::{Style, Tint};
 use wgpui::{Color, Environment, Family, Shadow, SystemColors, TextStyle, Weight};
 
 /// Distances between things.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write as _};
 
 use anyhow::{Context, Result};
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 
 /// Standard output was closed by its reader.
 #[derive(Debug)]

@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 use autopilot_host::Alarm;
 use autopilot_hub::data_dir::{DataDir, replace_file};
 use autopilot_model::bulletin::Bulletin;
-use autopilot_protocol::{Timestamp, unicode};
+use autopilot_protocol::Timestamp;
+use autopilot_text::unicode;
 use serde_json::value::RawValue;
 use url::form_urlencoded;
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use autopilot_backends::recording::Reader;
 use autopilot_model::{Effect, Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, ReplayNews, Reply, Request};
-use autopilot_protocol::recording::Reader;
 use web_time::Instant;
 
 use crate::Result;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use autopilot_protocol::plain::{first_characters, plain};
+use autopilot_text::plain::{first_characters, plain};
 use futures::StreamExt;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;

@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use autopilot_agents::relay::Decoder;
 use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::relay::Decoder;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::Choice;
 use autopilot_protocol::tunnel::AgentCommand;

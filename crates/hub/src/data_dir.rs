@@ -240,7 +240,7 @@ impl DataDir {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(DataDirError::Io(path, error)),
         };
-        let text = autopilot_protocol::unicode::decode(&bytes);
+        let text = autopilot_text::unicode::decode(&bytes);
         // A later format need not parse as this one.
         if serde_json::from_str::<Versioned<()>>(&text).is_ok_and(|file| file.version > VERSION) {
             return Err(DataDirError::TooNew(path));

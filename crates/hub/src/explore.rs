@@ -111,6 +111,6 @@ pub async fn collect(findings: impl Stream<Item = Finding>) -> Exploration {
 
 /// A README's text, whatever its byte-order mark and line ends, cut between characters.
 fn readme_text(bytes: &[u8]) -> String {
-    let text = autopilot_protocol::unicode::decode(bytes);
+    let text = autopilot_text::unicode::decode(bytes);
     text[..text.floor_char_boundary(README_LIMIT)].replace("\r\n", "\n")
 }

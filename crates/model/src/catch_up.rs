@@ -8,7 +8,7 @@ use std::time::Duration;
 use autopilot_protocol::arguments;
 use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
 use autopilot_protocol::op::CallState;
-use autopilot_protocol::plain::first_characters;
+use autopilot_text::plain::first_characters;
 
 pub use markdown::markdown;
 

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use autopilot_protocol::plain::{Style, styled};
+use autopilot_text::plain::{Style, styled};
 
 pub use syntax::Token;
 

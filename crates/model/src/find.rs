@@ -155,6 +155,6 @@ impl Needle {
 
     /// A change of colour can fall within a word.
     fn is_in_text(&self, text: &str) -> bool {
-        fold(&autopilot_protocol::plain::plain(text)).contains(&self.0)
+        fold(&autopilot_text::plain::plain(text)).contains(&self.0)
     }
 }

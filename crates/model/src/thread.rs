@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use excerpt::Spot;

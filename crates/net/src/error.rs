@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use autopilot_protocol::plain::{first_characters, plain};
+use autopilot_text::plain::{first_characters, plain};
 use serde_json::Value;
 
 /// A failed request.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use autopilot_protocol::plain::first_characters;
+use autopilot_text::plain::first_characters;
 use futures::lock::Mutex;
 use reqwest::Method;
 

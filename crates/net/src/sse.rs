@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use autopilot_protocol::unicode::Decoder;
+use autopilot_text::unicode::Decoder;
 use futures::{Stream, StreamExt, future};
 use sse_stream::{Sse, SseByteStream};
 

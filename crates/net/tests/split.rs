@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 
+use autopilot_backends::supervisor::Decoder;
 use autopilot_protocol::op::ThreadOp;
-use autopilot_protocol::supervisor::Decoder;
 use futures::executor::block_on_stream;
 use proptest::test_runner::{Config, RngSeed};
 use sse_stream::SseByteStream;

@@ -2,20 +2,11 @@
 //!
 //! Each dialect's decoder gives [`AgentUpdate`]s. A hub files them as a room's records, and a replay as ops.
 
-pub mod acp;
-mod claude;
-pub mod hooks;
-mod plan;
-pub mod relay;
-mod speech;
-pub mod transcript;
-
+use autopilot_text::redact::{redact_json, redact_string};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::items;
 use crate::op::{CallReport, CallState};
-use crate::redact::{redact_json, redact_string};
 use crate::room::{DEPTH_LIMIT, MessageKind, NewEvent, depth};
 use crate::room_state::Status;
 use crate::session::Fact;

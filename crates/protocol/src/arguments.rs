@@ -1,8 +1,7 @@
 //! A tool's arguments, for people.
 
+use autopilot_text::plain::{first_characters, plain};
 use serde_json::Value;
-
-use crate::plain::{first_characters, plain};
 
 const PREVIEW_LENGTH: usize = 200;
 

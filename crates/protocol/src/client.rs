@@ -5,6 +5,7 @@ use crate::Timestamp;
 use crate::access::{Link, MadeLink, Role, User};
 use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
+use crate::decoded::Decoded;
 use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
 use crate::fleet::{CallSummaries, Spending, Stoppage, When};
@@ -15,7 +16,6 @@ use crate::room::{NewMessage, Page, Record, Room};
 use crate::rule::{Preview, Rule, RuleBook};
 use crate::session::{NewAgent, Program, Started, Steering};
 use crate::terminal::Terminals;
-use crate::worker::Decoded;
 
 /// A failure, as a sentence that names the cause and the remedy.
 pub type Sentence = String;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use autopilot_text::plain::first_characters;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::plain::first_characters;
 use crate::repo::Target;
 
 /// The most issues or pull requests listed.

@@ -9,26 +9,22 @@ pub mod approval;
 pub mod arguments;
 pub mod backend;
 pub mod client;
+pub mod decoded;
 pub mod digest;
 pub mod explore;
 pub mod fleet;
 pub mod inquiry;
-mod numbers;
+pub mod numbers;
 pub mod op;
-pub mod plain;
 pub mod recording;
-pub mod redact;
 pub mod repo;
 pub mod room;
 pub mod room_state;
 pub mod rule;
 pub mod session;
-pub mod supervisor;
 pub mod terminal;
 mod time;
 pub mod tunnel;
-pub mod unicode;
-pub mod worker;
 
 pub use time::Timestamp;
 

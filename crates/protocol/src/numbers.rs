@@ -8,7 +8,7 @@ use serde_json::{Number, Value};
 use crate::room_state::{Fact, Latest};
 
 /// The buffer has no room for an integer of 65 to 128 bits from a [`Value`], though it has for one from text.
-pub(crate) fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
+pub fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
     T::deserialize(value).or_else(|_| serde_json::from_str(&value.to_string()))
 }
 

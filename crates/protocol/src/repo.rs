@@ -63,7 +63,7 @@ impl FromStr for RepoName {
             [owner, name] if is_word(owner, "-_") && is_word(name, "-_.") && !matches!(name, "." | "..") => {
                 Ok(Self { owner: owner.to_owned(), name: name.to_owned() })
             }
-            _ => Err(NotARepo(crate::plain::first_characters(text, 200).to_owned())),
+            _ => Err(NotARepo(autopilot_text::plain::first_characters(text, 200).to_owned())),
         }
     }
 }

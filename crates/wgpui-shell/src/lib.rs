@@ -3,6 +3,8 @@
 //! All three share one renderer. Each shell turns its platform's events into [`wgpui::Input`],
 //! and sleeps whenever [`wgpui::Ui::next_frame`] allows.
 
+#![warn(missing_docs)]
+
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 mod gpu;

@@ -15,6 +15,8 @@
 //! let button: Element<Message> = row().height(28.0).role(Role::Button).label("Save").on_activate(Message::Save);
 //! ```
 
+#![warn(missing_docs)]
+
 mod accessibility;
 mod application;
 mod color;

@@ -5,7 +5,7 @@ use autopilot_model::call::{Form, FormMessage};
 use autopilot_model::room::RoomMessage;
 use autopilot_model::rules::RuleMessage;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
 use crate::icon::Icon;

@@ -3,7 +3,7 @@
 use autopilot_model::inbox::{Inbox, InboxMessage, Item, Need};
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 use wgpui::{Color, Context, Edges, Id, List, Rows, Time, column, fingerprint, list, row, text};
 
 use super::screen;

@@ -9,14 +9,14 @@ use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallState, LogLevel, Place};
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 use wgpui::{Color, Edges, Id, Role, Time, column, fingerprint, row, text};
 
 use super::approval::{self, Controls};
 use crate::icon::Icon;
 use crate::theme::{size, space};
-use crate::widgets::markdown::framed;
-use crate::widgets::{Button, Element, Look, caption, code, icon, markdown, notice, spacer};
+use crate::widgets::markdown::{self, framed};
+use crate::widgets::{Button, Element, Look, caption, code, icon, notice, spacer};
 
 const ARGUMENT_WIDTH: f32 = 72.0;
 const TICK_MS: u64 = 500;

@@ -173,7 +173,7 @@ fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
         "a".repeat(900)
     );
     let frame = json!({"id": "m", "room_id": "r", "sender": "hook", "content": content, "seq": 1, "permission_review_id": "p"});
-    team.hear(RoomNews::Decoded(autopilot_protocol::worker::Decoder::default().frame(frame, Timestamp(0))));
+    team.hear(RoomNews::Decoded(autopilot_backends::worker::Decoder::default().frame(frame, Timestamp(0))));
     team.app.type_text("y");
     team.app.press(Key::Enter);
     team.app.wait(SECOND);

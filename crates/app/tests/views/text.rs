@@ -246,7 +246,7 @@ fn huge_output_shows_both_ends_at_a_bounded_cost_and_can_be_had_whole() {
             app.click("Show all");
         });
         assert!(work.bytes_shaped < 20_000, "{work:?}");
-        let whole = autopilot_protocol::plain::plain(&output).into_owned();
+        let whole = autopilot_text::plain::plain(&output).into_owned();
         let requests = app.ui.take_requests();
         assert!(requests.contains(&Request::Save("autopilot-output.txt".to_owned(), whole.clone())));
         assert!(requests.contains(&Request::Copy(whole)));

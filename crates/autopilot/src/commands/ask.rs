@@ -1,6 +1,7 @@
 //! One run of a Supervisor, from the command line.
 
 use anyhow::{Context, Result, bail, ensure};
+use autopilot_backends::supervisor::is_early_end;
 use autopilot_model::conversation::Conversation;
 use autopilot_model::replay::{Replay, ReplayedThread};
 use autopilot_model::thread::Body;
@@ -10,7 +11,6 @@ use autopilot_protocol::backend::{SUPERVISOR_ROOM, qualify, url_backend_id};
 use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
 use autopilot_protocol::op::{ThreadOp, Voice};
 use autopilot_protocol::room::NewMessage;
-use autopilot_protocol::supervisor::is_early_end;
 use futures::StreamExt;
 use futures::channel::mpsc;
 

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use autopilot_backends::recording;
 use autopilot_model::Opening;
 use autopilot_model::replay::Replay;
 use autopilot_protocol::client::RecordingSource;
-use autopilot_protocol::recording;
 
 use crate::output;
 

@@ -12,7 +12,7 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{
     Agent, Error, ErrorCode, is_connection_terminated, is_incoming_transport_closed,
 };
-use autopilot_protocol::agent::acp::SIGN_IN;
+use autopilot_agents::acp::SIGN_IN;
 use autopilot_protocol::session::Mode;
 
 use super::{Failure, Terms};

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::redact::redact_json;
+use autopilot_text::redact::redact_json;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -20,7 +20,7 @@ pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
     if std::env::var_os(autopilot_connector::UNDER_ACP).is_some() {
         return None;
     }
-    let text = autopilot_protocol::unicode::decode(&bytes).replace(['\n', '\r'], " ");
+    let text = autopilot_text::unicode::decode(&bytes).replace(['\n', '\r'], " ");
     let envelope = Envelope {
         version: Envelope::VERSION,
         id: uuid::Uuid::new_v4().to_string(),
@@ -36,7 +36,7 @@ pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
     }
     let Envelope { version, id, at, process, is_interactive, payload } = envelope;
     let mut payload: Value = serde_json::from_str(payload.get()).ok()?;
-    autopilot_protocol::agent::hooks::identify(&payload)?;
+    autopilot_agents::hooks::identify(&payload)?;
     redact_json(&mut payload);
     spool::append(&home, &Envelope { version, id, at, process, is_interactive, payload }).ok()?;
     None

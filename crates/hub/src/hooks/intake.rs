@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
+use autopilot_agents::hooks;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, hooks};
+use autopilot_protocol::agent::AgentUpdate;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use autopilot_protocol::agent::hooks::{EVENTS, PERMISSION_REQUEST};
+use autopilot_agents::hooks::{EVENTS, PERMISSION_REQUEST};
 use autopilot_protocol::items;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use autopilot_agents::hooks::{self, PERMISSION_REQUEST};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::hooks::{self, PERMISSION_REQUEST};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};

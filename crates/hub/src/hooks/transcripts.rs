@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use autopilot_agents::transcript;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, transcript};
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::arguments::preview;
-use autopilot_protocol::redact::redact;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::terminal::Transcript;
+use autopilot_text::redact::redact;
 use serde_json::Value;
 
 const LISTED: usize = 6;

@@ -2,14 +2,14 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::plain::first_characters;
-use autopilot_protocol::redact::redact;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{
     Chunk, Message, MessageKind, NewCall, NewMessage, Post, Record, SenderType, SessionRecord,
 };
 use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::{Link, Session};
+use autopilot_text::plain::first_characters;
+use autopilot_text::redact::redact;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::keys::Owner;

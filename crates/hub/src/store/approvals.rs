@@ -3,10 +3,10 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, ChoiceKind, Decision, Outcome, Verdict};
 use autopilot_protocol::op::CallReport;
-use autopilot_protocol::plain::first_characters;
-use autopilot_protocol::redact::{redact, redact_string};
 use autopilot_protocol::room::{Invalid, NewCall};
 use autopilot_protocol::tunnel::AgentCommand;
+use autopilot_text::plain::first_characters;
+use autopilot_text::redact::{redact, redact_string};
 use rusqlite::{OptionalExtension, params};
 
 use super::agents::AgentRef;

@@ -5,9 +5,10 @@ use std::path::Path;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, ChoiceKind, Decision, Outcome, Verdict};
 use autopilot_protocol::op::{CallReport, CallState};
-use autopilot_protocol::redact::redact;
 use autopilot_protocol::rule::{Effect, Preview, Rule, RuleBook};
 use autopilot_protocol::session::Origin;
+use autopilot_rules::{Case, check, is_same_repository};
+use autopilot_text::redact::redact;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::agents::{self, AgentRef};
@@ -15,7 +16,6 @@ use super::keys::Owner;
 use super::rooms::RoomNumber;
 use super::{Json, Write, ledger};
 use crate::error::Error;
-use autopilot_rules::{Case, check, is_same_repository};
 
 /// The most requests of a repository that a preview goes through.
 const PREVIEWED: usize = 2_000;

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use autopilot_agents::{hooks, transcript};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent, hooks, transcript};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::session::{Fact, Link, Session};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};

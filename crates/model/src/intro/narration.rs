@@ -2,7 +2,7 @@
 
 use autopilot_protocol::explore::{EntryKind, Exploration, Item, LISTED_ITEMS, Phase, Repo};
 use autopilot_protocol::op::Voice;
-use autopilot_protocol::plain::first_characters;
+use autopilot_text::plain::first_characters;
 
 use crate::markdown::{Content, Document, code, escape};
 use crate::words::{count, grouped};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 use linkify::{LinkFinder, LinkKind};
 
 pub(super) const CUT_REMARK: &str = " … (cut here; copy the table for all of it)";

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::Voice;
-use autopilot_protocol::plain::first_characters;
+use autopilot_text::plain::first_characters;
 
 use super::{Model, Screen};
 use crate::find::{Find, FindMessage};

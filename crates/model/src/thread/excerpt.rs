@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use autopilot_protocol::op::{Place, Voice};
-use autopilot_protocol::plain::plain;
+use autopilot_text::plain::plain;
 
 use super::{Body, Entry, Said, Thread};
 use crate::call::diff::Change;

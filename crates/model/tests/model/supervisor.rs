@@ -1,6 +1,6 @@
+use autopilot_backends::supervisor::Decoder;
 use autopilot_model::conversation::Conversation;
 use autopilot_model::thread::Body;
-use autopilot_protocol::supervisor::Decoder;
 use serde_json::{Value, json};
 
 /// Each entry in a word or two, after these events.

@@ -1,10 +1,10 @@
 //! Keeps each backend's room list, and the open room, up to date.
 
+use autopilot_backends::worker::not_understood;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{Kind, SUPERVISOR_ROOM, locate, qualify};
 use autopilot_protocol::client::{Connection, LobbyNews, Reply, RoomNews};
 use autopilot_protocol::room::{Frame, Notice, Room};
-use autopilot_protocol::worker::Decoded;
 
 use super::RequestContext;
 use crate::backoff::persist;
@@ -133,7 +133,7 @@ impl RequestContext {
                 Event::Frame(_, Some(Frame::Record(record))) => RoomNews::Record(record),
                 Event::Frame(text, _) => {
                     unknown_frames += 1;
-                    RoomNews::Decoded(Decoded::not_understood(&text, unknown_frames, Timestamp::now()))
+                    RoomNews::Decoded(not_understood(&text, unknown_frames, Timestamp::now()))
                 }
             };
             self.news(room, news).await;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use autopilot_backends::recording::Reader;
 use autopilot_protocol::client::{RecordingSource, ReplayNews, Reply};
-use autopilot_protocol::recording::Reader;
 use futures::{Stream, StreamExt, stream};
 use reqwest::Method;
 

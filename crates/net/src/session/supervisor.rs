@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::sse;
+use autopilot_backends::supervisor::Decoder;
+use autopilot_backends::worker::not_understood;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Reply, RoomNews};
+use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::op::ThreadOp;
-use autopilot_protocol::supervisor::Decoder;
-use autopilot_protocol::worker::Decoded;
 use futures::StreamExt;
 use futures::future::{Either, select};
 use reqwest::{Method, Response, StatusCode};
@@ -19,7 +19,7 @@ use super::follow::after;
 use crate::backoff::Backoff;
 use crate::client::{TIMEOUT, is_event_stream};
 use crate::runtime::{spawn, within};
-use crate::{Client, Error};
+use crate::{Client, Error, sse};
 
 const HISTORY_ROWS: u64 = 200;
 /// After this many failed resumes in a row, about half a minute, a run counts as lost.
@@ -301,7 +301,7 @@ impl Talk {
                 let ops = decoder.event(&name, event.id.and_then(|id| id.parse().ok()), &data);
                 run = decoder.current_run();
                 if decoder.skipped > skipped {
-                    Decoded::not_understood(&format!("{name} {data}"), decoder.skipped, Timestamp::now())
+                    not_understood(&format!("{name} {data}"), decoder.skipped, Timestamp::now())
                 } else {
                     ops.into()
                 }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use autopilot_backends::worker::Decoder;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::{Connection, LobbyNews, RoomNews};
-use autopilot_protocol::worker::{Decoded, Decoder};
+use autopilot_protocol::decoded::Decoded;
 use reqwest::Method;
 use serde_json::Value;
 
@@ -38,7 +39,7 @@ impl RequestContext {
                     .json::<Value>(client.request(Method::GET, &["rooms", &room.id, "messages", "pages"]))
                     .await
                 {
-                    Ok(page) => room.waiting = autopilot_protocol::worker::waiting(&page["messages"]),
+                    Ok(page) => room.waiting = autopilot_backends::worker::waiting(&page["messages"]),
                     Err(error) if error.is_not_found() => break,
                     Err(error) => return Err(error),
                 }

@@ -1,12 +1,12 @@
 //! What a room's records mean: for the chat, for the board and for the activity panel.
 
+use autopilot_text::plain::{first_characters, plain};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{AgentEvent, CallRecord, Record, SenderType};
 use crate::Timestamp;
 use crate::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
-use crate::plain::{first_characters, plain};
 use crate::room_state::{Agent, Latest, RoomState, Status, Todo};
 
 /// The most characters of an event that a summary or the board keeps.

@@ -1,5 +1,6 @@
 //! What may be posted to a room. Each post is checked and redacted here, before anything stores it.
 
+use autopilot_text::redact::{redact, redact_json};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -7,7 +8,6 @@ use serde_json::{Map, Value};
 use super::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
 use crate::op::{CallReport, LogLine};
-use crate::redact::{redact, redact_json};
 use crate::room_state::Status;
 
 /// The most bytes in a request's body.

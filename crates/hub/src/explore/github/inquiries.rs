@@ -2,8 +2,8 @@
 
 use autopilot_protocol::inquiry::{Check, CheckState};
 use autopilot_protocol::items;
-use autopilot_protocol::plain::first_characters;
 use autopilot_protocol::repo::RepoName;
+use autopilot_text::plain::first_characters;
 use serde_json::Value;
 
 use super::{GitHub, GitHubError, file_content};

@@ -1,7 +1,7 @@
 //! The dependencies in Cargo, npm, Python and Go manifests.
 
 use autopilot_protocol::inquiry::{Dependency, Manifest};
-use autopilot_protocol::redact::redact;
+use autopilot_text::redact::redact;
 use serde_json::Value;
 
 /// Folders of other people's packages.

@@ -91,7 +91,7 @@ impl Source<'_> {
                 read_file(root.join(&path)).await.map_err(|error| format!("It cannot be read: {error}."))
             }
         };
-        (path, bytes.map(|bytes| autopilot_protocol::unicode::decode(&bytes)))
+        (path, bytes.map(|bytes| autopilot_text::unicode::decode(&bytes)))
     }
 }
 

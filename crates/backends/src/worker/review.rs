@@ -1,0 +1,184 @@
+//! Reviews are chat messages that wait for a decision. A permission review becomes a tool card;
+//! a plan or a question stays a message, and its outcome becomes a line below it.
+
+use std::collections::HashMap;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::{Approval, Choice, Waiting};
+use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::room::{Message, Record};
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Permission,
+    Plan,
+    Question,
+}
+
+impl Kind {
+    const ALL: [Self; 3] = [Self::Permission, Self::Plan, Self::Question];
+
+    /// The review's field `name` in a message or a decision.
+    fn field<'a>(self, frame: &'a Value, name: &str) -> Option<&'a str> {
+        let prefix = match self {
+            Self::Permission => "permission",
+            Self::Plan => "plan",
+            Self::Question => "question",
+        };
+        frame[format!("{prefix}_review_{name}")].as_str()
+    }
+
+    fn of(frame: &Value) -> Option<(Self, &str)> {
+        Self::ALL.into_iter().find_map(|kind| Some((kind, kind.field(frame, "id")?)))
+    }
+}
+
+#[derive(Clone)]
+struct Outcome {
+    status: String,
+    by: Option<String>,
+    feedback: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Reviews {
+    asked: HashMap<String, (Kind, u64)>,
+    /// A decision can arrive before its message.
+    outcomes: HashMap<String, Outcome>,
+}
+
+impl Reviews {
+    pub(super) fn pending(&self) -> Vec<String> {
+        let waiting = self
+            .asked
+            .iter()
+            .filter(|(id, (kind, _))| *kind == Kind::Permission && !self.outcomes.contains_key(*id));
+        waiting.map(|(id, _)| id.clone()).collect()
+    }
+
+    /// The ops of any message, whether or not it asks for a review.
+    pub(super) fn open(&mut self, frame: &Value, message: Message, order: u64) -> Vec<ThreadOp> {
+        let Some((kind, id)) = Kind::of(frame) else { return Record::Message(message).ops(false) };
+        let at = message.created_at.unwrap_or_default();
+        self.asked.insert(id.to_owned(), (kind, message.seq));
+        if let Some(status) = kind.field(frame, "status").filter(|status| *status != "pending") {
+            let outcome = Outcome {
+                status: status.to_owned(),
+                by: None,
+                feedback: kind.field(frame, "feedback").map(str::to_owned),
+            };
+            self.outcomes.entry(id.to_owned()).or_insert(outcome);
+        }
+        let asking = match kind {
+            Kind::Permission => vec![request_card(id, kind.field(frame, "tool_name"), &message, order)],
+            Kind::Plan | Kind::Question => Record::Message(message).ops(false),
+        };
+        asking.into_iter().chain(self.outcome(id, order, at)).collect()
+    }
+
+    /// The ops of a decision frame, or of a review as its route gives it.
+    pub(super) fn settle(&mut self, frame: &Value, order: u64, now: Timestamp) -> Option<Vec<ThreadOp>> {
+        let id = Kind::of(frame).map(|(_, id)| id).or(frame["id"].as_str())?;
+        let text = |name: &str| frame[name].as_str().map(str::to_owned);
+        let answers = frame["answers"]
+            .as_object()
+            .map(|answers| answers.values().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
+        let outcome = Outcome {
+            status: text("status")?,
+            by: text("decided_by").or(text("answered_by")),
+            feedback: text("feedback").or(answers),
+        };
+        if outcome.status != "pending" {
+            self.outcomes.insert(id.to_owned(), outcome);
+        }
+        Some(Vec::from_iter(self.outcome(id, order, now)))
+    }
+
+    fn outcome(&self, id: &str, order: u64, at: Timestamp) -> Option<ThreadOp> {
+        let (&(kind, seq), Outcome { status, by, feedback }) = (self.asked.get(id)?, self.outcomes.get(id)?);
+        let by = by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+        let words = format!(
+            "{status}{by}{}",
+            feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default()
+        );
+        let remark = |subject| {
+            ThreadOp::Say(Place(seq, u64::MAX), Utterance::new(Voice::System, format!("{subject} {words}")))
+        };
+        let (state, result, error) = match (kind, status.as_str()) {
+            (Kind::Plan, _) => return Some(remark("Plan")),
+            (Kind::Question, _) => return Some(remark("Question")),
+            (Kind::Permission, "approved") => (CallState::Completed, Some(json!(words)), None),
+            (Kind::Permission, "denied") => (CallState::Denied, None, Some(words)),
+            (Kind::Permission, _) => (CallState::Cancelled, None, Some(words)),
+        };
+        let report =
+            CallReport { id: id.to_owned(), state: Some(state), result, error, ..CallReport::default() };
+        Some(ThreadOp::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
+    }
+}
+
+pub(super) fn waiting(row: &Value) -> Option<Waiting> {
+    let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
+    let message: Message = serde_json::from_value(row.clone()).ok()?;
+    let summary = autopilot_protocol::arguments::preview(
+        &autopilot_text::redact::redact(&message.content.replace(['*', '`'], "")).into(),
+    );
+    Some(Waiting {
+        seq: message.seq,
+        approval: Some(id.to_owned()),
+        agent: message.sender,
+        summary,
+        is_question: kind != Kind::Permission,
+        since: message.created_at?,
+    })
+}
+
+/// The message's Markdown is the only description of the request. Only history names the tool.
+fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> ThreadOp {
+    let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
+    let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
+    let body = if named.is_some() { rest } else { &message.content };
+    let input = json!({"description": unquoted(body.trim())});
+    let approval = Approval {
+        id: id.to_owned(),
+        input: input.clone(),
+        choices: vec![Choice::allow(), Choice::deny()],
+        ..Approval::default()
+    };
+    let report = CallReport {
+        id: id.to_owned(),
+        approval: Some(Box::new(approval)),
+        name: tool.or(named).map(str::to_owned),
+        state: Some(CallState::AwaitingApproval),
+        input: Some(input),
+        ..CallReport::default()
+    };
+    let at = message.created_at.unwrap_or_default();
+    ThreadOp::Call(
+        Place(message.seq, 0),
+        Box::new(CallUpdate { order, at, author: Some(Author::named(&message.sender)), report }),
+    )
+}
+
+/// Without the fence or backticks around all of it. Nothing inside is dropped, as that is what gets approved.
+fn unquoted(markdown: &str) -> &str {
+    let fenced = || {
+        let (language, code) = markdown.strip_prefix("```")?.strip_suffix("\n```")?.split_once('\n')?;
+        language.chars().all(char::is_alphanumeric).then_some(code)
+    };
+    let inline = || markdown.strip_prefix('`')?.strip_suffix('`').filter(|code| !code.contains('`'));
+    fenced().or_else(inline).unwrap_or(markdown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unquoted;
+
+    #[test]
+    fn a_request_loses_only_the_quoting_around_it() {
+        assert_eq!(unquoted("`CHANGELOG.md`"), "CHANGELOG.md");
+        assert_eq!(unquoted("```sh\nls\n```date\n```\n```"), "ls\n```date\n```");
+        assert_eq!(unquoted("`a` then `b`"), "`a` then `b`");
+    }
+}

@@ -1,0 +1,7 @@
+//! Makes text from outside safe to store and show: it masks secrets and interprets terminal escapes.
+//!
+//! This crate is internal to Autopilot, and its items may change in any release.
+
+pub mod plain;
+pub mod redact;
+pub mod unicode;
