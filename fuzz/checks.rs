@@ -5,6 +5,9 @@ mod event_stream;
 
 use autopilot_agents::{acp, hooks, relay, transcript};
 use autopilot_backends::{supervisor, worker};
+use autopilot_domain::post::{parse_call, parse_event, parse_message};
+use autopilot_domain::status::assess;
+use autopilot_domain::update::sanitize;
 use autopilot_model::call::{Disclosure, exact};
 use autopilot_model::code::Code;
 use autopilot_model::conversation::Conversation;
@@ -13,7 +16,7 @@ use autopilot_model::thread::Body;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::ThreadOp;
-use autopilot_protocol::room::{Frame, NewCall, NewEvent, NewMessage};
+use autopilot_protocol::room::Frame;
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_text::{plain, redact};
 use futures::executor::block_on;
@@ -32,7 +35,7 @@ fn show(ops: Vec<ThreadOp>) {
             Body::Call(call) => _ = (call.body(), call.preview(), call.duration()),
         }
     }
-    conversation.board.agents.values().for_each(|agent| _ = agent.standing(Timestamp(1 << 41)));
+    conversation.board.agents.values().for_each(|agent| _ = assess(agent, Timestamp(1 << 41)));
 }
 
 /// Every line goes to every dialect's decoder, and so does what a recording wraps in it.
@@ -42,7 +45,7 @@ pub fn decoders(bytes: &[u8]) {
     let (mut supervisor, mut worker, mut ops) =
         (supervisor::Decoder::default(), worker::Decoder::default(), Vec::new());
     for line in bytes.split(|byte| *byte == b'\n') {
-        let _ = (NewCall::parse(line), NewEvent::parse(line), NewMessage::parse(line));
+        let _ = (parse_call(line), parse_event(line), parse_message(line));
         let Ok(outer) = serde_json::from_slice::<Value>(line) else { continue };
         let data = outer["data"].as_str().unwrap_or_default();
         ops.extend(supervisor.event(outer["event"].as_str().unwrap_or_default(), outer["t"].as_u64(), data));
@@ -60,9 +63,9 @@ pub fn decoders(bytes: &[u8]) {
                 hooks.event(&value, Some("a")),
                 transcript.line(&value),
             ];
-            reports.into_iter().flatten().for_each(|mut report| report.sanitize());
+            reports.into_iter().flatten().for_each(|mut report| sanitize(&mut report));
             if let Some(Frame::Record(record)) = Frame::from_json(&value) {
-                ops.extend(record.ops(true));
+                ops.extend(autopilot_domain::thread::ops(&record, true));
             }
             ops.extend(worker.frame(value, Timestamp(0)).ops);
         }

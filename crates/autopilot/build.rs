@@ -17,8 +17,20 @@ use flate2::write::GzEncoder;
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE_FILES: [&str; 7] =
     ["index.html", "style.css", "boot.js", "storage.js", "icon.svg", "icon.png", "app.webmanifest"];
-const CLIENT_CRATES: [&str; 11] =
-    ["agents", "app", "backends", "host", "model", "net", "protocol", "text", "web", "wgpui", "wgpui-shell"];
+const CLIENT_CRATES: [&str; 12] = [
+    "agents",
+    "app",
+    "backends",
+    "domain",
+    "host",
+    "model",
+    "net",
+    "protocol",
+    "text",
+    "web",
+    "wgpui",
+    "wgpui-shell",
+];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed=AUTOPILOT_WEB");

@@ -192,8 +192,8 @@ impl Decoder {
             Record::AgentEvent { event: AgentEvent { seq: rank(event.created_at, self.order), ..event } };
         let placed = |op| if let ThreadOp::Call(_, update) = op { ThreadOp::Call(place, update) } else { op };
         Some(Decoded {
-            ops: record.ops(false).into_iter().map(placed).collect(),
-            activity: Vec::from_iter(record.activity()),
+            ops: autopilot_domain::thread::ops(&record, false).into_iter().map(placed).collect(),
+            activity: Vec::from_iter(autopilot_domain::activity::line(&record)),
         })
     }
 }

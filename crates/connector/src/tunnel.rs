@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use autopilot_domain::update::sanitize;
 use autopilot_net::{Backoff, new_idempotency_key, root_cause};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::tunnel::{AgentCommand, Down, FRAME_LIMIT, Up};
@@ -222,7 +223,7 @@ impl Tunnel {
             AgentUpdate::Call(call) if !self.masks_requests => call.approval.clone(),
             _ => None,
         };
-        report.sanitize();
+        sanitize(&mut report);
         if let (AgentUpdate::Call(call), Some(approval)) = (&mut report, unmasked) {
             call.approval = Some(approval);
         }

@@ -7,15 +7,15 @@ mod form;
 mod output;
 
 use std::cell::OnceCell;
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use autopilot_domain::call::Lifecycle;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Decision, Verdict};
 use autopilot_protocol::arguments::preview;
 use autopilot_protocol::fleet::Collision;
-use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Diff, LogLine};
+use autopilot_protocol::op::{Author, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
 pub use body::BodyRow;
@@ -55,21 +55,14 @@ pub struct Call {
     /// The user's answer to its request, so far.
     pub form: Box<Form>,
     error_details: Option<Value>,
-    /// Each with the order of the report that set it, as the latest stands.
-    name: Option<(u64, String)>,
-    input: Option<(u64, Value)>,
-    first_order: u64,
-    state: CallState,
-    weight: Option<(u8, u64)>,
-    /// Whether an answer started it, and when.
-    started: Option<(bool, Reverse<Timestamp>)>,
-    ended_at: Option<Timestamp>,
-    reported_duration: Option<Duration>,
+    name: Option<String>,
+    input: Option<Value>,
+    lifecycle: Lifecycle,
     logs: BTreeMap<u64, LogLine>,
     disclosure: Disclosure,
-    diffs: Option<(u64, Vec<Diff>)>,
-    approval: Option<(u64, Box<Approval>)>,
-    decision: Option<(u64, Decision)>,
+    diffs: Vec<Diff>,
+    approval: Option<Box<Approval>>,
+    decision: Option<Decision>,
     collisions: Vec<Collision>,
     /// Made on first need, so a collapsed card costs nothing however large its result.
     body: OnceCell<Vec<BodyRow>>,
@@ -87,15 +80,10 @@ impl Call {
             error_details: None,
             name: None,
             input: None,
-            first_order: first.order,
-            state: CallState::Running,
-            weight: None,
-            started: None,
-            ended_at: None,
-            reported_duration: None,
+            lifecycle: Lifecycle::default(),
             logs: BTreeMap::new(),
             disclosure: Disclosure::Collapsed,
-            diffs: None,
+            diffs: Vec::new(),
             approval: None,
             decision: None,
             collisions: Vec::new(),
@@ -107,60 +95,48 @@ impl Call {
 
     pub(crate) fn apply(&mut self, update: CallUpdate) {
         let CallUpdate { order, at, author, report } = update;
-        let CallReport {
-            name,
-            state,
-            input,
-            result,
-            error,
-            error_details,
-            duration_ms,
-            log,
-            parent,
-            diffs,
-            approval,
-            decision,
-            collisions,
-            ..
-        } = report;
+        let accepted = self.lifecycle.apply(order, at, &report);
         self.body.take();
-        if order < self.first_order {
-            (self.first_order, self.first_reported_at, self.author) = (order, at, author);
+        if accepted.is_first {
+            self.first_reported_at = at;
+            self.author = author;
         }
-        // A request's own name for the tool outweighs any later one.
-        keep_latest(&mut self.name, if approval.is_some() { u64::MAX } else { order }, name);
-        keep_latest(&mut self.input, order, input);
-        keep_latest(&mut self.diffs, order, diffs);
-        keep_latest(&mut self.decision, order, decision);
-        if approval.as_ref().zip(self.approval.as_ref()).is_some_and(|(new, (_, known))| new.id != known.id) {
-            *self.form = Form::default();
+        if accepted.name {
+            self.name = report.name;
         }
-        keep_latest(&mut self.approval, order, approval);
+        if accepted.input {
+            self.input = report.input;
+        }
+        if accepted.diffs {
+            self.diffs = report.diffs.unwrap_or_default();
+        }
+        if accepted.decision {
+            self.decision = report.decision;
+        }
+        if let Some(approval) = report.approval.filter(|_| accepted.approval) {
+            if self.approval.as_ref().is_some_and(|known| known.id != approval.id) {
+                *self.form = Form::default();
+            }
+            self.approval = Some(approval);
+        }
+        if accepted.state {
+            self.result = report.result;
+            self.error = report.error;
+            self.error_details = report.error_details;
+        }
         // Each report has all that the one before had.
-        if collisions.len() > self.collisions.len() {
-            self.collisions = collisions;
+        if report.collisions.len() > self.collisions.len() {
+            self.collisions = report.collisions;
         }
-        self.parent = parent.or(self.parent.take());
-        self.logs.extend(log.map(|line| (order, line)));
-        let Some(state) = state else { return };
-        if state == CallState::Running {
-            // Time spent waiting for a person is not the tool's.
-            let is_after_answer = self.decision.as_ref().is_some_and(|(decided, _)| *decided == order);
-            let start = (is_after_answer, Reverse(at));
-            self.started = self.started.max(Some(start));
-        }
-        if Some(state.weight(order)) > self.weight {
-            (self.state, self.weight) = (state, Some(state.weight(order)));
-            (self.result, self.error, self.error_details) = (result, error, error_details);
-            self.reported_duration = duration_ms.map(Duration::from_millis);
-            self.ended_at = matches!(state, CallState::Completed | CallState::Failed).then_some(at);
+        self.parent = report.parent.or(self.parent.take());
+        if let Some(line) = report.log {
+            self.logs.insert(order, line);
         }
     }
 
     /// Shows the call as cancelled, until an outcome says otherwise.
     pub(crate) fn end_with_run(&mut self) {
-        if self.state.is_open() {
-            (self.state, self.weight) = (CallState::Cancelled, Some(CallState::Cancelled.weight(u64::MAX)));
+        if self.lifecycle.end_with_run() {
             self.body.take();
         }
     }
@@ -174,21 +150,17 @@ impl Call {
 
     /// The tool.
     pub fn name(&self) -> &str {
-        self.name.as_ref().map_or("tool", |(_, name)| name)
+        self.name.as_deref().unwrap_or("tool")
     }
 
     /// The arguments.
     pub fn input(&self) -> Option<&Value> {
-        // What was asked is what was answered for, whatever the agent said afterwards.
-        self.approval
-            .as_ref()
-            .map(|(_, approval)| &approval.input)
-            .or(self.input.as_ref().map(|(_, input)| input))
+        self.approval.as_ref().map(|approval| &approval.input).or(self.input.as_ref())
     }
 
     /// Where it stands.
     pub fn state(&self) -> CallState {
-        self.state
+        self.lifecycle.state()
     }
 
     /// How much of its card shows.
@@ -203,18 +175,12 @@ impl Call {
 
     /// When it began, while it runs.
     pub fn running_since(&self) -> Option<Timestamp> {
-        self.started_at().filter(|_| self.state == CallState::Running)
-    }
-
-    fn started_at(&self) -> Option<Timestamp> {
-        self.started.map(|(_, Reverse(at))| at)
+        self.lifecycle.running_since()
     }
 
     /// How long it took, once it has ended.
     pub fn duration(&self) -> Option<Duration> {
-        let measured =
-            || Some(self.ended_at.filter(|at| *at != Timestamp::default())?.since(self.started_at()?));
-        self.reported_duration.or_else(measured).filter(|_| !self.state.is_open())
+        self.lifecycle.duration()
     }
 
     /// The arguments in a few words.
@@ -224,39 +190,33 @@ impl Call {
 
     /// The changes that it makes to files.
     pub fn diffs(&self) -> &[Diff] {
-        self.diffs.as_ref().map_or(&[], |(_, diffs)| diffs)
+        &self.diffs
     }
 
     /// What it asks, while nobody has answered.
     pub fn pending_approval(&self) -> Option<&Approval> {
-        let (_, approval) = self.approval.as_ref().filter(|_| self.state == CallState::AwaitingApproval)?;
+        let approval = self.approval.as_deref().filter(|_| self.state() == CallState::AwaitingApproval)?;
         self.decision().is_none_or(|decision| decision.approval != approval.id).then_some(approval)
     }
 
     /// The order of the report that asked, while nobody has answered.
     pub(crate) fn asked_in(&self) -> Option<u64> {
-        self.pending_approval().and(self.approval.as_ref()).map(|(order, _)| *order)
+        self.pending_approval().and(self.lifecycle.approval_order())
     }
 
     /// What came of its last request.
     pub fn decision(&self) -> Option<&Decision> {
-        self.decision.as_ref().map(|(_, decision)| decision)
+        self.decision.as_ref()
     }
 
     /// Gives the verdict if it is to be sent now.
     pub(crate) fn fill_in(&mut self, message: FormMessage) -> Option<Verdict> {
         self.pending_approval()?;
-        self.form.update(&self.approval.as_ref()?.1, message)
+        self.form.update(self.approval.as_ref()?, message)
     }
 
     /// The rows below the header.
     pub fn body(&self) -> &[BodyRow] {
         self.body.get_or_init(|| self.rows(self.disclosure))
-    }
-}
-
-fn keep_latest<T>(slot: &mut Option<(u64, T)>, order: u64, value: Option<T>) {
-    if let Some(value) = value.filter(|_| slot.as_ref().is_none_or(|(set_at, _)| order > *set_at)) {
-        *slot = Some((order, value));
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use autopilot_domain::status::{Stall, assess, stall};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::Room;
-use autopilot_protocol::room_state::{Agent, Stall, Status, known};
+use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::Link;
 
 use crate::room::Rooms;
@@ -114,7 +115,7 @@ pub fn items(rooms: &Rooms, now: Timestamp) -> Vec<Item> {
 pub(crate) fn next_stall(rooms: &Rooms, now: Timestamp) -> Option<Timestamp> {
     let stalls = rooms.list.iter().flat_map(|room| {
         let offset = rooms.clock_offset(&room.id).saturating_neg();
-        room.agents.values().filter_map(move |agent| Some(agent.stall()?.since.shifted(offset)))
+        room.agents.values().filter_map(move |agent| Some(stall(agent)?.since.shifted(offset)))
     });
     stalls.filter(|since| *since > now).min()
 }
@@ -146,9 +147,9 @@ pub(crate) fn of_room(room: &Room, clock_offset: i64, now: Timestamp) -> impl It
 }
 
 fn state(agent: &Agent, now: Timestamp) -> Option<(u64, Need, String, Timestamp)> {
-    let is_stuck = |_: &Stall| agent.standing(now).status == Status::Stuck;
+    let is_stuck = |_: &Stall| assess(agent, now).status == Status::Stuck;
     if let Some(Stall { seq, since, reason }) =
-        agent.stall().filter(|stall| stall.since <= now).filter(is_stuck)
+        stall(agent).filter(|stall| stall.since <= now).filter(is_stuck)
     {
         // Counted from the other end, as the same record can later name the finished work.
         return Some((u64::MAX - seq, Need::Stuck, reason, since));

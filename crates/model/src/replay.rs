@@ -1,5 +1,6 @@
 //! A recording at its end, for the window and as JSON.
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::ReplayNews;
 use autopilot_protocol::op::Voice;
@@ -125,7 +126,7 @@ impl Replay {
         let agents = board
             .agents
             .iter()
-            .map(|(name, agent)| json!({"name": name, "status": agent.standing(self.ended_at).status}));
+            .map(|(name, agent)| json!({"name": name, "status": assess(agent, self.ended_at).status}));
         json!({"threads": threads, "agents": agents.collect::<Vec<_>>()})
     }
 }

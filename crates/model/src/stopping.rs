@@ -1,5 +1,6 @@
 //! Stopping every agent at once.
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::locate;
 use autopilot_protocol::client::Sentence;
@@ -26,7 +27,7 @@ pub(crate) fn elsewhere(rooms: &Rooms, now: Timestamp) -> impl Iterator<Item = S
         let busy = room
             .agents
             .iter()
-            .filter(move |(_, agent)| !matches!(agent.standing(now).status, Status::Idle | Status::Offline));
+            .filter(move |(_, agent)| !matches!(assess(agent, now).status, Status::Idle | Status::Offline));
         busy.map(|(agent, _)| Stoppage {
             room_id: room.id.clone(),
             agent: agent.clone(),

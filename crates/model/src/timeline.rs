@@ -249,7 +249,8 @@ impl Timeline {
         let page = outcome.map_err(|cause| self.trouble = Some(cause)).ok();
         self.moment = page.map(|Page { records, board, now: at, .. }| {
             let mut conversation = Conversation::default();
-            conversation.extend(records.iter().flat_map(|record| record.ops(false)));
+            conversation
+                .extend(records.iter().flat_map(|record| autopilot_domain::thread::ops(record, false)));
             conversation.board = board;
             RoomSnapshot { room, at, conversation }
         });

@@ -135,16 +135,6 @@ impl CallState {
         matches!(self, Self::Pending | Self::AwaitingApproval | Self::Running)
     }
 
-    /// Of two reports about one call, the one with the greater weight stands: the first outcome,
-    /// else a cancellation, else the latest open state. `order` is the report's place in its stream.
-    pub fn weight(self, order: u64) -> (u8, u64) {
-        match self {
-            Self::Pending | Self::AwaitingApproval | Self::Running => (0, order),
-            Self::Cancelled => (1, u64::MAX - order),
-            Self::Completed | Self::Failed | Self::Denied => (2, u64::MAX - order),
-        }
-    }
-
     /// The state in words.
     pub fn describe(self) -> &'static str {
         match self {

@@ -1,6 +1,5 @@
 //! Rooms on the wire: the Rooms worker's messages, agent events and tool calls, under one sequence number.
 
-mod decode;
 mod post;
 
 use std::collections::BTreeMap;
@@ -8,13 +7,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use decode::{Activity, EventKind};
-pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp, room_name};
-pub(crate) use post::{DEPTH_LIMIT, depth};
+pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp};
 
 use crate::Timestamp;
 use crate::approval::Waiting;
-use crate::op::{CallReport, Voice};
+use crate::op::{Author, CallReport, CallState, Voice};
 use crate::room_state::{Agent, OpenCalls, RoomState};
 use crate::session::Session;
 
@@ -195,6 +192,70 @@ pub struct AgentEvent {
     pub seq: u64,
 }
 
+impl AgentEvent {
+    pub fn kind(&self) -> EventKind {
+        EventKind::of(&self.event_type)
+    }
+
+    pub fn author(&self) -> Author {
+        Author { name: self.agent.clone(), color: self.color.clone() }
+    }
+}
+
+/// The types of event that mean something here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    StatusChange,
+    TaskUpdate,
+    ToolUse,
+    Error,
+    Metric,
+    Other,
+    Heartbeat,
+}
+
+impl EventKind {
+    /// Every kind.
+    pub const ALL: [Self; 7] = [
+        Self::StatusChange,
+        Self::TaskUpdate,
+        Self::ToolUse,
+        Self::Error,
+        Self::Metric,
+        Self::Other,
+        Self::Heartbeat,
+    ];
+
+    /// The kind of an `event_type`.
+    pub fn of(event_type: &str) -> Self {
+        match event_type {
+            "status_change" => Self::StatusChange,
+            "task_update" => Self::TaskUpdate,
+            "tool_use" => Self::ToolUse,
+            "heartbeat" => Self::Heartbeat,
+            "error" => Self::Error,
+            "metric" => Self::Metric,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// A line of the activity panel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Activity {
+    /// Its place in the room.
+    pub seq: u64,
+    /// The agent.
+    pub author: Author,
+    /// What the filters go by.
+    pub kind: EventKind,
+    /// What happened.
+    pub summary: String,
+    /// When.
+    pub at: Timestamp,
+}
+
 /// One report about a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CallRecord {
@@ -225,6 +286,17 @@ pub struct CallRecord {
     /// The news.
     #[serde(flatten)]
     pub report: CallReport,
+}
+
+impl CallRecord {
+    pub fn author(&self) -> Author {
+        Author { name: self.agent.clone(), color: self.color.clone() }
+    }
+
+    /// Whether it is the agent's word that a call completed or failed.
+    pub fn is_outcome(&self) -> bool {
+        !self.by_hub && matches!(self.report.state, Some(CallState::Completed | CallState::Failed))
+    }
 }
 
 /// Anything that a room stores. It is also the frame that announces it.

@@ -4,19 +4,13 @@
 //! in any order and any number of times, and the hub's summary merges with live frames.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::fleet::Repeat;
 use crate::op::Author;
-use crate::session::{Link, Origin, Session};
-
-/// An agent that is silent this long is offline.
-pub const SILENCE_LIMIT: Duration = Duration::from_secs(120);
-/// One that is known to live, and is silent this long in a turn, is stuck. A running call gets twice as long.
-const STALL_LIMIT: Duration = Duration::from_secs(10 * 60);
+use crate::session::Session;
 
 /// A value, and the sequence number that set it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,28 +116,6 @@ pub struct Agent {
     pub repeat: Fact<Option<Repeat>>,
 }
 
-/// Why an agent is stuck, or will be, though it has not said so.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stall {
-    /// The record that it goes back to.
-    pub seq: u64,
-    /// From when.
-    pub since: Timestamp,
-    /// In a few words.
-    pub reason: String,
-}
-
-/// An agent's status at some moment, with the reason.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Standing {
-    /// The status to show.
-    pub status: Status,
-    /// A few words more.
-    pub note: Option<String>,
-    /// When this changes if nothing is heard.
-    pub changes_at: Option<Timestamp>,
-}
-
 impl Agent {
     /// Takes in whatever `other` knows that is newer.
     pub fn merge(&mut self, other: Self) {
@@ -167,90 +139,8 @@ impl Agent {
         known(&self.said) == Some(&Status::Working) || self.calls().total > 0
     }
 
-    /// Whether something other than its own words shows that it lives.
-    fn is_alive(&self) -> bool {
-        // Interrupting a terminal fires no hook, so there a living process does not prove a turn.
-        let may_be_interrupted = known(&self.said) == Some(&Status::Working) && self.calls().total == 0;
-        known(&self.session).is_some_and(|session| {
-            session.link == Link::Live && !(session.origin == Origin::Terminal && may_be_interrupted)
-        })
-    }
-
-    fn calls(&self) -> OpenCalls {
+    pub fn calls(&self) -> OpenCalls {
         known(&self.open_calls).copied().unwrap_or_default()
-    }
-
-    /// How it is stuck, or how it will be if nothing is heard.
-    pub fn stall(&self) -> Option<Stall> {
-        if let Some(Repeat { summary, times, seq, since }) = known(&self.repeat).cloned().flatten() {
-            return Some(Stall { seq, since, reason: format!("failed {times} times: {summary}") });
-        }
-        let last = self.last_seen.filter(|_| self.is_alive() && self.is_in_turn())?;
-        let (limit, during) = match self.calls() {
-            OpenCalls { total: 0, .. } => (STALL_LIMIT, "turn"),
-            OpenCalls { awaiting_approval: 0, .. } => (2 * STALL_LIMIT, "call"),
-            OpenCalls { .. } => return None,
-        };
-        let reason = format!("silent for over {} min in a {during}", limit.as_secs() / 60);
-        Some(Stall { seq: last.seq, since: last.value + limit, reason })
-    }
-
-    /// The first rule that applies at `now`, on the backend's clock.
-    pub fn standing(&self, now: Timestamp) -> Standing {
-        let last_seen = self.last_seen.unwrap_or(Latest { seq: 0, value: now });
-        let silence = now.since(last_seen.value);
-        let minutes = silence.as_secs() / 60;
-        let after = |minutes: u64| Some(last_seen.value + Duration::from_secs(60 * minutes));
-        let (calls, is_alive) = (self.calls(), self.is_alive());
-        let error = known(&self.error).cloned().flatten();
-        let detail = known(&self.detail).cloned().flatten();
-        // An agent that speaks after saying goodbye is back.
-        let said = self
-            .said
-            .filter(|said| said.value != Status::Offline || said.seq >= last_seen.seq)
-            .map(|said| said.value);
-
-        let (origin, link) =
-            known(&self.session).map_or_else(Default::default, |session| (session.origin, session.link));
-        let (status, note, changes_at) = if link == Link::Awaited {
-            let note = if origin == Origin::Local { "starting" } else { "not connected yet" };
-            (Status::Offline, Some(note.to_owned()), None)
-        } else if said == Some(Status::Offline) || link == Link::Ended {
-            (Status::Offline, detail, None)
-        } else if calls.awaiting_approval > 0 {
-            (Status::Waiting, None, None)
-        } else if link == Link::Lost {
-            (Status::Offline, Some("tunnel dropped".to_owned()), None)
-        } else if said == Some(Status::Stuck) || error.is_some() {
-            (Status::Stuck, error.or(detail), None)
-        } else if let Some(stall) = self.stall().filter(|stall| stall.since <= now) {
-            (Status::Stuck, Some(stall.reason), None)
-        } else if silence >= SILENCE_LIMIT && !is_alive {
-            let (count, unit, unit_minutes) = match minutes {
-                ..120 => (minutes, "min", 1),
-                120..2880 => (minutes / 60, "h", 60),
-                _ => (minutes / 1440, "days", 1440),
-            };
-            (
-                Status::Offline,
-                Some(format!("no signal for {count} {unit}")),
-                after((count + 1) * unit_minutes),
-            )
-        } else if calls.total > 0 || said == Some(Status::Working) {
-            let note = if minutes > 0 {
-                Some(format!("quiet for {minutes} min"))
-            } else {
-                detail.filter(|_| said == Some(Status::Working))
-            };
-            (Status::Working, note, after(minutes + 1))
-        } else {
-            (
-                Status::Idle,
-                detail.filter(|_| said == Some(Status::Idle)),
-                (!is_alive).then_some(last_seen.value + SILENCE_LIMIT),
-            )
-        };
-        Standing { status, note, changes_at }
     }
 }
 

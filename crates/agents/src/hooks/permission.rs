@@ -1,6 +1,6 @@
 //! A permission request as a card, and a verdict as what its hook prints.
 
-use autopilot_protocol::agent::can_show_whole;
+use autopilot_domain::update::can_show_whole;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Question, QuestionOption, Verdict};
 use autopilot_protocol::items;
 use serde_json::{Map, Value, json};

@@ -7,6 +7,7 @@ pub(super) mod pickers;
 mod share;
 mod tasks;
 
+use autopilot_domain::status::assess;
 use autopilot_model::room::{Older, OpenRoom, RoomMessage, ShareMessage};
 use autopilot_model::{Message, Model};
 use autopilot_protocol::backend::locate;
@@ -86,7 +87,7 @@ pub(super) fn conversation<'a>(
             .board
             .agents
             .values()
-            .any(|agent| agent.standing(Timestamp(context.now.0)).status == Status::Waiting);
+            .any(|agent| assess(agent, Timestamp(context.now.0)).status == Status::Waiting);
     column()
         .key("conversation")
         .grow()

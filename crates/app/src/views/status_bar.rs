@@ -1,9 +1,10 @@
 //! Who works, who idles and who is stuck.
 
+use autopilot_domain::status::{Assessment, assess};
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Connection;
-use autopilot_protocol::room_state::{RoomState, Standing, Status, known};
+use autopilot_protocol::room_state::{RoomState, Status, known};
 use autopilot_protocol::session::Link;
 use wgpui::{Edges, Role, Time, row, text};
 
@@ -31,7 +32,7 @@ impl StatusBar<'_> {
     pub(super) fn view(&self) -> Option<Element<'static>> {
         let theme = self.look.theme;
         let mut agents: Vec<_> =
-            self.board.agents.iter().map(|(name, agent)| (name, agent.standing(self.now))).collect();
+            self.board.agents.iter().map(|(name, agent)| (name, assess(agent, self.now))).collect();
         let expires =
             self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(.., standing)| standing), offset));
         // Every run of a session is an agent of its own, so those that are over would pile up.
@@ -74,7 +75,7 @@ impl StatusBar<'_> {
         (!agents.is_empty()).then_some(bar)
     }
 
-    fn chip(&self, name: &str, standing: &Standing) -> Element<'static> {
+    fn chip(&self, name: &str, standing: &Assessment) -> Element<'static> {
         let (theme, status) = (self.look.theme, standing.status);
         let author = self.board.author(name);
         let task = self.board.current_task(name).filter(|_| status == Status::Working);
@@ -159,7 +160,7 @@ pub(super) fn urgency(status: Status) -> u8 {
 
 /// When, on the client's clock, the first of `standings` changes by itself.
 pub(super) fn expiry<'a>(
-    standings: impl IntoIterator<Item = &'a Standing>,
+    standings: impl IntoIterator<Item = &'a Assessment>,
     clock_offset: i64,
 ) -> Option<Time> {
     standings

@@ -44,7 +44,7 @@ impl Fleet {
         self.change(id, |room, now| {
             let event = json!({"id": "e", "room_id": id, "agent": agent, "event_type": event_type, "data": data, "created_at": now, "seq": room.last_seq});
             let mut board = RoomState { agents: room.agents.clone(), ..RoomState::default() };
-            board.merge(serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event})).unwrap().board().unwrap());
+            board.merge(autopilot_domain::status::delta(&serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event})).unwrap()).unwrap());
             room.agents = board.agents;
         });
     }

@@ -1,5 +1,6 @@
 //! What is worked out from the log: the timeline, catch-up, collisions, stuck agents, cost and "stop all".
 
+use autopilot_domain::status::assess;
 use autopilot_model::Message;
 use autopilot_model::call::{BodyRow, Disclosure};
 use autopilot_model::conversation::Conversation;
@@ -218,7 +219,7 @@ fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
         client.until("the moment is there", |client| client.model.is_settled());
         let moment = client.model.timeline.moment.as_ref().unwrap();
         let Body::Call(call) = &moment.conversation.thread.entries()[0].body else { panic!("no card") };
-        (call.state(), call.disclosure(), moment.conversation.board.agents["ada"].standing(moment.at).status)
+        (call.state(), call.disclosure(), assess(&moment.conversation.board.agents["ada"], moment.at).status)
     };
     let then = started["created_at"].as_str().unwrap().parse().ok();
     assert_eq!(

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 
+use autopilot_domain::status::assess;
 use autopilot_model::inbox::Need;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
@@ -272,7 +273,7 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
     assert_eq!(known(&claude(&client).tokens_out), Some(&replies.values().sum()));
     assert_eq!(known(&claude(&client).session).unwrap().branch.as_deref(), Some("fix in side"));
     let later = autopilot_protocol::Timestamp::now() + std::time::Duration::from_secs(15 * 60);
-    assert_eq!(claude(&client).standing(later).status, Status::Working, "a long, quiet call is not offline");
+    assert_eq!(assess(&claude(&client), later).status, Status::Working, "a long, quiet call is not offline");
 
     agent.kill();
     client.until_status("claude", Status::Offline);

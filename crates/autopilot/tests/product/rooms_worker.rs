@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_domain::status::assess;
 use autopilot_model::room::{RoomMessage, ShareMessage};
 use autopilot_net::{Client, Feed, Patience};
 use autopilot_protocol::Timestamp;
@@ -84,7 +85,7 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
         client.until("the roster and tasks", |client| {
             board(client).tasks.len() == 2 && board(client).agents["tester"].color.is_some()
         });
-        assert_eq!(board(client).agents["researcher"].standing(Timestamp::now()).status, Status::Offline);
+        assert_eq!(assess(&board(client).agents["researcher"], Timestamp::now()).status, Status::Offline);
         for line in ["Grep completed", "Edit completed", "Bash denied", "Write cancelled", "Plan approved"] {
             assert!(count(client, line) > 0, "{line} is not in {:#?}", client.outline());
         }
@@ -124,7 +125,7 @@ fn event_routes_are_used_where_a_worker_has_them() {
     client.open("dogfooding-session");
     assert_eq!(
         (
-            client.room().conversation.board.agents["coder"].standing(Timestamp::now()).status,
+            assess(&client.room().conversation.board.agents["coder"], Timestamp::now()).status,
             &client.room().remark
         ),
         (Status::Stuck, &None)

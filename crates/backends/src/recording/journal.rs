@@ -1,13 +1,17 @@
 //! An agent's reports as ops, as a hub would have filed them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
+use autopilot_domain::call::{Lifecycle, count_open};
+use autopilot_domain::thread;
+use autopilot_domain::update::{self, sanitize};
+use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Decision, Outcome};
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{MessageKind, Record, Stamp};
-use autopilot_protocol::room_state::{Agent, Latest, OpenCalls, RoomState};
+use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::session::Session;
 
 /// A call's run and id.
@@ -23,11 +27,10 @@ pub(super) struct Journal {
     seq: u64,
     at: Timestamp,
     message: Option<(String, MessageKind, Place, Utterance)>,
-    places: HashMap<CallKey, Place>,
+    calls: HashMap<CallKey, (Place, Lifecycle)>,
     open: BTreeMap<CallKey, CallState>,
-    closed: HashSet<CallKey>,
     approvals: HashMap<String, CallKey>,
-    tokens: (u64, u64),
+    totals: Totals,
 }
 
 impl Journal {
@@ -36,9 +39,9 @@ impl Journal {
     }
 
     pub(super) fn file(&mut self, mut report: AgentUpdate, at: Timestamp) {
-        report.sanitize();
+        sanitize(&mut report);
         (self.seq, self.at) = (self.seq + 1, at);
-        if let Some(event) = report.event(&self.agent, self.tokens) {
+        if let Some(event) = update::event(&report, &self.agent, self.totals) {
             if event.ends_run() {
                 self.end_message();
                 for (run_id, id) in std::mem::take(&mut self.open).into_keys() {
@@ -52,7 +55,7 @@ impl Journal {
             }
             self.seq += 1;
             let stamp = Stamp { id: String::new(), room_id: String::new(), seq: self.seq, created_at: at };
-            self.ops.extend(Record::AgentEvent { event: event.stamp(stamp) }.ops(false));
+            self.ops.extend(thread::ops(&Record::AgentEvent { event: event.stamp(stamp) }, false));
         }
         match report {
             AgentUpdate::Prompt(text) => self
@@ -79,12 +82,7 @@ impl Journal {
                     self.call(CallReport { id, run_id, decision: Some(decision), ..CallReport::default() });
                 }
             }
-            AgentUpdate::Usage(usage) => {
-                self.tokens = (
-                    self.tokens.0.saturating_add(usage.tokens_in),
-                    self.tokens.1.saturating_add(usage.tokens_out),
-                )
-            }
+            AgentUpdate::Usage(usage) => self.totals = self.totals.plus(usage),
             AgentUpdate::Session(fact) => self.session.learn(fact),
             AgentUpdate::Turn(_)
             | AgentUpdate::Task { .. }
@@ -97,8 +95,7 @@ impl Journal {
     /// Files what only the end of a recording settles.
     pub(super) fn finish(&mut self) {
         self.end_message();
-        let awaiting = self.open.values().filter(|state| **state == CallState::AwaitingApproval).count();
-        let open_calls = OpenCalls { total: self.open.len() as u32, awaiting_approval: awaiting as u32 };
+        let open_calls = count_open(self.open.values().copied());
         let agent = Agent {
             open_calls: Some(Latest { seq: self.seq, value: open_calls }),
             session: Some(Latest { seq: self.seq, value: self.session.clone() }),
@@ -121,20 +118,19 @@ impl Journal {
         self.seq += 1;
         let key = (report.run_id.clone(), report.id.clone());
         let parent =
-            report.parent.clone().and_then(|parent| self.places.get(&(report.run_id.clone(), parent)));
-        let first = parent.map_or(Place(self.seq, 0), |parent| Place(parent.0, self.seq));
-        let place = *self.places.entry(key.clone()).or_insert(first);
+            report.parent.clone().and_then(|parent| self.calls.get(&(report.run_id.clone(), parent)));
+        let first = parent.map_or(Place(self.seq, 0), |(parent, _)| Place(parent.0, self.seq));
+        let (place, lifecycle) = self.calls.entry(key.clone()).or_insert((first, Lifecycle::default()));
         self.approvals.extend(report.approval.as_ref().map(|approval| (approval.id.clone(), key.clone())));
-        match report.state {
-            Some(state) if state.is_open() && !self.closed.contains(&key) => _ = self.open.insert(key, state),
-            Some(_) => {
+        if lifecycle.apply(self.seq, self.at, &report).state {
+            if lifecycle.state().is_open() {
+                self.open.insert(key, lifecycle.state());
+            } else {
                 self.open.remove(&key);
-                self.closed.insert(key);
             }
-            None => {}
         }
         let update =
             CallUpdate { order: self.seq, at: self.at, author: Some(Author::named(&self.agent)), report };
-        self.ops.push(ThreadOp::Call(place, Box::new(update)));
+        self.ops.push(ThreadOp::Call(*place, Box::new(update)));
     }
 }

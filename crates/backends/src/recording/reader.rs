@@ -137,7 +137,7 @@ impl Reader {
             Format::Export(thread, ended_at) => match Frame::from_json(&line) {
                 Some(Frame::Record(record)) => {
                     *ended_at = record.created_at().unwrap_or_default().max(*ended_at);
-                    thread.ops.extend(record.ops(true));
+                    thread.ops.extend(autopilot_domain::thread::ops(&record, true));
                 }
                 _ => self.skipped += 1,
             },

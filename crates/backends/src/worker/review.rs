@@ -59,7 +59,9 @@ impl Reviews {
 
     /// The ops of any message, whether or not it asks for a review.
     pub(super) fn open(&mut self, frame: &Value, message: Message, order: u64) -> Vec<ThreadOp> {
-        let Some((kind, id)) = Kind::of(frame) else { return Record::Message(message).ops(false) };
+        let Some((kind, id)) = Kind::of(frame) else {
+            return autopilot_domain::thread::ops(&Record::Message(message), false);
+        };
         let at = message.created_at.unwrap_or_default();
         self.asked.insert(id.to_owned(), (kind, message.seq));
         if let Some(status) = kind.field(frame, "status").filter(|status| *status != "pending") {
@@ -72,7 +74,7 @@ impl Reviews {
         }
         let asking = match kind {
             Kind::Permission => vec![request_card(id, kind.field(frame, "tool_name"), &message, order)],
-            Kind::Plan | Kind::Question => Record::Message(message).ops(false),
+            Kind::Plan | Kind::Question => autopilot_domain::thread::ops(&Record::Message(message), false),
         };
         asking.into_iter().chain(self.outcome(id, order, at)).collect()
     }

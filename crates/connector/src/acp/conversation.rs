@@ -9,8 +9,9 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{Agent, Error, UntypedMessage};
 use autopilot_agents::acp::{Decoder, form};
+use autopilot_domain::update::can_show_whole;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent, can_show_whole};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, ChoiceKind, Verdict};
 use autopilot_protocol::arguments::preview;
 use autopilot_protocol::op::{CallReport, CallState};

@@ -1,5 +1,6 @@
 //! What is worked out from the log: the timeline, moments, reports and spending. And stopping everyone.
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
@@ -85,7 +86,7 @@ pub(super) async fn stop_all(State(hub): Hub, caller: Caller) -> Reply<Vec<Stopp
             let summary = rooms::summary(write.db, room)?;
             for (name, agent) in summary.agents {
                 let (link, status) =
-                    (known(&agent.session).map(|session| session.link), agent.standing(now).status);
+                    (known(&agent.session).map(|session| session.link), assess(&agent, now).status);
                 let may_be_there = status != Status::Offline || matches!(link, Some(Link::Live | Link::Lost));
                 if !(agent.is_in_turn() || status == Status::Stuck && link.is_none()) || !may_be_there {
                     continue;

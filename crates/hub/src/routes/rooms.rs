@@ -1,11 +1,11 @@
 //! Rooms and what is in them: the Rooms worker's routes, the event routes, and tool calls.
 
+use autopilot_domain::post::{parse_call, parse_event, parse_message, parse_room_name};
+use autopilot_domain::status::{SILENCE_LIMIT, assess};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::room::{
-    AgentEvent, Invalid, Message, NewCall, NewEvent, NewMessage, Page, Post, Record, Room, room_name,
-};
-use autopilot_protocol::room_state::{SILENCE_LIMIT, Status, known};
+use autopilot_protocol::room::{AgentEvent, Invalid, Message, Page, Post, Record, Room};
+use autopilot_protocol::room_state::{Status, known};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -77,7 +77,7 @@ pub(super) async fn create(
     body: Body,
 ) -> Result<(StatusCode, Json<Room>), Error> {
     caller.require(Role::Agent)?;
-    let name = room_name(&body.bytes)?;
+    let name = parse_room_name(&body.bytes)?;
     let room = hub
         .store
         .write(move |write| write.create_room(&caller, &name, body.idempotency_key.as_deref()))
@@ -92,7 +92,7 @@ pub(super) async fn rename(
     body: Body,
 ) -> Reply<Room> {
     caller.require(Role::Agent)?;
-    let name = room_name(&body.bytes)?;
+    let name = parse_room_name(&body.bytes)?;
     hub.store
         .write(move |write| write.rename_room(rooms::find(write.db, &caller, &id)?, &name))
         .await
@@ -114,7 +114,7 @@ pub(super) async fn post_message(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    hub.post(caller, id, body, |bytes| NewMessage::parse(bytes).map(Post::Message)).await
+    hub.post(caller, id, body, |bytes| parse_message(bytes).map(Post::Message)).await
 }
 
 pub(super) async fn post_event(
@@ -123,7 +123,7 @@ pub(super) async fn post_event(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    hub.post(caller, id, body, |bytes| NewEvent::parse(bytes).map(Post::Event)).await
+    hub.post(caller, id, body, |bytes| parse_event(bytes).map(Post::Event)).await
 }
 
 pub(super) async fn post_call(
@@ -132,7 +132,7 @@ pub(super) async fn post_call(
     Path(id): Path<String>,
     body: Body,
 ) -> Result<Response, Error> {
-    hub.post(caller, id, body, |bytes| NewCall::parse(bytes).map(Box::new).map(Post::Call)).await
+    hub.post(caller, id, body, |bytes| parse_call(bytes).map(Box::new).map(Post::Call)).await
 }
 
 pub(super) async fn messages(
@@ -189,7 +189,7 @@ pub(super) async fn events(
 pub(super) async fn agents(State(hub): Hub, caller: Caller, Path(id): Path<String>) -> Reply<Value> {
     let (board, now) = (hub.read_room(caller, id, rooms::board).await?, Timestamp::now());
     let agents = board.agents.iter().map(|(name, agent)| {
-        let (status, last_seen) = (agent.standing(now).status, known(&agent.last_seen));
+        let (status, last_seen) = (assess(agent, now).status, known(&agent.last_seen));
         let connected = status != Status::Offline && last_seen.is_some_and(|seen| now.since(*seen) < SILENCE_LIMIT);
         json!({"name": name, "status": status, "last_seen": last_seen, "current_task": board.current_task(name), "connected": connected})
     });

@@ -1,12 +1,14 @@
 //! Files what an agent reports as its room's records.
 
+use autopilot_domain::update::sanitize;
+use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{
     Chunk, Message, MessageKind, NewCall, NewMessage, Post, Record, SenderType, SessionRecord,
 };
-use autopilot_protocol::room_state::{Agent, known};
+use autopilot_protocol::room_state::Agent;
 use autopilot_protocol::session::{Link, Session};
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
@@ -66,15 +68,13 @@ impl Write<'_> {
     ) -> Result<(), Error> {
         let ruling =
             if let AgentUpdate::Call(call) = &mut report { self.judge(seat, call, now)? } else { None };
-        report.sanitize();
+        sanitize(&mut report);
         let before = if matches!(report, AgentUpdate::Usage(_)) {
             agent(self.db, seat)?.unwrap_or_default()
         } else {
             Agent::default()
         };
-        let count = |tokens| known(tokens).copied().unwrap_or(0);
-        if let Some(event) = report.event(&seat.agent, (count(&before.tokens_in), count(&before.tokens_out)))
-        {
+        if let Some(event) = autopilot_domain::update::event(&report, &seat.agent, Totals::of(&before)) {
             if event.ends_run() {
                 self.end_text(seat, now)?;
             }

@@ -1,5 +1,6 @@
 //! Where each tool call stands, so that its reports land on one card and its run's end can close it.
 
+use autopilot_domain::call::Lifecycle;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::op::{CallReport, CallState};
@@ -63,10 +64,10 @@ impl Write<'_> {
                 }
             }
         };
-        if let Some(state) =
-            report.state.filter(|state| state.weight(seq) > tracked.state.weight(tracked.state_seq))
-        {
-            (tracked.state, tracked.state_seq) = (state, seq);
+        let mut lifecycle = Lifecycle::resume(tracked.state, tracked.state_seq, None);
+        if lifecycle.apply(seq, now, &report).state {
+            tracked.state = lifecycle.state();
+            tracked.state_seq = seq;
         }
         // Every record names its tool, since a page of history may begin halfway through a call.
         report.name = report.name.or(tracked.name);

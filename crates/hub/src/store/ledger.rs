@@ -6,6 +6,7 @@ mod repeats;
 
 use std::collections::HashMap;
 
+use autopilot_domain::call::Lifecycle;
 use autopilot_protocol::approval::Outcome;
 use autopilot_protocol::fleet::{CallSummaries, CallSummary, Collision};
 use autopilot_protocol::op::{CallReport, CallState};
@@ -56,10 +57,13 @@ impl Entry {
     fn apply(&mut self, seq: u64, at: Timestamp, report: &CallReport) {
         let Self { deed, notes } = self;
         notes.last_seq = seq;
-        report.name.iter().for_each(|name| deed.name.clone_from(name));
-        // What was asked is what was answered for, whatever the agent says afterwards.
+        let mut lifecycle = Lifecycle::resume(deed.state, notes.state_seq, notes.asked_seq);
+        let accepted = lifecycle.apply(seq, at, report);
+        if let Some(name) = report.name.as_ref().filter(|_| accepted.name) {
+            deed.name.clone_from(name);
+        }
         let asked = report.approval.as_ref().map(|approval| &approval.input);
-        if let Some(input) = asked.or(report.input.as_ref().filter(|_| notes.asked_seq.is_none())) {
+        if let Some(input) = asked.or(report.input.as_ref()).filter(|_| accepted.input) {
             let command = arguments::command(&deed.name, input).map(str::trim);
             deed.preview = first_characters(&arguments::preview(input), PREVIEW_LENGTH).to_owned();
             notes.fingerprint = stable_hash(&format!(
@@ -79,11 +83,10 @@ impl Entry {
         }
         notes.files.sort();
         notes.files.dedup();
-        notes.asked_seq = asked.map(|_| seq).or(notes.asked_seq);
+        notes.asked_seq = lifecycle.approval_order();
         notes.outcome = report.decision.as_ref().map(|decision| decision.outcome).or(notes.outcome);
 
-        let Some(state) = report.state.filter(|state| state.weight(seq) > deed.state.weight(notes.state_seq))
-        else {
+        let Some(state) = report.state.filter(|_| accepted.state) else {
             return;
         };
         (deed.state, notes.state_seq) = (state, seq);
@@ -138,7 +141,8 @@ pub(super) fn entry(db: &Connection, room: RoomNumber, seq: u64) -> rusqlite::Re
 
 /// Takes in what `record` says of a call, and gives that call's row.
 pub(super) fn enter(db: &Connection, room: RoomNumber, record: &Record) -> rusqlite::Result<Option<Entry>> {
-    let of_event = if let Record::AgentEvent { event } = record { event.call() } else { None };
+    let of_event =
+        if let Record::AgentEvent { event } = record { autopilot_domain::event::call(event) } else { None };
     let (room_id, seq, root_seq, at, report) = match (record, &of_event) {
         (Record::ToolCall { call }, _) => {
             (&call.room_id, call.call_seq, call.root_seq, call.created_at, &call.report)
@@ -201,7 +205,7 @@ pub(super) fn enter_history(db: &Connection) -> rusqlite::Result<()> {
         enter(db, RoomNumber(room), &record)?;
         let board = boards.entry(room).or_default();
         spending::enter(db, RoomNumber(room), &record, || Ok(board.agents.get(record.agent()).cloned()))?;
-        board.merge(record.board().unwrap_or_default());
+        board.merge(autopilot_domain::status::delta(&record).unwrap_or_default());
     }
     Ok(())
 }

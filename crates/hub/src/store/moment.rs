@@ -80,7 +80,7 @@ fn board(db: &Connection, room: RoomNumber, from: u64, to: u64) -> Result<RoomSt
     let mut board = RoomState::default();
     read(db, sql, params![room.0, from, to])?
         .iter()
-        .filter_map(Record::board)
+        .filter_map(autopilot_domain::status::delta)
         .for_each(|news| board.merge(news));
     // Only the present session is kept. One that has ended since said goodbye later.
     for (name, present) in rooms::board(db, room)?.agents {

@@ -136,7 +136,7 @@ impl Write<'_> {
         self.db
             .prepare_cached(sql)?
             .execute(params![room.0, seq, kind, author, event_type, created_at, key, frame])?;
-        if let Some(news) = record.board() {
+        if let Some(news) = autopilot_domain::status::delta(record) {
             self.update_board(room, news)?;
         }
         self.changes.push(Change::Record {

@@ -1,18 +1,15 @@
 //! What was spent when. Agents report running totals, so each row is what one report added.
 
+use autopilot_domain::usage::{self, Tally, Totals};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::{Certainty, Expense, Spending, Spent};
+use autopilot_protocol::fleet::{Expense, Spending, Spent};
 use autopilot_protocol::room::{EventKind, Record};
-use autopilot_protocol::room_state::{Agent, known};
+use autopilot_protocol::room_state::Agent;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::Write;
 use super::keys::{Caller, Owner};
 use super::rooms::RoomNumber;
-
-/// Far above any real report, and low enough that no sum overflows.
-const MOST_TOKENS: u64 = 1 << 40;
-const MOST_DOLLARS: f64 = 1e9;
 
 /// Takes in a metric, given what was known of its agent `before`.
 pub(super) fn enter(
@@ -22,35 +19,30 @@ pub(super) fn enter(
     before: impl FnOnce() -> rusqlite::Result<Option<Agent>>,
 ) -> rusqlite::Result<()> {
     let Record::AgentEvent { event } = record else { return Ok(()) };
-    let said =
-        (event.kind() == EventKind::Metric).then(|| record.board()?.agents.remove(&event.agent)).flatten();
-    let Some(said) = said else { return Ok(()) };
-    let (before, at) = (before()?.unwrap_or_default(), event.created_at.0);
-    // A total that falls was started again.
-    let added = |total, before| {
-        known(total)
-            .map_or(0, |total: &u64| total.checked_sub(*known(before).unwrap_or(&0)).unwrap_or(*total))
-    };
-    let [read, written] =
-        [added(&said.tokens_in, &before.tokens_in), added(&said.tokens_out, &before.tokens_out)]
-            .map(|count| count.min(MOST_TOKENS));
-    if read + written == 0 && (said.cost_usd.is_none() || known(&said.cost_usd) == known(&before.cost_usd)) {
+    if event.kind() != EventKind::Metric {
         return Ok(());
     }
+    let before = Totals::of(&before()?.unwrap_or_default());
+    let Some(added) = usage::increment(before, event) else { return Ok(()) };
+    let at = event.created_at.0;
     let add =
         "INSERT INTO spending (room, agent, seq, at, tokens_in, tokens_out) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-    db.prepare_cached(add)?.execute(params![room.0, event.agent, event.seq, at, read, written])?;
-    let Some(total) = known(&said.cost_usd) else { return Ok(()) };
-    let cost =
-        (total - known(&before.cost_usd).filter(|before| *before <= total).unwrap_or(&0.0)).min(MOST_DOLLARS);
+    db.prepare_cached(add)?.execute(params![
+        room.0,
+        event.agent,
+        event.seq,
+        at,
+        added.tokens_in,
+        added.tokens_out
+    ])?;
+    let Some(cost) = added.cost_usd else { return Ok(()) };
     let unpriced = "SELECT total(tokens_in + tokens_out), min(at) FROM spending INDEXED BY unpriced WHERE room = ?1 AND agent = ?2 AND cost IS NULL";
     let (tokens, from): (f64, i64) =
         db.prepare_cached(unpriced)?.query_row(params![room.0, event.agent], |row| row.try_into())?;
     let share = "UPDATE spending INDEXED BY unpriced SET cost = iif(?3 > 0, ?4 * (tokens_in + tokens_out) / ?3, ?4), priced_from = ?5, priced_to = ?6, is_estimated = ?7
                  WHERE room = ?1 AND agent = ?2 AND cost IS NULL";
-    let is_estimated = event.data.get("estimated").is_some_and(|flag| *flag == true);
     db.prepare_cached(share)?
-        .execute(params![room.0, event.agent, tokens, cost, from, at, is_estimated])
+        .execute(params![room.0, event.agent, tokens, cost, from, at, added.is_estimated])
         .map(drop)
 }
 
@@ -59,19 +51,14 @@ const SUMS: &str =
     "total(tokens_in), total(tokens_out), total(cost), total(iif(cost IS NULL, tokens_in + tokens_out, 0))";
 
 fn spent(row: &Row, rate: Option<f64>) -> rusqlite::Result<Spent> {
-    let (unpriced, is_shared_out): (f64, Option<bool>) = (row.get(3)?, row.get(4)?);
-    let certainty = match rate {
-        None if unpriced > 0.0 => Certainty::Unknown,
-        _ if unpriced > 0.0 || is_shared_out == Some(true) => Certainty::Estimated,
-        _ => Certainty::Reported,
-    };
-    let cost_usd = row.get::<_, f64>(2)? + unpriced * rate.unwrap_or(0.0);
-    Ok(Spent {
+    let tally = Tally {
         tokens_in: row.get::<_, f64>(0)? as u64,
         tokens_out: row.get::<_, f64>(1)? as u64,
-        cost_usd,
-        certainty,
-    })
+        cost_usd: row.get(2)?,
+        unpriced_tokens: row.get::<_, f64>(3)? as u64,
+        is_estimated: row.get::<_, Option<bool>>(4)? == Some(true),
+    };
+    Ok(tally.price(rate))
 }
 
 /// What a token has cost the agents in this room whose names start alike, as `claude` and `claude-2` do.

@@ -4,9 +4,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use autopilot_domain::post::{parse_call, parse_event, parse_message};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::room::{NewCall, NewEvent, NewMessage, Post};
+use autopilot_protocol::room::Post;
 use serde_json::Value;
 
 use super::keys::Caller;
@@ -36,9 +37,9 @@ async fn fixture() -> Fixture {
         let id = write.create_room(&owner, "room", None)?.id;
         let room = rooms::find(write.db, &owner, &id)?;
         for post in [
-            Post::Message(NewMessage::parse(br#"{"sender": "a", "content": "hello"}"#)?),
-            Post::Event(NewEvent::parse(br#"{"agent": "a", "event_type": "metric"}"#)?),
-            Post::Call(Box::new(NewCall::parse(br#"{"agent": "a", "id": "c", "state": "running"}"#)?)),
+            Post::Message(parse_message(br#"{"sender": "a", "content": "hello"}"#)?),
+            Post::Event(parse_event(br#"{"agent": "a", "event_type": "metric"}"#)?),
+            Post::Call(Box::new(parse_call(br#"{"agent": "a", "id": "c", "state": "running"}"#)?)),
         ] {
             write.post(room, post, None, Timestamp(0))?;
         }
@@ -113,7 +114,7 @@ async fn the_latest_page_costs_the_same_however_long_the_history_is() {
     for count in [300, 3_000] {
         let room = fixture.room;
         let fill = fixture.store.write(move |write| {
-            let event = NewEvent::parse(br#"{"agent": "a", "event_type": "metric"}"#)?;
+            let event = parse_event(br#"{"agent": "a", "event_type": "metric"}"#)?;
             (0..count)
                 .try_for_each(|_| write.post(room, Post::Event(event.clone()), None, Timestamp(0)).map(drop))
         });

@@ -113,7 +113,7 @@ impl Call {
         if rows.is_empty() {
             rows.push(BodyRow::Remark(format!(
                 "No input or output{}.",
-                if self.state.is_open() { " yet" } else { "" }
+                if self.state().is_open() { " yet" } else { "" }
             )));
         }
         rows
@@ -158,11 +158,11 @@ impl Call {
     }
 
     fn error_label(&self) -> &'static str {
-        if self.state == CallState::Failed { "Error" } else { "Reason" }
+        if self.state() == CallState::Failed { "Error" } else { "Reason" }
     }
 
     fn error_level(&self) -> LogLevel {
-        if self.state == CallState::Failed { LogLevel::Error } else { LogLevel::Info }
+        if self.state() == CallState::Failed { LogLevel::Error } else { LogLevel::Info }
     }
 }
 

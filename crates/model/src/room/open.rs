@@ -324,7 +324,7 @@ impl OpenRoom {
             .values()
             .filter(|record| matches!(record, Record::AgentEvent { .. }) && self.shows(record));
         let lines = events
-            .flat_map(|event| event.ops(true))
+            .flat_map(|event| autopilot_domain::thread::ops(event, true))
             .filter_map(|op| if let ThreadOp::Say(place, line) = op { Some((place, line)) } else { None });
         self.conversation.thread.set_lines(lines.collect(), are_shown);
     }
@@ -368,15 +368,15 @@ impl OpenRoom {
             return;
         }
         if self.shows(&record) {
-            self.conversation.extend(record.ops(inline_events));
+            self.conversation.extend(autopilot_domain::thread::ops(&record, inline_events));
         } else {
-            self.conversation.extend(record.board().map(ThreadOp::RoomState));
+            self.conversation.extend(autopilot_domain::status::delta(&record).map(ThreadOp::RoomState));
         }
         if let Record::Message(Message { first_seq: Some(first), seq, .. }) = &record {
             let is_replaced = |_: &u64, other: &mut Record| matches!(other, Record::Chunk(chunk) if chunk.first_seq == *first);
             self.records.extract_if(*first..*seq.max(first), is_replaced).for_each(drop);
         }
-        self.activity.extend(record.activity());
+        self.activity.extend(autopilot_domain::activity::line(&record));
         self.records.insert(record.seq(), record);
     }
 

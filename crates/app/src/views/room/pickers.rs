@@ -1,5 +1,6 @@
 //! The lists to pick from: conversations, agents to start, and modes.
 
+use autopilot_domain::status::assess;
 use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::{OpenRoom, Picker, RoomMessage};
 use autopilot_model::{Message, Model};
@@ -93,7 +94,7 @@ impl Lines {
             .collect();
         agents.sort_by_key(|(_, agent, _)| {
             (
-                agent.standing(now).status == Status::Offline,
+                assess(agent, now).status == Status::Offline,
                 std::cmp::Reverse(known(&agent.last_seen).copied()),
             )
         });
@@ -101,7 +102,7 @@ impl Lines {
         self.add(Icon::Hash, "Whole room", None, room.desk.agent.is_none(), RoomMessage::ChooseAgent(None));
         for (name, agent, session) in agents {
             let facts = [
-                Some(agent.standing(now).status.describe().to_owned()),
+                Some(assess(agent, now).status.describe().to_owned()),
                 session.branch.clone(),
                 known(&agent.last_seen).map(|at| self.look.clock(*at)),
             ];

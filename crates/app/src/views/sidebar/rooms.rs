@@ -1,11 +1,12 @@
 //! The room list: the hub's rooms, and then each connection with its own.
 
+use autopilot_domain::status::{Assessment, assess};
 use autopilot_model::Message;
 use autopilot_model::room::{BackendMessage, RoomMessage, Rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::{Backend, locate};
 use autopilot_protocol::room::Room;
-use autopilot_protocol::room_state::{Standing, Status};
+use autopilot_protocol::room_state::Status;
 use wgpui::{Edges, Role, Rows, Time, Weight, column, fingerprint, row, text};
 
 use super::link;
@@ -46,9 +47,9 @@ impl<'a> RoomRows<'a> {
     }
 
     /// The most urgent first.
-    fn standings(&self, room: &Room) -> Vec<Standing> {
+    fn standings(&self, room: &Room) -> Vec<Assessment> {
         let now = self.now.shifted(self.rooms.clock_offset(&room.id));
-        let mut standings: Vec<_> = room.agents.values().map(|agent| agent.standing(now)).collect();
+        let mut standings: Vec<_> = room.agents.values().map(|agent| assess(agent, now)).collect();
         standings.retain(|standing| standing.status != Status::Offline);
         standings.sort_by_key(|standing| urgency(standing.status));
         standings.truncate(MARKS_PER_ROOM);

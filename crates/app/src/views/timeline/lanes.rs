@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use autopilot_domain::status::assess;
 use autopilot_model::timeline::{Lane, Layer, Spot, Stroke, TimelineMessage, TrackIndex};
 use autopilot_model::{Message, Model, words};
 use autopilot_protocol::op::CallState;
@@ -69,7 +70,7 @@ impl Lanes<'_> {
         let agent = room.and_then(|room| room.agents.get(&lane.agent));
         let author = self.model.rooms.author(&lane.room, &lane.agent);
         let (status, room) = (
-            agent.map(|agent| agent.standing(self.axis.now).status),
+            agent.map(|agent| assess(agent, self.axis.now).status),
             room.map_or("a deleted room", |room| &room.name),
         );
         let calls = words::count(lane.call_count() as u64, "call");

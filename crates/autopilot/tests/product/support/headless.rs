@@ -1,5 +1,6 @@
 //! The client's model and network layer against real sockets, with no views.
 
+use autopilot_domain::status::assess;
 use autopilot_model::call::FormMessage;
 use autopilot_model::launcher::LaunchMessage;
 use autopilot_model::room::{OpenRoom, RoomMessage};
@@ -139,7 +140,7 @@ impl Headless {
     #[track_caller]
     pub(crate) fn until_status(&mut self, agent: &str, status: Status) {
         let standing = |client: &Self| {
-            Some(client.open_conversation()?.board.agents.get(agent)?.standing(Timestamp::now()).status)
+            Some(assess(client.open_conversation()?.board.agents.get(agent)?, Timestamp::now()).status)
         };
         self.until(status.describe(), |client| standing(client) == Some(status));
     }

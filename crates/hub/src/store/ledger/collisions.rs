@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallReport, CallState};
@@ -81,7 +82,7 @@ impl Write<'_> {
             let seat = AgentRef { room: RoomNumber(room), agent };
             let is_live = agents::agent(self.db, &seat)?.is_some_and(|agent| {
                 known(&agent.session).is_some_and(|session| session.link == Link::Live)
-                    || agent.standing(now).status != Status::Offline
+                    || assess(&agent, now).status != Status::Offline
             });
             if is_live {
                 others.extend(entry(self.db, seat.room, seq)?.map(|entry| (seat.room, entry)));

@@ -1,5 +1,6 @@
 //! The rules for an agent's status, first to last.
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::Record;
 use autopilot_protocol::room_state::{Latest, OpenCalls, RoomState, Status};
@@ -14,7 +15,7 @@ fn board(events: &[(&str, Value)]) -> RoomState {
         let event = json!({"id": "e", "room_id": "r", "agent": "a", "event_type": event_type, "data": data, "created_at": Timestamp(0), "seq": seq});
         let record: Record =
             serde_json::from_value(json!({"type": "agent_event", "event": event})).expect("a record");
-        board.merge(record.board().expect("an event tells of its agent"));
+        board.merge(autopilot_domain::status::delta(&record).expect("an event tells of its agent"));
     }
     board
 }
@@ -39,7 +40,7 @@ fn the_first_rule_that_applies_decides() {
         (vec![beat], 0, Status::Idle, None),
     ];
     for (events, now, status, note) in cases {
-        let standing = board(&events).agents["a"].standing(Timestamp(now));
+        let standing = assess(&board(&events).agents["a"], Timestamp(now));
         assert_eq!((standing.status, standing.note.as_deref()), (status, note), "{events:?} at {now}");
         assert!(standing.changes_at.is_none_or(|at| at.0 > now), "a wake-up in the past would spin");
     }
@@ -49,7 +50,7 @@ fn the_first_rule_that_applies_decides() {
 fn an_open_approval_outranks_silence_and_errors() {
     let mut agent = board(&[("error", json!({}))]).agents["a"].clone();
     agent.open_calls = Some(Latest { seq: 2, value: OpenCalls { total: 1, awaiting_approval: 1 } });
-    assert_eq!(agent.standing(Timestamp(60 * MINUTE)).status, Status::Waiting);
+    assert_eq!(assess(&agent, Timestamp(60 * MINUTE)).status, Status::Waiting);
 }
 
 #[test]
@@ -71,8 +72,8 @@ fn a_terminal_that_falls_silent_in_a_turn_has_no_signal_though_its_process_lives
         let session = fact(serde_json::json!({"origin": origin, "link": "live"}));
         serde_json::from_value(serde_json::json!({"said": fact("working".into()), "last_seen": fact("1970-01-01T00:00:00Z".into()), "session": session})).unwrap()
     };
-    let note = |origin| agent(origin).standing(Timestamp(10 * 60_000)).note;
+    let note = |origin| assess(&agent(origin), Timestamp(10 * 60_000)).note;
     assert_eq!(note("terminal").as_deref(), Some("no signal for 10 min"));
     assert_eq!(note("local").as_deref(), Some("silent for over 10 min in a turn"));
-    assert_eq!(agent("local").standing(Timestamp(9 * 60_000)).note.as_deref(), Some("quiet for 9 min"));
+    assert_eq!(assess(&agent("local"), Timestamp(9 * 60_000)).note.as_deref(), Some("quiet for 9 min"));
 }
