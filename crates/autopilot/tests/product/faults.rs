@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::process::Command;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
@@ -16,7 +15,7 @@ use serde_json::{Value, json};
 use crate::support::headless::Headless;
 use crate::support::hub::{Api, Hub, answer};
 use crate::support::link::{Fault, Link};
-use crate::support::{Running, User, binary, eventually, finish};
+use crate::support::{Running, User, binary, eventually, finish, libfaketime};
 
 const SERVE: [&str; 4] = ["serve", "--json", "--port", "0"];
 
@@ -209,18 +208,10 @@ fn a_connection_that_is_cut_stalled_or_half_open_loses_and_doubles_nothing() {
 #[test]
 fn after_an_hours_sleep_an_outcome_still_counts_and_the_client_catches_up() {
     let user = User::new();
-    let listing = String::from_utf8(
-        Command::new("sh")
-            .args(["-c", "ls /usr/lib*/*/faketime/libfaketimeMT.so.1 /usr/lib*/faketime/libfaketimeMT.so.1"])
-            .output()
-            .unwrap()
-            .stdout,
-    )
-    .unwrap();
     fs::write(user.path("clock"), "-1h").unwrap();
     // As in a suspended Linux, the wall clock jumps and the monotonic one does not.
     let mut serve = user.autopilot(&SERVE);
-    serve.env("LD_PRELOAD", listing.lines().next().expect("libfaketime; run scripts/test to set up"));
+    serve.env("LD_PRELOAD", libfaketime());
     let hub = Hub::run(
         serve
             .env("FAKETIME_TIMESTAMP_FILE", user.path("clock"))

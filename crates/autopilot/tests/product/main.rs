@@ -17,6 +17,7 @@ mod inquiries;
 mod limits;
 mod pre_commit;
 mod relay;
+mod released;
 mod replay;
 mod rooms;
 mod rooms_worker;

@@ -25,6 +25,13 @@ pub(crate) fn binary() -> PathBuf {
     installed().unwrap_or_else(|| env!("CARGO_BIN_EXE_autopilot").into())
 }
 
+/// The library that, in `LD_PRELOAD`, moves a process's clock.
+pub(crate) fn libfaketime() -> String {
+    let search = "ls /usr/lib*/*/faketime/libfaketimeMT.so.1 /usr/lib*/faketime/libfaketimeMT.so.1";
+    let listing = finish(Command::new("sh").args(["-c", search])).stdout;
+    listing.lines().next().expect("libfaketime; run scripts/test to set up").to_owned()
+}
+
 /// A field of a process's status, in kilobytes.
 pub(crate) fn kilobytes(process: &Running, field: &str) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();

@@ -86,12 +86,11 @@ impl Api {
     }
 
     pub(crate) fn socket(&self, path: &str, query: &str) -> Socket {
-        let (socket, _) = tungstenite::connect(format!(
-            "{}{path}/ws?token={}{query}",
-            self.url.replacen("http", "ws", 1),
-            self.key
-        ))
-        .unwrap();
+        self.socket_at(&format!("{path}/ws?token={}{query}", self.key))
+    }
+
+    pub(crate) fn socket_at(&self, path: &str) -> Socket {
+        let (socket, _) = tungstenite::connect(self.url.replacen("http", "ws", 1) + path).unwrap();
         if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
             stream.set_read_timeout(Some(PATIENCE)).unwrap();
         }
@@ -109,6 +108,10 @@ pub(crate) fn answer(request: RequestBuilder) -> (u16, Value) {
 pub(crate) struct Socket(pub WebSocket<MaybeTlsStream<TcpStream>>);
 
 impl Socket {
+    pub(crate) fn send(&mut self, frame: &Value) {
+        self.0.send(tungstenite::Message::text(frame.to_string())).unwrap();
+    }
+
     /// The next frame, or the code that the socket closed with.
     pub(crate) fn next(&mut self) -> Value {
         match self.0.read().unwrap() {
