@@ -73,7 +73,7 @@ pub enum Event {
     Focused(bool),
     /// The user clicked the notification with this tag.
     NotificationOpened(String),
-    /// The user asked for this stretch of the list on screen on the clipboard. Only the application has its source.
+    /// The user copied this stretch of a list that has no [`List::on_copy`](crate::List::on_copy).
     Copy(Range<Mark>),
     /// Where a file was saved, or why it was not.
     Saved(Result<String, String>),

@@ -8,61 +8,9 @@ use unicode_segmentation::UnicodeSegmentation;
 
 pub(crate) use keys::Reaction;
 
-use crate::text::{Overflow, Text};
-use crate::{Color, Point, Rect, TextStyle, Time};
+use crate::{Point, Rect, Time};
 
 const UNDO_LIMIT: usize = 200;
-
-/// The description of a text field.
-#[derive(Clone)]
-pub struct Field<Message> {
-    /// The text.
-    pub value: String,
-    /// How it looks.
-    pub style: TextStyle,
-    /// What shows while it is empty.
-    pub placeholder: String,
-    /// The placeholder's colour.
-    pub placeholder_color: Color,
-    /// How tall it may grow. With more than one line, Shift+Enter breaks the line.
-    pub max_lines: u8,
-    /// Whether its text is hidden from onlookers and screen readers.
-    pub is_secret: bool,
-    /// Whether it takes the focus when nothing else has it.
-    pub autofocus: bool,
-    /// The message for a new value.
-    pub on_change: std::rc::Rc<dyn Fn(String) -> Message>,
-    /// The message for Enter.
-    pub on_submit: Message,
-    /// The message for Up on its first line or Shift+Enter on its only one (-1), and for Down on its last (1).
-    pub on_recall: Option<fn(isize) -> Message>,
-}
-
-impl<Message> Field<Message> {
-    pub(crate) fn is_multiline(&self) -> bool {
-        self.max_lines > 1
-    }
-
-    pub(crate) fn max_height(&self) -> f32 {
-        self.style.line_height * f32::from(self.max_lines)
-    }
-
-    pub(crate) fn shown_text(&self, editor: &Editor) -> Text {
-        let mut content = editor.value.clone();
-        content.insert_str(editor.selection.focus, &editor.composition);
-        if self.is_secret {
-            // One mark a byte, so that the caret's positions still hold.
-            content = "*".repeat(content.len());
-        }
-        if content.is_empty() {
-            let mut placeholder = Text::new(self.placeholder.clone(), self.style);
-            placeholder.keep_to_one_line();
-            return placeholder;
-        }
-        let overflow = if self.is_multiline() { Overflow::Wrap } else { Overflow::Run };
-        Text { overflow, ..Text::new(content, self.style) }
-    }
-}
 
 /// The selected bytes. The caret is at the focus.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,16 +1,25 @@
 //! The description of a view: a tree that is built, laid out and thrown away.
+//!
+//! An element can hold a list and a list's rows are elements, so both types are defined here.
+
+mod interaction;
+mod layout;
+mod look;
+mod map;
+pub(crate) mod rows;
 
 use std::hash::Hash;
 
-use taffy::style_helpers::{auto, length, percent};
-use taffy::{AlignContent, AlignItems, FlexDirection, FlexWrap, Position};
+use taffy::style_helpers::length;
+use taffy::{AlignItems, FlexDirection};
 
-use crate::style::{Look, Stacking};
+use crate::field::FieldSpec;
+use crate::mark::OnCopy;
+use crate::semantics::Semantics;
+use crate::style::Look;
 use crate::text::{Overflow, Text};
 use crate::time::earliest;
-use crate::{
-    Align, Color, Edges, Fade, Field, Id, List, Plot, Point, Role, Shadow, Span, TextStyle, Time, fingerprint,
-};
+use crate::{Align, Field, Highlight, Id, ItemKey, Plot, Role, Scroll, Span, TextStyle, Time, fingerprint};
 
 /// A box, a text, a field, a list or a plot, with its layout, its look and what it means.
 #[must_use]
@@ -29,7 +38,7 @@ pub(crate) struct Description<'a, Message> {
 pub(crate) enum Kind<'a, Message> {
     Box(Vec<Element<'a, Message>>),
     Text(Text),
-    Field(Field<Message>),
+    Field(FieldSpec<Message>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
 }
@@ -41,19 +50,50 @@ pub(crate) enum Identity {
     Global(Id),
 }
 
-/// What an element is to the user, however they reach it.
-pub(crate) struct Semantics<Message> {
-    pub role: Option<Role>,
-    pub label: Option<String>,
-    pub expanded: Option<bool>,
-    pub selected: Option<bool>,
-    pub decorative: bool,
-    pub on_activate: Option<Message>,
-    pub blocks_pointer: bool,
-    pub is_deliberate: bool,
-    /// Its number among the selectable texts of its row.
-    pub part: Option<usize>,
-    pub heading_level: u8,
+/// A list whose cost is what it shows, however much it holds. [`list()`] makes an element of it.
+pub struct List<'a, Message> {
+    pub(crate) source: Box<dyn ListSource<Message> + 'a>,
+    pub(crate) start: Scroll,
+    pub(crate) follows_end: bool,
+    pub(crate) takes_keys: bool,
+    pub(crate) away_from_end: Option<Element<'static, Message>>,
+    pub(crate) on_near_start: Option<Message>,
+    pub(crate) on_scroll: Option<Box<dyn Fn(Scroll) -> Message + 'a>>,
+    pub(crate) on_copy: Option<OnCopy<Message>>,
+}
+
+/// The content of a list: items, each of one or more rows, so that no item makes a row huge.
+///
+/// A layout asks only for the rows that are on screen.
+pub trait ListSource<Message> {
+    /// Asked often, so it should not count anything.
+    fn item_count(&self) -> usize;
+
+    /// Names the item at `index` for good. Keys must rise with the index. Override this if items can be
+    /// inserted or removed, so that the list's position and selection stay with their items.
+    fn key(&self, index: usize) -> ItemKey {
+        index as ItemKey
+    }
+
+    /// The number of rows in an item, at least one.
+    fn row_count(&self, _index: usize) -> usize {
+        1
+    }
+
+    /// The data of one row, and the function that draws it.
+    fn row(&self, index: usize, row: usize) -> LazyRow<'_, Message>;
+
+    /// What to mark in a row. It is painted behind the text, so changing it rebuilds nothing.
+    fn highlights(&self, _index: usize, _row: usize) -> Vec<Highlight> {
+        Vec::new()
+    }
+}
+
+/// A row of a list that is built and laid out only when the data that it draws has changed.
+#[must_use]
+pub struct LazyRow<'a, Message> {
+    pub(crate) revision: u64,
+    pub(crate) build: Box<dyn FnOnce(Time) -> Element<'static, Message> + 'a>,
 }
 
 /// A box that sets its children side by side, centred vertically.
@@ -77,7 +117,7 @@ pub fn text<'a, Message>(content: impl Into<String>, style: TextStyle) -> Elemen
 
 /// Editable text. Its `id` keeps the focus and the caret.
 pub fn field<'a, Message>(id: Id, field: Field<Message>) -> Element<'a, Message> {
-    Element::new(Kind::Field(field)).id(id).role(Role::TextInput)
+    Element::new(Kind::Field(field.into())).id(id).role(Role::TextInput)
 }
 
 /// A scrolling list that fills its parent and lays out only what shows. Its `id` keeps its position.
@@ -95,23 +135,11 @@ impl<'a, Message> Element<'a, Message> {
     fn new(kind: Kind<'a, Message>) -> Self {
         // Without a zero minimum, flexbox measures every text a second time and never shrinks it.
         let layout = taffy::Style { flex_shrink: 0.0, min_size: length(0.0), ..taffy::Style::default() };
-        let semantics = Semantics {
-            role: None,
-            label: None,
-            expanded: None,
-            selected: None,
-            decorative: false,
-            on_activate: None,
-            blocks_pointer: false,
-            is_deliberate: false,
-            part: None,
-            heading_level: 2,
-        };
         Self(Box::new(Description {
             identity: Identity::Position,
             layout,
             look: Look::default(),
-            semantics,
+            semantics: Semantics::default(),
             expires: None,
             kind,
         }))
@@ -204,277 +232,5 @@ impl<'a, Message> Element<'a, Message> {
     /// Applies `change` only if `condition` holds.
     pub fn when(self, condition: bool, change: impl FnOnce(Self) -> Self) -> Self {
         if condition { change(self) } else { self }
-    }
-}
-
-/// Layout, as in CSS flexbox. Nothing shrinks unless it is told to.
-impl<Message> Element<'_, Message> {
-    /// A fixed width.
-    pub fn width(mut self, width: f32) -> Self {
-        self.0.layout.size.width = length(width);
-        self
-    }
-
-    /// A fixed height.
-    pub fn height(mut self, height: f32) -> Self {
-        self.0.layout.size.height = length(height);
-        self
-    }
-
-    /// A fixed width and height.
-    pub fn square(self, side: f32) -> Self {
-        self.width(side).height(side)
-    }
-
-    /// A least width.
-    pub fn min_width(mut self, width: f32) -> Self {
-        self.0.layout.min_size.width = length(width);
-        self
-    }
-
-    /// A least height.
-    pub fn min_height(mut self, height: f32) -> Self {
-        self.0.layout.min_size.height = length(height);
-        self
-    }
-
-    /// A greatest width.
-    pub fn max_width(mut self, width: f32) -> Self {
-        self.0.layout.max_size.width = length(width);
-        self
-    }
-
-    /// The parent's width, but at most `width`, centred in a column.
-    pub fn centered_within(mut self, width: f32) -> Self {
-        self.0.layout.size.width = percent(1.0);
-        self.0.layout.align_self = Some(AlignItems::CENTER);
-        self.max_width(width)
-    }
-
-    /// Takes an equal share of the parent's free space, whatever the content's size.
-    pub fn grow(self) -> Self {
-        self.share(1.0)
-    }
-
-    /// Takes `weight` shares of the parent's free space.
-    pub fn share(mut self, weight: f32) -> Self {
-        self.0.layout.flex_grow = weight;
-        self.0.layout.flex_basis = length(0.0);
-        self.shrink()
-    }
-
-    /// Gives way when the parent is too small.
-    pub fn shrink(mut self) -> Self {
-        self.0.layout.flex_shrink = 1.0;
-        self
-    }
-
-    /// Space between children.
-    pub fn gap(mut self, gap: f32) -> Self {
-        self.0.layout.gap = length(gap);
-        self
-    }
-
-    /// Space inside a box's edges.
-    pub fn padding(mut self, edges: Edges) -> Self {
-        let Edges { top, right, bottom, left } = edges;
-        self.0.layout.padding = taffy::Rect {
-            top: length(top),
-            right: length(right),
-            bottom: length(bottom),
-            left: length(left),
-        };
-        self
-    }
-
-    /// Lets a row's children flow onto more lines.
-    pub fn wrap(mut self) -> Self {
-        self.0.layout.flex_wrap = FlexWrap::Wrap;
-        self
-    }
-
-    /// Puts children at the start of the cross axis.
-    pub fn align_start(mut self) -> Self {
-        self.0.layout.align_items = AlignItems::FLEX_START;
-        self
-    }
-
-    /// Puts children at the end of the cross axis.
-    pub fn align_end(mut self) -> Self {
-        self.0.layout.align_items = AlignItems::FLEX_END;
-        self
-    }
-
-    /// Stretches children over the cross axis.
-    pub fn align_stretch(mut self) -> Self {
-        self.0.layout.align_items = AlignItems::STRETCH;
-        self
-    }
-
-    /// Puts children at the end of the main axis.
-    pub fn justify_end(mut self) -> Self {
-        self.0.layout.justify_content = AlignContent::FLEX_END;
-        self
-    }
-
-    /// Centres children on both axes.
-    pub fn center(mut self) -> Self {
-        self.0.layout.align_items = AlignItems::CENTER;
-        self.0.layout.justify_content = AlignContent::CENTER;
-        self
-    }
-
-    /// Leaves the flow and covers the whole parent.
-    pub fn cover(mut self) -> Self {
-        self.0.layout.position = Position::Absolute;
-        self.0.layout.inset = length(0.0);
-        self
-    }
-
-    /// Leaves the flow and sits at `origin` in the parent.
-    pub fn at(mut self, origin: Point) -> Self {
-        self.0.layout.position = Position::Absolute;
-        self.0.layout.inset =
-            taffy::Rect { left: length(origin.x), top: length(origin.y), right: auto(), bottom: auto() };
-        self
-    }
-}
-
-/// Look.
-impl<Message> Element<'_, Message> {
-    /// The fill.
-    pub fn background(mut self, color: Color) -> Self {
-        self.0.look.background = color;
-        self
-    }
-
-    /// The fill while the pointer is over an element that can be activated.
-    pub fn hover(mut self, color: Color) -> Self {
-        self.0.look.hover_background = Some(color);
-        self
-    }
-
-    /// A border inside the box's edges. It takes no space.
-    pub fn border(mut self, widths: Edges, color: Color) -> Self {
-        self.0.look.border = widths;
-        self.0.look.border_color = color;
-        self
-    }
-
-    /// The border's colour while something inside has the focus.
-    pub fn focus_border(mut self, color: Color) -> Self {
-        self.0.look.focus_border_color = Some(color);
-        self
-    }
-
-    /// Rounds all corners.
-    pub fn radius(self, radius: f32) -> Self {
-        self.radii(radius, radius)
-    }
-
-    /// Rounds the top and the bottom corners separately.
-    pub fn radii(mut self, top: f32, bottom: f32) -> Self {
-        self.0.look.radii = [top, top, bottom, bottom];
-        self
-    }
-
-    /// Casts a shadow.
-    pub fn shadow(mut self, shadow: Shadow) -> Self {
-        self.0.look.shadow = Some(shadow);
-        self
-    }
-
-    /// Cuts children off at the box's edges.
-    pub fn clip(mut self) -> Self {
-        self.0.look.clips = true;
-        self
-    }
-
-    /// Lets the user scroll a box in a list sideways, together with all others of this `id`.
-    pub fn scroll_sideways(mut self, id: Id) -> Self {
-        self.0.look.sideways = Some(id);
-        self.clip()
-    }
-
-    /// Breathes while on screen, at no cost in layout.
-    pub fn pulse(mut self) -> Self {
-        self.0.look.pulses = true;
-        self
-    }
-
-    /// Fades in or out.
-    pub fn fade(mut self, fade: Fade) -> Self {
-        self.0.look.fade = Some(fade);
-        self
-    }
-
-    /// Draws in a new layer, over the text beneath.
-    pub fn floating(mut self) -> Self {
-        self.0.look.stacking = Stacking::Floating;
-        self
-    }
-
-    /// Floats, and keeps all input and the focus from everything beneath.
-    pub fn modal(mut self) -> Self {
-        self.0.look.stacking = Stacking::Modal;
-        self
-    }
-}
-
-/// Meaning.
-impl<Message> Element<'_, Message> {
-    /// What the element is. A [`Role::Button`] that can be activated also takes the keyboard's focus.
-    pub fn role(mut self, role: Role) -> Self {
-        self.0.semantics.role = Some(role);
-        self
-    }
-
-    /// Makes it the heading of the whole screen.
-    pub fn main_heading(mut self) -> Self {
-        self.0.semantics.heading_level = 1;
-        self.role(Role::Heading)
-    }
-
-    /// What a screen reader calls it.
-    pub fn label(mut self, label: impl Into<String>) -> Self {
-        self.0.semantics.label = Some(label.into());
-        self
-    }
-
-    /// Whether what it controls is open.
-    pub fn expanded(mut self, expanded: bool) -> Self {
-        self.0.semantics.expanded = Some(expanded);
-        self
-    }
-
-    /// Whether it is the chosen one of its kind.
-    pub fn selected(mut self, selected: bool) -> Self {
-        self.0.semantics.selected = Some(selected);
-        self
-    }
-
-    /// Hides it from screen readers.
-    pub fn decorative(mut self) -> Self {
-        self.0.semantics.decorative = true;
-        self
-    }
-
-    /// The message for a click, a tap, Enter or Space.
-    pub fn on_activate(mut self, message: Message) -> Self {
-        self.0.semantics.on_activate = Some(message);
-        self
-    }
-
-    /// For a control that must never act by accident. It ignores a click until it has stood still
-    /// for half a second, any activation for as long after it appears, and typing altogether.
-    pub fn deliberate(mut self) -> Self {
-        self.0.semantics.is_deliberate = true;
-        self
-    }
-
-    /// Keeps clicks and the wheel from what is beneath.
-    pub fn block_pointer(mut self) -> Self {
-        self.0.semantics.blocks_pointer = true;
-        self
     }
 }

@@ -1,16 +1,18 @@
 //! Turns elements into positioned nodes: flexbox for boxes, and a walk over the visible rows for lists.
 
 use crate::editor::Editor;
-use crate::element::{Description, Element, Identity, Kind, Semantics};
+use crate::element::{Description, Element, Identity, Kind};
+use crate::field::FieldSpec;
 use crate::flex::{self, Constraint, Solution};
 use crate::id::Map;
-use crate::list::ListState;
+use crate::list::state::ListState;
 use crate::plot::Plotted;
+use crate::semantics::Semantics;
 use crate::style::Look;
 use crate::text::{Shaper, Text};
 use crate::time::earliest;
 use crate::tree::{Content, Node};
-use crate::{Context, Field, Id, Label, List, Plot, Rect, Size, Time, Work, fingerprint};
+use crate::{Context, Id, Label, List, Plot, Rect, Size, Time, Work, fingerprint};
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -42,7 +44,7 @@ struct Pending<'a, Message> {
 enum PendingKind<'a, Message> {
     Box(Vec<Pending<'a, Message>>),
     Text,
-    Field(Field<Message>),
+    Field(FieldSpec<Message>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
 }

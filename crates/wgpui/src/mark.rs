@@ -1,8 +1,12 @@
 //! Places in the text of a list. They name rows by key, so they hold while rows come, go and grow.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use crate::ItemKey;
+use crate::Id;
+
+/// Names an item of a list for good. Keys rise with the items' order.
+pub type ItemKey = u128;
 
 /// A place between two characters. Marks sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +43,18 @@ impl Mark {
         byte(marks.start)..byte(marks.end)
     }
 }
+
+/// The text that the user has selected in a list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListSelection {
+    /// The id that was given to [`list`](crate::list()).
+    pub list: Id,
+    /// In reading order, whichever way the user dragged. Never empty.
+    pub marks: Range<Mark>,
+}
+
+pub(crate) type OnCopy<Message> = Rc<dyn Fn(ListSelection) -> Message>;
 
 /// A stretch of a row's text that a search found.
 #[derive(Clone, Debug, PartialEq, Eq)]

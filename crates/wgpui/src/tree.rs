@@ -1,12 +1,14 @@
 //! Elements after layout. Painting one again costs no layout and no shaping.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use crate::element::Semantics;
-use crate::list::Viewport;
+use crate::field::FieldSpec;
+use crate::mark::OnCopy;
 use crate::plot::Plotted;
+use crate::semantics::Semantics;
 use crate::style::Look;
-use crate::{Color, Field, Id, Mark, Paragraph, Point, Rect, Time};
+use crate::{Color, Highlight, Id, ItemKey, Mark, Paragraph, Point, Rect, Time};
 
 pub(crate) struct Node<Message> {
     pub id: Id,
@@ -23,12 +25,37 @@ pub(crate) enum Content<Message> {
     Box(Vec<Node<Message>>),
     Text(Rc<Paragraph>, Color),
     /// The paragraph is the placeholder while the field is empty.
-    Field(Field<Message>, Rc<Paragraph>),
+    Field(FieldSpec<Message>, Rc<Paragraph>),
     List(Box<Viewport<Message>>),
     Plot(Plotted<Message>),
 }
 
+/// The laid-out part of a list.
+pub(crate) struct Viewport<Message> {
+    pub rows: Vec<PlacedRow<Message>>,
+    /// The part of the whole that shows, in fractions. `None` if that is all of it.
+    pub shown: Option<Range<f32>>,
+    pub takes_keys: bool,
+    pub on_copy: Option<OnCopy<Message>>,
+    pub away_from_end: Option<Node<Message>>,
+}
+
+pub(crate) struct PlacedRow<Message> {
+    pub top: f32,
+    pub item: ItemKey,
+    pub row: usize,
+    pub highlights: Vec<Highlight>,
+    pub node: Rc<Node<Message>>,
+}
+
 impl<Message> Node<Message> {
+    pub(crate) fn viewport(&self) -> Option<&Viewport<Message>> {
+        match &self.content {
+            Content::List(viewport) => Some(viewport),
+            _ => None,
+        }
+    }
+
     /// Each child, with the vertical offset at which it is shown.
     pub(crate) fn children(&self) -> impl Iterator<Item = (f32, &Self)> {
         let (children, viewport) = match &self.content {

@@ -13,7 +13,7 @@ use cosmic_text::FontSystem;
 use crate::editor::Editor;
 use crate::id::Map;
 use crate::layout::Layout;
-use crate::list::ListState;
+use crate::list::state::ListState;
 use crate::paint::{Attention, Memory, Painted, Painter, Target, Targets};
 use crate::text::Shaper;
 use crate::time::earliest;

@@ -1,9 +1,9 @@
 //! A list's position, its movement and its cached rows.
 
 use super::walk::{RowCache, RowIndex, Top, Walk};
-use super::{Anchor, List, PlacedRow, Scroll, Viewport};
 use crate::layout::Layout;
-use crate::{Id, Size, Time};
+use crate::tree::{PlacedRow, Viewport};
+use crate::{Anchor, Id, List, Scroll, Size, Time};
 
 /// Rows kept beyond those on screen, so that scrolling back a little lays nothing out.
 const SPARE_ROWS: usize = 20;
@@ -143,9 +143,14 @@ impl<Message: Clone> ListState<Message> {
         list: List<Message>,
         size: Size,
     ) -> Viewport<Message> {
-        let mut viewport =
-            Viewport { rows: Vec::new(), shown: None, takes_keys: list.takes_keys, away_from_end: None };
-        if list.rows.item_count() == 0 || size.height <= 0.0 {
+        let mut viewport = Viewport {
+            rows: Vec::new(),
+            shown: None,
+            takes_keys: list.takes_keys,
+            on_copy: list.on_copy,
+            away_from_end: None,
+        };
+        if list.source.item_count() == 0 || size.height <= 0.0 {
             self.stop();
             layout.messages.extend(list.on_near_start);
             return viewport;
@@ -155,7 +160,7 @@ impl<Message: Clone> ListState<Message> {
         }
         self.pass += 1;
         let step = self.step(layout.context.now, layout.context.environment.reduced_motion);
-        let rows = &*list.rows;
+        let rows = &*list.source;
         let mut walk =
             Walk { layout, rows, cache: &mut self.cache, list: id, width: size.width, pass: self.pass };
 

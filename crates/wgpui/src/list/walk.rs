@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{ItemKey, Rows};
-use crate::Id;
 use crate::id::Map;
 use crate::layout::Layout;
 use crate::tree::Node;
+use crate::{Id, ItemKey, LazyRow, ListSource};
 
 /// A row, by its present indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +36,7 @@ pub(super) type RowCache<Message> = Map<(ItemKey, usize), CachedRow<Message>>;
 /// A view of a list that has at least one item.
 pub(super) struct Walk<'a, 'l, Message> {
     pub layout: &'a mut Layout<'l, Message>,
-    pub rows: &'a dyn Rows<Message>,
+    pub rows: &'a dyn ListSource<Message>,
     pub cache: &'a mut RowCache<Message>,
     pub list: Id,
     pub width: f32,
@@ -51,7 +50,7 @@ impl<Message: Clone> Walk<'_, '_, Message> {
             return Rc::clone(&cached.node);
         }
         let now = self.layout.context.now;
-        let revision = self.rows.revision(at.item, at.row);
+        let LazyRow { revision, build } = self.rows.row(at.item, at.row);
         let is_fresh = |cached: &CachedRow<Message>| {
             cached.revision == revision && cached.node.expires.is_none_or(|expires| now < expires)
         };
@@ -59,7 +58,7 @@ impl<Message: Clone> Walk<'_, '_, Message> {
             Some(cached) => cached.node,
             None => {
                 self.layout.work.rows_laid_out += 1;
-                let element = self.rows.build(at.item, at.row, now);
+                let element = build(now);
                 Rc::new(self.layout.tree(element, self.list.child(key), self.width, None))
             }
         };

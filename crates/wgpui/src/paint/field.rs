@@ -4,8 +4,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Action, Inherited, Painter};
+use crate::field::FieldSpec;
 use crate::tree::Node;
-use crate::{Field, Paragraph, Point, Rect};
+use crate::{Paragraph, Point, Rect};
 
 const CARET_WIDTH: f32 = 1.5;
 const BLINK: Duration = Duration::from_millis(500);
@@ -16,7 +17,7 @@ impl<Message: Clone> Painter<'_, Message> {
     pub(super) fn field(
         &mut self,
         node: &Node<Message>,
-        field: &Field<Message>,
+        field: &FieldSpec<Message>,
         paragraph: &Rc<Paragraph>,
         rect: Rect,
         outside: Inherited,

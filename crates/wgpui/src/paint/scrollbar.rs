@@ -1,7 +1,7 @@
 //! A list's scrollbar.
 
 use super::{Action, Inherited, Painter};
-use crate::list::Viewport;
+use crate::tree::Viewport;
 use crate::{Color, Id, Quad, Rect};
 
 const TRACK_WIDTH: f32 = 12.0;

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use super::{Stale, Ui};
-use crate::list::Motion;
+use crate::field::FieldSpec;
+use crate::list::state::Motion;
 use crate::paint::{Action, Target};
 use crate::tree::Content;
-use crate::{Application, Field, FieldState, Id, Paragraph, Time};
+use crate::{Application, FieldState, Id, Paragraph, Time};
 
 /// Room left around a control that Tab scrolls into view, so that its neighbour is laid out too.
 const REVEAL_MARGIN: f32 = 48.0;
 
 /// A field's id, its description and the text that it shows.
-type FocusedField<'a, Message> = (Id, &'a Field<Message>, &'a Rc<Paragraph>);
+type FocusedField<'a, Message> = (Id, &'a FieldSpec<Message>, &'a Rc<Paragraph>);
 
 impl<App: Application> Ui<App> {
     /// The focused text field, if there is one.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Stale, Ui};
 use crate::editor::{Editor, Reaction};
-use crate::list::{ListState, Motion};
+use crate::list::state::{ListState, Motion};
 use crate::paint::{Action, Strip};
 use crate::{Application, Key, KeyPress, Scroll, Time};
 
@@ -71,14 +71,19 @@ impl<App: Application> Ui<App> {
 
     fn field_key(&mut self, press: KeyPress, now: Time) -> bool {
         let Some((_, field, shown)) = self.focused_field() else { return false };
-        let (on_submit, on_recall, shown) = (field.on_submit.clone(), field.on_recall, Rc::clone(shown));
+        let on_submit = field.on_submit.clone();
+        let on_recall = match press.key {
+            Key::Up | Key::Enter => field.on_previous.clone(),
+            Key::Down => field.on_next.clone(),
+            _ => None,
+        };
+        let shown = Rc::clone(shown);
         let mut reaction = Reaction::Ignored;
         self.edit(now, |editor, multiline| reaction = editor.press(press, &shown, multiline));
         match reaction {
-            Reaction::Ignored => match (press.key, on_recall) {
-                (Key::Up | Key::Enter, Some(recall)) => self.send(recall(-1), now),
-                (Key::Down, Some(recall)) => self.send(recall(1), now),
-                _ => return false,
+            Reaction::Ignored => match on_recall {
+                Some(message) => self.send(message, now),
+                None => return false,
             },
             Reaction::Handled => {}
             Reaction::Submit => self.send(on_submit, now),
@@ -91,7 +96,7 @@ impl<App: Application> Ui<App> {
         match press.key {
             Key::Character('c') if press.modifiers.command => self.copy_selection(now),
             Key::Character('a') if press.modifiers.command => self.select_all(),
-            Key::Escape if self.has_selection() => {
+            Key::Escape if self.selection().is_some() => {
                 self.select(None);
                 true
             }

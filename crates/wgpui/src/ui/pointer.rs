@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Stale, Ui};
-use crate::list::{ListState, Motion};
+use crate::list::state::{ListState, Motion};
 use crate::paint::{Action, Scrollbar, Target, Targets};
 use crate::{Application, Gesture, Id, Modifiers, Point, PointerKind, Request, Time, Wheel};
 

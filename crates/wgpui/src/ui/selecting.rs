@@ -5,9 +5,9 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Stale, Ui};
-use crate::list::{ListState, Motion};
+use crate::list::state::{ListState, Motion};
 use crate::paint::{Action, Passage};
-use crate::{Application, Event, Id, ItemKey, Mark, Point, Time};
+use crate::{Application, Event, Id, ItemKey, ListSelection, Mark, Point, Time};
 
 /// The share of its distance past the edge that a drag scrolls in each frame.
 const EDGE_SPEED: f32 = 0.3;
@@ -40,9 +40,10 @@ impl Selected {
 }
 
 impl<App: Application> Ui<App> {
-    /// Whether any text of a list is selected.
-    pub(super) fn has_selection(&self) -> bool {
-        self.selected.as_ref().is_some_and(|selected| !selected.marks.is_empty())
+    /// The selected text of a list, if there is any. A screen has at most one selection.
+    pub fn selection(&self) -> Option<ListSelection> {
+        let selected = self.selected.as_ref().filter(|selected| !selected.marks.is_empty())?;
+        Some(ListSelection { list: selected.list, marks: selected.marks.clone() })
     }
 
     /// Starts or extends a selection, and says whether `list` has any text for that.
@@ -111,9 +112,13 @@ impl<App: Application> Ui<App> {
 
     /// Has the application copy the selection, and says whether there is one.
     pub(super) fn copy_selection(&mut self, now: Time) -> bool {
-        let marks = self.selected.as_ref().map(|selected| selected.marks.clone());
-        let Some(marks) = marks.filter(|marks| !marks.is_empty()) else { return false };
-        self.send(self.app.event(Event::Copy(marks)), now);
+        let Some(selection) = self.selection() else { return false };
+        let list = self.root.as_ref().and_then(|root| root.find(selection.list));
+        let message = match list.and_then(|list| list.viewport()?.on_copy.as_ref()) {
+            Some(on_copy) => on_copy(selection),
+            None => self.app.event(Event::Copy(selection.marks)),
+        };
+        self.send(message, now);
         true
     }
 

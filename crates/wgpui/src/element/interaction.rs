@@ -1,0 +1,62 @@
+//! The builder methods that say what an element is and what the user can do with it.
+
+use super::Element;
+use crate::Role;
+
+/// Roles, labels and messages, which the pointer, the keyboard and screen readers share.
+impl<Message> Element<'_, Message> {
+    /// What the element is. A [`Role::Button`] that can be activated also takes the keyboard's focus.
+    pub fn role(mut self, role: Role) -> Self {
+        self.0.semantics.role = Some(role);
+        self
+    }
+
+    /// Makes it the heading of the whole screen.
+    pub fn main_heading(mut self) -> Self {
+        self.0.semantics.heading_level = 1;
+        self.role(Role::Heading)
+    }
+
+    /// What a screen reader calls it.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.semantics.label = Some(label.into());
+        self
+    }
+
+    /// Whether what it controls is open.
+    pub fn expanded(mut self, expanded: bool) -> Self {
+        self.0.semantics.expanded = Some(expanded);
+        self
+    }
+
+    /// Whether it is the chosen one of its kind.
+    pub fn selected(mut self, selected: bool) -> Self {
+        self.0.semantics.selected = Some(selected);
+        self
+    }
+
+    /// Hides it from screen readers.
+    pub fn decorative(mut self) -> Self {
+        self.0.semantics.decorative = true;
+        self
+    }
+
+    /// The message for a click, a tap, Enter or Space.
+    pub fn on_activate(mut self, message: Message) -> Self {
+        self.0.semantics.on_activate = Some(message);
+        self
+    }
+
+    /// For a control that must never act by accident. It ignores a click until it has stood still
+    /// for half a second, any activation for as long after it appears, and typing altogether.
+    pub fn deliberate(mut self) -> Self {
+        self.0.semantics.is_deliberate = true;
+        self
+    }
+
+    /// Keeps clicks and the wheel from what is beneath.
+    pub fn block_pointer(mut self) -> Self {
+        self.0.semantics.blocks_pointer = true;
+        self
+    }
+}

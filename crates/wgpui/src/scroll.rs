@@ -1,0 +1,29 @@
+//! Positions in lists.
+
+use crate::{ItemKey, Mark};
+
+/// Where a list stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scroll {
+    /// At the first row.
+    Start,
+    /// At the last row, and staying there as rows are added.
+    End,
+    /// With this row at the top.
+    At(Anchor),
+    /// Moved as little as it takes to show the first row of this item.
+    Reveal(ItemKey),
+    /// With this place in the middle.
+    Center(Mark),
+}
+
+/// A place in a list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Anchor {
+    /// The item at the viewport's top.
+    pub item: ItemKey,
+    /// The row of that item.
+    pub row: usize,
+    /// How much of the row is scrolled out of view.
+    pub offset: f32,
+}

@@ -1,0 +1,34 @@
+//! What an element is to the user, however they reach it.
+
+use crate::Role;
+
+pub(crate) struct Semantics<Message> {
+    pub role: Option<Role>,
+    pub label: Option<String>,
+    pub expanded: Option<bool>,
+    pub selected: Option<bool>,
+    pub decorative: bool,
+    pub on_activate: Option<Message>,
+    pub blocks_pointer: bool,
+    pub is_deliberate: bool,
+    /// Its number among the selectable texts of its row.
+    pub part: Option<usize>,
+    pub heading_level: u8,
+}
+
+impl<Message> Default for Semantics<Message> {
+    fn default() -> Self {
+        Self {
+            role: None,
+            label: None,
+            expanded: None,
+            selected: None,
+            decorative: false,
+            on_activate: None,
+            blocks_pointer: false,
+            is_deliberate: false,
+            part: None,
+            heading_level: 2,
+        }
+    }
+}
