@@ -115,9 +115,15 @@ impl<App: Application> Ui<App> {
         }
     }
 
-    /// The application.
+    /// The state that the next frame shows.
     pub fn app(&self) -> &App {
         &self.app
+    }
+
+    /// The application, to change without a message. The next frame lays the screen out again.
+    pub fn app_mut(&mut self) -> &mut App {
+        self.invalidate(Stale::Layout);
+        &mut self.app
     }
 
     /// The screen as last reported.
