@@ -1,58 +1,31 @@
 //! The frame as screen readers, and tests, see it.
 
-use accesskit::{Action, Affine, Live, NodeId, TreeId, TreeInfo, TreeUpdate};
+use accesskit::{Action, Affine, Live, NodeId, Role, TreeId, TreeInfo, TreeUpdate};
 
-use crate::id::Map;
+use crate::announcement::Announcement;
+use crate::geometry::{Point, Rect};
+use crate::id::Id;
+use crate::offsets::ScrollOffsets;
+use crate::text::paragraph::Paragraph;
 use crate::tree::{Content, Node};
-use crate::{Id, Point, Rect, Role};
 
 const ROOT: NodeId = NodeId(0);
 
-/// What was last announced.
-#[derive(Default)]
-pub(crate) struct Announcement {
-    words: String,
-    /// A new node each time, or the same words twice would be said once.
-    count: u64,
-}
-
-impl Announcement {
-    pub(crate) fn replace(&mut self, words: String) {
-        *self = Self { words, count: self.count + 1 };
-    }
-
-    /// A live region that has no size, and what it holds.
-    fn add_to(&self, nodes: &mut Vec<(NodeId, accesskit::Node)>) -> NodeId {
-        let id = Id::new("announcements");
-        let [mut region, mut said] = [Role::Log, Role::Label].map(accesskit::Node::new);
-        region.set_live(Live::Polite);
-        region.set_bounds(accesskit::Rect::ZERO);
-        if self.count > 0 {
-            said.set_value(self.words.as_str());
-            said.set_bounds(accesskit::Rect::ZERO);
-            region.push_child(NodeId(id.child(self.count).0));
-            nodes.push((NodeId(id.child(self.count).0), said));
-        }
-        nodes.push((NodeId(id.0), region));
-        NodeId(id.0)
-    }
-}
-
-pub(crate) struct Frame<'a, Message> {
+pub(crate) struct AccessibilityFrame<'a, Message> {
     pub root: Option<&'a Node<Message>>,
     pub title: String,
     pub viewport: Rect,
     pub scale: f32,
     pub focused: Option<Id>,
     pub modal: Option<Id>,
-    pub sideways: &'a Map<Id, f32>,
+    pub offsets: &'a ScrollOffsets,
     pub announcement: &'a Announcement,
 }
 
-impl<Message> Frame<'_, Message> {
+impl<Message> AccessibilityFrame<'_, Message> {
     /// The whole tree, with bounds in logical pixels. While a modal layer is open, only that is in it.
     pub(crate) fn tree(self) -> TreeUpdate {
-        let mut builder = Builder { nodes: Vec::new(), modal: self.modal, sideways: self.sideways };
+        let mut builder = Builder { nodes: Vec::new(), modal: self.modal, offsets: self.offsets };
         let mut children = Vec::new();
         if let Some(root) = self.root {
             builder.add(root, Point::default(), self.viewport, self.modal.is_none(), &mut children);
@@ -78,7 +51,7 @@ impl<Message> Frame<'_, Message> {
 struct Builder<'a> {
     nodes: Vec<(NodeId, accesskit::Node)>,
     modal: Option<Id>,
-    sideways: &'a Map<Id, f32>,
+    offsets: &'a ScrollOffsets,
 }
 
 impl Builder<'_> {
@@ -90,7 +63,7 @@ impl Builder<'_> {
         reachable: bool,
         siblings: &mut Vec<NodeId>,
     ) {
-        if node.semantics.decorative || node.look.fade.is_some_and(|fade| !fade.entering) {
+        if node.semantics.decorative || node.style.fade.is_some_and(|fade| !fade.entering) {
             return;
         }
         let rect = node.rect.translate(origin);
@@ -101,29 +74,42 @@ impl Builder<'_> {
         // A button's label says it all, so its parts are left out.
         let mut children = Vec::new();
         if node.semantics.role != Some(Role::Button) {
-            let clip = if node.look.clips { visible } else { clip };
-            let slid = node.look.sideways.and_then(|id| self.sideways.get(&id)).copied().unwrap_or_default();
+            let clip = if node.style.clips { visible } else { clip };
+            let origin = rect.origin() - self.offsets.of(node);
             for (top, child) in node.children() {
-                self.add(child, Point::new(rect.x - slid, rect.y + top), clip, reachable, &mut children);
+                self.add(child, origin + Point::new(0.0, top), clip, reachable, &mut children);
             }
         }
         let Some(mut described) = described else { return siblings.append(&mut children) };
         described.set_children(children);
         self.push(node.id, described, visible, siblings);
         if let Content::Text(paragraph, _) = &node.content {
-            for (span, line) in paragraph.span_boxes() {
-                let (id, visible) =
-                    (node.id.child(span.range.start), line.translate(rect.origin()).intersection(clip));
-                let is_new = !visible.is_empty() && siblings.last() != Some(&NodeId(id.0));
-                if let Some(address) = span.style.link.as_deref().filter(|_| is_new) {
-                    let mut link = accesskit::Node::new(Role::Link);
-                    link.set_label(format!("Link: {}", &paragraph.content()[span.range.clone()]));
-                    link.set_url(address);
-                    link.add_action(Action::Click);
-                    link.add_action(Action::Focus);
-                    self.push(id, link, visible, siblings);
-                }
+            self.add_links(node.id, paragraph, rect.origin(), clip, siblings);
+        }
+    }
+
+    fn add_links(
+        &mut self,
+        text: Id,
+        paragraph: &Paragraph,
+        origin: Point,
+        clip: Rect,
+        siblings: &mut Vec<NodeId>,
+    ) {
+        for (span, line) in paragraph.span_boxes() {
+            let Some(address) = span.style.link.as_deref() else { continue };
+            let id = text.child(span.range.start);
+            let visible = line.translate(origin).intersection(clip);
+            // A link that wraps has a box on each line, and is listed once.
+            if visible.is_empty() || siblings.last() == Some(&NodeId(id.0)) {
+                continue;
             }
+            let mut link = accesskit::Node::new(Role::Link);
+            link.set_label(format!("Link: {}", &paragraph.content()[span.range.clone()]));
+            link.set_url(address);
+            link.add_action(Action::Click);
+            link.add_action(Action::Focus);
+            self.push(id, link, visible, siblings);
         }
     }
 

@@ -1,8 +1,14 @@
 //! What a program gives the toolkit, and what it gets back.
 
-use std::ops::Range;
-
-use crate::{Element, Id, KeyPress, Mark, Pace, Scroll, Size, SystemColors, Time};
+use crate::element::Element;
+use crate::environment::{Context, Environment};
+use crate::event::{Event, Notification};
+use crate::id::Id;
+use crate::input::KeyPress;
+use crate::pace::Pace;
+use crate::scroll::Scroll;
+use crate::style::SystemColors;
+use crate::time::Time;
 
 /// State that changes only through messages and is shown as a function of itself.
 pub trait Application: 'static {
@@ -62,72 +68,4 @@ pub enum Command<Effect> {
     Notify(Notification),
     /// Asks the user to permit notifications.
     AskToNotify,
-}
-
-/// Something that happened to the window as a whole.
-#[derive(Clone, Debug)]
-pub enum Event {
-    /// A file of this name was dropped: its content, or why that was not read.
-    File(String, Result<Vec<u8>, String>),
-    /// It gained or lost the user's attention.
-    Focused(bool),
-    /// The user clicked the notification with this tag.
-    NotificationOpened(String),
-    /// The user copied this stretch of a list that has no [`List::on_copy`](crate::List::on_copy).
-    Copy(Range<Mark>),
-    /// Where a file was saved, or why it was not.
-    Saved(Result<String, String>),
-    /// The user went to this [`Application::address`].
-    Navigated(String),
-}
-
-/// A message outside the window. All of it is plain text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notification {
-    /// Comes back in [`Event::NotificationOpened`].
-    pub tag: String,
-    /// Its first line.
-    pub title: String,
-    /// The rest.
-    pub body: String,
-}
-
-/// What the platform says about the screen and the user's preferences.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Environment {
-    /// The drawable area.
-    pub viewport: Size,
-    /// Device pixels per logical pixel.
-    pub scale: f32,
-    /// Whether the system uses a light theme.
-    pub prefers_light: bool,
-    /// Whether to leave out all animation.
-    pub reduced_motion: bool,
-    /// Whether shortcuts are made with Command, as on a Mac.
-    pub has_command_key: bool,
-    /// Whether notifications need a permission that the user has yet to give or refuse.
-    pub can_ask_to_notify: bool,
-}
-
-impl Environment {
-    /// A screen of `viewport` at scale 1, with no stated preferences.
-    pub fn new(viewport: Size) -> Self {
-        Self {
-            viewport,
-            scale: 1.0,
-            prefers_light: false,
-            reduced_motion: false,
-            has_command_key: false,
-            can_ask_to_notify: false,
-        }
-    }
-}
-
-/// What a view may depend on besides the application's state.
-#[derive(Clone, Copy, Debug)]
-pub struct Context {
-    /// The screen.
-    pub environment: Environment,
-    /// The frame's time.
-    pub now: Time,
 }

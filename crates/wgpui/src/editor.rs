@@ -1,14 +1,13 @@
 //! Editable text. The application owns the value; the toolkit keeps the caret and the history.
 
-mod keys;
+pub(crate) mod keys;
 
 use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-pub(crate) use keys::Reaction;
-
-use crate::{Point, Rect, Time};
+use crate::geometry::{Point, Rect};
+use crate::time::Time;
 
 const UNDO_LIMIT: usize = 200;
 

@@ -4,22 +4,25 @@
 
 mod interaction;
 mod layout;
-mod look;
 mod map;
 pub(crate) mod rows;
+mod style;
 
 use std::hash::Hash;
 
+use accesskit::Role;
 use taffy::style_helpers::length;
 use taffy::{AlignItems, FlexDirection};
 
-use crate::field::FieldSpec;
-use crate::mark::OnCopy;
+use crate::field::{Field, FieldSpec};
+use crate::id::{Id, fingerprint};
+use crate::mark::{Highlight, ItemKey, OnCopy};
+use crate::plot::Plot;
+use crate::scroll::Scroll;
 use crate::semantics::Semantics;
-use crate::style::Look;
-use crate::text::{Overflow, Text};
-use crate::time::earliest;
-use crate::{Align, Field, Highlight, Id, ItemKey, Plot, Role, Scroll, Span, TextStyle, Time, fingerprint};
+use crate::style::BoxStyle;
+use crate::text::description::{Align, Overflow, Span, Text, TextStyle};
+use crate::time::{Time, earliest};
 
 /// A box, a text, a field, a list or a plot, with its layout, its look and what it means.
 #[must_use]
@@ -29,7 +32,7 @@ pub struct Element<'a, Message>(pub(crate) Box<Description<'a, Message>>);
 pub(crate) struct Description<'a, Message> {
     pub identity: Identity,
     pub layout: taffy::Style,
-    pub look: Look,
+    pub style: BoxStyle,
     pub semantics: Semantics<Message>,
     pub expires: Option<Time>,
     pub kind: Kind<'a, Message>,
@@ -138,7 +141,7 @@ impl<'a, Message> Element<'a, Message> {
         Self(Box::new(Description {
             identity: Identity::Position,
             layout,
-            look: Look::default(),
+            style: BoxStyle::default(),
             semantics: Semantics::default(),
             expires: None,
             kind,

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use crate::color::Color;
 use crate::editor::Editor;
-use crate::text::{Overflow, Text};
-use crate::{Color, TextStyle};
+use crate::text::description::{Overflow, Text, TextStyle};
 
 /// A text field. The application owns its value; the toolkit keeps the caret and the undo history.
 #[derive(Clone)]

@@ -2,8 +2,9 @@
 
 use taffy::{AvailableSpace, NodeId, TaffyTree};
 
-use crate::text::{Shaper, Text};
-use crate::{Rect, Size};
+use crate::geometry::{Rect, Size};
+use crate::text::description::Text;
+use crate::text::shaper::Shaper;
 
 const OWN_NODE: &str = "the node was added to this tree";
 
@@ -32,16 +33,19 @@ pub(crate) fn solve(
     let mut tree = TaffyTree::with_capacity(constraints.len());
     // Edges are snapped to device pixels at paint, where the scale is known.
     tree.disable_rounding();
-    let (mut nodes, mut orphans) = (Vec::with_capacity(constraints.len()), Vec::<NodeId>::new());
+    let mut nodes = Vec::with_capacity(constraints.len());
+    // The nodes whose parent has not come yet.
+    let mut orphans = Vec::<NodeId>::new();
     for Constraint { style, child_count, text } in &constraints {
         let first_child = orphans.len() - child_count;
         let node = match text {
             Some(text) => tree.new_leaf_with_context(style.clone(), *text),
             None => tree.new_with_children(style.clone(), &orphans[first_child..]),
         };
+        let node = node.expect(OWN_NODE);
         orphans.truncate(first_child);
-        orphans.push(node.expect(OWN_NODE));
-        nodes.extend(orphans.last());
+        orphans.push(node);
+        nodes.push(node);
     }
     let space = taffy::Size { width: AvailableSpace::Definite(width), height: AvailableSpace::MaxContent };
     for root in orphans {

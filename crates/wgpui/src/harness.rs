@@ -3,9 +3,15 @@
 use std::fmt;
 use std::time::Duration;
 
+use accesskit::Role;
 use kittest::{AccessKitNode, By, NodeT, Queryable};
 
-use crate::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Rect, Time, Ui, Wheel, Work};
+use crate::application::Application;
+use crate::geometry::{Point, Rect};
+use crate::input::{Input, Key, KeyPress, Modifiers, PointerKind, Wheel};
+use crate::time::Time;
+use crate::ui::Ui;
+use crate::work::Work;
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -50,7 +56,7 @@ impl fmt::Debug for Found<'_> {
 fn on_screen(text: &str) -> By<'_> {
     By::new()
         .label_contains(text)
-        .predicate(|node| node.parent().is_none_or(|parent| parent.role() != crate::Role::Log))
+        .predicate(|node| node.parent().is_none_or(|parent| parent.role() != Role::Log))
 }
 
 impl<App: Application> Harness<App> {

@@ -1,6 +1,10 @@
 //! The conversation between a shell and a [`Ui`](crate::Ui).
 
-use crate::{FontData, Id, Point, Selection};
+use crate::editor::Selection;
+use crate::event::{Event, Notification};
+use crate::geometry::Point;
+use crate::id::Id;
+use crate::text::fonts::FontData;
 
 /// Something that the user or the platform did.
 #[derive(Clone, Debug)]
@@ -32,7 +36,7 @@ pub enum Input {
     /// Assistive technology moved the focus here.
     Focus(Id),
     /// Something happened to the window as a whole.
-    Event(crate::Event),
+    Event(Event),
     /// A font arrived for a [`Request::Font`].
     Font(FontData),
 }
@@ -127,7 +131,7 @@ pub enum Request {
     /// Show this address in the user's browser.
     OpenLink(String),
     /// Show this outside the window.
-    Notify(crate::Notification),
+    Notify(Notification),
     /// Ask the user to permit that.
     AskToNotify,
     /// No loaded font has this character. Answer with [`Input::Font`] if one can be found.

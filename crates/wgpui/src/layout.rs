@@ -1,18 +1,24 @@
 //! Turns elements into positioned nodes: flexbox for boxes, and a walk over the visible rows for lists.
 
+mod list;
+
 use crate::editor::Editor;
-use crate::element::{Description, Element, Identity, Kind};
+use crate::element::{Description, Element, Identity, Kind, List};
+use crate::environment::Context;
 use crate::field::FieldSpec;
 use crate::flex::{self, Constraint, Solution};
-use crate::id::Map;
-use crate::list::state::ListState;
-use crate::plot::Plotted;
+use crate::geometry::Size;
+use crate::id::{Id, Map, fingerprint};
+use crate::list::ListState;
+use crate::offsets::ScrollOffsets;
+use crate::plot::{Label, Plot, PlotLayout};
 use crate::semantics::Semantics;
-use crate::style::Look;
-use crate::text::{Shaper, Text};
-use crate::time::earliest;
+use crate::style::BoxStyle;
+use crate::text::description::Text;
+use crate::text::shaper::Shaper;
+use crate::time::{Time, earliest};
 use crate::tree::{Content, Node};
-use crate::{Context, Id, Label, List, Plot, Rect, Size, Time, Work, fingerprint};
+use crate::work::Work;
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -20,14 +26,14 @@ pub(crate) struct Layout<'a, Message> {
     pub shaper: &'a mut Shaper,
     pub lists: &'a mut Map<Id, ListState<Message>>,
     pub editors: &'a mut Map<Id, Editor>,
-    pub sideways: &'a mut Map<Id, f32>,
+    pub offsets: &'a mut ScrollOffsets,
     /// The last solution of each tree that fills a given area, such as the screen around a list that scrolls.
     pub solutions: &'a mut Map<Id, Solution>,
     pub work: &'a mut Work,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,
     /// The same, for messages that change nothing on screen.
-    pub notes: Vec<Message>,
+    pub silent_messages: Vec<Message>,
 }
 
 /// An element whose size flexbox has yet to settle.
@@ -35,7 +41,7 @@ struct Pending<'a, Message> {
     id: Id,
     /// Of its constraint.
     index: usize,
-    look: Look,
+    style: BoxStyle,
     semantics: Semantics<Message>,
     expires: Option<Time>,
     kind: PendingKind<'a, Message>,
@@ -49,12 +55,27 @@ enum PendingKind<'a, Message> {
     Plot(Plot<Message>),
 }
 
-struct Problem {
+struct FlexInput {
     constraints: Vec<Constraint>,
     texts: Vec<Text>,
 }
 
 impl<Message: Clone> Layout<'_, Message> {
+    /// Lays out the application's view, which fills the window.
+    pub(crate) fn screen(&mut self, element: Element<Message>) -> Node<Message> {
+        self.work.screens_laid_out += 1;
+        let Size { width, height } = self.context.environment.viewport;
+        let root = self.tree(element, Id::new("root"), width, Some(height));
+        // A list that is out of sight keeps its place, but not its rows.
+        for (id, list) in self.lists.iter_mut() {
+            if root.find(*id).is_none() {
+                list.cache.clear();
+                list.position.stop();
+            }
+        }
+        root
+    }
+
     /// Lays `element` out `width` wide, and `height` tall or else as tall as its content.
     pub(crate) fn tree(
         &mut self,
@@ -68,30 +89,32 @@ impl<Message: Clone> Layout<'_, Message> {
             Some(height) => element.height(height),
             None => element,
         };
-        let mut problem = {
-            let size = self.solutions.get(&id).map_or(8, |known| known.constraints.len());
-            Problem { constraints: Vec::with_capacity(size), texts: Vec::with_capacity(size / 2) }
-        };
-        let root = self.add(&mut problem, element, id, 0);
-        let Problem { constraints, texts } = problem;
+        let capacity = self.solutions.get(&id).map_or(8, |known| known.constraints.len());
+        let mut input =
+            FlexInput { constraints: Vec::with_capacity(capacity), texts: Vec::with_capacity(capacity / 2) };
+        let root = self.add(&mut input, element, id, 0);
+        let FlexInput { constraints, texts } = input;
         let known = self.solutions.remove(&id).filter(|known| known.constraints == constraints);
         let solution = known.unwrap_or_else(|| {
             self.work.elements_laid_out += constraints.len();
             flex::solve(constraints, &texts, width, self.shaper)
         });
         let node = self.finish(&solution, &texts, root);
-        self.solutions.extend(height.map(|_| (id, solution)));
+        // Rows have no height of their own, and their list keeps them.
+        if height.is_some() {
+            self.solutions.insert(id, solution);
+        }
         node
     }
 
     fn add<'e>(
         &mut self,
-        problem: &mut Problem,
+        input: &mut FlexInput,
         element: Element<'e, Message>,
         parent: Id,
         position: usize,
     ) -> Pending<'e, Message> {
-        let Description { identity, mut layout, look, semantics, expires, kind } = *element.0;
+        let Description { identity, mut layout, style, semantics, expires, kind } = *element.0;
         let id = match identity {
             Identity::Position => parent.child(position),
             Identity::Key(key) => parent.child(key),
@@ -102,7 +125,7 @@ impl<Message: Clone> Layout<'_, Message> {
                 let children: Vec<_> = children
                     .into_iter()
                     .enumerate()
-                    .map(|(index, child)| self.add(problem, child, id, index))
+                    .map(|(index, child)| self.add(input, child, id, index))
                     .collect();
                 (None, children.len(), PendingKind::Box(children))
             }
@@ -116,14 +139,14 @@ impl<Message: Clone> Layout<'_, Message> {
             Kind::List(list) => (None, 0, PendingKind::List(list)),
             Kind::Plot(plot) => (None, 0, PendingKind::Plot(plot)),
         };
-        let key = text.as_ref().map(|text| (fingerprint(text), problem.texts.len()));
-        problem.texts.extend(text);
-        problem.constraints.push(Constraint { style: layout, child_count, text: key });
-        Pending { id, index: problem.constraints.len() - 1, look, semantics, expires, kind }
+        let key = text.as_ref().map(|text| (fingerprint(text), input.texts.len()));
+        input.texts.extend(text);
+        input.constraints.push(Constraint { style: layout, child_count, text: key });
+        Pending { id, index: input.constraints.len() - 1, style, semantics, expires, kind }
     }
 
     fn finish(&mut self, solution: &Solution, texts: &[Text], pending: Pending<Message>) -> Node<Message> {
-        let Pending { id, index, look, semantics, mut expires, kind } = pending;
+        let Pending { id, index, style, semantics, mut expires, kind } = pending;
         let rect = solution.rects[index];
         let mut shape = || {
             let (key, text) = solution.constraints[index].text.expect("a text or a field has one");
@@ -149,16 +172,9 @@ impl<Message: Clone> Layout<'_, Message> {
                     (paragraph.size().width <= room).then_some((origin, paragraph, style.color))
                 };
                 let labels = labels.into_iter().filter_map(shape).collect();
-                Content::Plot(Plotted { shapes, labels, on_gesture })
+                Content::Plot(PlotLayout { shapes, labels, on_gesture })
             }
         };
-        Node { id, rect, look, semantics, expires, content }
-    }
-
-    pub(crate) fn list(&mut self, id: Id, list: List<Message>, rect: Rect) -> Content<Message> {
-        let mut state = self.lists.remove(&id).unwrap_or_else(|| ListState::new(list.start));
-        let viewport = state.lay_out(self, id, list, Size::new(rect.width, rect.height));
-        self.lists.insert(id, state);
-        Content::List(Box::new(viewport))
+        Node { id, rect, style, semantics, expires, content }
     }
 }

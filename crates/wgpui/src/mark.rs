@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::Id;
+use crate::id::Id;
 
 /// Names an item of a list for good. Keys rise with the items' order.
 pub type ItemKey = u128;
@@ -24,12 +24,9 @@ pub struct Mark {
 impl Mark {
     /// From the start of the item `first` to the end of the item `last`.
     pub(crate) fn items(first: ItemKey, last: ItemKey) -> Range<Self> {
-        Self { item: first, row: 0, part: 0, byte: 0 }..Self {
-            item: last,
-            row: usize::MAX,
-            part: usize::MAX,
-            byte: usize::MAX,
-        }
+        let start = Self { item: first, row: 0, part: 0, byte: 0 };
+        let end = Self { item: last, row: usize::MAX, part: usize::MAX, byte: usize::MAX };
+        start..end
     }
 
     /// The bytes of this mark's text that `marks` covers.

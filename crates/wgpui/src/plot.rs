@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::{Color, Paragraph, Point, Rect, TextStyle};
+use crate::color::Color;
+use crate::geometry::{Point, Rect};
+use crate::text::description::TextStyle;
+use crate::text::paragraph::Paragraph;
 
 /// What a plot holds, relative to its top left corner.
 pub struct Plot<Message> {
@@ -63,7 +66,7 @@ pub enum Gesture {
 }
 
 /// A plot after layout.
-pub(crate) struct Plotted<Message> {
+pub(crate) struct PlotLayout<Message> {
     pub shapes: Vec<Shape>,
     pub labels: Vec<(Point, Rc<Paragraph>, Color)>,
     pub on_gesture: OnGesture<Message>,

@@ -3,7 +3,10 @@
 use std::fmt::Write as _;
 use std::rc::Rc;
 
-use crate::{Color, Edges, Paragraph, Point, Rect, Time};
+use crate::color::Color;
+use crate::geometry::{Edges, Point, Rect};
+use crate::text::paragraph::Paragraph;
+use crate::time::Time;
 
 /// Everything that a renderer needs for one frame.
 #[derive(Debug, Default)]

@@ -1,6 +1,6 @@
 //! Positions in lists.
 
-use crate::{ItemKey, Mark};
+use crate::mark::{ItemKey, Mark};
 
 /// Where a list stands.
 #[derive(Clone, Copy, Debug, PartialEq)]

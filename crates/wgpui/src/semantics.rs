@@ -1,6 +1,6 @@
 //! What an element is to the user, however they reach it.
 
-use crate::Role;
+use accesskit::Role;
 
 pub(crate) struct Semantics<Message> {
     pub role: Option<Role>,

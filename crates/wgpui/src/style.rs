@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Color, Edges, Id, Time};
+use crate::color::Color;
+use crate::geometry::Edges;
+use crate::id::Id;
+use crate::time::Time;
 
 /// A soft shadow under a floating box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +57,7 @@ pub(crate) enum Stacking {
 
 /// Everything about a box that does not affect layout.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Look {
+pub(crate) struct BoxStyle {
     pub background: Color,
     pub hover_background: Option<Color>,
     pub border: Edges,
@@ -69,4 +72,19 @@ pub(crate) struct Look {
     pub pulses: bool,
     pub fade: Option<Fade>,
     pub stacking: Stacking,
+}
+
+/// The colours of what the toolkit draws by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct SystemColors {
+    /// Behind everything.
+    pub background: Color,
+    /// The focus ring and the caret.
+    pub accent: Color,
+    /// Behind selected text.
+    pub selection: Color,
+    /// Around and behind what a search found.
+    pub highlight: Color,
+    /// A scrollbar's thumb.
+    pub scrollbar: Color,
 }

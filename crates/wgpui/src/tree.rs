@@ -3,18 +3,22 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::color::Color;
 use crate::field::FieldSpec;
-use crate::mark::OnCopy;
-use crate::plot::Plotted;
+use crate::geometry::{Point, Rect};
+use crate::id::Id;
+use crate::mark::{Highlight, ItemKey, Mark, OnCopy};
+use crate::plot::PlotLayout;
 use crate::semantics::Semantics;
-use crate::style::Look;
-use crate::{Color, Highlight, Id, ItemKey, Mark, Paragraph, Point, Rect, Time};
+use crate::style::BoxStyle;
+use crate::text::paragraph::Paragraph;
+use crate::time::Time;
 
 pub(crate) struct Node<Message> {
     pub id: Id,
     /// Relative to the parent.
     pub rect: Rect,
-    pub look: Look,
+    pub style: BoxStyle,
     pub semantics: Semantics<Message>,
     /// The earliest expiry in this subtree, not counting the rows of lists.
     pub expires: Option<Time>,
@@ -27,7 +31,7 @@ pub(crate) enum Content<Message> {
     /// The paragraph is the placeholder while the field is empty.
     Field(FieldSpec<Message>, Rc<Paragraph>),
     List(Box<Viewport<Message>>),
-    Plot(Plotted<Message>),
+    Plot(PlotLayout<Message>),
 }
 
 /// The laid-out part of a list.
@@ -72,15 +76,15 @@ impl<Message> Node<Message> {
 
     /// Where `mark` is in this row, and the id and width of the box that scrolls it sideways, if one does.
     pub(crate) fn locate(&self, mark: Mark) -> Option<(Point, Option<(Id, f32)>)> {
-        let (point, strip) = match &self.content {
+        let (point, area) = match &self.content {
             Content::Text(paragraph, _) if self.semantics.part == Some(mark.part) => {
                 (paragraph.caret(mark.byte).center(), None)
             }
             _ => self.children().find_map(|(_, child)| child.locate(mark))?,
         };
-        let strip = strip.or(self.look.sideways.map(|id| (id, self.rect.width)));
-        let x = if strip.is_some() { point.x } else { point.x + self.rect.x };
-        Some((Point::new(x, point.y + self.rect.y), strip))
+        let area = area.or(self.style.sideways.map(|id| (id, self.rect.width)));
+        let x = if area.is_some() { point.x } else { point.x + self.rect.x };
+        Some((Point::new(x, point.y + self.rect.y), area))
     }
 
     /// The element called `id`, unless it is in a row of a list.

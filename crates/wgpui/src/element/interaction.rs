@@ -1,7 +1,8 @@
 //! The builder methods that say what an element is and what the user can do with it.
 
+use accesskit::Role;
+
 use super::Element;
-use crate::Role;
 
 /// Roles, labels and messages, which the pointer, the keyboard and screen readers share.
 impl<Message> Element<'_, Message> {

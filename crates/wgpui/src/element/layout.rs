@@ -4,7 +4,7 @@ use taffy::style_helpers::{auto, length, percent};
 use taffy::{AlignContent, AlignItems, FlexWrap, Position};
 
 use super::Element;
-use crate::{Edges, Point};
+use crate::geometry::{Edges, Point};
 
 /// Layout, as in CSS flexbox. Nothing shrinks unless it is told to.
 impl<Message> Element<'_, Message> {

@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use super::{Description, Element, Kind, LazyRow, List, ListSource};
 use crate::field::FieldSpec;
+use crate::id::fingerprint;
+use crate::mark::{Highlight, ItemKey};
+use crate::plot::Plot;
 use crate::semantics::Semantics;
-use crate::{Highlight, ItemKey, Plot, fingerprint};
 
 /// Composition.
 impl<'a, Message: 'static> Element<'a, Message> {
@@ -59,7 +61,7 @@ impl<Inner, Outer> Clone for Mapper<Inner, Outer> {
 
 impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
     fn element<'a>(&self, element: Element<'a, Inner>) -> Element<'a, Outer> {
-        let Description { identity, layout, look, semantics, expires, kind } = *element.0;
+        let Description { identity, layout, style, semantics, expires, kind } = *element.0;
         let kind = match kind {
             Kind::Box(children) => Kind::Box(children.into_iter().map(|child| self.element(child)).collect()),
             Kind::Text(text) => Kind::Text(text),
@@ -68,7 +70,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             Kind::Plot(plot) => Kind::Plot(self.plot(plot)),
         };
         let semantics = self.semantics(semantics);
-        Element(Box::new(Description { identity, layout, look, semantics, expires, kind }))
+        Element(Box::new(Description { identity, layout, style, semantics, expires, kind }))
     }
 
     fn semantics(&self, semantics: Semantics<Inner>) -> Semantics<Outer> {
@@ -121,9 +123,9 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
         Plot { shapes, labels, on_gesture: Rc::new(move |gesture| on_gesture(gesture).map(&*function)) }
     }
 
-    fn callback<Input: 'static>(&self, inner: Rc<dyn Fn(Input) -> Inner>) -> Rc<dyn Fn(Input) -> Outer> {
+    fn callback<Value: 'static>(&self, inner: Rc<dyn Fn(Value) -> Inner>) -> Rc<dyn Fn(Value) -> Outer> {
         let function = Rc::clone(&self.function);
-        Rc::new(move |input| function(inner(input)))
+        Rc::new(move |value| function(inner(value)))
     }
 }
 

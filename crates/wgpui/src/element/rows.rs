@@ -4,7 +4,10 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use super::{Element, LazyRow, List, ListSource};
-use crate::{Highlight, ItemKey, ListSelection, Scroll, Time, fingerprint};
+use crate::id::fingerprint;
+use crate::mark::{Highlight, ItemKey, ListSelection};
+use crate::scroll::Scroll;
+use crate::time::Time;
 
 impl<'a, Message: 'a> LazyRow<'a, Message> {
     /// The row that `view` makes of `data`.

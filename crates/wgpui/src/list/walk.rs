@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::id::Map;
-use crate::layout::Layout;
-use crate::tree::Node;
-use crate::{Id, ItemKey, LazyRow, ListSource};
+use super::cache::{RowCache, RowKey};
+use crate::element::{Element, LazyRow, ListSource};
+use crate::mark::ItemKey;
+use crate::time::Time;
+use crate::tree::{Node, PlacedRow};
 
 /// A row, by its present indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,45 +26,39 @@ impl Top {
     pub(super) const START: Self = Self { row: RowIndex { item: 0, row: 0 }, offset: 0.0 };
 }
 
-pub(super) struct CachedRow<Message> {
-    revision: u64,
-    pub node: Rc<Node<Message>>,
-    pub last_pass: u64,
+/// A row that shows, and the distance from the viewport's top to its own.
+#[derive(Clone, Copy)]
+pub(super) struct ShownRow {
+    pub index: RowIndex,
+    pub top: f32,
 }
-
-pub(super) type RowCache<Message> = Map<(ItemKey, usize), CachedRow<Message>>;
 
 /// A view of a list that has at least one item.
-pub(super) struct Walk<'a, 'l, Message> {
-    pub layout: &'a mut Layout<'l, Message>,
-    pub rows: &'a dyn ListSource<Message>,
+pub(crate) struct Walk<'a, Message> {
+    pub source: &'a dyn ListSource<Message>,
     pub cache: &'a mut RowCache<Message>,
-    pub list: Id,
-    pub width: f32,
-    pub pass: u64,
+    pub now: Time,
+    pub lay_out_row: &'a mut dyn FnMut(RowKey, Element<'static, Message>) -> Node<Message>,
 }
 
-impl<Message: Clone> Walk<'_, '_, Message> {
+impl<Message> Walk<'_, Message> {
     pub(super) fn node(&mut self, at: RowIndex) -> Rc<Node<Message>> {
-        let key = (self.rows.key(at.item), at.row);
-        if let Some(cached) = self.cache.get(&key).filter(|cached| cached.last_pass == self.pass) {
-            return Rc::clone(&cached.node);
+        let key = (self.source.key(at.item), at.row);
+        if let Some(node) = self.cache.get_current(key) {
+            return node;
         }
-        let now = self.layout.context.now;
-        let LazyRow { revision, build } = self.rows.row(at.item, at.row);
-        let is_fresh = |cached: &CachedRow<Message>| {
-            cached.revision == revision && cached.node.expires.is_none_or(|expires| now < expires)
-        };
-        let node = match self.cache.remove(&key).filter(is_fresh) {
-            Some(cached) => cached.node,
-            None => {
-                self.layout.work.rows_laid_out += 1;
-                let element = build(now);
-                Rc::new(self.layout.tree(element, self.list.child(key), self.width, None))
-            }
-        };
-        self.cache.insert(key, CachedRow { revision, node: Rc::clone(&node), last_pass: self.pass });
-        node
+        let LazyRow { revision, build } = self.source.row(at.item, at.row);
+        self.cache.get_or_lay_out(key, revision, self.now, || (self.lay_out_row)(key, build(self.now)))
+    }
+
+    pub(super) fn place(&mut self, ShownRow { index, top }: ShownRow) -> PlacedRow<Message> {
+        PlacedRow {
+            top,
+            item: self.source.key(index.item),
+            row: index.row,
+            highlights: self.source.highlights(index.item, index.row),
+            node: self.node(index),
+        }
     }
 
     /// At least one pixel, so that every walk ends.
@@ -74,7 +69,7 @@ impl<Message: Clone> Walk<'_, '_, Message> {
     /// The height of `from` and the rest of its item, measured no further than `enough`.
     pub(super) fn height_of_rest(&mut self, from: RowIndex, enough: f32) -> f32 {
         let mut height = 0.0;
-        for row in from.row..self.rows.row_count(from.item) {
+        for row in from.row..self.source.row_count(from.item) {
             if height >= enough {
                 break;
             }
@@ -84,10 +79,10 @@ impl<Message: Clone> Walk<'_, '_, Message> {
     }
 
     fn next(&self, at: RowIndex) -> Option<RowIndex> {
-        if at.row + 1 < self.rows.row_count(at.item) {
+        if at.row + 1 < self.source.row_count(at.item) {
             return Some(RowIndex { row: at.row + 1, ..at });
         }
-        (at.item + 1 < self.rows.item_count()).then_some(RowIndex { item: at.item + 1, row: 0 })
+        (at.item + 1 < self.source.item_count()).then_some(RowIndex { item: at.item + 1, row: 0 })
     }
 
     fn previous(&self, at: RowIndex) -> Option<RowIndex> {
@@ -98,22 +93,23 @@ impl<Message: Clone> Walk<'_, '_, Message> {
     }
 
     fn clamp(&self, item: usize, row: usize) -> RowIndex {
-        let item = item.min(self.rows.item_count() - 1);
-        RowIndex { item, row: row.min(self.rows.row_count(item).saturating_sub(1)) }
+        let item = item.min(self.source.item_count() - 1);
+        RowIndex { item, row: row.min(self.source.row_count(item).saturating_sub(1)) }
     }
 
     /// The row of the item called `key`, or the start of the item that took its place.
     pub(super) fn find(&self, key: ItemKey, row: usize) -> RowIndex {
-        let (mut low, mut high) = (0, self.rows.item_count());
+        let mut low = 0;
+        let mut high = self.source.item_count();
         while low < high {
             let middle = low.midpoint(high);
-            if self.rows.key(middle) < key {
+            if self.source.key(middle) < key {
                 low = middle + 1;
             } else {
                 high = middle;
             }
         }
-        let exists = low < self.rows.item_count() && self.rows.key(low) == key;
+        let exists = low < self.source.item_count() && self.source.key(low) == key;
         self.clamp(low, if exists { row } else { 0 })
     }
 
@@ -140,12 +136,13 @@ impl<Message: Clone> Walk<'_, '_, Message> {
         self.ending_with(self.clamp(usize::MAX, usize::MAX), height)
     }
 
-    /// Each row that a viewport shows, with its top, and whether the list ends within it.
-    pub(super) fn fill(&mut self, top: Top, height: f32) -> (Vec<(RowIndex, f32)>, bool) {
+    /// Each row that a viewport shows, and whether the list ends within it.
+    pub(super) fn fill(&mut self, top: Top, height: f32) -> (Vec<ShownRow>, bool) {
         let mut shown = Vec::new();
-        let (mut row, mut y) = (top.row, -top.offset);
+        let mut row = top.row;
+        let mut y = -top.offset;
         loop {
-            shown.push((row, y));
+            shown.push(ShownRow { index: row, top: y });
             y += self.height(row);
             match self.next(row) {
                 Some(next) if y < height => row = next,
@@ -158,14 +155,14 @@ impl<Message: Clone> Walk<'_, '_, Message> {
     /// How far through the list a point `offset` into `row` is. Heights are unknown, so items count equally.
     pub(super) fn fraction(&mut self, row: RowIndex, offset: f32) -> f32 {
         let in_row = f64::from((offset / self.height(row)).clamp(0.0, 1.0));
-        let in_item = (row.row as f64 + in_row) / self.rows.row_count(row.item) as f64;
-        ((row.item as f64 + in_item) / self.rows.item_count() as f64) as f32
+        let in_item = (row.row as f64 + in_row) / self.source.row_count(row.item) as f64;
+        ((row.item as f64 + in_item) / self.source.item_count() as f64) as f32
     }
 
     pub(super) fn at_fraction(&mut self, fraction: f32) -> Top {
-        let items = f64::from(fraction.clamp(0.0, 1.0)) * self.rows.item_count() as f64;
+        let items = f64::from(fraction.clamp(0.0, 1.0)) * self.source.item_count() as f64;
         let item = self.clamp(items as usize, 0).item;
-        let rows = (items - item as f64) * self.rows.row_count(item) as f64;
+        let rows = (items - item as f64) * self.source.row_count(item) as f64;
         let row = self.clamp(item, rows as usize);
         Top { row, offset: (rows - row.row as f64) as f32 * self.height(row) }
     }

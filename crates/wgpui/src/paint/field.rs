@@ -3,10 +3,12 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Action, Inherited, Painter};
+use super::{Inherited, Painter};
 use crate::field::FieldSpec;
+use crate::geometry::{Point, Rect};
+use crate::target::Action;
+use crate::text::paragraph::Paragraph;
 use crate::tree::Node;
-use crate::{Paragraph, Point, Rect};
 
 const CARET_WIDTH: f32 = 1.5;
 const BLINK: Duration = Duration::from_millis(500);
@@ -22,10 +24,11 @@ impl<Message: Clone> Painter<'_, Message> {
         rect: Rect,
         outside: Inherited,
     ) {
-        let editor = self.editors.entry(node.id).or_default();
+        let editor = self.state.editors.entry(node.id).or_default();
         let is_empty = editor.value.is_empty() && editor.composition.is_empty();
         let composing = editor.selection.focus..editor.selection.focus + editor.composition.len();
-        let (selected, last_touched) = (editor.selection.range(), editor.last_touched);
+        let selected = editor.selection.range();
+        let last_touched = editor.last_touched;
         let caret = Rect { width: CARET_WIDTH, ..paragraph.caret(composing.end) };
 
         let follow = |scroll: f32, start: f32, end: f32, content: f32, room: f32| {
@@ -49,7 +52,7 @@ impl<Message: Clone> Painter<'_, Message> {
             if is_empty { field.placeholder_color } else { field.style.color },
             here,
         );
-        if self.attention.focused != Some(node.id) {
+        if self.state.interaction.focused != Some(node.id) {
             return;
         }
         for line in paragraph.boxes(selected) {

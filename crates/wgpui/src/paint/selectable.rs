@@ -3,20 +3,14 @@
 use std::rc::Rc;
 
 use super::{Inherited, Painter};
-use crate::{Edges, Highlight, Id, Mark, Paragraph, Quad, Rect};
-
-/// A selectable text as it was drawn.
-pub(crate) struct Passage {
-    pub list: Id,
-    pub sideways: Option<Id>,
-    pub start: Mark,
-    pub rect: Rect,
-    pub visible: Rect,
-    pub paragraph: Rc<Paragraph>,
-}
+use crate::geometry::{Edges, Rect};
+use crate::mark::{Highlight, Mark};
+use crate::scene::Quad;
+use crate::target::SelectableText;
+use crate::text::paragraph::Paragraph;
 
 impl<Message: Clone> Painter<'_, Message> {
-    pub(super) fn passage(&mut self, part: usize, paragraph: &Rc<Paragraph>, rect: Rect, here: Inherited) {
+    pub(super) fn selectable(&mut self, part: usize, paragraph: &Rc<Paragraph>, rect: Rect, here: Inherited) {
         let Some((list, (item, row, highlights))) = here.list.zip(here.row) else { return };
         let start = Mark { item, row, part, byte: 0 };
         for Highlight { bytes, is_current, .. } in highlights.iter().filter(|found| found.part == part) {
@@ -33,13 +27,15 @@ impl<Message: Clone> Painter<'_, Message> {
                 self.quad(found, here);
             }
         }
-        if let Some((_, marks)) = self.selected.clone().filter(|(selected, _)| *selected == list) {
-            for line in paragraph.boxes(start.covered_by(&marks)) {
+        if let Some(selection) = &self.state.selection
+            && selection.list == list
+        {
+            for line in paragraph.boxes(start.covered_by(&selection.marks)) {
                 self.fill(line.translate(rect.origin()), self.colors.selection, here);
             }
         }
         if here.takes_input {
-            self.targets.passages.push(Passage {
+            self.targets.selectables.push(SelectableText {
                 list,
                 sideways: here.sideways,
                 start,

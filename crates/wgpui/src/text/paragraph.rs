@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use cosmic_text::{Buffer, FontSystem, LayoutRun};
 
-use super::Text;
-use crate::{Align, Point, Rect, Size, Span, fingerprint};
+use super::description::{Align, Span, Text};
+use crate::geometry::{Point, Rect, Size};
+use crate::id::fingerprint;
 
 /// Text that is shaped and broken into lines.
 #[derive(Clone, Debug)]

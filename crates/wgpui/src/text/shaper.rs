@@ -5,13 +5,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use cosmic_text::{
-    Align, Attrs, AttrsList, AttrsOwned, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag,
+    Attrs, AttrsList, AttrsOwned, Buffer, BufferLine, Ellipsize, EllipsizeHeightLimit, FeatureTag,
     FontFeatures, FontSystem, LineEnding, Metrics, Shaping, Wrap, fontdb,
 };
 
-use super::{FILL_PADDING, Overflow, Text};
-use crate::id::Map;
-use crate::{Family, FontData, Fonts, Paragraph, Size, SpanStyle, TextStyle, fingerprint};
+use super::description::{Align, FILL_PADDING, Family, Overflow, SpanStyle, Text, TextStyle};
+use super::fonts::{FontData, Fonts};
+use super::paragraph::Paragraph;
+use crate::color::Color;
+use crate::geometry::Size;
+use crate::id::{Map, fingerprint};
 
 /// Shaped text weighs hundreds of times its source, so only this much off-screen source is kept.
 const SPARE_BYTES: usize = 4 * 1024;
@@ -154,9 +157,9 @@ impl Shaper {
                 BufferLine::new(without_breaks(line), LineEnding::None, attributes, Shaping::Advanced);
             // Never left to the script, since a box that is as wide as its text is measured from the left.
             line.set_align(Some(match text.align {
-                crate::Align::Left => Align::Left,
-                crate::Align::Center => Align::Center,
-                crate::Align::Right => Align::Right,
+                Align::Left => cosmic_text::Align::Left,
+                Align::Center => cosmic_text::Align::Center,
+                Align::Right => cosmic_text::Align::Right,
             }));
             buffer.lines.push(line);
             line_starts.push(start);
@@ -186,7 +189,7 @@ impl Shaper {
         }
         attributes.color_opt = span
             .color
-            .map(|crate::Color([red, green, blue, alpha])| cosmic_text::Color::rgba(red, green, blue, alpha));
+            .map(|Color([red, green, blue, alpha])| cosmic_text::Color::rgba(red, green, blue, alpha));
         attributes
     }
 }

@@ -2,12 +2,16 @@
 
 use std::rc::Rc;
 
-use super::{Stale, Ui};
+use super::{Invalidation, Ui};
+use crate::application::Application;
+use crate::editor::FieldState;
 use crate::field::FieldSpec;
-use crate::list::state::Motion;
-use crate::paint::{Action, Target};
+use crate::id::Id;
+use crate::motion::Motion;
+use crate::target::{Action, Target};
+use crate::text::paragraph::Paragraph;
+use crate::time::Time;
 use crate::tree::Content;
-use crate::{Application, FieldState, Id, Paragraph, Time};
 
 /// Room left around a control that Tab scrolls into view, so that its neighbour is laid out too.
 const REVEAL_MARGIN: f32 = 48.0;
@@ -33,7 +37,7 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn focused_field(&self) -> Option<FocusedField<'_, App::Message>> {
-        let id = self.attention.focused?;
+        let id = self.interaction.focused?;
         match &self.root.as_ref()?.find(id)?.content {
             Content::Field(field, paragraph) => Some((id, field, paragraph)),
             _ => None,
@@ -41,12 +45,12 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn focus(&mut self, id: Option<Id>, shows_ring: bool, now: Time) {
-        self.attention.focused = id;
-        self.attention.shows_ring = shows_ring;
+        self.interaction.focused = id;
+        self.interaction.shows_ring = shows_ring;
         if let Some(editor) = id.and_then(|id| self.editors.get_mut(&id)) {
             editor.last_touched = now;
         }
-        self.invalidate(Stale::Paint);
+        self.invalidate(Invalidation::Paint);
     }
 
     /// Moves to the next or previous control, and says whether there was any.
@@ -57,7 +61,7 @@ impl<App: Application> Ui<App> {
         if backwards {
             order.reverse();
         }
-        let current = order.iter().position(|target| Some(target.id) == self.attention.focused);
+        let current = order.iter().position(|target| Some(target.id) == self.interaction.focused);
         let Some(next) = current.and_then(|index| order.get(index + 1)).or(order.first()) else {
             return false;
         };
@@ -73,23 +77,24 @@ impl<App: Application> Ui<App> {
     }
 
     /// Keeps the focus on something that exists, and says whether it moved.
-    pub(super) fn settle_focus(&mut self, modal_before: Option<Id>, now: Time) -> bool {
+    pub(super) fn settle_focus(&mut self, now: Time) -> bool {
+        let modal_before = std::mem::replace(&mut self.modal, self.targets.modal);
         let wanted = match (modal_before, self.targets.modal) {
             (None, Some(_)) => {
-                self.focus_beneath_modal = self.attention.focused;
+                self.focus_beneath_modal = self.interaction.focused;
                 None
             }
             (Some(_), None) => self.focus_beneath_modal.take(),
-            _ => self.attention.focused,
+            _ => self.interaction.focused,
         };
-        let wanted = self.awaited_focus.take_if(|id| self.targets.get(*id).is_some()).or(wanted);
-        let volunteers = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
+        let wanted = self.pending_focus.take_if(|id| self.targets.get(*id).is_some()).or(wanted);
+        let wants_focus = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
         let target =
-            wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(volunteers));
+            wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(wants_focus));
         let focused = target.map(|target| target.id);
-        let moved = focused != self.attention.focused;
+        let moved = focused != self.interaction.focused;
         if moved {
-            self.focus(focused, self.attention.shows_ring, now);
+            self.focus(focused, self.interaction.shows_ring, now);
         }
         moved
     }

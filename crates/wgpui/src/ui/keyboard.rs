@@ -2,11 +2,15 @@
 
 use std::rc::Rc;
 
-use super::{Stale, Ui};
-use crate::editor::{Editor, Reaction};
-use crate::list::state::{ListState, Motion};
-use crate::paint::{Action, Strip};
-use crate::{Application, Key, KeyPress, Scroll, Time};
+use super::{Invalidation, Ui};
+use crate::application::Application;
+use crate::editor::Editor;
+use crate::editor::keys::KeyOutcome;
+use crate::input::{Key, KeyPress};
+use crate::motion::Motion;
+use crate::scroll::Scroll;
+use crate::target::{Action, SidewaysArea};
+use crate::time::Time;
 
 const ARROW_DISTANCE: f32 = 44.0;
 /// A page keeps a little of the last one in view.
@@ -14,14 +18,14 @@ const PAGE_FRACTION: f32 = 0.875;
 
 impl<App: Application> Ui<App> {
     pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
-        self.catch_up(now);
+        self.draw_if_stale(now);
         if self.field_key(press, now) || self.selection_key(press, now) {
             return true;
         }
-        match (press.key, self.attention.focused) {
+        match (press.key, self.interaction.focused) {
             (Key::Tab, _) if !press.modifiers.command => return self.cycle_focus(press.modifiers.shift, now),
             // Whoever types here meant to type elsewhere, and their next Enter must not land on this.
-            (Key::Character(_), Some(id)) if self.steadiness.guards(id) && !press.modifiers.command => {
+            (Key::Character(_), Some(id)) if self.click_guard.guards(id) && !press.modifiers.command => {
                 self.focus(None, false, now);
                 self.frame(now);
                 return false;
@@ -34,25 +38,28 @@ impl<App: Application> Ui<App> {
                 None => return self.scroll_key(press),
             },
         }
-        if let (Key::Character(key), false) = (press.key, press.modifiers.command) {
-            self.spent_key = Some(key);
+        if let Key::Character(key) = press.key
+            && !press.modifiers.command
+        {
+            self.consumed_key = Some(key);
         }
         true
     }
 
     /// Keys can come faster than frames, and each must meet the view that the last one made.
-    fn catch_up(&mut self, now: Time) {
-        if self.stale > Stale::Paint {
+    pub(super) fn draw_if_stale(&mut self, now: Time) {
+        if self.invalidation > Invalidation::Paint {
             self.frame(now);
-            self.invalidate(Stale::Paint);
+            self.invalidate(Invalidation::Paint);
         }
     }
 
     /// Changes the focused field's editor, and tells the application if its value changed.
     pub(super) fn edit(&mut self, now: Time, change: impl FnOnce(&mut Editor, bool)) {
-        self.catch_up(now);
+        self.draw_if_stale(now);
         let Some((id, field, _)) = self.focused_field() else { return };
-        let (on_change, multiline) = (Rc::clone(&field.on_change), field.is_multiline());
+        let on_change = Rc::clone(&field.on_change);
+        let multiline = field.is_multiline();
         let editor = self.editors.entry(id).or_default();
         let before = editor.value.clone();
         change(editor, multiline);
@@ -63,10 +70,10 @@ impl<App: Application> Ui<App> {
             self.send(message, now);
         }
         // A row's revision knows nothing of an input method's unconfirmed text.
-        if let Some(list) = self.targets.get(id).and_then(|target| target.list) {
-            self.with_list(list, ListState::forget_rows);
+        if let Some(list) = self.targets.get(id).and_then(|target| self.lists.get_mut(&target.list?)) {
+            list.cache.clear();
         }
-        self.invalidate(Stale::Layout);
+        self.invalidate(Invalidation::Layout);
     }
 
     fn field_key(&mut self, press: KeyPress, now: Time) -> bool {
@@ -78,16 +85,16 @@ impl<App: Application> Ui<App> {
             _ => None,
         };
         let shown = Rc::clone(shown);
-        let mut reaction = Reaction::Ignored;
-        self.edit(now, |editor, multiline| reaction = editor.press(press, &shown, multiline));
-        match reaction {
-            Reaction::Ignored => match on_recall {
+        let mut outcome = KeyOutcome::Ignored;
+        self.edit(now, |editor, multiline| outcome = editor.press(press, &shown, multiline));
+        match outcome {
+            KeyOutcome::Ignored => match on_recall {
                 Some(message) => self.send(message, now),
                 None => return false,
             },
-            Reaction::Handled => {}
-            Reaction::Submit => self.send(on_submit, now),
-            Reaction::Ask(request) => self.requests.push(request),
+            KeyOutcome::Handled => {}
+            KeyOutcome::Submit => self.send(on_submit, now),
+            KeyOutcome::Ask(request) => self.requests.push(request),
         }
         true
     }
@@ -100,17 +107,17 @@ impl<App: Application> Ui<App> {
                 self.select(None);
                 true
             }
-            // With the focus on a control beside a strip, such as the button that copies it.
+            // With the focus on a control beside a sideways area, such as the button that copies it.
             Key::Left | Key::Right => {
                 let focused =
-                    self.attention.focused.and_then(|id| self.targets.get(id)).map(|target| target.rect);
-                let is_near = |strip: &&Strip| {
+                    self.interaction.focused.and_then(|id| self.targets.get(id)).map(|target| target.rect);
+                let is_near = |area: &&SidewaysArea| {
                     focused
-                        .is_some_and(|rect| !rect.expand(rect.height).intersection(strip.visible).is_empty())
+                        .is_some_and(|rect| !rect.expand(rect.height).intersection(area.visible).is_empty())
                 };
-                let strip = self.targets.strips.iter().rfind(is_near).map(|strip| strip.id);
+                let area = self.targets.areas.iter().rfind(is_near).map(|area| area.id);
                 let distance = if press.key == Key::Left { -ARROW_DISTANCE } else { ARROW_DISTANCE };
-                strip.is_some_and(|strip| self.slide(strip, distance))
+                area.is_some_and(|area| self.scroll_sideways(area, distance))
             }
             _ => false,
         }
@@ -118,12 +125,13 @@ impl<App: Application> Ui<App> {
 
     fn scroll_key(&mut self, press: KeyPress) -> bool {
         let around_focus =
-            self.attention.focused.and_then(|id| self.targets.get(self.targets.get(id)?.list?));
-        let volunteer = || {
+            self.interaction.focused.and_then(|id| self.targets.get(self.targets.get(id)?.list?));
+        let fallback = || {
             self.targets.iter().rfind(|target| matches!(target.action, Action::Scroll { takes_keys: true }))
         };
-        let Some(list) = around_focus.or_else(volunteer) else { return false };
-        let (id, page) = (list.id, list.rect.height * PAGE_FRACTION);
+        let Some(list) = around_focus.or_else(fallback) else { return false };
+        let id = list.id;
+        let page = list.rect.height * PAGE_FRACTION;
         match press.key {
             Key::Up => self.scroll(id, -ARROW_DISTANCE, Motion::Quick),
             Key::Down => self.scroll(id, ARROW_DISTANCE, Motion::Quick),

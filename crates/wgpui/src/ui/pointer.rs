@@ -1,148 +1,73 @@
-//! Clicks, drags, taps and the wheel.
+//! Clicks, drags and taps.
 
 use std::time::Duration;
 
-use super::{Stale, Ui};
-use crate::list::state::{ListState, Motion};
-use crate::paint::{Action, Scrollbar, Target, Targets};
-use crate::{Application, Gesture, Id, Modifiers, Point, PointerKind, Request, Time, Wheel};
+use super::{Invalidation, Ui};
+use crate::application::Application;
+use crate::geometry::Point;
+use crate::id::Id;
+use crate::input::{Modifiers, PointerKind, Request};
+use crate::list::position::ListPosition;
+use crate::motion::Motion;
+use crate::plot::Gesture;
+use crate::pointer::{Drag, Press};
+use crate::target::Action;
+use crate::time::Time;
 
 /// A finger may wander this far and still tap.
 const TOUCH_SLOP: f32 = 8.0;
-const LONG_PRESS: Duration = Duration::from_millis(500);
-const MULTI_CLICK_GAP: Duration = Duration::from_millis(400);
 /// A finger that rested this long before lifting throws nothing.
 const FLING_GAP: Duration = Duration::from_millis(80);
-
-#[derive(Default)]
-pub(super) struct Pointer {
-    /// Where a mouse is. A finger hovers over nothing.
-    pub position: Option<Point>,
-    pub gesture: Option<Grip>,
-    /// The plot that was last told where the mouse is.
-    pub hovered_plot: Option<Id>,
-    last_press: Option<(Point, Time, u8)>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Grip {
-    /// Becomes a click if it ends on the same element, or a pan if a finger moves.
-    Press {
-        id: Id,
-        at: Time,
-        start: Point,
-        pans: Option<Id>,
-    },
-    Pan {
-        list: Id,
-        y: f32,
-        at: Time,
-        velocity: f32,
-    },
-    Thumb {
-        scrollbar: Scrollbar,
-        id: Id,
-        grip: f32,
-    },
-    /// Moves a strip `gain` times as far as the pointer.
-    Slide {
-        strip: Id,
-        x: f32,
-        gain: f32,
-    },
-    /// On a plot: a tap, until it has moved. A finger that moves up or down pans the list around it.
-    Plot {
-        id: Id,
-        last: Point,
-        has_moved: bool,
-        pans: Option<Id>,
-    },
-    SelectInField,
-    SelectInList(Point),
-    /// A finger has rested on an item, which is copied when it lifts: a page may copy only then.
-    LongPress,
-}
-
-impl Pointer {
-    pub(super) fn hovered<Message>(&self, targets: &Targets<Message>) -> Option<Id> {
-        match self.gesture {
-            Some(Grip::Thumb { id, .. }) => Some(id),
-            _ => targets.at(self.position?).map(|target| target.id),
-        }
-    }
-
-    /// When a resting finger becomes a long press.
-    pub(super) fn due(&self) -> Option<Time> {
-        let Some(Grip::Press { at, pans: Some(_), .. }) = self.gesture else { return None };
-        Some(at + LONG_PRESS)
-    }
-
-    pub(super) fn selecting_at(&self) -> Option<Point> {
-        if let Some(Grip::SelectInList(point)) = self.gesture { Some(point) } else { None }
-    }
-
-    /// Counts presses in quick succession at one spot.
-    fn count_press(&mut self, point: Point, now: Time) -> u8 {
-        let repeats = |&(last, at, _): &(Point, Time, u8)| {
-            distance(last, point) < 4.0 && now.since(at) < MULTI_CLICK_GAP
-        };
-        let count = self.last_press.filter(repeats).map_or(1, |(.., count)| count.saturating_add(1));
-        self.last_press = Some((point, now, count));
-        count
-    }
-}
-
-fn distance(from: Point, to: Point) -> f32 {
-    (to.x - from.x).hypot(to.y - from.y)
-}
+/// Two events closer together than this would give a wild velocity.
+const SHORTEST_STEP_SECONDS: f32 = 0.004;
 
 impl<App: Application> Ui<App> {
     pub(super) fn pointer_moved(&mut self, point: Point, now: Time) {
-        match self.pointer.gesture {
-            Some(Grip::Press { start, pans: Some(list), .. }) => {
-                if distance(start, point) > TOUCH_SLOP {
+        match self.pointer.drag {
+            Some(Drag::Press(Press { start, scroller: Some(scroller), .. })) => {
+                if start.distance(point) > TOUCH_SLOP {
                     let is_sideways = (point.x - start.x).abs() > (point.y - start.y).abs();
-                    self.pointer.gesture = Some(match self.targets.strip_at(start).filter(|_| is_sideways) {
-                        Some(strip) => Grip::Slide { strip, x: point.x, gain: -1.0 },
-                        None => Grip::Pan { list, y: point.y, at: now, velocity: 0.0 },
+                    self.pointer.drag = Some(match self.targets.area_at(start) {
+                        Some(area) if is_sideways => Drag::Slide { area, x: point.x, gain: -1.0 },
+                        _ => Drag::Pan { scroller, y: point.y, at: now, velocity: 0.0 },
                     });
                 }
                 return;
             }
-            Some(Grip::Pan { list, y, at, velocity }) => {
-                let latest = (y - point.y) / now.since(at).as_secs_f32().max(0.004);
-                self.pointer.gesture =
-                    Some(Grip::Pan { list, y: point.y, at: now, velocity: velocity.midpoint(latest) });
-                return self.scroll(list, y - point.y, Motion::Instant);
+            Some(Drag::Pan { scroller, y, at, velocity }) => {
+                let latest = (y - point.y) / now.since(at).as_secs_f32().max(SHORTEST_STEP_SECONDS);
+                self.pointer.drag =
+                    Some(Drag::Pan { scroller, y: point.y, at: now, velocity: velocity.midpoint(latest) });
+                return self.scroll(scroller, y - point.y, Motion::Instant);
             }
-            Some(Grip::Thumb { scrollbar, grip, .. }) => {
+            Some(Drag::Thumb { scrollbar, grip, .. }) => {
                 self.with_list(scrollbar.list, |list| list.seek(scrollbar.fraction_at(point.y - grip)));
             }
-            Some(Grip::Slide { strip, x, gain }) => {
-                self.pointer.gesture = Some(Grip::Slide { strip, x: point.x, gain });
-                self.slide(strip, gain * (point.x - x));
+            Some(Drag::Slide { area, x, gain }) => {
+                self.pointer.drag = Some(Drag::Slide { area, x: point.x, gain });
+                self.scroll_sideways(area, gain * (point.x - x));
                 return;
             }
-            Some(Grip::Plot { id, last, has_moved, pans })
-                if has_moved || distance(last, point) > TOUCH_SLOP / 2.0 =>
+            Some(Drag::Plot { id, last, has_moved, scroller })
+                if has_moved || last.distance(point) > TOUCH_SLOP / 2.0 =>
             {
-                let is_upright = !has_moved && (point.y - last.y).abs() > (point.x - last.x).abs();
-                if let Some(list) = pans.filter(|_| is_upright) {
-                    self.pointer.gesture = Some(Grip::Pan { list, y: point.y, at: now, velocity: 0.0 });
-                    return;
+                let starts_upright = !has_moved && (point.y - last.y).abs() > (point.x - last.x).abs();
+                if starts_upright && let Some(scroller) = scroller {
+                    self.pointer.drag = Some(Drag::Pan { scroller, y: point.y, at: now, velocity: 0.0 });
+                } else {
+                    self.pointer.drag = Some(Drag::Plot { id, last: point, has_moved: true, scroller });
+                    self.gesture(id, point, |at| Gesture::Drag(at.x, point.x - last.x), now);
                 }
-                self.pointer.gesture = Some(Grip::Plot { id, last: point, has_moved: true, pans });
-                self.gesture(id, point, |at| Gesture::Drag(at.x, point.x - last.x), now);
                 return;
             }
-            Some(Grip::SelectInField) => self.place_caret(point, 1, true, now),
-            Some(Grip::SelectInList(_)) => {
-                self.pointer.gesture = Some(Grip::SelectInList(point));
+            Some(Drag::SelectInField) => self.place_caret(point, 1, true, now),
+            Some(Drag::SelectInList(_)) => {
+                self.pointer.drag = Some(Drag::SelectInList(point));
                 self.extend_selection(point);
-                self.invalidate(Stale::Paint);
+                self.invalidate(Invalidation::Paint);
             }
-            Some(Grip::LongPress | Grip::Plot { .. }) => return,
-            Some(Grip::Press { .. }) | None => {}
+            Some(Drag::LongPress | Drag::Plot { .. }) => return,
+            Some(Drag::Press(_)) | None => {}
         }
         self.hover(Some(point));
         self.hover_plots(now);
@@ -155,10 +80,10 @@ impl<App: Application> Ui<App> {
         modifiers: Modifiers,
         now: Time,
     ) {
-        let count = self.pointer.count_press(point, now);
-        self.hover((kind == PointerKind::Mouse).then_some(point));
-        let action = self.targets.at(point).map(|target| &target.action);
-        let keeps_selection = match action {
+        let clicks = self.pointer.count_click(point, now);
+        let is_mouse = kind == PointerKind::Mouse;
+        self.hover(is_mouse.then_some(point));
+        let keeps_selection = match self.targets.at(point).map(|target| &target.action) {
             Some(Action::Scrollbar(_) | Action::Slide { .. }) => true,
             Some(Action::Scroll { .. }) => modifiers.shift,
             _ => false,
@@ -167,42 +92,41 @@ impl<App: Application> Ui<App> {
             self.select(None);
         }
         let Some(target) = self.targets.at(point) else { return self.focus(None, false, now) };
-        let (id, list) = (target.id, target.scrolls());
+        let id = target.id;
+        let scroller = if is_mouse { None } else { target.scrolls() };
         match target.action {
             Action::Edit { .. } => {
                 self.focus(Some(id), false, now);
-                self.place_caret(point, count, modifiers.shift, now);
-                self.pointer.gesture = Some(Grip::SelectInField);
+                self.place_caret(point, clicks, modifiers.shift, now);
+                self.pointer.drag = Some(Drag::SelectInField);
             }
             Action::Scrollbar(scrollbar) => {
                 let in_thumb = point.y - scrollbar.thumb.y;
                 let is_on_thumb = (0.0..scrollbar.thumb.height).contains(&in_thumb);
                 let grip = if is_on_thumb { in_thumb } else { scrollbar.thumb.height / 2.0 };
-                self.pointer.gesture = Some(Grip::Thumb { scrollbar, id, grip });
+                self.pointer.drag = Some(Drag::Thumb { scrollbar, id, grip });
                 if !is_on_thumb {
                     self.pointer_moved(point, now);
                 }
             }
-            Action::Slide { strip, gain } if kind == PointerKind::Mouse => {
-                self.pointer.gesture = Some(Grip::Slide { strip, x: point.x, gain });
+            Action::Slide { area, gain } if is_mouse => {
+                self.pointer.drag = Some(Drag::Slide { area, x: point.x, gain });
             }
             Action::Plot(_) => {
-                let pans = list.filter(|_| kind == PointerKind::Touch);
-                self.pointer.gesture = Some(Grip::Plot { id, last: point, has_moved: false, pans });
+                self.pointer.drag = Some(Drag::Plot { id, last: point, has_moved: false, scroller });
                 self.focus(None, false, now);
             }
-            Action::Scroll { .. } if kind == PointerKind::Mouse => {
-                let has_text = self.begin_selection(id, point, count, modifiers.shift);
-                self.pointer.gesture = has_text.then_some(Grip::SelectInList(point));
+            Action::Scroll { .. } if is_mouse => {
+                let has_text = self.begin_selection(id, point, clicks, modifiers.shift);
+                self.pointer.drag = has_text.then_some(Drag::SelectInList(point));
                 self.focus(None, false, now);
             }
             _ => {
-                let pans = list.filter(|_| kind == PointerKind::Touch);
-                self.pointer.gesture = Some(Grip::Press { id, at: now, start: point, pans });
+                self.pointer.drag = Some(Drag::Press(Press { target: id, at: now, start: point, scroller }));
                 // A field that asks for the focus gets it back, so typing can go on after a click.
                 self.focus(None, false, now);
-                if let Some(list) = pans {
-                    self.with_list(list, ListState::stop);
+                if let Some(scroller) = scroller {
+                    self.with_list(scroller, ListPosition::stop);
                 }
             }
         }
@@ -210,22 +134,22 @@ impl<App: Application> Ui<App> {
 
     pub(super) fn pointer_released(&mut self, point: Point, now: Time) {
         self.notice_long_press(now);
-        match self.pointer.gesture.take() {
-            Some(Grip::LongPress) => {
+        match self.pointer.drag.take() {
+            Some(Drag::LongPress) => {
                 self.copy_selection(now);
                 self.select(None);
             }
-            Some(Grip::Press { id, at, .. })
-                if !self.steadiness.has_just_moved(id, at)
-                    && self.targets.at(point).is_some_and(|target| target.id == id) =>
-            {
-                self.activate(id, now);
+            Some(Drag::Press(Press { target, at, .. })) => {
+                let is_on_target = self.targets.at(point).is_some_and(|under| under.id == target);
+                if is_on_target && !self.click_guard.has_just_moved(target, at) {
+                    self.activate(target, now);
+                }
             }
-            Some(Grip::Plot { id, last, has_moved: false, .. }) => {
-                _ = self.gesture(id, last, Gesture::Tap, now)
+            Some(Drag::Plot { id, last, has_moved: false, .. }) => {
+                self.gesture(id, last, Gesture::Tap, now);
             }
-            Some(Grip::Pan { list, at, velocity, .. }) if now.since(at) < FLING_GAP => {
-                self.scroll(list, velocity * Motion::Fling.decay_seconds(), Motion::Fling);
+            Some(Drag::Pan { scroller, at, velocity, .. }) if now.since(at) < FLING_GAP => {
+                self.scroll(scroller, velocity * Motion::Fling.decay_seconds(), Motion::Fling);
             }
             _ => {}
         }
@@ -233,63 +157,42 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn pointer_left(&mut self, now: Time) {
-        // A drag goes on outside the window.
-        self.pointer.gesture.take_if(|gesture| {
+        // Any other drag goes on outside the window.
+        self.pointer.drag.take_if(|drag| {
             matches!(
-                gesture,
-                Grip::Press { .. } | Grip::Pan { .. } | Grip::LongPress | Grip::Plot { has_moved: false, .. }
+                drag,
+                Drag::Press(_) | Drag::Pan { .. } | Drag::LongPress | Drag::Plot { has_moved: false, .. }
             )
         });
         self.hover(None);
         self.hover_plots(now);
     }
 
-    /// Does what a gesture does while the pointer rests, and says whether that goes on.
-    pub(super) fn carry_gesture_on(&mut self, now: Time) -> bool {
+    /// Does what a drag does while the pointer rests, and says whether that goes on.
+    pub(super) fn continue_drag(&mut self, now: Time) -> bool {
         self.notice_long_press(now);
         self.pointer.selecting_at().is_some_and(|point| self.follow_drag(point))
     }
 
     fn notice_long_press(&mut self, now: Time) {
-        let Some(Grip::Press { id, at, start, pans: Some(list) }) = self.pointer.gesture else { return };
-        if now >= at + LONG_PRESS {
-            let is_on_text = self.select_item_at(list, start);
-            self.pointer.gesture =
-                Some(if is_on_text { Grip::LongPress } else { Grip::Press { id, at, start, pans: None } });
-        }
-    }
-
-    /// Scrolls a strip, and says whether it moved.
-    pub(super) fn slide(&mut self, id: Id, distance: f32) -> bool {
-        let Some(strip) = self.targets.strip(id).filter(|_| distance.is_finite()) else { return false };
-        let before = self.sideways.remove(&id).unwrap_or_default();
-        let offset = (before + distance).clamp(0.0, strip.overflow.max(before));
-        self.sideways.extend((offset > 0.0).then_some((id, offset)));
-        self.invalidate(Stale::Paint);
-        offset != before
-    }
-
-    pub(super) fn wheel(&mut self, point: Point, wheel: Wheel, now: Time) {
-        if self.zoom_by_wheel(point, wheel, now) {
+        let Some(Drag::Press(press)) = self.pointer.drag else { return };
+        if self.pointer.long_press_due().is_none_or(|due| now < due) {
             return;
         }
-        let Some(list) = self.targets.at(point).and_then(Target::scrolls) else { return };
-        match wheel {
-            Wheel::Smooth(distance) => self.scroll(list, distance, Motion::Instant),
-            Wheel::Notch(distance) => self.scroll(list, distance, Motion::Quick),
-        }
+        let is_on_text = press.scroller.is_some_and(|list| self.select_item_at(list, press.start));
+        self.pointer.drag =
+            Some(if is_on_text { Drag::LongPress } else { Drag::Press(Press { scroller: None, ..press }) });
     }
 
     pub(super) fn activate(&mut self, id: Id, now: Time) {
-        let Some(target) = self.targets.get(id).filter(|_| !self.steadiness.has_just_appeared(id, now))
-        else {
+        if self.click_guard.has_just_appeared(id, now) {
             return;
-        };
+        }
+        let Some(target) = self.targets.get(id) else { return };
         match &target.action {
             Action::Activate { message, discloses, .. } => {
                 let message = message.clone();
-                if let Some(list) = target.list.filter(|_| *discloses).and_then(|list| self.targets.get(list))
-                {
+                if *discloses && let Some(list) = target.list.and_then(|list| self.targets.get(list)) {
                     let y = target.visible.center().y - list.rect.y;
                     self.with_list(list.id, |list| list.disclose_at(y));
                 }
@@ -300,24 +203,11 @@ impl<App: Application> Ui<App> {
         }
     }
 
-    pub(super) fn scroll(&mut self, list: Id, distance: f32, motion: Motion) {
-        if distance != 0.0 && distance.is_finite() {
-            self.with_list(list, |list| list.scroll_by(distance, motion));
-        }
-    }
-
-    pub(super) fn with_list(&mut self, id: Id, change: impl FnOnce(&mut ListState<App::Message>)) {
-        if let Some(list) = self.lists.get_mut(&id) {
-            change(list);
-            self.invalidate(Stale::List(id));
-        }
-    }
-
     fn hover(&mut self, position: Option<Point>) {
         self.pointer.position = position;
         let hovered = self.pointer.hovered(&self.targets);
-        if std::mem::replace(&mut self.attention.hovered, hovered) != hovered {
-            self.invalidate(Stale::Paint);
+        if std::mem::replace(&mut self.interaction.hovered, hovered) != hovered {
+            self.invalidate(Invalidation::Paint);
         }
     }
 

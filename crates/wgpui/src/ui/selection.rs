@@ -1,43 +1,21 @@
 //! Selecting the text of a list.
 
-use std::ops::Range;
-
-use unicode_segmentation::UnicodeSegmentation;
-
-use super::{Stale, Ui};
-use crate::list::state::{ListState, Motion};
-use crate::paint::{Action, Passage};
-use crate::{Application, Event, Id, ItemKey, ListSelection, Mark, Point, Time};
+use super::{Invalidation, Ui};
+use crate::application::Application;
+use crate::event::Event;
+use crate::geometry::Point;
+use crate::id::Id;
+use crate::list::position::ListPosition;
+use crate::mark::{ItemKey, ListSelection, Mark};
+use crate::motion::Motion;
+use crate::selection::{ActiveSelection, Unit, unit_at};
+use crate::target::{Action, SelectableText};
+use crate::time::Time;
 
 /// The share of its distance past the edge that a drag scrolls in each frame.
 const EDGE_SPEED: f32 = 0.3;
 /// A drag this near to a list's edge scrolls it, as the edge may be the screen's too.
 const EDGE_MARGIN: f32 = 4.0;
-
-/// What a selection grows by.
-#[derive(Clone, Copy, PartialEq)]
-enum Unit {
-    Character,
-    Word,
-    Line,
-}
-
-#[derive(Clone)]
-pub(super) struct Selected {
-    pub list: Id,
-    pub marks: Range<Mark>,
-    /// What the first press selected. It stays selected wherever the drag goes.
-    origin: Range<Mark>,
-    unit: Unit,
-    /// The strip that the drag began in.
-    sideways: Option<Id>,
-}
-
-impl Selected {
-    fn of(list: Id, marks: Range<Mark>) -> Self {
-        Self { list, origin: marks.clone(), marks, unit: Unit::Character, sideways: None }
-    }
-}
 
 impl<App: Application> Ui<App> {
     /// The selected text of a list, if there is any. A screen has at most one selection.
@@ -57,10 +35,10 @@ impl<App: Application> Ui<App> {
             2 => Unit::Word,
             _ => Unit::Line,
         };
-        let selected = self.nearest_passage(list, point).map(|passage| Selected {
+        let selected = self.nearest_selectable(list, point).map(|selectable| ActiveSelection {
             unit,
-            sideways: passage.sideways,
-            ..Selected::of(list, unit_at(passage, point, unit))
+            sideways: selectable.sideways,
+            ..ActiveSelection::of(list, unit_at(selectable, point, unit))
         });
         self.select(selected);
         self.selected.is_some()
@@ -68,45 +46,46 @@ impl<App: Application> Ui<App> {
 
     pub(super) fn extend_selection(&mut self, point: Point) {
         let Some(selected) = &self.selected else { return };
-        let Some(passage) = self.nearest_passage(selected.list, point) else { return };
-        let reached = unit_at(passage, point, selected.unit);
+        let Some(selectable) = self.nearest_selectable(selected.list, point) else { return };
+        let reached = unit_at(selectable, point, selected.unit);
         let marks = reached.start.min(selected.origin.start)..reached.end.max(selected.origin.end);
         if marks != selected.marks {
-            self.select(Some(Selected { marks, ..selected.clone() }));
+            self.select(Some(ActiveSelection { marks, ..selected.clone() }));
         }
     }
 
     /// Scrolls towards a drag that has left its list, and says whether it has.
     pub(super) fn follow_drag(&mut self, point: Point) -> bool {
-        let Some(Selected { list, sideways, .. }) = self.selected else { return false };
+        let Some(ActiveSelection { list, sideways, .. }) = self.selected else { return false };
         let Some(rect) = self.targets.get(list).map(|list| list.rect.expand(-EDGE_MARGIN)) else {
             return false;
         };
         let past = |at: f32, low: f32, high: f32| EDGE_SPEED * ((at - low).min(0.0) + (at - high).max(0.0));
         // What streams in must not pull the text from under the pointer.
         if let Some(list) = self.lists.get_mut(&list) {
-            list.hold();
+            list.position.hold();
         }
         let down = past(point.y, rect.y, rect.bottom());
-        self.scroll(list, down, Motion::Instant);
-        let strip = sideways.and_then(|id| self.targets.strip(id));
-        let slid = strip
-            .is_some_and(|strip| self.slide(strip.id, past(point.x, strip.visible.x, strip.visible.right())));
+        self.scroll_list(list, down, Motion::Instant);
+        let area = sideways.and_then(|id| self.targets.area(id));
+        let slid = area.is_some_and(|area| {
+            self.scroll_sideways(area.id, past(point.x, area.visible.x, area.visible.right()))
+        });
         down != 0.0 || slid
     }
 
     /// Selects all of the topmost list that has text, and says whether there is one.
     pub(super) fn select_all(&mut self) -> bool {
-        let list = self.targets.passages.last().map(|passage| passage.list);
-        self.select(list.map(|list| Selected::of(list, Mark::items(0, ItemKey::MAX))));
+        let list = self.targets.selectables.last().map(|selectable| selectable.list);
+        self.select(list.map(|list| ActiveSelection::of(list, Mark::items(0, ItemKey::MAX))));
         list.is_some()
     }
 
     /// Selects the whole item under a finger, and says whether there is one.
     pub(super) fn select_item_at(&mut self, list: Id, point: Point) -> bool {
-        let item = self.nearest_passage(list, point).map(|passage| passage.start.item);
-        self.with_list(list, ListState::hold);
-        self.select(item.map(|item| Selected::of(list, Mark::items(item, item))));
+        let item = self.nearest_selectable(list, point).map(|selectable| selectable.start.item);
+        self.with_list(list, ListPosition::hold);
+        self.select(item.map(|item| ActiveSelection::of(list, Mark::items(item, item))));
         item.is_some()
     }
 
@@ -122,13 +101,13 @@ impl<App: Application> Ui<App> {
         true
     }
 
-    pub(super) fn select(&mut self, selected: Option<Selected>) {
+    pub(super) fn select(&mut self, selected: Option<ActiveSelection>) {
         if self.selected.is_some() || selected.is_some() {
-            self.invalidate(Stale::Paint);
+            self.invalidate(Invalidation::Paint);
         }
         // There is one selection on a screen, so that Copy has one meaning.
         if let Some(editor) =
-            selected.as_ref().and(self.attention.focused).and_then(|id| self.editors.get_mut(&id))
+            selected.as_ref().and(self.interaction.focused).and_then(|id| self.editors.get_mut(&id))
         {
             editor.move_to(editor.selection.focus, false);
         }
@@ -137,43 +116,21 @@ impl<App: Application> Ui<App> {
 
     pub(super) fn is_over_text(&self, point: Point) -> bool {
         let list = self.targets.at(point).filter(|target| matches!(target.action, Action::Scroll { .. }));
-        let is_hit = |passage: &Passage| {
-            list.is_some_and(|list| list.id == passage.list) && passage.visible.contains(point)
+        let is_hit = |selectable: &SelectableText| {
+            list.is_some_and(|list| list.id == selectable.list) && selectable.visible.contains(point)
         };
-        self.targets.passages.iter().any(is_hit)
+        self.targets.selectables.iter().any(is_hit)
     }
 
-    fn nearest_passage(&self, list: Id, point: Point) -> Option<&Passage> {
+    fn nearest_selectable(&self, list: Id, point: Point) -> Option<&SelectableText> {
         let away = |at: f32, low: f32, high: f32| (low - at).max(at - high).max(0.0);
-        let distance = |passage: &Passage| {
-            let rect = passage.rect;
+        let distance = |selectable: &SelectableText| {
+            let rect = selectable.rect;
             (away(point.y, rect.y, rect.bottom()), away(point.x, rect.x, rect.right()))
         };
-        let passages = self.targets.passages.iter().filter(|passage| passage.list == list);
-        passages.min_by(|one, other| {
+        let selectables = self.targets.selectables.iter().filter(|selectable| selectable.list == list);
+        selectables.min_by(|one, other| {
             distance(one).partial_cmp(&distance(other)).unwrap_or(std::cmp::Ordering::Equal)
         })
     }
-}
-
-/// The caret, word or line of `passage` that is nearest to `point`.
-fn unit_at(passage: &Passage, point: Point, unit: Unit) -> Range<Mark> {
-    let text = passage.paragraph.content();
-    let byte = match point.y {
-        y if y < passage.rect.y => 0,
-        y if y > passage.rect.bottom() => text.len(),
-        _ => passage.paragraph.byte_at(point - passage.rect.origin()),
-    };
-    let bytes = match unit {
-        Unit::Character => byte..byte,
-        Unit::Word => {
-            let words = text.split_word_bound_indices().take_while(|(start, _)| *start <= byte);
-            words.last().map_or(byte..byte, |(start, word)| start..start + word.len())
-        }
-        Unit::Line => {
-            let start = text[..byte].rfind('\n').map_or(0, |newline| newline + 1);
-            start..text[byte..].find('\n').map_or(text.len(), |length| byte + length)
-        }
-    };
-    Mark { byte: bytes.start, ..passage.start }..Mark { byte: bytes.end, ..passage.start }
 }

@@ -1,8 +1,14 @@
 //! What the last frame offered to the pointer and the keyboard. Input is tested against this,
 //! since it is what the user saw.
 
-use super::{Passage, Scrollbar, Strip};
-use crate::{Cursor, Id, Point, Rect};
+use std::rc::Rc;
+
+use crate::geometry::{Point, Rect};
+use crate::id::Id;
+use crate::input::Cursor;
+use crate::mark::Mark;
+use crate::plot::OnGesture;
+use crate::text::paragraph::Paragraph;
 
 pub(crate) enum Action<Message> {
     Activate {
@@ -21,12 +27,12 @@ pub(crate) enum Action<Message> {
         takes_keys: bool,
     },
     Scrollbar(Scrollbar),
-    /// The thumb of a strip, which moves `gain` times as far as the thumb does.
+    /// The thumb of a sideways area, which moves `gain` times as far as the thumb does.
     Slide {
-        strip: Id,
+        area: Id,
         gain: f32,
     },
-    Plot(crate::plot::OnGesture<Message>),
+    Plot(OnGesture<Message>),
     Block,
 }
 
@@ -63,31 +69,73 @@ impl<Message> Target<Message> {
     }
 }
 
+/// A scrollbar as it was drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scrollbar {
+    pub list: Id,
+    pub thumb: Rect,
+    pub track_top: f32,
+    /// How far the thumb can move.
+    pub travel: f32,
+    /// The fraction of the list that is out of view.
+    pub hidden: f32,
+}
+
+impl Scrollbar {
+    /// How far through the list it is when the thumb starts at `thumb_top`.
+    pub(crate) fn fraction_at(self, thumb_top: f32) -> f32 {
+        match (thumb_top - self.track_top) / self.travel.max(1.0) {
+            1.0.. => 1.0,
+            progress => progress.max(0.0) * self.hidden,
+        }
+    }
+}
+
+/// A selectable text as it was drawn.
+pub(crate) struct SelectableText {
+    pub list: Id,
+    pub sideways: Option<Id>,
+    pub start: Mark,
+    pub rect: Rect,
+    pub visible: Rect,
+    pub paragraph: Rc<Paragraph>,
+}
+
+/// The drawn boxes that scroll sideways under one id.
+#[derive(Clone, Copy)]
+pub(crate) struct SidewaysArea {
+    pub id: Id,
+    /// Around the visible parts of them all.
+    pub visible: Rect,
+    /// How far the widest can move.
+    pub overflow: f32,
+}
+
 /// From the bottom up.
 pub(crate) struct Targets<Message> {
     targets: Vec<Target<Message>>,
-    pub passages: Vec<Passage>,
-    pub strips: Vec<Strip>,
+    pub selectables: Vec<SelectableText>,
+    pub areas: Vec<SidewaysArea>,
     pub modal: Option<Id>,
 }
 
 impl<Message> Default for Targets<Message> {
     fn default() -> Self {
-        Self { targets: Vec::new(), passages: Vec::new(), strips: Vec::new(), modal: None }
+        Self { targets: Vec::new(), selectables: Vec::new(), areas: Vec::new(), modal: None }
     }
 }
 
 impl<Message> Targets<Message> {
-    pub(super) fn push(&mut self, target: Target<Message>) {
+    pub(crate) fn push(&mut self, target: Target<Message>) {
         self.targets.push(target);
     }
 
     /// Puts everything so far out of reach.
-    pub(super) fn begin_modal(&mut self, id: Id) {
+    pub(crate) fn begin_modal(&mut self, id: Id) {
         *self = Self { modal: Some(id), ..Self::default() };
     }
 
-    pub(super) fn sort_by_layer(&mut self) {
+    pub(crate) fn sort_by_layer(&mut self) {
         self.targets.sort_by_key(|target| target.layer);
     }
 
@@ -99,12 +147,12 @@ impl<Message> Targets<Message> {
         self.iter().rev().find(|target| target.visible.contains(point))
     }
 
-    pub(crate) fn strip(&self, id: Id) -> Option<Strip> {
-        self.strips.iter().find(|strip| strip.id == id).copied()
+    pub(crate) fn area(&self, id: Id) -> Option<SidewaysArea> {
+        self.areas.iter().find(|area| area.id == id).copied()
     }
 
-    pub(crate) fn strip_at(&self, point: Point) -> Option<Id> {
-        self.strips.iter().find(|strip| strip.visible.contains(point)).map(|strip| strip.id)
+    pub(crate) fn area_at(&self, point: Point) -> Option<Id> {
+        self.areas.iter().find(|area| area.visible.contains(point)).map(|area| area.id)
     }
 
     pub(crate) fn get(&self, id: Id) -> Option<&Target<Message>> {
