@@ -278,13 +278,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
                 open.accessibility.update_if_active(|| self.ui.accessibility_tree());
             }
             accesskit_winit::WindowEvent::ActionRequested(request) => {
-                let id = wgpui::Id(request.target_node.0);
-                let input = match request.action {
-                    accesskit::Action::Click => Input::Activate(id),
-                    accesskit::Action::Focus => Input::Focus(id),
-                    _ => return,
-                };
-                self.ui.input(input, Time::now());
+                self.ui.perform(wgpui::Id(request.target_node.0), request.action, Time::now());
             }
             accesskit_winit::WindowEvent::AccessibilityDeactivated => {}
         }

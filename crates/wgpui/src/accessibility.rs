@@ -81,6 +81,14 @@ impl Builder<'_> {
             }
         }
         let Some(mut described) = described else { return siblings.append(&mut children) };
+        if let Some(state) = self.offsets.scroll_box(node).filter(|state| state.range() > 0.0) {
+            described.set_scroll_y(state.offset().into());
+            described.set_scroll_y_min(0.0);
+            described.set_scroll_y_max(state.range().into());
+            described.add_action(Action::Focus);
+            described.add_action(Action::ScrollUp);
+            described.add_action(Action::ScrollDown);
+        }
         described.set_children(children);
         self.push(node.id, described, visible, siblings);
         if let Content::Text(paragraph, _) = &node.content {

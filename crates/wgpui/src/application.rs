@@ -54,7 +54,7 @@ pub trait Application: 'static {
 pub enum Command<Effect> {
     /// Work for whoever runs the application.
     Run(Effect),
-    /// Moves the list with this id.
+    /// Moves the list or the scroll box with this id. Of an anchor, a box uses only the offset.
     Scroll(Id, Scroll),
     /// Puts text on the clipboard.
     Copy(String),

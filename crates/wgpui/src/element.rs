@@ -11,7 +11,7 @@ mod style;
 use std::hash::Hash;
 
 use accesskit::Role;
-use taffy::style_helpers::length;
+use taffy::style_helpers::{auto, length};
 use taffy::{AlignItems, FlexDirection};
 
 use crate::field::{Field, FieldSpec};
@@ -126,6 +126,21 @@ pub fn field<'a, Message>(id: Id, field: Field<Message>) -> Element<'a, Message>
 /// A scrolling list that fills its parent and lays out only what shows. Its `id` keeps its position.
 pub fn list<Message>(id: Id, list: List<'_, Message>) -> Element<'_, Message> {
     Element::new(Kind::List(Box::new(list))).id(id).grow().clip()
+}
+
+/// A box that scrolls up and down when `content` is taller than it. Its `id` keeps its position.
+///
+/// It is as tall as its content until something limits it: a parent that is too small, [`Element::grow`],
+/// [`Element::height`] or [`Element::max_height`]. Scrolling lays nothing out, but all of the content is
+/// laid out once, so use a [`list()`] for content with no bound.
+pub fn scroll_box<Message>(id: Id, mut content: Element<'_, Message>) -> Element<'_, Message> {
+    // Content that grows fills a tall box, but must not be squeezed into a short one.
+    content.0.layout.flex_shrink = 0.0;
+    content.0.layout.flex_basis = auto();
+    let mut element = column().id(id).role(Role::ScrollView).shrink().clip().child(content);
+    element.0.layout.align_self = Some(AlignItems::STRETCH);
+    element.0.style.scrolls = true;
+    element
 }
 
 /// A chart. It has no size of its own.

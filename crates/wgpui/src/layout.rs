@@ -12,6 +12,7 @@ use crate::id::{Id, Map, fingerprint};
 use crate::list::ListState;
 use crate::offsets::ScrollOffsets;
 use crate::plot::{Label, Plot, PlotLayout};
+use crate::scroll_box::ScrollBoxState;
 use crate::semantics::Semantics;
 use crate::style::BoxStyle;
 use crate::text::description::Text;
@@ -145,6 +146,17 @@ impl<Message: Clone> Layout<'_, Message> {
         Pending { id, index: input.constraints.len() - 1, style, semantics, expires, kind }
     }
 
+    fn scroll_box(&mut self, id: Id) -> &mut ScrollBoxState {
+        self.offsets.boxes.entry(id).or_insert_with(|| {
+            let mut state = ScrollBoxState::default();
+            // A command for an id that had never been shown was taken to mean a list.
+            if let Some(list) = self.lists.remove(&id) {
+                state.scroll_to(list.position.scroll());
+            }
+            state
+        })
+    }
+
     fn finish(&mut self, solution: &Solution, texts: &[Text], pending: Pending<Message>) -> Node<Message> {
         let Pending { id, index, style, semantics, mut expires, kind } = pending;
         let rect = solution.rects[index];
@@ -162,6 +174,11 @@ impl<Message: Clone> Layout<'_, Message> {
                 let children: Vec<_> =
                     children.into_iter().map(|child| self.finish(solution, texts, child)).collect();
                 expires = children.iter().fold(expires, |soonest, child| earliest(soonest, child.expires));
+                if style.scrolls {
+                    let padding = solution.constraints[index].style.padding.bottom.into_raw().value();
+                    let bottom = children.iter().map(|child| child.rect.bottom()).fold(0.0, f32::max);
+                    self.scroll_box(id).resize(rect.height, bottom + padding);
+                }
                 Content::Box(children)
             }
             PendingKind::List(list) => self.list(id, *list, rect),

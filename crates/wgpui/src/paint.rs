@@ -22,6 +22,7 @@ use crate::mark::{Highlight, ItemKey, ListSelection};
 use crate::offsets::ScrollOffsets;
 use crate::plot::{PlotLayout, Shape};
 use crate::scene::{Layer, Quad, Scene};
+use crate::scroll_box::ScrollBoxState;
 use crate::style::{Stacking, SystemColors};
 use crate::target::{Action, Target, Targets};
 use crate::time::{Time, earliest};
@@ -40,6 +41,7 @@ struct Inherited<'a> {
     layer: usize,
     takes_input: bool,
     list: Option<Id>,
+    scroller: Option<Id>,
     row: Option<(ItemKey, usize, &'a [Highlight])>,
     sideways: Option<Id>,
 }
@@ -90,6 +92,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             layer: 0,
             takes_input: true,
             list: None,
+            scroller: None,
             row: None,
             sideways: None,
         };
@@ -117,6 +120,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             inside.sideways = Some(id);
         }
         match &node.content {
+            Content::Box(children) if node.style.scrolls => self.scroll_box(node, children, rect, inside),
             Content::Box(children) => self.children(node, children, rect, inside),
             Content::Text(paragraph, color) => {
                 self.spans(node.id, paragraph, rect.origin(), *color, inside);
@@ -129,7 +133,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::Plot(plot) => self.plot(plot, rect.origin(), inside),
             Content::List(viewport) => self.list(node, viewport, rect, inside),
         }
-        if node.semantics.on_activate.is_some() {
+        if node.semantics.on_activate.is_some() || node.style.scrolls {
             self.ring(node.id, rect, node.style.radii, outside);
         }
     }
@@ -147,6 +151,25 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         }
     }
 
+    fn scroll_box<'n>(
+        &mut self,
+        node: &Node<Message>,
+        children: &'n [Node<Message>],
+        rect: Rect,
+        outside: Inherited<'n>,
+    ) {
+        let here = Inherited { scroller: Some(node.id), ..outside };
+        let first_area = self.targets.areas.len();
+        self.children(node, children, rect, here);
+        // A list draws these itself, since its rows may share one.
+        if here.list.is_none() {
+            self.sideways_scrollbars(first_area, here);
+        }
+        if let Some(shown) = self.state.offsets.scroll_box(node).and_then(ScrollBoxState::shown) {
+            self.scrollbar(node.id, &shown, rect, here);
+        }
+    }
+
     fn list<'n>(
         &mut self,
         node: &Node<Message>,
@@ -155,7 +178,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         outside: Inherited<'n>,
     ) {
         let origin = rect.origin() - self.snapped(self.state.offsets.of(node));
-        let here = Inherited { origin, list: Some(node.id), ..outside };
+        let here = Inherited { origin, list: Some(node.id), scroller: Some(node.id), ..outside };
         let first_area = self.targets.areas.len();
         for row in &viewport.rows {
             self.relayout_at = earliest(self.relayout_at, row.node.expires);
@@ -223,9 +246,15 @@ impl<'a, Message: Clone> Painter<'a, Message> {
     fn register(&mut self, node: &Node<Message>, rect: Rect, here: Inherited) {
         let semantics = &node.semantics;
         let action = match (&node.content, &semantics.on_activate) {
-            (Content::List(viewport), _) => Action::Scroll { takes_keys: viewport.takes_keys },
+            (Content::List(viewport), _) => Action::List {
+                takes_keys: viewport.takes_keys,
+                shown: viewport.shown.clone().unwrap_or(0.0..1.0),
+            },
             (Content::Field(..), _) => return,
             (Content::Plot(plot), _) => Action::Plot(Rc::clone(&plot.on_gesture)),
+            _ if let Some(state) = self.state.offsets.scroll_box(node) => {
+                Action::ScrollBox { offset: state.offset(), overflows: state.range() > 0.0 }
+            }
             (_, Some(message)) => Action::Activate {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),
@@ -241,7 +270,15 @@ impl<'a, Message: Clone> Painter<'a, Message> {
     fn target(&mut self, id: Id, rect: Rect, action: Action<Message>, here: Inherited) {
         if here.takes_input {
             let visible = rect.intersection(here.clip);
-            self.targets.push(Target { id, rect, visible, layer: here.layer, list: here.list, action });
+            self.targets.push(Target {
+                id,
+                rect,
+                visible,
+                layer: here.layer,
+                list: here.list,
+                scroller: here.scroller,
+                action,
+            });
         }
     }
 }

@@ -68,6 +68,8 @@ pub(crate) struct BoxStyle {
     pub radii: [f32; 4],
     pub shadow: Option<Shadow>,
     pub clips: bool,
+    /// Whether it is a scroll box.
+    pub scrolls: bool,
     pub sideways: Option<Id>,
     pub pulses: bool,
     pub fade: Option<Fade>,

@@ -1,6 +1,7 @@
 //! What the last frame offered to the pointer and the keyboard. Input is tested against this,
 //! since it is what the user saw.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::geometry::{Point, Rect};
@@ -23,8 +24,15 @@ pub(crate) enum Action<Message> {
         caret: Rect,
         autofocus: bool,
     },
-    Scroll {
+    List {
         takes_keys: bool,
+        /// The part of the list that shows, in fractions.
+        shown: Range<f32>,
+    },
+    ScrollBox {
+        /// The offset that it was painted at.
+        offset: f32,
+        overflows: bool,
     },
     Scrollbar(Scrollbar),
     /// The thumb of a sideways area, which moves `gain` times as far as the thumb does.
@@ -42,8 +50,10 @@ pub(crate) struct Target<Message> {
     /// The part of `rect` that is not clipped away.
     pub visible: Rect,
     pub layer: usize,
-    /// The list that it scrolls with.
+    /// The innermost list that holds it.
     pub list: Option<Id>,
+    /// The innermost list or scroll box that holds it.
+    pub scroller: Option<Id>,
     pub action: Action<Message>,
 }
 
@@ -51,7 +61,10 @@ impl<Message> Target<Message> {
     pub(crate) fn is_focusable(&self) -> bool {
         matches!(
             self.action,
-            Action::Activate { focusable: true, .. } | Action::Edit { .. } | Action::Link(_)
+            Action::Activate { focusable: true, .. }
+                | Action::Edit { .. }
+                | Action::Link(_)
+                | Action::ScrollBox { overflows: true, .. }
         )
     }
 
@@ -63,26 +76,38 @@ impl<Message> Target<Message> {
         }
     }
 
-    /// The list that a wheel or a dragging finger moves here.
+    /// The list or scroll box that a wheel or a dragging finger moves here.
     pub(crate) fn scrolls(&self) -> Option<Id> {
-        if matches!(self.action, Action::Scroll { .. }) { Some(self.id) } else { self.list }
+        match self.action {
+            Action::List { .. } | Action::ScrollBox { .. } => Some(self.id),
+            _ => self.scroller,
+        }
+    }
+
+    /// The list whose text a mouse selects here.
+    pub(crate) fn selects_in(&self) -> Option<Id> {
+        match self.action {
+            Action::List { .. } => Some(self.id),
+            Action::ScrollBox { .. } => self.list,
+            _ => None,
+        }
     }
 }
 
 /// A scrollbar as it was drawn.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scrollbar {
-    pub list: Id,
+    pub scroller: Id,
     pub thumb: Rect,
     pub track_top: f32,
     /// How far the thumb can move.
     pub travel: f32,
-    /// The fraction of the list that is out of view.
+    /// The fraction of the content that is out of view.
     pub hidden: f32,
 }
 
 impl Scrollbar {
-    /// How far through the list it is when the thumb starts at `thumb_top`.
+    /// How far through the content it is when the thumb starts at `thumb_top`.
     pub(crate) fn fraction_at(self, thumb_top: f32) -> f32 {
         match (thumb_top - self.track_top) / self.travel.max(1.0) {
             1.0.. => 1.0,
@@ -109,6 +134,8 @@ pub(crate) struct SidewaysArea {
     pub visible: Rect,
     /// How far the widest can move.
     pub overflow: f32,
+    /// Whether a list or a scroll box further in has drawn its scrollbar already.
+    pub has_scrollbar: bool,
 }
 
 /// From the bottom up.

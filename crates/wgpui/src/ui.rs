@@ -1,5 +1,6 @@
 //! Runs an application: messages and input go in, scenes and effects come out.
 
+mod accessibility;
 mod focus;
 mod frame;
 mod keyboard;
@@ -10,17 +11,14 @@ mod selection;
 
 use std::time::Duration;
 
-use accesskit::TreeUpdate;
 use cosmic_text::FontSystem;
 
-use crate::accessibility::AccessibilityFrame;
 use crate::announcement::Announcement;
 use crate::application::{Application, Command};
 use crate::click_guard::ClickGuard;
 use crate::editor::Editor;
 use crate::environment::Environment;
 use crate::flex::Solution;
-use crate::geometry::Rect;
 use crate::id::{Id, Map};
 use crate::input::{Cursor, Input, Request};
 use crate::interaction::Interaction;
@@ -70,6 +68,8 @@ pub struct Ui<App: Application> {
     modal: Option<Id>,
     /// The focus to give back when the modal layer closes.
     focus_beneath_modal: Option<Id>,
+    /// The list or scroll box that was last clicked. Select All and the scrolling keys prefer it.
+    active_scroller: Option<Id>,
     pointer: Pointer,
     click_guard: ClickGuard,
     /// A key that was just used as a shortcut.
@@ -104,6 +104,7 @@ impl<App: Application> Ui<App> {
             interaction: Interaction::default(),
             modal: None,
             focus_beneath_modal: None,
+            active_scroller: None,
             pointer: Pointer::default(),
             click_guard: ClickGuard::default(),
             consumed_key: None,
@@ -155,9 +156,7 @@ impl<App: Application> Ui<App> {
                 Command::Notify(notification) => self.requests.push(Request::Notify(notification)),
                 Command::AskToNotify => self.requests.push(Request::AskToNotify),
                 Command::Focus(id) => self.pending_focus = Some(id),
-                Command::Scroll(id, scroll) => {
-                    self.lists.entry(id).or_insert_with(|| ListState::new(scroll)).position.scroll_to(scroll);
-                }
+                Command::Scroll(id, scroll) => self.scroll_to(id, scroll),
             }
         }
     }
@@ -188,7 +187,10 @@ impl<App: Application> Ui<App> {
                 editor.select(selection);
             }),
             Input::Activate(id) => self.activate(id, now),
-            Input::Focus(id) => self.focus(Some(id), true, now),
+            Input::Focus(id) => {
+                self.reveal_in_boxes(id);
+                self.focus(Some(id), true, now);
+            }
             Input::Event(event) => self.send(self.app.event(event), now),
             Input::Font(font) => {
                 self.shaper.load(font);
@@ -224,21 +226,6 @@ impl<App: Application> Ui<App> {
     /// The last frame, and the fonts that its glyphs come from.
     pub fn scene_and_fonts(&mut self) -> (&Scene, &mut FontSystem) {
         (&self.scene, self.shaper.system())
-    }
-
-    /// The last frame for assistive technology.
-    pub fn accessibility_tree(&self) -> TreeUpdate {
-        let frame = AccessibilityFrame {
-            root: self.root.as_ref(),
-            title: self.app.title(),
-            viewport: Rect::of_size(self.environment.viewport),
-            scale: self.environment.scale,
-            focused: self.interaction.focused,
-            modal: self.targets.modal,
-            offsets: &self.offsets,
-            announcement: &self.announcement,
-        };
-        frame.tree()
     }
 
     /// The shape that the pointer should have.

@@ -49,10 +49,10 @@ impl Mirror {
             self.shown.insert(id, (element, node));
         }
         before.into_values().for_each(|(element, _)| element.remove());
-        // A reader follows the page's focus. A field's goes to the textarea.
+        // A reader follows the page's focus.
         if self.focused.replace(tree.focus) != Some(tree.focus)
             && let Some((element, node)) = self.shown.get(&tree.focus)
-            && node.supports_action(Action::Click)
+            && takes_page_focus(node)
         {
             dom::report(element.focus());
         }
@@ -90,7 +90,7 @@ fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) 
     };
     dom::set_attribute(element, "aria-label", node.label());
     dom::set_attribute(element, "aria-level", node.level().map(|level| level.to_string()).as_deref());
-    dom::set_attribute(element, "tabindex", node.supports_action(Action::Click).then_some("-1"));
+    dom::set_attribute(element, "tabindex", takes_page_focus(node).then_some("-1"));
     dom::set_attribute(element, "aria-expanded", flag(node.is_expanded()));
     dom::set_attribute(element, "aria-current", flag(node.is_selected()));
     if old.and_then(text) != text(node) {
@@ -98,12 +98,18 @@ fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) 
     }
 }
 
+/// A field's focus goes to the textarea instead.
+fn takes_page_focus(node: &Node) -> bool {
+    node.supports_action(Action::Click)
+        || (node.supports_action(Action::Focus) && node.role() != Role::TextInput)
+}
+
 fn aria_role(role: Role) -> Option<&'static str> {
     Some(match role {
         Role::Alert => "alert",
         Role::Button => "button",
         Role::Dialog => "dialog",
-        Role::Group => "group",
+        Role::Group | Role::ScrollView => "group",
         Role::Heading => "heading",
         Role::Image => "img",
         Role::Link => "link",

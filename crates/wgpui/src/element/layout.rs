@@ -43,6 +43,12 @@ impl<Message> Element<'_, Message> {
         self
     }
 
+    /// Stops the element from growing past `height`. A [`scroll_box`](crate::scroll_box) then scrolls.
+    pub fn max_height(mut self, height: f32) -> Self {
+        self.0.layout.max_size.height = length(height);
+        self
+    }
+
     /// The parent's width, but at most `width`, centred in a column.
     pub fn centered_within(mut self, width: f32) -> Self {
         self.0.layout.size.width = percent(1.0);

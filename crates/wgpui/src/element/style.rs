@@ -56,7 +56,8 @@ impl<Message> Element<'_, Message> {
         self
     }
 
-    /// Lets the user scroll a box in a list sideways, together with all others of this `id`.
+    /// Lets the user scroll a box sideways, together with all others of this `id`. The list or scroll box
+    /// around it draws the scrollbar.
     pub fn scroll_sideways(mut self, id: Id) -> Self {
         self.0.style.sideways = Some(id);
         self.clip()

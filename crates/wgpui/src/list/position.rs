@@ -56,6 +56,10 @@ impl ListPosition {
         }
     }
 
+    pub(crate) fn scroll(&self) -> Scroll {
+        self.scroll
+    }
+
     pub(crate) fn scroll_to(&mut self, scroll: Scroll) {
         self.stop();
         self.scroll = scroll;

@@ -1,4 +1,4 @@
-//! A list's scrollbar.
+//! The scrollbar of a list or a scroll box.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ impl<Message: Clone> Painter<'_, Message> {
         self.colors.scrollbar.opacity(if self.state.interaction.hovered == Some(id) { 1.0 } else { 0.4 })
     }
 
-    pub(super) fn scrollbar(&mut self, list: Id, shown: &Range<f32>, rect: Rect, here: Inherited) {
+    pub(super) fn scrollbar(&mut self, scroller: Id, shown: &Range<f32>, rect: Rect, here: Inherited) {
         let track =
             Rect::new(rect.right() - TRACK_WIDTH, rect.y + INSET, TRACK_WIDTH, rect.height - 2.0 * INSET);
         let hidden = (1.0 - (shown.end - shown.start)).max(f32::EPSILON);
@@ -28,13 +28,13 @@ impl<Message: Clone> Painter<'_, Message> {
         let top = track.y + travel * (shown.start / hidden).min(1.0);
         let thumb = Rect::new(track.right() - INSET - THUMB_WIDTH, top, THUMB_WIDTH, height);
 
-        let id = list.child("scrollbar");
+        let id = scroller.child("scrollbar");
         let fill = self.thumb_color(id);
         self.quad(Quad { rect: thumb, fill, radii: [THUMB_WIDTH / 2.0; 4], ..Quad::default() }, here);
         self.target(
             id,
             track,
-            Action::Scrollbar(Scrollbar { list, thumb, track_top: track.y, travel, hidden }),
+            Action::Scrollbar(Scrollbar { scroller, thumb, track_top: track.y, travel, hidden }),
             here,
         );
     }

@@ -24,18 +24,18 @@ impl<Message: Clone> Painter<'_, Message> {
                 area.visible.height = visible.bottom() - area.visible.y;
                 area.overflow = area.overflow.max(overflow);
             }
-            None => self.targets.areas.push(SidewaysArea { id, visible, overflow }),
+            None => self.targets.areas.push(SidewaysArea { id, visible, overflow, has_scrollbar: false }),
         }
     }
 
     /// Draws the scrollbars of the sideways areas from index `first` on.
     pub(super) fn sideways_scrollbars(&mut self, first: usize, here: Inherited) {
-        for SidewaysArea { id, visible, overflow } in
-            self.targets.areas.get(first..).unwrap_or_default().to_vec()
-        {
+        for index in first..self.targets.areas.len() {
+            let SidewaysArea { id, visible, overflow, has_scrollbar } = self.targets.areas[index];
+            self.targets.areas[index].has_scrollbar = true;
             let offset = self.state.offsets.sideways(id);
             let overflow = overflow.max(offset);
-            if overflow < 1.0 {
+            if has_scrollbar || overflow < 1.0 {
                 continue;
             }
             let track = Rect { y: visible.bottom() - TRACK_HEIGHT, height: TRACK_HEIGHT, ..visible };

@@ -36,6 +36,10 @@ impl<App: Application> Ui<App> {
         })
     }
 
+    pub(super) fn focused_target(&self) -> Option<&Target<App::Message>> {
+        self.targets.get(self.interaction.focused?)
+    }
+
     pub(super) fn focused_field(&self) -> Option<FocusedField<'_, App::Message>> {
         let id = self.interaction.focused?;
         match &self.root.as_ref()?.find(id)?.content {
@@ -65,18 +69,23 @@ impl<App: Application> Ui<App> {
         let Some(next) = current.and_then(|index| order.get(index + 1)).or(order.first()) else {
             return false;
         };
-        let (id, rect, list) = (next.id, next.rect.expand(REVEAL_MARGIN), next.list);
-        if let Some(list) =
-            list.and_then(|list| self.targets.get(list)).filter(|list| next.layer == list.layer)
+        let id = next.id;
+        // What floats over a list does not move with it.
+        let list = next.list.and_then(|list| self.targets.get(list)).filter(|list| list.layer == next.layer);
+        let list = list.map(|list| (list.id, list.rect));
+        if let Some(mut rect) = self.reveal_in_boxes(id)
+            && let Some((list, viewport)) = list
         {
-            let distance = (rect.y - list.rect.y).min(0.0) + (rect.bottom() - list.rect.bottom()).max(0.0);
-            self.scroll(list.id, distance, Motion::Instant);
+            rect = rect.expand(REVEAL_MARGIN);
+            let distance = (rect.y - viewport.y).min(0.0) + (rect.bottom() - viewport.bottom()).max(0.0);
+            self.scroll_list(list, distance, Motion::Instant);
+            self.reveal_in_boxes(list);
         }
         self.focus(Some(id), true, now);
         true
     }
 
-    /// Keeps the focus on something that exists, and says whether it moved.
+    /// Keeps the focus on something that exists, and says whether the frame must be painted again.
     pub(super) fn settle_focus(&mut self, now: Time) -> bool {
         let modal_before = std::mem::replace(&mut self.modal, self.targets.modal);
         let wanted = match (modal_before, self.targets.modal) {
@@ -87,7 +96,11 @@ impl<App: Application> Ui<App> {
             (Some(_), None) => self.focus_beneath_modal.take(),
             _ => self.interaction.focused,
         };
-        let wanted = self.pending_focus.take_if(|id| self.targets.get(*id).is_some()).or(wanted);
+        let requested = self.pending_focus.take_if(|id| self.targets.get(*id).is_some());
+        if let Some(id) = requested {
+            self.reveal_in_boxes(id);
+        }
+        let wanted = requested.or(wanted);
         let wants_focus = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
         let target =
             wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(wants_focus));
@@ -96,6 +109,6 @@ impl<App: Application> Ui<App> {
         if moved {
             self.focus(focused, self.interaction.shows_ring, now);
         }
-        moved
+        moved || requested.is_some()
     }
 }

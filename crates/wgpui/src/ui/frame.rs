@@ -15,7 +15,8 @@ impl<App: Application> Ui<App> {
     pub fn frame(&mut self, now: Time) {
         self.work.frames += 1;
         let context = Context { environment: self.environment, now };
-        let is_scrolling = self.continue_drag(now);
+        let is_dragging = self.continue_drag(now);
+        let is_animating = self.offsets.animate(context);
         self.lay_out_if_stale(context);
         self.paint(context);
 
@@ -29,7 +30,7 @@ impl<App: Application> Ui<App> {
         if self.interaction != painted_with || selecting_at.is_some() {
             self.paint(context);
         }
-        if self.invalidation == Invalidation::Paint && !is_scrolling {
+        if self.invalidation == Invalidation::Paint && !is_dragging && !is_animating {
             self.invalidation = Invalidation::Nothing;
         }
     }

@@ -1,4 +1,4 @@
-//! Routes a key: to the focused control, then to the application, then to a list.
+//! Routes a key: to the focused control, then to the application, then to whatever scrolls.
 
 use std::rc::Rc;
 
@@ -6,20 +6,15 @@ use super::{Invalidation, Ui};
 use crate::application::Application;
 use crate::editor::Editor;
 use crate::editor::keys::KeyOutcome;
+use crate::id::Id;
 use crate::input::{Key, KeyPress};
-use crate::motion::Motion;
-use crate::scroll::Scroll;
-use crate::target::{Action, SidewaysArea};
+use crate::target::{Action, Target};
 use crate::time::Time;
-
-const ARROW_DISTANCE: f32 = 44.0;
-/// A page keeps a little of the last one in view.
-const PAGE_FRACTION: f32 = 0.875;
 
 impl<App: Application> Ui<App> {
     pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
         self.draw_if_stale(now);
-        if self.field_key(press, now) || self.selection_key(press, now) {
+        if self.field_key(press, now) || self.control_key(press) || self.selection_key(press, now) {
             return true;
         }
         match (press.key, self.interaction.focused) {
@@ -35,7 +30,7 @@ impl<App: Application> Ui<App> {
             }
             _ => match self.app.key(press) {
                 Some(message) => self.send(message, now),
-                None => return self.scroll_key(press),
+                None => return self.keyboard_scroller().is_some_and(|id| self.scroll_by_key(id, press.key)),
             },
         }
         if let Key::Character(key) = press.key
@@ -67,6 +62,7 @@ impl<App: Application> Ui<App> {
         if editor.value != before {
             let message = on_change(editor.value.clone());
             self.select(None);
+            self.reveal_in_boxes(id);
             self.send(message, now);
         }
         // A row's revision knows nothing of an input method's unconfirmed text.
@@ -107,40 +103,30 @@ impl<App: Application> Ui<App> {
                 self.select(None);
                 true
             }
-            // With the focus on a control beside a sideways area, such as the button that copies it.
-            Key::Left | Key::Right => {
-                let focused =
-                    self.interaction.focused.and_then(|id| self.targets.get(id)).map(|target| target.rect);
-                let is_near = |area: &&SidewaysArea| {
-                    focused
-                        .is_some_and(|rect| !rect.expand(rect.height).intersection(area.visible).is_empty())
-                };
-                let area = self.targets.areas.iter().rfind(is_near).map(|area| area.id);
-                let distance = if press.key == Key::Left { -ARROW_DISTANCE } else { ARROW_DISTANCE };
-                area.is_some_and(|area| self.scroll_sideways(area, distance))
-            }
+            key => self.scroll_sideways_by_key(key),
+        }
+    }
+
+    /// Gives a key to the focused control, if that is one with keys of its own.
+    fn control_key(&mut self, press: KeyPress) -> bool {
+        let Some(target) = self.focused_target().filter(|_| !press.modifiers.command) else { return false };
+        match target.action {
+            Action::ScrollBox { .. } => self.scroll_by_key(target.id, press.key),
             _ => false,
         }
     }
 
-    fn scroll_key(&mut self, press: KeyPress) -> bool {
-        let around_focus =
-            self.interaction.focused.and_then(|id| self.targets.get(self.targets.get(id)?.list?));
-        let fallback = || {
-            self.targets.iter().rfind(|target| matches!(target.action, Action::Scroll { takes_keys: true }))
-        };
-        let Some(list) = around_focus.or_else(fallback) else { return false };
-        let id = list.id;
-        let page = list.rect.height * PAGE_FRACTION;
-        match press.key {
-            Key::Up => self.scroll(id, -ARROW_DISTANCE, Motion::Quick),
-            Key::Down => self.scroll(id, ARROW_DISTANCE, Motion::Quick),
-            Key::PageUp => self.scroll(id, -page, Motion::Quick),
-            Key::PageDown | Key::Character(' ') => self.scroll(id, page, Motion::Quick),
-            Key::Home => self.with_list(id, |list| list.scroll_to(Scroll::Start)),
-            Key::End => self.with_list(id, |list| list.scroll_to(Scroll::End)),
-            _ => return false,
+    /// What the keys scroll: the one around the focus, else the one last clicked, else a list that asks to.
+    fn keyboard_scroller(&self) -> Option<Id> {
+        if let Some(around_focus) = self.focused_target().and_then(Target::scrolls) {
+            return Some(around_focus);
         }
-        true
+        let takes_keys = |target: &Target<_>| matches!(target.action, Action::List { takes_keys: true, .. });
+        let topmost = self.targets.iter().rfind(|target| takes_keys(target));
+        let clicked = self.active_scroller.and_then(|id| self.targets.get(id)).filter(|clicked| {
+            let is_covered = topmost.is_some_and(|topmost| topmost.layer > clicked.layer);
+            !is_covered && (takes_keys(clicked) || matches!(clicked.action, Action::ScrollBox { .. }))
+        });
+        clicked.or(topmost).map(|target| target.id)
     }
 }

@@ -7,7 +7,6 @@ use crate::application::Application;
 use crate::geometry::Point;
 use crate::id::Id;
 use crate::input::{Modifiers, PointerKind, Request};
-use crate::list::position::ListPosition;
 use crate::motion::Motion;
 use crate::plot::Gesture;
 use crate::pointer::{Drag, Press};
@@ -41,7 +40,7 @@ impl<App: Application> Ui<App> {
                 return self.scroll(scroller, y - point.y, Motion::Instant);
             }
             Some(Drag::Thumb { scrollbar, grip, .. }) => {
-                self.with_list(scrollbar.list, |list| list.seek(scrollbar.fraction_at(point.y - grip)));
+                self.seek(scrollbar.scroller, scrollbar.fraction_at(point.y - grip));
             }
             Some(Drag::Slide { area, x, gain }) => {
                 self.pointer.drag = Some(Drag::Slide { area, x: point.x, gain });
@@ -85,7 +84,7 @@ impl<App: Application> Ui<App> {
         self.hover(is_mouse.then_some(point));
         let keeps_selection = match self.targets.at(point).map(|target| &target.action) {
             Some(Action::Scrollbar(_) | Action::Slide { .. }) => true,
-            Some(Action::Scroll { .. }) => modifiers.shift,
+            Some(Action::List { .. } | Action::ScrollBox { .. }) => modifiers.shift,
             _ => false,
         };
         if !keeps_selection {
@@ -93,6 +92,7 @@ impl<App: Application> Ui<App> {
         }
         let Some(target) = self.targets.at(point) else { return self.focus(None, false, now) };
         let id = target.id;
+        self.active_scroller = target.scrolls();
         let scroller = if is_mouse { None } else { target.scrolls() };
         match target.action {
             Action::Edit { .. } => {
@@ -116,8 +116,8 @@ impl<App: Application> Ui<App> {
                 self.pointer.drag = Some(Drag::Plot { id, last: point, has_moved: false, scroller });
                 self.focus(None, false, now);
             }
-            Action::Scroll { .. } if is_mouse => {
-                let has_text = self.begin_selection(id, point, clicks, modifiers.shift);
+            _ if is_mouse && let Some(list) = target.selects_in() => {
+                let has_text = self.begin_selection(list, point, clicks, modifiers.shift);
                 self.pointer.drag = has_text.then_some(Drag::SelectInList(point));
                 self.focus(None, false, now);
             }
@@ -126,7 +126,7 @@ impl<App: Application> Ui<App> {
                 // A field that asks for the focus gets it back, so typing can go on after a click.
                 self.focus(None, false, now);
                 if let Some(scroller) = scroller {
-                    self.with_list(scroller, ListPosition::stop);
+                    self.stop_scrolling(scroller);
                 }
             }
         }
@@ -179,7 +179,8 @@ impl<App: Application> Ui<App> {
         if self.pointer.long_press_due().is_none_or(|due| now < due) {
             return;
         }
-        let is_on_text = press.scroller.is_some_and(|list| self.select_item_at(list, press.start));
+        let list = press.scroller.and_then(|id| self.targets.get(id)?.selects_in());
+        let is_on_text = list.is_some_and(|list| self.select_item_at(list, press.start));
         self.pointer.drag =
             Some(if is_on_text { Drag::LongPress } else { Drag::Press(Press { scroller: None, ..press }) });
     }

@@ -9,7 +9,7 @@ use crate::list::position::ListPosition;
 use crate::mark::{ItemKey, ListSelection, Mark};
 use crate::motion::Motion;
 use crate::selection::{ActiveSelection, Unit, unit_at};
-use crate::target::{Action, SelectableText};
+use crate::target::{SelectableText, Target};
 use crate::time::Time;
 
 /// The share of its distance past the edge that a drag scrolls in each frame.
@@ -74,9 +74,13 @@ impl<App: Application> Ui<App> {
         down != 0.0 || slid
     }
 
-    /// Selects all of the topmost list that has text, and says whether there is one.
+    /// Selects all of the list that was last clicked, or else of the topmost that has text.
+    /// Says whether there is one.
     pub(super) fn select_all(&mut self) -> bool {
-        let list = self.targets.selectables.last().map(|selectable| selectable.list);
+        let clicked = self.active_scroller.and_then(|id| self.targets.get(id)?.selects_in());
+        let texts = &self.targets.selectables;
+        let text = texts.iter().find(|text| Some(text.list) == clicked).or(texts.last());
+        let list = text.map(|text| text.list);
         self.select(list.map(|list| ActiveSelection::of(list, Mark::items(0, ItemKey::MAX))));
         list.is_some()
     }
@@ -115,11 +119,8 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn is_over_text(&self, point: Point) -> bool {
-        let list = self.targets.at(point).filter(|target| matches!(target.action, Action::Scroll { .. }));
-        let is_hit = |selectable: &SelectableText| {
-            list.is_some_and(|list| list.id == selectable.list) && selectable.visible.contains(point)
-        };
-        self.targets.selectables.iter().any(is_hit)
+        let Some(list) = self.targets.at(point).and_then(Target::selects_in) else { return false };
+        self.targets.selectables.iter().any(|text| text.list == list && text.visible.contains(point))
     }
 
     fn nearest_selectable(&self, list: Id, point: Point) -> Option<&SelectableText> {
