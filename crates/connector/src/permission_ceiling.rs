@@ -36,7 +36,7 @@ impl PermissionCeiling {
     /// Takes out the choices that would loosen the agent further.
     pub(crate) fn restrict(self, approval: &mut Approval) {
         // Every "always" of a plan is a change of mode, and only its words say to which.
-        let is_plan = approval.input.get("plan").is_some();
+        let is_plan = approval.is_plan();
         approval.choices.retain(|choice| match self {
             _ if choice.kind != ChoiceKind::AllowAlways => true,
             Self::Ask => false,

@@ -1,5 +1,8 @@
 //! An agent's update on its way into a room: made safe to store, and turned into an event.
 
+#[cfg(test)]
+mod tests;
+
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::{CallReport, Diff};
@@ -69,6 +72,7 @@ pub fn event(update: &AgentUpdate, agent: &str, before: Totals) -> Option<NewEve
 }
 
 fn sanitize_call(call: &mut CallReport) {
+    call.action.take_if(|action| !action.is_storable());
     if let Some(result) = &mut call.result {
         fit(result, RESULT_LIMIT);
     }
@@ -87,6 +91,7 @@ fn sanitize_call(call: &mut CallReport) {
 }
 
 fn redact_request(approval: &mut Approval) {
+    approval.action.take_if(|action| !action.is_storable());
     redact_json(&mut approval.input);
     let diffs = approval.diffs.iter_mut().flat_map(diff_texts);
     let labels = approval.choices.iter_mut().map(|choice| &mut choice.label);

@@ -12,8 +12,8 @@ use std::time::Duration;
 
 use autopilot_domain::call::Lifecycle;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::action::{Invocation, ToolAction, ToolOutput};
 use autopilot_protocol::approval::{Approval, Decision, Verdict};
-use autopilot_protocol::arguments::preview;
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{Author, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
@@ -35,18 +35,13 @@ pub enum Disclosure {
     Raw,
 }
 
-/// A tool call.
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// Its id on the wire.
+    /// Unique within its run.
     pub id: String,
-    /// Its run.
     pub run_id: String,
-    /// Whose it is.
     pub author: Option<Author>,
-    /// When it was first reported.
     pub first_reported_at: Timestamp,
-    /// What it returned.
     pub result: Option<Value>,
     /// Why it did not complete.
     pub error: Option<String>,
@@ -55,8 +50,11 @@ pub struct Call {
     /// The user's answer to its request, so far.
     pub form: Box<Form>,
     error_details: Option<Value>,
+    exit_code: Option<i32>,
     name: Option<String>,
     input: Option<Value>,
+    /// Boxed, as a thread holds many calls and those of other backends have none.
+    action: Option<Box<ToolAction>>,
     lifecycle: Lifecycle,
     logs: BTreeMap<u64, LogLine>,
     disclosure: Disclosure,
@@ -78,8 +76,10 @@ impl Call {
             result: None,
             error: None,
             error_details: None,
+            exit_code: None,
             name: None,
             input: None,
+            action: None,
             lifecycle: Lifecycle::default(),
             logs: BTreeMap::new(),
             disclosure: Disclosure::Collapsed,
@@ -104,6 +104,10 @@ impl Call {
         if accepted.name {
             self.name = report.name;
         }
+        // An action belongs to the arguments that it came with. Until there are any, it still gives the kind.
+        if accepted.input || accepted.name && self.input.is_none() {
+            self.action = report.action.map(Box::new);
+        }
         if accepted.input {
             self.input = report.input;
         }
@@ -123,6 +127,7 @@ impl Call {
             self.result = report.result;
             self.error = report.error;
             self.error_details = report.error_details;
+            self.exit_code = report.exit_code;
         }
         // Each report has all that the one before had.
         if report.collisions.len() > self.collisions.len() {
@@ -148,22 +153,37 @@ impl Call {
         std::mem::replace(&mut self.disclosure, disclosure)
     }
 
-    /// The tool.
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or("tool")
     }
 
-    /// The arguments.
     pub fn input(&self) -> Option<&Value> {
         self.approval.as_ref().map(|approval| &approval.input).or(self.input.as_ref())
     }
 
-    /// Where it stands.
+    /// What it does. A request's arguments stand, whatever the agent said before or afterwards.
+    pub fn invocation(&self) -> Invocation<'_> {
+        match &self.approval {
+            Some(approval) => approval.invocation(self.name()),
+            None => {
+                Invocation::new(self.name(), self.action.as_deref(), self.input().unwrap_or(&Value::Null))
+            }
+        }
+    }
+
+    pub fn output(&self) -> ToolOutput<'_> {
+        ToolOutput {
+            result: self.result.as_ref(),
+            error: self.error.as_deref(),
+            error_details: self.error_details.as_ref(),
+            exit_code: self.exit_code,
+        }
+    }
+
     pub fn state(&self) -> CallState {
         self.lifecycle.state()
     }
 
-    /// How much of its card shows.
     pub fn disclosure(&self) -> Disclosure {
         self.disclosure
     }
@@ -185,7 +205,7 @@ impl Call {
 
     /// The arguments in a few words.
     pub fn preview(&self) -> String {
-        self.input().map(preview).unwrap_or_default()
+        self.invocation().preview()
     }
 
     /// The changes that it makes to files.

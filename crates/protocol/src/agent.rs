@@ -98,4 +98,15 @@ impl AgentUpdate {
             ..report
         }))
     }
+
+    /// For an update that was not decoded on this machine. Its sender could have passed one argument off as
+    /// another, so what the call does is inferred from its name and arguments instead.
+    pub fn discard_action(&mut self) {
+        if let Self::Call(call) = self {
+            call.action = None;
+            if let Some(approval) = &mut call.approval {
+                approval.action = None;
+            }
+        }
+    }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Timestamp;
-use crate::arguments::preview;
-use crate::op::{CallReport, CallState, Diff};
+use crate::action::{Invocation, ToolAction};
+use crate::call::{CallState, Diff};
 use crate::rule::Rule;
 
 /// A request for permission, or a question. It holds all that its card shows, so no later report
@@ -19,6 +19,9 @@ pub struct Approval {
     pub id: String,
     /// The tool's whole arguments.
     pub input: Value,
+    /// What `input` does, where the agent's module has said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<ToolAction>,
     /// The changes to files, if it makes any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diffs: Vec<Diff>,
@@ -35,6 +38,18 @@ pub struct Approval {
     /// The narrowest rules that would allow it, if any would. Only the hub says this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+}
+
+impl Approval {
+    /// What would run. The name of the `tool` counts only if the request has no action.
+    pub fn invocation(&self, tool: &str) -> Invocation<'_> {
+        Invocation::new(tool, self.action.as_ref(), &self.input)
+    }
+
+    /// Whether it asks to approve a plan, which the arguments tell whatever the tool's name.
+    pub fn is_plan(&self) -> bool {
+        self.invocation("").is_plan()
+    }
 }
 
 /// One answer on offer.
@@ -212,30 +227,4 @@ pub struct Waiting {
     pub is_question: bool,
     /// Since when.
     pub since: Timestamp,
-}
-
-impl Waiting {
-    /// The entry for `report`, which the record `seq` holds.
-    pub fn of(agent: &str, report: &CallReport, seq: u64, since: Timestamp) -> Self {
-        let question = report.approval.as_ref().and_then(|approval| approval.questions.first());
-        let input = report.approval.as_ref().map(|approval| &approval.input).or(report.input.as_ref());
-        let summary = match question {
-            Some(question) => preview(&question.text.as_str().into()),
-            None => format!(
-                "{} {}",
-                report.name.as_deref().unwrap_or("tool"),
-                input.map(preview).unwrap_or_default()
-            )
-            .trim()
-            .to_owned(),
-        };
-        Self {
-            seq,
-            approval: report.approval.as_ref().map(|approval| approval.id.clone()),
-            agent: agent.to_owned(),
-            summary,
-            is_question: question.is_some(),
-            since,
-        }
-    }
 }

@@ -4,10 +4,12 @@
 //! Every dialect is decoded to the same [`op::Op`]s, which is why a new backend touches no view.
 
 pub mod access;
+pub mod action;
 pub mod agent;
 pub mod approval;
 pub mod arguments;
 pub mod backend;
+mod call;
 pub mod client;
 pub mod decoded;
 pub mod digest;

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Timestamp;
-use crate::approval::{Approval, Decision};
+use crate::action::{Invocation, ToolAction};
+use crate::approval::{Approval, Decision, Waiting};
+use crate::arguments::shorten;
+pub use crate::call::{CallState, Diff};
 use crate::room_state::{RoomState, Todo};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
@@ -98,57 +101,6 @@ impl Utterance {
     }
 }
 
-/// Where a tool call stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CallState {
-    /// Announced, but not started.
-    Pending,
-    /// Waiting for a person.
-    AwaitingApproval,
-    /// At work.
-    Running,
-    /// It returned.
-    Completed,
-    /// It raised an error.
-    Failed,
-    /// A person or a rule refused it.
-    Denied,
-    /// Its run ended first. A late outcome still replaces this.
-    Cancelled,
-}
-
-impl CallState {
-    /// Every state.
-    pub const ALL: [Self; 7] = [
-        Self::Pending,
-        Self::AwaitingApproval,
-        Self::Running,
-        Self::Completed,
-        Self::Failed,
-        Self::Denied,
-        Self::Cancelled,
-    ];
-
-    /// Whether the call has yet to end.
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Pending | Self::AwaitingApproval | Self::Running)
-    }
-
-    /// The state in words.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::AwaitingApproval => "awaiting approval",
-            Self::Running => "running",
-            Self::Completed => "completed",
-            Self::Failed => "failed",
-            Self::Denied => "denied",
-            Self::Cancelled => "cancelled",
-        }
-    }
-}
-
 /// How serious a log line is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -193,6 +145,9 @@ pub struct CallReport {
     /// The arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
+    /// What `input` does, where the agent's module has said. It comes with each new name or input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<ToolAction>,
     /// What it returned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
@@ -202,6 +157,9 @@ pub struct CallReport {
     /// More about the error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_details: Option<Value>,
+    /// The exit status of its command, where the agent says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
     /// How long it took, as its runner measured it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
@@ -225,18 +183,37 @@ pub struct CallReport {
     pub collisions: Vec<crate::fleet::Collision>,
 }
 
-/// A change to a file. Both texts may be fragments of it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Diff {
-    /// The file.
-    pub path: String,
-    /// What was there, unless the file is written whole.
-    pub old: Option<String>,
-    /// What takes its place.
-    pub new: String,
-    /// The number of their first line in the file, where that is known.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<usize>,
+impl CallReport {
+    /// The arguments of its request, or else its own. The name of the `tool` counts only if they have no action.
+    pub fn invocation(&self, tool: &str) -> Option<Invocation<'_>> {
+        match &self.approval {
+            Some(approval) => Some(approval.invocation(tool)),
+            None => Some(Invocation::new(tool, self.action.as_ref(), self.input.as_ref()?)),
+        }
+    }
+}
+
+impl Waiting {
+    /// The entry for `report`, which the record `seq` holds.
+    pub fn of(agent: &str, report: &CallReport, seq: u64, since: Timestamp) -> Self {
+        let tool = report.name.as_deref().unwrap_or("tool");
+        let question = report.approval.as_ref().and_then(|approval| approval.questions.first());
+        let summary = match question {
+            Some(question) => shorten(&question.text),
+            None => {
+                let preview = report.invocation(tool).map(|call| call.preview()).unwrap_or_default();
+                format!("{tool} {preview}").trim().to_owned()
+            }
+        };
+        Self {
+            seq,
+            approval: report.approval.as_ref().map(|approval| approval.id.clone()),
+            agent: agent.to_owned(),
+            summary,
+            is_question: question.is_some(),
+            since,
+        }
+    }
 }
 
 /// A report, with where and when it was made.

@@ -16,7 +16,7 @@ const FOLDER_LIMIT: usize = 16;
 pub(super) enum Reach {
     Inside,
     /// Out of the checkout.
-    Beyond,
+    Outside,
     /// A folder that holds something protected, such as the checkout itself.
     Above,
     Protected,
@@ -33,8 +33,8 @@ pub(super) struct CheckoutScope {
 }
 
 impl CheckoutScope {
-    /// The ground of an agent in `folder`, if that is in `repository` or in one of its worktrees.
-    pub(super) fn survey(repository: &Path, folder: &Path, data_folder: &Path) -> Option<Self> {
+    /// The scope of an agent in `folder`, if that is in `repository` or in one of its worktrees.
+    pub(super) fn find(repository: &Path, folder: &Path, data_folder: &Path) -> Option<Self> {
         let real = |path: &Path| path.is_absolute().then(|| path.canonicalize().ok())?;
         let (repository, folder) = (real(repository)?, real(folder)?);
         let is_worktree = |root: &Path| {
@@ -46,29 +46,30 @@ impl CheckoutScope {
             .ancestors()
             .find(|root| *root == repository || is_worktree(root) == Some(true))?
             .to_owned();
-        let ground = Self {
+        let scope = Self {
             root,
             folders: vec![folder],
             data_folder: data_folder.canonicalize().ok()?,
             has_run: false,
         };
-        (!ground.is_protected(&ground.folders[0])).then_some(ground)
+        (!scope.is_protected(&scope.folders[0])).then_some(scope)
     }
 
     /// Where a file really is, from the checkout's root.
-    pub(super) fn locate(&self, path: &str) -> Option<String> {
+    pub(super) fn relative_path(&self, path: &str) -> Option<String> {
         let real = resolve(&self.folders[0].join(path))?;
         Some(real.strip_prefix(&self.root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     /// The same, if a rule may cover it.
-    pub(super) fn file(&self, path: &str) -> Option<String> {
+    pub(super) fn allowable_path(&self, path: &str) -> Option<String> {
         let climbs = Path::new(path).components().any(|part| part == Component::ParentDir);
-        self.locate(path).filter(|_| !climbs && path.trim() == path && self.reach_of(path) == Reach::Inside)
+        self.relative_path(path)
+            .filter(|_| !climbs && path.trim() == path && self.path_reach(path) == Reach::Inside)
     }
 
     /// Any piece of an argument could be a path, as in `--out=.git/x`, `-o.git/x` or `sh -c 'rm .git/x'`.
-    pub(super) fn reach(&self, argument: &str) -> Reach {
+    pub(super) fn argument_reach(&self, argument: &str) -> Reach {
         if argument.len() > LENGTH_LIMIT {
             return Reach::Protected;
         }
@@ -88,7 +89,7 @@ impl CheckoutScope {
             });
         let value = argument.split_once('=').map(|(_, value)| value);
         let paths = pieces.iter().copied().chain(attached).chain(value).chain([argument]);
-        paths.filter(|path| !path.is_empty()).map(|path| self.reach_of(path)).max().unwrap_or(Reach::Inside)
+        paths.filter(|path| !path.is_empty()).map(|path| self.path_reach(path)).max().unwrap_or(Reach::Inside)
     }
 
     /// Notes where `words` take the shell. It gives nothing if that cannot be told.
@@ -108,7 +109,7 @@ impl CheckoutScope {
         }
     }
 
-    pub(super) fn reach_of(&self, path: &str) -> Reach {
+    pub(super) fn path_reach(&self, path: &str) -> Reach {
         if path.len() > LENGTH_LIMIT || path.matches('/').count() > DEPTH_LIMIT {
             return Reach::Protected;
         }
@@ -124,7 +125,7 @@ impl CheckoutScope {
                 Some(real) if self.root.starts_with(&real) || self.data_folder.starts_with(&real) => {
                     Reach::Above
                 }
-                Some(real) if !real.starts_with(&self.root) => Reach::Beyond,
+                Some(real) if !real.starts_with(&self.root) => Reach::Outside,
                 Some(_) => Reach::Inside,
             }
         };

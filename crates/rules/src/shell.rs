@@ -101,13 +101,13 @@ impl Pattern {
     }
 
     /// How many of `words` it spells out, if it matches them.
-    pub(super) fn spells(&self, words: &[String]) -> Option<usize> {
+    pub(super) fn matched_words(&self, words: &[String]) -> Option<usize> {
         let rest = words.strip_prefix(self.words.as_slice())?;
         (self.is_open || rest.is_empty()).then_some(self.words.len())
     }
 
     /// Whether its words are among `words` in order, as `git push` is in `git -C a push`.
-    pub(super) fn is_among(&self, words: &[String]) -> bool {
+    pub(super) fn is_subsequence_of(&self, words: &[String]) -> bool {
         let mut rest = words.iter();
         self.is_open
             && self
@@ -117,7 +117,7 @@ impl Pattern {
     }
 
     /// For denying: it also matches with a folder before the program, or another program that runs it.
-    pub(super) fn resembles(&self, words: &[String]) -> bool {
+    pub(super) fn matches_loosely(&self, words: &[String]) -> bool {
         let runs_another = words.first().is_some_and(|first| {
             matches!(
                 first.as_str(),
@@ -126,9 +126,9 @@ impl Pattern {
         });
         (0..if runs_another { words.len() } else { words.len().min(1) }).any(|start| {
             let mut words = words[start..].to_vec();
-            self.spells(&words).is_some() || {
+            self.matched_words(&words).is_some() || {
                 words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
-                self.spells(&words).is_some()
+                self.matched_words(&words).is_some()
             }
         })
     }

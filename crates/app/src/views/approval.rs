@@ -91,7 +91,7 @@ impl Controls<'_> {
         let first = |kind| approval.choices.iter().find(|choice| choice.kind == kind);
         let (allow, deny) = (first(ChoiceKind::AllowOnce), first(ChoiceKind::Deny));
         let choose = |choice: &Choice| self.message(FormMessage::Choose(choice.id.clone()));
-        let is_plan = approval.input.get("plan").is_some();
+        let is_plan = approval.is_plan();
         let (allow_words, deny_words) = match approval {
             _ if !approval.questions.is_empty() => ("Send answer", "Skip"),
             _ if is_plan => ("Approve plan", "Deny"),

@@ -3,7 +3,7 @@
 use autopilot_model::rules::{Draft, RuleMessage};
 use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
-use autopilot_protocol::arguments;
+use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::rule::{Effect, Preview, Rule};
 use wgpui::{Edges, Field, Id, List, Role, Rows, Size, Time, column, fingerprint, list, row, text};
@@ -37,12 +37,12 @@ pub(super) fn view<'a>(draft: &'a Draft, viewport: Size, look: Look) -> Element<
 }
 
 fn syntax(tool: &str) -> &'static str {
-    if arguments::is_shell(tool) {
-        "A command matches word for word. End it with * for any more arguments."
-    } else if arguments::takes_paths(tool) {
-        "A path is within the repository. * stands for part of a name, and src/** for all in src."
-    } else {
-        "Give * for every call, or a host such as docs.rs."
+    match ToolKind::of_tool(tool) {
+        ToolKind::Run => "A command matches word for word. End it with * for any more arguments.",
+        ToolKind::Read | ToolKind::Edit => {
+            "A path is within the repository. * stands for part of a name, and src/** for all in src."
+        }
+        _ => "Give * for every call, or a host such as docs.rs.",
     }
 }
 

@@ -3,6 +3,7 @@
 use autopilot_model::call::exact;
 use autopilot_model::rules::RuleMessage;
 use autopilot_model::{Message, Model};
+use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::client::Sentence;
 use autopilot_protocol::rule::{Effect, Rule, RuleBook};
 use wgpui::{Edges, Id, List, Role, Rows, Time, column, fingerprint, list, row, text};
@@ -42,7 +43,11 @@ impl Page<'_> {
 
     fn heading(&self) -> Element<'static> {
         let theme = self.look.theme;
-        let blank = Rule { tool: "Bash".to_owned(), repository: self.repository.clone(), ..Rule::default() };
+        let blank = Rule {
+            tool: ToolKind::DEFAULT_RULE_TOOL.to_owned(),
+            repository: self.repository.clone(),
+            ..Rule::default()
+        };
         let add =
             Button::new("New rule", RuleMessage::New(blank)).icon(Icon::Plus).outlined().view(self.look);
         let state = self.book.map(|book| match book {

@@ -7,6 +7,7 @@ use autopilot_model::code::Code;
 use autopilot_model::markdown::Piece;
 use autopilot_model::timeline::TimelineMessage;
 use autopilot_model::{Message, words};
+use autopilot_protocol::action::{Invocation, ToolKind, Topic};
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallState, LogLevel, Place};
 use autopilot_text::plain::plain;
@@ -145,7 +146,7 @@ impl ToolCard<'_> {
                     .on_activate(toggle)
             })
             .expires(next_tick)
-            .child(icon(tool_icon(call.name()), theme.muted))
+            .child(icon(tool_icon(&call.invocation()), theme.muted))
             .child(
                 text(if is_question { "Question" } else { call.name() }, theme.label())
                     .ellipsis()
@@ -300,30 +301,37 @@ fn state_icon(state: CallState) -> Icon {
     }
 }
 
-fn tool_icon(name: &str) -> Icon {
-    match name {
-        "get_current_location" => Icon::Pin,
-        "get_whoop_data" => Icon::Heart,
-        "search_notes" => Icon::Note,
-        "web_search" | "WebSearch" => Icon::Globe,
-        "web_fetch" | "WebFetch" => Icon::Link,
-        "http_request" => Icon::Antenna,
-        "spawn_worker" | "Agent" | "Task" => Icon::Robot,
-        "send_email" => Icon::Envelope,
-        "get_current_time" => Icon::Clock,
-        "AskUserQuestion" | "Question" => Icon::Question,
-        _ if autopilot_protocol::arguments::is_shell(name) => Icon::Terminal,
-        "Read" | "read" | "read_file" => Icon::FileText,
-        _ if autopilot_protocol::arguments::edits_files(name) => Icon::Pencil,
-        "Grep" | "Glob" | "grep" | "search" => Icon::Search,
-        "TodoWrite" | "ExitPlanMode" | "list_checks" | "TaskCreate" | "TaskUpdate" => Icon::ListChecks,
-        "get_repository" => Icon::Repository,
-        "list_issues" => Icon::Issue,
-        "list_pull_requests" => Icon::PullRequest,
-        "list_files" | "list_dependencies" | "LS" => Icon::FolderTree,
-        "read_readme" => Icon::Book,
-        "list_commits" => Icon::Commit,
-        "list_contributors" => Icon::People,
-        _ => Icon::Wrench,
+fn tool_icon(invocation: &Invocation) -> Icon {
+    match invocation.topic() {
+        Some(Topic::Checks) => Icon::ListChecks,
+        Some(Topic::Commits) => Icon::Commit,
+        Some(Topic::Contributors) => Icon::People,
+        Some(Topic::Email) => Icon::Envelope,
+        Some(Topic::FileTree) => Icon::FolderTree,
+        Some(Topic::Health) => Icon::Heart,
+        Some(Topic::Http) => Icon::Antenna,
+        Some(Topic::Issues) => Icon::Issue,
+        Some(Topic::Location) => Icon::Pin,
+        Some(Topic::Notes) => Icon::Note,
+        Some(Topic::PullRequests) => Icon::PullRequest,
+        Some(Topic::Readme) => Icon::Book,
+        Some(Topic::Repository) => Icon::Repository,
+        Some(Topic::Time) => Icon::Clock,
+        Some(Topic::Web) => Icon::Globe,
+        Some(Topic::Unknown) | None => kind_icon(invocation.kind()),
+    }
+}
+
+fn kind_icon(kind: ToolKind) -> Icon {
+    match kind {
+        ToolKind::Read => Icon::FileText,
+        ToolKind::Edit => Icon::Pencil,
+        ToolKind::Run => Icon::Terminal,
+        ToolKind::Search => Icon::Search,
+        ToolKind::Fetch => Icon::Link,
+        ToolKind::Delegate => Icon::Robot,
+        ToolKind::Ask => Icon::Question,
+        ToolKind::Plan => Icon::ListChecks,
+        ToolKind::Other => Icon::Wrench,
     }
 }

@@ -1,5 +1,6 @@
 //! The rows of an open card.
 
+use autopilot_protocol::action::{ArgumentRole, Invocation};
 use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::arguments::readable;
 use autopilot_protocol::fleet::Collision;
@@ -64,96 +65,103 @@ impl BodyRow {
     pub fn parts(&self) -> Vec<&str> {
         match self {
             Self::Lines(code, _) => vec![code.text()],
-            Self::Exact(text) | Self::Argument(_, text) | Self::Diff(diff::Line { text, .. }) => {
-                vec![&text.text]
-            }
             Self::Prose(block) => block.parts(),
-            _ => Vec::new(),
+            _ => Vec::from_iter(self.exact().map(|exact| exact.text.as_str())),
+        }
+    }
+
+    fn exact(&self) -> Option<&Exact> {
+        match self {
+            Self::Exact(text) | Self::Argument(_, text) | Self::Diff(diff::Line { text, .. }) => Some(text),
+            _ => None,
         }
     }
 }
 
 impl Call {
     pub(crate) fn rows(&self, disclosure: Disclosure) -> Vec<BodyRow> {
-        let collisions = self.collisions.iter().cloned().map(BodyRow::Collision);
-        if let Some(approval) = self.pending_approval() {
-            return request(approval).into_iter().chain(collisions).chain([BodyRow::Answer]).collect();
-        }
-        let mut rows = match disclosure {
-            Disclosure::Collapsed => Vec::new(),
-            Disclosure::Expanded | Disclosure::Whole => self.readable_body(disclosure == Disclosure::Whole),
-            Disclosure::Raw => self.raw_body(),
+        let approval = self.pending_approval();
+        let mut rows = match (approval, disclosure) {
+            (Some(approval), _) => request(approval, &self.invocation()),
+            (None, Disclosure::Collapsed) => Vec::new(),
+            (None, Disclosure::Expanded) => self.readable_body(false),
+            (None, Disclosure::Whole) => self.readable_body(true),
+            (None, Disclosure::Raw) => self.raw_body(),
         };
-        rows.extend(collisions.chain(self.decision().cloned().map(BodyRow::Decided)));
+        rows.extend(self.collisions.iter().cloned().map(BodyRow::Collision));
+        if approval.is_some() {
+            rows.push(BodyRow::Answer);
+        } else if let Some(decision) = self.decision() {
+            rows.push(BodyRow::Decided(decision.clone()));
+        }
         rows
     }
 
     fn readable_body(&self, is_whole: bool) -> Vec<BodyRow> {
-        let limit = |preview: usize| if is_whole { usize::MAX } else { preview };
         let mut rows = diff::rows(self.diffs());
-        let hidden = rows.drain(rows.len().min(limit(PREVIEW_DIFF_ROWS))..).count() as u64;
-        rows.extend(
-            (hidden > 0).then(|| BodyRow::Remark(format!("{} in Raw", words::count(hidden, "more line")))),
-        );
+        if !is_whole && rows.len() > PREVIEW_DIFF_ROWS {
+            let hidden = rows.len() - PREVIEW_DIFF_ROWS;
+            rows.truncate(PREVIEW_DIFF_ROWS);
+            rows.push(BodyRow::Remark(format!("{} in Raw", words::count(hidden as u64, "more line"))));
+        }
+        // A diff says all that the arguments would.
+        let input = self.input().filter(|_| rows.is_empty()).map(readable);
+        let outcome = self.output();
+        let result = outcome.text();
         let sections = [
-            ("Input", self.input().filter(|_| rows.is_empty()).map(readable), LogLevel::Info),
-            ("Result", self.result.as_ref().map(readable), LogLevel::Info),
-            (self.error_label(), self.error.clone(), self.error_level()),
+            ("Input", input.as_deref(), None, LogLevel::Info),
+            ("Result", result.as_deref(), self.invocation().source_file(), LogLevel::Info),
+            (self.error_label(), outcome.error, None, self.error_level()),
         ];
-        for (label, text, level) in sections {
+        for (title, text, path, level) in sections {
             let Some(text) = text.filter(|text| !text.trim().is_empty()) else { continue };
-            let code = Code::new(
-                text.trim_end(),
-                output::language(&text, self.input().filter(|_| label == "Result")),
-            );
-            rows.push(self::label(label));
+            let code = Code::new(text.trim_end(), output::language(text, path));
+            rows.push(label(title));
             rows.extend(if is_whole { output::whole(&code, level) } else { output::ends(&code, level) });
         }
-        self.push_logs(&mut rows, limit(PREVIEW_LOG_LINES));
+        self.push_logs(&mut rows, if is_whole { self.logs.len() } else { PREVIEW_LOG_LINES });
         if rows.is_empty() {
-            rows.push(BodyRow::Remark(format!(
-                "No input or output{}.",
-                if self.state().is_open() { " yet" } else { "" }
-            )));
+            let remark =
+                if self.state().is_open() { "No input or output yet." } else { "No input or output." };
+            rows.push(BodyRow::Remark(remark.to_owned()));
         }
         rows
     }
 
     fn raw_body(&self) -> Vec<BodyRow> {
-        let error = self.error.clone().map(Value::String);
+        let outcome = self.output();
+        let error = outcome.error.map(Value::from);
         let sections = [
             ("Input", Some(self.input().unwrap_or(&Value::Null)), LogLevel::Info),
-            ("Output", self.result.as_ref(), LogLevel::Info),
+            ("Output", outcome.result, LogLevel::Info),
             (self.error_label(), error.as_ref(), self.error_level()),
-            ("Details", self.error_details.as_ref(), LogLevel::Info),
+            ("Details", outcome.error_details, LogLevel::Info),
         ];
         let mut rows = Vec::new();
-        for (label, value, level) in sections {
+        for (title, value, level) in sections {
             let Some(value) = value else { continue };
-            rows.push(self::label(label));
+            rows.push(label(title));
             rows.extend(output::whole(&Code::new(&format!("{value:#}"), "json"), level));
         }
         rows.extend(diff::rows(self.diffs()));
-        self.push_logs(&mut rows, usize::MAX);
+        self.push_logs(&mut rows, self.logs.len());
         rows
     }
 
+    /// Adds the last `limit` lines of the log.
     fn push_logs(&self, rows: &mut Vec<BodyRow>, limit: usize) {
         if self.logs.is_empty() {
             return;
         }
         rows.push(label("Log"));
         let hidden = self.logs.len().saturating_sub(limit);
-        rows.extend(
-            (hidden > 0)
-                .then(|| BodyRow::Remark(format!("{} in Raw", words::count(hidden as u64, "earlier line")))),
-        );
-        let mut latest: Vec<_> = self.logs.values().rev().take(limit).collect();
-        latest.reverse();
-        for line in latest {
-            rows.extend(
-                Code::new(line.message.trim_end(), "").rows().map(|lines| BodyRow::Lines(lines, line.level)),
-            );
+        if hidden > 0 {
+            rows.push(BodyRow::Remark(format!("{} in Raw", words::count(hidden as u64, "earlier line"))));
+        }
+        let latest: Vec<_> = self.logs.values().rev().take(limit).collect();
+        for line in latest.into_iter().rev() {
+            let code = Code::new(line.message.trim_end(), "");
+            rows.extend(code.rows().map(|lines| BodyRow::Lines(lines, line.level)));
         }
     }
 
@@ -166,67 +174,68 @@ impl Call {
     }
 }
 
-/// The whole request, with nothing cut and nothing invisible, since the user is to answer for it.
-fn request(approval: &Approval) -> Vec<BodyRow> {
+/// The whole request, with nothing cut and nothing invisible, since the user is to answer for it. The action
+/// decides only how the arguments are laid out, so it cannot leave one out.
+fn request(approval: &Approval, invocation: &Invocation) -> Vec<BodyRow> {
     if !approval.questions.is_empty() {
         return (0..approval.questions.len()).map(BodyRow::Question).collect();
     }
     let mut rows = diff::rows(&approval.diffs);
     let is_in_diff = |text: &str| {
-        approval
-            .diffs
-            .iter()
-            .any(|diff| diff.path == text || diff.new == text || diff.old.as_deref() == Some(text))
+        let mut diffs = approval.diffs.iter();
+        diffs.any(|diff| diff.path == text || diff.new == text || diff.old.as_deref() == Some(text))
     };
-    let whole = [(&String::from("input"), &approval.input)].map(|(name, value)| (name.clone(), value));
-    let mut arguments = approval
-        .input
-        .as_object()
-        .map_or(whole.to_vec(), |fields| fields.iter().map(|(name, value)| (name.clone(), value)).collect());
-    arguments.sort_by_key(|(name, _)| name != "command");
+    let mut arguments: Vec<_> = match &approval.input {
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
+        whole => vec![("input", whole)],
+    };
+    arguments.sort_by_key(|(name, _)| invocation.role(name) != ArgumentRole::Command);
     let is_alone = arguments.len() == 1;
-    for (name, value) in arguments.into_iter().filter(|(_, value)| !value.as_str().is_some_and(is_in_diff)) {
-        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-        let is_main = name == "command" || is_alone;
-        match name.as_str() {
-            "plan" => {
-                rows.extend(Document::parse(&exact::show(&text).text).blocks().cloned().map(BodyRow::Prose))
-            }
-            _ if !is_main && !text.contains('\n') && text.len() <= PREVIEW_CHARACTERS => {
-                rows.push(BodyRow::Argument(exact::show(&name).text, exact::show(&text)))
-            }
-            _ => {
-                rows.extend(
-                    (!matches!(name.as_str(), "command" | "description") || !is_main)
-                        .then(|| label(&exact::show(&name).text)),
-                );
-                rows.extend(split_lines(&text).map(exact::show).map(BodyRow::Exact));
-            }
+    for (name, value) in arguments {
+        if !value.as_str().is_some_and(is_in_diff) {
+            push_argument(&mut rows, name, value, invocation.role(name), is_alone);
         }
     }
-    rows.extend(
-        approval.folder.as_deref().map(|folder| BodyRow::Argument("folder".to_owned(), exact::show(folder))),
-    );
-    rows.extend(caution(&rows).into_iter().chain(approval.remark.clone().map(BodyRow::Caution)));
+    if let Some(folder) = &approval.folder {
+        rows.push(BodyRow::Argument("folder".to_owned(), exact::show(folder)));
+    }
+    let cautions = caution(&rows).into_iter().chain(approval.remark.clone());
+    rows.extend(cautions.map(BodyRow::Caution));
     rows
 }
 
-fn caution(rows: &[BodyRow]) -> Option<BodyRow> {
-    let texts = rows.iter().filter_map(|row| match row {
-        BodyRow::Exact(text) | BodyRow::Argument(_, text) | BodyRow::Diff(diff::Line { text, .. }) => {
-            Some(text)
+fn push_argument(rows: &mut Vec<BodyRow>, name: &str, value: &Value, role: ArgumentRole, is_alone: bool) {
+    let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+    let lines = split_lines(&text).map(exact::show).map(BodyRow::Exact);
+    let fits_one_row = !text.contains('\n') && text.len() <= PREVIEW_CHARACTERS;
+    match role {
+        ArgumentRole::Plan => {
+            rows.extend(Document::parse(&exact::show(&text).text).blocks().cloned().map(BodyRow::Prose));
         }
-        _ => None,
-    });
+        ArgumentRole::Command => rows.extend(lines),
+        ArgumentRole::Description if is_alone => rows.extend(lines),
+        _ if fits_one_row && !is_alone => {
+            rows.push(BodyRow::Argument(exact::show(name).text, exact::show(&text)))
+        }
+        _ => {
+            rows.push(BodyRow::Label(exact::show(name).text));
+            rows.extend(lines);
+        }
+    }
+}
+
+/// What to say beside the buttons about a request that has hidden characters or is long.
+fn caution(rows: &[BodyRow]) -> Option<String> {
+    let texts = rows.iter().filter_map(BodyRow::exact);
     let hidden: usize = texts.clone().map(|text| text.hidden.len()).sum();
-    let (lines, bytes) = texts.fold((0, 0), |(lines, bytes), text| {
-        (lines + text.text.split('\n').count(), bytes + text.text.len())
-    });
-    let sentences = [
-        (hidden > 0)
-            .then(|| format!("It has {}, marked in red.", words::count(hidden as u64, "hidden character"))),
-        (lines > LONG_REQUEST || bytes > PREVIEW_CHARACTERS)
-            .then(|| format!("It is long ({}). Read it from the top.", words::count(lines as u64, "line"))),
-    ];
-    sentences.into_iter().flatten().reduce(|all, next| format!("{all} {next}")).map(BodyRow::Caution)
+    let lines: usize = texts.clone().map(|text| text.text.split('\n').count()).sum();
+    let bytes: usize = texts.map(|text| text.text.len()).sum();
+    let mut sentences = Vec::new();
+    if hidden > 0 {
+        sentences.push(format!("It has {}, marked in red.", words::count(hidden as u64, "hidden character")));
+    }
+    if lines > LONG_REQUEST || bytes > PREVIEW_CHARACTERS {
+        sentences.push(format!("It is long ({}). Read it from the top.", words::count(lines as u64, "line")));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

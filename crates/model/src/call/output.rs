@@ -1,7 +1,6 @@
 //! A call's input or output as rows: both ends of it, or all.
 
 use autopilot_protocol::op::LogLevel;
-use serde_json::Value;
 
 use super::BodyRow;
 use crate::code::Code;
@@ -11,9 +10,8 @@ use crate::words;
 const HEAD: (usize, usize) = (6, 600);
 const TAIL: (usize, usize) = (4, 400);
 
-/// What `text` is written in, by its look, else by the file that `input` names.
-pub(super) fn language<'a>(text: &str, input: Option<&'a Value>) -> &'a str {
-    let path = input.and_then(|input| input["file_path"].as_str());
+/// What `text` is written in, by its look, else by the `path` of the file that it came from.
+pub(super) fn language<'a>(text: &str, path: Option<&'a str>) -> &'a str {
     match text.trim() {
         text if text.starts_with("diff --git") || text.starts_with("--- ") && text.contains("\n+++ ") => {
             "diff"

@@ -1,0 +1,68 @@
+//! What a call's reports and its requests have in common.
+
+use serde::{Deserialize, Serialize};
+
+/// Where a tool call stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallState {
+    /// Announced, but not started.
+    Pending,
+    /// Waiting for a person.
+    AwaitingApproval,
+    /// At work.
+    Running,
+    /// It returned.
+    Completed,
+    /// It raised an error.
+    Failed,
+    /// A person or a rule refused it.
+    Denied,
+    /// Its run ended first. A late outcome still replaces this.
+    Cancelled,
+}
+
+impl CallState {
+    /// Every state.
+    pub const ALL: [Self; 7] = [
+        Self::Pending,
+        Self::AwaitingApproval,
+        Self::Running,
+        Self::Completed,
+        Self::Failed,
+        Self::Denied,
+        Self::Cancelled,
+    ];
+
+    /// Whether the call has yet to end.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Pending | Self::AwaitingApproval | Self::Running)
+    }
+
+    /// The state in words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::AwaitingApproval => "awaiting approval",
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Denied => "denied",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+/// A change to a file. Both texts may be fragments of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diff {
+    /// The file.
+    pub path: String,
+    /// What was there, unless the file is written whole.
+    pub old: Option<String>,
+    /// What takes its place.
+    pub new: String,
+    /// The number of their first line in the file, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+}
