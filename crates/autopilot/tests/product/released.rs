@@ -2,6 +2,7 @@
 //!
 //! These tests use only the binary, its routes and its labels, so no change inside it excuses one.
 
+mod clients;
 mod compare;
 mod installation;
 mod requests;
@@ -12,13 +13,10 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use compare::{common, differences};
-use installation::{Installation, fixture};
+use installation::{Installation, SOON, fixture};
 use requests::{Player, table};
 
 use crate::support::eventually;
-
-/// Late enough for every agent to count as silent, and too early for an open call to count as stuck.
-const SOON: SignedDuration = SignedDuration::from_mins(5);
 
 fn read_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()

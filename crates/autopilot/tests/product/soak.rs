@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use crate::approvals::Connector;
+use crate::support::desktop::Desktop;
 use crate::support::hub::Hub;
 use crate::support::{User, eventually, graphics_turn, kilobytes};
-use crate::window::Desktop;
 
 /// One record for each number: calls that begin and end, with a metric and a notice now and then.
 pub(crate) fn flood(connector: &mut Connector, numbers: Range<usize>) {

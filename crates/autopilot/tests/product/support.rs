@@ -1,4 +1,5 @@
 pub(crate) mod agents;
+pub(crate) mod desktop;
 pub(crate) mod github;
 pub(crate) mod headless;
 pub(crate) mod hub;

@@ -1,10 +1,10 @@
-//! The real window, under Xvfb, with real keys and clicks. What it shows is read from the screen's pixels.
+//! The real window, under Xvfb, with real keys and clicks.
 
 use autopilot_app::theme::DARK;
-use wgpui::{Color, Rect};
+use wgpui::Rect;
 
+use crate::support::desktop::Desktop;
 use crate::support::github::GitHub;
-use crate::support::picture::{from_xwd, has_color};
 use crate::support::{Running, User, eventually, finish, graphics_turn};
 
 /// Where the overlay's cards have their marks, and where a room has its status bar and its cards' marks.
@@ -12,49 +12,8 @@ const OVERLAY_MARKS: Rect = Rect::new(845.0, 100.0, 30.0, 630.0);
 const STATUS_DOT: Rect = Rect::new(244.0, 48.0, 16.0, 20.0);
 const ROOM_MARKS: Rect = Rect::new(1030.0, 90.0, 80.0, 400.0);
 
-pub(crate) struct Desktop {
-    pub user: User,
-    _server: Running,
-}
-
-impl Desktop {
-    pub(crate) fn start(user: User) -> Self {
-        let (server, display) = Running::display(&mut user.program("Xvfb"));
-        Self { user: user.with("DISPLAY", display).with("WINIT_X11_SCALE_FACTOR", "1"), _server: server }
-    }
-
-    pub(crate) fn open(&self, arguments: &[&str], title: &str) -> Running {
-        let window = Running::start(&mut self.user.autopilot(arguments));
-        self.focus(title);
-        window
-    }
-
-    /// With no window manager, keys arrive only after this.
-    fn focus(&self, title: &str) {
-        eventually(title, || {
-            (self.xdotool(&["search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]) == 0)
-                .then_some(())
-        });
-    }
-
-    fn xdotool(&self, arguments: &[&str]) -> i32 {
-        finish(self.user.program("xdotool").args(arguments)).code
-    }
-
-    fn enter(&self, text: &str) {
-        self.xdotool(&["type", text]);
-        self.xdotool(&["key", "Return"]);
-    }
-
-    #[track_caller]
-    fn wait_until(&self, what: &str, area: Rect, color: Color, is_shown: bool) {
-        let screen = || from_xwd(&std::fs::read(self.user.path("Xvfb_screen0")).unwrap());
-        eventually(what, || (has_color(&screen(), area, color) == is_shown).then_some(()));
-    }
-
-    fn wait_for_start_view(&self) {
-        self.wait_until("the field has the focus", Rect::new(450.0, 150.0, 600.0, 90.0), DARK.accent, true);
-    }
+fn wait_for_start_view(desktop: &Desktop) {
+    desktop.wait_until("the field has the focus", Rect::new(450.0, 150.0, 600.0, 90.0), DARK.accent, true);
 }
 
 #[test]
@@ -63,7 +22,7 @@ fn a_repository_is_typed_explored_dismissed_and_reopened() {
     let github = GitHub::start();
     let desktop = Desktop::start(github.user());
     let _window = desktop.open(&[], "Autopilot");
-    desktop.wait_for_start_view();
+    wait_for_start_view(&desktop);
     desktop.enter("octo/widgets");
     desktop.wait_until("cards get their ticks", OVERLAY_MARKS, DARK.success, true);
 
@@ -87,7 +46,7 @@ fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
     let _turn = graphics_turn();
     let desktop = Desktop::start(User::new());
     let mut window = desktop.open(&[], "Autopilot");
-    desktop.wait_for_start_view();
+    wait_for_start_view(&desktop);
     let user = &desktop.user;
     // The first room opens by itself only if the window's list was loaded, and empty, before it.
     eventually("the room list is loaded", || user.path("data/client/v1.rooms.json").exists().then_some(()));

@@ -12,6 +12,8 @@ use crate::support::hub::Hub;
 use crate::support::recorded::{OLD_ROOMS, Recorded, SUPERVISOR};
 use crate::support::{User, eventually, libfaketime, serve};
 
+/// Late enough for every agent to count as silent, and too early for an open call to count as stuck.
+pub(super) const SOON: SignedDuration = SignedDuration::from_mins(5);
 /// The last reply among the spool's payloads.
 const END_OF_SPOOL: &str = "The tax is rounded.";
 
@@ -26,6 +28,7 @@ pub(super) fn read_json(path: &Path) -> Value {
 
 pub(super) struct Installation {
     pub hub: Hub,
+    pub rooms_worker: Recorded,
     /// The fixture's ids and keys, and this run's addresses.
     pub names: BTreeMap<String, String>,
     pub user: User,
@@ -60,10 +63,10 @@ impl Installation {
         let home = user.path("data").parent().unwrap().display().to_string();
         names.insert("home".to_owned(), home);
         names.insert("hub".to_owned(), hub.api.url.trim_start_matches("http://").to_owned());
-        names.insert("rooms_worker_url".to_owned(), rooms_worker.url);
+        names.insert("rooms_worker_url".to_owned(), rooms_worker.url.clone());
         names.insert("supervisor_url".to_owned(), supervisor.url);
         names.insert("idle_supervisor_url".to_owned(), idle_supervisor.url);
-        Self { hub, names, user }
+        Self { hub, rooms_worker, names, user }
     }
 
     /// The route of the room that has this name in `names.json`.
