@@ -22,7 +22,7 @@ use gloo_timers::callback::Timeout;
 use wasm_bindgen::prelude::{Closure, JsCast};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlElement;
-use wgpui::{Application, Cursor, Input, Point, PointerKind, Request, Time, Ui};
+use wgpui::{Application, CursorIcon, Input, Point, PointerKind, Request, Time, Ui};
 
 pub use canvas::{environment, open_gpu};
 
@@ -55,7 +55,7 @@ pub async fn run<App: Application>(
         is_frame_requested: false,
         must_redraw: true,
         last_touch: None,
-        cursor: Cursor::Default,
+        cursor: CursorIcon::Default,
         title: String::new(),
         address: None,
     };
@@ -139,7 +139,7 @@ struct State<App: Application> {
     must_redraw: bool,
     /// Where the last press was, if a finger made it.
     last_touch: Option<Point>,
-    cursor: Cursor,
+    cursor: CursorIcon,
     title: String,
     /// The application's address, unless the page's is to be replaced by it.
     address: Option<String>,
@@ -251,13 +251,8 @@ impl<App: Application> State<App> {
             history::show(&address, self.address.is_some());
             self.address = Some(address);
         }
-        if std::mem::replace(&mut self.cursor, self.ui.cursor()) != self.cursor {
-            let name = match self.cursor {
-                Cursor::Default => "default",
-                Cursor::Pointer => "pointer",
-                Cursor::Text => "text",
-            };
-            dom::report(self.container.style().set_property("cursor", name));
+        if std::mem::replace(&mut self.cursor, self.ui.cursor_icon()) != self.cursor {
+            dom::report(self.container.style().set_property("cursor", self.cursor.name()));
         }
         if self.is_frame_requested || self.canvas.is_none() {
             return;

@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use futures::StreamExt;
 use futures::executor::block_on;
 use web_time::Instant;
-use wgpui::{Application, Cursor, Environment, FieldState, Input, Size, Time, Ui};
+use wgpui::{Application, Environment, FieldState, Input, Size, Time, Ui};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event::WindowEvent;
@@ -85,7 +85,7 @@ struct OpenWindow {
     accessibility: accesskit_winit::Adapter,
     window: Arc<Window>,
     title: String,
-    cursor: Cursor,
+    cursor: CursorIcon,
     field: Option<FieldState>,
     is_occluded: bool,
     losses: u32,
@@ -125,7 +125,7 @@ impl<App: Application> Shell<App> {
             accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, self.proxy.clone());
         let screen = Some(open_screen(event_loop, &window, self.waker.clone())?);
         window.set_visible(true);
-        let cursor = Cursor::Default;
+        let cursor = CursorIcon::Default;
         self.open = Some(OpenWindow {
             screen,
             accessibility,
@@ -230,17 +230,13 @@ impl OpenWindow {
         self.field = field;
     }
 
-    fn show_title_and_cursor(&mut self, title: String, cursor: Cursor) {
+    fn show_title_and_cursor(&mut self, title: String, cursor: CursorIcon) {
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
         if std::mem::replace(&mut self.cursor, cursor) != cursor {
-            self.window.set_cursor(match cursor {
-                Cursor::Default => CursorIcon::Default,
-                Cursor::Pointer => CursorIcon::Pointer,
-                Cursor::Text => CursorIcon::Text,
-            });
+            self.window.set_cursor(cursor);
         }
     }
 }
@@ -316,7 +312,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
         self.read_inbox(now);
         self.run_errands();
         let Some(open) = &mut self.open else { return };
-        open.show_title_and_cursor(self.ui.app().title(), self.ui.cursor());
+        open.show_title_and_cursor(self.ui.app().title(), self.ui.cursor_icon());
 
         let is_lost = open.screen.as_ref().is_some_and(|screen| screen.gpu.is_lost());
         let due = if is_lost { Some(now) } else { self.ui.next_frame(now).filter(|_| !open.is_occluded) };

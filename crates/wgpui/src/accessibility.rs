@@ -1,11 +1,12 @@
 //! The frame as screen readers, and tests, see it.
 
-use accesskit::{Action, Affine, Live, NodeId, Role, TreeId, TreeInfo, TreeUpdate};
+use accesskit::{Action, Affine, Live, NodeId, Orientation, Role, TreeId, TreeInfo, TreeUpdate};
 
 use crate::announcement::Announcement;
 use crate::geometry::{Point, Rect};
 use crate::id::Id;
 use crate::offsets::ScrollOffsets;
+use crate::splitter::Divider;
 use crate::text::paragraph::Paragraph;
 use crate::tree::{Content, Node};
 
@@ -171,5 +172,23 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
         described.add_action(Action::Click);
         described.add_action(Action::Focus);
     }
+    if let Some(splitter) = &semantics.splitter {
+        describe_divider(&mut described, splitter.divider);
+    }
     Some(described)
+}
+
+fn describe_divider(node: &mut accesskit::Node, divider: Divider) {
+    let is_upright = divider.side.is_horizontal();
+    node.set_orientation(if is_upright { Orientation::Vertical } else { Orientation::Horizontal });
+    let can_collapse = divider.is_collapsible || divider.size.is_collapsed;
+    node.set_numeric_value(divider.shown.into());
+    node.set_min_numeric_value(if can_collapse { 0.0 } else { divider.min.into() });
+    node.set_max_numeric_value(divider.max.into());
+    node.add_action(Action::Focus);
+    node.add_action(Action::Increment);
+    node.add_action(Action::Decrement);
+    if can_collapse {
+        node.add_action(Action::Click);
+    }
 }

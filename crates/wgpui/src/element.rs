@@ -6,6 +6,7 @@ mod interaction;
 mod layout;
 mod map;
 pub(crate) mod rows;
+pub(crate) mod split;
 mod style;
 
 use std::hash::Hash;

@@ -108,6 +108,10 @@ impl Rect {
         Point::new(self.x, self.y)
     }
 
+    pub(crate) fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+
     /// The right edge.
     pub fn right(self) -> f32 {
         self.x + self.width

@@ -171,9 +171,14 @@ impl<Message: Clone> Layout<'_, Message> {
             }
             PendingKind::Field(field) => Content::Field(field, shape().0),
             PendingKind::Box(children) => {
-                let children: Vec<_> =
+                let mut children: Vec<_> =
                     children.into_iter().map(|child| self.finish(solution, texts, child)).collect();
-                expires = children.iter().fold(expires, |soonest, child| earliest(soonest, child.expires));
+                for child in &mut children {
+                    expires = earliest(expires, child.expires);
+                    if let Some(splitter) = &mut child.semantics.splitter {
+                        splitter.divider.place(child.rect, rect.size());
+                    }
+                }
                 if style.scrolls {
                     let padding = solution.constraints[index].style.padding.bottom.into_raw().value();
                     let bottom = children.iter().map(|child| child.rect.bottom()).fold(0.0, f32::max);

@@ -6,6 +6,7 @@ mod primitives;
 mod scrollbar;
 mod selectable;
 mod sideways;
+mod splitter;
 
 use std::f32::consts::TAU;
 use std::rc::Rc;
@@ -23,6 +24,7 @@ use crate::offsets::ScrollOffsets;
 use crate::plot::{PlotLayout, Shape};
 use crate::scene::{Layer, Quad, Scene};
 use crate::scroll_box::ScrollBoxState;
+use crate::splitter::Splitter;
 use crate::style::{Stacking, SystemColors};
 use crate::target::{Action, Target, Targets};
 use crate::time::{Time, earliest};
@@ -149,6 +151,11 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         for child in children {
             self.node(child, Inherited { origin, ..here });
         }
+        for child in children {
+            if let Some(splitter) = &child.semantics.splitter {
+                self.splitter_handle(child, splitter.divider, Inherited { origin, ..here });
+            }
+        }
     }
 
     fn scroll_box<'n>(
@@ -255,6 +262,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             _ if let Some(state) = self.state.offsets.scroll_box(node) => {
                 Action::ScrollBox { offset: state.offset(), overflows: state.range() > 0.0 }
             }
+            _ if let Some(splitter) = &semantics.splitter => Action::Splitter(Splitter::clone(splitter)),
             (_, Some(message)) => Action::Activate {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),

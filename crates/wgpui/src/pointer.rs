@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::geometry::Point;
 use crate::id::Id;
+use crate::splitter::Divider;
 use crate::target::{Scrollbar, Targets};
 use crate::time::Time;
 
@@ -15,6 +16,8 @@ const MULTI_CLICK_SLOP: f32 = 4.0;
 pub(crate) struct Pointer {
     /// Where a mouse is. A finger hovers over nothing.
     pub position: Option<Point>,
+    /// Whether a finger made the last press.
+    pub is_touch: bool,
     pub drag: Option<Drag>,
     /// The plot that was last told where the mouse is.
     pub hovered_plot: Option<Id>,
@@ -31,11 +34,14 @@ struct Click {
 /// A button or a finger that is down and has not become a drag.
 #[derive(Clone, Copy)]
 pub(crate) struct Press {
-    pub target: Id,
+    /// What a click activates.
+    pub target: Option<Id>,
     pub at: Time,
     pub start: Point,
     /// What a finger scrolls if it moves.
     pub scroller: Option<Id>,
+    /// The divider that a finger takes if it moves across it.
+    pub splitter: Option<Id>,
 }
 
 /// What a button or a finger does while it is down.
@@ -69,6 +75,12 @@ pub(crate) enum Drag {
         has_moved: bool,
         scroller: Option<Id>,
     },
+    /// `divider` is as it was when the pointer took it at `start`.
+    Resize {
+        id: Id,
+        divider: Divider,
+        start: Point,
+    },
     SelectInField,
     SelectInList(Point),
     /// A finger has rested on an item, which is copied when it lifts: a page may copy only then.
@@ -78,7 +90,7 @@ pub(crate) enum Drag {
 impl Pointer {
     pub(crate) fn hovered<Message>(&self, targets: &Targets<Message>) -> Option<Id> {
         match self.drag {
-            Some(Drag::Thumb { id, .. }) => Some(id),
+            Some(Drag::Thumb { id, .. } | Drag::Resize { id, .. }) => Some(id),
             _ => targets.at(self.position?).map(|target| target.id),
         }
     }

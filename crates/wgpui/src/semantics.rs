@@ -2,6 +2,8 @@
 
 use accesskit::Role;
 
+use crate::splitter::Splitter;
+
 pub(crate) struct Semantics<Message> {
     pub role: Option<Role>,
     pub label: Option<String>,
@@ -14,6 +16,7 @@ pub(crate) struct Semantics<Message> {
     /// Its number among the selectable texts of its row.
     pub part: Option<usize>,
     pub heading_level: u8,
+    pub splitter: Option<Box<Splitter<Message>>>,
 }
 
 impl<Message> Default for Semantics<Message> {
@@ -29,6 +32,7 @@ impl<Message> Default for Semantics<Message> {
             is_deliberate: false,
             part: None,
             heading_level: 2,
+            splitter: None,
         }
     }
 }

@@ -4,12 +4,17 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use cursor_icon::CursorIcon;
+
 use crate::geometry::{Point, Rect};
 use crate::id::Id;
-use crate::input::Cursor;
 use crate::mark::Mark;
 use crate::plot::OnGesture;
+use crate::splitter::{Divider, Splitter};
 use crate::text::paragraph::Paragraph;
+
+/// How much further than a mouse a finger may miss a divider by.
+const FINGER_REACH: f32 = 16.0;
 
 pub(crate) enum Action<Message> {
     Activate {
@@ -41,6 +46,10 @@ pub(crate) enum Action<Message> {
         gain: f32,
     },
     Plot(OnGesture<Message>),
+    /// A divider's line. It comes between its panes, which gives it its place in the Tab order.
+    Splitter(Splitter<Message>),
+    /// The wider area by which the pointer takes a divider. It comes after both panes, so it is over them.
+    SplitterHandle(Divider),
     Block,
 }
 
@@ -64,15 +73,18 @@ impl<Message> Target<Message> {
             Action::Activate { focusable: true, .. }
                 | Action::Edit { .. }
                 | Action::Link(_)
+                | Action::Splitter(_)
                 | Action::ScrollBox { overflows: true, .. }
         )
     }
 
-    pub(crate) fn cursor(&self) -> Cursor {
-        match self.action {
-            Action::Activate { focusable: true, .. } | Action::Link(_) => Cursor::Pointer,
-            Action::Edit { .. } => Cursor::Text,
-            _ => Cursor::Default,
+    pub(crate) fn cursor(&self) -> CursorIcon {
+        match &self.action {
+            Action::Activate { focusable: true, .. } | Action::Link(_) => CursorIcon::Pointer,
+            Action::Edit { .. } => CursorIcon::Text,
+            Action::Splitter(splitter) if splitter.divider.side.is_horizontal() => CursorIcon::ColResize,
+            Action::Splitter(_) => CursorIcon::RowResize,
+            _ => CursorIcon::Default,
         }
     }
 
@@ -172,6 +184,25 @@ impl<Message> Targets<Message> {
 
     pub(crate) fn at(&self, point: Point) -> Option<&Target<Message>> {
         self.iter().rev().find(|target| target.visible.contains(point))
+    }
+
+    pub(crate) fn splitter(&self, id: Id) -> Option<&Splitter<Message>> {
+        match &self.get(id)?.action {
+            Action::Splitter(splitter) => Some(splitter),
+            _ => None,
+        }
+    }
+
+    /// The divider that a finger at `point` is near enough to take, unless something floats over it there.
+    pub(crate) fn splitter_near(&self, point: Point) -> Option<Id> {
+        let top_layer = self.at(point).map_or(0, |target| target.layer);
+        let is_near = |target: &&Target<Message>| match target.action {
+            Action::SplitterHandle(divider) if !target.visible.is_empty() => {
+                target.layer >= top_layer && divider.widen(target.visible, FINGER_REACH).contains(point)
+            }
+            _ => false,
+        };
+        self.iter().rfind(is_near).map(|target| target.id)
     }
 
     pub(crate) fn area(&self, id: Id) -> Option<SidewaysArea> {

@@ -8,10 +8,12 @@ mod plots;
 mod pointer;
 mod scrolling;
 mod selection;
+mod splitters;
 
 use std::time::Duration;
 
 use cosmic_text::FontSystem;
+use cursor_icon::CursorIcon;
 
 use crate::announcement::Announcement;
 use crate::application::{Application, Command};
@@ -25,7 +27,7 @@ use crate::interaction::Interaction;
 use crate::list::ListState;
 use crate::offsets::ScrollOffsets;
 use crate::pace::Pace;
-use crate::pointer::Pointer;
+use crate::pointer::{Drag, Pointer};
 use crate::scene::Scene;
 use crate::selection::ActiveSelection;
 use crate::target::{Target, Targets};
@@ -229,11 +231,22 @@ impl<App: Application> Ui<App> {
     }
 
     /// The shape that the pointer should have.
-    pub fn cursor(&self) -> Cursor {
-        if self.pointer.position.is_some_and(|point| self.is_over_text(point)) {
-            return Cursor::Text;
+    pub fn cursor_icon(&self) -> CursorIcon {
+        let is_resizing = matches!(self.pointer.drag, Some(Drag::Resize { .. }));
+        if !is_resizing && self.pointer.position.is_some_and(|point| self.is_over_text(point)) {
+            return CursorIcon::Text;
         }
-        self.interaction.hovered.and_then(|id| self.targets.get(id)).map_or(Cursor::Default, Target::cursor)
+        let hovered = self.interaction.hovered.and_then(|id| self.targets.get(id));
+        hovered.map_or(CursorIcon::Default, Target::cursor)
+    }
+
+    /// The nearest of three shapes to [`Self::cursor_icon`]. A divider has the arrow.
+    pub fn cursor(&self) -> Cursor {
+        match self.cursor_icon() {
+            CursorIcon::Pointer => Cursor::Pointer,
+            CursorIcon::Text => Cursor::Text,
+            _ => Cursor::Default,
+        }
     }
 
     /// The application's effects since the last call.

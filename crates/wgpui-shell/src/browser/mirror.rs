@@ -1,6 +1,6 @@
 //! The accessibility tree as invisible DOM elements, patched by id.
 
-use accesskit::{Action, Node, NodeId, Role, TreeUpdate};
+use accesskit::{Action, Node, NodeId, Orientation, Role, TreeUpdate};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement};
@@ -93,6 +93,21 @@ fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) 
     dom::set_attribute(element, "tabindex", takes_page_focus(node).then_some("-1"));
     dom::set_attribute(element, "aria-expanded", flag(node.is_expanded()));
     dom::set_attribute(element, "aria-current", flag(node.is_selected()));
+    if node.role() == Role::Splitter {
+        let is_upright = node.orientation() == Some(Orientation::Vertical);
+        dom::set_attribute(
+            element,
+            "aria-orientation",
+            Some(if is_upright { "vertical" } else { "horizontal" }),
+        );
+        for (name, value) in [
+            ("aria-valuenow", node.numeric_value()),
+            ("aria-valuemin", node.min_numeric_value()),
+            ("aria-valuemax", node.max_numeric_value()),
+        ] {
+            dom::set_attribute(element, name, value.map(|value| (value as i64).to_string()).as_deref());
+        }
+    }
     if old.and_then(text) != text(node) {
         element.set_text_content(text(node).as_deref());
     }
@@ -118,6 +133,7 @@ fn aria_role(role: Role) -> Option<&'static str> {
         Role::ProgressIndicator => "progressbar",
         Role::Region => "region",
         Role::Search => "search",
+        Role::Splitter => "separator",
         Role::Status => "status",
         Role::TextInput => "textbox",
         _ => return None,

@@ -9,6 +9,7 @@ use crate::id::fingerprint;
 use crate::mark::{Highlight, ItemKey};
 use crate::plot::Plot;
 use crate::semantics::Semantics;
+use crate::splitter::Splitter;
 
 /// Composition.
 impl<'a, Message: 'static> Element<'a, Message> {
@@ -85,6 +86,9 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             is_deliberate: semantics.is_deliberate,
             part: semantics.part,
             heading_level: semantics.heading_level,
+            splitter: semantics.splitter.map(|inner| {
+                Box::new(Splitter { divider: inner.divider, on_resize: self.callback(inner.on_resize) })
+            }),
         }
     }
 

@@ -12,7 +12,7 @@ impl<Message: Clone> Layout<'_, Message> {
     pub(crate) fn list(&mut self, id: Id, list: List<Message>, rect: Rect) -> Content<Message> {
         // The state is taken out while rows are laid out, since they may hold lists of their own.
         let mut state = self.lists.remove(&id).unwrap_or_else(|| ListState::new(list.start));
-        let viewport = self.viewport(&mut state, id, list, Size::new(rect.width, rect.height));
+        let viewport = self.viewport(&mut state, id, list, rect.size());
         self.lists.insert(id, state);
         Content::List(Box::new(viewport))
     }

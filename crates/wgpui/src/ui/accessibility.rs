@@ -34,6 +34,8 @@ impl<App: Application> Ui<App> {
             accesskit::Action::Focus => self.input(Input::Focus(id), now),
             accesskit::Action::ScrollUp => self.scroll_by_key(id, Key::PageUp),
             accesskit::Action::ScrollDown => self.scroll_by_key(id, Key::PageDown),
+            accesskit::Action::Increment => self.adjust(id, |divider| Some(divider.grown()), now),
+            accesskit::Action::Decrement => self.adjust(id, |divider| Some(divider.shrunk()), now),
             _ => false,
         }
     }

@@ -14,7 +14,10 @@ use crate::time::Time;
 impl<App: Application> Ui<App> {
     pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
         self.draw_if_stale(now);
-        if self.field_key(press, now) || self.control_key(press) || self.selection_key(press, now) {
+        if press.key == Key::Escape && self.cancel_resize(now) {
+            return true;
+        }
+        if self.field_key(press, now) || self.control_key(press, now) || self.selection_key(press, now) {
             return true;
         }
         match (press.key, self.interaction.focused) {
@@ -108,10 +111,11 @@ impl<App: Application> Ui<App> {
     }
 
     /// Gives a key to the focused control, if that is one with keys of its own.
-    fn control_key(&mut self, press: KeyPress) -> bool {
+    fn control_key(&mut self, press: KeyPress, now: Time) -> bool {
         let Some(target) = self.focused_target().filter(|_| !press.modifiers.command) else { return false };
         match target.action {
             Action::ScrollBox { .. } => self.scroll_by_key(target.id, press.key),
+            Action::Splitter(_) => self.adjust(target.id, |divider| divider.pressed(press), now),
             _ => false,
         }
     }

@@ -23,15 +23,15 @@ const SHORTEST_STEP_SECONDS: f32 = 0.004;
 impl<App: Application> Ui<App> {
     pub(super) fn pointer_moved(&mut self, point: Point, now: Time) {
         match self.pointer.drag {
-            Some(Drag::Press(Press { start, scroller: Some(scroller), .. })) => {
-                if start.distance(point) > TOUCH_SLOP {
-                    let is_sideways = (point.x - start.x).abs() > (point.y - start.y).abs();
-                    self.pointer.drag = Some(match self.targets.area_at(start) {
-                        Some(area) if is_sideways => Drag::Slide { area, x: point.x, gain: -1.0 },
-                        _ => Drag::Pan { scroller, y: point.y, at: now, velocity: 0.0 },
-                    });
+            Some(Drag::Press(press)) if press.scroller.is_some() || press.splitter.is_some() => {
+                if press.start.distance(point) > TOUCH_SLOP {
+                    self.pointer.drag = self.finger_drag(press, point, now);
                 }
                 return;
+            }
+            Some(Drag::Resize { id, divider, start }) => {
+                self.resize(id, divider.dragged(point - start), now);
+                return self.hover((!self.pointer.is_touch).then_some(point));
             }
             Some(Drag::Pan { scroller, y, at, velocity }) => {
                 let latest = (y - point.y) / now.since(at).as_secs_f32().max(SHORTEST_STEP_SECONDS);
@@ -72,6 +72,22 @@ impl<App: Application> Ui<App> {
         self.hover_plots(now);
     }
 
+    /// What a finger's press becomes once it has moved to `point`.
+    fn finger_drag(&self, press: Press, point: Point, now: Time) -> Option<Drag> {
+        let is_sideways = (point.x - press.start.x).abs() > (point.y - press.start.y).abs();
+        if let Some(id) = press.splitter
+            && let Some(splitter) = self.targets.splitter(id)
+            && splitter.divider.side.is_horizontal() == is_sideways
+        {
+            return Some(Drag::Resize { id, divider: splitter.divider, start: press.start });
+        }
+        let scroller = press.scroller?;
+        Some(match self.targets.area_at(press.start) {
+            Some(area) if is_sideways => Drag::Slide { area, x: point.x, gain: -1.0 },
+            _ => Drag::Pan { scroller, y: point.y, at: now, velocity: 0.0 },
+        })
+    }
+
     pub(super) fn pointer_pressed(
         &mut self,
         point: Point,
@@ -81,16 +97,22 @@ impl<App: Application> Ui<App> {
     ) {
         let clicks = self.pointer.count_click(point, now);
         let is_mouse = kind == PointerKind::Mouse;
+        self.pointer.is_touch = !is_mouse;
         self.hover(is_mouse.then_some(point));
         let keeps_selection = match self.targets.at(point).map(|target| &target.action) {
-            Some(Action::Scrollbar(_) | Action::Slide { .. }) => true,
+            Some(Action::Scrollbar(_) | Action::Slide { .. } | Action::SplitterHandle(_)) => true,
             Some(Action::List { .. } | Action::ScrollBox { .. }) => modifiers.shift,
             _ => false,
         };
         if !keeps_selection {
             self.select(None);
         }
-        let Some(target) = self.targets.at(point) else { return self.focus(None, false, now) };
+        let splitter = if is_mouse { None } else { self.targets.splitter_near(point) };
+        let press = Press { target: None, at: now, start: point, scroller: None, splitter };
+        let Some(target) = self.targets.at(point) else {
+            self.pointer.drag = Some(Drag::Press(press));
+            return self.focus(None, false, now);
+        };
         let id = target.id;
         self.active_scroller = target.scrolls();
         let scroller = if is_mouse { None } else { target.scrolls() };
@@ -112,6 +134,14 @@ impl<App: Application> Ui<App> {
             Action::Slide { area, gain } if is_mouse => {
                 self.pointer.drag = Some(Drag::Slide { area, x: point.x, gain });
             }
+            Action::SplitterHandle(divider) if is_mouse && clicks == 2 => {
+                self.resize(id, divider.toggled(), now)
+            }
+            Action::SplitterHandle(divider) if is_mouse => {
+                self.pointer.drag = Some(Drag::Resize { id, divider, start: point });
+            }
+            // A stray tap must not collapse a pane.
+            Action::SplitterHandle(_) => self.pointer.drag = Some(Drag::Press(Press { scroller, ..press })),
             Action::Plot(_) => {
                 self.pointer.drag = Some(Drag::Plot { id, last: point, has_moved: false, scroller });
                 self.focus(None, false, now);
@@ -122,7 +152,7 @@ impl<App: Application> Ui<App> {
                 self.focus(None, false, now);
             }
             _ => {
-                self.pointer.drag = Some(Drag::Press(Press { target: id, at: now, start: point, scroller }));
+                self.pointer.drag = Some(Drag::Press(Press { target: Some(id), scroller, ..press }));
                 // A field that asks for the focus gets it back, so typing can go on after a click.
                 self.focus(None, false, now);
                 if let Some(scroller) = scroller {
@@ -139,7 +169,7 @@ impl<App: Application> Ui<App> {
                 self.copy_selection(now);
                 self.select(None);
             }
-            Some(Drag::Press(Press { target, at, .. })) => {
+            Some(Drag::Press(Press { target: Some(target), at, .. })) => {
                 let is_on_target = self.targets.at(point).is_some_and(|under| under.id == target);
                 if is_on_target && !self.click_guard.has_just_moved(target, at) {
                     self.activate(target, now);
@@ -157,6 +187,10 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn pointer_left(&mut self, now: Time) {
+        // A finger leaves only when the platform takes its gesture over, and no release will follow.
+        if self.pointer.is_touch {
+            self.cancel_resize(now);
+        }
         // Any other drag goes on outside the window.
         self.pointer.drag.take_if(|drag| {
             matches!(
@@ -181,8 +215,11 @@ impl<App: Application> Ui<App> {
         }
         let list = press.scroller.and_then(|id| self.targets.get(id)?.selects_in());
         let is_on_text = list.is_some_and(|list| self.select_item_at(list, press.start));
-        self.pointer.drag =
-            Some(if is_on_text { Drag::LongPress } else { Drag::Press(Press { scroller: None, ..press }) });
+        self.pointer.drag = Some(if is_on_text {
+            Drag::LongPress
+        } else {
+            Drag::Press(Press { scroller: None, splitter: None, ..press })
+        });
     }
 
     pub(super) fn activate(&mut self, id: Id, now: Time) {
@@ -199,6 +236,7 @@ impl<App: Application> Ui<App> {
                 }
                 self.send(message, now);
             }
+            Action::Splitter(splitter) => self.resize(id, splitter.divider.toggled(), now),
             Action::Link(address) => self.requests.push(Request::OpenLink(address.clone())),
             _ => {}
         }
