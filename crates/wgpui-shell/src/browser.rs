@@ -27,6 +27,7 @@ use wgpui::{Application, CursorIcon, Input, Point, PointerKind, Request, Time, U
 pub use canvas::{environment, open_gpu};
 
 use crate::host::{deliver, dispatch};
+use crate::menu_trigger::MenuTrigger;
 use crate::surface::Presented;
 use crate::{Backend, Host, Inbox, Incoming, ShellError};
 
@@ -97,6 +98,7 @@ pub async fn run<App: Application>(
 
 enum Signal<Message> {
     Input(Input),
+    ContextMenu(MenuTrigger),
     Incoming(Incoming<Message>),
     Canvas(Option<Box<canvas::Canvas>>),
     /// The size or a preference may have changed.
@@ -150,6 +152,12 @@ impl<App: Application> State<App> {
         let now = Time::now();
         match signal {
             Signal::Input(input) => return self.input(input, now),
+            Signal::ContextMenu(trigger) => {
+                let used = trigger.apply(&mut self.ui, now);
+                // The textarea must let go of the keyboard before the menu's first key.
+                self.show_field();
+                return used;
+            }
             Signal::Incoming(incoming) => deliver(&mut self.ui, incoming, now),
             Signal::Canvas(canvas) => (self.canvas, self.must_redraw) = (canvas, true),
             Signal::Changed => self.must_redraw = true,

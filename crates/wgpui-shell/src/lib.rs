@@ -9,6 +9,7 @@
 pub mod browser;
 mod gpu;
 mod host;
+mod menu_trigger;
 pub mod offscreen;
 mod pinch;
 mod renderer;

@@ -299,8 +299,11 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
                 open.window.request_redraw();
             }
             event => {
-                for input in self.translator.translate(event, open.window.scale_factor()) {
-                    self.ui.input(input, Time::now());
+                let trigger = self.translator.menu_trigger(&event);
+                if !trigger.is_some_and(|trigger| trigger.apply(&mut self.ui, Time::now())) {
+                    for input in self.translator.translate(event, open.window.scale_factor()) {
+                        self.ui.input(input, Time::now());
+                    }
                 }
                 self.run_errands();
             }

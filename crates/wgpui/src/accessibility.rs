@@ -14,6 +14,7 @@ const ROOT: NodeId = NodeId(0);
 
 pub(crate) struct AccessibilityFrame<'a, Message> {
     pub root: Option<&'a Node<Message>>,
+    pub menu: Option<&'a Node<Message>>,
     pub title: String,
     pub viewport: Rect,
     pub scale: f32,
@@ -28,7 +29,7 @@ impl<Message> AccessibilityFrame<'_, Message> {
     pub(crate) fn tree(self) -> TreeUpdate {
         let mut builder = Builder { nodes: Vec::new(), modal: self.modal, offsets: self.offsets };
         let mut children = Vec::new();
-        if let Some(root) = self.root {
+        for root in [self.root, self.menu].into_iter().flatten() {
             builder.add(root, Point::default(), self.viewport, self.modal.is_none(), &mut children);
         }
         children.push(self.announcement.add_to(&mut builder.nodes));
@@ -156,6 +157,7 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
     }
     match described.role() {
         Role::Heading => described.set_level(semantics.heading_level.into()),
+        Role::Menu => described.add_action(Action::Focus),
         Role::Status | Role::Alert => described.set_live(Live::Polite),
         _ => {}
     }
@@ -168,7 +170,13 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
     if let Some(selected) = semantics.selected {
         described.set_selected(selected);
     }
-    if semantics.on_activate.is_some() {
+    if semantics.is_disabled {
+        described.set_disabled();
+    }
+    if !semantics.menu.is_empty() {
+        described.add_action(Action::ShowContextMenu);
+    }
+    if semantics.activation().is_some() {
         described.add_action(Action::Click);
         described.add_action(Action::Focus);
     }

@@ -5,6 +5,7 @@ use crate::environment::{Context, Environment};
 use crate::event::{Event, Notification};
 use crate::id::Id;
 use crate::input::KeyPress;
+use crate::menu::MenuStyle;
 use crate::pace::Pace;
 use crate::scroll::Scroll;
 use crate::style::SystemColors;
@@ -41,6 +42,11 @@ pub trait Application: 'static {
 
     /// The colours of what the toolkit draws by itself.
     fn colors(&self, environment: &Environment) -> SystemColors;
+
+    /// The look of context menus. The default suits the background of [`Self::colors`].
+    fn menu_style(&self, environment: &Environment) -> MenuStyle {
+        MenuStyle::new(self.colors(environment).background)
+    }
 
     /// The window's or tab's title.
     fn title(&self) -> String;

@@ -103,6 +103,11 @@ impl Rect {
         Self::new(0.0, 0.0, size.width, size.height)
     }
 
+    /// A rectangle of no size.
+    pub(crate) const fn at(point: Point) -> Self {
+        Self::new(point.x, point.y, 0.0, 0.0)
+    }
+
     /// The top left corner.
     pub fn origin(self) -> Point {
         Point::new(self.x, self.y)

@@ -108,6 +108,19 @@ impl<App: Application> Harness<App> {
         self.input(Input::PointerReleased(point));
     }
 
+    /// Moves the mouse to `point` and clicks its right button.
+    pub fn right_click_at(&mut self, point: Point) {
+        self.input(Input::PointerMoved(point));
+        self.ui.context_menu_at(point, self.now);
+        self.draw();
+    }
+
+    /// Presses the Menu key.
+    pub fn press_menu_key(&mut self) {
+        self.ui.context_menu_at_focus(self.now);
+        self.draw();
+    }
+
     /// Scrolls at `point` as a touchpad does.
     pub fn scroll_at(&mut self, point: Point, distance: f32) {
         self.input(Input::Wheel(point, Wheel::Smooth(distance)));

@@ -44,6 +44,7 @@ struct Inherited<'a> {
     takes_input: bool,
     list: Option<Id>,
     scroller: Option<Id>,
+    menu_owner: Option<Id>,
     row: Option<(ItemKey, usize, &'a [Highlight])>,
     sideways: Option<Id>,
 }
@@ -95,6 +96,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             takes_input: true,
             list: None,
             scroller: None,
+            menu_owner: None,
             row: None,
             sideways: None,
         };
@@ -109,8 +111,12 @@ impl<'a, Message: Clone> Painter<'a, Message> {
     }
 
     fn node<'n>(&mut self, node: &'n Node<Message>, inherited: Inherited<'n>) {
-        let outside = self.enter(node, inherited);
+        let mut outside = self.enter(node, inherited);
         let rect = node.rect.translate(outside.origin);
+        if !node.semantics.menu.is_empty() && outside.takes_input {
+            outside.menu_owner = Some(node.id);
+            self.targets.push_menu_area(node.id, rect.intersection(outside.clip), outside.layer);
+        }
         self.register(node, rect, outside);
         self.background(node, rect, outside);
         let mut inside = outside;
@@ -246,13 +252,14 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         }
         if node.style.stacking == Stacking::Modal && here.takes_input {
             self.targets.begin_modal(node.id);
+            here.menu_owner = None;
         }
         here
     }
 
     fn register(&mut self, node: &Node<Message>, rect: Rect, here: Inherited) {
         let semantics = &node.semantics;
-        let action = match (&node.content, &semantics.on_activate) {
+        let action = match (&node.content, semantics.activation()) {
             (Content::List(viewport), _) => Action::List {
                 takes_keys: viewport.takes_keys,
                 shown: viewport.shown.clone().unwrap_or(0.0..1.0),
@@ -285,6 +292,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 layer: here.layer,
                 list: here.list,
                 scroller: here.scroller,
+                menu_owner: here.menu_owner,
                 action,
             });
         }

@@ -42,6 +42,20 @@ pub(crate) struct Press {
     pub scroller: Option<Id>,
     /// The divider that a finger takes if it moves across it.
     pub splitter: Option<Id>,
+    /// The element whose context menu a finger opens if it rests.
+    pub menu_owner: Option<Id>,
+}
+
+impl Press {
+    /// A press on nothing.
+    pub(crate) fn new(start: Point, at: Time) -> Self {
+        Self { target: None, at, start, scroller: None, splitter: None, menu_owner: None }
+    }
+
+    /// Whether moving or resting would make anything else of it. Never so for a mouse.
+    pub(crate) fn is_undecided(self) -> bool {
+        self.scroller.is_some() || self.splitter.is_some() || self.menu_owner.is_some()
+    }
 }
 
 /// What a button or a finger does while it is down.
@@ -98,7 +112,9 @@ impl Pointer {
     /// When a resting finger becomes a long press.
     pub(crate) fn long_press_due(&self) -> Option<Time> {
         match self.drag {
-            Some(Drag::Press(press)) if press.scroller.is_some() => Some(press.at + LONG_PRESS),
+            Some(Drag::Press(press)) if press.scroller.is_some() || press.menu_owner.is_some() => {
+                Some(press.at + LONG_PRESS)
+            }
             _ => None,
         }
     }

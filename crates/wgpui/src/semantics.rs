@@ -2,6 +2,7 @@
 
 use accesskit::Role;
 
+use crate::menu::MenuItem;
 use crate::splitter::Splitter;
 
 pub(crate) struct Semantics<Message> {
@@ -16,6 +17,9 @@ pub(crate) struct Semantics<Message> {
     /// Its number among the selectable texts of its row.
     pub part: Option<usize>,
     pub heading_level: u8,
+    pub is_disabled: bool,
+    /// Empty if it has no context menu.
+    pub menu: Vec<MenuItem<Message>>,
     pub splitter: Option<Box<Splitter<Message>>>,
 }
 
@@ -32,7 +36,16 @@ impl<Message> Default for Semantics<Message> {
             is_deliberate: false,
             part: None,
             heading_level: 2,
+            is_disabled: false,
+            menu: Vec::new(),
             splitter: None,
         }
+    }
+}
+
+impl<Message> Semantics<Message> {
+    /// The message for a click, unless the element is disabled.
+    pub(crate) fn activation(&self) -> Option<&Message> {
+        if self.is_disabled { None } else { self.on_activate.as_ref() }
     }
 }

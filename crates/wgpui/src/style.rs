@@ -60,6 +60,7 @@ pub(crate) enum Stacking {
 pub(crate) struct BoxStyle {
     pub background: Color,
     pub hover_background: Option<Color>,
+    pub focus_background: Option<Color>,
     pub border: Edges,
     pub border_color: Color,
     /// Replaces `border_color` while a descendant has the focus.

@@ -63,6 +63,8 @@ pub(crate) struct Target<Message> {
     pub list: Option<Id>,
     /// The innermost list or scroll box that holds it.
     pub scroller: Option<Id>,
+    /// The innermost element with a context menu that it is or is in.
+    pub menu_owner: Option<Id>,
     pub action: Action<Message>,
 }
 
@@ -150,9 +152,19 @@ pub(crate) struct SidewaysArea {
     pub has_scrollbar: bool,
 }
 
+/// An element with a context menu. It is not a target, as it must not take clicks from what is beneath.
+struct MenuArea {
+    owner: Id,
+    visible: Rect,
+    /// Its layer, and how many targets were painted before it.
+    depth: (usize, usize),
+}
+
 /// From the bottom up.
 pub(crate) struct Targets<Message> {
-    targets: Vec<Target<Message>>,
+    /// Each with its number in painting order.
+    targets: Vec<(usize, Target<Message>)>,
+    menu_areas: Vec<MenuArea>,
     pub selectables: Vec<SelectableText>,
     pub areas: Vec<SidewaysArea>,
     pub modal: Option<Id>,
@@ -160,13 +172,23 @@ pub(crate) struct Targets<Message> {
 
 impl<Message> Default for Targets<Message> {
     fn default() -> Self {
-        Self { targets: Vec::new(), selectables: Vec::new(), areas: Vec::new(), modal: None }
+        Self {
+            targets: Vec::new(),
+            menu_areas: Vec::new(),
+            selectables: Vec::new(),
+            areas: Vec::new(),
+            modal: None,
+        }
     }
 }
 
 impl<Message> Targets<Message> {
     pub(crate) fn push(&mut self, target: Target<Message>) {
-        self.targets.push(target);
+        self.targets.push((self.targets.len(), target));
+    }
+
+    pub(crate) fn push_menu_area(&mut self, owner: Id, visible: Rect, layer: usize) {
+        self.menu_areas.push(MenuArea { owner, visible, depth: (layer, self.targets.len()) });
     }
 
     /// Puts everything so far out of reach.
@@ -175,15 +197,30 @@ impl<Message> Targets<Message> {
     }
 
     pub(crate) fn sort_by_layer(&mut self) {
-        self.targets.sort_by_key(|target| target.layer);
+        self.targets.sort_by_key(|(_, target)| target.layer);
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Target<Message>> {
-        self.targets.iter()
+        self.targets.iter().map(|(_, target)| target)
     }
 
     pub(crate) fn at(&self, point: Point) -> Option<&Target<Message>> {
         self.iter().rev().find(|target| target.visible.contains(point))
+    }
+
+    /// The element whose context menu opens at `point`. A target that covers an element hides its menu.
+    pub(crate) fn menu_owner_at(&self, point: Point) -> Option<Id> {
+        let areas = self.menu_areas.iter().filter(|area| area.visible.contains(point));
+        let area = areas.max_by_key(|area| area.depth)?;
+        match self.targets.iter().rfind(|(_, target)| target.visible.contains(point)) {
+            Some((order, target)) if (target.layer, *order) >= area.depth => target.menu_owner,
+            _ => Some(area.owner),
+        }
+    }
+
+    /// The visible part of `owner`, if it has a context menu.
+    pub(crate) fn menu_area(&self, owner: Id) -> Option<Rect> {
+        self.menu_areas.iter().find(|area| area.owner == owner).map(|area| area.visible)
     }
 
     pub(crate) fn splitter(&self, id: Id) -> Option<&Splitter<Message>> {

@@ -1,6 +1,7 @@
 //! Runs an application: messages and input go in, scenes and effects come out.
 
 mod accessibility;
+mod context_menu;
 mod focus;
 mod frame;
 mod keyboard;
@@ -20,12 +21,14 @@ use crate::application::{Application, Command};
 use crate::click_guard::ClickGuard;
 use crate::editor::Editor;
 use crate::environment::Environment;
+use crate::event::Event;
 use crate::flex::Solution;
 use crate::id::{Id, Map};
 use crate::input::{Cursor, Input, Request};
 use crate::interaction::Interaction;
 use crate::list::ListState;
 use crate::offsets::ScrollOffsets;
+use crate::open_menu::OpenMenu;
 use crate::pace::Pace;
 use crate::pointer::{Drag, Pointer};
 use crate::scene::Scene;
@@ -59,6 +62,7 @@ pub struct Ui<App: Application> {
     announcement: Announcement,
     solutions: Map<Id, Solution>,
     root: Option<Node<App::Message>>,
+    menu: Option<OpenMenu<App::Message>>,
     scene: Scene,
     targets: Targets<App::Message>,
     relayout_at: Option<Time>,
@@ -98,6 +102,7 @@ impl<App: Application> Ui<App> {
             announcement: Announcement::default(),
             solutions: Map::default(),
             root: None,
+            menu: None,
             scene: Scene::default(),
             targets: Targets::default(),
             relayout_at: None,
@@ -193,7 +198,12 @@ impl<App: Application> Ui<App> {
                 self.reveal_in_boxes(id);
                 self.focus(Some(id), true, now);
             }
-            Input::Event(event) => self.send(self.app.event(event), now),
+            Input::Event(event) => {
+                if matches!(event, Event::Focused(false) | Event::Navigated(_)) {
+                    self.close_menu(now);
+                }
+                self.send(self.app.event(event), now);
+            }
             Input::Font(font) => {
                 self.shaper.load(font);
                 self.solutions.clear();

@@ -13,11 +13,13 @@ use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wh
 use super::textarea::Textarea;
 use super::{Shell, Signal, dom, history, mirror};
 use crate::host::check_dropped_size;
+use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 
 /// A wheel event at least this large is a notch. Touchpads send many small ones.
 const NOTCH_PIXELS: f64 = 50.0;
 const LINE_PIXELS: f64 = 22.0;
+const RIGHT_BUTTON: i16 = 2;
 /// Safari reports the Enter that confirms a composition after its end, but with this code.
 const COMPOSING_KEY_CODE: u32 = 229;
 
@@ -27,6 +29,7 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
         move |input| shell.signal(Signal::Input(input))
     };
     listen_to_pointer(container, sender);
+    listen_for_context_menu(shell, container);
 
     let (send, field) = (sender(), textarea.clone());
     dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
@@ -115,6 +118,34 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     }
 }
 
+/// Where the application has no menu, the browser shows its own.
+fn listen_for_context_menu<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlElement) {
+    let receiver = Rc::clone(shell);
+    let surface = container.clone();
+    dom::on(container, "contextmenu", move |event: MouseEvent| {
+        // The toolkit times a long press itself, and the browser's menu for it would cancel the touch.
+        if event.dyn_ref::<PointerEvent>().is_some_and(|event| event.pointer_type() == "touch") {
+            return event.prevent_default();
+        }
+        // On a Mac, a click with Control is a right click. Anything else came from a key.
+        let trigger = if event.button() == RIGHT_BUTTON || event.ctrl_key() {
+            MenuTrigger::RightClick(position(&surface, &event))
+        } else {
+            MenuTrigger::Key
+        };
+        if receiver.signal(Signal::ContextMenu(trigger)) {
+            event.prevent_default();
+        }
+    });
+    let receiver = Rc::clone(shell);
+    dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
+        let is_menu_key = event.key() == "ContextMenu" || (event.key() == "F10" && event.shift_key());
+        if is_menu_key && receiver.signal(Signal::ContextMenu(MenuTrigger::Key)) {
+            event.prevent_default();
+        }
+    });
+}
+
 fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement, sender: impl Fn() -> Send) {
     let on_pointer = |name: &str, translate: fn(&PointerEvent, Point) -> Option<Input>| {
         let (send, surface) = (sender(), container.clone());
@@ -153,13 +184,6 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
     }
     // Left alone, the browser would take the focus from the textarea.
     dom::on(container, "mousedown", |event: Event| event.prevent_default());
-
-    // A long press copies. The browser's menu for it would cancel the touch.
-    dom::on(container, "contextmenu", |event: PointerEvent| {
-        if event.is_instance_of::<PointerEvent>() && event.pointer_type() == "touch" {
-            event.prevent_default();
-        }
-    });
 
     // The mirror ignores the pointer, so a click on it comes from assistive technology.
     let send = sender();

@@ -92,6 +92,7 @@ fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) 
     dom::set_attribute(element, "aria-level", node.level().map(|level| level.to_string()).as_deref());
     dom::set_attribute(element, "tabindex", takes_page_focus(node).then_some("-1"));
     dom::set_attribute(element, "aria-expanded", flag(node.is_expanded()));
+    dom::set_attribute(element, "aria-disabled", node.is_disabled().then_some("true"));
     dom::set_attribute(element, "aria-current", flag(node.is_selected()));
     if node.role() == Role::Splitter {
         let is_upright = node.orientation() == Some(Orientation::Vertical);
@@ -129,6 +130,8 @@ fn aria_role(role: Role) -> Option<&'static str> {
         Role::Image => "img",
         Role::Link => "link",
         Role::Log => "log",
+        Role::Menu => "menu",
+        Role::MenuItem => "menuitem",
         Role::Navigation => "navigation",
         Role::ProgressIndicator => "progressbar",
         Role::Region => "region",

@@ -8,6 +8,7 @@ use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, T
 use winit::keyboard::{self, ModifiersState, NamedKey};
 
 use crate::host::check_dropped_size;
+use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 
 /// Three lines of prose.
@@ -22,6 +23,22 @@ pub(super) struct Translator {
 }
 
 impl Translator {
+    pub(super) fn menu_trigger(&self, event: &WindowEvent) -> Option<MenuTrigger> {
+        match event {
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                let is_control_click =
+                    cfg!(target_os = "macos") && *button == MouseButton::Left && self.modifiers.control_key();
+                (*button == MouseButton::Right || is_control_click)
+                    .then_some(MenuTrigger::RightClick(self.pointer))
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                let is_shift_f10 = event.logical_key == NamedKey::F10 && self.modifiers.shift_key();
+                (event.logical_key == NamedKey::ContextMenu || is_shift_f10).then_some(MenuTrigger::Key)
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn translate(&mut self, event: WindowEvent, scale: f64) -> Vec<Input> {
         let logical = |at: PhysicalPosition<f64>| Point::new((at.x / scale) as f32, (at.y / scale) as f32);
         let input = match event {

@@ -3,6 +3,7 @@
 use accesskit::Role;
 
 use super::Element;
+use crate::menu::MenuItem;
 
 /// Roles, labels and messages, which the pointer, the keyboard and screen readers share.
 impl<Message> Element<'_, Message> {
@@ -45,6 +46,22 @@ impl<Message> Element<'_, Message> {
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
         self.0.semantics.on_activate = Some(message);
+        self
+    }
+
+    /// Stops it from being activated or focused, and tells screen readers so. Its look is up to the view.
+    pub fn disabled(mut self, is_disabled: bool) -> Self {
+        self.0.semantics.is_disabled = is_disabled;
+        self
+    }
+
+    /// Offers `items` on a right click or a long press, and on the Menu key or Shift+F10 while the focus is
+    /// on it or inside it. The innermost element that has items wins.
+    ///
+    /// The toolkit opens, draws and closes the menu. It shows the items as they were when it opened, so a
+    /// message should name its subject by id and not by position.
+    pub fn context_menu(mut self, items: impl IntoIterator<Item = MenuItem<Message>>) -> Self {
+        self.0.semantics.menu = items.into_iter().collect();
         self
     }
 

@@ -7,6 +7,7 @@ use super::{Description, Element, Kind, LazyRow, List, ListSource};
 use crate::field::FieldSpec;
 use crate::id::fingerprint;
 use crate::mark::{Highlight, ItemKey};
+use crate::menu::MenuItem;
 use crate::plot::Plot;
 use crate::semantics::Semantics;
 use crate::splitter::Splitter;
@@ -86,10 +87,17 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             is_deliberate: semantics.is_deliberate,
             part: semantics.part,
             heading_level: semantics.heading_level,
+            is_disabled: semantics.is_disabled,
+            menu: semantics.menu.into_iter().map(|item| self.menu_item(item)).collect(),
             splitter: semantics.splitter.map(|inner| {
                 Box::new(Splitter { divider: inner.divider, on_resize: self.callback(inner.on_resize) })
             }),
         }
+    }
+
+    fn menu_item(&self, item: MenuItem<Inner>) -> MenuItem<Outer> {
+        let MenuItem { label, message, shortcut, color, is_enabled, starts_group } = item;
+        MenuItem { label, message: (self.function)(message), shortcut, color, is_enabled, starts_group }
     }
 
     fn field(&self, field: FieldSpec<Inner>) -> FieldSpec<Outer> {

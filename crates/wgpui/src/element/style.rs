@@ -20,6 +20,12 @@ impl<Message> Element<'_, Message> {
         self
     }
 
+    /// The fill while it has the focus. The fill for hovering wins.
+    pub fn focus_background(mut self, color: Color) -> Self {
+        self.0.style.focus_background = Some(color);
+        self
+    }
+
     /// A border inside the box's edges. It takes no space.
     pub fn border(mut self, widths: Edges, color: Color) -> Self {
         self.0.style.border = widths;

@@ -22,8 +22,9 @@ impl<Message: Clone> Painter<'_, Message> {
                 here,
             );
         }
-        let fill = match style.hover_background {
-            Some(color) if self.state.interaction.hovered == Some(node.id) => color,
+        let fill = match (style.hover_background, style.focus_background) {
+            (Some(color), _) if self.state.interaction.hovered == Some(node.id) => color,
+            (_, Some(color)) if self.state.interaction.focused == Some(node.id) => color,
             _ => style.background,
         };
         let holds_focus =

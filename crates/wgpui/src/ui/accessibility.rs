@@ -15,6 +15,7 @@ impl<App: Application> Ui<App> {
     pub fn accessibility_tree(&self) -> TreeUpdate {
         let frame = AccessibilityFrame {
             root: self.root.as_ref(),
+            menu: self.menu.as_ref().and_then(|menu| menu.node.as_ref()),
             title: self.app.title(),
             viewport: Rect::of_size(self.environment.viewport),
             scale: self.environment.scale,
@@ -36,6 +37,9 @@ impl<App: Application> Ui<App> {
             accesskit::Action::ScrollDown => self.scroll_by_key(id, Key::PageDown),
             accesskit::Action::Increment => self.adjust(id, |divider| Some(divider.grown()), now),
             accesskit::Action::Decrement => self.adjust(id, |divider| Some(divider.shrunk()), now),
+            accesskit::Action::ShowContextMenu => {
+                self.targets.menu_area(id).is_some_and(|anchor| self.open_menu_by_key(id, anchor, now))
+            }
             _ => false,
         }
     }

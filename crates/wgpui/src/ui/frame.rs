@@ -3,6 +3,7 @@
 use super::{Invalidation, Ui};
 use crate::application::Application;
 use crate::environment::Context;
+use crate::id::Id;
 use crate::layout::Layout;
 use crate::paint::{PaintState, Painter};
 use crate::time::Time;
@@ -73,6 +74,11 @@ impl<App: Application> Ui<App> {
             let root = layout.screen(screen);
             self.selected.take_if(|selected| root.find(selected.list).is_none());
             self.root = Some(root);
+            if let Some(menu) = &mut self.menu {
+                let window = self.environment.viewport;
+                let view = menu.view(&self.app.menu_style(&self.environment), window, layout.shaper);
+                menu.node = Some(layout.tree(view, Id::new("overlay"), window.width, Some(window.height)));
+            }
         }
         let Layout { messages, silent_messages, .. } = layout;
 
@@ -103,12 +109,16 @@ impl<App: Application> Ui<App> {
         };
         let mut painter = Painter::new(context, self.app.colors(&self.environment), state);
         painter.root(root);
+        if let Some(menu) = self.menu.as_ref().and_then(|menu| menu.node.as_ref()) {
+            painter.root(menu);
+        }
         let painted = painter.finish();
         self.scene = painted.scene;
         self.targets = painted.targets;
         self.relayout_at = painted.relayout_at;
         self.click_guard.observe(&self.targets, context.now);
-        if self.settle_focus(context.now) {
+        // An open menu has only borrowed the focus.
+        if self.menu.is_none() && self.settle_focus(context.now) {
             self.paint(context);
         }
     }

@@ -14,6 +14,11 @@ use crate::time::Time;
 impl<App: Application> Ui<App> {
     pub(super) fn key(&mut self, press: KeyPress, now: Time) -> bool {
         self.draw_if_stale(now);
+        if self.menu.is_some() {
+            self.menu_key(press, now);
+            self.consume_key(press);
+            return true;
+        }
         if press.key == Key::Escape && self.cancel_resize(now) {
             return true;
         }
@@ -36,12 +41,17 @@ impl<App: Application> Ui<App> {
                 None => return self.keyboard_scroller().is_some_and(|id| self.scroll_by_key(id, press.key)),
             },
         }
+        self.consume_key(press);
+        true
+    }
+
+    /// Keeps the text that follows `press` from being typed.
+    fn consume_key(&mut self, press: KeyPress) {
         if let Key::Character(key) = press.key
             && !press.modifiers.command
         {
             self.consumed_key = Some(key);
         }
-        true
     }
 
     /// Keys can come faster than frames, and each must meet the view that the last one made.

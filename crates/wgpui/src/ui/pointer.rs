@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::{Invalidation, Ui};
 use crate::application::Application;
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::id::Id;
 use crate::input::{Modifiers, PointerKind, Request};
 use crate::motion::Motion;
 use crate::plot::Gesture;
 use crate::pointer::{Drag, Press};
-use crate::target::Action;
+use crate::target::{Action, Scrollbar};
 use crate::time::Time;
 
 /// A finger may wander this far and still tap.
@@ -23,7 +23,7 @@ const SHORTEST_STEP_SECONDS: f32 = 0.004;
 impl<App: Application> Ui<App> {
     pub(super) fn pointer_moved(&mut self, point: Point, now: Time) {
         match self.pointer.drag {
-            Some(Drag::Press(press)) if press.scroller.is_some() || press.splitter.is_some() => {
+            Some(Drag::Press(press)) if press.is_undecided() => {
                 if press.start.distance(point) > TOUCH_SLOP {
                     self.pointer.drag = self.finger_drag(press, point, now);
                 }
@@ -69,6 +69,9 @@ impl<App: Application> Ui<App> {
             Some(Drag::Press(_)) | None => {}
         }
         self.hover(Some(point));
+        if self.menu.is_some() {
+            self.highlight_menu_item(point, now);
+        }
         self.hover_plots(now);
     }
 
@@ -99,6 +102,9 @@ impl<App: Application> Ui<App> {
         let is_mouse = kind == PointerKind::Mouse;
         self.pointer.is_touch = !is_mouse;
         self.hover(is_mouse.then_some(point));
+        if self.menu.is_some() {
+            return self.press_with_menu_open(point, kind, now);
+        }
         let keeps_selection = match self.targets.at(point).map(|target| &target.action) {
             Some(Action::Scrollbar(_) | Action::Slide { .. } | Action::SplitterHandle(_)) => true,
             Some(Action::List { .. } | Action::ScrollBox { .. }) => modifiers.shift,
@@ -107,8 +113,11 @@ impl<App: Application> Ui<App> {
         if !keeps_selection {
             self.select(None);
         }
-        let splitter = if is_mouse { None } else { self.targets.splitter_near(point) };
-        let press = Press { target: None, at: now, start: point, scroller: None, splitter };
+        let mut press = Press::new(point, now);
+        if !is_mouse {
+            press.splitter = self.targets.splitter_near(point);
+            press.menu_owner = self.targets.menu_owner_at(point);
+        }
         let Some(target) = self.targets.at(point) else {
             self.pointer.drag = Some(Drag::Press(press));
             return self.focus(None, false, now);
@@ -122,15 +131,7 @@ impl<App: Application> Ui<App> {
                 self.place_caret(point, clicks, modifiers.shift, now);
                 self.pointer.drag = Some(Drag::SelectInField);
             }
-            Action::Scrollbar(scrollbar) => {
-                let in_thumb = point.y - scrollbar.thumb.y;
-                let is_on_thumb = (0.0..scrollbar.thumb.height).contains(&in_thumb);
-                let grip = if is_on_thumb { in_thumb } else { scrollbar.thumb.height / 2.0 };
-                self.pointer.drag = Some(Drag::Thumb { scrollbar, id, grip });
-                if !is_on_thumb {
-                    self.pointer_moved(point, now);
-                }
-            }
+            Action::Scrollbar(scrollbar) => self.grab_thumb(id, scrollbar, point, now),
             Action::Slide { area, gain } if is_mouse => {
                 self.pointer.drag = Some(Drag::Slide { area, x: point.x, gain });
             }
@@ -159,6 +160,30 @@ impl<App: Application> Ui<App> {
                     self.stop_scrolling(scroller);
                 }
             }
+        }
+    }
+
+    /// Leaves the selection alone, since the menu may offer to copy it.
+    fn press_with_menu_open(&mut self, point: Point, kind: PointerKind, now: Time) {
+        self.draw_if_stale(now);
+        let Some(target) = self.targets.at(point) else { return self.close_menu(now) };
+        if let Action::Scrollbar(scrollbar) = target.action {
+            return self.grab_thumb(target.id, scrollbar, point, now);
+        }
+        let scroller = if kind == PointerKind::Touch { target.scrolls() } else { None };
+        self.pointer.drag =
+            Some(Drag::Press(Press { target: Some(target.id), scroller, ..Press::new(point, now) }));
+        self.highlight_menu_item(point, now);
+    }
+
+    /// Takes the thumb where it was pressed. A press on the track brings the thumb's middle there.
+    fn grab_thumb(&mut self, id: Id, scrollbar: Scrollbar, point: Point, now: Time) {
+        let in_thumb = point.y - scrollbar.thumb.y;
+        let is_on_thumb = (0.0..scrollbar.thumb.height).contains(&in_thumb);
+        let grip = if is_on_thumb { in_thumb } else { scrollbar.thumb.height / 2.0 };
+        self.pointer.drag = Some(Drag::Thumb { scrollbar, id, grip });
+        if !is_on_thumb {
+            self.pointer_moved(point, now);
         }
     }
 
@@ -213,12 +238,17 @@ impl<App: Application> Ui<App> {
         if self.pointer.long_press_due().is_none_or(|due| now < due) {
             return;
         }
+        if let Some(owner) = press.menu_owner
+            && self.open_menu(owner, Rect::at(press.start), true, now)
+        {
+            return;
+        }
         let list = press.scroller.and_then(|id| self.targets.get(id)?.selects_in());
         let is_on_text = list.is_some_and(|list| self.select_item_at(list, press.start));
         self.pointer.drag = Some(if is_on_text {
             Drag::LongPress
         } else {
-            Drag::Press(Press { scroller: None, splitter: None, ..press })
+            Drag::Press(Press { target: press.target, ..Press::new(press.start, press.at) })
         });
     }
 
@@ -234,6 +264,7 @@ impl<App: Application> Ui<App> {
                     let y = target.visible.center().y - list.rect.y;
                     self.with_list(list.id, |list| list.disclose_at(y));
                 }
+                self.close_menu(now);
                 self.send(message, now);
             }
             Action::Splitter(splitter) => self.resize(id, splitter.divider.toggled(), now),
