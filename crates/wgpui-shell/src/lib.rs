@@ -24,3 +24,4 @@ pub use wgpu::Backend;
 pub use gpu::{Gpu, ShellError};
 pub use host::{Host, Inbox, Incoming};
 pub use renderer::RenderWork;
+pub use renderer::images::ImageWork;

@@ -4,7 +4,7 @@ use futures::channel::oneshot;
 use wgpui::{Application, Color, Rect, Ui};
 
 use crate::renderer::Renderer;
-use crate::{Gpu, RenderWork, ShellError};
+use crate::{Gpu, ImageWork, RenderWork, ShellError};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -48,8 +48,12 @@ impl Offscreen {
     /// Does all of drawing the last frame of `ui` that comes before the GPU's commands.
     pub fn prepare<App: Application>(&mut self, ui: &mut Ui<App>) -> RenderWork {
         let area = Rect::of_size(ui.environment().viewport).to_physical(ui.environment().scale);
-        let (scene, fonts) = ui.scene_and_fonts();
-        self.renderer.prepare(&self.gpu, scene, fonts, [area.width as u32, area.height as u32])
+        self.renderer.prepare(&self.gpu, &mut ui.draw_list(), [area.width as u32, area.height as u32])
+    }
+
+    /// What images have cost so far. `None` until the first is drawn, as nothing is set up for them before.
+    pub fn image_work(&self) -> Option<ImageWork> {
+        self.renderer.image_work()
     }
 
     /// Sends what was prepared to the GPU, and waits for it where that can be done.
@@ -79,8 +83,7 @@ impl Offscreen {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         });
-        let (scene, fonts) = ui.scene_and_fonts();
-        let work = self.renderer.draw(&self.gpu, scene, fonts, &texture);
+        let work = self.renderer.draw(&self.gpu, ui.draw_list(), &texture);
         Ok((Image { width, height, rgba: self.read(&texture).await? }, work))
     }
 

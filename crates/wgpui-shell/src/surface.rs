@@ -78,8 +78,7 @@ impl Screen {
         };
         // Waiting for the display is no part of a frame's time.
         let start = Instant::now();
-        let (scene, fonts) = ui.scene_and_fonts();
-        self.renderer.draw(&self.gpu, scene, fonts, &frame.texture);
+        self.renderer.draw(&self.gpu, ui.draw_list(), &frame.texture);
         ui.note_frame_time(building + start.elapsed());
         self.gpu.queue.present(frame);
         Presented::Done

@@ -153,7 +153,7 @@ fn describe<Message>(node: &Node<Message>) -> Option<accesskit::Node> {
             });
             described.add_action(Action::Focus);
         }
-        Content::Box(_) | Content::List(_) | Content::Plot(_) => {}
+        Content::Box(_) | Content::List(_) | Content::Plot(_) | Content::Image(..) => {}
     }
     match described.role() {
         Role::Heading => described.set_level(semantics.heading_level.into()),

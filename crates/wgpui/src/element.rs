@@ -17,6 +17,7 @@ use taffy::{AlignItems, FlexDirection};
 
 use crate::field::{Field, FieldSpec};
 use crate::id::{Id, fingerprint};
+use crate::image::{Fit, Image};
 use crate::mark::{Highlight, ItemKey, OnCopy};
 use crate::plot::Plot;
 use crate::scroll::Scroll;
@@ -25,7 +26,7 @@ use crate::style::BoxStyle;
 use crate::text::description::{Align, Overflow, Span, Text, TextStyle};
 use crate::time::{Time, earliest};
 
-/// A box, a text, a field, a list or a plot, with its layout, its look and what it means.
+/// A box, a text, a field, a list, a plot or an image, with its layout, its look and what it means.
 #[must_use]
 pub struct Element<'a, Message>(pub(crate) Box<Description<'a, Message>>);
 
@@ -45,6 +46,7 @@ pub(crate) enum Kind<'a, Message> {
     Field(FieldSpec<Message>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
+    Image(Image, Fit),
 }
 
 #[derive(Clone, Copy)]
@@ -149,6 +151,16 @@ pub fn plot<'a, Message>(plot: Plot<Message>) -> Element<'a, Message> {
     Element::new(Kind::Plot(plot)).clip()
 }
 
+/// A picture. `alt` is what a screen reader says for it, and an empty one marks it as decoration.
+///
+/// Unless it is given a size, it keeps its proportions: as wide as a column around it, and in a row at its
+/// natural size or as wide as the row if that is less. [`Element::radius`] rounds its corners.
+pub fn image<'a, Message>(image: &Image, alt: impl Into<String>) -> Element<'a, Message> {
+    let element = Element::new(Kind::Image(image.clone(), Fit::default()));
+    let alt = alt.into();
+    if alt.is_empty() { element.decorative() } else { element.role(Role::Image).label(alt) }
+}
+
 /// Content and identity.
 impl<'a, Message> Element<'a, Message> {
     fn new(kind: Kind<'a, Message>) -> Self {
@@ -205,6 +217,15 @@ impl<'a, Message> Element<'a, Message> {
     /// Sets a text's lines against this side of its box.
     pub fn align_text(self, align: Align) -> Self {
         self.with_text(|text| text.align = align)
+    }
+
+    /// Sets how an image fills a box of another shape.
+    pub fn fit(mut self, fit: Fit) -> Self {
+        debug_assert!(matches!(self.0.kind, Kind::Image(..)), "the element is not an image");
+        if let Kind::Image(_, own) = &mut self.0.kind {
+            *own = fit;
+        }
+        self
     }
 
     /// Lets the user select a text in a list. `part` numbers the texts of its row, in reading order.

@@ -3,6 +3,7 @@
 use taffy::{AvailableSpace, NodeId, TaffyTree};
 
 use crate::geometry::{Rect, Size};
+use crate::image::Fit;
 use crate::text::description::Text;
 use crate::text::shaper::Shaper;
 
@@ -13,8 +14,21 @@ const OWN_NODE: &str = "the node was added to this tree";
 pub(crate) struct Constraint {
     pub style: taffy::Style,
     pub child_count: usize,
-    /// The fingerprint of its text, and that text's index.
-    pub text: Option<(u64, usize)>,
+    pub leaf: Option<Leaf>,
+}
+
+/// Content that has a size of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Leaf {
+    /// The fingerprint of a text, and its index among the texts.
+    Text {
+        key: u64,
+        index: usize,
+    },
+    Image {
+        natural: Size,
+        fit: Fit,
+    },
 }
 
 /// Some constraints, and the rectangle that each gave, relative to its parent.
@@ -36,10 +50,10 @@ pub(crate) fn solve(
     let mut nodes = Vec::with_capacity(constraints.len());
     // The nodes whose parent has not come yet.
     let mut orphans = Vec::<NodeId>::new();
-    for Constraint { style, child_count, text } in &constraints {
+    for Constraint { style, child_count, leaf } in &constraints {
         let first_child = orphans.len() - child_count;
-        let node = match text {
-            Some(text) => tree.new_leaf_with_context(style.clone(), *text),
+        let node = match leaf {
+            Some(leaf) => tree.new_leaf_with_context(style.clone(), *leaf),
             None => tree.new_with_children(style.clone(), &orphans[first_child..]),
         };
         let node = node.expect(OWN_NODE);
@@ -49,11 +63,18 @@ pub(crate) fn solve(
     }
     let space = taffy::Size { width: AvailableSpace::Definite(width), height: AvailableSpace::MaxContent };
     for root in orphans {
-        tree.compute_layout_with_measure(root, space, |inputs, _, text, style| {
+        tree.compute_layout_with_measure(root, space, |inputs, _, leaf, style| {
             let measure = |known: taffy::Size<Option<f32>>, available: taffy::Size<AvailableSpace>| {
-                let width = known.width.or(available.width.into_option());
-                let size =
-                    text.map_or(Size::default(), |(key, index)| shaper.measure(&texts[*index], *key, width));
+                let room = available.width.into_option();
+                let size = match leaf.copied() {
+                    Some(Leaf::Text { key, index }) => {
+                        shaper.measure(&texts[index], key, known.width.or(room))
+                    }
+                    Some(Leaf::Image { natural, fit }) => {
+                        fit.measure(natural, known.width, known.height, room)
+                    }
+                    None => Size::default(),
+                };
                 taffy::Size { width: size.width, height: size.height }
             };
             taffy::compute_leaf_layout(inputs, style, |_, _| 0.0, measure)

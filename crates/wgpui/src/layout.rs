@@ -6,9 +6,10 @@ use crate::editor::Editor;
 use crate::element::{Description, Element, Identity, Kind, List};
 use crate::environment::Context;
 use crate::field::FieldSpec;
-use crate::flex::{self, Constraint, Solution};
+use crate::flex::{self, Constraint, Leaf, Solution};
 use crate::geometry::Size;
 use crate::id::{Id, Map, fingerprint};
+use crate::image::{Fit, Image};
 use crate::list::ListState;
 use crate::offsets::ScrollOffsets;
 use crate::plot::{Label, Plot, PlotLayout};
@@ -54,11 +55,20 @@ enum PendingKind<'a, Message> {
     Field(FieldSpec<Message>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
+    Image(Image, Fit),
 }
 
 struct FlexInput {
     constraints: Vec<Constraint>,
     texts: Vec<Text>,
+}
+
+impl FlexInput {
+    fn add_text(&mut self, text: Text) -> Leaf {
+        let leaf = Leaf::Text { key: fingerprint(&text), index: self.texts.len() };
+        self.texts.push(text);
+        leaf
+    }
 }
 
 impl<Message: Clone> Layout<'_, Message> {
@@ -121,28 +131,33 @@ impl<Message: Clone> Layout<'_, Message> {
             Identity::Key(key) => parent.child(key),
             Identity::Global(id) => id,
         };
-        let (text, child_count, kind) = match kind {
+        let mut child_count = 0;
+        let mut leaf = None;
+        let kind = match kind {
             Kind::Box(children) => {
-                let children: Vec<_> = children
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, child)| self.add(input, child, id, index))
-                    .collect();
-                (None, children.len(), PendingKind::Box(children))
+                child_count = children.len();
+                let children = children.into_iter().enumerate();
+                PendingKind::Box(children.map(|(index, child)| self.add(input, child, id, index)).collect())
             }
-            Kind::Text(text) => (Some(text), 0, PendingKind::Text),
+            Kind::Text(text) => {
+                leaf = Some(input.add_text(text));
+                PendingKind::Text
+            }
             Kind::Field(field) => {
                 let editor = self.editors.entry(id).or_default();
                 editor.adopt(&field.value);
                 layout.max_size.height = taffy::style_helpers::length(field.max_height());
-                (Some(field.shown_text(editor)), 0, PendingKind::Field(field))
+                leaf = Some(input.add_text(field.shown_text(editor)));
+                PendingKind::Field(field)
             }
-            Kind::List(list) => (None, 0, PendingKind::List(list)),
-            Kind::Plot(plot) => (None, 0, PendingKind::Plot(plot)),
+            Kind::Image(image, fit) => {
+                leaf = Some(Leaf::Image { natural: image.size(), fit });
+                PendingKind::Image(image, fit)
+            }
+            Kind::List(list) => PendingKind::List(list),
+            Kind::Plot(plot) => PendingKind::Plot(plot),
         };
-        let key = text.as_ref().map(|text| (fingerprint(text), input.texts.len()));
-        input.texts.extend(text);
-        input.constraints.push(Constraint { style: layout, child_count, text: key });
+        input.constraints.push(Constraint { style: layout, child_count, leaf });
         Pending { id, index: input.constraints.len() - 1, style, semantics, expires, kind }
     }
 
@@ -161,7 +176,9 @@ impl<Message: Clone> Layout<'_, Message> {
         let Pending { id, index, style, semantics, mut expires, kind } = pending;
         let rect = solution.rects[index];
         let mut shape = || {
-            let (key, text) = solution.constraints[index].text.expect("a text or a field has one");
+            let Some(Leaf::Text { key, index: text }) = solution.constraints[index].leaf else {
+                unreachable!("`add` gives every text and field a text leaf");
+            };
             (self.shaper.paragraph(&texts[text], key, Some(rect.width)), texts[text].style.color)
         };
         let content = match kind {
@@ -186,6 +203,7 @@ impl<Message: Clone> Layout<'_, Message> {
                 }
                 Content::Box(children)
             }
+            PendingKind::Image(image, fit) => Content::Image(image, fit),
             PendingKind::List(list) => self.list(id, *list, rect),
             PendingKind::Plot(Plot { shapes, labels, on_gesture }) => {
                 let shape = |Label { origin, room, text, style }| {

@@ -32,6 +32,7 @@ mod geometry;
 #[cfg(feature = "harness")]
 pub mod harness;
 mod id;
+mod image;
 mod input;
 mod interaction;
 mod layout;
@@ -67,18 +68,21 @@ pub use color::Color;
 pub use editor::{FieldState, Selection};
 pub use element::rows::Rows;
 pub use element::split::{Split, split};
-pub use element::{Element, LazyRow, List, ListSource, column, field, list, plot, row, scroll_box, text};
+pub use element::{
+    Element, LazyRow, List, ListSource, column, field, image, list, plot, row, scroll_box, text,
+};
 pub use environment::{Context, Environment};
 pub use event::{Event, Notification};
 pub use field::Field;
 pub use geometry::{Edges, Point, Rect, Size};
 pub use id::{Id, fingerprint};
+pub use image::{Fit, Image, ImageError, WeakImage};
 pub use input::{Cursor, Input, Key, KeyPress, Modifiers, PointerKind, Request, Wheel};
 pub use mark::{Highlight, ItemKey, ListSelection, Mark};
 pub use menu::{MenuItem, MenuStyle};
 pub use pace::Pace;
 pub use plot::{Gesture, Label, Plot, Shape};
-pub use scene::{Layer, Quad, Scene, TextRun};
+pub use scene::{DrawList, ImageQuad, Layer, Quad, Scene, TextRun};
 pub use scroll::{Anchor, Scroll};
 pub use splitter::{PaneSize, Side};
 pub use style::{Fade, Shadow, SystemColors};

@@ -2,6 +2,7 @@
 
 mod decoration;
 mod field;
+mod image;
 mod primitives;
 mod scrollbar;
 mod selectable;
@@ -22,7 +23,7 @@ use crate::interaction::Interaction;
 use crate::mark::{Highlight, ItemKey, ListSelection};
 use crate::offsets::ScrollOffsets;
 use crate::plot::{PlotLayout, Shape};
-use crate::scene::{Layer, Quad, Scene};
+use crate::scene::{ImageQuad, Layer, Quad, Scene};
 use crate::scroll_box::ScrollBoxState;
 use crate::splitter::Splitter;
 use crate::style::{Stacking, SystemColors};
@@ -63,12 +64,14 @@ pub(crate) struct Painter<'a, Message> {
     colors: SystemColors,
     state: PaintState<'a>,
     scene: Scene,
+    images: Vec<ImageQuad>,
     targets: Targets<Message>,
     relayout_at: Option<Time>,
 }
 
 pub(crate) struct Painted<Message> {
     pub scene: Scene,
+    pub images: Vec<ImageQuad>,
     pub targets: Targets<Message>,
     /// When painting the same nodes again will no longer do.
     pub relayout_at: Option<Time>,
@@ -82,7 +85,15 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             layers: vec![Layer::default()],
             next_wake: None,
         };
-        Self { context, colors, state, scene, targets: Targets::default(), relayout_at: None }
+        Self {
+            context,
+            colors,
+            state,
+            scene,
+            images: Vec::new(),
+            targets: Targets::default(),
+            relayout_at: None,
+        }
     }
 
     /// Paints a tree that fills the window, over what was painted before.
@@ -104,10 +115,11 @@ impl<'a, Message: Clone> Painter<'a, Message> {
     }
 
     pub(crate) fn finish(self) -> Painted<Message> {
-        let Self { mut scene, mut targets, relayout_at, .. } = self;
+        let Self { mut scene, mut images, mut targets, relayout_at, .. } = self;
         scene.next_wake = earliest(scene.next_wake, relayout_at);
         targets.sort_by_layer();
-        Painted { scene, targets, relayout_at }
+        images.sort_by_key(|image| image.layer);
+        Painted { scene, images, targets, relayout_at }
     }
 
     fn node<'n>(&mut self, node: &'n Node<Message>, inherited: Inherited<'n>) {
@@ -138,6 +150,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 self.text(paragraph, rect.origin(), *color, inside);
             }
             Content::Field(field, paragraph) => self.field(node, field, paragraph, rect, inside),
+            Content::Image(image, fit) => self.image(node, image, *fit, rect, inside),
             Content::Plot(plot) => self.plot(plot, rect.origin(), inside),
             Content::List(viewport) => self.list(node, viewport, rect, inside),
         }

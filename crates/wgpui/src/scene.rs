@@ -3,12 +3,26 @@
 use std::fmt::Write as _;
 use std::rc::Rc;
 
+use cosmic_text::FontSystem;
+
 use crate::color::Color;
 use crate::geometry::{Edges, Point, Rect};
+use crate::image::Image;
 use crate::text::paragraph::Paragraph;
 use crate::time::Time;
 
 /// Everything that a renderer needs for one frame.
+#[non_exhaustive]
+pub struct DrawList<'a> {
+    /// The quads and the texts.
+    pub scene: &'a Scene,
+    /// Sorted by layer, and in drawing order within each.
+    pub images: &'a [ImageQuad],
+    /// What the scene's glyphs come from. Rasterising one needs it mutably.
+    pub fonts: &'a mut FontSystem,
+}
+
+/// The quads and texts of one frame. Its images are beside it in the [`DrawList`].
 #[derive(Debug, Default)]
 pub struct Scene {
     /// What shows where nothing is drawn.
@@ -47,6 +61,28 @@ pub struct Quad {
     pub radii: [f32; 4],
     /// The width of the soft edge. Zero for a sharp one.
     pub blur: f32,
+}
+
+/// An image at a place. It is drawn among the quads of its layer, and so under that layer's text.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImageQuad {
+    /// Holding it keeps the pixels alive for the renderer.
+    pub image: Image,
+    /// An index into [`Scene::layers`].
+    pub layer: usize,
+    /// How many of that layer's quads are under it.
+    pub quads_below: usize,
+    /// Where the whole image would go. With [`Fit::Cover`](crate::Fit::Cover) this is larger than `rect`.
+    pub placement: Rect,
+    /// The part of `placement` that shows, before its corners are rounded.
+    pub rect: Rect,
+    /// Nothing is drawn outside this.
+    pub clip: Rect,
+    /// Corner radii of `rect`, clockwise from the top left.
+    pub radii: [f32; 4],
+    /// From 0 to 1. It multiplies the image's own alpha.
+    pub opacity: f32,
 }
 
 /// A paragraph at a place.

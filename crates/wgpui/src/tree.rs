@@ -7,6 +7,7 @@ use crate::color::Color;
 use crate::field::FieldSpec;
 use crate::geometry::{Point, Rect};
 use crate::id::Id;
+use crate::image::{Fit, Image};
 use crate::mark::{Highlight, ItemKey, Mark, OnCopy};
 use crate::plot::PlotLayout;
 use crate::semantics::Semantics;
@@ -32,6 +33,7 @@ pub(crate) enum Content<Message> {
     Field(FieldSpec<Message>, Rc<Paragraph>),
     List(Box<Viewport<Message>>),
     Plot(PlotLayout<Message>),
+    Image(Image, Fit),
 }
 
 /// The laid-out part of a list.
@@ -62,12 +64,11 @@ impl<Message> Node<Message> {
 
     /// Each child, with the vertical offset at which it is shown.
     pub(crate) fn children(&self) -> impl Iterator<Item = (f32, &Self)> {
-        let (children, viewport) = match &self.content {
-            Content::Box(children) => (children.as_slice(), None),
-            Content::List(viewport) => (&[][..], Some(viewport)),
-            Content::Text(..) | Content::Field(..) | Content::Plot(_) => (&[][..], None),
+        let children = match &self.content {
+            Content::Box(children) => children.as_slice(),
+            _ => &[],
         };
-        let rows = viewport.into_iter().flat_map(|viewport| {
+        let rows = self.viewport().into_iter().flat_map(|viewport| {
             let rows = viewport.rows.iter().map(|row| (row.top, &*row.node));
             rows.chain(viewport.away_from_end.iter().map(|node| (0.0, node)))
         });

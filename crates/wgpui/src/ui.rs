@@ -31,7 +31,7 @@ use crate::offsets::ScrollOffsets;
 use crate::open_menu::OpenMenu;
 use crate::pace::Pace;
 use crate::pointer::{Drag, Pointer};
-use crate::scene::Scene;
+use crate::scene::{DrawList, ImageQuad, Scene};
 use crate::selection::ActiveSelection;
 use crate::target::{Target, Targets};
 use crate::text::fonts::Fonts;
@@ -64,6 +64,7 @@ pub struct Ui<App: Application> {
     root: Option<Node<App::Message>>,
     menu: Option<OpenMenu<App::Message>>,
     scene: Scene,
+    images: Vec<ImageQuad>,
     targets: Targets<App::Message>,
     relayout_at: Option<Time>,
     /// When the whole screen was last described.
@@ -104,6 +105,7 @@ impl<App: Application> Ui<App> {
             root: None,
             menu: None,
             scene: Scene::default(),
+            images: Vec::new(),
             targets: Targets::default(),
             relayout_at: None,
             viewed_at: Time::default(),
@@ -230,12 +232,17 @@ impl<App: Application> Ui<App> {
         self.pace.note(time);
     }
 
-    /// The last frame.
+    /// The last frame, whole.
+    pub fn draw_list(&mut self) -> DrawList<'_> {
+        DrawList { scene: &self.scene, images: &self.images, fonts: self.shaper.system() }
+    }
+
+    /// The quads and texts of the last frame.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// The last frame, and the fonts that its glyphs come from.
+    /// [`Self::draw_list`] without the images.
     pub fn scene_and_fonts(&mut self) -> (&Scene, &mut FontSystem) {
         (&self.scene, self.shaper.system())
     }

@@ -40,19 +40,12 @@ fn vertex(@builtin(vertex_index) index: u32, quad: Instance) -> Fragment {
     );
 }
 
-// Negative inside.
-fn rounded_box(point: vec2<f32>, half_size: vec2<f32>, radius: f32) -> f32 {
-    let past = abs(point) - half_size + radius;
-    return length(max(past, vec2(0.0))) + min(max(past.x, past.y), 0.0) - radius;
-}
-
 @fragment
 fn fragment(quad: Fragment) -> @location(0) vec4<f32> {
     let point = quad.from_center;
     let half_size = quad.half_size_and_blur.xy;
     let blur = quad.half_size_and_blur.z;
-    let side = select(quad.radii.yz, quad.radii.xw, point.x < 0.0);
-    let radius = select(side.y, side.x, point.y < 0.0);
+    let radius = corner_radius(point, quad.radii);
     let outer = rounded_box(point, half_size, radius);
     if blur > 0.0 {
         return quad.fill * (1.0 - smoothstep(-blur, blur, outer));

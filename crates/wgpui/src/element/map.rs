@@ -66,6 +66,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
         let Description { identity, layout, style, semantics, expires, kind } = *element.0;
         let kind = match kind {
             Kind::Box(children) => Kind::Box(children.into_iter().map(|child| self.element(child)).collect()),
+            Kind::Image(image, fit) => Kind::Image(image, fit),
             Kind::Text(text) => Kind::Text(text),
             Kind::Field(field) => Kind::Field(self.field(field)),
             Kind::List(list) => Kind::List(Box::new(self.list(*list))),

@@ -8,7 +8,7 @@ use crate::scene::Quad;
 use crate::target::Action;
 use crate::text::description::FILL_PADDING;
 use crate::text::paragraph::Paragraph;
-use crate::tree::Node;
+use crate::tree::{Content, Node};
 
 const FOCUS_RING_WIDTH: f32 = 2.0;
 
@@ -33,6 +33,9 @@ impl<Message: Clone> Painter<'_, Message> {
             Some(color) if holds_focus() => color,
             _ => style.border_color,
         };
+        // An image would cover its border, so it draws that itself.
+        let border_color =
+            if matches!(node.content, Content::Image(..)) { Color::TRANSPARENT } else { border_color };
         self.quad(
             Quad { rect, fill, border: style.border, border_color, radii: style.radii, ..Quad::default() },
             here,

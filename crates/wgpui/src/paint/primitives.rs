@@ -42,15 +42,21 @@ impl<Message> Painter<'_, Message> {
         let width = |logical: f32| if logical > 0.0 { (logical * scale).floor().max(1.0) } else { 0.0 };
         let Edges { top, right, bottom, left } = quad.border;
         let rect = quad.rect.to_physical(scale);
+        let radii = self.physical_radii(quad.radii, rect);
         self.scene.layers[here.layer].quads.push(Quad {
             rect,
             clip: here.clip.to_physical(scale),
             fill: quad.fill.opacity(here.opacity),
             border: Edges { top: width(top), right: width(right), bottom: width(bottom), left: width(left) },
             border_color: quad.border_color.opacity(here.opacity),
-            radii: quad.radii.map(|radius| (radius * scale).min(rect.width.min(rect.height) / 2.0)),
+            radii,
             blur: quad.blur * scale,
         });
+    }
+
+    /// `radii` in device pixels, and no larger than `rect` in device pixels has room for.
+    pub(super) fn physical_radii(&self, radii: [f32; 4], rect: Rect) -> [f32; 4] {
+        radii.map(|radius| (radius * self.scene.scale).min(rect.width.min(rect.height) / 2.0))
     }
 
     pub(super) fn wake_at(&mut self, time: Time) {

@@ -114,6 +114,7 @@ impl<App: Application> Ui<App> {
         }
         let painted = painter.finish();
         self.scene = painted.scene;
+        self.images = painted.images;
         self.targets = painted.targets;
         self.relayout_at = painted.relayout_at;
         self.click_guard.observe(&self.targets, context.now);
