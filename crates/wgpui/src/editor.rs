@@ -2,52 +2,13 @@
 
 pub(crate) mod keys;
 
-use std::ops::Range;
-
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::geometry::{Point, Rect};
+use crate::field_state::Selection;
+use crate::geometry::Point;
 use crate::time::Time;
 
 const UNDO_LIMIT: usize = 200;
-
-/// The selected bytes. The caret is at the focus.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Selection {
-    /// Where selecting began.
-    pub anchor: usize,
-    /// Where it ended.
-    pub focus: usize,
-}
-
-impl Selection {
-    /// A bare caret before `byte`.
-    pub fn caret(byte: usize) -> Self {
-        Self { anchor: byte, focus: byte }
-    }
-
-    /// The bytes, in order.
-    pub fn range(self) -> Range<usize> {
-        self.anchor.min(self.focus)..self.anchor.max(self.focus)
-    }
-}
-
-/// The focused field, for a shell to mirror in the platform's own text input.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FieldState {
-    /// The text.
-    pub value: String,
-    /// What is selected.
-    pub selection: Selection,
-    /// The field's box.
-    pub rect: Rect,
-    /// The caret's box, near which an input method shows its candidates.
-    pub caret: Rect,
-    /// What a screen reader calls it.
-    pub label: String,
-    /// Whether it takes line breaks.
-    pub multiline: bool,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Editor {

@@ -12,7 +12,7 @@ mod style;
 use std::hash::Hash;
 
 use accesskit::Role;
-use taffy::style_helpers::{auto, length};
+use taffy::style_helpers::{auto, length, percent};
 use taffy::{AlignItems, FlexDirection};
 
 use crate::field::{Field, FieldSpec};
@@ -156,7 +156,8 @@ pub fn plot<'a, Message>(plot: Plot<Message>) -> Element<'a, Message> {
 /// Unless it is given a size, it keeps its proportions: as wide as a column around it, and in a row at its
 /// natural size or as wide as the row if that is less. [`Element::radius`] rounds its corners.
 pub fn image<'a, Message>(image: &Image, alt: impl Into<String>) -> Element<'a, Message> {
-    let element = Element::new(Kind::Image(image.clone(), Fit::default()));
+    let mut element = Element::new(Kind::Image(image.clone(), Fit::default()));
+    element.0.layout.max_size.width = percent(1.0);
     let alt = alt.into();
     if alt.is_empty() { element.decorative() } else { element.role(Role::Image).label(alt) }
 }

@@ -70,9 +70,7 @@ pub(crate) fn solve(
                     Some(Leaf::Text { key, index }) => {
                         shaper.measure(&texts[index], key, known.width.or(room))
                     }
-                    Some(Leaf::Image { natural, fit }) => {
-                        fit.measure(natural, known.width, known.height, room)
-                    }
+                    Some(Leaf::Image { natural, fit }) => fit.measure(natural, known.width, known.height),
                     None => Size::default(),
                 };
                 taffy::Size { width: size.width, height: size.height }

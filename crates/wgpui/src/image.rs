@@ -147,19 +147,12 @@ impl Fit {
         Rect::new(center.x - width / 2.0, center.y - height / 2.0, width, height)
     }
 
-    /// The size of an image's box. A side that layout has not settled follows the image's proportions,
-    /// and with neither settled the image is no wider than `room`.
-    pub(crate) fn measure(
-        self,
-        natural: Size,
-        width: Option<f32>,
-        height: Option<f32>,
-        room: Option<f32>,
-    ) -> Size {
+    /// The size of an image's box. A side that layout has not settled follows the image's proportions.
+    pub(crate) fn measure(self, natural: Size, width: Option<f32>, height: Option<f32>) -> Size {
         let scale = match (width, height) {
             (Some(width), _) => width / natural.width,
             (None, Some(height)) => height / natural.height,
-            (None, None) => room.map_or(1.0, |room| (room / natural.width).min(1.0)),
+            (None, None) => 1.0,
         };
         let scale = if self == Self::ScaleDown { scale.min(1.0) } else { scale };
         Size::new(width.unwrap_or(natural.width * scale), height.unwrap_or(natural.height * scale))

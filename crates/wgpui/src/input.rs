@@ -1,7 +1,7 @@
 //! The conversation between a shell and a [`Ui`](crate::Ui).
 
-use crate::editor::Selection;
 use crate::event::{Event, Notification};
+use crate::field_state::Selection;
 use crate::geometry::Point;
 use crate::id::Id;
 use crate::text::fonts::FontData;

@@ -27,6 +27,7 @@ mod element;
 mod environment;
 mod event;
 mod field;
+mod field_state;
 mod flex;
 mod geometry;
 #[cfg(feature = "harness")]
@@ -65,7 +66,6 @@ pub use cursor_icon::CursorIcon;
 
 pub use application::{Application, Command};
 pub use color::Color;
-pub use editor::{FieldState, Selection};
 pub use element::rows::Rows;
 pub use element::split::{Split, split};
 pub use element::{
@@ -74,6 +74,7 @@ pub use element::{
 pub use environment::{Context, Environment};
 pub use event::{Event, Notification};
 pub use field::Field;
+pub use field_state::{FieldState, Selection};
 pub use geometry::{Edges, Point, Rect, Size};
 pub use id::{Id, fingerprint};
 pub use image::{Fit, Image, ImageError, WeakImage};

@@ -84,7 +84,7 @@ impl MenuStyle {
         let raised = background.mix(WHITE, if is_dark { 0.06 } else { 0.8 });
         Self {
             text: TextStyle::new(13.0, 20.0, raised.mix(ink, 0.9)),
-            muted: raised.mix(ink, 0.55),
+            muted: raised.mix(ink, 0.62),
             background: raised,
             highlight: raised.mix(ink, 0.08),
             border: raised.mix(ink, 0.12),

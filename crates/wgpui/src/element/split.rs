@@ -14,6 +14,9 @@ use crate::splitter::{DIVIDER_WIDTH, Divider, PaneSize, Side, Splitter};
 /// So much larger than the other pane's that the sized pane reaches its minimum before that one shrinks.
 const SHRINKS_FIRST: f32 = 1e6;
 
+/// Longer than any screen. Flexbox would lose the window's size in the rounding of a much larger number.
+const LONGEST_PANE: f32 = 16_384.0;
+
 /// How a [`split`] is divided.
 #[must_use]
 pub struct Split<Message> {
@@ -35,7 +38,7 @@ impl<Message> Split<Message> {
             side,
             size,
             min: 0.0,
-            max: f32::INFINITY,
+            max: LONGEST_PANE,
             rest_min: 0.0,
             is_collapsible: false,
             shown: 0.0,
@@ -52,7 +55,7 @@ impl<Message> Split<Message> {
 
     /// The greatest length of the sized pane. The minimum wins if the two disagree.
     pub fn max(mut self, length: f32) -> Self {
-        self.splitter.divider.max = length;
+        self.splitter.divider.max = length.min(LONGEST_PANE);
         self
     }
 

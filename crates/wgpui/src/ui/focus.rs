@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Invalidation, Ui};
 use crate::application::Application;
-use crate::editor::FieldState;
 use crate::field::FieldSpec;
+use crate::field_state::FieldState;
 use crate::id::Id;
 use crate::motion::Motion;
 use crate::target::{Action, Target};
