@@ -1,6 +1,7 @@
 //! Chromium, through WebDriver. Controls are found by label in the page's accessibility mirror,
 //! and then get real pointer and key events.
 
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use base64::Engine;
@@ -8,7 +9,8 @@ use reqwest::blocking::Client;
 use serde_json::{Value, json};
 use wgpui::Rect;
 
-use crate::{PATIENCE, Running, eventually};
+use crate::process::Running;
+use crate::wait::{PATIENCE, eventually};
 
 /// WebGL2 needs no flag. WebGPU needs all of these.
 pub const WEBGPU: [&str; 4] = [
@@ -27,7 +29,7 @@ pub const ESCAPE: &str = "\u{e00c}";
 pub const HOME: &str = "\u{e011}";
 /// WebDriver's Tab key.
 pub const TAB: &str = "\u{e004}";
-const ALWAYS: [&str; 8] = [
+const COMMON_FLAGS: [&str; 8] = [
     "--headless",
     "--window-size=1280,900",
     "--force-dark-mode",
@@ -37,8 +39,10 @@ const ALWAYS: [&str; 8] = [
     "--disable-quic",
     "--no-first-run",
 ];
-const FIND: &str = "const found = [...document.querySelectorAll('[data-node], #notice h1, #notice p')].find((node) =>
-        node.checkVisibility() && !node.closest('[role=log]') && (node.ariaLabel ?? (node.children.length ? '' : node.textContent)).includes(arguments[0]));
+const FIND_NODE: &str = "const nodes = [...document.querySelectorAll('[data-node], #notice h1, #notice p')];
+    const label = (node) => node.ariaLabel ?? (node.children.length ? '' : node.textContent);
+    const found = nodes.find((node) =>
+        node.checkVisibility() && !node.closest('[role=log]') && label(node).includes(arguments[0]));
     return found?.getBoundingClientRect().toJSON() ?? null;";
 
 /// A headless browser, which ends when this is dropped.
@@ -55,10 +59,12 @@ impl Chromium {
         let port = eventually("chromedriver listens", || {
             Some(driver.line().split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
         });
-        let is_root = std::os::unix::fs::MetadataExt::uid(
-            &std::fs::metadata(chromedriver.get_current_dir().unwrap()).unwrap(),
-        ) == 0;
-        let arguments = [&ALWAYS[..], flags, if is_root { &["--no-sandbox"] } else { &[] }].concat();
+        let mut arguments = [&COMMON_FLAGS[..], flags].concat();
+        let is_root = chromedriver.get_current_dir().unwrap().metadata().unwrap().uid() == 0;
+        if is_root {
+            // Chromium refuses to start its sandbox as root.
+            arguments.push("--no-sandbox");
+        }
         let mut browser = Self {
             http: Client::builder().no_proxy().timeout(PATIENCE).build().unwrap(),
             session: format!("http://127.0.0.1:{port}/session"),
@@ -72,11 +78,12 @@ impl Chromium {
         browser
     }
 
-    /// A WebDriver command.
+    /// Posts a WebDriver command, whose `path` is relative to the session, and gives its value.
     #[track_caller]
     pub fn command(&self, path: &str, body: &Value) -> Value {
         let response = self.http.post(format!("{}{path}", self.session)).json(body).send().unwrap();
-        let (status, mut reply) = (response.status(), response.json::<Value>().unwrap());
+        let status = response.status();
+        let mut reply: Value = response.json().unwrap();
         assert_eq!(status, 200, "{reply}");
         reply["value"].take()
     }
@@ -91,7 +98,7 @@ impl Chromium {
         self.devtools("Page.addScriptToEvaluateOnNewDocument", &json!({"source": source}));
     }
 
-    /// Goes to `url`.
+    /// Returns once the page has loaded, which is before its first frame.
     pub fn open(&self, url: &str) {
         self.command("/url", &json!({"url": url}));
     }
@@ -114,27 +121,31 @@ impl Chromium {
 
     /// The bounds of the first node whose label holds `label`.
     pub fn find(&self, label: &str) -> Option<Rect> {
-        let bounds = self.command("/execute/sync", &json!({"script": FIND, "args": [label]}));
+        let bounds = self.command("/execute/sync", &json!({"script": FIND_NODE, "args": [label]}));
         let [x, y, width, height] =
             ["x", "y", "width", "height"].map(|side| bounds[side].as_f64().map(|length| length as f32));
         Some(Rect::new(x?, y?, width?, height?))
     }
 
-    /// The same, once there is one.
+    /// Waits until [`Self::find`] finds a node.
     #[track_caller]
     pub fn wait_for(&self, label: &str) -> Rect {
         eventually(label, || self.find(label))
     }
 
-    /// Clicks that node.
+    /// Waits for a node with this label, and clicks its centre.
     #[track_caller]
     pub fn click(&self, label: &str) {
         self.click_at(self.wait_for(label).center());
     }
 
-    /// Clicks a point.
+    /// `center` is in CSS pixels.
     pub fn click_at(&self, center: wgpui::Point) {
-        let steps = json!([{"type": "pointerMove", "x": center.x as i32, "y": center.y as i32}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]);
+        let steps = json!([
+            {"type": "pointerMove", "x": center.x as i32, "y": center.y as i32},
+            {"type": "pointerDown", "button": 0},
+            {"type": "pointerUp", "button": 0},
+        ]);
         self.command("/actions", &json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}));
     }
 
@@ -154,7 +165,7 @@ impl Chromium {
         self.command("/actions", &json!({"actions": [{"type": "key", "id": "keys", "actions": steps}]}));
     }
 
-    /// A screenshot.
+    /// A screenshot of the page, in physical pixels.
     pub fn png(&self) -> Vec<u8> {
         let shot = self.devtools("Page.captureScreenshot", &json!({}));
         base64::engine::general_purpose::STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()

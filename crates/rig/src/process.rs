@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 
-use crate::{PATIENCE, eventually};
+use crate::wait::{PATIENCE, eventually};
 
 /// A process that is killed when this is dropped.
 pub struct Running {
@@ -13,7 +13,7 @@ pub struct Running {
 }
 
 impl Running {
-    /// Starts `command`, and keeps its output.
+    /// Starts `command`, and keeps its standard output for [`Self::line`].
     pub fn start(command: &mut Command) -> Self {
         let mut child = command
             .stdout(Stdio::piped())
@@ -35,34 +35,33 @@ impl Running {
         (server, display)
     }
 
-    /// Its process id.
+    /// The id by which `/proc` and `kill` know the process.
     pub fn id(&self) -> u32 {
         self.child.id()
     }
 
-    /// Its next line of output.
+    /// Waits for the next line of output, for at most [`PATIENCE`].
+    #[track_caller]
     pub fn line(&self) -> String {
         self.lines.recv_timeout(PATIENCE).expect("a line of output")
     }
 
-    /// Ctrl+C, after which it waits for the end.
+    /// Sends Ctrl+C, and waits for the exit code.
+    #[track_caller]
     pub fn interrupt(&mut self) -> Option<i32> {
         self.signal("INT");
-        self.child.wait().unwrap().code()
+        self.wait()
     }
 
-    /// Sends the signal of this name.
+    /// `name` has no `SIG`, as in `INT` or `STOP`.
     pub fn signal(&self, name: &str) {
-        assert!(
-            Command::new("sh")
-                .args(["-c", "kill -$0 $1", name, &self.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let mut kill = Command::new("sh");
+        kill.args(["-c", "kill -$0 $1", name, &self.id().to_string()]);
+        assert!(kill.status().unwrap().success(), "{kill:?} failed");
     }
 
-    /// Its exit code, once it ends by itself.
+    /// Waits until the process ends by itself. There is no exit code if a signal ended it.
+    #[track_caller]
     pub fn wait(&mut self) -> Option<i32> {
         eventually("the process ends", || self.child.try_wait().unwrap()).code()
     }
