@@ -1,4 +1,5 @@
-//! The CPU time of a frame, beside egui's. Both sides take each step in turn, so they share the machine's moods.
+//! The CPU time of a frame, beside egui's. Both sides take each step in turn, so the machine's load
+//! affects them alike.
 
 #[cfg(feature = "peer")]
 mod peer;
@@ -9,7 +10,7 @@ use wgpui_shell::offscreen::Offscreen;
 
 use crate::Result;
 use crate::measured::{Measured, Times};
-use crate::workloads::{ENTRIES, Ours, Side, WARM_UP_FRAMES, run, scrolling, workloads};
+use crate::workloads::{ENTRIES, Ours, Side, WARM_UP_FRAMES, Workload, run, scrolling, workloads};
 
 /// Set to a side's name, it makes this program print that side's memory and end.
 pub(crate) const MEMORY_PROBE: &str = "AUTOPILOT_BENCH_MEMORY";
@@ -34,75 +35,100 @@ pub(crate) fn ours(entries: usize) -> Result<Ours> {
 
 pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
     let mut results = Vec::new();
-    let (mut own, mut other) = (ours(ENTRIES)?, peer(ENTRIES)?);
-    let mut quiet = None;
-    for (name, target, steps) in workloads(frames) {
-        let [own, other] = run([&mut own, &mut *other], &steps);
-        quiet.get_or_insert(own);
+    let quiet_scroll = compare_with_egui(frames, &mut results)?;
+    results.extend(compare_sizes(frames)?);
+    results.extend(flood(frames, quiet_scroll)?);
+    results.push(rich_scroll(frames)?);
+
+    let own = peak_megabytes("autopilot")?;
+    let egui = peak_megabytes("egui")?;
+    let detail = format!("{own:.0} MB; egui {egui:.0} MB");
+    results.push(Measured::at_most("memory at 100,000 entries: over egui's", own / egui, 1.5, detail));
+    Ok(results)
+}
+
+/// Adds a figure for each workload, and gives our times in the first, which is scrolling.
+fn compare_with_egui(frames: usize, results: &mut Vec<Measured>) -> Result<Times> {
+    let mut own = ours(ENTRIES)?;
+    let mut egui = peer(ENTRIES)?;
+    let mut first = None;
+    for Workload { name, target, steps } in workloads(frames) {
+        let [own, egui] = run([&mut own, &mut *egui], &steps);
+        first.get_or_insert(own);
         // Means, since a median would leave out the frames in which a row comes into view.
+        let ratio = own.mean / egui.mean;
         results.push(Measured::at_most(
             format!("{name}: over egui's"),
-            own.mean / other.mean,
+            ratio,
             target,
-            format!("{own}; egui {other}"),
+            format!("{own}; egui {egui}"),
         ));
     }
-    let quiet = quiet.ok_or("there is no workload")?;
-    drop((own, other));
+    Ok(first.ok_or("there is no workload")?)
+}
 
-    let (mut small, mut large) = (ours(1_000)?, ours(1_000_000)?);
-    for (name, _, steps) in workloads(frames) {
+fn compare_sizes(frames: usize) -> Result<Vec<Measured>> {
+    let mut small = ours(1_000)?;
+    let mut large = ours(1_000_000)?;
+    let mut results = Vec::new();
+    for Workload { name, steps, .. } in workloads(frames) {
         let [small, large] = run([&mut small, &mut large], &steps);
         let name = format!("{name}: 1,000,000 entries over 1,000");
         results.push(Measured::at_most(name, large.mean / small.mean, 1.2, format!("{large}; {small}")));
     }
-    drop((small, large));
-
-    let mut flooded = ours(0)?;
-    let flood = (0..frames)
-        .map(|frame| flooded.flood(EVENTS_PER_FRAME, frame % FRAMES_PER_KEY == 0))
-        .collect::<Result<Vec<_>>>()?;
-    let late_keys = flood.iter().filter(|(_, shows_typing)| !shows_typing).count();
-    let flood = Times::of(flood[WARM_UP_FRAMES..].iter().map(|(time, _)| *time).collect());
-    let name = "10,000 events a second: p99 frame over a quiet scroll frame";
-    results.push(Measured::at_most(name, flood.p99 / quiet.mean, 4.0, format!("{flood}; {quiet}")));
-    let name = "10,000 events a second: keys not shown in their own frame";
-    results.push(Measured::at_most(name, late_keys as f64, 0.0, format!("of {}", frames / FRAMES_PER_KEY)));
-
-    // egui has no equal of this, so it is held to a frame at 120 Hz.
-    let mut realistic = ours(0)?;
-    realistic.add_turns(2_000);
-    let [rich] = run([&mut realistic], &scrolling(frames));
-    results.push(Measured::at_most(
-        "scroll through Markdown, code and cards: p99 frame, ms",
-        rich.p99,
-        8.3,
-        rich.to_string(),
-    ));
-
-    let [own, other] = [memory("autopilot")?, memory("egui")?];
-    results.push(Measured::at_most(
-        "memory at 100,000 entries: over egui's",
-        own / other,
-        1.5,
-        format!("{own:.0} MB; egui {other:.0} MB"),
-    ));
     Ok(results)
 }
 
+fn flood(frames: usize, quiet_scroll: Times) -> Result<[Measured; 2]> {
+    let mut side = ours(0)?;
+    let mut samples = Vec::new();
+    let mut late_keys = 0;
+    for frame in 0..frames {
+        let (time, shows_typing) = side.flood(EVENTS_PER_FRAME, frame % FRAMES_PER_KEY == 0)?;
+        samples.push(time);
+        if !shows_typing {
+            late_keys += 1;
+        }
+    }
+    let times = Times::of(samples.split_off(WARM_UP_FRAMES));
+    Ok([
+        Measured::at_most(
+            "10,000 events a second: p99 frame over a quiet scroll frame",
+            times.p99 / quiet_scroll.mean,
+            4.0,
+            format!("{times}; {quiet_scroll}"),
+        ),
+        Measured::at_most(
+            "10,000 events a second: keys not shown in their own frame",
+            f64::from(late_keys),
+            0.0,
+            format!("of {}", frames / FRAMES_PER_KEY),
+        ),
+    ])
+}
+
+/// egui has no equal of this, so it is held to a frame at 120 Hz.
+fn rich_scroll(frames: usize) -> Result<Measured> {
+    let mut side = ours(0)?;
+    side.add_turns(2_000);
+    let [times] = run([&mut side], &scrolling(frames));
+    let name = "scroll through Markdown, code and cards: p99 frame, ms";
+    Ok(Measured::at_most(name, times.p99, 8.3, times.to_string()))
+}
+
 /// A side's peak, in a process of its own.
-fn memory(side: &str) -> Result<f64> {
+fn peak_megabytes(side: &str) -> Result<f64> {
     let output = std::process::Command::new(std::env::current_exe()?).env(MEMORY_PROBE, side).output()?;
-    Ok(String::from_utf8(output.stdout)?
-        .trim()
-        .parse::<f64>()
-        .map_err(|_| "memory is measured on Linux only")?
-        / 1e3)
+    let printed = String::from_utf8(output.stdout)?;
+    let kilobytes: f64 = printed.trim().parse().map_err(|_| "memory is measured on Linux only")?;
+    Ok(kilobytes / 1e3)
 }
 
 pub(crate) fn probe_memory(side: &str) -> Result<()> {
     let mut side = if side == "egui" { peer(ENTRIES)? } else { Box::new(Ours::new(ENTRIES, None)) };
-    scrolling(600).iter().for_each(|step| _ = side.frame(step));
+    for step in scrolling(600) {
+        side.frame(&step);
+    }
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak is reported")?;
     println!("{}", peak.trim_end_matches("kB").trim());

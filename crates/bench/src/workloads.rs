@@ -2,8 +2,7 @@
 
 mod ours;
 mod prose;
-
-use std::time::Duration;
+mod side;
 
 use wgpui_shell::Gpu;
 use wgpui_shell::offscreen::Offscreen;
@@ -11,29 +10,19 @@ use wgpui_shell::offscreen::Offscreen;
 use crate::measured::Times;
 pub(crate) use ours::Ours;
 pub(crate) use prose::Prose;
+pub(crate) use side::{ENTRY_BYTES, HEIGHT, Side, Step, WIDTH};
 
-pub(crate) const WIDTH: f32 = 1000.0;
-pub(crate) const HEIGHT: f32 = 900.0;
-pub(crate) const ENTRY_BYTES: usize = 310;
 const PARAGRAPH_BYTES: usize = 400;
 pub(crate) const ENTRIES: usize = 100_000;
 pub(crate) const WARM_UP_FRAMES: usize = 20;
 
 const WARM_UP_RUN: usize = 200;
 
-pub(crate) enum Step {
-    Scroll(f32),
-    Width(f32),
-    /// A last message that is this long so far.
-    Begin(String),
-    Token(String),
-    /// What egui has no equal of.
-    Message(autopilot_model::Message),
-}
-
-pub(crate) trait Side {
-    /// Takes the step, and gives how long that and its frame took.
-    fn frame(&mut self, step: &Step) -> Duration;
+pub(crate) struct Workload {
+    pub name: &'static str,
+    /// The most that it may cost, as a share of egui's time.
+    pub target: f64,
+    pub steps: Vec<Step>,
 }
 
 /// Upwards through rows that were never seen, with a new one about every other frame.
@@ -59,15 +48,15 @@ fn streaming(bytes: usize, paragraph_bytes: usize, frames: usize) -> Vec<Step> {
     [Step::Begin(paragraphs.join("\n\n"))].into_iter().chain(tokens.take(frames)).collect()
 }
 
-/// Each with the most that it may cost, as a share of egui's time.
-pub(crate) fn workloads(frames: usize) -> [(&'static str, f64, Vec<Step>); 5] {
+pub(crate) fn workloads(frames: usize) -> [Workload; 5] {
     let widths = (0..frames).map(|frame| Step::Width(WIDTH - 20.0 - (frame * 3 % 240) as f32));
+    let workload = |name, target, steps| Workload { name, target, steps };
     [
-        ("scroll", 0.7, scrolling(frames)),
-        ("width change", 1.0, widths.chain([Step::Width(WIDTH)]).collect()),
-        ("token into a 2 KB message", 1.0, streaming(2_000, PARAGRAPH_BYTES, frames)),
-        ("token into a 100 KB message", 1.0, streaming(100_000, PARAGRAPH_BYTES, frames)),
-        ("token into a 100 KB paragraph", 0.05, streaming(100_000, usize::MAX, frames / 3)),
+        workload("scroll", 0.7, scrolling(frames)),
+        workload("width change", 1.0, widths.chain([Step::Width(WIDTH)]).collect()),
+        workload("token into a 2 KB message", 1.0, streaming(2_000, PARAGRAPH_BYTES, frames)),
+        workload("token into a 100 KB message", 1.0, streaming(100_000, PARAGRAPH_BYTES, frames)),
+        workload("token into a 100 KB paragraph", 0.05, streaming(100_000, usize::MAX, frames / 3)),
     ]
 }
 
@@ -87,7 +76,9 @@ pub(crate) fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[St
 pub fn mean_frames(gpu: Gpu, frames: usize) -> Vec<f64> {
     let mut ours = Ours::new(1_000, Some(Offscreen::new(gpu)));
     // A browser first runs a module unoptimised, and optimises what it then finds in use.
-    workloads(WARM_UP_RUN).iter().for_each(|(_, _, steps)| _ = run([&mut ours], steps));
+    for workload in workloads(WARM_UP_RUN) {
+        run([&mut ours], &workload.steps);
+    }
     let mut ours = Ours::new(ENTRIES, ours.into_gpu());
-    workloads(frames).iter().map(|(_, _, steps)| run([&mut ours], steps)[0].mean).collect()
+    workloads(frames).iter().map(|workload| run([&mut ours], &workload.steps)[0].mean).collect()
 }

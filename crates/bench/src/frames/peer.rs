@@ -1,4 +1,5 @@
-//! egui's side, in its fastest form: `show_viewport` with only the visible rows measured, in the same frame of panels.
+//! egui's side, in its fastest form: `show_viewport` with only the visible rows measured,
+//! in the same frame of panels.
 
 use std::time::Duration;
 
@@ -25,13 +26,15 @@ pub(super) struct Peer {
 
 impl Peer {
     pub(super) fn new(entries: usize) -> Self {
-        let (context, mut fonts, mut prose) = (Context::default(), FontDefinitions::empty(), Prose::new(1));
+        let context = Context::default();
+        let mut fonts = FontDefinitions::empty();
         let inter = FontData::from_static(include_bytes!("../../../../assets/fonts/Inter-Regular.otf"));
         fonts.font_data.insert("Inter".to_owned(), inter.into());
         for family in [FontFamily::Proportional, FontFamily::Monospace] {
             fonts.families.insert(family, vec!["Inter".to_owned()]);
         }
         context.set_fonts(fonts);
+        let mut prose = Prose::new(1);
         let rows = (0..entries).map(|_| prose.paragraph(ENTRY_BYTES)).collect();
         Self { context, rows, draft: String::new(), width: WIDTH, from_end: 0.0 }
     }
@@ -75,7 +78,8 @@ impl Peer {
 
     /// From the bottom up, so that the end of the last row shows however tall it is.
     fn visible_rows(&self, ui: &Ui, viewport: Rect) {
-        let (hidden, origin) = ((self.from_end / ESTIMATED_HEIGHT) as usize, ui.max_rect().min);
+        let hidden = (self.from_end / ESTIMATED_HEIGHT) as usize;
+        let origin = ui.max_rect().min;
         let mut bottom = viewport.bottom() + self.from_end % ESTIMATED_HEIGHT;
         for row in self.rows.iter().rev().skip(hidden) {
             if bottom < viewport.top() {

@@ -8,13 +8,35 @@ use std::time::Duration;
 use serde_json::json;
 use web_time::Instant;
 
+use super::Bench;
 use crate::Result;
+use crate::artifacts::artifact;
+use crate::measured::{Measured, Times};
 
-pub(super) const CALLS: usize = 200;
+const CALLS: usize = 200;
+
+/// The cost with the hub up, and with it down.
+pub(super) async fn measure(bench: &Bench) -> Result<[Measured; 2]> {
+    let home_without_hub = bench.home.path().join("elsewhere");
+    let up = Times::of(times(bench.home.path())?);
+    let down = Times::of(times(&home_without_hub)?);
+
+    let rooms = bench.client.rooms().await?;
+    let delivered: u64 =
+        rooms.iter().filter(|room| room.repository.is_some()).map(|room| room.last_seq).sum();
+    let spooled = std::fs::read_to_string(home_without_hub.join("spool.jsonl"))?.lines().count();
+    if delivered < CALLS as u64 || spooled < CALLS {
+        return Err("the hook lost payloads".into());
+    }
+    Ok([
+        Measured::at_most("hook: median call with the hub up, ms", up.median, 10.0, up.to_string()),
+        Measured::at_most("hook: median call with the hub down, ms", down.median, 10.0, down.to_string()),
+    ])
+}
 
 /// The time of each call, alternately a tool's start and its end with 4 KB of output.
-pub(super) fn times(home: &Path) -> Result<Vec<Duration>> {
-    let program = crate::built("autopilot")?;
+fn times(home: &Path) -> Result<Vec<Duration>> {
+    let program = artifact("autopilot")?;
     let mut times = Vec::new();
     for call in 0..CALLS {
         let mut payload = json!({
@@ -26,7 +48,8 @@ pub(super) fn times(home: &Path) -> Result<Vec<Duration>> {
             payload["tool_response"] =
                 json!({"stdout": "test token_parser::reads_a_line ... ok\n".repeat(105)});
         }
-        let (payload, started) = (payload.to_string(), Instant::now());
+        let payload = payload.to_string();
+        let started = Instant::now();
         let mut hook = Command::new(&program)
             .arg("hook")
             .env_clear()

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use autopilot_protocol::room::NewEvent;
+use autopilot_protocol::room::{NewEvent, NewMessage};
+use autopilot_rig::PATIENCE;
 use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
 use futures::{StreamExt, TryStreamExt};
@@ -14,7 +15,6 @@ use super::Bench;
 use crate::Result;
 use crate::measured::{Measured, Times};
 use crate::workloads::Prose;
-use autopilot_protocol::room::NewMessage;
 
 pub(super) const POSTERS: usize = 64;
 const LISTENERS: usize = 10;
@@ -57,8 +57,8 @@ async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
     }
 }
 
-/// Runs `posting`, which gives its count, and checks that every listener heard every event.
-async fn heard(
+/// Runs `posting`, which gives its count, and checks that every listener received every event.
+async fn deliveries(
     bench: &Bench,
     room: &str,
     sockets: Vec<WebSocketStream>,
@@ -67,14 +67,16 @@ async fn heard(
     let listeners: Vec<_> = sockets.into_iter().map(|socket| tokio::spawn(listen(socket))).collect();
     let posted = posting.await?;
     bench.client.push_event(room, &event(LAST)).await?;
-    let arrivals = try_join_all(listeners).await?.into_iter().collect::<Result<Vec<_>>>()?;
+    let finished = tokio::time::timeout(PATIENCE, try_join_all(listeners)).await;
+    let arrivals = finished.map_err(|_| "a listener never got the last event")??;
+    let arrivals = arrivals.into_iter().collect::<Result<Vec<_>>>()?;
     if arrivals.iter().any(|arrivals| arrivals.len() != posted) {
         return Err("a listener missed an event".into());
     }
     Ok(arrivals)
 }
 
-/// Events a second, each in a request of its own, until all are acknowledged and heard.
+/// Events a second, each in a request of its own, until all are acknowledged and delivered.
 pub(super) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
     let (room, sockets) = open_room(bench).await?;
     let start = Instant::now();
@@ -90,7 +92,7 @@ pub(super) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
         .map(poster)
         .collect::<FuturesUnordered<_>>()
         .try_fold(0, async |sum, count| Ok(sum + count));
-    let arrivals = heard(bench, &room, sockets, posting).await?;
+    let arrivals = deliveries(bench, &room, sockets, posting).await?;
     Ok(arrivals[0].len() as f64 / start.elapsed().as_secs_f64())
 }
 
@@ -103,20 +105,22 @@ pub(super) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Durat
         let mut posts = Vec::new();
         for number in 0..length.as_millis() as usize {
             tokio::time::sleep_until(due(number)).await;
-            let (client, room) = (bench.client.clone(), room.clone());
+            let client = bench.client.clone();
+            let room = room.clone();
             posts.push(tokio::spawn(async move {
                 client.push_event(&room, &event(number as i64)).await.map(drop)
             }));
         }
         Ok(try_join_all(posts).await?.into_iter().collect::<std::result::Result<Vec<_>, _>>()?.len())
     };
-    let arrivals = heard(bench, &room, sockets, posting).await?;
+    let arrivals = deliveries(bench, &room, sockets, posting).await?;
     Ok(arrivals.into_iter().flatten().map(|(number, arrived)| arrived - due(number)).collect())
 }
 
 /// The time to store a message of 10 MB, over one of 1 MB.
 pub(super) async fn body_growth(bench: &Bench) -> Result<Measured> {
-    let (room, mut medians) = (bench.client.create_room("bodies").await?.id, Vec::new());
+    let room = bench.client.create_room("bodies").await?.id;
+    let mut medians = Vec::new();
     for bytes in [1_000_000, 10_000_000] {
         let message = NewMessage {
             sender: "bench".to_owned(),

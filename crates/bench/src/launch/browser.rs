@@ -11,20 +11,26 @@ use futures::executor::block_on;
 use serde_json::{Value, json};
 use wgpui_shell::Gpu;
 
-use super::{race, sandboxed};
+use super::sandbox::sandboxed;
+use super::startup::{self, Program};
+use crate::Result;
+use crate::artifacts::artifact;
 use crate::measured::Measured;
-use crate::workloads::{mean_frames, workloads};
-use crate::{Result, built};
+use crate::workloads::{Workload, mean_frames, workloads};
 
-const NOTE_FRAMES: &str = "globalThis.frameTimes = [];
+const RECORD_FRAMES: &str = "globalThis.frameTimes = [];
     const { getCurrentTexture } = GPUCanvasContext.prototype, { submit } = GPUQueue.prototype;
     let isDrawing = false;
-    GPUCanvasContext.prototype.getCurrentTexture = function () { isDrawing = true; return getCurrentTexture.call(this); };
+    GPUCanvasContext.prototype.getCurrentTexture = function () {
+        isDrawing = true;
+        return getCurrentTexture.call(this);
+    };
     GPUQueue.prototype.submit = function (commands) {
         submit.call(this, commands);
         if (isDrawing) frameTimes.push(performance.now());
         isDrawing = false;
     };";
+const BARE_PAGE: &str = "<canvas></canvas><script type=module>(await import('/bare.js')).default()</script>";
 const BYTES_SENT: &str =
     "return performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)";
 
@@ -34,21 +40,23 @@ pub(super) struct Tab {
 }
 
 pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Vec<Measured>) -> Result<Tab> {
-    let mut command = sandboxed(built("autopilot")?, home)?;
+    let mut command = sandboxed(artifact("autopilot")?, home)?;
     let hub = Running::start(
         command.args(["serve", "--port", "0", "--json"]).env("AUTOPILOT_HOME", home.join("tab")),
     );
     let addresses: Value = serde_json::from_str(&hub.line())?;
     let address = |name: &str| addresses[name].as_str().ok_or("the hub gave no address");
-    let (pages, browser) = (serve_pages()?, Chromium::start(&mut sandboxed("chromedriver", home)?, &WEBGPU));
-    browser.before_each_page(NOTE_FRAMES);
+    let pages = serve_pages()?;
+    let browser = Chromium::start(&mut sandboxed("chromedriver", home)?, &WEBGPU);
+    browser.before_each_page(RECORD_FRAMES);
 
     browser.open(&format!("{pages}/empty"));
     let script =
         format!("const page = await import('/page.js'); await page.default(); return page.measure({frames})");
     let in_browser: Vec<f64> = serde_json::from_value(browser.script(&script))?;
     let native = mean_frames(block_on(Gpu::headless())?, frames);
-    for (((name, ..), in_browser), native) in workloads(0).into_iter().zip(in_browser).zip(native) {
+    for ((Workload { name, .. }, in_browser), native) in workloads(0).into_iter().zip(in_browser).zip(native)
+    {
         let detail = format!("means of {in_browser:.3} and {native:.3} ms");
         results.push(Measured::at_most(
             format!("{name}: in Chromium over native"),
@@ -67,8 +75,12 @@ pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Ve
         )
     };
     first_frame(address("open")?);
-    let (bare, own) = (format!("{pages}/bare"), address("url")?);
-    results.push(race("browser", turns, |is_bare| Ok(first_frame(if is_bare { &bare } else { own })))?);
+    let bare = format!("{pages}/bare");
+    let own = address("url")?;
+    results.push(startup::compare("browser", turns, |program| match program {
+        Program::Bare => Ok(first_frame(&bare)),
+        Program::Autopilot => Ok(first_frame(own)),
+    })?);
     let megabytes = browser.script(BYTES_SENT).as_f64().ok_or("the page has no timings")? / 1e6;
     results.push(Measured::at_most(
         "first view in the browser: MB over the wire",
@@ -82,19 +94,13 @@ pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Ve
 
 /// The benchmark's own pages. They are isolated from other origins, which gives them a fine clock.
 fn serve_pages() -> Result<String> {
-    let folder = built("pages")?;
+    let folder = artifact("pages")?;
     let file = async move |extract::Path(name): extract::Path<String>| {
         let read = || std::fs::read(folder.join(Path::new(&name).file_name()?)).ok();
         let (kind, content) = match name.rsplit_once('.') {
             Some((_, "js")) => ("text/javascript", read()),
             Some(_) => ("application/wasm", read()),
-            None if name == "bare" => (
-                "text/html",
-                Some(
-                    b"<canvas></canvas><script type=module>(await import('/bare.js')).default()</script>"
-                        .to_vec(),
-                ),
-            ),
+            None if name == "bare" => ("text/html", Some(BARE_PAGE.into())),
             None => ("text/html", None),
         };
         let isolation =

@@ -8,9 +8,11 @@ use std::time::Duration;
 use autopilot_rig::{PATIENCE, Running};
 use web_time::Instant;
 
-use super::{race, sandboxed};
+use super::sandbox::sandboxed;
+use super::startup::{self, Program};
+use crate::Result;
+use crate::artifacts::artifact;
 use crate::measured::Measured;
-use crate::{Result, built};
 
 pub(super) struct Window {
     program: Running,
@@ -20,24 +22,29 @@ pub(super) struct Window {
 pub(super) fn measure(home: &Path, turns: usize, results: &mut Vec<Measured>) -> Result<Window> {
     let (server, display) = Running::display(&mut sandboxed("Xvfb", home)?);
     let screen = File::open(home.join("Xvfb_screen0"))?;
-    let start = |is_bare| -> Result<(Running, Duration)> {
-        let mut command = sandboxed(built(if is_bare { "examples/bare" } else { "autopilot" })?, home)?;
+    let start = |program| -> Result<(Running, Duration)> {
+        let path = match program {
+            Program::Bare => "examples/bare",
+            Program::Autopilot => "autopilot",
+        };
+        let mut command = sandboxed(artifact(path)?, home)?;
         wait_until_lit(&screen, false)?;
         let started = Instant::now();
-        let program =
+        let process =
             Running::start(command.env("DISPLAY", &display).env("AUTOPILOT_HOME", home.join("window")));
         wait_until_lit(&screen, true)?;
-        Ok((program, started.elapsed()))
+        Ok((process, started.elapsed()))
     };
     // The first start of each fills the driver's shader cache, and makes the data folder.
-    race("native", 1, |is_bare| Ok(start(is_bare)?.1))?;
-    results.push(race("native", turns, |is_bare| Ok(start(is_bare)?.1))?);
-    Ok(Window { program: start(false)?.0, _display: server })
+    startup::compare("native", 1, |program| Ok(start(program)?.1))?;
+    results.push(startup::compare("native", turns, |program| Ok(start(program)?.1))?);
+    Ok(Window { program: start(Program::Autopilot)?.0, _display: server })
 }
 
 /// An empty screen is black, and neither program's background is.
 fn wait_until_lit(mut screen: &File, is_lit: bool) -> Result<()> {
-    let (started, mut pixels) = (Instant::now(), [0; 64]);
+    let started = Instant::now();
+    let mut pixels = [0; 64];
     while started.elapsed() < PATIENCE {
         screen.seek(SeekFrom::Start(screen.metadata()?.len() / 2))?;
         screen.read_exact(&mut pixels)?;

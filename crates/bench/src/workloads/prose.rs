@@ -1,8 +1,10 @@
-//! Seeded English-like text: words of this project's manual and comments, as often as those use them, in a random order.
+//! Seeded English-like text: words of this project's manual and comments, as often as those use them,
+//! in a random order.
 
 use std::sync::LazyLock;
 
-/// Each line of the file is a count, and the words that have it. None has markup, so both sides draw the same characters.
+/// Each line of the file is a count, and the words that have it. None has markup, so
+/// both sides draw the same characters.
 static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let lines = include_str!("words.txt").lines().filter_map(|line| line.split_once(' '));
     let repeated =
@@ -25,7 +27,10 @@ impl Prose {
     pub(crate) fn paragraph(&mut self, bytes: usize) -> String {
         let mut text = String::with_capacity(bytes + 16);
         while text.len() < bytes {
-            text.extend([if text.is_empty() { "" } else { " " }, WORDS[self.0.usize(..WORDS.len())]]);
+            if !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(WORDS[self.0.usize(..WORDS.len())]);
         }
         text
     }

@@ -1,0 +1,39 @@
+//! The hub under test.
+
+use autopilot_hub::data_dir::DataDir;
+use autopilot_hub::explore::{Explorer, GitHub};
+use autopilot_hub::{Config, Hub, Listen, WebClient};
+use autopilot_net::Client;
+
+use crate::Result;
+
+/// A hub with its own threads and data folder.
+pub(super) struct Bench {
+    pub hub: Hub,
+    pub home: DataDir,
+    pub client: Client,
+    _runtime: tokio::runtime::Runtime,
+    _folder: tempfile::TempDir,
+}
+
+impl Bench {
+    pub(super) fn start() -> Result<Self> {
+        // Not the system's temporary folder, which may be in memory and make a sync free.
+        let folder =
+            tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
+        let home = DataDir::open(Some(folder.path().to_owned()))?;
+        let config = Config {
+            home: home.clone(),
+            listen: Listen { port: Some(0), ..Listen::default() },
+            public_url: None,
+            event_rate: 0,
+            explorer: Explorer::new(GitHub::from_environment(), None),
+            web: WebClient::Missing(String::new()),
+        };
+        let runtime = tokio::runtime::Runtime::new()?;
+        let hub =
+            runtime.block_on(Hub::start(config, home.try_lock()?.ok_or("the new folder is locked")?))?;
+        let client = Client::for_hub(&hub.url, Some(&hub.keys.agent))?;
+        Ok(Self { hub, home, client, _runtime: runtime, _folder: folder })
+    }
+}
