@@ -1,12 +1,14 @@
 //! The command line. Scripts depend on these names and flags, so they are only ever added to.
 
+mod parse;
+
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use autopilot_hub::DEFAULT_EVENT_RATE;
 use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::repo::{NotARepo, Target};
+use autopilot_protocol::repo::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
 use wgpui::Size;
@@ -33,7 +35,7 @@ pub(crate) struct Cli {
 #[derive(Args)]
 pub(crate) struct Subject {
     /// The repository to explore: owner/name, a GitHub URL, or a local git folder
-    #[arg(value_parser = target)]
+    #[arg(value_parser = parse::target)]
     repo: Option<Target>,
     /// Open this room
     #[arg(long, value_name = "ID", conflicts_with = "repo")]
@@ -53,9 +55,13 @@ pub(crate) enum View {
 
 impl View {
     pub(crate) fn opening(self) -> Opening {
-        Opening::Address(
-            self.to_possible_value().map(|name| format!("/{}", name.get_name())).unwrap_or_default(),
-        )
+        let path = match self {
+            Self::Inbox => "/inbox",
+            Self::Timeline => "/timeline",
+            Self::Cost => "/cost",
+            Self::Settings => "/settings",
+        };
+        Opening::Address(path.to_owned())
     }
 }
 
@@ -85,10 +91,10 @@ pub(crate) struct WindowOptions {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
     /// The size of the window or the screenshot
-    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = parse::size)]
     pub size: Size,
     /// The screenshot's pixels for each unit of that size
-    #[arg(long, default_value = "1", value_parser = scale, requires = "screenshot")]
+    #[arg(long, default_value = "1", value_parser = parse::scale, requires = "screenshot")]
     pub scale: f32,
     /// The theme, for this run only
     #[arg(long)]
@@ -108,7 +114,7 @@ pub(crate) enum Command {
     /// Print what an exploration finds
     Explore {
         /// owner/name, a GitHub URL, or a local git folder
-        #[arg(value_parser = target)]
+        #[arg(value_parser = parse::target)]
         repo: Target,
         /// Print the explore reply as JSON
         #[arg(long)]
@@ -218,9 +224,10 @@ pub(crate) struct ServeOptions {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_EVENT_RATE)]
     pub event_rate: u32,
     /// The address under which others reach the hub, through a TLS proxy or a VPN
-    #[arg(long, value_name = "URL", value_parser = web_address)]
+    #[arg(long, value_name = "URL", value_parser = parse::web_address)]
     pub public_url: Option<url::Url>,
-    /// Listen on this address instead of loopback. The hub speaks plain HTTP, so use it only inside a VPN or behind a TLS proxy
+    /// Listen on this address instead of loopback. The hub speaks plain HTTP, so use it
+    /// only inside a VPN or behind a TLS proxy
     #[arg(long, value_name = "ADDRESS", requires = "public_url")]
     pub listen: Option<IpAddr>,
 }
@@ -274,7 +281,7 @@ pub(crate) enum RoomCommand {
         #[arg(value_name = "TYPE")]
         event_type: String,
         /// A JSON object
-        #[arg(long, value_name = "JSON", default_value = "{}", value_parser = object)]
+        #[arg(long, value_name = "JSON", default_value = "{}", value_parser = parse::json_object)]
         data: Map<String, Value>,
         /// The agent's colour, such as '#4CAF50' or 'cyan'
         #[arg(long, value_name = "C")]
@@ -285,7 +292,7 @@ pub(crate) enum RoomCommand {
         /// The room's id or name
         room: String,
         /// Leave out what came before: a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d
-        #[arg(long, value_name = "TIME", value_parser = moment)]
+        #[arg(long, value_name = "TIME", value_parser = parse::time)]
         since: Option<Timestamp>,
         /// Print it as JSON, with the number of the call behind each figure
         #[arg(long)]
@@ -296,47 +303,4 @@ pub(crate) enum RoomCommand {
         /// The room's id
         room: String,
     },
-}
-
-/// A folder that exists wins over a repository of the same name.
-fn target(text: &str) -> Result<Target, NotARepo> {
-    let existing = std::path::absolute(text).ok().filter(|_| Path::new(text).exists());
-    existing
-        .and_then(|path| path.to_str().map(str::to_owned))
-        .map_or_else(|| text.parse(), |path| Ok(Target::Folder(path)))
-}
-
-/// A time with no zone is the user's.
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let now = jiff::ZonedDateTime::now();
-    let local = || now.time_zone().to_timestamp(text.parse().ok()?).ok();
-    let ago = || Some(now.checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
-    let moment = text.parse::<jiff::Timestamp>().ok().or_else(local).or_else(ago);
-    moment
-        .map(|moment| Timestamp(moment.as_millisecond()))
-        .ok_or("give a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d")
-}
-
-fn size(text: &str) -> Result<Size, &'static str> {
-    let side =
-        |side: &str| side.parse::<u16>().ok().filter(|side| (1..=16_384).contains(side)).map(f32::from);
-    let size =
-        text.split_once(['x', 'X']).and_then(|(width, height)| Some(Size::new(side(width)?, side(height)?)));
-    size.ok_or("give a width and a height from 1 to 16384, such as 1280x800")
-}
-
-fn scale(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|scale| (1.0..=4.0).contains(scale)).ok_or("give a number from 1 to 4")
-}
-
-fn web_address(text: &str) -> Result<url::Url, &'static str> {
-    let url = url::Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/");
-    url.ok_or("give an address with no path, such as https://hub.example.com")
-}
-
-fn object(text: &str) -> Result<Map<String, Value>, String> {
-    serde_json::from_str(text)
-        .map_err(|error| format!(r#"data must be a JSON object, such as '{{"status":"working"}}' ({error})"#))
 }

@@ -3,6 +3,7 @@
 mod backend;
 mod cli;
 mod commands;
+mod local_hub;
 mod logging;
 mod output;
 mod signals;
@@ -28,7 +29,7 @@ fn main() -> ExitCode {
     match logging::start().and_then(|_flushes_the_trace| run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has had enough of it, as `head` does.
-        Err(error) if error.is::<output::ReaderLeft>() => ExitCode::SUCCESS,
+        Err(error) if error.is::<output::OutputClosed>() => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("autopilot: {error:#}"));
             ExitCode::FAILURE

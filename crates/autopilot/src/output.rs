@@ -8,15 +8,15 @@ use autopilot_text::plain::plain;
 
 /// Standard output was closed by its reader.
 #[derive(Debug)]
-pub(crate) struct ReaderLeft;
+pub(crate) struct OutputClosed;
 
-impl Display for ReaderLeft {
+impl Display for OutputClosed {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("the output was closed")
     }
 }
 
-impl std::error::Error for ReaderLeft {}
+impl std::error::Error for OutputClosed {}
 
 /// Prints a result as text.
 pub(crate) fn text(text: impl Display) -> Result<()> {
@@ -43,7 +43,7 @@ pub(crate) fn note(message: impl Display) {
 
 fn line(line: &str) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderLeft.into()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(OutputClosed.into()),
         written => written.context("cannot write the output"),
     }
 }

@@ -37,7 +37,8 @@ impl Storage {
         for file in
             fs::read_dir(&self.folder).with_context(|| format!("cannot read {:?}", self.folder))?.flatten()
         {
-            let (name, path) = (file.file_name(), file.path());
+            let name = file.file_name();
+            let path = file.path();
             let stem = name.to_str().and_then(|name| name.strip_suffix(EXTENSION));
             let Some((key, _)) = stem.and_then(|stem| form_urlencoded::parse(stem.as_bytes()).next()) else {
                 continue;
@@ -60,7 +61,9 @@ impl Storage {
     }
 
     pub(crate) fn into_writer(self, alarm: Alarm) -> Writer {
-        self.set_aside.iter().for_each(|file| alarm.raise(Bulletin::SetAside(file.display().to_string())));
+        if let Some(file) = &self.set_aside {
+            alarm.raise(Bulletin::SetAside(file.display().to_string()));
+        }
         let (changes, waiting) = mpsc::channel::<Change>();
         let thread = std::thread::spawn(move || {
             while let Ok(first) = waiting.recv() {
@@ -87,8 +90,10 @@ fn write(folder: &Path, key: &str, value: Option<String>) -> io::Result<()> {
     let path = folder.join(file_name(key) + EXTENSION);
     match value {
         Some(value) => replace_file(&path, value.as_bytes()),
-        None => fs::remove_file(path)
-            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }),
+        None => match fs::remove_file(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        },
     }
 }
 
@@ -109,6 +114,9 @@ impl Writer {
 impl Drop for Writer {
     fn drop(&mut self) {
         self.changes = None;
-        self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            // A panic of the thread has already been printed.
+            let _ = thread.join();
+        }
     }
 }

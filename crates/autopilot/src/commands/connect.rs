@@ -21,12 +21,12 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         LoosestMode::Any => PermissionCeiling::Any,
     };
     let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
-    let tell = |news| match news {
+    let on_news = |news| match news {
         News::Connected => output::note(&connected),
         News::Dropped => {
             output::note("The tunnel dropped. The agent goes on, and nothing is lost. Reconnecting…")
         }
     };
     let terms = Terms { command, folder, latitude };
-    Ok(tunnel.run(|line| acp::drive(terms, line), interrupted(), tell).await?)
+    Ok(tunnel.run(|line| acp::drive(terms, line), interrupted(), on_news).await?)
 }

@@ -8,16 +8,11 @@ use autopilot_protocol::access::NewLink;
 use tokio::runtime::Runtime;
 
 use super::window;
-use crate::backend::ensure_hub;
 use crate::cli::{Remote, View, WindowOptions};
+use crate::local_hub::ensure_hub;
 use crate::output;
 
-pub(crate) fn run(
-    runtime: &Runtime,
-    serves: bool,
-    view: Option<View>,
-    options: &WindowOptions,
-) -> Result<()> {
+pub(crate) fn run(runtime: &Runtime, serve: bool, view: Option<View>, options: &WindowOptions) -> Result<()> {
     let _in_runtime = runtime.enter();
     let folder = tempfile::Builder::new()
         .prefix("autopilot-demo-")
@@ -25,13 +20,13 @@ pub(crate) fn run(
         .context("cannot make a temporary folder")?;
     let shop = folder.path().join("shop");
     std::fs::create_dir(&shop).with_context(|| format!("cannot make {shop:?}"))?;
-    let config =
-        Remote { url: None, key: None }.hub_config_in(DataDir::open(Some(folder.path().join("data")))?)?;
+    let data_dir = DataDir::open(Some(folder.path().join("data")))?;
+    let config = Remote { url: None, key: None }.hub_config_in(data_dir)?;
     let config = Config { listen: Listen { port: Some(0), ..Listen::default() }, ..config };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;
-    let room =
-        runtime.block_on(hub.own.as_ref().context("the new data folder is in use")?.play_sample(&shop))?;
-    if !serves {
+    let own_hub = hub.own.as_ref().context("the new data folder is in use")?;
+    let room = runtime.block_on(own_hub.play_sample(&shop))?;
+    if !serve {
         return window::show(runtime, config, None, options, view.map_or(Opening::Room(room), View::opening));
     }
     if let autopilot_hub::WebClient::Missing(reason) = config.web {

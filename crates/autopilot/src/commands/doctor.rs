@@ -8,37 +8,40 @@ use autopilot_net::Client;
 use wgpui_shell::Gpu;
 
 use super::window::with_remedy;
-use crate::backend::{home, running_hub, web_client};
+use crate::backend::{data_dir, web_client};
 use crate::cli::Remote;
+use crate::local_hub::running_hub;
 use crate::output;
 
 pub(crate) async fn run(remote: &Remote) -> Result<()> {
     let mut failures = 0;
-    let mut report = |subject: &str, outcome: Result<String>| {
-        failures += usize::from(outcome.is_err());
-        match outcome {
-            Ok(finding) => output::text(format_args!("ok      {subject}: {finding}")),
-            Err(error) => {
-                output::text(format_args!("FAILED  {subject}: {}", format!("{error:#}").replace('\n', " ")))
-            }
+    let mut report = |subject: &str, outcome: Result<String>| match outcome {
+        Ok(finding) => output::text(format_args!("ok      {subject}: {finding}")),
+        Err(error) => {
+            failures += 1;
+            let cause = format!("{error:#}").replace('\n', " ");
+            output::text(format_args!("FAILED  {subject}: {cause}"))
         }
     };
     report("GPU", Gpu::headless().await.map(|gpu| gpu.describe()).map_err(with_remedy))?;
     report("Browser client", browser_client())?;
     report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
     report("Hooks", hooks())?;
-    let connections = match home().and_then(|home| Ok((home.connections()?, home))) {
+    let connections = match data_dir().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
             report("Hub", hub(&home).await)?;
             connections
         }
-        Err(error) => report("Data folder", Err(error)).map(|()| Vec::new())?,
+        Err(error) => {
+            report("Data folder", Err(error))?;
+            Vec::new()
+        }
     };
     if let Some(client) = remote.client().transpose() {
-        report("--url", async { offers(&client?).await }.await)?;
+        report("--url", describe_backend(client).await)?;
     }
     for saved in connections {
-        report(&saved.name, async { offers(&saved.client()?).await }.await)?;
+        report(&saved.name, describe_backend(saved.client().map_err(Into::into)).await)?;
     }
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
@@ -78,7 +81,8 @@ async fn hub(home: &DataDir) -> Result<String> {
     Ok(format!("at {}; rooms: {}", hub.url, hub.operator()?.rooms().await?.len()))
 }
 
-async fn offers(client: &Client) -> Result<String> {
+async fn describe_backend(client: Result<Client>) -> Result<String> {
+    let client = client?;
     let kind = client.kind().await?;
     Ok(format!("{} at {}, with {}", kind.describe(), client.host(), client.offers().await?.join(", ")))
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use autopilot_hub::explore::collect;
 use autopilot_model::intro::open_count;
 use autopilot_model::words::count;
-use autopilot_protocol::explore::{EntryKind, Exploration, Item, Phase};
+use autopilot_protocol::explore::{EntryKind, Exploration, Item, Phase, Repo};
 use autopilot_protocol::repo::Target;
 
 use crate::cli::Remote;
@@ -24,10 +24,9 @@ pub(crate) async fn run(remote: &Remote, target: Target, json: bool) -> Result<(
         output::text(Phase::ALL.map(|phase| section(phase, &target, &exploration)).join("\n\n"))?;
     }
     let mut steps_by_cause = BTreeMap::<_, Vec<_>>::new();
-    exploration
-        .failed
-        .iter()
-        .for_each(|(phase, cause)| steps_by_cause.entry(cause).or_default().push(phase.title()));
+    for (phase, cause) in &exploration.failed {
+        steps_by_cause.entry(cause).or_default().push(phase.title());
+    }
     for (cause, steps) in steps_by_cause {
         output::note(format_args!("autopilot: {} failed: {cause}", steps.join(", ")));
     }
@@ -36,23 +35,38 @@ pub(crate) async fn run(remote: &Remote, target: Target, json: bool) -> Result<(
 
 fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
     let repo = found.repo.clone().unwrap_or_default();
-    let numbered =
-        |items: &[Item]| items.iter().map(|item| format!("#{} {}", item.number, item.title)).collect();
-    let mut lines: Vec<String> = match phase {
-        Phase::Metadata => {
-            let counts = [(repo.stargazers_count, "star"), (repo.forks_count, "fork")]
-                .map(|(number, noun)| Some(count(number?, noun)));
-            let facts = [repo.language]
-                .into_iter()
-                .chain(counts)
-                .chain([repo.default_branch.map(|branch| format!("branch {branch}"))]);
-            repo.description
-                .into_iter()
-                .chain(facts.flatten().reduce(|line, fact| format!("{line}, {fact}")))
-                .collect()
-        }
-        Phase::Issues => numbered(&found.issues),
-        Phase::PullRequests => numbered(&found.pull_requests),
+    let open = open_count(phase, found);
+    let mut lines = findings(phase, &repo, found);
+    if lines.is_empty() {
+        let reason = if found.failed.contains_key(&phase) {
+            "This step failed."
+        } else if let Some(reason) = found.unavailable.get(&phase) {
+            reason
+        } else if open.is_some() {
+            "None was active lately."
+        } else {
+            "None."
+        };
+        lines.push(reason.to_owned());
+    }
+    let mut text = match (phase, open) {
+        (Phase::Metadata, _) => repo.full_name.unwrap_or_else(|| target.to_string()),
+        (_, Some(total)) => format!("{} ({total} open)", phase.title()),
+        (_, None) => phase.title().to_owned(),
+    };
+    for line in lines {
+        text.push('\n');
+        text.push_str(format!("  {line}").trim_end());
+    }
+    text
+}
+
+fn findings(phase: Phase, repo: &Repo, found: &Exploration) -> Vec<String> {
+    let numbered = |item: &Item| format!("#{} {}", item.number, item.title);
+    match phase {
+        Phase::Metadata => metadata(repo),
+        Phase::Issues => found.issues.iter().map(numbered).collect(),
+        Phase::PullRequests => found.pull_requests.iter().map(numbered).collect(),
         Phase::Tree => found
             .tree
             .iter()
@@ -69,21 +83,21 @@ fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
             .iter()
             .map(|person| format!("{} ({})", person.login, count(person.contributions, "commit")))
             .collect(),
-    };
-    let open = open_count(phase, found);
-    let heading = match (phase, &open) {
-        (Phase::Metadata, _) => repo.full_name.unwrap_or_else(|| target.to_string()),
-        (_, Some(total)) => format!("{} ({total} open)", phase.title()),
-        (_, None) => phase.title().to_owned(),
-    };
-    if lines.is_empty() {
-        let failed = found.failed.contains_key(&phase).then_some("This step failed.");
-        lines.push(
-            failed
-                .or(found.unavailable.get(&phase).map(String::as_str))
-                .unwrap_or(if open.is_some() { "None was active lately." } else { "None." })
-                .to_owned(),
-        );
     }
-    lines.iter().fold(heading, |text, line| format!("{text}\n{}", format!("  {line}").trim_end()))
+}
+
+/// The description, and then one line of facts.
+fn metadata(repo: &Repo) -> Vec<String> {
+    let facts = [
+        repo.language.clone(),
+        repo.stargazers_count.map(|stars| count(stars, "star")),
+        repo.forks_count.map(|forks| count(forks, "fork")),
+        repo.default_branch.as_ref().map(|branch| format!("branch {branch}")),
+    ];
+    let facts: Vec<_> = facts.into_iter().flatten().collect();
+    let mut lines = Vec::from_iter(repo.description.clone());
+    if !facts.is_empty() {
+        lines.push(facts.join(", "));
+    }
+    lines
 }

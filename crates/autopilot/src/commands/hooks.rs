@@ -24,7 +24,8 @@ pub(crate) fn change(command: &HooksCommand) -> Result<()> {
     output::text(format_args!("{outcome} {}.", settings.path().display()))
 }
 
-/// Runs the hook if that is what `arguments` ask for. It comes before the parser, whose complaints would reach the agent.
+/// Runs the hook if that is what `arguments` ask for. It comes before the parser,
+/// whose complaints would reach the agent.
 pub(crate) fn intercept(arguments: &[OsString]) -> bool {
     if arguments.first().is_none_or(|first| first != "hook")
         || arguments.iter().any(|argument| argument == "--help" || argument == "-h")
@@ -39,6 +40,7 @@ pub(crate) fn run(home: Option<PathBuf>) {
     std::panic::set_hook(Box::new(|_| {}));
     let home = home.or_else(|| backend::path_variable("AUTOPILOT_HOME"));
     if let Ok(Some(decision)) = std::panic::catch_unwind(|| client::run(home, std::io::stdin().lock())) {
-        let _agent_has_left = output::json(decision);
+        // If the agent has gone, nobody waits for the decision.
+        let _ = output::json(decision);
     }
 }

@@ -17,7 +17,7 @@ const READ_AT_ONCE: u64 = 4 << 20;
 const FILE_LIMIT: u64 = 1 << 30;
 
 pub(crate) fn opening(file: &Path) -> Result<Opening> {
-    match file.metadata().map(|facts| facts.len()) {
+    match file.metadata().map(|metadata| metadata.len()) {
         Ok(READ_AT_ONCE..=FILE_LIMIT) => Ok(Opening::Recording(
             file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             RecordingSource::File(file.to_owned()),
@@ -38,11 +38,11 @@ fn read(path: &Path) -> Result<Replay> {
     ensure!(file.metadata().with_context(unreadable)?.len() <= FILE_LIMIT, too_large());
     // A pipe has no length to check beforehand.
     let mut bytes = Vec::new();
-    ensure!(
-        file.take(FILE_LIMIT + 1).read_to_end(&mut bytes).with_context(unreadable)? as u64 <= FILE_LIMIT,
-        too_large()
-    );
+    file.take(FILE_LIMIT + 1).read_to_end(&mut bytes).with_context(unreadable)?;
+    ensure!(bytes.len() as u64 <= FILE_LIMIT, too_large());
     let replay = Replay::from(recording::read(&bytes).with_context(|| format!("cannot replay {path:?}"))?);
-    replay.warnings.iter().for_each(|warning| output::note(format_args!("autopilot: {warning}")));
+    for warning in &replay.warnings {
+        output::note(format_args!("autopilot: {warning}"));
+    }
     Ok(replay)
 }

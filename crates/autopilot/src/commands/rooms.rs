@@ -13,7 +13,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 use crate::cli::{Remote, RoomCommand};
 use crate::output;
 
-const HEARTBEAT_GAP: Duration = Duration::from_secs(30);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
     let client = remote.rooms_client().await?;
@@ -24,15 +24,23 @@ pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
         kind.describe(),
         client.host()
     );
-    perform(&client, command).await.map_err(|error| match error.downcast_ref::<Error>() {
-        Some(Error::Refused { status: 404, message }) if message == "room not found" => {
-            anyhow!("room not found. Give the id that `autopilot create-room` printed, with a key of the same owner")
-        }
-        Some(Error::Refused { status: 404, message }) if message.starts_with("404") => {
-            anyhow!("{} does not offer this. Leave out --url to use the built-in hub", client.host())
-        }
-        _ => error,
-    })
+    perform(&client, command).await.map_err(|error| with_remedy(error, &client))
+}
+
+fn with_remedy(error: anyhow::Error, client: &Client) -> anyhow::Error {
+    let Some(Error::Refused { status: 404, message }) = error.downcast_ref() else {
+        return error;
+    };
+    if message == "room not found" {
+        anyhow!(
+            "room not found. \
+             Give the id that `autopilot create-room` printed, with a key of the same owner"
+        )
+    } else if message.starts_with("404") {
+        anyhow!("{} does not offer this. Leave out --url to use the built-in hub", client.host())
+    } else {
+        error
+    }
 }
 
 async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
@@ -40,14 +48,8 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
         RoomCommand::CreateRoom { name } => output::text(client.create_room(&name).await?.id),
         RoomCommand::SendMessage { room, sender, text, color, human } => {
             let sender_type = if human { SenderType::Human } else { SenderType::Agent };
-            output::json(
-                client
-                    .send_message(
-                        &room,
-                        &NewMessage { sender, sender_type, content: text, color, ..NewMessage::default() },
-                    )
-                    .await?,
-            )
+            let message = NewMessage { sender, sender_type, content: text, color, ..NewMessage::default() };
+            output::json(client.send_message(&room, &message).await?)
         }
         RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room, 0).await?)),
         RoomCommand::Listen { room, heartbeat, agent } => {
@@ -57,7 +59,7 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
             output::json(client.push_event(&room, &NewEvent { agent, event_type, data, color }).await?)
         }
         RoomCommand::Report { room, since, json } => {
-            let room = id_of(client, room).await?;
+            let room = room_id(client, room).await?;
             let digest = client.digest(&room, since.map_or(Since::Seq(0), Since::Time)).await?;
             if json { output::json(json!(digest)) } else { output::text(catch_up::markdown(&digest)) }
         }
@@ -66,39 +68,48 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
 }
 
 /// A room that the hub made for a repository has an id that nobody was told.
-async fn id_of(client: &Client, id_or_name: String) -> Result<String> {
+async fn room_id(client: &Client, id_or_name: String) -> Result<String> {
     let rooms = client.rooms().await?;
-    let is_id = rooms.iter().any(|room| room.id == id_or_name);
-    let named: Vec<_> =
-        rooms.iter().filter(|room| !is_id && room.name == id_or_name).map(|room| &*room.id).collect();
+    if rooms.iter().any(|room| room.id == id_or_name) {
+        return Ok(id_or_name);
+    }
+    let named: Vec<_> = rooms.iter().filter(|room| room.name == id_or_name).map(|room| &*room.id).collect();
     ensure!(named.len() < 2, "several rooms have that name. Give one of their ids: {}", named.join(", "));
     Ok(named.first().map_or(id_or_name, |id| (*id).to_owned()))
 }
 
-async fn listen(client: &Client, room: &str, beating_agent: Option<String>) -> Result<()> {
+async fn listen(client: &Client, room: &str, heartbeat_agent: Option<String>) -> Result<()> {
     // Knowing where it began, the feed misses nothing even if its first socket is lost before any frame.
     let since_seq = Some(client.last_seq(room).await?);
-    if let Some(agent) = beating_agent {
-        tokio::spawn(beat(client.clone(), room.to_owned(), agent));
+    if let Some(agent) = heartbeat_agent {
+        tokio::spawn(send_heartbeats(client.clone(), room.to_owned(), agent));
     }
     let mut feed = Feed::room(client.clone(), room, since_seq);
     let mut is_lost = false;
     loop {
         match feed.next().await? {
-            Event::Frame(text, _) => serde_json::from_str::<Value>(&text).map_or(Ok(()), output::json)?,
-            Event::Lost(error) if !std::mem::replace(&mut is_lost, true) => {
-                output::note(format_args!("autopilot: {error} Reconnecting."))
+            Event::Frame(text, _) => {
+                if let Ok(frame) = serde_json::from_str::<Value>(&text) {
+                    output::json(frame)?;
+                }
             }
-            Event::Opened if std::mem::take(&mut is_lost) => output::note("autopilot: connected again."),
+            Event::Lost(error) if !is_lost => {
+                is_lost = true;
+                output::note(format_args!("autopilot: {error} Reconnecting."));
+            }
+            Event::Opened if is_lost => {
+                is_lost = false;
+                output::note("autopilot: connected again.");
+            }
             Event::Lost(_) | Event::Opened => {}
         }
     }
 }
 
 /// A heartbeat names no status, so it never overrides what the agent itself has said.
-async fn beat(client: Client, room: String, agent: String) {
+async fn send_heartbeats(client: Client, room: String, agent: String) {
     let started = Instant::now();
-    let mut ticks = tokio::time::interval(HEARTBEAT_GAP);
+    let mut ticks = tokio::time::interval(HEARTBEAT_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         ticks.tick().await;

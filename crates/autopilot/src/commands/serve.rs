@@ -5,8 +5,8 @@ use autopilot_hub::{Config, Listen, WebClient};
 use autopilot_protocol::access::NewLink;
 use serde_json::json;
 
-use crate::backend::ensure_hub;
 use crate::cli::{Remote, ServeOptions};
+use crate::local_hub::ensure_hub;
 use crate::output;
 
 /// Long enough to come back to a terminal, short enough that an old scrollback signs nobody in.
@@ -24,7 +24,8 @@ pub(crate) async fn run(remote: &Remote, options: ServeOptions) -> Result<()> {
         let is_other_port = port.is_some_and(|port| port != 0 && !hub.url.ends_with(&format!(":{port}")));
         ensure!(
             !wants_own_hub && !is_other_port,
-            "a hub already runs at {}, so these options would have no effect. End it first, or set AUTOPILOT_HOME to another folder",
+            "a hub already runs at {}, so these options would have no effect. \
+             End it first, or set AUTOPILOT_HOME to another folder",
             hub.url
         );
         output::note(format_args!("A hub already runs at {}. This is a new link to it.", hub.url));

@@ -15,8 +15,8 @@ use wgpui::{Environment, Time};
 use wgpui_shell::offscreen::Image;
 use wgpui_shell::{ShellError, screenshot, window};
 
-use crate::backend::{ensure_hub, stand_by};
 use crate::cli::{Remote, ThemeName, WindowOptions};
+use crate::local_hub::{ensure_hub, take_over};
 use crate::output;
 use crate::storage::Storage;
 
@@ -67,18 +67,19 @@ pub(super) fn show(
         let image = runtime
             .block_on(screenshot::take(&mut ui, runner, inbox, |app| app.model.is_settled()))
             .map_err(with_remedy)?;
-        ui.app()
-            .model
-            .repository
-            .iter()
-            .flat_map(|repository| &repository.exploration.error)
-            .for_each(output::note);
+        if let Some(repository) = &ui.app().model.repository
+            && let Some(error) = &repository.exploration.error
+        {
+            output::note(error);
+        }
         return save(&image, file);
     }
     if hub.own.is_none() {
-        let takeover = stand_by(config, hub.url.clone());
+        let takeover = take_over(config, hub.url.clone());
         runtime.spawn(async {
-            takeover.await.unwrap_or_else(|error| output::note(format_args!("autopilot: {error:#}")))
+            if let Err(error) = takeover.await {
+                output::note(format_args!("autopilot: {error:#}"));
+            }
         });
     }
     let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |alarm| {
@@ -99,7 +100,8 @@ pub(super) fn with_remedy(error: ShellError) -> anyhow::Error {
             "Run `autopilot serve` and open its link in a browser, or add --screenshot FILE.png"
         }
         ShellError::NoGpu(_) | ShellError::Draw(_) => {
-            "Install a Vulkan driver (mesa-vulkan-drivers has a software one), or run `autopilot serve` and open its link in a browser"
+            "Install a Vulkan driver (mesa-vulkan-drivers has a software one), \
+             or run `autopilot serve` and open its link in a browser"
         }
         ShellError::TooLarge { .. } => "Give a smaller --size or --scale",
     };

@@ -1,0 +1,65 @@
+//! Finding the data folder's hub, or starting it.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use autopilot_hub::data_dir::{DataDir, Keys};
+use autopilot_hub::{Config, Hub, Listen};
+use autopilot_net::Client;
+
+/// A hub that holds the lock has this long to start listening.
+const START_POLLS: u32 = 500;
+const POLL: Duration = Duration::from_millis(20);
+
+/// A hub that answers.
+pub(crate) struct LocalHub {
+    pub url: String,
+    pub keys: Keys,
+    /// Present if this process runs it.
+    pub own: Option<Hub>,
+}
+
+impl LocalHub {
+    pub(crate) fn operator(&self) -> Result<Client> {
+        Ok(Client::for_hub(&self.url, Some(&self.keys.operator))?)
+    }
+}
+
+pub(crate) async fn running_hub(home: &DataDir) -> Result<Option<LocalHub>> {
+    for _ in 0..START_POLLS {
+        if let Some((url, keys)) = home.hub_url()?.zip(home.keys()?) {
+            return Ok(Some(LocalHub { url, keys, own: None }));
+        }
+        if !home.is_locked()? {
+            return Ok(None);
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    let path = home.path();
+    bail!(
+        "another Autopilot holds {path:?} but does not answer. \
+         End it, or set AUTOPILOT_HOME to another folder"
+    )
+}
+
+/// The data folder's hub, started in this process unless one runs.
+pub(crate) async fn ensure_hub(config: Config) -> Result<LocalHub> {
+    loop {
+        if let Some(lock) = config.home.try_lock()? {
+            let hub = Hub::start(config, lock).await?;
+            return Ok(LocalHub { url: hub.url.clone(), keys: hub.keys.clone(), own: Some(hub) });
+        }
+        if let Some(hub) = running_hub(&config.home).await? {
+            return Ok(hub);
+        }
+    }
+}
+
+/// Takes over, on the same port, when the process that runs the hub at `url` ends.
+pub(crate) async fn take_over(config: Config, url: String) -> Result<()> {
+    let home = config.home.clone();
+    let lock = tokio::task::spawn_blocking(move || home.wait_for_lock()).await??;
+    let listen = Listen { port: url::Url::parse(&url)?.port(), ..config.listen };
+    let _hub = Hub::start(Config { listen, ..config }, lock).await?;
+    std::future::pending().await
+}
