@@ -28,7 +28,8 @@ pub(crate) fn web_client() -> WebClient {
     match (path_variable("AUTOPILOT_WEB_DIR"), EMBEDDED) {
         (Some(folder), _) if folder.join("index.html").is_file() => WebClient::Folder(folder),
         (Some(folder), _) => WebClient::Missing(format!(
-            "AUTOPILOT_WEB_DIR is {folder:?}, which holds no browser client.\nRun scripts/build-web, or unset it."
+            "AUTOPILOT_WEB_DIR is {folder:?}, which holds no browser client.\n\
+             Run scripts/build-web, or unset it."
         )),
         (None, Ok(files)) => WebClient::Embedded(files),
         (None, Err(reason)) => WebClient::Missing(format!("This build has no browser client: {reason}")),

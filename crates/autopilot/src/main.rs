@@ -1,4 +1,6 @@
 //! The `autopilot` program: the window, the hub and the command line.
+//!
+//! Its code is internal. Only its commands, flags and output are a stable interface.
 
 mod backend;
 mod cli;

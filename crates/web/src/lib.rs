@@ -1,4 +1,6 @@
 //! The browser client's entry point. `web/boot.js` loads it, and shows whatever it cannot draw itself.
+//!
+//! It is internal to the workspace, and promises no stable interface.
 #![cfg(target_arch = "wasm32")]
 
 mod sign_in;
@@ -24,7 +26,8 @@ extern "C" {
 /// Runs the client in `container`. `stored` holds pairs of a key and a value, and
 /// `store(key, value, failed)` keeps one more, or removes it if the value is `undefined`.
 ///
-/// This ends only when the client cannot go on, and then gives a title, a remedy, and "graphics" if that is why.
+/// This ends only when the client cannot go on, and then gives a title, a remedy, and "graphics" if that
+/// is why.
 #[wasm_bindgen]
 pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Vec<String> {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
@@ -58,7 +61,8 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
         }
         _ => (
             "This browser has neither WebGPU nor WebGL2",
-            "Turn on hardware acceleration in its settings, use another browser, or run autopilot for the desktop window.",
+            "Turn on hardware acceleration in its settings, use another browser, \
+             or run autopilot for the desktop window.",
         ),
     };
     [title, remedy, "graphics"].map(str::to_owned).into()

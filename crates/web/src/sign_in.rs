@@ -20,14 +20,15 @@ pub(crate) struct Session {
 /// The signed-in client, or what the user must do.
 pub(crate) async fn sign_in() -> Result<Session, String> {
     let window = web_sys::window().expect("the client runs in a page");
-    let (origin, path) =
-        (window.location().origin().unwrap_or_default(), window.location().pathname().unwrap_or_default());
+    let origin = window.location().origin().unwrap_or_default();
+    let path = window.location().pathname().unwrap_or_default();
     // Either may be refused, and then the key lasts as long as the page.
-    let (this_tab, all_tabs) =
-        (window.session_storage().ok().flatten(), window.local_storage().ok().flatten());
-    let kept = |storage: &Option<Storage>| storage.as_ref()?.get_item(KEY_ITEM).ok()?;
+    let this_tab = window.session_storage().ok().flatten();
+    let all_tabs = window.local_storage().ok().flatten();
+    let stored_key = |storage: &Option<Storage>| storage.as_ref()?.get_item(KEY_ITEM).ok()?;
     let client = |key: Option<&str>| Client::for_hub(&origin, key).map_err(|error| error.to_string());
-    let known = kept(&this_tab).or_else(|| kept(&all_tabs)).map(|key| client(Some(&key))).transpose()?;
+    let known =
+        stored_key(&this_tab).or_else(|| stored_key(&all_tabs)).map(|key| client(Some(&key))).transpose()?;
 
     let Some(token) = path.strip_prefix("/auth/") else {
         return known.map(|hub| Session { hub, room: None }).ok_or_else(|| NEW_LINK.to_owned());
@@ -37,9 +38,13 @@ pub(crate) async fn sign_in() -> Result<Session, String> {
             let hub = client(Some(&claim.api_key))?;
             // Trying out a read-only link must not sign the user's other tabs down to it.
             let is_lesser = known_role.is_some() && role(Some(&hub)).await < known_role;
-            let _ = this_tab.as_ref().map(|storage| storage.remove_item(KEY_ITEM));
-            let _ = if is_lesser { this_tab } else { all_tabs }
-                .map(|storage| storage.set_item(KEY_ITEM, &claim.api_key));
+            if let Some(storage) = &this_tab {
+                let _ = storage.remove_item(KEY_ITEM);
+            }
+            let storage = if is_lesser { this_tab } else { all_tabs };
+            if let Some(storage) = storage {
+                let _ = storage.set_item(KEY_ITEM, &claim.api_key);
+            }
             Session { hub, room: claim.room_id }
         }
         (Err(error), _) if error.is_transient() => return Err(error.to_string()),

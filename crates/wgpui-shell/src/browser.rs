@@ -121,7 +121,7 @@ impl<App: Application> Shell<App> {
         let next = || self.queue.borrow_mut().pop_front();
         while let Some(signal) = next() {
             used |= state.handle(signal);
-            state.run_errands(self);
+            state.serve_requests(self);
         }
         state.schedule(self);
         used
@@ -159,7 +159,10 @@ impl<App: Application> State<App> {
                 return used;
             }
             Signal::Incoming(incoming) => deliver(&mut self.ui, incoming, now),
-            Signal::Canvas(canvas) => (self.canvas, self.must_redraw) = (canvas, true),
+            Signal::Canvas(canvas) => {
+                self.canvas = canvas;
+                self.must_redraw = true;
+            }
             Signal::Changed => self.must_redraw = true,
             Signal::Timer => self.timer = None,
             Signal::AnimationFrame => {
@@ -218,7 +221,7 @@ impl<App: Application> State<App> {
         self.textarea.show(self.ui.field_state().filter(|field| is_typing || is_wanted(field)).as_ref());
     }
 
-    fn run_errands(&mut self, shell: &Rc<Shell<App>>) {
+    fn serve_requests(&mut self, shell: &Rc<Shell<App>>) {
         for request in dispatch(&mut self.ui, &mut *self.host).requests {
             let shell = Rc::clone(shell);
             match request {
@@ -230,9 +233,8 @@ impl<App: Application> State<App> {
                 Request::AskToNotify => notifications::ask(move || _ = shell.signal(Signal::Changed)),
                 Request::Copy(text) => self.textarea.copy(&text),
                 Request::Save(name, text) => {
-                    shell.signal(Signal::Input(Input::Event(wgpui::Event::Saved(download::save(
-                        &name, &text,
-                    )))));
+                    let saved = wgpui::Event::Saved(download::save(&name, &text));
+                    shell.signal(Signal::Input(Input::Event(saved)));
                 }
                 Request::OpenLink(address) => {
                     dom::report(dom::window().open_with_url_and_target_and_features(
@@ -265,10 +267,13 @@ impl<App: Application> State<App> {
         if self.is_frame_requested || self.canvas.is_none() {
             return;
         }
-        let (now, shell) = (Time::now(), Rc::clone(shell));
-        match if self.must_redraw { Some(now) } else { self.ui.next_frame(now) } {
+        let now = Time::now();
+        let shell = Rc::clone(shell);
+        let due = if self.must_redraw { Some(now) } else { self.ui.next_frame(now) };
+        match due {
             Some(due) if due <= now => {
-                (self.timer, self.is_frame_requested) = (None, true);
+                self.timer = None;
+                self.is_frame_requested = true;
                 let callback = Closure::once_into_js(move || shell.signal(Signal::AnimationFrame));
                 dom::report(dom::window().request_animation_frame(callback.unchecked_ref()));
             }

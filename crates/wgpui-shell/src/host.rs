@@ -45,14 +45,16 @@ pub(crate) fn deliver<App: Application>(ui: &mut Ui<App>, incoming: Incoming<App
 }
 
 /// What is left for the shell once the host has been given its part.
-pub(crate) struct Errands {
+pub(crate) struct Dispatched {
     pub requests: Vec<Request>,
     #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "only screenshots wait for fonts"))]
     pub asked_for_fonts: bool,
 }
 
-pub(crate) fn dispatch<App: Application>(ui: &mut Ui<App>, host: &mut dyn Host<App>) -> Errands {
-    ui.take_effects().into_iter().for_each(|effect| host.run(effect));
+pub(crate) fn dispatch<App: Application>(ui: &mut Ui<App>, host: &mut dyn Host<App>) -> Dispatched {
+    for effect in ui.take_effects() {
+        host.run(effect);
+    }
     let mut requests = ui.take_requests();
     let mut missing = String::new();
     requests.retain(|request| match request {
@@ -66,5 +68,5 @@ pub(crate) fn dispatch<App: Application>(ui: &mut Ui<App>, host: &mut dyn Host<A
     if asked_for_fonts {
         host.find_fonts(missing);
     }
-    Errands { requests, asked_for_fonts }
+    Dispatched { requests, asked_for_fonts }
 }

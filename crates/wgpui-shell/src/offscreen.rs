@@ -59,7 +59,8 @@ impl Offscreen {
     /// Sends what was prepared to the GPU, and waits for it where that can be done.
     pub fn upload(&self) {
         self.gpu.queue.submit([]);
-        let _lost_devices_are_reported_elsewhere = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        // A lost device is reported through `Gpu::on_lost`.
+        let _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
     }
 
     /// Draws the last frame of `ui` and reads it back.
@@ -69,7 +70,9 @@ impl Offscreen {
     ) -> Result<(Image, RenderWork), ShellError> {
         let environment = ui.environment();
         let area = Rect::of_size(environment.viewport).to_physical(environment.scale);
-        let (width, height, limit) = (area.width as u32, area.height as u32, self.gpu.longest_side());
+        let width = area.width as u32;
+        let height = area.height as u32;
+        let limit = self.gpu.longest_side();
         if width.max(height) > limit {
             return Err(ShellError::TooLarge { width, height, limit });
         }

@@ -42,7 +42,7 @@ impl Renderer {
         self.images.as_ref().map(Images::work)
     }
 
-    /// Queues the uploads that a target of `size` needs. This is the part of drawing that grows with the text.
+    /// Queues the uploads that a target of `size` needs. This part of drawing grows with the text.
     pub(crate) fn prepare(&mut self, gpu: &Gpu, list: &mut DrawList, size: [u32; 2]) -> RenderWork {
         let _span = tracing::trace_span!("prepare").entered();
         if self.images.is_none() && !list.images.is_empty() {

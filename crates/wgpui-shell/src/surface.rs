@@ -38,7 +38,8 @@ impl Screen {
             matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
         };
         let format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain);
-        let (format, defaults) = (format.zip(surface.get_default_config(&gpu.adapter, 1, 1)))
+        let (format, defaults) = format
+            .zip(surface.get_default_config(&gpu.adapter, 1, 1))
             .ok_or_else(|| ShellError::no_gpu("the surface has no 8-bit colour format"))?;
         let configuration =
             wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..defaults };
@@ -58,7 +59,8 @@ impl Screen {
             return Presented::Done;
         }
         if !self.is_configured || (self.configuration.width, self.configuration.height) != (width, height) {
-            (self.configuration.width, self.configuration.height) = (width, height);
+            self.configuration.width = width;
+            self.configuration.height = height;
             self.surface.configure(&self.gpu.device, &self.configuration);
             self.is_configured = true;
         }

@@ -39,7 +39,7 @@ pub fn run<App: Application>(
         ui,
         host: Box::new(host),
         inbox,
-        waker: Arc::new(Doorbell(proxy.clone())).into(),
+        waker: Arc::new(LoopWaker(proxy.clone())).into(),
         proxy,
         open: None,
         translator: input::Translator::default(),
@@ -70,9 +70,9 @@ impl From<accesskit_winit::Event> for UserEvent {
     }
 }
 
-struct Doorbell(EventLoopProxy<UserEvent>);
+struct LoopWaker(EventLoopProxy<UserEvent>);
 
-impl Wake for Doorbell {
+impl Wake for LoopWaker {
     fn wake(self: Arc<Self>) {
         // This fails only once the window has closed, when there is nobody to wake.
         let _ = self.0.send_event(UserEvent::Wake);
@@ -141,7 +141,8 @@ impl<App: Application> Shell<App> {
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ShellError> {
         let Some(open) = &mut self.open else { return Ok(()) };
-        let (size, scale) = (open.window.inner_size(), open.window.scale_factor() as f32);
+        let size = open.window.inner_size();
+        let scale = open.window.scale_factor() as f32;
         self.ui.set_environment(Environment {
             viewport: Size::new(size.width as f32 / scale, size.height as f32 / scale),
             scale,
@@ -181,7 +182,7 @@ impl<App: Application> Shell<App> {
         self.waker.wake_by_ref();
     }
 
-    fn run_errands(&mut self) {
+    fn serve_requests(&mut self) {
         for request in dispatch(&mut self.ui, &mut *self.host).requests {
             if let wgpui::Request::Notify(notification) = request {
                 let proxy = self.proxy.clone();
@@ -245,7 +246,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
             // Requests run while the GPU starts.
-            self.run_errands();
+            self.serve_requests();
             let proxy = self.proxy.clone();
             std::thread::spawn(move || {
                 proxy.send_event(UserEvent::ReducedMotion(preferences::prefers_reduced_motion()))
@@ -305,7 +306,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
                         self.ui.input(input, Time::now());
                     }
                 }
-                self.run_errands();
+                self.serve_requests();
             }
         }
     }
@@ -313,7 +314,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = Time::now();
         self.read_inbox(now);
-        self.run_errands();
+        self.serve_requests();
         let Some(open) = &mut self.open else { return };
         open.show_title_and_cursor(self.ui.app().title(), self.ui.cursor_icon());
 

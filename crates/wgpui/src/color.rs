@@ -28,14 +28,16 @@ impl Color {
     /// The colour `amount` of the way to `other`.
     pub fn mix(self, other: Self, amount: f32) -> Self {
         Self(std::array::from_fn(|channel| {
-            let (from, to) = (f32::from(self.0[channel]), f32::from(other.0[channel]));
+            let from = f32::from(self.0[channel]);
+            let to = f32::from(other.0[channel]);
             (from + (to - from) * amount).round() as u8
         }))
     }
 
     /// The WCAG 2 contrast ratio with `other`, from 1 to 21.
     pub fn contrast(self, other: Self) -> f32 {
-        let (first, second) = (self.luminance() + 0.05, other.luminance() + 0.05);
+        let first = self.luminance() + 0.05;
+        let second = other.luminance() + 0.05;
         first.max(second) / first.min(second)
     }
 

@@ -120,7 +120,9 @@ mod tests {
 
     fn typed(text: &str) -> Editor {
         let mut editor = Editor::default();
-        text.chars().for_each(|letter| editor.insert(&letter.to_string(), false));
+        for letter in text.chars() {
+            editor.insert(&letter.to_string(), false);
+        }
         editor
     }
 

@@ -17,7 +17,7 @@ pub enum Event {
     Copy(Range<Mark>),
     /// Where a file was saved, or why it was not.
     Saved(Result<String, String>),
-    /// The user went to this [`Application::address`].
+    /// The user went to this [`Application::address`](crate::Application::address).
     Navigated(String),
 }
 
@@ -26,8 +26,8 @@ pub enum Event {
 pub struct Notification {
     /// Comes back in [`Event::NotificationOpened`].
     pub tag: String,
-    /// Its first line.
+    /// The heading, which a desktop may cut to one line.
     pub title: String,
-    /// The rest.
+    /// The text under the heading.
     pub body: String,
 }

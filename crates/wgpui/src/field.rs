@@ -9,9 +9,9 @@ use crate::text::description::{Overflow, Text, TextStyle};
 /// A text field. The application owns its value; the toolkit keeps the caret and the undo history.
 #[derive(Clone)]
 pub struct Field<Message> {
-    /// The text.
+    /// Replaces what the user typed whenever the two differ.
     pub value: String,
-    /// How it looks.
+    /// For the value and, but for its colour, the placeholder.
     pub style: TextStyle,
     /// What shows while it is empty.
     pub placeholder: String,
@@ -27,7 +27,8 @@ pub struct Field<Message> {
     pub on_change: Rc<dyn Fn(String) -> Message>,
     /// The message for Enter.
     pub on_submit: Message,
-    /// The message for Up on its first line or Shift+Enter on its only one (-1), and for Down on its last (1).
+    /// The message for Up on its first line or Shift+Enter on its only one (-1), and for Down on its
+    /// last (1).
     pub on_recall: Option<fn(isize) -> Message>,
 }
 

@@ -144,8 +144,10 @@ impl Rect {
 
     /// The area that both cover, which may be empty.
     pub fn intersection(self, other: Self) -> Self {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
         Self::new(x, y, (right - x).max(0.0), (bottom - y).max(0.0))
     }
 
@@ -166,7 +168,8 @@ impl Rect {
 
     /// In device pixels, with each edge on a pixel boundary so that hairlines stay sharp.
     pub fn to_physical(self, scale: f32) -> Self {
-        let (x, y) = (snap(self.x, scale), snap(self.y, scale));
+        let x = snap(self.x, scale);
+        let y = snap(self.y, scale);
         Self::new(x, y, snap(self.right(), scale) - x, snap(self.bottom(), scale) - y)
     }
 }

@@ -29,7 +29,7 @@ pub struct Harness<App: Application> {
 pub struct Found<'tree>(AccessKitNode<'tree>);
 
 impl Found<'_> {
-    /// Its visible part.
+    /// The part that is not clipped away, in logical pixels.
     pub fn bounds(&self) -> Rect {
         let bounds = self.0.raw_bounds().expect("every element has bounds");
         Rect::new(bounds.x0 as f32, bounds.y0 as f32, bounds.width() as f32, bounds.height() as f32)

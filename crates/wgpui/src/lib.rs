@@ -3,6 +3,7 @@
 //! An [`Application`] turns its state into [`Element`]s. A [`Ui`] lays them out,
 //! paints a [`Scene`] and turns [`Input`] into the application's messages. Nothing
 //! here knows a GPU, a window or a clock, so all of it runs in a plain test.
+//! The `three_panes` example of `wgpui-shell` is a whole program.
 //!
 //! ```
 //! use wgpui::{Element, Role, row};
@@ -12,7 +13,8 @@
 //!     Save,
 //! }
 //!
-//! let button: Element<Message> = row().height(28.0).role(Role::Button).label("Save").on_activate(Message::Save);
+//! let button: Element<Message> =
+//!     row().height(28.0).role(Role::Button).label("Save").on_activate(Message::Save);
 //! ```
 
 #![warn(missing_docs)]

@@ -22,24 +22,24 @@ pub(crate) type OnGesture<Message> = Rc<dyn Fn(Gesture) -> Option<Message>>;
 /// A filled rectangle.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    /// Where.
+    /// In logical pixels from the plot's top left corner.
     pub rect: Rect,
-    /// Its fill.
+    /// Blended over the shapes before it.
     pub color: Color,
-    /// Of its corners.
+    /// Rounds all four corners.
     pub radius: f32,
 }
 
 /// One line of text.
 #[derive(Clone, Debug)]
 pub struct Label {
-    /// Its top left corner.
+    /// The top left corner of the text, from that of the plot.
     pub origin: Point,
     /// If it is wider than this, it is left out.
     pub room: f32,
-    /// What it says.
+    /// Never wrapped or cut short.
     pub text: String,
-    /// How.
+    /// The line height is the height of the label.
     pub style: TextStyle,
 }
 
@@ -56,7 +56,7 @@ pub enum Gesture {
     Pan(f32),
     /// What is at `x` is to stay there and grow by `factor`.
     Zoom {
-        /// Where.
+        /// In logical pixels from the plot's left edge.
         x: f32,
         /// Above one to zoom in.
         factor: f32,

@@ -112,7 +112,8 @@ impl Scene {
         for layer in &self.layers {
             lines.push_str("layer\n");
             for quad in &layer.quads {
-                let (fill, border) = (color(quad.fill), color(quad.border_color));
+                let fill = color(quad.fill);
+                let border = color(quad.border_color);
                 let visible = rect(quad.rect.intersection(quad.clip));
                 let _ = writeln!(lines, "  quad {visible} {fill} {border} r{} b{}", quad.radii[0], quad.blur);
             }

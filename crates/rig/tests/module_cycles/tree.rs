@@ -118,7 +118,10 @@ impl Module {
                 return self.add_use(&[prefix, &[path.ident.to_string()]].concat(), &path.tree);
             }
             syn::UseTree::Group(group) => {
-                return group.items.iter().for_each(|item| self.add_use(prefix, item));
+                for item in &group.items {
+                    self.add_use(prefix, item);
+                }
+                return;
             }
             syn::UseTree::Name(name) => (name.ident.to_string(), None),
             syn::UseTree::Rename(rename) => (rename.ident.to_string(), Some(rename.rename.to_string())),

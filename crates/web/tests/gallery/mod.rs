@@ -45,7 +45,8 @@ pub(crate) async fn check_pixels(gpu: Gpu) {
 
 fn check_overlay(image: &Image, theme: &Theme, scale: f32) {
     let pane = AutopilotChatPane::bounds(VIEWPORT).to_physical(scale);
-    let (left, middle) = (pane.x as u32, pane.center().y as u32);
+    let left = pane.x as u32;
+    let middle = pane.center().y as u32;
     assert_near(image.pixel(image.width - 4, middle), theme.panel.mix(theme.app, 0.85), 2);
     // A sharp hairline is whole pixels of exactly its colour, with the fill right beside it.
     assert_near(image.pixel(left, middle), theme.hairline, 1);
@@ -81,14 +82,17 @@ async fn check_that_scrolling_prepares_no_text(offscreen: &mut Offscreen) {
         offscreen.capture(&mut ui).await.expect("a picture")
     };
     scrolled(0.0).await;
-    let ((before, _), (after, work)) = (scrolled(-1000.0).await, scrolled(1.0).await);
+    let (before, _) = scrolled(-1000.0).await;
+    let (after, work) = scrolled(1.0).await;
     let band = |top| Rect::new(170.0, top, 500.0, 200.0);
     assert!(
         before.pixels(band(121.0)).eq(after.pixels(band(120.0))),
         "kept text moves by exactly the distance"
     );
     assert_eq!(work.paragraphs_prepared, 0);
-    assert!(work.quads_uploaded > 0 && scrolled(0.0).await.1.quads_uploaded == 0);
+    assert!(work.quads_uploaded > 0);
+    let (_, at_rest) = scrolled(0.0).await;
+    assert_eq!(at_rest.quads_uploaded, 0);
 }
 
 fn bounds_of(ui: &Ui<Autopilot>, label: &str) -> Rect {

@@ -31,7 +31,8 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     listen_to_pointer(container, sender);
     listen_for_context_menu(shell, container);
 
-    let (send, field) = (sender(), textarea.clone());
+    let send = sender();
+    let field = textarea.clone();
     dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
         let is_composing = event.is_composing() || event.key_code() == COMPOSING_KEY_CODE;
         // Alt or Command with an arrow is the browser's Back and Forward.
@@ -44,9 +45,12 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     for (target, name) in
         [(textarea.element().as_ref(), "input"), (dom::document().as_ref(), "selectionchange")]
     {
-        let (send, field) = (sender(), textarea.clone());
+        let send = sender();
+        let field = textarea.clone();
         dom::on(target, name, move |_: Event| {
-            field.read().map(&send);
+            if let Some(input) = field.read() {
+                send(input);
+            }
         });
     }
 
@@ -55,11 +59,8 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     let receiver = Rc::clone(shell);
     dom::on(container, "drop", move |event: DragEvent| {
         event.prevent_default();
-        let (Some(file), shell) =
-            (event.data_transfer().and_then(|data| data.files()?.get(0)), Rc::clone(&receiver))
-        else {
-            return;
-        };
+        let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) else { return };
+        let shell = Rc::clone(&receiver);
         spawn_local(async move {
             let content = match check_dropped_size(file.size() as u64) {
                 Ok(()) => JsFuture::from(file.array_buffer())
@@ -148,10 +149,13 @@ fn listen_for_context_menu<App: Application>(shell: &Rc<Shell<App>>, container: 
 
 fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement, sender: impl Fn() -> Send) {
     let on_pointer = |name: &str, translate: fn(&PointerEvent, Point) -> Option<Input>| {
-        let (send, surface) = (sender(), container.clone());
+        let send = sender();
+        let surface = container.clone();
         dom::on(container, name, move |event: PointerEvent| {
-            if event.is_primary() {
-                translate(&event, position(&surface, &event)).map(&send);
+            if event.is_primary()
+                && let Some(input) = translate(&event, position(&surface, &event))
+            {
+                send(input);
             }
         });
     };
@@ -171,7 +175,9 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
     });
     let pinch = Rc::new(RefCell::new(Pinch::default()));
     for name in ["touchstart", "touchmove", "touchend", "touchcancel"] {
-        let (send, pinch, surface) = (sender(), Rc::clone(&pinch), container.clone());
+        let send = sender();
+        let pinch = Rc::clone(&pinch);
+        let surface = container.clone();
         dom::on(container, name, move |event: TouchEvent| {
             let touches = (0..event.touches().length()).filter_map(|index| event.touches().get(index));
             let fingers: Vec<_> =
@@ -188,10 +194,13 @@ fn listen_to_pointer<Send: Fn(Input) -> bool + 'static>(container: &HtmlElement,
     // The mirror ignores the pointer, so a click on it comes from assistive technology.
     let send = sender();
     dom::on(container, "click", move |event: Event| {
-        mirror::id_of(&event).map(Input::Activate).map(&send);
+        if let Some(id) = mirror::id_of(&event) {
+            send(Input::Activate(id));
+        }
     });
 
-    let (send, surface) = (sender(), container.clone());
+    let send = sender();
+    let surface = container.clone();
     dom::on(container, "wheel", move |event: WheelEvent| {
         // A touchpad's pinch comes as this too. Where nothing here zooms, the page does.
         if event.ctrl_key() {

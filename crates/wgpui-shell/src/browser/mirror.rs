@@ -48,7 +48,9 @@ impl Mirror {
             }
             self.shown.insert(id, (element, node));
         }
-        before.into_values().for_each(|(element, _)| element.remove());
+        for (element, _) in before.into_values() {
+            element.remove();
+        }
         // A reader follows the page's focus.
         if self.focused.replace(tree.focus) != Some(tree.focus)
             && let Some((element, node)) = self.shown.get(&tree.focus)

@@ -1,4 +1,6 @@
-//! Draws one rectangle for each instance. Instances travel in a vertex buffer, as WebGL2 has no storage buffers.
+//! Draws one rectangle for each instance.
+//!
+//! Instances travel in a vertex buffer, as WebGL2 has no storage buffers.
 
 use std::ops::Range;
 

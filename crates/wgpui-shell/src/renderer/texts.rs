@@ -141,12 +141,14 @@ impl Texts {
         let target = Rect::of_size(Size::new(width as f32, height as f32));
         let mut scissor = None;
         for text in texts {
-            let (key, clip) = (self.key(text), text.clip.intersection(target));
+            let key = self.key(text);
+            let clip = text.clip.intersection(target);
             let Some(prepared) = self.prepared.get(&key).filter(|_| !clip.is_empty()) else { continue };
             if scissor.replace(clip) != Some(clip) {
                 pass.set_scissor_rect(clip.x as u32, clip.y as u32, clip.width as u32, clip.height as u32);
             }
-            let (x, y) = (text.origin.x + key.skipped[0] as f32, text.origin.y + key.skipped[1] as f32);
+            let x = text.origin.x + key.skipped[0] as f32;
+            let y = text.origin.y + key.skipped[1] as f32;
             pass.set_viewport(x - MARGIN, y - MARGIN, self.canvas_side, self.canvas_side, 0.0, 1.0);
             if let Err(error) = prepared.renderer.render(&self.atlas, &self.canvas, pass) {
                 tracing::error!(%error, "a paragraph was not drawn");

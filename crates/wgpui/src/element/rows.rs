@@ -163,7 +163,8 @@ impl<'a, Message> List<'a, Message> {
         Self { on_near_start: message, ..self }
     }
 
-    /// The message to send when the list comes to rest somewhere new. It is for remembering, and causes no frame.
+    /// The message to send when the list comes to rest somewhere new. It is for remembering, and
+    /// causes no frame.
     pub fn on_scroll(self, message: impl Fn(Scroll) -> Message + 'a) -> Self {
         Self { on_scroll: Some(Box::new(message)), ..self }
     }

@@ -12,7 +12,8 @@ use crate::tree::Node;
 
 const CARET_WIDTH: f32 = 1.5;
 const BLINK: Duration = Duration::from_millis(500);
-/// After ten seconds the caret stays lit, as it does in an empty field, so that a window left alone draws nothing.
+/// After ten seconds the caret stays lit, as it does in an empty field, so that a window left alone
+/// draws nothing.
 const BLINKS: u32 = 20;
 
 impl<Message: Clone> Painter<'_, Message> {

@@ -31,13 +31,13 @@ pub enum Weight {
 /// The style of a whole text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextStyle {
-    /// The typeface.
+    /// One of the families that [`Fonts`](crate::Fonts) names.
     pub family: Family,
-    /// Its weight.
+    /// Needs a font file of this weight.
     pub weight: Weight,
-    /// The font size.
+    /// The font size, in logical pixels.
     pub size: f32,
-    /// The distance between baselines.
+    /// The distance between baselines, in logical pixels.
     pub line_height: f32,
     /// The colour, which can change without shaping again.
     pub color: Color,
@@ -51,17 +51,17 @@ impl TextStyle {
         Self { family: Family::Sans, weight: Weight::Regular, size, line_height, color, tabular: false }
     }
 
-    /// In another typeface.
+    /// This style with `family` as its typeface.
     pub const fn family(self, family: Family) -> Self {
         Self { family, ..self }
     }
 
-    /// In another weight.
+    /// This style with `weight` as its weight.
     pub const fn weight(self, weight: Weight) -> Self {
         Self { weight, ..self }
     }
 
-    /// In another colour.
+    /// This style with `color` as its colour.
     pub const fn color(self, color: Color) -> Self {
         Self { color, ..self }
     }
@@ -84,7 +84,7 @@ pub struct Span {
 /// What a [`Span`] changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SpanStyle {
-    /// Another weight.
+    /// `None` keeps the weight of the text around it.
     pub weight: Option<Weight>,
     /// Slanted.
     pub italic: bool,
@@ -92,7 +92,7 @@ pub struct SpanStyle {
     pub code: bool,
     /// Struck through.
     pub struck: bool,
-    /// Another colour.
+    /// `None` keeps the colour of the text around it.
     pub color: Option<Color>,
     /// A fill behind it.
     pub background: Option<Color>,

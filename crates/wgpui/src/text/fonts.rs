@@ -10,10 +10,10 @@ pub type FontData = Cow<'static, [u8]>;
 pub struct Fonts {
     /// Font files. There must be at least one.
     pub files: Vec<FontData>,
-    /// The family name behind [`Family::Sans`].
+    /// The family name behind [`Family::Sans`](crate::Family::Sans).
     pub sans: &'static str,
-    /// The family name behind [`Family::Mono`].
+    /// The family name behind [`Family::Mono`](crate::Family::Mono).
     pub mono: &'static str,
-    /// The family name behind [`Family::Icons`].
+    /// The family name behind [`Family::Icons`](crate::Family::Icons).
     pub icons: &'static str,
 }

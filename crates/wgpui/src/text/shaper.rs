@@ -56,7 +56,9 @@ impl Shaper {
             newly_missing: Vec::new(),
             bytes_shaped: 0,
         };
-        fonts.files.into_iter().for_each(|file| shaper.load(file));
+        for file in fonts.files {
+            shaper.load(file);
+        }
         shaper
     }
 
