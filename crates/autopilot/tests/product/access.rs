@@ -116,12 +116,14 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
     let hub = Hub::start(&user);
     let api = &hub.api;
     let tunnel = api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
-    let (room, other_room) = (tunnel["room_id"].as_str().unwrap(), api.room());
+    let room = tunnel["room_id"].as_str().unwrap();
+    let other_room = api.room();
     let share = |room: Option<&str>, seconds| {
         api.post("/api/auth/share", &json!({"room_id": room, "role": "viewer", "expires_in_s": seconds}))
     };
-    let (expired, used, spare) =
-        (share(None, 1), share(Some(room), 300), [share(None, 300), share(None, 300)]);
+    let expired = share(None, 1);
+    let used = share(Some(room), 300);
+    let spare = [share(None, 300), share(None, 300)];
     let viewer = claim(api, &used).1["api_key"].take();
     let elsewhere = claim(api, &share(other_room.rsplit('/').next(), 300)).1["api_key"].take();
     // Asking whether it has expired would use it up.
@@ -145,7 +147,16 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         ("an agent's key", api.post("/api/keys", &json!({}))["key"].take(), Least::Agent, true),
         ("the operator", json!(api.key), Least::Host, true),
     ];
-    let body = json!({"name": "n", "sender": "s", "content": "c", "agent": "a", "event_type": "t", "id": "c", "state": "running", "action": "stop"});
+    let body = json!({
+        "name": "n",
+        "sender": "s",
+        "content": "c",
+        "agent": "a",
+        "event_type": "t",
+        "id": "c",
+        "state": "running",
+        "action": "stop",
+    });
     for (route, least) in ROUTES {
         let (method, pattern) = route.split_once(' ').unwrap();
         let owned = match pattern.split('/').skip(2).collect::<Vec<_>>()[..] {
@@ -203,7 +214,9 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
 fn overviews_hold_only_the_rooms_that_a_key_reaches() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (api, own, other) = (&hub.api, hub.api.room(), hub.api.room());
+    let api = &hub.api;
+    let own = hub.api.room();
+    let other = hub.api.room();
     for (room, kind) in [(&own, "tool_use"), (&other, "tool_use"), (&other, "metric")] {
         api.post(
             &format!("{room}/events"),
@@ -227,9 +240,11 @@ fn overviews_hold_only_the_rooms_that_a_key_reaches() {
 #[test]
 fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
     let user = User::new();
-    let (folder, [node, script]) = (user.repository("shop", &[("a", b"")]), example_agent());
+    let folder = user.repository("shop", &[("a", b"")]);
+    let [node, script] = example_agent();
     let agent = format!(
-        "sh -c 'env > {0}/environment; ps -o args --pid $PPID --ppid $PPID > {0}/processes; exec {node} {script}'",
+        "sh -c 'env > {0}/environment; ps -o args --pid $PPID --ppid $PPID > {0}/processes; \
+         exec {node} {script}'",
         user.path("").display()
     );
     crate::agents::configure(&user, "example", &agent);
@@ -240,8 +255,8 @@ fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
             .stderr(log),
     );
     let started = hub.api.post("/api/local/agents", &json!({"path": folder}));
-    let (room, keys) =
-        (started["room_id"].as_str().unwrap(), std::fs::read_to_string(user.path("data/keys.json")).unwrap());
+    let room = started["room_id"].as_str().unwrap();
+    let keys = std::fs::read_to_string(user.path("data/keys.json")).unwrap();
     hub.api.post(
         &format!("/api/rooms/{room}/messages"),
         &json!({"sender": "ada", "content": format!("{keys} {}", hub.open)}),
@@ -275,7 +290,8 @@ fn the_page_may_load_and_reach_only_its_own_origin() {
     let policy = page.headers()["content-security-policy"].to_str().unwrap();
     let sources: BTreeSet<_> =
         policy.split(';').flat_map(|directive| directive.split_whitespace().skip(1)).collect();
-    assert!(policy.starts_with("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
+    assert!(policy.starts_with("default-src 'none'"));
+    assert!(policy.contains("frame-ancestors 'none'"));
     assert_eq!(sources, ["'none'", "'self'", "'wasm-unsafe-eval'"].into());
 }
 
@@ -283,9 +299,8 @@ fn the_page_may_load_and_reach_only_its_own_origin() {
 fn a_foreign_host_or_origin_is_refused_even_with_the_key() {
     let user = User::new();
     let hub = Hub::start_with(&user, &["--port", "0", "--public-url", "https://hub.example.com"]);
-    assert!(
-        hub.api.url.starts_with("http://127.0.0.1:") && hub.open.starts_with("https://hub.example.com/auth/")
-    );
+    assert!(hub.api.url.starts_with("http://127.0.0.1:"));
+    assert!(hub.open.starts_with("https://hub.example.com/auth/"));
     let cases = [
         ("Host", "evil.example", 403),
         ("Host", "127.0.0.1.evil.example", 403),
@@ -310,7 +325,8 @@ fn a_foreign_host_or_origin_is_refused_even_with_the_key() {
 fn a_link_works_once_and_revoking_it_ends_its_key_and_its_socket() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (api, room) = (&hub.api, hub.api.room());
+    let api = &hub.api;
+    let room = hub.api.room();
     let link = api.post("/api/auth/share", &json!({"room_id": room.rsplit('/').next()}));
     let guest = api.with_key(&claim(api, &link).1["api_key"]);
     assert_eq!(claim(api, &link), (404, json!({"error": "Invalid or expired link"})));

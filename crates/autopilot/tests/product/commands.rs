@@ -83,7 +83,8 @@ fn a_post_is_retried_under_one_key_and_waits_as_told() {
         "stored"
     );
     let seen = seen.lock().unwrap();
-    assert!(seen.len() == 3 && seen.iter().all(|(key, _)| *key == seen[0].0));
+    assert_eq!(seen.len(), 3);
+    assert!(seen.iter().all(|(key, _)| *key == seen[0].0));
     assert!((seen[2].1 - seen[1].1).as_secs() >= 2);
 }
 
@@ -113,7 +114,8 @@ fn a_second_serve_gives_a_new_link_to_the_first_hub() {
     let user = User::new();
     let hub = Hub::start(&user);
     let second = user.run(&["serve", "--json"]).json();
-    assert!(second["url"] == hub.api.url && second["open"] != hub.open);
+    assert_eq!(second["url"], hub.api.url);
+    assert_ne!(second["open"], hub.open);
     user.run(&["serve", "--event-rate", "1"]).assert_fails(1, &["already runs"]);
 }
 
@@ -122,7 +124,8 @@ fn a_build_with_no_browser_client_says_so_on_its_page() {
     let user = User::new().with("AUTOPILOT_WEB_DIR", "nowhere");
     let hub = Hub::start(&user);
     let page = hub.api.request(reqwest::Method::GET, "/").send().unwrap().text().unwrap();
-    assert!(page.contains("no browser client") && page.contains("scripts/build-web"));
+    assert!(page.contains("no browser client"));
+    assert!(page.contains("scripts/build-web"));
 }
 
 #[test]
@@ -132,7 +135,8 @@ fn the_version_and_each_shells_completions_need_no_data_folder() {
     for shell in ["zsh", "fish", "powershell", "bash"] {
         std::fs::write(user.path("completions"), user.ok(&["completions", shell])).unwrap();
     }
-    let complete = "source ./completions; COMP_WORDS=(autopilot rep); COMP_CWORD=1; _autopilot autopilot rep autopilot; echo ${COMPREPLY[@]}";
+    let complete = "source ./completions; COMP_WORDS=(autopilot rep); COMP_CWORD=1; \
+        _autopilot autopilot rep autopilot; echo ${COMPREPLY[@]}";
     assert_eq!(crate::support::finish(user.program("bash").args(["-c", complete])).stdout, "replay report\n");
     assert!(!user.path("data").exists());
 }
@@ -143,7 +147,14 @@ fn an_agents_text_cannot_drive_the_terminal_that_prints_it() {
     let hub = Hub::start(&user);
     let text = "a\u{1b}]0;title\u{7}\u{1b}[2J\u{9b}2J\u{8}\r\u{7f}z";
     let room = user.ok(&["create-room", text]);
-    let call = json!({"agent": text, "id": "1", "name": "Bash", "state": "failed", "input": {"command": text}, "error": text});
+    let call = json!({
+        "agent": text,
+        "id": "1",
+        "name": "Bash",
+        "state": "failed",
+        "input": {"command": text},
+        "error": text,
+    });
     hub.api.post(&format!("/api/rooms/{room}/tool-calls"), &call);
     std::fs::write(user.path("room.jsonl"), user.ok(&["export", &room])).unwrap();
     let commands = [
@@ -159,9 +170,7 @@ fn an_agents_text_cannot_drive_the_terminal_that_prints_it() {
     for arguments in commands {
         let ran = user.run(arguments);
         let printed = ran.stdout + &ran.stderr;
-        assert!(
-            printed.contains('z') && !printed.contains(|letter: char| letter.is_control() && letter != '\n'),
-            "{printed:?}"
-        );
+        assert!(printed.contains('z'), "{printed:?}");
+        assert!(!printed.contains(|letter: char| letter.is_control() && letter != '\n'), "{printed:?}");
     }
 }

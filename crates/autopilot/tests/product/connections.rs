@@ -12,9 +12,12 @@ use crate::support::{User, graphics_turn, serve};
 
 #[test]
 fn each_kind_is_recognised_stored_privately_and_can_be_removed() {
-    let (user, other) = (User::new(), User::new());
-    let (mut hub, other_hub) = (Hub::start(&user), Hub::start(&other));
-    let (rooms, supervisor) = (Recorded::start(OLD_ROOMS), Recorded::start(SUPERVISOR));
+    let user = User::new();
+    let other = User::new();
+    let mut hub = Hub::start(&user);
+    let other_hub = Hub::start(&other);
+    let rooms = Recorded::start(OLD_ROOMS);
+    let supervisor = Recorded::start(SUPERVISOR);
     for (url, key) in [
         (&rooms.url, KEY),
         (&supervisor.url, KEY),
@@ -65,7 +68,8 @@ fn a_backend_that_does_not_work_is_not_stored_and_says_why() {
 
 #[test]
 fn the_proxy_serves_only_an_operator_only_the_workers_api_and_never_a_key() {
-    let (worker, elsewhere) = (Recorded::start(OLD_ROOMS), Recorded::start(OLD_ROOMS));
+    let worker = Recorded::start(OLD_ROOMS);
+    let elsewhere = Recorded::start(OLD_ROOMS);
     let user = User::new();
     let hub = Hub::start_with(&user, &["--port", "0", "--url", &worker.url, "--key", KEY]);
     let base = format!("/api/connections/{}/api", hub.api.get("/api/connections")[0]["id"].as_str().unwrap());
@@ -89,8 +93,9 @@ fn the_proxy_serves_only_an_operator_only_the_workers_api_and_never_a_key() {
 #[test]
 fn doctor_reports_what_each_offers_and_what_is_wrong() {
     let _turn = graphics_turn();
-    let (github, worker, supervisor) =
-        (GitHub::start(), Recorded::start(NEW_ROOMS), Recorded::start(SUPERVISOR));
+    let github = GitHub::start();
+    let worker = Recorded::start(NEW_ROOMS);
+    let supervisor = Recorded::start(SUPERVISOR);
     let user = github.user();
     let hub = Hub::start(&user);
     hub.api.post("/api/connections", &json!({"name": "Team", "url": worker.url, "key": KEY}));

@@ -32,7 +32,11 @@ fn a_github_repository_gives_the_whole_reply_past_every_trap() {
     );
     assert_eq!(
         reply["tree"],
-        json!([{"path": "module", "type": "tree"}, {"path": "src", "type": "tree"}, {"path": "README.md", "type": "blob"}])
+        json!([
+            {"path": "module", "type": "tree"},
+            {"path": "src", "type": "tree"},
+            {"path": "README.md", "type": "blob"},
+        ])
     );
     assert_eq!(reply["readme_excerpt"], readme().strip_suffix(" and the rest").unwrap());
     assert_eq!(reply["commits"], json!([{"sha": "6dcb09b", "message": "Fix it"}]));
@@ -69,7 +73,9 @@ fn calls_are_made_side_by_side_and_each_finding_is_streamed_as_it_arrives() {
         gates[gate].close();
         assert_eq!(kinds.next().unwrap(), kind);
     }
-    gates.iter().for_each(|gate| gate.close());
+    for gate in &gates {
+        gate.close();
+    }
     assert_eq!(kinds.last().unwrap(), "done");
 }
 
@@ -88,7 +94,8 @@ fn each_failure_names_its_cause_and_its_remedy() {
         github.answer("*", status, headers, json!({"message": "No"}));
         let ran = github.user().run(&EXPLORE);
         ran.assert_fails(1, words);
-        assert!(ran.json()["error"].as_str().unwrap().contains(words[0]) && ran.json()["repo"].is_null());
+        assert!(ran.json()["error"].as_str().unwrap().contains(words[0]));
+        assert!(ran.json()["repo"].is_null());
     }
     User::new()
         .run(&EXPLORE)
@@ -154,7 +161,8 @@ fn what_github_will_not_send_is_unavailable_rather_than_absent() {
 
 #[test]
 fn a_renamed_repository_is_followed_and_the_token_goes_to_no_other_server() {
-    let (github, elsewhere) = (GitHub::start(), GitHub::start());
+    let github = GitHub::start();
+    let elsewhere = GitHub::start();
     github.answer("/repos/octo/old", 301, &[("location", "/repositories/1")], Value::Null);
     github.answer(
         "/repos/octo/old/commits",
@@ -196,7 +204,11 @@ fn a_local_folder_explores_with_no_network() {
     );
     assert_eq!(
         reply["tree"],
-        json!([{"path": "src", "type": "tree"}, {"path": "a.py", "type": "blob"}, {"path": "README.md", "type": "blob"}])
+        json!([
+            {"path": "src", "type": "tree"},
+            {"path": "a.py", "type": "blob"},
+            {"path": "README.md", "type": "blob"},
+        ])
     );
     assert_eq!(
         (&reply["readme_excerpt"], &reply["commits"][0]["message"]),
@@ -241,5 +253,6 @@ fn a_repository_cannot_drive_the_terminal() {
     let user = User::new();
     user.repository("sly", &[("README.md", b"\x1b]0;title\x07\x1b[2Jplain")]);
     let printed = user.ok(&["explore", "sly"]);
-    assert!(printed.contains("  plain") && !printed.contains('\x1b'));
+    assert!(printed.contains("  plain"));
+    assert!(!printed.contains('\x1b'));
 }

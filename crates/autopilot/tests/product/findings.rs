@@ -19,6 +19,8 @@ fn nothing_that_fuzzing_found_is_back() {
         println!("{name}");
         let (_, check) = targets.iter().find(|(target, _)| name.starts_with(target)).unwrap();
         // A hash map's order shows only in some runs.
-        (0..16).for_each(|_| check(&std::fs::read(file.path()).unwrap()));
+        for _ in 0..16 {
+            check(&std::fs::read(file.path()).unwrap());
+        }
     }
 }

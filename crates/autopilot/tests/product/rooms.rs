@@ -23,7 +23,8 @@ fn column(rows: &Value, field: &str) -> Value {
 #[test]
 fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
     in_room(|api, room| {
-        let (mut socket, mut lobby) = (api.socket(room, ""), api.socket("/api/lobby", ""));
+        let mut socket = api.socket(room, "");
+        let mut lobby = api.socket("/api/lobby", "");
         let messages = format!("{room}/messages");
         let first = api.post(&messages, &json!({"sender": "you", "content": "one"}));
         api.post(
@@ -65,7 +66,8 @@ fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
     });
 }
 
-/// Every request that a real client made of a real Rooms worker gets the same status, and a reply with all its fields.
+/// Every request that a real client made of a real Rooms worker gets the same status,
+/// and a reply with all its fields.
 #[test]
 fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
     let user = User::new();
@@ -73,10 +75,13 @@ fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
     let lines =
         crate::support::recorded::OLD_ROOMS.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let http: Vec<_> = lines.filter(|line| line["via"] == "http").collect();
-    let (mut renamed, mut played) = (Vec::<(String, String)>::new(), 0);
+    let mut renamed = Vec::<(String, String)>::new();
+    let mut played = 0;
     for [request, reply] in http.as_chunks().0 {
-        let (path, status) = (request["path"].as_str().unwrap(), reply["status"].as_u64().unwrap());
-        // Left out: sockets, refusals that headers or unrecorded posts caused, and routes that only the hub has.
+        let path = request["path"].as_str().unwrap();
+        let status = reply["status"].as_u64().unwrap();
+        // Left out: sockets, refusals that headers or unrecorded posts caused, and routes that only
+        // the hub has.
         if matches!(status, 101 | 401 | 429) || reply["body"] == "404 Not Found" {
             continue;
         }
@@ -97,7 +102,8 @@ fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
                 let is_the_same = !["sender", "sender_type", "content", "color", "seq"]
                     .contains(&field.as_str())
                     || row[field] == *value;
-                assert!(row.get(field).is_some() && is_the_same, "{field} of {request}");
+                assert!(row.get(field).is_some(), "{field} of {request}");
+                assert!(is_the_same, "{field} of {request}");
                 if request["method"] == "POST" && ["id", "token"].contains(&field.as_str()) {
                     renamed
                         .push((value.as_str().unwrap().to_owned(), row[field].as_str().unwrap().to_owned()));
@@ -112,7 +118,8 @@ fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
 #[test]
 fn events_are_stored_broadcast_filtered_and_summed_up() {
     in_room(|api, room| {
-        let (mut socket, events) = (api.socket(room, ""), format!("{room}/events"));
+        let mut socket = api.socket(room, "");
+        let events = format!("{room}/events");
         let first = api.post(&events, &event("coder", "status_change", &json!({"status": "working"})));
         assert_eq!(socket.next(), json!({"type": "agent_event", "event": first}));
         std::thread::sleep(std::time::Duration::from_millis(2));
@@ -170,14 +177,13 @@ fn bad_input_is_refused_by_the_name_of_its_field() {
         ];
         for (route, body, error) in posts {
             let (status, reply) = answer(api.request(Method::POST, &format!("{room}/{route}")).json(&body));
-            assert!(
-                status == 400 && reply["error"].as_str().unwrap().starts_with(error),
-                "{body}: {status} {reply}"
-            );
+            assert_eq!(status, 400, "{body}: {status} {reply}");
+            assert!(reply["error"].as_str().unwrap().starts_with(error), "{body}: {status} {reply}");
         }
         for field in ["since", "limit"] {
             let (status, reply) = answer(api.request(Method::GET, &format!("{room}/events?{field}=soon")));
-            assert!(status == 400 && reply["error"].as_str().unwrap().starts_with(field));
+            assert_eq!(status, 400);
+            assert!(reply["error"].as_str().unwrap().starts_with(field));
         }
         let oversized = api
             .request(Method::POST, &format!("{room}/messages"))
@@ -221,16 +227,26 @@ fn the_event_rate_is_limited_for_each_key() {
 fn secrets_never_reach_the_disk_or_a_listener() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (api, room, command) = (&hub.api, hub.api.room(), "DEPLOY_TOKEN=hunter2 make && rm -r build");
+    let api = &hub.api;
+    let room = hub.api.room();
+    let command = "DEPLOY_TOKEN=hunter2 make && rm -r build";
     let mut socket = api.socket(&room, "");
     api.post(&format!("{room}/messages"), &json!({"sender": "a", "content": command}));
     api.post(&format!("{room}/events"), &event("a", "error", &json!({"message": command})));
-    api.post(&format!("{room}/tool-calls"), &json!({"agent": "a", "id": "c", "state": "failed", "input": {"command": command, "password": "hunter2"}, "error": command, "log": {"message": command}}));
+    api.post(
+        &format!("{room}/tool-calls"),
+        &json!({
+            "agent": "a",
+            "id": "c",
+            "state": "failed",
+            "input": {"command": command, "password": "hunter2"},
+            "error": command,
+            "log": {"message": command},
+        }),
+    );
     for frame in [(); 3].map(|()| socket.next().to_string()) {
-        assert!(
-            frame.contains("DEPLOY_TOKEN=[REDACTED] make && rm -r build") && !frame.contains("hunter2"),
-            "{frame}"
-        );
+        assert!(frame.contains("DEPLOY_TOKEN=[REDACTED] make && rm -r build"), "{frame}");
+        assert!(!frame.contains("hunter2"), "{frame}");
     }
     for path in std::fs::read_dir(user.path("data"))
         .unwrap()
@@ -275,9 +291,11 @@ fn tool_calls_come_back_with_the_history_and_a_runs_end_closes_them() {
 #[test]
 fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_missed() {
     in_room(|api, room| {
-        let (mut slow, mut quick) = (api.socket(room, ""), api.socket(room, ""));
+        let mut slow = api.socket(room, "");
+        let mut quick = api.socket(room, "");
         // Far more than the sockets' buffers and the hub's own backlog hold.
-        let (count, content) = (2_000, "x ".repeat(5_000));
+        let count = 2_000;
+        let content = "x ".repeat(5_000);
         for seq in 1..=count {
             api.post(&format!("{room}/messages"), &json!({"sender": "a", "content": content}));
             assert_eq!(quick.next()["seq"], seq);
@@ -285,7 +303,9 @@ fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_
                 assert_eq!(slow.next()["seq"], 1);
             }
         }
-        (2..=count).for_each(|seq| assert_eq!(slow.next()["seq"], seq));
+        for seq in 2..=count {
+            assert_eq!(slow.next()["seq"], seq);
+        }
 
         let mut returning = api.socket(room, &format!("&since_seq={}", count - 2));
         api.post(&format!("{room}/events"), &event("a", "t", &json!({})));

@@ -15,11 +15,20 @@ pub(crate) fn flood(connector: &mut Connector, numbers: Range<usize>) {
         (0, _) => json!({"usage": {"tokens_in": 100}}),
         (1, _) => json!({"notice": format!("Step {number} is done")}),
         (_, id) if number.is_multiple_of(2) => {
-            json!({"call": {"id": id, "name": "Bash", "state": "running", "input": {"command": format!("make {id}")}}})
+            json!({
+                "call": {
+                    "id": id,
+                    "name": "Bash",
+                    "state": "running",
+                    "input": {"command": format!("make {id}")},
+                },
+            })
         }
         (_, id) => json!({"call": {"id": id, "state": "completed", "result": format!("Built {id}")}}),
     };
-    numbers.map(report).collect::<Vec<_>>().chunks(500).for_each(|reports| connector.report(reports));
+    for reports in numbers.map(report).collect::<Vec<_>>().chunks(500) {
+        connector.report(reports);
+    }
 }
 
 #[test]
@@ -59,15 +68,21 @@ fn the_windows_memory_levels_off_over_a_million_events() {
 fn a_tab_hidden_through_100_000_events_counts_a_request_and_comes_back_to_the_present() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     let mut connector = Connector::start(&hub);
     browser.open(&hub.open);
     browser.click("Room octo/widgets");
     browser.wait_for("claude: working");
     browser.type_text("a draft");
-    let (page, other) = (browser.tab(), browser.command("/window/new", &json!({}))["handle"].take());
+    let page = browser.tab();
+    let other = browser.command("/window/new", &json!({}))["handle"].take();
     // A driven browser goes on giving a hidden tab its frames, so they are held here.
-    browser.script("window.held = []; window.request = requestAnimationFrame; window.requestAnimationFrame = (callback) => held.push(callback)");
+    browser.script(
+        "window.held = [];
+        window.request = requestAnimationFrame;
+        window.requestAnimationFrame = (callback) => held.push(callback)",
+    );
     browser.switch_to(&other);
     flood(&mut connector, 0..100_000);
     connector.ask("r1", "make release");
@@ -79,7 +94,12 @@ fn a_tab_hidden_through_100_000_events_counts_a_request_and_comes_back_to_the_pr
             .then_some(())
     });
     browser.switch_to(&page);
-    assert_eq!(browser.script("window.requestAnimationFrame = request; held.forEach((callback) => request.call(window, callback)); return held.length"), 1);
+    let held_frames = browser.script(
+        "window.requestAnimationFrame = request;
+        held.forEach((callback) => request.call(window, callback));
+        return held.length",
+    );
+    assert_eq!(held_frames, 1);
     browser.wait_for("make release");
     assert_eq!(browser.script("return document.querySelector('textarea').value"), "a draft");
 }

@@ -22,23 +22,47 @@ pub(crate) fn start() -> String {
             json!({"user": null})
         })
     };
-    let explore = async move |headers: HeaderMap, Query(query): Query<HashMap<String, String>>| {
-        match query["repo"].as_str() {
-        "octo/widgets" if is_signed_in(&headers) => Json(json!({
-            "repo": {"description": null, "language": "Zig", "stargazers_count": 7, "open_issues_count": 1, "forks_count": null, "default_branch": "main"},
-            "issues": [{"number": 4, "title": "From the worker", "state": "open"}],
-            "pull_requests": (1..=10).map(|number| json!({"number": number, "title": "Pull", "state": "open"})).collect::<Vec<_>>(),
-            "tree": [{"path": "module", "type": "commit"}], "readme_excerpt": null, "commits": [], "contributors": [],
-        }))
-        .into_response(),
-        "octo/missing" => Json(json!({"repo": null, "issues": [], "error": "Repository not found"})).into_response(),
-        _ => (StatusCode::INTERNAL_SERVER_ERROR, "Internal error").into_response(),
-    }
-    };
+    let explore =
+        async move |headers: HeaderMap, Query(query): Query<HashMap<String, String>>| match query["repo"]
+            .as_str()
+        {
+            "octo/widgets" if is_signed_in(&headers) => Json(json!({
+                "repo": {
+                    "description": null,
+                    "language": "Zig",
+                    "stargazers_count": 7,
+                    "open_issues_count": 1,
+                    "forks_count": null,
+                    "default_branch": "main",
+                },
+                "issues": [{"number": 4, "title": "From the worker", "state": "open"}],
+                "pull_requests": (1..=10)
+                    .map(|number| json!({"number": number, "title": "Pull", "state": "open"}))
+                    .collect::<Vec<_>>(),
+                "tree": [{"path": "module", "type": "commit"}],
+                "readme_excerpt": null,
+                "commits": [],
+                "contributors": [],
+            }))
+            .into_response(),
+            "octo/missing" => Json(json!({
+                "repo": null,
+                "issues": [],
+                "error": "Repository not found",
+            }))
+            .into_response(),
+            _ => (StatusCode::INTERNAL_SERVER_ERROR, "Internal error").into_response(),
+        };
     let repos = async || {
-        Json(
-            json!([{"id": 1, "name": "widgets", "full_name": "octo/widgets", "private": false, "description": null}]),
-        )
+        Json(json!([
+            {
+                "id": 1,
+                "name": "widgets",
+                "full_name": "octo/widgets",
+                "private": false,
+                "description": null,
+            },
+        ]))
     };
     serve(
         axum::Router::new()

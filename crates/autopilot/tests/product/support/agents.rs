@@ -118,7 +118,8 @@ impl Model {
     }
 
     pub(crate) fn signed_out_user(&self) -> User {
-        let (user, folder) = (User::new(), installation());
+        let user = User::new();
+        let folder = installation();
         let temporary = user.path("tmp").display().to_string();
         user.with("PATH", format!("{0}/node/bin:{0}/node_modules/.bin:/usr/bin:/bin", folder.display()))
             .with("ANTHROPIC_BASE_URL", &self.url)
@@ -156,8 +157,20 @@ fn step(scripts: &[(String, Vec<Step>)], request: &Value) -> Step {
 
 /// The reply's events, and whether it ends.
 fn events(step: &Step, number: usize) -> (Vec<Value>, bool) {
-    let usage = json!({"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 0});
-    let message = json!({"id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": [], "usage": usage});
+    let usage = json!({
+        "input_tokens": 100,
+        "output_tokens": 10,
+        "cache_read_input_tokens": 0,
+        "cache_creation_input_tokens": 0,
+    });
+    let message = json!({
+        "id": format!("msg_{number}"),
+        "type": "message",
+        "role": "assistant",
+        "model": "claude-sonnet-4-5",
+        "content": [],
+        "usage": usage,
+    });
     let mut events = vec![json!({"type": "message_start", "message": message})];
     for (index, block) in step.iter().enumerate() {
         let (start, deltas) = match block["type"].as_str().unwrap() {
@@ -179,7 +192,12 @@ fn events(step: &Step, number: usize) -> (Vec<Value>, bool) {
                 ],
             ),
             _ => (
-                json!({"type": "tool_use", "id": format!("toolu_{number}_{index}"), "name": block["name"], "input": {}}),
+                json!({
+                    "type": "tool_use",
+                    "id": format!("toolu_{number}_{index}"),
+                    "name": block["name"],
+                    "input": {},
+                }),
                 vec![json!({"type": "input_json_delta", "partial_json": block["input"].to_string()})],
             ),
         };

@@ -79,9 +79,11 @@ impl GitHub {
 
 async fn respond(state: Arc<Mutex<State>>, request: Parts) -> Response {
     let header = |name: &str| request.headers.get(name).map(|value| value.to_str().unwrap().to_owned());
-    let (path, query) = (request.uri.path().to_owned(), request.uri.query().unwrap_or_default().to_owned());
-    let (host, has_agent, authorization) =
-        (header("host").unwrap(), header("user-agent").is_some(), header("authorization"));
+    let path = request.uri.path().to_owned();
+    let query = request.uri.query().unwrap_or_default().to_owned();
+    let host = header("host").unwrap();
+    let has_agent = header("user-agent").is_some();
+    let authorization = header("authorization");
     let (given, gate) = {
         let mut state = state.lock().unwrap();
         state.requests.push((path.clone(), authorization));
@@ -116,24 +118,38 @@ fn usual(host: &str, path: &str, query: &str) -> Reply {
             ok(json!([{"full_name": "octo/widgets", "description": "Small parts", "private": true}]))
         }
         "" => ok(json!({
-            "full_name": "octo/widgets", "description": "Small parts", "language": "Rust", "stargazers_count": 1204,
-            "forks_count": 3, "open_issues_count": 40 + OPEN_PULLS, "default_branch": "release/v2",
+            "full_name": "octo/widgets",
+            "description": "Small parts",
+            "language": "Rust",
+            "stargazers_count": 1204,
+            "forks_count": 3,
+            "open_issues_count": 40 + OPEN_PULLS,
+            "default_branch": "release/v2",
         })),
         "/issues" if query == "page=2" => paged((2..=20).map(issue).collect(), 3),
         "/issues" => paged((100..120).map(pull).chain([issue(1)]).collect(), 3),
         "/pulls" if query.ends_with("per_page=1") => paged(json!([pull(100)]), OPEN_PULLS),
         "/pulls" => paged((100..110).map(pull).collect(), 3),
-        "/git/trees/release/v2" | "/git/trees/HEAD" => ok(json!({"truncated": false, "tree": [
-            {"path": "README.md", "type": "blob"}, {"path": "src", "type": "tree"}, {"path": "module", "type": "commit"},
-        ]})),
+        "/git/trees/release/v2" | "/git/trees/HEAD" => ok(json!({
+            "truncated": false,
+            "tree": [
+                {"path": "README.md", "type": "blob"},
+                {"path": "src", "type": "tree"},
+                {"path": "module", "type": "commit"},
+            ],
+        })),
         "/readme" => {
             let encoded = base64::engine::general_purpose::STANDARD.encode(readme());
             let lines: Vec<_> = encoded.as_bytes().chunks(60).map(String::from_utf8_lossy).collect();
             ok(json!({"encoding": "base64", "content": lines.join("\n") + "\n"}))
         }
-        "/commits" => ok(
-            json!([{"sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e", "author": null, "commit": {"message": "Fix it\n\nAt length."}}]),
-        ),
+        "/commits" => ok(json!([
+            {
+                "sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e",
+                "author": null,
+                "commit": {"message": "Fix it\n\nAt length."},
+            },
+        ])),
         "/contributors" => ok(json!([{"login": "octo", "contributions": 32}])),
         _ => Reply { status: 404, ..ok(json!({"message": "Not Found"})) },
     }

@@ -101,7 +101,8 @@ impl Api {
 /// The status, and the body as JSON or else as a string.
 pub(crate) fn answer(request: RequestBuilder) -> (u16, Value) {
     let response = request.send().unwrap();
-    let (status, text) = (response.status().as_u16(), response.text().unwrap());
+    let status = response.status().as_u16();
+    let text = response.text().unwrap();
     (status, serde_json::from_str(&text).unwrap_or(Value::String(text)))
 }
 

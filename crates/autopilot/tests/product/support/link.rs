@@ -29,8 +29,8 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn to(hub_url: &str) -> Self {
-        let (listener, hub) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), hub_url.trim_start_matches("http://").to_owned());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let hub = hub_url.trim_start_matches("http://").to_owned();
         let link = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             connections: Arc::default(),
@@ -43,8 +43,9 @@ impl Link {
                 let fault = Arc::new(Mutex::new(std::mem::take(&mut *own.next.lock().unwrap())));
                 own.connections.lock().unwrap().push((near.try_clone().unwrap(), Arc::clone(&fault)));
                 for (from, to) in [(&near, &far), (&far, &near)] {
-                    let (from, to, fault) =
-                        (from.try_clone().unwrap(), to.try_clone().unwrap(), Arc::clone(&fault));
+                    let from = from.try_clone().unwrap();
+                    let to = to.try_clone().unwrap();
+                    let fault = Arc::clone(&fault);
                     std::thread::spawn(move || carry(from, to, &fault));
                 }
             }
@@ -54,16 +55,21 @@ impl Link {
 
     /// Sets what the connections that are open suffer.
     pub(crate) fn inflict(&self, fault: Fault) {
-        self.connections.lock().unwrap().iter().for_each(|(_, own)| *own.lock().unwrap() = fault);
+        for (_, own) in self.connections.lock().unwrap().iter() {
+            *own.lock().unwrap() = fault;
+        }
     }
 
     pub(crate) fn cut(&self) {
-        self.connections.lock().unwrap().drain(..).for_each(|(near, _)| _ = near.shutdown(Shutdown::Both));
+        for (near, _) in self.connections.lock().unwrap().drain(..) {
+            let _ = near.shutdown(Shutdown::Both);
+        }
     }
 }
 
 fn carry(mut from: TcpStream, mut to: TcpStream, fault: &Mutex<Fault>) {
-    let (mut bytes, fault) = ([0; 16 * 1024], || *fault.lock().unwrap());
+    let mut bytes = [0; 16 * 1024];
+    let fault = || *fault.lock().unwrap();
     while let Ok(count @ 1..) = from.read(&mut bytes) {
         while fault() == Fault::Stalled {
             std::thread::sleep(Duration::from_millis(20));

@@ -17,7 +17,10 @@ pub(crate) fn from_png(bytes: &[u8]) -> Image {
 /// The screen that Xvfb keeps in a file, in the X window dump format.
 pub(crate) fn from_xwd(bytes: &[u8]) -> Image {
     let field = |index: usize| u32::from_be_bytes(bytes.as_chunks().0[index]);
-    let (header, width, height, colors) = (field(0), field(4), field(5), field(19));
+    let header = field(0);
+    let width = field(4);
+    let height = field(5);
+    let colors = field(19);
     let rgba = bytes[(header + 12 * colors) as usize..]
         .chunks(4)
         .flat_map(|pixel| [pixel[2], pixel[1], pixel[0], 255])

@@ -41,8 +41,11 @@ struct State {
 
 impl Recorded {
     pub(crate) fn start(recording: &str) -> Self {
-        let (mut replies, mut streams) = (HashMap::new(), HashMap::<_, VecDeque<Vec<Value>>>::new());
-        let (mut stream, mut question, mut greeting) = (String::new(), String::new(), HashMap::new());
+        let mut replies = HashMap::new();
+        let mut streams = HashMap::<_, VecDeque<Vec<Value>>>::new();
+        let mut stream = String::new();
+        let mut question = String::new();
+        let mut greeting = HashMap::new();
         for line in recording.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
             let text = |field: &str| line[field].as_str().unwrap_or_default().to_owned();
             let request = format!("{} {}", text("method"), text("path"));
@@ -119,7 +122,11 @@ impl State {
     fn store(&self, path: &str, fields: &Value) -> Value {
         let mut replies = self.replies.lock().unwrap();
         let messages = replies.get_mut(&format!("GET {path}")).unwrap().as_array_mut().unwrap();
-        let mut message = json!({"id": format!("m{}", messages.len()), "room_id": messages[0]["room_id"], "seq": messages.len() + 1});
+        let mut message = json!({
+            "id": format!("m{}", messages.len()),
+            "room_id": messages[0]["room_id"],
+            "seq": messages.len() + 1,
+        });
         message.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         messages.push(message.clone());
         message
@@ -164,9 +171,10 @@ impl State {
 }
 
 async fn respond(state: Arc<State>, mut parts: Parts, body: Bytes) -> Response {
-    let (path, whole) = (parts.uri.path().to_owned(), format!("{} {}", parts.method, parts.uri));
-    let (request, sent) =
-        (format!("{} {path}", parts.method), serde_json::from_slice::<Value>(&body).unwrap_or_default());
+    let path = parts.uri.path().to_owned();
+    let whole = format!("{} {}", parts.method, parts.uri);
+    let request = format!("{} {path}", parts.method);
+    let sent = serde_json::from_slice::<Value>(&body).unwrap_or_default();
     state
         .requests
         .lock()
@@ -199,7 +207,9 @@ async fn respond(state: Arc<State>, mut parts: Parts, body: Bytes) -> Response {
                         let Ok(Some(frame)) = frame else { return };
                         let _ = socket.send(Message::text(frame)).await;
                     }
-                    Some(Ok(Message::Text(text))) = socket.recv() => state.requests.lock().unwrap().push(format!("WS {text}")),
+                    Some(Ok(Message::Text(text))) = socket.recv() => {
+                        state.requests.lock().unwrap().push(format!("WS {text}"));
+                    }
                 }
             }
         });
