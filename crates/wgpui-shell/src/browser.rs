@@ -10,6 +10,7 @@ mod events;
 mod history;
 mod mirror;
 mod notifications;
+mod signal;
 mod textarea;
 
 use std::cell::RefCell;
@@ -27,9 +28,9 @@ use wgpui::{Application, CursorIcon, Input, Point, PointerKind, Request, Time, U
 pub use canvas::{environment, open_gpu};
 
 use crate::host::{deliver, dispatch};
-use crate::menu_trigger::MenuTrigger;
 use crate::surface::Presented;
-use crate::{Backend, Host, Inbox, Incoming, ShellError};
+use crate::{Backend, Host, Inbox, ShellError};
+use signal::{Signal, Sink};
 
 /// A device lost this soon after it was opened counts as one that does not work.
 const PROBATION: std::time::Duration = std::time::Duration::from_secs(5);
@@ -67,7 +68,9 @@ pub async fn run<App: Application>(
     if !linked.is_empty() {
         shell.signal(Signal::Input(Input::Event(wgpui::Event::Navigated(linked))));
     }
-    events::listen(&shell, &container, &textarea);
+    let receiver = Rc::clone(&shell);
+    let sink: Sink<App::Message> = Rc::new(move |signal| receiver.signal(signal));
+    events::listen(&sink, &container, &textarea);
     shell.signal(Signal::Changed);
     let receiver = Rc::clone(&shell);
     // Messages are applied with no frame, since a hidden tab gets none.
@@ -94,17 +97,6 @@ pub async fn run<App: Application>(
             return ShellError::Draw("the graphics context keeps getting lost".to_owned());
         }
     }
-}
-
-enum Signal<Message> {
-    Input(Input),
-    ContextMenu(MenuTrigger),
-    Incoming(Incoming<Message>),
-    Canvas(Option<Box<canvas::Canvas>>),
-    /// The size or a preference may have changed.
-    Changed,
-    Timer,
-    AnimationFrame,
 }
 
 struct Shell<App: Application> {

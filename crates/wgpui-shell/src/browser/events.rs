@@ -8,10 +8,11 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
     DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, TouchEvent, WheelEvent,
 };
-use wgpui::{Application, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
+use wgpui::{Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 
+use super::signal::{Signal, Sink};
 use super::textarea::Textarea;
-use super::{Shell, Signal, dom, history, mirror};
+use super::{dom, history, mirror};
 use crate::host::check_dropped_size;
 use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
@@ -23,13 +24,13 @@ const RIGHT_BUTTON: i16 = 2;
 /// Safari reports the Enter that confirms a composition after its end, but with this code.
 const COMPOSING_KEY_CODE: u32 = 229;
 
-pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlElement, textarea: &Textarea) {
+pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlElement, textarea: &Textarea) {
     let sender = || {
-        let shell = Rc::clone(shell);
-        move |input| shell.signal(Signal::Input(input))
+        let sink = Rc::clone(sink);
+        move |input| sink(Signal::Input(input))
     };
     listen_to_pointer(container, sender);
-    listen_for_context_menu(shell, container);
+    listen_for_context_menu(sink, container);
 
     let send = sender();
     let field = textarea.clone();
@@ -56,11 +57,11 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
 
     // Left alone, the browser would leave the page for the file.
     dom::on(container, "dragover", |event: Event| event.prevent_default());
-    let receiver = Rc::clone(shell);
+    let receiver = Rc::clone(sink);
     dom::on(container, "drop", move |event: DragEvent| {
         event.prevent_default();
         let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) else { return };
-        let shell = Rc::clone(&receiver);
+        let sink = Rc::clone(&receiver);
         spawn_local(async move {
             let content = match check_dropped_size(file.size() as u64) {
                 Ok(()) => JsFuture::from(file.array_buffer())
@@ -69,7 +70,7 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
                 Err(cause) => Err(cause),
             };
             let content = content.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec());
-            shell.signal(Signal::Input(Input::Event(wgpui::Event::File(file.name(), content))));
+            sink(Signal::Input(Input::Event(wgpui::Event::File(file.name(), content))));
         });
     });
 
@@ -89,8 +90,8 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
     }
 
     let changed = || {
-        let shell = Rc::clone(shell);
-        move |_: Event| _ = shell.signal(Signal::Changed)
+        let sink = Rc::clone(sink);
+        move |_: Event| _ = sink(Signal::Changed)
     };
     dom::on(&dom::window(), "resize", changed());
     if let Some(visible) = dom::window().visual_viewport() {
@@ -120,8 +121,8 @@ pub(super) fn listen<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlE
 }
 
 /// Where the application has no menu, the browser shows its own.
-fn listen_for_context_menu<App: Application>(shell: &Rc<Shell<App>>, container: &HtmlElement) {
-    let receiver = Rc::clone(shell);
+fn listen_for_context_menu<Message: 'static>(sink: &Sink<Message>, container: &HtmlElement) {
+    let receiver = Rc::clone(sink);
     let surface = container.clone();
     dom::on(container, "contextmenu", move |event: MouseEvent| {
         // The toolkit times a long press itself, and the browser's menu for it would cancel the touch.
@@ -134,14 +135,14 @@ fn listen_for_context_menu<App: Application>(shell: &Rc<Shell<App>>, container: 
         } else {
             MenuTrigger::Key
         };
-        if receiver.signal(Signal::ContextMenu(trigger)) {
+        if receiver(Signal::ContextMenu(trigger)) {
             event.prevent_default();
         }
     });
-    let receiver = Rc::clone(shell);
+    let receiver = Rc::clone(sink);
     dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
         let is_menu_key = event.key() == "ContextMenu" || (event.key() == "F10" && event.shift_key());
-        if is_menu_key && receiver.signal(Signal::ContextMenu(MenuTrigger::Key)) {
+        if is_menu_key && receiver(Signal::ContextMenu(MenuTrigger::Key)) {
             event.prevent_default();
         }
     });
