@@ -36,7 +36,6 @@ pub struct MadeLink {
     pub id: String,
     /// The secret part of the address.
     pub token: String,
-    /// The address to open.
     pub url: String,
     /// When it can no longer be claimed.
     #[serde(default)]
@@ -48,11 +47,8 @@ pub struct MadeLink {
 pub struct Link {
     /// Names it for revoking.
     pub id: String,
-    /// What it grants.
     pub role: Role,
-    /// The room that it opens.
     pub room_id: Option<String>,
-    /// When it was made.
     pub created_at: Timestamp,
     /// Whether a browser holds its key.
     pub claimed: bool,
@@ -61,9 +57,7 @@ pub struct Link {
 /// The reply to `GET /api/auth/claim/{token}`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
-    /// The new key.
     pub api_key: String,
-    /// The room to open.
     pub room_id: Option<String>,
 }
 
@@ -71,11 +65,8 @@ pub struct Claim {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct User {
-    /// The user's name on GitHub.
     pub github_username: Option<String>,
-    /// What to call them.
     pub name: Option<String>,
-    /// What their key may do.
     pub role: Option<Role>,
 }
 

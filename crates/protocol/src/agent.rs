@@ -1,6 +1,6 @@
-//! What a coding agent does, in one vocabulary whichever way it is heard.
+//! What a coding agent does, in one vocabulary for every agent program.
 //!
-//! Each dialect's decoder gives [`AgentUpdate`]s. A hub files them as a room's records, and a replay as ops.
+//! Each decoder gives [`AgentUpdate`]s. A hub stores them as a room's records, and a replay turns them into ops.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +16,8 @@ pub enum AgentUpdate {
     Prompt(String),
     /// More of a message. One that has another id or kind ends the one before.
     Text {
-        /// The message's id.
         id: String,
-        /// Whether it is a reply or a thought.
         kind: MessageKind,
-        /// The new text.
         text: String,
     },
     /// The message is whole.
@@ -33,9 +30,7 @@ pub enum AgentUpdate {
     Call(Box<CallReport>),
     /// A request no longer waits here.
     Withdraw {
-        /// Which.
         approval: String,
-        /// Why.
         reason: String,
     },
     /// A turn began or ended.
@@ -44,18 +39,16 @@ pub enum AgentUpdate {
     Task {
         /// Unique to this agent.
         id: String,
-        /// What it is about.
         subject: Option<String>,
         /// `pending`, `in_progress`, `completed` or `deleted`.
         status: String,
     },
-    /// What it spent.
     Usage(Usage),
     /// News of its session.
     Session(Fact),
     /// Its own id for the conversation, by which that is resumed.
     Conversation(String),
-    /// It has begun on the order with this number.
+    /// It has begun on the command with this number.
     Took(u64),
     /// Its process is gone.
     Ended,
@@ -67,9 +60,7 @@ pub enum AgentUpdate {
 pub enum TurnEvent {
     /// It waits for a first prompt.
     Ready,
-    /// It works.
     Began,
-    /// It is done.
     Finished,
     /// It was stopped, or failed.
     Interrupted,
@@ -81,7 +72,6 @@ pub enum TurnEvent {
 pub struct Usage {
     /// Read, from the cache or not.
     pub tokens_in: u64,
-    /// Written.
     pub tokens_out: u64,
     /// Where the agent says.
     #[serde(deserialize_with = "crate::numbers::optional")]

@@ -27,7 +27,6 @@ pub struct Approval {
     pub diffs: Vec<Diff>,
     /// Where the agent works.
     pub folder: Option<String>,
-    /// The answers on offer.
     pub choices: Vec<Choice>,
     /// What to fill in before allowing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -57,19 +56,16 @@ impl Approval {
 pub struct Choice {
     /// What a [`Verdict`] calls it.
     pub id: String,
-    /// What it does.
     pub kind: ChoiceKind,
     /// The agent's words for it, which say what "always" grants.
     pub label: String,
 }
 
 impl Choice {
-    /// The plain "allow once".
     pub fn allow() -> Self {
         Self { id: "allow".to_owned(), kind: ChoiceKind::AllowOnce, label: "Allow".to_owned() }
     }
 
-    /// The plain "deny".
     pub fn deny() -> Self {
         Self { id: "deny".to_owned(), kind: ChoiceKind::Deny, label: "Deny".to_owned() }
     }
@@ -83,27 +79,21 @@ pub enum ChoiceKind {
     AllowOnce,
     /// Lets this call run, and others like it.
     AllowAlways,
-    /// Refuses it.
     Deny,
 }
 
-/// One question.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Question {
     /// What a [`Verdict`] calls it.
     pub id: String,
-    /// The question itself.
     pub text: String,
-    /// The answers to pick from.
     pub options: Vec<QuestionOption>,
-    /// Whether several may be picked.
     pub allows_several: bool,
     /// Whether the user may write their own.
     pub allows_text: bool,
 }
 
-/// An answer to pick.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct QuestionOption {
@@ -111,7 +101,6 @@ pub struct QuestionOption {
     pub value: String,
     /// What the user reads.
     pub label: String,
-    /// More about it.
     pub description: Option<String>,
 }
 
@@ -160,14 +149,12 @@ pub enum Outcome {
     AlwaysAllowed,
     /// Its questions were answered.
     Answered,
-    /// Refused.
     Denied,
     /// Nobody can answer it here any more. This never allows.
     Withdrawn,
 }
 
 impl Outcome {
-    /// The outcome of choosing `kind`.
     pub fn of(kind: ChoiceKind, has_questions: bool) -> Self {
         match kind {
             ChoiceKind::AllowOnce if has_questions => Self::Answered,
@@ -192,13 +179,11 @@ impl Outcome {
 pub struct Decision {
     /// The [`Approval::id`].
     pub approval: String,
-    /// What came of it.
     pub outcome: Outcome,
     /// Who answered, in their own words.
     pub by: Option<String>,
     /// The id of the key that they used, which unlike the name is checked.
     pub key_id: Option<String>,
-    /// When.
     pub at: Timestamp,
     /// The reason, the grant, the answers, or why it was withdrawn.
     pub note: Option<String>,
@@ -219,12 +204,10 @@ pub struct Waiting {
     pub seq: u64,
     /// The request's id, if it could be answered when it was made.
     pub approval: Option<String>,
-    /// Who asks.
     pub agent: String,
     /// The tool and its arguments, or the question, in a few words.
     pub summary: String,
     /// Whether it is a question rather than a request for permission.
     pub is_question: bool,
-    /// Since when.
     pub since: Timestamp,
 }

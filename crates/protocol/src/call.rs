@@ -10,11 +10,8 @@ pub enum CallState {
     Pending,
     /// Waiting for a person.
     AwaitingApproval,
-    /// At work.
     Running,
-    /// It returned.
     Completed,
-    /// It raised an error.
     Failed,
     /// A person or a rule refused it.
     Denied,
@@ -23,7 +20,6 @@ pub enum CallState {
 }
 
 impl CallState {
-    /// Every state.
     pub const ALL: [Self; 7] = [
         Self::Pending,
         Self::AwaitingApproval,
@@ -39,7 +35,6 @@ impl CallState {
         matches!(self, Self::Pending | Self::AwaitingApproval | Self::Running)
     }
 
-    /// The state in words.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Pending => "pending",
@@ -56,7 +51,6 @@ impl CallState {
 /// A change to a file. Both texts may be fragments of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diff {
-    /// The file.
     pub path: String,
     /// What was there, unless the file is written whole.
     pub old: Option<String>,

@@ -6,7 +6,7 @@ use crate::room::Activity;
 /// What some frames came to.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decoded {
-    /// For the chat and the board.
+    /// For the conversation and the state of its agents.
     pub ops: Vec<ThreadOp>,
     /// For the activity panel.
     pub activity: Vec<Activity>,

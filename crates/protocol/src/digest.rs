@@ -1,4 +1,6 @@
-//! What each agent in a room did since some moment. Calls are named by their [`CallSummary::seq`](crate::fleet::Deed::seq).
+//! What each agent in a room did since some moment.
+//!
+//! Calls are named by their [`CallSummary::seq`](crate::fleet::CallSummary::seq).
 
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +11,15 @@ use crate::op::{CallState, Diff};
 /// Where a digest starts. Either bound is exclusive.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Since {
-    /// After this sequence number.
     Seq(u64),
-    /// After this moment.
     Time(Timestamp),
 }
 
 /// The reply of `GET /api/rooms/{id}/report`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
-    /// The room's id.
     pub room_id: String,
-    /// Its name.
+    /// The room's name.
     pub room: String,
     /// Where this starts, unless that is the room's start.
     pub since: Option<Timestamp>,
@@ -31,11 +30,8 @@ pub struct Digest {
 /// What one agent did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {
-    /// Its name.
     pub agent: String,
-    /// How many calls it made.
     pub call_count: u64,
-    /// The first of them.
     pub first_call: Option<u64>,
     /// The files that it changed.
     pub files: Vec<ChangedFile>,
@@ -71,13 +67,10 @@ pub struct ChangedFile {
 /// One run of a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
-    /// The command.
     pub command: String,
-    /// How it went.
     pub state: CallState,
     /// The start of its error.
     pub error: Option<String>,
-    /// Its call.
     pub call: u64,
 }
 
@@ -86,6 +79,5 @@ pub struct Run {
 pub struct Edit {
     /// As in [`ChangedFile::path`].
     pub path: String,
-    /// Its call.
     pub call: u64,
 }

@@ -17,7 +17,6 @@ const EXCERPT_LENGTH: usize = 500;
 /// One part of an exploration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Phase {
     Metadata,
     Issues,
@@ -40,7 +39,6 @@ impl Phase {
         Self::Contributors,
     ];
 
-    /// The phase as a heading.
     pub fn title(self) -> &'static str {
         match self {
             Self::Metadata => "Metadata",
@@ -60,17 +58,12 @@ impl Phase {
 pub struct Repo {
     /// `owner/name` as GitHub now spells it, or a folder's whole path.
     pub full_name: Option<String>,
-    /// What it says it is.
     pub description: Option<String>,
-    /// Its main language.
     pub language: Option<String>,
-    /// Its stars.
     pub stargazers_count: Option<u64>,
-    /// Its forks.
     pub forks_count: Option<u64>,
     /// Its open issues, without pull requests.
     pub open_issues_count: Option<u64>,
-    /// Its open pull requests.
     pub open_prs_count: Option<u64>,
     /// Its default branch, or the one that a folder has checked out.
     pub default_branch: Option<String>,
@@ -79,18 +72,14 @@ pub struct Repo {
 /// An issue or a pull request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
-    /// Its number.
     pub number: u64,
-    /// Its title.
     pub title: String,
 }
 
 /// A file or folder at the top of the repository.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TreeEntry {
-    /// Its name.
     pub path: String,
-    /// Which of the two it is.
     #[serde(rename = "type")]
     pub kind: EntryKind,
 }
@@ -107,7 +96,6 @@ pub enum EntryKind {
     Blob,
 }
 
-/// A commit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     /// The first seven digits of its hash.
@@ -139,7 +127,6 @@ pub struct Contributor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
 pub enum Finding {
-    /// The repository's facts.
     Metadata(Repo),
     /// The most recently updated open issues.
     Issues(Vec<Item>),
@@ -147,9 +134,7 @@ pub enum Finding {
     PullRequests(Vec<Item>),
     /// The totals, which take several calls to work out.
     Counts {
-        /// Open issues.
         open_issues: Option<u64>,
-        /// Open pull requests.
         open_prs: Option<u64>,
     },
     /// The top level of the files.
@@ -196,7 +181,6 @@ impl Finding {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Exploration {
-    /// The repository's facts.
     pub repo: Option<Repo>,
     /// Up to ten open issues.
     #[serde(deserialize_with = "or_default")]
@@ -233,7 +217,6 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 impl Exploration {
-    /// Takes a finding in.
     pub fn absorb(&mut self, finding: Finding) {
         match finding {
             Finding::Metadata(repo) => self.repo = Some(repo),
@@ -241,7 +224,8 @@ impl Exploration {
             Finding::PullRequests(items) => self.pull_requests = items,
             Finding::Counts { open_issues, open_prs } => {
                 if let Some(repo) = &mut self.repo {
-                    (repo.open_issues_count, repo.open_prs_count) = (open_issues, open_prs);
+                    repo.open_issues_count = open_issues;
+                    repo.open_prs_count = open_prs;
                 }
             }
             Finding::Tree(mut entries) => {
@@ -253,8 +237,12 @@ impl Exploration {
             }
             Finding::Commits(commits) => self.commits = commits,
             Finding::Contributors(contributors) => self.contributors = contributors,
-            Finding::Unavailable(phase, reason) => _ = self.unavailable.insert(phase, reason),
-            Finding::PhaseFailed(phase, error) => _ = self.failed.insert(phase, error),
+            Finding::Unavailable(phase, reason) => {
+                self.unavailable.insert(phase, reason);
+            }
+            Finding::PhaseFailed(phase, error) => {
+                self.failed.insert(phase, error);
+            }
             Finding::Failed(error) => self.error = Some(error),
             Finding::Done => {}
         }
@@ -297,10 +285,8 @@ impl Exploration {
 pub struct OwnRepo {
     /// `owner/name`.
     pub full_name: String,
-    /// What it says it is.
     #[serde(default)]
     pub description: Option<String>,
-    /// Whether it is private.
     #[serde(default)]
     pub private: bool,
 }

@@ -10,27 +10,22 @@ use crate::op::CallState;
 /// A tool call in a few words and times. Its card has the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CallSummary {
-    /// Its room.
     pub room_id: String,
     /// The sequence number of its first record, which names it in that room.
     pub seq: u64,
-    /// Whose it is.
     pub agent: String,
     /// How many subagents deep it is.
     pub depth: u8,
-    /// The tool.
+    /// The tool's name.
     pub name: String,
     /// Its arguments, in a few words.
     pub preview: String,
-    /// Where it stands.
     pub state: CallState,
-    /// When it began.
     pub began_at: Timestamp,
-    /// When it ended.
     pub ended_at: Option<Timestamp>,
     /// When it began to wait for a person.
     pub asked_at: Option<Timestamp>,
-    /// When that ended.
+    /// When the wait ended.
     pub answered_at: Option<Timestamp>,
 }
 
@@ -48,13 +43,10 @@ pub struct CallSummaries {
 /// Another live agent's edit of a file that a call edits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Collision {
-    /// The file.
     pub path: String,
-    /// The other agent.
     pub agent: String,
     /// When its edit ended.
     pub at: Timestamp,
-    /// Its room.
     pub room_id: String,
     /// Its call's [`CallSummary::seq`].
     pub seq: u64,
@@ -65,11 +57,9 @@ pub struct Collision {
 pub struct Repeat {
     /// The tool and its arguments, in a few words.
     pub summary: String,
-    /// How often it failed.
     pub times: u32,
     /// The [`CallSummary::seq`] of the failure that was one too many.
     pub seq: u64,
-    /// When that was.
     pub since: Timestamp,
 }
 
@@ -91,16 +81,12 @@ pub enum Certainty {
 pub struct Spent {
     /// Read, from the cache or not.
     pub tokens_in: u64,
-    /// Written.
     pub tokens_out: u64,
-    /// Dollars.
     pub cost_usd: f64,
-    /// How far that can be trusted.
     pub certainty: Certainty,
 }
 
 impl Spent {
-    /// Read and written.
     pub fn tokens(&self) -> u64 {
         self.tokens_in.saturating_add(self.tokens_out)
     }
@@ -118,7 +104,9 @@ impl AddAssign for Spent {
 impl std::iter::Sum for Spent {
     fn sum<Parts: Iterator<Item = Self>>(parts: Parts) -> Self {
         let mut total = Self::default();
-        parts.for_each(|part| total += part);
+        for part in parts {
+            total += part;
+        }
         total
     }
 }
@@ -126,13 +114,10 @@ impl std::iter::Sum for Spent {
 /// What one agent spent in one day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Expense {
-    /// Its room.
     pub room_id: String,
-    /// Its name.
     pub agent: String,
     /// The day's first moment.
     pub day: Timestamp,
-    /// How much.
     pub spent: Spent,
 }
 
@@ -155,7 +140,6 @@ impl Spending {
 /// A moment in a room.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum When {
-    /// This time.
     At(Timestamp),
     /// The last word on the call with this [`CallSummary::seq`].
     After(u64),
@@ -164,9 +148,7 @@ pub enum When {
 /// An agent that "stop all" found at work.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stoppage {
-    /// Its room.
     pub room_id: String,
-    /// Its name.
     pub agent: String,
     /// Why it could not be stopped, and what to do instead.
     pub obstacle: Option<String>,

@@ -14,10 +14,7 @@ pub const QUERY_LIMIT: usize = 200;
 #[serde(tag = "tool", rename_all = "snake_case")]
 pub enum Inquiry {
     /// Where some text is, whatever its case.
-    Search {
-        /// The text.
-        text: String,
-    },
+    Search { text: String },
     /// What the manifests depend on.
     Deps,
     /// How the latest checks went.
@@ -28,11 +25,9 @@ pub enum Inquiry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "snake_case")]
 pub enum InquiryEvent {
-    /// What is being done.
     Step(String),
     /// A line with the text.
     Match(Match),
-    /// A manifest.
     Manifest(Manifest),
     /// A check. Failures come first.
     Check(Check),
@@ -54,9 +49,7 @@ impl InquiryEvent {
 /// A line that has the text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Match {
-    /// Its file.
     pub path: String,
-    /// Its number.
     pub line: usize,
     /// It and its neighbours, each with its number.
     pub context: Vec<(usize, String)>,
@@ -65,18 +58,14 @@ pub struct Match {
 /// A file that lists dependencies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
-    /// Where it is.
     pub path: String,
-    /// What it lists.
     pub dependencies: Vec<Dependency>,
     /// Why it could not be read.
     pub error: Option<String>,
 }
 
-/// One dependency.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dependency {
-    /// Its name.
     pub name: String,
     /// Its version or its source, as the manifest has it.
     pub requirement: String,
@@ -87,20 +76,16 @@ pub struct Dependency {
 /// One check of a commit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    /// Its name.
     pub name: String,
-    /// How it went.
     pub state: CheckState,
     /// What it says of itself.
     pub summary: Option<String>,
-    /// Where to read more.
     pub url: Option<String>,
 }
 
 /// How a check went, most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum CheckState {
     Failed,
     Running,
@@ -110,7 +95,6 @@ pub enum CheckState {
 }
 
 impl CheckState {
-    /// The state in a word.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Failed => "failed",

@@ -1,7 +1,7 @@
-//! Wire types, their rules, and one decoder per backend dialect.
+//! The types that the hub, the client and the connector send to each other.
 //!
-//! Nothing here does I/O, so the hub, the client and a Worker build can all share it.
-//! Every dialect is decoded to the same [`op::Op`]s, which is why a new backend touches no view.
+//! Nothing here does I/O, so it builds for the desktop and for wasm32 alike. The serialized forms are
+//! released and only ever added to. The Rust items are internal to Autopilot, and may change in any release.
 
 pub mod access;
 pub mod action;

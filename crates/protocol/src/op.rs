@@ -17,22 +17,17 @@ use crate::room_state::{RoomState, Todo};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place(pub u64, pub u64);
 
-/// One change.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ThreadOp {
     /// A whole message, which replaces whatever was streamed in its place.
     Say(Place, Utterance),
     /// More of an assistant's message, starting at byte `offset`.
     Stream {
-        /// The message.
         place: Place,
-        /// Who writes it.
         sender: String,
-        /// Whether it is a reply or a thought.
         voice: Voice,
         /// How much of it came before.
         offset: usize,
-        /// The new text.
         text: String,
     },
     /// News of a tool call.
@@ -51,9 +46,7 @@ pub enum ThreadOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Voice {
-    /// A person.
     User,
-    /// An agent.
     Assistant,
     /// An agent, to itself.
     Thinking,
@@ -66,7 +59,6 @@ pub enum Voice {
 /// Who an entry is from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Author {
-    /// Their name.
     pub name: String,
     /// The colour that they asked for, unchecked.
     pub color: Option<String>,
@@ -82,7 +74,6 @@ impl Author {
 /// A message.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Utterance {
-    /// Its kind.
     pub voice: Voice,
     /// Who said it, where that is worth showing.
     pub author: Option<Author>,
@@ -105,12 +96,9 @@ impl Utterance {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LogLevel {
-    /// Detail.
     Debug,
-    /// Something to look at.
     #[serde(alias = "warning")]
     Warn,
-    /// Something went wrong.
     Error,
     /// Progress, and any level that is not known.
     #[default]
@@ -121,9 +109,7 @@ pub enum LogLevel {
 /// A line that a tool wrote while it ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LogLine {
-    /// The text.
     pub message: String,
-    /// How serious it is.
     #[serde(default)]
     pub level: LogLevel,
 }
@@ -134,27 +120,22 @@ pub struct LogLine {
 pub struct CallReport {
     /// The call's id, which is unique within its run.
     pub id: String,
-    /// The run that it belongs to.
     pub run_id: String,
-    /// The tool.
+    /// The tool's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The new state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<CallState>,
-    /// The arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
     /// What `input` does, where the agent's module has said. It comes with each new name or input.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<ToolAction>,
-    /// What it returned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
     /// Why it failed, was denied or was cancelled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// More about the error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_details: Option<Value>,
     /// The exit status of its command, where the agent says.
@@ -225,6 +206,5 @@ pub struct CallUpdate {
     pub at: Timestamp,
     /// Whose call it is, where that is worth showing.
     pub author: Option<Author>,
-    /// The news.
     pub report: CallReport,
 }

@@ -17,9 +17,7 @@ pub struct Recording {
 /// One conversation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RecordedThread {
-    /// Its id.
     pub id: String,
-    /// Its title.
     pub title: String,
     /// What happened, in order.
     pub ops: Vec<ThreadOp>,

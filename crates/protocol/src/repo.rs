@@ -18,7 +18,6 @@ impl RepoName {
         &self.owner
     }
 
-    /// The repository's own name.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,4 +1,6 @@
 //! Rooms on the wire: the Rooms worker's messages, agent events and tool calls, under one sequence number.
+//!
+//! A `seq` is a record's place in its room. A `created_at` is when the backend stored it.
 
 mod post;
 
@@ -24,15 +26,11 @@ pub const PONG: &str = r#"{"type":"pong"}"#;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Room {
-    /// Its id.
     pub id: String,
-    /// Its name.
     pub name: String,
-    /// When it was made.
     pub created_at: Timestamp,
     /// The sequence number of its latest record.
     pub last_seq: u64,
-    /// How many messages it has.
     pub message_count: u64,
     /// Its agents by name.
     pub agents: BTreeMap<String, Agent>,
@@ -48,10 +46,8 @@ pub struct Room {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SenderType {
-    /// A person.
     #[default]
     Human,
-    /// An agent.
     Agent,
 }
 
@@ -59,13 +55,11 @@ pub enum SenderType {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageKind {
-    /// Its reasoning.
     Thinking,
     /// Something about it that the user should know.
     Notice,
     /// A failure, with its remedy.
     Error,
-    /// An ordinary message.
     #[default]
     #[serde(other)]
     Reply,
@@ -90,22 +84,17 @@ impl MessageKind {
 /// A chat message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
-    /// Its id.
     pub id: String,
-    /// Its room.
     pub room_id: String,
     /// Who wrote it, in their own words.
     pub sender: String,
-    /// What kind of sender that is.
     #[serde(default)]
     pub sender_type: SenderType,
     /// Markdown.
     pub content: String,
     /// The sender's colour, unchecked.
     pub color: Option<String>,
-    /// Its place in the room.
     pub seq: u64,
-    /// When it was stored.
     pub created_at: Option<Timestamp>,
     /// The key that it was posted with, by which its sender knows it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -124,62 +113,46 @@ pub struct Message {
 /// More of a message that an agent is still writing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
-    /// Its place in the room.
     pub seq: u64,
     /// The place of the message's first chunk.
     pub first_seq: u64,
     /// The agent's id for the message.
     pub id: String,
-    /// Who writes.
     pub agent: String,
-    /// What kind of message it is.
     pub kind: MessageKind,
     /// How many bytes came before.
     pub offset: usize,
-    /// The new text.
     pub text: String,
-    /// When it was stored.
     pub created_at: Timestamp,
 }
 
 /// The start of the turn that a queued message asked for. The message reads from here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Taken {
-    /// Its place in the room.
     pub seq: u64,
-    /// The message's.
+    /// The `seq` of the message that was taken.
     pub message_seq: u64,
-    /// Who took it.
     pub agent: String,
-    /// When.
     pub created_at: Timestamp,
 }
 
 /// All that the hub knows of an agent's session. It replaces the one before.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRecord {
-    /// Its place in the room.
     pub seq: u64,
-    /// Whose it is.
     pub agent: String,
-    /// When it was stored.
     pub created_at: Timestamp,
-    /// The session.
     pub session: Session,
 }
 
 /// Something that an agent reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentEvent {
-    /// Its id.
     pub id: String,
-    /// Its room.
     pub room_id: String,
-    /// The agent's name.
     pub agent: String,
     /// The type as sent, since unknown ones are kept. See [`AgentEvent::kind`].
     pub event_type: String,
-    /// What it says.
     #[serde(default)]
     pub data: Map<String, Value>,
     /// When it was stored. The agent's own clock is never used.
@@ -187,7 +160,6 @@ pub struct AgentEvent {
     /// The agent's colour, unchecked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
-    /// Its place in the room.
     #[serde(default)]
     pub seq: u64,
 }
@@ -216,7 +188,6 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// Every kind.
     pub const ALL: [Self; 7] = [
         Self::StatusChange,
         Self::TaskUpdate,
@@ -227,7 +198,6 @@ impl EventKind {
         Self::Heartbeat,
     ];
 
-    /// The kind of an `event_type`.
     pub fn of(event_type: &str) -> Self {
         match event_type {
             "status_change" => Self::StatusChange,
@@ -244,36 +214,28 @@ impl EventKind {
 /// A line of the activity panel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Activity {
-    /// Its place in the room.
     pub seq: u64,
-    /// The agent.
     pub author: Author,
     /// What the filters go by.
     pub kind: EventKind,
-    /// What happened.
     pub summary: String,
-    /// When.
     pub at: Timestamp,
 }
 
 /// One report about a tool call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CallRecord {
-    /// Its room.
     pub room_id: String,
-    /// Its place in the room.
     pub seq: u64,
     /// The place of the call's first report, which is where its card goes.
     pub call_seq: u64,
     /// For a subagent's call, the place of the outermost call that it is under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub root_seq: Option<u64>,
-    /// Whose call it is.
     pub agent: String,
     /// The agent's colour, unchecked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
-    /// When it was stored.
     pub created_at: Timestamp,
     /// The agent's open calls once this is counted.
     pub open_calls: OpenCalls,
@@ -283,7 +245,6 @@ pub struct CallRecord {
     /// Once a call has ended: what its agent keeps failing at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeat: Option<crate::fleet::Repeat>,
-    /// The news.
     #[serde(flatten)]
     pub report: CallReport,
 }
@@ -303,28 +264,20 @@ impl CallRecord {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Record {
-    /// A chat message.
     Message(Message),
-    /// An agent event.
     AgentEvent {
-        /// The event.
         event: AgentEvent,
     },
-    /// A report about a tool call.
     ToolCall {
-        /// The report.
         call: Box<CallRecord>,
     },
-    /// More of a message.
     Chunk(Chunk),
-    /// News of a session.
     Session(Box<SessionRecord>),
     /// An agent took a message off its queue.
     Taken(Taken),
 }
 
 impl Record {
-    /// Its place in the room.
     pub fn seq(&self) -> u64 {
         match self {
             Self::Message(message) => message.seq,
@@ -348,7 +301,6 @@ impl Record {
         }
     }
 
-    /// When it was stored.
     pub fn created_at(&self) -> Option<Timestamp> {
         match self {
             Self::Message(message) => message.created_at,
@@ -366,10 +318,7 @@ impl Record {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Notice {
     /// In the lobby: the backend's clock, sent on opening and after each pong.
-    Clock {
-        /// Its time.
-        now: Timestamp,
-    },
+    Clock { now: Timestamp },
     /// In the lobby: there is a new room.
     RoomCreated(Room),
     /// In the lobby: something happened in a room.
@@ -385,9 +334,7 @@ pub enum Notice {
 /// A frame from a room's socket or the lobby's.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Frame {
-    /// Something stored.
     Record(Record),
-    /// Something else.
     Notice(Notice),
 }
 
@@ -438,9 +385,7 @@ impl<R> Default for Page<R> {
 pub struct ExportHeader {
     /// [`ExportHeader::VERSION`] when it was written.
     pub version: u32,
-    /// The room's id.
     pub id: String,
-    /// The room's name.
     pub name: String,
 }
 

@@ -1,4 +1,4 @@
-//! Who is doing what: agents and tasks, folded from a room's records.
+//! Who is doing what: agents and their to-do lists, folded from a room's records.
 //!
 //! Each fact carries the sequence number that set it, and the highest wins. So merging is the same
 //! in any order and any number of times, and the hub's summary merges with live frames.
@@ -15,9 +15,7 @@ use crate::session::Session;
 /// A value, and the sequence number that set it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Latest<T> {
-    /// When it was set.
     pub seq: u64,
-    /// What it was set to.
     pub value: T,
 }
 
@@ -38,15 +36,12 @@ pub fn known<T>(fact: &Fact<T>) -> Option<&T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// Ready for work.
     Idle,
-    /// At work.
     Working,
     /// It needs a person's answer. An agent cannot say this of itself.
     Waiting,
     /// It cannot go on.
     Stuck,
-    /// Gone.
     Offline,
 }
 
@@ -58,7 +53,6 @@ impl Status {
             .find(|status| status.describe() == name)
     }
 
-    /// The status in words.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Idle => "idle",
@@ -73,7 +67,6 @@ impl Status {
 /// How many of an agent's tool calls have not ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OpenCalls {
-    /// All of them.
     pub total: u32,
     /// Those that wait for a person.
     pub awaiting_approval: u32,
@@ -93,13 +86,9 @@ pub struct Agent {
     pub detail: Fact<Option<String>>,
     /// Its latest event other than a bare heartbeat: the message if that was an error.
     pub error: Fact<Option<String>>,
-    /// Its calls.
     pub open_calls: Fact<OpenCalls>,
-    /// Tokens read so far.
     pub tokens_in: Fact<u64>,
-    /// Tokens written so far.
     pub tokens_out: Fact<u64>,
-    /// Dollars spent so far.
     #[serde(deserialize_with = "crate::numbers::fact")]
     pub cost_usd: Fact<f64>,
     /// Its session, if the hub knows its process.
@@ -144,13 +133,12 @@ impl Agent {
     }
 }
 
-/// What is known of a task.
+/// What is known of a step in an agent's own plan. The wire calls it a task.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Todo {
     /// The agent that last reported on it.
     pub agent: Fact<String>,
-    /// What it is about.
     pub subject: Fact<String>,
     /// Its status, in the agent's words.
     pub status: Fact<String>,
@@ -181,7 +169,7 @@ impl Todo {
     }
 }
 
-/// Agents by name and tasks by id.
+/// What is known of a room's agents and their plans.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RoomState {
@@ -195,19 +183,22 @@ pub struct RoomState {
 }
 
 impl RoomState {
-    /// A board that knows one agent.
+    /// The state of a room of which only this agent is known.
     pub fn of_agent(name: impl Into<String>, agent: Agent) -> Self {
         Self { agents: BTreeMap::from([(name.into(), agent)]), ..Self::default() }
     }
 
     /// Takes in whatever `other` knows that is newer.
     pub fn merge(&mut self, other: Self) {
-        other.agents.into_iter().for_each(|(name, agent)| self.agents.entry(name).or_default().merge(agent));
-        other.tasks.into_iter().for_each(|(id, task)| self.tasks.entry(id).or_default().merge(task));
-        other
-            .chat_colors
-            .into_iter()
-            .for_each(|(name, color)| merge_fact(self.chat_colors.entry(name).or_default(), color));
+        for (name, agent) in other.agents {
+            self.agents.entry(name).or_default().merge(agent);
+        }
+        for (id, todo) in other.tasks {
+            self.tasks.entry(id).or_default().merge(todo);
+        }
+        for (name, color) in other.chat_colors {
+            merge_fact(self.chat_colors.entry(name).or_default(), color);
+        }
     }
 
     /// `name` in the one colour that it has everywhere: that of its messages, else that of its events.
@@ -224,19 +215,13 @@ impl RoomState {
 
     /// The subject of the unfinished task that `agent` last reported on.
     pub fn current_task(&self, agent: &str) -> Option<&str> {
-        let own = self
-            .tasks
-            .values()
-            .filter(|task| !task.is_over() && known(&task.agent).is_some_and(|name| name == agent));
-        known(
-            &own.max_by_key(|task| {
-                (
-                    known(&task.status).is_none_or(|status| status != "pending"),
-                    task.agent.as_ref().map(|agent| agent.seq),
-                )
-            })?
-            .subject,
-        )
-        .map(String::as_str)
+        let is_own = |todo: &&Todo| known(&todo.agent).is_some_and(|name| name == agent);
+        let open = self.tasks.values().filter(is_own).filter(|todo| !todo.is_over());
+        let current = open.max_by_key(|todo| {
+            let has_begun = known(&todo.status).is_none_or(|status| status != "pending");
+            let reported_at = todo.agent.as_ref().map(|agent| agent.seq);
+            (has_begun, reported_at)
+        })?;
+        known(&current.subject).map(String::as_str)
     }
 }

@@ -17,13 +17,10 @@ pub enum Effect {
     Deny,
 }
 
-/// One rule.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
-    /// What it answers.
     pub effect: Effect,
-    /// The tool's name.
     pub tool: String,
     /// A command, a path, a host or `*`, as the tool calls for.
     pub pattern: String,

@@ -8,13 +8,10 @@ use crate::repo::Target;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
-    /// How it came to the hub.
     pub origin: Origin,
-    /// Whether its process is there.
     pub link: Link,
     /// What the agent calls the conversation.
     pub title: Option<String>,
-    /// Where it works.
     pub folder: Option<String>,
     /// The branch, and the worktree unless that is the main one.
     pub branch: Option<String>,
@@ -22,7 +19,6 @@ pub struct Session {
     pub modes: Vec<Mode>,
     /// The id of its present mode.
     pub mode: Option<String>,
-    /// How full its context is.
     pub context: Option<ContextUse>,
     /// The last message that it took off its queue. Later ones to it are still queued.
     pub taken_seq: u64,
@@ -34,12 +30,10 @@ impl Session {
         self.origin != Origin::Terminal
     }
 
-    /// Its present mode.
     pub fn current_mode(&self) -> Option<&Mode> {
         self.modes.iter().find(|mode| Some(&mode.id) == self.mode.as_ref())
     }
 
-    /// Takes `fact` in.
     pub fn learn(&mut self, fact: Fact) {
         match fact {
             Fact::Title(title) => self.title = Some(title),
@@ -55,7 +49,6 @@ impl Session {
 /// What an agent may say of its session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "each sets the field of that name")]
 pub enum Fact {
     Title(String),
     Folder(String),
@@ -87,11 +80,9 @@ pub enum Origin {
 pub enum Link {
     /// It has yet to connect.
     Awaited,
-    /// It is.
     Live,
     /// Its tunnel dropped, and it may come back.
     Lost,
-    /// It is gone.
     Ended,
     /// There is no telling.
     #[default]
@@ -105,27 +96,21 @@ pub enum Link {
 pub struct Mode {
     /// The agent's id for it.
     pub id: String,
-    /// Its name.
     pub name: String,
-    /// What it means.
     pub description: Option<String>,
 }
 
 /// Tokens in a context window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContextUse {
-    /// Those taken.
     pub used: u64,
-    /// Those there are.
     pub size: u64,
 }
 
 /// An agent program that the hub could start, as `GET /api/local/agents` lists it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Program {
-    /// Its name.
     pub name: String,
-    /// Its command line.
     pub command: String,
     /// Whether that is on the hub's `PATH`.
     pub is_installed: bool,
@@ -135,12 +120,7 @@ pub struct Program {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NewAgent {
     /// In a folder of the hub's machine: the program of this name, or else the first.
-    Local {
-        /// The folder.
-        path: String,
-        /// The program's name.
-        program: Option<String>,
-    },
+    Local { path: String, program: Option<String> },
     /// Wherever the user runs the tunnel's command.
     Tunnel(Target),
 }
@@ -149,7 +129,6 @@ pub enum NewAgent {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Started {
-    /// Its room.
     pub room_id: String,
     /// Its name there.
     pub agent: String,
@@ -161,15 +140,13 @@ pub struct Started {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Steering {
-    /// Ends its turn.
+    /// Ends its turn, and leaves it running.
     Stop,
     /// Ends its process. The conversation can be resumed.
     End,
     /// Starts it again, or makes a new command for its tunnel.
     Resume,
-    /// Changes its mode.
     SetMode {
-        /// The mode's id.
         mode: String,
     },
 }

@@ -18,11 +18,9 @@ pub struct Terminals {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Transcript {
-    /// The session's id.
     pub id: String,
     /// Its title, or else its first prompt.
     pub title: String,
-    /// Where it worked.
     pub folder: Option<String>,
     /// When it was last written to.
     pub changed_at: Timestamp,

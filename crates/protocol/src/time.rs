@@ -17,7 +17,6 @@ impl Timestamp {
     /// The milliseconds in a day.
     pub const DAY: i64 = 24 * 3600 * 1000;
 
-    /// Reads the clock.
     pub fn now() -> Self {
         Self(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as i64))
     }

@@ -24,7 +24,6 @@ pub enum Up {
     Reports {
         /// The number of the first. A process counts from 1.
         first: u64,
-        /// In order.
         reports: Vec<AgentUpdate>,
     },
     /// Asks for a [`Down::Stored`], as a sign of life.
@@ -41,15 +40,11 @@ pub enum Down {
         conversation: Option<String>,
     },
     /// The reports up to this number are on disk.
-    Stored {
-        /// The number.
-        up_to: u64,
-    },
+    Stored { up_to: u64 },
     /// Something to do. It is sent on each socket until a [`AgentUpdate::Took`] names it.
     Order {
         /// Rises with each order.
         number: u64,
-        /// What to do.
         order: AgentCommand,
     },
     /// The last frame. Trying again is no use.
@@ -65,14 +60,12 @@ pub enum Down {
 pub enum AgentCommand {
     /// A turn, once those before it have ended.
     Prompt {
-        /// The user's words.
         text: String,
         /// What goes before them.
         context: Option<String>,
     },
     /// The end of a request.
     Settle {
-        /// Which.
         approval: String,
         /// The answer, unless it was withdrawn.
         verdict: Option<Verdict>,

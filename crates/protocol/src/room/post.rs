@@ -15,14 +15,12 @@ pub const BODY_LIMIT: usize = 12 * 1024 * 1024;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field} {problem}")]
 pub struct Invalid {
-    /// Its name.
     pub field: &'static str,
     /// What is wrong with it, as the rest of a sentence.
     pub problem: String,
 }
 
 impl Invalid {
-    /// `field` has `problem`.
     pub fn new(field: &'static str, problem: impl Into<String>) -> Self {
         Self { field, problem: problem.into() }
     }
@@ -31,9 +29,7 @@ impl Invalid {
 /// What the store adds to a post.
 #[derive(Clone, Debug)]
 pub struct Stamp {
-    /// A new id.
     pub id: String,
-    /// The room.
     pub room_id: String,
     /// The room's next sequence number.
     pub seq: u64,
@@ -44,24 +40,18 @@ pub struct Stamp {
 /// Anything that may be posted.
 #[derive(Clone, Debug)]
 pub enum Post {
-    /// A chat message.
     Message(NewMessage),
-    /// An agent event.
     Event(NewEvent),
-    /// A report about a tool call.
     Call(Box<NewCall>),
 }
 
 /// The body of `POST /api/rooms/{id}/messages`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct NewMessage {
-    /// Who writes.
     pub sender: String,
-    /// What kind of sender that is.
     pub sender_type: SenderType,
     /// Markdown.
     pub content: String,
-    /// The sender's colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
     /// The agent that is to take it as a prompt.
@@ -73,10 +63,9 @@ pub struct NewMessage {
 }
 
 impl NewMessage {
-    /// The message as stored.
     pub fn stamp(self, stamp: Stamp, idempotency_key: Option<String>) -> Message {
-        let (Self { sender, sender_type, content, color, to, .. }, Stamp { id, room_id, seq, created_at }) =
-            (self, stamp);
+        let Self { sender, sender_type, content, color, to, .. } = self;
+        let Stamp { id, room_id, seq, created_at } = stamp;
         Message {
             id,
             room_id,
@@ -97,13 +86,10 @@ impl NewMessage {
 /// The body of `POST /api/rooms/{id}/events`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NewEvent {
-    /// The agent's name.
     pub agent: String,
     /// Any type. Unknown ones are kept.
     pub event_type: String,
-    /// What it says.
     pub data: Map<String, Value>,
-    /// The agent's colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
 }
@@ -119,9 +105,9 @@ impl NewEvent {
         Status::reported(self.data.get("status")?.as_str()?)
     }
 
-    /// The event as stored.
     pub fn stamp(self, stamp: Stamp) -> AgentEvent {
-        let (Self { agent, event_type, data, color }, Stamp { id, room_id, seq, created_at }) = (self, stamp);
+        let Self { agent, event_type, data, color } = self;
+        let Stamp { id, room_id, seq, created_at } = stamp;
         AgentEvent { id, room_id, agent, event_type, data, created_at, color, seq }
     }
 }
@@ -129,10 +115,7 @@ impl NewEvent {
 /// The body of `POST /api/rooms/{id}/tool-calls`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NewCall {
-    /// The agent's name.
     pub agent: String,
-    /// The agent's colour.
     pub color: Option<String>,
-    /// The news.
     pub report: CallReport,
 }
