@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
-use crate::op::CallState;
+use crate::call::CallState;
 
 /// A tool call in a few words and times. Its card has the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

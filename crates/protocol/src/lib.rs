@@ -8,6 +8,7 @@ pub mod action;
 pub mod agent;
 pub mod approval;
 pub mod arguments;
+mod author;
 pub mod backend;
 mod call;
 pub mod client;

@@ -5,8 +5,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Number, Value};
 
-use crate::room_state::{Fact, Latest};
-
 /// The buffer has no room for an integer of 65 to 128 bits from a [`Value`], though it has for one from text.
 pub fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
     T::deserialize(value).or_else(|_| serde_json::from_str(&value.to_string()))
@@ -15,9 +13,4 @@ pub fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
 /// `f64` cannot read a buffered fraction, and [`Number`] can.
 pub(crate) fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     Ok(Option::<Number>::deserialize(deserializer)?.and_then(|number| number.as_f64()))
-}
-
-pub(crate) fn fact<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Fact<f64>, D::Error> {
-    let fact = Fact::<Number>::deserialize(deserializer)?;
-    Ok(fact.and_then(|Latest { seq, value }| Some(Latest { seq, value: value.as_f64()? })))
 }

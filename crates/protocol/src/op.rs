@@ -10,7 +10,9 @@ use crate::Timestamp;
 use crate::action::{Invocation, ToolAction};
 use crate::approval::{Approval, Decision, Waiting};
 use crate::arguments::shorten;
+pub use crate::author::Author;
 pub use crate::call::{CallState, Diff};
+use crate::fleet::Collision;
 use crate::room_state::{RoomState, Todo};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
@@ -54,21 +56,6 @@ pub enum Voice {
     System,
     /// The product, about a failure.
     Error,
-}
-
-/// Who an entry is from.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Author {
-    pub name: String,
-    /// The colour that they asked for, unchecked.
-    pub color: Option<String>,
-}
-
-impl Author {
-    /// An author who asked for no colour.
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), color: None }
-    }
 }
 
 /// A message.
@@ -161,7 +148,7 @@ pub struct CallReport {
     pub decision: Option<Decision>,
     /// Who else edits its files. Only the hub says this, and each time in full.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub collisions: Vec<crate::fleet::Collision>,
+    pub collisions: Vec<Collision>,
 }
 
 impl CallReport {

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Number;
 
 use crate::Timestamp;
+use crate::author::Author;
 use crate::fleet::Repeat;
-use crate::op::Author;
 use crate::session::Session;
 
 /// A value, and the sequence number that set it.
@@ -25,6 +26,12 @@ fn merge_fact<T>(fact: &mut Fact<T>, other: Fact<T>) {
     if other.as_ref().map(|other| other.seq) > fact.as_ref().map(|fact| fact.seq) {
         *fact = other;
     }
+}
+
+/// Goes through [`Number`] for the reason that [`crate::numbers`] gives.
+fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Fact<f64>, D::Error> {
+    let fact = Fact::<Number>::deserialize(deserializer)?;
+    Ok(fact.and_then(|Latest { seq, value }| Some(Latest { seq, value: value.as_f64()? })))
 }
 
 /// The value of a fact, if it is known.
@@ -89,7 +96,7 @@ pub struct Agent {
     pub open_calls: Fact<OpenCalls>,
     pub tokens_in: Fact<u64>,
     pub tokens_out: Fact<u64>,
-    #[serde(deserialize_with = "crate::numbers::fact")]
+    #[serde(deserialize_with = "dollars")]
     pub cost_usd: Fact<f64>,
     /// Its session, if the hub knows its process.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{AgentEvent, EventKind, Message, MessageKind, SenderType};
+use super::record::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
 use crate::op::CallReport;
 use crate::room_state::Status;
