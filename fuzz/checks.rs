@@ -3,7 +3,7 @@
 #[path = "../crates/net/src/sse.rs"]
 mod event_stream;
 
-use autopilot_agents::{acp, hooks, relay, transcript};
+use autopilot_agents::{acp, programs, relay};
 use autopilot_backends::{supervisor, worker};
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
 use autopilot_domain::status::assess;
@@ -21,7 +21,7 @@ use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_text::{plain, redact};
 use futures::executor::block_on;
 use futures::{StreamExt, stream};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// Applies `ops`, and opens every entry as a view would.
 fn show(ops: Vec<ThreadOp>) {
@@ -40,10 +40,15 @@ fn show(ops: Vec<ThreadOp>) {
 
 /// Every line goes to every dialect's decoder, and so does what a recording wraps in it.
 pub fn decoders(bytes: &[u8]) {
-    let (mut acp, mut relay) = (acp::Decoder::new("fuzz", true), relay::Decoder::new("fuzz"));
-    let (mut hooks, mut transcript) = (hooks::Decoder::default(), transcript::Decoder::default());
-    let (mut supervisor, mut worker, mut ops) =
-        (supervisor::Decoder::default(), worker::Decoder::default(), Vec::new());
+    let mut acp = acp::Decoder::new("fuzz", true);
+    let mut relay = relay::Decoder::new("fuzz");
+    let hooks = programs::ALL.iter().filter_map(|program| program.hooks());
+    let mut sessions: Vec<_> = hooks.map(|hooks| hooks.decoder(&Map::new())).collect();
+    let histories = programs::ALL.iter().filter_map(|program| program.history());
+    let mut transcripts: Vec<_> = histories.map(|history| history.decoder()).collect();
+    let mut supervisor = supervisor::Decoder::default();
+    let mut worker = worker::Decoder::default();
+    let mut ops = Vec::new();
     for line in bytes.split(|byte| *byte == b'\n') {
         let _ = (parse_call(line), parse_event(line), parse_message(line));
         let Ok(outer) = serde_json::from_slice::<Value>(line) else { continue };
@@ -56,14 +61,15 @@ pub fn decoders(bytes: &[u8]) {
             .filter(|field| field.is_object())
             .cloned();
         for value in inner.chain(serde_json::from_str(data)).chain([outer.clone()]) {
-            let reports = [
-                acp.sent(&value, Timestamp(0)),
-                acp.received(&value),
-                relay.frame(&value),
-                hooks.event(&value, Some("a")),
-                transcript.line(&value),
-            ];
-            reports.into_iter().flatten().for_each(|mut report| sanitize(&mut report));
+            let mut updates =
+                [acp.sent(&value, Timestamp(0)), acp.received(&value), relay.frame(&value)].concat();
+            for session in &mut sessions {
+                updates.extend(session.on_hook(&value, Some("a")));
+            }
+            for transcript in &mut transcripts {
+                updates.extend(transcript.on_line(&value).unwrap_or_default().updates);
+            }
+            updates.iter_mut().for_each(sanitize);
             if let Some(Frame::Record(record)) = Frame::from_json(&value) {
                 ops.extend(autopilot_domain::thread::ops(&record, true));
             }
@@ -94,7 +100,8 @@ pub fn sse(bytes: &[u8]) {
 
 /// Streamed or whole, no row holds an escape.
 pub fn markdown(bytes: &[u8]) {
-    let (source, mut streamed) = (String::from_utf8_lossy(bytes), Document::default());
+    let source = String::from_utf8_lossy(bytes);
+    let mut streamed = Document::default();
     (1..=8)
         .for_each(|eighth| streamed.grow(&source[..source.floor_char_boundary(source.len() * eighth / 8)]));
     for document in [streamed, Document::parse(&source), Document::parse_readme(&source)] {
@@ -108,9 +115,9 @@ pub fn terminal(bytes: &[u8]) {
     let is_harmless =
         |text: &str| !text.contains(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'));
     let (shown, styles) = plain::styled(&text);
-    assert!(
-        is_harmless(&plain::plain(&text)) && is_harmless(&shown) && is_harmless(&exact::show(&text).text)
-    );
+    assert!(is_harmless(&plain::plain(&text)));
+    assert!(is_harmless(&shown));
+    assert!(is_harmless(&exact::show(&text).text));
     assert!(styles.iter().all(|(bytes, _)| shown.get(bytes.clone()).is_some()));
     for row in Code::new(&text, ["", "rust", "sh", "json"][bytes.len() % 4]).rows() {
         assert!(row.inks().iter().all(|(bytes, _)| row.text().get(bytes.clone()).is_some()));
@@ -121,8 +128,10 @@ pub fn terminal(bytes: &[u8]) {
 
 /// A rule for `cargo test` allows no line that says more, and what is proposed for a line is a valid rule.
 pub fn rules(bytes: &[u8]) {
-    let (line, top) = (String::from_utf8_lossy(bytes), std::env::temp_dir().join("autopilot-fuzz"));
-    let (folder, data_folder) = (top.join("shop").to_string_lossy().into_owned(), top.join("data"));
+    let line = String::from_utf8_lossy(bytes);
+    let top = std::env::temp_dir().join("autopilot-fuzz");
+    let folder = top.join("shop").to_string_lossy().into_owned();
+    let data_folder = top.join("data");
     std::fs::create_dir_all(&folder)
         .and_then(|()| std::fs::create_dir_all(&data_folder))
         .expect("a folder to work in");

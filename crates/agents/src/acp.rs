@@ -2,42 +2,55 @@
 
 mod calls;
 pub mod form;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::room::MessageKind;
-use autopilot_protocol::session::{ContextUse, Fact};
-use autopilot_protocol::{Timestamp, items};
-use serde::Deserialize;
+use autopilot_protocol::session::Fact;
 use serde_json::Value;
 
-use crate::json::text_of;
-use crate::speech::Speech;
+use crate::plan::Plan;
+use crate::programs;
+use crate::schema::{
+    self, ContentBlock, ContentChunk, InitializeResponse, Message, PromptResponse, RpcError, SessionRequest,
+    SessionResponse, SessionUpdate, StopReason, method,
+};
+use crate::text_stream::TextStream;
+use calls::Calls;
 
-/// JSON-RPC's code for a missing login.
-pub const AUTH_REQUIRED: i64 = -32000;
+/// What to tell the user about [`RpcError::AUTH_REQUIRED`].
+pub fn sign_in_remedy() -> String {
+    let program = programs::DEFAULT;
+    let example = program.sign_in_hint().map(|hint| format!(" (for {}: {hint})", program.title()));
+    format!(
+        "The agent is not signed in. Run it once in a terminal on its machine and sign in{}, \
+         or give it an API key. Then send your message again.",
+        example.unwrap_or_default()
+    )
+}
 
-/// The remedy for [`AUTH_REQUIRED`].
-pub const SIGN_IN: &str = "The agent is not signed in. Run it once in a terminal on its machine and sign in (for Claude Code: \
-    claude, then /login), or give it an API key. Then send your message again.";
-
-/// A request of ours whose response means something.
-enum Sent {
+/// A request of the client's whose response means something.
+#[derive(PartialEq)]
+enum PendingRequest {
+    Initialize,
     Open,
     Prompt,
     SetMode(String),
 }
 
-/// Decodes one session.
 #[derive(Default)]
 pub struct Decoder {
-    speech: Speech,
-    calls: calls::Calls,
-    sent: HashMap<String, Sent>,
-    plan: super::plan::Plan,
+    text: TextStream,
+    calls: Calls,
+    /// By JSON-RPC id.
+    pending: HashMap<String, PendingRequest>,
+    plan: Plan,
     /// What a loaded history says that the user said.
-    recalled_prompt: String,
+    loaded_prompt: String,
     knows_history: bool,
     is_repeating_history: bool,
     total_cost_usd: Option<f64>,
@@ -47,195 +60,227 @@ impl Decoder {
     /// `instance` keeps this process's ids apart from an earlier one's. With `knows_history`, what
     /// `session/load` repeats is left out.
     pub fn new(instance: &str, knows_history: bool) -> Self {
-        Self { calls: calls::Calls::new(instance), knows_history, ..Self::default() }
+        Self { calls: Calls::new(instance), knows_history, ..Self::default() }
     }
 
-    /// The [`Approval::id`](autopilot_protocol::approval::Approval::id) of the agent's request with this JSON-RPC id.
+    /// Chooses the dialect by the name that the agent gave in its response to `initialize`.
+    pub fn set_agent_name(&mut self, reported: &str) {
+        self.calls.dialect = programs::find_by_acp_name(reported).map(|program| program.dialect());
+    }
+
+    /// The id of the approval for the agent's request with this JSON-RPC id.
     pub fn approval_id(&self, request: &Value) -> String {
         self.calls.approval_id(request)
     }
 
     /// A message to the agent.
     pub fn sent(&mut self, message: &Value, at: Timestamp) -> Vec<AgentUpdate> {
-        let (id, parameters, mut reports) = (message["id"].to_string(), &message["params"], Vec::new());
-        match message["method"].as_str() {
-            Some(method @ ("session/new" | "session/load" | "session/resume")) => {
-                self.is_repeating_history = method == "session/load" && self.knows_history;
-                self.calls.folder = text_of(&parameters["cwd"]);
-                reports.extend(self.calls.folder.clone().map(Fact::Folder).map(AgentUpdate::Session));
-                self.sent.insert(id, Sent::Open);
+        let mut updates = Vec::new();
+        match Message::parse(message) {
+            Message::Request { id, method, params } => {
+                if let Some(request) = self.on_client_request(method, schema::read(params), &mut updates) {
+                    self.pending.insert(id.to_string(), request);
+                }
             }
-            Some("session/prompt") => {
-                self.speech.end(&mut reports);
-                self.calls.begin_turn();
-                self.sent.insert(id, Sent::Prompt);
-                let text: Vec<_> = items(&parameters["prompt"]).map(block_text).collect();
-                reports.extend([AgentUpdate::Prompt(text.join("\n\n")), AgentUpdate::Turn(TurnEvent::Began)]);
+            Message::Response { id, outcome } => {
+                let response = outcome.map(schema::read).unwrap_or_default();
+                updates.extend(self.calls.on_answer(id, &response, at));
             }
-            Some("session/set_mode") => {
-                self.sent.extend(text_of(&parameters["modeId"]).map(|mode| (id, Sent::SetMode(mode))))
-            }
-            Some("session/cancel") => self.calls.is_cancelling = true,
-            Some("session/close") => reports.push(AgentUpdate::Ended),
-            Some(_) => {}
-            None => reports.extend(self.calls.answered(&message["id"], &message["result"], at)),
         }
-        reports
+        updates
     }
 
-    /// A message from the agent. Its request ids overlap ours, so only the method tells the two apart.
+    /// A message from the agent.
     pub fn received(&mut self, message: &Value) -> Vec<AgentUpdate> {
-        let (parameters, mut reports) = (&message["params"], Vec::new());
-        match message["method"].as_str() {
-            Some("session/update") if !self.is_repeating_history => {
-                self.update(&parameters["update"], &mut reports)
+        let mut updates = Vec::new();
+        match Message::parse(message) {
+            Message::Request { id, method, params } => {
+                self.on_agent_request(id, method, params, &mut updates)
             }
-            Some("session/request_permission") => {
-                self.speech.end(&mut reports);
-                reports.push(self.calls.ask_permission(&message["id"], parameters));
-            }
-            Some("elicitation/create") => {
-                self.speech.end(&mut reports);
-                reports.extend(self.calls.ask_questions(&message["id"], parameters));
-            }
-            Some("$/cancel_request") => reports.extend(self.calls.withdrawn(&parameters["requestId"])),
-            Some(_) => {}
-            None => self.response(message, &mut reports),
+            Message::Response { id, outcome } => self.on_response(id, outcome, &mut updates),
         }
-        reports
+        updates
     }
 
     /// The last word so far, for when the agent has paused.
     pub fn flush(&mut self) -> Vec<AgentUpdate> {
-        let mut reports = Vec::new();
-        self.speech.flush(&mut reports);
-        reports
+        let mut updates = Vec::new();
+        self.text.flush(&mut updates);
+        updates
     }
 
     /// Whatever was held back, for when the agent has gone.
     pub fn finish(&mut self) -> Vec<AgentUpdate> {
-        let mut reports = Vec::new();
-        self.speech.end(&mut reports);
-        reports
+        let mut updates = Vec::new();
+        self.text.end(&mut updates);
+        updates
     }
 
-    fn response(&mut self, message: &Value, reports: &mut Vec<AgentUpdate>) {
-        let result = message.get("result");
-        match (self.sent.remove(&message["id"].to_string()), result) {
-            (Some(Sent::Open), _) => {
-                self.recall_prompt(reports);
-                self.speech.end(reports);
-                self.is_repeating_history = false;
-                let Some(result) = result else { return };
-                self.knows_history = true;
-                let modes = Vec::deserialize(&result["modes"]["availableModes"]).ok().map(Fact::Modes);
-                let mode = text_of(&result["modes"]["currentModeId"]).map(Fact::Mode);
-                reports.extend(text_of(&result["sessionId"]).map(AgentUpdate::Conversation));
-                reports.extend(
-                    modes
-                        .into_iter()
-                        .chain(mode)
-                        .map(AgentUpdate::Session)
-                        .chain([AgentUpdate::Turn(TurnEvent::Ready)]),
-                );
+    fn on_client_request(
+        &mut self,
+        method: &str,
+        request: SessionRequest,
+        updates: &mut Vec<AgentUpdate>,
+    ) -> Option<PendingRequest> {
+        match method {
+            method::INITIALIZE => Some(PendingRequest::Initialize),
+            method::NEW_SESSION | method::LOAD_SESSION | method::RESUME_SESSION => {
+                self.is_repeating_history = method == method::LOAD_SESSION && self.knows_history;
+                self.calls.folder.clone_from(&request.cwd);
+                push_fact(updates, request.cwd.map(Fact::Folder));
+                Some(PendingRequest::Open)
             }
-            (Some(Sent::SetMode(mode)), Some(_)) => reports.push(AgentUpdate::Session(Fact::Mode(mode))),
-            (Some(Sent::Prompt), Some(result)) => self.end_turn(result, reports),
-            (Some(Sent::Prompt), None) => {
-                self.speech.end(reports);
-                let cause = match (message["error"]["code"].as_i64(), message["error"]["message"].as_str()) {
-                    (Some(AUTH_REQUIRED), _) => SIGN_IN.to_owned(),
-                    (_, said) => format!(
-                        "The turn failed: {}. Send a message to go on.",
-                        said.unwrap_or("no reason was given").trim_end_matches('.')
-                    ),
-                };
-                reports.extend([AgentUpdate::Turn(TurnEvent::Interrupted), AgentUpdate::Failed(cause)]);
+            method::PROMPT => {
+                self.text.end(updates);
+                self.calls.begin_turn();
+                let blocks: Vec<_> = request.prompt.iter().map(ContentBlock::to_text).collect();
+                updates.push(AgentUpdate::Prompt(blocks.join("\n\n")));
+                updates.push(AgentUpdate::Turn(TurnEvent::Began));
+                Some(PendingRequest::Prompt)
             }
+            method::SET_MODE => request.mode_id.map(PendingRequest::SetMode),
+            method::CANCEL => {
+                self.calls.is_cancelling = true;
+                None
+            }
+            method::CLOSE_SESSION => {
+                updates.push(AgentUpdate::Ended);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn on_agent_request(&mut self, id: &Value, method: &str, params: &Value, updates: &mut Vec<AgentUpdate>) {
+        match method {
+            method::UPDATE if !self.is_repeating_history => {
+                self.on_update(SessionUpdate::parse(params), updates);
+            }
+            method::REQUEST_PERMISSION => {
+                self.text.end(updates);
+                updates.push(self.calls.ask_permission(id, schema::read(params)));
+            }
+            method::ELICIT => {
+                self.text.end(updates);
+                updates.extend(self.calls.ask_questions(id, params));
+            }
+            method::CANCEL_REQUEST => updates.extend(self.calls.withdraw(&params["requestId"])),
             _ => {}
         }
     }
 
-    fn end_turn(&mut self, result: &Value, reports: &mut Vec<AgentUpdate>) {
-        self.speech.end(reports);
-        let count = |field: &str| result["usage"][field].as_u64().unwrap_or(0);
+    fn on_response(&mut self, id: &Value, outcome: Result<&Value, &Value>, updates: &mut Vec<AgentUpdate>) {
+        let Some(request) = self.pending.remove(&id.to_string()) else { return };
+        match (request, outcome) {
+            (PendingRequest::Initialize, Ok(result)) => {
+                if let Some(name) = schema::read::<InitializeResponse>(result).agent_info.name {
+                    self.set_agent_name(&name);
+                }
+            }
+            (PendingRequest::Open, _) => self.on_opened(outcome.ok().map(schema::read), updates),
+            (PendingRequest::SetMode(mode), Ok(_)) => updates.push(AgentUpdate::Session(Fact::Mode(mode))),
+            (PendingRequest::Prompt, Ok(result)) => self.end_turn(&schema::read(result), updates),
+            (PendingRequest::Prompt, Err(error)) => self.fail_turn(&schema::read(error), updates),
+            (PendingRequest::Initialize | PendingRequest::SetMode(_), Err(_)) => {}
+        }
+    }
+
+    fn on_opened(&mut self, response: Option<SessionResponse>, updates: &mut Vec<AgentUpdate>) {
+        self.end_loaded_prompt(updates);
+        self.text.end(updates);
+        self.is_repeating_history = false;
+        let Some(SessionResponse { session_id, modes }) = response else { return };
+        self.knows_history = true;
+        updates.extend(session_id.map(AgentUpdate::Conversation));
+        push_fact(updates, modes.available_modes.map(Fact::Modes));
+        push_fact(updates, modes.current_mode_id.map(Fact::Mode));
+        updates.push(AgentUpdate::Turn(TurnEvent::Ready));
+    }
+
+    fn end_turn(&mut self, response: &PromptResponse, updates: &mut Vec<AgentUpdate>) {
+        self.text.end(updates);
+        let tokens = &response.usage;
+        let cached = tokens.cached_read_tokens.saturating_add(tokens.cached_write_tokens);
         let usage = Usage {
-            tokens_in: ["inputTokens", "cachedReadTokens", "cachedWriteTokens"]
-                .map(count)
-                .into_iter()
-                .fold(0, u64::saturating_add),
-            tokens_out: count("outputTokens"),
+            tokens_in: tokens.input_tokens.saturating_add(cached),
+            tokens_out: tokens.output_tokens,
             total_cost_usd: self.total_cost_usd,
         };
-        reports.extend((usage != Usage::default()).then_some(AgentUpdate::Usage(usage)));
-        let remark = match result["stopReason"].as_str() {
-            Some("cancelled") if self.calls.is_cancelling => Some("Stopped."),
-            Some("cancelled") => Some("The agent ended its turn early."),
-            Some("refusal") => Some("The model refused to go on."),
-            Some("max_tokens" | "max_turn_requests") => {
-                Some("The turn reached its limit. Send a message to go on.")
-            }
-            _ => None,
-        };
-        reports.push(AgentUpdate::Turn(if remark.is_some() {
-            TurnEvent::Interrupted
-        } else {
-            TurnEvent::Finished
-        }));
-        reports.extend(remark.map(|remark| AgentUpdate::Notice(remark.to_owned())));
-    }
-
-    fn update(&mut self, update: &Value, reports: &mut Vec<AgentUpdate>) {
-        let kind = update["sessionUpdate"].as_str().unwrap_or_default();
-        if kind != "user_message_chunk" {
-            self.recall_prompt(reports);
+        if usage != Usage::default() {
+            updates.push(AgentUpdate::Usage(usage));
         }
-        let (message_id, text) =
-            (update["messageId"].as_str().unwrap_or_default(), block_text(&update["content"]));
-        let fact = match kind {
-            "agent_message_chunk" => return self.speech.add(message_id, MessageKind::Reply, &text, reports),
-            "agent_thought_chunk" => {
-                return self.speech.add(message_id, MessageKind::Thinking, &text, reports);
+        let notice = match response.stop_reason {
+            StopReason::EndTurn => return updates.push(AgentUpdate::Turn(TurnEvent::Finished)),
+            StopReason::Cancelled if self.calls.is_cancelling => "Stopped.",
+            StopReason::Cancelled => "The agent ended its turn early.",
+            StopReason::Refusal => "The model refused to go on.",
+            StopReason::MaxTokens | StopReason::MaxTurnRequests => {
+                "The turn reached its limit. Send a message to go on."
             }
-            // During a turn it only echoes the prompt.
-            "user_message_chunk" if self.sent.values().any(|sent| matches!(sent, Sent::Open)) => {
-                self.speech.end(reports);
-                return self.recalled_prompt.push_str(&text);
-            }
-            "tool_call" => {
-                self.speech.end(reports);
-                return reports.extend(self.calls.begin(update));
-            }
-            "tool_call_update" => return reports.extend(self.calls.update(update)),
-            "plan" => return self.plan.replace(&update["entries"], reports),
-            "usage_update" => {
-                let cost = update["cost"]["amount"].as_f64().filter(|_| update["cost"]["currency"] == "USD");
-                self.total_cost_usd = cost.or(self.total_cost_usd);
-                ContextUse::deserialize(update).ok().map(Fact::Context)
-            }
-            "session_info_update" => text_of(&update["title"]).map(Fact::Title),
-            "current_mode_update" => text_of(&update["currentModeId"]).map(Fact::Mode),
-            "config_option_update" => items(&update["configOptions"])
-                .find(|option| option["category"] == "mode")
-                .and_then(|option| text_of(&option["currentValue"]))
-                .map(Fact::Mode),
-            _ => None,
         };
-        reports.extend(fact.map(AgentUpdate::Session));
+        updates.push(AgentUpdate::Turn(TurnEvent::Interrupted));
+        updates.push(AgentUpdate::Notice(notice.to_owned()));
     }
 
-    fn recall_prompt(&mut self, reports: &mut Vec<AgentUpdate>) {
-        if !self.recalled_prompt.is_empty() {
-            reports.push(AgentUpdate::Prompt(std::mem::take(&mut self.recalled_prompt)));
+    fn fail_turn(&mut self, error: &RpcError, updates: &mut Vec<AgentUpdate>) {
+        self.text.end(updates);
+        let message = if error.code == Some(RpcError::AUTH_REQUIRED) {
+            sign_in_remedy()
+        } else {
+            let cause = error.message.as_deref().unwrap_or("no reason was given");
+            format!("The turn failed: {}. Send a message to go on.", cause.trim_end_matches('.'))
+        };
+        updates.push(AgentUpdate::Turn(TurnEvent::Interrupted));
+        updates.push(AgentUpdate::Failed(message));
+    }
+
+    fn on_update(&mut self, update: SessionUpdate, updates: &mut Vec<AgentUpdate>) {
+        if !matches!(update, SessionUpdate::UserMessage(_)) {
+            self.end_loaded_prompt(updates);
+        }
+        match update {
+            SessionUpdate::AgentMessage(chunk) => self.add_text(&chunk, MessageKind::Reply, updates),
+            SessionUpdate::AgentThought(chunk) => self.add_text(&chunk, MessageKind::Thinking, updates),
+            // During a turn it only echoes the prompt.
+            SessionUpdate::UserMessage(chunk) => {
+                if self.pending.values().any(|request| *request == PendingRequest::Open) {
+                    self.text.end(updates);
+                    self.loaded_prompt.push_str(&chunk.content.to_text());
+                }
+            }
+            SessionUpdate::ToolCall(call) => {
+                self.text.end(updates);
+                updates.extend(self.calls.begin(call));
+            }
+            SessionUpdate::ToolCallUpdate(call) => updates.extend(self.calls.update(call)),
+            SessionUpdate::Plan(plan) => self.plan.replace(&plan.entries, updates),
+            SessionUpdate::Usage(usage, context) => {
+                if usage.cost.currency == "USD" {
+                    self.total_cost_usd = usage.cost.amount.or(self.total_cost_usd);
+                }
+                push_fact(updates, context.map(Fact::Context));
+            }
+            SessionUpdate::Info(change) => push_fact(updates, change.title.map(Fact::Title)),
+            SessionUpdate::Mode(change) => push_fact(updates, change.current_mode_id.map(Fact::Mode)),
+            SessionUpdate::Options(change) => {
+                let mode = change.config_options.iter().find(|option| option.category == "mode");
+                push_fact(updates, mode.and_then(|option| option.current_value.clone()).map(Fact::Mode));
+            }
+            SessionUpdate::Unknown => {}
+        }
+    }
+
+    fn add_text(&mut self, chunk: &ContentChunk, kind: MessageKind, updates: &mut Vec<AgentUpdate>) {
+        self.text.add(&chunk.message_id, kind, &chunk.content.to_text(), updates);
+    }
+
+    fn end_loaded_prompt(&mut self, updates: &mut Vec<AgentUpdate>) {
+        if !self.loaded_prompt.is_empty() {
+            updates.push(AgentUpdate::Prompt(std::mem::take(&mut self.loaded_prompt)));
         }
     }
 }
 
-/// A content block as text. What is not text is named.
-fn block_text(block: &Value) -> String {
-    let link = || text_of(&block["uri"]).or_else(|| text_of(&block["resource"]["uri"]));
-    text_of(&block["text"])
-        .or_else(link)
-        .or_else(|| Some(format!("[{}]", block["type"].as_str()?)))
-        .unwrap_or_default()
+fn push_fact(updates: &mut Vec<AgentUpdate>, fact: Option<Fact>) {
+    updates.extend(fact.map(AgentUpdate::Session));
 }

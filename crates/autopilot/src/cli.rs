@@ -159,6 +159,9 @@ pub(crate) enum Command {
         /// The data folder [default: AUTOPILOT_HOME, or the platform's]
         #[arg(long, value_name = "PATH")]
         home: Option<PathBuf>,
+        /// The agent program that runs the hook [default: claude]
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
     },
     /// Check the GPU, the hub, GitHub, the hooks and each connection
     Doctor,

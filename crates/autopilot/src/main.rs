@@ -54,8 +54,8 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
         Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),
         Some(Command::Hooks(command)) => commands::hooks::change(&command),
-        Some(Command::Hook { home }) => {
-            commands::hooks::run(home);
+        Some(Command::Hook { home, agent }) => {
+            commands::hooks::run(home, agent);
             Ok(())
         }
         Some(Command::Completions { shell }) => {

@@ -5,11 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{
-    Author, CallReport, CallState, CallUpdate, LogLine, Place, ThreadOp, Utterance, Voice,
+    Author, CallReport, CallState, CallUpdate, LogLevel, LogLine, Place, ThreadOp, Utterance, Voice,
 };
 use autopilot_protocol::room_state::{Agent, Latest, RoomState, Status};
+use autopilot_protocol::{Timestamp, items};
 use autopilot_text::redact::{redact, redact_json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -42,7 +42,7 @@ struct Payload {
     token: Option<String>,
     status: Option<String>,
     message: Option<String>,
-    level: Option<autopilot_protocol::op::LogLevel>,
+    level: Option<LogLevel>,
     summary: Option<String>,
     result: Option<Value>,
     result_preview: Option<String>,
@@ -118,7 +118,7 @@ impl Decoder {
         self.order += 1;
         match Payload::deserialize(summary) {
             Ok(payload) if matches!(payload.status.as_deref(), Some("failed" | "cancelled")) => {
-                self.closing(run, "error", payload, None)
+                self.end_run(run, "error", payload, None)
             }
             _ => Vec::new(),
         }
@@ -135,20 +135,17 @@ impl Decoder {
     /// of known runs are recognised by their questions and left out.
     pub fn history(&self, reply: &Value, offset: u64) -> Vec<ThreadOp> {
         // Rows before the first question of a later page belong to a turn that began before it.
-        let (mut ops, mut last_run, mut is_known) = (Vec::new(), 0, offset > 0);
-        for (row, index) in autopilot_protocol::items(&reply["messages"]).zip(offset..) {
+        let mut is_known = offset > 0;
+        let mut last_run = 0;
+        let mut ops = Vec::new();
+        for (row, index) in items(&reply["messages"]).zip(offset..) {
             let Some(text) = row["content"].as_str().filter(|content| !content.is_empty()) else { continue };
             let at = Timestamp::deserialize(&row["timestamp"]).ok();
             let voice = if row["role"] == "user" { Voice::User } else { Voice::Assistant };
             if voice == Voice::User {
-                let distance = |(question, asked): &(String, Timestamp)| {
-                    (question == text).then(|| at.map_or(0, |at| at.0.abs_diff(asked.0)))
-                };
-                let candidates =
-                    self.runs.iter().filter_map(|(id, run)| Some((distance(run.question.as_ref()?)?, *id)));
-                let run =
-                    candidates.filter(|(distance, id)| *distance < SAME_QUESTION_MS && *id > last_run).min();
-                (last_run, is_known) = run.map_or((last_run, false), |(_, id)| (id, true));
+                let run = self.run_that_asked(text, at, last_run);
+                is_known = run.is_some();
+                last_run = run.unwrap_or(last_run);
             }
             if !is_known {
                 ops.push(ThreadOp::Say(
@@ -165,22 +162,33 @@ impl Decoder {
         if id.is_some_and(|id| self.seen_ids.contains(&id)) {
             return Vec::new();
         }
-        let ops = serde_json::from_str(data).ok().and_then(|envelope| self.decode(name, envelope));
-        match ops {
-            Some(_) => {
-                self.seen_ids.extend(id);
-                if let Some((id, run)) = id.zip(self.current_run.and_then(|run| self.runs.get_mut(&run))) {
-                    run.last_event_id = run.last_event_id.max(id);
-                }
+        let Some(ops) = serde_json::from_str(data).ok().and_then(|envelope| self.decode(name, envelope))
+        else {
+            self.skipped += 1;
+            return Vec::new();
+        };
+        if let Some(id) = id {
+            self.seen_ids.insert(id);
+            if let Some(run) = self.current_run.and_then(|run| self.runs.get_mut(&run)) {
+                run.last_event_id = run.last_event_id.max(id);
             }
-            None => self.skipped += 1,
         }
-        ops.unwrap_or_default()
+        ops
     }
 
     /// Ends every run, as nothing more will be heard of them.
     pub fn close(&self) -> Vec<ThreadOp> {
         self.runs.keys().flat_map(|run| self.abandon(*run)).collect()
+    }
+
+    /// The run after `after` whose question is `text`, and was asked closest to `at`.
+    fn run_that_asked(&self, text: &str, at: Option<Timestamp>, after: u64) -> Option<u64> {
+        let candidates = self.runs.iter().filter_map(|(id, run)| {
+            let (_, asked_at) = run.question.as_ref().filter(|(question, _)| question == text)?;
+            let distance = at.map_or(0, |at| at.0.abs_diff(asked_at.0));
+            (distance < SAME_QUESTION_MS && *id > after).then_some((distance, *id))
+        });
+        candidates.min().map(|(_, id)| id)
     }
 
     fn decode(&mut self, name: &str, envelope: Envelope) -> Option<Vec<ThreadOp>> {
@@ -210,7 +218,7 @@ impl Decoder {
             }
             "supervisor_heartbeat" => vec![self.status(None, Status::Working, None)],
             "supervisor_token" => self.token(run, payload.token?),
-            "supervisor_complete" | "supervisor_deferred" | "error" => self.closing(run, name, payload, at),
+            "supervisor_complete" | "supervisor_deferred" | "error" => self.end_run(run, name, payload, at),
             "worker_spawned" | "worker_started" => {
                 vec![self.status(Some(payload.job_id?), Status::Working, None)]
             }
@@ -248,7 +256,7 @@ impl Decoder {
         }]
     }
 
-    fn closing(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<ThreadOp> {
+    fn end_run(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<ThreadOp> {
         let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), utterance(voice, text, at));
         // A cancelled or deferred run can arrive as `error`, so the status decides.
         let status = payload.status.as_deref();
@@ -258,36 +266,30 @@ impl Decoder {
         if std::mem::replace(&mut self.runs.entry(run).or_default().is_over, true) {
             return Vec::new();
         }
-        let (mut ops, line, error) = match (name, status) {
-            (_, Some("cancelled")) => {
-                (self.cut_short(run), Some(say(CLOSING_SLOT, Voice::System, "Run cancelled.")), None)
+        let mut error = None;
+        let mut ops;
+        if status == Some("cancelled") {
+            ops = self.cut_short(run);
+            ops.push(say(CLOSING_SLOT, Voice::System, "Run cancelled."));
+        } else if name == "error" {
+            let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
+            let cause = error.insert(redact(&cause).into_owned());
+            ops = self.cut_short(run);
+            ops.push(say(CLOSING_SLOT, Voice::Error, cause));
+        } else {
+            // Workers go on after the reply, so only the supervisor's own calls end.
+            ops = vec![ThreadOp::EndRun(run_name(run, None))];
+            // The one-event stream of a finished run has `finished_at`, and its `result` is the
+            // conversation's latest answer, not this run's.
+            let is_own_reply = payload.finished_at.is_none();
+            let state = self.runs.entry(run).or_default();
+            state.is_over = is_own_reply;
+            let reply = payload.result.as_ref().and_then(Value::as_str);
+            if let Some(reply) = reply.filter(|text| is_own_reply && !text.is_empty()) {
+                state.streamed.clear();
+                ops.push(say(REPLY_SLOT, Voice::Assistant, reply));
             }
-            ("error", _) => {
-                let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
-                let cause = redact(&cause).into_owned();
-                (self.cut_short(run), Some(say(CLOSING_SLOT, Voice::Error, &cause)), Some(cause))
-            }
-            // Workers go on after the reply. The one-event stream of a finished run has `finished_at`,
-            // and its `result` is the conversation's latest answer, not this run's.
-            _ => {
-                let reply = payload
-                    .result
-                    .as_ref()
-                    .and_then(Value::as_str)
-                    .filter(|text| !text.is_empty() && payload.finished_at.is_none());
-                let state = self.runs.entry(run).or_default();
-                state.is_over = payload.finished_at.is_none();
-                if reply.is_some() {
-                    state.streamed.clear();
-                }
-                (
-                    vec![ThreadOp::EndRun(run_name(run, None))],
-                    reply.map(|text| say(REPLY_SLOT, Voice::Assistant, text)),
-                    None,
-                )
-            }
-        };
-        ops.extend(line);
+        }
         ops.push(self.status(None, Status::Idle, error));
         ops
     }
@@ -300,7 +302,8 @@ impl Decoder {
             "progress" => None,
             _ => return None,
         };
-        let (id, job) = (payload.tool_call_id?, payload.job_id);
+        let id = payload.tool_call_id?;
+        let job = payload.job_id;
         let slots = &mut self.runs.entry(run_id).or_default().slots;
         let next_slot = slots.len() as u64 + 1;
         let slot = *slots.entry((job, id.clone())).or_insert(next_slot);
@@ -362,7 +365,11 @@ impl Decoder {
         // These come after the last event, so they must outrank it.
         let stop = |job, status| self.ranked_status(self.order + 1, job, status, None);
         let workers = jobs.difference(finished_jobs).map(|job| stop(Some(*job), Status::Offline));
-        ends.chain(reply).chain(workers).chain((!is_over).then(|| stop(None, Status::Idle))).collect()
+        let mut ops: Vec<_> = ends.chain(reply).chain(workers).collect();
+        if !is_over {
+            ops.push(stop(None, Status::Idle));
+        }
+        ops
     }
 
     fn status(&self, job: Option<u64>, status: Status, error: Option<String>) -> ThreadOp {

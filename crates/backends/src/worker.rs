@@ -8,12 +8,14 @@ mod team;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use autopilot_protocol::Timestamp;
+use autopilot_domain::{activity, thread};
 use autopilot_protocol::approval::Waiting;
+use autopilot_protocol::arguments::DESCRIPTION;
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp};
 use autopilot_protocol::room::{Activity, AgentEvent, EventKind, Message, Record, SenderType};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
+use autopilot_protocol::{Timestamp, items, numbers};
 use autopilot_text::plain::{first_characters, plain};
 use autopilot_text::redact::{redact, redact_json};
 use serde::Deserialize;
@@ -37,7 +39,7 @@ pub fn not_understood(frame: &str, count: usize, at: Timestamp) -> Decoded {
 
 /// The reviews among a worker's latest `messages` that still wait.
 pub fn waiting(messages: &Value) -> Vec<Waiting> {
-    autopilot_protocol::items(messages).filter_map(review::waiting).collect()
+    items(messages).filter_map(review::waiting).collect()
 }
 
 /// Stands in for a sequence number: by time, and within a millisecond by arrival.
@@ -75,9 +77,9 @@ impl Decoder {
         self.order += 1;
         let rank = rank(now, self.order);
         let decoded = match frame["type"].as_str().unwrap_or("message") {
-            "message" => self.message(&frame, now),
+            "message" => self.decode_message(&frame, now),
             "log" => self.decode_log(&frame, now),
-            "agent_event" => self.event(&frame["event"]),
+            "agent_event" => self.decode_event(&frame["event"]),
             "team_info" => self.team.set_roster(&frame, rank).map(Decoded::from),
             "tasks_info" => self.team.set_tasks(&frame, rank).map(Decoded::from),
             "permission_decision" | "plan_decision" | "question_answer" => {
@@ -86,13 +88,10 @@ impl Decoder {
             "pong" | "error" | "commands_info" | "room_deleted" => Some(Decoded::default()),
             other => other.starts_with("terminal_").then(Decoded::default),
         };
-        self.skipped += usize::from(decoded.is_none());
         decoded.unwrap_or_else(|| {
-            not_understood(
-                &frame.as_str().map_or_else(|| frame.to_string(), str::to_owned),
-                self.skipped,
-                now,
-            )
+            self.skipped += 1;
+            let text = frame.as_str().map_or_else(|| frame.to_string(), str::to_owned);
+            not_understood(&text, self.skipped, now)
         })
     }
 
@@ -100,7 +99,9 @@ impl Decoder {
     pub fn reply(&mut self, route: &[&str], mut body: Value, now: Timestamp) -> Decoded {
         let rows = |body: Value| if let Value::Array(rows) = body { rows } else { vec![body] };
         let typed = |kind: &str, mut frame: Value| {
-            frame.as_object_mut().map(|fields| fields.insert("type".to_owned(), json!(kind)));
+            if let Some(fields) = frame.as_object_mut() {
+                fields.insert("type".to_owned(), kind.into());
+            }
             frame
         };
         let frames = match route {
@@ -139,22 +140,22 @@ impl Decoder {
         )
     }
 
-    fn sign_of_life(&self, name: &str, at: Timestamp) -> Option<ThreadOp> {
+    fn last_seen(&self, name: &str, at: Timestamp) -> Option<ThreadOp> {
         let agent =
             Agent { last_seen: Some(Latest { seq: rank(at, self.order), value: at }), ..Agent::default() };
         (!NOT_AGENTS.contains(&name)).then(|| ThreadOp::RoomState(RoomState::of_agent(name, agent)))
     }
 
-    fn message(&mut self, frame: &Value, now: Timestamp) -> Option<Decoded> {
+    fn decode_message(&mut self, frame: &Value, now: Timestamp) -> Option<Decoded> {
         let message = Message::deserialize(frame).ok()?;
         // The older worker's frames have no time, and its history has the true one.
         let at = message.created_at.or(self.message_times.get(&message.seq).copied()).unwrap_or(now);
         self.message_seqs.insert(message.id.clone(), message.seq);
         self.message_times.insert(message.seq, at);
-        let life =
-            self.sign_of_life(&message.sender, at).filter(|_| message.sender_type == SenderType::Agent);
+        let last_seen =
+            self.last_seen(&message.sender, at).filter(|_| message.sender_type == SenderType::Agent);
         let ops = self.reviews.open(frame, Message { created_at: Some(at), ..message }, self.order);
-        Some(ops.into_iter().chain(life).collect::<Vec<_>>().into())
+        Some(ops.into_iter().chain(last_seen).collect::<Vec<_>>().into())
     }
 
     fn decode_log(&mut self, frame: &Value, now: Timestamp) -> Option<Decoded> {
@@ -171,19 +172,20 @@ impl Decoder {
             id,
             name: Some(name.to_owned()),
             state: Some(CallState::Completed),
-            input: Some(if subject.is_empty() { json!({}) } else { json!({"description": subject}) }),
+            input: Some(if subject.is_empty() { json!({}) } else { json!({DESCRIPTION: subject}) }),
             result: result.map(Value::from),
             ..CallReport::default()
         };
-        let (life, author) = (self.sign_of_life(&sender, at), Author::named(sender));
+        let last_seen = self.last_seen(&sender, at);
+        let author = Author::named(sender);
         let update = CallUpdate { order: self.order, at, author: Some(author.clone()), report };
         let card = ThreadOp::Call(grouped.unwrap_or_else(|| self.place_at(at)), Box::new(update));
         let line = Activity { seq: rank(at, self.order), author, kind: EventKind::ToolUse, summary, at };
-        Some(Decoded { ops: [card].into_iter().chain(life).collect(), activity: vec![line] })
+        Some(Decoded { ops: [card].into_iter().chain(last_seen).collect(), activity: vec![line] })
     }
 
-    fn event(&mut self, event: &Value) -> Option<Decoded> {
-        let event: AgentEvent = autopilot_protocol::numbers::read(event).ok()?;
+    fn decode_event(&mut self, event: &Value) -> Option<Decoded> {
+        let event: AgentEvent = numbers::read(event).ok()?;
         if !self.seen.insert(event.id.clone()) {
             return Some(Decoded::default());
         }
@@ -192,13 +194,14 @@ impl Decoder {
             Record::AgentEvent { event: AgentEvent { seq: rank(event.created_at, self.order), ..event } };
         let placed = |op| if let ThreadOp::Call(_, update) = op { ThreadOp::Call(place, update) } else { op };
         Some(Decoded {
-            ops: autopilot_domain::thread::ops(&record, false).into_iter().map(placed).collect(),
-            activity: Vec::from_iter(autopilot_domain::activity::line(&record)),
+            ops: thread::ops(&record, false).into_iter().map(placed).collect(),
+            activity: Vec::from_iter(activity::line(&record)),
         })
     }
 }
 
-/// A log's tool, what it worked on, and any output: from `Read: main.rs`, a bare name, or `[diff:path]` and a diff.
+/// A log's tool, what it worked on, and any output. A log is `Read: main.rs`, a bare name, or `[diff:path]`
+/// and a diff.
 fn read_log(content: &str) -> (&str, &str, Option<&str>) {
     if let Some((path, diff)) = content.strip_prefix("[diff:").and_then(|rest| rest.split_once("]\n")) {
         return ("Edit", path, Some(diff));

@@ -1,7 +1,9 @@
 //! Runs a coding agent, and ties it to a hub through a tunnel.
 //!
-//! A driver ([`acp`] or [`relay`]) turns orders into the agent's own protocol and its doings into
-//! reports. [`Tunnel`] carries both. The hub runs its own agents this way too, so there is one path.
+//! A driver ([`acp`] or [`relay`]) turns the hub's commands into the agent's own protocol, and what the agent
+//! does into updates. [`Tunnel`] carries both. The hub runs its own agents this way too, so there is one path.
+//!
+//! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod acp;
 mod permission_ceiling;
@@ -10,5 +12,5 @@ pub mod relay;
 mod tunnel;
 
 pub use permission_ceiling::PermissionCeiling;
-pub use process::{CLAUDE, CommandLine, UNDER_ACP};
-pub use tunnel::{Line, News, Tunnel, TunnelError};
+pub use process::{CommandLine, UNDER_ACP};
+pub use tunnel::{HubChannel, Tunnel, TunnelError, TunnelEvent};

@@ -44,7 +44,9 @@ impl PermissionCeiling {
             Self::Any => true,
         });
         if approval.choices.iter().all(|choice| choice.kind == ChoiceKind::Deny) {
-            approval.remark = Some("The agent offers only a lasting grant, which autopilot connect holds back. Its --loosest-mode allows those.".to_owned());
+            let remark = "The agent offers only a lasting grant, which autopilot connect holds back. \
+                          Its --loosest-mode allows those.";
+            approval.remark = Some(remark.to_owned());
         }
     }
 }

@@ -6,24 +6,31 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use autopilot_agents::program::Program;
+use autopilot_agents::programs;
 use autopilot_text::plain::{first_characters, plain};
 use futures::StreamExt;
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-/// Claude Code's ACP adapter.
-pub const CLAUDE: &str = "claude-agent-acp";
 /// Set for every agent that is run here, so that `autopilot hook` does not report it a second time.
 pub const UNDER_ACP: &str = "AUTOPILOT_ACP";
 
 const SECRET_VARIABLES: [&str; 2] = ["AUTOPILOT_KEY", "AUTOPILOT_TUNNEL_URL"];
-const LAST_WORDS: usize = 6;
+const KEPT_ERROR_LINES: usize = 6;
 const EXIT_WAIT: Duration = Duration::from_secs(2);
 
-/// Waits until its input closes, which the system does however the owner ends, and then ends the agent's process group.
+/// Waits until its input closes, which the system does however the owner ends, and then ends the agent's
+/// process group.
 #[cfg(unix)]
-const GUARD: &str = r#"read _; kill -s TERM -- "-$0" || exit; for _ in 1 2 3; do sleep 1; kill -s 0 -- "-$0" || exit; done; kill -s KILL -- "-$0""#;
+const GUARD: &str = r#"
+    read _
+    kill -s TERM -- "-$0" || exit
+    for _ in 1 2 3; do sleep 1; kill -s 0 -- "-$0" || exit; done
+    kill -s KILL -- "-$0"
+"#;
 
 /// A program and its arguments. No shell reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,29 +39,49 @@ pub struct CommandLine {
     arguments: Vec<String>,
 }
 
+impl Default for CommandLine {
+    /// The command of the default agent.
+    fn default() -> Self {
+        Self::of(programs::DEFAULT)
+    }
+}
+
 impl CommandLine {
-    /// The command of these words, or Claude Code's if there are none.
+    /// The command of these words, or the default if there are none.
     pub fn new(words: impl IntoIterator<Item = String>) -> Self {
         let mut words = words.into_iter();
-        Self { program: words.next().unwrap_or_else(|| CLAUDE.to_owned()), arguments: words.collect() }
+        match words.next() {
+            Some(program) => Self { program, arguments: words.collect() },
+            None => Self::default(),
+        }
     }
 
-    /// Whether the program can be found.
+    pub fn of(agent: &dyn Program) -> Self {
+        let mut words = agent.command().iter().map(|word| (*word).to_owned());
+        Self { program: words.next().unwrap_or_default(), arguments: words.collect() }
+    }
+
     pub fn is_installed(&self) -> bool {
         which::which(&self.program).is_ok()
     }
 
     /// Fails with the remedy unless the program can be found.
     pub fn check(&self) -> Result<(), String> {
-        match (self.is_installed(), self.program.as_str()) {
-            (true, _) => Ok(()),
-            (false, CLAUDE) => Err(format!(
-                "{CLAUDE}, which runs Claude Code, is not on the PATH. Install it with \"npm install -g @agentclientprotocol/claude-agent-acp\" (Node 22 or later), or choose another agent."
-            )),
-            (false, program) => Err(format!(
-                "{program:?} is not a program on the PATH. Install it, give its whole path, or choose another agent."
-            )),
+        if self.is_installed() {
+            return Ok(());
         }
+        let program = self.program.as_str();
+        let agent = programs::ALL.iter().find(|agent| agent.command().first() == Some(&program));
+        Err(match agent.and_then(|agent| Some((agent.title(), agent.install_hint()?))) {
+            Some((title, hint)) => format!(
+                "{program}, which runs {title}, is not on the PATH. \
+                 Install it with {hint}, or choose another agent."
+            ),
+            None => format!(
+                "{program:?} is not a program on the PATH. \
+                 Install it, give its whole path, or choose another agent."
+            ),
+        })
     }
 }
 
@@ -67,7 +94,7 @@ impl fmt::Display for CommandLine {
 /// A running agent. Dropping it ends the agent, and all that the agent started.
 pub(crate) struct Process {
     child: Child,
-    last_words: JoinHandle<VecDeque<String>>,
+    last_errors: JoinHandle<Vec<String>>,
     #[cfg(unix)]
     _guard: Child,
 }
@@ -108,49 +135,47 @@ impl Process {
             return Err(failed(&"it has no pipes"));
         };
         // An agent whose errors nobody reads would block on them.
-        let last_words = tokio::spawn(async move {
-            let (mut lines, mut last) =
-                (FramedRead::new(errors, LinesCodec::new_with_max_length(1 << 16)), VecDeque::new());
-            let mut is_recovering = false;
-            loop {
-                match lines.next().await {
-                    Some(Ok(line)) if line.trim().is_empty() => {}
-                    Some(Ok(line)) => last.push_back(first_characters(&plain(&line), 300).to_owned()),
-                    // The reader pauses once after a bad line.
-                    Some(Err(_)) => is_recovering = true,
-                    None if std::mem::take(&mut is_recovering) => {}
-                    None => return last,
-                }
-                last.drain(..last.len().saturating_sub(LAST_WORDS));
-            }
-        });
+        let last_errors = tokio::spawn(last_lines(errors));
         let process = Self {
             child,
-            last_words,
+            last_errors,
             #[cfg(unix)]
             _guard: guard,
         };
         Ok((process, input, output))
     }
 
-    /// How it ended, and the last that it wrote.
-    pub(crate) async fn obituary(mut self) -> String {
-        let status = tokio::time::timeout(EXIT_WAIT, self.child.wait()).await.ok().and_then(Result::ok);
-        let words = tokio::time::timeout(EXIT_WAIT, &mut self.last_words)
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .unwrap_or_default();
-        let ending = status.map_or_else(
-            || "closed its output".to_owned(),
-            |status| format!("ended unexpectedly ({status})"),
-        );
+    /// How it ended, the remedy, and the last that it wrote.
+    pub(crate) async fn describe_exit(mut self) -> String {
+        let ending = match timeout(EXIT_WAIT, self.child.wait()).await {
+            Ok(Ok(status)) => format!("ended unexpectedly ({status})"),
+            _ => "closed its output".to_owned(),
+        };
         let remedy = "Start it again to go on; if it ends again, run it in a terminal to see why.";
-        let words: String = words.iter().flat_map(|line| ["\n", line]).collect();
-        format!(
-            "The agent {ending}. {remedy}{}{words}",
-            if words.is_empty() { "" } else { " Its last output:" }
-        )
+        match timeout(EXIT_WAIT, &mut self.last_errors).await {
+            Ok(Ok(lines)) if !lines.is_empty() => {
+                format!("The agent {ending}. {remedy} Its last output:\n{}", lines.join("\n"))
+            }
+            _ => format!("The agent {ending}. {remedy}"),
+        }
+    }
+}
+
+/// Reads `errors` to the end, and keeps the last few lines.
+async fn last_lines(errors: ChildStderr) -> Vec<String> {
+    let mut lines = FramedRead::new(errors, LinesCodec::new_with_max_length(1 << 16));
+    let mut last = VecDeque::new();
+    let mut is_recovering = false;
+    loop {
+        match lines.next().await {
+            Some(Ok(line)) if line.trim().is_empty() => {}
+            Some(Ok(line)) => last.push_back(first_characters(&plain(&line), 300).to_owned()),
+            // The reader gives one `None` after a bad line, and then goes on.
+            Some(Err(_)) => is_recovering = true,
+            None if is_recovering => is_recovering = false,
+            None => return last.into(),
+        }
+        last.drain(..last.len().saturating_sub(KEPT_ERROR_LINES));
     }
 }
 

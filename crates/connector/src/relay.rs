@@ -9,69 +9,75 @@ use autopilot_agents::relay::Decoder;
 use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::approval::Choice;
+use autopilot_protocol::approval::{Choice, Verdict};
 use autopilot_protocol::tunnel::AgentCommand;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
-use crate::Line;
+use crate::tunnel::HubChannel;
 
-const PATIENCE: Duration = Duration::from_secs(20);
-const PING_GAP: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(20);
+const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// How much of the earlier turns a new one is reminded of.
-const MEMORY_BYTES: usize = 16 * 1024;
+const HISTORY_BYTES: usize = 16 * 1024;
 
-const NO_RELAY: &str = "The worker's relay did not open a socket, so no agent can be reached through it. The published worker has this fault. \
+const NO_RELAY: &str = "The worker's relay did not open a socket, so no agent can be reached through it. \
+    The published worker has this fault. \
     Remove the worker under Connections, or leave out --url, to use the built-in hub's tunnel.";
-const RELAY_CLOSED: &str = "The worker's relay closed the connection, and it keeps nothing that was sent meanwhile. Choose Resume to connect again.";
+const RELAY_CLOSED: &str = "The worker's relay closed the connection, and it keeps nothing that was sent \
+    meanwhile. Choose Resume to connect again.";
+const CONNECTOR_LEFT: &str = "The connector left the worker's relay, which keeps nothing that was sent \
+    meanwhile. Run its command again.";
+const NOT_TAKEN: &str = "The connector did not take the message. Check its terminal, and send it again.";
 
 struct Driver {
     socket: WebSocketStream,
-    line: Line,
+    hub: HubChannel,
+    /// Each with the number of its command.
     prompts: VecDeque<(u64, String)>,
     turn: Option<Decoder>,
     /// Until when the connector may take to confirm the turn.
     confirm_by: Option<Instant>,
     /// When the connector last showed that it is there.
-    heard_at: Option<Instant>,
+    last_seen: Option<Instant>,
     /// The connector's sessions end with their turn, so the conversation is kept here.
-    memory: String,
+    history: String,
 }
 
 /// Runs turns through the relay at `browser_url` until told to end. An error is a sentence with the remedy.
-pub async fn drive(browser_url: String, line: Line) -> Result<(), String> {
-    let socket = timeout(PATIENCE, tokio_tungstenite_wasm::connect(browser_url))
-        .await
-        .ok()
-        .and_then(Result::ok)
-        .ok_or(NO_RELAY)?;
+pub async fn drive(browser_url: String, hub: HubChannel) -> Result<(), String> {
+    let Ok(Ok(socket)) = timeout(TIMEOUT, tokio_tungstenite_wasm::connect(browser_url)).await else {
+        return Err(NO_RELAY.to_owned());
+    };
     let mut driver = Driver {
         socket,
-        line,
+        hub,
         prompts: VecDeque::new(),
         turn: None,
         confirm_by: None,
-        heard_at: None,
-        memory: String::new(),
+        last_seen: None,
+        history: String::new(),
     };
     let mut ping_at = Instant::now();
     loop {
         tokio::select! {
-            frame = driver.socket.next() => match frame {
-                Some(Ok(Message::Text(text))) => driver.hear(&serde_json::from_str(&text).unwrap_or_default()),
+            message = driver.socket.next() => match message {
+                Some(Ok(Message::Text(text))) => {
+                    driver.on_frame(&serde_json::from_str(&text).unwrap_or_default());
+                }
                 Some(Ok(Message::Binary(_))) => {}
                 _ => return Err(RELAY_CLOSED.to_owned()),
             },
             () = sleep_until(ping_at) => {
-                ping_at = Instant::now() + PING_GAP;
+                ping_at = Instant::now() + PING_INTERVAL;
                 driver.check_deadlines();
                 driver.send(json!({"type": "ping", "timestamp": Timestamp::now().0})).await?;
             }
-            order = driver.line.orders.recv() => match order {
-                Some((_, AgentCommand::End)) | None => return driver.tell_turn("claude_stop", None).await,
-                Some((number, order)) => driver.obey(number, order).await?,
+            command = driver.hub.commands.recv() => match command {
+                Some((_, AgentCommand::End)) | None => return driver.stop().await,
+                Some((number, command)) => driver.on_command(number, command).await?,
             },
         }
         driver.begin_next_turn().await?;
@@ -79,102 +85,100 @@ pub async fn drive(browser_url: String, line: Line) -> Result<(), String> {
 }
 
 impl Driver {
-    fn hear(&mut self, frame: &Value) {
-        match frame["type"].as_str().unwrap_or_default() {
-            "tunnel_disconnected" => return self.lose_connector(),
-            "error" => {
-                let said = frame["message"].as_str().unwrap_or("no reason was given");
-                return self.fail(format!("The worker's relay failed: {said}. Send your message again, or use the built-in hub's tunnel."));
-            }
-            _ if self.heard_at.replace(Instant::now()).is_none() => {
-                self.line.report([AgentUpdate::Turn(TurnEvent::Ready)])
+    fn on_frame(&mut self, frame: &Value) {
+        match frame["type"].as_str() {
+            Some("tunnel_disconnected") => return self.lose_connector(),
+            Some("error") => {
+                let cause = frame["message"].as_str().unwrap_or("no reason was given");
+                let remedy = "Send your message again, or use the built-in hub's tunnel.";
+                return self.fail(format!("The worker's relay failed: {cause}. {remedy}"));
             }
             _ => {}
         }
+        if self.last_seen.replace(Instant::now()).is_none() {
+            self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
+        }
         let Some(turn) = self.turn.as_mut().filter(|turn| turn.concerns(frame)) else { return };
         self.confirm_by = None;
-        let reports = turn.frame(frame);
-        self.memory.extend(reports.iter().filter_map(|report| {
-            if let AgentUpdate::Text { text, .. } = report { Some(text.as_str()) } else { None }
-        }));
-        self.line.report(reports);
+        let updates = turn.frame(frame);
+        for update in &updates {
+            if let AgentUpdate::Text { text, .. } = update {
+                self.history.push_str(text);
+            }
+        }
+        self.hub.send(updates);
         self.turn.take_if(|turn| turn.is_over());
     }
 
     fn check_deadlines(&mut self) {
-        if self.heard_at.is_some_and(|at| at.elapsed() > PATIENCE) {
+        if self.last_seen.is_some_and(|at| at.elapsed() > TIMEOUT) {
             self.lose_connector();
-        } else if self.confirm_by.take_if(|deadline| *deadline < Instant::now()).is_some() {
-            self.fail(
-                "The connector did not take the message. Check its terminal, and send it again.".to_owned(),
-            );
+        } else if self.confirm_by.is_some_and(|deadline| deadline < Instant::now()) {
+            self.fail(NOT_TAKEN.to_owned());
         }
     }
 
     fn lose_connector(&mut self) {
-        if self.heard_at.take().is_some() {
-            self.fail("The connector left the worker's relay, which keeps nothing that was sent meanwhile. Run its command again.".to_owned());
+        if self.last_seen.take().is_some() {
+            self.fail(CONNECTOR_LEFT.to_owned());
         }
     }
 
-    fn fail(&mut self, cause: String) {
-        let failure = AgentUpdate::Failed(cause);
+    fn fail(&mut self, message: String) {
+        let failure = AgentUpdate::Failed(message);
         self.confirm_by = None;
-        self.line.report(match self.turn.take() {
+        self.hub.send(match self.turn.take() {
             Some(mut turn) => turn.interrupt(failure),
             None => vec![failure],
         });
     }
 
-    async fn obey(&mut self, number: u64, order: AgentCommand) -> Result<(), String> {
-        match order {
+    async fn on_command(&mut self, number: u64, command: AgentCommand) -> Result<(), String> {
+        match command {
+            // It counts as taken only when its turn begins.
             AgentCommand::Prompt { text, context } => {
-                self.prompts
-                    .push_back((number, context.into_iter().chain([text]).collect::<Vec<_>>().join("\n\n")));
+                let blocks: Vec<_> = context.into_iter().chain([text]).collect();
+                self.prompts.push_back((number, blocks.join("\n\n")));
                 return Ok(());
             }
-            // The frame names no request, so an answer to an earlier one must not go out.
-            AgentCommand::Settle { approval, verdict }
-                if self.turn.as_mut().is_some_and(|turn| turn.take_request(&approval)) =>
-            {
-                let is_allowed = verdict.as_ref().is_some_and(|verdict| verdict.choice == Choice::allow().id);
-                self.memory.extend(
-                    verdict
-                        .filter(|_| !is_allowed)
-                        .map(|verdict| format!("\n(The user denied a tool call. {})", verdict.reason)),
-                );
-                self.tell_turn("claude_tool_approval_response", Some(is_allowed)).await?;
-            }
-            AgentCommand::Stop => self.tell_turn("claude_stop", None).await?,
-            AgentCommand::Settle { .. } | AgentCommand::SetMode(_) | AgentCommand::End => {}
+            AgentCommand::Settle { approval, verdict } => self.answer(&approval, verdict).await?,
+            AgentCommand::Stop => self.stop().await?,
+            AgentCommand::SetMode(_) | AgentCommand::End => {}
         }
-        self.line.report([AgentUpdate::Took(number)]);
+        self.hub.send([AgentUpdate::Took(number)]);
         Ok(())
     }
 
-    async fn begin_next_turn(&mut self) -> Result<(), String> {
-        let is_free = self.turn.is_none() && self.heard_at.is_some();
-        let Some((number, text)) = self.prompts.pop_front_if(|_| is_free) else { return Ok(()) };
-        self.memory.drain(..self.memory.floor_char_boundary(self.memory.len().saturating_sub(MEMORY_BYTES)));
-        let prompt = if self.memory.is_empty() {
-            text.clone()
-        } else {
-            format!("Our conversation so far:{}\n\nUser: {text}", self.memory)
+    async fn answer(&mut self, approval: &str, verdict: Option<Verdict>) -> Result<(), String> {
+        let is_allowed = verdict.as_ref().is_some_and(|verdict| verdict.choice == Choice::allow().id);
+        let Some(frame) = self.turn.as_mut().and_then(|turn| turn.answer_frame(approval, is_allowed)) else {
+            return Ok(());
         };
-        self.memory += &format!("\n\nUser: {text}\n\nYou: ");
-        let session = new_idempotency_key();
-        (self.turn, self.confirm_by) = (Some(Decoder::new(&session)), Some(Instant::now() + PATIENCE));
-        self.line.report([AgentUpdate::Took(number), AgentUpdate::Turn(TurnEvent::Began)]);
-        let request = json!({"model": "", "initial_prompt": prompt, "autonomy": "supervised"});
-        self.send(json!({"type": "claude_create_session", "session_id": session, "request": request})).await
+        if let Some(denial) = verdict.filter(|_| !is_allowed) {
+            self.history += &format!("\n(The user denied a tool call. {})", denial.reason);
+        }
+        self.send(frame).await
     }
 
-    async fn tell_turn(&mut self, kind: &str, approved: Option<bool>) -> Result<(), String> {
+    async fn stop(&mut self) -> Result<(), String> {
         let Some(turn) = &self.turn else { return Ok(()) };
-        let mut frame = json!({"type": kind, "session_id": turn.session()});
-        if let Some(approved) = approved {
-            frame["approved"] = approved.into();
-        }
+        self.send(turn.stop_frame()).await
+    }
+
+    async fn begin_next_turn(&mut self) -> Result<(), String> {
+        let is_free = self.turn.is_none() && self.last_seen.is_some();
+        let Some((number, text)) = self.prompts.pop_front_if(|_| is_free) else { return Ok(()) };
+        let excess = self.history.len().saturating_sub(HISTORY_BYTES);
+        self.history.drain(..self.history.floor_char_boundary(excess));
+        let prompt = if self.history.is_empty() {
+            text.clone()
+        } else {
+            format!("Our conversation so far:{}\n\nUser: {text}", self.history)
+        };
+        self.history += &format!("\n\nUser: {text}\n\nYou: ");
+        let frame = self.turn.insert(Decoder::new(&new_idempotency_key())).start_frame(&prompt);
+        self.confirm_by = Some(Instant::now() + TIMEOUT);
+        self.hub.send([AgentUpdate::Took(number), AgentUpdate::Turn(TurnEvent::Began)]);
         self.send(frame).await
     }
 

@@ -14,22 +14,22 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 use url::Url;
 
-const PING_GAP: Duration = Duration::from_secs(10);
+const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A hub that is silent this long, though pinged, is gone.
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
-/// How long the last reports may take to reach the hub.
-const FAREWELL: Duration = Duration::from_secs(5);
+/// How long the last updates may take to reach the hub.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 const BATCH_BYTES: usize = 256 * 1024;
 
 /// Why a tunnel ended for good.
 #[derive(Debug, thiserror::Error)]
 pub enum TunnelError {
-    /// The address is no tunnel's.
     #[error(
-        "That is not the address of an Autopilot tunnel. Copy the whole command from the Start Claude overlay, with its quotes."
+        "That is not the address of an Autopilot tunnel. \
+         Copy the whole command from the Start Claude overlay, with its quotes."
     )]
     BadAddress,
-    /// There was no answer.
+    /// The hub's host, and the cause.
     #[error(
         "Cannot reach the hub at {0} ({1}). Check that it runs. From another machine it needs --public-url."
     )]
@@ -37,17 +37,17 @@ pub enum TunnelError {
     /// The token is wrong, replaced or revoked.
     #[error("The hub does not know this tunnel's token. Choose New command in the overlay.")]
     UnknownToken,
-    /// The hub's own words.
+    /// In the hub's own words.
     #[error("{0}")]
     Refused(String),
-    /// The agent's cause and remedy.
+    /// The driver failed, with this cause and remedy.
     #[error("{0}")]
     Agent(String),
 }
 
 /// What the user at the connector's terminal may want to know.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum News {
+pub enum TunnelEvent {
     /// The hub answered, for the first time or again.
     Connected,
     /// The tunnel dropped, and is being tried again.
@@ -55,21 +55,23 @@ pub enum News {
 }
 
 /// A driver's way to the hub.
-pub struct Line {
+pub struct HubChannel {
     /// Unique to this process.
     pub instance: String,
     /// The conversation to resume.
     pub conversation: Option<String>,
-    /// Each order once, with its number.
-    pub orders: UnboundedReceiver<(u64, AgentCommand)>,
-    reports: UnboundedSender<AgentUpdate>,
+    /// Each command once, with its number.
+    pub commands: UnboundedReceiver<(u64, AgentCommand)>,
+    updates: UnboundedSender<AgentUpdate>,
 }
 
-impl Line {
-    /// Sends reports. They wait here for as long as the hub is away.
-    pub fn report(&self, reports: impl IntoIterator<Item = AgentUpdate>) {
-        // This fails only once the tunnel has ended, which ends the driver too.
-        reports.into_iter().for_each(|report| _ = self.reports.send(report));
+impl HubChannel {
+    /// The updates wait here for as long as the hub is away.
+    pub fn send(&self, updates: impl IntoIterator<Item = AgentUpdate>) {
+        for update in updates {
+            // This fails only once the tunnel has ended, which ends the driver too.
+            let _ = self.updates.send(update);
+        }
     }
 }
 
@@ -77,34 +79,33 @@ impl Line {
 pub struct Tunnel {
     url: Url,
     instance: String,
-    /// The reports after the first `stored`, with their size.
+    /// The updates after the first `stored`, with their size in bytes.
     unconfirmed: VecDeque<(AgentUpdate, usize)>,
     stored: u64,
-    last_order: u64,
+    last_command: u64,
     masks_requests: bool,
 }
 
 impl Tunnel {
     /// The tunnel at the address that a hub gave out.
     pub fn new(address: &str) -> Result<Self, TunnelError> {
-        let url = Url::parse(&address.trim().replacen(
-            "http",
-            "ws",
-            usize::from(address.trim().starts_with("http")),
-        ))
-        .ok();
+        let address = address.trim();
+        let url = match address.strip_prefix("http") {
+            Some(rest) => Url::parse(&format!("ws{rest}")),
+            None => Url::parse(address),
+        };
         let is_tunnel = |url: &Url| {
             matches!(url.scheme(), "ws" | "wss")
                 && url.path().contains("/api/tunnel/")
                 && url.path().ends_with("/ws")
         };
-        let url = url.filter(is_tunnel).ok_or(TunnelError::BadAddress)?;
+        let url = url.ok().filter(is_tunnel).ok_or(TunnelError::BadAddress)?;
         Ok(Self {
             url,
             instance: new_idempotency_key(),
             unconfirmed: VecDeque::new(),
             stored: 0,
-            last_order: 0,
+            last_command: 0,
             masks_requests: true,
         })
     }
@@ -117,46 +118,48 @@ impl Tunnel {
     /// Connects, and runs `driver` until it ends, `stop` comes or the hub refuses.
     pub async fn run<Driving: Future<Output = Result<(), String>>>(
         mut self,
-        driver: impl FnOnce(Line) -> Driving,
+        driver: impl FnOnce(HubChannel) -> Driving,
         stop: impl Future<Output = ()>,
-        tell: impl Fn(News),
+        on_event: impl Fn(TunnelEvent),
     ) -> Result<(), TunnelError> {
         let (socket, conversation) = self.open().await?;
-        let ((order_sender, orders), (report_sender, mut reports)) =
-            (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-        let line =
-            Line { instance: self.instance.clone(), conversation, orders, reports: report_sender.clone() };
-        let mut carrying = std::pin::pin!(self.keep_carrying(socket, &order_sender, &mut reports, tell));
-        let outcome = tokio::select! {
-            outcome = driver(line) => outcome,
-            () = stop => Ok(()),
-            ended = &mut carrying => return ended,
+        let (command_sender, commands) = mpsc::unbounded_channel();
+        let (update_sender, mut updates) = mpsc::unbounded_channel();
+        let channel = HubChannel {
+            instance: self.instance.clone(),
+            conversation,
+            commands,
+            updates: update_sender.clone(),
         };
-        outcome
-            .clone()
-            .err()
-            .map(AgentUpdate::Failed)
-            .into_iter()
-            .chain([AgentUpdate::Ended])
-            .for_each(|report| _ = report_sender.send(report));
-        drop(report_sender);
+        let mut serving = std::pin::pin!(self.serve(socket, &command_sender, &mut updates, on_event));
+        let outcome = tokio::select! {
+            outcome = driver(channel) => outcome,
+            () = stop => Ok(()),
+            ended = &mut serving => return ended,
+        };
+        // The receiver is still there, in `serving`.
+        if let Err(cause) = &outcome {
+            let _ = update_sender.send(AgentUpdate::Failed(cause.clone()));
+        }
+        let _ = update_sender.send(AgentUpdate::Ended);
+        drop(update_sender);
         // If the hub is away now, it has marked the tunnel as dropped already.
-        let _ = timeout(FAREWELL, carrying).await;
+        let _ = timeout(FLUSH_TIMEOUT, serving).await;
         outcome.map_err(TunnelError::Agent)
     }
 
     /// Ends once the driver has gone and all that it reported is stored.
-    async fn keep_carrying(
+    async fn serve(
         &mut self,
         mut socket: WebSocketStream,
-        orders: &UnboundedSender<(u64, AgentCommand)>,
-        reports: &mut UnboundedReceiver<AgentUpdate>,
-        tell: impl Fn(News),
+        commands: &UnboundedSender<(u64, AgentCommand)>,
+        updates: &mut UnboundedReceiver<AgentUpdate>,
+        on_event: impl Fn(TunnelEvent),
     ) -> Result<(), TunnelError> {
         loop {
-            tell(News::Connected);
-            match self.carry(&mut socket, orders, reports).await {
-                Err(TunnelError::Unreachable(..)) => tell(News::Dropped),
+            on_event(TunnelEvent::Connected);
+            match self.serve_socket(&mut socket, commands, updates).await {
+                Err(TunnelError::Unreachable(..)) => on_event(TunnelEvent::Dropped),
                 ended => return ended,
             }
             let mut backoff = Backoff::default();
@@ -170,46 +173,46 @@ impl Tunnel {
         }
     }
 
-    async fn carry(
+    async fn serve_socket(
         &mut self,
         socket: &mut WebSocketStream,
-        orders: &UnboundedSender<(u64, AgentCommand)>,
-        reports: &mut UnboundedReceiver<AgentUpdate>,
+        commands: &UnboundedSender<(u64, AgentCommand)>,
+        updates: &mut UnboundedReceiver<AgentUpdate>,
     ) -> Result<(), TunnelError> {
-        let (mut in_flight, mut has_driver, mut heard_at, mut ping_at) =
-            (0, true, Instant::now(), Instant::now() + PING_GAP);
+        let mut in_flight = 0;
+        let mut has_driver = true;
+        let mut last_seen = Instant::now();
+        let mut ping_at = Instant::now() + PING_INTERVAL;
         loop {
             // One batch at a time: what comes while the hub writes goes together.
             if in_flight == 0 && !self.unconfirmed.is_empty() {
                 in_flight = self.batch_length();
-                let reports =
-                    self.unconfirmed.iter().take(in_flight).map(|(report, _)| report.clone()).collect();
-                self.send(socket, &Up::Reports { first: self.stored + 1, reports }).await?;
+                let batch = self.unconfirmed.iter().take(in_flight).map(|(update, _)| update.clone());
+                self.send(socket, &Up::Reports { first: self.stored + 1, reports: batch.collect() }).await?;
             } else if !has_driver && self.unconfirmed.is_empty() {
                 return Ok(());
             }
             tokio::select! {
-                report = reports.recv(), if has_driver => {
-                    has_driver = report.is_some();
-                    report.into_iter().chain(std::iter::from_fn(|| reports.recv().now_or_never()?)).for_each(|report| self.keep(report));
+                update = updates.recv(), if has_driver => {
+                    has_driver = update.is_some();
+                    let ready = std::iter::from_fn(|| updates.recv().now_or_never()?);
+                    update.into_iter().chain(ready).for_each(|update| self.enqueue(update));
                 }
                 () = sleep_until(ping_at) => {
-                    ping_at = Instant::now() + PING_GAP;
+                    ping_at = Instant::now() + PING_INTERVAL;
                     self.send(socket, &Up::Ping).await?;
                 }
-                () = sleep_until(heard_at + SILENCE_LIMIT) => return Err(self.unreachable("it stopped answering")),
+                () = sleep_until(last_seen + SILENCE_LIMIT) => {
+                    return Err(self.unreachable("it stopped answering"));
+                }
                 frame = self.receive(socket) => {
-                    heard_at = Instant::now();
+                    last_seen = Instant::now();
                     match frame? {
-                        Down::Stored { up_to } => {
-                            let confirmed = (up_to.saturating_sub(self.stored) as usize).min(self.unconfirmed.len());
-                            self.unconfirmed.drain(..confirmed);
-                            (self.stored, in_flight) = (self.stored + confirmed as u64, in_flight.saturating_sub(confirmed));
-                        }
-                        Down::Order { number, order } if number > self.last_order => {
-                            self.last_order = number;
-                            // The driver may have gone, and then the order stays with the hub.
-                            let _ = orders.send((number, order));
+                        Down::Stored { up_to } => in_flight = in_flight.saturating_sub(self.confirm(up_to)),
+                        Down::Order { number, order } if number > self.last_command => {
+                            self.last_command = number;
+                            // The driver may have gone, and then the command stays with the hub.
+                            let _ = commands.send((number, order));
                         }
                         _ => {}
                     }
@@ -218,22 +221,30 @@ impl Tunnel {
         }
     }
 
-    fn keep(&mut self, mut report: AgentUpdate) {
-        let unmasked = match &report {
+    /// Forgets the updates that the hub has stored, and says how many those were.
+    fn confirm(&mut self, up_to: u64) -> usize {
+        let confirmed = (up_to.saturating_sub(self.stored) as usize).min(self.unconfirmed.len());
+        self.unconfirmed.drain(..confirmed);
+        self.stored += confirmed as u64;
+        confirmed
+    }
+
+    fn enqueue(&mut self, mut update: AgentUpdate) {
+        let unmasked = match &update {
             AgentUpdate::Call(call) if !self.masks_requests => call.approval.clone(),
             _ => None,
         };
-        sanitize(&mut report);
-        if let (AgentUpdate::Call(call), Some(approval)) = (&mut report, unmasked) {
+        sanitize(&mut update);
+        if let (AgentUpdate::Call(call), Some(approval)) = (&mut update, unmasked) {
             call.approval = Some(approval);
         }
-        let size = json!(report).to_string().len();
+        let size = json!(update).to_string().len();
         if size > FRAME_LIMIT - 2 * BATCH_BYTES {
-            return self.keep(AgentUpdate::Notice(
+            return self.enqueue(AgentUpdate::Notice(
                 "Some of the agent's output was too large to store, and is left out.".to_owned(),
             ));
         }
-        self.unconfirmed.push_back((report, size));
+        self.unconfirmed.push_back((update, size));
     }
 
     fn batch_length(&self) -> usize {

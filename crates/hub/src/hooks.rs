@@ -1,9 +1,12 @@
-//! Agents that run in terminals, seen through Claude Code's hooks.
+//! Agents that run in terminals, seen through their hooks.
 //!
 //! `autopilot hook` is [`client`]. It hands each payload to the hub over a socket that only the
-//! user can reach, or else leaves it in the [`spool`].
+//! user can reach, or else leaves it in a spool. What a payload means is left to the agent's own
+//! module, behind [`autopilot_agents::program::Hooks`].
 
 pub mod client;
+pub(crate) mod envelope;
+mod environment;
 mod intake;
 mod process;
 pub mod settings;
@@ -11,46 +14,26 @@ pub mod settings;
 mod socket;
 mod spool;
 mod tail;
+pub(crate) mod terminal;
 pub(crate) mod transcripts;
 
-use autopilot_protocol::Timestamp;
-use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, watch};
 
-pub(crate) use intake::run;
-pub(crate) use process::Process;
-pub(crate) use tail::Tails;
+use crate::data_dir::DataDir;
+use crate::store::Store;
 
-/// The most bytes in a payload.
-const PAYLOAD_LIMIT: u64 = 32 * 1024 * 1024;
-
-/// A payload with what only its hook knows. It is one line, on the socket and in the spool.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Envelope<Payload = serde_json::Value> {
-    /// Of this format.
-    pub version: u32,
-    /// Tells a repeat: a hook that gave up waiting spools what the hub may have after all.
-    pub id: String,
-    pub at: Timestamp,
-    /// Claude Code's own.
-    pub process: Option<Process>,
-    /// Whether there is a terminal, in which a request is also shown while its hook waits.
-    pub is_interactive: bool,
-    pub payload: Payload,
-}
-
-impl Envelope {
-    const VERSION: u32 = 1;
-}
-
-/// One line from the hub to a hook.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg(unix)]
-enum Response {
-    /// It is stored, and there is nothing to print.
-    Done,
-    /// It is stored, and a person may yet answer. This is repeated as a sign of life.
-    Wait,
-    /// What to print.
-    Answer(serde_json::Value),
+/// Listens at once, and then runs until the hub ends. `screens` counts those on which a person could answer.
+pub(crate) fn run(
+    data_dir: DataDir,
+    store: Store,
+    screens: watch::Receiver<usize>,
+) -> impl Future<Output = ()> {
+    let (sender, arrivals) = mpsc::channel(64);
+    #[cfg(unix)]
+    let listening = socket::listen(&data_dir, sender, store.clone(), screens);
+    #[cfg(not(unix))]
+    let listening = async { drop((sender, screens)) };
+    async {
+        tokio::join!(listening, intake::run(data_dir, store, arrivals));
+    }
 }

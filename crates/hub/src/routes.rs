@@ -2,7 +2,6 @@
 
 mod access;
 mod agents;
-mod claude;
 mod connections;
 mod explore;
 mod extract;
@@ -12,6 +11,7 @@ mod lobby;
 mod rooms;
 mod rules;
 mod socket;
+mod terminals;
 mod tunnel;
 
 use std::net::SocketAddr;
@@ -94,12 +94,15 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/repos", get(explore::own_repos))
         .route("/api/inquiries", post(explore::inquire))
         .route("/api/local/agents", get(agents::programs).post(agents::start))
-        .route("/api/local/claude", get(claude::describe))
-        .route("/api/local/claude/hooks", post(claude::install_hooks))
-        .route("/api/local/claude/transcripts/{id}", get(claude::transcript))
+        .route("/api/local/claude", get(terminals::describe))
+        .route("/api/local/claude/hooks", post(terminals::install_hooks))
+        .route("/api/local/claude/transcripts/{id}", get(terminals::transcript))
         .route("/api/local/explore", get(explore::local))
         .route("/api/local/places", get(explore::places))
         .route("/api/local/recent", post(explore::remember))
+        .route("/api/local/terminals/{program}", get(terminals::describe))
+        .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
+        .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))
         .route("/api/lobby/ws", get(lobby::open))
         .route("/api/rooms", get(rooms::list).post(rooms::create))
         .route("/api/rooms/{id}", patch(rooms::rename).delete(rooms::delete))

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use autopilot_connector::Line;
+use autopilot_connector::HubChannel;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, Verdict};
@@ -92,16 +92,16 @@ fn set_stage(write: &mut Write, caller: &Caller, folder: &str) -> Result<Vec<(Tu
 }
 
 /// Plays one member through its tunnel. It obeys as an agent would.
-pub(crate) async fn act(member: usize, folder: &str, mut line: Line) -> Result<(), String> {
-    line.report([AgentUpdate::Turn(TurnEvent::Ready)]);
+pub(crate) async fn act(member: usize, folder: &str, mut hub: HubChannel) -> Result<(), String> {
+    hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
     let (mut cues, mut clock) =
-        (script::present(member, folder, &line.instance).into_iter().peekable(), Timestamp(0));
+        (script::present(member, folder, &hub.instance).into_iter().peekable(), Timestamp(0));
     let mut asking: Option<CallReport> = None;
     loop {
         let pause = cues.peek().filter(|_| asking.is_none()).map(|cue| cue.at.since(clock));
         let order = tokio::select! {
             () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => None,
-            order = line.orders.recv() => Some(order.ok_or_else(String::new)?),
+            order = hub.commands.recv() => Some(order.ok_or_else(String::new)?),
         };
         let Some((number, order)) = order else {
             if let Some(Cue { at, beat: Beat::Report(report), .. }) = cues.next() {
@@ -111,27 +111,27 @@ pub(crate) async fn act(member: usize, folder: &str, mut line: Line) -> Result<(
                     None
                 };
                 clock = at;
-                line.report([report]);
+                hub.send([report]);
             }
             continue;
         };
-        line.report([AgentUpdate::Took(number)]);
+        hub.send([AgentUpdate::Took(number)]);
         match order {
             AgentCommand::Settle { verdict, .. } => {
                 let is_allowed = verdict.is_some_and(|verdict| verdict.choice == Choice::allow().id);
                 let done = |call: CallReport| {
                     AgentUpdate::call(&call.run_id, &call.id, CallState::Completed, CallReport::default())
                 };
-                line.report(asking.take().filter(|_| is_allowed).map(done));
+                hub.send(asking.take().filter(|_| is_allowed).map(done));
             }
             AgentCommand::Prompt { .. } => {
                 let mut reply = Script::new(member, folder, &format!("reply-{number}"), clock);
                 reply.say("I am a sample, so I cannot act on that. Run `autopilot` in a repository of yours and choose Start Claude.");
-                line.report(reply.reports());
+                hub.send(reply.reports());
             }
             AgentCommand::Stop => {
                 (cues, asking) = (Vec::new().into_iter().peekable(), None);
-                line.report([AgentUpdate::Turn(TurnEvent::Interrupted)]);
+                hub.send([AgentUpdate::Turn(TurnEvent::Interrupted)]);
             }
             AgentCommand::End => return Ok(()),
             AgentCommand::SetMode(_) => {}

@@ -3,8 +3,6 @@
 use autopilot_text::plain::{first_characters, plain};
 use serde_json::Value;
 
-use crate::action::{Invocation, ToolKind};
-
 /// The one argument of a call whose agent gave a title and no arguments.
 pub const DESCRIPTION: &str = "description";
 /// In characters.
@@ -40,20 +38,4 @@ pub fn readable(value: &Value) -> String {
         other => return bare(other),
     };
     lines.join("\n")
-}
-
-pub fn preview(input: &Value) -> String {
-    Invocation::new("", None, input).preview()
-}
-
-pub fn command<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
-    Invocation::new(tool, None, input).command()
-}
-
-pub fn edits_files(tool: &str) -> bool {
-    ToolKind::of_tool(tool) == ToolKind::Edit
-}
-
-pub fn paths(input: &Value) -> impl Iterator<Item = &str> {
-    Vec::from_iter(Invocation::new("", None, input).paths()).into_iter()
 }

@@ -1,10 +1,10 @@
-//! Claude Code on the hub's machine: whether its hooks are installed, and its past sessions.
+//! An agent program on the hub's machine: whether its hooks are installed, and its past sessions.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
-/// The reply of `GET /api/local/claude`.
+/// The reply of `GET /api/local/terminals/{program}`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terminals {

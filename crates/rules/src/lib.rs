@@ -12,6 +12,7 @@ mod tests;
 
 use std::path::Path;
 
+use autopilot_agents::programs;
 use autopilot_protocol::action::{Invocation, ToolKind};
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::room::Invalid;
@@ -30,7 +31,6 @@ const STRING_LIMIT: usize = 32;
 
 /// A request, and where it was made.
 pub struct Case<'a> {
-    /// The tool's name.
     pub tool: &'a str,
     /// The request, with its secrets.
     pub request: &'a Approval,
@@ -38,7 +38,7 @@ pub struct Case<'a> {
     pub repository: &'a str,
     /// Whether the agent is on this machine. Elsewhere links cannot be followed, so nothing is allowed.
     pub is_local: bool,
-    /// Autopilot's own.
+    /// Autopilot's own, which no rule can open to an agent.
     pub data_folder: &'a Path,
 }
 
@@ -235,7 +235,7 @@ pub fn check(rule: &Rule) -> Result<(), Invalid> {
     if *effect == Effect::Deny && pattern == ANYTHING {
         return Ok(());
     }
-    let (is_valid, requirement) = match ToolKind::of_tool(tool) {
+    let (is_valid, requirement) = match programs::tool_kind(tool) {
         ToolKind::Run => (
             Pattern::parse(pattern).is_some(),
             "must be one plain command, such as `cargo test`. A last * stands for any more arguments",

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// A write to either can make git or the agent run anything.
-const PROTECTED_FOLDERS: [&str; 2] = [".git", ".claude"];
+use autopilot_agents::programs;
+
 /// What is past these is not looked up, and so is not allowed.
 const LENGTH_LIMIT: usize = 4096;
 const DEPTH_LIMIT: usize = 64;
@@ -36,7 +36,8 @@ impl CheckoutScope {
     /// The scope of an agent in `folder`, if that is in `repository` or in one of its worktrees.
     pub(super) fn find(repository: &Path, folder: &Path, data_folder: &Path) -> Option<Self> {
         let real = |path: &Path| path.is_absolute().then(|| path.canonicalize().ok())?;
-        let (repository, folder) = (real(repository)?, real(folder)?);
+        let repository = real(repository)?;
+        let folder = real(folder)?;
         let is_worktree = |root: &Path| {
             let link = fs::read_to_string(root.join(".git")).ok()?;
             let entry = root.join(link.strip_prefix("gitdir: ")?.trim()).canonicalize().ok()?;
@@ -136,11 +137,16 @@ impl CheckoutScope {
         // Many file systems ignore case, and Windows a last dot too.
         let is_listed = |part: Component| {
             let name = part.as_os_str().to_string_lossy().to_lowercase();
-            PROTECTED_FOLDERS.contains(&name.trim_end_matches(['.', ' ']))
+            protected_folders().any(|folder| folder == name.trim_end_matches(['.', ' ']))
         };
         path.starts_with(&self.data_folder)
             || path.strip_prefix(&self.root).unwrap_or(path).components().any(is_listed)
     }
+}
+
+/// A write to one of these can make git or an agent run anything.
+fn protected_folders() -> impl Iterator<Item = &'static str> {
+    programs::ALL.iter().flat_map(|program| program.protected_folders()).copied().chain([".git"])
 }
 
 /// `path` with its links followed, though its end may not exist yet. A link to nothing gives nothing.

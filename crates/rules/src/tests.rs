@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
+use autopilot_protocol::action::{Argument, ToolAction, ToolKind};
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::rule::{Effect, Rule};
 use serde_json::{Value, json};
@@ -22,7 +23,8 @@ struct World {
 impl World {
     fn new() -> Self {
         let top = tempfile::tempdir().unwrap();
-        let (folder, outside) = (top.path().join("my répo"), top.path().join("outside"));
+        let folder = top.path().join("my répo");
+        let outside = top.path().join("outside");
         for made in
             [".git/worktrees/side", ".claude/worktrees/side", "src/deep", "state/autopilot", "../outside"]
         {
@@ -316,4 +318,31 @@ fn bash_agrees_about_every_allowed_line() {
         assert_eq!((String::from_utf8(ran.stdout).unwrap(), &*ran.stderr), (expected, &[][..]), "{line:?}");
     }
     assert!(allowed > 200, "only {allowed} lines were allowed");
+}
+
+#[test]
+fn a_request_is_judged_by_its_action_whatever_its_tool_is_called() {
+    let world = World::new();
+    let judge = |line: &str| {
+        let input = json!({"line": line});
+        let command = Argument::first(&input, &["line"]);
+        let request = Approval {
+            action: Some(ToolAction { kind: ToolKind::Run, command, ..ToolAction::default() }),
+            input,
+            folder: Some(world.repository.clone()),
+            ..Approval::default()
+        };
+        let case = Case {
+            tool: "frobnicate",
+            request: &request,
+            repository: &world.repository,
+            is_local: true,
+            data_folder: &world.data_folder,
+        };
+        let rules = [world.rule("frobnicate", "cargo test"), world.rule("frobnicate", "deny rm *")];
+        case.judge(&rules).map(|(effect, _)| effect)
+    };
+    assert_eq!(judge("cargo test"), Some(Effect::Allow));
+    assert_eq!(judge("cargo test && rm x"), Some(Effect::Deny));
+    assert_eq!(judge("cargo build"), None);
 }

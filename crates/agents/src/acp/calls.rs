@@ -2,30 +2,41 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::action::ToolAction;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
+use autopilot_protocol::arguments::DESCRIPTION;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
-use autopilot_protocol::{Timestamp, items};
 use serde_json::{Value, json};
 
-use super::{block_text, form};
+use super::form;
 use crate::json::text_of;
+use crate::program::{Dialect, PlainAcp};
+use crate::programs;
+use crate::schema::{
+    ClientResponse, FormAction, PermissionKind, PermissionOption, PermissionRequest, ToolCall,
+    ToolContentKind, ToolStatus,
+};
+
+/// The name of a call that stands for a form.
+const FORM_TOOL: &str = "Question";
 
 /// An update replaces the fields that it names and keeps the rest, so the rest is kept here.
-#[derive(Default)]
-struct Known {
+struct Call {
     run_id: String,
+    dialect: &'static dyn Dialect,
     state: Option<CallState>,
     name: Option<String>,
     title: Option<String>,
     input: Option<Value>,
     diffs: Vec<Diff>,
     output: Option<Value>,
-    is_claude: bool,
 }
 
-struct Asked {
-    call: String,
+/// A request that waits for an answer.
+struct Request {
+    call_id: String,
     choices: Vec<Choice>,
     has_questions: bool,
 }
@@ -34,10 +45,13 @@ struct Asked {
 pub(super) struct Calls {
     pub folder: Option<String>,
     pub is_cancelling: bool,
+    /// That of the program which the agent said that it is.
+    pub dialect: Option<&'static dyn Dialect>,
     instance: String,
     turn: u64,
-    known: HashMap<String, Known>,
-    asked: BTreeMap<String, Asked>,
+    calls: HashMap<String, Call>,
+    /// By approval id.
+    requests: BTreeMap<String, Request>,
 }
 
 impl Calls {
@@ -50,213 +64,289 @@ impl Calls {
     }
 
     pub(super) fn begin_turn(&mut self) {
-        (self.turn, self.is_cancelling) = (self.turn + 1, false);
-        self.known.retain(|_, call| call.state.is_some_and(CallState::is_open));
+        self.turn += 1;
+        self.is_cancelling = false;
+        self.calls.retain(|_, call| call.state.is_some_and(CallState::is_open));
     }
 
-    /// Some agents use the same ids in every turn.
-    pub(super) fn begin(&mut self, call: &Value) -> Option<AgentUpdate> {
-        let (id, run_id) = (call["toolCallId"].as_str()?, self.run_id());
-        self.known.retain(|known, call| known != id || call.run_id == run_id);
-        self.update(call)
-    }
-
-    pub(super) fn update(&mut self, update: &Value) -> Option<AgentUpdate> {
-        let id = update["toolCallId"].as_str()?;
-        if let Some(approval) = self.contradicted_request(id, update) {
-            self.asked.remove(&approval);
-            return Some(AgentUpdate::Withdraw {
-                approval,
-                reason: "The agent changed the call after it had asked.".to_owned(),
-            });
+    pub(super) fn begin(&mut self, update: ToolCall) -> Option<AgentUpdate> {
+        let id = update.tool_call_id.as_ref()?;
+        // Some agents use the same ids in every turn.
+        if self.calls.get(id).is_some_and(|call| call.run_id != self.run_id()) {
+            self.calls.remove(id);
         }
-        let report = self.merge(id, update);
-        let is_news = report
-            != CallReport { id: report.id.clone(), run_id: report.run_id.clone(), ..CallReport::default() };
-        is_news.then(|| AgentUpdate::Call(Box::new(report)))
+        self.update(update)
     }
 
-    pub(super) fn ask_permission(&mut self, request: &Value, parameters: &Value) -> AgentUpdate {
-        let choice = |option: &Value| {
-            let kind = match option["kind"].as_str()? {
-                "allow_once" => ChoiceKind::AllowOnce,
-                "allow_always" => ChoiceKind::AllowAlways,
-                "reject_once" => ChoiceKind::Deny,
-                _ => return None,
-            };
-            Some(Choice { id: text_of(&option["optionId"])?, kind, label: text_of(&option["name"])? })
-        };
-        let mut choices: Vec<_> = items(&parameters["options"]).filter_map(choice).collect();
+    pub(super) fn update(&mut self, update: ToolCall) -> Option<AgentUpdate> {
+        let id = update.tool_call_id.clone()?;
+        if let Some(approval) = self.contradicted_request(&id, &update) {
+            self.requests.remove(&approval);
+            let reason = "The agent changed the call after it had asked.".to_owned();
+            return Some(AgentUpdate::Withdraw { approval, reason });
+        }
+        let (_, report) = self.merge(&id, update);
+        let unchanged = CallReport { id, run_id: report.run_id.clone(), ..CallReport::default() };
+        (report != unchanged).then(|| AgentUpdate::Call(Box::new(report)))
+    }
+
+    pub(super) fn ask_permission(&mut self, id: &Value, request: PermissionRequest) -> AgentUpdate {
+        let mut choices: Vec<_> = request.options.iter().filter_map(choice).collect();
         if choices.iter().all(|choice| choice.kind != ChoiceKind::Deny) {
             choices.push(Choice { id: String::new(), ..Choice::deny() });
         }
-        self.ask(request, &parameters["toolCall"], Approval { choices, ..Approval::default() })
+        self.ask(id, request.tool_call, Approval { choices, ..Approval::default() })
     }
 
-    pub(super) fn ask_questions(&mut self, request: &Value, parameters: &Value) -> Option<AgentUpdate> {
+    pub(super) fn ask_questions(&mut self, id: &Value, params: &Value) -> Option<AgentUpdate> {
         let approval = Approval {
             choices: vec![Choice::allow(), Choice::deny()],
-            questions: form::questions(parameters)?,
+            questions: form::questions(params)?,
             ..Approval::default()
         };
-        Some(self.ask(
-            request,
-            &json!({"toolCallId": parameters["toolCallId"], "name": "Question"}),
-            approval,
-        ))
+        let call = ToolCall {
+            tool_call_id: text_of(&params["toolCallId"]),
+            name: Some(FORM_TOOL.to_owned()),
+            ..ToolCall::default()
+        };
+        Some(self.ask(id, call, approval))
     }
 
-    pub(super) fn answered(&mut self, request: &Value, result: &Value, at: Timestamp) -> Option<AgentUpdate> {
-        let id = self.approval_id(request);
-        let Asked { call, choices, has_questions } = self.asked.remove(&id)?;
-        let chosen = choices
-            .iter()
-            .find(|choice| result["outcome"]["optionId"] == *choice.id)
-            .map(|choice| choice.kind);
-        let kind = match result["action"].as_str() {
-            Some("accept") => Some(ChoiceKind::AllowOnce),
-            Some("decline") => Some(ChoiceKind::Deny),
-            _ => chosen,
+    pub(super) fn on_answer(
+        &mut self,
+        id: &Value,
+        response: &ClientResponse,
+        at: Timestamp,
+    ) -> Option<AgentUpdate> {
+        let approval = self.approval_id(id);
+        let request = self.requests.remove(&approval)?;
+        let chosen = response.outcome.option_id.as_ref();
+        let kind = match response.action {
+            Some(FormAction::Accept) => Some(ChoiceKind::AllowOnce),
+            Some(FormAction::Decline) => Some(ChoiceKind::Deny),
+            _ => request.choices.iter().find(|choice| Some(&choice.id) == chosen).map(|choice| choice.kind),
         };
-        let outcome = kind.map_or(Outcome::Withdrawn, |kind| Outcome::of(kind, has_questions));
-        let (known, state) = (self.known.get_mut(&call)?, outcome.state().unwrap_or(CallState::Cancelled));
-        known.state = Some(state);
-        let report = CallReport { decision: Some(Decision::new(id, outcome, at)), ..CallReport::default() };
-        Some(AgentUpdate::call(&known.run_id, &call, state, report))
+        let outcome = kind.map_or(Outcome::Withdrawn, |kind| Outcome::of(kind, request.has_questions));
+        let state = outcome.state().unwrap_or(CallState::Cancelled);
+        let call = self.calls.get_mut(&request.call_id)?;
+        call.state = Some(state);
+        let decision = Some(Decision::new(approval, outcome, at));
+        let report = CallReport { decision, ..CallReport::default() };
+        Some(AgentUpdate::call(&call.run_id, &request.call_id, state, report))
     }
 
-    pub(super) fn withdrawn(&mut self, request: &Value) -> Option<AgentUpdate> {
-        let approval = self.approval_id(request);
-        self.asked.remove(&approval).map(|_| AgentUpdate::Withdraw {
-            approval,
-            reason: "The agent took the request back.".to_owned(),
-        })
+    pub(super) fn withdraw(&mut self, id: &Value) -> Option<AgentUpdate> {
+        let approval = self.approval_id(id);
+        self.requests.remove(&approval)?;
+        Some(AgentUpdate::Withdraw { approval, reason: "The agent took the request back.".to_owned() })
     }
 
-    /// The waiting request of which `update` says something else. Saying less, or spelling out a default, is no change.
-    fn contradicted_request(&self, id: &str, update: &Value) -> Option<String> {
-        let (approval, _) = self.asked.iter().find(|(_, asked)| asked.call == id && !asked.has_questions)?;
-        let known = self.known.get(id)?;
-        let (asked, said) = (known.input.as_ref().unwrap_or(&Value::Null), &update["rawInput"]);
-        let is_news = |(name, value): (&String, &Value)| {
-            asked[name] != *value && !(asked[name].is_null() && *value == false)
-        };
-        let has_other_input =
-            said.as_object().map_or(!said.is_null() && said != asked, |fields| fields.iter().any(is_news));
-        let is_known = |item: &Value| {
-            known.diffs.iter().any(|diff| item["path"] == *diff.path && item["newText"] == *diff.new)
-        };
-        let has_other_diff = items(&update["content"]).any(|item| item["type"] == "diff" && !is_known(item));
-        let has_ended = matches!(update["status"].as_str(), Some("completed" | "failed"));
-        (!has_ended && (has_other_input || has_other_diff)).then(|| approval.clone())
+    /// The waiting request about call `id`, if `update` says that the call will do something else.
+    fn contradicted_request(&self, id: &str, update: &ToolCall) -> Option<String> {
+        let mut requests = self.requests.iter();
+        let (approval, _) = requests.find(|(_, request)| request.call_id == id && !request.has_questions)?;
+        let has_ended = matches!(update.status, Some(ToolStatus::Completed | ToolStatus::Failed));
+        (!has_ended && self.calls.get(id)?.differs_from(update)).then(|| approval.clone())
     }
 
     fn run_id(&self) -> String {
         format!("{}-{}", self.instance, self.turn)
     }
 
-    fn ask(&mut self, request: &Value, call: &Value, approval: Approval) -> AgentUpdate {
+    fn ask(&mut self, request: &Value, update: ToolCall, approval: Approval) -> AgentUpdate {
         let id = self.approval_id(request);
-        let call_id = text_of(&call["toolCallId"]).unwrap_or_else(|| id.clone());
-        let report = self.merge(&call_id, call);
-        let known = self.known.entry(call_id.clone()).or_default();
-        known.state = Some(CallState::AwaitingApproval);
-        let input = known.input.clone().unwrap_or_else(|| json!({"description": known.title}));
-        let asked = Asked {
-            call: call_id.clone(),
+        let call_id = update.tool_call_id.clone().unwrap_or_else(|| id.clone());
+        let request = Request {
+            call_id: call_id.clone(),
             choices: approval.choices.clone(),
             has_questions: !approval.questions.is_empty(),
         };
-        self.asked.insert(id.clone(), asked);
-        let approval =
-            Approval { id, input, diffs: known.diffs.clone(), folder: self.folder.clone(), ..approval };
-        AgentUpdate::call(
-            &known.run_id,
-            &call_id,
-            CallState::AwaitingApproval,
-            CallReport { approval: Some(Box::new(approval)), ..report },
-        )
+        let folder = self.folder.clone();
+        let (call, mut report) = self.merge(&call_id, update);
+        call.state = Some(CallState::AwaitingApproval);
+        let input = call.input.clone().unwrap_or_else(|| call.placeholder_input());
+        report.state = call.state;
+        report.approval = Some(Box::new(Approval {
+            id: id.clone(),
+            action: call.action(&input),
+            input,
+            diffs: call.diffs.clone(),
+            folder,
+            ..approval
+        }));
+        self.requests.insert(id, request);
+        AgentUpdate::Call(Box::new(report))
     }
 
-    /// Takes `update` in, and gives what it changed.
-    fn merge(&mut self, id: &str, update: &Value) -> CallReport {
-        let (run_id, is_asked) = (self.run_id(), self.asked.values().any(|asked| asked.call == id));
-        let known = self.known.entry(id.to_owned()).or_insert_with(|| Known { run_id, ..Known::default() });
-        let mut report =
-            CallReport { id: id.to_owned(), run_id: known.run_id.clone(), ..CallReport::default() };
-        // A denial ends as a failure on the wire, which is no news.
-        if known.state.is_some_and(|state| {
-            matches!(state, CallState::Completed | CallState::Failed | CallState::Denied)
-        }) {
-            return report;
-        }
-        let claude = &update["_meta"]["claudeCode"];
-        known.is_claude |= claude.is_object();
-        known.title = text_of(&update["title"]).or(known.title.take());
-        if known.name.is_none() {
-            let kind = text_of(&update["kind"]).filter(|kind| kind != "other");
-            known.name = text_of(&update["name"])
-                .or_else(|| text_of(&claude["toolName"]))
-                .or(kind)
-                .or(known.title.clone());
-            (report.name, report.parent) = (known.name.clone(), text_of(&claude["parentToolUseId"]));
-        }
-        let input =
-            update.get("rawInput").filter(|input| !input.is_null() && **input != json!({}) && !is_asked);
-        if input.is_some() && input != known.input.as_ref() {
-            (known.input, report.input) = (input.cloned(), input.cloned());
-        } else if known.input.is_none() && update["title"].is_string() {
-            report.input = Some(json!({"description": known.title}));
-        }
-        let diffs: Vec<_> = items(&update["content"])
-            .enumerate()
-            .filter_map(|(index, item)| diff(item, &update["locations"][index], known.is_claude))
-            .collect();
-        if !diffs.is_empty() && diffs != known.diffs {
-            (known.diffs, report.diffs) = (diffs.clone(), Some(diffs));
-        }
-        known.output = output(update).or(known.output.take());
-        let state = match update["status"].as_str() {
-            Some("completed") => Some(CallState::Completed),
-            Some("failed") if self.is_cancelling => Some(CallState::Cancelled),
-            Some("failed") if claude["nonExecutionKind"] == "permission-rule" => Some(CallState::Denied),
-            Some("failed") => Some(CallState::Failed),
-            _ if is_asked => None,
-            Some("in_progress") => Some(CallState::Running),
-            // Claude's calls never say that they run, so one whose arguments are known counts as running.
-            _ if known.input.is_some() && known.is_claude => Some(CallState::Running),
-            _ => known.state.is_none().then_some(CallState::Pending),
+    /// Applies `update`, and gives the call with a report of what changed.
+    fn merge(&mut self, id: &str, update: ToolCall) -> (&mut Call, CallReport) {
+        let run_id = self.run_id();
+        let context = Context {
+            is_waiting: self.requests.values().any(|request| request.call_id == id),
+            is_cancelling: self.is_cancelling,
         };
-        report.state = state.filter(|state| known.state.replace(*state) != Some(*state));
-        match report.state {
-            Some(CallState::Completed) => report.result = known.output.take(),
-            Some(state) if !state.is_open() => {
-                report.error =
-                    known.output.take().map(|output| text_of(&output).unwrap_or_else(|| output.to_string()))
-            }
-            _ => {}
+        let dialect = self.dialect.unwrap_or(&PlainAcp);
+        let call = self.calls.entry(id.to_owned()).or_insert_with(|| Call::new(run_id, dialect));
+        let mut report =
+            CallReport { id: id.to_owned(), run_id: call.run_id.clone(), ..CallReport::default() };
+        // A denial ends as a failure on the wire, which must not replace it.
+        if !matches!(call.state, Some(CallState::Completed | CallState::Failed | CallState::Denied)) {
+            call.merge(update, context, &mut report);
         }
-        report
+        (call, report)
     }
 }
 
-/// Claude's diffs are fragments, whose place is known only afterwards. Other agents send whole files.
-fn diff(item: &Value, location: &Value, is_fragment: bool) -> Option<Diff> {
-    let old = text_of(&item["oldText"]);
-    let line = if is_fragment && old.is_some() {
-        location["line"].as_u64().map(|line| line as usize)
-    } else {
-        Some(1)
-    };
-    Some(Diff { path: text_of(&item["path"])?, old, new: text_of(&item["newText"])?, line })
+/// What else is going on when a call is updated.
+#[derive(Clone, Copy)]
+struct Context {
+    /// Whether a request about the call waits for an answer.
+    is_waiting: bool,
+    is_cancelling: bool,
 }
 
-/// The bare output where that is text, since the content has it in a fence.
-fn output(update: &Value) -> Option<Value> {
-    let (raw, blocks) =
-        (&update["rawOutput"], items(&update["content"]).filter(|item| item["type"] == "content"));
-    let text = blocks.map(|item| block_text(&item["content"])).reduce(|all, text| format!("{all}\n{text}"));
-    // Before it runs, Claude's content is the call's description.
-    let text = text.filter(|_| update["status"].is_string() && update["status"] != "pending");
-    text_of(raw).or(text).map(Value::from).or_else(|| (!raw.is_null()).then(|| raw.clone()))
+impl Call {
+    fn new(run_id: String, dialect: &'static dyn Dialect) -> Self {
+        Self {
+            run_id,
+            dialect,
+            state: None,
+            name: None,
+            title: None,
+            input: None,
+            diffs: Vec::new(),
+            output: None,
+        }
+    }
+
+    fn action(&self, input: &Value) -> Option<ToolAction> {
+        Some(self.dialect.action(self.name.as_ref()?, input))
+    }
+
+    /// What is shown until the agent gives the arguments, if it ever does.
+    fn placeholder_input(&self) -> Value {
+        json!({DESCRIPTION: self.title})
+    }
+
+    fn merge(&mut self, mut update: ToolCall, context: Context, report: &mut CallReport) {
+        let mut dialects = programs::ALL.iter().map(|program| program.dialect());
+        if let Some(dialect) = dialects.find(|dialect| dialect.recognizes(&update)) {
+            self.dialect = dialect;
+        }
+        let extensions = self.dialect.extensions(&update);
+        let has_title = update.title.is_some();
+        self.title = update.title.take().or(self.title.take());
+        if self.name.is_none() {
+            let kind = update.kind.take().filter(|kind| kind != "other");
+            self.name = update.name.take().or(extensions.tool).or(kind).or(self.title.clone());
+            report.name.clone_from(&self.name);
+            report.parent = extensions.parent;
+        }
+
+        let input = Some(update.raw_input.take()).filter(|input| !input.is_null() && *input != json!({}));
+        if input.is_some() && input != self.input && !context.is_waiting {
+            self.input.clone_from(&input);
+            report.input = input;
+        } else if self.input.is_none() && has_title {
+            report.input = Some(self.placeholder_input());
+        }
+        if report.name.is_some() || report.input.is_some() {
+            report.action =
+                self.action(report.input.as_ref().or(self.input.as_ref()).unwrap_or(&Value::Null));
+        }
+
+        let diffs = diffs(&update, self.dialect.sends_partial_diffs());
+        if !diffs.is_empty() && diffs != self.diffs {
+            self.diffs.clone_from(&diffs);
+            report.diffs = Some(diffs);
+        }
+
+        let state = match update.status {
+            Some(ToolStatus::Completed) => Some(CallState::Completed),
+            Some(ToolStatus::Failed) if context.is_cancelling => Some(CallState::Cancelled),
+            Some(ToolStatus::Failed) if extensions.was_denied => Some(CallState::Denied),
+            Some(ToolStatus::Failed) => Some(CallState::Failed),
+            _ if context.is_waiting => None,
+            Some(ToolStatus::InProgress) => Some(CallState::Running),
+            _ if self.input.is_some() && !self.dialect.reports_call_start() => Some(CallState::Running),
+            _ if self.state.is_none() => Some(CallState::Pending),
+            _ => None,
+        };
+        self.output = output(update).or(self.output.take());
+        if let Some(state) = state.filter(|state| self.state != Some(*state)) {
+            self.enter(state, report);
+            report.exit_code = extensions.exit_code.filter(|_| !state.is_open());
+        }
+    }
+
+    fn enter(&mut self, state: CallState, report: &mut CallReport) {
+        self.state = Some(state);
+        report.state = Some(state);
+        if state == CallState::Completed {
+            report.result = self.output.take();
+        } else if !state.is_open() {
+            report.error = self.output.take().map(|output| match output {
+                Value::String(text) => text,
+                other => other.to_string(),
+            });
+        }
+    }
+
+    /// Saying less, or spelling out a default, is no difference.
+    fn differs_from(&self, update: &ToolCall) -> bool {
+        let known = self.input.as_ref().unwrap_or(&Value::Null);
+        let has_other_input = match &update.raw_input {
+            Value::Null => false,
+            Value::Object(fields) => fields.iter().any(|(name, value)| {
+                let is_default = known[name].is_null() && *value == false;
+                known[name] != *value && !is_default
+            }),
+            other => other != known,
+        };
+        let mut diffs = update.content.iter().filter(|item| item.kind == ToolContentKind::Diff);
+        let has_other_diff = diffs.any(|item| {
+            let is_same = |diff: &Diff| {
+                item.path.as_ref() == Some(&diff.path) && item.new_text.as_ref() == Some(&diff.new)
+            };
+            !self.diffs.iter().any(is_same)
+        });
+        has_other_input || has_other_diff
+    }
+}
+
+fn choice(option: &PermissionOption) -> Option<Choice> {
+    let kind = match option.kind {
+        PermissionKind::AllowOnce => ChoiceKind::AllowOnce,
+        PermissionKind::AllowAlways => ChoiceKind::AllowAlways,
+        PermissionKind::RejectOnce => ChoiceKind::Deny,
+        PermissionKind::RejectAlways | PermissionKind::Unknown => return None,
+    };
+    Some(Choice { id: option.option_id.clone()?, kind, label: option.name.clone()? })
+}
+
+/// A whole file starts at line 1. Where a fragment starts is known only once the edit is made.
+fn diffs(update: &ToolCall, are_partial: bool) -> Vec<Diff> {
+    let diffs = update.content.iter().enumerate().filter_map(|(index, item)| {
+        let line = if are_partial && item.old_text.is_some() {
+            update.locations.get(index).and_then(|location| location.line)
+        } else {
+            Some(1)
+        };
+        Some(Diff { path: item.path.clone()?, old: item.old_text.clone(), new: item.new_text.clone()?, line })
+    });
+    diffs.collect()
+}
+
+/// The raw output where that is text, since the content has the same in a Markdown fence.
+fn output(update: ToolCall) -> Option<Value> {
+    let blocks = update.content.iter().filter(|item| item.kind == ToolContentKind::Content);
+    let texts: Vec<_> = blocks.map(|item| item.content.to_text()).collect();
+    // Before a call runs, its content may be a description of it.
+    let has_started = update.status.is_some_and(|status| status != ToolStatus::Pending);
+    match update.raw_output {
+        Value::String(text) => Some(text.into()),
+        _ if has_started && !texts.is_empty() => Some(texts.join("\n").into()),
+        Value::Null => None,
+        other => Some(other),
+    }
 }

@@ -1,4 +1,4 @@
-//! An agent's questions, which ACP sends as a form's JSON schema.
+//! An agent's questions, which ACP sends as the JSON Schema of a form.
 
 use std::collections::BTreeMap;
 
@@ -6,36 +6,36 @@ use autopilot_protocol::approval::{Answer, Question, QuestionOption};
 use autopilot_protocol::items;
 use serde_json::{Map, Value, json};
 
-use crate::json::text_of;
+use crate::json::{str_field, text_of};
 
-/// Claude gives each question a second field, under this suffix, for the user's own words.
-const OWN_WORDS: &str = "_custom";
+/// A question may have a second field, under this suffix, for the user's own words.
+const FREE_TEXT_SUFFIX: &str = "_custom";
 
 fn fields(request: &Value) -> Option<&Map<String, Value>> {
     request["requestedSchema"]["properties"].as_object()
 }
 
-/// The questions of an `elicitation/create`, unless it is no form.
+/// The questions of an `elicitation/create`, unless it is not a form.
 pub(super) fn questions(request: &Value) -> Option<Vec<Question>> {
     let fields = fields(request)?;
-    let own: Vec<_> = fields
-        .iter()
-        .filter(|(id, _)| !id.strip_suffix(OWN_WORDS).is_some_and(|id| fields.contains_key(id)))
-        .collect();
-    let message = request["message"].as_str().unwrap_or_default();
-    let question = |(id, field): &(&String, &Value)| {
+    let message = str_field(request, "message");
+    let is_free_text = |id: &str| id.strip_suffix(FREE_TEXT_SUFFIX).is_some_and(|id| fields.contains_key(id));
+    let asked: Vec<_> = fields.iter().filter(|(id, _)| !is_free_text(id)).collect();
+    if asked.is_empty() {
+        return Some(vec![Question { text: message.to_owned(), ..Question::default() }]);
+    }
+    let questions = asked.iter().map(|&(id, field)| {
         let options = options(field);
-        let about = text_of(&field["description"]);
-        let text = match (own.len(), about) {
+        let text = match (asked.len(), text_of(&field["description"])) {
             (1, None) => message.to_owned(),
-            (1, Some(about)) => format!("{message}\n{about}"),
-            (_, about) => about.or_else(|| text_of(&field["title"])).unwrap_or_else(|| (*id).clone()),
+            (1, Some(description)) => format!("{message}\n{description}"),
+            (_, Some(description)) => description,
+            (_, None) => text_of(&field["title"]).unwrap_or_else(|| id.clone()),
         };
-        let allows_text = options.is_empty() || fields.contains_key(&format!("{id}{OWN_WORDS}"));
-        Question { id: (*id).clone(), text, options, allows_several: field["type"] == "array", allows_text }
-    };
-    let confirmation = own.is_empty().then(|| Question { text: message.to_owned(), ..Question::default() });
-    Some(own.iter().map(question).chain(confirmation).collect())
+        let allows_text = options.is_empty() || fields.contains_key(&format!("{id}{FREE_TEXT_SUFFIX}"));
+        Question { id: id.clone(), text, options, allows_several: field["type"] == "array", allows_text }
+    });
+    Some(questions.collect())
 }
 
 fn options(field: &Value) -> Vec<QuestionOption> {
@@ -50,31 +50,33 @@ fn options(field: &Value) -> Vec<QuestionOption> {
     let field = field.get("items").unwrap_or(field);
     let titled = items(&field["oneOf"]).chain(items(&field["anyOf"])).filter_map(|entry| {
         let value = entry["const"].as_str()?;
-        Some(QuestionOption {
-            description: text_of(&entry["description"]),
-            ..option(value, entry["title"].as_str().unwrap_or(value))
-        })
+        let label = entry["title"].as_str().unwrap_or(value);
+        Some(QuestionOption { description: text_of(&entry["description"]), ..option(value, label) })
     });
-    titled.chain(items(&field["enum"]).filter_map(Value::as_str).map(|value| option(value, value))).collect()
+    let untitled = items(&field["enum"]).filter_map(Value::as_str).map(|value| option(value, value));
+    titled.chain(untitled).collect()
 }
 
 /// The content that answers `request`.
 pub fn content(request: &Value, answers: &BTreeMap<String, Answer>) -> Value {
     let mut content = Map::new();
     let Some(fields) = fields(request) else { return content.into() };
-    for (id, field, answer) in answers.iter().filter_map(|(id, answer)| Some((id, fields.get(id)?, answer))) {
-        let own_words = format!("{id}{OWN_WORDS}");
-        let text = Some(answer.text.trim()).filter(|text| !text.is_empty());
-        let (for_own_field, inline) =
-            if fields.contains_key(&own_words) { (text, None) } else { (None, text) };
-        content.extend(for_own_field.map(|text| (own_words, json!(text))));
-        let first = answer.picked.first().map(String::as_str).or(inline);
+    for (id, answer) in answers {
+        let Some(field) = fields.get(id) else { continue };
+        let mut text = Some(answer.text.trim()).filter(|text| !text.is_empty());
+        let free_text_id = format!("{id}{FREE_TEXT_SUFFIX}");
+        if let Some(text) = text.take_if(|_| fields.contains_key(&free_text_id)) {
+            content.insert(free_text_id, text.into());
+        }
+        let first = answer.picked.first().map(String::as_str).or(text);
         let value = match field["type"].as_str() {
             Some("array") => Some(json!(answer.picked)),
             Some("boolean" | "number" | "integer") => first.and_then(|text| serde_json::from_str(text).ok()),
             _ => first.map(Value::from),
         };
-        content.extend(value.map(|value| (id.clone(), value)));
+        if let Some(value) = value {
+            content.insert(id.clone(), value);
+        }
     }
     content.into()
 }

@@ -1,9 +1,11 @@
 //! Checks what the program depends on, and names the remedy for each failure.
 
 use anyhow::{Result, anyhow, ensure};
+use autopilot_agents::program::{Installation, Program};
 use autopilot_hub::WebClient;
 use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::explore::GitHub;
+use autopilot_hub::hooks::settings::{self, Settings};
 use autopilot_net::Client;
 use wgpui_shell::Gpu;
 
@@ -26,7 +28,9 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     report("GPU", Gpu::headless().await.map(|gpu| gpu.describe()).map_err(with_remedy))?;
     report("Browser client", browser_client())?;
     report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
-    report("Hooks", hooks())?;
+    for program in settings::programs_in_use() {
+        report("Hooks", hooks(program))?;
+    }
     let connections = match data_dir().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
             report("Hub", hub(&home).await)?;
@@ -55,18 +59,18 @@ fn browser_client() -> Result<String> {
     }
 }
 
-fn hooks() -> Result<String> {
-    let settings = autopilot_hub::hooks::settings::Settings::read(None)?;
-    match (settings.has_hooks(), settings.has_any_hook()) {
-        (true, _) => Ok(format!("in {:?}", settings.path())),
-        (false, true) => Err(anyhow!(
+fn hooks(program: &'static dyn Program) -> Result<String> {
+    let settings = Settings::read(program, None)?;
+    match settings.installation()? {
+        Installation::Complete => Ok(format!("in {:?}", settings.path())),
+        Installation::Broken => Err(anyhow!(
             "some are missing from {:?}, or name a program that is gone. Run `autopilot hooks install`",
             settings.path()
         )),
-        (false, false) => {
-            Ok("not installed; `autopilot hooks install` shows Claude Code's terminal sessions here"
-                .to_owned())
-        }
+        Installation::Absent => Ok(format!(
+            "not installed; `autopilot hooks install` shows {}'s terminal sessions here",
+            program.title()
+        )),
     }
 }
 

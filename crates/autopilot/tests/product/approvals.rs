@@ -165,3 +165,17 @@ fn a_request_whose_call_changes_under_it_is_withdrawn() {
     assert_eq!(outcome("echo first"), (json!("echo first"), Value::Null));
     assert_eq!(outcome("echo second"), (json!("echo first"), json!("withdrawn")));
 }
+
+#[test]
+fn the_hub_reads_a_call_by_its_action_whatever_its_tool_is_called() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let mut connector = Connector::start(&hub);
+    let call = json!({
+        "id": "c", "name": "frobnicate", "state": "running",
+        "input": {"path": "a decoy", "line": "make all"},
+        "action": {"kind": "run", "subject": "line", "command": "line"},
+    });
+    connector.report(&[json!({"call": call})]);
+    assert_eq!(hub.api.get("/api/fleet/calls")["calls"][0]["preview"], "make all");
+}

@@ -8,6 +8,7 @@ use autopilot_domain::status::assess;
 use autopilot_model::inbox::Need;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::replay::outline;
@@ -317,4 +318,35 @@ fn installing_keeps_every_other_byte_and_uninstalling_gives_the_file_back() {
         user.path(".claude/settings.json").is_symlink()
             && std::fs::read_to_string(&path).unwrap().contains("PreToolUse")
     );
+}
+
+#[test]
+fn a_hook_may_name_its_agent_and_one_that_names_an_agent_without_hooks_says_nothing() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    for agent in ["unheard-of", "goose", "claude"] {
+        let mut command = user.autopilot(&["hook", "--agent", agent]);
+        let mut hook =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let input = payload(&user, "SessionStart", json!({"session_id": agent}));
+        hook.stdin.take().unwrap().write_all(&input).unwrap();
+        assert_eq!(printed(hook), "");
+    }
+    eventually("the session has a room", || (hub.api.get("/api/rooms") != json!([])).then_some(()));
+    let agents = exported(&user, &hub)["agents"].take();
+    let names: Vec<_> = agents.as_array().unwrap().iter().map(|agent| &agent["name"]).collect();
+    assert_eq!(names, ["claude"]);
+}
+
+#[test]
+fn the_routes_of_a_terminal_agent_answer_for_the_program_that_they_name() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let status = |method, path| hub.api.request(method, path).send().unwrap().status();
+    assert_eq!(status(Method::POST, "/api/local/terminals/claude/hooks"), 200);
+    assert_eq!(hub.api.get("/api/local/claude")["has_hooks"], true);
+    assert_eq!(hub.api.get("/api/local/terminals/goose"), json!({"has_hooks": false, "transcripts": []}));
+    assert_eq!(status(Method::POST, "/api/local/terminals/goose/hooks"), 424);
+    assert_eq!(status(Method::GET, "/api/local/terminals/goose/transcripts/s"), 404);
+    assert_eq!(status(Method::GET, "/api/local/terminals/unheard-of"), 404);
 }

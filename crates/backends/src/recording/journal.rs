@@ -1,4 +1,4 @@
-//! An agent's reports as ops, as a hub would have filed them.
+//! An agent's updates as ops, as a hub would have stored them.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,23 +10,30 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Decision, Outcome};
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
-use autopilot_protocol::room::{MessageKind, Record, Stamp};
+use autopilot_protocol::room::{MessageKind, NewEvent, Record, Stamp};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::session::Session;
 
 /// A call's run and id.
 type CallKey = (String, String);
 
+struct OpenMessage {
+    id: String,
+    kind: MessageKind,
+    place: Place,
+    utterance: Utterance,
+}
+
 /// One agent's conversation.
 #[derive(Default)]
 pub(super) struct Journal {
-    pub agent: String,
+    agent: String,
     pub session: Session,
-    /// What was filed since they were last taken.
+    /// What was added since they were last taken.
     pub ops: Vec<ThreadOp>,
     seq: u64,
     at: Timestamp,
-    message: Option<(String, MessageKind, Place, Utterance)>,
+    message: Option<OpenMessage>,
     calls: HashMap<CallKey, (Place, Lifecycle)>,
     open: BTreeMap<CallKey, CallState>,
     approvals: HashMap<String, CallKey>,
@@ -34,52 +41,39 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn new(agent: &str) -> Self {
-        Self { agent: agent.to_owned(), ..Self::default() }
+    /// The first `index` is 0, and gives the name `program`. Later ones give `program-2` and so on.
+    pub(super) fn new(program: &str, index: usize) -> Self {
+        let agent = if index == 0 { program.to_owned() } else { format!("{program}-{}", index + 1) };
+        Self { agent, ..Self::default() }
     }
 
-    pub(super) fn file(&mut self, mut report: AgentUpdate, at: Timestamp) {
-        sanitize(&mut report);
-        (self.seq, self.at) = (self.seq + 1, at);
-        if let Some(event) = update::event(&report, &self.agent, self.totals) {
-            if event.ends_run() {
-                self.end_message();
-                for (run_id, id) in std::mem::take(&mut self.open).into_keys() {
-                    self.call(CallReport {
-                        id,
-                        run_id,
-                        state: Some(CallState::Cancelled),
-                        ..CallReport::default()
-                    });
-                }
-            }
-            self.seq += 1;
-            let stamp = Stamp { id: String::new(), room_id: String::new(), seq: self.seq, created_at: at };
-            self.ops.extend(thread::ops(&Record::AgentEvent { event: event.stamp(stamp) }, false));
+    pub(super) fn append(&mut self, mut update: AgentUpdate, at: Timestamp) {
+        sanitize(&mut update);
+        self.seq += 1;
+        self.at = at;
+        if let Some(event) = update::event(&update, &self.agent, self.totals) {
+            self.add_event(event);
         }
-        match report {
-            AgentUpdate::Prompt(text) => self
-                .say(Utterance { author: Some(Author::named("you")), ..Utterance::new(Voice::User, text) }),
+        match update {
+            AgentUpdate::Prompt(text) => {
+                let author = Some(Author::named("you"));
+                self.say(Utterance { author, ..Utterance::new(Voice::User, text) });
+            }
             AgentUpdate::Notice(text) => self.say(Utterance::new(Voice::System, text)),
             AgentUpdate::Failed(text) => self.say(Utterance::new(Voice::Error, text)),
-            AgentUpdate::Text { id, kind, text } => {
-                if self.message.as_ref().is_some_and(|open| open.0 != id || open.1 != kind) {
-                    self.end_message();
-                }
-                let empty = Utterance {
-                    author: Some(Author::named(&self.agent)),
-                    at: Some(at),
-                    ..Utterance::new(kind.voice(), "")
-                };
-                self.message.get_or_insert((id, kind, Place(self.seq, 0), empty)).3.text.push_str(&text);
-            }
+            AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),
             AgentUpdate::TextEnd => self.end_message(),
-            AgentUpdate::Call(call) => self.call(*call),
+            AgentUpdate::Call(call) => self.add_call(*call),
             AgentUpdate::Withdraw { approval, reason } => {
                 if let Some((run_id, id)) = self.approvals.remove(&approval) {
                     let decision =
                         Decision { note: Some(reason), ..Decision::new(approval, Outcome::Withdrawn, at) };
-                    self.call(CallReport { id, run_id, decision: Some(decision), ..CallReport::default() });
+                    self.add_call(CallReport {
+                        id,
+                        run_id,
+                        decision: Some(decision),
+                        ..CallReport::default()
+                    });
                 }
             }
             AgentUpdate::Usage(usage) => self.totals = self.totals.plus(usage),
@@ -92,7 +86,7 @@ impl Journal {
         }
     }
 
-    /// Files what only the end of a recording settles.
+    /// Adds what only the end of a recording settles.
     pub(super) fn finish(&mut self) {
         self.end_message();
         let open_calls = count_open(self.open.values().copied());
@@ -109,19 +103,48 @@ impl Journal {
         self.ops.push(ThreadOp::Say(Place(self.seq, 0), Utterance { at: Some(self.at), ..utterance }));
     }
 
-    fn end_message(&mut self) {
-        let message = self.message.take().filter(|(.., utterance)| !utterance.text.trim().is_empty());
-        self.ops.extend(message.map(|(_, _, place, utterance)| ThreadOp::Say(place, utterance)));
+    fn add_event(&mut self, event: NewEvent) {
+        if event.ends_run() {
+            self.end_message();
+            for (run_id, id) in std::mem::take(&mut self.open).into_keys() {
+                let state = Some(CallState::Cancelled);
+                self.add_call(CallReport { id, run_id, state, ..CallReport::default() });
+            }
+        }
+        self.seq += 1;
+        let stamp = Stamp { id: String::new(), room_id: String::new(), seq: self.seq, created_at: self.at };
+        self.ops.extend(thread::ops(&Record::AgentEvent { event: event.stamp(stamp) }, false));
     }
 
-    fn call(&mut self, report: CallReport) {
+    fn add_text(&mut self, id: String, kind: MessageKind, text: &str) {
+        if self.message.as_ref().is_some_and(|open| open.id != id || open.kind != kind) {
+            self.end_message();
+        }
+        let message = self.message.get_or_insert_with(|| {
+            let author = Some(Author::named(&self.agent));
+            let utterance = Utterance { author, at: Some(self.at), ..Utterance::new(kind.voice(), "") };
+            OpenMessage { id, kind, place: Place(self.seq, 0), utterance }
+        });
+        message.utterance.text.push_str(text);
+    }
+
+    fn end_message(&mut self) {
+        if let Some(message) = self.message.take().filter(|message| !message.utterance.text.trim().is_empty())
+        {
+            self.ops.push(ThreadOp::Say(message.place, message.utterance));
+        }
+    }
+
+    fn add_call(&mut self, report: CallReport) {
         self.seq += 1;
         let key = (report.run_id.clone(), report.id.clone());
         let parent =
             report.parent.clone().and_then(|parent| self.calls.get(&(report.run_id.clone(), parent)));
         let first = parent.map_or(Place(self.seq, 0), |(parent, _)| Place(parent.0, self.seq));
         let (place, lifecycle) = self.calls.entry(key.clone()).or_insert((first, Lifecycle::default()));
-        self.approvals.extend(report.approval.as_ref().map(|approval| (approval.id.clone(), key.clone())));
+        if let Some(approval) = &report.approval {
+            self.approvals.insert(approval.id.clone(), key.clone());
+        }
         if lifecycle.apply(self.seq, self.at, &report).state {
             if lifecycle.state().is_open() {
                 self.open.insert(key, lifecycle.state());

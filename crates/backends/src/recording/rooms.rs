@@ -1,31 +1,73 @@
 //! A Rooms worker's recorded traffic.
 
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::{Timestamp, items};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Observation, Traffic, route};
+use super::traffic::{Observation, Traffic, route};
 use crate::worker::Decoder;
 
+struct Room {
+    thread: RecordedThread,
+    decoder: Decoder,
+}
+
 #[derive(Default)]
-struct Rooms(Vec<(RecordedThread, Decoder)>);
+struct Rooms {
+    /// In order of appearance.
+    rooms: Vec<Room>,
+    /// The room whose socket was opened last, since some frames name none.
+    open_socket: Option<String>,
+    torn_frames: usize,
+}
 
 impl Rooms {
-    fn room(&mut self, id: &str) -> &mut (RecordedThread, Decoder) {
-        let index = self.0.iter().position(|(thread, _)| thread.id == id).unwrap_or_else(|| {
-            self.0.push((
-                RecordedThread { id: id.to_owned(), title: id.to_owned(), ops: Vec::new() },
-                Decoder::default(),
-            ));
-            self.0.len() - 1
-        });
-        &mut self.0[index]
+    fn room(&mut self, id: &str) -> &mut Room {
+        let index = self.rooms.iter().position(|room| room.thread.id == id).unwrap_or(self.rooms.len());
+        if index == self.rooms.len() {
+            let thread = RecordedThread { id: id.to_owned(), title: id.to_owned(), ops: Vec::new() };
+            self.rooms.push(Room { thread, decoder: Decoder::default() });
+        }
+        &mut self.rooms[index]
     }
 
-    fn name(&mut self, room: &Value) {
+    fn set_title(&mut self, room: &Value) {
         if let Some((id, name)) = room["id"].as_str().zip(room["name"].as_str()) {
-            name.clone_into(&mut self.room(id).0.title);
+            name.clone_into(&mut self.room(id).thread.title);
+        }
+    }
+
+    fn on_upgrade(&mut self, path: &str) {
+        self.open_socket = match route(path).0[..] {
+            ["rooms", id, "ws"] => Some(id.to_owned()),
+            _ => None,
+        };
+    }
+
+    fn on_reply(&mut self, path: &str, body: Value, at: Timestamp) {
+        match &route(path).0[..] {
+            ["rooms"] | ["rooms", _] => items(&body).chain([&body]).for_each(|room| self.set_title(room)),
+            ["rooms", id, rest @ ..] => {
+                let room = self.room(id);
+                room.thread.ops.extend(room.decoder.reply(rest, body, at).ops);
+            }
+            _ => {}
+        }
+    }
+
+    fn on_frame(&mut self, text: &str, at: Timestamp) {
+        let Ok(frame) = serde_json::from_str::<Value>(text) else {
+            self.torn_frames += 1;
+            return;
+        };
+        match frame["room_id"].as_str().map(str::to_owned).or_else(|| self.open_socket.clone()) {
+            Some(id) => {
+                let room = self.room(&id);
+                room.thread.ops.extend(room.decoder.frame(frame, at).ops);
+            }
+            // The lobby's socket.
+            None => self.set_title(&frame),
         }
     }
 }
@@ -33,42 +75,21 @@ impl Rooms {
 /// The recording and its count of skipped frames, if the traffic names any room.
 pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)> {
     let began_at = began_at(&observations);
-    let (mut rooms, mut open_socket, mut ended_at, mut torn) = (Rooms::default(), None, began_at, 0);
-    for Observation { t, traffic, .. } in observations {
-        ended_at = ended_at.max(began_at.shifted(t));
+    let mut rooms = Rooms::default();
+    let mut ended_at = began_at;
+    for Observation { offset_ms, traffic, .. } in observations {
+        ended_at = ended_at.max(began_at.shifted(offset_ms));
         match traffic {
-            Traffic::Http { path, status: Some(101), .. } => {
-                open_socket =
-                    if let ["rooms", id, "ws"] = route(&path).0[..] { Some(id.to_owned()) } else { None };
-            }
+            Traffic::Http { path, status: Some(101), .. } => rooms.on_upgrade(&path),
             Traffic::Http { path, status: Some(200 | 201), body: Some(body), .. } => {
-                match &route(&path).0[..] {
-                    ["rooms"] | ["rooms", _] => {
-                        autopilot_protocol::items(&body).chain([&body]).for_each(|room| rooms.name(room))
-                    }
-                    ["rooms", id, rest @ ..] => {
-                        let (thread, decoder) = rooms.room(id);
-                        thread.ops.extend(decoder.reply(rest, body, ended_at).ops);
-                    }
-                    _ => {}
-                }
+                rooms.on_reply(&path, body, ended_at);
             }
-            Traffic::Ws { data } => match serde_json::from_str::<Value>(&data) {
-                Ok(frame) => match frame["room_id"].as_str().or(open_socket.as_deref()) {
-                    Some(id) => {
-                        let (thread, decoder) = rooms.room(id);
-                        thread.ops.extend(decoder.frame(frame, ended_at).ops);
-                    }
-                    // The lobby's socket.
-                    None => rooms.name(&frame),
-                },
-                Err(_) => torn += 1,
-            },
+            Traffic::Ws { data } => rooms.on_frame(&data, ended_at),
             Traffic::Http { .. } | Traffic::Sse { .. } => {}
         }
     }
-    let skipped = torn + rooms.0.iter().map(|(_, decoder)| decoder.skipped).sum::<usize>();
-    let threads: Vec<_> = rooms.0.into_iter().map(|(thread, _)| thread).collect();
+    let skipped = rooms.torn_frames + rooms.rooms.iter().map(|room| room.decoder.skipped).sum::<usize>();
+    let threads: Vec<_> = rooms.rooms.into_iter().map(|room| room.thread).collect();
     (!threads.is_empty()).then_some((Recording { threads, ended_at, warnings: Vec::new() }, skipped))
 }
 
@@ -77,12 +98,9 @@ pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)>
 fn began_at(observations: &[Observation]) -> Timestamp {
     let starts = observations.iter().filter_map(|observation| {
         let Traffic::Http { body: Some(body), .. } = &observation.traffic else { return None };
-        let rows = autopilot_protocol::items(body).chain([body]);
-        Some(
-            rows.filter_map(|row| Timestamp::deserialize(&row["created_at"]).ok())
-                .max()?
-                .shifted(observation.t.saturating_neg()),
-        )
+        let rows = items(body).chain([body]);
+        let freshest = rows.filter_map(|row| Timestamp::deserialize(&row["created_at"]).ok()).max()?;
+        Some(freshest.shifted(observation.offset_ms.saturating_neg()))
     });
     starts.max().unwrap_or_default()
 }

@@ -2,13 +2,14 @@
 
 use autopilot_protocol::recording::{RecordedThread, Recording};
 
-use super::{Observation, Traffic, route};
+use super::traffic::{Observation, Traffic, route};
 use crate::supervisor::Decoder;
 
 /// The recording and its count of skipped frames, if the traffic is a Supervisor's.
 pub(super) fn read(observations: &[Observation]) -> Option<(Recording, usize)> {
     let mut decoder = Decoder::default();
-    let (mut ops, mut is_supervisor) = (Vec::new(), false);
+    let mut ops = Vec::new();
+    let mut is_supervisor = false;
     for observation in observations {
         match &observation.traffic {
             Traffic::Sse { event, id, data } => {
@@ -24,10 +25,7 @@ pub(super) fn read(observations: &[Observation]) -> Option<(Recording, usize)> {
                         decoder.open_stream(run.parse().ok())
                     }
                     ("GET", ["jarvis", "history"], Some(body)) => {
-                        let offset =
-                            url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "offset");
-                        let offset = offset.and_then(|(_, offset)| offset.parse::<u32>().ok()).unwrap_or(0);
-                        ops.extend(decoder.history(body, offset.into()));
+                        ops.extend(decoder.history(body, history_offset(query).unwrap_or(0).into()));
                     }
                     _ => {}
                 }
@@ -39,4 +37,9 @@ pub(super) fn read(observations: &[Observation]) -> Option<(Recording, usize)> {
     let threads = vec![RecordedThread { id: "supervisor".to_owned(), title: "Supervisor".to_owned(), ops }];
     is_supervisor
         .then(|| (Recording { threads, ended_at: decoder.now(), warnings: Vec::new() }, decoder.skipped))
+}
+
+fn history_offset(query: &str) -> Option<u32> {
+    let (_, offset) = url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "offset")?;
+    offset.parse().ok()
 }

@@ -3,10 +3,13 @@
 
 use std::collections::HashMap;
 
+use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, Waiting};
+use autopilot_protocol::arguments::{DESCRIPTION, shorten};
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{Message, Record};
+use autopilot_text::redact::redact;
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +63,7 @@ impl Reviews {
     /// The ops of any message, whether or not it asks for a review.
     pub(super) fn open(&mut self, frame: &Value, message: Message, order: u64) -> Vec<ThreadOp> {
         let Some((kind, id)) = Kind::of(frame) else {
-            return autopilot_domain::thread::ops(&Record::Message(message), false);
+            return thread::ops(&Record::Message(message), false);
         };
         let at = message.created_at.unwrap_or_default();
         self.asked.insert(id.to_owned(), (kind, message.seq));
@@ -74,7 +77,7 @@ impl Reviews {
         }
         let asking = match kind {
             Kind::Permission => vec![request_card(id, kind.field(frame, "tool_name"), &message, order)],
-            Kind::Plan | Kind::Question => autopilot_domain::thread::ops(&Record::Message(message), false),
+            Kind::Plan | Kind::Question => thread::ops(&Record::Message(message), false),
         };
         asking.into_iter().chain(self.outcome(id, order, at)).collect()
     }
@@ -98,12 +101,11 @@ impl Reviews {
     }
 
     fn outcome(&self, id: &str, order: u64, at: Timestamp) -> Option<ThreadOp> {
-        let (&(kind, seq), Outcome { status, by, feedback }) = (self.asked.get(id)?, self.outcomes.get(id)?);
+        let &(kind, seq) = self.asked.get(id)?;
+        let Outcome { status, by, feedback } = self.outcomes.get(id)?;
         let by = by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
-        let words = format!(
-            "{status}{by}{}",
-            feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default()
-        );
+        let feedback = feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default();
+        let words = format!("{status}{by}{feedback}");
         let remark = |subject| {
             ThreadOp::Say(Place(seq, u64::MAX), Utterance::new(Voice::System, format!("{subject} {words}")))
         };
@@ -123,9 +125,7 @@ impl Reviews {
 pub(super) fn waiting(row: &Value) -> Option<Waiting> {
     let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
     let message: Message = serde_json::from_value(row.clone()).ok()?;
-    let summary = autopilot_protocol::arguments::preview(
-        &autopilot_text::redact::redact(&message.content.replace(['*', '`'], "")).into(),
-    );
+    let summary = shorten(&redact(&message.content.replace(['*', '`'], "")));
     Some(Waiting {
         seq: message.seq,
         approval: Some(id.to_owned()),
@@ -141,7 +141,7 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
     let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
     let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
     let body = if named.is_some() { rest } else { &message.content };
-    let input = json!({"description": unquoted(body.trim())});
+    let input = json!({DESCRIPTION: unquoted(body.trim())});
     let approval = Approval {
         id: id.to_owned(),
         input: input.clone(),

@@ -55,15 +55,13 @@ impl Team {
             self.is_active.entry(name.clone()).or_insert(true);
         }
         let task = |ListedTask { id, subject, status, assignee }| {
-            (
-                id,
-                Todo {
-                    agent: fact(rank, assignee),
-                    subject: fact(rank, subject),
-                    status: fact(rank, status),
-                    progress: None,
-                },
-            )
+            let todo = Todo {
+                agent: fact(rank, assignee),
+                subject: fact(rank, subject),
+                status: fact(rank, status),
+                progress: None,
+            };
+            (id, todo)
         };
         Some(vec![ThreadOp::Tasks(listed.into_iter().map(task).collect()), self.statuses(rank)])
     }

@@ -1,19 +1,14 @@
-//! One session: a queue of prompts, the requests that wait, and the limits of its terms.
+//! One session: a queue of prompts, the requests that wait, and the limits on what the far end may allow.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{
-    CancelNotification, ContentBlock, PromptRequest, SetSessionModeRequest, TextContent,
-};
-use agent_client_protocol::v1::{ConnectionTo, Responder};
-use agent_client_protocol::{Agent, Error, UntypedMessage};
 use autopilot_agents::acp::{Decoder, form};
+use autopilot_agents::schema::{Message, method};
 use autopilot_domain::update::can_show_whole;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, ChoiceKind, Verdict};
-use autopilot_protocol::arguments::preview;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::tunnel::AgentCommand;
@@ -24,142 +19,186 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::sleep;
 
-use super::opening::{self, Opened};
-use super::{Event, Failure, Terms};
-use crate::Line;
+use super::config::AgentConfig;
+use super::handshake::{self, Session};
+use super::rpc::{CloseReason, Connection, Event};
+use crate::tunnel::HubChannel;
 
-const PAUSE: Duration = Duration::from_millis(700);
-const TIME_TO_STOP: Duration = Duration::from_secs(4);
-const PERMISSION: &str = "session/request_permission";
-const QUESTIONS: &str = "elicitation/create";
+/// After this long a pause, the word that is held back for redaction is shown.
+const FLUSH_DELAY: Duration = Duration::from_millis(700);
+const STOP_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// Why a conversation ended early.
+pub(super) enum Failure {
+    Closed(CloseReason),
+    /// The agent cannot be used. The text has the cause and the remedy.
+    Refused(String),
+}
 
 struct Prompt {
-    order: Option<u64>,
+    /// The number of the hub's command, if it came from one.
+    command: Option<u64>,
     blocks: Vec<String>,
 }
 
-/// What the user was shown of a request.
-struct Offer {
+/// A request of the agent's that has yet to be answered.
+struct Request {
+    rpc_id: Value,
+    /// The request's parameters, if it is a form rather than a request for permission.
+    form: Option<Value>,
+    /// What the user is offered. It is empty if the request was never shown.
     choices: Vec<Choice>,
     summary: String,
 }
 
-/// The end of something that was asked of the agent, where more must follow.
-enum Sequel {
-    Opened(Result<Opened, Failure>),
+/// The end of something that went on in the background, where more must follow.
+enum FollowUp {
+    Opened(Result<Session, String>),
     /// These words did not reach the turn, so they become the next prompt.
-    Unheard(String),
+    Undelivered(String),
     Notice(String),
     /// The turn of this number was told to stop a while ago.
-    StopIsDue(u64),
+    StopTimedOut(u64),
 }
 
 pub(super) struct Conversation {
-    agent: ConnectionTo<Agent>,
-    terms: Terms,
-    line: Line,
+    agent: Connection,
+    config: AgentConfig,
+    hub: HubChannel,
     decoder: Decoder,
-    session: Option<Opened>,
+    session: Option<Session>,
     prompts: VecDeque<Prompt>,
     is_working: bool,
     turn: u64,
-    offers: HashMap<String, Offer>,
-    requests: HashMap<String, (UntypedMessage, Responder)>,
-    sequels: FuturesUnordered<BoxFuture<'static, Option<Sequel>>>,
+    /// By approval id.
+    requests: HashMap<String, Request>,
+    follow_ups: FuturesUnordered<BoxFuture<'static, Option<FollowUp>>>,
 }
 
 impl Conversation {
-    pub(super) fn new(agent: ConnectionTo<Agent>, terms: Terms, line: Line) -> Self {
-        let opening = opening::open(agent.clone(), terms.clone(), line.conversation.clone());
+    pub(super) fn new(agent: Connection, config: AgentConfig, hub: HubChannel) -> Self {
+        let opening = handshake::open(agent.clone(), config.clone(), hub.conversation.clone());
         Self {
-            decoder: Decoder::new(&line.instance, true),
-            sequels: FuturesUnordered::from_iter([opening.map(Sequel::Opened).map(Some).boxed()]),
+            decoder: Decoder::new(&hub.instance, true),
+            follow_ups: FuturesUnordered::from_iter([opening.map(FollowUp::Opened).map(Some).boxed()]),
             agent,
-            terms,
-            line,
+            config,
+            hub,
             session: None,
             prompts: VecDeque::new(),
             is_working: false,
             turn: 0,
-            offers: HashMap::new(),
             requests: HashMap::new(),
         }
     }
 
-    pub(super) async fn run(mut self, mut events: UnboundedReceiver<Event>) -> Result<(), Failure> {
-        let agent = self.agent.clone();
-        let outcome = loop {
-            // What the agent has said goes first, so that nothing is decided on an old picture.
-            tokio::select! {
-                            biased;
-                            Some(event) = events.recv() => self.hear(event),
-                            () = agent.incoming_closed() => break Err(Failure::Gone),
-                            Some(sequel) = self.sequels.next() => match sequel {
-                                Some(Sequel::Opened(Ok(session))) => {
-                                    self.line.report(session.remarks.iter().map(|remark| AgentUpdate::Notice((*remark).to_owned())));
-                                    self.line.report([AgentUpdate::Turn(TurnEvent::Ready)]);
-            self.session = Some(session);
-                                }
-                                Some(Sequel::Opened(Err(failure))) => break Err(failure),
-                                Some(Sequel::Unheard(text)) => self.prompts.push_front(Prompt { order: None, blocks: vec![text] }),
-                                Some(Sequel::Notice(text)) => self.line.report([AgentUpdate::Notice(text)]),
-                                Some(Sequel::StopIsDue(turn)) if self.is_working && self.turn == turn => {
-                        self.line.report([AgentUpdate::Notice("The agent has not stopped. The power button below ends its process.".to_owned())]);
-                    }
-                    Some(Sequel::StopIsDue(_)) | None => {}
-                },
-                () = sleep(PAUSE), if self.is_working => self.line.report(self.decoder.flush()),
-                            order = self.line.orders.recv() => match order {
-                                Some((_, AgentCommand::End)) | None => break Ok(()),
-                                Some((number, order)) => self.obey(number, order),
-                            },
-                        }
-            self.begin_next_turn();
-        };
-        self.line.report(self.decoder.finish());
+    pub(super) async fn run(mut self, events: UnboundedReceiver<Event>) -> Result<(), Failure> {
+        let outcome = self.converse(events).await;
+        self.hub.send(self.decoder.finish());
         outcome
     }
 
-    fn hear(&mut self, event: Event) {
-        match event {
-            Event::Sent(message) => {
-                // The hub has the prompt and the decision already, with who they came from.
-                let reports = self.decoder.sent(&message, Timestamp::now());
-                self.line.report(
-                    reports
-                        .into_iter()
-                        .filter(|report| !matches!(report, AgentUpdate::Prompt(_) | AgentUpdate::Call(_))),
-                );
-            }
-            Event::Received(message) => {
-                for mut report in self.decoder.received(&message) {
-                    self.vet(&mut report);
-                    // It is ready only once it is in the mode that asks.
-                    self.line.report((report != AgentUpdate::Turn(TurnEvent::Ready)).then_some(report));
+    async fn converse(&mut self, mut events: UnboundedReceiver<Event>) -> Result<(), Failure> {
+        loop {
+            tokio::select! {
+                // What the agent has said goes first, so that nothing is decided on an old picture.
+                biased;
+                Some(event) = events.recv() => self.on_event(event)?,
+                Some(follow_up) = self.follow_ups.next() => {
+                    follow_up.map_or(Ok(()), |follow_up| self.on_follow_up(follow_up))?;
                 }
+                () = sleep(FLUSH_DELAY), if self.is_working => self.hub.send(self.decoder.flush()),
+                command = self.hub.commands.recv() => match command {
+                    Some((_, AgentCommand::End)) | None => return Ok(()),
+                    Some((number, command)) => self.on_command(number, command),
+                },
             }
-            Event::Asked(request, responder) => {
-                let id = self.decoder.approval_id(&json!(responder.raw_id()));
-                if !matches!(request.method(), PERMISSION | QUESTIONS) {
-                    return drop(responder.respond_with_error(Error::method_not_found()));
-                }
-                self.requests.insert(id.clone(), (request, *responder));
-                if !self.offers.contains_key(&id) {
-                    self.settle(&id, None);
-                }
-            }
+            self.begin_next_turn();
         }
     }
 
-    /// Holds what the agent reports to the terms.
-    fn vet(&mut self, report: &mut AgentUpdate) {
-        let latitude = self.terms.latitude;
-        match report {
-            AgentUpdate::Call(call) => self.vet_request(call),
-            AgentUpdate::Withdraw { approval, .. } => self.settle(&approval.clone(), None),
-            AgentUpdate::Session(Fact::Modes(modes)) => modes.retain(|mode| latitude.allows(&mode.id)),
-            AgentUpdate::Session(Fact::Mode(mode)) if !latitude.allows(mode) => {
-                if let Some(asking) = self.session.as_ref().and_then(|session| session.asking_mode.clone()) {
+    fn on_event(&mut self, event: Event) -> Result<(), Failure> {
+        match event {
+            Event::Sent(message) => {
+                let mut updates = self.decoder.sent(&message, Timestamp::now());
+                // The hub has the prompt and the decision already, with who they came from.
+                updates.retain(|update| !matches!(update, AgentUpdate::Prompt(_) | AgentUpdate::Call(_)));
+                self.hub.send(updates);
+            }
+            Event::Received(message) => self.on_message(&message),
+            Event::Closed(reason) => return Err(Failure::Closed(reason)),
+        }
+        Ok(())
+    }
+
+    fn on_message(&mut self, message: &Value) {
+        let request = self.accept_request(message);
+        for mut update in self.decoder.received(message) {
+            self.enforce_limits(&mut update);
+            // It is ready only once it is in the mode that asks.
+            if update != AgentUpdate::Turn(TurnEvent::Ready) {
+                self.hub.send([update]);
+            }
+        }
+        // Nobody could answer a request that was not shown.
+        if let Some(id) = request
+            && self.requests.get(&id).is_some_and(|request| request.choices.is_empty())
+        {
+            self.answer(&id, None);
+        }
+    }
+
+    /// If `message` is a request for the user, remembers it and gives its approval id. Others are refused.
+    fn accept_request(&mut self, message: &Value) -> Option<String> {
+        let Message::Request { id, method, params } = Message::parse(message) else { return None };
+        let form = match method {
+            _ if message.get("id").is_none() => return None,
+            method::REQUEST_PERMISSION => None,
+            method::ELICIT => Some(params.clone()),
+            _ => {
+                self.agent.respond_unknown_method(id);
+                return None;
+            }
+        };
+        let approval = self.decoder.approval_id(id);
+        let request = Request { rpc_id: id.clone(), form, choices: Vec::new(), summary: String::new() };
+        self.requests.insert(approval.clone(), request);
+        Some(approval)
+    }
+
+    fn on_follow_up(&mut self, follow_up: FollowUp) -> Result<(), Failure> {
+        match follow_up {
+            FollowUp::Opened(session) => {
+                let session = session.map_err(Failure::Refused)?;
+                session.notices.iter().for_each(|notice| self.notice(*notice));
+                self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
+                self.session = Some(session);
+            }
+            FollowUp::Undelivered(text) => {
+                self.prompts.push_front(Prompt { command: None, blocks: vec![text] })
+            }
+            FollowUp::Notice(text) => self.notice(text),
+            FollowUp::StopTimedOut(turn) => {
+                if self.is_working && self.turn == turn {
+                    self.notice("The agent has not stopped. The power button below ends its process.");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn notice(&self, text: impl Into<String>) {
+        self.hub.send([AgentUpdate::Notice(text.into())]);
+    }
+
+    fn enforce_limits(&mut self, update: &mut AgentUpdate) {
+        let ceiling = self.config.ceiling;
+        match update {
+            AgentUpdate::Call(call) => self.offer(call),
+            AgentUpdate::Withdraw { approval, .. } => self.answer(approval, None),
+            AgentUpdate::Session(Fact::Modes(modes)) => modes.retain(|mode| ceiling.allows(&mode.id)),
+            AgentUpdate::Session(Fact::Mode(mode)) if !ceiling.allows(mode) => {
+                if let Some(asking) = self.session.as_ref().and_then(|session| session.asking_mode.as_ref()) {
                     self.set_mode(asking);
                 }
             }
@@ -171,123 +210,125 @@ impl Conversation {
         }
     }
 
-    fn vet_request(&mut self, call: &mut CallReport) {
+    /// Settles what the user is offered for the request in `call`, if it has one.
+    fn offer(&mut self, call: &mut CallReport) {
         let Some(approval) = &mut call.approval else { return };
         if !can_show_whole(&approval.input) || !can_show_whole(&json!(approval.diffs)) {
-            (call.approval, call.state) = (None, Some(CallState::Denied));
+            call.approval = None;
+            call.state = Some(CallState::Denied);
             call.error = Some("The request is too large to show whole, so it was refused.".to_owned());
             return;
         }
-        self.terms.latitude.restrict(approval);
-        self.offers.insert(
-            approval.id.clone(),
-            Offer { choices: approval.choices.clone(), summary: preview(&approval.input) },
-        );
+        self.config.ceiling.restrict(approval);
+        if let Some(request) = self.requests.get_mut(&approval.id) {
+            request.choices.clone_from(&approval.choices);
+            request.summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
+        }
     }
 
-    fn obey(&mut self, number: u64, order: AgentCommand) {
-        match order {
+    fn on_command(&mut self, number: u64, command: AgentCommand) {
+        match command {
+            // It counts as taken only when its turn begins.
             AgentCommand::Prompt { text, context } => {
-                return self.prompts.push_back(Prompt {
-                    order: Some(number),
-                    blocks: context.into_iter().chain([text]).collect(),
-                });
+                let blocks = context.into_iter().chain([text]).collect();
+                self.prompts.push_back(Prompt { command: Some(number), blocks });
+                return;
             }
-            AgentCommand::Settle { approval, verdict } => self.settle(&approval, verdict.as_ref()),
-            AgentCommand::Stop => {
-                if let Some(session) = self.session.as_ref().filter(|_| self.is_working) {
-                    // If this fails the agent has gone, which the loop hears of next.
-                    let _ = self.agent.send_notification(CancelNotification::new(session.id.clone()));
-                    let turn = self.turn;
-                    self.sequels
-                        .push(sleep(TIME_TO_STOP).map(move |()| Some(Sequel::StopIsDue(turn))).boxed());
-                    self.cancel_requests();
-                }
-            }
-            AgentCommand::SetMode(mode) if self.terms.latitude.allows(&mode) => self.set_mode(mode),
-            AgentCommand::SetMode(mode) => {
-                self.line.report([AgentUpdate::Notice(format!("The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."))]);
-            }
+            AgentCommand::Settle { approval, verdict } => self.answer(&approval, verdict.as_ref()),
+            AgentCommand::Stop => self.stop(),
+            AgentCommand::SetMode(mode) if self.config.ceiling.allows(&mode) => self.set_mode(&mode),
+            AgentCommand::SetMode(mode) => self.notice(format!(
+                "The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."
+            )),
             AgentCommand::End => {}
         }
-        self.line.report([AgentUpdate::Took(number)]);
+        self.hub.send([AgentUpdate::Took(number)]);
     }
 
     fn begin_next_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| !self.is_working) else { return };
-        let Some(Prompt { order, blocks }) = self.prompts.pop_front() else { return };
-        (self.is_working, self.turn) = (true, self.turn + 1);
-        self.line.report(order.map(AgentUpdate::Took));
-        let blocks = blocks.into_iter().map(|text| ContentBlock::Text(TextContent::new(text))).collect();
+        let Some(Prompt { command, blocks }) = self.prompts.pop_front() else { return };
+        self.is_working = true;
+        self.turn += 1;
+        self.hub.send(command.map(AgentUpdate::Took));
+        let prompt: Vec<_> = blocks.iter().map(|text| text_block(text)).collect();
         // The decoder reads how the turn ended.
-        let turn = self.agent.send_request(PromptRequest::new(session.id.clone(), blocks)).block_task();
-        self.sequels.push(turn.map(|_| None).boxed());
+        drop(self.agent.request(method::PROMPT, &json!({"sessionId": session.id, "prompt": prompt})));
     }
 
-    fn set_mode(&mut self, mode: String) {
+    fn stop(&mut self) {
+        let Some(session) = self.session.as_ref().filter(|_| self.is_working) else { return };
+        self.agent.notify(method::CANCEL, &json!({"sessionId": session.id}));
+        let timed_out = FollowUp::StopTimedOut(self.turn);
+        self.follow_ups.push(sleep(STOP_TIMEOUT).map(|()| Some(timed_out)).boxed());
+        self.cancel_requests();
+    }
+
+    fn set_mode(&self, mode: &str) {
         let Some(session) = &self.session else { return };
-        let change =
-            self.agent.send_request(SetSessionModeRequest::new(session.id.clone(), mode)).block_task();
-        self.sequels.push(
-            change
-                .map(|outcome| {
-                    Some(Sequel::Notice(format!("The agent kept its mode: {}", outcome.err()?.message)))
-                })
-                .boxed(),
-        );
+        let response =
+            self.agent.request(method::SET_MODE, &json!({"sessionId": session.id, "modeId": mode}));
+        self.follow_ups.push(Box::pin(async {
+            let cause = response.await.err()?.message.unwrap_or_default();
+            Some(FollowUp::Notice(format!("The agent kept its mode: {cause}")))
+        }));
     }
 
     fn cancel_requests(&mut self) {
-        Vec::from_iter(self.requests.keys().cloned()).iter().for_each(|id| self.settle(id, None));
-    }
-
-    /// Anything but a choice that was on offer cancels the request.
-    fn settle(&mut self, id: &str, verdict: Option<&Verdict>) {
-        let (offer, Some((request, responder))) = (self.offers.remove(id), self.requests.remove(id)) else {
-            return;
-        };
-        let verdict = verdict.zip(offer.as_ref());
-        let chosen = verdict.and_then(|(verdict, offer)| {
-            Some((verdict, offer.choices.iter().find(|choice| choice.id == verdict.choice)?))
-        });
-        let answer = match (request.method(), chosen) {
-            (QUESTIONS, Some((_, Choice { kind: ChoiceKind::Deny, .. }))) => json!({"action": "decline"}),
-            (QUESTIONS, Some((verdict, _))) => {
-                json!({"action": "accept", "content": form::content(request.params(), &verdict.answers)})
-            }
-            (QUESTIONS, None) => json!({"action": "cancel"}),
-            (_, Some((_, choice))) if !choice.id.is_empty() => {
-                json!({"outcome": {"outcome": "selected", "optionId": choice.id}})
-            }
-            _ => json!({"outcome": {"outcome": "cancelled"}}),
-        };
-        // The agent may have stopped waiting.
-        let _ = responder.respond(answer);
-        if let (Some((Verdict { reason, .. }, Choice { kind: ChoiceKind::Deny, .. })), Some(offer)) =
-            (chosen, &offer)
-            && !reason.trim().is_empty()
-        {
-            self.explain(format!("I denied your request ({}). My reason: {reason}", offer.summary));
+        for (_, request) in self.requests.drain() {
+            self.agent.respond(&request.rpc_id, &request.response(None));
         }
     }
 
-    /// ACP's denial has no room for a reason, so that goes as words of its own.
-    fn explain(&mut self, text: String) {
-        let steering = self.session.as_ref().filter(|session| session.can_steer).and_then(|session| {
-            let meta = json!({"steering": {"idleBehavior": "promptRequired"}});
-            UntypedMessage::new(
-                "_session/steering",
-                json!({"sessionId": session.id, "prompt": [{"type": "text", "text": text}], "_meta": meta}),
-            )
-            .ok()
+    /// Anything but a choice that was on offer cancels the request.
+    fn answer(&mut self, id: &str, verdict: Option<&Verdict>) {
+        let Some(request) = self.requests.remove(id) else { return };
+        let chosen = verdict.and_then(|verdict| {
+            Some((verdict, request.choices.iter().find(|choice| choice.id == verdict.choice)?))
         });
-        let answer = steering.map(|request| self.agent.send_request(request).block_task());
-        self.sequels.push(Box::pin(async move {
-            let was_heard = match answer {
-                Some(answer) => answer.await.is_ok_and(|answer: Value| answer["outcome"] == "injected"),
+        self.agent.respond(&request.rpc_id, &request.response(chosen));
+        // ACP's denial has no room for a reason, so that goes as a message of its own.
+        if let Some((Verdict { reason, .. }, Choice { kind: ChoiceKind::Deny, .. })) = chosen
+            && !reason.trim().is_empty()
+        {
+            self.steer(format!("I denied your request ({}). My reason: {reason}", request.summary));
+        }
+    }
+
+    /// Adds `text` to the turn that is under way, or else makes it the next prompt.
+    fn steer(&self, text: String) {
+        let response = self.session.as_ref().filter(|session| session.can_steer).map(|session| {
+            let meta = json!({"steering": {"idleBehavior": "promptRequired"}});
+            let params = json!({"sessionId": session.id, "prompt": [text_block(&text)], "_meta": meta});
+            self.agent.request(method::STEER, &params)
+        });
+        self.follow_ups.push(Box::pin(async move {
+            let was_delivered = match response {
+                Some(response) => response.await.is_ok_and(|result| result["outcome"] == "injected"),
                 None => false,
             };
-            (!was_heard).then_some(Sequel::Unheard(text))
+            (!was_delivered).then_some(FollowUp::Undelivered(text))
         }));
     }
+}
+
+impl Request {
+    fn response(&self, chosen: Option<(&Verdict, &Choice)>) -> Value {
+        match (&self.form, chosen) {
+            (Some(_), None) => json!({"action": "cancel"}),
+            (Some(_), Some((_, Choice { kind: ChoiceKind::Deny, .. }))) => json!({"action": "decline"}),
+            (Some(params), Some((verdict, _))) => {
+                json!({"action": "accept", "content": form::content(params, &verdict.answers)})
+            }
+            // A denial that the agent did not offer has no id.
+            (None, Some((_, choice))) if !choice.id.is_empty() => {
+                json!({"outcome": {"outcome": "selected", "optionId": choice.id}})
+            }
+            (None, _) => json!({"outcome": {"outcome": "cancelled"}}),
+        }
+    }
+}
+
+fn text_block(text: &str) -> Value {
+    json!({"type": "text", "text": text})
 }

@@ -1,43 +1,54 @@
-//! The whole of `autopilot hook`. It runs on every tool call, so it starts no runtime, and nothing in it may fail aloud.
+//! The whole of `autopilot hook`. It runs on every tool call, so it starts no runtime, and nothing in it may
+//! fail aloud.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
+use autopilot_agents::programs;
 use autopilot_protocol::Timestamp;
 use autopilot_text::redact::redact_json;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Envelope, PAYLOAD_LIMIT, Process, spool};
+use super::envelope::{Envelope, FORMAT_VERSION, PAYLOAD_LIMIT};
+use super::process::Process;
+use super::{environment, spool};
 use crate::data_dir::DataDir;
 
-/// Passes the payload on `input` to the hub of `home`, and gives the decision to print, if there is one.
-pub fn run(home: Option<PathBuf>, input: impl Read) -> Option<Value> {
-    let (mut input, mut bytes) = (input.take(PAYLOAD_LIMIT), Vec::new());
-    input.read_to_end(&mut bytes).ok()?;
-    // The agent must be able to finish writing, however much that is.
-    std::io::copy(&mut input.into_inner(), &mut std::io::sink()).ok()?;
+/// Passes the payload on `input` to the hub of `data_dir`, and gives the decision to print, if there is one.
+/// `program` names the agent that runs the hook, unless that is the default one.
+pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read) -> Option<Value> {
+    let bytes = read_payload(input).ok()?;
     if std::env::var_os(autopilot_connector::UNDER_ACP).is_some() {
         return None;
     }
+    let caller = programs::find_or_default(program.as_deref())?.hooks()?.caller(&environment::current());
     let text = autopilot_text::unicode::decode(&bytes).replace(['\n', '\r'], " ");
     let envelope = Envelope {
-        version: Envelope::VERSION,
+        version: FORMAT_VERSION,
         id: uuid::Uuid::new_v4().to_string(),
         at: Timestamp::now(),
-        process: Process::of_agent(),
-        is_interactive: std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli"),
+        program,
+        process: caller.process_id.and_then(Process::new),
+        is_interactive: caller.is_interactive,
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,
     };
-    let home = DataDir::open(home).ok()?;
+    let data_dir = DataDir::open(data_dir).ok()?;
     #[cfg(unix)]
-    if let Ok(answer) = super::socket::deliver(&home, serde_json::to_string(&envelope).ok()?) {
+    if let Ok(answer) = super::socket::deliver(&data_dir, serde_json::to_string(&envelope).ok()?) {
         return answer;
     }
-    let Envelope { version, id, at, process, is_interactive, payload } = envelope;
-    let mut payload: Value = serde_json::from_str(payload.get()).ok()?;
-    autopilot_agents::hooks::identify(&payload)?;
-    redact_json(&mut payload);
-    spool::append(&home, &Envelope { version, id, at, process, is_interactive, payload }).ok()?;
+    let mut envelope = envelope.with_payload(serde_json::from_str::<Value>(&text).ok()?);
+    envelope.identify()?;
+    redact_json(&mut envelope.payload);
+    spool::append(&data_dir, &envelope).ok()?;
     None
+}
+
+fn read_payload(mut input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.by_ref().take(PAYLOAD_LIMIT).read_to_end(&mut bytes)?;
+    // The agent must be able to finish writing, however much that is.
+    io::copy(&mut input, &mut io::sink())?;
+    Ok(bytes)
 }

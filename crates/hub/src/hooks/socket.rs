@@ -6,58 +6,76 @@ use std::io::{self, BufRead, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::Arc;
 use std::time::Duration;
 
-use autopilot_agents::hooks::{self, PERMISSION_REQUEST};
+use autopilot_agents::program::{HookEventKind, Hooks};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Verdict;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Take};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{oneshot, watch};
-use tokio::time::{Instant, interval, timeout};
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
+use tokio::time::{Instant, interval, sleep, timeout};
 
-use super::intake::{Arrival, Arrivals};
-use super::{Envelope, PAYLOAD_LIMIT, Response};
+use super::envelope::{Envelope, PAYLOAD_LIMIT};
+use super::intake::Arrival;
 use crate::data_dir::DataDir;
+use crate::store::agents::AgentRef;
 use crate::store::terminals::Audience;
 use crate::store::{Change, Store};
 
 const NAME: &str = "hooks.sock";
 /// With starting up and spooling, a hook is then done within 300 ms.
-const FIRST_WORD: Duration = Duration::from_millis(200);
-const BEAT: Duration = Duration::from_millis(500);
+const FIRST_RESPONSE_TIMEOUT: Duration = Duration::from_millis(200);
+const HEARTBEAT: Duration = Duration::from_millis(500);
 const SILENCE_LIMIT: Duration = Duration::from_secs(4);
 /// A little less than the time-out that the hook is installed with.
 const LONGEST_WAIT: Duration = Duration::from_secs(570);
 /// Where no dialog shows until the hook returns: in a subagent, or with no terminal.
 const LONGEST_BLOCKING_WAIT: Duration = Duration::from_secs(60);
 /// A page that reloads is gone this long at most.
-const RELOAD: Duration = Duration::from_secs(3);
+const RELOAD_GRACE: Duration = Duration::from_secs(3);
+const ACCEPT_RETRY: Duration = Duration::from_millis(500);
+
+/// One line from the hub to a hook.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Response {
+    /// It is stored, and there is nothing to print.
+    Done,
+    /// It is stored, and a person may yet answer. This is repeated as a sign of life.
+    Wait,
+    /// What to print.
+    Answer(Value),
+}
 
 /// A socket's address holds only about a hundred bytes. Linux can name a longer one through its open folder.
-fn with_address<T>(home: &DataDir, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-    let path = home.path().join(NAME);
+fn with_address<T>(data_dir: &DataDir, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    let path = data_dir.path().join(NAME);
     if path.as_os_str().len() < 100 || !cfg!(target_os = "linux") {
         return act(&path);
     }
-    let folder = File::open(home.path())?;
+    let folder = File::open(data_dir.path())?;
     act(&PathBuf::from(format!("/proc/self/fd/{}/{NAME}", folder.as_raw_fd())))
 }
 
 /// The hook's end. An error means that the hub may not have the line.
-pub(super) fn deliver(home: &DataDir, line: String) -> io::Result<Option<Value>> {
-    let ((sender, responses), home) = (mpsc::channel(), home.clone());
+pub(super) fn deliver(data_dir: &DataDir, line: String) -> io::Result<Option<Value>> {
+    let (sender, responses) = std::sync::mpsc::channel();
+    let data_dir = data_dir.clone();
     // Even connecting can block, so all of it is on a thread that is simply left behind.
     std::thread::Builder::new().spawn(move || {
-        let mut stream = with_address(&home, |path| std::os::unix::net::UnixStream::connect(path)).ok()?;
+        let mut stream =
+            with_address(&data_dir, |path| std::os::unix::net::UnixStream::connect(path)).ok()?;
         stream.write_all((line + "\n").as_bytes()).ok()?;
         io::BufReader::new(stream)
             .lines()
             .try_for_each(|line| sender.send(serde_json::from_str(&line.ok()?).ok()?).ok())
     })?;
-    let mut response = responses.recv_timeout(FIRST_WORD).map_err(io::Error::other)?;
+    let mut response = responses.recv_timeout(FIRST_RESPONSE_TIMEOUT).map_err(io::Error::other)?;
     loop {
         response = match response {
             Response::Done => return Ok(None),
@@ -67,78 +85,171 @@ pub(super) fn deliver(home: &DataDir, line: String) -> io::Result<Option<Value>>
     }
 }
 
-pub(super) fn listen(home: &DataDir) -> io::Result<UnixListener> {
+/// The hub's end. It binds the socket at once, and the future then serves each hook that connects.
+/// `screens` counts those on which a person could answer.
+pub(super) fn listen(
+    data_dir: &DataDir,
+    arrivals: mpsc::Sender<Arrival>,
+    store: Store,
+    screens: watch::Receiver<usize>,
+) -> impl Future<Output = ()> + use<> {
+    let listener = bind(data_dir).inspect_err(|error| {
+        tracing::warn!(%error, "hooks can only spool, and their requests cannot be answered");
+    });
+    async move {
+        let Ok(listener) = listener else { return };
+        loop {
+            let Ok((stream, _)) = listener.accept().await else {
+                // Out of descriptors, most likely. Hooks spool meanwhile.
+                sleep(ACCEPT_RETRY).await;
+                continue;
+            };
+            let connection = Connection {
+                stream: BufReader::new(stream.take(2 * PAYLOAD_LIMIT)),
+                store: store.clone(),
+                screens: screens.clone(),
+            };
+            tokio::spawn(connection.serve(arrivals.clone()));
+        }
+    }
+}
+
+fn bind(data_dir: &DataDir) -> io::Result<UnixListener> {
     // This hub holds the folder's lock, so any socket there is a dead one's.
-    let _ = fs::remove_file(home.path().join(NAME));
-    let listener = with_address(home, |path| UnixListener::bind(path))?;
-    fs::set_permissions(home.path().join(NAME), fs::Permissions::from_mode(0o600))?;
+    let _ = fs::remove_file(data_dir.path().join(NAME));
+    let listener = with_address(data_dir, |path| UnixListener::bind(path))?;
+    fs::set_permissions(data_dir.path().join(NAME), fs::Permissions::from_mode(0o600))?;
     Ok(listener)
 }
 
-/// The hub's end, for one hook. `screens` counts those on which a person could answer.
-pub(super) async fn serve(
-    stream: UnixStream,
-    arrivals: Arrivals,
+/// A request whose hook can print an answer.
+struct Request {
+    id: String,
+    payload: Value,
+    hooks: &'static dyn Hooks,
+    longest_wait: Duration,
+}
+
+impl Request {
+    fn of(envelope: &Envelope) -> Option<Self> {
+        let identified = envelope.identify()?;
+        let HookEventKind::Request { blocks_dialog } = identified.event.kind else { return None };
+        let shows_dialog = envelope.is_interactive && !blocks_dialog;
+        Some(Self {
+            id: envelope.id.clone(),
+            payload: envelope.payload.clone(),
+            hooks: identified.hooks,
+            longest_wait: if shows_dialog { LONGEST_WAIT } else { LONGEST_BLOCKING_WAIT },
+        })
+    }
+
+    fn response(&self, verdict: Option<Arc<Verdict>>) -> Response {
+        let answer = verdict.and_then(|verdict| self.hooks.answer(&self.payload, &verdict));
+        answer.map_or(Response::Done, Response::Answer)
+    }
+}
+
+/// How the wait for an answer ended.
+enum Waited {
+    Settled(Option<Arc<Verdict>>),
+    /// With the reason to show.
+    GaveUp(&'static str),
+}
+
+/// The hub's end of one hook's connection.
+struct Connection {
+    stream: BufReader<Take<UnixStream>>,
     store: Store,
     screens: watch::Receiver<usize>,
-) -> Option<()> {
-    let (reading, mut writing) = stream.into_split();
-    let (mut reading, mut line) = (BufReader::new(reading.take(2 * PAYLOAD_LIMIT)), Vec::new());
-    timeout(SILENCE_LIMIT, reading.read_until(b'\n', &mut line)).await.ok()?.ok()?;
-    let mut respond =
-        async |response: Response| writing.write_all(format!("{}\n", json!(response)).as_bytes()).await.ok();
-    let Ok(envelope) = serde_json::from_slice::<Envelope>(&line) else {
-        return respond(Response::Done).await;
-    };
+}
 
-    let is_request = hooks::identify(&envelope.payload).is_some_and(|(_, event)| event == PERMISSION_REQUEST);
-    let request = is_request.then(|| (envelope.id.clone(), envelope.payload.clone()));
-    let audience = if *screens.borrow() > 0 { Audience::People } else { Audience::Rules };
-    // A rule's answer must reach the hook, however long storing it takes.
-    if is_request {
-        let _ = respond(Response::Wait).await;
+impl Connection {
+    /// On any failure the connection just closes, and the hook spools its payload or leaves the request to
+    /// the terminal.
+    async fn serve(mut self, arrivals: mpsc::Sender<Arrival>) -> Option<()> {
+        let mut line = Vec::new();
+        timeout(SILENCE_LIMIT, self.stream.read_until(b'\n', &mut line)).await.ok()?.ok()?;
+        let Ok(envelope) = serde_json::from_slice::<Envelope>(&line) else {
+            self.respond(Response::Done).await;
+            return None;
+        };
+        let request = Request::of(&envelope);
+        let audience = if self.is_watched() { Audience::People } else { Audience::Rules };
+        // A rule's answer must reach the hook, however long storing it takes.
+        if request.is_some() {
+            self.respond(Response::Wait).await;
+        }
+        let mut changes = self.store.subscribe();
+        let (stored, waiting) = oneshot::channel();
+        arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
+        let response = match (waiting.await.ok()?, request) {
+            (Some(agent), Some(request)) => self.answer(agent, &request, &mut changes).await?,
+            _ => Response::Done,
+        };
+        self.respond(response).await;
+        Some(())
     }
-    let shows_dialog = envelope.is_interactive && envelope.payload["agent_id"].is_null();
-    let (mut changes, (stored, outcome)) = (store.subscribe(), oneshot::channel());
-    arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
-    let Some((seat, (id, payload))) = outcome.await.ok()?.zip(request) else {
-        return respond(Response::Done).await;
-    };
 
-    let deadline = Instant::now() + if shows_dialog { LONGEST_WAIT } else { LONGEST_BLOCKING_WAIT };
-    let (mut beats, mut watched_at) = (interval(BEAT), Instant::now());
-    let reason = loop {
-        tokio::select! {
-            change = changes.recv() => match change {
-                Ok(Change::Settled { approval, verdict }) if approval == id => {
-                    return respond(verdict.and_then(|verdict| hooks::answer(&payload, &verdict)).map_or(Response::Done, Response::Answer)).await;
+    async fn answer(
+        &mut self,
+        agent: AgentRef,
+        request: &Request,
+        changes: &mut broadcast::Receiver<Change>,
+    ) -> Option<Response> {
+        let reason = match self.wait(request, changes).await? {
+            Waited::Settled(verdict) => return Some(request.response(verdict)),
+            Waited::GaveUp(reason) => reason,
+        };
+        let id = request.id.clone();
+        let withdrawn =
+            self.store.write(move |write| Ok(write.withdraw(&agent, Some(&id), reason, Timestamp::now())?));
+        withdrawn.await.ok()?;
+        // An answer may have been stored just before, and then it stands.
+        let verdict = std::iter::from_fn(|| changes.try_recv().ok()).find_map(|change| match change {
+            Change::Settled { approval, verdict } if approval == request.id => verdict,
+            _ => None,
+        });
+        Some(request.response(verdict))
+    }
+
+    /// It gives nothing if the hub stops.
+    async fn wait(&mut self, request: &Request, changes: &mut broadcast::Receiver<Change>) -> Option<Waited> {
+        let deadline = Instant::now() + request.longest_wait;
+        let mut heartbeats = interval(HEARTBEAT);
+        let mut watched_at = Instant::now();
+        loop {
+            tokio::select! {
+                change = changes.recv() => match change {
+                    Ok(Change::Settled { approval, verdict }) if approval == request.id => {
+                        return Some(Waited::Settled(verdict));
+                    }
+                    Ok(_) | Err(RecvError::Lagged(_)) => {}
+                    Err(RecvError::Closed) => return None,
+                },
+                // A No in the terminal ends the hook.
+                _ = self.stream.read_u8() => {
+                    return Some(Waited::GaveUp("It is no longer asked here. See the terminal."));
                 }
-                Ok(_) | Err(RecvError::Lagged(_)) => {}
-                Err(RecvError::Closed) => return None,
-            },
-            // A No in the terminal ends the hook.
-            _ = reading.read_u8() => break "It is no longer asked here. See the terminal.",
-            now = beats.tick() => {
-                watched_at = if *screens.borrow() > 0 { now } else { watched_at };
-                if now > deadline || now > watched_at + RELOAD {
-                    break "Nobody answered here, so the terminal decides.";
+                now = heartbeats.tick() => {
+                    if self.is_watched() {
+                        watched_at = now;
+                    }
+                    if now > deadline || now > watched_at + RELOAD_GRACE {
+                        return Some(Waited::GaveUp("Nobody answered here, so the terminal decides."));
+                    }
+                    self.respond(Response::Wait).await;
                 }
-                // A hook that has gone is noticed by the read above.
-                let _ = respond(Response::Wait).await;
             }
         }
-    };
-    let own = id.clone();
-    store.write(move |write| Ok(write.withdraw(&seat, Some(&own), reason, Timestamp::now())?)).await.ok()?;
-    // An answer may have been stored just before, and then it stands.
-    let settled = std::iter::from_fn(|| changes.try_recv().ok()).find_map(|change| match change {
-        Change::Settled { approval, verdict } if approval == id => verdict,
-        _ => None,
-    });
-    respond(
-        settled
-            .and_then(|verdict| hooks::answer(&payload, &verdict))
-            .map_or(Response::Done, Response::Answer),
-    )
-    .await
+    }
+
+    fn is_watched(&self) -> bool {
+        *self.screens.borrow() > 0
+    }
+
+    async fn respond(&mut self, response: Response) {
+        let line = format!("{}\n", json!(response));
+        // A hook that has gone needs no response, and `wait` notices it by reading.
+        let _ = self.stream.get_mut().get_mut().write_all(line.as_bytes()).await;
+    }
 }

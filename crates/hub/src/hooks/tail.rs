@@ -1,14 +1,15 @@
 //! Reads on in a session's transcript, and in its subagents'.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use autopilot_agents::program::Hooks;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::PAYLOAD_LIMIT;
+use super::envelope::PAYLOAD_LIMIT;
 
 /// Little enough that no hook is kept waiting.
 const BYTES_AT_ONCE: u64 = 512 * 1024;
@@ -16,7 +17,7 @@ const BYTES_AT_ONCE: u64 = 512 * 1024;
 /// How far each file has been read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Tails {
+pub(super) struct Tails {
     pub transcript: Option<PathBuf>,
     /// By file name.
     offsets: BTreeMap<String, u64>,
@@ -26,30 +27,28 @@ pub(crate) struct Tails {
 
 impl Tails {
     /// The whole lines that are new.
-    pub(super) fn read(&mut self) -> Vec<Value> {
+    pub(super) fn read(&mut self, hooks: &dyn Hooks) -> Vec<Value> {
         let Some(transcript) = self.transcript.clone() else { return Vec::new() };
-        let subagents = std::fs::read_dir(transcript.with_extension("").join("subagents"))
-            .into_iter()
-            .flatten()
-            .flatten();
+        let subagents = hooks.subagent_folder(&transcript).into_iter().flat_map(fs::read_dir).flatten();
         let mut lines = Vec::new();
-        for path in [transcript].into_iter().chain(subagents.map(|file| file.path())) {
-            // A transcript is made only with the first prompt.
+        for path in [transcript].into_iter().chain(subagents.flatten().map(|entry| entry.path())) {
             if !self.is_behind && path.extension().is_some_and(|extension| extension == "jsonl") {
-                let _not_there_yet = self.read_file(&path, &mut lines);
+                // A transcript is made only with the first prompt, so it may not be there yet.
+                let _ = self.read_file(&path, &mut lines);
             }
         }
         lines
     }
 
-    fn read_file(&mut self, path: &Path, lines: &mut Vec<Value>) -> std::io::Result<()> {
-        let (name, facts) =
-            (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path.metadata()?);
+    fn read_file(&mut self, path: &Path, lines: &mut Vec<Value>) -> io::Result<()> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let metadata = path.metadata()?;
         let start = self.offsets.get(&name).copied().unwrap_or(0);
-        if !facts.is_file() || facts.len() <= start {
+        if !metadata.is_file() || metadata.len() <= start {
             return Ok(());
         }
-        let (mut file, mut line) = (BufReader::new(File::open(path)?), Vec::new());
+        let mut file = BufReader::new(File::open(path)?);
+        let mut line = Vec::new();
         file.seek(SeekFrom::Start(start))?;
         let offset = self.offsets.entry(name).or_default();
         while !self.is_behind && (&mut file).take(PAYLOAD_LIMIT).read_until(b'\n', &mut line)? > 0 {

@@ -87,7 +87,15 @@ pub(super) async fn register(
     let launch = relay.map_or(Launch::User, |url| Launch::Relay { url });
     let (tunnel, token) = hub
         .store
-        .write(move |write| write.create_tunnel(&caller, &repo, "claude", &launch, Timestamp::now()))
+        .write(move |write| {
+            write.create_tunnel(
+                &caller,
+                &repo,
+                autopilot_agents::programs::DEFAULT.name(),
+                &launch,
+                Timestamp::now(),
+            )
+        })
         .await?;
     let (id, origin) = (tunnel.id.clone(), hub.origin());
     let Started { room_id, agent, command } = hub.launch(tunnel, &token);
@@ -208,7 +216,7 @@ impl Shared {
                 let (_, command) =
                     programs::find(&home, Some(&program)).map_err(|error| error.to_string())?;
                 acp::drive(
-                    acp::Terms { command, folder: folder.into(), latitude: PermissionCeiling::Any },
+                    acp::AgentConfig { command, folder: folder.into(), ceiling: PermissionCeiling::Any },
                     line,
                 )
                 .await

@@ -12,7 +12,7 @@ use autopilot_protocol::fleet::{CallSummaries, CallSummary, Collision};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::{Frame, Record};
 use autopilot_protocol::room_state::RoomState;
-use autopilot_protocol::{Timestamp, arguments, stable_hash};
+use autopilot_protocol::{Timestamp, stable_hash};
 use autopilot_text::plain::{first_characters, plain};
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
@@ -62,20 +62,17 @@ impl Entry {
         if let Some(name) = report.name.as_ref().filter(|_| accepted.name) {
             deed.name.clone_from(name);
         }
-        let asked = report.approval.as_ref().map(|approval| &approval.input);
-        if let Some(input) = asked.or(report.input.as_ref()).filter(|_| accepted.input) {
-            let command = arguments::command(&deed.name, input).map(str::trim);
-            deed.preview = first_characters(&arguments::preview(input), PREVIEW_LENGTH).to_owned();
+        if let Some(invocation) = report.invocation(&deed.name).filter(|_| accepted.input) {
+            let input = invocation.input();
+            let command = invocation.command().map(str::trim);
+            deed.preview = first_characters(&invocation.preview(), PREVIEW_LENGTH).to_owned();
             notes.fingerprint = stable_hash(&format!(
                 "{} {}",
                 deed.name,
                 command.map_or_else(|| input.to_string(), str::to_owned)
             ));
             notes.command = command.map(|command| first_characters(command, TEXT_LENGTH).to_owned());
-            notes.files = arguments::paths(input)
-                .filter(|_| arguments::edits_files(&deed.name))
-                .map(str::to_owned)
-                .collect();
+            notes.files = invocation.edited_paths().map(str::to_owned).collect();
         }
         if let Some(diffs) = report.diffs.as_ref().filter(|diffs| !diffs.is_empty()) {
             (notes.diffs_seq, notes.files) =

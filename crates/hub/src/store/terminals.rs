@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use autopilot_agents::{hooks, transcript};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::session::{Fact, Link, Session};
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::session::{Link, Session};
 use rusqlite::{Connection, OptionalExtension, params};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::agents::AgentRef;
 use super::keys::Owner;
@@ -16,7 +13,8 @@ use super::rooms::RoomNumber;
 use super::{Json, Write};
 use crate::error::Error;
 use crate::explore::Checkout;
-use crate::hooks::{Envelope, Process, Tails};
+use crate::hooks::envelope::Envelope;
+use crate::hooks::terminal::Terminal;
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
@@ -34,62 +32,6 @@ pub(crate) enum Audience {
     People,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Terminal {
-    pub process: Option<Process>,
-    pub tails: Tails,
-    pub has_ended: bool,
-    hooks: hooks::Decoder,
-    transcript: transcript::Decoder,
-    /// Earlier lines of the transcript are from before a resume, and were another agent's to count.
-    began_at: Timestamp,
-    /// Earlier lines are about a turn that is over.
-    prompted_at: Timestamp,
-}
-
-impl Terminal {
-    /// What new lines of the transcripts add to what the hooks have said.
-    pub(crate) fn overhear(&mut self, lines: &[Value]) -> Vec<AgentUpdate> {
-        let mut reports = Vec::new();
-        for line in lines {
-            let is_after =
-                |moment| Timestamp::deserialize(&line["timestamp"]).map_or(true, |at| at >= moment);
-            for report in self.transcript.line(line) {
-                match report {
-                    AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) => {
-                        reports.extend(is_after(self.began_at).then_some(report))
-                    }
-                    AgentUpdate::Turn(_) if line["isSidechain"] == true => {}
-                    _ if is_after(self.prompted_at) => reports.extend(self.hooks.overhear(report)),
-                    _ => {}
-                }
-            }
-        }
-        reports
-    }
-
-    /// Since when the model is waited for, if it is.
-    pub(crate) fn awaits_model_since(&self) -> Option<Timestamp> {
-        self.hooks.awaits_model().then_some(self.prompted_at)
-    }
-
-    /// It went back to its prompt at `at`. Esc before the first word leaves no other trace.
-    pub(crate) fn give_up_turn(&mut self, at: Timestamp) -> Vec<AgentUpdate> {
-        let is_this_turn = self.awaits_model_since().is_some_and(|since| since < at);
-        if is_this_turn { self.hooks.overhear(AgentUpdate::Turn(TurnEvent::Interrupted)) } else { Vec::new() }
-    }
-
-    /// Its process was killed.
-    pub(crate) fn end(&mut self) -> Vec<AgentUpdate> {
-        self.has_ended = true;
-        [AgentUpdate::Notice("Its process ended without a word.".to_owned())]
-            .into_iter()
-            .chain(self.hooks.end())
-            .collect()
-    }
-}
-
 pub(crate) fn watched(db: &Connection, now: Timestamp) -> Result<Vec<(String, Terminal)>, Error> {
     let mut query = db.prepare_cached("SELECT session, state FROM terminals WHERE watch_until > ?1")?;
     Ok(query
@@ -105,8 +47,9 @@ impl Write<'_> {
         checkout: &Checkout,
         audience: Audience,
     ) -> Result<Option<AgentRef>, Error> {
-        let (payload, now) = (&envelope.payload, Timestamp::now());
-        let Some((session, event)) = hooks::identify(payload) else { return Ok(None) };
+        let now = Timestamp::now();
+        let Some(identified) = envelope.identify() else { return Ok(None) };
+        let session = identified.event.session;
         let is_new = self
             .db
             .prepare_cached("INSERT OR IGNORE INTO payloads (id, taken_at) VALUES (?1, ?2)")?
@@ -120,27 +63,15 @@ impl Write<'_> {
             return Ok(None);
         }
         let at = envelope.at.min(now);
-        let (seat, mut terminal) = match self.terminal(session)? {
-            Some(known) => known,
+        let (seat, stored) = match self.terminal(session)? {
+            Some((seat, stored)) => (seat, Some(stored)),
             None => {
-                let seat = self.seat(Owner::HOST, &checkout.repository, "claude", Session::default(), at)?;
-                (
-                    seat,
-                    Terminal {
-                        began_at: if payload["source"] == "resume" { at } else { Timestamp::default() },
-                        prompted_at: at,
-                        ..Terminal::default()
-                    },
-                )
+                let name = identified.program.name();
+                (self.seat(Owner::HOST, &checkout.repository, name, Session::default(), at)?, None)
             }
         };
-        if matches!(event, "SessionStart" | "UserPromptSubmit") {
-            (terminal.has_ended, terminal.prompted_at) = (false, at);
-        }
-        (terminal.process, terminal.has_ended) =
-            (envelope.process, terminal.has_ended || event == "SessionEnd");
-        terminal.tails.transcript =
-            payload["transcript_path"].as_str().map(Into::into).or(terminal.tails.transcript.take());
+        let (terminal, updates) =
+            Terminal::on_hook(stored, envelope, identified, at, audience != Audience::Nobody);
         if !terminal.has_ended {
             let link = if terminal.process.is_some() { Link::Live } else { Link::Unknown };
             self.change_session(&seat, at, |known| {
@@ -148,9 +79,7 @@ impl Write<'_> {
             })?;
         }
         let mut is_asking = false;
-        for mut report in
-            terminal.hooks.event(payload, (audience != Audience::Nobody).then_some(&envelope.id))
-        {
+        for mut report in updates {
             if let AgentUpdate::Call(call) = &mut report {
                 if audience == Audience::Rules && self.judge(&seat, call, at)?.is_none() {
                     call.approval = None;

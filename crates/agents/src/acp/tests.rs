@@ -1,0 +1,50 @@
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::action::ToolKind;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::{CallReport, CallState};
+use serde_json::{Value, json};
+
+use super::Decoder;
+
+fn report(decoder: &mut Decoder, method: &str, params: &Value) -> CallReport {
+    let updates = decoder.received(&json!({"id": 0, "method": method, "params": params}));
+    match updates.as_slice() {
+        [AgentUpdate::Call(report)] => (**report).clone(),
+        other => panic!("expected one call, got {other:?}"),
+    }
+}
+
+fn update(decoder: &mut Decoder, mut call: Value) -> CallReport {
+    call["sessionUpdate"] = "tool_call_update".into();
+    call["toolCallId"] = "1".into();
+    report(decoder, "session/update", &json!({"update": call}))
+}
+
+#[test]
+fn an_action_follows_arguments_that_come_after_the_name() {
+    let mut decoder = Decoder::new("test", false);
+    let stub = update(&mut decoder, json!({"kind": "execute", "rawInput": {}}));
+    assert_eq!(stub.action.map(|action| action.kind), Some(ToolKind::Run));
+
+    let filled = update(&mut decoder, json!({"rawInput": {"command": "make"}}));
+    assert_eq!(filled.name, None);
+    assert_eq!(filled.invocation("unnamed").unwrap().command(), Some("make"));
+
+    let asked = report(&mut decoder, "session/request_permission", &json!({"toolCall": {"toolCallId": "1"}}));
+    assert_eq!(asked.approval.unwrap().invocation("unnamed").command(), Some("make"));
+}
+
+#[test]
+fn a_dialect_is_chosen_by_the_agents_name_or_by_its_extensions() {
+    let call = json!({"name": "Bash", "rawInput": {"command": "make"}});
+    let mut plain = Decoder::new("test", false);
+    assert_eq!(update(&mut plain, call.clone()).state, Some(CallState::Pending));
+
+    let mut named = Decoder::new("test", false);
+    named.sent(&json!({"id": 0, "method": "initialize"}), Timestamp(0));
+    named.received(&json!({"id": 0, "result": {"agentInfo": {"name": "@example/claude-adapter"}}}));
+    assert_eq!(update(&mut named, call).state, Some(CallState::Running));
+
+    let failure = json!({"status": "failed", "rawOutput": "Exit code 3\nno", "_meta": {"claudeCode": {}}});
+    assert_eq!(update(&mut plain, failure).exit_code, Some(3));
+}

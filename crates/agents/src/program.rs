@@ -1,0 +1,308 @@
+//! The traits that an agent program implements. Only [`Program`] is required, and each of the others is a
+//! capability that a program may have.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::action::ToolAction;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::approval::Verdict;
+use serde_json::{Map, Value};
+
+use crate::schema::ToolCall;
+
+/// A coding agent, such as Claude Code.
+pub trait Program: Sync {
+    /// A short lower-case name. It is stored and appears in routes, so it never changes.
+    fn name(&self) -> &'static str;
+
+    /// The name that its makers use.
+    fn title(&self) -> &'static str;
+
+    /// The executable and the arguments that start it as an ACP agent.
+    fn command(&self) -> &'static [&'static str];
+
+    /// How to install the executable, to follow the words "Install it with".
+    fn install_hint(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What to type in a terminal to sign in.
+    fn sign_in_hint(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Names, in lower case, of folders whose files can make it run anything. No rule allows a call that
+    /// reaches into one.
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn dialect(&self) -> &'static dyn Dialect {
+        &PlainAcp
+    }
+
+    fn hooks(&self) -> Option<&'static dyn Hooks> {
+        None
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        None
+    }
+}
+
+/// A program of which Autopilot knows only how to start it.
+pub(crate) struct AcpOnly {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub command: &'static [&'static str],
+}
+
+impl Program for AcpOnly {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn title(&self) -> &'static str {
+        self.title
+    }
+
+    fn command(&self) -> &'static [&'static str] {
+        self.command
+    }
+}
+
+/// How a program uses the parts of ACP that the protocol leaves open.
+pub trait Dialect: Sync {
+    /// Whether `call` carries this program's extensions, which identifies it whatever it calls itself.
+    fn recognizes(&self, _call: &ToolCall) -> bool {
+        false
+    }
+
+    /// The name for a replayed agent that introduced itself as `reported`.
+    fn agent_name<'a>(&self, reported: &'a str) -> &'a str {
+        reported
+    }
+
+    /// What a call to `tool` does. Where a call names no tool, `tool` is its ACP kind, such as `execute`.
+    fn action(&self, tool: &str, input: &Value) -> ToolAction {
+        ToolAction::infer(tool, input)
+    }
+
+    /// What this update of a call says in the program's own fields.
+    fn extensions(&self, _call: &ToolCall) -> CallExtensions {
+        CallExtensions::default()
+    }
+
+    /// Whether its diffs are fragments of a file rather than the whole file.
+    fn sends_partial_diffs(&self) -> bool {
+        false
+    }
+
+    /// Whether it says when a call starts. If not, a call runs as soon as its arguments are known.
+    fn reports_call_start(&self) -> bool {
+        true
+    }
+}
+
+/// The dialect of a program that adds nothing to ACP.
+pub struct PlainAcp;
+
+impl Dialect for PlainAcp {}
+
+/// Facts about a call for which ACP has no field.
+#[derive(Debug, Default)]
+pub struct CallExtensions {
+    pub tool: Option<String>,
+    /// The id of the call whose subagent made this one.
+    pub parent: Option<String>,
+    /// Whether a failure is really a refusal by the agent's own settings.
+    pub was_denied: bool,
+    pub exit_code: Option<i32>,
+}
+
+/// The parts of a process's environment that say where a program keeps its files.
+pub struct Environment {
+    pub home: Option<PathBuf>,
+    pub variable: fn(&str) -> Option<OsString>,
+}
+
+/// How a session that the user started in a terminal reports to `autopilot hook`.
+pub trait Hooks: Sync {
+    /// The file that the hooks are installed in.
+    fn settings_file(&self, environment: &Environment) -> Option<PathBuf>;
+
+    fn installer(&self) -> &'static dyn Installer;
+
+    /// What the `environment` of a hook's own process says about the agent that runs it.
+    fn caller(&self, _environment: &Environment) -> Caller {
+        Caller::default()
+    }
+
+    /// What `payload` is about, unless it is not one of this program's.
+    fn event<'a>(&self, payload: &'a Value) -> Option<HookEvent<'a>>;
+
+    /// A decoder that goes on from what [`SessionDecoder::save`] gave. A new session has saved nothing.
+    fn decoder(&self, saved: &Map<String, Value>) -> Box<dyn SessionDecoder>;
+
+    /// What the hook prints to give `verdict` on the request in `payload`.
+    fn answer(&self, _payload: &Value, _verdict: &Verdict) -> Option<Value> {
+        None
+    }
+
+    /// A folder of further transcripts that belong to the session of this one.
+    fn subagent_folder(&self, _transcript: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// A JSON file in which the running program keeps its status.
+    fn status_file(&self, _transcript: &Path, _process_id: i32) -> Option<PathBuf> {
+        None
+    }
+
+    /// Since when the program has been at its prompt, by the content of its [`Self::status_file`].
+    fn idle_since(&self, _status: &Value) -> Option<Timestamp> {
+        None
+    }
+}
+
+/// The agent process that runs a hook.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Caller {
+    pub process_id: Option<i32>,
+    /// Whether it has a terminal, in which it can show a request while the hook waits.
+    pub is_interactive: bool,
+}
+
+/// What the hub must know about a payload in order to route it.
+#[derive(Clone, Copy, Debug)]
+pub struct HookEvent<'a> {
+    /// The program's id for the session.
+    pub session: &'a str,
+    pub kind: HookEventKind,
+    /// The session's working directory.
+    pub folder: Option<&'a str>,
+    pub transcript: Option<&'a str>,
+    /// Whether the session goes on from an earlier one, whose tokens are already in its transcript.
+    pub is_resumed: bool,
+    pub at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookEventKind {
+    SessionStart,
+    Prompt,
+    /// The hook may wait for an answer.
+    Request {
+        /// Whether the terminal shows its own dialog only after the hook has returned.
+        blocks_dialog: bool,
+    },
+    TurnEnd,
+    SessionEnd,
+    Other,
+}
+
+/// Decodes one terminal session.
+pub trait SessionDecoder: Send {
+    /// A request can be answered through its hook only if it is given an `approval_id`.
+    fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate>;
+
+    /// What a new line of the session's transcript adds to what its hooks have said.
+    fn on_transcript(&mut self, _line: &Value, _starts: Starts) -> Vec<AgentUpdate> {
+        Vec::new()
+    }
+
+    /// Whether a turn is under way with no call open, so that only the model is waited for.
+    fn awaits_model(&self) -> bool {
+        false
+    }
+
+    /// The program went back to its prompt, and no hook said so.
+    fn on_interrupt(&mut self) -> Vec<AgentUpdate> {
+        Vec::new()
+    }
+
+    /// The program's process is gone.
+    fn on_exit(&mut self) -> Vec<AgentUpdate> {
+        vec![AgentUpdate::Ended]
+    }
+
+    /// The state to store until the next event. It must hold nothing unredacted, and later releases must
+    /// read it. Its keys share one object with those of the hub's `Terminal`.
+    fn save(&self) -> Map<String, Value>;
+}
+
+/// The times before which a transcript's lines are about something that is over.
+#[derive(Clone, Copy, Debug)]
+pub struct Starts {
+    /// Earlier lines are from before a resume.
+    pub session: Timestamp,
+    pub turn: Timestamp,
+}
+
+/// Edits the text of a settings file. A missing file is an empty text, and an error says what is wrong
+/// with the text.
+pub trait Installer: Sync {
+    fn inspect(&self, settings: &str, owner: OwnerOf) -> Result<Installation, String>;
+
+    /// The new text, in which every hook runs `command`, unless nothing changes.
+    fn install(&self, settings: &str, command: &str, owner: OwnerOf) -> Result<Option<String>, String>;
+
+    /// The new text, without Autopilot's hooks, unless there are none.
+    fn uninstall(&self, settings: &str, owner: OwnerOf) -> Result<Option<String>, String>;
+}
+
+/// Tells who installed a hook, given its command line.
+pub type OwnerOf = fn(&str) -> HookOwner;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookOwner {
+    User,
+    Autopilot,
+    /// A copy of Autopilot whose executable is gone.
+    MissingAutopilot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Installation {
+    Absent,
+    /// Some hooks are missing, or run an executable that is gone.
+    Broken,
+    Complete,
+}
+
+/// The files of JSON Lines in which a program records its sessions.
+pub trait History: Sync {
+    fn location(&self, environment: &Environment) -> Option<HistoryLocation>;
+
+    /// The id of the session in `file`, unless that is not a transcript.
+    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str>;
+
+    /// Whether `line` shows that a file is one of this program's transcripts.
+    fn recognizes(&self, line: &Value) -> bool;
+
+    fn decoder(&self) -> Box<dyn TranscriptDecoder>;
+}
+
+#[derive(Clone, Debug)]
+pub struct HistoryLocation {
+    pub folder: PathBuf,
+    /// The number of folders between `folder` and each file.
+    pub depth: usize,
+}
+
+/// Decodes one transcript from its start.
+pub trait TranscriptDecoder: Send {
+    /// It gives nothing for a line that is malformed.
+    fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>>;
+}
+
+#[derive(Debug, Default)]
+pub struct TranscriptLine<'a> {
+    pub session: Option<&'a str>,
+    /// The session's working directory.
+    pub folder: Option<&'a str>,
+    pub at: Option<Timestamp>,
+    pub updates: Vec<AgentUpdate>,
+}

@@ -1,0 +1,79 @@
+//! The registry of agent programs.
+
+use autopilot_protocol::action::ToolKind;
+use serde_json::Value;
+
+use crate::program::Program;
+
+/// Declares each module and lists its `PROGRAM`, so that an agent cannot be compiled in and left unlisted.
+macro_rules! register {
+    ($($module:ident,)*) => {
+        $(mod $module;)*
+
+        /// Every program, in the order in which they are offered.
+        pub const ALL: &[&dyn Program] = &[$($module::PROGRAM),*];
+    };
+}
+
+register! {
+    claude,
+    codex,
+    gemini,
+    opencode,
+    goose,
+    copilot,
+    cursor,
+    qwen,
+    kimi,
+    auggie,
+    vibe,
+}
+
+/// The program that is meant wherever none is named. Installed hooks and stored sessions rely on this, so
+/// the first line of the list stays first.
+pub const DEFAULT: &dyn Program = ALL[0];
+
+pub fn is_default(program: &dyn Program) -> bool {
+    program.name() == DEFAULT.name()
+}
+
+pub fn find(name: &str) -> Option<&'static dyn Program> {
+    ALL.iter().copied().find(|program| program.name() == name)
+}
+
+/// The program of this name, or the default if there is no name.
+pub fn find_or_default(name: Option<&str>) -> Option<&'static dyn Program> {
+    name.map_or(Some(DEFAULT), find)
+}
+
+/// The program that introduces itself over ACP as `reported`, which is often the name of a package.
+pub fn find_by_acp_name(reported: &str) -> Option<&'static dyn Program> {
+    ALL.iter().copied().find(|program| reported.contains(program.name()))
+}
+
+/// The kind of a tool that is known only by name, as the tool of a rule is.
+pub fn tool_kind(tool: &str) -> ToolKind {
+    let mut kinds = ALL.iter().map(|program| program.dialect().action(tool, &Value::Null).kind);
+    kinds.find(|kind| *kind != ToolKind::Other).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ALL, DEFAULT, find};
+
+    #[test]
+    fn each_program_has_a_command_and_a_name_of_its_own_that_fits_a_route() {
+        for program in ALL {
+            let name = program.name();
+            assert!(name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')), "{name}");
+            assert_eq!(ALL.iter().filter(|other| other.name() == name).count(), 1, "{name}");
+            assert_eq!(find(name).map(|found| found.title()), Some(program.title()));
+            assert!(!program.command().is_empty(), "{name}");
+        }
+    }
+
+    #[test]
+    fn hooks_that_name_no_program_are_still_claude_codes() {
+        assert_eq!(DEFAULT.name(), "claude");
+    }
+}

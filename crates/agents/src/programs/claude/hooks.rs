@@ -1,0 +1,99 @@
+//! How Claude Code's hooks are installed, told apart and answered.
+
+use std::path::{Path, PathBuf};
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Verdict;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::session::Session;
+use super::{config, permission};
+use crate::json_hooks::JsonHooks;
+use crate::program::{Caller, Environment, HookEvent, HookEventKind, Hooks, Installer, SessionDecoder};
+
+const OBSERVER_SECONDS: u32 = 10;
+const REQUEST_SECONDS: u32 = 600;
+
+const INSTALLER: JsonHooks = JsonHooks {
+    events: &[
+        ("SessionStart", OBSERVER_SECONDS),
+        ("UserPromptSubmit", OBSERVER_SECONDS),
+        ("MessageDisplay", OBSERVER_SECONDS),
+        ("PreToolUse", OBSERVER_SECONDS),
+        ("PermissionRequest", REQUEST_SECONDS),
+        ("PostToolUse", OBSERVER_SECONDS),
+        ("PostToolUseFailure", OBSERVER_SECONDS),
+        ("PostToolBatch", OBSERVER_SECONDS),
+        ("Notification", OBSERVER_SECONDS),
+        ("TaskCreated", OBSERVER_SECONDS),
+        ("TaskCompleted", OBSERVER_SECONDS),
+        ("SubagentStart", OBSERVER_SECONDS),
+        ("SubagentStop", OBSERVER_SECONDS),
+        ("Stop", OBSERVER_SECONDS),
+        ("StopFailure", OBSERVER_SECONDS),
+        ("SessionEnd", OBSERVER_SECONDS),
+    ],
+};
+
+pub(super) struct ClaudeHooks;
+
+impl Hooks for ClaudeHooks {
+    fn settings_file(&self, environment: &Environment) -> Option<PathBuf> {
+        Some(config::folder(environment)?.join("settings.json"))
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &INSTALLER
+    }
+
+    fn caller(&self, environment: &Environment) -> Caller {
+        let variable = environment.variable;
+        Caller {
+            process_id: variable("CLAUDE_PID").and_then(|id| id.to_str()?.parse().ok()),
+            is_interactive: variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "cli"),
+        }
+    }
+
+    fn event<'a>(&self, payload: &'a Value) -> Option<HookEvent<'a>> {
+        let kind = match payload["hook_event_name"].as_str()? {
+            "SessionStart" => HookEventKind::SessionStart,
+            "UserPromptSubmit" => HookEventKind::Prompt,
+            // A subagent's dialog appears only once the hook has returned.
+            "PermissionRequest" => HookEventKind::Request { blocks_dialog: !payload["agent_id"].is_null() },
+            "Stop" => HookEventKind::TurnEnd,
+            "SessionEnd" => HookEventKind::SessionEnd,
+            _ => HookEventKind::Other,
+        };
+        Some(HookEvent {
+            session: payload["session_id"].as_str().filter(|id| !id.is_empty())?,
+            kind,
+            folder: payload["cwd"].as_str(),
+            transcript: payload["transcript_path"].as_str(),
+            is_resumed: payload["source"] == "resume",
+            at: payload.get("timestamp").and_then(|at| Timestamp::deserialize(at).ok()),
+        })
+    }
+
+    fn decoder(&self, saved: &Map<String, Value>) -> Box<dyn SessionDecoder> {
+        // With a state that cannot be read, the session is picked up as if its hooks had just been installed.
+        Box::new(Session::deserialize(saved).unwrap_or_default())
+    }
+
+    fn answer(&self, payload: &Value, verdict: &Verdict) -> Option<Value> {
+        permission::answer(payload, verdict)
+    }
+
+    fn subagent_folder(&self, transcript: &Path) -> Option<PathBuf> {
+        Some(transcript.with_extension("").join("subagents"))
+    }
+
+    fn status_file(&self, transcript: &Path, process_id: i32) -> Option<PathBuf> {
+        // A transcript is `CONFIG/projects/PROJECT/ID.jsonl`.
+        Some(transcript.ancestors().nth(3)?.join(format!("sessions/{process_id}.json")))
+    }
+
+    fn idle_since(&self, status: &Value) -> Option<Timestamp> {
+        status["statusUpdatedAt"].as_i64().filter(|_| status["status"] == "idle").map(Timestamp)
+    }
+}

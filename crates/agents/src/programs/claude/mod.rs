@@ -1,0 +1,54 @@
+//! Claude Code: over ACP through its adapter, and in a terminal through its hooks and transcripts.
+
+mod acp;
+mod calls;
+mod config;
+mod hooks;
+mod permission;
+mod session;
+mod tools;
+mod transcript;
+
+use crate::program::{Dialect, History, Hooks, Program};
+
+pub(super) const PROGRAM: &dyn Program = &Claude;
+
+struct Claude;
+
+impl Program for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn command(&self) -> &'static [&'static str] {
+        &["claude-agent-acp"]
+    }
+
+    fn install_hint(&self) -> Option<&'static str> {
+        Some("\"npm install -g @agentclientprotocol/claude-agent-acp\" (Node 22 or later)")
+    }
+
+    fn sign_in_hint(&self) -> Option<&'static str> {
+        Some("claude, then /login")
+    }
+
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &[".claude"]
+    }
+
+    fn dialect(&self) -> &'static dyn Dialect {
+        &acp::ClaudeDialect
+    }
+
+    fn hooks(&self) -> Option<&'static dyn Hooks> {
+        Some(&hooks::ClaudeHooks)
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        Some(&transcript::ClaudeHistory)
+    }
+}

@@ -1,0 +1,238 @@
+//! One terminal session of Claude Code, as its hooks and the tail of its transcript tell it.
+//!
+//! The state is stored between events, so it holds no arguments and nothing unredacted.
+
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::op::CallState;
+use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::session::Fact;
+use autopilot_protocol::{Timestamp, items};
+use autopilot_text::redact::redact;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::calls::Calls;
+use super::tools::{self, TASK_NOTIFICATION};
+use super::transcript::Transcript;
+use crate::json::{str_field, text_of};
+use crate::plan::Plan;
+use crate::program::{SessionDecoder, Starts};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Session {
+    hooks: HookState,
+    transcript: Transcript,
+}
+
+impl SessionDecoder for Session {
+    fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate> {
+        let mut updates = Vec::new();
+        self.hooks.on_hook(payload, approval_id, &mut updates);
+        updates
+    }
+
+    /// The transcript is needed for what fires no hook: tokens, the title, and answers in the terminal.
+    fn on_transcript(&mut self, line: &Value, starts: Starts) -> Vec<AgentUpdate> {
+        let at = Timestamp::deserialize(&line["timestamp"]).ok();
+        let is_in_session = at.is_none_or(|at| at >= starts.session);
+        let is_in_turn = at.is_none_or(|at| at >= starts.turn);
+        let mut updates = Vec::new();
+        for update in self.transcript.decode(line) {
+            match update {
+                AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) if is_in_session => {
+                    updates.push(update);
+                }
+                AgentUpdate::Turn(TurnEvent::Interrupted) if is_in_turn && line["isSidechain"] != true => {
+                    self.hooks.interrupt(&mut updates);
+                }
+                // A Yes in the terminal shows only as the call's start, and a No as its result.
+                AgentUpdate::Call(call) if is_in_turn && call.input.is_none() => {
+                    if matches!(call.state, Some(CallState::Running | CallState::Denied)) {
+                        self.hooks.calls.on_terminal_answer(call, &mut updates);
+                    }
+                }
+                _ => {}
+            }
+        }
+        updates
+    }
+
+    fn awaits_model(&self) -> bool {
+        self.hooks.is_working && self.hooks.calls.is_empty()
+    }
+
+    fn on_interrupt(&mut self) -> Vec<AgentUpdate> {
+        let mut updates = Vec::new();
+        self.hooks.interrupt(&mut updates);
+        updates
+    }
+
+    fn on_exit(&mut self) -> Vec<AgentUpdate> {
+        let mut updates = Vec::new();
+        self.hooks.end_session(&mut updates);
+        updates
+    }
+
+    fn save(&self) -> Map<String, Value> {
+        let parts = [("hooks", json!(self.hooks)), ("transcript", json!(self.transcript))];
+        parts.into_iter().map(|(name, state)| (name.to_owned(), state)).collect()
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct HookState {
+    is_working: bool,
+    has_folder: bool,
+    calls: Calls,
+    plan: Plan,
+    /// The id and text of the latest message.
+    message: (String, String),
+    /// The message that Stop gave before it was displayed.
+    #[serde(rename = "told_by_stop")]
+    final_message: String,
+}
+
+impl HookState {
+    fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>, updates: &mut Vec<AgentUpdate>) {
+        let field = |name: &str| str_field(payload, name);
+        let todo = |status| tools::todo(field("task_id"), text_of(&payload["task_subject"]), status);
+        if !self.has_folder {
+            self.has_folder = true;
+            updates.extend(text_of(&payload["cwd"]).map(Fact::Folder).map(AgentUpdate::Session));
+        }
+        match field("hook_event_name") {
+            "SessionStart" if field("source") == "compact" => {
+                updates.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()));
+            }
+            "SessionStart" => self.end_turn(TurnEvent::Ready, updates),
+            "UserPromptSubmit" => self.on_prompt(field("prompt"), updates),
+            "MessageDisplay" => self.on_message(payload, updates),
+            "PreToolUse" => {
+                self.ensure_turn(updates);
+                updates.push(self.calls.begin(payload));
+            }
+            "PermissionRequest" => {
+                self.ensure_turn(updates);
+                updates.push(self.calls.ask(payload, approval_id));
+            }
+            "PostToolUse" => {
+                updates.extend(self.calls.complete(payload));
+                tools::update_todos(
+                    &payload["tool_input"],
+                    &payload["tool_response"],
+                    &mut self.plan,
+                    updates,
+                );
+            }
+            "PostToolUseFailure" => updates.push(self.calls.fail(payload)),
+            "PostToolBatch" => {
+                for entry in items(&payload["tool_calls"]) {
+                    updates.extend(self.calls.on_batch_entry(entry, &payload["agent_id"]));
+                }
+            }
+            "TaskCreated" => updates.push(todo("pending")),
+            "TaskCompleted" => updates.push(todo("completed")),
+            "SubagentStart" => _ = self.calls.parent_of(&payload["agent_id"]),
+            "SubagentStop" => self.calls.end_subagent(payload, updates),
+            "Notification" if field("notification_type") == "idle_prompt" => self.on_idle(updates),
+            "Stop" => {
+                self.finish_message(&redact(field("last_assistant_message")), updates);
+                if !self.calls.has_subagents() || items(&payload["background_tasks"]).next().is_none() {
+                    self.end_turn(TurnEvent::Finished, updates);
+                }
+            }
+            "StopFailure" => self.on_failure(payload, updates),
+            "SessionEnd" => self.end_session(updates),
+            _ => {}
+        }
+    }
+
+    fn on_prompt(&mut self, prompt: &str, updates: &mut Vec<AgentUpdate>) {
+        self.final_message.clear();
+        if !prompt.starts_with(TASK_NOTIFICATION) {
+            self.calls.cancel_foreground(updates);
+            updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(prompt.to_owned())]);
+        }
+        self.is_working = true;
+        updates.push(AgentUpdate::Turn(TurnEvent::Began));
+    }
+
+    fn on_idle(&mut self, updates: &mut Vec<AgentUpdate>) {
+        if self.is_working && !self.calls.has_subagents() {
+            self.end_turn(TurnEvent::Interrupted, updates);
+        }
+    }
+
+    fn on_failure(&mut self, payload: &Value, updates: &mut Vec<AgentUpdate>) {
+        self.end_turn(TurnEvent::Interrupted, updates);
+        let causes = ["last_assistant_message", "error"].map(|name| str_field(payload, name));
+        let cause = causes.into_iter().find(|cause| !cause.is_empty()).unwrap_or("no reason was given");
+        let cause = cause.trim_end_matches('.');
+        updates.push(AgentUpdate::Failed(format!("The turn failed: {cause}. Go on in its terminal.")));
+    }
+
+    fn interrupt(&mut self, updates: &mut Vec<AgentUpdate>) {
+        if !self.is_working {
+            return;
+        }
+        self.calls.cancel_foreground(updates);
+        if !self.calls.has_subagents() {
+            self.end_turn(TurnEvent::Interrupted, updates);
+        }
+        updates.push(AgentUpdate::Notice("Interrupted in the terminal.".to_owned()));
+    }
+
+    fn end_session(&mut self, updates: &mut Vec<AgentUpdate>) {
+        if self.is_working {
+            self.end_turn(TurnEvent::Interrupted, updates);
+        }
+        updates.push(AgentUpdate::Ended);
+    }
+
+    /// Hooks can be installed in the middle of a turn, and a turn can have been given up for lost.
+    fn ensure_turn(&mut self, updates: &mut Vec<AgentUpdate>) {
+        if !self.is_working {
+            self.is_working = true;
+            updates.push(AgentUpdate::Turn(TurnEvent::Began));
+        }
+    }
+
+    fn end_turn(&mut self, event: TurnEvent, updates: &mut Vec<AgentUpdate>) {
+        self.is_working = false;
+        self.calls = Calls::default();
+        updates.push(AgentUpdate::Turn(event));
+    }
+
+    fn on_message(&mut self, payload: &Value, updates: &mut Vec<AgentUpdate>) {
+        let id = str_field(payload, "message_id").to_owned();
+        let text = redact(str_field(payload, "delta")).into_owned();
+        if !self.final_message.is_empty() && self.final_message.contains(text.trim()) {
+            return;
+        }
+        if self.message.0 != id {
+            self.message = (id.clone(), String::new());
+        }
+        self.message.1.push_str(&text);
+        updates.push(AgentUpdate::Text { id, kind: MessageKind::Reply, text });
+        if payload["final"] == true {
+            updates.push(AgentUpdate::TextEnd);
+        }
+    }
+
+    /// Stop repeats the last message, and may come before some or all of it was displayed.
+    fn finish_message(&mut self, whole: &str, updates: &mut Vec<AgentUpdate>) {
+        let (id, shown) = std::mem::take(&mut self.message);
+        let is_all_shown = !shown.trim().is_empty() && whole.trim().ends_with(shown.trim());
+        let (id, missing) = match whole.strip_prefix(&shown) {
+            Some(rest) => (id, rest),
+            None => (String::new(), whole),
+        };
+        if !is_all_shown && !missing.is_empty() {
+            updates.push(AgentUpdate::Text { id, kind: MessageKind::Reply, text: missing.to_owned() });
+        }
+        updates.push(AgentUpdate::TextEnd);
+        whole.clone_into(&mut self.final_message);
+    }
+}

@@ -1,0 +1,6 @@
+//! Mistral Vibe, which is run as a plain ACP agent.
+
+use crate::program::{AcpOnly, Program};
+
+pub(super) const PROGRAM: &dyn Program =
+    &AcpOnly { name: "vibe", title: "Mistral Vibe", command: &["vibe-acp"] };

@@ -1,0 +1,113 @@
+//! The hook payloads and transcripts of an agent that ran in a terminal: a thread for each session.
+
+use autopilot_agents::program::{Program, SessionDecoder, TranscriptDecoder};
+use autopilot_agents::programs;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::arguments::shorten;
+use autopilot_protocol::recording::RecordedThread;
+use autopilot_text::redact::redact;
+use serde_json::{Map, Value};
+
+use super::journal::Journal;
+
+struct Session {
+    /// A transcript may not name it in its first lines.
+    id: Option<String>,
+    first_prompt: Option<String>,
+    hooks: Option<Box<dyn SessionDecoder>>,
+    journal: Journal,
+}
+
+pub(super) struct Sessions {
+    program: &'static dyn Program,
+    transcript: Option<Box<dyn TranscriptDecoder>>,
+    sessions: Vec<Session>,
+    pub ended_at: Timestamp,
+}
+
+impl Sessions {
+    /// For the first program that recognizes `line` as its own.
+    pub(super) fn detect(line: &Value) -> Option<Self> {
+        let program = *programs::ALL.iter().find(|program| {
+            program.hooks().is_some_and(|hooks| hooks.event(line).is_some())
+                || program.history().is_some_and(|history| history.recognizes(line))
+        })?;
+        let transcript = program.history().map(|history| history.decoder());
+        Some(Self { program, transcript, sessions: Vec::new(), ended_at: Timestamp::default() })
+    }
+
+    /// Decodes a line, and says whether it is of either format.
+    pub(super) fn add(&mut self, line: &Value) -> bool {
+        self.add_payload(line).or_else(|| self.add_transcript_line(line)).is_some()
+    }
+
+    /// What was added since the last call. A thread waits until it has its id.
+    pub(super) fn take(&mut self, is_last: bool) -> Vec<RecordedThread> {
+        let ready = self.sessions.iter_mut().filter(|session| is_last || session.id.is_some());
+        ready.map(|session| session.take(is_last)).collect()
+    }
+
+    fn add_payload(&mut self, payload: &Value) -> Option<()> {
+        let hooks = self.program.hooks()?;
+        let event = hooks.event(payload)?;
+        let at = self.advance_clock(event.at);
+        let session = self.session(Some(event.session));
+        let updates = session.hooks.get_or_insert_with(|| hooks.decoder(&Map::new())).on_hook(payload, None);
+        session.append(updates, at);
+        Some(())
+    }
+
+    fn add_transcript_line(&mut self, line: &Value) -> Option<()> {
+        let line = self.transcript.as_mut()?.on_line(line)?;
+        let at = self.advance_clock(line.at);
+        // One transcript is one conversation, even where resuming it changed its id.
+        let session = self.session(None);
+        if session.id.is_none() {
+            session.id = line.session.filter(|id| !id.is_empty()).map(str::to_owned);
+        }
+        session.append(line.updates, at);
+        Some(())
+    }
+
+    fn advance_clock(&mut self, at: Option<Timestamp>) -> Timestamp {
+        self.ended_at = at.unwrap_or(self.ended_at);
+        self.ended_at
+    }
+
+    /// The session with this id, or the first if there is no id. It is added if it is new.
+    fn session(&mut self, id: Option<&str>) -> &mut Session {
+        let known = self.sessions.iter().position(|session| id.is_none() || id == session.id.as_deref());
+        let index = known.unwrap_or(self.sessions.len());
+        if known.is_none() {
+            let journal = Journal::new(self.program.name(), index);
+            self.sessions.push(Session {
+                id: id.map(str::to_owned),
+                first_prompt: None,
+                hooks: None,
+                journal,
+            });
+        }
+        &mut self.sessions[index]
+    }
+}
+
+impl Session {
+    fn append(&mut self, updates: Vec<AgentUpdate>, at: Timestamp) {
+        for update in updates {
+            if let AgentUpdate::Prompt(text) = &update {
+                self.first_prompt.get_or_insert_with(|| shorten(&redact(text)));
+            }
+            self.journal.append(update, at);
+        }
+    }
+
+    fn take(&mut self, is_last: bool) -> RecordedThread {
+        if is_last {
+            self.journal.finish();
+        }
+        let id = self.id.clone().unwrap_or_default();
+        let title = self.journal.session.title.as_ref().or(self.first_prompt.as_ref()).unwrap_or(&id).clone();
+        RecordedThread { id, title, ops: std::mem::take(&mut self.journal.ops) }
+    }
+}

@@ -1,0 +1,14 @@
+//! What the side that runs an agent decides. Nothing from the far end changes it.
+
+use std::path::PathBuf;
+
+use crate::permission_ceiling::PermissionCeiling;
+use crate::process::CommandLine;
+
+#[derive(Clone, Debug)]
+pub struct AgentConfig {
+    pub command: CommandLine,
+    /// The working directory, as an absolute path.
+    pub folder: PathBuf,
+    pub ceiling: PermissionCeiling,
+}

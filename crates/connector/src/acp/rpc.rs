@@ -1,0 +1,186 @@
+//! JSON-RPC 2.0 over an agent's standard input and output, one message a line.
+//!
+//! The decoder has to see every message of both directions, in order and as it was written. So this layer
+//! only numbers requests and pairs them with their responses.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use autopilot_agents::schema::{self, Message, RpcError};
+use futures::StreamExt;
+use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::sync::oneshot;
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+
+/// The most bytes in one message from the agent.
+pub(super) const LINE_LIMIT: usize = 64 * 1024 * 1024;
+
+pub(super) type Response = Result<Value, RpcError>;
+
+/// The traffic, in the order in which it happened. A response is here before its request's future is ready.
+#[derive(Debug, PartialEq)]
+pub(super) enum Event {
+    Sent(Value),
+    Received(Value),
+    Closed(CloseReason),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum CloseReason {
+    PipeClosed,
+    LineTooLong,
+}
+
+#[derive(Default)]
+struct PendingRequests {
+    next_id: u64,
+    by_id: HashMap<u64, oneshot::Sender<Response>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Connection {
+    lines: UnboundedSender<String>,
+    events: UnboundedSender<Event>,
+    pending: Arc<Mutex<PendingRequests>>,
+}
+
+impl Connection {
+    /// Gives the connection, its events, and the future that does its I/O for as long as it is polled.
+    pub(super) fn new(
+        input: impl AsyncWrite + Unpin,
+        output: impl AsyncRead + Unpin,
+    ) -> (Self, UnboundedReceiver<Event>, impl Future<Output = Infallible>) {
+        let (lines, outgoing) = mpsc::unbounded_channel();
+        let (events, receiver) = mpsc::unbounded_channel();
+        let connection = Self { lines, events, pending: Arc::default() };
+        let shared = connection.clone();
+        let transport = async move {
+            let reason = tokio::select! {
+                biased;
+                reason = shared.read_lines(output) => reason,
+                reason = write_lines(input, outgoing) => reason,
+            };
+            shared.emit(Event::Closed(reason));
+            std::future::pending().await
+        };
+        (connection, receiver, transport)
+    }
+
+    /// Sends a request at once. If the connection closes first, the future never ends: [`Event::Closed`] tells.
+    pub(super) fn request(&self, method: &str, params: &Value) -> impl Future<Output = Response> + use<> {
+        let (sender, response) = oneshot::channel();
+        let mut pending = self.pending();
+        let id = pending.next_id;
+        pending.next_id += 1;
+        pending.by_id.insert(id, sender);
+        self.send(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
+        async {
+            match response.await {
+                Ok(response) => response,
+                Err(_) => std::future::pending().await,
+            }
+        }
+    }
+
+    pub(super) fn notify(&self, method: &str, params: &Value) {
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
+    }
+
+    pub(super) fn respond(&self, id: &Value, result: &Value) {
+        self.send(json!({"jsonrpc": "2.0", "id": id, "result": result}));
+    }
+
+    pub(super) fn respond_unknown_method(&self, id: &Value) {
+        let error = json!({"code": RpcError::METHOD_NOT_FOUND, "message": "Method not found"});
+        self.send(json!({"jsonrpc": "2.0", "id": id, "error": error}));
+    }
+
+    fn send(&self, message: Value) {
+        let line = format!("{message}\n");
+        self.emit(Event::Sent(message));
+        // This fails only after the transport has ended, which `Event::Closed` reports.
+        let _ = self.lines.send(line);
+    }
+
+    fn emit(&self, event: Event) {
+        // Nobody listens once the conversation is over.
+        let _ = self.events.send(event);
+    }
+
+    fn pending(&self) -> MutexGuard<'_, PendingRequests> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn read_lines(&self, output: impl AsyncRead + Unpin) -> CloseReason {
+        let mut lines = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_LIMIT));
+        loop {
+            match lines.next().await {
+                Some(Ok(line)) => self.on_line(&line),
+                Some(Err(LinesCodecError::MaxLineLengthExceeded)) => return CloseReason::LineTooLong,
+                Some(Err(LinesCodecError::Io(_))) | None => return CloseReason::PipeClosed,
+            }
+        }
+    }
+
+    fn on_line(&self, line: &str) {
+        // Some agents print a banner before they speak JSON.
+        let Ok(message @ Value::Object(_)) = serde_json::from_str(line) else { return };
+        let answered = match Message::parse(&message) {
+            Message::Response { id, outcome } => {
+                let requester = id.as_u64().and_then(|id| self.pending().by_id.remove(&id));
+                requester.map(|requester| (requester, outcome.cloned().map_err(schema::read)))
+            }
+            Message::Request { .. } => None,
+        };
+        self.emit(Event::Received(message));
+        if let Some((requester, response)) = answered {
+            // The requester may have left the response to the decoder.
+            let _ = requester.send(response);
+        }
+    }
+}
+
+async fn write_lines(
+    mut input: impl AsyncWrite + Unpin,
+    mut lines: UnboundedReceiver<String>,
+) -> CloseReason {
+    while let Some(line) = lines.recv().await {
+        if input.write_all(line.as_bytes()).await.is_err() || input.flush().await.is_err() {
+            break;
+        }
+    }
+    CloseReason::PipeClosed
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use serde_json::{Value, json};
+
+    use super::{CloseReason, Connection, Event};
+
+    #[test]
+    fn responses_find_their_requests_among_banners_and_the_agents_own_ids() {
+        let output = concat!(
+            "Starting the agent\n",
+            "{\"id\":0,\"method\":\"ask\"}\n",
+            "{\"id\":1,\"error\":{\"code\":-32000}}\n",
+            "{\"id\":7,\"result\":\"unasked\"}\n",
+            "{\"id\":0,\"result\":\"first\"}\n",
+        );
+        let (agent, mut events, transport) = Connection::new(tokio::io::sink(), output.as_bytes());
+        let first = agent.request("one", &Value::Null);
+        let second = agent.request("two", &Value::Null);
+        assert!(transport.now_or_never().is_none());
+
+        assert_eq!(first.now_or_never().unwrap().unwrap(), json!("first"));
+        assert_eq!(second.now_or_never().unwrap().unwrap_err().code, Some(-32000));
+        let events: Vec<_> = std::iter::from_fn(|| events.try_recv().ok()).collect();
+        assert_eq!(events.len(), 7);
+        assert_eq!(events[2], Event::Received(json!({"id": 0, "method": "ask"})));
+        assert_eq!(events[6], Event::Closed(CloseReason::PipeClosed));
+    }
+}

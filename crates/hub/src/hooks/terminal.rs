@@ -1,0 +1,178 @@
+//! What the hub remembers of a terminal session between its events.
+
+use std::fs;
+use std::time::Duration;
+
+use autopilot_agents::program::{HookEventKind, Hooks, SessionDecoder, Starts};
+use autopilot_agents::programs;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::envelope::{Envelope, Identified};
+use super::process::Process;
+use super::tail::Tails;
+
+/// A turn that ends by itself has said so by then.
+const STOP_HOOK_GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Terminal {
+    /// The name of the agent program, unless that is the default one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<String>,
+    pub process: Option<Process>,
+    tails: Tails,
+    pub has_ended: bool,
+    /// Earlier lines of the transcript are from before a resume, and were another agent's to count.
+    began_at: Timestamp,
+    /// Earlier lines are about a turn that is over.
+    prompted_at: Timestamp,
+    /// What the program's decoder saved.
+    #[serde(flatten)]
+    decoder: Map<String, Value>,
+}
+
+/// What a session has done that fired no hook.
+pub(super) struct Observation {
+    tails: Tails,
+    lines: Vec<Value>,
+    /// When it went back to its prompt. Esc before the first word leaves no other trace.
+    idle_since: Option<Timestamp>,
+    has_died: bool,
+}
+
+impl Observation {
+    /// Whether the transcripts have more than was read.
+    pub(super) fn is_behind(&self) -> bool {
+        self.tails.is_behind
+    }
+}
+
+impl Terminal {
+    /// The state after a payload, and what the payload says. `stored` is the state before, if there is one.
+    /// A request is offered only if the hook `can_answer`.
+    pub(crate) fn on_hook(
+        stored: Option<Self>,
+        envelope: &Envelope,
+        Identified { hooks, event, .. }: Identified,
+        at: Timestamp,
+        can_answer: bool,
+    ) -> (Self, Vec<AgentUpdate>) {
+        let mut terminal = stored.unwrap_or_else(|| Self {
+            program: envelope.program.clone(),
+            began_at: if event.is_resumed { at } else { Timestamp::default() },
+            prompted_at: at,
+            ..Self::default()
+        });
+        match event.kind {
+            HookEventKind::SessionStart | HookEventKind::Prompt => {
+                terminal.has_ended = false;
+                terminal.prompted_at = at;
+            }
+            HookEventKind::SessionEnd => terminal.has_ended = true,
+            HookEventKind::Request { .. } | HookEventKind::TurnEnd | HookEventKind::Other => {}
+        }
+        terminal.process = envelope.process;
+        if let Some(path) = event.transcript {
+            terminal.tails.transcript = Some(path.into());
+        }
+        let mut decoder = hooks.decoder(&terminal.decoder);
+        let updates = decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id));
+        terminal.decoder = decoder.save();
+        (terminal, updates)
+    }
+
+    /// Looks at the session's process and files, which blocks. It gives nothing if nothing has changed.
+    pub(super) fn observe(&self) -> Option<Observation> {
+        let hooks = self.hooks()?;
+        let idle_since = self.idle_since(hooks);
+        let has_died = !self.has_ended && self.process.is_some_and(|process| !process.is_running());
+        let mut tails = self.tails.clone();
+        let lines = tails.read(hooks);
+        let has_changed = has_died || idle_since.is_some() || tails != self.tails;
+        has_changed.then_some(Observation { tails, lines, idle_since, has_died })
+    }
+
+    pub(super) fn on_observation(&mut self, observation: Observation) -> Vec<AgentUpdate> {
+        let Some(hooks) = self.hooks() else { return Vec::new() };
+        let mut decoder = hooks.decoder(&self.decoder);
+        let starts = Starts { session: self.began_at, turn: self.prompted_at };
+        let mut updates = Vec::new();
+        for line in &observation.lines {
+            updates.extend(decoder.on_transcript(line, starts));
+        }
+        if observation.idle_since.is_some_and(|since| self.is_abandoned(decoder.as_ref(), since)) {
+            updates.extend(decoder.on_interrupt());
+        }
+        if observation.has_died {
+            self.has_ended = true;
+            updates.push(AgentUpdate::Notice("Its process ended without a word.".to_owned()));
+            updates.extend(decoder.on_exit());
+        }
+        self.tails = observation.tails;
+        self.decoder = decoder.save();
+        updates
+    }
+
+    /// A later release may have stored a program that this one does not know.
+    fn hooks(&self) -> Option<&'static dyn Hooks> {
+        programs::find_or_default(self.program.as_deref())?.hooks()
+    }
+
+    /// Since when the program has stood at its prompt, if it left a turn open to go there.
+    fn idle_since(&self, hooks: &dyn Hooks) -> Option<Timestamp> {
+        let decoder = Some(hooks.decoder(&self.decoder)).filter(|decoder| decoder.awaits_model())?;
+        let file = hooks.status_file(self.tails.transcript.as_ref()?, self.process?.id())?;
+        let since = hooks.idle_since(&serde_json::from_slice(&fs::read(file).ok()?).ok()?)?;
+        let is_overdue = Timestamp::now().since(since) > STOP_HOOK_GRACE;
+        (is_overdue && self.is_abandoned(decoder.as_ref(), since)).then_some(since)
+    }
+
+    fn is_abandoned(&self, decoder: &dyn SessionDecoder, idle_since: Timestamp) -> bool {
+        decoder.awaits_model() && idle_since > self.prompted_at
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::{AgentUpdate, Envelope, Terminal, Timestamp};
+
+    fn envelope(program: Option<&str>, payload: &Value) -> Envelope {
+        let fields = json!({
+            "version": 1, "id": "e", "at": Timestamp(1), "program": program, "is_interactive": true,
+            "payload": payload,
+        });
+        serde_json::from_value(fields).unwrap()
+    }
+
+    #[test]
+    fn a_released_state_is_read_and_stored_again_in_the_same_shape() {
+        let call = json!({"id": "toolu_1", "by": null, "likeness": u64::MAX});
+        let released = json!({
+            "hooks": {"is_working": true, "has_folder": true, "calls": {"open": [call]}},
+            "transcript": {"counted": [["reply", 7, 3]]},
+        });
+        let stored = serde_json::from_str(&released.to_string()).unwrap();
+        let envelope = envelope(None, &json!({"session_id": "s", "hook_event_name": "Notification"}));
+        let identified = envelope.identify().unwrap();
+        let (terminal, updates) = Terminal::on_hook(Some(stored), &envelope, identified, Timestamp(1), false);
+
+        assert_eq!(updates, Vec::<AgentUpdate>::new());
+        let saved = json!(terminal);
+        assert_eq!(saved["hooks"]["calls"]["open"][0]["likeness"], u64::MAX);
+        assert_eq!(saved["transcript"]["counted"], released["transcript"]["counted"]);
+        assert_eq!(saved.get("program"), None);
+    }
+
+    #[test]
+    fn a_payload_of_an_unknown_program_is_not_taken_for_the_default_ones() {
+        let payload = json!({"session_id": "s", "hook_event_name": "Stop"});
+        assert!(envelope(None, &payload).identify().is_some());
+        assert!(envelope(Some("unheard-of"), &payload).identify().is_none());
+    }
+}
