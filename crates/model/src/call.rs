@@ -5,6 +5,7 @@ pub mod diff;
 pub mod exact;
 mod form;
 mod output;
+mod row;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -18,22 +19,8 @@ use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{Author, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
-pub use body::BodyRow;
 pub use form::{Form, FormMessage};
-
-/// How much of a card shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Disclosure {
-    /// One line.
-    #[default]
-    Collapsed,
-    /// Previews of the input and the result, and the log.
-    Expanded,
-    /// The same with nothing left out.
-    Whole,
-    /// Everything, as JSON.
-    Raw,
-}
+pub use row::{BodyRow, Disclosure};
 
 #[derive(Clone, Debug)]
 pub struct Call {

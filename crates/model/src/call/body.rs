@@ -1,16 +1,15 @@
 //! The rows of an open card.
 
 use autopilot_protocol::action::{ArgumentRole, Invocation};
-use autopilot_protocol::approval::{Approval, Decision};
+use autopilot_protocol::approval::Approval;
 use autopilot_protocol::arguments::readable;
-use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::{CallState, LogLevel};
 use serde_json::Value;
 
-use super::exact::{self, Exact};
-use super::{Call, Disclosure, diff, output};
+use super::row::{BodyRow, Disclosure};
+use super::{Call, diff, exact, output};
 use crate::code::Code;
-use crate::markdown::{Block, Document, split_lines};
+use crate::markdown::{Document, split_lines};
 use crate::words;
 
 const PREVIEW_CHARACTERS: usize = 600;
@@ -19,64 +18,6 @@ const PREVIEW_DIFF_ROWS: usize = 60;
 const PREVIEW_LOG_LINES: usize = 50;
 /// A request of more lines than this says so beside its buttons, as its start may be out of sight.
 const LONG_REQUEST: usize = 12;
-
-/// One row of an open card.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum BodyRow {
-    /// What the next rows are.
-    Label(String),
-    /// Some lines of text.
-    Lines(Code, LogLevel),
-    /// A text that is long, to be copied or saved.
-    Long {
-        /// How long it is, or how much of it is left out.
-        summary: String,
-        /// The row that holds its start.
-        start: Code,
-    },
-    /// Some of a request, with nothing invisible.
-    Exact(Exact),
-    /// An argument that fits one line, with its name.
-    Argument(String, Exact),
-    /// A line of a diff.
-    Diff(diff::Line),
-    /// A block of a plan.
-    Prose(Block),
-    /// The request's question at this index.
-    Question(usize),
-    /// What was left out, or that there is nothing.
-    Remark(String),
-    /// Something to weigh before answering.
-    Caution(String),
-    /// Another agent that edits the same file.
-    Collision(Collision),
-    /// The choices. They come last, after all that is asked for.
-    Answer,
-    /// What came of a request.
-    Decided(Decision),
-}
-
-fn label(words: &str) -> BodyRow {
-    BodyRow::Label(words.to_owned())
-}
-
-impl BodyRow {
-    /// Its texts that can be selected and found.
-    pub fn parts(&self) -> Vec<&str> {
-        match self {
-            Self::Lines(code, _) => vec![code.text()],
-            Self::Prose(block) => block.parts(),
-            _ => Vec::from_iter(self.exact().map(|exact| exact.text.as_str())),
-        }
-    }
-
-    fn exact(&self) -> Option<&Exact> {
-        match self {
-            Self::Exact(text) | Self::Argument(_, text) | Self::Diff(diff::Line { text, .. }) => Some(text),
-            _ => None,
-        }
-    }
-}
 
 impl Call {
     pub(crate) fn rows(&self, disclosure: Disclosure) -> Vec<BodyRow> {
@@ -222,6 +163,10 @@ fn push_argument(rows: &mut Vec<BodyRow>, name: &str, value: &Value, role: Argum
             rows.extend(lines);
         }
     }
+}
+
+fn label(text: &str) -> BodyRow {
+    BodyRow::Label(text.to_owned())
 }
 
 /// What to say beside the buttons about a request that has hidden characters or is long.

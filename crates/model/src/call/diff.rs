@@ -3,82 +3,49 @@
 use std::ops::Range;
 
 use autopilot_protocol::op::Diff;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{
+    Algorithm, DiffOp, DiffTag, InlineChangeMode, InlineChangeOptions, TextDiff, capture_diff_slices,
+    group_diff_ops,
+};
 
-use super::BodyRow;
 use super::exact::{self, Exact};
+use super::row::BodyRow;
+pub use super::row::{Change, DiffLine as Line};
 use crate::markdown::split_lines;
 
 const CONTEXT_LINES: usize = 3;
-/// Comparing takes time with the square of what differs, so more than this shows as replaced whole.
+/// Comparing takes time with the square of what differs, so more lines than this show as replaced whole.
 const COMPARED_LINES: usize = 2_000;
-const COMPARED_LINE_BYTES: usize = 400;
-
-/// What happened to a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Change {
-    Kept,
-    Removed,
-    Added,
-}
-
-/// One line, or one piece of a very long one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Line {
-    /// What happened to it.
-    pub change: Change,
-    /// Its number in the old file if it was removed, else in the new, where that is known.
-    pub number: Option<usize>,
-    /// Whether it is a line's first piece.
-    pub starts_line: bool,
-    /// Its text.
-    pub text: Exact,
-    /// The words that differ from its counterpart's.
-    pub changed_words: Vec<Range<usize>>,
-}
+/// For the same reason, words are compared only within a replacement of at most this size.
+const COMPARED_BYTES: usize = 8 * 1024;
+/// A longer line may be split into several rows, and has no marks.
+const MARKED_LINE_BYTES: usize = 400;
 
 pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
     let mut rows = Vec::new();
     for diff in diffs {
-        let how = if diff.old.is_some() { "" } else { " (written whole)" };
-        rows.push(BodyRow::Label(format!("{}{how}", exact::show(&diff.path).text.replace('\n', "\\n"))));
-        let [old, new] = [diff.old.as_deref().unwrap_or_default(), &diff.new]
-            .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-        for (index, group) in group_diff_ops(compare(&old, &new), CONTEXT_LINES).iter().enumerate() {
-            rows.extend((index > 0).then(|| BodyRow::Remark("⋯".to_owned())));
-            for (tag, olds, news) in group.iter().map(DiffOp::as_tag_tuple) {
-                let sides = [
-                    (Change::Removed, &old, olds.clone(), &new, news.clone()),
-                    (Change::Added, &new, news, &old, olds),
-                ];
-                for (change, own, range, others, other_range) in
-                    sides.into_iter().skip(usize::from(tag == DiffTag::Equal))
-                {
-                    let change = if tag == DiffTag::Equal { Change::Kept } else { change };
-                    for (offset, index) in range.enumerate() {
-                        let counterpart = most_alike(own[index], &others[other_range.clone()], offset)
-                            .filter(|_| tag == DiffTag::Replace);
-                        push_line(
-                            &mut rows,
-                            change,
-                            diff.line.map(|first| first.saturating_add(index)),
-                            own[index],
-                            counterpart,
-                        );
-                    }
-                }
+        let path = exact::show(&diff.path).text.replace('\n', "\\n");
+        rows.push(BodyRow::Label(if diff.old.is_some() { path } else { format!("{path} (written whole)") }));
+        let old: Vec<_> = diff.old.as_deref().unwrap_or_default().split_inclusive('\n').collect();
+        let new: Vec<_> = diff.new.split_inclusive('\n').collect();
+        for (index, hunk) in group_diff_ops(compare_lines(&old, &new), CONTEXT_LINES).iter().enumerate() {
+            if index > 0 {
+                rows.push(BodyRow::Remark("⋯".to_owned()));
+            }
+            for op in hunk {
+                push_op(&mut rows, op, &old, &new, diff.line);
             }
         }
     }
     rows
 }
 
-fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+fn compare_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let tail =
         old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+    let old_len = old.len() - head - tail;
+    let new_len = new.len() - head - tail;
     if old_len + new_len <= COMPARED_LINES {
         return capture_diff_slices(Algorithm::Myers, old, new);
     }
@@ -89,63 +56,129 @@ fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     ]
 }
 
-/// Of the lines near `position`, the one that starts and ends most like `line`.
-fn most_alike<'a>(line: &str, others: &[&'a str], position: usize) -> Option<&'a str> {
-    let shared = |(own, other): &(u8, u8)| own == other;
-    let likeness = |other: &&&str| {
-        line.bytes().zip(other.bytes()).take_while(shared).count()
-            + line.bytes().rev().zip(other.bytes().rev()).take_while(shared).count()
+fn push_op(rows: &mut Vec<BodyRow>, op: &DiffOp, old: &[&str], new: &[&str], first_line: Option<usize>) {
+    let (tag, old_range, new_range) = op.as_tag_tuple();
+    let mut marks = match tag {
+        DiffTag::Replace => compare_words(&old[old_range.clone()], &new[new_range.clone()]).into_iter(),
+        DiffTag::Equal | DiffTag::Delete | DiffTag::Insert => Vec::new().into_iter(),
     };
-    others
-        .iter()
-        .skip(position.saturating_sub(CONTEXT_LINES))
-        .take(2 * CONTEXT_LINES + 1)
-        .max_by_key(likeness)
-        .copied()
+    let mut push = |change, lines: &[&str], range: Range<usize>| {
+        for index in range {
+            let number = first_line.map(|first| first.saturating_add(index));
+            push_line(rows, change, number, lines[index], &marks.next().unwrap_or_default());
+        }
+    };
+    if tag == DiffTag::Equal {
+        push(Change::Kept, new, new_range);
+    } else {
+        push(Change::Removed, old, old_range);
+        push(Change::Added, new, new_range);
+    }
+}
+
+/// The changed bytes of each line of `old`, and then of each line of `new`. It is empty if they are too long.
+fn compare_words(old: &[&str], new: &[&str]) -> Vec<Vec<Range<usize>>> {
+    if old.iter().chain(new).map(|line| line.len()).sum::<usize>() > COMPARED_BYTES {
+        return Vec::new();
+    }
+    let mut options = InlineChangeOptions::new();
+    // Whether marks help is decided line by line, in `mark`.
+    options.algorithm(Algorithm::Myers).mode(InlineChangeMode::UnicodeWords).min_ratio(0.0);
+    let replace = DiffOp::Replace { old_index: 0, old_len: old.len(), new_index: 0, new_len: new.len() };
+    let diff = TextDiff::from_slices(old, new);
+    // With a deadline, the result would depend on a clock, which a browser build cannot even read.
+    let lines = diff.iter_inline_changes_with_options_deadline(&replace, options, None).map(|line| {
+        let mut changed = Vec::new();
+        let mut start = 0;
+        for (is_changed, text) in line.values() {
+            if *is_changed {
+                changed.push(start..start + text.len());
+            }
+            start += text.len();
+        }
+        changed
+    });
+    lines.collect()
 }
 
 fn push_line(
     rows: &mut Vec<BodyRow>,
     change: Change,
-    mut number: Option<usize>,
+    number: Option<usize>,
     line: &str,
-    counterpart: Option<&str>,
+    marks: &[Range<usize>],
 ) {
-    let bare =
-        |line: &'_ str| line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line).to_owned();
-    let (line, counterpart) = (bare(line), counterpart.map(bare));
-    let Some(counterpart) = counterpart.filter(|other| other.len().max(line.len()) <= COMPARED_LINE_BYTES)
-    else {
-        let piece = |(index, text)| {
-            BodyRow::Diff(Line {
-                change,
-                number: number.take(),
-                starts_line: index == 0,
-                text: exact::show(text),
-                changed_words: Vec::new(),
-            })
-        };
-        return rows.extend(split_lines(&line).enumerate().map(piece));
-    };
-    let (own, mut text, mut changed_words) = (words(&line), Exact::default(), Vec::new());
-    for op in capture_diff_slices(Algorithm::Myers, &words(&counterpart), &own) {
-        let range = text.push(&own[op.new_range()].concat());
-        changed_words.extend((op.tag() != DiffTag::Equal && !range.is_empty()).then_some(range));
+    let line = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+    if !marks.is_empty() && line.len() <= MARKED_LINE_BYTES {
+        let (text, changed_words) = mark(line, marks);
+        rows.push(BodyRow::Diff(Line { change, number, starts_line: true, text, changed_words }));
+        return;
     }
-    // Where nearly all differs, marks only add noise.
-    if 3 * changed_words.iter().map(Range::len).sum::<usize>() > 2 * text.text.len() {
-        changed_words.clear();
+    for (index, piece) in split_lines(line).enumerate() {
+        rows.push(BodyRow::Diff(Line {
+            change,
+            number: number.filter(|_| index == 0),
+            starts_line: index == 0,
+            text: exact::show(piece),
+            changed_words: Vec::new(),
+        }));
     }
-    rows.push(BodyRow::Diff(Line { change, number, starts_line: true, text, changed_words }));
 }
 
-/// Runs of letters and digits, and every other character alone.
-fn words(line: &str) -> Vec<&str> {
-    let (mut words, mut start) = (Vec::new(), 0);
-    for (at, mark) in line.match_indices(|letter: char| !letter.is_alphanumeric()) {
-        words.extend([&line[start..at], mark].into_iter().filter(|word| !word.is_empty()));
-        start = at + mark.len();
+/// `line` as it is shown, and where in that its `marks` are. No mark covers a line's end.
+fn mark(line: &str, marks: &[Range<usize>]) -> (Exact, Vec<Range<usize>>) {
+    let mut text = Exact::default();
+    let mut changed = Vec::new();
+    let mut end = 0;
+    for mark in marks {
+        text.push(&line[end..mark.start]);
+        changed.push(text.push(&line[mark.clone()]));
+        end = mark.end;
     }
-    words.extend((start < line.len()).then(|| &line[start..]));
-    words
+    text.push(&line[end..]);
+    // Where nearly all differs, marks only add noise.
+    if 3 * changed.iter().map(Range::len).sum::<usize>() > 2 * text.text.len() {
+        changed.clear();
+    }
+    (text, changed)
+}
+
+#[cfg(test)]
+mod tests {
+    use autopilot_protocol::op::Diff;
+
+    use super::{BodyRow, Change, Line, exact, rows};
+
+    fn lines(old: &str, new: &str) -> Vec<Line> {
+        let diff = Diff { path: "a".to_owned(), old: Some(old.to_owned()), new: new.to_owned(), line: None };
+        let lines = rows(&[diff]).into_iter().filter_map(|row| match row {
+            BodyRow::Diff(line) => Some(line),
+            _ => None,
+        });
+        lines.collect()
+    }
+
+    fn marked(line: &Line) -> Vec<&str> {
+        line.changed_words.iter().map(|range| &line.text.text[range.clone()]).collect()
+    }
+
+    #[test]
+    fn only_the_words_that_differ_are_marked() {
+        let lines = lines("let total = sum(prices);\n", "// New.\nlet total = sum(costs);\n");
+        assert_eq!(lines.iter().map(marked).collect::<Vec<_>>(), [vec!["prices"], vec![], vec!["costs"]]);
+    }
+
+    #[test]
+    fn marking_loses_no_text_whatever_the_line_ends() {
+        const PIECES: [&str; 8] = ["a", "bc", " ", "é\u{301}", "\u{202e}", "\r", "\n", "\r\n"];
+        // Every text of up to four pieces, against one that shares no line with it.
+        let other = "a bc z\r\n";
+        for number in 0..PIECES.len().pow(4) {
+            let text: String = (0..4).map(|place| PIECES[number / 8usize.pow(place) % 8]).collect();
+            let added = lines(other, &text).into_iter().filter(|line| line.change == Change::Added);
+            let shown: Vec<_> = added.map(|line| line.text.text).collect();
+            let expected: Vec<_> = text.lines().map(|line| exact::show(line).text).collect();
+            assert_eq!(shown, expected, "{text:?}");
+        }
+    }
 }

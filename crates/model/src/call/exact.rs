@@ -5,7 +5,6 @@ use std::ops::Range;
 /// Text with nothing invisible in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Exact {
-    /// What to show.
     pub text: String,
     /// The parts that stand for a hidden character.
     pub hidden: Vec<Range<usize>>,

@@ -9,13 +9,8 @@ use autopilot_protocol::rule::Rule;
 pub enum FormMessage {
     /// The reason for denying changed.
     Reason(String),
-    /// They picked or dropped an option.
-    Pick {
-        /// The question's index.
-        question: usize,
-        /// The option's index.
-        option: usize,
-    },
+    /// They picked or dropped the option at these indices.
+    Pick { question: usize, option: usize },
     /// Their own answer to the question at this index changed.
     Write(usize, String),
     /// They pressed Enter in the reason, which denies if there is one.
@@ -31,7 +26,6 @@ pub enum FormMessage {
 /// An answer in the making.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Form {
-    /// What is filled in.
     pub verdict: Verdict,
     /// Whether it has been sent. Only the backend's word changes the card, as another screen may be first.
     pub is_sending: bool,
@@ -46,8 +40,8 @@ impl Form {
             _ if self.is_sending => {}
             FormMessage::Reason(reason) => self.verdict.reason = reason,
             FormMessage::Write(question, text) => {
-                self.verdict.answers.entry(approval.questions.get(question)?.id.clone()).or_default().text =
-                    text
+                let question = approval.questions.get(question)?;
+                self.verdict.answers.entry(question.id.clone()).or_default().text = text;
             }
             FormMessage::Pick { question, option } => {
                 let question = approval.questions.get(question)?;
@@ -55,7 +49,9 @@ impl Form {
                 let picked = &mut self.verdict.answers.entry(question.id.clone()).or_default().picked;
                 let was_picked = picked.contains(value);
                 picked.retain(|other| question.allows_several && other != value);
-                picked.extend((!was_picked).then(|| value.clone()));
+                if !was_picked {
+                    picked.push(value.clone());
+                }
             }
             FormMessage::SubmitReason if !self.verdict.reason.trim().is_empty() => {
                 let deny = approval.choices.iter().find(|choice| choice.kind == ChoiceKind::Deny)?;
@@ -66,7 +62,8 @@ impl Form {
                 return Some(Verdict { rules, ..self.update(approval, FormMessage::Choose(choice))? });
             }
             FormMessage::Choose(choice) => {
-                (self.is_sending, self.trouble) = (true, None);
+                self.is_sending = true;
+                self.trouble = None;
                 return Some(Verdict { choice, ..self.verdict.clone() });
             }
         }

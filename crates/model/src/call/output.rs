@@ -1,30 +1,29 @@
 //! A call's input or output as rows: both ends of it, or all.
 
 use autopilot_protocol::op::LogLevel;
+use serde::de::IgnoredAny;
 
-use super::BodyRow;
+use super::row::BodyRow;
 use crate::code::Code;
 use crate::words;
 
-/// The most lines and bytes that a preview shows of the start, and of the end, where failures are told.
-const HEAD: (usize, usize) = (6, 600);
-const TAIL: (usize, usize) = (4, 400);
+// The most that a preview shows of the start, and of the end, which is where failures are reported.
+const HEAD_LINES: usize = 6;
+const HEAD_BYTES: usize = 600;
+const TAIL_LINES: usize = 4;
+const TAIL_BYTES: usize = 400;
 
 /// What `text` is written in, by its look, else by the `path` of the file that it came from.
 pub(super) fn language<'a>(text: &str, path: Option<&'a str>) -> &'a str {
-    match text.trim() {
-        text if text.starts_with("diff --git") || text.starts_with("--- ") && text.contains("\n+++ ") => {
-            "diff"
-        }
-        text if text.starts_with(['{', '['])
-            && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() =>
-        {
-            "json"
-        }
-        text if text.contains('\n') => {
-            path.and_then(|path| path.rsplit_once('.')).map_or("", |(_, ending)| ending)
-        }
-        _ => "",
+    let text = text.trim();
+    if text.starts_with("diff --git") || (text.starts_with("--- ") && text.contains("\n+++ ")) {
+        "diff"
+    } else if text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        "json"
+    } else if text.contains('\n') {
+        path.and_then(|path| path.rsplit_once('.')).map_or("", |(_, extension)| extension)
+    } else {
+        ""
     }
 }
 
@@ -48,12 +47,13 @@ pub(super) fn whole(code: &Code, level: LogLevel) -> Vec<BodyRow> {
 
 /// Where a preview's start ends and where its end starts, if there is enough between them to leave out.
 fn middle(text: &str) -> Option<(usize, usize)> {
-    let start = &text[..text.floor_char_boundary(HEAD.1)];
-    let head = start.match_indices('\n').nth(HEAD.0 - 1).map_or(start.len(), |(newline, _)| newline);
-    let from = text.ceil_char_boundary(text.len().saturating_sub(TAIL.1));
-    let tail = from + text[from..].rmatch_indices('\n').nth(TAIL.0 - 1).map_or(0, |(newline, _)| newline + 1);
+    let start = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    let head = start.match_indices('\n').nth(HEAD_LINES - 1).map_or(start.len(), |(newline, _)| newline);
+    let from = text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES));
+    let tail =
+        from + text[from..].rmatch_indices('\n').nth(TAIL_LINES - 1).map_or(0, |(newline, _)| newline + 1);
     let between = text.get(head..tail)?;
-    (between.len() > TAIL.1 || between.matches('\n').count() > 3).then_some((head, tail))
+    (between.len() > TAIL_BYTES || between.matches('\n').count() > 3).then_some((head, tail))
 }
 
 fn amount(text: &str) -> String {
