@@ -8,6 +8,8 @@ use brush_parser::{Parser, ParserOptions};
 const LENGTH_LIMIT: usize = 4096;
 const NESTING_LIMIT: usize = 6;
 const NESTING_WORDS: [&str; 8] = ["if", "while", "until", "for", "case", "function", "coproc", "select"];
+/// Programs that run the command in their arguments.
+const WRAPPERS: [&str; 8] = ["sudo", "env", "command", "exec", "nohup", "nice", "timeout", "xargs"];
 
 /// A command line.
 pub(super) struct Script {
@@ -19,20 +21,12 @@ pub(super) struct Script {
 
 impl Script {
     pub(super) fn parse(source: &str) -> Self {
-        let nesting = source.matches(['(', '{', '[', '`']).count()
-            + source
-                .split(|letter: char| !letter.is_alphabetic())
-                .filter(|word| NESTING_WORDS.contains(word))
-                .count();
-        let is_fit = source.len() <= LENGTH_LIMIT
-            && nesting <= NESTING_LIMIT
-            && !source.contains("<<")
-            && !source.contains(|letter: char| {
-                !matches!(letter, ' ' | '\t' | '\n') && (letter.is_control() || letter.is_whitespace())
-            });
+        let opaque = Self { commands: Vec::new(), is_plain: false };
+        if !is_safe_to_parse(source) {
+            return opaque;
+        }
         // A panic in the parser must not end the hub's writer.
-        let parsed = is_fit.then(|| std::panic::catch_unwind(|| Self::read(source)).ok().flatten());
-        parsed.flatten().unwrap_or(Self { commands: Vec::new(), is_plain: false })
+        std::panic::catch_unwind(|| Self::read(source)).ok().flatten().unwrap_or(opaque)
     }
 
     fn read(source: &str) -> Option<Self> {
@@ -65,6 +59,19 @@ impl Script {
             self.commands.push(words.into_iter().flatten().collect());
         }
     }
+}
+
+fn is_safe_to_parse(source: &str) -> bool {
+    let brackets = source.matches(['(', '{', '[', '`']).count();
+    let words = source.split(|letter: char| !letter.is_alphabetic());
+    let keywords = words.filter(|word| NESTING_WORDS.contains(word)).count();
+    let is_unusual_space = |letter: char| {
+        !matches!(letter, ' ' | '\t' | '\n') && (letter.is_control() || letter.is_whitespace())
+    };
+    source.len() <= LENGTH_LIMIT
+        && brackets + keywords <= NESTING_LIMIT
+        && !source.contains("<<")
+        && !source.contains(is_unusual_space)
 }
 
 /// The word without its quotes, unless bash or zsh could make something else of it.
@@ -109,27 +116,22 @@ impl Pattern {
     /// Whether its words are among `words` in order, as `git push` is in `git -C a push`.
     pub(super) fn is_subsequence_of(&self, words: &[String]) -> bool {
         let mut rest = words.iter();
-        self.is_open
-            && self
-                .words
-                .iter()
-                .all(|own| rest.any(|word| word == own || word.rsplit('/').next() == Some(own)))
+        self.is_open && self.words.iter().all(|own| rest.any(|word| word == own || file_name(word) == own))
     }
 
     /// For denying: it also matches with a folder before the program, or another program that runs it.
     pub(super) fn matches_loosely(&self, words: &[String]) -> bool {
-        let runs_another = words.first().is_some_and(|first| {
-            matches!(
-                first.as_str(),
-                "sudo" | "env" | "command" | "exec" | "nohup" | "nice" | "timeout" | "xargs"
-            )
-        });
-        (0..if runs_another { words.len() } else { words.len().min(1) }).any(|start| {
-            let mut words = words[start..].to_vec();
-            self.matched_words(&words).is_some() || {
-                words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
-                self.matched_words(&words).is_some()
-            }
+        let is_wrapped = words.first().is_some_and(|first| WRAPPERS.contains(&first.as_str()));
+        let starts = if is_wrapped { words.len() } else { words.len().min(1) };
+        (0..starts).any(|start| {
+            let as_written = &words[start..];
+            let mut bare = as_written.to_vec();
+            bare[0] = file_name(&as_written[0]).to_owned();
+            self.matched_words(as_written).is_some() || self.matched_words(&bare).is_some()
         })
     }
+}
+
+fn file_name(word: &str) -> &str {
+    word.rsplit_once('/').map_or(word, |(_, name)| name)
 }
