@@ -56,8 +56,10 @@ impl<Message> MenuItem<Message> {
 pub struct MenuStyle {
     /// For the labels of enabled items.
     pub text: TextStyle,
-    /// For disabled items and for shortcuts.
+    /// For shortcuts.
     pub muted: Color,
+    /// For disabled items. It should be fainter than `muted`, or they look as if they could be chosen.
+    pub disabled: Color,
     /// Should be opaque, as the menu covers text.
     pub background: Color,
     /// Behind the item that Enter would choose.
@@ -85,6 +87,7 @@ impl MenuStyle {
         Self {
             text: TextStyle::new(13.0, 20.0, raised.mix(ink, 0.9)),
             muted: raised.mix(ink, 0.62),
+            disabled: raised.mix(ink, 0.38),
             background: raised,
             highlight: raised.mix(ink, 0.08),
             border: raised.mix(ink, 0.12),

@@ -26,6 +26,8 @@ const WINDOW_MARGIN: f32 = 8.0;
 
 /// The items are a copy, so that none moves under the pointer while the application changes.
 pub(crate) struct OpenMenu<Message> {
+    /// The element whose menu it is.
+    pub owner: Id,
     pub items: Vec<MenuItem<Message>>,
     /// The menu opens beside this: the pointer, or the focused control.
     pub anchor: Rect,
@@ -110,8 +112,9 @@ impl<Message: Clone> OpenMenu<Message> {
 }
 
 fn item_view<Message: Clone>(item: &MenuItem<Message>, style: &MenuStyle) -> Element<'static, Message> {
-    let color = if item.is_enabled { item.color.unwrap_or(style.text.color) } else { style.muted };
-    let shortcut = item.shortcut.as_ref().map(|keys| text(keys, style.text.color(style.muted)).unwrapped());
+    let color = if item.is_enabled { item.color.unwrap_or(style.text.color) } else { style.disabled };
+    let keys_color = if item.is_enabled { style.muted } else { style.disabled };
+    let shortcut = item.shortcut.as_ref().map(|keys| text(keys, style.text.color(keys_color)).unwrapped());
     row()
         .role(Role::MenuItem)
         .label(&item.label)

@@ -53,6 +53,8 @@ struct Inherited<'a> {
 /// What painting reads, besides the nodes.
 pub(crate) struct PaintState<'a> {
     pub interaction: Interaction,
+    /// It keeps its fill for hovering, to show what the open menu is about.
+    pub menu_owner: Option<Id>,
     /// Mutable, since a field scrolls to keep its caret in view.
     pub editors: &'a mut Map<Id, Editor>,
     pub offsets: &'a ScrollOffsets,

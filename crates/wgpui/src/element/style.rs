@@ -14,7 +14,7 @@ impl<Message> Element<'_, Message> {
         self
     }
 
-    /// The fill while the pointer is over an element that can be activated.
+    /// The fill while the pointer is over an element that can be activated, and while its menu is open.
     pub fn hover(mut self, color: Color) -> Self {
         self.0.style.hover_background = Some(color);
         self

@@ -22,8 +22,9 @@ impl<Message: Clone> Painter<'_, Message> {
                 here,
             );
         }
+        let is_hovered = [self.state.interaction.hovered, self.state.menu_owner].contains(&Some(node.id));
         let fill = match (style.hover_background, style.focus_background) {
-            (Some(color), _) if self.state.interaction.hovered == Some(node.id) => color,
+            (Some(color), _) if is_hovered => color,
             (_, Some(color)) if self.state.interaction.focused == Some(node.id) => color,
             _ => style.background,
         };

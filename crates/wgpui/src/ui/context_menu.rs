@@ -59,8 +59,14 @@ impl<App: Application> Ui<App> {
         self.cancel_resize(now);
         self.pointer.drag = None;
         self.offsets.boxes.remove(&menu_id());
-        self.menu =
-            Some(OpenMenu { items, anchor, is_for_touch, interaction_before: self.interaction, node: None });
+        self.menu = Some(OpenMenu {
+            owner,
+            items,
+            anchor,
+            is_for_touch,
+            interaction_before: self.interaction,
+            node: None,
+        });
         self.focus(Some(menu_id()), false, now);
         self.forget_targets();
         true

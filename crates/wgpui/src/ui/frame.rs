@@ -103,6 +103,7 @@ impl<App: Application> Ui<App> {
         let Some(root) = &self.root else { return };
         let state = PaintState {
             interaction: self.interaction,
+            menu_owner: self.menu.as_ref().map(|menu| menu.owner),
             selection: self.selection(),
             editors: &mut self.editors,
             offsets: &self.offsets,

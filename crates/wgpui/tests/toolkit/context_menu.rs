@@ -55,6 +55,22 @@ fn a_right_click_opens_the_menu_at_the_pointer_and_a_click_chooses() {
 }
 
 #[test]
+fn an_element_keeps_its_hover_fill_while_its_menu_is_open() {
+    const HOVER: Color = Color::hex(0x123456);
+    let is_filled = |app: &App| {
+        app.ui.scene().layers.iter().flat_map(|layer| &layer.quads).any(|quad| quad.fill == HOVER)
+    };
+    let mut app = start(|_| column().child(task().hover(HOVER)));
+
+    app.right_click_at(ON_TASK);
+    app.input(Input::PointerMoved(EMPTY_SPOT));
+    assert!(is_filled(&app));
+
+    app.press(Key::Escape);
+    assert!(!is_filled(&app));
+}
+
+#[test]
 fn a_right_click_where_there_is_no_menu_is_left_to_the_platform() {
     let mut app = tasks();
 
