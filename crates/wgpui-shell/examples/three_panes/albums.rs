@@ -15,7 +15,8 @@ pub(crate) fn view(albums: &[Album], open: usize) -> Element<'_, Message> {
         .iter()
         .enumerate()
         .map(|(index, album)| album_row(album, index == open).on_activate(Message::Open(index)));
-    let content = column().padding(Edges::all(8.0)).children(rows);
+    // The scrollbar lies over the right edge.
+    let content = column().padding(Edges { right: 14.0, ..Edges::all(8.0) }).children(rows);
     column().background(SIDEBAR).child(header("Albums")).child(scroll_box(Id::new("albums"), content).grow())
 }
 

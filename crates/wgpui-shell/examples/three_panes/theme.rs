@@ -19,7 +19,7 @@ pub(crate) const SYSTEM_COLORS: SystemColors = SystemColors {
     accent: ACCENT,
     selection: ACCENT.opacity(0.3),
     highlight: ACCENT,
-    scrollbar: Color::hex(0x4A4E57),
+    scrollbar: Color::hex(0x8F949E),
 };
 
 pub(crate) fn fonts() -> Fonts {
