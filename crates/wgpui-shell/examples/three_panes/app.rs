@@ -4,11 +4,11 @@ use std::convert::Infallible;
 
 use wgpui::{
     Application, Command, Context, Element, Environment, Event, Id, Key, KeyPress, PaneSize, Side, Split,
-    SystemColors, Time, split,
+    SystemColors, Time, column, row, split, text,
 };
 
 use crate::library::{Album, PhotoId, sample_albums};
-use crate::theme::{HAIRLINE, SYSTEM_COLORS};
+use crate::theme::{HAIRLINE, MUTED, SYSTEM_COLORS, button, header};
 use crate::{albums, details, photos};
 
 #[derive(Clone)]
@@ -45,6 +45,21 @@ impl App {
     fn open(&mut self, album: usize) {
         self.open_album = album;
         self.selected = self.albums[album].photos.first().map(|photo| photo.id);
+    }
+
+    /// A collapsed pane leaves only its divider, so this offers a way back that can be seen.
+    fn toolbar(&self) -> Element<'_, Message> {
+        let hint = text("Right-click a photo for more", MUTED).ellipsis();
+        let mut actions = row().grow().justify_end().gap(12.0).child(hint);
+        if self.albums_size.is_collapsed {
+            actions =
+                actions.child(button("Show albums", Message::AlbumsResized(self.albums_size.toggled())));
+        }
+        if self.details_size.is_collapsed {
+            actions =
+                actions.child(button("Show details", Message::DetailsResized(self.details_size.toggled())));
+        }
+        header(self.albums[self.open_album].name).child(actions)
     }
 
     fn update_photos(&mut self, message: photos::Message) -> Option<Command<Infallible>> {
@@ -109,7 +124,8 @@ impl Application for App {
             .rest_min(260.0)
             .collapsible()
             .divider_color(HAIRLINE);
-        let rest = split(Id::new("details divider"), right, details, photos);
+        let rest =
+            split(Id::new("details divider"), right, details, column().child(self.toolbar()).child(photos));
         split(Id::new("albums divider"), left, albums, rest)
     }
 

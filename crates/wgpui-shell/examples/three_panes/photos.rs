@@ -6,7 +6,7 @@ use wgpui::{
 };
 
 use crate::library::{Album, Photo, PhotoId};
-use crate::theme::{ACCENT, DANGER, HOVER, MUTED, SELECTED, STRONG, header};
+use crate::theme::{ACCENT, DANGER, HOVER, MUTED, SELECTED, STRONG};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Message {
@@ -19,11 +19,8 @@ pub(crate) enum Message {
 
 pub(crate) fn view(album: &Album, selected: Option<PhotoId>) -> Element<'_, Message> {
     let photos = List::from_source(Photos { photos: &album.photos, selected }).take_keys();
-    let hint = text("Right-click a photo for more", MUTED).ellipsis();
-    column()
-        .child(header(album.name).child(row().grow().justify_end().child(hint)))
-        // An id for each album keeps a scroll position for each.
-        .child(list(Id::new(("photos", album.name)), photos))
+    // An id for each album keeps a scroll position for each.
+    list(Id::new(("photos", album.name)), photos)
 }
 
 struct Photos<'a> {

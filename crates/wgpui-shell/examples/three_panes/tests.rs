@@ -36,3 +36,12 @@ fn a_drag_widens_the_albums() {
     screen.drag(Point::new(220.5, 300.0), Point::new(300.5, 300.0));
     assert_eq!(screen.bounds_of("Album Andes").width, before + 80.0);
 }
+
+#[test]
+fn a_collapsed_pane_offers_a_way_back() {
+    let mut screen = start();
+    screen.shortcut('b');
+    assert!(!screen.shows("Album Andes"));
+    screen.click("Show albums");
+    assert!(screen.shows("Album Andes"));
+}

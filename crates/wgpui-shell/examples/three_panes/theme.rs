@@ -1,4 +1,4 @@
-//! Fonts, colours and the one widget that every pane has.
+//! Fonts, colours and the widgets that the panes share.
 
 use wgpui::{Color, Edges, Element, Fonts, Role, SystemColors, TextStyle, Weight, row, text};
 
@@ -35,4 +35,16 @@ pub(crate) fn header<'a, Message>(title: &str) -> Element<'a, Message> {
         .gap(8.0)
         .border(Edges { bottom: 1.0, ..Edges::ZERO }, HAIRLINE)
         .child(text(title, STRONG).role(Role::Heading).ellipsis())
+}
+
+pub(crate) fn button<'a, Message>(label: &str, message: Message) -> Element<'a, Message> {
+    row()
+        .role(Role::Button)
+        .label(label)
+        .on_activate(message)
+        .padding(Edges::xy(10.0, 4.0))
+        .radius(6.0)
+        .border(Edges::all(1.0), HAIRLINE)
+        .hover(HOVER)
+        .child(text(label, BODY))
 }
