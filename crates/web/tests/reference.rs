@@ -8,8 +8,9 @@ use autopilot_model::storage::Appearance;
 use futures::executor::block_on;
 use wgpui::{Application, Size, Ui};
 use wgpui_shell::Gpu;
-use wgpui_shell::offscreen::Offscreen;
+use wgpui_shell::offscreen::{Image, Offscreen};
 
+const REFERENCE_FOLDER: &str = "tests/reference";
 /// Drivers round a little differently, and nothing else may differ.
 const CHANNEL_TOLERANCE: u8 = 12;
 const STRAY_PIXELS: usize = 8;
@@ -17,20 +18,33 @@ const STRAY_PIXELS: usize = 8;
 /// The picture's name, if it differs. It is then left in the build folder to be looked at.
 fn compare<App: Application>(offscreen: &mut Offscreen, mut ui: Ui<App>, name: &str) -> Option<String> {
     let (image, _) = block_on(offscreen.capture(&mut ui)).expect("a picture");
-    let write = |folder: &str| std::fs::write(Path::new(folder).join(name), image.to_png().expect("a PNG"));
+    let write = |folder: &str| {
+        let png = image.to_png().expect("a PNG");
+        std::fs::write(Path::new(folder).join(name), png).expect("the picture is written");
+    };
     if std::env::var_os("UPDATE_PICTURES").is_some() {
-        write("tests/reference").expect("the picture is stored");
+        write(REFERENCE_FOLDER);
     }
-    let file = std::fs::read(Path::new("tests/reference").join(name)).expect("a stored picture");
-    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().expect("a PNG");
+    if matches_file(&image, &Path::new(REFERENCE_FOLDER).join(name)) {
+        return None;
+    }
+    write(env!("CARGO_TARGET_TMPDIR"));
+    Some(name.to_owned())
+}
+
+/// `file` is a PNG with no alpha.
+fn matches_file(image: &Image, file: &Path) -> bool {
+    let bytes = std::fs::read(file).expect("a stored picture");
+    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().expect("a PNG");
     let mut stored = vec![0; reader.output_buffer_size().expect("a size")];
-    reader.next_frame(&mut stored).expect("a frame");
+    let frame = reader.next_frame(&mut stored).expect("a frame");
+    if (frame.width, frame.height) != (image.width, image.height) {
+        return false;
+    }
     let differs = |(stored, drawn): &(&[u8], &[u8])| {
         stored.iter().zip(*drawn).any(|(one, other)| one.abs_diff(*other) > CHANNEL_TOLERANCE)
     };
-    let is_same = stored.len() / 3 == image.rgba.len() / 4
-        && stored.chunks(3).zip(image.rgba.chunks(4)).filter(differs).count() <= STRAY_PIXELS;
-    (!is_same).then(|| write(env!("CARGO_TARGET_TMPDIR"))).map(|_| name.to_owned())
+    stored.chunks(3).zip(image.rgba.chunks(4)).filter(differs).count() <= STRAY_PIXELS
 }
 
 #[test]
