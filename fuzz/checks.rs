@@ -27,8 +27,10 @@ use serde_json::{Map, Value, json};
 fn show(ops: Vec<ThreadOp>) {
     let mut conversation = Conversation::default();
     conversation.extend(ops);
-    let places: Vec<_> = conversation.thread.entries().iter().map(|entry| entry.place).collect();
-    places.into_iter().for_each(|place| _ = conversation.thread.disclose(place, Disclosure::Whole));
+    let keys: Vec<_> = conversation.thread.entries().iter().map(|entry| entry.key).collect();
+    for key in keys {
+        conversation.thread.disclose(key, Disclosure::Whole);
+    }
     for entry in conversation.thread.entries() {
         match &entry.body {
             Body::Said(said) => _ = said.document(),

@@ -1,7 +1,10 @@
-//! The design's values. Views use no others.
+//! The design's values: every colour, tint and text style, and the spaces, sizes and radii that views share.
+//!
+//! A measure that belongs to one view, such as a chart's height, is in that view's file.
 
 use std::time::Duration;
 
+use autopilot_domain::usage::BudgetStatus;
 use autopilot_model::code::Token;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::op::{Author, CallState};
@@ -10,7 +13,6 @@ use autopilot_text::plain::{Style, Tint};
 use wgpui::{Color, Environment, Family, Shadow, SystemColors, TextStyle, Weight};
 
 /// Distances between things.
-#[expect(missing_docs, reason = "they are a scale")]
 pub mod space {
     pub const XS: f32 = 4.0;
     pub const S: f32 = 8.0;
@@ -21,7 +23,6 @@ pub mod space {
 }
 
 /// Sizes of things.
-#[expect(missing_docs, reason = "the names say it all")]
 pub mod size {
     pub const ICON: f32 = 16.0;
     pub const CONTROL: f32 = 28.0;
@@ -29,26 +30,60 @@ pub mod size {
     pub const HEADER: f32 = 40.0;
     pub const TOUCH: f32 = 44.0;
     pub const PROSE: f32 = 720.0;
+    pub const SIDEBAR: f32 = 232.0;
+    pub const EMPTY_STATE: f32 = 520.0;
+    /// Below this width the sidebar and the activity panel become drawers, and controls grow for fingers.
+    pub const NARROW_BELOW: f32 = 720.0;
 }
 
 /// Corner radii.
-#[expect(missing_docs, reason = "the names say it all")]
 pub mod radius {
     pub const CHIP: f32 = 4.0;
     pub const CONTROL: f32 = 6.0;
     pub const OVERLAY: f32 = 12.0;
 }
 
+/// How much of a colour shows, as its opacity or as its share of a mix.
+pub mod strength {
+    /// Behind inline code.
+    pub const CODE: f32 = 0.08;
+    /// Behind a whole row: a warning, or a changed line.
+    pub const WASH: f32 = 0.12;
+    /// Behind a badge, or a control that is switched on.
+    pub const SELECTED: f32 = 0.16;
+    pub const SELECTED_HOVER: f32 = 0.24;
+    /// The text colour in a filled button under the pointer.
+    pub const FILLED_HOVER: f32 = 0.2;
+    /// Behind a hidden character.
+    pub const HIDDEN_CHARACTER: f32 = 0.2;
+    pub const CHANGED_WORD: f32 = 0.28;
+    /// The danger colour in a failed card's border.
+    pub const FAILED_BORDER: f32 = 0.4;
+    /// The line at which the user left off.
+    pub const DIVIDER: f32 = 0.5;
+    /// A line across a chart.
+    pub const GUIDE: f32 = 0.6;
+    /// Inside the outline of an estimated cost.
+    pub const ESTIMATE: f32 = 0.2;
+    pub const BAR: f32 = 0.55;
+    /// A timeline's bar that has a name on it.
+    pub const LABELLED_BAR: f32 = 0.28;
+    /// The same for a call that runs, waits or has failed.
+    pub const LABELLED_URGENT_BAR: f32 = 0.45;
+}
+
 /// How long a floating layer takes to appear.
 pub const OPENING: Duration = Duration::from_millis(150);
 /// How long it takes to go.
 pub const CLOSING: Duration = Duration::from_millis(100);
+/// A QR code is dark on light in both themes, which is what scanners expect.
+pub const QR_INK: Color = Color::hex(0);
+pub const QR_PAPER: Color = Color::hex(0xFFFFFF);
 /// The contrast that WCAG AA asks of text.
 pub const TEXT_CONTRAST: f32 = 4.5;
 
 /// Greys carry rank, and colour means state.
 #[derive(Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "docs/design.md describes the tokens")]
 pub struct Theme {
     pub appearance: Appearance,
     pub app: Color,
@@ -76,7 +111,6 @@ impl std::hash::Hash for Theme {
     }
 }
 
-/// The dark theme.
 pub static DARK: Theme = Theme {
     appearance: Appearance::Dark,
     app: Color::hex(0x101114),
@@ -97,7 +131,6 @@ pub static DARK: Theme = Theme {
     shadow: Color::hex(0).opacity(0.4),
 };
 
-/// The light theme.
 pub static LIGHT: Theme = Theme {
     appearance: Appearance::Light,
     app: Color::hex(0xF5F5F7),
@@ -217,6 +250,13 @@ impl Theme {
             Status::Idle | Status::Waiting => self.warning,
             Status::Stuck => self.danger,
             Status::Offline => self.field_border,
+        }
+    }
+
+    pub fn budget_color(&self, status: BudgetStatus) -> Color {
+        match status {
+            BudgetStatus::Near => self.warning,
+            BudgetStatus::Over => self.danger,
         }
     }
 

@@ -1,10 +1,13 @@
 //! A frame of the timeline with 1,000,000 calls in a week, beside one with 10,000.
 
 use autopilot_app::theme::DARK;
-use autopilot_model::timeline::{Period, TimelineMessage};
+use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::screens::timeline::{Message, Period, TimelineScreen};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{FleetNews, Reply};
+use autopilot_protocol::client::{FleetReply, Reply};
 use autopilot_protocol::fleet::{CallSummaries, CallSummary};
+use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::CallState;
 use wgpui::Quad;
 
@@ -22,7 +25,7 @@ const ZOOMS: i32 = 30;
 fn fleet(calls: u64) -> Result<Ours> {
     let (mut ours, mut random) = (ours(0)?, fastrand::Rng::with_seed(1));
     let (gap, start) = (WEEK * AGENTS as i64 / calls as i64, Timestamp(ours.now().0 - WEEK));
-    let mut deed = |seq: u64| {
+    let mut call = |seq: u64| {
         let began_at = start.shifted((seq / AGENTS) as i64 * gap + random.i64(0..gap / 2));
         let (ended_at, waits) = (Some(began_at.shifted(random.i64(1..3_000))), random.u8(..50) == 0);
         CallSummary {
@@ -39,23 +42,23 @@ fn fleet(calls: u64) -> Result<Ours> {
             answered_at: ended_at.filter(|_| waits),
         }
     };
-    ours.send(TimelineMessage::Show.into());
+    ours.send(Command::Show(ScreenKind::Timeline).into());
     ours.send(
-        Reply::Fleet(FleetNews::Calls(Ok(CallSummaries {
-            calls: (0..calls).map(&mut deed).collect(),
+        Reply::Fleet(FleetReply::Calls(Ok(CallSummaries {
+            calls: (0..calls).map(&mut call).collect(),
             revision: calls,
             has_more: false,
         })))
         .into(),
     );
-    ours.send(TimelineMessage::Follow(Period::Week).into());
+    ours.send(Message::Follow(Period::Week).into());
     Ok(ours)
 }
 
 /// The top lane's failures that lie in view, and have no mark of their own colour within a few pixels.
-fn hidden_failures(ours: &Ours) -> usize {
-    let (timeline, quads) =
-        (&ours.ui().app().model.timeline, ours.ui().scene().layers.iter().flat_map(|layer| &layer.quads));
+fn hidden_failures(ours: &Ours) -> Result<usize> {
+    let timeline = ours.ui().app().model.screens.get::<TimelineScreen>().ok_or("the timeline is not open")?;
+    let quads = ours.ui().scene().layers.iter().flat_map(|layer| &layer.quads);
     let window = timeline.camera.target(Timestamp(ours.now().0));
     let mut marks: Vec<_> = quads.filter(|quad| quad.fill == DARK.danger).collect();
     // The legend's red is clipped further to the left than any lane.
@@ -64,32 +67,32 @@ fn hidden_failures(ours: &Ours) -> usize {
     let top = marks.iter().map(|quad| quad.clip.y).fold(f32::MAX, f32::min);
     marks.retain(|quad| quad.clip.y == top);
     let calls = timeline.lanes.last().into_iter().flat_map(|lane| {
-        (0..lane.call_count() as u64).filter_map(|index| lane.call((index + 1) * AGENTS - 1))
+        (0..lane.call_count() as u64).filter_map(|index| lane.call(Seq((index + 1) * AGENTS - 1)))
     });
     let failures = calls
-        .map(|(deed, _)| deed)
-        .filter(|deed| deed.state == CallState::Failed && window.contains(&(deed.began_at.0 as f64)));
-    let is_marked = |deed: &&CallSummary| {
-        let fraction = ((deed.began_at.0 as f64 - window.start) / (window.end - window.start)) as f32;
+        .map(|(call, _)| call)
+        .filter(|call| call.state == CallState::Failed && window.contains(&(call.began_at.0 as f64)));
+    let is_marked = |call: &&CallSummary| {
+        let fraction = ((call.began_at.0 as f64 - window.start) / (window.end - window.start)) as f32;
         marks.iter().any(|Quad { rect, clip, .. }| {
             (rect.x - 2.0..rect.right() + 2.0).contains(&(clip.x + fraction * clip.width))
         })
     };
-    failures.filter(|deed| !is_marked(deed)).count()
+    Ok(failures.filter(|call| !is_marked(call)).count())
 }
 
 pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
     let (mut small, mut large) = (fleet(10_000)?, fleet(1_000_000)?);
     let (mut ratios, mut hidden) = (Vec::new(), 0);
     for zoom in 0..ZOOMS {
-        let pans = (0..20 + frames / 6)
-            .map(|frame| TimelineMessage::Pan(if frame % 20 < 10 { 0.01 } else { -0.01 }));
-        let steps =
-            [TimelineMessage::Zoom(0.5, if zoom == 0 { 1.0 } else { 2.0 }, false)].into_iter().chain(pans);
+        let pans = (0..20 + frames / 6).map(|frame| Message::Pan(if frame % 20 < 10 { 0.01 } else { -0.01 }));
+        let steps = [Message::Zoom { pivot: 0.5, factor: if zoom == 0 { 1.0 } else { 2.0 }, is_step: false }]
+            .into_iter()
+            .chain(pans);
         let [small, large_times] =
             run([&mut small, &mut large], &Vec::from_iter(steps.map(|step| Step::Message(step.into()))));
         ratios.push((large_times.median / small.median, WEEK >> zoom, large_times, small));
-        hidden += hidden_failures(&large);
+        hidden += hidden_failures(&large)?;
     }
     let (ratio, length, large, small) =
         ratios.into_iter().max_by(|one, other| one.0.total_cmp(&other.0)).ok_or("there is no zoom")?;

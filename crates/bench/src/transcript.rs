@@ -1,11 +1,12 @@
 //! Reads a long transcript into the model, piece by piece, as the client does.
 
+use autopilot_model::screens::replay::ReplayScreen;
 use std::time::Duration;
 
 use autopilot_backends::recording::Reader;
 use autopilot_model::{Effect, Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{RecordingSource, ReplayNews, Reply, Request};
+use autopilot_protocol::client::{RecordingSource, ReplayEvent, Reply, Request};
 use web_time::Instant;
 
 use crate::Result;
@@ -46,15 +47,17 @@ fn open(file: &[u8]) -> Result<Duration> {
     let start = Instant::now();
     for piece in file.chunks(PIECE_BYTES) {
         model.update(
-            Reply::Replay(number, ReplayNews::Piece(reader.feed(piece)?, 0.5)).into(),
+            Reply::Replay(number, ReplayEvent::Piece(reader.feed(piece)?, 0.5)).into(),
             Timestamp::now(),
         );
     }
-    model.update(Reply::Replay(number, ReplayNews::End(reader.finish()?)).into(), Timestamp::now());
+    model.update(Reply::Replay(number, ReplayEvent::End(reader.finish()?)).into(), Timestamp::now());
     let elapsed = start.elapsed();
     model
-        .conversation()
-        .filter(|shown| shown.thread.entries().len() > 64)
+        .screens
+        .get::<ReplayScreen>()
+        .and_then(|screen| screen.replay.as_ref())
+        .filter(|replay| replay.shown().conversation.thread.entries().len() > 64)
         .ok_or("the transcript did not show")?;
     Ok(elapsed)
 }

@@ -1,5 +1,7 @@
 //! Runs the application's tasks, on the desktop and in the browser alike.
 //! The two differ only in where they store values.
+//!
+//! This crate is internal to Autopilot.
 
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::Message;
@@ -18,10 +20,9 @@ const INBOX_CAPACITY: usize = 1024;
 pub struct Alarm(Sender<Incoming<Message>>);
 
 impl Alarm {
-    /// Shows `bulletin`.
     pub fn raise(&self, bulletin: Bulletin) {
         // A new sender always has room for one, so this fails only once the interface has closed.
-        let _ = self.0.clone().try_send(Incoming::Message(Message::Bulletin(Some(bulletin))));
+        let _ = self.0.clone().try_send(Incoming::Message(Message::PostBulletin(bulletin)));
     }
 }
 
@@ -43,10 +44,13 @@ impl<Store: FnMut(String, Option<String>)> Runner<Store> {
         open_store: impl FnOnce(Alarm) -> Store,
     ) -> (Self, Inbox<Message>) {
         let (inbox, results) = mpsc::channel(INBOX_CAPACITY);
-        let (replies, heard) = mpsc::channel(INBOX_CAPACITY);
+        let (replies, received) = mpsc::channel(INBOX_CAPACITY);
         let session = Session::new(hub.clone(), remote, folder, replies);
         spawn(
-            heard.map(|reply| Ok(Incoming::Message(Message::from(reply)))).forward(inbox.clone()).map(drop),
+            received
+                .map(|reply| Ok(Incoming::Message(Message::from(reply))))
+                .forward(inbox.clone())
+                .map(drop),
         );
         let store = open_store(Alarm(inbox.clone()));
         (Self { session, fonts: FontFinder::new(hub), store, inbox }, results)
@@ -66,7 +70,8 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
     }
 
     fn find_fonts(&mut self, characters: String) {
-        let (fonts, inbox) = (self.fonts.clone(), self.inbox.clone());
+        let fonts = self.fonts.clone();
+        let inbox = self.inbox.clone();
         spawn(async move {
             let found = fonts
                 .find(&characters)

@@ -2,7 +2,6 @@
 
 use std::mem::discriminant;
 
-/// What is wrong.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Bulletin {
     /// A value was not stored, for this cause.
@@ -15,16 +14,18 @@ pub enum Bulletin {
 
 impl Bulletin {
     /// The cause, and what follows from it.
-    pub fn words(&self) -> String {
+    pub fn text(&self) -> String {
         match self {
             Self::StorageFailed(cause) => format!(
-                "Drafts, unsent messages and settings are not being saved here ({cause}). They last until this closes. The hub has all that was sent."
+                "Drafts, unsent messages and settings are not being saved here ({cause}). They last until \
+                 this closes. The hub has all that was sent."
             ),
             Self::SetAside(file) => {
                 format!("A saved draft or setting could not be read. It is kept as {file}.")
             }
             Self::OtherRelease(hub) => format!(
-                "The hub is Autopilot {hub}, and this is {}. Reload the page, or restart the older of the two.",
+                "The hub is Autopilot {hub}, and this is {}. Reload the page, or restart the older of the \
+                 two.",
                 env!("CARGO_PKG_VERSION")
             ),
         }
@@ -44,14 +45,13 @@ impl Bulletins {
         self.posted.get(self.dismissed)
     }
 
-    /// Posts one, or else dismisses the one that shows.
-    pub(crate) fn update(&mut self, bulletin: Option<Bulletin>) {
-        match bulletin {
-            Some(new) if self.posted.iter().all(|old| discriminant(old) != discriminant(&new)) => {
-                self.posted.push(new)
-            }
-            Some(_) => {}
-            None => self.dismissed = self.posted.len().min(self.dismissed + 1),
+    pub(crate) fn post(&mut self, bulletin: Bulletin) {
+        if self.posted.iter().all(|old| discriminant(old) != discriminant(&bulletin)) {
+            self.posted.push(bulletin);
         }
+    }
+
+    pub(crate) fn dismiss(&mut self) {
+        self.dismissed = self.posted.len().min(self.dismissed + 1);
     }
 }

@@ -10,8 +10,6 @@ use autopilot_text::plain::{Style, styled};
 
 pub use syntax::Token;
 
-use crate::markdown::split_lines;
-
 /// A row is highlighted from the top of its text if that is this near, so that a long comment or string stays one.
 const CONTEXT_BYTES: usize = 6 * 1024;
 
@@ -117,4 +115,23 @@ impl Hash for Code {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.identity().hash(hasher);
     }
+}
+
+/// Splits text into rows of at most 32 lines and about 2 KB, so that no row is costly to shape.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    const LINES: usize = 32;
+    const BYTES: usize = 2048;
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let window = &text[..text.floor_char_boundary(BYTES)];
+        let last_line = || window.rfind('\n').filter(|_| window.len() < text.len());
+        let (row, after) =
+            match window.match_indices('\n').nth(LINES - 1).map(|(newline, _)| newline).or_else(last_line) {
+                Some(newline) => (&text[..newline], &text[newline + 1..]),
+                None => text.split_at(window.len()),
+            };
+        rest = (row.len() < text.len()).then_some(after);
+        Some(row)
+    })
 }

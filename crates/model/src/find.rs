@@ -1,46 +1,98 @@
 //! Finding text in a thread, in any case, and inside collapsed cards too.
 
 use std::ops::Range;
+use std::time::Duration;
 
-use autopilot_protocol::op::Place;
 use serde_json::Value;
 
 use crate::call::{Call, Disclosure};
-use crate::thread::{Body, Entry, Spot, Thread};
+use crate::effect::{Effect, ScrollTarget, Timer};
+use crate::ids::ThreadId;
+use crate::thread::{Body, Entry, EntryKey, Spot, Thread};
 
 /// Counting stops here, from the newest backwards, so that one letter in a huge thread costs little.
 pub const MATCH_LIMIT: usize = 1_000;
+/// A thread that keeps changing is searched again at most this often.
+const RECOUNT_GAP: Duration = Duration::from_millis(400);
 
-/// Something that the user did about finding.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FindMessage {
-    /// They opened the bar, or went back to it.
+    /// Open the bar, or go back to it.
     Open,
-    /// They closed it.
     Close,
-    /// Its field changed.
     QueryChanged(String),
-    /// They went on by this many matches.
+    /// Go on by this many matches.
     Step(isize),
-    /// The thread has changed since it was searched.
+    /// Search again, as the thread has changed.
     Recount,
 }
 
 /// A search and what it found.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Find {
-    /// As typed.
+    pub thread: ThreadId,
     pub query: String,
     /// In reading order. Those in a card name its rows as they are when it shows whole.
     pub matches: Vec<Spot>,
     /// The index of the one that the user is at.
     pub current: usize,
-    pub(crate) is_recount_due: bool,
+    is_recount_due: bool,
     /// The card that it opened, and how that was before.
-    opened: Option<(Place, Disclosure)>,
+    opened: Option<(EntryKey, Disclosure)>,
 }
 
 impl Find {
+    pub(crate) fn new(thread: ThreadId) -> Self {
+        Self {
+            thread,
+            query: String::new(),
+            matches: Vec::new(),
+            current: 0,
+            is_recount_due: false,
+            opened: None,
+        }
+    }
+
+    /// Whether older history is worth loading for it.
+    pub fn wants_more(&self) -> bool {
+        !self.query.is_empty() && self.matches.len() < MATCH_LIMIT
+    }
+
+    pub(crate) fn update(&mut self, message: FindMessage, thread: &mut Thread, effects: &mut Vec<Effect>) {
+        match message {
+            FindMessage::Open => return effects.push(Effect::FocusFind),
+            FindMessage::Close => return,
+            FindMessage::QueryChanged(query) => {
+                self.query = query;
+                self.search(thread);
+            }
+            FindMessage::Step(step) => {
+                let count = self.matches.len().max(1) as isize;
+                self.current = (self.current as isize + step).rem_euclid(count) as usize;
+            }
+            FindMessage::Recount => {
+                let had_match = self.current_match().is_some();
+                self.is_recount_due = false;
+                self.search(thread);
+                // The reader stays where they are, unless this is the first match.
+                if had_match {
+                    return;
+                }
+            }
+        }
+        if let Some(spot) = self.current_match() {
+            self.uncover(spot, thread);
+            effects.push(Effect::Scroll(ScrollTarget::Match(self.thread.clone(), spot)));
+        }
+    }
+
+    pub(crate) fn on_thread_changed(&mut self, effects: &mut Vec<Effect>) {
+        if !self.query.is_empty() && !self.is_recount_due {
+            self.is_recount_due = true;
+            effects.push(Effect::After(RECOUNT_GAP, Timer::RecountMatches));
+        }
+    }
+
     /// Where the user is.
     pub fn current_match(&self) -> Option<Spot> {
         self.matches.get(self.current).copied()
@@ -58,25 +110,27 @@ impl Find {
     }
 
     /// Searches again, and stays at the same match, else goes to the next, else to the last.
-    pub(crate) fn search(&mut self, thread: &Thread) {
-        let (before, clue) = (self.current_match(), Needle::of(&self.query));
+    fn search(&mut self, thread: &Thread) {
+        let before = self.current_match();
+        let needle = Needle::of(&self.query);
         let entries =
-            thread.entries().iter().rev().filter(|entry| !self.query.is_empty() && clue.is_in(entry));
+            thread.entries().iter().rev().filter(|entry| !self.query.is_empty() && needle.is_in(entry));
         let mut matches: Vec<_> = entries.flat_map(|entry| self.in_entry(entry)).take(MATCH_LIMIT).collect();
         matches.reverse();
         let next = before.map_or(usize::MAX, |before| matches.partition_point(|spot| *spot < before));
-        (self.current, self.matches) = (next.min(matches.len().saturating_sub(1)), matches);
+        self.current = next.min(matches.len().saturating_sub(1));
+        self.matches = matches;
     }
 
     /// Opens the card that holds `spot`, and closes the one that was opened for the match before.
-    pub(crate) fn uncover(&mut self, spot: Spot, thread: &mut Thread) {
-        if let Some((place, before)) = self.opened.take_if(|(place, _)| *place != spot.place) {
-            thread.disclose(place, before);
+    fn uncover(&mut self, spot: Spot, thread: &mut Thread) {
+        if let Some((key, before)) = self.opened.take_if(|(key, _)| *key != spot.key) {
+            thread.disclose(key, before);
         }
         if spot.row > 0
-            && let Some(before) = thread.disclose(spot.place, Disclosure::Whole)
+            && let Some(before) = thread.disclose(spot.key, Disclosure::Whole)
         {
-            self.opened.get_or_insert((spot.place, before));
+            self.opened.get_or_insert((spot.key, before));
         }
     }
 
@@ -94,7 +148,7 @@ impl Find {
             parts
                 .into_iter()
                 .enumerate()
-                .map(move |(part, text)| (Spot { place: entry.place, row, part, byte: 0 }, text))
+                .map(move |(part, text)| (Spot { key: entry.key, row, part, byte: 0 }, text))
         });
         let spots = parts.flat_map(|(start, text)| {
             self.within(text).into_iter().map(move |bytes| Spot { byte: bytes.start, ..start })

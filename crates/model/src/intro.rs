@@ -1,4 +1,4 @@
-//! The intro agent: a state machine that tells an exploration as a conversation.
+//! The intro agent: a state machine that narrates an exploration in the overlay.
 //!
 //! The phases are fetched side by side, so all their cards appear at once, and each finding
 //! goes under its card as soon as it is known.
@@ -33,7 +33,6 @@ pub enum State {
     Failed(String),
 }
 
-/// The intro agent.
 #[derive(Clone, Debug)]
 pub struct Intro {
     state: State,
@@ -66,7 +65,6 @@ impl Default for Intro {
 }
 
 impl Intro {
-    /// Where it is.
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -105,8 +103,8 @@ impl Intro {
         self.state = State::Fetching(Phase::Metadata);
     }
 
-    /// Tells `finding`, which `exploration` and `readme` have already taken in.
-    pub(crate) fn tell(
+    /// Narrates `finding`, which `exploration` and `readme` have already taken in.
+    pub(crate) fn narrate(
         &mut self,
         overlay: &mut Overlay,
         finding: &Finding,
@@ -126,12 +124,12 @@ impl Intro {
             }
         }
         // The totals come last, and change two sentences that are already there.
-        let retold = if matches!(finding, Finding::Counts { .. }) {
+        let phases = if matches!(finding, Finding::Counts { .. }) {
             vec![Phase::Issues, Phase::PullRequests]
         } else {
             Vec::from_iter(finding.phase())
         };
-        for phase in retold {
+        for phase in phases {
             if let Some(Card { place, .. }) = self.cards.get(&phase).filter(|card| card.is_settled) {
                 let (voice, text) = narration::narrate(phase, exploration, readme);
                 overlay.conversation.apply(ThreadOp::Say(Place(place.0, 1), Utterance::new(voice, text)));
@@ -166,7 +164,9 @@ impl Intro {
         let mut open =
             self.cards.iter().filter(|(_, card)| !card.is_settled).map(|(phase, card)| (*phase, card.place));
         let first = open.next();
-        open.for_each(|(_, place)| overlay.conversation.thread.remove(place));
+        for (_, place) in open {
+            overlay.conversation.thread.remove(place.into());
+        }
         if let Some((phase, _)) = first {
             self.settle(overlay, phase, Err(cause), now);
             self.cards.remove(&phase);

@@ -2,33 +2,49 @@
 //!
 //! [`Model::update`] is the only way in. It reads no clock and does no I/O: time is an argument and
 //! effects are returned, so the window, the browser and `replay --json` all show the same thing.
+//!
+//! - [`stores`] hold what the backends said, by id, for any screen to read.
+//! - [`screens`] and [`modals`] each own their state and their messages.
+//! - [`command`] is the one table behind the palette, the keys and the list of shortcuts.
+//!
+//! This crate is internal to Autopilot. Only the items that `AutopilotChatPane`'s methods name are stable.
 
+mod action;
+mod announcer;
 pub mod bulletin;
 pub mod call;
 pub mod catch_up;
 pub mod code;
+pub mod command;
+mod context;
 pub mod conversation;
-pub mod cost;
+mod effect;
+mod filter;
 pub mod find;
-pub mod inbox;
+mod ids;
 pub mod intro;
-pub mod launcher;
+pub mod keys;
 pub mod markdown;
 mod message;
+pub mod modals;
 mod model;
+mod opening;
 pub mod overlay;
-pub mod palette;
 mod refresh;
 pub mod replay;
 pub mod repository;
-pub mod room;
-pub mod rules;
-pub mod start;
-pub mod stopping;
+pub mod screens;
+pub mod sidebar;
 pub mod storage;
+pub mod stores;
 pub mod thread;
-pub mod timeline;
+pub mod toast;
+mod update;
 pub mod words;
 
-pub use message::{Effect, Message, Notification, ScrollTarget};
-pub use model::{Launch, Model, Opening, Screen};
+pub use action::Action;
+pub use effect::{Effect, Notification, ScrollTarget, Timer};
+pub use ids::{ConversationId, ThreadId};
+pub use message::{Message, ThreadMessage};
+pub use model::{Launch, Model};
+pub use opening::Opening;

@@ -1,108 +1,79 @@
-//! Everything that can happen, and everything that the model can ask for.
+//! Everything that can happen.
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Duration;
 
-use autopilot_protocol::client::{FleetRequest, RecordingSource, Reply, Request};
-use autopilot_protocol::op::{Place, ThreadOp};
-use autopilot_protocol::repo::Target;
+use autopilot_protocol::client::Reply;
+use autopilot_protocol::ids::Seq;
 
+use crate::action::Action;
 use crate::bulletin::Bulletin;
-use crate::call::Disclosure;
-use crate::cost::CostMessage;
+use crate::call::{Disclosure, FormMessage};
+use crate::command::Command;
+use crate::effect::Timer;
 use crate::find::FindMessage;
-use crate::inbox::InboxMessage;
-use crate::launcher::LaunchMessage;
-use crate::palette::PaletteMessage;
-use crate::room::RoomMessage;
-use crate::rules::RuleMessage;
-use crate::stopping::Stopping;
-use crate::storage::{Appearance, Bookmark};
-use crate::thread::Spot;
-use crate::timeline::TimelineMessage;
+use crate::ids::{ConversationId, ThreadId};
+use crate::modals::ModalMessage;
+use crate::modals::picker::Picker;
+use crate::screens::{ScreenMessage, room, timeline};
+use crate::sidebar::SidebarMessage;
+use crate::stores::rooms::ConversationMessage;
+use crate::thread::{Bookmark, EntryKey, Spot};
 
-/// Something that happened.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     /// The program began. It comes first, and once.
     Started,
-    /// The network answered.
     Reply(Box<Reply>),
-    /// A change to the conversation on screen.
-    Op(ThreadOp),
-    /// The user went to the start view.
-    ShowStart,
-    /// The start view's field changed.
-    QueryChanged(String),
-    /// The user moved the start view's selection by this many choices.
-    MoveSelection(isize),
-    /// The user pressed Enter in the start view.
-    SubmitQuery,
-    /// The user picked a repository. An earlier exploration of it resumes.
-    Explore(Target),
-    /// The user asked to explore the repository again.
-    Refresh,
-    /// The overlay's composer changed.
-    QuestionChanged(String),
-    /// The user sent what is in the overlay's composer.
-    Ask,
-    /// Something about starting agents.
-    Launch(LaunchMessage),
-    /// The user went back to the repository that was explored last.
-    ShowRepository,
-    /// The user went to the recording's conversation at this index.
-    ShowReplay(usize),
-    /// The user opened a recording of this name, or one that cannot be read for this cause.
-    OpenRecording(String, Result<RecordingSource, String>),
-    /// The user asked for Claude Code's hooks.
-    InstallHooks,
+    Timer(Timer),
     /// The window gained or lost the user's attention.
     Focused(bool),
-    /// Something about the inbox.
-    Inbox(InboxMessage),
-    /// The user opened the overlay.
-    ShowOverlay,
-    /// The user dismissed the overlay.
-    HideOverlay,
-    /// The user opened or closed a card.
-    Disclose(Place, Disclosure),
-    /// The user asked for the end of the thread.
-    JumpToLatest,
-    /// The user asked for this text on the clipboard.
-    Copy(Arc<str>),
-    /// The user asked for this stretch of the thread on the clipboard.
-    CopyExcerpt(Range<Spot>),
-    /// The user asked for this text as a file.
-    Save(Arc<str>),
-    /// Where it was saved, or why it was not.
+    /// The browser went to this address.
+    Navigated(String),
+    /// The user opened the notification with this tag.
+    NotificationOpened(String),
+    /// Where a file was saved, or why it was not.
     Saved(Result<String, String>),
-    /// Something about finding in the thread.
+    PostBulletin(Bulletin),
+    DismissBulletin,
+
+    Command(Command),
+    Action(Action),
+    Screen(ScreenMessage),
+    Modal(ModalMessage),
+    OpenPicker(Picker),
+    Sidebar(SidebarMessage),
+    Conversation(ConversationId, ConversationMessage),
+    Thread(ThreadId, ThreadMessage),
     Find(FindMessage),
-    /// Something about the command palette.
-    Palette(PaletteMessage),
-    /// The user opened or closed the list of shortcuts.
-    ShowShortcuts(bool),
-    /// The user showed or hid how long frames take.
-    ShowFrameTimes(bool),
-    /// The user asked for an earlier (-1) or a later (1) message of theirs in the composer.
-    Recall(isize),
-    /// The user chose a theme.
-    SetAppearance(Appearance),
-    /// The user opened or closed the sidebar on a narrow screen.
-    ShowSidebar(bool),
-    /// Something is wrong with the client, or the user dismissed the last such thing.
-    Bulletin(Option<Bulletin>),
-    /// Something about the timeline.
-    Timeline(TimelineMessage),
-    /// Something about cost.
-    Cost(CostMessage),
-    /// Something about rules.
-    Rule(RuleMessage),
-    /// The user proposed or confirmed "stop all", or closed its dialog.
-    StopAll(Option<Stopping>),
-    /// Something about rooms.
-    Room(RoomMessage),
+    /// Put this text on the clipboard.
+    Copy(Arc<str>),
+    /// Open the exploration's overlay.
+    ShowOverlay,
+    /// Dismiss the exploration's overlay.
+    HideOverlay,
+}
+
+/// What can be done in any thread, live or recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ThreadMessage {
+    /// Open or close a card.
+    Disclose(EntryKey, Disclosure),
+    JumpToLatest,
+    /// The list came to rest here, or else at its end.
+    Scrolled(Option<Bookmark>),
+    /// The list is near its oldest loaded entry.
+    LoadOlder,
+    Copy(Arc<str>),
+    CopyExcerpt(Range<Spot>),
+    /// Save this text as a file.
+    Save(Arc<str>),
+    /// Something on the card of the request with this id.
+    Answer(String, FormMessage),
+    /// "Always allow" on the request with this id.
+    ProposeRule(String),
+    /// A link to a call in the room that this thread's backend knows by this id.
+    OpenCall(String, Seq),
 }
 
 impl Message {
@@ -112,13 +83,22 @@ impl Message {
             self,
             Self::Started
                 | Self::Reply(_)
-                | Self::Op(_)
-                | Self::Bulletin(Some(_))
+                | Self::Timer(_)
+                | Self::PostBulletin(_)
                 | Self::Focused(false)
-                | Self::Find(FindMessage::Recount)
-                | Self::Inbox(InboxMessage::Check)
-                | Self::Room(RoomMessage::Save | RoomMessage::Scrolled(_) | RoomMessage::LoadOlder)
+                | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
+                | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
         )
+    }
+
+    /// The inbox goes by the room list, so the messages that come in floods need not recompute it.
+    pub(crate) fn may_change_inbox(&self) -> bool {
+        match self {
+            Self::Reply(reply) => !matches!(**reply, Reply::Room(..) | Reply::Replay(..)),
+            Self::Thread(_, ThreadMessage::Scrolled(_)) => false,
+            Self::Screen(ScreenMessage::Timeline(timeline::Message::Hover(_))) => false,
+            _ => true,
+        }
     }
 }
 
@@ -128,107 +108,45 @@ impl From<Reply> for Message {
     }
 }
 
-impl From<LaunchMessage> for Message {
-    fn from(message: LaunchMessage) -> Self {
-        Self::Launch(message)
+impl From<Timer> for Message {
+    fn from(timer: Timer) -> Self {
+        Self::Timer(timer)
     }
 }
 
-impl From<InboxMessage> for Message {
-    fn from(message: InboxMessage) -> Self {
-        Self::Inbox(message)
+impl From<Command> for Message {
+    fn from(command: Command) -> Self {
+        Self::Command(command)
     }
 }
 
-impl From<TimelineMessage> for Message {
-    fn from(message: TimelineMessage) -> Self {
-        Self::Timeline(message)
+impl From<Action> for Message {
+    fn from(action: Action) -> Self {
+        Self::Action(action)
     }
 }
 
-impl From<CostMessage> for Message {
-    fn from(message: CostMessage) -> Self {
-        Self::Cost(message)
+impl From<ModalMessage> for Message {
+    fn from(message: ModalMessage) -> Self {
+        Self::Modal(message)
     }
 }
 
-impl From<RuleMessage> for Message {
-    fn from(message: RuleMessage) -> Self {
-        Self::Rule(message)
+impl From<SidebarMessage> for Message {
+    fn from(message: SidebarMessage) -> Self {
+        Self::Sidebar(message)
     }
 }
 
-impl From<RoomMessage> for Message {
-    fn from(message: RoomMessage) -> Self {
-        Self::Room(message)
+impl From<FindMessage> for Message {
+    fn from(message: FindMessage) -> Self {
+        Self::Find(message)
     }
 }
 
-/// Work that the model wants done.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    /// Ask the network.
-    Request(Request),
-    /// Store a value under a key, or remove it.
-    Store(String, Option<String>),
-    /// Send this message after a while.
-    After(Duration, Message),
-    /// Move a list.
-    Scroll(ScrollTarget),
-    /// Put text on the clipboard.
-    Copy(String),
-    /// Save text as a file.
-    Save(String),
-    /// Have a screen reader say this.
-    Announce(String),
-    /// Lead the keyboard to the field for finding.
-    FocusFind,
-    /// Alert the user, who is not looking.
-    Notify(Notification),
-    /// Ask the user to permit that.
-    AskToNotify,
-    /// Lead the keyboard to the card of the request with this id.
-    FocusRequest(String),
-}
-
-/// An alert outside the window.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Notification {
-    /// The id of its item in the inbox, or the budget's tag.
-    pub tag: String,
-    /// Who needs what.
-    pub title: String,
-    /// A few words more.
-    pub body: String,
-}
-
-impl From<Request> for Effect {
-    fn from(request: Request) -> Self {
-        Self::Request(request)
+/// Covers every screen's own message, so that a new screen adds nothing here.
+impl<M: Into<ScreenMessage>> From<M> for Message {
+    fn from(message: M) -> Self {
+        Self::Screen(message.into())
     }
-}
-
-impl From<FleetRequest> for Effect {
-    fn from(request: FleetRequest) -> Self {
-        Request::Fleet(request).into()
-    }
-}
-
-/// Which list to move, and where to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ScrollTarget {
-    /// The thread on screen, to a bookmark or else to its end.
-    Thread(Option<Bookmark>),
-    /// The activity panel, to the event with this sequence number.
-    Activity(u64),
-    /// The start view, to this choice.
-    Choice(usize),
-    /// The inbox, to this item.
-    Item(usize),
-    /// The thread on screen, to what a search found.
-    Match(Spot),
-    /// The palette, to this command.
-    Command(usize),
-    /// The timeline, to the lane that is this many from the top.
-    Lane(usize),
 }

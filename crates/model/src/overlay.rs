@@ -7,12 +7,11 @@ use crate::conversation::Conversation;
 use crate::thread::{Delivery, Thread};
 
 /// The user's questions take the groups from here on, so they stay after an intro that is still being told.
-pub(crate) const TALK_START: u64 = 1 << 40;
+pub(crate) const FIRST_QUESTION_GROUP: u64 = 1 << 40;
 
 /// Whether a floating pane shows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Visibility {
-    /// Whether it does.
     pub is_visible: bool,
     /// Since when.
     pub toggled_at: Timestamp,
@@ -29,7 +28,6 @@ impl Visibility {
 /// A chat that floats over another view. It is hidden until shown.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
-    /// What it holds.
     pub conversation: Conversation,
     visibility: Visibility,
     user_name: Option<String>,
@@ -53,12 +51,11 @@ impl Overlay {
     }
 
     fn next_place(&self) -> Place {
-        let entries = self.thread().entries();
-        let last = entries.partition_point(|entry| entry.place.0 < TALK_START).checked_sub(1);
-        Place(last.map_or(0, |index| entries[index].place.0 + 1), 0)
+        let places = self.thread().entries().iter().rev().filter_map(|entry| entry.key.place());
+        let last_group = places.map(|Place(group, _)| group).find(|group| *group < FIRST_QUESTION_GROUP);
+        Place(last_group.map_or(0, |group| group + 1), 0)
     }
 
-    /// Whether it is shown.
     pub fn is_visible(&self) -> bool {
         self.visibility.is_visible
     }
@@ -68,7 +65,6 @@ impl Overlay {
         self.user_name.as_deref()
     }
 
-    /// Its entries.
     pub fn thread(&self) -> &Thread {
         &self.conversation.thread
     }
@@ -76,7 +72,7 @@ impl Overlay {
     /// Adds a user's, assistant's, system or error message at the end.
     pub fn push(&mut self, voice: Voice, text: impl Into<String>) -> Place {
         let place = self.next_place();
-        self.conversation.thread.say(place, Utterance::new(voice, text), Delivery::Stored);
+        self.conversation.thread.say(place.into(), Utterance::new(voice, text), Delivery::Stored);
         place
     }
 

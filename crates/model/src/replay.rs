@@ -2,7 +2,7 @@
 
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::ReplayNews;
+use autopilot_protocol::client::ReplayEvent;
 use autopilot_protocol::op::Voice;
 use autopilot_protocol::recording::{RecordedThread, Recording};
 use autopilot_protocol::room_state::RoomState;
@@ -24,26 +24,23 @@ pub struct Replay {
     pub warnings: Vec<String>,
     /// The fraction that has been read, until all of it has.
     pub progress: Option<f32>,
-    /// Tells its pieces from an earlier recording's.
-    pub(crate) number: u64,
     name: String,
+    /// Whether `threads` holds only an empty one, which stands in for the first that is read.
+    has_placeholder: bool,
 }
 
 /// One conversation of a recording.
 #[derive(Clone, Debug)]
 pub struct ReplayedThread {
-    /// Its id.
     pub id: String,
-    /// Its title.
     pub title: String,
-    /// What it came to.
     pub conversation: Conversation,
 }
 
 impl From<Recording> for Replay {
     fn from(recording: Recording) -> Self {
-        let mut replay = Self::reading(0, String::new());
-        replay.hear(ReplayNews::End(recording));
+        let mut replay = Self::reading(String::new());
+        replay.apply(ReplayEvent::End(recording));
         replay
     }
 }
@@ -51,11 +48,11 @@ impl From<Recording> for Replay {
 impl Replay {
     /// Threads that have been played already.
     pub fn of_threads(threads: Vec<ReplayedThread>, ended_at: Timestamp) -> Self {
-        Self { threads, ended_at, progress: None, ..Self::reading(0, String::new()) }
+        Self { threads, ended_at, progress: None, has_placeholder: false, ..Self::reading(String::new()) }
     }
 
-    /// A recording of which nothing has been read yet. An empty thread stands in for its first.
-    pub(crate) fn reading(number: u64, name: String) -> Self {
+    /// A recording of which nothing has been read yet.
+    pub(crate) fn reading(name: String) -> Self {
         let threads = vec![ReplayedThread {
             id: String::new(),
             title: name.clone(),
@@ -67,42 +64,42 @@ impl Replay {
             ended_at: Timestamp::default(),
             warnings: Vec::new(),
             progress: Some(0.0),
-            number,
             name,
+            has_placeholder: true,
         }
     }
 
-    pub(crate) fn hear(&mut self, news: ReplayNews) {
-        let (recording, progress) = match news {
-            ReplayNews::Piece(recording, fraction) => (recording, Some(fraction)),
-            ReplayNews::End(recording) => (recording, None),
-            ReplayNews::Failed(cause) => {
+    pub(crate) fn apply(&mut self, event: ReplayEvent) {
+        let (recording, progress) = match event {
+            ReplayEvent::Piece(recording, fraction) => (recording, Some(fraction)),
+            ReplayEvent::End(recording) => (recording, None),
+            ReplayEvent::Failed(error) => {
                 self.progress = None;
                 return self.warnings.push(format!(
                     "Cannot replay {:?}: {}.",
                     self.name,
-                    cause.trim_end_matches('.')
+                    error.message.trim_end_matches('.')
                 ));
             }
         };
-        (self.progress, self.ended_at) = (progress, recording.ended_at);
+        self.progress = progress;
+        self.ended_at = recording.ended_at;
         self.warnings.extend(recording.warnings);
         for RecordedThread { id, title, ops } in recording.threads {
-            let index = self
-                .threads
-                .iter()
-                .position(|thread| thread.id == id || thread.id.is_empty())
-                .unwrap_or_else(|| {
-                    self.threads.push(ReplayedThread {
-                        id: String::new(),
-                        title: String::new(),
-                        conversation: Conversation::default(),
-                    });
-                    self.threads.len() - 1
-                });
-            let thread = &mut self.threads[index];
-            (thread.id, thread.title) = (id, title);
-            thread.conversation.extend(ops);
+            if std::mem::take(&mut self.has_placeholder) {
+                self.threads.clear();
+            }
+            match self.threads.iter_mut().find(|thread| thread.id == id) {
+                Some(thread) => {
+                    thread.title = title;
+                    thread.conversation.extend(ops);
+                }
+                None => {
+                    let mut conversation = Conversation::default();
+                    conversation.extend(ops);
+                    self.threads.push(ReplayedThread { id, title, conversation });
+                }
+            }
         }
         let has_entries = |thread: &ReplayedThread| !thread.conversation.thread.entries().is_empty();
         if !has_entries(self.shown()) {
@@ -121,7 +118,8 @@ impl Replay {
         let mut threads = Vec::new();
         for ReplayedThread { id, title, conversation } in &self.threads {
             board.merge(conversation.board.clone());
-            threads.push(json!({"id": id, "title": title, "entries": Vec::from_iter(conversation.thread.entries().iter().map(entry_json))}));
+            let entries: Vec<_> = conversation.thread.entries().iter().map(entry_json).collect();
+            threads.push(json!({"id": id, "title": title, "entries": entries}));
         }
         let agents = board
             .agents
@@ -136,7 +134,8 @@ fn entry_json(entry: &Entry) -> Value {
     match &entry.body {
         Body::Said(said) => {
             if said.utterance.voice == Voice::Thinking {
-                return json!({"kind": Voice::System, "thinking": true, "sender": sender, "text": said.utterance.text});
+                let text = &said.utterance.text;
+                return json!({"kind": Voice::System, "thinking": true, "sender": sender, "text": text});
             }
             json!({"kind": said.utterance.voice, "sender": sender, "text": said.utterance.text})
         }

@@ -1,21 +1,23 @@
 //! Messages and tool calls, in order.
 
 mod excerpt;
+mod position;
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Approval;
+use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
 use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use excerpt::Spot;
+pub use position::{Bookmark, EntryKey, Spot};
 
 use crate::call::{Call, Disclosure};
 use crate::markdown::{Document, escape};
-use crate::storage::Bookmark;
 
 /// How far the user's own message has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,9 +36,7 @@ pub enum Delivery {
 /// A message in a thread.
 #[derive(Clone, Debug)]
 pub struct Said {
-    /// What was said, by whom and when.
     pub utterance: Utterance,
-    /// How far it has got.
     pub delivery: Delivery,
     is_streaming: bool,
     /// Parsed on first need, so that history which is never seen costs only its text.
@@ -72,26 +72,20 @@ impl Said {
     }
 }
 
-/// What an entry is.
 #[derive(Clone, Debug)]
 pub enum Body {
-    /// A message.
     Said(Said),
-    /// A tool call.
     Call(Box<Call>),
 }
 
 /// One thing in a thread.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// Its identity and position.
-    pub place: Place,
-    /// What it is.
+    pub key: EntryKey,
     pub body: Body,
 }
 
 impl Entry {
-    /// Who it is from.
     pub fn author(&self) -> Option<&Author> {
         match &self.body {
             Body::Said(said) => said.utterance.author.as_ref(),
@@ -99,14 +93,20 @@ impl Entry {
         }
     }
 
-    /// When it was said.
+    /// When it was said. A recording of hooks has no times.
     pub fn at(&self) -> Option<Timestamp> {
+        let at = match &self.body {
+            Body::Said(said) => said.utterance.at?,
+            Body::Call(call) => call.first_reported_at,
+        };
+        (at.0 > UNDATED_BEFORE).then_some(at)
+    }
+
+    fn is_in_progress(&self) -> bool {
         match &self.body {
-            Body::Said(said) => said.utterance.at,
-            Body::Call(call) => Some(call.first_reported_at),
+            Body::Said(said) => said.is_streaming,
+            Body::Call(call) => call.state().is_open(),
         }
-        // A recording of hooks has no times.
-        .filter(|at| at.0 > UNDATED_BEFORE)
     }
 }
 
@@ -126,21 +126,16 @@ const ALWAYS_KEPT: usize = 1_000;
 /// A year after the epoch. Times that count from a recording's start are before it.
 const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
 
-/// A request waits in this group, at the end of the thread: there it is seen however old its call
-/// is, and it stays still while others write. Once it is settled, its card goes back.
-pub const DOCK: u64 = u64::MAX - 1;
-
-/// Entries sorted by place. Adding at either end is cheap, and so is finding one.
+/// Entries sorted by key. Adding at either end is cheap, and so is finding one.
 #[derive(Clone, Debug, Default)]
 pub struct Thread {
     entries: VecDeque<Entry>,
     runs: FxHashMap<String, Run>,
     /// Where each entry is that is not at its own place, by that place.
-    moved: FxHashMap<Place, Place>,
+    moved: FxHashMap<Place, EntryKey>,
 }
 
 impl Thread {
-    /// Every entry, in order.
     pub fn entries(&self) -> &VecDeque<Entry> {
         &self.entries
     }
@@ -161,24 +156,24 @@ impl Thread {
         if step < 0 { history.next() } else { later.last().copied().filter(|_| seen.contains(draft)) }
     }
 
-    /// Adds a message, or replaces the one at `place`.
-    pub fn say(&mut self, place: Place, utterance: Utterance, delivery: Delivery) {
+    /// Adds a message, or replaces the one with this key.
+    pub fn say(&mut self, key: EntryKey, utterance: Utterance, delivery: Delivery) {
+        let key = self.resolve(key);
         let body = Said::whole(utterance, delivery);
-        match self.search(place) {
+        match index_of(&self.entries, key) {
             Ok(index) => self.entries[index].body = body,
-            Err(index) => self
-                .entries
-                .insert(index, Entry { place: self.moved.get(&place).copied().unwrap_or(place), body }),
+            Err(index) => self.entries.insert(index, Entry { key, body }),
         }
     }
 
     /// Appends whatever part of `text`, which starts at byte `offset` of its message, is new.
     pub fn stream(&mut self, place: Place, sender: String, voice: Voice, offset: usize, text: &str) {
-        let index = self.search(place).unwrap_or_else(|index| {
+        let key = self.resolve(place.into());
+        let index = index_of(&self.entries, key).unwrap_or_else(|index| {
             let utterance = Utterance { author: Some(Author::named(sender)), ..Utterance::new(voice, "") };
             let said =
                 Said { utterance, delivery: Delivery::Stored, is_streaming: true, document: OnceCell::new() };
-            self.entries.insert(index, Entry { place, body: Body::Said(said) });
+            self.entries.insert(index, Entry { key, body: Body::Said(said) });
             index
         });
         let Body::Said(said @ Said { is_streaming: true, .. }) = &mut self.entries[index].body else {
@@ -197,13 +192,13 @@ impl Thread {
 
     /// Applies a report to the call at `place`, which it may be the first to mention.
     pub fn report(&mut self, place: Place, update: CallUpdate) {
+        let key = self.resolve(place.into());
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
-        let shown_at = self.moved.get(&place).copied().unwrap_or(place);
-        let index = index_of(&self.entries, shown_at).unwrap_or_else(|index| {
+        let index = index_of(&self.entries, key).unwrap_or_else(|index| {
             if let Run::Open(places) = run {
                 places.push(place);
             }
-            self.entries.insert(index, Entry { place, body: Body::Call(Box::new(Call::new(&update))) });
+            self.entries.insert(index, Entry { key, body: Body::Call(Box::new(Call::new(&update))) });
             index
         });
         if let Body::Call(call) = &mut self.entries[index].body {
@@ -216,114 +211,115 @@ impl Thread {
     }
 
     fn dock_if_asking(&mut self, place: Place) {
-        let dock = self.call_mut(place).and_then(|call| call.asked_in()).map(|order| Place(DOCK, order));
-        self.move_entry(place, dock);
+        let asked_in = self.call_mut(place.into()).and_then(|call| call.asked_in());
+        self.move_entry(place, asked_in.map(|order| EntryKey::Docked(Seq(order))));
     }
 
     /// Shows the entry of `place` elsewhere, or else at its own place again. It need not be there yet.
-    pub fn move_entry(&mut self, place: Place, elsewhere: Option<Place>) {
+    pub fn move_entry(&mut self, place: Place, elsewhere: Option<EntryKey>) {
         if elsewhere == self.moved.get(&place).copied() {
             return;
         }
-        let entry = self.search(place).ok().and_then(|index| self.entries.remove(index));
-        self.moved.remove(&place);
-        self.moved.extend(elsewhere.map(|elsewhere| (place, elsewhere)));
-        if let Some(entry) = entry.map(|entry| Entry { place: elsewhere.unwrap_or(place), ..entry }) {
-            self.entries.insert(self.entries.partition_point(|other| other.place < entry.place), entry);
+        let entry = self.remove(place.into());
+        match elsewhere {
+            Some(key) => self.moved.insert(place, key),
+            None => self.moved.remove(&place),
+        };
+        if let Some(Entry { body, .. }) = entry {
+            let key = self.resolve(place.into());
+            self.entries.insert(self.entries.partition_point(|other| other.key < key), Entry { key, body });
         }
     }
 
-    /// The calls that wait for an answer, oldest first.
-    pub fn asking(&self) -> impl Iterator<Item = (Place, &Call)> {
-        let docked = self.entries.range(self.entries.partition_point(|entry| entry.place.0 < DOCK)..);
-        docked.filter_map(|entry| {
-            if let Body::Call(call) = &entry.body { Some((entry.place, &**call)) } else { None }
+    /// The calls that wait for an answer, oldest first, each with the record that asked.
+    pub fn asking(&self) -> impl Iterator<Item = (Seq, &Call)> {
+        let first_docked = self.entries.partition_point(|entry| entry.key.place().is_some());
+        self.entries.range(first_docked..).filter_map(|entry| match (entry.key, &entry.body) {
+            (EntryKey::Docked(seq), Body::Call(call)) => Some((seq, &**call)),
+            _ => None,
         })
     }
 
+    /// The request with this id, while it waits.
+    pub(crate) fn pending_approval(&self, id: &str) -> Option<&Approval> {
+        self.asking().filter_map(|(_, call)| call.pending_approval()).find(|approval| approval.id == id)
+    }
+
     /// The call whose request has this id, while it waits.
-    pub(crate) fn asking_mut(&mut self, approval: &str) -> Option<&mut Call> {
-        let (place, _) = self
-            .asking()
-            .find(|(_, call)| call.pending_approval().is_some_and(|pending| pending.id == approval))?;
-        self.call_mut(place)
+    pub(crate) fn asking_mut(&mut self, id: &str) -> Option<&mut Call> {
+        let is_meant = |call: &Call| call.pending_approval().is_some_and(|approval| approval.id == id);
+        let (seq, _) = self.asking().find(|(_, call)| is_meant(call))?;
+        self.call_mut(EntryKey::Docked(seq))
     }
 
     /// Cancels a run's open calls, and any that turn up later.
     pub fn end_run(&mut self, run: String) {
-        if let Some(Run::Open(places)) = self.runs.insert(run, Run::Ended) {
-            for place in places {
-                self.call_mut(place).map(Call::end_with_run);
-                self.dock_if_asking(place);
+        let Some(Run::Open(places)) = self.runs.insert(run, Run::Ended) else { return };
+        for place in places {
+            if let Some(call) = self.call_mut(place.into()) {
+                call.end_with_run();
             }
+            self.dock_if_asking(place);
         }
     }
 
     /// Opens or closes a card, and gives how it was before.
-    pub fn disclose(&mut self, place: Place, disclosure: Disclosure) -> Option<Disclosure> {
-        self.call_mut(place).map(|call| call.disclose(disclosure))
+    pub fn disclose(&mut self, key: EntryKey, disclosure: Disclosure) -> Option<Disclosure> {
+        self.call_mut(key).map(|call| call.disclose(disclosure))
     }
 
     /// Opens the card of the call whose first record is `seq`, and gives where it is.
-    pub(crate) fn open_card(&mut self, seq: u64) -> Option<Bookmark> {
-        let is_own = |place: &Place| *place == Place(seq, 0) || (place.1 == seq && place.0 < seq);
-        let place = self
-            .moved
-            .keys()
-            .copied()
-            .chain(self.entries.iter().rev().map(|entry| entry.place))
-            .find(is_own)?;
-        self.disclose(place, Disclosure::Expanded)?;
-        Some(Bookmark { place: self.moved.get(&place).copied().unwrap_or(place), row: 0, offset: 0.0 })
+    pub(crate) fn open_card(&mut self, Seq(seq): Seq) -> Option<Bookmark> {
+        // A subagent's call is a slot in the group of the call that started the subagent.
+        let is_own = |&Place(group, slot): &Place| (group, slot) == (seq, 0) || (slot == seq && group < seq);
+        let unmoved = self.entries.iter().rev().filter_map(|entry| entry.key.place());
+        let place = self.moved.keys().copied().chain(unmoved).find(is_own)?;
+        self.disclose(place.into(), Disclosure::Expanded)?;
+        Some(Bookmark::at(self.resolve(place.into())))
     }
 
     /// Adds or removes many messages at scattered places, in one pass.
-    pub fn set_lines(&mut self, lines: BTreeMap<Place, Utterance>, are_present: bool) {
-        self.entries.retain(|entry| !lines.contains_key(&entry.place));
+    pub fn set_lines(&mut self, lines: BTreeMap<EntryKey, Utterance>, are_present: bool) {
+        self.entries.retain(|entry| !lines.contains_key(&entry.key));
         if are_present {
-            self.entries.extend(
-                lines
-                    .into_iter()
-                    .map(|(place, line)| Entry { place, body: Said::whole(line, Delivery::Stored) }),
-            );
-            self.entries.make_contiguous().sort_by_key(|entry| entry.place);
+            let entry = |(key, line)| Entry { key, body: Said::whole(line, Delivery::Stored) };
+            self.entries.extend(lines.into_iter().map(entry));
+            self.entries.make_contiguous().sort_by_key(|entry| entry.key);
         }
     }
 
-    /// Lets go of what is over in the groups before `group`, unless the thread is short.
-    pub(crate) fn forget_before(&mut self, group: u64) {
-        let Some(last_screens) = self.entries.iter().nth_back(ALWAYS_KEPT) else { return };
-        let group = group.min(last_screens.place.0);
-        let old = self.entries.drain(..self.entries.partition_point(|entry| entry.place.0 < group));
-        let going_on = Vec::from_iter(old.filter(|entry| match &entry.body {
-            Body::Said(said) => said.is_streaming,
-            Body::Call(call) => call.state().is_open(),
-        }));
-        going_on.into_iter().rev().for_each(|entry| self.entries.push_front(entry));
-        self.moved.retain(|_, shown_at| shown_at.0 >= group);
+    /// Lets go of what is over in the groups before the record `seq`, unless the thread is short.
+    pub(crate) fn forget_before(&mut self, Seq(seq): Seq) {
+        let Some(oldest_kept) = self.entries.iter().nth_back(ALWAYS_KEPT) else { return };
+        let group = oldest_kept.key.place().map_or(seq, |Place(group, _)| group.min(seq));
+        let limit = EntryKey::from(Place(group, 0));
+
+        let old = self.entries.drain(..self.entries.partition_point(|entry| entry.key < limit));
+        for entry in old.filter(Entry::is_in_progress).rev().collect::<Vec<_>>() {
+            self.entries.push_front(entry);
+        }
+        self.moved.retain(|_, key| *key >= limit);
         self.runs.retain(|_, run| {
             let Run::Open(places) = run else { return true };
             places.retain(|place| {
-                place.0 >= group
-                    || index_of(&self.entries, self.moved.get(place).copied().unwrap_or(*place)).is_ok()
+                let key = self.moved.get(place).copied().unwrap_or((*place).into());
+                place.0 >= group || index_of(&self.entries, key).is_ok()
             });
             !places.is_empty()
         });
     }
 
-    /// Takes an entry out.
-    pub fn remove(&mut self, place: Place) {
-        if let Ok(index) = self.search(place) {
-            self.entries.remove(index);
-        }
+    pub fn remove(&mut self, key: EntryKey) -> Option<Entry> {
+        self.entries.remove(index_of(&self.entries, self.resolve(key)).ok()?)
     }
 
-    fn search(&self, place: Place) -> Result<usize, usize> {
-        index_of(&self.entries, self.moved.get(&place).copied().unwrap_or(place))
+    /// Where the entry that `key` names is now.
+    fn resolve(&self, key: EntryKey) -> EntryKey {
+        key.place().and_then(|place| self.moved.get(&place)).copied().unwrap_or(key)
     }
 
-    fn call_mut(&mut self, place: Place) -> Option<&mut Call> {
-        let index = self.search(place).ok()?;
+    fn call_mut(&mut self, key: EntryKey) -> Option<&mut Call> {
+        let index = index_of(&self.entries, self.resolve(key)).ok()?;
         match &mut self.entries[index].body {
             Body::Call(call) => Some(call),
             Body::Said(_) => None,
@@ -332,10 +328,10 @@ impl Thread {
 }
 
 /// Nearly everything happens at the end, so that is tried before a search through memory that is cold.
-fn index_of(entries: &VecDeque<Entry>, place: Place) -> Result<usize, usize> {
-    match entries.back().map(|last| last.place.cmp(&place)) {
+fn index_of(entries: &VecDeque<Entry>, key: EntryKey) -> Result<usize, usize> {
+    match entries.back().map(|last| last.key.cmp(&key)) {
         None | Some(Ordering::Less) => Err(entries.len()),
         Some(Ordering::Equal) => Ok(entries.len() - 1),
-        Some(Ordering::Greater) => entries.binary_search_by_key(&place, |entry| entry.place),
+        Some(Ordering::Greater) => entries.binary_search_by_key(&key, |entry| entry.key),
     }
 }

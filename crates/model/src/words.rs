@@ -35,6 +35,11 @@ pub fn cost(spent: Spent) -> String {
     }
 }
 
+/// `$1.20, 12.4k tokens`.
+pub fn spent(spent: Spent) -> String {
+    format!("{}, {} tokens", cost(spent), compact(spent.tokens()))
+}
+
 /// `just now`, `5 min ago`, `3 h ago`, `2 days ago`, and how long until that changes.
 pub fn age(age: Duration) -> (String, Duration) {
     let (unit, name) = match age.as_secs() {

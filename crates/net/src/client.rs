@@ -177,7 +177,8 @@ impl Client {
     }
 
     async fn body(&self, response: Response) -> Result<Vec<u8>, Error> {
-        let (mut chunks, mut body) = (std::pin::pin!(response.bytes_stream()), Vec::new());
+        let mut chunks = std::pin::pin!(response.bytes_stream());
+        let mut body = Vec::new();
         while let Some(chunk) = self.in_time(chunks.try_next()).await? {
             body.extend_from_slice(&chunk);
             if body.len() > REPLY_LIMIT {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::client::Connection;
 use autopilot_text::plain::{first_characters, plain};
 use serde_json::Value;
 
@@ -17,25 +19,25 @@ pub enum Error {
     /// There was no answer.
     #[error("Cannot reach {host} ({cause}). Check that it is running, and the network.")]
     Unreachable {
-        /// Who did not answer.
         host: String,
         /// What happened instead.
         cause: String,
     },
     /// The key is missing, wrong or revoked.
     #[error(
-        "The key was refused. Check it under Connections, in --key or in AUTOPILOT_KEY, or open a new sign-in link."
+        "The key was refused. Check it under Connections, in --key or in AUTOPILOT_KEY, or open a new \
+         sign-in link."
     )]
     Unauthorized,
     /// An Autopilot worker's cookie is missing or expired.
     #[error(
-        "You are not signed in to the worker. Sign in to it in a browser, and give the value of its oa_session cookie under Connections or as --key."
+        "You are not signed in to the worker. Sign in to it in a browser, and give the value of its \
+         oa_session cookie under Connections or as --key."
     )]
     SignedOut,
     /// A Supervisor's token is wrong, or past its 30 minutes.
     #[error("The Supervisor's token is wrong or has expired. Give a new one under Connections, or as --key.")]
     TokenExpired,
-    /// Too many requests.
     #[error("The backend's rate limit was reached. Try again in a minute.")]
     RateLimited {
         /// How long the server asked to wait.
@@ -43,12 +45,7 @@ pub enum Error {
     },
     /// Any other refusal, in the server's words.
     #[error("{message}")]
-    Refused {
-        /// The HTTP status.
-        status: u16,
-        /// What the server said.
-        message: String,
-    },
+    Refused { status: u16, message: String },
     /// The answer was not what the route gives.
     #[error("{0} answered with something unexpected. Check that the address is a hub's or a worker's.")]
     Malformed(String),
@@ -66,6 +63,15 @@ impl Error {
     /// Whether the route or the thing does not exist.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Refused { status: 404, .. })
+    }
+
+    /// What a failure means for a connection.
+    pub(crate) fn to_connection(&self) -> Connection {
+        if self.is_transient() {
+            Connection::Reconnecting(self.into())
+        } else {
+            Connection::Closed(self.into())
+        }
     }
 
     /// An error body may be JSON of several shapes, plain text, or a proxy's HTML.
@@ -86,10 +92,32 @@ impl Error {
                 "The server redirects elsewhere. Give the address that it leads to.".to_owned()
             }
             _ => format!(
-                "The server, or a proxy before it, answered with an error page (status {status}). Check that it is running."
+                "The server, or a proxy before it, answered with an error page (status {status}). Check \
+                 that it is running."
             ),
         };
         Self::Refused { status, message }
+    }
+}
+
+impl From<&Error> for ApiError {
+    fn from(error: &Error) -> Self {
+        let kind = match error {
+            Error::BadAddress(_) | Error::BadKey => ErrorKind::InvalidInput,
+            Error::Unreachable { .. } => ErrorKind::Unreachable,
+            Error::Unauthorized | Error::SignedOut | Error::TokenExpired => ErrorKind::Unauthorized,
+            Error::RateLimited { .. } => ErrorKind::RateLimited,
+            Error::Refused { status: 404, .. } => ErrorKind::NotFound,
+            Error::Refused { .. } => ErrorKind::Refused,
+            Error::Malformed(_) => ErrorKind::Malformed,
+        };
+        Self::new(kind, error.to_string())
+    }
+}
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> Self {
+        Self::from(&error)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Exploring through a hub, which streams its findings, or an Autopilot worker, which answers once.
 
-use crate::sse;
 use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, RepoSuggestions};
 use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
@@ -13,6 +12,7 @@ use serde_json::json;
 
 use crate::client::{EVENT_STREAM, TIMEOUT, is_event_stream};
 use crate::runtime::within;
+use crate::sse;
 use crate::{Client, Error, Kind};
 
 impl Client {
@@ -50,19 +50,19 @@ impl Client {
     }
 
     /// Sends each piece of the answer as it is known. The last is always `Done` or `Failed`.
-    pub async fn inquire(&self, target: &Target, inquiry: &Inquiry, mut clues: Sender<InquiryEvent>) {
+    pub async fn inquire(&self, target: &Target, inquiry: &Inquiry, mut events: Sender<InquiryEvent>) {
         let mut body = json!(inquiry);
         body["repo"] = json!(target);
         let read = async {
             self.forward_events(
                 self.send(self.request(Method::POST, &["inquiries"]).json(&body)).await?,
-                &mut clues,
+                &mut events,
                 InquiryEvent::is_last,
             )
             .await
         };
         if let Err(error) = read.await {
-            let _nobody_listens = clues.send(InquiryEvent::Failed(error.to_string())).await;
+            let _nobody_listens = events.send(InquiryEvent::Failed(error.to_string())).await;
         }
     }
 
@@ -94,7 +94,8 @@ impl Client {
                 Error::SignedOut
             }
             Error::Refused { status: status @ 500.., message } if is_worker => {
-                let remedy = "GitHub may have refused it, or it could not read the README. Try again, or explore without --url.";
+                let remedy = "GitHub may have refused it, or it could not read the README. Try again, or \
+                    explore without --url.";
                 Error::Refused {
                     status,
                     message: format!("The worker failed ({}). {remedy}", message.trim_end_matches('.')),
@@ -116,7 +117,7 @@ impl Client {
         self.json(self.request(Method::GET, &["repos"])).await
     }
 
-    pub(crate) async fn places(&self, folder: Option<&str>) -> Result<RepoSuggestions, Error> {
+    pub(crate) async fn repo_suggestions(&self, folder: Option<&str>) -> Result<RepoSuggestions, Error> {
         self.json(self.request(Method::GET, &["local", "places"]).query(&[("from", folder)])).await
     }
 

@@ -29,7 +29,8 @@ impl FontFinder {
     /// The files of the fonts for `characters` that were not fetched before.
     pub async fn find(&self, characters: &str) -> Result<Vec<Vec<u8>>, Error> {
         let mut fetched = self.fetched.lock().await;
-        let (mut rest, mut files) = (characters, Vec::new());
+        let mut rest = characters;
+        let mut files = Vec::new();
         while !rest.is_empty() {
             let sample = first_characters(rest, CHARACTERS_PER_QUESTION);
             rest = &rest[sample.len()..];

@@ -1,4 +1,6 @@
 //! One HTTP, SSE and WebSocket client for desktop, browser and command line.
+//!
+//! This crate is internal to Autopilot.
 
 mod backoff;
 mod client;

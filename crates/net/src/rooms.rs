@@ -33,10 +33,11 @@ impl Client {
 
     /// Makes a room, retrying for a while.
     pub async fn create_room(&self, name: &str) -> Result<Room, Error> {
-        let (key, body) = (new_idempotency_key(), json!({"name": name}));
+        let key = new_idempotency_key();
+        let body = json!({"name": name});
         // Only a hub knows a repeated room by its key.
         match self.kind().await? {
-            Kind::Hub => patiently(|| self.post(&["rooms"], &key, &body)).await,
+            Kind::Hub => with_retries(|| self.post(&["rooms"], &key, &body)).await,
             _ => self.post(&["rooms"], &key, &body).await,
         }
     }
@@ -45,13 +46,14 @@ impl Client {
     pub async fn send_message(&self, room: &str, message: &NewMessage) -> Result<Value, Error> {
         let key = new_idempotency_key();
         let delivery = Delivery::new(room, &key, message);
-        patiently(|| delivery.attempt(self)).await
+        with_retries(|| delivery.attempt(self)).await
     }
 
     /// Posts an event, retrying for a while, and gives it as stored.
     pub async fn push_event(&self, room: &str, event: &NewEvent) -> Result<Value, Error> {
-        let (key, route) = (new_idempotency_key(), ["rooms", room, "events"]);
-        patiently(|| self.post(&route, &key, event)).await
+        let key = new_idempotency_key();
+        let route = ["rooms", room, "events"];
+        with_retries(|| self.post(&route, &key, event)).await
     }
 
     /// The messages after `since_seq`, as the backend gives them.
@@ -122,10 +124,11 @@ impl Client {
 }
 
 /// The outcome of `attempt`, tried again for as long as someone at a terminal would wait.
-async fn patiently<T, Attempt: Future<Output = Result<T, Error>>>(
+async fn with_retries<T, Attempt: Future<Output = Result<T, Error>>>(
     attempt: impl Fn() -> Attempt,
 ) -> Result<T, Error> {
-    let (mut backoff, mut waited) = (Backoff::default(), Duration::ZERO);
+    let mut backoff = Backoff::default();
+    let mut waited = Duration::ZERO;
     loop {
         let error = match attempt().await {
             Err(error) if error.is_transient() => error,

@@ -62,7 +62,7 @@ impl Feed {
         Self { room: Some(room.to_owned()), cursor: since_seq, ..Self::lobby(client) }
     }
 
-    /// News of all rooms.
+    /// Changes to the list of rooms.
     pub fn lobby(client: Client) -> Self {
         let patience = Patience::default();
         Self {
@@ -121,7 +121,8 @@ impl Feed {
 
     /// Drops the socket, so that the next call opens another after a while.
     pub(crate) fn restart(&mut self, cause: Error) {
-        (self.socket, self.last_failure) = (None, Some(cause));
+        self.socket = None;
+        self.last_failure = Some(cause);
     }
 
     async fn connect(&mut self) -> Result<(), Error> {

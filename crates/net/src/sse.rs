@@ -15,7 +15,8 @@ const EVENT_LIMIT: usize = 16 * 1024 * 1024;
 pub(crate) fn events<Broken>(
     body: impl Stream<Item = Result<impl AsRef<[u8]>, Broken>>,
 ) -> impl Stream<Item = Sse> {
-    let (pending, mut decoder) = (Arc::new(AtomicUsize::new(0)), Decoder::default());
+    let pending = Arc::new(AtomicUsize::new(0));
+    let mut decoder = Decoder::default();
     let counted = Arc::clone(&pending);
     // Bad UTF-8 is replaced, since one bad byte would end the parser.
     let text = body.scan((), move |(), chunk| {

@@ -40,7 +40,8 @@ async fn a_mute_socket_is_noticed_and_the_feed_resumes_with_no_gap_or_repeat() {
 
     let patience = Patience { ping_after: Duration::from_millis(100), answer_within: Duration::from_secs(2) };
     let mut feed = Feed::room(client, "r", Some(0)).with_patience(patience);
-    let (mut seqs, mut losses) = (Vec::new(), Vec::new());
+    let mut seqs = Vec::new();
+    let mut losses = Vec::new();
     while seqs.last() != Some(&400) {
         match feed.next().await.unwrap() {
             Event::Frame(_, Some(Frame::Record(record))) => seqs.push(record.seq()),

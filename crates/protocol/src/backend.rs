@@ -1,9 +1,6 @@
-//! Backends besides the user's own hub, and how their rooms are named beside the hub's.
+//! Backends besides the user's own hub.
 
 use serde::{Deserialize, Serialize};
-
-/// What a Supervisor's one conversation is called as a room.
-pub const SUPERVISOR_ROOM: &str = "supervisor";
 
 /// What kind of server a backend is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -69,14 +66,4 @@ impl std::fmt::Debug for NewBackend {
 /// The id of the connection that `--url` names.
 pub fn url_backend_id(host: &str) -> String {
     format!("url-{host}")
-}
-
-/// The id under which the client knows a backend's room. The own hub's backend id is empty.
-pub fn qualify(backend: &str, room: &str) -> String {
-    if backend.is_empty() { room.to_owned() } else { format!("{backend}/{room}") }
-}
-
-/// The backend's id, and the id that the room has there.
-pub fn locate(room: &str) -> (&str, &str) {
-    room.split_once('/').unwrap_or(("", room))
 }

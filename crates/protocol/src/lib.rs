@@ -6,6 +6,7 @@
 pub mod access;
 pub mod action;
 pub mod agent;
+pub mod api_error;
 pub mod approval;
 pub mod arguments;
 mod author;
@@ -16,6 +17,7 @@ pub mod decoded;
 pub mod digest;
 pub mod explore;
 pub mod fleet;
+pub mod ids;
 pub mod inquiry;
 pub mod numbers;
 pub mod op;

@@ -1,20 +1,20 @@
 //! What a hub says of a small fleet.
 
 use autopilot_model::Message;
-use autopilot_model::cost::CostMessage;
-use autopilot_model::timeline::TimelineMessage;
+use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{FleetNews, Reply};
+use autopilot_protocol::client::{FleetReply, Reply};
 use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
 use autopilot_protocol::fleet::{CallSummaries, CallSummary, Certainty, Expense, Spending, Spent};
 use autopilot_protocol::op::{CallState, Diff};
 
-use super::START;
+use super::basics::START;
 
 const MINUTE: i64 = 60_000;
 
 /// A call in the sample's room that began so many milliseconds before the start, and took so many.
-pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> CallSummary {
+pub fn summary(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> CallSummary {
     let began_at = Timestamp(START.0 - ago);
     CallSummary {
         room_id: "r".to_owned(),
@@ -33,18 +33,18 @@ pub fn deed(seq: u64, agent: &str, state: CallState, ago: i64, length: i64) -> C
 
 /// What leads to a timeline of `calls`.
 pub fn timeline_of(calls: Vec<CallSummary>) -> Vec<Message> {
-    let deeds = CallSummaries { revision: calls.len() as u64, calls, has_more: false };
-    vec![TimelineMessage::Show.into(), Reply::Fleet(FleetNews::Calls(Ok(deeds))).into()]
+    let summaries = CallSummaries { revision: calls.len() as u64, calls, has_more: false };
+    vec![Command::Show(ScreenKind::Timeline).into(), Reply::Fleet(FleetReply::Calls(Ok(summaries))).into()]
 }
 
 pub(super) fn timeline() -> Vec<Message> {
     let done =
-        |seq, agent, ago, length| deed(seq, agent, CallState::Completed, ago * MINUTE, length * MINUTE);
-    let waiting = deed(9, "claude", CallState::AwaitingApproval, 8 * MINUTE, 0);
+        |seq, agent, ago, length| summary(seq, agent, CallState::Completed, ago * MINUTE, length * MINUTE);
+    let waiting = summary(9, "claude", CallState::AwaitingApproval, 8 * MINUTE, 0);
     timeline_of(vec![
         done(1, "reviewer", 50, 3),
-        deed(2, "reviewer", CallState::Failed, 40 * MINUTE, 20),
-        deed(3, "reviewer", CallState::Running, 15 * MINUTE, 0),
+        summary(2, "reviewer", CallState::Failed, 40 * MINUTE, 20),
+        summary(3, "reviewer", CallState::Running, 15 * MINUTE, 0),
         CallSummary { name: "Agent".to_owned(), ..done(4, "claude", 45, 25) },
         CallSummary { depth: 1, ..done(5, "claude", 43, 9) },
         CallSummary { depth: 1, ..done(6, "claude", 38, 12) },
@@ -52,7 +52,8 @@ pub(super) fn timeline() -> Vec<Message> {
     ])
 }
 
-pub(super) fn cost() -> Vec<Message> {
+/// What leads to a week of costs.
+pub fn cost() -> Vec<Message> {
     let today = Timestamp(START.0 - START.0 % Timestamp::DAY);
     let expense = |(agent, ago, cost_usd, certainty): (&str, i64, f64, Certainty)| Expense {
         room_id: "r".to_owned(),
@@ -67,7 +68,7 @@ pub(super) fn cost() -> Vec<Message> {
         ("reviewer", 0, 3.5, Certainty::Estimated),
     ];
     let spending = Spending { expenses: expenses.map(expense).into(), today, daily_budget_usd: Some(10.0) };
-    vec![CostMessage::Show.into(), Reply::Fleet(FleetNews::Spending(Ok(spending))).into()]
+    vec![Command::Show(ScreenKind::Cost).into(), Reply::Fleet(FleetReply::Spending(Ok(spending))).into()]
 }
 
 /// One agent's changed file and failing test.

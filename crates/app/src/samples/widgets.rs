@@ -8,16 +8,16 @@ use wgpui::{
     SystemColors, Time, Ui, column, row, text,
 };
 
-use super::DRAWN;
+use super::basics::DRAWN;
 use crate::icon::Icon;
 use crate::theme::{Theme, space};
-use crate::views::status_bar::mark;
+use crate::view::{Element, Look};
+use crate::widgets::status::mark;
 use crate::widgets::{
-    Button, Element, Look, badge, caption, code, compact_field, composer, empty_state, notice, option,
-    text_field,
+    Button, badge, caption, code, compact_field, composer, empty_state, notice, option, text_field,
 };
 
-const ANY: Message = Message::JumpToLatest;
+const ANY: Message = Message::DismissBulletin;
 
 /// The page. Nothing on it does anything.
 pub struct Widgets(&'static Theme);
@@ -73,9 +73,9 @@ fn fields(look: Look) -> impl Iterator<Item = Element<'static>> {
         compact_field(Id::new(1), "Empty", field(""), look),
         compact_field(Id::new(2), "Filled", field("Some text"), look),
         compact_field(Id::new(3), "Secret", Field { is_secret: true, ..field("secret") }, look),
-        code::snippet("autopilot hooks install", look),
-        composer(Id::new(4), field(""), None, look).key(4),
-        composer(Id::new(5), field("Two\nlines"), Some(stop), look).key(5),
+        code::snippet("autopilot hooks install", Message::Copy, look),
+        composer(Id::new(4), field(""), |_| ANY, None, look).key(4),
+        composer(Id::new(5), field("Two\nlines"), |_| ANY, Some(stop), look).key(5),
     ]
     .into_iter()
     .map(|field| field.width(320.0))
@@ -86,7 +86,8 @@ impl Application for Widgets {
     type Effect = ();
 
     fn view(&self, context: &Context) -> Element<'_> {
-        let (theme, look) = (self.0, Look::new(self.0, 0, context));
+        let theme = self.0;
+        let look = Look::new(theme, 0, context);
         let status = |status: Status| {
             row().gap(space::XS).child(mark(status, theme)).child(text(status.describe(), theme.control()))
         };

@@ -1,16 +1,17 @@
 //! The parts of a card with which a request is answered.
 
-use autopilot_model::Message;
+use std::hash::{Hash, Hasher};
+
+use autopilot_model::ThreadMessage;
 use autopilot_model::call::{Form, FormMessage};
-use autopilot_model::room::RoomMessage;
-use autopilot_model::rules::RuleMessage;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::space;
-use crate::widgets::{Button, Element, Look, compact_field, notice, option, text_field};
+use crate::view::{Element, Look};
+use crate::widgets::{Button, compact_field, notice, option, text_field};
 
 const NARROWEST_REASON: f32 = 160.0;
 
@@ -19,6 +20,7 @@ pub(crate) fn reason_id(approval: &str) -> Id {
     Id::new(("reason", approval))
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Controls<'a> {
     pub approval: &'a Approval,
     pub form: &'a Form,
@@ -26,9 +28,17 @@ pub(super) struct Controls<'a> {
     pub look: Look,
 }
 
+/// A request never changes, so its id stands for all of it.
+impl Hash for Controls<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { approval, form, can_answer, look } = self;
+        (&approval.id, form, can_answer, look).hash(hasher);
+    }
+}
+
 impl Controls<'_> {
-    fn message(&self, message: FormMessage) -> Message {
-        RoomMessage::Answer(self.approval.id.clone(), message).into()
+    fn message(&self, message: FormMessage) -> ThreadMessage {
+        ThreadMessage::Answer(self.approval.id.clone(), message)
     }
 
     /// A field that never takes the focus by itself.
@@ -38,17 +48,18 @@ impl Controls<'_> {
         placeholder: &str,
         change: impl Fn(String) -> FormMessage + 'static,
         submit: FormMessage,
-    ) -> Field<Message> {
+    ) -> Field<ThreadMessage> {
         let id = self.approval.id.clone();
-        let on_change = move |text| RoomMessage::Answer(id.clone(), change(text)).into();
+        let on_change = move |text| ThreadMessage::Answer(id.clone(), change(text));
         Field {
             autofocus: false,
             ..text_field(value, placeholder, on_change, self.message(submit), self.look.theme)
         }
     }
 
-    pub(super) fn question(&self, index: usize) -> Element<'static> {
-        let (theme, question) = (self.look.theme, &self.approval.questions[index]);
+    pub(super) fn question(&self, index: usize) -> Element<'static, ThreadMessage> {
+        let theme = self.look.theme;
+        let question = &self.approval.questions[index];
         let answer = self.form.verdict.answers.get(&question.id).cloned().unwrap_or_default();
         let options = question.options.iter().enumerate().map(|(position, offered)| {
             let is_picked = answer.picked.contains(&offered.value);
@@ -79,8 +90,9 @@ impl Controls<'_> {
             .children(own)
     }
 
-    pub(super) fn choices(&self) -> Element<'static> {
-        let (theme, approval) = (self.look.theme, self.approval);
+    pub(super) fn choices(&self) -> Element<'static, ThreadMessage> {
+        let theme = self.look.theme;
+        let approval = self.approval;
         if !self.can_answer {
             return notice(
                 Icon::Lock,
@@ -89,7 +101,8 @@ impl Controls<'_> {
             );
         }
         let first = |kind| approval.choices.iter().find(|choice| choice.kind == kind);
-        let (allow, deny) = (first(ChoiceKind::AllowOnce), first(ChoiceKind::Deny));
+        let allow = first(ChoiceKind::AllowOnce);
+        let deny = first(ChoiceKind::Deny);
         let choose = |choice: &Choice| self.message(FormMessage::Choose(choice.id.clone()));
         let is_plan = approval.is_plan();
         let (allow_words, deny_words) = match approval {
@@ -125,9 +138,9 @@ impl Controls<'_> {
         });
         let buttons = [
             deny.map(|choice| Button::new(deny_words, choose(choice)).outlined()),
-            allow
-                .filter(|_| !approval.rules.is_empty())
-                .map(|_| Button::new("Always allow…", RuleMessage::Propose(approval.id.clone())).outlined()),
+            allow.filter(|_| !approval.rules.is_empty()).map(|_| {
+                Button::new("Always allow…", ThreadMessage::ProposeRule(approval.id.clone())).outlined()
+            }),
             allow.map(|choice| Button::new(allow_words, choose(choice)).filled()),
         ];
         let buttons = row()
@@ -157,7 +170,7 @@ impl Controls<'_> {
 }
 
 /// What was decided, by whom and when.
-pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static> {
+pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static, ThreadMessage> {
     let verb = match decision.outcome {
         Outcome::Allowed => "Allowed",
         Outcome::AlwaysAllowed => "Always allowed",

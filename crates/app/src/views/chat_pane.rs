@@ -1,17 +1,20 @@
 //! The autopilot overlay: a chat pane over a dimmed view.
 
+use autopilot_model::command::Command;
 use autopilot_model::intro::State;
-use autopilot_model::launcher::LaunchMessage;
-use autopilot_model::repository::{Repository, talk};
-use autopilot_model::{Message, Model, words};
-use autopilot_protocol::Timestamp;
-use wgpui::{Context, Edges, Id, Key, KeyPress, Point, Rect, Role, Size, column, row, text};
+use autopilot_model::repository::{Repository, exchange};
+use autopilot_model::screens::{ScreenKind, repository};
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::{Action, Message, ThreadId, words};
+use wgpui::{Edges, Id, Key, KeyPress, Point, Rect, Role, Size, column, row, text};
 
+use super::find;
 use super::overlay::{self, Frame};
 use super::thread::ThreadView;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
-use crate::widgets::{Button, Element, Look, composer, icon, notice, spacer, text_field};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{Button, composer, error_notice, icon, spacer, text_field};
 
 const WIDEST: f32 = 600.0;
 const COMMAND_WIDTH: f32 = 112.0;
@@ -47,32 +50,23 @@ impl<'a> AutopilotChatPane<'a> {
         }
     }
 
-    pub(crate) fn thread_id(&self) -> Id {
-        Id::new(("overlay", self.repository.number))
-    }
-
-    pub(crate) fn view(&self, model: &'a Model, look: Look, context: &Context) -> Option<Element<'a>> {
+    pub(crate) fn view(&self, cx: ViewContext<'a>) -> Option<Element<'a>> {
         let overlay = &self.repository.overlay;
-        let thread = ThreadView::new(&overlay.conversation, model, look).list();
+        let id = ThreadId::Overlay(self.repository.number);
+        let find_bar = find::bar(&id, cx);
+        let thread = ThreadView::new(id, overlay.thread(), &overlay.conversation.board, cx).view();
         let frame = Frame {
             title: "Autopilot",
             widest: WIDEST,
             visibility: overlay.visibility(),
             close: Message::HideOverlay,
         };
-        let content = super::find::bar(model, look)
-            .into_iter()
-            .chain([wgpui::list(self.thread_id(), thread), self.footer(model, look)]);
-        frame.view(
-            icon(Icon::Navigation, look.theme.accent),
-            self.details(look, context),
-            content,
-            look,
-            context,
-        )
+        let content = find_bar.into_iter().chain([thread, self.footer(cx)]);
+        frame.view(icon(Icon::Navigation, cx.look.theme.accent), self.details(cx), content, cx)
     }
 
-    fn details(&self, look: Look, context: &Context) -> Vec<Element<'static>> {
+    fn details(&self, cx: ViewContext<'_>) -> Vec<Element<'static>> {
+        let look = cx.look;
         let faint = look.theme.control().color(look.theme.faint);
         let (progress, explored_at) = match self.repository.intro.state() {
             State::Greeting => ("Starting…".to_owned(), None),
@@ -81,70 +75,65 @@ impl<'a> AutopilotChatPane<'a> {
             State::Complete => (self.repository.title(), self.repository.explored_at()),
         };
         let age = explored_at.map(|at| {
-            let (age, lasts) = words::age(Timestamp(context.now.0).since(at));
+            let (age, lasts) = words::age(cx.timestamp().since(at));
             let age = if look.is_narrow { age } else { format!("Explored {age}") };
             [
-                text(age, look.theme.metadata()).expires(context.now + lasts),
-                Button::new("Refresh", Message::Refresh).icon_only(Icon::Refresh).view(look),
+                text(age, look.theme.metadata()).expires(cx.now + lasts),
+                Button::new("Refresh", repository::Message::Refresh).icon_only(Icon::Refresh).view(look),
             ]
         });
         [text(progress, faint).ellipsis(), spacer()].into_iter().chain(age.into_iter().flatten()).collect()
     }
 
-    fn footer(&self, model: &Model, look: Look) -> Element<'static> {
-        let (theme, repository) = (look.theme, self.repository);
+    fn footer(&self, cx: ViewContext<'_>) -> Element<'static> {
+        let look = cx.look;
+        let theme = look.theme;
         let footer =
             column().key("footer").gap(space::S).padding(Edges { top: space::S, ..Edges::all(space::L) });
-        let retry = Button::new("Try again", Message::Refresh);
-        if matches!(repository.intro.state(), State::Failed(_)) {
-            let remedies = [Button::new("Pick another", Message::ShowStart).outlined(), retry.filled()];
+        if matches!(self.repository.intro.state(), State::Failed(_)) {
+            let remedies =
+                [Button::new("Pick another", Command::Show(ScreenKind::Start)).outlined(), retry().filled()];
             return footer
                 .child(row().justify_end().gap(space::S).children(remedies.map(|button| button.view(look))));
         }
-        let agent = model.connected_agent();
-        let start = Button::new(
-            if agent.is_some() { "New agent" } else { "Start Claude" },
-            LaunchMessage::Start(None),
-        )
-        .icon(Icon::Play);
-        let open = Button::new(
-            agent.map_or_else(|| "Earlier conversations".to_owned(), |agent| format!("Open {agent}")),
-            LaunchMessage::Open,
-        );
-        let (main, other) = if agent.is_some() {
-            (open.icon(Icon::Robot), Some(start))
+        let error =
+            self.repository.draft_error.as_ref().map(|error| error_notice(error, theme.metadata(), theme));
+        let placeholder = "Ask, or type / for commands";
+        let on_change = repository::Message::QuestionChanged;
+        let field =
+            text_field(&self.repository.draft, placeholder, on_change, repository::Message::Ask, theme);
+        let composer = composer(Id::new("question"), field, repository::Message::RecallQuestion, None, look);
+        footer
+            .children(self.commands(look).or_else(|| self.actions(cx)))
+            .children(error)
+            .child(composer.map(Message::from))
+    }
+
+    /// What to do next, once the intro is over.
+    fn actions(&self, cx: ViewContext<'_>) -> Option<Element<'static>> {
+        let Repository { intro, target, exploration, draft, .. } = self.repository;
+        if intro.is_working() {
+            return None;
+        }
+        let rooms = &cx.model.stores.rooms;
+        let start = |label| Button::new(label, Action::StartAgent(AgentLaunch::Default)).icon(Icon::Play);
+        let open = |label: String| Button::new(label, repository::Message::OpenWorkbench);
+        let mut buttons = Vec::new();
+        if !exploration.failed.is_empty() {
+            buttons.push(retry());
+        }
+        let main = if let Some(agent) = rooms.connected_agent(target) {
+            buttons.push(start("New agent"));
+            open(format!("Open {agent}")).icon(Icon::Robot)
         } else {
-            (start, model.repository_room().map(|_| open))
+            if rooms.of_repository(target).is_some() {
+                buttons.push(open("Earlier conversations".to_owned()));
+            }
+            start("Start Claude")
         };
-        let buttons = [
-            (!repository.exploration.failed.is_empty()).then_some(retry),
-            other,
-            Some(if repository.draft.trim().is_empty() { main.filled() } else { main.outlined() }),
-        ];
-        let actions = (!repository.intro.is_working()).then(|| {
-            row()
-                .key("actions")
-                .wrap()
-                .justify_end()
-                .gap(space::S)
-                .children(buttons.into_iter().flatten().map(|button| button.view(look)))
-        });
-        let complaint = repository.complaint.as_ref().map(|complaint| {
-            notice(Icon::Warning, complaint, theme.metadata().color(theme.danger)).role(Role::Alert)
-        });
-        let field = text_field(
-            &repository.draft,
-            "Ask, or type / for commands",
-            Message::QuestionChanged,
-            Message::Ask,
-            theme,
-        );
-        footer.children(self.commands(look).or(actions)).children(complaint).child(composer(
-            Id::new("question"),
-            field,
-            None,
-            look,
-        ))
+        buttons.push(if draft.trim().is_empty() { main.filled() } else { main.outlined() });
+        let buttons = buttons.into_iter().map(|button| button.view(cx.look));
+        Some(row().key("actions").wrap().justify_end().gap(space::S).children(buttons))
     }
 
     fn commands(&self, look: Look) -> Option<Element<'static>> {
@@ -158,11 +147,11 @@ impl<'a> AutopilotChatPane<'a> {
                 .hover(theme.hover)
                 .role(Role::Button)
                 .label(format!("{name}: {purpose}"))
-                .on_activate(Message::QuestionChanged(format!("{name} ")))
+                .on_activate(repository::Message::QuestionChanged(format!("{name} ")).into())
                 .child(text(format!("{name} {argument}"), theme.code()).width(COMMAND_WIDTH))
                 .child(text(purpose, theme.control().color(theme.muted)).ellipsis())
         };
-        let commands: Vec<_> = talk::suggestions(&self.repository.draft).map(command).collect();
+        let commands: Vec<_> = exchange::suggestions(&self.repository.draft).map(command).collect();
         let menu = column()
             .key("commands")
             .padding(Edges::all(space::XS))
@@ -171,4 +160,8 @@ impl<'a> AutopilotChatPane<'a> {
             .radius(radius::CONTROL);
         (!commands.is_empty()).then(|| menu.children(commands))
     }
+}
+
+fn retry() -> Button<Message> {
+    Button::new("Try again", repository::Message::Refresh)
 }

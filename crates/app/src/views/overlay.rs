@@ -2,15 +2,16 @@
 
 use autopilot_model::Message;
 use autopilot_model::overlay::Visibility;
-use wgpui::{Context, Edges, Fade, Rect, Size, Time, Weight, text};
+use wgpui::{Edges, Fade, Rect, Size, Time, Weight, text};
 
 use crate::icon::Icon;
 use crate::theme::{CLOSING, OPENING, space};
-use crate::widgets::{Button, Element, Look, backdrop, header, pane};
+use crate::view::{Element, ViewContext};
+use crate::widgets::{Button, backdrop, header, pane};
 
 const TOP: f32 = 60.0;
 
-pub(super) struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     pub title: &'a str,
     pub widest: f32,
     pub visibility: Visibility,
@@ -25,20 +26,22 @@ pub(super) fn bounds(viewport: Size, widest: f32) -> Rect {
 }
 
 impl Frame<'_> {
-    /// The backdrop and the pane, unless they are hidden and have faded out. `lead` goes before the title and `details` after it.
-    pub(super) fn view<'a>(
+    /// The backdrop and the pane, unless they are hidden and have faded out.
+    /// `lead` goes before the title and `details` after it.
+    pub(crate) fn view<'a>(
         self,
         lead: Element<'a>,
         details: impl IntoIterator<Item = Element<'a>>,
         content: impl IntoIterator<Item = Element<'a>>,
-        look: Look,
-        context: &Context,
+        cx: ViewContext<'_>,
     ) -> Option<Element<'a>> {
-        let (theme, entering, start) =
-            (look.theme, self.visibility.is_visible, Time(self.visibility.toggled_at.0));
+        let look = cx.look;
+        let theme = look.theme;
+        let entering = self.visibility.is_visible;
+        let start = Time(self.visibility.toggled_at.0);
         let fade = Fade { entering, start, duration: if entering { OPENING } else { CLOSING }, shift: 0.0 };
         let gone_at = (!entering).then_some(start + CLOSING);
-        if gone_at.is_some_and(|gone_at| context.now >= gone_at) {
+        if gone_at.is_some_and(|gone_at| cx.now >= gone_at) {
             return None;
         }
         let bar = header(look)
@@ -46,7 +49,7 @@ impl Frame<'_> {
             .child(text(self.title, theme.prose().weight(Weight::Semibold)).main_heading())
             .children(details)
             .child(Button::new("Close", self.close.clone()).icon_only(Icon::Cross).view(look));
-        let bounds = bounds(context.environment.viewport, self.widest);
+        let bounds = bounds(cx.viewport(), self.widest);
         let pane = pane(self.title, theme)
             .at(bounds.origin())
             .width(bounds.width)

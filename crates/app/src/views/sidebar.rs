@@ -2,171 +2,148 @@
 
 mod rooms;
 
-use autopilot_model::cost::{BudgetStatus, CostMessage};
-use autopilot_model::room::{BackendMessage, RoomMessage};
-use autopilot_model::rules::RuleMessage;
+use autopilot_domain::usage::BudgetStatus;
+use autopilot_model::Message;
+use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::screens::replay::{self, ReplayScreen};
+use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::storage::Appearance;
-use autopilot_model::timeline::TimelineMessage;
-use autopilot_model::{Message, Model, Screen};
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::access;
-use autopilot_protocol::backend::locate;
-use wgpui::{Context, Edges, Id, List, Role, Weight, column, list, row, text};
+use autopilot_protocol::ids::BackendId;
+use wgpui::{Edges, Id, Role, Weight, column, list, row, text};
 
-use super::connections;
-use super::status_bar::connection;
 use crate::icon::Icon;
 use crate::theme::{size, space};
+use crate::view::{Element, ViewContext};
 use crate::widgets::{
-    Button, Element, Look, caption, choice_row, compact_field, icon, notice, spacer, text_field,
+    Button, badge, caption, compact_field, error_notice, icon, nav_link, spacer, status, text_field,
 };
-use rooms::RoomRows;
 
-pub(super) const WIDTH: f32 = 232.0;
-
-pub(super) fn view<'a>(model: &'a Model, look: Look, context: &Context) -> Element<'a> {
-    let theme = look.theme;
+pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
+    let theme = cx.look.theme;
     let brand = row()
-        .height(look.target(size::HEADER))
+        .height(cx.look.target(size::HEADER))
         .gap(space::S)
         .padding(Edges::xy(space::L, 0.0))
         .child(icon(Icon::Navigation, theme.accent))
         .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).decorative());
-    let explore = (model.role() == access::Role::Operator)
-        .then(|| link(Icon::Search, "Explore", model.screen == Screen::Start, Message::ShowStart, look));
-    let waiting = model.inbox.items.len() as u64;
-    let inbox = link(
-        Icon::Inbox,
-        "Inbox",
-        model.screen == Screen::Inbox,
-        autopilot_model::inbox::InboxMessage::Show.into(),
-        look,
-    );
-    let inbox = inbox.when(waiting > 0, |inbox| {
-        inbox.label(format!("Inbox, {waiting} waiting")).child(crate::widgets::badge(waiting, theme))
-    });
-    let timeline = link(
-        Icon::Timeline,
-        "Timeline",
-        model.screen == Screen::Timeline,
-        TimelineMessage::Show.into(),
-        look,
-    );
-    let mut cost = link(Icon::Coins, "Cost", model.screen == Screen::Cost, CostMessage::Show.into(), look);
-    if let Some((strain, words)) = model.cost.strain() {
-        let word = if strain == BudgetStatus::Over { "over budget" } else { "near budget" };
-        cost = cost
-            .label(format!("Cost. {words}"))
-            .child(text(word, theme.metadata().color(super::cost::strain_color(strain, look))));
-    }
-    let repository = (model.repository.as_ref()).map(|repository| {
-        link(
-            Icon::Repository,
-            &repository.title(),
-            model.screen == Screen::Repository,
-            Message::ShowRepository,
-            look,
+    let repository = cx.model.repository.as_ref();
+    let screens = column()
+        .padding(Edges::xy(space::S, space::XS))
+        .children(cx.model.stores.is_operator().then(|| link(Icon::Search, "Explore", ScreenKind::Start, cx)))
+        .children([inbox_link(cx), link(Icon::Timeline, "Timeline", ScreenKind::Timeline, cx), cost_link(cx)])
+        .children(
+            repository
+                .map(|repository| link(Icon::Repository, &repository.title(), ScreenKind::Repository, cx)),
         )
-    });
-    let replay = model.replay.iter().flat_map(|replay| {
-        replay.threads.iter().enumerate().map(|(index, thread)| {
-            let is_current = model.screen == Screen::Replay && replay.shown == index;
-            link(Icon::History, &thread.title, is_current, Message::ShowReplay(index), look)
-                .key(("replay", index))
-        })
-    });
+        .children(replay_links(cx));
     column()
         .key("sidebar")
         .role(Role::Navigation)
         .label("Sidebar")
-        .width(WIDTH)
+        .width(size::SIDEBAR)
         .background(theme.app)
         .border(Edges { right: 1.0, ..Edges::ZERO }, theme.hairline)
-        .child(brand)
-        .child(
-            column()
-                .padding(Edges::xy(space::S, space::XS))
-                .children(explore)
-                .children([inbox, timeline, cost])
-                .children(repository)
-                .children(replay),
-        )
-        .child(rooms_heading(model, look))
-        .child(list(Id::new("rooms"), List::new(RoomRows::new(&model.rooms, Timestamp(context.now.0), look))))
-        .child(footer(model, look))
+        .children([brand, screens, rooms_heading(cx), list(Id::new("rooms"), rooms::list(cx)), footer(cx)])
 }
 
-fn link(symbol: Icon, label: &str, is_current: bool, message: Message, look: Look) -> Element<'static> {
-    let theme = look.theme;
-    let color = if is_current { theme.text } else { theme.muted };
-    choice_row(label, is_current, message, theme)
-        .key(symbol)
-        .height(look.target(size::ROW))
-        .padding(Edges::xy(space::S, 0.0))
-        .gap(space::S)
-        .child(icon(symbol, color))
-        .child(text(label, theme.label().color(color)).ellipsis().grow())
+fn link(symbol: Icon, label: &str, screen: ScreenKind, cx: ViewContext<'_>) -> Element<'static> {
+    let is_current = cx.model.screens.current().kind() == screen;
+    nav_link(symbol, label, is_current, Command::Show(screen).into(), cx.look)
 }
 
-fn rooms_heading(model: &Model, look: Look) -> Element<'static> {
-    let (theme, rooms) = (look.theme, &model.rooms);
-    let can_add = rooms.new_name.is_none() && model.role() >= access::Role::Agent;
-    let add = can_add.then(|| {
-        Button::new("New room", RoomMessage::Name(Some(String::new()))).icon_only(Icon::Plus).view(look)
+fn inbox_link(cx: ViewContext<'_>) -> Element<'static> {
+    let link = link(Icon::Inbox, "Inbox", ScreenKind::Inbox, cx);
+    match cx.model.stores.inbox.items().len() {
+        0 => link,
+        waiting => {
+            link.label(format!("Inbox, {waiting} waiting")).child(badge(waiting as u64, cx.look.theme))
+        }
+    }
+}
+
+fn cost_link(cx: ViewContext<'_>) -> Element<'static> {
+    let theme = cx.look.theme;
+    let link = link(Icon::Coins, "Cost", ScreenKind::Cost, cx);
+    let Some(warning) = cx.model.stores.spending.warning() else { return link };
+    let note = match warning.status {
+        BudgetStatus::Near => "near budget",
+        BudgetStatus::Over => "over budget",
+    };
+    link.label(format!("Cost. {}", warning.text))
+        .child(text(note, theme.metadata().color(theme.budget_color(warning.status))))
+}
+
+/// One for each thread of the recording that is open.
+fn replay_links(cx: ViewContext<'_>) -> Vec<Element<'static>> {
+    let screens = &cx.model.screens;
+    let Some(replay) = screens.get::<ReplayScreen>().and_then(|screen| screen.replay.as_ref()) else {
+        return Vec::new();
+    };
+    let links = replay.threads.iter().enumerate().map(|(index, thread)| {
+        let is_current = screens.current().kind() == ScreenKind::Replay && replay.shown == index;
+        let show = replay::Message::ShowThread(index).into();
+        nav_link(Icon::History, &thread.title, is_current, show, cx.look).key(("replay", index))
     });
+    links.collect()
+}
+
+fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
+    let ViewContext { model, look, .. } = cx;
+    let theme = look.theme;
+    let can_add = model.sidebar.new_room_name.is_none() && model.stores.role() >= access::Role::Agent;
     let heading = row()
         .height(look.target(size::ROW))
         .padding(Edges { left: space::S, ..Edges::ZERO })
-        .child(caption("Rooms", theme));
-    let naming = rooms.new_name.as_ref().map(|name| {
-        let description = text_field(
-            name,
-            "Name, then Enter",
-            |name| RoomMessage::Name(Some(name)).into(),
-            RoomMessage::Create.into(),
-            theme,
+        .child(caption("Rooms", theme))
+        .child(spacer())
+        .children(
+            can_add.then(|| Button::new("New room", Command::NewRoom).icon_only(Icon::Plus).view(look)),
         );
-        compact_field(Id::new("room name"), "Room name", description, look)
+    let name_field = model.sidebar.new_room_name.as_ref().map(|name| {
+        let field =
+            text_field(name, "Name, then Enter", SidebarMessage::NameRoom, SidebarMessage::CreateRoom, theme);
+        compact_field(Id::new("room name"), "Room name", field, look).map(Message::Sidebar)
     });
-    let remark = match &rooms.creation_error {
-        Some(error) => {
-            Some(notice(Icon::Warning, error, theme.metadata().color(theme.danger)).role(Role::Alert))
-        }
-        None => (rooms.list.iter().all(|room| !locate(&room.id).0.is_empty()) && naming.is_none())
-            .then(|| text("A room is where your agents report. None yet.", theme.metadata())),
+    let has_own_rooms = model.stores.rooms.iter().any(|(id, _)| id.backend.is_local());
+    let remark = match &model.sidebar.creation_error {
+        Some(error) => Some(error_notice(&error.message, theme.metadata(), theme)),
+        None if has_own_rooms || name_field.is_some() => None,
+        None => Some(text("A room is where your agents report. None yet.", theme.metadata())),
     };
     column()
         .padding(Edges { top: space::S, ..Edges::xy(space::S, 0.0) })
-        .child(heading.child(spacer()).children(add))
-        .children(naming)
+        .child(heading)
+        .children(name_field)
         .children(remark.map(|remark| column().padding(Edges::xy(space::S, space::XS)).child(remark)))
 }
 
-fn footer(model: &Model, look: Look) -> Element<'static> {
-    let (label, symbol, other) = match look.theme.appearance {
-        Appearance::Dark => ("Light theme", Icon::Sun, Appearance::Light),
-        Appearance::Light => ("Dark theme", Icon::Moon, Appearance::Dark),
+fn footer(cx: ViewContext<'_>) -> Element<'static> {
+    let look = cx.look;
+    let stores = &cx.model.stores;
+    let button = |label, symbol, command: Command| Button::new(label, command).icon_only(symbol).view(look);
+    let mut buttons = Vec::new();
+    if stores.is_operator() {
+        buttons.push(button("Connections", Icon::Link, Command::ShowConnections));
+        buttons.push(button("Settings", Icon::Settings, Command::Show(ScreenKind::Settings)));
+    }
+    if !look.is_narrow {
+        buttons.push(button("Keyboard shortcuts", Icon::Keyboard, Command::ToggleShortcuts));
+    }
+    let other_theme = match look.theme.appearance {
+        Appearance::Dark => button("Light theme", Icon::Sun, Command::SetAppearance(Appearance::Light)),
+        Appearance::Light => button("Dark theme", Icon::Moon, Command::SetAppearance(Appearance::Dark)),
     };
     row()
         .height(look.target(size::HEADER))
         .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
         .child(
-            connection(&model.rooms.backends.health("").connection, "Connected", look.theme).shrink().clip(),
+            status::connection(stores.backends.connection(&BackendId::Local), "Connected", look.theme)
+                .shrink()
+                .clip(),
         )
         .child(spacer())
-        .children((model.role() == access::Role::Operator).then(|| {
-            Button::new("Connections", connections::message(BackendMessage::Show(true)))
-                .icon_only(Icon::Link)
-                .view(look)
-        }))
-        .children(
-            (model.role() == access::Role::Operator)
-                .then(|| Button::new("Settings", RuleMessage::Show).icon_only(Icon::Settings).view(look)),
-        )
-        .children((!look.is_narrow).then(|| {
-            Button::new("Keyboard shortcuts", Message::ShowShortcuts(true))
-                .icon_only(Icon::Keyboard)
-                .view(look)
-        }))
-        .child(Button::new(label, Message::SetAppearance(other)).icon_only(symbol).view(look).key("theme"))
+        .children(buttons)
+        .child(other_theme.key("theme"))
 }

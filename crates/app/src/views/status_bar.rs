@@ -1,62 +1,82 @@
 //! Who works, who idles and who is stuck.
 
 use autopilot_domain::status::{Assessment, assess};
+use autopilot_domain::usage::Totals;
+use autopilot_model::stores::rooms::OpenRoom;
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::Connection;
-use autopilot_protocol::room_state::{RoomState, Status, known};
+use autopilot_protocol::room_state::{RoomState, Status};
 use autopilot_protocol::session::Link;
 use wgpui::{Edges, Role, Time, row, text};
 
-use crate::icon::Icon;
-use crate::theme::{Theme, radius, size, space};
-use crate::widgets::{Element, Look, icon, spacer};
+use crate::theme::{radius, size, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::spacer;
+use crate::widgets::status::mark;
 
 /// More agents than this would crowd out the chat, so the least urgent are only counted.
 const MOST_SHOWN: usize = 12;
 const MOST_SHOWN_WHEN_NARROW: usize = 6;
 const NOTE_WIDTH: f32 = 200.0;
+const NARROW_CHIP_WIDTH: f32 = 320.0;
 
-pub(super) struct StatusBar<'a> {
-    pub board: &'a RoomState,
+pub(crate) struct StatusBar<'a> {
+    state: &'a RoomState,
     /// On the backend's clock.
-    pub now: Timestamp,
-    /// How far that clock is ahead. `None` if it stands still, as in a replay.
-    pub clock_offset: Option<i64>,
-    pub on_agent: Option<fn(String) -> Message>,
-    pub look: Look,
+    now: Timestamp,
+    /// How far that clock is ahead. `None` if it stands still.
+    clock_offset: Option<i64>,
+    on_agent: Option<&'a dyn Fn(&str) -> Message>,
+    look: Look,
 }
 
-impl StatusBar<'_> {
+impl<'a> StatusBar<'a> {
+    /// A click on an agent sends what `on_agent` makes of its name.
+    pub(crate) fn live(
+        room: &'a OpenRoom,
+        on_agent: &'a dyn Fn(&str) -> Message,
+        cx: ViewContext<'_>,
+    ) -> Self {
+        Self {
+            state: &room.state,
+            now: cx.time_on(&room.id.backend),
+            clock_offset: Some(cx.model.stores.backends.clock_offset(&room.id.backend)),
+            on_agent: Some(on_agent),
+            look: cx.look,
+        }
+    }
+
+    /// The agents as they were at a moment of the past.
+    pub(crate) fn frozen(state: &'a RoomState, at: Timestamp, look: Look) -> Self {
+        Self { state, now: at, clock_offset: None, on_agent: None, look }
+    }
+
+    fn chip_height(&self) -> f32 {
+        if self.on_agent.is_some() { self.look.target(size::CONTROL) } else { size::CONTROL }
+    }
+
     /// The bar, unless there are no agents.
-    pub(super) fn view(&self) -> Option<Element<'static>> {
+    pub(crate) fn view(&self) -> Option<Element<'static>> {
         let theme = self.look.theme;
         let mut agents: Vec<_> =
-            self.board.agents.iter().map(|(name, agent)| (name, assess(agent, self.now))).collect();
-        let expires =
-            self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(.., standing)| standing), offset));
+            self.state.agents.iter().map(|(name, agent)| (name, assess(agent, self.now))).collect();
+        let expires = self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(_, own)| own), offset));
         // Every run of a session is an agent of its own, so those that are over would pile up.
-        let ended = |name: &str| {
-            self.board.agents[name]
-                .session
-                .as_ref()
-                .filter(|session| session.value.link == Link::Ended)
-                .map(|session| session.seq)
+        let ended_in = |name: &str| {
+            let session = self.state.agents[name].session.as_ref()?;
+            (session.value.link == Link::Ended).then_some(session.seq)
         };
-        let last_ended = agents.iter().filter_map(|(name, _)| ended(name)).max();
-        agents.retain(|(name, _)| ended(name).is_none() || ended(name) == last_ended);
-        let hidden = agents.len().saturating_sub(if self.look.is_narrow {
-            MOST_SHOWN_WHEN_NARROW
-        } else {
-            MOST_SHOWN
-        });
-        agents.sort_by_key(|(.., standing)| urgency(standing.status));
-        agents.truncate(agents.len() - hidden);
+        let last_ended = agents.iter().filter_map(|(name, _)| ended_in(name)).max();
+        agents.retain(|(name, _)| ended_in(name).is_none() || ended_in(name) == last_ended);
+        let most_shown = if self.look.is_narrow { MOST_SHOWN_WHEN_NARROW } else { MOST_SHOWN };
+        let hidden = agents.len().saturating_sub(most_shown);
+        agents.sort_by_key(|(_, assessment)| urgency(assessment.status));
+        agents.truncate(most_shown);
         // By name, so that nobody moves when their status changes.
-        agents.sort_by_key(|(name, ..)| *name);
+        agents.sort_by_key(|(name, _)| *name);
         let aside = |words: String| {
             row()
-                .height(if self.on_agent.is_some() { self.look.target(size::CONTROL) } else { size::CONTROL })
+                .height(self.chip_height())
                 .padding(Edges::xy(space::S, 0.0))
                 .child(text(words, theme.metadata().tabular()))
         };
@@ -68,24 +88,25 @@ impl StatusBar<'_> {
             .padding(Edges::xy(space::S, space::XS))
             .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
             .expires(expires)
-            .children(agents.iter().map(|(name, standing)| self.chip(name, standing)))
+            .children(agents.iter().map(|(name, assessment)| self.chip(name, assessment)))
             .children((hidden > 0).then(|| aside(format!("+{hidden} more"))))
             .children((!self.look.is_narrow).then(spacer))
             .children(self.totals().map(aside));
         (!agents.is_empty()).then_some(bar)
     }
 
-    fn chip(&self, name: &str, standing: &Assessment) -> Element<'static> {
-        let (theme, status) = (self.look.theme, standing.status);
-        let author = self.board.author(name);
-        let task = self.board.current_task(name).filter(|_| status == Status::Working);
-        let note = standing.note.as_deref().or(task);
+    fn chip(&self, name: &str, assessment: &Assessment) -> Element<'static> {
+        let theme = self.look.theme;
+        let status = assessment.status;
+        let author = self.state.author(name);
+        let task = self.state.current_task(name).filter(|_| status == Status::Working);
+        let note = assessment.note.as_deref().or(task);
         let color = theme.status_color(status);
         let is_urgent = matches!(status, Status::Waiting | Status::Stuck);
         let chip = row()
             .key(name)
-            .height(if self.on_agent.is_some() { self.look.target(size::CONTROL) } else { size::CONTROL })
-            .max_width(if self.look.is_narrow { 320.0 } else { 2.0 * NOTE_WIDTH })
+            .height(self.chip_height())
+            .max_width(if self.look.is_narrow { NARROW_CHIP_WIDTH } else { 2.0 * NOTE_WIDTH })
             .padding(Edges::xy(space::S, 0.0))
             .gap(space::S)
             .radius(radius::CONTROL)
@@ -105,45 +126,31 @@ impl StatusBar<'_> {
                     .map(|note| text(note, theme.metadata()).ellipsis().max_width(NOTE_WIDTH)),
             );
         match self.on_agent {
-            Some(message) => chip.role(Role::Button).hover(theme.hover).on_activate(message(name.to_owned())),
+            Some(message) => chip.role(Role::Button).hover(theme.hover).on_activate(message(name)),
             None => chip.role(Role::Group),
         }
     }
 
-    /// Tasks, tokens and cost, over all agents.
+    /// Todos, tokens and cost, over all agents.
     fn totals(&self) -> Option<String> {
-        let (agents, tasks) =
-            (self.board.agents.values(), Vec::from_iter(self.board.live_tasks().map(|(_, task)| task)));
-        let tokens = agents
-            .clone()
-            .flat_map(|agent| [&agent.tokens_in, &agent.tokens_out])
-            .filter_map(known)
-            .copied()
-            .reduce(u64::saturating_add);
-        let is_partial =
-            agents.clone().any(|agent| known(&agent.tokens_in).is_some() && known(&agent.cost_usd).is_none());
-        let cost = agents.filter_map(|agent| known(&agent.cost_usd)).copied().reduce(|sum, cost| sum + cost);
-        let parts = [
-            (!tasks.is_empty()).then(|| {
-                format!("{}/{} tasks", tasks.iter().filter(|task| task.is_done()).count(), tasks.len())
-            }),
-            tokens.map(|tokens| format!("{} tokens", words::compact(tokens))),
-            cost.map(|cost| format!("{}${cost:.2}", if is_partial { "at least " } else { "" })),
-        ];
-        parts.into_iter().flatten().reduce(|line, part| format!("{line}  ·  {part}"))
-    }
-}
-
-/// Each status has its own shape as well as its colour.
-pub(crate) fn mark(status: Status, theme: &Theme) -> Element<'static> {
-    let color = theme.status_color(status);
-    let dot = row().square(space::S).radius(space::XS).border(Edges::all(2.0), color);
-    match status {
-        Status::Working => dot.background(color),
-        Status::Waiting => icon(Icon::Shield, color),
-        Status::Idle => dot,
-        Status::Stuck => dot.background(color).radius(1.0),
-        Status::Offline => dot.height(2.0),
+        let mut parts = Vec::new();
+        let todos = self.state.live_tasks().count();
+        if todos > 0 {
+            let done = self.state.live_tasks().filter(|(_, todo)| todo.is_done()).count();
+            parts.push(format!("{done}/{todos} tasks"));
+        }
+        let agents = || self.state.agents.values();
+        if agents().any(|agent| agent.tokens_in.is_some() || agent.tokens_out.is_some()) {
+            let counts = agents().map(Totals::of).flat_map(|totals| [totals.tokens_in, totals.tokens_out]);
+            parts.push(format!("{} tokens", words::compact(counts.fold(0, u64::saturating_add))));
+        }
+        if let Some(cost) =
+            agents().filter_map(|agent| Totals::of(agent).cost_usd).reduce(|sum, cost| sum + cost)
+        {
+            let is_partial = agents().any(|agent| agent.tokens_in.is_some() && agent.cost_usd.is_none());
+            parts.push(format!("{}${cost:.2}", if is_partial { "at least " } else { "" }));
+        }
+        (!parts.is_empty()).then(|| parts.join("  ·  "))
     }
 }
 
@@ -158,25 +165,14 @@ pub(super) fn urgency(status: Status) -> u8 {
     }
 }
 
-/// When, on the client's clock, the first of `standings` changes by itself.
+/// When, on the client's clock, the first of `assessments` changes by itself.
 pub(super) fn expiry<'a>(
-    standings: impl IntoIterator<Item = &'a Assessment>,
+    assessments: impl IntoIterator<Item = &'a Assessment>,
     clock_offset: i64,
 ) -> Option<Time> {
-    standings
+    assessments
         .into_iter()
-        .filter_map(|standing| standing.changes_at)
+        .filter_map(|assessment| assessment.changes_at)
         .min()
         .map(|at| Time(at.0.saturating_sub(clock_offset)))
-}
-
-/// A socket's state in a word. While all is well it is `live_word`, and grey.
-pub(super) fn connection(connection: &Connection, live_word: &str, theme: &Theme) -> Element<'static> {
-    let (word, color) = match connection {
-        Connection::Connecting => ("Connecting…", theme.faint),
-        Connection::Live => (live_word, theme.faint),
-        Connection::Reconnecting(_) => ("Reconnecting…", theme.warning),
-        Connection::Closed(_) => ("Disconnected", theme.danger),
-    };
-    row().role(Role::Status).child(text(word, theme.metadata().color(color)))
 }

@@ -5,19 +5,22 @@ use std::time::Duration;
 use autopilot_model::call::{BodyRow, Call, Disclosure};
 use autopilot_model::code::Code;
 use autopilot_model::markdown::Piece;
-use autopilot_model::timeline::TimelineMessage;
-use autopilot_model::{Message, words};
+use autopilot_model::thread::EntryKey;
+use autopilot_model::{ThreadMessage, words};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::{Invocation, ToolKind, Topic};
 use autopilot_protocol::fleet::Collision;
-use autopilot_protocol::op::{CallState, LogLevel, Place};
+use autopilot_protocol::ids::Seq;
+use autopilot_protocol::op::{CallState, LogLevel};
 use autopilot_text::plain::plain;
-use wgpui::{Color, Edges, Id, Role, Time, column, fingerprint, row, text};
+use wgpui::{Color, Edges, Id, Role, Time, column, row, text};
 
 use super::approval::{self, Controls};
 use crate::icon::Icon;
-use crate::theme::{size, space};
+use crate::theme::{size, space, strength};
+use crate::view::{Element, Look};
 use crate::widgets::markdown::{self, framed};
-use crate::widgets::{Button, Element, Look, caption, code, icon, notice, spacer};
+use crate::widgets::{Button, caption, code, icon, notice, spacer};
 
 const ARGUMENT_WIDTH: f32 = 72.0;
 const TICK_MS: u64 = 500;
@@ -30,100 +33,153 @@ pub(crate) enum Clock {
     /// The backend's, which is this many milliseconds ahead.
     Ahead(i64),
     /// A moment of the past.
-    Stopped(autopilot_protocol::Timestamp),
+    Stopped(Timestamp),
 }
 
-pub(super) struct ToolCard<'a> {
-    pub call: &'a Call,
-    pub place: Place,
+/// What all cards of a thread share.
+#[derive(Clone, Copy)]
+pub(super) struct CardContext {
     pub clock: Clock,
     pub can_answer: bool,
-    pub is_in_terminal: bool,
     pub look: Look,
 }
 
-impl ToolCard<'_> {
-    pub(super) fn revision(&self, row: usize) -> u64 {
-        let call = self.call;
-        let frame = (
-            call.state(),
-            call.disclosure(),
-            row == call.body().len(),
-            call.parent.is_some(),
-            call.pending_approval().map(|approval| &approval.id),
-        );
-        match row.checked_sub(1) {
-            None => fingerprint((
-                frame,
-                call.name(),
-                call.preview(),
-                call.duration(),
-                call.running_since(),
-                self.clock,
-            )),
+/// All that one row of a card draws. It holds no call, so it cannot draw what its revision leaves out.
+#[derive(Hash)]
+pub(super) struct CardRow<'a> {
+    key: EntryKey,
+    state: CallState,
+    disclosure: Disclosure,
+    is_asking: bool,
+    /// Whether a subagent made the call.
+    is_nested: bool,
+    is_last: bool,
+    content: Content<'a>,
+    look: Look,
+}
+
+#[derive(Hash)]
+enum Content<'a> {
+    Header(Header<'a>),
+    Body { row: &'a BodyRow, is_first: bool, controls: Option<Controls<'a>> },
+}
+
+#[derive(Hash)]
+struct Header<'a> {
+    symbol: Icon,
+    name: &'a str,
+    preview: String,
+    duration: Option<Duration>,
+    running_since: Option<Timestamp>,
+    clock: Clock,
+    is_question: bool,
+    is_in_terminal: bool,
+}
+
+impl Header<'_> {
+    /// The duration to show, and when it next changes.
+    fn duration(&self, now: Time) -> (Option<String>, Option<Time>) {
+        let Some(since) = self.running_since else { return (self.duration.map(words::duration), None) };
+        let since = match self.clock {
+            Clock::Ahead(offset) => Time(since.0.saturating_sub(offset)),
+            Clock::Stopped(at) => return (Some(words::duration(at.since(since))), None),
+        };
+        let elapsed = Duration::from_millis(now.since(since).as_millis() as u64 / TICK_MS * TICK_MS);
+        let shown = if elapsed.is_zero() { "0.0s".to_owned() } else { words::duration(elapsed) };
+        (Some(shown), Some(since + elapsed + Duration::from_millis(TICK_MS)))
+    }
+}
+
+impl<'a> CardRow<'a> {
+    pub(super) fn new(
+        call: &'a Call,
+        key: EntryKey,
+        index: usize,
+        is_in_terminal: bool,
+        context: CardContext,
+    ) -> Self {
+        let CardContext { clock, can_answer, look } = context;
+        let approval = call.pending_approval();
+        let content = match index.checked_sub(1) {
+            None => Content::Header(Header {
+                symbol: tool_icon(&call.invocation()),
+                name: call.name(),
+                preview: if approval.is_some() { String::new() } else { call.preview() },
+                duration: call.duration(),
+                running_since: call.running_since(),
+                clock,
+                is_question: approval.is_some_and(|approval| !approval.questions.is_empty()),
+                is_in_terminal,
+            }),
             Some(index) => {
-                let content = call.body().get(index);
-                fingerprint((
-                    frame,
-                    content,
-                    matches!(content, Some(BodyRow::Answer | BodyRow::Question(_)))
-                        .then_some((&call.form, self.can_answer)),
-                ))
+                let row = &call.body()[index];
+                let answered = approval.filter(|_| matches!(row, BodyRow::Answer | BodyRow::Question(_)));
+                let controls =
+                    answered.map(|approval| Controls { approval, form: &call.form, can_answer, look });
+                Content::Body { row, is_first: index == 0, controls }
             }
+        };
+        Self {
+            key,
+            state: call.state(),
+            disclosure: call.disclosure(),
+            is_asking: approval.is_some(),
+            is_nested: call.parent.is_some(),
+            is_last: index == call.body().len(),
+            content,
+            look,
         }
     }
 
-    pub(super) fn row(&self, index: usize, now: Time) -> Element<'static> {
-        let (theme, body) = (self.look.theme, self.call.body());
-        let content = match index.checked_sub(1) {
-            None => self.header(now),
-            Some(index) => self.body_row(&body[index], index == 0, index + 1 == body.len()),
+    pub(super) fn view(&self, now: Time) -> Element<'static, ThreadMessage> {
+        let theme = self.look.theme;
+        let is_header = matches!(self.content, Content::Header(_));
+        let content = match &self.content {
+            Content::Header(header) => self.header(header, now).background(self.surface(theme.raised)),
+            Content::Body { row, is_first, controls } => {
+                self.body_row(row, *is_first, *controls).background(theme.raised)
+            }
         };
-        let piece = Piece { is_first: index == 0, is_last: index == body.len() };
-        let border = match self.call.state() {
+        let border = match self.state {
             CallState::AwaitingApproval => theme.warning,
-            CallState::Failed => theme.hairline.mix(theme.danger, 0.4),
+            CallState::Failed => theme.hairline.mix(theme.danger, strength::FAILED_BORDER),
             _ => theme.hairline,
         };
-        let card = framed(content, piece, border).background(if index == 0 {
-            self.surface(theme.raised)
-        } else {
-            theme.raised
-        });
-        if self.call.parent.is_none() || self.call.pending_approval().is_some() {
+        let card = framed(content, Piece { is_first: is_header, is_last: self.is_last }, border);
+        if !self.is_nested || self.is_asking {
             return card;
         }
         let branch = row()
             .width(space::XL)
-            .height(if index == 0 { self.look.target(size::ROW) } else { 0.0 })
-            .children((index == 0).then(|| icon(Icon::Nested, theme.faint)));
+            .height(if is_header { self.look.target(size::ROW) } else { 0.0 })
+            .children(is_header.then(|| icon(Icon::Nested, theme.faint)));
         row().align_start().child(branch).child(card.grow())
     }
 
     /// A waiting approval is the loudest thing on screen.
     fn surface(&self, base: Color) -> Color {
-        if self.call.state() == CallState::AwaitingApproval {
-            base.mix(self.look.theme.warning, 0.12)
+        if self.state == CallState::AwaitingApproval {
+            base.mix(self.look.theme.warning, strength::WASH)
         } else {
             base
         }
     }
 
-    fn header(&self, now: Time) -> Element<'static> {
-        let (theme, call, state) = (self.look.theme, self.call, self.call.state());
-        let is_open = call.disclosure() != Disclosure::Collapsed;
-        let (duration, next_tick) = self.duration(now);
+    fn header(&self, header: &Header<'_>, now: Time) -> Element<'static, ThreadMessage> {
+        let Self { state, is_asking, .. } = *self;
+        let theme = self.look.theme;
+        let is_question = header.is_question;
+        let is_open = self.disclosure != Disclosure::Collapsed;
+        let (duration, next_tick) = header.duration(now);
         let has_own_word = !matches!(state, CallState::Running | CallState::Completed | CallState::Failed);
         let mark = icon(state_icon(state), theme.call_color(state))
-            .when(state == CallState::Running && matches!(self.clock, Clock::Ahead(_)), Element::pulse);
-        let name = [Some(call.name().to_owned()), Some(state.describe().to_owned()), duration.clone()];
-        let is_asking = call.pending_approval().is_some();
+            .when(state == CallState::Running && matches!(header.clock, Clock::Ahead(_)), Element::pulse);
+        let name = [Some(header.name.to_owned()), Some(state.describe().to_owned()), duration.clone()];
         let is_waiting = state == CallState::AwaitingApproval;
         let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
-        let is_question = call.pending_approval().is_some_and(|approval| !approval.questions.is_empty());
         let word = match state {
             _ if is_question => "awaiting your answer",
-            CallState::AwaitingApproval if !is_asking && self.is_in_terminal => "answer in its terminal",
+            CallState::AwaitingApproval if !is_asking && header.is_in_terminal => "answer in its terminal",
             _ => state.describe(),
         };
         let trailing = if has_own_word { Some(word.to_owned()) } else { duration };
@@ -135,8 +191,8 @@ impl ToolCard<'_> {
             .role(Role::Group)
             // A request cannot be folded, since all of it must show before it is answered.
             .when(!is_asking, |header| {
-                let toggle = Message::Disclose(
-                    self.place,
+                let toggle = ThreadMessage::Disclose(
+                    self.key,
                     if is_open { Disclosure::Collapsed } else { Disclosure::Expanded },
                 );
                 header
@@ -146,15 +202,15 @@ impl ToolCard<'_> {
                     .on_activate(toggle)
             })
             .expires(next_tick)
-            .child(icon(tool_icon(&call.invocation()), theme.muted))
+            .child(icon(header.symbol, theme.muted))
             .child(
-                text(if is_question { "Question" } else { call.name() }, theme.label())
+                text(if is_question { "Question" } else { header.name }, theme.label())
                     .ellipsis()
                     .when(!is_question, |name| name.selectable(0)),
             )
             .child(
                 text(
-                    if is_asking { String::new() } else { call.preview() },
+                    &header.preview,
                     theme.control().color(if is_waiting { theme.text } else { theme.faint }),
                 )
                 .ellipsis()
@@ -169,32 +225,9 @@ impl ToolCard<'_> {
             )
     }
 
-    /// The duration to show, and when it next changes.
-    fn duration(&self, now: Time) -> (Option<String>, Option<Time>) {
-        let Some(since) = self.call.running_since() else {
-            return (self.call.duration().map(words::duration), None);
-        };
-        let since = match self.clock {
-            Clock::Ahead(offset) => Time(since.0.saturating_sub(offset)),
-            Clock::Stopped(at) => return (Some(words::duration(at.since(since))), None),
-        };
-        let elapsed = Duration::from_millis(now.since(since).as_millis() as u64 / TICK_MS * TICK_MS);
-        let shown = if elapsed.is_zero() { "0.0s".to_owned() } else { words::duration(elapsed) };
-        (Some(shown), Some(since + elapsed + Duration::from_millis(TICK_MS)))
-    }
-
-    fn controls(&self) -> Option<Controls<'_>> {
-        Some(Controls {
-            approval: self.call.pending_approval()?,
-            form: &self.call.form,
-            can_answer: self.can_answer,
-            look: self.look,
-        })
-    }
-
-    fn long_text(&self, summary: &str, start: &Code) -> Element<'static> {
-        let is_cut = self.call.disclosure() == Disclosure::Expanded;
-        let show = Button::new("Show all", Message::Disclose(self.place, Disclosure::Whole))
+    fn long_text(&self, summary: &str, start: &Code) -> Element<'static, ThreadMessage> {
+        let is_cut = self.disclosure == Disclosure::Expanded;
+        let show = Button::new("Show all", ThreadMessage::Disclose(self.key, Disclosure::Whole))
             .view(self.look)
             .expanded(false);
         let button = |label, symbol, message| Button::new(label, message).icon_only(symbol).view(self.look);
@@ -202,20 +235,26 @@ impl ToolCard<'_> {
             .padding(Edges { bottom: space::XS, ..Edges::ZERO })
             .child(text(summary, self.look.theme.metadata()).ellipsis().grow())
             .children(is_cut.then_some(show))
-            .child(button("Copy all", Icon::Copy, Message::Copy(start.whole().clone())))
-            .child(button("Save as a file", Icon::Download, Message::Save(start.whole().clone())))
+            .child(button("Copy all", Icon::Copy, ThreadMessage::Copy(start.whole().clone())))
+            .child(button("Save as a file", Icon::Download, ThreadMessage::Save(start.whole().clone())))
     }
 
-    fn collision(&self, collision: &Collision) -> Element<'static> {
-        let (theme, Collision { path, agent, at, room_id, seq }) = (self.look.theme, collision);
+    fn collision(&self, collision: &Collision) -> Element<'static, ThreadMessage> {
+        let theme = self.look.theme;
+        let Collision { path, agent, at, room_id, seq } = collision;
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let words = format!("{agent} also edited {name} at {}", self.look.clock(*at));
         let warning =
             notice(Icon::People, &plain(&words), theme.metadata().color(theme.warning)).label(words);
-        warning.role(Role::Button).on_activate(TimelineMessage::OpenCall(room_id.clone(), *seq).into())
+        warning.role(Role::Button).on_activate(ThreadMessage::OpenCall(room_id.clone(), Seq(*seq)))
     }
 
-    fn body_row(&self, content: &BodyRow, is_first: bool, is_last: bool) -> Element<'static> {
+    fn body_row(
+        &self,
+        content: &BodyRow,
+        is_first: bool,
+        controls: Option<Controls<'_>>,
+    ) -> Element<'static, ThreadMessage> {
         let theme = self.look.theme;
         let (content, top) = match content {
             BodyRow::Label(label) => (caption(label, theme).shrink(), space::S),
@@ -235,7 +274,7 @@ impl ToolCard<'_> {
             }
             BodyRow::Diff(line) => (code::diff_line(line, theme), 0.0),
             BodyRow::Prose(block) => (
-                markdown::block(block, theme.prose(), Id::new(self.place), self.look),
+                markdown::block(block, theme.prose(), Id::new(self.key), ThreadMessage::Copy, self.look),
                 markdown::gap_before(block),
             ),
             BodyRow::Caution(words) => {
@@ -248,9 +287,9 @@ impl ToolCard<'_> {
                 (approval::decided(decision, self.look), if is_first { 0.0 } else { space::S })
             }
             BodyRow::Question(index) => {
-                (self.controls().map_or_else(column, |controls| controls.question(*index)), space::S)
+                (controls.map_or_else(column, |controls| controls.question(*index)), space::S)
             }
-            BodyRow::Answer => (self.controls().map_or_else(column, |controls| controls.choices()), space::M),
+            BodyRow::Answer => (controls.map_or_else(column, |controls| controls.choices()), space::M),
             BodyRow::Lines(lines, level) => {
                 let color = match level {
                     LogLevel::Debug => theme.faint,
@@ -262,20 +301,19 @@ impl ToolCard<'_> {
             }
             BodyRow::Long { summary, start } => (self.long_text(summary, start), space::XS),
         };
-        let is_folded =
-            self.call.disclosure() == Disclosure::Collapsed && self.call.pending_approval().is_none();
+        let is_folded = self.disclosure == Disclosure::Collapsed && !self.is_asking;
         let (left, end) =
             if is_folded { (space::M + size::ICON + space::S, space::S) } else { (space::M, space::M) };
-        let padding = Edges { top, bottom: if is_last { end } else { 0.0 }, left, right: space::M };
-        if !is_first || is_folded || self.call.pending_approval().is_some() {
+        let padding = Edges { top, bottom: if self.is_last { end } else { 0.0 }, left, right: space::M };
+        if !is_first || is_folded || self.is_asking {
             return column().padding(padding).child(content);
         }
         // The toggle is in the first row, so it stays under the pointer whatever it reveals.
-        let (label, next) = match self.call.disclosure() {
+        let (label, next) = match self.disclosure {
             Disclosure::Raw => ("Hide Raw", Disclosure::Expanded),
             Disclosure::Collapsed | Disclosure::Expanded | Disclosure::Whole => ("Show Raw", Disclosure::Raw),
         };
-        let toggle = Button::new(label, Message::Disclose(self.place, next))
+        let toggle = Button::new(label, ThreadMessage::Disclose(self.key, next))
             .view(self.look)
             .key("raw")
             .expanded(next == Disclosure::Expanded);

@@ -1,11 +1,11 @@
 //! Buttons.
 
-use autopilot_model::Message;
 use wgpui::{Color, Edges, Role, row, text};
 
-use super::{Element, Look, badge, icon};
+use super::label::{badge, icon};
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
+use crate::theme::{radius, size, space, strength};
+use crate::view::{Element, Look};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Emphasis {
@@ -16,9 +16,9 @@ enum Emphasis {
 }
 
 #[must_use]
-pub(crate) struct Button {
+pub(crate) struct Button<M> {
     label: String,
-    message: Message,
+    message: M,
     symbol: Option<Icon>,
     shows_label: bool,
     opens_list: bool,
@@ -27,12 +27,11 @@ pub(crate) struct Button {
     count: u64,
 }
 
-impl Button {
-    pub(crate) fn new(label: impl Into<String>, message: impl Into<Message>) -> Self {
-        let (label, message) = (label.into(), message.into());
+impl<M> Button<M> {
+    pub(crate) fn new(label: impl Into<String>, message: impl Into<M>) -> Self {
         Self {
-            label,
-            message,
+            label: label.into(),
+            message: message.into(),
             symbol: None,
             shows_label: true,
             opens_list: false,
@@ -76,25 +75,31 @@ impl Button {
         Self { count, ..self }
     }
 
-    pub(crate) fn view(self, look: Look) -> Element<'static> {
+    pub(crate) fn view(self, look: Look) -> Element<'static, M> {
         let theme = look.theme;
         let is_selected = self.is_selected == Some(true);
         let (background, hover, border, ink) = match self.emphasis {
-            Emphasis::Filled => {
-                (theme.accent, theme.accent.mix(theme.text, 0.2), Color::TRANSPARENT, theme.panel)
-            }
-            Emphasis::Outlined if is_selected => {
-                (theme.accent.opacity(0.16), theme.accent.opacity(0.24), theme.accent, theme.text)
-            }
+            Emphasis::Filled => (
+                theme.accent,
+                theme.accent.mix(theme.text, strength::FILLED_HOVER),
+                Color::TRANSPARENT,
+                theme.panel,
+            ),
+            Emphasis::Outlined if is_selected => (
+                theme.accent.opacity(strength::SELECTED),
+                theme.accent.opacity(strength::SELECTED_HOVER),
+                theme.accent,
+                theme.text,
+            ),
             Emphasis::Outlined => (theme.raised, theme.hover, theme.hairline, theme.text),
             Emphasis::Quiet if is_selected => (theme.hover, theme.hover, Color::TRANSPARENT, theme.text),
             Emphasis::Quiet => (Color::TRANSPARENT, theme.hover, Color::TRANSPARENT, theme.muted),
         };
         let height = look.target(size::CONTROL);
-        let side = if self.shows_label {
-            if look.is_narrow { space::M } else { space::S }
-        } else {
-            (height - size::ICON) / 2.0
+        let side = match (self.shows_label, look.is_narrow) {
+            (true, true) => space::M,
+            (true, false) => space::S,
+            (false, _) => (height - size::ICON) / 2.0,
         };
         let name =
             if self.count > 0 { format!("{}, {} new", self.label, self.count) } else { self.label.clone() };

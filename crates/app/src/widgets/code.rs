@@ -1,19 +1,22 @@
 //! Text in a fixed-width font: code, output, a request's arguments, and the lines of a diff.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use autopilot_model::call::diff::{Change, Line};
 use autopilot_model::call::exact::Exact;
 use autopilot_model::code::{Code, Ink};
-use wgpui::{Color, Edges, Span, SpanStyle, TextStyle, row, text};
+use wgpui::{Color, Edges, Span, SpanStyle, TextStyle, column, row, text};
 
-use super::Element;
-use crate::theme::{Theme, space};
+use super::button::Button;
+use crate::icon::Icon;
+use crate::theme::{Theme, radius, space, strength};
+use crate::view::{Element, Look};
 
 const NUMBER_WIDTH: f32 = 32.0;
 
 /// In the colours of its language or its terminal.
-pub(crate) fn colored(code: &Code, style: TextStyle, theme: &Theme) -> Element<'static> {
+pub(crate) fn colored<M>(code: &Code, style: TextStyle, theme: &Theme) -> Element<'static, M> {
     let span = |(range, ink)| {
         let (color, background) = match ink {
             Ink::Syntax(token) => (Some(theme.token_color(token)), None),
@@ -25,34 +28,34 @@ pub(crate) fn colored(code: &Code, style: TextStyle, theme: &Theme) -> Element<'
 }
 
 /// With its hidden characters in the danger colour, so that text which only looks like them differs.
-pub(crate) fn exact(content: &Exact, style: TextStyle, theme: &Theme) -> Element<'static> {
+pub(crate) fn exact<M>(content: &Exact, style: TextStyle, theme: &Theme) -> Element<'static, M> {
     marked(content, &[], Color::TRANSPARENT, style, theme)
 }
 
-fn marked(
+fn marked<M>(
     content: &Exact,
     words: &[Range<usize>],
     tint: Color,
     style: TextStyle,
     theme: &Theme,
-) -> Element<'static> {
+) -> Element<'static, M> {
     let hidden = SpanStyle {
         color: Some(theme.danger),
-        background: Some(theme.danger.opacity(0.2)),
+        background: Some(theme.danger.opacity(strength::HIDDEN_CHARACTER)),
         ..SpanStyle::default()
     };
     // Spans may not overlap, and a hidden character matters more than a changed word.
-    let spans = if content.hidden.is_empty() {
+    let (ranges, span_style) = if content.hidden.is_empty() {
         (words, SpanStyle { background: Some(tint), ..SpanStyle::default() })
     } else {
         (&content.hidden[..], hidden)
     };
     text(&content.text, style)
         .selectable(0)
-        .spans(spans.0.iter().map(|range| Span { range: range.clone(), style: spans.1.clone() }).collect())
+        .spans(ranges.iter().map(|range| Span { range: range.clone(), style: span_style.clone() }).collect())
 }
 
-pub(crate) fn diff_line(line: &Line, theme: &Theme) -> Element<'static> {
+pub(crate) fn diff_line<M>(line: &Line, theme: &Theme) -> Element<'static, M> {
     let (sign, color) = match line.change {
         Change::Kept => (" ", Color::TRANSPARENT),
         Change::Removed => ("-", theme.danger),
@@ -69,17 +72,23 @@ pub(crate) fn diff_line(line: &Line, theme: &Theme) -> Element<'static> {
         .align_start()
         .gap(space::S)
         .padding(Edges::xy(space::XS, 0.0))
-        .when(line.change != Change::Kept, |line| line.background(color.opacity(0.12)))
+        .when(line.change != Change::Kept, |line| line.background(color.opacity(strength::WASH)))
         .children(number)
         .child(text(sign, theme.code().color(color)).width(space::S))
         .child(
-            marked(&line.text, &line.changed_words, color.opacity(0.28), theme.code().color(ink), theme)
-                .grow(),
+            marked(
+                &line.text,
+                &line.changed_words,
+                color.opacity(strength::CHANGED_WORD),
+                theme.code().color(ink),
+                theme,
+            )
+            .grow(),
         )
 }
 
 /// A command to run in a terminal, with a button that copies it.
-pub(crate) fn snippet(command: &str, look: super::Look) -> Element<'static> {
+pub(crate) fn snippet<M>(command: &str, on_copy: fn(Arc<str>) -> M, look: Look) -> Element<'static, M> {
     let theme = look.theme;
     row()
         .align_start()
@@ -87,11 +96,7 @@ pub(crate) fn snippet(command: &str, look: super::Look) -> Element<'static> {
         .padding(Edges { left: space::M, ..Edges::all(space::S) })
         .background(theme.app)
         .border(Edges::all(1.0), theme.hairline)
-        .radius(crate::theme::radius::CONTROL)
-        .child(wgpui::column().grow().padding(Edges::xy(0.0, space::XS)).child(text(command, theme.code())))
-        .child(
-            super::Button::new("Copy command", autopilot_model::Message::Copy(command.into()))
-                .icon_only(crate::icon::Icon::Copy)
-                .view(look),
-        )
+        .radius(radius::CONTROL)
+        .child(column().grow().padding(Edges::xy(0.0, space::XS)).child(text(command, theme.code())))
+        .child(Button::new("Copy command", on_copy(command.into())).icon_only(Icon::Copy).view(look))
 }

@@ -1,13 +1,18 @@
 //! One block of Markdown.
 
-use autopilot_model::Message;
+use std::sync::Arc;
+
 use autopilot_model::code::Code;
 use autopilot_model::markdown::{Alert, Alignment, Block, Content, Inline, Marker, Piece};
 use wgpui::{Align, Color, Edges, Id, Role, Span, SpanStyle, TextStyle, Weight, column, row, text};
 
-use super::{Button, Element, Look, code, icon, spacer};
+use super::button::Button;
+use super::code;
+use super::label::icon;
+use super::layout::spacer;
 use crate::icon::Icon;
-use crate::theme::{Theme, radius, space};
+use crate::theme::{Theme, radius, space, strength};
+use crate::view::{Element, Look};
 
 const NARROWEST_COLUMN: f32 = 112.0;
 const LIST_INDENT: f32 = space::XL;
@@ -32,8 +37,15 @@ fn gap(block: &Block) -> f32 {
 }
 
 /// `document` names what the block is part of, so that the rows of one table or one piece of code scroll as one.
-pub(crate) fn block(block: &Block, style: TextStyle, document: Id, look: Look) -> Element<'static> {
-    let (theme, strip) = (look.theme, document.child(block.source_start));
+pub(crate) fn block<M>(
+    block: &Block,
+    style: TextStyle,
+    document: Id,
+    on_copy: fn(Arc<str>) -> M,
+    look: Look,
+) -> Element<'static, M> {
+    let theme = look.theme;
+    let strip = document.child(block.source_start);
     let style = if block.quote_depth > 0 { style.color(theme.muted) } else { style };
     let mut element = match &block.content {
         Content::Paragraph(content) => inline(content, style, theme).selectable(0),
@@ -45,7 +57,7 @@ pub(crate) fn block(block: &Block, style: TextStyle, document: Id, look: Look) -
             };
             inline(content, style, theme).selectable(0).role(Role::Heading)
         }
-        Content::Code(lines, piece) => code_row(lines, *piece, strip, look),
+        Content::Code(lines, piece) => code_row(lines, *piece, strip, on_copy, look),
         Content::TableRow { cells, is_header, piece } => table_row(cells, *is_header, *piece, strip, theme),
         Content::Alert(kind) => alert(*kind, theme),
         Content::Rule => {
@@ -78,14 +90,15 @@ pub(crate) fn block(block: &Block, style: TextStyle, document: Id, look: Look) -
 }
 
 /// One row's part of a rounded box that spans several.
-pub(crate) fn framed(element: Element<'static>, piece: Piece, color: Color) -> Element<'static> {
-    let (top, bottom) = (f32::from(piece.is_first), f32::from(piece.is_last));
+pub(crate) fn framed<M>(element: Element<'static, M>, piece: Piece, color: Color) -> Element<'static, M> {
+    let top = f32::from(piece.is_first);
+    let bottom = f32::from(piece.is_last);
     element
         .border(Edges { top, bottom, ..Edges::all(1.0) }, color)
         .radii(top * radius::CONTROL, bottom * radius::CONTROL)
 }
 
-fn marker(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static> {
+fn marker<M>(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static, M> {
     match marker {
         Marker::Bullet => {
             row().width(space::M).center().child(row().square(space::XS).radius(2.0).background(theme.faint))
@@ -98,7 +111,7 @@ fn marker(marker: Marker, style: TextStyle, theme: &Theme) -> Element<'static> {
     }
 }
 
-fn alert(kind: Alert, theme: &Theme) -> Element<'static> {
+fn alert<M>(kind: Alert, theme: &Theme) -> Element<'static, M> {
     let (title, symbol, color) = match kind {
         Alert::Note => ("Note", Icon::Info, theme.accent),
         Alert::Tip => ("Tip", Icon::CircleCheck, theme.success),
@@ -109,10 +122,16 @@ fn alert(kind: Alert, theme: &Theme) -> Element<'static> {
     row().gap(space::S).child(icon(symbol, color)).child(text(title, theme.label().color(color)))
 }
 
-fn code_row(lines: &Code, piece: Piece, strip: Id, look: Look) -> Element<'static> {
+fn code_row<M>(
+    lines: &Code,
+    piece: Piece,
+    strip: Id,
+    on_copy: fn(Arc<str>) -> M,
+    look: Look,
+) -> Element<'static, M> {
     let theme = look.theme;
     let bar = piece.is_first.then(|| {
-        let copy = Button::new("Copy code", Message::Copy(lines.whole().clone())).icon_only(Icon::Copy);
+        let copy = Button::new("Copy code", on_copy(lines.whole().clone())).icon_only(Icon::Copy);
         row()
             .padding(Edges { left: space::M, top: 2.0, right: 2.0, bottom: 0.0 })
             .child(text(lines.language(), theme.metadata()))
@@ -131,13 +150,13 @@ fn code_row(lines: &Code, piece: Piece, strip: Id, look: Look) -> Element<'stati
 }
 
 /// Columns are equally wide, so that no row that streams in moves those above it.
-fn table_row(
+fn table_row<M>(
     cells: &[(Inline, Alignment)],
     is_header: bool,
     piece: Piece,
     strip: Id,
     theme: &Theme,
-) -> Element<'static> {
+) -> Element<'static, M> {
     let style = if is_header { theme.label() } else { theme.control() };
     let cell = |(index, (content, alignment)): (usize, &(Inline, Alignment))| {
         let words = inline(content, style, theme).selectable(index);
@@ -154,7 +173,7 @@ fn table_row(
         .children(cells.iter().enumerate().map(cell))
 }
 
-fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> {
+fn inline<M>(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static, M> {
     let spans = inline.spans.iter().map(|(range, emphasis)| Span {
         range: range.clone(),
         style: SpanStyle {
@@ -163,7 +182,7 @@ fn inline(inline: &Inline, style: TextStyle, theme: &Theme) -> Element<'static> 
             code: emphasis.code,
             struck: emphasis.struck,
             color: emphasis.link.is_some().then_some(theme.accent),
-            background: emphasis.code.then_some(theme.text.opacity(0.08)),
+            background: emphasis.code.then_some(theme.text.opacity(strength::CODE)),
             link: emphasis.link.clone(),
         },
     });

@@ -1,19 +1,56 @@
-//! One of several things to pick, with words that are never cut short.
+//! Rows that stand for one of several things to pick.
 
-use autopilot_model::Message;
 use wgpui::{Color, Edges, Role, column, row, text};
 
-use super::{Element, Look, icon};
+use super::label::icon;
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
+use crate::theme::{Theme, radius, size, space};
+use crate::view::{Element, Look};
 
-pub(crate) fn option(
-    symbol: (Icon, Color),
+/// Lit while it is the selected one. The caller gives it its size and content.
+pub(crate) fn choice_row<M>(
+    label: impl Into<String>,
+    is_selected: bool,
+    message: M,
+    theme: &Theme,
+) -> Element<'static, M> {
+    row()
+        .radius(radius::CONTROL)
+        .background(if is_selected { theme.hover } else { Color::TRANSPARENT })
+        .hover(theme.hover)
+        .role(Role::Button)
+        .label(label)
+        .selected(is_selected)
+        .on_activate(message)
+}
+
+/// A place to go, in the sidebar.
+pub(crate) fn nav_link<M>(
+    symbol: Icon,
+    label: &str,
+    is_current: bool,
+    message: M,
+    look: Look,
+) -> Element<'static, M> {
+    let theme = look.theme;
+    let color = if is_current { theme.text } else { theme.muted };
+    choice_row(label, is_current, message, theme)
+        .key(symbol)
+        .height(look.target(size::ROW))
+        .padding(Edges::xy(space::S, 0.0))
+        .gap(space::S)
+        .child(icon(symbol, color))
+        .child(text(label, theme.label().color(color)).ellipsis().grow())
+}
+
+/// Its words wrap, and are never cut short.
+pub(crate) fn option<M>(
+    (symbol, color): (Icon, Color),
     title: &str,
     detail: Option<&str>,
-    message: Message,
+    message: M,
     look: Look,
-) -> Element<'static> {
+) -> Element<'static, M> {
     let theme = look.theme;
     let words = column()
         .grow()
@@ -29,6 +66,6 @@ pub(crate) fn option(
         .role(Role::Button)
         .label(detail.map_or_else(|| title.to_owned(), |detail| format!("{title}, {detail}")))
         .on_activate(message)
-        .child(row().height(theme.label().line_height).child(icon(symbol.0, symbol.1)))
+        .child(row().height(theme.label().line_height).child(icon(symbol, color)))
         .child(words)
 }

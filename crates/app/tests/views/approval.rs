@@ -4,31 +4,46 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
-use autopilot_protocol::client::{Request, RoomNews};
+use autopilot_protocol::client::{Request, RoomEvent};
 use kittest::{NodeT, Queryable};
 use serde_json::{Value, json};
 use wgpui::{Input, Key, KeyPress, Modifiers, PointerKind, Size};
 
 use crate::room::Team;
-use crate::{SECOND, requests};
+use crate::{SECOND, hub_unreachable, requests};
 
 const KEYSTROKE: Duration = Duration::from_millis(60);
 
 impl Team {
     fn call(&mut self, call_seq: u64, mut call: Value) {
         self.seq += 1;
-        let frame = json!({"room_id": "r", "seq": self.seq, "call_seq": call_seq, "agent": "claude", "created_at": Timestamp(0),
-            "open_calls": {"total": 1, "awaiting_approval": 1}, "id": call_seq.to_string(), "name": "Bash"});
+        let frame = json!({
+            "room_id": "r", "seq": self.seq, "call_seq": call_seq, "agent": "claude",
+            "created_at": Timestamp(0), "open_calls": {"total": 1, "awaiting_approval": 1},
+            "id": call_seq.to_string(), "name": "Bash",
+        });
         call.as_object_mut().unwrap().extend(frame.as_object().unwrap().clone());
-        self.hear(RoomNews::Record(
+        self.receive(RoomEvent::Record(
             serde_json::from_value(json!({"type": "tool_call", "call": call})).unwrap(),
         ));
     }
 
     fn ask(&mut self, call_seq: u64, input: &Value) {
-        let choices = json!([{"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"},
-            {"id": "ever", "kind": "allow_always", "label": "Do not ask again for make"}]);
-        self.call(call_seq, json!({"state": "awaiting_approval", "approval": {"id": format!("r{call_seq}"), "input": input, "folder": "/work/shop", "choices": choices}}));
+        let choices = json!([
+            {"id": "yes", "kind": "allow_once", "label": "Yes"},
+            {"id": "no", "kind": "deny", "label": "No"},
+            {"id": "ever", "kind": "allow_always", "label": "Do not ask again for make"},
+        ]);
+        self.call(
+            call_seq,
+            json!({
+                "state": "awaiting_approval",
+                "approval": {
+                    "id": format!("r{call_seq}"), "input": input, "folder": "/work/shop",
+                    "choices": choices,
+                },
+            }),
+        );
     }
 
     fn verdicts(&mut self) -> Vec<(String, Verdict)> {
@@ -59,9 +74,8 @@ fn a_request_that_appears_mid_sentence_takes_no_key() {
         matches!(&sent[..], [.., Request::Send { message, .. }] if message.content == "try 1 more"),
         "{sent:?}"
     );
-    assert!(
-        team.app.shows("Allow once") && !sent.iter().any(|request| matches!(request, Request::Decide { .. }))
-    );
+    assert!(team.app.shows("Allow once"));
+    assert!(!sent.iter().any(|request| matches!(request, Request::Decide { .. })));
 }
 
 #[test]
@@ -76,7 +90,9 @@ fn typing_on_after_a_stray_tab_answers_nothing_but_the_keyboard_alone_can() {
     assert_eq!(team.verdicts(), []);
 
     team.app.press(back);
-    (0..3).for_each(|_| team.app.press(Key::Enter));
+    for _ in 0..3 {
+        team.app.press(Key::Enter);
+    }
     assert_eq!(
         team.verdicts().iter().map(|(_, verdict)| verdict.choice.as_str()).collect::<Vec<_>>(),
         ["yes"]
@@ -101,10 +117,20 @@ fn a_click_counts_only_on_a_button_that_has_stood_still() {
     // Another screen answers, and the next request takes exactly its place.
     team.ask(2, &json!({"command": "rm -r src"}));
     team.app.wait(SECOND);
-    team.call(1, json!({"state": "denied", "decision": {"approval": "r1", "outcome": "denied", "by": "phone", "at": Timestamp(0), "note": "Not yet"}}));
+    team.call(
+        1,
+        json!({
+            "state": "denied",
+            "decision": {
+                "approval": "r1", "outcome": "denied", "by": "phone", "at": Timestamp(0),
+                "note": "Not yet",
+            },
+        }),
+    );
     team.app.click("Allow once");
     assert_eq!(team.verdicts(), []);
-    assert!(team.app.shows("Denied by phone at") && team.app.shows("Not yet"));
+    assert!(team.app.shows("Denied by phone at"));
+    assert!(team.app.shows("Not yet"));
     team.app.wait(SECOND);
     team.app.click("Do not ask again for make");
     assert!(
@@ -118,17 +144,19 @@ fn all_of_a_long_command_shows_on_a_phone_with_the_buttons_in_view() {
     let command = format!("echo {} && rm -r build", "a".repeat(400));
     team.ask(1, &json!({"command": command}));
     let shown = team.app.ui.scene().texts().find(|text| text.paragraph.content() == command).unwrap();
-    assert!(shown.origin.x + shown.paragraph.size().width <= 360.0 && shown.origin.y > shown.clip.y);
-    assert!(team.app.shows("/work/shop") && team.app.bounds_of("Allow once").right() <= 360.0);
+    assert!(shown.origin.x + shown.paragraph.size().width <= 360.0);
+    assert!(shown.origin.y > shown.clip.y);
+    assert!(team.app.shows("/work/shop"));
+    assert!(team.app.bounds_of("Allow once").right() <= 360.0);
 
     let heredoc: String = (1..=200).map(|line| format!("line {line}\n")).collect();
     team.ask(2, &json!({"command": format!("cat <<EOF\n{heredoc}EOF")}));
-    assert!(
-        team.app.shows("It is long (203 lines)")
-            && team.app.shows("line 200\nEOF")
-            && team.app.shows("Allow once")
-    );
-    (0..8).for_each(|_| team.app.scroll_at(wgpui::Point::new(180.0, 300.0), -470.0));
+    assert!(team.app.shows("It is long (203 lines)"));
+    assert!(team.app.shows("line 200\nEOF"));
+    assert!(team.app.shows("Allow once"));
+    for _ in 0..8 {
+        team.app.scroll_at(wgpui::Point::new(180.0, 300.0), -470.0);
+    }
     assert!(team.app.shows("cat <<EOF\nline 1\n"));
 }
 
@@ -156,7 +184,7 @@ fn a_denial_carries_its_reason_and_a_lost_answer_can_be_given_again() {
         matches!(&team.verdicts()[..], [(_, verdict)] if verdict.choice == "no" && verdict.reason == "too slow")
     );
 
-    team.hear(RoomNews::Undecided("r1".to_owned(), "Cannot reach the hub.".to_owned()));
+    team.receive(RoomEvent::Undecided("r1".to_owned(), hub_unreachable()));
     assert!(team.app.shows("Your answer was not taken. Cannot reach the hub."));
     team.app.wait(SECOND);
     team.app.click("Deny");
@@ -169,10 +197,14 @@ fn a_shortcut_never_answers_even_on_the_focused_button() {
     team.ask(1, &json!({"command": "make"}));
     team.app.wait(SECOND);
     let is_on_allow = |team: &Team| team.app.root().get_by_label("Allow once").accesskit_node().is_focused();
-    while !is_on_allow(&team) {
+    for _ in 0..30 {
+        if is_on_allow(&team) {
+            break;
+        }
         team.app
             .press(KeyPress { key: Key::Tab, modifiers: Modifiers { shift: true, ..Modifiers::default() } });
     }
+    assert!(is_on_allow(&team));
     team.app.shortcut(' ');
     assert!(team.verdicts().is_empty());
     team.app.press(Key::Enter);

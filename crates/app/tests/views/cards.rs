@@ -6,11 +6,12 @@ use autopilot_protocol::op::{CallReport, CallState, LogLevel, LogLine};
 use serde_json::json;
 use wgpui::{Color, Key};
 
-use crate::{App, SECOND, open_overlay, say};
+use crate::{App, SECOND, add_to_overlay, open_overlay, say};
 
 fn report(app: &mut App, slot: u64, name: &str, state: CallState, report: CallReport) {
     app.wait(Duration::from_millis(1));
-    app.send(call(slot, name, state, app.now, report));
+    let op = call(slot, name, state, app.now, report);
+    add_to_overlay(app, op);
 }
 
 /// The character and the opaque colour of the mark on the card with this label.
@@ -59,11 +60,15 @@ fn a_click_expands_and_show_raw_shows_the_whole_json() {
     assert!(!app.shows("Result"));
 
     app.click("web_fetch");
-    assert!(app.shows("url: https://example.com") && app.shows("body: word word") && app.shows("connecting"));
-    assert!(app.shows("THE END") && app.shows("763 characters left out"));
+    assert!(app.shows("url: https://example.com"));
+    assert!(app.shows("body: word word"));
+    assert!(app.shows("connecting"));
+    assert!(app.shows("THE END"));
+    assert!(app.shows("763 characters left out"));
 
     app.click("Show Raw");
-    assert!(app.shows("{\n  \"url\": \"https://example.com\"\n}") && app.shows("THE END\"\n}"));
+    assert!(app.shows("{\n  \"url\": \"https://example.com\"\n}"));
+    assert!(app.shows("THE END\"\n}"));
 
     app.click("web_fetch");
     assert!(!app.shows("Input"));
@@ -74,16 +79,17 @@ fn two_tools_stack_and_finish_independently() {
     let mut app = open_overlay();
     report(&mut app, 1, "first_tool", CallState::Running, CallReport::default());
     report(&mut app, 2, "second_tool", CallState::Running, CallReport::default());
-    let (first, second) = (app.bounds_of("first_tool"), app.bounds_of("second_tool"));
-    assert!(first.bottom() <= second.y && first.x == second.x && first.height == 32.0);
+    let first = app.bounds_of("first_tool");
+    let second = app.bounds_of("second_tool");
+    assert!(first.bottom() <= second.y);
+    assert!(first.x == second.x);
+    assert!(first.height == 32.0);
 
     app.click("first_tool");
     report(&mut app, 2, "second_tool", CallState::Completed, CallReport::default());
-    assert!(
-        app.shows("first_tool, running")
-            && app.shows("second_tool, completed")
-            && app.shows("No input or output yet")
-    );
+    assert!(app.shows("first_tool, running"));
+    assert!(app.shows("second_tool, completed"));
+    assert!(app.shows("No input or output yet"));
     report(&mut app, 1, "first_tool", CallState::Completed, CallReport::default());
     assert!(app.shows("first_tool, completed"));
 }
@@ -128,14 +134,18 @@ fn a_card_opens_from_the_keyboard() {
         CallState::Completed,
         CallReport { result: Some(json!("\x1b[32mok\x1b[0m")), ..CallReport::default() },
     );
-    [Key::Tab, Key::Tab, Key::Tab, Key::Enter].into_iter().for_each(|key| app.press(key));
+    for key in [Key::Tab, Key::Tab, Key::Tab, Key::Enter] {
+        app.press(key);
+    }
     assert!(app.ui.scene().texts().any(|text| text.paragraph.content() == "ok"));
 }
 
 #[test]
 fn a_card_at_the_end_opens_where_it_is_and_then_glides_into_view() {
     let mut app = open_overlay();
-    (0..60).for_each(|slot| app.send(say(slot, "Filler")));
+    for slot in 0..60 {
+        add_to_overlay(&mut app, say(slot, "Filler"));
+    }
     report(
         &mut app,
         60,
@@ -147,7 +157,8 @@ fn a_card_at_the_end_opens_where_it_is_and_then_glides_into_view() {
     app.click("Bash");
     assert_eq!(app.bounds_of("Bash"), before);
     app.wait(SECOND);
-    assert!(app.bounds_of("a\nb\nc").height == 60.0 && !app.shows("Jump to latest"));
+    assert!(app.bounds_of("a\nb\nc").height == 60.0);
+    assert!(!app.shows("Jump to latest"));
 }
 
 #[test]

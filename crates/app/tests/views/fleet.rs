@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use autopilot_app::Task;
-use autopilot_app::samples::fleet::{deed, digest, timeline_of};
-use autopilot_app::samples::{self, DRAWN, START};
+use autopilot_app::samples::fleet::{digest, summary, timeline_of};
+use autopilot_app::samples::{self, DRAWN, START, room_id};
 use autopilot_app::theme::DARK;
 use autopilot_model::Message;
-use autopilot_model::inbox::InboxMessage;
+use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::screens::timeline::{self, TimelineScreen};
 use autopilot_model::storage::Appearance;
-use autopilot_model::timeline::TimelineMessage;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{FleetNews, FleetRequest, LobbyNews, Reply, Request, RoomNews};
+use autopilot_protocol::client::{FleetReply, FleetRequest, LobbyEvent, Reply, Request, RoomEvent};
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::fleet::{CallSummary, When};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::op::CallState;
 use serde_json::json;
 use wgpui::harness::Harness;
@@ -30,7 +32,7 @@ fn open(messages: Vec<Message>) -> App {
 }
 
 fn window(app: &App) -> std::ops::Range<f64> {
-    app.ui.app().model.timeline.camera.window(Timestamp(app.now.0))
+    app.ui.app().model.screens.get::<TimelineScreen>().unwrap().camera.window(Timestamp(app.now.0))
 }
 
 /// The tick over the failed call, which is taller than the legend's square.
@@ -45,7 +47,7 @@ fn crowd(count: i64) -> Vec<CallSummary> {
     let call = |index: i64| {
         let (state, length) =
             if index == count / 2 { (CallState::Failed, 1) } else { (CallState::Completed, gap) };
-        deed(index as u64 + 1, "ada", state, 60 * MINUTE - index * gap, length)
+        summary(index as u64 + 1, "ada", state, 60 * MINUTE - index * gap, length)
     };
     (0..count).map(call).collect()
 }
@@ -63,7 +65,8 @@ fn a_failure_stays_under_the_pointer_from_a_week_to_a_millisecond_and_a_crowd_co
         app.input(Input::Wheel(mark.center(), Wheel::Notch(-100.0)));
         app.wait(SECOND);
     }
-    assert!(lengths[0] > 7.0 * Timestamp::DAY as f64 && (lengths[33] - 1.0).abs() < 0.01, "{lengths:?}");
+    assert!(lengths[0] > 7.0 * Timestamp::DAY as f64, "{lengths:?}");
+    assert!((lengths[33] - 1.0).abs() < 0.01, "{lengths:?}");
 }
 
 #[test]
@@ -73,9 +76,8 @@ fn hovering_describes_a_bar_a_click_asks_for_its_card_and_the_keys_do_the_same()
     app.input(Input::PointerMoved(mark));
     assert!(app.shows("ada: Bash step 501, failed, 1ms"));
     app.click_at(mark);
-    let card = |seq| {
-        [Request::Fleet(FleetRequest::Moment("r".to_owned(), When::After(seq), Some("ada".to_owned())))]
-    };
+    let card =
+        |seq| [Request::Fleet(FleetRequest::Snapshot(room_id(), When::After(seq), Some("ada".to_owned())))];
     assert_eq!(requests(&mut app), card(501));
 
     let mut app = open(timeline_of(crowd(1_000)));
@@ -83,10 +85,9 @@ fn hovering_describes_a_bar_a_click_asks_for_its_card_and_the_keys_do_the_same()
     assert_eq!(requests(&mut app), card(501));
     // While one answer is awaited, only the last wish is asked for after it.
     app.type_text("jjk");
-    assert!(app.shows("step 502, completed") && requests(&mut app).is_empty());
-    app.send(
-        Reply::Fleet(FleetNews::Moment("r".to_owned(), When::After(501), Ok(Default::default()))).into(),
-    );
+    assert!(app.shows("step 502, completed"));
+    assert!(requests(&mut app).is_empty());
+    app.send(Reply::Fleet(FleetReply::Snapshot(room_id(), When::After(501), Ok(Default::default()))).into());
     assert_eq!(requests(&mut app), card(502));
 }
 
@@ -95,7 +96,7 @@ fn the_ruler_names_the_millisecond_wherever_it_begins() {
     let mut app = open(timeline_of(crowd(100)));
     app.input(Input::Pinch(failure(&app).unwrap().center(), 1e12));
     for _ in 0..20 {
-        app.send(TimelineMessage::Pan(0.05).into());
+        app.send(timeline::Message::Pan(0.05).into());
         let name = format!(".{:03}", window(&app).start as i64 % 1_000);
         let is_named = app.ui.scene().texts().any(|text| text.paragraph.content().ends_with(&name));
         assert!(is_named || window(&app).start.fract() > 0.85, "{name}");
@@ -105,7 +106,8 @@ fn the_ruler_names_the_millisecond_wherever_it_begins() {
 #[test]
 fn dragging_and_pinching_keep_a_time_under_the_fingers_and_then_no_frame_is_drawn() {
     let mut app = open(timeline_of(crowd(100)));
-    let (before, mark) = (window(&app), failure(&app).unwrap().center());
+    let before = window(&app);
+    let mark = failure(&app).unwrap().center();
     app.drag(mark, Point::new(mark.x + 120.0, mark.y));
     app.input(Input::PointerReleased(mark));
     assert!((failure(&app).unwrap().center().x - mark.x - 120.0).abs() <= 1.0);
@@ -115,32 +117,33 @@ fn dragging_and_pinching_keep_a_time_under_the_fingers_and_then_no_frame_is_draw
 
     let start = window(&app).start;
     app.press(Key::Left);
-    assert!(app.measure(|app| app.wait(SECOND)).frames > 5 && window(&app).start < start, "a key glides");
+    assert!(app.measure(|app| app.wait(SECOND)).frames > 5, "a key glides");
+    assert!(window(&app).start < start, "a key glides");
     assert_eq!(app.measure(|app| app.wait(60 * SECOND)).frames, 0);
 }
 
 #[test]
 fn an_absence_leaves_a_line_and_a_card_whose_rows_open_diffs_and_calls() {
     let mut app = open(Vec::new());
-    let hear = |app: &mut App, seq: u64| {
-        let record = json!({"type": "message", "id": "m", "room_id": "r", "sender": "ada", "content": format!("News {seq}"), "seq": seq});
-        app.send(
-            Reply::Room("r".to_owned(), RoomNews::Record(serde_json::from_value(record).unwrap())).into(),
-        );
+    let receive = |app: &mut App, seq: u64| {
+        let record = json!({
+            "type": "message", "id": "m", "room_id": "r", "sender": "ada",
+            "content": format!("News {seq}"), "seq": seq,
+        });
+        app.send(Reply::Room(room_id(), RoomEvent::Record(serde_json::from_value(record).unwrap())).into());
     };
     for (seq, absence, is_told) in [(5, 5, false), (7, 300, true)] {
-        hear(&mut app, seq);
+        receive(&mut app, seq);
         app.input(Input::Event(Event::Focused(false)));
-        hear(&mut app, seq + 1);
+        receive(&mut app, seq + 1);
         app.wait(absence * SECOND);
         app.input(Input::Event(Event::Focused(true)));
         assert_eq!(
-            requests(&mut app)
-                .contains(&Request::Fleet(FleetRequest::Digest("r".to_owned(), Since::Seq(seq)))),
+            requests(&mut app).contains(&Request::Fleet(FleetRequest::Digest(room_id(), Since::Seq(seq)))),
             is_told
         );
     }
-    app.send(Reply::Fleet(FleetNews::Digest("r".to_owned(), Ok(digest()))).into());
+    app.send(Reply::Fleet(FleetReply::Digest(room_id(), Since::Seq(7), Ok(digest()))).into());
     assert!(
         (app.bounds_of("News 7").y..app.bounds_of("News 8").y)
             .contains(&app.bounds_of("You left off here").y)
@@ -155,11 +158,16 @@ fn an_absence_leaves_a_line_and_a_card_whose_rows_open_diffs_and_calls() {
 
 #[test]
 fn a_living_agent_that_falls_silent_in_a_turn_enters_the_inbox_by_itself() {
-    let mut app = open(vec![InboxMessage::Show.into()]);
+    let mut app = open(vec![Command::Show(ScreenKind::Inbox).into()]);
     let fact = |value| json!({"seq": 1, "value": value});
-    let agent = json!({"last_seen": fact(json!(Timestamp(START.0))), "said": fact(json!("working")), "session": fact(json!({"origin": "local", "link": "live"}))});
+    let agent = json!({
+        "last_seen": fact(json!(Timestamp(START.0))), "said": fact(json!("working")),
+        "session": fact(json!({"origin": "local", "link": "live"})),
+    });
     let room = json!({"id": "r", "name": "shop", "last_seq": 1, "agents": {"ada": agent}});
-    app.send(Reply::Lobby(String::new(), LobbyNews::Changed(serde_json::from_value(room).unwrap())).into());
+    app.send(
+        Reply::Lobby(BackendId::Local, LobbyEvent::Changed(serde_json::from_value(room).unwrap())).into(),
+    );
     let timer = app.ui.take_effects().into_iter().find_map(|task| match task {
         Task::After(delay, message) if delay > Duration::from_secs(60) => Some((delay, message)),
         _ => None,

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use autopilot_model::{Message, Opening, Screen};
+use autopilot_model::screens::{ScreenKind, start};
+use autopilot_model::{Opening, Timer};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
-use autopilot_protocol::client::{LobbyNews, Reply};
+use autopilot_protocol::client::{LobbyEvent, Reply};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::{Record, Room};
 use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
@@ -24,7 +26,7 @@ struct Fleet {
 impl Fleet {
     fn new() -> Self {
         let mut app = launch(Opening::Resume, Size::new(1280.0, 800.0));
-        app.send(Message::QueryChanged("stay here".to_owned()));
+        app.send(start::Message::QueryChanged("stay here".to_owned()).into());
         Self { app, rooms: BTreeMap::new() }
     }
 
@@ -37,14 +39,21 @@ impl Fleet {
         });
         room.last_seq += 1;
         change(room, Timestamp(self.app.now.0));
-        self.app.send(Reply::Lobby(String::new(), LobbyNews::Changed(room.clone())).into());
+        self.app.send(Reply::Lobby(BackendId::Local, LobbyEvent::Changed(room.clone())).into());
     }
 
     fn event(&mut self, id: &str, agent: &str, event_type: &str, data: &Value) {
         self.change(id, |room, now| {
-            let event = json!({"id": "e", "room_id": id, "agent": agent, "event_type": event_type, "data": data, "created_at": now, "seq": room.last_seq});
+            let event = json!({
+                "id": "e", "room_id": id, "agent": agent, "event_type": event_type, "data": data,
+                "created_at": now, "seq": room.last_seq,
+            });
             let mut board = RoomState { agents: room.agents.clone(), ..RoomState::default() };
-            board.merge(autopilot_domain::status::delta(&serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event})).unwrap()).unwrap());
+            let record: Record = serde_json::from_value(json!({
+                "type": "agent_event", "event": event,
+            }))
+            .unwrap();
+            board.merge(autopilot_domain::status::delta(&record).unwrap());
             room.agents = board.agents;
         });
     }
@@ -93,14 +102,13 @@ fn it_lists_every_need_longest_first_and_the_keyboard_alone_clears_it() {
     ];
     assert!(order.map(|label| fleet.app.bounds_of(label).y).is_sorted());
     fleet.app.press(Key::Enter);
-    assert_eq!(
-        (fleet.app.ui.app().model.screen, fleet.app.ui.app().title().as_str()),
-        (Screen::Room, "(3) api – Autopilot")
-    );
+    assert_eq!(fleet.app.ui.app().model.screens.current().kind(), ScreenKind::Room);
+    assert_eq!(fleet.app.ui.app().title().as_str(), "(3) api – Autopilot");
     fleet.app.press(TO_INBOX);
     fleet.app.press(Key::Down);
     fleet.app.type_text("e");
-    assert!(!fleet.app.shows(order[2]) && fleet.app.shows(order[1]));
+    assert!(!fleet.app.shows(order[2]));
+    assert!(fleet.app.shows(order[1]));
     fleet.app.type_text("ee");
     assert!(fleet.app.shows("Nothing needs you"));
 
@@ -122,7 +130,7 @@ fn an_alert_goes_out_once_and_only_a_person_who_looks_holds_it_back() {
 
     // The window kept the focus, but nobody touched it.
     fleet.app.wait(30 * SECOND);
-    fleet.app.send(autopilot_model::inbox::InboxMessage::Check.into());
+    fleet.app.send(Timer::CheckInbox.into());
     assert_eq!(fleet.alerts(), ["coder in unattended needs approval: Bash make"]);
 
     fleet.app.input(Input::Event(Event::Focused(false)));
@@ -130,5 +138,5 @@ fn an_alert_goes_out_once_and_only_a_person_who_looks_holds_it_back() {
     fleet.event("away", "coder", "heartbeat", &json!({}));
     assert_eq!(fleet.alerts().len(), 1);
     fleet.app.input(Input::Event(Event::NotificationOpened("away#1".to_owned())));
-    assert_eq!(fleet.app.ui.app().model.rooms.open_name(), Some("away"));
+    assert_eq!(fleet.app.ui.app().model.title().as_deref(), Some("away"));
 }

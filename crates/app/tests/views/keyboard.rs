@@ -1,15 +1,18 @@
 //! Getting about with no pointer, with a screen reader, and with a finger.
 
 use autopilot_app::samples::{self, DRAWN};
-use autopilot_model::Screen;
+use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::storage::Appearance;
+use autopilot_protocol::op::ThreadOp;
 use kittest::{NodeT, Queryable};
 use wgpui::harness::Harness;
 use wgpui::{Application, Event, Input, Key, Request, Role, Size};
 
 use crate::room::Team;
 use crate::text::{PHONE, sample};
-use crate::{App, say};
+use crate::{App, add_to_room, say};
 
 const DESKTOP: Size = Size::new(1000.0, 900.0);
 
@@ -27,10 +30,8 @@ fn the_palette_runs_commands_and_gives_the_composer_back() {
     app.press(Key::Up);
     app.press(Key::Enter);
     app.type_text(" thought");
-    assert_eq!(
-        (app.ui.app().model.appearance(), draft(&app)),
-        (Some(Appearance::Light), "half a thought".to_owned())
-    );
+    assert_eq!(app.ui.app().model.appearance(), Some(Appearance::Light));
+    assert_eq!(draft(&app), "half a thought".to_owned());
     app.shortcut('k');
     app.type_text("nothing like it");
     app.press(Key::Enter);
@@ -85,17 +86,20 @@ fn a_reply_is_announced_and_history_is_not() {
     let mut app = Team::wide().app;
     let said = |app: &App| app.root().get_by_role(Role::Log).children().next()?.accesskit_node().value();
     assert_eq!(said(&app), None);
-    app.send(say(50, "All done."));
-    app.send(say(10, "An older one."));
+    add_to_room(&mut app, say(50, "All done."));
+    add_to_room(&mut app, say(10, "An older one."));
     assert_eq!(said(&app).as_deref(), Some("All done."));
 }
 
 #[test]
 fn each_address_leads_back_to_its_screen() {
     let mut app = sample(DESKTOP);
-    for (address, screen) in [("/inbox", Screen::Inbox), ("/room/r", Screen::Room), ("/", Screen::Start)] {
+    for (address, screen) in
+        [("/inbox", ScreenKind::Inbox), ("/room/r", ScreenKind::Room), ("/", ScreenKind::Start)]
+    {
         app.input(Input::Event(Event::Navigated(address.to_owned())));
-        assert_eq!((app.ui.app().model.screen, app.ui.app().address().as_str()), (screen, address));
+        assert_eq!(app.ui.app().model.screens.current().kind(), screen);
+        assert_eq!(app.ui.app().address().as_str(), address);
     }
 }
 
@@ -105,22 +109,18 @@ fn on_a_phone_every_control_is_as_large_as_a_finger() {
     let board = serde_json::json!({"agents": {"claude": {"said": {"seq": 1, "value": "working"}}}});
     screens.push((
         "agents",
-        vec![autopilot_model::Message::Op(autopilot_protocol::op::ThreadOp::RoomState(
-            serde_json::from_value(board).unwrap(),
-        ))],
+        vec![samples::in_room(ThreadOp::RoomState(serde_json::from_value(board).unwrap()))],
     ));
-    screens.push(("start", vec![autopilot_model::Message::ShowStart]));
-    screens.push(("drawer", vec![autopilot_model::Message::ShowSidebar(true)]));
+    screens.push(("start", vec![Command::Show(ScreenKind::Start).into()]));
+    screens.push(("drawer", vec![SidebarMessage::SetOpen(true).into()]));
     for (name, messages) in screens {
         // Tall, so that no control is cut off by the edge of its list.
         let app =
             Harness::new(samples::room(Appearance::Dark, Size { height: 4_000.0, ..PHONE }, messages), DRAWN);
         for button in app.root().get_all_by_role(Role::Button) {
             let bounds = button.bounds();
-            assert!(
-                bounds.width.min(bounds.height) >= 44.0 && bounds.right() <= PHONE.width,
-                "{name}: {button:?} {bounds:?}"
-            );
+            assert!(bounds.width.min(bounds.height) >= 44.0, "{name}: {button:?} {bounds:?}");
+            assert!(bounds.right() <= PHONE.width, "{name}: {button:?} {bounds:?}");
         }
     }
 }

@@ -4,9 +4,12 @@
 
 mod approval;
 mod cards;
+mod conversations;
+mod cost;
 mod fleet;
 mod inbox;
 mod keyboard;
+mod modals;
 mod overlay;
 mod room;
 mod start;
@@ -18,9 +21,10 @@ use std::time::Duration;
 use autopilot_app::samples::{self, START};
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::storage::Appearance;
-use autopilot_model::{Launch, Message, Opening};
+use autopilot_model::{Launch, Opening};
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::Request;
-use autopilot_protocol::op::{Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{ThreadOp, Voice};
 use wgpui::harness::Harness;
 use wgpui::{Environment, Point, Size};
 
@@ -44,8 +48,21 @@ fn open_overlay() -> App {
     app
 }
 
-fn say(slot: u64, text: &str) -> Message {
-    Message::Op(ThreadOp::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text)))
+fn say(slot: u64, text: &str) -> ThreadOp {
+    samples::say(slot, Voice::Assistant, text)
+}
+
+fn add_to_overlay(app: &mut App, op: ThreadOp) {
+    samples::add_to_overlay(&mut app.ui, op);
+    app.draw();
+}
+
+fn add_to_room(app: &mut App, op: ThreadOp) {
+    app.send(samples::in_room(op));
+}
+
+fn hub_unreachable() -> ApiError {
+    ApiError::new(ErrorKind::Unreachable, "Cannot reach the hub.")
 }
 
 /// What was asked of the network since the last call.

@@ -32,7 +32,8 @@ fn the_pane_is_centred_600_wide_and_60_from_the_top_over_an_85_percent_backdrop(
     let pane = app.root().get_by_role_and_label(Role::Dialog, "Autopilot").bounds();
     assert_eq!(pane, Rect::new(150.0, 60.0, 600.0, 680.0));
     let quads = &app.ui.scene().layers[1].quads;
-    assert_eq!((quads[0].rect, quads[0].fill), (Rect::new(0.0, 0.0, 900.0, 800.0), DARK.app.opacity(0.85)));
+    assert_eq!(quads[0].rect, Rect::new(0.0, 0.0, 900.0, 800.0));
+    assert_eq!(quads[0].fill, DARK.app.opacity(0.85));
     assert!(quads.iter().any(|quad| quad.rect == Rect { height: 40.0, ..pane }), "the header is 40 tall");
     assert_eq!(AutopilotChatPane::bounds(Size::new(360.0, 640.0)), Rect::new(8.0, 60.0, 344.0, 572.0));
 }
@@ -43,17 +44,17 @@ fn escape_and_a_click_outside_dismiss_it_and_it_can_be_reopened() {
     app.click_at(Point::new(450.0, 1100.0));
     assert!(is_open(&app), "a click inside is not a dismissal");
     let repository = app.ui.app().model.repository.as_ref().expect("a repository");
-    assert!(
-        AutopilotChatPane::new(repository).contains(TALL, IN_PANE)
-            && !AutopilotChatPane::new(repository).contains(TALL, Point::default())
-    );
+    assert!(AutopilotChatPane::new(repository).contains(TALL, IN_PANE));
+    assert!(!AutopilotChatPane::new(repository).contains(TALL, Point::default()));
 
     app.press(Key::Escape);
     app.wait(SECOND);
-    assert!(!is_open(&app) && app.ui.scene().layers.len() == 1);
+    assert!(!is_open(&app));
+    assert!(app.ui.scene().layers.len() == 1);
     let button = app.bounds_of("Open Autopilot").center();
     app.click_at(button);
-    assert!(is_open(&app) && app.shows("Hi octo_cat."));
+    assert!(is_open(&app));
+    assert!(app.shows("Hi octo_cat."));
 
     // The button is under the backdrop now, and must not get this click.
     app.click_at(button);
@@ -88,12 +89,11 @@ fn each_finding_shows_under_its_card_as_soon_as_it_is_known() {
         .map(|number| Item { number, title: "**Not** [markup](https://example.com)".to_owned() })
         .collect();
     find(&mut app, Finding::Issues(issues));
-    assert!(app.shows("get_repository, running") && app.shows("#1 **Not** [markup](https://example.com)"));
+    assert!(app.shows("get_repository, running"));
+    assert!(app.shows("#1 **Not** [markup](https://example.com)"));
     let sentence = app.bounds_of("There are 10+ open issues");
-    assert!(
-        app.bounds_of("list_issues, completed").y < sentence.y
-            && sentence.y < app.bounds_of("list_pull_requests").y
-    );
+    assert!(app.bounds_of("list_issues, completed").y < sentence.y);
+    assert!(sentence.y < app.bounds_of("list_pull_requests").y);
 
     find(
         &mut app,
@@ -127,12 +127,17 @@ fn a_readme_is_quoted_by_its_prose_and_shown_without_its_markup() {
         "<p align=\"center\"><img src=\"logo.png\"></p>\n<!-- a > b -->\n<h1>Widgets</h1>\n\n{badges}\nSmall <b>parts</b> for all."
     );
     find(&mut app, Finding::Readme(Some(readme)));
-    assert!(app.shows("Small parts for all.") && !app.shows("Build"));
+    assert!(app.shows("Small parts for all."));
+    assert!(!app.shows("Build"));
     app.press(Key::Escape);
-    assert!(app.shows("Widgets") && !app.shows("<") && !app.shows("a > b"));
+    assert!(app.shows("Widgets"));
+    assert!(!app.shows("<"));
+    assert!(!app.shows("a > b"));
     app.wait(SECOND);
     let word = app.bounds_of("Small parts").origin() + Point::new(10.0, 10.0);
-    (0..2).for_each(|_| app.click_at(word));
+    for _ in 0..2 {
+        app.click_at(word);
+    }
     app.shortcut('c');
     app.shortcut('a');
     app.shortcut('c');
@@ -140,7 +145,9 @@ fn a_readme_is_quoted_by_its_prose_and_shown_without_its_markup() {
     let [wgpui::Request::Copy(word), wgpui::Request::Copy(all)] = &requests[..] else {
         panic!("{requests:?}")
     };
-    assert!(word == "Small" && all.starts_with("Widgets\n") && all.ends_with("for all."), "{requests:?}");
+    assert!(word == "Small", "{requests:?}");
+    assert!(all.starts_with("Widgets\n"), "{requests:?}");
+    assert!(all.ends_with("for all."), "{requests:?}");
 }
 
 #[test]
@@ -156,14 +163,13 @@ fn a_cause_that_fails_several_steps_is_told_once() {
 fn a_failure_names_its_cause_and_can_be_tried_again() {
     let mut app = exploring();
     find(&mut app, Finding::Failed("GitHub refused the token.".to_owned()));
-    assert!(
-        app.shows("GitHub refused the token.")
-            && app.shows("get_repository, failed")
-            && !app.shows(", running")
-    );
+    assert!(app.shows("GitHub refused the token."));
+    assert!(app.shows("get_repository, failed"));
+    assert!(!app.shows(", running"));
 
     app.click("Try again");
     app.send(Reply::User(User::default()).into());
     find(&mut app, Finding::Failed("A late word from the first try.".to_owned()));
-    assert!(app.shows("get_repository, running") && !app.shows("A late word"));
+    assert!(app.shows("get_repository, running"));
+    assert!(!app.shows("A late word"));
 }

@@ -1,14 +1,16 @@
+use autopilot_app::samples::room_id;
 use autopilot_app::theme::DARK;
 use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Link, MadeLink, Role, User};
-use autopilot_protocol::client::{Connection, LobbyNews, Reply, Request, RoomNews};
+use autopilot_protocol::client::{Connection, LobbyEvent, Reply, Request, RoomEvent};
+use autopilot_protocol::ids::{BackendId, RoomId, Seq};
 use autopilot_protocol::room::{Message, Page, Record, Room};
 use kittest::Queryable;
 use serde_json::{Value, json};
 use wgpui::{Color, Input, Key, KeyPress, Modifiers, Point, Size};
 
-use crate::{App, SECOND, launch, requests};
+use crate::{App, SECOND, hub_unreachable, launch, requests};
 
 const IN_CHAT: Point = Point::new(600.0, 300.0);
 const HOUR_MS: i64 = 3_600_000;
@@ -22,17 +24,17 @@ impl Team {
     /// The hub's clock is an hour ahead of the client's throughout.
     pub(crate) fn new(viewport: Size) -> Self {
         let mut team = Self { app: launch(Opening::Room("r".to_owned()), viewport), seq: 1000 };
-        team.app.send(hub(LobbyNews::ClockOffset(HOUR_MS)).into());
+        team.app.send(hub(LobbyEvent::ClockOffset(HOUR_MS)).into());
         team.app.send(
-            hub(LobbyNews::Rooms(vec![Room {
+            hub(LobbyEvent::Rooms(vec![Room {
                 id: "r".to_owned(),
                 name: "release".to_owned(),
                 ..Room::default()
             }]))
             .into(),
         );
-        team.hear(RoomNews::Latest(Page::default()));
-        team.hear(RoomNews::Connection(Connection::Live));
+        team.receive(RoomEvent::Latest(Page::default()));
+        team.receive(RoomEvent::Connection(Connection::Live));
         team
     }
 
@@ -40,15 +42,18 @@ impl Team {
         Self::new(Size::new(1280.0, 800.0))
     }
 
-    pub(crate) fn hear(&mut self, news: RoomNews) {
-        self.app.send(Reply::Room("r".to_owned(), news).into());
+    pub(crate) fn receive(&mut self, event: RoomEvent) {
+        self.app.send(Reply::Room(room_id(), event).into());
     }
 
     pub(crate) fn event(&mut self, agent: &str, event_type: &str, data: &Value) {
         self.seq += 1;
         let created_at = Timestamp(self.app.now.0 + HOUR_MS);
-        let event = json!({"id": "e", "room_id": "r", "agent": agent, "event_type": event_type, "data": data, "created_at": created_at, "seq": self.seq});
-        self.hear(RoomNews::Record(
+        let event = json!({
+            "id": "e", "room_id": "r", "agent": agent, "event_type": event_type, "data": data,
+            "created_at": created_at, "seq": self.seq,
+        });
+        self.receive(RoomEvent::Record(
             serde_json::from_value(json!({"type": "agent_event", "event": event})).expect("a record"),
         ));
     }
@@ -70,12 +75,15 @@ impl Team {
     }
 }
 
-fn hub(news: LobbyNews) -> Reply {
-    Reply::Lobby(String::new(), news)
+fn hub(event: LobbyEvent) -> Reply {
+    Reply::Lobby(BackendId::Local, event)
 }
 
 fn message(seq: u64) -> Record {
-    let message = json!({"type": "message", "id": "m", "room_id": "r", "sender": "lead", "sender_type": "agent", "content": format!("Message {seq}."), "seq": seq});
+    let message = json!({
+        "type": "message", "id": "m", "room_id": "r", "sender": "lead", "sender_type": "agent",
+        "content": format!("Message {seq}."), "seq": seq,
+    });
     serde_json::from_value(message).expect("a record")
 }
 
@@ -110,26 +118,35 @@ fn the_events_button_counts_what_is_unseen_and_the_panel_filters() {
     assert!(team.app.shows("Edit, completed"));
 
     team.app.click("Events, 2 new");
-    assert!(team.app.shows("Edit · app.css") && team.app.shows(r#"deployed {"to":"staging"}"#));
-    assert!(!team.app.shows("up 30 s") && !team.app.shows(" new"));
+    assert!(team.app.shows("Edit · app.css"));
+    assert!(team.app.shows(r#"deployed {"to":"staging"}"#));
+    assert!(!team.app.shows("up 30 s"));
+    assert!(!team.app.shows(" new"));
 
     team.app.click("Filter: tester");
-    assert!(!team.app.shows("Edit · app.css") && team.app.shows("deployed"));
+    assert!(!team.app.shows("Edit · app.css"));
+    assert!(team.app.shows("deployed"));
     team.app.click("Filter: tester");
     team.app.click("Filter: Heartbeats");
-    assert!(team.app.shows("up 30 s") && !team.app.shows("deployed"));
+    assert!(team.app.shows("up 30 s"));
+    assert!(!team.app.shows("deployed"));
 }
 
 #[test]
 fn a_click_on_a_name_scrolls_the_panel_to_that_agents_latest_event() {
     let mut team = Team::wide();
-    (0..50).for_each(|step| team.event("busy", "step", &json!({"n": step})));
+    for step in 0..50 {
+        team.event("busy", "step", &json!({"n": step}));
+    }
     team.event("quiet", "last_word", &json!({}));
-    (0..50).for_each(|step| team.event("busy", "step", &json!({"n": step})));
+    for step in 0..50 {
+        team.event("busy", "step", &json!({"n": step}));
+    }
     team.app.click("quiet: idle");
     assert!(team.app.shows("last_word"));
     team.app.click("busy: idle");
-    assert!(team.app.shows(r#"{"n":49}"#) && !team.app.shows("last_word"));
+    assert!(team.app.shows(r#"{"n":49}"#));
+    assert!(!team.app.shows("last_word"));
 }
 
 #[test]
@@ -139,9 +156,8 @@ fn tasks_tokens_cost_and_inline_events_show() {
     team.event("coder", "task_update", &json!({"task_id": 2, "subject": "Write docs", "progress": 40}));
     team.event("coder", "metric", &json!({"tokens_in": 1000, "tokens_out": 1, "cost_usd": 0.1}));
     team.event("coder", "metric", &json!({"tokens_in": 12_000, "tokens_out": 400, "cost_usd": 0.25}));
-    assert!(
-        team.app.shows("1/2 tasks  ·  12.4k tokens  ·  $0.25") && team.app.shows("coder finished Fix login")
-    );
+    assert!(team.app.shows("1/2 tasks  ·  12.4k tokens  ·  $0.25"));
+    assert!(team.app.shows("coder finished Fix login"));
 
     team.app.click("Events");
     assert!(team.app.shows("coder · 40%"));
@@ -153,7 +169,7 @@ fn tasks_tokens_cost_and_inline_events_show() {
 fn an_agent_has_its_chat_colour_everywhere() {
     let mut team = Team::wide();
     let Record::Message(plain) = message(1) else { unreachable!() };
-    team.hear(RoomNews::Record(Record::Message(Message { color: Some("#FF9800".to_owned()), ..plain })));
+    team.receive(RoomEvent::Record(Record::Message(Message { color: Some("#FF9800".to_owned()), ..plain })));
     team.event("lead", "status_change", &json!({"status": "working"}));
     team.event("lead", "tool_use", &json!({"tool": "Edit"}));
     team.app.click("Events");
@@ -172,8 +188,13 @@ fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
         "**Permission request: Bash**\n\n```sh\necho {} && rm -r build\u{202e}\n```",
         "a".repeat(900)
     );
-    let frame = json!({"id": "m", "room_id": "r", "sender": "hook", "content": content, "seq": 1, "permission_review_id": "p"});
-    team.hear(RoomNews::Decoded(autopilot_backends::worker::Decoder::default().frame(frame, Timestamp(0))));
+    let frame = json!({
+        "id": "m", "room_id": "r", "sender": "hook", "content": content, "seq": 1,
+        "permission_review_id": "p",
+    });
+    team.receive(RoomEvent::Decoded(
+        autopilot_backends::worker::Decoder::default().frame(frame, Timestamp(0)),
+    ));
     team.app.type_text("y");
     team.app.press(Key::Enter);
     team.app.wait(SECOND);
@@ -186,7 +207,7 @@ fn a_review_is_answered_only_from_a_card_that_shows_all_of_it() {
     assert_eq!(
         decisions,
         [Request::Decide {
-            room: "r".to_owned(),
+            room: room_id(),
             approval: "p".to_owned(),
             verdict: autopilot_protocol::approval::Verdict {
                 choice: "allow".to_owned(),
@@ -220,35 +241,33 @@ fn enter_sends_but_not_with_shift_or_while_composing() {
 fn a_lost_connection_is_shown_and_so_is_what_waits_for_it() {
     let mut team = Team::wide();
     assert!(team.app.shows("Live"));
-    team.hear(RoomNews::Connection(Connection::Reconnecting("Cannot reach the hub.".to_owned())));
+    team.receive(RoomEvent::Connection(Connection::Reconnecting(hub_unreachable())));
     team.app.type_text("hello");
     team.app.press(Key::Enter);
     let Some(Request::Send { key, .. }) = requests(&mut team.app).pop() else { panic!("nothing was sent") };
     team.app.send(Reply::SendDelayed(key).into());
-    assert!(
-        team.app.shows("Reconnecting…")
-            && team.app.shows("Cannot reach the hub.")
-            && team.app.shows("Unsent")
-    );
+    assert!(team.app.shows("Reconnecting…"));
+    assert!(team.app.shows("Cannot reach the hub."));
+    assert!(team.app.shows("Unsent"));
 }
 
 #[test]
 fn older_history_loads_on_scrolling_up_without_a_jump() {
     let mut team = Team::wide();
-    team.hear(RoomNews::Latest(Page {
+    team.receive(RoomEvent::Latest(Page {
         records: (100..200).map(message).collect(),
         older: Some(100),
         last_seq: 199,
         ..Page::default()
     }));
-    let older = Request::Older("r".to_owned(), 100);
+    let older = Request::Older(room_id(), Seq(100));
     assert!(!requests(&mut team.app).contains(&older));
 
     team.app.scroll_at(IN_CHAT, -100_000.0);
     team.app.scroll_at(IN_CHAT, -10.0);
     assert_eq!(requests(&mut team.app), [older]);
     let before = ["Message 100.", "Message 105."].map(|label| team.app.bounds_of(label));
-    team.hear(RoomNews::Older(Ok(Page { records: (1..100).map(message).collect(), ..Page::default() })));
+    team.receive(RoomEvent::Older(Ok(Page { records: (1..100).map(message).collect(), ..Page::default() })));
     assert_eq!(["Message 100.", "Message 105."].map(|label| team.app.bounds_of(label)), before);
     team.app.scroll_at(IN_CHAT, -200.0);
     assert!(team.app.shows("Message 99."));
@@ -258,7 +277,7 @@ fn older_history_loads_on_scrolling_up_without_a_jump() {
 fn other_rooms_show_their_unread_messages_until_opened() {
     let mut team = Team::wide();
     team.app.send(
-        hub(LobbyNews::Changed(Room {
+        hub(LobbyEvent::Changed(Room {
             id: "o".to_owned(),
             name: "ops".to_owned(),
             message_count: 3,
@@ -267,17 +286,15 @@ fn other_rooms_show_their_unread_messages_until_opened() {
         .into(),
     );
     team.app.click("Room ops, 3 unread");
-    assert!(
-        !team.app.shows("unread")
-            && requests(&mut team.app).contains(&Request::FollowRoom(Some("o".to_owned())))
-    );
+    assert!(!team.app.shows("unread"));
+    assert!(requests(&mut team.app).contains(&Request::FollowRoom(RoomId::local("o"))));
 }
 
 #[test]
 fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
     let mut team = Team::wide();
     team.app.click("Share");
-    assert!(requests(&mut team.app).contains(&Request::Share("r".to_owned(), Role::Viewer)));
+    assert!(requests(&mut team.app).contains(&Request::Share(room_id(), Role::Viewer)));
     let made = MadeLink {
         id: "l".to_owned(),
         token: "t".to_owned(),
@@ -295,32 +312,33 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
         }]))
         .into(),
     );
-    assert!(team.app.shows("QR code") && team.app.shows("https://hub.example.com/auth/t"));
+    assert!(team.app.shows("QR code"));
+    assert!(team.app.shows("https://hub.example.com/auth/t"));
 
     team.app.click("Revoke");
-    assert!(
-        requests(&mut team.app).contains(&Request::Revoke("r".to_owned(), "l".to_owned()))
-            && !team.app.shows("QR code")
-    );
+    assert!(requests(&mut team.app).contains(&Request::Revoke(BackendId::Local, "l".to_owned())));
+    assert!(!team.app.shows("QR code"));
 }
 
 #[test]
 fn a_read_only_key_gets_no_composer_and_no_share() {
     let mut team = Team::wide();
     team.app.send(Reply::User(User { role: Some(Role::Viewer), ..User::default() }).into());
-    assert!(team.app.shows("read-only") && !team.app.shows("Share") && team.app.ui.field_state().is_none());
+    assert!(team.app.shows("read-only"));
+    assert!(!team.app.shows("Share"));
+    assert!(team.app.ui.field_state().is_none());
 }
 
 #[test]
 fn on_a_phone_nothing_reaches_past_the_edge_and_the_panels_are_drawers() {
     let mut team = Team::new(Size::new(360.0, 640.0));
-    (0..9).for_each(|agent| {
+    for agent in 0..9 {
         team.event(
             &format!("agent-with-a-long-name-{agent}"),
             "status_change",
             &json!({"status": "working", "detail": "x".repeat(300)}),
-        )
-    });
+        );
+    }
     for opener in ["Events", "Share", "Menu"] {
         team.app.click(opener);
         assert!(team.app.ui.scene().layers.len() > 1, "{opener}");

@@ -14,7 +14,7 @@ fn target(text: &str) -> Target {
 fn start() -> App {
     let mut app = launch(Opening::Resume, Size::new(1000.0, 700.0));
     app.send(
-        Reply::Places(Ok(RepoSuggestions {
+        Reply::RepoSuggestions(Ok(RepoSuggestions {
             current: Some(target("/code/here")),
             recent: vec![target("seen/before")],
         }))
@@ -81,7 +81,9 @@ fn half_of_a_listed_name_picks_the_listed_repository_and_a_whole_one_picks_itsel
 #[test]
 fn the_arrows_keep_the_selection_in_view() {
     let mut app = start();
-    (0..40).for_each(|_| app.press(Key::Down));
+    for _ in 0..40 {
+        app.press(Key::Down);
+    }
     assert_eq!(app.bounds_of("octo/repo38").bottom(), 700.0);
     app.press(Key::Enter);
     assert_eq!(explored(&mut app), Some(target("octo/repo38")));

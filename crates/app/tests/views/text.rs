@@ -2,10 +2,10 @@
 
 use autopilot_app::samples::{self, DRAWN, RICH_REPLY, START};
 use autopilot_app::theme::DARK;
-use autopilot_model::Message;
-use autopilot_model::find::FindMessage;
+use autopilot_model::Timer;
 use autopilot_model::storage::Appearance;
-use autopilot_protocol::client::{Request as Asked, RoomNews};
+use autopilot_protocol::client::{Request as Asked, RoomEvent};
+use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Voice};
 use autopilot_protocol::room::Page;
 use kittest::{NodeT, Queryable};
@@ -14,7 +14,7 @@ use wgpui::harness::Harness;
 use wgpui::{Input, Key, KeyPress, Modifiers, Point, PointerKind, Rect, Request, Role, Size};
 
 use crate::room::Team;
-use crate::{App, SECOND, open_overlay, requests, say};
+use crate::{App, SECOND, add_to_overlay, add_to_room, open_overlay, requests, say};
 
 pub(crate) const PHONE: Size = Size::new(360.0, 740.0);
 
@@ -41,12 +41,18 @@ fn first_line(bounds: Rect, x: f32) -> Point {
     Point::new(bounds.x + x, bounds.y + 10.0)
 }
 
-fn stream(offset: usize, text: &str) -> Message {
-    let (sender, text) = ("claude".to_owned(), text.to_owned());
-    Message::Op(ThreadOp::Stream { place: Place(9_000, 0), sender, voice: Voice::Assistant, offset, text })
+fn stream(offset: usize, text: &str) -> ThreadOp {
+    let sender = "claude".to_owned();
+    ThreadOp::Stream {
+        place: Place(9_000, 0),
+        sender,
+        voice: Voice::Assistant,
+        offset,
+        text: text.to_owned(),
+    }
 }
 
-fn finished(slot: u64, result: Value) -> Message {
+fn finished(slot: u64, result: Value) -> ThreadOp {
     samples::call(
         slot,
         "Bash",
@@ -68,7 +74,8 @@ fn clicks_select_a_word_and_a_line_and_whole_blocks_are_copied_as_their_source()
     assert_eq!(copy(&mut app), RICH_REPLY.lines().next().unwrap());
 
     app.wait(SECOND);
-    let (from, to) = (app.bounds_of("Find the cause"), app.bounds_of("Release"));
+    let from = app.bounds_of("Find the cause");
+    let to = app.bounds_of("Release");
     app.drag(first_line(to, 200.0), first_line(from, 0.0));
     assert_eq!(copy(&mut app), "- [x] Find the cause\n  1. Reproduce it\n- [ ] Release");
     app.input(Input::PointerReleased(from.center()));
@@ -89,12 +96,15 @@ fn clicks_select_a_word_and_a_line_and_whole_blocks_are_copied_as_their_source()
 #[test]
 fn a_drag_goes_on_past_the_edge_and_holds_while_text_streams() {
     let mut app = open_overlay();
-    (0..60).for_each(|slot| app.send(say(slot, &format!("Line {slot}."))));
-    app.send(stream(0, "Still going"));
+    for slot in 0..60 {
+        add_to_overlay(&mut app, say(slot, &format!("Line {slot}.")));
+    }
+    add_to_overlay(&mut app, stream(0, "Still going"));
     let start = app.bounds_of("Line 58.");
     app.drag(first_line(start, 300.0), first_line(start, 0.0));
-    app.send(stream(11, &"\n\nand on".repeat(30)));
-    assert_eq!((app.bounds_of("Line 58."), copy(&mut app)), (start, "Line 58.".to_owned()));
+    add_to_overlay(&mut app, stream(11, &"\n\nand on".repeat(30)));
+    assert_eq!(app.bounds_of("Line 58."), start);
+    assert_eq!(copy(&mut app), "Line 58.".to_owned());
 
     app.input(Input::PointerMoved(Point::new(start.x, 0.0)));
     app.wait(2 * SECOND);
@@ -111,9 +121,11 @@ fn code_is_coloured_scrolls_sideways_and_is_copied_without_its_fence() {
     let left = |app: &App| {
         app.ui.scene().texts().find(|text| text.paragraph.content().contains("fn total")).unwrap().origin.x
     };
-    let (before, code) = (left(&app), app.bounds_of("fn total"));
+    let before = left(&app);
+    let code = app.bounds_of("fn total");
     let work = app.measure(|app| app.input(Input::WheelSideways(code.center(), 50.0)));
-    assert_eq!((before - left(&app), work.rows_laid_out), (50.0, 0));
+    assert_eq!(before - left(&app), 50.0);
+    assert_eq!(work.rows_laid_out, 0);
     app.input(Input::WheelSideways(code.center(), -500.0));
     assert_eq!(left(&app), before);
     app.click("Copy code");
@@ -142,7 +154,9 @@ fn colored(app: &App, color: wgpui::Color) -> Vec<String> {
 fn output_keeps_its_colours_and_raw_json_its_order_and_digits() {
     let mut app = wide();
     app.click("Bash, completed");
-    assert!(app.shows("Compiling shop\n") && !app.shows("55%") && app.shows("32 lines left out"));
+    assert!(app.shows("Compiling shop\n"));
+    assert!(!app.shows("55%"));
+    assert!(app.shows("32 lines left out"));
     assert_eq!(colored(&app, DARK.danger), ["FAILED"]);
     app.click("Bash, completed");
     app.click("http_request, completed");
@@ -159,7 +173,7 @@ fn nothing_that_has_streamed_in_moves_or_vanishes() {
     let source = RICH_REPLY.split_once("\n\n").unwrap().1.split_once("\n[^1]").unwrap().0.replace("~~", "");
     let mut before: Vec<(String, f32)> = Vec::new();
     for (offset, letter) in source.char_indices() {
-        app.send(stream(offset, &letter.to_string()));
+        add_to_room(&mut app, stream(offset, &letter.to_string()));
         let texts: Vec<_> =
             app.ui.scene().texts().map(|text| (text.paragraph.content().to_owned(), text.origin.y)).collect();
         for (text, y) in before.iter().filter(|_| offset > 0) {
@@ -171,7 +185,8 @@ fn nothing_that_has_streamed_in_moves_or_vanishes() {
         }
         before = texts;
     }
-    assert!(app.shows("90.00") && app.shows("need a refund."));
+    assert!(app.shows("90.00"));
+    assert!(app.shows("need a refund."));
 }
 
 #[test]
@@ -179,7 +194,8 @@ fn find_counts_through_the_thread_and_opens_the_card_that_holds_a_match() {
     let mut app = wide();
     app.shortcut('f');
     app.type_text("CASE_2");
-    assert!(app.shows("11 of 11") && app.shows("case_29 "));
+    assert!(app.shows("11 of 11"));
+    assert!(app.shows("case_29 "));
     app.press(Key::Enter);
     assert!(app.shows("1 of 11"));
     app.press(KeyPress { key: Key::Enter, modifiers: Modifiers { shift: true, ..Modifiers::default() } });
@@ -188,12 +204,13 @@ fn find_counts_through_the_thread_and_opens_the_card_that_holds_a_match() {
     let is_current = |quad: &&wgpui::Quad| quad.border_color == DARK.warning && quad.border.top > 0.0;
     assert_eq!(app.ui.scene().layers[0].quads.iter().filter(is_current).count(), 1);
 
-    app.send(say(20, "And **case**_2 again."));
-    app.send(Message::Find(FindMessage::Recount));
+    add_to_room(&mut app, say(20, "And **case**_2 again."));
+    app.send(Timer::RecountMatches.into());
     assert!(app.shows("10 of 12"));
     app.press(Key::Enter);
     app.press(Key::Enter);
-    assert!(app.shows("12 of 12") && !app.shows("case_40"));
+    assert!(app.shows("12 of 12"));
+    assert!(!app.shows("case_40"));
     app.type_text("?");
     assert!(app.shows("No matches"));
     app.press(Key::Escape);
@@ -204,10 +221,12 @@ fn find_counts_through_the_thread_and_opens_the_card_that_holds_a_match() {
 #[test]
 fn find_reads_older_history_and_reveals_a_match_that_is_off_to_the_side() {
     let mut team = Team::new(PHONE);
-    team.hear(RoomNews::Latest(Page { older: Some(500), ..Page::default() }));
+    team.receive(RoomEvent::Latest(Page { older: Some(500), ..Page::default() }));
     let mut app = team.app;
-    (600..700).for_each(|slot| app.send(say(slot, "Filler")));
-    app.send(say(650, &format!("```\n{}needle\n```", "hay ".repeat(100))));
+    for slot in 600..700 {
+        add_to_room(&mut app, say(slot, "Filler"));
+    }
+    add_to_room(&mut app, say(650, &format!("```\n{}needle\n```", "hay ".repeat(100))));
     let asked_before = requests(&mut app);
     app.shortcut('f');
     app.type_text("needle");
@@ -216,7 +235,7 @@ fn find_reads_older_history_and_reveals_a_match_that_is_off_to_the_side() {
         asked_before
             .into_iter()
             .chain(requests(&mut app))
-            .any(|request| matches!(request, Asked::Older(_, 500)))
+            .any(|request| matches!(request, Asked::Older(_, Seq(500))))
     );
     let current =
         app.ui.scene().layers[0].quads.iter().find(|quad| quad.border_color == DARK.warning).unwrap();
@@ -236,11 +255,13 @@ fn huge_output_shows_both_ends_at_a_bounded_cost_and_can_be_had_whole() {
         "x".repeat(5_000_000),
         noise + "\x18",
     ] {
-        let (mut app, output) = (open_overlay(), output + "FAILED");
+        let mut app = open_overlay();
+        let output = output + "FAILED";
         let work = app.measure(|app| {
-            app.send(finished(1, json!(output)));
+            add_to_overlay(app, finished(1, json!(output)));
             app.click("Bash, completed");
-            assert!(app.shows("FAILED") && app.shows("left out"));
+            assert!(app.shows("FAILED"));
+            assert!(app.shows("left out"));
             app.click("Copy all");
             app.click("Save as a file");
             app.click("Show all");
@@ -263,8 +284,9 @@ fn hostile_messages_cost_a_screenful_and_are_copied_whole() {
         table,
     ] {
         let mut app = open_overlay();
-        let work = app.measure(|app| app.send(say(1, &source)));
-        assert!(work.bytes_shaped < 50_000 && work.elements_laid_out < 500, "{work:?}");
+        let work = app.measure(|app| add_to_overlay(app, say(1, &source)));
+        assert!(work.bytes_shaped < 50_000, "{work:?}");
+        assert!(work.elements_laid_out < 500, "{work:?}");
         assert_eq!(app.shows("cut here"), source.starts_with('|'));
         app.shortcut('a');
         assert!(copy(&mut app) == source);
@@ -274,7 +296,7 @@ fn hostile_messages_cost_a_screenful_and_are_copied_whole() {
 #[test]
 fn right_to_left_text_starts_at_the_right() {
     let mut app = open_overlay();
-    app.send(say(1, "שלום abc"));
+    add_to_overlay(&mut app, say(1, "שלום abc"));
     let text = app.ui.scene().texts().find(|text| text.paragraph.content().starts_with('ש')).unwrap();
     let glyphs = text.paragraph.buffer().layout_runs().next().unwrap().glyphs;
     let first = glyphs.iter().find(|glyph| glyph.start == 0).unwrap();
@@ -309,8 +331,8 @@ fn a_long_press_copies_the_message_and_a_swipe_moves_code() {
 #[test]
 fn copying_everything_says_so_when_older_history_has_not_loaded() {
     let mut team = Team::wide();
-    team.hear(RoomNews::Latest(Page { older: Some(500), ..Page::default() }));
-    team.app.send(say(600, "- [x] פריט"));
+    team.receive(RoomEvent::Latest(Page { older: Some(500), ..Page::default() }));
+    add_to_room(&mut team.app, say(600, "- [x] פריט"));
     assert!(team.app.bounds_of("done").x >= team.app.bounds_of("פריט").right());
     team.app.shortcut('a');
     assert_eq!(copy(&mut team.app), "- [x] פריט");
@@ -326,7 +348,9 @@ fn copying_everything_says_so_when_older_history_has_not_loaded() {
 #[test]
 fn a_flick_glides_on_and_comes_to_rest() {
     let mut app = Team::new(PHONE).app;
-    (0..300).for_each(|slot| app.send(say(slot, &format!("Line {slot}."))));
+    for slot in 0..300 {
+        add_to_room(&mut app, say(slot, &format!("Line {slot}.")));
+    }
     let mut at = Point::new(180.0, 200.0);
     app.input(Input::PointerPressed(at, PointerKind::Touch, Modifiers::default()));
     for _ in 0..5 {
@@ -337,6 +361,7 @@ fn a_flick_glides_on_and_comes_to_rest() {
     app.input(Input::PointerReleased(at));
     assert!(app.shows("Line 285."));
     app.wait(4 * SECOND);
-    assert!(!app.shows("Line 285.") && app.shows("Line 260."));
+    assert!(!app.shows("Line 285."));
+    assert!(app.shows("Line 260."));
     assert_eq!(app.measure(|app| app.wait(SECOND)).frames, 0);
 }

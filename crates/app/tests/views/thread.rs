@@ -1,15 +1,15 @@
-use autopilot_app::samples::call;
-use autopilot_model::Message;
+use autopilot_app::samples::{self, call};
 use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp};
 use wgpui::{Input, Key, Modifiers, Point, PointerKind, Wheel, Work};
 
-use crate::{App, IN_PANE, SECOND, open_overlay, say};
+use crate::{App, IN_PANE, SECOND, add_to_overlay, open_overlay, say};
 
 /// A thread whose last entries read the same however long it is: they count down to `Message 0 `.
 fn with_messages(count: u64) -> App {
     let mut app = open_overlay();
     for slot in 0..count {
-        app.ui.send(say(slot, &format!("Message {} has **some** words.", count - 1 - slot)), app.now);
+        let text = format!("Message {} has **some** words.", count - 1 - slot);
+        samples::add_to_overlay(&mut app.ui, say(slot, &text));
     }
     app
 }
@@ -21,13 +21,16 @@ fn drawn(count: u64) -> App {
 }
 
 fn stream(app: &mut App, offset: usize, text: &str) {
-    app.send(Message::Op(ThreadOp::Stream {
-        voice: autopilot_protocol::op::Voice::Assistant,
-        place: Place(1 << 40, 0),
-        sender: "agent".to_owned(),
-        offset,
-        text: text.to_owned(),
-    }));
+    add_to_overlay(
+        app,
+        ThreadOp::Stream {
+            voice: autopilot_protocol::op::Voice::Assistant,
+            place: Place(1 << 40, 0),
+            sender: "agent".to_owned(),
+            offset,
+            text: text.to_owned(),
+        },
+    );
 }
 
 #[test]
@@ -41,9 +44,11 @@ fn a_frame_of_100_000_entries_costs_what_one_of_1_000_does() {
             app.measure(|app| stream(app, 0, "New")),
         ]
     };
-    let (small, large) = (costs(1_000), costs(100_000));
+    let small = costs(1_000);
+    let large = costs(100_000);
     assert_eq!(small, large);
-    assert!((15..30).contains(&small[0].rows_laid_out) && small[0].bytes_shaped > 0, "{small:?}");
+    assert!((15..30).contains(&small[0].rows_laid_out), "{small:?}");
+    assert!(small[0].bytes_shaped > 0, "{small:?}");
 }
 
 #[test]
@@ -51,7 +56,9 @@ fn scrolling_back_over_recent_rows_lays_out_and_shapes_none_of_them() {
     let mut app = drawn(1_000);
     app.scroll_at(IN_PANE, -300.0);
     let work = app.measure(|app| app.scroll_at(IN_PANE, 100.0));
-    assert_eq!((work.frames, work.rows_laid_out, work.bytes_shaped), (1, 0, 0));
+    assert_eq!(work.frames, 1);
+    assert_eq!(work.rows_laid_out, 0);
+    assert_eq!(work.bytes_shaped, 0);
 }
 
 #[test]
@@ -64,20 +71,22 @@ fn a_token_reshapes_only_the_open_block() {
         let mut app = open_overlay();
         stream(&mut app, 0, &so_far);
         let work = app.measure(|app| stream(app, so_far.len(), "ing"));
-        assert!(work.rows_laid_out == 1 && (1..=most).contains(&work.bytes_shaped), "{work:?}");
+        assert!(work.rows_laid_out == 1, "{work:?}");
+        assert!((1..=most).contains(&work.bytes_shaped), "{work:?}");
     }
 }
 
 #[test]
 fn streaming_leaves_a_reader_undisturbed() {
     let mut app = drawn(300);
-    app.send(call(20, "Bash", CallState::Running, app.now, CallReport::default()));
+    let op = call(20, "Bash", CallState::Running, app.now, CallReport::default());
+    add_to_overlay(&mut app, op);
     app.scroll_at(IN_PANE, -3_000.0);
     let before = app.bounds_of("Message 110 ");
 
     let work = app.measure(|app| {
         stream(app, 0, "More text");
-        app.send(say(10, &"Line\n\n".repeat(40)));
+        add_to_overlay(app, say(10, &"Line\n\n".repeat(40)));
     });
 
     assert_eq!(app.bounds_of("Message 110 "), before);
@@ -87,16 +96,18 @@ fn streaming_leaves_a_reader_undisturbed() {
 #[test]
 fn it_follows_the_end_until_the_reader_scrolls_up_and_offers_the_way_back() {
     let mut app = drawn(100);
-    app.send(say(100, "Newest"));
-    assert!(app.shows("Newest") && !app.shows("Jump to latest"));
+    add_to_overlay(&mut app, say(100, "Newest"));
+    assert!(app.shows("Newest"));
+    assert!(!app.shows("Jump to latest"));
 
     app.scroll_at(IN_PANE, -60.0);
-    app.send(say(101, "Even newer"));
+    add_to_overlay(&mut app, say(101, "Even newer"));
     assert!(!app.shows("Even newer"));
 
     app.click("Jump to latest");
-    app.send(say(102, "Latest"));
-    assert!(app.shows("Latest") && !app.shows("Jump to latest"));
+    add_to_overlay(&mut app, say(102, "Latest"));
+    assert!(app.shows("Latest"));
+    assert!(!app.shows("Jump to latest"));
 }
 
 #[test]
@@ -106,10 +117,12 @@ fn keys_and_the_scrollbar_reach_both_ends() {
     assert!(app.shows("Message 999 "));
     app.press(Key::PageDown);
     app.wait(SECOND);
-    assert!(!app.shows("Message 999 ") && app.shows("Message 970 "));
+    assert!(!app.shows("Message 999 "));
+    assert!(app.shows("Message 970 "));
 
-    let (thumb, middle, bottom) =
-        (Point::new(744.0, 125.0), Point::new(744.0, 386.0), Point::new(600.0, 790.0));
+    let thumb = Point::new(744.0, 125.0);
+    let middle = Point::new(744.0, 386.0);
+    let bottom = Point::new(600.0, 790.0);
     app.input(Input::PointerPressed(thumb, PointerKind::Mouse, Modifiers::default()));
     app.input(Input::PointerMoved(middle));
     assert!(app.shows("Message 500 "));
@@ -127,7 +140,8 @@ fn a_wheel_notch_glides_exactly_its_distance_and_then_rests() {
         app.wait(SECOND);
     });
     assert_eq!(app.bounds_of("Message 10 ").y, before + 66.0);
-    assert!(work.frames > 5 && app.ui.next_frame(app.now).is_none(), "{work:?}");
+    assert!(work.frames > 5, "{work:?}");
+    assert!(app.ui.next_frame(app.now).is_none(), "{work:?}");
 }
 
 #[test]
@@ -144,7 +158,8 @@ fn nothing_is_drawn_while_nothing_changes() {
 #[test]
 fn a_pulse_costs_no_layout_and_stops_out_of_view() {
     let mut app = drawn(100);
-    app.send(call(100, "Bash", CallState::Running, app.now, CallReport::default()));
+    let op = call(100, "Bash", CallState::Running, app.now, CallReport::default());
+    add_to_overlay(&mut app, op);
     let before = app.ui.scene().describe();
     let work = app.measure(|app| app.wait(SECOND * 2 / 5));
     assert_eq!(work, Work { frames: 5, ..Work::default() });
@@ -166,19 +181,24 @@ fn awkward_text_is_drawn_without_a_panic() {
         &">".repeat(2_000),
         "",
     ];
-    texts.iter().zip(0..).for_each(|(text, slot)| app.send(say(slot, text)));
-    app.send(say(99, "Still here"));
+    for (text, slot) in texts.iter().zip(0..) {
+        add_to_overlay(&mut app, say(slot, text));
+    }
+    add_to_overlay(&mut app, say(99, "Still here"));
     assert!(app.shows("Still here"));
 }
 
 #[test]
 fn scrolling_and_streaming_leave_the_screen_around_the_thread_out_of_flexbox() {
     let mut app = open_overlay();
-    (0..200).for_each(|slot| app.send(say(slot, &format!("Line {slot}."))));
+    for slot in 0..200 {
+        add_to_overlay(&mut app, say(slot, &format!("Line {slot}.")));
+    }
     app.scroll_at(IN_PANE, -200.0);
     assert_eq!(app.measure(|app| app.scroll_at(IN_PANE, 100.0)).elements_laid_out, 0);
-    let work = app.measure(|app| app.send(say(190, "Changed.")));
-    assert!(work.rows_laid_out == 1 && work.elements_laid_out < 8, "{work:?}");
+    let work = app.measure(|app| add_to_overlay(app, say(190, "Changed.")));
+    assert!(work.rows_laid_out == 1, "{work:?}");
+    assert!(work.elements_laid_out < 8, "{work:?}");
 }
 
 #[test]
@@ -193,12 +213,15 @@ fn frame_times_show_behind_a_key_and_cause_no_frames() {
 #[test]
 fn scrolling_and_gliding_lay_out_the_list_and_not_the_screen_around_it() {
     let mut app = open_overlay();
-    (0..200).for_each(|slot| app.send(say(slot, "A line")));
+    for slot in 0..200 {
+        add_to_overlay(&mut app, say(slot, "A line"));
+    }
     let work = app.measure(|app| {
         app.scroll_at(IN_PANE, -40.0);
         app.input(Input::Wheel(IN_PANE, Wheel::Notch(-300.0)));
         app.wait(SECOND / 4);
     });
-    assert!(work.frames > 10 && work.screens_laid_out == 0, "{work:?}");
+    assert!(work.frames > 10, "{work:?}");
+    assert!(work.screens_laid_out == 0, "{work:?}");
     assert!(app.shows("Jump to latest"));
 }

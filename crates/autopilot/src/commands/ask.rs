@@ -7,8 +7,9 @@ use autopilot_model::replay::{Replay, ReplayedThread};
 use autopilot_model::thread::Body;
 use autopilot_net::{Client, Kind, Session, new_idempotency_key};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::backend::{SUPERVISOR_ROOM, qualify, url_backend_id};
-use autopilot_protocol::client::{Connection, Reply, Request, RoomNews};
+use autopilot_protocol::backend::url_backend_id;
+use autopilot_protocol::client::{Connection, Reply, Request, RoomEvent};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::op::{ThreadOp, Voice};
 use autopilot_protocol::room::NewMessage;
 use futures::StreamExt;
@@ -28,11 +29,11 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
     client.check_key().await?;
 
     let (sender, mut replies) = mpsc::channel(0);
-    let room = qualify(&url_backend_id(&client.host()), SUPERVISOR_ROOM);
+    let room = BackendId::remote(&url_backend_id(&client.host())).supervisor_room();
     let message = NewMessage { content: text, ..NewMessage::default() };
     // The replies end with the run, as the session is not kept.
     Session::new(client.clone(), Some(client.clone()), None, sender).start(Request::Send {
-        room,
+        room: room.clone(),
         key: new_idempotency_key(),
         message,
     });
@@ -41,7 +42,7 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
     loop {
         tokio::select! {
             reply = replies.next() => match reply {
-                Some(reply) => run.hear(reply)?,
+                Some(reply) => run.on_reply(reply)?,
                 None => break,
             },
             _ = &mut interrupt => return cancel(&client, run.id).await,
@@ -53,11 +54,8 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
         _ => None,
     });
     if json {
-        let threads = vec![ReplayedThread {
-            id: SUPERVISOR_ROOM.to_owned(),
-            title: "Supervisor".to_owned(),
-            conversation,
-        }];
+        let threads =
+            vec![ReplayedThread { id: room.name.to_string(), title: "Supervisor".to_owned(), conversation }];
         output::json(format_args!("{:#}", Replay::of_threads(threads, Timestamp::now()).to_json()))?;
     } else if let Some(answer) = &answer {
         output::text(answer)?;
@@ -79,20 +77,22 @@ struct Run {
 }
 
 impl Run {
-    fn hear(&mut self, reply: Reply) -> Result<()> {
+    fn on_reply(&mut self, reply: Reply) -> Result<()> {
         match reply {
             Reply::Sent(_, Err(cause)) => bail!(cause),
             Reply::Sent(_, Ok(_)) => self.is_started = true,
             Reply::SendDelayed(_) => {
                 output::note("autopilot: the Supervisor cannot take the message yet. Trying again.")
             }
-            Reply::Room(_, RoomNews::Run(Some(other))) if !self.is_started => {
+            Reply::Room(_, RoomEvent::Run(Some(other))) if !self.is_started => {
                 output::note(format_args!("autopilot: waiting for run {other} to end."))
             }
             _ if !self.is_started => {}
-            Reply::Room(_, RoomNews::Run(id)) => self.id = id,
-            Reply::Room(_, RoomNews::Connection(Connection::Closed(cause))) => self.failure = Some(cause),
-            Reply::Room(_, RoomNews::Decoded(decoded)) => {
+            Reply::Room(_, RoomEvent::Run(id)) => self.id = id,
+            Reply::Room(_, RoomEvent::Connection(Connection::Closed(cause))) => {
+                self.failure = Some(cause.message)
+            }
+            Reply::Room(_, RoomEvent::Decoded(decoded)) => {
                 decoded.activity.iter().for_each(|line| output::note(&line.summary));
                 for op in &decoded.ops {
                     match op {

@@ -9,7 +9,8 @@ use autopilot_hub::Config;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Opening};
 use autopilot_net::{Client, new_idempotency_key};
-use autopilot_protocol::backend::{qualify, url_backend_id};
+use autopilot_protocol::backend::url_backend_id;
+use autopilot_protocol::ids::BackendId;
 use tokio::runtime::Runtime;
 use wgpui::{Environment, Time};
 use wgpui_shell::offscreen::Image;
@@ -39,7 +40,9 @@ pub(super) fn show(
 ) -> Result<()> {
     let mut storage = Storage::open(&config.home)?;
     let opening = match (opening, &remote) {
-        (Opening::Room(id), Some(remote)) => Opening::Room(qualify(&url_backend_id(&remote.host()), &id)),
+        (Opening::Room(id), Some(remote)) => {
+            Opening::Room(BackendId::remote(&url_backend_id(&remote.host())).room(&id).to_string())
+        }
         (opening, _) => opening,
     };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;

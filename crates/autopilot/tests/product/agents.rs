@@ -1,9 +1,10 @@
 //! Agents that the hub starts: the real Claude adapter with a scripted model, and ACP's example agent.
 
-use autopilot_model::Message;
 use autopilot_model::call::FormMessage;
-use autopilot_model::launcher::{LaunchMessage, Progress};
-use autopilot_model::room::RoomMessage;
+use autopilot_model::screens::repository::{self, RepositoryScreen};
+use autopilot_model::stores::launcher::{AgentLaunch, Progress};
+use autopilot_model::stores::rooms::ConversationMessage;
+use autopilot_model::{Action, ConversationId};
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Link, Steering};
@@ -14,7 +15,7 @@ use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{User, eventually};
 
-const START: LaunchMessage = LaunchMessage::Start(None);
+const START: AgentLaunch = AgentLaunch::Default;
 
 pub(crate) fn configure(user: &User, name: &str, command: &str) {
     std::fs::create_dir_all(user.path("data")).unwrap();
@@ -76,11 +77,8 @@ fn claude_works_in_a_folder_and_only_what_is_allowed_happens() {
             "Bash denied"
         ]
     );
-    assert!(
-        known(&client.room().conversation.board.agents["claude"].tokens_out)
-            .is_some_and(|tokens| *tokens >= 30)
-    );
-    std::fs::write(user.path("room.jsonl"), user.ok(&["export", &client.room().id])).unwrap();
+    assert!(known(&client.room().state.agents["claude"].tokens_out).is_some_and(|tokens| *tokens >= 30));
+    std::fs::write(user.path("room.jsonl"), user.ok(&["export", &client.room().id.name])).unwrap();
     let denial = user.run(&["replay", "room.jsonl", "--json"]).json()["threads"][0]["entries"]
         .as_array()
         .unwrap()
@@ -113,7 +111,7 @@ fn a_question_and_a_plan_are_answered_on_the_same_card() {
     let mut client = Headless::start(&hub, None, Vec::new());
     client.start_agent_in(&folder, START);
     client.until_status("claude", Status::Idle);
-    client.send(RoomMessage::Steer(Steering::SetMode { mode: "plan".to_owned() }));
+    client.in_conversation(ConversationMessage::Steer(Steering::SetMode { mode: "plan".to_owned() }));
     client.until("it plans", |client| client.session().mode.as_deref() == Some("plan"));
     client.write("Plan it");
 
@@ -171,7 +169,7 @@ fn follow_ups_outlast_the_client_and_a_conversation_outlasts_the_hub() {
             "Docs updated."
         ]
     );
-    assert!(client.model.launcher.workbench.is_visible);
+    assert!(client.model.screens.get::<RepositoryScreen>().unwrap().workbench.is_visible);
 
     client.write("Run the server");
     client.answer([], ChoiceKind::AllowOnce);
@@ -209,10 +207,11 @@ fn two_agents_that_are_not_claude_run_at_once() {
     let mut client = Headless::start(&hub, None, Vec::new());
     client.start_agent_in(&folder, START);
     client.write("First");
-    client.send(LaunchMessage::Back);
-    client.send(START);
+    client.send(repository::Message::BackToOverlay);
+    client.send(Action::StartAgent(START));
     client.until("the second is chosen", |client| {
-        client.model.is_settled() && client.room().desk.agent.as_deref() == Some("example-2")
+        client.model.is_settled()
+            && client.open_conversation().is_some_and(|open| open.id.agent.as_deref() == Some("example-2"))
     });
     client.write("Second");
     client.until_status("example", Status::Waiting);
@@ -225,14 +224,14 @@ fn two_agents_that_are_not_claude_run_at_once() {
             && !client.outline().contains(&"First".to_owned())
     );
     // Free text in the first overlay goes to the agent that is connected.
-    client.send(LaunchMessage::Back);
-    client.send(Message::QuestionChanged("Third".to_owned()));
-    client.send(Message::Ask);
+    client.send(repository::Message::BackToOverlay);
+    client.send(repository::Message::QuestionChanged("Third".to_owned()));
+    client.send(repository::Message::Ask);
     client.until_shown("Third");
-    client.send(RoomMessage::ChooseAgent(Some("example".to_owned())));
+    client.send(Action::ChooseConversation(ConversationId::with_agent(client.room().id.clone(), "example")));
     client.answer([], ChoiceKind::AllowOnce);
     client.until_shown("edit completed");
-    client.send(RoomMessage::Steer(Steering::End));
+    client.in_conversation(ConversationMessage::Steer(Steering::End));
     client.until("it has ended", |client| client.session().link == Link::Ended);
 }
 
@@ -247,11 +246,11 @@ fn a_missing_program_and_a_crash_get_their_remedies_and_no_key_is_inherited() {
     let mut client = Headless::start(&hub, None, Vec::new());
     client.start_agent_in(&folder, START);
     assert!(
-        matches!(&client.model.launcher.progress, Progress::Failed(cause) if cause.contains("npm install -g @agentclientprotocol/claude-agent-acp"))
+        matches!(&client.model.stores.launcher.progress, Progress::Failed(error) if error.message.contains("npm install -g @agentclientprotocol/claude-agent-acp"))
     );
 
     configure(&user, "broken", "sh -c 'env > seen; echo Out of memory >&2; exit 7'");
-    client.send(START);
+    client.send(Action::StartAgent(START));
     client.until_shown("The agent ended unexpectedly (exit status: 7). Start it again");
     assert!(client.outline().iter().any(|line| line.ends_with("\nOut of memory")));
     let seen = std::fs::read_to_string(folder.join("seen")).unwrap();

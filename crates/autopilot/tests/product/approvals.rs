@@ -1,7 +1,7 @@
 //! The hub's side of a request, with a stand-in for the connector.
 
+use autopilot_model::ThreadMessage;
 use autopilot_model::call::FormMessage;
-use autopilot_model::room::RoomMessage;
 use autopilot_model::thread::Body;
 use autopilot_protocol::approval::Outcome;
 use reqwest::Method;
@@ -58,7 +58,7 @@ fn screen(hub: &Hub) -> Headless {
 }
 
 fn outcome(client: &Headless) -> Option<Outcome> {
-    let mut entries = client.room().conversation.thread.entries().iter();
+    let mut entries = client.conversation().thread.entries().iter();
     entries.find_map(
         |entry| if let Body::Call(call) = &entry.body { Some(call.decision()?.outcome) } else { None },
     )
@@ -86,7 +86,7 @@ fn a_request_and_an_unfinished_message_reach_a_screen_that_joins_thousands_of_ev
     let mut client = screen(&hub);
     assert_eq!(client.request().input["command"], "make");
     assert_eq!(client.outline(), ["Still writing", "Bash awaiting approval"]);
-    assert_eq!(json!(client.model.rooms.list[0].waiting[0].since), asked_at);
+    assert_eq!(json!(client.model.stores.rooms.get(&client.room().id).unwrap().waiting[0].since), asked_at);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn the_first_answer_wins_on_every_screen() {
     connector.ask("r1", "make");
     let mut screens = [screen(&hub), screen(&hub)];
     for (client, choice) in screens.iter_mut().zip(["yes", "no"]) {
-        client.send(RoomMessage::Answer("r1".to_owned(), FormMessage::Choose(choice.to_owned())));
+        client.in_thread(ThreadMessage::Answer("r1".to_owned(), FormMessage::Choose(choice.to_owned())));
     }
     let order = connector.socket.next();
     let winner = if order["order"]["settle"]["verdict"]["choice"] == "yes" {
@@ -142,7 +142,7 @@ fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
 
     connector.report(&[json!({"withdraw": {"approval": "r1", "reason": "It timed out."}})]);
     client.until("the card says so", |client| outcome(client) == Some(Outcome::Withdrawn));
-    assert_eq!(client.room().conversation.thread.asking().count(), 0);
+    assert_eq!(client.conversation().thread.asking().count(), 0);
     assert_eq!(answer(hub.api.request(Method::POST, &attempts[0].0).json(&attempts[0].1)).0, 409);
 }
 

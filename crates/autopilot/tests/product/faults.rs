@@ -1,5 +1,6 @@
 //! What real life does to a hub and its clients. Nothing acknowledged is lost or doubled, and the user is told.
 
+use autopilot_protocol::ids::BackendId;
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -228,7 +229,7 @@ fn after_an_hours_sleep_an_outcome_still_counts_and_the_client_catches_up() {
     let mut client = Headless::with_api(&Api::new(&link.url, &hub.api.key), None, Vec::new());
     report("running");
     client.open("release");
-    assert!(client.model.rooms.clock_offset("") < -3_500_000);
+    assert!(client.model.stores.backends.clock_offset(&BackendId::Local) < -3_500_000);
 
     hub.process.signal("STOP");
     link.cut();
@@ -237,7 +238,9 @@ fn after_an_hours_sleep_an_outcome_still_counts_and_the_client_catches_up() {
     fs::write(user.path("clock"), "+0").unwrap();
     hub.process.signal("CONT");
     client.until_shown("Written in the dark");
-    client.until("the clocks agree again", |client| client.model.rooms.clock_offset("").abs() < 60_000);
+    client.until("the clocks agree again", |client| {
+        client.model.stores.backends.clock_offset(&BackendId::Local).abs() < 60_000
+    });
     client.until_status("ada", Status::Offline);
     report("completed");
     client.until_status("ada", Status::Idle);

@@ -1,15 +1,20 @@
 //! What is worked out from the log: the timeline, catch-up, collisions, stuck agents, cost and "stop all".
 
+use autopilot_domain::attention::Need;
 use autopilot_domain::status::assess;
-use autopilot_model::Message;
+use autopilot_domain::usage::BudgetStatus;
+use autopilot_model::Action;
 use autopilot_model::call::{BodyRow, Disclosure};
-use autopilot_model::conversation::Conversation;
-use autopilot_model::cost::{BudgetStatus, CostMessage};
-use autopilot_model::inbox::{InboxMessage, Need};
-use autopilot_model::stopping::Stopping;
-use autopilot_model::thread::Body;
-use autopilot_model::timeline::TimelineMessage;
+use autopilot_model::command::Command;
+use autopilot_model::modals::stop_all::StopAll;
+use autopilot_model::modals::{Modal, ModalMessage};
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::screens::cost::{self, CostScreen};
+use autopilot_model::screens::timeline::{self, TimelineScreen};
+use autopilot_model::thread::{Body, Thread};
+use autopilot_model::toast::ToastKind;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::op::CallState;
 use autopilot_protocol::room_state::Status;
 use serde_json::{Value, json};
@@ -64,8 +69,8 @@ fn edit(user: &User, session: &str, folder: &str, event: &str) {
 }
 
 /// Each card's agent, and who it says else touched its file.
-fn collisions(conversation: &Conversation) -> Vec<(String, Vec<String>)> {
-    let cards = conversation.thread.entries().iter().filter_map(|entry| {
+fn collisions(thread: &Thread) -> Vec<(String, Vec<String>)> {
+    let cards = thread.entries().iter().filter_map(|entry| {
         let Body::Call(call) = &entry.body else { return None };
         let other = |row: &BodyRow| {
             if let BodyRow::Collision(collision) = row { Some(collision.agent.clone()) } else { None }
@@ -120,25 +125,25 @@ fn coming_back_shows_only_what_was_missed_also_after_a_restart() {
     let seen = team.run("ada", "make seen", "failed");
     let mut client = Headless::start(&hub, None, Vec::new());
     client.open("release");
-    client.send(InboxMessage::Show);
+    client.send(Command::Show(ScreenKind::Inbox));
     let missed = team.run("ada", "make missed", "failed");
 
     let mut client = Headless::start(&hub, None, client.stored);
     client.open("release");
-    let visit = &client.room().visit;
+    let visit = client.conversation().visit;
     let unfixed = &visit.catch_up.as_ref().unwrap().digest.agents[0].unfixed;
     assert_eq!(
         (visit.left_off, unfixed.len(), &*unfixed[0].command),
-        (seen["seq"].as_u64(), 1, "make missed")
+        (seen["seq"].as_u64().map(Seq), 1, "make missed")
     );
-    client.send(TimelineMessage::OpenCall(team.id().to_owned(), missed["seq"].as_u64().unwrap()));
+    client.send(Action::OpenCall(RoomId::local(team.id()), Seq(missed["seq"].as_u64().unwrap())));
     assert!(
-        matches!(&client.room().conversation.thread.entries()[1].body, Body::Call(call) if call.disclosure() == Disclosure::Expanded)
+        matches!(&client.conversation().thread.entries()[1].body, Body::Call(call) if call.disclosure() == Disclosure::Expanded)
     );
 
-    client.send(InboxMessage::Show);
+    client.send(Command::Show(ScreenKind::Inbox));
     client.open("release");
-    assert!(client.room().visit.catch_up.is_none() && client.room().visit.left_off.is_none());
+    assert!(client.conversation().visit.catch_up.is_none() & client.conversation().visit.left_off.is_none());
 }
 
 #[test]
@@ -162,11 +167,11 @@ fn live_agents_collide_in_one_checkout_and_not_across_worktrees_or_once_one_has_
         ("claude-4", Some("claude-2")),
     ];
     assert_eq!(
-        collisions(&client.room().conversation),
+        collisions(client.conversation().thread),
         told.map(|(own, other)| (own.to_owned(), Vec::from_iter(other.map(str::to_owned))))
     );
     assert_eq!(client.outline().iter().filter(|line| *line == "Edit completed").count(), 4);
-    let text = user.ok(&["report", &client.room().id]);
+    let text = user.ok(&["report", &client.room().id.name]);
     assert!(
         text.contains("- Changed `cart.rs` (+1 −1)") && text.contains("````diff\n-ten\n+twelve ```\n````"),
         "{text}"
@@ -192,12 +197,12 @@ fn the_same_failure_three_times_is_stuck_until_something_changes() {
     team.run("ada", "ls", "completed");
     assert_eq!(team.status(), "stuck");
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.until("it is in the inbox", |client| !client.model.inbox.items.is_empty());
-    let item = client.model.inbox.items[0].clone();
+    client.until("it is in the inbox", |client| !client.model.stores.inbox.items().is_empty());
+    let item = client.model.stores.inbox.items()[0].clone();
     assert_eq!((item.need, &*item.summary), (Need::Stuck, "failed 3 times: Bash make"));
     team.run("ada", "make", "failed");
-    client.until("it counts on", |client| client.model.inbox.items[0].summary.contains("4 times"));
-    assert_eq!(client.model.inbox.items[0].id(), item.id());
+    client.until("it counts on", |client| client.model.stores.inbox.items()[0].summary.contains("4 times"));
+    assert_eq!(client.model.stores.inbox.items()[0].id, item.id);
     team.run("ada", "make", "completed");
     assert_eq!(team.status(), "working");
 }
@@ -212,30 +217,36 @@ fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
     team.call("ada", "1", "Bash", &Value::Null, "failed");
     team.event("ada", "status_change", &json!({"status": "offline"}));
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.send(TimelineMessage::Show);
+    client.send(Command::Show(ScreenKind::Timeline));
     client.until("the calls are there", |client| client.model.is_settled());
-    let mut look = |message: TimelineMessage| {
+    let mut look = |message: timeline::Message| {
         client.send(message);
-        client.until("the moment is there", |client| client.model.is_settled());
-        let moment = client.model.timeline.moment.as_ref().unwrap();
-        let Body::Call(call) = &moment.conversation.thread.entries()[0].body else { panic!("no card") };
-        (call.state(), call.disclosure(), assess(&moment.conversation.board.agents["ada"], moment.at).status)
+        client.until("the snapshot is there", |client| client.model.is_settled());
+        let snapshot = client.model.screens.get::<TimelineScreen>().unwrap().snapshot.as_ref().unwrap();
+        let Body::Call(call) = &snapshot.conversation.thread.entries()[0].body else { panic!("no card") };
+        (
+            call.state(),
+            call.disclosure(),
+            assess(&snapshot.conversation.board.agents["ada"], snapshot.at).status,
+        )
     };
     let then = started["created_at"].as_str().unwrap().parse().ok();
     assert_eq!(
-        look(TimelineMessage::Playhead(then)),
+        look(timeline::Message::Playhead(then)),
         (CallState::Running, Disclosure::Collapsed, Status::Working)
     );
     assert_eq!(
-        look(TimelineMessage::Playhead(Some(Timestamp::now()))),
+        look(timeline::Message::Playhead(Some(Timestamp::now()))),
         (CallState::Failed, Disclosure::Collapsed, Status::Offline)
     );
     assert_eq!(
-        look(TimelineMessage::StepCall { is_forward: false, has_failed: true }),
+        look(timeline::Message::PreviousFailure),
         (CallState::Failed, Disclosure::Expanded, Status::Idle)
     );
     team.run("bob", "ls", "completed");
-    client.until("a new agent gets a lane", |client| client.model.timeline.lanes.len() == 2);
+    client.until("a new agent gets a lane", |client| {
+        client.model.screens.get::<TimelineScreen>().unwrap().lanes.len() == 2
+    });
 }
 
 #[test]
@@ -244,31 +255,36 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
     let hub = Hub::start(&user);
     let team = Team::new(&hub);
     let mut client = Headless::start(&hub, None, Vec::new());
-    [CostMessage::Show, CostMessage::BudgetChanged("$10".to_owned()), CostMessage::SetBudget]
-        .into_iter()
-        .for_each(|message| client.send(message));
-    client.until("the budget is set", |client| {
-        client.model.cost.spending.as_ref().is_some_and(|spending| spending.daily_budget_usd == Some(10.0))
-    });
+    client.send(Command::Show(ScreenKind::Cost));
+    client.send(cost::Message::BudgetChanged("$10".to_owned()));
+    client.send(cost::Message::SetBudget);
+    client.until("the budget is set", |client| client.model.stores.spending.daily_budget_usd() == Some(10.0));
     team.event("ada", "metric", &json!({"tokens_in": 1000, "cost_usd": 2}));
     // A total that falls has started again.
     team.event("ada", "metric", &json!({"tokens_in": 500, "cost_usd": 1}));
     team.event("bob", "metric", &json!({"tokens_in": 700}));
     team.event("ada-2", "metric", &json!({"tokens_in": 3000}));
-    client.until("the budget is near", |client| client.model.cost.strain().is_some());
+    client.until("the budget is near", |client| client.model.stores.spending.warning().is_some());
     let shown = client
         .model
-        .cost
-        .by_agent()
+        .screens
+        .get::<CostScreen>()
+        .unwrap()
+        .by_agent(&client.model.stores.spending)
         .into_iter()
         .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
     assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
-    assert_eq!(client.model.cost.strain().unwrap().0, BudgetStatus::Near);
-    client.send(Message::ShowStart);
+    assert_eq!(client.model.stores.spending.warning().unwrap().status, BudgetStatus::Near);
+    client.send(Command::Show(ScreenKind::Start));
     team.event("ada-2", "metric", &json!({"cost_usd": 8}));
-    let warning = Err("Over today's budget: at least $11.00 of $10.00".to_owned());
+    let warning = "Over today's budget: at least $11.00 of $10.00";
     client.until("it warns", |client| {
-        client.model.receipt.as_ref().is_some_and(|(words, _)| *words == warning)
+        client
+            .model
+            .stores
+            .toast
+            .as_ref()
+            .is_some_and(|toast| toast.kind == ToastKind::Warning && toast.text == warning)
     });
 }
 
@@ -293,15 +309,18 @@ fn the_demo_needs_nothing_leaves_nothing_and_stop_all_names_who_is_left() {
     let request = client.request();
     client.until_status("migrator", Status::Stuck);
     assert_eq!(
-        (request.rules.len(), collisions(&client.room().conversation).pop().unwrap().1),
+        (request.rules.len(), collisions(client.conversation().thread).pop().unwrap().1),
         (1, vec!["builder".to_owned()])
     );
-    assert_eq!(client.room().visit.catch_up.as_ref().unwrap().digest.agents.len(), 4);
+    assert_eq!(client.conversation().visit.catch_up.as_ref().unwrap().digest.agents.len(), 4);
 
-    client.send(Message::StopAll(Some(Stopping::Asked)));
-    client.until("the hub has answered", |client| client.model.stopping != Some(Stopping::Asked));
-    let Some(Stopping::Done(Ok(stoppages))) = &client.model.stopping else {
-        panic!("{:?}", client.model.stopping)
+    client.send(Command::StopAllAgents);
+    client.send(ModalMessage::ConfirmStopAll);
+    client.until("the hub has answered", |client| {
+        matches!(client.model.modals.top(), Some(Modal::StopAll(StopAll::Finished(_))))
+    });
+    let Some(Modal::StopAll(StopAll::Finished(Ok(stoppages)))) = client.model.modals.top() else {
+        panic!("{:?}", client.model.modals)
     };
     let left: Vec<_> = stoppages
         .iter()

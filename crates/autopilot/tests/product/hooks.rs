@@ -4,8 +4,8 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 
+use autopilot_domain::attention::Need;
 use autopilot_domain::status::assess;
-use autopilot_model::inbox::Need;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
 use reqwest::Method;
@@ -230,7 +230,7 @@ fn two_requests_of_a_subagents_subagent_are_answered_apart_and_only_while_somebo
         start_hook(&user, &payload(&user, "PermissionRequest", ask.clone())),
     ];
     client.until("all three are in the inbox", |client| {
-        client.model.inbox.items.iter().filter(|item| item.need == Need::Approval).count() == 3
+        client.model.stores.inbox.items().iter().filter(|item| item.need == Need::Approval).count() == 3
     });
     assert_eq!(client.answer([], ChoiceKind::AllowAlways).choices[2].label, "Bash(make), for this session");
     let first =
@@ -259,7 +259,7 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
         json!({"cwd": user.path("side"), "tool_name": "Bash", "tool_use_id": "toolu_1", "tool_input": {"command": "sleep 9999"}}),
     );
     client.open("shop");
-    let claude = |client: &Headless| client.room().conversation.board.agents["claude"].clone();
+    let claude = |client: &Headless| client.room().state.agents["claude"].clone();
     client.until("the cost is known", |client| claude(client).cost_usd.is_some());
 
     let lines = TRANSCRIPT

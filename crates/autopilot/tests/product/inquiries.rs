@@ -1,7 +1,8 @@
 //! The overlay's commands, and an exploration that resumes.
 
-use autopilot_model::Message;
+use autopilot_model::Action;
 use autopilot_model::markdown::Content;
+use autopilot_model::screens::repository;
 use autopilot_model::thread::Body;
 use base64::Engine;
 use serde_json::json;
@@ -12,7 +13,7 @@ use crate::support::hub::Hub;
 
 fn explore(hub: &Hub, target: &str) -> Headless {
     let mut client = Headless::start(hub, None, Vec::new());
-    client.send(Message::Explore(target.parse().unwrap()));
+    client.send(Action::Explore(target.parse().unwrap()));
     client.until("the intro has ended", |client| client.model.is_settled());
     client
 }
@@ -43,8 +44,8 @@ fn shown(client: &Headless) -> Vec<String> {
 
 fn ask(client: &mut Headless, question: &str) -> Vec<String> {
     let before = shown(client).len();
-    client.send(Message::QuestionChanged(question.to_owned()));
-    client.send(Message::Ask);
+    client.send(repository::Message::QuestionChanged(question.to_owned()));
+    client.send(repository::Message::Ask);
     client.until("it is answered", |client| client.model.is_settled());
     shown(client).split_off(before + 1)
 }
@@ -97,7 +98,7 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
     assert_eq!(ask(&mut client, "/ci")[2], "test passed");
     assert!(ask(&mut client, "What does it sell?")[0].contains("Start Claude"));
 
-    client.send(Message::QuestionChanged("half a thou".to_owned()));
+    client.send(repository::Message::QuestionChanged("half a thou".to_owned()));
     std::fs::write(folder.join("a.txt"), "a").unwrap();
     user.git(&folder, &["add", "a.txt"]);
     user.git(&folder, &["commit", "-m", "Second commit"]);
@@ -111,7 +112,7 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
             .map(|repository| (repository.explored_at(), repository.draft.clone()))
     };
     assert_eq!(state(&resumed), state(&client));
-    resumed.send(Message::Refresh);
+    resumed.send(repository::Message::Refresh);
     resumed.until("it is fresh", |client| client.model.is_settled());
     assert!(
         shown(&resumed).iter().any(|line| line.ends_with("Second commit"))

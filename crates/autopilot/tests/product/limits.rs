@@ -1,9 +1,10 @@
 //! Past each limit the refusal is clear, and memory stays under a cap.
 
+use autopilot_model::ThreadMessage;
 use std::io::Write;
 use std::net::TcpStream;
 
-use autopilot_model::launcher::LaunchMessage;
+use autopilot_model::stores::launcher::AgentLaunch;
 use reqwest::Method;
 use serde_json::json;
 
@@ -66,7 +67,7 @@ fn an_agent_that_sends_a_line_with_no_end_is_ended() {
     crate::agents::configure(&user, "endless", "cat /dev/zero");
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), LaunchMessage::Start(None));
+    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), AgentLaunch::Default);
     client.until_shown("The agent was ended, since it sent a line of over 64 MiB.");
 }
 
@@ -80,11 +81,11 @@ fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again() {
     client.open("octo/widgets");
     crate::soak::flood(&mut connector, 0..10_500);
     client.until("all has arrived", |client| {
-        client.room().conversation.board.agents["claude"].last_seen.unwrap().seq > 10_500
+        client.room().state.agents["claude"].last_seen.unwrap().seq > 10_500
     });
-    let count = |client: &Headless| client.room().conversation.thread.entries().len();
+    let count = |client: &Headless| client.conversation().thread.entries().len();
     let kept = count(&client);
     assert!(kept < 3_000 && client.request().id == "r1", "{kept}");
-    client.send(autopilot_model::room::RoomMessage::LoadOlder);
+    client.in_thread(ThreadMessage::LoadOlder);
     client.until("an older page is back", |client| count(client) > kept);
 }

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use autopilot_model::Message;
-use autopilot_model::launcher::LaunchMessage;
-use autopilot_model::room::RoomMessage;
+use autopilot_model::Action;
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::stores::rooms::ConversationMessage;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::Steering;
@@ -71,9 +71,9 @@ fn start(hub: &Hub, relay: axum::routing::MethodRouter) -> Headless {
             .route("/relay", relay),
     );
     let mut client = Headless::start(hub, Some((&worker, "cookie")), Vec::new());
-    client.send(Message::Explore("octo/widgets".parse().unwrap()));
+    client.send(Action::Explore("octo/widgets".parse().unwrap()));
     client.until("the intro has ended", |client| client.model.is_settled());
-    client.send(LaunchMessage::Start(None));
+    client.send(Action::StartAgent(AgentLaunch::Default));
     client.until("the hub has answered", |client| client.model.is_settled());
     client
 }
@@ -86,7 +86,7 @@ fn each_turn_is_a_session_of_the_workers_own_frames_and_its_answer_shows_once() 
         &hub,
         get(async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(|socket| connector(socket, shared))),
     );
-    let command = client.model.launcher.command(&client.room().id, "claude").unwrap();
+    let command = client.model.stores.launcher.command(client.conversation().id).unwrap();
     assert!(
         command.starts_with("openagents pylon connect --tunnel-url 'ws://") && command.ends_with("&token=t'")
     );
@@ -97,7 +97,7 @@ fn each_turn_is_a_session_of_the_workers_own_frames_and_its_answer_shows_once() 
     assert_eq!(client.outline(), ["Run the tests", "Let me check.", "Bash completed", "All pass."]);
     client.write("Once more");
     client.request();
-    client.send(RoomMessage::Steer(Steering::Stop));
+    client.in_conversation(ConversationMessage::Steer(Steering::Stop));
     client.until_shown("Stopped.");
 
     let heard = heard.lock().unwrap();

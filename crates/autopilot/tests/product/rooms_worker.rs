@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use autopilot_domain::status::assess;
-use autopilot_model::room::{RoomMessage, ShareMessage};
+use autopilot_model::ThreadMessage;
+use autopilot_model::command::Command;
+use autopilot_model::modals::share::{self, LinkState};
+use autopilot_model::modals::{Modal, ModalMessage};
 use autopilot_net::{Client, Feed, Patience};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::backend::locate;
+
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::room_state::Status;
 use serde_json::{Value, json};
@@ -27,7 +30,7 @@ fn in_room(recording: &str, test: impl Fn(&mut Headless, &Recorded, &str)) {
         }
         let mut client = Headless::start(&hub, (!is_proxied).then_some((&worker.url, KEY)), Vec::new());
         client.open("dogfooding-session");
-        let room = locate(&client.room().id).1.to_owned();
+        let room = client.room().id.name.to_string();
         test(&mut client, &worker, &room);
         assert_eq!(worker.requests(&hub.api.key), [""; 0], "the hub's key goes no further");
     }
@@ -81,7 +84,7 @@ fn a_post_whose_outcome_is_unknown_is_looked_for_before_it_is_sent_again() {
 #[test]
 fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
     in_room(NEW_ROOMS, |client, worker, room| {
-        let board = |client: &Headless| client.room().conversation.board.clone();
+        let board = |client: &Headless| client.room().state.clone();
         client.until("the roster and tasks", |client| {
             board(client).tasks.len() == 2 && board(client).agents["tester"].color.is_some()
         });
@@ -93,7 +96,7 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
         let review = json!({"sender": "hook", "sender_type": "agent", "content": "**Permission request: Deploy**\n\nnow", "permission_review_id": "p"});
         worker.push(&worker.store(room, &review).to_string());
         client.until_shown("Deploy awaiting approval");
-        client.send(RoomMessage::Answer(
+        client.in_thread(ThreadMessage::Answer(
             "p".to_owned(),
             autopilot_model::call::FormMessage::Choose("deny".to_owned()),
         ));
@@ -124,10 +127,7 @@ fn event_routes_are_used_where_a_worker_has_them() {
     let mut client = Headless::start(&hub, Some((&worker.url, KEY)), Vec::new());
     client.open("dogfooding-session");
     assert_eq!(
-        (
-            assess(&client.room().conversation.board.agents["coder"], Timestamp::now()).status,
-            &client.room().remark
-        ),
+        (assess(&client.room().state.agents["coder"], Timestamp::now()).status, &client.room().remark),
         (Status::Stuck, &None)
     );
 }
@@ -149,19 +149,23 @@ fn a_frame_that_is_not_understood_is_counted_and_shown_and_ends_nothing() {
     });
 }
 
+fn link(client: &Headless) -> &LinkState {
+    let Some(Modal::Share(dialog)) = client.model.modals.top() else { panic!("the dialog is not open") };
+    &dialog.link
+}
+
 #[test]
 fn a_link_is_never_called_read_only_since_it_grants_the_whole_key() {
     in_room(OLD_ROOMS, |client, worker, room| {
         worker
             .answer("POST /api/auth/share", json!({"token": "t", "url": "https://rooms.example.com/auth/t"}));
-        let made = |client: &Headless| client.room().share.as_ref().unwrap().made.clone();
-        let mut share = |role| {
-            client.send(RoomMessage::Share(ShareMessage::Make(role)));
-            client.until("an answer", |client| made(client).is_some());
-            made(client).unwrap()
-        };
-        assert!(share(Role::Viewer).unwrap_err().contains("whole key"));
-        assert_eq!(share(Role::Operator).unwrap().token, "t");
+        client.send(Command::ShareRoom);
+        client.until("it is refused", |client| matches!(link(client), LinkState::Failed(_)));
+        assert!(matches!(link(client), LinkState::Failed(error) if error.message.contains("whole key")));
+
+        client.send(ModalMessage::Share(share::Message::MakeLink(Role::Operator)));
+        client.until("a link is made", |client| matches!(link(client), LinkState::Made(_)));
+        assert!(matches!(link(client), LinkState::Made(made) if made.token == "t"));
         assert!(matches!(&worker.requests("/auth/share")[..], [request] if request.contains(room)));
     });
 }

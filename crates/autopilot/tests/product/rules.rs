@@ -1,7 +1,8 @@
 //! Approval rules, from the card to the file and back to the agent.
 
-use autopilot_model::launcher::LaunchMessage;
-use autopilot_model::rules::RuleMessage;
+use autopilot_model::ThreadMessage;
+use autopilot_model::modals::{Modal, ModalMessage, rule_editor};
+use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::rule::{Preview, Rule};
 use serde_json::{Value, json};
@@ -25,7 +26,10 @@ fn behavior(hook: std::process::Child) -> Value {
 }
 
 fn preview(client: &mut Headless) -> Preview {
-    let arrived = |client: &Headless| client.model.rules.draft.as_ref().unwrap().preview.clone();
+    let arrived = |client: &Headless| match client.model.modals.top() {
+        Some(Modal::RuleEditor(editor)) => editor.preview.clone(),
+        other => panic!("the editor is not on top: {other:?}"),
+    };
     client.until("the preview is there", |client| arrived(client).is_some());
     arrived(client).unwrap().unwrap()
 }
@@ -48,18 +52,21 @@ fn a_rule_is_previewed_against_history_and_then_answers_with_no_screen_open() {
         request.rules.iter().map(Rule::to_string).collect::<Vec<_>>(),
         ["Bash(ls)", "Bash(rm out.tmp)"]
     );
-    client.send(RuleMessage::Propose(request.id));
-    client.send(RuleMessage::Change(1, Rule { pattern: "rm *".to_owned(), ..request.rules[1].clone() }));
-    client.send(RuleMessage::Save);
+    client.in_thread(ThreadMessage::ProposeRule(request.id));
+    client.send(ModalMessage::RuleEditor(rule_editor::Message::Change(
+        1,
+        Rule { pattern: "rm *".to_owned(), ..request.rules[1].clone() },
+    )));
+    client.send(ModalMessage::RuleEditor(rule_editor::Message::Save));
     let broad = preview(&mut client);
     assert!(!user.path("data/rules.json").exists(), "nothing is saved before its preview");
     assert_eq!(
         (broad.agreed.len(), broad.contradicted.len(), &*broad.contradicted[0].preview),
         (1, 1, "rm -r src")
     );
-    client.send(RuleMessage::Change(1, request.rules[1].clone()));
+    client.send(ModalMessage::RuleEditor(rule_editor::Message::Change(1, request.rules[1].clone())));
     assert!(preview(&mut client).contradicted.is_empty());
-    client.send(RuleMessage::Save);
+    client.send(ModalMessage::RuleEditor(rule_editor::Message::Save));
     assert_eq!(behavior(hook), "allow");
     drop((client, hub));
 
@@ -112,12 +119,12 @@ fn claude_is_not_asked_again_for_what_a_rule_allows() {
     );
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.start_agent_in(&folder, LaunchMessage::Start(None));
+    client.start_agent_in(&folder, AgentLaunch::Default);
     client.write("Make files");
     let first = client.request();
-    client.send(RuleMessage::Propose(first.id));
+    client.in_thread(ThreadMessage::ProposeRule(first.id));
     preview(&mut client);
-    client.send(RuleMessage::Save);
+    client.send(ModalMessage::RuleEditor(rule_editor::Message::Save));
     client.until("two calls ran", |client| {
         client.outline().iter().filter(|line| *line == "Bash completed").count() == 2
     });

@@ -1,6 +1,8 @@
 //! The client against the Supervisor.
 
-use autopilot_model::room::{BackendMessage, RoomMessage};
+use autopilot_model::command::Command;
+use autopilot_model::modals::{ModalMessage, connections};
+use autopilot_model::stores::rooms::ConversationMessage;
 use autopilot_protocol::client::Connection;
 use serde_json::{Value, json};
 
@@ -67,7 +69,7 @@ fn stop_cancels_the_run_and_its_open_call_and_a_restart_brings_the_cards_back() 
     let mut talk = talk();
     talk.client.write(EXPORT);
     talk.client.until_shown("get_current_time completed");
-    talk.client.send(RoomMessage::Stop);
+    talk.client.in_conversation(ConversationMessage::CancelRun);
     talk.client.until("the run is over", |client| client.room().active_run.is_none());
     assert_eq!(
         talk.client.outline(),
@@ -194,20 +196,20 @@ fn an_expired_token_keeps_the_draft_until_a_new_one_is_given() {
     client.open("Conversation");
     client.write("Not lost");
     client.until("it is refused", |client| {
-        client.room().refusal.as_ref().is_some_and(|refusal| refusal.contains("has expired"))
+        client.room().refusal.as_ref().is_some_and(|refusal| refusal.message.contains("has expired"))
     });
 
+    client.send(Command::ShowConnections);
     for message in [
-        BackendMessage::Show(true),
-        BackendMessage::Url(server.url.clone()),
-        BackendMessage::Key(KEY.to_owned()),
-        BackendMessage::Add,
+        connections::Message::UrlChanged(server.url.clone()),
+        connections::Message::KeyChanged(KEY.to_owned()),
+        connections::Message::Connect,
     ] {
-        client.send(RoomMessage::Backend(message));
+        client.send(ModalMessage::Connections(message));
     }
     client.until("it is live", |client| client.room().connection == Connection::Live);
     assert_eq!(
-        (&*client.room().desk.draft, hub.api.get("/api/connections")[0]["name"].as_str()),
+        (client.conversation().draft(), hub.api.get("/api/connections")[0]["name"].as_str()),
         ("Not lost", Some("Home"))
     );
 }

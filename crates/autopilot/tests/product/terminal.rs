@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use autopilot_model::call::FormMessage;
-use autopilot_model::launcher::LaunchMessage;
+use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
 use serde_json::json;
@@ -121,7 +121,7 @@ fn events_arrive_and_allow_and_deny_take_effect() {
     shown.retain(|line| line != "First one.");
     assert_eq!(shown, ["Touch both", "Bash completed", "Bash denied", "Only one then."]);
     client.until("three replies are counted", |client| {
-        known(&client.room().conversation.board.agents["claude"].tokens_out) == Some(&30)
+        known(&client.room().state.agents["claude"].tokens_out) == Some(&30)
     });
 }
 
@@ -189,7 +189,7 @@ fn whatever_happens_in_the_terminal_shows_here() {
     client.request();
     terminal.answer_dialog("Escape");
     client.until_status("claude", Status::Idle);
-    assert!(folder.join("a.txt").exists() && client.room().conversation.thread.asking().count() == 0);
+    assert!(folder.join("a.txt").exists() && client.conversation().thread.asking().count() == 0);
 
     // Esc before the first word fires no hook, and the prompt goes back into the terminal's field.
     terminal.prompt("Ponder");
@@ -212,7 +212,7 @@ fn a_run_that_both_hooks_and_acp_could_report_shows_once() {
     model.script("Say hello", [vec![say("Hello.")]]);
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.start_agent_in(&folder, LaunchMessage::Start(None));
+    client.start_agent_in(&folder, AgentLaunch::Default);
     client.write("Say hello");
     client.until_shown("Hello.");
     client.until_status("claude", Status::Idle);

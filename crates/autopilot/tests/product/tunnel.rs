@@ -1,7 +1,7 @@
 //! `autopilot connect`, and the tunnel between it and the hub.
 
-use autopilot_model::launcher::LaunchMessage;
-use autopilot_model::room::RoomMessage;
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::stores::rooms::ConversationMessage;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::{Link, Steering};
@@ -82,7 +82,7 @@ fn the_hub_may_go_away_in_the_middle_of_a_turn() {
     let user = User::new();
     let mut hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), LaunchMessage::StartElsewhere);
+    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), AgentLaunch::Tunnel);
     let connect = |url: &str| {
         Running::start(user.autopilot(&["connect", "--tunnel-url", url, "--"]).args(example_agent()))
     };
@@ -136,7 +136,7 @@ fn the_far_end_cannot_loosen_what_connect_has_fixed() {
     );
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
-    client.start_agent_in(&folder, LaunchMessage::StartElsewhere);
+    client.start_agent_in(&folder, AgentLaunch::Tunnel);
     let _connector = Running::start(
         user.autopilot(&["connect", "--tunnel-url", &client.tunnel_url()]).current_dir(&folder),
     );
@@ -146,7 +146,7 @@ fn the_far_end_cannot_loosen_what_connect_has_fixed() {
         ["default", "plan"]
     );
 
-    client.send(RoomMessage::Steer(Steering::SetMode { mode: "acceptEdits".to_owned() }));
+    client.in_conversation(ConversationMessage::Steer(Steering::SetMode { mode: "acceptEdits".to_owned() }));
     client.until_shown("The mode \"acceptEdits\" is looser");
     client.write("Write it");
     let request = client.request();
@@ -157,7 +157,7 @@ fn the_far_end_cannot_loosen_what_connect_has_fixed() {
         400
     );
 
-    client.send(RoomMessage::Steer(Steering::Stop));
+    client.in_conversation(ConversationMessage::Steer(Steering::Stop));
     client.until_shown("Stopped.");
     assert!(!folder.join("b.txt").exists());
     assert_eq!(answer(hub.api.request(Method::POST, &route).json(&json!({"choice": "allow-once"}))).0, 409);

@@ -1,8 +1,9 @@
 //! Opens a small room and a huge one as the client does: the latest page, the model, and a live socket.
 
+use autopilot_protocol::ids::RoomId;
 use std::time::Duration;
 
-use autopilot_model::{Effect, Launch, Message, Model, Opening};
+use autopilot_model::{ConversationId, Effect, Launch, Message, Model, Opening};
 use autopilot_net::Session;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Request};
@@ -67,15 +68,23 @@ async fn open(bench: &Bench, room: &str) -> Result<Duration> {
             session.start(request);
         }
     }
-    while let Some(open) = model.rooms.open.as_ref().filter(|open| open.connection != Connection::Live) {
+    let id = RoomId::local(room);
+    while let Some(open) =
+        model.stores.rooms.open_room(&id).filter(|open| open.connection != Connection::Live)
+    {
         if open.connection != Connection::Connecting {
             return Err(format!("the room did not open: {:?}", open.connection).into());
         }
         model.update(replies.next().await.ok_or("the session ended")?.into(), Timestamp::now());
     }
     let elapsed = start.elapsed();
-    session.start(Request::FollowRoom(None));
-    match model.rooms.open.map(|open| open.conversation.thread.entries().len()) {
+    session.start(Request::UnfollowRoom(id.clone()));
+    match model
+        .stores
+        .rooms
+        .conversation(&ConversationId::channel(id))
+        .map(|open| open.thread.entries().len())
+    {
         Some(200) => Ok(elapsed),
         other => Err(format!("the room opened with {other:?} entries").into()),
     }

@@ -1,11 +1,12 @@
 //! Autopilot's side: the whole application, from a message to text prepared for the GPU.
 
+use autopilot_model::command::Command;
 use std::time::Duration;
 
 use autopilot_app::Autopilot;
-use autopilot_app::samples::{self, RICH_REPLY, START};
+use autopilot_app::samples::{self, RICH_REPLY, START, in_room, room_id};
 use autopilot_model::{Launch, Message, Opening};
-use autopilot_protocol::client::{Connection, Reply, RoomNews};
+use autopilot_protocol::client::{Connection, Reply, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{Page, Record};
@@ -19,7 +20,6 @@ use crate::Result;
 
 const FRAME: Duration = Duration::from_millis(16);
 const HISTORY_PAGE: usize = 200;
-const ROOM: &str = "bench";
 
 pub(crate) struct Ours {
     ui: Ui<Autopilot>,
@@ -34,10 +34,10 @@ pub(crate) struct Ours {
 impl Ours {
     /// A room with `entries` paragraphs. With no `gpu`, a frame ends at its scene.
     pub(crate) fn new(entries: usize, gpu: Option<Offscreen>) -> Self {
-        let launch = Launch { opening: Opening::Room(ROOM.to_owned()), ..Launch::default() };
+        let launch = Launch { opening: Opening::Room(room_id().to_string()), ..Launch::default() };
         let mut ui = Autopilot::start(launch, Environment::new(Size::new(WIDTH, HEIGHT)), START);
-        for news in [RoomNews::Latest(Page::default()), RoomNews::Connection(Connection::Live)] {
-            ui.send(Reply::Room(ROOM.to_owned(), news).into(), START);
+        for event in [RoomEvent::Latest(Page::default()), RoomEvent::Connection(Connection::Live)] {
+            ui.send(Reply::Room(room_id(), event).into(), START);
         }
         let (mut ours, mut prose) = (
             Self { ui, gpu, now: START, last_slot: entries as u64, streamed: 0, typed: String::new() },
@@ -46,8 +46,8 @@ impl Ours {
         let slots: Vec<_> = (1..=entries as u64).collect();
         for slots in slots.chunks(HISTORY_PAGE) {
             let ops = slots.iter().map(|slot| reply(*slot, prose.paragraph(ENTRY_BYTES))).collect();
-            let page = RoomNews::Decoded(Decoded { ops, ..Decoded::default() });
-            ours.ui.send(Reply::Room(ROOM.to_owned(), page).into(), START);
+            let page = RoomEvent::Decoded(Decoded { ops, ..Decoded::default() });
+            ours.ui.send(Reply::Room(room_id(), page).into(), START);
         }
         ours.timed(|_, _| {});
         ours
@@ -81,7 +81,7 @@ impl Ours {
                     ..CallReport::default()
                 };
                 self.ui.send(
-                    samples::call(self.last_slot, "Bash", CallState::Completed, START, report),
+                    in_room(samples::call(self.last_slot, "Bash", CallState::Completed, START, report)),
                     self.now,
                 );
             }
@@ -94,7 +94,7 @@ impl Ours {
     pub(crate) fn flood(&mut self, count: usize, types: bool) -> Result<(Duration, bool)> {
         let mut prose = Prose::new(self.last_slot);
         let mut record = |seq: u64| {
-            let event = json!({"id": seq.to_string(), "room_id": ROOM, "agent": format!("agent-{}", seq / 5 % 8),
+            let event = json!({"id": seq.to_string(), "room_id": room_id(), "agent": format!("agent-{}", seq / 5 % 8),
                 "event_type": "tool_use", "data": {"tool": "Bash", "command": prose.paragraph(40)},
                 "created_at": autopilot_protocol::Timestamp(self.now.0), "seq": seq});
             serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event}))
@@ -108,7 +108,7 @@ impl Ours {
         let time = self.timed(|ui, now| {
             key.into_iter().for_each(|key| _ = ui.input(Input::Text(key), now));
             for record in records {
-                ui.send(Reply::Room(ROOM.to_owned(), RoomNews::Record(record)).into(), now);
+                ui.send(Reply::Room(room_id(), RoomEvent::Record(record)).into(), now);
             }
         });
         Ok((time, self.ui.scene().texts().any(|text| text.paragraph.content() == self.typed)))
@@ -116,7 +116,7 @@ impl Ours {
 
     fn say(&mut self, text: String) {
         self.last_slot += 1;
-        self.ui.send(Message::Op(reply(self.last_slot, text)), self.now);
+        self.ui.send(in_room(reply(self.last_slot, text)), self.now);
     }
 
     fn timed(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
@@ -134,7 +134,7 @@ impl Ours {
     fn token(&mut self, text: &str) -> Message {
         let (place, offset) = (Place(self.last_slot, 0), self.streamed);
         self.streamed += text.len();
-        Message::Op(ThreadOp::Stream {
+        in_room(ThreadOp::Stream {
             place,
             sender: "claude".to_owned(),
             voice: Voice::Assistant,
@@ -160,7 +160,7 @@ impl Side for Ours {
             }
             Step::Begin(text) => {
                 (self.last_slot, self.streamed) = (self.last_slot + 1, 0);
-                self.ui.send(Message::JumpToLatest, self.now);
+                self.ui.send(Command::JumpToLatest.into(), self.now);
                 self.token(text)
             }
             Step::Token(text) => self.token(text),

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::row::{BodyRow, Disclosure};
 use super::{Call, diff, exact, output};
-use crate::code::Code;
-use crate::markdown::{Document, split_lines};
+use crate::code::{Code, split_lines};
+use crate::markdown::Document;
 use crate::words;
 
 const PREVIEW_CHARACTERS: usize = 600;

@@ -11,7 +11,7 @@ use similar::{
 use super::exact::{self, Exact};
 use super::row::BodyRow;
 pub use super::row::{Change, DiffLine as Line};
-use crate::markdown::split_lines;
+use crate::code::split_lines;
 
 const CONTEXT_LINES: usize = 3;
 /// Comparing takes time with the square of what differs, so more lines than this show as replaced whole.

@@ -1,7 +1,6 @@
 //! What the user has filled in on a request's card.
 
 use autopilot_protocol::approval::{Approval, ChoiceKind, Verdict};
-use autopilot_protocol::client::Sentence;
 use autopilot_protocol::rule::Rule;
 
 /// Something that the user did on a request's card.
@@ -30,7 +29,7 @@ pub struct Form {
     /// Whether it has been sent. Only the backend's word changes the card, as another screen may be first.
     pub is_sending: bool,
     /// Why the last try did not count.
-    pub trouble: Option<Sentence>,
+    pub trouble: Option<String>,
 }
 
 impl Form {

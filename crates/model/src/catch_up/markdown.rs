@@ -2,7 +2,7 @@
 
 use autopilot_protocol::digest::Digest;
 
-use super::{Fact, diff_rows, extent, facts, one_line, totals};
+use super::wording::{Fact, diff_rows, extent, facts, one_line, totals};
 use crate::call::BodyRow;
 use crate::call::diff::{Change, Line};
 
@@ -73,7 +73,8 @@ fn text(text: &str) -> String {
 }
 
 fn span(code: &str) -> String {
-    let (ticks, padding) = (backticks(code, 1), if code.contains('`') { " " } else { "" });
+    let ticks = backticks(code, 1);
+    let padding = if code.contains('`') { " " } else { "" };
     format!("{ticks}{padding}{code}{padding}{ticks}")
 }
 

@@ -6,7 +6,6 @@ use synoptic::TokOpt;
 
 /// What a stretch of code is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Token {
     Comment,
     Keyword,
@@ -25,7 +24,8 @@ pub(super) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
     let Some(mut highlighter) = highlighter.flatten() else { return Vec::new() };
     let lines: Vec<_> = text.split('\n').map(str::to_owned).collect();
     highlighter.run(&lines);
-    let (mut tokens, mut line_start) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut line_start = 0;
     for (number, line) in lines.iter().enumerate() {
         let mut start = line_start;
         for piece in highlighter.line(number, line) {
@@ -35,9 +35,9 @@ pub(super) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
             };
             let is_key =
                 kind == Some(Token::String) && language == "json" && text[start + length..].starts_with(':');
-            tokens.extend(
-                kind.map(|kind| (start..start + length, if is_key { Token::Function } else { kind })),
-            );
+            if let Some(kind) = kind {
+                tokens.push((start..start + length, if is_key { Token::Function } else { kind }));
+            }
             start += length;
         }
         line_start += line.len() + 1;

@@ -17,13 +17,9 @@ pub(super) fn safe_link(address: &str) -> Option<Arc<str>> {
 /// How a stretch of text is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Emphasis {
-    /// Bold.
     pub strong: bool,
-    /// Italic.
     pub italic: bool,
-    /// Struck through.
     pub struck: bool,
-    /// Code.
     pub code: bool,
     /// Where it leads: always an http, https or mailto address.
     pub link: Option<Arc<str>>,
@@ -32,7 +28,6 @@ pub struct Emphasis {
 /// Text, and the stretches of it that are not plain.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Inline {
-    /// The text.
     pub text: String,
     /// In order, and never overlapping.
     pub spans: Vec<(Range<usize>, Emphasis)>,

@@ -4,8 +4,8 @@ use pulldown_cmark::{
     BlockQuoteKind, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
 };
 
-use super::inline::{CUT_REMARK, safe_link};
-use super::{Alert, Alignment, Block, Content, Emphasis, Inline, Marker, Piece};
+use super::block::{Alert, Alignment, Block, Content, Marker, Piece};
+use super::inline::{CUT_REMARK, Emphasis, Inline, safe_link};
 use crate::code::Code;
 
 /// The most bytes of prose in one block.
@@ -106,7 +106,8 @@ fn alignment(alignment: pulldown_cmark::Alignment) -> Alignment {
 
 /// The words between the tags and comments of `markup`.
 fn without_tags(markup: &str) -> String {
-    let (mut rest, mut text) = (markup, String::new());
+    let mut rest = markup;
+    let mut text = String::new();
     while let Some((before, tag)) = rest.split_once('<') {
         text.extend([before, " "]);
         rest =
@@ -180,17 +181,20 @@ impl Builder<'_> {
         match tag {
             Tag::BlockQuote(kind) => {
                 self.quote_depth += 1;
-                kind.inspect(|kind| self.push(Content::Alert(alert(*kind)), false));
+                if let Some(kind) = kind {
+                    self.push(Content::Alert(alert(*kind)), false);
+                }
             }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
                 let name = info
                     .split(|letter: char| !letter.is_ascii_alphanumeric() && !"+#".contains(letter))
                     .next();
-                (self.code, self.language) =
-                    (Some(String::new()), name.unwrap_or_default().chars().take(24).collect());
+                self.code = Some(String::new());
+                self.language = name.unwrap_or_default().chars().take(24).collect();
             }
             Tag::CodeBlock(_) | Tag::HtmlBlock => {
-                (self.code, self.language) = (Some(String::new()), String::new())
+                self.code = Some(String::new());
+                self.language = String::new();
             }
             Tag::FootnoteDefinition(name) => self.footnote = Some(name.to_string()),
             Tag::Table(alignments) => self.alignments = alignments.iter().copied().map(alignment).collect(),

@@ -2,26 +2,13 @@
 
 use std::ops::Range;
 
-use autopilot_protocol::op::{Place, Voice};
+use autopilot_protocol::op::Voice;
 use autopilot_text::plain::plain;
 
-use super::{Body, Entry, Said, Thread};
+use super::{Body, Entry, Said, Spot, Thread};
 use crate::call::diff::Change;
 use crate::call::{BodyRow, Call};
 use crate::markdown::{Block, Content};
-
-/// A place between two characters. Spots sort in reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
-    /// The entry.
-    pub place: Place,
-    /// Its row.
-    pub row: usize,
-    /// The index among [`Entry::parts`].
-    pub part: usize,
-    /// The byte of that text. It may be past the end.
-    pub byte: usize,
-}
 
 impl Entry {
     /// The texts of a row that can be selected and found, in reading order.
@@ -38,8 +25,8 @@ impl Entry {
 impl Thread {
     /// Whole blocks of a message come as their Markdown source, and all else as it reads.
     pub fn excerpt(&self, spots: &Range<Spot>) -> String {
-        let first = self.entries.partition_point(|entry| entry.place < spots.start.place);
-        let entries = self.entries.range(first..).take_while(|entry| entry.place <= spots.end.place);
+        let first = self.entries.partition_point(|entry| entry.key < spots.start.key);
+        let entries = self.entries.range(first..).take_while(|entry| entry.key <= spots.end.key);
         let texts = entries.map(|entry| {
             let cut = Cut { entry, spots };
             match &entry.body {
@@ -58,7 +45,7 @@ struct Cut<'a> {
 
 impl Cut<'_> {
     fn spot(&self, row: usize, part: usize, byte: usize) -> Spot {
-        Spot { place: self.entry.place, row, part, byte }
+        Spot { key: self.entry.key, row, part, byte }
     }
 
     fn covers(&self, rows: Range<usize>) -> bool {
@@ -72,7 +59,8 @@ impl Cut<'_> {
     fn row(&self, row: usize) -> Option<String> {
         let selected = |(part, text): (usize, &str)| {
             let whole = self.spot(row, part, 0)..self.spot(row, part, text.len());
-            let (start, end) = (self.spots.start.max(whole.start), self.spots.end.min(whole.end));
+            let start = self.spots.start.max(whole.start);
+            let end = self.spots.end.min(whole.end);
             (start < end || text.is_empty() && start == end).then(|| {
                 text[text.floor_char_boundary(start.byte)..text.floor_char_boundary(end.byte)].to_owned()
             })
@@ -82,15 +70,18 @@ impl Cut<'_> {
     }
 
     fn message(&self, said: &Said) -> String {
-        let (source, blocks) = (&said.utterance.text, Vec::from_iter(said.document().blocks()));
+        let source = &said.utterance.text;
+        let blocks: Vec<_> = said.document().blocks().collect();
         let is_markdown = !matches!(said.utterance.voice, Voice::System | Voice::Error);
-        let (mut text, mut gap, mut rows) = (String::new(), "", 0..0);
+        let mut text = String::new();
+        let mut gap = "";
+        let mut rows = 0..0;
         for group in blocks.chunk_by(|_, next| next.continues) {
             rows = rows.end..rows.end + group.len();
             let end = blocks.get(rows.end).map_or(source.len(), |next| next.source_start);
             let own_source = source.get(group[0].source_start..end).filter(|_| is_markdown);
             // Whoever selects within some code wants to run it, and has no use for its fence.
-            let is_within = |spot: Spot| spot.place == self.entry.place && rows.contains(&spot.row);
+            let is_within = |spot: Spot| spot.key == self.entry.key && rows.contains(&spot.row);
             let is_in_code = matches!(group[0].content, Content::Code(..))
                 && is_within(self.spots.start)
                 && is_within(self.spots.end);

@@ -1,8 +1,11 @@
 //! The model, driven by messages alone.
 
+mod conversations;
 mod markdown;
+mod navigation;
 mod rooms;
 mod supervisor;
+mod support;
 
 use proptest::test_runner::{Config, RngSeed};
 

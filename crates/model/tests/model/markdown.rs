@@ -1,5 +1,5 @@
-use autopilot_model::code::Code;
-use autopilot_model::markdown::{Content, Document, Inline, code, escape, split_lines};
+use autopilot_model::code::{Code, split_lines};
+use autopilot_model::markdown::{Content, Document, Inline, code, escape};
 use proptest::prelude::{Strategy, prop, proptest};
 
 const PIECES: [&str; 24] = [

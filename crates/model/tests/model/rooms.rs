@@ -1,116 +1,40 @@
 use std::collections::BTreeMap;
 
-use autopilot_model::room::{OpenRoom, RoomMessage};
+use autopilot_model::screens::ScreenKind;
 use autopilot_model::storage::Appearance;
-use autopilot_model::thread::{Body, Delivery};
-use autopilot_model::{Effect, Launch, Message, Model, Opening, Screen, ScrollTarget};
+use autopilot_model::thread::Delivery;
+use autopilot_model::{Action, Effect, Opening, ScrollTarget, Timer};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{LobbyNews, Reply, Request, RoomNews};
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent};
+use autopilot_protocol::ids::{BackendId, RoomId, Seq};
 use autopilot_protocol::op::{CallState, Place};
 use autopilot_protocol::room::{Page, Record};
 use proptest::prelude::{Just, Strategy, prop, proptest};
 use serde_json::{Value, json};
 
-/// A model whose storage outlives it.
-struct Client {
-    model: Model,
-    stored: BTreeMap<String, String>,
-    effects: Vec<Effect>,
-}
+use crate::support::{Client, message, record, room_id};
 
-impl Client {
-    fn start(opening: Opening, stored: BTreeMap<String, String>) -> Self {
-        let launch = Launch {
-            opening,
-            stored: stored.clone().into_iter().collect(),
-            seed: "seed".to_owned(),
-            ..Launch::default()
-        };
-        let mut client = Self { model: Model::new(launch), stored, effects: Vec::new() };
-        client.send(Message::Started);
-        client
-    }
-
-    fn in_room() -> Self {
-        Self::start(Opening::Room("r".to_owned()), BTreeMap::new())
-    }
-
-    fn send(&mut self, message: impl Into<Message>) {
-        for effect in self.model.update(message.into(), Timestamp(1)) {
-            match effect {
-                Effect::Store(key, Some(value)) => _ = self.stored.insert(key, value),
-                Effect::Store(key, None) => _ = self.stored.remove(&key),
-                effect => self.effects.push(effect),
-            }
-        }
-    }
-
-    fn hear(&mut self, news: RoomNews) {
-        self.send(Reply::Room("r".to_owned(), news));
-    }
-
-    fn write(&mut self, text: &str) {
-        self.send(RoomMessage::DraftChanged(text.to_owned()));
-        self.send(RoomMessage::Send);
-    }
-
-    fn room(&self) -> &OpenRoom {
-        self.model.rooms.open.as_ref().expect("a room is open")
-    }
-
-    fn texts(&self) -> Vec<(&str, Delivery)> {
-        let entries = self.room().conversation.thread.entries().iter();
-        entries
-            .filter_map(|entry| {
-                if let Body::Said(said) = &entry.body {
-                    Some((&*said.utterance.text, said.delivery))
-                } else {
-                    None
-                }
-            })
-            .collect()
-    }
-
-    /// The key and text of each message that was handed to the network.
-    fn sends(&self) -> Vec<(String, String)> {
-        let send = |effect: &Effect| match effect {
-            Effect::Request(Request::Send { key, message, .. }) => {
-                Some((key.clone(), message.content.clone()))
-            }
-            _ => None,
-        };
-        self.effects.iter().filter_map(send).collect()
-    }
-
-    fn state(&self) -> String {
-        let room = self.room();
-        let activity: Vec<_> =
-            (0..room.activity.shown_count()).map(|index| room.activity.shown(index)).collect();
-        format!("{:#?} {:#?} {activity:#?}", room.conversation.thread.entries(), room.conversation.board)
-    }
-}
-
-fn record(json: Value) -> Record {
-    serde_json::from_value(json).expect("a record")
-}
-
-fn hub(news: LobbyNews) -> Reply {
-    Reply::Lobby(String::new(), news)
-}
-
-fn message(seq: u64, content: &str, key: Option<&str>) -> Record {
-    record(
-        json!({"type": "message", "id": seq.to_string(), "room_id": "r", "sender": "a", "content": content, "seq": seq, "idempotency_key": key}),
-    )
+/// All that the focused conversation shows.
+fn state(client: &Client) -> String {
+    let conversation = client.conversation();
+    let log = &conversation.room.activity;
+    let activity: Vec<_> = (0..log.shown_count()).map(|index| log.shown(index)).collect();
+    format!("{:#?} {:#?} {activity:#?}", conversation.thread.entries(), conversation.room.state)
 }
 
 /// One of many kinds of record, by `choice`. Calls share two cards.
 fn any_record(seq: u64, choice: usize) -> Record {
-    let (agent, at) = (["a", "b"][choice % 2], Timestamp(seq as i64 * 100));
+    let agent = ["a", "b"][choice % 2];
+    let at = Timestamp(seq as i64 * 100);
     let event = |event_type: &str, data: Value| {
-        record(
-            json!({"type": "agent_event", "event": {"id": seq.to_string(), "room_id": "r", "agent": agent, "event_type": event_type, "data": data, "created_at": at, "seq": seq}}),
-        )
+        record(json!({
+            "type": "agent_event",
+            "event": {
+                "id": seq.to_string(), "room_id": "r", "agent": agent, "event_type": event_type,
+                "data": data, "created_at": at, "seq": seq,
+            },
+        }))
     };
     match choice / 2 {
         0 => message(seq, "text", None),
@@ -120,17 +44,25 @@ fn any_record(seq: u64, choice: usize) -> Record {
         ),
         2 => event(
             "task_update",
-            json!({"task_id": 1, "status": (["in_progress", "completed"][seq as usize % 2]), "progress": seq}),
+            json!({
+                "task_id": 1, "status": (["in_progress", "completed"][seq as usize % 2]),
+                "progress": seq,
+            }),
         ),
         3 => event("metric", json!({"tokens_in": seq})),
         4 => event("error", json!({"message": seq})),
         5 => event("tool_use", json!({"tool": "Edit"})),
         6 => event("heartbeat", json!({})),
-        state => record(json!({"type": "tool_call", "call": {
-            "room_id": "r", "seq": seq, "call_seq": 1000 + choice % 2, "agent": agent, "created_at": at, "id": agent, "name": seq.to_string(),
-            "open_calls": {"total": seq % 2, "awaiting_approval": 0}, "state": CallState::ALL.get(state - 7),
-            "input": seq, "result": seq, "log": {"message": seq.to_string()},
-        }})),
+        state => record(json!({
+            "type": "tool_call",
+            "call": {
+                "room_id": "r", "seq": seq, "call_seq": 1000 + choice % 2, "agent": agent,
+                "created_at": at, "id": agent, "name": seq.to_string(),
+                "open_calls": {"total": seq % 2, "awaiting_approval": 0},
+                "state": CallState::ALL.get(state - 7), "input": seq, "result": seq,
+                "log": {"message": seq.to_string()},
+            },
+        })),
     }
 }
 
@@ -154,17 +86,19 @@ proptest! {
     #[test]
     fn any_order_duplication_or_reconnect_ends_in_the_same_state((records, delivery) in deliveries(), reconnect_at in 0..60_usize, known in 0..30_usize) {
         let mut orderly = Client::in_room();
-        records.iter().for_each(|record| orderly.hear(RoomNews::Record(record.clone())));
+for record in &records {
+orderly.receive(RoomEvent::Record(record.clone()));
+}
 
         let mut troubled = Client::in_room();
         for (index, record) in delivery.into_iter().enumerate() {
             if index == reconnect_at {
                 let page = records[..known.min(records.len())].to_vec();
-                troubled.hear(RoomNews::Latest(Page { last_seq: page.len() as u64, records: page, ..Page::default() }));
+                troubled.receive(RoomEvent::Latest(Page { last_seq: page.len() as u64, records: page, ..Page::default() }));
             }
-            troubled.hear(RoomNews::Record(record));
+            troubled.receive(RoomEvent::Record(record));
         }
-        assert_eq!(troubled.state(), orderly.state());
+        assert_eq!(state(&troubled), state(&orderly));
     }
 }
 
@@ -183,7 +117,7 @@ fn messages_written_offline_survive_a_restart_and_go_out_once_in_order() {
         [(key.clone(), "first".to_owned())],
         "the same key, so a post that did arrive is not doubled"
     );
-    client.hear(RoomNews::Record(message(1, "first", Some(&key))));
+    client.receive(RoomEvent::Record(message(1, "first", Some(&key))));
     client.send(Reply::Sent(key.clone(), Ok(Some(message(1, "first", Some(&key))))));
     assert_eq!(client.texts(), [("first", Delivery::Stored), ("second", Delivery::Sending)]);
     assert_eq!(client.sends().iter().map(|(_, text)| text).collect::<Vec<_>>(), ["first", "second"]);
@@ -194,9 +128,11 @@ fn messages_written_offline_survive_a_restart_and_go_out_once_in_order() {
 fn a_refused_message_goes_back_to_the_composer() {
     let mut client = Client::in_room();
     client.write("too long");
-    client.send(Reply::Sent(client.sends()[0].0.clone(), Err("body is larger than 4 MiB".to_owned())));
-    assert_eq!((client.texts(), &*client.room().desk.draft), (Vec::new(), "too long"));
-    assert_eq!(client.room().refusal.as_deref(), Some("body is larger than 4 MiB"));
+    let error = ApiError::new(ErrorKind::Refused, "body is larger than 4 MiB");
+    client.send(Reply::Sent(client.sends()[0].0.clone(), Err(error.clone())));
+    assert_eq!(client.texts(), Vec::new());
+    assert_eq!(client.conversation().draft(), "too long");
+    assert_eq!(client.conversation().room.refusal, Some(error));
 }
 
 fn first_format() -> BTreeMap<String, String> {
@@ -208,13 +144,12 @@ fn first_format() -> BTreeMap<String, String> {
 #[test]
 fn values_of_the_first_storage_format_open_whole_before_the_network_answers() {
     let client = Client::start(Opening::Resume, first_format());
-    assert_eq!((client.model.screen, client.model.appearance()), (Screen::Room, Some(Appearance::Light)));
-    assert_eq!(
-        (client.model.rooms.open_name(), &*client.room().desk.draft),
-        (Some("release"), "half a thought")
-    );
+    assert_eq!(client.screen(), ScreenKind::Room);
+    assert_eq!(client.model.appearance(), Some(Appearance::Light));
+    assert_eq!(client.model.title().as_deref(), Some("release"));
+    assert_eq!(client.conversation().draft(), "half a thought");
     assert_eq!(client.texts(), [("stored", Delivery::Stored), ("written offline", Delivery::Sending)]);
-    assert_eq!(client.room().desk.bookmark.map(|bookmark| bookmark.place), Some(Place(5, 0)));
+    assert_eq!(client.conversation().bookmark().map(|bookmark| bookmark.key), Some(Place(5, 0).into()));
 }
 
 #[test]
@@ -227,22 +162,25 @@ fn stale_history_is_replaced_and_older_pages_load_until_the_bookmark_is_reached(
         ..Page::default()
     };
     client.effects.clear();
-    client.hear(RoomNews::Latest(page(900, Some(900))));
+    client.receive(RoomEvent::Latest(page(900, Some(900))));
     assert_eq!(client.texts()[0].0, "fresh");
-    assert!(client.effects.contains(&Request::Older("r".to_owned(), 900).into()));
+    assert!(client.effects.contains(&Request::Older(room_id(), Seq(900)).into()));
 
-    client.hear(RoomNews::Older(Ok(page(5, Some(5)))));
-    assert!(client.effects.contains(&Effect::Scroll(ScrollTarget::Thread(client.room().desk.bookmark))));
-    assert!(!client.effects.contains(&Request::Older("r".to_owned(), 5).into()));
+    client.receive(RoomEvent::Older(Ok(page(5, Some(5)))));
+    let bookmark = ScrollTarget::Thread(client.focused().into(), client.conversation().bookmark());
+    assert!(client.effects.contains(&Effect::Scroll(bookmark)));
+    assert!(!client.effects.contains(&Request::Older(room_id(), Seq(5)).into()));
 }
 
 #[test]
 fn every_visited_room_has_stored_history_that_heartbeats_do_not_push_out() {
     let mut client = Client::in_room();
-    client.hear(RoomNews::Record(message(1, "before a quiet hour", None)));
-    (2..200).for_each(|seq| client.hear(RoomNews::Record(any_record(seq, 12))));
-    client.send(RoomMessage::Open("other".to_owned()));
-    client.send(RoomMessage::Save);
+    client.receive(RoomEvent::Record(message(1, "before a quiet hour", None)));
+    for seq in 2..200 {
+        client.receive(RoomEvent::Record(any_record(seq, 12)));
+    }
+    client.send(Action::OpenRoom(RoomId::local("other")));
+    client.send(Timer::SaveRooms);
     assert_eq!(
         Client::start(Opening::Room("r".to_owned()), client.stored).texts()[0].0,
         "before a quiet hour"
@@ -252,6 +190,6 @@ fn every_visited_room_has_stored_history_that_heartbeats_do_not_push_out() {
 #[test]
 fn a_room_that_is_gone_is_not_resumed() {
     let mut client = Client::start(Opening::Resume, first_format());
-    client.send(hub(LobbyNews::Rooms(Vec::new())));
-    assert_eq!(client.model.screen, Screen::Start);
+    client.send(Reply::Lobby(BackendId::Local, LobbyEvent::Rooms(Vec::new())));
+    assert_eq!(client.screen(), ScreenKind::Start);
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 /// Each entry in a word or two, after these events.
 fn outline(events: &[(&str, Value)]) -> Vec<String> {
-    let (mut decoder, mut conversation) = (Decoder::default(), Conversation::default());
+    let mut decoder = Decoder::default();
+    let mut conversation = Conversation::default();
     for (name, payload) in events {
         let ops = decoder.event(name, None, &json!({"payload": payload}).to_string());
         // Whatever is applied twice must count once.
@@ -93,7 +94,10 @@ fn a_secret_that_spans_the_tokens_of_a_cancelled_reply_is_masked() {
 #[test]
 fn only_a_runs_own_stream_gives_its_answer() {
     let deferred = ("supervisor_deferred", json!({"run_id": 1}));
-    let closing = json!({"run_id": 1, "status": "success", "result": "Another run's.", "finished_at": "2026-01-01T00:00:00"});
+    let closing = json!({
+        "run_id": 1, "status": "success", "result": "Another run's.",
+        "finished_at": "2026-01-01T00:00:00",
+    });
     let own = json!({"run_id": 1, "status": "success", "result": "Its own."});
     let events = [deferred, ("supervisor_complete", closing), ("supervisor_complete", own)];
     assert_eq!(outline(&events), ["The run moved to the background.", "Its own."]);

@@ -1,14 +1,15 @@
 //! Starting, steering and answering agents.
 
 use autopilot_protocol::approval::{Choice, Verdict};
-use autopilot_protocol::backend::{Kind, locate, qualify};
+use autopilot_protocol::backend::Kind;
+use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{NewAgent, Program, Started, Steering};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::RequestContext;
+use super::context::RequestContext;
 use crate::{Client, Error};
 
 /// An Autopilot worker's answer to registering a tunnel.
@@ -53,15 +54,21 @@ impl RequestContext {
         Ok(Started { command: Some(format!("openagents pylon connect --tunnel-url '{quoted}'")), ..started })
     }
 
-    pub(super) async fn steer(&self, room: &str, agent: &str, steering: &Steering) -> Result<Started, Error> {
-        let ((backend, id), client) = (locate(room), self.client_of(room).await?);
-        let started: Started =
-            client.json(client.request(Method::POST, &["rooms", id, "agents", agent]).json(steering)).await?;
-        Ok(Started { room_id: qualify(backend, &started.room_id), ..started })
+    pub(super) async fn steer(
+        &self,
+        room: &RoomId,
+        agent: &str,
+        steering: &Steering,
+    ) -> Result<Started, Error> {
+        let client = self.client(&room.backend).await?;
+        client
+            .json(client.request(Method::POST, &["rooms", &room.name, "agents", agent]).json(steering))
+            .await
     }
 
-    pub(super) async fn decide(&self, room: &str, approval: &str, verdict: &Verdict) -> Result<(), Error> {
-        let (id, client) = (locate(room).1, self.client_of(room).await?);
+    pub(super) async fn decide(&self, room: &RoomId, approval: &str, verdict: &Verdict) -> Result<(), Error> {
+        let id = &*room.name;
+        let client = self.client(&room.backend).await?;
         let request = if client.kind().await? == Kind::RoomsWorker {
             let mut body =
                 json!({"approved": verdict.choice == Choice::allow().id, "decided_by": verdict.by});

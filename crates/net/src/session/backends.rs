@@ -1,9 +1,11 @@
-//! The connections that the hub keeps, and the way to each. They are reached through the hub, which holds their keys.
+//! The connections that the hub keeps, and the way to each. They are reached through the hub, which holds
+//! their keys.
 
-use autopilot_protocol::backend::{Backend, Kind, NewBackend, locate, url_backend_id};
+use autopilot_protocol::backend::{Backend, Kind, NewBackend, url_backend_id};
+use autopilot_protocol::ids::BackendId;
 use reqwest::Method;
 
-use super::RequestContext;
+use super::context::RequestContext;
 use crate::{Client, Error};
 
 impl RequestContext {
@@ -22,15 +24,23 @@ impl RequestContext {
         self.hub.json(self.hub.request(Method::POST, &["connections"]).json(backend)).await
     }
 
-    pub(super) async fn remove_backend(&self, id: &str) -> Result<(), Error> {
-        self.hub.send(self.hub.request(Method::DELETE, &["connections", id])).await.map(drop)
+    pub(super) async fn remove_backend(&self, backend: BackendId) -> Result<BackendId, Error> {
+        let BackendId::Remote(id) = &backend else {
+            return Err(Error::Refused {
+                status: 400,
+                message: "Your own hub cannot be removed.".to_owned(),
+            });
+        };
+        self.hub.send(self.hub.request(Method::DELETE, &["connections", id])).await?;
+        Ok(backend)
     }
 
     /// The client for a backend, whose kind is then known.
-    pub(super) async fn client(&self, id: &str) -> Result<Client, Error> {
-        if id.is_empty() {
-            return Ok(self.hub.clone());
-        }
+    pub(super) async fn client(&self, backend: &BackendId) -> Result<Client, Error> {
+        let id = match backend {
+            BackendId::Local => return Ok(self.hub.clone()),
+            BackendId::Remote(id) => &**id,
+        };
         if let Some(remote) = self.remote.as_ref().filter(|remote| url_backend_id(&remote.host()) == id) {
             return remote.kind().await.map(|_| remote.clone());
         }
@@ -39,10 +49,6 @@ impl RequestContext {
             Some(Backend { host, .. }) => Err(Error::Unreachable { host, cause: "no answer".to_owned() }),
             None => Err(Error::Refused { status: 404, message: "This connection was removed.".to_owned() }),
         }
-    }
-
-    pub(super) async fn client_of(&self, room: &str) -> Result<Client, Error> {
-        self.client(locate(room).0).await
     }
 
     /// Who explores GitHub: `--url` if it can, else a connected Autopilot worker, else the hub.

@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use autopilot_backends::recording::Reader;
-use autopilot_protocol::client::{RecordingSource, ReplayNews, Reply};
+use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
+use autopilot_protocol::client::{RecordingSource, ReplayEvent, Reply};
 use futures::{Stream, StreamExt, stream};
 use reqwest::Method;
 
-use super::RequestContext;
+use super::context::RequestContext;
 use crate::runtime::sleep;
 
 /// Small enough that a browser, which has one thread, still draws between pieces.
 const PIECE: usize = 256 * 1024;
+const CONNECTION_LOST: &str = "the connection to the hub was lost. Open it again";
 
 impl RequestContext {
     pub(super) async fn replay(&mut self, number: u64, source: RecordingSource) {
@@ -26,57 +28,61 @@ impl RequestContext {
             {
                 Ok(response) => {
                     let length = response.content_length().unwrap_or(0);
-                    let lost = |_| "the connection to the hub was lost. Open it again".to_owned();
+                    let lost = |_| ApiError::new(ErrorKind::Unreachable, CONNECTION_LOST);
                     self.read_pieces(number, length, response.bytes_stream().map(|piece| piece.map_err(lost)))
                         .await
                 }
-                Err(error) => Err(error.to_string()),
+                Err(error) => Err(error.into()),
             },
             #[cfg(not(target_arch = "wasm32"))]
             RecordingSource::File(path) => self.read_file(number, &path).await,
             #[cfg(target_arch = "wasm32")]
             RecordingSource::File(_) => {
-                Err("a page cannot open files by their path. Drop it here instead".to_owned())
+                Err(unreadable("a page cannot open files by their path. Drop it here instead"))
             }
         };
-        if let Err(cause) = outcome {
-            self.reply(Reply::Replay(number, ReplayNews::Failed(cause))).await;
+        if let Err(error) = outcome {
+            self.reply(Reply::Replay(number, ReplayEvent::Failed(error))).await;
         }
     }
 
     #[cfg(not(target_arch = "wasm32"))]
-    async fn read_file(&mut self, number: u64, path: &std::path::Path) -> Result<(), String> {
-        let file = tokio::fs::File::open(path).await.map_err(|error| error.to_string())?;
-        let length = file.metadata().await.map_err(|error| error.to_string())?.len();
+    async fn read_file(&mut self, number: u64, path: &std::path::Path) -> ApiResult<()> {
+        let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
+        let length = file.metadata().await.map_err(unreadable)?.len();
         let pieces = tokio_util::io::ReaderStream::with_capacity(file, PIECE);
-        self.read_pieces(number, length, pieces.map(|piece| piece.map_err(|error| error.to_string()))).await
+        self.read_pieces(number, length, pieces.map(|piece| piece.map_err(unreadable))).await
     }
 
     async fn read_pieces(
         &mut self,
         number: u64,
         length: u64,
-        pieces: impl Stream<Item = Result<impl AsRef<[u8]>, String>>,
-    ) -> Result<(), String> {
-        let (mut pieces, mut reader, mut read) = (std::pin::pin!(pieces), Reader::default(), 0);
+        pieces: impl Stream<Item = ApiResult<impl AsRef<[u8]>>>,
+    ) -> ApiResult<()> {
+        let mut pieces = std::pin::pin!(pieces);
+        let mut reader = Reader::default();
+        let mut read = 0;
         while let Some(bytes) = pieces.next().await {
             for piece in bytes?.as_ref().chunks(PIECE) {
                 read += piece.len();
-                let (recording, fraction) = (
-                    reader.feed(piece).map_err(|error| error.to_string())?,
-                    read as f32 / length.max(1) as f32,
-                );
-                self.reply(Reply::Replay(number, ReplayNews::Piece(recording, fraction.min(1.0)))).await;
+                let recording = reader.feed(piece).map_err(malformed)?;
+                let fraction = read as f32 / length.max(1) as f32;
+                self.reply(Reply::Replay(number, ReplayEvent::Piece(recording, fraction.min(1.0)))).await;
                 if cfg!(target_arch = "wasm32") {
                     sleep(Duration::ZERO).await;
                 }
             }
         }
-        self.reply(Reply::Replay(
-            number,
-            ReplayNews::End(reader.finish().map_err(|error| error.to_string())?),
-        ))
-        .await;
+        self.reply(Reply::Replay(number, ReplayEvent::End(reader.finish().map_err(malformed)?))).await;
         Ok(())
     }
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> ApiError {
+    ApiError::new(ErrorKind::InvalidInput, cause.to_string())
+}
+
+fn malformed(cause: impl std::fmt::Display) -> ApiError {
+    ApiError::new(ErrorKind::Malformed, cause.to_string())
 }

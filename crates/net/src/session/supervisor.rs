@@ -1,21 +1,20 @@
 //! Talking to a Supervisor: one run at a time, each followed to its end across dropped streams.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, MutexGuard};
 
-use autopilot_backends::supervisor::Decoder;
 use autopilot_backends::worker::not_understood;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{Connection, Reply, RoomNews};
+use autopilot_protocol::client::{Connection, Reply, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
-use autopilot_protocol::op::ThreadOp;
+use autopilot_protocol::ids::RoomId;
 use futures::StreamExt;
 use futures::future::{Either, select};
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
 
-use super::RequestContext;
-use super::follow::after;
+use super::context::RequestContext;
+use super::supervisor_state::{Conversation, State};
 use crate::backoff::Backoff;
 use crate::client::{TIMEOUT, is_event_stream};
 use crate::runtime::{spawn, within};
@@ -25,33 +24,9 @@ const HISTORY_ROWS: u64 = 200;
 /// After this many failed resumes in a row, about half a minute, a run counts as lost.
 const RESUMES: u32 = 8;
 
-/// Each Supervisor's conversation, by room. It outlives the view of it, as its runs do.
-#[derive(Clone, Default)]
-pub(super) struct Supervisors(Arc<Mutex<HashMap<String, Arc<Conversation>>>>);
-
-#[derive(Default)]
-struct Conversation {
-    state: Mutex<State>,
-    /// Held for the length of a run, since the server would accept overlapping ones.
-    turn: futures::lock::Mutex<()>,
-}
-
-#[derive(Default)]
-struct State {
-    decoder: Decoder,
-    /// All ops so far, for a view that opens later.
-    log: Vec<ThreadOp>,
-    active_run: Option<u64>,
-    has_history: bool,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Which of a stream's events count.
 #[derive(Clone, Copy, PartialEq)]
-enum Wanted {
+enum EventFilter {
     All,
     /// Those that are replayed. A heartbeat says that the rest would be live.
     Stored,
@@ -60,10 +35,10 @@ enum Wanted {
 }
 
 #[derive(Clone)]
-struct Talk {
-    errand: RequestContext,
+struct RunReader {
+    context: RequestContext,
     client: Client,
-    room: String,
+    room: RoomId,
     conversation: Arc<Conversation>,
 }
 
@@ -76,31 +51,32 @@ impl Client {
 }
 
 impl RequestContext {
-    fn talk(&self, client: &Client, room: &str) -> Talk {
-        let conversation = Arc::clone(lock(&self.supervisors.0).entry(room.to_owned()).or_default());
-        Talk { errand: self.clone(), client: client.clone(), room: room.to_owned(), conversation }
+    fn reader(&self, client: &Client, room: &RoomId) -> RunReader {
+        let conversation = self.supervisors.conversation(room);
+        RunReader { context: self.clone(), client: client.clone(), room: room.clone(), conversation }
     }
 
     /// Shows the history, with the cards of `runs`, and joins any run that is under way.
-    pub(super) async fn follow_supervisor(&self, room: &str, runs: &[u64]) {
-        let open =
-            |errand: Self| async move { errand.talk(&errand.client_of(room).await?, room).open(runs).await };
-        self.follow(open, |state| Reply::Room(room.to_owned(), RoomNews::Connection(state))).await;
+    pub(super) async fn follow_supervisor(&self, room: &RoomId, runs: &[u64]) {
+        let open = |context: Self| async move {
+            context.reader(&context.client(&room.backend).await?, room).open(runs).await
+        };
+        self.follow(open, |state| Reply::Room(room.clone(), RoomEvent::Connection(state))).await;
     }
 
     /// Starts a run once the last has ended, and follows it. An error means that the text was not taken.
     pub(super) async fn ask_supervisor(
         &mut self,
         client: &Client,
-        room: &str,
+        room: &RoomId,
         key: &str,
         text: &str,
     ) -> Result<(), Error> {
-        let mut talk = self.talk(client, room);
-        let conversation = Arc::clone(&talk.conversation);
+        let mut reader = self.reader(client, room);
+        let conversation = Arc::clone(&reader.conversation);
         let _turn = conversation.turn.lock().await;
-        if let Some(run) = talk.active_run().await? {
-            talk.see_through(run).await;
+        if let Some(run) = reader.active_run().await? {
+            reader.follow_run(run).await;
         }
         let chat = client
             .request(Method::POST, &["jarvis", "chat"])
@@ -120,36 +96,36 @@ impl RequestContext {
             return Err(Error::Malformed(client.host()));
         }
         self.reply(Reply::Sent(key.to_owned(), Ok(None))).await;
-        let run = match talk.read(response, None, Wanted::All).await {
+        let run = match reader.read(response, None, EventFilter::All).await {
             Some(run) => Some(run),
-            None => talk.active_run().await.ok().flatten(),
+            None => reader.active_run().await.ok().flatten(),
         };
         if let Some(run) = run {
-            talk.see_through(run).await;
+            reader.follow_run(run).await;
         }
         Ok(())
     }
 }
 
-impl Talk {
+impl RunReader {
     fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.conversation.state)
+        self.conversation.state()
     }
 
-    async fn news(&mut self, news: RoomNews) {
-        self.errand.news(&self.room, news).await;
+    async fn send_event(&mut self, event: RoomEvent) {
+        self.context.send_room_event(&self.room, event).await;
     }
 
-    async fn show(&mut self, decoded: Decoded) {
+    async fn send_ops(&mut self, decoded: Decoded) {
         if decoded != Decoded::default() {
             self.state().log.extend(decoded.ops.iter().cloned());
-            self.news(RoomNews::Decoded(decoded)).await;
+            self.send_event(RoomEvent::Decoded(decoded)).await;
         }
     }
 
     async fn set_active(&mut self, run: Option<u64>) {
         if std::mem::replace(&mut self.state().active_run, run) != run {
-            self.news(RoomNews::Run(run)).await;
+            self.send_event(RoomEvent::Run(run)).await;
         }
     }
 
@@ -158,22 +134,24 @@ impl Talk {
             let state = self.state();
             (state.log.clone(), state.active_run, state.has_history)
         };
-        self.news(RoomNews::Decoded(log.into())).await;
-        self.news(RoomNews::Run(active_run)).await;
+        self.send_event(RoomEvent::Decoded(log.into())).await;
+        self.send_event(RoomEvent::Run(active_run)).await;
         let mut unfinished = BTreeSet::from_iter(self.active_run().await?);
         if !has_history {
             // History has no tool calls, so runs are replayed first and their rows are then left out of it.
             for run in &unfinished | &known_runs.iter().copied().collect() {
-                unfinished.extend(self.recall(run).await?.then_some(run));
+                if self.replay_run(run).await? {
+                    unfinished.insert(run);
+                }
             }
             self.load_history().await?;
         }
-        self.news(RoomNews::Connection(Connection::Live)).await;
+        self.send_event(RoomEvent::Connection(Connection::Live)).await;
         spawn(async move {
             let conversation = Arc::clone(&self.conversation);
             let _turn = conversation.turn.lock().await;
             for run in unfinished {
-                self.see_through(run).await;
+                self.follow_run(run).await;
             }
         });
         Ok(())
@@ -190,10 +168,10 @@ impl Talk {
     }
 
     /// Replays what is stored of a run, and says whether it has yet to end.
-    async fn recall(&mut self, run: u64) -> Result<bool, Error> {
+    async fn replay_run(&mut self, run: u64) -> Result<bool, Error> {
         match self.stored_events(run, 0).await {
             Err(error) if error.is_not_found() => return Ok(false),
-            response => self.read(response?, Some(run), Wanted::Stored).await,
+            response => self.read(response?, Some(run), EventFilter::Stored).await,
         };
         Ok(!self.state().decoder.has_ended(run))
     }
@@ -211,7 +189,7 @@ impl Talk {
         let rows = page(HISTORY_ROWS, offset).await?;
         let ops = self.state().decoder.history(&rows, offset);
         self.state().has_history = true;
-        self.show(ops.into()).await;
+        self.send_ops(ops.into()).await;
         Ok(())
     }
 
@@ -221,8 +199,9 @@ impl Talk {
     }
 
     /// Follows `run` until it has ended, or until it cannot be reached any more.
-    async fn see_through(&mut self, run: u64) {
-        let (mut backoff, mut failures) = (Backoff::default(), 0);
+    async fn follow_run(&mut self, run: u64) {
+        let mut backoff = Backoff::default();
+        let mut failures = 0;
         let resume_after = self.state().decoder.interrupt(run);
         while !self.state().decoder.has_settled(run) {
             self.set_active(Some(run)).await;
@@ -236,21 +215,22 @@ impl Talk {
             };
             failures += 1;
             if failures == RESUMES || !error.is_transient() {
-                self.news(RoomNews::Connection(Connection::Closed(error.to_string()))).await;
+                self.send_event(RoomEvent::Connection(Connection::Closed(error.into()))).await;
                 break;
             }
-            self.news(RoomNews::Connection(after(&error))).await;
+            self.send_event(RoomEvent::Connection(error.to_connection())).await;
             backoff.wait(&error).await;
         }
         let ops = self.state().decoder.abandon(run);
-        self.show(ops.into()).await;
+        self.send_ops(ops.into()).await;
         self.set_active(None).await;
     }
 
     /// Reads on until the stream ends, and says whether the run is over.
     async fn resume(&mut self, run: u64, after_id: u64) -> Result<bool, Error> {
-        let (id, stored) = (run.to_string(), self.stored_events(run, after_id).await?);
-        self.news(RoomNews::Connection(Connection::Live)).await;
+        let id = run.to_string();
+        let stored = self.stored_events(run, after_id).await?;
+        self.send_event(RoomEvent::Connection(Connection::Live)).await;
         // A resumed stream does not forward new tool events, so live cards come from a second one.
         let mut second = self.clone();
         let live = async {
@@ -259,11 +239,11 @@ impl Talk {
                 .send(second.client.request(Method::GET, &["jarvis", "runs", &id, "stream"]))
                 .await
             {
-                second.read(response, Some(run), Wanted::Tools).await;
+                second.read(response, Some(run), EventFilter::Tools).await;
             }
         };
         if let Either::Right(((), rest)) =
-            select(std::pin::pin!(self.read(stored, Some(run), Wanted::All)), std::pin::pin!(live)).await
+            select(std::pin::pin!(self.read(stored, Some(run), EventFilter::All)), std::pin::pin!(live)).await
         {
             rest.await;
         }
@@ -276,22 +256,22 @@ impl Talk {
         }
         // Later events moved the last id past the tool events that were not forwarded.
         let again = self.stored_events(run, after_id).await?;
-        self.read(again, Some(run), Wanted::All).await;
+        self.read(again, Some(run), EventFilter::All).await;
         let ops = self.state().decoder.conclude(run, &summary);
-        self.show(ops.into()).await;
+        self.send_ops(ops.into()).await;
         Ok(true)
     }
 
     /// Decodes a stream until it ends or stalls, and gives the run that it is about.
-    async fn read(&mut self, response: Response, mut run: Option<u64>, wanted: Wanted) -> Option<u64> {
+    async fn read(&mut self, response: Response, mut run: Option<u64>, filter: EventFilter) -> Option<u64> {
         let is_chat = run.is_none();
         let mut events = std::pin::pin!(sse::events(response.bytes_stream()));
         while let Some(Some(event)) = within(TIMEOUT, events.next()).await {
             let Some(data) = event.data else { continue };
             let name = event.event.unwrap_or_default();
-            match wanted {
-                Wanted::Tools if !name.contains("_tool_") => continue,
-                Wanted::Stored if name == "heartbeat" => break,
+            match filter {
+                EventFilter::Tools if !name.contains("_tool_") => continue,
+                EventFilter::Stored if name == "heartbeat" => break,
                 _ => {}
             }
             let decoded = {
@@ -306,7 +286,7 @@ impl Talk {
                     ops.into()
                 }
             };
-            self.show(decoded).await;
+            self.send_ops(decoded).await;
             if is_chat {
                 self.set_active(run).await;
             }

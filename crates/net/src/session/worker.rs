@@ -4,14 +4,13 @@ use std::time::Duration;
 
 use autopilot_backends::worker::Decoder;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::backend::locate;
-use autopilot_protocol::client::{Connection, LobbyNews, RoomNews};
+use autopilot_protocol::client::{Connection, LobbyEvent, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
+use autopilot_protocol::ids::{BackendId, RoomId};
 use reqwest::Method;
 use serde_json::Value;
 
-use super::RequestContext;
-use super::follow::after;
+use super::context::RequestContext;
 use crate::runtime::sleep;
 use crate::{Client, Error, Event, Feed};
 
@@ -20,14 +19,18 @@ const ROOMS_IN_INBOX: usize = 20;
 const ROOM_LIST_GAP: Duration = Duration::from_secs(15);
 
 /// The optional routes that have not yet answered 404.
-struct Offers {
+struct OptionalRoutes {
     events: bool,
     logs: bool,
 }
 
 impl RequestContext {
     /// Reads the room list now and then, until that fails.
-    pub(super) async fn poll_worker_rooms(&mut self, backend: &str, client: &Client) -> Result<(), Error> {
+    pub(super) async fn poll_worker_rooms(
+        &mut self,
+        backend: &BackendId,
+        client: &Client,
+    ) -> Result<(), Error> {
         let mut known = None;
         loop {
             let mut rooms = client.rooms().await?;
@@ -45,42 +48,47 @@ impl RequestContext {
                 }
             }
             if known.replace(rooms.clone()).as_ref() != Some(&rooms) {
-                self.lobby(backend, LobbyNews::Rooms(rooms)).await;
-                self.lobby(backend, LobbyNews::Connection(Connection::Live)).await;
+                self.send_lobby_event(backend, LobbyEvent::Rooms(rooms)).await;
+                self.send_lobby_event(backend, LobbyEvent::Connection(Connection::Live)).await;
             }
             sleep(ROOM_LIST_GAP).await;
         }
     }
 
-    pub(super) async fn read_worker_room(&mut self, client: &Client, room: &str) -> Result<(), Error> {
-        let id = locate(room).1;
+    pub(super) async fn read_worker_room(&mut self, client: &Client, room: &RoomId) -> Result<(), Error> {
+        let id = &*room.name;
         let mut feed = Feed::room(client.clone(), id, Some(0));
-        let (mut decoder, mut offers) = (Decoder::default(), Offers { events: true, logs: true });
+        let mut decoder = Decoder::default();
+        let mut routes = OptionalRoutes { events: true, logs: true };
         loop {
-            let news = match feed.next().await? {
+            let event = match feed.next().await? {
                 Event::Opened => {
                     // Messages first, since logs are placed by them.
                     let mut decoded =
                         decoder.reply(&["messages"], Value::Array(feed.take_missed()), Timestamp::now());
-                    let outcome = catch_up(client, id, &mut decoder, &mut offers, &mut decoded).await;
-                    self.news(room, RoomNews::Decoded(decoded)).await;
-                    self.news(room, RoomNews::Remark((!offers.events).then(|| DERIVED.to_owned()))).await;
-                    RoomNews::Connection(match outcome {
+                    let outcome = catch_up(client, id, &mut decoder, &mut routes, &mut decoded).await;
+                    self.send_room_event(room, RoomEvent::Decoded(decoded)).await;
+                    self.send_room_event(
+                        room,
+                        RoomEvent::Remark((!routes.events).then(|| DERIVED.to_owned())),
+                    )
+                    .await;
+                    RoomEvent::Connection(match outcome {
                         Ok(()) => Connection::Live,
                         Err(error) if error.is_transient() => {
                             feed.restart(error.clone());
-                            after(&error)
+                            error.to_connection()
                         }
                         Err(error) => return Err(error),
                     })
                 }
-                Event::Frame(text, _) => RoomNews::Decoded(
+                Event::Frame(text, _) => RoomEvent::Decoded(
                     decoder
                         .frame(serde_json::from_str(&text).unwrap_or(Value::String(text)), Timestamp::now()),
                 ),
-                Event::Lost(error) => RoomNews::Connection(after(&error)),
+                Event::Lost(error) => RoomEvent::Connection(error.to_connection()),
             };
-            self.news(room, news).await;
+            self.send_room_event(room, event).await;
         }
     }
 }
@@ -90,10 +98,10 @@ async fn catch_up(
     client: &Client,
     room: &str,
     decoder: &mut Decoder,
-    offers: &mut Offers,
+    routes: &mut OptionalRoutes,
     decoded: &mut Decoded,
 ) -> Result<(), Error> {
-    for (route, is_offered) in [("logs", &mut offers.logs), ("events", &mut offers.events)] {
+    for (route, is_offered) in [("logs", &mut routes.logs), ("events", &mut routes.events)] {
         if *is_offered {
             *is_offered = read(client, room, &[route], decoder, decoded).await?;
         }

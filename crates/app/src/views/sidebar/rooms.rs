@@ -1,124 +1,117 @@
 //! The room list: the hub's rooms, and then each connection with its own.
 
-use autopilot_domain::status::{Assessment, assess};
-use autopilot_model::Message;
-use autopilot_model::room::{BackendMessage, RoomMessage, Rooms};
-use autopilot_protocol::Timestamp;
-use autopilot_protocol::backend::{Backend, locate};
+use autopilot_domain::status::assess;
+use autopilot_model::command::Command;
+use autopilot_model::{Action, Message};
+use autopilot_protocol::backend::Backend;
+use autopilot_protocol::client::Connection;
+use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::Status;
-use wgpui::{Edges, Role, Rows, Time, Weight, column, fingerprint, row, text};
+use wgpui::{Edges, LazyRow, List, Role, Time, Weight, column, row, text};
 
-use super::link;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
-use crate::views::connections;
-use crate::views::status_bar::{connection, expiry, mark, urgency};
-use crate::widgets::{Element, Look, badge};
+use crate::view::{Element, Look, ViewContext};
+use crate::views::status_bar::{expiry, urgency};
+use crate::widgets::{badge, nav_link, status};
 
 const MARKS_PER_ROOM: usize = 4;
 
+#[derive(Clone, Copy)]
 enum Item<'a> {
-    Backend(&'a Backend),
-    Room(&'a Room),
+    Backend(&'a BackendId, &'a Backend),
+    Room(&'a RoomId, &'a Room),
 }
 
-pub(super) struct RoomRows<'a> {
-    rooms: &'a Rooms,
-    items: Vec<Item<'a>>,
-    now: Timestamp,
+pub(super) fn list(cx: ViewContext<'_>) -> List<'_, Message> {
+    let stores = &cx.model.stores;
+    let rooms_of = |backend: BackendId| {
+        stores
+            .rooms
+            .iter()
+            .filter(move |(id, _)| id.backend == backend)
+            .map(|(id, room)| Item::Room(id, room))
+    };
+    let mut items: Vec<_> = rooms_of(BackendId::Local).collect();
+    for (id, backend) in stores.backends.remotes() {
+        items.push(Item::Backend(id, backend));
+        items.extend(rooms_of(id.clone()));
+    }
+    List::from_fn(items.len(), move |index| match items[index] {
+        Item::Backend(id, backend) => {
+            LazyRow::new((backend.name.as_str(), stores.backends.connection(id), cx.look), backend_row)
+        }
+        Item::Room(id, room) => LazyRow::new(RoomRow::new(id, room, cx), RoomRow::view),
+    })
+}
+
+fn inset(content: Element<'static>) -> Element<'static> {
+    column().padding(Edges::xy(space::S, 0.0)).child(content)
+}
+
+fn backend_row((name, connection, look): (&str, &Connection, Look)) -> Element<'static> {
+    let theme = look.theme;
+    let heading = row()
+        .height(look.target(size::ROW))
+        .padding(Edges::xy(space::S, 0.0))
+        .gap(space::S)
+        .radius(radius::CONTROL)
+        .hover(theme.hover)
+        .role(Role::Button)
+        .label(format!("Connection {name}"))
+        .on_activate(Command::ShowConnections.into())
+        .child(text(name, theme.metadata().weight(Weight::Medium)).ellipsis().grow())
+        .child(status::connection(connection, "", theme));
+    inset(column().padding(Edges { top: space::S, ..Edges::ZERO }).child(heading))
+}
+
+#[derive(Hash)]
+struct RoomRow<'a> {
+    id: &'a RoomId,
+    title: &'a str,
+    /// The most urgent first.
+    statuses: Vec<Status>,
+    /// When one of those changes by itself.
+    expires: Option<Time>,
+    unread: u64,
+    is_current: bool,
     look: Look,
 }
 
-impl<'a> RoomRows<'a> {
-    pub(super) fn new(rooms: &'a Rooms, now: Timestamp, look: Look) -> Self {
-        let rooms_of = |backend: &'a str| {
-            rooms.list.iter().filter(move |room| locate(&room.id).0 == backend).map(Item::Room)
-        };
-        let connected = rooms
-            .backends
-            .iter()
-            .flat_map(|backend| [Item::Backend(backend)].into_iter().chain(rooms_of(&backend.id)));
-        Self { rooms, items: rooms_of("").chain(connected).collect(), now, look }
-    }
-
-    fn is_open(&self, room: &Room) -> bool {
-        self.rooms.open.as_ref().is_some_and(|open| open.id == room.id)
-    }
-
-    /// The most urgent first.
-    fn standings(&self, room: &Room) -> Vec<Assessment> {
-        let now = self.now.shifted(self.rooms.clock_offset(&room.id));
-        let mut standings: Vec<_> = room.agents.values().map(|agent| assess(agent, now)).collect();
-        standings.retain(|standing| standing.status != Status::Offline);
-        standings.sort_by_key(|standing| urgency(standing.status));
-        standings.truncate(MARKS_PER_ROOM);
-        standings
-    }
-
-    fn room(&self, room: &Room) -> Element<'static> {
-        let (theme, standings, unread) = (self.look.theme, self.standings(room), self.rooms.unread(room));
-        let states = standings.iter().map(|standing| standing.status.describe().to_owned());
-        let label: Vec<_> = [format!("Room {}", room.name)]
-            .into_iter()
-            .chain(states)
-            .chain((unread > 0).then(|| format!("{unread} unread")))
-            .collect();
-        link(Icon::Hash, &room.name, self.is_open(room), RoomMessage::Open(room.id.clone()).into(), self.look)
-            .key(&room.id)
-            .label(label.join(", "))
-            .expires(expiry(&standings, self.rooms.clock_offset(&room.id)))
-            .child(
-                row().gap(space::XS).children(standings.iter().map(|standing| mark(standing.status, theme))),
-            )
-            .children((unread > 0).then(|| badge(unread, theme)))
-    }
-
-    fn backend(&self, backend: &Backend) -> Element<'static> {
-        let theme = self.look.theme;
-        let heading = row()
-            .height(self.look.target(size::ROW))
-            .padding(Edges::xy(space::S, 0.0))
-            .gap(space::S)
-            .radius(radius::CONTROL)
-            .hover(theme.hover)
-            .role(Role::Button)
-            .label(format!("Connection {}", backend.name))
-            .on_activate(connections::message(BackendMessage::Show(true)))
-            .child(text(&backend.name, theme.metadata().weight(Weight::Medium)).ellipsis().grow())
-            .child(connection(&self.rooms.backends.health(&backend.id).connection, "", theme));
-        column().padding(Edges { top: space::S, ..Edges::ZERO }).child(heading)
-    }
-}
-
-impl Rows<Message> for RoomRows<'_> {
-    fn item_count(&self) -> usize {
-        self.items.len()
-    }
-
-    fn revision(&self, index: usize, _: usize) -> u64 {
-        match self.items[index] {
-            Item::Backend(backend) => {
-                fingerprint((self.look, backend, self.rooms.backends.health(&backend.id).connection))
-            }
-            Item::Room(room) => {
-                let statuses: Vec<_> = self.standings(room).iter().map(|standing| standing.status).collect();
-                fingerprint((
-                    self.look,
-                    &room.id,
-                    &room.name,
-                    self.is_open(room),
-                    self.rooms.unread(room),
-                    statuses,
-                ))
-            }
+impl<'a> RoomRow<'a> {
+    fn new(id: &'a RoomId, room: &'a Room, cx: ViewContext<'_>) -> Self {
+        let stores = &cx.model.stores;
+        let now = cx.time_on(&id.backend);
+        let mut agents: Vec<_> = room.agents.values().map(|agent| assess(agent, now)).collect();
+        agents.retain(|agent| agent.status != Status::Offline);
+        agents.sort_by_key(|agent| urgency(agent.status));
+        agents.truncate(MARKS_PER_ROOM);
+        Self {
+            id,
+            title: &room.name,
+            statuses: agents.iter().map(|agent| agent.status).collect(),
+            expires: expiry(&agents, stores.backends.clock_offset(&id.backend)),
+            unread: stores.rooms.unread(id),
+            is_current: stores.rooms.is_visible(id),
+            look: cx.look,
         }
     }
 
-    fn build(&self, index: usize, _: usize, _: Time) -> Element<'static> {
-        column().padding(Edges::xy(space::S, 0.0)).child(match self.items[index] {
-            Item::Backend(backend) => self.backend(backend),
-            Item::Room(room) => self.room(room),
-        })
+    fn view(self) -> Element<'static> {
+        let Self { id, title, statuses, expires, unread, is_current, look } = self;
+        let mut label = vec![format!("Room {title}")];
+        label.extend(statuses.iter().map(|status| status.describe().to_owned()));
+        if unread > 0 {
+            label.push(format!("{unread} unread"));
+        }
+        let marks = statuses.into_iter().map(|status| status::mark(status, look.theme));
+        let link = nav_link(Icon::Hash, title, is_current, Action::OpenRoom(id.clone()).into(), look)
+            .key(id)
+            .label(label.join(", "))
+            .expires(expires)
+            .child(row().gap(space::XS).children(marks))
+            .children((unread > 0).then(|| badge(unread, look.theme)));
+        inset(link)
     }
 }

@@ -2,10 +2,10 @@
 
 use autopilot_domain::status::assess;
 use autopilot_model::call::FormMessage;
-use autopilot_model::launcher::LaunchMessage;
-use autopilot_model::room::{OpenRoom, RoomMessage};
-use autopilot_model::thread::Body;
-use autopilot_model::{Effect, Launch, Message, Model};
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef, OpenRoom};
+use autopilot_model::thread::{Body, EntryKey};
+use autopilot_model::{Action, Effect, Launch, Message, Model, ThreadMessage};
 use autopilot_net::Client;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, ChoiceKind};
@@ -86,61 +86,75 @@ impl Headless {
 
     pub(crate) fn open(&mut self, name: &str) {
         let find = |client: &Self| {
-            client.model.rooms.list.iter().find(|room| room.name == name).map(|room| room.id.clone())
+            client.model.stores.rooms.iter().find(|(_, room)| room.name == name).map(|(id, _)| id.clone())
         };
         self.until(name, |client| find(client).is_some());
-        self.send(RoomMessage::Open(find(self).unwrap()));
+        self.send(Action::OpenRoom(find(self).unwrap()));
         self.until("the room has loaded", |client| client.model.is_settled());
     }
 
     pub(crate) fn write(&mut self, text: &str) {
-        self.send(RoomMessage::DraftChanged(text.to_owned()));
-        self.send(RoomMessage::Send);
+        self.in_conversation(ConversationMessage::DraftChanged(text.to_owned()));
+        self.in_conversation(ConversationMessage::Send);
+    }
+
+    /// Sends `message` as the focused conversation's view would.
+    pub(crate) fn in_conversation(&mut self, message: ConversationMessage) {
+        self.send(Message::Conversation(self.conversation().id.clone(), message));
+    }
+
+    /// Sends `message` as the focused thread's view would.
+    pub(crate) fn in_thread(&mut self, message: ThreadMessage) {
+        self.send(Message::Thread(self.model.focused_thread().unwrap(), message));
+    }
+
+    pub(crate) fn open_conversation(&self) -> Option<ConversationRef<'_>> {
+        self.model.stores.rooms.conversation(&self.model.focused_conversation()?)
+    }
+
+    pub(crate) fn conversation(&self) -> ConversationRef<'_> {
+        self.open_conversation().unwrap()
     }
 
     pub(crate) fn room(&self) -> &OpenRoom {
-        self.model.rooms.open.as_ref().unwrap()
+        self.conversation().room
     }
 
     /// A line for each entry that the backend has: a message's text, or a call's name and state.
     pub(crate) fn outline(&self) -> Vec<String> {
-        let entries = self.model.rooms.open.iter().flat_map(|room| room.conversation.thread.entries());
+        let entries = self.open_conversation().into_iter().flat_map(|open| open.thread.entries());
         let line = |body: &Body| match body {
             Body::Said(said) => said.utterance.text.clone(),
             Body::Call(call) => format!("{} {}", call.name(), call.state().describe()),
         };
-        entries.filter(|entry| entry.place.0 != u64::MAX).map(|entry| line(&entry.body)).collect()
+        entries
+            .filter(|entry| !matches!(entry.key, EntryKey::Unsent(_)))
+            .map(|entry| line(&entry.body))
+            .collect()
     }
 }
 
 /// Working with agents.
 impl Headless {
     /// Explores a folder, and clicks Start Claude.
-    pub(crate) fn start_agent_in(&mut self, folder: &std::path::Path, start: LaunchMessage) {
-        self.send(Message::Explore(folder.to_str().unwrap().parse().unwrap()));
+    pub(crate) fn start_agent_in(&mut self, folder: &std::path::Path, launch: AgentLaunch) {
+        self.send(Action::Explore(folder.to_str().unwrap().parse().unwrap()));
         self.until("the intro has ended", |client| client.model.is_settled());
-        self.send(start);
+        self.send(Action::StartAgent(launch));
         self.until("the hub has answered", |client| client.model.is_settled());
     }
 
     pub(crate) fn session(&self) -> Session {
-        self.model
-            .rooms
-            .open
-            .as_ref()
-            .and_then(OpenRoom::session)
+        self.open_conversation()
+            .and_then(ConversationRef::session)
             .map(|(_, session)| session.clone())
             .unwrap_or_default()
-    }
-
-    fn open_conversation(&self) -> Option<&autopilot_model::conversation::Conversation> {
-        Some(&self.model.rooms.open.as_ref()?.conversation)
     }
 
     #[track_caller]
     pub(crate) fn until_status(&mut self, agent: &str, status: Status) {
         let standing = |client: &Self| {
-            Some(assess(client.open_conversation()?.board.agents.get(agent)?, Timestamp::now()).status)
+            Some(assess(client.open_conversation()?.room.state.agents.get(agent)?, Timestamp::now()).status)
         };
         self.until(status.describe(), |client| standing(client) == Some(status));
     }
@@ -166,22 +180,16 @@ impl Headless {
         filled_in
             .into_iter()
             .chain([FormMessage::Choose(choice)])
-            .for_each(|message| self.send(RoomMessage::Answer(approval.id.clone(), message)));
+            .for_each(|message| self.in_thread(ThreadMessage::Answer(approval.id.clone(), message)));
         self.until("the answer is stored", |client| {
-            client
-                .room()
-                .conversation
-                .thread
-                .asking()
-                .all(|(_, call)| call.pending_approval() != Some(&approval))
+            client.conversation().thread.asking().all(|(_, call)| call.pending_approval() != Some(&approval))
         });
         approval
     }
 
     /// The command that the overlay shows, as `autopilot`'s arguments.
     pub(crate) fn tunnel_url(&self) -> String {
-        let command =
-            self.model.launcher.command(&self.room().id, self.room().desk.agent.as_ref().unwrap()).unwrap();
+        let command = self.model.stores.launcher.command(self.conversation().id).unwrap();
         command
             .strip_prefix("autopilot connect --tunnel-url '")
             .unwrap()

@@ -1,0 +1,141 @@
+//! Joins the model to the toolkit: events become messages, and effects become commands.
+
+use std::time::Duration;
+
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::{Action, Effect, Launch, Message, Model, ScrollTarget};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{RecordingSource, Request};
+use autopilot_text::plain::plain;
+use wgpui::{
+    Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Notification, Scroll,
+    SystemColors, Time, Ui,
+};
+
+use crate::screens::{repository, room};
+use crate::theme::Theme;
+use crate::view::ViewContext;
+use crate::views::{approval, find, frame_times, thread};
+use crate::{fonts, keys, root};
+
+const SAVED_FILE_NAME: &str = "autopilot-output.txt";
+
+/// Work for the platform.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Task {
+    Request(Request),
+    /// Store a value under a key, or remove it.
+    Store(String, Option<String>),
+    /// Send this message after a while.
+    After(Duration, Message),
+}
+
+#[derive(Debug)]
+pub struct Autopilot {
+    pub model: Model,
+}
+
+impl Autopilot {
+    /// The interface, started at `now`, with its first tasks waiting.
+    pub fn start(launch: Launch, environment: Environment, now: Time) -> Ui<Self> {
+        let mut ui = Ui::new(Self { model: Model::new(launch) }, fonts::bundled(), environment);
+        ui.send(Message::Started, now);
+        ui
+    }
+}
+
+fn command(effect: Effect) -> Command<Task> {
+    match effect {
+        Effect::Request(request) => Command::Run(Task::Request(request)),
+        Effect::Store(key, value) => Command::Run(Task::Store(key, value)),
+        Effect::After(delay, timer) => Command::Run(Task::After(delay, timer.into())),
+        Effect::Scroll(target) => scroll(target),
+        Effect::Copy(text) => Command::Copy(text),
+        Effect::Save(text) => Command::Save(SAVED_FILE_NAME.to_owned(), text),
+        Effect::Announce(text) => Command::Announce(plain(&text).into_owned()),
+        Effect::FocusFind => Command::Focus(find::field_id()),
+        Effect::FocusRequest(approval) => Command::Focus(approval::reason_id(&approval)),
+        Effect::Notify(autopilot_model::Notification { tag, title, body }) => Command::Notify(Notification {
+            tag,
+            title: plain(&title).into_owned(),
+            body: plain(&body).into_owned(),
+        }),
+        Effect::AskToNotify => Command::AskToNotify,
+    }
+}
+
+fn scroll(target: ScrollTarget) -> Command<Task> {
+    let (list, scroll) = match target {
+        ScrollTarget::Thread(id, bookmark) => {
+            (thread::list_id(&id), bookmark.map_or(Scroll::End, thread::scroll_to))
+        }
+        ScrollTarget::Match(id, spot) => (thread::list_id(&id), Scroll::Center(thread::mark(spot))),
+        ScrollTarget::Activity(id, seq) => (room::activity::list_id(&id), Scroll::Reveal(seq.0.into())),
+        ScrollTarget::Row { list, index } => (Id::new(list), Scroll::Reveal(index as ItemKey)),
+    };
+    Command::Scroll(list, scroll)
+}
+
+impl Application for Autopilot {
+    type Message = Message;
+    type Effect = Task;
+
+    fn update(&mut self, message: Message, now: Time) -> Vec<Command<Task>> {
+        self.model.update(message, Timestamp(now.0)).into_iter().map(command).collect()
+    }
+
+    fn view(&self, context: &Context) -> Element<'_, Message> {
+        root::view(ViewContext::new(&self.model, context))
+    }
+
+    fn view_around(&self, id: Id, context: &Context) -> Element<'_, Message> {
+        root::view_around(id, ViewContext::new(&self.model, context))
+    }
+
+    fn pace_view(&self, pace: &wgpui::Pace, context: &Context) -> Option<Element<'_, Message>> {
+        let theme = Theme::choose(self.model.appearance(), &context.environment);
+        self.model.stores.preferences.shows_frame_times.then(|| frame_times::view(pace, theme))
+    }
+
+    fn key(&self, press: KeyPress) -> Option<Message> {
+        self.model.command_for(keys::keystroke(press)?).map(Message::Command)
+    }
+
+    fn event(&self, event: Event) -> Message {
+        match event {
+            Event::File(name, content) => {
+                Action::OpenRecording(name, content.map(|bytes| RecordingSource::Bytes(bytes.into()))).into()
+            }
+            Event::Focused(is_focused) => Message::Focused(is_focused),
+            Event::NotificationOpened(tag) => Message::NotificationOpened(tag),
+            // A thread copies its own selection, and the README is the only other list with text to select.
+            Event::Copy(marks) => {
+                let is_on_screen = self.model.screens.current().kind() == ScreenKind::Repository;
+                let shown = self.model.repository.as_ref().filter(|_| is_on_screen);
+                let text = shown.map(|shown| repository::sections::readme_excerpt(shown, &marks));
+                Message::Copy(text.unwrap_or_default().into())
+            }
+            Event::Saved(result) => Message::Saved(result),
+            Event::Navigated(address) => Message::Navigated(address),
+        }
+    }
+
+    fn colors(&self, environment: &Environment) -> SystemColors {
+        Theme::choose(self.model.appearance(), environment).system_colors()
+    }
+
+    fn address(&self) -> String {
+        self.model.screens.address()
+    }
+
+    fn title(&self) -> String {
+        let mut title = "Autopilot".to_owned();
+        if let Some(subject) = self.model.title() {
+            title = format!("{} – {title}", subject.replace(char::is_control, " "));
+        }
+        match self.model.stores.inbox.items().len() {
+            0 => title,
+            waiting => format!("({waiting}) {title}"),
+        }
+    }
+}

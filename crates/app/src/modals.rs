@@ -1,0 +1,25 @@
+//! Each modal's view. The model's stack gives their order.
+
+mod connections;
+mod palette;
+mod picker;
+mod rule_editor;
+mod share;
+mod shortcuts;
+mod stop_all;
+
+use autopilot_model::modals::Modal;
+
+use crate::view::{Element, ViewContext};
+
+pub(crate) fn view<'a>(modal: &'a Modal, cx: ViewContext<'a>) -> Option<Element<'a>> {
+    Some(match modal {
+        Modal::Connections(dialog) => connections::view(dialog, cx),
+        Modal::Palette(palette) => palette::view(palette, cx),
+        Modal::Picker(picker) => picker::view(picker, cx)?,
+        Modal::RuleEditor(editor) => rule_editor::view(editor, cx),
+        Modal::Share(dialog) => share::view(dialog, cx),
+        Modal::Shortcuts => shortcuts::view(cx),
+        Modal::StopAll(dialog) => stop_all::view(dialog, cx),
+    })
+}

@@ -1,0 +1,167 @@
+//! The start screen: pick a repository, or name one.
+
+use autopilot_model::screens::start::{Choice, Installation, LIST, Message, Source, StartScreen};
+use autopilot_protocol::repo::Target;
+use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
+
+use crate::icon::Icon;
+use crate::theme::{size, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::views::page::Page;
+use crate::widgets::{
+    Button, caption, choice_row, empty_state, error_notice, field_frame, icon, labelled_field, notice,
+    text_field,
+};
+
+const WIDEST: f32 = 600.0;
+const ADVICE: &str = "Autopilot reads it and tells you what it finds, step by step.";
+const HOOKS_OFFER: &str = "Use Claude Code in a terminal? Add hooks to its settings to see it here.";
+const HOOKS_INSTALLED: &str = "The hooks are installed. Each Claude Code session now shows up under Rooms.";
+const NO_MATCH: &str = "Nothing matches. Type owner/name, a GitHub URL, or a path such as ./project.";
+
+pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
+    let look = cx.look;
+    let theme = look.theme;
+    let placeholder = if look.is_narrow {
+        "owner/name, a URL or a path"
+    } else {
+        "Filter, or type owner/name, a URL or a path"
+    };
+    let field = text_field(&screen.query, placeholder, Message::QueryChanged, Message::PickSelected, theme);
+    let search = field_frame(theme)
+        .height(look.target(size::HEADER))
+        .padding(Edges::xy(space::M, 0.0))
+        .child(icon(Icon::Search, theme.faint))
+        .child(labelled_field(Id::new("query"), "Repository", field));
+    let top = column()
+        .centered_within(WIDEST)
+        .gap(space::L)
+        .child(empty_state("Explore a repository", ADVICE, theme))
+        .child(search)
+        .children(screen.error.as_ref().map(|error| error_notice(&error.to_string(), theme.control(), theme)))
+        .children(hooks(screen, look));
+    let padding = Edges {
+        top: if look.is_narrow { space::XL } else { 2.0 * space::XXL },
+        bottom: space::S,
+        ..Edges::xy(space::L, 0.0)
+    };
+
+    let choices = screen.choices();
+    let remark = remark(screen, choices.is_empty());
+    let rows = List::from_fn(choices.len() + 1, move |index| {
+        let Some(choice) = choices.get(index) else { return LazyRow::new((remark, look), remark_row) };
+        let starts_group =
+            index.checked_sub(1).is_none_or(|previous| heading(&choices[previous]) != heading(choice));
+        let is_selected = index == screen.selected;
+        LazyRow::new(ChoiceRow { choice: choice.clone(), starts_group, is_selected, look }, ChoiceRow::view)
+    });
+    Page::new("Explore")
+        .child(column().padding(padding).child(top))
+        .child(list(Id::new(LIST), rows.take_keys()))
+}
+
+/// The offer to show terminal sessions, until it is taken up.
+fn hooks(screen: &StartScreen, look: Look) -> Option<Element<'static, Message>> {
+    let theme = look.theme;
+    let muted = theme.control().color(theme.muted);
+    let offer = match (&screen.installation, &screen.terminals) {
+        _ if !screen.query.is_empty() => return None,
+        (Some(Installation::Done), _) => {
+            return Some(notice(Icon::Check, HOOKS_INSTALLED, muted).role(Role::Status));
+        }
+        (Some(Installation::Failed(error)), _) => error_notice(&error.message, muted, theme),
+        (_, Some(terminals)) if !terminals.has_hooks => notice(Icon::Terminal, HOOKS_OFFER, muted),
+        _ => return None,
+    };
+    let install = Button::new("Install hooks", Message::InstallHooks).outlined();
+    Some(row().key("hooks").gap(space::M).child(offer.grow()).child(install.view(look)))
+}
+
+/// What to say below the choices.
+fn remark(screen: &StartScreen, has_no_choices: bool) -> Option<&str> {
+    match (&screen.suggestions, &screen.own_repos) {
+        (Some(Err(error)), _) => Some(&error.message),
+        (_, None) => Some("Loading your repositories…"),
+        _ if !screen.query.trim().is_empty() => {
+            (screen.error.is_none() && has_no_choices).then_some(NO_MATCH)
+        }
+        (_, Some(Err(error))) => Some(&error.message),
+        (_, Some(Ok(repos))) if repos.is_empty() => {
+            Some("Your GitHub account has no repositories. Type any public one.")
+        }
+        (_, Some(Ok(_))) => None,
+    }
+}
+
+fn heading(choice: &Choice) -> &'static str {
+    match choice {
+        Choice::Transcript(_) => "Your Claude Code sessions",
+        Choice::Repository(choice) => match choice.source {
+            Source::Typed => "Explore",
+            Source::CurrentFolder => "Current folder",
+            Source::Recent => "Recent",
+            Source::Own => "Your repositories",
+        },
+    }
+}
+
+fn inset(top: f32, bottom: f32) -> Element<'static, Message> {
+    column().padding(Edges { top, bottom, ..Edges::xy(space::M, 0.0) })
+}
+
+fn list_row(
+    heading: Option<Element<'static, Message>>,
+    content: Element<'static, Message>,
+) -> Element<'static, Message> {
+    let measure = column().centered_within(WIDEST).children(heading).child(content.key("content"));
+    column().padding(Edges::xy(space::L, 0.0)).child(measure)
+}
+
+fn remark_row((remark, look): (Option<&str>, Look)) -> Element<'static, Message> {
+    let style = look.theme.control().color(look.theme.muted);
+    list_row(None, inset(space::L, space::L).children(remark.map(|remark| notice(Icon::Info, remark, style))))
+}
+
+#[derive(Hash)]
+struct ChoiceRow {
+    choice: Choice,
+    starts_group: bool,
+    is_selected: bool,
+    look: Look,
+}
+
+impl ChoiceRow {
+    fn view(self) -> Element<'static, Message> {
+        let Self { choice, starts_group, is_selected, look } = self;
+        let theme = look.theme;
+        let heading =
+            starts_group.then(|| inset(space::L, space::XS).child(caption(heading(&choice), theme)));
+        let (symbol, label, title, detail) = match &choice {
+            Choice::Repository(choice) => {
+                let symbol = match (&choice.target, choice.is_private) {
+                    (Target::Folder(_), _) => Icon::Folder,
+                    (Target::GitHub(_), true) => Icon::Lock,
+                    (Target::GitHub(_), false) => Icon::Repository,
+                };
+                (symbol, choice.target.to_string(), choice.target.title(), choice.detail.clone())
+            }
+            Choice::Transcript(transcript) => {
+                let time = look.clock(transcript.changed_at);
+                let detail = match transcript.folder.clone() {
+                    Some(folder) => format!("{} · {time}", Target::Folder(folder).title()),
+                    None => time,
+                };
+                (Icon::History, transcript.title.clone(), transcript.title.clone(), detail)
+            }
+        };
+        let content = choice_row(label, is_selected, Message::Pick(choice), theme)
+            .height(look.target(size::ROW))
+            .padding(Edges::xy(space::M, 0.0))
+            .gap(space::S)
+            .child(icon(symbol, theme.muted))
+            .child(text(title, theme.label()).ellipsis())
+            .child(text(detail, theme.control().color(theme.faint)).ellipsis().grow())
+            .children((is_selected && !look.is_narrow).then(|| text("Enter", theme.metadata())));
+        list_row(heading, content)
+    }
+}

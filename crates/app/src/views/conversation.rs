@@ -1,0 +1,86 @@
+//! One conversation: its catch-up, its thread and its composer. Every message that it sends names the
+//! conversation, so any number can be drawn at once.
+
+mod catch_up;
+mod footer;
+
+use autopilot_domain::status::assess;
+use autopilot_model::stores::rooms::ConversationRef;
+use autopilot_model::{Message, ThreadId};
+use autopilot_protocol::client::Connection;
+use autopilot_protocol::room_state::Status;
+use wgpui::{Edges, column};
+
+use super::find;
+use super::thread::ThreadView;
+use super::tool_card::Clock;
+use crate::theme::{size, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{code, empty_state};
+
+const EMPTY: &str = "Nothing here yet";
+
+/// `extra_control` goes among the agent's controls, while the agent can be steered.
+pub(crate) fn view<'a>(
+    conversation: ConversationRef<'a>,
+    extra_control: Option<Element<'static>>,
+    cx: ViewContext<'a>,
+) -> Element<'a> {
+    // A phone has no room for both, and a request must be seen before it is answered.
+    let is_waiting = |agent| assess(agent, cx.timestamp()).status == Status::Waiting;
+    let is_crowded = cx.look.is_narrow
+        && cx.model.stores.is_operator()
+        && conversation.room.state.agents.values().any(is_waiting);
+    column()
+        .key(conversation.id)
+        .grow()
+        .children(if is_crowded { None } else { catch_up::view(conversation, cx) })
+        .children(find::bar(&conversation.id.clone().into(), cx))
+        .child(chat(conversation, cx))
+        .child(footer::view(conversation, extra_control, cx))
+}
+
+/// The thread alone.
+pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -> Element<'a> {
+    let ConversationRef { id, room, thread, visit, .. } = conversation;
+    if thread.entries().is_empty() && (!room.has_older() || id.agent.is_some()) {
+        let content = if matches!(room.connection, Connection::Closed(_)) {
+            Some(empty_state("This room cannot be opened", "Pick another in the sidebar.", cx.look.theme))
+        } else {
+            room.is_loaded.then(|| first_steps(conversation, cx.look))
+        };
+        return column().grow().center().padding(Edges::all(space::L)).children(content);
+    }
+    let thread = ThreadView {
+        clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
+        can_answer: cx.model.stores.is_operator(),
+        can_load_older: room.can_load_older(),
+        left_off: visit.left_off,
+        ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)
+    };
+    thread.view()
+}
+
+fn first_steps(conversation: ConversationRef<'_>, look: Look) -> Element<'static> {
+    let theme = look.theme;
+    let id = conversation.id;
+    if let Some(agent) = &id.agent {
+        let takes_messages = conversation.session().is_none_or(|(_, session)| session.is_steerable());
+        let title = if takes_messages { format!("What should {agent} do?") } else { EMPTY.to_owned() };
+        return empty_state(
+            &title,
+            "Its replies, its tool calls and its requests for approval show here.",
+            theme,
+        );
+    }
+    if !id.room.backend.is_local() {
+        return empty_state(EMPTY, "Write a message below to begin.", theme);
+    }
+    let command =
+        format!(r#"autopilot push-event {} my-agent status_change --data '{{"status":"working"}}'"#, id.room);
+    column()
+        .centered_within(size::EMPTY_STATE)
+        .gap(space::L)
+        .child(empty_state(EMPTY, "Write a message below, or have an agent report from a terminal:", theme))
+        .child(code::snippet(&command, Message::Copy, look))
+}

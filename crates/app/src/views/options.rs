@@ -1,0 +1,164 @@
+//! A list of things to pick from: conversations, agents to start, and modes.
+
+use autopilot_domain::status::assess;
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
+use autopilot_model::{Action, ConversationId, Message};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room_state::{Status, known};
+use autopilot_protocol::session::{Session, Steering};
+use wgpui::{Edges, LazyRow, List, column};
+
+use crate::icon::Icon;
+use crate::theme::{size, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{caption, option};
+
+#[derive(Clone, Hash)]
+enum Line {
+    Heading(&'static str),
+    Option { symbol: Icon, title: String, detail: Option<String>, is_chosen: bool, pick: Pick },
+}
+
+/// What an option does.
+#[derive(Clone, Hash)]
+enum Pick {
+    Launch(AgentLaunch),
+    Conversation(ConversationId),
+    Mode(ConversationId, String),
+}
+
+impl From<Pick> for Message {
+    fn from(pick: Pick) -> Self {
+        match pick {
+            Pick::Launch(launch) => Action::StartAgent(launch).into(),
+            Pick::Conversation(id) => Action::ChooseConversation(id).into(),
+            Pick::Mode(id, mode) => {
+                Self::Conversation(id, ConversationMessage::Steer(Steering::SetMode { mode }))
+            }
+        }
+    }
+}
+
+pub(crate) struct Options<'a> {
+    lines: Vec<Line>,
+    cx: ViewContext<'a>,
+}
+
+impl<'a> Options<'a> {
+    pub(crate) fn new(cx: ViewContext<'a>) -> Self {
+        Self { lines: Vec::new(), cx }
+    }
+
+    /// The ways to start an agent, where the user may.
+    pub(crate) fn add_launchers(&mut self) {
+        let model = self.cx.model;
+        let Some(target) = model.workplace().filter(|_| model.stores.is_operator()) else { return };
+        self.lines.push(Line::Heading("New agent"));
+        let programs: &[_] =
+            if matches!(target, Target::Folder(_)) { &model.stores.launcher.programs } else { &[] };
+        // The default is offered even if it is missing, so that the user learns what to install.
+        for (_, program) in
+            programs.iter().enumerate().filter(|(index, program)| program.is_installed || *index == 0)
+        {
+            let missing = if program.is_installed { "" } else { " (not installed)" };
+            self.lines.push(Line::Option {
+                symbol: Icon::Play,
+                title: format!("Start {}", program.name),
+                detail: Some(format!("{}{missing}", program.command)),
+                is_chosen: false,
+                pick: Pick::Launch(AgentLaunch::Program(program.name.clone())),
+            });
+        }
+        self.lines.push(Line::Option {
+            symbol: Icon::Terminal,
+            title: "Connect through a tunnel".to_owned(),
+            detail: Some("Any ACP agent, on any machine that reaches this hub".to_owned()),
+            is_chosen: false,
+            pick: Pick::Launch(AgentLaunch::Tunnel),
+        });
+    }
+
+    /// The channel of the room that `current` is in, and then each agent there that has a session.
+    pub(crate) fn add_conversations(&mut self, current: ConversationRef<'_>) {
+        let room = current.room;
+        let now = self.cx.time_on(&room.id.backend);
+        let sessions =
+            room.state.agents.iter().filter_map(|(name, agent)| Some((name, agent, known(&agent.session)?)));
+        let mut agents: Vec<_> = sessions.collect();
+        agents.sort_by_key(|(_, agent, _)| {
+            (
+                assess(agent, now).status == Status::Offline,
+                std::cmp::Reverse(known(&agent.last_seen).copied()),
+            )
+        });
+        self.lines.push(Line::Heading("Conversations"));
+        self.lines.push(Line::Option {
+            symbol: Icon::Hash,
+            title: "Whole room".to_owned(),
+            detail: None,
+            is_chosen: current.id.agent.is_none(),
+            pick: Pick::Conversation(ConversationId::channel(room.id.clone())),
+        });
+        for (name, agent, session) in agents {
+            let facts = [
+                Some(assess(agent, now).status.describe().to_owned()),
+                session.branch.clone(),
+                known(&agent.last_seen).map(|at| self.cx.look.clock(*at)),
+            ];
+            self.lines.push(Line::Option {
+                symbol: if session.is_steerable() { Icon::Robot } else { Icon::Terminal },
+                title: session
+                    .title
+                    .as_ref()
+                    .map_or_else(|| name.clone(), |title| format!("{name}: {title}")),
+                detail: Some(facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
+                is_chosen: current.id.agent.as_ref() == Some(name),
+                pick: Pick::Conversation(ConversationId::with_agent(room.id.clone(), name)),
+            });
+        }
+    }
+
+    pub(crate) fn add_modes(&mut self, id: &ConversationId, session: &Session) {
+        self.lines.extend(session.modes.iter().map(|mode| Line::Option {
+            symbol: Icon::Circle,
+            title: mode.name.clone(),
+            detail: mode.description.clone(),
+            is_chosen: session.mode.as_ref() == Some(&mode.id),
+            pick: Pick::Mode(id.clone(), mode.id.clone()),
+        }));
+    }
+
+    /// How tall the lines are unless their words wrap, and then the list scrolls.
+    pub(crate) fn height(&self) -> f32 {
+        let look = self.cx.look;
+        let small = look.theme.metadata().line_height;
+        let height = |line: &Line| match line {
+            Line::Heading(_) => small + space::M,
+            Line::Option { detail: Some(_), .. } => look.target(size::ROW) + small,
+            Line::Option { detail: None, .. } => look.target(size::ROW),
+        };
+        self.lines.iter().map(height).sum()
+    }
+
+    pub(crate) fn into_list(self) -> List<'static, Message> {
+        let Self { lines, cx: ViewContext { look, .. } } = self;
+        List::from_fn(lines.len(), move |index| LazyRow::new((lines[index].clone(), index == 0, look), line))
+    }
+}
+
+fn line((line, is_first, look): (Line, bool, Look)) -> Element<'static> {
+    let theme = look.theme;
+    let content = match line {
+        Line::Heading(heading) => column()
+            .padding(Edges { bottom: space::XS, ..Edges::all(space::S) })
+            .child(caption(heading, theme)),
+        Line::Option { symbol, title, detail, is_chosen, pick } => {
+            let symbol = if is_chosen { (Icon::Check, theme.accent) } else { (symbol, theme.muted) };
+            option(symbol, &title, detail.as_deref(), pick.into(), look).selected(is_chosen)
+        }
+    };
+    column()
+        .padding(Edges { top: if is_first { space::S } else { 0.0 }, ..Edges::xy(space::S, 0.0) })
+        .child(content)
+}

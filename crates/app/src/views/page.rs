@@ -1,0 +1,97 @@
+//! What a screen draws, and the header that the application puts on it.
+
+use autopilot_model::Message;
+use autopilot_model::bulletin::Bulletin;
+use autopilot_model::command::Command;
+use autopilot_model::sidebar::SidebarMessage;
+use wgpui::{Edges, Role, Weight, column, row, text};
+
+use crate::icon::Icon;
+use crate::theme::{space, strength};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{Button, header, notice};
+
+#[must_use]
+pub(crate) struct Page<'a, M> {
+    title: String,
+    controls: Vec<Element<'a, M>>,
+    body: Vec<Element<'a, M>>,
+    floating: Option<Element<'a, M>>,
+}
+
+impl<'a, M: 'static> Page<'a, M> {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), controls: Vec::new(), body: Vec::new(), floating: None }
+    }
+
+    /// Adds to the header, after the title.
+    pub(crate) fn controls(mut self, controls: impl IntoIterator<Item = Element<'a, M>>) -> Self {
+        self.controls.extend(controls);
+        self
+    }
+
+    /// Adds to the column under the header.
+    pub(crate) fn child(self, child: Element<'a, M>) -> Self {
+        self.children([child])
+    }
+
+    pub(crate) fn children(mut self, children: impl IntoIterator<Item = Element<'a, M>>) -> Self {
+        self.body.extend(children);
+        self
+    }
+
+    /// What covers the whole window, sidebar and all.
+    pub(crate) fn floating(self, floating: Option<Element<'a, M>>) -> Self {
+        Self { floating, ..self }
+    }
+
+    pub(crate) fn map(self, wrap: fn(M) -> Message) -> Page<'a, Message> {
+        let map = |element: Element<'a, M>| element.map(wrap);
+        Page {
+            title: self.title,
+            controls: self.controls.into_iter().map(map).collect(),
+            body: self.body.into_iter().map(map).collect(),
+            floating: self.floating.map(map),
+        }
+    }
+}
+
+impl<'a> Page<'a, Message> {
+    /// The screen with its header, and what floats over it.
+    pub(crate) fn into_layers(self, cx: ViewContext<'_>) -> (Element<'a>, Option<Element<'a>>) {
+        let ViewContext { model, look, .. } = cx;
+        let title = text(self.title, look.theme.prose().weight(Weight::Semibold)).ellipsis().main_heading();
+        let bar = if look.is_narrow {
+            let waiting = model.stores.inbox.items().len() as u64;
+            let menu =
+                Button::new("Menu", SidebarMessage::SetOpen(true)).icon_only(Icon::Menu).count(waiting);
+            // With no keyboard, this is the way to Find and the rest.
+            let commands = Button::new("Commands", Command::TogglePalette).icon_only(Icon::More);
+            header(look)
+                .gap(space::XS)
+                .padding(Edges::xy(space::XS, 0.0))
+                .children([menu.view(look), title])
+                .children(self.controls)
+                .child(commands.view(look))
+        } else {
+            header(look).child(title).children(self.controls)
+        };
+        let bulletin = model.stores.bulletins.shown().map(|shown| bulletin(shown, look));
+        (column().child(bar).children(bulletin).children(self.body), self.floating)
+    }
+}
+
+fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {
+    let theme = look.theme;
+    row()
+        .key("bulletin")
+        .gap(space::S)
+        .padding(Edges { left: space::L, ..Edges::all(space::S) })
+        .background(theme.warning.opacity(strength::WASH))
+        .child(
+            notice(Icon::Warning, &bulletin.text(), theme.control().color(theme.warning))
+                .role(Role::Alert)
+                .grow(),
+        )
+        .child(Button::new("Dismiss", Message::DismissBulletin).icon_only(Icon::Cross).view(look))
+}

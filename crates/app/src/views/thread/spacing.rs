@@ -1,0 +1,149 @@
+//! What a row takes from its neighbours: the gap above it, and the byline that starts a turn.
+
+use std::time::Duration;
+
+use autopilot_model::thread::{Body, Delivery, Entry};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::ids::Seq;
+use autopilot_protocol::op::{Author, Place, Voice};
+use autopilot_protocol::room_state::{RoomState, known};
+use wgpui::{Edges, column, row, text};
+
+use crate::theme::{Theme, size, space, strength};
+use crate::view::{Element, Look, Pixels};
+
+/// After this long, the same author gets a new byline.
+const TURN_GAP: Duration = Duration::from_secs(5 * 60);
+const UNSENT: &str = "Unsent. It goes out when the connection is back.";
+
+#[derive(Default, Hash)]
+pub(super) struct Spacing<'a> {
+    gap_before: Pixels,
+    byline: Option<Byline<'a>>,
+    /// Whether it is the first entry that the user has not seen.
+    starts_unseen: bool,
+    pub ends_thread: bool,
+}
+
+#[derive(Hash)]
+struct Byline<'a> {
+    author: Author,
+    recipient: Option<&'a str>,
+    is_person: bool,
+    at: Option<Timestamp>,
+    delivery: Delivery,
+}
+
+impl<'a> Spacing<'a> {
+    /// For the first row of `entry`.
+    pub(super) fn between(
+        previous: Option<&Entry>,
+        entry: &'a Entry,
+        state: &RoomState,
+        left_off: Option<Seq>,
+    ) -> Self {
+        let is_seen = |entry: &Entry, seen: Seq| entry.key.place().map(|Place(group, _)| Seq(group) <= seen);
+        let starts_unseen = left_off.zip(previous).is_some_and(|(seen, previous)| {
+            is_seen(previous, seen) == Some(true) && is_seen(entry, seen) == Some(false)
+        });
+        let starts_turn =
+            starts_unseen || previous.is_none_or(|previous| !continues_turn(previous, entry, state));
+        let byline = entry.author().filter(|_| starts_turn).map(|author| Byline {
+            author: state.author(&author.name),
+            recipient: recipient(entry),
+            is_person: is_person(entry),
+            at: entry.at(),
+            delivery: delivery(entry, state),
+        });
+        let gap_before = Pixels(gap(previous, entry, byline.is_some()));
+        Self { gap_before, byline, starts_unseen, ends_thread: false }
+    }
+
+    pub(super) fn around<M>(self, content: Element<'static, M>, look: Look) -> Element<'static, M> {
+        let bottom = if self.ends_thread { space::L } else { 0.0 };
+        let measure = column()
+            .centered_within(size::PROSE)
+            .children(self.starts_unseen.then(|| left_off_line(look.theme)))
+            .children(self.byline.map(|byline| byline.view(look)))
+            .child(content.key("content"));
+        column().padding(Edges { top: self.gap_before.0, bottom, ..Edges::xy(space::L, 0.0) }).child(measure)
+    }
+}
+
+impl Byline<'_> {
+    fn view<M>(self, look: Look) -> Element<'static, M> {
+        let theme = look.theme;
+        let has_color = !self.is_person || self.author.color.is_some();
+        let color = if has_color { theme.author_color(&self.author) } else { theme.text };
+        let note = match self.delivery {
+            Delivery::Stored => self.at.map(|at| text(look.clock(at), theme.metadata())),
+            Delivery::Queued => Some(text("Queued", theme.metadata().color(theme.accent))),
+            Delivery::Sending => Some(text("Sending…", theme.metadata())),
+            Delivery::Unsent => Some(text(UNSENT, theme.metadata().color(theme.warning)).ellipsis()),
+        };
+        row()
+            .gap(space::S)
+            .padding(Edges { bottom: space::XS, ..Edges::ZERO })
+            .child(text(self.author.name, theme.label().color(color)).ellipsis())
+            .children(self.recipient.map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()))
+            .children(note)
+    }
+}
+
+fn left_off_line<M>(theme: &Theme) -> Element<'static, M> {
+    let rule = || row().grow().height(1.0).background(theme.accent.opacity(strength::DIVIDER));
+    let label = text("You left off here", theme.metadata().color(theme.accent));
+    row().key("left off").gap(space::S).padding(Edges { bottom: space::L, ..Edges::ZERO }).children([
+        rule(),
+        label,
+        rule(),
+    ])
+}
+
+fn continues_turn(previous: &Entry, entry: &Entry, state: &RoomState) -> bool {
+    let is_soon = entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
+    is_soon
+        && previous.author().map(|author| &author.name) == entry.author().map(|author| &author.name)
+        && is_person(previous) == is_person(entry)
+        && recipient(previous) == recipient(entry)
+        && delivery(previous, state) == delivery(entry, state)
+}
+
+fn gap(previous: Option<&Entry>, entry: &Entry, has_byline: bool) -> f32 {
+    let Some(previous) = previous else { return space::L };
+    let has_author = entry.author().is_some();
+    match (voice(previous), voice(entry)) {
+        (Some(Voice::System), _) if has_byline => space::L,
+        _ if has_byline => space::XL,
+        (_, Some(Voice::User)) if !has_author => space::XL,
+        // Two cards.
+        (None, None) => space::XS,
+        // With no bylines, a card and what follows it read as one step.
+        (Some(_), None) if !has_author => space::L,
+        (before, own) if before == own => space::S,
+        (_, Some(Voice::System)) => space::L,
+        _ => space::S,
+    }
+}
+
+/// `None` for a card.
+fn voice(entry: &Entry) -> Option<Voice> {
+    if let Body::Said(said) = &entry.body { Some(said.utterance.voice) } else { None }
+}
+
+fn is_person(entry: &Entry) -> bool {
+    voice(entry) == Some(Voice::User)
+}
+
+fn recipient(entry: &Entry) -> Option<&str> {
+    if let Body::Said(said) = &entry.body { said.utterance.to.as_deref() } else { None }
+}
+
+fn delivery(entry: &Entry, state: &RoomState) -> Delivery {
+    let Body::Said(said) = &entry.body else { return Delivery::Stored };
+    let session = recipient(entry).and_then(|agent| known(&state.agents.get(agent)?.session));
+    // Being taken moves a message out of its group's first slot.
+    let is_untaken = matches!(entry.key.place(), Some(Place(_, 0)));
+    let is_queued = is_untaken && session.is_some_and(|session| session.is_steerable());
+    if is_queued && said.delivery == Delivery::Stored { Delivery::Queued } else { said.delivery }
+}

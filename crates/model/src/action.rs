@@ -1,0 +1,38 @@
+//! What a screen asks of the application when the matter reaches beyond its own state.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::RecordingSource;
+use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::rule::Rule;
+
+use crate::ids::ConversationId;
+use crate::stores::inbox::ItemId;
+use crate::stores::launcher::AgentLaunch;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Go to a room, at the conversation that was chosen there last.
+    OpenRoom(RoomId),
+    /// Make this the conversation that shows wherever its room does.
+    ChooseConversation(ConversationId),
+    OpenInboxItem(ItemId),
+    /// Show a call's card: in the thread on screen if it is there, else on the timeline.
+    OpenCall(RoomId, Seq),
+    /// Show one agent's calls on the timeline, for the day that begins at `day`.
+    ShowAgentDay {
+        room: RoomId,
+        agent: String,
+        day: Timestamp,
+    },
+    /// Explore a repository. An earlier exploration of it resumes.
+    Explore(Target),
+    /// Replay a recording of this name, or say why it cannot be read.
+    OpenRecording(String, Result<RecordingSource, String>),
+    /// Go back to the recording that is open.
+    ShowReplay,
+    /// Start an agent in the repository on screen.
+    StartAgent(AgentLaunch),
+    /// Open the rule editor on a new rule.
+    NewRule(Rule),
+}

@@ -1,0 +1,116 @@
+//! An agent's account in words, for the cards and the report alike.
+
+use std::time::Duration;
+
+use autopilot_protocol::arguments;
+use autopilot_protocol::digest::{Account, ChangedFile, Run};
+use autopilot_protocol::op::CallState;
+use autopilot_text::plain::first_characters;
+
+use crate::call::BodyRow;
+use crate::call::diff::{self, Change, Line};
+use crate::words;
+
+const LINE_LENGTH: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Failure,
+    Success,
+    Caution,
+    Task,
+    Wait,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fact {
+    pub topic: Topic,
+    /// In the product's words.
+    pub words: String,
+    /// A command or a path.
+    pub code: Option<String>,
+    /// More, in the agent's words.
+    pub detail: Option<String>,
+    /// The call behind it.
+    pub call: Option<u64>,
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    let start = first_characters(text, LINE_LENGTH);
+    arguments::one_line(start) + if start.len() < text.len() { "…" } else { "" }
+}
+
+pub(super) fn totals(account: &Account) -> String {
+    let calls = words::count(account.call_count, "call");
+    match account.spent {
+        Some(spent) => format!("{calls}, {} tokens, {}", words::compact(spent.tokens()), words::cost(spent)),
+        None => calls,
+    }
+}
+
+/// The gravest first.
+pub(super) fn facts(account: &Account) -> Vec<Fact> {
+    let fact =
+        |topic, words: &str, call| Fact { topic, words: words.to_owned(), code: None, detail: None, call };
+    let of_run = |topic, words: &str, run: &Run| Fact {
+        code: Some(one_line(&run.command)),
+        detail: run.error.as_deref().map(one_line),
+        ..fact(topic, words, Some(run.call))
+    };
+    let is_last_test = |run: &&Run| account.last_test.as_ref().is_some_and(|test| test.call == run.call);
+    let mut facts: Vec<_> = account
+        .unfixed
+        .iter()
+        .filter(|run| !is_last_test(run))
+        .map(|run| of_run(Topic::Failure, "Still failing", run))
+        .collect();
+    match &account.last_test {
+        Some(test) => facts.push(match test.state {
+            CallState::Completed => of_run(Topic::Success, "Last test passed", test),
+            CallState::Failed => of_run(Topic::Failure, "Last test failed", test),
+            state => of_run(Topic::Other, &format!("Last test {}", state.describe()), test),
+        }),
+        None if account.files.is_empty() => {}
+        None => facts.push(fact(Topic::Caution, "No test was run", None)),
+    }
+    if let Some(last) = account.edited_after_test.iter().map(|edit| edit.call).max() {
+        let paths: Vec<_> = account.edited_after_test.iter().map(|edit| edit.path.as_str()).collect();
+        let code = Some(one_line(&paths.join(", ")));
+        facts.push(Fact { code, ..fact(Topic::Caution, "Edited after that test", Some(last)) });
+    }
+    for task in &account.finished_tasks {
+        facts
+            .push(Fact { detail: Some(one_line(task)), ..fact(Topic::Task, "Finished", account.first_call) });
+    }
+    if let Some(longest) = account.waiting_calls.first() {
+        let length = words::duration(Duration::from_millis(account.waited_ms));
+        let requests = words::count(account.waiting_calls.len() as u64, "request");
+        facts.push(fact(
+            Topic::Wait,
+            &format!("Waited {length} for an answer, on {requests}"),
+            Some(*longest),
+        ));
+    }
+    facts
+}
+
+/// Each of a file's diffs would repeat its name, so a gap stands between them.
+pub(super) fn diff_rows(file: &ChangedFile) -> Vec<BodyRow> {
+    let gap = |row| if matches!(row, BodyRow::Label(_)) { BodyRow::Remark("⋯".to_owned()) } else { row };
+    diff::rows(&file.diffs).into_iter().skip(1).map(gap).collect()
+}
+
+pub(super) fn extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
+    if rows.is_empty() {
+        return words::count(file.calls.len() as u64, "edit");
+    }
+    let changes = rows.iter().filter_map(|row| match row {
+        BodyRow::Diff(Line { change, starts_line: true, .. }) => Some(*change),
+        _ => None,
+    });
+    let added = changes.clone().filter(|change| *change == Change::Added).count();
+    let removed = changes.filter(|change| *change == Change::Removed).count();
+    let more = if file.has_all_diffs { "" } else { " and more" };
+    format!("+{added} −{removed}{more}")
+}

@@ -1,0 +1,225 @@
+//! Everything that can be done by name or by key. One table gives the palette, the key map and the `?` sheet.
+
+mod situation;
+
+use autopilot_protocol::access::Role;
+
+pub(crate) use situation::{Layer, Situation};
+
+use crate::action::Action;
+use crate::keys::{Key, Keystroke};
+use crate::screens::timeline::Period;
+use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
+use crate::storage::Appearance;
+use crate::stores::launcher::AgentLaunch;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// Go to a screen, as it was left.
+    Show(ScreenKind),
+    /// Send a screen one of its own messages.
+    Screen(ScreenMessage),
+    Perform(Action),
+    /// Close whatever is on top.
+    Dismiss,
+    Find,
+    JumpToLatest,
+    NewRoom,
+    SetAppearance(Appearance),
+    ShareRoom,
+    ShowConnections,
+    ShowOverlay,
+    StopAgent,
+    StopAllAgents,
+    ToggleFrameTimes,
+    TogglePalette,
+    ToggleShortcuts,
+}
+
+/// The palette and the sheet list their rows in this order, and the first row that a key fits wins.
+#[rustfmt::skip]
+fn table() -> Vec<Row> {
+    use Keystroke as K;
+    vec![
+        run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands and rooms"),
+        show(ScreenKind::Inbox).label("Go to inbox").keys([K::ctrl('i')]).over(Layer::Prompt).help("Inbox"),
+        show(ScreenKind::Timeline).label("Go to timeline"),
+        show(ScreenKind::Cost).label("Go to cost and budget"),
+        run(Command::Find).label("Find in thread").when(|s| s.has_thread)
+            .keys([K::ctrl('f')]).over(Layer::Prompt).help("Find in the thread"),
+        run(Command::JumpToLatest).label("Jump to latest").when(|s| s.has_thread),
+        show(ScreenKind::Start).label("Explore a repository").when(Situation::is_operator),
+        show(ScreenKind::Repository).label("Go back to the repository").when(|s| s.has_repository),
+        run(Command::Perform(Action::StartAgent(AgentLaunch::Default))).label("Start Claude")
+            .when(|s| s.is_operator() && s.has_workplace),
+        run(Command::StopAgent).label("Stop the agent").when(|s| s.is_operator() && s.can_stop_agent),
+        send(room::Message::ShowActivity(true)).label("Show events").when(|s| !s.is_activity_open),
+        send(room::Message::ShowActivity(false)).label("Hide events").when(|s| s.is_activity_open),
+        run(Command::ShareRoom).label("Share this room").when(|s| s.is_operator() && s.can_share),
+        run(Command::NewRoom).label("New room").when(|s| s.role >= Role::Agent),
+        run(Command::ShowConnections).label("Connections").when(Situation::is_operator),
+        run(Command::StopAllAgents).label("Stop all agents").when(Situation::is_operator),
+        show(ScreenKind::Settings).label("Settings and approval rules").when(Situation::is_operator),
+        run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
+        run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),
+
+        built_in("Previous match", &["Shift", "Enter"]),
+        built_in("Select the whole thread", &["Ctrl", "A"]),
+        built_in("Copy the selection", &["Ctrl", "C"]),
+        built_in("Send", &["Enter"]),
+        built_in("New line", &["Shift", "Enter"]),
+        built_in("Your earlier messages", &["↑", "↓"]),
+        built_in("Scroll", &["PgUp", "PgDn", "Home", "End"]),
+        built_in("Next or previous control", &["Tab"]),
+        built_in("Scroll the focused code", &["←", "→"]),
+
+        send(start::Message::MoveSelection(-1)).keys([K::plain(Key::Up)]),
+        send(start::Message::MoveSelection(1)).keys([K::plain(Key::Down)]),
+        run(Command::ShowOverlay).keys([K::char('a')]).when(|s| s.can_show_overlay),
+
+        send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
+        send(inbox::Message::MoveSelection(1)).keys([K::char('j'), K::plain(Key::Down)]),
+        send(inbox::Message::OpenSelected).keys([K::plain(Key::Enter)]),
+        send(inbox::Message::ClearSelected).help("Clear an inbox item")
+            .keys([K::char('e'), K::plain(Key::Delete), K::plain(Key::Backspace)]),
+
+        on_timeline(timeline::Message::StepAlong(-1.0)).keys([K::plain(Key::Left)]).help(PAN_AND_ZOOM),
+        on_timeline(timeline::Message::StepAlong(1.0)).keys([K::plain(Key::Right)]).help(PAN_AND_ZOOM),
+        on_timeline(timeline::Message::StepZoom(2.0)).keys([K::char('+'), K::char('=')]).help(PAN_AND_ZOOM),
+        on_timeline(timeline::Message::StepZoom(0.5)).keys([K::char('-')]).help(PAN_AND_ZOOM),
+        on_timeline(timeline::Message::StepLane(-1)).keys([K::plain(Key::Up)]),
+        on_timeline(timeline::Message::StepLane(1)).keys([K::plain(Key::Down)]),
+        on_timeline(timeline::Message::NextCall).keys([K::char('j')]).help(STEP_CALL),
+        on_timeline(timeline::Message::PreviousCall).keys([K::char('k')]).help(STEP_CALL),
+        on_timeline(timeline::Message::PreviousFailure).keys([K::shift('f')]),
+        on_timeline(timeline::Message::NextFailure).keys([K::char('f')]).help("Its next failure"),
+        on_timeline(timeline::Message::StepPlayhead(-1.0)).keys([K::char('['), K::char(',')]).help(PLAYHEAD),
+        on_timeline(timeline::Message::StepPlayhead(1.0)).keys([K::char(']'), K::char('.')]).help(PLAYHEAD),
+        on_timeline(timeline::Message::Follow(Period::Minute)).keys([K::char('1')]),
+        on_timeline(timeline::Message::Follow(Period::Hour)).keys([K::char('2')]),
+        on_timeline(timeline::Message::Follow(Period::Day)).keys([K::char('3')]),
+        on_timeline(timeline::Message::Follow(Period::Week)).keys([K::char('4')]),
+
+        run(Command::ToggleFrameTimes).keys([K::plain(Key::F2)]).over(Layer::Shortcuts),
+        run(Command::Dismiss).keys([K::plain(Key::Escape)]).over(Layer::Shortcuts).help("Close"),
+        run(Command::Dismiss).keys([K::char('?')]).over(Layer::Shortcuts)
+            .when(|s| s.layer == Layer::Shortcuts),
+        run(Command::ToggleShortcuts).label("Keyboard shortcuts"),
+        run(Command::ToggleShortcuts).keys([K::char('?')]).over(Layer::Dialog).when(|s| !s.is_finding)
+            .help("This list"),
+    ]
+}
+
+const PAN_AND_ZOOM: &str = "Pan and zoom the timeline";
+const STEP_CALL: &str = "Its next or last call";
+const PLAYHEAD: &str = "Move its playhead";
+
+struct Row {
+    /// `None` for keys that the focused control handles, which the sheet only describes.
+    command: Option<Command>,
+    /// Its name in the palette.
+    label: Option<&'static str>,
+    keys: Vec<Keystroke>,
+    /// Its line on the sheet. Neighbours with the same words share one.
+    help: Option<&'static str>,
+    caps: Vec<String>,
+    /// The highest layer over which its keys still work.
+    over: Layer,
+    is_available: fn(&Situation) -> bool,
+}
+
+fn row(command: Option<Command>) -> Row {
+    Row {
+        command,
+        label: None,
+        keys: Vec::new(),
+        help: None,
+        caps: Vec::new(),
+        over: Layer::Screen,
+        is_available: |_| true,
+    }
+}
+
+fn run(command: Command) -> Row {
+    row(Some(command))
+}
+
+fn show(screen: ScreenKind) -> Row {
+    run(Command::Show(screen))
+}
+
+/// A screen's own message, which is available only while that screen shows.
+fn send(message: impl Into<ScreenMessage>) -> Row {
+    run(Command::Screen(message.into()))
+}
+
+/// The timeline takes nearly every key, so it yields to any field that is open.
+fn on_timeline(message: timeline::Message) -> Row {
+    send(message).when(|s| !s.is_finding && !s.is_naming_room)
+}
+
+fn built_in(help: &'static str, caps: &[&str]) -> Row {
+    Row { caps: caps.iter().map(|cap| (*cap).to_owned()).collect(), ..row(None).help(help) }
+}
+
+impl Row {
+    fn label(self, label: &'static str) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
+    /// The sheet shows the first.
+    fn keys<const N: usize>(self, keys: [Keystroke; N]) -> Self {
+        Self { keys: keys.into(), caps: keys[0].caps(), ..self }
+    }
+
+    fn help(self, help: &'static str) -> Self {
+        Self { help: Some(help), ..self }
+    }
+
+    fn over(self, layer: Layer) -> Self {
+        Self { over: layer, ..self }
+    }
+
+    fn when(self, is_available: fn(&Situation) -> bool) -> Self {
+        Self { is_available, ..self }
+    }
+
+    fn applies_in(&self, situation: &Situation) -> bool {
+        let is_for_another_screen =
+            matches!(&self.command, Some(Command::Screen(message)) if message.screen() != situation.screen);
+        !is_for_another_screen && (self.is_available)(situation)
+    }
+}
+
+/// The commands that the palette offers, with their names.
+pub(crate) fn labelled(situation: &Situation) -> impl Iterator<Item = (&'static str, Command)> {
+    table().into_iter().filter(|row| row.applies_in(situation)).filter_map(|row| row.label.zip(row.command))
+}
+
+pub(crate) fn for_keystroke(pressed: Keystroke, situation: &Situation) -> Option<Command> {
+    table()
+        .into_iter()
+        .filter(|row| situation.layer <= row.over && row.applies_in(situation))
+        .find(|row| row.keys.iter().any(|key| key.is_triggered_by(pressed)))?
+        .command
+}
+
+/// One line of the `?` sheet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shortcut {
+    pub purpose: &'static str,
+    /// What is written on each key. `Ctrl` stands for Command on a Mac.
+    pub caps: Vec<String>,
+}
+
+pub fn shortcuts() -> Vec<Shortcut> {
+    let mut lines: Vec<Shortcut> = Vec::new();
+    for row in table() {
+        let Some(purpose) = row.help else { continue };
+        match lines.last_mut() {
+            Some(last) if last.purpose == purpose => last.caps.extend(row.caps),
+            _ => lines.push(Shortcut { purpose, caps: row.caps }),
+        }
+    }
+    lines
+}

@@ -1,0 +1,64 @@
+//! The facts that decide whether a command is available.
+
+use autopilot_protocol::access::Role;
+
+use crate::context::Shared;
+use crate::screens::{Screen, ScreenKind, Screens};
+
+/// What has the keyboard, from the bottom up. Each layer lets fewer keys through than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Layer {
+    Screen,
+    /// A modal that is only looked at or picked from.
+    Dialog,
+    /// A modal that waits for a decision.
+    Prompt,
+    Palette,
+    Shortcuts,
+}
+
+#[derive(Debug)]
+pub(crate) struct Situation {
+    pub screen: ScreenKind,
+    pub layer: Layer,
+    pub role: Role,
+    pub has_thread: bool,
+    pub has_repository: bool,
+    /// Whether there is a repository to start an agent in.
+    pub has_workplace: bool,
+    pub can_stop_agent: bool,
+    pub can_share: bool,
+    pub can_show_overlay: bool,
+    pub is_activity_open: bool,
+    pub is_finding: bool,
+    pub is_naming_room: bool,
+}
+
+impl Situation {
+    /// The facts of the screen alone, as if nothing were open over it.
+    pub(crate) fn new(screens: &Screens, shared: Shared<'_>) -> Self {
+        let screen = screens.current();
+        let id = screens.focused_conversation(shared);
+        let conversation = id.as_ref().and_then(|id| shared.stores.rooms.conversation(id));
+        let has_thread = screen.state().focused_thread(shared).is_some();
+        Self {
+            screen: screen.kind(),
+            layer: Layer::Screen,
+            role: shared.stores.role(),
+            has_thread,
+            has_repository: shared.repository.is_some(),
+            has_workplace: screens.workplace(shared).is_some(),
+            can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
+            can_share: screen.kind() == ScreenKind::Room && id.is_some_and(|id| !id.room.is_supervisor()),
+            can_show_overlay: !has_thread
+                && matches!(screen, Screen::Repository(own) if !own.workbench.is_visible),
+            is_activity_open: matches!(screen, Screen::Room(own) if own.is_activity_open),
+            is_finding: false,
+            is_naming_room: false,
+        }
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        self.role == Role::Operator
+    }
+}

@@ -1,0 +1,84 @@
+//! Work that the model asks of the platform.
+
+use std::time::Duration;
+
+use autopilot_protocol::client::{FleetRequest, Request};
+use autopilot_protocol::ids::{RoomId, Seq};
+
+use crate::ids::ThreadId;
+use crate::thread::{Bookmark, Spot};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Request(Request),
+    /// Store a value under a key, or remove it.
+    Store(String, Option<String>),
+    /// Send this timer back as a message after a while.
+    After(Duration, Timer),
+    Scroll(ScrollTarget),
+    /// Put text on the clipboard.
+    Copy(String),
+    /// Save text as a file.
+    Save(String),
+    /// Have a screen reader say this.
+    Announce(String),
+    FocusFind,
+    /// Move the keyboard to the card of the request with this id.
+    FocusRequest(String),
+    Notify(Notification),
+    /// Ask the user to permit notifications.
+    AskToNotify,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timer {
+    /// An alert that was held back may be due, or an agent may have stalled.
+    CheckInbox,
+    SaveRooms,
+    /// The thread has changed since it was searched.
+    RecountMatches,
+}
+
+/// An alert outside the window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notification {
+    /// Comes back when the user opens it.
+    pub tag: String,
+    pub title: String,
+    pub body: String,
+}
+
+/// Which list to move, and where to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScrollTarget {
+    /// To a bookmark, or else to the end.
+    Thread(ThreadId, Option<Bookmark>),
+    /// To what a search found.
+    Match(ThreadId, Spot),
+    /// A room's activity panel, to an event.
+    Activity(RoomId, Seq),
+    /// Any other list, just far enough to show a row. Its view takes its id from the same name.
+    Row { list: &'static str, index: usize },
+}
+
+impl Effect {
+    pub(crate) fn scroll_thread(thread: impl Into<ThreadId>, bookmark: Option<Bookmark>) -> Self {
+        Self::Scroll(ScrollTarget::Thread(thread.into(), bookmark))
+    }
+
+    pub(crate) fn reveal_row(list: &'static str, index: usize) -> Self {
+        Self::Scroll(ScrollTarget::Row { list, index })
+    }
+}
+
+impl From<Request> for Effect {
+    fn from(request: Request) -> Self {
+        Self::Request(request)
+    }
+}
+
+impl From<FleetRequest> for Effect {
+    fn from(request: FleetRequest) -> Self {
+        Request::Fleet(request).into()
+    }
+}

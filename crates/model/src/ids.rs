@@ -1,0 +1,47 @@
+//! Names for conversations and threads. Messages and effects carry them, so none means "the one on screen".
+
+use autopilot_protocol::ids::RoomId;
+
+/// A room's channel, or one agent in it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConversationId {
+    pub room: RoomId,
+    /// `None` is the channel, which shows everyone.
+    pub agent: Option<String>,
+}
+
+impl ConversationId {
+    pub fn channel(room: RoomId) -> Self {
+        Self { room, agent: None }
+    }
+
+    pub fn with_agent(room: RoomId, agent: impl Into<String>) -> Self {
+        Self { room, agent: Some(agent.into()) }
+    }
+
+    /// Whether what is from, for or about `agent` belongs in this conversation.
+    pub fn includes(&self, agent: &str) -> bool {
+        self.agent.as_deref().is_none_or(|own| own == agent)
+    }
+}
+
+/// Any thread that can be drawn. Each keeps its own scroll position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ThreadId {
+    Conversation(ConversationId),
+    /// The overlay of the exploration with this number.
+    Overlay(u64),
+    /// A thread of the recording with this number.
+    Replay {
+        recording: u64,
+        index: usize,
+    },
+    /// The room under the timeline's playhead.
+    Snapshot,
+}
+
+impl From<ConversationId> for ThreadId {
+    fn from(id: ConversationId) -> Self {
+        Self::Conversation(id)
+    }
+}

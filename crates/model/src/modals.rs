@@ -1,0 +1,175 @@
+//! The dialogs over the screen, as one stack. It is drawn from the bottom up and takes keys from the top down,
+//! so the two cannot disagree.
+
+pub mod connections;
+pub mod palette;
+pub mod picker;
+pub mod rule_editor;
+pub mod share;
+pub mod stop_all;
+
+use std::mem::discriminant;
+
+use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::fleet::Stoppage;
+
+use crate::command::{Command, Layer, Situation};
+use crate::context::Context;
+use connections::ConnectionsDialog;
+use palette::Palette;
+use picker::Picker;
+use rule_editor::RuleEditor;
+use share::ShareDialog;
+use stop_all::StopAll;
+
+#[derive(Debug)]
+pub enum Modal {
+    Connections(ConnectionsDialog),
+    Palette(Palette),
+    Picker(Picker),
+    RuleEditor(RuleEditor),
+    Share(ShareDialog),
+    Shortcuts,
+    StopAll(StopAll),
+}
+
+/// A message for the modal on top, which is the only one that the user can reach.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ModalMessage {
+    Close,
+    Connections(connections::Message),
+    Palette(palette::Message),
+    RuleEditor(rule_editor::Message),
+    Share(share::Message),
+    ConfirmStopAll,
+}
+
+impl Modal {
+    fn layer(&self) -> Layer {
+        match self {
+            Self::Connections(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
+            Self::RuleEditor(_) | Self::StopAll(_) => Layer::Prompt,
+            Self::Palette(_) => Layer::Palette,
+            Self::Shortcuts => Layer::Shortcuts,
+        }
+    }
+
+    fn outlives_screen(&self) -> bool {
+        match self {
+            Self::Connections(_) | Self::Palette(_) | Self::Shortcuts => true,
+            Self::Picker(_) | Self::RuleEditor(_) | Self::Share(_) | Self::StopAll(_) => false,
+        }
+    }
+}
+
+/// Holds at most one modal of each kind.
+#[derive(Debug, Default)]
+pub struct Modals {
+    stack: Vec<Modal>,
+}
+
+impl Modals {
+    /// From the bottom up.
+    pub fn iter(&self) -> impl Iterator<Item = &Modal> {
+        self.stack.iter()
+    }
+
+    pub fn top(&self) -> Option<&Modal> {
+        self.stack.last()
+    }
+
+    pub(crate) fn layer(&self) -> Layer {
+        self.top().map_or(Layer::Screen, Modal::layer)
+    }
+
+    /// Puts `modal` on top, in place of any other of its kind.
+    pub(crate) fn open(&mut self, modal: Modal) {
+        self.stack.retain(|open| discriminant(open) != discriminant(&modal));
+        self.stack.push(modal);
+    }
+
+    /// Opens `modal`, or closes its kind if that is on top.
+    pub(crate) fn toggle(&mut self, modal: Modal) {
+        if self.stack.pop_if(|top| discriminant(top) == discriminant(&modal)).is_none() {
+            self.open(modal);
+        }
+    }
+
+    /// Says whether there was one to close.
+    pub(crate) fn close_top(&mut self) -> bool {
+        self.stack.pop().is_some()
+    }
+
+    pub(crate) fn on_screen_changed(&mut self) {
+        self.stack.retain(Modal::outlives_screen);
+    }
+
+    /// Gives the command that the palette chose, if any.
+    pub(crate) fn update(
+        &mut self,
+        message: ModalMessage,
+        situation: &Situation,
+        cx: &mut Context<'_>,
+    ) -> Option<Command> {
+        match (message, self.stack.last_mut()?) {
+            (ModalMessage::Close, _) => _ = self.close_top(),
+            (ModalMessage::Connections(message), Modal::Connections(dialog)) => {
+                dialog.update(message, cx.effects)
+            }
+            (ModalMessage::Share(message), Modal::Share(dialog)) => dialog.update(message, cx.effects),
+            (ModalMessage::ConfirmStopAll, Modal::StopAll(dialog)) => dialog.confirm(cx.effects),
+            (ModalMessage::RuleEditor(message), Modal::RuleEditor(editor)) => {
+                let flow = editor.update(message, cx);
+                if flow.is_break() {
+                    self.close_top();
+                }
+            }
+            (ModalMessage::Palette(message), Modal::Palette(palette)) => {
+                let command = palette.update(message, situation, cx)?;
+                self.close_top();
+                return Some(command);
+            }
+            // The message's modal closed, or was covered, within the same frame.
+            _ => {}
+        }
+        None
+    }
+
+    pub(crate) fn close_connections(&mut self) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Connections(_)));
+    }
+
+    pub(crate) fn close_picker(&mut self) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Picker(_)));
+    }
+
+    pub(crate) fn close_rule_editor(&mut self) {
+        self.stack.retain(|modal| !matches!(modal, Modal::RuleEditor(_)));
+    }
+
+    pub(crate) fn connections_mut(&mut self) -> Option<&mut ConnectionsDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Connections(dialog) => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn rule_editor_mut(&mut self) -> Option<&mut RuleEditor> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::RuleEditor(editor) => Some(editor),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn share_mut(&mut self) -> Option<&mut ShareDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Share(dialog) => Some(dialog),
+            _ => None,
+        })
+    }
+
+    /// The outcome shows even if the dialog was closed meanwhile, since it lists who could not be stopped.
+    pub(crate) fn on_all_stopped(&mut self, result: ApiResult<Vec<Stoppage>>, cx: &Context<'_>) {
+        self.open(Modal::StopAll(StopAll::finished(result, cx.stores, cx.now)));
+    }
+}

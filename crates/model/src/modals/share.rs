@@ -1,0 +1,92 @@
+//! The share dialog: a one-time link to a room, and the links that can be revoked.
+
+use autopilot_protocol::access::{Link, MadeLink, Role};
+use autopilot_protocol::api_error::{ApiError, ApiResult};
+use autopilot_protocol::client::Request;
+use autopilot_protocol::ids::RoomId;
+
+use crate::effect::Effect;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    MakeLink(Role),
+    /// Revoke the link with this id.
+    Revoke(String),
+}
+
+#[derive(Debug)]
+pub enum LinkState {
+    Making,
+    Made(MadeLink),
+    Revoked,
+    Failed(ApiError),
+}
+
+#[derive(Debug)]
+pub struct ShareDialog {
+    room: RoomId,
+    /// What the link on show grants.
+    pub role: Role,
+    pub link: LinkState,
+    /// Every link that still grants something.
+    pub links: Vec<Link>,
+}
+
+impl ShareDialog {
+    /// Opens on the role that grants least.
+    pub(crate) fn open(room: RoomId, effects: &mut Vec<Effect>) -> Self {
+        effects.push(Request::Share(room.clone(), Role::Viewer).into());
+        Self { room, role: Role::Viewer, link: LinkState::Making, links: Vec::new() }
+    }
+
+    /// The listed link that is on show.
+    pub fn shown_link(&self) -> Option<&Link> {
+        let LinkState::Made(made) = &self.link else { return None };
+        self.links.iter().find(|link| link.id == made.id)
+    }
+
+    pub(crate) fn update(&mut self, message: Message, effects: &mut Vec<Effect>) {
+        match message {
+            Message::MakeLink(role) => {
+                // A link that was only looked at on the way to another must not stay valid.
+                if let Some(unused) = self.shown_link().filter(|link| !link.claimed) {
+                    effects.push(Request::Revoke(self.room.backend.clone(), unused.id.clone()).into());
+                }
+                effects.push(Request::Share(self.room.clone(), role).into());
+                self.role = role;
+                self.link = LinkState::Making;
+            }
+            Message::Revoke(id) => {
+                if self.shown_link().is_some_and(|link| link.id == id) {
+                    self.link = LinkState::Revoked;
+                }
+                effects.push(Request::Revoke(self.room.backend.clone(), id).into());
+            }
+        }
+    }
+
+    pub(crate) fn on_link_made(
+        &mut self,
+        role: Role,
+        result: ApiResult<MadeLink>,
+        effects: &mut Vec<Effect>,
+    ) {
+        if role != self.role {
+            return;
+        }
+        match result {
+            Ok(link) => {
+                self.link = LinkState::Made(link);
+                effects.push(Request::Links(self.room.backend.clone()).into());
+            }
+            Err(error) => self.link = LinkState::Failed(error),
+        }
+    }
+
+    pub(crate) fn on_links(&mut self, result: ApiResult<Vec<Link>>) {
+        match result {
+            Ok(links) => self.links = links,
+            Err(error) => self.link = LinkState::Failed(error),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A recording, as it stood at its end.
+
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::client::{RecordingSource, ReplayEvent, Request};
+
+use super::state::ScreenState;
+use crate::action::Action;
+use crate::context::{Context, Shared};
+use crate::effect::Effect;
+use crate::ids::ThreadId;
+use crate::replay::Replay;
+use crate::thread::{Bookmark, EntryKey};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Message {
+    /// Go to the recording's thread at this index.
+    ShowThread(usize),
+}
+
+#[derive(Debug, Default)]
+pub struct ReplayScreen {
+    pub replay: Option<Box<Replay>>,
+    /// Tells this recording's pieces from an earlier one's.
+    number: u64,
+}
+
+impl ReplayScreen {
+    pub fn thread_id(&self) -> Option<ThreadId> {
+        Some(ThreadId::Replay { recording: self.number, index: self.replay.as_ref()?.shown })
+    }
+
+    pub(crate) fn update(&mut self, message: Message, _: &mut Context<'_>) -> Option<Action> {
+        let Message::ShowThread(index) = message;
+        self.replay.as_mut().filter(|replay| index < replay.threads.len())?.shown = index;
+        Some(Action::ShowReplay)
+    }
+
+    pub(crate) fn read(
+        &mut self,
+        name: String,
+        source: Result<RecordingSource, String>,
+        cx: &mut Context<'_>,
+    ) {
+        self.number += 1;
+        let replay = self.replay.insert(Box::new(Replay::reading(name)));
+        match source {
+            Ok(source) => cx.emit(Request::Replay(self.number, source)),
+            Err(cause) => replay.apply(ReplayEvent::Failed(ApiError::new(ErrorKind::InvalidInput, cause))),
+        }
+    }
+
+    pub(crate) fn on_event(&mut self, number: u64, event: ReplayEvent, cx: &mut Context<'_>) {
+        let Some(replay) = self.replay.as_mut().filter(|_| number == self.number) else { return };
+        // A long one shows from its start, which stands still while the rest is read.
+        if replay.progress == Some(0.0) && matches!(event, ReplayEvent::Piece(_, ..0.5)) {
+            let id = ThreadId::Replay { recording: number, index: replay.shown };
+            cx.emit(Effect::scroll_thread(id, Some(Bookmark::at(EntryKey::FIRST))));
+        }
+        replay.apply(event);
+    }
+}
+
+impl ScreenState for ReplayScreen {
+    fn address(&self) -> String {
+        "/replay".to_owned()
+    }
+
+    fn title(&self, _: Shared<'_>) -> Option<String> {
+        Some(self.replay.as_ref()?.shown().title.clone())
+    }
+
+    fn has_content(&self, _: Shared<'_>) -> bool {
+        self.replay.is_some()
+    }
+
+    fn is_settled(&self, _: Shared<'_>) -> bool {
+        self.replay.as_ref().is_none_or(|replay| replay.progress.is_none())
+    }
+
+    fn focused_thread(&self, _: Shared<'_>) -> Option<ThreadId> {
+        self.thread_id()
+    }
+}

@@ -1,0 +1,217 @@
+//! The start screen: repositories to pick from, and a field to filter them or name another.
+
+use autopilot_protocol::api_error::{ApiError, ApiResult};
+use autopilot_protocol::client::{RecordingSource, Request};
+use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
+use autopilot_protocol::repo::{NotARepo, Target};
+use autopilot_protocol::terminal::{Terminals, Transcript};
+
+use super::state::ScreenState;
+use crate::action::Action;
+use crate::context::{Context, Shared};
+use crate::effect::Effect;
+use crate::filter::Filter;
+
+/// The name of its list, for scrolling.
+pub const LIST: &str = "choices";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    QueryChanged(String),
+    MoveSelection(isize),
+    PickSelected,
+    Pick(Choice),
+    InstallHooks,
+}
+
+/// Anything that the start screen lists.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    /// To explore.
+    Repository(RepoChoice),
+    /// To replay.
+    Transcript(Transcript),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RepoChoice {
+    pub source: Source,
+    pub target: Target,
+    /// Its description, or a folder's path.
+    pub detail: String,
+    pub is_private: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Typed,
+    /// The folder that the program was started in.
+    CurrentFolder,
+    Recent,
+    /// The user's GitHub account.
+    Own,
+}
+
+/// How far installing the hooks has got.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Installation {
+    Pending,
+    Done,
+    /// The settings were left as they are.
+    Failed(ApiError),
+}
+
+/// Each list is `None` until the hub has answered.
+#[derive(Debug, Default)]
+pub struct StartScreen {
+    pub query: String,
+    /// The index of the choice that Enter picks.
+    pub selected: usize,
+    /// Why the last Enter picked nothing.
+    pub error: Option<NotARepo>,
+    pub suggestions: Option<ApiResult<RepoSuggestions>>,
+    pub own_repos: Option<ApiResult<Vec<OwnRepo>>>,
+    pub terminals: Option<Terminals>,
+    pub installation: Option<Installation>,
+}
+
+impl RepoChoice {
+    fn new(source: Source, target: Target) -> Self {
+        let detail = if let Target::Folder(path) = &target { path.clone() } else { String::new() };
+        Self { source, target, detail, is_private: false }
+    }
+
+    fn own(repo: &OwnRepo) -> Option<Self> {
+        Some(Self {
+            source: Source::Own,
+            target: Target::GitHub(repo.full_name.parse().ok()?),
+            detail: repo.description.clone().unwrap_or_default(),
+            is_private: repo.private,
+        })
+    }
+}
+
+impl StartScreen {
+    /// Everything to pick from, in order. The user's own past work comes before their long list on GitHub.
+    pub fn choices(&self) -> Vec<Choice> {
+        let mut filter = Filter::new(&self.query);
+        let repositories = self.repositories(&mut filter);
+        let first_own = repositories.iter().position(|choice| choice.source == Source::Own);
+        let first_own = first_own.unwrap_or(repositories.len());
+        let transcripts =
+            self.terminals.iter().flat_map(|terminals| &terminals.transcripts).filter(|transcript| {
+                filter.matches(&format!(
+                    "{} {}",
+                    transcript.title,
+                    transcript.folder.as_deref().unwrap_or_default()
+                ))
+            });
+        let mut choices: Vec<_> = repositories.into_iter().map(Choice::Repository).collect();
+        choices.splice(first_own..first_own, transcripts.cloned().map(Choice::Transcript));
+        choices
+    }
+
+    /// What matches the field, and what was typed if that names a repository.
+    fn repositories(&self, filter: &mut Filter) -> Vec<RepoChoice> {
+        let mut choices = Vec::new();
+        if let Some(Ok(RepoSuggestions { current, recent })) = &self.suggestions {
+            choices
+                .extend(current.iter().map(|target| RepoChoice::new(Source::CurrentFolder, target.clone())));
+            let others = recent.iter().filter(|target| Some(*target) != current.as_ref());
+            choices.extend(others.map(|target| RepoChoice::new(Source::Recent, target.clone())));
+        }
+        if let Some(Ok(repos)) = &self.own_repos {
+            choices.extend(repos.iter().filter_map(RepoChoice::own));
+        }
+        choices.retain(|choice| filter.matches(&format!("{} {}", choice.target, choice.detail)));
+
+        if let Ok(typed) = self.query.parse::<Target>() {
+            // Half of a listed name is a filter, so the listed one is what Enter picks.
+            let is_listed = choices.extract_if(.., |choice| choice.target == typed).count() > 0;
+            let index = if is_listed || matches!(typed, Target::Folder(_)) { 0 } else { choices.len() };
+            choices.insert(index, RepoChoice::new(Source::Typed, typed));
+        }
+        choices
+    }
+
+    pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
+        match message {
+            Message::QueryChanged(query) => {
+                self.set_query(query);
+                cx.emit(Effect::reveal_row(LIST, 0));
+            }
+            Message::MoveSelection(step) => {
+                let last = self.choices().len().saturating_sub(1);
+                self.selected = self.selected.saturating_add_signed(step).min(last);
+                cx.emit(Effect::reveal_row(LIST, self.selected));
+            }
+            Message::PickSelected => match self.choices().into_iter().nth(self.selected) {
+                Some(choice) => return Some(self.pick(choice)),
+                None if self.query.trim().is_empty() => {}
+                None => self.error = self.query.parse::<Target>().err(),
+            },
+            Message::Pick(choice) => return Some(self.pick(choice)),
+            Message::InstallHooks => {
+                self.installation = Some(Installation::Pending);
+                cx.emit(Request::InstallHooks);
+            }
+        }
+        None
+    }
+
+    pub(crate) fn on_terminals(&mut self, result: ApiResult<Terminals>) {
+        if self.installation == Some(Installation::Pending) {
+            self.installation =
+                Some(result.clone().map_or_else(Installation::Failed, |_| Installation::Done));
+        }
+        match result {
+            Ok(terminals) => self.terminals = Some(terminals),
+            // A key that may not see this machine is offered nothing.
+            Err(_) => {
+                _ = self.terminals.get_or_insert(Terminals { has_hooks: true, transcripts: Vec::new() })
+            }
+        }
+    }
+
+    fn pick(&mut self, choice: Choice) -> Action {
+        match choice {
+            Choice::Repository(choice) => {
+                self.set_query(String::new());
+                Action::Explore(choice.target)
+            }
+            Choice::Transcript(Transcript { title, id, .. }) => {
+                Action::OpenRecording(title, Ok(RecordingSource::Transcript(id)))
+            }
+        }
+    }
+
+    fn set_query(&mut self, query: String) {
+        self.query = query;
+        self.selected = 0;
+        self.error = None;
+    }
+}
+
+impl ScreenState for StartScreen {
+    fn address(&self) -> String {
+        "/".to_owned()
+    }
+
+    fn title(&self, _: Shared<'_>) -> Option<String> {
+        None
+    }
+
+    fn is_settled(&self, _: Shared<'_>) -> bool {
+        self.suggestions.is_some() && self.own_repos.is_some() && self.terminals.is_some()
+    }
+
+    fn enter(&mut self, cx: &mut Context<'_>) {
+        cx.emit(Request::RepoSuggestions);
+        cx.emit(Request::OwnRepos);
+        cx.emit(Request::Terminals);
+    }
+
+    fn dismiss(&mut self, cx: &mut Context<'_>) {
+        self.update(Message::QueryChanged(String::new()), cx);
+    }
+}

@@ -1,0 +1,130 @@
+//! The state that does not belong to one screen: what the backends said, by id, and what the user left there.
+
+pub mod backends;
+pub mod inbox;
+pub mod launcher;
+pub mod preferences;
+pub mod rooms;
+pub mod spending;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::{Role, User};
+use autopilot_protocol::backend::Backend;
+use autopilot_protocol::ids::BackendId;
+
+use crate::bulletin::Bulletins;
+use crate::effect::Effect;
+use crate::repository::cache::ExplorationCache;
+use crate::storage::{Appearance, Stored};
+use crate::toast::Toast;
+use backends::Backends;
+use inbox::{Inbox, ItemId};
+use launcher::Launcher;
+use preferences::Preferences;
+use rooms::Rooms;
+use spending::SpendingStore;
+
+#[derive(Debug)]
+pub struct Stores {
+    pub backends: Backends,
+    pub rooms: Rooms,
+    pub inbox: Inbox,
+    pub spending: SpendingStore,
+    pub launcher: Launcher,
+    pub preferences: Preferences,
+    pub bulletins: Bulletins,
+    /// The latest. Its view decides when it has been up long enough.
+    pub toast: Option<Toast>,
+    /// `None` until the hub has said.
+    pub user: Option<User>,
+    /// How many milliseconds the user's time zone is ahead of UTC.
+    pub utc_offset: i64,
+    pub(crate) explorations: ExplorationCache,
+}
+
+impl Stores {
+    pub(crate) fn load(
+        stored: &Stored<'_>,
+        seed: String,
+        appearance: Option<Appearance>,
+        utc_offset: i64,
+    ) -> Self {
+        let preferences = Preferences::load(stored, appearance);
+        Self {
+            backends: Backends::default(),
+            rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
+            inbox: Inbox::default(),
+            spending: SpendingStore::new(utc_offset),
+            launcher: Launcher::default(),
+            preferences,
+            bulletins: Bulletins::default(),
+            toast: None,
+            user: None,
+            utc_offset,
+            explorations: ExplorationCache::load(stored),
+        }
+    }
+
+    /// What the user's key may do. Until that is known, nothing is withheld.
+    pub fn role(&self) -> Role {
+        self.user.as_ref().and_then(|user| user.role).unwrap_or(Role::Operator)
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.role() == Role::Operator
+    }
+
+    pub(crate) fn user_name(&self) -> &str {
+        self.user.as_ref().and_then(User::display_name).unwrap_or("me")
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.backends.is_settled() && self.rooms.is_settled()
+    }
+
+    pub(crate) fn start(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.inbox.start(now);
+        Backends::start(effects);
+        self.rooms.start(effects);
+    }
+
+    pub(crate) fn set_focused(&mut self, is_focused: bool, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.inbox.set_focused(is_focused);
+        self.rooms.set_focused(is_focused, now, effects);
+    }
+
+    pub(crate) fn show_inline_events(&mut self, are_shown: bool) {
+        self.preferences.set_inline_events(are_shown);
+        self.rooms.show_inline_events(are_shown);
+    }
+
+    pub(crate) fn set_backends(&mut self, backends: Vec<Backend>, effects: &mut Vec<Effect>) {
+        self.backends.replace(backends, effects);
+        self.rooms.forget(|id| !self.backends.contains(&id.backend), effects);
+    }
+
+    pub(crate) fn add_backend(&mut self, backend: Backend, effects: &mut Vec<Effect>) {
+        // A renewed key brings a room that was refused back.
+        self.rooms.follow_again(&BackendId::remote(&backend.id), effects);
+        self.backends.upsert(backend, effects);
+    }
+
+    pub(crate) fn remove_backend(&mut self, backend: &BackendId, effects: &mut Vec<Effect>) {
+        self.backends.remove(backend);
+        self.rooms.forget(|id| id.backend == *backend, effects);
+    }
+
+    pub(crate) fn refresh_inbox(&mut self, is_on_screen: bool, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.inbox.refresh(&mut self.rooms, &self.backends, is_on_screen, now, effects);
+    }
+
+    pub(crate) fn clear_inbox_item(&mut self, id: &ItemId, now: Timestamp) {
+        inbox::clear(id, &mut self.rooms, &self.backends, now);
+    }
+
+    /// Stores whatever the message changed.
+    pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        self.rooms.save_changes(effects);
+        self.preferences.save_changes(effects);
+    }
+}

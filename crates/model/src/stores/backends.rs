@@ -1,0 +1,85 @@
+//! The user's own hub and the connections beside it.
+
+use std::collections::BTreeMap;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::backend::Backend;
+use autopilot_protocol::client::{Connection, Request};
+use autopilot_protocol::ids::BackendId;
+use indexmap::IndexMap;
+
+use crate::effect::Effect;
+
+#[derive(Debug, Default)]
+pub(crate) struct Health {
+    /// The lobby's socket.
+    pub connection: Connection,
+    pub clock_offset: i64,
+}
+
+#[derive(Debug, Default)]
+pub struct Backends {
+    /// `None` until the hub has listed them.
+    remotes: Option<IndexMap<BackendId, Backend>>,
+    health: BTreeMap<BackendId, Health>,
+}
+
+impl Backends {
+    /// The connections. The user's own hub is not among them.
+    pub fn remotes(&self) -> impl Iterator<Item = (&BackendId, &Backend)> {
+        self.remotes.iter().flatten()
+    }
+
+    pub fn connection(&self, id: &BackendId) -> &Connection {
+        self.health.get(id).map_or(&Connection::Connecting, |health| &health.connection)
+    }
+
+    /// How many milliseconds a backend's clock is ahead of the client's.
+    pub fn clock_offset(&self, id: &BackendId) -> i64 {
+        self.health.get(id).map_or(0, |health| health.clock_offset)
+    }
+
+    /// The client's time `now` on a backend's clock, by which its agents are judged.
+    pub fn time_on(&self, id: &BackendId, now: Timestamp) -> Timestamp {
+        now.shifted(self.clock_offset(id))
+    }
+
+    pub fn hub_time(&self, now: Timestamp) -> Timestamp {
+        self.time_on(&BackendId::Local, now)
+    }
+
+    pub(crate) fn contains(&self, id: &BackendId) -> bool {
+        id.is_local() || self.remotes.as_ref().is_some_and(|remotes| remotes.contains_key(id))
+    }
+
+    pub(crate) fn health_mut(&mut self, id: &BackendId) -> &mut Health {
+        self.health.entry(id.clone()).or_default()
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        let mut ids = self.remotes().map(|(id, _)| id).chain([&BackendId::Local]);
+        self.remotes.is_some() && ids.all(|id| *self.connection(id) != Connection::Connecting)
+    }
+
+    pub(super) fn start(effects: &mut Vec<Effect>) {
+        effects.push(Request::FollowLobby(BackendId::Local).into());
+        effects.push(Request::Backends.into());
+    }
+
+    pub(super) fn replace(&mut self, backends: Vec<Backend>, effects: &mut Vec<Effect>) {
+        self.remotes = Some(IndexMap::new());
+        for backend in backends {
+            self.upsert(backend, effects);
+        }
+    }
+
+    pub(super) fn upsert(&mut self, backend: Backend, effects: &mut Vec<Effect>) {
+        let id = BackendId::remote(&backend.id);
+        effects.push(Request::FollowLobby(id.clone()).into());
+        self.remotes.get_or_insert_default().insert(id, backend);
+    }
+
+    pub(super) fn remove(&mut self, id: &BackendId) {
+        self.remotes.get_or_insert_default().shift_remove(id);
+    }
+}

@@ -1,0 +1,75 @@
+//! The user's choices, and what to resume at the next start.
+
+use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::repo::Target;
+use serde::{Deserialize, Serialize};
+
+use crate::effect::Effect;
+use crate::storage::{Appearance, Key, Stored};
+
+/// The part that is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    appearance: Option<Appearance>,
+    inline_events: bool,
+    pub open_room: Option<RoomId>,
+    /// A room that was open with it was in its workbench.
+    pub open_repository: Option<Target>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { appearance: None, inline_events: true, open_room: None, open_repository: None }
+    }
+}
+
+#[derive(Debug)]
+pub struct Preferences {
+    pub shows_frame_times: bool,
+    settings: Settings,
+    saved: Settings,
+    appearance_for_this_run: Option<Appearance>,
+}
+
+impl Preferences {
+    pub(crate) fn load(stored: &Stored<'_>, appearance_for_this_run: Option<Appearance>) -> Self {
+        let settings: Settings = stored.get(Key::Settings).unwrap_or_default();
+        Self { shows_frame_times: false, saved: settings.clone(), settings, appearance_for_this_run }
+    }
+
+    /// `None` follows the system.
+    pub fn appearance(&self) -> Option<Appearance> {
+        self.appearance_for_this_run.or(self.settings.appearance)
+    }
+
+    /// Whether status changes, errors and finished tasks show in the chat.
+    pub fn shows_inline_events(&self) -> bool {
+        self.settings.inline_events
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn set_appearance(&mut self, appearance: Appearance) {
+        self.settings.appearance = Some(appearance);
+        self.appearance_for_this_run = None;
+    }
+
+    pub(super) fn set_inline_events(&mut self, are_shown: bool) {
+        self.settings.inline_events = are_shown;
+    }
+
+    pub(crate) fn set_resumed(&mut self, room: Option<&RoomId>, repository: Option<&Target>) {
+        self.settings.open_room = room.cloned();
+        self.settings.open_repository = repository.cloned();
+    }
+
+    pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        if self.settings != self.saved {
+            self.saved = self.settings.clone();
+            effects.push(Key::Settings.store(&self.settings));
+        }
+    }
+}

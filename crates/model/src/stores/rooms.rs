@@ -1,0 +1,309 @@
+//! Every room by its id, and the conversations that are open in them.
+//!
+//! A conversation is *open* while its thread is in memory and its room is followed live. It is *visible* while
+//! a screen draws it. Only a visible one counts as read or seen.
+
+mod activity;
+mod conversation;
+mod conversation_ref;
+mod lifecycle;
+mod open_room;
+mod outbox;
+mod sending;
+mod ui_state;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::RoomEvent;
+use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::ids::{BackendId, RoomId};
+use autopilot_protocol::op::Author;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{Page, Room};
+use autopilot_protocol::session::Link;
+use indexmap::IndexMap;
+
+pub use activity::ActivityLog;
+pub use conversation::{ConversationMessage, Visit};
+pub use conversation_ref::ConversationRef;
+pub use open_room::{Older, OpenRoom};
+pub(crate) use ui_state::RoomUiState;
+
+use crate::effect::{Effect, Timer};
+use crate::ids::ConversationId;
+use crate::storage::{Key, Stored, Table};
+use crate::thread::{Bookmark, Thread};
+use outbox::Outbox;
+use ui_state::UiStates;
+
+/// Past this many, the conversation that was on screen longest ago is closed. Each room with an open
+/// conversation holds one socket. A closed one keeps its draft and its place.
+pub const MAX_OPEN_CONVERSATIONS: usize = 8;
+/// History is stored at most this often. Drafts and unsent messages are stored at once.
+const SAVE_DELAY: Duration = Duration::from_millis(500);
+
+#[derive(Debug)]
+pub struct Rooms {
+    /// Newest first. Each room's `id` holds the text form of its key, which is how the list is stored.
+    list: IndexMap<RoomId, Room>,
+    open: BTreeMap<RoomId, OpenRoom>,
+    /// The open conversations, the one that was on screen longest ago first.
+    recent: Vec<ConversationId>,
+    visible: Vec<ConversationId>,
+    ui: UiStates,
+    outbox: Outbox,
+    /// The stored ends of the rooms that are not open.
+    histories: BTreeMap<RoomId, Page>,
+    shows_inline_events: bool,
+    has_unsaved_changes: bool,
+    is_save_scheduled: bool,
+    /// Since when the user has been looking at another window.
+    away_since: Option<Timestamp>,
+}
+
+impl Rooms {
+    pub(super) fn load(stored: &Stored<'_>, seed: String, shows_inline_events: bool) -> Self {
+        let list: Vec<Room> = stored.get(Key::Rooms).unwrap_or_default();
+        Self {
+            list: list.into_iter().map(|room| (room.id.as_str().into(), room)).collect(),
+            open: BTreeMap::new(),
+            recent: Vec::new(),
+            visible: Vec::new(),
+            ui: UiStates::load(stored),
+            outbox: Outbox::load(stored, seed),
+            histories: stored.all(Table::History).map(|(id, page)| (id.into(), page)).collect(),
+            shows_inline_events,
+            has_unsaved_changes: false,
+            is_save_scheduled: false,
+            away_since: None,
+        }
+    }
+
+    /// Newest first.
+    pub fn iter(&self) -> impl Iterator<Item = (&RoomId, &Room)> {
+        self.list.iter()
+    }
+
+    /// A room as its backend lists it.
+    pub fn get(&self, id: &RoomId) -> Option<&Room> {
+        self.list.get(id)
+    }
+
+    /// What people call a room.
+    pub fn title(&self, id: &RoomId) -> Option<&str> {
+        self.get(id).map(|room| room.name.as_str())
+    }
+
+    pub fn open_room(&self, id: &RoomId) -> Option<&OpenRoom> {
+        self.open.get(id)
+    }
+
+    /// All that a view needs of a conversation, while it is open.
+    pub fn conversation(&self, id: &ConversationId) -> Option<ConversationRef<'_>> {
+        let room = self.open.get(&id.room)?;
+        Some(ConversationRef::new(room, room.conversation(id)?, self.ui.get(&id.room)))
+    }
+
+    /// The conversation that shows when the user goes to this room.
+    pub fn chosen_conversation(&self, room: &RoomId) -> ConversationId {
+        ConversationId { room: room.clone(), agent: self.ui.get(room).chosen_agent.clone() }
+    }
+
+    /// The conversations on screen.
+    pub fn visible(&self) -> &[ConversationId] {
+        &self.visible
+    }
+
+    pub fn is_visible(&self, room: &RoomId) -> bool {
+        self.visible.iter().any(|id| id.room == *room)
+    }
+
+    /// An agent with its colour, in a room that need not be open.
+    pub fn author(&self, room: &RoomId, agent: &str) -> Author {
+        let color = self.get(room).and_then(|room| room.agents.get(agent)?.color.clone());
+        Author { name: agent.to_owned(), color: color.map(|color| color.value) }
+    }
+
+    /// How many of a room's messages the user has not had on screen.
+    pub fn unread(&self, id: &RoomId) -> u64 {
+        self.get(id).map_or(0, |room| room.message_count.saturating_sub(self.ui.get(id).read_messages))
+    }
+
+    /// The room of a repository's agents on the user's own hub, once it has had any.
+    pub fn of_repository(&self, target: &Target) -> Option<(&RoomId, &Room)> {
+        let name = target.to_string();
+        self.iter().find(|(id, room)| id.backend.is_local() && room.repository.as_ref() == Some(&name))
+    }
+
+    /// The repository's agent that takes messages and was heard from last, unless it has ended.
+    pub fn connected_agent(&self, target: &Target) -> Option<&str> {
+        let (name, link) = latest_agent(self.of_repository(target)?.1)?;
+        (link != Link::Ended).then_some(name)
+    }
+
+    /// The conversation of the repository's latest agent, ended or not, or else its room's channel.
+    pub(crate) fn latest_conversation(&self, target: &Target) -> Option<ConversationId> {
+        let (id, room) = self.of_repository(target)?;
+        Some(ConversationId { room: id.clone(), agent: latest_agent(room).map(|(name, _)| name.to_owned()) })
+    }
+
+    pub(crate) fn ui_state(&self, id: &RoomId) -> &RoomUiState {
+        self.ui.get(id)
+    }
+
+    pub(crate) fn ui_state_mut(&mut self, id: &RoomId) -> &mut RoomUiState {
+        self.ui.get_mut(id)
+    }
+
+    pub(crate) fn thread_mut(&mut self, id: &ConversationId) -> Option<&mut Thread> {
+        Some(&mut self.open.get_mut(&id.room)?.conversation_mut(id)?.thread)
+    }
+
+    pub(crate) fn activity_mut(&mut self, id: &RoomId) -> Option<&mut ActivityLog> {
+        Some(&mut self.open.get_mut(id)?.activity)
+    }
+
+    pub(crate) fn choose(&mut self, id: &ConversationId) {
+        self.ui.get_mut(&id.room).chosen_agent.clone_from(&id.agent);
+    }
+
+    /// Adds a room to the list, or updates it unless the list knows a later state.
+    pub(crate) fn upsert(&mut self, backend: &BackendId, room: Room) -> RoomId {
+        let (id, room) = with_id(backend, room);
+        match self.list.get_mut(&id) {
+            Some(known) if known.last_seq <= room.last_seq => *known = room,
+            Some(_) => {}
+            None => _ = self.list.shift_insert(0, id.clone(), room),
+        }
+        self.has_unsaved_changes = true;
+        id
+    }
+
+    /// Takes a backend's whole list in place of what was known of it.
+    pub(crate) fn replace(&mut self, backend: &BackendId, rooms: Vec<Room>, effects: &mut Vec<Effect>) {
+        let rooms: IndexMap<_, _> = rooms.into_iter().map(|room| with_id(backend, room)).collect();
+        self.forget(|id| id.backend == *backend && !rooms.contains_key(id), effects);
+        self.list.retain(|id, _| id.backend != *backend);
+        self.list.extend(rooms);
+    }
+
+    /// Takes rooms off the list, with their stored history. Drafts are kept, and so is whatever is on screen.
+    pub(crate) fn forget(&mut self, is_gone: impl Fn(&RoomId) -> bool, effects: &mut Vec<Effect>) {
+        self.list.retain(|id, _| !is_gone(id));
+        self.close_hidden(&is_gone, effects);
+        for (id, _) in self.histories.extract_if(.., |id, _| is_gone(id)) {
+            effects.push(Table::History.remove(id));
+        }
+        self.has_unsaved_changes = true;
+    }
+
+    pub(crate) fn on_event(&mut self, id: &RoomId, event: RoomEvent, effects: &mut Vec<Effect>) {
+        if !self.open.contains_key(id) {
+            return;
+        }
+        match &event {
+            RoomEvent::Record(record) => self.settle_echoes(std::slice::from_ref(record), effects),
+            RoomEvent::Latest(page) => self.settle_echoes(&page.records, effects),
+            RoomEvent::Run(Some(run)) => self.ui.get_mut(id).remember_run(*run),
+            _ => {}
+        }
+        let rebuilds_threads = matches!(event, RoomEvent::Latest(_));
+        if let Some(room) = self.open.get_mut(id) {
+            room.on_event(event, self.ui.get(id), effects);
+        }
+        if rebuilds_threads {
+            self.show_unsent(id);
+        }
+        self.has_unsaved_changes = true;
+    }
+
+    pub(crate) fn on_digest(&mut self, id: &RoomId, since: Since, digest: Option<&Digest>) {
+        for conversation in self.open.get_mut(id).into_iter().flat_map(OpenRoom::conversations_mut) {
+            conversation.on_digest(since, digest);
+        }
+    }
+
+    pub(crate) fn load_older(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
+        if let Some(room) = self.open.get_mut(id) {
+            room.load_older(effects);
+        }
+    }
+
+    /// Scrolls to a bookmark, or else to the end, now and again once the history has arrived.
+    pub(crate) fn scroll_to(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        effects: &mut Vec<Effect>,
+    ) {
+        if let Some(room) = self.open.get_mut(&id.room) {
+            room.scroll_to(id, bookmark, effects);
+        }
+    }
+
+    /// Notes where the user is reading. While history loads for an earlier bookmark, the list is not there yet.
+    pub(crate) fn set_bookmark(&mut self, id: &ConversationId, bookmark: Option<Bookmark>) {
+        let conversation = self.open.get(&id.room).and_then(|room| room.conversation(id));
+        if conversation.is_some_and(|conversation| conversation.scroll_goal.is_none()) {
+            self.ui.get_mut(&id.room).conversation_mut(id).bookmark = bookmark;
+        }
+    }
+
+    pub(crate) fn dismiss_catch_up(&mut self, id: &ConversationId) {
+        if let Some(conversation) = self.open.get_mut(&id.room).and_then(|room| room.conversation_mut(id)) {
+            conversation.visit.catch_up = None;
+        }
+    }
+
+    /// Notes that the activity panel has shown every event so far.
+    pub(crate) fn mark_events_seen(&mut self, id: &RoomId) {
+        let seen = self.ui.get(id).seen_seq;
+        if let Some(latest) = self.open.get(id).and_then(|room| room.activity.after(seen).next()) {
+            self.ui.get_mut(id).seen_seq = latest;
+        }
+    }
+
+    pub(super) fn show_inline_events(&mut self, are_shown: bool) {
+        self.shows_inline_events = are_shown;
+        for room in self.open.values_mut() {
+            room.show_inline_events(are_shown);
+        }
+    }
+
+    /// Stores drafts and places now, and sets a timer for the rest.
+    pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        self.ui.save_changes(effects);
+        if self.has_unsaved_changes && !self.is_save_scheduled {
+            self.is_save_scheduled = true;
+            effects.push(Effect::After(SAVE_DELAY, Timer::SaveRooms));
+        }
+    }
+
+    /// Stores the room list, and the history of each open room that has changed.
+    pub(crate) fn save(&mut self, effects: &mut Vec<Effect>) {
+        self.has_unsaved_changes = false;
+        self.is_save_scheduled = false;
+        self.mark_visible_seen();
+        effects.push(Key::Rooms.store(&self.list.values().collect::<Vec<_>>()));
+        for room in self.open.values_mut() {
+            room.save_history(effects);
+        }
+    }
+}
+
+fn with_id(backend: &BackendId, room: Room) -> (RoomId, Room) {
+    let id = backend.room(&room.id);
+    let room = Room { id: id.to_string(), ..room };
+    (id, room)
+}
+
+/// Of the agents that take messages, the one that was heard from last. One that has ended comes after all others.
+fn latest_agent(room: &Room) -> Option<(&str, Link)> {
+    let sessions = room.agents.iter().filter_map(|(name, agent)| Some((name, agent.session.as_ref()?)));
+    let steerable = sessions.filter(|(_, session)| session.value.is_steerable());
+    let (name, session) =
+        steerable.max_by_key(|(_, session)| (session.value.link != Link::Ended, session.seq))?;
+    Some((name, session.value.link))
+}

@@ -1,0 +1,70 @@
+//! One open conversation: its thread, and what the user is shown on coming back to it.
+
+use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::ids::Seq;
+use autopilot_protocol::session::Steering;
+
+use crate::catch_up::CatchUp;
+use crate::ids::ConversationId;
+use crate::thread::{Bookmark, Thread};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConversationMessage {
+    DraftChanged(String),
+    /// Put an earlier (-1) or a later (1) message of the user's in the composer, unless that holds something new.
+    Recall(isize),
+    Send,
+    Steer(Steering),
+    /// Stop a Supervisor's run.
+    CancelRun,
+    ShowPlan(bool),
+    DismissCatchUp,
+    /// Open or close a file on the catch-up, by the indices of its agent and of itself.
+    ToggleChangedFile((usize, usize)),
+    GoToLeftOff,
+}
+
+/// What lasts only while a conversation stays on screen.
+#[derive(Debug, Default)]
+pub struct Visit {
+    /// The last record that the user had seen, if more came after it.
+    pub left_off: Option<Seq>,
+    /// The cards of what they missed, until those are dismissed.
+    pub catch_up: Option<CatchUp>,
+    pub is_plan_open: bool,
+    /// Whether the thread has shown as it now stands. Until then nothing counts as seen.
+    pub(super) has_begun: bool,
+    pub(super) awaited_digest: Option<Since>,
+}
+
+/// A place that history is being loaded for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ScrollGoal {
+    pub bookmark: Bookmark,
+    pub pages_left: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct OpenConversation {
+    pub id: ConversationId,
+    pub thread: Thread,
+    pub is_visible: bool,
+    pub visit: Visit,
+    pub scroll_goal: Option<ScrollGoal>,
+}
+
+impl OpenConversation {
+    pub(super) fn new(id: ConversationId) -> Self {
+        Self { id, thread: Thread::default(), is_visible: false, visit: Visit::default(), scroll_goal: None }
+    }
+
+    /// Cards that are still up stay, unless there is something newer to tell.
+    pub(super) fn on_digest(&mut self, since: Since, digest: Option<&Digest>) {
+        if self.visit.awaited_digest.take_if(|awaited| *awaited == since).is_some()
+            && let Some(cards) =
+                digest.and_then(|digest| CatchUp::new(digest.clone(), self.id.agent.as_deref()))
+        {
+            self.visit.catch_up = Some(cards);
+        }
+    }
+}

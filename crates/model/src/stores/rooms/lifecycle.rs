@@ -1,0 +1,155 @@
+//! Opening, showing, hiding and closing conversations, and what counts as seen.
+
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{Connection, Request};
+use autopilot_protocol::ids::{BackendId, RoomId};
+
+use super::open_room::OpenRoom;
+use super::{MAX_OPEN_CONVERSATIONS, Rooms};
+use crate::effect::Effect;
+use crate::ids::ConversationId;
+
+/// A glance at another window is no absence to catch up on.
+const ABSENCE: Duration = Duration::from_secs(60);
+
+impl Rooms {
+    /// Makes these the conversations on screen, and opens those that are not open yet.
+    pub(crate) fn set_visible(&mut self, visible: &[ConversationId], effects: &mut Vec<Effect>) {
+        if visible == self.visible {
+            return;
+        }
+        self.mark_visible_seen();
+        for id in visible.iter().filter(|id| !self.is_visible(&id.room)).collect::<Vec<_>>() {
+            self.close_if_stale(&id.room, effects);
+        }
+        let before = std::mem::replace(&mut self.visible, visible.to_vec());
+        for id in before.iter().filter(|id| !visible.contains(id)) {
+            self.hide(id, effects);
+        }
+        for id in visible.iter().filter(|id| !before.contains(id)) {
+            self.show(id, effects);
+        }
+        while self.recent.len() > MAX_OPEN_CONVERSATIONS
+            && let Some(oldest) = self.recent.iter().find(|id| !visible.contains(id)).cloned()
+        {
+            self.close(&oldest, effects);
+        }
+    }
+
+    /// A room that was refused is no longer followed, and a Supervisor tells only of the runs that it was
+    /// asked about. Going back to either loads it afresh.
+    fn close_if_stale(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
+        let was_refused =
+            self.open.get(id).is_some_and(|room| matches!(room.connection, Connection::Closed(_)));
+        if was_refused || id.is_supervisor() {
+            self.close_hidden(|room| room == id, effects);
+        }
+    }
+
+    fn show(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        if !self.open.contains_key(&id.room) {
+            effects.push(self.follow_request(&id.room).into());
+        }
+        let room = self.open.entry(id.room.clone()).or_insert_with(|| {
+            OpenRoom::new(id.room.clone(), self.histories.remove(&id.room), self.shows_inline_events)
+        });
+        room.show(id, self.ui.get(&id.room).conversation(id).bookmark, effects);
+        self.show_unsent(&id.room);
+        self.recent.retain(|recent| recent != id);
+        self.recent.push(id.clone());
+    }
+
+    fn hide(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        let is_room_visible = self.is_visible(&id.room);
+        let Some(room) = self.open.get_mut(&id.room) else { return };
+        room.hide(id);
+        if !is_room_visible {
+            room.leave();
+            room.save_history(effects);
+        }
+    }
+
+    /// Closes the conversations of these rooms that are not on screen.
+    pub(super) fn close_hidden(&mut self, is_chosen: impl Fn(&RoomId) -> bool, effects: &mut Vec<Effect>) {
+        let hidden = self.recent.iter().filter(|id| is_chosen(&id.room) && !self.visible.contains(id));
+        for id in hidden.cloned().collect::<Vec<_>>() {
+            self.close(&id, effects);
+        }
+    }
+
+    /// A room closes with its last conversation.
+    fn close(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        self.recent.retain(|recent| recent != id);
+        let Some(room) = self.open.get_mut(&id.room) else { return };
+        room.close(id);
+        if self.recent.iter().all(|other| other.room != id.room) {
+            room.save_history(effects);
+            self.histories.insert(id.room.clone(), room.history());
+            self.open.remove(&id.room);
+            effects.push(Request::UnfollowRoom(id.room.clone()).into());
+        }
+    }
+
+    fn follow_request(&self, id: &RoomId) -> Request {
+        if id.is_supervisor() {
+            Request::FollowSupervisor(id.clone(), self.ui.get(id).runs.clone())
+        } else {
+            Request::FollowRoom(id.clone())
+        }
+    }
+
+    pub(crate) fn follow_again(&self, backend: &BackendId, effects: &mut Vec<Effect>) {
+        for id in self.open.keys().filter(|id| id.backend == *backend) {
+            effects.push(self.follow_request(id).into());
+        }
+    }
+
+    /// Whether every conversation on screen has loaded, with its catch-up.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.visible.iter().filter_map(|id| self.conversation(id)).all(|conversation| {
+            conversation.room.connection != Connection::Connecting
+                && conversation.visit.awaited_digest.is_none()
+        })
+    }
+
+    /// Marks the rooms on screen as read, and begins each visit once a hub has said how its room stands.
+    pub(crate) fn track_visible(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        for id in &self.visible {
+            if let Some(listed) = self.list.get(&id.room)
+                && listed.message_count != self.ui.get(&id.room).read_messages
+            {
+                self.ui.get_mut(&id.room).read_messages = listed.message_count;
+            }
+            if let Some(room) = self.open.get_mut(&id.room).filter(|room| room.can_begin_visit(id)) {
+                room.begin_visit(id, self.ui.get(&id.room).last_seen(id), now, effects);
+            }
+        }
+    }
+
+    pub(crate) fn set_focused(&mut self, is_focused: bool, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.mark_visible_seen();
+        if !is_focused {
+            self.away_since.get_or_insert(now);
+        } else if self.away_since.take().is_some_and(|since| now.since(since) >= ABSENCE) {
+            for id in &self.visible {
+                if let Some(room) = self.open.get_mut(&id.room).filter(|room| room.has_begun_visit(id)) {
+                    room.begin_visit(id, self.ui.get(&id.room).last_seen(id), now, effects);
+                }
+            }
+        }
+    }
+
+    /// Notes that all of each thread on screen has been before the user's eyes, if they are looking.
+    pub(super) fn mark_visible_seen(&mut self) {
+        if self.away_since.is_some() {
+            return;
+        }
+        for id in &self.visible {
+            if let Some(room) = self.open.get(&id.room).filter(|room| room.has_begun_visit(id)) {
+                self.ui.get_mut(&id.room).mark_seen(id, room.last_seq());
+            }
+        }
+    }
+}

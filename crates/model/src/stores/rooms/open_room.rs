@@ -1,0 +1,460 @@
+//! A room that is followed live: its records, and the threads that its open conversations make of them.
+
+use std::collections::BTreeMap;
+
+use autopilot_domain::{activity, status, thread};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::api_error::ApiError;
+use autopilot_protocol::client::{Connection, FleetRequest, Request, RoomEvent};
+use autopilot_protocol::decoded::Decoded;
+use autopilot_protocol::digest::Since;
+use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::op::{Place, ThreadOp};
+use autopilot_protocol::room::{EventKind, Message, Page, Record};
+use autopilot_protocol::room_state::{RoomState, known};
+
+use super::activity::ActivityLog;
+use super::conversation::{OpenConversation, ScrollGoal, Visit};
+use super::ui_state::RoomUiState;
+use crate::conversation::apply_op;
+use crate::effect::Effect;
+use crate::ids::ConversationId;
+use crate::storage::Table;
+use crate::thread::{Bookmark, EntryKey, Thread};
+
+/// The most that is kept for the next start.
+const STORED_RECORDS: usize = 100;
+const STORED_BYTES: usize = 128 * 1024;
+/// Older records are let go. Scrolling up loads them again.
+const KEPT_RECORDS: usize = 5_000;
+/// Few are let go at a time, so that no frame stands out.
+const TRIM_STEP: usize = 100;
+/// A reader who has scrolled up keeps their place for this many.
+const KEPT_WHILE_READING: usize = 20 * KEPT_RECORDS;
+/// The most pages loaded to get back to a bookmark.
+const PAGES_TO_BOOKMARK: u32 = 50;
+
+/// The history before what is loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Older {
+    /// There is none, or the network has not said yet.
+    #[default]
+    Nothing,
+    Before(Seq),
+    /// The page before this record is on its way.
+    Loading(Seq),
+}
+
+impl Older {
+    /// Whether the entry at `key` may be in it.
+    fn may_hold(self, key: EntryKey) -> bool {
+        let (Self::Before(first_loaded) | Self::Loading(first_loaded)) = self else { return false };
+        key.place().is_some_and(|Place(group, _)| Seq(group) < first_loaded)
+    }
+}
+
+/// Where a room's content has come from so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    Storage,
+    /// A hub, which numbers its records and can say what was missed.
+    Hub,
+    /// A backend that sends its history whole.
+    Worker,
+}
+
+#[derive(Debug)]
+pub struct OpenRoom {
+    pub id: RoomId,
+    /// Its agents and their todos.
+    pub state: RoomState,
+    pub activity: ActivityLog,
+    pub connection: Connection,
+    /// Whether any history has arrived, from storage or the network.
+    pub is_loaded: bool,
+    pub older: Older,
+    /// Why the backend last refused something.
+    pub refusal: Option<ApiError>,
+    /// Something to know about its backend that is no failure.
+    pub remark: Option<String>,
+    /// The run that a Supervisor is on.
+    pub active_run: Option<u64>,
+    conversations: Vec<OpenConversation>,
+    records: BTreeMap<Seq, Record>,
+    records_since_trim: usize,
+    source: Source,
+    shows_inline_events: bool,
+    has_unsaved_history: bool,
+}
+
+impl OpenRoom {
+    pub(super) fn new(id: RoomId, stored: Option<Page>, shows_inline_events: bool) -> Self {
+        let mut room = Self {
+            id,
+            state: RoomState::default(),
+            activity: ActivityLog::default(),
+            connection: Connection::Connecting,
+            is_loaded: false,
+            older: Older::Nothing,
+            refusal: None,
+            remark: None,
+            active_run: None,
+            conversations: Vec::new(),
+            records: BTreeMap::new(),
+            records_since_trim: 0,
+            source: Source::Storage,
+            shows_inline_events,
+            has_unsaved_history: false,
+        };
+        if let Some(page) = stored {
+            room.is_loaded = !page.records.is_empty();
+            room.add_page(page);
+        }
+        room
+    }
+
+    pub fn has_older(&self) -> bool {
+        self.older != Older::Nothing
+    }
+
+    /// Whether there is an older page that has not been asked for.
+    pub fn can_load_older(&self) -> bool {
+        matches!(self.older, Older::Before(_))
+    }
+
+    pub(super) fn conversation(&self, id: &ConversationId) -> Option<&OpenConversation> {
+        self.conversations.iter().find(|conversation| conversation.id.agent == id.agent)
+    }
+
+    pub(super) fn conversation_mut(&mut self, id: &ConversationId) -> Option<&mut OpenConversation> {
+        self.conversations.iter_mut().find(|conversation| conversation.id.agent == id.agent)
+    }
+
+    pub(super) fn conversations_mut(&mut self) -> impl Iterator<Item = &mut OpenConversation> {
+        self.conversations.iter_mut()
+    }
+
+    pub(super) fn last_seq(&self) -> Seq {
+        self.records.last_key_value().map(|(seq, _)| *seq).unwrap_or_default()
+    }
+
+    /// Puts a conversation on screen at `bookmark`. Its thread is built only if it is not open yet.
+    pub(super) fn show(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        effects: &mut Vec<Effect>,
+    ) {
+        if self.conversation(id).is_none() {
+            let mut conversation = OpenConversation::new(id.clone());
+            for record in self.records.values().filter(|record| id.includes(record.agent())) {
+                for op in thread::ops(record, self.shows_inline_events) {
+                    apply_op(op, &mut conversation.thread, &mut self.state);
+                }
+            }
+            self.conversations.push(conversation);
+        }
+        if let Some(conversation) = self.conversation_mut(id) {
+            conversation.is_visible = true;
+        }
+        self.seek(id, bookmark, PAGES_TO_BOOKMARK, effects);
+    }
+
+    pub(super) fn hide(&mut self, id: &ConversationId) {
+        if let Some(conversation) = self.conversation_mut(id) {
+            conversation.is_visible = false;
+            conversation.visit = Visit::default();
+            conversation.scroll_goal = None;
+        }
+    }
+
+    /// The room as a whole has gone off screen.
+    pub(super) fn leave(&mut self) {
+        self.refusal = None;
+        self.activity.reset_filters();
+    }
+
+    pub(super) fn close(&mut self, id: &ConversationId) {
+        self.conversations.retain(|conversation| conversation.id != *id);
+    }
+
+    pub(super) fn scroll_to(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.seek(id, bookmark, 0, effects);
+    }
+
+    pub(super) fn go_to_left_off(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        let left_off = self.conversation(id).and_then(|conversation| conversation.visit.left_off);
+        let first_unseen = left_off.map(|Seq(seq)| Bookmark::at(Place(seq + 1, 0).into()));
+        self.seek(id, first_unseen, PAGES_TO_BOOKMARK, effects);
+    }
+
+    /// Scrolls now, and again when the history that holds `bookmark` has arrived, within `pages` more pages.
+    fn seek(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        pages: u32,
+        effects: &mut Vec<Effect>,
+    ) {
+        effects.push(Effect::scroll_thread(id.clone(), bookmark));
+        let is_awaited =
+            |bookmark: &Bookmark| self.source == Source::Storage || self.older.may_hold(bookmark.key);
+        let goal = bookmark.filter(is_awaited).map(|bookmark| ScrollGoal { bookmark, pages_left: pages });
+        if let Some(conversation) = self.conversation_mut(id) {
+            conversation.scroll_goal = goal;
+        }
+        if self.source != Source::Storage {
+            self.load_what_is_sought(effects);
+        }
+    }
+
+    pub(super) fn has_begun_visit(&self, id: &ConversationId) -> bool {
+        self.conversation(id).is_some_and(|conversation| conversation.visit.has_begun)
+    }
+
+    pub(super) fn can_begin_visit(&self, id: &ConversationId) -> bool {
+        self.source == Source::Hub && !self.has_begun_visit(id)
+    }
+
+    /// The user is back after `last_seen`, or here for the first time, in which case they are told of the last day.
+    pub(super) fn begin_visit(
+        &mut self,
+        id: &ConversationId,
+        last_seen: Option<Seq>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        let has_missed_records = last_seen.unwrap_or_default() < self.last_seq();
+        let Some(OpenConversation { visit, .. }) = self.conversation_mut(id) else { return };
+        visit.has_begun = true;
+        if has_missed_records {
+            let since =
+                last_seen.map_or(Since::Time(now.shifted(-Timestamp::DAY)), |Seq(seq)| Since::Seq(seq));
+            visit.left_off = last_seen;
+            visit.awaited_digest = Some(since);
+            effects.push(FleetRequest::Digest(id.room.clone(), since).into());
+        }
+    }
+
+    pub(super) fn on_event(&mut self, event: RoomEvent, ui: &RoomUiState, effects: &mut Vec<Effect>) {
+        self.has_unsaved_history = true;
+        match event {
+            RoomEvent::Connection(connection) => {
+                if connection == Connection::Live {
+                    self.refusal = None;
+                }
+                self.connection = connection;
+            }
+            RoomEvent::Record(record) => {
+                self.add(record);
+                self.trim(ui);
+            }
+            RoomEvent::Decoded(decoded) => self.on_decoded(decoded, effects),
+            RoomEvent::Latest(page) => {
+                // Stored history may be far behind, and a gap must not pass for a quiet spell.
+                self.records.retain(|seq, _| *seq > Seq(page.last_seq));
+                self.rebuild();
+                self.is_loaded = true;
+                self.source = Source::Hub;
+                self.on_page(page, effects);
+            }
+            RoomEvent::Older(Ok(page)) => self.on_page(page, effects),
+            RoomEvent::Older(Err(error)) => {
+                self.older = Older::Nothing;
+                self.refusal = Some(error);
+                for conversation in &mut self.conversations {
+                    conversation.scroll_goal = None;
+                }
+            }
+            RoomEvent::Undecided(approval, error) => {
+                for call in self.conversations.iter_mut().filter_map(|own| own.thread.asking_mut(&approval)) {
+                    call.form.is_sending = false;
+                    call.form.trouble = Some(error.message.clone());
+                }
+            }
+            RoomEvent::Refused(error) => self.refusal = Some(error),
+            RoomEvent::Run(run) => self.active_run = run,
+            RoomEvent::Remark(remark) => self.remark = remark,
+        }
+    }
+
+    fn on_decoded(&mut self, decoded: Decoded, effects: &mut Vec<Effect>) {
+        self.is_loaded = true;
+        self.apply(decoded.ops, |_| true);
+        self.activity.extend(decoded.activity);
+        if self.source == Source::Storage {
+            self.source = Source::Worker;
+            self.load_what_is_sought(effects);
+        }
+    }
+
+    fn on_page(&mut self, page: Page, effects: &mut Vec<Effect>) {
+        self.older = page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq)));
+        self.add_page(page);
+        self.load_what_is_sought(effects);
+    }
+
+    /// Asks for an older page if a conversation on screen needs one, and scrolls each that has reached its goal.
+    fn load_what_is_sought(&mut self, effects: &mut Vec<Effect>) {
+        let mut needs_older = false;
+        for conversation in self.conversations.iter_mut().filter(|conversation| conversation.is_visible) {
+            // An earlier conversation may be pages back, and an empty list asks for none.
+            needs_older |=
+                conversation.thread.entries().is_empty() && !is_new_agent(&conversation.id, &self.state);
+            let Some(goal) = conversation.scroll_goal.take() else { continue };
+            if goal.pages_left > 0 && self.older.may_hold(goal.bookmark.key) {
+                conversation.scroll_goal = Some(ScrollGoal { pages_left: goal.pages_left - 1, ..goal });
+                needs_older = true;
+            } else {
+                effects.push(Effect::scroll_thread(conversation.id.clone(), Some(goal.bookmark)));
+            }
+        }
+        if needs_older {
+            self.load_older(effects);
+        }
+    }
+
+    pub(super) fn load_older(&mut self, effects: &mut Vec<Effect>) {
+        if let Older::Before(seq) = self.older {
+            self.older = Older::Loading(seq);
+            effects.push(Request::Older(self.id.clone(), seq).into());
+        }
+    }
+
+    /// Adds or removes the lines that stand for events.
+    pub(super) fn show_inline_events(&mut self, are_shown: bool) {
+        self.shows_inline_events = are_shown;
+        for conversation in &mut self.conversations {
+            let is_own_event = |record: &&Record| {
+                matches!(record, Record::AgentEvent { .. }) && conversation.id.includes(record.agent())
+            };
+            let ops = self.records.values().filter(is_own_event).flat_map(|event| thread::ops(event, true));
+            let lines = ops.filter_map(|op| match op {
+                ThreadOp::Say(place, line) => Some((place.into(), line)),
+                _ => None,
+            });
+            conversation.thread.set_lines(lines.collect(), are_shown);
+        }
+    }
+
+    pub(super) fn save_history(&mut self, effects: &mut Vec<Effect>) {
+        if std::mem::take(&mut self.has_unsaved_history) {
+            effects.push(Table::History.store(&self.id, &self.history()));
+        }
+    }
+
+    /// What to store of the room's end. Heartbeats are left out, or a quiet hour would push the chat out.
+    pub(super) fn history(&self) -> Page {
+        let mut records = Vec::new();
+        let mut bytes = 0;
+        for record in self.records.values().rev().filter(|record| !is_heartbeat(record)).take(STORED_RECORDS)
+        {
+            bytes += serde_json::to_vec(record).map_or(0, |json| json.len());
+            if bytes > STORED_BYTES {
+                break;
+            }
+            records.push(record.clone());
+        }
+        records.reverse();
+        Page { records, board: self.state.clone(), ..Page::default() }
+    }
+
+    /// Makes the threads and the activity anew from the records.
+    fn rebuild(&mut self) {
+        for conversation in &mut self.conversations {
+            conversation.thread = Thread::default();
+        }
+        self.activity.clear();
+        for record in std::mem::take(&mut self.records).into_values() {
+            self.add(record);
+        }
+    }
+
+    fn add_page(&mut self, page: Page) {
+        self.state.merge(page.board);
+        // Newest first, so that each goes to the very front. Only a message's chunks need their own order.
+        let (chunks, records): (Vec<_>, Vec<_>) =
+            page.records.into_iter().partition(|record| matches!(record, Record::Chunk(_)));
+        for record in records.into_iter().rev().chain(chunks) {
+            self.add(record);
+        }
+    }
+
+    fn add(&mut self, record: Record) {
+        let seq = Seq(record.seq());
+        if self.records.contains_key(&seq) {
+            return;
+        }
+        if self.conversations.iter().any(|conversation| conversation.id.includes(record.agent())) {
+            self.apply(thread::ops(&record, self.shows_inline_events), |id| id.includes(record.agent()));
+        } else if let Some(delta) = status::delta(&record) {
+            self.state.merge(delta);
+        }
+        if let Record::Message(Message { first_seq: Some(first), .. }) = record {
+            let is_replaced = |_: &Seq, other: &mut Record| match other {
+                Record::Chunk(chunk) => chunk.first_seq == first,
+                _ => false,
+            };
+            self.records.extract_if(Seq(first)..seq.max(Seq(first)), is_replaced).for_each(drop);
+        }
+        self.activity.extend(activity::line(&record));
+        self.records.insert(seq, record);
+    }
+
+    /// Applies `ops` to each conversation that is meant. The last takes them, so the usual one needs no copy.
+    fn apply(&mut self, ops: Vec<ThreadOp>, is_meant: impl Fn(&ConversationId) -> bool) {
+        let mut threads =
+            self.conversations.iter_mut().filter(|own| is_meant(&own.id)).map(|own| &mut own.thread);
+        let Some(last) = threads.next_back() else { return };
+        for thread in threads {
+            for op in &ops {
+                apply_op(op.clone(), thread, &mut self.state);
+            }
+        }
+        for op in ops {
+            apply_op(op, last, &mut self.state);
+        }
+    }
+
+    /// Keeps a room that stays open from growing for ever. What is still going on stays.
+    fn trim(&mut self, ui: &RoomUiState) {
+        self.records_since_trim += 1;
+        if self.records_since_trim < TRIM_STEP || matches!(self.older, Older::Loading(_)) {
+            return;
+        }
+        let is_scrolled_up =
+            |own: &OpenConversation| own.is_visible && ui.conversation(&own.id).bookmark.is_some();
+        if self.records_since_trim < KEPT_WHILE_READING && self.conversations.iter().any(is_scrolled_up) {
+            return;
+        }
+        self.records_since_trim = 0;
+        let excess = self.records.len().checked_sub(KEPT_RECORDS + 1);
+        let Some(&first_kept) = excess.and_then(|excess| self.records.keys().nth(excess)) else { return };
+
+        let requests = self.conversations.iter().flat_map(|conversation| conversation.thread.asking());
+        let requests: Vec<_> = requests.map(|(seq, _)| seq).collect();
+        let is_over =
+            |seq: &Seq, record: &mut Record| !requests.contains(seq) && !matches!(record, Record::Chunk(_));
+        self.records.extract_if(..first_kept, is_over).for_each(drop);
+        for conversation in &mut self.conversations {
+            conversation.thread.forget_before(first_kept);
+        }
+        self.activity.forget_before(first_kept);
+        self.older = Older::Before(first_kept);
+    }
+}
+
+fn is_heartbeat(record: &Record) -> bool {
+    matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat)
+}
+
+/// An agent that has yet to take a message has no history to look for.
+fn is_new_agent(id: &ConversationId, state: &RoomState) -> bool {
+    let session = id.agent.as_ref().and_then(|name| known(&state.agents.get(name)?.session));
+    session.is_some_and(|session| session.is_steerable() && session.taken_seq == 0)
+}

@@ -1,0 +1,146 @@
+//! Messages that a backend has yet to acknowledge. Each is stored before it is sent, and a room's
+//! messages go one at a time under an idempotency key, so each arrives once and in order.
+
+use std::collections::BTreeSet;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::Request;
+use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::op::{Author, Utterance, Voice};
+use autopilot_protocol::room::{NewMessage, SenderType};
+use serde::{Deserialize, Serialize};
+
+use crate::effect::Effect;
+use crate::ids::ConversationId;
+use crate::storage::{Stored, Table};
+use crate::thread::{Delivery, EntryKey, Thread};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Outgoing {
+    /// The idempotency key.
+    key: String,
+    pub room: RoomId,
+    sender: String,
+    pub content: String,
+    /// No two of one client's are equal.
+    written_at: Timestamp,
+    /// The agent that it is for.
+    #[serde(default)]
+    to: Option<String>,
+    /// What that agent gets before it.
+    #[serde(default)]
+    context: Option<String>,
+}
+
+impl Outgoing {
+    pub(super) fn conversation(&self) -> ConversationId {
+        ConversationId { room: self.room.clone(), agent: self.to.clone() }
+    }
+
+    pub(super) fn entry_key(&self) -> EntryKey {
+        EntryKey::Unsent(self.written_at)
+    }
+
+    fn request(&self) -> Effect {
+        let Self { key, room, sender, content, to, context, .. } = self.clone();
+        let message = NewMessage {
+            sender,
+            sender_type: SenderType::Human,
+            content,
+            to,
+            context,
+            ..NewMessage::default()
+        };
+        Request::Send { room, key, message }.into()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Outbox {
+    /// Oldest first. Each room's first is on its way.
+    queue: Vec<Outgoing>,
+    delayed_rooms: BTreeSet<RoomId>,
+    seed: String,
+    last_written_at: Timestamp,
+}
+
+impl Outbox {
+    pub(super) fn load(stored: &Stored<'_>, seed: String) -> Self {
+        let mut queue: Vec<Outgoing> = stored.all(Table::Outgoing).map(|(_, outgoing)| outgoing).collect();
+        queue.sort_by_key(|outgoing| outgoing.written_at);
+        let last_written_at = queue.last().map(|outgoing| outgoing.written_at).unwrap_or_default();
+        Self { queue, delayed_rooms: BTreeSet::new(), seed, last_written_at }
+    }
+
+    pub(super) fn resume(&self, effects: &mut Vec<Effect>) {
+        let mut rooms = BTreeSet::new();
+        effects
+            .extend(self.queue.iter().filter(|outgoing| rooms.insert(&outgoing.room)).map(Outgoing::request));
+    }
+
+    pub(super) fn push(
+        &mut self,
+        id: &ConversationId,
+        sender: &str,
+        content: &str,
+        context: Option<String>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.last_written_at = now.max(self.last_written_at.shifted(1));
+        let outgoing = Outgoing {
+            key: format!("{}-{}", self.seed, self.last_written_at.0),
+            room: id.room.clone(),
+            sender: sender.to_owned(),
+            content: content.to_owned(),
+            written_at: self.last_written_at,
+            to: id.agent.clone(),
+            context,
+        };
+        effects.push(Table::Outgoing.store(&outgoing.key, &outgoing));
+        if self.first_of(&id.room).is_none() {
+            effects.push(outgoing.request());
+        }
+        self.queue.push(outgoing);
+    }
+
+    /// Takes out the message with `key`, and sends its room's next.
+    pub(super) fn remove(&mut self, key: &str, effects: &mut Vec<Effect>) -> Option<Outgoing> {
+        let index = self.queue.iter().position(|outgoing| outgoing.key == key)?;
+        let was_on_its_way = self.first_of(&self.queue[index].room).is_some_and(|first| first.key == key);
+        let outgoing = self.queue.remove(index);
+        self.delayed_rooms.remove(&outgoing.room);
+        effects.push(Table::Outgoing.remove(key));
+        if was_on_its_way && let Some(next) = self.first_of(&outgoing.room) {
+            effects.push(next.request());
+        }
+        Some(outgoing)
+    }
+
+    /// Notes that the message with `key` is held up, and gives its room, all of whose messages wait behind it.
+    pub(super) fn mark_delayed(&mut self, key: &str) -> Option<RoomId> {
+        let room = &self.queue.iter().find(|outgoing| outgoing.key == key)?.room;
+        self.delayed_rooms.insert(room.clone());
+        Some(room.clone())
+    }
+
+    pub(super) fn show_in(&self, id: &ConversationId, thread: &mut Thread) {
+        let delivery =
+            if self.delayed_rooms.contains(&id.room) { Delivery::Unsent } else { Delivery::Sending };
+        let belongs = |outgoing: &&Outgoing| {
+            outgoing.room == id.room && (id.agent.is_none() || id.agent == outgoing.to)
+        };
+        for outgoing in self.queue.iter().filter(belongs) {
+            let utterance = Utterance {
+                author: Some(Author::named(&outgoing.sender)),
+                to: outgoing.to.clone(),
+                ..Utterance::new(Voice::User, &outgoing.content)
+            };
+            thread.say(outgoing.entry_key(), utterance, delivery);
+        }
+    }
+
+    fn first_of(&self, room: &RoomId) -> Option<&Outgoing> {
+        self.queue.iter().find(|outgoing| outgoing.room == *room)
+    }
+}

@@ -1,0 +1,162 @@
+//! What the user does in a conversation: writing, sending, steering and answering.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::approval::Verdict;
+use autopilot_protocol::client::{Request, RoomEvent};
+use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::room::Record;
+
+use super::Rooms;
+use super::conversation::ConversationMessage;
+use super::outbox::Outgoing;
+use crate::call::FormMessage;
+use crate::effect::Effect;
+use crate::ids::ConversationId;
+
+impl Rooms {
+    /// Sends what an earlier run left unsent.
+    pub(crate) fn start(&self, effects: &mut Vec<Effect>) {
+        self.outbox.resume(effects);
+    }
+
+    /// `context` goes to the agent before the draft, if this sends it.
+    pub(crate) fn update(
+        &mut self,
+        id: &ConversationId,
+        message: ConversationMessage,
+        user: &str,
+        context: Option<String>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(room) = self.open.get_mut(&id.room) else { return };
+        let Some(conversation) = room.conversation_mut(id) else { return };
+        match message {
+            ConversationMessage::DraftChanged(draft) => *self.draft_mut(id) = draft,
+            ConversationMessage::Recall(step) => {
+                let draft = &mut self.ui.get_mut(&id.room).conversation_mut(id).draft;
+                if let Some(recalled) = conversation.thread.recall(user, draft, step) {
+                    recalled.clone_into(draft);
+                }
+            }
+            ConversationMessage::Send => {
+                if !self.draft_mut(id).trim().is_empty() {
+                    let text = std::mem::take(self.draft_mut(id));
+                    self.send(id, user, &text, context, now, effects);
+                }
+            }
+            ConversationMessage::Steer(steering) => {
+                room.refusal = None;
+                if let Some(agent) = id.agent.clone() {
+                    effects.push(Request::Steer { room: id.room.clone(), agent, steering }.into());
+                }
+            }
+            ConversationMessage::CancelRun => {
+                if let Some(run) = room.active_run {
+                    effects.push(Request::CancelRun(id.room.clone(), run).into());
+                }
+            }
+            ConversationMessage::ShowPlan(is_open) => conversation.visit.is_plan_open = is_open,
+            ConversationMessage::DismissCatchUp => self.dismiss_catch_up(id),
+            ConversationMessage::ToggleChangedFile(index) => {
+                if let Some(cards) = &mut conversation.visit.catch_up {
+                    cards.toggle_file(index);
+                }
+            }
+            ConversationMessage::GoToLeftOff => room.go_to_left_off(id, effects),
+        }
+    }
+
+    pub(crate) fn send(
+        &mut self,
+        id: &ConversationId,
+        sender: &str,
+        text: &str,
+        context: Option<String>,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.outbox.push(id, sender, text.trim_end(), context, now, effects);
+        self.show_unsent(&id.room);
+        if let Some(room) = self.open.get_mut(&id.room) {
+            room.refusal = None;
+        }
+        effects.push(Effect::scroll_thread(id.clone(), None));
+    }
+
+    /// Fills in the card of a request, and sends the answer once it is whole.
+    pub(crate) fn answer(
+        &mut self,
+        id: &ConversationId,
+        approval: String,
+        message: FormMessage,
+        user: String,
+        effects: &mut Vec<Effect>,
+    ) {
+        let call = self.thread_mut(id).and_then(|thread| thread.asking_mut(&approval));
+        if let Some(verdict) = call.and_then(|call| call.fill_in(message)) {
+            let verdict = Verdict { by: user, ..verdict };
+            effects.push(Request::Decide { room: id.room.clone(), approval, verdict }.into());
+        }
+    }
+
+    pub(crate) fn on_send_delayed(&mut self, key: &str) {
+        if let Some(room) = self.outbox.mark_delayed(key) {
+            self.show_unsent(&room);
+        }
+    }
+
+    pub(crate) fn on_sent(
+        &mut self,
+        key: &str,
+        result: ApiResult<Option<Record>>,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(outgoing) = self.settle(key, effects) else { return };
+        match result {
+            Ok(Some(record)) => self.on_event(&outgoing.room, RoomEvent::Record(record), effects),
+            Ok(None) => {}
+            Err(error) => {
+                // A refused message goes back to its composer, so that nothing is lost.
+                let draft = self.draft_mut(&outgoing.conversation());
+                *draft = format!("{}\n{draft}", outgoing.content).trim_end().to_owned();
+                self.on_event(&outgoing.room, RoomEvent::Refused(error), effects);
+            }
+        }
+    }
+
+    /// The echo of a message can come before its acknowledgement, or instead of it.
+    pub(super) fn settle_echoes(&mut self, records: &[Record], effects: &mut Vec<Effect>) {
+        for record in records {
+            if let Record::Message(message) = record
+                && let Some(key) = &message.idempotency_key
+            {
+                self.settle(key, effects);
+            }
+        }
+    }
+
+    /// Puts a room's unsent messages at the end of its open conversations.
+    pub(super) fn show_unsent(&mut self, id: &RoomId) {
+        for conversation in self.open.get_mut(id).into_iter().flat_map(|room| room.conversations_mut()) {
+            self.outbox.show_in(&conversation.id, &mut conversation.thread);
+        }
+    }
+
+    /// Takes a message that the backend has answered for out of the outbox and out of the threads.
+    fn settle(&mut self, key: &str, effects: &mut Vec<Effect>) -> Option<Outgoing> {
+        let outgoing = self.outbox.remove(key, effects)?;
+        for conversation in
+            self.open.get_mut(&outgoing.room).into_iter().flat_map(|room| room.conversations_mut())
+        {
+            conversation.thread.remove(outgoing.entry_key());
+        }
+        self.show_unsent(&outgoing.room);
+        Some(outgoing)
+    }
+
+    fn draft_mut(&mut self, id: &ConversationId) -> &mut String {
+        &mut self.ui.get_mut(&id.room).conversation_mut(id).draft
+    }
+}

@@ -1,0 +1,190 @@
+//! What the user left in each room, whether or not it is open: drafts, places, and how far they have read.
+
+use std::collections::BTreeMap;
+
+use autopilot_protocol::ids::{RoomId, Seq};
+use serde::{Deserialize, Serialize};
+
+use crate::effect::Effect;
+use crate::ids::ConversationId;
+use crate::storage::{Stored, Table};
+use crate::thread::Bookmark;
+
+/// The most runs of a Supervisor that are replayed for their cards.
+const REMEMBERED_RUNS: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ConversationUiState {
+    pub draft: String,
+    /// `None` is the end.
+    pub bookmark: Option<Bookmark>,
+    /// The last record that was before the user's eyes.
+    seen: Option<Seq>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredRoom", into = "StoredRoom")]
+pub(crate) struct RoomUiState {
+    /// The agent whose conversation shows on going to the room. `None` is the channel.
+    pub chosen_agent: Option<String>,
+    /// By [`ConversationId::agent`].
+    conversations: BTreeMap<Option<String>, ConversationUiState>,
+    /// How many of its messages have been on screen.
+    pub read_messages: u64,
+    /// The last event that the activity panel showed.
+    pub seen_seq: Seq,
+    /// A Supervisor's latest runs. Its history has no cards, and no route lists runs.
+    pub runs: Vec<u64>,
+    /// The storage keys of its items that were cleared from the inbox.
+    pub cleared: Vec<u64>,
+}
+
+static UNTOUCHED_CONVERSATION: ConversationUiState =
+    ConversationUiState { draft: String::new(), bookmark: None, seen: None };
+
+impl RoomUiState {
+    pub(super) fn conversation(&self, id: &ConversationId) -> &ConversationUiState {
+        self.conversations.get(&id.agent).unwrap_or(&UNTOUCHED_CONVERSATION)
+    }
+
+    pub(super) fn conversation_mut(&mut self, id: &ConversationId) -> &mut ConversationUiState {
+        self.conversations.entry(id.agent.clone()).or_default()
+    }
+
+    /// The channel shows every agent, so what was seen there was seen of each.
+    pub(super) fn last_seen(&self, id: &ConversationId) -> Option<Seq> {
+        let in_channel = self.conversations.get(&None).and_then(|channel| channel.seen);
+        in_channel.max(self.conversation(id).seen)
+    }
+
+    pub(super) fn mark_seen(&mut self, id: &ConversationId, seq: Seq) {
+        if id.agent.is_none() {
+            for conversation in self.conversations.values_mut() {
+                conversation.seen = None;
+            }
+        }
+        self.conversation_mut(id).seen = Some(seq);
+    }
+
+    pub(super) fn remember_run(&mut self, run: u64) {
+        if !self.runs.contains(&run) {
+            self.runs.push(run);
+            self.runs.drain(..self.runs.len().saturating_sub(REMEMBERED_RUNS));
+        }
+    }
+}
+
+/// The stored form. The first release kept one draft and one place for a room, and still reads this: `draft` and
+/// `bookmark` are those of the chosen conversation, and the others' are added beside them.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredRoom {
+    draft: String,
+    bookmark: Option<Bookmark>,
+    read_messages: u64,
+    seen_seq: Seq,
+    runs: Vec<u64>,
+    agent: Option<String>,
+    cleared: Vec<u64>,
+    /// By agent. The channel's name is empty.
+    looked: BTreeMap<String, Seq>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_conversations: Vec<StoredConversation>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredConversation {
+    agent: Option<String>,
+    draft: String,
+    bookmark: Option<Bookmark>,
+}
+
+impl From<StoredRoom> for RoomUiState {
+    fn from(stored: StoredRoom) -> Self {
+        let chosen = StoredConversation {
+            agent: stored.agent.clone(),
+            draft: stored.draft,
+            bookmark: stored.bookmark,
+        };
+        let mut conversations = BTreeMap::<_, ConversationUiState>::new();
+        for StoredConversation { agent, draft, bookmark } in
+            stored.other_conversations.into_iter().chain([chosen])
+        {
+            conversations.insert(agent, ConversationUiState { draft, bookmark, seen: None });
+        }
+        for (agent, seq) in stored.looked {
+            conversations.entry(Some(agent).filter(|name| !name.is_empty())).or_default().seen = Some(seq);
+        }
+        Self {
+            chosen_agent: stored.agent,
+            conversations,
+            read_messages: stored.read_messages,
+            seen_seq: stored.seen_seq,
+            runs: stored.runs,
+            cleared: stored.cleared,
+        }
+    }
+}
+
+impl From<RoomUiState> for StoredRoom {
+    fn from(state: RoomUiState) -> Self {
+        let mut stored = Self {
+            read_messages: state.read_messages,
+            seen_seq: state.seen_seq,
+            runs: state.runs,
+            agent: state.chosen_agent,
+            cleared: state.cleared,
+            ..Self::default()
+        };
+        for (agent, ConversationUiState { draft, bookmark, seen }) in state.conversations {
+            if let Some(seq) = seen {
+                stored.looked.insert(agent.clone().unwrap_or_default(), seq);
+            }
+            if agent == stored.agent {
+                stored.draft = draft;
+                stored.bookmark = bookmark;
+            } else if !draft.is_empty() || bookmark.is_some() {
+                stored.other_conversations.push(StoredConversation { agent, draft, bookmark });
+            }
+        }
+        stored
+    }
+}
+
+/// Every room's state, and which of them must be stored again.
+#[derive(Debug, Default)]
+pub(super) struct UiStates {
+    rooms: BTreeMap<RoomId, RoomUiState>,
+    /// The rooms that were borrowed for changing since the last save, as they were before.
+    touched: BTreeMap<RoomId, RoomUiState>,
+    untouched: RoomUiState,
+}
+
+impl UiStates {
+    pub(super) fn load(stored: &Stored<'_>) -> Self {
+        Self {
+            rooms: stored.all(Table::RoomUi).map(|(id, state)| (id.into(), state)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn get(&self, id: &RoomId) -> &RoomUiState {
+        self.rooms.get(id).unwrap_or(&self.untouched)
+    }
+
+    pub(super) fn get_mut(&mut self, id: &RoomId) -> &mut RoomUiState {
+        let state = self.rooms.entry(id.clone()).or_default();
+        self.touched.entry(id.clone()).or_insert_with(|| state.clone());
+        state
+    }
+
+    pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        while let Some((id, before)) = self.touched.pop_first() {
+            let state = self.get(&id);
+            if *state != before {
+                effects.push(Table::RoomUi.store(id, state));
+            }
+        }
+    }
+}

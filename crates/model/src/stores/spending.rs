@@ -1,0 +1,117 @@
+//! What the agents of the user's own hub spent this week, and the warnings about its budget.
+
+use autopilot_domain::usage::{BudgetStatus, Totals};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::FleetRequest;
+use autopilot_protocol::fleet::{Expense, Spending, Spent};
+
+use super::rooms::Rooms;
+use crate::effect::{Effect, Notification};
+use crate::refresh::Refresh;
+use crate::words;
+
+/// The tag of a notification about the budget.
+pub(crate) const BUDGET_TAG: &str = "budget";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BudgetWarning {
+    pub status: BudgetStatus,
+    pub text: String,
+}
+
+#[derive(Debug, Default)]
+pub struct SpendingStore {
+    latest: Option<Spending>,
+    utc_offset: i64,
+    refresh: Refresh,
+    /// The sum of all agents' tokens and dollars when spending was last asked for. Only its changing matters.
+    checksum: f64,
+    /// The day and the gravest status that the user has been told of.
+    warned: Option<(Timestamp, BudgetStatus)>,
+}
+
+impl SpendingStore {
+    pub(super) fn new(utc_offset: i64) -> Self {
+        Self { utc_offset, ..Self::default() }
+    }
+
+    pub fn latest(&self) -> Option<&Spending> {
+        self.latest.as_ref()
+    }
+
+    pub fn daily_budget_usd(&self) -> Option<f64> {
+        self.latest.as_ref()?.daily_budget_usd
+    }
+
+    /// Each day's first moment and its expenses, oldest first.
+    pub fn days(&self) -> impl Iterator<Item = (Timestamp, Vec<&Expense>)> {
+        self.latest.iter().flat_map(|spending| {
+            let days = (1 - Spending::DAYS..=0).map(|ago| spending.today.shifted(ago * Timestamp::DAY));
+            days.map(|day| (day, spending.expenses.iter().filter(|expense| expense.day == day).collect()))
+        })
+    }
+
+    pub fn today(&self) -> Spent {
+        let expenses =
+            self.latest.iter().flat_map(|own| own.expenses.iter().filter(|expense| expense.day == own.today));
+        expenses.map(|expense| expense.spent).sum()
+    }
+
+    pub fn warning(&self) -> Option<BudgetWarning> {
+        let budget = self.daily_budget_usd()?;
+        let today = self.today();
+        let status = BudgetStatus::of(today, budget)?;
+        let word = match status {
+            BudgetStatus::Near => "Near",
+            BudgetStatus::Over => "Over",
+        };
+        Some(BudgetWarning {
+            status,
+            text: format!("{word} today's budget: {} of ${budget:.2}", words::cost(today)),
+        })
+    }
+
+    pub(crate) fn refresh(&mut self, effects: &mut Vec<Effect>) {
+        if self.refresh.begin() {
+            effects.push(FleetRequest::Spending(self.utc_offset).into());
+        }
+    }
+
+    /// Asks again if any agent's totals have changed.
+    pub(crate) fn refresh_if_stale(&mut self, rooms: &Rooms, effects: &mut Vec<Effect>) {
+        let totals = rooms.iter().flat_map(|(_, room)| room.agents.values()).map(Totals::of);
+        let checksum = totals
+            .map(|own| own.tokens_in as f64 + own.tokens_out as f64 + own.cost_usd.unwrap_or(0.0))
+            .sum();
+        if self.checksum != checksum {
+            self.checksum = checksum;
+            self.refresh(effects);
+        }
+    }
+
+    /// Takes the hub's answer, if it gave one, and returns a warning that the user has yet to hear.
+    pub(crate) fn on_reply(
+        &mut self,
+        spending: Option<Spending>,
+        effects: &mut Vec<Effect>,
+    ) -> Option<Notification> {
+        if self.refresh.finish() {
+            self.refresh(effects);
+        }
+        let spending = spending?;
+        let today = spending.today;
+        let is_first = self.latest.replace(spending).is_none();
+        let warning = self.warning();
+        let before =
+            std::mem::replace(&mut self.warned, warning.as_ref().map(|warning| (today, warning.status)));
+        // What was so before the client started is no news.
+        if is_first || self.warned <= before {
+            return None;
+        }
+        Some(Notification {
+            tag: BUDGET_TAG.to_owned(),
+            title: warning?.text,
+            body: "Nothing was stopped.".to_owned(),
+        })
+    }
+}

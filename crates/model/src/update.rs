@@ -1,0 +1,286 @@
+//! Routes one message to the store, screen or modal that owns it, and carries out the actions they return.
+
+mod commands;
+mod replies;
+mod threads;
+
+use autopilot_protocol::client::Request;
+use autopilot_protocol::ids::{RoomId, Seq};
+
+use crate::action::Action;
+use crate::announcer::Announcer;
+use crate::context::Context;
+use crate::effect::{Effect, Timer};
+use crate::find::{Find, FindMessage};
+use crate::ids::ConversationId;
+use crate::message::Message;
+use crate::modals::picker::PickerKind;
+use crate::modals::rule_editor::RuleEditor;
+use crate::modals::{Modal, Modals};
+use crate::opening::Opening;
+use crate::screens::replay::ReplayScreen;
+use crate::screens::repository::{self, RepositoryScreen};
+use crate::screens::room::RoomScreen;
+use crate::screens::timeline::TimelineScreen;
+use crate::screens::{Screen, ScreenKind, Screens};
+use crate::sidebar::Sidebar;
+use crate::stores::inbox::ItemId;
+use crate::stores::launcher::AgentLaunch;
+use crate::stores::rooms::ConversationMessage;
+use crate::stores::spending::BUDGET_TAG;
+use crate::thread::{Bookmark, EntryKey};
+use crate::toast::ToastKind;
+
+/// The parts of the model, borrowed apart so that each can be handed the context.
+pub(crate) struct Update<'a> {
+    pub cx: Context<'a>,
+    pub screens: &'a mut Screens,
+    pub modals: &'a mut Modals,
+    pub sidebar: &'a mut Sidebar,
+    pub find: &'a mut Option<Find>,
+    pub announcer: &'a mut Announcer,
+    pub opening: &'a mut Opening,
+}
+
+impl Update<'_> {
+    /// Handles `message`, and then brings up to date all that follows from what is on screen.
+    pub(crate) fn run(mut self, message: Message) {
+        let may_change_inbox = message.may_change_inbox();
+        let may_change_thread = matches!(message, Message::Reply(_));
+        if message.is_from_user() {
+            self.cx.stores.inbox.on_user_input(self.cx.now);
+        }
+
+        self.handle(message);
+
+        self.show_conversations();
+        self.cx.stores.rooms.track_visible(self.cx.now, self.cx.effects);
+        self.track_focused_thread(may_change_thread);
+        if may_change_inbox {
+            self.refresh_inbox();
+        }
+        self.screens.current_mut().state_mut().after_update(&mut self.cx);
+        self.remember_screen();
+        self.cx.stores.save_changes(self.cx.effects);
+    }
+
+    fn handle(&mut self, message: Message) {
+        match message {
+            Message::Started => self.start(),
+            Message::Reply(reply) => self.on_reply(*reply),
+            // The inbox is refreshed after every message that could change it, this one included.
+            Message::Timer(Timer::CheckInbox) => {}
+            Message::Timer(Timer::SaveRooms) => self.cx.stores.rooms.save(self.cx.effects),
+            Message::Timer(Timer::RecountMatches) => self.update_find(FindMessage::Recount),
+            Message::Focused(is_focused) => {
+                self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
+            }
+            Message::Navigated(address) => self.go_to_address(&address),
+            Message::NotificationOpened(tag) => self.open_notification(&tag),
+            Message::Saved(Ok(place)) => self.cx.toast(ToastKind::Success, format!("Saved as {place}")),
+            Message::Saved(Err(cause)) => self.cx.toast(ToastKind::Warning, format!("Not saved: {cause}")),
+            Message::PostBulletin(bulletin) => self.cx.stores.bulletins.post(bulletin),
+            Message::DismissBulletin => self.cx.stores.bulletins.dismiss(),
+            Message::Command(command) => self.run_command(command),
+            Message::Action(action) => self.perform(action),
+            Message::Screen(message) => {
+                if let Some(action) = self.screens.update(message, &mut self.cx) {
+                    self.perform(action);
+                }
+            }
+            Message::Modal(message) => self.update_modal(message),
+            Message::OpenPicker(picker) => {
+                if picker.kind == PickerKind::Conversation {
+                    self.cx.emit(Request::Programs);
+                }
+                self.modals.open(Modal::Picker(picker));
+            }
+            Message::Sidebar(message) => self.sidebar.update(message, self.cx.effects),
+            Message::Conversation(id, message) => self.update_conversation(&id, message),
+            Message::Thread(id, message) => self.update_thread(id, message),
+            Message::Find(message) => self.update_find(message),
+            Message::Copy(text) => self.copy(text.to_string(), "Copied"),
+            Message::ShowOverlay => repository::set_overlay_visible(true, &mut self.cx),
+            Message::HideOverlay => repository::set_overlay_visible(false, &mut self.cx),
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        match action {
+            Action::OpenRoom(room) => self.open_room(room),
+            Action::ChooseConversation(id) => {
+                self.modals.close_picker();
+                self.cx.stores.rooms.choose(&id);
+            }
+            Action::OpenInboxItem(id) => self.open_inbox_item(&id),
+            Action::OpenCall(room, seq) => self.open_call(room, seq),
+            Action::ShowAgentDay { room, agent, day } => {
+                self.show(ScreenKind::Timeline);
+                self.screens.get_mut::<TimelineScreen>().show_day(room, agent, day, &mut self.cx);
+            }
+            Action::Explore(target) => {
+                self.show(ScreenKind::Repository);
+                self.screens.get_mut::<RepositoryScreen>().explore(target, &mut self.cx);
+            }
+            Action::OpenRecording(name, source) => {
+                self.show(ScreenKind::Replay);
+                self.screens.get_mut::<ReplayScreen>().read(name, source, &mut self.cx);
+            }
+            Action::ShowReplay => self.show(ScreenKind::Replay),
+            Action::StartAgent(launch) => self.start_agent(launch),
+            Action::NewRule(rule) => self.modals.open(Modal::RuleEditor(RuleEditor::new(rule))),
+        }
+    }
+
+    /// Goes to a screen, as it was left.
+    fn show(&mut self, kind: ScreenKind) {
+        self.sidebar.is_open = false;
+        self.modals.on_screen_changed();
+        self.screens.show(kind, &mut self.cx);
+    }
+
+    fn open_room(&mut self, room: RoomId) {
+        self.screens.get_mut::<RoomScreen>().open(room);
+        self.show(ScreenKind::Room);
+    }
+
+    /// Tells the store what is on screen, which opens those conversations and lets them count as seen.
+    fn show_conversations(&mut self) {
+        let visible = self.screens.current().state().conversations(self.cx.shared());
+        self.cx.stores.rooms.set_visible(&visible, self.cx.effects);
+    }
+
+    fn start(&mut self) {
+        self.cx.stores.start(self.cx.now, self.cx.effects);
+        match std::mem::take(self.opening) {
+            Opening::Resume => self.resume(),
+            Opening::Explore(target) => self.perform(Action::Explore(target)),
+            Opening::Room(id) => self.open_room(id.into()),
+            Opening::Address(address) => self.go_to_address(&address),
+            Opening::Replay(replay) => {
+                self.screens.get_mut::<ReplayScreen>().replay = Some(replay);
+                self.show(ScreenKind::Replay);
+            }
+            Opening::Recording(name, source) => self.perform(Action::OpenRecording(name, Ok(source))),
+        }
+        // An exploration has asked already, and knows whether that may use the network.
+        if self.cx.repository.is_none() {
+            self.cx.emit(Request::User { offline: true });
+        }
+    }
+
+    fn resume(&mut self) {
+        let settings = self.cx.stores.preferences.settings().clone();
+        match (settings.open_repository, settings.open_room) {
+            (Some(target), room) => {
+                self.perform(Action::Explore(target));
+                if let Some(room) = room {
+                    self.screens.get_mut::<RepositoryScreen>().resume_workbench(room, &mut self.cx);
+                }
+            }
+            (None, Some(room)) => {
+                self.screens.get_mut::<RoomScreen>().resume(room);
+                self.show(ScreenKind::Room);
+            }
+            (None, None) => self.show(ScreenKind::Start),
+        }
+    }
+
+    /// Notes what the next start is to resume. A recording is only a visit, and leaves that as it was.
+    fn remember_screen(&mut self) {
+        let repository = match self.screens.current() {
+            Screen::Replay(_) => return,
+            Screen::Repository(_) => self.cx.repository.as_ref(),
+            _ => None,
+        };
+        let found = repository.filter(|repository| repository.exploration.repo.is_some());
+        let room = self.cx.stores.rooms.visible().first().map(|id| &id.room);
+        self.cx.stores.preferences.set_resumed(room, found.map(|repository| &repository.target));
+    }
+
+    /// An address that leads nowhere goes to the start screen.
+    fn go_to_address(&mut self, address: &str) {
+        match RoomScreen::room_at(address) {
+            Some(room) => self.open_room(room),
+            None => {
+                let kind = self.screens.at_address(address, self.cx.shared());
+                self.show(kind.unwrap_or(ScreenKind::Start));
+            }
+        }
+    }
+
+    fn open_notification(&mut self, tag: &str) {
+        if tag == BUDGET_TAG {
+            self.show(ScreenKind::Cost);
+        } else if let Some(item) = self.cx.stores.inbox.items().iter().find(|item| item.id.tag() == tag) {
+            self.open_inbox_item(&item.id.clone());
+        } else if let Some(room) = ItemId::room_of_tag(tag) {
+            // A notification can outlast its item.
+            self.open_room(room);
+        }
+    }
+
+    fn open_inbox_item(&mut self, id: &ItemId) {
+        let Some(item) = self.cx.stores.inbox.get(id).cloned() else {
+            return self.open_room(id.room.clone());
+        };
+        let agent = self.cx.stores.rooms.get(&id.room).and_then(|room| room.agents.get(&item.agent));
+        let has_session = agent.is_some_and(|agent| agent.session.is_some());
+        let conversation = ConversationId { room: id.room.clone(), agent: has_session.then_some(item.agent) };
+        self.cx.stores.rooms.choose(&conversation);
+        self.open_room(id.room.clone());
+        self.show_conversations();
+
+        let card = item.approval.as_ref().map(|_| Bookmark::at(EntryKey::Docked(Seq(id.cause.seq()))));
+        self.cx.stores.rooms.scroll_to(&conversation, card, self.cx.effects);
+        if let Some(approval) = item.approval {
+            self.cx.emit(Effect::FocusRequest(approval));
+        }
+        if !item.need.is_request() {
+            self.cx.stores.clear_inbox_item(id, self.cx.now);
+        }
+    }
+
+    fn refresh_inbox(&mut self) {
+        let is_on_screen = self.screens.current().kind() == ScreenKind::Inbox;
+        self.cx.stores.refresh_inbox(is_on_screen, self.cx.now, self.cx.effects);
+    }
+
+    fn open_call(&mut self, room: RoomId, seq: Seq) {
+        self.modals.close_rule_editor();
+        if let Some(id) = self.screens.focused_conversation(self.cx.shared())
+            && id.room == room
+            && let Some(card) = self.cx.stores.rooms.thread_mut(&id).and_then(|thread| thread.open_card(seq))
+        {
+            return self.cx.emit(Effect::scroll_thread(id, Some(card)));
+        }
+        self.show(ScreenKind::Timeline);
+        self.screens.get_mut::<TimelineScreen>().open_call(room, seq, &mut self.cx);
+    }
+
+    fn start_agent(&mut self, launch: AgentLaunch) {
+        let Some(target) = self.screens.workplace(self.cx.shared()) else { return };
+        if self.cx.stores.launcher.is_starting() {
+            return;
+        }
+        self.modals.close_picker();
+        if let Screen::Repository(screen) = self.screens.current_mut() {
+            screen.show_workbench(&mut self.cx);
+        }
+        self.cx.stores.launcher.start(launch, target, self.cx.effects);
+    }
+
+    fn update_conversation(&mut self, id: &ConversationId, message: ConversationMessage) {
+        let findings = match (&message, self.screens.current()) {
+            (ConversationMessage::Send, Screen::Repository(screen)) => {
+                screen.findings_to_send(self.cx.shared())
+            }
+            _ => None,
+        };
+        if matches!(message, ConversationMessage::Steer(_)) {
+            self.modals.close_picker();
+        }
+        let sender = self.cx.stores.user_name().to_owned();
+        self.cx.stores.rooms.update(id, message, &sender, findings, self.cx.now, self.cx.effects);
+    }
+}

@@ -1,0 +1,74 @@
+//! Carries out commands, and passes messages to the modals.
+
+use autopilot_protocol::session::Steering;
+
+use super::Update;
+use crate::command::{Command, Situation};
+use crate::find::FindMessage;
+use crate::message::{Message, ThreadMessage};
+use crate::modals::connections::ConnectionsDialog;
+use crate::modals::palette::Palette;
+use crate::modals::share::ShareDialog;
+use crate::modals::stop_all::StopAll;
+use crate::modals::{Modal, ModalMessage};
+use crate::screens::Screen;
+use crate::sidebar::SidebarMessage;
+use crate::stores::rooms::ConversationMessage;
+
+impl Update<'_> {
+    pub(super) fn run_command(&mut self, command: Command) {
+        match command {
+            Command::Show(kind) => self.show(kind),
+            Command::Screen(message) => self.handle(Message::Screen(message)),
+            Command::Perform(action) => self.perform(action),
+            Command::Dismiss => self.dismiss(),
+            Command::TogglePalette => self.modals.toggle(Modal::Palette(Palette::default())),
+            Command::ToggleShortcuts => self.modals.toggle(Modal::Shortcuts),
+            Command::ToggleFrameTimes => self.cx.stores.preferences.shows_frame_times ^= true,
+            Command::SetAppearance(appearance) => self.cx.stores.preferences.set_appearance(appearance),
+            Command::ShowOverlay => self.handle(Message::ShowOverlay),
+            Command::ShowConnections => self.modals.open(Modal::Connections(ConnectionsDialog::default())),
+            Command::StopAllAgents => self.modals.open(Modal::StopAll(StopAll::Proposed)),
+            Command::NewRoom => self.sidebar.update(SidebarMessage::NameRoom(String::new()), self.cx.effects),
+            Command::Find => self.update_find(FindMessage::Open),
+            Command::JumpToLatest => {
+                if let Some(id) = self.screens.current().state().focused_thread(self.cx.shared()) {
+                    self.update_thread(id, ThreadMessage::JumpToLatest);
+                }
+            }
+            Command::StopAgent => {
+                if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                    self.update_conversation(&id, ConversationMessage::Steer(Steering::Stop));
+                }
+            }
+            Command::ShareRoom => {
+                if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                    self.modals.open(Modal::Share(ShareDialog::open(id.room, self.cx.effects)));
+                }
+            }
+        }
+    }
+
+    /// Closes one thing, from the top down.
+    fn dismiss(&mut self) {
+        if self.modals.close_top() || self.find.take().is_some() {
+            return;
+        }
+        // The repository's overlays cover the sidebar. On every other screen the sidebar is on top.
+        if let Screen::Repository(screen) = self.screens.current_mut()
+            && screen.close_overlay(&mut self.cx)
+        {
+            return;
+        }
+        if !self.sidebar.dismiss() {
+            self.screens.current_mut().state_mut().dismiss(&mut self.cx);
+        }
+    }
+
+    pub(super) fn update_modal(&mut self, message: ModalMessage) {
+        let situation = Situation::new(self.screens, self.cx.shared());
+        if let Some(command) = self.modals.update(message, &situation, &mut self.cx) {
+            self.run_command(command);
+        }
+    }
+}

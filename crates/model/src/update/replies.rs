@@ -1,0 +1,196 @@
+//! Hands each reply to its owner. No arm is a wildcard, so a new reply does not compile until it has one.
+//! A screen gets its replies whether or not it shows, and a modal only while it is open.
+
+use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::backend::Backend;
+use autopilot_protocol::client::{FleetReply, LobbyEvent, Reply, RoomEvent};
+use autopilot_protocol::fleet::Spending;
+use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::session::Started;
+
+use super::Update;
+use crate::bulletin::Bulletin;
+use crate::effect::Effect;
+use crate::screens::cost::CostScreen;
+use crate::screens::replay::ReplayScreen;
+use crate::screens::repository;
+use crate::screens::settings::SettingsScreen;
+use crate::screens::start::StartScreen;
+use crate::screens::timeline::TimelineScreen;
+use crate::screens::{Screen, ScreenKind};
+use crate::toast::ToastKind;
+
+impl Update<'_> {
+    pub(super) fn on_reply(&mut self, reply: Reply) {
+        let cx = &mut self.cx;
+        match reply {
+            Reply::User(user) => {
+                cx.stores.user = Some(user);
+                repository::greet(cx);
+            }
+            Reply::RepoSuggestions(result) => {
+                self.screens.get_mut::<StartScreen>().suggestions = Some(result)
+            }
+            Reply::OwnRepos(result) => self.screens.get_mut::<StartScreen>().own_repos = Some(result),
+            Reply::Terminals(result) => self.screens.get_mut::<StartScreen>().on_terminals(result),
+            Reply::Finding(number, finding) => repository::on_finding(number, &finding, cx),
+            Reply::Inquiry(number, event) => repository::on_inquiry_event(number, event, cx),
+            Reply::Replay(number, event) => {
+                self.screens.get_mut::<ReplayScreen>().on_event(number, event, cx)
+            }
+
+            Reply::Backends(backends) => self.on_backends(backends),
+            Reply::BackendAdded(Ok(backend)) => {
+                cx.stores.add_backend(backend, cx.effects);
+                self.modals.close_connections();
+            }
+            Reply::BackendRemoved(Ok(id)) => self.on_backend_removed(&id),
+            Reply::BackendAdded(Err(error)) | Reply::BackendRemoved(Err(error)) => {
+                if let Some(dialog) = self.modals.connections_mut() {
+                    dialog.on_error(error);
+                }
+            }
+            Reply::Lobby(backend, event) => self.on_lobby_event(&backend, event),
+            Reply::OtherRelease(version) => cx.stores.bulletins.post(Bulletin::OtherRelease(version)),
+
+            Reply::RoomCreated(Ok(room)) => {
+                let id = cx.stores.rooms.upsert(&BackendId::Local, room);
+                self.open_room(id);
+            }
+            Reply::RoomCreated(Err(error)) => self.sidebar.creation_error = Some(error),
+            Reply::Room(id, event) => cx.stores.rooms.on_event(&id, event, cx.effects),
+            Reply::SendDelayed(key) => cx.stores.rooms.on_send_delayed(&key),
+            Reply::Sent(key, result) => cx.stores.rooms.on_sent(&key, result, cx.effects),
+
+            // Without the list, the default agent and the tunnel are still on offer.
+            Reply::Programs(result) => cx.stores.launcher.programs = result.unwrap_or_default(),
+            Reply::AgentStarted(backend, result) => self.on_agent_started(&backend, result),
+
+            Reply::Shared(role, result) => {
+                if let Some(dialog) = self.modals.share_mut() {
+                    dialog.on_link_made(role, result, cx.effects);
+                }
+            }
+            Reply::Links(result) => {
+                if let Some(dialog) = self.modals.share_mut() {
+                    dialog.on_links(result);
+                }
+            }
+
+            Reply::Fleet(reply) => self.on_fleet_reply(reply),
+        }
+    }
+
+    fn on_fleet_reply(&mut self, reply: FleetReply) {
+        let cx = &mut self.cx;
+        match reply {
+            FleetReply::Calls(result) => self.screens.get_mut::<TimelineScreen>().on_calls(result, cx),
+            FleetReply::Snapshot(room, when, result) => {
+                self.screens.get_mut::<TimelineScreen>().on_snapshot(room, when, result, cx);
+            }
+            // The thread has it all, so a catch-up that fails is not worth an error.
+            FleetReply::Digest(room, since, result) => {
+                cx.stores.rooms.on_digest(&room, since, result.as_ref().ok())
+            }
+            FleetReply::Spending(result) => self.on_spending(result),
+            FleetReply::Budget(result) => self.screens.get_mut::<CostScreen>().on_budget_set(result, cx),
+            FleetReply::StopAll(result) => self.modals.on_all_stopped(result, cx),
+            FleetReply::Rules(result) => self.screens.get_mut::<SettingsScreen>().rules = Some(result),
+            FleetReply::Preview(rules, result) => {
+                if let Some(editor) = self.modals.rule_editor_mut() {
+                    editor.on_preview(&rules, result);
+                }
+            }
+        }
+    }
+
+    fn on_spending(&mut self, result: ApiResult<Spending>) {
+        self.screens.get_mut::<CostScreen>().on_spending(result.as_ref().err());
+        let Some(warning) = self.cx.stores.spending.on_reply(result.ok(), self.cx.effects) else { return };
+        if self.screens.current().kind() != ScreenKind::Cost {
+            self.cx.toast(ToastKind::Warning, warning.title.clone());
+        }
+        if self.cx.stores.inbox.is_user_away() {
+            self.cx.emit(Effect::Notify(warning));
+        }
+    }
+
+    fn on_backends(&mut self, backends: Vec<Backend>) {
+        self.cx.stores.set_backends(backends, self.cx.effects);
+        if let Screen::Room(screen) = self.screens.current_mut()
+            && screen
+                .has_lost_resumed_room(|backend| !self.cx.stores.backends.contains(backend), self.cx.stores)
+        {
+            self.show(ScreenKind::Start);
+        }
+    }
+
+    fn on_backend_removed(&mut self, backend: &BackendId) {
+        let was_on_screen = self.cx.stores.rooms.visible().iter().any(|id| id.room.backend == *backend);
+        if was_on_screen {
+            self.show(ScreenKind::Start);
+            self.show_conversations();
+        }
+        self.cx.stores.remove_backend(backend, self.cx.effects);
+    }
+
+    fn on_lobby_event(&mut self, backend: &BackendId, event: LobbyEvent) {
+        let stores = &mut *self.cx.stores;
+        match event {
+            LobbyEvent::Connection(connection) => stores.backends.health_mut(backend).connection = connection,
+            LobbyEvent::ClockOffset(offset) => stores.backends.health_mut(backend).clock_offset = offset,
+            LobbyEvent::Deleted(name) => {
+                let deleted = backend.room(&name);
+                stores.rooms.forget(|id| *id == deleted, self.cx.effects);
+            }
+            LobbyEvent::Changed(room) => {
+                // A newcomer who makes their first room in a terminal should see it without looking for it.
+                let is_awaited = stores.rooms.iter().next().is_none()
+                    && matches!(self.screens.current(), Screen::Start(screen) if screen.query.is_empty());
+                let id = stores.rooms.upsert(backend, room);
+                self.on_rooms_changed(backend);
+                if is_awaited {
+                    self.open_room(id);
+                }
+            }
+            LobbyEvent::Rooms(rooms) => {
+                stores.rooms.replace(backend, rooms, self.cx.effects);
+                self.on_rooms_changed(backend);
+                if let Screen::Room(screen) = self.screens.current_mut()
+                    && screen.has_lost_resumed_room(|own| own == backend, self.cx.stores)
+                {
+                    self.show(ScreenKind::Start);
+                }
+            }
+        }
+    }
+
+    fn on_rooms_changed(&mut self, backend: &BackendId) {
+        if backend.is_local() {
+            self.cx.stores.spending.refresh_if_stale(&self.cx.stores.rooms, self.cx.effects);
+            self.screens.current_mut().state_mut().on_hub_changed(&mut self.cx);
+        }
+    }
+
+    fn on_agent_started(&mut self, backend: &BackendId, result: ApiResult<Started>) {
+        let cx = &mut self.cx;
+        match (result, self.screens.current_mut()) {
+            (Ok(started), screen) => {
+                let id = cx.stores.launcher.on_started(backend, started);
+                match screen {
+                    Screen::Repository(screen) if screen.workbench.is_visible => screen.work_with(&id, cx),
+                    Screen::Room(screen) if screen.room() == Some(&id.room) => cx.stores.rooms.choose(&id),
+                    // The user has gone elsewhere meanwhile.
+                    _ => {}
+                }
+            }
+            (Err(error), Screen::Room(screen)) => {
+                cx.stores.launcher.reset();
+                if let Some(room) = screen.room() {
+                    cx.stores.rooms.on_event(room, RoomEvent::Refused(error), cx.effects);
+                }
+            }
+            (Err(error), _) => cx.stores.launcher.on_failed(error),
+        }
+    }
+}

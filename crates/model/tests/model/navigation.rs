@@ -1,0 +1,66 @@
+//! Screens keep their own state, and the command table reaches them.
+
+use autopilot_model::Message;
+use autopilot_model::command::Command;
+use autopilot_model::keys::{Key, Keystroke};
+use autopilot_model::modals::palette::Palette;
+use autopilot_model::screens::cost::{self, CostScreen, Measure};
+use autopilot_model::screens::{ScreenKind, inbox, timeline};
+use autopilot_protocol::access::{Role, User};
+use autopilot_protocol::client::Reply;
+
+use crate::support::Client;
+
+fn palette_labels(client: &Client, query: &str) -> Vec<String> {
+    let palette = Palette { query: query.to_owned(), selected: 0 };
+    client.model.palette_items(&palette).into_iter().map(|item| item.label).collect()
+}
+
+#[test]
+fn a_screen_is_as_it_was_left() {
+    let mut client = Client::in_room();
+    client.send(Command::Show(ScreenKind::Cost));
+    client.send(cost::Message::SetMeasure(Measure::Tokens));
+    client.send(Command::Show(ScreenKind::Inbox));
+    client.send(Message::Navigated("/cost".to_owned()));
+
+    assert_eq!(client.screen(), ScreenKind::Cost);
+    assert_eq!(client.model.screens.get::<CostScreen>().unwrap().measure, Measure::Tokens);
+}
+
+#[test]
+fn no_two_screens_share_an_address() {
+    let mut client = Client::in_room();
+    let mut addresses = Vec::new();
+    for kind in ScreenKind::ALL {
+        client.send(Command::Show(*kind));
+        let address = client.model.screens.address();
+        assert!(!addresses.contains(&address), "{kind:?} is at {address}");
+        addresses.push(address);
+    }
+}
+
+#[test]
+fn a_key_goes_to_the_screen_that_shows_and_not_through_a_modal() {
+    let j = Keystroke { key: Key::Char('j'), ctrl: false, shift: false };
+    let mut client = Client::in_room();
+    assert_eq!(client.model.command_for(j), None);
+
+    client.send(Command::Show(ScreenKind::Inbox));
+    assert_eq!(client.model.command_for(j), Some(Command::Screen(inbox::Message::MoveSelection(1).into())));
+
+    client.send(Command::Show(ScreenKind::Timeline));
+    assert_eq!(client.model.command_for(j), Some(Command::Screen(timeline::Message::NextCall.into())));
+
+    client.send(Command::StopAllAgents);
+    assert_eq!(client.model.command_for(j), None);
+}
+
+#[test]
+fn the_palette_offers_only_what_the_users_key_may_do() {
+    let mut client = Client::in_room();
+    assert_eq!(palette_labels(&client, "ALL stop"), ["Stop all agents"]);
+
+    client.send(Reply::User(User { role: Some(Role::Viewer), ..User::default() }));
+    assert!(palette_labels(&client, "ALL stop").is_empty());
+}

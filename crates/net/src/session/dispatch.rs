@@ -1,0 +1,146 @@
+//! Which call serves each request, and which reply it gives.
+
+use autopilot_protocol::access::{Link, MadeLink, NewLink, Role};
+use autopilot_protocol::api_error::{ApiError, ApiResult};
+use autopilot_protocol::client::{Reply, Request, RoomEvent};
+use autopilot_protocol::ids::{BackendId, RoomId, Seq};
+use autopilot_protocol::inquiry::Inquiry;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::Page;
+use autopilot_protocol::session::Steering;
+use autopilot_protocol::terminal::Terminals;
+use futures::StreamExt;
+use futures::channel::mpsc;
+use futures::future::join;
+use reqwest::Method;
+
+use super::context::RequestContext;
+use crate::Error;
+use crate::backoff::persist;
+
+impl RequestContext {
+    pub(super) async fn perform(mut self, request: Request) {
+        let reply = match request {
+            Request::User { offline } => {
+                let client = if offline { self.hub.clone() } else { self.explorer().await };
+                // The greeting can do without a name, and the next request names any failure.
+                Reply::User(client.user(offline).await.unwrap_or_default())
+            }
+            Request::RepoSuggestions => Reply::RepoSuggestions(
+                self.hub.repo_suggestions(self.folder.as_deref()).await.map_err(ApiError::from),
+            ),
+            Request::OwnRepos => {
+                Reply::OwnRepos(self.explorer().await.own_repos().await.map_err(ApiError::from))
+            }
+            Request::Explore(number, target) => return self.explore(number, &target).await,
+            // The list of recent repositories is not worth a message of its own.
+            Request::Remember(target) => return drop(self.hub.remember(&target).await),
+            Request::Inquire(number, target, inquiry) => {
+                return self.inquire(number, &target, &inquiry).await;
+            }
+            Request::Terminals => Reply::Terminals(self.terminals(Method::GET, &["local", "claude"]).await),
+            Request::InstallHooks => {
+                Reply::Terminals(self.terminals(Method::POST, &["local", "claude", "hooks"]).await)
+            }
+            Request::Replay(number, source) => return self.replay(number, source).await,
+
+            Request::Backends => Reply::Backends(persist(|| self.backends()).await.unwrap_or_default()),
+            Request::AddBackend(backend) => {
+                Reply::BackendAdded(self.add_backend(&backend).await.map_err(ApiError::from))
+            }
+            Request::RemoveBackend(id) => {
+                Reply::BackendRemoved(self.remove_backend(id).await.map_err(ApiError::from))
+            }
+            Request::FollowLobby(backend) => return self.follow_lobby(&backend).await,
+
+            Request::CreateRoom(name) => {
+                Reply::RoomCreated(self.hub.create_room(&name).await.map_err(ApiError::from))
+            }
+            Request::FollowRoom(room) => return self.follow_room(&room).await,
+            Request::FollowSupervisor(room, runs) => return self.follow_supervisor(&room, &runs).await,
+            // The session ends the task that follows the room, and that is all there is to do.
+            Request::UnfollowRoom(_) => return,
+            Request::Older(room, seq) => {
+                let page = self.older_page(&room, seq).await;
+                Reply::Room(room, RoomEvent::Older(page))
+            }
+            Request::Send { room, key, message } => return self.send(&room, key, &message).await,
+            Request::CancelRun(room, run) => {
+                let result = async { self.client(&room.backend).await?.cancel_run(run).await }.await;
+                return self.report_refusal(&room, result).await;
+            }
+
+            Request::Programs => Reply::Programs(self.programs().await.map_err(ApiError::from)),
+            Request::StartAgent(agent) => {
+                Reply::AgentStarted(BackendId::Local, self.start_agent(&agent).await.map_err(ApiError::from))
+            }
+            Request::Steer { room, agent, steering } => match self.steer(&room, &agent, &steering).await {
+                Ok(started) if steering == Steering::Resume => Reply::AgentStarted(room.backend, Ok(started)),
+                result => return self.report_refusal(&room, result.map(drop)).await,
+            },
+            Request::Decide { room, approval, verdict } => {
+                match self.decide(&room, &approval, &verdict).await {
+                    // The room's stream tells what came of it, whoever was first.
+                    Ok(()) | Err(Error::Refused { status: 404 | 409, .. }) => return,
+                    Err(error) => Reply::Room(room, RoomEvent::Undecided(approval, error.into())),
+                }
+            }
+
+            Request::Share(room, role) => Reply::Shared(role, self.share(&room, role).await),
+            Request::Links(backend) => Reply::Links(self.links(&backend).await),
+            Request::Revoke(backend, id) => Reply::Links(self.revoke(&backend, &id).await),
+
+            Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
+        };
+        self.reply(reply).await;
+    }
+
+    async fn explore(&self, number: u64, target: &Target) {
+        let client =
+            if matches!(target, Target::Folder(_)) { self.hub.clone() } else { self.explorer().await };
+        let (sender, findings) = mpsc::channel(0);
+        let forward =
+            findings.map(|finding| Ok(Reply::Finding(number, finding))).forward(self.replies.clone());
+        // Forwarding fails only once the interface has closed.
+        let _ = join(client.explore(target, self.folder.as_deref(), sender), forward).await;
+    }
+
+    async fn inquire(&self, number: u64, target: &Target, inquiry: &Inquiry) {
+        let (sender, events) = mpsc::channel(0);
+        let forward = events.map(|event| Ok(Reply::Inquiry(number, event))).forward(self.replies.clone());
+        let _ = join(self.hub.inquire(target, inquiry, sender), forward).await;
+    }
+
+    async fn terminals(&self, method: Method, route: &[&str]) -> ApiResult<Terminals> {
+        Ok(self.hub.json(self.hub.request(method, route)).await?)
+    }
+
+    async fn older_page(&self, room: &RoomId, Seq(before): Seq) -> ApiResult<Page> {
+        Ok(persist(|| async { self.client(&room.backend).await?.page(&room.name, Some(before)).await })
+            .await?)
+    }
+
+    async fn share(&self, room: &RoomId, role: Role) -> ApiResult<MadeLink> {
+        let link = NewLink { room_id: Some(room.name.to_string()), role: Some(role), expires_in_s: None };
+        Ok(self.client(&room.backend).await?.share(&link).await?)
+    }
+
+    async fn links(&self, backend: &BackendId) -> ApiResult<Vec<Link>> {
+        Ok(self.client(backend).await?.links().await?)
+    }
+
+    async fn revoke(&self, backend: &BackendId, id: &str) -> ApiResult<Vec<Link>> {
+        let client = self.client(backend).await?;
+        client.revoke(id).await?;
+        Ok(client.links().await?)
+    }
+
+    /// For a command whose success the room's stream tells. A 404 means that it was settled already.
+    async fn report_refusal(&mut self, room: &RoomId, result: Result<(), Error>) {
+        if let Err(error) = result
+            && !error.is_not_found()
+        {
+            self.send_room_event(room, RoomEvent::Refused(error.into())).await;
+        }
+    }
+}
