@@ -7,40 +7,12 @@ use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::Link;
-use serde::Serialize;
+pub use autopilot_protocol::task::Need;
 
 use crate::status;
 
 /// Work that ended longer ago than this is history rather than news.
 const NEWS_LIMIT: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Need {
-    Approval,
-    Question,
-    Stuck,
-    Error,
-    Finished,
-}
-
-impl Need {
-    /// As the rest of a sentence about the agent.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Approval => "needs approval",
-            Self::Question => "has a question",
-            Self::Stuck => "is stuck",
-            Self::Error => "hit an error",
-            Self::Finished => "finished",
-        }
-    }
-
-    /// Whether it ends by being answered.
-    pub fn is_request(self) -> bool {
-        matches!(self, Self::Approval | Self::Question)
-    }
-}
 
 /// Names an item within its room for good, by the sequence number of the record that it goes back to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

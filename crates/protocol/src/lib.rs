@@ -27,6 +27,7 @@ pub mod room;
 pub mod room_state;
 pub mod rule;
 pub mod session;
+pub mod task;
 pub mod terminal;
 mod time;
 pub mod tunnel;

@@ -1,0 +1,181 @@
+//! Tasks, their turns, and the checkouts that they work in.
+//!
+//! Whatever is `None` here is unknown. The hub never fills a gap with a guess.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+use crate::room::Record;
+use crate::room_state::Status;
+use crate::session::Origin;
+
+/// Unique across rooms and hubs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TaskId(String);
+
+impl TaskId {
+    pub fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// One conversation with one agent in one checkout, however it was started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    /// The agent's own title, or else the start of the first prompt.
+    pub title: Option<String>,
+    /// The agent's program where the hub knows it, and otherwise [`Task::agent_name`].
+    pub agent: String,
+    /// The name by which the room's records and routes know the agent, such as `claude-2`.
+    pub agent_name: String,
+    /// `None` for an agent that only posts to the API.
+    pub origin: Option<Origin>,
+    pub room_id: String,
+    /// The [main folder](Checkout::main_folder), or for a remote agent the name that its tunnel was given.
+    pub repository: Option<String>,
+    /// Where the agent started, on its own machine. This may lie below the top of the worktree.
+    pub folder: Option<String>,
+    pub branch: Option<String>,
+    /// Known only on the hub's own machine.
+    pub checkout: Option<Checkout>,
+    pub status: Status,
+    /// Requests come first, oldest first.
+    pub attention: Vec<Attention>,
+    /// As the agent reported it, with no estimate for tokens that have no price.
+    pub cost_usd: Option<f64>,
+    pub turn_count: u64,
+    pub created_at: Option<Timestamp>,
+    /// The agent's last sign of life.
+    pub last_seen: Option<Timestamp>,
+}
+
+/// Something that a task waits for the user to answer or to see.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attention {
+    pub need: Need,
+    pub summary: String,
+    pub since: Timestamp,
+    /// The record that it goes back to.
+    pub seq: u64,
+    /// The id by which a request is answered.
+    pub approval: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    Approval,
+    Question,
+    Stuck,
+    Error,
+    Finished,
+}
+
+impl Need {
+    /// As the rest of a sentence about the agent.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Approval => "needs approval",
+            Self::Question => "has a question",
+            Self::Stuck => "is stuck",
+            Self::Error => "hit an error",
+            Self::Finished => "finished",
+        }
+    }
+
+    /// Whether it ends by being answered.
+    pub fn is_request(self) -> bool {
+        matches!(self, Self::Approval | Self::Question)
+    }
+}
+
+/// A git worktree. Both paths are whole, with links resolved.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Checkout {
+    /// Git's common folder, which is the same for all worktrees of a repository and so identifies it.
+    pub repository: String,
+    pub worktree: String,
+    /// As of the hub's last look. `None` also stands for a detached `HEAD`.
+    pub branch: Option<String>,
+}
+
+impl Checkout {
+    /// The main worktree. The git folder of a submodule or a bare repository does not lie in one, and then
+    /// this is the checkout's own.
+    pub fn main_folder(&self) -> &str {
+        match self.repository.strip_suffix("/.git") {
+            Some("") => "/",
+            Some(folder) => folder,
+            None => &self.worktree,
+        }
+    }
+}
+
+/// An agent's work from when it starts until it is idle again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Counts from 1 in each task.
+    pub number: u64,
+    /// Its first [`Turn::PROMPT_LENGTH`] characters.
+    pub prompt: Option<String>,
+    /// The message that holds the whole prompt.
+    pub prompt_seq: Option<u64>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    pub outcome: Option<TurnOutcome>,
+    /// The task's records from here to `last_seq` are the turn's.
+    pub first_seq: u64,
+    /// `None` exactly while the turn is open.
+    pub last_seq: Option<u64>,
+}
+
+impl Turn {
+    pub const PROMPT_LENGTH: usize = 4_000;
+
+    pub fn is_open(&self) -> bool {
+        self.last_seq.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnOutcome {
+    Finished,
+    /// It was stopped, or it failed.
+    Interrupted,
+}
+
+/// Which page of a task to read. Each number is a sequence number of its room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    Latest,
+    Before(u64),
+    After(u64),
+    /// Up to half of the page lies before this, and the rest starts with it.
+    Around(u64),
+}
+
+/// Some of a task's records or calls.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskPage<T = Record> {
+    /// Oldest first.
+    pub items: Vec<T>,
+    /// The [`Cursor::Before`] of the page before this one, if there is one.
+    pub older: Option<u64>,
+    /// The [`Cursor::After`] of the page after this one, if there is one.
+    pub newer: Option<u64>,
+}
