@@ -1,5 +1,6 @@
 //! The backends that the user has connected. Their keys stay here, in a file that only the user can read.
 
+use autopilot_hub_core::Error;
 use autopilot_net::Client;
 use autopilot_protocol::backend::{Backend, Kind, NewBackend, url_backend_id};
 use autopilot_protocol::room::Invalid;
@@ -7,7 +8,6 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::data_dir::{DataDir, DataDirError};
-use crate::error::Error;
 
 /// One connection as stored.
 #[derive(Clone, Serialize, Deserialize)]

@@ -42,6 +42,12 @@ pub enum DataDirError {
     TooNew(PathBuf),
 }
 
+impl From<DataDirError> for autopilot_hub_core::Error {
+    fn from(error: DataDirError) -> Self {
+        Self::DataDir(error.to_string())
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     #[serde(default)]
@@ -200,7 +206,7 @@ impl DataDir {
         self.write(KEYS, keys)
     }
 
-    pub(crate) fn announce(&self, url: &str) -> Result<(), DataDirError> {
+    pub(crate) fn store_url(&self, url: &str) -> Result<(), DataDirError> {
         self.write(ADDRESS, Address { url: url.to_owned() })
     }
 

@@ -1,6 +1,5 @@
 //! Explores a repository: on GitHub, in a local folder, or through an existing worker.
 
-mod git;
 mod github;
 mod inquiry;
 mod language;
@@ -17,8 +16,10 @@ use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
 
+use crate::git;
+
 pub use github::{GitHub, GitHubError};
-pub(crate) use local::{Checkout, checkout, enclosing_repository};
+pub(crate) use local::enclosing_repository;
 
 /// The most bytes of a README that are kept.
 const README_LIMIT: usize = 256 * 1024;

@@ -5,7 +5,7 @@
 //! module, behind [`autopilot_agents::program::Hooks`].
 
 pub mod client;
-pub(crate) mod envelope;
+mod envelope;
 mod environment;
 mod intake;
 mod process;
@@ -14,7 +14,7 @@ pub mod settings;
 mod socket;
 mod spool;
 mod tail;
-pub(crate) mod terminal;
+mod terminal;
 pub(crate) mod transcripts;
 
 use tokio::sync::{mpsc, watch};

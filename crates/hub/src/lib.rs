@@ -1,21 +1,27 @@
-//! The embedded backend: routes, storage and repository exploration.
+//! The native hub: HTTP, SQLite, git and processes around the room logic of `autopilot-hub-core`.
 //!
-//! The rules of rooms (validation, redaction, status) live in `autopilot-protocol`.
-//! This crate gives them HTTP and SQLite.
+//! This crate is internal to Autopilot, and its items may change in any release.
 
+mod address;
+mod checkout;
 mod connections;
 pub mod data_dir;
-mod error;
 pub mod explore;
 mod fonts;
+mod git;
 pub mod hooks;
+mod host;
+mod launcher;
 mod listener;
+mod maintenance;
 mod programs;
 mod rate;
 mod routes;
 mod sample;
 mod server;
+mod state;
 mod store;
+mod tickets;
 mod web;
 
 pub use connections::Saved;

@@ -2,10 +2,10 @@
 
 use autopilot_agents::programs;
 use autopilot_connector::CommandLine;
+use autopilot_hub_core::Error;
 use autopilot_protocol::room::Invalid;
 
 use crate::data_dir::DataDir;
-use crate::error::Error;
 
 /// Each with its name, the default first. The settings are read each time, so a change needs no restart.
 pub(crate) fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
@@ -13,7 +13,7 @@ pub(crate) fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Erro
     for agent in data_dir.settings()?.agents {
         let words = shell_words::split(&agent.command).unwrap_or_default();
         if words.is_empty() {
-            return Err(Error::Home(format!(
+            return Err(Error::DataDir(format!(
                 "cannot read the command of {:?} in settings.json. Give a program, and close each quote",
                 agent.name
             )));

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use autopilot_hub_core::Error;
 use autopilot_protocol::Timestamp;
 use parking_lot::Mutex;
-
-use crate::error::Error;
 
 const WINDOW: Duration = Duration::from_secs(60);
 

@@ -2,76 +2,38 @@
 
 mod access;
 mod agents;
+mod assets;
 mod connections;
+mod error;
 mod explore;
 mod extract;
 mod fleet;
 mod guard;
+mod history;
 mod lobby;
+mod peer;
+mod posts;
 mod rooms;
 mod rules;
 mod socket;
+mod tasks;
 mod terminals;
 mod tunnel;
 
-use std::net::SocketAddr;
-use std::sync::Arc;
-
 use autopilot_protocol::room::BODY_LIMIT;
-use axum::extract::{DefaultBodyLimit, Path, State};
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
 use axum::routing::{any, delete, get, patch, post, put};
 use axum::{Json, Router, middleware};
 use serde_json::json;
-use url::Url;
 
-use crate::connections::Connections;
-use crate::error::Error;
-use crate::explore::Explorer;
-use crate::fonts::FallbackFonts;
-use crate::rate::RateLimit;
-use crate::store::Store;
-use crate::store::keys::Caller;
-use crate::web::{PAGE, WebClient};
-pub(crate) use access::Tickets;
-use extract::Parameters;
+use crate::state::AppState;
 
-/// What all routes share.
-pub(crate) struct Shared {
-    pub home: crate::data_dir::DataDir,
-    pub store: Store,
-    pub address: SocketAddr,
-    pub public_url: Option<Url>,
-    pub event_rate: RateLimit,
-    pub explorer: Explorer,
-    pub connections: Connections,
-    pub web: WebClient,
-    pub fonts: FallbackFonts,
-    pub tickets: Tickets,
-    /// How many windows and pages are open on which a request could be answered.
-    pub screens: tokio::sync::watch::Sender<usize>,
-    /// Ends the agents that the hub runs.
-    pub closing: tokio_util::sync::CancellationToken,
-}
-
-impl Shared {
-    /// The address under which others reach the hub.
-    fn origin(&self) -> String {
-        self.public_url
-            .as_ref()
-            .map_or_else(|| format!("http://{}", self.address), |url| url.origin().ascii_serialization())
-    }
-}
-
-type Hub = State<Arc<Shared>>;
-type Reply<T> = Result<Json<T>, Error>;
-
-pub(crate) fn router(shared: Arc<Shared>) -> Router {
+pub(crate) fn router(state: AppState) -> Router {
     Router::new()
-        .route("/", get(page))
-        .route("/auth/{token}", get(page))
-        .route("/assets/{name}", get(asset))
+        .route("/", get(assets::page))
+        .route("/auth/{token}", get(assets::page))
+        .route("/assets/{name}", get(assets::file))
         .route("/api/auth/claim/{token}", get(access::claim).head(StatusCode::METHOD_NOT_ALLOWED))
         .route("/api/auth/links", get(access::links))
         .route("/api/auth/links/{id}", delete(access::revoke))
@@ -88,8 +50,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/fleet/calls", get(fleet::calls))
         .route("/api/fleet/spending", get(fleet::spending))
         .route("/api/fleet/stop", post(fleet::stop_all))
-        .route("/api/fonts", get(find_fonts))
-        .route("/api/fonts/{id}", get(font))
+        .route("/api/fonts", get(assets::find_fonts))
+        .route("/api/fonts/{id}", get(assets::font))
         .route("/api/github/explore", get(explore::github))
         .route("/api/repos", get(explore::own_repos))
         .route("/api/inquiries", post(explore::inquire))
@@ -109,44 +71,27 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/rooms/{id}/agents", get(rooms::agents))
         .route("/api/rooms/{id}/agents/{name}", post(agents::steer))
         .route("/api/rooms/{id}/approvals/{approval}", post(agents::decide))
-        .route("/api/rooms/{id}/events", get(rooms::events).post(rooms::post_event))
-        .route("/api/rooms/{id}/messages", get(rooms::messages).post(rooms::post_message))
-        .route("/api/rooms/{id}/messages/pages", get(rooms::message_page))
-        .route("/api/rooms/{id}/moment", get(fleet::moment))
-        .route("/api/rooms/{id}/records", get(rooms::records))
+        .route("/api/rooms/{id}/events", get(history::events).post(posts::event))
+        .route("/api/rooms/{id}/messages", get(history::messages).post(posts::message))
+        .route("/api/rooms/{id}/messages/pages", get(history::message_page))
+        .route("/api/rooms/{id}/moment", get(fleet::snapshot))
+        .route("/api/rooms/{id}/records", get(history::records))
         .route("/api/rooms/{id}/report", get(fleet::report))
-        .route("/api/rooms/{id}/timeline", get(rooms::timeline))
-        .route("/api/rooms/{id}/tool-calls", post(rooms::post_call))
+        .route("/api/rooms/{id}/timeline", get(history::timeline))
+        .route("/api/rooms/{id}/tool-calls", post(posts::call))
         .route("/api/rooms/{id}/ws", get(socket::open))
         .route("/api/rules", get(rules::list).patch(rules::change))
         .route("/api/rules/preview", post(rules::preview))
+        .route("/api/tasks", get(tasks::list))
+        .route("/api/tasks/{id}", get(tasks::get))
+        .route("/api/tasks/{id}/calls", get(tasks::calls))
+        .route("/api/tasks/{id}/records", get(tasks::records))
+        .route("/api/tasks/{id}/turns", get(tasks::turns))
         .route("/api/tunnel/register", post(agents::register))
         .route("/api/tunnel/status/{id}", get(agents::status))
         .route("/api/tunnel/{id}/ws", get(tunnel::open))
         .fallback((StatusCode::NOT_FOUND, "404 Not Found"))
         .layer(DefaultBodyLimit::max(BODY_LIMIT))
-        .layer(middleware::from_fn_with_state(Arc::clone(&shared), guard::guard))
-        .with_state(shared)
-}
-
-async fn page(State(hub): Hub, headers: HeaderMap) -> Result<Response, Error> {
-    hub.web.serve(PAGE, &headers).await
-}
-
-async fn asset(State(hub): Hub, Path(name): Path<String>, headers: HeaderMap) -> Result<Response, Error> {
-    hub.web.serve(&name, &headers).await
-}
-
-async fn find_fonts(State(hub): Hub, _: Caller, parameters: Parameters) -> Result<Json<Vec<usize>>, Error> {
-    let characters = parameters.required("for")?.to_owned();
-    tokio::task::spawn_blocking(move || Json(hub.fonts.covering(&characters)))
-        .await
-        .map_err(|_| Error::Stopped)
-}
-
-async fn font(State(hub): Hub, _: Caller, Path(id): Path<usize>) -> Result<Vec<u8>, Error> {
-    tokio::task::spawn_blocking(move || hub.fonts.file(id))
-        .await
-        .map_err(|_| Error::Stopped)?
-        .ok_or(Error::NotFound("font"))
+        .layer(middleware::from_fn_with_state(state.clone(), guard::guard))
+        .with_state(state)
 }

@@ -3,13 +3,12 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use autopilot_hub_core::Error;
 use axum::http::header::{
     ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY,
 };
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-
-use crate::error::Error;
 
 pub(crate) const PAGE: &str = "index.html";
 

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 61] = [
+const ROUTES: [(&str, Least); 66] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -87,6 +87,11 @@ const ROUTES: [(&str, Least); 61] = [
     ("GET /api/rules", Least::Host),
     ("PATCH /api/rules", Least::Host),
     ("POST /api/rules/preview", Least::Host),
+    ("GET /api/tasks", Least::Viewer),
+    ("GET /api/tasks/{id}", Least::Viewer),
+    ("GET /api/tasks/{id}/calls", Least::Viewer),
+    ("GET /api/tasks/{id}/records", Least::Viewer),
+    ("GET /api/tasks/{id}/turns", Least::Viewer),
     ("POST /api/tunnel/register", Least::Operator),
     ("GET /api/tunnel/status/{id}", Least::Viewer),
     ("GET /api/tunnel/{id}/ws", Least::Token),
@@ -150,6 +155,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         ("an agent's key", api.post("/api/keys", &json!({}))["key"].take(), Least::Agent, true),
         ("the operator", json!(api.key), Least::Host, true),
     ];
+    let task = api.get("/api/tasks")[0].take();
     let body = json!({
         "name": "n",
         "sender": "s",
@@ -164,6 +170,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         let (method, pattern) = route.split_once(' ').unwrap();
         let owned = match pattern.split('/').skip(2).collect::<Vec<_>>()[..] {
             ["rooms", _, ..] => Some(room),
+            ["tasks", _, ..] => task["id"].as_str(),
             ["tunnel", _, _] => tunnel["session_id"].as_str(),
             ["auth", "links", _] => spare[0]["id"].as_str(),
             ["keys", _] => spare[1]["id"].as_str(),

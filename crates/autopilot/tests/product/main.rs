@@ -25,6 +25,7 @@ mod rules;
 mod soak;
 mod supervisor;
 mod support;
+mod tasks;
 mod terminal;
 mod text;
 mod tunnel;

@@ -8,12 +8,12 @@ use autopilot_protocol::explore::{
 };
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc::Sender;
-use futures::stream::FuturesUnordered;
-use futures::{FutureExt, SinkExt, StreamExt, stream};
+use futures::stream::{self, FuturesUnordered};
+use futures::{FutureExt, SinkExt, StreamExt};
 
-use super::git::{GitError, git, git_text};
 use super::language::main_language;
 use super::readme_text;
+use crate::git::{GitError, git, git_text};
 
 const LINK_MODE: &str = "120000";
 
@@ -30,36 +30,6 @@ enum FolderError {
 /// The repository that `folder` is in.
 pub(crate) async fn enclosing_repository(folder: &Path) -> Option<Target> {
     Some(Target::Folder(find_root(folder).await.ok()?.to_str()?.to_owned()))
-}
-
-/// Where an agent works.
-#[derive(Clone, Debug)]
-pub(crate) struct Checkout {
-    /// The main worktree, or the folder itself if it is in no repository.
-    pub repository: Target,
-    /// The branch, and the worktree unless that is the main one.
-    pub branch: Option<String>,
-}
-
-pub(crate) async fn checkout(folder: &Path) -> Checkout {
-    let target = |path: &Path| Target::Folder(path.display().to_string());
-    if !folder.is_absolute() {
-        return Checkout { repository: target(Path::new("/")), branch: None };
-    }
-    let places =
-        git_text(folder, &["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]);
-    let (places, branch) =
-        futures::join!(places, git_text(folder, &["symbolic-ref", "--short", "--quiet", "HEAD"]));
-    let Some((top, common)) = places.as_deref().ok().and_then(|places| places.split_once('\n')) else {
-        return Checkout { repository: target(folder), branch: None };
-    };
-    // A submodule's git folder is inside its parent's, under another name.
-    let main = Path::new(common).parent().filter(|_| common.ends_with("/.git")).unwrap_or(Path::new(top));
-    let worktree = (main != Path::new(top)).then(|| format!(" in {}", target(Path::new(top)).title()));
-    Checkout {
-        repository: target(main),
-        branch: Some(branch.unwrap_or_else(|_| "detached".to_owned()) + &worktree.unwrap_or_default()),
-    }
 }
 
 /// The top of the repository that holds the folder `typed`.

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use autopilot_agents::program::HookEventKind;
+use autopilot_hub_core::terminals::{self, Audience, HookEvent, WorkingFolder};
+use autopilot_hub_core::{AgentRef, Error, Transaction};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use tokio::sync::{mpsc, oneshot};
@@ -15,12 +16,9 @@ use tokio::time::{Instant, sleep_until};
 use super::envelope::Envelope;
 use super::spool;
 use super::terminal::Terminal;
+use crate::checkout;
 use crate::data_dir::DataDir;
-use crate::error::Error;
-use crate::explore::{Checkout, checkout};
 use crate::store::Store;
-use crate::store::agents::AgentRef;
-use crate::store::terminals::{self, Audience};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// With no session to watch, only the spool is looked at.
@@ -40,13 +38,13 @@ pub(super) struct Arrival {
 struct Intake {
     data_dir: DataDir,
     store: Store,
-    /// By working directory.
-    checkouts: HashMap<String, Checkout>,
+    /// By the path that a hook names.
+    folders: HashMap<String, WorkingFolder>,
     poll_at: Instant,
 }
 
 pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Receiver<Arrival>) {
-    let mut intake = Intake { data_dir, store, checkouts: HashMap::new(), poll_at: Instant::now() };
+    let mut intake = Intake { data_dir, store, folders: HashMap::new(), poll_at: Instant::now() };
     loop {
         let outcome = tokio::select! {
             Some(arrival) = arrivals.recv() => intake.receive(arrival).await,
@@ -64,8 +62,8 @@ impl Intake {
         self.drain_spool().await?;
         // It has only just run a hook, so if it cannot be seen it is in a container, and not dead.
         envelope.process.take_if(|process| !process.is_running());
-        let checkout = self.checkout(&envelope).await;
-        let waiting = self.store.write(move |write| write.hear_hook(&envelope, &checkout, audience)).await?;
+        let folder = self.working_folder(&envelope).await;
+        let waiting = self.store.write(move |tx| ingest(tx, &envelope, &folder, audience)).await?;
         self.poll_at = self.poll_at.min(Instant::now() + POLL_INTERVAL);
         // The hook may have left.
         let _ = stored.send(waiting);
@@ -73,21 +71,21 @@ impl Intake {
     }
 
     /// Git is asked once a turn, as the branch may have changed.
-    async fn checkout(&mut self, envelope: &Envelope) -> Checkout {
+    async fn working_folder(&mut self, envelope: &Envelope) -> WorkingFolder {
         let event = envelope.identify().map(|identified| identified.event);
         let folder = event.and_then(|event| event.folder).unwrap_or_default();
         let may_have_changed = event
             .is_some_and(|event| matches!(event.kind, HookEventKind::SessionStart | HookEventKind::TurnEnd));
-        if !may_have_changed && let Some(known) = self.checkouts.get(folder) {
+        if !may_have_changed && let Some(known) = self.folders.get(folder) {
             return known.clone();
         }
-        let found = checkout(Path::new(folder)).await;
-        self.checkouts.insert(folder.to_owned(), found.clone());
+        let found = checkout::working_folder(folder).await;
+        self.folders.insert(folder.to_owned(), found.clone());
         found
     }
 
     async fn drain_spool(&mut self) -> Result<(), Error> {
-        let unreadable = |error: io::Error| Error::Home(format!("cannot read its spool ({error})"));
+        let unreadable = |error: io::Error| Error::DataDir(format!("cannot read its spool ({error})"));
         while let Some(envelopes) = spool::take(&self.data_dir).map_err(unreadable)? {
             let last_session = self.ingest_spooled(envelopes).await?;
             let has_overflowed = spool::finish(&self.data_dir).map_err(unreadable)?;
@@ -108,18 +106,15 @@ impl Intake {
             let mut batch = Vec::new();
             for envelope in envelopes.by_ref().take(SPOOL_BATCH) {
                 last_session = envelope.identify().map(|identified| identified.event.session.to_owned());
-                batch.push((self.checkout(&envelope).await, envelope));
+                batch.push((self.working_folder(&envelope).await, envelope));
             }
             if batch.is_empty() {
                 return Ok(last_session);
             }
-            let stored = self.store.write(move |write| {
-                for (checkout, envelope) in &batch {
-                    write.hear_hook(envelope, checkout, Audience::Nobody)?;
-                }
-                Ok(())
-            });
-            stored.await?;
+            let store_one = |tx: &mut Transaction, (folder, envelope)| {
+                ingest(tx, &envelope, &folder, Audience::Nobody).map(drop)
+            };
+            self.store.write_each(batch, store_one).await?;
         }
     }
 
@@ -149,6 +144,29 @@ impl Intake {
         session: String,
         change: impl FnOnce(&mut Terminal) -> Vec<AgentUpdate> + Send + 'static,
     ) -> Result<(), Error> {
-        self.store.write(move |write| write.change_terminal(&session, Timestamp::now(), change)).await
+        self.store.write(move |tx| terminals::update(tx, &session, Timestamp::now(), change)).await
     }
+}
+
+/// Stores a payload once, and returns its agent if its hook is to wait for an answer, or has one.
+fn ingest(
+    tx: &mut Transaction,
+    envelope: &Envelope,
+    folder: &WorkingFolder,
+    audience: Audience,
+) -> Result<Option<AgentRef>, Error> {
+    let Some(identified) = envelope.identify() else { return Ok(None) };
+    let now = Timestamp::now();
+    let event = HookEvent {
+        id: &envelope.id,
+        session: identified.event.session,
+        program: identified.program.name(),
+        at: envelope.at.min(now),
+        folder,
+        audience,
+    };
+    let can_answer = audience != Audience::Nobody;
+    terminals::ingest(tx, &event, now, |stored| {
+        Terminal::on_hook(stored, envelope, identified, event.at, can_answer)
+    })
 }

@@ -10,6 +10,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_agents::program::{HookEventKind, Hooks};
+use autopilot_hub_core::terminals::Audience;
+use autopilot_hub_core::{AgentRef, Change, approvals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
 use serde::{Deserialize, Serialize};
@@ -23,9 +25,7 @@ use tokio::time::{Instant, interval, sleep, timeout};
 use super::envelope::{Envelope, PAYLOAD_LIMIT};
 use super::intake::Arrival;
 use crate::data_dir::DataDir;
-use crate::store::agents::AgentRef;
-use crate::store::terminals::Audience;
-use crate::store::{Change, Store};
+use crate::store::Store;
 
 const NAME: &str = "hooks.sock";
 /// With starting up and spooling, a hook is then done within 300 ms.
@@ -202,7 +202,7 @@ impl Connection {
         };
         let id = request.id.clone();
         let withdrawn =
-            self.store.write(move |write| Ok(write.withdraw(&agent, Some(&id), reason, Timestamp::now())?));
+            self.store.write(move |tx| approvals::withdraw(tx, &agent, &id, reason, Timestamp::now()));
         withdrawn.await.ok()?;
         // An answer may have been stored just before, and then it stands.
         let verdict = std::iter::from_fn(|| changes.try_recv().ok()).find_map(|change| match change {

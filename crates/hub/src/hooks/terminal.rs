@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use autopilot_agents::program::{HookEventKind, Hooks, SessionDecoder, Starts};
 use autopilot_agents::programs;
+use autopilot_hub_core::terminals::{Decoded, Presence};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use serde::{Deserialize, Serialize};
@@ -23,9 +24,9 @@ pub(crate) struct Terminal {
     /// The name of the agent program, unless that is the default one.
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<String>,
-    pub process: Option<Process>,
+    process: Option<Process>,
     tails: Tails,
-    pub has_ended: bool,
+    has_ended: bool,
     /// Earlier lines of the transcript are from before a resume, and were another agent's to count.
     began_at: Timestamp,
     /// Earlier lines are about a turn that is over.
@@ -60,7 +61,7 @@ impl Terminal {
         Identified { hooks, event, .. }: Identified,
         at: Timestamp,
         can_answer: bool,
-    ) -> (Self, Vec<AgentUpdate>) {
+    ) -> Decoded<Self> {
         let mut terminal = stored.unwrap_or_else(|| Self {
             program: envelope.program.clone(),
             began_at: if event.is_resumed { at } else { Timestamp::default() },
@@ -82,7 +83,15 @@ impl Terminal {
         let mut decoder = hooks.decoder(&terminal.decoder);
         let updates = decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id));
         terminal.decoder = decoder.save();
-        (terminal, updates)
+        Decoded { presence: terminal.presence(), state: terminal, updates }
+    }
+
+    fn presence(&self) -> Presence {
+        match self.process {
+            _ if self.has_ended => Presence::Ended,
+            Some(_) => Presence::Running,
+            None => Presence::Unknown,
+        }
     }
 
     /// Looks at the session's process and files, which blocks. It gives nothing if nothing has changed.
@@ -160,10 +169,10 @@ mod tests {
         let stored = serde_json::from_str(&released.to_string()).unwrap();
         let envelope = envelope(None, &json!({"session_id": "s", "hook_event_name": "Notification"}));
         let identified = envelope.identify().unwrap();
-        let (terminal, updates) = Terminal::on_hook(Some(stored), &envelope, identified, Timestamp(1), false);
+        let decoded = Terminal::on_hook(Some(stored), &envelope, identified, Timestamp(1), false);
 
-        assert_eq!(updates, Vec::<AgentUpdate>::new());
-        let saved = json!(terminal);
+        assert_eq!(decoded.updates, Vec::<AgentUpdate>::new());
+        let saved = json!(decoded.state);
         assert_eq!(saved["hooks"]["calls"]["open"][0]["likeness"], u64::MAX);
         assert_eq!(saved["transcript"]["counted"], released["transcript"]["counted"]);
         assert_eq!(saved.get("program"), None);

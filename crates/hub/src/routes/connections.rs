@@ -1,5 +1,6 @@
 //! Connections, and the proxy to them: the page talks to one origin and never holds a worker's key.
 
+use autopilot_hub_core::{Caller, Change, Error};
 use autopilot_protocol::backend::Backend;
 use axum::Json;
 use axum::extract::ws::{Message, WebSocket};
@@ -10,42 +11,42 @@ use axum::response::{IntoResponse, Response};
 use futures::{SinkExt, StreamExt};
 use tokio_tungstenite_wasm::WebSocketStream;
 
-use super::Hub;
+use super::error::HttpResult;
 use super::extract::Body;
-use super::socket::Upgrade;
-use crate::error::Error;
-use crate::store::keys::Caller;
-use crate::store::{Change, Store};
+use super::peer::Upgrade;
+use crate::state::AppState;
+use crate::store::Store;
 
 const FORWARDED: [HeaderName; 3] = [ACCEPT, CONTENT_TYPE, HeaderName::from_static("idempotency-key")];
 const RETURNED: [HeaderName; 2] = [CONTENT_TYPE, RETRY_AFTER];
 
-pub(super) async fn list(State(hub): Hub, caller: Caller) -> Result<Json<Vec<Backend>>, Error> {
+pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> HttpResult<Json<Vec<Backend>>> {
     caller.require_host()?;
     Ok(Json(hub.connections.list().await))
 }
 
 pub(super) async fn add(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     body: Body,
-) -> Result<(StatusCode, Json<Backend>), Error> {
+) -> HttpResult<(StatusCode, Json<Backend>)> {
     caller.require_host()?;
     Ok((StatusCode::CREATED, Json(hub.connections.add(body.parse()?).await?)))
 }
 
 pub(super) async fn remove(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Result<StatusCode, Error> {
+) -> HttpResult<StatusCode> {
     caller.require_host()?;
-    hub.connections.remove(&id).map(|()| StatusCode::NO_CONTENT)
+    hub.connections.remove(&id)?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 #[expect(clippy::too_many_arguments, reason = "each is a part of the request")]
 pub(super) async fn proxy(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     Path((id, path)): Path<(String, String)>,
     RawQuery(query): RawQuery,
@@ -53,7 +54,7 @@ pub(super) async fn proxy(
     headers: HeaderMap,
     upgrade: Upgrade,
     body: Body,
-) -> Result<Response, Error> {
+) -> HttpResult<Response> {
     caller.require_host()?;
     let client = hub.connections.client(&id)?;
     let route: Vec<_> = path.split('/').collect();
@@ -61,7 +62,7 @@ pub(super) async fn proxy(
     let gives_key =
         !matches!(route[..], ["auth", "me" | "share" | "links", ..]) && matches!(route[0], "auth" | "keys");
     if gives_key || route.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
-        return Err(Error::NotFound("route"));
+        return Err(Error::NotFound("route").into());
     }
     // The hub's own credentials go no further.
     let pairs = url::form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes()).into_owned();
@@ -99,7 +100,7 @@ async fn relay(mut near: WebSocket, mut far: WebSocketStream, store: &Store, cal
                 near.send(Message::text(text.as_str())).await.ok()?;
             },
             change = changes.recv() => if matches!(change, Ok(Change::KeysRevoked) | Err(_)) {
-                store.confirm(caller).await.ok()?;
+                store.reauthenticate(caller).await.ok()?;
             },
         }
     }

@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 
+use autopilot_hub_core::{Caller, Error, recent};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
 use autopilot_protocol::repo::Target;
@@ -17,13 +19,12 @@ use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::error::HttpResult;
 use super::extract::{Body, Parameters};
-use super::{Hub, Shared};
-use crate::error::Error;
 use crate::explore::{collect, enclosing_repository};
-use crate::store::keys::Caller;
+use crate::state::AppState;
 
-pub(super) async fn user(State(hub): Hub, caller: Caller, parameters: Parameters) -> Json<User> {
+pub(super) async fn user(State(hub): State<AppState>, caller: Caller, parameters: Parameters) -> Json<User> {
     let user = match caller.require_host() {
         Ok(()) => hub.explorer.user(parameters.text("offline") == Some("true")).await,
         Err(_) => User::default(),
@@ -31,17 +32,17 @@ pub(super) async fn user(State(hub): Hub, caller: Caller, parameters: Parameters
     Json(User { role: Some(caller.role), ..user })
 }
 
-pub(super) async fn own_repos(State(hub): Hub, caller: Caller) -> Result<Json<Vec<OwnRepo>>, Error> {
+pub(super) async fn own_repos(State(hub): State<AppState>, caller: Caller) -> HttpResult<Json<Vec<OwnRepo>>> {
     caller.require_host()?;
-    hub.explorer.own_repos().await.map(Json).map_err(Error::Upstream)
+    Ok(Json(hub.explorer.own_repos().await.map_err(Error::Upstream)?))
 }
 
 pub(super) async fn github(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
     headers: HeaderMap,
-) -> Result<Response, Error> {
+) -> HttpResult<Response> {
     caller.require_host()?;
     let name =
         parameters.required("repo")?.parse().map_err(|_| Invalid::new("repo", "must be owner/name"))?;
@@ -49,16 +50,16 @@ pub(super) async fn github(
 }
 
 pub(super) async fn local(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
     headers: HeaderMap,
-) -> Result<Response, Error> {
+) -> HttpResult<Response> {
     caller.require_host()?;
     Ok(explore(&hub, Target::Folder(parameters.required("path")?.to_owned()), &parameters, &headers).await)
 }
 
-async fn explore(hub: &Shared, target: Target, parameters: &Parameters, headers: &HeaderMap) -> Response {
+async fn explore(hub: &AppState, target: Target, parameters: &Parameters, headers: &HeaderMap) -> Response {
     let findings = hub.explorer.explore(target, starting_folder(parameters));
     if headers
         .get(ACCEPT)
@@ -77,7 +78,7 @@ struct NewInquiry {
     inquiry: autopilot_protocol::inquiry::Inquiry,
 }
 
-pub(super) async fn inquire(State(hub): Hub, caller: Caller, body: Body) -> Result<Response, Error> {
+pub(super) async fn inquire(State(hub): State<AppState>, caller: Caller, body: Body) -> HttpResult<Response> {
     caller.require_host()?;
     let NewInquiry { repo, inquiry } = body.parse()?;
     Ok(event_stream("clue", hub.explorer.inquire(repo, inquiry)))
@@ -93,14 +94,14 @@ fn event_stream(
 }
 
 pub(super) async fn places(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
-) -> Result<Json<RepoSuggestions>, Error> {
+) -> HttpResult<Json<RepoSuggestions>> {
     caller.require_host()?;
     Ok(Json(RepoSuggestions {
         current: enclosing_repository(&starting_folder(&parameters)).await,
-        recent: hub.store.recent().await?,
+        recent: hub.store.read(recent::list).await?,
     }))
 }
 
@@ -109,9 +110,15 @@ struct Recent {
     target: Target,
 }
 
-pub(super) async fn remember(State(hub): Hub, caller: Caller, body: Body) -> Result<StatusCode, Error> {
+pub(super) async fn remember(
+    State(hub): State<AppState>,
+    caller: Caller,
+    body: Body,
+) -> HttpResult<StatusCode> {
     caller.require_host()?;
-    hub.store.remember(body.parse::<Recent>()?.target).await.map(|()| StatusCode::NO_CONTENT)
+    let Recent { target } = body.parse()?;
+    hub.store.write(move |tx| recent::add(tx, &target, Timestamp::now())).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 fn starting_folder(parameters: &Parameters) -> PathBuf {

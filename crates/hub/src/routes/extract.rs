@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::str::FromStr;
-use std::sync::Arc;
 use std::time::Duration;
 
+use autopilot_hub_core::{Caller, Error};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::Invalid;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -15,10 +16,8 @@ use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::Shared;
-use crate::error::Error;
-use crate::store::keys::Caller;
-use crate::store::records::NO_LIMIT;
+use super::error::HttpError;
+use crate::state::AppState;
 
 const IDEMPOTENCY_KEY_LIMIT: usize = 200;
 /// Larger bodies are read and stored a few at a time, so that many at once cannot fill the memory.
@@ -54,10 +53,10 @@ impl Parameters {
     }
 
     pub(super) fn seq(&self, name: &'static str) -> Result<Option<u64>, Invalid> {
-        Ok(self.parsed::<u64>(name, "a whole number")?.map(|seq| seq.min(NO_LIMIT)))
+        self.parsed(name, "a whole number")
     }
 
-    pub(super) fn time(&self, name: &'static str) -> Result<Option<autopilot_protocol::Timestamp>, Invalid> {
+    pub(super) fn time(&self, name: &'static str) -> Result<Option<Timestamp>, Invalid> {
         self.parsed(name, "an ISO time, such as 2026-02-09T10:30:00Z")
     }
 
@@ -76,23 +75,23 @@ impl<State: Sync> FromRequestParts<State> for Parameters {
     }
 }
 
-impl FromRequestParts<Arc<Shared>> for Caller {
-    type Rejection = Error;
+impl FromRequestParts<AppState> for Caller {
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, hub: &Arc<Shared>) -> Result<Self, Error> {
+    async fn from_request_parts(parts: &mut Parts, hub: &AppState) -> Result<Self, HttpError> {
         let header = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        if let Some((_, key)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            return hub.store.authenticate(key.trim()).await;
+        if let Some((scheme, key)) = header
+            && scheme.eq_ignore_ascii_case("bearer")
+        {
+            return Ok(hub.store.authenticate(key.trim()).await?);
         }
         let parameters = Parameters::of(parts);
-        match (
-            parameters.text("token"),
-            parameters.text("ticket").filter(|_| parts.uri.path().ends_with("/ws")),
-        ) {
-            (Some(key), _) => hub.store.authenticate(key).await,
-            (None, Some(ticket)) => hub.store.confirm(&hub.tickets.redeem(ticket)?).await,
-            (None, None) => Err(Error::MissingKey),
+        if let Some(key) = parameters.text("token") {
+            return Ok(hub.store.authenticate(key).await?);
         }
+        let is_socket = parts.uri.path().ends_with("/ws");
+        let ticket = parameters.text("ticket").filter(|_| is_socket).ok_or(Error::MissingKey)?;
+        Ok(hub.store.reauthenticate(&hub.tickets.redeem(ticket, Timestamp::now())?).await?)
     }
 }
 
@@ -113,9 +112,9 @@ impl Body {
 }
 
 impl<State: Send + Sync> FromRequest<State> for Body {
-    type Rejection = Error;
+    type Rejection = HttpError;
 
-    async fn from_request(request: Request, state: &State) -> Result<Self, Error> {
+    async fn from_request(request: Request, state: &State) -> Result<Self, HttpError> {
         let key = request.headers().get("idempotency-key").filter(|key| !key.is_empty());
         if key.is_some_and(|key| key.len() > IDEMPOTENCY_KEY_LIMIT) {
             return Err(Invalid::new(
@@ -130,7 +129,9 @@ impl<State: Send + Sync> FromRequest<State> for Body {
         let bytes = tokio::time::timeout(BODY_PATIENCE, Bytes::from_request(request, state)).await;
         match bytes.map_err(|_| Invalid::new("body", "did not arrive in time"))? {
             Ok(bytes) => Ok(Self { bytes, idempotency_key, _turn: turn }),
-            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => Err(Error::TooLarge),
+            Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+                Err(Error::TooLarge.into())
+            }
             Err(_) => Err(Invalid::new("body", "was cut short").into()),
         }
     }

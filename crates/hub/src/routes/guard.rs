@@ -1,6 +1,7 @@
 //! Any page that the user visits can call localhost, so every request must be addressed to this
 //! hub by name and, if a page made it, come from the hub's own.
 
+use autopilot_hub_core::Error;
 use axum::extract::{Request, State};
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
@@ -10,8 +11,8 @@ use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::{Hub, Shared};
-use crate::error::Error;
+use super::error::HttpResult;
+use crate::state::AppState;
 
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -22,14 +23,14 @@ const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
     (CACHE_CONTROL, "no-store"),
 ];
 
-pub(super) async fn guard(State(hub): Hub, request: Request, next: Next) -> Result<Response, Error> {
+pub(super) async fn guard(State(hub): State<AppState>, request: Request, next: Next) -> HttpResult<Response> {
     let host = request.headers().get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    let host = host.filter(|host| hub.answers_to(host)).ok_or(Error::Foreign("Host"))?;
+    let host = host.filter(|host| hub.address.answers_to(host.host())).ok_or(Error::Foreign("Host"))?;
     if let Some(origin) = request.headers().get(ORIGIN) {
         let is_public =
-            hub.public_url.as_ref().is_some_and(|url| *origin == url.origin().ascii_serialization());
+            hub.address.public.as_ref().is_some_and(|url| *origin == url.origin().ascii_serialization());
         if !is_public && *origin != format!("http://{host}") {
-            return Err(Error::Foreign("Origin"));
+            return Err(Error::Foreign("Origin").into());
         }
     }
     let mut response = next.run(request).await;
@@ -37,14 +38,4 @@ pub(super) async fn guard(State(hub): Hub, request: Request, next: Next) -> Resu
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     Ok(response)
-}
-
-impl Shared {
-    /// The port is not compared, so that an SSH tunnel may use another.
-    fn answers_to(&self, authority: &Authority) -> bool {
-        let host = authority.host().to_ascii_lowercase();
-        matches!(host.as_str(), "localhost" | "127.0.0.1" | "[::1]")
-            || host.trim_matches(['[', ']']).parse() == Ok(self.address.ip())
-            || self.public_url.as_ref().is_some_and(|url| url.host_str() == Some(&host))
-    }
 }

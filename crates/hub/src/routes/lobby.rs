@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::time::Duration;
 
+use autopilot_hub_core::sql::Database;
+use autopilot_hub_core::{Caller, Change, Error, RoomNumber, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Notice, PONG};
 use axum::extract::State;
@@ -13,25 +15,26 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{Instant, sleep_until};
 
-use super::socket::{End, Peer, Upgrade};
-use super::{Hub, Shared};
-use crate::error::Error;
-use crate::store::Change;
-use crate::store::keys::Caller;
-use crate::store::rooms::{self, RoomNumber};
+use super::error::HttpResult;
+use super::peer::{CloseReason, Peer, Upgrade};
+use crate::state::AppState;
 
 /// A busy room is summed up at most this often.
 const SUMMARY_GAP: Duration = Duration::from_millis(200);
 
-pub(super) async fn open(State(hub): Hub, caller: Caller, upgrade: Upgrade) -> Result<Response, Error> {
+pub(super) async fn open(
+    State(hub): State<AppState>,
+    caller: Caller,
+    upgrade: Upgrade,
+) -> HttpResult<Response> {
     let changes = hub.store.subscribe();
     Peer::accept(upgrade, async move |mut peer| {
         // Only a window or a page opens this socket, and only the user's own can answer a terminal.
         let screen = usize::from(caller.require_host().is_ok());
         hub.screens.send_modify(|screens| *screens += screen);
-        let Err(end) = serve(&hub, &caller, changes, &mut peer).await;
+        let Err(reason) = serve(&hub, &caller, changes, &mut peer).await;
         hub.screens.send_modify(|screens| *screens -= screen);
-        peer.close(end).await;
+        peer.close(reason).await;
     })
 }
 
@@ -44,11 +47,11 @@ fn clock() -> String {
 }
 
 async fn serve(
-    hub: &Shared,
+    hub: &AppState,
     caller: &Caller,
     mut changes: Receiver<Change>,
     peer: &mut Peer,
-) -> Result<Infallible, End> {
+) -> Result<Infallible, CloseReason> {
     peer.send([clock()]).await?;
     let (mut changed, mut next_summary) = (BTreeSet::new(), Instant::now());
     loop {
@@ -75,8 +78,8 @@ async fn serve(
                     peer.send([frame(&Notice::RoomDeleted { id })]).await?;
                 }
             }
-            Ok(Change::Ordered(_) | Change::Settled { .. }) => {}
-            Ok(Change::KeysRevoked) => _ = hub.store.confirm(caller).await?,
+            Ok(Change::CommandQueued(_) | Change::Settled { .. }) => {}
+            Ok(Change::KeysRevoked) => _ = hub.store.reauthenticate(caller).await?,
             // What was missed is unknown, and the client reads the whole list when it comes back.
             Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),
         }
@@ -84,13 +87,13 @@ async fn serve(
 }
 
 async fn summaries(
-    hub: &Shared,
+    hub: &AppState,
     caller: &Caller,
     changed: BTreeSet<RoomNumber>,
     notice: fn(autopilot_protocol::room::Room) -> Notice,
 ) -> Result<Vec<String>, Error> {
     let caller = caller.clone();
-    let read = move |db: &_| {
+    let read = move |db: &dyn Database| {
         let visible = rooms::visible(db, &caller)?.into_iter().filter(|room| changed.contains(room));
         visible.map(|room| Ok(frame(&notice(rooms::summary(db, room)?)))).collect()
     };

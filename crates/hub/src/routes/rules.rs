@@ -1,35 +1,37 @@
 //! The rules of the hub's own user.
 
+use autopilot_hub_core::Caller;
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
 
+use super::error::Reply;
 use super::extract::Body;
-use super::{Hub, Reply};
-use crate::store::keys::Caller;
-use crate::store::rulings;
+use crate::state::AppState;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Change {
+struct RuleChange {
     add: Vec<Rule>,
     remove: Vec<Rule>,
 }
 
-pub(super) async fn list(State(hub): Hub, caller: Caller) -> Reply<RuleBook> {
+pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<RuleBook> {
     caller.require_host()?;
-    Ok(Json(hub.home.rules()?))
+    Ok(Json(hub.data_dir.rules()?))
 }
 
-pub(super) async fn change(State(hub): Hub, caller: Caller, body: Body) -> Reply<RuleBook> {
+pub(super) async fn change(State(hub): State<AppState>, caller: Caller, body: Body) -> Reply<RuleBook> {
     caller.require_host()?;
-    let Change { add, remove } = body.parse()?;
-    hub.store.write(move |write| write.change_rules(&add, &remove)).await.map(Json)
+    let RuleChange { add, remove } = body.parse()?;
+    let host = hub.host.clone();
+    Ok(Json(hub.store.write(move |_| host.change_rules(&add, &remove)).await?))
 }
 
-pub(super) async fn preview(State(hub): Hub, caller: Caller, body: Body) -> Reply<Preview> {
+pub(super) async fn preview(State(hub): State<AppState>, caller: Caller, body: Body) -> Reply<Preview> {
     caller.require_host()?;
-    let (Change { add, .. }, home) = (body.parse()?, hub.home.clone());
-    hub.store.read(move |db| rulings::preview(db, &home.rules()?.rules, &add, home.path())).await.map(Json)
+    let RuleChange { add, .. } = body.parse()?;
+    let host = hub.host.clone();
+    Ok(Json(hub.store.read(move |db| host.preview_rules(db, &add)).await?))
 }

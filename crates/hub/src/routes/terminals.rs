@@ -4,6 +4,7 @@
 
 use autopilot_agents::program::{Installation, Program};
 use autopilot_agents::programs;
+use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::terminal::Terminals;
 use axum::Json;
 use axum::body::Body;
@@ -14,10 +15,9 @@ use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
-use crate::error::Error;
+use super::error::{HttpResult, Reply};
 use crate::hooks::settings::Settings;
 use crate::hooks::transcripts;
-use crate::store::keys::Caller;
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
@@ -32,19 +32,13 @@ pub(super) struct TranscriptPath {
     id: String,
 }
 
-pub(super) async fn describe(
-    caller: Caller,
-    Path(path): Path<ProgramPath>,
-) -> Result<Json<Terminals>, Error> {
+pub(super) async fn describe(caller: Caller, Path(path): Path<ProgramPath>) -> Reply<Terminals> {
     caller.require_host()?;
     let program = find_program(path.program.as_deref())?;
     Ok(Json(on_disk(move || inspect(program)).await?))
 }
 
-pub(super) async fn install_hooks(
-    caller: Caller,
-    Path(path): Path<ProgramPath>,
-) -> Result<Json<Terminals>, Error> {
+pub(super) async fn install_hooks(caller: Caller, Path(path): Path<ProgramPath>) -> Reply<Terminals> {
     caller.require_host()?;
     let program = find_program(path.program.as_deref())?;
     let installed = on_disk(move || Settings::read(program, None)?.install()).await?;
@@ -52,12 +46,12 @@ pub(super) async fn install_hooks(
     Ok(Json(on_disk(move || inspect(program)).await?))
 }
 
-pub(super) async fn transcript(caller: Caller, Path(path): Path<TranscriptPath>) -> Result<Response, Error> {
+pub(super) async fn transcript(caller: Caller, Path(path): Path<TranscriptPath>) -> HttpResult<Response> {
     caller.require_host()?;
     let program = find_program(path.program.as_deref())?;
     let found = on_disk(move || transcripts::find(program.history()?, &path.id)).await?;
     let path = found.ok_or(Error::NotFound("transcript"))?;
-    let unreadable = |error| Error::Home(format!("cannot read {path:?} ({error})"));
+    let unreadable = |error| Error::DataDir(format!("cannot read {path:?} ({error})"));
     let file = tokio::fs::File::open(&path).await.map_err(unreadable)?;
     // A running session's file grows meanwhile.
     let length = file.metadata().await.map_err(unreadable)?.len();

@@ -1,10 +1,12 @@
 //! The hub's end of a tunnel's socket.
 
 use std::convert::Infallible;
-use std::sync::Arc;
 use std::time::Duration;
 
+use autopilot_hub_core::tunnels::{self, Tunnel};
+use autopilot_hub_core::{Change, Error, keys};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::tunnel::{Down, FRAME_LIMIT, Up};
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -12,111 +14,147 @@ use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{Instant, timeout_at};
 
+use super::error::HttpResult;
 use super::extract::Parameters;
-use super::socket::{End, Peer, Upgrade};
-use super::{Hub, Shared};
-use crate::error::Error;
-use crate::store::Change;
-use crate::store::keys::new_token;
-use crate::store::tunnels::{self, Tunnel};
+use super::peer::{CloseReason, Peer, Upgrade};
+use crate::state::AppState;
 
 /// A connector pings every ten seconds.
 const SILENCE_LIMIT: Duration = Duration::from_secs(35);
+const TOKEN_REVOKED: &str =
+    "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.";
+const UNREADABLE: Error = Error::Conflict(
+    "The hub cannot read this connector's frames. Use the same version of Autopilot at both ends.",
+);
 
 pub(super) async fn open(
-    State(hub): Hub,
+    State(hub): State<AppState>,
     Path(id): Path<String>,
     parameters: Parameters,
     upgrade: Upgrade,
-) -> Result<Response, Error> {
+) -> HttpResult<Response> {
     let token = parameters.text("token").ok_or(Error::MissingKey)?.to_owned();
     let tunnel = authenticate(&hub, id, token.clone()).await?;
     Peer::accept_up_to(FRAME_LIMIT, upgrade, async move |peer| {
-        let mut end =
-            HubEnd { hub, tunnel, token, peer, socket: new_token(), last_order: 0, heard_at: Instant::now() };
-        let Err(reason) = end.serve().await;
-        let HubEnd { hub, tunnel, mut peer, socket, .. } = end;
-        let cause = match reason {
-            End::Refused(Error::Conflict(cause)) => Some(cause),
-            End::Refused(Error::InvalidKey) => Some(
-                "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.",
-            ),
-            // The connector tries again, and sends what was not stored.
-            End::Refused(_) | End::ClientLeft | End::Unreadable => None,
-        };
-        let _connector_has_left =
-            peer.send(cause.map(|cause| json!(Down::Refused { cause: cause.to_owned() }).to_string())).await;
-        if let Err(error) =
-            hub.store.write(move |write| write.detach(&tunnel, &socket, Timestamp::now())).await
-        {
-            tracing::warn!(%error, "a closed tunnel still shows as connected");
-        }
+        let id = keys::new_token(&hub.host);
+        let mut socket =
+            TunnelSocket { hub, tunnel, token, peer, id, last_command: 0, received_at: Instant::now() };
+        let Err(reason) = socket.serve().await;
+        socket.close(reason).await;
     })
 }
 
-async fn authenticate(hub: &Shared, id: String, token: String) -> Result<Tunnel, Error> {
-    hub.store.read(move |db| tunnels::of_token(db, &id, &token)).await
+async fn authenticate(hub: &AppState, id: String, token: String) -> Result<Tunnel, Error> {
+    hub.store.read(move |db| tunnels::authenticate(db, &id, &token)).await
 }
 
-struct HubEnd {
-    hub: Arc<Shared>,
+struct TunnelSocket {
+    hub: AppState,
     tunnel: Tunnel,
     token: String,
     peer: Peer,
-    socket: String,
-    last_order: u64,
-    heard_at: Instant,
+    /// Tells this socket from one that takes its place.
+    id: String,
+    /// The number of the last command that was sent on this socket.
+    last_command: u64,
+    received_at: Instant,
 }
 
-impl HubEnd {
-    async fn serve(&mut self) -> Result<Infallible, End> {
+impl TunnelSocket {
+    async fn serve(&mut self) -> Result<Infallible, CloseReason> {
         let mut changes = self.hub.store.subscribe();
-        let Up::Hello { instance } = self.receive().await? else { return Err(End::ClientLeft) };
-        let (tunnel, socket) = (self.tunnel.clone(), self.socket.clone());
-        let conversation = self
-            .hub
-            .store
-            .write(move |write| write.attach(&tunnel, &instance, &socket, Timestamp::now()))
-            .await?;
-        self.send(Down::Welcome { conversation }).await?;
-        self.send_orders().await?;
+        let Up::Hello { instance } = self.receive().await? else { return Err(CloseReason::ClientLeft) };
+        self.attach(instance).await?;
+        self.send_commands().await?;
         loop {
             tokio::select! {
-                frame = self.receive() => {
-                    let (first, reports) = if let Up::Reports { first, reports } = frame? { (first, reports) } else { (0, Vec::new()) };
-                    let (tunnel, socket) = (self.tunnel.clone(), self.socket.clone());
-                    let up_to = self.hub.store.write(move |write| write.store_reports(&tunnel, &socket, first, reports, Timestamp::now())).await?;
-                    self.send(Down::Stored { up_to }).await?;
-                }
-                change = changes.recv() => match change {
-                    Ok(Change::Ordered(seat)) if seat == self.tunnel.seat => self.send_orders().await?,
-                    Ok(Change::KeysRevoked | Change::RoomDeleted { .. }) | Err(RecvError::Lagged(_)) => {
-                        authenticate(&self.hub, self.tunnel.id.clone(), self.token.clone()).await?;
-                        self.send_orders().await?;
-                    }
-                    Ok(_) => {}
-                    Err(RecvError::Closed) => return Err(Error::Stopped.into()),
-                },
+                frame = self.receive() => self.on_frame(frame?).await?,
+                change = changes.recv() => self.on_change(change).await?,
             }
         }
     }
 
-    async fn receive(&mut self) -> Result<Up, End> {
-        let text = timeout_at(self.heard_at + SILENCE_LIMIT, self.peer.next_text())
-            .await
-            .map_err(|_| End::ClientLeft)??;
-        self.heard_at = Instant::now();
-        serde_json::from_str(&text).map_err(|_| Error::Conflict("The hub cannot read this connector's frames. Use the same version of Autopilot at both ends.").into())
+    async fn attach(&mut self, instance: String) -> Result<(), CloseReason> {
+        let tunnel_id = self.tunnel.id.clone();
+        let socket = self.id.clone();
+        let attached = self
+            .hub
+            .store
+            .write(move |tx| tunnels::attach(tx, &tunnel_id, &instance, &socket, Timestamp::now()));
+        let conversation = attached.await?;
+        self.send(Down::Welcome { conversation }).await
     }
 
-    async fn send(&mut self, frame: Down) -> Result<(), End> {
+    async fn on_frame(&mut self, frame: Up) -> Result<(), CloseReason> {
+        let (first, updates) = match frame {
+            Up::Reports { first, reports } => (first, reports),
+            Up::Hello { .. } | Up::Ping => (0, Vec::new()),
+        };
+        let has_gone_idle = updates
+            .iter()
+            .any(|update| matches!(update, AgentUpdate::Turn(event) if *event != TurnEvent::Began));
+        let tunnel = self.tunnel.clone();
+        let socket = self.id.clone();
+        let stored = self
+            .hub
+            .store
+            .write(move |tx| tunnels::ingest(tx, &tunnel, &socket, first, updates, Timestamp::now()));
+        let up_to = stored.await?;
+        if has_gone_idle {
+            self.hub.launcher.refresh_checkout(&self.tunnel);
+        }
+        self.send(Down::Stored { up_to }).await
+    }
+
+    async fn on_change(&mut self, change: Result<Change, RecvError>) -> Result<(), CloseReason> {
+        match change {
+            Ok(Change::CommandQueued(agent)) if agent == self.tunnel.agent => self.send_commands().await,
+            Ok(Change::KeysRevoked | Change::RoomDeleted { .. }) | Err(RecvError::Lagged(_)) => {
+                authenticate(&self.hub, self.tunnel.id.clone(), self.token.clone()).await?;
+                self.send_commands().await
+            }
+            Ok(_) => Ok(()),
+            Err(RecvError::Closed) => Err(Error::Stopped.into()),
+        }
+    }
+
+    async fn close(mut self, reason: CloseReason) {
+        let cause = match reason {
+            CloseReason::Refused(Error::Conflict(cause)) => Some(cause),
+            CloseReason::Refused(Error::InvalidKey) => Some(TOKEN_REVOKED),
+            // The connector tries again, and sends what was not stored.
+            CloseReason::Refused(_) | CloseReason::ClientLeft | CloseReason::Unreadable => None,
+        };
+        if let Some(cause) = cause {
+            // The connector may be gone already.
+            let _ = self.send(Down::Refused { cause: cause.to_owned() }).await;
+        }
+        let Self { hub, tunnel, id, .. } = self;
+        if let Err(error) =
+            hub.store.write(move |tx| tunnels::detach(tx, &tunnel, &id, Timestamp::now())).await
+        {
+            tracing::warn!(%error, "a closed tunnel still shows as connected");
+        }
+    }
+
+    async fn receive(&mut self) -> Result<Up, CloseReason> {
+        let next = timeout_at(self.received_at + SILENCE_LIMIT, self.peer.next_text());
+        let text = next.await.map_err(|_| CloseReason::ClientLeft)??;
+        self.received_at = Instant::now();
+        serde_json::from_str(&text).map_err(|_| UNREADABLE.into())
+    }
+
+    async fn send(&mut self, frame: Down) -> Result<(), CloseReason> {
         self.peer.send([json!(frame).to_string()]).await
     }
 
-    async fn send_orders(&mut self) -> Result<(), End> {
-        let (id, last) = (self.tunnel.id.clone(), self.last_order);
-        for (number, order) in self.hub.store.read(move |db| tunnels::orders(db, &id, last)).await? {
-            self.last_order = number;
+    async fn send_commands(&mut self) -> Result<(), CloseReason> {
+        let tunnel_id = self.tunnel.id.clone();
+        let last = self.last_command;
+        for (number, order) in
+            self.hub.store.read(move |db| tunnels::commands_after(db, &tunnel_id, last)).await?
+        {
+            self.last_command = number;
             self.send(Down::Order { number, order }).await?;
         }
         Ok(())

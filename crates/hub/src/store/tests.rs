@@ -1,130 +1,77 @@
-//! What the store does as time passes, with the time given.
-
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
-
-use autopilot_domain::post::{parse_call, parse_event, parse_message};
+use autopilot_hub_core::{Caller, Change, Error, Owner, Result, Transaction, keys, rooms};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::access::Role;
-use autopilot_protocol::room::Post;
-use serde_json::Value;
+use tempfile::TempDir;
 
-use super::keys::Caller;
-use super::rooms::{self, RoomNumber};
-use super::{OpenError, Store, records};
-use crate::data_dir::{DataDir, Keys};
+use super::{OpenError, Store};
+use crate::data_dir::DataDir;
+use crate::host::NativeHost;
 
-const DAY: Duration = Duration::from_secs(24 * 3600);
-
-struct Fixture {
-    store: Store,
-    caller: Caller,
-    room: RoomNumber,
-    _folder: tempfile::TempDir,
+fn open(folder: &TempDir, name: &str) -> Result<Store, OpenError> {
+    let data_dir = DataDir::open(Some(folder.path().to_owned())).unwrap();
+    Store::open(&folder.path().join(name), NativeHost::new(data_dir))
 }
 
-/// A room with a message, an event and a running call, all at time zero.
-async fn fixture() -> Fixture {
+async fn sign_in(store: &Store) -> Caller {
+    store.write(|tx| keys::set_host_keys(tx, "operator", "agent", Timestamp(0))).await.unwrap();
+    store.authenticate("operator").await.unwrap()
+}
+
+fn create_room(tx: &mut Transaction, name: &str) -> Result<()> {
+    rooms::create(tx, Owner::HOST, name, None, Timestamp(0)).map(drop)
+}
+
+async fn room_names(store: &Store, caller: Caller) -> Vec<String> {
+    let names = store.read(move |db| {
+        rooms::visible(db, &caller)?.into_iter().map(|room| Ok(rooms::summary(db, room)?.name)).collect()
+    });
+    names.await.unwrap()
+}
+
+#[tokio::test]
+async fn a_job_that_fails_or_panics_leaves_nothing_behind_and_spares_the_others() {
     let folder = tempfile::tempdir().unwrap();
-    let store =
-        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &folder.path().join("hub.db"))
-            .unwrap();
-    store.adopt_home_keys(Keys { operator: "operator".to_owned(), agent: "agent".to_owned() }).await.unwrap();
-    let caller = store.authenticate("operator").await.unwrap();
-    let owner = caller.clone();
-    let fill = store.write(move |write| {
-        let id = write.create_room(&owner, "room", None)?.id;
-        let room = rooms::find(write.db, &owner, &id)?;
-        for post in [
-            Post::Message(parse_message(br#"{"sender": "a", "content": "hello"}"#)?),
-            Post::Event(parse_event(br#"{"agent": "a", "event_type": "metric"}"#)?),
-            Post::Call(Box::new(parse_call(br#"{"agent": "a", "id": "c", "state": "running"}"#)?)),
-        ] {
-            write.post(room, post, None, Timestamp(0))?;
-        }
-        Ok(room)
-    });
-    Fixture { room: fill.await.unwrap(), store, caller, _folder: folder }
-}
+    let store = open(&folder, "hub.db").unwrap();
+    let caller = sign_in(&store).await;
+    let mut changes = store.subscribe();
 
-impl Fixture {
-    /// Each record's type, or its state if it is a call's.
-    async fn tidied_at(&self, age: Duration) -> Vec<String> {
-        self.store.tidy(Some(7 * DAY), Timestamp(0) + age).await.unwrap();
-        let room = self.room;
-        let stored = self.store.read(move |db| records::after(db, room, 0, 100)).await.unwrap();
-        let frames = stored.iter().map(|record| serde_json::from_str::<Value>(record.frame.get()).unwrap());
-        frames
-            .map(|frame| frame["call"]["state"].as_str().or(frame["type"].as_str()).unwrap().to_owned())
-            .collect()
-    }
+    let (failed, panicked, stored) = tokio::join!(
+        store.write(|tx| create_room(tx, "failed").and(Err::<(), _>(Error::TooLarge))),
+        store.write(|tx| create_room(tx, "panicked").map(|()| panic!("a bug"))),
+        store.write(|tx| create_room(tx, "stored")),
+    );
+
+    assert_eq!(failed, Err(Error::TooLarge));
+    assert_eq!(panicked, Err::<(), _>(Error::Bug));
+    assert_eq!(stored, Ok(()));
+    assert_eq!(room_names(&store, caller).await, ["stored"]);
+    assert!(matches!(changes.try_recv(), Ok(Change::RoomCreated(_))));
+    assert!(changes.is_empty());
 }
 
 #[tokio::test]
-async fn abandoned_calls_are_cancelled_and_only_events_expire() {
-    let fixture = fixture().await;
-    assert_eq!(fixture.tidied_at(Duration::from_secs(29 * 60)).await, ["message", "agent_event", "running"]);
-    assert_eq!(fixture.tidied_at(7 * DAY).await, ["message", "agent_event", "running", "cancelled"]);
-    assert_eq!(fixture.tidied_at(8 * DAY).await, ["message", "running", "cancelled"]);
-}
+async fn items_are_written_in_order_across_commits() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(&folder, "hub.db").unwrap();
+    let caller = sign_in(&store).await;
+    let mut names: Vec<_> = (0..1_200).map(|number| number.to_string()).collect();
 
-#[tokio::test]
-async fn a_link_cannot_be_claimed_once_its_time_is_up() {
-    let Fixture { store, caller, _folder, .. } = fixture().await;
-    let link = store.create_link(caller, Role::Viewer, None, DAY).await.unwrap();
-    assert!(store.claim(&link.token, link.claim_by).await.is_err());
-    assert!(store.claim(&link.token, link.claim_by.shifted(-1)).await.is_ok());
-}
+    store.write_each(names.clone(), |tx, name| create_room(tx, &name)).await.unwrap();
 
-#[tokio::test]
-async fn a_job_that_fails_leaves_nothing_behind() {
-    let Fixture { store, caller, _folder, .. } = fixture().await;
-    let owner = caller.clone();
-    let failing = store.write(move |write| {
-        write.create_room(&owner, "doomed", None).and(Err::<(), _>(crate::error::Error::Stopped))
-    });
-    assert!(failing.await.is_err());
-    assert_eq!(store.read(move |db| rooms::visible(db, &caller)).await.unwrap().len(), 1);
+    names.reverse();
+    assert_eq!(room_names(&store, caller).await, names);
 }
 
 #[test]
 fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
-    let (newer, damaged) = (folder.path().join("newer.db"), folder.path().join("damaged.db"));
+    let newer = folder.path().join("newer.db");
+    let damaged = folder.path().join("damaged.db");
     rusqlite::Connection::open(&newer).unwrap().pragma_update(None, "user_version", 99).unwrap();
     std::fs::write(&damaged, "not a database, but somebody's file").unwrap();
     let contents = || [&newer, &damaged].map(|path| std::fs::read(path).unwrap());
     let before = contents();
-    assert!(matches!(
-        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &newer),
-        Err(OpenError::TooNew(99))
-    ));
-    assert!(matches!(
-        Store::open(DataDir::open(Some(folder.path().to_owned())).unwrap(), &damaged),
-        Err(OpenError::Headless)
-    ));
-    assert_eq!(contents(), before);
-}
 
-#[tokio::test]
-async fn the_latest_page_costs_the_same_however_long_the_history_is() {
-    let fixture = fixture().await;
-    let mut steps = Vec::new();
-    for count in [300, 3_000] {
-        let room = fixture.room;
-        let fill = fixture.store.write(move |write| {
-            let event = parse_event(br#"{"agent": "a", "event_type": "metric"}"#)?;
-            (0..count)
-                .try_for_each(|_| write.post(room, Post::Event(event.clone()), None, Timestamp(0)).map(drop))
-        });
-        fill.await.unwrap();
-        let mut db = rusqlite::Connection::open(fixture._folder.path().join("hub.db")).unwrap();
-        let counter = std::sync::Arc::new(AtomicUsize::new(0));
-        let counted = std::sync::Arc::clone(&counter);
-        db.progress_handler(10, Some(move || counted.fetch_add(1, Relaxed) == usize::MAX)).unwrap();
-        records::page(&db, room, None, 200).unwrap();
-        steps.push(counter.load(Relaxed));
-    }
-    assert!(steps[1] < steps[0] * 2, "{steps:?}");
+    assert!(matches!(open(&folder, "newer.db"), Err(OpenError::TooNew(99))));
+    assert!(matches!(open(&folder, "damaged.db"), Err(OpenError::MissingHeader)));
+    assert_eq!(contents(), before);
 }

@@ -6,7 +6,7 @@ use autopilot_protocol::repo::RepoName;
 use super::Teller;
 use super::source::{Location, Source, explain};
 use crate::explore::GitHubError;
-use crate::explore::git::git_text;
+use crate::git::git_text;
 
 const NO_REMOTE: &str = "This folder has no remote on GitHub, so it has no checks to read.";
 const DEFAULT_BRANCH: &str = "HEAD";

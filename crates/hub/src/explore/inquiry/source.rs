@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use autopilot_protocol::repo::RepoName;
 
-use crate::explore::git::{GitError, git_text};
 use crate::explore::{GitHub, GitHubError};
+use crate::git::{GitError, git_text};
 
 const FILE_LIMIT: u64 = 8 * 1024 * 1024;
 

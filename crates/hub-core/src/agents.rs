@@ -1,0 +1,105 @@
+//! Registers agents, and stores their updates as their room's records.
+
+use autopilot_domain::update;
+use autopilot_domain::usage::Totals;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::CallReport;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{MessageKind, Post};
+use autopilot_protocol::session::{Link, Origin};
+use autopilot_text::plain::first_characters;
+
+use crate::calls::{self, Source};
+use crate::error::Result;
+use crate::ids::{AgentRef, Owner};
+use crate::rules::{self, RuleDecision};
+use crate::tables::tasks::NewTask;
+use crate::transaction::Transaction;
+use crate::{approvals, messages, posts, rooms, sessions, tables, tasks};
+
+/// In characters, before any number is added.
+const NAME_LENGTH: usize = 60;
+
+#[derive(Clone, Copy, Debug)]
+pub struct NewAgent<'a> {
+    pub owner: Owner,
+    /// Chooses its room.
+    pub repository: &'a Target,
+    /// If this is taken, it gets `name-2`, `name-3` and so on.
+    pub name: &'a str,
+    pub origin: Origin,
+    pub task: NewTask<'a>,
+}
+
+/// Adds an agent to its repository's room, with a task.
+pub fn register(tx: &mut Transaction, new: &NewAgent, now: Timestamp) -> Result<AgentRef> {
+    let stem = first_characters(new.name, NAME_LENGTH);
+    let mut agent = AgentRef::new(rooms::for_repository(tx, new.owner, new.repository, now)?, stem);
+    let mut number = 1;
+    while tables::room_state::agent(tx.db, &agent)?.is_some() {
+        number += 1;
+        agent.name = format!("{stem}-{number}");
+    }
+    tasks::start_or_resume(tx, &agent, &new.task, Some(now))?;
+    sessions::update(tx, &agent, now, |session| session.origin = new.origin)?;
+    Ok(agent)
+}
+
+pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, now: Timestamp) -> Result<()> {
+    // Rules go by the request as it was made, before its secrets are masked.
+    let decision = match &mut update {
+        AgentUpdate::Call(report) => rules::evaluate(tx, agent, report, now)?,
+        _ => None,
+    };
+    update::sanitize(&mut update);
+    append_event(tx, agent, &update, now)?;
+    match update {
+        AgentUpdate::Prompt(content) => messages::append_prompt(tx, agent, content, now),
+        AgentUpdate::Text { id, kind, text } => messages::append_chunk(tx, agent, id, kind, text, now),
+        AgentUpdate::TextEnd => messages::finish_stream(tx, agent, now),
+        AgentUpdate::Notice(text) => messages::append(tx, agent, MessageKind::Notice, text, None, now),
+        AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, None, now),
+        AgentUpdate::Call(report) => append_call(tx, agent, *report, decision, now),
+        AgentUpdate::Withdraw { approval, reason } => approvals::withdraw(tx, agent, &approval, &reason, now),
+        AgentUpdate::Session(fact) => sessions::update(tx, agent, now, |session| session.learn(fact)),
+        AgentUpdate::Ended => sessions::set_link(tx, agent, Link::Ended, now),
+        AgentUpdate::Conversation(id) => tasks::set_conversation(tx, agent, &id),
+        AgentUpdate::Turn(_) | AgentUpdate::Task { .. } | AgentUpdate::Usage(_) | AgentUpdate::Took(_) => {
+            Ok(())
+        }
+    }
+}
+
+/// Appends the agent event that stands for `update`, if one does.
+fn append_event(tx: &mut Transaction, agent: &AgentRef, update: &AgentUpdate, now: Timestamp) -> Result<()> {
+    let mut before = Totals::default();
+    if matches!(update, AgentUpdate::Usage(_))
+        && let Some(state) = tables::room_state::agent(tx.db, agent)?
+    {
+        before = Totals::of(&state);
+    }
+    let Some(event) = update::event(update, &agent.name, before) else { return Ok(()) };
+    if event.ends_run() {
+        messages::finish_stream(tx, agent, now)?;
+    }
+    posts::append(tx, agent.room, Post::Event(event), None, now)?;
+    Ok(())
+}
+
+fn append_call(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    mut report: CallReport,
+    decision: Option<RuleDecision>,
+    now: Timestamp,
+) -> Result<()> {
+    // Only the hub says these.
+    report.decision = None;
+    report.collisions.clear();
+    let record = calls::append(tx, agent, report, Source::Agent { color: None, idempotency_key: None }, now)?;
+    match decision {
+        Some(decision) => rules::enforce(tx, agent, record.seq(), decision),
+        None => Ok(()),
+    }
+}

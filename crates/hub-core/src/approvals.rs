@@ -1,0 +1,96 @@
+//! People's answers to requests. The answer that deletes a request's row wins, and any other gets a conflict.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome, Verdict};
+use autopilot_protocol::room::Invalid;
+use autopilot_text::plain::first_characters;
+use autopilot_text::redact::{redact, redact_string};
+
+use crate::caller::Caller;
+use crate::error::{Error, Result};
+use crate::ids::{AgentRef, RoomNumber};
+use crate::transaction::Transaction;
+use crate::{calls, rules, tables};
+
+/// In characters.
+const NAME_LENGTH: usize = 200;
+const ALREADY_SETTLED: Error =
+    Error::Conflict("This request is not waiting any more: it was answered or withdrawn first.");
+
+/// Stores an operator's answer, and passes it on to the agent.
+pub fn decide(
+    tx: &mut Transaction,
+    caller: &Caller,
+    room: RoomNumber,
+    id: &str,
+    mut verdict: Verdict,
+    now: Timestamp,
+) -> Result<Decision> {
+    let (agent, approval) = tables::approvals::get(tx.db, room, id)?.ok_or(ALREADY_SETTLED)?;
+    let Some(choice) = approval.choices.iter().find(|choice| choice.id == verdict.choice) else {
+        return Err(Invalid::new("choice", "must be the id of one of the request's choices").into());
+    };
+    redact_string(&mut verdict.reason);
+    for answer in verdict.answers.values_mut() {
+        redact_string(&mut answer.text);
+    }
+    let new_rules = std::mem::take(&mut verdict.rules);
+    let (kind, note) = match choice.kind {
+        kind if new_rules.is_empty() => (kind, note(&approval, choice, &verdict)),
+        ChoiceKind::AllowOnce => {
+            caller.require_host()?;
+            tx.host.add_rules(&new_rules)?;
+            (ChoiceKind::AllowAlways, rules::describe(&new_rules))
+        }
+        _ => return Err(Invalid::new("rules", "go only with the choice that allows once").into()),
+    };
+    let by = match first_characters(verdict.by.trim(), NAME_LENGTH) {
+        "" => "an operator",
+        name => name,
+    };
+    let decision = Decision {
+        by: Some(redact(by).into_owned()),
+        key_id: Some(caller.key_id.clone()),
+        note: Some(note).filter(|note| !note.is_empty()),
+        ..Decision::new(id, Outcome::of(kind, !approval.questions.is_empty()), now)
+    };
+    calls::settle(tx, &agent, decision.clone(), Some(verdict))?;
+    Ok(decision)
+}
+
+fn note(approval: &Approval, choice: &Choice, verdict: &Verdict) -> String {
+    match choice.kind {
+        ChoiceKind::Deny => verdict.reason.trim().to_owned(),
+        ChoiceKind::AllowAlways => choice.label.clone(),
+        ChoiceKind::AllowOnce => {
+            let answers = approval.questions.iter().filter_map(|question| verdict.answers.get(&question.id));
+            answers.map(|answer| answer.words()).collect::<Vec<_>>().join("; ")
+        }
+    }
+}
+
+/// Takes back one of the agent's own requests, if it still waits.
+pub fn withdraw(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    id: &str,
+    reason: &str,
+    now: Timestamp,
+) -> Result<()> {
+    match tables::approvals::ids_of_agent(tx.db, agent)?.into_iter().find(|waiting| waiting == id) {
+        Some(id) => calls::withdraw(tx, agent, id, reason, now),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn withdraw_all(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    reason: &str,
+    now: Timestamp,
+) -> Result<()> {
+    for id in tables::approvals::ids_of_agent(tx.db, agent)? {
+        calls::withdraw(tx, agent, id, reason, now)?;
+    }
+    Ok(())
+}

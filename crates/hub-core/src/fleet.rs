@@ -1,0 +1,50 @@
+//! What crosses rooms. A room's own transaction never reads or writes any of it.
+//!
+//! [`collisions`] is a projection that runs after a room's transaction. [`calls`] and [`spending`] gather the
+//! rows that each room keeps for itself.
+
+pub mod collisions;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::fleet::{CallSummaries, Expense, Spending};
+
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::ids::Owner;
+use crate::sql::Database;
+use crate::tables::spending::DailyTally;
+use crate::transaction::Transaction;
+use crate::{tables, usage};
+
+const CALLS_PER_PAGE: usize = 5_000;
+
+/// The caller's calls that changed after `revision`, and no earlier than `since`.
+pub fn calls(db: &dyn Database, caller: &Caller, revision: u64, since: Timestamp) -> Result<CallSummaries> {
+    let rows = tables::call_index::changed_after(db, caller, revision, since, CALLS_PER_PAGE)?;
+    Ok(CallSummaries {
+        revision: rows.last().map_or(revision, |(revision, _)| *revision),
+        has_more: rows.len() == CALLS_PER_PAGE,
+        calls: rows.into_iter().map(|(_, call)| call).collect(),
+    })
+}
+
+/// By agent and by day, where days begin `utc_offset_ms` before UTC's.
+pub fn spending(db: &dyn Database, caller: &Caller, utc_offset_ms: i64, now: Timestamp) -> Result<Spending> {
+    let today = now.shifted(-(now.0 + utc_offset_ms).rem_euclid(Timestamp::DAY));
+    let first_day = today.shifted(-(Spending::DAYS - 1) * Timestamp::DAY);
+    let mut expenses = Vec::new();
+    for DailyTally { tally, agent, room_id, day } in tables::spending::by_day(db, caller, first_day)? {
+        let spent = usage::estimate(db, &agent, tally)?;
+        let day = first_day.shifted(day * Timestamp::DAY);
+        expenses.push(Expense { room_id, agent: agent.name, day, spent });
+    }
+    let daily_budget_usd = match caller.only_room {
+        Some(_) => None,
+        None => tables::budgets::get(db, caller.owner)?,
+    };
+    Ok(Spending { expenses, today, daily_budget_usd })
+}
+
+pub fn set_budget(tx: &mut Transaction, owner: Owner, daily_usd: Option<f64>) -> Result<()> {
+    tables::budgets::set(tx.db, owner, daily_usd)
+}

@@ -1,0 +1,52 @@
+//! What a hub does with rooms, agents and tasks, apart from how it is reached and where it runs.
+//!
+//! Nothing here does I/O, reads a clock or starts a thread. The embedder supplies a [`sql::Database`] and a
+//! [`Host`], passes the time in, runs each write as a [`Transaction`], and announces its [`Change`]s once
+//! they are durable.
+//!
+//! The private `tables` module holds all SQL and makes no decisions. The modules above it decide, and a
+//! transaction of theirs writes to one room. What crosses rooms is in [`fleet`].
+//!
+//! This crate is internal to Autopilot, and its items may change in any release.
+
+pub mod agents;
+pub mod approvals;
+mod call_index;
+mod caller;
+mod calls;
+mod change;
+mod commands;
+mod error;
+pub mod fleet;
+pub mod history;
+mod host;
+mod ids;
+pub mod keys;
+mod log;
+mod messages;
+pub mod migrations;
+mod paths;
+pub mod posts;
+pub mod recent;
+pub mod reports;
+pub mod retention;
+pub mod rooms;
+pub mod rules;
+pub mod sessions;
+pub mod sql;
+pub mod steering;
+mod tables;
+pub mod tasks;
+pub mod terminals;
+#[cfg(test)]
+mod tests;
+mod transaction;
+pub mod tunnels;
+mod usage;
+
+pub use caller::{Caller, SecretHash};
+pub use change::{Change, FileEdit};
+pub use error::{Error, Result};
+pub use host::{Host, PermissionRequest, RuleMatch};
+pub use ids::{AgentRef, Owner, RoomNumber, TaskNumber};
+pub use transaction::{Effects, Transaction};

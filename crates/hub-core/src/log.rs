@@ -1,0 +1,75 @@
+//! Appends to a room's log, and keeps the room's state and its tasks in step with it.
+
+use autopilot_domain::status;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::{Record, Stamp};
+use autopilot_protocol::room_state::{Agent, RoomState, Todo};
+
+use crate::change::Change;
+use crate::error::Result;
+use crate::ids::{AgentRef, RoomNumber};
+use crate::sql::Database;
+use crate::tables::room_state::Entry;
+use crate::transaction::Transaction;
+use crate::{tables, tasks};
+
+/// A longer frame is announced without its text, so that the changes that listeners keep stay small.
+const ANNOUNCED_FRAME_LIMIT: usize = 16 * 1024;
+
+/// Takes the room's next sequence number, for a record that has no id of its own.
+pub(crate) fn next_seq(tx: &Transaction, room: RoomNumber) -> Result<u64> {
+    Ok(tables::rooms::advance(tx.db, room, false)?.1)
+}
+
+/// Takes the room's next sequence number, for a message or an event.
+pub(crate) fn stamp(
+    tx: &Transaction,
+    room: RoomNumber,
+    counts_as_message: bool,
+    now: Timestamp,
+) -> Result<Stamp> {
+    let (room_id, seq) = tables::rooms::advance(tx.db, room, counts_as_message)?;
+    Ok(Stamp { id: tx.host.random_uuid(), room_id, seq, created_at: now })
+}
+
+pub(crate) fn append(
+    tx: &mut Transaction,
+    room: RoomNumber,
+    record: &Record,
+    idempotency_key: Option<&str>,
+) -> Result<()> {
+    let seq = record.seq();
+    let agent = AgentRef::new(room, record.agent());
+    let task = tasks::apply_record(tx, &agent, record, || tables::commands::is_queued(tx.db, &agent, seq))?;
+    let frame = serde_json::to_string(record).expect("a record has string keys");
+    tables::records::insert(tx.db, room, task, record, &frame, idempotency_key)?;
+    if let Some(update) = status::delta(record) {
+        merge_state(tx.db, room, update)?;
+    }
+    let frame = (frame.len() <= ANNOUNCED_FRAME_LIMIT).then(|| frame.into());
+    tx.announce(Change::Record { room, seq, frame });
+    Ok(())
+}
+
+fn merge_state(db: &dyn Database, room: RoomNumber, update: RoomState) -> Result<()> {
+    for (name, agent) in update.agents {
+        merge_entry(db, room, &name, agent, Agent::merge)?;
+    }
+    for (id, todo) in update.tasks {
+        merge_entry(db, room, &id, todo, Todo::merge)?;
+    }
+    Ok(())
+}
+
+fn merge_entry<T: Entry>(
+    db: &dyn Database,
+    room: RoomNumber,
+    name: &str,
+    mut entry: T,
+    merge: fn(&mut T, T),
+) -> Result<()> {
+    if let Some(stored) = tables::room_state::get(db, room, name)? {
+        merge(&mut entry, stored);
+    }
+    tables::room_state::put(db, room, name, &entry)
+}

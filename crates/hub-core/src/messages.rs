@@ -1,0 +1,88 @@
+//! An agent's side of the chat: the prompts that it got elsewhere, and its own text, whole or streamed.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::{Chunk, Message, MessageKind, NewMessage, Record, SenderType};
+use autopilot_text::redact::redact;
+
+use crate::error::Result;
+use crate::ids::AgentRef;
+use crate::transaction::Transaction;
+use crate::{log, tables};
+
+/// Appends a prompt that did not go through the hub's queue.
+pub(crate) fn append_prompt(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    content: String,
+    now: Timestamp,
+) -> Result<()> {
+    let message = NewMessage {
+        sender: "you".to_owned(),
+        content,
+        to: Some(agent.name.clone()),
+        ..NewMessage::default()
+    };
+    let message = message.stamp(log::stamp(tx, agent.room, true, now)?, None);
+    log::append(tx, agent.room, &Record::Message(message), None)
+}
+
+/// `first_seq` is that of the first chunk, if the message replaces some.
+pub(crate) fn append(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    kind: MessageKind,
+    content: String,
+    first_seq: Option<u64>,
+    now: Timestamp,
+) -> Result<()> {
+    let message = NewMessage {
+        sender: agent.name.clone(),
+        sender_type: SenderType::Agent,
+        content,
+        ..NewMessage::default()
+    };
+    let counts_as_message = matches!(kind, MessageKind::Reply | MessageKind::Error);
+    let stamp = log::stamp(tx, agent.room, counts_as_message, now)?;
+    let message = Message { kind, first_seq, ..message.stamp(stamp, None) };
+    log::append(tx, agent.room, &Record::Message(message), None)
+}
+
+/// A chunk with another id or kind ends the message before it.
+pub(crate) fn append_chunk(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    id: String,
+    kind: MessageKind,
+    text: String,
+    now: Timestamp,
+) -> Result<()> {
+    let mut last = tables::records::last_chunk(tx.db, agent)?;
+    if last.take_if(|last| last.id != id || last.kind != kind).is_some() {
+        finish_stream(tx, agent, now)?;
+    }
+    if last.is_none() && text.trim().is_empty() {
+        return Ok(());
+    }
+    let seq = log::next_seq(tx, agent.room)?;
+    let chunk = Chunk {
+        seq,
+        first_seq: last.as_ref().map_or(seq, |last| last.first_seq),
+        id,
+        agent: agent.name.clone(),
+        kind,
+        offset: last.map_or(0, |last| last.offset + last.text.len()),
+        text,
+        created_at: now,
+    };
+    log::append(tx, agent.room, &Record::Chunk(chunk), None)
+}
+
+/// Replaces the agent's chunks with one message.
+pub(crate) fn finish_stream(tx: &mut Transaction, agent: &AgentRef, now: Timestamp) -> Result<()> {
+    let chunks = tables::records::chunks(tx.db, agent)?;
+    let Some(first) = chunks.first() else { return Ok(()) };
+    tables::records::delete_chunks(tx.db, agent)?;
+    let text: String = chunks.iter().map(|chunk| chunk.text.as_str()).collect();
+    // A secret may have been split between chunks.
+    append(tx, agent, first.kind, redact(&text).into_owned(), Some(first.first_seq), now)
+}

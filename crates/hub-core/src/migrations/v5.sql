@@ -1,0 +1,64 @@
+-- Tasks, turns and checkouts. `migrations::tasks` fills these in for earlier agents and records.
+
+-- `repository` is git's common folder, which all worktrees of a repository share.
+CREATE TABLE checkouts (
+    number     INTEGER PRIMARY KEY,
+    room       INTEGER NOT NULL REFERENCES rooms (number) ON DELETE CASCADE,
+    repository TEXT NOT NULL,
+    worktree   TEXT NOT NULL,
+    UNIQUE (room, repository, worktree)
+) STRICT;
+
+-- NULL means unknown.
+CREATE TABLE tasks (
+    number              INTEGER PRIMARY KEY AUTOINCREMENT,
+    id                  TEXT NOT NULL UNIQUE,
+    room                INTEGER NOT NULL REFERENCES rooms (number) ON DELETE CASCADE,
+    -- The one of its `task_agents` that ran last.
+    agent               TEXT NOT NULL,
+    program             TEXT,
+    conversation        TEXT,
+    title               TEXT,
+    first_prompt        TEXT,
+    folder              TEXT,
+    checkout            INTEGER REFERENCES checkouts (number),
+    branch              TEXT,
+    -- A migration cannot run git, so it leaves that to the hub.
+    is_checkout_pending INTEGER NOT NULL DEFAULT 0,
+    turn_state          TEXT NOT NULL DEFAULT '{}',
+    created_at          INTEGER
+) STRICT;
+CREATE INDEX tasks_by_room ON tasks (room, number);
+CREATE INDEX tasks_by_conversation ON tasks (room, conversation) WHERE conversation IS NOT NULL;
+CREATE INDEX tasks_by_checkout ON tasks (checkout) WHERE checkout IS NOT NULL;
+CREATE INDEX pending_checkouts ON tasks (folder) WHERE is_checkout_pending;
+
+-- A conversation that moves from a tunnel to a terminal has a second name in its room, and is still one task.
+CREATE TABLE task_agents (
+    room  INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    task  INTEGER NOT NULL REFERENCES tasks (number) ON DELETE CASCADE,
+    PRIMARY KEY (room, agent)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX agents_by_task ON task_agents (task);
+
+-- A turn is open until it has a `last_seq`. It outlives the events that it was worked out from.
+CREATE TABLE turns (
+    task       INTEGER NOT NULL REFERENCES tasks (number) ON DELETE CASCADE,
+    number     INTEGER NOT NULL,
+    first_seq  INTEGER NOT NULL,
+    last_seq   INTEGER,
+    started_at INTEGER NOT NULL,
+    ended_at   INTEGER,
+    outcome    TEXT,
+    prompt_seq INTEGER,
+    prompt     TEXT,
+    PRIMARY KEY (task, number)
+) STRICT;
+
+-- NULL for heartbeats, and for the messages of the room at large.
+ALTER TABLE records ADD COLUMN task INTEGER;
+CREATE INDEX records_by_task ON records (task, seq) WHERE task IS NOT NULL;
+
+-- "For ever" was 2^63 - 1, which a JavaScript number cannot hold.
+UPDATE terminals SET watch_until = 9007199254740991 WHERE watch_until > 9007199254740991;

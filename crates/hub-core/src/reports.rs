@@ -1,0 +1,9 @@
+//! Views of a room's past.
+
+mod digest;
+mod snapshot;
+mod test_commands;
+mod time;
+
+pub use digest::digest;
+pub use snapshot::snapshot;

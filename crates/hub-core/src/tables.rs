@@ -1,0 +1,20 @@
+//! All SQL, with a module for each table. These functions store and find rows, and decide nothing.
+//!
+//! Table and column names are those of the released migrations, so some differ from the names in Rust.
+
+pub(crate) mod approvals;
+pub(crate) mod budgets;
+pub(crate) mod call_index;
+pub(crate) mod calls;
+pub(crate) mod commands;
+pub(crate) mod edits;
+pub(crate) mod keys;
+pub(crate) mod recent;
+pub(crate) mod records;
+pub(crate) mod room_state;
+pub(crate) mod rooms;
+pub(crate) mod spending;
+pub(crate) mod tasks;
+pub(crate) mod terminals;
+pub(crate) mod tunnels;
+pub(crate) mod turns;

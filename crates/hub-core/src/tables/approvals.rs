@@ -1,0 +1,54 @@
+//! `approvals`: the requests that wait for an answer.
+
+use autopilot_protocol::approval::Approval;
+use autopilot_protocol::op::CallReport;
+
+use crate::error::Result;
+use crate::ids::{AgentRef, RoomNumber};
+use crate::sql::{Database, Json, params};
+
+/// Returns false, and changes nothing, if the id is taken.
+pub(crate) fn insert(
+    db: &dyn Database,
+    agent: &AgentRef,
+    id: &str,
+    call: &CallReport,
+    seq: u64,
+) -> Result<bool> {
+    db.exists(
+        "INSERT OR IGNORE INTO approvals (room, id, agent, run_id, call_id, seq)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6) RETURNING 1",
+        params![agent.room, id, agent.name, call.run_id, call.id, seq],
+    )
+}
+
+/// The request, and the agent that made it.
+pub(crate) fn get(db: &dyn Database, room: RoomNumber, id: &str) -> Result<Option<(AgentRef, Approval)>> {
+    let row: Option<(String, Json<Approval>)> = db.optional(
+        "SELECT agent, frame -> '$.call.approval' FROM approvals JOIN records USING (room, seq)
+         WHERE room = ?1 AND id = ?2",
+        params![room, id],
+    )?;
+    Ok(row.map(|(name, Json(approval))| (AgentRef { room, name }, approval)))
+}
+
+/// Whether the request that waits under `id` is the one in the record `seq`.
+pub(crate) fn is_waiting(db: &dyn Database, room: RoomNumber, id: &str, seq: u64) -> Result<bool> {
+    db.exists("SELECT 1 FROM approvals WHERE room = ?1 AND id = ?2 AND seq = ?3", params![room, id, seq])
+}
+
+pub(crate) fn ids_of_agent(db: &dyn Database, agent: &AgentRef) -> Result<Vec<String>> {
+    db.all("SELECT id FROM approvals WHERE room = ?1 AND agent = ?2", params![agent.room, agent.name])
+}
+
+pub(crate) fn ids_of_call(db: &dyn Database, agent: &AgentRef, call: &CallReport) -> Result<Vec<String>> {
+    db.all(
+        "SELECT id FROM approvals WHERE room = ?1 AND agent = ?2 AND run_id = ?3 AND call_id = ?4",
+        params![agent.room, agent.name, call.run_id, call.id],
+    )
+}
+
+/// Returns the run and the id of the request's call.
+pub(crate) fn delete(db: &dyn Database, room: RoomNumber, id: &str) -> Result<(String, String)> {
+    db.one("DELETE FROM approvals WHERE room = ?1 AND id = ?2 RETURNING run_id, call_id", params![room, id])
+}

@@ -1,0 +1,48 @@
+//! `orders`: the commands that each tunnel's agent has yet to take.
+
+use autopilot_protocol::tunnel::AgentCommand;
+
+use crate::error::Result;
+use crate::ids::AgentRef;
+use crate::sql::{Database, Json, params};
+
+/// Does nothing if the agent has no tunnel. A prompt has the sequence number of its message.
+pub(crate) fn insert(
+    db: &dyn Database,
+    agent: &AgentRef,
+    command: &AgentCommand,
+    message_seq: Option<u64>,
+) -> Result<()> {
+    db.execute(
+        "INSERT INTO orders (tunnel, message_seq, body)
+         SELECT id, ?3, ?4 FROM tunnels WHERE room = ?1 AND agent = ?2",
+        params![agent.room, agent.name, message_seq, Json(command)],
+    )
+}
+
+/// The commands after `number` with their numbers, oldest first.
+pub fn after(db: &dyn Database, tunnel: &str, number: u64) -> Result<Vec<(u64, AgentCommand)>> {
+    let rows: Vec<(u64, Json<AgentCommand>)> = db.all(
+        "SELECT number, body FROM orders WHERE tunnel = ?1 AND number > ?2 ORDER BY number",
+        params![tunnel, number],
+    )?;
+    Ok(rows.into_iter().map(|(number, Json(command))| (number, command)).collect())
+}
+
+pub(crate) fn is_queued(db: &dyn Database, agent: &AgentRef, message_seq: u64) -> Result<bool> {
+    db.exists(
+        "SELECT 1 FROM tunnels CROSS JOIN orders ON tunnel = id
+         WHERE room = ?1 AND agent = ?2 AND message_seq = ?3",
+        params![agent.room, agent.name, message_seq],
+    )
+}
+
+/// Returns the sequence number of its message, if it was a prompt.
+pub(crate) fn delete(db: &dyn Database, tunnel: &str, number: u64) -> Result<Option<u64>> {
+    let sql = "DELETE FROM orders WHERE tunnel = ?1 AND number = ?2 RETURNING message_seq";
+    Ok(db.optional::<Option<u64>>(sql, params![tunnel, number])?.flatten())
+}
+
+pub(crate) fn delete_all_but_prompts(db: &dyn Database, tunnel: &str) -> Result<()> {
+    db.execute("DELETE FROM orders WHERE tunnel = ?1 AND message_seq IS NULL", params![tunnel])
+}

@@ -1,0 +1,303 @@
+//! `records`: each room's log, as the frames that announced it.
+
+use std::ops::RangeInclusive;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Approval;
+use autopilot_protocol::op::Diff;
+use autopilot_protocol::room::{AgentEvent, Chunk, Message, Post, Record};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::error::Result;
+use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+use crate::sql::{Database, FromRow, Json, Row, Value, params};
+
+/// A page ends once it holds this much, however few records that is.
+const PAGE_BYTES: usize = 4 * 1024 * 1024;
+
+/// A record as stored, to be passed on without parsing it.
+pub struct RawRecord {
+    pub seq: u64,
+    pub frame: Box<RawValue>,
+}
+
+impl FromRow for RawRecord {
+    fn from_row(row: &dyn Row) -> Result<Self> {
+        Ok(Self { seq: row.get(0)?, frame: row.get::<Json<_>>(1)?.0 })
+    }
+}
+
+pub struct EventFilter {
+    pub agent: Option<String>,
+    pub event_type: Option<String>,
+    pub since: Option<Timestamp>,
+    pub since_seq: Option<u64>,
+    pub limit: u64,
+}
+
+fn raw_page(db: &dyn Database, sql: &str, parameters: &[Value]) -> Result<Vec<RawRecord>> {
+    let mut bytes = 0;
+    db.take_until(sql, parameters, |record: &RawRecord| {
+        bytes += record.frame.get().len();
+        bytes >= PAGE_BYTES
+    })
+}
+
+fn parsed<T: DeserializeOwned>(db: &dyn Database, sql: &str, parameters: &[Value]) -> Result<Vec<T>> {
+    Ok(db.all(sql, parameters)?.into_iter().map(|Json(value)| value).collect())
+}
+
+/// `frame` is `record` as JSON.
+pub(crate) fn insert(
+    db: &dyn Database,
+    room: RoomNumber,
+    task: Option<TaskNumber>,
+    record: &Record,
+    frame: &str,
+    idempotency_key: Option<&str>,
+) -> Result<()> {
+    let (kind, author, event_type) = match record {
+        Record::Message(message) => ("message", &message.sender, None),
+        Record::AgentEvent { event } => ("event", &event.agent, Some(&event.event_type)),
+        Record::ToolCall { call } => ("call", &call.agent, None),
+        Record::Chunk(chunk) => ("chunk", &chunk.agent, None),
+        Record::Taken(taken) => ("taken", &taken.agent, None),
+        Record::Session(record) => ("session", &record.agent, None),
+    };
+    let created_at = record.created_at().unwrap_or_default();
+    db.execute(
+        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame, task)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, frame, task],
+    )
+}
+
+pub(crate) fn set_task(db: &dyn Database, room: RoomNumber, seq: u64, task: TaskNumber) -> Result<()> {
+    db.execute("UPDATE records SET task = ?3 WHERE room = ?1 AND seq = ?2", params![room, seq, task])
+}
+
+/// What an earlier post of this kind stored under `key`.
+pub(crate) fn by_idempotency_key(
+    db: &dyn Database,
+    room: RoomNumber,
+    post: &Post,
+    key: &str,
+) -> Result<Option<Record>> {
+    let kind = match post {
+        Post::Message(_) => "message",
+        Post::Event(_) => "event",
+        Post::Call(_) => "call",
+    };
+    // With `kind` bound, SQLite would plan the query anew each time, in case a partial index applies.
+    let sql =
+        format!("SELECT frame FROM records WHERE room = ?1 AND kind = '{kind}' AND idempotency_key = ?2");
+    Ok(parsed(db, &sql, params![room, key])?.pop())
+}
+
+/// The next records after `seq`, oldest first.
+pub fn after(db: &dyn Database, room: RoomNumber, seq: u64, limit: u64) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3";
+    raw_page(db, sql, params![room, seq, limit])
+}
+
+/// The records before `seq` other than heartbeats, latest first.
+pub(crate) fn before(db: &dyn Database, room: RoomNumber, seq: u64, limit: u64) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, frame FROM records INDEXED BY without_heartbeats
+               WHERE room = ?1 AND seq < ?2 AND event_type IS NOT 'heartbeat' ORDER BY seq DESC LIMIT ?3";
+    raw_page(db, sql, params![room, seq, limit])
+}
+
+/// Latest first.
+pub(crate) fn of_task_before(
+    db: &dyn Database,
+    task: TaskNumber,
+    seq: u64,
+    limit: u64,
+) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, frame FROM records INDEXED BY records_by_task
+               WHERE task = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT ?3";
+    raw_page(db, sql, params![task, seq, limit])
+}
+
+/// Oldest first.
+pub(crate) fn of_task_after(
+    db: &dyn Database,
+    task: TaskNumber,
+    seq: u64,
+    limit: u64,
+) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, frame FROM records INDEXED BY records_by_task
+               WHERE task = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3";
+    raw_page(db, sql, params![task, seq, limit])
+}
+
+pub(crate) fn heartbeats_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
+    raw_page(db, sql, params![room, seq])
+}
+
+/// Of the records before `seq`: each request that waits, the last word on its call, and all chunks.
+pub(crate) fn unfinished_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
+    // CROSS fixes the order of each join. SQLite would otherwise walk the whole room.
+    db.all(
+        "SELECT seq, frame FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
+         UNION ALL
+         SELECT records.seq, frame FROM approvals
+             CROSS JOIN ledger ON ledger.room = ?1 AND asked_seq = approvals.seq AND last_seq > asked_seq
+             CROSS JOIN records ON records.room = ?1 AND records.seq = last_seq
+             WHERE approvals.room = ?1 AND last_seq < ?2
+         UNION ALL
+         SELECT seq, frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'",
+        params![room, seq],
+    )
+}
+
+/// The last `limit` messages strictly between two sequence numbers, oldest first.
+pub fn messages(
+    db: &dyn Database,
+    room: RoomNumber,
+    after_seq: u64,
+    before_seq: Option<u64>,
+    limit: Option<u64>,
+) -> Result<Vec<Message>> {
+    let before_seq = before_seq.unwrap_or(u64::MAX);
+    let limit = limit.unwrap_or(u64::MAX);
+    let sql = "SELECT frame FROM records INDEXED BY messages
+               WHERE room = ?1 AND kind = 'message' AND seq > ?2 AND seq < ?3 ORDER BY seq DESC LIMIT ?4";
+    let mut messages = parsed(db, sql, params![room, after_seq, before_seq, limit])?;
+    messages.reverse();
+    Ok(messages)
+}
+
+pub(crate) fn message(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Message>> {
+    let sql = "SELECT frame FROM records WHERE room = ?1 AND seq = ?2 AND kind = 'message'";
+    Ok(parsed(db, sql, params![room, seq])?.pop())
+}
+
+/// The first events after the filter's start, or with no start the latest. Oldest first either way.
+pub fn events(db: &dyn Database, room: RoomNumber, filter: &EventFilter) -> Result<Vec<AgentEvent>> {
+    let EventFilter { agent, event_type, since, since_seq, limit } = filter;
+    let direction = if since.is_some() || since_seq.is_some() { "ASC" } else { "DESC" };
+    let sql = format!(
+        "SELECT frame -> '$.event' FROM records
+         WHERE room = ?1 AND seq > ?2 AND +kind = 'event' AND (?3 IS NULL OR created_at > ?3)
+           AND author = coalesce(?4, author) AND event_type = coalesce(?5, event_type)
+         ORDER BY seq {direction} LIMIT ?6"
+    );
+    let mut events: Vec<AgentEvent> =
+        parsed(db, &sql, params![room, since_seq.unwrap_or(0), since, agent, event_type, limit])?;
+    events.sort_by_key(|event| event.seq);
+    Ok(events)
+}
+
+pub(crate) fn last_chunk(db: &dyn Database, agent: &AgentRef) -> Result<Option<Chunk>> {
+    let sql = "SELECT frame FROM records INDEXED BY chunks
+               WHERE room = ?1 AND author = ?2 AND kind = 'chunk' ORDER BY seq DESC LIMIT 1";
+    Ok(parsed(db, sql, params![agent.room, agent.name])?.pop())
+}
+
+/// Oldest first.
+pub(crate) fn chunks(db: &dyn Database, agent: &AgentRef) -> Result<Vec<Chunk>> {
+    let sql = "SELECT frame FROM records INDEXED BY chunks
+               WHERE room = ?1 AND author = ?2 AND kind = 'chunk' ORDER BY seq";
+    parsed(db, sql, params![agent.room, agent.name])
+}
+
+pub(crate) fn delete_chunks(db: &dyn Database, agent: &AgentRef) -> Result<()> {
+    db.execute(
+        "DELETE FROM records INDEXED BY chunks WHERE room = ?1 AND author = ?2 AND kind = 'chunk'",
+        params![agent.room, agent.name],
+    )
+}
+
+pub(crate) fn delete_session(db: &dyn Database, agent: &AgentRef) -> Result<()> {
+    db.execute(
+        "DELETE FROM records INDEXED BY sessions WHERE room = ?1 AND author = ?2 AND kind = 'session'",
+        params![agent.room, agent.name],
+    )
+}
+
+/// Returns whether there were any.
+pub(crate) fn delete_events_before(db: &dyn Database, cutoff: Timestamp, limit: usize) -> Result<bool> {
+    db.exists(
+        "DELETE FROM records
+         WHERE rowid IN (SELECT rowid FROM records WHERE kind = 'event' AND created_at < ?1 LIMIT ?2)
+         RETURNING 1",
+        params![cutoff, limit],
+    )
+}
+
+pub(crate) fn diffs(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<Diff>> {
+    let sql = "SELECT frame -> '$.call.diffs' FROM records WHERE room = ?1 AND seq = ?2";
+    Ok(parsed(db, sql, params![room, seq])?.pop().unwrap_or_default())
+}
+
+pub(crate) fn approval(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Approval>> {
+    let sql = "SELECT frame -> '$.call.approval' FROM records WHERE room = ?1 AND seq = ?2";
+    Ok(parsed(db, sql, params![room, seq])?.pop())
+}
+
+/// The time of the last record at or before `seq`.
+pub(crate) fn time_at(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Timestamp>> {
+    db.optional(
+        "SELECT created_at FROM records WHERE room = ?1 AND seq <= ?2 ORDER BY seq DESC LIMIT 1",
+        params![room, seq],
+    )
+}
+
+/// The records up to `last_seq` of the call that began at `call_seq`.
+pub(crate) fn of_call(
+    db: &dyn Database,
+    room: RoomNumber,
+    call_seq: u64,
+    last_seq: u64,
+) -> Result<Vec<Record>> {
+    let sql = "SELECT frame FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3
+                 AND (seq = ?2 OR (kind = 'call' AND frame ->> '$.call.call_seq' = ?2))";
+    parsed(db, sql, params![room, call_seq, last_seq])
+}
+
+/// The thread of `agent`, or of everyone, latest first. It ends with the record that passes `byte_limit`.
+pub(crate) fn thread(
+    db: &dyn Database,
+    room: RoomNumber,
+    range: RangeInclusive<u64>,
+    agent: Option<&str>,
+    limit: u64,
+    byte_limit: usize,
+) -> Result<Vec<Record>> {
+    let mut bytes = 0;
+    let rows = db.take_until(
+        "SELECT frame, octet_length(frame) FROM records
+         WHERE room = ?1 AND seq BETWEEN ?2 AND ?3 AND event_type IS NOT 'heartbeat'
+           AND (?4 IS NULL OR author = ?4 OR (kind = 'message' AND frame ->> '$.to' = ?4))
+         ORDER BY seq DESC LIMIT ?5",
+        params![room, range.start(), range.end(), agent, limit],
+        |(_, size): &(Json<Record>, usize)| {
+            bytes += size;
+            bytes > byte_limit
+        },
+    )?;
+    Ok(rows.into_iter().map(|(Json(record), _)| record).collect())
+}
+
+/// Each agent's last few calls and events of each type, and more of those that update to-dos.
+pub(crate) fn last_of_each_kind(
+    db: &dyn Database,
+    room: RoomNumber,
+    range: RangeInclusive<u64>,
+) -> Result<Vec<Record>> {
+    let sql = "SELECT frame FROM records WHERE room = ?1 AND seq IN (
+                   SELECT seq FROM (
+                       SELECT seq, event_type,
+                           row_number() OVER (PARTITION BY author, kind, event_type ORDER BY seq DESC) AS age
+                       FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3 AND kind IN ('event', 'call'))
+                   WHERE age <= CASE event_type WHEN 'task_update' THEN 200 ELSE 4 END)";
+    parsed(db, sql, params![room, range.start(), range.end()])
+}
+
+/// The sequence numbers of the messages that an agent took off its queue.
+pub(crate) fn taken_messages(db: &dyn Database, room: RoomNumber) -> Result<Vec<u64>> {
+    db.all("SELECT frame ->> '$.message_seq' FROM records WHERE room = ?1 AND kind = 'taken'", params![room])
+}

@@ -1,0 +1,213 @@
+//! `tasks`, with `task_agents` and `checkouts`.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::task::{Checkout, TaskId};
+use serde::{Deserialize, Serialize};
+
+use crate::caller::Caller;
+use crate::error::{Error, Result};
+use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+use crate::sql::{Database, FromRow, Json, Row, params};
+
+/// What is known of a task as it starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NewTask<'a> {
+    pub program: Option<&'a str>,
+    /// The agent's own id for the conversation.
+    pub conversation: Option<&'a str>,
+    pub folder: Option<&'a str>,
+    pub checkout: Option<&'a Checkout>,
+}
+
+/// What a task remembers from one record to the next, to tell its turns apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TurnState {
+    pub is_open: bool,
+    /// A prompt that the agent has been given, and has not acted on yet.
+    pub prompt: Option<PendingPrompt>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PendingPrompt {
+    pub message_seq: u64,
+    /// The record with which the agent got it. That is a later one if the message was queued.
+    pub delivered_seq: u64,
+}
+
+pub(crate) struct TaskRow {
+    pub agent: AgentRef,
+    pub number: TaskNumber,
+    pub id: TaskId,
+    pub room_id: String,
+    pub room_repository: Option<String>,
+    pub program: Option<String>,
+    pub title: Option<String>,
+    pub folder: Option<String>,
+    pub branch: Option<String>,
+    pub created_at: Option<Timestamp>,
+    pub checkout: Option<Checkout>,
+}
+
+impl FromRow for TaskRow {
+    fn from_row(row: &dyn Row) -> Result<Self> {
+        let branch: Option<String> = row.get(9)?;
+        let checkout = match (row.get(11)?, row.get(12)?) {
+            (Some(repository), Some(worktree)) => {
+                Some(Checkout { repository, worktree, branch: branch.clone() })
+            }
+            _ => None,
+        };
+        Ok(Self {
+            agent: AgentRef::from_row(row)?,
+            number: row.get(2)?,
+            id: TaskId::new(row.get::<String>(3)?),
+            room_id: row.get(4)?,
+            room_repository: row.get(5)?,
+            program: row.get(6)?,
+            title: row.get(7)?,
+            folder: row.get(8)?,
+            branch,
+            created_at: row.get(10)?,
+            checkout,
+        })
+    }
+}
+
+const SELECT: &str = "
+    SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
+        coalesce(title, first_prompt), folder, branch, tasks.created_at, checkouts.repository, worktree
+    FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room LEFT JOIN checkouts ON checkouts.number = checkout";
+
+/// A task in a room that the caller cannot see is as unknown as one that does not exist.
+pub fn find(db: &dyn Database, caller: &Caller, id: &TaskId) -> Result<TaskNumber> {
+    let number = db.optional(
+        "SELECT tasks.number FROM tasks CROSS JOIN rooms ON rooms.number = room
+         WHERE tasks.id = ?1 AND owner = ?2 AND rooms.id = coalesce(?3, rooms.id)",
+        params![id.as_str(), caller.owner, caller.only_room],
+    )?;
+    number.ok_or(Error::NotFound("task"))
+}
+
+pub(crate) fn get(db: &dyn Database, task: TaskNumber) -> Result<TaskRow> {
+    db.one(&format!("{SELECT} WHERE tasks.number = ?1"), params![task])
+}
+
+/// The caller's tasks, newest first.
+pub(crate) fn list(
+    db: &dyn Database,
+    caller: &Caller,
+    room: Option<RoomNumber>,
+    before: Option<TaskNumber>,
+    limit: u64,
+) -> Result<Vec<TaskRow>> {
+    let in_room = if room.is_some() { "tasks.room = ?3" } else { "?3 IS NULL" };
+    let is_older = if before.is_some() { "tasks.number < ?4" } else { "?4 IS NULL" };
+    let sql = format!(
+        "{SELECT} WHERE owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND {in_room} AND {is_older}
+         ORDER BY tasks.number DESC LIMIT ?5"
+    );
+    db.all(&sql, params![caller.owner, caller.only_room, room, before, limit])
+}
+
+pub(crate) fn of_agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<(TaskNumber, TurnState)>> {
+    let row: Option<(TaskNumber, Json<TurnState>)> = db.optional(
+        "SELECT task, turn_state FROM task_agents CROSS JOIN tasks ON number = task
+         WHERE task_agents.room = ?1 AND task_agents.agent = ?2",
+        params![agent.room, agent.name],
+    )?;
+    Ok(row.map(|(task, Json(state))| (task, state)))
+}
+
+pub(crate) fn of_conversation(
+    db: &dyn Database,
+    room: RoomNumber,
+    conversation: &str,
+) -> Result<Option<TaskNumber>> {
+    db.optional(
+        "SELECT min(number) FROM tasks WHERE room = ?1 AND conversation = ?2 GROUP BY conversation",
+        params![room, conversation],
+    )
+}
+
+/// Leaves the task without agents, and without its checkout.
+pub(crate) fn insert(
+    db: &dyn Database,
+    id: &str,
+    agent: &AgentRef,
+    task: &NewTask,
+    created_at: Option<Timestamp>,
+) -> Result<TaskNumber> {
+    db.one(
+        "INSERT INTO tasks (id, room, agent, program, conversation, folder, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING number",
+        params![id, agent.room, agent.name, task.program, task.conversation, task.folder, created_at],
+    )
+}
+
+pub(crate) fn add_agent(db: &dyn Database, task: TaskNumber, agent: &AgentRef) -> Result<()> {
+    db.execute(
+        "INSERT INTO task_agents (room, agent, task) VALUES (?1, ?2, ?3)",
+        params![agent.room, agent.name, task],
+    )
+}
+
+pub(crate) fn set_current_agent(db: &dyn Database, task: TaskNumber, name: &str) -> Result<()> {
+    db.execute("UPDATE tasks SET agent = ?2 WHERE number = ?1 AND agent != ?2", params![task, name])
+}
+
+pub(crate) fn set_conversation(db: &dyn Database, task: TaskNumber, conversation: &str) -> Result<()> {
+    db.execute("UPDATE tasks SET conversation = ?2 WHERE number = ?1", params![task, conversation])
+}
+
+pub(crate) fn set_turn_state(db: &dyn Database, task: TaskNumber, state: TurnState) -> Result<()> {
+    db.execute("UPDATE tasks SET turn_state = ?2 WHERE number = ?1", params![task, Json(state)])
+}
+
+pub(crate) fn set_title(db: &dyn Database, task: TaskNumber, title: &str) -> Result<()> {
+    db.execute("UPDATE tasks SET title = ?2 WHERE number = ?1 AND title IS NOT ?2", params![task, title])
+}
+
+pub(crate) fn set_first_prompt_if_absent(db: &dyn Database, task: TaskNumber, words: &str) -> Result<()> {
+    db.execute(
+        "UPDATE tasks SET first_prompt = ?2 WHERE number = ?1 AND first_prompt IS NULL",
+        params![task, words],
+    )
+}
+
+pub(crate) fn set_folder_if_absent(db: &dyn Database, task: TaskNumber, folder: &str) -> Result<()> {
+    db.execute("UPDATE tasks SET folder = ?2 WHERE number = ?1 AND folder IS NULL", params![task, folder])
+}
+
+pub(crate) fn set_branch(db: &dyn Database, task: TaskNumber, branch: Option<&str>) -> Result<()> {
+    db.execute("UPDATE tasks SET branch = ?2 WHERE number = ?1 AND branch IS NOT ?2", params![task, branch])
+}
+
+/// Leaves the branch as it is. Tasks in one worktree of one room share a row of `checkouts`.
+pub(crate) fn set_checkout(db: &dyn Database, task: TaskNumber, checkout: &Checkout) -> Result<()> {
+    let parameters = params![task, checkout.repository, checkout.worktree];
+    db.execute(
+        "INSERT OR IGNORE INTO checkouts (room, repository, worktree)
+         SELECT room, ?2, ?3 FROM tasks WHERE number = ?1",
+        parameters,
+    )?;
+    db.execute(
+        "UPDATE tasks SET is_checkout_pending = 0, checkout = (
+             SELECT number FROM checkouts WHERE room = tasks.room AND repository = ?2 AND worktree = ?3)
+         WHERE number = ?1",
+        parameters,
+    )
+}
+
+pub(crate) fn set_checkout_pending(db: &dyn Database, task: TaskNumber, is_pending: bool) -> Result<()> {
+    db.execute("UPDATE tasks SET is_checkout_pending = ?2 WHERE number = ?1", params![task, is_pending])
+}
+
+/// The folders of the tasks whose checkout has yet to be looked up.
+pub fn pending_folders(db: &dyn Database) -> Result<Vec<String>> {
+    db.all("SELECT DISTINCT folder FROM tasks WHERE is_checkout_pending AND folder IS NOT NULL", &[])
+}
+
+pub(crate) fn pending_in(db: &dyn Database, folder: &str) -> Result<Vec<TaskRow>> {
+    db.all(&format!("{SELECT} WHERE is_checkout_pending AND folder = ?1"), params![folder])
+}

@@ -1,0 +1,136 @@
+//! Starts tasks, and keeps them up with their records.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::arguments::one_line;
+use autopilot_protocol::room::{EventKind, Record, SenderType};
+use autopilot_protocol::session::{Link, Session};
+use autopilot_protocol::task::Turn;
+use autopilot_text::plain::first_characters;
+
+use super::turns::{self, Signal, TurnChange};
+use crate::error::Result;
+use crate::ids::{AgentRef, TaskNumber};
+use crate::sql::Database;
+use crate::tables;
+use crate::tables::tasks::{NewTask, TurnState};
+use crate::transaction::Transaction;
+
+/// In characters, of a title that is taken from a prompt.
+const TITLE_LENGTH: usize = 80;
+
+/// Gives a new agent its task: the room's task of the same conversation, or else a new one.
+pub(crate) fn start_or_resume(
+    tx: &Transaction,
+    agent: &AgentRef,
+    new: &NewTask,
+    created_at: Option<Timestamp>,
+) -> Result<TaskNumber> {
+    if let Some(conversation) = new.conversation
+        && let Some(task) = tables::tasks::of_conversation(tx.db, agent.room, conversation)?
+    {
+        tables::tasks::add_agent(tx.db, task, agent)?;
+        return Ok(task);
+    }
+    let task = tables::tasks::insert(tx.db, &tx.host.random_uuid(), agent, new, created_at)?;
+    tables::tasks::add_agent(tx.db, task, agent)?;
+    if let Some(checkout) = new.checkout {
+        tables::tasks::set_checkout(tx.db, task, checkout)?;
+        tables::tasks::set_branch(tx.db, task, checkout.branch.as_deref())?;
+    }
+    Ok(task)
+}
+
+pub(crate) fn set_conversation(tx: &Transaction, agent: &AgentRef, conversation: &str) -> Result<()> {
+    match tables::tasks::of_agent(tx.db, agent)? {
+        Some((task, _)) => tables::tasks::set_conversation(tx.db, task, conversation),
+        None => Ok(()),
+    }
+}
+
+/// Applies a record that is from or for `agent`, and returns the task under which it is to be listed.
+///
+/// `is_queued` tells whether a prompt went to the agent's queue, and so has not reached the agent yet.
+pub(crate) fn apply_record(
+    tx: &Transaction,
+    agent: &AgentRef,
+    record: &Record,
+    is_queued: impl FnOnce() -> Result<bool>,
+) -> Result<Option<TaskNumber>> {
+    let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(None) };
+    let mut signal = Signal::of(record);
+    match record {
+        Record::Message(prompt) if prompt.to.is_some() => {
+            let words = one_line(first_characters(&prompt.content, Turn::PROMPT_LENGTH));
+            if !words.is_empty() {
+                tables::tasks::set_first_prompt_if_absent(
+                    tx.db,
+                    task,
+                    first_characters(&words, TITLE_LENGTH),
+                )?;
+            }
+            if is_queued()? {
+                signal = None;
+            }
+        }
+        Record::Session(record) => apply_session(tx.db, task, agent, &record.session)?,
+        _ => {}
+    }
+    if let Some(signal) = signal {
+        let mut state = state_before;
+        for change in
+            turns::advance(&mut state, signal, record.seq(), record.created_at().unwrap_or_default())
+        {
+            store_turn(tx.db, task, agent, change)?;
+        }
+        if state != state_before {
+            tables::tasks::set_turn_state(tx.db, task, state)?;
+        }
+    }
+    let is_heartbeat = matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat);
+    Ok((!is_heartbeat).then_some(task))
+}
+
+/// An agent that only posts to the API starts its task with its first event or call. A message alone makes
+/// no agent, and a person's message is a task's only if it is addressed to the agent.
+fn find_or_start(
+    tx: &Transaction,
+    agent: &AgentRef,
+    record: &Record,
+) -> Result<Option<(TaskNumber, TurnState)>> {
+    if let Record::Message(message) = record {
+        let is_for_room = message.to.is_none() && message.sender_type == SenderType::Human;
+        return if is_for_room { Ok(None) } else { tables::tasks::of_agent(tx.db, agent) };
+    }
+    if let Some(found) = tables::tasks::of_agent(tx.db, agent)? {
+        return Ok(Some(found));
+    }
+    let task = start_or_resume(tx, agent, &NewTask::default(), record.created_at())?;
+    Ok(Some((task, TurnState::default())))
+}
+
+fn apply_session(db: &dyn Database, task: TaskNumber, agent: &AgentRef, session: &Session) -> Result<()> {
+    if let Some(title) = &session.title {
+        tables::tasks::set_title(db, task, title)?;
+    }
+    if let Some(folder) = &session.folder {
+        tables::tasks::set_folder_if_absent(db, task, folder)?;
+    }
+    if matches!(session.link, Link::Awaited | Link::Live) {
+        tables::tasks::set_current_agent(db, task, &agent.name)?;
+    }
+    Ok(())
+}
+
+fn store_turn(db: &dyn Database, task: TaskNumber, agent: &AgentRef, change: TurnChange) -> Result<()> {
+    match change {
+        TurnChange::Closed { last_seq, outcome, at } => tables::turns::close(db, task, last_seq, outcome, at),
+        TurnChange::Opened { first_seq, prompt_seq, at } => {
+            let message =
+                prompt_seq.map(|seq| tables::records::message(db, agent.room, seq)).transpose()?.flatten();
+            let prompt =
+                message.as_ref().map(|message| first_characters(&message.content, Turn::PROMPT_LENGTH));
+            tables::turns::open(db, task, first_seq, prompt_seq, prompt, at)?;
+            tables::tasks::set_current_agent(db, task, &agent.name)
+        }
+    }
+}

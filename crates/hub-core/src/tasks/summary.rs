@@ -1,0 +1,86 @@
+//! Tasks as the API gives them.
+
+use autopilot_domain::attention::{self, Item};
+use autopilot_domain::status::assess;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room_state::{Agent, known};
+use autopilot_protocol::session::Origin;
+use autopilot_protocol::task::{Attention, Task, TaskId};
+
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::ids::{AgentRef, TaskNumber};
+use crate::sql::Database;
+use crate::tables;
+use crate::tables::tasks::TaskRow;
+
+pub struct TaskFilter {
+    pub room_id: Option<String>,
+    /// Lists only the tasks that are older than this one.
+    pub before: Option<TaskId>,
+    pub limit: u64,
+}
+
+/// The caller's tasks, newest first.
+pub fn list(db: &dyn Database, caller: &Caller, filter: &TaskFilter, now: Timestamp) -> Result<Vec<Task>> {
+    let room = filter.room_id.as_ref().map(|id| tables::rooms::find(db, caller, id)).transpose()?;
+    let before = filter.before.as_ref().map(|id| tables::tasks::find(db, caller, id)).transpose()?;
+    let rows = tables::tasks::list(db, caller, room, before, filter.limit)?;
+    rows.into_iter().map(|row| summarize(db, row, now)).collect()
+}
+
+pub fn get(db: &dyn Database, task: TaskNumber, now: Timestamp) -> Result<Task> {
+    summarize(db, tables::tasks::get(db, task)?, now)
+}
+
+fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
+    let state = tables::room_state::agent(db, &row.agent)?.unwrap_or_default();
+    let origin = known(&state.session).map(|session| session.origin);
+    let repository = match (&row.checkout, origin) {
+        (Some(checkout), _) => Some(checkout.main_folder().to_owned()),
+        (None, Some(Origin::Tunnel | Origin::Worker)) => row.room_repository,
+        // The room of a local agent is named after its folder, which need not be a repository.
+        (None, _) => None,
+    };
+    let attention = attention_of(db, &row.agent, &state, now)?;
+    Ok(Task {
+        id: row.id,
+        title: row.title,
+        agent: row.program.unwrap_or_else(|| row.agent.name.clone()),
+        agent_name: row.agent.name,
+        origin,
+        room_id: row.room_id,
+        repository,
+        folder: row.folder,
+        branch: row.branch,
+        checkout: row.checkout,
+        status: assess(&state, now).status,
+        attention,
+        cost_usd: tables::spending::cost_of_task(db, row.number)?,
+        turn_count: tables::turns::count(db, row.number)?,
+        created_at: row.created_at,
+        last_seen: known(&state.last_seen).copied(),
+    })
+}
+
+fn attention_of(
+    db: &dyn Database,
+    agent: &AgentRef,
+    state: &Agent,
+    now: Timestamp,
+) -> Result<Vec<Attention>> {
+    let mut items = Vec::new();
+    if known(&state.open_calls).is_some_and(|calls| calls.awaiting_approval > 0) {
+        let waiting = tables::calls::waiting(db, agent.room)?;
+        items.extend(waiting.iter().filter(|call| call.agent == agent.name).map(attention::of_request));
+    }
+    items.extend(attention::of_agent(&agent.name, state, now));
+    let to_wire = |Item { cause, need, summary, since, approval, .. }| Attention {
+        need,
+        summary,
+        since,
+        seq: cause.seq(),
+        approval,
+    };
+    Ok(items.into_iter().map(to_wire).collect())
+}

@@ -1,0 +1,182 @@
+//! Sessions that hooks report.
+//!
+//! The caller decodes each payload. Its id, its updates and the decoder's new state are stored together, so a
+//! payload that comes both by the socket and by the spool counts once. The state is opaque here.
+
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::session::{Link, Origin};
+use autopilot_protocol::task::Checkout;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::agents::NewAgent;
+use crate::error::Result;
+use crate::ids::{AgentRef, Owner};
+use crate::sql::MAX_INTEGER;
+use crate::tables::tasks::NewTask;
+use crate::tables::terminals::Terminal;
+pub use crate::tables::terminals::watched;
+use crate::transaction::Transaction;
+use crate::{agents, approvals, rules, sessions, tables, tasks};
+
+/// How long a session is watched after its last event, unless its process is known to run.
+const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
+/// A session's cost reaches its transcript as it ends.
+const WATCH_AFTER_END: Duration = Duration::from_secs(10);
+const FOR_EVER: Timestamp = Timestamp(MAX_INTEGER);
+
+/// Who could answer a hook's request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Its hook is gone.
+    Nobody,
+    /// No screen is open.
+    Rules,
+    People,
+}
+
+/// The folder that a hook ran in, and what git says of it.
+#[derive(Clone, Debug)]
+pub struct WorkingFolder {
+    pub path: String,
+    pub checkout: Option<Checkout>,
+}
+
+impl WorkingFolder {
+    /// Chooses the room, so that all worktrees of a repository share one.
+    fn repository(&self) -> Target {
+        Target::Folder(self.checkout.as_ref().map_or(&*self.path, Checkout::main_folder).to_owned())
+    }
+
+    /// The branch, and the worktree unless that is the main one.
+    fn branch_label(&self) -> Option<String> {
+        let checkout = self.checkout.as_ref()?;
+        let branch = checkout.branch.as_deref().unwrap_or("detached");
+        if checkout.main_folder() == checkout.worktree {
+            return Some(branch.to_owned());
+        }
+        Some(format!("{branch} in {}", Target::Folder(checkout.worktree.clone()).title()))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HookEvent<'a> {
+    /// The same each time that one payload is delivered.
+    pub id: &'a str,
+    /// The agent's own id for the conversation.
+    pub session: &'a str,
+    pub program: &'a str,
+    /// When the hook ran.
+    pub at: Timestamp,
+    pub folder: &'a WorkingFolder,
+    pub audience: Audience,
+}
+
+/// Whether a session's process is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Running,
+    Unknown,
+    Ended,
+}
+
+/// What a decoder makes of one payload.
+pub struct Decoded<State> {
+    pub state: State,
+    pub updates: Vec<AgentUpdate>,
+    pub presence: Presence,
+}
+
+/// Stores a payload once. `decode` gets the session's stored state, if it has one.
+///
+/// Returns the agent if the hook is to wait for an answer, or has one.
+pub fn ingest<State: Serialize + DeserializeOwned>(
+    tx: &mut Transaction,
+    event: &HookEvent,
+    now: Timestamp,
+    decode: impl FnOnce(Option<State>) -> Decoded<State>,
+) -> Result<Option<AgentRef>> {
+    let &HookEvent { session, at, folder, .. } = event;
+    let is_new = tables::terminals::insert_payload(tx.db, event.id, now)?;
+    // An agent behind a tunnel fires its hooks too, and the tunnel says more.
+    if !is_new || tables::tunnels::is_conversation_attached(tx.db, session)? {
+        return Ok(None);
+    }
+    let (agent, stored) = match tables::terminals::get(tx.db, session)? {
+        Some(Terminal { agent, state, .. }) => (agent, Some(state)),
+        None => (register(tx, event)?, None),
+    };
+    let Decoded { state, updates, presence } = decode(stored);
+    if presence != Presence::Ended {
+        sessions::update(tx, &agent, at, |session| {
+            session.link = if presence == Presence::Running { Link::Live } else { Link::Unknown };
+            session.branch = folder.branch_label().or(session.branch.take());
+        })?;
+        if let Some(checkout) = &folder.checkout {
+            tasks::observe_checkout(tx, &agent, &folder.path, checkout)?;
+        }
+    }
+    let mut is_asking = false;
+    for mut update in updates {
+        if let AgentUpdate::Call(call) = &mut update {
+            if event.audience == Audience::Rules && rules::evaluate(tx, &agent, call, at)?.is_none() {
+                call.approval = None;
+            }
+            is_asking |= call.approval.is_some();
+        }
+        agents::ingest(tx, &agent, update, at)?;
+    }
+    let watch_until = match presence {
+        Presence::Running => FOR_EVER,
+        Presence::Unknown => now + WATCH_AFTER_EVENT,
+        Presence::Ended => now + WATCH_AFTER_END,
+    };
+    let terminal = Terminal { agent, watch_until, state };
+    tables::terminals::put(tx.db, session, &terminal)?;
+    Ok(is_asking.then_some(terminal.agent))
+}
+
+fn register(tx: &mut Transaction, event: &HookEvent) -> Result<AgentRef> {
+    let agent = NewAgent {
+        owner: Owner::HOST,
+        repository: &event.folder.repository(),
+        name: event.program,
+        origin: Origin::Terminal,
+        task: NewTask {
+            program: Some(event.program),
+            conversation: Some(event.session),
+            folder: None,
+            checkout: event.folder.checkout.as_ref(),
+        },
+    };
+    agents::register(tx, &agent, event.at)
+}
+
+/// Changes a session's state on news that fired no hook, and stores the updates that come of it.
+pub fn update<State: Serialize + DeserializeOwned>(
+    tx: &mut Transaction,
+    session: &str,
+    now: Timestamp,
+    change: impl FnOnce(&mut State) -> Vec<AgentUpdate>,
+) -> Result<()> {
+    let Some(mut terminal) = tables::terminals::get(tx.db, session)? else { return Ok(()) };
+    for update in change(&mut terminal.state) {
+        if matches!(update, AgentUpdate::Ended) {
+            terminal.watch_until = now + WATCH_AFTER_END;
+        }
+        agents::ingest(tx, &terminal.agent, update, now)?;
+    }
+    tables::terminals::put(tx.db, session, &terminal)
+}
+
+/// For a hub that starts. The hooks that waited for the last hub have given up.
+pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
+    for agent in tables::terminals::with_requests(tx.db)? {
+        approvals::withdraw_all(tx, &agent, "The hub restarted, so the terminal decides.", now)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! These all run on [`strict::StrictDatabase`], so each also shows that its SQL would run in a Durable Object.
+
+mod actions;
+mod collisions;
+mod fixture;
+mod migrations;
+mod reports;
+mod retention;
+mod strict;
+mod tasks;

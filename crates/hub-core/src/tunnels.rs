@@ -1,0 +1,164 @@
+//! The hub's end of each tunnel: its token, its socket, and how far its agent's updates are stored.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::session::{Link, Origin};
+use autopilot_protocol::task::Checkout;
+
+use crate::agents::NewAgent;
+use crate::caller::{Caller, SecretHash};
+use crate::error::{Error, Result};
+pub use crate::tables::commands::after as commands_after;
+use crate::tables::tasks::NewTask;
+pub use crate::tables::tunnels::{Launch, Tunnel, authenticate, find};
+use crate::transaction::Transaction;
+use crate::{agents, commands, keys, sessions, tables};
+
+const IN_USE: Error = Error::Conflict(
+    "Another connector is using this tunnel. End that one, or start a new agent for a tunnel of its own.",
+);
+const CLOSED: Error = Error::Conflict("The hub closed this tunnel. Choose New command in the overlay.");
+
+#[derive(Clone, Debug)]
+pub struct NewTunnel {
+    /// Chooses the agent's room.
+    pub repository: Target,
+    pub agent_name: String,
+    pub launch: Launch,
+    pub checkout: Option<Checkout>,
+}
+
+/// A tunnel with its new token, which is never shown again.
+pub struct TunnelGrant {
+    pub tunnel: Tunnel,
+    pub token: String,
+}
+
+/// Registers a new agent with a tunnel of its own.
+pub fn create(tx: &mut Transaction, caller: &Caller, new: &NewTunnel, now: Timestamp) -> Result<TunnelGrant> {
+    let NewTunnel { repository, agent_name, launch, checkout } = new;
+    let task = NewTask {
+        program: launch.program(),
+        conversation: None,
+        folder: launch.folder(),
+        checkout: checkout.as_ref(),
+    };
+    let agent = NewAgent { owner: caller.owner, repository, name: agent_name, origin: launch.origin(), task };
+    let agent = agents::register(tx, &agent, now)?;
+    let id = tx.host.random_uuid();
+    tables::tunnels::insert(tx.db, &id, &agent, launch, now)?;
+    renew_token(tx, caller, tables::tunnels::get(tx.db, &id)?, now)
+}
+
+/// The token before this one stops working, and its process is taken to have ended.
+pub(crate) fn renew_token(
+    tx: &mut Transaction,
+    caller: &Caller,
+    tunnel: Tunnel,
+    now: Timestamp,
+) -> Result<TunnelGrant> {
+    let token = format!("apt_{}", keys::new_token(tx.host));
+    tables::tunnels::set_token(tx.db, &tunnel.id, SecretHash::of(&token), &caller.key_id)?;
+    close_instance(tx, &tunnel, now)?;
+    sessions::set_link(tx, &tunnel.agent, Link::Awaited, now)?;
+    Ok(TunnelGrant { tunnel, token })
+}
+
+/// Makes `socket` the tunnel's one socket, and returns the conversation to resume.
+pub fn attach(
+    tx: &mut Transaction,
+    tunnel_id: &str,
+    instance: &str,
+    socket: &str,
+    now: Timestamp,
+) -> Result<Option<String>> {
+    let tunnel = tables::tunnels::get(tx.db, tunnel_id)?;
+    let is_new_process = tunnel.instance.as_deref() != Some(instance);
+    if is_new_process {
+        if tunnel.is_attached {
+            return Err(IN_USE);
+        }
+        close_instance(tx, &tunnel, now)?;
+    }
+    tables::tunnels::set_socket(tx.db, tunnel_id, instance, socket)?;
+    sessions::update(tx, &tunnel.agent, now, |session| {
+        if is_new_process {
+            session.link = Link::Awaited;
+        } else if session.link == Link::Lost {
+            session.link = Link::Live;
+        }
+    })?;
+    Ok(tunnel.conversation)
+}
+
+/// Stores those of `updates` that are new, and returns the number of the last one that is stored.
+/// They are numbered from `first`.
+pub fn ingest(
+    tx: &mut Transaction,
+    tunnel: &Tunnel,
+    socket: &str,
+    first: u64,
+    updates: Vec<AgentUpdate>,
+    now: Timestamp,
+) -> Result<u64> {
+    let mut last = tables::tunnels::last_update(tx.db, &tunnel.id, socket)?.ok_or(CLOSED)?;
+    let repeated = usize::try_from((last + 1).saturating_sub(first)).unwrap_or(usize::MAX);
+    for mut update in updates.into_iter().skip(repeated) {
+        last += 1;
+        // Rules go by a call's action, so only an agent on the hub's own machine may state one.
+        if tunnel.launch.origin() != Origin::Local {
+            update.discard_action();
+        }
+        match &update {
+            AgentUpdate::Took(number) => commands::acknowledge(tx, tunnel, *number, now)?,
+            AgentUpdate::Conversation(id) => tables::tunnels::set_conversation(tx.db, &tunnel.id, id)?,
+            AgentUpdate::Turn(TurnEvent::Ready) => sessions::set_link(tx, &tunnel.agent, Link::Live, now)?,
+            _ => {}
+        }
+        agents::ingest(tx, &tunnel.agent, update, now)?;
+    }
+    tables::tunnels::set_last_update(tx.db, &tunnel.id, last)?;
+    Ok(last)
+}
+
+/// Notes that a socket closed, unless another has taken its place.
+pub fn detach(tx: &mut Transaction, tunnel: &Tunnel, socket: &str, now: Timestamp) -> Result<()> {
+    let was_current = tables::tunnels::clear_socket(tx.db, &tunnel.id, socket)?;
+    if was_current && sessions::get(tx.db, &tunnel.agent)?.link == Link::Live {
+        sessions::set_link(tx, &tunnel.agent, Link::Lost, now)?;
+    }
+    Ok(())
+}
+
+/// Gives up on a connector that is not there to be told.
+pub fn abandon(tx: &mut Transaction, tunnel: &Tunnel, reason: AgentUpdate, now: Timestamp) -> Result<()> {
+    tables::tunnels::clear_token(tx.db, &tunnel.id)?;
+    close_instance(tx, tunnel, now)?;
+    agents::ingest(tx, &tunnel.agent, reason, now)?;
+    agents::ingest(tx, &tunnel.agent, AgentUpdate::Ended, now)
+}
+
+/// For a hub that starts. The agents that the last hub ran went with it, and the others may come back.
+pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
+    for tunnel in tables::tunnels::with_token(tx.db)? {
+        match (&tunnel.launch, sessions::get(tx.db, &tunnel.agent)?.link) {
+            (Launch::User, Link::Live) => sessions::set_link(tx, &tunnel.agent, Link::Lost, now)?,
+            (Launch::User, _) | (_, Link::Ended) => {}
+            _ => {
+                let notice = "The agent ended with the hub. Send a message to resume it.";
+                abandon(tx, &tunnel, AgentUpdate::Notice(notice.to_owned()), now)?;
+            }
+        }
+    }
+    tables::tunnels::clear_all_sockets(tx.db)
+}
+
+/// Ends all that was the last process's. Prompts are kept for the next; an answer never is.
+fn close_instance(tx: &mut Transaction, tunnel: &Tunnel, now: Timestamp) -> Result<()> {
+    if tables::room_state::agent(tx.db, &tunnel.agent)?.is_some_and(|agent| agent.is_in_turn()) {
+        agents::ingest(tx, &tunnel.agent, AgentUpdate::Turn(TurnEvent::Interrupted), now)?;
+    }
+    tables::commands::delete_all_but_prompts(tx.db, &tunnel.id)?;
+    tables::tunnels::clear_instance(tx.db, &tunnel.id)
+}

@@ -1,0 +1,53 @@
+//! Runs git so that it only reads, uses no network, and starts nothing that a repository configures.
+
+use std::io;
+use std::path::Path;
+use std::process::Stdio;
+
+use tokio::process::Command;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GitError {
+    #[error("Exploring a folder needs git, which cannot be run ({0}). Install it, and put it on the PATH.")]
+    Missing(io::Error),
+    #[error("git failed: {0}")]
+    Failed(String),
+}
+
+/// The output of `git arguments…` in `folder`.
+pub(crate) async fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+    let mut command = Command::new("git");
+    command.args([
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "log.showSignature=false",
+        "-c",
+        "protocol.allow=never",
+        "-C",
+    ]);
+    command.arg(folder).args(arguments).stdin(Stdio::null()).kill_on_drop(true);
+    command.envs([("LC_ALL", "C"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_OPTIONAL_LOCKS", "0")]);
+    // Inside a git hook these would point every command at the hook's repository.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    let output = command.output().await.map_err(GitError::Missing)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let message = String::from_utf8_lossy(&output.stderr);
+    Err(GitError::Failed(
+        message.trim_start_matches("fatal: ").split_whitespace().collect::<Vec<_>>().join(" "),
+    ))
+}
+
+/// The same as text, without its last line break.
+pub(crate) async fn git_text(folder: &Path, arguments: &[&str]) -> Result<String, GitError> {
+    Ok(String::from_utf8_lossy(&git(folder, arguments).await?).trim_end_matches('\n').to_owned())
+}
+
+/// The user's name in git, else on this machine.
+pub(crate) async fn user_name() -> Option<String> {
+    let in_git = git_text(Path::new("."), &["config", "user.name"]).await.ok();
+    let on_machine = ["USER", "USERNAME", "LOGNAME"].into_iter().filter_map(|name| std::env::var(name).ok());
+    in_git.into_iter().chain(on_machine).find(|name| !name.trim().is_empty())
+}

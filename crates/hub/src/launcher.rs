@@ -1,0 +1,151 @@
+//! Starts and resumes agents.
+//!
+//! The hub runs its own agents through a tunnel on loopback, so local and remote agents share one path.
+
+use std::path::Path;
+
+use autopilot_connector::{HubChannel, PermissionCeiling, TunnelError, acp, relay};
+use autopilot_hub_core::steering::{self, Steered};
+use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
+use autopilot_hub_core::{AgentRef, Caller, Error, Result, rooms, tasks};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::Invalid;
+use autopilot_protocol::session::{Started, Steering};
+use tokio_util::sync::CancellationToken;
+
+use crate::address::{Address, tunnel_url};
+use crate::data_dir::DataDir;
+use crate::store::Store;
+use crate::{checkout, programs, sample};
+
+#[derive(Clone)]
+pub(crate) struct Launcher {
+    pub address: Address,
+    pub data_dir: DataDir,
+    pub store: Store,
+    /// Ends the agents that the hub runs.
+    pub shutdown: CancellationToken,
+}
+
+impl Launcher {
+    /// Starts the program of this name, or else the default, in a folder of the hub's machine.
+    pub(crate) async fn start_local(
+        &self,
+        caller: Caller,
+        folder: String,
+        program: Option<&str>,
+    ) -> Result<Started> {
+        let path = Path::new(&folder);
+        if !path.is_absolute() || !path.is_dir() {
+            return Err(
+                Invalid::new("path", "must be the whole path of a folder on the hub's machine").into()
+            );
+        }
+        let (program, command) = programs::find(&self.data_dir, program)?;
+        command.check().map_err(Error::Unavailable)?;
+        let new = NewTunnel {
+            repository: Target::Folder(folder.clone()),
+            agent_name: program.clone(),
+            checkout: checkout::find(&folder).await,
+            launch: Launch::Hub { program, folder },
+        };
+        Ok(self.launch(&self.create_tunnel(caller, new).await?))
+    }
+
+    pub(crate) async fn create_tunnel(&self, caller: Caller, new: NewTunnel) -> Result<TunnelGrant> {
+        self.store.write(move |tx| tunnels::create(tx, &caller, &new, Timestamp::now())).await
+    }
+
+    pub(crate) async fn steer(
+        &self,
+        caller: Caller,
+        room_id: String,
+        name: String,
+        steering: Steering,
+    ) -> Result<Started> {
+        let steered = self.store.write(move |tx| {
+            let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, name);
+            steering::steer(tx, &caller, &agent, steering, Timestamp::now())
+        });
+        Ok(match steered.await? {
+            Steered::Restart(grant) => self.launch(&grant),
+            Steered::Done(tunnel) => started(&tunnel, None),
+        })
+    }
+
+    /// Starts one of the hub's own agents again if it has ended, since a message is about to wait for it.
+    pub(crate) async fn wake(&self, caller: Caller, room_id: String, name: String) -> Result<()> {
+        let grant = self.store.write(move |tx| {
+            let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, name);
+            steering::wake(tx, &caller, &agent, Timestamp::now())
+        });
+        if let Some(grant) = grant.await? {
+            self.launch(&grant);
+        }
+        Ok(())
+    }
+
+    /// Runs the tunnel's connector, or else returns the command with which the user does.
+    pub(crate) fn launch(&self, grant: &TunnelGrant) -> Started {
+        let TunnelGrant { tunnel, token } = grant;
+        if tunnel.launch == Launch::User {
+            let url = tunnel_url(&self.address.origin(), &tunnel.id, token);
+            return started(
+                tunnel,
+                Some(format!("autopilot connect --tunnel-url {}", shell_words::quote(&url))),
+            );
+        }
+        let url = tunnel_url(&self.address.local_origin(), &tunnel.id, token);
+        tokio::spawn(self.clone().run_connector(tunnel.clone(), url));
+        started(tunnel, None)
+    }
+
+    /// Looks up a local agent's branch again, in the background, as it may have changed.
+    pub(crate) fn refresh_checkout(&self, tunnel: &Tunnel) {
+        let Some(folder) = tunnel.launch.folder().map(str::to_owned) else { return };
+        let agent = tunnel.agent.clone();
+        let store = self.store.clone();
+        tokio::spawn(async move {
+            let Some(checkout) = checkout::find(&folder).await else { return };
+            let stored = store.write(move |tx| tasks::observe_checkout(tx, &agent, &folder, &checkout));
+            if let Err(error) = stored.await {
+                tracing::warn!(%error, "a task's branch may be out of date");
+            }
+        });
+    }
+
+    async fn run_connector(self, tunnel: Tunnel, url: String) {
+        let data_dir = self.data_dir.clone();
+        let launch = tunnel.launch.clone();
+        let driver = async move |hub| drive(&data_dir, launch, hub).await;
+        let outcome = match autopilot_connector::Tunnel::new(&url) {
+            Ok(connector) => connector.within_hub().run(driver, self.shutdown.cancelled(), drop).await,
+            Err(error) => Err(error),
+        };
+        // An agent's own failure has gone through the tunnel.
+        if let Err(error @ TunnelError::Unreachable(..)) = outcome {
+            let reason = AgentUpdate::Failed(error.to_string());
+            // If this fails the hub is stopping, and the next one ends the agent as it starts.
+            let _ = self.store.write(move |tx| tunnels::abandon(tx, &tunnel, reason, Timestamp::now())).await;
+        }
+    }
+}
+
+async fn drive(data_dir: &DataDir, launch: Launch, hub: HubChannel) -> Result<(), String> {
+    match launch {
+        Launch::Hub { program, folder } => {
+            let (_, command) = programs::find(data_dir, Some(&program)).map_err(|error| error.to_string())?;
+            let config = acp::AgentConfig { command, folder: folder.into(), ceiling: PermissionCeiling::Any };
+            acp::drive(config, hub).await
+        }
+        Launch::Relay { url } => relay::drive(url, hub).await,
+        Launch::Sample { member, folder } => sample::drive(member, &folder, hub).await,
+        Launch::User => Ok(()),
+    }
+}
+
+fn started(tunnel: &Tunnel, command: Option<String>) -> Started {
+    Started { room_id: tunnel.room_id.clone(), agent: tunnel.agent.name.clone(), command }
+}

@@ -1,0 +1,37 @@
+//! How a refusal is said over HTTP.
+
+use autopilot_hub_core::Error;
+use axum::Json;
+use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+pub(super) type HttpResult<T> = Result<T, HttpError>;
+pub(super) type Reply<T> = HttpResult<Json<T>>;
+/// A reply with 201.
+pub(super) type Created<T> = HttpResult<(StatusCode, Json<T>)>;
+
+pub(super) fn created<T>(body: T) -> Created<T> {
+    Ok((StatusCode::CREATED, Json(body)))
+}
+
+pub(crate) struct HttpError(Error);
+
+impl<Cause: Into<Error>> From<Cause> for HttpError {
+    fn from(cause: Cause) -> Self {
+        Self(cause.into())
+    }
+}
+
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        let Self(error) = self;
+        let status = StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response = (status, Json(json!({"error": error.to_string()}))).into_response();
+        if let Error::RateLimited(wait) = error {
+            response.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
+        }
+        response
+    }
+}

@@ -1,0 +1,115 @@
+//! Registers the sample team, and stores what it did before the demo began.
+
+use std::path::Path;
+
+use autopilot_hub_core::agents::{self, NewAgent};
+use autopilot_hub_core::tasks::NewTask;
+use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, TunnelGrant};
+use autopilot_hub_core::{
+    AgentRef, Caller, Host, Result, Transaction, approvals, fleet, posts, rooms, sessions,
+};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::approval::{Choice, Verdict};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::{NewEvent, Post};
+use autopilot_protocol::rule::{Effect, Rule};
+use autopilot_protocol::session::{Fact, Link, Origin};
+use serde_json::Map;
+
+use super::script::{self, Beat, Cue, MEMBERS, WATCHED};
+use crate::host::NativeHost;
+use crate::store::Store;
+
+const COLORS: [&str; MEMBERS.len()] = ["teal", "blue", "purple", "orange"];
+const ROOM_NAME: &str = "Sample team (demo)";
+const DAILY_BUDGET_USD: f64 = 7.5;
+
+#[derive(Default)]
+pub(crate) struct Team {
+    pub room_id: String,
+    /// Of the members that are yet to be launched.
+    pub tunnels: Vec<TunnelGrant>,
+    agents: Vec<AgentRef>,
+}
+
+pub(crate) async fn store_past(store: &Store, host: &NativeHost, key: &str, folder: &Path) -> Result<Team> {
+    let caller = store.authenticate(key).await?;
+    let folder = folder.to_string_lossy().into_owned();
+    let past = script::past(&folder, Timestamp::now());
+    let start = past.first().map_or_else(Timestamp::now, |cue| cue.at);
+    let team = store.write({
+        let caller = caller.clone();
+        let host = host.clone();
+        move |tx| {
+            host.add_rules(&rules(&folder))?;
+            register(tx, &caller, &folder, start)
+        }
+    });
+    let team = team.await?;
+    let steps = past.into_iter().map(|cue| (team.agents[cue.member].clone(), cue)).collect();
+    store.write_each(steps, move |tx, (agent, cue)| store_step(tx, &caller, &agent, cue)).await?;
+    Ok(team)
+}
+
+fn rules(folder: &str) -> [Rule; 2] {
+    [(Effect::Allow, "git status *"), (Effect::Deny, "git push *")].map(|(effect, pattern)| Rule {
+        effect,
+        tool: "Bash".to_owned(),
+        pattern: pattern.to_owned(),
+        repository: folder.to_owned(),
+    })
+}
+
+fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) -> Result<Team> {
+    let repository = Target::Folder(folder.to_owned());
+    let mut team = Team::default();
+    for (member, name) in MEMBERS.into_iter().enumerate() {
+        let agent = if member == WATCHED {
+            let origin = Origin::Terminal;
+            let new = NewAgent {
+                owner: caller.owner,
+                repository: &repository,
+                name,
+                origin,
+                task: NewTask::default(),
+            };
+            agents::register(tx, &new, at)?
+        } else {
+            let new = NewTunnel {
+                repository: repository.clone(),
+                agent_name: name.to_owned(),
+                launch: Launch::Sample { member, folder: folder.to_owned() },
+                checkout: None,
+            };
+            let grant = tunnels::create(tx, caller, &new, at)?;
+            let agent = grant.tunnel.agent.clone();
+            team.tunnels.push(grant);
+            agent
+        };
+        agents::ingest(tx, &agent, AgentUpdate::Session(Fact::Folder(folder.to_owned())), at)?;
+        sessions::set_link(tx, &agent, Link::Live, at)?;
+        let heartbeat = NewEvent {
+            agent: name.to_owned(),
+            event_type: "heartbeat".to_owned(),
+            data: Map::new(),
+            color: Some(COLORS[member].to_owned()),
+        };
+        posts::append(tx, agent.room, Post::Event(heartbeat), None, at)?;
+        team.agents.push(agent);
+    }
+    team.room_id = rooms::rename(tx, team.agents[0].room, ROOM_NAME)?.id;
+    fleet::set_budget(tx, caller.owner, Some(DAILY_BUDGET_USD))?;
+    Ok(team)
+}
+
+fn store_step(tx: &mut Transaction, caller: &Caller, agent: &AgentRef, cue: Cue) -> Result<()> {
+    match cue.beat {
+        Beat::Report(update) => agents::ingest(tx, agent, update, cue.at),
+        Beat::Answer { approval, allows } => {
+            let choice = if allows { Choice::allow() } else { Choice::deny() };
+            let verdict = Verdict { choice: choice.id, by: "me".to_owned(), ..Verdict::default() };
+            approvals::decide(tx, caller, agent.room, &approval, verdict, cue.at).map(drop)
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Plays one member of the sample team through its tunnel. It obeys commands as an agent would.
+
+use autopilot_connector::HubChannel;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::approval::Choice;
+use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::tunnel::AgentCommand;
+use std::collections::VecDeque;
+
+use super::script::{self, Beat, Cue, Script};
+
+const REPLY: &str = "I am a sample, so I cannot act on that. \
+    Run `autopilot` in a repository of yours and choose Start Claude.";
+
+pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> Result<(), String> {
+    hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
+    let mut cues = VecDeque::from(script::present(member, folder, &hub.instance));
+    let mut clock = Timestamp(0);
+    // The script pauses while this call waits for an answer.
+    let mut asking: Option<CallReport> = None;
+    loop {
+        let pause = cues.front().filter(|_| asking.is_none()).map(|cue| cue.at.since(clock));
+        let (number, command) = tokio::select! {
+            () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {
+                if let Some(Cue { at, beat: Beat::Report(update), .. }) = cues.pop_front() {
+                    asking = request_in(&update);
+                    clock = at;
+                    hub.send([update]);
+                }
+                continue;
+            }
+            command = hub.commands.recv() => command.ok_or_else(String::new)?,
+        };
+        hub.send([AgentUpdate::Took(number)]);
+        match command {
+            AgentCommand::Settle { verdict, .. } => {
+                if let Some(CallReport { run_id, id, .. }) = asking.take()
+                    && verdict.is_some_and(|verdict| verdict.choice == Choice::allow().id)
+                {
+                    hub.send([AgentUpdate::call(&run_id, &id, CallState::Completed, CallReport::default())]);
+                }
+            }
+            AgentCommand::Prompt { .. } => {
+                let mut reply = Script::new(member, folder, &format!("reply-{number}"), clock);
+                reply.say(REPLY);
+                hub.send(reply.reports());
+            }
+            AgentCommand::Stop => {
+                cues.clear();
+                asking = None;
+                hub.send([AgentUpdate::Turn(TurnEvent::Interrupted)]);
+            }
+            AgentCommand::End => return Ok(()),
+            AgentCommand::SetMode(_) => {}
+        }
+    }
+}
+
+fn request_in(update: &AgentUpdate) -> Option<CallReport> {
+    match update {
+        AgentUpdate::Call(call) if call.approval.is_some() => Some((**call).clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,66 @@
+//! Opens the database's file, or refuses it and leaves it as it is.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use autopilot_hub_core::{Error, Host, migrations};
+use rusqlite::Connection;
+
+use super::sqlite::Sqlite;
+
+const REMEDY: &str =
+    "It was left as it is: restore it from a backup, or move it and any hub.db-wal away to start afresh";
+const HEADER: &[u8; 16] = b"SQLite format 3\0";
+/// More than `hub-core` has statements.
+const STATEMENT_CACHE_CAPACITY: usize = 192;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OpenError {
+    #[error("a newer Autopilot wrote it (format {0}). Update this one")]
+    TooNew(usize),
+    #[error("{0}. {REMEDY}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("{0}. {REMEDY}")]
+    Migration(String),
+    #[error("its start is missing or damaged. {REMEDY}")]
+    MissingHeader,
+}
+
+/// Connects to a database that this release can use.
+pub(crate) fn inspect(path: &Path) -> Result<Connection, OpenError> {
+    // SQLite alone would take a stump for a new database, and discard its log.
+    let mut header = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEADER.len() as u64).read_to_end(&mut header));
+    let has_log = path.with_extension("db-wal").metadata().is_ok_and(|log| log.len() > 0);
+    if read.is_ok() && header != HEADER && (has_log || !header.is_empty()) {
+        return Err(OpenError::MissingHeader);
+    }
+    let connection = connect(path)?;
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version > migrations::LATEST_VERSION {
+        return Err(OpenError::TooNew(version));
+    }
+    Ok(connection)
+}
+
+pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
+    // FULL, so that what was acknowledged survives a power cut as well as a crash.
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
+    // Otherwise each job's savepoint spills into a temporary file.
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
+    Ok(connection)
+}
+
+/// Connects, and migrates to the current format.
+pub(super) fn open_for_writing(path: &Path, host: &dyn Host) -> Result<Connection, OpenError> {
+    let connection = inspect(path)?;
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    migrations::migrate(&Sqlite(&connection), host).map_err(|error| match error {
+        Error::Storage(cause) => OpenError::Migration(cause),
+        other => OpenError::Migration(other.to_string()),
+    })?;
+    Ok(connection)
+}

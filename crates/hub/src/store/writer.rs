@@ -1,0 +1,110 @@
+//! The one thread that writes.
+//!
+//! It takes all jobs that are waiting into one commit, so a burst costs one sync. Only after the commit does it
+//! announce changes and answer, so nothing that was seen can be lost.
+
+use autopilot_hub_core::fleet::collisions;
+use autopilot_hub_core::sql::Database;
+use autopilot_hub_core::{Change, Effects, Error, Host, Result, Transaction};
+use rusqlite::Connection;
+use tokio::sync::{broadcast, mpsc, oneshot};
+
+use super::sqlite::{Sqlite, storage_error};
+use crate::host::NativeHost;
+
+const JOBS_PER_COMMIT: usize = 512;
+/// A listener further behind than this reads the database instead.
+const CHANGES_KEPT: usize = 1024;
+
+/// Answers a job's caller, given the outcome of the commit.
+type Respond = Box<dyn FnOnce(Result<()>) + Send>;
+type Job = Box<dyn FnOnce(&dyn Database, &dyn Host) -> (Result<Effects>, Respond) + Send>;
+
+/// The thread ends when this is dropped.
+pub(super) struct Writer {
+    jobs: mpsc::Sender<Job>,
+    changes: broadcast::Sender<Change>,
+}
+
+impl Writer {
+    pub(super) fn spawn(mut connection: Connection, host: NativeHost) -> Self {
+        let (jobs, mut queue) = mpsc::channel(JOBS_PER_COMMIT);
+        let changes = broadcast::Sender::new(CHANGES_KEPT);
+        let listeners = changes.clone();
+        std::thread::spawn(move || {
+            let mut batch = Vec::new();
+            while queue.blocking_recv_many(&mut batch, JOBS_PER_COMMIT) > 0 {
+                let mut responders = Vec::new();
+                let committed = commit(&mut connection, &host, batch.drain(..), &mut responders);
+                let outcome = committed.map(|changes| announce(&listeners, changes));
+                for respond in responders {
+                    respond(outcome.clone());
+                }
+            }
+        });
+        Self { jobs, changes }
+    }
+
+    pub(super) fn subscribe(&self) -> broadcast::Receiver<Change> {
+        self.changes.subscribe()
+    }
+
+    /// Queues `work`, and returns its outcome to wait for.
+    pub(super) async fn submit<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Transaction) -> Result<T> + Send + 'static,
+    ) -> Result<impl Future<Output = Result<T>>> {
+        let (sender, receiver) = oneshot::channel();
+        let job: Job = Box::new(|db, host| {
+            let (value, effects) = match Transaction::run(db, host, work) {
+                Ok((value, effects)) => (Ok(value), Ok(effects)),
+                Err(error) => (Err(error.clone()), Err(error)),
+            };
+            let respond = |committed: Result<()>| {
+                // The caller may have given up.
+                let _ = sender.send(committed.and(value));
+            };
+            (effects, Box::new(respond))
+        });
+        self.jobs.send(job).await.map_err(|_| Error::Stopped)?;
+        Ok(async { receiver.await.map_err(|_| Error::Stopped)? })
+    }
+}
+
+fn commit(
+    connection: &mut Connection,
+    host: &dyn Host,
+    jobs: impl Iterator<Item = Job>,
+    responders: &mut Vec<Respond>,
+) -> Result<Vec<Change>> {
+    let batch = connection.transaction().map_err(storage_error)?;
+    let db = Sqlite(&batch);
+    let mut changes = Vec::new();
+    for job in jobs {
+        let (effects, respond) = job(&db, host);
+        responders.push(respond);
+        let effects = match effects {
+            Ok(effects) => effects,
+            // SQLite rolled back the whole batch, so a later job would commit by itself, unannounced.
+            Err(error) if batch.is_autocommit() => return Err(error),
+            Err(_) => continue,
+        };
+        changes.extend(effects.changes);
+        for edit in &effects.edits {
+            match collisions::project(&db, host, edit, &mut changes) {
+                Ok(()) => {}
+                Err(error) if batch.is_autocommit() => return Err(error),
+                Err(error) => tracing::warn!(%error, "an edit was not checked for collisions"),
+            }
+        }
+    }
+    batch.commit().map_err(storage_error)?;
+    Ok(changes)
+}
+
+fn announce(listeners: &broadcast::Sender<Change>, changes: Vec<Change>) {
+    for change in changes {
+        // Nobody may be listening.
+        let _ = listeners.send(change);
+    }
+}
