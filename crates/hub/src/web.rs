@@ -4,17 +4,16 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use autopilot_hub_core::Error;
-use axum::http::header::{
-    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY,
-};
+use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use headers::{ETag, HeaderMapExt, IfNoneMatch};
 
 pub(crate) const PAGE: &str = "index.html";
+const NOT_FOUND: Error = Error::NotFound("file");
 
 /// One file of the browser client. Browsers take Brotli only over HTTPS and from localhost, so both forms are kept.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub struct WebFile {
     pub name: &'static str,
     pub gzipped: &'static [u8],
@@ -33,41 +32,49 @@ pub enum WebClient {
 }
 
 impl WebClient {
-    pub(crate) async fn serve(&self, name: &str, headers: &HeaderMap) -> Result<Response, Error> {
-        let not_found = Error::NotFound("file");
-        let media_type = media_type(name).ok_or_else(|| not_found.clone())?;
-        let common = [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-cache"), (VARY, "accept-encoding")];
-        match self {
-            Self::Missing(reason) => Ok((StatusCode::SERVICE_UNAVAILABLE, reason.clone()).into_response()),
+    pub(crate) async fn serve(&self, name: &str, request: &HeaderMap) -> Result<Response, Error> {
+        let media_type = media_type(name).ok_or(NOT_FOUND)?;
+        let response = match self {
+            Self::Missing(reason) => {
+                return Ok((StatusCode::SERVICE_UNAVAILABLE, reason.clone()).into_response());
+            }
             Self::Folder(folder) => {
-                Ok((common, tokio::fs::read(folder.join(name)).await.map_err(|_| not_found)?).into_response())
+                tokio::fs::read(folder.join(name)).await.or(Err(NOT_FOUND))?.into_response()
             }
             Self::Embedded(files) => {
-                let WebFile { gzipped, brotli, .. } =
-                    files.iter().find(|file| file.name == name).ok_or_else(|| not_found.clone())?;
-                // A gzip file ends with its content's checksum and length.
-                let tag =
-                    format!("W/\"{:x}\"", gzipped.last_chunk().map_or(0, |end| u64::from_le_bytes(*end)));
-                let says = |header, word: &str| {
-                    headers
-                        .get(header)
-                        .and_then(|value| value.to_str().ok())
-                        .is_some_and(|value| value.contains(word))
-                };
-                if says(IF_NONE_MATCH, &tag) {
-                    return Ok((StatusCode::NOT_MODIFIED, common, [(ETAG, tag)]).into_response());
-                }
-                let mut forms = [("br", *brotli), ("gzip", *gzipped)].into_iter();
-                if let Some((encoding, packed)) = forms.find(|(encoding, _)| says(ACCEPT_ENCODING, encoding))
-                {
-                    return Ok((common, [(ETAG, tag.as_str()), (CONTENT_ENCODING, encoding)], packed)
-                        .into_response());
-                }
-                let mut content = Vec::new();
-                flate2::read::GzDecoder::new(*gzipped).read_to_end(&mut content).map_err(|_| not_found)?;
-                Ok((common, [(ETAG, tag)], content).into_response())
+                files.iter().find(|file| file.name == name).ok_or(NOT_FOUND)?.serve(request)?
             }
-        }
+        };
+        let headers = [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-cache"), (VARY, "accept-encoding")];
+        Ok((headers, response).into_response())
+    }
+}
+
+impl WebFile {
+    fn serve(&self, request: &HeaderMap) -> Result<Response, Error> {
+        let tag = self.etag();
+        let is_cached =
+            request.typed_get::<IfNoneMatch>().is_some_and(|cached| !cached.precondition_passes(&tag));
+        let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let mut response = if is_cached {
+            StatusCode::NOT_MODIFIED.into_response()
+        } else if accepted.contains("br") {
+            ([(CONTENT_ENCODING, "br")], self.brotli).into_response()
+        } else if accepted.contains("gzip") {
+            ([(CONTENT_ENCODING, "gzip")], self.gzipped).into_response()
+        } else {
+            let mut content = Vec::new();
+            flate2::read::GzDecoder::new(self.gzipped).read_to_end(&mut content).or(Err(NOT_FOUND))?;
+            content.into_response()
+        };
+        response.headers_mut().typed_insert(tag);
+        Ok(response)
+    }
+
+    /// A gzip file ends with its content's checksum and length.
+    fn etag(&self) -> ETag {
+        let trailer = self.gzipped.last_chunk().map_or(0, |end| u64::from_le_bytes(*end));
+        format!("W/\"{trailer:x}\"").parse().expect("hexadecimal digits make a valid tag")
     }
 }
 
@@ -90,14 +97,38 @@ fn media_type(name: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::{ACCEPT_ENCODING, CONTENT_ENCODING, HeaderMap, WebClient, WebFile};
+    use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+    use axum::http::{HeaderMap, StatusCode};
+
+    use super::{WebClient, WebFile};
+
+    const CLIENT: WebClient =
+        WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: b"br" }]);
+
+    #[tokio::test]
+    async fn a_file_is_sent_again_only_if_the_browser_has_none_of_its_tag() {
+        for (cached, status) in [
+            (r#"W/"0""#, StatusCode::NOT_MODIFIED),
+            (r#""other", "0""#, StatusCode::NOT_MODIFIED),
+            (r#"W/"other""#, StatusCode::OK),
+            ("no tag", StatusCode::OK),
+        ] {
+            let headers = HeaderMap::from_iter([
+                (IF_NONE_MATCH, cached.parse().unwrap()),
+                (ACCEPT_ENCODING, "br".parse().unwrap()),
+            ]);
+            let response = CLIENT.serve("a.js", &headers).await.unwrap();
+            assert_eq!(response.status(), status, "{cached}");
+            assert_eq!(response.headers()[ETAG], r#"W/"0""#);
+            assert_eq!(response.headers()[CONTENT_TYPE], "text/javascript");
+        }
+    }
 
     #[tokio::test]
     async fn the_smallest_form_that_the_browser_takes_is_sent() {
-        let client = WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: b"br" }]);
         for (accepted, sent) in [("gzip, deflate, br, zstd", "br"), ("gzip, deflate", "gzip")] {
             let headers = HeaderMap::from_iter([(ACCEPT_ENCODING, accepted.parse().unwrap())]);
-            let response = client.serve("a.js", &headers).await.unwrap();
+            let response = CLIENT.serve("a.js", &headers).await.unwrap();
             assert_eq!(response.headers()[CONTENT_ENCODING], sent);
             assert_eq!(axum::body::to_bytes(response.into_body(), 16).await.unwrap(), sent);
         }
