@@ -6,7 +6,7 @@ use autopilot_hub_core::terminals::WorkingFolder;
 use autopilot_hub_core::{Result, tasks};
 use autopilot_protocol::task::Checkout;
 
-use crate::git::{GitError, git_text};
+use crate::git::{GitError, current_branch, git_text};
 use crate::store::Store;
 
 /// `None` if the folder is gone or is in no repository, or if git cannot be run.
@@ -22,7 +22,7 @@ async fn try_find(folder: &str) -> Result<Option<Checkout>, GitError> {
     }
     let (paths, branch) = futures::join!(
         git_text(folder, &["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
-        git_text(folder, &["symbolic-ref", "--short", "--quiet", "HEAD"]),
+        current_branch(folder),
     );
     let paths = match paths {
         Ok(paths) => paths,
@@ -32,7 +32,7 @@ async fn try_find(folder: &str) -> Result<Option<Checkout>, GitError> {
     Ok(paths.split_once('\n').map(|(worktree, repository)| Checkout {
         repository: repository.to_owned(),
         worktree: worktree.to_owned(),
-        branch: branch.ok(),
+        branch,
     }))
 }
 

@@ -4,6 +4,7 @@ mod github;
 mod inquiry;
 mod language;
 mod local;
+mod readme;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,14 +18,10 @@ use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
 
 use crate::git;
-
 pub use github::{GitHub, GitHubError};
+use inquiry::{Location, Source};
 pub(crate) use local::enclosing_repository;
 
-/// The most bytes of a README that are kept.
-const README_LIMIT: usize = 256 * 1024;
-
-/// Where explorations come from.
 #[derive(Clone)]
 pub struct Explorer {
     github: Arc<GitHub>,
@@ -55,21 +52,22 @@ impl Explorer {
                 },
             }
         };
-        fed_by(work, findings)
+        drive_while_read(work, findings)
     }
 
     /// The answer's pieces as they become known. The last is `Done` or `Failed`.
     pub fn inquire(&self, target: Target, inquiry: Inquiry) -> impl Stream<Item = InquiryEvent> + use<> {
-        let ((sender, clues), github) = (mpsc::channel(0), Arc::clone(&self.github));
+        let (sender, events) = mpsc::channel(0);
+        let github = Arc::clone(&self.github);
         let work = async move {
-            let home = match &target {
-                Target::GitHub(name) => Ok(inquiry::Location::GitHub(name)),
-                Target::Folder(path) => local::root(path).await.map(inquiry::Location::Folder),
+            let location = match &target {
+                Target::GitHub(name) => Ok(Location::GitHub(name)),
+                Target::Folder(path) => local::root(path).await.map(Location::Folder),
             };
-            inquiry::answer(home.map(|home| inquiry::Source { github: &github, home }), &inquiry, sender)
-                .await;
+            let source = location.map(|location| Source { github: &github, location });
+            inquiry::answer(source, &inquiry, sender).await;
         };
-        fed_by(work, clues)
+        drive_while_read(work, events)
     }
 
     /// The user as GitHub or the worker knows them, else as this machine does.
@@ -96,8 +94,8 @@ impl Explorer {
     }
 }
 
-/// `items`, with the `work` that sends them done as they are read.
-fn fed_by<T>(work: impl Future<Output = ()>, items: mpsc::Receiver<T>) -> impl Stream<Item = T> {
+/// Runs `work`, which sends the `items`, only for as long as they are read.
+fn drive_while_read<T>(work: impl Future<Output = ()>, items: mpsc::Receiver<T>) -> impl Stream<Item = T> {
     stream::select(items.map(Some), work.into_stream().map(|()| None)).filter_map(std::future::ready)
 }
 
@@ -108,10 +106,4 @@ pub async fn collect(findings: impl Stream<Item = Finding>) -> Exploration {
         exploration
     };
     findings.fold(Exploration::default(), absorb).await
-}
-
-/// A README's text, whatever its byte-order mark and line ends, cut between characters.
-fn readme_text(bytes: &[u8]) -> String {
-    let text = autopilot_text::unicode::decode(bytes);
-    text[..text.floor_char_boundary(README_LIMIT)].replace("\r\n", "\n")
 }

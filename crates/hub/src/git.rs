@@ -17,16 +17,10 @@ pub(crate) enum GitError {
 /// The output of `git arguments…` in `folder`.
 pub(crate) async fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     let mut command = Command::new("git");
-    command.args([
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "log.showSignature=false",
-        "-c",
-        "protocol.allow=never",
-        "-C",
-    ]);
-    command.arg(folder).args(arguments).stdin(Stdio::null()).kill_on_drop(true);
+    for setting in ["core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never"] {
+        command.args(["-c", setting]);
+    }
+    command.arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).kill_on_drop(true);
     command.envs([("LC_ALL", "C"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_OPTIONAL_LOCKS", "0")]);
     // Inside a git hook these would point every command at the hook's repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
@@ -35,14 +29,18 @@ pub(crate) async fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, Gi
         return Ok(output.stdout);
     }
     let message = String::from_utf8_lossy(&output.stderr);
-    Err(GitError::Failed(
-        message.trim_start_matches("fatal: ").split_whitespace().collect::<Vec<_>>().join(" "),
-    ))
+    let words: Vec<_> = message.trim_start_matches("fatal: ").split_whitespace().collect();
+    Err(GitError::Failed(words.join(" ")))
 }
 
 /// The same as text, without its last line break.
 pub(crate) async fn git_text(folder: &Path, arguments: &[&str]) -> Result<String, GitError> {
     Ok(String::from_utf8_lossy(&git(folder, arguments).await?).trim_end_matches('\n').to_owned())
+}
+
+/// `None` if `HEAD` is detached, or if git fails.
+pub(crate) async fn current_branch(folder: &Path) -> Option<String> {
+    git_text(folder, &["symbolic-ref", "--short", "--quiet", "HEAD"]).await.ok()
 }
 
 /// The user's name in git, else on this machine.

@@ -6,9 +6,10 @@ const GENERATED_FOLDERS: [&str; 4] = ["node_modules", "vendor", "third_party", "
 
 pub(super) fn main_language<'a>(files: impl Iterator<Item = (&'a str, u64)>) -> Option<&'static str> {
     let mut bytes = BTreeMap::new();
-    for (path, size) in
-        files.filter(|(path, _)| !path.split('/').any(|part| GENERATED_FOLDERS.contains(&part)))
-    {
+    for (path, size) in files {
+        if path.split('/').any(|part| GENERATED_FOLDERS.contains(&part)) {
+            continue;
+        }
         if let Some(language) = path.rsplit_once('.').and_then(|(_, extension)| language(extension)) {
             *bytes.entry(language).or_insert(0) += size;
         }

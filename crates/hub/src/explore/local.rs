@@ -12,8 +12,8 @@ use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, SinkExt, StreamExt};
 
 use super::language::main_language;
-use super::readme_text;
-use crate::git::{GitError, git, git_text};
+use super::readme;
+use crate::git::{GitError, current_branch, git, git_text};
 
 const LINK_MODE: &str = "120000";
 
@@ -40,7 +40,11 @@ pub(super) async fn root(typed: &str) -> Result<PathBuf, String> {
 pub(super) async fn explore(typed: &str, starting_folder: &Path, mut findings: Sender<Finding>) {
     let root = match find_root(&resolve(typed, starting_folder)).await {
         Ok(root) => root,
-        Err(error) => return drop(findings.send(Finding::Failed(error.to_string())).await),
+        Err(error) => {
+            // This fails only if nobody listens any more.
+            let _ = findings.send(Finding::Failed(error.to_string())).await;
+            return;
+        }
     };
     let has_commits = git(&root, &["rev-parse", "--verify", "--quiet", "HEAD"]).await.is_ok();
     let folder = Folder { root, has_commits };
@@ -110,7 +114,7 @@ impl Folder {
         Ok(Finding::Metadata(Repo {
             full_name: Some(self.root.display().to_string()),
             language: main_language(sizes).map(str::to_owned),
-            default_branch: git_text(&self.root, &["symbolic-ref", "--short", "--quiet", "HEAD"]).await.ok(),
+            default_branch: current_branch(&self.root).await,
             ..Repo::default()
         }))
     }
@@ -133,11 +137,13 @@ impl Folder {
     async fn uncommitted_tree(&self) -> Result<Vec<TreeEntry>, GitError> {
         let paths =
             git_text(&self.root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).await?;
-        let top_level: BTreeMap<_, _> = (paths.split_terminator('\0'))
-            .map(|path| {
-                path.split_once('/').map_or((path, EntryKind::Blob), |(folder, _)| (folder, EntryKind::Tree))
-            })
-            .collect();
+        let mut top_level = BTreeMap::new();
+        for path in paths.split_terminator('\0') {
+            match path.split_once('/') {
+                Some((folder, _)) => top_level.insert(folder, EntryKind::Tree),
+                None => top_level.insert(path, EntryKind::Blob),
+            };
+        }
         Ok(top_level.into_iter().map(|(path, kind)| TreeEntry { path: path.to_owned(), kind }).collect())
     }
 
@@ -164,21 +170,15 @@ impl Folder {
         let Some((_, name)) = tree.iter().filter_map(|entry| Some((rank(entry)?, &entry.path))).min() else {
             return Ok(Finding::Readme(None));
         };
-        Ok(Finding::Readme(self.file(name).await?.as_deref().map(readme_text)))
+        Ok(Finding::Readme(self.file(name).await?.as_deref().map(readme::decode)))
     }
 
     async fn commits(&self) -> Result<Finding, GitError> {
         let count = format!("--max-count={LISTED_COMMITS}");
-        let entries = self
-            .read(&["log", &count, "-z", "--encoding=UTF-8", "--format=%H %B", "HEAD", "--"], '\0')
-            .await?;
-        Ok(Finding::Commits(
-            entries
-                .iter()
-                .filter_map(|entry| entry.split_once(' '))
-                .map(|(sha, message)| Commit::new(sha, message))
-                .collect(),
-        ))
+        let arguments = ["log", &count, "-z", "--encoding=UTF-8", "--format=%H %B", "HEAD", "--"];
+        let entries = self.read(&arguments, '\0').await?;
+        let commit = |entry: &String| entry.split_once(' ').map(|(sha, message)| Commit::new(sha, message));
+        Ok(Finding::Commits(entries.iter().filter_map(commit).collect()))
     }
 
     async fn contributors(&self) -> Result<Finding, GitError> {

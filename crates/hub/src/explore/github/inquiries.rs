@@ -6,7 +6,8 @@ use autopilot_protocol::repo::RepoName;
 use autopilot_text::plain::first_characters;
 use serde_json::Value;
 
-use super::{GitHub, GitHubError, file_content};
+use super::GitHub;
+use super::error::GitHubError;
 
 /// Each costs one more call, for its line numbers.
 const SEARCHED_FILES: &str = "10";
@@ -17,22 +18,14 @@ fn text(value: &Value) -> Option<String> {
 }
 
 impl GitHub {
-    async fn under(
-        &self,
-        name: &RepoName,
-        route: &[&str],
-        query: &[(&str, &str)],
-    ) -> Result<Value, GitHubError> {
-        self.get(self.repository_url(name, route, query)?).await?.json()
-    }
-
     /// The repository that a git remote's address names, if it is on this GitHub.
     pub(in crate::explore) fn repository_at(&self, remote: &str) -> Option<RepoName> {
-        let own = self.base.as_ref().ok()?.host_str()?.trim_start_matches("api.");
+        let own = self.web_host()?;
         let rest = remote.split_once("://").map_or(remote, |(_, rest)| rest);
         let (host, path) = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once([':', '/'])?;
         let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
-        let (name, owner) = (parts.next()?, parts.next()?);
+        let name = parts.next()?;
+        let owner = parts.next()?;
         format!("{owner}/{name}").parse().ok().filter(|_| host.eq_ignore_ascii_case(own))
     }
 
@@ -40,9 +33,10 @@ impl GitHub {
         &self,
         name: &RepoName,
     ) -> Result<(Vec<String>, bool), GitHubError> {
-        let tree = match self.under(name, &["git", "trees", "HEAD"], &[("recursive", "1")]).await {
+        let tree = match self.get_in_repository(name, &["git", "trees", "HEAD"], &[("recursive", "1")]).await
+        {
             Err(GitHubError::Refused { status: 409, .. }) => Value::Null,
-            tree => tree?,
+            response => response?.json()?,
         };
         let files = items(&tree["tree"])
             .filter(|entry| entry["type"] == "blob")
@@ -52,7 +46,7 @@ impl GitHub {
 
     pub(in crate::explore) async fn file(&self, name: &RepoName, path: &str) -> Result<Vec<u8>, GitHubError> {
         let route: Vec<_> = ["contents"].into_iter().chain(path.split('/')).collect();
-        file_content(&self.under(name, &route, &[]).await?)?.ok_or(GitHubError::TooLarge)
+        self.get_in_repository(name, &route, &[]).await?.file_content()
     }
 
     pub(in crate::explore) async fn files_with(
@@ -63,14 +57,10 @@ impl GitHub {
         self.token().await.ok_or(GitHubError::NoSearchToken)?;
         // In quotes it stays text, and cannot add a qualifier. GitHub ignores both of these characters anyway.
         let query = format!("\"{}\" repo:{name}", wanted.replace(['"', '\\'], " "));
-        let found: Value = self
-            .get(self.url(&["search", "code"], &[("q", &query), ("per_page", SEARCHED_FILES)])?)
-            .await?
-            .json()?;
-        Ok((
-            items(&found["items"]).filter_map(|item| text(&item["path"])).collect(),
-            found["total_count"].as_u64().unwrap_or(0) as usize,
-        ))
+        let url = self.url(&["search", "code"], &[("q", &query), ("per_page", SEARCHED_FILES)])?;
+        let found: Value = self.get(url).await?.json()?;
+        let paths = items(&found["items"]).filter_map(|item| text(&item["path"])).collect();
+        Ok((paths, found["total_count"].as_u64().unwrap_or(0) as usize))
     }
 
     /// A commit's check runs, and the statuses that older services set instead.
@@ -79,19 +69,21 @@ impl GitHub {
         name: &RepoName,
         reference: &str,
     ) -> Result<Vec<Check>, GitHubError> {
-        let (mut checks, mut next) = (
-            Vec::new(),
-            Some(self.repository_url(name, &["commits", reference, "check-runs"], &[("per_page", "100")])?),
-        );
+        let mut checks = Vec::new();
+        let mut next =
+            Some(self.repository_url(name, &["commits", reference, "check-runs"], &[("per_page", "100")])?);
         for _ in 0..CHECK_PAGES {
             let Some(url) = next else { break };
-            let answer = self.get(url).await?;
-            checks.extend(items(&answer.json::<Value>()?["check_runs"]).map(|run| {
+            let response = self.get(url).await?;
+            checks.extend(items(&response.json::<Value>()?["check_runs"]).map(|run| {
                 check(&run["name"], &run["conclusion"], &run["output"]["title"], &run["html_url"])
             }));
-            next = answer.link("next");
+            next = response.link("next");
         }
-        let combined = self.under(name, &["commits", reference, "status"], &[("per_page", "100")]).await?;
+        let combined: Value = self
+            .get_in_repository(name, &["commits", reference, "status"], &[("per_page", "100")])
+            .await?
+            .json()?;
         checks.extend(items(&combined["statuses"]).map(|status| {
             check(&status["context"], &status["state"], &status["description"], &status["target_url"])
         }));

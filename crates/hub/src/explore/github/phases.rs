@@ -1,5 +1,7 @@
 //! The calls of one exploration, made side by side.
 
+use std::ops::ControlFlow;
+
 use autopilot_protocol::explore::{
     Commit, Contributor, Finding, Item, LISTED_COMMITS, LISTED_ITEMS, Phase, Repo, TreeEntry,
 };
@@ -10,8 +12,10 @@ use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Answer, GitHub, GitHubError};
-use crate::explore::readme_text;
+use super::GitHub;
+use super::error::GitHubError;
+use super::response::Response;
+use crate::explore::readme;
 
 /// The issue list holds pull requests too, so ten issues may take several pages.
 const ISSUE_PAGES: usize = 4;
@@ -36,15 +40,15 @@ struct Issue {
 impl GitHub {
     pub(in crate::explore) async fn explore(&self, name: &RepoName, mut findings: Sender<Finding>) {
         let calls = Calls { github: self, name };
-        let (metadata, issues, pulls) =
-            (calls.metadata().shared(), calls.issues().shared(), calls.pulls().shared());
+        let metadata = calls.metadata().shared();
+        let issues = calls.issues().shared();
+        let pulls = calls.pulls().shared();
         let pull_total = async {
             match pulls.clone().await.ok()?.total {
                 Some(total) => Some(total),
                 None => calls.pull_total().await.ok(),
             }
         };
-        let pull_total = pull_total.shared();
         let tree =
             async { calls.tree(metadata.clone().await.ok().and_then(|repo| repo.default_branch)).await };
         // GitHub's own count includes pull requests, so it is held back until they are known.
@@ -61,7 +65,8 @@ impl GitHub {
             (Phase::Commits, calls.commits().boxed()),
             (Phase::Contributors, calls.contributors().boxed()),
         ];
-        let mut pending: FuturesUnordered<_> = (phases.into_iter())
+        let mut pending: FuturesUnordered<_> = phases
+            .into_iter()
             .map(|(phase, call)| {
                 let metadata = metadata.clone();
                 async move {
@@ -73,24 +78,26 @@ impl GitHub {
                 }
             })
             .collect();
-        let tell = async {
+        let send_phases = async {
             while let Some(finding) = pending.next().await {
                 let is_last = finding.is_last();
                 if findings.send(finding).await.is_err() || is_last {
-                    return false;
+                    return ControlFlow::Break(());
                 }
             }
-            true
+            ControlFlow::Continue(())
         };
-        if let (true, open_prs) = futures::join!(tell, pull_total) {
-            let with_pulls = metadata.clone().await.ok().and_then(|repo| repo.open_issues_count);
-            let counted = issues.await.ok().and_then(|issues| issues.total);
-            let open_issues =
-                with_pulls.zip(open_prs).and_then(|(all, pulls)| all.checked_sub(pulls)).or(counted);
-            let mut last =
-                futures::stream::iter([Finding::Counts { open_issues, open_prs }, Finding::Done].map(Ok));
+        let (flow, open_prs) = futures::join!(send_phases, pull_total);
+        if flow.is_break() {
+            return;
+        }
+        let with_pulls = metadata.clone().await.ok().and_then(|repo| repo.open_issues_count);
+        let counted = issues.await.ok().and_then(|issues| issues.total);
+        let open_issues =
+            with_pulls.zip(open_prs).and_then(|(all, pulls)| all.checked_sub(pulls)).or(counted);
+        for finding in [Finding::Counts { open_issues, open_prs }, Finding::Done] {
             // This fails only if nobody listens any more.
-            let _ = findings.send_all(&mut last).await;
+            let _ = findings.send(finding).await;
         }
     }
 }
@@ -102,18 +109,15 @@ fn interpret(
     error: &GitHubError,
     metadata_error: Option<GitHubError>,
 ) -> Finding {
-    let status = |error: &GitHubError| {
-        if let GitHubError::Refused { status, .. } = error { Some(*status) } else { None }
-    };
     match metadata_error {
-        Some(cause) if status(&cause) == Some(404) => {
+        Some(cause) if cause.status() == Some(404) => {
             return Finding::Failed(GitHubError::NotFound(name.to_string()).to_string());
         }
         // After a server error the other phases may still work.
-        Some(cause) if !matches!(status(&cause), Some(500..)) => return Finding::Failed(cause.to_string()),
+        Some(cause) if !matches!(cause.status(), Some(500..)) => return Finding::Failed(cause.to_string()),
         _ => {}
     }
-    match (phase, status(error)) {
+    match (phase, error.status()) {
         (Phase::Readme, Some(404)) => Finding::Readme(None),
         (Phase::Tree, Some(404 | 409)) => Finding::Tree(Vec::new()),
         (Phase::Commits, Some(409)) => Finding::Commits(Vec::new()),
@@ -134,11 +138,11 @@ struct Calls<'a> {
 }
 
 impl Calls<'_> {
-    async fn get(&self, route: &[&str], query: &[(&str, &str)]) -> Outcome<Answer> {
-        self.github.get(self.github.repository_url(self.name, route, query)?).await
+    async fn get(&self, route: &[&str], query: &[(&str, &str)]) -> Outcome<Response> {
+        self.github.get_in_repository(self.name, route, query).await
     }
 
-    async fn open_items(&self, route: &str, per_page: usize) -> Outcome<Answer> {
+    async fn open_items(&self, route: &str, per_page: usize) -> Outcome<Response> {
         self.get(&[route], &[&BY_ACTIVITY[..], &[("per_page", &per_page.to_string())]].concat()).await
     }
 
@@ -147,41 +151,39 @@ impl Calls<'_> {
     }
 
     async fn issues(&self) -> Outcome<Listing> {
-        let (mut answer, mut items) = (self.open_items("issues", 50).await?, Vec::new());
+        let mut response = self.open_items("issues", 50).await?;
+        let mut items = Vec::new();
         for page in 1.. {
+            let issues: Vec<Issue> = response.json()?;
             items.extend(
-                answer
-                    .json::<Vec<Issue>>()?
-                    .into_iter()
-                    .filter(|issue| issue.pull_request.is_none())
-                    .map(|issue| issue.item),
+                issues.into_iter().filter(|issue| issue.pull_request.is_none()).map(|issue| issue.item),
             );
-            match answer.link("next") {
+            match response.link("next") {
                 Some(next) if items.len() < LISTED_ITEMS && page < ISSUE_PAGES => {
-                    answer = self.github.get(next).await?
+                    response = self.github.get(next).await?
                 }
                 _ => break,
             }
         }
-        Ok(listing(items, &answer))
+        Ok(listing(items, &response))
     }
 
     async fn pulls(&self) -> Outcome<Listing> {
-        let answer = self.open_items("pulls", LISTED_ITEMS).await?;
-        Ok(listing(answer.json()?, &answer))
+        let response = self.open_items("pulls", LISTED_ITEMS).await?;
+        Ok(listing(response.json()?, &response))
     }
 
     /// There is no total, but with one to a page it is the number of the last page.
     async fn pull_total(&self) -> Outcome<u64> {
-        let answer = self.open_items("pulls", 1).await?;
-        match answer.link("last") {
+        let response = self.open_items("pulls", 1).await?;
+        match response.link("last") {
             Some(last) => last
                 .query_pairs()
                 .find(|(name, _)| name == "page")
                 .and_then(|(_, page)| page.parse().ok())
                 .ok_or(GitHubError::Malformed),
-            None if answer.link("next").is_some() => Err(GitHubError::Malformed),
-            None => Ok(answer.json::<Vec<Value>>()?.len() as u64),
+            None if response.link("next").is_some() => Err(GitHubError::Malformed),
+            None => Ok(response.json::<Vec<Value>>()?.len() as u64),
         }
     }
 
@@ -197,12 +199,14 @@ impl Calls<'_> {
     }
 
     async fn readme(&self) -> Outcome<Finding> {
-        Ok(match super::file_content(&self.get(&["readme"], &[]).await?.json()?)? {
-            Some(bytes) => Finding::Readme(Some(readme_text(&bytes))),
-            None => {
-                Finding::Unavailable(Phase::Readme, "The README is too large for GitHub to send.".to_owned())
-            }
-        })
+        match self.get(&["readme"], &[]).await?.file_content() {
+            Ok(bytes) => Ok(Finding::Readme(Some(readme::decode(&bytes)))),
+            Err(GitHubError::TooLarge) => Ok(Finding::Unavailable(
+                Phase::Readme,
+                "The README is too large for GitHub to send.".to_owned(),
+            )),
+            Err(error) => Err(error),
+        }
     }
 
     async fn commits(&self) -> Outcome<Finding> {
@@ -215,21 +219,16 @@ impl Calls<'_> {
     }
 
     async fn contributors(&self) -> Outcome<Finding> {
-        let answer = self.get(&["contributors"], &[("per_page", &LISTED_COMMITS.to_string())]).await?;
+        let response = self.get(&["contributors"], &[("per_page", &LISTED_COMMITS.to_string())]).await?;
         // An empty repository answers 204, with no body.
-        let people: Vec<Value> = if answer.body.is_empty() { Vec::new() } else { answer.json()? };
-        Ok(Finding::Contributors(
-            people
-                .iter()
-                .filter_map(|person| Contributor::deserialize(person).ok())
-                .take(LISTED_COMMITS)
-                .collect(),
-        ))
+        let people: Vec<Value> = if response.body.is_empty() { Vec::new() } else { response.json()? };
+        let contributors = people.iter().filter_map(|person| Contributor::deserialize(person).ok());
+        Ok(Finding::Contributors(contributors.take(LISTED_COMMITS).collect()))
     }
 }
 
-fn listing(mut items: Vec<Item>, last_answer: &Answer) -> Listing {
-    let total = last_answer.link("next").is_none().then_some(items.len() as u64);
+fn listing(mut items: Vec<Item>, last_page: &Response) -> Listing {
+    let total = last_page.link("next").is_none().then_some(items.len() as u64);
     items.truncate(LISTED_ITEMS);
     Listing { items, total }
 }

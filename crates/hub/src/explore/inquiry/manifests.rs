@@ -47,11 +47,8 @@ fn dependency(name: &str, requirement: &str, group: Option<&str>) -> Dependency 
 
 fn toml(content: &str) -> Result<Value, String> {
     toml::from_str(content).map_err(|error| {
-        let line = error
-            .span()
-            .and_then(|span| content.get(..span.start))
-            .map_or(0, |before| before.matches('\n').count())
-            + 1;
+        let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
         format!("It is not valid TOML at line {line}: {}.", error.message().trim_end())
     })
 }
@@ -93,23 +90,30 @@ fn npm(content: &str) -> Result<Vec<Dependency>, String> {
 
 fn pyproject(content: &str) -> Result<Vec<Dependency>, String> {
     let manifest = toml(content)?;
-    let (project, poetry) = (&manifest["project"], &manifest["tool"]["poetry"]);
-    let grouped = fields(&project["optional-dependencies"]).chain(fields(&manifest["dependency-groups"]));
-    let lists = [(None, &project["dependencies"])]
-        .into_iter()
-        .chain(grouped.map(|(group, list)| (Some(group.as_str()), list)));
-    let listed = lists.flat_map(|(group, list)| {
-        autopilot_protocol::items(list).filter_map(move |line| Some(specifier(line.as_str()?, group)))
-    });
-    let tables = [(None, &poetry["dependencies"]), (Some("dev"), &poetry["dev-dependencies"])];
-    let tables = tables
-        .into_iter()
-        .chain(fields(&poetry["group"]).map(|(group, entry)| (Some(group.as_str()), &entry["dependencies"])));
-    Ok(listed
-        .chain(
-            tables.flat_map(|(group, entries)| table(entries, group)).filter(|entry| entry.name != "python"),
-        )
-        .collect())
+    let project = &manifest["project"];
+    let mut dependencies: Vec<_> = list(&project["dependencies"], None).collect();
+    for (group, lines) in
+        fields(&project["optional-dependencies"]).chain(fields(&manifest["dependency-groups"]))
+    {
+        dependencies.extend(list(lines, Some(group)));
+    }
+    dependencies.extend(poetry(&manifest["tool"]["poetry"]));
+    Ok(dependencies)
+}
+
+/// An array of specifiers.
+fn list<'a>(lines: &'a Value, group: Option<&'a str>) -> impl Iterator<Item = Dependency> {
+    autopilot_protocol::items(lines).filter_map(Value::as_str).map(move |line| specifier(line, group))
+}
+
+fn poetry(section: &Value) -> Vec<Dependency> {
+    let mut dependencies: Vec<_> = table(&section["dependencies"], None).collect();
+    dependencies.extend(table(&section["dev-dependencies"], Some("dev")));
+    for (group, entry) in fields(&section["group"]) {
+        dependencies.extend(table(&entry["dependencies"], Some(group)));
+    }
+    dependencies.retain(|entry| entry.name != "python");
+    dependencies
 }
 
 fn pipfile(content: &str) -> Result<Vec<Dependency>, String> {
@@ -119,10 +123,13 @@ fn pipfile(content: &str) -> Result<Vec<Dependency>, String> {
 
 /// `name[extra]>=1.0; marker`. A bare address or path has no name, and stands for itself.
 fn specifier(line: &str, group: Option<&str>) -> Dependency {
-    let end =
-        line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter)).unwrap_or(line.len());
-    let end =
-        line[end..].find(']').filter(|_| line[end..].starts_with('[')).map_or(end, |close| end + close + 1);
+    let is_in_name = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+    let mut end = line.find(|letter| !is_in_name(letter)).unwrap_or(line.len());
+    if line[end..].starts_with('[')
+        && let Some(close) = line[end..].find(']')
+    {
+        end += close + 1;
+    }
     match line.split_at(end) {
         (_, rest) if rest.starts_with([':', '+', '/']) => dependency(&redact(line), "", group),
         (name, rest) => dependency(name, rest, group),
@@ -132,25 +139,23 @@ fn specifier(line: &str, group: Option<&str>) -> Dependency {
 #[expect(clippy::unnecessary_wraps, reason = "it is a Reader")]
 fn requirements(content: &str) -> Result<Vec<Dependency>, String> {
     let joined = content.replace("\r\n", "\n").replace("\\\n", " ");
-    let bare = |line: &'_ str| -> String {
+    let mut dependencies = Vec::new();
+    for line in joined.split(['\n', '\r']) {
         let line = line.trim().trim_start_matches("-e ").replace('\t', " ");
-        [" #", " --"]
-            .iter()
-            .fold(line.as_str(), |line, rest| line.split(rest).next().unwrap_or(line))
-            .trim()
-            .to_owned()
-    };
-    Ok(joined
-        .split(['\n', '\r'])
-        .map(bare)
-        .filter(|line| !line.is_empty() && !line.starts_with(['#', '-']))
-        .map(|line| specifier(&line, None))
-        .collect())
+        // A comment or an option may follow.
+        let end = [" #", " --"].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len());
+        let line = line[..end].trim();
+        if !line.is_empty() && !line.starts_with(['#', '-']) {
+            dependencies.push(specifier(line, None));
+        }
+    }
+    Ok(dependencies)
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "it is a Reader")]
 fn go(content: &str) -> Result<Vec<Dependency>, String> {
-    let (mut dependencies, mut is_in_block) = (Vec::new(), false);
+    let mut dependencies = Vec::new();
+    let mut is_in_block = false;
     for line in content.split(['\n', '\r']) {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
         let group = comment.trim().starts_with("indirect").then_some("indirect");
@@ -185,7 +190,8 @@ mod tests {
         let cases = [
             (
                 "Cargo.toml",
-                "[dependencies]\nserde = \"1\" # why\nown = { path = \"../own\" }\nlog.workspace = true\n[target.'cfg(unix)'.dev-dependencies.nix]\nversion = \"0.3\"\n",
+                "[dependencies]\nserde = \"1\" # why\nown = { path = \"../own\" }\nlog.workspace = true\n\
+                 [target.'cfg(unix)'.dev-dependencies.nix]\nversion = \"0.3\"\n",
                 "serde 1 | own ../own | log workspace | nix 0.3 dev",
             ),
             (
@@ -195,17 +201,21 @@ mod tests {
             ),
             (
                 "pyproject.toml",
-                "[project]\ndependencies = [\"httpx[http2]>=0.27\"]\n[dependency-groups]\ntest = [\"pytest\", {include-group = \"x\"}]\n[tool.poetry.dependencies]\npython = \"^3\"\nrich = \"13\"\n",
+                "[project]\ndependencies = [\"httpx[http2]>=0.27\"]\n\
+                 [dependency-groups]\ntest = [\"pytest\", {include-group = \"x\"}]\n\
+                 [tool.poetry.dependencies]\npython = \"^3\"\nrich = \"13\"\n",
                 "httpx[http2] >=0.27 | pytest  test | rich 13",
             ),
             (
                 "requirements-dev.txt",
-                "# tools\n-r base.txt\n\nflask==3.0 \\\n  --hash=sha256:00\nnumpy  # fast\n-e git+https://example.com/x.git#egg=x\n",
+                "# tools\n-r base.txt\n\nflask==3.0 \\\n  --hash=sha256:00\nnumpy  # fast\n\
+                 -e git+https://example.com/x.git#egg=x\n",
                 "flask ==3.0 | numpy | git+https://example.com/x.git#egg=x",
             ),
             (
                 "go.mod",
-                "module m\ngo 1.22\nrequire a.io/b v1.0.0\nrequire (\n\tc.io/d v2.0.0 // indirect\n)\nexclude (\n\te.io/f v3.0.0\n)\n",
+                "module m\ngo 1.22\nrequire a.io/b v1.0.0\nrequire (\n\tc.io/d v2.0.0 // indirect\n)\n\
+                 exclude (\n\te.io/f v3.0.0\n)\n",
                 "a.io/b v1.0.0 | c.io/d v2.0.0 indirect",
             ),
         ];
@@ -218,6 +228,7 @@ mod tests {
     #[test]
     fn a_broken_manifest_names_its_line_and_a_vendored_one_is_left_out() {
         assert!(listed("Cargo.toml", "[package]\nname = \n").starts_with("It is not valid TOML at line 2"));
-        assert!(is_manifest("a/package.json") && !is_manifest("a/node_modules/b/package.json"));
+        assert!(is_manifest("a/package.json"));
+        assert!(!is_manifest("a/node_modules/b/package.json"));
     }
 }

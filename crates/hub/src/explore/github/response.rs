@@ -1,0 +1,90 @@
+use std::time::Duration;
+
+use autopilot_protocol::Timestamp;
+use autopilot_text::plain::first_characters;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::StatusCode;
+use reqwest::header::{HeaderMap, LINK};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use super::error::GitHubError;
+
+/// In characters.
+const MESSAGE_LENGTH: usize = 300;
+/// For a rate limit that does not say when it lifts.
+const DEFAULT_WAIT: Duration = Duration::from_secs(60);
+
+/// An answer from GitHub, read whole.
+pub(super) struct Response {
+    pub status: StatusCode,
+    headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub(super) async fn read(response: reqwest::Response) -> reqwest::Result<Self> {
+        let status = response.status();
+        let headers = response.headers().clone();
+        Ok(Self { status, headers, body: response.bytes().await?.into() })
+    }
+
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, GitHubError> {
+        serde_json::from_slice(&self.body).map_err(|_| GitHubError::Malformed)
+    }
+
+    /// The address with this relation in the `Link` header.
+    pub(super) fn link(&self, relation: &str) -> Option<Url> {
+        let wanted = format!("rel=\"{relation}\"");
+        let header = self.headers.get(LINK)?.to_str().ok()?;
+        let mut links = header.split('<').filter_map(|link| link.split_once('>'));
+        let (address, _) = links.find(|(_, parameters)| parameters.contains(&wanted))?;
+        Url::parse(address).ok()
+    }
+
+    /// The bytes of the file that this describes.
+    pub(super) fn file_content(&self) -> Result<Vec<u8>, GitHubError> {
+        let file: Value = self.json()?;
+        if file["encoding"] == "none" {
+            return Err(GitHubError::TooLarge);
+        }
+        let encoded: String =
+            file["content"].as_str().ok_or(GitHubError::Malformed)?.split_whitespace().collect();
+        STANDARD.decode(encoded).map_err(|_| GitHubError::Malformed)
+    }
+
+    /// Why the request was refused.
+    pub(super) fn to_error(&self, has_token: bool) -> GitHubError {
+        let body: Value = self.json().unwrap_or_default();
+        let message = body["message"].as_str().or(self.status.canonical_reason()).unwrap_or("no reason");
+        let message = first_characters(message, MESSAGE_LENGTH);
+        if let Some(until) = self.rate_limit_end(message) {
+            GitHubError::RateLimited { until, has_token }
+        } else if self.status == StatusCode::UNAUTHORIZED {
+            GitHubError::BadToken
+        } else {
+            let message = message.trim_end_matches('.').to_owned();
+            GitHubError::Refused { status: self.status.as_u16(), message }
+        }
+    }
+
+    /// A 403 is a rate limit only if it says so. Otherwise it is about permission.
+    fn rate_limit_end(&self, message: &str) -> Option<Timestamp> {
+        if !matches!(self.status, StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS) {
+            return None;
+        }
+        let number = |name: &str| self.headers.get(name)?.to_str().ok()?.parse::<u32>().ok();
+        if let Some(seconds) = number("retry-after") {
+            return Some(Timestamp::now() + Duration::from_secs(seconds.into()));
+        }
+        if number("x-ratelimit-remaining") == Some(0)
+            && let Some(seconds) = number("x-ratelimit-reset")
+        {
+            return Some(Timestamp(i64::from(seconds) * 1000));
+        }
+        let is_limit = self.status == StatusCode::TOO_MANY_REQUESTS || message.contains("rate limit");
+        is_limit.then(|| Timestamp::now() + DEFAULT_WAIT)
+    }
+}
