@@ -28,13 +28,8 @@ pub fn append(
         Post::Event(event) => append_event(tx, room, event, idempotency_key, now),
         Post::Call(call) => {
             let NewCall { agent, color, report } = *call;
-            calls::append(
-                tx,
-                &AgentRef::new(room, agent),
-                report,
-                Source::Agent { color, idempotency_key },
-                now,
-            )
+            let agent = AgentRef::new(room, agent);
+            calls::append(tx, &agent, report, Source::Agent { color, idempotency_key }, now)
         }
     }
 }

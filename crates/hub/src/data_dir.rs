@@ -4,11 +4,11 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use autopilot_net::Client;
+use autopilot_protocol::backend::Kind;
 use autopilot_protocol::rule::{Rule, RuleBook};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::Saved;
 
 const LOCK: &str = "hub.lock";
 const ADDRESS: &str = "hub.json";
@@ -19,25 +19,19 @@ const SETTINGS: &str = "settings.json";
 /// Of every JSON file here.
 const VERSION: u32 = 1;
 
-/// Why the data folder cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum DataDirError {
-    /// The platform names no data folder.
     #[error("there is no home folder to keep data in. Set AUTOPILOT_HOME")]
     Unknown,
     /// Making it private would lock others out of their own files.
     #[error("{0:?} is shared with other programs. Set AUTOPILOT_HOME to a folder of its own")]
     Shared(PathBuf),
-    /// The system refused.
     #[error("cannot use {0:?} ({1}). Check its permissions and the disk, or set AUTOPILOT_HOME")]
     Io(PathBuf, io::Error),
-    /// A file's content is wrong.
     #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
     Damaged(PathBuf, serde_json::Error),
-    /// A stored connection is unusable.
     #[error("cannot use the connection {0:?} in connections.json. {1}")]
     Connection(String, autopilot_net::Error),
-    /// A later release wrote a file.
     #[error("cannot read {0:?}, which a newer Autopilot wrote. Update this one")]
     TooNew(PathBuf),
 }
@@ -65,7 +59,6 @@ pub struct Keys {
     pub agent: String,
 }
 
-/// The hub's settings.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Settings {
@@ -87,9 +80,25 @@ impl Default for Settings {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SavedConnection {
+    pub id: String,
+    pub name: String,
+    pub url: String,
+    pub key: String,
+    /// What it was found to be when it was added.
+    pub kind: Kind,
+}
+
+impl SavedConnection {
+    pub fn client(&self) -> Result<Client, autopilot_net::Error> {
+        Ok(Client::new(&self.url, Some(&self.key))?.of_kind(self.kind))
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Connections {
-    connections: Vec<Saved>,
+    connections: Vec<SavedConnection>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -107,7 +116,6 @@ pub struct Lock {
     _file: File,
 }
 
-/// The data folder.
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
 
@@ -134,7 +142,6 @@ impl DataDir {
         Ok(Self(path))
     }
 
-    /// Where it is.
     pub fn path(&self) -> &Path {
         &self.0
     }
@@ -172,12 +179,11 @@ impl DataDir {
         self.read(KEYS)
     }
 
-    /// The user's connections.
-    pub fn connections(&self) -> Result<Vec<Saved>, DataDirError> {
+    pub fn connections(&self) -> Result<Vec<SavedConnection>, DataDirError> {
         Ok(self.read::<Connections>(CONNECTIONS)?.unwrap_or_default().connections)
     }
 
-    pub(crate) fn store_connections(&self, connections: Vec<Saved>) -> Result<(), DataDirError> {
+    pub(crate) fn store_connections(&self, connections: Vec<SavedConnection>) -> Result<(), DataDirError> {
         self.write(CONNECTIONS, Connections { connections })
     }
 
@@ -186,12 +192,13 @@ impl DataDir {
         let Rules { rules } = self.read(RULES)?.unwrap_or_default();
         let file = self.0.join(RULES);
         // Leaving a mistyped deny rule out would let through what it was meant to stop.
-        match rules.iter().find_map(|rule| Some((rule, autopilot_rules::check(rule).err()?))) {
-            Some((rule, problem)) => {
-                Err(DataDirError::Damaged(file, serde::de::Error::custom(format!("in {rule}, {problem}"))))
+        for rule in &rules {
+            if let Err(problem) = autopilot_rules::check(rule) {
+                let cause = serde::de::Error::custom(format!("in {rule}, {problem}"));
+                return Err(DataDirError::Damaged(file, cause));
             }
-            None => Ok(RuleBook { file: file.display().to_string(), rules }),
         }
+        Ok(RuleBook { file: file.display().to_string(), rules })
     }
 
     pub(crate) fn store_rules(&self, rules: Vec<Rule>) -> Result<(), DataDirError> {

@@ -23,7 +23,10 @@ impl FallbackFonts {
     /// The ids of a few fonts that together have as many of `characters` as any do.
     pub(crate) fn covering(&self, characters: &str) -> Vec<usize> {
         let mut missing: Vec<char> = characters.chars().filter(|character| !character.is_control()).collect();
-        let mut ids = Vec::from_iter(cover(EMOJI, 0, &mut missing).then_some(EMOJI_ID));
+        let mut ids = Vec::new();
+        if cover(EMOJI, 0, &mut missing) {
+            ids.push(EMOJI_ID);
+        }
         if missing.is_empty() {
             return ids;
         }

@@ -24,6 +24,5 @@ mod store;
 mod tickets;
 mod web;
 
-pub use connections::Saved;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError, check_files};
 pub use web::{WebClient, WebFile};

@@ -19,36 +19,31 @@ const LINGER: Duration = Duration::from_millis(500);
 
 pub(crate) struct LimitedListener {
     listener: TcpListener,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl LimitedListener {
     pub(crate) fn new(listener: TcpListener) -> Self {
         #[cfg(unix)]
-        {
-            use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-            // macOS starts a program with room for 256 open files. Failing that, fewer connections get in.
-            let (limit, needed) = (getrlimit(Resource::Nofile), 2 * CONNECTION_LIMIT as u64);
-            if limit.current.is_some_and(|current| current < needed) {
-                let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
-            }
-        }
-        Self { listener, places: Arc::new(Semaphore::new(CONNECTION_LIMIT)) }
+        raise_open_file_limit();
+        Self { listener, permits: Arc::new(Semaphore::new(CONNECTION_LIMIT)) }
     }
 }
 
 impl Listener for LimitedListener {
-    type Io = Guest;
+    type Io = LimitedStream;
     type Addr = SocketAddr;
 
-    async fn accept(&mut self) -> (Guest, SocketAddr) {
+    async fn accept(&mut self) -> (LimitedStream, SocketAddr) {
         loop {
             let (stream, address) = Listener::accept(&mut self.listener).await;
             // Without this, a small frame waits for the last one's acknowledgement.
             let _ = stream.set_nodelay(true);
-            match Arc::clone(&self.places).try_acquire_owned() {
-                Ok(place) => return (Guest { stream, _place: place }, address),
-                Err(_) => _ = tokio::spawn(tokio::time::timeout(LINGER, turn_away(stream))),
+            match Arc::clone(&self.permits).try_acquire_owned() {
+                Ok(permit) => return (LimitedStream { stream, _permit: permit }, address),
+                Err(_) => {
+                    tokio::spawn(tokio::time::timeout(LINGER, refuse(stream)));
+                }
             }
         }
     }
@@ -58,8 +53,21 @@ impl Listener for LimitedListener {
     }
 }
 
-async fn turn_away(mut stream: TcpStream) -> io::Result<u64> {
-    let body = json!({"error": format!("The hub has {CONNECTION_LIMIT} connections open, which is its limit. Close some.")}).to_string();
+/// macOS starts a program with room for 256 open files. If this fails, fewer connections get in.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let limit = getrlimit(Resource::Nofile);
+    let needed = 2 * CONNECTION_LIMIT as u64;
+    if limit.current.is_some_and(|current| current < needed) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
+    }
+}
+
+async fn refuse(mut stream: TcpStream) -> io::Result<u64> {
+    let error = format!("The hub has {CONNECTION_LIMIT} connections open, which is its limit. Close some.");
+    let body = json!({"error": error}).to_string();
     let head = "HTTP/1.1 503 Service Unavailable\r\ncontent-type: application/json\r\nconnection: close";
     // A client takes no answer to a request that it has yet to send.
     stream.readable().await?;
@@ -67,13 +75,13 @@ async fn turn_away(mut stream: TcpStream) -> io::Result<u64> {
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
 }
 
-/// A connection, which holds its place until it closes.
-pub(crate) struct Guest {
+/// A connection, which holds its permit until it closes.
+pub(crate) struct LimitedStream {
     stream: TcpStream,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
-impl AsyncRead for Guest {
+impl AsyncRead for LimitedStream {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -83,7 +91,7 @@ impl AsyncRead for Guest {
     }
 }
 
-impl AsyncWrite for Guest {
+impl AsyncWrite for LimitedStream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.stream).poll_write(context, bytes)
     }

@@ -1,6 +1,7 @@
 //! How many events each key may post in a minute.
 
 use std::collections::HashMap;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use autopilot_hub_core::Error;
@@ -9,46 +10,46 @@ use parking_lot::Mutex;
 
 const WINDOW: Duration = Duration::from_secs(60);
 
+struct Window {
+    start: Timestamp,
+    count: u32,
+}
+
 pub(crate) struct RateLimit {
-    /// Zero means no limit.
-    per_minute: u32,
-    windows: Mutex<HashMap<String, (Timestamp, u32)>>,
+    per_minute: Option<NonZeroU32>,
+    windows: Mutex<HashMap<String, Window>>,
 }
 
 impl RateLimit {
-    pub(crate) fn new(per_minute: u32) -> Self {
+    pub(crate) fn new(per_minute: Option<NonZeroU32>) -> Self {
         Self { per_minute, windows: Mutex::default() }
     }
 
     pub(crate) fn count(&self, key_id: &str, now: Timestamp) -> Result<(), Error> {
-        if self.per_minute == 0 {
-            return Ok(());
-        }
+        let Some(limit) = self.per_minute else { return Ok(()) };
         let mut windows = self.windows.lock();
-        let (start, count) = windows.entry(key_id.to_owned()).or_insert((now, 0));
-        if !(*start..*start + WINDOW).contains(&now) {
-            (*start, *count) = (now, 0);
+        let window = windows.entry(key_id.to_owned()).or_insert(Window { start: now, count: 0 });
+        if !(window.start..window.start + WINDOW).contains(&now) {
+            *window = Window { start: now, count: 0 };
         }
-        if *count == self.per_minute {
-            return Err(Error::RateLimited((*start + WINDOW).since(now)));
+        if window.count == limit.get() {
+            return Err(Error::RateLimited((window.start + WINDOW).since(now)));
         }
-        *count += 1;
+        window.count += 1;
         Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Error, RateLimit, Timestamp};
+    use super::{Duration, Error, NonZeroU32, RateLimit, Timestamp};
 
     #[test]
     fn each_key_has_its_own_minute() {
-        let limit = RateLimit::new(1);
-        assert!(limit.count("a", Timestamp(0)).is_ok());
-        assert!(limit.count("b", Timestamp(0)).is_ok());
-        assert!(
-            matches!(limit.count("a", Timestamp(45_000)), Err(Error::RateLimited(wait)) if wait.as_secs() == 15)
-        );
-        assert!(limit.count("a", Timestamp(60_000)).is_ok());
+        let limit = RateLimit::new(NonZeroU32::new(1));
+        assert_eq!(limit.count("a", Timestamp(0)), Ok(()));
+        assert_eq!(limit.count("b", Timestamp(0)), Ok(()));
+        assert_eq!(limit.count("a", Timestamp(45_000)), Err(Error::RateLimited(Duration::from_secs(15))));
+        assert_eq!(limit.count("a", Timestamp(60_000)), Ok(()));
     }
 }

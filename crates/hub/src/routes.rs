@@ -60,7 +60,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/claude/hooks", post(terminals::install_hooks))
         .route("/api/local/claude/transcripts/{id}", get(terminals::transcript))
         .route("/api/local/explore", get(explore::local))
-        .route("/api/local/places", get(explore::places))
+        .route("/api/local/places", get(explore::suggestions))
         .route("/api/local/recent", post(explore::remember))
         .route("/api/local/terminals/{program}", get(terminals::describe))
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))

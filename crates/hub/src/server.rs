@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -113,7 +114,7 @@ impl Hub {
             },
             address,
             data_dir: data_dir.clone(),
-            event_rate: RateLimit::new(event_rate),
+            event_rate: RateLimit::new(NonZeroU32::new(event_rate)),
             explorer,
             fonts: FallbackFonts::default(),
             host,

@@ -12,7 +12,8 @@ use headers::{ETag, HeaderMapExt, IfNoneMatch};
 pub(crate) const PAGE: &str = "index.html";
 const NOT_FOUND: Error = Error::NotFound("file");
 
-/// One file of the browser client. Browsers take Brotli only over HTTPS and from localhost, so both forms are kept.
+/// One file of the browser client. Browsers take Brotli only over HTTPS and from localhost, so both
+/// forms are kept.
 #[derive(Clone, Debug)]
 pub struct WebFile {
     pub name: &'static str,

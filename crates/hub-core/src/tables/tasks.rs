@@ -77,7 +77,8 @@ impl FromRow for TaskRow {
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
         coalesce(title, first_prompt), folder, branch, tasks.created_at, checkouts.repository, worktree
-    FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room LEFT JOIN checkouts ON checkouts.number = checkout";
+    FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
+        LEFT JOIN checkouts ON checkouts.number = checkout";
 
 /// A task in a room that the caller cannot see is as unknown as one that does not exist.
 pub fn find(db: &dyn Database, caller: &Caller, id: &TaskId) -> Result<TaskNumber> {

@@ -60,14 +60,7 @@ pub(crate) fn apply_record(
     let mut signal = Signal::of(record);
     match record {
         Record::Message(prompt) if prompt.to.is_some() => {
-            let words = one_line(first_characters(&prompt.content, Turn::PROMPT_LENGTH));
-            if !words.is_empty() {
-                tables::tasks::set_first_prompt_if_absent(
-                    tx.db,
-                    task,
-                    first_characters(&words, TITLE_LENGTH),
-                )?;
-            }
+            apply_prompt(tx.db, task, &prompt.content)?;
             if is_queued()? {
                 signal = None;
             }
@@ -77,9 +70,8 @@ pub(crate) fn apply_record(
     }
     if let Some(signal) = signal {
         let mut state = state_before;
-        for change in
-            turns::advance(&mut state, signal, record.seq(), record.created_at().unwrap_or_default())
-        {
+        let at = record.created_at().unwrap_or_default();
+        for change in turns::advance(&mut state, signal, record.seq(), at) {
             store_turn(tx.db, task, agent, change)?;
         }
         if state != state_before {
@@ -108,6 +100,14 @@ fn find_or_start(
     Ok(Some((task, TurnState::default())))
 }
 
+fn apply_prompt(db: &dyn Database, task: TaskNumber, prompt: &str) -> Result<()> {
+    let words = one_line(first_characters(prompt, Turn::PROMPT_LENGTH));
+    if words.is_empty() {
+        return Ok(());
+    }
+    tables::tasks::set_first_prompt_if_absent(db, task, first_characters(&words, TITLE_LENGTH))
+}
+
 fn apply_session(db: &dyn Database, task: TaskNumber, agent: &AgentRef, session: &Session) -> Result<()> {
     if let Some(title) = &session.title {
         tables::tasks::set_title(db, task, title)?;
@@ -125,8 +125,10 @@ fn store_turn(db: &dyn Database, task: TaskNumber, agent: &AgentRef, change: Tur
     match change {
         TurnChange::Closed { last_seq, outcome, at } => tables::turns::close(db, task, last_seq, outcome, at),
         TurnChange::Opened { first_seq, prompt_seq, at } => {
-            let message =
-                prompt_seq.map(|seq| tables::records::message(db, agent.room, seq)).transpose()?.flatten();
+            let message = match prompt_seq {
+                Some(seq) => tables::records::message(db, agent.room, seq)?,
+                None => None,
+            };
             let prompt =
                 message.as_ref().map(|message| first_characters(&message.content, Turn::PROMPT_LENGTH));
             tables::turns::open(db, task, first_seq, prompt_seq, prompt, at)?;

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use futures::{SinkExt, StreamExt};
 use tokio_tungstenite_wasm::WebSocketStream;
 
-use super::error::HttpResult;
+use super::error::{Created, HttpResult, Reply, created};
 use super::extract::Body;
 use super::peer::Upgrade;
 use crate::state::AppState;
@@ -20,18 +20,14 @@ use crate::store::Store;
 const FORWARDED: [HeaderName; 3] = [ACCEPT, CONTENT_TYPE, HeaderName::from_static("idempotency-key")];
 const RETURNED: [HeaderName; 2] = [CONTENT_TYPE, RETRY_AFTER];
 
-pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> HttpResult<Json<Vec<Backend>>> {
+pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Backend>> {
     caller.require_host()?;
     Ok(Json(hub.connections.list().await))
 }
 
-pub(super) async fn add(
-    State(hub): State<AppState>,
-    caller: Caller,
-    body: Body,
-) -> HttpResult<(StatusCode, Json<Backend>)> {
+pub(super) async fn add(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Backend> {
     caller.require_host()?;
-    Ok((StatusCode::CREATED, Json(hub.connections.add(body.parse()?).await?)))
+    created(hub.connections.add(body.parse()?).await?)
 }
 
 pub(super) async fn remove(
@@ -58,10 +54,7 @@ pub(super) async fn proxy(
     caller.require_host()?;
     let client = hub.connections.client(&id)?;
     let route: Vec<_> = path.split('/').collect();
-    // These answer with a key, which is what the page is not to have.
-    let gives_key =
-        !matches!(route[..], ["auth", "me" | "share" | "links", ..]) && matches!(route[0], "auth" | "keys");
-    if gives_key || route.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
+    if answers_with_key(&route) || route.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
         return Err(Error::NotFound("route").into());
     }
     // The hub's own credentials go no further.
@@ -70,18 +63,28 @@ pub(super) async fn proxy(
     let unreachable = |error: autopilot_net::Error| Error::Upstream(error.to_string());
 
     if let Ok(upgrade) = upgrade {
-        let (far, store) =
-            (client.relay_socket(&route, &query).await.map_err(unreachable)?, hub.store.clone());
-        return Ok(upgrade.on_upgrade(async move |near| _ = relay(near, far, &store, &caller).await));
+        let far = client.relay_socket(&route, &query).await.map_err(unreachable)?;
+        return Ok(upgrade.on_upgrade(async move |near| {
+            relay(near, far, &hub.store, &caller).await;
+        }));
     }
-    let answer = client
-        .relay(method, &route, &query, pick(&headers, FORWARDED), body.bytes.into())
-        .await
-        .map_err(unreachable)?;
-    let (status, headers) = (answer.status(), pick(answer.headers(), RETURNED));
+    let forwarded = pick(&headers, FORWARDED);
+    let answer =
+        client.relay(method, &route, &query, forwarded, body.bytes.into()).await.map_err(unreachable)?;
+    let status = answer.status();
+    let headers = pick(answer.headers(), RETURNED);
     // Whatever the worker sends, it must not run as a page of this origin.
     let sandbox = [(CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'")];
     Ok((status, headers, sandbox, axum::body::Body::from_stream(answer.bytes_stream())).into_response())
+}
+
+/// A worker's key is what the page is not to have.
+fn answers_with_key(route: &[&str]) -> bool {
+    match route {
+        ["auth", "me" | "share" | "links", ..] => false,
+        ["auth" | "keys", ..] => true,
+        _ => false,
+    }
 }
 
 fn pick(headers: &HeaderMap, names: impl IntoIterator<Item = HeaderName>) -> HeaderMap {

@@ -7,6 +7,7 @@ use autopilot_hub_core::{Caller, Error, recent};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
+use autopilot_protocol::inquiry::Inquiry;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use axum::Json;
@@ -19,7 +20,7 @@ use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::error::HttpResult;
+use super::error::{HttpResult, Reply};
 use super::extract::{Body, Parameters};
 use crate::explore::{collect, enclosing_repository};
 use crate::state::AppState;
@@ -32,7 +33,7 @@ pub(super) async fn user(State(hub): State<AppState>, caller: Caller, parameters
     Json(User { role: Some(caller.role), ..user })
 }
 
-pub(super) async fn own_repos(State(hub): State<AppState>, caller: Caller) -> HttpResult<Json<Vec<OwnRepo>>> {
+pub(super) async fn own_repos(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<OwnRepo>> {
     caller.require_host()?;
     Ok(Json(hub.explorer.own_repos().await.map_err(Error::Upstream)?))
 }
@@ -61,11 +62,8 @@ pub(super) async fn local(
 
 async fn explore(hub: &AppState, target: Target, parameters: &Parameters, headers: &HeaderMap) -> Response {
     let findings = hub.explorer.explore(target, starting_folder(parameters));
-    if headers
-        .get(ACCEPT)
-        .and_then(|accept| accept.to_str().ok())
-        .is_some_and(|accept| accept.contains("text/event-stream"))
-    {
+    let accepted = headers.get(ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    if accepted.contains("text/event-stream") {
         return event_stream("finding", findings);
     }
     Json(collect(findings).await).into_response()
@@ -75,7 +73,7 @@ async fn explore(hub: &AppState, target: Target, parameters: &Parameters, header
 struct NewInquiry {
     repo: Target,
     #[serde(flatten)]
-    inquiry: autopilot_protocol::inquiry::Inquiry,
+    inquiry: Inquiry,
 }
 
 pub(super) async fn inquire(State(hub): State<AppState>, caller: Caller, body: Body) -> HttpResult<Response> {
@@ -93,11 +91,11 @@ fn event_stream(
     Sse::new(events).keep_alive(KeepAlive::default()).into_response()
 }
 
-pub(super) async fn places(
+pub(super) async fn suggestions(
     State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
-) -> HttpResult<Json<RepoSuggestions>> {
+) -> Reply<RepoSuggestions> {
     caller.require_host()?;
     Ok(Json(RepoSuggestions {
         current: enclosing_repository(&starting_folder(&parameters)).await,

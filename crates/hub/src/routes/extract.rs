@@ -23,7 +23,7 @@ const IDEMPOTENCY_KEY_LIMIT: usize = 200;
 /// Larger bodies are read and stored a few at a time, so that many at once cannot fill the memory.
 const SMALL_BODY: u64 = 64 * 1024;
 static LARGE_BODIES: Semaphore = Semaphore::const_new(4);
-const BODY_PATIENCE: Duration = Duration::from_secs(60);
+const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The query string. An empty value counts as absent.
 pub(super) struct Parameters(HashMap<String, String>);
@@ -60,10 +60,10 @@ impl Parameters {
         self.parsed(name, "an ISO time, such as 2026-02-09T10:30:00Z")
     }
 
-    /// A larger limit than `most` gives `most`.
-    pub(super) fn limit(&self, default: u64, most: u64) -> Result<u64, Invalid> {
+    /// A larger limit than `max` gives `max`.
+    pub(super) fn limit(&self, default: u64, max: u64) -> Result<u64, Invalid> {
         let limit = self.parsed::<std::num::NonZeroU64>("limit", "a whole number above zero")?;
-        Ok(limit.map_or(default, |limit| limit.get().min(most)))
+        Ok(limit.map_or(default, |limit| limit.get().min(max)))
     }
 }
 
@@ -99,7 +99,7 @@ impl FromRequestParts<AppState> for Caller {
 pub(super) struct Body {
     pub bytes: Bytes,
     pub idempotency_key: Option<String>,
-    _turn: Option<SemaphorePermit<'static>>,
+    _permit: Option<SemaphorePermit<'static>>,
 }
 
 impl Body {
@@ -117,18 +117,15 @@ impl<State: Send + Sync> FromRequest<State> for Body {
     async fn from_request(request: Request, state: &State) -> Result<Self, HttpError> {
         let key = request.headers().get("idempotency-key").filter(|key| !key.is_empty());
         if key.is_some_and(|key| key.len() > IDEMPOTENCY_KEY_LIMIT) {
-            return Err(Invalid::new(
-                "Idempotency-Key",
-                format!("must be at most {IDEMPOTENCY_KEY_LIMIT} bytes"),
-            )
-            .into());
+            let problem = format!("must be at most {IDEMPOTENCY_KEY_LIMIT} bytes");
+            return Err(Invalid::new("Idempotency-Key", problem).into());
         }
         let idempotency_key = key.map(|key| key.as_bytes().escape_ascii().to_string());
         let is_small = request.body().size_hint().upper().is_some_and(|bytes| bytes <= SMALL_BODY);
-        let turn = if is_small { None } else { LARGE_BODIES.acquire().await.ok() };
-        let bytes = tokio::time::timeout(BODY_PATIENCE, Bytes::from_request(request, state)).await;
+        let permit = if is_small { None } else { LARGE_BODIES.acquire().await.ok() };
+        let bytes = tokio::time::timeout(BODY_TIMEOUT, Bytes::from_request(request, state)).await;
         match bytes.map_err(|_| Invalid::new("body", "did not arrive in time"))? {
-            Ok(bytes) => Ok(Self { bytes, idempotency_key, _turn: turn }),
+            Ok(bytes) => Ok(Self { bytes, idempotency_key, _permit: permit }),
             Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
                 Err(Error::TooLarge.into())
             }

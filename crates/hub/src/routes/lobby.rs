@@ -7,7 +7,7 @@ use std::time::Duration;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, RoomNumber, rooms};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::room::{Notice, PONG};
+use autopilot_protocol::room::{Notice, PONG, Room};
 use axum::extract::State;
 use axum::response::Response;
 use serde_json::json;
@@ -53,25 +53,28 @@ async fn serve(
     peer: &mut Peer,
 ) -> Result<Infallible, CloseReason> {
     peer.send([clock()]).await?;
-    let (mut changed, mut next_summary) = (BTreeSet::new(), Instant::now());
+    let mut changed = BTreeSet::new();
+    let mut next_summary = Instant::now();
     loop {
         let change = tokio::select! {
             change = changes.recv() => change,
             answer = peer.next_answer() => {
-                let answer = answer?;
-                peer.send([answer.to_owned()].into_iter().chain((answer == PONG).then(clock))).await?;
+                send_answer(peer, answer?).await?;
                 continue;
             }
             () = sleep_until(next_summary), if !changed.is_empty() => {
-                peer.send(summaries(hub, caller, std::mem::take(&mut changed), Notice::RoomUpdated).await?).await?;
+                let rooms = std::mem::take(&mut changed);
+                peer.send(summaries(hub, caller, rooms, Notice::RoomUpdated).await?).await?;
                 next_summary = Instant::now() + SUMMARY_GAP;
                 continue;
             }
         };
         match change {
-            Ok(Change::Record { room, .. } | Change::RoomRenamed(room)) => _ = changed.insert(room),
+            Ok(Change::Record { room, .. } | Change::RoomRenamed(room)) => {
+                changed.insert(room);
+            }
             Ok(Change::RoomCreated(room)) => {
-                peer.send(summaries(hub, caller, [room].into(), Notice::RoomCreated).await?).await?
+                peer.send(summaries(hub, caller, [room].into(), Notice::RoomCreated).await?).await?;
             }
             Ok(Change::RoomDeleted { id, owner, .. }) => {
                 if owner == caller.owner && caller.only_room.as_ref().is_none_or(|only| *only == id) {
@@ -79,18 +82,29 @@ async fn serve(
                 }
             }
             Ok(Change::CommandQueued(_) | Change::Settled { .. }) => {}
-            Ok(Change::KeysRevoked) => _ = hub.store.reauthenticate(caller).await?,
+            Ok(Change::KeysRevoked) => {
+                hub.store.reauthenticate(caller).await?;
+            }
             // What was missed is unknown, and the client reads the whole list when it comes back.
             Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),
         }
     }
 }
 
+/// A pong comes with the hub's clock.
+async fn send_answer(peer: &mut Peer, answer: &str) -> Result<(), CloseReason> {
+    let mut frames = vec![answer.to_owned()];
+    if answer == PONG {
+        frames.push(clock());
+    }
+    peer.send(frames).await
+}
+
 async fn summaries(
     hub: &AppState,
     caller: &Caller,
     changed: BTreeSet<RoomNumber>,
-    notice: fn(autopilot_protocol::room::Room) -> Notice,
+    notice: fn(Room) -> Notice,
 ) -> Result<Vec<String>, Error> {
     let caller = caller.clone();
     let read = move |db: &dyn Database| {

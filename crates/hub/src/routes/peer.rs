@@ -68,9 +68,8 @@ impl Peer {
 
     pub(super) async fn next_text(&mut self) -> Result<Utf8Bytes, CloseReason> {
         loop {
-            if let Message::Text(text) =
-                self.0.recv().await.ok_or(CloseReason::ClientLeft)?.map_err(|_| CloseReason::Unreadable)?
-            {
+            let message = self.0.recv().await.ok_or(CloseReason::ClientLeft)?;
+            if let Message::Text(text) = message.map_err(|_| CloseReason::Unreadable)? {
                 return Ok(text);
             }
         }
@@ -98,11 +97,8 @@ impl Peer {
             CloseReason::Refused(Error::InvalidKey) => (KEY_REVOKED, ""),
             CloseReason::Refused(_) => (close_code::ERROR, ""),
         };
+        let frame = Message::Close(Some(CloseFrame { code, reason: text.into() }));
         // The client may be gone already.
-        let _ = tokio::time::timeout(
-            SEND_TIMEOUT,
-            self.0.send(Message::Close(Some(CloseFrame { code, reason: text.into() }))),
-        )
-        .await;
+        let _ = tokio::time::timeout(SEND_TIMEOUT, self.0.send(frame)).await;
     }
 }

@@ -27,11 +27,9 @@ pub(super) async fn create(State(hub): State<AppState>, caller: Caller, body: Bo
     caller.require(Role::Agent)?;
     let name = parse_room_name(&body.bytes)?;
     let key = body.idempotency_key;
-    created(
-        hub.store
-            .write(move |tx| rooms::create(tx, caller.owner, &name, key.as_deref(), Timestamp::now()))
-            .await?,
-    )
+    let room =
+        hub.store.write(move |tx| rooms::create(tx, caller.owner, &name, key.as_deref(), Timestamp::now()));
+    created(room.await?)
 }
 
 pub(super) async fn rename(

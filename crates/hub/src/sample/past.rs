@@ -17,7 +17,7 @@ use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_protocol::session::{Fact, Link, Origin};
 use serde_json::Map;
 
-use super::script::{self, Beat, Cue, MEMBERS, WATCHED};
+use super::script::{self, Action, MEMBERS, Step, WATCHED};
 use crate::host::NativeHost;
 use crate::store::Store;
 
@@ -37,7 +37,7 @@ pub(crate) async fn store_past(store: &Store, host: &NativeHost, key: &str, fold
     let caller = store.authenticate(key).await?;
     let folder = folder.to_string_lossy().into_owned();
     let past = script::past(&folder, Timestamp::now());
-    let start = past.first().map_or_else(Timestamp::now, |cue| cue.at);
+    let start = past.first().map_or_else(Timestamp::now, |step| step.at);
     let team = store.write({
         let caller = caller.clone();
         let host = host.clone();
@@ -47,8 +47,8 @@ pub(crate) async fn store_past(store: &Store, host: &NativeHost, key: &str, fold
         }
     });
     let team = team.await?;
-    let steps = past.into_iter().map(|cue| (team.agents[cue.member].clone(), cue)).collect();
-    store.write_each(steps, move |tx, (agent, cue)| store_step(tx, &caller, &agent, cue)).await?;
+    let steps = past.into_iter().map(|step| (team.agents[step.member].clone(), step)).collect();
+    store.write_each(steps, move |tx, (agent, step)| store_step(tx, &caller, &agent, step)).await?;
     Ok(team)
 }
 
@@ -103,13 +103,13 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
     Ok(team)
 }
 
-fn store_step(tx: &mut Transaction, caller: &Caller, agent: &AgentRef, cue: Cue) -> Result<()> {
-    match cue.beat {
-        Beat::Report(update) => agents::ingest(tx, agent, update, cue.at),
-        Beat::Answer { approval, allows } => {
+fn store_step(tx: &mut Transaction, caller: &Caller, agent: &AgentRef, step: Step) -> Result<()> {
+    match step.action {
+        Action::Update(update) => agents::ingest(tx, agent, update, step.at),
+        Action::Answer { approval, allows } => {
             let choice = if allows { Choice::allow() } else { Choice::deny() };
             let verdict = Verdict { choice: choice.id, by: "me".to_owned(), ..Verdict::default() };
-            approvals::decide(tx, caller, agent.room, &approval, verdict, cue.at).map(drop)
+            approvals::decide(tx, caller, agent.room, &approval, verdict, step.at).map(drop)
         }
     }
 }

@@ -1,29 +1,30 @@
 //! Plays one member of the sample team through its tunnel. It obeys commands as an agent would.
 
+use std::collections::VecDeque;
+
 use autopilot_connector::HubChannel;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::Choice;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::tunnel::AgentCommand;
-use std::collections::VecDeque;
 
-use super::script::{self, Beat, Cue, Script};
+use super::script::{self, Action, Script, Step};
 
 const REPLY: &str = "I am a sample, so I cannot act on that. \
     Run `autopilot` in a repository of yours and choose Start Claude.";
 
 pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> Result<(), String> {
     hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
-    let mut cues = VecDeque::from(script::present(member, folder, &hub.instance));
+    let mut steps = VecDeque::from(script::present(member, folder, &hub.instance));
     let mut clock = Timestamp(0);
     // The script pauses while this call waits for an answer.
     let mut asking: Option<CallReport> = None;
     loop {
-        let pause = cues.front().filter(|_| asking.is_none()).map(|cue| cue.at.since(clock));
+        let pause = steps.front().filter(|_| asking.is_none()).map(|step| step.at.since(clock));
         let (number, command) = tokio::select! {
             () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {
-                if let Some(Cue { at, beat: Beat::Report(update), .. }) = cues.pop_front() {
+                if let Some(Step { at, action: Action::Update(update), .. }) = steps.pop_front() {
                     asking = request_in(&update);
                     clock = at;
                     hub.send([update]);
@@ -44,10 +45,10 @@ pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> R
             AgentCommand::Prompt { .. } => {
                 let mut reply = Script::new(member, folder, &format!("reply-{number}"), clock);
                 reply.say(REPLY);
-                hub.send(reply.reports());
+                hub.send(reply.updates());
             }
             AgentCommand::Stop => {
-                cues.clear();
+                steps.clear();
                 asking = None;
                 hub.send([AgentUpdate::Turn(TurnEvent::Interrupted)]);
             }

@@ -15,24 +15,27 @@ const MIGRATOR: usize = 2;
 pub(super) const WATCHED: usize = 3;
 
 const FILES: [&str; 5] = ["src/cart.rs", "src/tax.rs", "src/orders.rs", "src/stock.rs", "tests/checkout.rs"];
-const TASKS: [&str; 4] =
+const TODOS: [&str; 4] =
     ["Round prices once", "Review the checkout", "Move orders to the new schema", "Explain the stock rules"];
+const WELCOME: &str = "This is a **sample team**: nothing here really runs. \
+    The cards above say what it did today. \
+    Try **Timeline** and **Cost** in the sidebar, and **Always allow** below.";
 const SECOND: i64 = 1000;
 const MINUTE: i64 = 60 * SECOND;
 const DOLLARS_PER_TOKEN: f64 = 4e-6;
 
-pub(super) struct Cue {
+pub(super) struct Step {
     pub at: Timestamp,
     pub member: usize,
-    pub beat: Beat,
+    pub action: Action,
 }
 
-pub(super) enum Beat {
-    Report(AgentUpdate),
+pub(super) enum Action {
+    Update(AgentUpdate),
     Answer { approval: String, allows: bool },
 }
 
-/// One member's cues, each after the last.
+/// One member's steps, each after the last.
 pub(super) struct Script<'a> {
     member: usize,
     folder: &'a str,
@@ -41,7 +44,7 @@ pub(super) struct Script<'a> {
     parent: Option<String>,
     cost_usd: f64,
     random: fastrand::Rng,
-    cues: Vec<Cue>,
+    steps: Vec<Step>,
 }
 
 impl<'a> Script<'a> {
@@ -55,36 +58,37 @@ impl<'a> Script<'a> {
             parent: None,
             cost_usd: 0.0,
             random,
-            cues: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
-    pub(super) fn reports(self) -> impl Iterator<Item = AgentUpdate> {
-        self.cues
-            .into_iter()
-            .filter_map(|cue| if let Beat::Report(report) = cue.beat { Some(report) } else { None })
+    pub(super) fn updates(self) -> impl Iterator<Item = AgentUpdate> {
+        self.steps.into_iter().filter_map(|step| match step.action {
+            Action::Update(update) => Some(update),
+            Action::Answer { .. } => None,
+        })
     }
 
-    fn after(&mut self, milliseconds: i64, beat: Beat) {
+    fn after(&mut self, milliseconds: i64, action: Action) {
         self.now = self.now.shifted(milliseconds);
-        self.cues.push(Cue { at: self.now, member: self.member, beat });
+        self.steps.push(Step { at: self.now, member: self.member, action });
     }
 
-    fn report(&mut self, report: AgentUpdate) {
-        self.after(0, Beat::Report(report));
+    fn send(&mut self, update: AgentUpdate) {
+        self.after(0, Action::Update(update));
     }
 
     pub(super) fn say(&mut self, text: &str) {
-        self.report(AgentUpdate::Text {
+        self.send(AgentUpdate::Text {
             id: self.run.clone(),
             kind: MessageKind::Reply,
             text: text.to_owned(),
         });
-        self.report(AgentUpdate::TextEnd);
+        self.send(AgentUpdate::TextEnd);
     }
 
-    fn task(&mut self, subject: &str, status: &str) {
-        self.report(AgentUpdate::Task {
+    fn todo(&mut self, subject: &str, status: &str) {
+        self.send(AgentUpdate::Task {
             id: subject.to_owned(),
             subject: Some(subject.to_owned()),
             status: status.to_owned(),
@@ -92,14 +96,14 @@ impl<'a> Script<'a> {
     }
 
     fn begin(&mut self, name: &str, input: Value, state: CallState, report: CallReport) -> String {
-        let id = format!("{}-{}-{}", self.run, self.member, self.cues.len());
+        let id = format!("{}-{}-{}", self.run, self.member, self.steps.len());
         let report = CallReport {
             name: Some(name.to_owned()),
             input: Some(input),
             parent: self.parent.clone(),
             ..report
         };
-        self.report(AgentUpdate::call(&self.run, &id, state, report));
+        self.send(AgentUpdate::call(&self.run, &id, state, report));
         id
     }
 
@@ -112,11 +116,11 @@ impl<'a> Script<'a> {
                 (CallState::Failed, CallReport { error: Some(error.to_owned()), ..CallReport::default() })
             }
         };
-        self.after(milliseconds, Beat::Report(AgentUpdate::call(&self.run, id, state, report)));
+        self.after(milliseconds, Action::Update(AgentUpdate::call(&self.run, id, state, report)));
     }
 
-    fn think(&mut self, most: i64) {
-        self.now = self.now.shifted(self.random.i64(most / 4..=most));
+    fn think(&mut self, longest: i64) {
+        self.now = self.now.shifted(self.random.i64(longest / 4..=longest));
     }
 
     fn run(&mut self, command: &str, milliseconds: i64, outcome: Result<&str, &str>) {
@@ -129,33 +133,21 @@ impl<'a> Script<'a> {
         self.end(&id, 40, Ok("// Sample text. No file was read."));
     }
 
-    fn edit(&mut self, file: &str, old: &str, new: &str, asks: bool) {
-        let diffs = vec![Diff {
-            path: file.to_owned(),
-            old: Some(format!("{old}\n")),
-            new: format!("{new}\n"),
-            line: Some(42),
-        }];
-        if asks {
-            self.ask("Edit", json!({"file_path": file}), diffs);
-            return;
-        }
-        let report = CallReport { diffs: Some(diffs), ..CallReport::default() };
+    fn edit(&mut self, file: &str, old: &str, new: &str) {
+        let report = CallReport { diffs: Some(vec![diff(file, old, new)]), ..CallReport::default() };
         let id = self.begin("Edit", json!({"file_path": file}), CallState::Running, report);
         self.end(&id, 30, Ok("Edited."));
     }
 
+    /// Returns the ids of the call and of its request.
     fn ask(&mut self, name: &str, input: Value, diffs: Vec<Diff>) -> (String, String) {
-        let (id, choices) = (
-            format!("{}-{}-asks-{}", self.run, self.member, self.cues.len()),
-            vec![Choice::allow(), Choice::deny()],
-        );
+        let id = format!("{}-{}-asks-{}", self.run, self.member, self.steps.len());
         let approval = Approval {
             id: id.clone(),
             input: input.clone(),
             diffs: diffs.clone(),
             folder: Some(self.folder.to_owned()),
-            choices,
+            choices: vec![Choice::allow(), Choice::deny()],
             ..Approval::default()
         };
         let report =
@@ -165,7 +157,7 @@ impl<'a> Script<'a> {
 
     fn run_once_answered(&mut self, command: &str, waits: i64, allows: bool) {
         let (call, approval) = self.ask("Bash", json!({"command": command}), Vec::new());
-        self.after(waits, Beat::Answer { approval, allows });
+        self.after(waits, Action::Answer { approval, allows });
         if allows {
             self.end(&call, 20 * SECOND, Ok("Done."));
         }
@@ -175,21 +167,21 @@ impl<'a> Script<'a> {
         let tokens_in = self.random.u64(250_000..700_000);
         self.cost_usd += tokens_in as f64 * DOLLARS_PER_TOKEN;
         let total_cost_usd = (self.member != WATCHED).then_some(self.cost_usd);
-        self.report(AgentUpdate::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
+        self.send(AgentUpdate::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
     }
 
-    fn look_around(&mut self, steps: usize, pace: i64) {
-        for _ in 0..steps {
+    fn look_around(&mut self, calls: usize, pace: i64) {
+        for _ in 0..calls {
             self.think(pace);
             match self.random.usize(..8) {
                 0 => self.run("cargo check", pace, Ok("Finished")),
                 1 => self.run("git diff --stat", pace / 8, Ok("2 files changed")),
-                step => self.read(FILES[step % FILES.len()]),
+                index => self.read(FILES[index % FILES.len()]),
             }
         }
     }
 
-    fn delegate(&mut self, description: &str, steps: usize, pace: i64) {
+    fn delegate(&mut self, description: &str, calls: usize, pace: i64) {
         let id = self.begin(
             "Agent",
             json!({"description": description}),
@@ -197,13 +189,13 @@ impl<'a> Script<'a> {
             CallReport::default(),
         );
         self.parent = Some(id.clone());
-        self.look_around(steps, pace);
+        self.look_around(calls, pace);
         self.parent = None;
         self.end(&id, SECOND, Ok("Found three places."));
     }
 
     fn ordinary_day(&mut self) {
-        self.report(AgentUpdate::Turn(TurnEvent::Began));
+        self.send(AgentUpdate::Turn(TurnEvent::Began));
         for _ in 0..self.random.usize(2..5) {
             self.look_around(12, 2 * MINUTE);
             let outcome = if self.random.usize(..4) == 0 { Err("1 test failed") } else { Ok("48 passed") };
@@ -213,25 +205,20 @@ impl<'a> Script<'a> {
         }
         self.run("cargo test", MINUTE, Ok("48 passed"));
         self.spend();
-        self.report(AgentUpdate::Turn(TurnEvent::Finished));
+        self.send(AgentUpdate::Turn(TurnEvent::Finished));
     }
 
     fn today(&mut self) {
-        self.report(AgentUpdate::Turn(TurnEvent::Began));
-        self.task(TASKS[self.member], "in_progress");
+        self.send(AgentUpdate::Turn(TurnEvent::Began));
+        self.todo(TODOS[self.member], "in_progress");
         self.look_around(8, 2 * MINUTE);
         match self.member {
             BUILDER => {
                 self.delegate("Find where prices are rounded", 9, MINUTE);
-                self.edit(
-                    FILES[0],
-                    "let total = lines.map(round).sum();",
-                    "let total = round(lines.sum());",
-                    false,
-                );
+                self.edit(FILES[0], "let total = lines.map(round).sum();", "let total = round(lines.sum());");
                 self.run_once_answered("cargo test --release", 7 * MINUTE, true);
-                self.edit(FILES[1], "round(price * rate)", "price * rate", false);
-                self.task(TASKS[BUILDER], "completed");
+                self.edit(FILES[1], "round(price * rate)", "price * rate");
+                self.todo(TODOS[BUILDER], "completed");
             }
             REVIEWER => {
                 self.run("cargo clippy", 2 * MINUTE, Err("error: unused variable `discount` in src/cart.rs"));
@@ -239,64 +226,71 @@ impl<'a> Script<'a> {
                 self.look_around(12, 2 * MINUTE);
             }
             MIGRATOR => {
-                self.edit(FILES[2], "created: String,", "created: Timestamp,", false);
+                self.edit(FILES[2], "created: String,", "created: Timestamp,");
                 self.run("cargo test orders", 3 * MINUTE, Err("2 tests failed"));
                 self.look_around(10, 2 * MINUTE);
             }
             _ => self.look_around(16, 2 * MINUTE),
         }
         self.spend();
-        self.report(AgentUpdate::Turn(TurnEvent::Finished));
+        self.send(AgentUpdate::Turn(TurnEvent::Finished));
     }
 }
 
+fn diff(file: &str, old: &str, new: &str) -> Diff {
+    Diff { path: file.to_owned(), old: Some(format!("{old}\n")), new: format!("{new}\n"), line: Some(42) }
+}
+
 /// Every member's last week, in order, ending just before `now`.
-pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Cue> {
-    let mut cues = Vec::new();
+pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Step> {
+    let mut steps = Vec::new();
     for member in 0..MEMBERS.len() {
         let mut script = Script::new(member, folder, "past", now);
         for days in (1..7).rev().filter(|days| (days + member as i64) % 4 != 0) {
             script.now = now.shifted(-days * Timestamp::DAY - (180 + member as i64 * 25) * MINUTE);
             script.ordinary_day();
         }
-        let earlier = script.cues.len();
+        let earlier = script.steps.len();
         script.today();
         if member == WATCHED {
-            script.report(AgentUpdate::Turn(TurnEvent::Began));
+            script.send(AgentUpdate::Turn(TurnEvent::Began));
             script.begin("Bash", json!({"command": "cargo doc"}), CallState::Running, CallReport::default());
         }
         let shift = now.0 - script.now.0 - (1 + member as i64) * 20 * SECOND;
-        script.cues[earlier..].iter_mut().for_each(|cue| cue.at = cue.at.shifted(shift));
-        cues.append(&mut script.cues);
+        for step in &mut script.steps[earlier..] {
+            step.at = step.at.shifted(shift);
+        }
+        steps.append(&mut script.steps);
     }
-    cues.sort_by_key(|cue| cue.at);
-    cues
+    steps.sort_by_key(|step| step.at);
+    steps
 }
 
 /// What a member does from the start of the demo.
-pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Cue> {
+pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Step> {
     let mut script = Script::new(member, folder, run, Timestamp(0));
-    script.report(AgentUpdate::Turn(TurnEvent::Began));
+    script.send(AgentUpdate::Turn(TurnEvent::Began));
     match member {
         BUILDER => {
             script.now = Timestamp(200);
-            script.say("This is a **sample team**: nothing here really runs. The cards above say what it did today. Try **Timeline** and **Cost** in the sidebar, and **Always allow** below.");
+            script.say(WELCOME);
             script.run("cargo build --release", 25 * SECOND, Ok("Finished"));
             script.look_around(40, 12 * SECOND);
         }
         REVIEWER => {
             script.now = Timestamp(100);
-            script.edit(FILES[0], "let discount = code.value();", "let _ = code.value();", true);
+            let change = diff(FILES[0], "let discount = code.value();", "let _ = code.value();");
+            script.ask("Edit", json!({"file_path": FILES[0]}), vec![change]);
             script.ask("Bash", json!({"command": "cargo test --release"}), Vec::new());
             script.say("The review is done.");
         }
         _ => {
-            (0..3).for_each(|_| {
-                script.run("sqlx migrate run", 20, Err("error: column \"created\" cannot be cast"))
-            });
-            return script.cues;
+            for _ in 0..3 {
+                script.run("sqlx migrate run", 20, Err("error: column \"created\" cannot be cast"));
+            }
+            return script.steps;
         }
     }
-    script.report(AgentUpdate::Turn(TurnEvent::Finished));
-    script.cues
+    script.send(AgentUpdate::Turn(TurnEvent::Finished));
+    script.steps
 }

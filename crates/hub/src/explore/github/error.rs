@@ -26,7 +26,11 @@ pub enum GitHubError {
          for a private one, set GITHUB_TOKEN to a token that can read it. {RESTART}"
     )]
     NotFound(String),
-    #[error("GitHub's rate limit is used up, and lifts at {}. {}", clock_time(*.until), rate_remedy(*.has_token))]
+    #[error(
+        "GitHub's rate limit is used up, and lifts at {}. {}",
+        clock_time(*.until),
+        rate_remedy(*.has_token)
+    )]
     RateLimited { until: Timestamp, has_token: bool },
     #[error("Cannot reach GitHub at {host} ({cause}). Check the network, or explore a local folder.")]
     Unreachable { host: String, cause: String },
