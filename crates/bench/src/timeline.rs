@@ -23,11 +23,14 @@ const ZOOMS: i32 = 30;
 
 /// Calls at random times. One in ten is a subagent's, one in fifty waits, and one in a hundred fails.
 fn fleet(calls: u64) -> Result<Ours> {
-    let (mut ours, mut random) = (ours(0)?, fastrand::Rng::with_seed(1));
-    let (gap, start) = (WEEK * AGENTS as i64 / calls as i64, Timestamp(ours.now().0 - WEEK));
+    let mut ours = ours(0)?;
+    let mut random = fastrand::Rng::with_seed(1);
+    let gap = WEEK * AGENTS as i64 / calls as i64;
+    let start = Timestamp(ours.now().0 - WEEK);
     let mut call = |seq: u64| {
         let began_at = start.shifted((seq / AGENTS) as i64 * gap + random.i64(0..gap / 2));
-        let (ended_at, waits) = (Some(began_at.shifted(random.i64(1..3_000))), random.u8(..50) == 0);
+        let ended_at = Some(began_at.shifted(random.i64(1..3_000)));
+        let waits = random.u8(..50) == 0;
         CallSummary {
             room_id: "bench".to_owned(),
             seq,
@@ -82,15 +85,18 @@ fn hidden_failures(ours: &Ours) -> Result<usize> {
 }
 
 pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
-    let (mut small, mut large) = (fleet(10_000)?, fleet(1_000_000)?);
-    let (mut ratios, mut hidden) = (Vec::new(), 0);
+    let mut small = fleet(10_000)?;
+    let mut large = fleet(1_000_000)?;
+    let mut ratios = Vec::new();
+    let mut hidden = 0;
     for zoom in 0..ZOOMS {
-        let pans = (0..20 + frames / 6).map(|frame| Message::Pan(if frame % 20 < 10 { 0.01 } else { -0.01 }));
-        let steps = [Message::Zoom { pivot: 0.5, factor: if zoom == 0 { 1.0 } else { 2.0 }, is_step: false }]
-            .into_iter()
-            .chain(pans);
-        let [small, large_times] =
-            run([&mut small, &mut large], &Vec::from_iter(steps.map(|step| Step::Message(step.into()))));
+        let factor = if zoom == 0 { 1.0 } else { 2.0 };
+        let mut steps = vec![Step::Message(Message::Zoom { pivot: 0.5, factor, is_step: false }.into())];
+        for frame in 0..20 + frames / 6 {
+            let distance = if frame % 20 < 10 { 0.01 } else { -0.01 };
+            steps.push(Step::Message(Message::Pan(distance).into()));
+        }
+        let [small, large_times] = run([&mut small, &mut large], &steps);
         ratios.push((large_times.median / small.median, WEEK >> zoom, large_times, small));
         hidden += hidden_failures(&large)?;
     }

@@ -1,9 +1,9 @@
 //! Reads a long transcript into the model, piece by piece, as the client does.
 
-use autopilot_model::screens::replay::ReplayScreen;
 use std::time::Duration;
 
 use autopilot_backends::recording::Reader;
+use autopilot_model::screens::replay::ReplayScreen;
 use autopilot_model::{Effect, Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, ReplayEvent, Reply, Request};
@@ -36,7 +36,8 @@ pub(crate) fn measure() -> Result<Measured> {
 
 fn open(file: &[u8]) -> Result<Duration> {
     let opening = Opening::Recording(String::new(), RecordingSource::Bytes([].into()));
-    let (mut model, mut reader) = (Model::new(Launch { opening, ..Launch::default() }), Reader::default());
+    let mut model = Model::new(Launch { opening, ..Launch::default() });
+    let mut reader = Reader::default();
     let asked =
         |effect| if let Effect::Request(Request::Replay(number, _)) = effect { Some(number) } else { None };
     let number = model

@@ -40,8 +40,12 @@ fn times(home: &Path) -> Result<Vec<Duration>> {
     let mut times = Vec::new();
     for call in 0..CALLS {
         let mut payload = json!({
-            "session_id": "bench", "cwd": home, "hook_event_name": "PreToolUse", "tool_name": "Bash",
-            "tool_use_id": format!("toolu_{}", call / 2), "tool_input": {"command": "cargo test token_parser"},
+            "session_id": "bench",
+            "cwd": home,
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_use_id": format!("toolu_{}", call / 2),
+            "tool_input": {"command": "cargo test token_parser"},
         });
         if call % 2 == 1 {
             payload["hook_event_name"] = json!("PostToolUse");

@@ -39,10 +39,9 @@ impl Ours {
         for event in [RoomEvent::Latest(Page::default()), RoomEvent::Connection(Connection::Live)] {
             ui.send(Reply::Room(room_id(), event).into(), START);
         }
-        let (mut ours, mut prose) = (
-            Self { ui, gpu, now: START, last_slot: entries as u64, streamed: 0, typed: String::new() },
-            Prose::new(1),
-        );
+        let mut ours =
+            Self { ui, gpu, now: START, last_slot: entries as u64, streamed: 0, typed: String::new() };
+        let mut prose = Prose::new(1);
         let slots: Vec<_> = (1..=entries as u64).collect();
         for slots in slots.chunks(HISTORY_PAGE) {
             let ops = slots.iter().map(|slot| reply(*slot, prose.paragraph(ENTRY_BYTES))).collect();
@@ -94,9 +93,15 @@ impl Ours {
     pub(crate) fn flood(&mut self, count: usize, types: bool) -> Result<(Duration, bool)> {
         let mut prose = Prose::new(self.last_slot);
         let mut record = |seq: u64| {
-            let event = json!({"id": seq.to_string(), "room_id": room_id(), "agent": format!("agent-{}", seq / 5 % 8),
-                "event_type": "tool_use", "data": {"tool": "Bash", "command": prose.paragraph(40)},
-                "created_at": autopilot_protocol::Timestamp(self.now.0), "seq": seq});
+            let event = json!({
+                "id": seq.to_string(),
+                "room_id": room_id(),
+                "agent": format!("agent-{}", seq / 5 % 8),
+                "event_type": "tool_use",
+                "data": {"tool": "Bash", "command": prose.paragraph(40)},
+                "created_at": autopilot_protocol::Timestamp(self.now.0),
+                "seq": seq,
+            });
             serde_json::from_value::<Record>(json!({"type": "agent_event", "event": event}))
         };
         let records: Vec<_> = (1..=count as u64)
@@ -106,7 +111,9 @@ impl Ours {
         let key = types.then(|| char::from(b'a' + (self.last_slot % 26) as u8).to_string());
         self.typed.extend(key.clone());
         let time = self.timed(|ui, now| {
-            key.into_iter().for_each(|key| _ = ui.input(Input::Text(key), now));
+            if let Some(key) = key {
+                ui.input(Input::Text(key), now);
+            }
             for record in records {
                 ui.send(Reply::Room(room_id(), RoomEvent::Record(record)).into(), now);
             }
@@ -125,14 +132,19 @@ impl Ours {
         change(&mut self.ui, self.now);
         self.ui.frame(self.now);
         drop(self.ui.take_effects());
-        self.gpu.iter_mut().for_each(|gpu| _ = gpu.prepare(&mut self.ui));
+        if let Some(gpu) = &mut self.gpu {
+            gpu.prepare(&mut self.ui);
+        }
         let elapsed = start.elapsed();
-        self.gpu.iter().for_each(Offscreen::upload);
+        if let Some(gpu) = &self.gpu {
+            gpu.upload();
+        }
         elapsed
     }
 
     fn token(&mut self, text: &str) -> Message {
-        let (place, offset) = (Place(self.last_slot, 0), self.streamed);
+        let place = Place(self.last_slot, 0);
+        let offset = self.streamed;
         self.streamed += text.len();
         in_room(ThreadOp::Stream {
             place,
@@ -159,7 +171,8 @@ impl Side for Ours {
                 return self.timed(|ui, _| ui.set_environment(Environment::new(Size::new(*width, HEIGHT))));
             }
             Step::Begin(text) => {
-                (self.last_slot, self.streamed) = (self.last_slot + 1, 0);
+                self.last_slot += 1;
+                self.streamed = 0;
                 self.ui.send(Command::JumpToLatest.into(), self.now);
                 self.token(text)
             }
