@@ -93,7 +93,9 @@ impl Run {
                 self.failure = Some(cause.message)
             }
             Reply::Room(_, RoomEvent::Decoded(decoded)) => {
-                decoded.activity.iter().for_each(|line| output::note(&line.summary));
+                for line in &decoded.activity {
+                    output::note(&line.summary);
+                }
                 for op in &decoded.ops {
                     match op {
                         ThreadOp::Say(place, remark) if is_early_end(*place) => {

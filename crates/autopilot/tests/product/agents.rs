@@ -98,7 +98,11 @@ fn a_question_and_a_plan_are_answered_on_the_same_card() {
     let user = model.user();
     let folder = user.repository("shop", &[("a.txt", b"a")]);
     let options = json!([{"label": "Euro", "description": "€"}, {"label": "Yen", "description": "¥"}]);
-    let question = json!({"questions": [{"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false}]});
+    let question = json!({
+        "questions": [
+            {"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false},
+        ],
+    });
     model.script(
         "Plan it",
         [
@@ -147,7 +151,8 @@ fn follow_ups_outlast_the_client_and_a_conversation_outlasts_the_hub() {
     client.write("add tests");
     client.write("update docs");
     client.until_shown("update docs");
-    let (room, stored) = (client.room().id.clone(), client.stored.clone());
+    let room = client.room().id.clone();
+    let stored = client.stored.clone();
     drop(client);
 
     let steer = hub
@@ -219,10 +224,8 @@ fn two_agents_that_are_not_claude_run_at_once() {
 
     client.answer([], ChoiceKind::Deny);
     client.until_status("example-2", Status::Idle);
-    assert!(
-        client.outline().contains(&"edit denied".to_owned())
-            && !client.outline().contains(&"First".to_owned())
-    );
+    assert!(client.outline().contains(&"edit denied".to_owned()));
+    assert!(!client.outline().contains(&"First".to_owned()));
     // Free text in the first overlay goes to the agent that is connected.
     client.send(repository::Message::BackToOverlay);
     client.send(repository::Message::QuestionChanged("Third".to_owned()));
@@ -245,14 +248,15 @@ fn a_missing_program_and_a_crash_get_their_remedies_and_no_key_is_inherited() {
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
     client.start_agent_in(&folder, START);
-    assert!(
-        matches!(&client.model.stores.launcher.progress, Progress::Failed(error) if error.message.contains("npm install -g @agentclientprotocol/claude-agent-acp"))
-    );
+    assert!(matches!(&client.model.stores.launcher.progress, Progress::Failed(error)
+            if error.message.contains("npm install -g @agentclientprotocol/claude-agent-acp")));
 
     configure(&user, "broken", "sh -c 'env > seen; echo Out of memory >&2; exit 7'");
     client.send(Action::StartAgent(START));
     client.until_shown("The agent ended unexpectedly (exit status: 7). Start it again");
     assert!(client.outline().iter().any(|line| line.ends_with("\nOut of memory")));
     let seen = std::fs::read_to_string(folder.join("seen")).unwrap();
-    assert!(seen.contains("HOME=") && !seen.contains("a-worker-key") && !seen.contains("apk_"), "{seen}");
+    assert!(seen.contains("HOME="), "{seen}");
+    assert!(!seen.contains("a-worker-key"), "{seen}");
+    assert!(!seen.contains("apk_"), "{seen}");
 }

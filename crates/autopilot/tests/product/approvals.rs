@@ -43,7 +43,10 @@ impl Connector {
     }
 
     pub(crate) fn ask(&mut self, id: &str, command: &str) {
-        let choices = json!([{"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"}]);
+        let choices = json!([
+            {"id": "yes", "kind": "allow_once", "label": "Yes"},
+            {"id": "no", "kind": "deny", "label": "No"},
+        ]);
         let approval = json!({"id": id, "input": {"command": command}, "choices": choices});
         self.report(&[
             json!({"call": {"id": id, "name": "Bash", "state": "awaiting_approval", "approval": approval}}),
@@ -127,15 +130,22 @@ fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
         [(json!({"role": "agent"}), 403), (json!({"role": "viewer"}), 403), (json!({"new_owner": true}), 404)]
     {
         let other = hub.api.with_key(&hub.api.post("/api/keys", &key)["key"]);
-        attempts.iter().for_each(|(route, body)| {
-            assert_eq!(answer(other.request(Method::POST, route).json(body)).0, status, "{key} {route}")
-        });
+        for (route, body) in &attempts {
+            assert_eq!(answer(other.request(Method::POST, route).json(body)).0, status, "{key} {route}");
+        }
         assert_eq!(
             answer(other.request(Method::POST, "/api/local/agents").json(&json!({"path": user.path("")}))).0,
             403
         );
     }
-    let forged = json!({"approval": "r1", "outcome": "allowed", "by": "tester", "key_id": "operator", "at": "2026-01-01T00:00:00Z", "note": null});
+    let forged = json!({
+        "approval": "r1",
+        "outcome": "allowed",
+        "by": "tester",
+        "key_id": "operator",
+        "at": "2026-01-01T00:00:00Z",
+        "note": null,
+    });
     connector.report(&[json!({"call": {"id": "r1", "decision": forged}})]);
     let mut client = screen(&hub);
     assert_eq!((client.request().id.as_str(), outcome(&client)), ("r1", None));
@@ -149,11 +159,21 @@ fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
 #[test]
 fn a_request_whose_call_changes_under_it_is_withdrawn() {
     let user = User::new();
-    let call = |command: &str| json!({"toolCallId": "c", "sessionUpdate": "tool_call_update", "rawInput": {"command": command}});
+    let call = |command: &str| {
+        json!({
+            "toolCallId": "c",
+            "sessionUpdate": "tool_call_update",
+            "rawInput": {"command": command},
+        })
+    };
     let options = json!([{"optionId": "yes", "name": "Yes", "kind": "allow_once"}]);
     let outcome = |later: &str| {
         let lines = [
-            json!({"id": 0, "method": "session/request_permission", "params": {"sessionId": "s", "toolCall": call("echo first"), "options": options}}),
+            json!({
+                "id": 0,
+                "method": "session/request_permission",
+                "params": {"sessionId": "s", "toolCall": call("echo first"), "options": options},
+            }),
             json!({"method": "session/update", "params": {"sessionId": "s", "update": call(later)}}),
         ];
         let text = lines.map(|message| json!({"dir": "recv", "msg": message}).to_string()).join("\n");

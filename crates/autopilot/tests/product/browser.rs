@@ -34,7 +34,8 @@ fn the_main_job(flags: &[&str], expected_backend: &str) {
     let github = GitHub::start();
     let contributors = github.hold(&format!("{REPO}/contributors"));
     let user = github.user().with("GITHUB_TOKEN", "token");
-    let (hub, browser) = (Hub::start(&user), user.browser(flags));
+    let hub = Hub::start(&user);
+    let browser = user.browser(flags);
     browser.before_each_page(COUNT_FRAMES);
     browser.open(&hub.open);
     assert_eq!(backend(&browser), expected_backend);
@@ -79,12 +80,14 @@ fn the_main_job_on_webgl2_where_webgpu_has_no_adapter() {
 fn two_tabs_a_reload_and_a_message_written_offline() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (mut hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let mut hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     let room = user.ok(&["create-room", "release"]);
     browser.open(&hub.open);
     browser.click("Room release");
     browser.wait_for("Nothing here yet");
-    let (first, second) = (browser.tab(), browser.command("/window/new", &json!({}))["handle"].take());
+    let first = browser.tab();
+    let second = browser.command("/window/new", &json!({}))["handle"].take();
     browser.switch_to(&second);
     browser.open(&hub.api.url);
     browser.wait_for("Nothing here yet");
@@ -121,11 +124,12 @@ fn two_tabs_a_reload_and_a_message_written_offline() {
 fn older_history_that_was_asked_for_while_offline_arrives_later() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     let messages = format!("{}/messages", hub.api.room());
-    (1..=210).for_each(|number| {
-        drop(hub.api.post(&messages, &json!({"sender": "lead", "content": format!("Message {number}.")})))
-    });
+    for number in 1..=210 {
+        hub.api.post(&messages, &json!({"sender": "lead", "content": format!("Message {number}.")}));
+    }
     browser.open(&hub.open);
     browser.click("Room release");
     browser.wait_for("Message 210.");
@@ -144,10 +148,13 @@ fn older_history_that_was_asked_for_while_offline_arrives_later() {
 #[test]
 fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_dropped() {
     let _turn = graphics_turn();
-    let (user, worker, supervisor) = (User::new(), Recorded::start(NEW_ROOMS), Recorded::start(SUPERVISOR));
+    let user = User::new();
+    let worker = Recorded::start(NEW_ROOMS);
+    let supervisor = Recorded::start(SUPERVISOR);
     supervisor.answer("GET /api/jarvis/runs/active", serde_json::Value::Null);
     supervisor.answer("GET /api/jarvis/history", json!({"messages": [], "total": 0}));
-    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     browser.open(&hub.open);
     for (server, name) in [(&worker, "Team"), (&supervisor, "Home")] {
         browser.click("Connections");
@@ -170,7 +177,8 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
     browser.click("Remove Home");
     eventually("it is gone", || browser.find("Remove Home").is_none().then_some(()));
     browser.type_text(ESCAPE);
-    let drop = "const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([arguments[0]], 'dropped.jsonl'));
+    let drop = "const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([arguments[0]], 'dropped.jsonl'));
         autopilot.dispatchEvent(new DragEvent('drop', {dataTransfer, cancelable: true}))";
     for (content, shown) in [("hello", "is not a recording"), (SUPERVISOR, "Forty-two.")] {
         browser.command("/execute/sync", &json!({"script": drop, "args": [content]}));
@@ -182,7 +190,8 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
 fn the_page_is_never_blank() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     browser.open(&hub.api.url);
     browser.wait_for("not signed in");
     browser.open(&format!("{}/auth/used", hub.api.url));
@@ -195,7 +204,10 @@ fn the_page_is_never_blank() {
     browser.wait_for("Explore a repository");
     browser.wait_for("the browser refuses storage");
     browser.type_text("kept");
-    browser.script("window.lost = document.querySelector('canvas'); lost.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()");
+    browser.script(
+        "window.lost = document.querySelector('canvas');
+        lost.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()",
+    );
     eventually("a new canvas", || {
         browser.script("return !lost.isConnected").as_bool().filter(|is_replaced| *is_replaced)
     });
@@ -218,7 +230,8 @@ fn the_page_is_never_blank() {
 fn full_storage_and_a_newer_hub_are_each_said_once_and_messages_still_go_out() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (mut hub, browser) = (Hub::start(&user), user.browser(&[]));
+    let mut hub = Hub::start(&user);
+    let browser = user.browser(&[]);
     let room = user.ok(&["create-room", "release"]);
     browser.devtools("Storage.overrideQuotaForOrigin", &json!({"origin": hub.api.url, "quotaSize": 20_000}));
     browser.open(&hub.open);
@@ -235,7 +248,9 @@ fn full_storage_and_a_newer_hub_are_each_said_once_and_messages_still_go_out() {
     // The hub comes back as another release.
     browser.script(
         "const real = fetch; window.fetch = (request) => request.url.endsWith('/api/hub')
-            ? Promise.resolve(Object.defineProperty(Response.json({version: '9.0.0'}), 'url', {value: request.url})) : real(request)",
+            ? Promise.resolve(Object.defineProperty(
+                Response.json({version: '9.0.0'}), 'url', {value: request.url}))
+            : real(request)",
     );
     hub.process.kill();
     hub.restart(&user);
@@ -246,12 +261,15 @@ fn full_storage_and_a_newer_hub_are_each_said_once_and_messages_still_go_out() {
 fn a_lost_device_a_size_of_zero_and_a_new_scale_keep_the_draft_and_the_request() {
     let _turn = graphics_turn();
     let user = User::new();
-    let (hub, browser) = (Hub::start(&user), user.browser(&WEBGPU));
+    let hub = Hub::start(&user);
+    let browser = user.browser(&WEBGPU);
     let mut connector = crate::approvals::Connector::start(&hub);
     connector.ask("r1", "make");
     browser.before_each_page(
         "const { requestDevice } = GPUAdapter.prototype;
-         GPUAdapter.prototype.requestDevice = async function (options) { return window.device = await requestDevice.call(this, options) }",
+         GPUAdapter.prototype.requestDevice = async function (options) {
+            return window.device = await requestDevice.call(this, options);
+        }",
     );
     browser.open(&hub.open);
     browser.click("Room octo/widgets");

@@ -1,4 +1,5 @@
-//! What real life does to a hub and its clients. Nothing acknowledged is lost or doubled, and the user is told.
+//! What real life does to a hub and its clients. Nothing acknowledged is lost or doubled,
+//! and the user is told.
 
 use autopilot_protocol::ids::BackendId;
 use std::collections::BTreeSet;
@@ -42,11 +43,13 @@ fn say(api: &Api, room: &str, content: &str) {
 fn a_hub_killed_a_hundred_times_under_load_has_each_post_once() {
     let user = User::new();
     let mut hub = Hub::start(&user);
-    let (room, mut random) = (hub.api.room(), fastrand::Rng::with_seed(1));
+    let room = hub.api.room();
+    let mut random = fastrand::Rng::with_seed(1);
     // Each poster repeats its last post, under the same key, until that is acknowledged.
     let acknowledged: [AtomicUsize; 4] = Default::default();
     for _ in 0..100 {
-        let (api, room) = (&hub.api.clone(), &room);
+        let api = &hub.api.clone();
+        let room = &room;
         std::thread::scope(|scope| {
             let before = acknowledged[0].load(SeqCst);
             for (poster, count) in acknowledged.iter().enumerate() {
@@ -74,7 +77,8 @@ fn a_hub_killed_a_hundred_times_under_load_has_each_post_once() {
         .iter()
         .enumerate()
         .flat_map(|(poster, count)| (0..count.load(SeqCst)).map(move |number| format!("{poster}.{number}")));
-    assert!(distinct.len() == stored.len() && promised.all(|text| distinct.contains(&text)));
+    assert_eq!(distinct.len(), stored.len());
+    assert!(promised.all(|text| distinct.contains(&text)));
     assert_eq!(hub.api.get("/api/rooms")[0]["last_seq"], stored.len(), "and the sequence has no gap");
 }
 
@@ -88,21 +92,22 @@ fn a_full_disk_refuses_with_its_cause_and_keeps_what_was_acknowledged() {
             .arg(binary())
             .args(SERVE),
     );
-    let (room, mut acknowledged) = (hub.api.room(), Vec::new());
-    let refusal = loop {
+    let room = hub.api.room();
+    let mut acknowledged = Vec::new();
+    let (status, reply) = loop {
+        assert!(acknowledged.len() < 1_000, "the limit on the size of a file never took effect");
         let content = format!("{} {}", acknowledged.len(), "x".repeat(50_000));
-        match answer(
-            hub.api
-                .request(Method::POST, &format!("{room}/messages"))
-                .json(&json!({"sender": "ada", "content": content})),
-        ) {
+        let message = json!({"sender": "ada", "content": content});
+        match answer(hub.api.request(Method::POST, &format!("{room}/messages")).json(&message)) {
             (201, _) => acknowledged.push(content),
             refusal => break refusal,
         }
     };
-    assert!(refusal.0 == 500 && refusal.1["error"].as_str().unwrap().contains("free space"), "{refusal:?}");
+    assert_eq!(status, 500, "{reply}");
+    assert!(reply["error"].as_str().unwrap().contains("free space"), "{reply}");
     user.run(&["send-message", id(&room), "ada", &"y".repeat(100_000)]).assert_fails(1, &["free space"]);
-    assert!(acknowledged.len() > 3 && contents(&hub.api, &room) == acknowledged);
+    assert!(acknowledged.len() > 3);
+    assert_eq!(contents(&hub.api, &room), acknowledged);
     hub.process.kill();
     let hub = Hub::start(&user);
     assert!(contents(&hub.api, &room) == acknowledged);
@@ -116,8 +121,10 @@ fn a_damaged_or_newer_file_is_named_and_never_overwritten() {
     let room = hub.api.room();
     say(&hub.api, &room, "Kept");
     hub.process.interrupt();
-    let (database, log) = (user.path("data/hub.db"), user.path("data/hub.db-wal"));
-    let (whole, pages) = (fs::read(&database).unwrap(), [7; 5000]);
+    let database = user.path("data/hub.db");
+    let log = user.path("data/hub.db-wal");
+    let whole = fs::read(&database).unwrap();
+    let pages = [7; 5000];
     fs::remove_file(&database).and_then(|()| fs::write(&log, pages)).unwrap();
     user.run(&SERVE).assert_fails(1, &["hub.db-wal"]);
     assert!(fs::read(&log).unwrap() == pages, "the log was changed");
@@ -135,7 +142,8 @@ fn a_damaged_or_newer_file_is_named_and_never_overwritten() {
         ("connections.json", b"[", "connections.json"),
     ];
     for (name, content, words) in cases {
-        let (path, before) = (user.path("data").join(name), fs::read(user.path("data").join(name)));
+        let path = user.path("data").join(name);
+        let before = fs::read(user.path("data").join(name));
         fs::write(&path, content).unwrap();
         user.run(&SERVE).assert_fails(1, &[words]);
         assert!(
@@ -159,7 +167,9 @@ fn a_read_only_folder_and_a_port_in_use_each_name_a_remedy() {
 
     let files = || fs::read_dir(user.path("data")).unwrap().map(|file| file.unwrap().path());
     let before: Vec<_> = files().map(|file| fs::read(file).ok()).collect();
-    files().for_each(|file| fs::set_permissions(file, fs::Permissions::from_mode(0o400)).unwrap());
+    for file in files() {
+        fs::set_permissions(file, fs::Permissions::from_mode(0o400)).unwrap();
+    }
     fs::set_permissions(user.path("data"), fs::Permissions::from_mode(0o500)).unwrap();
     // Root may write anywhere, unless it gives that up.
     let is_root = user.path("").metadata().unwrap().uid() == 0;
@@ -174,7 +184,8 @@ fn a_read_only_folder_and_a_port_in_use_each_name_a_remedy() {
 fn a_connection_that_is_cut_stalled_or_half_open_loses_and_doubles_nothing() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (room, link) = (hub.api.room(), Link::to(&hub.api.url));
+    let room = hub.api.room();
+    let link = Link::to(&hub.api.url);
     let remote = ["--url", &link.url, "--key", &hub.api.key];
     *link.next.lock().unwrap() = Fault::LosesAcknowledgement;
     user.ok(&[&["send-message", id(&room), "ada", "Once"][..], &remote].concat());
@@ -219,7 +230,8 @@ fn after_an_hours_sleep_an_outcome_still_counts_and_the_client_catches_up() {
             .env("FAKETIME_NO_CACHE", "1")
             .env("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
     );
-    let (room, link) = (hub.api.room(), Link::to(&hub.api.url));
+    let room = hub.api.room();
+    let link = Link::to(&hub.api.url);
     let report = |state| {
         hub.api.post(
             &format!("{room}/tool-calls"),

@@ -63,8 +63,18 @@ impl Team {
 }
 
 fn edit(user: &User, session: &str, folder: &str, event: &str) {
-    let input = json!({"file_path": user.path(folder).join("cart.rs"), "old_string": "ten\n", "new_string": "twelve ```\n"});
-    let fields = json!({"session_id": session, "cwd": user.path(folder), "tool_name": "Edit", "tool_use_id": session, "tool_input": input});
+    let input = json!({
+        "file_path": user.path(folder).join("cart.rs"),
+        "old_string": "ten\n",
+        "new_string": "twelve ```\n",
+    });
+    let fields = json!({
+        "session_id": session,
+        "cwd": user.path(folder),
+        "tool_name": "Edit",
+        "tool_use_id": session,
+        "tool_input": input,
+    });
     hook(user, event, fields);
 }
 
@@ -105,9 +115,13 @@ fn a_report_says_what_changed_what_still_fails_and_what_was_edited_after_the_tes
     );
     assert_eq!(ada["edited_after_test"], json!([{"path": "src/a.rs", "call": late["seq"]}]));
     let text = user.ok(&["report", team.id(), "--since", since]);
-    let expected = "### ada\n\n- 4 calls, 2.5k tokens, $0.50\n- Still failing: `` echo `a` <b> ``: it broke\n- Last test passed: `cargo test`\n\
-        - Edited after that test: `src/a.rs`\n- Finished: `Ping @all`\n\n### bob\n\n- 1 call\n- No test was run\n- Changed `src/a.rs` (1 edit)";
-    assert!(text.starts_with("## release\n\nWhat happened since") && text.ends_with(expected), "{text}");
+    let expected = "### ada\n\n- 4 calls, 2.5k tokens, $0.50\n\
+        - Still failing: `` echo `a` <b> ``: it broke\n\
+        - Last test passed: `cargo test`\n\
+        - Edited after that test: `src/a.rs`\n- Finished: `Ping @all`\n\n\
+        ### bob\n\n- 1 call\n- No test was run\n- Changed `src/a.rs` (1 edit)";
+    assert!(text.starts_with("## release\n\nWhat happened since"), "{text}");
+    assert!(text.ends_with(expected), "{text}");
     assert!(user.ok(&["report", team.id(), "--since", "2h"]).contains("`make old`"));
     assert!(user.ok(&["report", team.id(), "--since", "2999-01-01"]).contains("Nothing happened"));
     user.run(&["report", team.id(), "--since", "lunch"]).assert_fails(2, &["such as 90m"]);
@@ -137,9 +151,8 @@ fn coming_back_shows_only_what_was_missed_also_after_a_restart() {
         (seen["seq"].as_u64().map(Seq), 1, "make missed")
     );
     client.send(Action::OpenCall(RoomId::local(team.id()), Seq(missed["seq"].as_u64().unwrap())));
-    assert!(
-        matches!(&client.conversation().thread.entries()[1].body, Body::Call(call) if call.disclosure() == Disclosure::Expanded)
-    );
+    assert!(matches!(&client.conversation().thread.entries()[1].body, Body::Call(call)
+            if call.disclosure() == Disclosure::Expanded));
 
     client.send(Command::Show(ScreenKind::Inbox));
     client.open("release");
@@ -160,7 +173,7 @@ fn live_agents_collide_in_one_checkout_and_not_across_worktrees_or_once_one_has_
     }
     let mut client = Headless::start(&hub, None, Vec::new());
     client.open("shop");
-    let told = [
+    let expected = [
         ("claude", None),
         ("claude-2", Some("claude-4")),
         ("claude-3", None),
@@ -168,14 +181,12 @@ fn live_agents_collide_in_one_checkout_and_not_across_worktrees_or_once_one_has_
     ];
     assert_eq!(
         collisions(client.conversation().thread),
-        told.map(|(own, other)| (own.to_owned(), Vec::from_iter(other.map(str::to_owned))))
+        expected.map(|(own, other)| (own.to_owned(), Vec::from_iter(other.map(str::to_owned))))
     );
     assert_eq!(client.outline().iter().filter(|line| *line == "Edit completed").count(), 4);
     let text = user.ok(&["report", &client.room().id.name]);
-    assert!(
-        text.contains("- Changed `cart.rs` (+1 −1)") && text.contains("````diff\n-ten\n+twelve ```\n````"),
-        "{text}"
-    );
+    assert!(text.contains("- Changed `cart.rs` (+1 −1)"), "{text}");
+    assert!(text.contains("````diff\n-ten\n+twelve ```\n````"), "{text}");
 }
 
 #[test]
@@ -328,9 +339,9 @@ fn the_demo_needs_nothing_leaves_nothing_and_stop_all_names_who_is_left() {
         .map(|stoppage| &*stoppage.agent)
         .collect();
     assert_eq!((stoppages.len(), left), (4, vec!["terminal"]));
-    ["builder", "reviewer", "migrator"]
-        .into_iter()
-        .for_each(|agent| client.until_status(agent, Status::Idle));
+    for agent in ["builder", "reviewer", "migrator"] {
+        client.until_status(agent, Status::Idle);
+    }
     assert_eq!(demo.interrupt(), Some(0));
     assert_eq!(
         std::fs::read_dir(user.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
@@ -345,5 +356,8 @@ fn a_database_from_before_the_ledger_gets_its_history_entered() {
     std::fs::write(user.path("data/hub.db"), include_bytes!("../data/hub-v3.db")).unwrap();
     let hub = Hub::start(&user);
     let text = user.ok(&["report", hub.api.get("/api/rooms")[0]["id"].as_str().unwrap()]);
-    assert!(text.contains("- 2 calls, 300 tokens, $0.75\n- Last test failed: `cargo test`: 1 failed\n- Changed `cart.rs` (+1 −1)"), "{text}");
+    let expected = "- 2 calls, 300 tokens, $0.75\n\
+        - Last test failed: `cargo test`: 1 failed\n\
+        - Changed `cart.rs` (+1 −1)";
+    assert!(text.contains(expected), "{text}");
 }

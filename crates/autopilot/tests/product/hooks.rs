@@ -39,12 +39,15 @@ pub(crate) fn printed(hook: Child) -> String {
 }
 
 pub(crate) fn payload(user: &User, event: &str, mut fields: Value) -> Vec<u8> {
-    let common = json!({"hook_event_name": event, "session_id": "s", "cwd": user.path("shop"), "transcript_path": user.path("s.jsonl")});
-    common
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(name, value)| _ = fields.as_object_mut().unwrap().entry(name).or_insert(value.clone()));
+    let common = json!({
+        "hook_event_name": event,
+        "session_id": "s",
+        "cwd": user.path("shop"),
+        "transcript_path": user.path("s.jsonl"),
+    });
+    for (name, value) in common.as_object().unwrap() {
+        fields.as_object_mut().unwrap().entry(name).or_insert(value.clone());
+    }
     fields.to_string().into_bytes()
 }
 
@@ -65,7 +68,8 @@ fn replayed(user: &User, text: &str) -> Value {
 #[test]
 fn hooks_and_the_transcript_tell_the_same_story() {
     let user = User::new();
-    let (hooked, written) = (replayed(&user, HOOKS), replayed(&user, TRANSCRIPT));
+    let hooked = replayed(&user, HOOKS);
+    let written = replayed(&user, TRANSCRIPT);
     let story = outline(&hooked["threads"][0]);
     let ending = [
         "user Have a s",
@@ -122,7 +126,15 @@ fn late_text_an_interruption_and_a_second_session_replay_as_they_happened() {
         ("UserPromptSubmit", json!({"prompt": "Three"})),
         (
             "PostToolBatch",
-            json!({"tool_calls": [{"tool_name": "Edit", "tool_use_id": "toolu_2", "tool_response": "<tool_use_error>No such text</tool_use_error>"}]}),
+            json!({
+                "tool_calls": [
+                    {
+                        "tool_name": "Edit",
+                        "tool_use_id": "toolu_2",
+                        "tool_response": "<tool_use_error>No such text</tool_use_error>",
+                    },
+                ],
+            }),
         ),
         ("SubagentStop", json!({"agent_id": "compactor", "agent_type": ""})),
         ("StopFailure", json!({"error": "rate_limit"})),
@@ -156,7 +168,9 @@ fn a_session_is_the_same_whether_it_came_live_or_partly_through_the_spool() {
     let user = User::new();
     let lines: Vec<_> = HOOKS.lines().collect();
     let feed = |lines: &[&str]| {
-        lines.iter().for_each(|line| assert_eq!(printed(start_hook(&user, line.as_bytes())), ""))
+        for line in lines {
+            assert_eq!(printed(start_hook(&user, line.as_bytes())), "");
+        }
     };
     feed(&lines[..20]);
     let spooled = std::fs::read(user.path("data/spool.jsonl")).unwrap();
@@ -194,7 +208,8 @@ fn no_input_and_no_hub_makes_a_hook_fail_speak_or_keep_a_secret() {
         json!({"tool_name": "Bash", "tool_input": {"command": "deploy --password hunter2hunter2"}}),
     );
     let spool = std::fs::read_to_string(user.path("data/spool.jsonl")).unwrap();
-    assert!(spool.contains("--password [REDACTED]") && spool.trim().lines().count() == 1, "{spool}");
+    assert!(spool.contains("--password [REDACTED]"), "{spool}");
+    assert_eq!(spool.trim().lines().count(), 1, "{spool}");
 
     std::fs::OpenOptions::new()
         .append(true)
@@ -219,8 +234,19 @@ fn two_requests_of_a_subagents_subagent_are_answered_apart_and_only_while_somebo
         user.with("AUTOPILOT_HOME", home)
     };
     let hub = Hub::start(&user);
-    let ask = json!({"agent_id": "leaf", "tool_name": "Bash", "tool_input": {"command": "make"},
-        "permission_suggestions": [{"type": "addRules", "behavior": "allow", "destination": "session", "rules": [{"toolName": "Bash", "ruleContent": "make"}]}]});
+    let ask = json!({
+        "agent_id": "leaf",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+        "permission_suggestions": [
+            {
+                "type": "addRules",
+                "behavior": "allow",
+                "destination": "session",
+                "rules": [{"toolName": "Bash", "ruleContent": "make"}],
+            },
+        ],
+    });
     hook(&user, "PermissionRequest", json!({"tool_name": "Unwatched", "tool_input": {}}));
 
     let mut client = Headless::start(&hub, None, Vec::new());
@@ -235,7 +261,8 @@ fn two_requests_of_a_subagents_subagent_are_answered_apart_and_only_while_somebo
     assert_eq!(client.answer([], ChoiceKind::AllowAlways).choices[2].label, "Bash(make), for this session");
     let first =
         eventually("one hook ends", || hooks.iter_mut().position(|hook| hook.try_wait().unwrap().is_some()));
-    let decision = serde_json::from_str::<Value>(&printed(hooks.remove(first))).unwrap()["hookSpecificOutput"]["decision"].take();
+    let mut output: Value = serde_json::from_str(&printed(hooks.remove(first))).unwrap();
+    let decision = output["hookSpecificOutput"]["decision"].take();
     assert_eq!(decision, json!({"behavior": "allow", "updatedPermissions": ask["permission_suggestions"]}));
     client.request();
 
@@ -256,7 +283,12 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
     hook(
         &user,
         "PreToolUse",
-        json!({"cwd": user.path("side"), "tool_name": "Bash", "tool_use_id": "toolu_1", "tool_input": {"command": "sleep 9999"}}),
+        json!({
+            "cwd": user.path("side"),
+            "tool_name": "Bash",
+            "tool_use_id": "toolu_1",
+            "tool_input": {"command": "sleep 9999"},
+        }),
     );
     client.open("shop");
     let claude = |client: &Headless| client.room().state.agents["claude"].clone();
@@ -284,9 +316,23 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
 #[test]
 fn installing_keeps_every_other_byte_and_uninstalling_gives_the_file_back() {
     let user = User::new();
-    let (path, flags) = (user.path("my settings é.json"), ["--settings", "my settings é.json"]);
+    let path = user.path("my settings é.json");
+    let flags = ["--settings", "my settings é.json"];
     let change = |verb: &str| user.run(&[&["hooks", verb][..], &flags].concat());
-    let own = "{\n  \"hooks\": {\n    \"Stop\": [\n      {\n        \"hooks\": [\n          {\n            \"command\": \"say autopilot hook\"\n          }\n        ]\n      }\n    ]\n  },\n  \"z\": 1\n}";
+    let own = r#"{
+  "hooks": {
+    "Stop": [
+      {
+        "hooks": [
+          {
+            "command": "say autopilot hook"
+          }
+        ]
+      }
+    ]
+  },
+  "z": 1
+}"#;
     for before in
         ["\u{feff}{\r\n\t\"model\": \"x\",\t\"big\": 12345678901234567890123.50\r\n}\r\n", "{}", own]
     {
@@ -314,10 +360,8 @@ fn installing_keeps_every_other_byte_and_uninstalling_gives_the_file_back() {
     std::fs::create_dir(user.path(".claude")).unwrap();
     std::os::unix::fs::symlink(&path, user.path(".claude/settings.json")).unwrap();
     user.ok(&["hooks", "install"]);
-    assert!(
-        user.path(".claude/settings.json").is_symlink()
-            && std::fs::read_to_string(&path).unwrap().contains("PreToolUse")
-    );
+    assert!(user.path(".claude/settings.json").is_symlink());
+    assert!(std::fs::read_to_string(&path).unwrap().contains("PreToolUse"));
 }
 
 #[test]

@@ -61,9 +61,9 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
         (".gitignore", b"ignored.txt\n"),
     ];
     let folder = user.repository("shop", &files);
-    ["new.txt", "ignored.txt"]
-        .iter()
-        .for_each(|name| std::fs::write(folder.join(name), "café (x*)").unwrap());
+    for name in ["new.txt", "ignored.txt"] {
+        std::fs::write(folder.join(name), "café (x*)").unwrap();
+    }
     let hub = Hub::start(&user);
     let mut client = explore(&hub, folder.to_str().unwrap());
 
@@ -114,16 +114,19 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
     assert_eq!(state(&resumed), state(&client));
     resumed.send(repository::Message::Refresh);
     resumed.until("it is fresh", |client| client.model.is_settled());
-    assert!(
-        shown(&resumed).iter().any(|line| line.ends_with("Second commit"))
-            && shown(&resumed).last() == shown(&client).last()
-    );
+    assert!(shown(&resumed).iter().any(|line| line.ends_with("Second commit")));
+    assert_eq!(shown(&resumed).last(), shown(&client).last());
 }
 
 #[test]
 fn github_is_searched_and_its_failed_checks_come_first() {
     let github = GitHub::start();
-    let file = |text: &str| json!({"encoding": "base64", "content": base64::engine::general_purpose::STANDARD.encode(text)});
+    let file = |text: &str| {
+        json!({
+            "encoding": "base64",
+            "content": base64::engine::general_purpose::STANDARD.encode(text),
+        })
+    };
     github.answer("/search/code", 200, &[], json!({"total_count": 1, "items": [{"path": "src/go.mod"}]}));
     github.answer(
         &format!("{REPO}/contents/src/go.mod"),
@@ -131,7 +134,11 @@ fn github_is_searched_and_its_failed_checks_come_first() {
         &[],
         file("module m\n\nrequire a.io/b v1.0.0\n"),
     );
-    let runs = json!([{"name": "build", "conclusion": "success"}, {"name": "lint", "conclusion": null}, {"name": "test", "conclusion": "timed_out", "output": {"title": "2 *hung*"}}]);
+    let runs = json!([
+        {"name": "build", "conclusion": "success"},
+        {"name": "lint", "conclusion": null},
+        {"name": "test", "conclusion": "timed_out", "output": {"title": "2 *hung*"}},
+    ]);
     github.answer(&format!("{REPO}/commits/HEAD/check-runs"), 200, &[], json!({"check_runs": runs}));
     github.answer(
         &format!("{REPO}/commits/HEAD/status"),

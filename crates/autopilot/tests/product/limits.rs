@@ -16,7 +16,8 @@ use crate::support::{User, eventually, kilobytes};
 fn many_bodies_past_the_limit_at_once_are_refused_in_little_memory() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let (room, body) = (hub.api.room(), vec![b' '; (12 << 20) + 1].leak() as &[u8]);
+    let room = hub.api.room();
+    let body = vec![b' '; (12 << 20) + 1].leak() as &[u8];
     let before = kilobytes(&hub.process, "VmHWM");
     let post = || answer(hub.api.request(Method::POST, &format!("{room}/events")).body(body));
     std::thread::scope(|scope| {
@@ -36,7 +37,8 @@ fn a_connection_past_the_limit_is_told_so_and_gets_in_once_there_is_room() {
         (0..512).map(|_| TcpStream::connect(hub.api.url.trim_start_matches("http://")).unwrap()).collect();
     let ask = || answer(Api::new(&hub.api.url, "").request(Method::GET, "/api/hub"));
     let (status, body) = ask();
-    assert!(status == 503 && body["error"].as_str().unwrap().contains("512 connections"), "{body}");
+    assert_eq!(status, 503, "{body}");
+    assert!(body["error"].as_str().unwrap().contains("512 connections"), "{body}");
     drop(held);
     eventually("there is room", || (ask().0 == 200).then_some(()));
 }
@@ -85,7 +87,8 @@ fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again() {
     });
     let count = |client: &Headless| client.conversation().thread.entries().len();
     let kept = count(&client);
-    assert!(kept < 3_000 && client.request().id == "r1", "{kept}");
+    assert!(kept < 3_000, "{kept}");
+    assert_eq!(client.request().id, "r1", "{kept}");
     client.in_thread(ThreadMessage::LoadOlder);
     client.until("an older page is back", |client| count(client) > kept);
 }

@@ -24,7 +24,17 @@ async fn connector(mut socket: WebSocket, heard: Heard) {
     while let Some(Ok(ws::Message::Text(text))) = socket.recv().await {
         let frame: Value = serde_json::from_str(&text).unwrap();
         let session = &frame["session_id"];
-        let chunk = |kind: &str, delta: &str| json!({"type": "claude_chunk", "chunk": {"session_id": session, "chunk_type": kind, "delta": delta, "tool": {"name": "Bash"}}});
+        let chunk = |kind: &str, delta: &str| {
+            json!({
+                "type": "claude_chunk",
+                "chunk": {
+                    "session_id": session,
+                    "chunk_type": kind,
+                    "delta": delta,
+                    "tool": {"name": "Bash"},
+                },
+            })
+        };
         let answers = match frame["type"].as_str().unwrap() {
             "ping" => vec![json!({"type": "pong", "timestamp": frame["timestamp"].as_i64().unwrap()})],
             "claude_create_session" => vec![
@@ -32,7 +42,12 @@ async fn connector(mut socket: WebSocket, heard: Heard) {
                 chunk("text", "Let me "),
                 chunk("text", "check."),
                 chunk("text", "Let me check."),
-                json!({"type": "claude_tool_approval", "session_id": session, "tool": "Bash", "params": {"command": "make test"}}),
+                json!({
+                    "type": "claude_tool_approval",
+                    "session_id": session,
+                    "tool": "Bash",
+                    "params": {"command": "make test"},
+                }),
             ],
             "claude_tool_approval_response" if frame["approved"] == true => {
                 vec![
@@ -59,9 +74,12 @@ fn start(hub: &Hub, relay: axum::routing::MethodRouter) -> Headless {
     let register = async |headers: HeaderMap| {
         assert_eq!(headers["cookie"], "oa_session=cookie");
         let origin = format!("ws://{}", headers["host"].to_str().unwrap());
-        Json(
-            json!({"session_id": "s", "tunnel_token": "t", "tunnel_url": format!("{origin}/api/tunnel/ws/tunnel?session_id=s&token=t"), "browser_url": format!("{origin}/relay")}),
-        )
+        Json(json!({
+            "session_id": "s",
+            "tunnel_token": "t",
+            "tunnel_url": format!("{origin}/api/tunnel/ws/tunnel?session_id=s&token=t"),
+            "browser_url": format!("{origin}/relay"),
+        }))
     };
     let worker = serve(
         Router::new()
@@ -80,16 +98,17 @@ fn start(hub: &Hub, relay: axum::routing::MethodRouter) -> Headless {
 
 #[test]
 fn each_turn_is_a_session_of_the_workers_own_frames_and_its_answer_shows_once() {
-    let (user, heard) = (User::new(), Heard::default());
-    let (hub, shared) = (Hub::start(&user), Arc::clone(&heard));
+    let user = User::new();
+    let heard = Heard::default();
+    let hub = Hub::start(&user);
+    let shared = Arc::clone(&heard);
     let mut client = start(
         &hub,
         get(async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(|socket| connector(socket, shared))),
     );
     let command = client.model.stores.launcher.command(client.conversation().id).unwrap();
-    assert!(
-        command.starts_with("openagents pylon connect --tunnel-url 'ws://") && command.ends_with("&token=t'")
-    );
+    assert!(command.starts_with("openagents pylon connect --tunnel-url 'ws://"));
+    assert!(command.ends_with("&token=t'"));
 
     client.write("Run the tests");
     assert_eq!(client.answer([], ChoiceKind::AllowOnce).input["command"], "make test");

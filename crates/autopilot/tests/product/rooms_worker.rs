@@ -23,7 +23,8 @@ use crate::support::{PATIENCE, Running, User, eventually};
 /// Runs `test` in the recorded room: directly, as `--url` does, and through the hub's proxy.
 fn in_room(recording: &str, test: impl Fn(&mut Headless, &Recorded, &str)) {
     for is_proxied in [false, true] {
-        let (user, worker) = (User::new(), Recorded::start(recording));
+        let user = User::new();
+        let worker = Recorded::start(recording);
         let hub = Hub::start(&user);
         if is_proxied {
             hub.api.post("/api/connections", &json!({"url": worker.url, "key": KEY}));
@@ -84,16 +85,21 @@ fn a_post_whose_outcome_is_unknown_is_looked_for_before_it_is_sent_again() {
 #[test]
 fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
     in_room(NEW_ROOMS, |client, worker, room| {
-        let board = |client: &Headless| client.room().state.clone();
+        let state = |client: &Headless| client.room().state.clone();
         client.until("the roster and tasks", |client| {
-            board(client).tasks.len() == 2 && board(client).agents["tester"].color.is_some()
+            state(client).tasks.len() == 2 && state(client).agents["tester"].color.is_some()
         });
-        assert_eq!(assess(&board(client).agents["researcher"], Timestamp::now()).status, Status::Offline);
+        assert_eq!(assess(&state(client).agents["researcher"], Timestamp::now()).status, Status::Offline);
         for line in ["Grep completed", "Edit completed", "Bash denied", "Write cancelled", "Plan approved"] {
             assert!(count(client, line) > 0, "{line} is not in {:#?}", client.outline());
         }
 
-        let review = json!({"sender": "hook", "sender_type": "agent", "content": "**Permission request: Deploy**\n\nnow", "permission_review_id": "p"});
+        let review = json!({
+            "sender": "hook",
+            "sender_type": "agent",
+            "content": "**Permission request: Deploy**\n\nnow",
+            "permission_review_id": "p",
+        });
         worker.push(&worker.store(room, &review).to_string());
         client.until_shown("Deploy awaiting approval");
         client.in_thread(ThreadMessage::Answer(
@@ -116,13 +122,21 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
 
 #[test]
 fn event_routes_are_used_where_a_worker_has_them() {
-    let (user, worker) = (User::new(), Recorded::start(OLD_ROOMS));
+    let user = User::new();
+    let worker = Recorded::start(OLD_ROOMS);
     let hub = Hub::start(&user);
     let room =
         user.run(&["replay", &crate::replay::save(&user, OLD_ROOMS.as_bytes()), "--json"]).json()["threads"]
             [0]["id"]
             .take();
-    let event = json!({"id": "e", "room_id": room, "agent": "coder", "event_type": "status_change", "data": {"status": "stuck"}, "created_at": Timestamp::now()});
+    let event = json!({
+        "id": "e",
+        "room_id": room,
+        "agent": "coder",
+        "event_type": "status_change",
+        "data": {"status": "stuck"},
+        "created_at": Timestamp::now(),
+    });
     worker.answer(&format!("GET /api/rooms/{}/events", room.as_str().unwrap()), json!([event]));
     let mut client = Headless::start(&hub, Some((&worker.url, KEY)), Vec::new());
     client.open("dogfooding-session");
@@ -135,7 +149,9 @@ fn event_routes_are_used_where_a_worker_has_them() {
 #[test]
 fn a_frame_that_is_not_understood_is_counted_and_shown_and_ends_nothing() {
     in_room(OLD_ROOMS, |client, worker, room| {
-        [r#"{"type": "from_the_future"}"#, r#"{"id": "cut"#].into_iter().for_each(|frame| worker.push(frame));
+        for frame in [r#"{"type": "from_the_future"}"#, r#"{"id": "cut"#] {
+            worker.push(frame);
+        }
         worker.push(&worker.store(room, &json!({"sender": "a", "content": "still here"})).to_string());
         client.until_shown("still here");
         let shown = [0, 1].map(|index| client.room().activity.shown(index).summary.clone());

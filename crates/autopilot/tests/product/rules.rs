@@ -22,7 +22,8 @@ fn ask(user: &User, command: &str) -> std::process::Child {
 
 /// What the hook told its agent, if anything.
 fn behavior(hook: std::process::Child) -> Value {
-    serde_json::from_str::<Value>(&printed(hook)).unwrap_or_default()["hookSpecificOutput"]["decision"]["behavior"].clone()
+    let output: Value = serde_json::from_str(&printed(hook)).unwrap_or_default();
+    output["hookSpecificOutput"]["decision"]["behavior"].clone()
 }
 
 fn preview(client: &mut Headless) -> Preview {
@@ -81,7 +82,14 @@ fn the_file_holds_as_edited_matches_real_secrets_and_allows_nothing_when_damaged
     let user = User::new();
     let shop = user.repository("shop", &[]);
     let hub = Hub::start(&user);
-    let rule = |effect: &str, pattern: &str| json!({"effect": effect, "tool": "Bash", "pattern": pattern, "repository": shop});
+    let rule = |effect: &str, pattern: &str| {
+        json!({
+            "effect": effect,
+            "tool": "Bash",
+            "pattern": pattern,
+            "repository": shop,
+        })
+    };
     let rules =
         [rule("allow", "deploy --password=hunter2222"), rule("allow", "git *"), rule("deny", "git push *")];
     let file = format!("\u{feff}{:#}", json!({"version": 1, "rules": rules})).replace('\n', "\r\n");
@@ -99,7 +107,8 @@ fn the_file_holds_as_edited_matches_real_secrets_and_allows_nothing_when_damaged
     let (status, reply) = crate::support::hub::answer(
         hub.api.request(reqwest::Method::PATCH, "/api/rules").json(&json!({"add": [rule("allow", "ls")]})),
     );
-    assert!(status == 500 && reply["error"].as_str().unwrap().contains("denny"), "{reply}");
+    assert_eq!(status, 500, "{reply}");
+    assert!(reply["error"].as_str().unwrap().contains("denny"), "{reply}");
     assert_eq!(std::fs::read_to_string(user.path("data/rules.json")).unwrap(), damaged);
 }
 
@@ -129,5 +138,6 @@ fn claude_is_not_asked_again_for_what_a_rule_allows() {
         client.outline().iter().filter(|line| *line == "Bash completed").count() == 2
     });
     assert_eq!(client.request().input["command"], "touch made other");
-    assert!(folder.join("made").exists() && !folder.join("other").exists());
+    assert!(folder.join("made").exists());
+    assert!(!folder.join("other").exists());
 }

@@ -24,7 +24,8 @@ struct Talk {
 
 /// A new conversation, through the hub's proxy.
 fn talk() -> Talk {
-    let (user, server) = (User::new(), Recorded::start(SUPERVISOR));
+    let user = User::new();
+    let server = Recorded::start(SUPERVISOR);
     server.answer(ACTIVE, Value::Null);
     server.answer("GET /api/jarvis/history", json!({"messages": [], "total": 0}));
     server.answer("GET /api/jarvis/runs/4", json!({"status": "success", "result": "Another run's answer."}));
@@ -77,7 +78,13 @@ fn stop_cancels_the_run_and_its_open_call_and_a_restart_brings_the_cards_back() 
     );
     assert_eq!(talk.server.requests("/cancel"), ["POST /api/jarvis/supervisor/3/cancel {}"]);
 
-    let row = |role, content, second| json!({"role": role, "content": content, "timestamp": format!("2026-12-25T11:27:{second}")});
+    let row = |role, content, second| {
+        json!({
+            "role": role,
+            "content": content,
+            "timestamp": format!("2026-12-25T11:27:{second}"),
+        })
+    };
     let rows = [
         row("user", "Before", 10),
         row("assistant", "", 11),
@@ -174,7 +181,8 @@ fn a_run_that_cannot_be_resumed_ends_as_cancelled() {
         .lines()
         .filter(|line| !line.contains("after_event_id"))
         .take_while(|line| !line.contains("Live stream started"));
-    let (user, server) = (User::new(), Recorded::start(&cut.collect::<Vec<_>>().join("\n")));
+    let user = User::new();
+    let server = Recorded::start(&cut.collect::<Vec<_>>().join("\n"));
     server.answer(ACTIVE, Value::Null);
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, Some((&server.url, KEY)), Vec::new());
@@ -186,10 +194,16 @@ fn a_run_that_cannot_be_resumed_ends_as_cancelled() {
 
 #[test]
 fn an_expired_token_keeps_the_draft_until_a_new_one_is_given() {
-    let (user, server) = (User::new(), Recorded::start(SUPERVISOR));
+    let user = User::new();
+    let server = Recorded::start(SUPERVISOR);
     server.answer(ACTIVE, Value::Null);
     std::fs::create_dir(user.path("data")).unwrap();
-    let stored = json!({"version": 1, "connections": [{"id": "s", "name": "Home", "url": server.url, "key": "expired", "kind": "supervisor"}]});
+    let stored = json!({
+        "version": 1,
+        "connections": [
+            {"id": "s", "name": "Home", "url": server.url, "key": "expired", "kind": "supervisor"},
+        ],
+    });
     std::fs::write(user.path("data/connections.json"), stored.to_string()).unwrap();
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());

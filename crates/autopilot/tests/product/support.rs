@@ -65,9 +65,9 @@ impl Ran {
     #[track_caller]
     pub(crate) fn assert_fails(&self, code: i32, words: &[&str]) {
         assert_eq!(self.code, code, "{}", self.stderr);
-        words
-            .iter()
-            .for_each(|word| assert!(self.stderr.contains(word), "{word:?} is not in {:?}", self.stderr));
+        for word in words {
+            assert!(self.stderr.contains(word), "{word:?} is not in {:?}", self.stderr);
+        }
     }
 }
 

@@ -111,11 +111,9 @@ fn events_arrive_and_allow_and_deny_take_effect() {
     client.answer([FormMessage::Reason("One is enough".to_owned())], ChoiceKind::Deny);
     assert_eq!((run.line().as_str(), run.wait()), ("Only one then.", Some(0)));
 
-    assert!(
-        folder.join("allowed").exists()
-            && !folder.join("denied").exists()
-            && model.last_conversation().contains("One is enough")
-    );
+    assert!(folder.join("allowed").exists());
+    assert!(!folder.join("denied").exists());
+    assert!(model.last_conversation().contains("One is enough"));
     client.until_status("claude", Status::Offline);
     let mut shown = client.outline();
     shown.retain(|line| line != "First one.");
@@ -163,7 +161,11 @@ fn whatever_happens_in_the_terminal_shows_here() {
     model.script("Ponder", [vec![hang()]]);
     model.script("Ramble on", [vec![say("Well\nthen\n"), hang()]]);
     let options = json!([{"label": "Euro", "description": "€"}, {"label": "Yen", "description": "¥"}]);
-    let question = json!({"questions": [{"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false}]});
+    let question = json!({
+        "questions": [
+            {"question": "Which currency?", "header": "Currency", "options": options, "multiSelect": false},
+        ],
+    });
     model.script("Ask me", [vec![call("AskUserQuestion", &question)], vec![say("Yen it is.")]]);
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
@@ -189,7 +191,8 @@ fn whatever_happens_in_the_terminal_shows_here() {
     client.request();
     terminal.answer_dialog("Escape");
     client.until_status("claude", Status::Idle);
-    assert!(folder.join("a.txt").exists() && client.conversation().thread.asking().count() == 0);
+    assert!(folder.join("a.txt").exists());
+    assert_eq!(client.conversation().thread.asking().count(), 0);
 
     // Esc before the first word fires no hook, and the prompt goes back into the terminal's field.
     terminal.prompt("Ponder");
@@ -241,19 +244,20 @@ fn a_tab_that_gets_no_frames_still_counts_and_alerts_once() {
     browser.click("Room release");
     browser.wait_for("Nothing here yet");
     browser.script(
-        "window.frame = requestAnimationFrame; window.held = []; window.requestAnimationFrame = (draw) => held.push(draw);
-         Object.defineProperty(document, 'hidden', {value: true}); document.dispatchEvent(new Event('visibilitychange'));",
+        "window.frame = requestAnimationFrame; window.held = [];
+        window.requestAnimationFrame = (draw) => held.push(draw);
+         Object.defineProperty(document, 'hidden', {value: true});
+        document.dispatchEvent(new Event('visibilitychange'));",
     );
     // An agent's own socket is nobody watching.
     let _listener = hub.api.socket(&room, "");
     std::thread::scope(|threads| {
         for _ in 0..20 {
             threads.spawn(|| {
-                (0..500).for_each(|_| {
-                    _ = hub
-                        .api
-                        .post(&format!("{room}/events"), &json!({"agent": "coder", "event_type": "metric"}))
-                })
+                for _ in 0..500 {
+                    hub.api
+                        .post(&format!("{room}/events"), &json!({"agent": "coder", "event_type": "metric"}));
+                }
             });
         }
     });
@@ -276,7 +280,10 @@ fn a_tab_that_gets_no_frames_still_counts_and_alerts_once() {
         json!(["coder in release needs approval", "tester in release hit an error"])
     );
 
-    browser.script("window.requestAnimationFrame = frame; held.forEach((draw) => frame(draw)); alerts[1].dispatchEvent(new Event('click'));");
+    browser.script(
+        "window.requestAnimationFrame = frame; held.forEach((draw) => frame(draw));
+        alerts[1].dispatchEvent(new Event('click'));",
+    );
     browser.wait_for("tester hit an error: No server");
     browser.wait_for("Inbox, 1 waiting");
 }

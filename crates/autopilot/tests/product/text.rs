@@ -23,7 +23,8 @@ struct Page {
 impl Page {
     fn open(prepare: impl FnOnce(&Chromium)) -> Self {
         let user = User::new();
-        let (hub, browser) = (Hub::start(&user), user.browser(&[]));
+        let hub = Hub::start(&user);
+        let browser = user.browser(&[]);
         let room = hub.api.room();
         let permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
         browser.devtools("Browser.grantPermissions", &json!({"permissions": permissions}));
@@ -108,7 +109,13 @@ fn composing_copying_finding_and_going_back() {
     browser.wait_for("1 of 1");
     browser.type_text(ESCAPE);
 
-    let log = json!({"agent": "lead", "id": "2", "name": "Bash", "state": "completed", "result": "x".repeat(10_000_000)});
+    let log = json!({
+        "agent": "lead",
+        "id": "2",
+        "name": "Bash",
+        "state": "completed",
+        "result": "x".repeat(10_000_000),
+    });
     page.hub.api.post(&format!("{}/tool-calls", page.room), &log);
     browser.click("Bash, completed");
     browser.click("Copy all");
@@ -162,8 +169,11 @@ fn on_a_phone_a_tap_types_a_swipe_scrolls_and_a_long_press_copies() {
     });
     let browser = &page.browser;
     let manifest = browser.devtools("Page.getAppManifest", &json!({}));
-    assert!(manifest["errors"] == json!([]) && manifest["data"].as_str().unwrap().contains("standalone"));
-    (1..=60).for_each(|number| page.say(&format!("Note *{number}*.")));
+    assert_eq!(manifest["errors"], json!([]));
+    assert!(manifest["data"].as_str().unwrap().contains("standalone"));
+    for number in 1..=60 {
+        page.say(&format!("Note *{number}*."));
+    }
 
     page.touch("touchStart", Some(browser.wait_for("Note 60.").center()));
     std::thread::sleep(Duration::from_secs(1));
@@ -186,7 +196,9 @@ fn on_a_phone_a_tap_types_a_swipe_scrolls_and_a_long_press_copies() {
     });
 
     page.touch("touchStart", Some(Point::new(180.0, 100.0)));
-    (1..=4).for_each(|step| page.touch("touchMove", Some(Point::new(180.0, 100.0 + 40.0 * step as f32))));
+    for step in 1..=4 {
+        page.touch("touchMove", Some(Point::new(180.0, 100.0 + 40.0 * step as f32)));
+    }
     page.touch("touchEnd", None);
     browser.wait_for("Jump to latest");
     page.check_with_axe();
@@ -201,7 +213,13 @@ fn every_style_of_text_falls_back_to_a_font_that_has_its_script() {
     let room = hub.api.room();
     let content = format!("# {SCRIPTS}\n\n*{SCRIPTS}* **{SCRIPTS}** `{SCRIPTS}`\n\n```\n{SCRIPTS}\n```");
     hub.api.post(&format!("{room}/messages"), &json!({"sender": SCRIPTS, "content": content}));
-    let call = json!({"agent": SCRIPTS, "id": "1", "name": "Read", "state": "completed", "input": {"file_path": SCRIPTS}});
+    let call = json!({
+        "agent": SCRIPTS,
+        "id": "1",
+        "name": "Read",
+        "state": "completed",
+        "input": {"file_path": SCRIPTS},
+    });
     hub.api.post(&format!("{room}/tool-calls"), &call);
 
     let opening = Opening::Room(room.rsplit('/').next().unwrap().to_owned());

@@ -18,8 +18,10 @@ use crate::support::{Running, User, eventually, graphics_turn};
 #[test]
 fn in_the_browser_a_prompt_is_approved_denied_and_stopped_through_the_tunnel() {
     let _turn = graphics_turn();
-    let (github, model) = (GitHub::start(), Model::start());
-    let (host, remote) = (github.user(), model.user());
+    let github = GitHub::start();
+    let model = Model::start();
+    let host = github.user();
+    let remote = model.user();
     let folder = remote.repository("widgets", &[("keep.txt", b"kept")]);
     model.script(
         "Add a note",

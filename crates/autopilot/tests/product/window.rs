@@ -60,9 +60,9 @@ fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
     desktop.wait_until("there is a card", ROOM_MARKS, DARK.success, true);
 
     desktop.xdotool(&["type", "half a"]);
-    let desk = user.path(&format!("data/client/v1.desk.{room}.json"));
+    let stored = user.path(&format!("data/client/v1.desk.{room}.json"));
     eventually("the draft is stored", || {
-        std::fs::read_to_string(&desk).ok()?.contains("half a").then_some(())
+        std::fs::read_to_string(&stored).ok()?.contains("half a").then_some(())
     });
     window.kill();
     let _window = desktop.open(&[], "release");

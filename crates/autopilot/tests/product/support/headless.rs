@@ -177,10 +177,9 @@ impl Headless {
     ) -> Approval {
         let approval = self.request();
         let choice = approval.choices.iter().find(|choice| choice.kind == kind).unwrap().id.clone();
-        filled_in
-            .into_iter()
-            .chain([FormMessage::Choose(choice)])
-            .for_each(|message| self.in_thread(ThreadMessage::Answer(approval.id.clone(), message)));
+        for message in filled_in.into_iter().chain([FormMessage::Choose(choice)]) {
+            self.in_thread(ThreadMessage::Answer(approval.id.clone(), message));
+        }
         self.until("the answer is stored", |client| {
             client.conversation().thread.asking().all(|(_, call)| call.pending_approval() != Some(&approval))
         });
