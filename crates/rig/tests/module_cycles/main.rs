@@ -15,7 +15,6 @@ use graph::cyclic_imports;
 use tree::Tree;
 
 #[test]
-#[ignore = "some crates still have cycles"]
 fn no_crate_of_the_workspace_has_a_cycle() {
     // Cargo runs a test in its package's folder.
     let crates = fs::read_dir("..").unwrap().map(|entry| entry.unwrap().path());
