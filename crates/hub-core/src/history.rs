@@ -25,7 +25,7 @@ pub fn page(
     let mut records = tables::records::before(db, room, before_seq.unwrap_or(last_seq + 1), limit)?;
     let mut older = None;
     if let Some(oldest) = records.last().map(|record| record.seq)
-        && !tables::records::before(db, room, oldest, 1)?.is_empty()
+        && tables::records::exists_before(db, room, oldest)?
     {
         older = Some(oldest);
     }

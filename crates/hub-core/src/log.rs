@@ -40,9 +40,9 @@ pub(crate) fn append(
 ) -> Result<()> {
     let seq = record.seq();
     let agent = AgentRef::new(room, record.agent());
-    let task = tasks::apply_record(tx, &agent, record, || tables::commands::is_queued(tx.db, &agent, seq))?;
+    tasks::apply_record(tx, &agent, record, || tables::commands::is_queued(tx.db, &agent, seq))?;
     let frame = serde_json::to_string(record).expect("a record has string keys");
-    tables::records::insert(tx.db, room, task, record, &frame, idempotency_key)?;
+    tables::records::insert(tx.db, room, record, &frame, idempotency_key)?;
     if let Some(update) = status::delta(record) {
         merge_state(tx.db, room, update)?;
     }

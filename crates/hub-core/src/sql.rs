@@ -13,5 +13,5 @@ mod value;
 pub use database::{Database, RowVisitor};
 pub(crate) use row::FromRow;
 pub use row::Row;
-pub(crate) use value::{FromSql, Json, ToSql, params};
+pub(crate) use value::{FromSql, Json, ToSql, UNBOUNDED, params};
 pub use value::{MAX_INTEGER, Value};

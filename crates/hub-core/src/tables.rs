@@ -1,4 +1,5 @@
-//! All SQL, with a module for each table. These functions store and find rows, and decide nothing.
+//! All SQL, with a module for each table. These functions store and find rows. One that takes a
+//! [`Caller`](crate::Caller) finds only what that may see; all other decisions are made above.
 //!
 //! Table and column names are those of the released migrations, so some differ from the names in Rust.
 
@@ -14,6 +15,7 @@ pub(crate) mod records;
 pub(crate) mod room_state;
 pub(crate) mod rooms;
 pub(crate) mod spending;
+pub(crate) mod task_records;
 pub(crate) mod tasks;
 pub(crate) mod terminals;
 pub(crate) mod tunnels;

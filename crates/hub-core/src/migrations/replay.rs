@@ -7,8 +7,8 @@ use crate::tables;
 
 const RECORDS_PER_READ: u64 = 1_000;
 
-/// Visits a room's records in order, in bounded memory. One that cannot be parsed stays in the log as it is,
-/// and adds nothing to the new tables.
+/// Visits a room's records in order, in bounded memory. A frame that is no known record stays in the log as
+/// it is, and adds nothing to the new tables.
 pub(super) fn for_each_record(
     db: &dyn Database,
     room: RoomNumber,

@@ -83,9 +83,6 @@ fn replay(tx: &Transaction, room: RoomNumber) -> Result<()> {
         let seq = record.seq();
         let agent = AgentRef::new(room, record.agent());
         let was_queued = || Ok(taken.contains(&seq) || tables::commands::is_queued(tx.db, &agent, seq)?);
-        match tasks::apply_record(tx, &agent, &record, was_queued)? {
-            Some(task) => tables::records::set_task(tx.db, room, seq, task),
-            None => Ok(()),
-        }
+        tasks::apply_record(tx, &agent, &record, was_queued)
     })
 }

@@ -56,9 +56,19 @@ CREATE TABLE turns (
     PRIMARY KEY (task, number)
 ) STRICT;
 
--- NULL for heartbeats, and for the messages of the room at large.
-ALTER TABLE records ADD COLUMN task INTEGER;
-CREATE INDEX records_by_task ON records (task, seq) WHERE task IS NOT NULL;
+-- All of a task's records but heartbeats. As a column of `records`, this would make the upgrade rewrite the log.
+CREATE TABLE task_records (
+    task INTEGER NOT NULL REFERENCES tasks (number) ON DELETE CASCADE,
+    seq  INTEGER NOT NULL,
+    room INTEGER NOT NULL,
+    PRIMARY KEY (task, seq)
+) STRICT, WITHOUT ROWID;
 
--- "For ever" was 2^63 - 1, which a JavaScript number cannot hold.
+-- Only an agent's own records are ever deleted one by one.
+CREATE TRIGGER task_record_is_deleted AFTER DELETE ON records BEGIN
+    DELETE FROM task_records
+    WHERE task = (SELECT task FROM task_agents WHERE room = old.room AND agent = old.author) AND seq = old.seq;
+END;
+
+-- "For ever" was 2^63 - 1, which a JavaScript number cannot hold. It is now `sql::MAX_INTEGER`.
 UPDATE terminals SET watch_until = 9007199254740991 WHERE watch_until > 9007199254740991;

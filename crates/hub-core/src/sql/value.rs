@@ -9,6 +9,9 @@ use crate::error::{Error, Result};
 /// The largest integer that a JavaScript number holds exactly.
 pub const MAX_INTEGER: i64 = (1 << 53) - 1;
 
+/// An upper bound or a `LIMIT` that leaves no row out.
+pub(crate) const UNBOUNDED: u64 = MAX_INTEGER as u64;
+
 /// A parameter or a column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'a> {

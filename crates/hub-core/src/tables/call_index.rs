@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
 use crate::error::Result;
-use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::{Database, FromRow, Json, Row, params};
 
 pub(crate) struct IndexedCall {
@@ -122,34 +122,4 @@ pub(crate) fn changed_after(
         params![revision, since, caller.owner, caller.only_room, limit],
     )?;
     Ok(rows.into_iter().map(|(revision, Json(call))| (revision, call)).collect())
-}
-
-/// The task's calls that began before `seq`, latest first.
-pub(crate) fn of_task_before(
-    db: &dyn Database,
-    task: TaskNumber,
-    seq: u64,
-    limit: u64,
-) -> Result<Vec<CallSummary>> {
-    let rows = db.all(
-        "SELECT deed FROM records INDEXED BY records_by_task CROSS JOIN ledger USING (room, seq)
-         WHERE task = ?1 AND records.seq < ?2 ORDER BY records.seq DESC LIMIT ?3",
-        params![task, seq, limit],
-    )?;
-    Ok(rows.into_iter().map(|Json(call)| call).collect())
-}
-
-/// The task's calls that began after `seq`, oldest first.
-pub(crate) fn of_task_after(
-    db: &dyn Database,
-    task: TaskNumber,
-    seq: u64,
-    limit: u64,
-) -> Result<Vec<CallSummary>> {
-    let rows = db.all(
-        "SELECT deed FROM records INDEXED BY records_by_task CROSS JOIN ledger USING (room, seq)
-         WHERE task = ?1 AND records.seq > ?2 ORDER BY records.seq LIMIT ?3",
-        params![task, seq, limit],
-    )?;
-    Ok(rows.into_iter().map(|Json(call)| call).collect())
 }

@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::error::Result;
-use crate::ids::{AgentRef, RoomNumber, TaskNumber};
-use crate::sql::{Database, FromRow, Json, Row, Value, params};
+use crate::ids::{AgentRef, RoomNumber};
+use crate::sql::{Database, FromRow, Json, Row, UNBOUNDED, Value, params};
 
 /// A page ends once it holds this much, however few records that is.
 const PAGE_BYTES: usize = 4 * 1024 * 1024;
@@ -36,7 +36,7 @@ pub struct EventFilter {
     pub limit: u64,
 }
 
-fn raw_page(db: &dyn Database, sql: &str, parameters: &[Value]) -> Result<Vec<RawRecord>> {
+pub(super) fn raw_page(db: &dyn Database, sql: &str, parameters: &[Value]) -> Result<Vec<RawRecord>> {
     let mut bytes = 0;
     db.take_until(sql, parameters, |record: &RawRecord| {
         bytes += record.frame.get().len();
@@ -52,7 +52,6 @@ fn parsed<T: DeserializeOwned>(db: &dyn Database, sql: &str, parameters: &[Value
 pub(crate) fn insert(
     db: &dyn Database,
     room: RoomNumber,
-    task: Option<TaskNumber>,
     record: &Record,
     frame: &str,
     idempotency_key: Option<&str>,
@@ -67,14 +66,10 @@ pub(crate) fn insert(
     };
     let created_at = record.created_at().unwrap_or_default();
     db.execute(
-        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame, task)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, frame, task],
+        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, frame],
     )
-}
-
-pub(crate) fn set_task(db: &dyn Database, room: RoomNumber, seq: u64, task: TaskNumber) -> Result<()> {
-    db.execute("UPDATE records SET task = ?3 WHERE room = ?1 AND seq = ?2", params![room, seq, task])
 }
 
 /// What an earlier post of this kind stored under `key`.
@@ -108,28 +103,11 @@ pub(crate) fn before(db: &dyn Database, room: RoomNumber, seq: u64, limit: u64) 
     raw_page(db, sql, params![room, seq, limit])
 }
 
-/// Latest first.
-pub(crate) fn of_task_before(
-    db: &dyn Database,
-    task: TaskNumber,
-    seq: u64,
-    limit: u64,
-) -> Result<Vec<RawRecord>> {
-    let sql = "SELECT seq, frame FROM records INDEXED BY records_by_task
-               WHERE task = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT ?3";
-    raw_page(db, sql, params![task, seq, limit])
-}
-
-/// Oldest first.
-pub(crate) fn of_task_after(
-    db: &dyn Database,
-    task: TaskNumber,
-    seq: u64,
-    limit: u64,
-) -> Result<Vec<RawRecord>> {
-    let sql = "SELECT seq, frame FROM records INDEXED BY records_by_task
-               WHERE task = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3";
-    raw_page(db, sql, params![task, seq, limit])
+/// Whether there is a record other than a heartbeat before `seq`.
+pub(crate) fn exists_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<bool> {
+    let sql = "SELECT 1 FROM records INDEXED BY without_heartbeats
+               WHERE room = ?1 AND seq < ?2 AND event_type IS NOT 'heartbeat' LIMIT 1";
+    db.exists(sql, params![room, seq])
 }
 
 pub(crate) fn heartbeats_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
@@ -161,8 +139,8 @@ pub fn messages(
     before_seq: Option<u64>,
     limit: Option<u64>,
 ) -> Result<Vec<Message>> {
-    let before_seq = before_seq.unwrap_or(u64::MAX);
-    let limit = limit.unwrap_or(u64::MAX);
+    let before_seq = before_seq.unwrap_or(UNBOUNDED);
+    let limit = limit.unwrap_or(UNBOUNDED);
     let sql = "SELECT frame FROM records INDEXED BY messages
                WHERE room = ?1 AND kind = 'message' AND seq > ?2 AND seq < ?3 ORDER BY seq DESC LIMIT ?4";
     let mut messages = parsed(db, sql, params![room, after_seq, before_seq, limit])?;

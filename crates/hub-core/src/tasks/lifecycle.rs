@@ -47,7 +47,7 @@ pub(crate) fn set_conversation(tx: &Transaction, agent: &AgentRef, conversation:
     }
 }
 
-/// Applies a record that is from or for `agent`, and returns the task under which it is to be listed.
+/// Applies a record that is from or for `agent`, and lists it under the agent's task.
 ///
 /// `is_queued` tells whether a prompt went to the agent's queue, and so has not reached the agent yet.
 pub(crate) fn apply_record(
@@ -55,8 +55,8 @@ pub(crate) fn apply_record(
     agent: &AgentRef,
     record: &Record,
     is_queued: impl FnOnce() -> Result<bool>,
-) -> Result<Option<TaskNumber>> {
-    let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(None) };
+) -> Result<()> {
+    let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(()) };
     let mut signal = Signal::of(record);
     match record {
         Record::Message(prompt) if prompt.to.is_some() => {
@@ -79,7 +79,10 @@ pub(crate) fn apply_record(
         }
     }
     let is_heartbeat = matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat);
-    Ok((!is_heartbeat).then_some(task))
+    if !is_heartbeat {
+        tables::task_records::insert(tx.db, task, agent.room, record.seq())?;
+    }
+    Ok(())
 }
 
 /// An agent that only posts to the API starts its task with its first event or call. A message alone makes

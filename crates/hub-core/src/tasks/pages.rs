@@ -6,17 +6,15 @@ use serde_json::value::RawValue;
 
 use crate::error::Result;
 use crate::ids::TaskNumber;
-use crate::sql::Database;
-use crate::tables;
+use crate::sql::{Database, UNBOUNDED};
 use crate::tables::records::RawRecord;
+use crate::tables::task_records::{self, Side};
 
 /// Something that a task has in the order of sequence numbers.
 trait Item: Sized {
     fn seq(&self) -> u64;
-    /// Latest first.
-    fn before(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>>;
-    /// Oldest first.
-    fn after(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>>;
+    fn read(db: &dyn Database, task: TaskNumber, side: Side, limit: u64) -> Result<Vec<Self>>;
+    fn exists(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool>;
 }
 
 impl Item for RawRecord {
@@ -24,12 +22,12 @@ impl Item for RawRecord {
         self.seq
     }
 
-    fn before(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>> {
-        tables::records::of_task_before(db, task, seq, limit)
+    fn read(db: &dyn Database, task: TaskNumber, side: Side, limit: u64) -> Result<Vec<Self>> {
+        task_records::records(db, task, side, limit)
     }
 
-    fn after(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>> {
-        tables::records::of_task_after(db, task, seq, limit)
+    fn exists(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool> {
+        task_records::has_records(db, task, side)
     }
 }
 
@@ -38,12 +36,12 @@ impl Item for CallSummary {
         self.seq
     }
 
-    fn before(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>> {
-        tables::call_index::of_task_before(db, task, seq, limit)
+    fn read(db: &dyn Database, task: TaskNumber, side: Side, limit: u64) -> Result<Vec<Self>> {
+        task_records::calls(db, task, side, limit)
     }
 
-    fn after(db: &dyn Database, task: TaskNumber, seq: u64, limit: u64) -> Result<Vec<Self>> {
-        tables::call_index::of_task_after(db, task, seq, limit)
+    fn exists(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool> {
+        task_records::has_calls(db, task, side)
     }
 }
 
@@ -68,24 +66,25 @@ pub fn calls(
 
 fn page<T: Item>(db: &dyn Database, task: TaskNumber, cursor: Cursor, limit: u64) -> Result<TaskPage<T>> {
     let mut items = match cursor {
-        Cursor::Latest => T::before(db, task, u64::MAX, limit)?,
-        Cursor::Before(seq) => T::before(db, task, seq, limit)?,
-        Cursor::After(seq) => T::after(db, task, seq, limit)?,
+        Cursor::Latest => T::read(db, task, Side::Before(UNBOUNDED), limit)?,
+        Cursor::Before(seq) => T::read(db, task, Side::Before(seq), limit)?,
+        Cursor::After(seq) => T::read(db, task, Side::After(seq), limit)?,
         Cursor::Around(seq) => {
-            let mut items = T::before(db, task, seq, limit / 2)?;
-            items.extend(T::after(db, task, seq.saturating_sub(1), limit - items.len() as u64)?);
+            let mut items = T::read(db, task, Side::Before(seq), limit / 2)?;
+            let rest = limit - items.len() as u64;
+            items.extend(T::read(db, task, Side::After(seq.saturating_sub(1)), rest)?);
             items
         }
     };
     items.sort_by_key(T::seq);
     let mut page = TaskPage { items, older: None, newer: None };
     if let Some(first) = page.items.first().map(T::seq)
-        && !T::before(db, task, first, 1)?.is_empty()
+        && T::exists(db, task, Side::Before(first))?
     {
         page.older = Some(first);
     }
     if let Some(last) = page.items.last().map(T::seq)
-        && !T::after(db, task, last, 1)?.is_empty()
+        && T::exists(db, task, Side::After(last))?
     {
         page.newer = Some(last);
     }

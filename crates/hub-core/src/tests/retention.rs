@@ -6,6 +6,7 @@ use autopilot_protocol::room::Record;
 use serde_json::json;
 
 use super::fixture::Hub;
+use crate::sql::Database;
 use crate::{Error, RoomNumber, SecretHash, keys, retention};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -45,6 +46,7 @@ fn turns_outlive_their_events() {
     let turns = hub.turns(&hub.only_task());
 
     assert_eq!(kinds_at(&hub, room, 8 * DAY), [""; 0]);
+    assert_eq!((&hub.db as &dyn Database).one("SELECT count(*) FROM task_records", &[]), Ok(0_u64));
     assert_eq!(turns.len(), 1);
     assert_eq!(hub.turns(&hub.only_task()), turns);
 }

@@ -14,6 +14,8 @@ const REMEDY: &str =
 const HEADER: &[u8; 16] = b"SQLite format 3\0";
 /// More than `hub-core` has statements.
 const STATEMENT_CACHE_CAPACITY: usize = 192;
+/// An upgrade reads every record, so that of a larger file is announced.
+const SLOW_UPGRADE_BYTES: u64 = 32 * 1024 * 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
@@ -21,7 +23,10 @@ pub(crate) enum OpenError {
     TooNew(usize),
     #[error("{0}. {REMEDY}")]
     Sqlite(#[from] rusqlite::Error),
-    #[error("{0}. {REMEDY}")]
+    #[error(
+        "it could not be upgraded ({0}), and was left as it is. \
+         Check the disk's free space, and start again. If it is damaged, restore it from a backup"
+    )]
     Migration(String),
     #[error("its start is missing or damaged. {REMEDY}")]
     MissingHeader,
@@ -37,7 +42,7 @@ pub(crate) fn inspect(path: &Path) -> Result<Connection, OpenError> {
         return Err(OpenError::MissingHeader);
     }
     let connection = connect(path)?;
-    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let version = schema_version(&connection)?;
     if version > migrations::LATEST_VERSION {
         return Err(OpenError::TooNew(version));
     }
@@ -58,9 +63,21 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
 pub(super) fn open_for_writing(path: &Path, host: &dyn Host) -> Result<Connection, OpenError> {
     let connection = inspect(path)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
+    if schema_version(&connection)? == migrations::LATEST_VERSION {
+        return Ok(connection);
+    }
+    if path.metadata().is_ok_and(|file| file.len() > SLOW_UPGRADE_BYTES) {
+        tracing::warn!("upgrading {path:?}, which happens once and may take a few minutes");
+    }
     migrations::migrate(&Sqlite(&connection), host).map_err(|error| match error {
         Error::Storage(cause) => OpenError::Migration(cause),
         other => OpenError::Migration(other.to_string()),
     })?;
+    // The log would otherwise keep the upgrade's size for as long as this hub runs.
+    connection.pragma(None, "wal_checkpoint", "TRUNCATE", |_| Ok(()))?;
     Ok(connection)
+}
+
+fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
