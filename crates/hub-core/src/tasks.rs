@@ -10,7 +10,7 @@ mod summary;
 mod turns;
 
 pub use checkouts::{observe_checkout, resolve_pending};
-pub(crate) use lifecycle::{apply_record, set_conversation, start_or_resume};
+pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_or_resume};
 pub use pages::{calls, records};
 pub use summary::{TaskFilter, get, list};
 

@@ -55,6 +55,7 @@ CREATE TABLE turns (
     prompt     TEXT,
     PRIMARY KEY (task, number)
 ) STRICT;
+CREATE INDEX open_turns ON turns (task) WHERE last_seq IS NULL;
 
 -- All of a task's records but heartbeats. As a column of `records`, this would make the upgrade rewrite the log.
 CREATE TABLE task_records (

@@ -20,10 +20,11 @@ pub struct NewTask<'a> {
 }
 
 /// What a task remembers from one record to the next, to tell its turns apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct TurnState {
-    pub is_open: bool,
+    /// The agent whose turn is open.
+    pub opened_by: Option<String>,
     /// A prompt that the agent has been given, and has not acted on yet.
     pub prompt: Option<PendingPrompt>,
 }
@@ -161,7 +162,7 @@ pub(crate) fn set_conversation(db: &dyn Database, task: TaskNumber, conversation
     db.execute("UPDATE tasks SET conversation = ?2 WHERE number = ?1", params![task, conversation])
 }
 
-pub(crate) fn set_turn_state(db: &dyn Database, task: TaskNumber, state: TurnState) -> Result<()> {
+pub(crate) fn set_turn_state(db: &dyn Database, task: TaskNumber, state: &TurnState) -> Result<()> {
     db.execute("UPDATE tasks SET turn_state = ?2 WHERE number = ?1", params![task, Json(state)])
 }
 

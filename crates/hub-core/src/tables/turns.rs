@@ -4,7 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::task::{Turn, TurnOutcome};
 
 use crate::error::Result;
-use crate::ids::TaskNumber;
+use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::{Database, FromRow, Json, Row, params};
 
 impl FromRow for Turn {
@@ -48,6 +48,14 @@ pub(crate) fn close(
         "UPDATE turns SET last_seq = ?2, outcome = ?3, ended_at = ?4
          WHERE task = ?1 AND number = (SELECT max(number) FROM turns WHERE task = ?1)",
         params![task, last_seq, outcome.map(Json), at],
+    )
+}
+
+pub(crate) fn agents_in_open_turns(db: &dyn Database) -> Result<Vec<AgentRef>> {
+    db.all(
+        "SELECT room, turn_state ->> '$.opened_by' FROM turns INDEXED BY open_turns
+         CROSS JOIN tasks ON tasks.number = task WHERE last_seq IS NULL",
+        &[],
     )
 }
 

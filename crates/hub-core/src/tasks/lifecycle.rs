@@ -69,13 +69,13 @@ pub(crate) fn apply_record(
         _ => {}
     }
     if let Some(signal) = signal {
-        let mut state = state_before;
+        let mut state = state_before.clone();
         let at = record.created_at().unwrap_or_default();
-        for change in turns::advance(&mut state, signal, record.seq(), at) {
+        for change in turns::advance(&mut state, &agent.name, signal, record.seq(), at) {
             store_turn(tx.db, task, agent, change)?;
         }
         if state != state_before {
-            tables::tasks::set_turn_state(tx.db, task, state)?;
+            tables::tasks::set_turn_state(tx.db, task, &state)?;
         }
     }
     let is_heartbeat = matches!(record, Record::AgentEvent { event } if event.kind() == EventKind::Heartbeat);
@@ -83,6 +83,14 @@ pub(crate) fn apply_record(
         tables::task_records::insert(tx.db, task, agent.room, record.seq())?;
     }
     Ok(())
+}
+
+/// Closes the turn of an agent that is gone without a word. Nothing says when or how that ended.
+pub(crate) fn abandon_turn(tx: &Transaction, agent: &AgentRef) -> Result<()> {
+    let Some((task, _)) = tables::tasks::of_agent(tx.db, agent)? else { return Ok(()) };
+    let last_seq = tables::rooms::last_seq(tx.db, agent.room)?;
+    tables::turns::close(tx.db, task, last_seq, None, None)?;
+    tables::tasks::set_turn_state(tx.db, task, &TurnState::default())
 }
 
 /// An agent that only posts to the API starts its task with its first event or call. A message alone makes

@@ -14,8 +14,10 @@ pub(super) enum Signal {
         message_seq: u64,
     },
     Working,
-    /// The agent said or did something.
-    Output,
+    /// The agent said or did something, which began with this record.
+    Output {
+        first_seq: u64,
+    },
     Stopped(Option<TurnOutcome>),
 }
 
@@ -32,8 +34,10 @@ impl Signal {
                 Some(Self::Prompted { message_seq: message.seq })
             }
             Record::Taken(taken) => Some(Self::Prompted { message_seq: taken.message_seq }),
-            Record::Message(_) => Some(Self::Output),
-            Record::ToolCall { call } => (!call.by_hub).then_some(Self::Output),
+            Record::Message(message) => {
+                Some(Self::Output { first_seq: message.first_seq.unwrap_or(message.seq) })
+            }
+            Record::ToolCall { call } => (!call.by_hub).then_some(Self::Output { first_seq: call.seq }),
             Record::AgentEvent { event } => Self::of_event(event),
             // These are deleted as later records replace them, so a replay would not see them.
             Record::Chunk(_) | Record::Session(_) => None,
@@ -58,32 +62,42 @@ impl Signal {
     }
 }
 
-/// Applies the signal of the record `seq`.
-pub(super) fn advance(state: &mut TurnState, signal: Signal, seq: u64, at: Timestamp) -> Vec<TurnChange> {
+/// Applies the signal that `agent` gave in the record `seq`.
+pub(super) fn advance(
+    state: &mut TurnState,
+    agent: &str,
+    signal: Signal,
+    seq: u64,
+    at: Timestamp,
+) -> Vec<TurnChange> {
     let mut changes = Vec::new();
-    // Whatever follows a prompt either starts its turn or shows that it started none.
-    let prompt = state.prompt.take();
+    let is_own_turn = state.opened_by.as_deref() == Some(agent);
     match signal {
         Signal::Prompted { message_seq } => {
-            state.prompt = Some(PendingPrompt { message_seq, delivered_seq: seq })
+            state.prompt = Some(PendingPrompt { message_seq, delivered_seq: seq });
         }
-        Signal::Output => {}
-        Signal::Working if state.is_open && prompt.is_none() => {}
+        // Output that follows a prompt shows that it started no turn.
+        Signal::Output { first_seq } => {
+            state.prompt.take_if(|prompt| prompt.delivered_seq < first_seq);
+        }
+        Signal::Working if is_own_turn && state.prompt.is_none() => {}
         Signal::Working => {
+            let prompt = state.prompt.take();
             let first_seq = prompt.map_or(seq, |prompt| prompt.delivered_seq);
-            if state.is_open {
-                // A new prompt overtook the turn, and nothing says when or how that one ended.
+            if state.opened_by.replace(agent.to_owned()).is_some() {
+                // The new turn overtook the last, and nothing says when or how that one ended.
                 changes.push(TurnChange::Closed { last_seq: first_seq - 1, outcome: None, at: None });
             }
             let prompt_seq = prompt.map(|prompt| prompt.message_seq);
             changes.push(TurnChange::Opened { first_seq, prompt_seq, at });
-            state.is_open = true;
         }
+        // Another process of the same conversation may end while this turn goes on.
+        Signal::Stopped(_) if state.opened_by.is_some() && !is_own_turn => {}
         Signal::Stopped(outcome) => {
-            if state.is_open {
+            if is_own_turn {
                 changes.push(TurnChange::Closed { last_seq: seq, outcome, at: Some(at) });
             }
-            state.is_open = false;
+            *state = TurnState::default();
         }
     }
     changes

@@ -52,6 +52,19 @@ fn turns_outlive_their_events() {
 }
 
 #[test]
+fn the_turn_of_an_agent_that_vanished_is_not_joined_to_its_next() {
+    let hub = Hub::new();
+    let room = hub.create_room();
+    hub.post_status(room, "a", "working");
+
+    hub.write(|tx, now| retention::clean_up(tx, now + Duration::from_secs(29 * 60)));
+    assert_eq!(hub.outline(&hub.only_task()), ["?: Open"]);
+    hub.write(|tx, now| retention::clean_up(tx, now + DAY));
+    hub.post_status(room, "a", "working");
+    assert_eq!(hub.outline(&hub.only_task()), ["?: Unknown", "?: Open"]);
+}
+
+#[test]
 fn the_longest_retention_expires_nothing() {
     let hub = Hub::new();
     hub.post_status(hub.create_room(), "a", "working");

@@ -1,6 +1,7 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::{Fact, Origin, Steering};
 use autopilot_protocol::task::{Cursor, Turn, TurnOutcome};
 use serde_json::json;
@@ -167,6 +168,36 @@ fn a_conversation_that_moves_between_a_tunnel_and_a_terminal_is_one_task() {
 
     hub.write(|tx, now| steering::wake(tx, &hub.operator, &tunnel.agent, now)).unwrap();
     assert_eq!(hub.only_task().agent_name, "bot");
+}
+
+#[test]
+fn a_terminal_that_ends_leaves_the_turn_of_the_same_conversation_in_a_tunnel_open() {
+    let hub = Hub::new();
+    let main = checkout("/shop", "/shop", "main");
+    let tunnel = hub.connect("/shop", local("/shop"), Some(main.clone()));
+    hub.send(&tunnel, [AgentUpdate::Conversation("talk".to_owned())]);
+    hub.detach(&tunnel);
+    hub.hook("talk", &main, []);
+    hub.attach(&tunnel);
+    hub.send(&tunnel, [prompt("In the hub"), BEGAN]);
+
+    hub.write(|tx, now| terminals::update(tx, "talk", now, |(): &mut ()| vec![AgentUpdate::Ended]));
+    assert_eq!(hub.outline(&hub.only_task()), ["In the hub: Open"]);
+    hub.send(&tunnel, [FINISHED]);
+    assert_eq!(hub.outline(&hub.only_task()), ["In the hub: Finished"]);
+}
+
+#[test]
+fn a_greeting_that_only_the_prompt_ends_does_not_cost_the_turn_its_prompt() {
+    let hub = Hub::new();
+    let tunnel = hub.connect("/shop", Launch::User, None);
+    hub.send(
+        &tunnel,
+        [AgentUpdate::Text { id: "m".to_owned(), kind: MessageKind::Reply, text: "Hi".to_owned() }],
+    );
+    hub.queue_prompt(&tunnel, "One");
+    hub.send(&tunnel, [hub.take_command(&tunnel).unwrap(), AgentUpdate::TextEnd, BEGAN]);
+    assert_eq!(hub.outline(&hub.only_task()), ["One: Open"]);
 }
 
 #[test]
