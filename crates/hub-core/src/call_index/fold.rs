@@ -43,10 +43,12 @@ pub(super) fn apply(call: &mut IndexedCall, seq: u64, at: Timestamp, report: &Ca
     let accepted = lifecycle.apply(seq, at, report);
     call.details.last_seq = seq;
     call.details.asked_seq = lifecycle.approval_order();
-    if accepted.name
+    // A resumed lifecycle takes it that a request named its tool, which it need not have.
+    if (accepted.name || !call.details.has_name)
         && let Some(name) = &report.name
     {
         call.summary.name.clone_from(name);
+        call.details.has_name = true;
     }
     if accepted.input
         && let Some(invocation) = report.invocation(&call.summary.name)

@@ -23,6 +23,8 @@ pub(crate) struct CallDetails {
     pub id: String,
     pub run_id: String,
     pub root_seq: Option<u64>,
+    /// Whether a report has named its tool.
+    pub has_name: bool,
     /// The record that set its state.
     pub state_seq: u64,
     pub last_seq: u64,

@@ -114,6 +114,18 @@ fn request(id: &str) -> AgentUpdate {
 }
 
 #[test]
+fn a_call_whose_request_named_no_tool_takes_the_name_that_follows() {
+    let hub = Hub::new();
+    let tunnel = hub.connect("/shop", Launch::User, None);
+    let mut nameless = request("first");
+    let AgentUpdate::Call(report) = &mut nameless else { unreachable!() };
+    let named = CallReport { name: report.name.take(), ..CallReport::default() };
+    hub.send(&tunnel, [nameless, AgentUpdate::call("run", "first", CallState::Running, named)]);
+
+    assert_eq!(fleet::calls(&hub.db, &hub.operator, 0, Timestamp(0)).unwrap().calls[0].name, "Bash");
+}
+
+#[test]
 fn a_request_waits_on_its_task_until_the_first_answer_or_a_stop() {
     let hub = Hub::new();
     let tunnel = hub.connect("/shop", Launch::User, None);
