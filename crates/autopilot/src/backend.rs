@@ -54,9 +54,9 @@ impl Remote {
         self.hub_config_in(data_dir()?)
     }
 
-    pub(crate) fn hub_config_in(&self, home: DataDir) -> Result<Config> {
+    pub(crate) fn hub_config_in(&self, data_dir: DataDir) -> Result<Config> {
         Ok(Config {
-            home,
+            data_dir,
             listen: Listen::default(),
             public_url: None,
             event_rate: DEFAULT_EVENT_RATE,

@@ -25,17 +25,17 @@ impl LocalHub {
     }
 }
 
-pub(crate) async fn running_hub(home: &DataDir) -> Result<Option<LocalHub>> {
+pub(crate) async fn running_hub(data_dir: &DataDir) -> Result<Option<LocalHub>> {
     for _ in 0..START_POLLS {
-        if let Some((url, keys)) = home.hub_url()?.zip(home.keys()?) {
+        if let Some((url, keys)) = data_dir.hub_url()?.zip(data_dir.keys()?) {
             return Ok(Some(LocalHub { url, keys, own: None }));
         }
-        if !home.is_locked()? {
+        if !data_dir.is_locked()? {
             return Ok(None);
         }
         tokio::time::sleep(POLL).await;
     }
-    let path = home.path();
+    let path = data_dir.path();
     bail!(
         "another Autopilot holds {path:?} but does not answer. \
          End it, or set AUTOPILOT_HOME to another folder"
@@ -45,11 +45,11 @@ pub(crate) async fn running_hub(home: &DataDir) -> Result<Option<LocalHub>> {
 /// The data folder's hub, started in this process unless one runs.
 pub(crate) async fn ensure_hub(config: Config) -> Result<LocalHub> {
     loop {
-        if let Some(lock) = config.home.try_lock()? {
+        if let Some(lock) = config.data_dir.try_lock()? {
             let hub = Hub::start(config, lock).await?;
             return Ok(LocalHub { url: hub.url.clone(), keys: hub.keys.clone(), own: Some(hub) });
         }
-        if let Some(hub) = running_hub(&config.home).await? {
+        if let Some(hub) = running_hub(&config.data_dir).await? {
             return Ok(hub);
         }
     }
@@ -57,8 +57,8 @@ pub(crate) async fn ensure_hub(config: Config) -> Result<LocalHub> {
 
 /// Takes over, on the same port, when the process that runs the hub at `url` ends.
 pub(crate) async fn take_over(config: Config, url: String) -> Result<()> {
-    let home = config.home.clone();
-    let lock = tokio::task::spawn_blocking(move || home.wait_for_lock()).await??;
+    let data_dir = config.data_dir.clone();
+    let lock = tokio::task::spawn_blocking(move || data_dir.wait_for_lock()).await??;
     let listen = Listen { port: url::Url::parse(&url)?.port(), ..config.listen };
     let _hub = Hub::start(Config { listen, ..config }, lock).await?;
     std::future::pending().await

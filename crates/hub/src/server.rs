@@ -51,7 +51,7 @@ impl Default for Listen {
 
 #[derive(Clone)]
 pub struct Config {
-    pub home: DataDir,
+    pub data_dir: DataDir,
     pub listen: Listen,
     /// The address under which others reach the hub, through a proxy or a VPN.
     pub public_url: Option<Url>,
@@ -91,7 +91,7 @@ pub struct Hub {
 impl Hub {
     /// Opens the database, listens, and then writes the address into the data folder.
     pub async fn start(config: Config, lock: Lock) -> Result<Self, StartError> {
-        let Config { home: data_dir, listen, public_url, event_rate, explorer, web } = config;
+        let Config { data_dir, listen, public_url, event_rate, explorer, web } = config;
         let retention_days = data_dir.settings()?.event_retention_days;
         let host = NativeHost::new(data_dir.clone());
         let path = data_dir.database()?;

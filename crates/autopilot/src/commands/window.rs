@@ -38,7 +38,7 @@ pub(super) fn show(
     options: &WindowOptions,
     opening: Opening,
 ) -> Result<()> {
-    let mut storage = Storage::open(&config.home)?;
+    let mut storage = Storage::open(&config.data_dir)?;
     let opening = match (opening, &remote) {
         (Opening::Room(id), Some(remote)) => {
             Opening::Room(BackendId::remote(&url_backend_id(&remote.host())).room(&id).to_string())

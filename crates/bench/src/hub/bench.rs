@@ -23,7 +23,7 @@ impl Bench {
             tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
         let home = DataDir::open(Some(folder.path().to_owned()))?;
         let config = Config {
-            home: home.clone(),
+            data_dir: home.clone(),
             listen: Listen { port: Some(0), ..Listen::default() },
             public_url: None,
             event_rate: 0,
