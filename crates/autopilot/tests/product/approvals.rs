@@ -187,7 +187,7 @@ fn a_request_whose_call_changes_under_it_is_withdrawn() {
 }
 
 #[test]
-fn the_hub_reads_a_call_by_its_action_whatever_its_tool_is_called() {
+fn the_hub_ignores_the_action_that_a_remote_connector_states() {
     let user = User::new();
     let hub = Hub::start(&user);
     let mut connector = Connector::start(&hub);
@@ -197,5 +197,5 @@ fn the_hub_reads_a_call_by_its_action_whatever_its_tool_is_called() {
         "action": {"kind": "run", "subject": "line", "command": "line"},
     });
     connector.report(&[json!({"call": call})]);
-    assert_eq!(hub.api.get("/api/fleet/calls")["calls"][0]["preview"], "make all");
+    assert_eq!(hub.api.get("/api/fleet/calls")["calls"][0]["preview"], "a decoy");
 }
