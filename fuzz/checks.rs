@@ -37,7 +37,7 @@ fn show(ops: Vec<ThreadOp>) {
             Body::Call(call) => _ = (call.body(), call.preview(), call.duration()),
         }
     }
-    conversation.board.agents.values().for_each(|agent| _ = assess(agent, Timestamp(1 << 41)));
+    conversation.state.agents.values().for_each(|agent| _ = assess(agent, Timestamp(1 << 41)));
 }
 
 /// Every line goes to every dialect's decoder, and so does what a recording wraps in it.

@@ -9,12 +9,12 @@ use crate::thread::{Delivery, Thread};
 #[derive(Clone, Debug, Default)]
 pub struct Conversation {
     pub thread: Thread,
-    pub board: RoomState,
+    pub state: RoomState,
 }
 
 impl Conversation {
     pub fn apply(&mut self, op: ThreadOp) {
-        apply_op(op, &mut self.thread, &mut self.board);
+        apply_op(op, &mut self.thread, &mut self.state);
     }
 }
 

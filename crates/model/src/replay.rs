@@ -114,14 +114,14 @@ impl Replay {
 
     /// What `autopilot replay --json` prints.
     pub fn to_json(&self) -> Value {
-        let mut board = RoomState::default();
+        let mut state = RoomState::default();
         let mut threads = Vec::new();
         for ReplayedThread { id, title, conversation } in &self.threads {
-            board.merge(conversation.board.clone());
+            state.merge(conversation.state.clone());
             let entries: Vec<_> = conversation.thread.entries().iter().map(entry_json).collect();
             threads.push(json!({"id": id, "title": title, "entries": entries}));
         }
-        let agents = board
+        let agents = state
             .agents
             .iter()
             .map(|(name, agent)| json!({"name": name, "status": assess(agent, self.ended_at).status}));

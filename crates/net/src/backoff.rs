@@ -15,7 +15,7 @@ pub struct Backoff {
 }
 
 /// The outcome of `attempt`, tried again for as long as it fails in a way that may pass.
-pub(crate) async fn persist<T, Attempt: Future<Output = Result<T, Error>>>(
+pub(crate) async fn retry_transient<T, Attempt: Future<Output = Result<T, Error>>>(
     attempt: impl Fn() -> Attempt,
 ) -> Result<T, Error> {
     let mut backoff = Backoff::default();

@@ -11,7 +11,7 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use crate::runtime::within;
+use crate::runtime::timeout;
 use crate::{Error, root_cause};
 
 /// How long a server may take to begin its answer, or to go on with it.
@@ -119,7 +119,7 @@ impl Client {
     }
 
     /// What opens a socket, as a pair for its query. A ticket keeps the key out of the address; a worker has none.
-    pub(crate) async fn socket_pass(&self) -> Result<(&'static str, String), Error> {
+    pub(crate) async fn socket_credential(&self) -> Result<(&'static str, String), Error> {
         let Some(hub) = self.proxy.as_deref().or((self.kind().await? == Kind::Hub).then_some(self)) else {
             return Ok(("token", self.key().unwrap_or_default().to_owned()));
         };
@@ -197,7 +197,7 @@ impl Client {
         &self,
         step: impl Future<Output = reqwest::Result<T>>,
     ) -> Result<T, Error> {
-        let outcome = within(TIMEOUT, step).await.ok_or_else(|| self.unreachable("timed out"))?;
+        let outcome = timeout(TIMEOUT, step).await.ok_or_else(|| self.unreachable("timed out"))?;
         outcome.map_err(|error| self.unreachable(root_cause(&error.without_url())))
     }
 

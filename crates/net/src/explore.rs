@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::client::{EVENT_STREAM, TIMEOUT, is_event_stream};
-use crate::runtime::within;
+use crate::runtime::timeout;
 use crate::sse;
 use crate::{Client, Error, Kind};
 
@@ -73,7 +73,7 @@ impl Client {
         is_last: fn(&T) -> bool,
     ) -> Result<(), Error> {
         let mut events = std::pin::pin!(sse::events(response.bytes_stream()));
-        while let Some(Some(event)) = within(TIMEOUT, events.next()).await {
+        while let Some(Some(event)) = timeout(TIMEOUT, events.next()).await {
             // A newer hub may know more kinds.
             let Ok(item) = serde_json::from_str(&event.data.unwrap_or_default()) else { continue };
             let is_last = is_last(&item);

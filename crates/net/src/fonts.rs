@@ -7,7 +7,7 @@ use autopilot_text::plain::first_characters;
 use futures::lock::Mutex;
 use reqwest::Method;
 
-use crate::backoff::persist;
+use crate::backoff::retry_transient;
 use crate::{Client, Error};
 
 /// A font that has one of a script's characters has the rest, so a sample is enough.
@@ -34,13 +34,13 @@ impl FontFinder {
         while !rest.is_empty() {
             let sample = first_characters(rest, CHARACTERS_PER_QUESTION);
             rest = &rest[sample.len()..];
-            let ids: Vec<u32> = persist(|| {
+            let ids: Vec<u32> = retry_transient(|| {
                 self.hub.json(self.hub.request(Method::GET, &["fonts"]).query(&[("for", sample)]))
             })
             .await?;
             for id in ids {
                 if !fetched.contains(&id) {
-                    files.push(persist(|| self.file(id)).await?);
+                    files.push(retry_transient(|| self.file(id)).await?);
                     fetched.insert(id);
                 }
             }

@@ -24,4 +24,4 @@ pub use error::{Error, root_cause};
 pub use fonts::FontFinder;
 pub use rooms::new_idempotency_key;
 pub use session::Session;
-pub use socket::{Event, Feed, Patience};
+pub use socket::{Event, Feed, KeepAlive};

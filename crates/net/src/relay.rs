@@ -5,7 +5,7 @@ use reqwest::{Method, Response};
 use tokio_tungstenite_wasm::WebSocketStream;
 
 use crate::client::TIMEOUT;
-use crate::runtime::within;
+use crate::runtime::timeout;
 use crate::{Client, Error};
 
 impl Client {
@@ -30,10 +30,10 @@ impl Client {
         query: &[(String, String)],
     ) -> Result<WebSocketStream, Error> {
         let mut url = self.url(route);
-        let pass = self.socket_pass().await?;
-        url.query_pairs_mut().extend_pairs(query).extend_pairs([pass]);
+        let credential = self.socket_credential().await?;
+        url.query_pairs_mut().extend_pairs(query).extend_pairs([credential]);
         let opened =
-            within(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
+            timeout(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
         opened.and_then(Result::ok).ok_or_else(|| self.unreachable("the socket did not open"))
     }
 }

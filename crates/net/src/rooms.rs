@@ -16,9 +16,9 @@ use crate::runtime::sleep;
 use crate::{Client, Error, Kind};
 
 /// A worker's rate limit is a fixed minute, and it does not say when that ends.
-const PATIENCE_WITH_RATE_LIMITS: Duration = Duration::from_secs(70);
+const RETRY_RATE_LIMITS_FOR: Duration = Duration::from_secs(70);
 /// Enough for a hub to restart.
-const PATIENCE_WITH_FAILURES: Duration = Duration::from_secs(5);
+const RETRY_FAILURES_FOR: Duration = Duration::from_secs(5);
 
 /// A key under which a post counts once, however often it is sent.
 pub fn new_idempotency_key() -> String {
@@ -137,7 +137,7 @@ async fn with_retries<T, Attempt: Future<Output = Result<T, Error>>>(
         let is_limited = matches!(error, Error::RateLimited { .. });
         let delay = backoff.delay(&error);
         waited += delay;
-        if waited > if is_limited { PATIENCE_WITH_RATE_LIMITS } else { PATIENCE_WITH_FAILURES } {
+        if waited > if is_limited { RETRY_RATE_LIMITS_FOR } else { RETRY_FAILURES_FOR } {
             return Err(error);
         }
         sleep(delay).await;

@@ -10,19 +10,19 @@ use serde_json::Value;
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
 use crate::backoff::Backoff;
-use crate::runtime::within;
+use crate::runtime::timeout;
 use crate::{Client, Error, Kind};
 
 /// How long a socket may be silent.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct KeepAlive {
     /// Before it is pinged. A busy one is pinged half as often, since a worker closes a socket that stops pinging.
     pub ping_after: Duration,
     /// After a ping, before it counts as dead.
     pub answer_within: Duration,
 }
 
-impl Default for Patience {
+impl Default for KeepAlive {
     fn default() -> Self {
         Self { ping_after: Duration::from_secs(15), answer_within: Duration::from_secs(10) }
     }
@@ -49,7 +49,7 @@ pub struct Feed {
     ahead: Option<BTreeSet<u64>>,
     /// A worker's socket replays nothing, so these were fetched.
     missed: VecDeque<Value>,
-    patience: Patience,
+    keep_alive: KeepAlive,
     socket: Option<WebSocketStream>,
     backoff: Backoff,
     last_failure: Option<Error>,
@@ -64,14 +64,14 @@ impl Feed {
 
     /// Changes to the list of rooms.
     pub fn lobby(client: Client) -> Self {
-        let patience = Patience::default();
+        let keep_alive = KeepAlive::default();
         Self {
             client,
             room: None,
             cursor: None,
             ahead: None,
             missed: VecDeque::new(),
-            patience,
+            keep_alive,
             socket: None,
             backoff: Backoff::default(),
             last_failure: None,
@@ -80,8 +80,8 @@ impl Feed {
     }
 
     /// With other time limits.
-    pub fn with_patience(self, patience: Patience) -> Self {
-        Self { patience, ..self }
+    pub fn with_keep_alive(self, keep_alive: KeepAlive) -> Self {
+        Self { keep_alive, ..self }
     }
 
     /// The next event. An error means that trying again is no use.
@@ -135,15 +135,15 @@ impl Feed {
             None => client.url(&["lobby", "ws"]),
         };
         let is_hub = client.kind().await? == Kind::Hub;
-        let pass = client.socket_pass().await?;
-        url.query_pairs_mut().extend_pairs([pass]);
+        let credential = client.socket_credential().await?;
+        url.query_pairs_mut().extend_pairs([credential]);
         if is_hub {
             url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
         } else {
             self.ahead.get_or_insert_default();
         }
         let address = url.as_str().replacen("http", "ws", 1);
-        let opened = within(self.patience.answer_within, tokio_tungstenite_wasm::connect(address)).await;
+        let opened = timeout(self.keep_alive.answer_within, tokio_tungstenite_wasm::connect(address)).await;
         let Some(Ok(socket)) = opened else {
             // A browser is not told why an upgrade was refused, so ask over HTTP.
             if let Some(room) = &self.room {
@@ -167,13 +167,13 @@ impl Feed {
     }
 
     async fn read(&mut self, mut socket: WebSocketStream) -> Result<Event, Error> {
-        if Timestamp::now().since(self.last_ping) > 2 * self.patience.ping_after {
+        if Timestamp::now().since(self.last_ping) > 2 * self.keep_alive.ping_after {
             self.ping(&mut socket).await?;
         }
         let mut is_pinged = false;
         loop {
-            let limit = if is_pinged { self.patience.answer_within } else { self.patience.ping_after };
-            let text = match within(limit, socket.next()).await {
+            let limit = if is_pinged { self.keep_alive.answer_within } else { self.keep_alive.ping_after };
+            let text = match timeout(limit, socket.next()).await {
                 Some(Some(Ok(Message::Text(text)))) => text,
                 Some(Some(Ok(Message::Binary(_)))) => continue,
                 Some(_) => return Err(self.client.unreachable("the connection closed")),

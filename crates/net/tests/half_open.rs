@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use autopilot_net::{Client, Event, Feed, Patience};
+use autopilot_net::{Client, Event, Feed, KeepAlive};
 use autopilot_protocol::room::Frame;
 use axum::extract::ws::Message;
 use axum::extract::{Query, WebSocketUpgrade};
@@ -38,8 +38,9 @@ async fn a_mute_socket_is_noticed_and_the_feed_resumes_with_no_gap_or_repeat() {
         .into_future(),
     );
 
-    let patience = Patience { ping_after: Duration::from_millis(100), answer_within: Duration::from_secs(2) };
-    let mut feed = Feed::room(client, "r", Some(0)).with_patience(patience);
+    let keep_alive =
+        KeepAlive { ping_after: Duration::from_millis(100), answer_within: Duration::from_secs(2) };
+    let mut feed = Feed::room(client, "r", Some(0)).with_keep_alive(keep_alive);
     let mut seqs = Vec::new();
     let mut losses = Vec::new();
     while seqs.last() != Some(&400) {

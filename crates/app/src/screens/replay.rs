@@ -42,8 +42,8 @@ pub(super) fn view<'a>(screen: &'a ReplayScreen, cx: ViewContext<'a>) -> Page<'a
     Page::new(&replay.shown().title)
         .controls([text(state, theme.metadata().tabular()), spacer()])
         .children(progress)
-        .children(StatusBar::frozen(&conversation.board, replay.ended_at, cx.look).view())
+        .children(StatusBar::frozen(&conversation.state, replay.ended_at, cx.look).view())
         .children(warnings)
         .children(find::bar(&id, cx))
-        .child(ThreadView::new(id, &conversation.thread, &conversation.board, cx).view())
+        .child(ThreadView::new(id, &conversation.thread, &conversation.state, cx).view())
 }

@@ -243,12 +243,12 @@ fn snapshot<'a>(snapshot: &'a RoomSnapshot, cx: ViewContext<'a>) -> Element<'a> 
             .center()
             .child(text("Nothing had happened here yet.", theme.control().color(theme.muted)))
     } else {
-        let thread = ThreadView::new(ThreadId::Snapshot, &conversation.thread, &conversation.board, cx);
+        let thread = ThreadView::new(ThreadId::Snapshot, &conversation.thread, &conversation.state, cx);
         ThreadView { clock: Clock::Stopped(*at), ..thread }.view()
     };
     column()
         .child(heading)
-        .children(StatusBar::frozen(&conversation.board, *at, look).view())
+        .children(StatusBar::frozen(&conversation.state, *at, look).view())
         .children(find::bar(&ThreadId::Snapshot, cx))
         .child(thread)
 }

@@ -54,7 +54,7 @@ impl<'a> AutopilotChatPane<'a> {
         let overlay = &self.repository.overlay;
         let id = ThreadId::Overlay(self.repository.number);
         let find_bar = find::bar(&id, cx);
-        let thread = ThreadView::new(id, overlay.thread(), &overlay.conversation.board, cx).view();
+        let thread = ThreadView::new(id, overlay.thread(), &overlay.conversation.state, cx).view();
         let frame = Frame {
             title: "Autopilot",
             widest: WIDEST,

@@ -238,7 +238,7 @@ fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
         (
             call.state(),
             call.disclosure(),
-            assess(&snapshot.conversation.board.agents["ada"], snapshot.at).status,
+            assess(&snapshot.conversation.state.agents["ada"], snapshot.at).status,
         )
     };
     let then = started["created_at"].as_str().unwrap().parse().ok();

@@ -7,7 +7,7 @@ use autopilot_model::ThreadMessage;
 use autopilot_model::command::Command;
 use autopilot_model::modals::share::{self, LinkState};
 use autopilot_model::modals::{Modal, ModalMessage};
-use autopilot_net::{Client, Feed, Patience};
+use autopilot_net::{Client, Feed, KeepAlive};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 
@@ -189,9 +189,9 @@ fn a_link_is_never_called_read_only_since_it_grants_the_whole_key() {
 #[tokio::test]
 async fn a_socket_is_pinged_with_the_exact_bytes_even_while_it_is_busy() {
     let worker = Recorded::start(OLD_ROOMS);
-    let patience = Patience { ping_after: Duration::from_millis(100), answer_within: PATIENCE };
+    let keep_alive = KeepAlive { ping_after: Duration::from_millis(100), answer_within: PATIENCE };
     let mut feed =
-        Feed::room(Client::new(&worker.url, Some(KEY)).unwrap(), "r", None).with_patience(patience);
+        Feed::room(Client::new(&worker.url, Some(KEY)).unwrap(), "r", None).with_keep_alive(keep_alive);
     feed.next().await.unwrap();
     for _ in 0..200 {
         worker.push(r#"{"type": "log"}"#);

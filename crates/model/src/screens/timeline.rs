@@ -242,7 +242,7 @@ impl TimelineScreen {
         };
         let mut conversation = Conversation::default();
         conversation.extend(page.records.iter().flat_map(|record| thread::ops(record, false)));
-        conversation.board = page.board;
+        conversation.state = page.board;
         let card = match when {
             When::After(seq) => conversation.thread.open_card(Seq(seq)),
             When::At(_) => None,

@@ -16,7 +16,7 @@ use reqwest::Method;
 
 use super::context::RequestContext;
 use crate::Error;
-use crate::backoff::persist;
+use crate::backoff::retry_transient;
 
 impl RequestContext {
     pub(super) async fn perform(mut self, request: Request) {
@@ -44,7 +44,9 @@ impl RequestContext {
             }
             Request::Replay(number, source) => return self.replay(number, source).await,
 
-            Request::Backends => Reply::Backends(persist(|| self.backends()).await.unwrap_or_default()),
+            Request::Backends => {
+                Reply::Backends(retry_transient(|| self.backends()).await.unwrap_or_default())
+            }
             Request::AddBackend(backend) => {
                 Reply::BackendAdded(self.add_backend(&backend).await.map_err(ApiError::from))
             }
@@ -116,8 +118,10 @@ impl RequestContext {
     }
 
     async fn older_page(&self, room: &RoomId, Seq(before): Seq) -> ApiResult<Page> {
-        Ok(persist(|| async { self.client(&room.backend).await?.page(&room.name, Some(before)).await })
-            .await?)
+        Ok(retry_transient(|| async {
+            self.client(&room.backend).await?.page(&room.name, Some(before)).await
+        })
+        .await?)
     }
 
     async fn share(&self, room: &RoomId, role: Role) -> ApiResult<MadeLink> {

@@ -12,7 +12,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::context::RequestContext;
-use crate::backoff::persist;
+use crate::backoff::retry_transient;
 
 const MINUTE_MS: i64 = 60_000;
 
@@ -41,7 +41,7 @@ impl RequestContext {
 
     async fn calls(&self, after: u64, since: Timestamp) -> ApiResult<CallSummaries> {
         let request = || self.hub.request(Method::GET, &["fleet", "calls"]).query(&[("after", after)]);
-        Ok(persist(|| self.hub.json(request().query(&[("since", since)]))).await?)
+        Ok(retry_transient(|| self.hub.json(request().query(&[("since", since)]))).await?)
     }
 
     async fn snapshot(&self, room: &RoomId, when: When, agent: Option<String>) -> ApiResult<Page> {
@@ -61,8 +61,10 @@ impl RequestContext {
 
     async fn spending(&self, utc_offset: i64) -> ApiResult<Spending> {
         let query = [("utc_offset_min", utc_offset / MINUTE_MS)];
-        Ok(persist(|| self.hub.json(self.hub.request(Method::GET, &["fleet", "spending"]).query(&query)))
-            .await?)
+        Ok(retry_transient(|| {
+            self.hub.json(self.hub.request(Method::GET, &["fleet", "spending"]).query(&query))
+        })
+        .await?)
     }
 
     async fn set_budget(&self, dollars: Option<f64>) -> ApiResult<()> {

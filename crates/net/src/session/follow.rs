@@ -8,7 +8,7 @@ use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::room::{Frame, Notice, Room};
 
 use super::context::RequestContext;
-use crate::backoff::persist;
+use crate::backoff::retry_transient;
 use crate::{Client, Error, Event, Feed};
 
 /// A smaller change in the clocks' difference is only the network's delay, and not worth a frame.
@@ -28,7 +28,7 @@ impl RequestContext {
             }
             outcome
         };
-        let _already_reported = persist(attempt).await;
+        let _already_reported = retry_transient(attempt).await;
     }
 
     pub(super) async fn follow_lobby(&self, backend: &BackendId) {

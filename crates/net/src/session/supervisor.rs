@@ -17,7 +17,7 @@ use super::context::RequestContext;
 use super::supervisor_state::{Conversation, State};
 use crate::backoff::Backoff;
 use crate::client::{TIMEOUT, is_event_stream};
-use crate::runtime::{spawn, within};
+use crate::runtime::{spawn, timeout};
 use crate::{Client, Error, sse};
 
 const HISTORY_ROWS: u64 = 200;
@@ -266,7 +266,7 @@ impl RunReader {
     async fn read(&mut self, response: Response, mut run: Option<u64>, filter: EventFilter) -> Option<u64> {
         let is_chat = run.is_none();
         let mut events = std::pin::pin!(sse::events(response.bytes_stream()));
-        while let Some(Some(event)) = within(TIMEOUT, events.next()).await {
+        while let Some(Some(event)) = timeout(TIMEOUT, events.next()).await {
             let Some(data) = event.data else { continue };
             let name = event.event.unwrap_or_default();
             match filter {
