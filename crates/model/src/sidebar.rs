@@ -8,8 +8,7 @@ use crate::effect::Effect;
 #[derive(Clone, Debug, PartialEq)]
 pub enum SidebarMessage {
     SetOpen(bool),
-    /// Begin or change the name of a new room.
-    NameRoom(String),
+    RoomNameChanged(String),
     CreateRoom,
 }
 
@@ -25,9 +24,7 @@ impl Sidebar {
     pub(crate) fn update(&mut self, message: SidebarMessage, effects: &mut Vec<Effect>) {
         match message {
             SidebarMessage::SetOpen(is_open) => self.is_open = is_open,
-            SidebarMessage::NameRoom(name) => {
-                // The command can come from the palette, and its field must then be seen.
-                self.is_open |= name.is_empty();
+            SidebarMessage::RoomNameChanged(name) => {
                 self.new_room_name = Some(name);
                 self.creation_error = None;
             }
@@ -38,6 +35,11 @@ impl Sidebar {
                 }
             }
         }
+    }
+
+    /// The command can come from the palette, so the drawer opens to show the field.
+    pub(crate) fn begin_new_room(&mut self) {
+        *self = Self { is_open: true, new_room_name: Some(String::new()), creation_error: None };
     }
 
     /// Closes the name's field or else the drawer, and says whether either was open.

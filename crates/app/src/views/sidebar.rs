@@ -102,8 +102,13 @@ fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
             can_add.then(|| Button::new("New room", Command::NewRoom).icon_only(Icon::Plus).view(look)),
         );
     let name_field = model.sidebar.new_room_name.as_ref().map(|name| {
-        let field =
-            text_field(name, "Name, then Enter", SidebarMessage::NameRoom, SidebarMessage::CreateRoom, theme);
+        let field = text_field(
+            name,
+            "Name, then Enter",
+            SidebarMessage::RoomNameChanged,
+            SidebarMessage::CreateRoom,
+            theme,
+        );
         compact_field(Id::new("room name"), "Room name", field, look).map(Message::Sidebar)
     });
     let has_own_rooms = model.stores.rooms.iter().any(|(id, _)| id.backend.is_local());

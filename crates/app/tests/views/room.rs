@@ -353,3 +353,14 @@ fn on_a_phone_nothing_reaches_past_the_edge_and_the_panels_are_drawers() {
     }
     assert!(team.app.root().get_by_role(wgpui::Role::TextInput).bounds().bottom() < 640.0);
 }
+
+#[test]
+fn a_room_can_be_made_from_the_palette_while_the_sidebar_is_a_closed_drawer() {
+    let mut app = Team::new(Size::new(360.0, 640.0)).app;
+    app.shortcut('k');
+    app.type_text("new room");
+    app.press(Key::Enter);
+    app.type_text(" ops ");
+    app.press(Key::Enter);
+    assert!(requests(&mut app).contains(&Request::CreateRoom("ops".to_owned())));
+}

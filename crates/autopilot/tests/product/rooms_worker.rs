@@ -10,7 +10,6 @@ use autopilot_model::modals::{Modal, ModalMessage};
 use autopilot_net::{Client, Feed, KeepAlive};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::room_state::Status;
 use serde_json::{Value, json};

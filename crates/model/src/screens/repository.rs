@@ -113,7 +113,10 @@ impl RepositoryScreen {
         };
         match exchange::parse(&repository.draft) {
             Question::Incomplete(command) => return set_question(format!("{command} "), cx),
-            Question::UnknownCommand(error) => return repository.draft_error = Some(error),
+            Question::UnknownCommand(error) => {
+                repository.draft_error = Some(error);
+                return;
+            }
             Question::Inquiry(inquiry) => {
                 let number = repository.ask(Some(inquiry.clone()), cx.now);
                 cx.effects.push(Request::Inquire(number, repository.target.clone(), inquiry).into());

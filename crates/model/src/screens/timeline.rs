@@ -199,7 +199,10 @@ impl TimelineScreen {
         let is_behind = self.calls_refresh.finish();
         let CallSummaries { calls, revision, has_more } = match result {
             Ok(page) => page,
-            Err(error) => return self.error = Some(error),
+            Err(error) => {
+                self.error = Some(error);
+                return;
+            }
         };
         let now = hub_now(cx);
         self.revision = revision;
@@ -237,7 +240,8 @@ impl TimelineScreen {
             Ok(page) => page,
             Err(error) => {
                 self.snapshot = None;
-                return self.error = Some(error);
+                self.error = Some(error);
+                return;
             }
         };
         let mut conversation = Conversation::default();

@@ -57,6 +57,10 @@ impl Preferences {
         self.appearance_for_this_run = None;
     }
 
+    pub(crate) fn toggle_frame_times(&mut self) {
+        self.shows_frame_times = !self.shows_frame_times;
+    }
+
     pub(super) fn set_inline_events(&mut self, are_shown: bool) {
         self.settings.inline_events = are_shown;
     }

@@ -12,7 +12,6 @@ use crate::modals::share::ShareDialog;
 use crate::modals::stop_all::StopAll;
 use crate::modals::{Modal, ModalMessage};
 use crate::screens::Screen;
-use crate::sidebar::SidebarMessage;
 use crate::stores::rooms::ConversationMessage;
 
 impl Update<'_> {
@@ -24,12 +23,12 @@ impl Update<'_> {
             Command::Dismiss => self.dismiss(),
             Command::TogglePalette => self.modals.toggle(Modal::Palette(Palette::default())),
             Command::ToggleShortcuts => self.modals.toggle(Modal::Shortcuts),
-            Command::ToggleFrameTimes => self.cx.stores.preferences.shows_frame_times ^= true,
+            Command::ToggleFrameTimes => self.cx.stores.preferences.toggle_frame_times(),
             Command::SetAppearance(appearance) => self.cx.stores.preferences.set_appearance(appearance),
             Command::ShowOverlay => self.handle(Message::ShowOverlay),
             Command::ShowConnections => self.modals.open(Modal::Connections(ConnectionsDialog::default())),
             Command::StopAllAgents => self.modals.open(Modal::StopAll(StopAll::Proposed)),
-            Command::NewRoom => self.sidebar.update(SidebarMessage::NameRoom(String::new()), self.cx.effects),
+            Command::NewRoom => self.sidebar.begin_new_room(),
             Command::Find => self.update_find(FindMessage::Open),
             Command::JumpToLatest => {
                 if let Some(id) = self.screens.current().state().focused_thread(self.cx.shared()) {
