@@ -84,6 +84,10 @@ impl Application for Autopilot {
         self.model.update(message, Timestamp(now.0)).into_iter().map(command).collect()
     }
 
+    fn affects_view(&self, message: &Message) -> bool {
+        !message.is_for_hidden_room(&self.model.stores)
+    }
+
     fn view(&self, context: &Context) -> Element<'_, Message> {
         root::view(ViewContext::new(&self.model, context))
     }

@@ -17,6 +17,7 @@ use crate::modals::ModalMessage;
 use crate::modals::picker::Picker;
 use crate::screens::{ScreenMessage, room, timeline};
 use crate::sidebar::SidebarMessage;
+use crate::stores::Stores;
 use crate::stores::rooms::ConversationMessage;
 use crate::thread::{Bookmark, EntryKey, Spot};
 
@@ -89,6 +90,12 @@ impl Message {
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
                 | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
         )
+    }
+
+    /// Whether it only keeps a room up to date that is not on screen.
+    pub fn is_for_hidden_room(&self, stores: &Stores) -> bool {
+        let Self::Reply(reply) = self else { return false };
+        matches!(&**reply, Reply::Room(room, _) if !stores.rooms.is_visible(room))
     }
 
     /// The inbox goes by the room list, so the messages that come in floods need not recompute it.

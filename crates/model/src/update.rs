@@ -46,7 +46,8 @@ impl Update<'_> {
     /// Handles `message`, and then brings up to date all that follows from what is on screen.
     pub(crate) fn run(mut self, message: Message) {
         let may_change_inbox = message.may_change_inbox();
-        let may_change_thread = matches!(message, Message::Reply(_));
+        let may_change_thread =
+            matches!(message, Message::Reply(_)) && !message.is_for_hidden_room(self.cx.stores);
         if message.is_from_user() {
             self.cx.stores.inbox.on_user_input(self.cx.now);
         }
@@ -147,7 +148,7 @@ impl Update<'_> {
     /// Tells the store what is on screen, which opens those conversations and lets them count as seen.
     fn show_conversations(&mut self) {
         let visible = self.screens.current().state().conversations(self.cx.shared());
-        self.cx.stores.rooms.set_visible(&visible, self.cx.effects);
+        self.cx.stores.rooms.set_visible(&visible, self.cx.now, self.cx.effects);
     }
 
     fn start(&mut self) {

@@ -21,6 +21,11 @@ pub trait Application: 'static {
     /// Applies `message`.
     fn update(&mut self, message: Self::Message, now: Time) -> Vec<Command<Self::Effect>>;
 
+    /// Whether applying `message` could change what is drawn. One that cannot costs no frame.
+    fn affects_view(&self, _message: &Self::Message) -> bool {
+        true
+    }
+
     /// Describes the screen.
     fn view(&self, context: &Context) -> Element<'_, Self::Message>;
 

@@ -150,7 +150,9 @@ impl<App: Application> Ui<App> {
 
     /// Applies a message at once. Any number of them cost one frame.
     pub fn send(&mut self, message: App::Message, now: Time) {
-        self.invalidate(Invalidation::Layout);
+        if self.app.affects_view(&message) {
+            self.invalidate(Invalidation::Layout);
+        }
         self.update(message, now);
     }
 

@@ -6,6 +6,7 @@ use autopilot_model::{Action, ConversationId};
 use autopilot_protocol::client::{Reply, Request, RoomEvent};
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::op::ThreadOp;
+use autopilot_protocol::room::Page;
 use kittest::Queryable;
 use wgpui::harness::Harness;
 use wgpui::{Environment, Key, Point, Role, Size};
@@ -27,6 +28,7 @@ fn side_by_side() -> Harness<SideBySide> {
     let mut app = Harness::new(SideBySide::start(panes.into(), Environment::new(VIEWPORT)), START);
     for (room, side) in [(room_id(), "Left"), (right_room(), "Right")] {
         app.send(Action::OpenRoom(room.clone()).into());
+        app.send(Reply::Room(room.clone(), RoomEvent::Latest(Page::default())).into());
         add(&mut app, room, (1..=100).map(|slot| say(slot, &format!("{side} {slot}."))).collect());
     }
     app

@@ -1,6 +1,6 @@
 use autopilot_app::samples::room_id;
 use autopilot_app::theme::DARK;
-use autopilot_model::Opening;
+use autopilot_model::{Opening, Timer};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Link, MadeLink, Role, User};
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, Request, RoomEvent};
@@ -363,4 +363,23 @@ fn a_room_can_be_made_from_the_palette_while_the_sidebar_is_a_closed_drawer() {
     app.type_text(" ops ");
     app.press(Key::Enter);
     assert!(requests(&mut app).contains(&Request::CreateRoom("ops".to_owned())));
+}
+
+#[test]
+fn a_busy_room_off_screen_costs_no_frame_and_no_task() {
+    let mut team = Team::wide();
+    team.app.shortcut('i');
+    team.app.wait(SECOND);
+    team.app.send(Timer::SaveRooms.into());
+    team.app.ui.take_effects();
+
+    for seq in 1..=100 {
+        let reply = Reply::Room(room_id(), RoomEvent::Record(message(seq)));
+        team.app.ui.send(reply.into(), team.app.now);
+    }
+    assert_eq!(team.app.ui.next_frame(team.app.now), None);
+    assert_eq!(team.app.ui.take_effects(), []);
+
+    team.app.click("Room release");
+    assert!(team.app.shows("Message 100."));
 }

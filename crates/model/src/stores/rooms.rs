@@ -199,6 +199,20 @@ impl Rooms {
         self.has_unsaved_changes = true;
     }
 
+    /// An event from the room's own socket, which shows that the socket is alive.
+    pub(crate) fn on_socket_event(
+        &mut self,
+        id: &RoomId,
+        event: RoomEvent,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        if let Some(room) = self.open.get_mut(id) {
+            room.active_at = now;
+        }
+        self.on_event(id, event, effects);
+    }
+
     pub(crate) fn on_event(&mut self, id: &RoomId, event: RoomEvent, effects: &mut Vec<Effect>) {
         if !self.open.contains_key(id) {
             return;
@@ -216,7 +230,8 @@ impl Rooms {
         if rebuilds_threads {
             self.show_unsent(id);
         }
-        self.has_unsaved_changes = true;
+        self.has_unsaved_changes |= self.is_visible(id);
+        self.close_if_not_worth_following(id, effects);
     }
 
     pub(crate) fn on_digest(&mut self, id: &RoomId, since: Since, digest: Option<&Digest>) {
@@ -281,14 +296,16 @@ impl Rooms {
         }
     }
 
-    /// Stores the room list, and the history of each open room that has changed.
+    /// Stores the room list, and the history of each room on screen. Any other is stored when it closes.
     pub(crate) fn save(&mut self, effects: &mut Vec<Effect>) {
         self.has_unsaved_changes = false;
         self.is_save_scheduled = false;
         self.mark_visible_seen();
         effects.push(Key::Rooms.store(&self.list.values().collect::<Vec<_>>()));
-        for room in self.open.values_mut() {
-            room.save_history(effects);
+        for id in &self.visible {
+            if let Some(room) = self.open.get_mut(&id.room) {
+                room.save_history(effects);
+            }
         }
     }
 }

@@ -58,7 +58,7 @@ impl Update<'_> {
                 self.open_room(id);
             }
             Reply::RoomCreated(Err(error)) => self.sidebar.creation_error = Some(error),
-            Reply::Room(id, event) => cx.stores.rooms.on_event(&id, event, cx.effects),
+            Reply::Room(id, event) => cx.stores.rooms.on_socket_event(&id, event, cx.now, cx.effects),
             Reply::SendDelayed(key) => cx.stores.rooms.on_send_delayed(&key),
             Reply::Sent(key, result) => cx.stores.rooms.on_sent(&key, result, cx.effects),
 

@@ -3,7 +3,10 @@
 use autopilot_model::stores::rooms::MAX_OPEN_CONVERSATIONS;
 use autopilot_model::thread::{Bookmark, Delivery};
 use autopilot_model::{Action, ConversationId, Message, Opening, ThreadMessage};
-use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent};
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::client::{Connection, FleetRequest, LobbyEvent, Reply, Request, RoomEvent};
+use autopilot_protocol::decoded::Decoded;
+use autopilot_protocol::digest::Since;
 use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::op::Place;
 use autopilot_protocol::room::{Page, Room};
@@ -20,6 +23,33 @@ fn reply_from(sender: &str, seq: u64, content: &str) -> RoomEvent {
         "type": "message", "id": seq.to_string(), "room_id": "r", "sender": sender,
         "sender_type": "agent", "content": content, "seq": seq,
     })))
+}
+
+fn latest(contents: &[&str]) -> RoomEvent {
+    let records = contents.iter().zip(1..).map(|(content, seq)| message(seq, content, None)).collect();
+    RoomEvent::Latest(Page { records, last_seq: contents.len() as u64, ..Page::default() })
+}
+
+fn in_live_room() -> Client {
+    let mut client = Client::in_room();
+    client.receive(latest(&["seen"]));
+    client.receive(RoomEvent::Connection(Connection::Live));
+    client
+}
+
+fn leave(client: &mut Client) {
+    client.send(Action::OpenRoom(RoomId::local("other")));
+}
+
+/// Goes back to the room, and says whether that loads it afresh.
+fn reloads_on_return(client: &mut Client) -> bool {
+    client.effects.clear();
+    client.send(Action::OpenRoom(room_id()));
+    client.requests().any(|request| *request == Request::FollowRoom(room_id()))
+}
+
+fn refusal() -> ApiError {
+    ApiError::new(ErrorKind::Refused, "It is too long.")
 }
 
 #[test]
@@ -60,19 +90,20 @@ fn each_conversation_keeps_its_draft_and_its_place_over_a_restart() {
 
 #[test]
 fn a_room_in_the_background_is_kept_up_to_date_but_not_marked_as_read() {
-    let mut client = Client::in_room();
-    client.send(Action::OpenRoom(RoomId::local("other")));
+    let mut client = in_live_room();
+    leave(&mut client);
 
-    client.receive(RoomEvent::Record(message(1, "meanwhile", None)));
+    client.receive(RoomEvent::Record(message(2, "meanwhile", None)));
     let listed = Room { id: "r".to_owned(), message_count: 1, ..Room::default() };
     client.send(Reply::Lobby(BackendId::Local, LobbyEvent::Changed(listed)));
     assert_eq!(client.model.stores.rooms.unread(&room_id()), 1);
 
     client.effects.clear();
     client.send(Action::OpenRoom(room_id()));
-    assert_eq!(client.texts(), [("meanwhile", Delivery::Stored)]);
+    assert_eq!(client.texts(), [("seen", Delivery::Stored), ("meanwhile", Delivery::Stored)]);
     assert_eq!(client.model.stores.rooms.unread(&room_id()), 0);
-    assert_eq!(client.requests().count(), 0, "nothing is loaded again");
+    let digest = Request::Fleet(FleetRequest::Digest(room_id(), Since::Seq(1)));
+    assert_eq!(client.requests().collect::<Vec<_>>(), [&digest], "only the catch-up is loaded");
 }
 
 #[test]
@@ -103,4 +134,46 @@ fn rooms_of_one_name_on_two_backends_are_kept_apart() {
 
     assert_eq!(client.texts(), [("far away", Delivery::Stored)]);
     assert_eq!(client.texts_in(&ConversationId::channel(room_id())), []);
+}
+
+#[test]
+fn what_a_room_missed_while_its_socket_was_down_is_caught_up_on() {
+    let mut client = in_live_room();
+    leave(&mut client);
+    let lost = ApiError::new(ErrorKind::Unreachable, "Cannot reach the hub.");
+    client.receive(RoomEvent::Connection(Connection::Reconnecting(lost)));
+
+    assert!(reloads_on_return(&mut client));
+    client.receive(latest(&["seen", "missed"]));
+    let digest = Request::Fleet(FleetRequest::Digest(room_id(), Since::Seq(1)));
+    assert!(client.requests().any(|request| *request == digest));
+}
+
+#[test]
+fn a_room_is_loaded_afresh_after_a_minute_of_silence_but_not_after_a_busy_one() {
+    for is_busy in [false, true] {
+        let mut client = in_live_room();
+        leave(&mut client);
+        client.now = client.now.shifted(61_000);
+        if is_busy {
+            client.receive(RoomEvent::Record(message(2, "still here", None)));
+        }
+        assert_eq!(reloads_on_return(&mut client), !is_busy);
+    }
+}
+
+#[test]
+fn a_refused_page_of_history_is_asked_for_again_on_the_next_visit() {
+    let mut client = in_live_room();
+    client.receive(RoomEvent::Older(Err(refusal())));
+    leave(&mut client);
+    assert!(reloads_on_return(&mut client));
+}
+
+#[test]
+fn a_workers_room_closes_when_it_is_left() {
+    let mut client = Client::in_room();
+    client.receive(RoomEvent::Decoded(Decoded::default()));
+    leave(&mut client);
+    assert!(client.model.stores.rooms.open_room(&room_id()).is_none());
 }

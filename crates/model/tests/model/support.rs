@@ -17,6 +17,7 @@ pub(crate) struct Client {
     pub stored: BTreeMap<String, String>,
     /// All but those that store.
     pub effects: Vec<Effect>,
+    pub now: Timestamp,
 }
 
 impl Client {
@@ -27,7 +28,7 @@ impl Client {
             seed: "seed".to_owned(),
             ..Launch::default()
         };
-        let mut client = Self { model: Model::new(launch), stored, effects: Vec::new() };
+        let mut client = Self { model: Model::new(launch), stored, effects: Vec::new(), now: Timestamp(1) };
         client.send(Message::Started);
         client
     }
@@ -37,7 +38,7 @@ impl Client {
     }
 
     pub(crate) fn send(&mut self, message: impl Into<Message>) {
-        for effect in self.model.update(message.into(), Timestamp(1)) {
+        for effect in self.model.update(message.into(), self.now) {
             match effect {
                 Effect::Store(key, Some(value)) => _ = self.stored.insert(key, value),
                 Effect::Store(key, None) => _ = self.stored.remove(&key),

@@ -16,17 +16,23 @@ const ABSENCE: Duration = Duration::from_secs(60);
 
 impl Rooms {
     /// Makes these the conversations on screen, and opens those that are not open yet.
-    pub(crate) fn set_visible(&mut self, visible: &[ConversationId], effects: &mut Vec<Effect>) {
+    pub(crate) fn set_visible(
+        &mut self,
+        visible: &[ConversationId],
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
         if visible == self.visible {
             return;
         }
         self.mark_visible_seen();
         for id in visible.iter().filter(|id| !self.is_visible(&id.room)).collect::<Vec<_>>() {
-            self.close_if_stale(&id.room, effects);
+            self.close_if_silent(&id.room, now, effects);
         }
         let before = std::mem::replace(&mut self.visible, visible.to_vec());
         for id in before.iter().filter(|id| !visible.contains(id)) {
-            self.hide(id, effects);
+            self.hide(id, now, effects);
+            self.close_if_not_worth_following(&id.room, effects);
         }
         for id in visible.iter().filter(|id| !before.contains(id)) {
             self.show(id, effects);
@@ -38,12 +44,15 @@ impl Rooms {
         }
     }
 
-    /// A room that was refused is no longer followed, and a Supervisor tells only of the runs that it was
-    /// asked about. Going back to either loads it afresh.
-    fn close_if_stale(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
-        let was_refused =
-            self.open.get(id).is_some_and(|room| matches!(room.connection, Connection::Closed(_)));
-        if was_refused || id.is_supervisor() {
+    /// A socket that died while the machine slept still reads as live, so a long silence is not trusted.
+    fn close_if_silent(&mut self, id: &RoomId, now: Timestamp, effects: &mut Vec<Effect>) {
+        if self.open.get(id).is_some_and(|room| now.since(room.active_at) >= ABSENCE) {
+            self.close_hidden(|room| room == id, effects);
+        }
+    }
+
+    pub(super) fn close_if_not_worth_following(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
+        if !self.is_visible(id) && self.open.get(id).is_some_and(|room| !room.can_stay_open()) {
             self.close_hidden(|room| room == id, effects);
         }
     }
@@ -61,12 +70,12 @@ impl Rooms {
         self.recent.push(id.clone());
     }
 
-    fn hide(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+    fn hide(&mut self, id: &ConversationId, now: Timestamp, effects: &mut Vec<Effect>) {
         let is_room_visible = self.is_visible(&id.room);
         let Some(room) = self.open.get_mut(&id.room) else { return };
         room.hide(id);
         if !is_room_visible {
-            room.leave();
+            room.leave(now);
             room.save_history(effects);
         }
     }

@@ -43,6 +43,8 @@ pub enum Older {
     Before(Seq),
     /// The page before this record is on its way.
     Loading(Seq),
+    /// The backend refused a page. It is asked again once the room is loaded afresh.
+    Refused,
 }
 
 impl Older {
@@ -79,6 +81,8 @@ pub struct OpenRoom {
     pub remark: Option<String>,
     /// The run that a Supervisor is on.
     pub active_run: Option<u64>,
+    /// When it was last on screen or heard from, on the client's clock.
+    pub(super) active_at: Timestamp,
     conversations: Vec<OpenConversation>,
     records: BTreeMap<Seq, Record>,
     records_since_trim: usize,
@@ -99,6 +103,7 @@ impl OpenRoom {
             refusal: None,
             remark: None,
             active_run: None,
+            active_at: Timestamp::default(),
             conversations: Vec::new(),
             records: BTreeMap::new(),
             records_since_trim: 0,
@@ -114,12 +119,20 @@ impl OpenRoom {
     }
 
     pub fn has_older(&self) -> bool {
-        self.older != Older::Nothing
+        matches!(self.older, Older::Before(_) | Older::Loading(_))
     }
 
     /// Whether there is an older page that has not been asked for.
     pub fn can_load_older(&self) -> bool {
         matches!(self.older, Older::Before(_))
+    }
+
+    /// Whether it is worth following off screen. One that has lost touch must be loaded afresh for its catch-up
+    /// to be right, and a worker's cannot be trimmed, since it has no pages to load again.
+    pub(super) fn can_stay_open(&self) -> bool {
+        matches!(self.connection, Connection::Connecting | Connection::Live)
+            && self.source != Source::Worker
+            && self.older != Older::Refused
     }
 
     pub(super) fn conversation(&self, id: &ConversationId) -> Option<&OpenConversation> {
@@ -169,7 +182,8 @@ impl OpenRoom {
     }
 
     /// The room as a whole has gone off screen.
-    pub(super) fn leave(&mut self) {
+    pub(super) fn leave(&mut self, now: Timestamp) {
+        self.active_at = now;
         self.refusal = None;
         self.activity.reset_filters();
     }
@@ -265,7 +279,7 @@ impl OpenRoom {
             }
             RoomEvent::Older(Ok(page)) => self.on_page(page, effects),
             RoomEvent::Older(Err(error)) => {
-                self.older = Older::Nothing;
+                self.older = Older::Refused;
                 self.refusal = Some(error);
                 for conversation in &mut self.conversations {
                     conversation.scroll_goal = None;
