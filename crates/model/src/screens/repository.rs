@@ -172,6 +172,11 @@ impl RepositoryScreen {
         }
     }
 
+    /// An agent was started elsewhere, and must not get the question later, unasked.
+    pub(crate) fn forget_first_prompt(&mut self) {
+        self.first_prompt = None;
+    }
+
     /// Closes whichever overlay is open, and says whether one was.
     pub(crate) fn close_overlay(&mut self, cx: &mut Context<'_>) -> bool {
         let was_open =

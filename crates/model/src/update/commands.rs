@@ -1,5 +1,6 @@
 //! Carries out commands, and passes messages to the modals.
 
+use autopilot_protocol::access::Role;
 use autopilot_protocol::session::Steering;
 
 use super::Update;
@@ -8,7 +9,7 @@ use crate::find::FindMessage;
 use crate::message::{Message, ThreadMessage};
 use crate::modals::connections::ConnectionsDialog;
 use crate::modals::palette::Palette;
-use crate::modals::share::ShareDialog;
+use crate::modals::share::{self, ShareDialog};
 use crate::modals::stop_all::StopAll;
 use crate::modals::{Modal, ModalMessage};
 use crate::screens::Screen;
@@ -41,7 +42,10 @@ impl Update<'_> {
                 }
             }
             Command::ShareRoom => {
-                if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                if let Some(dialog) = self.modals.share_mut() {
+                    // Replacing the dialog would leave its link valid.
+                    dialog.update(share::Message::MakeLink(Role::Viewer), self.cx.effects);
+                } else if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
                     self.modals.open(Modal::Share(ShareDialog::open(id.room, self.cx.effects)));
                 }
             }

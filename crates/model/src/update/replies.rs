@@ -6,6 +6,7 @@ use autopilot_protocol::backend::Backend;
 use autopilot_protocol::client::{FleetReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::fleet::Spending;
 use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::room::Record;
 use autopilot_protocol::session::Started;
 
 use super::Update;
@@ -13,7 +14,7 @@ use crate::bulletin::Bulletin;
 use crate::effect::Effect;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
-use crate::screens::repository;
+use crate::screens::repository::{self, RepositoryScreen};
 use crate::screens::settings::SettingsScreen;
 use crate::screens::start::StartScreen;
 use crate::screens::timeline::TimelineScreen;
@@ -60,7 +61,7 @@ impl Update<'_> {
             Reply::RoomCreated(Err(error)) => self.sidebar.creation_error = Some(error),
             Reply::Room(id, event) => cx.stores.rooms.on_socket_event(&id, event, cx.now, cx.effects),
             Reply::SendDelayed(key) => cx.stores.rooms.on_send_delayed(&key),
-            Reply::Sent(key, result) => cx.stores.rooms.on_sent(&key, result, cx.effects),
+            Reply::Sent(key, result) => self.on_sent(&key, result),
 
             // Without the list, the default agent and the tunnel are still on offer.
             Reply::Programs(result) => cx.stores.launcher.programs = result.unwrap_or_default(),
@@ -101,6 +102,17 @@ impl Update<'_> {
                     editor.on_preview(&rules, result);
                 }
             }
+        }
+    }
+
+    /// A refused message goes back to its composer, which the user is told of unless they can see it.
+    fn on_sent(&mut self, key: &str, result: ApiResult<Option<Record>>) {
+        let rooms = &mut self.cx.stores.rooms;
+        let refused_in = rooms.on_sent(key, result, self.cx.effects);
+        if let Some(id) = refused_in.filter(|id| !rooms.visible().contains(id)) {
+            let recipient = id.agent.as_deref().or(rooms.title(&id.room)).unwrap_or("another room");
+            let text = format!("Your message to {recipient} was refused. It is back in that composer.");
+            self.cx.toast(ToastKind::Warning, text);
         }
     }
 
@@ -183,6 +195,7 @@ impl Update<'_> {
                     // The user has gone elsewhere meanwhile.
                     _ => {}
                 }
+                self.screens.get_mut::<RepositoryScreen>().forget_first_prompt();
             }
             (Err(error), Screen::Room(screen)) => {
                 cx.stores.launcher.reset();

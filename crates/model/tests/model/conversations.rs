@@ -177,3 +177,16 @@ fn a_workers_room_closes_when_it_is_left() {
     leave(&mut client);
     assert!(client.model.stores.rooms.open_room(&room_id()).is_none());
 }
+
+#[test]
+fn the_user_is_told_of_a_refusal_in_a_conversation_that_they_cannot_see() {
+    let mut client = in_live_room();
+    client.send(Action::ChooseConversation(agent("ada")));
+    client.write("too long");
+    client.send(Action::ChooseConversation(agent("bob")));
+    client.send(Reply::Sent(client.sends()[0].0.clone(), Err(refusal())));
+
+    let toast = client.model.stores.toast.as_ref().unwrap();
+    assert_eq!(toast.text, "Your message to ada was refused. It is back in that composer.");
+    assert_eq!(client.model.stores.rooms.conversation(&agent("ada")).unwrap().draft(), "too long");
+}

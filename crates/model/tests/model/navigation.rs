@@ -6,8 +6,10 @@ use autopilot_model::keys::{Key, Keystroke};
 use autopilot_model::modals::palette::Palette;
 use autopilot_model::screens::cost::{self, CostScreen, Measure};
 use autopilot_model::screens::{ScreenKind, inbox, timeline};
-use autopilot_protocol::access::{Role, User};
-use autopilot_protocol::client::Reply;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::{Link, MadeLink, Role, User};
+use autopilot_protocol::client::{Reply, Request};
+use autopilot_protocol::ids::BackendId;
 
 use crate::support::Client;
 
@@ -63,4 +65,20 @@ fn the_palette_offers_only_what_the_users_key_may_do() {
 
     client.send(Reply::User(User { role: Some(Role::Viewer), ..User::default() }));
     assert!(palette_labels(&client, "ALL stop").is_empty());
+}
+
+#[test]
+fn sharing_again_revokes_the_link_that_nobody_opened() {
+    let mut client = Client::in_room();
+    client.send(Command::ShareRoom);
+    let id = "l".to_owned();
+    let made = MadeLink { id: id.clone(), token: "t".to_owned(), url: "u".to_owned(), expires_at: None };
+    let listed =
+        Link { id: id.clone(), role: Role::Viewer, room_id: None, created_at: Timestamp(0), claimed: false };
+    client.send(Reply::Shared(Role::Viewer, Ok(made)));
+    client.send(Reply::Links(Ok(vec![listed])));
+
+    client.send(Command::ShareRoom);
+    let revoke = Request::Revoke(BackendId::Local, id);
+    assert!(client.requests().any(|request| *request == revoke));
 }

@@ -107,13 +107,14 @@ impl Rooms {
         }
     }
 
+    /// Gives the conversation of a message that was refused.
     pub(crate) fn on_sent(
         &mut self,
         key: &str,
         result: ApiResult<Option<Record>>,
         effects: &mut Vec<Effect>,
-    ) {
-        let Some(outgoing) = self.settle(key, effects) else { return };
+    ) -> Option<ConversationId> {
+        let outgoing = self.settle(key, effects)?;
         match result {
             Ok(Some(record)) => self.on_event(&outgoing.room, RoomEvent::Record(record), effects),
             Ok(None) => {}
@@ -122,8 +123,10 @@ impl Rooms {
                 let draft = self.draft_mut(&outgoing.conversation());
                 *draft = format!("{}\n{draft}", outgoing.content).trim_end().to_owned();
                 self.on_event(&outgoing.room, RoomEvent::Refused(error), effects);
+                return Some(outgoing.conversation());
             }
         }
+        None
     }
 
     /// The echo of a message can come before its acknowledgement, or instead of it.
