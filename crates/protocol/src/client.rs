@@ -92,7 +92,7 @@ pub enum Request {
     Fleet(FleetRequest),
 }
 
-/// What a hub works out or keeps for all its rooms. Each is answered by the [`FleetReply`] of the same name.
+/// What a hub works out or keeps for all its rooms. Most are answered by the [`FleetReply`] of the same name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FleetRequest {
     /// The calls after this revision, unless they were over before this time.
@@ -105,8 +105,9 @@ pub enum FleetRequest {
     /// Sets the daily budget in dollars, or removes it.
     Budget(Option<f64>),
     StopAll,
-    /// The rules, after any changes.
-    Rules {
+    Rules,
+    /// Answered by [`FleetReply::Rules`].
+    ChangeRules {
         add: Vec<Rule>,
         remove: Vec<Rule>,
     },

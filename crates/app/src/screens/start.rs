@@ -70,7 +70,7 @@ fn hooks(screen: &StartScreen, look: Look) -> Option<Element<'static, Message>> 
             return Some(notice(Icon::Check, HOOKS_INSTALLED, muted).role(Role::Status));
         }
         (Some(Installation::Failed(error)), _) => error_notice(&error.message, muted, theme),
-        (_, Some(terminals)) if !terminals.has_hooks => notice(Icon::Terminal, HOOKS_OFFER, muted),
+        (_, Some(Ok(terminals))) if !terminals.has_hooks => notice(Icon::Terminal, HOOKS_OFFER, muted),
         _ => return None,
     };
     let install = Button::new("Install hooks", Message::InstallHooks).outlined();

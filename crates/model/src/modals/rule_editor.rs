@@ -115,7 +115,7 @@ impl RuleEditor {
                     cx.effects,
                 );
             }
-            None => cx.emit(FleetRequest::Rules { add: rules, remove: Vec::new() }),
+            None => cx.emit(FleetRequest::ChangeRules { add: rules, remove: Vec::new() }),
         }
     }
 }

@@ -34,7 +34,7 @@ impl SettingsScreen {
                 Some(Action::NewRule(rule))
             }
             Message::Remove(rule) => {
-                cx.emit(FleetRequest::Rules { add: Vec::new(), remove: vec![rule] });
+                cx.emit(FleetRequest::ChangeRules { add: Vec::new(), remove: vec![rule] });
                 None
             }
         }
@@ -55,6 +55,6 @@ impl ScreenState for SettingsScreen {
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
-        cx.emit(FleetRequest::Rules { add: Vec::new(), remove: Vec::new() });
+        cx.emit(FleetRequest::Rules);
     }
 }

@@ -71,7 +71,7 @@ pub struct StartScreen {
     pub error: Option<NotARepo>,
     pub suggestions: Option<ApiResult<RepoSuggestions>>,
     pub own_repos: Option<ApiResult<Vec<OwnRepo>>>,
-    pub terminals: Option<Terminals>,
+    pub terminals: Option<ApiResult<Terminals>>,
     pub installation: Option<Installation>,
 }
 
@@ -81,7 +81,7 @@ impl RepoChoice {
         Self { source, target, detail, is_private: false }
     }
 
-    fn own(repo: &OwnRepo) -> Option<Self> {
+    fn from_own_repo(repo: &OwnRepo) -> Option<Self> {
         Some(Self {
             source: Source::Own,
             target: Target::GitHub(repo.full_name.parse().ok()?),
@@ -99,13 +99,15 @@ impl StartScreen {
         let first_own = repositories.iter().position(|choice| choice.source == Source::Own);
         let first_own = first_own.unwrap_or(repositories.len());
         let transcripts =
-            self.terminals.iter().flat_map(|terminals| &terminals.transcripts).filter(|transcript| {
-                filter.matches(&format!(
-                    "{} {}",
-                    transcript.title,
-                    transcript.folder.as_deref().unwrap_or_default()
-                ))
-            });
+            self.terminals.iter().flatten().flat_map(|terminals| &terminals.transcripts).filter(
+                |transcript| {
+                    filter.matches(&format!(
+                        "{} {}",
+                        transcript.title,
+                        transcript.folder.as_deref().unwrap_or_default()
+                    ))
+                },
+            );
         let mut choices: Vec<_> = repositories.into_iter().map(Choice::Repository).collect();
         choices.splice(first_own..first_own, transcripts.cloned().map(Choice::Transcript));
         choices
@@ -121,7 +123,7 @@ impl StartScreen {
             choices.extend(others.map(|target| RepoChoice::new(Source::Recent, target.clone())));
         }
         if let Some(Ok(repos)) = &self.own_repos {
-            choices.extend(repos.iter().filter_map(RepoChoice::own));
+            choices.extend(repos.iter().filter_map(RepoChoice::from_own_repo));
         }
         choices.retain(|choice| filter.matches(&format!("{} {}", choice.target, choice.detail)));
 
@@ -164,12 +166,9 @@ impl StartScreen {
             self.installation =
                 Some(result.clone().map_or_else(Installation::Failed, |_| Installation::Done));
         }
-        match result {
-            Ok(terminals) => self.terminals = Some(terminals),
-            // A key that may not see this machine is offered nothing.
-            Err(_) => {
-                _ = self.terminals.get_or_insert(Terminals { has_hooks: true, transcripts: Vec::new() })
-            }
+        // A failed installation leaves the list as it was.
+        if result.is_ok() || self.terminals.is_none() {
+            self.terminals = Some(result);
         }
     }
 

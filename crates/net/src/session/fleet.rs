@@ -31,7 +31,10 @@ impl RequestContext {
             FleetRequest::Spending(utc_offset) => FleetReply::Spending(self.spending(utc_offset).await),
             FleetRequest::Budget(dollars) => FleetReply::Budget(self.set_budget(dollars).await),
             FleetRequest::StopAll => FleetReply::StopAll(self.stop_all().await),
-            FleetRequest::Rules { add, remove } => FleetReply::Rules(self.rules(&add, &remove).await),
+            FleetRequest::Rules => FleetReply::Rules(self.rules().await),
+            FleetRequest::ChangeRules { add, remove } => {
+                FleetReply::Rules(self.change_rules(&add, &remove).await)
+            }
             FleetRequest::Preview(backend, rules) => {
                 let preview = self.preview(&backend, &rules).await;
                 FleetReply::Preview(rules, preview)
@@ -77,12 +80,13 @@ impl RequestContext {
         Ok(self.hub.json(self.hub.request(Method::POST, &["fleet", "stop"])).await?)
     }
 
-    async fn rules(&self, add: &[Rule], remove: &[Rule]) -> ApiResult<RuleBook> {
-        let request = if add.is_empty() && remove.is_empty() {
-            self.hub.request(Method::GET, &["rules"])
-        } else {
-            self.hub.request(Method::PATCH, &["rules"]).json(&json!({"add": add, "remove": remove}))
-        };
+    async fn rules(&self) -> ApiResult<RuleBook> {
+        Ok(self.hub.json(self.hub.request(Method::GET, &["rules"])).await?)
+    }
+
+    async fn change_rules(&self, add: &[Rule], remove: &[Rule]) -> ApiResult<RuleBook> {
+        let request =
+            self.hub.request(Method::PATCH, &["rules"]).json(&json!({"add": add, "remove": remove}));
         Ok(self.hub.json(request).await?)
     }
 
