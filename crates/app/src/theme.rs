@@ -348,7 +348,7 @@ mod tests {
             let author = |color: &str| {
                 theme.author_color(&Author { name: "lead".to_owned(), color: Some(color.to_owned()) })
             };
-            let own = ["#000", "#fff", "#0000ff", "yellow", "junk", "#é"].map(author);
+            let authors = ["#000", "#fff", "#0000ff", "yellow", "junk", "#é"].map(author);
             for surface in [theme.app, theme.panel, theme.raised, theme.hover] {
                 let tokens = [
                     theme.text,
@@ -361,7 +361,7 @@ mod tests {
                     theme.magenta,
                     theme.cyan,
                 ];
-                for color in tokens.into_iter().chain(own) {
+                for color in tokens.into_iter().chain(authors) {
                     assert!(color.contrast(surface) >= TEXT_CONTRAST, "{color:?} on {surface:?}");
                 }
                 assert!(theme.field_border.contrast(surface) >= 3.0);

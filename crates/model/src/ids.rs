@@ -21,7 +21,7 @@ impl ConversationId {
 
     /// Whether what is from, for or about `agent` belongs in this conversation.
     pub fn includes(&self, agent: &str) -> bool {
-        self.agent.as_deref().is_none_or(|own| own == agent)
+        self.agent.as_deref().is_none_or(|name| name == agent)
     }
 }
 

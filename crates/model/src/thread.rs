@@ -142,7 +142,7 @@ impl Thread {
 
     /// The message of `user`'s that is `step` places from `draft`, where an empty draft comes after them all.
     pub(crate) fn recall(&self, user: &str, draft: &str, step: isize) -> Option<&str> {
-        let own = self.entries.iter().rev().filter_map(|entry| match &entry.body {
+        let sent = self.entries.iter().rev().filter_map(|entry| match &entry.body {
             Body::Said(Said { utterance, .. }) if utterance.voice == Voice::User => utterance
                 .author
                 .as_ref()
@@ -151,7 +151,7 @@ impl Thread {
             _ => None,
         });
         let mut seen = FxHashSet::default();
-        let mut history = [""].into_iter().chain(own).filter(|text| seen.insert(*text)).take(RECALLED);
+        let mut history = [""].into_iter().chain(sent).filter(|text| seen.insert(*text)).take(RECALLED);
         let later: Vec<_> = history.by_ref().take_while(|text| *text != draft).collect();
         if step < 0 { history.next() } else { later.last().copied().filter(|_| seen.contains(draft)) }
     }

@@ -47,10 +47,10 @@ impl Backoff {
 
     /// How long to wait after `error`: what the server asked for, if it did.
     pub(crate) fn delay(&mut self, error: &Error) -> Duration {
-        let own = self.next_delay();
+        let delay = self.next_delay();
         match error {
-            Error::RateLimited { retry_after: Some(asked) } => own.max(*asked),
-            _ => own,
+            Error::RateLimited { retry_after: Some(asked) } => delay.max(*asked),
+            _ => delay,
         }
     }
 

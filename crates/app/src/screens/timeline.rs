@@ -149,12 +149,12 @@ fn ruler(screen: &TimelineScreen, axis: &Axis) -> Element<'static, Message> {
             Shape { rect: grip, color: theme.accent, radius: 2.0 },
         ]);
     }
-    let own = axis.clone();
+    let ruler = axis.clone();
     let on_gesture = move |gesture| match gesture {
         Gesture::Tap(Point { x, .. }) | Gesture::Drag(x, _) => {
-            Some(Message::Playhead(Some(Timestamp(own.time(x.clamp(0.0, own.width)) as i64))))
+            Some(Message::Playhead(Some(Timestamp(ruler.time(x.clamp(0.0, ruler.width)) as i64))))
         }
-        _ => own.navigate(gesture),
+        _ => ruler.navigate(gesture),
     };
     let day = look.local(Timestamp(axis.window.start as i64)).format("%a %-d %b");
     let corner = row().width(NAME_WIDTH).padding(Edges::xy(space::L, 0.0)).child(text(day, theme.metadata()));

@@ -74,7 +74,7 @@ impl Controls<'_> {
                 .key(position)
                 .selected(is_picked)
         });
-        let own = (question.allows_text && self.can_answer).then(|| {
+        let free_text = (question.allows_text && self.can_answer).then(|| {
             let field = self.field(
                 &answer.text,
                 "Your own answer",
@@ -87,7 +87,7 @@ impl Controls<'_> {
             .gap(space::XS)
             .child(text(plain(&question.text), theme.prose()))
             .child(column().children(options))
-            .children(own)
+            .children(free_text)
     }
 
     pub(super) fn choices(&self) -> Element<'static, ThreadMessage> {

@@ -60,7 +60,9 @@ impl<'a> StatusBar<'a> {
         let theme = self.look.theme;
         let mut agents: Vec<_> =
             self.state.agents.iter().map(|(name, agent)| (name, assess(agent, self.now))).collect();
-        let expires = self.clock_offset.and_then(|offset| expiry(agents.iter().map(|(_, own)| own), offset));
+        let expires = self
+            .clock_offset
+            .and_then(|offset| expiry(agents.iter().map(|(_, assessment)| assessment), offset));
         // Every run of a session is an agent of its own, so those that are over would pile up.
         let ended_in = |name: &str| {
             let session = self.state.agents[name].session.as_ref()?;

@@ -15,7 +15,8 @@ const DETAIL_WIDTH: f32 = 140.0;
 
 /// One agent's todos, or everyone's, with their ids.
 pub(crate) fn of<'a>(state: &'a RoomState, agent: Option<&str>) -> Vec<(&'a String, &'a Todo)> {
-    let belongs = |todo: &Todo| agent.is_none_or(|agent| known(&todo.agent).is_some_and(|own| own == agent));
+    let belongs =
+        |todo: &Todo| agent.is_none_or(|agent| known(&todo.agent).is_some_and(|owner| owner == agent));
     state.live_tasks().filter(|(_, todo)| belongs(todo)).collect()
 }
 

@@ -51,8 +51,8 @@ impl Situation {
             can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
             can_share: screen.kind() == ScreenKind::Room && id.is_some_and(|id| !id.room.is_supervisor()),
             can_show_overlay: !has_thread
-                && matches!(screen, Screen::Repository(own) if !own.workbench.is_visible),
-            is_activity_open: matches!(screen, Screen::Room(own) if own.is_activity_open),
+                && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
+            is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),
             is_finding: false,
             is_naming_room: false,
         }

@@ -102,7 +102,8 @@ impl RuleEditor {
         let rules = std::mem::take(&mut self.rules);
         let still_waits = |request: &PendingRequest| {
             let conversation = cx.stores.rooms.conversation(&request.conversation);
-            conversation.is_some_and(|own| own.thread.pending_approval(&request.approval).is_some())
+            conversation
+                .is_some_and(|conversation| conversation.thread.pending_approval(&request.approval).is_some())
         };
         match self.request.take().filter(still_waits) {
             Some(PendingRequest { conversation, approval, choice }) => {

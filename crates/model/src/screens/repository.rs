@@ -54,7 +54,8 @@ impl RepositoryScreen {
     pub fn offers_findings(&self, repository: &Repository, stores: &Stores) -> bool {
         let conversation = self.conversation(stores);
         let conversation = conversation.and_then(|id| stores.rooms.conversation(&id));
-        repository.exploration.repo.is_some() && conversation.is_some_and(|own| own.awaits_first_prompt())
+        repository.exploration.repo.is_some()
+            && conversation.is_some_and(|conversation| conversation.awaits_first_prompt())
     }
 
     /// What goes to the agent before the next message.
@@ -108,7 +109,9 @@ impl RepositoryScreen {
     }
 
     fn ask(&mut self, cx: &mut Context<'_>) {
-        let Some(repository) = cx.repository.as_mut().filter(|own| !own.draft.trim().is_empty()) else {
+        let Some(repository) =
+            cx.repository.as_mut().filter(|repository| !repository.draft.trim().is_empty())
+        else {
             return;
         };
         match exchange::parse(&repository.draft) {
@@ -179,8 +182,8 @@ impl RepositoryScreen {
 
     /// Closes whichever overlay is open, and says whether one was.
     pub(crate) fn close_overlay(&mut self, cx: &mut Context<'_>) -> bool {
-        let was_open =
-            self.workbench.is_visible || cx.repository.as_ref().is_some_and(|own| own.overlay.is_visible());
+        let was_open = self.workbench.is_visible
+            || cx.repository.as_ref().is_some_and(|repository| repository.overlay.is_visible());
         self.close_workbench(cx);
         set_overlay_visible(false, cx);
         was_open
@@ -250,7 +253,9 @@ pub(crate) fn greet(cx: &mut Context<'_>) {
 }
 
 pub(crate) fn on_finding(number: u64, finding: &Finding, cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository.as_mut().filter(|own| own.number == number) else { return };
+    let Some(repository) = cx.repository.as_mut().filter(|repository| repository.number == number) else {
+        return;
+    };
     repository.add_finding(finding, cx.now);
     if matches!(finding, Finding::Metadata(_)) {
         // Only now is it known under the name that its conversation was stored by.

@@ -52,8 +52,10 @@ impl SpendingStore {
     }
 
     pub fn today(&self) -> Spent {
-        let expenses =
-            self.latest.iter().flat_map(|own| own.expenses.iter().filter(|expense| expense.day == own.today));
+        let expenses = self
+            .latest
+            .iter()
+            .flat_map(|week| week.expenses.iter().filter(|expense| expense.day == week.today));
         expenses.map(|expense| expense.spent).sum()
     }
 
@@ -81,7 +83,7 @@ impl SpendingStore {
     pub(crate) fn refresh_if_stale(&mut self, rooms: &Rooms, effects: &mut Vec<Effect>) {
         let totals = rooms.iter().flat_map(|(_, room)| room.agents.values()).map(Totals::of);
         let checksum = totals
-            .map(|own| own.tokens_in as f64 + own.tokens_out as f64 + own.cost_usd.unwrap_or(0.0))
+            .map(|totals| totals.tokens_in as f64 + totals.tokens_out as f64 + totals.cost_usd.unwrap_or(0.0))
             .sum();
         if self.checksum != checksum {
             self.checksum = checksum;

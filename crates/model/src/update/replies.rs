@@ -169,7 +169,7 @@ impl Update<'_> {
                 stores.rooms.replace(backend, rooms, self.cx.effects);
                 self.on_rooms_changed(backend);
                 if let Screen::Room(screen) = self.screens.current_mut()
-                    && screen.has_lost_resumed_room(|own| own == backend, self.cx.stores)
+                    && screen.has_lost_resumed_room(|other| other == backend, self.cx.stores)
                 {
                     self.show(ScreenKind::Start);
                 }

@@ -30,8 +30,8 @@ impl Update<'_> {
             (ThreadMessage::Copy(text), _) => self.copy(text.to_string(), "Copied"),
             (ThreadMessage::CopyExcerpt(spots), _) => self.copy_excerpt(&id, &spots),
             (ThreadMessage::Save(text), _) => cx.emit(Effect::Save(text.to_string())),
-            (ThreadMessage::OpenCall(room, seq), ThreadId::Conversation(own)) => {
-                self.open_call(own.room.backend.room(&room), seq);
+            (ThreadMessage::OpenCall(room, seq), ThreadId::Conversation(conversation)) => {
+                self.open_call(conversation.room.backend.room(&room), seq);
             }
             (ThreadMessage::OpenCall(room, seq), _) => self.open_call(BackendId::Local.room(&room), seq),
             (ThreadMessage::Scrolled(bookmark), ThreadId::Conversation(id)) => {

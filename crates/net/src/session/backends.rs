@@ -13,9 +13,9 @@ impl RequestContext {
         let mut backends: Vec<Backend> =
             self.hub.json(self.hub.request(Method::GET, &["connections"])).await?;
         if let Some(remote) = &self.remote {
-            let own = remote.to_url_backend().await;
-            backends.retain(|backend| backend.id != own.id);
-            backends.insert(0, own);
+            let named = remote.to_url_backend().await;
+            backends.retain(|backend| backend.id != named.id);
+            backends.insert(0, named);
         }
         Ok(backends)
     }

@@ -19,9 +19,10 @@ impl<'a> AgentColors<'a> {
         for Expense { room_id, agent, .. } in stores.spending.latest().iter().flat_map(|week| &week.expenses)
         {
             if !colors.contains_key(&(room_id, agent)) {
-                let own = theme.author_color(&stores.rooms.author(&RoomId::local(room_id), agent));
+                let preferred = theme.author_color(&stores.rooms.author(&RoomId::local(room_id), agent));
                 let is_free = |color: &Color| colors.values().all(|taken| taken != color);
-                let color = [own].into_iter().chain(theme.series_colors()).find(is_free).unwrap_or(own);
+                let color =
+                    [preferred].into_iter().chain(theme.series_colors()).find(is_free).unwrap_or(preferred);
                 colors.insert((room_id, agent), color);
             }
         }

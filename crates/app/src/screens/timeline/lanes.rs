@@ -66,7 +66,8 @@ pub(super) fn list<'a>(screen: &'a TimelineScreen, axis: Axis, cx: ViewContext<'
         let index = screen.lanes.len() - 1 - position;
         let lane = &screen.lanes[index];
         let room = rooms.get(&lane.room);
-        let own = |call: Option<CallRef>| call.filter(|call| call.lane == index).map(|call| call.seq);
+        let in_this_lane =
+            |call: Option<CallRef>| call.filter(|call| call.lane == index).map(|call| call.seq);
         let row = LaneRow {
             index,
             lane,
@@ -76,8 +77,8 @@ pub(super) fn list<'a>(screen: &'a TimelineScreen, axis: Axis, cx: ViewContext<'
                 .and_then(|room| room.agents.get(&lane.agent))
                 .map(|agent| assess(agent, axis.now).status),
             is_chosen: screen.chosen_lane == Some(index),
-            hovered_call: own(screen.hovered_call),
-            chosen_call: own(screen.chosen_call),
+            hovered_call: in_this_lane(screen.hovered_call),
+            chosen_call: in_this_lane(screen.chosen_call),
             playhead: screen.playhead,
             axis: axis.clone(),
         };
@@ -197,7 +198,7 @@ impl LaneRow<'_> {
         }
         for (seq, color) in [(self.hovered_call, theme.muted), (self.chosen_call, theme.text)] {
             let Some((call, track)) = seq.and_then(|seq| lane.call(seq)) else { continue };
-            for (_, top, height) in tracks.iter().filter(|(own, ..)| own == track) {
+            for (_, top, height) in tracks.iter().filter(|(index, ..)| index == track) {
                 let rect = bar(call.began_at.0, call.ended_at.map_or(i64::MAX, |end| end.0), *top, *height);
                 shapes.extend(outline(rect.expand(1.0), color));
             }

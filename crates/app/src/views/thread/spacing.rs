@@ -120,7 +120,7 @@ fn gap(previous: Option<&Entry>, entry: &Entry, has_byline: bool) -> f32 {
         (None, None) => space::XS,
         // With no bylines, a card and what follows it read as one step.
         (Some(_), None) if !has_author => space::L,
-        (before, own) if before == own => space::S,
+        (before, after) if before == after => space::S,
         (_, Some(Voice::System)) => space::L,
         _ => space::S,
     }

@@ -75,11 +75,11 @@ impl ActivityLog {
 
     /// Marks an agent's latest event, lifting any filter that would hide it.
     pub(crate) fn highlight_latest(&mut self, name: &str) -> Option<Seq> {
-        let mut own = self.all.iter().rev().filter(|activity| activity.author.name == name);
-        let latest = own
+        let mut events = self.all.iter().rev().filter(|activity| activity.author.name == name);
+        let latest = events
             .clone()
             .find(|activity| activity.kind != EventKind::Heartbeat)
-            .or_else(|| own.next())?
+            .or_else(|| events.next())?
             .clone();
         if !self.passes(&latest) {
             self.agents.clear();

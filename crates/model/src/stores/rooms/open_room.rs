@@ -223,7 +223,7 @@ impl OpenRoom {
             conversation.scroll_goal = goal;
         }
         if self.source != Source::Storage {
-            self.load_what_is_sought(effects);
+            self.advance_scroll_goals(effects);
         }
     }
 
@@ -286,7 +286,8 @@ impl OpenRoom {
                 }
             }
             RoomEvent::Undecided(approval, error) => {
-                for call in self.conversations.iter_mut().filter_map(|own| own.thread.asking_mut(&approval)) {
+                for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
+                {
                     call.form.is_sending = false;
                     call.form.trouble = Some(error.message.clone());
                 }
@@ -303,18 +304,18 @@ impl OpenRoom {
         self.activity.extend(decoded.activity);
         if self.source == Source::Storage {
             self.source = Source::Worker;
-            self.load_what_is_sought(effects);
+            self.advance_scroll_goals(effects);
         }
     }
 
     fn on_page(&mut self, page: Page, effects: &mut Vec<Effect>) {
         self.older = page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq)));
         self.add_page(page);
-        self.load_what_is_sought(effects);
+        self.advance_scroll_goals(effects);
     }
 
     /// Asks for an older page if a conversation on screen needs one, and scrolls each that has reached its goal.
-    fn load_what_is_sought(&mut self, effects: &mut Vec<Effect>) {
+    fn advance_scroll_goals(&mut self, effects: &mut Vec<Effect>) {
         let mut needs_older = false;
         for conversation in self.conversations.iter_mut().filter(|conversation| conversation.is_visible) {
             // An earlier conversation may be pages back, and an empty list asks for none.
@@ -420,10 +421,10 @@ impl OpenRoom {
         self.records.insert(seq, record);
     }
 
-    /// Applies `ops` to each conversation that is meant. The last takes them, so the usual one needs no copy.
-    fn apply(&mut self, ops: Vec<ThreadOp>, is_meant: impl Fn(&ConversationId) -> bool) {
+    /// Applies `ops` to each conversation that `includes` accepts. The last takes them, so the usual one needs no copy.
+    fn apply(&mut self, ops: Vec<ThreadOp>, includes: impl Fn(&ConversationId) -> bool) {
         let mut threads =
-            self.conversations.iter_mut().filter(|own| is_meant(&own.id)).map(|own| &mut own.thread);
+            self.conversations.iter_mut().filter(|open| includes(&open.id)).map(|open| &mut open.thread);
         let Some(last) = threads.next_back() else { return };
         for thread in threads {
             for op in &ops {
@@ -442,7 +443,7 @@ impl OpenRoom {
             return;
         }
         let is_scrolled_up =
-            |own: &OpenConversation| own.is_visible && ui.conversation(&own.id).bookmark.is_some();
+            |open: &OpenConversation| open.is_visible && ui.conversation(&open.id).bookmark.is_some();
         if self.records_since_trim < KEPT_WHILE_READING && self.conversations.iter().any(is_scrolled_up) {
             return;
         }
