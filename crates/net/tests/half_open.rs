@@ -43,8 +43,10 @@ async fn a_mute_socket_is_noticed_and_the_feed_resumes_with_no_gap_or_repeat() {
     let mut feed = Feed::room(client, "r", Some(0)).with_keep_alive(keep_alive);
     let mut seqs = Vec::new();
     let mut losses = Vec::new();
+    let deadline = tokio::time::Instant::now() + Duration::from_secs(120);
     while seqs.last() != Some(&400) {
-        match feed.next().await.unwrap() {
+        let event = tokio::time::timeout_at(deadline, feed.next()).await.expect("the feed catches up");
+        match event.unwrap() {
             Event::Frame(_, Some(Frame::Record(record))) => seqs.push(record.seq()),
             Event::Lost(error) => {
                 losses.push((seqs.len(), error.to_string().contains("it stopped answering")))
