@@ -13,14 +13,17 @@ pub(crate) struct Filter {
 
 impl Filter {
     pub(crate) fn new(query: &str) -> Self {
-        let word =
-            |word| Atom::new(word, CaseMatching::Ignore, Normalization::Never, AtomKind::Substring, false);
+        let word = |word: &str| {
+            Atom::new(word, CaseMatching::Respect, Normalization::Never, AtomKind::Substring, false)
+        };
+        let query = query.to_lowercase();
         Self { words: query.split_whitespace().map(word).collect(), matcher: None, characters: Vec::new() }
     }
 
     pub(crate) fn matches(&mut self, text: &str) -> bool {
-        // The matcher misses a word at the very end of text that is not ASCII.
-        let padded = format!("{text} ");
+        // Version 0.3.1 of the matcher misses a word at the very end of text that is not ASCII, hence the
+        // space. When it ignores case, it also misses words that start with two non-letters, as `15-fix` does.
+        let padded = format!("{} ", text.to_lowercase());
         let text = Utf32Str::new(&padded, &mut self.characters);
         self.words.iter().all(|word| word.score(text, self.matcher.get_or_insert_default()).is_some())
     }
