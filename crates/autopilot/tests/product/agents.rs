@@ -8,7 +8,7 @@ use autopilot_model::{Action, ConversationId};
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Link, Steering};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::agents::{Model, bash, call, example_agent, hang, is_running, say, think};
 use crate::support::headless::Headless;
@@ -259,4 +259,44 @@ fn a_missing_program_and_a_crash_get_their_remedies_and_no_key_is_inherited() {
     assert!(seen.contains("HOME="), "{seen}");
     assert!(!seen.contains("a-worker-key"), "{seen}");
     assert!(!seen.contains("apk_"), "{seen}");
+}
+
+#[test]
+fn an_agent_is_sent_these_messages_and_no_others() {
+    let user = User::new();
+    let [node, agent] = example_agent();
+    configure(&user, "example", &format!(r#"sh -c 'tee sent.jsonl | "$0" "$1"' '{node}' '{agent}'"#));
+    let folder = user.repository("shop", &[("a.txt", b"a")]);
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&folder, START);
+    client.write("Hello");
+    client.answer([], ChoiceKind::AllowOnce);
+    client.until_shown("edit completed");
+
+    let sent = std::fs::read_to_string(folder.join("sent.jsonl")).unwrap();
+    let sent: Vec<Value> = sent.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [initialize, new_session, prompt, answer] = &sent[..] else { panic!("{sent:?}") };
+    for (request, method) in
+        [(initialize, "initialize"), (new_session, "session/new"), (prompt, "session/prompt")]
+    {
+        assert_eq!(request["jsonrpc"], "2.0");
+        assert_eq!(request["method"], method);
+        assert!(request["id"].is_string(), "{request}");
+    }
+    let capabilities = json!({
+        "fs": {"readTextFile": false, "writeTextFile": false},
+        "terminal": false,
+        "auth": {"terminal": false},
+        "elicitation": {"form": {}},
+    });
+    let info = json!({"name": "autopilot", "version": env!("CARGO_PKG_VERSION")});
+    assert_eq!(
+        initialize["params"],
+        json!({"protocolVersion": 1, "clientCapabilities": capabilities, "clientInfo": info})
+    );
+    assert_eq!(new_session["params"], json!({"cwd": folder, "mcpServers": []}));
+    let blocks = prompt["params"]["prompt"].as_array().unwrap();
+    assert_eq!(blocks.last(), Some(&json!({"type": "text", "text": "Hello"})));
+    assert_eq!(answer["result"], json!({"outcome": {"outcome": "selected", "optionId": "allow"}}));
 }

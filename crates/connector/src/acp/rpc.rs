@@ -1,7 +1,7 @@
 //! JSON-RPC 2.0 over an agent's standard input and output, one message a line.
 //!
 //! The decoder has to see every message of both directions, in order and as it was written. So this layer
-//! only numbers requests and pairs them with their responses.
+//! only gives requests their ids and pairs them with their responses.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -14,6 +14,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+use uuid::Uuid;
 
 /// The most bytes in one message from the agent.
 pub(super) const LINE_LIMIT: usize = 64 * 1024 * 1024;
@@ -34,11 +35,8 @@ pub(super) enum CloseReason {
     LineTooLong,
 }
 
-#[derive(Default)]
-struct PendingRequests {
-    next_id: u64,
-    by_id: HashMap<u64, oneshot::Sender<Response>>,
-}
+/// By request id.
+type PendingRequests = HashMap<String, oneshot::Sender<Response>>;
 
 #[derive(Clone)]
 pub(super) struct Connection {
@@ -72,10 +70,8 @@ impl Connection {
     /// Sends a request at once. If the connection closes first, the future never ends: [`Event::Closed`] tells.
     pub(super) fn request(&self, method: &str, params: &Value) -> impl Future<Output = Response> + use<> {
         let (sender, response) = oneshot::channel();
-        let mut pending = self.pending();
-        let id = pending.next_id;
-        pending.next_id += 1;
-        pending.by_id.insert(id, sender);
+        let id = Uuid::new_v4().to_string();
+        self.pending().insert(id.clone(), sender);
         self.send(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
         async {
             match response.await {
@@ -130,7 +126,7 @@ impl Connection {
         let Ok(message @ Value::Object(_)) = serde_json::from_str(line) else { return };
         let answered = match Message::parse(&message) {
             Message::Response { id, outcome } => {
-                let requester = id.as_u64().and_then(|id| self.pending().by_id.remove(&id));
+                let requester = id.as_str().and_then(|id| self.pending().remove(id));
                 requester.map(|requester| (requester, outcome.cloned().map_err(schema::read)))
             }
             Message::Request { .. } => None,
@@ -159,28 +155,36 @@ async fn write_lines(
 mod tests {
     use futures::FutureExt;
     use serde_json::{Value, json};
+    use tokio::io::AsyncWriteExt;
 
     use super::{CloseReason, Connection, Event};
 
     #[test]
     fn responses_find_their_requests_among_banners_and_the_agents_own_ids() {
-        let output = concat!(
-            "Starting the agent\n",
-            "{\"id\":0,\"method\":\"ask\"}\n",
-            "{\"id\":1,\"error\":{\"code\":-32000}}\n",
-            "{\"id\":7,\"result\":\"unasked\"}\n",
-            "{\"id\":0,\"result\":\"first\"}\n",
-        );
-        let (agent, mut events, transport) = Connection::new(tokio::io::sink(), output.as_bytes());
+        let (mut stdout, output) = tokio::io::duplex(4096);
+        let (agent, mut events, transport) = Connection::new(tokio::io::sink(), output);
         let first = agent.request("one", &Value::Null);
         let second = agent.request("two", &Value::Null);
+        let [first_id, second_id] = [(); 2].map(|()| match events.try_recv() {
+            Ok(Event::Sent(request)) => request["id"].clone(),
+            other => panic!("expected a request, got {other:?}"),
+        });
+        let messages = [
+            json!({"id": first_id, "method": "ask"}),
+            json!({"id": second_id, "error": {"code": -32000}}),
+            json!({"id": 7, "result": "unasked"}),
+            json!({"id": first_id, "result": "first"}),
+        ];
+        let lines = format!("Starting the agent\n{}\n", messages.each_ref().map(Value::to_string).join("\n"));
+        stdout.write_all(lines.as_bytes()).now_or_never().unwrap().unwrap();
+        drop(stdout);
         assert!(transport.now_or_never().is_none());
 
         assert_eq!(first.now_or_never().unwrap().unwrap(), json!("first"));
         assert_eq!(second.now_or_never().unwrap().unwrap_err().code, Some(-32000));
-        let events: Vec<_> = std::iter::from_fn(|| events.try_recv().ok()).collect();
-        assert_eq!(events.len(), 7);
-        assert_eq!(events[2], Event::Received(json!({"id": 0, "method": "ask"})));
-        assert_eq!(events[6], Event::Closed(CloseReason::PipeClosed));
+        for message in messages {
+            assert_eq!(events.try_recv(), Ok(Event::Received(message)));
+        }
+        assert_eq!(events.try_recv(), Ok(Event::Closed(CloseReason::PipeClosed)));
     }
 }
