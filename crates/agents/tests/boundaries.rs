@@ -18,10 +18,11 @@ const EXEMPT: [&str; 7] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 3] = [
+const HOMONYMS: [(&str, &str); 4] = [
     // Languages, and a program that a command line may start with.
+    ("language.rs", "bash"),
     ("syntax.rs", "shell"),
-    ("hub", "bash"),
+    ("test_commands.rs", "bash"),
     // A segment of a released route.
     ("net/", "claude"),
 ];
