@@ -111,10 +111,14 @@ impl Intake {
             if batch.is_empty() {
                 return Ok(last_session);
             }
-            let store_one = |tx: &mut Transaction, (folder, envelope)| {
-                ingest(tx, &envelope, &folder, Audience::Nobody).map(drop)
-            };
-            self.store.write_each(batch, store_one).await?;
+            // All or none, since a retry would store what had failed after what came later.
+            let stored = self.store.write(move |tx| {
+                for (folder, envelope) in &batch {
+                    ingest(tx, envelope, folder, Audience::Nobody)?;
+                }
+                Ok(())
+            });
+            stored.await?;
         }
     }
 
