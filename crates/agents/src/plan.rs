@@ -6,25 +6,34 @@ use serde::{Deserialize, Serialize};
 
 use crate::schema::PlanEntry;
 
-/// Each step's subject and status.
+/// Release 0.1.0 stored it as an array, so the order of its fields is fixed.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Step {
+    subject: String,
+    status: String,
+}
+
+impl Step {
+    fn of(entry: &PlanEntry) -> Option<Self> {
+        Some(Self { subject: redact(entry.content.as_ref()?).into_owned(), status: entry.status.clone()? })
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Plan(Vec<(String, String)>);
+pub(crate) struct Plan(Vec<Step>);
 
 impl Plan {
     pub(crate) fn replace(&mut self, entries: &[PlanEntry], updates: &mut Vec<AgentUpdate>) {
-        let steps: Vec<_> = entries
-            .iter()
-            .filter_map(|entry| Some((redact(entry.content.as_ref()?).into_owned(), entry.status.clone()?)))
-            .collect();
+        let steps: Vec<_> = entries.iter().filter_map(Step::of).collect();
         for index in 0..steps.len().max(self.0.len()) {
             if steps.get(index) == self.0.get(index) {
                 continue;
             }
-            let (subject, status) = steps.get(index).cloned().unzip();
+            let step = steps.get(index);
             updates.push(AgentUpdate::Task {
                 id: format!("{:03}", index + 1),
-                subject,
-                status: status.unwrap_or_else(|| "deleted".to_owned()),
+                subject: step.map(|step| step.subject.clone()),
+                status: step.map_or("deleted", |step| &step.status).to_owned(),
             });
         }
         self.0 = steps;

@@ -229,7 +229,7 @@ pub trait SessionDecoder: Send {
     }
 
     /// The state to store until the next event. It must hold nothing unredacted, and later releases must
-    /// read it. Its keys share one object with those of the hub's `Terminal`.
+    /// read it.
     fn save(&self) -> Map<String, Value>;
 }
 

@@ -32,8 +32,10 @@ pub(crate) struct Terminal {
     /// Earlier lines are about a turn that is over.
     prompted_at: Timestamp,
     /// What the program's decoder saved.
+    decoder: Option<Map<String, Value>>,
+    /// Release 0.1.0 stored the decoder's fields beside these.
     #[serde(flatten)]
-    decoder: Map<String, Value>,
+    inline_decoder: Map<String, Value>,
 }
 
 /// What a session has done that fired no hook.
@@ -80,9 +82,9 @@ impl Terminal {
         if let Some(path) = event.transcript {
             terminal.tails.transcript = Some(path.into());
         }
-        let mut decoder = hooks.decoder(&terminal.decoder);
+        let mut decoder = terminal.load(hooks);
         let updates = decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id));
-        terminal.decoder = decoder.save();
+        terminal.save(decoder.as_ref());
         Decoded { presence: terminal.presence(), state: terminal, updates }
     }
 
@@ -107,7 +109,7 @@ impl Terminal {
 
     pub(super) fn on_observation(&mut self, observation: Observation) -> Vec<AgentUpdate> {
         let Some(hooks) = self.hooks() else { return Vec::new() };
-        let mut decoder = hooks.decoder(&self.decoder);
+        let mut decoder = self.load(hooks);
         let starts = Starts { session: self.began_at, turn: self.prompted_at };
         let mut updates = Vec::new();
         for line in &observation.lines {
@@ -122,8 +124,17 @@ impl Terminal {
             updates.extend(decoder.on_exit());
         }
         self.tails = observation.tails;
-        self.decoder = decoder.save();
+        self.save(decoder.as_ref());
         updates
+    }
+
+    fn load(&self, hooks: &dyn Hooks) -> Box<dyn SessionDecoder> {
+        hooks.decoder(self.decoder.as_ref().unwrap_or(&self.inline_decoder))
+    }
+
+    fn save(&mut self, decoder: &dyn SessionDecoder) {
+        self.decoder = Some(decoder.save());
+        self.inline_decoder.clear();
     }
 
     /// A later release may have stored a program that this one does not know.
@@ -133,7 +144,7 @@ impl Terminal {
 
     /// Since when the program has stood at its prompt, if it left a turn open to go there.
     fn idle_since(&self, hooks: &dyn Hooks) -> Option<Timestamp> {
-        let decoder = Some(hooks.decoder(&self.decoder)).filter(|decoder| decoder.awaits_model())?;
+        let decoder = Some(self.load(hooks)).filter(|decoder| decoder.awaits_model())?;
         let file = hooks.status_file(self.tails.transcript.as_ref()?, self.process?.id())?;
         let since = hooks.idle_since(&serde_json::from_slice(&fs::read(file).ok()?).ok()?)?;
         let is_overdue = Timestamp::now().since(since) > STOP_HOOK_GRACE;
@@ -160,10 +171,13 @@ mod tests {
     }
 
     #[test]
-    fn a_released_state_is_read_and_stored_again_in_the_same_shape() {
+    fn a_released_state_loses_nothing() {
         let call = json!({"id": "toolu_1", "by": null, "likeness": u64::MAX});
         let released = json!({
-            "hooks": {"is_working": true, "has_folder": true, "calls": {"open": [call]}},
+            "hooks": {
+                "is_working": true, "has_folder": true, "calls": {"open": [call]},
+                "message": ["m", "Hel"], "plan": [["Test", "pending"]],
+            },
             "transcript": {"counted": [["reply", 7, 3]]},
         });
         let stored = serde_json::from_str(&released.to_string()).unwrap();
@@ -173,9 +187,13 @@ mod tests {
 
         assert_eq!(decoded.updates, Vec::<AgentUpdate>::new());
         let saved = json!(decoded.state);
-        assert_eq!(saved["hooks"]["calls"]["open"][0]["likeness"], u64::MAX);
-        assert_eq!(saved["transcript"]["counted"], released["transcript"]["counted"]);
-        assert_eq!(saved.get("program"), None);
+        assert_eq!(saved.get("hooks"), None);
+        let hooks = &saved["decoder"]["hooks"];
+        assert_eq!(hooks["calls"]["open"][0]["likeness"], u64::MAX);
+        assert_eq!(hooks["message"], json!({"id": "m", "text": "Hel"}));
+        assert_eq!(hooks["plan"], json!([{"subject": "Test", "status": "pending"}]));
+        let counted = &saved["decoder"]["transcript"]["counted"];
+        assert_eq!(*counted, json!([{"id": "reply", "read": 7, "written": 3}]));
     }
 
     #[test]

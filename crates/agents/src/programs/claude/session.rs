@@ -87,11 +87,17 @@ struct HookState {
     has_folder: bool,
     calls: Calls,
     plan: Plan,
-    /// The id and text of the latest message.
-    message: (String, String),
+    message: LatestMessage,
     /// The message that Stop gave before it was displayed.
     #[serde(rename = "told_by_stop")]
     final_message: String,
+}
+
+/// Release 0.1.0 stored it as an array, so the order of its fields is fixed.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct LatestMessage {
+    id: String,
+    text: String,
 }
 
 impl HookState {
@@ -211,10 +217,10 @@ impl HookState {
         if !self.final_message.is_empty() && self.final_message.contains(text.trim()) {
             return;
         }
-        if self.message.0 != id {
-            self.message = (id.clone(), String::new());
+        if self.message.id != id {
+            self.message = LatestMessage { id: id.clone(), text: String::new() };
         }
-        self.message.1.push_str(&text);
+        self.message.text.push_str(&text);
         updates.push(AgentUpdate::Text { id, kind: MessageKind::Reply, text });
         if payload["final"] == true {
             updates.push(AgentUpdate::TextEnd);
@@ -223,7 +229,7 @@ impl HookState {
 
     /// Stop repeats the last message, and may come before some or all of it was displayed.
     fn finish_message(&mut self, whole: &str, updates: &mut Vec<AgentUpdate>) {
-        let (id, shown) = std::mem::take(&mut self.message);
+        let LatestMessage { id, text: shown } = std::mem::take(&mut self.message);
         let is_all_shown = !shown.trim().is_empty() && whole.trim().ends_with(shown.trim());
         let (id, missing) = match whole.strip_prefix(&shown) {
             Some(rest) => (id, rest),

@@ -47,8 +47,8 @@ impl History for ClaudeHistory {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Transcript {
-    /// Each line of a reply repeats its usage, so the tokens read and written are kept by the reply's id.
-    counted: VecDeque<(String, u64, u64)>,
+    /// Each line of a reply repeats its usage, so what was counted is kept, latest first.
+    counted: VecDeque<ReplyTokens>,
     /// By call id.
     #[serde(skip)]
     todo_inputs: BTreeMap<String, Value>,
@@ -58,6 +58,14 @@ pub(super) struct Transcript {
     is_working: bool,
     /// Whether the user has given the session a title.
     has_title: bool,
+}
+
+/// Release 0.1.0 stored it as an array, so the order of its fields is fixed.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct ReplyTokens {
+    id: String,
+    read: u64,
+    written: u64,
 }
 
 impl TranscriptDecoder for Transcript {
@@ -215,14 +223,17 @@ impl Transcript {
         let tokens = &message["usage"];
         let read = sum(tokens, &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]);
         let written = sum(tokens, &["output_tokens"]);
-        let position = self.counted.iter().position(|(known, ..)| known == id);
-        let (_, read_before, written_before) =
-            position.and_then(|index| self.counted.remove(index)).unwrap_or_default();
+        let position = self.counted.iter().position(|reply| reply.id == id);
+        let before = position.and_then(|index| self.counted.remove(index)).unwrap_or_default();
         self.counted.truncate(REMEMBERED_REPLIES);
-        self.counted.push_front((id.to_owned(), read.max(read_before), written.max(written_before)));
+        self.counted.push_front(ReplyTokens {
+            id: id.to_owned(),
+            read: read.max(before.read),
+            written: written.max(before.written),
+        });
         let usage = Usage {
-            tokens_in: read.saturating_sub(read_before),
-            tokens_out: written.saturating_sub(written_before),
+            tokens_in: read.saturating_sub(before.read),
+            tokens_out: written.saturating_sub(before.written),
             total_cost_usd: None,
         };
         (usage != Usage::default()).then_some(usage)
