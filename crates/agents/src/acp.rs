@@ -65,7 +65,7 @@ impl Decoder {
 
     /// Chooses the dialect by the name that the agent gave in its response to `initialize`.
     pub fn set_agent_name(&mut self, reported: &str) {
-        self.calls.dialect = programs::find_by_acp_name(reported).map(|program| program.dialect());
+        self.calls.dialect = programs::dialects().find(|dialect| dialect.is_spoken_by(reported));
     }
 
     /// The id of the approval for the agent's request with this JSON-RPC id.

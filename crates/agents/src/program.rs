@@ -80,9 +80,14 @@ pub trait Dialect: Sync {
         false
     }
 
-    /// The name for a replayed agent that introduced itself as `reported`.
-    fn agent_name<'a>(&self, reported: &'a str) -> &'a str {
-        reported
+    /// Whether the agent that introduced itself as `reported`, often the name of a package, speaks it.
+    fn is_spoken_by(&self, _reported: &str) -> bool {
+        false
+    }
+
+    /// A shorter name for a replayed agent that introduced itself as `reported`.
+    fn replay_name(&self, _reported: &str) -> Option<&'static str> {
+        None
     }
 
     /// What a call to `tool` does. Where a call names no tool, `tool` is its ACP kind, such as `execute`.

@@ -1,9 +1,9 @@
 //! The registry of agent programs.
 
-use autopilot_protocol::action::ToolKind;
+use autopilot_protocol::action::{ToolAction, ToolKind};
 use serde_json::Value;
 
-use crate::program::Program;
+use crate::program::{Dialect, Program};
 
 /// Declares each module and lists its `PROGRAM`, so that an agent cannot be compiled in and left unlisted.
 macro_rules! register {
@@ -29,9 +29,8 @@ register! {
     vibe,
 }
 
-/// The program that is meant wherever none is named. Installed hooks and stored sessions rely on this, so
-/// the first line of the list stays first.
-pub const DEFAULT: &dyn Program = ALL[0];
+/// The program that is meant wherever none is named. Installed hooks and stored sessions rely on this.
+pub const DEFAULT: &dyn Program = claude::PROGRAM;
 
 pub fn is_default(program: &dyn Program) -> bool {
     program.name() == DEFAULT.name()
@@ -46,15 +45,14 @@ pub fn find_or_default(name: Option<&str>) -> Option<&'static dyn Program> {
     name.map_or(Some(DEFAULT), find)
 }
 
-/// The program that introduces itself over ACP as `reported`, which is often the name of a package.
-pub fn find_by_acp_name(reported: &str) -> Option<&'static dyn Program> {
-    ALL.iter().copied().find(|program| reported.contains(program.name()))
+pub fn dialects() -> impl Iterator<Item = &'static dyn Dialect> {
+    ALL.iter().map(|program| program.dialect())
 }
 
-/// The kind of a tool that is known only by name, as the tool of a rule is.
-pub fn tool_kind(tool: &str) -> ToolKind {
-    let mut kinds = ALL.iter().map(|program| program.dialect().action(tool, &Value::Null).kind);
-    kinds.find(|kind| *kind != ToolKind::Other).unwrap_or_default()
+/// The action of a call whose program is not known, by the first program that knows its tool.
+pub fn action(tool: &str, input: &Value) -> ToolAction {
+    let mut actions = dialects().map(|dialect| dialect.action(tool, input));
+    actions.find(|action| action.kind != ToolKind::Other).unwrap_or_else(|| ToolAction::infer(tool, input))
 }
 
 #[cfg(test)]
@@ -73,7 +71,7 @@ mod tests {
     }
 
     #[test]
-    fn hooks_that_name_no_program_are_still_claude_codes() {
-        assert_eq!(DEFAULT.name(), "claude");
+    fn the_default_is_offered_first() {
+        assert_eq!(ALL[0].name(), DEFAULT.name());
     }
 }

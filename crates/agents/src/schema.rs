@@ -54,7 +54,7 @@ impl<'a> Message<'a> {
     }
 }
 
-/// Reads one of this module's types. Anything but an object gives the default.
+/// Reads one of this module's types. A value that does not fit it gives the default.
 pub fn read<T: DeserializeOwned + Default>(value: &Value) -> T {
     T::deserialize(value).unwrap_or_default()
 }

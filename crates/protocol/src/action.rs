@@ -172,6 +172,10 @@ impl<'a> Invocation<'a> {
         Self { action, input }
     }
 
+    pub fn from_action(action: ToolAction, input: &'a Value) -> Self {
+        Self { action: Cow::Owned(action), input }
+    }
+
     pub fn kind(&self) -> ToolKind {
         self.action.kind
     }

@@ -101,8 +101,10 @@ impl<'a> Case<'a> {
         if can_be_saved && self.judge(&rules).is_some() { rules } else { Vec::new() }
     }
 
+    /// A remote agent's requests have no action, since the hub does not take its word for one.
     fn invocation(&self) -> Invocation<'a> {
-        self.request.invocation(self.tool)
+        let Approval { action, input, .. } = self.request;
+        Invocation::from_action(action.clone().unwrap_or_else(|| programs::action(self.tool, input)), input)
     }
 
     fn is_governed_by(&self, rule: &Rule) -> bool {
@@ -235,7 +237,7 @@ pub fn check(rule: &Rule) -> Result<(), Invalid> {
     if *effect == Effect::Deny && pattern == ANYTHING {
         return Ok(());
     }
-    let (is_valid, requirement) = match programs::tool_kind(tool) {
+    let (is_valid, requirement) = match programs::action(tool, &Value::Null).kind {
         ToolKind::Run => (
             Pattern::parse(pattern).is_some(),
             "must be one plain command, such as `cargo test`. A last * stands for any more arguments",

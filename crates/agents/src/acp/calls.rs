@@ -229,8 +229,7 @@ impl Call {
     }
 
     fn merge(&mut self, mut update: ToolCall, context: Context, report: &mut CallReport) {
-        let mut dialects = programs::ALL.iter().map(|program| program.dialect());
-        if let Some(dialect) = dialects.find(|dialect| dialect.recognizes(&update)) {
+        if let Some(dialect) = programs::dialects().find(|dialect| dialect.recognizes(&update)) {
             self.dialect = dialect;
         }
         let extensions = self.dialect.extensions(&update);

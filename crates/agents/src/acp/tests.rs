@@ -42,8 +42,13 @@ fn a_dialect_is_chosen_by_the_agents_name_or_by_its_extensions() {
 
     let mut named = Decoder::new("test", false);
     named.sent(&json!({"id": 0, "method": "initialize"}), Timestamp(0));
-    named.received(&json!({"id": 0, "result": {"agentInfo": {"name": "@example/claude-adapter"}}}));
-    assert_eq!(update(&mut named, call).state, Some(CallState::Running));
+    let info = json!({"name": "@agentclientprotocol/claude-agent-acp"});
+    named.received(&json!({"id": 0, "result": {"agentInfo": info}}));
+    assert_eq!(update(&mut named, call.clone()).state, Some(CallState::Running));
+
+    let mut lookalike = Decoder::new("test", false);
+    lookalike.set_agent_name("claude-bridge");
+    assert_eq!(update(&mut lookalike, call).state, Some(CallState::Pending));
 
     let failure = json!({"status": "failed", "rawOutput": "Exit code 3\nno", "_meta": {"claudeCode": {}}});
     assert_eq!(update(&mut plain, failure).exit_code, Some(3));

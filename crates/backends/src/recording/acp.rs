@@ -23,8 +23,7 @@ impl Session {
     fn new(id: &str, agent: &str, index: usize) -> Self {
         let mut decoder = Decoder::new("acp", false);
         decoder.set_agent_name(agent);
-        let name =
-            programs::find_by_acp_name(agent).map_or(agent, |program| program.dialect().agent_name(agent));
+        let name = programs::dialects().find_map(|dialect| dialect.replay_name(agent)).unwrap_or(agent);
         Self { id: id.to_owned(), decoder, journal: Journal::new(name, index) }
     }
 

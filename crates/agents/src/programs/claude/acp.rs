@@ -15,8 +15,12 @@ impl Dialect for ClaudeDialect {
         call.meta["claudeCode"].is_object()
     }
 
-    fn agent_name<'a>(&self, _reported: &'a str) -> &'a str {
-        "claude"
+    fn is_spoken_by(&self, reported: &str) -> bool {
+        reported == "@agentclientprotocol/claude-agent-acp"
+    }
+
+    fn replay_name(&self, reported: &str) -> Option<&'static str> {
+        reported.contains("claude").then_some("claude")
     }
 
     fn action(&self, tool: &str, input: &Value) -> ToolAction {
