@@ -15,7 +15,12 @@ pub fn shorten(text: &str) -> String {
 
 /// The start of all the arguments, on one line.
 pub(crate) fn shorten_all(input: &Value) -> String {
-    one_line(&first_characters(&readable(input), PREVIEW_LENGTH).replace('\n', ", "))
+    shorten_lines(&readable(input))
+}
+
+/// The start of `text`, with commas between its lines.
+pub fn shorten_lines(text: &str) -> String {
+    one_line(&first_characters(text, PREVIEW_LENGTH).replace('\n', ", "))
 }
 
 /// Plain text on one line. A carriage return is a space here, so that it hides nothing before it.

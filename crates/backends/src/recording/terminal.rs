@@ -4,7 +4,7 @@ use autopilot_agents::program::{Program, SessionDecoder, TranscriptDecoder};
 use autopilot_agents::programs;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::arguments::shorten;
+use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::recording::RecordedThread;
 use autopilot_text::redact::redact;
 use serde_json::{Map, Value};
@@ -96,7 +96,7 @@ impl Session {
     fn append(&mut self, updates: Vec<AgentUpdate>, at: Timestamp) {
         for update in updates {
             if let AgentUpdate::Prompt(text) = &update {
-                self.first_prompt.get_or_insert_with(|| shorten(&redact(text)));
+                self.first_prompt.get_or_insert_with(|| shorten_lines(&redact(text)));
             }
             self.journal.append(update, at);
         }

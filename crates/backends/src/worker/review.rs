@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, Waiting};
-use autopilot_protocol::arguments::{DESCRIPTION, shorten};
+use autopilot_protocol::arguments::{DESCRIPTION, shorten_lines};
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
 use autopilot_protocol::room::{Message, Record};
 use autopilot_text::redact::redact;
@@ -125,7 +125,7 @@ impl Reviews {
 pub(super) fn waiting(row: &Value) -> Option<Waiting> {
     let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
     let message: Message = serde_json::from_value(row.clone()).ok()?;
-    let summary = shorten(&redact(&message.content.replace(['*', '`'], "")));
+    let summary = shorten_lines(&redact(&message.content.replace(['*', '`'], "")));
     Some(Waiting {
         seq: message.seq,
         approval: Some(id.to_owned()),

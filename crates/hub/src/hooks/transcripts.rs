@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use autopilot_agents::program::History;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::arguments::shorten;
+use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::terminal::Transcript;
 use autopilot_text::redact::redact;
@@ -70,7 +70,7 @@ fn describe(history: &dyn History, path: &Path, changed_at: Timestamp) -> Option
             }
         }
     }
-    let title = shorten(&redact(&title.or(first_prompt)?).replace('\n', ", "));
+    let title = shorten_lines(&redact(&title.or(first_prompt)?));
     Some(Transcript { id: history.session_id(path)?.to_owned(), title, folder, changed_at })
 }
 
