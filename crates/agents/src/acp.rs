@@ -109,7 +109,7 @@ impl Decoder {
         updates
     }
 
-    /// Whatever was held back, for when the agent has gone.
+    /// Whatever was held back, for when no more of the message will come.
     pub fn finish(&mut self) -> Vec<AgentUpdate> {
         let mut updates = Vec::new();
         self.text.end(&mut updates);

@@ -46,7 +46,11 @@ struct Request {
     rpc_id: Value,
     /// The request's parameters, if it is a form rather than a request for permission.
     form: Option<Value>,
-    /// What the user is offered. It is empty if the request was never shown.
+    /// What the user is offered, once the request is shown.
+    offer: Option<Offer>,
+}
+
+struct Offer {
     choices: Vec<Choice>,
     summary: String,
 }
@@ -142,7 +146,7 @@ impl Conversation {
         }
         // Nobody could answer a request that was not shown.
         if let Some(id) = request
-            && self.requests.get(&id).is_some_and(|request| request.choices.is_empty())
+            && self.requests.get(&id).is_some_and(|request| request.offer.is_none())
         {
             self.answer(&id, None);
         }
@@ -161,7 +165,7 @@ impl Conversation {
             }
         };
         let approval = self.decoder.approval_id(id);
-        let request = Request { rpc_id: id.clone(), form, choices: Vec::new(), summary: String::new() };
+        let request = Request { rpc_id: id.clone(), form, offer: None };
         self.requests.insert(approval.clone(), request);
         Some(approval)
     }
@@ -221,8 +225,8 @@ impl Conversation {
         }
         self.config.ceiling.restrict(approval);
         if let Some(request) = self.requests.get_mut(&approval.id) {
-            request.choices.clone_from(&approval.choices);
-            request.summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
+            let summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
+            request.offer = Some(Offer { choices: approval.choices.clone(), summary });
         }
     }
 
@@ -250,6 +254,8 @@ impl Conversation {
         let Some(Prompt { command, blocks }) = self.prompts.pop_front() else { return };
         self.is_working = true;
         self.turn += 1;
+        // What the agent said while idle is no part of this turn.
+        self.hub.send(self.decoder.finish());
         self.hub.send(command.map(AgentUpdate::Took));
         let prompt: Vec<_> = blocks.iter().map(|text| text_block(text)).collect();
         // The decoder reads how the turn ended.
@@ -284,14 +290,18 @@ impl Conversation {
     fn answer(&mut self, id: &str, verdict: Option<&Verdict>) {
         let Some(request) = self.requests.remove(id) else { return };
         let chosen = verdict.and_then(|verdict| {
-            Some((verdict, request.choices.iter().find(|choice| choice.id == verdict.choice)?))
+            Some((
+                verdict,
+                request.offer.as_ref()?.choices.iter().find(|choice| choice.id == verdict.choice)?,
+            ))
         });
         self.agent.respond(&request.rpc_id, &request.response(chosen));
         // ACP's denial has no room for a reason, so that goes as a message of its own.
         if let Some((Verdict { reason, .. }, Choice { kind: ChoiceKind::Deny, .. })) = chosen
             && !reason.trim().is_empty()
+            && let Some(Offer { summary, .. }) = &request.offer
         {
-            self.steer(format!("I denied your request ({}). My reason: {reason}", request.summary));
+            self.steer(format!("I denied your request ({summary}). My reason: {reason}"));
         }
     }
 
