@@ -1,13 +1,10 @@
-//! Builds the browser client and embeds it, in release builds.
-//!
-//! If that fails the program is built all the same, and carries the cause and the remedy.
-//! `AUTOPILOT_WEB=require` makes a failure an error, and `AUTOPILOT_WEB=skip` saves the time.
+//! Builds the browser client and embeds it, in release builds. `AUTOPILOT_WEB` chooses the [`Mode`].
 
-use std::fmt::Write as _;
+use std::env;
+use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use brotli::enc::BrotliEncoderParams;
@@ -17,77 +14,101 @@ use flate2::write::GzEncoder;
 const TARGET: &str = "wasm32-unknown-unknown";
 const PAGE_FILES: [&str; 7] =
     ["index.html", "style.css", "boot.js", "storage.js", "icon.svg", "icon.png", "app.webmanifest"];
-const CLIENT_CRATES: [&str; 12] = [
-    "agents",
-    "app",
-    "backends",
-    "domain",
-    "host",
-    "model",
-    "net",
-    "protocol",
-    "text",
-    "web",
-    "wgpui",
-    "wgpui-shell",
-];
+/// The module that draws with WebGPU or WebGL2.
+const FULL_MODULE: &str = "autopilot_web";
+/// The module that the page loads where the browser has WebGPU.
+const WEBGPU_MODULE: &str = "autopilot_webgpu";
+/// A module's script and its code.
+const MODULE_SUFFIXES: [&str; 2] = [".js", "_bg.wasm"];
+
+const SKIPPED: &str = "AUTOPILOT_WEB was set to skip.\nInstall again without it, with --force.";
+const DEBUG_BUILD: &str = "debug builds leave it out.\n\
+    Run scripts/build-web and set AUTOPILOT_WEB_DIR=web/dist, or build with --release.";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// The smallest client. If it fails, the program is built all the same, and carries the cause.
+    Default,
+    /// The same, but a failure is an error.
+    Require,
+    /// One module with no link-time optimisation, lightly packed. It builds far sooner, and is larger.
+    Quick,
+    Skip,
+}
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed=AUTOPILOT_WEB");
+    let mode = match env::var("AUTOPILOT_WEB").unwrap_or_default().as_str() {
+        "require" => Mode::Require,
+        "quick" => Mode::Quick,
+        "skip" => Mode::Skip,
+        _ => Mode::Default,
+    };
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mode = env::var("AUTOPILOT_WEB").unwrap_or_default();
-    let built = match (mode.as_str(), env::var("PROFILE")?.as_str()) {
-        ("skip", _) => Err("AUTOPILOT_WEB was set to skip.\nInstall again without it, with --force.".to_owned()),
-        ("require", _) => Ok(build(&out)?),
-        (_, "release") => build(&out).map_err(|error| format!("{error:#}")).inspect_err(|reason| {
+    let built = match mode {
+        Mode::Skip => Err(SKIPPED.to_owned()),
+        Mode::Require => Ok(build_client(&out, mode)?),
+        _ if env::var("PROFILE")? != "release" => Err(DEBUG_BUILD.to_owned()),
+        Mode::Default | Mode::Quick => build_client(&out, mode).map_err(|error| {
+            let reason = format!("{error:#}");
             println!("cargo::warning=no browser client: {}", reason.replace('\n', " "));
+            reason
         }),
-        _ => Err("debug builds leave it out.\nRun scripts/build-web and set AUTOPILOT_WEB_DIR=web/dist, or build with --release.".to_owned()),
     };
     let expression = match built {
-        Ok(files) => format!("Ok(&[{files}])"),
+        Ok(files) => format!("Ok(&[{}])", files.join(", ")),
         Err(reason) => format!("Err({reason:?})"),
     };
     Ok(fs::write(out.join("web_client.rs"), expression)?)
 }
 
-/// Builds the client, and gives the source of its list of files.
-fn build(out: &Path) -> Result<String> {
-    let page_files = PAGE_FILES.map(|name| Path::new("web").join(name));
-    let sources = CLIENT_CRATES.map(|name| Path::new("crates").join(name).join("src"));
-    for path in
-        page_files.iter().chain(&sources).map(PathBuf::as_path).chain(["assets", "Cargo.lock"].map(Path::new))
-    {
-        println!("cargo::rerun-if-changed={}", path.display());
+/// Gives the source of a `WebFile` for each of the client's files.
+fn build_client(out: &Path, mode: Mode) -> Result<Vec<String>> {
+    // Watching too much costs little, as the inner build knows what is stale.
+    for path in ["crates", "assets", "Cargo.toml", "Cargo.lock"] {
+        rerun_if_changed(Path::new(path));
     }
     require_target()?;
 
-    let glue = [module(out, "autopilot_webgpu", "")?, module(out, "autopilot_web", "webgl")?].concat();
-    let mut list = String::new();
-    for path in page_files.iter().chain(&glue) {
-        let name = path.file_name().context("a file has a name")?.to_string_lossy();
-        let (content, [gzipped, brotli]) =
-            (fs::read(path)?, ["gz", "br"].map(|kind| out.join(format!("{name}.{kind}"))));
-        let mut encoder = GzEncoder::new(fs::File::create(&gzipped)?, Compression::best());
-        encoder.write_all(&content)?;
-        encoder.finish()?;
-        let best = BrotliEncoderParams { quality: 11, lgwin: 24, ..BrotliEncoderParams::default() };
-        brotli::BrotliCompress(&mut content.as_slice(), &mut fs::File::create(&brotli)?, &best)?;
-        write!(
-            list,
-            "autopilot_hub::WebFile {{ name: {name:?}, gzipped: include_bytes!({gzipped:?}), brotli: include_bytes!({brotli:?}) }},"
-        )?;
+    let mut files = Vec::new();
+    for name in PAGE_FILES {
+        let path = Path::new("web").join(name);
+        rerun_if_changed(&path);
+        files.push(Packed::new(&path, out, mode)?.web_file(name));
     }
-    Ok(list)
+    let builds: &[(&str, &[&str])] = match mode {
+        Mode::Quick => &[("webgl", &[FULL_MODULE, WEBGPU_MODULE])],
+        _ => &[("", &[WEBGPU_MODULE]), ("webgl", &[FULL_MODULE])],
+    };
+    let glue = out.join("glue");
+    for (features, names) in builds {
+        let module = compile(out, features, mode)?;
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(module)
+            .out_name(names[0])
+            .web(true)?
+            .omit_default_module_path(false)
+            .remove_name_section(true)
+            .generate(&glue)?;
+        for suffix in MODULE_SUFFIXES {
+            let packed = Packed::new(&glue.join(format!("{}{suffix}", names[0])), out, mode)?;
+            files.extend(names.iter().map(|name| packed.web_file(&format!("{name}{suffix}"))));
+        }
+    }
+    Ok(files)
 }
 
-/// Builds a wasm module with `features`, and gives it and its script.
-fn module(out: &Path, name: &str, features: &str) -> Result<[PathBuf; 2]> {
-    // The outer build holds the lock on its own target folder, and its flags are for another target.
+/// Gives the path of the wasm module.
+fn compile(out: &Path, features: &str, mode: Mode) -> Result<PathBuf> {
+    let profile = if mode == Mode::Quick { "web-quick" } else { "web" };
+    // The outer build holds the lock on its own target folder. This one outlasts a change of `OUT_DIR`.
+    let release = out.ancestors().find(|folder| folder.ends_with("release"));
+    let target_folder = release.unwrap_or(out).join("web-client");
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--locked", "--package", "autopilot-web", "--profile", "web", "--target", TARGET])
+        .args(["build", "--locked", "--package", "autopilot-web", "--profile", profile, "--target", TARGET])
         .args(["--no-default-features", "--features", features, "--target-dir"])
-        .arg(target_folder(out))
+        .arg(&target_folder)
+        // The outer build's flags are for another target.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
@@ -96,19 +117,43 @@ fn module(out: &Path, name: &str, features: &str) -> Result<[PathBuf; 2]> {
         status.success(),
         "it did not compile.\nInstall again with --force and AUTOPILOT_WEB=require to see why."
     );
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_folder(out).join(TARGET).join("web/autopilot_web.wasm"))
-        .out_name(name)
-        .web(true)?
-        .omit_default_module_path(false)
-        .remove_name_section(true)
-        .generate(out.join("glue"))?;
-    Ok([".js", "_bg.wasm"].map(|end| out.join("glue").join(format!("{name}{end}"))))
+    Ok(target_folder.join(TARGET).join(profile).join("autopilot_web.wasm"))
 }
 
-/// Beside the outer build's own output, so that it outlasts a change of `OUT_DIR`.
-fn target_folder(out: &Path) -> PathBuf {
-    out.ancestors().find(|folder| folder.ends_with("release")).unwrap_or(out).join("web-client")
+/// The paths of a file's two packed forms.
+struct Packed {
+    gzipped: PathBuf,
+    brotli: PathBuf,
+}
+
+impl Packed {
+    fn new(path: &Path, out: &Path, mode: Mode) -> Result<Self> {
+        let content = fs::read(path)?;
+        let stem = out.join(path.file_name().context("a file has a name")?);
+        let packed =
+            Self { gzipped: stem.with_added_extension("gz"), brotli: stem.with_added_extension("br") };
+        let (level, quality) = match mode {
+            Mode::Quick => (Compression::default(), 5),
+            _ => (Compression::best(), 11),
+        };
+        let mut encoder = GzEncoder::new(File::create(&packed.gzipped)?, level);
+        encoder.write_all(&content)?;
+        encoder.finish()?;
+        let parameters = BrotliEncoderParams { quality, lgwin: 24, ..BrotliEncoderParams::default() };
+        brotli::BrotliCompress(&mut content.as_slice(), &mut File::create(&packed.brotli)?, &parameters)?;
+        Ok(packed)
+    }
+
+    fn web_file(&self, name: &str) -> String {
+        let Self { gzipped, brotli } = self;
+        format!(
+            "autopilot_hub::WebFile {{
+                name: {name:?},
+                gzipped: include_bytes!({gzipped:?}),
+                brotli: include_bytes!({brotli:?}),
+            }}"
+        )
+    }
 }
 
 fn require_target() -> Result<()> {
@@ -116,11 +161,16 @@ fn require_target() -> Result<()> {
     let output =
         Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
     let libraries = PathBuf::from(String::from_utf8(output.stdout)?.trim());
-    println!("cargo::rerun-if-changed={}", libraries.display());
+    rerun_if_changed(&libraries);
     if !libraries.is_dir() {
         bail!(
-            "the Rust target {TARGET} was missing.\nRun `rustup target add {TARGET}`, then install again with --force."
+            "the Rust target {TARGET} was missing.\n\
+             Run `rustup target add {TARGET}`, then install again with --force."
         );
     }
     Ok(())
+}
+
+fn rerun_if_changed(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
 }
