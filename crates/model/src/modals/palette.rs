@@ -41,7 +41,7 @@ impl Palette {
             label: format!("Go to room {}", room.name),
             command: Command::Perform(Action::OpenRoom(id.clone())),
         });
-        let mut filter = Filter::new(&self.query);
+        let filter = Filter::new(&self.query);
         commands.chain(rooms).filter(|item| filter.matches(&item.label)).collect()
     }
 

@@ -94,8 +94,8 @@ impl RepoChoice {
 impl StartScreen {
     /// Everything to pick from, in order. The user's own past work comes before their long list on GitHub.
     pub fn choices(&self) -> Vec<Choice> {
-        let mut filter = Filter::new(&self.query);
-        let repositories = self.repositories(&mut filter);
+        let filter = Filter::new(&self.query);
+        let repositories = self.repositories(&filter);
         let first_own = repositories.iter().position(|choice| choice.source == Source::Own);
         let first_own = first_own.unwrap_or(repositories.len());
         let transcripts =
@@ -114,7 +114,7 @@ impl StartScreen {
     }
 
     /// What matches the field, and what was typed if that names a repository.
-    fn repositories(&self, filter: &mut Filter) -> Vec<RepoChoice> {
+    fn repositories(&self, filter: &Filter) -> Vec<RepoChoice> {
         let mut choices = Vec::new();
         if let Some(Ok(RepoSuggestions { current, recent })) = &self.suggestions {
             choices
