@@ -30,7 +30,7 @@ impl Plan {
                 continue;
             }
             let step = steps.get(index);
-            updates.push(AgentUpdate::Task {
+            updates.push(AgentUpdate::Todo {
                 id: format!("{:03}", index + 1),
                 subject: step.map(|step| step.subject.clone()),
                 status: step.map_or("deleted", |step| &step.status).to_owned(),

@@ -27,7 +27,7 @@ pub fn sanitize(update: &mut AgentUpdate) {
         | AgentUpdate::Text { text, .. }
         | AgentUpdate::Notice(text)
         | AgentUpdate::Failed(text)
-        | AgentUpdate::Task { subject: Some(text), .. }
+        | AgentUpdate::Todo { subject: Some(text), .. }
         | AgentUpdate::Session(Fact::Title(text)) => redact_string(text),
         AgentUpdate::Call(call) => sanitize_call(call),
         _ => {}
@@ -49,7 +49,7 @@ pub fn event(update: &AgentUpdate, agent: &str, before: Totals) -> Option<NewEve
         AgentUpdate::Turn(turn) => status_change(Status::Idle, *turn != TurnEvent::Finished),
         AgentUpdate::Ended => status_change(Status::Offline, false),
         AgentUpdate::Failed(message) => ("error", json!({"message": message})),
-        AgentUpdate::Task { id, subject, status } => {
+        AgentUpdate::Todo { id, subject, status } => {
             let id = format!("{agent}/{id}");
             ("task_update", json!({"task_id": id, "subject": subject, "status": status}))
         }

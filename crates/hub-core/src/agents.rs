@@ -65,7 +65,7 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
         AgentUpdate::Session(fact) => sessions::update(tx, agent, now, |session| session.learn(fact)),
         AgentUpdate::Ended => sessions::set_link(tx, agent, Link::Ended, now),
         AgentUpdate::Conversation(id) => tasks::set_conversation(tx, agent, &id),
-        AgentUpdate::Turn(_) | AgentUpdate::Task { .. } | AgentUpdate::Usage(_) | AgentUpdate::Took(_) => {
+        AgentUpdate::Turn(_) | AgentUpdate::Todo { .. } | AgentUpdate::Usage(_) | AgentUpdate::Took(_) => {
             Ok(())
         }
     }

@@ -55,7 +55,7 @@ fn merge_state(db: &dyn Database, room: RoomNumber, update: RoomState) -> Result
     for (name, agent) in update.agents {
         merge_entry(db, room, &name, agent, Agent::merge)?;
     }
-    for (id, todo) in update.tasks {
+    for (id, todo) in update.todos {
         merge_entry(db, room, &id, todo, Todo::merge)?;
     }
     Ok(())

@@ -37,6 +37,6 @@ pub(crate) fn apply_op(op: ThreadOp, thread: &mut Thread, state: &mut RoomState)
         ThreadOp::Move(from, to) => thread.move_entry(from, Some(to.into())),
         ThreadOp::EndRun(run) => thread.end_run(run),
         ThreadOp::RoomState(delta) => state.merge(delta),
-        ThreadOp::Tasks(tasks) => state.tasks = tasks,
+        ThreadOp::Todos(todos) => state.todos = todos,
     }
 }

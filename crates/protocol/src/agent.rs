@@ -36,7 +36,8 @@ pub enum AgentUpdate {
     /// A turn began or ended.
     Turn(TurnEvent),
     /// A step of its plan is new or changed.
-    Task {
+    #[serde(rename = "task")]
+    Todo {
         /// Unique to this agent.
         id: String,
         subject: Option<String>,

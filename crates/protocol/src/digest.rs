@@ -41,8 +41,9 @@ pub struct Account {
     pub last_test: Option<Run>,
     /// What anyone changed in its folder after that began.
     pub edited_after_test: Vec<Edit>,
-    /// The subjects of the tasks that it finished.
-    pub finished_tasks: Vec<String>,
+    /// The subjects of the to-dos that it finished.
+    #[serde(rename = "finished_tasks")]
+    pub finished_todos: Vec<String>,
     /// How long it waited for a person.
     pub waited_ms: u64,
     /// The calls that waited, longest first.

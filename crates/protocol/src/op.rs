@@ -38,10 +38,10 @@ pub enum ThreadOp {
     Move(Place, Place),
     /// A run is over, so its open calls are cancelled.
     EndRun(String),
-    /// News of agents and tasks.
+    /// News of agents and their to-dos.
     RoomState(RoomState),
-    /// The whole task list, from a backend that sends no less.
-    Tasks(BTreeMap<String, Todo>),
+    /// The whole to-do list, from a backend that sends no less.
+    Todos(BTreeMap<String, Todo>),
 }
 
 /// Whose message it is.

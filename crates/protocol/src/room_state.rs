@@ -183,7 +183,8 @@ pub struct RoomState {
     /// By name.
     pub agents: BTreeMap<String, Agent>,
     /// By id.
-    pub tasks: BTreeMap<String, Todo>,
+    #[serde(rename = "tasks")]
+    pub todos: BTreeMap<String, Todo>,
     /// The colours that senders gave their messages, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub chat_colors: BTreeMap<String, Fact<String>>,
@@ -200,8 +201,8 @@ impl RoomState {
         for (name, agent) in other.agents {
             self.agents.entry(name).or_default().merge(agent);
         }
-        for (id, todo) in other.tasks {
-            self.tasks.entry(id).or_default().merge(todo);
+        for (id, todo) in other.todos {
+            self.todos.entry(id).or_default().merge(todo);
         }
         for (name, color) in other.chat_colors {
             merge_fact(self.chat_colors.entry(name).or_default(), color);
@@ -215,15 +216,15 @@ impl RoomState {
         Author { name: name.to_owned(), color: color.cloned() }
     }
 
-    /// The tasks that were not deleted.
-    pub fn live_tasks(&self) -> impl Iterator<Item = (&String, &Todo)> + Clone {
-        self.tasks.iter().filter(|(_, task)| known(&task.status).is_none_or(|status| status != "deleted"))
+    /// The to-dos that were not deleted.
+    pub fn live_todos(&self) -> impl Iterator<Item = (&String, &Todo)> + Clone {
+        self.todos.iter().filter(|(_, todo)| known(&todo.status).is_none_or(|status| status != "deleted"))
     }
 
-    /// The subject of the unfinished task that `agent` last reported on.
-    pub fn current_task(&self, agent: &str) -> Option<&str> {
+    /// The subject of the unfinished to-do that `agent` last reported on.
+    pub fn current_todo(&self, agent: &str) -> Option<&str> {
         let is_own = |todo: &&Todo| known(&todo.agent).is_some_and(|name| name == agent);
-        let open = self.tasks.values().filter(is_own).filter(|todo| !todo.is_over());
+        let open = self.todos.values().filter(is_own).filter(|todo| !todo.is_over());
         let current = open.max_by_key(|todo| {
             let has_begun = known(&todo.status).is_none_or(|status| status != "pending");
             let reported_at = todo.agent.as_ref().map(|agent| agent.seq);

@@ -101,7 +101,7 @@ impl<'a> StatusBar<'a> {
         let theme = self.look.theme;
         let status = assessment.status;
         let author = self.state.author(name);
-        let task = self.state.current_task(name).filter(|_| status == Status::Working);
+        let task = self.state.current_todo(name).filter(|_| status == Status::Working);
         let note = assessment.note.as_deref().or(task);
         let color = theme.status_color(status);
         let is_urgent = matches!(status, Status::Waiting | Status::Stuck);
@@ -136,9 +136,9 @@ impl<'a> StatusBar<'a> {
     /// Todos, tokens and cost, over all agents.
     fn totals(&self) -> Option<String> {
         let mut parts = Vec::new();
-        let todos = self.state.live_tasks().count();
+        let todos = self.state.live_todos().count();
         if todos > 0 {
-            let done = self.state.live_tasks().filter(|(_, todo)| todo.is_done()).count();
+            let done = self.state.live_todos().filter(|(_, todo)| todo.is_done()).count();
             parts.push(format!("{done}/{todos} tasks"));
         }
         let agents = || self.state.agents.values();

@@ -17,7 +17,7 @@ const DETAIL_WIDTH: f32 = 140.0;
 pub(crate) fn of<'a>(state: &'a RoomState, agent: Option<&str>) -> Vec<(&'a String, &'a Todo)> {
     let belongs =
         |todo: &Todo| agent.is_none_or(|agent| known(&todo.agent).is_some_and(|owner| owner == agent));
-    state.live_tasks().filter(|(_, todo)| belongs(todo)).collect()
+    state.live_todos().filter(|(_, todo)| belongs(todo)).collect()
 }
 
 pub(crate) fn view<'a>(state: &'a RoomState, agent: Option<&str>, id: Id, look: Look) -> Option<Element<'a>> {

@@ -86,7 +86,7 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
     in_room(NEW_ROOMS, |client, worker, room| {
         let state = |client: &Headless| client.room().state.clone();
         client.until("the roster and tasks", |client| {
-            state(client).tasks.len() == 2 && state(client).agents["tester"].color.is_some()
+            state(client).todos.len() == 2 && state(client).agents["tester"].color.is_some()
         });
         assert_eq!(assess(&state(client).agents["researcher"], Timestamp::now()).status, Status::Offline);
         for line in ["Grep completed", "Edit completed", "Bash denied", "Write cancelled", "Plan approved"] {

@@ -79,7 +79,7 @@ impl Journal {
             AgentUpdate::Usage(usage) => self.totals = self.totals.plus(usage),
             AgentUpdate::Session(fact) => self.session.learn(fact),
             AgentUpdate::Turn(_)
-            | AgentUpdate::Task { .. }
+            | AgentUpdate::Todo { .. }
             | AgentUpdate::Conversation(_)
             | AgentUpdate::Took(_)
             | AgentUpdate::Ended => {}

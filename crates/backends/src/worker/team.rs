@@ -63,7 +63,7 @@ impl Team {
             };
             (id, todo)
         };
-        Some(vec![ThreadOp::Tasks(listed.into_iter().map(task).collect()), self.statuses(rank)])
+        Some(vec![ThreadOp::Todos(listed.into_iter().map(task).collect()), self.statuses(rank)])
     }
 
     fn statuses(&self, rank: u64) -> ThreadOp {

@@ -45,7 +45,7 @@ fn event_delta(event: &AgentEvent) -> RoomState {
     if event.kind() == EventKind::TaskUpdate
         && let Some(id) = text(event, "task_id").or_else(|| text(event, "subject"))
     {
-        state.tasks.insert(id, todo(event));
+        state.todos.insert(id, todo(event));
     }
     state
 }

@@ -43,10 +43,10 @@ fn an_open_approval_outranks_silence_and_errors() {
 fn a_todo_keeps_its_subject_through_updates_that_leave_it_out() {
     let started = ("task_update", json!({"task_id": 7, "subject": "Fix login", "status": "in_progress"}));
     let progress = ("task_update", json!({"task_id": 7, "progress": 0.5}));
-    assert_eq!(state_after(&[started.clone(), progress]).current_task("a"), Some("Fix login"));
+    assert_eq!(state_after(&[started.clone(), progress]).current_todo("a"), Some("Fix login"));
     for status in ["completed", "cancelled"] {
         let end = ("task_update", json!({"task_id": 7, "status": status}));
-        assert_eq!(state_after(&[started.clone(), end]).current_task("a"), None);
+        assert_eq!(state_after(&[started.clone(), end]).current_todo("a"), None);
     }
 }
 

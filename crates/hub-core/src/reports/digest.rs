@@ -65,7 +65,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
             edited_after_test: last_test
                 .map(|test| edits_after(test, own.folder, &everyone))
                 .unwrap_or_default(),
-            finished_tasks: finished_todos(&state, &agent.name, since_seq),
+            finished_todos: finished_todos(&state, &agent.name, since_seq),
             waited_ms: total_ms(&waits),
             waiting_calls: longest_first(waits),
             spent: tally.map(|tally| usage::estimate(db, agent, tally)).transpose()?,
@@ -97,7 +97,7 @@ fn edits_after(test: &IndexedCall, folder: Option<&str>, everyone: &[AgentCalls]
 
 fn finished_todos(state: &RoomState, agent: &str, since_seq: u64) -> Vec<String> {
     state
-        .tasks
+        .todos
         .values()
         .filter(|todo| todo.is_done() && known(&todo.agent).is_some_and(|name| name == agent))
         .filter(|todo| todo.status.as_ref().is_some_and(|status| status.seq > since_seq))

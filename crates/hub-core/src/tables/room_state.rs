@@ -45,5 +45,5 @@ pub(crate) fn agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<Agent>
 }
 
 pub fn state(db: &dyn Database, room: RoomNumber) -> Result<RoomState> {
-    Ok(RoomState { agents: all(db, room)?, tasks: all(db, room)?, ..RoomState::default() })
+    Ok(RoomState { agents: all(db, room)?, todos: all(db, room)?, ..RoomState::default() })
 }

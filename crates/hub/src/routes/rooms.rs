@@ -68,7 +68,7 @@ pub(super) async fn agents(
             "name": name,
             "status": status,
             "last_seen": last_seen,
-            "current_task": state.current_task(name),
+            "current_task": state.current_todo(name),
             "connected": status != Status::Offline && is_recent,
         })
     });

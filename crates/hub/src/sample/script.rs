@@ -88,7 +88,7 @@ impl<'a> Script<'a> {
     }
 
     fn todo(&mut self, subject: &str, status: &str) {
-        self.send(AgentUpdate::Task {
+        self.send(AgentUpdate::Todo {
             id: subject.to_owned(),
             subject: Some(subject.to_owned()),
             status: status.to_owned(),

@@ -79,7 +79,7 @@ pub(super) fn facts(account: &Account) -> Vec<Fact> {
         let code = Some(one_line(&paths.join(", ")));
         facts.push(Fact { code, ..fact(Topic::Caution, "Edited after that test", Some(last)) });
     }
-    for task in &account.finished_tasks {
+    for task in &account.finished_todos {
         facts
             .push(Fact { detail: Some(one_line(task)), ..fact(Topic::Task, "Finished", account.first_call) });
     }

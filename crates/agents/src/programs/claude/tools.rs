@@ -109,7 +109,7 @@ pub(super) fn update_todos(input: &Value, response: &Value, plan: &mut Plan, upd
 
 /// The id is padded, so that items sort by their number.
 pub(super) fn todo(id: &str, subject: Option<String>, status: &str) -> AgentUpdate {
-    AgentUpdate::Task { id: format!("{id:0>3}"), subject, status: status.to_owned() }
+    AgentUpdate::Todo { id: format!("{id:0>3}"), subject, status: status.to_owned() }
 }
 
 /// The text between `<tag>` and `</tag>`.
