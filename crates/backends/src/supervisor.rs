@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use autopilot_protocol::op::{
-    Author, CallReport, CallState, CallUpdate, LogLevel, LogLine, Place, ThreadOp, Utterance, Voice,
+    Author, CallReport, CallState, CallUpdate, ChatMessage, LogLevel, LogLine, Place, ThreadOp, Voice,
 };
 use autopilot_protocol::room_state::{Agent, Latest, RoomState, Status};
 use autopilot_protocol::{Timestamp, items};
@@ -150,7 +150,7 @@ impl Decoder {
             if !is_known {
                 ops.push(ThreadOp::Say(
                     Place(last_run, HISTORY_SLOT.saturating_add(index)),
-                    utterance(voice, text, at),
+                    chat_message(voice, text, at),
                 ));
             }
         }
@@ -208,7 +208,7 @@ impl Decoder {
         let run = payload.run_id.or(self.current_run)?;
         self.runs.entry(run).or_default().jobs.extend(payload.job_id);
         let at = envelope.timestamp;
-        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), utterance(voice, text, at));
+        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at));
         let job_slot = payload.job_id.map(|job| CLOSING_SLOT + 1 + 2 * (job % REPLY_SLOT));
         Some(match name {
             "supervisor_started" => {
@@ -257,7 +257,7 @@ impl Decoder {
     }
 
     fn end_run(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<ThreadOp> {
-        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), utterance(voice, text, at));
+        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at));
         // A cancelled or deferred run can arrive as `error`, so the status decides.
         let status = payload.status.as_deref();
         if name == "supervisor_deferred" || status == Some("deferred") {
@@ -361,7 +361,7 @@ impl Decoder {
             jobs.iter().copied().map(Some).chain([None]).map(|job| ThreadOp::EndRun(run_name(run, job)));
         // A secret can span tokens, so a reply that was cut short is redacted as a whole.
         let reply = (!streamed.is_empty())
-            .then(|| ThreadOp::Say(Place(run, REPLY_SLOT), utterance(Voice::Assistant, streamed, None)));
+            .then(|| ThreadOp::Say(Place(run, REPLY_SLOT), chat_message(Voice::Assistant, streamed, None)));
         // These come after the last event, so they must outrank it.
         let stop = |job, status| self.ranked_status(self.order + 1, job, status, None);
         let workers = jobs.difference(finished_jobs).map(|job| stop(Some(*job), Status::Offline));
@@ -387,13 +387,13 @@ impl Decoder {
     }
 }
 
-fn utterance(voice: Voice, text: &str, at: Option<Timestamp>) -> Utterance {
+fn chat_message(voice: Voice, text: &str, at: Option<Timestamp>) -> ChatMessage {
     let author = match voice {
         Voice::User => Some(Author::named("you")),
         Voice::Assistant => Some(Author::named(SUPERVISOR)),
         Voice::Thinking | Voice::System | Voice::Error => None,
     };
-    Utterance { voice, author, text: redact(text).into_owned(), at, to: None }
+    ChatMessage { voice, author, text: redact(text).into_owned(), at, to: None }
 }
 
 fn agent_name(job: Option<u64>) -> String {

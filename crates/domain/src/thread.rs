@@ -1,6 +1,6 @@
 //! A record as changes to a thread.
 
-use autopilot_protocol::op::{Author, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{Author, CallUpdate, ChatMessage, Place, ThreadOp, Voice};
 use autopilot_protocol::room::{AgentEvent, CallRecord, EventKind, Message, Record, SenderType};
 
 use crate::event::{self, join, text};
@@ -33,13 +33,13 @@ fn say(message: &Message) -> ThreadOp {
         SenderType::Human => Voice::User,
     };
     let author = Author { name: message.sender.clone(), color: message.color.clone() };
-    let utterance = Utterance {
+    let chat_message = ChatMessage {
         author: (voice != Voice::System).then_some(author),
         at: message.created_at,
         to: message.to.clone(),
-        ..Utterance::new(voice, &message.content)
+        ..ChatMessage::new(voice, &message.content)
     };
-    ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), utterance)
+    ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), chat_message)
 }
 
 fn card(call: &CallRecord) -> ThreadOp {
@@ -72,6 +72,6 @@ fn event_line(event: &AgentEvent) -> Option<ThreadOp> {
         }
         _ => return None,
     };
-    let line = Utterance::new(Voice::System, format!("{} {news}", event.agent));
+    let line = ChatMessage::new(Voice::System, format!("{} {news}", event.agent));
     Some(ThreadOp::Say(Place(event.seq, 0), line))
 }

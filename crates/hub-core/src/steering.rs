@@ -3,7 +3,7 @@
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::fleet::Stoppage;
+use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::{Link, Steering};
 use autopilot_protocol::tunnel::AgentCommand;
@@ -62,16 +62,16 @@ pub fn wake(
 }
 
 /// Ends the turn of each agent that is at work in the room, as far as the hub can.
-pub fn stop_all(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Result<Vec<Stoppage>> {
+pub fn stop_all(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Result<Vec<StopResult>> {
     let summary = rooms::summary(tx.db, room)?;
-    let mut stoppages = Vec::new();
+    let mut stop_results = Vec::new();
     for (name, state) in summary.agents {
         if is_at_work(&state, now) {
             let obstacle = stop(tx, &AgentRef::new(room, &name), &state, now)?.map(str::to_owned);
-            stoppages.push(Stoppage { room_id: summary.id.clone(), agent: name, obstacle });
+            stop_results.push(StopResult { room_id: summary.id.clone(), agent: name, obstacle });
         }
     }
-    Ok(stoppages)
+    Ok(stop_results)
 }
 
 fn is_at_work(agent: &Agent, now: Timestamp) -> bool {

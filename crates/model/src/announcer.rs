@@ -39,13 +39,13 @@ impl Announcer {
         self.has_seen_history = true;
         self.latest = key;
 
-        let said = said.filter(|said| !matches!(said.utterance.voice, Voice::User | Voice::Thinking))?;
+        let said = said.filter(|said| !matches!(said.chat_message.voice, Voice::User | Voice::Thinking))?;
         if is_new { Some(describe(entry?, said)) } else { None }
     }
 }
 
 fn describe(entry: &Entry, said: &Said) -> String {
-    let document = Document::parse(first_characters(&said.utterance.text, ANNOUNCED_CHARACTERS));
+    let document = Document::parse(first_characters(&said.chat_message.text, ANNOUNCED_CHARACTERS));
     let text = document.blocks().flat_map(Block::parts).collect::<Vec<_>>().join(" ");
     match entry.author() {
         Some(author) => format!("{}: {text}", author.name),

@@ -29,7 +29,7 @@ impl Extend<ThreadOp> for Conversation {
 /// A live room has several threads over one state. Applying an op twice changes nothing, so each may apply it.
 pub(crate) fn apply_op(op: ThreadOp, thread: &mut Thread, state: &mut RoomState) {
     match op {
-        ThreadOp::Say(place, utterance) => thread.say(place.into(), utterance, Delivery::Stored),
+        ThreadOp::Say(place, chat_message) => thread.say(place.into(), chat_message, Delivery::Stored),
         ThreadOp::Stream { place, sender, voice, offset, text } => {
             thread.stream(place, sender, voice, offset, &text)
         }

@@ -177,7 +177,7 @@ impl Needle {
 
     fn is_in(&self, entry: &Entry) -> bool {
         match &entry.body {
-            Body::Said(said) => self.is_in_text(&said.utterance.text.replace(['*', '~', '`'], "")),
+            Body::Said(said) => self.is_in_text(&said.chat_message.text.replace(['*', '~', '`'], "")),
             Body::Call(call) => self.is_in_call(call),
         }
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::explore::{Exploration, Finding, Phase};
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice};
 use autopilot_protocol::repo::Target;
 use serde_json::{Value, json};
 
@@ -132,7 +132,7 @@ impl Intro {
         for phase in phases {
             if let Some(Card { place, .. }) = self.cards.get(&phase).filter(|card| card.is_settled) {
                 let (voice, text) = narration::narrate(phase, exploration, readme);
-                overlay.conversation.apply(ThreadOp::Say(Place(place.0, 1), Utterance::new(voice, text)));
+                overlay.conversation.apply(ThreadOp::Say(Place(place.0, 1), ChatMessage::new(voice, text)));
             }
         }
         if let Some(next) = Phase::ALL.into_iter().find(|phase| !self.has_settled(*phase)) {

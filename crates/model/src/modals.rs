@@ -11,7 +11,7 @@ pub mod stop_all;
 use std::mem::discriminant;
 
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::fleet::Stoppage;
+use autopilot_protocol::fleet::StopResult;
 
 use crate::command::{Command, Layer, Situation};
 use crate::context::Context;
@@ -169,7 +169,7 @@ impl Modals {
     }
 
     /// The outcome shows even if the dialog was closed meanwhile, since it lists who could not be stopped.
-    pub(crate) fn on_all_stopped(&mut self, result: ApiResult<Vec<Stoppage>>, cx: &Context<'_>) {
+    pub(crate) fn on_all_stopped(&mut self, result: ApiResult<Vec<StopResult>>, cx: &Context<'_>) {
         self.open(Modal::StopAll(StopAll::finished(result, cx.stores, cx.now)));
     }
 }

@@ -1,7 +1,7 @@
 //! The state of the autopilot chat pane.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::op::{CallUpdate, Place, Utterance, Voice};
+use autopilot_protocol::op::{CallUpdate, ChatMessage, Place, Voice};
 
 use crate::conversation::Conversation;
 use crate::thread::{Delivery, Thread};
@@ -72,7 +72,7 @@ impl Overlay {
     /// Adds a user's, assistant's, system or error message at the end.
     pub fn push(&mut self, voice: Voice, text: impl Into<String>) -> Place {
         let place = self.next_place();
-        self.conversation.thread.say(place.into(), Utterance::new(voice, text), Delivery::Stored);
+        self.conversation.thread.say(place.into(), ChatMessage::new(voice, text), Delivery::Stored);
         place
     }
 

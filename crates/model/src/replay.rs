@@ -133,11 +133,11 @@ fn entry_json(entry: &Entry) -> Value {
     let sender = entry.author().map(|author| &author.name);
     match &entry.body {
         Body::Said(said) => {
-            if said.utterance.voice == Voice::Thinking {
-                let text = &said.utterance.text;
+            if said.chat_message.voice == Voice::Thinking {
+                let text = &said.chat_message.text;
                 return json!({"kind": Voice::System, "thinking": true, "sender": sender, "text": text});
             }
-            json!({"kind": said.utterance.voice, "sender": sender, "text": said.utterance.text})
+            json!({"kind": said.chat_message.voice, "sender": sender, "text": said.chat_message.text})
         }
         Body::Call(call) => json!({
             "kind": "tool",

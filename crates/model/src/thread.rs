@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::ids::Seq;
-use autopilot_protocol::op::{Author, CallUpdate, Place, Utterance, Voice};
+use autopilot_protocol::op::{Author, CallUpdate, ChatMessage, Place, Voice};
 use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,7 +36,7 @@ pub enum Delivery {
 /// A message in a thread.
 #[derive(Clone, Debug)]
 pub struct Said {
-    pub utterance: Utterance,
+    pub chat_message: ChatMessage,
     pub delivery: Delivery,
     is_streaming: bool,
     /// Parsed on first need, so that history which is never seen costs only its text.
@@ -44,8 +44,8 @@ pub struct Said {
 }
 
 impl Said {
-    fn whole(utterance: Utterance, delivery: Delivery) -> Body {
-        Body::Said(Self { utterance, delivery, is_streaming: false, document: OnceCell::new() })
+    fn whole(chat_message: ChatMessage, delivery: Delivery) -> Body {
+        Body::Said(Self { chat_message, delivery, is_streaming: false, document: OnceCell::new() })
     }
 
     /// Whether more of it is to come.
@@ -56,7 +56,7 @@ impl Said {
     /// The text as blocks.
     pub fn document(&self) -> &Document {
         self.document.get_or_init(|| {
-            let Utterance { voice, text, .. } = &self.utterance;
+            let ChatMessage { voice, text, .. } = &self.chat_message;
             Box::new(match voice {
                 _ if self.is_streaming => {
                     let mut document = Document::default();
@@ -88,7 +88,7 @@ pub struct Entry {
 impl Entry {
     pub fn author(&self) -> Option<&Author> {
         match &self.body {
-            Body::Said(said) => said.utterance.author.as_ref(),
+            Body::Said(said) => said.chat_message.author.as_ref(),
             Body::Call(call) => call.author.as_ref(),
         }
     }
@@ -96,7 +96,7 @@ impl Entry {
     /// When it was said. A recording of hooks has no times.
     pub fn at(&self) -> Option<Timestamp> {
         let at = match &self.body {
-            Body::Said(said) => said.utterance.at?,
+            Body::Said(said) => said.chat_message.at?,
             Body::Call(call) => call.first_reported_at,
         };
         (at.0 > UNDATED_BEFORE).then_some(at)
@@ -143,11 +143,11 @@ impl Thread {
     /// The message of `user`'s that is `step` places from `draft`, where an empty draft comes after them all.
     pub(crate) fn recall(&self, user: &str, draft: &str, step: isize) -> Option<&str> {
         let sent = self.entries.iter().rev().filter_map(|entry| match &entry.body {
-            Body::Said(Said { utterance, .. }) if utterance.voice == Voice::User => utterance
+            Body::Said(Said { chat_message, .. }) if chat_message.voice == Voice::User => chat_message
                 .author
                 .as_ref()
                 .is_none_or(|author| author.name == user)
-                .then_some(utterance.text.as_str()),
+                .then_some(chat_message.text.as_str()),
             _ => None,
         });
         let mut seen = FxHashSet::default();
@@ -157,9 +157,9 @@ impl Thread {
     }
 
     /// Adds a message, or replaces the one with this key.
-    pub fn say(&mut self, key: EntryKey, utterance: Utterance, delivery: Delivery) {
+    pub fn say(&mut self, key: EntryKey, chat_message: ChatMessage, delivery: Delivery) {
         let key = self.resolve(key);
-        let body = Said::whole(utterance, delivery);
+        let body = Said::whole(chat_message, delivery);
         match index_of(&self.entries, key) {
             Ok(index) => self.entries[index].body = body,
             Err(index) => self.entries.insert(index, Entry { key, body }),
@@ -170,9 +170,14 @@ impl Thread {
     pub fn stream(&mut self, place: Place, sender: String, voice: Voice, offset: usize, text: &str) {
         let key = self.resolve(place.into());
         let index = index_of(&self.entries, key).unwrap_or_else(|index| {
-            let utterance = Utterance { author: Some(Author::named(sender)), ..Utterance::new(voice, "") };
-            let said =
-                Said { utterance, delivery: Delivery::Stored, is_streaming: true, document: OnceCell::new() };
+            let chat_message =
+                ChatMessage { author: Some(Author::named(sender)), ..ChatMessage::new(voice, "") };
+            let said = Said {
+                chat_message,
+                delivery: Delivery::Stored,
+                is_streaming: true,
+                document: OnceCell::new(),
+            };
             self.entries.insert(index, Entry { key, body: Body::Said(said) });
             index
         });
@@ -180,13 +185,13 @@ impl Thread {
             return;
         };
         // After a gap the text would be wrong. The whole message follows anyway.
-        let Some(new) = said.utterance.text.len().checked_sub(offset).and_then(|known| text.get(known..))
+        let Some(new) = said.chat_message.text.len().checked_sub(offset).and_then(|known| text.get(known..))
         else {
             return;
         };
-        said.utterance.text.push_str(new);
+        said.chat_message.text.push_str(new);
         if let Some(document) = said.document.get_mut() {
-            document.grow(&said.utterance.text);
+            document.grow(&said.chat_message.text);
         }
     }
 
@@ -279,7 +284,7 @@ impl Thread {
     }
 
     /// Adds or removes many messages at scattered places, in one pass.
-    pub fn set_lines(&mut self, lines: BTreeMap<EntryKey, Utterance>, are_present: bool) {
+    pub fn set_lines(&mut self, lines: BTreeMap<EntryKey, ChatMessage>, are_present: bool) {
         self.entries.retain(|entry| !lines.contains_key(&entry.key));
         if are_present {
             let entry = |(key, line)| Entry { key, body: Said::whole(line, Delivery::Stored) };

@@ -9,7 +9,7 @@ use crate::backend::{Backend, NewBackend};
 use crate::decoded::Decoded;
 use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
-use crate::fleet::{CallSummaries, Spending, Stoppage, When};
+use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::ids::{BackendId, RoomId, Seq};
 use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::recording::Recording;
@@ -122,7 +122,7 @@ pub enum FleetReply {
     Digest(RoomId, Since, ApiResult<Digest>),
     Spending(ApiResult<Spending>),
     Budget(ApiResult<()>),
-    StopAll(ApiResult<Vec<Stoppage>>),
+    StopAll(ApiResult<Vec<StopResult>>),
     Rules(ApiResult<RuleBook>),
     Preview(Vec<Rule>, ApiResult<Preview>),
 }

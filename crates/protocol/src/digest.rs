@@ -24,12 +24,12 @@ pub struct Digest {
     /// Where this starts, unless that is the room's start.
     pub since: Option<Timestamp>,
     /// The agents that did anything, by name.
-    pub agents: Vec<Account>,
+    pub agents: Vec<AgentDigest>,
 }
 
 /// What one agent did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Account {
+pub struct AgentDigest {
     pub agent: String,
     pub call_count: u64,
     pub first_call: Option<u64>,

@@ -147,7 +147,7 @@ pub enum When {
 
 /// An agent that "stop all" found at work.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stoppage {
+pub struct StopResult {
     pub room_id: String,
     pub agent: String,
     /// Why it could not be stopped, and what to do instead.

@@ -22,7 +22,7 @@ pub struct Place(pub u64, pub u64);
 #[derive(Clone, Debug, PartialEq)]
 pub enum ThreadOp {
     /// A whole message, which replaces whatever was streamed in its place.
-    Say(Place, Utterance),
+    Say(Place, ChatMessage),
     /// More of an assistant's message, starting at byte `offset`.
     Stream {
         place: Place,
@@ -60,7 +60,7 @@ pub enum Voice {
 
 /// A message.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Utterance {
+pub struct ChatMessage {
     pub voice: Voice,
     /// Who said it, where that is worth showing.
     pub author: Option<Author>,
@@ -72,7 +72,7 @@ pub struct Utterance {
     pub to: Option<String>,
 }
 
-impl Utterance {
+impl ChatMessage {
     /// A message with no author or time.
     pub fn new(voice: Voice, text: impl Into<String>) -> Self {
         Self { voice, author: None, text: text.into(), at: None, to: None }

@@ -5,7 +5,7 @@ use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::ids::RoomId;
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice};
 use autopilot_protocol::repo::Target;
 use serde_json::json;
 use wgpui::{Environment, Size, Time, Ui};
@@ -40,7 +40,7 @@ pub fn call(slot: u64, name: &str, state: CallState, at: Time, report: CallRepor
 }
 
 pub fn say(slot: u64, voice: Voice, text: &str) -> ThreadOp {
-    ThreadOp::Say(Place(slot, 0), Utterance::new(voice, text))
+    ThreadOp::Say(Place(slot, 0), ChatMessage::new(voice, text))
 }
 
 /// The room of every sample.

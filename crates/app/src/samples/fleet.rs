@@ -5,7 +5,7 @@ use autopilot_model::command::Command;
 use autopilot_model::screens::ScreenKind;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetReply, Reply};
-use autopilot_protocol::digest::{Account, ChangedFile, Digest, Run};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Run};
 use autopilot_protocol::fleet::{CallSummaries, CallSummary, Certainty, Expense, Spending, Spent};
 use autopilot_protocol::op::{CallState, Diff};
 
@@ -79,7 +79,7 @@ pub fn digest() -> Digest {
         new: "twelve\n".to_owned(),
         line: Some(3),
     };
-    let account = Account {
+    let account = AgentDigest {
         agent: "claude".to_owned(),
         call_count: 2,
         files: vec![ChangedFile {
@@ -94,7 +94,7 @@ pub fn digest() -> Digest {
             error: None,
             call: 2,
         }),
-        ..Account::default()
+        ..AgentDigest::default()
     };
     Digest { since: Some(Timestamp(START.0)), agents: vec![account], ..Digest::default() }
 }

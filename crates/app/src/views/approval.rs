@@ -146,7 +146,7 @@ impl Controls<'_> {
         let buttons = row()
             .gap(space::S)
             .children(buttons.into_iter().flatten().map(|button| button.view(self.look).deliberate()));
-        let status = match &self.form.trouble {
+        let status = match &self.form.error {
             Some(cause) => Some(
                 notice(
                     Icon::Warning,

@@ -50,7 +50,9 @@ pub(crate) async fn run(remote: &Remote, text: String, json: bool) -> Result<()>
     }
     let Run { conversation, failure, .. } = run;
     let answer = conversation.thread.entries().iter().rev().find_map(|entry| match &entry.body {
-        Body::Said(said) if said.utterance.voice == Voice::Assistant => Some(said.utterance.text.clone()),
+        Body::Said(said) if said.chat_message.voice == Voice::Assistant => {
+            Some(said.chat_message.text.clone())
+        }
         _ => None,
     });
     if json {

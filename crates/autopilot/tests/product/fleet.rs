@@ -330,15 +330,15 @@ fn the_demo_needs_nothing_leaves_nothing_and_stop_all_names_who_is_left() {
     client.until("the hub has answered", |client| {
         matches!(client.model.modals.top(), Some(Modal::StopAll(StopAll::Finished(_))))
     });
-    let Some(Modal::StopAll(StopAll::Finished(Ok(stoppages)))) = client.model.modals.top() else {
+    let Some(Modal::StopAll(StopAll::Finished(Ok(stop_results)))) = client.model.modals.top() else {
         panic!("{:?}", client.model.modals)
     };
-    let left: Vec<_> = stoppages
+    let left: Vec<_> = stop_results
         .iter()
-        .filter(|stoppage| stoppage.obstacle.is_some())
-        .map(|stoppage| &*stoppage.agent)
+        .filter(|stop_result| stop_result.obstacle.is_some())
+        .map(|stop_result| &*stop_result.agent)
         .collect();
-    assert_eq!((stoppages.len(), left), (4, vec!["terminal"]));
+    assert_eq!((stop_results.len(), left), (4, vec!["terminal"]));
     for agent in ["builder", "reviewer", "migrator"] {
         client.until_status(agent, Status::Idle);
     }

@@ -9,7 +9,9 @@ use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Decision, Outcome};
-use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{
+    Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
+};
 use autopilot_protocol::room::{MessageKind, NewEvent, Record, Stamp};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::session::Session;
@@ -21,7 +23,7 @@ struct OpenMessage {
     id: String,
     kind: MessageKind,
     place: Place,
-    utterance: Utterance,
+    chat_message: ChatMessage,
 }
 
 /// One agent's conversation.
@@ -57,10 +59,10 @@ impl Journal {
         match update {
             AgentUpdate::Prompt(text) => {
                 let author = Some(Author::named("you"));
-                self.say(Utterance { author, ..Utterance::new(Voice::User, text) });
+                self.say(ChatMessage { author, ..ChatMessage::new(Voice::User, text) });
             }
-            AgentUpdate::Notice(text) => self.say(Utterance::new(Voice::System, text)),
-            AgentUpdate::Failed(text) => self.say(Utterance::new(Voice::Error, text)),
+            AgentUpdate::Notice(text) => self.say(ChatMessage::new(Voice::System, text)),
+            AgentUpdate::Failed(text) => self.say(ChatMessage::new(Voice::Error, text)),
             AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),
             AgentUpdate::TextEnd => self.end_message(),
             AgentUpdate::Call(call) => self.add_call(*call),
@@ -99,8 +101,8 @@ impl Journal {
         self.ops.push(ThreadOp::RoomState(RoomState::of_agent(&self.agent, agent)));
     }
 
-    fn say(&mut self, utterance: Utterance) {
-        self.ops.push(ThreadOp::Say(Place(self.seq, 0), Utterance { at: Some(self.at), ..utterance }));
+    fn say(&mut self, chat_message: ChatMessage) {
+        self.ops.push(ThreadOp::Say(Place(self.seq, 0), ChatMessage { at: Some(self.at), ..chat_message }));
     }
 
     fn add_event(&mut self, event: NewEvent) {
@@ -122,16 +124,18 @@ impl Journal {
         }
         let message = self.message.get_or_insert_with(|| {
             let author = Some(Author::named(&self.agent));
-            let utterance = Utterance { author, at: Some(self.at), ..Utterance::new(kind.voice(), "") };
-            OpenMessage { id, kind, place: Place(self.seq, 0), utterance }
+            let chat_message =
+                ChatMessage { author, at: Some(self.at), ..ChatMessage::new(kind.voice(), "") };
+            OpenMessage { id, kind, place: Place(self.seq, 0), chat_message }
         });
-        message.utterance.text.push_str(text);
+        message.chat_message.text.push_str(text);
     }
 
     fn end_message(&mut self) {
-        if let Some(message) = self.message.take().filter(|message| !message.utterance.text.trim().is_empty())
+        if let Some(message) =
+            self.message.take().filter(|message| !message.chat_message.text.trim().is_empty())
         {
-            self.ops.push(ThreadOp::Say(message.place, message.utterance));
+            self.ops.push(ThreadOp::Say(message.place, message.chat_message));
         }
     }
 

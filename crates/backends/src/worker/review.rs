@@ -7,7 +7,9 @@ use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, Waiting};
 use autopilot_protocol::arguments::{DESCRIPTION, shorten_lines};
-use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{
+    Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
+};
 use autopilot_protocol::room::{Message, Record};
 use autopilot_text::redact::redact;
 use serde_json::{Value, json};
@@ -107,7 +109,7 @@ impl Reviews {
         let feedback = feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default();
         let words = format!("{status}{by}{feedback}");
         let remark = |subject| {
-            ThreadOp::Say(Place(seq, u64::MAX), Utterance::new(Voice::System, format!("{subject} {words}")))
+            ThreadOp::Say(Place(seq, u64::MAX), ChatMessage::new(Voice::System, format!("{subject} {words}")))
         };
         let (state, result, error) = match (kind, status.as_str()) {
             (Kind::Plan, _) => return Some(remark("Plan")),

@@ -8,7 +8,7 @@ use autopilot_app::samples::{self, RICH_REPLY, START, in_room, room_id};
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::client::{Connection, Reply, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
-use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{CallReport, CallState, ChatMessage, Place, ThreadOp, Voice};
 use autopilot_protocol::room::{Page, Record};
 use serde_json::json;
 use web_time::Instant;
@@ -157,7 +157,7 @@ impl Ours {
 }
 
 fn reply(slot: u64, text: String) -> ThreadOp {
-    ThreadOp::Say(Place(slot, 0), Utterance::new(Voice::Assistant, text))
+    ThreadOp::Say(Place(slot, 0), ChatMessage::new(Voice::Assistant, text))
 }
 
 impl Side for Ours {

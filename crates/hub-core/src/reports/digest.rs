@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::digest::{Account, ChangedFile, Digest, Edit, Run, Since};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Edit, Run, Since};
 use autopilot_protocol::op::{CallState, Diff};
 use autopilot_protocol::room_state::{RoomState, known};
 
@@ -55,7 +55,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
         let last_test = calls.iter().rfind(|call| is_test_run(call));
         let waits = waits(calls, since.unwrap_or_default(), now);
         let tally = tables::spending::after(db, agent, since_seq)?;
-        let account = Account {
+        let account = AgentDigest {
             agent: String::new(),
             call_count: calls.len() as u64,
             first_call: calls.first().map(|call| call.summary.seq),
@@ -70,8 +70,8 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
             waiting_calls: longest_first(waits),
             spent: tally.map(|tally| usage::estimate(db, agent, tally)).transpose()?,
         };
-        if account != Account::default() {
-            agents.push(Account { agent: agent.name.clone(), ..account });
+        if account != AgentDigest::default() {
+            agents.push(AgentDigest { agent: agent.name.clone(), ..account });
         }
     }
     let room = tables::rooms::get(db, room)?;

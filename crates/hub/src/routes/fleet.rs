@@ -4,7 +4,7 @@ use autopilot_hub_core::{Caller, fleet, reports, rooms, steering};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
-use autopilot_protocol::fleet::{CallSummaries, Spending, Stoppage, When};
+use autopilot_protocol::fleet::{CallSummaries, Spending, StopResult, When};
 use autopilot_protocol::room::{Invalid, Page};
 use axum::Json;
 use axum::extract::{Path, State};
@@ -87,14 +87,14 @@ pub(super) async fn set_budget(
     Ok(StatusCode::NO_CONTENT)
 }
 
-pub(super) async fn stop_all(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Stoppage>> {
+pub(super) async fn stop_all(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<StopResult>> {
     caller.require(Role::Operator)?;
-    let stoppages = hub.store.write(move |tx| {
-        let mut stoppages = Vec::new();
+    let stop_results = hub.store.write(move |tx| {
+        let mut stop_results = Vec::new();
         for room in rooms::visible(tx.db, &caller)? {
-            stoppages.extend(steering::stop_all(tx, room, Timestamp::now())?);
+            stop_results.extend(steering::stop_all(tx, room, Timestamp::now())?);
         }
-        Ok(stoppages)
+        Ok(stop_results)
     });
-    Ok(Json(stoppages.await?))
+    Ok(Json(stop_results.await?))
 }

@@ -29,7 +29,7 @@ pub struct Form {
     /// Whether it has been sent. Only the backend's word changes the card, as another screen may be first.
     pub is_sending: bool,
     /// Why the last try did not count.
-    pub trouble: Option<String>,
+    pub error: Option<String>,
 }
 
 impl Form {
@@ -62,7 +62,7 @@ impl Form {
             }
             FormMessage::Choose(choice) => {
                 self.is_sending = true;
-                self.trouble = None;
+                self.error = None;
                 return Some(Verdict { choice, ..self.verdict.clone() });
             }
         }

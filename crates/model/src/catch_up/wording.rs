@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::arguments;
-use autopilot_protocol::digest::{Account, ChangedFile, Run};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Run};
 use autopilot_protocol::op::CallState;
 use autopilot_text::plain::first_characters;
 
@@ -41,7 +41,7 @@ pub(super) fn one_line(text: &str) -> String {
     arguments::one_line(start) + if start.len() < text.len() { "…" } else { "" }
 }
 
-pub(super) fn totals(account: &Account) -> String {
+pub(super) fn totals(account: &AgentDigest) -> String {
     let calls = words::count(account.call_count, "call");
     match account.spent {
         Some(spent) => format!("{calls}, {} tokens, {}", words::compact(spent.tokens()), words::cost(spent)),
@@ -50,7 +50,7 @@ pub(super) fn totals(account: &Account) -> String {
 }
 
 /// The gravest first.
-pub(super) fn facts(account: &Account) -> Vec<Fact> {
+pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
     let fact =
         |topic, words: &str, call| Fact { topic, words: words.to_owned(), code: None, detail: None, call };
     let of_run = |topic, words: &str, run: &Run| Fact {

@@ -4,7 +4,7 @@ use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::FleetRequest;
-use autopilot_protocol::fleet::Stoppage;
+use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::room_state::Status;
 
@@ -37,14 +37,15 @@ impl StopAll {
     }
 
     /// The hub's answer, and after it the busy agents of other backends, which the hub cannot reach.
-    pub(crate) fn finished(result: ApiResult<Vec<Stoppage>>, stores: &Stores, now: Timestamp) -> Self {
-        let local = |Stoppage { room_id, agent, obstacle }| StopOutcome {
+    pub(crate) fn finished(result: ApiResult<Vec<StopResult>>, stores: &Stores, now: Timestamp) -> Self {
+        let local = |StopResult { room_id, agent, obstacle }| StopOutcome {
             room: RoomId::local(&room_id),
             agent,
             obstacle,
         };
         Self::Finished(
-            result.map(|stoppages| stoppages.into_iter().map(local).chain(remote(stores, now)).collect()),
+            result
+                .map(|stop_results| stop_results.into_iter().map(local).chain(remote(stores, now)).collect()),
         )
     }
 }

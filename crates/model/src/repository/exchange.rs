@@ -2,7 +2,9 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::inquiry::{Check, CheckState, Inquiry, InquiryEvent, Manifest, Match};
-use autopilot_protocol::op::{CallReport, CallState, CallUpdate, LogLine, Place, ThreadOp, Utterance, Voice};
+use autopilot_protocol::op::{
+    CallReport, CallState, CallUpdate, ChatMessage, LogLine, Place, ThreadOp, Voice,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -190,7 +192,7 @@ impl Exchange {
     fn say(&self, overlay: &mut Overlay, slot: u64, voice: Voice, text: String) {
         overlay.conversation.apply(ThreadOp::Say(
             Place(FIRST_QUESTION_GROUP + self.number, slot),
-            Utterance::new(voice, text),
+            ChatMessage::new(voice, text),
         ));
     }
 

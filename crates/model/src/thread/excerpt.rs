@@ -70,9 +70,9 @@ impl Cut<'_> {
     }
 
     fn message(&self, said: &Said) -> String {
-        let source = &said.utterance.text;
+        let source = &said.chat_message.text;
         let blocks: Vec<_> = said.document().blocks().collect();
-        let is_markdown = !matches!(said.utterance.voice, Voice::System | Voice::Error);
+        let is_markdown = !matches!(said.chat_message.voice, Voice::System | Voice::Error);
         let mut text = String::new();
         let mut gap = "";
         let mut rows = 0..0;

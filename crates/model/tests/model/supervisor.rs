@@ -13,7 +13,7 @@ fn outline(events: &[(&str, Value)]) -> Vec<String> {
         conversation.extend([ops.clone(), ops].concat());
     }
     let entries = conversation.thread.entries().iter().map(|entry| match &entry.body {
-        Body::Said(said) => said.utterance.text.clone(),
+        Body::Said(said) => said.chat_message.text.clone(),
         Body::Call(call) => format!(
             "{} {}{}",
             call.id,

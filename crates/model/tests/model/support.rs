@@ -79,7 +79,7 @@ impl Client {
     pub(crate) fn texts_in(&self, id: &ConversationId) -> Vec<(&str, Delivery)> {
         let conversation = self.model.stores.rooms.conversation(id).expect("the conversation is open");
         let texts = conversation.thread.entries().iter().filter_map(|entry| match &entry.body {
-            Body::Said(said) => Some((said.utterance.text.as_str(), said.delivery)),
+            Body::Said(said) => Some((said.chat_message.text.as_str(), said.delivery)),
             Body::Call(_) => None,
         });
         texts.collect()

@@ -4,7 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{FleetReply, FleetRequest};
 use autopilot_protocol::digest::{Digest, Since};
-use autopilot_protocol::fleet::{CallSummaries, Spending, Stoppage, When};
+use autopilot_protocol::fleet::{CallSummaries, Spending, StopResult, When};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::room::Page;
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
@@ -76,7 +76,7 @@ impl RequestContext {
         Ok(())
     }
 
-    async fn stop_all(&self) -> ApiResult<Vec<Stoppage>> {
+    async fn stop_all(&self) -> ApiResult<Vec<StopResult>> {
         Ok(self.hub.json(self.hub.request(Method::POST, &["fleet", "stop"])).await?)
     }
 

@@ -26,7 +26,7 @@ pub(super) struct MessageRow<'a> {
 impl<'a> MessageRow<'a> {
     pub(super) fn new(said: &'a Said, key: EntryKey, row: usize) -> Self {
         let document = said.document();
-        let voice = said.utterance.voice;
+        let voice = said.chat_message.voice;
         Self {
             key,
             block: document.block(row).map(|(block, hash)| Prehashed(block, hash)),

@@ -128,7 +128,7 @@ fn gap(previous: Option<&Entry>, entry: &Entry, has_byline: bool) -> f32 {
 
 /// `None` for a card.
 fn voice(entry: &Entry) -> Option<Voice> {
-    if let Body::Said(said) = &entry.body { Some(said.utterance.voice) } else { None }
+    if let Body::Said(said) = &entry.body { Some(said.chat_message.voice) } else { None }
 }
 
 fn is_person(entry: &Entry) -> bool {
@@ -136,7 +136,7 @@ fn is_person(entry: &Entry) -> bool {
 }
 
 fn recipient(entry: &Entry) -> Option<&str> {
-    if let Body::Said(said) = &entry.body { said.utterance.to.as_deref() } else { None }
+    if let Body::Said(said) = &entry.body { said.chat_message.to.as_deref() } else { None }
 }
 
 fn delivery(entry: &Entry, state: &RoomState) -> Delivery {

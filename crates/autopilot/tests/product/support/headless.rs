@@ -124,7 +124,7 @@ impl Headless {
     pub(crate) fn outline(&self) -> Vec<String> {
         let entries = self.open_conversation().into_iter().flat_map(|open| open.thread.entries());
         let line = |body: &Body| match body {
-            Body::Said(said) => said.utterance.text.clone(),
+            Body::Said(said) => said.chat_message.text.clone(),
             Body::Call(call) => format!("{} {}", call.name(), call.state().describe()),
         };
         entries

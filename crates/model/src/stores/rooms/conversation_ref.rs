@@ -60,7 +60,7 @@ impl<'a> ConversationRef<'a> {
 
     /// Whether nothing has been sent to an agent here yet.
     pub(crate) fn awaits_first_prompt(self) -> bool {
-        let is_prompt = |body: &Body| matches!(body, Body::Said(said) if said.utterance.to.is_some());
+        let is_prompt = |body: &Body| matches!(body, Body::Said(said) if said.chat_message.to.is_some());
         let has_prompt = self.thread.entries().iter().any(|entry| is_prompt(&entry.body));
         !has_prompt && self.session().is_none_or(|(_, session)| session.taken_seq == 0)
     }

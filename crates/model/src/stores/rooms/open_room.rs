@@ -289,7 +289,7 @@ impl OpenRoom {
                 for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
                 {
                     call.form.is_sending = false;
-                    call.form.trouble = Some(error.message.clone());
+                    call.form.error = Some(error.message.clone());
                 }
             }
             RoomEvent::Refused(error) => self.refusal = Some(error),

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Request;
 use autopilot_protocol::ids::RoomId;
-use autopilot_protocol::op::{Author, Utterance, Voice};
+use autopilot_protocol::op::{Author, ChatMessage, Voice};
 use autopilot_protocol::room::{NewMessage, SenderType};
 use serde::{Deserialize, Serialize};
 
@@ -131,12 +131,12 @@ impl Outbox {
             outgoing.room == id.room && (id.agent.is_none() || id.agent == outgoing.to)
         };
         for outgoing in self.queue.iter().filter(belongs) {
-            let utterance = Utterance {
+            let chat_message = ChatMessage {
                 author: Some(Author::named(&outgoing.sender)),
                 to: outgoing.to.clone(),
-                ..Utterance::new(Voice::User, &outgoing.content)
+                ..ChatMessage::new(Voice::User, &outgoing.content)
             };
-            thread.say(outgoing.entry_key(), utterance, delivery);
+            thread.say(outgoing.entry_key(), chat_message, delivery);
         }
     }
 
