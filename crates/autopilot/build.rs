@@ -31,7 +31,7 @@ enum Mode {
     Default,
     /// The same, but a failure is an error.
     Require,
-    /// One module with no link-time optimisation, lightly packed. It builds far sooner, and is larger.
+    /// One module with no link-time optimisation, packed only with gzip. It builds far sooner, and is larger.
     Quick,
     Skip,
 }
@@ -120,37 +120,43 @@ fn compile(out: &Path, features: &str, mode: Mode) -> Result<PathBuf> {
     Ok(target_folder.join(TARGET).join(profile).join("autopilot_web.wasm"))
 }
 
-/// The paths of a file's two packed forms.
+/// The paths of a file's packed forms.
 struct Packed {
     gzipped: PathBuf,
-    brotli: PathBuf,
+    brotli: Option<PathBuf>,
 }
 
 impl Packed {
     fn new(path: &Path, out: &Path, mode: Mode) -> Result<Self> {
         let content = fs::read(path)?;
         let stem = out.join(path.file_name().context("a file has a name")?);
-        let packed =
-            Self { gzipped: stem.with_added_extension("gz"), brotli: stem.with_added_extension("br") };
-        let (level, quality) = match mode {
-            Mode::Quick => (Compression::default(), 5),
-            _ => (Compression::best(), 11),
-        };
-        let mut encoder = GzEncoder::new(File::create(&packed.gzipped)?, level);
+
+        let gzipped = stem.with_added_extension("gz");
+        let level = if mode == Mode::Quick { Compression::default() } else { Compression::best() };
+        let mut encoder = GzEncoder::new(File::create(&gzipped)?, level);
         encoder.write_all(&content)?;
         encoder.finish()?;
-        let parameters = BrotliEncoderParams { quality, lgwin: 24, ..BrotliEncoderParams::default() };
-        brotli::BrotliCompress(&mut content.as_slice(), &mut File::create(&packed.brotli)?, &parameters)?;
-        Ok(packed)
+        if mode == Mode::Quick {
+            return Ok(Self { gzipped, brotli: None });
+        }
+
+        let brotli = stem.with_added_extension("br");
+        let parameters = BrotliEncoderParams { quality: 11, lgwin: 24, ..BrotliEncoderParams::default() };
+        brotli::BrotliCompress(&mut content.as_slice(), &mut File::create(&brotli)?, &parameters)?;
+        Ok(Self { gzipped, brotli: Some(brotli) })
     }
 
     fn web_file(&self, name: &str) -> String {
-        let Self { gzipped, brotli } = self;
+        let gzipped = &self.gzipped;
+        let brotli = match &self.brotli {
+            Some(path) => format!("Some(include_bytes!({path:?}))"),
+            None => "None".to_owned(),
+        };
         format!(
             "autopilot_hub::WebFile {{
                 name: {name:?},
                 gzipped: include_bytes!({gzipped:?}),
-                brotli: include_bytes!({brotli:?}),
+                brotli: {brotli},
             }}"
         )
     }

@@ -18,7 +18,8 @@ const NOT_FOUND: Error = Error::NotFound("file");
 pub struct WebFile {
     pub name: &'static str,
     pub gzipped: &'static [u8],
-    pub brotli: &'static [u8],
+    /// A quick build has none.
+    pub brotli: Option<&'static [u8]>,
 }
 
 /// Where the browser client's files come from.
@@ -59,8 +60,8 @@ impl WebFile {
         let accepted = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let mut response = if is_cached {
             StatusCode::NOT_MODIFIED.into_response()
-        } else if accepted.contains("br") {
-            ([(CONTENT_ENCODING, "br")], self.brotli).into_response()
+        } else if let Some(brotli) = self.brotli.filter(|_| accepted.contains("br")) {
+            ([(CONTENT_ENCODING, "br")], brotli).into_response()
         } else if accepted.contains("gzip") {
             ([(CONTENT_ENCODING, "gzip")], self.gzipped).into_response()
         } else {
@@ -104,7 +105,7 @@ mod tests {
     use super::{WebClient, WebFile};
 
     const CLIENT: WebClient =
-        WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: b"br" }]);
+        WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: Some(b"br") }]);
 
     #[tokio::test]
     async fn a_file_is_sent_again_only_if_the_browser_has_none_of_its_tag() {
@@ -133,5 +134,12 @@ mod tests {
             assert_eq!(response.headers()[CONTENT_ENCODING], sent);
             assert_eq!(axum::body::to_bytes(response.into_body(), 16).await.unwrap(), sent);
         }
+    }
+
+    #[tokio::test]
+    async fn a_file_with_no_brotli_form_is_sent_gzipped() {
+        let client = WebClient::Embedded(&[WebFile { name: "a.js", gzipped: b"gzip", brotli: None }]);
+        let headers = HeaderMap::from_iter([(ACCEPT_ENCODING, "gzip, br".parse().unwrap())]);
+        assert_eq!(client.serve("a.js", &headers).await.unwrap().headers()[CONTENT_ENCODING], "gzip");
     }
 }
