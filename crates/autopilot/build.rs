@@ -102,8 +102,8 @@ fn build_client(out: &Path, mode: Mode) -> Result<Vec<String>> {
 fn compile(out: &Path, features: &str, mode: Mode) -> Result<PathBuf> {
     let profile = if mode == Mode::Quick { "web-quick" } else { "web" };
     // The outer build holds the lock on its own target folder. This one outlasts a change of `OUT_DIR`.
-    let release = out.ancestors().find(|folder| folder.ends_with("release"));
-    let target_folder = release.unwrap_or(out).join("web-client");
+    let outer = out.ancestors().find(|folder| folder.ends_with("release") || folder.ends_with("quick"));
+    let target_folder = outer.unwrap_or(out).join("web-client");
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--package", "autopilot-web", "--profile", profile, "--target", TARGET])
         .args(["--no-default-features", "--features", features, "--target-dir"])
