@@ -163,6 +163,8 @@ pub fn rules(bytes: &[u8]) {
         } else if is_allowed {
             assert!(line.split('/').all(|part| ![".git", ".claude", ".."].contains(&part)));
         }
-        case.propose().iter().for_each(|rule| autopilot_rules::check(rule).expect("a proposal can be saved"));
+        for rule in case.propose(&[]).unwrap_or_default() {
+            autopilot_rules::check(&rule).expect("a proposal can be saved");
+        }
     }
 }

@@ -38,4 +38,9 @@ pub enum RuleMatch {
         /// The narrowest rules that would allow the request.
         proposed: Vec<Rule>,
     },
+    /// No rule could allow the request.
+    AlwaysAsks {
+        /// What follows "because". It quotes nothing of the request.
+        cause: String,
+    },
 }

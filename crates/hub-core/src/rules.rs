@@ -23,7 +23,8 @@ pub(crate) struct RuleDecision {
     verdict: Verdict,
 }
 
-/// Matches the request in `report`, which still has its secrets. If no rule answers, it proposes some.
+/// Matches the request in `report`, which still has its secrets. If no rule answers, it proposes some, or says
+/// why there are none.
 ///
 /// Rules are the host's own, so they apply only in the rooms of the host's repositories.
 pub(crate) fn evaluate(
@@ -34,7 +35,10 @@ pub(crate) fn evaluate(
 ) -> Result<Option<RuleDecision>> {
     let Some(approval) = report.approval.as_deref_mut() else { return Ok(None) };
     approval.rules.clear();
+    approval.why_no_rule = None;
     let Some(repository) = tables::rooms::repository(tx.db, Owner::HOST, agent.room)? else {
+        let could_have_rule = approval.questions.is_empty() && !approval.is_plan();
+        approval.why_no_rule = could_have_rule.then(|| why_no_rule("rules are only for the hub's own user"));
         return Ok(None);
     };
     let tool = match &report.name {
@@ -49,16 +53,24 @@ pub(crate) fn evaluate(
     };
     match tx.host.match_rules(&request) {
         Ok(RuleMatch::Matched { effect, rules }) => return Ok(decide(approval, effect, &rules, now)),
-        Ok(RuleMatch::Unmatched { proposed }) => {
-            // A secret must not reach the file, or the card, by way of a rule.
-            if proposed.iter().all(|rule| redact(&rule.pattern) == rule.pattern) {
-                approval.rules = proposed;
-            }
+        // A secret must not reach the file, or the card, by way of a rule.
+        Ok(RuleMatch::Unmatched { proposed }) if proposed.iter().any(holds_secret) => {
+            approval.why_no_rule = Some("No rule is offered, because it would hold a secret.".to_owned());
         }
+        Ok(RuleMatch::Unmatched { proposed }) => approval.rules = proposed,
+        Ok(RuleMatch::AlwaysAsks { cause }) => approval.why_no_rule = Some(why_no_rule(&cause)),
         Err(Error::DataDir(cause)) => approval.remark = Some(format!("No rule applies, as the hub {cause}.")),
         Err(error) => return Err(error),
     }
     Ok(None)
+}
+
+fn holds_secret(rule: &Rule) -> bool {
+    redact(&rule.pattern) != rule.pattern
+}
+
+fn why_no_rule(cause: &str) -> String {
+    format!("No rule can allow this, because {cause}.")
 }
 
 fn decide(approval: &Approval, effect: Effect, rules: &[Rule], now: Timestamp) -> Option<RuleDecision> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use autopilot_net::Client;
 use autopilot_protocol::backend::Kind;
-use autopilot_protocol::rule::{Rule, RuleBook};
+use autopilot_rules::RuleSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub enum DataDirError {
     Io(PathBuf, io::Error),
     #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
     Damaged(PathBuf, serde_json::Error),
+    #[error("rule {1} in {0:?} never matches: {2}")]
+    Flagged(PathBuf, usize, String),
     #[error("cannot use the connection {0:?} in connections.json. {1}")]
     Connection(String, autopilot_net::Error),
     #[error("cannot read {0:?}, which a newer Autopilot wrote. Update this one")]
@@ -103,7 +105,7 @@ struct Connections {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Rules {
-    rules: Vec<Rule>,
+    rules: RuleSet,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -188,20 +190,23 @@ impl DataDir {
     }
 
     /// Read anew each time, so that an edit by hand holds at once.
-    pub(crate) fn rules(&self) -> Result<RuleBook, DataDirError> {
-        let Rules { rules } = self.read(RULES)?.unwrap_or_default();
-        let file = self.0.join(RULES);
-        // Leaving a mistyped deny rule out would let through what it was meant to stop.
-        for rule in &rules {
-            if let Err(problem) = autopilot_rules::check(rule) {
-                let cause = serde::de::Error::custom(format!("in {rule}, {problem}"));
-                return Err(DataDirError::Damaged(file, cause));
-            }
-        }
-        Ok(RuleBook { file: file.display().to_string(), rules })
+    pub(crate) fn rules(&self) -> Result<RuleSet, DataDirError> {
+        Ok(self.read::<Rules>(RULES)?.unwrap_or_default().rules)
     }
 
-    pub(crate) fn store_rules(&self, rules: Vec<Rule>) -> Result<(), DataDirError> {
+    pub(crate) fn rules_file(&self) -> PathBuf {
+        self.0.join(RULES)
+    }
+
+    /// Fails on the first rule that can never match, though a hub would go on with the others.
+    pub(crate) fn check_rules(&self) -> Result<(), DataDirError> {
+        match self.rules()?.flags().into_iter().next() {
+            Some(flag) => Err(DataDirError::Flagged(self.rules_file(), flag.position, flag.problem)),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn store_rules(&self, rules: RuleSet) -> Result<(), DataDirError> {
         self.write(RULES, Rules { rules })
     }
 

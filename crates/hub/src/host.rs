@@ -3,7 +3,7 @@
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Host, PermissionRequest, Result, RuleMatch, rules};
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
-use autopilot_rules::{Case, check, is_same_repository};
+use autopilot_rules::{Case, Obstacle, RuleSet, check, holds_in};
 
 use crate::data_dir::DataDir;
 
@@ -17,33 +17,39 @@ impl NativeHost {
         Self { data_dir }
     }
 
+    pub(crate) fn rule_book(&self) -> Result<RuleBook> {
+        Ok(self.book_of(&self.data_dir.rules()?))
+    }
+
     /// Call this only on the writer thread, so that two changes of the file never cross.
     pub(crate) fn change_rules(&self, added: &[Rule], removed: &[Rule]) -> Result<RuleBook> {
         added.iter().try_for_each(check)?;
-        let mut book = self.data_dir.rules()?;
-        book.rules.retain(|rule| !removed.contains(rule));
-        for rule in added {
-            if !book.rules.contains(rule) {
-                book.rules.push(rule.clone());
-            }
-        }
-        self.data_dir.store_rules(book.rules.clone())?;
+        let mut rules = self.data_dir.rules()?;
+        removed.iter().for_each(|rule| rules.remove(rule));
+        added.iter().for_each(|rule| rules.add(rule));
+        let book = self.book_of(&rules);
+        self.data_dir.store_rules(rules)?;
         Ok(book)
     }
 
     /// What adding `new` to the saved rules would have changed for past requests.
     pub(crate) fn preview_rules(&self, db: &dyn Database, new: &[Rule]) -> Result<Preview> {
-        let mut all = self.data_dir.rules()?.rules;
+        let mut all = self.data_dir.rules()?;
         new.iter().try_for_each(check)?;
-        all.extend_from_slice(new);
+        new.iter().for_each(|rule| all.add(rule));
         rules::preview(
             db,
-            |repository| new.iter().any(|rule| is_same_repository(&rule.repository, repository)),
+            |repository| new.iter().any(|rule| holds_in(rule, repository)),
             |request| {
-                let (effect, used) = self.case(request).judge(&all)?;
+                let (effect, used) = all.judge(&self.case(request))?;
                 used.iter().any(|rule| new.contains(rule)).then_some(effect)
             },
         )
+    }
+
+    fn book_of(&self, rules: &RuleSet) -> RuleBook {
+        let file = self.data_dir.rules_file().display().to_string();
+        RuleBook { file, rules: rules.rules().to_vec(), flagged: rules.flags() }
     }
 
     fn case<'a>(&'a self, request: &PermissionRequest<'a>) -> Case<'a> {
@@ -58,11 +64,16 @@ impl Host for NativeHost {
     }
 
     fn match_rules(&self, request: &PermissionRequest) -> Result<RuleMatch> {
-        let book = self.data_dir.rules()?;
+        let rules = self.data_dir.rules()?;
         let case = self.case(request);
-        Ok(match case.judge(&book.rules) {
-            Some((effect, used)) => RuleMatch::Matched { effect, rules: used.into_iter().cloned().collect() },
-            None => RuleMatch::Unmatched { proposed: case.propose() },
+        if let Some((effect, used)) = rules.judge(&case) {
+            return Ok(RuleMatch::Matched { effect, rules: used.into_iter().cloned().collect() });
+        }
+        Ok(match rules.propose(&case) {
+            Ok(proposed) => RuleMatch::Unmatched { proposed },
+            // Nobody expects a rule for a question or a plan.
+            Err(Obstacle::ForAPerson) => RuleMatch::Unmatched { proposed: Vec::new() },
+            Err(obstacle) => RuleMatch::AlwaysAsks { cause: obstacle.to_string() },
         })
     }
 

@@ -161,9 +161,9 @@ impl Drop for Hub {
 pub fn check_files(data_dir: &DataDir) -> Result<(), StartError> {
     data_dir.settings()?;
     data_dir.keys()?;
-    data_dir.rules()?;
     let path = data_dir.database()?;
     store::inspect(&path).map_err(|error| StartError::database(&path, &error))?;
+    data_dir.check_rules()?;
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 //! are, and nothing can be read through it that the call was not given.
 
 mod infer;
+pub mod names;
 
 use std::borrow::Cow;
 

@@ -37,6 +37,9 @@ pub struct Approval {
     /// The narrowest rules that would allow it, if any would. Only the hub says this.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+    /// Why no rule would, as a sentence. Only the hub says this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_no_rule: Option<String>,
 }
 
 impl Approval {

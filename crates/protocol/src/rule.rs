@@ -41,6 +41,20 @@ pub struct RuleBook {
     pub file: String,
     /// In its order.
     pub rules: Vec<Rule>,
+    /// The entries of the file that can never match.
+    #[serde(default)]
+    pub flagged: Vec<Flag>,
+}
+
+/// What is wrong with one entry of the rules' file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Flag {
+    /// The entry's place in the file, counted from 1.
+    pub position: usize,
+    /// The same as in [`RuleBook::rules`]. It is absent if the entry does not read as a rule.
+    pub rule: Option<Rule>,
+    /// The cause and the remedy, as the rest of a sentence.
+    pub problem: String,
 }
 
 /// The reply of `POST /api/rules/preview`: what some rules would have done to past requests.

@@ -1,6 +1,10 @@
 //! What rules allow, on a real folder with real links.
 #![cfg(unix)]
 
+mod always_asks;
+mod denying;
+mod flags;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
@@ -10,7 +14,8 @@ use autopilot_protocol::approval::Approval;
 use autopilot_protocol::rule::{Effect, Rule};
 use serde_json::{Value, json};
 
-use super::{Case, check};
+use crate::shell::Script;
+use crate::{Case, Obstacle, check};
 
 struct World {
     repository: String,
@@ -25,9 +30,15 @@ impl World {
         let top = tempfile::tempdir().unwrap();
         let folder = top.path().join("my répo");
         let outside = top.path().join("outside");
-        for made in
-            [".git/worktrees/side", ".claude/worktrees/side", "src/deep", "state/autopilot", "../outside"]
-        {
+        for made in [
+            ".git/worktrees/side",
+            ".claude/worktrees/side",
+            "src/deep",
+            "state/autopilot",
+            "../outside",
+            "migrations",
+            "vendor/lib/.git",
+        ] {
             fs::create_dir_all(folder.join(made)).unwrap();
         }
         let links = [
@@ -36,7 +47,10 @@ impl World {
             ("src/deep/up", folder.join(".git")),
             ("src/dangling", outside.join("new")),
             ("alias", folder.join("src")),
+            ("notes.txt", outside.join("n.txt")),
         ];
+        fs::write(outside.join("n.txt"), "").unwrap();
+        fs::write(folder.join("migrations/1.sql"), "").unwrap();
         links.iter().for_each(|(link, target)| symlink(target, folder.join(link)).unwrap());
         fs::write(folder.join(".claude/worktrees/side/.git"), "gitdir: ../../../.git/worktrees/side\n")
             .unwrap();
@@ -82,7 +96,7 @@ impl World {
 
     fn proposed(&self, command: &str) -> Vec<String> {
         self.with_case("Bash", json!({"command": command}), |case| {
-            case.propose().into_iter().map(|rule| rule.pattern).collect()
+            case.propose(&[]).unwrap_or_default().into_iter().map(|rule| rule.pattern).collect()
         })
     }
 }
@@ -313,8 +327,8 @@ fn bash_agrees_about_every_allowed_line() {
             .current_dir(&world.folder)
             .output()
             .unwrap();
-        let expected: String =
-            super::Script::parse(&line).commands.concat().iter().map(|word| format!("{word}\0")).collect();
+        let words = Script::parse(&line).commands.into_iter().flat_map(|command| command.words);
+        let expected: String = words.map(|word| format!("{word}\0")).collect();
         assert_eq!((String::from_utf8(ran.stdout).unwrap(), &*ran.stderr), (expected, &[][..]), "{line:?}");
     }
     assert!(allowed > 200, "only {allowed} lines were allowed");
@@ -345,4 +359,67 @@ fn a_request_is_judged_by_its_action_whatever_its_tool_is_called() {
     assert_eq!(judge("cargo test"), Some(Effect::Allow));
     assert_eq!(judge("cargo test && rm x"), Some(Effect::Deny));
     assert_eq!(judge("cargo build"), None);
+}
+
+#[test]
+fn merging_the_output_takes_a_rule_that_says_so() {
+    let world = World::new();
+    assert_eq!(world.proposed("npm test 2>&1"), ["npm test 2>&1"]);
+    for pattern in ["npm test 2>&1", "npm * 2>&1", "npm 2>&1 *"] {
+        assert_eq!(world.run(&[pattern], "npm test 2>&1"), Some(Effect::Allow), "{pattern}");
+        assert_eq!(world.run(&[pattern], "npm test"), Some(Effect::Allow), "{pattern}");
+        for command in
+            ["npm test 2>&1 >log", "npm test 2>&1x", "npm test 2>1", "npm test 2>&1 | tail", "npm test >&1"]
+        {
+            assert_eq!(world.run(&[pattern], command), None, "{pattern}: {command}");
+        }
+    }
+    assert_eq!(world.run(&["npm test", "npm *"], "npm test 2>&1"), None);
+}
+
+#[test]
+fn a_request_that_gets_no_proposal_gets_the_reason() {
+    let mut world = World::new();
+    let obstacle = |world: &World, command: &str| {
+        let saved = [world.rule("Bash", "deny git push *")];
+        world.with_case("Bash", json!({"command": command}), |case| case.propose(&saved).unwrap_err())
+    };
+    for (command, expected) in [
+        ("npm test 2>&1 | tail", Obstacle::Pipe),
+        ("npm test > log", Obstacle::Redirect),
+        ("ls *.rs", Obstacle::Expansion),
+        ("export A=1", Obstacle::Assignment),
+        ("cat ../outside/n.txt", Obstacle::Climbs),
+        ("cat notes.txt", Obstacle::Link),
+        ("ls vendor", Obstacle::HoldsProtected),
+        ("rm .git/index", Obstacle::Protected),
+        ("git -C src push", Obstacle::MayBeDenied),
+    ] {
+        assert_eq!(obstacle(&world, command), expected, "{command}");
+    }
+    world.is_local = false;
+    assert_eq!(obstacle(&world, "ls"), Obstacle::Remote);
+}
+
+#[test]
+fn what_only_resembles_a_danger_is_still_allowed() {
+    let world = World::new();
+    let enter = format!("cd {}", shell_words::quote(&world.repository));
+    let commands = [
+        "git log main..HEAD",
+        "go test ./...",
+        "make CC=gcc",
+        "cat /etc/hosts",
+        "ls src",
+        "cd vendor",
+        &enter,
+    ];
+    for command in commands {
+        assert_eq!(world.run(&[command], command), Some(Effect::Allow), "{command}");
+        assert_eq!(check(&world.rule("Bash", command)), Ok(()));
+    }
+    let input =
+        json!({"endpoint": "/api/users", "country_code": "US", "transcript": "Done.", "code_page": 1});
+    assert_eq!(world.judge("mcp__crm__get", &["*"], input), Some(Effect::Allow));
+    assert_eq!(world.judge("Grep", &["*"], json!({"pattern": "a.*b", "path": "src"})), Some(Effect::Allow));
 }

@@ -11,7 +11,7 @@ use crate::hooks::{payload, printed, start_hook};
 use crate::support::User;
 use crate::support::agents::{Model, bash, say};
 use crate::support::headless::Headless;
-use crate::support::hub::Hub;
+use crate::support::hub::{Hub, answer};
 
 fn ask(user: &User, command: &str) -> std::process::Child {
     start_hook(
@@ -24,6 +24,10 @@ fn ask(user: &User, command: &str) -> std::process::Child {
 fn behavior(hook: std::process::Child) -> Value {
     let output: Value = serde_json::from_str(&printed(hook)).unwrap_or_default();
     output["hookSpecificOutput"]["decision"]["behavior"].clone()
+}
+
+fn change(hub: &Hub, body: &Value) -> (u16, Value) {
+    answer(hub.api.request(reqwest::Method::PATCH, "/api/rules").json(body))
 }
 
 fn preview(client: &mut Headless) -> Preview {
@@ -101,15 +105,58 @@ fn the_file_holds_as_edited_matches_real_secrets_and_allows_nothing_when_damaged
         !user.ok(&["export", hub.api.get("/api/rooms")[0]["id"].as_str().unwrap()]).contains("hunter2222")
     );
 
-    let damaged = file.replace("\"deny\"", "\"denny\"");
-    std::fs::write(user.path("data/rules.json"), &damaged).unwrap();
+    let damaged = &file[..file.len() - 1];
+    std::fs::write(user.path("data/rules.json"), damaged).unwrap();
     assert_eq!(behavior(ask(&user, "git log")), Value::Null);
-    let (status, reply) = crate::support::hub::answer(
-        hub.api.request(reqwest::Method::PATCH, "/api/rules").json(&json!({"add": [rule("allow", "ls")]})),
-    );
+    let (status, reply) = change(&hub, &json!({"add": [rule("allow", "ls")]}));
     assert_eq!(status, 500, "{reply}");
-    assert!(reply["error"].as_str().unwrap().contains("denny"), "{reply}");
+    assert!(reply["error"].as_str().unwrap().contains("rules.json"), "{reply}");
     assert_eq!(std::fs::read_to_string(user.path("data/rules.json")).unwrap(), damaged);
+}
+
+#[test]
+fn a_rule_that_never_matches_is_refused_or_flagged_and_the_others_apply() {
+    let user = User::new();
+    let shop = user.repository("shop", &[]);
+    let hub = Hub::start(&user);
+    let rule = |effect: &str, tool: &str, pattern: &str| json!({"effect": effect, "tool": tool, "pattern": pattern, "repository": shop});
+    let slip = rule("deny", "Bsh", "git push *");
+    let (status, reply) = change(&hub, &json!({"add": [slip]}));
+    assert_eq!(
+        (status, &reply["error"]),
+        (400, &json!("tool \"Bsh\" is not the name of a tool. Did you mean Bash?"))
+    );
+
+    let unread = rule("denny", "Bash", "git gc *");
+    let file = json!({"version": 1, "rules": [rule("allow", "Bash", "git *"), slip, unread]});
+    std::fs::write(user.path("data/rules.json"), file.to_string()).unwrap();
+    let answers = ["git log", "git push", "git gc"].map(|command| behavior(ask(&user, command)));
+    assert_eq!(answers, [json!("allow"), Value::Null, Value::Null]);
+    let flagged = &hub.api.get("/api/rules")["flagged"];
+    assert_eq!((&flagged[0]["rule"], &flagged[1]["position"]), (&slip, &json!(3)));
+    assert!(flagged[1]["problem"].as_str().unwrap().contains("denny"), "{flagged}");
+
+    let added = rule("deny", "Bash", "git push *");
+    assert_eq!(change(&hub, &json!({"add": [added], "remove": [slip]})).0, 200);
+    let saved: Value = serde_json::from_slice(&std::fs::read(user.path("data/rules.json")).unwrap()).unwrap();
+    assert_eq!(saved["rules"], json!([file["rules"][0], unread, added]));
+}
+
+#[test]
+fn a_request_with_no_rule_on_offer_says_why() {
+    let user = User::new();
+    user.repository("shop", &[]);
+    let hub = Hub::start(&user);
+    crate::hooks::hook(&user, "SessionStart", json!({}));
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let hook = ask(&user, "npm test 2>&1 | tail");
+    assert_eq!(
+        client.request().why_no_rule.as_deref(),
+        Some("No rule can allow this, because it has a pipe.")
+    );
+    client.answer([], ChoiceKind::Deny);
+    assert_eq!(behavior(hook), "deny");
 }
 
 #[test]

@@ -19,7 +19,7 @@ struct RuleChange {
 
 pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<RuleBook> {
     caller.require_host()?;
-    Ok(Json(hub.data_dir.rules()?))
+    Ok(Json(hub.host.rule_book()?))
 }
 
 pub(super) async fn change(State(hub): State<AppState>, caller: Caller, body: Body) -> Reply<RuleBook> {

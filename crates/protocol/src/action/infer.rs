@@ -1,7 +1,8 @@
 //! Actions for calls that come with none: older records, posts to the API, and other backends' calls.
 //!
-//! This is the only place outside an agent's own module that knows the names of tools. A new agent names its
-//! tools in its module and adds nothing here, since a change here alters the meaning of stored rules.
+//! This and [`names`](super::names) are the only places outside an agent's own module that know the names of
+//! tools. A new agent names its tools in its module and adds nothing here, since a change here alters the
+//! meaning of stored rules.
 
 use serde_json::Value;
 
