@@ -77,7 +77,8 @@ fn syntax(tool: &str) -> &'static str {
         ToolKind::Read | ToolKind::Edit => {
             "A path is within the repository. * stands for part of a name, and src/** for all in src."
         }
-        _ => "Give * for every call, or a host such as docs.rs.",
+        ToolKind::Fetch | ToolKind::Other => "Give * for every call, or a host such as docs.rs.",
+        _ => "Give * for every call.",
     }
 }
 

@@ -21,7 +21,7 @@ use crate::application::Autopilot;
 pub const RICH_REPLY: &str = include_str!("rich.md");
 
 /// Each screen's name, and what leads to it from [`room`].
-pub fn screens() -> [(&'static str, Vec<Message>); 8] {
+pub fn screens() -> [(&'static str, Vec<Message>); 9] {
     let choices = json!([
         {"id": "y", "kind": "allow_once", "label": "Yes"}, {"id": "n", "kind": "deny", "label": "No"},
     ]);
@@ -47,6 +47,7 @@ pub fn screens() -> [(&'static str, Vec<Message>); 8] {
         ("inbox", vec![Command::Show(ScreenKind::Inbox).into()]),
         ("timeline", super::fleet::timeline()),
         ("cost", super::fleet::cost()),
+        ("settings", super::rules::settings()),
     ]
 }
 

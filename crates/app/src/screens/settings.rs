@@ -2,7 +2,7 @@
 
 use autopilot_model::call::exact;
 use autopilot_model::screens::settings::{Message, SettingsScreen};
-use autopilot_protocol::rule::Rule;
+use autopilot_protocol::rule::{Flag, Rule};
 use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
 
 use crate::icon::Icon;
@@ -24,15 +24,19 @@ enum Summary<'a> {
 }
 
 pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
-    let (summary, rules): (_, &[Rule]) = match &screen.rules {
-        None => (Summary::Loading, &[]),
-        Some(Ok(book)) if book.rules.is_empty() => (Summary::Empty, &[]),
-        Some(Ok(book)) => (Summary::KeptIn(&book.file), &book.rules),
-        Some(Err(error)) => (Summary::Failed(&error.message), &[]),
+    let (summary, rules, flags): (_, &[Rule], &[Flag]) = match &screen.rules {
+        None => (Summary::Loading, &[], &[]),
+        Some(Ok(book)) if book.rules.is_empty() && book.flagged.is_empty() => (Summary::Empty, &[], &[]),
+        Some(Ok(book)) => (Summary::KeptIn(&book.file), &book.rules, &book.flagged),
+        Some(Err(error)) => (Summary::Failed(&error.message), &[], &[]),
     };
-    let rows = List::from_fn(1 + rules.len(), move |index| match index.checked_sub(1) {
+    // What is wrong comes first, so that a long list cannot hide it.
+    let is_sound = |rule: &&Rule| flags.iter().all(|flag| flag.rule.as_ref() != Some(rule));
+    let sound: Vec<_> = rules.iter().filter(is_sound).collect();
+    let rows = List::from_fn(1 + flags.len() + sound.len(), move |index| match index.checked_sub(1) {
         None => LazyRow::new((summary, cx.look), heading),
-        Some(index) => LazyRow::new((&rules[index], cx.look), rule),
+        Some(index) if index < flags.len() => LazyRow::new((&flags[index], cx.look), flagged_row),
+        Some(index) => LazyRow::new((sound[index - flags.len()], cx.look), rule_row),
     });
     Page::new("Settings").controls([spacer()]).child(list(Id::new("settings"), rows.take_keys()))
 }
@@ -60,24 +64,47 @@ fn heading((summary, look): (Summary<'_>, Look)) -> Element<'static, Message> {
     )
 }
 
-fn rule((rule, look): (&Rule, Look)) -> Element<'static, Message> {
+fn rule_row((rule, look): (&Rule, Look)) -> Element<'static, Message> {
+    let (symbol, color, _) = rule_mark(rule.effect, look.theme);
+    page_row(entry(icon(symbol, color), description(rule, look), look).key(rule).child(remove(rule, look)))
+}
+
+fn flagged_row((flag, look): (&Flag, Look)) -> Element<'static, Message> {
     let theme = look.theme;
-    let (symbol, color, verb) = rule_mark(rule.effect, theme);
-    let description = column()
+    let (about, problem) = match &flag.rule {
+        Some(rule) => (description(rule, look), format!("Never matches: its {}", flag.problem)),
+        None => (
+            column().grow().child(text(format!("Entry {} of the file", flag.position), theme.control())),
+            format!("Not a rule: {}", flag.problem),
+        ),
+    };
+    let about = about.child(text(exact::show(&problem).text, theme.metadata().color(theme.warning)));
+    let remove = flag.rule.as_ref().map(|rule| remove(rule, look));
+    page_row(entry(icon(Icon::Warning, theme.warning), about, look).key(flag).children(remove))
+}
+
+fn entry(
+    mark: Element<'static, Message>,
+    description: Element<'static, Message>,
+    look: Look,
+) -> Element<'static, Message> {
+    row()
+        .gap(space::M)
+        .padding(Edges::xy(0.0, space::S))
+        .border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline)
+        .children([mark, description])
+}
+
+fn description(rule: &Rule, Look { theme, .. }: Look) -> Element<'static, Message> {
+    let (.., verb) = rule_mark(rule.effect, theme);
+    column()
         .grow()
         .child(text(exact::show(&rule.pattern).text, theme.code()))
-        .child(text(format!("{verb} {} in {}", rule.tool, rule.repository), theme.metadata()));
-    let remove = Button::new("Remove", Message::Remove(rule.clone())).icon_only(Icon::Trash).view(look);
-    page_row(
-        row()
-            .key(rule)
-            .gap(space::M)
-            .padding(Edges::xy(0.0, space::S))
-            .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
-            .children([
-                icon(symbol, color),
-                description,
-                remove.label(format!("Remove: {verb} {rule}")).deliberate(),
-            ]),
-    )
+        .child(text(format!("{verb} {} in {}", rule.tool, rule.repository), theme.metadata()))
+}
+
+fn remove(rule: &Rule, look: Look) -> Element<'static, Message> {
+    let (.., verb) = rule_mark(rule.effect, look.theme);
+    let button = Button::new("Remove", Message::Remove(rule.clone())).icon_only(Icon::Trash).view(look);
+    button.label(format!("Remove: {verb} {rule}")).deliberate()
 }

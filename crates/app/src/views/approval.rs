@@ -164,6 +164,7 @@ impl Controls<'_> {
             .key(&approval.id)
             .gap(space::S)
             .children(others)
+            .children(approval.why_no_rule.as_ref().map(|why| text(plain(why), theme.metadata())))
             .child(row().key("answer").wrap().justify_end().gap(space::S).children(reason).child(buttons))
             .children(status)
     }

@@ -59,6 +59,19 @@ impl Team {
 }
 
 #[test]
+fn a_request_that_no_rule_can_allow_says_why() {
+    let mut team = Team::wide();
+    let why = "No rule can allow this, because it has a pipe.";
+    let approval = json!({
+        "id": "r1", "input": {"command": "make | tail"}, "why_no_rule": why,
+        "choices": [{"id": "yes", "kind": "allow_once", "label": "Yes"}],
+    });
+    team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
+    assert!(team.app.shows(why));
+    assert!(!team.app.shows("Always allow"));
+}
+
+#[test]
 fn a_request_that_appears_mid_sentence_takes_no_key() {
     let mut team = Team::wide();
     for (index, letter) in "try 1 more".chars().enumerate() {

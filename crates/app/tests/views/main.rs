@@ -12,6 +12,7 @@ mod keyboard;
 mod modals;
 mod overlay;
 mod room;
+mod settings;
 mod start;
 mod text;
 mod thread;
