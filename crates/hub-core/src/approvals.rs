@@ -55,6 +55,9 @@ pub fn decide(
         ..Decision::new(id, Outcome::of(kind, !approval.questions.is_empty()), now)
     };
     calls::settle(tx, &agent, decision.clone(), Some(verdict))?;
+    if !new_rules.is_empty() {
+        rules::answer_waiting(tx, room, now)?;
+    }
     Ok(decision)
 }
 

@@ -5,12 +5,13 @@ use autopilot_protocol::approval::{Approval, ChoiceKind, Decision, Outcome, Verd
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::rule::{Effect, Preview, Rule};
 use autopilot_protocol::session::Origin;
-use autopilot_text::redact::redact;
+use autopilot_text::redact::{holds_mask, redact};
 
 use crate::error::{Error, Result};
 use crate::host::{PermissionRequest, RuleMatch};
-use crate::ids::{AgentRef, Owner};
+use crate::ids::{AgentRef, Owner, RoomNumber};
 use crate::sql::Database;
+pub use crate::tables::approvals::rooms as rooms_with_requests;
 use crate::tables::call_index::IndexedCall;
 use crate::transaction::Transaction;
 use crate::{calls, sessions, tables};
@@ -100,6 +101,27 @@ pub(crate) fn enforce(
     let RuleDecision { decision, verdict } = decision;
     if tables::approvals::is_waiting(tx.db, agent.room, &decision.approval, seq)? {
         calls::settle(tx, agent, decision, Some(verdict))?;
+    }
+    Ok(())
+}
+
+/// Answers those of the room's waiting requests that the rules now cover.
+pub fn answer_waiting(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Result<()> {
+    let Some(repository) = tables::rooms::repository(tx.db, Owner::HOST, room)? else { return Ok(()) };
+    for (id, tool) in tables::approvals::with_tools(tx.db, room)? {
+        // Denying one request of a call withdraws its others.
+        let Some((agent, approval)) = tables::approvals::get(tx.db, room, &id)? else { continue };
+        let is_local = is_local(tx.db, &agent)?;
+        let request =
+            PermissionRequest { tool: &tool, approval: &approval, repository: &repository, is_local };
+        let RuleMatch::Matched { effect, rules } = tx.host.match_rules(&request)? else { continue };
+        // There is no telling what a mask stands for.
+        if effect == Effect::Allow && holds_mask(&approval.input.to_string()) {
+            continue;
+        }
+        if let Some(RuleDecision { decision, verdict }) = decide(&approval, effect, &rules, now) {
+            calls::settle(tx, &agent, decision, Some(verdict))?;
+        }
     }
     Ok(())
 }

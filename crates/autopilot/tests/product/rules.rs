@@ -8,10 +8,10 @@ use autopilot_protocol::rule::{Preview, Rule};
 use serde_json::{Value, json};
 
 use crate::hooks::{payload, printed, start_hook};
-use crate::support::User;
 use crate::support::agents::{Model, bash, say};
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, answer};
+use crate::support::{User, eventually};
 
 fn ask(user: &User, command: &str) -> std::process::Child {
     start_hook(
@@ -24,6 +24,10 @@ fn ask(user: &User, command: &str) -> std::process::Child {
 fn behavior(hook: std::process::Child) -> Value {
     let output: Value = serde_json::from_str(&printed(hook)).unwrap_or_default();
     output["hookSpecificOutput"]["decision"]["behavior"].clone()
+}
+
+fn rule(repository: &std::path::Path, effect: &str, tool: &str, pattern: &str) -> Value {
+    json!({"effect": effect, "tool": tool, "pattern": pattern, "repository": repository})
 }
 
 fn change(hub: &Hub, body: &Value) -> (u16, Value) {
@@ -86,14 +90,7 @@ fn the_file_holds_as_edited_matches_real_secrets_and_allows_nothing_when_damaged
     let user = User::new();
     let shop = user.repository("shop", &[]);
     let hub = Hub::start(&user);
-    let rule = |effect: &str, pattern: &str| {
-        json!({
-            "effect": effect,
-            "tool": "Bash",
-            "pattern": pattern,
-            "repository": shop,
-        })
-    };
+    let rule = |effect, pattern| rule(&shop, effect, "Bash", pattern);
     let rules =
         [rule("allow", "deploy --password=hunter2222"), rule("allow", "git *"), rule("deny", "git push *")];
     let file = format!("\u{feff}{:#}", json!({"version": 1, "rules": rules})).replace('\n', "\r\n");
@@ -119,7 +116,7 @@ fn a_rule_that_never_matches_is_refused_or_flagged_and_the_others_apply() {
     let user = User::new();
     let shop = user.repository("shop", &[]);
     let hub = Hub::start(&user);
-    let rule = |effect: &str, tool: &str, pattern: &str| json!({"effect": effect, "tool": tool, "pattern": pattern, "repository": shop});
+    let rule = |effect, tool, pattern| rule(&shop, effect, tool, pattern);
     let slip = rule("deny", "Bsh", "git push *");
     let (status, reply) = change(&hub, &json!({"add": [slip]}));
     assert_eq!(
@@ -157,6 +154,43 @@ fn a_request_with_no_rule_on_offer_says_why() {
     );
     client.answer([], ChoiceKind::Deny);
     assert_eq!(behavior(hook), "deny");
+}
+
+#[test]
+fn a_new_rule_answers_the_waiting_requests_that_it_covers() {
+    let user = User::new();
+    let shop = user.repository("shop", &[]);
+    let hub = Hub::start(&user);
+    crate::hooks::hook(&user, "SessionStart", json!({}));
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let room = || hub.api.get("/api/rooms")[0].take();
+    let waiting = || room()["waiting"].as_array().map_or(0, Vec::len);
+    let [first, second, other] =
+        [("a", "npm test 2>&1"), ("b", "npm test 2>&1"), ("c", "git push")].map(|(session, command)| {
+            let before = waiting();
+            let fields =
+                json!({"session_id": session, "tool_name": "Bash", "tool_input": {"command": command}});
+            let hook = start_hook(&user, &payload(&user, "PermissionRequest", fields));
+            eventually("it waits", || (waiting() > before).then_some(()));
+            hook
+        });
+    let rule = |effect, pattern| rule(&shop, effect, "Bash", pattern);
+
+    let listed = room();
+    let request =
+        listed["waiting"].as_array().unwrap().iter().find(|request| request["agent"] == "claude-2").unwrap();
+    let path = format!(
+        "/api/rooms/{}/approvals/{}",
+        listed["id"].as_str().unwrap(),
+        request["approval"].as_str().unwrap()
+    );
+    hub.api.post(&path, &json!({"choice": "allow", "rules": [rule("allow", "npm test 2>&1")]}));
+    assert_eq!([behavior(first), behavior(second)], ["allow", "allow"]);
+    assert_eq!(waiting(), 1);
+
+    assert_eq!(change(&hub, &json!({"add": [rule("deny", "git push *")]})).0, 200);
+    assert_eq!(behavior(other), "deny");
 }
 
 #[test]

@@ -37,6 +37,20 @@ pub(crate) fn is_waiting(db: &dyn Database, room: RoomNumber, id: &str, seq: u64
     db.exists("SELECT 1 FROM approvals WHERE room = ?1 AND id = ?2 AND seq = ?3", params![room, id, seq])
 }
 
+/// The id of each request in the room, with its tool's name. Oldest first.
+pub(crate) fn with_tools(db: &dyn Database, room: RoomNumber) -> Result<Vec<(String, String)>> {
+    db.all(
+        "SELECT id, coalesce(frame ->> '$.call.name', '') FROM approvals JOIN records USING (room, seq)
+         WHERE room = ?1 ORDER BY seq",
+        params![room],
+    )
+}
+
+/// The rooms in which a request waits.
+pub fn rooms(db: &dyn Database) -> Result<Vec<RoomNumber>> {
+    db.all("SELECT DISTINCT room FROM approvals", &[])
+}
+
 pub(crate) fn ids_of_agent(db: &dyn Database, agent: &AgentRef) -> Result<Vec<String>> {
     db.all("SELECT id FROM approvals WHERE room = ?1 AND agent = ?2", params![agent.room, agent.name])
 }

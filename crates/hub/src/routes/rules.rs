@@ -1,6 +1,7 @@
 //! The rules of the hub's own user.
 
-use autopilot_hub_core::Caller;
+use autopilot_hub_core::{Caller, rules};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
 use axum::Json;
 use axum::extract::State;
@@ -26,7 +27,14 @@ pub(super) async fn change(State(hub): State<AppState>, caller: Caller, body: Bo
     caller.require_host()?;
     let RuleChange { add, remove } = body.parse()?;
     let host = hub.host.clone();
-    Ok(Json(hub.store.write(move |_| host.change_rules(&add, &remove)).await?))
+    let has_new_rules = !add.is_empty();
+    let book = hub.store.write(move |_| host.change_rules(&add, &remove)).await?;
+    if has_new_rules {
+        for room in hub.store.read(rules::rooms_with_requests).await? {
+            hub.store.write(move |tx| rules::answer_waiting(tx, room, Timestamp::now())).await?;
+        }
+    }
+    Ok(Json(book))
 }
 
 pub(super) async fn preview(State(hub): State<AppState>, caller: Caller, body: Body) -> Reply<Preview> {
