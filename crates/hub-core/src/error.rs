@@ -22,6 +22,10 @@ pub enum Error {
     NeedsRole(Role),
     #[error("Only an operator of this hub's own user may reach its machine and its GitHub account.")]
     NotTheHost,
+    #[error(
+        "The hub runs or watches the agent {0:?}, so an agent's key cannot report for it. Use another name."
+    )]
+    ReservedName(String),
     #[error("This hub does not answer to that {0}. To reach it by another name, start it with --public-url.")]
     Foreign(&'static str),
     #[error("{0} not found")]
@@ -57,7 +61,7 @@ impl Error {
         match self {
             Self::Invalid(_) => 400,
             Self::MissingKey | Self::InvalidKey => 401,
-            Self::NeedsRole(_) | Self::NotTheHost | Self::Foreign(_) => 403,
+            Self::NeedsRole(_) | Self::NotTheHost | Self::ReservedName(_) | Self::Foreign(_) => 403,
             Self::NotFound(_) | Self::DeadLink => 404,
             Self::Conflict(_) => 409,
             Self::TooLarge => 413,

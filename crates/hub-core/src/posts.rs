@@ -1,14 +1,61 @@
 //! Messages, events and call reports that are posted to a room.
 
+use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
 use autopilot_protocol::room::{NewCall, NewEvent, NewMessage, Post, Record};
 use autopilot_protocol::tunnel::AgentCommand;
 
+use crate::caller::Caller;
 use crate::calls::Source;
 use crate::error::{Error, Result};
-use crate::ids::{AgentRef, RoomNumber};
+use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+use crate::sql::Database;
+use crate::tables::tasks::TurnState;
 use crate::transaction::Transaction;
-use crate::{call_index, calls, commands, log, tables, usage};
+use crate::{call_index, calls, commands, log, sessions, tables, usage};
+
+/// Appends what `caller` posts. Only an operator may report for an agent that has a session.
+pub fn submit(
+    tx: &mut Transaction,
+    caller: &Caller,
+    room: RoomNumber,
+    post: Post,
+    idempotency_key: Option<&str>,
+    now: Timestamp,
+) -> Result<Record> {
+    if caller.role == Role::Operator {
+        return append(tx, room, post, idempotency_key, now);
+    }
+    let turn_state = match &post {
+        Post::Message(message) => session_turn_state(tx.db, &AgentRef::new(room, &message.sender))?,
+        Post::Event(_) | Post::Call(_) => None,
+    };
+    let record = append(tx, room, post, idempotency_key, now)?;
+    // Anyone may chat under any name, but that is no sign of what a session is doing.
+    if let Some((task, state)) = turn_state {
+        tables::tasks::set_turn_state(tx.db, task, &state)?;
+    }
+    // It is checked by its effect, which only the record tells. A refusal undoes the transaction.
+    require_no_session_changed(tx.db, room, &record)?;
+    Ok(record)
+}
+
+fn session_turn_state(db: &dyn Database, agent: &AgentRef) -> Result<Option<(TaskNumber, TurnState)>> {
+    if sessions::exists(db, agent)? { tables::tasks::of_agent(db, agent) } else { Ok(None) }
+}
+
+fn require_no_session_changed(db: &dyn Database, room: RoomNumber, record: &Record) -> Result<()> {
+    let change = status::delta(record).unwrap_or_default();
+    // The id of a session's to-do starts with its agent's name and a slash.
+    let todo_owners = change.todos.keys().flat_map(|id| id.match_indices('/').map(|(end, _)| &id[..end]));
+    for name in change.agents.keys().map(String::as_str).chain(todo_owners) {
+        if sessions::exists(db, &AgentRef::new(room, name))? {
+            return Err(Error::ReservedName(name.to_owned()));
+        }
+    }
+    Ok(())
+}
 
 /// Appends `post`, or returns what an earlier post with the same key stored.
 pub fn append(

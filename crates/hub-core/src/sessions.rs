@@ -15,6 +15,11 @@ fn find(db: &dyn Database, agent: &AgentRef) -> Result<Option<Session>> {
     Ok(session.map(|session| session.value))
 }
 
+/// Whether the hub runs, tunnels or hooks the agent, or did. One that only posts has no session.
+pub(crate) fn exists(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
+    Ok(find(db, agent)?.is_some())
+}
+
 pub(crate) fn get(db: &dyn Database, agent: &AgentRef) -> Result<Session> {
     Ok(find(db, agent)?.unwrap_or_default())
 }

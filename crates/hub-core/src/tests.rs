@@ -4,6 +4,7 @@ mod actions;
 mod collisions;
 mod fixture;
 mod migrations;
+mod posts;
 mod reports;
 mod retention;
 mod strict;

@@ -14,6 +14,7 @@ mod findings;
 mod fleet;
 mod hooks;
 mod inquiries;
+mod isolation;
 mod limits;
 mod pre_commit;
 mod relay;

@@ -62,7 +62,7 @@ async fn append(
 ) -> HttpResult<Response> {
     let record = hub.store.write(move |tx| {
         let room = rooms::find(tx.db, &caller, &room_id)?;
-        posts::append(tx, room, post, idempotency_key.as_deref(), Timestamp::now())
+        posts::submit(tx, &caller, room, post, idempotency_key.as_deref(), Timestamp::now())
     });
     let reply = match record.await? {
         Record::AgentEvent { event } => Json(event).into_response(),
