@@ -4,6 +4,7 @@
 //! rows that each room keeps for itself.
 
 pub mod collisions;
+pub mod privacy;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::{CallSummaries, Expense, Spending};

@@ -37,9 +37,12 @@ pub(super) async fn snapshot(
         (None, None) => return Err(Invalid::new("at", "is required, unless there is a call").into()),
     };
     let agent = parameters.text("agent").map(str::to_owned);
-    let page =
-        hub.store.read_room(caller, id, move |db, room| reports::snapshot(db, room, when, agent.as_deref()));
-    Ok(Json(page.await?))
+    let page = hub
+        .store
+        .read_room(caller.clone(), id, move |db, room| reports::snapshot(db, room, when, agent.as_deref()));
+    let mut page = page.await?;
+    page.records.iter_mut().for_each(|record| fleet::privacy::filter_record(&caller, record));
+    Ok(Json(page))
 }
 
 pub(super) async fn report(

@@ -1,6 +1,7 @@
 //! Reading a room's messages, events and records.
 
 use autopilot_hub_core::Caller;
+use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::history::{self, EventFilter};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{AgentEvent, Page, Record};
@@ -78,10 +79,12 @@ pub(super) async fn timeline(
 ) -> Reply<Page<Box<RawValue>>> {
     let before_seq = parameters.seq("before_seq")?;
     let limit = parameters.limit(200, 1000)?;
-    let page = hub
-        .store
-        .read_room(caller, id, move |db, room| history::page(db, room, before_seq, limit, Timestamp::now()));
-    Ok(Json(page.await?))
+    let page = hub.store.read_room(caller.clone(), id, move |db, room| {
+        history::page(db, room, before_seq, limit, Timestamp::now())
+    });
+    let mut page = page.await?;
+    privacy::filter_frames(&caller, &mut page.records)?;
+    Ok(Json(page))
 }
 
 pub(super) async fn records(
@@ -92,7 +95,11 @@ pub(super) async fn records(
 ) -> Reply<Vec<Box<RawValue>>> {
     let since_seq = parameters.seq("since_seq")?.unwrap_or(0);
     let limit = parameters.limit(1000, 1000)?;
-    let records =
-        hub.store.read_room(caller, id, move |db, room| history::after(db, room, since_seq, limit)).await?;
-    Ok(Json(records.into_iter().map(|record| record.frame).collect()))
+    let records = hub
+        .store
+        .read_room(caller.clone(), id, move |db, room| history::after(db, room, since_seq, limit))
+        .await?;
+    let mut frames: Vec<_> = records.into_iter().map(|record| record.frame).collect();
+    privacy::filter_frames(&caller, &mut frames)?;
+    Ok(Json(frames))
 }

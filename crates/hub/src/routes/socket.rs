@@ -5,6 +5,7 @@
 
 use std::convert::Infallible;
 
+use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, RoomNumber, history, rooms};
 use axum::extract::{Path, State};
@@ -67,6 +68,11 @@ impl Listener {
         }
     }
 
+    async fn send(&self, frames: Vec<String>, peer: &mut Peer) -> Result<(), CloseReason> {
+        let frames = frames.into_iter().map(|frame| privacy::filter_text(&self.caller, frame));
+        peer.send(frames.collect::<Result<Vec<_>, _>>()?).await
+    }
+
     /// Sends this change and all that are already waiting.
     async fn forward(
         &mut self,
@@ -95,7 +101,7 @@ impl Listener {
             }
             change = self.changes.recv().await;
         };
-        peer.send(frames).await?;
+        self.send(frames, peer).await?;
         if is_behind { self.catch_up(peer).await } else { Ok(()) }
     }
 
@@ -106,8 +112,7 @@ impl Listener {
             let missed = self.hub.store.read_room(self.caller.clone(), self.id.clone(), read).await?;
             let Some(last) = missed.last() else { return Ok(()) };
             self.sent_seq = last.seq;
-            peer.send(missed.into_iter().map(|record| record.frame.get().to_owned()).collect::<Vec<_>>())
-                .await?;
+            self.send(missed.into_iter().map(|record| record.frame.get().to_owned()).collect(), peer).await?;
             // A long catch-up must not outlast a revocation.
             self.hub.store.reauthenticate(&self.caller).await?;
         }

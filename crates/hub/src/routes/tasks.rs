@@ -1,5 +1,6 @@
 //! Reading tasks. A key reads the tasks of the rooms that it reads.
 
+use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::tasks::{self, TaskFilter};
 use autopilot_hub_core::{Caller, Result, TaskNumber};
@@ -54,7 +55,10 @@ pub(super) async fn records(
 ) -> Reply<TaskPage<Box<RawValue>>> {
     let cursor = cursor(&parameters)?;
     let limit = parameters.limit(DEFAULT_LIMIT, MAX_LIMIT)?;
-    read_task(&hub, caller, id, move |db, task| tasks::records(db, task, cursor, limit)).await
+    let mut page =
+        read_task(&hub, caller.clone(), id, move |db, task| tasks::records(db, task, cursor, limit)).await?;
+    privacy::filter_frames(&caller, &mut page.items)?;
+    Ok(page)
 }
 
 pub(super) async fn calls(
