@@ -4,6 +4,7 @@ mod body;
 pub mod diff;
 pub mod exact;
 mod form;
+mod line_ends;
 mod output;
 mod row;
 

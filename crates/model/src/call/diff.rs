@@ -9,6 +9,7 @@ use similar::{
 };
 
 use super::exact::{self, Exact};
+use super::line_ends::{self, Lines};
 use super::row::BodyRow;
 pub use super::row::{Change, DiffLine as Line};
 use crate::code::split_lines;
@@ -26,18 +27,24 @@ pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
     for diff in diffs {
         let path = exact::show(&diff.path).text.replace('\n', "\\n");
         rows.push(BodyRow::Label(if diff.old.is_some() { path } else { format!("{path} (written whole)") }));
-        let old: Vec<_> = diff.old.as_deref().unwrap_or_default().split_inclusive('\n').collect();
-        let new: Vec<_> = diff.new.split_inclusive('\n').collect();
-        for (index, hunk) in group_diff_ops(compare_lines(&old, &new), CONTEXT_LINES).iter().enumerate() {
-            if index > 0 {
-                rows.push(BodyRow::Remark("⋯".to_owned()));
-            }
-            for op in hunk {
-                push_op(&mut rows, op, &old, &new, diff.line);
-            }
-        }
+        push_changes(&mut rows, diff);
     }
     rows
+}
+
+fn push_changes(rows: &mut Vec<BodyRow>, diff: &Diff) {
+    let (before, after) = (Lines::new(diff.old.as_deref().unwrap_or_default()), Lines::new(&diff.new));
+    let (old, new) = (before.split(), after.split());
+    let ops = compare_lines(&old, &new);
+    rows.extend(line_ends::remark(&before, &after, &ops).map(BodyRow::Remark));
+    for (index, hunk) in group_diff_ops(ops, CONTEXT_LINES).iter().enumerate() {
+        if index > 0 {
+            rows.push(BodyRow::Remark("⋯".to_owned()));
+        }
+        for op in hunk {
+            push_op(rows, op, &old, &new, diff.line);
+        }
+    }
 }
 
 fn compare_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
@@ -108,7 +115,7 @@ fn push_line(
     line: &str,
     marks: &[Range<usize>],
 ) {
-    let line = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+    let line = line.strip_suffix('\n').unwrap_or(line);
     if !marks.is_empty() && line.len() <= MARKED_LINE_BYTES {
         let (text, changed_words) = mark(line, marks);
         rows.push(BodyRow::Diff(Line { change, number, starts_line: true, text, changed_words }));
@@ -149,9 +156,17 @@ mod tests {
 
     use super::{BodyRow, Change, Line, exact, rows};
 
+    fn diff(old: &str, new: &str) -> Diff {
+        Diff { path: "a".to_owned(), old: Some(old.to_owned()), new: new.to_owned(), line: None }
+    }
+
+    fn remarks(old: &str, new: &str) -> Vec<String> {
+        let remark = |row| if let BodyRow::Remark(text) = row { Some(text) } else { None };
+        rows(&[diff(old, new)]).into_iter().filter_map(remark).collect()
+    }
+
     fn lines(old: &str, new: &str) -> Vec<Line> {
-        let diff = Diff { path: "a".to_owned(), old: Some(old.to_owned()), new: new.to_owned(), line: None };
-        let lines = rows(&[diff]).into_iter().filter_map(|row| match row {
+        let lines = rows(&[diff(old, new)]).into_iter().filter_map(|row| match row {
             BodyRow::Diff(line) => Some(line),
             _ => None,
         });
@@ -166,6 +181,24 @@ mod tests {
     fn only_the_words_that_differ_are_marked() {
         let lines = lines("let total = sum(prices);\n", "// New.\nlet total = sum(costs);\n");
         assert_eq!(lines.iter().map(marked).collect::<Vec<_>>(), [vec!["prices"], vec![], vec!["costs"]]);
+    }
+
+    #[test]
+    fn changed_line_ends_are_one_remark_and_mark_no_line() {
+        let old: String = (0..30).map(|tray| format!("tray_{tray} = {tray}\r\n")).collect();
+        let new = old.replace("\r\n", "\n").replace("= 20", "= 99");
+        let changed = lines(&old, &new).into_iter().filter(|line| line.change != Change::Kept);
+        assert_eq!(changed.map(|line| line.text.text).collect::<Vec<_>>(), ["tray_20 = 20", "tray_20 = 99"]);
+        assert_eq!(remarks(&old, &new), ["Line ends change from CRLF to LF on 30 lines."]);
+    }
+
+    #[test]
+    fn no_change_of_line_ends_goes_unsaid() {
+        assert_eq!(remarks("a\nb\n", "a\r\nb\n"), ["Line ends change from LF to CRLF on 1 line."]);
+        assert_eq!(remarks("a\n", "a\nb\r\n"), ["It adds 1 line ending in CRLF."]);
+        assert_eq!(remarks("a\n", "a"), ["The last line end is removed."]);
+        assert_eq!(remarks("a", "a\r\n"), ["A last line end is added."]);
+        assert_eq!(remarks("a\r\n", "b\r\nc\r\n"), [""; 0]);
     }
 
     #[test]
