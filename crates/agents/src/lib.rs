@@ -6,6 +6,7 @@
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod acp;
+pub mod file_changes;
 mod json;
 mod json_hooks;
 mod plan;

@@ -6,11 +6,13 @@
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod acp;
+mod files;
 mod permission_ceiling;
 mod process;
 pub mod relay;
 mod tunnel;
 
+pub use files::compare_with_files;
 pub use permission_ceiling::PermissionCeiling;
 pub use process::{CommandLine, UNDER_ACP};
 pub use tunnel::{HubChannel, Tunnel, TunnelError, TunnelEvent};

@@ -95,7 +95,7 @@ fn redact_request(approval: &mut Approval) {
     redact_json(&mut approval.input);
     let diffs = approval.diffs.iter_mut().flat_map(diff_texts);
     let labels = approval.choices.iter_mut().map(|choice| &mut choice.label);
-    for text in diffs.chain(labels).chain(&mut approval.remark) {
+    for text in diffs.chain(labels).chain(&mut approval.remark).chain(&mut approval.omissions) {
         redact_string(text);
     }
 }

@@ -124,9 +124,7 @@ pub struct DataDir(PathBuf);
 impl DataDir {
     /// Makes `path`, or else the platform's data folder, ready and private.
     pub fn open(path: Option<PathBuf>) -> Result<Self, DataDirError> {
-        let default =
-            || Some(directories::ProjectDirs::from("", "", "Autopilot")?.data_local_dir().to_owned());
-        let path = path.or_else(default).ok_or(DataDirError::Unknown)?;
+        let path = Self::locate(path).ok_or(DataDirError::Unknown)?;
         let failed = |error| DataDirError::Io(path.clone(), error);
         fs::create_dir_all(&path).map_err(failed)?;
         #[cfg(unix)]
@@ -142,6 +140,13 @@ impl DataDir {
             }
         }
         Ok(Self(path))
+    }
+
+    /// Where [`Self::open`] would look. Nothing is made.
+    pub fn locate(path: Option<PathBuf>) -> Option<PathBuf> {
+        path.or_else(|| {
+            Some(directories::ProjectDirs::from("", "", "Autopilot")?.data_local_dir().to_owned())
+        })
     }
 
     pub fn path(&self) -> &Path {

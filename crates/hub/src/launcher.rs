@@ -137,7 +137,12 @@ async fn drive(data_dir: &DataDir, launch: Launch, hub: HubChannel) -> Result<()
     match launch {
         Launch::Hub { program, folder } => {
             let (_, command) = programs::find(data_dir, Some(&program)).map_err(|error| error.to_string())?;
-            let config = acp::AgentConfig { command, folder: folder.into(), ceiling: PermissionCeiling::Any };
+            let config = acp::AgentConfig {
+                command,
+                folder: folder.into(),
+                ceiling: PermissionCeiling::Any,
+                data_folder: Some(data_dir.path().to_owned()),
+            };
             acp::drive(config, hub).await
         }
         Launch::Relay { url } => relay::drive(url, hub).await,

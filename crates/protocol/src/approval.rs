@@ -25,6 +25,9 @@ pub struct Approval {
     /// The changes to files, if it makes any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diffs: Vec<Diff>,
+    /// A sentence for each part of its effect that cannot be shown, with the cause.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub omissions: Vec<String>,
     /// Where the agent works.
     pub folder: Option<String>,
     pub choices: Vec<Choice>,

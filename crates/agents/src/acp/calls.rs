@@ -21,6 +21,7 @@ use crate::schema::{
 
 /// The name of a call that stands for a form.
 const FORM_TOOL: &str = "Question";
+const TITLE_ONLY: &str = "The agent sent only a title for this call, and not its arguments.";
 
 /// An update replaces the fields that it names and keeps the rest, so the rest is kept here.
 struct Call {
@@ -165,12 +166,14 @@ impl Calls {
         let (call, mut report) = self.merge(&call_id, update);
         call.state = Some(CallState::AwaitingApproval);
         let input = call.input.clone().unwrap_or_else(|| call.placeholder_input());
+        let has_title_only = call.input.is_none() && call.diffs.is_empty() && !request.has_questions;
         report.state = call.state;
         report.approval = Some(Box::new(Approval {
             id: id.clone(),
             action: call.action(&input),
             input,
             diffs: call.diffs.clone(),
+            omissions: Vec::from_iter(has_title_only.then(|| TITLE_ONLY.to_owned())),
             folder,
             ..approval
         }));

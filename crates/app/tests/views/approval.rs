@@ -223,3 +223,30 @@ fn a_shortcut_never_answers_even_on_the_focused_button() {
     team.app.press(Key::Enter);
     assert_eq!(team.verdicts().len(), 1);
 }
+
+#[test]
+fn what_a_request_leaves_out_is_said_above_its_buttons() {
+    let write = json!([{"path": "a.md", "old": null, "new": "TODO", "line": 1}]);
+    let edit = json!([{"path": "a.md", "old": "ten", "new": "twelve"}]);
+    for (diffs, omissions, caution) in [
+        (&write, json!([]), "what it holds now is lost"),
+        (&edit, json!([]), "The lines around this edit"),
+        (&write, json!(["a\u{202e}.md is too large."]), "a\\u{202e}.md is too large."),
+    ] {
+        let mut team = Team::wide();
+        let choices = json!([{"id": "yes", "kind": "allow_once", "label": "Yes"}]);
+        let approval =
+            json!({"id": "r", "input": {}, "diffs": diffs, "omissions": omissions, "choices": choices});
+        team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
+        assert!(team.app.bounds_of(caution).y < team.app.bounds_of("Allow once").y, "{caution}");
+    }
+}
+
+#[test]
+fn a_diff_does_not_stand_in_for_a_command_that_reads_the_same() {
+    let mut team = Team::wide();
+    let diffs = json!([{"path": "a.sh", "old": "rm -r src", "new": "rm -r src", "line": 1}]);
+    let approval = json!({"id": "r", "input": {"command": "rm -r src"}, "diffs": diffs});
+    team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
+    assert!(team.app.shows("rm -r src"));
+}

@@ -3,7 +3,9 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, AgentConfig};
 use autopilot_connector::{CommandLine, PermissionCeiling, Tunnel, TunnelEvent};
+use autopilot_hub::data_dir::DataDir;
 
+use crate::backend::path_variable;
 use crate::cli::{ConnectOptions, LoosestMode};
 use crate::output;
 use crate::signals::interrupted;
@@ -27,6 +29,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
             output::note("The tunnel dropped. The agent goes on, and nothing is lost. Reconnecting…")
         }
     };
-    let config = AgentConfig { command, folder, ceiling };
+    let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
+    let config = AgentConfig { command, folder, ceiling, data_folder };
     Ok(tunnel.run(|hub| acp::drive(config, hub), interrupted(), on_event).await?)
 }

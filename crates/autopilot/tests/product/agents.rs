@@ -49,7 +49,7 @@ fn claude_works_in_a_folder_and_only_what_is_allowed_happens() {
     client.write("Raise the price");
 
     let request = client.request();
-    assert_eq!((request.diffs[0].old.as_deref(), request.diffs[0].new.as_str()), (Some("ten"), "twelve"));
+    assert_eq!((request.diffs[0].old.as_deref(), request.diffs[0].new.as_str()), (Some("ten\n"), "twelve\n"));
     assert_eq!(
         (request.folder.as_deref(), client.session().mode.as_deref()),
         (folder.to_str(), Some("default"))

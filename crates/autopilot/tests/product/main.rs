@@ -8,6 +8,7 @@ mod ask;
 mod browser;
 mod commands;
 mod connections;
+mod effects;
 mod explore;
 mod faults;
 mod findings;

@@ -11,4 +11,6 @@ pub struct AgentConfig {
     /// The working directory, as an absolute path.
     pub folder: PathBuf,
     pub ceiling: PermissionCeiling,
+    /// Autopilot's own on this machine, whose files no request shows.
+    pub data_folder: Option<PathBuf>,
 }

@@ -22,6 +22,7 @@ use tokio::time::sleep;
 use super::config::AgentConfig;
 use super::handshake::{self, Session};
 use super::rpc::{CloseReason, Connection, Event};
+use crate::files::compare_with_files;
 use crate::tunnel::HubChannel;
 
 /// After this long a pause, the word that is held back for redaction is shown.
@@ -223,6 +224,7 @@ impl Conversation {
             call.error = Some("The request is too large to show whole, so it was refused.".to_owned());
             return;
         }
+        compare_with_files(approval, self.config.data_folder.as_deref());
         self.config.ceiling.restrict(approval);
         if let Some(request) = self.requests.get_mut(&approval.id) {
             let summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();

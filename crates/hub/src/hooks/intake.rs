@@ -5,6 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use autopilot_agents::program::HookEventKind;
+use autopilot_connector::compare_with_files;
 use autopilot_hub_core::terminals::{self, Audience, HookEvent, WorkingFolder};
 use autopilot_hub_core::{AgentRef, Error, Transaction};
 use autopilot_protocol::Timestamp;
@@ -63,7 +64,8 @@ impl Intake {
         // It has only just run a hook, so if it cannot be seen it is in a container, and not dead.
         envelope.process.take_if(|process| !process.is_running());
         let folder = self.working_folder(&envelope).await;
-        let waiting = self.store.write(move |tx| ingest(tx, &envelope, &folder, audience)).await?;
+        let data_dir = self.data_dir.clone();
+        let waiting = self.store.write(move |tx| ingest(tx, &envelope, &folder, audience, &data_dir)).await?;
         self.poll_at = self.poll_at.min(Instant::now() + POLL_INTERVAL);
         // The hook may have left.
         let _ = stored.send(waiting);
@@ -111,10 +113,11 @@ impl Intake {
             if batch.is_empty() {
                 return Ok(last_session);
             }
+            let data_dir = self.data_dir.clone();
             // All or none, since a retry would store what had failed after what came later.
             let stored = self.store.write(move |tx| {
                 for (folder, envelope) in &batch {
-                    ingest(tx, envelope, folder, Audience::Nobody)?;
+                    ingest(tx, envelope, folder, Audience::Nobody, &data_dir)?;
                 }
                 Ok(())
             });
@@ -158,6 +161,7 @@ fn ingest(
     envelope: &Envelope,
     folder: &WorkingFolder,
     audience: Audience,
+    data_dir: &DataDir,
 ) -> Result<Option<AgentRef>, Error> {
     let Some(identified) = envelope.identify() else { return Ok(None) };
     let now = Timestamp::now();
@@ -171,6 +175,14 @@ fn ingest(
     };
     let can_answer = audience != Audience::Nobody;
     terminals::ingest(tx, &event, now, |stored| {
-        Terminal::on_hook(stored, envelope, identified, event.at, can_answer)
+        let mut decoded = Terminal::on_hook(stored, envelope, identified, event.at, can_answer);
+        for update in &mut decoded.updates {
+            if let AgentUpdate::Call(call) = update
+                && let Some(approval) = call.approval.as_mut().filter(|_| audience == Audience::People)
+            {
+                compare_with_files(approval, Some(data_dir.path()));
+            }
+        }
+        decoded
     })
 }

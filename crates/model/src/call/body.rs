@@ -1,9 +1,9 @@
 //! The rows of an open card.
 
-use autopilot_protocol::action::{ArgumentRole, Invocation};
+use autopilot_protocol::action::{ArgumentRole, Invocation, ToolKind};
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::arguments::readable;
-use autopilot_protocol::op::{CallState, LogLevel};
+use autopilot_protocol::op::{CallState, Diff, LogLevel};
 use serde_json::Value;
 
 use super::row::{BodyRow, Disclosure};
@@ -18,6 +18,8 @@ const PREVIEW_DIFF_ROWS: usize = 60;
 const PREVIEW_LOG_LINES: usize = 50;
 /// A request of more lines than this says so beside its buttons, as its start may be out of sight.
 const LONG_REQUEST: usize = 12;
+/// The usual names of the two texts of an edit, which its diff has within their lines.
+const EDIT_TEXTS: [&str; 2] = ["old_string", "new_string"];
 
 impl Call {
     pub(crate) fn rows(&self, disclosure: Disclosure) -> Vec<BodyRow> {
@@ -122,27 +124,60 @@ fn request(approval: &Approval, invocation: &Invocation) -> Vec<BodyRow> {
         return (0..approval.questions.len()).map(BodyRow::Question).collect();
     }
     let mut rows = diff::rows(&approval.diffs);
-    let is_in_diff = |text: &str| {
-        let mut diffs = approval.diffs.iter();
-        diffs.any(|diff| diff.path == text || diff.new == text || diff.old.as_deref() == Some(text))
-    };
     let mut arguments: Vec<_> = match &approval.input {
         Value::Object(fields) => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
         whole => vec![("input", whole)],
     };
     arguments.sort_by_key(|(name, _)| invocation.role(name) != ArgumentRole::Command);
-    let is_alone = arguments.len() == 1;
+    // With no label, an argument under a diff would look like one more line of the file.
+    let is_alone = arguments.len() == 1 && rows.is_empty();
     for (name, value) in arguments {
-        if !value.as_str().is_some_and(is_in_diff) {
-            push_argument(&mut rows, name, value, invocation.role(name), is_alone);
+        let role = invocation.role(name);
+        let is_shown = |text| role == ArgumentRole::Other && is_in_diffs(name, text, &approval.diffs);
+        if !value.as_str().is_some_and(is_shown) {
+            push_argument(&mut rows, name, value, role, is_alone);
         }
     }
     if let Some(folder) = &approval.folder {
         rows.push(BodyRow::Argument("folder".to_owned(), exact::show(folder)));
     }
-    let cautions = caution(&rows).into_iter().chain(approval.remark.clone());
+    let cautions =
+        caution(&rows).into_iter().chain(omissions(approval, invocation)).chain(approval.remark.clone());
     rows.extend(cautions.map(BodyRow::Caution));
     rows
+}
+
+/// Whether the argument `name` would only repeat what `diffs` show.
+fn is_in_diffs(name: &str, text: &str, diffs: &[Diff]) -> bool {
+    let mut sides = diffs.iter().flat_map(|diff| diff.old.iter().chain([&diff.new]));
+    if EDIT_TEXTS.contains(&name) {
+        return sides.any(|side| side.contains(text) || side.replace("\r\n", "\n").contains(text));
+    }
+    // Of several paths, only the arguments' names say which is the source and which the target.
+    let is_only_path = !diffs.is_empty() && diffs.iter().all(|diff| diff.path == text);
+    is_only_path || sides.any(|side| side == text)
+}
+
+/// What the card cannot show. A recording, a post or an older connector says nothing of that, but its diffs tell.
+fn omissions(approval: &Approval, invocation: &Invocation) -> Vec<String> {
+    if !approval.omissions.is_empty() {
+        return approval
+            .omissions
+            .iter()
+            .map(|sentence| exact::show(sentence).text.replace('\n', "\\n"))
+            .collect();
+    }
+    let diffs = &approval.diffs;
+    let sentence = if diffs.iter().any(|diff| diff.old.is_none()) {
+        "It writes a file whole. If that file exists, what it holds now is lost, and is not shown here."
+    } else if diffs.iter().any(|diff| diff.line.is_none()) {
+        "The lines around this edit, and how often its text occurs, are not shown here."
+    } else if diffs.is_empty() && invocation.kind() == ToolKind::Edit {
+        "It changes a file and came with no diff, so only its arguments are shown."
+    } else {
+        return Vec::new();
+    };
+    vec![sentence.to_owned()]
 }
 
 fn push_argument(rows: &mut Vec<BodyRow>, name: &str, value: &Value, role: ArgumentRole, is_alone: bool) {

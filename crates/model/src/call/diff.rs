@@ -24,12 +24,23 @@ const MARKED_LINE_BYTES: usize = 400;
 
 pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
     let mut rows = Vec::new();
+    let mut last_path = None;
     for diff in diffs {
+        let is_same_file = last_path.replace(&diff.path) == Some(&diff.path);
         let path = exact::show(&diff.path).text.replace('\n', "\\n");
-        rows.push(BodyRow::Label(if diff.old.is_some() { path } else { format!("{path} (written whole)") }));
+        rows.push(match (diff.old.as_deref(), diff.line) {
+            (None, _) => BodyRow::Label(format!("{path} (written whole)")),
+            _ if is_same_file => gap(),
+            (Some(""), Some(1)) => BodyRow::Label(format!("{path} (new or empty file)")),
+            _ => BodyRow::Label(path),
+        });
         push_changes(&mut rows, diff);
     }
     rows
+}
+
+fn gap() -> BodyRow {
+    BodyRow::Remark("⋯".to_owned())
 }
 
 fn push_changes(rows: &mut Vec<BodyRow>, diff: &Diff) {
@@ -39,7 +50,7 @@ fn push_changes(rows: &mut Vec<BodyRow>, diff: &Diff) {
     rows.extend(line_ends::remark(&before, &after, &ops).map(BodyRow::Remark));
     for (index, hunk) in group_diff_ops(ops, CONTEXT_LINES).iter().enumerate() {
         if index > 0 {
-            rows.push(BodyRow::Remark("⋯".to_owned()));
+            rows.push(gap());
         }
         for op in hunk {
             push_op(rows, op, &old, &new, diff.line);
