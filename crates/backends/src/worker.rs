@@ -3,6 +3,7 @@
 //! A worker numbers only its messages. Everything else takes a slot after the message that it
 //! belongs to, and agents' status is derived from the roster, the tasks and when they last spoke.
 
+mod request_text;
 mod review;
 mod team;
 
@@ -73,6 +74,7 @@ pub struct Decoder {
 impl Decoder {
     /// Decodes a frame or a row of messages. `now` stands in where it has no time of its own.
     pub fn frame(&mut self, mut frame: Value, now: Timestamp) -> Decoded {
+        self.reviews.note_cut(&frame);
         redact_json(&mut frame);
         self.order += 1;
         let rank = rank(now, self.order);

@@ -82,6 +82,30 @@ fn a_post_whose_outcome_is_unknown_is_looked_for_before_it_is_sent_again() {
 }
 
 #[test]
+fn a_review_shows_its_fields_and_warns_that_its_hook_cut_one() {
+    in_room(NEW_ROOMS, |client, worker, room| {
+        let command = format!("{:.200}...", format!("make all {}", "target ".repeat(40)));
+        let review = json!({
+            "sender": "hook",
+            "sender_type": "agent",
+            "content": format!("**Permission request: Bash**\n\n**command:** `{command}`\n**timeout:** `5`"),
+            "permission_review_id": "long",
+        });
+        worker.push(&worker.store(room, &review).to_string());
+        let request = |client: &Headless| {
+            let mut waiting =
+                client.conversation().thread.asking().filter_map(|(_, call)| call.pending_approval());
+            waiting.find(|approval| approval.id == "long").cloned()
+        };
+        client.until("the review waits", |client| request(client).is_some());
+
+        let approval = request(client).unwrap();
+        assert_eq!(approval.input, json!({"command": command, "timeout": "5"}));
+        assert!(approval.omissions[0].contains("The rest cannot be seen"));
+    });
+}
+
+#[test]
 fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
     in_room(NEW_ROOMS, |client, worker, room| {
         let state = |client: &Headless| client.room().state.clone();

@@ -1,18 +1,21 @@
 //! Reviews are chat messages that wait for a decision. A permission review becomes a tool card;
 //! a plan or a question stays a message, and its outcome becomes a line below it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::action::Invocation;
 use autopilot_protocol::approval::{Approval, Choice, Waiting};
-use autopilot_protocol::arguments::{DESCRIPTION, shorten_lines};
+use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
 };
 use autopilot_protocol::room::{Message, Record};
 use autopilot_text::redact::redact;
 use serde_json::{Value, json};
+
+use super::request_text::{self, KEPT_LENGTH};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -51,9 +54,20 @@ pub(super) struct Reviews {
     asked: HashMap<String, (Kind, u64)>,
     /// A decision can arrive before its message.
     outcomes: HashMap<String, Outcome>,
+    /// The permission reviews of which the hook cut a value.
+    cut: HashSet<String>,
 }
 
 impl Reviews {
+    /// Takes a frame before it is masked, since a mask changes the length by which a cut is known.
+    pub(super) fn note_cut(&mut self, frame: &Value) {
+        if let Some(id) = Kind::Permission.field(frame, "id")
+            && frame["content"].as_str().is_some_and(request_text::is_cut)
+        {
+            self.cut.insert(id.to_owned());
+        }
+    }
+
     pub(super) fn pending(&self) -> Vec<String> {
         let waiting = self
             .asked
@@ -78,7 +92,9 @@ impl Reviews {
             self.outcomes.entry(id.to_owned()).or_insert(outcome);
         }
         let asking = match kind {
-            Kind::Permission => vec![request_card(id, kind.field(frame, "tool_name"), &message, order)],
+            Kind::Permission => {
+                vec![request_card(id, kind.field(frame, "tool_name"), &message, self.cut.contains(id), order)]
+            }
             Kind::Plan | Kind::Question => thread::ops(&Record::Message(message), false),
         };
         asking.into_iter().chain(self.outcome(id, order, at)).collect()
@@ -127,7 +143,13 @@ impl Reviews {
 pub(super) fn waiting(row: &Value) -> Option<Waiting> {
     let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
     let message: Message = serde_json::from_value(row.clone()).ok()?;
-    let summary = shorten_lines(&redact(&message.content.replace(['*', '`'], "")));
+    let content = redact(&message.content);
+    let summary = match (kind, request_text::parse(&content)) {
+        (Kind::Permission, (Some(tool), input)) => {
+            shorten_lines(&format!("{tool} {}", Invocation::new(tool, None, &input).preview()))
+        }
+        _ => shorten_lines(&content.replace("**", "")),
+    };
     Some(Waiting {
         seq: message.seq,
         approval: Some(id.to_owned()),
@@ -139,14 +161,18 @@ pub(super) fn waiting(row: &Value) -> Option<Waiting> {
 }
 
 /// The message's Markdown is the only description of the request. Only history names the tool.
-fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> ThreadOp {
-    let (heading, rest) = message.content.split_once('\n').unwrap_or((&message.content, ""));
-    let named = heading.trim_matches(['*', ' ']).strip_prefix("Permission request: ");
-    let body = if named.is_some() { rest } else { &message.content };
-    let input = json!({DESCRIPTION: unquoted(body.trim())});
+fn request_card(id: &str, tool: Option<&str>, message: &Message, is_cut: bool, order: u64) -> ThreadOp {
+    let (named, input) = request_text::parse(&message.content);
+    let omission = is_cut.then(|| {
+        format!(
+            "The worker's hook cut this request after {KEPT_LENGTH} characters, where it shows \"...\". \
+             The rest cannot be seen here, and would be allowed too."
+        )
+    });
     let approval = Approval {
         id: id.to_owned(),
         input: input.clone(),
+        omissions: Vec::from_iter(omission),
         choices: vec![Choice::allow(), Choice::deny()],
         ..Approval::default()
     };
@@ -163,26 +189,4 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
         Place(message.seq, 0),
         Box::new(CallUpdate { order, at, author: Some(Author::named(&message.sender)), report }),
     )
-}
-
-/// Without the fence or backticks around all of it. Nothing inside is dropped, as that is what gets approved.
-fn unquoted(markdown: &str) -> &str {
-    let fenced = || {
-        let (language, code) = markdown.strip_prefix("```")?.strip_suffix("\n```")?.split_once('\n')?;
-        language.chars().all(char::is_alphanumeric).then_some(code)
-    };
-    let inline = || markdown.strip_prefix('`')?.strip_suffix('`').filter(|code| !code.contains('`'));
-    fenced().or_else(inline).unwrap_or(markdown)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::unquoted;
-
-    #[test]
-    fn a_request_loses_only_the_quoting_around_it() {
-        assert_eq!(unquoted("`CHANGELOG.md`"), "CHANGELOG.md");
-        assert_eq!(unquoted("```sh\nls\n```date\n```\n```"), "ls\n```date\n```");
-        assert_eq!(unquoted("`a` then `b`"), "`a` then `b`");
-    }
 }
