@@ -30,6 +30,9 @@ pub fn decide(
     let Some(choice) = approval.choices.iter().find(|choice| choice.id == verdict.choice) else {
         return Err(Invalid::new("choice", "must be the id of one of the request's choices").into());
     };
+    if choice.kind != ChoiceKind::Deny && answers_nothing(&approval, &verdict) {
+        return Err(Invalid::new("answers", "must answer a question, unless the choice denies").into());
+    }
     redact_string(&mut verdict.reason);
     for answer in verdict.answers.values_mut() {
         redact_string(&mut answer.text);
@@ -59,6 +62,13 @@ pub fn decide(
         rules::answer_waiting(tx, room, now)?;
     }
     Ok(decision)
+}
+
+/// A program may leave some questions blank, but an agent can do nothing with no answer at all.
+fn answers_nothing(approval: &Approval, verdict: &Verdict) -> bool {
+    let mut answers = approval.questions.iter().filter_map(|question| verdict.answers.get(&question.id));
+    answers.all(|answer| answer.is_blank())
+        && approval.questions.iter().any(|question| question.is_unanswered(verdict))
 }
 
 fn note(approval: &Approval, choice: &Choice, verdict: &Verdict) -> String {

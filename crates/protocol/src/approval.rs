@@ -98,6 +98,17 @@ pub struct Question {
     pub allows_several: bool,
     /// Whether the user may write their own.
     pub allows_text: bool,
+    /// Whether the agent said that it may be left blank.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_optional: bool,
+}
+
+impl Question {
+    /// Whether `verdict` leaves it blank though it asks for an answer. One with no field only asks to go on.
+    pub fn is_unanswered(&self, verdict: &Verdict) -> bool {
+        let has_field = self.allows_text || !self.options.is_empty();
+        has_field && !self.is_optional && verdict.answers.get(&self.id).is_none_or(Answer::is_blank)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -121,6 +132,10 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn is_blank(&self) -> bool {
+        self.picked.is_empty() && self.text.trim().is_empty()
+    }
+
     /// All of it on one line.
     pub fn words(&self) -> String {
         let own = Some(self.text.trim()).filter(|text| !text.is_empty());

@@ -24,6 +24,8 @@ pub(super) fn questions(request: &Value) -> Option<Vec<Question>> {
     if asked.is_empty() {
         return Some(vec![Question { text: message.to_owned(), ..Question::default() }]);
     }
+    // Agents that name no field as required still want their questions answered, or else skipped.
+    let required: Vec<_> = items(&request["requestedSchema"]["required"]).filter_map(Value::as_str).collect();
     let questions = asked.iter().map(|&(id, field)| {
         let options = options(field);
         let text = match (asked.len(), text_of(&field["description"])) {
@@ -33,7 +35,9 @@ pub(super) fn questions(request: &Value) -> Option<Vec<Question>> {
             (_, None) => text_of(&field["title"]).unwrap_or_else(|| id.clone()),
         };
         let allows_text = options.is_empty() || fields.contains_key(&format!("{id}{FREE_TEXT_SUFFIX}"));
-        Question { id: id.clone(), text, options, allows_several: field["type"] == "array", allows_text }
+        let is_optional = !required.is_empty() && !required.contains(&id.as_str());
+        let allows_several = field["type"] == "array";
+        Question { id: id.clone(), text, options, allows_several, allows_text, is_optional }
     });
     Some(questions.collect())
 }

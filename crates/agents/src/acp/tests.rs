@@ -53,3 +53,14 @@ fn a_dialect_is_chosen_by_the_agents_name_or_by_its_extensions() {
     let failure = json!({"status": "failed", "rawOutput": "Exit code 3\nno", "_meta": {"claudeCode": {}}});
     assert_eq!(update(&mut plain, failure).exit_code, Some(3));
 }
+
+#[test]
+fn a_field_of_a_form_is_optional_only_beside_one_that_is_required() {
+    let optional = |required: Value| -> Vec<bool> {
+        let schema = json!({"properties": {"name": {}, "note": {}}, "required": required});
+        let questions = super::form::questions(&json!({"requestedSchema": schema})).unwrap();
+        questions.iter().map(|question| question.is_optional).collect()
+    };
+    assert_eq!(optional(json!(["name"])), [false, true]);
+    assert_eq!(optional(Value::Null), [false, false]);
+}

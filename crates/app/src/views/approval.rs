@@ -5,13 +5,14 @@ use std::hash::{Hash, Hasher};
 use autopilot_model::ThreadMessage;
 use autopilot_model::call::{Form, FormMessage};
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
+use autopilot_protocol::arguments::shorten;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look};
-use crate::widgets::{Button, compact_field, notice, option, text_field};
+use crate::widgets::{Button, compact_field, error_notice, notice, option, text_field};
 
 const NARROWEST_REASON: f32 = 160.0;
 
@@ -90,6 +91,18 @@ impl Controls<'_> {
             .children(free_text)
     }
 
+    /// Names the first question that kept the answer from being sent.
+    fn blank_question(&self) -> Option<Element<'static, ThreadMessage>> {
+        let questions = &self.approval.questions;
+        let blank = questions.iter().find(|question| self.form.is_held_back_by(question))?;
+        let which = match questions.len() {
+            1 => "the question".to_owned(),
+            _ => format!("“{}”", shorten(&blank.text)),
+        };
+        let words = format!("Nothing was sent. Answer {which} first, or choose Skip.");
+        Some(error_notice(&words, self.look.theme.metadata(), self.look.theme))
+    }
+
     pub(super) fn choices(&self) -> Element<'static, ThreadMessage> {
         let theme = self.look.theme;
         let approval = self.approval;
@@ -160,6 +173,7 @@ impl Controls<'_> {
                 .is_sending
                 .then(|| text("Sending your answer…", theme.metadata()).role(Role::Status)),
         };
+        let status = self.blank_question().or(status);
         column()
             .key(&approval.id)
             .gap(space::S)

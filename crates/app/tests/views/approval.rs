@@ -250,3 +250,31 @@ fn a_diff_does_not_stand_in_for_a_command_that_reads_the_same() {
     team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
     assert!(team.app.shows("rm -r src"));
 }
+
+#[test]
+fn an_answer_is_sent_only_once_every_question_has_one() {
+    let mut team = Team::wide();
+    let approval = json!({
+        "id": "r",
+        "choices": [
+            {"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"},
+        ],
+        "questions": [
+            {"id": "0", "text": "Which currency?", "options": [{"value": "eur", "label": "Euro"}]},
+            {"id": "1", "text": "Which size?", "options": [{"value": "l", "label": "Large"}]},
+            {"id": "2", "text": "Anything else?", "allows_text": true, "is_optional": true},
+        ],
+    });
+    team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
+    for (question, option) in [("Which currency?", "Euro"), ("Which size?", "Large")] {
+        team.app.wait(SECOND);
+        team.app.click("Send answer");
+        assert_eq!(team.verdicts(), []);
+        assert!(team.app.shows(&format!("Nothing was sent. Answer “{question}” first")));
+        team.app.click(option);
+    }
+    assert!(!team.app.shows("Nothing was sent"));
+    team.app.wait(SECOND);
+    team.app.click("Send answer");
+    assert!(matches!(&team.verdicts()[..], [(_, verdict)] if verdict.answers.len() == 2));
+}

@@ -199,3 +199,29 @@ fn the_hub_ignores_the_action_that_a_remote_connector_states() {
     connector.report(&[json!({"call": call})]);
     assert_eq!(hub.api.get("/api/fleet/calls")["calls"][0]["preview"], "a decoy");
 }
+
+#[test]
+fn a_question_takes_an_answer_or_a_skip_and_never_a_blank() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let mut connector = Connector::start(&hub);
+    for id in ["answered", "skipped"] {
+        let approval = json!({
+            "id": id,
+            "choices": [
+                {"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"},
+            ],
+            "questions": [{"id": "0", "text": "Which currency?", "allows_text": true}],
+        });
+        connector.report(&[json!({"call": {"id": id, "state": "awaiting_approval", "approval": approval}})]);
+    }
+    let decide = |id: &str, verdict: Value| {
+        answer(hub.api.request(Method::POST, &format!("{}/approvals/{id}", connector.room)).json(&verdict)).0
+    };
+
+    for answers in [json!({}), json!({"0": {"text": " "}}), json!({"other": {"text": "Yen"}})] {
+        assert_eq!(decide("answered", json!({"choice": "yes", "answers": answers})), 400, "{answers}");
+    }
+    assert_eq!(decide("answered", json!({"choice": "yes", "answers": {"0": {"text": "Yen"}}})), 201);
+    assert_eq!(decide("skipped", json!({"choice": "no"})), 201);
+}

@@ -1,6 +1,6 @@
 //! What the user has filled in on a request's card.
 
-use autopilot_protocol::approval::{Approval, ChoiceKind, Verdict};
+use autopilot_protocol::approval::{Approval, ChoiceKind, Question, Verdict};
 use autopilot_protocol::rule::Rule;
 
 /// Something that the user did on a request's card.
@@ -30,9 +30,21 @@ pub struct Form {
     pub is_sending: bool,
     /// Why the last try did not count.
     pub error: Option<String>,
+    /// Whether they tried to send it with a question left blank.
+    was_incomplete: bool,
 }
 
 impl Form {
+    /// Whether to point out that the answer was not sent for want of this question's.
+    pub fn is_held_back_by(&self, question: &Question) -> bool {
+        self.was_incomplete && question.is_unanswered(&self.verdict)
+    }
+
+    fn is_incomplete(&self, approval: &Approval, choice: &str) -> bool {
+        let skips = approval.choices.iter().any(|known| known.id == choice && known.kind == ChoiceKind::Deny);
+        !skips && approval.questions.iter().any(|question| question.is_unanswered(&self.verdict))
+    }
+
     /// Gives the verdict if it is to be sent now.
     pub(crate) fn update(&mut self, approval: &Approval, message: FormMessage) -> Option<Verdict> {
         match message {
@@ -60,7 +72,11 @@ impl Form {
             FormMessage::Grant(choice, rules) => {
                 return Some(Verdict { rules, ..self.update(approval, FormMessage::Choose(choice))? });
             }
+            FormMessage::Choose(choice) if self.is_incomplete(approval, &choice) => {
+                self.was_incomplete = true
+            }
             FormMessage::Choose(choice) => {
+                self.was_incomplete = false;
                 self.is_sending = true;
                 self.error = None;
                 return Some(Verdict { choice, ..self.verdict.clone() });

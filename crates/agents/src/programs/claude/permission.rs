@@ -74,6 +74,7 @@ fn questions(payload: &Value) -> Vec<Question> {
             options: items(&question["options"]).filter_map(option).collect(),
             allows_several: question["multiSelect"] == true,
             allows_text: true,
+            is_optional: false,
         });
     questions.collect()
 }
