@@ -5,14 +5,16 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::room::Room;
-use autopilot_protocol::room_state::{Agent, Status, known};
+use autopilot_protocol::room_state::{Agent, Latest, ReportedError, Status, known};
 use autopilot_protocol::session::Link;
 pub use autopilot_protocol::task::Need;
 
-use crate::status;
+use crate::status::{self, Stall};
 
 /// Work that ended longer ago than this is history rather than news.
 const NEWS_LIMIT: Duration = Duration::from_secs(24 * 3600);
+/// A tunnel that drops usually comes back at once, and its agent works on meanwhile.
+const LOST_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 /// Names an item within its room for good, by the sequence number of the record that it goes back to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,12 +40,30 @@ impl Cause {
     }
 }
 
+/// How an agent went away in a turn. Nothing then says that it finished, or that it is stuck.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Absence {
+    WentOffline,
+    LostTunnel,
+}
+
+impl Absence {
+    /// In place of [`Need::describe`].
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::WentOffline => "went offline",
+            Self::LostTunnel => "lost its tunnel",
+        }
+    }
+}
+
 /// One thing that waits for the user.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Item {
     pub cause: Cause,
     pub agent: String,
     pub need: Need,
+    pub absence: Option<Absence>,
     pub summary: String,
     pub since: Timestamp,
     /// The id by which a request is answered.
@@ -61,54 +81,95 @@ pub fn of_request(waiting: &Waiting) -> Item {
         cause: Cause::Record(waiting.seq),
         agent: waiting.agent.clone(),
         need: if waiting.is_question { Need::Question } else { Need::Approval },
+        absence: None,
         summary: waiting.summary.clone(),
         since: waiting.since,
         approval: waiting.approval.clone(),
     }
 }
 
-/// What an agent needs apart from answers: it is stuck, hit an error, or finished.
+/// What an agent needs apart from answers: it is stuck, hit an error, went away or finished.
 pub fn of_agent(name: &str, agent: &Agent, now: Timestamp) -> Option<Item> {
-    let item = |cause, need, summary, since| {
-        Some(Item { cause, agent: name.to_owned(), need, summary, since, approval: None })
+    let item = |cause, need, summary, since| Item {
+        cause,
+        agent: name.to_owned(),
+        need,
+        absence: None,
+        summary,
+        since,
+        approval: None,
     };
+    let stuck = |stall: Stall| item(Cause::Stall(stall.seq), Need::Stuck, stall.reason, stall.since);
     if let Some(stall) = status::stall(agent)
         && stall.since <= now
         && status::assess(agent, now).status == Status::Stuck
     {
-        return item(Cause::Stall(stall.seq), Need::Stuck, stall.reason, stall.since);
+        return Some(stuck(stall));
+    }
+    if let Some(stall) = lost_in_turn(agent).filter(|stall| stall.since <= now) {
+        return Some(Item { absence: Some(Absence::LostTunnel), ..stuck(stall) });
     }
 
     let changed = agent.changed_at?;
-    let is_news = now.since(changed.value) < NEWS_LIMIT;
+    let if_news = |item: Item| (now.since(item.since) < NEWS_LIMIT).then_some(item);
     let session = known(&agent.session);
     if let Some(error) = &agent.error
         && let Some(message) = &error.value
     {
+        let item = item(Cause::Record(error.seq), Need::Error, message.clone(), changed.value);
         let has_ended = session.is_some_and(|session| session.link == Link::Ended);
-        if has_ended && !is_news {
-            return None;
-        }
-        return item(Cause::Record(error.seq), Need::Error, message.clone(), changed.value);
+        return if has_ended { if_news(item) } else { Some(item) };
     }
 
     let detail = known(&agent.detail).cloned().flatten();
-    match known(&agent.said)? {
+    let said = *known(&agent.said)?;
+    if said == Status::Offline
+        && let Some(Latest { seq, value: error }) = fatal_error(agent)
+    {
+        return if_news(item(Cause::Record(*seq), Need::Error, error.message.clone(), error.at));
+    }
+    match said {
         Status::Stuck => {
-            item(Cause::Record(changed.seq), Need::Stuck, detail.unwrap_or_default(), changed.value)
+            Some(item(Cause::Record(changed.seq), Need::Stuck, detail.unwrap_or_default(), changed.value))
         }
-        Status::Idle | Status::Offline if is_news => {
+        Status::Idle | Status::Offline => {
             // The work is named after its start, so that going offline afterwards is no second item.
             let start = agent.has_worked.filter(|worked| worked.value)?;
-            let summary = detail.or_else(|| session?.title.clone()).unwrap_or_default();
-            item(Cause::Record(start.seq), Need::Finished, summary, changed.value)
+            let finished = agent.finished_at.filter(|finished| finished.seq > start.seq);
+            let ended = |summary| {
+                item(Cause::Record(start.seq), Need::Finished, summary, finished.unwrap_or(changed).value)
+            };
+            if_news(if said == Status::Offline && finished.is_none() {
+                let summary = detail.unwrap_or_else(|| "Nothing says that its work was done.".to_owned());
+                Item { absence: Some(Absence::WentOffline), ..ended(summary) }
+            } else {
+                ended(detail.or_else(|| session?.title.clone()).unwrap_or_default())
+            })
         }
-        _ => None,
+        Status::Working | Status::Waiting => None,
     }
+}
+
+/// Its last error, unless it has begun or ended a turn since.
+fn fatal_error(agent: &Agent) -> Option<&Latest<ReportedError>> {
+    let last_turn =
+        agent.has_worked.map(|worked| worked.seq).max(agent.finished_at.map(|finished| finished.seq));
+    agent.last_error.as_ref().filter(|error| Some(error.seq) > last_turn)
+}
+
+/// An agent that waits for an answer has an item already.
+fn lost_in_turn(agent: &Agent) -> Option<Stall> {
+    let session = agent.session.as_ref().filter(|session| session.value.link == Link::Lost)?;
+    let last_seen = *known(&agent.last_seen)?;
+    (agent.is_in_turn() && agent.calls().awaiting_approval == 0).then(|| Stall {
+        seq: session.seq,
+        since: last_seen + LOST_LIMIT,
+        reason: format!("It was in a turn, and was last heard over {} min ago.", LOST_LIMIT.as_secs() / 60),
+    })
 }
 
 /// When the first of the room's agents that is silent now will count as stuck.
 pub fn next_stall(room: &Room, now: Timestamp) -> Option<Timestamp> {
-    let stalls = room.agents.values().filter_map(status::stall);
+    let stalls = room.agents.values().flat_map(|agent| [status::stall(agent), lost_in_turn(agent)]).flatten();
     stalls.map(|stall| stall.since).filter(|since| *since > now).min()
 }

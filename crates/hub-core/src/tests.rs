@@ -3,6 +3,7 @@
 mod actions;
 mod collisions;
 mod fixture;
+mod inbox;
 mod migrations;
 mod posts;
 mod reports;

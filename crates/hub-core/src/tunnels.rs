@@ -19,6 +19,8 @@ const IN_USE: Error = Error::Conflict(
     "Another connector is using this tunnel. End that one, or start a new agent for a tunnel of its own.",
 );
 const CLOSED: Error = Error::Conflict("The hub closed this tunnel. Choose New command in the overlay.");
+const ENDED_WITH_HUB: &str = "The agent ended with the hub. Send a message to resume it.";
+const CUT_OFF: &str = "The agent ended with the hub, in the middle of a turn. Send a message to resume it.";
 
 #[derive(Clone, Debug)]
 pub struct NewTunnel {
@@ -146,8 +148,12 @@ pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
             (Launch::User, Link::Live) => sessions::set_link(tx, &tunnel.agent, Link::Lost, now)?,
             (Launch::User, _) | (_, Link::Ended) => {}
             _ => {
-                let notice = "The agent ended with the hub. Send a message to resume it.";
-                abandon(tx, &tunnel, AgentUpdate::Notice(notice.to_owned()), now)?;
+                let reason = if is_in_turn(tx, &tunnel)? {
+                    AgentUpdate::Failed(CUT_OFF.to_owned())
+                } else {
+                    AgentUpdate::Notice(ENDED_WITH_HUB.to_owned())
+                };
+                abandon(tx, &tunnel, reason, now)?;
             }
         }
     }
@@ -156,9 +162,13 @@ pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
 
 /// Ends all that was the last process's. Prompts are kept for the next; an answer never is.
 fn close_instance(tx: &mut Transaction, tunnel: &Tunnel, now: Timestamp) -> Result<()> {
-    if tables::room_state::agent(tx.db, &tunnel.agent)?.is_some_and(|agent| agent.is_in_turn()) {
+    if is_in_turn(tx, tunnel)? {
         agents::ingest(tx, &tunnel.agent, AgentUpdate::Turn(TurnEvent::Interrupted), now)?;
     }
     tables::commands::delete_all_but_prompts(tx.db, &tunnel.id)?;
     tables::tunnels::clear_instance(tx.db, &tunnel.id)
+}
+
+fn is_in_turn(tx: &Transaction, tunnel: &Tunnel) -> Result<bool> {
+    Ok(tables::room_state::agent(tx.db, &tunnel.agent)?.is_some_and(|agent| agent.is_in_turn()))
 }

@@ -79,6 +79,13 @@ pub struct OpenCalls {
     pub awaiting_approval: u32,
 }
 
+/// An error that an agent reported.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReportedError {
+    pub message: String,
+    pub at: Timestamp,
+}
+
 /// What is known of an agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -107,6 +114,12 @@ pub struct Agent {
     /// Whether it has begun work that was not interrupted since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_worked: Fact<bool>,
+    /// When it last said that it is idle, having not been interrupted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_at: Fact<Timestamp>,
+    /// Unlike `error`, this outlasts later events, such as the one with which its process ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_error: Fact<ReportedError>,
     /// The call that it keeps failing at in this turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Fact<Option<Repeat>>,
@@ -127,6 +140,8 @@ impl Agent {
         merge_fact(&mut self.session, other.session);
         merge_fact(&mut self.changed_at, other.changed_at);
         merge_fact(&mut self.has_worked, other.has_worked);
+        merge_fact(&mut self.finished_at, other.finished_at);
+        merge_fact(&mut self.last_error, other.last_error);
         merge_fact(&mut self.repeat, other.repeat);
     }
 

@@ -56,11 +56,12 @@ impl ItemRow<'_> {
             Need::Approval => (Icon::Shield, theme.warning),
             Need::Question => (Icon::Question, theme.warning),
             Need::Stuck | Need::Error => (Icon::Warning, theme.danger),
+            Need::Finished if item.absence.is_some() => (Icon::Power, theme.muted),
             Need::Finished => (Icon::Check, theme.success),
         };
         let (age, lasts) = words::age(Timestamp(now.0).since(item.since));
         let summary = plain(&item.summary).replace('\n', " ");
-        let headline = format!("{agent} {}", need.describe());
+        let headline = format!("{agent} {}", item.describe());
         let label = format!("{headline} in {room_title}, {age}. {summary}");
         let first_line = row()
             .gap(space::S)

@@ -186,6 +186,9 @@ fn follow_ups_outlast_the_client_and_a_conversation_outlasts_the_hub() {
     eventually("the agent's command ends with the hub", || (!is_running(&pid)).then_some(()));
     hub.restart(&user);
     client.until_shown("The agent ended with the hub");
+    client.until("it is in the inbox", |client| {
+        client.model.stores.inbox.items().iter().any(|item| item.summary.contains("in the middle of a turn"))
+    });
     assert!(client.outline().contains(&"Bash cancelled".to_owned()));
     client.write("Where were we");
     client.until_shown("At the server.");

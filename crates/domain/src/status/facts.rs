@@ -1,7 +1,7 @@
 //! What each record tells of agents and to-dos.
 
 use autopilot_protocol::room::{AgentEvent, CallRecord, EventKind, Record};
-use autopilot_protocol::room_state::{Agent, Latest, RoomState, Status};
+use autopilot_protocol::room_state::{Agent, Latest, ReportedError, RoomState, Status};
 
 use crate::event::{flag, number, text, todo};
 
@@ -69,6 +69,8 @@ fn event_facts(event: &AgentEvent) -> Agent {
                 agent.has_worked = latest(seq, true);
             } else if flag(event, "interrupted") == Some(true) {
                 agent.has_worked = latest(seq, false);
+            } else if agent.said.is_some_and(|said| said.value == Status::Idle) {
+                agent.finished_at = latest(seq, event.created_at);
             }
         }
         EventKind::Heartbeat => {
@@ -80,6 +82,7 @@ fn event_facts(event: &AgentEvent) -> Agent {
         }
         EventKind::Error => {
             let message = text(event, "message").unwrap_or_else(|| "error".to_owned());
+            agent.last_error = latest(seq, ReportedError { message: message.clone(), at: event.created_at });
             agent.error = latest(seq, Some(message));
             agent.changed_at = latest(seq, event.created_at);
         }

@@ -71,5 +71,10 @@ CREATE TRIGGER task_record_is_deleted AFTER DELETE ON records BEGIN
     WHERE task = (SELECT task FROM task_agents WHERE room = old.room AND agent = old.author) AND seq = old.seq;
 END;
 
+-- An idle agent that ends with the old hub would otherwise lose the time at which it finished.
+UPDATE board SET state = json_set(state, '$.finished_at', state -> '$.changed_at')
+WHERE kind = 'agent' AND state ->> '$.said.value' = 'idle' AND state ->> '$.has_worked.value'
+    AND state ->> '$.said.seq' = state ->> '$.changed_at.seq';
+
 -- "For ever" was 2^63 - 1, which a JavaScript number cannot hold. It is now `sql::MAX_INTEGER`.
 UPDATE terminals SET watch_until = 9007199254740991 WHERE watch_until > 9007199254740991;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use autopilot_domain::attention::{self, Cause, Need};
+use autopilot_domain::attention::{self, Absence, Cause, Need};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::ids::RoomId;
 
@@ -41,6 +41,7 @@ pub struct InboxItem {
     pub room_title: String,
     pub agent: String,
     pub need: Need,
+    pub absence: Option<Absence>,
     pub summary: String,
     /// On the client's clock.
     pub since: Timestamp,
@@ -51,7 +52,12 @@ pub struct InboxItem {
 impl InboxItem {
     /// Who needs what.
     pub fn title(&self) -> String {
-        format!("{} in {} {}", self.agent, self.room_title, self.need.describe())
+        format!("{} in {} {}", self.agent, self.room_title, self.describe())
+    }
+
+    /// As the rest of a sentence about the agent.
+    pub fn describe(&self) -> &'static str {
+        self.absence.map_or(self.need.describe(), Absence::describe)
     }
 }
 
@@ -208,6 +214,7 @@ fn collect_items(rooms: &Rooms, backends: &Backends, now: Timestamp) -> Vec<Inbo
                     room_title: room.name.clone(),
                     agent: item.agent,
                     need: item.need,
+                    absence: item.absence,
                     summary: item.summary,
                     since: item.since.shifted(offset.saturating_neg()),
                     approval: item.approval,
