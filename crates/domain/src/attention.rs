@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
+pub use autopilot_protocol::inbox::Need;
+use autopilot_protocol::inbox::{Mark, Standing};
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::{Agent, Latest, ReportedError, Status, known};
 use autopilot_protocol::session::Link;
-pub use autopilot_protocol::task::Need;
 
 use crate::status::{self, Stall};
 
@@ -68,6 +69,29 @@ pub struct Item {
     pub since: Timestamp,
     /// The id by which a request is answered.
     pub approval: Option<String>,
+}
+
+impl Item {
+    pub fn is_named_by(&self, mark: &Mark) -> bool {
+        (self.cause.seq(), self.need) == (mark.seq, mark.need)
+    }
+
+    /// What the one of `marks` that is in force says of it. Whatever was stored, a request is never cleared.
+    pub fn standing(&self, marks: &[Mark], now: Timestamp) -> Option<Standing> {
+        let standing = marks.iter().find(|mark| self.is_named_by(mark))?.standing;
+        let is_in_force = match standing {
+            Standing::Open => true,
+            Standing::Snoozed { until } => now < until,
+            Standing::Cleared => !self.need.is_request(),
+        };
+        is_in_force.then_some(standing)
+    }
+}
+
+/// Puts `mark` among a room's `marks`, in place of its item's last one, and drops those whose items are gone.
+pub fn add_mark(marks: &mut Vec<Mark>, mark: Mark, items: &[Item]) {
+    marks.retain(|old| !old.is_for_same_item(&mark) && items.iter().any(|item| item.is_named_by(old)));
+    marks.push(mark);
 }
 
 /// The room's requests, and then what its agents need apart from those.

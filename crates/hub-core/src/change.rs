@@ -19,6 +19,7 @@ pub enum Change {
     },
     RoomCreated(RoomNumber),
     RoomRenamed(RoomNumber),
+    InboxMarked(RoomNumber),
     RoomDeleted {
         room: RoomNumber,
         id: String,

@@ -19,6 +19,7 @@ pub fn summary(db: &dyn Database, room: RoomNumber) -> Result<Room> {
     Ok(Room {
         agents: tables::room_state::all(db, room)?,
         waiting: tables::calls::waiting(db, room)?,
+        inbox: tables::inbox_marks::get(db, room)?,
         ..tables::rooms::get(db, room)?
     })
 }

@@ -9,6 +9,7 @@ pub(crate) mod call_index;
 pub(crate) mod calls;
 pub(crate) mod commands;
 pub(crate) mod edits;
+pub(crate) mod inbox_marks;
 pub(crate) mod keys;
 pub(crate) mod recent;
 pub(crate) mod records;

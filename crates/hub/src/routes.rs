@@ -72,6 +72,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/rooms/{id}/agents/{name}", post(agents::steer))
         .route("/api/rooms/{id}/approvals/{approval}", post(agents::decide))
         .route("/api/rooms/{id}/events", get(history::events).post(posts::event))
+        .route("/api/rooms/{id}/inbox", post(rooms::mark_inbox_item))
         .route("/api/rooms/{id}/messages", get(history::messages).post(posts::message))
         .route("/api/rooms/{id}/messages/pages", get(history::message_page))
         .route("/api/rooms/{id}/moment", get(fleet::snapshot))

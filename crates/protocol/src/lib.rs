@@ -18,6 +18,7 @@ pub mod digest;
 pub mod explore;
 pub mod fleet;
 pub mod ids;
+pub mod inbox;
 pub mod inquiry;
 pub mod numbers;
 pub mod op;

@@ -16,6 +16,7 @@ pub use record::{
 
 use crate::Timestamp;
 use crate::approval::Waiting;
+use crate::inbox::RoomMarks;
 use crate::room_state::{Agent, RoomState};
 
 /// The exact bytes that keep a socket alive.
@@ -41,6 +42,16 @@ pub struct Room {
     /// The calls that wait for a person.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waiting: Vec<Waiting>,
+    /// Which of its inbox items are cleared or snoozed.
+    #[serde(skip_serializing_if = "RoomMarks::is_untouched")]
+    pub inbox: RoomMarks,
+}
+
+impl Room {
+    /// Orders two summaries of one room.
+    pub fn version(&self) -> (u64, u64) {
+        (self.last_seq, self.inbox.revision)
+    }
 }
 
 /// A frame that is not a [`Record`].

@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
+use crate::inbox::Need;
 use crate::room::Record;
 use crate::room_state::Status;
 use crate::session::Origin;
@@ -73,34 +74,6 @@ pub struct Attention {
     pub seq: u64,
     /// The id by which a request is answered.
     pub approval: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Need {
-    Approval,
-    Question,
-    Stuck,
-    Error,
-    Finished,
-}
-
-impl Need {
-    /// As the rest of a sentence about the agent.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Approval => "needs approval",
-            Self::Question => "has a question",
-            Self::Stuck => "is stuck",
-            Self::Error => "hit an error",
-            Self::Finished => "finished",
-        }
-    }
-
-    /// Whether it ends by being answered.
-    pub fn is_request(self) -> bool {
-        matches!(self, Self::Approval | Self::Question)
-    }
 }
 
 /// A git worktree. Both paths are whole, with links resolved.

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 66] = [
+const ROUTES: [(&str, Least); 67] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -75,6 +75,7 @@ const ROUTES: [(&str, Least); 66] = [
     ("POST /api/rooms/{id}/approvals/{approval}", Least::Operator),
     ("GET /api/rooms/{id}/events", Least::Viewer),
     ("POST /api/rooms/{id}/events", Least::Agent),
+    ("POST /api/rooms/{id}/inbox", Least::Operator),
     ("GET /api/rooms/{id}/messages", Least::Viewer),
     ("POST /api/rooms/{id}/messages", Least::Agent),
     ("GET /api/rooms/{id}/messages/pages", Least::Viewer),

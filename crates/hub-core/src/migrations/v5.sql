@@ -71,6 +71,12 @@ CREATE TRIGGER task_record_is_deleted AFTER DELETE ON records BEGIN
     WHERE task = (SELECT task FROM task_agents WHERE room = old.room AND agent = old.author) AND seq = old.seq;
 END;
 
+-- Which of a room's inbox items are cleared or snoozed, as JSON.
+CREATE TABLE inbox_marks (
+    room  INTEGER PRIMARY KEY REFERENCES rooms (number) ON DELETE CASCADE,
+    marks TEXT NOT NULL
+) STRICT;
+
 -- An idle agent that ends with the old hub would otherwise lose the time at which it finished.
 UPDATE board SET state = json_set(state, '$.finished_at', state -> '$.changed_at')
 WHERE kind = 'agent' AND state ->> '$.said.value' = 'idle' AND state ->> '$.has_worked.value'

@@ -28,7 +28,7 @@ fn stored(name: &str) -> (StrictDatabase, TempDir) {
 
 /// Takes away all that version 5 added, and migrates again.
 fn migrate_again(hub: &Hub) {
-    let undo = "DROP TRIGGER task_record_is_deleted; DROP TABLE task_records;
+    let undo = "DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
                 DROP TABLE turns; DROP TABLE task_agents; DROP TABLE tasks; DROP TABLE checkouts";
     hub.db.execute_script(undo).unwrap();
     hub.db.set_schema_version(4).unwrap();

@@ -3,10 +3,11 @@ use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice, Verdict};
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::fleet::When;
+use autopilot_protocol::inbox::Need;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::rule::Effect;
-use autopilot_protocol::task::{Cursor, Need};
+use autopilot_protocol::task::Cursor;
 use serde_json::json;
 
 use super::fixture::{BEGAN, Hub, INTERRUPTED};

@@ -70,7 +70,7 @@ async fn serve(
             }
         };
         match change {
-            Ok(Change::Record { room, .. } | Change::RoomRenamed(room)) => {
+            Ok(Change::Record { room, .. } | Change::RoomRenamed(room) | Change::InboxMarked(room)) => {
                 changed.insert(room);
             }
             Ok(Change::RoomCreated(room)) => {

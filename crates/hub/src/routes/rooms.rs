@@ -2,7 +2,7 @@
 
 use autopilot_domain::post::parse_room_name;
 use autopilot_domain::status::{SILENCE_LIMIT, assess};
-use autopilot_hub_core::{Caller, rooms};
+use autopilot_hub_core::{Caller, inbox, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::room::Room;
@@ -41,6 +41,21 @@ pub(super) async fn rename(
     caller.require(Role::Agent)?;
     let name = parse_room_name(&body.bytes)?;
     Ok(Json(hub.store.write(move |tx| rooms::rename(tx, rooms::find(tx.db, &caller, &id)?, &name)).await?))
+}
+
+pub(super) async fn mark_inbox_item(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path(id): Path<String>,
+    body: Body,
+) -> Reply<Room> {
+    caller.require(Role::Operator)?;
+    let mark = body.parse();
+    let room = hub.store.write(move |tx| {
+        let room = rooms::find(tx.db, &caller, &id)?;
+        inbox::mark(tx, room, mark?, Timestamp::now())
+    });
+    Ok(Json(room.await?))
 }
 
 pub(super) async fn delete(
