@@ -2,6 +2,7 @@
 
 mod basics;
 pub mod fleet;
+mod inbox;
 pub mod rules;
 mod screens;
 mod side_by_side;

@@ -8,6 +8,7 @@ pub(crate) use situation::{Layer, Situation};
 
 use crate::action::Action;
 use crate::keys::{Key, Keystroke};
+use crate::screens::inbox::Handling;
 use crate::screens::timeline::Period;
 use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
 use crate::storage::Appearance;
@@ -80,8 +81,11 @@ fn table() -> Vec<Row> {
         send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
         send(inbox::Message::MoveSelection(1)).keys([K::char('j'), K::plain(Key::Down)]),
         send(inbox::Message::OpenSelected).keys([K::plain(Key::Enter)]),
-        send(inbox::Message::ClearSelected).help("Clear an inbox item")
+        send(inbox::Message::HandleSelected(Handling::Clear)).help(CLEAR_OR_SNOOZE)
             .keys([K::char('e'), K::plain(Key::Delete), K::plain(Key::Backspace)]),
+        send(inbox::Message::HandleSelected(Handling::Snooze)).keys([K::char('s')]).help(CLEAR_OR_SNOOZE),
+        send(inbox::Message::HandleSelected(Handling::Restore)).keys([K::char('r')]),
+        send(inbox::Message::Undo).keys([K::char('z')]),
 
         on_timeline(timeline::Message::StepAlong(-1.0)).keys([K::plain(Key::Left)]).help(PAN_AND_ZOOM),
         on_timeline(timeline::Message::StepAlong(1.0)).keys([K::plain(Key::Right)]).help(PAN_AND_ZOOM),
@@ -110,6 +114,7 @@ fn table() -> Vec<Row> {
     ]
 }
 
+const CLEAR_OR_SNOOZE: &str = "Clear or snooze an inbox item";
 const PAN_AND_ZOOM: &str = "Pan and zoom the timeline";
 const STEP_CALL: &str = "Its next or last call";
 const PLAYHEAD: &str = "Move its playhead";

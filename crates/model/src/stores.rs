@@ -11,6 +11,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::inbox::Standing;
 
 use crate::bulletin::Bulletins;
 use crate::effect::Effect;
@@ -18,7 +19,7 @@ use crate::repository::cache::ExplorationCache;
 use crate::storage::{Appearance, Stored};
 use crate::toast::Toast;
 use backends::Backends;
-use inbox::{Inbox, ItemId};
+use inbox::{Inbox, InboxItem, ItemId};
 use launcher::Launcher;
 use preferences::Preferences;
 use rooms::Rooms;
@@ -118,8 +119,18 @@ impl Stores {
         self.inbox.refresh(&mut self.rooms, &self.backends, is_on_screen, now, effects);
     }
 
-    pub(crate) fn clear_inbox_item(&mut self, id: &ItemId, now: Timestamp) {
-        inbox::clear(id, &mut self.rooms, &self.backends, now);
+    pub(crate) fn mark_inbox_item(
+        &mut self,
+        id: &ItemId,
+        standing: Standing,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        self.inbox.mark(id, standing, &mut self.rooms, &self.backends, now, effects);
+    }
+
+    pub(crate) fn undo_inbox_mark(&mut self, now: Timestamp, effects: &mut Vec<Effect>) -> Option<InboxItem> {
+        self.inbox.undo(&mut self.rooms, &self.backends, now, effects)
     }
 
     /// Stores whatever the message changed.

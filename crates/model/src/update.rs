@@ -6,6 +6,7 @@ mod threads;
 
 use autopilot_protocol::client::Request;
 use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::inbox::Standing;
 
 use crate::action::Action;
 use crate::announcer::Announcer;
@@ -238,7 +239,7 @@ impl Update<'_> {
             self.cx.emit(Effect::FocusRequest(approval));
         }
         if !item.need.is_request() {
-            self.cx.stores.clear_inbox_item(id, self.cx.now);
+            self.cx.stores.mark_inbox_item(id, Standing::Cleared, self.cx.now, self.cx.effects);
         }
     }
 

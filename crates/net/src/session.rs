@@ -6,6 +6,7 @@ mod context;
 mod dispatch;
 mod fleet;
 mod follow;
+mod inbox;
 mod replay;
 mod send;
 mod supervisor;

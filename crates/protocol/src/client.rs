@@ -11,6 +11,7 @@ use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
 use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::ids::{BackendId, RoomId, Seq};
+use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::recording::Recording;
 use crate::repo::Target;
@@ -82,6 +83,8 @@ pub enum Request {
         approval: String,
         verdict: Verdict,
     },
+    /// Clears, snoozes or restores an item for all of the user's devices. Answered by [`Reply::Marked`].
+    MarkInboxItem(RoomId, Mark),
 
     /// Makes a link to a room.
     Share(RoomId, Role),
@@ -190,6 +193,8 @@ pub enum Reply {
     Programs(ApiResult<Vec<Program>>),
     /// Answers [`Request::StartAgent`] or [`Steering::Resume`].
     AgentStarted(BackendId, ApiResult<Started>),
+    /// The room with this mark, or nothing if the mark's item is gone.
+    Marked(RoomId, Mark, ApiResult<Option<Room>>),
 
     Shared(Role, ApiResult<MadeLink>),
     Links(ApiResult<Vec<Link>>),

@@ -3,7 +3,6 @@
 use autopilot_model::call::Disclosure;
 use autopilot_model::command::Command;
 use autopilot_model::find::FindMessage;
-use autopilot_model::screens::ScreenKind;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{ConversationId, Launch, Message, Opening, ThreadMessage};
 use autopilot_protocol::Timestamp;
@@ -44,7 +43,7 @@ pub fn screens() -> [(&'static str, Vec<Message>); 9] {
         ("find", vec![Command::Find.into(), FindMessage::QueryChanged("failed".to_owned()).into()]),
         ("palette", vec![Command::TogglePalette.into()]),
         ("shortcuts", vec![Command::ToggleShortcuts.into()]),
-        ("inbox", vec![Command::Show(ScreenKind::Inbox).into()]),
+        ("inbox", super::inbox::filled()),
         ("timeline", super::fleet::timeline()),
         ("cost", super::fleet::cost()),
         ("settings", super::rules::settings()),

@@ -1,92 +1,107 @@
 //! What waits for the user, in every room.
 
-use autopilot_domain::attention::Need;
-use autopilot_model::screens::inbox::{InboxScreen, LIST, Message};
-use autopilot_model::stores::inbox::InboxItem;
-use autopilot_model::words;
-use autopilot_protocol::Timestamp;
-use autopilot_text::plain::plain;
-use wgpui::{Color, Edges, Id, LazyRow, List, Time, column, list, row, text};
+mod item;
+
+use autopilot_model::screens::inbox::{InboxScreen, LIST, Message, Row};
+use autopilot_model::stores::backends::{Backends, Unheard};
+use autopilot_protocol::backend::Kind;
+use autopilot_protocol::client::Connection;
+use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
-use crate::widgets::{Button, choice_row, empty_state, icon, spacer};
+use crate::widgets::{Button, caption, empty_state, notice, spacer};
+use item::ItemRow;
 
-const KEYS: &str = "Up and Down choose, Enter opens, E clears. Ctrl+I comes back here.";
+const KEYS: &str = "Up and Down choose, Enter opens, E clears, S snoozes, R restores, Z undoes.";
 const ADVICE: &str = "Approvals, questions, errors and finished work from every room show here.";
+const WORKER_ADVICE: &str = "Of a Rooms worker, only the latest messages of its newest rooms are read.";
 
 pub(super) fn view<'a>(screen: &'a InboxScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
-    let look = cx.look;
-    let allow = Button::new("Turn on notifications", Message::AllowNotifications).icon(Icon::Bell);
+    let (look, stores) = (cx.look, &cx.model.stores);
+    let can_undo = stores.inbox.can_undo();
+    let allow = Button::new("Turn on notifications", Message::AllowNotifications)
+        .icon(Icon::Bell)
+        .show_label(!(look.is_narrow && can_undo));
     let page = Page::new("Inbox")
         .controls([spacer()])
+        .controls(can_undo.then(|| Button::new("Undo", Message::Undo).view(look)))
         .controls(cx.environment.can_ask_to_notify.then(|| allow.view(look)));
-    let items = cx.model.stores.inbox.items();
-    if items.is_empty() {
-        let empty = empty_state("Nothing needs you", ADVICE, look.theme).centered_within(size::EMPTY_STATE);
-        return page.child(column().grow().center().padding(Edges::all(space::L)).child(empty));
+    let rows = screen.rows(stores);
+    if rows.iter().all(|row| row.item().is_none()) {
+        return page.child(empty(&rows, &stores.backends, look));
     }
-    let rows = List::from_fn(items.len(), move |index| {
-        let is_selected = index == screen.selected_index();
-        LazyRow::timed(
-            ItemRow { item: &items[index], is_first: index == 0, is_selected, look },
-            ItemRow::view,
-        )
+    let rows = List::from_fn(rows.len(), move |index| {
+        let is_first = index == 0;
+        match rows[index] {
+            Row::Item(item) => {
+                let data = (ItemRow { item, is_selected: screen.is_selected(item), look }, is_first);
+                LazyRow::timed(data, |(item, is_first), now| list_row(item.view(now), is_first, item.look))
+            }
+            other => LazyRow::new((other, is_first, look), |(other, is_first, look)| {
+                // A heading stays close to its items.
+                let bottom = if matches!(other, Row::Unheard(_)) { space::M } else { space::XS };
+                let padding = Edges { bottom, ..Edges::all(space::M) };
+                list_row(column().padding(padding).children(note(other, look)), is_first, look)
+            }),
+        }
     });
     let keys = row().height(size::HEADER).center().child(text(KEYS, look.theme.metadata()));
     page.child(list(Id::new(LIST), rows.take_keys())).children((!look.is_narrow).then_some(keys))
 }
 
-#[derive(Hash)]
-struct ItemRow<'a> {
-    item: &'a InboxItem,
-    is_first: bool,
-    is_selected: bool,
-    look: Look,
+/// It says that nothing waits only if every backend has been heard.
+fn empty(rows: &[Row<'_>], backends: &Backends, look: Look) -> Element<'static, Message> {
+    let title = if backends.unheard().any(|backend| *backend.connection != Connection::Connecting) {
+        "Cannot tell what needs you"
+    } else if backends.unheard().next().is_some() || !backends.are_listed() {
+        "Checking what needs you"
+    } else {
+        "Nothing needs you"
+    };
+    let has_worker = backends.remotes().any(|(_, backend)| backend.kind == Some(Kind::RoomsWorker));
+    let advice = if has_worker { format!("{ADVICE} {WORKER_ADVICE}") } else { ADVICE.to_owned() };
+    let content = empty_state(title, &advice, look.theme)
+        .children(rows.iter().filter_map(|row| note(*row, look)))
+        .centered_within(size::EMPTY_STATE);
+    column().grow().center().padding(Edges::all(space::L)).child(content)
 }
 
-impl ItemRow<'_> {
-    fn view(self, now: Time) -> Element<'static, Message> {
-        let Self { item, is_first, is_selected, look } = self;
-        let InboxItem { id, agent, room_title, need, .. } = item;
-        let theme = look.theme;
-        let (symbol, color) = match need {
-            Need::Approval => (Icon::Shield, theme.warning),
-            Need::Question => (Icon::Question, theme.warning),
-            Need::Stuck | Need::Error => (Icon::Warning, theme.danger),
-            Need::Finished if item.absence.is_some() => (Icon::Power, theme.muted),
-            Need::Finished => (Icon::Check, theme.success),
-        };
-        let (age, lasts) = words::age(Timestamp(now.0).since(item.since));
-        let summary = plain(&item.summary).replace('\n', " ");
-        let headline = format!("{agent} {}", item.describe());
-        let label = format!("{headline} in {room_title}, {age}. {summary}");
-        let first_line = row()
-            .gap(space::S)
-            .child(text(headline, theme.label()).ellipsis())
-            .child(text(room_title, theme.control().color(theme.faint)).ellipsis().grow())
-            .child(text(age, theme.metadata().tabular()));
-        let second_line =
-            (!summary.is_empty()).then(|| text(summary, theme.control().color(theme.muted)).ellipsis());
-        let open = choice_row(label, is_selected, Message::Open(id.clone()), theme)
-            .key(id)
-            .grow()
-            .align_start()
-            .gap(space::M)
-            .padding(Edges::all(space::M))
-            .when(look.is_narrow, |item| item.background(Color::TRANSPARENT))
-            .expires(now + lasts)
-            .child(row().height(theme.label().line_height).child(icon(symbol, color)))
-            .child(column().grow().child(first_line).children(second_line));
-        let clear = Button::new("Clear", Message::Clear(id.clone()))
-            .icon_only(Icon::Cross)
-            .view(look)
-            .label(format!("Clear: {agent} in {room_title}"));
-        let side = if look.is_narrow { space::XS } else { space::L };
-        column()
-            .padding(Edges { top: if is_first { side } else { 0.0 }, ..Edges::xy(side, 0.0) })
-            .child(row().centered_within(size::PROSE).gap(space::XS).child(open).child(clear))
-    }
+fn list_row(content: Element<'static, Message>, is_first: bool, look: Look) -> Element<'static, Message> {
+    let side = if look.is_narrow { space::XS } else { space::L };
+    column()
+        .padding(Edges { top: if is_first { side } else { 0.0 }, ..Edges::xy(side, 0.0) })
+        .child(content.centered_within(size::PROSE))
+}
+
+/// Any row but an item.
+fn note(content: Row<'_>, look: Look) -> Option<Element<'static, Message>> {
+    Some(match content {
+        Row::Item(_) => return None,
+        Row::Unheard(backend) => unheard(backend, look),
+        Row::SnoozedHeading => caption("Snoozed", look.theme),
+        Row::ClearedHeading { count, is_expanded } => {
+            let label = format!("{} {count} cleared", if is_expanded { "Hide" } else { "Show" });
+            let toggle = Button::new(label, Message::ShowCleared(!is_expanded)).outlined().view(look);
+            row().child(toggle.key("cleared").expanded(is_expanded))
+        }
+    })
+}
+
+fn unheard(Unheard { name, connection }: Unheard<'_>, look: Look) -> Element<'static, Message> {
+    let theme = look.theme;
+    let name = name.unwrap_or("your hub");
+    let (symbol, color, words) = match connection {
+        Connection::Reconnecting(error) | Connection::Closed(error) => (
+            Icon::Warning,
+            theme.warning,
+            format!("What waits on {name} may be missing or out of date. {error}"),
+        ),
+        Connection::Connecting | Connection::Live => {
+            (Icon::Hourglass, theme.muted, format!("Connecting to {name}…"))
+        }
+    };
+    notice(symbol, &words, theme.control().color(color)).gap(space::M).role(Role::Status)
 }

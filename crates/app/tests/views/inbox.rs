@@ -6,14 +6,14 @@ use autopilot_model::screens::{ScreenKind, start};
 use autopilot_model::{Opening, Timer};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
-use autopilot_protocol::client::{LobbyEvent, Reply};
+use autopilot_protocol::client::{Connection, LobbyEvent, Reply};
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::{Record, Room};
 use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
 use wgpui::{Application, Event, Input, Key, KeyPress, Modifiers, Request, Size};
 
-use crate::{App, SECOND, launch};
+use crate::{App, SECOND, hub_unreachable, launch};
 
 const TO_INBOX: KeyPress =
     KeyPress { key: Key::Character('i'), modifiers: Modifiers { shift: false, command: true, word: false } };
@@ -27,6 +27,8 @@ impl Fleet {
     fn new() -> Self {
         let mut app = launch(Opening::Resume, Size::new(1280.0, 800.0));
         app.send(start::Message::QueryChanged("stay here".to_owned()).into());
+        app.send(Reply::Backends(Vec::new()).into());
+        app.send(Reply::Lobby(BackendId::Local, LobbyEvent::Connection(Connection::Live)).into());
         Self { app, rooms: BTreeMap::new() }
     }
 
@@ -109,7 +111,8 @@ fn it_lists_every_need_longest_first_and_the_keyboard_alone_clears_it() {
     fleet.app.type_text("e");
     assert!(!fleet.app.shows(order[2]));
     assert!(fleet.app.shows(order[1]));
-    fleet.app.type_text("ee");
+    fleet.app.type_text("e");
+    fleet.change("web", |room, _| room.waiting.clear());
     assert!(fleet.app.shows("Nothing needs you"));
 
     fleet.event("web", "builder", "status_change", &json!({"status": "offline"}));
@@ -139,4 +142,61 @@ fn an_alert_goes_out_once_and_only_a_person_who_looks_holds_it_back() {
     assert_eq!(fleet.alerts().len(), 1);
     fleet.app.input(Input::Event(Event::NotificationOpened("away#1".to_owned())));
     assert_eq!(fleet.app.ui.app().model.title().as_deref(), Some("away"));
+}
+
+#[test]
+fn a_request_cannot_be_cleared_and_still_shows_while_it_is_snoozed() {
+    let mut fleet = Fleet::new();
+    fleet.ask("web");
+    fleet.app.press(TO_INBOX);
+    fleet.app.press(Key::Backspace);
+    assert_eq!(fleet.app.ui.app().title(), "(1) Inbox – Autopilot");
+    assert!(fleet.app.ui.app().model.stores.toast.as_ref().unwrap().text.contains("cannot be cleared"));
+
+    fleet.app.click("Snooze for 15 min: coder in web");
+    assert_eq!(fleet.app.ui.app().title(), "Inbox – Autopilot");
+    assert!(fleet.app.shows("Bash make. Snoozed until"));
+    assert!(!fleet.app.shows("Nothing needs you"));
+
+    fleet.app.wait(15 * 60 * SECOND);
+    fleet.app.send(Timer::CheckInbox.into());
+    assert_eq!(fleet.app.ui.app().title(), "(1) Inbox – Autopilot");
+}
+
+#[test]
+fn clearing_is_undone_by_a_key_or_from_the_list_of_what_was_cleared() {
+    let mut fleet = Fleet::new();
+    fleet.event("api", "tester", "error", &json!({"message": "No server"}));
+    fleet.app.press(TO_INBOX);
+    fleet.app.type_text("e");
+    assert!(!fleet.app.shows("No server"));
+    fleet.app.type_text("z");
+    assert!(fleet.app.shows("No server"));
+    assert!(!fleet.app.shows("Undo"));
+
+    fleet.app.click("Clear: tester in api");
+    fleet.app.click("Show 1 cleared");
+    fleet.app.click("Restore: tester in api");
+    assert_eq!(fleet.app.ui.app().title(), "(1) Inbox – Autopilot");
+}
+
+#[test]
+fn without_a_connection_it_claims_neither_calm_nor_a_silent_agent() {
+    let mut fleet = Fleet::new();
+    fleet.event("api", "coder", "status_change", &json!({"status": "working"}));
+    fleet.change("api", |room, _| {
+        let session = json!({"seq": 2, "value": {"origin": "local", "link": "live"}});
+        room.agents.get_mut("coder").unwrap().session = serde_json::from_value(session).unwrap();
+    });
+    fleet.app.press(TO_INBOX);
+    assert!(fleet.app.shows("Nothing needs you"));
+
+    fleet.app.wait(11 * 60 * SECOND);
+    let connection = |state| Reply::Lobby(BackendId::Local, LobbyEvent::Connection(state)).into();
+    fleet.app.send(connection(Connection::Reconnecting(hub_unreachable())));
+    assert!(fleet.app.shows("Cannot tell what needs you"));
+    assert!(fleet.app.shows("What waits on your hub may be missing or out of date. Cannot reach the hub."));
+
+    fleet.app.send(connection(Connection::Live));
+    assert!(fleet.app.shows("coder is stuck in api"));
 }

@@ -31,6 +31,6 @@ fn a_dialog_about_a_room_closes_when_the_user_leaves_it() {
     assert!(app.shows(SHARE));
 
     app.shortcut('i');
-    assert!(app.shows("Nothing needs you"));
+    assert!(app.shows("finished work from every room"));
     assert!(!app.shows(SHARE));
 }

@@ -14,6 +14,7 @@ mod faults;
 mod findings;
 mod fleet;
 mod hooks;
+mod inbox;
 mod inquiries;
 mod isolation;
 mod limits;

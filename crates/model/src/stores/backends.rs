@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::backend::Backend;
+use autopilot_protocol::backend::{Backend, Kind};
 use autopilot_protocol::client::{Connection, Request};
 use autopilot_protocol::ids::BackendId;
 use indexmap::IndexMap;
@@ -15,6 +15,14 @@ pub(crate) struct Health {
     /// The lobby's socket.
     pub connection: Connection,
     pub clock_offset: i64,
+}
+
+/// A backend whose rooms are not known to be up to date.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Unheard<'a> {
+    /// `None` is the user's own hub.
+    pub name: Option<&'a str>,
+    pub connection: &'a Connection,
 }
 
 #[derive(Debug, Default)]
@@ -32,6 +40,21 @@ impl Backends {
 
     pub fn connection(&self, id: &BackendId) -> &Connection {
         self.health.get(id).map_or(&Connection::Connecting, |health| &health.connection)
+    }
+
+    /// Whether the hub has said which connections there are.
+    pub fn are_listed(&self) -> bool {
+        self.remotes.is_some()
+    }
+
+    /// Of the backends on which an agent can wait for the user, those that are not connected.
+    pub fn unheard(&self) -> impl Iterator<Item = Unheard<'_>> {
+        let remotes = self
+            .remotes()
+            .filter(|(_, backend)| !matches!(backend.kind, Some(Kind::Supervisor | Kind::AutopilotWorker)))
+            .map(|(id, backend)| Unheard { name: Some(&backend.name), connection: self.connection(id) });
+        let hub = Unheard { name: None, connection: self.connection(&BackendId::Local) };
+        [hub].into_iter().chain(remotes).filter(|backend| *backend.connection != Connection::Live)
     }
 
     /// How many milliseconds a backend's clock is ahead of the client's.

@@ -1,92 +1,107 @@
 //! What waits for the user in any room, and when to tell them of it.
 
+mod item;
+mod marks;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use autopilot_domain::attention::{self, Absence, Cause, Need};
+use autopilot_domain::attention::{self, Need};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::inbox::Standing;
+
+pub use item::{InboxItem, ItemId};
 
 use super::backends::Backends;
 use super::rooms::Rooms;
 use crate::effect::{Effect, Notification, Timer};
+use marks::MarkSender;
 
 /// How long a window with the focus holds an alert back, if nobody touches it.
 const HOLD: Duration = Duration::from_secs(30);
 /// An item can drop out while its connection is down, so alerts are forgotten only once this many are spare.
 const SPARE_ALERTS: usize = 1_000;
-
-/// Names an item for good.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ItemId {
-    pub room: RoomId,
-    pub cause: Cause,
-}
-
-impl ItemId {
-    /// The id as a notification's tag.
-    pub fn tag(&self) -> String {
-        format!("{}#{}", self.room, self.cause.storage_key())
-    }
-
-    /// The room that a tag names, even if its item is gone.
-    pub(crate) fn room_of_tag(tag: &str) -> Option<RoomId> {
-        tag.rsplit_once('#').map(|(room, _)| room.into())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct InboxItem {
-    pub id: ItemId,
-    pub room_title: String,
-    pub agent: String,
-    pub need: Need,
-    pub absence: Option<Absence>,
-    pub summary: String,
-    /// On the client's clock.
-    pub since: Timestamp,
-    /// The id by which a request is answered.
-    pub approval: Option<String>,
-}
-
-impl InboxItem {
-    /// Who needs what.
-    pub fn title(&self) -> String {
-        format!("{} in {} {}", self.agent, self.room_title, self.describe())
-    }
-
-    /// As the rest of a sentence about the agent.
-    pub fn describe(&self) -> &'static str {
-        self.absence.map_or(self.need.describe(), Absence::describe)
-    }
-}
+const UNDO_LIMIT: usize = 100;
 
 /// How far telling the user of an item has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Alert {
     HeldSince(Timestamp),
+    /// It starts anew if the snooze runs out, and not if the user ends it.
+    SnoozedUntil(Timestamp),
     Done,
 }
 
 #[derive(Debug, Default)]
 pub struct Inbox {
     items: Vec<InboxItem>,
+    snoozed: Vec<InboxItem>,
+    cleared: Vec<InboxItem>,
+    pub(crate) sender: MarkSender,
+    /// The items that were marked here, each with its standing before, the latest last.
+    undo_stack: Vec<(ItemId, Standing)>,
     alerts: BTreeMap<ItemId, Alert>,
     started_at: Timestamp,
     is_user_away: bool,
     last_input_at: Timestamp,
-    /// When the timer for the next stall goes off.
+    /// When the timer for the next stall or the end of a snooze goes off.
     check_at: Option<Timestamp>,
 }
 
 impl Inbox {
-    /// What waits, longest first.
+    /// What waits and is neither snoozed nor cleared, longest first.
     pub fn items(&self) -> &[InboxItem] {
         &self.items
     }
 
+    pub fn snoozed(&self) -> &[InboxItem] {
+        &self.snoozed
+    }
+
+    pub fn cleared(&self) -> &[InboxItem] {
+        &self.cleared
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.undo_stack.iter().any(|(id, _)| self.get(id).is_some())
+    }
+
+    /// An item of any standing.
     pub(crate) fn get(&self, id: &ItemId) -> Option<&InboxItem> {
-        self.items.iter().find(|item| item.id == *id)
+        self.items.iter().chain(&self.snoozed).chain(&self.cleared).find(|item| item.id == *id)
+    }
+
+    /// Gives an item a standing whose time is on the client's clock.
+    pub(super) fn mark(
+        &mut self,
+        id: &ItemId,
+        standing: Standing,
+        rooms: &mut Rooms,
+        backends: &Backends,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) {
+        let Some(item) = self.get(id).filter(|item| item.standing != standing).cloned() else { return };
+        self.sender.set(&item, standing, rooms, backends, now, effects);
+        self.undo_stack.push((item.id, item.standing));
+        self.undo_stack.drain(..self.undo_stack.len().saturating_sub(UNDO_LIMIT));
+    }
+
+    /// Takes back the last mark whose item is still there, and gives that item.
+    pub(super) fn undo(
+        &mut self,
+        rooms: &mut Rooms,
+        backends: &Backends,
+        now: Timestamp,
+        effects: &mut Vec<Effect>,
+    ) -> Option<InboxItem> {
+        while let Some((id, before)) = self.undo_stack.pop() {
+            if let Some(item) = self.get(&id).cloned() {
+                self.sender.set(&item, before, rooms, backends, now, effects);
+                return Some(item);
+            }
+        }
+        None
     }
 
     pub(crate) fn is_user_away(&self) -> bool {
@@ -114,26 +129,30 @@ impl Inbox {
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
-        let mut items = collect_items(rooms, backends, now);
-        if !self.is_user_away {
+        let mut items = item::collect(rooms, backends, now);
+        for item in &mut items {
+            item.is_marked_here_only &= !self.sender.is_sending(item);
             // Work that ends before the user's eyes needs nothing more.
             let is_seen =
-                |item: &mut InboxItem| item.need == Need::Finished && is_in_visible_thread(item, rooms);
-            for seen in items.extract_if(.., is_seen).collect::<Vec<_>>() {
-                clear(&seen.id, rooms, backends, now);
+                !self.is_user_away && item.need == Need::Finished && is_in_visible_thread(item, rooms);
+            if is_seen && item.standing == Standing::Open {
+                marks::clear_here(&item.id, rooms, backends, now);
+                item.standing = Standing::Cleared;
             }
         }
+        let cleared = items.extract_if(.., |item| item.standing == Standing::Cleared).collect();
+        let snoozed = items.extract_if(.., |item| item.standing != Standing::Open).collect();
         let is_new = |item: &&InboxItem| item.since >= self.started_at && self.get(&item.id).is_none();
         if let Some(item) = items.iter().rfind(is_new) {
             effects.push(Effect::Announce(item.title()));
         }
-        self.items = items;
-        self.schedule_stall_check(rooms, backends, now, effects);
+        (self.items, self.snoozed, self.cleared) = (items, snoozed, cleared);
+        self.schedule_check(rooms, backends, now, effects);
         self.alert(|item| is_inbox_on_screen || is_in_visible_thread(item, rooms), now, effects);
     }
 
-    /// Silence sends no message, so a timer is set for when the first silent agent will count as stuck.
-    fn schedule_stall_check(
+    /// No message says that a silent agent now counts as stuck, or that a snooze is over, so a timer is set.
+    fn schedule_check(
         &mut self,
         rooms: &Rooms,
         backends: &Backends,
@@ -145,7 +164,7 @@ impl Inbox {
             let offset = backends.clock_offset(&id.backend);
             Some(attention::next_stall(room, now.shifted(offset))?.shifted(offset.saturating_neg()))
         });
-        if let Some(due) = stalls.min()
+        if let Some(due) = stalls.chain(self.snoozed.iter().filter_map(snoozed_until)).min()
             && self.check_at.is_none_or(|set| due < set)
         {
             self.check_at = Some(due);
@@ -160,15 +179,23 @@ impl Inbox {
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
+        for item in self.snoozed.iter().chain(&self.cleared) {
+            self.alerts.insert(item.id.clone(), snoozed_until(item).map_or(Alert::Done, Alert::SnoozedUntil));
+        }
         let mut is_newly_held = false;
         for item in &self.items {
-            let alert = self.alerts.entry(item.id.clone()).or_insert_with(|| {
-                if item.since < self.started_at {
-                    return Alert::Done;
-                }
+            let is_due = match self.alerts.get(&item.id) {
+                None => item.since >= self.started_at,
+                Some(Alert::SnoozedUntil(until)) => now >= *until,
+                Some(Alert::HeldSince(_) | Alert::Done) => false,
+            };
+            let alert = self.alerts.entry(item.id.clone()).or_insert(Alert::Done);
+            if is_due {
                 is_newly_held |= !self.is_user_away;
-                Alert::HeldSince(now)
-            });
+                *alert = Alert::HeldSince(now);
+            } else if matches!(alert, Alert::SnoozedUntil(_)) {
+                *alert = Alert::Done;
+            }
             let Alert::HeldSince(since) = *alert else { continue };
             if is_on_screen(item) && self.last_input_at > since {
                 *alert = Alert::Done;
@@ -181,47 +208,16 @@ impl Inbox {
         if is_newly_held {
             effects.push(Effect::After(HOLD, Timer::CheckInbox));
         }
-        if self.alerts.len() > self.items.len() + SPARE_ALERTS {
+        if self.alerts.len() > self.items.len() + self.snoozed.len() + self.cleared.len() + SPARE_ALERTS {
             self.alerts.retain(|id, _| self.items.iter().any(|item| item.id == *id));
         }
     }
 }
 
-/// Takes an item out of the inbox for good.
-pub(super) fn clear(id: &ItemId, rooms: &mut Rooms, backends: &Backends, now: Timestamp) {
-    let now = backends.time_on(&id.room.backend, now);
-    let items = rooms.get(&id.room).into_iter().flat_map(|room| attention::of_room(room, now));
-    let present: Vec<_> = items.map(|item| item.cause.storage_key()).collect();
-    let cleared = &mut rooms.ui_state_mut(&id.room).cleared;
-    // An item that has gone never comes back, so its key need not be kept.
-    cleared.retain(|key| present.contains(key));
-    cleared.push(id.cause.storage_key());
+fn snoozed_until(item: &InboxItem) -> Option<Timestamp> {
+    if let Standing::Snoozed { until } = item.standing { Some(until) } else { None }
 }
 
 fn is_in_visible_thread(item: &InboxItem, rooms: &Rooms) -> bool {
     rooms.visible().iter().any(|id| id.room == item.id.room && id.includes(&item.agent))
-}
-
-fn collect_items(rooms: &Rooms, backends: &Backends, now: Timestamp) -> Vec<InboxItem> {
-    let mut items = Vec::new();
-    for (id, room) in rooms.iter() {
-        let offset = backends.clock_offset(&id.backend);
-        let cleared = &rooms.ui_state(id).cleared;
-        for item in attention::of_room(room, now.shifted(offset)) {
-            if !cleared.contains(&item.cause.storage_key()) {
-                items.push(InboxItem {
-                    id: ItemId { room: id.clone(), cause: item.cause },
-                    room_title: room.name.clone(),
-                    agent: item.agent,
-                    need: item.need,
-                    absence: item.absence,
-                    summary: item.summary,
-                    since: item.since.shifted(offset.saturating_neg()),
-                    approval: item.approval,
-                });
-            }
-        }
-    }
-    items.sort_by_key(|item| (item.since, item.id.cause));
-    items
 }

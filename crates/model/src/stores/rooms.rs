@@ -173,7 +173,7 @@ impl Rooms {
     pub(crate) fn upsert(&mut self, backend: &BackendId, room: Room) -> RoomId {
         let (id, room) = with_id(backend, room);
         match self.list.get_mut(&id) {
-            Some(known) if known.last_seq <= room.last_seq => *known = room,
+            Some(known) if known.version() <= room.version() => *known = room,
             Some(_) => {}
             None => _ = self.list.shift_insert(0, id.clone(), room),
         }

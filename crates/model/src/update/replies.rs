@@ -3,7 +3,7 @@
 
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::backend::Backend;
-use autopilot_protocol::client::{FleetReply, LobbyEvent, Reply, RoomEvent};
+use autopilot_protocol::client::{Connection, FleetReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::fleet::Spending;
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Record;
@@ -66,6 +66,9 @@ impl Update<'_> {
             // Without the list, the default agent and the tunnel are still on offer.
             Reply::Programs(result) => cx.stores.launcher.programs = result.unwrap_or_default(),
             Reply::AgentStarted(backend, result) => self.on_agent_started(&backend, result),
+            Reply::Marked(room, mark, result) => {
+                cx.stores.inbox.sender.on_reply(&room, mark, result, &mut cx.stores.rooms, cx.effects)
+            }
 
             Reply::Shared(role, result) => {
                 if let Some(dialog) = self.modals.share_mut() {
@@ -149,7 +152,12 @@ impl Update<'_> {
     fn on_lobby_event(&mut self, backend: &BackendId, event: LobbyEvent) {
         let stores = &mut *self.cx.stores;
         match event {
-            LobbyEvent::Connection(connection) => stores.backends.health_mut(backend).connection = connection,
+            LobbyEvent::Connection(connection) => {
+                if connection == Connection::Live {
+                    stores.inbox.sender.send_kept(backend, &stores.rooms, self.cx.effects);
+                }
+                stores.backends.health_mut(backend).connection = connection;
+            }
             LobbyEvent::ClockOffset(offset) => stores.backends.health_mut(backend).clock_offset = offset,
             LobbyEvent::Deleted(name) => {
                 let deleted = backend.room(&name);

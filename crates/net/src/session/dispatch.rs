@@ -87,6 +87,10 @@ impl RequestContext {
                     Err(error) => Reply::Room(room, RoomEvent::Undecided(approval, error.into())),
                 }
             }
+            Request::MarkInboxItem(room, mark) => {
+                let result = self.mark_inbox_item(&room, mark).await;
+                Reply::Marked(room, mark, result)
+            }
 
             Request::Share(room, role) => Reply::Shared(role, self.share(&room, role).await),
             Request::Links(backend) => Reply::Links(self.links(&backend).await),

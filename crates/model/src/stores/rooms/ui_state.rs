@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::inbox::Mark;
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
@@ -35,8 +36,10 @@ pub(crate) struct RoomUiState {
     pub seen_seq: Seq,
     /// A Supervisor's latest runs. Its history has no cards, and no route lists runs.
     pub runs: Vec<u64>,
-    /// The storage keys of its items that were cleared from the inbox.
+    /// The storage keys of its inbox items that were seen to finish here, or were cleared in the first release.
     pub cleared: Vec<u64>,
+    /// The inbox marks that its backend does not have.
+    pub marks: Vec<Mark>,
 }
 
 static UNTOUCHED_CONVERSATION: ConversationUiState =
@@ -86,6 +89,8 @@ struct StoredRoom {
     runs: Vec<u64>,
     agent: Option<String>,
     cleared: Vec<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<Mark>,
     /// By agent. The channel's name is empty.
     looked: BTreeMap<String, Seq>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -123,6 +128,7 @@ impl From<StoredRoom> for RoomUiState {
             seen_seq: stored.seen_seq,
             runs: stored.runs,
             cleared: stored.cleared,
+            marks: stored.marks,
         }
     }
 }
@@ -135,6 +141,7 @@ impl From<RoomUiState> for StoredRoom {
             runs: state.runs,
             agent: state.chosen_agent,
             cleared: state.cleared,
+            marks: state.marks,
             ..Self::default()
         };
         for (agent, ConversationUiState { draft, bookmark, seen }) in state.conversations {
