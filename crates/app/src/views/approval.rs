@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use autopilot_model::ThreadMessage;
 use autopilot_model::call::{Form, FormMessage};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
 use autopilot_protocol::arguments::shorten;
 use autopilot_text::plain::plain;
@@ -195,5 +196,7 @@ pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static, Threa
     };
     let by = decision.by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
     let note = decision.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
-    text(plain(&format!("{verb}{by} at {}{note}", look.clock(decision.at))), look.theme.metadata())
+    let is_dated = decision.at != Timestamp::default();
+    let at = if is_dated { format!(" at {}", look.clock(decision.at)) } else { String::new() };
+    text(plain(&format!("{verb}{by}{at}{note}")), look.theme.metadata())
 }

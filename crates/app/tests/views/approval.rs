@@ -135,7 +135,7 @@ fn a_click_counts_only_on_a_button_that_has_stood_still() {
         json!({
             "state": "denied",
             "decision": {
-                "approval": "r1", "outcome": "denied", "by": "phone", "at": Timestamp(0),
+                "approval": "r1", "outcome": "denied", "by": "phone", "at": Timestamp(1_000),
                 "note": "Not yet",
             },
         }),

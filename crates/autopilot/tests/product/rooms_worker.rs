@@ -140,6 +140,11 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
         );
         worker.drop_sockets();
         client.until_shown("Deploy completed");
+        let decision = client.conversation().thread.entries().iter().find_map(|entry| match &entry.body {
+            autopilot_model::thread::Body::Call(call) if call.id == "p" => call.decision(),
+            _ => None,
+        });
+        assert!(decision.unwrap().note.as_ref().unwrap().contains("does not say whether the call then ran"));
     });
 }
 

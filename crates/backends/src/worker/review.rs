@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::Invocation;
-use autopilot_protocol::approval::{Approval, Choice, Waiting};
+use autopilot_protocol::approval::{self, Approval, Choice, Decision, Waiting};
 use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
@@ -47,6 +47,8 @@ struct Outcome {
     status: String,
     by: Option<String>,
     feedback: Option<String>,
+    /// History does not say.
+    decided_at: Option<Timestamp>,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl Reviews {
                 status: status.to_owned(),
                 by: None,
                 feedback: kind.field(frame, "feedback").map(str::to_owned),
+                decided_at: None,
             };
             self.outcomes.entry(id.to_owned()).or_insert(outcome);
         }
@@ -111,6 +114,7 @@ impl Reviews {
             status: text("status")?,
             by: text("decided_by").or(text("answered_by")),
             feedback: text("feedback").or(answers),
+            decided_at: text("decided_at").and_then(|time| time.parse().ok()),
         };
         if outcome.status != "pending" {
             self.outcomes.insert(id.to_owned(), outcome);
@@ -120,7 +124,13 @@ impl Reviews {
 
     fn outcome(&self, id: &str, order: u64, at: Timestamp) -> Option<ThreadOp> {
         let &(kind, seq) = self.asked.get(id)?;
-        let Outcome { status, by, feedback } = self.outcomes.get(id)?;
+        let Outcome { status, by, feedback, decided_at } = self.outcomes.get(id)?;
+        // It is the review that completes. The call runs elsewhere, and only a log may tell of it.
+        let decision = (status == "approved").then(|| Decision {
+            by: by.clone(),
+            note: Some("The worker does not say whether the call then ran or succeeded.".to_owned()),
+            ..Decision::new(id, approval::Outcome::Allowed, decided_at.unwrap_or_default())
+        });
         let by = by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
         let feedback = feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default();
         let words = format!("{status}{by}{feedback}");
@@ -134,8 +144,14 @@ impl Reviews {
             (Kind::Permission, "denied") => (CallState::Denied, None, Some(words)),
             (Kind::Permission, _) => (CallState::Cancelled, None, Some(words)),
         };
-        let report =
-            CallReport { id: id.to_owned(), state: Some(state), result, error, ..CallReport::default() };
+        let report = CallReport {
+            id: id.to_owned(),
+            state: Some(state),
+            result,
+            error,
+            decision,
+            ..CallReport::default()
+        };
         Some(ThreadOp::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
     }
 }
