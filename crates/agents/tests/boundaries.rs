@@ -18,9 +18,10 @@ const EXEMPT: [&str; 7] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 4] = [
+const HOMONYMS: [(&str, &str); 5] = [
     // Languages, and a program that a command line may start with.
     ("language.rs", "bash"),
+    ("false_masks.rs", "bash"),
     ("syntax.rs", "shell"),
     ("test_commands.rs", "bash"),
     // A segment of a released route.
