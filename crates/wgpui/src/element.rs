@@ -43,7 +43,7 @@ pub(crate) struct Description<'a, Message> {
 pub(crate) enum Kind<'a, Message> {
     Box(Vec<Element<'a, Message>>),
     Text(Text),
-    Field(FieldSpec<Message>),
+    Field(Box<FieldSpec<Message>>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
     Image(Image, Fit),
@@ -123,7 +123,7 @@ pub fn text<'a, Message>(content: impl Into<String>, style: TextStyle) -> Elemen
 
 /// Editable text. Its `id` keeps the focus and the caret.
 pub fn field<'a, Message>(id: Id, field: Field<Message>) -> Element<'a, Message> {
-    Element::new(Kind::Field(field.into())).id(id).role(Role::TextInput)
+    Element::new(Kind::Field(Box::new(field.into()))).id(id).role(Role::TextInput)
 }
 
 /// A scrolling list that fills its parent and lays out only what shows. Its `id` keeps its position.

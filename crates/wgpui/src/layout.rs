@@ -52,7 +52,7 @@ struct Pending<'a, Message> {
 enum PendingKind<'a, Message> {
     Box(Vec<Pending<'a, Message>>),
     Text,
-    Field(FieldSpec<Message>),
+    Field(Box<FieldSpec<Message>>),
     List(Box<List<'a, Message>>),
     Plot(Plot<Message>),
     Image(Image, Fit),

@@ -11,7 +11,8 @@ pub(crate) struct Semantics<Message> {
     pub expanded: Option<bool>,
     pub selected: Option<bool>,
     pub decorative: bool,
-    pub on_activate: Option<Message>,
+    /// Boxed, like all that holds a message: every node is moved several times a frame, and few have one.
+    pub on_activate: Option<Box<Message>>,
     pub blocks_pointer: bool,
     pub is_deliberate: bool,
     /// Its number among the selectable texts of its row.
@@ -46,6 +47,6 @@ impl<Message> Default for Semantics<Message> {
 impl<Message> Semantics<Message> {
     /// The message for a click, unless the element is disabled.
     pub(crate) fn activation(&self) -> Option<&Message> {
-        if self.is_disabled { None } else { self.on_activate.as_ref() }
+        if self.is_disabled { None } else { self.on_activate.as_deref() }
     }
 }

@@ -30,7 +30,7 @@ pub(crate) enum Content<Message> {
     Box(Vec<Node<Message>>),
     Text(Rc<Paragraph>, Color),
     /// The paragraph is the placeholder while the field is empty.
-    Field(FieldSpec<Message>, Rc<Paragraph>),
+    Field(Box<FieldSpec<Message>>, Rc<Paragraph>),
     List(Box<Viewport<Message>>),
     Plot(PlotLayout<Message>),
     Image(Image, Fit),

@@ -45,7 +45,7 @@ impl<Message> Element<'_, Message> {
 
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
-        self.0.semantics.on_activate = Some(message);
+        self.0.semantics.on_activate = Some(Box::new(message));
         self
     }
 

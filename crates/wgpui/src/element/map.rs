@@ -68,7 +68,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             Kind::Box(children) => Kind::Box(children.into_iter().map(|child| self.element(child)).collect()),
             Kind::Image(image, fit) => Kind::Image(image, fit),
             Kind::Text(text) => Kind::Text(text),
-            Kind::Field(field) => Kind::Field(self.field(field)),
+            Kind::Field(field) => Kind::Field(Box::new(self.field(*field))),
             Kind::List(list) => Kind::List(Box::new(self.list(*list))),
             Kind::Plot(plot) => Kind::Plot(self.plot(plot)),
         };
@@ -83,7 +83,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             expanded: semantics.expanded,
             selected: semantics.selected,
             decorative: semantics.decorative,
-            on_activate: semantics.on_activate.map(&*self.function),
+            on_activate: semantics.on_activate.map(|message| Box::new((self.function)(*message))),
             blocks_pointer: semantics.blocks_pointer,
             is_deliberate: semantics.is_deliberate,
             part: semantics.part,

@@ -43,7 +43,7 @@ impl<App: Application> Ui<App> {
     pub(super) fn focused_field(&self) -> Option<FocusedField<'_, App::Message>> {
         let id = self.interaction.focused?;
         match &self.root.as_ref()?.find(id)?.content {
-            Content::Field(field, paragraph) => Some((id, field, paragraph)),
+            Content::Field(field, paragraph) => Some((id, field.as_ref(), paragraph)),
             _ => None,
         }
     }
