@@ -5,9 +5,10 @@ mod event_stream;
 
 use autopilot_agents::{acp, programs, relay};
 use autopilot_backends::{supervisor, worker};
+use autopilot_domain::mask::Mask;
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
 use autopilot_domain::status::assess;
-use autopilot_domain::update::sanitize;
+use autopilot_domain::update::fit;
 use autopilot_model::call::{Disclosure, exact};
 use autopilot_model::code::Code;
 use autopilot_model::conversation::Conversation;
@@ -71,7 +72,8 @@ pub fn decoders(bytes: &[u8]) {
             for transcript in &mut transcripts {
                 updates.extend(transcript.on_line(&value).unwrap_or_default().updates);
             }
-            updates.iter_mut().for_each(sanitize);
+            updates.iter_mut().for_each(Mask::mask);
+            updates.iter_mut().for_each(fit);
             if let Some(Frame::Record(record)) = Frame::from_json(&value) {
                 ops.extend(autopilot_domain::thread::ops(&record, true));
             }

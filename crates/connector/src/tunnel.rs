@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use autopilot_domain::update::sanitize;
+use autopilot_domain::mask::{Mask, mask_all_but_request};
+use autopilot_domain::update::fit;
 use autopilot_net::{Backoff, new_idempotency_key, root_cause};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::tunnel::{AgentCommand, Down, FRAME_LIMIT, Up};
@@ -83,7 +84,6 @@ pub struct Tunnel {
     unconfirmed: VecDeque<(AgentUpdate, usize)>,
     stored: u64,
     last_command: u64,
-    masks_requests: bool,
 }
 
 impl Tunnel {
@@ -106,13 +106,7 @@ impl Tunnel {
             unconfirmed: VecDeque::new(),
             stored: 0,
             last_command: 0,
-            masks_requests: true,
         })
-    }
-
-    /// For the hub's own process. Its rules must see a request as it is, and it masks what it stores.
-    pub fn within_hub(self) -> Self {
-        Self { masks_requests: false, ..self }
     }
 
     /// Connects, and runs `driver` until it ends, `stop` comes or the hub refuses.
@@ -230,14 +224,12 @@ impl Tunnel {
     }
 
     fn enqueue(&mut self, mut update: AgentUpdate) {
-        let unmasked = match &update {
-            AgentUpdate::Call(call) if !self.masks_requests => call.approval.clone(),
-            _ => None,
-        };
-        sanitize(&mut update);
-        if let (AgentUpdate::Call(call), Some(approval)) = (&mut update, unmasked) {
-            call.approval = Some(approval);
+        // The operator and the rules must see a request as it is. No other secret leaves this machine.
+        match &mut update {
+            AgentUpdate::Call(report) => mask_all_but_request(report),
+            other => other.mask(),
         }
+        fit(&mut update);
         let size = json!(update).to_string().len();
         if size > FRAME_LIMIT - 2 * BATCH_BYTES {
             return self.enqueue(AgentUpdate::Notice(

@@ -1,8 +1,11 @@
-//! Checks and redacts the body of each post to a room, before anything stores it.
+//! Checks the body of each post to a room.
+//!
+//! Names are masked here, since rows are found by them. All else is masked as it is stored, so that a prompt can
+//! reach its agent as it was written.
 
 use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::{EventKind, Invalid, NewCall, NewEvent, NewMessage};
-use autopilot_text::redact::{redact, redact_json};
+use autopilot_text::redact::redact;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -30,7 +33,7 @@ pub fn parse_event(body: &[u8]) -> Result<NewEvent, Invalid> {
     let event = NewEvent {
         agent: fields.name("agent")?,
         event_type: fields.name("event_type")?,
-        data: fields.redacted("data", "an object")?.unwrap_or_default(),
+        data: fields.optional("data", "an object")?.unwrap_or_default(),
         color: fields.optional_name("color")?,
     };
     let needs_status = match EventKind::of(&event.event_type) {
@@ -53,12 +56,12 @@ pub fn parse_call(body: &[u8]) -> Result<NewCall, Invalid> {
         run_id: fields.optional_name("run_id")?.unwrap_or_default(),
         name: fields.optional_name("name")?,
         state: fields.optional("state", STATES)?,
-        input: fields.redacted("input", "JSON")?,
-        result: fields.redacted("result", "JSON")?,
+        input: fields.optional("input", "JSON")?,
+        result: fields.optional("result", "JSON")?,
         error: fields.text("error")?,
-        error_details: fields.redacted("error_details", "JSON")?,
+        error_details: fields.optional("error_details", "JSON")?,
         duration_ms: fields.optional("duration_ms", "a whole number")?,
-        log: fields.redacted("log", "an object with a message")?,
+        log: fields.optional("log", "an object with a message")?,
         parent: fields.optional_name("parent")?,
         ..CallReport::default()
     };
@@ -97,23 +100,12 @@ impl Fields {
         serde_json::from_value(value).map_err(|_| Invalid::new(field, format!("must be {expected}")))
     }
 
-    fn redacted<T: DeserializeOwned>(
-        &mut self,
-        field: &'static str,
-        expected: &str,
-    ) -> Result<Option<T>, Invalid> {
-        if let Some(value) = self.0.get_mut(field) {
-            redact_json(value);
-        }
-        self.optional(field, expected)
-    }
-
     fn text(&mut self, field: &'static str) -> Result<Option<String>, Invalid> {
-        self.redacted(field, "a string")
+        self.optional(field, "a string")
     }
 
     fn optional_name(&mut self, field: &'static str) -> Result<Option<String>, Invalid> {
-        let name = self.optional::<String>(field, "a string")?.filter(|name| !name.trim().is_empty());
+        let name = self.text(field)?.filter(|name| !name.trim().is_empty());
         if name.as_ref().is_some_and(|name| name.chars().count() > NAME_LIMIT) {
             return Err(Invalid::new(field, format!("must be at most {NAME_LIMIT} characters")));
         }

@@ -1,17 +1,15 @@
-//! An agent's update on its way into a room: made safe to store, and turned into an event.
+//! An agent's update on its way into a room: cut to size, and turned into an event.
 
 #[cfg(test)]
 mod tests;
 
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::approval::Approval;
-use autopilot_protocol::op::{CallReport, Diff};
+use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::NewEvent;
 use autopilot_protocol::room_state::Status;
-use autopilot_protocol::session::Fact;
-use autopilot_text::redact::{redact_json, redact_string};
 use serde_json::{Value, json};
 
+use crate::mask::Mask;
 use crate::post::{DEPTH_LIMIT, depth};
 use crate::usage::Totals;
 
@@ -19,18 +17,17 @@ use crate::usage::Totals;
 const RESULT_LIMIT: usize = 12 * 1024 * 1024;
 /// The same for its input, and for all else that it reports.
 const INPUT_LIMIT: usize = 2 * 1024 * 1024;
+/// The same at each end of a text that is cut.
+const KEPT_AT_EACH_END: usize = INPUT_LIMIT / 4;
+/// Room is left for the remark on a cut, so that cutting twice cuts no more.
+const TEXT_LIMIT: usize = 2 * KEPT_AT_EACH_END + 100;
 
-/// Masks secrets, and cuts output that is too long or too deep to store. A request is never cut.
-pub fn sanitize(update: &mut AgentUpdate) {
-    match update {
-        AgentUpdate::Prompt(text)
-        | AgentUpdate::Text { text, .. }
-        | AgentUpdate::Notice(text)
-        | AgentUpdate::Failed(text)
-        | AgentUpdate::Todo { subject: Some(text), .. }
-        | AgentUpdate::Session(Fact::Title(text)) => redact_string(text),
-        AgentUpdate::Call(call) => sanitize_call(call),
-        _ => {}
+/// Cuts output that is too long or too deep to store. A request is never cut.
+///
+/// What is cut is masked first, since a cut could part a secret from the name that gives it away.
+pub fn fit(update: &mut AgentUpdate) {
+    if let AgentUpdate::Call(call) = update {
+        fit_call(call);
     }
 }
 
@@ -71,46 +68,36 @@ pub fn event(update: &AgentUpdate, agent: &str, before: Totals) -> Option<NewEve
     Some(NewEvent { agent: agent.to_owned(), event_type: event_type.to_owned(), data, color: None })
 }
 
-fn sanitize_call(call: &mut CallReport) {
-    call.action.take_if(|action| !action.is_storable());
+fn fit_call(call: &mut CallReport) {
+    if let Some(approval) = &mut call.approval {
+        approval.action.take_if(|action| !action.is_storable());
+    }
     if let Some(result) = &mut call.result {
-        fit(result, RESULT_LIMIT);
+        fit_value(result, RESULT_LIMIT);
     }
     for value in call.input.iter_mut().chain(&mut call.error_details) {
-        fit(value, INPUT_LIMIT);
+        fit_value(value, INPUT_LIMIT);
     }
-    let diffs = call.diffs.iter_mut().flatten().flat_map(diff_texts);
+    for diff in call.diffs.iter_mut().flatten() {
+        if diff.old.iter().chain([&diff.new]).any(|text| text.len() > TEXT_LIMIT) {
+            diff.mask();
+            diff.old.iter_mut().chain([&mut diff.new]).for_each(cut_middle);
+        }
+    }
     let log = call.log.iter_mut().map(|line| &mut line.message);
-    for text in call.error.iter_mut().chain(log).chain(diffs) {
+    for text in call.error.iter_mut().chain(log).filter(|text| text.len() > TEXT_LIMIT) {
+        text.mask();
         cut_middle(text);
-        redact_string(text);
     }
-    if let Some(approval) = &mut call.approval {
-        redact_request(approval);
-    }
-}
-
-fn redact_request(approval: &mut Approval) {
-    approval.action.take_if(|action| !action.is_storable());
-    redact_json(&mut approval.input);
-    let diffs = approval.diffs.iter_mut().flat_map(diff_texts);
-    let labels = approval.choices.iter_mut().map(|choice| &mut choice.label);
-    for text in diffs.chain(labels).chain(&mut approval.remark).chain(&mut approval.omissions) {
-        redact_string(text);
-    }
-}
-
-fn diff_texts(diff: &mut Diff) -> impl Iterator<Item = &mut String> {
-    diff.old.iter_mut().chain([&mut diff.new])
 }
 
 fn is_within(value: &Value, bytes: usize) -> bool {
     depth(value) <= DEPTH_LIMIT && value.to_string().len() <= bytes
 }
 
-fn fit(value: &mut Value, bytes: usize) {
-    redact_json(value);
+fn fit_value(value: &mut Value, bytes: usize) {
     if !is_within(value, bytes) {
+        value.mask();
         let mut text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         cut_middle(&mut text);
         *value = text.into();
@@ -118,10 +105,7 @@ fn fit(value: &mut Value, bytes: usize) {
 }
 
 fn cut_middle(text: &mut String) {
-    const KEPT_AT_EACH_END: usize = INPUT_LIMIT / 4;
-    // Room is left for the remark, so that cutting twice cuts no more.
-    const REMARK_LIMIT: usize = 100;
-    if text.len() > 2 * KEPT_AT_EACH_END + REMARK_LIMIT {
+    if text.len() > TEXT_LIMIT {
         let start = text.floor_char_boundary(KEPT_AT_EACH_END);
         let end = text.ceil_char_boundary(text.len() - KEPT_AT_EACH_END);
         text.replace_range(start..end, &format!("\n[{} bytes left out]\n", end - start));

@@ -46,13 +46,13 @@ pub fn register(tx: &mut Transaction, new: &NewAgent, now: Timestamp) -> Result<
     Ok(agent)
 }
 
+/// Nothing is masked until it is stored, so rules go by a request as it was made.
 pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, now: Timestamp) -> Result<()> {
-    // Rules go by the request as it was made, before its secrets are masked.
     let decision = match &mut update {
         AgentUpdate::Call(report) => rules::evaluate(tx, agent, report, now)?,
         _ => None,
     };
-    update::sanitize(&mut update);
+    update::fit(&mut update);
     append_event(tx, agent, &update, now)?;
     match update {
         AgentUpdate::Prompt(content) => messages::append_prompt(tx, agent, content, now),

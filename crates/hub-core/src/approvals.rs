@@ -1,10 +1,10 @@
 //! People's answers to requests. The answer that deletes a request's row wins, and any other gets a conflict.
 
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome, Verdict};
 use autopilot_protocol::room::Invalid;
 use autopilot_text::plain::first_characters;
-use autopilot_text::redact::{redact, redact_string};
 
 use crate::caller::Caller;
 use crate::error::{Error, Result};
@@ -17,7 +17,7 @@ const NAME_LENGTH: usize = 200;
 const ALREADY_SETTLED: Error =
     Error::Conflict("This request is not waiting any more: it was answered or withdrawn first.");
 
-/// Stores an operator's answer, and passes it on to the agent.
+/// Stores an operator's answer, and passes it on to the agent as it was given.
 pub fn decide(
     tx: &mut Transaction,
     caller: &Caller,
@@ -33,10 +33,6 @@ pub fn decide(
     if choice.kind != ChoiceKind::Deny && answers_nothing(&approval, &verdict) {
         return Err(Invalid::new("answers", "must answer a question, unless the choice denies").into());
     }
-    redact_string(&mut verdict.reason);
-    for answer in verdict.answers.values_mut() {
-        redact_string(&mut answer.text);
-    }
     let new_rules = std::mem::take(&mut verdict.rules);
     let (kind, note) = match choice.kind {
         kind if new_rules.is_empty() => (kind, note(&approval, choice, &verdict)),
@@ -51,12 +47,13 @@ pub fn decide(
         "" => "an operator",
         name => name,
     };
-    let decision = Decision {
-        by: Some(redact(by).into_owned()),
+    let mut decision = Decision {
+        by: Some(by.to_owned()),
         key_id: Some(caller.key_id.clone()),
         note: Some(note).filter(|note| !note.is_empty()),
         ..Decision::new(id, Outcome::of(kind, !approval.questions.is_empty()), now)
     };
+    decision.mask();
     calls::settle(tx, &agent, decision.clone(), Some(verdict))?;
     if !new_rules.is_empty() {
         rules::answer_waiting(tx, room, now)?;

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use autopilot_domain::call::Lifecycle;
+use autopilot_domain::mask::OriginalRequest;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Decision, Outcome, Verdict, Waiting};
 use autopilot_protocol::op::{CallReport, CallState};
@@ -31,6 +32,7 @@ pub(crate) fn append(
     source: Source,
     now: Timestamp,
 ) -> Result<Record> {
+    let request = OriginalRequest::take_from(&mut report);
     if report.state.is_some_and(|state| !state.is_open()) {
         for id in tables::approvals::ids_of_call(tx.db, agent, &report)? {
             withdraw(tx, agent, id, "It was not answered here.", now)?;
@@ -60,8 +62,13 @@ pub(crate) fn append(
     if call.is_outcome() {
         call.repeat = call_index::find_repeat(tx.db, agent, &indexed)?;
     }
+    let original = request.filter(|_| call.report.approval.is_some()).map(|request| {
+        let mut call = call.clone();
+        request.restore_in(&mut call.report);
+        Record::ToolCall { call }
+    });
     let record = Record::ToolCall { call };
-    log::append(tx, agent.room, &record, idempotency_key)?;
+    log::append_masked(tx, agent.room, &record, original.as_ref(), idempotency_key)?;
     call_index::emit_edit(tx, agent, indexed, now)?;
     Ok(record)
 }

@@ -14,7 +14,7 @@ pub enum Change {
     Record {
         room: RoomNumber,
         seq: u64,
-        /// Absent if it is large. A listener then reads the database.
+        /// Absent if it is large, or is not the same for all keys. A listener then reads the database.
         frame: Option<Arc<str>>,
     },
     RoomCreated(RoomNumber),

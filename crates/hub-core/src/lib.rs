@@ -26,6 +26,7 @@ pub mod keys;
 mod log;
 mod messages;
 pub mod migrations;
+pub mod originals;
 mod paths;
 pub mod posts;
 pub mod recent;

@@ -1,5 +1,6 @@
 //! Appends to a room's log, and keeps the room's state and its tasks in step with it.
 
+use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Record, Stamp};
@@ -32,10 +33,25 @@ pub(crate) fn stamp(
     Ok(Stamp { id: tx.host.random_uuid(), room_id, seq, created_at: now })
 }
 
+/// Masks `record`, and appends it.
 pub(crate) fn append(
     tx: &mut Transaction,
     room: RoomNumber,
+    record: &mut Record,
+    idempotency_key: Option<&str>,
+) -> Result<()> {
+    record.mask();
+    append_masked(tx, room, record, None, idempotency_key)
+}
+
+/// For a call or an event, which its caller has masked already in order to index it.
+///
+/// `original` is the record with its request unmasked. It is kept for as long as that request waits.
+pub(crate) fn append_masked(
+    tx: &mut Transaction,
+    room: RoomNumber,
     record: &Record,
+    original: Option<&Record>,
     idempotency_key: Option<&str>,
 ) -> Result<()> {
     let seq = record.seq();
@@ -46,7 +62,11 @@ pub(crate) fn append(
     if let Some(update) = status::delta(record) {
         merge_state(tx.db, room, update)?;
     }
-    let frame = (frame.len() <= ANNOUNCED_FRAME_LIMIT).then(|| frame.into());
+    if let Some(original) = original {
+        tables::originals::insert_request(tx.db, room, original)?;
+    }
+    // Listeners get a request with secrets from the database, each in the form that its key allows.
+    let frame = (original.is_none() && frame.len() <= ANNOUNCED_FRAME_LIMIT).then(|| frame.into());
     tx.announce(Change::Record { room, seq, frame });
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Chunk, Message, MessageKind, NewMessage, Record, SenderType};
-use autopilot_text::redact::redact;
 
 use crate::error::Result;
 use crate::ids::AgentRef;
@@ -23,7 +22,7 @@ pub(crate) fn append_prompt(
         ..NewMessage::default()
     };
     let message = message.stamp(log::stamp(tx, agent.room, true, now)?, None);
-    log::append(tx, agent.room, &Record::Message(message), None)
+    log::append(tx, agent.room, &mut Record::Message(message), None)
 }
 
 /// `first_seq` is that of the first chunk, if the message replaces some.
@@ -44,7 +43,7 @@ pub(crate) fn append(
     let counts_as_message = matches!(kind, MessageKind::Reply | MessageKind::Error);
     let stamp = log::stamp(tx, agent.room, counts_as_message, now)?;
     let message = Message { kind, first_seq, ..message.stamp(stamp, None) };
-    log::append(tx, agent.room, &Record::Message(message), None)
+    log::append(tx, agent.room, &mut Record::Message(message), None)
 }
 
 /// A chunk with another id or kind ends the message before it.
@@ -74,7 +73,7 @@ pub(crate) fn append_chunk(
         text,
         created_at: now,
     };
-    log::append(tx, agent.room, &Record::Chunk(chunk), None)
+    log::append(tx, agent.room, &mut Record::Chunk(chunk), None)
 }
 
 /// Replaces the agent's chunks with one message.
@@ -83,6 +82,5 @@ pub(crate) fn finish_stream(tx: &mut Transaction, agent: &AgentRef, now: Timesta
     let Some(first) = chunks.first() else { return Ok(()) };
     tables::records::delete_chunks(tx.db, agent)?;
     let text: String = chunks.iter().map(|chunk| chunk.text.as_str()).collect();
-    // A secret may have been split between chunks.
-    append(tx, agent, first.kind, redact(&text).into_owned(), Some(first.first_seq), now)
+    append(tx, agent, first.kind, text, Some(first.first_seq), now)
 }

@@ -1,5 +1,6 @@
 //! Messages, events and call reports that are posted to a room.
 
+use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
@@ -95,8 +96,8 @@ fn append_message(
         let prompt = AgentCommand::Prompt { text: message.content.clone(), context: message.context.take() };
         commands::enqueue(tx, &agent, &prompt, Some(stamp.seq))?;
     }
-    let record = Record::Message(message.stamp(stamp, idempotency_key.map(str::to_owned)));
-    log::append(tx, room, &record, idempotency_key)?;
+    let mut record = Record::Message(message.stamp(stamp, idempotency_key.map(str::to_owned)));
+    log::append(tx, room, &mut record, idempotency_key)?;
     Ok(record)
 }
 
@@ -111,11 +112,12 @@ fn append_event(
     if event.ends_run() {
         calls::cancel_open(tx, &agent, "The run ended first.", now)?;
     }
-    let event = event.stamp(log::stamp(tx, room, false, now)?);
+    let mut event = event.stamp(log::stamp(tx, room, false, now)?);
+    event.mask();
     usage::record(tx.db, &agent, &event, || tables::room_state::agent(tx.db, &agent))?;
     let call = call_index::index_event(tx.db, &agent, &event)?;
     let record = Record::AgentEvent { event };
-    log::append(tx, room, &record, idempotency_key)?;
+    log::append_masked(tx, room, &record, None, idempotency_key)?;
     if let Some(call) = call {
         call_index::emit_edit(tx, &agent, call, now)?;
     }

@@ -1,5 +1,6 @@
 //! What the hub knows of an agent's process. The log holds only the latest record of it.
 
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Record, SessionRecord};
 use autopilot_protocol::session::{Link, Session};
@@ -34,13 +35,15 @@ pub(crate) fn update(
     let stored = find(tx.db, agent)?;
     let mut session = stored.clone().unwrap_or_default();
     change(&mut session);
+    // What it is compared with is masked.
+    session.mask();
     if stored.as_ref() == Some(&session) {
         return Ok(());
     }
     tables::records::delete_session(tx.db, agent)?;
     let seq = log::next_seq(tx, agent.room)?;
     let record = SessionRecord { seq, agent: agent.name.clone(), created_at: now, session };
-    log::append(tx, agent.room, &Record::Session(Box::new(record)), None)
+    log::append(tx, agent.room, &mut Record::Session(Box::new(record)), None)
 }
 
 pub fn set_link(tx: &mut Transaction, agent: &AgentRef, link: Link, now: Timestamp) -> Result<()> {

@@ -11,6 +11,7 @@ pub(crate) mod commands;
 pub(crate) mod edits;
 pub(crate) mod inbox_marks;
 pub(crate) mod keys;
+pub(crate) mod originals;
 pub(crate) mod recent;
 pub(crate) mod records;
 pub(crate) mod room_state;

@@ -121,7 +121,7 @@ impl Launcher {
         let launch = tunnel.launch.clone();
         let driver = async move |hub| drive(&data_dir, launch, hub).await;
         let outcome = match autopilot_connector::Tunnel::new(&url) {
-            Ok(connector) => connector.within_hub().run(driver, self.shutdown.cancelled(), drop).await,
+            Ok(connector) => connector.run(driver, self.shutdown.cancelled(), drop).await,
             Err(error) => Err(error),
         };
         // An agent's own failure has gone through the tunnel.

@@ -1,6 +1,7 @@
 //! SQLite in WAL mode, with one writer thread and a pool of readers. What is stored is up to `hub-core`.
 
 mod file;
+mod scrub;
 mod sqlite;
 #[cfg(test)]
 mod tests;

@@ -62,10 +62,10 @@ impl Client {
         self.json(self.request(Method::GET, &["rooms", room, "messages"]).query(&query)).await
     }
 
-    /// The next records after `since_seq`, as the backend gives them. None are left when it is empty.
-    pub async fn records(&self, room: &str, since_seq: u64) -> Result<Vec<Value>, Error> {
-        self.json(self.request(Method::GET, &["rooms", room, "records"]).query(&[("since_seq", since_seq)]))
-            .await
+    /// The next records after `since_seq`, with their secrets masked. None are left when it is empty.
+    pub async fn masked_records(&self, room: &str, since_seq: u64) -> Result<Vec<Value>, Error> {
+        let request = self.request(Method::GET, &["rooms", room, "records"]);
+        self.json(request.query(&[("since_seq", since_seq)]).query(&[("masked", true)])).await
     }
 
     /// The latest records before `before_seq`. Kinds that this version does not know are left out.

@@ -49,6 +49,7 @@ pub struct Feed {
     ahead: Option<BTreeSet<u64>>,
     /// A worker's socket replays nothing, so these were fetched.
     missed: VecDeque<Value>,
+    is_masked: bool,
     keep_alive: KeepAlive,
     socket: Option<WebSocketStream>,
     backoff: Backoff,
@@ -71,12 +72,18 @@ impl Feed {
             cursor: None,
             ahead: None,
             missed: VecDeque::new(),
+            is_masked: false,
             keep_alive,
             socket: None,
             backoff: Backoff::default(),
             last_failure: None,
             last_ping: Timestamp::now(),
         }
+    }
+
+    /// For frames that will be kept: a hub masks even the requests that wait.
+    pub fn masked(self) -> Self {
+        Self { is_masked: true, ..self }
     }
 
     /// With other time limits.
@@ -139,6 +146,7 @@ impl Feed {
         url.query_pairs_mut().extend_pairs([credential]);
         if is_hub {
             url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
+            url.query_pairs_mut().extend_pairs(self.is_masked.then_some(("masked", "true")));
         } else {
             self.ahead.get_or_insert_default();
         }

@@ -17,6 +17,10 @@ use crate::rule::Rule;
 pub struct Approval {
     /// Unique in its room.
     pub id: String,
+    /// Whether it holds secrets that the stored record has masked. Such a copy is for an operator's eyes while
+    /// the request waits, and must not be kept.
+    #[serde(rename = "unmasked", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unmasked: bool,
     /// The tool's whole arguments.
     pub input: Value,
     /// What `input` does, where the agent's module has said.

@@ -168,6 +168,8 @@ impl Calls {
         let input = call.input.clone().unwrap_or_else(|| call.placeholder_input());
         let has_title_only = call.input.is_none() && call.diffs.is_empty() && !request.has_questions;
         report.state = call.state;
+        // The name may be a title that holds a secret, which the earlier report has had masked.
+        report.name.clone_from(&call.name);
         report.approval = Some(Box::new(Approval {
             id: id.clone(),
             action: call.action(&input),

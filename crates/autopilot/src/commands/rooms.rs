@@ -84,7 +84,7 @@ async fn listen(client: &Client, room: &str, heartbeat_agent: Option<String>) ->
     if let Some(agent) = heartbeat_agent {
         tokio::spawn(send_heartbeats(client.clone(), room.to_owned(), agent));
     }
-    let mut feed = Feed::room(client.clone(), room, since_seq);
+    let mut feed = Feed::room(client.clone(), room, since_seq).masked();
     let mut is_lost = false;
     loop {
         match feed.next().await? {
@@ -128,7 +128,8 @@ async fn send_heartbeats(client: Client, room: String, agent: String) {
 async fn export(client: &Client, id: String) -> Result<()> {
     // A Rooms worker has no log of everything, so its messages are what is exported.
     let is_hub = client.kind().await? == Kind::Hub;
-    let mut records = if is_hub { client.records(&id, 0).await? } else { client.messages(&id, 0).await? };
+    let mut records =
+        if is_hub { client.masked_records(&id, 0).await? } else { client.messages(&id, 0).await? };
     let room =
         client.rooms().await?.into_iter().find(|room| room.id == id).context("the room was deleted")?;
     output::json(json!(ExportHeader { version: ExportHeader::VERSION, id: room.id, name: room.name }))?;
@@ -139,7 +140,7 @@ async fn export(client: &Client, id: String) -> Result<()> {
             .find_map(|part| part["seq"].as_u64())
             .context("a record has no number")?;
         records.iter().try_for_each(output::json)?;
-        records = if seq < room.last_seq { client.records(&id, seq).await? } else { Vec::new() };
+        records = if seq < room.last_seq { client.masked_records(&id, seq).await? } else { Vec::new() };
     }
     Ok(())
 }

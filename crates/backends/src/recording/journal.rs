@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use autopilot_domain::call::{Lifecycle, count_open};
-use autopilot_domain::thread;
-use autopilot_domain::update::{self, sanitize};
+use autopilot_domain::mask::Mask;
 use autopilot_domain::usage::Totals;
+use autopilot_domain::{thread, update};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Decision, Outcome};
@@ -50,7 +50,8 @@ impl Journal {
     }
 
     pub(super) fn append(&mut self, mut update: AgentUpdate, at: Timestamp) {
-        sanitize(&mut update);
+        update.mask();
+        update::fit(&mut update);
         self.seq += 1;
         self.at = at;
         if let Some(event) = update::event(&update, &self.agent, self.totals) {

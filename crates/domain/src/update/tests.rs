@@ -6,7 +6,8 @@ use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::CallReport;
 use serde_json::{Value, json};
 
-use super::sanitize;
+use super::fit;
+use crate::mask::Mask;
 use crate::post::parse_call;
 
 fn request(input: Value, action: &ToolAction) -> AgentUpdate {
@@ -58,7 +59,7 @@ fn an_action_stays_small_however_large_the_call() {
 fn what_is_read_through_an_action_is_masked_with_the_arguments() {
     let input = json!({"command": "API_TOKEN=abc123 make"});
     let mut update = request(input.clone(), &ToolAction::infer("Bash", &input));
-    sanitize(&mut update);
+    update.mask();
     assert_eq!(report(&update).invocation("tool").unwrap().command(), Some("API_TOKEN=[REDACTED] make"));
     assert!(!json!(update).to_string().contains("abc123"));
 }
@@ -68,7 +69,7 @@ fn an_action_that_is_large_or_holds_a_secret_is_not_stored() {
     let secret = json!({"command": "API_TOKEN=abc123"});
     for action in [secret, json!({"url": "u".repeat(200)}), json!({"paths": vec!["path"; 100]})] {
         let mut update = request(json!({}), &parse(action));
-        sanitize(&mut update);
+        update.mask();
         assert!(!json!(update).to_string().contains("action"), "{update:?}");
     }
 }
@@ -90,4 +91,16 @@ fn an_outsider_cannot_pass_one_argument_off_as_another() {
 #[test]
 fn an_action_from_a_later_release_still_reads() {
     assert_eq!(parse(json!({"kind": "teleport", "topic": "moons", "more": 1})).kind, ToolKind::Other);
+}
+
+#[test]
+fn a_cut_does_not_part_a_private_key_from_its_first_line() {
+    let key = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n".repeat(20);
+    let (head, tail) = ("a b\n".repeat(200_000), "a b\n".repeat(131_000));
+    let error = format!("{head}-----BEGIN PRIVATE KEY-----\n{key}-----END PRIVATE KEY-----\n{tail}");
+    let mut update = AgentUpdate::Call(Box::new(CallReport { error: Some(error), ..CallReport::default() }));
+    fit(&mut update);
+    let error = report(&update).error.as_ref().unwrap();
+    assert!(error.contains("bytes left out]") && error.contains("-----END"));
+    assert!(!error.contains("MIIE"));
 }

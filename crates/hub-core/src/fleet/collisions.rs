@@ -151,5 +151,5 @@ fn add_to_card(
             ..CallReport::default()
         },
     };
-    log::append(tx, agent.room, &Record::ToolCall { call: Box::new(call) }, None)
+    log::append(tx, agent.room, &mut Record::ToolCall { call: Box::new(call) }, None)
 }

@@ -82,5 +82,29 @@ UPDATE board SET state = json_set(state, '$.finished_at', state -> '$.changed_at
 WHERE kind = 'agent' AND state ->> '$.said.value' = 'idle' AND state ->> '$.has_worked.value'
     AND state ->> '$.said.seq' = state ->> '$.changed_at.seq';
 
+-- The only rows that hold secrets. Each is the unmasked form of a request or a command that waits, and goes with
+-- it. They have tables of their own, so that no copy is left in a page that other rows keep in use.
+CREATE TABLE original_requests (
+    room  INTEGER NOT NULL,
+    id    TEXT NOT NULL,
+    frame TEXT NOT NULL,
+    UNIQUE (room, id),
+    FOREIGN KEY (room, id) REFERENCES approvals (room, id) ON DELETE CASCADE
+) STRICT;
+CREATE TABLE original_orders (
+    number INTEGER PRIMARY KEY REFERENCES orders (number) ON DELETE CASCADE,
+    body   TEXT NOT NULL
+) STRICT;
+
+-- How many of those were deleted, by which the hub knows when to clear its write-ahead log.
+CREATE TABLE erasures (total INTEGER NOT NULL) STRICT;
+INSERT INTO erasures VALUES (0);
+CREATE TRIGGER original_request_is_deleted AFTER DELETE ON original_requests BEGIN
+    UPDATE erasures SET total = total + 1;
+END;
+CREATE TRIGGER original_order_is_deleted AFTER DELETE ON original_orders BEGIN
+    UPDATE erasures SET total = total + 1;
+END;
+
 -- "For ever" was 2^63 - 1, which a JavaScript number cannot hold. It is now `sql::MAX_INTEGER`.
 UPDATE terminals SET watch_until = 9007199254740991 WHERE watch_until > 9007199254740991;

@@ -22,10 +22,11 @@ pub(crate) fn insert(
     )
 }
 
-/// The request, and the agent that made it.
+/// The request as it was made, secrets and all, and the agent that made it.
 pub(crate) fn get(db: &dyn Database, room: RoomNumber, id: &str) -> Result<Option<(AgentRef, Approval)>> {
     let row: Option<(String, Json<Approval>)> = db.optional(
-        "SELECT agent, frame -> '$.call.approval' FROM approvals JOIN records USING (room, seq)
+        "SELECT agent, coalesce(original_requests.frame, records.frame) -> '$.call.approval'
+         FROM approvals JOIN records USING (room, seq) LEFT JOIN original_requests USING (room, id)
          WHERE room = ?1 AND id = ?2",
         params![room, id],
     )?;

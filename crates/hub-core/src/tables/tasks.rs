@@ -2,6 +2,7 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::task::{Checkout, TaskId};
+use autopilot_text::redact::redact;
 use serde::{Deserialize, Serialize};
 
 use crate::caller::Caller;
@@ -182,6 +183,7 @@ pub(crate) fn set_folder_if_absent(db: &dyn Database, task: TaskNumber, folder: 
 }
 
 pub(crate) fn set_branch(db: &dyn Database, task: TaskNumber, branch: Option<&str>) -> Result<()> {
+    let branch = branch.map(|branch| redact(branch).into_owned());
     db.execute("UPDATE tasks SET branch = ?2 WHERE number = ?1 AND branch IS NOT ?2", params![task, branch])
 }
 

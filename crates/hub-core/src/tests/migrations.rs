@@ -29,6 +29,7 @@ fn stored(name: &str) -> (StrictDatabase, TempDir) {
 /// Takes away all that version 5 added, and migrates again.
 fn migrate_again(hub: &Hub) {
     let undo = "DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
+                DROP TABLE original_requests; DROP TABLE original_orders; DROP TABLE erasures;
                 DROP TABLE turns; DROP TABLE task_agents; DROP TABLE tasks; DROP TABLE checkouts";
     hub.db.execute_script(undo).unwrap();
     hub.db.set_schema_version(4).unwrap();

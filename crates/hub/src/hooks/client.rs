@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use autopilot_agents::programs;
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
-use autopilot_text::redact::redact_json;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -40,7 +40,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
     }
     let mut envelope = envelope.with_payload(serde_json::from_str::<Value>(&text).ok()?);
     envelope.identify()?;
-    redact_json(&mut envelope.payload);
+    envelope.payload.mask();
     spool::append(&data_dir, &envelope).ok()?;
     None
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
 use autopilot_protocol::room::Invalid;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -58,6 +59,12 @@ impl Parameters {
 
     pub(super) fn time(&self, name: &'static str) -> Result<Option<Timestamp>, Invalid> {
         self.parsed(name, "an ISO time, such as 2026-02-09T10:30:00Z")
+    }
+
+    /// Whom to read records for. With `masked=true`, an operator gets them as a viewer would.
+    pub(super) fn reader(&self, caller: Caller) -> Result<Caller, Invalid> {
+        let is_masked = self.parsed("masked", "true or false")?.unwrap_or(false);
+        Ok(if is_masked { Caller { role: Role::Viewer, ..caller } } else { caller })
     }
 
     /// A larger limit than `max` gives `max`.

@@ -1,6 +1,6 @@
 //! The timeline, snapshots, reports and spending, and stopping everyone.
 
-use autopilot_hub_core::{Caller, fleet, reports, rooms, steering};
+use autopilot_hub_core::{Caller, fleet, originals, reports, rooms, steering};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
@@ -37,12 +37,14 @@ pub(super) async fn snapshot(
         (None, None) => return Err(Invalid::new("at", "is required, unless there is a call").into()),
     };
     let agent = parameters.text("agent").map(str::to_owned);
-    let page = hub
-        .store
-        .read_room(caller.clone(), id, move |db, room| reports::snapshot(db, room, when, agent.as_deref()));
-    let mut page = page.await?;
-    page.records.iter_mut().for_each(|record| fleet::privacy::filter_record(&caller, record));
-    Ok(Json(page))
+    let reader = parameters.reader(caller.clone())?;
+    let page = hub.store.read_room(caller, id, move |db, room| {
+        let mut page = reports::snapshot(db, room, when, agent.as_deref())?;
+        originals::restore_records(db, &reader, room, &mut page.records)?;
+        page.records.iter_mut().for_each(|record| fleet::privacy::filter_record(&reader, record));
+        Ok(page)
+    });
+    Ok(Json(page.await?))
 }
 
 pub(super) async fn report(

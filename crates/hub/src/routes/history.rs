@@ -1,8 +1,8 @@
 //! Reading a room's messages, events and records.
 
-use autopilot_hub_core::Caller;
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::history::{self, EventFilter};
+use autopilot_hub_core::{Caller, originals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{AgentEvent, Page, Record};
 use axum::Json;
@@ -79,12 +79,14 @@ pub(super) async fn timeline(
 ) -> Reply<Page<Box<RawValue>>> {
     let before_seq = parameters.seq("before_seq")?;
     let limit = parameters.limit(200, 1000)?;
-    let page = hub.store.read_room(caller.clone(), id, move |db, room| {
-        history::page(db, room, before_seq, limit, Timestamp::now())
+    let reader = parameters.reader(caller.clone())?;
+    let page = hub.store.read_room(caller, id, move |db, room| {
+        let mut page = history::page(db, room, before_seq, limit, Timestamp::now())?;
+        originals::restore(db, &reader, room, &mut page.records)?;
+        privacy::filter_frames(&reader, &mut page.records)?;
+        Ok(page)
     });
-    let mut page = page.await?;
-    privacy::filter_frames(&caller, &mut page.records)?;
-    Ok(Json(page))
+    Ok(Json(page.await?))
 }
 
 pub(super) async fn records(
@@ -95,11 +97,13 @@ pub(super) async fn records(
 ) -> Reply<Vec<Box<RawValue>>> {
     let since_seq = parameters.seq("since_seq")?.unwrap_or(0);
     let limit = parameters.limit(1000, 1000)?;
-    let records = hub
-        .store
-        .read_room(caller.clone(), id, move |db, room| history::after(db, room, since_seq, limit))
-        .await?;
-    let mut frames: Vec<_> = records.into_iter().map(|record| record.frame).collect();
-    privacy::filter_frames(&caller, &mut frames)?;
-    Ok(Json(frames))
+    let reader = parameters.reader(caller.clone())?;
+    let frames = hub.store.read_room(caller, id, move |db, room| {
+        let records = history::after(db, room, since_seq, limit)?;
+        let mut frames: Vec<_> = records.into_iter().map(|record| record.frame).collect();
+        originals::restore(db, &reader, room, &mut frames)?;
+        privacy::filter_frames(&reader, &mut frames)?;
+        Ok(frames)
+    });
+    Ok(Json(frames.await?))
 }

@@ -7,7 +7,7 @@ use std::convert::Infallible;
 
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
-use autopilot_hub_core::{Caller, Change, Error, RoomNumber, history, rooms};
+use autopilot_hub_core::{Caller, Change, Error, RoomNumber, history, originals, rooms};
 use axum::extract::{Path, State};
 use axum::response::Response;
 use tokio::sync::broadcast::Receiver;
@@ -28,6 +28,7 @@ pub(super) async fn open(
     upgrade: Upgrade,
 ) -> HttpResult<Response> {
     let since_seq = parameters.seq("since_seq")?;
+    let caller = parameters.reader(caller)?;
     // Subscribe first and read second, so that nothing falls between the two.
     let changes = hub.store.subscribe();
     let (room, last_seq) = hub
@@ -108,7 +109,12 @@ impl Listener {
     async fn catch_up(&mut self, peer: &mut Peer) -> Result<(), CloseReason> {
         loop {
             let sent_seq = self.sent_seq;
-            let read = move |db: &dyn Database, room| history::after(db, room, sent_seq, CATCH_UP_BATCH);
+            let reader = self.caller.clone();
+            let read = move |db: &dyn Database, room| {
+                let mut missed = history::after(db, room, sent_seq, CATCH_UP_BATCH)?;
+                originals::restore(db, &reader, room, missed.iter_mut().map(|record| &mut record.frame))?;
+                Ok(missed)
+            };
             let missed = self.hub.store.read_room(self.caller.clone(), self.id.clone(), read).await?;
             let Some(last) = missed.last() else { return Ok(()) };
             self.sent_seq = last.seq;

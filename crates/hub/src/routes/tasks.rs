@@ -3,7 +3,7 @@
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::tasks::{self, TaskFilter};
-use autopilot_hub_core::{Caller, Result, TaskNumber};
+use autopilot_hub_core::{Caller, Result, TaskNumber, originals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::room::Invalid;
@@ -55,10 +55,14 @@ pub(super) async fn records(
 ) -> Reply<TaskPage<Box<RawValue>>> {
     let cursor = cursor(&parameters)?;
     let limit = parameters.limit(DEFAULT_LIMIT, MAX_LIMIT)?;
-    let mut page =
-        read_task(&hub, caller.clone(), id, move |db, task| tasks::records(db, task, cursor, limit)).await?;
-    privacy::filter_frames(&caller, &mut page.items)?;
-    Ok(page)
+    let reader = parameters.reader(caller.clone())?;
+    let read = move |db: &dyn Database, task| {
+        let mut page = tasks::records(db, task, cursor, limit)?;
+        originals::restore_in_task(db, &reader, task, &mut page.items)?;
+        privacy::filter_frames(&reader, &mut page.items)?;
+        Ok(page)
+    };
+    read_task(&hub, caller, id, read).await
 }
 
 pub(super) async fn calls(

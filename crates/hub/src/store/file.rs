@@ -63,19 +63,25 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
 pub(super) fn open_for_writing(path: &Path, host: &dyn Host) -> Result<Connection, OpenError> {
     let connection = inspect(path)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    if schema_version(&connection)? == migrations::LATEST_VERSION {
-        return Ok(connection);
+    if schema_version(&connection)? != migrations::LATEST_VERSION {
+        upgrade(&connection, path, host)?;
     }
+    // A deleted row may have held a secret. An upgrade deletes none, and would be much slower with this.
+    connection.pragma_update(None, "secure_delete", true)?;
+    Ok(connection)
+}
+
+fn upgrade(connection: &Connection, path: &Path, host: &dyn Host) -> Result<(), OpenError> {
     if path.metadata().is_ok_and(|file| file.len() > SLOW_UPGRADE_BYTES) {
         tracing::warn!("upgrading {path:?}, which happens once and may take a few minutes");
     }
-    migrations::migrate(&Sqlite(&connection), host).map_err(|error| match error {
+    migrations::migrate(&Sqlite(connection), host).map_err(|error| match error {
         Error::Storage(cause) => OpenError::Migration(cause),
         other => OpenError::Migration(other.to_string()),
     })?;
     // The log would otherwise keep the upgrade's size for as long as this hub runs.
     connection.pragma(None, "wal_checkpoint", "TRUNCATE", |_| Ok(()))?;
-    Ok(connection)
+    Ok(())
 }
 
 fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {

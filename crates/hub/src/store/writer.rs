@@ -9,6 +9,7 @@ use autopilot_hub_core::{Change, Effects, Error, Host, Result, Transaction};
 use rusqlite::Connection;
 use tokio::sync::{broadcast, mpsc, oneshot};
 
+use super::scrub::Scrubber;
 use super::sqlite::{Sqlite, storage_error};
 use crate::host::NativeHost;
 
@@ -33,9 +34,11 @@ impl Writer {
         let listeners = changes.clone();
         std::thread::spawn(move || {
             let mut batch = Vec::new();
+            let mut scrubber = Scrubber::default();
             while queue.blocking_recv_many(&mut batch, JOBS_PER_COMMIT) > 0 {
                 let mut responders = Vec::new();
                 let committed = commit(&mut connection, &host, batch.drain(..), &mut responders);
+                scrubber.after_commit(&connection);
                 let outcome = committed.map(|changes| announce(&listeners, changes));
                 for respond in responders {
                     respond(outcome.clone());

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::stable_hash;
-use autopilot_text::redact::redact_json;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -224,7 +224,7 @@ impl Calls {
 fn fingerprint(payload: &Value) -> u64 {
     let mut input = payload["tool_input"].clone();
     // One of the two payloads that are compared may have been through the spool, which redacts.
-    redact_json(&mut input);
+    input.mask();
     input.sort_all_objects();
     stable_hash(&format!("{} {input}", payload["tool_name"]))
 }
