@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_domain::call::Lifecycle;
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::{Invocation, ToolAction, ToolOutput};
 use autopilot_protocol::approval::{Approval, Decision, Verdict};
@@ -124,6 +125,18 @@ impl Call {
         self.parent = report.parent.or(self.parent.take());
         if let Some(line) = report.log {
             self.logs.insert(order, line);
+        }
+        self.mask_settled_request();
+    }
+
+    /// A request shows its secrets only while it waits. Afterwards the card reads as it does on other screens.
+    fn mask_settled_request(&mut self) {
+        let Some(approval) = self.approval.as_mut().filter(|approval| approval.is_unmasked) else { return };
+        let is_decided = self.decision.as_ref().is_some_and(|decision| decision.approval == approval.id);
+        if is_decided || !self.lifecycle.state().is_open() {
+            approval.mask();
+            self.name.mask();
+            *self.form = Form::default();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use autopilot_domain::mask::Mask;
 use autopilot_domain::{activity, status, thread};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::ApiError;
@@ -364,11 +365,12 @@ impl OpenRoom {
     }
 
     /// What to store of the room's end. Heartbeats are left out, or a quiet hour would push the chat out.
+    /// So is a request that shows its secrets: masked, it would offer Allow on what it hides.
     pub(super) fn history(&self) -> Page {
         let mut records = Vec::new();
         let mut bytes = 0;
-        for record in self.records.values().rev().filter(|record| !is_heartbeat(record)).take(STORED_RECORDS)
-        {
+        let is_stored = |record: &&Record| !is_heartbeat(record) && unmasked_request(record).is_none();
+        for record in self.records.values().rev().filter(is_stored).take(STORED_RECORDS) {
             bytes += serde_json::to_vec(record).map_or(0, |json| json.len());
             if bytes > STORED_BYTES {
                 break;
@@ -417,8 +419,23 @@ impl OpenRoom {
             };
             self.records.extract_if(Seq(first)..seq.max(Seq(first)), is_replaced).for_each(drop);
         }
-        self.activity.extend(activity::line(&record));
+        let mut line = activity::line(&record);
+        if let Some(line) = line.as_mut().filter(|_| unmasked_request(&record).is_some()) {
+            line.summary.mask();
+        }
+        self.activity.extend(line);
+        self.mask_request_settled_by(&record);
         self.records.insert(seq, record);
+    }
+
+    fn mask_request_settled_by(&mut self, record: &Record) {
+        let Record::ToolCall { call } = record else { return };
+        let Some(decision) = &call.report.decision else { return };
+        for (_, earlier) in self.records.range_mut(Seq(call.call_seq)..) {
+            if unmasked_request(earlier) == Some(&decision.approval) {
+                earlier.mask();
+            }
+        }
     }
 
     /// Applies `ops` to each conversation that `includes` accepts. The last takes them, so the usual one needs no copy.
@@ -462,6 +479,12 @@ impl OpenRoom {
         self.activity.forget_before(first_kept);
         self.older = Older::Before(first_kept);
     }
+}
+
+/// The id of the request in `record`, if the hub sent that with its secrets.
+fn unmasked_request(record: &Record) -> Option<&String> {
+    let Record::ToolCall { call } = record else { return None };
+    call.report.approval.as_ref().filter(|approval| approval.is_unmasked).map(|approval| &approval.id)
 }
 
 fn is_heartbeat(record: &Record) -> bool {
