@@ -140,9 +140,9 @@ impl Answer {
         self.picked.is_empty() && self.text.trim().is_empty()
     }
 
-    /// All of it on one line.
+    /// All of it as one text.
     pub fn words(&self) -> String {
-        let own = Some(self.text.trim()).filter(|text| !text.is_empty());
+        let own = Some(self.text.as_str()).filter(|text| !text.trim().is_empty());
         self.picked.iter().map(String::as_str).chain(own).collect::<Vec<_>>().join(", ")
     }
 }

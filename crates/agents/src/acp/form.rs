@@ -67,7 +67,7 @@ pub fn content(request: &Value, answers: &BTreeMap<String, Answer>) -> Value {
     let Some(fields) = fields(request) else { return content.into() };
     for (id, answer) in answers {
         let Some(field) = fields.get(id) else { continue };
-        let mut text = Some(answer.text.trim()).filter(|text| !text.is_empty());
+        let mut text = Some(answer.text.as_str()).filter(|text| !text.trim().is_empty());
         let free_text_id = format!("{id}{FREE_TEXT_SUFFIX}");
         if let Some(text) = text.take_if(|_| fields.contains_key(&free_text_id)) {
             content.insert(free_text_id, text.into());

@@ -28,7 +28,7 @@ pub(super) fn request(id: &str, payload: &Value) -> Option<Approval> {
 /// What the hook prints for `verdict`, unless that is none of the request's choices.
 pub(super) fn answer(payload: &Value, verdict: &Verdict) -> Option<Value> {
     let decision = if verdict.choice == Choice::deny().id {
-        let reason = Some(verdict.reason.trim()).filter(|reason| !reason.is_empty());
+        let reason = Some(verdict.reason.as_str()).filter(|reason| !reason.trim().is_empty());
         json!({"behavior": "deny", "message": reason.unwrap_or("The user denied this.")})
     } else {
         allow(payload, verdict)?

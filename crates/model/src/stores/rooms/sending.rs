@@ -77,7 +77,7 @@ impl Rooms {
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
-        self.outbox.push(id, sender, text.trim_end(), context, now, effects);
+        self.outbox.push(id, sender, text, context, now, effects);
         self.show_unsent(&id.room);
         if let Some(room) = self.open.get_mut(&id.room) {
             room.refusal = None;
