@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::ids::BackendId;
+use autopilot_text::redact::{MASK, holds_mask};
 
 use super::Update;
 use crate::announcer::Announcer;
@@ -66,10 +67,17 @@ impl Update<'_> {
     }
 
     pub(super) fn copy(&mut self, text: String, confirmation: &str) {
-        if !text.is_empty() {
-            self.cx.emit(Effect::Copy(text));
-            self.cx.toast(ToastKind::Success, confirmation.to_owned());
+        if text.is_empty() {
+            return;
         }
+        let (kind, words) = if holds_mask(&text) {
+            let confirmation = confirmation.trim_end_matches('.');
+            (ToastKind::Warning, format!("{confirmation}. It has {MASK} in place of a secret."))
+        } else {
+            (ToastKind::Success, confirmation.to_owned())
+        };
+        self.cx.emit(Effect::Copy(text));
+        self.cx.toast(kind, words);
     }
 
     fn copy_excerpt(&mut self, id: &ThreadId, spots: &Range<Spot>) {
