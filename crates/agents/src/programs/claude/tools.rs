@@ -1,9 +1,13 @@
 //! What Claude Code's tools take and give, which its hooks, its transcripts and its adapter have in common.
 
+use std::collections::HashSet;
+
+use autopilot_domain::mask::CHANGED;
 use autopilot_protocol::action::{ToolAction, ToolKind, Topic};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::items;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
+use autopilot_text::redact::holds_mask;
 use serde_json::Value;
 
 use crate::json::text_of;
@@ -71,9 +75,14 @@ pub(super) fn proposed_diffs(tool: &str, input: &Value) -> Option<Vec<Diff>> {
 pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
     let path = text_of(&response["filePath"])?;
     let hunks = items(&response["structuredPatch"]).map(|hunk| {
+        let lines = || items(&hunk["lines"]).filter_map(Value::as_str);
+        // The spool masks each line by itself, so a changed secret is removed and added as the same text.
+        let masked: HashSet<_> = lines().filter_map(|line| line.strip_prefix('-')).filter(|text| holds_mask(text)).collect();
+        let mark = |line: &str| {
+            if line.strip_prefix('+').is_some_and(|text| masked.contains(text)) { CHANGED } else { "" }
+        };
         let side = |sign: char| -> String {
-            let lines = items(&hunk["lines"]).filter_map(|line| line.as_str()?.strip_prefix([' ', sign]));
-            lines.flat_map(|line| [line, "\n"]).collect()
+            lines().filter_map(|line| Some([line.strip_prefix([' ', sign])?, mark(line), "\n"])).flatten().collect()
         };
         let line = hunk["newStart"].as_u64().map(|line| line as usize);
         Diff { path: path.clone(), old: Some(side('-')), new: side('+'), line }
