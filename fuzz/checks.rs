@@ -17,6 +17,7 @@ use autopilot_model::thread::Body;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::ThreadOp;
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::Frame;
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_text::{plain, redact};
@@ -85,8 +86,9 @@ pub fn decoders(bytes: &[u8]) {
 
 /// A file reads the same with a byte-order mark and CRLF.
 pub fn recording(bytes: &[u8]) {
-    let read =
-        |bytes: &[u8]| autopilot_backends::recording::read(bytes).map(|recording| recording.threads).ok();
+    let read = |bytes: &[u8]| {
+        autopilot_backends::recording::read(bytes, Masking::On).map(|recording| recording.threads).ok()
+    };
     let threads = read(bytes);
     if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.starts_with('\u{feff}')) {
         assert_eq!(threads, read(format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()));

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
 use serde_json::Value;
@@ -61,6 +62,11 @@ impl Decoder {
     /// `session/load` repeats is left out.
     pub fn new(instance: &str, knows_history: bool) -> Self {
         Self { calls: Calls::new(instance), knows_history, ..Self::default() }
+    }
+
+    /// Streamed text is masked here, since only here is a secret seen whole.
+    pub fn set_masking(&mut self, masking: Masking) {
+        self.text.masking = masking;
     }
 
     /// Chooses the dialect by the name that the agent gave in its response to `initialize`.

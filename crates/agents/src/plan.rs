@@ -24,7 +24,9 @@ pub(crate) struct Plan(Vec<Step>);
 
 impl Plan {
     pub(crate) fn replace(&mut self, entries: &[PlanEntry], updates: &mut Vec<AgentUpdate>) {
-        let steps: Vec<_> = entries.iter().filter_map(Step::of).collect();
+        // The steps are saved, so they are masked. The updates are masked wherever they are stored.
+        let (steps, subjects): (Vec<_>, Vec<_>) =
+            entries.iter().filter_map(|entry| Step::of(entry).zip(entry.content.as_ref())).unzip();
         for index in 0..steps.len().max(self.0.len()) {
             if steps.get(index) == self.0.get(index) {
                 continue;
@@ -32,7 +34,7 @@ impl Plan {
             let step = steps.get(index);
             updates.push(AgentUpdate::Todo {
                 id: format!("{:03}", index + 1),
-                subject: step.map(|step| step.subject.clone()),
+                subject: subjects.get(index).copied().cloned(),
                 status: step.map_or("deleted", |step| &step.status).to_owned(),
             });
         }

@@ -8,6 +8,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::ToolAction;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::Verdict;
+use autopilot_protocol::recording::Masking;
 use serde_json::{Map, Value};
 
 use crate::schema::ToolCall;
@@ -212,6 +213,9 @@ pub enum HookEventKind {
 pub trait SessionDecoder: Send {
     /// A request can be answered through its hook only if it is given an `approval_id`.
     fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate>;
+
+    /// For a decoder that masks text itself in order to keep it in its state. With masking off, it is never saved.
+    fn set_masking(&mut self, _masking: Masking) {}
 
     /// What a new line of the session's transcript adds to what its hooks have said.
     fn on_transcript(&mut self, _line: &Value, _starts: Starts) -> Vec<AgentUpdate> {

@@ -1,6 +1,7 @@
 //! Releases a message as it streams, without releasing a secret in pieces.
 
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::MessageKind;
 use autopilot_text::redact::redact;
 
@@ -18,6 +19,7 @@ pub(crate) struct TextStream {
     recent: String,
     /// How many bytes of `recent` were released.
     released: usize,
+    pub masking: Masking,
 }
 
 impl TextStream {
@@ -56,14 +58,14 @@ impl TextStream {
         if self.open.is_some() {
             updates.push(AgentUpdate::TextEnd);
         }
-        *self = Self::default();
+        *self = Self { masking: self.masking, ..Self::default() };
     }
 
     fn release(&mut self, end: usize, updates: &mut Vec<AgentUpdate>) {
         let Some((id, kind)) = self.open.clone().filter(|_| end > self.released) else { return };
-        let text = match redact(&self.recent[..end]).strip_prefix(&self.recent[..self.released]) {
+        let text = match self.masking.apply(&self.recent[..end]).strip_prefix(&self.recent[..self.released]) {
             Some(new) => new.to_owned(),
-            None => redact(&self.recent[self.released..end]).into_owned(),
+            None => self.masking.apply(&self.recent[self.released..end]).into_owned(),
         };
         updates.push(AgentUpdate::Text { id, kind, text });
         let line_start = self.recent[..end].rfind('\n').map_or(0, |newline| newline + 1);

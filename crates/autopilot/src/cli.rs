@@ -127,6 +127,9 @@ pub(crate) enum Command {
         /// Print the state at its end as JSON
         #[arg(long, conflicts_with = "screenshot")]
         json: bool,
+        /// Leave its secrets unmasked
+        #[arg(long)]
+        original: bool,
         #[command(flatten)]
         window: WindowOptions,
     },

@@ -44,9 +44,12 @@ fn run(cli: Cli) -> Result<()> {
     let remote = &cli.remote;
     let outcome = match cli.command {
         None => window::open(&runtime, remote, &cli.window, cli.subject.opening()),
-        Some(Command::Replay { file, json: true, .. }) => replay::print(&file),
-        Some(Command::Replay { file, window, .. }) => {
-            replay::opening(&file).and_then(|opening| window::open(&runtime, remote, &window, opening))
+        Some(Command::Replay { file, json: true, original, .. }) => {
+            replay::print(&file, replay::masking(original))
+        }
+        Some(Command::Replay { file, original, window, .. }) => {
+            replay::opening(&file, replay::masking(original))
+                .and_then(|opening| window::open(&runtime, remote, &window, opening))
         }
         Some(Command::Demo { serve, view, window }) => commands::demo::run(&runtime, serve, view, &window),
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),

@@ -9,14 +9,14 @@ mod supervisor;
 mod terminal;
 mod traffic;
 
-use autopilot_protocol::recording::Recording;
+use autopilot_protocol::recording::{Masking, Recording};
 
 pub use error::RecordingError;
 pub use reader::Reader;
 
 /// Reads a file. Its format is told from its content.
-pub fn read(bytes: &[u8]) -> Result<Recording, RecordingError> {
-    let mut reader = Reader::default();
+pub fn read(bytes: &[u8], masking: Masking) -> Result<Recording, RecordingError> {
+    let mut reader = Reader::new(masking);
     let mut recording = reader.feed(bytes)?;
     let Recording { threads, ended_at, warnings } = reader.finish()?;
     for thread in threads {

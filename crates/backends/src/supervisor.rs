@@ -5,12 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, LogLevel, LogLine, Place, ThreadOp, Voice,
 };
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room_state::{Agent, Latest, RoomState, Status};
 use autopilot_protocol::{Timestamp, items};
-use autopilot_text::redact::{redact, redact_json};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -83,11 +84,16 @@ pub struct Decoder {
     seen_ids: BTreeSet<u64>,
     order: u64,
     now: Timestamp,
+    masking: Masking,
     /// Events that were malformed or of an unknown kind.
     pub skipped: usize,
 }
 
 impl Decoder {
+    pub fn new(masking: Masking) -> Self {
+        Self { masking, ..Self::default() }
+    }
+
     /// Notes that a stream opens: of `run`, or else a chat, which will name its run itself.
     pub fn open_stream(&mut self, run: Option<u64>) {
         self.current_run = run;
@@ -150,7 +156,7 @@ impl Decoder {
             if !is_known {
                 ops.push(ThreadOp::Say(
                     Place(last_run, HISTORY_SLOT.saturating_add(index)),
-                    chat_message(voice, text, at),
+                    chat_message(voice, text, at, self.masking),
                 ));
             }
         }
@@ -208,7 +214,9 @@ impl Decoder {
         let run = payload.run_id.or(self.current_run)?;
         self.runs.entry(run).or_default().jobs.extend(payload.job_id);
         let at = envelope.timestamp;
-        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at));
+        let masking = self.masking;
+        let say =
+            |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at, masking));
         let job_slot = payload.job_id.map(|job| CLOSING_SLOT + 1 + 2 * (job % REPLY_SLOT));
         Some(match name {
             "supervisor_started" => {
@@ -257,7 +265,9 @@ impl Decoder {
     }
 
     fn end_run(&mut self, run: u64, name: &str, payload: Payload, at: Option<Timestamp>) -> Vec<ThreadOp> {
-        let say = |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at));
+        let masking = self.masking;
+        let say =
+            |slot, voice, text: &str| ThreadOp::Say(Place(run, slot), chat_message(voice, text, at, masking));
         // A cancelled or deferred run can arrive as `error`, so the status decides.
         let status = payload.status.as_deref();
         if name == "supervisor_deferred" || status == Some("deferred") {
@@ -273,7 +283,7 @@ impl Decoder {
             ops.push(say(CLOSING_SLOT, Voice::System, "Run cancelled."));
         } else if name == "error" {
             let cause = payload.message.or(payload.error).unwrap_or_else(|| "The run failed.".to_owned());
-            let cause = error.insert(redact(&cause).into_owned());
+            let cause = error.insert(masking.apply(&cause).into_owned());
             ops = self.cut_short(run);
             ops.push(say(CLOSING_SLOT, Voice::Error, cause));
         } else {
@@ -326,19 +336,16 @@ impl Decoder {
             // A worker's calls have only the preview, which is Python notation.
             input: payload.tool_args.or(payload.tool_args_preview.map(Value::String)),
             result: raw.map(parsed),
-            error: payload.error.map(|error| redact(&error).into_owned()),
+            error: payload.error,
             error_details: payload.error_details,
             duration_ms: payload.duration_ms.map(|duration| duration as u64),
-            log: (payload.message.filter(|_| state.is_none())).map(|message| LogLine {
-                message: redact(&message).into_owned(),
-                level: payload.level.unwrap_or_default(),
-            }),
+            log: (payload.message.filter(|_| state.is_none()))
+                .map(|message| LogLine { message, level: payload.level.unwrap_or_default() }),
             ..CallReport::default()
         };
-        [&mut report.input, &mut report.result, &mut report.error_details]
-            .into_iter()
-            .flatten()
-            .for_each(redact_json);
+        if self.masking == Masking::On {
+            report.mask();
+        }
         let update =
             CallUpdate { order: self.order, at, author: Some(Author::named(agent_name(job))), report };
         Some(ThreadOp::Call(Place(run_id, slot), Box::new(update)))
@@ -360,8 +367,12 @@ impl Decoder {
         let ends =
             jobs.iter().copied().map(Some).chain([None]).map(|job| ThreadOp::EndRun(run_name(run, job)));
         // A secret can span tokens, so a reply that was cut short is redacted as a whole.
-        let reply = (!streamed.is_empty())
-            .then(|| ThreadOp::Say(Place(run, REPLY_SLOT), chat_message(Voice::Assistant, streamed, None)));
+        let reply = (!streamed.is_empty()).then(|| {
+            ThreadOp::Say(
+                Place(run, REPLY_SLOT),
+                chat_message(Voice::Assistant, streamed, None, self.masking),
+            )
+        });
         // These come after the last event, so they must outrank it.
         let stop = |job, status| self.ranked_status(self.order + 1, job, status, None);
         let workers = jobs.difference(finished_jobs).map(|job| stop(Some(*job), Status::Offline));
@@ -387,13 +398,13 @@ impl Decoder {
     }
 }
 
-fn chat_message(voice: Voice, text: &str, at: Option<Timestamp>) -> ChatMessage {
+fn chat_message(voice: Voice, text: &str, at: Option<Timestamp>, masking: Masking) -> ChatMessage {
     let author = match voice {
         Voice::User => Some(Author::named("you")),
         Voice::Assistant => Some(Author::named(SUPERVISOR)),
         Voice::Thinking | Voice::System | Voice::Error => None,
     };
-    ChatMessage { voice, author, text: redact(text).into_owned(), at, to: None }
+    ChatMessage { voice, author, text: masking.apply(text).into_owned(), at, to: None }
 }
 
 fn agent_name(job: Option<u64>) -> String {

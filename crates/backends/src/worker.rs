@@ -9,16 +9,18 @@ mod team;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use autopilot_domain::mask::{Mask, mask_all_but_request};
 use autopilot_domain::{activity, thread};
 use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::arguments::DESCRIPTION;
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp};
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::{Activity, AgentEvent, EventKind, Message, Record, SenderType};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::{Timestamp, items, numbers};
 use autopilot_text::plain::{first_characters, plain};
-use autopilot_text::redact::{redact, redact_json};
+use autopilot_text::redact::redact;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -67,15 +69,21 @@ pub struct Decoder {
     reviews: review::Reviews,
     team: team::Team,
     order: u64,
+    masking: Masking,
     /// Frames that were malformed or of an unknown kind.
     pub skipped: usize,
 }
 
 impl Decoder {
+    pub fn new(masking: Masking) -> Self {
+        Self { masking, ..Self::default() }
+    }
+
     /// Decodes a frame or a row of messages. `now` stands in where it has no time of its own.
     pub fn frame(&mut self, mut frame: Value, now: Timestamp) -> Decoded {
-        self.reviews.note_cut(&frame);
-        redact_json(&mut frame);
+        if self.masking == Masking::On {
+            mask_all_but_review(&mut frame);
+        }
         self.order += 1;
         let rank = rank(now, self.order);
         let decoded = match frame["type"].as_str().unwrap_or("message") {
@@ -156,7 +164,12 @@ impl Decoder {
         self.message_times.insert(message.seq, at);
         let last_seen =
             self.last_seen(&message.sender, at).filter(|_| message.sender_type == SenderType::Agent);
-        let ops = self.reviews.open(frame, Message { created_at: Some(at), ..message }, self.order);
+        let mut ops = self.reviews.open(frame, Message { created_at: Some(at), ..message }, self.order);
+        for op in &mut ops {
+            if let (ThreadOp::Call(_, update), Masking::On) = (op, self.masking) {
+                mask_all_but_request(&mut update.report);
+            }
+        }
         Some(ops.into_iter().chain(last_seen).collect::<Vec<_>>().into())
     }
 
@@ -199,6 +212,18 @@ impl Decoder {
             ops: thread::ops(&record, false).into_iter().map(placed).collect(),
             activity: Vec::from_iter(activity::line(&record)),
         })
+    }
+}
+
+/// A worker has one key, so whoever reads a permission review may answer it, and must see its text as it is.
+fn mask_all_but_review(frame: &mut Value) {
+    let is_review = frame["permission_review_id"].is_string()
+        && frame["type"].as_str().is_none_or(|kind| kind == "message")
+        && Message::deserialize(&*frame).is_ok();
+    let request = is_review.then(|| frame["content"].take());
+    frame.mask();
+    if let Some(request) = request {
+        frame["content"] = request;
     }
 }
 

@@ -39,7 +39,7 @@ fn open(file: &[u8]) -> Result<Duration> {
     let mut model = Model::new(Launch { opening, ..Launch::default() });
     let mut reader = Reader::default();
     let asked =
-        |effect| if let Effect::Request(Request::Replay(number, _)) = effect { Some(number) } else { None };
+        |effect| if let Effect::Request(Request::Replay(number, ..)) = effect { Some(number) } else { None };
     let number = model
         .update(Message::Started, Timestamp::now())
         .into_iter()

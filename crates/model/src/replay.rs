@@ -2,9 +2,9 @@
 
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::ReplayEvent;
+use autopilot_protocol::client::{RecordingSource, ReplayEvent};
 use autopilot_protocol::op::Voice;
-use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
 
@@ -24,7 +24,11 @@ pub struct Replay {
     pub warnings: Vec<String>,
     /// The fraction that has been read, until all of it has.
     pub progress: Option<f32>,
-    name: String,
+    pub masking: Masking,
+    /// Where it can be read again, with the other masking.
+    pub source: Option<RecordingSource>,
+    /// What an error calls it.
+    pub name: String,
     /// Whether `threads` holds only an empty one, which stands in for the first that is read.
     has_placeholder: bool,
 }
@@ -64,6 +68,8 @@ impl Replay {
             ended_at: Timestamp::default(),
             warnings: Vec::new(),
             progress: Some(0.0),
+            masking: Masking::On,
+            source: None,
             name,
             has_placeholder: true,
         }

@@ -13,7 +13,7 @@ use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::ids::{BackendId, RoomId, Seq};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
-use crate::recording::Recording;
+use crate::recording::{Masking, Recording};
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
 use crate::rule::{Preview, Rule, RuleBook};
@@ -40,7 +40,7 @@ pub enum Request {
     Terminals,
     InstallHooks,
     /// Reads a recording, and ends any reading before it. Replies carry the same number.
-    Replay(u64, RecordingSource),
+    Replay(u64, RecordingSource, Masking),
 
     Backends,
     /// Adds a connection, or renames one or renews its key.

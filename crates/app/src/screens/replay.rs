@@ -1,7 +1,8 @@
 //! A recording, as it stood at its end.
 
 use autopilot_model::Message;
-use autopilot_model::screens::replay::ReplayScreen;
+use autopilot_model::screens::replay::{self, ReplayScreen};
+use autopilot_protocol::recording::Masking;
 use wgpui::{Edges, Role, column, row, text};
 
 use crate::icon::Icon;
@@ -11,7 +12,7 @@ use crate::views::find;
 use crate::views::page::Page;
 use crate::views::status_bar::StatusBar;
 use crate::views::thread::ThreadView;
-use crate::widgets::{notice, spacer};
+use crate::widgets::{Button, notice, spacer};
 
 const PROGRESS_HEIGHT: f32 = 2.0;
 
@@ -39,8 +40,15 @@ pub(super) fn view<'a>(screen: &'a ReplayScreen, cx: ViewContext<'a>) -> Page<'a
         let warning = notice(Icon::Warning, warning, theme.control().color(theme.warning));
         column().padding(Edges::xy(space::L, space::S)).child(warning)
     });
+    let masking = replay.source.as_ref().map(|_| {
+        let (label, masking) = match replay.masking {
+            Masking::On => ("Show original", Masking::Off),
+            Masking::Off => ("Mask secrets", Masking::On),
+        };
+        Button::new(label, replay::Message::SetMasking(masking)).view(cx.look)
+    });
     Page::new(&replay.shown().title)
-        .controls([text(state, theme.metadata().tabular()), spacer()])
+        .controls([text(state, theme.metadata().tabular()), spacer()].into_iter().chain(masking))
         .children(progress)
         .children(StatusBar::frozen(&conversation.state, replay.ended_at, cx.look).view())
         .children(warnings)

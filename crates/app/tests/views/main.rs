@@ -9,6 +9,7 @@ mod cost;
 mod fleet;
 mod inbox;
 mod keyboard;
+mod masking;
 mod modals;
 mod overlay;
 mod room;

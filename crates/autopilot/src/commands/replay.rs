@@ -9,6 +9,7 @@ use autopilot_backends::recording;
 use autopilot_model::Opening;
 use autopilot_model::replay::Replay;
 use autopilot_protocol::client::RecordingSource;
+use autopilot_protocol::recording::Masking;
 
 use crate::output;
 
@@ -16,21 +17,31 @@ use crate::output;
 const READ_AT_ONCE: u64 = 4 << 20;
 const FILE_LIMIT: u64 = 1 << 30;
 
-pub(crate) fn opening(file: &Path) -> Result<Opening> {
+pub(crate) fn masking(shows_original: bool) -> Masking {
+    if shows_original { Masking::Off } else { Masking::On }
+}
+
+pub(crate) fn opening(file: &Path, masking: Masking) -> Result<Opening> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let source = RecordingSource::File(file.to_owned());
     match file.metadata().map(|metadata| metadata.len()) {
-        Ok(READ_AT_ONCE..=FILE_LIMIT) => Ok(Opening::Recording(
-            file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            RecordingSource::File(file.to_owned()),
-        )),
-        _ => Ok(Opening::Replay(Box::new(read(file)?))),
+        Ok(READ_AT_ONCE..=FILE_LIMIT) if masking == Masking::On => Ok(Opening::Recording(name, source)),
+        _ => {
+            let mut replay = read(file, masking)?;
+            replay.name = name;
+            replay.masking = masking;
+            // A pipe cannot be read twice.
+            replay.source = file.is_file().then_some(source);
+            Ok(Opening::Replay(Box::new(replay)))
+        }
     }
 }
 
-pub(crate) fn print(file: &Path) -> Result<()> {
-    output::json(format_args!("{:#}", read(file)?.to_json()))
+pub(crate) fn print(file: &Path, masking: Masking) -> Result<()> {
+    output::json(format_args!("{:#}", read(file, masking)?.to_json()))
 }
 
-fn read(path: &Path) -> Result<Replay> {
+fn read(path: &Path, masking: Masking) -> Result<Replay> {
     let unreadable = || format!("cannot read {path:?}");
     let too_large =
         || format!("{path:?} is larger than 1 GiB, the most that can be replayed. Split it by lines");
@@ -40,7 +51,8 @@ fn read(path: &Path) -> Result<Replay> {
     let mut bytes = Vec::new();
     file.take(FILE_LIMIT + 1).read_to_end(&mut bytes).with_context(unreadable)?;
     ensure!(bytes.len() as u64 <= FILE_LIMIT, too_large());
-    let replay = Replay::from(recording::read(&bytes).with_context(|| format!("cannot replay {path:?}"))?);
+    let replay =
+        Replay::from(recording::read(&bytes, masking).with_context(|| format!("cannot replay {path:?}"))?);
     for warning in &replay.warnings {
         output::note(format_args!("autopilot: {warning}"));
     }

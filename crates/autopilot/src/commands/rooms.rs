@@ -7,6 +7,7 @@ use autopilot_model::catch_up;
 use autopilot_net::{Client, Error, Event, Feed, Kind};
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
+use autopilot_text::redact::redact_json;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, MissedTickBehavior};
 
@@ -130,6 +131,9 @@ async fn export(client: &Client, id: String) -> Result<()> {
     let is_hub = client.kind().await? == Kind::Hub;
     let mut records =
         if is_hub { client.masked_records(&id, 0).await? } else { client.messages(&id, 0).await? };
+    if !is_hub {
+        records.iter_mut().for_each(redact_json);
+    }
     let room =
         client.rooms().await?.into_iter().find(|room| room.id == id).context("the room was deleted")?;
     output::json(json!(ExportHeader { version: ExportHeader::VERSION, id: room.id, name: room.name }))?;

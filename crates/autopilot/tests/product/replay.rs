@@ -218,3 +218,33 @@ fn an_acp_recording_may_end_in_a_request_or_begin_with_a_loaded_history() {
         ("user The ten ", 4)
     );
 }
+
+#[test]
+fn a_replay_masks_secrets_unless_the_original_is_asked_for() {
+    let token = format!("ghp_{}", "a1".repeat(18));
+    // Each kind of recording gets the token in its prompts, replies, arguments and to-dos.
+    let plant = |line: &str| {
+        let fields = ["prompt", "delta", "text", "content", "command", "last_assistant_message", "result"];
+        fields.iter().fold(line.to_owned(), |line, field| {
+            [format!(r#""{field}":""#), format!(r#"\"{field}\": \""#), format!(r#"\"{field}\":\""#)]
+                .iter()
+                .fold(line, |line, start| line.replace(start, &format!("{start} {token} ")))
+        })
+    };
+    let recordings = [
+        include_str!("../data/claude-hooks.jsonl"),
+        include_str!("../data/claude-transcript.jsonl"),
+        ACP,
+        NEW_ROOMS,
+        RECORDING,
+    ];
+    let user = User::new();
+    for (index, recording) in recordings.into_iter().enumerate() {
+        let compact = recording.lines().map(|line| serde_json::from_str::<Value>(line).unwrap().to_string());
+        let file = save(&user, compact.map(|line| plant(&line) + "\n").collect::<String>().as_bytes());
+        let masked = user.ok(&["replay", &file, "--json"]);
+        assert!(masked.contains("[REDACTED] ") && !masked.contains(&token), "{index}");
+        let original = user.ok(&["replay", &file, "--json", "--original"]);
+        assert!(original.contains(&token) && !original.contains("[REDACTED] "), "{index}");
+    }
+}

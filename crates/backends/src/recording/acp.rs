@@ -7,7 +7,7 @@ use autopilot_agents::programs;
 use autopilot_agents::schema::method;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use serde_json::Value;
 
 use super::journal::Journal;
@@ -20,11 +20,12 @@ struct Session {
 
 impl Session {
     /// `agent` is the name that the agent gave itself, and `index` counts the sessions before this one.
-    fn new(id: &str, agent: &str, index: usize) -> Self {
+    fn new(id: &str, agent: &str, index: usize, masking: Masking) -> Self {
         let mut decoder = Decoder::new("acp", false);
         decoder.set_agent_name(agent);
+        decoder.set_masking(masking);
         let name = programs::dialects().find_map(|dialect| dialect.replay_name(agent)).unwrap_or(agent);
-        Self { id: id.to_owned(), decoder, journal: Journal::new(name, index) }
+        Self { id: id.to_owned(), decoder, journal: Journal::new(name, index, masking) }
     }
 
     fn append(&mut self, at: Timestamp, decode: impl FnOnce(&mut Decoder) -> Vec<AgentUpdate>) {
@@ -64,7 +65,7 @@ impl<'a> Requests<'a> {
 }
 
 /// The recording, if the lines are JSON-RPC messages that name a session.
-pub(super) fn read(lines: &[Value]) -> Option<Recording> {
+pub(super) fn read(lines: &[Value], masking: Masking) -> Option<Recording> {
     let began_at = began_at(lines);
     let mut now = began_at;
     let mut agent = "agent";
@@ -82,7 +83,7 @@ pub(super) fn read(lines: &[Value]) -> Option<Recording> {
         let Some(id) = named_in["sessionId"].as_str() else { continue };
         let index = sessions.iter().position(|session| session.id == id).unwrap_or(sessions.len());
         if index == sessions.len() {
-            sessions.push(Session::new(id, agent, index));
+            sessions.push(Session::new(id, agent, index, masking));
         }
         let session = &mut sessions[index];
         if is_new_session {

@@ -12,6 +12,7 @@ use autopilot_protocol::approval::{Decision, Outcome};
 use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
 };
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::{MessageKind, NewEvent, Record, Stamp};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::session::Session;
@@ -40,18 +41,21 @@ pub(super) struct Journal {
     open: BTreeMap<CallKey, CallState>,
     approvals: HashMap<String, CallKey>,
     totals: Totals,
+    pub masking: Masking,
 }
 
 impl Journal {
     /// The first `index` is 0, and gives the name `program`. Later ones give `program-2` and so on.
-    pub(super) fn new(program: &str, index: usize) -> Self {
+    pub(super) fn new(program: &str, index: usize, masking: Masking) -> Self {
         let agent = if index == 0 { program.to_owned() } else { format!("{program}-{}", index + 1) };
-        Self { agent, ..Self::default() }
+        Self { agent, masking, ..Self::default() }
     }
 
     pub(super) fn append(&mut self, mut update: AgentUpdate, at: Timestamp) {
-        update.mask();
-        update::fit(&mut update);
+        if self.masking == Masking::On {
+            update.mask();
+            update::fit(&mut update);
+        }
         self.seq += 1;
         self.at = at;
         if let Some(event) = update::event(&update, &self.agent, self.totals) {

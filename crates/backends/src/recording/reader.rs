@@ -1,7 +1,7 @@
 //! Reads a recording piece by piece, so that a long one shows before its end is read.
 
 use autopilot_domain::thread;
-use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room::{ExportHeader, Frame};
 use autopilot_protocol::{Timestamp, numbers};
 use autopilot_text::unicode;
@@ -49,9 +49,14 @@ pub struct Reader {
     torn: Option<TornLines>,
     skipped: usize,
     format: Format,
+    masking: Masking,
 }
 
 impl Reader {
+    pub fn new(masking: Masking) -> Self {
+        Self { masking, ..Self::default() }
+    }
+
     /// What the next `bytes` add. Threads of the same id go on from earlier pieces.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<Recording, RecordingError> {
         self.read(bytes, false)?;
@@ -62,7 +67,9 @@ impl Reader {
     pub fn finish(mut self) -> Result<Recording, RecordingError> {
         self.read(&[], true)?;
         let (mut recording, skipped) = match &self.format {
-            Format::Undecided(lines) => read_traffic(lines).ok_or(RecordingError::Unrecognised)?,
+            Format::Undecided(lines) => {
+                read_traffic(lines, self.masking).ok_or(RecordingError::Unrecognised)?
+            }
             Format::Export { .. } | Format::Terminal(_) => (self.take(true), self.skipped),
         };
         if let Some(TornLines { first, count }) = self.torn {
@@ -123,7 +130,8 @@ impl Reader {
                 self.format = Format::Export { thread: read_header(line)?, ended_at: Timestamp::default() };
             }
             Format::Undecided(lines) => {
-                let sessions = if lines.len() < DETECTION_LINES { Sessions::detect(&line) } else { None };
+                let sessions =
+                    if lines.len() < DETECTION_LINES { Sessions::detect(&line, self.masking) } else { None };
                 lines.push(line);
                 if let Some(mut sessions) = sessions {
                     self.skipped += lines.iter().filter(|line| !sessions.add(line)).count();
@@ -165,14 +173,15 @@ fn read_header(line: Value) -> Result<RecordedThread, RecordingError> {
 }
 
 /// The recording and its count of skipped frames, if any backend recognizes the traffic.
-fn read_traffic(lines: &[Value]) -> Option<(Recording, usize)> {
-    if let Some(recording) = acp::read(lines) {
+fn read_traffic(lines: &[Value], masking: Masking) -> Option<(Recording, usize)> {
+    if let Some(recording) = acp::read(lines, masking) {
         return Some((recording, 0));
     }
     let mut observations: Vec<Observation> =
         lines.iter().filter_map(|line| numbers::read(line).ok()).collect();
     let malformed = lines.len() - observations.len();
     observations.retain(|observation| observation.direction != Some(Direction::Send));
-    let (recording, skipped) = supervisor::read(&observations).or_else(|| rooms::read(observations))?;
+    let (recording, skipped) =
+        supervisor::read(&observations, masking).or_else(|| rooms::read(observations, masking))?;
     Some((recording, malformed + skipped))
 }

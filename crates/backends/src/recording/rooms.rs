@@ -1,6 +1,8 @@
 //! A Rooms worker's recorded traffic.
 
-use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_domain::mask::Mask;
+use autopilot_protocol::op::ThreadOp;
+use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::{Timestamp, items};
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,6 +22,7 @@ struct Rooms {
     /// The room whose socket was opened last, since some frames name none.
     open_socket: Option<String>,
     torn_frames: usize,
+    masking: Masking,
 }
 
 impl Rooms {
@@ -27,7 +30,7 @@ impl Rooms {
         let index = self.rooms.iter().position(|room| room.thread.id == id).unwrap_or(self.rooms.len());
         if index == self.rooms.len() {
             let thread = RecordedThread { id: id.to_owned(), title: id.to_owned(), ops: Vec::new() };
-            self.rooms.push(Room { thread, decoder: Decoder::default() });
+            self.rooms.push(Room { thread, decoder: Decoder::new(self.masking) });
         }
         &mut self.rooms[index]
     }
@@ -73,9 +76,9 @@ impl Rooms {
 }
 
 /// The recording and its count of skipped frames, if the traffic names any room.
-pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)> {
+pub(super) fn read(observations: Vec<Observation>, masking: Masking) -> Option<(Recording, usize)> {
     let began_at = began_at(&observations);
-    let mut rooms = Rooms::default();
+    let mut rooms = Rooms { masking, ..Rooms::default() };
     let mut ended_at = began_at;
     for Observation { offset_ms, traffic, .. } in observations {
         ended_at = ended_at.max(began_at.shifted(offset_ms));
@@ -89,7 +92,13 @@ pub(super) fn read(observations: Vec<Observation>) -> Option<(Recording, usize)>
         }
     }
     let skipped = rooms.torn_frames + rooms.rooms.iter().map(|room| room.decoder.skipped).sum::<usize>();
-    let threads: Vec<_> = rooms.rooms.into_iter().map(|room| room.thread).collect();
+    let mut threads: Vec<_> = rooms.rooms.into_iter().map(|room| room.thread).collect();
+    // The decoder leaves a review as it is for whoever answers it, and nobody answers a recording.
+    for op in threads.iter_mut().flat_map(|thread| &mut thread.ops) {
+        if let (ThreadOp::Call(_, update), Masking::On) = (op, masking) {
+            update.report.mask();
+        }
+    }
     (!threads.is_empty()).then_some((Recording { threads, ended_at, warnings: Vec::new() }, skipped))
 }
 

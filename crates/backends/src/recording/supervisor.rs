@@ -1,13 +1,13 @@
 //! A Supervisor's recorded traffic.
 
-use autopilot_protocol::recording::{RecordedThread, Recording};
+use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 
 use super::traffic::{Observation, Traffic, route};
 use crate::supervisor::Decoder;
 
 /// The recording and its count of skipped frames, if the traffic is a Supervisor's.
-pub(super) fn read(observations: &[Observation]) -> Option<(Recording, usize)> {
-    let mut decoder = Decoder::default();
+pub(super) fn read(observations: &[Observation], masking: Masking) -> Option<(Recording, usize)> {
+    let mut decoder = Decoder::new(masking);
     let mut ops = Vec::new();
     let mut is_supervisor = false;
     for observation in observations {

@@ -5,8 +5,7 @@ use autopilot_agents::programs;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::arguments::shorten_lines;
-use autopilot_protocol::recording::RecordedThread;
-use autopilot_text::redact::redact;
+use autopilot_protocol::recording::{Masking, RecordedThread};
 use serde_json::{Map, Value};
 
 use super::journal::Journal;
@@ -23,18 +22,19 @@ pub(super) struct Sessions {
     program: &'static dyn Program,
     transcript: Option<Box<dyn TranscriptDecoder>>,
     sessions: Vec<Session>,
+    masking: Masking,
     pub ended_at: Timestamp,
 }
 
 impl Sessions {
     /// For the first program that recognizes `line` as its own.
-    pub(super) fn detect(line: &Value) -> Option<Self> {
+    pub(super) fn detect(line: &Value, masking: Masking) -> Option<Self> {
         let program = *programs::ALL.iter().find(|program| {
             program.hooks().is_some_and(|hooks| hooks.event(line).is_some())
                 || program.history().is_some_and(|history| history.recognizes(line))
         })?;
         let transcript = program.history().map(|history| history.decoder());
-        Some(Self { program, transcript, sessions: Vec::new(), ended_at: Timestamp::default() })
+        Some(Self { program, transcript, sessions: Vec::new(), masking, ended_at: Timestamp::default() })
     }
 
     /// Decodes a line, and says whether it is of either format.
@@ -53,7 +53,12 @@ impl Sessions {
         let event = hooks.event(payload)?;
         let at = self.advance_clock(event.at);
         let session = self.session(Some(event.session));
-        let updates = session.hooks.get_or_insert_with(|| hooks.decoder(&Map::new())).on_hook(payload, None);
+        let decoder = session.hooks.get_or_insert_with(|| {
+            let mut decoder = hooks.decoder(&Map::new());
+            decoder.set_masking(session.journal.masking);
+            decoder
+        });
+        let updates = decoder.on_hook(payload, None);
         session.append(updates, at);
         Some(())
     }
@@ -80,7 +85,7 @@ impl Sessions {
         let known = self.sessions.iter().position(|session| id.is_none() || id == session.id.as_deref());
         let index = known.unwrap_or(self.sessions.len());
         if known.is_none() {
-            let journal = Journal::new(self.program.name(), index);
+            let journal = Journal::new(self.program.name(), index, self.masking);
             self.sessions.push(Session {
                 id: id.map(str::to_owned),
                 first_prompt: None,
@@ -96,7 +101,7 @@ impl Session {
     fn append(&mut self, updates: Vec<AgentUpdate>, at: Timestamp) {
         for update in updates {
             if let AgentUpdate::Prompt(text) = &update {
-                self.first_prompt.get_or_insert_with(|| shorten_lines(&redact(text)));
+                self.first_prompt.get_or_insert_with(|| shorten_lines(&self.journal.masking.apply(text)));
             }
             self.journal.append(update, at);
         }

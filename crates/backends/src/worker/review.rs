@@ -1,7 +1,7 @@
 //! Reviews are chat messages that wait for a decision. A permission review becomes a tool card;
 //! a plan or a question stays a message, and its outcome becomes a line below it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
@@ -56,20 +56,9 @@ pub(super) struct Reviews {
     asked: HashMap<String, (Kind, u64)>,
     /// A decision can arrive before its message.
     outcomes: HashMap<String, Outcome>,
-    /// The permission reviews of which the hook cut a value.
-    cut: HashSet<String>,
 }
 
 impl Reviews {
-    /// Takes a frame before it is masked, since a mask changes the length by which a cut is known.
-    pub(super) fn note_cut(&mut self, frame: &Value) {
-        if let Some(id) = Kind::Permission.field(frame, "id")
-            && frame["content"].as_str().is_some_and(request_text::is_cut)
-        {
-            self.cut.insert(id.to_owned());
-        }
-    }
-
     pub(super) fn pending(&self) -> Vec<String> {
         let waiting = self
             .asked
@@ -96,7 +85,7 @@ impl Reviews {
         }
         let asking = match kind {
             Kind::Permission => {
-                vec![request_card(id, kind.field(frame, "tool_name"), &message, self.cut.contains(id), order)]
+                vec![request_card(id, kind.field(frame, "tool_name"), &message, order)]
             }
             Kind::Plan | Kind::Question => thread::ops(&Record::Message(message), false),
         };
@@ -177,9 +166,9 @@ pub(super) fn waiting(row: &Value) -> Option<Waiting> {
 }
 
 /// The message's Markdown is the only description of the request. Only history names the tool.
-fn request_card(id: &str, tool: Option<&str>, message: &Message, is_cut: bool, order: u64) -> ThreadOp {
+fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> ThreadOp {
     let (named, input) = request_text::parse(&message.content);
-    let omission = is_cut.then(|| {
+    let omission = request_text::is_cut(&message.content).then(|| {
         format!(
             "The worker's hook cut this request after {KEPT_LENGTH} characters, where it shows \"...\". \
              The rest cannot be seen here, and would be allowed too."

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{RecordingSource, ReplayEvent, Request};
+use autopilot_protocol::recording::Masking;
 
 use super::state::ScreenState;
 use crate::action::Action;
@@ -15,6 +16,8 @@ use crate::thread::{Bookmark, EntryKey};
 pub enum Message {
     /// Go to the recording's thread at this index.
     ShowThread(usize),
+    /// Read the recording again, with its secrets masked or as they are.
+    SetMasking(Masking),
 }
 
 #[derive(Debug, Default)]
@@ -22,6 +25,8 @@ pub struct ReplayScreen {
     pub replay: Option<Box<Replay>>,
     /// Tells this recording's pieces from an earlier one's.
     number: u64,
+    /// The id of the thread that was on screen before the recording was read again.
+    wanted_thread: Option<String>,
 }
 
 impl ReplayScreen {
@@ -29,9 +34,18 @@ impl ReplayScreen {
         Some(ThreadId::Replay { recording: self.number, index: self.replay.as_ref()?.shown })
     }
 
-    pub(crate) fn update(&mut self, message: Message, _: &mut Context<'_>) -> Option<Action> {
-        let Message::ShowThread(index) = message;
-        self.replay.as_mut().filter(|replay| index < replay.threads.len())?.shown = index;
+    pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
+        let replay = self.replay.as_mut()?;
+        match message {
+            Message::ShowThread(index) => {
+                replay.shown = Some(index).filter(|index| *index < replay.threads.len())?
+            }
+            Message::SetMasking(masking) => {
+                let (name, source) = (replay.name.clone(), replay.source.clone()?);
+                self.wanted_thread = Some(replay.shown().id.clone());
+                self.request(name, source, masking, cx);
+            }
+        }
         Some(Action::ShowReplay)
     }
 
@@ -41,12 +55,25 @@ impl ReplayScreen {
         source: Result<RecordingSource, String>,
         cx: &mut Context<'_>,
     ) {
-        self.number += 1;
-        let replay = self.replay.insert(Box::new(Replay::reading(name)));
+        self.wanted_thread = None;
         match source {
-            Ok(source) => cx.emit(Request::Replay(self.number, source)),
-            Err(cause) => replay.apply(ReplayEvent::Failed(ApiError::new(ErrorKind::InvalidInput, cause))),
+            Ok(source) => self.request(name, source, Masking::On, cx),
+            Err(cause) => {
+                self.begin(name).apply(ReplayEvent::Failed(ApiError::new(ErrorKind::InvalidInput, cause)))
+            }
         }
+    }
+
+    fn request(&mut self, name: String, source: RecordingSource, masking: Masking, cx: &mut Context<'_>) {
+        let replay = self.begin(name);
+        replay.masking = masking;
+        replay.source = Some(source.clone());
+        cx.emit(Request::Replay(self.number, source, masking));
+    }
+
+    fn begin(&mut self, name: String) -> &mut Replay {
+        self.number += 1;
+        self.replay.insert(Box::new(Replay::reading(name)))
     }
 
     pub(crate) fn on_event(&mut self, number: u64, event: ReplayEvent, cx: &mut Context<'_>) {
@@ -57,6 +84,12 @@ impl ReplayScreen {
             cx.emit(Effect::scroll_thread(id, Some(Bookmark::at(EntryKey::FIRST))));
         }
         replay.apply(event);
+        if let Some(index) =
+            replay.threads.iter().position(|thread| Some(&thread.id) == self.wanted_thread.as_ref())
+        {
+            replay.shown = index;
+            self.wanted_thread = None;
+        }
     }
 }
 

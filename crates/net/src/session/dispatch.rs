@@ -42,7 +42,7 @@ impl RequestContext {
             Request::InstallHooks => {
                 Reply::Terminals(self.terminals(Method::POST, &["local", "claude", "hooks"]).await)
             }
-            Request::Replay(number, source) => return self.replay(number, source).await,
+            Request::Replay(number, source, masking) => return self.replay(number, source, masking).await,
 
             Request::Backends => {
                 Reply::Backends(retry_transient(|| self.backends()).await.unwrap_or_default())

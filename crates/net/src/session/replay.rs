@@ -5,6 +5,7 @@ use std::time::Duration;
 use autopilot_backends::recording::Reader;
 use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::client::{RecordingSource, ReplayEvent, Reply};
+use autopilot_protocol::recording::Masking;
 use futures::{Stream, StreamExt, stream};
 use reqwest::Method;
 
@@ -16,10 +17,11 @@ const PIECE: usize = 256 * 1024;
 const CONNECTION_LOST: &str = "the connection to the hub was lost. Open it again";
 
 impl RequestContext {
-    pub(super) async fn replay(&mut self, number: u64, source: RecordingSource) {
+    pub(super) async fn replay(&mut self, number: u64, source: RecordingSource, masking: Masking) {
+        let reader = Reader::new(masking);
         let outcome = match source {
             RecordingSource::Bytes(bytes) => {
-                self.read_pieces(number, bytes.len() as u64, stream::iter([Ok(bytes)])).await
+                self.read_pieces(number, reader, bytes.len() as u64, stream::iter([Ok(bytes)])).await
             }
             RecordingSource::Transcript(id) => match self
                 .hub
@@ -29,13 +31,18 @@ impl RequestContext {
                 Ok(response) => {
                     let length = response.content_length().unwrap_or(0);
                     let lost = |_| ApiError::new(ErrorKind::Unreachable, CONNECTION_LOST);
-                    self.read_pieces(number, length, response.bytes_stream().map(|piece| piece.map_err(lost)))
-                        .await
+                    self.read_pieces(
+                        number,
+                        reader,
+                        length,
+                        response.bytes_stream().map(|piece| piece.map_err(lost)),
+                    )
+                    .await
                 }
                 Err(error) => Err(error.into()),
             },
             #[cfg(not(target_arch = "wasm32"))]
-            RecordingSource::File(path) => self.read_file(number, &path).await,
+            RecordingSource::File(path) => self.read_file(number, reader, &path).await,
             #[cfg(target_arch = "wasm32")]
             RecordingSource::File(_) => {
                 Err(unreadable("a page cannot open files by their path. Drop it here instead"))
@@ -47,21 +54,21 @@ impl RequestContext {
     }
 
     #[cfg(not(target_arch = "wasm32"))]
-    async fn read_file(&mut self, number: u64, path: &std::path::Path) -> ApiResult<()> {
+    async fn read_file(&mut self, number: u64, reader: Reader, path: &std::path::Path) -> ApiResult<()> {
         let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
         let length = file.metadata().await.map_err(unreadable)?.len();
         let pieces = tokio_util::io::ReaderStream::with_capacity(file, PIECE);
-        self.read_pieces(number, length, pieces.map(|piece| piece.map_err(unreadable))).await
+        self.read_pieces(number, reader, length, pieces.map(|piece| piece.map_err(unreadable))).await
     }
 
     async fn read_pieces(
         &mut self,
         number: u64,
+        mut reader: Reader,
         length: u64,
         pieces: impl Stream<Item = ApiResult<impl AsRef<[u8]>>>,
     ) -> ApiResult<()> {
         let mut pieces = std::pin::pin!(pieces);
-        let mut reader = Reader::default();
         let mut read = 0;
         while let Some(bytes) = pieces.next().await {
             for piece in bytes?.as_ref().chunks(PIECE) {

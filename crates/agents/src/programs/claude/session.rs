@@ -7,7 +7,7 @@ use autopilot_protocol::op::CallState;
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::{Timestamp, items};
-use autopilot_text::redact::redact;
+use autopilot_protocol::recording::Masking;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -30,6 +30,10 @@ impl SessionDecoder for Session {
         let mut updates = Vec::new();
         self.hooks.on_hook(payload, approval_id, &mut updates);
         updates
+    }
+
+    fn set_masking(&mut self, masking: Masking) {
+        self.hooks.masking = masking;
     }
 
     /// The transcript is needed for what fires no hook: tokens, the title, and answers in the terminal.
@@ -91,6 +95,8 @@ struct HookState {
     /// The message that Stop gave before it was displayed.
     #[serde(rename = "told_by_stop")]
     final_message: String,
+    #[serde(skip)]
+    masking: Masking,
 }
 
 /// Release 0.1.0 stored it as an array, so the order of its fields is fixed.
@@ -144,7 +150,7 @@ impl HookState {
             "SubagentStop" => self.calls.end_subagent(payload, updates),
             "Notification" if field("notification_type") == "idle_prompt" => self.on_idle(updates),
             "Stop" => {
-                self.finish_message(&redact(field("last_assistant_message")), updates);
+                self.finish_message(&self.masking.apply(field("last_assistant_message")), updates);
                 if !self.calls.has_subagents() || items(&payload["background_tasks"]).next().is_none() {
                     self.end_turn(TurnEvent::Finished, updates);
                 }
@@ -213,7 +219,7 @@ impl HookState {
 
     fn on_message(&mut self, payload: &Value, updates: &mut Vec<AgentUpdate>) {
         let id = str_field(payload, "message_id").to_owned();
-        let text = redact(str_field(payload, "delta")).into_owned();
+        let text = self.masking.apply(str_field(payload, "delta")).into_owned();
         if !self.final_message.is_empty() && self.final_message.contains(text.trim()) {
             return;
         }
