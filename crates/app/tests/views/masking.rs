@@ -6,10 +6,14 @@ use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, ReplayEvent, Reply, Request, RoomEvent};
 use serde_json::json;
-use wgpui::Size;
+use wgpui::{Key, Size};
 
 use crate::room::Team;
 use crate::{App, SECOND, add_to_room, launch, requests, say};
+
+fn is_drawn(app: &App, words: &str) -> bool {
+    app.ui.scene().texts().any(|text| text.paragraph.content().contains(words))
+}
 
 /// Answers the replay's request as the network layer would.
 fn read_recording(app: &mut App) {
@@ -56,7 +60,7 @@ fn a_workers_review_shows_its_secret_only_while_it_waits() {
     let decision = json!({"type": "permission_decision", "permission_review_id": "p", "status": "approved"});
     team.receive(RoomEvent::Decoded(decoder.frame(decision, Timestamp(1))));
     team.app.wait(SECOND);
-    assert!(team.app.shows("DB_PASSWORD=[REDACTED] make") && !team.app.shows("test1234"));
+    assert!(is_drawn(&team.app, "DB_PASSWORD=[REDACTED] make") && !is_drawn(&team.app, "test1234"));
 }
 
 #[test]
@@ -65,6 +69,17 @@ fn copying_a_mask_says_so() {
     add_to_room(&mut team.app, say(600, "Run `DB_PASSWORD=[REDACTED] make`"));
     team.app.shortcut('a');
     team.app.shortcut('c');
-    let toast = "Copied. It has [REDACTED] in place of a secret.";
-    assert!(team.app.ui.scene().texts().any(|text| text.paragraph.content() == toast));
+    assert!(is_drawn(&team.app, "Copied. It has [REDACTED] in place of a secret."));
+}
+
+#[test]
+fn a_message_is_sent_with_the_spaces_around_it() {
+    let mut team = Team::wide();
+    team.app.type_text("  indented, and with a hard break  ");
+    team.app.press(Key::Enter);
+    let sent = requests(&mut team.app).into_iter().find_map(|request| match request {
+        Request::Send { message, .. } => Some(message.content),
+        _ => None,
+    });
+    assert_eq!(sent.as_deref(), Some("  indented, and with a hard break  "));
 }

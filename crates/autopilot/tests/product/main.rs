@@ -18,6 +18,7 @@ mod inbox;
 mod inquiries;
 mod isolation;
 mod limits;
+mod masking;
 mod pre_commit;
 mod relay;
 mod released;
