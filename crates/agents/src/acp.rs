@@ -217,7 +217,10 @@ impl Decoder {
         }
         let notice = match response.stop_reason {
             StopReason::EndTurn => return updates.push(AgentUpdate::Turn(TurnEvent::Finished)),
-            StopReason::Cancelled if self.calls.is_cancelling => "Stopped.",
+            StopReason::Cancelled if self.calls.is_cancelling => {
+                self.calls.cancel_open(updates);
+                "Stopped."
+            }
             StopReason::Cancelled => "The agent ended its turn early.",
             StopReason::Refusal => "The model refused to go on.",
             StopReason::MaxTokens | StopReason::MaxTurnRequests => {

@@ -175,15 +175,12 @@ impl Decoder {
         self.call.insert(OpenCall { id, tool: tool.to_owned(), was_asked: false })
     }
 
-    /// The relay never says that a tool is done, only what comes after it.
+    /// The relay never says how a tool ended, only what comes after it.
     fn close_call(&mut self, updates: &mut Vec<AgentUpdate>) {
         if let Some(call) = self.call.take() {
-            updates.push(AgentUpdate::call(
-                &self.session,
-                &call.id,
-                CallState::Completed,
-                CallReport::default(),
-            ));
+            let error = Some("A worker's relay does not say how a call ends.".to_owned());
+            let report = CallReport { error, ..CallReport::default() };
+            updates.push(AgentUpdate::call(&self.session, &call.id, CallState::Lost, report));
         }
     }
 }

@@ -235,7 +235,7 @@ impl Theme {
     /// The colour of a tool card's mark.
     pub fn call_color(&self, state: CallState) -> Color {
         match state {
-            CallState::Pending | CallState::Cancelled => self.faint,
+            CallState::Pending | CallState::Cancelled | CallState::Lost => self.faint,
             CallState::AwaitingApproval => self.warning,
             CallState::Running => self.accent,
             CallState::Completed => self.success,

@@ -12,12 +12,13 @@ use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room_state::OpenCalls;
 
 /// Of two claims about a call's state, the greater stands: the first outcome, else the first cancellation,
-/// else the latest open state.
+/// else the first word that the outcome is lost, else the latest open state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     Open(u64),
     /// Nobody reported this cancellation: it follows from the end of the call's run.
     RunEnded,
+    Lost(Reverse<u64>),
     Cancelled(Reverse<u64>),
     Outcome(Reverse<u64>),
 }
@@ -26,6 +27,7 @@ impl Precedence {
     fn of(state: CallState, order: u64) -> Self {
         match state {
             CallState::Pending | CallState::AwaitingApproval | CallState::Running => Self::Open(order),
+            CallState::Lost => Self::Lost(Reverse(order)),
             CallState::Cancelled => Self::Cancelled(Reverse(order)),
             CallState::Completed | CallState::Failed | CallState::Denied => Self::Outcome(Reverse(order)),
         }

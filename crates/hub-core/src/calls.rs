@@ -123,18 +123,16 @@ fn root_seq(db: &dyn Database, agent: &AgentRef, report: &CallReport) -> Result<
     Ok(parent.map(|parent| parent.root_seq.unwrap_or(parent.call_seq)))
 }
 
-/// Cancels an agent's open calls. An outcome that comes later still stands.
-pub(crate) fn cancel_open(
-    tx: &mut Transaction,
-    agent: &AgentRef,
-    reason: &str,
-    now: Timestamp,
-) -> Result<()> {
-    for (run_id, id) in tables::calls::open(tx.db, agent)? {
+/// Ends the open calls of an agent that will say no more of them. An outcome that comes later still stands.
+pub(crate) fn close_open(tx: &mut Transaction, agent: &AgentRef, reason: &str, now: Timestamp) -> Result<()> {
+    for (run_id, id, state) in tables::calls::open(tx.db, agent)? {
+        // Behind a tunnel, a call that waits can start only on the hub's answer. Any other may have run.
+        let has_not_run =
+            state == CallState::AwaitingApproval && tables::tunnels::of_agent(tx.db, agent)?.is_some();
         let report = CallReport {
             id,
             run_id,
-            state: Some(CallState::Cancelled),
+            state: Some(if has_not_run { CallState::Cancelled } else { CallState::Lost }),
             error: Some(reason.to_owned()),
             ..CallReport::default()
         };

@@ -110,7 +110,7 @@ fn append_event(
 ) -> Result<Record> {
     let agent = AgentRef::new(room, &event.agent);
     if event.ends_run() {
-        calls::cancel_open(tx, &agent, "The run ended first.", now)?;
+        calls::close_open(tx, &agent, "The run ended first.", now)?;
     }
     let mut event = event.stamp(log::stamp(tx, room, false, now)?);
     event.mask();

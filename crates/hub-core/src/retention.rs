@@ -24,7 +24,7 @@ pub fn clean_up(tx: &mut Transaction, now: Timestamp) -> Result<()> {
     tables::terminals::delete_payloads_before(tx.db, cutoff(PAYLOAD_RETENTION, now))?;
     for agent in tables::calls::agents_with_open_calls(tx.db)? {
         if has_vanished(tx.db, &agent, now)? {
-            calls::cancel_open(tx, &agent, "The agent gave no signal for 30 minutes.", now)?;
+            calls::close_open(tx, &agent, "The agent gave no signal for 30 minutes.", now)?;
         }
     }
     for agent in tables::turns::agents_in_open_turns(tx.db)? {

@@ -3,7 +3,7 @@
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, ReplayEvent};
-use autopilot_protocol::op::Voice;
+use autopilot_protocol::op::{CallState, Voice};
 use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room_state::RoomState;
 use serde_json::{Value, json};
@@ -151,6 +151,7 @@ fn entry_json(entry: &Entry) -> Value {
             "id": call.id,
             "name": call.name(),
             "state": call.state(),
+            "outcome_lost": call.state() == CallState::Lost,
             "duration_ms": call.duration().map(|duration| duration.as_millis() as u64),
             "input": call.input(),
             "result": call.result,

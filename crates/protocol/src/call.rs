@@ -1,5 +1,7 @@
 //! What a call's reports and its requests have in common.
 
+pub(crate) mod state_fields;
+
 use serde::{Deserialize, Serialize};
 
 /// Where a tool call stands.
@@ -15,12 +17,17 @@ pub enum CallState {
     Failed,
     /// A person or a rule refused it.
     Denied,
-    /// Its run ended first. A late outcome still replaces this.
+    /// It was stopped. A late outcome still replaces this.
     Cancelled,
+    /// It is over, and nothing says how: it may have succeeded. Any later word on its end replaces this.
+    ///
+    /// Released readers know no such state, so it is written as `cancelled` with `outcome_lost` beside it.
+    #[serde(rename = "cancelled", skip_deserializing)]
+    Lost,
 }
 
 impl CallState {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Pending,
         Self::AwaitingApproval,
         Self::Running,
@@ -28,6 +35,7 @@ impl CallState {
         Self::Failed,
         Self::Denied,
         Self::Cancelled,
+        Self::Lost,
     ];
 
     /// Whether the call has yet to end.
@@ -44,6 +52,7 @@ impl CallState {
             Self::Failed => "failed",
             Self::Denied => "denied",
             Self::Cancelled => "cancelled",
+            Self::Lost => "outcome lost",
         }
     }
 }

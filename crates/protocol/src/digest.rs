@@ -69,6 +69,7 @@ pub struct ChangedFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub command: String,
+    #[serde(flatten, with = "crate::call::state_fields")]
     pub state: CallState,
     /// The start of its error.
     pub error: Option<String>,

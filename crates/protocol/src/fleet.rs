@@ -20,6 +20,7 @@ pub struct CallSummary {
     pub name: String,
     /// Its arguments, in a few words.
     pub preview: String,
+    #[serde(flatten, with = "crate::call::state_fields")]
     pub state: CallState,
     pub began_at: Timestamp,
     pub ended_at: Option<Timestamp>,

@@ -111,7 +111,7 @@ pub struct CallReport {
     /// The tool's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, with = "crate::call::state_fields::optional")]
     pub state: Option<CallState>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
@@ -120,7 +120,7 @@ pub struct CallReport {
     pub action: Option<ToolAction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
-    /// Why it failed, was denied or was cancelled.
+    /// Why it failed, was denied, was cancelled or has no outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

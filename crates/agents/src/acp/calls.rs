@@ -1,6 +1,6 @@
 //! ACP's tool calls, and the requests that hang on them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::ToolAction;
@@ -50,7 +50,7 @@ pub(super) struct Calls {
     pub dialect: Option<&'static dyn Dialect>,
     instance: String,
     turn: u64,
-    calls: HashMap<String, Call>,
+    calls: BTreeMap<String, Call>,
     /// By approval id.
     requests: BTreeMap<String, Request>,
 }
@@ -68,6 +68,16 @@ impl Calls {
         self.turn += 1;
         self.is_cancelling = false;
         self.calls.retain(|_, call| call.state.is_some_and(CallState::is_open));
+    }
+
+    /// An agent that confirms a stop need not say so again of each call.
+    pub(super) fn cancel_open(&mut self, updates: &mut Vec<AgentUpdate>) {
+        let is_open = |call: &Call| call.state.is_some_and(CallState::is_open);
+        let run_id = self.run_id();
+        for (id, call) in self.calls.iter_mut().filter(|(_, call)| call.run_id == run_id && is_open(call)) {
+            call.state = Some(CallState::Cancelled);
+            updates.push(AgentUpdate::call(&run_id, id, CallState::Cancelled, CallReport::default()));
+        }
     }
 
     pub(super) fn begin(&mut self, update: ToolCall) -> Option<AgentUpdate> {

@@ -22,7 +22,7 @@ pub const VIEWPORT: Size = Size::new(900.0, 800.0);
 pub const GALLERY_SCENE: &str = include_str!("../../tests/gallery.scene");
 
 const REPLY: &str = "## Plan\n\nFix the **header** in `app.css`, as [the guide](https://example.com) says, \
-    and then run every test again to see that nothing else has moved.\n\n1. Find the cause\n2. ~~Guess~~ *Measure*\n\n```sh\ncargo test\n```";
+    and then run every test again to see that nothing else has moved.\n\n1. ~~Guess~~ *Measure*\n\n```sh\ncargo test\n```";
 
 /// An open overlay with nothing in it.
 pub fn empty_overlay(appearance: Appearance, scale: f32) -> Ui<Autopilot> {
@@ -63,8 +63,16 @@ pub fn add_to_overlay(ui: &mut Ui<Autopilot>, op: ThreadOp) {
 pub fn gallery(appearance: Appearance, scale: f32) -> Ui<Autopilot> {
     let mut ui = empty_overlay(appearance, scale);
     add_to_overlay(&mut ui, say(0, Voice::User, "Why does the header overflow?"));
-    let tools =
-        ["web_search", "Bash", "http_request", "Read", "get_current_location", "send_email", "spawn_worker"];
+    let tools = [
+        "web_search",
+        "Bash",
+        "http_request",
+        "Read",
+        "get_current_location",
+        "send_email",
+        "spawn_worker",
+        "Edit",
+    ];
     for ((state, name), slot) in CallState::ALL.into_iter().zip(tools).zip(1..) {
         let duration_ms = matches!(state, CallState::Completed | CallState::Failed).then_some(200);
         let report =

@@ -12,6 +12,7 @@ use autopilot_model::{Action, ThreadId, words};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::op::CallState;
 use wgpui::{Edges, Gesture, Id, Label, Plot, Point, Rect, Role, Shape, column, list, plot, row, text};
 
 use crate::icon::Icon;
@@ -177,11 +178,14 @@ fn description(screen: &TimelineScreen, now: Timestamp, look: Look) -> Element<'
         let waited = asked_at.map(|asked| {
             format!(", waited {} for you", words::duration(answered_at.unwrap_or(now).since(asked)))
         });
+        // The hub knows when it gave up on a lost call, and not when that ended.
+        let length = (*state != CallState::Lost)
+            .then(|| format!(", {}", words::duration(ended_at.unwrap_or(now).since(*began_at))));
         let outcome = format!(
-            "{}{}, {}{}, at {}",
+            "{}{}{}{}, at {}",
             state.describe(),
             if *depth > 0 { " in a subagent" } else { "" },
-            words::duration(ended_at.unwrap_or(now).since(*began_at)),
+            length.unwrap_or_default(),
             waited.unwrap_or_default(),
             look.precise_clock(*began_at)
         );

@@ -336,6 +336,7 @@ fn state_icon(state: CallState) -> Icon {
         CallState::Failed => Icon::Cross,
         CallState::Denied => Icon::Ban,
         CallState::Cancelled => Icon::Stop,
+        CallState::Lost => Icon::Question,
     }
 }
 

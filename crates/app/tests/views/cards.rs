@@ -121,7 +121,7 @@ fn each_state_has_a_shape_of_its_own() {
         report(&mut app, slot, "tool", state, CallReport::default());
         shapes.insert(mark(&app, &format!("tool, {}", state.describe())).0);
     }
-    assert_eq!(shapes.len(), 7);
+    assert_eq!(shapes.len(), 8);
 }
 
 #[test]

@@ -189,7 +189,7 @@ fn follow_ups_outlast_the_client_and_a_conversation_outlasts_the_hub() {
     client.until("it is in the inbox", |client| {
         client.model.stores.inbox.items().iter().any(|item| item.summary.contains("in the middle of a turn"))
     });
-    assert!(client.outline().contains(&"Bash cancelled".to_owned()));
+    assert!(client.outline().contains(&"Bash outcome lost".to_owned()));
     client.write("Where were we");
     client.until_shown("At the server.");
     assert!(model.last_conversation().contains("Docs updated."), "it has the earlier turns");

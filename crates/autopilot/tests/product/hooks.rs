@@ -310,7 +310,7 @@ fn a_worktree_joins_its_repository_tokens_count_once_and_a_killed_terminal_goes_
 
     agent.kill();
     client.until_status("claude", Status::Offline);
-    client.until_shown("Bash cancelled");
+    client.until_shown("Bash outcome lost");
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn each_turn_is_a_session_of_the_workers_own_frames_and_its_answer_shows_once() 
     client.write("Run the tests");
     assert_eq!(client.answer([], ChoiceKind::AllowOnce).input["command"], "make test");
     client.until_status("claude", Status::Idle);
-    assert_eq!(client.outline(), ["Run the tests", "Let me check.", "Bash completed", "All pass."]);
+    assert_eq!(client.outline(), ["Run the tests", "Let me check.", "Bash outcome lost", "All pass."]);
     client.write("Once more");
     client.request();
     client.in_conversation(ConversationMessage::Steer(Steering::Stop));

@@ -121,7 +121,7 @@ fn the_hub_may_go_away_in_the_middle_of_a_turn() {
     late.until("the tunnel shows as dropped", |client| client.session().link == Link::Lost);
     late.answer([], ChoiceKind::AllowOnce);
     let mut connector = connect(&client.tunnel_url());
-    late.until_shown("edit cancelled");
+    late.until_shown("edit outcome lost");
     late.until_status("claude", Status::Idle);
     assert_eq!(connector.interrupt(), Some(0));
     late.until("it has ended", |client| client.session().link == Link::Ended);

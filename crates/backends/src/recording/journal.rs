@@ -114,7 +114,7 @@ impl Journal {
         if event.ends_run() {
             self.end_message();
             for (run_id, id) in std::mem::take(&mut self.open).into_keys() {
-                let state = Some(CallState::Cancelled);
+                let state = Some(CallState::Lost);
                 self.add_call(CallReport { id, run_id, state, ..CallReport::default() });
             }
         }

@@ -36,14 +36,17 @@ fn fold(reports: &[CallReport]) -> Lifecycle {
 
 #[test]
 fn the_first_outcome_stands_and_else_a_cancellation_and_else_the_latest_state() {
-    use CallState::{AwaitingApproval, Cancelled, Completed, Denied, Failed, Pending, Running};
-    let cases: [(&[CallState], CallState); 6] = [
+    use CallState::{AwaitingApproval, Cancelled, Completed, Denied, Failed, Lost, Pending, Running};
+    let cases: [(&[CallState], CallState); 9] = [
         (&[], Running),
         (&[Pending, Running, AwaitingApproval], AwaitingApproval),
         (&[Running, Cancelled, Running], Cancelled),
         (&[Cancelled, Completed], Completed),
         (&[Failed, Completed, Running], Failed),
         (&[Denied, Cancelled], Denied),
+        (&[Running, Lost, Running], Lost),
+        (&[Lost, Cancelled, Lost], Cancelled),
+        (&[Lost, Completed, Lost], Completed),
     ];
     for (states, expected) in cases {
         let reports: Vec<_> = states.iter().copied().map(report).collect();

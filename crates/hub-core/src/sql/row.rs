@@ -34,3 +34,9 @@ impl<A: FromSql, B: FromSql> FromRow for (A, B) {
         Ok((row.get(0)?, row.get(1)?))
     }
 }
+
+impl<A: FromSql, B: FromSql, C: FromSql> FromRow for (A, B, C) {
+    fn from_row(row: &dyn Row) -> Result<Self> {
+        Ok((row.get(0)?, row.get(1)?, row.get(2)?))
+    }
+}

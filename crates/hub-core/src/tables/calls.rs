@@ -83,13 +83,14 @@ pub(crate) fn count_open(db: &dyn Database, agent: &AgentRef) -> Result<OpenCall
     Ok(OpenCalls { total, awaiting_approval })
 }
 
-/// The run and the id of each open call, oldest first.
-pub(crate) fn open(db: &dyn Database, agent: &AgentRef) -> Result<Vec<(String, String)>> {
-    db.all(
-        "SELECT run_id, id FROM calls INDEXED BY open_calls
+/// The run, the id and the state of each open call, oldest first.
+pub(crate) fn open(db: &dyn Database, agent: &AgentRef) -> Result<Vec<(String, String, CallState)>> {
+    let rows = db.all(
+        "SELECT run_id, id, state FROM calls INDEXED BY open_calls
          WHERE room = ?1 AND agent = ?2 AND is_open ORDER BY call_seq",
         params![agent.room, agent.name],
-    )
+    )?;
+    Ok(rows.into_iter().map(|(run_id, id, Json(state))| (run_id, id, state)).collect())
 }
 
 pub(crate) fn waiting(db: &dyn Database, room: RoomNumber) -> Result<Vec<Waiting>> {

@@ -25,7 +25,7 @@ fn kinds_at(hub: &Hub, room: RoomNumber, age: Duration) -> Vec<&'static str> {
 }
 
 #[test]
-fn abandoned_calls_are_cancelled_and_only_events_expire() {
+fn abandoned_calls_lose_their_outcome_and_only_events_expire() {
     let hub = Hub::new();
     let room = hub.create_room();
     hub.post_message(room, &json!({"sender": "a", "content": "hello"}));
@@ -33,8 +33,8 @@ fn abandoned_calls_are_cancelled_and_only_events_expire() {
     hub.post_call(room, &json!({"agent": "a", "id": "c", "state": "running"}));
 
     assert_eq!(kinds_at(&hub, room, Duration::from_secs(29 * 60)), ["message", "event", "running"]);
-    assert_eq!(kinds_at(&hub, room, 7 * DAY), ["message", "event", "running", "cancelled"]);
-    assert_eq!(kinds_at(&hub, room, 8 * DAY), ["message", "running", "cancelled"]);
+    assert_eq!(kinds_at(&hub, room, 7 * DAY), ["message", "event", "running", "outcome lost"]);
+    assert_eq!(kinds_at(&hub, room, 8 * DAY), ["message", "running", "outcome lost"]);
 }
 
 #[test]

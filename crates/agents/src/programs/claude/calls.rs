@@ -143,7 +143,7 @@ impl Calls {
 
     pub(super) fn end_subagent(&mut self, payload: &Value, updates: &mut Vec<AgentUpdate>) {
         let Some(subagent) = text_of(&payload["agent_id"]) else { return };
-        self.cancel(Some(&subagent), updates);
+        self.end_calls_of(Some(&subagent), CallState::Lost, updates);
         let is_launcher =
             |call: &OpenCall| call.is_in_background && call.subagent.as_ref() == Some(&subagent);
         let Some(index) = self.open.iter().position(is_launcher) else {
@@ -155,9 +155,9 @@ impl Calls {
         updates.push(call_update(&self.open.remove(index).id, CallState::Completed, report));
     }
 
-    /// An interruption fires no hook, so its calls are still open at the next prompt.
-    pub(super) fn cancel_foreground(&mut self, updates: &mut Vec<AgentUpdate>) {
-        self.cancel(None, updates);
+    /// Ends the calls of the main thread, for which no hook will come.
+    pub(super) fn end_foreground(&mut self, state: CallState, updates: &mut Vec<AgentUpdate>) {
+        self.end_calls_of(None, state, updates);
     }
 
     pub(super) fn on_terminal_answer(&mut self, report: Box<CallReport>, updates: &mut Vec<AgentUpdate>) {
@@ -211,12 +211,12 @@ impl Calls {
         update
     }
 
-    /// Cancels the foreground calls of one subagent, or else of the main thread.
-    fn cancel(&mut self, caller: Option<&str>, updates: &mut Vec<AgentUpdate>) {
+    /// Ends the foreground calls of one subagent, or else of the main thread.
+    fn end_calls_of(&mut self, caller: Option<&str>, state: CallState, updates: &mut Vec<AgentUpdate>) {
         for call in
             self.open.extract_if(.., |call| call.caller.as_deref() == caller && !call.is_in_background)
         {
-            updates.push(call_update(&call.id, CallState::Cancelled, CallReport::default()));
+            updates.push(call_update(&call.id, state, CallReport::default()));
         }
     }
 }

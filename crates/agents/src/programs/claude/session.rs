@@ -164,7 +164,8 @@ impl HookState {
     fn on_prompt(&mut self, prompt: &str, updates: &mut Vec<AgentUpdate>) {
         self.final_message.clear();
         if !prompt.starts_with(TASK_NOTIFICATION) {
-            self.calls.cancel_foreground(updates);
+            // An interruption fires no hook, but only the transcript can tell it from a hook that failed.
+            self.calls.end_foreground(CallState::Lost, updates);
             updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(prompt.to_owned())]);
         }
         self.is_working = true;
@@ -189,7 +190,7 @@ impl HookState {
         if !self.is_working {
             return;
         }
-        self.calls.cancel_foreground(updates);
+        self.calls.end_foreground(CallState::Cancelled, updates);
         if !self.calls.has_subagents() {
             self.end_turn(TurnEvent::Interrupted, updates);
         }

@@ -1,0 +1,49 @@
+//! What the hub says of calls, tests and stops is no more than it knows.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::approval::{Approval, Choice};
+use autopilot_protocol::op::{CallReport, CallState};
+use serde_json::json;
+
+use super::fixture::{BEGAN, FINISHED, Hub};
+use crate::fleet;
+use crate::tunnels::Launch;
+
+fn enter(id: &str, state: CallState) -> AgentUpdate {
+    AgentUpdate::call("run", id, state, CallReport::default())
+}
+
+fn request(id: &str) -> AgentUpdate {
+    let approval =
+        Approval { id: id.to_owned(), choices: vec![Choice::allow(), Choice::deny()], ..Approval::default() };
+    let report = CallReport { approval: Some(approval.into()), ..CallReport::default() };
+    AgentUpdate::call("run", id, CallState::AwaitingApproval, report)
+}
+
+/// The state of each call, oldest first.
+fn states(hub: &Hub) -> Vec<CallState> {
+    let mut calls = fleet::calls(&hub.db, &hub.operator, 0, Timestamp(0)).unwrap().calls;
+    calls.sort_by_key(|call| call.seq);
+    calls.iter().map(|call| call.state).collect()
+}
+
+#[test]
+fn a_call_that_outlasts_its_turn_is_cancelled_only_if_it_cannot_have_run() {
+    let hub = Hub::new();
+    let tunnel = hub.connect("/shop", Launch::User, None);
+    hub.send(&tunnel, [BEGAN, enter("running", CallState::Running), request("asking"), FINISHED]);
+    assert_eq!(states(&hub), [CallState::Lost, CallState::Cancelled]);
+
+    hub.send(&tunnel, [enter("running", CallState::Completed)]);
+    assert_eq!(states(&hub), [CallState::Completed, CallState::Cancelled]);
+}
+
+#[test]
+fn a_posted_call_may_have_been_allowed_where_it_runs() {
+    let hub = Hub::new();
+    let room = hub.create_room();
+    hub.post_call(room, &json!({"agent": "ada", "id": "1", "state": "awaiting_approval"}));
+    hub.post_status(room, "ada", "idle");
+    assert_eq!(states(&hub), [CallState::Lost]);
+}
