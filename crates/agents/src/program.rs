@@ -232,6 +232,11 @@ pub trait SessionDecoder: Send {
         Vec::new()
     }
 
+    /// Some payloads were lost, so any call that is open may have ended.
+    fn on_gap(&mut self) -> Vec<AgentUpdate> {
+        Vec::new()
+    }
+
     /// The program's process is gone.
     fn on_exit(&mut self) -> Vec<AgentUpdate> {
         vec![AgentUpdate::Ended]

@@ -7,6 +7,7 @@
 pub mod client;
 mod envelope;
 mod environment;
+mod gaps;
 mod intake;
 mod process;
 pub mod settings;

@@ -222,7 +222,7 @@ fn no_input_and_no_hub_makes_a_hook_fail_speak_or_keep_a_secret() {
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());
     client.open("shop");
-    client.until_shown("No hub ran, and the spool filled up");
+    client.until_shown("Some events of this session were lost");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod browser;
 mod commands;
 mod connections;
 mod effects;
+mod evidence;
 mod explore;
 mod faults;
 mod findings;

@@ -31,6 +31,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
         program,
         process: caller.process_id.and_then(Process::new),
         is_interactive: caller.is_interactive,
+        follows_gap: false,
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,
     };
     let data_dir = DataDir::open(data_dir).ok()?;
@@ -41,7 +42,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
     let mut envelope = envelope.with_payload(serde_json::from_str::<Value>(&text).ok()?);
     envelope.identify()?;
     envelope.payload.mask();
-    spool::append(&data_dir, &envelope).ok()?;
+    spool::add(&data_dir, envelope).ok()?;
     None
 }
 

@@ -26,6 +26,9 @@ pub(crate) struct Envelope<Payload = Value> {
     pub process: Option<Process>,
     /// Whether there is a terminal, in which a request is also shown while its hook waits.
     pub is_interactive: bool,
+    /// Whether a payload of its session was lost just before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_gap: bool,
     pub payload: Payload,
 }
 
@@ -39,8 +42,8 @@ pub(crate) struct Identified<'a> {
 
 impl<Payload> Envelope<Payload> {
     pub(super) fn with_payload<New>(self, payload: New) -> Envelope<New> {
-        let Self { version, id, at, program, process, is_interactive, .. } = self;
-        Envelope { version, id, at, program, process, is_interactive, payload }
+        let Self { version, id, at, program, process, is_interactive, follows_gap, .. } = self;
+        Envelope { version, id, at, program, process, is_interactive, follows_gap, payload }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Takes payloads in, one at a time and the spool's first, and watches the sessions that they tell of.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::time::Duration;
 
 use autopilot_agents::program::HookEventKind;
+use autopilot_agents::programs;
 use autopilot_connector::compare_with_files;
 use autopilot_hub_core::terminals::{self, Audience, HookEvent, WorkingFolder};
 use autopilot_hub_core::{AgentRef, Error, Transaction};
@@ -15,8 +16,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
 use super::envelope::Envelope;
+use super::gaps::{self, Gap};
 use super::spool;
-use super::terminal::Terminal;
+use super::terminal::{EVENTS_LOST, Terminal};
 use crate::checkout;
 use crate::data_dir::DataDir;
 use crate::store::Store;
@@ -26,7 +28,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const IDLE_POLL_INTERVAL: Duration = Duration::from_secs(3);
 const SPOOL_BATCH: usize = 200;
 const SPOOL_OVERFLOWED: &str =
-    "No hub ran, and the spool filled up, so later events are missing. The transcript has them.";
+    "No hub ran, and the spool filled up, so later events may be missing. The transcript has them.";
 
 /// A payload whose hook waits.
 pub(super) struct Arrival {
@@ -89,29 +91,58 @@ impl Intake {
     async fn drain_spool(&mut self) -> Result<(), Error> {
         let unreadable = |error: io::Error| Error::DataDir(format!("cannot read its spool ({error})"));
         while let Some(envelopes) = spool::take(&self.data_dir).map_err(unreadable)? {
-            let last_session = self.ingest_spooled(envelopes).await?;
-            let has_overflowed = spool::finish(&self.data_dir).map_err(unreadable)?;
-            if has_overflowed && let Some(session) = last_session {
-                self.update(session, |_| vec![AgentUpdate::Notice(SPOOL_OVERFLOWED.to_owned())]).await?;
+            let sessions = self.ingest_spooled(envelopes).await?;
+            if spool::finish(&self.data_dir).map_err(unreadable)? {
+                for session in sessions {
+                    self.update(session, |terminal| terminal.on_gap(SPOOL_OVERFLOWED)).await?;
+                }
             }
+        }
+        for gap in gaps::list(&self.data_dir).map_err(unreadable)? {
+            let session = gap.session.clone();
+            self.ingest_gap(gap).await?;
+            gaps::remove(&self.data_dir, &session).map_err(unreadable)?;
         }
         Ok(())
     }
 
-    /// Gives the session of the last envelope.
+    async fn ingest_gap(&self, Gap { session, first_lost }: Gap) -> Result<(), Error> {
+        let Some(lost) = first_lost else {
+            return self.update(session, |terminal| terminal.on_gap(EVENTS_LOST)).await;
+        };
+        let Some(program) = programs::find_or_default(lost.program.as_deref()) else { return Ok(()) };
+        let folder = checkout::working_folder(lost.payload.folder.as_deref().unwrap_or_default()).await;
+        let stored = self.store.write(move |tx| {
+            let now = Timestamp::now();
+            // The hub may have stored that payload after all, and not the later ones that were lost.
+            let id = format!("{}-lost", lost.id);
+            let event = HookEvent {
+                id: &id,
+                session: &session,
+                program: program.name(),
+                at: lost.at.min(now),
+                folder: &folder,
+                audience: Audience::Nobody,
+            };
+            terminals::ingest(tx, &event, now, |stored| Terminal::on_lost_hook(stored, &lost, event.at))
+        });
+        stored.await.map(drop)
+    }
+
+    /// Gives the sessions that the envelopes were of.
     async fn ingest_spooled(
         &mut self,
         mut envelopes: impl Iterator<Item = Envelope>,
-    ) -> Result<Option<String>, Error> {
-        let mut last_session = None;
+    ) -> Result<BTreeSet<String>, Error> {
+        let mut sessions = BTreeSet::new();
         loop {
             let mut batch = Vec::new();
             for envelope in envelopes.by_ref().take(SPOOL_BATCH) {
-                last_session = envelope.identify().map(|identified| identified.event.session.to_owned());
+                sessions.extend(envelope.identify().map(|identified| identified.event.session.to_owned()));
                 batch.push((self.working_folder(&envelope).await, envelope));
             }
             if batch.is_empty() {
-                return Ok(last_session);
+                return Ok(sessions);
             }
             let data_dir = self.data_dir.clone();
             // All or none, since a retry would store what had failed after what came later.

@@ -46,7 +46,7 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(500);
 enum Response {
     /// It is stored, and there is nothing to print.
     Done,
-    /// It is stored, and a person may yet answer. This is repeated as a sign of life.
+    /// It is being stored, and a person may yet answer. This is repeated as a sign of life.
     Wait,
     /// What to print.
     Answer(Value),
@@ -80,7 +80,7 @@ pub(super) fn deliver(data_dir: &DataDir, line: String) -> io::Result<Option<Val
         response = match response {
             Response::Done => return Ok(None),
             Response::Answer(decision) => return Ok(Some(decision)),
-            Response::Wait => responses.recv_timeout(SILENCE_LIMIT).unwrap_or(Response::Done),
+            Response::Wait => responses.recv_timeout(SILENCE_LIMIT).map_err(io::Error::other)?,
         };
     }
 }

@@ -12,11 +12,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::envelope::{Envelope, Identified};
+use super::gaps::LostPayload;
 use super::process::Process;
 use super::tail::Tails;
 
 /// A turn that ends by itself has said so by then.
 const STOP_HOOK_GRACE: Duration = Duration::from_secs(2);
+pub(super) const EVENTS_LOST: &str =
+    "Some events of this session were lost, as the spool or the disk was full. Its transcript has them.";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -82,10 +85,37 @@ impl Terminal {
         if let Some(path) = event.transcript {
             terminal.tails.transcript = Some(path.into());
         }
+        let mut updates = if envelope.follows_gap { terminal.on_gap(EVENTS_LOST) } else { Vec::new() };
         let mut decoder = terminal.load(hooks);
-        let updates = decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id));
+        updates.extend(decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id)));
         terminal.save(decoder.as_ref());
         Decoded { presence: terminal.presence(), state: terminal, updates }
+    }
+
+    /// The same for a payload of which only the envelope is left.
+    pub(super) fn on_lost_hook(
+        stored: Option<Self>,
+        envelope: &Envelope<LostPayload>,
+        at: Timestamp,
+    ) -> Decoded<Self> {
+        let mut terminal = stored.unwrap_or_else(|| Self {
+            program: envelope.program.clone(),
+            process: envelope.process,
+            prompted_at: at,
+            ..Self::default()
+        });
+        let updates = terminal.on_gap(EVENTS_LOST);
+        Decoded { presence: terminal.presence(), state: terminal, updates }
+    }
+
+    /// Payloads are missing here, which the thread is told with `notice`.
+    pub(super) fn on_gap(&mut self, notice: &str) -> Vec<AgentUpdate> {
+        let Some(hooks) = self.hooks() else { return Vec::new() };
+        let mut decoder = self.load(hooks);
+        let mut updates = decoder.on_gap();
+        self.save(decoder.as_ref());
+        updates.push(AgentUpdate::Notice(notice.to_owned()));
+        updates
     }
 
     fn presence(&self) -> Presence {

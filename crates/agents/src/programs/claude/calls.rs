@@ -39,6 +39,8 @@ pub(super) struct Calls {
     ended: BTreeSet<String>,
     /// Subagents that stopped before their call said that it had launched them.
     stopped: BTreeSet<String>,
+    /// Whether payloads of this turn were lost, so that nothing follows from one that did not come.
+    has_gap: bool,
 }
 
 impl Calls {
@@ -131,6 +133,9 @@ impl Calls {
         let state = if let Some(error) = tools::tagged(&text, "tool_use_error") {
             report.error = Some(error.to_owned());
             CallState::Failed
+        } else if self.has_gap {
+            report.result = Some(text.into());
+            CallState::Lost
         } else if was_open {
             report.error = Some(text);
             CallState::Denied
@@ -158,6 +163,15 @@ impl Calls {
     /// Ends the calls of the main thread, for which no hook will come.
     pub(super) fn end_foreground(&mut self, state: CallState, updates: &mut Vec<AgentUpdate>) {
         self.end_calls_of(None, state, updates);
+    }
+
+    /// A subagent in the background may well go on, and the end of the turn closes its card otherwise.
+    pub(super) fn on_gap(&mut self) -> Vec<AgentUpdate> {
+        self.has_gap = true;
+        let error = "Events of its session were lost. The transcript says how it ended.";
+        let report = || CallReport { error: Some(error.to_owned()), ..CallReport::default() };
+        let lost = self.open.extract_if(.., |call| !call.is_in_background);
+        lost.map(|call| call_update(&call.id, CallState::Lost, report())).collect()
     }
 
     pub(super) fn on_terminal_answer(&mut self, report: Box<CallReport>, updates: &mut Vec<AgentUpdate>) {

@@ -72,6 +72,10 @@ impl SessionDecoder for Session {
         updates
     }
 
+    fn on_gap(&mut self) -> Vec<AgentUpdate> {
+        self.hooks.calls.on_gap()
+    }
+
     fn on_exit(&mut self) -> Vec<AgentUpdate> {
         let mut updates = Vec::new();
         self.hooks.end_session(&mut updates);
