@@ -16,10 +16,16 @@ pub fn call(event: &AgentEvent) -> Option<CallReport> {
     }
     let mut input = event.data.clone();
     input.shift_remove("tool");
+    let exit_code = event.data.get("exit_code").and_then(|code| code.as_i64()?.try_into().ok());
     Some(CallReport {
         id: event.id.clone(),
         name: text(event, "tool"),
-        state: Some(CallState::Completed),
+        state: Some(if exit_code.is_some_and(|code| code != 0) {
+            CallState::Failed
+        } else {
+            CallState::Completed
+        }),
+        exit_code,
         input: Some(input.into()),
         duration_ms: number(event, "duration_ms").map(|duration| duration as u64),
         ..CallReport::default()

@@ -33,6 +33,7 @@ struct Call {
     input: Option<Value>,
     diffs: Vec<Diff>,
     output: Option<Value>,
+    exit_code: Option<i32>,
 }
 
 /// A request that waits for an answer.
@@ -231,6 +232,7 @@ impl Call {
             input: None,
             diffs: Vec::new(),
             output: None,
+            exit_code: None,
         }
     }
 
@@ -275,7 +277,12 @@ impl Call {
             report.diffs = Some(diffs);
         }
 
+        self.exit_code = extensions.exit_code.or(self.exit_code);
         let state = match update.status {
+            // Some agents call a tool completed whatever its command returned.
+            Some(ToolStatus::Completed) if self.exit_code.is_some_and(|code| code != 0) => {
+                Some(CallState::Failed)
+            }
             Some(ToolStatus::Completed) => Some(CallState::Completed),
             Some(ToolStatus::Failed) if context.is_cancelling => Some(CallState::Cancelled),
             Some(ToolStatus::Failed) if extensions.was_denied => Some(CallState::Denied),
@@ -289,7 +296,7 @@ impl Call {
         self.output = output(update).or(self.output.take());
         if let Some(state) = state.filter(|state| self.state != Some(*state)) {
             self.enter(state, report);
-            report.exit_code = extensions.exit_code.filter(|_| !state.is_open());
+            report.exit_code = self.exit_code.filter(|_| !state.is_open());
         }
     }
 

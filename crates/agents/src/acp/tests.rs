@@ -64,3 +64,27 @@ fn a_field_of_a_form_is_optional_only_beside_one_that_is_required() {
     assert_eq!(optional(json!(["name"])), [false, true]);
     assert_eq!(optional(Value::Null), [false, false]);
 }
+
+#[test]
+fn an_exit_status_is_read_wherever_an_agent_puts_it_and_is_never_made_up() {
+    use CallState::{Completed, Failed};
+    let claude = |response: Value| json!({"_meta": {"claudeCode": {"toolResponse": response}}, "title": "t"});
+    let cases = [
+        (None, json!({"_meta": {"terminal_exit": {"exit_code": 0}}}), Completed, Some(0)),
+        (None, json!({"rawOutput": {"exit_code": 0}}), Completed, Some(0)),
+        (None, json!({"rawOutput": {"metadata": {"exit": 2}}}), Failed, Some(2)),
+        (None, json!({"rawOutput": {"metadata": {"exit": null}}}), Completed, None),
+        (None, json!({}), Completed, None),
+        (Some(claude(json!({"stdout": "ok"}))), json!({}), Completed, Some(0)),
+        (Some(claude(json!({"stdout": "", "backgroundTaskId": "b"}))), json!({}), Completed, None),
+    ];
+    for (earlier, mut last, state, exit_code) in cases {
+        let mut decoder = Decoder::new("test", false);
+        if let Some(earlier) = earlier {
+            assert_eq!(update(&mut decoder, earlier).exit_code, None);
+        }
+        last["status"] = "completed".into();
+        let report = update(&mut decoder, last.clone());
+        assert_eq!((report.state, report.exit_code), (Some(state), exit_code), "{last}");
+    }
+}

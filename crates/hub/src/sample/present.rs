@@ -36,10 +36,13 @@ pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> R
         hub.send([AgentUpdate::Took(number)]);
         match command {
             AgentCommand::Settle { verdict, .. } => {
-                if let Some(CallReport { run_id, id, .. }) = asking.take()
+                if let Some(CallReport { run_id, id, diffs, .. }) = asking.take()
                     && verdict.is_some_and(|verdict| verdict.choice == Choice::allow().id)
                 {
-                    hub.send([AgentUpdate::call(&run_id, &id, CallState::Completed, CallReport::default())]);
+                    // A request of the sample's that edits nothing runs a command.
+                    let exit_code = diffs.is_none_or(|diffs| diffs.is_empty()).then_some(0);
+                    let report = CallReport { exit_code, ..CallReport::default() };
+                    hub.send([AgentUpdate::call(&run_id, &id, CallState::Completed, report)]);
                 }
             }
             AgentCommand::Prompt { .. } => {

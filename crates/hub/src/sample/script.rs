@@ -108,6 +108,10 @@ impl<'a> Script<'a> {
     }
 
     fn end(&mut self, id: &str, milliseconds: i64, outcome: Result<&str, &str>) {
+        self.exit(id, milliseconds, outcome, None);
+    }
+
+    fn exit(&mut self, id: &str, milliseconds: i64, outcome: Result<&str, &str>, exit_code: Option<i32>) {
         let (state, report) = match outcome {
             Ok(result) => {
                 (CallState::Completed, CallReport { result: Some(json!(result)), ..CallReport::default() })
@@ -116,6 +120,7 @@ impl<'a> Script<'a> {
                 (CallState::Failed, CallReport { error: Some(error.to_owned()), ..CallReport::default() })
             }
         };
+        let report = CallReport { exit_code, ..report };
         self.after(milliseconds, Action::Update(AgentUpdate::call(&self.run, id, state, report)));
     }
 
@@ -125,7 +130,7 @@ impl<'a> Script<'a> {
 
     fn run(&mut self, command: &str, milliseconds: i64, outcome: Result<&str, &str>) {
         let id = self.begin("Bash", json!({"command": command}), CallState::Running, CallReport::default());
-        self.end(&id, milliseconds, outcome);
+        self.exit(&id, milliseconds, outcome, Some(i32::from(outcome.is_err())));
     }
 
     fn read(&mut self, file: &str) {
@@ -159,7 +164,7 @@ impl<'a> Script<'a> {
         let (call, approval) = self.ask("Bash", json!({"command": command}), Vec::new());
         self.after(waits, Action::Answer { approval, allows });
         if allows {
-            self.end(&call, 20 * SECOND, Ok("Done."));
+            self.exit(&call, 20 * SECOND, Ok("Done."), Some(0));
         }
     }
 

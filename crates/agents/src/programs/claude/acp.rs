@@ -34,7 +34,7 @@ impl Dialect for ClaudeDialect {
             tool: text_of(&meta["toolName"]),
             parent: text_of(&meta["parentToolUseId"]),
             was_denied: meta["nonExecutionKind"] == "permission-rule",
-            exit_code: error.and_then(tools::exit_code),
+            exit_code: error.map_or_else(|| tools::success_code(&meta["toolResponse"]), tools::exit_code),
         }
     }
 

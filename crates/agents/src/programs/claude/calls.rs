@@ -107,6 +107,7 @@ impl Calls {
             return self.move_to_background(call, subagent, report);
         }
         report.result = result(response);
+        report.exit_code = tools::success_code(response);
         report.diffs = tools::applied_diffs(response).or(report.diffs);
         report.duration_ms = payload["duration_ms"].as_u64();
         Some(call_update(&call.id, CallState::Completed, report))

@@ -57,6 +57,14 @@ pub(super) fn exit_code(error: &str) -> Option<i32> {
     error.strip_prefix("Exit code ")?.lines().next()?.parse().ok()
 }
 
+/// The status of a command that did not fail. Claude Code gives no number, but it reports any other than 0 as
+/// a failure, unless it excuses that or the command has yet to end.
+pub(super) fn success_code(response: &Value) -> Option<i32> {
+    let has_ended = response["interrupted"] != true && response["backgroundTaskId"].is_null();
+    let is_excused = !response["returnCodeInterpretation"].is_null();
+    (response["stdout"].is_string() && has_ended && !is_excused).then_some(0)
+}
+
 pub(super) fn proposed_diffs(tool: &str, input: &Value) -> Option<Vec<Diff>> {
     let path = text_of(&input["file_path"])?;
     let edit = |edit: &Value| {
@@ -131,7 +139,7 @@ mod tests {
     use autopilot_protocol::action::ToolAction;
     use serde_json::json;
 
-    use super::{action, exit_code};
+    use super::{action, exit_code, success_code};
 
     #[test]
     fn a_call_means_the_same_whether_or_not_its_action_was_stored() {
@@ -140,6 +148,19 @@ mod tests {
         let input = json!({"command": "ls", "file_path": "a", "url": "https://docs.rs", "timeout": 1});
         for tool in tools.split_whitespace() {
             assert_eq!(action(tool, &input), ToolAction::infer(tool, &input), "{tool}");
+        }
+    }
+
+    #[test]
+    fn only_a_command_that_ran_to_its_end_unexcused_has_exited_with_0() {
+        assert_eq!(success_code(&json!({"stdout": "", "interrupted": false})), Some(0));
+        for response in [
+            json!({"stdout": "", "interrupted": true}),
+            json!({"stdout": "", "backgroundTaskId": "b1"}),
+            json!({"stdout": "", "returnCodeInterpretation": "No matches found"}),
+            json!({"type": "text"}),
+        ] {
+            assert_eq!(success_code(&response), None, "{response}");
         }
     }
 

@@ -175,6 +175,7 @@ impl Transcript {
         let is_in_background = details["status"] == "async_launched";
         let report = CallReport {
             result: Some(if is_in_background { "It works in the background.".into() } else { text.into() }),
+            exit_code: tools::success_code(details),
             diffs: tools::applied_diffs(details),
             ..CallReport::default()
         };
