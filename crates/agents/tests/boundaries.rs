@@ -23,7 +23,7 @@ const HOMONYMS: [(&str, &str); 5] = [
     ("language.rs", "bash"),
     ("false_masks.rs", "bash"),
     ("syntax.rs", "shell"),
-    ("test_commands.rs", "bash"),
+    ("test_commands", "bash"),
     // A segment of a released route.
     ("net/", "claude"),
 ];

@@ -40,6 +40,7 @@ pub mod steering;
 mod tables;
 pub mod tasks;
 pub mod terminals;
+mod test_commands;
 #[cfg(test)]
 mod tests;
 mod transaction;

@@ -2,7 +2,6 @@
 
 mod digest;
 mod snapshot;
-mod test_commands;
 mod time;
 
 pub use digest::digest;

@@ -37,10 +37,13 @@ pub struct AgentDigest {
     pub files: Vec<ChangedFile>,
     /// The commands whose last run failed.
     pub unfixed: Vec<Run>,
-    /// Its last test command.
-    pub last_test: Option<Run>,
+    /// Its last command that starts a known test runner.
+    pub last_test: Option<TestRun>,
     /// What anyone changed in its folder after that began.
     pub edited_after_test: Vec<Edit>,
+    /// The calls whose outcome is lost. What they changed is not among `files`.
+    #[serde(default)]
+    pub lost_calls: Vec<u64>,
     /// The subjects of the to-dos that it finished.
     #[serde(rename = "finished_tasks")]
     pub finished_todos: Vec<String>,
@@ -74,6 +77,28 @@ pub struct Run {
     /// The start of its error.
     pub error: Option<String>,
     pub call: u64,
+}
+
+/// One run of a command that starts a test runner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestRun {
+    #[serde(flatten)]
+    pub run: Run,
+    /// The status of the whole command, if the agent gave it.
+    pub exit_code: Option<i32>,
+    #[serde(default)]
+    pub result: TestResult,
+}
+
+/// What is proved about the tests themselves. A command can complete though they fail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestResult {
+    Passed,
+    Failed,
+    #[default]
+    #[serde(other)]
+    Unknown,
 }
 
 /// One change to a file.

@@ -5,7 +5,7 @@ use autopilot_model::command::Command;
 use autopilot_model::screens::ScreenKind;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetReply, Reply};
-use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Run};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Run, TestResult, TestRun};
 use autopilot_protocol::fleet::{CallSummaries, CallSummary, Certainty, Expense, Spending, Spent};
 use autopilot_protocol::op::{CallState, Diff};
 
@@ -88,11 +88,10 @@ pub fn digest() -> Digest {
             diffs: vec![diff],
             has_all_diffs: true,
         }],
-        last_test: Some(Run {
-            command: "cargo test".to_owned(),
-            state: CallState::Failed,
-            error: None,
-            call: 2,
+        last_test: Some(TestRun {
+            run: Run { command: "cargo test".to_owned(), state: CallState::Failed, error: None, call: 2 },
+            exit_code: Some(101),
+            result: TestResult::Failed,
         }),
         ..AgentDigest::default()
     };

@@ -4,12 +4,15 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::process::Stdio;
 
+use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_protocol::approval::ChoiceKind;
 use serde_json::{Value, json};
 
 use crate::hooks::{hook, payload, printed};
-use crate::support::User;
+use crate::support::agents::{Model, call, say};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
+use crate::support::{User, eventually};
 
 const SPOOL_LIMIT: u64 = 64 << 20;
 const EVENTS_LOST: &str =
@@ -84,4 +87,54 @@ fn a_hook_that_cannot_write_a_byte_still_leaves_word_of_its_loss() {
     assert_thread(&mut client, "shop", &["Bash outcome lost", "Bash outcome lost", EVENTS_LOST]);
     hook(&user, "PostToolUse", command(&user, "shop", "lint"));
     assert_thread(&mut client, "shop", &["Bash outcome lost", "Bash completed", EVENTS_LOST]);
+}
+
+#[test]
+fn a_report_says_that_a_test_passed_only_on_the_runners_own_status() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let ended = json!({"stdout": "1 failing", "interrupted": false});
+    let moved = json!({"stdout": "", "interrupted": false, "backgroundTaskId": "b1"});
+    let cases = [
+        ("node --test", &ended, "Last test passed: `node --test`"),
+        ("npm test 2>&1 | tail -20", &ended, "tail -20`: its exit status may not come from the tests"),
+        ("cargo test --no-run", &ended, "Last test result unknown: `cargo test --no-run`"),
+        ("npm test", &moved, "Last test result unknown: `npm test`: no exit status was reported"),
+    ];
+    for (script, response, expected) in cases {
+        hook(&user, "PostToolUse", with(command(&user, "shop", script), "tool_response", response.clone()));
+        eventually(expected, || user.run(&["report", "shop"]).stdout.contains(expected).then_some(()));
+    }
+
+    let room = hub.api.room();
+    for (exit_code, expected) in [(None, "result unknown"), (Some(0), "passed"), (Some(1), "failed")] {
+        let data = json!({"tool": "Bash", "command": "cargo test", "exit_code": exit_code});
+        let event = json!({"agent": "ada", "event_type": "tool_use", "data": data});
+        hub.api.post(&format!("{room}/events"), &event);
+        let report = user.ok(&["report", "release"]);
+        assert!(report.contains(&format!("- Last test {expected}: `cargo test`")), "{report}");
+    }
+}
+
+#[test]
+fn claudes_own_commands_give_a_test_its_result() {
+    let model = Model::start();
+    let user = model.user();
+    let folder = user.repository("shop", &[("test.js", b"process.exit(Number(process.argv[2]))")]);
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&folder, AgentLaunch::Default);
+    let cases = [
+        (json!({"command": "node test.js 0"}), "passed"),
+        (json!({"command": "node test.js 1"}), "failed"),
+        (json!({"command": "node test.js 2", "run_in_background": true}), "result unknown"),
+    ];
+    for (number, (input, expected)) in cases.into_iter().enumerate() {
+        let (prompt, reply) = (format!("Run suite {number}"), format!("Ran suite {number}."));
+        model.script(&prompt, [vec![call("Bash", &input)], vec![say(&reply)]]);
+        client.write(&prompt);
+        client.answer([], ChoiceKind::AllowOnce);
+        let expected = format!("- Last test {expected}: `node test.js {number}`");
+        eventually(&expected, || user.ok(&["report", "shop"]).contains(&expected).then_some(()));
+    }
 }

@@ -48,8 +48,11 @@ impl Team {
 
     fn call(&self, agent: &str, id: &str, name: &str, input: &Value, state: &str) -> Value {
         let error = (state == "failed").then_some("it broke");
-        let call =
-            json!({"agent": agent, "id": id, "name": name, "input": input, "state": state, "error": error});
+        let exit_code = (state == "completed").then_some(0);
+        let call = json!({
+            "agent": agent, "id": id, "name": name, "input": input, "state": state, "error": error,
+            "exit_code": exit_code,
+        });
         self.api.post(&format!("{}/tool-calls", self.room), &call)
     }
 
@@ -119,11 +122,11 @@ fn a_report_says_what_changed_what_still_fails_and_what_was_edited_after_the_tes
         - Still failing: `` echo `a` <b> ``: it broke\n\
         - Last test passed: `cargo test`\n\
         - Edited after that test: `src/a.rs`\n- Finished: `Ping @all`\n\n\
-        ### bob\n\n- 1 call\n- No test was run\n- Changed `src/a.rs` (1 edit)";
-    assert!(text.starts_with("## release\n\nWhat happened since"), "{text}");
+        ### bob\n\n- 1 call\n- No test run was recognized\n- Changed `src/a.rs` (1 edit)";
+    assert!(text.starts_with("## release\n\nWhat the agents reported since"), "{text}");
     assert!(text.ends_with(expected), "{text}");
     assert!(user.ok(&["report", team.id(), "--since", "2h"]).contains("`make old`"));
-    assert!(user.ok(&["report", team.id(), "--since", "2999-01-01"]).contains("Nothing happened"));
+    assert!(user.ok(&["report", team.id(), "--since", "2999-01-01"]).contains("No calls, finished"));
     user.run(&["report", team.id(), "--since", "lunch"]).assert_fails(2, &["such as 90m"]);
     user.run(&["report", "nowhere"]).assert_fails(1, &["room not found"]);
     assert_eq!(user.ok(&["report", "release", "--since", since]), text);

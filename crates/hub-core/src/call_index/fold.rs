@@ -8,6 +8,7 @@ use autopilot_protocol::{Timestamp, stable_hash};
 use autopilot_text::plain::{first_characters, plain};
 
 use crate::tables::call_index::{CallDetails, IndexedCall};
+use crate::test_commands::TestCommand;
 
 /// In characters.
 const PREVIEW_LENGTH: usize = 120;
@@ -79,6 +80,7 @@ fn apply_invocation(call: &mut IndexedCall, invocation: &Invocation) {
         None => format!("{} {}", summary.name, invocation.input()),
     });
     details.command = command.map(|command| first_characters(command, TEXT_LENGTH).to_owned());
+    details.test = TestCommand::of_call(invocation);
     details.files = invocation.edited_paths().map(str::to_owned).collect();
 }
 
@@ -95,6 +97,7 @@ fn apply_state(call: &mut IndexedCall, state: CallState, at: Timestamp, report: 
         let duration = report.duration_ms.and_then(|duration| i64::try_from(duration).ok()).unwrap_or(0);
         summary.began_at = summary.began_at.min(at.shifted(-duration).max(Timestamp(0)));
         summary.ended_at = Some(at);
+        details.exit_code = report.exit_code;
         details.error =
             report.error.as_deref().map(|error| plain(first_characters(error, TEXT_LENGTH)).into_owned());
     }

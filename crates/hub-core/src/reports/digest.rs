@@ -6,16 +6,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Edit, Run, Since};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Edit, Run, Since, TestResult, TestRun};
 use autopilot_protocol::op::{CallState, Diff};
 use autopilot_protocol::room_state::{RoomState, known};
 
-use super::test_commands::runs_tests;
 use super::time::seq_at;
 use crate::error::Result;
 use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::Database;
 use crate::tables::call_index::IndexedCall;
+use crate::test_commands::TestCommand;
 use crate::{paths, tables, usage};
 
 /// For each agent. A call's own card has what is left out.
@@ -52,7 +52,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
     let mut agents = Vec::new();
     for own in &everyone {
         let AgentCalls { agent, calls, .. } = own;
-        let last_test = calls.iter().rfind(|call| is_test_run(call));
+        let last_test = calls.iter().rev().find_map(|call| Some((call, test_command(call)?)));
         let waits = waits(calls, since.unwrap_or_default(), now);
         let tally = tables::spending::after(db, agent, since_seq)?;
         let account = AgentDigest {
@@ -61,10 +61,15 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
             first_call: calls.first().map(|call| call.summary.seq),
             files: changed_files(db, own)?,
             unfixed: unfixed(calls),
-            last_test: last_test.and_then(run),
+            last_test: last_test.and_then(|(call, command)| test_run(call, command)),
             edited_after_test: last_test
-                .map(|test| edits_after(test, own.folder, &everyone))
+                .map(|(test, _)| edits_after(test, own.folder, &everyone))
                 .unwrap_or_default(),
+            lost_calls: calls
+                .iter()
+                .filter(|call| call.summary.state == CallState::Lost)
+                .map(|call| call.summary.seq)
+                .collect(),
             finished_todos: finished_todos(&state, &agent.name, since_seq),
             waited_ms: total_ms(&waits),
             waiting_calls: longest_first(waits),
@@ -78,8 +83,26 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
     Ok(Digest { room_id: room.id, room: room.name, since, agents })
 }
 
-fn is_test_run(call: &IndexedCall) -> bool {
-    call.summary.state != CallState::Denied && call.details.command.as_deref().is_some_and(runs_tests)
+fn test_command(IndexedCall { summary, details }: &IndexedCall) -> Option<TestCommand> {
+    // A row of release 0.1.0 has only the start of its command, and the rest may decide the status.
+    let by_its_start = || {
+        let test = TestCommand::of_script(details.command.as_deref()?)?;
+        Some(TestCommand { proves_pass: false, ..test })
+    };
+    details.test.or_else(by_its_start).filter(|_| summary.state != CallState::Denied)
+}
+
+fn test_run(call: &IndexedCall, command: TestCommand) -> Option<TestRun> {
+    let exit_code = call.details.exit_code;
+    let result = if command.proves_pass && call.summary.state == CallState::Completed && exit_code == Some(0)
+    {
+        TestResult::Passed
+    } else if command.proves_failure && call.has_failed() {
+        TestResult::Failed
+    } else {
+        TestResult::Unknown
+    };
+    Some(TestRun { run: run(call)?, exit_code, result })
 }
 
 /// The last edit of each file that anyone in `folder` changed after `test` began.
@@ -149,7 +172,7 @@ fn unfixed(calls: &[IndexedCall]) -> Vec<Run> {
         .map(|call| (call.details.fingerprint, call))
         .collect();
     let mut failed: Vec<_> =
-        last_runs.into_values().filter_map(run).filter(|run| run.state == CallState::Failed).collect();
+        last_runs.into_values().filter(|call| call.has_failed()).filter_map(run).collect();
     failed.sort_by_key(|run| run.call);
     failed
 }

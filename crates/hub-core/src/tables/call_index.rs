@@ -10,6 +10,7 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::{Database, FromRow, Json, Row, params};
+use crate::test_commands::TestCommand;
 
 pub(crate) struct IndexedCall {
     pub summary: CallSummary,
@@ -35,7 +36,13 @@ pub(crate) struct CallDetails {
     pub outcome: Option<Outcome>,
     /// Equal for calls that do the same.
     pub fingerprint: u64,
+    /// The start of its command.
     pub command: Option<String>,
+    /// What its whole command proves, if that runs tests. Release 0.1.0 stored neither this nor the status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<TestCommand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
     /// Those that it edits, as the agent spelled them.
     pub files: Vec<String>,
     pub error: Option<String>,
@@ -43,6 +50,14 @@ pub(crate) struct CallDetails {
 }
 
 impl IndexedCall {
+    /// A post may call a command completed whatever it returned.
+    pub(crate) fn has_failed(&self) -> bool {
+        match self.summary.state {
+            CallState::Completed => self.details.exit_code.is_some_and(|code| code != 0),
+            state => state == CallState::Failed,
+        }
+    }
+
     pub(crate) fn has_changed_files(&self) -> bool {
         self.summary.state == CallState::Completed && !self.details.files.is_empty()
     }

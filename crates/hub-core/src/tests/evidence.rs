@@ -3,12 +3,13 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice};
+use autopilot_protocol::digest::{Since, TestResult};
 use autopilot_protocol::op::{CallReport, CallState};
 use serde_json::json;
 
 use super::fixture::{BEGAN, FINISHED, Hub};
-use crate::fleet;
 use crate::tunnels::Launch;
+use crate::{fleet, reports};
 
 fn enter(id: &str, state: CallState) -> AgentUpdate {
     AgentUpdate::call("run", id, state, CallReport::default())
@@ -46,4 +47,32 @@ fn a_posted_call_may_have_been_allowed_where_it_runs() {
     hub.post_call(room, &json!({"agent": "ada", "id": "1", "state": "awaiting_approval"}));
     hub.post_status(room, "ada", "idle");
     assert_eq!(states(&hub), [CallState::Lost]);
+}
+
+#[test]
+fn a_tests_result_takes_an_exit_status_and_the_whole_command() {
+    use TestResult::{Failed, Passed, Unknown};
+    let long = format!("cargo test {} | tail", "name ".repeat(200));
+    let late = format!("echo {} && cargo test", "word ".repeat(200));
+    let cases = [
+        (json!({"command": "cargo test"}), "completed", Some(0), Passed),
+        (json!({"command": late}), "completed", Some(0), Passed),
+        (json!({"command": "cargo test"}), "completed", Some(101), Failed),
+        (json!({"command": "cargo test"}), "failed", None, Failed),
+        (json!({"command": "cargo test"}), "completed", None, Unknown),
+        (json!({"command": "cargo test"}), "cancelled", Some(0), Unknown),
+        (json!({"command": "cargo test", "run_in_background": true}), "completed", Some(0), Unknown),
+        (json!({"command": "cargo test | grep FAILED"}), "failed", Some(1), Unknown),
+        (json!({"command": long}), "completed", Some(0), Unknown),
+    ];
+    let hub = Hub::new();
+    for (input, state, exit_code, expected) in cases {
+        let room = hub.create_room();
+        let call = json!({
+            "agent": "ada", "id": "1", "name": "Bash", "input": input, "state": state, "exit_code": exit_code,
+        });
+        hub.post_call(room, &call);
+        let digest = reports::digest(&hub.db, room, Since::Seq(0), hub.clock.get()).unwrap();
+        assert_eq!(digest.agents[0].last_test.as_ref().unwrap().result, expected, "{call}");
+    }
 }

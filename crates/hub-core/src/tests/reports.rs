@@ -41,7 +41,7 @@ fn the_latest_page_costs_the_same_however_long_the_history_is() {
 fn a_report_and_the_timeline_do_not_scan_the_log() {
     assert_independent_of_history(|hub, room| {
         let digest = reports::digest(&hub.db, room, Since::Time(Timestamp(0)), hub.clock.get()).unwrap();
-        assert_eq!(digest.agents[0].last_test.as_ref().unwrap().command, "cargo test");
+        assert_eq!(digest.agents[0].last_test.as_ref().unwrap().run.command, "cargo test");
         assert_eq!(fleet::calls(&hub.db, &hub.operator, 0, Timestamp(0)).unwrap().calls.len(), 1);
     });
 }

@@ -9,14 +9,15 @@ use crate::call::diff::{Change, Line};
 /// A report that is ready for a pull request.
 pub fn markdown(digest: &Digest) -> String {
     let mut lines = vec![format!("## {}", text(&digest.room)), String::new()];
-    lines.push(match (digest.since, digest.agents.is_empty()) {
-        (Some(since), is_empty) => format!(
-            "{} since {}.",
-            if is_empty { "Nothing happened" } else { "What happened" },
-            since.format("%Y-%m-%d %H:%M UTC")
-        ),
-        (None, true) => "Nothing has happened yet.".to_owned(),
-        (None, false) => "All that happened in this room.".to_owned(),
+    // A digest knows nothing of messages, or of what an agent did not report.
+    let subject = if digest.agents.is_empty() {
+        "No calls, finished tasks or tokens were reported"
+    } else {
+        "What the agents reported"
+    };
+    lines.push(match digest.since {
+        Some(since) => format!("{subject} since {}.", since.format("%Y-%m-%d %H:%M UTC")),
+        None => format!("{subject} in this room."),
     });
     for account in &digest.agents {
         lines.extend([

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::arguments;
-use autopilot_protocol::digest::{AgentDigest, ChangedFile, Run};
+use autopilot_protocol::digest::{AgentDigest, ChangedFile, Run, TestResult, TestRun};
 use autopilot_protocol::op::CallState;
 use autopilot_text::plain::first_characters;
 
@@ -30,7 +30,7 @@ pub struct Fact {
     pub words: String,
     /// A command or a path.
     pub code: Option<String>,
-    /// More, in the agent's words.
+    /// More, which may be in the agent's words.
     pub detail: Option<String>,
     /// The call behind it.
     pub call: Option<u64>,
@@ -58,26 +58,36 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
         detail: run.error.as_deref().map(one_line),
         ..fact(topic, words, Some(run.call))
     };
-    let is_last_test = |run: &&Run| account.last_test.as_ref().is_some_and(|test| test.call == run.call);
+    let failed_test = account.last_test.as_ref().filter(|test| test.result == TestResult::Failed);
     let mut facts: Vec<_> = account
         .unfixed
         .iter()
-        .filter(|run| !is_last_test(run))
+        .filter(|run| failed_test.is_none_or(|test| test.run.call != run.call))
         .map(|run| of_run(Topic::Failure, "Still failing", run))
         .collect();
     match &account.last_test {
-        Some(test) => facts.push(match test.state {
-            CallState::Completed => of_run(Topic::Success, "Last test passed", test),
-            CallState::Failed => of_run(Topic::Failure, "Last test failed", test),
-            state => of_run(Topic::Other, &format!("Last test {}", state.describe()), test),
+        Some(test @ TestRun { run, .. }) => facts.push(match (test.result, run.state) {
+            (TestResult::Passed, _) => of_run(Topic::Success, "Last test passed", run),
+            (TestResult::Failed, _) => of_run(Topic::Failure, "Last test failed", run),
+            (TestResult::Unknown, CallState::Completed | CallState::Failed | CallState::Lost) => Fact {
+                detail: Some(why_unknown(test).to_owned()),
+                ..of_run(Topic::Caution, "Last test result unknown", run)
+            },
+            (TestResult::Unknown, state) => {
+                of_run(Topic::Other, &format!("Last test {}", state.describe()), run)
+            }
         }),
         None if account.files.is_empty() => {}
-        None => facts.push(fact(Topic::Caution, "No test was run", None)),
+        None => facts.push(fact(Topic::Caution, "No test run was recognized", None)),
     }
     if let Some(last) = account.edited_after_test.iter().map(|edit| edit.call).max() {
         let paths: Vec<_> = account.edited_after_test.iter().map(|edit| edit.path.as_str()).collect();
         let code = Some(one_line(&paths.join(", ")));
         facts.push(Fact { code, ..fact(Topic::Caution, "Edited after that test", Some(last)) });
+    }
+    if let Some(last) = account.lost_calls.last() {
+        let calls = words::count(account.lost_calls.len() as u64, "call");
+        facts.push(fact(Topic::Caution, &format!("Outcome lost for {calls}"), Some(*last)));
     }
     for task in &account.finished_todos {
         facts
@@ -93,6 +103,14 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
         ));
     }
     facts
+}
+
+fn why_unknown(test: &TestRun) -> &'static str {
+    match (test.run.state, test.exit_code) {
+        (CallState::Lost, _) => "its outcome was lost",
+        (CallState::Completed, None) => "no exit status was reported",
+        _ => "its exit status may not come from the tests",
+    }
 }
 
 /// Each of a file's diffs would repeat its name, so a gap stands between them.
