@@ -16,7 +16,7 @@ use crate::ids::{AgentRef, Owner};
 use crate::rules::{self, RuleDecision};
 use crate::tables::tasks::NewTask;
 use crate::transaction::Transaction;
-use crate::{approvals, messages, posts, rooms, sessions, tables, tasks};
+use crate::{approvals, messages, posts, rooms, sessions, tables, tasks, terminal_answers};
 
 /// In characters, before any number is added.
 const NAME_LENGTH: usize = 60;
@@ -97,6 +97,7 @@ fn append_call(
     // Only the hub says these.
     report.decision = None;
     report.collisions.clear();
+    terminal_answers::record(tx, agent, &report, now)?;
     let record = calls::append(tx, agent, report, Source::Agent { color: None, idempotency_key: None }, now)?;
     match decision {
         Some(decision) => rules::enforce(tx, agent, record.seq(), decision),

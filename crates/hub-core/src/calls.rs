@@ -166,7 +166,7 @@ pub(crate) fn settle(
     let (run_id, id) = tables::approvals::delete(tx.db, agent.room, &approval)?;
     tx.announce(Change::Settled { approval: approval.clone(), verdict: verdict.clone().map(Arc::new) });
     commands::enqueue(tx, agent, &AgentCommand::Settle { approval, verdict }, None)?;
-    let state = decision.outcome.state();
+    let state = decision.state();
     let report = CallReport { id, run_id, state, decision: Some(decision), ..CallReport::default() };
     append(tx, agent, report, Source::Hub, now)?;
     Ok(())

@@ -39,6 +39,7 @@ pub mod sql;
 pub mod steering;
 mod tables;
 pub mod tasks;
+mod terminal_answers;
 pub mod terminals;
 mod test_commands;
 #[cfg(test)]

@@ -212,12 +212,29 @@ pub struct Decision {
     pub at: Timestamp,
     /// The reason, the grant, the answers, or why it was withdrawn.
     pub note: Option<String>,
+    /// Whether it was answered in the agent's own terminal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_terminal: bool,
 }
 
 impl Decision {
     /// One that names nobody and adds nothing.
     pub fn new(approval: impl Into<String>, outcome: Outcome, at: Timestamp) -> Self {
-        Self { approval: approval.into(), outcome, by: None, key_id: None, at, note: None }
+        Self {
+            approval: approval.into(),
+            outcome,
+            by: None,
+            key_id: None,
+            at,
+            note: None,
+            in_terminal: false,
+        }
+    }
+
+    /// The state that it puts the call in. A refusal in a terminal is left to the agent's own report, which
+    /// has the reason.
+    pub fn state(&self) -> Option<CallState> {
+        self.outcome.state().filter(|state| state.is_open() || !self.in_terminal)
     }
 }
 

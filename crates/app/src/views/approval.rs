@@ -194,7 +194,11 @@ pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static, Threa
         Outcome::Denied => "Denied",
         Outcome::Withdrawn => "Withdrawn",
     };
-    let by = decision.by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
+    let by = match &decision.by {
+        Some(name) => format!(" by {name}"),
+        None if decision.in_terminal => " in the terminal".to_owned(),
+        None => String::new(),
+    };
     let note = decision.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
     let is_dated = decision.at != Timestamp::default();
     let at = if is_dated { format!(" at {}", look.clock(decision.at)) } else { String::new() };

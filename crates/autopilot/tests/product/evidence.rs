@@ -5,10 +5,11 @@ use std::io::Write;
 use std::process::Stdio;
 
 use autopilot_model::stores::launcher::AgentLaunch;
-use autopilot_protocol::approval::ChoiceKind;
+use autopilot_model::thread::Body;
+use autopilot_protocol::approval::{ChoiceKind, Outcome};
 use serde_json::{Value, json};
 
-use crate::hooks::{hook, payload, printed};
+use crate::hooks::{hook, payload, printed, start_hook};
 use crate::support::agents::{Model, call, say};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
@@ -137,4 +138,24 @@ fn claudes_own_commands_give_a_test_its_result() {
         let expected = format!("- Last test {expected}: `node test.js {number}`");
         eventually(&expected, || user.ok(&["report", "shop"]).contains(&expected).then_some(()));
     }
+}
+
+#[test]
+fn a_quick_yes_in_the_terminal_shows_as_allowed_there() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    let call = command(&user, "shop", "make");
+    hook(&user, "PreToolUse", call.clone());
+    client.open("shop");
+    let asking = start_hook(&user, &payload(&user, "PermissionRequest", call.clone()));
+    client.request();
+
+    hook(&user, "PostToolUse", call);
+
+    assert_eq!(printed(asking), "");
+    client.until_shown("Bash completed");
+    let Body::Call(card) = &client.conversation().thread.entries()[0].body else { panic!("no card") };
+    let decision = card.decision().unwrap();
+    assert_eq!((decision.outcome, decision.in_terminal), (Outcome::Allowed, true));
 }

@@ -2,14 +2,15 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::approval::{Approval, Choice};
+use autopilot_protocol::approval::{Approval, Choice, Outcome, Verdict};
 use autopilot_protocol::digest::{Since, TestResult};
 use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::room::Record;
 use serde_json::json;
 
-use super::fixture::{BEGAN, FINISHED, Hub};
+use super::fixture::{BEGAN, FINISHED, Hub, checkout};
 use crate::tunnels::Launch;
-use crate::{fleet, reports};
+use crate::{AgentRef, approvals, fleet, reports, tables};
 
 fn enter(id: &str, state: CallState) -> AgentUpdate {
     AgentUpdate::call("run", id, state, CallReport::default())
@@ -75,4 +76,63 @@ fn a_tests_result_takes_an_exit_status_and_the_whole_command() {
         let digest = reports::digest(&hub.db, room, Since::Seq(0), hub.clock.get()).unwrap();
         assert_eq!(digest.agents[0].last_test.as_ref().unwrap().result, expected, "{call}");
     }
+}
+
+/// The outcome of each decision in the hub's only room, and whether it was made in the terminal.
+fn decisions(hub: &Hub) -> Vec<(Outcome, bool)> {
+    let records = hub.records(tables::rooms::all(&hub.db).unwrap()[0]);
+    let decisions = records.into_iter().filter_map(|record| match record {
+        Record::ToolCall { call } => call.report.decision,
+        _ => None,
+    });
+    decisions.map(|decision| (decision.outcome, decision.in_terminal)).collect()
+}
+
+/// A hub on which a terminal's call waits.
+fn asked_in_terminal() -> (Hub, AgentRef) {
+    let hub = Hub::new();
+    hub.hook("s", &checkout("/shop", "/shop", "main"), [BEGAN, request("a")]);
+    let agent = AgentRef::new(tables::rooms::all(&hub.db).unwrap()[0], "bot");
+    (hub, agent)
+}
+
+fn go_on_in_terminal(hub: &Hub, state: CallState) {
+    hub.hook("s", &checkout("/shop", "/shop", "main"), [enter("a", state)]);
+}
+
+#[test]
+fn a_terminals_call_that_goes_on_unanswered_was_answered_there() {
+    for (state, expected) in [
+        (CallState::Running, (Outcome::Allowed, true)),
+        (CallState::Completed, (Outcome::Allowed, true)),
+        (CallState::Failed, (Outcome::Allowed, true)),
+        (CallState::Denied, (Outcome::Denied, true)),
+        (CallState::Lost, (Outcome::Withdrawn, false)),
+    ] {
+        let (hub, _) = asked_in_terminal();
+        go_on_in_terminal(&hub, state);
+        assert_eq!((decisions(&hub), states(&hub)), (vec![expected], vec![state]));
+    }
+}
+
+#[test]
+fn the_terminal_gets_the_credit_after_a_withdrawal_but_not_after_an_answer() {
+    let (hub, agent) = asked_in_terminal();
+    hub.write(|tx, now| approvals::withdraw(tx, &agent, "a", "Nobody answered.", now));
+    go_on_in_terminal(&hub, CallState::Completed);
+    assert_eq!(decisions(&hub), [(Outcome::Withdrawn, false), (Outcome::Allowed, true)]);
+
+    let (hub, agent) = asked_in_terminal();
+    let verdict = Verdict { choice: Choice::allow().id, ..Verdict::default() };
+    hub.write(|tx, now| approvals::decide(tx, &hub.operator, agent.room, "a", verdict, now));
+    go_on_in_terminal(&hub, CallState::Completed);
+    assert_eq!(decisions(&hub), [(Outcome::Allowed, false)]);
+}
+
+#[test]
+fn an_agent_with_no_terminal_that_goes_on_unanswered_was_not_allowed() {
+    let hub = Hub::new();
+    let tunnel = hub.connect("/shop", Launch::User, None);
+    hub.send(&tunnel, [BEGAN, request("a"), enter("a", CallState::Completed)]);
+    assert_eq!(decisions(&hub), [(Outcome::Withdrawn, false)]);
 }

@@ -25,7 +25,6 @@ struct OpenCall {
     #[serde(rename = "likeness")]
     fingerprint: u64,
     is_asked: bool,
-    approval: Option<String>,
     starts_subagent: bool,
     subagent: Option<String>,
     is_in_background: bool,
@@ -92,7 +91,6 @@ impl Calls {
         });
         let call = &mut self.open[index];
         call.is_asked = true;
-        call.approval = approval_id.map(str::to_owned);
         call_update(&call.id, CallState::AwaitingApproval, report)
     }
 
@@ -175,15 +173,8 @@ impl Calls {
         lost.map(|call| call_update(&call.id, CallState::Lost, report())).collect()
     }
 
-    pub(super) fn on_terminal_answer(&mut self, report: Box<CallReport>, updates: &mut Vec<AgentUpdate>) {
-        let Some(call) = self.open.iter_mut().find(|call| call.id == report.id && call.is_asked) else {
-            return;
-        };
-        if let Some(approval) = call.approval.take() {
-            let reason = "It was answered in the terminal.".to_owned();
-            updates.push(AgentUpdate::Withdraw { approval, reason });
-        }
-        updates.push(AgentUpdate::Call(report));
+    pub(super) fn has_asked(&self, id: &str) -> bool {
+        self.open.iter().any(|call| call.id == id && call.is_asked)
     }
 
     fn introduce(&mut self, call: &Value, subagent: &Value) -> CallReport {

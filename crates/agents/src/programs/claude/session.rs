@@ -52,8 +52,9 @@ impl SessionDecoder for Session {
                 }
                 // A Yes in the terminal shows only as the call's start, and a No as its result.
                 AgentUpdate::Call(call) if is_in_turn && call.input.is_none() => {
-                    if matches!(call.state, Some(CallState::Running | CallState::Denied)) {
-                        self.hooks.calls.on_terminal_answer(call, &mut updates);
+                    let is_answer = matches!(call.state, Some(CallState::Running | CallState::Denied));
+                    if is_answer && self.hooks.calls.has_asked(&call.id) {
+                        updates.push(AgentUpdate::Call(call));
                     }
                 }
                 _ => {}

@@ -1,0 +1,50 @@
+//! A request that is answered in its terminal. No hook says so, but the call then runs or is refused.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::{Decision, Outcome, Waiting};
+use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::session::Origin;
+
+use crate::calls::{self, Source};
+use crate::error::Result;
+use crate::ids::AgentRef;
+use crate::transaction::Transaction;
+use crate::{sessions, tables};
+
+/// Records the answer that the agent's `report` shows, if its call still waited for one.
+pub(crate) fn record(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    report: &CallReport,
+    now: Timestamp,
+) -> Result<()> {
+    let was_allowed = match report.state {
+        Some(CallState::Running | CallState::Completed | CallState::Failed) => true,
+        Some(CallState::Denied) => false,
+        _ => return Ok(()),
+    };
+    let waiting = tables::calls::get(tx.db, agent, &report.run_id, &report.id)?.and_then(|call| call.waiting);
+    let Some(Waiting { approval: Some(approval), is_question, .. }) = waiting else { return Ok(()) };
+    if sessions::get(tx.db, agent)?.origin != Origin::Terminal {
+        return Ok(());
+    }
+    let outcome = match was_allowed {
+        true if is_question => Outcome::Answered,
+        true => Outcome::Allowed,
+        false => Outcome::Denied,
+    };
+    let still_waits = tables::approvals::ids_of_call(tx.db, agent, report)?.contains(&approval);
+    let decision = Decision { in_terminal: true, ..Decision::new(approval, outcome, now) };
+    if still_waits {
+        return calls::settle(tx, agent, decision, None);
+    }
+    // Its hook had given up and left it to the terminal.
+    let decided = CallReport {
+        id: report.id.clone(),
+        run_id: report.run_id.clone(),
+        state: decision.state(),
+        decision: Some(decision),
+        ..CallReport::default()
+    };
+    calls::append(tx, agent, decided, Source::Hub, now).map(drop)
+}
