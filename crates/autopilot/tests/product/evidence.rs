@@ -4,13 +4,17 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::process::Stdio;
 
+use autopilot_model::call::FormMessage;
+use autopilot_model::command::Command;
+use autopilot_model::modals::ModalMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::thread::Body;
 use autopilot_protocol::approval::{ChoiceKind, Outcome};
 use serde_json::{Value, json};
 
+use crate::agents::configure;
 use crate::hooks::{hook, payload, printed, start_hook};
-use crate::support::agents::{Model, call, say};
+use crate::support::agents::{Model, call, installation, say};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{User, eventually};
@@ -158,4 +162,49 @@ fn a_quick_yes_in_the_terminal_shows_as_allowed_there() {
     let Body::Call(card) = &client.conversation().thread.entries()[0].body else { panic!("no card") };
     let decision = card.decision().unwrap();
     assert_eq!((decision.outcome, decision.in_terminal), (Outcome::Allowed, true));
+}
+
+/// An agent with no steering. It asks once in its first turn, which lasts until it is cancelled, and ends
+/// each later turn by listing the prompts that it has had.
+const PLAIN_AGENT: &str = r#"
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const prompts = [];
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "initialize") send({ id, result: { protocolVersion: 1 } });
+  if (method === "session/new") send({ id, result: { sessionId: "s" } });
+  if (method === "session/cancel") send({ id: prompts[0].id, result: { stopReason: "cancelled" } });
+  if (method !== "session/prompt") return;
+  if (prompts.push({ id, text: params.prompt.at(-1).text }) === 1) {
+    const options = [{ optionId: "no", name: "No", kind: "reject_once" }];
+    const toolCall = { toolCallId: "1", title: "Deploy" };
+    return send({ id: 0, method: "session/request_permission", params: { sessionId: "s", toolCall, options } });
+  }
+  const content = { type: "text", text: `I was told: ${prompts.map(({ text }) => text).join(", ")}.` };
+  const update = { sessionUpdate: "agent_message_chunk", content };
+  send({ method: "session/update", params: { sessionId: "s", update } });
+  send({ id, result: { stopReason: "end_turn" } });
+});
+"#;
+
+#[test]
+fn a_reason_for_denying_does_not_restart_an_agent_that_was_stopped() {
+    let user = User::new();
+    fs::write(user.path("agent.js"), PLAIN_AGENT).unwrap();
+    let node = installation().join("node/bin/node");
+    configure(&user, "plain", &format!("'{}' '{}'", node.display(), user.path("agent.js").display()));
+    let hub = Hub::start(&user);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.start_agent_in(&user.repository("shop", &[("a.txt", b"a")]), AgentLaunch::Default);
+    client.write("Ship it");
+    client.answer([FormMessage::Reason("Not today".to_owned())], ChoiceKind::Deny);
+
+    client.send(Command::StopAllAgents);
+    client.send(ModalMessage::ConfirmStopAll);
+
+    client.until_shown("Your reason for denying was not sent");
+    client.until_shown("Stopped.");
+    client.send(ModalMessage::Close);
+    client.write("Again");
+    client.until_shown("I was told: Ship it, Again.");
 }

@@ -28,6 +28,8 @@ use crate::tunnel::HubChannel;
 /// After this long a pause, the word that is held back for redaction is shown.
 const FLUSH_DELAY: Duration = Duration::from_millis(700);
 const STOP_TIMEOUT: Duration = Duration::from_secs(4);
+const REASON_UNSENT: &str =
+    "Your reason for denying was not sent, as that would have started the agent again.";
 
 /// Why a conversation ended early.
 pub(super) enum Failure {
@@ -59,8 +61,11 @@ struct Offer {
 /// The end of something that went on in the background, where more must follow.
 enum FollowUp {
     Opened(Result<Session, String>),
-    /// These words did not reach the turn, so they become the next prompt.
-    Undelivered(String),
+    /// These words did not reach the turn, so they become the next prompt, unless there was a stop since.
+    Undelivered {
+        text: String,
+        stops: u64,
+    },
     Notice(String),
     /// The turn of this number was told to stop a while ago.
     StopTimedOut(u64),
@@ -75,6 +80,8 @@ pub(super) struct Conversation {
     prompts: VecDeque<Prompt>,
     is_working: bool,
     turn: u64,
+    /// How often it was told to stop.
+    stops: u64,
     /// By approval id.
     requests: HashMap<String, Request>,
     follow_ups: FuturesUnordered<BoxFuture<'static, Option<FollowUp>>>,
@@ -93,6 +100,7 @@ impl Conversation {
             prompts: VecDeque::new(),
             is_working: false,
             turn: 0,
+            stops: 0,
             requests: HashMap::new(),
         }
     }
@@ -179,7 +187,8 @@ impl Conversation {
                 self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
                 self.session = Some(session);
             }
-            FollowUp::Undelivered(text) => {
+            FollowUp::Undelivered { stops, .. } if stops != self.stops => self.notice(REASON_UNSENT),
+            FollowUp::Undelivered { text, .. } => {
                 self.prompts.push_front(Prompt { command: None, blocks: vec![text] })
             }
             FollowUp::Notice(text) => self.notice(text),
@@ -265,6 +274,12 @@ impl Conversation {
     }
 
     fn stop(&mut self) {
+        self.stops += 1;
+        // The user's own messages stay queued, and the hub says so. It does not know of the others.
+        if self.prompts.iter().any(|prompt| prompt.command.is_none()) {
+            self.prompts.retain(|prompt| prompt.command.is_some());
+            self.notice(REASON_UNSENT);
+        }
         let Some(session) = self.session.as_ref().filter(|_| self.is_working) else { return };
         self.agent.notify(method::CANCEL, &json!({"sessionId": session.id}));
         let timed_out = FollowUp::StopTimedOut(self.turn);
@@ -314,12 +329,13 @@ impl Conversation {
             let params = json!({"sessionId": session.id, "prompt": [text_block(&text)], "_meta": meta});
             self.agent.request(method::STEER, &params)
         });
+        let stops = self.stops;
         self.follow_ups.push(Box::pin(async move {
             let was_delivered = match response {
                 Some(response) => response.await.is_ok_and(|result| result["outcome"] == "injected"),
                 None => false,
             };
-            (!was_delivered).then_some(FollowUp::Undelivered(text))
+            (!was_delivered).then_some(FollowUp::Undelivered { text, stops })
         }));
     }
 }
