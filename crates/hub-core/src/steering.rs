@@ -67,8 +67,14 @@ pub fn stop_all(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Resul
     let mut stop_results = Vec::new();
     for (name, state) in summary.agents {
         if is_at_work(&state, now) {
-            let obstacle = stop(tx, &AgentRef::new(room, &name), &state, now)?.map(str::to_owned);
-            stop_results.push(StopResult { room_id: summary.id.clone(), agent: name, obstacle });
+            let obstacle = stop(tx, &AgentRef::new(room, &name), &state, now)?;
+            stop_results.push(StopResult {
+                room_id: summary.id.clone(),
+                agent: name,
+                obstacle: obstacle.map(|obstacle| obstacle.advice().to_owned()),
+                has_queue: obstacle == Some(Obstacle::Queue),
+                after_seq: summary.last_seq,
+            });
         }
     }
     Ok(stop_results)
@@ -81,31 +87,44 @@ fn is_at_work(agent: &Agent, now: Timestamp) -> bool {
     may_be_there && (agent.is_in_turn() || (status == Status::Stuck && link.is_none()))
 }
 
-/// Returns why the agent may go on, with the remedy.
-fn stop(
-    tx: &mut Transaction,
-    agent: &AgentRef,
-    state: &Agent,
-    now: Timestamp,
-) -> Result<Option<&'static str>> {
+/// Why an agent may go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Obstacle {
+    Terminal,
+    OnlyReports,
+    TunnelDown,
+    Queue,
+}
+
+impl Obstacle {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Terminal => "It runs in a terminal. Press Esc there.",
+            Self::OnlyReports => "It only reports here. Stop it where it runs.",
+            Self::TunnelDown => "Its tunnel is down. It stops if it comes back.",
+            Self::Queue => "Its turn was ended, but it goes on to your queued messages. End it in its room.",
+        }
+    }
+}
+
+fn stop(tx: &mut Transaction, agent: &AgentRef, state: &Agent, now: Timestamp) -> Result<Option<Obstacle>> {
     let Some(tunnel) = tables::tunnels::of_agent(tx.db, agent)? else {
         return Ok(Some(match state.session {
-            Some(_) => "It runs in a terminal. Press Esc there.",
-            None => "It only reports here. Stop it where it runs.",
+            Some(_) => Obstacle::Terminal,
+            None => Obstacle::OnlyReports,
         }));
     };
     interrupt(tx, agent, &AgentCommand::Stop, now)?;
     if !tunnel.is_attached {
-        return Ok(Some("Its tunnel is down. It stops if it comes back."));
+        return Ok(Some(Obstacle::TunnelDown));
     }
     let queue = tables::commands::after(tx.db, &tunnel.id, 0)?;
     let has_prompts = queue.iter().any(|(_, command)| matches!(command, AgentCommand::Prompt { .. }));
-    Ok(has_prompts
-        .then_some("Its turn was ended, but it goes on to your queued messages. End it in its room."))
+    Ok(has_prompts.then_some(Obstacle::Queue))
 }
 
 /// Queues a command that stops the agent, and takes its requests back.
 fn interrupt(tx: &mut Transaction, agent: &AgentRef, command: &AgentCommand, now: Timestamp) -> Result<()> {
     commands::enqueue(tx, agent, command, None)?;
-    approvals::withdraw_all(tx, agent, "The agent was stopped.", now)
+    approvals::withdraw_all(tx, agent, "The agent was told to stop.", now)
 }

@@ -153,4 +153,10 @@ pub struct StopResult {
     pub agent: String,
     /// Why it could not be stopped, and what to do instead.
     pub obstacle: Option<String>,
+    /// Whether the obstacle is that messages are queued for it. It was told to stop all the same.
+    #[serde(default)]
+    pub has_queue: bool,
+    /// The room's last record before the stop. Only a later one can show that the agent has stopped.
+    #[serde(default)]
+    pub after_seq: u64,
 }

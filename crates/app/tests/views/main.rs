@@ -6,6 +6,7 @@ mod approval;
 mod cards;
 mod conversations;
 mod cost;
+mod evidence;
 mod fleet;
 mod inbox;
 mod keyboard;

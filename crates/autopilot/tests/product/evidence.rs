@@ -6,7 +6,8 @@ use std::process::Stdio;
 
 use autopilot_model::call::FormMessage;
 use autopilot_model::command::Command;
-use autopilot_model::modals::ModalMessage;
+use autopilot_model::modals::stop_all::{StopAll, StopState};
+use autopilot_model::modals::{Modal, ModalMessage};
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::thread::Body;
 use autopilot_protocol::approval::{ChoiceKind, Outcome};
@@ -203,7 +204,12 @@ fn a_reason_for_denying_does_not_restart_an_agent_that_was_stopped() {
     client.send(ModalMessage::ConfirmStopAll);
 
     client.until_shown("Your reason for denying was not sent");
-    client.until_shown("Stopped.");
+    client.until("the dialog says that it has stopped", |client| {
+        let Some(Modal::StopAll(StopAll::Finished(Ok(outcomes)))) = client.model.modals.top() else {
+            return false;
+        };
+        outcomes[0].state(&client.model.stores) == StopState::Stopped
+    });
     client.send(ModalMessage::Close);
     client.write("Again");
     client.until_shown("I was told: Ship it, Again.");

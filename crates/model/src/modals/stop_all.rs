@@ -6,12 +6,13 @@ use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::FleetRequest;
 use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::ids::RoomId;
-use autopilot_protocol::room_state::Status;
+use autopilot_protocol::room_state::{Agent, Status};
 
 use crate::effect::Effect;
 use crate::stores::Stores;
 
 const ON_ANOTHER_BACKEND: &str = "It is on another backend. Stop it in its room, or where it runs.";
+const HAS_QUEUE: &str = "It was told to stop, but it goes on to your queued messages. End it in its room.";
 
 #[derive(Debug, PartialEq)]
 pub enum StopAll {
@@ -28,6 +29,31 @@ pub struct StopOutcome {
     pub agent: String,
     /// Why it could not be stopped.
     pub obstacle: Option<String>,
+    /// As in [`StopResult::after_seq`].
+    after_seq: u64,
+}
+
+/// What is known of one agent's stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StopState {
+    Obstructed,
+    /// It was told to stop, and may yet be at work.
+    Unconfirmed,
+    /// It has said since that its turn is over.
+    Stopped,
+}
+
+impl StopOutcome {
+    pub fn state(&self, stores: &Stores) -> StopState {
+        let agent = stores.rooms.get(&self.room).and_then(|room| room.agents.get(&self.agent));
+        let has_stopped =
+            |agent: &Agent| !agent.is_in_turn() && agent.said.is_some_and(|said| said.seq > self.after_seq);
+        match self.obstacle {
+            Some(_) => StopState::Obstructed,
+            None if agent.is_some_and(has_stopped) => StopState::Stopped,
+            None => StopState::Unconfirmed,
+        }
+    }
 }
 
 impl StopAll {
@@ -38,10 +64,12 @@ impl StopAll {
 
     /// The hub's answer, and after it the busy agents of other backends, which the hub cannot reach.
     pub(crate) fn finished(result: ApiResult<Vec<StopResult>>, stores: &Stores, now: Timestamp) -> Self {
-        let local = |StopResult { room_id, agent, obstacle }| StopOutcome {
+        let local = |StopResult { room_id, agent, obstacle, has_queue, after_seq }| StopOutcome {
             room: RoomId::local(&room_id),
             agent,
-            obstacle,
+            // The route's released words for this say that the turn has ended, which the hub cannot know yet.
+            obstacle: if has_queue { Some(HAS_QUEUE.to_owned()) } else { obstacle },
+            after_seq,
         };
         Self::Finished(
             result
@@ -57,7 +85,12 @@ fn remote(stores: &Stores, now: Timestamp) -> Vec<StopOutcome> {
         for (name, agent) in &room.agents {
             if !matches!(status::assess(agent, now).status, Status::Idle | Status::Offline) {
                 let obstacle = Some(ON_ANOTHER_BACKEND.to_owned());
-                outcomes.push(StopOutcome { room: id.clone(), agent: name.clone(), obstacle });
+                outcomes.push(StopOutcome {
+                    room: id.clone(),
+                    agent: name.clone(),
+                    obstacle,
+                    after_seq: room.last_seq,
+                });
             }
         }
     }
