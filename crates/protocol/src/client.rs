@@ -89,7 +89,7 @@ pub enum Request {
     /// Makes a link to a room.
     Share(RoomId, Role),
     Links(BackendId),
-    /// Revokes the link with this id, and then lists the links.
+    /// Revokes the link with this id.
     Revoke(BackendId, String),
 
     Fleet(FleetRequest),
@@ -198,6 +198,8 @@ pub enum Reply {
 
     Shared(Role, ApiResult<MadeLink>),
     Links(ApiResult<Vec<Link>>),
+    /// What came of revoking the link with this id.
+    Revoked(String, ApiResult<()>),
 
     Fleet(FleetReply),
 }

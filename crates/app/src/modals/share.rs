@@ -18,6 +18,7 @@ const MODULE: f32 = 4.0;
 const QUIET_ZONE: usize = 4;
 /// Half a row shows that there are more.
 const LINKS_SHOWN: f32 = 3.5;
+const REVOKING: &str = "Revoking this link… It may work until the hub confirms.";
 const REVOKED: &str = "This link was revoked. Choose a role to make a new one.";
 const LOCAL_ONLY: &str = "This hub is reachable only from this computer. For a phone, start it with \
     --public-url, behind a proxy or a VPN.";
@@ -51,6 +52,9 @@ pub(super) fn view<'a>(state: &'a ShareDialog, cx: ViewContext<'a>) -> Element<'
     };
     let link = match &state.link {
         LinkState::Making => text("Making a link…", theme.control().color(theme.faint)),
+        LinkState::Made(made) if state.is_revoking(&made.id) => {
+            text(REVOKING, theme.control()).role(Role::Status)
+        }
         LinkState::Made(made) => made_link(made, look),
         LinkState::Revoked => error_notice(REVOKED, theme.control(), theme),
         LinkState::Failed(error) => error_notice(&error.message, theme.control(), theme),
@@ -63,7 +67,10 @@ pub(super) fn view<'a>(state: &'a ShareDialog, cx: ViewContext<'a>) -> Element<'
             matches!(state.link, LinkState::Making | LinkState::Made(_))
                 .then(|| text(grant, theme.control().color(theme.muted))),
         )
-        .child(link);
+        .child(link)
+        .children(
+            state.revocation_failure.as_ref().map(|failure| error_notice(failure, theme.control(), theme)),
+        );
     let rows = List::from_fn(state.links.len(), move |index| {
         LazyRow::new(LinkRow::new(&state.links[index], state, look), LinkRow::view)
     });
@@ -140,6 +147,7 @@ struct LinkRow<'a> {
 impl<'a> LinkRow<'a> {
     fn new(link: &'a Link, state: &ShareDialog, look: Look) -> Self {
         let usage = match (link.claimed, state.shown_link() == Some(link)) {
+            _ if state.is_revoking(&link.id) => "revoking…",
             (true, _) => "in use",
             (false, true) => "shown above",
             (false, false) => "not opened",

@@ -318,6 +318,22 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
     team.app.click("Revoke");
     assert!(requests(&mut team.app).contains(&Request::Revoke(BackendId::Local, "l".to_owned())));
     assert!(!team.app.shows("QR code"));
+    assert!(team.app.shows("until the hub confirms"));
+    assert!(!team.app.shows("was revoked"));
+
+    team.app.send(Reply::Revoked("l".to_owned(), Err(hub_unreachable())).into());
+    assert!(team.app.shows("may still work. Cannot reach the hub."));
+    assert!(team.app.shows("QR code"));
+
+    team.app.click("Revoke");
+    team.app.send(Reply::Revoked("l".to_owned(), Ok(())).into());
+    assert!(team.app.shows("This link was revoked"));
+    assert!(!team.app.shows("may still work"));
+
+    team.app.press(Key::Escape);
+    team.app.send(Reply::Revoked("other".to_owned(), Err(hub_unreachable())).into());
+    let is_told = team.app.ui.scene().texts().any(|text| text.paragraph.content().contains("may still work"));
+    assert!(is_told, "a failure is told after the dialog has closed");
 }
 
 #[test]

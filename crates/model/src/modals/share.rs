@@ -1,5 +1,7 @@
 //! The share dialog: a one-time link to a room, and the links that can be revoked.
 
+use std::collections::BTreeSet;
+
 use autopilot_protocol::access::{Link, MadeLink, Role};
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::Request;
@@ -30,13 +32,29 @@ pub struct ShareDialog {
     pub link: LinkState,
     /// Every link that still grants something.
     pub links: Vec<Link>,
+    /// Why the last attempt to revoke a link failed.
+    pub revocation_failure: Option<String>,
+    /// The ids of the links that the hub was asked to revoke, until it answers.
+    revoking: BTreeSet<String>,
+}
+
+/// A request that got no answer may have been carried out all the same.
+pub(crate) fn not_revoked(error: &ApiError) -> String {
+    format!("A link that was to be revoked may still work. {}", error.message)
 }
 
 impl ShareDialog {
     /// Opens on the role that grants least.
     pub(crate) fn open(room: RoomId, effects: &mut Vec<Effect>) -> Self {
         effects.push(Request::Share(room.clone(), Role::Viewer).into());
-        Self { room, role: Role::Viewer, link: LinkState::Making, links: Vec::new() }
+        Self {
+            room,
+            role: Role::Viewer,
+            link: LinkState::Making,
+            links: Vec::new(),
+            revocation_failure: None,
+            revoking: BTreeSet::new(),
+        }
     }
 
     /// The listed link that is on show.
@@ -45,24 +63,45 @@ impl ShareDialog {
         self.links.iter().find(|link| link.id == made.id)
     }
 
+    pub fn is_revoking(&self, id: &str) -> bool {
+        self.revoking.contains(id)
+    }
+
     pub(crate) fn update(&mut self, message: Message, effects: &mut Vec<Effect>) {
         match message {
             Message::MakeLink(role) => {
                 // A link that was only looked at on the way to another must not stay valid.
                 if let Some(unused) = self.shown_link().filter(|link| !link.claimed) {
-                    effects.push(Request::Revoke(self.room.backend.clone(), unused.id.clone()).into());
+                    self.revoke(unused.id.clone(), effects);
                 }
                 effects.push(Request::Share(self.room.clone(), role).into());
                 self.role = role;
                 self.link = LinkState::Making;
             }
             Message::Revoke(id) => {
-                if self.shown_link().is_some_and(|link| link.id == id) {
-                    self.link = LinkState::Revoked;
-                }
-                effects.push(Request::Revoke(self.room.backend.clone(), id).into());
+                self.revocation_failure = None;
+                self.revoke(id, effects);
             }
         }
+    }
+
+    fn revoke(&mut self, id: String, effects: &mut Vec<Effect>) {
+        if self.revoking.insert(id.clone()) {
+            effects.push(Request::Revoke(self.room.backend.clone(), id).into());
+        }
+    }
+
+    pub(crate) fn on_revoked(&mut self, id: &str, result: ApiResult<()>, effects: &mut Vec<Effect>) {
+        self.revoking.remove(id);
+        if let Err(error) = result {
+            self.revocation_failure = Some(not_revoked(&error));
+            return;
+        }
+        if matches!(&self.link, LinkState::Made(made) if made.id == id) {
+            self.link = LinkState::Revoked;
+        }
+        self.links.retain(|link| link.id != id);
+        effects.push(Request::Links(self.room.backend.clone()).into());
     }
 
     pub(crate) fn on_link_made(

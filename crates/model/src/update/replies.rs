@@ -12,6 +12,7 @@ use autopilot_protocol::session::Started;
 use super::Update;
 use crate::bulletin::Bulletin;
 use crate::effect::Effect;
+use crate::modals::share;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
 use crate::screens::repository::{self, RepositoryScreen};
@@ -80,6 +81,11 @@ impl Update<'_> {
                     dialog.on_links(result);
                 }
             }
+            Reply::Revoked(id, result) => match (self.modals.share_mut(), result) {
+                (Some(dialog), result) => dialog.on_revoked(&id, result, cx.effects),
+                (None, Ok(())) => {}
+                (None, Err(error)) => cx.toast(ToastKind::Warning, share::not_revoked(&error)),
+            },
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
         }

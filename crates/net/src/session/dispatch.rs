@@ -94,7 +94,10 @@ impl RequestContext {
 
             Request::Share(room, role) => Reply::Shared(role, self.share(&room, role).await),
             Request::Links(backend) => Reply::Links(self.links(&backend).await),
-            Request::Revoke(backend, id) => Reply::Links(self.revoke(&backend, &id).await),
+            Request::Revoke(backend, id) => {
+                let result = self.revoke(&backend, &id).await;
+                Reply::Revoked(id, result)
+            }
 
             Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
         };
@@ -137,10 +140,12 @@ impl RequestContext {
         Ok(self.client(backend).await?.links().await?)
     }
 
-    async fn revoke(&self, backend: &BackendId, id: &str) -> ApiResult<Vec<Link>> {
-        let client = self.client(backend).await?;
-        client.revoke(id).await?;
-        Ok(client.links().await?)
+    async fn revoke(&self, backend: &BackendId, id: &str) -> ApiResult<()> {
+        match self.client(backend).await?.revoke(id).await {
+            // It has expired, or another screen was first.
+            Err(error) if error.is_not_found() => Ok(()),
+            result => Ok(result?),
+        }
     }
 
     /// For a command whose success the room's stream tells. A 404 means that it was settled already.
