@@ -10,7 +10,7 @@ use autopilot_protocol::ids::Seq;
 use autopilot_protocol::room_state::{RoomState, known};
 use wgpui::{Anchor, Edges, Highlight, Id, ItemKey, LazyRow, List, ListSource, Mark, Scroll, column, list};
 
-use super::tool_card::{CardContext, CardRow, Clock};
+use super::tool_card::{AnswerPlace, CardContext, CardRow, Clock};
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look, ViewContext};
@@ -102,9 +102,13 @@ impl<'a> ThreadView<'a> {
         &self.thread.entries()[index]
     }
 
-    fn is_in_terminal(&self, entry: &Entry) -> bool {
+    fn answer_place(&self, entry: &Entry) -> AnswerPlace {
         let agent = entry.author().and_then(|author| self.state.agents.get(&author.name));
-        agent.and_then(|agent| known(&agent.session)).is_some_and(|session| !session.is_steerable())
+        match agent.map(|agent| known(&agent.session)) {
+            Some(None) => AnswerPlace::WhereItRuns,
+            Some(Some(session)) if !session.is_steerable() => AnswerPlace::Terminal,
+            Some(Some(_)) | None => AnswerPlace::Here,
+        }
     }
 }
 
@@ -139,7 +143,7 @@ impl ListSource<ThreadMessage> for ThreadView<'_> {
             }
             Body::Call(call) => {
                 let context = CardContext { clock: self.clock, can_answer: self.can_answer, look: self.look };
-                let card = CardRow::new(call, entry.key, row, self.is_in_terminal(entry), context);
+                let card = CardRow::new(call, entry.key, row, self.answer_place(entry), context);
                 LazyRow::timed((spacing, card, self.look), |(spacing, card, look), now| {
                     spacing.around(card.view(now), look)
                 })

@@ -36,6 +36,15 @@ pub(crate) enum Clock {
     Stopped(Timestamp),
 }
 
+/// Where an agent's call is answered if it waits with no request on its card.
+#[derive(Clone, Copy, Hash)]
+pub(super) enum AnswerPlace {
+    Here,
+    Terminal,
+    /// The agent only posts, so nothing can be sent to it.
+    WhereItRuns,
+}
+
 /// What all cards of a thread share.
 #[derive(Clone, Copy)]
 pub(super) struct CardContext {
@@ -73,7 +82,7 @@ struct Header<'a> {
     running_since: Option<Timestamp>,
     clock: Clock,
     is_question: bool,
-    is_in_terminal: bool,
+    answer_place: AnswerPlace,
 }
 
 impl Header<'_> {
@@ -95,7 +104,7 @@ impl<'a> CardRow<'a> {
         call: &'a Call,
         key: EntryKey,
         index: usize,
-        is_in_terminal: bool,
+        answer_place: AnswerPlace,
         context: CardContext,
     ) -> Self {
         let CardContext { clock, can_answer, look } = context;
@@ -109,7 +118,7 @@ impl<'a> CardRow<'a> {
                 running_since: call.running_since(),
                 clock,
                 is_question: approval.is_some_and(|approval| !approval.questions.is_empty()),
-                is_in_terminal,
+                answer_place,
             }),
             Some(index) => {
                 let row = &call.body()[index];
@@ -174,20 +183,23 @@ impl<'a> CardRow<'a> {
         let has_own_word = !matches!(state, CallState::Running | CallState::Completed | CallState::Failed);
         let mark = icon(state_icon(state), theme.call_color(state))
             .when(state == CallState::Running && matches!(header.clock, Clock::Ahead(_)), Element::pulse);
-        let name = [Some(header.name.to_owned()), Some(state.describe().to_owned()), duration.clone()];
         let is_waiting = state == CallState::AwaitingApproval;
-        let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
-        let word = match state {
-            _ if is_question => "awaiting your answer",
-            CallState::AwaitingApproval if !is_asking && header.is_in_terminal => "answer in its terminal",
-            _ => state.describe(),
+        let advice = match header.answer_place {
+            _ if !is_waiting || is_asking => None,
+            AnswerPlace::Here => None,
+            AnswerPlace::Terminal => Some("answer in its terminal"),
+            AnswerPlace::WhereItRuns => Some("answer where it runs"),
         };
+        let name = [Some(header.name), Some(state.describe()), advice, duration.as_deref()];
+        let name = name.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let word_style = if is_waiting { theme.metadata().color(theme.warning) } else { theme.metadata() };
+        let word = if is_question { "awaiting your answer" } else { advice.unwrap_or(state.describe()) };
         let trailing = if has_own_word { Some(word.to_owned()) } else { duration };
         row()
             .height(self.look.target(size::ROW))
             .padding(Edges::xy(space::M, 0.0))
             .gap(space::S)
-            .label(name.into_iter().flatten().collect::<Vec<_>>().join(", "))
+            .label(name)
             .role(Role::Group)
             // A request cannot be folded, since all of it must show before it is answered.
             .when(!is_asking, |header| {

@@ -2,11 +2,13 @@
 
 use autopilot_model::command::Command;
 use autopilot_model::modals::ModalMessage;
-use autopilot_protocol::client::{FleetReply, LobbyEvent, Reply};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{FleetReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::{Agent, Latest, Status};
+use serde_json::json;
 
 use crate::App;
 use crate::room::Team;
@@ -42,4 +44,17 @@ fn an_agent_has_stopped_only_once_it_says_so_after_it_was_told() {
     announce(&mut app, 7, Status::Idle);
     assert!(app.shows("Stopped 1 agent."));
     assert!(!app.shows("Waiting for 1 agent"));
+}
+
+#[test]
+fn a_posted_call_that_waits_says_where_to_answer() {
+    let mut team = Team::wide();
+    let call = json!({
+        "room_id": "r", "seq": 1, "call_seq": 1, "agent": "deployer", "created_at": Timestamp(team.app.now.0),
+        "open_calls": {"total": 1, "awaiting_approval": 1}, "id": "1", "name": "Bash",
+        "state": "awaiting_approval",
+    });
+    let record = serde_json::from_value(json!({"type": "tool_call", "call": call})).unwrap();
+    team.receive(RoomEvent::Record(record));
+    assert!(team.app.shows("Bash, awaiting approval, answer where it runs"));
 }
