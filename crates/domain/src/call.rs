@@ -16,7 +16,7 @@ use autopilot_protocol::room_state::OpenCalls;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     Open(u64),
-    /// Nobody reported this cancellation: it follows from the end of the call's run.
+    /// Nobody reported this loss: it follows from the end of the call's run.
     RunEnded,
     Lost(Reverse<u64>),
     Cancelled(Reverse<u64>),
@@ -127,9 +127,9 @@ impl Lifecycle {
         true
     }
 
-    /// Cancels an open call, until a report says how it ended. It returns whether the call was open.
+    /// Takes an open call for lost, until a report says how it ended. It returns whether the call was open.
     pub fn end_with_run(&mut self) -> bool {
-        let was_open = self.claim(Precedence::RunEnded, CallState::Cancelled);
+        let was_open = self.claim(Precedence::RunEnded, CallState::Lost);
         if was_open {
             self.reported_duration = None;
         }

@@ -140,7 +140,7 @@ impl Call {
         }
     }
 
-    /// Shows the call as cancelled, until an outcome says otherwise.
+    /// Shows the call as lost, until an outcome says otherwise.
     pub(crate) fn end_with_run(&mut self) {
         if self.lifecycle.end_with_run() {
             self.body.take();

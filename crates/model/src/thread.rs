@@ -257,7 +257,7 @@ impl Thread {
         self.call_mut(EntryKey::Docked(seq))
     }
 
-    /// Cancels a run's open calls, and any that turn up later.
+    /// Takes a run's open calls for lost, and any that turn up later.
     pub fn end_run(&mut self, run: String) {
         let Some(Run::Open(places)) = self.runs.insert(run, Run::Ended) else { return };
         for place in places {

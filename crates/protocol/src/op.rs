@@ -36,7 +36,7 @@ pub enum ThreadOp {
     Call(Place, Box<CallUpdate>),
     /// The message at the first place belongs at the second.
     Move(Place, Place),
-    /// A run is over, so its open calls are cancelled.
+    /// A run is over, so the outcome of its open calls is lost.
     EndRun(String),
     /// News of agents and their to-dos.
     RoomState(RoomState),

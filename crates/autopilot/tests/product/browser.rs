@@ -171,7 +171,7 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
     browser.type_text(&format!("Export every order from last year.{ENTER}"));
     browser.wait_for("get_current_time, completed");
     browser.click("Stop");
-    browser.wait_for("http_request, cancelled");
+    browser.wait_for("http_request, outcome lost");
 
     browser.click("Connections");
     browser.click("Remove Home");

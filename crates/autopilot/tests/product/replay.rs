@@ -99,10 +99,11 @@ fn both_rooms_recordings_give_every_room_with_each_message_once() {
 }
 
 #[test]
-fn a_call_that_the_recording_leaves_open_is_cancelled() {
+fn a_call_that_the_recording_leaves_open_has_lost_its_outcome() {
     let until_first_call = &RECORDING[..RECORDING.find("call_loc_02").unwrap()];
     let ran = replay(until_first_call.as_bytes());
     assert_eq!(ran.json()["threads"][0]["entries"][3]["state"], "cancelled");
+    assert_eq!(ran.json()["threads"][0]["entries"][3]["outcome_lost"], true);
     ran.assert_fails(0, &["is not whole JSON and was left out"]);
 }
 

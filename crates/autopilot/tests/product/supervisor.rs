@@ -74,7 +74,7 @@ fn stop_cancels_the_run_and_its_open_call_and_a_restart_brings_the_cards_back() 
     talk.client.until("the run is over", |client| client.room().active_run.is_none());
     assert_eq!(
         talk.client.outline(),
-        [EXPORT, "http_request cancelled", "get_current_time completed", "Run cancelled."]
+        [EXPORT, "http_request outcome lost", "get_current_time completed", "Run cancelled."]
     );
     assert_eq!(talk.server.requests("/cancel"), ["POST /api/jarvis/supervisor/3/cancel {}"]);
 
@@ -188,7 +188,7 @@ fn a_run_that_cannot_be_resumed_ends_as_cancelled() {
     let mut client = Headless::start(&hub, Some((&server.url, KEY)), Vec::new());
     client.open("Conversation");
     client.write(BUILDS);
-    client.until_shown("http_request cancelled");
+    client.until_shown("http_request outcome lost");
     assert!(matches!(client.room().connection, Connection::Closed(_)));
 }
 

@@ -55,11 +55,11 @@ fn the_first_outcome_stands_and_else_a_cancellation_and_else_the_latest_state() 
 }
 
 #[test]
-fn the_end_of_a_run_cancels_a_call_until_its_outcome_comes() {
+fn the_end_of_a_run_leaves_a_call_lost_until_its_outcome_comes() {
     let mut lifecycle = fold(&[report(CallState::Running)]);
     assert!(lifecycle.end_with_run());
     lifecycle.apply(2, at(2), &report(CallState::Running));
-    assert_eq!(lifecycle.state(), CallState::Cancelled);
+    assert_eq!(lifecycle.state(), CallState::Lost);
 
     lifecycle.apply(3, at(3), &report(CallState::Completed));
     assert!(!lifecycle.end_with_run());

@@ -35,7 +35,7 @@ fn cancel(run: u64) -> (&'static str, Value) {
 #[test]
 fn a_cancel_closes_open_calls_of_its_own_run_only() {
     let events = [tool("supervisor_tool_started", 1), tool("supervisor_tool_started", 2), cancel(1)];
-    assert_eq!(outline(&events), ["c cancelled", "Run cancelled.", "c running"]);
+    assert_eq!(outline(&events), ["c outcome lost", "Run cancelled.", "c running"]);
 }
 
 #[test]
