@@ -20,7 +20,7 @@ const RUN_COMMAND: &str = "Run this in your checkout, on the machine where the a
     send meanwhile waits for it.";
 const AWAITING_RELAY: &str = "Waiting for the connector to join the worker's relay.";
 const TUNNEL_UNUSED: &str = "Nothing has connected to this tunnel yet.";
-const TUNNEL_LOST: &str = "The tunnel dropped, and nothing is lost. It reconnects by itself while autopilot \
+const TUNNEL_LOST: &str = "The tunnel dropped. It reconnects and catches up by itself while autopilot \
     connect runs; else start that again.";
 const TUNNEL_ENDED: &str = "This agent has ended. To resume it, run autopilot connect again.";
 
