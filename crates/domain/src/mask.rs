@@ -285,7 +285,7 @@ impl Mask for Rule {
 
 impl Mask for Decision {
     fn mask(&mut self) {
-        let Self { by, note, approval: _, outcome: _, key_id: _, at: _ } = self;
+        let Self { by, note, approval: _, outcome: _, key_id: _, at: _, in_terminal: _ } = self;
         mask!(by, note);
     }
 }
