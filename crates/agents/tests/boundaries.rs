@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use autopilot_agents::programs;
 
 /// The code that gives names their meaning, and the code that never sees a real call.
-const EXEMPT: [&str; 7] = [
+const EXEMPT: [&str; 8] = [
     "agents/src/programs",
     "agents/src/acp/calls.rs",
     "protocol/src/action/infer.rs",
+    "protocol/src/action/names.rs",
     "app/src/samples",
     "bench/",
     "rig/",
@@ -18,8 +19,8 @@ const EXEMPT: [&str; 7] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 5] = [
-    // Languages, and a program that a command line may start with.
+const HOMONYMS: [(&str, &str); 9] = [
+    // Languages, and programs that a command line may start with.
     ("language.rs", "bash"),
     ("false_masks.rs", "bash"),
     ("syntax.rs", "shell"),
