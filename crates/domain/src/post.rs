@@ -60,7 +60,8 @@ pub fn parse_call(body: &[u8]) -> Result<NewCall, Invalid> {
         result: fields.optional("result", "JSON")?,
         error: fields.text("error")?,
         error_details: fields.optional("error_details", "JSON")?,
-        exit_code: fields.optional("exit_code", "a whole number")?,
+        // Released hubs took any value here. What is not a whole number is no evidence, and no error.
+        exit_code: fields.optional("exit_code", "a whole number").unwrap_or(None),
         duration_ms: fields.optional("duration_ms", "a whole number")?,
         log: fields.optional("log", "an object with a message")?,
         parent: fields.optional_name("parent")?,

@@ -104,3 +104,11 @@ fn a_cut_does_not_part_a_private_key_from_its_first_line() {
     assert!(error.contains("bytes left out]") && error.contains("-----END"));
     assert!(!error.contains("MIIE"));
 }
+
+#[test]
+fn a_posted_exit_code_that_is_no_whole_number_is_unknown() {
+    for (posted, expected) in [(json!(0), Some(0)), (json!("0"), None), (json!(1.5), None)] {
+        let body = json!({"agent": "coder", "id": "1", "state": "completed", "exit_code": posted});
+        assert_eq!(parse_call(body.to_string().as_bytes()).unwrap().report.exit_code, expected);
+    }
+}
