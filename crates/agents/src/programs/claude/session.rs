@@ -4,10 +4,10 @@
 
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::CallState;
+use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::{Timestamp, items};
-use autopilot_protocol::recording::Masking;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 

@@ -85,12 +85,16 @@ pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
     let hunks = items(&response["structuredPatch"]).map(|hunk| {
         let lines = || items(&hunk["lines"]).filter_map(Value::as_str);
         // The spool masks each line by itself, so a changed secret is removed and added as the same text.
-        let masked: HashSet<_> = lines().filter_map(|line| line.strip_prefix('-')).filter(|text| holds_mask(text)).collect();
+        let masked: HashSet<_> =
+            lines().filter_map(|line| line.strip_prefix('-')).filter(|text| holds_mask(text)).collect();
         let mark = |line: &str| {
             if line.strip_prefix('+').is_some_and(|text| masked.contains(text)) { CHANGED } else { "" }
         };
         let side = |sign: char| -> String {
-            lines().filter_map(|line| Some([line.strip_prefix([' ', sign])?, mark(line), "\n"])).flatten().collect()
+            lines()
+                .filter_map(|line| Some([line.strip_prefix([' ', sign])?, mark(line), "\n"]))
+                .flatten()
+                .collect()
         };
         let line = hunk["newStart"].as_u64().map(|line| line as usize);
         Diff { path: path.clone(), old: Some(side('-')), new: side('+'), line }
