@@ -25,6 +25,11 @@ const HOMONYMS: [(&str, &str); 9] = [
     ("false_masks.rs", "bash"),
     ("syntax.rs", "shell"),
     ("test_commands", "bash"),
+    ("rules/src/shell.rs", "bash"),
+    ("rules/src/shell.rs", "read"),
+    ("rules/src/allow.rs", "grep"),
+    // The name of an argument.
+    ("rules/src/arguments.rs", "shell"),
     // A segment of a released route.
     ("net/", "claude"),
 ];
