@@ -73,8 +73,13 @@ pub fn complete(approval: &mut Approval, mut read: impl FnMut(&str) -> FileState
     let mut files = HashMap::new();
     let mut diffs = Vec::new();
     let mut omissions = Vec::new();
+    let mut has_file_text = false;
     for (index, diff) in approval.diffs.iter().enumerate() {
-        let file = files.entry(&diff.path).or_insert_with(|| read(&diff.path));
+        let file = files.entry(&diff.path).or_insert_with(|| {
+            let file = read(&diff.path);
+            has_file_text |= matches!(&file, FileState::Text(text) if !text.is_empty());
+            file
+        });
         match apply(diff, replaces_all(&approval.input, index), file) {
             Ok((placed, text)) => {
                 diffs.extend(placed);
@@ -90,7 +95,8 @@ pub fn complete(approval: &mut Approval, mut read: impl FnMut(&str) -> FileState
         }
     }
     if can_show_whole(&json!(diffs)) {
-        approval.diffs = diffs;
+        let own = std::mem::replace(&mut approval.diffs, diffs);
+        approval.agent_diffs = (has_file_text && own != approval.diffs).then_some(own);
         approval.omissions.extend(omissions);
     } else {
         approval.omissions.push(TOO_MANY.to_owned());

@@ -237,6 +237,7 @@ impl Mask for Approval {
             input,
             action,
             diffs,
+            agent_diffs,
             omissions,
             folder,
             choices,
@@ -248,6 +249,12 @@ impl Mask for Approval {
             id: _,
         } = self;
         action.take_if(|action| !action.is_storable());
+        if let Some(own) = agent_diffs.take() {
+            *diffs = own;
+            omissions.push(
+                "What it replaces in the files is shown only to an operator, while it waits.".to_owned(),
+            );
+        }
         mask!(input, diffs, omissions, folder, choices, questions, remark, rules, why_no_rule);
         *is_unmasked = false;
     }

@@ -17,8 +17,8 @@ use crate::rule::Rule;
 pub struct Approval {
     /// Unique in its room.
     pub id: String,
-    /// Whether it holds secrets that the stored record has masked. Such a copy is for an operator's eyes while
-    /// the request waits, and must not be kept.
+    /// Whether it holds secrets or text of files that the stored record lacks. Such a copy is for an operator's
+    /// eyes while the request waits, and must not be kept.
     #[serde(rename = "unmasked", skip_serializing_if = "std::ops::Not::not")]
     pub is_unmasked: bool,
     /// The tool's whole arguments.
@@ -29,6 +29,10 @@ pub struct Approval {
     /// The changes to files, if it makes any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diffs: Vec<Diff>,
+    /// The changes as the agent gave them, if `diffs` holds text that was read from the files. Masking puts
+    /// them back, since a file that the agent never printed must not reach the log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_diffs: Option<Vec<Diff>>,
     /// A sentence for each part of its effect that cannot be shown, with the cause.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub omissions: Vec<String>,

@@ -1,3 +1,4 @@
+use autopilot_domain::mask::Mask;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::Diff;
 use autopilot_text::redact::redact;
@@ -33,6 +34,26 @@ fn an_overwrite_shows_the_lines_that_go_and_a_new_file_that_none_do() {
     let old = numbered(1..=12);
     assert_eq!(completed(&text(&old), Value::Null, &write).diffs, [diff(Some(&old), "TODO", Some(1))]);
     assert_eq!(completed(&FileState::Absent, Value::Null, &write).diffs, [diff(Some(""), "TODO", Some(1))]);
+}
+
+#[test]
+fn masking_drops_all_that_was_read_from_the_file() {
+    for change in [diff(None, "TODO", Some(1)), edit("plain", "simple")] {
+        let own = [change];
+        let mut approval = completed(&text("a private diary\nin plain words\n"), Value::Null, &own);
+        assert!(json!(approval).to_string().contains("diary"));
+        approval.mask();
+        assert!(!json!(approval).to_string().contains("diary"));
+        assert_eq!((&approval.diffs[..], approval.omissions.len()), (&own[..], 1));
+    }
+}
+
+#[test]
+fn masking_leaves_a_new_file_whole() {
+    let approval = completed(&FileState::Absent, Value::Null, &[diff(None, "a", Some(1)), edit("a", "b")]);
+    let mut masked = approval.clone();
+    masked.mask();
+    assert_eq!(masked, approval);
 }
 
 #[test]
