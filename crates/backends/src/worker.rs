@@ -20,12 +20,20 @@ use autopilot_protocol::room::{Activity, AgentEvent, EventKind, Message, Record,
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
 use autopilot_protocol::{Timestamp, items, numbers};
 use autopilot_text::plain::{first_characters, plain};
-use autopilot_text::redact::redact;
+use autopilot_text::redact::{redact, redact_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// Senders that the worker itself speaks as.
 const NOT_AGENTS: [&str; 2] = ["hook", "system"];
+
+/// Masks a row of a worker's messages, which it stores as they were sent.
+pub fn mask_message(row: &mut Value) {
+    if let Some(Value::String(content)) = row.get_mut("content") {
+        *content = request_text::masked(content);
+    }
+    redact_json(row);
+}
 
 /// A line for the activity panel that shows the `count`th frame that was not understood.
 pub fn not_understood(frame: &str, count: usize, at: Timestamp) -> Decoded {

@@ -7,7 +7,6 @@ use autopilot_model::catch_up;
 use autopilot_net::{Client, Error, Event, Feed, Kind};
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
-use autopilot_text::redact::redact_json;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, MissedTickBehavior};
 
@@ -132,7 +131,7 @@ async fn export(client: &Client, id: String) -> Result<()> {
     let mut records =
         if is_hub { client.masked_records(&id, 0).await? } else { client.messages(&id, 0).await? };
     if !is_hub {
-        records.iter_mut().for_each(redact_json);
+        records.iter_mut().for_each(autopilot_backends::worker::mask_message);
     }
     let room =
         client.rooms().await?.into_iter().find(|room| room.id == id).context("the room was deleted")?;

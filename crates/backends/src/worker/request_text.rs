@@ -4,6 +4,7 @@
 //! It escapes nothing, and it cuts a long value and adds three dots.
 
 use autopilot_protocol::arguments::DESCRIPTION;
+use autopilot_text::redact::{redact, redact_json};
 use serde_json::{Map, Value, json};
 
 /// How much of a value the hook keeps, in UTF-16 units.
@@ -18,6 +19,20 @@ const BETWEEN_FIELDS: &str = "`\n**";
 pub(super) fn parse(markdown: &str) -> (Option<&str>, Value) {
     let (tool, body) = split_heading(markdown);
     (tool, fields(body).map_or_else(|| json!({DESCRIPTION: unquoted(body)}), Value::Object))
+}
+
+/// With its secrets masked. Each value is masked apart, since between backticks it would pass for code.
+pub(super) fn masked(markdown: &str) -> String {
+    let (_, input) = parse(markdown);
+    let mut text = markdown.to_owned();
+    for (name, value) in input.as_object().into_iter().flatten() {
+        let mut field = json!({name: value});
+        redact_json(&mut field);
+        if let (Some(original), Some(masked)) = (value.as_str(), field[name].as_str()) {
+            text = text.replace(&format!("`{original}`"), &format!("`{masked}`"));
+        }
+    }
+    redact(&text).into_owned()
 }
 
 /// Whether the hook cut a value. A value can itself look like several fields, so this goes by the text.
@@ -73,7 +88,7 @@ fn unquoted(markdown: &str) -> &str {
 mod tests {
     use serde_json::json;
 
-    use super::{is_cut, parse, unquoted};
+    use super::{is_cut, masked, parse, unquoted};
 
     /// What the hook writes for these arguments.
     fn review(fields: &[(&str, &str)]) -> String {
@@ -93,6 +108,21 @@ mod tests {
             parse(&text),
             (Some("Deploy"), json!({"command": "echo `date`\nrm *.o", "description": ""}))
         );
+    }
+
+    #[test]
+    fn a_secret_is_masked_within_its_backticks() {
+        for (name, value, expected) in [
+            ("command", "DB_PASSWORD=hunter2hunter2", "DB_PASSWORD=[REDACTED]"),
+            ("command", "mysql -u root -phunter2hunter2", "mysql -u root -p[REDACTED]"),
+            ("password", "hunter2hunter2", "[REDACTED]"),
+            ("command", "ls", "ls"),
+        ] {
+            assert_eq!(
+                masked(&review(&[(name, value), ("then", "")])),
+                review(&[(name, expected), ("then", "")])
+            );
+        }
     }
 
     #[test]

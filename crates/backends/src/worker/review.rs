@@ -12,7 +12,6 @@ use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
 };
 use autopilot_protocol::room::{Message, Record};
-use autopilot_text::redact::redact;
 use serde_json::{Value, json};
 
 use super::request_text::{self, KEPT_LENGTH};
@@ -148,7 +147,7 @@ impl Reviews {
 pub(super) fn waiting(row: &Value) -> Option<Waiting> {
     let (kind, id) = Kind::of(row).filter(|(kind, _)| kind.field(row, "status") == Some("pending"))?;
     let message: Message = serde_json::from_value(row.clone()).ok()?;
-    let content = redact(&message.content);
+    let content = request_text::masked(&message.content);
     let summary = match (kind, request_text::parse(&content)) {
         (Kind::Permission, (Some(tool), input)) => {
             shorten_lines(&format!("{tool} {}", Invocation::new(tool, None, &input).preview()))
