@@ -91,7 +91,7 @@ impl<'a> Deed<'a> {
                 let words = self.commands.iter().flat_map(|command| &command.words).map(String::as_str);
                 words.chain(arguments::strings(&self.case.request.input)).any(|text| match &*rule.pattern {
                     ANYTHING => kind == ToolKind::Fetch && host(text).is_some(),
-                    denied => host(text).as_deref().or(text.split('/').next()) == Some(denied),
+                    denied => host(text).as_deref() == Some(denied) || mentions_host(text, denied),
                 })
             }
         }
@@ -129,7 +129,36 @@ impl<'a> Deed<'a> {
     /// A search of files that names none goes through the agent's whole folder.
     fn searches_everything(&self) -> bool {
         (self.kind, self.topic) == (ToolKind::Search, None) && self.case.paths().is_empty()
+            || self.commands.iter().any(may_search_its_folder)
     }
+}
+
+/// Whether `command` is a recursive search that is not sure to name where it looks.
+fn may_search_its_folder(command: &Words) -> bool {
+    /// Any other option may take a value, which would pass for a path.
+    const PLAIN_OPTIONS: &str = "rRniIlLwvcFEHho";
+    let mut arguments: Vec<&str> = command.words.iter().skip(1).map(String::as_str).collect();
+    let is_recursive = |word: &&str| match word.strip_prefix("--") {
+        Some(long) => long.ends_with("recursive") || long.ends_with("recurse"),
+        None => *word == "recurse" || word.starts_with('-') && word.contains(['r', 'R']),
+    };
+    match command.program().rsplit('/').next().unwrap_or_default() {
+        "rg" | "ag" | "ack" => {}
+        "grep" | "egrep" | "fgrep" if arguments.iter().any(is_recursive) => {}
+        "git" if arguments.contains(&"grep") => arguments.retain(|word| *word != "grep"),
+        _ => return false,
+    }
+    let (options, operands): (Vec<&str>, Vec<&str>) =
+        arguments.iter().partition(|word| word.starts_with('-'));
+    let is_plain = |option: &&str| option[1..].chars().all(|letter| PLAIN_OPTIONS.contains(letter));
+    // The first operand is what it looks for.
+    operands.len() < 2 || !options.iter().all(is_plain)
+}
+
+/// Whether `host` stands anywhere in `text` as a whole name, as in `git@host:a` or `host:8080/a`.
+fn mentions_host(text: &str, host: &str) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '.' | '-'))
+        .any(|name| name.trim_end_matches('.').eq_ignore_ascii_case(host))
 }
 
 /// The simple commands in all the command lines of a request.

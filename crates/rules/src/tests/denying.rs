@@ -114,6 +114,28 @@ fn denying_a_host_stops_every_tool_that_fetches_from_it() {
 }
 
 #[test]
+fn a_denied_host_asks_wherever_it_stands() {
+    let denied = ("WebFetch", "a.example");
+    let naming = [
+        bash("curl a.example:8080/x"),
+        bash("curl A.Example."),
+        bash("git clone git@a.example:shop"),
+        bash("curl --url=https://a.example/x"),
+        ("mcp__browser__act", json!({"task": "Open https://a.example/x and read it"})),
+    ];
+    assert_all(denied, None, &naming);
+    assert_all(denied, Some(Effect::Allow), &[bash("curl data.example"), bash("curl a.example.org")]);
+}
+
+#[test]
+fn a_search_that_names_no_file_asks_if_its_folder_holds_a_denied_one() {
+    let denied = ("Read", "migrations/**");
+    let searches = ["grep -rn key", "grep --recursive key", "rg key", "rg -g '*.sql' key", "git grep key"];
+    assert_all(denied, None, &searches.map(bash));
+    assert_all(denied, Some(Effect::Allow), &["grep -rn key src", "rg -i key src", "grep key"].map(bash));
+}
+
+#[test]
 fn a_star_for_one_tool_does_not_deny_what_does_something_else() {
     let others = [("mcp__files__get", json!({})), ("WebSearch", json!({"query": "x"})), bash("ls")];
     for tool in ["mcp__files__put", "Grep", "WebFetch"] {
