@@ -75,6 +75,8 @@ const IDLE_ARGUMENTS: &[&str] = &[
     "--just-print",
     "--show-only",
     "--showConfig",
+    "--clearCache",
+    "--init",
     "--if-present",
     "--ignore-errors",
     "--fail-never",
@@ -85,7 +87,8 @@ const IDLE_ARGUMENTS: &[&str] = &[
     "-Dmaven.test.failure.ignore",
 ];
 /// The same, where other programs mean something else by them.
-const IDLE_OPTIONS: [(&str, &[&str]); 6] = [
+const IDLE_OPTIONS: [(&str, &[&str]); 7] = [
+    ("node", &["-c", "--check"]),
     ("go", &["-c", "-n"]),
     ("make", &["-n", "-i", "-q", "-t"]),
     ("just", &["-n"]),
@@ -98,8 +101,8 @@ pub(super) fn is_runner(words: &[String]) -> bool {
     let mut operands = operands(words).skip_while(|word| is_launcher(word));
     let Some(path) = operands.next() else { return false };
     match file_name(path) {
-        // A bare `test` is the shell's own.
-        "test" => path != "test",
+        // These are the shell's own, which compares things.
+        "test" => !matches!(path, "test" | "/bin/test" | "/usr/bin/test"),
         "node" => words.iter().any(|word| word == "--test") || operands.next().is_some_and(is_test_script),
         program if TOOLCHAINS.contains(&program) => operands.next().is_some_and(is_test_task),
         program if BUILD_TOOLS.contains(&program) => operands.any(is_test_task),
@@ -113,10 +116,19 @@ pub(super) fn is_runner(words: &[String]) -> bool {
 pub(super) fn may_run_nothing(words: &[String]) -> bool {
     let program = operands(words).find(|word| !is_launcher(word)).map(file_name);
     let own = IDLE_OPTIONS.iter().find(|(name, _)| Some(*name) == program).map_or(&[][..], |(_, own)| own);
-    words.iter().filter(|word| !word.ends_with("=false")).any(|word| {
+    let is_idle = |word: &String| {
         let name = word.split_once('=').map_or(word.as_str(), |(name, _)| name);
-        IDLE_ARGUMENTS.contains(&name) || own.contains(&name)
-    })
+        !word.ends_with("=false") && (IDLE_ARGUMENTS.contains(&name) || own.contains(&name))
+    };
+    only_checks_syntax(words) || words.iter().any(is_idle)
+}
+
+/// As `bash -n SCRIPT` does.
+fn only_checks_syntax(words: &[String]) -> bool {
+    let after_shell = words.iter().skip_while(|word| !SHELLS.contains(&file_name(word))).skip(1);
+    after_shell
+        .map_while(|word| word.strip_prefix('-'))
+        .any(|flags| !flags.starts_with('-') && flags.contains('n'))
 }
 
 /// The script in `bash -c SCRIPT`.
@@ -125,7 +137,8 @@ pub(super) fn inner_script(words: &[String]) -> Option<&str> {
     let shell = words.iter().position(|word| is_shell(word))?;
     let is_launched = operands(&words[..shell]).all(is_launcher);
     let [option, script, ..] = &words[shell + 1..] else { return None };
-    (is_launched && option.starts_with('-') && option.ends_with('c')).then_some(script)
+    (is_launched && option.starts_with('-') && option.ends_with('c') && !only_checks_syntax(words))
+        .then_some(script)
 }
 
 /// The words that are not options, their values, settings or numbers.

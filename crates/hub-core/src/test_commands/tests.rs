@@ -56,6 +56,10 @@ fn a_status_that_is_not_the_runners_proves_nothing() {
             "pytest --collect-only",
             "go test -c",
             "make -n test",
+            "jest --clearCache",
+            "jest --init",
+            "node --check test.js",
+            "bash -n scripts/test",
             "mvn test -DskipTests=true",
         ],
     );
@@ -75,6 +79,8 @@ fn naming_tests_is_not_running_them() {
         &[
             "",
             "test -f a",
+            "/usr/bin/test -f a",
+            "bash -nc 'npm test'",
             "grep -r test src",
             "cat pytest.ini",
             "git commit -m 'Fix it; cargo test passes'",
