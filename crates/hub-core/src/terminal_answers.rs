@@ -19,7 +19,9 @@ pub(crate) fn record(
     now: Timestamp,
 ) -> Result<()> {
     let was_allowed = match report.state {
-        Some(CallState::Running | CallState::Completed | CallState::Failed) => true,
+        Some(CallState::Running | CallState::Completed) => true,
+        // A call can also fail without being let through, so only a status shows that it ran.
+        Some(CallState::Failed) if report.exit_code.is_some() => true,
         Some(CallState::Denied) => false,
         _ => return Ok(()),
     };

@@ -105,7 +105,7 @@ fn a_terminals_call_that_goes_on_unanswered_was_answered_there() {
     for (state, expected) in [
         (CallState::Running, (Outcome::Allowed, true)),
         (CallState::Completed, (Outcome::Allowed, true)),
-        (CallState::Failed, (Outcome::Allowed, true)),
+        (CallState::Failed, (Outcome::Withdrawn, false)),
         (CallState::Denied, (Outcome::Denied, true)),
         (CallState::Lost, (Outcome::Withdrawn, false)),
     ] {
@@ -113,6 +113,18 @@ fn a_terminals_call_that_goes_on_unanswered_was_answered_there() {
         go_on_in_terminal(&hub, state);
         assert_eq!((decisions(&hub), states(&hub)), (vec![expected], vec![state]));
     }
+}
+
+#[test]
+fn a_terminals_call_that_exits_with_a_failure_was_allowed_there() {
+    let (hub, _) = asked_in_terminal();
+    let report = CallReport { exit_code: Some(1), ..CallReport::default() };
+    hub.hook(
+        "s",
+        &checkout("/shop", "/shop", "main"),
+        [AgentUpdate::call("run", "a", CallState::Failed, report)],
+    );
+    assert_eq!(decisions(&hub), [(Outcome::Allowed, true)]);
 }
 
 #[test]
