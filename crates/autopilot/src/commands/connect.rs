@@ -25,9 +25,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
     let on_event = |event| match event {
         TunnelEvent::Connected => output::note(&connected),
-        TunnelEvent::Dropped => {
-            output::note("The tunnel dropped. The agent goes on, and nothing is lost. Reconnecting…")
-        }
+        TunnelEvent::Dropped => output::note("The tunnel dropped. The agent goes on. Reconnecting…"),
     };
     let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
     let config = AgentConfig { command, folder, ceiling, data_folder };
