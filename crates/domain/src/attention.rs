@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
-pub use autopilot_protocol::inbox::Need;
+pub use autopilot_protocol::inbox::{Absence, Need};
 use autopilot_protocol::inbox::{Mark, Standing};
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::{Agent, Latest, ReportedError, Status, known};
@@ -37,23 +37,6 @@ impl Cause {
         match self {
             Self::Record(seq) => seq,
             Self::Stall(seq) => u64::MAX - seq,
-        }
-    }
-}
-
-/// How an agent went away in a turn. Nothing then says that it finished, or that it is stuck.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Absence {
-    WentOffline,
-    LostTunnel,
-}
-
-impl Absence {
-    /// In place of [`Need::describe`].
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::WentOffline => "went offline",
-            Self::LostTunnel => "lost its tunnel",
         }
     }
 }

@@ -32,6 +32,24 @@ impl Need {
     }
 }
 
+/// How an agent went away in a turn. Nothing then says that it finished, or that it is stuck.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Absence {
+    WentOffline,
+    LostTunnel,
+}
+
+impl Absence {
+    /// In place of [`Need::describe`].
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::WentOffline => "went offline",
+            Self::LostTunnel => "lost its tunnel",
+        }
+    }
+}
+
 /// Where an item stands with the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "state", rename_all = "snake_case")]

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
-use crate::inbox::Need;
+use crate::inbox::{Absence, Need};
 use crate::room::Record;
 use crate::room_state::Status;
 use crate::session::Origin;
@@ -68,6 +68,9 @@ pub struct Task {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attention {
     pub need: Need,
+    /// If the agent went away in its turn, `need` only says how urgent that is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absence: Option<Absence>,
     pub summary: String,
     pub since: Timestamp,
     /// The record that it goes back to.

@@ -75,8 +75,9 @@ fn attention_of(
         items.extend(waiting.iter().filter(|call| call.agent == agent.name).map(attention::of_request));
     }
     items.extend(attention::of_agent(&agent.name, state, now));
-    let to_wire = |Item { cause, need, summary, since, approval, .. }| Attention {
+    let to_wire = |Item { cause, need, absence, summary, since, approval, .. }| Attention {
         need,
+        absence,
         summary,
         since,
         seq: cause.seq(),

@@ -133,8 +133,8 @@ impl Inbox {
         for item in &mut items {
             item.is_marked_here_only &= !self.sender.is_sending(item);
             // Work that ends before the user's eyes needs nothing more.
-            let is_seen =
-                !self.is_user_away && item.need == Need::Finished && is_in_visible_thread(item, rooms);
+            let has_finished = item.need == Need::Finished && item.absence.is_none();
+            let is_seen = !self.is_user_away && has_finished && is_in_visible_thread(item, rooms);
             if is_seen && item.standing == Standing::Open {
                 marks::clear_here(&item.id, rooms, backends, now);
                 item.standing = Standing::Cleared;
