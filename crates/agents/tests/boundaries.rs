@@ -19,7 +19,7 @@ const EXEMPT: [&str; 8] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 9] = [
+const HOMONYMS: [(&str, &str); 10] = [
     // Languages, and programs that a command line may start with.
     ("language.rs", "bash"),
     ("false_masks.rs", "bash"),
@@ -28,6 +28,7 @@ const HOMONYMS: [(&str, &str); 9] = [
     ("rules/src/shell.rs", "bash"),
     ("rules/src/shell.rs", "read"),
     ("rules/src/allow.rs", "grep"),
+    ("rules/src/deny.rs", "grep"),
     // The name of an argument.
     ("rules/src/arguments.rs", "shell"),
     // A segment of a released route.
