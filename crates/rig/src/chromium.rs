@@ -55,9 +55,14 @@ pub struct Chromium {
 impl Chromium {
     /// Starts a browser through `chromedriver`, whose folder must be one that this user made.
     pub fn start(chromedriver: &mut Command, flags: &[&str]) -> Self {
-        let driver = Running::start(chromedriver.arg("--port=0"));
-        let port = eventually("chromedriver listens", || {
-            Some(driver.line().split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+        chromedriver.arg("--port=0");
+        // It takes a port that is free for one version of IP, and exits if that is in use for the other.
+        let (driver, port) = eventually("chromedriver listens", || {
+            let driver = Running::start(chromedriver);
+            let port = driver.remaining_lines().find_map(|line| {
+                Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+            })?;
+            Some((driver, port))
         });
         let mut arguments = [&COMMON_FLAGS[..], flags].concat();
         let is_root = chromedriver.get_current_dir().unwrap().metadata().unwrap().uid() == 0;

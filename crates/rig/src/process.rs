@@ -46,6 +46,11 @@ impl Running {
         self.lines.recv_timeout(PATIENCE).expect("a line of output")
     }
 
+    /// The lines of output, until that ends or none comes for [`PATIENCE`].
+    pub(crate) fn remaining_lines(&self) -> impl Iterator<Item = String> {
+        std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok())
+    }
+
     /// Sends Ctrl+C, and waits for the exit code.
     #[track_caller]
     pub fn interrupt(&mut self) -> Option<i32> {
