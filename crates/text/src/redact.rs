@@ -5,6 +5,7 @@
 //! `assignments` by the name that they are given to. The last two ask `values` whether what they found is a secret.
 
 mod assignments;
+mod colours;
 mod json;
 mod listing;
 mod look;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::colours::{self, Uncoloured};
 use super::mask::MASK;
 use super::pattern::Haystack;
 use super::{assignments, places, private_keys, shapes};
@@ -13,12 +14,10 @@ const MOST_PASSES: usize = 8;
 
 /// The bytes of `text` that one pass of [`redact`] masks, in order and apart from each other.
 pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    let haystack = Haystack::new(text);
-    let mut secrets: Vec<_> = shapes::find(&haystack)
-        .chain(private_keys::find(&haystack))
-        .chain(places::find(&haystack))
-        .chain(assignments::find(&haystack))
-        .collect();
+    let mut secrets = run_finders(text);
+    if let Some(plain) = Uncoloured::of(text) {
+        secrets.extend(run_finders(&plain.text).into_iter().map(|secret| plain.original(secret)));
+    }
     secrets.sort_by_key(|secret| secret.start);
     secrets.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
@@ -28,6 +27,15 @@ pub fn find_secrets(text: &str) -> Vec<Range<usize>> {
         touches
     });
     secrets
+}
+
+fn run_finders(text: &str) -> Vec<Range<usize>> {
+    let haystack = Haystack::new(text);
+    shapes::find(&haystack)
+        .chain(private_keys::find(&haystack))
+        .chain(places::find(&haystack))
+        .chain(assignments::find(&haystack))
+        .collect()
 }
 
 /// `text` with every secret that can be recognised masked. It is borrowed if there is none.
@@ -49,6 +57,8 @@ fn mask(text: &str, secrets: Vec<Range<usize>>) -> String {
         masked.push_str(&text[copied..secret.start]);
         masked.push_str(MASK);
         copied = secret.end;
+        // Or a colour that ends within the secret would run on.
+        masked.extend(colours::codes(&text[secret]).map(|code| code.as_str()));
     }
     masked + &text[copied..]
 }

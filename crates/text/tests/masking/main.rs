@@ -47,6 +47,27 @@ fn short_values_are_masked_where_they_can_only_be_text() {
 }
 
 #[test]
+fn a_secret_is_masked_wherever_grep_colours_it() {
+    let token = ["ghp", "aB3dE5gH7jK9mN1pQ3sT5vX7z"].join("_");
+    let (before, after) = ("a.txt: ", " is set");
+    for (line, expected) in
+        [(token.as_str(), "[REDACTED]"), ("DB_PASSWORD=hunter2hunter2", "DB_PASSWORD=[REDACTED]")]
+    {
+        for start in 0..line.len() - 3 {
+            let (head, found, tail) = (&line[..start], &line[start..start + 4], &line[start + 4..]);
+            let coloured = format!("{before}{head}\x1b[01;31m\x1b[K{found}\x1b[m\x1b[K{tail}{after}");
+            let masked = redact(&coloured);
+            assert_eq!(
+                autopilot_text::plain::plain(&masked),
+                format!("{before}{expected}{after}"),
+                "{coloured:?}"
+            );
+            assert!(masked.contains("\x1b[m"), "{masked:?}");
+        }
+    }
+}
+
+#[test]
 fn text_tells_whether_it_holds_a_mask() {
     assert!(holds_mask(&redact("TOKEN=abc")) && !holds_mask(&redact("max_token=4096")));
 }
