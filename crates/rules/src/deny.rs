@@ -138,9 +138,10 @@ fn may_search_its_folder(command: &Words) -> bool {
     /// Any other option may take a value, which would pass for a path.
     const PLAIN_OPTIONS: &str = "rRniIlLwvcFEHho";
     let mut arguments: Vec<&str> = command.words.iter().skip(1).map(String::as_str).collect();
+    // grep takes any start of `--recursive`, `--dereference-recursive` or `--directories` that is unique.
     let is_recursive = |word: &&str| match word.strip_prefix("--") {
-        Some(long) => long.ends_with("recursive") || long.ends_with("recurse"),
-        None => *word == "recurse" || word.starts_with('-') && word.contains(['r', 'R']),
+        Some(long) => ["rec", "der", "di"].iter().any(|start| long.starts_with(start)),
+        None => word.starts_with('-') && word.contains(['r', 'R', 'd']),
     };
     match command.program().rsplit('/').next().unwrap_or_default() {
         "rg" | "ag" | "ack" => {}
@@ -155,10 +156,11 @@ fn may_search_its_folder(command: &Words) -> bool {
     operands.len() < 2 || !options.iter().all(is_plain)
 }
 
-/// Whether `host` stands anywhere in `text` as a whole name, as in `git@host:a` or `host:8080/a`.
+/// Whether `host` stands anywhere in `text` as a whole name, as in `git@host:a`, `host:8080/a` or `-xhost`.
 fn mentions_host(text: &str, host: &str) -> bool {
     text.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '.' | '-'))
-        .any(|name| name.trim_end_matches('.').eq_ignore_ascii_case(host))
+        .map(|name| name.trim_end_matches('.').to_ascii_lowercase())
+        .any(|name| name == host || name.starts_with('-') && name.ends_with(host))
 }
 
 /// The simple commands in all the command lines of a request.

@@ -119,6 +119,7 @@ fn a_denied_host_asks_wherever_it_stands() {
     let naming = [
         bash("curl a.example:8080/x"),
         bash("curl A.Example."),
+        bash("curl -xa.example b.example"),
         bash("git clone git@a.example:shop"),
         bash("curl --url=https://a.example/x"),
         ("mcp__browser__act", json!({"task": "Open https://a.example/x and read it"})),
@@ -130,7 +131,14 @@ fn a_denied_host_asks_wherever_it_stands() {
 #[test]
 fn a_search_that_names_no_file_asks_if_its_folder_holds_a_denied_one() {
     let denied = ("Read", "migrations/**");
-    let searches = ["grep -rn key", "grep --recursive key", "rg key", "rg -g '*.sql' key", "git grep key"];
+    let searches = [
+        "grep -rn key",
+        "grep --rec key",
+        "grep -d recurse key",
+        "rg key",
+        "rg -g '*.sql' key",
+        "git grep key",
+    ];
     assert_all(denied, None, &searches.map(bash));
     assert_all(denied, Some(Effect::Allow), &["grep -rn key src", "rg -i key src", "grep key"].map(bash));
 }
