@@ -68,6 +68,8 @@ const IDLE_ARGUMENTS: &[&str] = &[
     "--collectonly",
     "--co",
     "--fixtures",
+    "--markers",
+    "--cache-show",
     "--setup-plan",
     "--no-run",
     "--notest",
@@ -87,7 +89,8 @@ const IDLE_ARGUMENTS: &[&str] = &[
     "-Dmaven.test.failure.ignore",
 ];
 /// The same, where other programs mean something else by them.
-const IDLE_OPTIONS: [(&str, &[&str]); 7] = [
+const IDLE_OPTIONS: [(&str, &[&str]); 8] = [
+    ("tox", &["-l", "-a", "-lv", "-av", "l", "c", "config", "--listenvs", "--listenvs-all", "--showconfig"]),
     ("node", &["-c", "--check"]),
     ("go", &["-c", "-n"]),
     ("make", &["-n", "-i", "-q", "-t"]),

@@ -58,6 +58,8 @@ fn a_status_that_is_not_the_runners_proves_nothing() {
             "make -n test",
             "jest --clearCache",
             "jest --init",
+            "tox -l",
+            "pytest --markers",
             "node --check test.js",
             "bash -n scripts/test",
             "mvn test -DskipTests=true",
