@@ -50,7 +50,8 @@ fn require_no_session_changed(db: &dyn Database, room: RoomNumber, record: &Reco
     let change = status::delta(record).unwrap_or_default();
     // The id of a session's to-do starts with its agent's name and a slash.
     let todo_owners = change.todos.keys().flat_map(|id| id.match_indices('/').map(|(end, _)| &id[..end]));
-    for name in change.agents.keys().map(String::as_str).chain(todo_owners) {
+    // Spaces around a name do not show.
+    for name in change.agents.keys().map(String::as_str).chain(todo_owners).map(str::trim) {
         if sessions::exists(db, &AgentRef::new(room, name))? {
             return Err(Error::ReservedName(name.to_owned()));
         }

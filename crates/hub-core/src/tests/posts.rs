@@ -41,7 +41,7 @@ fn an_agents_key_changes_nothing_of_an_agent_that_is_run_tunnelled_or_hooked() {
     let before = snapshot();
     assert_eq!(before.0.waiting.len(), 3);
 
-    for name in ["bot", "bot-2", "bot-3"] {
+    for name in ["bot", "bot-2", "bot-3", " bot", "bot "] {
         let call = json!({"agent": name, "run_id": "run", "id": "call", "state": "completed"});
         for post in [
             event(name, "status_change", &json!({"status": "idle"})),
@@ -51,7 +51,7 @@ fn an_agents_key_changes_nothing_of_an_agent_that_is_run_tunnelled_or_hooked() {
             event("other", "task_update", &json!({"task_id": format!("{name}/1"), "status": "completed"})),
             Post::Call(Box::new(parse_call(call.to_string().as_bytes()).unwrap())),
         ] {
-            assert_eq!(submit(&hub, "agent", room, post), Err(Error::ReservedName(name.to_owned())));
+            assert_eq!(submit(&hub, "agent", room, post), Err(Error::ReservedName(name.trim().to_owned())));
         }
     }
     assert_eq!(snapshot(), before);
