@@ -35,7 +35,7 @@ pub(crate) fn append(
     let request = OriginalRequest::take_from(&mut report);
     if report.state.is_some_and(|state| !state.is_open()) {
         for id in tables::approvals::ids_of_call(tx.db, agent, &report)? {
-            withdraw(tx, agent, id, "It was not answered here.", now)?;
+            withdraw(tx, agent, id, "The call ended first.", now)?;
         }
     }
     let (room_id, seq) = tables::rooms::advance(tx.db, agent.room, false)?;
