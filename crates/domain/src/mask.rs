@@ -251,9 +251,7 @@ impl Mask for Approval {
         action.take_if(|action| !action.is_storable());
         if let Some(own) = agent_diffs.take() {
             *diffs = own;
-            omissions.push(
-                "What it replaces in the files is shown only to an operator, while it waits.".to_owned(),
-            );
+            omissions.push("The lines that it replaces are left out of this request's record.".to_owned());
         }
         mask!(input, diffs, omissions, folder, choices, questions, remark, rules, why_no_rule);
         *is_unmasked = false;

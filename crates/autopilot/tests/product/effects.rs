@@ -1,8 +1,10 @@
 //! A request shows what it would do to the files as they are.
 
-use autopilot_model::call::BodyRow;
+use autopilot_model::ThreadMessage;
 use autopilot_model::call::diff::Change;
+use autopilot_model::call::{BodyRow, Disclosure};
 use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::thread::Body;
 use autopilot_protocol::approval::ChoiceKind;
 use serde_json::{Value, json};
 
@@ -40,6 +42,34 @@ fn read_and_deny(client: &mut Headless) -> Vec<String> {
 
 fn overwritten() -> Vec<String> {
     (1..=12).map(|line| format!("{line}-note {line}.")).chain(["1+TODO".to_owned()]).collect()
+}
+
+#[test]
+fn an_answered_overwrite_says_that_it_had_lines_to_replace_and_keeps_none() {
+    let user = User::new();
+    let shop = user.repository("shop", &[("notes.md", twelve_lines().as_bytes())]);
+    let hub = Hub::start(&user);
+    hook(&user, "SessionStart", json!({}));
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": shop.join("notes.md"), "content": "TODO\n"}});
+    let waiting = start_hook(&user, &payload(&user, "PermissionRequest", write));
+    assert_eq!(read_and_deny(&mut client), overwritten());
+    assert!(printed(waiting).contains("deny"));
+
+    client.until("the card to settle", |client| client.conversation().thread.asking().next().is_none());
+    let last_card = |client: &Headless| {
+        let mut entries = client.conversation().thread.entries().iter().rev();
+        let card = entries.find_map(|entry| match &entry.body {
+            Body::Call(call) => Some((entry.key, format!("{:?}", call.body()))),
+            _ => None,
+        });
+        card.unwrap()
+    };
+    let (key, _) = last_card(&client);
+    client.in_thread(ThreadMessage::Disclose(key, Disclosure::Expanded));
+    let (_, rows) = last_card(&client);
+    assert!(rows.contains("The lines that it replaces are left out") && !rows.contains("note 7"), "{rows}");
 }
 
 #[test]
