@@ -3,11 +3,9 @@
 use std::ops::Range;
 
 use autopilot_protocol::op::Diff;
-use similar::{
-    Algorithm, DiffOp, DiffTag, InlineChangeMode, InlineChangeOptions, TextDiff, capture_diff_slices,
-    group_diff_ops,
-};
+use similar::{DiffOp, DiffTag, group_diff_ops};
 
+use super::compare;
 use super::exact::{self, Exact};
 use super::line_ends::{self, Lines};
 use super::row::BodyRow;
@@ -15,10 +13,6 @@ pub use super::row::{Change, DiffLine as Line};
 use crate::code::split_lines;
 
 const CONTEXT_LINES: usize = 3;
-/// Comparing takes time with the square of what differs, so more lines than this show as replaced whole.
-const COMPARED_LINES: usize = 2_000;
-/// For the same reason, words are compared only within a replacement of at most this size.
-const COMPARED_BYTES: usize = 8 * 1024;
 /// A longer line may be split into several rows, and has no marks.
 const MARKED_LINE_BYTES: usize = 400;
 
@@ -46,7 +40,7 @@ fn gap() -> BodyRow {
 fn push_changes(rows: &mut Vec<BodyRow>, diff: &Diff) {
     let (before, after) = (Lines::new(diff.old.as_deref().unwrap_or_default()), Lines::new(&diff.new));
     let (old, new) = (before.split(), after.split());
-    let ops = compare_lines(&old, &new);
+    let ops = compare::lines(&old, &new);
     rows.extend(line_ends::remark(&before, &after, &ops).map(BodyRow::Remark));
     for (index, hunk) in group_diff_ops(ops, CONTEXT_LINES).iter().enumerate() {
         if index > 0 {
@@ -58,26 +52,10 @@ fn push_changes(rows: &mut Vec<BodyRow>, diff: &Diff) {
     }
 }
 
-fn compare_lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let tail =
-        old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let old_len = old.len() - head - tail;
-    let new_len = new.len() - head - tail;
-    if old_len + new_len <= COMPARED_LINES {
-        return capture_diff_slices(Algorithm::Myers, old, new);
-    }
-    vec![
-        DiffOp::Equal { old_index: 0, new_index: 0, len: head },
-        DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
-        DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
-    ]
-}
-
 fn push_op(rows: &mut Vec<BodyRow>, op: &DiffOp, old: &[&str], new: &[&str], first_line: Option<usize>) {
     let (tag, old_range, new_range) = op.as_tag_tuple();
     let mut marks = match tag {
-        DiffTag::Replace => compare_words(&old[old_range.clone()], &new[new_range.clone()]).into_iter(),
+        DiffTag::Replace => compare::words(&old[old_range.clone()], &new[new_range.clone()]).into_iter(),
         DiffTag::Equal | DiffTag::Delete | DiffTag::Insert => Vec::new().into_iter(),
     };
     let mut push = |change, lines: &[&str], range: Range<usize>| {
@@ -92,31 +70,6 @@ fn push_op(rows: &mut Vec<BodyRow>, op: &DiffOp, old: &[&str], new: &[&str], fir
         push(Change::Removed, old, old_range);
         push(Change::Added, new, new_range);
     }
-}
-
-/// The changed bytes of each line of `old`, and then of each line of `new`. It is empty if they are too long.
-fn compare_words(old: &[&str], new: &[&str]) -> Vec<Vec<Range<usize>>> {
-    if old.iter().chain(new).map(|line| line.len()).sum::<usize>() > COMPARED_BYTES {
-        return Vec::new();
-    }
-    let mut options = InlineChangeOptions::new();
-    // Whether marks help is decided line by line, in `mark`.
-    options.algorithm(Algorithm::Myers).mode(InlineChangeMode::UnicodeWords).min_ratio(0.0);
-    let replace = DiffOp::Replace { old_index: 0, old_len: old.len(), new_index: 0, new_len: new.len() };
-    let diff = TextDiff::from_slices(old, new);
-    // With a deadline, the result would depend on a clock, which a browser build cannot even read.
-    let lines = diff.iter_inline_changes_with_options_deadline(&replace, options, None).map(|line| {
-        let mut changed = Vec::new();
-        let mut start = 0;
-        for (is_changed, text) in line.values() {
-            if *is_changed {
-                changed.push(start..start + text.len());
-            }
-            start += text.len();
-        }
-        changed
-    });
-    lines.collect()
 }
 
 fn push_line(
