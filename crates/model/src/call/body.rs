@@ -50,7 +50,7 @@ impl Call {
         // Or an overwrite that has been answered would look like a new file.
         if self.diffs().iter().any(|diff| diff.old.is_none()) {
             let omissions = self.approval.iter().flat_map(|approval| &approval.omissions);
-            rows.extend(omissions.map(|sentence| BodyRow::Remark(one_exact_line(sentence))));
+            rows.extend(omissions.map(|sentence| BodyRow::Remark(exact::one_line(sentence))));
         }
         // A diff says all that the arguments would.
         let input = self.input().filter(|_| rows.is_empty()).map(readable);
@@ -166,7 +166,7 @@ fn is_in_diffs(name: &str, text: &str, diffs: &[Diff]) -> bool {
 /// What the card cannot show. A recording, a post or an older connector says nothing of that, but its diffs tell.
 fn omissions(approval: &Approval, invocation: &Invocation) -> Vec<String> {
     if !approval.omissions.is_empty() {
-        return approval.omissions.iter().map(|sentence| one_exact_line(sentence)).collect();
+        return approval.omissions.iter().map(|sentence| exact::one_line(sentence)).collect();
     }
     let diffs = &approval.diffs;
     let sentence = if diffs.iter().any(|diff| diff.old.is_none()) {
@@ -179,10 +179,6 @@ fn omissions(approval: &Approval, invocation: &Invocation) -> Vec<String> {
         return Vec::new();
     };
     vec![sentence.to_owned()]
-}
-
-fn one_exact_line(text: &str) -> String {
-    exact::show(text).text.replace('\n', "\\n")
 }
 
 fn push_argument(rows: &mut Vec<BodyRow>, name: &str, value: &Value, role: ArgumentRole, is_alone: bool) {

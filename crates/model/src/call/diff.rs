@@ -21,7 +21,7 @@ pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
     let mut last_path = None;
     for diff in diffs {
         let is_same_file = last_path.replace(&diff.path) == Some(&diff.path);
-        let path = exact::show(&diff.path).text.replace('\n', "\\n");
+        let path = exact::one_line(&diff.path);
         rows.push(match (diff.old.as_deref(), diff.line) {
             (None, _) => BodyRow::Label(format!("{path} (written whole)")),
             _ if is_same_file => gap(),

@@ -34,6 +34,11 @@ pub fn show(text: &str) -> Exact {
     exact
 }
 
+/// As [`show`] gives it, with its line breaks spelled out too.
+pub(super) fn one_line(text: &str) -> String {
+    show(text).text.replace('\n', "\\n")
+}
+
 fn is_hidden(letter: char) -> bool {
     match letter {
         '\n' | '\t' => false,
