@@ -28,7 +28,9 @@ pub(super) fn masked(markdown: &str) -> String {
     for (name, value) in input.as_object().into_iter().flatten() {
         let mut field = json!({name: value});
         redact_json(&mut field);
-        if let (Some(original), Some(masked)) = (value.as_str(), field[name].as_str()) {
+        if let (Some(original), Some(masked)) = (value.as_str(), field[name].as_str())
+            && original != masked
+        {
             text = text.replace(&format!("`{original}`"), &format!("`{masked}`"));
         }
     }
