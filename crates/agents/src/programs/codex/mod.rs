@@ -1,7 +1,8 @@
-//! Codex, which adds a command's exit status to ACP.
+//! Codex, which speaks ACP through an adapter.
 
-use crate::program::{CallExtensions, Dialect, Program};
-use crate::schema::ToolCall;
+mod acp;
+
+use crate::program::{Dialect, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Codex;
 
@@ -20,22 +21,19 @@ impl Program for Codex {
         &["codex-acp"]
     }
 
+    fn install_hint(&self) -> Option<&'static str> {
+        Some("\"npm install -g @agentclientprotocol/codex-acp\"")
+    }
+
+    fn sign_in_hint(&self) -> Option<&'static str> {
+        Some("codex login")
+    }
+
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &[".codex"]
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
-        &Codex
+        &acp::CodexDialect
     }
-}
-
-impl Dialect for Codex {
-    fn recognizes(&self, call: &ToolCall) -> bool {
-        exit_code(call).is_some()
-    }
-
-    fn extensions(&self, call: &ToolCall) -> CallExtensions {
-        CallExtensions { exit_code: exit_code(call), ..CallExtensions::default() }
-    }
-}
-
-fn exit_code(call: &ToolCall) -> Option<i32> {
-    let fields = [&call.meta["terminal_exit"], &call.raw_output];
-    fields.into_iter().find_map(|fields| fields["exit_code"].as_i64()?.try_into().ok())
 }

@@ -1,7 +1,8 @@
-//! opencode, which adds a command's exit status to ACP.
+//! opencode.
 
-use crate::program::{CallExtensions, Dialect, Program};
-use crate::schema::ToolCall;
+mod acp;
+
+use crate::program::{Dialect, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Opencode;
 
@@ -20,21 +21,19 @@ impl Program for Opencode {
         &["opencode", "acp"]
     }
 
+    fn install_hint(&self) -> Option<&'static str> {
+        Some("\"npm install -g opencode-ai\"")
+    }
+
+    fn sign_in_hint(&self) -> Option<&'static str> {
+        Some("opencode auth login")
+    }
+
+    fn protected_folders(&self) -> &'static [&'static str] {
+        &[".opencode"]
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
-        &Opencode
+        &acp::OpencodeDialect
     }
-}
-
-impl Dialect for Opencode {
-    fn recognizes(&self, call: &ToolCall) -> bool {
-        exit_code(call).is_some()
-    }
-
-    fn extensions(&self, call: &ToolCall) -> CallExtensions {
-        CallExtensions { exit_code: exit_code(call), ..CallExtensions::default() }
-    }
-}
-
-fn exit_code(call: &ToolCall) -> Option<i32> {
-    call.raw_output["metadata"]["exit"].as_i64()?.try_into().ok()
 }
