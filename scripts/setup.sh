@@ -72,9 +72,14 @@ need_agents() {
     fi
     if ! cmp -s "$manifest" "$folder/installed.json"; then
         has npm || need_packages npm
-        say "Installing Claude Code, its ACP adapter and ACP's example agent into $folder"
+        say "Installing Claude Code, Codex, Gemini CLI, opencode, their ACP adapters and ACP's example agent into $folder"
         cp "$manifest" "$folder/package.json"
         PATH="$folder/node/bin:$PATH" npm install --silent --ignore-scripts --prefix "$folder"
+        # Without their install scripts these two commands are stubs, so each is linked to its platform's package.
+        local platform modules=$folder/node_modules
+        platform=$("$folder/node/bin/node" -p 'process.platform + "-" + process.arch')
+        ln -sf "../@anthropic-ai/claude-code-$platform/claude" "$modules/.bin/claude"
+        ln -sf "../opencode-$platform/bin/opencode" "$modules/.bin/opencode"
         cp "$manifest" "$folder/installed.json"
     fi
 }
