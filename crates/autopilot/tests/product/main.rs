@@ -27,6 +27,7 @@ mod replay;
 mod rooms;
 mod rooms_worker;
 mod rules;
+mod scripted;
 mod soak;
 mod supervisor;
 mod support;

@@ -6,6 +6,7 @@ pub(crate) mod hub;
 pub(crate) mod link;
 pub(crate) mod picture;
 pub(crate) mod recorded;
+pub(crate) mod tmux;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -1,0 +1,31 @@
+//! The agent programs that the tests run.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Program {
+    Claude,
+    Codex,
+    Gemini,
+    Opencode,
+}
+
+impl Program {
+    /// Its command, which is also what Autopilot calls it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    /// The model that it starts with and another that it offers, as its requests name them.
+    pub(crate) fn models(self) -> [&'static str; 2] {
+        match self {
+            Self::Claude => ["claude-sonnet-4-6", "claude-haiku-4-5"],
+            Self::Codex => ["gpt-5.5", "gpt-6-sol"],
+            Self::Gemini => ["gemini-2.5-pro", "gemini-3.8-flash"],
+            Self::Opencode => ["big", "small"],
+        }
+    }
+}
