@@ -7,6 +7,7 @@ mod approvals;
 mod ask;
 mod browser;
 mod commands;
+mod conformance;
 mod connections;
 mod effects;
 mod evidence;

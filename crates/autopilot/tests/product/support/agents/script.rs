@@ -59,7 +59,7 @@ pub(crate) fn bash(command: &str) -> Block {
     Block::Use(Tool::Run(command.to_owned()))
 }
 
-/// Makes a to-do list, on which nothing is begun.
+/// Makes a to-do list, on which nothing is begun. Gemini asks first, and only its first model has the tool.
 pub(crate) fn todos(subjects: &[&str]) -> Block {
     Block::Use(Tool::Todos(subjects.iter().map(|&subject| subject.to_owned()).collect()))
 }

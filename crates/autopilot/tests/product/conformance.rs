@@ -1,0 +1,22 @@
+//! One scenario for every real program, over ACP and in a terminal, with the same results for the user.
+
+mod exceptions;
+mod scenario;
+mod stage;
+
+use self::stage::Way;
+use crate::support::agents::Program;
+
+macro_rules! combinations {
+    ($($name:ident: $program:ident, $way:ident;)*) => {
+        $(#[test]
+        fn $name() {
+            scenario::run(Program::$program, Way::$way);
+        })*
+    };
+}
+
+combinations! {
+    claude_over_acp: Claude, Acp;
+    claude_in_a_terminal: Claude, Terminal;
+}

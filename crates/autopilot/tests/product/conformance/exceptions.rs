@@ -1,0 +1,26 @@
+//! Where a program does not allow the common result.
+
+use super::stage::Way;
+use crate::support::agents::Program;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exception {
+    /// It does not say how a command ended, so the result of a test is unknown.
+    NoExitStatus,
+    /// Only its own dialog can allow a call, so requests are answered there, and their cards say so.
+    AnsweredInTerminal,
+    /// It reports the tokens of only the last request in each turn.
+    TokensOfLastRequest,
+}
+
+const TABLE: [(Program, Way, Exception); 3] = [
+    (Program::Gemini, Way::Acp, Exception::NoExitStatus),
+    (Program::Gemini, Way::Terminal, Exception::AnsweredInTerminal),
+    (Program::Opencode, Way::Acp, Exception::TokensOfLastRequest),
+];
+
+impl Exception {
+    pub(super) fn holds_for(self, program: Program, way: Way) -> bool {
+        TABLE.contains(&(program, way, self))
+    }
+}
