@@ -166,7 +166,7 @@ impl<'a> Stage<'a> {
     #[track_caller]
     pub(super) fn card_where(&mut self, subject: Subject, what: &str, holds: impl Fn(&Call) -> bool) -> Call {
         let find = |client: &Headless| {
-            let mut entries = client.open_conversation()?.thread.entries().into_iter();
+            let mut entries = client.open_conversation()?.thread.entries().iter();
             entries.find_map(|entry| match &entry.body {
                 Body::Call(call) if subject.fits(call) && holds(call) => Some(Call::clone(call)),
                 _ => None,
