@@ -36,6 +36,12 @@ impl<'a> Case<'a> {
         Invocation::from_action(action, input)
     }
 
+    /// The tool that a rule for it names. Agents spell their shells and file tools differently, and one rule is
+    /// to hold for them all.
+    pub(crate) fn rule_tool(&self) -> &'a str {
+        names::for_rules(self.tool, self.invocation().kind())
+    }
+
     /// Whether it is a question or a plan, which no rule answers either way.
     pub(crate) fn is_for_a_person(&self) -> bool {
         !self.request.questions.is_empty() || self.invocation().is_plan() || names::is_for_a_person(self.tool)

@@ -23,7 +23,7 @@ impl Case<'_> {
             return Some((Effect::Deny, vec![rule]));
         }
         let mut allowing = self.in_force(rules, Effect::Allow);
-        allowing.retain(|rule| rule.tool == self.tool);
+        allowing.retain(|rule| rule.tool == self.tool || rule.tool == self.rule_tool());
         if allowing.is_empty() {
             return None;
         }
@@ -45,7 +45,7 @@ impl Case<'_> {
         for part in &needs.parts {
             let rule = Rule {
                 effect: Effect::Allow,
-                tool: self.tool.to_owned(),
+                tool: self.rule_tool().to_owned(),
                 pattern: part.narrowest_pattern(),
                 repository: self.repository.to_owned(),
             };

@@ -1,4 +1,4 @@
-//! What the name of a tool suggests, for checking rules and for denying. Nothing is allowed on a suggestion.
+//! What the name of a tool suggests, for checking rules and for denying, and what rules call it. Nothing is allowed on a suggestion.
 
 use super::ToolKind;
 
@@ -36,6 +36,18 @@ pub const MCP_PREFIX: &str = "mcp__";
 /// The common tool that `tool` names in any case, and with any space around it.
 pub fn common(tool: &str) -> Option<&'static str> {
     COMMON.into_iter().find(|name| name.eq_ignore_ascii_case(tool.trim()))
+}
+
+/// The name under which rules know a `tool` that is stated to be of this kind. Claude Code's own tools for
+/// writing keep theirs, so that a rule for one still does not allow another.
+pub fn for_rules(tool: &str, kind: ToolKind) -> &str {
+    match kind {
+        _ if matches!(tool, "MultiEdit" | "Write" | "NotebookEdit") => tool,
+        ToolKind::Run => "Bash",
+        ToolKind::Read => "Read",
+        ToolKind::Edit => "Edit",
+        _ => tool,
+    }
 }
 
 /// Whether the tool puts a question or a plan to the user, whatever its arguments.

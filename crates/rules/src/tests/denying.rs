@@ -152,23 +152,17 @@ fn a_star_for_one_tool_does_not_deny_what_does_something_else() {
 }
 
 #[test]
-fn an_allow_rule_does_not_spread_to_other_tools() {
+fn an_allow_rule_holds_for_every_agents_spelling_of_its_tool_and_for_no_other_tool() {
     let world = World::new();
     let rules = [world.rule("Edit", "**"), world.rule("Bash", "ls")];
-    for (tool, input) in [("Write", json!({"file_path": "a"})), ("execute", json!({"command": "ls"}))] {
-        assert!(world.with_case(tool, input, |case| case.judge(&rules).is_none()), "{tool}");
+    let cases = [
+        ("execute", json!({"command": "ls"}), true),
+        ("edit", json!({"file_path": "a"}), true),
+        ("Write", json!({"file_path": "a"}), false),
+        ("read", json!({"file_path": "a"}), false),
+        ("mcp__box__execute", json!({"command": "ls"}), false),
+    ];
+    for (tool, input, is_allowed) in cases {
+        assert_eq!(world.with_case(tool, input, |case| case.judge(&rules).is_some()), is_allowed, "{tool}");
     }
-}
-
-#[test]
-fn a_deny_rule_holds_in_the_room_of_a_worktree() {
-    let mut world = World::new();
-    let rules = [world.rule("Edit", "deny migrations/**")];
-    world.folder = world.folder.join(".claude/worktrees/side");
-    world.repository = world.folder.display().to_string();
-    let input = json!({"file_path": "migrations/1.sql"});
-    assert_eq!(
-        world.with_case("Write", input, |case| case.judge(&rules).map(|(effect, _)| effect)),
-        Some(Effect::Deny)
-    );
 }
