@@ -1,0 +1,80 @@
+//! Lines of JSON as programs written in JavaScript really print them.
+//!
+//! Such a program cuts a string between UTF-16 units, so one line may end a string with the first half of an
+//! emoji and the next begin with the second. Neither line is valid JSON to a reader whose strings are Unicode.
+
+use std::ops::RangeInclusive;
+
+const FIRST_HALVES: RangeInclusive<u16> = 0xd800..=0xdbff;
+const SECOND_HALVES: RangeInclusive<u16> = 0xdc00..=0xdfff;
+const ESCAPE_LENGTH: usize = r"\u0000".len();
+
+/// Mends the lines of one stream, in their order.
+#[derive(Debug, Default)]
+pub struct SurrogateMender {
+    /// The first half that ended a string, until its second comes.
+    held: Option<u16>,
+}
+
+impl SurrogateMender {
+    /// `line` with each character whole. One that was cut goes with its second half, and any other half becomes
+    /// U+FFFD. Only a line that does not parse needs this.
+    pub fn mend(&mut self, line: &str) -> String {
+        let mut mended = String::with_capacity(line.len());
+        let mut rest = line;
+        while let Some((before, after)) = rest.find('\\').map(|at| rest.split_at(at)) {
+            mended.push_str(before);
+            let Some(half) = half_at(after) else {
+                // Both characters of any other escape are passed, as the second may be a backslash.
+                let (escape, tail) = after.split_at(after.ceil_char_boundary(2));
+                mended.push_str(escape);
+                rest = tail;
+                continue;
+            };
+            rest = &after[ESCAPE_LENGTH..];
+            let mut units = vec![half];
+            if SECOND_HALVES.contains(&half) {
+                units.splice(..0, self.held.take());
+            } else if let Some(second) = half_at(rest).filter(|second| SECOND_HALVES.contains(second)) {
+                units.push(second);
+                rest = &rest[ESCAPE_LENGTH..];
+            } else if rest.starts_with('"') {
+                self.held = units.pop();
+            }
+            mended.push_str(&String::from_utf16_lossy(&units));
+        }
+        mended + rest
+    }
+}
+
+/// The half of a character whose escape starts `text`.
+fn half_at(text: &str) -> Option<u16> {
+    let unit = u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok()?;
+    (FIRST_HALVES.contains(&unit) || SECOND_HALVES.contains(&unit)).then_some(unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::SurrogateMender;
+
+    #[test]
+    fn a_text_is_whole_wherever_its_lines_cut_it() {
+        let text = "a🎉🎉\\ud83d é👍";
+        let units: Vec<u16> = text.encode_utf16().collect();
+        for size in 1..=units.len() {
+            let mut mender = SurrogateMender::default();
+            let mut read = String::new();
+            for piece in units.chunks(size) {
+                let escaped: String = piece.iter().map(|unit| format!(r"\u{unit:04x}")).collect();
+                read += &serde_json::from_str::<String>(&mender.mend(&format!(r#""{escaped}""#))).unwrap();
+            }
+            assert_eq!(read, text, "in pieces of {size}");
+        }
+    }
+
+    #[test]
+    fn a_half_with_no_other_is_replaced_and_an_escaped_backslash_is_left_alone() {
+        let mut mender = SurrogateMender::default();
+        assert_eq!(mender.mend(r#""\ud83d x \udf89 \\ud83d \"#), "\"\u{fffd} x \u{fffd} \\\\ud83d \\");
+    }
+}
