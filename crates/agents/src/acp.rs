@@ -1,7 +1,9 @@
 //! One session of the Agent Client Protocol, read from both directions of its JSON-RPC traffic.
 
+mod call;
 mod calls;
 pub mod form;
+mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -9,28 +11,30 @@ use std::collections::HashMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::op::Diff;
 use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::MessageKind;
-use autopilot_protocol::session::Fact;
+use autopilot_protocol::session::{Abilities, Fact};
 use serde_json::Value;
 
-use crate::plan::Plan;
+use crate::program::Program;
 use crate::programs;
 use crate::schema::{
-    self, ContentBlock, ContentChunk, InitializeResponse, Message, PromptResponse, RpcError, SessionRequest,
-    SessionResponse, SessionUpdate, StopReason, method,
+    self, ContentBlock, ContentChunk, InitializeResponse, Message, PromptResponse, RpcError, SessionChange,
+    SessionRequest, SessionResponse, SessionUpdate, StopReason, method,
 };
 use crate::text_stream::TextStream;
 use calls::Calls;
+pub use settings::{Change, Settings};
 
-/// What to tell the user about [`RpcError::AUTH_REQUIRED`].
-pub fn sign_in_remedy() -> String {
-    let program = programs::DEFAULT;
-    let example = program.sign_in_hint().map(|hint| format!(" (for {}: {hint})", program.title()));
+/// What to tell the user about [`RpcError::AUTH_REQUIRED`], from the agent that is `program` if that is known.
+pub fn sign_in_remedy(program: Option<&dyn Program>) -> String {
+    let hint =
+        program.and_then(|program| Some(format!(" (for {}: {})", program.title(), program.sign_in_hint()?)));
     format!(
         "The agent is not signed in. Run it once in a terminal on its machine and sign in{}, \
          or give it an API key. Then send your message again.",
-        example.unwrap_or_default()
+        hint.unwrap_or_default()
     )
 }
 
@@ -41,6 +45,8 @@ enum PendingRequest {
     Open,
     Prompt,
     SetMode(String),
+    SetModel(String),
+    SetOption,
 }
 
 #[derive(Default)]
@@ -49,7 +55,8 @@ pub struct Decoder {
     calls: Calls,
     /// By JSON-RPC id.
     pending: HashMap<String, PendingRequest>,
-    plan: Plan,
+    program: Option<&'static dyn Program>,
+    settings: Settings,
     /// What a loaded history says that the user said.
     loaded_prompt: String,
     knows_history: bool,
@@ -71,7 +78,28 @@ impl Decoder {
 
     /// Chooses the dialect by the name that the agent gave in its response to `initialize`.
     pub fn set_agent_name(&mut self, reported: &str) {
-        self.calls.dialect = programs::dialects().find(|dialect| dialect.is_spoken_by(reported));
+        self.program = programs::introduced_as(reported);
+        self.calls.dialect = self.program.map(|program| program.dialect());
+    }
+
+    /// The program that the agent has said that it is.
+    pub fn program(&self) -> Option<&'static dyn Program> {
+        self.program
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether the request with this JSON-RPC id is yet to be shown. The agent's next word on its call shows it,
+    /// and so does [`Self::flush`].
+    pub fn is_incomplete(&self, request: &Value) -> bool {
+        self.calls.is_incomplete(request)
+    }
+
+    /// The changes of the call with this id, if its agent may say that they failed although it made them.
+    pub fn doubtful_diffs(&self, call_id: &str) -> &[Diff] {
+        self.calls.doubtful_diffs(call_id)
     }
 
     /// The id of the approval for the agent's request with this JSON-RPC id.
@@ -89,6 +117,9 @@ impl Decoder {
                 }
             }
             Message::Response { id, outcome } => {
+                if self.calls.is_incomplete(id) {
+                    self.calls.show_incomplete(None, &mut updates);
+                }
                 let response = outcome.map(schema::read).unwrap_or_default();
                 updates.extend(self.calls.on_answer(id, &response, at));
             }
@@ -108,10 +139,11 @@ impl Decoder {
         updates
     }
 
-    /// The last word so far, for when the agent has paused.
+    /// The last word so far and any request that is incomplete, for when the agent has paused.
     pub fn flush(&mut self) -> Vec<AgentUpdate> {
         let mut updates = Vec::new();
         self.text.flush(&mut updates);
+        self.calls.show_incomplete(None, &mut updates);
         updates
     }
 
@@ -133,7 +165,7 @@ impl Decoder {
             method::NEW_SESSION | method::LOAD_SESSION | method::RESUME_SESSION => {
                 self.is_repeating_history = method == method::LOAD_SESSION && self.knows_history;
                 self.calls.folder.clone_from(&request.cwd);
-                push_fact(updates, request.cwd.map(Fact::Folder));
+                push_facts(updates, request.cwd.map(Fact::Folder));
                 Some(PendingRequest::Open)
             }
             method::PROMPT => {
@@ -145,6 +177,8 @@ impl Decoder {
                 Some(PendingRequest::Prompt)
             }
             method::SET_MODE => request.mode_id.map(PendingRequest::SetMode),
+            method::SET_MODEL => request.model_id.map(PendingRequest::SetModel),
+            method::SET_OPTION => Some(PendingRequest::SetOption),
             method::CANCEL => {
                 self.calls.is_cancelling = true;
                 None
@@ -159,12 +193,15 @@ impl Decoder {
 
     fn on_agent_request(&mut self, id: &Value, method: &str, params: &Value, updates: &mut Vec<AgentUpdate>) {
         match method {
-            method::UPDATE if !self.is_repeating_history => {
-                self.on_update(SessionUpdate::parse(params), updates);
+            method::UPDATE => {
+                let update = SessionUpdate::parse(params);
+                if !self.is_repeating_history || matches!(update, SessionUpdate::Commands(_)) {
+                    self.on_update(update, updates);
+                }
             }
             method::REQUEST_PERMISSION => {
                 self.text.end(updates);
-                updates.push(self.calls.ask_permission(id, schema::read(params)));
+                updates.extend(self.calls.ask_permission(id, schema::read(params)));
             }
             method::ELICIT => {
                 self.text.end(updates);
@@ -178,16 +215,32 @@ impl Decoder {
     fn on_response(&mut self, id: &Value, outcome: Result<&Value, &Value>, updates: &mut Vec<AgentUpdate>) {
         let Some(request) = self.pending.remove(&id.to_string()) else { return };
         match (request, outcome) {
-            (PendingRequest::Initialize, Ok(result)) => {
-                if let Some(name) = schema::read::<InitializeResponse>(result).agent_info.name {
-                    self.set_agent_name(&name);
-                }
-            }
+            (PendingRequest::Initialize, Ok(result)) => self.on_initialized(&schema::read(result), updates),
             (PendingRequest::Open, _) => self.on_opened(outcome.ok().map(schema::read), updates),
-            (PendingRequest::SetMode(mode), Ok(_)) => updates.push(AgentUpdate::Session(Fact::Mode(mode))),
+            (PendingRequest::SetMode(mode), Ok(_)) => push_facts(updates, [self.settings.on_mode(mode)]),
+            (PendingRequest::SetModel(model), Ok(_)) => push_facts(updates, [self.settings.on_model(model)]),
+            (PendingRequest::SetOption, Ok(result)) => self.on_options(schema::read(result), updates),
             (PendingRequest::Prompt, Ok(result)) => self.end_turn(&schema::read(result), updates),
             (PendingRequest::Prompt, Err(error)) => self.fail_turn(&schema::read(error), updates),
-            (PendingRequest::Initialize | PendingRequest::SetMode(_), Err(_)) => {}
+            // Whoever made the request tells the user.
+            (_, Err(_)) => {}
+        }
+    }
+
+    fn on_initialized(&mut self, response: &InitializeResponse, updates: &mut Vec<AgentUpdate>) {
+        if let Some(name) = &response.agent_info.name {
+            self.set_agent_name(name);
+        }
+        let abilities = Abilities {
+            takes_images: response.agent_capabilities.prompt_capabilities.image,
+            takes_messages_mid_turn: response.meta.steering.supported,
+        };
+        push_facts(updates, [Fact::Abilities(abilities)]);
+    }
+
+    fn on_options(&mut self, change: SessionChange, updates: &mut Vec<AgentUpdate>) {
+        if let Some(options) = change.config_options {
+            push_facts(updates, self.settings.on_options(&options));
         }
     }
 
@@ -195,21 +248,18 @@ impl Decoder {
         self.end_loaded_prompt(updates);
         self.text.end(updates);
         self.is_repeating_history = false;
-        let Some(SessionResponse { session_id, modes }) = response else { return };
+        let Some(mut response) = response else { return };
         self.knows_history = true;
-        updates.extend(session_id.map(AgentUpdate::Conversation));
-        push_fact(updates, modes.available_modes.map(Fact::Modes));
-        push_fact(updates, modes.current_mode_id.map(Fact::Mode));
+        updates.extend(response.session_id.take().map(AgentUpdate::Conversation));
+        push_facts(updates, self.settings.on_opened(response));
         updates.push(AgentUpdate::Turn(TurnEvent::Ready));
     }
 
     fn end_turn(&mut self, response: &PromptResponse, updates: &mut Vec<AgentUpdate>) {
         self.text.end(updates);
-        let tokens = &response.usage;
-        let cached = tokens.cached_read_tokens.saturating_add(tokens.cached_write_tokens);
         let usage = Usage {
-            tokens_in: tokens.input_tokens.saturating_add(cached),
-            tokens_out: tokens.output_tokens,
+            tokens_in: response.usage.read(),
+            tokens_out: response.usage.written(),
             total_cost_usd: self.total_cost_usd,
         };
         if usage != Usage::default() {
@@ -233,11 +283,10 @@ impl Decoder {
 
     fn fail_turn(&mut self, error: &RpcError, updates: &mut Vec<AgentUpdate>) {
         self.text.end(updates);
-        let message = if error.code == Some(RpcError::AUTH_REQUIRED) {
-            sign_in_remedy()
+        let message = if error.needs_sign_in() {
+            sign_in_remedy(self.program)
         } else {
-            let cause = error.message.as_deref().unwrap_or("no reason was given");
-            format!("The turn failed: {}. Send a message to go on.", cause.trim_end_matches('.'))
+            format!("The turn failed: {}. Send a message to go on.", error.cause())
         };
         updates.push(AgentUpdate::Turn(TurnEvent::Interrupted));
         updates.push(AgentUpdate::Failed(message));
@@ -259,28 +308,36 @@ impl Decoder {
             }
             SessionUpdate::ToolCall(call) => {
                 self.text.end(updates);
-                updates.extend(self.calls.begin(call));
+                self.calls.begin(call, updates);
             }
-            SessionUpdate::ToolCallUpdate(call) => updates.extend(self.calls.update(call)),
-            SessionUpdate::Plan(plan) => self.plan.replace(&plan.entries, updates),
+            SessionUpdate::ToolCallUpdate(call) => self.calls.update(call, updates),
+            SessionUpdate::Plan(plan) => self.calls.plan.replace(&plan.entries, updates),
             SessionUpdate::Usage(usage, context) => {
                 if usage.cost.currency == "USD" {
                     self.total_cost_usd = usage.cost.amount.or(self.total_cost_usd);
                 }
-                push_fact(updates, context.map(Fact::Context));
+                push_facts(updates, context.map(Fact::Context));
             }
-            SessionUpdate::Info(change) => push_fact(updates, change.title.map(Fact::Title)),
-            SessionUpdate::Mode(change) => push_fact(updates, change.current_mode_id.map(Fact::Mode)),
-            SessionUpdate::Options(change) => {
-                let mode = change.config_options.iter().find(|option| option.category == "mode");
-                push_fact(updates, mode.and_then(|option| option.current_value.clone()).map(Fact::Mode));
+            SessionUpdate::Info(change) => push_facts(updates, change.title.map(Fact::Title)),
+            SessionUpdate::Mode(change) => {
+                push_facts(updates, change.current_mode_id.map(|mode| self.settings.on_mode(mode)));
+            }
+            SessionUpdate::Options(change) => self.on_options(change, updates),
+            SessionUpdate::Commands(change) => {
+                push_facts(updates, [Fact::Commands(settings::slash_commands(&change.available_commands))]);
             }
             SessionUpdate::Unknown => {}
         }
     }
 
     fn add_text(&mut self, chunk: &ContentChunk, kind: MessageKind, updates: &mut Vec<AgentUpdate>) {
-        self.text.add(&chunk.message_id, kind, &chunk.content.to_text(), updates);
+        let text = chunk.content.to_text();
+        match self.calls.dialect.and_then(|dialect| dialect.mode_in(&text)) {
+            Some(mode) if self.settings.modes().iter().any(|known| known.id == mode) => {
+                push_facts(updates, [self.settings.on_mode(mode.to_owned())]);
+            }
+            _ => self.text.add(&chunk.message_id, kind, &text, updates),
+        }
     }
 
     fn end_loaded_prompt(&mut self, updates: &mut Vec<AgentUpdate>) {
@@ -290,6 +347,6 @@ impl Decoder {
     }
 }
 
-fn push_fact(updates: &mut Vec<AgentUpdate>, fact: Option<Fact>) {
-    updates.extend(fact.map(AgentUpdate::Session));
+fn push_facts(updates: &mut Vec<AgentUpdate>, facts: impl IntoIterator<Item = Fact>) {
+    updates.extend(facts.into_iter().map(AgentUpdate::Session));
 }

@@ -11,7 +11,7 @@ use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::recording::Masking;
 use serde_json::{Map, Value};
 
-use crate::schema::ToolCall;
+use crate::schema::{PlanEntry, ToolCall};
 
 /// A coding agent, such as Claude Code.
 pub trait Program: Sync {
@@ -101,9 +101,38 @@ pub trait Dialect: Sync {
         CallExtensions::default()
     }
 
-    /// Whether its diffs are fragments of a file rather than the whole file.
-    fn sends_partial_diffs(&self) -> bool {
+    /// Rewrites an update of a call so that its `raw_input` has the usual names, such as `command` and
+    /// `file_path`, wherever the program put those facts. The update has the call's `kind`.
+    fn normalize(&self, _call: &mut ToolCall) {}
+
+    /// Whether the diffs in this update are fragments of a file rather than the whole file.
+    fn has_partial_diffs(&self, _call: &ToolCall) -> bool {
         false
+    }
+
+    /// Whether its requests hold only some of a call's arguments, with the rest in an update that may come later.
+    fn asks_in_part(&self) -> bool {
+        false
+    }
+
+    /// Whether it may say that an edit failed which it has made.
+    fn misreports_edits(&self) -> bool {
+        false
+    }
+
+    /// The plan that a completed call with these arguments has set, for a program that sends none.
+    fn plan(&self, _input: &Value) -> Option<Vec<PlanEntry>> {
+        None
+    }
+
+    /// The id of a new mode, if `text` only announces one.
+    fn mode_in<'a>(&self, _text: &'a str) -> Option<&'a str> {
+        None
+    }
+
+    /// What it never reports and the user would expect to see, as a sentence.
+    fn caveat(&self) -> Option<&'static str> {
+        None
     }
 
     /// Whether it says when a call starts. If not, a call runs as soon as its arguments are known.
@@ -126,6 +155,8 @@ pub struct CallExtensions {
     /// Whether a failure is really a refusal by the agent's own settings.
     pub was_denied: bool,
     pub exit_code: Option<i32>,
+    /// More of its command's output.
+    pub more_output: Option<String>,
 }
 
 /// The parts of a process's environment that say where a program keeps its files.

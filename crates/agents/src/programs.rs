@@ -49,6 +49,11 @@ pub fn dialects() -> impl Iterator<Item = &'static dyn Dialect> {
     ALL.iter().map(|program| program.dialect())
 }
 
+/// The program that introduces itself over ACP as `reported`.
+pub fn introduced_as(reported: &str) -> Option<&'static dyn Program> {
+    ALL.iter().copied().find(|program| program.dialect().is_spoken_by(reported))
+}
+
 /// The action of a call whose program is not known, by the first program that knows its tool.
 pub fn action(tool: &str, input: &Value) -> ToolAction {
     let mut actions = dialects().map(|dialect| dialect.action(tool, input));

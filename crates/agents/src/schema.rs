@@ -3,17 +3,23 @@
 //! Agents bend the protocol, so a field that is missing or of the wrong type reads as its default and spoils
 //! nothing around it.
 
+mod error;
+
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use autopilot_protocol::session::{ContextUse, Mode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The names of the methods.
 pub mod method {
     pub const INITIALIZE: &str = "initialize";
+    pub const AUTHENTICATE: &str = "authenticate";
+    pub const LIST_SESSIONS: &str = "session/list";
+    pub const SET_MODEL: &str = "session/set_model";
+    pub const SET_OPTION: &str = "session/set_config_option";
     pub const NEW_SESSION: &str = "session/new";
     pub const LOAD_SESSION: &str = "session/load";
     pub const RESUME_SESSION: &str = "session/resume";
@@ -110,6 +116,7 @@ lenient! {
         protocol_version: Option<u64>,
         agent_info: AgentInfo,
         agent_capabilities: AgentCapabilities,
+        auth_methods: List<AuthMethod>,
         #[serde(rename = "_meta")]
         meta: InitializeMeta,
     }
@@ -118,13 +125,39 @@ lenient! {
         name: Option<String>,
     }
 
+    struct AuthMethod {
+        id: Option<String>,
+        name: Option<String>,
+        description: Option<String>,
+        /// Absent, or `agent`, if the agent itself carries it out.
+        #[serde(rename = "type")]
+        kind: Option<String>,
+    }
+
+    struct PromptCapabilities {
+        image: bool,
+    }
+
     struct AgentCapabilities {
         load_session: bool,
+        prompt_capabilities: PromptCapabilities,
         session_capabilities: SessionCapabilities,
     }
 
     struct SessionCapabilities {
         resume: Option<BTreeMap<String, Value>>,
+        list: Option<BTreeMap<String, Value>>,
+    }
+
+    struct SessionList {
+        sessions: List<SessionInfo>,
+        next_cursor: Option<String>,
+    }
+
+    struct SessionInfo {
+        session_id: Option<String>,
+        title: Option<String>,
+        updated_at: Option<String>,
     }
 
     struct InitializeMeta {
@@ -139,6 +172,7 @@ lenient! {
     struct SessionRequest {
         cwd: Option<String>,
         mode_id: Option<String>,
+        model_id: Option<String>,
         prompt: List<ContentBlock>,
     }
 
@@ -146,6 +180,20 @@ lenient! {
     struct SessionResponse {
         session_id: Option<String>,
         modes: Modes,
+        models: Models,
+        config_options: Option<List<ConfigOption>>,
+    }
+
+    /// How models were offered before there were config options.
+    struct Models {
+        current_model_id: Option<String>,
+        available_models: List<ModelInfo>,
+    }
+
+    struct ModelInfo {
+        model_id: Option<String>,
+        name: Option<String>,
+        description: Option<String>,
     }
 
     struct Modes {
@@ -163,6 +211,8 @@ lenient! {
         cached_read_tokens: u64,
         cached_write_tokens: u64,
         output_tokens: u64,
+        thought_tokens: u64,
+        total_tokens: u64,
     }
 
     struct ContentBlock {
@@ -187,7 +237,7 @@ lenient! {
         tool_call_id: Option<String>,
         name: Option<String>,
         title: Option<String>,
-        kind: Option<String>,
+        kind: Option<ToolCallKind>,
         status: Option<ToolStatus>,
         content: List<ToolContent>,
         locations: List<Location>,
@@ -207,6 +257,7 @@ lenient! {
     }
 
     struct Location {
+        path: Option<String>,
         line: Option<usize>,
     }
 
@@ -232,12 +283,34 @@ lenient! {
     struct SessionChange {
         title: Option<String>,
         current_mode_id: Option<String>,
-        config_options: List<ConfigOption>,
+        config_options: Option<List<ConfigOption>>,
+        available_commands: List<AvailableCommand>,
     }
 
     struct ConfigOption {
-        category: String,
+        id: Option<String>,
+        name: Option<String>,
+        category: OptionCategory,
         current_value: Option<String>,
+        options: List<ConfigValue>,
+    }
+
+    /// A value, or a group of them.
+    struct ConfigValue {
+        value: Option<String>,
+        name: Option<String>,
+        description: Option<String>,
+        options: List<ConfigValue>,
+    }
+
+    struct AvailableCommand {
+        name: Option<String>,
+        description: String,
+        input: CommandInput,
+    }
+
+    struct CommandInput {
+        hint: Option<String>,
     }
 
     struct PermissionRequest {
@@ -262,9 +335,50 @@ lenient! {
     }
 }
 
-impl RpcError {
-    pub const AUTH_REQUIRED: i64 = -32000;
-    pub const METHOD_NOT_FOUND: i64 = -32601;
+impl ToolCall {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status, Some(ToolStatus::Completed | ToolStatus::Failed))
+    }
+
+    /// All the text in its content, if it has any.
+    pub fn text(&self) -> Option<String> {
+        let blocks = self.content.iter().filter(|item| item.kind == ToolContentKind::Content);
+        let texts: Vec<_> = blocks.map(|item| item.content.to_text()).collect();
+        (!texts.is_empty()).then(|| texts.join("\n"))
+    }
+
+    /// Gives a read or an edit that has no arguments the files that its locations and diffs name.
+    pub fn fill_in_paths(&mut self) {
+        let is_about_files = matches!(self.kind, Some(ToolCallKind::Read | ToolCallKind::Edit));
+        if !is_about_files || !self.raw_input.is_null() {
+            return;
+        }
+        let located = self.locations.iter().map(|location| &location.path);
+        let mut paths = Vec::new();
+        for path in located.chain(self.content.iter().map(|item| &item.path)).flatten() {
+            if !paths.contains(&path.as_str()) {
+                paths.push(path.as_str());
+            }
+        }
+        self.raw_input = match paths[..] {
+            [] => return,
+            [path] => json!({"file_path": path}),
+            _ => json!({"description": paths.join(", "), "paths": paths}),
+        };
+    }
+}
+
+impl TokenUsage {
+    /// Some agents count thinking within the output, and others beside it. Only the total tells which.
+    pub fn written(&self) -> u64 {
+        let with_thoughts = self.output_tokens.saturating_add(self.thought_tokens);
+        let is_beside = self.total_tokens >= self.read().saturating_add(with_thoughts);
+        if is_beside { with_thoughts } else { self.output_tokens }
+    }
+
+    pub fn read(&self) -> u64 {
+        self.input_tokens.saturating_add(self.cached_read_tokens).saturating_add(self.cached_write_tokens)
+    }
 }
 
 impl ContentBlock {
@@ -284,6 +398,50 @@ pub enum StopReason {
     Refusal,
     MaxTokens,
     MaxTurnRequests,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolCallKind {
+    Read,
+    Edit,
+    Delete,
+    Move,
+    Search,
+    Execute,
+    Think,
+    Fetch,
+    SwitchMode,
+    #[serde(other)]
+    Other,
+}
+
+impl ToolCallKind {
+    /// What to call a tool that has no name of its own.
+    pub fn name(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Read => "read",
+            Self::Edit => "edit",
+            Self::Delete => "delete",
+            Self::Move => "move",
+            Self::Search => "search",
+            Self::Execute => "execute",
+            Self::Think => "think",
+            Self::Fetch => "fetch",
+            Self::SwitchMode => "switch_mode",
+            Self::Other => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OptionCategory {
+    Mode,
+    Model,
+    ThoughtLevel,
+    #[default]
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -338,6 +496,7 @@ pub enum SessionUpdate {
     Info(SessionChange),
     Mode(SessionChange),
     Options(SessionChange),
+    Commands(SessionChange),
     Unknown,
 }
 
@@ -356,6 +515,7 @@ impl SessionUpdate {
             "session_info_update" => Self::Info(read(update)),
             "current_mode_update" => Self::Mode(read(update)),
             "config_option_update" => Self::Options(read(update)),
+            "available_commands_update" => Self::Commands(read(update)),
             _ => Self::Unknown,
         }
     }

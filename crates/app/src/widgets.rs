@@ -14,7 +14,9 @@ pub(crate) mod status;
 pub(crate) use button::Button;
 pub(crate) use composer::composer;
 pub(crate) use field::{compact_field, field_frame, labelled_field, text_field};
-pub(crate) use label::{badge, caption, empty_state, error_notice, icon, legend, notice, rule_mark, swatch};
+pub(crate) use label::{
+    badge, caption, empty_state, error_notice, icon, legend, notice, queue_state_label, rule_mark, swatch,
+};
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};
 pub(crate) use pane::{backdrop, dialog, pane};

@@ -6,11 +6,17 @@
 mod config;
 mod conversation;
 mod handshake;
+mod opening;
+mod past_sessions;
+mod prompt;
+mod requests;
 mod rpc;
+mod sign_in;
 
 use autopilot_protocol::agent::AgentUpdate;
 
 pub use config::AgentConfig;
+pub use past_sessions::past_sessions;
 
 use crate::process::{CommandLine, Process};
 use crate::tunnel::HubChannel;
@@ -19,7 +25,7 @@ use rpc::{CloseReason, Connection, LINE_LIMIT};
 
 /// Runs the agent until it is told to end. An error is a sentence with the remedy.
 pub async fn drive(config: AgentConfig, hub: HubChannel) -> Result<(), String> {
-    let (process, input, output) = Process::start(&config.command, &config.folder)?;
+    let (process, input, output) = Process::start(&config.command, &config.folder).await?;
     if config.command != CommandLine::default() {
         hub.send([AgentUpdate::Notice(format!("The agent here is {}.", config.command))]);
     }

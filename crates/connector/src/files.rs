@@ -6,6 +6,7 @@ use std::path::Path;
 
 use autopilot_agents::file_changes::{self, FILE_LIMIT, FileState, Obstacle};
 use autopilot_protocol::approval::Approval;
+use autopilot_protocol::op::Diff;
 
 /// Adds to the diffs of `approval` what the files hold now. The files of `data_folder` are never read, since
 /// whoever can read the room would see the keys in them.
@@ -15,6 +16,20 @@ pub fn compare_with_files(approval: &mut Approval, data_folder: Option<&Path>) {
         read(Path::new(&folder), path, data_folder)
             .unwrap_or_else(|error| FileState::Unknown(Obstacle::Unreadable(error.kind())))
     });
+}
+
+/// Whether there are `diffs`, and the files have all that they add and nothing that they replace.
+pub(crate) fn are_in_files(diffs: &[Diff], folder: &Path) -> bool {
+    let is_in_file = |diff: &Diff| match (read(folder, &diff.path, None), &diff.old) {
+        (Ok(FileState::Text(text)), None) => text == diff.new,
+        // What was replaced may be a part of what replaced it.
+        (Ok(FileState::Text(text)), Some(old)) => {
+            text.contains(&diff.new) && (diff.new.contains(old) || !text.contains(old))
+        }
+        (Ok(FileState::Absent), Some(_)) => diff.new.is_empty(),
+        _ => false,
+    };
+    !diffs.is_empty() && diffs.iter().all(is_in_file)
 }
 
 fn read(folder: &Path, path: &str, data_folder: Option<&Path>) -> io::Result<FileState> {
@@ -57,7 +72,27 @@ fn read_text(path: &Path) -> io::Result<FileState> {
 mod tests {
     use std::fs;
 
-    use super::{FILE_LIMIT, FileState, Obstacle, read};
+    use super::{Diff, FILE_LIMIT, FileState, Obstacle, are_in_files, read};
+
+    #[test]
+    fn an_edit_counts_as_made_only_if_the_file_shows_all_of_it() {
+        let shop = tempfile::tempdir().unwrap();
+        fs::write(shop.path().join("a"), "one\ntwo\nthree\n").unwrap();
+        let cases = [
+            ("a", Some("one\n2\n"), "one\ntwo\n", true),
+            ("a", Some("one\n"), "one\ntwo\n", true),
+            ("a", Some("one\ntwo\n"), "one\n2\n", false),
+            ("a", Some("one\ntwo\n"), "one\n", false),
+            ("a", None, "one\n", false),
+            ("gone", Some("one\n"), "", true),
+            ("gone", None, "one\n", false),
+        ];
+        for (path, old, new, is_made) in cases {
+            let diff =
+                Diff { path: path.to_owned(), old: old.map(str::to_owned), new: new.to_owned(), line: None };
+            assert_eq!(are_in_files(std::slice::from_ref(&diff), shop.path()), is_made, "{diff:?}");
+        }
+    }
 
     #[test]
     fn only_a_regular_text_file_within_the_limit_and_outside_the_data_folder_is_read() {

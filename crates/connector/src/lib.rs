@@ -10,6 +10,7 @@ mod files;
 mod permission_ceiling;
 mod process;
 pub mod relay;
+mod search_path;
 mod tunnel;
 
 pub use files::compare_with_files;

@@ -1,10 +1,13 @@
 //! How far the far end may loosen an agent's asking.
 
 use autopilot_protocol::approval::{Approval, ChoiceKind};
+use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::session::Mode;
 
 /// The modes in which agents ask before each change, the usual one first.
 const ASKING: [&str; 6] = ["default", "manual", "ask", "approve", "read-only", "plan"];
+/// The mode in which an agent's own settings decide when it asks, and beside which it has only one that plans.
+const AS_CONFIGURED: &str = "build";
 const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
 
 /// The loosest mode that an agent may be put in.
@@ -23,7 +26,7 @@ impl PermissionCeiling {
     fn of(mode: &str) -> Self {
         let mode = mode.to_lowercase().replace('_', "-");
         match mode.as_str() {
-            mode if ASKING.contains(&mode) => Self::Ask,
+            mode if ASKING.contains(&mode) || mode == AS_CONFIGURED => Self::Ask,
             mode if EDITING.contains(&mode) => Self::Edits,
             _ => Self::Any,
         }
@@ -31,6 +34,11 @@ impl PermissionCeiling {
 
     pub(crate) fn allows(self, mode: &str) -> bool {
         Self::of(mode) <= self
+    }
+
+    /// Nothing says what a setting of no known kind loosens.
+    pub(crate) fn allows_setting(self, setting: &Setting) -> bool {
+        setting.kind != SettingKind::Other || self == Self::Any
     }
 
     /// Takes out the choices that would loosen the agent further.
@@ -51,8 +59,11 @@ impl PermissionCeiling {
     }
 }
 
-/// The id of the mode to start in.
-pub(crate) fn asking_mode(modes: &[Mode]) -> Option<&str> {
+/// The id of the mode to start in, for an agent that is in the mode `current`.
+pub(crate) fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Option<&'a str> {
+    if current == Some(AS_CONFIGURED) {
+        return None;
+    }
     ASKING
         .iter()
         .find_map(|asking| modes.iter().find(|mode| mode.id.eq_ignore_ascii_case(asking)))

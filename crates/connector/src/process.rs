@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
+
+use crate::search_path;
 
 /// Set for every agent that is run here, so that `autopilot hook` does not report it a second time.
 pub const UNDER_ACP: &str = "AUTOPILOT_ACP";
@@ -61,14 +63,11 @@ impl CommandLine {
         Self { program: words.next().unwrap_or_default(), arguments: words.collect() }
     }
 
-    pub fn is_installed(&self) -> bool {
-        which::which(&self.program).is_ok()
-    }
-
-    /// Fails with the remedy unless the program can be found.
-    pub fn check(&self) -> Result<(), String> {
-        if self.is_installed() {
-            return Ok(());
+    /// The program's file. An error has the remedy.
+    pub async fn find(&self) -> Result<PathBuf, String> {
+        let folder = std::env::current_dir().unwrap_or_default();
+        if let Ok(file) = which::which_in(&self.program, Some(search_path::get().await), folder) {
+            return Ok(file);
         }
         let program = self.program.as_str();
         let agent = programs::ALL.iter().find(|agent| agent.command().first() == Some(&program));
@@ -100,11 +99,11 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn start(
+    pub(crate) async fn start(
         agent: &CommandLine,
         folder: &Path,
     ) -> Result<(Self, ChildStdin, ChildStdout), String> {
-        agent.check()?;
+        let program = agent.find().await?;
         if !folder.is_dir() {
             return Err(format!(
                 "There is no folder at {folder:?} any more. Restore it, or start an agent in another."
@@ -113,8 +112,12 @@ impl Process {
         let failed = |error: &dyn fmt::Display| {
             format!("{agent} cannot be started ({error}). Check that it runs in a terminal.")
         };
-        let mut command = Command::new(which::which(&agent.program).map_err(|error| failed(&error))?);
-        command.args(&agent.arguments).current_dir(folder).env(UNDER_ACP, "1");
+        let mut command = Command::new(program);
+        command
+            .args(&agent.arguments)
+            .current_dir(folder)
+            .env(UNDER_ACP, "1")
+            .env("PATH", search_path::get().await);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for (name, value) in std::env::vars_os() {
             if SECRET_VARIABLES.iter().any(|secret| name == *secret)

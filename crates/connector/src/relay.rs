@@ -10,6 +10,7 @@ use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, Verdict};
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::tunnel::AgentCommand;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
@@ -136,14 +137,17 @@ impl Driver {
     async fn on_command(&mut self, number: u64, command: AgentCommand) -> Result<(), String> {
         match command {
             // It counts as taken only when its turn begins.
-            AgentCommand::Prompt { text, context } => {
+            AgentCommand::Prompt(Prompt { text, context, is_urgent, images }) => {
                 let blocks: Vec<_> = context.into_iter().chain([text]).collect();
+                if !images.is_empty() {
+                    self.hub.send([AgentUpdate::Notice("A worker's relay takes no images.".to_owned())]);
+                }
                 self.prompts.push_back((number, blocks.join("\n\n")));
-                return Ok(());
+                return if is_urgent { self.stop().await } else { Ok(()) };
             }
             AgentCommand::Settle { approval, verdict } => self.answer(&approval, verdict).await?,
             AgentCommand::Stop => self.stop().await?,
-            AgentCommand::SetMode(_) | AgentCommand::End => {}
+            AgentCommand::SetMode(_) | AgentCommand::Set { .. } | AgentCommand::End => {}
         }
         self.hub.send([AgentUpdate::Took(number)]);
         Ok(())

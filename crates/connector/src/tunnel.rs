@@ -257,7 +257,7 @@ impl Tunnel {
                     }
                     error => self.unreachable(&root_cause(&error)),
                 })?;
-            self.send(&mut socket, &Up::Hello { instance: self.instance.clone() }).await?;
+            self.send(&mut socket, &Up::Hello { instance: self.instance.clone(), paced: true }).await?;
             match self.receive(&mut socket).await? {
                 Down::Welcome { conversation } => Ok((socket, conversation)),
                 _ => Err(TunnelError::BadAddress),

@@ -12,10 +12,12 @@ mod tests;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Answer, Approval, Choice, Decision, Question, QuestionOption, Verdict};
 use autopilot_protocol::fleet::{Collision, Repeat};
+use autopilot_protocol::menus::{Setting, SettingChoice, SlashCommand};
 use autopilot_protocol::op::{CallReport, Diff, LogLine};
+use autopilot_protocol::queue::{Prompt, QueuedMessage};
 use autopilot_protocol::room::{AgentEvent, CallRecord, Chunk, Message, Record, SessionRecord, Taken};
 use autopilot_protocol::rule::Rule;
-use autopilot_protocol::session::{Fact, Mode, Session};
+use autopilot_protocol::session::{Fact, Mode, Session, TerminalAccess};
 use autopilot_protocol::tunnel::AgentCommand;
 use autopilot_text::redact::redact_string;
 
@@ -118,7 +120,7 @@ impl Mask for Record {
                 let SessionRecord { session, seq: _, agent: _, created_at: _ } = &mut **record;
                 session.mask();
             }
-            Self::Taken(Taken { seq: _, message_seq: _, agent: _, created_at: _ }) => {}
+            Self::Taken(Taken { seq: _, message_seq: _, agent: _, created_at: _, is_withdrawn: _ }) => {}
         }
     }
 }
@@ -139,6 +141,7 @@ impl Mask for Message {
             kind: _,
             to: _,
             first_seq: _,
+            image_count: _,
         } = self;
         mask!(sender, content, color);
     }
@@ -311,9 +314,61 @@ impl Mask for Verdict {
 
 impl Mask for Session {
     fn mask(&mut self) {
-        let Self { title, folder, branch, modes, mode, origin: _, link: _, context: _, taken_seq: _ } = self;
+        let Self {
+            title,
+            folder,
+            branch,
+            modes,
+            mode,
+            queue,
+            model,
+            effort,
+            terminal,
+            origin: _,
+            link: _,
+            context: _,
+            taken_seq: _,
+            abilities: _,
+        } = self;
         mode.iter_mut().for_each(mask_id);
-        mask!(title, folder, branch, modes);
+        mask!(title, folder, branch, modes, queue, model, effort, terminal);
+    }
+}
+
+impl Mask for QueuedMessage {
+    fn mask(&mut self) {
+        let Self { preview, remark, seq: _, state: _ } = self;
+        mask!(preview, remark);
+    }
+}
+
+impl Mask for TerminalAccess {
+    fn mask(&mut self) {
+        let Self { name, remark, takes_messages: _, can_be_stopped: _ } = self;
+        mask!(name, remark);
+    }
+}
+
+impl Mask for Setting {
+    fn mask(&mut self) {
+        let Self { id, name, value, choices, kind: _ } = self;
+        [id, value].into_iter().for_each(mask_id);
+        mask!(name, choices);
+    }
+}
+
+impl Mask for SettingChoice {
+    fn mask(&mut self) {
+        let Self { value, name, description } = self;
+        mask_id(value);
+        mask!(name, description);
+    }
+}
+
+impl Mask for SlashCommand {
+    fn mask(&mut self) {
+        let Self { name, description, hint } = self;
+        mask!(name, description, hint);
     }
 }
 
@@ -331,7 +386,10 @@ impl Mask for Fact {
             Self::Title(text) | Self::Folder(text) | Self::Branch(text) => text.mask(),
             Self::Modes(modes) => modes.mask(),
             Self::Mode(id) => mask_id(id),
-            Self::Context(_) => {}
+            Self::Terminal(terminal) => terminal.mask(),
+            Self::Settings(settings) => settings.mask(),
+            Self::Commands(commands) => commands.mask(),
+            Self::Context(_) | Self::Abilities(_) => {}
         }
     }
 }
@@ -361,10 +419,18 @@ impl Mask for AgentUpdate {
 impl Mask for AgentCommand {
     fn mask(&mut self) {
         match self {
-            Self::Prompt { text, context } => mask!(text, context),
+            Self::Prompt(prompt) => prompt.mask(),
             Self::Settle { verdict, approval: _ } => verdict.mask(),
             Self::SetMode(id) => mask_id(id),
+            Self::Set { setting, value } => [setting, value].into_iter().for_each(mask_id),
             Self::Stop | Self::End => {}
         }
+    }
+}
+
+impl Mask for Prompt {
+    fn mask(&mut self) {
+        let Self { text, context, images: _, is_urgent: _ } = self;
+        mask!(text, context);
     }
 }

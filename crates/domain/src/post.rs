@@ -6,6 +6,7 @@
 use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::{EventKind, Invalid, NewCall, NewEvent, NewMessage};
 use autopilot_text::redact::redact;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -15,17 +16,31 @@ const NAME_LIMIT: usize = 200;
 pub(crate) const DEPTH_LIMIT: usize = 64;
 
 pub fn parse_message(body: &[u8]) -> Result<NewMessage, Invalid> {
+    const IMAGES: &str =
+        "a list of objects, each with the mime_type of PNG, JPEG, GIF or WebP and data in Base64";
     let mut fields = Fields::parse(body)?;
     let sender = fields.name("sender")?;
     let content = fields.text("content")?.filter(|content| !content.trim().is_empty());
-    Ok(NewMessage {
+    let message = NewMessage {
         sender,
         sender_type: fields.optional("sender_type", "human or agent")?.unwrap_or_default(),
         content: content.ok_or_else(|| Invalid::new("content", "is required"))?,
         color: fields.optional_name("color")?,
         to: fields.optional_name("to")?,
         context: fields.text("context")?,
-    })
+        images: fields.optional("images", IMAGES)?.unwrap_or_default(),
+    };
+    if message
+        .images
+        .iter()
+        .any(|image| image.data.is_empty() || BASE64_STANDARD.decode(&image.data).is_err())
+    {
+        return Err(Invalid::new("images", format!("must be {IMAGES}")));
+    }
+    if !message.images.is_empty() && message.to.is_none() {
+        return Err(Invalid::new("images", "go only with a message to an agent"));
+    }
+    Ok(message)
 }
 
 pub fn parse_event(body: &[u8]) -> Result<NewEvent, Invalid> {

@@ -18,6 +18,7 @@ pub fn ops(record: &Record, inline_events: bool) -> Vec<ThreadOp> {
             offset: chunk.offset,
             text: chunk.text.clone(),
         }),
+        Record::Taken(taken) if taken.is_withdrawn => Some(ThreadOp::Withdraw(Place(taken.message_seq, 0))),
         Record::Taken(taken) => Some(ThreadOp::Move(Place(taken.message_seq, 0), Place(taken.seq, 1))),
         Record::AgentEvent { event } if event.kind() == EventKind::ToolUse => event_card(event),
         Record::AgentEvent { event } if inline_events => event_line(event),
@@ -33,11 +34,16 @@ fn say(message: &Message) -> ThreadOp {
         SenderType::Human => Voice::User,
     };
     let author = Author { name: message.sender.clone(), color: message.color.clone() };
+    let text = match message.image_count {
+        None => message.content.clone(),
+        Some(1) => format!("{}\n\n*With an image*", message.content),
+        Some(count) => format!("{}\n\n*With {count} images*", message.content),
+    };
     let chat_message = ChatMessage {
         author: (voice != Voice::System).then_some(author),
         at: message.created_at,
         to: message.to.clone(),
-        ..ChatMessage::new(voice, &message.content)
+        ..ChatMessage::new(voice, text)
     };
     ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), chat_message)
 }

@@ -16,7 +16,7 @@ use crate::ids::{AgentRef, Owner};
 use crate::rules::{self, RuleDecision};
 use crate::tables::tasks::NewTask;
 use crate::transaction::Transaction;
-use crate::{approvals, messages, posts, rooms, sessions, tables, tasks, terminal_answers};
+use crate::{approvals, messages, posts, queue, rooms, sessions, tables, tasks, terminal_answers};
 
 /// In characters, before any number is added.
 const NAME_LENGTH: usize = 60;
@@ -62,8 +62,12 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
         AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, None, now),
         AgentUpdate::Call(report) => append_call(tx, agent, *report, decision, now),
         AgentUpdate::Withdraw { approval, reason } => approvals::withdraw(tx, agent, &approval, &reason, now),
-        AgentUpdate::Session(fact) => sessions::update(tx, agent, now, |session| session.learn(fact)),
-        AgentUpdate::Ended => sessions::set_link(tx, agent, Link::Ended, now),
+        AgentUpdate::Session(fact) => sessions::learn(tx, agent, fact, now),
+        AgentUpdate::Ended => {
+            sessions::set_link(tx, agent, Link::Ended, now)?;
+            queue::recall(tx, agent, now)?;
+            queue::hold(tx, agent, "The agent ended first.", now)
+        }
         AgentUpdate::Conversation(id) => tasks::set_conversation(tx, agent, &id),
         AgentUpdate::Turn(_) | AgentUpdate::Todo { .. } | AgentUpdate::Usage(_) | AgentUpdate::Took(_) => {
             Ok(())

@@ -29,6 +29,7 @@ pub mod migrations;
 pub mod originals;
 mod paths;
 pub mod posts;
+pub mod queue;
 pub mod recent;
 pub mod reports;
 pub mod retention;

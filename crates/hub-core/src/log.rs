@@ -56,7 +56,7 @@ pub(crate) fn append_masked(
 ) -> Result<()> {
     let seq = record.seq();
     let agent = AgentRef::new(room, record.agent());
-    tasks::apply_record(tx, &agent, record, || tables::commands::is_queued(tx.db, &agent, seq))?;
+    tasks::apply_record(tx, &agent, record, || tables::queue::contains(tx.db, &agent, seq))?;
     let frame = serde_json::to_string(record).expect("a record has string keys");
     tables::records::insert(tx.db, room, record, &frame, idempotency_key)?;
     if let Some(update) = status::delta(record) {

@@ -4,8 +4,8 @@ use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::room::{NewCall, NewEvent, NewMessage, Post, Record};
-use autopilot_protocol::tunnel::AgentCommand;
 
 use crate::caller::Caller;
 use crate::calls::Source;
@@ -14,7 +14,7 @@ use crate::ids::{AgentRef, RoomNumber, TaskNumber};
 use crate::sql::Database;
 use crate::tables::tasks::TurnState;
 use crate::transaction::Transaction;
-use crate::{call_index, calls, commands, log, sessions, tables, usage};
+use crate::{call_index, calls, log, queue, sessions, tables, usage};
 
 /// Appends what `caller` posts. Only an operator may report for an agent that has a session.
 pub fn submit(
@@ -91,14 +91,21 @@ fn append_message(
     now: Timestamp,
 ) -> Result<Record> {
     let stamp = log::stamp(tx, room, true, now)?;
-    if let Some(name) = &message.to {
-        let agent = AgentRef::new(room, name);
-        tables::tunnels::of_agent(tx.db, &agent)?.ok_or(Error::NOT_STEERABLE)?;
-        let prompt = AgentCommand::Prompt { text: message.content.clone(), context: message.context.take() };
-        commands::enqueue(tx, &agent, &prompt, Some(stamp.seq))?;
+    let recipient = message.to.as_ref().map(|name| AgentRef::new(room, name));
+    if let Some(agent) = &recipient {
+        let prompt = Prompt {
+            text: message.content.clone(),
+            context: message.context.take(),
+            images: message.images.clone(),
+            is_urgent: false,
+        };
+        queue::push(tx, agent, stamp.seq, &prompt)?;
     }
     let mut record = Record::Message(message.stamp(stamp, idempotency_key.map(str::to_owned)));
     log::append(tx, room, &mut record, idempotency_key)?;
+    if let Some(agent) = &recipient {
+        queue::dispatch(tx, agent, now)?;
+    }
     Ok(record)
 }
 

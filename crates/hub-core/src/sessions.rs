@@ -2,12 +2,14 @@
 
 use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::menus::Menus;
 use autopilot_protocol::room::{Record, SessionRecord};
-use autopilot_protocol::session::{Link, Session};
+use autopilot_protocol::session::{Fact, Link, Session};
 
 use crate::error::Result;
 use crate::ids::AgentRef;
 use crate::sql::Database;
+pub use crate::tables::menus::get as menus;
 use crate::transaction::Transaction;
 use crate::{log, tables};
 
@@ -44,6 +46,20 @@ pub(crate) fn update(
     let seq = log::next_seq(tx, agent.room)?;
     let record = SessionRecord { seq, agent: agent.name.clone(), created_at: now, session };
     log::append(tx, agent.room, &mut Record::Session(Box::new(record)), None)
+}
+
+pub(crate) fn learn(tx: &mut Transaction, agent: &AgentRef, mut fact: Fact, now: Timestamp) -> Result<()> {
+    fact.mask();
+    match &fact {
+        Fact::Settings(settings) => {
+            tables::menus::put(tx.db, agent, &Menus { settings: settings.clone(), ..menus(tx.db, agent)? })?;
+        }
+        Fact::Commands(commands) => {
+            tables::menus::put(tx.db, agent, &Menus { commands: commands.clone(), ..menus(tx.db, agent)? })?;
+        }
+        _ => {}
+    }
+    update(tx, agent, now, |session| session.learn(fact))
 }
 
 pub fn set_link(tx: &mut Transaction, agent: &AgentRef, link: Link, now: Timestamp) -> Result<()> {

@@ -4,8 +4,10 @@ use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::fleet::StopResult;
+use autopilot_protocol::queue::QueueState;
+use autopilot_protocol::room::Invalid;
 use autopilot_protocol::room_state::{Agent, Status, known};
-use autopilot_protocol::session::{Link, Steering};
+use autopilot_protocol::session::{Link, Origin, Steering};
 use autopilot_protocol::tunnel::AgentCommand;
 
 use crate::caller::Caller;
@@ -13,38 +15,114 @@ use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, Tunnel, TunnelGrant};
-use crate::{approvals, commands, rooms, sessions, tables};
+use crate::{agents, approvals, commands, queue, rooms, sessions, tables};
 
-pub enum Steered {
-    Done(Tunnel),
-    /// The agent is to be started again, with this token.
-    Restart(TunnelGrant),
-}
+const NOT_IN_A_TERMINAL: Error = Error::Conflict("This agent does not run in a terminal.");
+const BUSY_IN_TERMINAL: Error =
+    Error::Conflict("It is at work in its terminal. Continue it here once that turn has ended.");
 
+/// It returns a new token if the agent is to be started.
 pub fn steer(
     tx: &mut Transaction,
     caller: &Caller,
     agent: &AgentRef,
     steering: Steering,
     now: Timestamp,
-) -> Result<Steered> {
-    let tunnel = tables::tunnels::of_agent(tx.db, agent)?.ok_or(Error::NOT_STEERABLE)?;
+) -> Result<Option<TunnelGrant>> {
+    match tables::tunnels::of_agent(tx.db, agent)? {
+        Some(tunnel) => steer_tunnel(tx, caller, tunnel, steering, now),
+        None if steering == Steering::ContinueHere => continue_here(tx, caller, agent, now).map(Some),
+        None => Err(Error::NOT_STEERABLE),
+    }
+}
+
+fn steer_tunnel(
+    tx: &mut Transaction,
+    caller: &Caller,
+    tunnel: Tunnel,
+    steering: Steering,
+    now: Timestamp,
+) -> Result<Option<TunnelGrant>> {
+    let agent = &tunnel.agent.clone();
     let has_ended = sessions::get(tx.db, agent)?.link == Link::Ended;
     let awaits_user = tunnel.launch == Launch::User && !tunnel.is_attached;
     match steering {
         Steering::Resume if has_ended || awaits_user => {
-            return tunnels::renew_token(tx, caller, tunnel, now).map(Steered::Restart);
+            let grant = tunnels::renew_token(tx, caller, tunnel, now)?;
+            queue::release(tx, agent, now)?;
+            return Ok(Some(grant));
         }
-        Steering::Resume => {}
+        Steering::Resume => queue::release(tx, agent, now)?,
+        Steering::ContinueHere => return Err(NOT_IN_A_TERMINAL),
         _ if has_ended => {}
         Steering::End if !tunnel.is_attached => {
             tunnels::abandon(tx, &tunnel, AgentUpdate::Notice("The tunnel was closed.".to_owned()), now)?;
         }
         Steering::End => interrupt(tx, agent, &AgentCommand::End, now)?,
         Steering::Stop => interrupt(tx, agent, &AgentCommand::Stop, now)?,
+        Steering::Pause => {
+            queue::hold(tx, agent, "You stopped the agent.", now)?;
+            interrupt(tx, agent, &AgentCommand::Stop, now)?;
+        }
         Steering::SetMode { mode } => commands::enqueue(tx, agent, &AgentCommand::SetMode(mode), None)?,
+        Steering::Set { setting, value } => {
+            let settings = sessions::menus(tx.db, agent)?.settings;
+            let Some(known) = settings.iter().find(|known| known.id == setting) else {
+                return Err(Invalid::new("setting", "must be the id of one of the agent's settings").into());
+            };
+            if known.choices.iter().all(|choice| choice.value != value) {
+                return Err(Invalid::new("value", "must be one of the setting's choices").into());
+            }
+            commands::enqueue(tx, agent, &AgentCommand::Set { setting, value }, None)?;
+        }
     }
-    Ok(Steered::Done(tunnel))
+    Ok(None)
+}
+
+/// The agent keeps its name, its thread and its queue. Whatever its terminal does later is another agent's.
+fn continue_here(
+    tx: &mut Transaction,
+    caller: &Caller,
+    agent: &AgentRef,
+    now: Timestamp,
+) -> Result<TunnelGrant> {
+    caller.require_host()?;
+    let conversation = tables::terminals::session_of(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
+    let (task, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
+    let task = tables::tasks::get(tx.db, task)?;
+    let (program, folder) = task.program.zip(task.folder).ok_or(Error::NotFound("folder of the session"))?;
+    let session = sessions::get(tx.db, agent)?;
+    if session.link == Link::Live {
+        if tables::room_state::agent(tx.db, agent)?.is_some_and(|agent| agent.is_in_turn()) {
+            return Err(BUSY_IN_TERMINAL);
+        }
+        let notice = "The conversation goes on here. Its terminal will not show that, so close it there.";
+        agents::ingest(tx, agent, AgentUpdate::Notice(notice.to_owned()), now)?;
+    }
+    tables::terminals::delete(tx.db, &conversation)?;
+    let last_seq = tables::rooms::last_seq(tx.db, agent.room)?;
+    sessions::update(tx, agent, now, |session| {
+        session.origin = Origin::Local;
+        session.taken_seq = last_seq;
+        session.terminal = None;
+    })?;
+    tunnels::open(tx, caller, agent, &Launch::Hub { program, folder }, Some(&conversation), now)
+}
+
+/// Puts a queued message first, and returns a new token if its agent is to be started for it.
+pub fn send_now(
+    tx: &mut Transaction,
+    caller: &Caller,
+    agent: &AgentRef,
+    seq: u64,
+    now: Timestamp,
+) -> Result<Option<TunnelGrant>> {
+    if !sessions::get(tx.db, agent)?.takes_messages() {
+        return Err(Error::NOT_STEERABLE);
+    }
+    let grant = wake(tx, caller, agent, now)?;
+    queue::send_now(tx, agent, seq, now)?;
+    Ok(grant)
 }
 
 /// Returns the token with which to start the agent again, if it is one of the hub's own and has ended.
@@ -54,7 +132,7 @@ pub fn wake(
     agent: &AgentRef,
     now: Timestamp,
 ) -> Result<Option<TunnelGrant>> {
-    let tunnel = tables::tunnels::of_agent(tx.db, agent)?.ok_or(Error::NOT_STEERABLE)?;
+    let Some(tunnel) = tables::tunnels::of_agent(tx.db, agent)? else { return Ok(None) };
     if tunnel.launch == Launch::User || sessions::get(tx.db, agent)?.link != Link::Ended {
         return Ok(None);
     }
@@ -118,8 +196,7 @@ fn stop(tx: &mut Transaction, agent: &AgentRef, state: &Agent, now: Timestamp) -
     if !tunnel.is_attached {
         return Ok(Some(Obstacle::TunnelDown));
     }
-    let queue = tables::commands::after(tx.db, &tunnel.id, 0)?;
-    let has_prompts = queue.iter().any(|(_, command)| matches!(command, AgentCommand::Prompt { .. }));
+    let has_prompts = queue::list(tx.db, agent)?.iter().any(|message| message.state != QueueState::Held);
     Ok(has_prompts.then_some(Obstacle::Queue))
 }
 

@@ -14,5 +14,5 @@ pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_o
 pub use pages::{calls, records};
 pub use summary::{TaskFilter, get, list};
 
-pub use crate::tables::tasks::{NewTask, find, pending_folders};
+pub use crate::tables::tasks::{NewTask, agent_of_conversation, find, pending_folders};
 pub use crate::tables::turns::after as turns_after;

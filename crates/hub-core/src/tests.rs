@@ -7,6 +7,7 @@ mod fixture;
 mod inbox;
 mod migrations;
 mod posts;
+mod queue;
 mod reports;
 mod retention;
 mod strict;

@@ -9,11 +9,12 @@ use autopilot_protocol::task::Checkout;
 use crate::agents::NewAgent;
 use crate::caller::{Caller, SecretHash};
 use crate::error::{Error, Result};
+use crate::ids::AgentRef;
 pub use crate::tables::commands::after as commands_after;
 use crate::tables::tasks::NewTask;
-pub use crate::tables::tunnels::{Launch, Tunnel, authenticate, find};
+pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find};
 use crate::transaction::Transaction;
-use crate::{agents, commands, keys, sessions, tables};
+use crate::{agents, keys, queue, sessions, tables};
 
 const IN_USE: Error = Error::Conflict(
     "Another connector is using this tunnel. End that one, or start a new agent for a tunnel of its own.",
@@ -29,6 +30,8 @@ pub struct NewTunnel {
     pub agent_name: String,
     pub launch: Launch,
     pub checkout: Option<Checkout>,
+    /// The agent's own id for a conversation that it is to go on with.
+    pub conversation: Option<String>,
 }
 
 /// A tunnel with its new token, which is never shown again.
@@ -39,17 +42,32 @@ pub struct TunnelGrant {
 
 /// Registers a new agent with a tunnel of its own.
 pub fn create(tx: &mut Transaction, caller: &Caller, new: &NewTunnel, now: Timestamp) -> Result<TunnelGrant> {
-    let NewTunnel { repository, agent_name, launch, checkout } = new;
+    let NewTunnel { repository, agent_name, launch, checkout, conversation } = new;
     let task = NewTask {
         program: launch.program(),
-        conversation: None,
+        conversation: conversation.as_deref(),
         folder: launch.folder(),
         checkout: checkout.as_ref(),
     };
     let agent = NewAgent { owner: caller.owner, repository, name: agent_name, origin: launch.origin(), task };
     let agent = agents::register(tx, &agent, now)?;
+    open(tx, caller, &agent, launch, conversation.as_deref(), now)
+}
+
+/// Gives an agent its tunnel.
+pub(crate) fn open(
+    tx: &mut Transaction,
+    caller: &Caller,
+    agent: &AgentRef,
+    launch: &Launch,
+    conversation: Option<&str>,
+    now: Timestamp,
+) -> Result<TunnelGrant> {
     let id = tx.host.random_uuid();
-    tables::tunnels::insert(tx.db, &id, &agent, launch, now)?;
+    tables::tunnels::insert(tx.db, &id, agent, launch, now)?;
+    if let Some(conversation) = conversation {
+        tables::tunnels::set_conversation(tx.db, &id, conversation)?;
+    }
     renew_token(tx, caller, tables::tunnels::get(tx.db, &id)?, now)
 }
 
@@ -71,19 +89,19 @@ pub(crate) fn renew_token(
 pub fn attach(
     tx: &mut Transaction,
     tunnel_id: &str,
-    instance: &str,
+    connector: &Connector,
     socket: &str,
     now: Timestamp,
 ) -> Result<Option<String>> {
     let tunnel = tables::tunnels::get(tx.db, tunnel_id)?;
-    let is_new_process = tunnel.instance.as_deref() != Some(instance);
+    let is_new_process = tunnel.instance.as_ref() != Some(&connector.instance);
     if is_new_process {
         if tunnel.is_attached {
             return Err(IN_USE);
         }
         close_instance(tx, &tunnel, now)?;
     }
-    tables::tunnels::set_socket(tx.db, tunnel_id, instance, socket)?;
+    tables::tunnels::set_socket(tx.db, tunnel_id, connector, socket)?;
     sessions::update(tx, &tunnel.agent, now, |session| {
         if is_new_process {
             session.link = Link::Awaited;
@@ -91,6 +109,7 @@ pub fn attach(
             session.link = Link::Live;
         }
     })?;
+    queue::dispatch(tx, &tunnel.agent, now)?;
     Ok(tunnel.conversation)
 }
 
@@ -106,22 +125,35 @@ pub fn ingest(
 ) -> Result<u64> {
     let mut last = tables::tunnels::last_update(tx.db, &tunnel.id, socket)?.ok_or(CLOSED)?;
     let repeated = usize::try_from((last + 1).saturating_sub(first)).unwrap_or(usize::MAX);
+    let mut has_gone_idle = false;
     for mut update in updates.into_iter().skip(repeated) {
         last += 1;
+        has_gone_idle |= matches!(update, AgentUpdate::Turn(event) if event != TurnEvent::Began);
         // Rules go by a call's action, so only an agent on the hub's own machine may state one.
         if tunnel.launch.origin() != Origin::Local {
             update.discard_action();
         }
         match &update {
-            AgentUpdate::Took(number) => commands::acknowledge(tx, tunnel, *number, now)?,
+            AgentUpdate::Took(number) => acknowledge(tx, tunnel, *number, now)?,
             AgentUpdate::Conversation(id) => tables::tunnels::set_conversation(tx.db, &tunnel.id, id)?,
             AgentUpdate::Turn(TurnEvent::Ready) => sessions::set_link(tx, &tunnel.agent, Link::Live, now)?,
             _ => {}
         }
         agents::ingest(tx, &tunnel.agent, update, now)?;
     }
+    if has_gone_idle {
+        queue::dispatch(tx, &tunnel.agent, now)?;
+    }
     tables::tunnels::set_last_update(tx.db, &tunnel.id, last)?;
     Ok(last)
+}
+
+/// Forgets a command that the agent has begun on.
+fn acknowledge(tx: &mut Transaction, tunnel: &Tunnel, number: u64, now: Timestamp) -> Result<()> {
+    match tables::commands::delete(tx.db, &tunnel.id, number)? {
+        Some(message_seq) => queue::mark_taken(tx, &tunnel.agent, message_seq, now),
+        None => Ok(()),
+    }
 }
 
 /// Notes that a socket closed, unless another has taken its place.
@@ -160,12 +192,13 @@ pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
     tables::tunnels::clear_all_sockets(tx.db)
 }
 
-/// Ends all that was the last process's. Prompts are kept for the next; an answer never is.
+/// Ends all that was the last process's. Messages go back to the queue; an answer never is.
 fn close_instance(tx: &mut Transaction, tunnel: &Tunnel, now: Timestamp) -> Result<()> {
     if is_in_turn(tx, tunnel)? {
         agents::ingest(tx, &tunnel.agent, AgentUpdate::Turn(TurnEvent::Interrupted), now)?;
     }
-    tables::commands::delete_all_but_prompts(tx.db, &tunnel.id)?;
+    tables::commands::delete_all(tx.db, &tunnel.id)?;
+    queue::recall(tx, &tunnel.agent, now)?;
     tables::tunnels::clear_instance(tx.db, &tunnel.id)
 }
 

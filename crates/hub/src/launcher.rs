@@ -5,11 +5,12 @@
 use std::path::Path;
 
 use autopilot_connector::{HubChannel, PermissionCeiling, TunnelError, acp, relay};
-use autopilot_hub_core::steering::{self, Steered};
+use autopilot_hub_core::steering;
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
-use autopilot_hub_core::{AgentRef, Caller, Error, Result, rooms, tasks};
+use autopilot_hub_core::{AgentRef, Caller, Error, Result, Transaction, rooms, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::session::{Started, Steering};
@@ -29,29 +30,48 @@ pub(crate) struct Launcher {
     pub shutdown: CancellationToken,
 }
 
+/// Whether the hub has what was said so far in the conversation that an agent goes on with.
+#[derive(Clone, Copy, PartialEq)]
+enum History {
+    Known,
+    Unknown,
+}
+
 impl Launcher {
-    /// Starts the program of this name, or else the default, in a folder of the hub's machine.
+    /// Starts the program of this name, or else the default, in a folder of the hub's machine. It goes on with
+    /// the program's own `session`, if one is given.
     pub(crate) async fn start_local(
         &self,
         caller: Caller,
         folder: String,
         program: Option<&str>,
+        session: Option<String>,
     ) -> Result<Started> {
-        let path = Path::new(&folder);
-        if !path.is_absolute() || !path.is_dir() {
-            return Err(
-                Invalid::new("path", "must be the whole path of a folder on the hub's machine").into()
-            );
-        }
+        require_folder(&folder)?;
         let (program, command) = programs::find(&self.data_dir, program)?;
-        command.check().map_err(Error::Unavailable)?;
+        command.find().await.map_err(Error::Unavailable)?;
+        if let Some(session) = session.clone() {
+            let reader = caller.clone();
+            let known = self.store.read(move |db| tasks::agent_of_conversation(db, &reader, &session));
+            if let Some((room_id, agent)) = known.await? {
+                return Ok(Started { room_id, agent, command: None });
+            }
+        }
         let new = NewTunnel {
             repository: Target::Folder(folder.clone()),
             agent_name: program.clone(),
             checkout: checkout::find(&folder).await,
             launch: Launch::Hub { program, folder },
+            conversation: session,
         };
-        Ok(self.launch(&self.create_tunnel(caller, new).await?))
+        let history = if new.conversation.is_some() { History::Unknown } else { History::Known };
+        Ok(self.launch_with(&self.create_tunnel(caller, new).await?, history))
+    }
+
+    pub(crate) async fn past_sessions(&self, program: &str, folder: &str) -> Result<Vec<PastSession>> {
+        require_folder(folder)?;
+        let (_, command) = programs::find(&self.data_dir, Some(program))?;
+        acp::past_sessions(&command, Path::new(folder)).await.map_err(Error::Unavailable)
     }
 
     pub(crate) async fn create_tunnel(&self, caller: Caller, new: NewTunnel) -> Result<TunnelGrant> {
@@ -65,31 +85,55 @@ impl Launcher {
         name: String,
         steering: Steering,
     ) -> Result<Started> {
-        let steered = self.store.write(move |tx| {
-            let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, name);
-            steering::steer(tx, &caller, &agent, steering, Timestamp::now())
-        });
-        Ok(match steered.await? {
-            Steered::Restart(grant) => self.launch(&grant),
-            Steered::Done(tunnel) => started(&tunnel, None),
-        })
+        let unchanged = Started { room_id: room_id.clone(), agent: name.clone(), command: None };
+        let steer = move |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
+            steering::steer(tx, caller, agent, steering, Timestamp::now())
+        };
+        Ok(self.launch_if_granted(caller, room_id, name, steer).await?.unwrap_or(unchanged))
     }
 
     /// Starts one of the hub's own agents again if it has ended, since a message is about to wait for it.
     pub(crate) async fn wake(&self, caller: Caller, room_id: String, name: String) -> Result<()> {
+        let wake = |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
+            steering::wake(tx, caller, agent, Timestamp::now())
+        };
+        self.launch_if_granted(caller, room_id, name, wake).await.map(drop)
+    }
+
+    pub(crate) async fn send_now(
+        &self,
+        caller: Caller,
+        room_id: String,
+        name: String,
+        seq: u64,
+    ) -> Result<()> {
+        let send = move |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
+            steering::send_now(tx, caller, agent, seq, Timestamp::now())
+        };
+        self.launch_if_granted(caller, room_id, name, send).await.map(drop)
+    }
+
+    /// Makes a change to an agent, and starts that agent if the change gave it a new token.
+    async fn launch_if_granted(
+        &self,
+        caller: Caller,
+        room_id: String,
+        name: String,
+        change: impl FnOnce(&mut Transaction, &Caller, &AgentRef) -> Result<Option<TunnelGrant>> + Send + 'static,
+    ) -> Result<Option<Started>> {
         let grant = self.store.write(move |tx| {
             let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, name);
-            steering::wake(tx, &caller, &agent, Timestamp::now())
+            change(tx, &caller, &agent)
         });
-        if let Some(grant) = grant.await? {
-            self.launch(&grant);
-        }
-        Ok(())
+        Ok(grant.await?.map(|grant| self.launch(&grant)))
     }
 
     /// Runs the tunnel's connector, or else returns the command with which the user does.
     pub(crate) fn launch(&self, grant: &TunnelGrant) -> Started {
-        let TunnelGrant { tunnel, token } = grant;
+        self.launch_with(grant, History::Known)
+    }
+
+    fn launch_with(&self, TunnelGrant { tunnel, token }: &TunnelGrant, history: History) -> Started {
         if tunnel.launch == Launch::User {
             let url = tunnel_url(&self.address.origin(), &tunnel.id, token);
             return started(
@@ -98,7 +142,7 @@ impl Launcher {
             );
         }
         let url = tunnel_url(&self.address.local_origin(), &tunnel.id, token);
-        tokio::spawn(self.clone().run_connector(tunnel.clone(), url));
+        tokio::spawn(self.clone().run_connector(tunnel.clone(), url, history));
         started(tunnel, None)
     }
 
@@ -116,10 +160,10 @@ impl Launcher {
         });
     }
 
-    async fn run_connector(self, tunnel: Tunnel, url: String) {
+    async fn run_connector(self, tunnel: Tunnel, url: String, history: History) {
         let data_dir = self.data_dir.clone();
         let launch = tunnel.launch.clone();
-        let driver = async move |hub| drive(&data_dir, launch, hub).await;
+        let driver = async move |hub| drive(&data_dir, launch, history, hub).await;
         let outcome = match autopilot_connector::Tunnel::new(&url) {
             Ok(connector) => connector.run(driver, self.shutdown.cancelled(), drop).await,
             Err(error) => Err(error),
@@ -133,7 +177,7 @@ impl Launcher {
     }
 }
 
-async fn drive(data_dir: &DataDir, launch: Launch, hub: HubChannel) -> Result<(), String> {
+async fn drive(data_dir: &DataDir, launch: Launch, history: History, hub: HubChannel) -> Result<(), String> {
     match launch {
         Launch::Hub { program, folder } => {
             let (_, command) = programs::find(data_dir, Some(&program)).map_err(|error| error.to_string())?;
@@ -142,12 +186,22 @@ async fn drive(data_dir: &DataDir, launch: Launch, hub: HubChannel) -> Result<()
                 folder: folder.into(),
                 ceiling: PermissionCeiling::Any,
                 data_folder: Some(data_dir.path().to_owned()),
+                reports_history: history == History::Unknown,
             };
             acp::drive(config, hub).await
         }
         Launch::Relay { url } => relay::drive(url, hub).await,
         Launch::Sample { member, folder } => sample::drive(member, &folder, hub).await,
         Launch::User => Ok(()),
+    }
+}
+
+fn require_folder(folder: &str) -> Result<()> {
+    let path = Path::new(folder);
+    if path.is_absolute() && path.is_dir() {
+        Ok(())
+    } else {
+        Err(Invalid::new("path", "must be the whole path of a folder on the hub's machine").into())
     }
 }
 

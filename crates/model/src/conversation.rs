@@ -35,6 +35,7 @@ pub(crate) fn apply_op(op: ThreadOp, thread: &mut Thread, state: &mut RoomState)
         }
         ThreadOp::Call(place, update) => thread.report(place, *update),
         ThreadOp::Move(from, to) => thread.move_entry(from, Some(to.into())),
+        ThreadOp::Withdraw(place) => thread.withdraw(place),
         ThreadOp::EndRun(run) => thread.end_run(run),
         ThreadOp::RoomState(delta) => state.merge(delta),
         ThreadOp::Todos(todos) => state.todos = todos,

@@ -11,6 +11,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{Author, CallUpdate, ChatMessage, Place, Voice};
+use autopilot_protocol::queue::QueueState;
 use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,7 +31,7 @@ pub enum Delivery {
     /// Kept here until the backend can be reached.
     Unsent,
     /// The backend has it, and its agent has yet to take it.
-    Queued,
+    Queued(QueueState),
 }
 
 /// A message in a thread.
@@ -133,6 +134,8 @@ pub struct Thread {
     runs: FxHashMap<String, Run>,
     /// Where each entry is that is not at its own place, by that place.
     moved: FxHashMap<Place, EntryKey>,
+    /// A stored history may still have these messages, and give them after their withdrawal.
+    withdrawn: FxHashSet<Place>,
 }
 
 impl Thread {
@@ -158,12 +161,20 @@ impl Thread {
 
     /// Adds a message, or replaces the one with this key.
     pub fn say(&mut self, key: EntryKey, chat_message: ChatMessage, delivery: Delivery) {
+        if key.place().is_some_and(|place| self.withdrawn.contains(&place)) {
+            return;
+        }
         let key = self.resolve(key);
         let body = Said::whole(chat_message, delivery);
         match index_of(&self.entries, key) {
             Ok(index) => self.entries[index].body = body,
             Err(index) => self.entries.insert(index, Entry { key, body }),
         }
+    }
+
+    pub(crate) fn withdraw(&mut self, place: Place) {
+        self.withdrawn.insert(place);
+        self.remove(place.into());
     }
 
     /// Appends whatever part of `text`, which starts at byte `offset` of its message, is new.

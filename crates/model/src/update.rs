@@ -15,7 +15,7 @@ use crate::effect::{Effect, Timer};
 use crate::find::{Find, FindMessage};
 use crate::ids::ConversationId;
 use crate::message::Message;
-use crate::modals::picker::PickerKind;
+use crate::modals::picker::Picker;
 use crate::modals::rule_editor::RuleEditor;
 use crate::modals::{Modal, Modals};
 use crate::opening::Opening;
@@ -91,12 +91,7 @@ impl Update<'_> {
                 }
             }
             Message::Modal(message) => self.update_modal(message),
-            Message::OpenPicker(picker) => {
-                if picker.kind == PickerKind::Conversation {
-                    self.cx.emit(Request::Programs);
-                }
-                self.modals.open(Modal::Picker(picker));
-            }
+            Message::OpenPicker(picker) => self.open_picker(picker),
             Message::Sidebar(message) => self.sidebar.update(message, self.cx.effects),
             Message::Conversation(id, message) => self.update_conversation(&id, message),
             Message::Thread(id, message) => self.update_thread(id, message),
@@ -258,6 +253,20 @@ impl Update<'_> {
         }
         self.show(ScreenKind::Timeline);
         self.screens.get_mut::<TimelineScreen>().open_call(room, seq, &mut self.cx);
+    }
+
+    fn open_picker(&mut self, picker: Picker) {
+        match &picker {
+            Picker::Agents(_) => self.cx.emit(Request::Programs),
+            Picker::PastSessions => {
+                if let Some(target) = self.screens.workplace(self.cx.shared()) {
+                    self.cx.stores.launcher.list_past_sessions(&target, self.cx.effects);
+                }
+            }
+            Picker::Model(id) | Picker::Options(id) => self.cx.stores.rooms.load_menus(id, self.cx.effects),
+            Picker::Mode(_) => {}
+        }
+        self.modals.open(Modal::Picker(picker));
     }
 
     fn start_agent(&mut self, launch: AgentLaunch) {

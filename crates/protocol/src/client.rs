@@ -13,6 +13,8 @@ use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::ids::{BackendId, RoomId, Seq};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
+use crate::menus::{Menus, PastSession};
+use crate::queue::QueueAction;
 use crate::recording::{Masking, Recording};
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
@@ -76,6 +78,20 @@ pub enum Request {
         room: RoomId,
         agent: String,
         steering: Steering,
+    },
+    /// Acts on the message in this agent's queue that has this place.
+    ChangeQueue {
+        room: RoomId,
+        agent: String,
+        message: Seq,
+        action: QueueAction,
+    },
+    /// What the agent of this name offers to choose from.
+    Menus(RoomId, String),
+    /// The sessions that a program has kept of a folder on the hub's machine.
+    PastSessions {
+        program: String,
+        path: String,
     },
     /// Answers a request for approval. It is tried once, so that no answer arrives long after it was given.
     Decide {
@@ -193,6 +209,11 @@ pub enum Reply {
     Programs(ApiResult<Vec<Program>>),
     /// Answers [`Request::StartAgent`] or [`Steering::Resume`].
     AgentStarted(BackendId, ApiResult<Started>),
+    /// The text of a message to this agent that was withdrawn for editing.
+    TakenBack(RoomId, String, String),
+    Menus(RoomId, String, ApiResult<Menus>),
+    /// Those of the program with this name.
+    PastSessions(String, ApiResult<Vec<PastSession>>),
     /// The room with this mark, or nothing if the mark's item is gone.
     Marked(RoomId, Mark, ApiResult<Option<Room>>),
 

@@ -36,6 +36,8 @@ pub enum ThreadOp {
     Call(Place, Box<CallUpdate>),
     /// The message at the first place belongs at the second.
     Move(Place, Place),
+    /// The message at this place was withdrawn.
+    Withdraw(Place),
     /// A run is over, so the outcome of its open calls is lost.
     EndRun(String),
     /// News of agents and their to-dos.

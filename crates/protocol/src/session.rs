@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::menus::{Setting, SettingChoice, SettingKind, SlashCommand};
+use crate::queue::{QueueState, QueuedMessage};
 use crate::repo::Target;
 
 /// What the hub knows of an agent's session.
@@ -20,14 +22,47 @@ pub struct Session {
     /// The id of its present mode.
     pub mode: Option<String>,
     pub context: Option<ContextUse>,
-    /// The last message that it took off its queue. Later ones to it are still queued.
+    /// The latest message that it has taken off its queue.
     pub taken_seq: u64,
+    /// The messages that it has yet to take, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub queue: Vec<QueuedMessage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<SettingChoice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<SettingChoice>,
+    /// Absent until the agent has said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abilities: Option<Abilities>,
+    /// How it is reached, if it runs in a terminal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terminal: Option<TerminalAccess>,
 }
 
 impl Session {
-    /// Whether it takes messages from here.
+    /// Whether it is behind a tunnel, through which it can be set up, ended and resumed.
     pub fn is_steerable(&self) -> bool {
         self.origin != Origin::Terminal
+    }
+
+    pub fn takes_messages(&self) -> bool {
+        self.is_steerable() || self.running_terminal().is_some_and(|terminal| terminal.takes_messages)
+    }
+
+    pub fn can_be_stopped(&self) -> bool {
+        self.is_steerable() || self.running_terminal().is_some_and(|terminal| terminal.can_be_stopped)
+    }
+
+    fn running_terminal(&self) -> Option<&TerminalAccess> {
+        self.terminal.as_ref().filter(|_| self.link != Link::Ended)
+    }
+
+    /// How the message `seq` stands, if the agent has yet to take it.
+    pub fn queue_state(&self, seq: u64) -> Option<QueueState> {
+        // Release 0.1.0 listed no queue and no abilities, and its agents took their messages in order.
+        let is_released = self.queue.is_empty() && self.abilities.is_none() && self.is_steerable();
+        let listed = self.queue.iter().find(|message| message.seq == seq).map(|message| message.state);
+        listed.or((is_released && seq > self.taken_seq).then_some(QueueState::Waiting))
     }
 
     pub fn current_mode(&self) -> Option<&Mode> {
@@ -42,6 +77,15 @@ impl Session {
             Fact::Modes(modes) => self.modes = modes,
             Fact::Mode(mode) => self.mode = Some(mode),
             Fact::Context(context) => self.context = Some(context),
+            Fact::Abilities(abilities) => self.abilities = Some(abilities),
+            Fact::Terminal(terminal) => self.terminal = Some(terminal),
+            Fact::Settings(settings) => {
+                let current =
+                    |kind| settings.iter().find(|setting| setting.kind == kind).map(Setting::current);
+                self.model = current(SettingKind::Model);
+                self.effort = current(SettingKind::Effort);
+            }
+            Fact::Commands(_) => {}
         }
     }
 }
@@ -56,6 +100,32 @@ pub enum Fact {
     Modes(Vec<Mode>),
     Mode(String),
     Context(ContextUse),
+    Abilities(Abilities),
+    Terminal(TerminalAccess),
+    /// All of them, since a change to one can add or remove others.
+    Settings(Vec<Setting>),
+    Commands(Vec<SlashCommand>),
+}
+
+/// What an agent can do with a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Abilities {
+    pub takes_images: bool,
+    /// Whether a message can join a turn that is under way. If not, sending one now stops that turn.
+    pub takes_messages_mid_turn: bool,
+}
+
+/// How far a session in a terminal can be reached from the hub.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TerminalAccess {
+    /// Which terminal it is, to follow the words "It runs in".
+    pub name: Option<String>,
+    pub takes_messages: bool,
+    pub can_be_stopped: bool,
+    /// What to know before sending a message, or why none can be sent.
+    pub remark: Option<String>,
 }
 
 /// How an agent came to the hub.
@@ -68,7 +138,7 @@ pub enum Origin {
     Tunnel,
     /// It is behind an Autopilot worker's relay.
     Worker,
-    /// The user started it, and it is only watched.
+    /// The user started it, and its hooks report it.
     #[default]
     #[serde(other)]
     Terminal,
@@ -120,7 +190,12 @@ pub struct Program {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NewAgent {
     /// In a folder of the hub's machine: the program of this name, or else the first.
-    Local { path: String, program: Option<String> },
+    Local {
+        path: String,
+        program: Option<String>,
+        /// The id of a [`PastSession`](crate::menus::PastSession) to go on with.
+        session: Option<String>,
+    },
     /// Wherever the user runs the tunnel's command.
     Tunnel(Target),
 }
@@ -137,16 +212,25 @@ pub struct Started {
 }
 
 /// What a person may tell an agent, besides messages and verdicts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Steering {
-    /// Ends its turn, and leaves it running.
+    /// Ends its turn, and leaves it running. It goes on to the next queued message.
     Stop,
+    /// Ends its turn, and holds its queued messages.
+    Pause,
     /// Ends its process. The conversation can be resumed.
     End,
-    /// Starts it again, or makes a new command for its tunnel.
+    /// Starts it again, or makes a new command for its tunnel. Held messages go on to it.
     Resume,
+    /// Has the hub run the conversation of a session that was started in a terminal.
+    ContinueHere,
     SetMode {
         mode: String,
+    },
+    /// Gives the [`Setting`] with this id a value.
+    Set {
+        setting: String,
+        value: String,
     },
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::AgentUpdate;
 use crate::approval::Verdict;
+use crate::queue::Prompt;
 
 /// The most bytes in a frame.
 pub const FRAME_LIMIT: usize = 16 * 1024 * 1024;
@@ -19,6 +20,10 @@ pub enum Up {
     Hello {
         /// Tells a reconnect from a new process.
         instance: String,
+        /// Whether it says when its agent is ready and when each turn ends, so that the hub can keep a prompt
+        /// until then. If not, it is sent every prompt at once.
+        #[serde(default)]
+        paced: bool,
     },
     /// What the agent did.
     Reports {
@@ -59,11 +64,7 @@ pub enum Down {
 #[serde(rename_all = "snake_case")]
 pub enum AgentCommand {
     /// A turn, once those before it have ended.
-    Prompt {
-        text: String,
-        /// What goes before them.
-        context: Option<String>,
-    },
+    Prompt(Prompt),
     /// The end of a request.
     Settle {
         approval: String,
@@ -76,4 +77,6 @@ pub enum AgentCommand {
     End,
     /// Changes to the mode with this id.
     SetMode(String),
+    /// Gives one of the settings that the agent has reported a value.
+    Set { setting: String, value: String },
 }

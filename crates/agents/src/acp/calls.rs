@@ -3,38 +3,24 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::action::ToolAction;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
-use autopilot_protocol::arguments::DESCRIPTION;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::call::{Call, Context, Update};
 use super::form;
 use crate::json::text_of;
+use crate::plan::Plan;
 use crate::program::{Dialect, PlainAcp};
 use crate::programs;
 use crate::schema::{
     ClientResponse, FormAction, PermissionKind, PermissionOption, PermissionRequest, ToolCall,
-    ToolContentKind, ToolStatus,
 };
 
 /// The name of a call that stands for a form.
 const FORM_TOOL: &str = "Question";
 const TITLE_ONLY: &str = "The agent sent only a title for this call, and not its arguments.";
-
-/// An update replaces the fields that it names and keeps the rest, so the rest is kept here.
-struct Call {
-    run_id: String,
-    dialect: &'static dyn Dialect,
-    state: Option<CallState>,
-    name: Option<String>,
-    title: Option<String>,
-    input: Option<Value>,
-    diffs: Vec<Diff>,
-    output: Option<Value>,
-    exit_code: Option<i32>,
-}
 
 /// A request that waits for an answer.
 struct Request {
@@ -49,11 +35,14 @@ pub(super) struct Calls {
     pub is_cancelling: bool,
     /// That of the program which the agent said that it is.
     pub dialect: Option<&'static dyn Dialect>,
+    pub plan: Plan,
     instance: String,
     turn: u64,
     calls: BTreeMap<String, Call>,
     /// By approval id.
     requests: BTreeMap<String, Request>,
+    /// Requests that are not shown until the rest of their arguments has come, each with its JSON-RPC id.
+    incomplete: Vec<(Value, PermissionRequest)>,
 }
 
 impl Calls {
@@ -68,46 +57,86 @@ impl Calls {
     pub(super) fn begin_turn(&mut self) {
         self.turn += 1;
         self.is_cancelling = false;
-        self.calls.retain(|_, call| call.state.is_some_and(CallState::is_open));
+        self.calls.retain(|_, call| call.is_open());
+        self.incomplete.clear();
     }
 
     /// An agent that confirms a stop need not say so again of each call.
     pub(super) fn cancel_open(&mut self, updates: &mut Vec<AgentUpdate>) {
-        let is_open = |call: &Call| call.state.is_some_and(CallState::is_open);
         let run_id = self.run_id();
-        for (id, call) in self.calls.iter_mut().filter(|(_, call)| call.run_id == run_id && is_open(call)) {
-            call.state = Some(CallState::Cancelled);
-            updates.push(AgentUpdate::call(&run_id, id, CallState::Cancelled, CallReport::default()));
+        for (id, call) in self.calls.iter_mut().filter(|(_, call)| call.run_id == run_id && call.is_open()) {
+            let mut report = CallReport::default();
+            call.enter(CallState::Cancelled, &mut report);
+            updates.push(AgentUpdate::call(&run_id, id, CallState::Cancelled, report));
         }
     }
 
-    pub(super) fn begin(&mut self, update: ToolCall) -> Option<AgentUpdate> {
-        let id = update.tool_call_id.as_ref()?;
+    pub(super) fn begin(&mut self, update: ToolCall, updates: &mut Vec<AgentUpdate>) {
         // Some agents use the same ids in every turn.
-        if self.calls.get(id).is_some_and(|call| call.run_id != self.run_id()) {
+        if let Some(id) = &update.tool_call_id
+            && self.calls.get(id).is_some_and(|call| call.run_id != self.run_id())
+        {
             self.calls.remove(id);
         }
-        self.update(update)
+        self.update(update, updates);
     }
 
-    pub(super) fn update(&mut self, update: ToolCall) -> Option<AgentUpdate> {
-        let id = update.tool_call_id.clone()?;
+    pub(super) fn update(&mut self, update: ToolCall, updates: &mut Vec<AgentUpdate>) {
+        let Some(id) = update.tool_call_id.clone() else { return };
+        let update = self.interpret(&id, update);
         if let Some(approval) = self.contradicted_request(&id, &update) {
             self.requests.remove(&approval);
             let reason = "The agent changed the call after it had asked.".to_owned();
-            return Some(AgentUpdate::Withdraw { approval, reason });
+            return updates.push(AgentUpdate::Withdraw { approval, reason });
         }
-        let (_, report) = self.merge(&id, update);
-        let unchanged = CallReport { id, run_id: report.run_id.clone(), ..CallReport::default() };
-        (report != unchanged).then(|| AgentUpdate::Call(Box::new(report)))
+        let (call, report) = self.merge(&id, update);
+        let plan = call.plan().filter(|_| report.state == Some(CallState::Completed));
+        let has_started = call.state != Some(CallState::Pending);
+        if report != (CallReport { id: id.clone(), run_id: report.run_id.clone(), ..CallReport::default() }) {
+            updates.push(AgentUpdate::Call(Box::new(report)));
+        }
+        if let Some(entries) = plan {
+            self.plan.replace(&entries, updates);
+        }
+        if has_started {
+            self.show_incomplete(Some(&id), updates);
+        }
     }
 
-    pub(super) fn ask_permission(&mut self, id: &Value, request: PermissionRequest) -> AgentUpdate {
+    pub(super) fn ask_permission(&mut self, id: &Value, request: PermissionRequest) -> Option<AgentUpdate> {
+        let call = request.tool_call.tool_call_id.as_ref().and_then(|id| self.calls.get(id));
+        if call.is_some_and(|call| call.dialect.asks_in_part() && call.state == Some(CallState::Pending)) {
+            self.incomplete.push((id.clone(), request));
+            return None;
+        }
+        Some(self.show(id, request))
+    }
+
+    pub(super) fn is_incomplete(&self, request: &Value) -> bool {
+        self.incomplete.iter().any(|(id, _)| id == request)
+    }
+
+    /// Shows the requests about one call, or else about all, with whatever arguments have come.
+    pub(super) fn show_incomplete(&mut self, call_id: Option<&str>, updates: &mut Vec<AgentUpdate>) {
+        let is_meant = |(_, request): &mut (Value, PermissionRequest)| {
+            call_id.is_none() || request.tool_call.tool_call_id.as_deref() == call_id
+        };
+        for (id, request) in self.incomplete.extract_if(.., is_meant).collect::<Vec<_>>() {
+            updates.push(self.show(&id, request));
+        }
+    }
+
+    fn show(&mut self, id: &Value, request: PermissionRequest) -> AgentUpdate {
         let mut choices: Vec<_> = request.options.iter().filter_map(choice).collect();
         if choices.iter().all(|choice| choice.kind != ChoiceKind::Deny) {
             choices.push(Choice { id: String::new(), ..Choice::deny() });
         }
         self.ask(id, request.tool_call, Approval { choices, ..Approval::default() })
+    }
+
+    /// The changes of a call that the agent may have made, whatever it says.
+    pub(super) fn doubtful_diffs(&self, id: &str) -> &[Diff] {
+        self.calls.get(id).filter(|call| call.dialect.misreports_edits()).map_or(&[], |call| &call.diffs)
     }
 
     pub(super) fn ask_questions(&mut self, id: &Value, params: &Value) -> Option<AgentUpdate> {
@@ -149,16 +178,19 @@ impl Calls {
 
     pub(super) fn withdraw(&mut self, id: &Value) -> Option<AgentUpdate> {
         let approval = self.approval_id(id);
-        self.requests.remove(&approval)?;
+        let was_incomplete = self.incomplete.extract_if(.., |(other, _)| other == id).count() > 0;
+        if self.requests.remove(&approval).is_none() && !was_incomplete {
+            return None;
+        }
         Some(AgentUpdate::Withdraw { approval, reason: "The agent took the request back.".to_owned() })
     }
 
     /// The waiting request about call `id`, if `update` says that the call will do something else.
-    fn contradicted_request(&self, id: &str, update: &ToolCall) -> Option<String> {
+    fn contradicted_request(&self, id: &str, update: &Update) -> Option<String> {
         let mut requests = self.requests.iter();
         let (approval, _) = requests.find(|(_, request)| request.call_id == id && !request.has_questions)?;
-        let has_ended = matches!(update.status, Some(ToolStatus::Completed | ToolStatus::Failed));
-        (!has_ended && self.calls.get(id)?.differs_from(update)).then(|| approval.clone())
+        let is_changed = self.calls.get(id)?.is_changed_by(update, self.folder.as_deref());
+        (is_changed && !update.call.has_ended()).then(|| approval.clone())
     }
 
     fn run_id(&self) -> String {
@@ -174,6 +206,11 @@ impl Calls {
             has_questions: !approval.questions.is_empty(),
         };
         let folder = self.folder.clone();
+        let mut update = self.interpret(&call_id, update);
+        let call = self.call(&call_id);
+        if call.dialect.asks_in_part() {
+            call.complete(&mut update);
+        }
         let (call, mut report) = self.merge(&call_id, update);
         call.state = Some(CallState::AwaitingApproval);
         let input = call.input.clone().unwrap_or_else(|| call.placeholder_input());
@@ -194,15 +231,27 @@ impl Calls {
         AgentUpdate::Call(Box::new(report))
     }
 
-    /// Applies `update`, and gives the call with a report of what changed.
-    fn merge(&mut self, id: &str, update: ToolCall) -> (&mut Call, CallReport) {
+    fn call(&mut self, id: &str) -> &mut Call {
         let run_id = self.run_id();
+        let dialect = self.dialect.unwrap_or(&PlainAcp);
+        self.calls.entry(id.to_owned()).or_insert_with(|| Call::new(run_id, dialect))
+    }
+
+    fn interpret(&mut self, id: &str, update: ToolCall) -> Update {
+        let recognized = || programs::dialects().find(|dialect| dialect.recognizes(&update));
+        let dialect = self.dialect.or_else(recognized);
+        let call = self.call(id);
+        call.dialect = dialect.unwrap_or(call.dialect);
+        call.interpret(update)
+    }
+
+    /// Applies `update`, and gives the call with a report of what changed.
+    fn merge(&mut self, id: &str, update: Update) -> (&mut Call, CallReport) {
         let context = Context {
             is_waiting: self.requests.values().any(|request| request.call_id == id),
             is_cancelling: self.is_cancelling,
         };
-        let dialect = self.dialect.unwrap_or(&PlainAcp);
-        let call = self.calls.entry(id.to_owned()).or_insert_with(|| Call::new(run_id, dialect));
+        let call = self.call(id);
         let mut report =
             CallReport { id: id.to_owned(), run_id: call.run_id.clone(), ..CallReport::default() };
         // A denial ends as a failure on the wire, which must not replace it.
@@ -210,128 +259,6 @@ impl Calls {
             call.merge(update, context, &mut report);
         }
         (call, report)
-    }
-}
-
-/// What else is going on when a call is updated.
-#[derive(Clone, Copy)]
-struct Context {
-    /// Whether a request about the call waits for an answer.
-    is_waiting: bool,
-    is_cancelling: bool,
-}
-
-impl Call {
-    fn new(run_id: String, dialect: &'static dyn Dialect) -> Self {
-        Self {
-            run_id,
-            dialect,
-            state: None,
-            name: None,
-            title: None,
-            input: None,
-            diffs: Vec::new(),
-            output: None,
-            exit_code: None,
-        }
-    }
-
-    fn action(&self, input: &Value) -> Option<ToolAction> {
-        Some(self.dialect.action(self.name.as_ref()?, input))
-    }
-
-    /// What is shown until the agent gives the arguments, if it ever does.
-    fn placeholder_input(&self) -> Value {
-        json!({DESCRIPTION: self.title})
-    }
-
-    fn merge(&mut self, mut update: ToolCall, context: Context, report: &mut CallReport) {
-        if let Some(dialect) = programs::dialects().find(|dialect| dialect.recognizes(&update)) {
-            self.dialect = dialect;
-        }
-        let extensions = self.dialect.extensions(&update);
-        let has_title = update.title.is_some();
-        self.title = update.title.take().or(self.title.take());
-        if self.name.is_none() {
-            let kind = update.kind.take().filter(|kind| kind != "other");
-            self.name = update.name.take().or(extensions.tool).or(kind).or(self.title.clone());
-            report.name.clone_from(&self.name);
-            report.parent = extensions.parent;
-        }
-
-        let input = Some(update.raw_input.take()).filter(|input| !input.is_null() && *input != json!({}));
-        if input.is_some() && input != self.input && !context.is_waiting {
-            self.input.clone_from(&input);
-            report.input = input;
-        } else if self.input.is_none() && has_title {
-            report.input = Some(self.placeholder_input());
-        }
-        if report.name.is_some() || report.input.is_some() {
-            report.action =
-                self.action(report.input.as_ref().or(self.input.as_ref()).unwrap_or(&Value::Null));
-        }
-
-        let diffs = diffs(&update, self.dialect.sends_partial_diffs());
-        if !diffs.is_empty() && diffs != self.diffs {
-            self.diffs.clone_from(&diffs);
-            report.diffs = Some(diffs);
-        }
-
-        self.exit_code = extensions.exit_code.or(self.exit_code);
-        let state = match update.status {
-            // Some agents call a tool completed whatever its command returned.
-            Some(ToolStatus::Completed) if self.exit_code.is_some_and(|code| code != 0) => {
-                Some(CallState::Failed)
-            }
-            Some(ToolStatus::Completed) => Some(CallState::Completed),
-            Some(ToolStatus::Failed) if context.is_cancelling => Some(CallState::Cancelled),
-            Some(ToolStatus::Failed) if extensions.was_denied => Some(CallState::Denied),
-            Some(ToolStatus::Failed) => Some(CallState::Failed),
-            _ if context.is_waiting => None,
-            Some(ToolStatus::InProgress) => Some(CallState::Running),
-            _ if self.input.is_some() && !self.dialect.reports_call_start() => Some(CallState::Running),
-            _ if self.state.is_none() => Some(CallState::Pending),
-            _ => None,
-        };
-        self.output = output(update).or(self.output.take());
-        if let Some(state) = state.filter(|state| self.state != Some(*state)) {
-            self.enter(state, report);
-            report.exit_code = self.exit_code.filter(|_| !state.is_open());
-        }
-    }
-
-    fn enter(&mut self, state: CallState, report: &mut CallReport) {
-        self.state = Some(state);
-        report.state = Some(state);
-        if state == CallState::Completed {
-            report.result = self.output.take();
-        } else if !state.is_open() {
-            report.error = self.output.take().map(|output| match output {
-                Value::String(text) => text,
-                other => other.to_string(),
-            });
-        }
-    }
-
-    /// Saying less, or spelling out a default, is no difference.
-    fn differs_from(&self, update: &ToolCall) -> bool {
-        let known = self.input.as_ref().unwrap_or(&Value::Null);
-        let has_other_input = match &update.raw_input {
-            Value::Null => false,
-            Value::Object(fields) => fields.iter().any(|(name, value)| {
-                let is_default = known[name].is_null() && *value == false;
-                known[name] != *value && !is_default
-            }),
-            other => other != known,
-        };
-        let mut diffs = update.content.iter().filter(|item| item.kind == ToolContentKind::Diff);
-        let has_other_diff = diffs.any(|item| {
-            let is_same = |diff: &Diff| {
-                item.path.as_ref() == Some(&diff.path) && item.new_text.as_ref() == Some(&diff.new)
-            };
-            !self.diffs.iter().any(is_same)
-        });
-        has_other_input || has_other_diff
     }
 }
 
@@ -343,31 +270,4 @@ fn choice(option: &PermissionOption) -> Option<Choice> {
         PermissionKind::RejectAlways | PermissionKind::Unknown => return None,
     };
     Some(Choice { id: option.option_id.clone()?, kind, label: option.name.clone()? })
-}
-
-/// A whole file starts at line 1. Where a fragment starts is known only once the edit is made.
-fn diffs(update: &ToolCall, are_partial: bool) -> Vec<Diff> {
-    let diffs = update.content.iter().enumerate().filter_map(|(index, item)| {
-        let line = if are_partial && item.old_text.is_some() {
-            update.locations.get(index).and_then(|location| location.line)
-        } else {
-            Some(1)
-        };
-        Some(Diff { path: item.path.clone()?, old: item.old_text.clone(), new: item.new_text.clone()?, line })
-    });
-    diffs.collect()
-}
-
-/// The raw output where that is text, since the content has the same in a Markdown fence.
-fn output(update: ToolCall) -> Option<Value> {
-    let blocks = update.content.iter().filter(|item| item.kind == ToolContentKind::Content);
-    let texts: Vec<_> = blocks.map(|item| item.content.to_text()).collect();
-    // Before a call runs, its content may be a description of it.
-    let has_started = update.status.is_some_and(|status| status != ToolStatus::Pending);
-    match update.raw_output {
-        Value::String(text) => Some(text.into()),
-        _ if has_started && !texts.is_empty() => Some(texts.join("\n").into()),
-        Value::Null => None,
-        other => Some(other),
-    }
 }

@@ -1,7 +1,7 @@
-//! The dialog that picks a conversation or a mode.
+//! The dialog that picks an agent, a session or a setting.
 
 use autopilot_model::modals::ModalMessage;
-use autopilot_model::modals::picker::{Picker, PickerKind};
+use autopilot_model::modals::picker::Picker;
 use wgpui::{Id, column, list};
 
 use crate::theme::space;
@@ -13,17 +13,31 @@ use crate::widgets::dialog;
 const HEIGHT_SHARE: f32 = 0.6;
 
 pub(super) fn view<'a>(picker: &Picker, cx: ViewContext<'a>) -> Option<Element<'a>> {
-    let conversation = cx.model.stores.rooms.conversation(&picker.conversation)?;
+    let conversation = |id| cx.model.stores.rooms.conversation(id);
     let mut options = Options::new(cx);
-    let title = match picker.kind {
-        PickerKind::Conversation => {
+    let title = match picker {
+        Picker::Agents(current) => {
             options.add_launchers();
-            options.add_conversations(conversation);
+            if let Some(id) = current {
+                options.add_conversations(conversation(id)?);
+            }
             "Agents"
         }
-        PickerKind::Mode => {
-            options.add_modes(conversation.id, conversation.session()?.1);
+        Picker::PastSessions => {
+            options.add_past_sessions();
+            "Resume a session"
+        }
+        Picker::Mode(id) => {
+            options.add_modes(id, conversation(id)?.session()?.1);
             "Mode"
+        }
+        Picker::Model(id) => {
+            options.add_models(conversation(id)?);
+            "Model"
+        }
+        Picker::Options(id) => {
+            options.add_other_settings(conversation(id)?);
+            "Effort and options"
         }
     };
     let height = (options.height() + space::L).min(HEIGHT_SHARE * cx.viewport().height);

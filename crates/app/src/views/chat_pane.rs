@@ -2,6 +2,7 @@
 
 use autopilot_model::command::Command;
 use autopilot_model::intro::State;
+use autopilot_model::modals::picker::Picker;
 use autopilot_model::repository::{Repository, exchange};
 use autopilot_model::screens::{ScreenKind, repository};
 use autopilot_model::stores::launcher::AgentLaunch;
@@ -116,20 +117,21 @@ impl<'a> AutopilotChatPane<'a> {
             return None;
         }
         let rooms = &cx.model.stores.rooms;
-        let start = |label| Button::new(label, Action::StartAgent(AgentLaunch::Default)).icon(Icon::Play);
+        let choose = |label| Button::new(label, Message::OpenPicker(Picker::Agents(None))).opens_list();
         let open = |label: String| Button::new(label, repository::Message::OpenWorkbench);
         let mut buttons = Vec::new();
         if !exploration.failed.is_empty() {
             buttons.push(retry());
         }
         let main = if let Some(agent) = rooms.connected_agent(target) {
-            buttons.push(start("New agent"));
+            buttons.push(choose("New agent"));
             open(format!("Open {agent}")).icon(Icon::Robot)
         } else {
             if rooms.of_repository(target).is_some() {
                 buttons.push(open("Earlier conversations".to_owned()));
             }
-            start("Start Claude")
+            buttons.push(choose("Other agents"));
+            Button::new("Start Claude", Action::StartAgent(AgentLaunch::Default)).icon(Icon::Play)
         };
         buttons.push(if draft.trim().is_empty() { main.filled() } else { main.outlined() });
         let buttons = buttons.into_iter().map(|button| button.view(cx.look));

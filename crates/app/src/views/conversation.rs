@@ -2,7 +2,11 @@
 //! conversation, so any number can be drawn at once.
 
 mod catch_up;
+mod controls;
 mod footer;
+mod presence;
+mod queue;
+mod slash_commands;
 
 use autopilot_domain::status::assess;
 use autopilot_model::stores::rooms::ConversationRef;
@@ -55,6 +59,8 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
         can_answer: cx.model.stores.is_operator(),
         can_load_older: room.can_load_older(),
+        hides_queued: conversation.session().is_some_and(|(_, session)| !session.queue.is_empty())
+            && cx.model.stores.is_operator(),
         left_off: visit.left_off,
         ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)
     };
@@ -65,7 +71,7 @@ fn first_steps(conversation: ConversationRef<'_>, look: Look) -> Element<'static
     let theme = look.theme;
     let id = conversation.id;
     if let Some(agent) = &id.agent {
-        let takes_messages = conversation.session().is_none_or(|(_, session)| session.is_steerable());
+        let takes_messages = conversation.session().is_none_or(|(_, session)| session.takes_messages());
         let title = if takes_messages { format!("What should {agent} do?") } else { EMPTY.to_owned() };
         return empty_state(
             &title,

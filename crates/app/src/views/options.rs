@@ -1,13 +1,15 @@
-//! A list of things to pick from: conversations, agents to start, and modes.
+//! A list of things to pick from: conversations, agents to start, past sessions, modes and settings.
 
 use autopilot_domain::status::assess;
-use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_model::modals::picker::Picker;
+use autopilot_model::stores::launcher::{AgentLaunch, PastSessions};
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_model::{Action, ConversationId, Message};
+use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Session, Steering};
-use wgpui::{Edges, LazyRow, List, column};
+use wgpui::{Edges, LazyRow, List, Role, column, text};
 
 use crate::icon::Icon;
 use crate::theme::{size, space};
@@ -16,7 +18,8 @@ use crate::widgets::{caption, option};
 
 #[derive(Clone, Hash)]
 enum Line {
-    Heading(&'static str),
+    Heading(String),
+    Remark(String),
     Option { symbol: Icon, title: String, detail: Option<String>, is_chosen: bool, pick: Pick },
 }
 
@@ -25,7 +28,8 @@ enum Line {
 enum Pick {
     Launch(AgentLaunch),
     Conversation(ConversationId),
-    Mode(ConversationId, String),
+    Steer(ConversationId, Steering),
+    Open(Picker),
 }
 
 impl From<Pick> for Message {
@@ -33,9 +37,8 @@ impl From<Pick> for Message {
         match pick {
             Pick::Launch(launch) => Action::StartAgent(launch).into(),
             Pick::Conversation(id) => Action::ChooseConversation(id).into(),
-            Pick::Mode(id, mode) => {
-                Self::Conversation(id, ConversationMessage::Steer(Steering::SetMode { mode }))
-            }
+            Pick::Steer(id, steering) => Self::Conversation(id, ConversationMessage::Steer(steering)),
+            Pick::Open(picker) => Self::OpenPicker(picker),
         }
     }
 }
@@ -54,7 +57,7 @@ impl<'a> Options<'a> {
     pub(crate) fn add_launchers(&mut self) {
         let model = self.cx.model;
         let Some(target) = model.workplace().filter(|_| model.stores.is_operator()) else { return };
-        self.lines.push(Line::Heading("New agent"));
+        self.lines.push(Line::Heading("New agent".to_owned()));
         let programs: &[_] =
             if matches!(target, Target::Folder(_)) { &model.stores.launcher.programs } else { &[] };
         // The default is offered even if it is missing, so that the user learns what to install.
@@ -68,6 +71,15 @@ impl<'a> Options<'a> {
                 detail: Some(format!("{}{missing}", program.command)),
                 is_chosen: false,
                 pick: Pick::Launch(AgentLaunch::Program(program.name.clone())),
+            });
+        }
+        if programs.iter().any(|program| program.is_installed) {
+            self.lines.push(Line::Option {
+                symbol: Icon::History,
+                title: "Resume a session".to_owned(),
+                detail: Some("One that an agent has kept of this folder".to_owned()),
+                is_chosen: false,
+                pick: Pick::Open(Picker::PastSessions),
             });
         }
         self.lines.push(Line::Option {
@@ -92,7 +104,7 @@ impl<'a> Options<'a> {
                 std::cmp::Reverse(known(&agent.last_seen).copied()),
             )
         });
-        self.lines.push(Line::Heading("Conversations"));
+        self.lines.push(Line::Heading("Conversations".to_owned()));
         self.lines.push(Line::Option {
             symbol: Icon::Hash,
             title: "Whole room".to_owned(),
@@ -119,14 +131,88 @@ impl<'a> Options<'a> {
         }
     }
 
+    pub(crate) fn add_past_sessions(&mut self) {
+        for PastSessions { program, sessions } in &self.cx.model.stores.launcher.past_sessions {
+            self.lines.push(Line::Heading(program.clone()));
+            match sessions {
+                None => self.add_remark("Asking…"),
+                Some(Err(error)) => self.add_remark(&error.message),
+                Some(Ok(sessions)) if sessions.is_empty() => {
+                    self.add_remark("It has no sessions of this folder.")
+                }
+                Some(Ok(sessions)) => self.lines.extend(sessions.iter().map(|session| Line::Option {
+                    symbol: Icon::History,
+                    title: session.title.clone().unwrap_or_else(|| session.id.clone()),
+                    detail: session.changed_at.map(|at| self.cx.look.clock(at)),
+                    is_chosen: false,
+                    pick: Pick::Launch(AgentLaunch::PastSession {
+                        program: program.clone(),
+                        id: session.id.clone(),
+                    }),
+                })),
+            }
+        }
+    }
+
     pub(crate) fn add_modes(&mut self, id: &ConversationId, session: &Session) {
+        if session.modes.is_empty() {
+            self.add_remark("This agent offers no modes, so its own settings decide when it asks.");
+        }
         self.lines.extend(session.modes.iter().map(|mode| Line::Option {
             symbol: Icon::Circle,
             title: mode.name.clone(),
             detail: mode.description.clone(),
             is_chosen: session.mode.as_ref() == Some(&mode.id),
-            pick: Pick::Mode(id.clone(), mode.id.clone()),
+            pick: Pick::Steer(id.clone(), Steering::SetMode { mode: mode.id.clone() }),
         }));
+    }
+
+    pub(crate) fn add_models(&mut self, conversation: ConversationRef<'_>) {
+        let Some(settings) = self.settings_of(conversation) else { return };
+        match settings.iter().find(|setting| setting.kind == SettingKind::Model) {
+            Some(model) => self.add_choices(conversation.id, model),
+            None => self.add_remark("This agent offers no choice of model, so its own settings decide."),
+        }
+    }
+
+    /// The effort, and then each setting that has no picker of its own.
+    pub(crate) fn add_other_settings(&mut self, conversation: ConversationRef<'_>) {
+        let Some(settings) = self.settings_of(conversation) else { return };
+        let of_kind = |kind| settings.iter().filter(move |setting| setting.kind == kind);
+        if of_kind(SettingKind::Effort).next().is_none() {
+            self.add_remark("This agent offers no choice of effort for this model.");
+        }
+        for setting in of_kind(SettingKind::Effort).chain(of_kind(SettingKind::Other)) {
+            self.lines.push(Line::Heading(setting.name.clone()));
+            self.add_choices(conversation.id, setting);
+        }
+    }
+
+    /// If they are not there, a line says why.
+    fn settings_of<'c>(&mut self, conversation: ConversationRef<'c>) -> Option<&'c [Setting]> {
+        match &conversation.visit.menus {
+            Some(Ok(menus)) => return Some(&menus.settings),
+            Some(Err(error)) => self.add_remark(&error.message),
+            None => self.add_remark("Loading…"),
+        }
+        None
+    }
+
+    fn add_choices(&mut self, id: &ConversationId, setting: &Setting) {
+        self.lines.extend(setting.choices.iter().map(|choice| Line::Option {
+            symbol: Icon::Circle,
+            title: choice.name.clone(),
+            detail: choice.description.clone(),
+            is_chosen: choice.value == setting.value,
+            pick: Pick::Steer(
+                id.clone(),
+                Steering::Set { setting: setting.id.clone(), value: choice.value.clone() },
+            ),
+        }));
+    }
+
+    fn add_remark(&mut self, remark: &str) {
+        self.lines.push(Line::Remark(remark.to_owned()));
     }
 
     /// How tall the lines are unless their words wrap, and then the list scrolls.
@@ -135,6 +221,7 @@ impl<'a> Options<'a> {
         let small = look.theme.metadata().line_height;
         let height = |line: &Line| match line {
             Line::Heading(_) => small + space::M,
+            Line::Remark(_) => 2.0 * (look.theme.control().line_height + space::XS),
             Line::Option { detail: Some(_), .. } => look.target(size::ROW) + small,
             Line::Option { detail: None, .. } => look.target(size::ROW),
         };
@@ -153,6 +240,9 @@ fn line((line, is_first, look): (Line, bool, Look)) -> Element<'static> {
         Line::Heading(heading) => column()
             .padding(Edges { bottom: space::XS, ..Edges::all(space::S) })
             .child(caption(heading, theme)),
+        Line::Remark(remark) => column()
+            .padding(Edges::xy(space::S, space::XS))
+            .child(text(remark, theme.control().color(theme.muted)).role(Role::Status)),
         Line::Option { symbol, title, detail, is_chosen, pick } => {
             let symbol = if is_chosen { (Icon::Check, theme.accent) } else { (symbol, theme.muted) };
             option(symbol, &title, detail.as_deref(), pick.into(), look).selected(is_chosen)

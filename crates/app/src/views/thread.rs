@@ -4,7 +4,7 @@ mod message;
 mod spacing;
 
 use autopilot_model::find::Find;
-use autopilot_model::thread::{Body, Bookmark, Entry, EntryKey, Spot, Thread};
+use autopilot_model::thread::{Body, Bookmark, Delivery, Entry, EntryKey, Spot, Thread};
 use autopilot_model::{Message, ThreadId, ThreadMessage};
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::room_state::{RoomState, known};
@@ -57,6 +57,8 @@ pub(crate) struct ThreadView<'a> {
     pub clock: Clock,
     pub can_answer: bool,
     pub can_load_older: bool,
+    /// Whether queued messages are left out, because they are listed below.
+    pub hides_queued: bool,
     pub find: Option<&'a Find>,
     /// The last record that the user had seen before they came back.
     pub left_off: Option<Seq>,
@@ -74,6 +76,7 @@ impl<'a> ThreadView<'a> {
             clock: Clock::Ahead(0),
             can_answer: false,
             can_load_older: false,
+            hides_queued: false,
             left_off: None,
             look: cx.look,
         }
@@ -102,6 +105,10 @@ impl<'a> ThreadView<'a> {
         &self.thread.entries()[index]
     }
 
+    fn is_hidden(&self, entry: &Entry) -> bool {
+        self.hides_queued && matches!(spacing::delivery(entry, self.state), Delivery::Queued(_))
+    }
+
     fn answer_place(&self, entry: &Entry) -> AnswerPlace {
         let agent = entry.author().and_then(|author| self.state.agents.get(&author.name));
         match agent.map(|agent| known(&agent.session)) {
@@ -122,7 +129,9 @@ impl ListSource<ThreadMessage> for ThreadView<'_> {
     }
 
     fn row_count(&self, index: usize) -> usize {
-        match &self.entry(index).body {
+        let entry = self.entry(index);
+        match &entry.body {
+            _ if self.is_hidden(entry) => 1,
             Body::Said(said) => said.document().block_count().max(1),
             Body::Call(call) => 1 + call.body().len(),
         }
@@ -130,12 +139,16 @@ impl ListSource<ThreadMessage> for ThreadView<'_> {
 
     fn row(&self, index: usize, row: usize) -> LazyRow<'_, ThreadMessage> {
         let entry = self.entry(index);
+        if self.is_hidden(entry) {
+            return LazyRow::new((), |()| column());
+        }
         let mut spacing = Spacing::default();
         if row == 0 {
-            let previous = index.checked_sub(1).map(|index| self.entry(index));
+            let previous = self.thread.entries().range(..index).rfind(|entry| !self.is_hidden(entry));
             spacing = Spacing::between(previous, entry, self.state, self.left_off);
         }
-        spacing.ends_thread = index + 1 == self.item_count() && row + 1 == self.row_count(index);
+        let mut later = self.thread.entries().range(index + 1..);
+        spacing.ends_thread = row + 1 == self.row_count(index) && later.all(|entry| self.is_hidden(entry));
         match &entry.body {
             Body::Said(said) => {
                 let data = (spacing, MessageRow::new(said, entry.key, row), self.look);

@@ -1,5 +1,6 @@
 //! Icons and short pieces of text.
 
+use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::rule::Effect;
 use wgpui::{Color, Edges, Family, Role, TextStyle, Weight, column, row, text};
 
@@ -60,5 +61,14 @@ pub(crate) fn rule_mark(effect: Effect, theme: &Theme) -> (Icon, Color, &'static
     match effect {
         Effect::Allow => (Icon::Check, theme.success, "Allow"),
         Effect::Deny => (Icon::Ban, theme.danger, "Deny"),
+    }
+}
+
+pub(crate) fn queue_state_label(state: QueueState) -> &'static str {
+    match state {
+        QueueState::Waiting => "Queued",
+        QueueState::Urgent => "Next",
+        QueueState::Sent => "On its way",
+        QueueState::Held => "Held",
     }
 }

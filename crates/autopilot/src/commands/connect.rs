@@ -16,7 +16,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     let folder = std::path::absolute(&folder).context("cannot tell the current folder")?;
     ensure!(folder.is_dir(), "there is no folder at {folder:?}");
     let command = CommandLine::new(command);
-    command.check().map_err(|remedy| anyhow!(remedy))?;
+    command.find().await.map_err(|remedy| anyhow!(remedy))?;
     let ceiling = match loosest_mode {
         LoosestMode::Ask => PermissionCeiling::Ask,
         LoosestMode::Edits => PermissionCeiling::Edits,
@@ -28,6 +28,6 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         TunnelEvent::Dropped => output::note("The tunnel dropped. The agent goes on. Reconnecting…"),
     };
     let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
-    let config = AgentConfig { command, folder, ceiling, data_folder };
+    let config = AgentConfig { command, folder, ceiling, data_folder, reports_history: false };
     Ok(tunnel.run(|hub| acp::drive(config, hub), interrupted(), on_event).await?)
 }

@@ -18,5 +18,8 @@ macro_rules! combinations {
 
 combinations! {
     claude_over_acp: Claude, Acp;
+    codex_over_acp: Codex, Acp;
+    gemini_over_acp: Gemini, Acp;
+    opencode_over_acp: Opencode, Acp;
     claude_in_a_terminal: Claude, Terminal;
 }

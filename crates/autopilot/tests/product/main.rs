@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
 
 mod access;
+mod agent_controls;
 mod agents;
 mod approvals;
 mod ask;

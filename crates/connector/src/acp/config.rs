@@ -13,4 +13,6 @@ pub struct AgentConfig {
     pub ceiling: PermissionCeiling,
     /// Autopilot's own on this machine, whose files no request shows.
     pub data_folder: Option<PathBuf>,
+    /// Whether the conversation to resume is new to the hub, which is then told all of it.
+    pub reports_history: bool,
 }

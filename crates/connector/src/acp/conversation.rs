@@ -1,15 +1,16 @@
-//! One session: a queue of prompts, the requests that wait, and the limits on what the far end may allow.
+//! One session: its turns, and the limits on what the far end may allow.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use autopilot_agents::acp::{Decoder, form};
+use autopilot_agents::acp::{Change, Decoder};
 use autopilot_agents::schema::{Message, method};
 use autopilot_domain::update::can_show_whole;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::approval::{Choice, ChoiceKind, Verdict};
+use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::tunnel::AgentCommand;
 use futures::future::BoxFuture;
@@ -20,16 +21,19 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::sleep;
 
 use super::config::AgentConfig;
-use super::handshake::{self, Session};
+use super::opening::{self, Next, Opening, Session};
+use super::prompt;
+use super::requests::{Offer, Requests};
 use super::rpc::{CloseReason, Connection, Event};
-use crate::files::compare_with_files;
+use crate::files::{are_in_files, compare_with_files};
 use crate::tunnel::HubChannel;
 
-/// After this long a pause, the word that is held back for redaction is shown.
+/// After this long a pause, whatever the decoder holds back is shown.
 const FLUSH_DELAY: Duration = Duration::from_millis(700);
 const STOP_TIMEOUT: Duration = Duration::from_secs(4);
 const REASON_UNSENT: &str =
     "Your reason for denying was not sent, as that would have started the agent again.";
+const MADE_AFTER_ALL: &str = "The agent said that this edit failed, but the files hold it.";
 
 /// Why a conversation ended early.
 pub(super) enum Failure {
@@ -38,32 +42,22 @@ pub(super) enum Failure {
     Refused(String),
 }
 
-struct Prompt {
-    /// The number of the hub's command, if it came from one.
+/// Something to say to the agent.
+struct Outgoing {
+    /// The number of the hub's command. A reason for denying has none.
     command: Option<u64>,
-    blocks: Vec<String>,
-}
-
-/// A request of the agent's that has yet to be answered.
-struct Request {
-    rpc_id: Value,
-    /// The request's parameters, if it is a form rather than a request for permission.
-    form: Option<Value>,
-    /// What the user is offered, once the request is shown.
-    offer: Option<Offer>,
-}
-
-struct Offer {
-    choices: Vec<Choice>,
-    summary: String,
+    prompt: Prompt,
 }
 
 /// The end of something that went on in the background, where more must follow.
 enum FollowUp {
-    Opened(Result<Session, String>),
-    /// These words did not reach the turn, so they become the next prompt, unless there was a stop since.
-    Undelivered {
-        text: String,
+    Opening(opening::Outcome),
+    /// The command with this number has joined the turn.
+    Joined(u64),
+    /// This did not join the turn. The counts are from when it was tried.
+    NotJoined {
+        outgoing: Outgoing,
+        turn: u64,
         stops: u64,
     },
     Notice(String),
@@ -76,33 +70,36 @@ pub(super) struct Conversation {
     config: AgentConfig,
     hub: HubChannel,
     decoder: Decoder,
+    opening: Opening,
     session: Option<Session>,
-    prompts: VecDeque<Prompt>,
+    outgoing: VecDeque<Outgoing>,
     is_working: bool,
     turn: u64,
     /// How often it was told to stop.
     stops: u64,
-    /// By approval id.
-    requests: HashMap<String, Request>,
+    requests: Requests,
     follow_ups: FuturesUnordered<BoxFuture<'static, Option<FollowUp>>>,
 }
 
 impl Conversation {
     pub(super) fn new(agent: Connection, config: AgentConfig, hub: HubChannel) -> Self {
-        let opening = handshake::open(agent.clone(), config.clone(), hub.conversation.clone());
-        Self {
-            decoder: Decoder::new(&hub.instance, true),
-            follow_ups: FuturesUnordered::from_iter([opening.map(FollowUp::Opened).map(Some).boxed()]),
+        let (opening, first_step) = Opening::start(agent.clone(), config.clone(), hub.conversation.clone());
+        let conversation = Self {
+            decoder: Decoder::new(&hub.instance, !config.reports_history),
+            requests: Requests::new(agent.clone()),
             agent,
             config,
             hub,
+            opening,
             session: None,
-            prompts: VecDeque::new(),
+            outgoing: VecDeque::new(),
             is_working: false,
             turn: 0,
             stops: 0,
-            requests: HashMap::new(),
-        }
+            follow_ups: FuturesUnordered::new(),
+        };
+        conversation.await_step(first_step);
+        conversation
     }
 
     pub(super) async fn run(mut self, events: UnboundedReceiver<Event>) -> Result<(), Failure> {
@@ -120,10 +117,13 @@ impl Conversation {
                 Some(follow_up) = self.follow_ups.next() => {
                     follow_up.map_or(Ok(()), |follow_up| self.on_follow_up(follow_up))?;
                 }
-                () = sleep(FLUSH_DELAY), if self.is_working => self.hub.send(self.decoder.flush()),
+                () = sleep(FLUSH_DELAY), if self.is_working => {
+                    let updates = self.decoder.flush();
+                    self.report(updates);
+                }
                 command = self.hub.commands.recv() => match command {
                     Some((_, AgentCommand::End)) | None => return Ok(()),
-                    Some((number, command)) => self.on_command(number, command),
+                    Some((number, command)) => self.on_command(number, command)?,
                 },
             }
             self.begin_next_turn();
@@ -138,58 +138,66 @@ impl Conversation {
                 updates.retain(|update| !matches!(update, AgentUpdate::Prompt(_) | AgentUpdate::Call(_)));
                 self.hub.send(updates);
             }
-            Event::Received(message) => self.on_message(&message),
+            Event::Received(message) => {
+                self.accept_request(&message);
+                let updates = self.decoder.received(&message);
+                self.report(updates);
+            }
             Event::Closed(reason) => return Err(Failure::Closed(reason)),
         }
         Ok(())
     }
 
-    fn on_message(&mut self, message: &Value) {
-        let request = self.accept_request(message);
-        for mut update in self.decoder.received(message) {
+    fn report(&mut self, updates: Vec<AgentUpdate>) {
+        for mut update in updates {
             self.enforce_limits(&mut update);
             // It is ready only once it is in the mode that asks.
             if update != AgentUpdate::Turn(TurnEvent::Ready) {
                 self.hub.send([update]);
             }
         }
-        // Nobody could answer a request that was not shown.
-        if let Some(id) = request
-            && self.requests.get(&id).is_some_and(|request| request.offer.is_none())
-        {
-            self.answer(&id, None);
-        }
+        self.requests.cancel_unshown(|id| self.decoder.is_incomplete(id));
     }
 
-    /// If `message` is a request for the user, remembers it and gives its approval id. Others are refused.
-    fn accept_request(&mut self, message: &Value) -> Option<String> {
-        let Message::Request { id, method, params } = Message::parse(message) else { return None };
+    /// Remembers `message` if it is a request for the user. Any other request is refused.
+    fn accept_request(&mut self, message: &Value) {
+        let Message::Request { id, method, params } = Message::parse(message) else { return };
         let form = match method {
-            _ if message.get("id").is_none() => return None,
+            _ if message.get("id").is_none() => return,
             method::REQUEST_PERMISSION => None,
             method::ELICIT => Some(params.clone()),
-            _ => {
-                self.agent.respond_unknown_method(id);
-                return None;
-            }
+            _ => return self.agent.respond_unknown_method(id),
         };
-        let approval = self.decoder.approval_id(id);
-        let request = Request { rpc_id: id.clone(), form, offer: None };
-        self.requests.insert(approval.clone(), request);
-        Some(approval)
+        self.requests.insert(self.decoder.approval_id(id), id.clone(), form);
+    }
+
+    fn await_step(&self, step: opening::Step) {
+        self.follow_ups.push(step.map(FollowUp::Opening).map(Some).boxed());
     }
 
     fn on_follow_up(&mut self, follow_up: FollowUp) -> Result<(), Failure> {
         match follow_up {
-            FollowUp::Opened(session) => {
-                let session = session.map_err(Failure::Refused)?;
-                session.notices.iter().for_each(|notice| self.notice(*notice));
-                self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
-                self.session = Some(session);
+            FollowUp::Opening(outcome) => {
+                match self.opening.advance(outcome, &self.decoder, &self.hub).map_err(Failure::Refused)? {
+                    Next::Step(step) => self.await_step(step),
+                    Next::AskUser => {}
+                    Next::Ready(session) => {
+                        self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
+                        self.session = Some(session);
+                    }
+                }
             }
-            FollowUp::Undelivered { stops, .. } if stops != self.stops => self.notice(REASON_UNSENT),
-            FollowUp::Undelivered { text, .. } => {
-                self.prompts.push_front(Prompt { command: None, blocks: vec![text] })
+            FollowUp::Joined(command) => self.hub.send([AgentUpdate::Took(command)]),
+            FollowUp::NotJoined { outgoing, stops, .. }
+                if outgoing.command.is_none() && stops != self.stops =>
+            {
+                self.notice(REASON_UNSENT);
+            }
+            FollowUp::NotJoined { outgoing, turn, .. } => {
+                if outgoing.prompt.is_urgent && turn == self.turn {
+                    self.cancel_turn();
+                }
+                self.outgoing.push_front(outgoing);
             }
             FollowUp::Notice(text) => self.notice(text),
             FollowUp::StopTimedOut(turn) => {
@@ -208,17 +216,23 @@ impl Conversation {
     fn enforce_limits(&mut self, update: &mut AgentUpdate) {
         let ceiling = self.config.ceiling;
         match update {
-            AgentUpdate::Call(call) => self.offer(call),
+            AgentUpdate::Call(call) => {
+                self.offer(call);
+                self.check_failed_edit(call);
+            }
             AgentUpdate::Withdraw { approval, .. } => self.answer(approval, None),
             AgentUpdate::Session(Fact::Modes(modes)) => modes.retain(|mode| ceiling.allows(&mode.id)),
+            AgentUpdate::Session(Fact::Settings(settings)) => {
+                settings.retain(|setting| ceiling.allows_setting(setting));
+            }
             AgentUpdate::Session(Fact::Mode(mode)) if !ceiling.allows(mode) => {
                 if let Some(asking) = self.session.as_ref().and_then(|session| session.asking_mode.as_ref()) {
-                    self.set_mode(asking);
+                    self.change("mode", self.decoder.settings().change_mode(asking));
                 }
             }
             AgentUpdate::Turn(TurnEvent::Finished | TurnEvent::Interrupted) => {
                 self.is_working = false;
-                self.cancel_requests();
+                self.requests.cancel_all();
             }
             _ => {}
         }
@@ -235,128 +249,134 @@ impl Conversation {
         }
         compare_with_files(approval, self.config.data_folder.as_deref());
         self.config.ceiling.restrict(approval);
-        if let Some(request) = self.requests.get_mut(&approval.id) {
-            let summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
-            request.offer = Some(Offer { choices: approval.choices.clone(), summary });
+        let summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
+        self.requests.set_offer(&approval.id, Offer { choices: approval.choices.clone(), summary });
+    }
+
+    fn check_failed_edit(&self, call: &mut CallReport) {
+        if call.state == Some(CallState::Failed)
+            && are_in_files(self.decoder.doubtful_diffs(&call.id), &self.config.folder)
+        {
+            call.state = Some(CallState::Completed);
+            call.result = Some(MADE_AFTER_ALL.into());
         }
     }
 
-    fn on_command(&mut self, number: u64, command: AgentCommand) {
+    fn on_command(&mut self, number: u64, command: AgentCommand) -> Result<(), Failure> {
         match command {
-            // It counts as taken only when its turn begins.
-            AgentCommand::Prompt { text, context } => {
-                let blocks = context.into_iter().chain([text]).collect();
-                self.prompts.push_back(Prompt { command: Some(number), blocks });
-                return;
+            // It counts as taken only when the agent begins on it.
+            AgentCommand::Prompt(prompt) => {
+                self.send(Outgoing { command: Some(number), prompt });
+                return Ok(());
+            }
+            AgentCommand::Settle { approval, verdict } if self.opening.asks(&approval) => {
+                let step = self.opening.on_answer(verdict.as_ref(), &self.decoder);
+                self.await_step(step.map_err(Failure::Refused)?);
             }
             AgentCommand::Settle { approval, verdict } => self.answer(&approval, verdict.as_ref()),
             AgentCommand::Stop => self.stop(),
-            AgentCommand::SetMode(mode) if self.config.ceiling.allows(&mode) => self.set_mode(&mode),
+            AgentCommand::SetMode(mode) if self.config.ceiling.allows(&mode) => {
+                self.change("mode", self.decoder.settings().change_mode(&mode));
+            }
             AgentCommand::SetMode(mode) => self.notice(format!(
                 "The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."
             )),
+            AgentCommand::Set { setting, value } => self.set(&setting, &value),
             AgentCommand::End => {}
         }
         self.hub.send([AgentUpdate::Took(number)]);
+        Ok(())
+    }
+
+    fn send(&mut self, outgoing: Outgoing) {
+        if outgoing.prompt.is_urgent && self.is_working {
+            self.join_turn(outgoing);
+        } else {
+            self.outgoing.push_back(outgoing);
+        }
     }
 
     fn begin_next_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| !self.is_working) else { return };
-        let Some(Prompt { command, blocks }) = self.prompts.pop_front() else { return };
+        let Some(Outgoing { command, prompt }) = self.outgoing.pop_front() else { return };
         self.is_working = true;
         self.turn += 1;
         // What the agent said while idle is no part of this turn.
         self.hub.send(self.decoder.finish());
         self.hub.send(command.map(AgentUpdate::Took));
-        let prompt: Vec<_> = blocks.iter().map(|text| text_block(text)).collect();
+        if !prompt.images.is_empty() && !session.takes_images {
+            self.notice("This agent takes no images, so it got only the text.");
+        }
         // The decoder reads how the turn ended.
-        drop(self.agent.request(method::PROMPT, &json!({"sessionId": session.id, "prompt": prompt})));
+        drop(self.agent.request(method::PROMPT, &self.prompt_params(session, &prompt)));
+    }
+
+    fn prompt_params(&self, session: &Session, prompt: &Prompt) -> Value {
+        json!({"sessionId": session.id, "prompt": prompt::blocks(prompt, &self.config.folder, session.takes_images)})
+    }
+
+    /// Adds to the turn that is under way, or else makes the next prompt.
+    fn join_turn(&self, outgoing: Outgoing) {
+        let response =
+            self.session.as_ref().filter(|session| session.takes_messages_mid_turn).map(|session| {
+                let mut params = self.prompt_params(session, &outgoing.prompt);
+                params["_meta"] = json!({"steering": {"idleBehavior": "promptRequired"}});
+                self.agent.request(method::STEER, &params)
+            });
+        let (turn, stops) = (self.turn, self.stops);
+        self.follow_ups.push(Box::pin(async move {
+            let has_joined = match response {
+                Some(response) => response.await.is_ok_and(|result| result["outcome"] == "injected"),
+                None => false,
+            };
+            if has_joined {
+                outgoing.command.map(FollowUp::Joined)
+            } else {
+                Some(FollowUp::NotJoined { outgoing, turn, stops })
+            }
+        }));
     }
 
     fn stop(&mut self) {
         self.stops += 1;
         // The user's own messages stay queued, and the hub says so. It does not know of the others.
-        if self.prompts.iter().any(|prompt| prompt.command.is_none()) {
-            self.prompts.retain(|prompt| prompt.command.is_some());
+        if self.outgoing.iter().any(|outgoing| outgoing.command.is_none()) {
+            self.outgoing.retain(|outgoing| outgoing.command.is_some());
             self.notice(REASON_UNSENT);
         }
+        self.cancel_turn();
+    }
+
+    fn cancel_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| self.is_working) else { return };
         self.agent.notify(method::CANCEL, &json!({"sessionId": session.id}));
         let timed_out = FollowUp::StopTimedOut(self.turn);
         self.follow_ups.push(sleep(STOP_TIMEOUT).map(|()| Some(timed_out)).boxed());
-        self.cancel_requests();
+        self.requests.cancel_all();
     }
 
-    fn set_mode(&self, mode: &str) {
-        let Some(session) = &self.session else { return };
-        let response =
-            self.agent.request(method::SET_MODE, &json!({"sessionId": session.id, "modeId": mode}));
-        self.follow_ups.push(Box::pin(async {
-            let cause = response.await.err()?.message.unwrap_or_default();
-            Some(FollowUp::Notice(format!("The agent kept its mode: {cause}")))
-        }));
-    }
-
-    fn cancel_requests(&mut self) {
-        for (_, request) in self.requests.drain() {
-            self.agent.respond(&request.rpc_id, &request.response(None));
+    fn set(&self, id: &str, value: &str) {
+        let settings = self.decoder.settings();
+        match settings.find(id).filter(|setting| self.config.ceiling.allows_setting(setting)) {
+            Some(setting) => self.change(&setting.name.to_lowercase(), settings.change(setting, value)),
+            None => self.notice(format!("The agent has no setting {id:?} that can be changed from here.")),
         }
     }
 
-    /// Anything but a choice that was on offer cancels the request.
-    fn answer(&mut self, id: &str, verdict: Option<&Verdict>) {
-        let Some(request) = self.requests.remove(id) else { return };
-        let chosen = verdict.and_then(|verdict| {
-            Some((
-                verdict,
-                request.offer.as_ref()?.choices.iter().find(|choice| choice.id == verdict.choice)?,
-            ))
-        });
-        self.agent.respond(&request.rpc_id, &request.response(chosen));
-        // ACP's denial has no room for a reason, so that goes as a message of its own.
-        if let Some((Verdict { reason, .. }, Choice { kind: ChoiceKind::Deny, .. })) = chosen
-            && !reason.trim().is_empty()
-            && let Some(Offer { summary, .. }) = &request.offer
-        {
-            self.steer(format!("I denied your request ({summary}). My reason: {reason}"));
-        }
-    }
-
-    /// Adds `text` to the turn that is under way, or else makes it the next prompt.
-    fn steer(&self, text: String) {
-        let response = self.session.as_ref().filter(|session| session.can_steer).map(|session| {
-            let meta = json!({"steering": {"idleBehavior": "promptRequired"}});
-            let params = json!({"sessionId": session.id, "prompt": [text_block(&text)], "_meta": meta});
-            self.agent.request(method::STEER, &params)
-        });
-        let stops = self.stops;
+    fn change(&self, subject: &str, change: Change) {
+        let kept = format!("The agent kept its {subject}");
+        let Some(session) = &self.session else {
+            return self.notice(format!("{kept}, as it is still starting."));
+        };
+        let response = self.agent.change(&session.id, change);
         self.follow_ups.push(Box::pin(async move {
-            let was_delivered = match response {
-                Some(response) => response.await.is_ok_and(|result| result["outcome"] == "injected"),
-                None => false,
-            };
-            (!was_delivered).then_some(FollowUp::Undelivered { text, stops })
+            Some(FollowUp::Notice(format!("{kept}: {}.", response.await.err()?.cause())))
         }));
     }
-}
 
-impl Request {
-    fn response(&self, chosen: Option<(&Verdict, &Choice)>) -> Value {
-        match (&self.form, chosen) {
-            (Some(_), None) => json!({"action": "cancel"}),
-            (Some(_), Some((_, Choice { kind: ChoiceKind::Deny, .. }))) => json!({"action": "decline"}),
-            (Some(params), Some((verdict, _))) => {
-                json!({"action": "accept", "content": form::content(params, &verdict.answers)})
-            }
-            // A denial that the agent did not offer has no id.
-            (None, Some((_, choice))) if !choice.id.is_empty() => {
-                json!({"outcome": {"outcome": "selected", "optionId": choice.id}})
-            }
-            (None, _) => json!({"outcome": {"outcome": "cancelled"}}),
+    fn answer(&mut self, id: &str, verdict: Option<&Verdict>) {
+        if let Some(text) = self.requests.answer(id, verdict) {
+            self.join_turn(Outgoing { command: None, prompt: Prompt { text, ..Prompt::default() } });
         }
     }
-}
-
-fn text_block(text: &str) -> Value {
-    json!({"type": "text", "text": text})
 }

@@ -1,83 +1,35 @@
-//! From a new process to a session that asks before it acts.
+//! From a new process to an open session.
 
+use std::path::Path;
 use std::time::Duration;
 
-use autopilot_agents::acp::sign_in_remedy;
 use autopilot_agents::schema::{
     self, AgentCapabilities, InitializeResponse, RpcError, SessionResponse, method,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::config::AgentConfig;
 use super::rpc::Connection;
-use crate::permission_ceiling::asking_mode;
 
 const PROTOCOL_VERSION: u64 = 1;
 /// Enough for `npx` to fetch an agent first.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// A session that is ready for prompts.
-pub(super) struct Session {
-    pub id: String,
-    /// The mode that it was put in.
-    pub asking_mode: Option<String>,
-    /// Whether it takes words in the middle of a turn.
-    pub can_steer: bool,
-    /// What the user should know about how it was opened.
-    pub notices: Vec<&'static str>,
+pub(super) struct Opened {
+    pub session_id: String,
+    pub history: History,
 }
 
-/// Resumes the session `earlier` if it can, and else opens a new one. An error is a sentence with the remedy.
-pub(super) async fn open(
-    agent: Connection,
-    config: AgentConfig,
-    earlier: Option<String>,
-) -> Result<Session, String> {
-    match tokio::time::timeout(TIMEOUT, negotiate(&agent, &config.folder.to_string_lossy(), earlier)).await {
-        Ok(Ok(session)) => Ok(session),
-        Ok(Err(error)) if error.code == Some(RpcError::AUTH_REQUIRED) => Err(sign_in_remedy()),
-        Ok(Err(error)) => {
-            let cause = error.message.as_deref().unwrap_or("no reason was given");
-            let details = error.data.map(|data| format!(" ({data})")).unwrap_or_default();
-            Err(format!(
-                "The agent did not open a session: {cause}{details}. Run it in a terminal to see why."
-            ))
-        }
-        Err(_) => Err(format!(
-            "{} did not answer for two minutes. Check that this command speaks ACP.",
-            config.command
-        )),
-    }
+/// What a session has of an earlier conversation.
+#[derive(PartialEq)]
+pub(super) enum History {
+    None,
+    Resumed,
+    /// It could not be resumed, for this cause.
+    Lost(String),
 }
 
-async fn negotiate(agent: &Connection, folder: &str, earlier: Option<String>) -> Result<Session, RpcError> {
-    let initialized = initialize(agent).await?;
-    let mut notices = Vec::new();
-    let mut resumed = None;
-    if let Some(id) = earlier {
-        resumed = resume(agent, &initialized.agent_capabilities, id, folder).await;
-        notices.push(match resumed {
-            Some(_) => "Resumed.",
-            None => "The agent could not resume the conversation, so it starts without it.",
-        });
-    }
-    let SessionResponse { session_id, modes } = match resumed {
-        Some(resumed) => resumed,
-        None => schema::read(
-            &agent.request(method::NEW_SESSION, &json!({"cwd": folder, "mcpServers": []})).await?,
-        ),
-    };
-    let id = session_id.ok_or_else(|| protocol_error("its response has no session id".to_owned()))?;
-
-    let asking_mode = asking_mode(&modes.available_modes.unwrap_or_default()).map(str::to_owned);
-    match &asking_mode {
-        Some(mode) => _ = agent.request(method::SET_MODE, &json!({"sessionId": id, "modeId": mode})).await?,
-        None => notices.push("This agent names no mode that asks, so its own settings decide when it does."),
-    }
-    Ok(Session { id, asking_mode, can_steer: initialized.meta.steering.supported, notices })
-}
-
-async fn initialize(agent: &Connection) -> Result<InitializeResponse, RpcError> {
+pub(super) async fn initialize(agent: Connection) -> Result<InitializeResponse, RpcError> {
     let params = json!({
         "protocolVersion": PROTOCOL_VERSION,
         "clientCapabilities": {
@@ -88,33 +40,60 @@ async fn initialize(agent: &Connection) -> Result<InitializeResponse, RpcError> 
         },
         "clientInfo": {"name": "autopilot", "version": env!("CARGO_PKG_VERSION")},
     });
-    let response: InitializeResponse = schema::read(&agent.request(method::INITIALIZE, &params).await?);
+    let response: InitializeResponse =
+        schema::read(&in_time(agent.request(method::INITIALIZE, &params)).await?);
     match response.protocol_version {
         Some(PROTOCOL_VERSION) => Ok(response),
         Some(other) => {
-            Err(protocol_error(format!("it speaks version {other} of ACP, not {PROTOCOL_VERSION}")))
+            Err(RpcError::new(format!("it speaks version {other} of ACP, not {PROTOCOL_VERSION}")))
         }
-        None => Err(protocol_error("it names no version of ACP".to_owned())),
+        None => Err(RpcError::new("it names no version of ACP")),
     }
+}
+
+/// Resumes the session `earlier` if it can, and else opens a new one.
+pub(super) async fn open(
+    agent: Connection,
+    config: AgentConfig,
+    capabilities: AgentCapabilities,
+    earlier: Option<String>,
+) -> Result<Opened, RpcError> {
+    let mut history = History::None;
+    if let Some(session_id) = earlier {
+        match resume(&agent, &config, &capabilities, &session_id).await {
+            Ok(()) => return Ok(Opened { session_id, history: History::Resumed }),
+            Err(error) if error.needs_sign_in() => return Err(error),
+            Err(error) => history = History::Lost(error.cause()),
+        }
+    }
+    let params = json!({"cwd": text(&config.folder), "mcpServers": []});
+    let response: SessionResponse =
+        schema::read(&in_time(agent.request(method::NEW_SESSION, &params)).await?);
+    let session_id = response.session_id.ok_or_else(|| RpcError::new("its response has no session id"))?;
+    Ok(Opened { session_id, history })
 }
 
 async fn resume(
     agent: &Connection,
+    config: &AgentConfig,
     capabilities: &AgentCapabilities,
-    id: String,
-    folder: &str,
-) -> Option<SessionResponse> {
-    let (method, params) = if capabilities.session_capabilities.resume.is_some() {
-        (method::RESUME_SESSION, json!({"sessionId": id, "cwd": folder}))
-    } else if capabilities.load_session {
-        (method::LOAD_SESSION, json!({"sessionId": id, "cwd": folder, "mcpServers": []}))
-    } else {
-        return None;
+    id: &str,
+) -> Result<(), RpcError> {
+    // Loading repeats the whole conversation, and resuming does not.
+    let method = match (capabilities.load_session, capabilities.session_capabilities.resume.is_some()) {
+        (true, can_resume) if config.reports_history || !can_resume => method::LOAD_SESSION,
+        (_, true) => method::RESUME_SESSION,
+        (_, false) => return Err(RpcError::new("it does not resume sessions")),
     };
-    let response: Value = agent.request(method, &params).await.ok()?;
-    Some(SessionResponse { session_id: Some(id), ..schema::read(&response) })
+    let params = json!({"sessionId": id, "cwd": text(&config.folder), "mcpServers": []});
+    in_time(agent.request(method, &params)).await.map(drop)
 }
 
-fn protocol_error(message: String) -> RpcError {
-    RpcError { message: Some(message), ..RpcError::default() }
+pub(super) async fn in_time<T>(response: impl Future<Output = Result<T, RpcError>>) -> Result<T, RpcError> {
+    let late = || RpcError::new("it did not answer for two minutes, so it may not speak ACP");
+    tokio::time::timeout(TIMEOUT, response).await.unwrap_or_else(|_| Err(late()))
+}
+
+pub(super) fn text(folder: &Path) -> String {
+    folder.to_string_lossy().into_owned()
 }

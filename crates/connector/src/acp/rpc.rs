@@ -7,13 +7,15 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use autopilot_agents::acp::Change;
 use autopilot_agents::schema::{self, Message, RpcError};
+use autopilot_text::json_lines::SurrogateMender;
 use futures::StreamExt;
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::sync::oneshot;
-use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 use uuid::Uuid;
 
 /// The most bytes in one message from the agent.
@@ -81,6 +83,15 @@ impl Connection {
         }
     }
 
+    pub(super) fn change(
+        &self,
+        session_id: &str,
+        mut change: Change,
+    ) -> impl Future<Output = Response> + use<> {
+        change.params["sessionId"] = session_id.into();
+        self.request(change.method, &change.params)
+    }
+
     pub(super) fn notify(&self, method: &str, params: &Value) {
         self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
     }
@@ -111,19 +122,22 @@ impl Connection {
     }
 
     async fn read_lines(&self, output: impl AsyncRead + Unpin) -> CloseReason {
-        let mut lines = FramedRead::new(output, LinesCodec::new_with_max_length(LINE_LIMIT));
+        let codec = AnyDelimiterCodec::new_with_max_length(b"\n".to_vec(), Vec::new(), LINE_LIMIT);
+        let mut lines = FramedRead::new(output, codec);
+        let mut mender = SurrogateMender::default();
         loop {
             match lines.next().await {
-                Some(Ok(line)) => self.on_line(&line),
-                Some(Err(LinesCodecError::MaxLineLengthExceeded)) => return CloseReason::LineTooLong,
-                Some(Err(LinesCodecError::Io(_))) | None => return CloseReason::PipeClosed,
+                Some(Ok(line)) => self.on_line(&String::from_utf8_lossy(&line), &mut mender),
+                Some(Err(AnyDelimiterCodecError::MaxChunkLengthExceeded)) => return CloseReason::LineTooLong,
+                Some(Err(AnyDelimiterCodecError::Io(_))) | None => return CloseReason::PipeClosed,
             }
         }
     }
 
-    fn on_line(&self, line: &str) {
+    fn on_line(&self, line: &str, mender: &mut SurrogateMender) {
+        let parsed = serde_json::from_str(line).or_else(|_| serde_json::from_str(&mender.mend(line)));
         // Some agents print a banner before they speak JSON.
-        let Ok(message @ Value::Object(_)) = serde_json::from_str(line) else { return };
+        let Ok(message @ Value::Object(_)) = parsed else { return };
         let answered = match Message::parse(&message) {
             Message::Response { id, outcome } => {
                 let requester = id.as_str().and_then(|id| self.pending().remove(id));
@@ -158,6 +172,16 @@ mod tests {
     use tokio::io::AsyncWriteExt;
 
     use super::{CloseReason, Connection, Event};
+
+    #[test]
+    fn a_byte_that_is_not_utf_8_and_half_an_emoji_end_nothing() {
+        let output = b"caf\xe9\n{\"text\":\"caf\xe9\"}\n{\"text\":\"a\\ud83c\"}\r\n{\"text\":\"\\udf89b\"}\n";
+        let (_agent, mut events, transport) = Connection::new(tokio::io::sink(), &output[..]);
+        assert!(transport.now_or_never().is_none());
+        for text in ["caf\u{fffd}", "a", "🎉b"] {
+            assert_eq!(events.try_recv(), Ok(Event::Received(json!({"text": text}))));
+        }
+    }
 
     #[test]
     fn responses_find_their_requests_among_banners_and_the_agents_own_ids() {

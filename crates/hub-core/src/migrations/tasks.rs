@@ -82,7 +82,7 @@ fn replay(tx: &Transaction, room: RoomNumber) -> Result<()> {
     for_each_record(tx.db, room, |record| {
         let seq = record.seq();
         let agent = AgentRef::new(room, record.agent());
-        let was_queued = || Ok(taken.contains(&seq) || tables::commands::is_queued(tx.db, &agent, seq)?);
+        let was_queued = || Ok(taken.contains(&seq) || tables::queue::contains(tx.db, &agent, seq)?);
         tasks::apply_record(tx, &agent, &record, was_queued)
     })
 }

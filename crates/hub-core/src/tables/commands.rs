@@ -32,20 +32,12 @@ pub fn after(db: &dyn Database, tunnel: &str, number: u64) -> Result<Vec<(u64, A
     Ok(rows.into_iter().map(|(number, Json(command))| (number, command)).collect())
 }
 
-pub(crate) fn is_queued(db: &dyn Database, agent: &AgentRef, message_seq: u64) -> Result<bool> {
-    db.exists(
-        "SELECT 1 FROM tunnels CROSS JOIN orders ON tunnel = id
-         WHERE room = ?1 AND agent = ?2 AND message_seq = ?3",
-        params![agent.room, agent.name, message_seq],
-    )
-}
-
 /// Returns the sequence number of its message, if it was a prompt.
 pub(crate) fn delete(db: &dyn Database, tunnel: &str, number: u64) -> Result<Option<u64>> {
     let sql = "DELETE FROM orders WHERE tunnel = ?1 AND number = ?2 RETURNING message_seq";
     Ok(db.optional::<Option<u64>>(sql, params![tunnel, number])?.flatten())
 }
 
-pub(crate) fn delete_all_but_prompts(db: &dyn Database, tunnel: &str) -> Result<()> {
-    db.execute("DELETE FROM orders WHERE tunnel = ?1 AND message_seq IS NULL", params![tunnel])
+pub(crate) fn delete_all(db: &dyn Database, tunnel: &str) -> Result<()> {
+    db.execute("DELETE FROM orders WHERE tunnel = ?1", params![tunnel])
 }

@@ -189,6 +189,10 @@ pub(crate) fn delete_chunks(db: &dyn Database, agent: &AgentRef) -> Result<()> {
     )
 }
 
+pub(crate) fn delete_message(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<()> {
+    db.execute("DELETE FROM records WHERE room = ?1 AND seq = ?2 AND kind = 'message'", params![room, seq])
+}
+
 pub(crate) fn delete_session(db: &dyn Database, agent: &AgentRef) -> Result<()> {
     db.execute(
         "DELETE FROM records INDEXED BY sessions WHERE room = ?1 AND author = ?2 AND kind = 'session'",

@@ -54,3 +54,7 @@ pub(crate) fn calls(db: &dyn Database, task: TaskNumber, side: Side, limit: u64)
 pub(crate) fn has_calls(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool> {
     db.exists(&side.select("1", "ledger"), params![task, side.seq(), 1_u32])
 }
+
+pub(crate) fn delete(db: &dyn Database, task: TaskNumber, seq: u64) -> Result<()> {
+    db.execute("DELETE FROM task_records WHERE task = ?1 AND seq = ?2", params![task, seq])
+}

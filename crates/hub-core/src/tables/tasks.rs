@@ -122,6 +122,19 @@ pub(crate) fn of_agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<(Ta
     Ok(row.map(|(task, Json(state))| (task, state)))
 }
 
+/// The id of the room and the name of the agent that last ran one of the caller's conversations.
+pub fn agent_of_conversation(
+    db: &dyn Database,
+    caller: &Caller,
+    conversation: &str,
+) -> Result<Option<(String, String)>> {
+    db.optional(
+        "SELECT rooms.id, agent FROM rooms CROSS JOIN tasks ON room = rooms.number
+         WHERE conversation = ?1 AND owner = ?2 AND rooms.id = coalesce(?3, rooms.id) LIMIT 1",
+        params![conversation, caller.owner, caller.only_room],
+    )
+}
+
 pub(crate) fn of_conversation(
     db: &dyn Database,
     room: RoomNumber,

@@ -57,6 +57,18 @@ pub(crate) fn of_room(db: &dyn Database, room: RoomNumber) -> Result<Vec<(String
     db.all("SELECT agent, session FROM terminals WHERE room = ?1", params![room])
 }
 
+/// The program's own id for the agent's session.
+pub(crate) fn session_of(db: &dyn Database, agent: &AgentRef) -> Result<Option<String>> {
+    db.optional(
+        "SELECT session FROM terminals WHERE room = ?1 AND agent = ?2",
+        params![agent.room, agent.name],
+    )
+}
+
+pub(crate) fn delete(db: &dyn Database, session: &str) -> Result<()> {
+    db.execute("DELETE FROM terminals WHERE session = ?1", params![session])
+}
+
 pub(crate) fn with_requests(db: &dyn Database) -> Result<Vec<AgentRef>> {
     db.all("SELECT DISTINCT room, agent FROM approvals JOIN terminals USING (room, agent)", &[])
 }

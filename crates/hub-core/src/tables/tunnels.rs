@@ -55,6 +55,14 @@ impl Launch {
     }
 }
 
+/// The process at a tunnel's far end.
+#[derive(Clone, Debug)]
+pub struct Connector {
+    pub instance: String,
+    /// Whether it takes prompts one at a time, each when its agent is idle.
+    pub is_paced: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tunnel {
     pub id: String,
@@ -69,6 +77,8 @@ pub struct Tunnel {
     pub(crate) instance: Option<String>,
     /// The agent's own id for the conversation.
     pub(crate) conversation: Option<String>,
+    /// As in [`Connector`].
+    pub(crate) is_paced: bool,
 }
 
 impl FromRow for Tunnel {
@@ -83,6 +93,7 @@ impl FromRow for Tunnel {
             is_attached: row.get(7)?,
             instance: row.get(8)?,
             conversation: row.get(9)?,
+            is_paced: row.get(10)?,
         })
     }
 }
@@ -90,7 +101,7 @@ impl FromRow for Tunnel {
 fn select(db: &dyn Database, condition: &str, parameters: &[Value]) -> Result<Vec<Tunnel>> {
     let sql = format!(
         "SELECT room, agent, tunnels.id, rooms.id, repository, launch, tunnels.created_at,
-             socket IS NOT NULL, instance, conversation
+             socket IS NOT NULL, instance, conversation, is_paced
          FROM tunnels JOIN rooms ON rooms.number = room WHERE {condition}"
     );
     db.all(&sql, parameters)
@@ -132,7 +143,7 @@ pub(crate) fn insert(
     now: Timestamp,
 ) -> Result<()> {
     db.execute(
-        "INSERT INTO tunnels (id, room, agent, launch, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+        "INSERT INTO tunnels (id, room, agent, launch, created_at, is_paced) VALUES (?1, ?2, ?3, ?4, ?5, 1)",
         params![id, agent.room, agent.name, Json(launch), now],
     )
 }
@@ -149,8 +160,9 @@ pub(crate) fn set_conversation(db: &dyn Database, id: &str, conversation: &str) 
     db.execute("UPDATE tunnels SET conversation = ?2 WHERE id = ?1", params![id, conversation])
 }
 
-pub(crate) fn set_socket(db: &dyn Database, id: &str, instance: &str, socket: &str) -> Result<()> {
-    db.execute("UPDATE tunnels SET instance = ?2, socket = ?3 WHERE id = ?1", params![id, instance, socket])
+pub(crate) fn set_socket(db: &dyn Database, id: &str, connector: &Connector, socket: &str) -> Result<()> {
+    let sql = "UPDATE tunnels SET instance = ?2, is_paced = ?3, socket = ?4 WHERE id = ?1";
+    db.execute(sql, params![id, connector.instance, connector.is_paced, socket])
 }
 
 /// Returns whether `socket` was the tunnel's.

@@ -33,6 +33,7 @@ impl Signal {
             Record::Message(message) if message.to.is_some() => {
                 Some(Self::Prompted { message_seq: message.seq })
             }
+            Record::Taken(taken) if taken.is_withdrawn => None,
             Record::Taken(taken) => Some(Self::Prompted { message_seq: taken.message_seq }),
             Record::Message(message) => {
                 Some(Self::Output { first_seq: message.first_seq.unwrap_or(message.seq) })

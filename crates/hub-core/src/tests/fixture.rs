@@ -16,7 +16,7 @@ use super::strict::StrictDatabase;
 use crate::fleet::collisions;
 use crate::tasks::TaskFilter;
 use crate::terminals::{Audience, Decoded, HookEvent, Presence, WorkingFolder};
-use crate::tunnels::{Launch, NewTunnel, Tunnel};
+use crate::tunnels::{Connector, Launch, NewTunnel, Tunnel};
 use crate::{
     Caller, Host, PermissionRequest, Result, RoomNumber, RuleMatch, SecretHash, TaskNumber, Transaction,
     history, keys, migrations, posts, rooms, tables, tasks, terminals, tunnels,
@@ -126,6 +126,7 @@ impl Hub {
     /// A tunnel whose agent is ready.
     pub(super) fn connect(&self, repository: &str, launch: Launch, checkout: Option<Checkout>) -> Tunnel {
         let new = NewTunnel {
+            conversation: None,
             repository: repository.parse().unwrap(),
             agent_name: "bot".to_owned(),
             launch,
@@ -137,7 +138,8 @@ impl Hub {
     }
 
     pub(super) fn attach(&self, tunnel: &Tunnel) {
-        self.write(|tx, now| tunnels::attach(tx, &tunnel.id, "process", SOCKET, now));
+        let connector = Connector { instance: "process".to_owned(), is_paced: true };
+        self.write(|tx, now| tunnels::attach(tx, &tunnel.id, &connector, SOCKET, now));
         self.send(tunnel, [AgentUpdate::Turn(TurnEvent::Ready)]);
     }
 

@@ -26,9 +26,14 @@ fn stored(name: &str) -> (StrictDatabase, TempDir) {
     (StrictDatabase::new(Connection::open(copy).unwrap()), folder)
 }
 
-/// Takes away all that version 5 added, and migrates again.
+/// Takes away all that versions 5 and 6 added, and migrates again.
 fn migrate_again(hub: &Hub) {
-    let undo = "DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
+    let undo = "INSERT INTO orders (tunnel, message_seq, body)
+                    SELECT id, seq, json_object('prompt', json(prompt)) FROM queue JOIN tunnels USING (room, agent)
+                    WHERE state <> '\"sent\"';
+                DROP TABLE original_prompts; DROP TABLE queue; DROP TABLE menus;
+                ALTER TABLE tunnels DROP COLUMN is_paced;
+                DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
                 DROP TABLE original_requests; DROP TABLE original_orders; DROP TABLE erasures;
                 DROP TABLE turns; DROP TABLE task_agents; DROP TABLE tasks; DROP TABLE checkouts";
     hub.db.execute_script(undo).unwrap();

@@ -9,7 +9,6 @@ use serde_json::json;
 use super::fixture::{BEGAN, FINISHED, Hub, INTERRUPTED, checkout, prompt};
 use crate::keys::KeyScope;
 use crate::sql::Database;
-use crate::steering::Steered;
 use crate::tasks::TaskFilter;
 use crate::tunnels::Launch;
 use crate::{Caller, Error, SecretHash, keys, rooms, steering, tasks, terminals, tunnels};
@@ -38,8 +37,9 @@ fn a_turn_begins_with_the_prompt_that_was_taken_and_not_with_one_that_is_queued(
         started_at,
         ended_at: Some(started_at.shifted(1)),
         outcome: Some(TurnOutcome::Finished),
-        first_seq: first + 1,
-        last_seq: Some(second + 2),
+        // Each change to the queue is followed by a record of the session.
+        first_seq: first + 2,
+        last_seq: Some(second + 3),
     };
     assert_eq!(hub.turns(&task)[0], expected);
     assert_eq!(hub.outline(&task)[1..], ["Then test: Open"]);
@@ -61,7 +61,7 @@ fn an_agent_that_ends_with_the_hub_keeps_its_task_when_it_is_resumed() {
     hub.write(tunnels::recover);
     let steered =
         hub.write(|tx, now| steering::steer(tx, &hub.operator, &tunnel.agent, Steering::Resume, now));
-    assert!(matches!(steered, Steered::Restart(_)));
+    assert!(steered.is_some());
     hub.attach(&tunnel);
     hub.queue_prompt(&tunnel, "Two");
     hub.send(&tunnel, [hub.take_command(&tunnel).unwrap(), BEGAN, FINISHED]);

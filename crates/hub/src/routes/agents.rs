@@ -1,10 +1,12 @@
 //! Starting, steering and answering agents. Only an operator does any of it.
 
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel};
-use autopilot_hub_core::{Caller, approvals, rooms};
+use autopilot_hub_core::{AgentRef, Caller, approvals, queue, rooms, sessions};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::approval::Decision;
+use autopilot_protocol::menus::{Menus, PastSession};
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Program, Started};
 use axum::Json;
@@ -13,31 +15,45 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::error::{Created, Reply, created};
-use super::extract::Body;
+use super::extract::{Body, Parameters};
 use crate::address::{room_socket_url, tunnel_url};
 use crate::programs;
 use crate::state::AppState;
 
 pub(super) async fn programs(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Program>> {
     caller.require_host()?;
-    let programs = programs::all(&hub.data_dir)?.into_iter().map(|(name, command)| Program {
-        name,
-        is_installed: command.is_installed(),
-        command: command.to_string(),
-    });
-    Ok(Json(programs.collect()))
+    let mut found = Vec::new();
+    for (name, command) in programs::all(&hub.data_dir)? {
+        found.push(Program {
+            name,
+            is_installed: command.find().await.is_ok(),
+            command: command.to_string(),
+        });
+    }
+    Ok(Json(found))
+}
+
+pub(super) async fn past_sessions(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path(program): Path<String>,
+    parameters: Parameters,
+) -> Reply<Vec<PastSession>> {
+    caller.require_host()?;
+    Ok(Json(hub.launcher.past_sessions(&program, parameters.text("path").unwrap_or_default()).await?))
 }
 
 #[derive(Deserialize)]
 struct StartRequest {
     path: String,
     program: Option<String>,
+    session: Option<String>,
 }
 
 pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Started> {
     caller.require_host()?;
-    let StartRequest { path, program } = body.parse()?;
-    created(hub.launcher.start_local(caller, path, program.as_deref()).await?)
+    let StartRequest { path, program, session } = body.parse()?;
+    created(hub.launcher.start_local(caller, path, program.as_deref(), session).await?)
 }
 
 #[derive(Deserialize)]
@@ -58,6 +74,7 @@ pub(super) async fn register(State(hub): State<AppState>, caller: Caller, body: 
         agent_name: autopilot_agents::programs::DEFAULT.name().to_owned(),
         launch: relay.map_or(Launch::User, |url| Launch::Relay { url }),
         checkout: None,
+        conversation: None,
     };
     let grant = hub.launcher.create_tunnel(caller, new).await?;
     let Started { room_id, agent, command } = hub.launcher.launch(&grant);
@@ -97,6 +114,41 @@ pub(super) async fn steer(
 ) -> Reply<Started> {
     caller.require(Role::Operator)?;
     Ok(Json(hub.launcher.steer(caller, room_id, agent, body.parse()?).await?))
+}
+
+pub(super) async fn menus(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path((room_id, agent)): Path<(String, String)>,
+) -> Reply<Menus> {
+    caller.require(Role::Operator)?;
+    let menus = hub
+        .store
+        .read(move |db| sessions::menus(db, &AgentRef::new(rooms::find(db, &caller, &room_id)?, agent)));
+    Ok(Json(menus.await?))
+}
+
+pub(super) async fn withdraw(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path((room_id, agent, seq)): Path<(String, String, u64)>,
+) -> Reply<Prompt> {
+    caller.require(Role::Operator)?;
+    let prompt = hub.store.write(move |tx| {
+        let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, agent);
+        queue::withdraw(tx, &agent, seq, Timestamp::now())
+    });
+    Ok(Json(prompt.await?))
+}
+
+pub(super) async fn send_now(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path((room_id, agent, seq)): Path<(String, String, u64)>,
+) -> Reply<Value> {
+    caller.require(Role::Operator)?;
+    hub.launcher.send_now(caller, room_id, agent, seq).await?;
+    Ok(Json(json!({})))
 }
 
 pub(super) async fn decide(

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use autopilot_hub_core::tunnels::{self, Tunnel};
+use autopilot_hub_core::tunnels::{self, Connector, Tunnel};
 use autopilot_hub_core::{Change, Error, keys};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
@@ -63,8 +63,10 @@ struct TunnelSocket {
 impl TunnelSocket {
     async fn serve(&mut self) -> Result<Infallible, CloseReason> {
         let mut changes = self.hub.store.subscribe();
-        let Up::Hello { instance } = self.receive().await? else { return Err(CloseReason::ClientLeft) };
-        self.attach(instance).await?;
+        let Up::Hello { instance, paced } = self.receive().await? else {
+            return Err(CloseReason::ClientLeft);
+        };
+        self.attach(Connector { instance, is_paced: paced }).await?;
         self.send_commands().await?;
         loop {
             tokio::select! {
@@ -74,13 +76,13 @@ impl TunnelSocket {
         }
     }
 
-    async fn attach(&mut self, instance: String) -> Result<(), CloseReason> {
+    async fn attach(&mut self, connector: Connector) -> Result<(), CloseReason> {
         let tunnel_id = self.tunnel.id.clone();
         let socket = self.id.clone();
         let attached = self
             .hub
             .store
-            .write(move |tx| tunnels::attach(tx, &tunnel_id, &instance, &socket, Timestamp::now()));
+            .write(move |tx| tunnels::attach(tx, &tunnel_id, &connector, &socket, Timestamp::now()));
         let conversation = attached.await?;
         self.send(Down::Welcome { conversation }).await
     }

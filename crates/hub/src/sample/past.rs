@@ -77,6 +77,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
             agents::register(tx, &new, at)?
         } else {
             let new = NewTunnel {
+                conversation: None,
                 repository: repository.clone(),
                 agent_name: name.to_owned(),
                 launch: Launch::Sample { member, folder: folder.to_owned() },

@@ -45,7 +45,7 @@ pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> R
                     hub.send([AgentUpdate::call(&run_id, &id, CallState::Completed, report)]);
                 }
             }
-            AgentCommand::Prompt { .. } => {
+            AgentCommand::Prompt(_) => {
                 let mut reply = Script::new(member, folder, &format!("reply-{number}"), clock);
                 reply.say(REPLY);
                 hub.send(reply.updates());
@@ -56,7 +56,7 @@ pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> R
                 hub.send([AgentUpdate::Turn(TurnEvent::Interrupted)]);
             }
             AgentCommand::End => return Ok(()),
-            AgentCommand::SetMode(_) => {}
+            AgentCommand::SetMode(_) | AgentCommand::Set { .. } => {}
         }
     }
 }

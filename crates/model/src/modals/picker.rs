@@ -1,17 +1,15 @@
-//! A list to pick from under a conversation's composer. Its rows send actions, so it has no messages.
+//! A list to pick from. Its rows send actions, so it has no messages.
 
 use crate::ids::ConversationId;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Picker {
-    pub conversation: ConversationId,
-    pub kind: PickerKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PickerKind {
-    /// The room's conversations, and the ways to start another.
-    Conversation,
-    /// The agent's modes.
-    Mode,
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Picker {
+    /// The ways to start an agent, and the other conversations of the room that this one is in.
+    Agents(Option<ConversationId>),
+    /// What each installed agent has kept of the folder on screen.
+    PastSessions,
+    Mode(ConversationId),
+    Model(ConversationId),
+    /// The agent's effort, and whatever else it lets the user set.
+    Options(ConversationId),
 }

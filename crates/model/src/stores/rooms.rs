@@ -10,6 +10,7 @@ mod lifecycle;
 mod open_room;
 mod outbox;
 mod sending;
+mod slash_commands;
 mod ui_state;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub use activity::ActivityLog;
 pub use conversation::{ConversationMessage, Visit};
 pub use conversation_ref::ConversationRef;
 pub use open_room::{Older, OpenRoom};
+pub use sending::COMMAND_LIST;
 pub(crate) use ui_state::RoomUiState;
 
 use crate::effect::{Effect, Timer};

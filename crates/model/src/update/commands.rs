@@ -38,7 +38,7 @@ impl Update<'_> {
             }
             Command::StopAgent => {
                 if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
-                    self.update_conversation(&id, ConversationMessage::Steer(Steering::Stop));
+                    self.update_conversation(&id, ConversationMessage::Steer(Steering::Pause));
                 }
             }
             Command::ShareRoom => {

@@ -12,6 +12,7 @@ use autopilot_protocol::session::Started;
 use super::Update;
 use crate::bulletin::Bulletin;
 use crate::effect::Effect;
+use crate::ids::ConversationId;
 use crate::modals::share;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
@@ -67,6 +68,13 @@ impl Update<'_> {
             // Without the list, the default agent and the tunnel are still on offer.
             Reply::Programs(result) => cx.stores.launcher.programs = result.unwrap_or_default(),
             Reply::AgentStarted(backend, result) => self.on_agent_started(&backend, result),
+            Reply::TakenBack(room, agent, text) => {
+                cx.stores.rooms.return_to_composer(&ConversationId::with_agent(room, agent), &text);
+            }
+            Reply::Menus(room, agent, menus) => {
+                cx.stores.rooms.on_menus(&ConversationId::with_agent(room, agent), menus);
+            }
+            Reply::PastSessions(program, sessions) => cx.stores.launcher.on_past_sessions(&program, sessions),
             Reply::Marked(room, mark, result) => {
                 cx.stores.inbox.sender.on_reply(&room, mark, result, &mut cx.stores.rooms, cx.effects)
             }

@@ -2,7 +2,9 @@
 
 use autopilot_protocol::approval::{Choice, Verdict};
 use autopilot_protocol::backend::Kind;
-use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::menus::{Menus, PastSession};
+use autopilot_protocol::queue::{Prompt, QueueAction};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{NewAgent, Program, Started, Steering};
 use reqwest::Method;
@@ -27,15 +29,9 @@ impl RequestContext {
     pub(super) async fn start_agent(&self, agent: &NewAgent) -> Result<Started, Error> {
         let register = |client: &Client| client.request(Method::POST, &["tunnel", "register"]);
         let target = match agent {
-            NewAgent::Local { path, program } => {
-                return self
-                    .hub
-                    .json(
-                        self.hub
-                            .request(Method::POST, &["local", "agents"])
-                            .json(&json!({"path": path, "program": program})),
-                    )
-                    .await;
+            NewAgent::Local { path, program, session } => {
+                let body = json!({"path": path, "program": program, "session": session});
+                return self.hub.json(self.hub.request(Method::POST, &["local", "agents"]).json(&body)).await;
             }
             NewAgent::Tunnel(target) => target,
         };
@@ -64,6 +60,35 @@ impl RequestContext {
         client
             .json(client.request(Method::POST, &["rooms", &room.name, "agents", agent]).json(steering))
             .await
+    }
+
+    /// Gives the text of a message that was withdrawn for editing.
+    pub(super) async fn change_queue(
+        &self,
+        room: &RoomId,
+        agent: &str,
+        Seq(seq): Seq,
+        action: QueueAction,
+    ) -> Result<Option<String>, Error> {
+        let client = self.client(&room.backend).await?;
+        let request = |method| {
+            client.request(method, &["rooms", &room.name, "agents", agent, "queue", &seq.to_string()])
+        };
+        if action == QueueAction::SendNow {
+            return client.send(request(Method::POST)).await.map(|_| None);
+        }
+        let prompt: Prompt = client.json(request(Method::DELETE)).await?;
+        Ok((action == QueueAction::Edit).then_some(prompt.text))
+    }
+
+    pub(super) async fn menus(&self, room: &RoomId, agent: &str) -> Result<Menus, Error> {
+        let client = self.client(&room.backend).await?;
+        client.json(client.request(Method::GET, &["rooms", &room.name, "agents", agent, "menus"])).await
+    }
+
+    pub(super) async fn past_sessions(&self, program: &str, path: &str) -> Result<Vec<PastSession>, Error> {
+        let request = self.hub.request(Method::GET, &["local", "agents", program, "sessions"]);
+        self.hub.json(request.query(&[("path", path)])).await
     }
 
     pub(super) async fn decide(&self, room: &RoomId, approval: &str, verdict: &Verdict) -> Result<(), Error> {

@@ -80,6 +80,20 @@ impl RequestContext {
                 Ok(started) if steering == Steering::Resume => Reply::AgentStarted(room.backend, Ok(started)),
                 result => return self.report_refusal(&room, result.map(drop)).await,
             },
+            Request::ChangeQueue { room, agent, message, action } => {
+                match self.change_queue(&room, &agent, message, action).await {
+                    Ok(Some(text)) => Reply::TakenBack(room, agent, text),
+                    result => return self.report_refusal(&room, result.map(drop)).await,
+                }
+            }
+            Request::Menus(room, agent) => {
+                let menus = self.menus(&room, &agent).await.map_err(ApiError::from);
+                Reply::Menus(room, agent, menus)
+            }
+            Request::PastSessions { program, path } => {
+                let sessions = self.past_sessions(&program, &path).await.map_err(ApiError::from);
+                Reply::PastSessions(program, sessions)
+            }
             Request::Decide { room, approval, verdict } => {
                 match self.decide(&room, &approval, &verdict).await {
                     // The room's stream tells what came of it, whoever was first.

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use super::record::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
 use crate::op::CallReport;
+use crate::queue::Image;
 use crate::room_state::Status;
 
 /// The most bytes in a request's body.
@@ -60,11 +61,14 @@ pub struct NewMessage {
     /// What that agent gets before it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
+    /// What that agent gets with it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
 }
 
 impl NewMessage {
     pub fn stamp(self, stamp: Stamp, idempotency_key: Option<String>) -> Message {
-        let Self { sender, sender_type, content, color, to, .. } = self;
+        let Self { sender, sender_type, content, color, to, images, .. } = self;
         let Stamp { id, room_id, seq, created_at } = stamp;
         Message {
             id,
@@ -79,6 +83,7 @@ impl NewMessage {
             kind: MessageKind::Reply,
             to,
             first_seq: None,
+            image_count: Some(images.len()).filter(|count| *count > 0),
         }
     }
 }

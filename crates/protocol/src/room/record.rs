@@ -77,6 +77,9 @@ pub struct Message {
     /// The place of its first [`Chunk`], if it was streamed. It replaces them all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_seq: Option<u64>,
+    /// How many images went to the agent with it. They are not kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image_count: Option<usize>,
 }
 
 /// More of a message that an agent is still writing.
@@ -95,7 +98,7 @@ pub struct Chunk {
     pub created_at: Timestamp,
 }
 
-/// The start of the turn that a queued message asked for. The message reads from here.
+/// A message leaves its queue. Unless it was withdrawn, its agent has begun on it, and it reads from here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Taken {
     pub seq: u64,
@@ -103,6 +106,9 @@ pub struct Taken {
     pub message_seq: u64,
     pub agent: String,
     pub created_at: Timestamp,
+    /// Whether the user took it back, which also deleted it from the log.
+    #[serde(default, rename = "withdrawn", skip_serializing_if = "std::ops::Not::not")]
+    pub is_withdrawn: bool,
 }
 
 /// All that the hub knows of an agent's session. It replaces the one before.
@@ -234,15 +240,10 @@ impl CallRecord {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Record {
     Message(Message),
-    AgentEvent {
-        event: AgentEvent,
-    },
-    ToolCall {
-        call: Box<CallRecord>,
-    },
+    AgentEvent { event: AgentEvent },
+    ToolCall { call: Box<CallRecord> },
     Chunk(Chunk),
     Session(Box<SessionRecord>),
-    /// An agent took a message off its queue.
     Taken(Taken),
 }
 

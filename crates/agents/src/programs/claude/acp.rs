@@ -35,10 +35,11 @@ impl Dialect for ClaudeDialect {
             parent: text_of(&meta["parentToolUseId"]),
             was_denied: meta["nonExecutionKind"] == "permission-rule",
             exit_code: error.map_or_else(|| tools::success_code(&meta["toolResponse"]), tools::exit_code),
+            more_output: None,
         }
     }
 
-    fn sends_partial_diffs(&self) -> bool {
+    fn has_partial_diffs(&self, _call: &ToolCall) -> bool {
         true
     }
 

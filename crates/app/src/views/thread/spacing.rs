@@ -11,6 +11,7 @@ use wgpui::{Edges, column, row, text};
 
 use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look, Pixels};
+use crate::widgets::queue_state_label;
 
 /// After this long, the same author gets a new byline.
 const TURN_GAP: Duration = Duration::from_secs(5 * 60);
@@ -77,7 +78,9 @@ impl Byline<'_> {
         let color = if has_color { theme.author_color(&self.author) } else { theme.text };
         let note = match self.delivery {
             Delivery::Stored => self.at.map(|at| text(look.clock(at), theme.metadata())),
-            Delivery::Queued => Some(text("Queued", theme.metadata().color(theme.accent))),
+            Delivery::Queued(state) => {
+                Some(text(queue_state_label(state), theme.metadata().color(theme.accent)))
+            }
             Delivery::Sending => Some(text("Sending…", theme.metadata())),
             Delivery::Unsent => Some(text(UNSENT, theme.metadata().color(theme.warning)).ellipsis()),
         };
@@ -139,11 +142,10 @@ fn recipient(entry: &Entry) -> Option<&str> {
     if let Body::Said(said) = &entry.body { said.chat_message.to.as_deref() } else { None }
 }
 
-fn delivery(entry: &Entry, state: &RoomState) -> Delivery {
+pub(super) fn delivery(entry: &Entry, state: &RoomState) -> Delivery {
     let Body::Said(said) = &entry.body else { return Delivery::Stored };
     let session = recipient(entry).and_then(|agent| known(&state.agents.get(agent)?.session));
     // Being taken moves a message out of its group's first slot.
-    let is_untaken = matches!(entry.key.place(), Some(Place(_, 0)));
-    let is_queued = is_untaken && session.is_some_and(|session| session.is_steerable());
-    if is_queued && said.delivery == Delivery::Stored { Delivery::Queued } else { said.delivery }
+    let Some(Place(seq, 0)) = entry.key.place() else { return said.delivery };
+    session.and_then(|session| session.queue_state(seq)).map_or(said.delivery, Delivery::Queued)
 }

@@ -89,6 +89,7 @@ fn a_failing_command_shows_its_exit_status(stage: &mut Stage) {
     let ran = stage.card_where(TEST, "it has its output", |call| output(call).contains("The sum is wrong"));
     if stage.has(Exception::NoExitStatus) {
         assert_eq!(ran.output().exit_code, None);
+        stage.client.until_shown("Gemini CLI gives no exit status");
         stage.until_reported("- Last test result unknown: `node test.js`");
     } else {
         stage.card(TEST, CallState::Failed);
@@ -111,6 +112,7 @@ fn a_denied_command_does_not_run(stage: &mut Stage) {
 fn tokens_are_counted_once(stage: &mut Stage) {
     let mut counted = stage.model.requests();
     if stage.has(Exception::TokensOfLastRequest) {
+        stage.client.until_shown("opencode reports the tokens of each turn's last request only");
         // All replies cost the same, so the first request of a turn stands for its last.
         counted.retain(|request| request.messages.last().is_some_and(|last| last.json["role"] == "user"));
     }

@@ -1,7 +1,10 @@
 //! One open conversation: its thread, and what the user is shown on coming back to it.
 
+use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::ids::Seq;
+use autopilot_protocol::menus::Menus;
+use autopilot_protocol::queue::QueueAction;
 use autopilot_protocol::session::Steering;
 
 use crate::catch_up::CatchUp;
@@ -12,8 +15,12 @@ use crate::thread::{Bookmark, Thread};
 pub enum ConversationMessage {
     DraftChanged(String),
     /// Put an earlier (-1) or a later (1) message of the user's in the composer, unless that holds something new.
+    /// While slash commands are on offer, it moves among those instead.
     Recall(isize),
     Send,
+    /// Put the slash command of this name in the composer.
+    CompleteCommand(String),
+    ChangeQueue(Seq, QueueAction),
     Steer(Steering),
     /// Stop a Supervisor's run.
     CancelRun,
@@ -32,6 +39,10 @@ pub struct Visit {
     /// The cards of what they missed, until those are dismissed.
     pub catch_up: Option<CatchUp>,
     pub is_plan_open: bool,
+    /// What the agent offers to choose from, once that was needed and has come.
+    pub menus: Option<ApiResult<Menus>>,
+    /// An index into the slash commands that are on offer.
+    pub selected_command: usize,
     /// Whether the thread has shown as it now stands. Until then nothing counts as seen.
     pub(super) has_begun: bool,
     pub(super) awaited_digest: Option<Since>,

@@ -1,10 +1,12 @@
 //! An open conversation together with its room, for reading.
 
+use autopilot_protocol::menus::{Menus, SlashCommand};
 use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::{Link, Session};
 
 use super::conversation::{OpenConversation, Visit};
 use super::open_room::OpenRoom;
+use super::slash_commands;
 use super::ui_state::RoomUiState;
 use crate::ids::ConversationId;
 use crate::thread::{Body, Bookmark, Thread};
@@ -53,9 +55,17 @@ impl<'a> ConversationRef<'a> {
         self.room.activity.after(self.ui.seen_seq).take(limit).count()
     }
 
-    pub(crate) fn can_stop_agent(self) -> bool {
-        let is_steerable = self.session().is_some_and(|(_, session)| session.is_steerable());
-        is_steerable && self.agent().is_some_and(Agent::is_in_turn)
+    pub fn menus(self) -> Option<&'a Menus> {
+        self.visit.menus.as_ref()?.as_ref().ok()
+    }
+
+    /// The agent's slash commands that fit the draft.
+    pub fn offered_commands(self) -> Vec<&'a SlashCommand> {
+        self.menus().map(|menus| slash_commands::matching(&menus.commands, self.draft())).unwrap_or_default()
+    }
+
+    pub fn can_stop_agent(self) -> bool {
+        self.is_agent_working() && self.session().is_some_and(|(_, session)| session.can_be_stopped())
     }
 
     /// Whether nothing has been sent to an agent here yet.

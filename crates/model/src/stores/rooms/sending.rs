@@ -5,14 +5,19 @@ use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::client::{Request, RoomEvent};
 use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::menus::Menus;
 use autopilot_protocol::room::Record;
 
 use super::Rooms;
-use super::conversation::ConversationMessage;
+use super::conversation::{ConversationMessage, Visit};
 use super::outbox::Outgoing;
+use super::slash_commands;
 use crate::call::FormMessage;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
+
+/// The name of the list of slash commands, for scrolling.
+pub const COMMAND_LIST: &str = "slash commands";
 
 impl Rooms {
     /// Sends what an earlier run left unsent.
@@ -30,10 +35,25 @@ impl Rooms {
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
+        let Some(message) = self.update_slash_commands(id, message, effects) else { return };
         let Some(room) = self.open.get_mut(&id.room) else { return };
         let Some(conversation) = room.conversation_mut(id) else { return };
         match message {
-            ConversationMessage::DraftChanged(draft) => *self.draft_mut(id) = draft,
+            ConversationMessage::DraftChanged(draft) => {
+                conversation.visit.selected_command = 0;
+                *self.draft_mut(id) = draft;
+            }
+            ConversationMessage::CompleteCommand(name) => {
+                conversation.visit.selected_command = 0;
+                *self.draft_mut(id) = format!("/{name} ");
+            }
+            ConversationMessage::ChangeQueue(message, action) => {
+                room.refusal = None;
+                if let Some(agent) = id.agent.clone() {
+                    effects
+                        .push(Request::ChangeQueue { room: id.room.clone(), agent, message, action }.into());
+                }
+            }
             ConversationMessage::Recall(step) => {
                 let draft = &mut self.ui.get_mut(&id.room).conversation_mut(id).draft;
                 if let Some(recalled) = conversation.thread.recall(user, draft, step) {
@@ -66,6 +86,59 @@ impl Rooms {
             }
             ConversationMessage::GoToLeftOff => room.go_to_left_off(id, effects),
         }
+    }
+
+    /// While the agent's slash commands are on offer, the composer's keys go to them first. It gives what is
+    /// left to do.
+    fn update_slash_commands(
+        &mut self,
+        id: &ConversationId,
+        message: ConversationMessage,
+        effects: &mut Vec<Effect>,
+    ) -> Option<ConversationMessage> {
+        let conversation = self.conversation(id)?;
+        let offered = conversation.offered_commands();
+        let index = conversation.visit.selected_command;
+        let draft = conversation.draft();
+        match (&message, offered.get(index)) {
+            (ConversationMessage::DraftChanged(new), _) if new.starts_with('/') => {
+                if !draft.starts_with('/') || conversation.visit.menus.is_none() {
+                    self.load_menus(id, effects);
+                }
+            }
+            (ConversationMessage::Send, Some(selected))
+                if !slash_commands::is_complete(draft, selected, index) =>
+            {
+                return Some(ConversationMessage::CompleteCommand(selected.name.clone()));
+            }
+            (ConversationMessage::Recall(step), Some(_)) => {
+                let index = (index as isize + step).rem_euclid(offered.len() as isize) as usize;
+                self.visit_mut(id)?.selected_command = index;
+                effects.push(Effect::reveal_row(COMMAND_LIST, index));
+                return None;
+            }
+            _ => {}
+        }
+        Some(message)
+    }
+
+    /// What was loaded before shows until the answer comes.
+    pub(crate) fn load_menus(&self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        if let Some(agent) = id.agent.clone() {
+            effects.push(Request::Menus(id.room.clone(), agent).into());
+        }
+    }
+
+    pub(crate) fn on_menus(&mut self, id: &ConversationId, menus: ApiResult<Menus>) {
+        if let Some(visit) = self.visit_mut(id) {
+            visit.menus = Some(menus);
+        }
+    }
+
+    /// Puts `text` before whatever has been typed since, so that neither is lost.
+    pub(crate) fn return_to_composer(&mut self, id: &ConversationId, text: &str) {
+        let draft = self.draft_mut(id);
+        *draft = format!("{text}\n{draft}").trim_end().to_owned();
     }
 
     pub(crate) fn send(
@@ -119,9 +192,7 @@ impl Rooms {
             Ok(Some(record)) => self.on_event(&outgoing.room, RoomEvent::Record(record), effects),
             Ok(None) => {}
             Err(error) => {
-                // A refused message goes back to its composer, so that nothing is lost.
-                let draft = self.draft_mut(&outgoing.conversation());
-                *draft = format!("{}\n{draft}", outgoing.content).trim_end().to_owned();
+                self.return_to_composer(&outgoing.conversation(), &outgoing.content);
                 self.on_event(&outgoing.room, RoomEvent::Refused(error), effects);
                 return Some(outgoing.conversation());
             }
@@ -157,6 +228,10 @@ impl Rooms {
         }
         self.show_unsent(&outgoing.room);
         Some(outgoing)
+    }
+
+    fn visit_mut(&mut self, id: &ConversationId) -> Option<&mut Visit> {
+        Some(&mut self.open.get_mut(&id.room)?.conversation_mut(id)?.visit)
     }
 
     fn draft_mut(&mut self, id: &ConversationId) -> &mut String {
