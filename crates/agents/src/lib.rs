@@ -3,15 +3,24 @@
 //! [`program`] has the traits, and [`programs`] has one folder for each agent. Nothing here does I/O. A
 //! program describes what to run, read or write, and the hub and the connector do it.
 //!
+//! A browser installs no hooks and runs none, so its module is built without what only those need.
+//!
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod acp;
+mod echoes;
 pub mod file_changes;
+#[cfg(not(target_arch = "wasm32"))]
+mod hooked;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod install;
 mod json;
-mod json_hooks;
+mod patch;
 mod plan;
 pub mod program;
 pub mod programs;
 pub mod relay;
+mod reports;
 pub mod schema;
 mod text_stream;
+mod unified_diff;

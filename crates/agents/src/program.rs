@@ -165,12 +165,22 @@ pub struct Environment {
     pub variable: fn(&str) -> Option<OsString>,
 }
 
+impl Environment {
+    /// The path in the variable `name`, unless that is unset or empty.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        (self.variable)(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    /// The path in the variable `name`, or else `default` in the home folder.
+    pub fn path_or(&self, name: &str, default: &str) -> Option<PathBuf> {
+        self.path(name).or_else(|| Some(self.home.as_ref()?.join(default)))
+    }
+}
+
 /// How a session that the user started in a terminal reports to `autopilot hook`.
 pub trait Hooks: Sync {
-    /// The file that the hooks are installed in.
-    fn settings_file(&self, environment: &Environment) -> Option<PathBuf>;
-
-    fn installer(&self) -> &'static dyn Installer;
+    #[cfg(not(target_arch = "wasm32"))]
+    fn installer(&self) -> &'static dyn crate::install::Installer;
 
     /// What the `environment` of a hook's own process says about the agent that runs it.
     fn caller(&self, _environment: &Environment) -> Caller {
@@ -180,11 +190,27 @@ pub trait Hooks: Sync {
     /// What `payload` is about, unless it is not one of this program's.
     fn event<'a>(&self, payload: &'a Value) -> Option<HookEvent<'a>>;
 
+    /// Whether `payload` has a mark of this program's. Several programs' payloads are otherwise alike.
+    fn recognizes(&self, _payload: &Value) -> bool {
+        false
+    }
+
     /// A decoder that goes on from what [`SessionDecoder::save`] gave. A new session has saved nothing.
     fn decoder(&self, saved: &Map<String, Value>) -> Box<dyn SessionDecoder>;
 
     /// What the hook prints to give `verdict` on the request in `payload`.
     fn answer(&self, _payload: &Value, _verdict: &Verdict) -> Option<Value> {
+        None
+    }
+
+    /// Whether its replies are only in its transcript. That is then read up to each hook before the hook is
+    /// decoded, so that a reply comes before the call that it introduces.
+    fn transcript_leads(&self) -> bool {
+        false
+    }
+
+    /// When a line of a transcript that leads was written.
+    fn written_at(&self, _line: &Value) -> Option<Timestamp> {
         None
     }
 
@@ -207,9 +233,18 @@ pub trait Hooks: Sync {
 /// The agent process that runs a hook.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Caller {
-    pub process_id: Option<i32>,
+    pub process: CallerProcess,
     /// Whether it has a terminal, in which it can show a request while the hook waits.
     pub is_interactive: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum CallerProcess {
+    #[default]
+    Unknown,
+    Id(i32),
+    /// The process that started the hook.
+    Parent,
 }
 
 /// What the hub must know about a payload in order to route it.
@@ -235,6 +270,8 @@ pub enum HookEventKind {
         /// Whether the terminal shows its own dialog only after the hook has returned.
         blocks_dialog: bool,
     },
+    /// A call is about to run. The hook waits only to hear whether a rule denies it.
+    Screening,
     TurnEnd,
     SessionEnd,
     Other,
@@ -252,6 +289,9 @@ pub trait SessionDecoder: Send {
     fn on_transcript(&mut self, _line: &Value, _starts: Starts) -> Vec<AgentUpdate> {
         Vec::new()
     }
+
+    /// The request with this id was answered through its hook, so the terminal does not ask.
+    fn on_answer(&mut self, _approval_id: &str) {}
 
     /// Whether a turn is under way with no call open, so that only the model is waited for.
     fn awaits_model(&self) -> bool {
@@ -286,55 +326,42 @@ pub struct Starts {
     pub turn: Timestamp,
 }
 
-/// Edits the text of a settings file. A missing file is an empty text, and an error says what is wrong
-/// with the text.
-pub trait Installer: Sync {
-    fn inspect(&self, settings: &str, owner: OwnerOf) -> Result<Installation, String>;
-
-    /// The new text, in which every hook runs `command`, unless nothing changes.
-    fn install(&self, settings: &str, command: &str, owner: OwnerOf) -> Result<Option<String>, String>;
-
-    /// The new text, without Autopilot's hooks, unless there are none.
-    fn uninstall(&self, settings: &str, owner: OwnerOf) -> Result<Option<String>, String>;
-}
-
-/// Tells who installed a hook, given its command line.
-pub type OwnerOf = fn(&str) -> HookOwner;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HookOwner {
-    User,
-    Autopilot,
-    /// A copy of Autopilot whose executable is gone.
-    MissingAutopilot,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Installation {
-    Absent,
-    /// Some hooks are missing, or run an executable that is gone.
-    Broken,
-    Complete,
-}
-
-/// The files of JSON Lines in which a program records its sessions.
+/// The records that a program keeps of its sessions, each read as JSON Lines.
 pub trait History: Sync {
     fn location(&self, environment: &Environment) -> Option<HistoryLocation>;
 
     /// The id of the session in `file`, unless that is not a transcript.
-    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str>;
+    fn session_id<'a>(&self, _file: &'a Path) -> Option<&'a str> {
+        None
+    }
 
     /// Whether `line` shows that a file is one of this program's transcripts.
     fn recognizes(&self, line: &Value) -> bool;
+
+    /// The lines that stand for `document`, if that is a whole session of this program's.
+    fn split(&self, _document: &mut Value) -> Option<Vec<Value>> {
+        None
+    }
 
     fn decoder(&self) -> Box<dyn TranscriptDecoder>;
 }
 
 #[derive(Clone, Debug)]
-pub struct HistoryLocation {
-    pub folder: PathBuf,
-    /// The number of folders between `folder` and each file.
-    pub depth: usize,
+pub enum HistoryLocation {
+    /// A file for each session.
+    Files {
+        folder: PathBuf,
+        /// The number of folders between `folder` and each file.
+        depth: usize,
+    },
+    /// An SQLite database.
+    Database {
+        file: PathBuf,
+        /// Selects the id, title, folder and time of last change in milliseconds of each session, latest first.
+        sessions: &'static str,
+        /// Selects the lines of the session whose id is `?1`.
+        lines: &'static str,
+    },
 }
 
 /// Decodes one transcript from its start.

@@ -19,7 +19,7 @@ const EXEMPT: [&str; 8] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 11] = [
+const HOMONYMS: [(&str, &str); 10] = [
     // Languages, and programs that a command line may start with.
     ("language.rs", "bash"),
     ("false_masks.rs", "bash"),
@@ -32,8 +32,6 @@ const HOMONYMS: [(&str, &str); 11] = [
     // The name of an argument.
     ("rules/src/arguments.rs", "shell"),
     ("past_sessions.rs", "cursor"),
-    // A segment of a released route.
-    ("net/", "claude"),
 ];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {

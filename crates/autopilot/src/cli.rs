@@ -154,7 +154,7 @@ pub(crate) enum Command {
     },
     /// Run an ACP agent here, for a window or a browser elsewhere
     Connect(ConnectOptions),
-    /// Have Claude Code's terminal sessions show up here, or stop that
+    /// Have the terminal sessions of Claude Code, Codex, Gemini CLI and opencode show up here, or stop that
     #[command(subcommand)]
     Hooks(HooksCommand),
     /// What those hooks run: reads one payload on standard input
@@ -179,7 +179,7 @@ pub(crate) enum Command {
 
 #[derive(Subcommand)]
 pub(crate) enum HooksCommand {
-    /// Add the hooks to Claude Code's settings, and keep all else there
+    /// Add the hooks to the settings of each of them that is in use, and keep all else there
     Install(SettingsFile),
     /// Remove them, and no others
     Uninstall(SettingsFile),
@@ -187,7 +187,7 @@ pub(crate) enum HooksCommand {
 
 #[derive(Args)]
 pub(crate) struct SettingsFile {
-    /// The settings to change [default: ~/.claude/settings.json]
+    /// Change only this settings file of Claude Code's
     #[arg(long, value_name = "FILE")]
     pub settings: Option<PathBuf>,
 }

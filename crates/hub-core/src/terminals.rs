@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::CallState;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::Checkout;
@@ -34,6 +35,8 @@ const FOR_EVER: Timestamp = Timestamp(MAX_INTEGER);
 pub enum Audience {
     /// Its hook is gone.
     Nobody,
+    /// The call has not asked. It is only put to the rules, and starts unless one denies it.
+    DenyRules,
     /// No screen is open.
     Rules,
     People,
@@ -123,8 +126,12 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
     let mut is_asking = false;
     for mut update in updates {
         if let AgentUpdate::Call(call) = &mut update {
-            if event.audience == Audience::Rules && rules::evaluate(tx, &agent, call, at)?.is_none() {
+            let is_for_rules = matches!(event.audience, Audience::Rules | Audience::DenyRules);
+            if is_for_rules && call.approval.is_some() && rules::evaluate(tx, &agent, call, at)?.is_none() {
                 call.approval = None;
+                if event.audience == Audience::DenyRules {
+                    call.state = Some(CallState::Running);
+                }
             }
             is_asking |= call.approval.is_some();
         }

@@ -14,6 +14,7 @@ pub mod settings;
 #[cfg(unix)]
 mod socket;
 mod spool;
+mod switches;
 mod tail;
 mod terminal;
 pub(crate) mod transcripts;

@@ -2,6 +2,7 @@
 
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Host, PermissionRequest, Result, RuleMatch, rules};
+use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
 use autopilot_rules::{Case, Obstacle, RuleSet, check, holds_in};
 
@@ -68,6 +69,10 @@ impl Host for NativeHost {
         let case = self.case(request);
         if let Some((effect, used)) = rules.judge(&case) {
             return Ok(RuleMatch::Matched { effect, rules: used.into_iter().cloned().collect() });
+        }
+        // Proposing can go through whole folders, and every call of some terminals passes here.
+        if request.approval.choices.iter().all(|choice| choice.kind == ChoiceKind::Deny) {
+            return Ok(RuleMatch::Unmatched { proposed: Vec::new() });
         }
         Ok(match rules.propose(&case) {
             Ok(proposed) => RuleMatch::Unmatched { proposed },

@@ -63,6 +63,8 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/explore", get(explore::local))
         .route("/api/local/places", get(explore::suggestions))
         .route("/api/local/recent", post(explore::remember))
+        .route("/api/local/terminals", get(terminals::describe_all))
+        .route("/api/local/terminals/hooks", post(terminals::install_all_hooks))
         .route("/api/local/terminals/{program}", get(terminals::describe))
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
         .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))

@@ -152,7 +152,10 @@ pub enum RecordingSource {
     File(std::path::PathBuf),
     Bytes(std::sync::Arc<[u8]>),
     /// Among the transcripts on the hub's machine, under this id.
-    Transcript(String),
+    Transcript {
+        program: String,
+        id: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

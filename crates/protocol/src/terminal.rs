@@ -1,17 +1,31 @@
-//! An agent program on the hub's machine: whether its hooks are installed, and its past sessions.
+//! The agent programs on the hub's machine: whether their hooks are installed, and their past sessions.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
-/// The reply of `GET /api/local/terminals/{program}`.
+/// The reply of `GET /api/local/terminals`, which is about every program in use, or about the one that it names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terminals {
-    /// Whether every hook is in its settings.
+    /// Whether every hook is installed.
     pub has_hooks: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<HookedProgram>,
     /// Latest first.
     pub transcripts: Vec<Transcript>,
+}
+
+/// A program that can report from a terminal.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookedProgram {
+    pub name: String,
+    /// The name that its makers use.
+    pub title: String,
+    pub has_hooks: bool,
+    /// What the user must still do for installed hooks to run, as sentences.
+    pub advice: Vec<String>,
 }
 
 /// A past session.
@@ -19,6 +33,8 @@ pub struct Terminals {
 #[serde(default)]
 pub struct Transcript {
     pub id: String,
+    /// The name of the program whose session it is.
+    pub program: String,
     /// Its title, or else its first prompt.
     pub title: String,
     pub folder: Option<String>,

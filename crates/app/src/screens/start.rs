@@ -15,8 +15,7 @@ use crate::widgets::{
 
 const WIDEST: f32 = 600.0;
 const ADVICE: &str = "Autopilot reads it and tells you what it finds, step by step.";
-const HOOKS_OFFER: &str = "Use Claude Code in a terminal? Add hooks to its settings to see it here.";
-const HOOKS_INSTALLED: &str = "The hooks are installed. Each Claude Code session now shows up under Rooms.";
+const HOOKS_INSTALLED: &str = "The hooks are installed. Each session in a terminal now shows up under Rooms.";
 const NO_MATCH: &str = "Nothing matches. Type owner/name, a GitHub URL, or a path such as ./project.";
 
 pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
@@ -66,11 +65,21 @@ fn hooks(screen: &StartScreen, look: Look) -> Option<Element<'static, Message>> 
     let muted = theme.control().color(theme.muted);
     let offer = match (&screen.installation, &screen.terminals) {
         _ if !screen.query.is_empty() => return None,
-        (Some(Installation::Done), _) => {
-            return Some(notice(Icon::Check, HOOKS_INSTALLED, muted).role(Role::Status));
+        (Some(Installation::Done), Some(Ok(terminals))) => {
+            let advice = terminals.programs.iter().flat_map(|program| &program.advice).map(String::as_str);
+            let sentences: Vec<_> = [HOOKS_INSTALLED].into_iter().chain(advice).collect();
+            return Some(notice(Icon::Check, &sentences.join(" "), muted).role(Role::Status));
         }
         (Some(Installation::Failed(error)), _) => error_notice(&error.message, muted, theme),
-        (_, Some(Ok(terminals))) if !terminals.has_hooks => notice(Icon::Terminal, HOOKS_OFFER, muted),
+        (_, Some(Ok(terminals))) if !terminals.has_hooks => {
+            let unhooked = terminals.programs.iter().filter(|program| !program.has_hooks);
+            let titles = unhooked.map(|program| program.title.as_str()).collect::<Vec<_>>().join(" or ");
+            notice(
+                Icon::Terminal,
+                &format!("Use {titles} in a terminal? Add hooks to its settings to see it here."),
+                muted,
+            )
+        }
         _ => return None,
     };
     let install = Button::new("Install hooks", Message::InstallHooks).outlined();
@@ -95,7 +104,7 @@ fn remark(screen: &StartScreen, has_no_choices: bool) -> Option<&str> {
 
 fn heading(choice: &Choice) -> &'static str {
     match choice {
-        Choice::Transcript(_) => "Your Claude Code sessions",
+        Choice::Transcript(_) => "Your agents' sessions",
         Choice::Repository(choice) => match choice.source {
             Source::Typed => "Explore",
             Source::CurrentFolder => "Current folder",
@@ -147,10 +156,9 @@ impl ChoiceRow {
             }
             Choice::Transcript(transcript) => {
                 let time = look.clock(transcript.changed_at);
-                let detail = match transcript.folder.clone() {
-                    Some(folder) => format!("{} · {time}", Target::Folder(folder).title()),
-                    None => time,
-                };
+                let folder = transcript.folder.clone().map(|folder| Target::Folder(folder).title());
+                let parts = [Some(transcript.program.clone()), folder, Some(time)];
+                let detail = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
                 (Icon::History, transcript.title.clone(), transcript.title.clone(), detail)
             }
         };

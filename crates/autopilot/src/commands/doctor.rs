@@ -1,7 +1,8 @@
 //! Checks what the program depends on, and names the remedy for each failure.
 
 use anyhow::{Result, anyhow, ensure};
-use autopilot_agents::program::{Installation, Program};
+use autopilot_agents::install::Installation;
+use autopilot_agents::program::Program;
 use autopilot_hub::WebClient;
 use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::explore::GitHub;
@@ -29,7 +30,11 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     report("Browser client", browser_client())?;
     report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
     for program in settings::programs_in_use() {
-        report("Hooks", hooks(program))?;
+        match hooks(program) {
+            Ok(Hooks::Off(warnings)) => output::text(format_args!("warning Hooks: {}", warnings.join(" ")))?,
+            Ok(Hooks::Fine(finding)) => report("Hooks", Ok(finding))?,
+            Err(error) => report("Hooks", Err(error))?,
+        }
     }
     let connections = match data_dir().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
@@ -59,18 +64,28 @@ fn browser_client() -> Result<String> {
     }
 }
 
-fn hooks(program: &'static dyn Program) -> Result<String> {
+/// One program's hooks, unless they are broken.
+enum Hooks {
+    Fine(String),
+    /// They are installed, and these settings keep them from running.
+    Off(Vec<String>),
+}
+
+fn hooks(program: &'static dyn Program) -> Result<Hooks> {
     let settings = Settings::read(program, None)?;
     match settings.installation()? {
-        Installation::Complete => Ok(format!("in {:?}", settings.path())),
+        Installation::Complete => Ok(match settings.warnings() {
+            warnings if warnings.is_empty() => Hooks::Fine(format!("in {:?}", settings.path())),
+            warnings => Hooks::Off(warnings),
+        }),
         Installation::Broken => Err(anyhow!(
-            "some are missing from {:?}, or name a program that is gone. Run `autopilot hooks install`",
+            "some are missing from {:?}, are out of date, or name a program that is gone. Run `autopilot hooks install`",
             settings.path()
         )),
-        Installation::Absent => Ok(format!(
+        Installation::Absent => Ok(Hooks::Fine(format!(
             "not installed; `autopilot hooks install` shows {}'s terminal sessions here",
             program.title()
-        )),
+        ))),
     }
 }
 

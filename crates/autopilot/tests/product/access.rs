@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 67] = [
+const ROUTES: [(&str, Least); 69] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -57,6 +57,8 @@ const ROUTES: [(&str, Least); 67] = [
     ("POST /api/inquiries", Least::Host),
     ("GET /api/local/agents", Least::Host),
     ("POST /api/local/agents", Least::Host),
+    ("GET /api/local/terminals", Least::Host),
+    ("POST /api/local/terminals/hooks", Least::Host),
     ("GET /api/local/terminals/{program}", Least::Host),
     ("POST /api/local/terminals/{program}/hooks", Least::Host),
     ("GET /api/local/terminals/{program}/transcripts/{id}", Least::Host),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::error::{BUFFER_LIMIT, RecordingError};
-use super::terminal::Sessions;
+use super::terminal::{self, Sessions};
 use super::traffic::{Direction, Observation};
 use super::{acp, rooms, supervisor};
 
@@ -43,8 +43,8 @@ pub struct Reader {
     decoder: unicode::Decoder,
     /// The line that the last piece ended in.
     unfinished: String,
-    /// The size of the lines that wait for the format to be known.
-    buffered_bytes: usize,
+    /// The lines that wait for the format to be known, which may be one JSON document.
+    buffered: String,
     line_number: usize,
     torn: Option<TornLines>,
     skipped: usize,
@@ -66,6 +66,9 @@ impl Reader {
     /// What is left at the end of the file, with any warnings.
     pub fn finish(mut self) -> Result<Recording, RecordingError> {
         self.read(&[], true)?;
+        if matches!(self.format, Format::Undecided(_)) {
+            self.read_document()?;
+        }
         let (mut recording, skipped) = match &self.format {
             Format::Undecided(lines) => {
                 read_traffic(lines, self.masking).ok_or(RecordingError::Unrecognised)?
@@ -104,7 +107,7 @@ impl Reader {
         if text.len() > BUFFER_LIMIT {
             return Err(RecordingError::LineTooLong(self.line_number + 1));
         }
-        if self.buffered_bytes > BUFFER_LIMIT && matches!(self.format, Format::Undecided(_)) {
+        if self.buffered.len() > BUFFER_LIMIT && matches!(self.format, Format::Undecided(_)) {
             return Err(RecordingError::TrafficTooLong);
         }
         self.unfinished = text;
@@ -114,12 +117,28 @@ impl Reader {
     fn read_line(&mut self, line: &str) -> Result<(), RecordingError> {
         self.line_number += 1;
         if matches!(self.format, Format::Undecided(_)) {
-            self.buffered_bytes += line.len();
+            self.buffered.extend([line, "\n"]);
         }
         match serde_json::from_str(line) {
-            Ok(value) => self.add(value)?,
+            Ok(value) => terminal::split(value).into_iter().try_for_each(|line| self.add(line))?,
             Err(_) if line.trim().is_empty() => {}
             Err(_) => self.torn.get_or_insert(TornLines { first: self.line_number, count: 0 }).count += 1,
+        }
+        Ok(())
+    }
+
+    /// Starts again if all the lines together are one document. A program may have printed a word before it.
+    fn read_document(&mut self) -> Result<(), RecordingError> {
+        let text = &self.buffered[self.buffered.find('{').unwrap_or_default()..];
+        let document = match serde_json::from_str(text) {
+            Ok(document) => document,
+            Err(error) if error.is_eof() && text.starts_with("{\n") => return Err(RecordingError::CutShort),
+            Err(_) => return Ok(()),
+        };
+        let lines = terminal::split(document);
+        if lines.first().is_some_and(|line| Sessions::detect(line, self.masking).is_some()) {
+            *self = Self::new(self.masking);
+            lines.into_iter().try_for_each(|line| self.add(line))?;
         }
         Ok(())
     }

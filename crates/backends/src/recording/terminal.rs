@@ -26,13 +26,22 @@ pub(super) struct Sessions {
     pub ended_at: Timestamp,
 }
 
+/// The lines of `document` if it is a whole session of some program's, or else just itself.
+pub(super) fn split(mut document: Value) -> Vec<Value> {
+    let lines = programs::ALL.iter().find_map(|program| program.history()?.split(&mut document));
+    lines.unwrap_or_else(|| vec![document])
+}
+
 impl Sessions {
-    /// For the first program that recognizes `line` as its own.
+    /// For the program that recognizes `line` as its own, or else the first for which it is a hook's payload.
     pub(super) fn detect(line: &Value, masking: Masking) -> Option<Self> {
-        let program = *programs::ALL.iter().find(|program| {
-            program.hooks().is_some_and(|hooks| hooks.event(line).is_some())
+        let is_own = |program: &&&dyn Program| {
+            program.hooks().is_some_and(|hooks| hooks.recognizes(line))
                 || program.history().is_some_and(|history| history.recognizes(line))
-        })?;
+        };
+        let is_payload =
+            |program: &&&dyn Program| program.hooks().is_some_and(|hooks| hooks.event(line).is_some());
+        let program = *programs::ALL.iter().find(is_own).or_else(|| programs::ALL.iter().find(is_payload))?;
         let transcript = program.history().map(|history| history.decoder());
         Some(Self { program, transcript, sessions: Vec::new(), masking, ended_at: Timestamp::default() })
     }

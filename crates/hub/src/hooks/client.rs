@@ -29,7 +29,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
         id: uuid::Uuid::new_v4().to_string(),
         at: Timestamp::now(),
         program,
-        process: caller.process_id.and_then(Process::new),
+        process: Process::of(caller.process),
         is_interactive: caller.is_interactive,
         follows_gap: false,
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,

@@ -1,5 +1,6 @@
 //! Whether an agent's process still runs, since killing it fires no hook.
 
+use autopilot_agents::program::CallerProcess;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -10,8 +11,17 @@ pub(crate) struct Process {
 }
 
 impl Process {
+    /// For the hook's own process to call.
+    pub(super) fn of(caller: CallerProcess) -> Option<Self> {
+        match caller {
+            CallerProcess::Unknown => None,
+            CallerProcess::Id(id) => Self::new(id),
+            CallerProcess::Parent => Self::new(parent_id().filter(|id| !is_shell(*id))?),
+        }
+    }
+
     /// The process that has this id now, where the system can be asked about it later.
-    pub(super) fn new(id: i32) -> Option<Self> {
+    fn new(id: i32) -> Option<Self> {
         (id > 0 && cfg!(unix)).then(|| Self { id, started: start_time(id) })
     }
 
@@ -29,6 +39,22 @@ impl Process {
             None => true,
         }
     }
+}
+
+#[cfg(unix)]
+fn parent_id() -> Option<i32> {
+    // The first process adopts a hook whose agent has exited.
+    std::os::unix::process::parent_id().try_into().ok().filter(|id| *id > 1)
+}
+
+#[cfg(not(unix))]
+fn parent_id() -> Option<i32> {
+    None
+}
+
+/// A shell between the agent and its hook ends with the hook, which says nothing of the agent.
+fn is_shell(id: i32) -> bool {
+    std::fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|name| name.trim_end().ends_with("sh"))
 }
 
 /// From Linux's table of processes. One that has ended and is only waiting to be reaped has none.

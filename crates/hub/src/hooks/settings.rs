@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use autopilot_agents::program::{HookOwner, Installation, Installer, Program};
+use autopilot_agents::install::{Edit, HookOwner, Installation, Installer};
+use autopilot_agents::program::Program;
 use autopilot_agents::programs;
 
-use super::environment;
+use super::{environment, switches};
 use crate::data_dir::replace_file;
+
+/// As many as Linux follows.
+const LINK_LIMIT: usize = 40;
 
 /// Why the settings were left as they are.
 #[derive(Debug, thiserror::Error)]
@@ -33,8 +37,8 @@ pub struct Settings {
 impl Settings {
     /// Reads `path`, or else the user's own settings. A missing file reads as an empty one.
     pub fn read(program: &'static dyn Program, path: Option<PathBuf>) -> Result<Self, SettingsError> {
-        let hooks = program.hooks().ok_or(SettingsError::NoHooks(program.title()))?;
-        let path = path.or_else(|| hooks.settings_file(&environment::current()));
+        let installer = program.hooks().ok_or(SettingsError::NoHooks(program.title()))?.installer();
+        let path = path.or_else(|| Some(installer.folder(&environment::current())?.join(installer.file())));
         let path = path.ok_or(SettingsError::NoHome(program.title()))?;
         let text = match fs::read_to_string(&path) {
             Ok(text) => text,
@@ -44,7 +48,7 @@ impl Settings {
             }
             Err(error) => return Err(SettingsError::Io(path, error)),
         };
-        Ok(Self { program, installer: hooks.installer(), path, text })
+        Ok(Self { program, installer, path, text })
     }
 
     pub fn path(&self) -> &Path {
@@ -52,24 +56,37 @@ impl Settings {
     }
 
     pub fn installation(&self) -> Result<Installation, SettingsError> {
-        self.installer.inspect(&self.text, owner_of).map_err(|cause| self.damaged(cause))
+        self.installer.editor().inspect(&self.text, owner_of).map_err(|cause| self.damaged(cause))
+    }
+
+    /// What the user must still do after installing.
+    pub fn next_step(&self) -> Option<&'static str> {
+        self.installer.next_step()
+    }
+
+    /// A sentence for each setting that keeps the hooks from running.
+    pub fn warnings(&self) -> Vec<String> {
+        switches::warnings(self.program, &self.installer.switches(&environment::current(), self.path.clone()))
     }
 
     /// Makes the hooks run this executable, and says whether that changed the file.
     pub fn install(&self) -> Result<bool, SettingsError> {
         let command = hook_command(self.program).map_err(|error| self.io_error(error))?;
-        self.save(self.installer.install(&self.text, &command, owner_of))
+        self.save(self.installer.editor().install(&self.text, &command, owner_of))
     }
 
     /// Removes Autopilot's hooks, and says whether there were any.
     pub fn uninstall(&self) -> Result<bool, SettingsError> {
-        self.save(self.installer.uninstall(&self.text, owner_of))
+        self.save(self.installer.editor().uninstall(&self.text, owner_of))
     }
 
-    fn save(&self, edit: Result<Option<String>, String>) -> Result<bool, SettingsError> {
-        let Some(text) = edit.map_err(|cause| self.damaged(cause))? else { return Ok(false) };
-        overwrite(&self.path, &text).map_err(|error| self.io_error(error))?;
-        Ok(true)
+    fn save(&self, edit: Result<Edit, String>) -> Result<bool, SettingsError> {
+        let saved = match edit.map_err(|cause| self.damaged(cause))? {
+            Edit::Keep => return Ok(false),
+            Edit::Write(text) => overwrite(&self.path, &text),
+            Edit::Remove => writable_permissions(&self.path).and_then(|_| fs::remove_file(&self.path)),
+        };
+        saved.map(|()| true).map_err(|error| self.io_error(error))
     }
 
     fn damaged(&self, cause: String) -> SettingsError {
@@ -81,25 +98,23 @@ impl Settings {
     }
 }
 
-/// The programs to install hooks for: the default one, and each other whose settings have a folder here.
+/// The programs to install hooks for: the default one, and each other whose settings or executable are here.
 pub fn programs_in_use() -> Vec<&'static dyn Program> {
     let environment = environment::current();
-    let has_folder = |program: &dyn Program| {
-        let file = program.hooks().and_then(|hooks| hooks.settings_file(&environment));
-        file.is_some_and(|file| file.parent().is_some_and(Path::is_dir))
+    let is_here = |installer: &dyn Installer| {
+        installer.folder(&environment).is_some_and(|folder| folder.is_dir())
+            || which::which(installer.executable()).is_ok()
     };
-    let all = programs::ALL.iter().copied();
-    all.filter(|program| programs::is_default(*program) || has_folder(*program)).collect()
+    let is_in_use = |program: &&dyn Program| {
+        programs::is_default(*program) || program.hooks().is_some_and(|hooks| is_here(hooks.installer()))
+    };
+    programs::ALL.iter().copied().filter(is_in_use).collect()
 }
 
 /// Replaces a file's content and keeps its permissions.
 fn overwrite(path: &Path, text: &str) -> io::Result<()> {
-    // A link is written through, so that settings kept with the user's dotfiles stay there.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let permissions = fs::metadata(&path).ok().map(|file| file.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
+    let path = link_target(path)?;
+    let permissions = writable_permissions(&path)?;
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
@@ -107,8 +122,27 @@ fn overwrite(path: &Path, text: &str) -> io::Result<()> {
     permissions.map_or(Ok(()), |permissions| fs::set_permissions(&path, permissions))
 }
 
-/// One line for a shell. An agent too old to know a separate list of arguments would open the window instead.
-fn hook_command(program: &dyn Program) -> io::Result<String> {
+/// A link is written through, even to a file that is not there yet, so that settings kept with the user's
+/// dotfiles stay there.
+fn link_target(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..LINK_LIMIT {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
+}
+
+/// The permissions of a file that exists. It fails if the user has made the file read-only.
+fn writable_permissions(path: &Path) -> io::Result<Option<fs::Permissions>> {
+    match fs::metadata(path).map(|file| file.permissions()) {
+        Ok(permissions) if permissions.readonly() => Err(io::ErrorKind::PermissionDenied.into()),
+        permissions => Ok(permissions.ok()),
+    }
+}
+
+fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
     let mut words = vec![env::current_exe()?.display().to_string(), "hook".to_owned()];
     if !programs::is_default(program) {
         words.extend(["--agent".to_owned(), program.name().to_owned()]);
@@ -117,13 +151,12 @@ fn hook_command(program: &dyn Program) -> io::Result<String> {
     if let Some(home) = env::var_os("AUTOPILOT_HOME").filter(|home| !home.is_empty()) {
         words.extend(["--home".to_owned(), std::path::absolute(home)?.display().to_string()]);
     }
-    Ok(shell_words::join(words))
+    Ok(words)
 }
 
-/// Only what [`hook_command`] could have written is Autopilot's.
-fn owner_of(command: &str) -> HookOwner {
-    let words = shell_words::split(command).unwrap_or_default();
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
+/// Only what [`hook_command`] could have given is Autopilot's.
+fn owner_of(command: &[String]) -> HookOwner {
+    let words: Vec<_> = command.iter().map(String::as_str).collect();
     let executable = match words[..] {
         [executable, "hook"]
         | [executable, "hook", "--agent" | "--home", _]
@@ -149,15 +182,16 @@ mod tests {
     fn each_programs_hook_names_it_and_is_recognized() {
         for program in programs::ALL {
             let command = hook_command(*program).unwrap();
-            assert_eq!(owner_of(&command), HookOwner::Autopilot, "{command}");
-            let names_it = command.contains(&format!(" --agent {}", program.name()));
-            assert_eq!(names_it, !programs::is_default(*program), "{command}");
+            assert_eq!(owner_of(&command), HookOwner::Autopilot, "{command:?}");
+            let names_it = command.windows(2).any(|pair| pair == ["--agent", program.name()]);
+            assert_eq!(names_it, !programs::is_default(*program), "{command:?}");
         }
     }
 
     #[test]
     fn a_hook_that_the_user_has_extended_is_theirs() {
-        assert_eq!(owner_of("/gone/autopilot hook"), HookOwner::MissingAutopilot);
-        assert_eq!(owner_of("/gone/autopilot hook | tee log"), HookOwner::User);
+        let owner = |line| owner_of(&shell_words::split(line).unwrap());
+        assert_eq!(owner("/gone/autopilot hook"), HookOwner::MissingAutopilot);
+        assert_eq!(owner("/gone/autopilot hook | tee log"), HookOwner::User);
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_agents::program::{HookEventKind, Hooks};
-use autopilot_hub_core::terminals::Audience;
+use autopilot_hub_core::terminals::{self, Audience};
 use autopilot_hub_core::{AgentRef, Change, approvals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
@@ -24,6 +24,7 @@ use tokio::time::{Instant, interval, sleep, timeout};
 
 use super::envelope::{Envelope, PAYLOAD_LIMIT};
 use super::intake::Arrival;
+use super::terminal::Terminal;
 use crate::data_dir::DataDir;
 use crate::store::Store;
 
@@ -34,7 +35,7 @@ const HEARTBEAT: Duration = Duration::from_millis(500);
 const SILENCE_LIMIT: Duration = Duration::from_secs(4);
 /// A little less than the time-out that the hook is installed with.
 const LONGEST_WAIT: Duration = Duration::from_secs(570);
-/// Where no dialog shows until the hook returns: in a subagent, or with no terminal.
+/// Where no dialog shows until the hook returns: in Codex, in a subagent, or with no terminal.
 const LONGEST_BLOCKING_WAIT: Duration = Duration::from_secs(60);
 /// A page that reloads is gone this long at most.
 const RELOAD_GRACE: Duration = Duration::from_secs(3);
@@ -125,6 +126,9 @@ fn bind(data_dir: &DataDir) -> io::Result<UnixListener> {
 /// A request whose hook can print an answer.
 struct Request {
     id: String,
+    session: String,
+    /// Whether it is only for the rules to deny.
+    is_screening: bool,
     payload: Value,
     hooks: &'static dyn Hooks,
     longest_wait: Duration,
@@ -133,10 +137,15 @@ struct Request {
 impl Request {
     fn of(envelope: &Envelope) -> Option<Self> {
         let identified = envelope.identify()?;
-        let HookEventKind::Request { blocks_dialog } = identified.event.kind else { return None };
-        let shows_dialog = envelope.is_interactive && !blocks_dialog;
+        let shows_dialog = match identified.event.kind {
+            HookEventKind::Request { blocks_dialog } => envelope.is_interactive && !blocks_dialog,
+            HookEventKind::Screening => false,
+            _ => return None,
+        };
         Some(Self {
             id: envelope.id.clone(),
+            session: identified.event.session.to_owned(),
+            is_screening: identified.event.kind == HookEventKind::Screening,
             payload: envelope.payload.clone(),
             hooks: identified.hooks,
             longest_wait: if shows_dialog { LONGEST_WAIT } else { LONGEST_BLOCKING_WAIT },
@@ -174,7 +183,11 @@ impl Connection {
             return None;
         };
         let request = Request::of(&envelope);
-        let audience = if self.is_watched() { Audience::People } else { Audience::Rules };
+        let audience = match &request {
+            Some(request) if request.is_screening => Audience::DenyRules,
+            _ if self.is_watched() => Audience::People,
+            _ => Audience::Rules,
+        };
         // A rule's answer must reach the hook, however long storing it takes.
         if request.is_some() {
             self.respond(Response::Wait).await;
@@ -183,7 +196,13 @@ impl Connection {
         let (stored, waiting) = oneshot::channel();
         arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
         let response = match (waiting.await.ok()?, request) {
-            (Some(agent), Some(request)) => self.answer(agent, &request, &mut changes).await?,
+            (Some(agent), Some(request)) => {
+                let response = self.answer(agent, &request, &mut changes).await?;
+                if matches!(response, Response::Answer(_)) {
+                    self.note_answer(request).await;
+                }
+                response
+            }
             _ => Response::Done,
         };
         self.respond(response).await;
@@ -210,6 +229,15 @@ impl Connection {
             _ => None,
         });
         Some(request.response(verdict))
+    }
+
+    async fn note_answer(&self, Request { id, session, .. }: Request) {
+        let note = move |terminal: &mut Terminal| {
+            terminal.on_answer(&id);
+            Vec::new()
+        };
+        // The answer must reach the hook even if this cannot be stored.
+        let _ = self.store.write(move |tx| terminals::update(tx, &session, Timestamp::now(), note)).await;
     }
 
     /// It gives nothing if the hub stops.

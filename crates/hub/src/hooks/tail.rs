@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use autopilot_agents::program::Hooks;
+use autopilot_protocol::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -26,21 +27,27 @@ pub(super) struct Tails {
 }
 
 impl Tails {
-    /// The whole lines that are new.
-    pub(super) fn read(&mut self, hooks: &dyn Hooks) -> Vec<Value> {
+    /// The whole lines that are new, up to the first that was written after `until`.
+    pub(super) fn read(&mut self, hooks: &dyn Hooks, until: Option<Timestamp>) -> Vec<Value> {
+        let is_later = |line: &Value| until.is_some() && hooks.written_at(line) > until;
         let Some(transcript) = self.transcript.clone() else { return Vec::new() };
         let subagents = hooks.subagent_folder(&transcript).into_iter().flat_map(fs::read_dir).flatten();
         let mut lines = Vec::new();
         for path in [transcript].into_iter().chain(subagents.flatten().map(|entry| entry.path())) {
             if !self.is_behind && path.extension().is_some_and(|extension| extension == "jsonl") {
                 // A transcript is made only with the first prompt, so it may not be there yet.
-                let _ = self.read_file(&path, &mut lines);
+                let _ = self.read_file(&path, is_later, &mut lines);
             }
         }
         lines
     }
 
-    fn read_file(&mut self, path: &Path, lines: &mut Vec<Value>) -> io::Result<()> {
+    fn read_file(
+        &mut self,
+        path: &Path,
+        is_later: impl Fn(&Value) -> bool,
+        lines: &mut Vec<Value>,
+    ) -> io::Result<()> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let metadata = path.metadata()?;
         let start = self.offsets.get(&name).copied().unwrap_or(0);
@@ -56,7 +63,10 @@ impl Tails {
             if !line.ends_with(b"\n") && (line.len() as u64) < PAYLOAD_LIMIT {
                 break;
             }
-            lines.extend(serde_json::from_slice(&line).ok());
+            match serde_json::from_slice(&line) {
+                Ok(line) if is_later(&line) => break,
+                parsed => lines.extend(parsed.ok()),
+            }
             *offset += line.len() as u64;
             self.is_behind = *offset - start > BYTES_AT_ONCE;
             line.clear();

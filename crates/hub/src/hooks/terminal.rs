@@ -79,7 +79,11 @@ impl Terminal {
                 terminal.prompted_at = at;
             }
             HookEventKind::SessionEnd => terminal.has_ended = true,
-            HookEventKind::Request { .. } | HookEventKind::TurnEnd | HookEventKind::Other => {}
+            _ => {}
+        }
+        // What it did elsewhere in between was another agent's to report.
+        if event.is_resumed && hooks.transcript_leads() {
+            terminal.began_at = at;
         }
         terminal.process = envelope.process;
         if let Some(path) = event.transcript {
@@ -87,6 +91,11 @@ impl Terminal {
         }
         let mut updates = if envelope.follows_gap { terminal.on_gap(EVENTS_LOST) } else { Vec::new() };
         let mut decoder = terminal.load(hooks);
+        if hooks.transcript_leads() {
+            for line in terminal.tails.read(hooks, Some(event.at.unwrap_or(at))) {
+                updates.extend(decoder.on_transcript(&line, terminal.starts()));
+            }
+        }
         updates.extend(decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id)));
         terminal.save(decoder.as_ref());
         Decoded { presence: terminal.presence(), state: terminal, updates }
@@ -118,6 +127,18 @@ impl Terminal {
         updates
     }
 
+    #[cfg(unix)]
+    pub(super) fn on_answer(&mut self, approval_id: &str) {
+        let Some(hooks) = self.hooks() else { return };
+        let mut decoder = self.load(hooks);
+        decoder.on_answer(approval_id);
+        self.save(decoder.as_ref());
+    }
+
+    fn starts(&self) -> Starts {
+        Starts { session: self.began_at, turn: self.prompted_at }
+    }
+
     fn presence(&self) -> Presence {
         match self.process {
             _ if self.has_ended => Presence::Ended,
@@ -132,7 +153,7 @@ impl Terminal {
         let idle_since = self.idle_since(hooks);
         let has_died = !self.has_ended && self.process.is_some_and(|process| !process.is_running());
         let mut tails = self.tails.clone();
-        let lines = tails.read(hooks);
+        let lines = tails.read(hooks, None);
         let has_changed = has_died || idle_since.is_some() || tails != self.tails;
         has_changed.then_some(Observation { tails, lines, idle_since, has_died })
     }
@@ -140,10 +161,9 @@ impl Terminal {
     pub(super) fn on_observation(&mut self, observation: Observation) -> Vec<AgentUpdate> {
         let Some(hooks) = self.hooks() else { return Vec::new() };
         let mut decoder = self.load(hooks);
-        let starts = Starts { session: self.began_at, turn: self.prompted_at };
         let mut updates = Vec::new();
         for line in &observation.lines {
-            updates.extend(decoder.on_transcript(line, starts));
+            updates.extend(decoder.on_transcript(line, self.starts()));
         }
         if observation.idle_since.is_some_and(|since| self.is_abandoned(decoder.as_ref(), since)) {
             updates.extend(decoder.on_interrupt());

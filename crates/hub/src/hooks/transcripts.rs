@@ -1,10 +1,13 @@
 //! The transcripts of the user's past sessions.
 
+mod database;
+
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use autopilot_agents::program::History;
+use autopilot_agents::program::{History, HistoryLocation, Program};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::arguments::shorten_lines;
@@ -18,27 +21,65 @@ use super::environment;
 const LISTED: usize = 6;
 /// Sessions that never had a prompt are passed over, up to this many files.
 const TRIED: usize = 40;
-/// The first prompt is near a file's start, and the title is repeated near its end.
-const SAMPLE_BYTES: u64 = 128 * 1024;
+/// The first prompt is near a file's start, after any instructions, and the title is repeated near its end.
+const SAMPLE_BYTES: u64 = 256 * 1024;
 
-/// The file of a session. The id is only compared, so it cannot name any other file.
-pub(crate) fn find(history: &dyn History, id: &str) -> Option<PathBuf> {
-    files(history).into_iter().find(|path| history.session_id(path) == Some(id) && path.is_file())
+/// The lines of one session.
+pub(crate) enum Content {
+    File(PathBuf),
+    Text(String),
 }
 
-/// Latest first.
-pub(crate) fn recent(history: &dyn History) -> Vec<Transcript> {
-    let mut dated: Vec<_> =
-        files(history).into_iter().filter_map(|path| Some((changed_at(&path)?, path))).collect();
-    dated.sort_by(|one, other| other.cmp(one));
-    let tried = dated.iter().take(TRIED);
-    tried.filter_map(|(changed_at, path)| describe(history, path, *changed_at)).take(LISTED).collect()
+/// The id is only compared, so it cannot name any other file.
+pub(crate) fn find(history: &dyn History, id: &str) -> Option<Content> {
+    match history.location(&environment::current())? {
+        HistoryLocation::Files { folder, depth } => {
+            let is_it = |path: &PathBuf| history.session_id(path) == Some(id) && path.is_file();
+            files(history, folder, depth).into_iter().find(is_it).map(Content::File)
+        }
+        HistoryLocation::Database { file, lines, .. } => {
+            database::lines(&file, lines, id).ok().filter(|text| !text.is_empty()).map(Content::Text)
+        }
+    }
 }
 
-fn files(history: &dyn History) -> Vec<PathBuf> {
-    let Some(location) = history.location(&environment::current()) else { return Vec::new() };
-    let mut paths = vec![location.folder];
-    for _ in 0..=location.depth {
+/// The latest of all these programs, latest first.
+pub(crate) fn recent(programs: &[&dyn Program]) -> Vec<Transcript> {
+    let mut transcripts = Vec::new();
+    for program in programs {
+        let listed = program.history().and_then(latest).unwrap_or_default();
+        transcripts.extend(listed.into_iter().map(|transcript| Transcript {
+            program: program.name().to_owned(),
+            title: shorten_lines(&redact(&transcript.title)),
+            ..transcript
+        }));
+    }
+    transcripts.sort_by_key(|transcript| Reverse(transcript.changed_at));
+    transcripts.truncate(LISTED);
+    transcripts
+}
+
+fn latest(history: &dyn History) -> Option<Vec<Transcript>> {
+    match history.location(&environment::current())? {
+        HistoryLocation::Files { folder, depth } => {
+            let paths = files(history, folder, depth).into_iter();
+            let mut dated: Vec<_> = paths.filter_map(|path| Some((changed_at(&path)?, path))).collect();
+            dated.sort_by(|one, other| other.cmp(one));
+            let tried = dated.iter().take(TRIED);
+            Some(
+                tried
+                    .filter_map(|(changed_at, path)| describe(history, path, *changed_at))
+                    .take(LISTED)
+                    .collect(),
+            )
+        }
+        HistoryLocation::Database { file, sessions, .. } => database::sessions(&file, sessions, LISTED).ok(),
+    }
+}
+
+fn files(history: &dyn History, folder: PathBuf, depth: usize) -> Vec<PathBuf> {
+    let mut paths = vec![folder];
+    for _ in 0..=depth {
         let entries = paths.iter().flat_map(fs::read_dir).flatten().flatten();
         paths = entries.map(|entry| entry.path()).collect();
     }
@@ -70,8 +111,8 @@ fn describe(history: &dyn History, path: &Path, changed_at: Timestamp) -> Option
             }
         }
     }
-    let title = shorten_lines(&redact(&title.or(first_prompt)?));
-    Some(Transcript { id: history.session_id(path)?.to_owned(), title, folder, changed_at })
+    let id = history.session_id(path)?.to_owned();
+    Some(Transcript { id, title: title.or(first_prompt)?, folder, changed_at, ..Transcript::default() })
 }
 
 /// The start and the end of a file.

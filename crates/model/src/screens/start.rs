@@ -178,8 +178,8 @@ impl StartScreen {
                 self.set_query(String::new());
                 Action::Explore(choice.target)
             }
-            Choice::Transcript(Transcript { title, id, .. }) => {
-                Action::OpenRecording(title, Ok(RecordingSource::Transcript(id)))
+            Choice::Transcript(Transcript { title, program, id, .. }) => {
+                Action::OpenRecording(title, Ok(RecordingSource::Transcript { program, id }))
             }
         }
     }

@@ -38,9 +38,11 @@ impl RequestContext {
             Request::Inquire(number, target, inquiry) => {
                 return self.inquire(number, &target, &inquiry).await;
             }
-            Request::Terminals => Reply::Terminals(self.terminals(Method::GET, &["local", "claude"]).await),
+            Request::Terminals => {
+                Reply::Terminals(self.terminals(Method::GET, &["local", "terminals"]).await)
+            }
             Request::InstallHooks => {
-                Reply::Terminals(self.terminals(Method::POST, &["local", "claude", "hooks"]).await)
+                Reply::Terminals(self.terminals(Method::POST, &["local", "terminals", "hooks"]).await)
             }
             Request::Replay(number, source, masking) => return self.replay(number, source, masking).await,
 

@@ -23,9 +23,9 @@ impl RequestContext {
             RecordingSource::Bytes(bytes) => {
                 self.read_pieces(number, reader, bytes.len() as u64, stream::iter([Ok(bytes)])).await
             }
-            RecordingSource::Transcript(id) => match self
+            RecordingSource::Transcript { program, id } => match self
                 .hub
-                .send(self.hub.request(Method::GET, &["local", "claude", "transcripts", &id]))
+                .send(self.hub.request(Method::GET, &["local", "terminals", &program, "transcripts", &id]))
                 .await
             {
                 Ok(response) => {

@@ -1,4 +1,4 @@
-//! How Claude Code's hooks are installed, told apart and answered.
+//! How Claude Code's hooks are told apart and answered.
 
 use std::path::{Path, PathBuf};
 
@@ -7,50 +7,23 @@ use autopilot_protocol::approval::Verdict;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::permission;
 use super::session::Session;
-use super::{config, permission};
-use crate::json_hooks::JsonHooks;
-use crate::program::{Caller, Environment, HookEvent, HookEventKind, Hooks, Installer, SessionDecoder};
-
-const OBSERVER_SECONDS: u32 = 10;
-const REQUEST_SECONDS: u32 = 600;
-
-const INSTALLER: JsonHooks = JsonHooks {
-    events: &[
-        ("SessionStart", OBSERVER_SECONDS),
-        ("UserPromptSubmit", OBSERVER_SECONDS),
-        ("MessageDisplay", OBSERVER_SECONDS),
-        ("PreToolUse", OBSERVER_SECONDS),
-        ("PermissionRequest", REQUEST_SECONDS),
-        ("PostToolUse", OBSERVER_SECONDS),
-        ("PostToolUseFailure", OBSERVER_SECONDS),
-        ("PostToolBatch", OBSERVER_SECONDS),
-        ("Notification", OBSERVER_SECONDS),
-        ("TaskCreated", OBSERVER_SECONDS),
-        ("TaskCompleted", OBSERVER_SECONDS),
-        ("SubagentStart", OBSERVER_SECONDS),
-        ("SubagentStop", OBSERVER_SECONDS),
-        ("Stop", OBSERVER_SECONDS),
-        ("StopFailure", OBSERVER_SECONDS),
-        ("SessionEnd", OBSERVER_SECONDS),
-    ],
-};
+use crate::program::{Caller, CallerProcess, Environment, HookEvent, HookEventKind, Hooks, SessionDecoder};
 
 pub(super) struct ClaudeHooks;
 
 impl Hooks for ClaudeHooks {
-    fn settings_file(&self, environment: &Environment) -> Option<PathBuf> {
-        Some(config::folder(environment)?.join("settings.json"))
-    }
-
-    fn installer(&self) -> &'static dyn Installer {
-        &INSTALLER
+    #[cfg(not(target_arch = "wasm32"))]
+    fn installer(&self) -> &'static dyn crate::install::Installer {
+        &super::setup::ClaudeSetup
     }
 
     fn caller(&self, environment: &Environment) -> Caller {
         let variable = environment.variable;
+        let id = variable("CLAUDE_PID").and_then(|id| id.to_str()?.parse().ok());
         Caller {
-            process_id: variable("CLAUDE_PID").and_then(|id| id.to_str()?.parse().ok()),
+            process: id.map_or(CallerProcess::Unknown, CallerProcess::Id),
             is_interactive: variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry == "cli"),
         }
     }

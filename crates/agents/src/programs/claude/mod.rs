@@ -6,6 +6,8 @@ mod config;
 mod hooks;
 mod permission;
 mod session;
+#[cfg(not(target_arch = "wasm32"))]
+mod setup;
 mod tools;
 mod transcript;
 

@@ -27,7 +27,7 @@ pub(super) struct ClaudeHistory;
 
 impl History for ClaudeHistory {
     fn location(&self, environment: &Environment) -> Option<HistoryLocation> {
-        Some(HistoryLocation { folder: config::folder(environment)?.join("projects"), depth: 1 })
+        Some(HistoryLocation::Files { folder: config::folder(environment)?.join("projects"), depth: 1 })
     }
 
     fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {

@@ -1,8 +1,16 @@
-//! Codex, which speaks ACP through an adapter.
+//! Codex: over ACP through an adapter, and in a terminal through its hooks and rollouts.
 
 mod acp;
+#[cfg(not(target_arch = "wasm32"))]
+mod hooks;
+mod rollout;
+#[cfg(not(target_arch = "wasm32"))]
+mod session;
+#[cfg(not(target_arch = "wasm32"))]
+mod setup;
+mod tools;
 
-use crate::program::{Dialect, Program};
+use crate::program::{Dialect, History, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Codex;
 
@@ -35,5 +43,14 @@ impl Program for Codex {
 
     fn dialect(&self) -> &'static dyn Dialect {
         &acp::CodexDialect
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn hooks(&self) -> Option<&'static dyn crate::program::Hooks> {
+        Some(&hooks::CodexHooks)
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        Some(&rollout::CodexHistory)
     }
 }

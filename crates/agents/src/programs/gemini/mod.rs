@@ -1,8 +1,16 @@
-//! Gemini CLI.
+//! Gemini CLI: over ACP, and in a terminal through its hooks and chat files.
 
 mod acp;
+mod chat;
+#[cfg(not(target_arch = "wasm32"))]
+mod hooks;
+#[cfg(not(target_arch = "wasm32"))]
+mod session;
+#[cfg(not(target_arch = "wasm32"))]
+mod setup;
+mod tools;
 
-use crate::program::{Dialect, Program};
+use crate::program::{Dialect, History, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Gemini;
 
@@ -35,5 +43,14 @@ impl Program for Gemini {
 
     fn dialect(&self) -> &'static dyn Dialect {
         &acp::GeminiDialect
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn hooks(&self) -> Option<&'static dyn crate::program::Hooks> {
+        Some(&hooks::GeminiHooks)
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        Some(&chat::GeminiHistory)
     }
 }

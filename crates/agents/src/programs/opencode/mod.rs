@@ -1,8 +1,18 @@
-//! opencode.
+//! opencode: over ACP, and in a terminal through a plugin.
 
 mod acp;
+mod export;
+#[cfg(not(target_arch = "wasm32"))]
+mod hooks;
+#[cfg(not(target_arch = "wasm32"))]
+mod permission;
+#[cfg(not(target_arch = "wasm32"))]
+mod session;
+#[cfg(not(target_arch = "wasm32"))]
+mod setup;
+mod tools;
 
-use crate::program::{Dialect, Program};
+use crate::program::{Dialect, History, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Opencode;
 
@@ -35,5 +45,14 @@ impl Program for Opencode {
 
     fn dialect(&self) -> &'static dyn Dialect {
         &acp::OpencodeDialect
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn hooks(&self) -> Option<&'static dyn crate::program::Hooks> {
+        Some(&hooks::OpencodeHooks)
+    }
+
+    fn history(&self) -> Option<&'static dyn History> {
+        Some(&export::OpencodeHistory)
     }
 }

@@ -1,0 +1,76 @@
+//! Looks for the settings that keep a program from running its hooks.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use autopilot_agents::install::{Condition, Switch};
+use autopilot_agents::program::Program;
+use autopilot_protocol::items;
+use serde_json::Value;
+
+/// A sentence for each of `switches` that is set.
+pub(super) fn warnings(program: &dyn Program, switches: &[Switch]) -> Vec<String> {
+    let title = program.title();
+    let mut warnings = Vec::new();
+    for switch in switches {
+        let found = match switch {
+            Switch::Variable(name) => {
+                let is_set =
+                    env::var(name).is_ok_and(|value| value == "1" || value.eq_ignore_ascii_case("true"));
+                Vec::from_iter(is_set.then(|| format!("{title} will not report while {name} is set.")))
+            }
+            Switch::Setting { file, name, when } => {
+                files(file).iter().filter_map(|file| warning(program, file, name, when)).collect()
+            }
+        };
+        // In the home folder, a project's settings are the user's own.
+        for warning in found {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+    }
+    warnings
+}
+
+fn warning(program: &dyn Program, file: &Path, name: &str, when: &Condition) -> Option<String> {
+    let settings = read(file).unwrap_or_default();
+    let value = name.split('.').fold(&settings, |value, part| &value[part]);
+    let (title, file) = (program.title(), file.display());
+    match when {
+        Condition::Is(flag) => (value == flag)
+            .then(|| format!("{title} will not run the hooks while {name} is {flag} in {file}.")),
+        Condition::ListsHook => {
+            let hook = format!(" hook --agent {}", program.name());
+            let is_listed = items(value).filter_map(Value::as_str).any(|command| command.contains(&hook));
+            is_listed.then(|| format!("{title} will not run the hooks while {name} lists them in {file}."))
+        }
+        Condition::LacksTrustIn(hooks) => {
+            let spellings = [Some(hooks.clone()), fs::canonicalize(hooks).ok()];
+            let mut keys = value.as_object().into_iter().flat_map(|trusted| trusted.keys());
+            let is_trusted = keys
+                .any(|key| spellings.iter().flatten().any(|path| key.starts_with(&*path.to_string_lossy())));
+            (!is_trusted)
+                .then(|| format!("{title} will not run the hooks until you trust them as it starts."))
+        }
+    }
+}
+
+/// The files in a folder, or else the path itself.
+fn files(path: &Path) -> Vec<PathBuf> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(_) => Vec::from_iter(std::path::absolute(path)),
+    }
+}
+
+/// A file that cannot be read switches nothing off, as far as can be told.
+fn read(file: &Path) -> Option<Value> {
+    let text = fs::read_to_string(file).ok()?;
+    let text = text.trim_start_matches('\u{feff}');
+    if file.extension()? == "toml" {
+        return serde_json::to_value(text.parse::<toml::Table>().ok()?).ok();
+    }
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+    parsed.ok()?.value.map(Value::from)
+}
