@@ -26,7 +26,9 @@ pub(crate) fn record(
         _ => return Ok(()),
     };
     let waiting = tables::calls::get(tx.db, agent, &report.run_id, &report.id)?.and_then(|call| call.waiting);
-    let Some(Waiting { approval: Some(approval), is_question, .. }) = waiting else { return Ok(()) };
+    let Some(Waiting { approval, is_question, .. }) = waiting else { return Ok(()) };
+    // A request that only the terminal could answer has no id of its own.
+    let approval = approval.unwrap_or_else(|| report.id.clone());
     if sessions::get(tx.db, agent)?.origin != Origin::Terminal {
         return Ok(());
     }
@@ -40,7 +42,7 @@ pub(crate) fn record(
     if still_waits {
         return calls::settle(tx, agent, decision, None);
     }
-    // Its hook had given up and left it to the terminal.
+    // Its hook could not wait, or had given up, and left it to the terminal.
     let decided = CallReport {
         id: report.id.clone(),
         run_id: report.run_id.clone(),

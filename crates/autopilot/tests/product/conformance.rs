@@ -22,4 +22,7 @@ combinations! {
     gemini_over_acp: Gemini, Acp;
     opencode_over_acp: Opencode, Acp;
     claude_in_a_terminal: Claude, Terminal;
+    codex_in_a_terminal: Codex, Terminal;
+    gemini_in_a_terminal: Gemini, Terminal;
+    opencode_in_a_terminal: Opencode, Terminal;
 }
