@@ -79,7 +79,7 @@ struct Told {
 pub(super) struct Chat {
     /// Latest first.
     told: VecDeque<Told>,
-    /// The time of the latest message that was forgotten. One from before then is a repeat.
+    /// The time of the latest message that was forgotten. One that is no later is a repeat.
     forgotten_at: Timestamp,
     pub plan: Plan,
     turns: Turns,
@@ -121,7 +121,7 @@ impl Chat {
     fn on_message(&mut self, id: &str, message: &Value) {
         let at = Timestamp::deserialize(&message["timestamp"]).ok();
         let known = self.told.iter().position(|told| told.id == id).and_then(|index| self.told.remove(index));
-        if known.is_none() && at.is_some_and(|at| at < self.forgotten_at) {
+        if known.is_none() && at.is_some_and(|at| at <= self.forgotten_at) {
             return;
         }
         let mut told = known.unwrap_or_else(|| Told {
