@@ -72,6 +72,13 @@ pub(crate) fn merge(first: CallReport, outcome: CallReport) -> CallReport {
     CallReport { name, input, action, diffs: outcome.diffs.or(diffs), ..outcome }
 }
 
+/// The sentence in the text of an error, which may wrap an API's JSON.
+pub(crate) fn cause(text: &str) -> String {
+    let json = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
+    let body: Value = json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    body["error"]["message"].as_str().map_or_else(|| text.to_owned(), cause)
+}
+
 /// A whole message, unless it is blank.
 pub(crate) fn message(kind: MessageKind, text: &str) -> Vec<AgentUpdate> {
     if text.trim().is_empty() {

@@ -187,3 +187,26 @@ fn the_stored_state_holds_no_secret() {
     live.ask(&command_hook("PermissionRequest", &secret));
     assert!(!json!(live.saved).to_string().contains(&secret));
 }
+
+#[test]
+fn a_command_that_was_taken_for_denied_and_then_ends_is_said_to_have_run() {
+    let item =
+        json!({"type": "CommandExecution", "id": "c", "command": ["sh", "-c", "make"], "exit_code": 0});
+    let rollout = [
+        call("c", "exec_command", &json!({"cmd": "make", "sandbox_permissions": "require_escalated"})),
+        output("c", "aborted by user"),
+        event(json!({"type": "item_completed", "item": item})),
+    ];
+    let notices = Story::of_transcript("codex", &rollout).notices;
+    assert_eq!(notices, ["This was allowed before the interruption, and did run: make"]);
+}
+
+#[test]
+fn a_turn_that_fails_fires_no_hook_and_still_ends() {
+    let mut live = Live::new("codex");
+    live.hook(&json!({"hook_event_name": "UserPromptSubmit", "turn_id": "t", "prompt": "Hello"}));
+    let error = json!({"message": r#"{"error":{"message":"No such model"}}"#});
+    live.line(&event(json!({"type": "task_complete", "turn_id": "t", "error": error})));
+    assert_eq!(live.story.outline()[1], "! The turn failed: No such model. Go on in its terminal.");
+    assert_eq!(live.story.turns, [Began, Interrupted]);
+}

@@ -95,6 +95,7 @@ fn only_a_command_that_ran_to_its_end_has_an_exit_status() {
         ("Command was cancelled by user before it could complete.", "cancelled"),
     ] {
         let mut live = Live::new("gemini");
+        live.hook(&command_hook("BeforeTool", "make", ""));
         live.hook(&command_hook("AfterTool", "make", output));
         assert_eq!(live.story.outline(), [format!("run_shell_command(make) {state}")], "{output}");
     }
@@ -108,4 +109,20 @@ fn a_long_chat_that_is_written_again_is_not_told_again() {
     };
     let story = Story::of_transcript("gemini", &Vec::from_iter((0..100).chain(0..100).map(message)));
     assert_eq!(story.totals.tokens_out, 100);
+}
+
+#[test]
+fn a_command_that_dies_after_the_chat_file_has_the_interruption_has_one_card() {
+    let mut live = Live::new("gemini");
+    live.hook(&command_hook("BeforeTool", "make", ""));
+    live.line(&json!({"id": "1", "type": "info", "content": "Request cancelled."}));
+    live.hook(&command_hook("AfterTool", "make", "Command was cancelled by user before it could complete."));
+    assert_eq!(live.story.outline(), ["run_shell_command(make) cancelled"]);
+}
+
+#[test]
+fn an_error_of_the_api_is_told_as_its_sentence() {
+    let error =
+        json!({"id": "1", "type": "error", "content": r#"[API Error: {"error":{"message":"No quota"}}]"#});
+    assert_eq!(Story::of_transcript("gemini", &[error]).outline(), ["! No quota"]);
 }

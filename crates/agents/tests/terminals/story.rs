@@ -21,6 +21,7 @@ pub(crate) struct Story {
     pub totals: Totals,
     pub turns: Vec<TurnEvent>,
     pub todos: Vec<String>,
+    pub notices: Vec<String>,
     pub endings: usize,
     order: u64,
 }
@@ -59,6 +60,7 @@ impl Story {
                 AgentUpdate::Todo { subject, status, .. } => {
                     self.todos.push(format!("{} {status}", subject.unwrap_or_default()));
                 }
+                AgentUpdate::Notice(text) => self.notices.push(text),
                 AgentUpdate::Ended => self.endings += 1,
                 _ => {}
             }

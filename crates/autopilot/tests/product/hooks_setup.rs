@@ -3,10 +3,11 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::{Value, json};
+use reqwest::Method;
+use serde_json::json;
 
 use crate::support::User;
-use crate::support::hub::Hub;
+use crate::support::hub::{Hub, answer};
 
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/hooks.json";
@@ -169,12 +170,13 @@ fn the_hub_installs_for_every_program_in_use_and_says_what_is_left_to_do() {
     let user = user();
     fs::create_dir_all(user.path(".config/opencode")).unwrap();
     let hub = Hub::start(&user);
-    hub.api.post("/api/local/claude/hooks", &Value::Null);
+    let install = |route| answer(hub.api.request(Method::POST, route)).1;
+    install("/api/local/claude/hooks");
     assert_eq!(hub.api.get("/api/local/terminals")["has_hooks"], false);
     let programs = json!([
         {"name": "claude", "title": "Claude Code", "has_hooks": true, "advice": []},
         {"name": "opencode", "title": "opencode", "has_hooks": true, "advice": ["Restart opencode."]},
     ]);
-    let installed = hub.api.post("/api/local/terminals/hooks", &Value::Null);
+    let installed = install("/api/local/terminals/hooks");
     assert_eq!(installed, json!({"has_hooks": true, "programs": programs, "transcripts": []}));
 }

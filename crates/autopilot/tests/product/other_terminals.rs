@@ -111,14 +111,17 @@ fn a_session_with_no_hub_arrives_whole_and_is_listed(program: Program) {
 
 fn plans_answers_in_the_terminal_and_a_killed_process_show(program: Program) {
     let (model, user, folder) = set_up(program);
-    model.script(
-        "Hang a sign",
-        [vec![todos(&["Paint", "Hang"])], vec![bash("touch sign")], vec![say("It hangs.")]],
-    );
+    model.script("Plan a sign", [vec![todos(&["Paint", "Hang"])], vec![say("It is planned.")]]);
+    model.script("Hang a sign", [vec![bash("touch sign")], vec![say("It hangs.")]]);
     model.script("Take it down", [vec![bash("rm sign")]]);
     user.ok(&["hooks", "install"]);
     let hub = Hub::start(&user);
     let tui = Tui::start(program, &model, &user, &folder);
+    tui.prompt("Plan a sign");
+    if program == Program::Gemini {
+        tui.allow();
+    }
+    tui.pane.wait_for("It is planned.");
     // With no screen open, even Codex asks at once.
     tui.prompt("Hang a sign");
     tui.allow();
@@ -131,8 +134,10 @@ fn plans_answers_in_the_terminal_and_a_killed_process_show(program: Program) {
     client.until_shown("Take it down");
     client.until_status(program.name(), Status::Idle);
     let answers = client.conversation().thread.entries().into_iter().filter_map(|entry| match &entry.body {
-        Body::Call(call) => Some((call.state().describe(), call.decision()?.in_terminal)),
-        Body::Said(_) => None,
+        Body::Call(call) if call.preview().ends_with(" sign") => {
+            Some((call.state().describe(), call.decision()?.in_terminal))
+        }
+        _ => None,
     });
     assert_eq!(Vec::from_iter(answers), [("completed", true), ("denied", true)]);
     assert_eq!(client.room().state.todos.len(), 2);
@@ -176,10 +181,7 @@ fn opencodes_questions_and_its_subagents_requests_are_answered_here() {
     tui.prompt("Make a sign");
     client.open("shop");
 
-    client.answer(
-        [FormMessage::Pick { question: 0, option: 1 }],
-        ChoiceKind::AllowOnce,
-    );
+    client.answer([FormMessage::Pick { question: 0, option: 1 }], ChoiceKind::AllowOnce);
     let request = client.answer([], ChoiceKind::AllowAlways);
     assert_eq!(request.choices[2].label, "bash(touch *), until opencode exits");
     client.until_shown("It is made.");

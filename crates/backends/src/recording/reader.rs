@@ -129,7 +129,7 @@ impl Reader {
 
     /// Starts again if all the lines together are one document. A program may have printed a word before it.
     fn read_document(&mut self) -> Result<(), RecordingError> {
-        let text = &self.buffered[self.buffered.find('{').unwrap_or_default()..];
+        let text = self.buffered[self.buffered.find('{').unwrap_or_default()..].trim_end();
         let document = match serde_json::from_str(text) {
             Ok(document) => document,
             Err(error) if error.is_eof() && text.starts_with("{\n") => return Err(RecordingError::CutShort),

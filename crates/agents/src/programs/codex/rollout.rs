@@ -61,6 +61,7 @@ struct Call {
     is_command_or_patch: bool,
     /// Whether it had to ask, so that an abort is taken for a No.
     asks: bool,
+    was_aborted: bool,
     has_ended: bool,
 }
 
@@ -214,7 +215,7 @@ impl Rollout {
             asks: name == PATCH
                 || arguments["sandbox_permissions"] == "require_escalated"
                 || arguments["with_escalated_permissions"] == true,
-            has_ended: false,
+            ..Call::default()
         });
         self.updates.push(reports::call(id, CallState::Running, report));
         if let Some(steps) = tools::plan(tool, arguments) {
@@ -225,11 +226,12 @@ impl Rollout {
     fn on_output(&mut self, id: &str, output: &Value) {
         let Some(call) = self.calls.iter_mut().find(|call| call.id == id && !call.has_ended) else { return };
         let Some((state, report)) = tools::outcome(&content_text(output), call.is_command_or_patch) else {
-            return;
+            return self.updates.push(reports::call(id, CallState::Running, CallReport::default()));
         };
         // A command outlives an abort, and its end is still news then.
-        call.has_ended = state != CallState::Cancelled;
-        let state = if state == CallState::Cancelled && call.asks { CallState::Denied } else { state };
+        call.was_aborted = state == CallState::Cancelled;
+        call.has_ended = !call.was_aborted;
+        let state = if call.was_aborted && call.asks { CallState::Denied } else { state };
         self.updates.push(reports::call(id, state, report));
     }
 
@@ -243,6 +245,14 @@ impl Rollout {
         let duration = Duration::deserialize(&item["duration"]).ok();
         let duration_ms = duration.and_then(|duration| duration.as_millis().try_into().ok());
         let first = tools::introduce(SHELL, &json!({"command": item["command"]}));
+        // Its card may say that it was denied, and a card's first outcome stands.
+        if self.calls.iter().any(|call| call.id == id && call.asks && call.was_aborted)
+            && state != CallState::Denied
+        {
+            let command = first.invocation(SHELL).map(|call| call.preview()).unwrap_or_default();
+            let notice = format!("This was allowed before the interruption, and did run: {command}");
+            self.updates.push(AgentUpdate::Notice(notice));
+        }
         self.end(id, first, state, CallReport { duration_ms, ..report });
     }
 
@@ -304,6 +314,6 @@ impl Rollout {
 
     fn fail(&mut self, cause: &str) {
         self.change_turn(TurnEvent::Interrupted);
-        self.updates.push(AgentUpdate::Failed(cause.to_owned()));
+        self.updates.push(AgentUpdate::Failed(reports::cause(cause)));
     }
 }

@@ -146,15 +146,12 @@ impl Session {
     fn on_end(&mut self, payload: &Value) {
         let id = str_field(payload, "tool_use_id");
         let is_recorded = self.has_rollout && !is_of_subagent(payload);
-        let open = self.hooked.find(id);
         if is_recorded {
             // The first outcome stands, and only the rollout knows whether the call failed.
-            if open.is_some_and(|call| std::mem::take(&mut call.is_asking)) {
-                self.hooked.report(id, CallState::Running, CallReport::default());
-            }
-            return;
+            return self.confirm_start(id);
         }
-        let first = if open.is_some() { CallReport::default() } else { self.introduce(id, payload) };
+        let is_open = self.hooked.find(id).is_some();
+        let first = if is_open { CallReport::default() } else { self.introduce(id, payload) };
         let response = &payload["tool_response"];
         let text = text_of(response).unwrap_or_else(|| tools::content_text(&response["content"]));
         let (state, report) = match str_field(payload, "tool_name") {
@@ -167,6 +164,9 @@ impl Session {
     fn on_recorded_call(&mut self, mut report: CallReport) {
         let id = std::mem::take(&mut report.id);
         let Some(state) = report.state else { return };
+        if state.is_open() && report.input.is_none() {
+            return self.confirm_start(&id);
+        }
         if state.is_open() {
             let folder = report.input.as_ref().and_then(|input| input["cwd"].as_str());
             self.folders.extend(folder.map(|folder| (id.clone(), redact(folder).into_owned())));
@@ -186,6 +186,13 @@ impl Session {
                 self.hooked.end_call(&id, CallState::Denied, reports::error(REFUSED))
             }
             _ => self.hooked.end_call(&id, CallState::Cancelled, CallReport::default()),
+        }
+    }
+
+    /// The call has run, so if it was asking, it was allowed in the terminal.
+    fn confirm_start(&mut self, id: &str) {
+        if self.hooked.find(id).is_some_and(|call| std::mem::take(&mut call.is_asking)) {
+            self.hooked.report(id, CallState::Running, CallReport::default());
         }
     }
 

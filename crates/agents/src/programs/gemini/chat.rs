@@ -165,7 +165,7 @@ impl Chat {
     fn on_remark(&mut self, kind: &str, text: &str) {
         if kind == "error" {
             self.change_turn(TurnEvent::Interrupted);
-            self.updates.push(AgentUpdate::Failed(text.to_owned()));
+            self.updates.push(AgentUpdate::Failed(reports::cause(text)));
         } else if matches!(text, "Request cancelled." | "User cancelled the request.") {
             self.change_turn(TurnEvent::Interrupted);
             self.updates.push(AgentUpdate::Notice("Interrupted.".to_owned()));

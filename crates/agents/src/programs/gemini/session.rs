@@ -132,6 +132,10 @@ impl Session {
                 tools::outcome(tool, &tools::parts_text(&response["llmContent"]), &response["returnDisplay"])
             }
         };
+        // The chat file has an interruption before the command has died.
+        if state == CallState::Cancelled && self.exact_match(tool, arguments).is_none() {
+            return;
+        }
         if was_not_run_through(state, &report) {
             self.told_failures.push(tool.to_owned());
         }

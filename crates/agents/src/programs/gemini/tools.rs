@@ -107,7 +107,9 @@ fn command_outcome(text: &str) -> (CallState, CallReport) {
         return (CallState::Failed, reports::error(text));
     }
     // Early versions repeat the command first. One that went to the background has no output yet.
-    let Some(mut output) = text.strip_prefix("Output: ").or_else(|| Some(text.strip_prefix("Command: ")?.split_once("\nOutput: ")?.1))
+    let Some(mut output) = text
+        .strip_prefix("Output: ")
+        .or_else(|| Some(text.strip_prefix("Command: ")?.split_once("\nOutput: ")?.1))
     else {
         return reports::command_outcome(text, None);
     };

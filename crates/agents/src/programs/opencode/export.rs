@@ -20,7 +20,8 @@ const LINES: &str = "SELECT line FROM (\
     SELECT json_object('info', json_object('id', id, 'title', title, 'directory', directory), \
         'messages', json_array()) AS line, 0 AS time, '' AS id FROM session WHERE id = ?1 \
     UNION ALL SELECT json_object('info', json(data), 'parts', \
-        (SELECT json_group_array(json(part.data) ORDER BY part.id) FROM part WHERE message_id = message.id)), \
+        json((SELECT json_group_array(json(part.data) ORDER BY part.id) FROM part \
+            WHERE message_id = message.id))), \
         time_created, id FROM message WHERE session_id = ?1) ORDER BY time, id";
 
 pub(super) struct OpencodeHistory;
