@@ -16,6 +16,7 @@ pub mod runtime;
 mod session;
 mod socket;
 mod sse;
+mod tasks;
 
 pub use autopilot_protocol::backend::Kind;
 pub use backoff::Backoff;

@@ -2,15 +2,19 @@
 //!
 //! Whatever is `None` here is unknown. The hub never fills a gap with a guess.
 
+mod orders;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use orders::{AgentChoice, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace};
 
 use crate::Timestamp;
 use crate::inbox::{Absence, Need};
 use crate::room::Record;
 use crate::room_state::Status;
-use crate::session::Origin;
+use crate::session::{Link, Origin};
 
 /// Unique across rooms and hubs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,14 +41,19 @@ impl fmt::Display for TaskId {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
-    /// The agent's own title, or else the start of the first prompt.
+    /// The user's title for it, or else the agent's own, or else the start of the first prompt.
     pub title: Option<String>,
     /// The agent's program where the hub knows it, and otherwise [`Task::agent_name`].
     pub agent: String,
     /// The name by which the room's records and routes know the agent, such as `claude-2`.
     pub agent_name: String,
+    /// The names of the agents that ran it before, if it was resumed under a new name.
+    pub earlier_names: Vec<String>,
+    /// The agent's id for the model that it uses.
+    pub model: Option<String>,
     /// `None` for an agent that only posts to the API.
     pub origin: Option<Origin>,
+    pub link: Option<Link>,
     pub room_id: String,
     /// The [main folder](Checkout::main_folder), or for a remote agent the name that its tunnel was given.
     pub repository: Option<String>,
@@ -53,6 +62,11 @@ pub struct Task {
     pub branch: Option<String>,
     /// Known only on the hub's own machine.
     pub checkout: Option<Checkout>,
+    /// Present if the hub made a worktree for it.
+    pub worktree: Option<Worktree>,
+    /// The same for all tasks that were started from one prompt, and `None` for a task with no siblings.
+    pub sibling_group: Option<String>,
+    pub archived_at: Option<Timestamp>,
     pub status: Status,
     /// Requests come first, oldest first.
     pub attention: Vec<Attention>,
@@ -62,6 +76,15 @@ pub struct Task {
     pub created_at: Option<Timestamp>,
     /// The agent's last sign of life.
     pub last_seen: Option<Timestamp>,
+}
+
+/// A worktree that the hub made for a task.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Worktree {
+    /// The branch or other revision that it was made from.
+    pub base: String,
+    /// For a development server. No other current task has it.
+    pub port: Option<u16>,
 }
 
 /// Something that a task waits for the user to answer or to see.

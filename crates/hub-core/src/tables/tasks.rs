@@ -168,6 +168,13 @@ pub(crate) fn add_agent(db: &dyn Database, task: TaskNumber, agent: &AgentRef) -
     )
 }
 
+pub(crate) fn earlier_names(db: &dyn Database, task: TaskNumber, current: &str) -> Result<Vec<String>> {
+    db.all(
+        "SELECT agent FROM task_agents WHERE task = ?1 AND agent != ?2 ORDER BY agent",
+        params![task, current],
+    )
+}
+
 pub(crate) fn set_current_agent(db: &dyn Database, task: TaskNumber, name: &str) -> Result<()> {
     db.execute("UPDATE tasks SET agent = ?2 WHERE number = ?1 AND agent != ?2", params![task, name])
 }

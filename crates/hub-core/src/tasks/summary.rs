@@ -35,7 +35,9 @@ pub fn get(db: &dyn Database, task: TaskNumber, now: Timestamp) -> Result<Task> 
 
 fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
     let state = tables::room_state::agent(db, &row.agent)?.unwrap_or_default();
-    let origin = known(&state.session).map(|session| session.origin);
+    let session = known(&state.session);
+    let origin = session.map(|session| session.origin);
+    let earlier_names = tables::tasks::earlier_names(db, row.number, &row.agent.name)?;
     let repository = match (&row.checkout, origin) {
         (Some(checkout), _) => Some(checkout.main_folder().to_owned()),
         (None, Some(Origin::Tunnel | Origin::Worker)) => row.room_repository,
@@ -48,7 +50,13 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         title: row.title,
         agent: row.program.unwrap_or_else(|| row.agent.name.clone()),
         agent_name: row.agent.name,
+        earlier_names,
+        model: session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone()),
         origin,
+        link: session.map(|session| session.link),
+        worktree: None,
+        sibling_group: None,
+        archived_at: None,
         room_id: row.room_id,
         repository,
         folder: row.folder,

@@ -1,0 +1,49 @@
+//! The task routes.
+
+use autopilot_protocol::menus::SettingChoice;
+use autopilot_protocol::task::{Removal, RepositoryInfo, Task, TaskId, TaskOrder};
+use reqwest::Method;
+use serde_json::json;
+
+use crate::{Client, Error};
+
+impl Client {
+    /// Starts a task for each agent of `order`. Sent again with the same `key`, it starts no more.
+    pub async fn start_tasks(&self, order: &TaskOrder, key: &str) -> Result<Vec<Task>, Error> {
+        self.post(&["tasks"], key, order).await
+    }
+
+    pub async fn repository_info(&self, folder: &str) -> Result<RepositoryInfo, Error> {
+        self.json(self.request(Method::GET, &["local", "repository"]).query(&[("path", folder)])).await
+    }
+
+    /// The models that an agent program offers.
+    pub async fn models(&self, program: &str) -> Result<Vec<SettingChoice>, Error> {
+        self.json(self.request(Method::GET, &["local", "agents", program, "models"])).await
+    }
+
+    pub async fn rename_task(&self, id: &TaskId, title: &str) -> Result<Task, Error> {
+        self.json(self.request(Method::PATCH, &["tasks", id.as_str()]).json(&json!({"title": title}))).await
+    }
+
+    /// What removing the task's worktree would put at stake.
+    pub async fn removal(&self, id: &TaskId) -> Result<Removal, Error> {
+        self.json(self.request(Method::GET, &["tasks", id.as_str(), "removal"])).await
+    }
+
+    /// Ends its agent and removes its worktree, and keeps its work.
+    pub async fn archive_task(&self, id: &TaskId) -> Result<Task, Error> {
+        self.json(self.request(Method::POST, &["tasks", id.as_str(), "archive"])).await
+    }
+
+    /// Brings its worktree back, with its uncommitted work.
+    pub async fn restore_task(&self, id: &TaskId) -> Result<Task, Error> {
+        self.json(self.request(Method::POST, &["tasks", id.as_str(), "restore"])).await
+    }
+
+    /// The hub refuses to delete unmerged work unless `discards_work` is set.
+    pub async fn delete_task(&self, id: &TaskId, discards_work: bool) -> Result<(), Error> {
+        let request = self.request(Method::DELETE, &["tasks", id.as_str()]);
+        self.send(request.query(&[("discard", discards_work)])).await.map(drop)
+    }
+}

@@ -1,0 +1,92 @@
+//! What a person asks of tasks, and what they need to know first.
+
+use serde::{Deserialize, Serialize};
+
+use crate::queue::Image;
+
+/// The body of `POST /api/tasks`, whose reply is one [`Task`](super::Task) for each agent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskOrder {
+    pub prompt: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+    /// A folder of the repository, on the hub's machine.
+    pub repository: String,
+    /// Each gets a task of its own. With none, the first installed agent does.
+    pub agents: Vec<AgentChoice>,
+    pub workplace: Workplace,
+    /// The branch or other revision that a worktree starts from. By default it is the checkout's `HEAD`.
+    pub base: Option<String>,
+    /// The [`SetUp::text`] that the user has just seen and accepted.
+    pub accepted_set_up: Option<String>,
+    /// Starts the task without running the repository's set-up.
+    pub skips_set_up: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentChoice {
+    /// The name of a [`Program`](crate::session::Program).
+    pub agent: String,
+    /// By default, the agent chooses.
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Workplace {
+    /// A new worktree, on a new branch.
+    #[default]
+    Worktree,
+    /// The given folder itself.
+    Here,
+}
+
+/// The reply of `GET /api/local/repository`: what there is to choose from for a new task.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RepositoryInfo {
+    /// Its local branches, with the most recently changed first.
+    pub branches: Vec<String>,
+    /// `None` if `HEAD` is detached.
+    pub current_branch: Option<String>,
+    pub set_up: Option<SetUp>,
+}
+
+/// A repository's `.autopilot.toml`, if that asks for something to be done in a new worktree.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SetUp {
+    /// The whole file.
+    pub text: String,
+    /// Whether the user has accepted exactly this text for this repository.
+    pub is_accepted: bool,
+}
+
+/// The body of `POST /api/tasks/{id}/messages`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskMessage {
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+}
+
+/// The reply of `GET /api/tasks/{id}/removal`: what is at stake when a task's worktree is removed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Removal {
+    /// The ignored files and folders, which neither archiving nor deleting keeps.
+    pub ignored: Vec<String>,
+    /// Commits that only the task's branch has. Archiving keeps them, and deleting does not.
+    pub unmerged_commits: u64,
+    /// Files with changes that are not committed. Archiving keeps them, and deleting does not.
+    pub uncommitted_files: u64,
+}
+
+impl Removal {
+    pub fn has_unmerged_work(&self) -> bool {
+        self.unmerged_commits > 0 || self.uncommitted_files > 0
+    }
+}
