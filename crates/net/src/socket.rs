@@ -63,7 +63,7 @@ impl Feed {
         Self { room: Some(room.to_owned()), cursor: since_seq, ..Self::lobby(client) }
     }
 
-    /// Changes to the list of rooms.
+    /// Changes to the list of rooms, and from a hub to its tasks.
     pub fn lobby(client: Client) -> Self {
         let keep_alive = KeepAlive::default();
         Self {
@@ -147,6 +147,7 @@ impl Feed {
         if is_hub {
             url.query_pairs_mut().extend_pairs(self.cursor.map(|seq| ("since_seq", seq.to_string())));
             url.query_pairs_mut().extend_pairs(self.is_masked.then_some(("masked", "true")));
+            url.query_pairs_mut().extend_pairs(self.room.is_none().then_some(("tasks", "true")));
         } else {
             self.ahead.get_or_insert_default();
         }

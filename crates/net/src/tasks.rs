@@ -1,13 +1,51 @@
 //! The task routes.
 
 use autopilot_protocol::menus::SettingChoice;
-use autopilot_protocol::task::{Removal, RepositoryInfo, Task, TaskId, TaskOrder};
+use autopilot_protocol::room::{Message, Room};
+use autopilot_protocol::task::{
+    Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder,
+};
 use reqwest::Method;
 use serde_json::json;
 
 use crate::{Client, Error};
 
 impl Client {
+    /// The newest first.
+    pub async fn tasks(&self, filter: &TaskFilter) -> Result<Vec<Task>, Error> {
+        let TaskFilter { scope, is_live, query, reference, room_id, before, limit } = filter;
+        let request = self
+            .request(Method::GET, &["tasks"])
+            .query(&[
+                ("archived", *scope == Scope::Archived),
+                ("all", *scope == Scope::All),
+                ("live", *is_live),
+            ])
+            .query(&[("query", query), ("reference", reference), ("room_id", room_id)])
+            .query(&[("before", before)])
+            .query(&[("limit", limit)]);
+        self.json(request).await
+    }
+
+    pub async fn task(&self, id: &TaskId) -> Result<Task, Error> {
+        self.json(self.request(Method::GET, &["tasks", id.as_str()])).await
+    }
+
+    /// The rooms for a client that lists tasks itself: without the agents of archived and long-ended tasks.
+    pub async fn rooms_beside_tasks(&self) -> Result<Vec<Room>, Error> {
+        self.json(self.request(Method::GET, &["rooms"]).query(&[("tasks", true)])).await
+    }
+
+    /// Queues a message for the task's agent, and starts that again if it has ended.
+    pub async fn send_to_task(
+        &self,
+        id: &TaskId,
+        message: &TaskMessage,
+        key: &str,
+    ) -> Result<Message, Error> {
+        self.post(&["tasks", id.as_str(), "messages"], key, message).await
+    }
+
     /// Starts a task for each agent of `order`. Sent again with the same `key`, it starts no more.
     pub async fn start_tasks(&self, order: &TaskOrder, key: &str) -> Result<Vec<Task>, Error> {
         self.post(&["tasks"], key, order).await

@@ -18,6 +18,7 @@ use crate::Timestamp;
 use crate::approval::Waiting;
 use crate::inbox::RoomMarks;
 use crate::room_state::{Agent, RoomState};
+use crate::task::{Task, TaskId};
 
 /// The exact bytes that keep a socket alive.
 pub const PING: &str = r#"{"type":"ping"}"#;
@@ -70,6 +71,10 @@ pub enum Notice {
         #[serde(default)]
         id: String,
     },
+    /// In a lobby that was opened with `tasks=true`: a task is new, or has changed.
+    TaskUpdated { task: Box<Task> },
+    /// In a lobby that was opened with `tasks=true`: a task is gone.
+    TaskDeleted { id: TaskId },
 }
 
 /// A frame from a room's socket or the lobby's.

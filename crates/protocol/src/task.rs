@@ -2,12 +2,14 @@
 //!
 //! Whatever is `None` here is unknown. The hub never fills a gap with a guess.
 
+mod filter;
 mod orders;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use filter::{Scope, TaskFilter};
 pub use orders::{AgentChoice, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace};
 
 use crate::Timestamp;

@@ -73,6 +73,7 @@ impl RequestContext {
                     Notice::RoomCreated(room) | Notice::RoomUpdated(room) => Some(LobbyEvent::Changed(room)),
                     Notice::RoomDeleted { id } => Some(LobbyEvent::Deleted(id)),
                     Notice::Clock { now } => clock_event(&mut offset, now),
+                    Notice::TaskUpdated { .. } | Notice::TaskDeleted { .. } => None,
                 },
                 Event::Frame(..) => None,
             };

@@ -1,0 +1,34 @@
+//! Which tasks to list.
+
+use super::TaskId;
+
+/// The query of `GET /api/tasks`, which lists the newest first. By default it gives the current tasks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TaskFilter {
+    pub scope: Scope,
+    /// Only the tasks that have not ended, or that need the user.
+    pub is_live: bool,
+    /// Only those whose title or branch holds this text, in any case.
+    pub query: Option<String>,
+    /// Only the task with this id, or else those whose id starts so or whose branch has this name.
+    pub reference: Option<String>,
+    pub room_id: Option<String>,
+    /// Only those that were made before this one.
+    pub before: Option<TaskId>,
+    /// [`TaskFilter::DEFAULT_LIMIT`] if none is given, and at most [`TaskFilter::MAX_LIMIT`].
+    pub limit: Option<u64>,
+}
+
+impl TaskFilter {
+    pub const DEFAULT_LIMIT: u64 = 200;
+    pub const MAX_LIMIT: u64 = 1000;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Scope {
+    /// The tasks that are not archived.
+    #[default]
+    Current,
+    Archived,
+    All,
+}
