@@ -30,7 +30,7 @@ pub(crate) struct OpenCall {
 #[serde(default)]
 pub(crate) struct Hooked {
     pub is_working: bool,
-    has_folder: bool,
+    folder_hash: u64,
     has_ended: bool,
     /// Oldest first.
     pub calls: Vec<OpenCall>,
@@ -45,15 +45,14 @@ impl Hooked {
     }
 
     pub(crate) fn learn_folder(&mut self, folder: Option<&str>) {
-        if let Some(folder) = folder.filter(|_| !self.has_folder) {
-            self.has_folder = true;
+        if let Some(folder) = folder.filter(|folder| stable_hash(folder) != self.folder_hash) {
+            self.folder_hash = stable_hash(folder);
             self.updates.push(AgentUpdate::Session(Fact::Folder(folder.to_owned())));
         }
     }
 
     pub(crate) fn start(&mut self) {
         self.has_ended = false;
-        self.has_folder = false;
         self.end_turn(TurnEvent::Ready);
     }
 

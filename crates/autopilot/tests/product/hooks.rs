@@ -369,12 +369,7 @@ fn a_hook_may_name_its_agent_and_one_that_names_an_agent_without_hooks_says_noth
     let user = User::new();
     let hub = Hub::start(&user);
     for agent in ["unheard-of", "goose", "claude"] {
-        let mut command = user.autopilot(&["hook", "--agent", agent]);
-        let mut hook =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let input = payload(&user, "SessionStart", json!({"session_id": agent}));
-        hook.stdin.take().unwrap().write_all(&input).unwrap();
-        assert_eq!(printed(hook), "");
+        hook_of(&user, agent, &payload(&user, "SessionStart", json!({"session_id": agent})));
     }
     eventually("the session has a room", || (hub.api.get("/api/rooms") != json!([])).then_some(()));
     let agents = exported(&user, &hub)["agents"].take();
@@ -393,4 +388,40 @@ fn the_routes_of_a_terminal_agent_answer_for_the_program_that_they_name() {
     assert_eq!(status(Method::POST, "/api/local/terminals/goose/hooks"), 424);
     assert_eq!(status(Method::GET, "/api/local/terminals/goose/transcripts/s"), 404);
     assert_eq!(status(Method::GET, "/api/local/terminals/unheard-of"), 404);
+}
+
+fn hook_of(user: &User, agent: &str, input: &[u8]) {
+    let mut command = user.autopilot(&["hook", "--agent", agent]);
+    let mut hook =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    hook.stdin.take().unwrap().write_all(input).unwrap();
+    assert_eq!(printed(hook), "");
+}
+
+#[test]
+fn a_patch_of_codex_and_an_edit_of_gemini_collide_on_one_file() {
+    let user = User::new();
+    let folder = user.repository("shop", &[("src/a.txt", b"a\n")]);
+    let hub = Hub::start(&user);
+    let patch = "*** Begin Patch\n*** Add File: new\n+n\n*** Update File: src/a.txt\n-a\n+b\n*** End Patch";
+    let applied = json!({
+        "session_id": "c", "tool_name": "apply_patch", "tool_use_id": "1", "tool_input": {"command": patch},
+        "tool_response": "Exit code: 0\nOutput:\nSuccess.",
+    });
+    hook_of(&user, "codex", &payload(&user, "PostToolUse", applied));
+    let edit = json!({"file_path": folder.join("src/a.txt"), "old_string": "b", "new_string": "c"});
+    let edited = json!({"session_id": "g", "tool_name": "replace", "tool_input": edit});
+    hook_of(&user, "gemini", &payload(&user, "AfterTool", edited));
+
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    let room = client.room().id.name.clone();
+    let has_collision_with = |agent: &str| {
+        let records = user.ok(&["export", &room]);
+        let mut lines = records.lines().filter_map(|line| line.split_once("\"collisions\""));
+        lines.any(|(_, collisions)| collisions.contains(&format!(r#""agent":"{agent}""#)))
+    };
+    for agent in ["codex", "gemini"] {
+        eventually("each card names the other agent", || has_collision_with(agent).then_some(()));
+    }
 }

@@ -45,6 +45,7 @@ impl SessionDecoder for Session {
     fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate> {
         let field = |name: &str| str_field(payload, name);
         let asking = Asking::new(approval_id, payload["cwd"].as_str());
+        self.hooked.learn_folder(payload["cwd"].as_str());
         match field("hook_event_name") {
             "SessionStart" if field("source") == "compact" && !self.has_rollout => {
                 self.hooked.notice(COMPACTED)
@@ -66,7 +67,6 @@ impl SessionDecoder for Session {
             "SessionEnd" => self.hooked.end_session(),
             _ => {}
         }
-        self.hooked.learn_folder(payload["cwd"].as_str());
         self.hooked.take()
     }
 

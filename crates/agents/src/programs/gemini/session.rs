@@ -39,6 +39,7 @@ pub(super) struct Session {
 impl SessionDecoder for Session {
     fn on_hook(&mut self, payload: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate> {
         let field = |name: &str| str_field(payload, name);
+        self.hooked.learn_folder(payload["cwd"].as_str());
         match field("hook_event_name") {
             "SessionStart" => self.hooked.start(),
             "BeforeAgent" => {
@@ -64,7 +65,6 @@ impl SessionDecoder for Session {
             "SessionEnd" => self.hooked.end_session(),
             _ => {}
         }
-        self.hooked.learn_folder(payload["cwd"].as_str());
         self.hooked.take()
     }
 

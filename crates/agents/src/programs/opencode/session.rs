@@ -48,6 +48,7 @@ impl SessionDecoder for Session {
     fn on_hook(&mut self, event: &Value, approval_id: Option<&str>) -> Vec<AgentUpdate> {
         let properties = &event["properties"];
         let asking = Asking::new(approval_id, folder_of(event));
+        self.hooked.learn_folder(folder_of(event));
         match str_field(event, "type") {
             "tool.execute.before" => {
                 let report = tools::introduce(str_field(properties, "tool"), &properties["args"]);
@@ -62,7 +63,6 @@ impl SessionDecoder for Session {
             kind if !is_of_subagent(event) => self.on_own_event(kind, properties),
             _ => {}
         }
-        self.hooked.learn_folder(folder_of(event));
         self.hooked.take()
     }
 
