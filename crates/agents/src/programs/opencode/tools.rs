@@ -107,7 +107,7 @@ pub(super) fn is_typed(part: &Value) -> bool {
 
 /// A session's title, unless it is the one that a new session has.
 pub(super) fn title(session: &Value) -> Option<String> {
-    text_of(&session["title"]).filter(|title| !title.starts_with("New session - "))
+    text_of(&session["title"]).filter(|title| !title.is_empty() && !title.starts_with("New session - "))
 }
 
 /// Why a turn failed, unless the user stopped it.

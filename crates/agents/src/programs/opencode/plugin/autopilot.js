@@ -21,11 +21,12 @@ const PLAIN_EVENTS = new Set([
   "session.created",
   "session.error",
   "session.compacted",
-  "session.deleted",
   "permission.replied",
   "question.replied",
   "question.rejected",
 ]);
+/** The same for the parts of a message. */
+const PLAIN_PARTS = new Set(["text", "reasoning", "step-finish"]);
 
 /**
  * @typedef {{type: string, properties: Record<string, any>, call?: Call}} BusEvent
@@ -59,7 +60,8 @@ function within(promise, milliseconds) {
 function runHook(payload, timeout) {
   /** @type {Promise<string>} */
   const output = new Promise((resolve, reject) => {
-    const hook = spawn(COMMAND[0], COMMAND.slice(1), { stdio: ["pipe", "pipe", "ignore"], timeout, windowsHide: true });
+    const [program, ...words] = COMMAND;
+    const hook = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], timeout, windowsHide: true });
     let printed = "";
     hook.on("error", reject);
     hook.on("close", () => resolve(printed));
@@ -101,7 +103,10 @@ class Reporter {
     const { type, properties } = event;
     if (!properties.sessionID) return;
     const parent = type.startsWith("session.") && properties.info?.parentID;
-    if (parent) this.#roots.set(properties.sessionID, this.#roots.get(parent) ?? parent);
+    if (parent) this.#adopt(properties.sessionID, parent);
+    // A subagent that is resumed is not created again, so only its call names it.
+    const subagent = properties.part?.tool === "task" && properties.part.state.metadata?.sessionId;
+    if (subagent) this.#adopt(subagent, properties.sessionID);
 
     if (type === "permission.asked" || type === "question.asked") {
       this.#ask({ ...event, call: this.#calls.get(properties.tool?.callID) }).catch(() => {});
@@ -132,17 +137,28 @@ class Reporter {
     await within(this.#queue, PATIENCE_MS);
   }
 
+  /**
+   * @param {string} subagent
+   * @param {string} parent
+   */
+  #adopt(subagent, parent) {
+    this.#roots.set(subagent, this.#roots.get(parent) ?? parent);
+  }
+
   /** @param {BusEvent} event */
   #isNews({ type, properties: { sessionID, info, status, part } }) {
     switch (type) {
+      // Renaming or deleting a past session is no sign of an agent.
+      case "session.deleted":
+        return this.#sessions.has(sessionID);
       case "session.updated":
-        return this.#hasChanged(`title ${sessionID}`, info.title);
+        return this.#sessions.has(sessionID) && this.#hasChanged(`title ${sessionID}`, info.title);
       case "session.status":
         return this.#hasChanged(`status ${sessionID}`, JSON.stringify(status));
       case "message.updated":
         return info.role === "user" && this.#hasChanged(info.id, "created");
       case "message.part.updated":
-        return part.type === "tool" ? this.#isNewsOfCall(part) : ["text", "reasoning", "step-finish"].includes(part.type);
+        return part.type === "tool" ? this.#isNewsOfCall(part) : PLAIN_PARTS.has(part.type);
       default:
         return PLAIN_EVENTS.has(type);
     }
@@ -231,8 +247,9 @@ class Reporter {
    * @param {Answer} body
    */
   async #post(url, body) {
+    const headers = { "Content-Type": "application/json" };
     try {
-      return !(await this.#client._client.post({ url, body, headers: { "Content-Type": "application/json" } })).error;
+      return !(await this.#client._client.post({ url, body, headers })).error;
     } catch {
       return false;
     }
