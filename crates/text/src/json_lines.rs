@@ -3,6 +3,7 @@
 //! Such a program cuts a string between UTF-16 units, so one line may end a string with the first half of an
 //! emoji and the next begin with the second. Neither line is valid JSON to a reader whose strings are Unicode.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 const FIRST_HALVES: RangeInclusive<u16> = 0xd800..=0xdbff;
@@ -14,6 +15,15 @@ const ESCAPE_LENGTH: usize = r"\u0000".len();
 pub struct SurrogateMender {
     /// The first half that ended a string, until its second comes.
     held: Option<u16>,
+}
+
+/// `line` with U+FFFD for each half of a character, where no later line completes one.
+pub fn mend_alone(line: &str) -> Cow<'_, str> {
+    if line.contains(r"\ud") || line.contains(r"\uD") {
+        Cow::Owned(SurrogateMender::default().mend(line))
+    } else {
+        Cow::Borrowed(line)
+    }
 }
 
 impl SurrogateMender {

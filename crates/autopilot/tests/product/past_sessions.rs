@@ -58,3 +58,11 @@ fn an_early_chat_file_of_one_document_reads_as_well() {
         ["user Hello", "assistant Hi"]
     );
 }
+
+#[test]
+fn half_of_a_character_spoils_no_line_and_no_document() {
+    for file in [CHAT, EXPORT] {
+        let ran = replay(&file.replace("I only received", r"\ud83d I only received"));
+        assert!(outline(&ran.json()["threads"][0]).last().unwrap().contains("I only"));
+    }
+}

@@ -4,6 +4,7 @@ use autopilot_domain::thread;
 use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room::{ExportHeader, Frame};
 use autopilot_protocol::{Timestamp, numbers};
+use autopilot_text::json_lines::mend_alone;
 use autopilot_text::unicode;
 use serde::Deserialize;
 use serde_json::Value;
@@ -119,7 +120,7 @@ impl Reader {
         if matches!(self.format, Format::Undecided(_)) {
             self.buffered.extend([line, "\n"]);
         }
-        match serde_json::from_str(line) {
+        match serde_json::from_str(line).or_else(|_| serde_json::from_str(&mend_alone(line))) {
             Ok(value) => terminal::split(value).into_iter().try_for_each(|line| self.add(line))?,
             Err(_) if line.trim().is_empty() => {}
             Err(_) => self.torn.get_or_insert(TornLines { first: self.line_number, count: 0 }).count += 1,
@@ -130,7 +131,7 @@ impl Reader {
     /// Starts again if all the lines together are one document. A program may have printed a word before it.
     fn read_document(&mut self) -> Result<(), RecordingError> {
         let text = self.buffered[self.buffered.find('{').unwrap_or_default()..].trim_end();
-        let document = match serde_json::from_str(text) {
+        let document = match serde_json::from_str(&mend_alone(text)) {
             Ok(document) => document,
             Err(error) if error.is_eof() && text.starts_with("{\n") => return Err(RecordingError::CutShort),
             Err(_) => return Ok(()),

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use autopilot_agents::programs;
 use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
+use autopilot_text::json_lines::mend_alone;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -23,7 +24,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
         return None;
     }
     let caller = programs::find_or_default(program.as_deref())?.hooks()?.caller(&environment::current());
-    let text = autopilot_text::unicode::decode(&bytes).replace(['\n', '\r'], " ");
+    let text = mend_alone(&autopilot_text::unicode::decode(&bytes)).replace(['\n', '\r'], " ");
     let envelope = Envelope {
         version: FORMAT_VERSION,
         id: uuid::Uuid::new_v4().to_string(),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use autopilot_agents::program::Hooks;
 use autopilot_protocol::Timestamp;
+use autopilot_text::json_lines::mend_alone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -63,7 +64,7 @@ impl Tails {
             if !line.ends_with(b"\n") && (line.len() as u64) < PAYLOAD_LIMIT {
                 break;
             }
-            match serde_json::from_slice(&line) {
+            match serde_json::from_str(&mend_alone(&String::from_utf8_lossy(&line))) {
                 Ok(line) if is_later(&line) => break,
                 parsed => lines.extend(parsed.ok()),
             }
