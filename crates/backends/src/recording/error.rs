@@ -16,8 +16,8 @@ pub enum RecordingError {
         readable_programs()
     )]
     Unrecognised,
-    #[error("it is a JSON document that is cut short. Export it again, straight to a file")]
-    CutShort,
+    #[error("it is a JSON document that is cut short or damaged ({0}). Export it again, straight to a file")]
+    BadDocument(String),
     #[error("its first line is not an export's header ({0}). Export the room again")]
     BadHeader(String),
     #[error(

@@ -133,7 +133,9 @@ impl Reader {
         let text = self.buffered[self.buffered.find('{').unwrap_or_default()..].trim_end();
         let document = match serde_json::from_str(&mend_alone(text)) {
             Ok(document) => document,
-            Err(error) if error.is_eof() && text.starts_with("{\n") => return Err(RecordingError::CutShort),
+            Err(error) if text.starts_with("{\n") => {
+                return Err(RecordingError::BadDocument(error.to_string()));
+            }
             Err(_) => return Ok(()),
         };
         let lines = terminal::split(document);
