@@ -1,6 +1,7 @@
 //! The real Codex, Gemini CLI and opencode in terminals, beyond the conformance scenario.
 
 use std::fs;
+use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
 
 use autopilot_model::call::FormMessage;
@@ -42,7 +43,7 @@ macro_rules! for_each_program {
 
 for_each_program!(
     hooks_whose_executable_is_gone_do_no_harm,
-    a_session_with_no_hub_arrives_whole_and_is_listed,
+    a_session_whose_hub_hangs_goes_on_and_arrives_whole_and_is_listed,
     plans_answers_in_the_terminal_and_a_killed_process_show,
     a_session_over_acp_is_not_reported_again
 );
@@ -82,8 +83,11 @@ fn hooks_whose_executable_is_gone_do_no_harm(program: Program) {
     assert!(model.last_conversation().contains("Widgets for all"));
 }
 
-fn a_session_with_no_hub_arrives_whole_and_is_listed(program: Program) {
+fn a_session_whose_hub_hangs_goes_on_and_arrives_whole_and_is_listed(program: Program) {
     let (model, user, folder) = set_up(program);
+    fs::create_dir(user.path("data")).unwrap();
+    // It accepts, and then says nothing.
+    let _mute = UnixListener::bind(user.path("data/hooks.sock")).unwrap();
     user.ok(&["hooks", "install"]);
     let tui = Tui::start(program, &model, &user, &folder);
     tui.prompt("Read the motto");
