@@ -15,12 +15,14 @@ const ESCAPE_LENGTH: usize = r"\u0000".len();
 pub struct SurrogateMender {
     /// The first half that ended a string, until its second comes.
     held: Option<u16>,
+    /// Whether no line follows, so that nothing is worth holding.
+    is_last_line: bool,
 }
 
 /// `line` with U+FFFD for each half of a character, where no later line completes one.
 pub fn mend_alone(line: &str) -> Cow<'_, str> {
     if line.contains(r"\ud") || line.contains(r"\uD") {
-        Cow::Owned(SurrogateMender::default().mend(line))
+        Cow::Owned(SurrogateMender { held: None, is_last_line: true }.mend(line))
     } else {
         Cow::Borrowed(line)
     }
@@ -48,7 +50,7 @@ impl SurrogateMender {
             } else if let Some(second) = half_at(rest).filter(|second| SECOND_HALVES.contains(second)) {
                 units.push(second);
                 rest = &rest[ESCAPE_LENGTH..];
-            } else if rest.starts_with('"') {
+            } else if rest.starts_with('"') && !self.is_last_line {
                 self.held = units.pop();
             }
             mended.push_str(&String::from_utf16_lossy(&units));

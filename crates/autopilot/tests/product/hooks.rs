@@ -430,12 +430,11 @@ fn a_patch_of_codex_and_an_edit_of_gemini_collide_on_one_file() {
 fn half_of_a_character_spoils_no_payload() {
     let user = User::new();
     let hub = Hub::start(&user);
-    let prompt =
-        String::from_utf8(payload(&user, "BeforeAgent", json!({"prompt": "Cut HALF here"}))).unwrap();
+    let prompt = String::from_utf8(payload(&user, "BeforeAgent", json!({"prompt": "Cut HALF"}))).unwrap();
     let prompt = prompt.replace("HALF", r"\ud83d");
     hook_of(&user, "gemini", prompt.as_bytes());
     let mut client = Headless::start(&hub, None, Vec::new());
     client.open("shop");
     client.until_shown("Cut ");
-    assert!(client.outline()[0].ends_with(" here"));
+    assert_eq!(client.outline(), ["Cut \u{fffd}"]);
 }
