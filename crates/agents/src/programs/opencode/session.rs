@@ -125,6 +125,7 @@ impl Session {
     }
 
     fn on_part(&mut self, part: &Value, is_of_subagent: bool) {
+        let is_of_prompt = part["messageID"] == self.prompt.as_str();
         match str_field(part, "type") {
             "tool" => self.on_call(part, is_of_subagent),
             // A fork copies the past in, before any turn.
@@ -132,11 +133,8 @@ impl Session {
                 self.hooked.updates.push(AgentUpdate::Usage(tools::usage(part, &mut self.total_cost)));
             }
             _ if is_of_subagent => {}
-            _ if part["messageID"] == self.prompt.as_str() => {
-                if tools::is_typed(part) {
-                    self.hooked.prompt(str_field(part, "text"));
-                }
-            }
+            _ if is_of_prompt && tools::is_typed(part) => self.hooked.prompt(str_field(part, "text")),
+            _ if is_of_prompt => {}
             "text" => self.on_text(part, MessageKind::Reply),
             "reasoning" => self.on_text(part, MessageKind::Thinking),
             _ => {}
