@@ -21,7 +21,7 @@ const STORY: [&str; 12] = [
     "I only received text.",
 ];
 
-fn event(payload: Value) -> Value {
+fn event(payload: &Value) -> Value {
     json!({"type": "event_msg", "payload": payload})
 }
 
@@ -139,16 +139,16 @@ fn a_command_that_was_allowed_here_and_then_interrupted_was_not_denied() {
 fn an_older_rollout_reads_as_well() {
     let totals = json!({"total_token_usage": {"total_tokens": 12}, "last_token_usage": {"input_tokens": 10, "output_tokens": 2}});
     let rollout = [
-        event(json!({"type": "user_message", "message": "Test it"})),
+        event(&json!({"type": "user_message", "message": "Test it"})),
         call("a", "shell", &json!({"command": ["bash", "-lc", "npm test"]})),
         output("a", r#"{"output": "1 failing", "metadata": {"exit_code": 1}}"#),
         call("b", "shell", &json!({"command": ["grep", "a b", "c"]})),
         output("b", "exec command rejected by user"),
         call("c", "update_plan", &json!({"plan": [{"step": "Fix it", "status": "in_progress"}]})),
         output("c", "Plan updated"),
-        event(json!({"type": "token_count", "info": totals})),
-        event(json!({"type": "token_count", "info": totals})),
-        event(json!({"type": "agent_message", "message": "It fails."})),
+        event(&json!({"type": "token_count", "info": totals})),
+        event(&json!({"type": "token_count", "info": totals})),
+        event(&json!({"type": "agent_message", "message": "It fails."})),
     ];
     let story = Story::of_transcript("codex", &rollout);
     let told = story.outline();
@@ -195,7 +195,7 @@ fn a_command_that_was_taken_for_denied_and_then_ends_is_said_to_have_run() {
     let rollout = [
         call("c", "exec_command", &json!({"cmd": "make", "sandbox_permissions": "require_escalated"})),
         output("c", "aborted by user"),
-        event(json!({"type": "item_completed", "item": item})),
+        event(&json!({"type": "item_completed", "item": item})),
     ];
     let notices = Story::of_transcript("codex", &rollout).notices;
     assert_eq!(notices, ["This was allowed before the interruption, and did run: make"]);
@@ -206,7 +206,7 @@ fn a_turn_that_fails_fires_no_hook_and_still_ends() {
     let mut live = Live::new("codex");
     live.hook(&json!({"hook_event_name": "UserPromptSubmit", "turn_id": "t", "prompt": "Hello"}));
     let error = json!({"message": r#"{"error":{"message":"No such model"}}"#});
-    live.line(&event(json!({"type": "task_complete", "turn_id": "t", "error": error})));
+    live.line(&event(&json!({"type": "task_complete", "turn_id": "t", "error": error})));
     assert_eq!(live.story.outline()[1], "! The turn failed: No such model. Go on in its terminal.");
     assert_eq!(live.story.turns, [Began, Interrupted]);
 }

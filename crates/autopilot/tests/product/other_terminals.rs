@@ -137,7 +137,7 @@ fn plans_answers_in_the_terminal_and_a_killed_process_show(program: Program) {
     client.open("shop");
     client.until_shown("Take it down");
     client.until_status(program.name(), Status::Idle);
-    let answers = client.conversation().thread.entries().into_iter().filter_map(|entry| match &entry.body {
+    let answers = client.conversation().thread.entries().iter().filter_map(|entry| match &entry.body {
         Body::Call(call) if call.preview().ends_with(" sign") => {
             Some((call.state().describe(), call.decision()?.in_terminal))
         }
