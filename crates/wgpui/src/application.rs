@@ -3,6 +3,7 @@
 use crate::element::Element;
 use crate::environment::{Context, Environment};
 use crate::event::{Event, Notification};
+use crate::geometry::Point;
 use crate::id::Id;
 use crate::input::KeyPress;
 use crate::menu::MenuStyle;
@@ -39,8 +40,14 @@ pub trait Application: 'static {
         None
     }
 
-    /// The message for a key that no control used.
+    /// The message for a key that no control used. Enter with Command comes here before a text field.
     fn key(&self, key: KeyPress) -> Option<Self::Message>;
+
+    /// The message for the mouse having come to `position`, or having left the window. It is asked at every
+    /// move, so it should give one only when something changes.
+    fn pointer(&self, _position: Option<Point>, _environment: &Environment) -> Option<Self::Message> {
+        None
+    }
 
     /// The message for something that happened to the window as a whole.
     fn event(&self, event: Event) -> Self::Message;

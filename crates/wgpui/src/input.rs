@@ -137,3 +137,11 @@ pub enum Request {
     /// No loaded font has this character. Answer with [`Input::Font`] if one can be found.
     Font(char),
 }
+
+impl KeyPress {
+    /// Whether holding it down should not repeat it. That is so of every shortcut but those that edit text.
+    pub fn acts_once(self) -> bool {
+        let edits = matches!(self.key, Key::Character('v' | 'y' | 'z'));
+        self.modifiers.command && matches!(self.key, Key::Enter | Key::Character(_)) && !edits
+    }
+}

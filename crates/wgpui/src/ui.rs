@@ -181,12 +181,18 @@ impl<App: Application> Ui<App> {
         match input {
             // A key that was a shortcut must not also be typed into the field that it opened.
             Input::Text(text) if consumed_key.is_some_and(|key| text.to_lowercase().starts_with(key)) => {}
-            Input::PointerMoved(point) => self.pointer_moved(point, now),
+            Input::PointerMoved(point) => {
+                self.pointer_moved(point, now);
+                self.report_pointer(now);
+            }
             Input::PointerPressed(point, kind, modifiers) => {
                 self.pointer_pressed(point, kind, modifiers, now)
             }
             Input::PointerReleased(point) => self.pointer_released(point, now),
-            Input::PointerLeft => self.pointer_left(now),
+            Input::PointerLeft => {
+                self.pointer_left(now);
+                self.report_pointer(now);
+            }
             Input::Wheel(point, wheel) => self.wheel(point, wheel, now),
             Input::Pinch(point, factor) => return self.pinch(point, factor, now),
             Input::WheelSideways(point, distance) => return self.wheel_sideways(point, distance, now),

@@ -39,6 +39,9 @@ pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlEle
         // Alt or Command with an arrow is the browser's Back and Forward.
         let is_browsers = event.key().starts_with("Arrow") && (event.alt_key() || event.meta_key());
         let Some(press) = key_press(&event).filter(|_| !is_composing && !is_browsers) else { return };
+        if event.repeat() && press.acts_once() {
+            return event.prevent_default();
+        }
         if !field.handles(press) && send(Input::Key(press)) {
             event.prevent_default();
         }

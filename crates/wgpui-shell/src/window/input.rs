@@ -129,7 +129,8 @@ impl Translator {
 
     fn key(&self, event: &KeyEvent) -> Vec<Input> {
         let modifiers = self.modifiers();
-        let press = key(&event.logical_key).map(|key| Input::Key(KeyPress { key, modifiers }));
+        let press = key(&event.logical_key).map(|key| KeyPress { key, modifiers });
+        let press = press.filter(|press| !(event.repeat && press.acts_once())).map(Input::Key);
         let typed = event.text.as_ref().filter(|text| !modifiers.command && !text.contains(char::is_control));
         press.into_iter().chain(typed.map(|text| Input::Text(text.to_string()))).collect()
     }

@@ -22,6 +22,13 @@ impl<App: Application> Ui<App> {
         if press.key == Key::Escape && self.cancel_resize(now) {
             return true;
         }
+        if press.key == Key::Enter
+            && press.modifiers.command
+            && let Some(message) = self.app.key(press)
+        {
+            self.send(message, now);
+            return true;
+        }
         if self.field_key(press, now) || self.control_key(press, now) || self.selection_key(press, now) {
             return true;
         }

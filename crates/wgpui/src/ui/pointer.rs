@@ -273,6 +273,12 @@ impl<App: Application> Ui<App> {
         }
     }
 
+    pub(super) fn report_pointer(&mut self, now: Time) {
+        if let Some(message) = self.app.pointer(self.pointer.position, &self.environment) {
+            self.send(message, now);
+        }
+    }
+
     fn hover(&mut self, position: Option<Point>) {
         self.pointer.position = position;
         let hovered = self.pointer.hovered(&self.targets);
