@@ -3,18 +3,19 @@
 use std::time::Duration;
 
 use autopilot_model::screens::ScreenKind;
+use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::{Action, Effect, Launch, Message, Model, ScrollTarget};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, Request};
 use autopilot_text::plain::plain;
 use wgpui::{
-    Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Notification, Scroll,
-    SystemColors, Time, Ui,
+    Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Notification, Point,
+    Scroll, SystemColors, Time, Ui,
 };
 
-use crate::screens::{repository, room};
-use crate::theme::Theme;
-use crate::view::ViewContext;
+use crate::screens::{inbox, repository, room};
+use crate::theme::{Theme, size};
+use crate::view::{ViewContext, sidebar_width};
 use crate::views::{approval, find, frame_times, thread};
 use crate::{fonts, keys, root};
 
@@ -38,7 +39,8 @@ pub struct Autopilot {
 impl Autopilot {
     /// The interface, started at `now`, with its first tasks waiting.
     pub fn start(launch: Launch, environment: Environment, now: Time) -> Ui<Self> {
-        let mut ui = Ui::new(Self { model: Model::new(launch) }, fonts::bundled(), environment);
+        let model = Model::new(launch).with_narrow_screen(environment.viewport.width < size::NARROW_BELOW);
+        let mut ui = Ui::new(Self { model }, fonts::bundled(), environment);
         ui.send(Message::Started, now);
         ui
     }
@@ -55,6 +57,7 @@ fn command(effect: Effect) -> Command<Task> {
         Effect::Announce(text) => Command::Announce(plain(&text).into_owned()),
         Effect::FocusFind => Command::Focus(find::field_id()),
         Effect::FocusRequest(approval) => Command::Focus(approval::reason_id(&approval)),
+        Effect::FocusReply(id) => Command::Focus(inbox::reply_id(&id)),
         Effect::Notify(autopilot_model::Notification { tag, title, body }) => Command::Notify(Notification {
             tag,
             title: plain(&title).into_owned(),
@@ -103,6 +106,13 @@ impl Application for Autopilot {
 
     fn key(&self, press: KeyPress) -> Option<Message> {
         self.model.command_for(keys::keystroke(press)?).map(Message::Command)
+    }
+
+    fn pointer(&self, position: Option<Point>, environment: &Environment) -> Option<Message> {
+        let is_on_sidebar =
+            position.is_some_and(|at| at.x < sidebar_width(&self.model, environment.viewport));
+        (is_on_sidebar != self.model.sidebar.is_pointed_at)
+            .then(|| SidebarMessage::PointedAt(is_on_sidebar).into())
     }
 
     fn event(&self, event: Event) -> Message {

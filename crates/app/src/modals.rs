@@ -1,12 +1,14 @@
 //! Each modal's view. The model's stack gives their order.
 
 mod connections;
+mod new_task;
 mod palette;
 mod picker;
 mod rule_editor;
 mod share;
 mod shortcuts;
 mod stop_all;
+mod task_dialog;
 
 use autopilot_model::modals::Modal;
 
@@ -15,11 +17,13 @@ use crate::view::{Element, ViewContext};
 pub(crate) fn view<'a>(modal: &'a Modal, cx: ViewContext<'a>) -> Option<Element<'a>> {
     Some(match modal {
         Modal::Connections(dialog) => connections::view(dialog, cx),
+        Modal::NewTask(dialog) => new_task::view(dialog, cx),
         Modal::Palette(palette) => palette::view(palette, cx),
         Modal::Picker(picker) => picker::view(picker, cx)?,
         Modal::RuleEditor(editor) => rule_editor::view(editor, cx),
         Modal::Share(dialog) => share::view(dialog, cx),
         Modal::Shortcuts => shortcuts::view(cx),
         Modal::StopAll(dialog) => stop_all::view(dialog, cx),
+        Modal::Task(dialog) => task_dialog::view(dialog, cx.model.stores.tasks.get(&dialog.task)?, cx),
     })
 }

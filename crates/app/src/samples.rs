@@ -7,6 +7,7 @@ pub mod rules;
 mod screens;
 mod side_by_side;
 mod widgets;
+mod workspace;
 
 pub use basics::{
     DRAWN, GALLERY_SCENE, START, VIEWPORT, add_to_overlay, call, empty_overlay, gallery, in_room, room_id,
@@ -15,3 +16,4 @@ pub use basics::{
 pub use screens::{RICH_REPLY, room, screens};
 pub use side_by_side::SideBySide;
 pub use widgets::Widgets;
+pub use workspace::SampleHub;

@@ -29,8 +29,10 @@ pub mod size {
     pub const ROW: f32 = 32.0;
     pub const HEADER: f32 = 40.0;
     pub const TOUCH: f32 = 44.0;
+    /// A row of two lines.
+    pub const TALL_ROW: f32 = 48.0;
     pub const PROSE: f32 = 720.0;
-    pub const SIDEBAR: f32 = 232.0;
+    pub const SIDEBAR: f32 = 264.0;
     pub const EMPTY_STATE: f32 = 520.0;
     /// Below this width the sidebar and the activity panel become drawers, and controls grow for fingers.
     pub const NARROW_BELOW: f32 = 720.0;
@@ -98,6 +100,8 @@ pub struct Theme {
     pub accent: Color,
     pub success: Color,
     pub warning: Color,
+    /// An agent that waits for the user, which must not be taken for one that idles.
+    pub waiting: Color,
     pub danger: Color,
     magenta: Color,
     cyan: Color,
@@ -125,6 +129,7 @@ pub static DARK: Theme = Theme {
     accent: Color::hex(0x7FA8FF),
     success: Color::hex(0x62C58B),
     warning: Color::hex(0xE3B457),
+    waiting: Color::hex(0xFF9B4D),
     danger: Color::hex(0xF58A85),
     magenta: Color::hex(0xC9A0F5),
     cyan: Color::hex(0x5FC9D6),
@@ -145,6 +150,7 @@ pub static LIGHT: Theme = Theme {
     accent: Color::hex(0x2759CE),
     success: Color::hex(0x17703F),
     warning: Color::hex(0x855A00),
+    waiting: Color::hex(0xB03F00),
     danger: Color::hex(0xB92D2B),
     magenta: Color::hex(0x8036C2),
     cyan: Color::hex(0x0B6C7A),
@@ -247,7 +253,8 @@ impl Theme {
     pub fn status_color(&self, status: Status) -> Color {
         match status {
             Status::Working => self.success,
-            Status::Idle | Status::Waiting => self.warning,
+            Status::Idle => self.warning,
+            Status::Waiting => self.waiting,
             Status::Stuck => self.danger,
             Status::Offline => self.field_border,
         }
@@ -357,6 +364,7 @@ mod tests {
                     theme.accent,
                     theme.success,
                     theme.warning,
+                    theme.waiting,
                     theme.danger,
                     theme.magenta,
                     theme.cyan,

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use autopilot_model::stores::preferences::Pane;
 use autopilot_model::{Message, Model};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::ids::BackendId;
@@ -32,7 +33,7 @@ impl<'a> ViewContext<'a> {
 
     /// The width that the sidebar leaves to the screen.
     pub(crate) fn screen_width(self) -> f32 {
-        self.viewport().width - if self.look.is_narrow { 0.0 } else { size::SIDEBAR }
+        self.viewport().width - sidebar_width(self.model, self.viewport())
     }
 
     /// The present on the client's clock.
@@ -44,6 +45,19 @@ impl<'a> ViewContext<'a> {
     pub(crate) fn time_on(self, backend: &BackendId) -> Timestamp {
         self.model.stores.backends.time_on(backend, self.timestamp())
     }
+}
+
+pub(crate) const NARROWEST_SIDEBAR: f32 = 200.0;
+/// The least that the sidebar leaves to the screen.
+pub(crate) const NARROWEST_SCREEN: f32 = 440.0;
+
+/// How much of the window's left is the sidebar's.
+pub(crate) fn sidebar_width(model: &Model, viewport: Size) -> f32 {
+    let pane = model.stores.preferences.pane(Pane::Sidebar);
+    if pane.is_collapsed || viewport.width < size::NARROW_BELOW {
+        return 0.0;
+    }
+    pane.width.unwrap_or(size::SIDEBAR).min(viewport.width - NARROWEST_SCREEN).max(NARROWEST_SIDEBAR)
 }
 
 /// All that a row's look depends on besides its content, so it is part of every row's data.

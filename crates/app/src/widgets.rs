@@ -19,4 +19,4 @@ pub(crate) use label::{
 };
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};
-pub(crate) use pane::{backdrop, dialog, pane};
+pub(crate) use pane::{backdrop, dialog, dialog_within, pane};

@@ -2,9 +2,10 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::RecordingSource;
-use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::ids::{RoomId, Seq, TaskKey};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::rule::Rule;
+use autopilot_protocol::task::Task;
 
 use crate::ids::ConversationId;
 use crate::stores::inbox::ItemId;
@@ -16,6 +17,8 @@ pub enum Action {
     OpenRoom(RoomId),
     /// Make this the conversation that shows wherever its room does.
     ChooseConversation(ConversationId),
+    OpenTask(TaskKey),
+    ManageTask(TaskKey, TaskAction),
     OpenInboxItem(ItemId),
     /// Show a call's card: in the thread on screen if it is there, else on the timeline.
     OpenCall(RoomId, Seq),
@@ -35,4 +38,28 @@ pub enum Action {
     StartAgent(AgentLaunch),
     /// Open the rule editor on a new rule.
     NewRule(Rule),
+}
+
+/// What can be done to a task as a whole. Each asks first where something could be lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TaskAction {
+    Rename,
+    Archive,
+    Restore,
+    Delete,
+}
+
+impl TaskAction {
+    pub fn offered_for(task: &Task) -> [Self; 3] {
+        [Self::Rename, if task.is_archived() { Self::Restore } else { Self::Archive }, Self::Delete]
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Rename => "Rename",
+            Self::Archive => "Archive",
+            Self::Restore => "Restore",
+            Self::Delete => "Delete",
+        }
+    }
 }

@@ -6,13 +6,14 @@ use autopilot_protocol::access::Role;
 
 pub(crate) use situation::{Layer, Situation};
 
-use crate::action::Action;
+use crate::action::{Action, TaskAction};
 use crate::keys::{Key, Keystroke};
 use crate::screens::inbox::Handling;
 use crate::screens::timeline::Period;
 use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
 use crate::storage::Appearance;
 use crate::stores::launcher::AgentLaunch;
+use crate::stores::preferences::Pane;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -25,7 +26,15 @@ pub enum Command {
     Dismiss,
     Find,
     JumpToLatest,
+    /// Do this to the task on screen.
+    ManageTask(TaskAction),
     NewRoom,
+    NewTask,
+    /// Go to the task that has waited longest, other than the one on screen.
+    NextWaitingTask,
+    /// Go this many tasks down the list.
+    StepTask(isize),
+    TogglePane(Pane),
     SetAppearance(Appearance),
     ShareRoom,
     ShowConnections,
@@ -42,7 +51,16 @@ pub enum Command {
 fn table() -> Vec<Row> {
     use Keystroke as K;
     vec![
-        run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands and rooms"),
+        run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands, tasks and rooms"),
+        run(Command::NewTask).label("New task").when(Situation::is_operator)
+            .keys([K::ctrl('e'), K::ctrl('n')]).over(Layer::Shortcuts).help("New task"),
+        run(Command::NextWaitingTask).label("Next task that needs you")
+            .keys([K::ctrl('j')]).over(Layer::Dialog).help("Next task that needs you"),
+        send(inbox::Message::MoveSelection(-1)).keys([K::ctrl('['), K::ctrl(',')]),
+        send(inbox::Message::MoveSelection(1)).keys([K::ctrl(']'), K::ctrl('.')]),
+        run(Command::StepTask(-1)).keys([K::ctrl('['), K::ctrl(',')]).over(Layer::Dialog)
+            .help("Previous task"),
+        run(Command::StepTask(1)).keys([K::ctrl(']'), K::ctrl('.')]).over(Layer::Dialog).help("Next task"),
         show(ScreenKind::Inbox).label("Go to inbox").keys([K::ctrl('i')]).over(Layer::Prompt).help("Inbox"),
         show(ScreenKind::Timeline).label("Go to timeline"),
         show(ScreenKind::Cost).label("Go to cost and budget"),
@@ -54,6 +72,14 @@ fn table() -> Vec<Row> {
         run(Command::Perform(Action::StartAgent(AgentLaunch::Default))).label("Start Claude")
             .when(|s| s.is_operator() && s.has_workplace),
         run(Command::StopAgent).label("Stop the agent").when(|s| s.is_operator() && s.can_stop_agent),
+        manage(TaskAction::Rename).label("Rename this task"),
+        manage(TaskAction::Archive).label("Archive this task")
+            .when(|s| s.task_actions.contains(&TaskAction::Archive)),
+        manage(TaskAction::Restore).label("Restore this task")
+            .when(|s| s.task_actions.contains(&TaskAction::Restore)),
+        manage(TaskAction::Delete).label("Delete this task"),
+        run(Command::TogglePane(Pane::Sidebar)).label("Show or hide the sidebar").keys([K::ctrl('b')])
+            .help("Show or hide the sidebar"),
         send(room::Message::ShowActivity(true)).label("Show events").when(|s| !s.is_activity_open),
         send(room::Message::ShowActivity(false)).label("Hide events").when(|s| s.is_activity_open),
         run(Command::ShareRoom).label("Share this room").when(|s| s.is_operator() && s.can_share),
@@ -80,6 +106,10 @@ fn table() -> Vec<Row> {
 
         send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
         send(inbox::Message::MoveSelection(1)).keys([K::char('j'), K::plain(Key::Down)]),
+        send(inbox::Message::Accept).keys([K::ctrl_key(Key::Enter)]).help("Allow or send, in the inbox"),
+        send(inbox::Message::Refuse).keys([K::ctrl('d')]).help("Deny, in the inbox"),
+        send(inbox::Message::FocusAnswer).keys([K::char('a'), K::plain(Key::Right)])
+            .help("Write an answer, in the inbox"),
         send(inbox::Message::OpenSelected).keys([K::plain(Key::Enter)]),
         send(inbox::Message::HandleSelected(Handling::Clear)).help(CLEAR_OR_SNOOZE)
             .keys([K::char('e'), K::plain(Key::Delete), K::plain(Key::Backspace)]),
@@ -156,6 +186,10 @@ fn show(screen: ScreenKind) -> Row {
 /// A screen's own message, which is available only while that screen shows.
 fn send(message: impl Into<ScreenMessage>) -> Row {
     run(Command::Screen(message.into()))
+}
+
+fn manage(action: TaskAction) -> Row {
+    run(Command::ManageTask(action)).when(|s| !s.task_actions.is_empty())
 }
 
 /// The timeline takes nearly every key, so it yields to any field that is open.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use autopilot_protocol::client::{FleetRequest, Request};
+use autopilot_protocol::client::{FleetRequest, Request, TaskRequest};
 use autopilot_protocol::ids::{RoomId, Seq};
 
-use crate::ids::ThreadId;
+use crate::ids::{ConversationId, ThreadId};
 use crate::thread::{Bookmark, Spot};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub enum Effect {
     FocusFind,
     /// Move the keyboard to the card of the request with this id.
     FocusRequest(String),
+    /// Move the keyboard to the field in which the inbox replies to this conversation.
+    FocusReply(ConversationId),
     Notify(Notification),
     /// Ask the user to permit notifications.
     AskToNotify,
@@ -80,5 +82,11 @@ impl From<Request> for Effect {
 impl From<FleetRequest> for Effect {
     fn from(request: FleetRequest) -> Self {
         Request::Fleet(request).into()
+    }
+}
+
+impl From<TaskRequest> for Effect {
+    fn from(request: TaskRequest) -> Self {
+        Request::Task(request).into()
     }
 }

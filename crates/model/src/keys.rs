@@ -33,7 +33,11 @@ impl Keystroke {
     }
 
     pub(crate) fn ctrl(letter: char) -> Self {
-        Self { ctrl: true, ..Self::char(letter) }
+        Self::ctrl_key(Key::Char(letter))
+    }
+
+    pub(crate) fn ctrl_key(key: Key) -> Self {
+        Self { ctrl: true, ..Self::plain(key) }
     }
 
     pub(crate) fn shift(letter: char) -> Self {

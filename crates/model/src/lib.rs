@@ -21,6 +21,7 @@ pub mod conversation;
 mod effect;
 mod filter;
 pub mod find;
+mod home;
 mod ids;
 pub mod intro;
 pub mod keys;
@@ -42,7 +43,7 @@ pub mod toast;
 mod update;
 pub mod words;
 
-pub use action::Action;
+pub use action::{Action, TaskAction};
 pub use effect::{Effect, Notification, ScrollTarget, Timer};
 pub use ids::{ConversationId, ThreadId};
 pub use message::{Message, ThreadMessage};

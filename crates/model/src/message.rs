@@ -18,6 +18,7 @@ use crate::modals::picker::Picker;
 use crate::screens::{ScreenMessage, room, timeline};
 use crate::sidebar::SidebarMessage;
 use crate::stores::Stores;
+use crate::stores::preferences::{Pane, PaneState};
 use crate::stores::rooms::ConversationMessage;
 use crate::thread::{Bookmark, EntryKey, Spot};
 
@@ -44,6 +45,7 @@ pub enum Message {
     Modal(ModalMessage),
     OpenPicker(Picker),
     Sidebar(SidebarMessage),
+    PaneResized(Pane, PaneState),
     Conversation(ConversationId, ConversationMessage),
     Thread(ThreadId, ThreadMessage),
     Find(FindMessage),

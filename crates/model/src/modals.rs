@@ -2,35 +2,42 @@
 //! so the two cannot disagree.
 
 pub mod connections;
+pub mod new_task;
 pub mod palette;
 pub mod picker;
 pub mod rule_editor;
 pub mod share;
 pub mod stop_all;
+pub mod task_dialog;
 
 use std::mem::discriminant;
 
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::fleet::StopResult;
+use autopilot_protocol::ids::TaskKey;
 
 use crate::command::{Command, Layer, Situation};
 use crate::context::Context;
 use connections::ConnectionsDialog;
+use new_task::NewTaskDialog;
 use palette::Palette;
 use picker::Picker;
 use rule_editor::RuleEditor;
 use share::ShareDialog;
 use stop_all::StopAll;
+use task_dialog::TaskDialog;
 
 #[derive(Debug)]
 pub enum Modal {
     Connections(ConnectionsDialog),
+    NewTask(NewTaskDialog),
     Palette(Palette),
     Picker(Picker),
     RuleEditor(RuleEditor),
     Share(ShareDialog),
     Shortcuts,
     StopAll(StopAll),
+    Task(TaskDialog),
 }
 
 /// A message for the modal on top, which is the only one that the user can reach.
@@ -38,17 +45,19 @@ pub enum Modal {
 pub enum ModalMessage {
     Close,
     Connections(connections::Message),
+    NewTask(new_task::Message),
     Palette(palette::Message),
     RuleEditor(rule_editor::Message),
     Share(share::Message),
     ConfirmStopAll,
+    Task(task_dialog::Message),
 }
 
 impl Modal {
     fn layer(&self) -> Layer {
         match self {
             Self::Connections(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
-            Self::RuleEditor(_) | Self::StopAll(_) => Layer::Prompt,
+            Self::NewTask(_) | Self::RuleEditor(_) | Self::StopAll(_) | Self::Task(_) => Layer::Prompt,
             Self::Palette(_) => Layer::Palette,
             Self::Shortcuts => Layer::Shortcuts,
         }
@@ -57,7 +66,12 @@ impl Modal {
     fn outlives_screen(&self) -> bool {
         match self {
             Self::Connections(_) | Self::Palette(_) | Self::Shortcuts => true,
-            Self::Picker(_) | Self::RuleEditor(_) | Self::Share(_) | Self::StopAll(_) => false,
+            Self::NewTask(_)
+            | Self::Picker(_)
+            | Self::RuleEditor(_)
+            | Self::Share(_)
+            | Self::StopAll(_)
+            | Self::Task(_) => false,
         }
     }
 }
@@ -100,6 +114,16 @@ impl Modals {
         self.stack.pop().is_some()
     }
 
+    /// Escape: closes a list that is open inside the top modal, or else the modal. Says whether there was one.
+    pub(crate) fn dismiss(&mut self) -> bool {
+        if let Some(Modal::NewTask(dialog)) = self.stack.last_mut()
+            && dialog.chooser.take().is_some()
+        {
+            return true;
+        }
+        self.close_top()
+    }
+
     pub(crate) fn on_screen_changed(&mut self) {
         self.stack.retain(Modal::outlives_screen);
     }
@@ -117,6 +141,8 @@ impl Modals {
                 dialog.update(message, cx.effects)
             }
             (ModalMessage::Share(message), Modal::Share(dialog)) => dialog.update(message, cx.effects),
+            (ModalMessage::NewTask(message), Modal::NewTask(dialog)) => dialog.update(message, cx),
+            (ModalMessage::Task(message), Modal::Task(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::ConfirmStopAll, Modal::StopAll(dialog)) => dialog.confirm(cx.effects),
             (ModalMessage::RuleEditor(message), Modal::RuleEditor(editor)) => {
                 let flow = editor.update(message, cx);
@@ -139,6 +165,11 @@ impl Modals {
         self.stack.retain(|modal| !matches!(modal, Modal::Connections(_)));
     }
 
+    /// Closes the modals that hold nothing of the user's.
+    pub(crate) fn close_lists(&mut self) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Palette(_) | Modal::Picker(_) | Modal::Shortcuts));
+    }
+
     pub(crate) fn close_picker(&mut self) {
         self.stack.retain(|modal| !matches!(modal, Modal::Picker(_)));
     }
@@ -150,6 +181,24 @@ impl Modals {
     pub(crate) fn connections_mut(&mut self) -> Option<&mut ConnectionsDialog> {
         self.stack.iter_mut().find_map(|modal| match modal {
             Modal::Connections(dialog) => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn close_task_dialog(&mut self, task: &TaskKey) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Task(dialog) if dialog.task == *task));
+    }
+
+    pub(crate) fn new_task_mut(&mut self) -> Option<&mut NewTaskDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::NewTask(dialog) => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn task_dialog_mut(&mut self, task: &TaskKey) -> Option<&mut TaskDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Task(dialog) if dialog.task == *task => Some(dialog),
             _ => None,
         })
     }

@@ -1,6 +1,7 @@
 //! The whole client's state.
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::repo::Target;
 
 use crate::announcer::Announcer;
@@ -8,6 +9,7 @@ use crate::command::{self, Command, Situation};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::find::Find;
+use crate::home::Home;
 use crate::ids::{ConversationId, ThreadId};
 use crate::keys::Keystroke;
 use crate::message::Message;
@@ -48,6 +50,7 @@ pub struct Model {
     pub find: Option<Find>,
     announcer: Announcer,
     opening: Opening,
+    home: Home,
 }
 
 impl Model {
@@ -63,7 +66,14 @@ impl Model {
             find: None,
             announcer: Announcer::default(),
             opening: launch.opening,
+            home: Home::default(),
         }
+    }
+
+    /// For a screen that shows one pane at a time, and so opens on the task list.
+    #[must_use]
+    pub fn with_narrow_screen(self, is_narrow: bool) -> Self {
+        Self { home: Home { is_narrow, ..self.home }, ..self }
     }
 
     /// Applies `message` at the time `now`.
@@ -83,6 +93,7 @@ impl Model {
             find: &mut self.find,
             announcer: &mut self.announcer,
             opening: &mut self.opening,
+            home: &mut self.home,
         };
         update.run(message);
         effects
@@ -111,6 +122,10 @@ impl Model {
     /// The conversation that commands apply to.
     pub fn focused_conversation(&self) -> Option<ConversationId> {
         self.screens.focused_conversation(self.shared())
+    }
+
+    pub fn focused_task(&self) -> Option<TaskKey> {
+        self.screens.focused_task(self.shared())
     }
 
     /// The repository in which a new agent would work.

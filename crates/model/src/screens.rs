@@ -9,8 +9,11 @@ pub mod room;
 pub mod settings;
 pub mod start;
 mod state;
+pub mod task;
+pub mod tasks;
 pub mod timeline;
 
+use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::repo::Target;
 
 use crate::action::Action;
@@ -29,6 +32,8 @@ screens! {
     Room(room::RoomScreen, room::Message),
     Settings(settings::SettingsScreen, settings::Message),
     Start(start::StartScreen, start::Message),
+    Task(task::TaskScreen, task::Message),
+    Tasks(tasks::TasksScreen, tasks::Message),
     Timeline(timeline::TimelineScreen, timeline::Message),
 }
 
@@ -104,6 +109,11 @@ impl Screens {
 
     pub(crate) fn focused_conversation(&self, shared: Shared<'_>) -> Option<ConversationId> {
         self.current.state().conversations(shared).into_iter().next()
+    }
+
+    /// The task that is on screen.
+    pub(crate) fn focused_task(&self, shared: Shared<'_>) -> Option<TaskKey> {
+        shared.stores.tasks.key_of_conversation(&self.focused_conversation(shared)?).cloned()
     }
 
     /// The repository in which a new agent would work.

@@ -1,15 +1,27 @@
-//! The sidebar's own state: whether its drawer is out, and the room that is being named in it.
+//! The sidebar's own state: its task list, whether its drawer is out, and the room that is being named in it.
+
+pub mod task_list;
 
 use autopilot_protocol::api_error::ApiError;
 use autopilot_protocol::client::Request;
+use autopilot_protocol::ids::{RoomId, TaskKey};
 
-use crate::effect::Effect;
+use crate::context::Context;
+use crate::stores::Stores;
+use task_list::TaskList;
+
+/// The name of its list, for scrolling.
+pub const LIST: &str = "tasks";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum SidebarMessage {
     SetOpen(bool),
     RoomNameChanged(String),
     CreateRoom,
+    /// The mouse came over it, or left it.
+    PointedAt(bool),
+    ToggleEarlier(RoomId),
+    LoadEarlier(RoomId),
 }
 
 #[derive(Debug, Default)]
@@ -18,11 +30,23 @@ pub struct Sidebar {
     pub is_open: bool,
     pub new_room_name: Option<String>,
     pub creation_error: Option<ApiError>,
+    pub list: TaskList,
+    pub is_pointed_at: bool,
+    /// Whether the rows may move this once, because the user has asked for something that moves them.
+    is_sort_due: bool,
 }
 
 impl Sidebar {
-    pub(crate) fn update(&mut self, message: SidebarMessage, effects: &mut Vec<Effect>) {
+    pub(crate) fn update(&mut self, message: SidebarMessage, cx: &mut Context<'_>) {
         match message {
+            SidebarMessage::PointedAt(is_pointed_at) => self.is_pointed_at = is_pointed_at,
+            SidebarMessage::ToggleEarlier(room) => {
+                self.sort_soon();
+                if self.list.toggle_earlier(&room) {
+                    cx.stores.tasks.load_earlier(&room, cx.effects);
+                }
+            }
+            SidebarMessage::LoadEarlier(room) => cx.stores.tasks.load_earlier(&room, cx.effects),
             SidebarMessage::SetOpen(is_open) => self.is_open = is_open,
             SidebarMessage::RoomNameChanged(name) => {
                 self.new_room_name = Some(name);
@@ -31,7 +55,7 @@ impl Sidebar {
             SidebarMessage::CreateRoom => {
                 let name = self.new_room_name.take().unwrap_or_default();
                 if !name.trim().is_empty() {
-                    effects.push(Request::CreateRoom(name.trim().to_owned()).into());
+                    cx.emit(Request::CreateRoom(name.trim().to_owned()));
                 }
             }
         }
@@ -39,7 +63,23 @@ impl Sidebar {
 
     /// The command can come from the palette, so the drawer opens to show the field.
     pub(crate) fn begin_new_room(&mut self) {
-        *self = Self { is_open: true, new_room_name: Some(String::new()), creation_error: None };
+        self.is_open = true;
+        self.new_room_name = Some(String::new());
+        self.creation_error = None;
+    }
+
+    pub(crate) fn sort_soon(&mut self) {
+        self.is_sort_due = true;
+    }
+
+    /// No row moves under the mouse. A finger cannot be seen coming, so none moves while the list `fills_screen`.
+    pub(crate) fn refresh(&mut self, stores: &Stores, on_screen: Option<&TaskKey>, fills_screen: bool) {
+        let is_aimed_at = self.is_pointed_at || self.is_open || fills_screen;
+        if std::mem::take(&mut self.is_sort_due) || !is_aimed_at {
+            self.list.sort(stores, on_screen);
+        } else {
+            self.list.hold(stores, on_screen);
+        }
     }
 
     /// Closes the name's field or else the drawer, and says whether either was open.

@@ -24,6 +24,8 @@ pub enum Appearance {
 pub(crate) enum Key {
     Settings,
     Rooms,
+    Tasks,
+    NewTask,
 }
 
 /// Values of which there is one for each room, message or repository.
@@ -43,6 +45,8 @@ impl Key {
         match self {
             Self::Settings => "v1.settings",
             Self::Rooms => "v1.rooms",
+            Self::Tasks => "v1.tasks",
+            Self::NewTask => "v1.new-task",
         }
     }
 

@@ -6,15 +6,19 @@ pub mod launcher;
 pub mod preferences;
 pub mod rooms;
 pub mod spending;
+pub mod task_draft;
+pub mod tasks;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::inbox::Standing;
+use autopilot_protocol::task::Task;
 
 use crate::bulletin::Bulletins;
 use crate::effect::Effect;
+use crate::ids::ConversationId;
 use crate::repository::cache::ExplorationCache;
 use crate::storage::{Appearance, Stored};
 use crate::toast::Toast;
@@ -24,11 +28,15 @@ use launcher::Launcher;
 use preferences::Preferences;
 use rooms::Rooms;
 use spending::SpendingStore;
+use task_draft::TaskDraftStore;
+use tasks::Tasks;
 
 #[derive(Debug)]
 pub struct Stores {
     pub backends: Backends,
     pub rooms: Rooms,
+    pub tasks: Tasks,
+    pub task_draft: TaskDraftStore,
     pub inbox: Inbox,
     pub spending: SpendingStore,
     pub launcher: Launcher,
@@ -53,7 +61,9 @@ impl Stores {
         let preferences = Preferences::load(stored, appearance);
         Self {
             backends: Backends::default(),
+            task_draft: TaskDraftStore::load(stored, seed.clone()),
             rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
+            tasks: Tasks::load(stored),
             inbox: Inbox::default(),
             spending: SpendingStore::new(utc_offset),
             launcher: Launcher::default(),
@@ -73,6 +83,14 @@ impl Stores {
 
     pub fn is_operator(&self) -> bool {
         self.role() == Role::Operator
+    }
+
+    /// Where an item is answered. An agent that only posts reads its room's channel.
+    pub fn conversation_of(&self, item: &InboxItem) -> ConversationId {
+        let room = &item.id.room;
+        let agent = self.rooms.get(room).and_then(|room| room.agents.get(&item.agent));
+        let has_session = agent.is_some_and(|agent| agent.session.is_some());
+        ConversationId { room: room.clone(), agent: has_session.then(|| item.agent.clone()) }
     }
 
     pub(crate) fn user_name(&self) -> &str {
@@ -102,6 +120,7 @@ impl Stores {
     pub(crate) fn set_backends(&mut self, backends: Vec<Backend>, effects: &mut Vec<Effect>) {
         self.backends.replace(backends, effects);
         self.rooms.forget(|id| !self.backends.contains(&id.backend), effects);
+        self.tasks.forget(|key, _| !self.backends.contains(&key.backend));
     }
 
     pub(crate) fn add_backend(&mut self, backend: Backend, effects: &mut Vec<Effect>) {
@@ -113,10 +132,21 @@ impl Stores {
     pub(crate) fn remove_backend(&mut self, backend: &BackendId, effects: &mut Vec<Effect>) {
         self.backends.remove(backend);
         self.rooms.forget(|id| id.backend == *backend, effects);
+        self.tasks.forget(|key, _| key.backend == *backend);
+    }
+
+    /// A task keeps its draft when it is resumed under another name.
+    pub(crate) fn update_task(&mut self, backend: &BackendId, task: Task) {
+        let room = backend.room(&task.room_id);
+        let name = task.agent_name.clone();
+        if let Some(before) = self.tasks.upsert(backend, task).filter(|before| before.agent_name != name) {
+            let from = ConversationId::with_agent(room.clone(), before.agent_name);
+            self.rooms.move_draft(&from, &ConversationId::with_agent(room, name));
+        }
     }
 
     pub(crate) fn refresh_inbox(&mut self, is_on_screen: bool, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.inbox.refresh(&mut self.rooms, &self.backends, is_on_screen, now, effects);
+        self.inbox.refresh(&mut self.rooms, &self.tasks, &self.backends, is_on_screen, now, effects);
     }
 
     pub(crate) fn mark_inbox_item(
@@ -137,5 +167,6 @@ impl Stores {
     pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
         self.rooms.save_changes(effects);
         self.preferences.save_changes(effects);
+        self.task_draft.save_changes(effects);
     }
 }

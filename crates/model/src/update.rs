@@ -2,6 +2,7 @@
 
 mod commands;
 mod replies;
+mod tasks;
 mod threads;
 
 use autopilot_protocol::client::Request;
@@ -13,6 +14,7 @@ use crate::announcer::Announcer;
 use crate::context::Context;
 use crate::effect::{Effect, Timer};
 use crate::find::{Find, FindMessage};
+use crate::home::{self, Home};
 use crate::ids::ConversationId;
 use crate::message::Message;
 use crate::modals::picker::Picker;
@@ -22,9 +24,11 @@ use crate::opening::Opening;
 use crate::screens::replay::ReplayScreen;
 use crate::screens::repository::{self, RepositoryScreen};
 use crate::screens::room::RoomScreen;
+use crate::screens::task::TaskScreen;
 use crate::screens::timeline::TimelineScreen;
 use crate::screens::{Screen, ScreenKind, Screens};
 use crate::sidebar::Sidebar;
+use crate::stores::Stores;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;
 use crate::stores::rooms::ConversationMessage;
@@ -41,6 +45,7 @@ pub(crate) struct Update<'a> {
     pub find: &'a mut Option<Find>,
     pub announcer: &'a mut Announcer,
     pub opening: &'a mut Opening,
+    pub home: &'a mut Home,
 }
 
 impl Update<'_> {
@@ -52,16 +57,26 @@ impl Update<'_> {
         if message.is_from_user() {
             self.cx.stores.inbox.on_user_input(self.cx.now);
         }
+        if matches!(message, Message::Screen(_) | Message::Command(_) | Message::Conversation(..)) {
+            self.home.is_awaited = false;
+        }
 
         self.handle(message);
 
+        self.follow_chosen_task();
         self.show_conversations();
         self.cx.stores.rooms.track_visible(self.cx.now, self.cx.effects);
         self.track_focused_thread(may_change_thread);
         if may_change_inbox {
             self.refresh_inbox();
+            self.refresh_task_list();
         }
         self.screens.current_mut().state_mut().after_update(&mut self.cx);
+        // Following the stores may have brought the screen to another conversation.
+        if self.screens.current().state().conversations(self.cx.shared()) != self.cx.stores.rooms.visible() {
+            self.show_conversations();
+            self.screens.current_mut().state_mut().after_update(&mut self.cx);
+        }
         self.remember_screen();
         self.cx.stores.save_changes(self.cx.effects);
     }
@@ -72,7 +87,10 @@ impl Update<'_> {
             Message::Reply(reply) => self.on_reply(*reply),
             // The inbox is refreshed after every message that could change it, this one included.
             Message::Timer(Timer::CheckInbox) => {}
-            Message::Timer(Timer::SaveRooms) => self.cx.stores.rooms.save(self.cx.effects),
+            Message::Timer(Timer::SaveRooms) => {
+                self.cx.stores.rooms.save(self.cx.effects);
+                self.cx.stores.tasks.save(self.cx.effects);
+            }
             Message::Timer(Timer::RecountMatches) => self.update_find(FindMessage::Recount),
             Message::Focused(is_focused) => {
                 self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
@@ -92,11 +110,15 @@ impl Update<'_> {
             }
             Message::Modal(message) => self.update_modal(message),
             Message::OpenPicker(picker) => self.open_picker(picker),
-            Message::Sidebar(message) => self.sidebar.update(message, self.cx.effects),
+            Message::Sidebar(message) => self.sidebar.update(message, &mut self.cx),
+            Message::PaneResized(pane, state) => *self.cx.stores.preferences.pane_mut(pane) = state,
             Message::Conversation(id, message) => self.update_conversation(&id, message),
             Message::Thread(id, message) => self.update_thread(id, message),
             Message::Find(message) => self.update_find(message),
-            Message::Copy(text) => self.copy(text.to_string(), "Copied"),
+            Message::Copy(text) => {
+                self.modals.close_picker();
+                self.copy(text.to_string(), "Copied");
+            }
             Message::ShowOverlay => repository::set_overlay_visible(true, &mut self.cx),
             Message::HideOverlay => repository::set_overlay_visible(false, &mut self.cx),
         }
@@ -109,6 +131,8 @@ impl Update<'_> {
                 self.modals.close_picker();
                 self.cx.stores.rooms.choose(&id);
             }
+            Action::OpenTask(task) => self.open_task(task),
+            Action::ManageTask(task, action) => self.manage_task(task, action),
             Action::OpenInboxItem(id) => self.open_inbox_item(&id),
             Action::OpenCall(room, seq) => self.open_call(room, seq),
             Action::ShowAgentDay { room, agent, day } => {
@@ -131,20 +155,36 @@ impl Update<'_> {
 
     /// Goes to a screen, as it was left.
     fn show(&mut self, kind: ScreenKind) {
+        self.home.is_awaited = false;
         self.sidebar.is_open = false;
+        if kind == ScreenKind::Tasks {
+            self.sidebar.sort_soon();
+        }
         self.modals.on_screen_changed();
         self.screens.show(kind, &mut self.cx);
     }
 
     fn open_room(&mut self, room: RoomId) {
+        let Stores { rooms, tasks, .. } = &mut *self.cx.stores;
+        if tasks.key_of_conversation(&rooms.chosen_conversation(&room)).is_some() {
+            rooms.choose(&ConversationId::channel(room.clone()));
+        }
+        // A task's screen narrows the activity to its own agent.
+        if let Some(activity) =
+            rooms.activity_mut(&room).filter(|_| self.screens.current().kind() == ScreenKind::Task)
+        {
+            activity.reset_filters();
+        }
         self.screens.get_mut::<RoomScreen>().open(room);
         self.show(ScreenKind::Room);
     }
 
     /// Tells the store what is on screen, which opens those conversations and lets them count as seen.
     fn show_conversations(&mut self) {
-        let visible = self.screens.current().state().conversations(self.cx.shared());
-        self.cx.stores.rooms.set_visible(&visible, self.cx.now, self.cx.effects);
+        let screen = self.screens.current().state();
+        let visible = screen.conversations(self.cx.shared());
+        self.cx.stores.rooms.set_glimpsing(!screen.shows_whole_threads() || self.home.is_awaited);
+        self.cx.stores.rooms.set_visible(&visible, &self.cx.stores.tasks, self.cx.now, self.cx.effects);
     }
 
     fn start(&mut self) {
@@ -152,7 +192,10 @@ impl Update<'_> {
         match std::mem::take(self.opening) {
             Opening::Resume => self.resume(),
             Opening::Explore(target) => self.perform(Action::Explore(target)),
-            Opening::Room(id) => self.open_room(id.into()),
+            Opening::Room(id) => {
+                self.open_room(id.into());
+                self.home.is_awaited = self.home.is_narrow;
+            }
             Opening::Address(address) => self.go_to_address(&address),
             Opening::Replay(replay) => {
                 self.screens.get_mut::<ReplayScreen>().replay = Some(replay);
@@ -169,6 +212,7 @@ impl Update<'_> {
     fn resume(&mut self) {
         let settings = self.cx.stores.preferences.settings().clone();
         match (settings.open_repository, settings.open_room) {
+            _ if self.home.is_narrow && self.go_home() => {}
             (Some(target), room) => {
                 self.perform(Action::Explore(target));
                 if let Some(room) = room {
@@ -179,8 +223,22 @@ impl Update<'_> {
                 self.screens.get_mut::<RoomScreen>().resume(room);
                 self.show(ScreenKind::Room);
             }
-            (None, None) => self.show(ScreenKind::Start),
+            (None, None) if self.go_home() => {}
+            (None, None) => {
+                self.show(ScreenKind::Start);
+                self.home.is_awaited = true;
+            }
         }
+    }
+
+    /// Says whether there is any task to go to.
+    fn go_home(&mut self) -> bool {
+        match home::last_task(self.cx.stores) {
+            Some(_) if self.home.is_narrow => self.show(ScreenKind::Tasks),
+            Some(task) => self.open_task(task),
+            None => return false,
+        }
+        true
     }
 
     /// Notes what the next start is to resume. A recording is only a visit, and leaves that as it was.
@@ -191,12 +249,16 @@ impl Update<'_> {
             _ => None,
         };
         let found = repository.filter(|repository| repository.exploration.repo.is_some());
-        let room = self.cx.stores.rooms.visible().first().map(|id| &id.room);
+        let is_in_room = matches!(self.screens.current().kind(), ScreenKind::Room | ScreenKind::Repository);
+        let room = self.cx.stores.rooms.visible().first().filter(|_| is_in_room).map(|id| &id.room);
         self.cx.stores.preferences.set_resumed(room, found.map(|repository| &repository.target));
     }
 
     /// An address that leads nowhere goes to the start screen.
     fn go_to_address(&mut self, address: &str) {
+        if let Some(task) = TaskScreen::task_at(address) {
+            return self.open_task(task);
+        }
         match RoomScreen::room_at(address) {
             Some(room) => self.open_room(room),
             None => {
@@ -221,11 +283,14 @@ impl Update<'_> {
         let Some(item) = self.cx.stores.inbox.get(id).cloned() else {
             return self.open_room(id.room.clone());
         };
-        let agent = self.cx.stores.rooms.get(&id.room).and_then(|room| room.agents.get(&item.agent));
-        let has_session = agent.is_some_and(|agent| agent.session.is_some());
-        let conversation = ConversationId { room: id.room.clone(), agent: has_session.then_some(item.agent) };
-        self.cx.stores.rooms.choose(&conversation);
-        self.open_room(id.room.clone());
+        let conversation = self.cx.stores.conversation_of(&item);
+        match self.cx.stores.tasks.key_of_conversation(&conversation).cloned() {
+            Some(task) => self.open_task(task),
+            None => {
+                self.cx.stores.rooms.choose(&conversation);
+                self.open_room(id.room.clone());
+            }
+        }
         self.show_conversations();
 
         let card = item.approval.as_ref().map(|_| Bookmark::at(EntryKey::Docked(Seq(id.cause.seq()))));
@@ -264,7 +329,7 @@ impl Update<'_> {
                 }
             }
             Picker::Model(id) | Picker::Options(id) => self.cx.stores.rooms.load_menus(id, self.cx.effects),
-            Picker::Mode(_) => {}
+            Picker::Mode(_) | Picker::Task(_) => {}
         }
         self.modals.open(Modal::Picker(picker));
     }

@@ -11,11 +11,12 @@ mod replay;
 mod send;
 mod supervisor;
 mod supervisor_state;
+mod tasks;
 mod worker;
 
 use std::collections::HashMap;
 
-use autopilot_protocol::client::{FleetRequest, Reply, Request};
+use autopilot_protocol::client::{FleetRequest, Reply, Request, TaskRequest};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use futures::FutureExt;
 use futures::channel::mpsc::Sender;
@@ -34,6 +35,7 @@ enum Slot {
     Lobby(BackendId),
     Room(RoomId),
     OlderPage(RoomId),
+    TaskSearch(BackendId),
 }
 
 /// Starts requests and sends their replies to one channel.
@@ -59,6 +61,7 @@ impl Session {
                 Some(Slot::Room(room.clone()))
             }
             Request::Older(room, _) => Some(Slot::OlderPage(room.clone())),
+            Request::Task(TaskRequest::Search(backend, _)) => Some(Slot::TaskSearch(backend.clone())),
             Request::Explore(..) => Some(Slot::Exploration),
             Request::Replay(..) => Some(Slot::Replay),
             Request::Fleet(FleetRequest::Preview(..)) => Some(Slot::Preview),

@@ -1,9 +1,10 @@
 //! The task routes.
 
+use autopilot_protocol::ids::Seq;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::room::{Message, Room};
 use autopilot_protocol::task::{
-    Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder,
+    Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder, TaskPage,
 };
 use reqwest::Method;
 use serde_json::json;
@@ -29,6 +30,13 @@ impl Client {
 
     pub async fn task(&self, id: &TaskId) -> Result<Task, Error> {
         self.json(self.request(Method::GET, &["tasks", id.as_str()])).await
+    }
+
+    /// Kinds of record that this version does not know are left out.
+    pub(crate) async fn task_records_before(&self, id: &TaskId, Seq(seq): Seq) -> Result<TaskPage, Error> {
+        let request = self.request(Method::GET, &["tasks", id.as_str(), "records"]);
+        let TaskPage { items, older, newer } = self.json(request.query(&[("before_seq", seq)])).await?;
+        Ok(TaskPage { items: items.iter().filter_map(crate::rooms::record).collect(), older, newer })
     }
 
     /// The rooms for a client that lists tasks itself: without the agents of archived and long-ended tasks.

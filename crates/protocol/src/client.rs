@@ -1,6 +1,10 @@
 //! What the client's state asks of the network, and what it hears back. With these as plain
 //! values, the state needs no network and the network knows no state.
 
+mod tasks;
+
+pub use tasks::{TaskChange, TaskReply, TaskRequest};
+
 use crate::Timestamp;
 use crate::access::{Link, MadeLink, Role, User};
 use crate::api_error::{ApiError, ApiResult};
@@ -20,6 +24,7 @@ use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
 use crate::rule::{Preview, Rule, RuleBook};
 use crate::session::{NewAgent, Program, Started, Steering};
+use crate::task::{Task, TaskId, TaskPage};
 use crate::terminal::Terminals;
 
 /// Work for the network. A request that names no backend or room goes to the user's own hub.
@@ -60,6 +65,8 @@ pub enum Request {
     UnfollowRoom(RoomId),
     /// The page of a room's history before a record.
     Older(RoomId, Seq),
+    /// The same for one task of the room, without the records of the others.
+    OlderOfTask(RoomId, TaskId, Seq),
     /// Posts a message once, trying until the backend answers.
     Send {
         room: RoomId,
@@ -109,6 +116,7 @@ pub enum Request {
     Revoke(BackendId, String),
 
     Fleet(FleetRequest),
+    Task(TaskRequest),
 }
 
 /// What a hub works out or keeps for all its rooms. Most are answered by the [`FleetReply`] of the same name.
@@ -226,6 +234,7 @@ pub enum Reply {
     Revoked(String, ApiResult<()>),
 
     Fleet(FleetReply),
+    Task(TaskReply),
 }
 
 /// A change on one backend. Its rooms have the ids that it gave them.
@@ -239,6 +248,15 @@ pub enum LobbyEvent {
     /// A room is new or changed.
     Changed(Room),
     Deleted(String),
+    /// Its tasks that have not ended, and its latest others.
+    Tasks {
+        tasks: Vec<Task>,
+        /// Whether it has no more than these.
+        is_complete: bool,
+    },
+    /// A task is new or changed.
+    TaskChanged(Box<Task>),
+    TaskDeleted(TaskId),
 }
 
 /// A change in one room.
@@ -248,6 +266,7 @@ pub enum RoomEvent {
     /// Its latest page, from which all later records follow without a gap.
     Latest(Page),
     Older(ApiResult<Page>),
+    OlderOfTask(TaskId, ApiResult<TaskPage>),
     Record(Record),
     /// More of a room that has no records, as on a Rooms worker.
     Decoded(Decoded),

@@ -1,9 +1,11 @@
-//! How a client tells backends, rooms and records apart.
+//! How a client tells backends, rooms, tasks and records apart.
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use crate::task::TaskId;
 
 /// What a Supervisor's one conversation is called as a room.
 const SUPERVISOR_ROOM: &str = "supervisor";
@@ -29,6 +31,10 @@ impl BackendId {
     /// The room that this backend calls `name`.
     pub fn room(&self, name: &str) -> RoomId {
         RoomId { backend: self.clone(), name: name.into() }
+    }
+
+    pub fn task(&self, id: &TaskId) -> TaskKey {
+        TaskKey { backend: self.clone(), id: id.clone() }
     }
 
     /// The one conversation of this backend, which must be a Supervisor.
@@ -84,6 +90,33 @@ impl From<String> for RoomId {
 impl From<RoomId> for String {
     fn from(id: RoomId) -> Self {
         id.to_string()
+    }
+}
+
+/// A task on any backend. As text it has the form of a [`RoomId`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct TaskKey {
+    pub backend: BackendId,
+    pub id: TaskId,
+}
+
+impl fmt::Display for TaskKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.backend.room(self.id.as_str()).fmt(formatter)
+    }
+}
+
+impl From<String> for TaskKey {
+    fn from(text: String) -> Self {
+        let RoomId { backend, name } = text.into();
+        Self { backend, id: TaskId::new(&*name) }
+    }
+}
+
+impl From<TaskKey> for String {
+    fn from(key: TaskKey) -> Self {
+        key.to_string()
     }
 }
 

@@ -80,6 +80,17 @@ pub struct Task {
     pub last_seen: Option<Timestamp>,
 }
 
+impl Task {
+    /// What to call it, even before it has a title.
+    pub fn name(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.agent_name)
+    }
+
+    pub fn is_archived(&self) -> bool {
+        self.archived_at.is_some()
+    }
+}
+
 /// A worktree that the hub made for a task.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Worktree {

@@ -27,6 +27,10 @@ pub(super) fn view<'a>(picker: &Picker, cx: ViewContext<'a>) -> Option<Element<'
             options.add_past_sessions();
             "Resume a session"
         }
+        Picker::Task(key) => {
+            options.add_task_actions(key, cx.model.stores.tasks.get(key)?);
+            "This task"
+        }
         Picker::Mode(id) => {
             options.add_modes(id, conversation(id)?.session()?.1);
             "Mode"

@@ -4,23 +4,25 @@ use autopilot_model::call::Disclosure;
 use autopilot_model::command::Command;
 use autopilot_model::find::FindMessage;
 use autopilot_model::storage::Appearance;
-use autopilot_model::{ConversationId, Launch, Message, Opening, ThreadMessage};
+use autopilot_model::{Action, ConversationId, Launch, Message, Opening, ThreadMessage};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp, Voice};
 use autopilot_protocol::room::{Page, Room};
+use autopilot_protocol::session::Program;
 use serde_json::json;
 use wgpui::{Environment, Size, Ui};
 
 use super::basics::{DRAWN, START, call, in_room, room_id, say};
+use super::workspace::SampleHub;
 use crate::application::Autopilot;
 
 /// A reply with every kind of block.
 pub const RICH_REPLY: &str = include_str!("rich.md");
 
 /// Each screen's name, and what leads to it from [`room`].
-pub fn screens() -> [(&'static str, Vec<Message>); 9] {
+pub fn screens() -> [(&'static str, Vec<Message>); 11] {
     let choices = json!([
         {"id": "y", "kind": "allow_once", "label": "Yes"}, {"id": "n", "kind": "deny", "label": "No"},
     ]);
@@ -37,7 +39,18 @@ pub fn screens() -> [(&'static str, Vec<Message>); 9] {
         in_room(call(9, "Bash", CallState::AwaitingApproval, START, asking)),
         in_room(ThreadOp::Move(Place(4, 0), Place(0, 1))),
     ];
+    let hub = SampleHub::busy();
+    let task = [hub.lobby(), vec![Action::OpenTask(hub.key(3)).into()], hub.room(usize::MAX)].concat();
+    let programs = ["claude", "codex", "gemini"].map(|name| Program {
+        name: name.to_owned(),
+        command: name.to_owned(),
+        is_installed: true,
+    });
+    let new_task =
+        [task.clone(), vec![Command::NewTask.into(), Reply::Programs(Ok(programs.into())).into()]].concat();
     [
+        ("task", task),
+        ("new-task", new_task),
         ("room", Vec::new()),
         ("cards", cards),
         ("find", vec![Command::Find.into(), FindMessage::QueryChanged("failed".to_owned()).into()]),

@@ -1,5 +1,6 @@
 //! What waits for the user, in every room.
 
+mod answer;
 mod item;
 
 use autopilot_model::screens::inbox::{InboxScreen, LIST, Message, Row};
@@ -13,31 +14,37 @@ use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
 use crate::widgets::{Button, caption, empty_state, notice, spacer};
+pub(crate) use answer::reply_id;
 use item::ItemRow;
 
+const LIST_WIDTH: f32 = 380.0;
+const PANE_FITS_FROM: f32 = 840.0;
 const KEYS: &str = "Up and Down choose, Enter opens, E clears, S snoozes, R restores, Z undoes.";
 const ADVICE: &str = "Approvals, questions, errors and finished work from every room show here.";
 const WORKER_ADVICE: &str = "Of a Rooms worker, only the latest messages of its newest rooms are read.";
 
-pub(super) fn view<'a>(screen: &'a InboxScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
+pub(super) fn view<'a>(screen: &'a InboxScreen, cx: ViewContext<'a>) -> Page<'a, autopilot_model::Message> {
     let (look, stores) = (cx.look, &cx.model.stores);
     let can_undo = stores.inbox.can_undo();
     let allow = Button::new("Turn on notifications", Message::AllowNotifications)
         .icon(Icon::Bell)
         .show_label(!(look.is_narrow && can_undo));
-    let page = Page::new("Inbox")
+    let page = Page::<Message>::new("Inbox")
         .controls([spacer()])
         .controls(can_undo.then(|| Button::new("Undo", Message::Undo).view(look)))
-        .controls(cx.environment.can_ask_to_notify.then(|| allow.view(look)));
+        .controls(cx.environment.can_ask_to_notify.then(|| allow.view(look)))
+        .map(autopilot_model::Message::from);
     let rows = screen.rows(stores);
     if rows.iter().all(|row| row.item().is_none()) {
-        return page.child(empty(&rows, &stores.backends, look));
+        return page.child(empty(&rows, &stores.backends, look).map(Into::into));
     }
+    let has_pane = cx.screen_width() >= PANE_FITS_FROM;
     let rows = List::from_fn(rows.len(), move |index| {
         let is_first = index == 0;
         match rows[index] {
             Row::Item(item) => {
-                let data = (ItemRow { item, is_selected: screen.is_selected(item), look }, is_first);
+                let data =
+                    (ItemRow { item, is_selected: screen.is_selected(item), has_pane, look }, is_first);
                 LazyRow::timed(data, |(item, is_first), now| list_row(item.view(now), is_first, item.look))
             }
             other => LazyRow::new((other, is_first, look), |(other, is_first, look)| {
@@ -48,8 +55,20 @@ pub(super) fn view<'a>(screen: &'a InboxScreen, cx: ViewContext<'a>) -> Page<'a,
             }),
         }
     });
-    let keys = row().height(size::HEADER).center().child(text(KEYS, look.theme.metadata()));
-    page.child(list(Id::new(LIST), rows.take_keys())).children((!look.is_narrow).then_some(keys))
+    let keys = row().height(size::HEADER).center().child(text(KEYS, look.theme.metadata()).ellipsis());
+    let keys = keys.border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline);
+    let items = list(Id::new(LIST), rows.take_keys()).map(Into::into);
+    let body = match screen.selected(stores).filter(|_| has_pane) {
+        Some(item) => {
+            let items = column()
+                .width(LIST_WIDTH)
+                .border(Edges { right: 1.0, ..Edges::ZERO }, look.theme.hairline)
+                .child(items);
+            row().grow().align_stretch().child(items).child(answer::view(item, cx))
+        }
+        None => items,
+    };
+    page.child(body).children((!look.is_narrow).then_some(keys))
 }
 
 /// It says that nothing waits only if every backend has been heard.
@@ -70,7 +89,7 @@ fn empty(rows: &[Row<'_>], backends: &Backends, look: Look) -> Element<'static, 
 }
 
 fn list_row(content: Element<'static, Message>, is_first: bool, look: Look) -> Element<'static, Message> {
-    let side = if look.is_narrow { space::XS } else { space::L };
+    let side = if look.is_narrow { space::XS } else { space::S };
     column()
         .padding(Edges { top: if is_first { side } else { 0.0 }, ..Edges::xy(side, 0.0) })
         .child(content.centered_within(size::PROSE))

@@ -2,9 +2,9 @@
 
 pub(crate) mod activity;
 
-use autopilot_model::Message;
 use autopilot_model::command::Command;
 use autopilot_model::screens::room::{self, RoomScreen};
+use autopilot_model::{Action, Message};
 use wgpui::row;
 
 use crate::icon::Icon;
@@ -43,7 +43,12 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
             .align_end()
             .child(panel)
     });
-    let reveal = |agent: &str| room::Message::RevealAgent(agent.to_owned()).into();
+    // The channel ends in whichever request came last, so an agent that waits leads to its own.
+    let reveal =
+        |agent: &str| match stores.inbox.of_agent(&room.id, agent).filter(|item| item.need.is_request()) {
+            Some(item) => Action::OpenInboxItem(item.id.clone()).into(),
+            None => room::Message::RevealAgent(agent.to_owned()).into(),
+        };
     Page::new(stores.rooms.title(&room.id).unwrap_or("Room"))
         .controls([status::connection(&room.connection, "Live", look.theme), spacer(), events.view(look)])
         .controls(can_share.then(|| share.view(look)))

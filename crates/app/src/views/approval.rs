@@ -17,7 +17,7 @@ use crate::widgets::{Button, compact_field, error_notice, notice, option, text_f
 
 const NARROWEST_REASON: f32 = 160.0;
 
-/// The field for the reason, which is where the keyboard is led: nothing typed there allows.
+/// Where the keyboard is led: to the field for the reason, or a question's first control. Nothing typed there allows.
 pub(crate) fn reason_id(approval: &str) -> Id {
     Id::new(("reason", approval))
 }
@@ -74,6 +74,7 @@ impl Controls<'_> {
             let pick = self.message(FormMessage::Pick { question: index, option: position });
             option(symbol, &offered.label, offered.description.as_deref(), pick, self.look)
                 .key(position)
+                .when(index == 0 && position == 0, |first| first.id(reason_id(&self.approval.id)))
                 .selected(is_picked)
         });
         let free_text = (question.allows_text && self.can_answer).then(|| {
@@ -83,7 +84,13 @@ impl Controls<'_> {
                 move |text| FormMessage::Write(index, text),
                 FormMessage::SubmitAnswer,
             );
-            compact_field(Id::new(("answer", &self.approval.id, index)), "Your own answer", field, self.look)
+            let is_first_control = index == 0 && question.options.is_empty();
+            let id = if is_first_control {
+                reason_id(&self.approval.id)
+            } else {
+                Id::new(("answer", &self.approval.id, index))
+            };
+            compact_field(id, "Your own answer", field, self.look)
         });
         column()
             .gap(space::XS)

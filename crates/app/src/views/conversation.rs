@@ -46,8 +46,8 @@ pub(crate) fn view<'a>(
 
 /// The thread alone.
 pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -> Element<'a> {
-    let ConversationRef { id, room, thread, visit, .. } = conversation;
-    if thread.entries().is_empty() && (!room.has_older() || id.agent.is_some()) {
+    let ConversationRef { id, room, thread, .. } = conversation;
+    if thread.entries().is_empty() && (!conversation.older.exists() || id.agent.is_some()) {
         let content = if matches!(room.connection, Connection::Closed(_)) {
             Some(empty_state("This room cannot be opened", "Pick another in the sidebar.", cx.look.theme))
         } else {
@@ -55,16 +55,20 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
         };
         return column().grow().center().padding(Edges::all(space::L)).children(content);
     }
-    let thread = ThreadView {
+    thread_view(conversation, cx).view()
+}
+
+pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -> ThreadView<'a> {
+    let ConversationRef { id, room, thread, visit, .. } = conversation;
+    ThreadView {
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
         can_answer: cx.model.stores.is_operator(),
-        can_load_older: room.can_load_older(),
+        can_load_older: conversation.older.can_be_loaded(),
         hides_queued: conversation.session().is_some_and(|(_, session)| !session.queue.is_empty())
             && cx.model.stores.is_operator(),
         left_off: visit.left_off,
         ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)
-    };
-    thread.view()
+    }
 }
 
 fn first_steps(conversation: ConversationRef<'_>, look: Look) -> Element<'static> {

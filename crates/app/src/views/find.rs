@@ -45,7 +45,8 @@ pub(crate) fn bar(thread: &ThreadId, cx: ViewContext<'_>) -> Option<Element<'sta
 
 fn is_loading_history(find: &Find, cx: ViewContext<'_>) -> bool {
     let ThreadId::Conversation(id) = &find.thread else { return false };
-    find.wants_more() && cx.model.stores.rooms.open_room(&id.room).is_some_and(|room| room.has_older())
+    find.wants_more()
+        && cx.model.stores.rooms.conversation(id).is_some_and(|conversation| conversation.older.exists())
 }
 
 fn count(find: &Find, is_loading: bool) -> String {

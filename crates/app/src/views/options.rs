@@ -1,14 +1,19 @@
 //! A list of things to pick from: conversations, agents to start, past sessions, modes and settings.
 
+use std::sync::Arc;
+
 use autopilot_domain::status::assess;
+use autopilot_model::command::Command;
 use autopilot_model::modals::picker::Picker;
 use autopilot_model::stores::launcher::{AgentLaunch, PastSessions};
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
-use autopilot_model::{Action, ConversationId, Message};
+use autopilot_model::{Action, ConversationId, Message, TaskAction};
+use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Session, Steering};
+use autopilot_protocol::task::Task;
 use wgpui::{Edges, LazyRow, List, Role, column, text};
 
 use crate::icon::Icon;
@@ -30,6 +35,10 @@ enum Pick {
     Conversation(ConversationId),
     Steer(ConversationId, Steering),
     Open(Picker),
+    Manage(TaskKey, TaskAction),
+    Room(RoomId),
+    Copy(Arc<str>),
+    Commands,
 }
 
 impl From<Pick> for Message {
@@ -39,6 +48,10 @@ impl From<Pick> for Message {
             Pick::Conversation(id) => Action::ChooseConversation(id).into(),
             Pick::Steer(id, steering) => Self::Conversation(id, ConversationMessage::Steer(steering)),
             Pick::Open(picker) => Self::OpenPicker(picker),
+            Pick::Manage(task, action) => Action::ManageTask(task, action).into(),
+            Pick::Room(room) => Action::OpenRoom(room).into(),
+            Pick::Copy(text) => Self::Copy(text),
+            Pick::Commands => Command::TogglePalette.into(),
         }
     }
 }
@@ -128,6 +141,34 @@ impl<'a> Options<'a> {
                 is_chosen: current.id.agent.as_ref() == Some(name),
                 pick: Pick::Conversation(ConversationId::with_agent(room.id.clone(), name)),
             });
+        }
+    }
+
+    pub(crate) fn add_task_actions(&mut self, key: &TaskKey, task: &Task) {
+        let stores = &self.cx.model.stores;
+        let mut add = |symbol, title: &str, detail: Option<&str>, pick| {
+            let (title, detail) = (title.to_owned(), detail.map(str::to_owned));
+            self.lines.push(Line::Option { symbol, title, detail, is_chosen: false, pick });
+        };
+        let room = key.backend.room(&task.room_id);
+        add(Icon::Hash, "Go to its room", stores.rooms.title(&room), Pick::Room(room));
+        if let Some(folder) = task.folder.as_deref().filter(|_| !task.is_archived()) {
+            add(Icon::Folder, "Copy its folder", Some(folder), Pick::Copy(folder.into()));
+        }
+        if let Some(branch) = task.branch.as_deref() {
+            add(Icon::Branch, "Copy its branch", Some(branch), Pick::Copy(branch.into()));
+        }
+        if self.cx.look.is_narrow {
+            add(Icon::Search, "Find, and other commands", None, Pick::Commands);
+        }
+        for action in TaskAction::offered_for(task).into_iter().filter(|_| stores.is_operator()) {
+            let symbol = match action {
+                TaskAction::Rename => Icon::Pencil,
+                TaskAction::Archive => Icon::Check,
+                TaskAction::Restore => Icon::Refresh,
+                TaskAction::Delete => Icon::Trash,
+            };
+            add(symbol, action.verb(), None, Pick::Manage(key.clone(), action));
         }
     }
 

@@ -3,7 +3,9 @@
 use autopilot_model::Message;
 use autopilot_model::bulletin::Bulletin;
 use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
+use autopilot_model::stores::preferences::Pane;
 use wgpui::{Edges, Role, Weight, column, row, text};
 
 use crate::icon::Icon;
@@ -17,11 +19,27 @@ pub(crate) struct Page<'a, M> {
     controls: Vec<Element<'a, M>>,
     body: Vec<Element<'a, M>>,
     floating: Option<Element<'a, M>>,
+    navigation: Navigation,
+}
+
+/// What leads away from a screen that has the window to itself.
+#[derive(Clone, Copy)]
+pub(crate) enum Navigation {
+    /// A button opens the sidebar over it.
+    Drawer,
+    /// A button goes up to the task list, and the screen has its own menu.
+    Back,
 }
 
 impl<'a, M: 'static> Page<'a, M> {
     pub(crate) fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), controls: Vec::new(), body: Vec::new(), floating: None }
+        Self {
+            title: title.into(),
+            controls: Vec::new(),
+            body: Vec::new(),
+            floating: None,
+            navigation: Navigation::Drawer,
+        }
     }
 
     /// Adds to the header, after the title.
@@ -45,6 +63,10 @@ impl<'a, M: 'static> Page<'a, M> {
         Self { floating, ..self }
     }
 
+    pub(crate) fn navigation(self, navigation: Navigation) -> Self {
+        Self { navigation, ..self }
+    }
+
     pub(crate) fn map(self, wrap: fn(M) -> Message) -> Page<'a, Message> {
         let map = |element: Element<'a, M>| element.map(wrap);
         Page {
@@ -52,6 +74,7 @@ impl<'a, M: 'static> Page<'a, M> {
             controls: self.controls.into_iter().map(map).collect(),
             body: self.body.into_iter().map(map).collect(),
             floating: self.floating.map(map),
+            navigation: self.navigation,
         }
     }
 }
@@ -61,20 +84,31 @@ impl<'a> Page<'a, Message> {
     pub(crate) fn into_layers(self, cx: ViewContext<'_>) -> (Element<'a>, Option<Element<'a>>) {
         let ViewContext { model, look, .. } = cx;
         let title = text(self.title, look.theme.prose().weight(Weight::Semibold)).ellipsis().main_heading();
+        let waiting = model.stores.inbox.items().len() as u64;
         let bar = if look.is_narrow {
-            let waiting = model.stores.inbox.items().len() as u64;
-            let menu =
-                Button::new("Menu", SidebarMessage::SetOpen(true)).icon_only(Icon::Menu).count(waiting);
+            let leading = match self.navigation {
+                Navigation::Drawer => {
+                    Button::new("Menu", SidebarMessage::SetOpen(true)).icon_only(Icon::Menu)
+                }
+                Navigation::Back => {
+                    Button::new("Back to tasks", Command::Show(ScreenKind::Tasks)).icon_only(Icon::ArrowLeft)
+                }
+            };
             // With no keyboard, this is the way to Find and the rest.
             let commands = Button::new("Commands", Command::TogglePalette).icon_only(Icon::More);
             header(look)
                 .gap(space::XS)
                 .padding(Edges::xy(space::XS, 0.0))
-                .children([menu.view(look), title])
+                .children([leading.count(waiting).view(look), title])
                 .children(self.controls)
-                .child(commands.view(look))
+                .children((!matches!(self.navigation, Navigation::Back)).then(|| commands.view(look)))
         } else {
-            header(look).child(title).children(self.controls)
+            let show_sidebar = model.stores.preferences.pane(Pane::Sidebar).is_collapsed.then(|| {
+                let button =
+                    Button::new("Show the sidebar", Command::TogglePane(Pane::Sidebar)).icon_only(Icon::Menu);
+                button.count(waiting).view(look)
+            });
+            header(look).children(show_sidebar).child(title).children(self.controls)
         };
         let bulletin = model.stores.bulletins.shown().map(|shown| bulletin(shown, look));
         (column().child(bar).children(bulletin).children(self.body), self.floating)

@@ -1,6 +1,7 @@
-//! The way to every screen, with each room's agents and unread count.
+//! The way to every screen and every task.
 
-mod rooms;
+mod task_list;
+mod task_row;
 
 use autopilot_domain::usage::BudgetStatus;
 use autopilot_model::Message;
@@ -11,7 +12,7 @@ use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::access;
 use autopilot_protocol::ids::BackendId;
-use wgpui::{Edges, Id, Role, Weight, column, list, row, text};
+use wgpui::{Edges, Id, Role, Weight, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{size, space};
@@ -29,23 +30,46 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
         .child(icon(Icon::Navigation, theme.accent))
         .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).decorative());
     let repository = cx.model.repository.as_ref();
+    let is_operator = cx.model.stores.is_operator();
     let screens = column()
         .padding(Edges::xy(space::S, space::XS))
-        .children(cx.model.stores.is_operator().then(|| link(Icon::Search, "Explore", ScreenKind::Start, cx)))
+        .children(is_operator.then(|| command_link(Icon::Plus, "New task", Command::NewTask, 'E', cx)))
+        .child(command_link(Icon::Search, "Search", Command::TogglePalette, 'K', cx))
         .children([inbox_link(cx), link(Icon::Timeline, "Timeline", ScreenKind::Timeline, cx), cost_link(cx)])
+        .children(is_operator.then(|| link(Icon::FolderTree, "Explore", ScreenKind::Start, cx)))
         .children(
             repository
                 .map(|repository| link(Icon::Repository, &repository.title(), ScreenKind::Repository, cx)),
         )
         .children(replay_links(cx));
+    column().key("sidebar").role(Role::Navigation).label("Sidebar").background(theme.app).children([
+        brand,
+        screens,
+        rooms_heading(cx),
+        task_list::list(cx),
+        footer(cx),
+    ])
+}
+
+/// The same for a narrow screen, which it fills.
+pub(crate) fn as_screen(cx: ViewContext<'_>) -> Element<'_> {
     column()
-        .key("sidebar")
-        .role(Role::Navigation)
-        .label("Sidebar")
-        .width(size::SIDEBAR)
-        .background(theme.app)
-        .border(Edges { right: 1.0, ..Edges::ZERO }, theme.hairline)
-        .children([brand, screens, rooms_heading(cx), list(Id::new("rooms"), rooms::list(cx)), footer(cx)])
+        .grow()
+        .child(column().padding(Edges::all(space::S)).child(inbox_link(cx)))
+        .child(task_list::list(cx))
+}
+
+fn command_link(
+    symbol: Icon,
+    label: &str,
+    command: Command,
+    key: char,
+    cx: ViewContext<'_>,
+) -> Element<'static> {
+    let modifier = if cx.environment.has_command_key { "Cmd" } else { "Ctrl" };
+    let hint = (!cx.look.is_narrow)
+        .then(|| text(format!("{modifier} {key}"), cx.look.theme.metadata()).decorative());
+    nav_link(symbol, label, false, command.into(), cx.look).children(hint)
 }
 
 fn link(symbol: Icon, label: &str, screen: ScreenKind, cx: ViewContext<'_>) -> Element<'static> {
@@ -96,7 +120,7 @@ fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
     let heading = row()
         .height(look.target(size::ROW))
         .padding(Edges { left: space::S, ..Edges::ZERO })
-        .child(caption("Rooms", theme))
+        .child(caption("Rooms and tasks", theme))
         .child(spacer())
         .children(
             can_add.then(|| Button::new("New room", Command::NewRoom).icon_only(Icon::Plus).view(look)),

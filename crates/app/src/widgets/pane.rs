@@ -35,13 +35,25 @@ pub(crate) fn dialog<'a, M: Clone + 'static>(
     viewport: Size,
     look: Look,
 ) -> Element<'a, M> {
+    dialog_within(DIALOG_WIDTH, title, close, content, viewport, look)
+}
+
+/// A [`dialog`] that is at most `width` wide.
+pub(crate) fn dialog_within<'a, M: Clone + 'static>(
+    width: f32,
+    title: &str,
+    close: impl Into<M>,
+    content: impl IntoIterator<Item = Element<'a, M>>,
+    viewport: Size,
+    look: Look,
+) -> Element<'a, M> {
     let theme = look.theme;
     let close: M = close.into();
     let bar = header(look)
         .child(text(title, theme.prose().weight(Weight::Semibold)).main_heading())
         .child(spacer())
         .child(Button::new("Close", close.clone()).icon_only(Icon::Cross).view(look));
-    let pane = pane(title, theme).centered_within(DIALOG_WIDTH).shrink().clip().child(bar).children(content);
+    let pane = pane(title, theme).centered_within(width).shrink().clip().child(bar).children(content);
     let top = ((viewport.height - TALLEST_DIALOG) / 2.0).max(space::S).round();
     backdrop(close, theme).key(title).padding(Edges { top, ..Edges::all(space::S) }).child(pane)
 }

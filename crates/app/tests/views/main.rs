@@ -10,13 +10,16 @@ mod cost;
 mod evidence;
 mod fleet;
 mod inbox;
+mod inbox_answers;
 mod keyboard;
 mod masking;
 mod modals;
+mod new_task;
 mod overlay;
 mod room;
 mod settings;
 mod start;
+mod tasks;
 mod text;
 mod thread;
 

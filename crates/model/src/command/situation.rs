@@ -2,6 +2,7 @@
 
 use autopilot_protocol::access::Role;
 
+use crate::action::TaskAction;
 use crate::context::Shared;
 use crate::screens::{Screen, ScreenKind, Screens};
 
@@ -26,6 +27,8 @@ pub(crate) struct Situation {
     pub has_repository: bool,
     /// Whether there is a repository to start an agent in.
     pub has_workplace: bool,
+    /// What the user may do to the task on screen.
+    pub task_actions: Vec<TaskAction>,
     pub can_stop_agent: bool,
     pub can_share: bool,
     pub can_show_overlay: bool,
@@ -41,7 +44,13 @@ impl Situation {
         let id = screens.focused_conversation(shared);
         let conversation = id.as_ref().and_then(|id| shared.stores.rooms.conversation(id));
         let has_thread = screen.state().focused_thread(shared).is_some();
+        let task = screens.focused_task(shared).and_then(|key| shared.stores.tasks.get(&key));
         Self {
+            task_actions: task
+                .filter(|_| shared.stores.is_operator())
+                .into_iter()
+                .flat_map(TaskAction::offered_for)
+                .collect(),
             screen: screen.kind(),
             layer: Layer::Screen,
             role: shared.stores.role(),
@@ -49,7 +58,8 @@ impl Situation {
             has_repository: shared.repository.is_some(),
             has_workplace: screens.workplace(shared).is_some(),
             can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
-            can_share: screen.kind() == ScreenKind::Room && id.is_some_and(|id| !id.room.is_supervisor()),
+            can_share: matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
+                && id.is_some_and(|id| !id.room.is_supervisor()),
             can_show_overlay: !has_thread
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),

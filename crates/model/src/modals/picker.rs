@@ -1,5 +1,7 @@
 //! A list to pick from. Its rows send actions, so it has no messages.
 
+use autopilot_protocol::ids::TaskKey;
+
 use crate::ids::ConversationId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,4 +14,6 @@ pub enum Picker {
     Model(ConversationId),
     /// The agent's effort, and whatever else it lets the user set.
     Options(ConversationId),
+    /// What can be done to a task.
+    Task(TaskKey),
 }

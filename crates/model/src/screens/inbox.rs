@@ -1,20 +1,27 @@
-//! The list of what waits for the user.
+//! The list of what waits for the user, and the answer to its selected item.
 
 use std::time::Duration;
 
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::inbox::Standing;
 
 use super::state::ScreenState;
 use crate::action::Action;
+use crate::call::{Call, FormMessage};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
+use crate::ids::{ConversationId, ThreadId};
 use crate::stores::Stores;
 use crate::stores::backends::Unheard;
 use crate::stores::inbox::{InboxItem, ItemId};
+use crate::stores::rooms::ConversationMessage;
 use crate::toast::ToastKind;
 
 /// The name of its list, for scrolling.
 pub const LIST: &str = "inbox";
+/// A chord answers only a request that has shown for this long, so it cannot be one that was meant for another.
+const SETTLING: Duration = Duration::from_millis(500);
 pub const SNOOZE: Duration = Duration::from_secs(15 * 60);
 
 /// What the user can do about an item without opening it.
@@ -28,7 +35,13 @@ pub enum Handling {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     MoveSelection(isize),
+    Select(ItemId),
     Open(ItemId),
+    /// Allow the selected request, or send what was written for the selected item.
+    Accept,
+    /// Deny or skip the selected request.
+    Refuse,
+    FocusAnswer,
     OpenSelected,
     Handle(ItemId, Handling),
     HandleSelected(Handling),
@@ -60,11 +73,17 @@ pub struct InboxScreen {
     /// Keeps the selection on its item while others come and go.
     selected: Option<ItemId>,
     shows_cleared: bool,
+    /// The request that shows beside the list, and since when.
+    shown_request: Option<(String, Timestamp)>,
 }
 
 impl InboxScreen {
     pub fn is_selected(&self, item: &InboxItem) -> bool {
         self.selected.as_ref() == Some(&item.id)
+    }
+
+    pub fn selected<'a>(&self, stores: &'a Stores) -> Option<&'a InboxItem> {
+        stores.inbox.get(self.selected.as_ref()?)
     }
 
     /// What is snoozed always shows, since its agent may still be waiting.
@@ -86,6 +105,15 @@ impl InboxScreen {
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
             Message::MoveSelection(step) => self.move_to(self.selected_index.saturating_add_signed(step), cx),
+            Message::Select(id) => self.selected = Some(id),
+            Message::Accept => self.answer(ChoiceKind::AllowOnce, cx),
+            Message::Refuse => self.answer(ChoiceKind::Deny, cx),
+            Message::FocusAnswer => {
+                let item = self.selected(cx.stores)?;
+                let reply = || Effect::FocusReply(cx.stores.conversation_of(item));
+                let focus = item.approval.clone().map_or_else(reply, Effect::FocusRequest);
+                cx.emit(focus);
+            }
             Message::Open(id) => return Some(Action::OpenInboxItem(id)),
             Message::OpenSelected => return self.selected.clone().map(Action::OpenInboxItem),
             Message::Handle(id, handling) => self.handle(&id, handling, cx),
@@ -99,6 +127,40 @@ impl InboxScreen {
             Message::AllowNotifications => cx.emit(Effect::AskToNotify),
         }
         None
+    }
+
+    fn answer(&self, wanted: ChoiceKind, cx: &mut Context<'_>) {
+        let Some(item) = self.selected(cx.stores).filter(|_| cx.stores.is_operator()) else { return };
+        let id = cx.stores.conversation_of(item);
+        let user = cx.stores.user_name().to_owned();
+        let Some(approval) = item.approval.clone() else {
+            if wanted == ChoiceKind::AllowOnce {
+                cx.stores.rooms.update(&id, ConversationMessage::Send, &user, None, cx.now, cx.effects);
+            }
+            return;
+        };
+        let has_settled =
+            |(shown, since): &(String, Timestamp)| *shown == approval && cx.now.since(*since) >= SETTLING;
+        let call =
+            self.selected_request(cx.stores).filter(|_| self.shown_request.as_ref().is_some_and(has_settled));
+        let Some((call, request)) = call.and_then(|call| Some((call, call.pending_approval()?))) else {
+            return;
+        };
+        // Whoever has written a reason to deny does not mean to allow.
+        let kind = if call.form.verdict.reason.trim().is_empty() { wanted } else { ChoiceKind::Deny };
+        if let Some(choice) = request.choices.iter().find(|choice| choice.kind == kind) {
+            let choose = FormMessage::Choose(choice.id.clone());
+            cx.stores.rooms.answer(&id, approval, choose, user, cx.effects);
+        }
+    }
+
+    /// The selected item's call, once its conversation has loaded.
+    fn selected_request<'a>(&self, stores: &'a Stores) -> Option<&'a Call> {
+        let item = self.selected(stores)?;
+        let thread = stores.rooms.conversation(&stores.conversation_of(item))?.thread;
+        let is_meant =
+            |call: &&Call| call.pending_approval().map(|request| &request.id) == item.approval.as_ref();
+        thread.asking().map(|(_, call)| call).find(is_meant)
     }
 
     fn handle(&mut self, id: &ItemId, handling: Handling, cx: &mut Context<'_>) {
@@ -152,5 +214,27 @@ impl ScreenState for InboxScreen {
         let rows = self.rows(cx.stores);
         let index = rows.iter().filter_map(Row::item).position(|item| self.is_selected(item));
         self.select(index.unwrap_or(self.selected_index), &rows);
+
+        let item = self.selected(cx.stores);
+        let request = self.selected_request(cx.stores).and(item).and_then(|item| item.approval.clone());
+        if request.as_ref() != self.shown_request.as_ref().map(|(shown, _)| shown) {
+            self.shown_request = request.map(|request| (request, cx.now));
+        }
+    }
+
+    fn leave(&mut self) {
+        self.shown_request = None;
+    }
+
+    fn conversations(&self, shared: Shared<'_>) -> Vec<ConversationId> {
+        Vec::from_iter(self.selected(shared.stores).map(|item| shared.stores.conversation_of(item)))
+    }
+
+    fn shows_whole_threads(&self) -> bool {
+        false
+    }
+
+    fn focused_thread(&self, _: Shared<'_>) -> Option<ThreadId> {
+        None
     }
 }

@@ -168,7 +168,7 @@ impl RepositoryScreen {
         cx.stores.rooms.choose(id);
         if let Some(text) = self.first_prompt.take() {
             // Whether the findings go with it depends on the thread, so that is opened first.
-            cx.stores.rooms.set_visible(std::slice::from_ref(id), cx.now, cx.effects);
+            cx.stores.rooms.set_visible(std::slice::from_ref(id), &cx.stores.tasks, cx.now, cx.effects);
             let findings = self.findings_to_send(cx.shared());
             let sender = cx.stores.user_name().to_owned();
             cx.stores.rooms.send(id, &sender, &text, findings, cx.now, cx.effects);

@@ -32,6 +32,11 @@ pub(crate) trait ScreenState {
         Vec::new()
     }
 
+    /// If not, it shows only pieces of its conversations, and they do not count as seen.
+    fn shows_whole_threads(&self) -> bool {
+        true
+    }
+
     /// The thread that finding and copying apply to.
     fn focused_thread(&self, shared: Shared<'_>) -> Option<ThreadId> {
         self.conversations(shared).into_iter().next().map(ThreadId::Conversation)

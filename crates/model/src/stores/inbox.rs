@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use autopilot_domain::attention::{self, Need};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::inbox::Standing;
 
 pub use item::{InboxItem, ItemId};
 
 use super::backends::Backends;
 use super::rooms::Rooms;
+use super::tasks::Tasks;
 use crate::effect::{Effect, Notification, Timer};
 use marks::MarkSender;
 
@@ -64,6 +66,12 @@ impl Inbox {
 
     pub fn can_undo(&self) -> bool {
         self.undo_stack.iter().any(|(id, _)| self.get(id).is_some())
+    }
+
+    /// The open item that matters most of those of one agent: a request, or else the oldest.
+    pub fn of_agent(&self, room: &RoomId, agent: &str) -> Option<&InboxItem> {
+        let own = self.items.iter().filter(|item| item.agent == agent && item.id.room == *room);
+        own.min_by_key(|item| !item.need.is_request())
     }
 
     /// An item of any standing.
@@ -124,12 +132,13 @@ impl Inbox {
     pub(super) fn refresh(
         &mut self,
         rooms: &mut Rooms,
+        tasks: &Tasks,
         backends: &Backends,
         is_inbox_on_screen: bool,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
-        let mut items = item::collect(rooms, backends, now);
+        let mut items = item::collect(rooms, tasks, backends, now);
         for item in &mut items {
             item.is_marked_here_only &= !self.sender.is_sending(item);
             // Work that ends before the user's eyes needs nothing more.
@@ -219,5 +228,5 @@ fn snoozed_until(item: &InboxItem) -> Option<Timestamp> {
 }
 
 fn is_in_visible_thread(item: &InboxItem, rooms: &Rooms) -> bool {
-    rooms.visible().iter().any(|id| id.room == item.id.room && id.includes(&item.agent))
+    rooms.watched().iter().any(|id| id.room == item.id.room && id.includes(&item.agent))
 }

@@ -1,11 +1,26 @@
 //! The user's choices, and what to resume at the next start.
 
-use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::repo::Target;
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
 use crate::storage::{Appearance, Key, Stored};
+
+/// A pane that the user can resize and put away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Sidebar,
+    /// The one beside a task's conversation.
+    TaskDetails,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PaneState {
+    /// `None` until the user has chosen one.
+    pub width: Option<f32>,
+    pub is_collapsed: bool,
+}
 
 /// The part that is stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,11 +31,23 @@ pub(crate) struct Settings {
     pub open_room: Option<RoomId>,
     /// A room that was open with it was in its workbench.
     pub open_repository: Option<Target>,
+    /// The task that was on screen last.
+    pub last_task: Option<TaskKey>,
+    sidebar: PaneState,
+    task_details: PaneState,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { appearance: None, inline_events: true, open_room: None, open_repository: None }
+        Self {
+            appearance: None,
+            inline_events: true,
+            open_room: None,
+            open_repository: None,
+            last_task: None,
+            sidebar: PaneState { width: None, is_collapsed: false },
+            task_details: PaneState { width: None, is_collapsed: true },
+        }
     }
 }
 
@@ -46,6 +73,24 @@ impl Preferences {
     /// Whether status changes, errors and finished tasks show in the chat.
     pub fn shows_inline_events(&self) -> bool {
         self.settings.inline_events
+    }
+
+    pub fn pane(&self, pane: Pane) -> PaneState {
+        match pane {
+            Pane::Sidebar => self.settings.sidebar,
+            Pane::TaskDetails => self.settings.task_details,
+        }
+    }
+
+    pub(crate) fn pane_mut(&mut self, pane: Pane) -> &mut PaneState {
+        match pane {
+            Pane::Sidebar => &mut self.settings.sidebar,
+            Pane::TaskDetails => &mut self.settings.task_details,
+        }
+    }
+
+    pub(crate) fn set_last_task(&mut self, task: &TaskKey) {
+        self.settings.last_task = Some(task.clone());
     }
 
     pub(crate) fn settings(&self) -> &Settings {

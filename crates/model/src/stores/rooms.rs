@@ -42,7 +42,7 @@ use ui_state::UiStates;
 
 /// Past this many, the conversation that was on screen longest ago is closed. Each room with an open
 /// conversation holds one socket. A closed one keeps its draft and its place.
-pub const MAX_OPEN_CONVERSATIONS: usize = 8;
+pub const MAX_OPEN_CONVERSATIONS: usize = 16;
 /// History is stored at most this often. Drafts and unsent messages are stored at once.
 const SAVE_DELAY: Duration = Duration::from_millis(500);
 
@@ -54,6 +54,8 @@ pub struct Rooms {
     /// The open conversations, the one that was on screen longest ago first.
     recent: Vec<ConversationId>,
     visible: Vec<ConversationId>,
+    /// Whether only pieces of those show.
+    is_glimpsing: bool,
     ui: UiStates,
     outbox: Outbox,
     /// The stored ends of the rooms that are not open.
@@ -73,6 +75,7 @@ impl Rooms {
             open: BTreeMap::new(),
             recent: Vec::new(),
             visible: Vec::new(),
+            is_glimpsing: false,
             ui: UiStates::load(stored),
             outbox: Outbox::load(stored, seed),
             histories: stored.all(Table::History).map(|(id, page)| (id.into(), page)).collect(),
@@ -116,6 +119,11 @@ impl Rooms {
     /// The conversations on screen.
     pub fn visible(&self) -> &[ConversationId] {
         &self.visible
+    }
+
+    /// The conversations that are on screen whole, and so can count as seen.
+    pub(crate) fn watched(&self) -> &[ConversationId] {
+        if self.is_glimpsing { &[] } else { &self.visible }
     }
 
     pub fn is_visible(&self, room: &RoomId) -> bool {
@@ -245,6 +253,12 @@ impl Rooms {
     pub(crate) fn load_older(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
         if let Some(room) = self.open.get_mut(id) {
             room.load_older(effects);
+        }
+    }
+
+    pub(crate) fn load_older_of(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        if let Some(room) = self.open.get_mut(&id.room) {
+            room.load_older_of(id, effects);
         }
     }
 

@@ -13,6 +13,7 @@ use crate::modals::share::{self, ShareDialog};
 use crate::modals::stop_all::StopAll;
 use crate::modals::{Modal, ModalMessage};
 use crate::screens::Screen;
+use crate::stores::preferences::Pane;
 use crate::stores::rooms::ConversationMessage;
 
 impl Update<'_> {
@@ -22,14 +23,29 @@ impl Update<'_> {
             Command::Screen(message) => self.handle(Message::Screen(message)),
             Command::Perform(action) => self.perform(action),
             Command::Dismiss => self.dismiss(),
-            Command::TogglePalette => self.modals.toggle(Modal::Palette(Palette::default())),
+            Command::TogglePalette => {
+                self.modals.close_picker();
+                self.modals.toggle(Modal::Palette(Palette::default()));
+            }
             Command::ToggleShortcuts => self.modals.toggle(Modal::Shortcuts),
             Command::ToggleFrameTimes => self.cx.stores.preferences.toggle_frame_times(),
             Command::SetAppearance(appearance) => self.cx.stores.preferences.set_appearance(appearance),
             Command::ShowOverlay => self.handle(Message::ShowOverlay),
             Command::ShowConnections => self.modals.open(Modal::Connections(ConnectionsDialog::default())),
             Command::StopAllAgents => self.modals.open(Modal::StopAll(StopAll::Proposed)),
-            Command::NewRoom => self.sidebar.begin_new_room(),
+            Command::NewRoom => {
+                self.cx.stores.preferences.pane_mut(Pane::Sidebar).is_collapsed = false;
+                self.sidebar.begin_new_room();
+            }
+            Command::NewTask => self.begin_new_task(),
+            Command::NextWaitingTask => self.open_next_waiting_task(),
+            Command::StepTask(step) => self.step_task(step),
+            Command::ManageTask(action) => {
+                if let Some(task) = self.screens.focused_task(self.cx.shared()) {
+                    self.manage_task(task, action);
+                }
+            }
+            Command::TogglePane(pane) => self.cx.stores.preferences.pane_mut(pane).is_collapsed ^= true,
             Command::Find => self.update_find(FindMessage::Open),
             Command::JumpToLatest => {
                 if let Some(id) = self.screens.current().state().focused_thread(self.cx.shared()) {
@@ -54,7 +70,7 @@ impl Update<'_> {
 
     /// Closes one thing, from the top down.
     fn dismiss(&mut self) {
-        if self.modals.close_top() || self.find.take().is_some() {
+        if self.modals.dismiss() || self.find.take().is_some() {
             return;
         }
         // The repository's overlays cover the sidebar. On every other screen the sidebar is on top.

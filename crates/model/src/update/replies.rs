@@ -8,6 +8,7 @@ use autopilot_protocol::fleet::Spending;
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Record;
 use autopilot_protocol::session::Started;
+use autopilot_protocol::task::Task;
 
 use super::Update;
 use crate::bulletin::Bulletin;
@@ -32,6 +33,9 @@ impl Update<'_> {
                 repository::greet(cx);
             }
             Reply::RepoSuggestions(result) => {
+                if let Some((dialog, suggestions)) = self.modals.new_task_mut().zip(result.as_ref().ok()) {
+                    dialog.on_suggestions(suggestions, cx);
+                }
                 self.screens.get_mut::<StartScreen>().suggestions = Some(result)
             }
             Reply::OwnRepos(result) => self.screens.get_mut::<StartScreen>().own_repos = Some(result),
@@ -58,6 +62,7 @@ impl Update<'_> {
 
             Reply::RoomCreated(Ok(room)) => {
                 let id = cx.stores.rooms.upsert(&BackendId::Local, room);
+                self.sidebar.sort_soon();
                 self.open_room(id);
             }
             Reply::RoomCreated(Err(error)) => self.sidebar.creation_error = Some(error),
@@ -96,6 +101,7 @@ impl Update<'_> {
             },
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
+            Reply::Task(reply) => self.on_task_reply(reply),
         }
     }
 
@@ -127,7 +133,13 @@ impl Update<'_> {
         let rooms = &mut self.cx.stores.rooms;
         let refused_in = rooms.on_sent(key, result, self.cx.effects);
         if let Some(id) = refused_in.filter(|id| !rooms.visible().contains(id)) {
-            let recipient = id.agent.as_deref().or(rooms.title(&id.room)).unwrap_or("another room");
+            let task =
+                self.cx.stores.tasks.key_of_conversation(&id).and_then(|key| self.cx.stores.tasks.get(key));
+            let recipient = task
+                .map(Task::name)
+                .or(id.agent.as_deref())
+                .or(rooms.title(&id.room))
+                .unwrap_or("another room");
             let text = format!("Your message to {recipient} was refused. It is back in that composer.");
             self.cx.toast(ToastKind::Warning, text);
         }
@@ -161,6 +173,7 @@ impl Update<'_> {
             self.show_conversations();
         }
         self.cx.stores.remove_backend(backend, self.cx.effects);
+        self.sidebar.sort_soon();
     }
 
     fn on_lobby_event(&mut self, backend: &BackendId, event: LobbyEvent) {
@@ -176,10 +189,24 @@ impl Update<'_> {
             LobbyEvent::Deleted(name) => {
                 let deleted = backend.room(&name);
                 stores.rooms.forget(|id| *id == deleted, self.cx.effects);
+                stores.tasks.forget(|key, task| key.backend == *backend && task.room_id == name);
+                self.sidebar.sort_soon();
             }
+            LobbyEvent::Tasks { tasks, is_complete } => {
+                if !stores.tasks.are_listed(backend) {
+                    self.sidebar.sort_soon();
+                }
+                stores.tasks.replace(backend, tasks, is_complete);
+                if backend.is_local() && std::mem::take(&mut self.home.is_awaited) {
+                    self.go_home();
+                }
+            }
+            LobbyEvent::TaskChanged(task) => stores.update_task(backend, *task),
+            LobbyEvent::TaskDeleted(id) => self.on_task_deleted(&backend.task(&id)),
             LobbyEvent::Changed(room) => {
                 // A newcomer who makes their first room in a terminal should see it without looking for it.
                 let is_awaited = stores.rooms.iter().next().is_none()
+                    && self.modals.top().is_none()
                     && matches!(self.screens.current(), Screen::Start(screen) if screen.query.is_empty());
                 let id = stores.rooms.upsert(backend, room);
                 self.on_rooms_changed(backend);

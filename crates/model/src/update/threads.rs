@@ -39,7 +39,7 @@ impl Update<'_> {
                 cx.stores.rooms.set_bookmark(id, bookmark);
             }
             (ThreadMessage::LoadOlder, ThreadId::Conversation(id)) => {
-                cx.stores.rooms.load_older(&id.room, cx.effects);
+                cx.stores.rooms.load_older_of(id, cx.effects);
             }
             (ThreadMessage::Answer(approval, message), ThreadId::Conversation(id)) => {
                 let user = cx.stores.user_name().to_owned();
@@ -81,7 +81,8 @@ impl Update<'_> {
     }
 
     fn copy_excerpt(&mut self, id: &ThreadId, spots: &Range<Spot>) {
-        let has_older = self.room_of(id).is_some_and(OpenRoom::has_older);
+        let has_older = matches!(id, ThreadId::Conversation(id)
+            if self.cx.stores.rooms.conversation(id).is_some_and(|conversation| conversation.older.exists()));
         let Some(thread) = self.screens.thread_mut(id, self.cx.stores, self.cx.repository) else { return };
         let starts_before = thread.entries().front().is_some_and(|first| spots.start.key < first.key);
         let excerpt = thread.excerpt(spots);
@@ -112,7 +113,7 @@ impl Update<'_> {
         if let Some(find) = self.find.as_ref().filter(|find| find.wants_more())
             && let ThreadId::Conversation(id) = &find.thread
         {
-            self.cx.stores.rooms.load_older(&id.room, self.cx.effects);
+            self.cx.stores.rooms.load_older_of(id, self.cx.effects);
         }
     }
 

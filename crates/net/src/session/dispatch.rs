@@ -68,6 +68,10 @@ impl RequestContext {
                 let page = self.older_page(&room, seq).await;
                 Reply::Room(room, RoomEvent::Older(page))
             }
+            Request::OlderOfTask(room, task, seq) => {
+                let page = self.older_of_task(&room, &task, seq).await;
+                Reply::Room(room, RoomEvent::OlderOfTask(task, page))
+            }
             Request::Send { room, key, message } => return self.send(&room, key, &message).await,
             Request::CancelRun(room, run) => {
                 let result = async { self.client(&room.backend).await?.cancel_run(run).await }.await;
@@ -116,6 +120,7 @@ impl RequestContext {
             }
 
             Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
+            Request::Task(request) => Reply::Task(self.serve_task_request(request).await),
         };
         self.reply(reply).await;
     }

@@ -1,4 +1,4 @@
-//! Keeps each backend's room list, and each open room, up to date.
+//! Keeps each backend's rooms and tasks, and each open room, up to date.
 
 use autopilot_backends::worker::not_understood;
 use autopilot_protocol::Timestamp;
@@ -6,8 +6,10 @@ use autopilot_protocol::backend::Kind;
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::room::{Frame, Notice, Room};
+use futures::future::try_join;
 
 use super::context::RequestContext;
+use super::tasks::first_tasks;
 use crate::backoff::retry_transient;
 use crate::{Client, Error, Event, Feed};
 
@@ -62,7 +64,9 @@ impl RequestContext {
             let event = match feed.next().await? {
                 // The socket first and the list second, so that no change falls between them.
                 Event::Opened => {
-                    self.send_lobby_event(backend, LobbyEvent::Rooms(client.rooms().await?)).await;
+                    let (rooms, tasks) = try_join(client.rooms_beside_tasks(), first_tasks(client)).await?;
+                    self.send_lobby_event(backend, LobbyEvent::Rooms(rooms)).await;
+                    self.send_lobby_event(backend, tasks).await;
                     if backend.is_local() {
                         self.compare_releases().await?;
                     }
@@ -73,7 +77,8 @@ impl RequestContext {
                     Notice::RoomCreated(room) | Notice::RoomUpdated(room) => Some(LobbyEvent::Changed(room)),
                     Notice::RoomDeleted { id } => Some(LobbyEvent::Deleted(id)),
                     Notice::Clock { now } => clock_event(&mut offset, now),
-                    Notice::TaskUpdated { .. } | Notice::TaskDeleted { .. } => None,
+                    Notice::TaskUpdated { task } => Some(LobbyEvent::TaskChanged(task)),
+                    Notice::TaskDeleted { id } => Some(LobbyEvent::TaskDeleted(id)),
                 },
                 Event::Frame(..) => None,
             };

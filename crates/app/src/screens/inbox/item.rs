@@ -18,17 +18,19 @@ use crate::widgets::{Button, choice_row, icon};
 pub(super) struct ItemRow<'a> {
     pub item: &'a InboxItem,
     pub is_selected: bool,
+    /// Whether the selected item shows beside the list. If not, a click goes to it.
+    pub has_pane: bool,
     pub look: Look,
 }
 
 impl ItemRow<'_> {
     pub(super) fn view(self, now: Time) -> Element<'static, Message> {
-        let Self { item, is_selected, look } = self;
-        let InboxItem { id, agent, room_title, need, .. } = item;
+        let Self { item, is_selected, has_pane, look } = self;
+        let InboxItem { id, room_title, need, .. } = item;
         let theme = look.theme;
         let (symbol, color) = match need {
-            Need::Approval => (Icon::Shield, theme.warning),
-            Need::Question => (Icon::Question, theme.warning),
+            Need::Approval => (Icon::Shield, theme.waiting),
+            Need::Question => (Icon::Question, theme.waiting),
             Need::Stuck | Need::Error => (Icon::Warning, theme.danger),
             Need::Finished if item.absence.is_some() => (Icon::Power, theme.muted),
             Need::Finished => (Icon::Check, theme.success),
@@ -36,19 +38,20 @@ impl ItemRow<'_> {
         let color = if item.standing == Standing::Open { color } else { theme.faint };
         let (age, lasts) = words::age(Timestamp(now.0).since(item.since));
         let summary = plain(&item.summary).replace('\n', " ");
-        let headline = format!("{agent} {}", item.describe());
+        let subject = plain(item.subject());
         let standing = self.standing();
-        let mut label = format!("{headline} in {room_title}, {age}. {summary}");
+        let mut label = format!("{subject} {} in {room_title}, {age}. {summary}", item.describe());
         label.extend(standing.iter().flat_map(|standing| [". ", standing]));
         let first_line = row()
             .gap(space::S)
-            .child(text(headline, theme.label()).ellipsis())
-            .child(text(room_title, theme.control().color(theme.faint)).ellipsis().grow())
+            .child(text(subject.as_ref(), theme.label()).ellipsis().grow())
             .child(text(age, theme.metadata().tabular()));
-        let second_line =
-            (!summary.is_empty()).then(|| text(summary, theme.control().color(theme.muted)).ellipsis());
+        let state = text(format!("{} in {room_title}", item.describe()), theme.metadata()).ellipsis();
+        let is_news = !summary.is_empty() && summary != subject;
+        let second_line = is_news.then(|| text(summary, theme.control().color(theme.muted)).ellipsis());
+        let activate = if has_pane { Message::Select(id.clone()) } else { Message::Open(id.clone()) };
         let third_line = standing.map(|standing| text(standing, theme.metadata()));
-        let open = choice_row(label, is_selected, Message::Open(id.clone()), theme)
+        let open = choice_row(label, is_selected, activate, theme)
             .key(id)
             .grow()
             .align_start()
@@ -57,7 +60,7 @@ impl ItemRow<'_> {
             .when(look.is_narrow, |item| item.background(Color::TRANSPARENT))
             .expires(now + lasts)
             .child(row().height(theme.label().line_height).child(icon(symbol, color)))
-            .child(column().grow().child(first_line).children(second_line).children(third_line));
+            .child(column().grow().child(first_line).child(state).children(second_line).children(third_line));
         row().gap(space::XS).child(open).child(self.button())
     }
 
@@ -71,7 +74,7 @@ impl ItemRow<'_> {
     }
 
     fn button(self) -> Element<'static, Message> {
-        let InboxItem { id, agent, room_title, need, standing, .. } = self.item;
+        let InboxItem { id, room_title, need, standing, .. } = self.item;
         let (verb, symbol, handling) = match standing {
             Standing::Open if need.is_request() => {
                 (format!("Snooze for {} min", SNOOZE.as_secs() / 60), Icon::Clock, Handling::Snooze)
@@ -81,7 +84,7 @@ impl ItemRow<'_> {
                 ("Restore".to_owned(), Icon::Inbox, Handling::Restore)
             }
         };
-        let label = format!("{verb}: {agent} in {room_title}");
+        let label = format!("{verb}: {} in {room_title}", self.item.subject());
         Button::new(verb, Message::Handle(id.clone(), handling))
             .icon_only(symbol)
             .view(self.look)

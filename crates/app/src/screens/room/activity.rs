@@ -37,7 +37,7 @@ pub(super) fn view<'a>(room: &'a OpenRoom, cx: ViewContext<'a>) -> Element<'a> {
                 .selected(are_inline),
         )
         .child(Button::new("Close activity", Message::ShowActivity(false)).icon_only(Icon::Cross).view(look));
-    let has_older = room.can_load_older();
+    let has_older = room.older.can_be_loaded();
     let is_filtered = log.is_filtered();
     // A filter that matches nothing must not pull in a whole week by itself, so then older events are a
     // click away.
@@ -70,6 +70,35 @@ pub(super) fn view<'a>(room: &'a OpenRoom, cx: ViewContext<'a>) -> Element<'a> {
         }))
         .children(remarks)
         .child(list(list_id(id), events))
+}
+
+/// The events of one agent, to which the log has been narrowed.
+pub(crate) fn of_agent<'a>(
+    room: &'a OpenRoom,
+    agent: &str,
+    load_older: autopilot_model::Message,
+    look: Look,
+) -> Element<'a> {
+    let OpenRoom { id, activity: log, state, .. } = room;
+    let theme = look.theme;
+    let older = room
+        .older
+        .can_be_loaded()
+        .then(|| Button::new("Search older events", load_older).outlined().view(look));
+    let empty =
+        (log.shown_count() == 0).then(|| text("No recent events.", theme.control().color(theme.faint)));
+    let remarks = (empty.is_some() || older.is_some()).then(|| {
+        column().center().gap(space::S).padding(Edges::all(space::L)).children(empty).children(older)
+    });
+    let plan = todos::view(state, Some(agent), list_id(id).child("tasks"), look);
+    let events = List::from_source(Events { log, state, look }).follow_end(column());
+    column()
+        .grow()
+        .role(Role::Region)
+        .label("Activity panel")
+        .children(plan.map(|plan| column().padding(Edges::all(space::S)).child(plan)))
+        .children(remarks)
+        .child(list(list_id(id).child(agent), events))
 }
 
 fn filters(log: &ActivityLog, state: &RoomState, look: Look) -> Element<'static> {

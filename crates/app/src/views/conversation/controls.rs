@@ -1,6 +1,7 @@
 //! The row below the composer: which conversation it is, how its agent is set, and what that has used.
 
 use autopilot_model::modals::picker::Picker;
+use autopilot_model::screens::ScreenKind;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_model::{Message, words};
 use autopilot_protocol::room_state::known;
@@ -38,11 +39,16 @@ pub(super) fn view(
         Button::new(format!("End {name}"), end).icon_only(Icon::Power).view(look)
     });
     let name = id.agent.as_deref().unwrap_or("Whole room");
+    // That screen has the task list to switch by, and names the branch itself.
+    let is_on_task_screen = cx.model.screens.current().kind() == ScreenKind::Task;
     row()
         .key("controls")
         .wrap()
         .gap(space::XS)
-        .child(pick("Conversation", Some(name), Picker::Agents(Some(id.clone())), look))
+        .children(
+            (!is_on_task_screen)
+                .then(|| pick("Conversation", Some(name), Picker::Agents(Some(id.clone())), look)),
+        )
         .children(
             settings
                 .into_iter()
@@ -52,7 +58,10 @@ pub(super) fn view(
         .children(plan_button(conversation, look))
         .children(extra_control.filter(|_| steered.is_some()))
         .child(spacer())
-        .children(usage(conversation).map(|line| text(line, look.theme.metadata().tabular()).ellipsis()))
+        .children(
+            usage(conversation, !is_on_task_screen)
+                .map(|line| text(line, look.theme.metadata().tabular()).ellipsis()),
+        )
         .children(end)
 }
 
@@ -87,14 +96,14 @@ fn plan_button(conversation: ConversationRef<'_>, look: Look) -> Option<Element<
 }
 
 /// The agent's branch, context and cost, as far as they are known.
-fn usage(conversation: ConversationRef<'_>) -> Option<String> {
+fn usage(conversation: ConversationRef<'_>, names_branch: bool) -> Option<String> {
     let (_, session) = conversation.session()?;
     let context = session.context.filter(|context| context.size > 0);
     let context = context.map(|context| {
         format!("{} of {} context", words::compact(context.used), words::compact(context.size))
     });
     let cost = known(&conversation.agent()?.cost_usd).map(|cost| format!("${cost:.2}"));
-    [session.branch.clone(), context, cost]
+    [session.branch.clone().filter(|_| names_branch), context, cost]
         .into_iter()
         .flatten()
         .reduce(|line, part| format!("{line}  ·  {part}"))

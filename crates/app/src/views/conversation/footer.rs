@@ -10,9 +10,11 @@ use wgpui::{Edges, Id, Role, column};
 use super::{controls, presence, queue, slash_commands};
 use crate::icon::Icon;
 use crate::theme::{size, space};
-use crate::view::{Element, Look, ViewContext};
+use crate::view::{Element, ViewContext};
 use crate::views::todos;
 use crate::widgets::{Button, composer, notice, text_field};
+
+const CHANNEL: &str = "Messages here are for the people in this room, and reach no task. Open a task to tell its agent something.";
 
 pub(super) fn view<'a>(
     conversation: ConversationRef<'a>,
@@ -41,7 +43,7 @@ pub(super) fn view<'a>(
     let entry = if stores.role() == access::Role::Viewer {
         Some(notice(Icon::Lock, "This link is read-only.", theme.metadata()))
     } else if session.is_none_or(|session| session.takes_messages()) {
-        Some(in_conversation(message_field(conversation, cx.look)))
+        Some(in_conversation(message_field(conversation, cx)))
     } else {
         None
     };
@@ -51,6 +53,7 @@ pub(super) fn view<'a>(
         .gap(space::S)
         .children(failure)
         .children(presence)
+        .children((has_sessions && id.agent.is_none()).then(|| notice(Icon::Info, CHANNEL, theme.metadata())))
         .children(plan)
         .children(queue.map(in_conversation))
         .children(slash_commands::view(conversation, cx.look).map(in_conversation))
@@ -60,12 +63,19 @@ pub(super) fn view<'a>(
     column().key("footer").padding(Edges { top: space::XS, bottom, ..Edges::all(space::L) }).child(measure)
 }
 
-fn message_field(conversation: ConversationRef<'_>, look: Look) -> Element<'static, ConversationMessage> {
+fn message_field(
+    conversation: ConversationRef<'_>,
+    cx: ViewContext<'_>,
+) -> Element<'static, ConversationMessage> {
+    let look = cx.look;
+    let room = &conversation.id.room;
     let is_working = conversation.is_agent_working();
     let placeholder = match &conversation.id.agent {
         Some(_) if is_working => "Queue a follow-up".to_owned(),
-        Some(name) => format!("Message {name}"),
-        None if conversation.id.room.is_supervisor() => "Message the Supervisor".to_owned(),
+        Some(name) => {
+            format!("Message {}", cx.model.stores.tasks.of_agent(room, name).map_or(name, |task| &task.agent))
+        }
+        None if room.is_supervisor() => "Message the Supervisor".to_owned(),
         None => "Message the room".to_owned(),
     };
     let stop = if conversation.can_stop_agent() {

@@ -1,49 +1,92 @@
-//! The room list: the hub's rooms, and then each connection with its own.
+//! The task list: the hub's rooms, each with its tasks, and then each connection with its own.
 
 use autopilot_domain::status::assess;
 use autopilot_model::command::Command;
+use autopilot_model::screens::ScreenKind;
+use autopilot_model::sidebar::task_list::Row;
+use autopilot_model::sidebar::{self, SidebarMessage};
+use autopilot_model::stores::tasks::Paging;
 use autopilot_model::{Action, Message};
-use autopilot_protocol::backend::Backend;
 use autopilot_protocol::client::Connection;
-use autopilot_protocol::ids::{BackendId, RoomId};
+use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::Status;
-use wgpui::{Edges, LazyRow, List, Role, Time, Weight, column, row, text};
+use wgpui::{Edges, Id, LazyRow, List, Role, Time, Weight, column, row, text};
 
+use super::task_row::TaskRow;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
-use crate::view::{Element, Look, ViewContext};
+use crate::view::{Element, Look, Pixels, ViewContext};
 use crate::views::status_bar::{expiry, urgency};
-use crate::widgets::{badge, nav_link, status};
+use crate::widgets::{badge, caption, choice_row, icon, nav_link, status};
 
 const MARKS_PER_ROOM: usize = 4;
 
-#[derive(Clone, Copy)]
-enum Item<'a> {
-    Backend(&'a BackendId, &'a Backend),
-    Room(&'a RoomId, &'a Room),
+pub(crate) fn list(cx: ViewContext<'_>) -> Element<'_> {
+    let stores = &cx.model.stores;
+    let look = cx.look;
+    let rows = cx.model.sidebar.list.rows();
+    let current = cx.model.focused_task().filter(|_| cx.model.screens.current().kind() != ScreenKind::Inbox);
+    let row = move |index: usize| match &rows[index] {
+        Row::Backend(id) => {
+            let name =
+                stores.backends.remotes().find(|(other, _)| *other == id).map(|(_, backend)| &*backend.name);
+            LazyRow::new((name.unwrap_or_default(), stores.backends.connection(id), look), backend_row)
+        }
+        Row::Room(id) => match stores.rooms.get(id) {
+            Some(room) => LazyRow::new(RoomRow::new(id, room, index == 0, cx), RoomRow::view),
+            None => gap(look.target(size::ROW)),
+        },
+        Row::Task(key) => match stores.tasks.get(key) {
+            Some(task) => LazyRow::new(TaskRow::new(key, task, current.as_ref() == Some(key), cx), |row| {
+                inset(row.view())
+            }),
+            None => gap(size::TALL_ROW),
+        },
+        Row::Earlier { room, count, is_open } => LazyRow::new((room, *count, *is_open, look), earlier_row),
+        Row::More(room) => LazyRow::new((room, stores.tasks.paging(room), look), more_row),
+        Row::Newcomers => LazyRow::new(look, |look| {
+            inset(
+                column()
+                    .padding(Edges { top: space::M, ..Edges::all(space::S) })
+                    .child(caption("New", look.theme)),
+            )
+        }),
+    };
+    wgpui::list(Id::new(sidebar::LIST), List::from_fn(rows.len(), row))
 }
 
-pub(super) fn list(cx: ViewContext<'_>) -> List<'_, Message> {
-    let stores = &cx.model.stores;
-    let rooms_of = |backend: BackendId| {
-        stores
-            .rooms
-            .iter()
-            .filter(move |(id, _)| id.backend == backend)
-            .map(|(id, room)| Item::Room(id, room))
+/// What has gone while the rows are held in place leaves its room.
+fn gap(height: f32) -> LazyRow<'static, Message> {
+    LazyRow::new(Pixels(height), |Pixels(height)| column().height(height))
+}
+
+fn quiet_row(symbol: Icon, words: String, message: SidebarMessage, look: Look) -> Element<'static> {
+    choice_row(&words, false, message.into(), look.theme)
+        .height(look.target(size::CONTROL))
+        .padding(Edges::xy(space::S, 0.0))
+        .gap(space::S)
+        .child(icon(symbol, look.theme.faint))
+        .child(text(words, look.theme.metadata()).ellipsis())
+}
+
+fn earlier_row((room, count, is_open, look): (&RoomId, Option<usize>, bool, Look)) -> Element<'static> {
+    let words = count.map_or_else(|| "Earlier".to_owned(), |count| format!("{count} earlier"));
+    let symbol = if is_open { Icon::ChevronDown } else { Icon::ChevronRight };
+    inset(
+        quiet_row(symbol, words, SidebarMessage::ToggleEarlier(room.clone()), look)
+            .key(("earlier", room))
+            .expanded(is_open),
+    )
+}
+
+fn more_row((room, paging, look): (&RoomId, &Paging, Look)) -> Element<'static> {
+    let (symbol, words) = match paging {
+        Paging::Loading => (Icon::Hourglass, "Loading…".to_owned()),
+        Paging::Failed(error) => (Icon::Refresh, format!("Try again. {error}")),
+        Paging::Partial(_) | Paging::Complete => (Icon::More, "Show more".to_owned()),
     };
-    let mut items: Vec<_> = rooms_of(BackendId::Local).collect();
-    for (id, backend) in stores.backends.remotes() {
-        items.push(Item::Backend(id, backend));
-        items.extend(rooms_of(id.clone()));
-    }
-    List::from_fn(items.len(), move |index| match items[index] {
-        Item::Backend(id, backend) => {
-            LazyRow::new((backend.name.as_str(), stores.backends.connection(id), cx.look), backend_row)
-        }
-        Item::Room(id, room) => LazyRow::new(RoomRow::new(id, room, cx), RoomRow::view),
-    })
+    inset(quiet_row(symbol, words, SidebarMessage::LoadEarlier(room.clone()), look))
 }
 
 fn inset(content: Element<'static>) -> Element<'static> {
@@ -76,14 +119,18 @@ struct RoomRow<'a> {
     expires: Option<Time>,
     unread: u64,
     is_current: bool,
+    is_first: bool,
     look: Look,
 }
 
 impl<'a> RoomRow<'a> {
-    fn new(id: &'a RoomId, room: &'a Room, cx: ViewContext<'_>) -> Self {
+    fn new(id: &'a RoomId, room: &'a Room, is_first: bool, cx: ViewContext<'_>) -> Self {
         let stores = &cx.model.stores;
         let now = cx.time_on(&id.backend);
-        let mut agents: Vec<_> = room.agents.values().map(|agent| assess(agent, now)).collect();
+        // Tasks have their own marks.
+        let has_tasks = stores.tasks.has_any_in(id);
+        let agents = (!has_tasks).then(|| room.agents.values()).into_iter().flatten();
+        let mut agents: Vec<_> = agents.map(|agent| assess(agent, now)).collect();
         agents.retain(|agent| agent.status != Status::Offline);
         agents.sort_by_key(|agent| urgency(agent.status));
         agents.truncate(MARKS_PER_ROOM);
@@ -92,14 +139,15 @@ impl<'a> RoomRow<'a> {
             title: &room.name,
             statuses: agents.iter().map(|agent| agent.status).collect(),
             expires: expiry(&agents, stores.backends.clock_offset(&id.backend)),
-            unread: stores.rooms.unread(id),
-            is_current: stores.rooms.is_visible(id),
+            unread: if room.repository.is_some() && has_tasks { 0 } else { stores.rooms.unread(id) },
+            is_current: cx.model.screens.current().kind() == ScreenKind::Room && stores.rooms.is_visible(id),
+            is_first,
             look: cx.look,
         }
     }
 
     fn view(self) -> Element<'static> {
-        let Self { id, title, statuses, expires, unread, is_current, look } = self;
+        let Self { id, title, statuses, expires, unread, is_current, is_first, look } = self;
         let mut label = vec![format!("Room {title}")];
         label.extend(statuses.iter().map(|status| status.describe().to_owned()));
         if unread > 0 {
@@ -112,6 +160,10 @@ impl<'a> RoomRow<'a> {
             .expires(expires)
             .child(row().gap(space::XS).children(marks))
             .children((unread > 0).then(|| badge(unread, look.theme)));
-        inset(link)
+        inset(
+            column()
+                .padding(Edges { top: if is_first { 0.0 } else { space::XS }, ..Edges::ZERO })
+                .child(link),
+        )
     }
 }

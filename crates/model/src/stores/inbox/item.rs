@@ -6,9 +6,11 @@ use autopilot_protocol::client::Connection;
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::inbox::Standing;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::task::Task;
 
 use crate::stores::backends::Backends;
 use crate::stores::rooms::{RoomUiState, Rooms};
+use crate::stores::tasks::Tasks;
 
 /// Names an item for good.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,7 +35,10 @@ impl ItemId {
 pub struct InboxItem {
     pub id: ItemId,
     pub room_title: String,
+    /// The agent's name in its room.
     pub agent: String,
+    /// The title of the agent's task, if that has one.
+    pub task_title: Option<String>,
     pub need: Need,
     pub absence: Option<Absence>,
     pub summary: String,
@@ -50,7 +55,15 @@ pub struct InboxItem {
 impl InboxItem {
     /// Who needs what.
     pub fn title(&self) -> String {
-        format!("{} in {} {}", self.agent, self.room_title, self.describe())
+        match &self.task_title {
+            Some(title) => format!("“{title}” in {} {}", self.room_title, self.describe()),
+            None => format!("{} in {} {}", self.agent, self.room_title, self.describe()),
+        }
+    }
+
+    /// Its task's title, or else its agent's name.
+    pub fn subject(&self) -> &str {
+        self.task_title.as_deref().unwrap_or(&self.agent)
     }
 
     /// As the rest of a sentence about the agent.
@@ -68,7 +81,7 @@ pub(super) fn shifted(standing: Standing, milliseconds: i64) -> Standing {
 }
 
 /// Every item, whatever its standing, the one that has waited longest first.
-pub(super) fn collect(rooms: &Rooms, backends: &Backends, now: Timestamp) -> Vec<InboxItem> {
+pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Timestamp) -> Vec<InboxItem> {
     let mut items = Vec::new();
     for (id, room) in rooms.iter() {
         let offset = backends.clock_offset(&id.backend);
@@ -79,10 +92,15 @@ pub(super) fn collect(rooms: &Rooms, backends: &Backends, now: Timestamp) -> Vec
             if matches!(item.cause, Cause::Stall(_)) && !can_tell_stalls {
                 continue;
             }
+            let task = tasks.of_agent(id, &item.agent);
+            if task.is_some_and(Task::is_archived) {
+                continue;
+            }
             let (standing, is_marked_here_only) = standing(&item, room, rooms.ui_state(id), now);
             items.push(InboxItem {
                 id: ItemId { room: id.clone(), cause: item.cause },
                 room_title: room.name.clone(),
+                task_title: task.and_then(|task| task.title.clone()),
                 agent: item.agent,
                 need: item.need,
                 absence: item.absence,

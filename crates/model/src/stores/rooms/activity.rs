@@ -64,7 +64,15 @@ impl ActivityLog {
         self.filter_again();
     }
 
-    pub(super) fn reset_filters(&mut self) {
+    pub(crate) fn show_only(&mut self, agent: &str) {
+        if !self.kinds.is_empty() || !self.agents.iter().eq([agent]) {
+            self.kinds.clear();
+            self.agents = [agent.to_owned()].into();
+            self.filter_again();
+        }
+    }
+
+    pub(crate) fn reset_filters(&mut self) {
         self.highlighted = None;
         if self.is_filtered() {
             self.agents.clear();

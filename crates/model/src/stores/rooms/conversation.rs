@@ -6,7 +6,9 @@ use autopilot_protocol::ids::Seq;
 use autopilot_protocol::menus::Menus;
 use autopilot_protocol::queue::QueueAction;
 use autopilot_protocol::session::Steering;
+use autopilot_protocol::task::{Task, TaskId};
 
+use super::open_room::Older;
 use crate::catch_up::CatchUp;
 use crate::ids::ConversationId;
 use crate::thread::{Bookmark, Thread};
@@ -62,11 +64,55 @@ pub(super) struct OpenConversation {
     pub is_visible: bool,
     pub visit: Visit,
     pub scroll_goal: Option<ScrollGoal>,
+    pub task: Option<TaskHistory>,
+}
+
+/// A task reads its older records by itself, so that they cost the same however busy its room has been since.
+#[derive(Debug)]
+pub(super) struct TaskHistory {
+    pub id: TaskId,
+    pub earlier_names: Vec<String>,
+    /// `None` while it has read none, and so has just what its room has.
+    pub older: Option<Older>,
 }
 
 impl OpenConversation {
-    pub(super) fn new(id: ConversationId) -> Self {
-        Self { id, thread: Thread::default(), is_visible: false, visit: Visit::default(), scroll_goal: None }
+    pub(super) fn new(id: ConversationId, task: Option<&Task>) -> Self {
+        let task = task.map(|task| TaskHistory {
+            id: task.id.clone(),
+            earlier_names: task.earlier_names.clone(),
+            older: None,
+        });
+        Self {
+            id,
+            thread: Thread::default(),
+            is_visible: false,
+            visit: Visit::default(),
+            scroll_goal: None,
+            task,
+        }
+    }
+
+    /// Whether what is from, for or about `agent` belongs in its thread.
+    pub(super) fn includes(&self, agent: &str) -> bool {
+        let is_earlier = |task: &TaskHistory| task.earlier_names.iter().any(|name| name == agent);
+        self.id.includes(agent) || self.task.as_ref().is_some_and(is_earlier)
+    }
+
+    /// The history before its thread, given the history before its room's records.
+    pub(super) fn older(&self, of_room: Older) -> Older {
+        match (&self.task, of_room) {
+            (Some(TaskHistory { older: Some(older), .. }), _) => *older,
+            (Some(_), Older::Loading(seq)) => Older::Before(seq),
+            _ => of_room,
+        }
+    }
+
+    /// Notes that its thread no longer has what it read by itself.
+    pub(super) fn forget_own_history(&mut self) {
+        if let Some(task) = &mut self.task {
+            task.older = None;
+        }
     }
 
     /// Cards that are still up stay, unless there is something newer to tell.

@@ -5,7 +5,7 @@ use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::{Link, Session};
 
 use super::conversation::{OpenConversation, Visit};
-use super::open_room::OpenRoom;
+use super::open_room::{Older, OpenRoom};
 use super::slash_commands;
 use super::ui_state::RoomUiState;
 use crate::ids::ConversationId;
@@ -17,12 +17,21 @@ pub struct ConversationRef<'a> {
     pub room: &'a OpenRoom,
     pub thread: &'a Thread,
     pub visit: &'a Visit,
+    /// The history before its thread.
+    pub older: Older,
     ui: &'a RoomUiState,
 }
 
 impl<'a> ConversationRef<'a> {
     pub(super) fn new(room: &'a OpenRoom, conversation: &'a OpenConversation, ui: &'a RoomUiState) -> Self {
-        Self { id: &conversation.id, room, thread: &conversation.thread, visit: &conversation.visit, ui }
+        Self {
+            id: &conversation.id,
+            room,
+            thread: &conversation.thread,
+            visit: &conversation.visit,
+            older: conversation.older(room.older),
+            ui,
+        }
     }
 
     pub fn draft(self) -> &'a str {

@@ -5,11 +5,13 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Request};
 use autopilot_protocol::ids::{BackendId, RoomId};
+use autopilot_protocol::task::Task;
 
 use super::open_room::OpenRoom;
 use super::{MAX_OPEN_CONVERSATIONS, Rooms};
 use crate::effect::Effect;
 use crate::ids::ConversationId;
+use crate::stores::tasks::Tasks;
 
 /// A glance at another window is no absence to catch up on.
 const ABSENCE: Duration = Duration::from_secs(60);
@@ -19,6 +21,7 @@ impl Rooms {
     pub(crate) fn set_visible(
         &mut self,
         visible: &[ConversationId],
+        tasks: &Tasks,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
@@ -35,12 +38,19 @@ impl Rooms {
             self.close_if_not_worth_following(&id.room, effects);
         }
         for id in visible.iter().filter(|id| !before.contains(id)) {
-            self.show(id, effects);
+            self.show(id, tasks.key_of_conversation(id).and_then(|key| tasks.get(key)), effects);
         }
         while self.recent.len() > MAX_OPEN_CONVERSATIONS
             && let Some(oldest) = self.recent.iter().find(|id| !visible.contains(id)).cloned()
         {
             self.close(&oldest, effects);
+        }
+    }
+
+    pub(crate) fn set_glimpsing(&mut self, is_glimpsing: bool) {
+        if is_glimpsing != self.is_glimpsing {
+            self.mark_visible_seen();
+            self.is_glimpsing = is_glimpsing;
         }
     }
 
@@ -57,14 +67,14 @@ impl Rooms {
         }
     }
 
-    fn show(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+    fn show(&mut self, id: &ConversationId, task: Option<&Task>, effects: &mut Vec<Effect>) {
         if !self.open.contains_key(&id.room) {
             effects.push(self.follow_request(&id.room).into());
         }
         let room = self.open.entry(id.room.clone()).or_insert_with(|| {
             OpenRoom::new(id.room.clone(), self.histories.remove(&id.room), self.shows_inline_events)
         });
-        room.show(id, self.ui.get(&id.room).conversation(id).bookmark, effects);
+        room.show(id, task, self.ui.get(&id.room).conversation(id).bookmark, effects);
         self.show_unsent(&id.room);
         self.recent.retain(|recent| recent != id);
         self.recent.push(id.clone());
@@ -125,6 +135,9 @@ impl Rooms {
 
     /// Marks the rooms on screen as read, and begins each visit once a hub has said how its room stands.
     pub(crate) fn track_visible(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        if self.is_glimpsing {
+            return;
+        }
         for id in &self.visible {
             if let Some(listed) = self.list.get(&id.room)
                 && listed.message_count != self.ui.get(&id.room).read_messages
@@ -152,7 +165,7 @@ impl Rooms {
 
     /// Notes that all of each thread on screen has been before the user's eyes, if they are looking.
     pub(super) fn mark_visible_seen(&mut self) {
-        if self.away_since.is_some() {
+        if self.away_since.is_some() || self.is_glimpsing {
             return;
         }
         for id in &self.visible {

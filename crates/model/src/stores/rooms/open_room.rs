@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use autopilot_domain::mask::Mask;
 use autopilot_domain::{activity, status, thread};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::api_error::ApiError;
+use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{Connection, FleetRequest, Request, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::op::{Place, ThreadOp};
 use autopilot_protocol::room::{EventKind, Message, Page, Record};
-use autopilot_protocol::room_state::{RoomState, known};
+use autopilot_protocol::room_state::{Agent, RoomState, known};
+use autopilot_protocol::session::Link;
+use autopilot_protocol::task::{Task, TaskId, TaskPage};
 
 use super::activity::ActivityLog;
-use super::conversation::{OpenConversation, ScrollGoal, Visit};
+use super::conversation::{OpenConversation, ScrollGoal, TaskHistory, Visit};
 use super::ui_state::RoomUiState;
 use crate::conversation::apply_op;
 use crate::effect::Effect;
@@ -49,6 +51,15 @@ pub enum Older {
 }
 
 impl Older {
+    pub fn exists(self) -> bool {
+        matches!(self, Self::Before(_) | Self::Loading(_))
+    }
+
+    /// Whether there is a page that has not been asked for.
+    pub fn can_be_loaded(self) -> bool {
+        matches!(self, Self::Before(_))
+    }
+
     /// Whether the entry at `key` may be in it.
     fn may_hold(self, key: EntryKey) -> bool {
         let (Self::Before(first_loaded) | Self::Loading(first_loaded)) = self else { return false };
@@ -119,15 +130,6 @@ impl OpenRoom {
         room
     }
 
-    pub fn has_older(&self) -> bool {
-        matches!(self.older, Older::Before(_) | Older::Loading(_))
-    }
-
-    /// Whether there is an older page that has not been asked for.
-    pub fn can_load_older(&self) -> bool {
-        matches!(self.older, Older::Before(_))
-    }
-
     /// Whether it is worth following off screen. One that has lost touch must be loaded afresh for its catch-up
     /// to be right, and a worker's cannot be trimmed, since it has no pages to load again.
     pub(super) fn can_stay_open(&self) -> bool {
@@ -156,14 +158,21 @@ impl OpenRoom {
     pub(super) fn show(
         &mut self,
         id: &ConversationId,
+        task: Option<&Task>,
         bookmark: Option<Bookmark>,
         effects: &mut Vec<Effect>,
     ) {
+        // One that was opened before its task was known may lack the records of that task's earlier agents.
+        if task.is_some() && self.conversation(id).is_some_and(|open| open.task.is_none()) {
+            self.close(id);
+        }
         if self.conversation(id).is_none() {
-            let mut conversation = OpenConversation::new(id.clone());
-            for record in self.records.values().filter(|record| id.includes(record.agent())) {
-                for op in thread::ops(record, self.shows_inline_events) {
-                    apply_op(op, &mut conversation.thread, &mut self.state);
+            let mut conversation = OpenConversation::new(id.clone(), task);
+            for record in self.records.values() {
+                if conversation.includes(record.agent()) {
+                    for op in thread::ops(record, self.shows_inline_events) {
+                        apply_op(op, &mut conversation.thread, &mut self.state);
+                    }
                 }
             }
             self.conversations.push(conversation);
@@ -217,8 +226,8 @@ impl OpenRoom {
         effects: &mut Vec<Effect>,
     ) {
         effects.push(Effect::scroll_thread(id.clone(), bookmark));
-        let is_awaited =
-            |bookmark: &Bookmark| self.source == Source::Storage || self.older.may_hold(bookmark.key);
+        let older = self.conversation(id).map_or(self.older, |conversation| conversation.older(self.older));
+        let is_awaited = |bookmark: &Bookmark| self.source == Source::Storage || older.may_hold(bookmark.key);
         let goal = bookmark.filter(is_awaited).map(|bookmark| ScrollGoal { bookmark, pages_left: pages });
         if let Some(conversation) = self.conversation_mut(id) {
             conversation.scroll_goal = goal;
@@ -286,6 +295,7 @@ impl OpenRoom {
                     conversation.scroll_goal = None;
                 }
             }
+            RoomEvent::OlderOfTask(task, page) => self.on_task_page(&task, page, effects),
             RoomEvent::Undecided(approval, error) => {
                 for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
                 {
@@ -315,23 +325,63 @@ impl OpenRoom {
         self.advance_scroll_goals(effects);
     }
 
+    /// Its records go to the task's thread alone, since the room's must have no gaps.
+    fn on_task_page(&mut self, id: &TaskId, page: ApiResult<TaskPage>, effects: &mut Vec<Effect>) {
+        for OpenConversation { thread, task, scroll_goal, .. } in &mut self.conversations {
+            let is_awaiting =
+                |task: &&mut TaskHistory| task.id == *id && matches!(task.older, Some(Older::Loading(_)));
+            let Some(task) = task.as_mut().filter(is_awaiting) else { continue };
+            match &page {
+                Ok(page) => {
+                    task.older = Some(page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq))));
+                    for op in
+                        page.items.iter().flat_map(|record| thread::ops(record, self.shows_inline_events))
+                    {
+                        apply_op(op, thread, &mut self.state);
+                    }
+                }
+                Err(error) => {
+                    task.older = Some(Older::Refused);
+                    *scroll_goal = None;
+                    self.refusal = Some(error.clone());
+                }
+            }
+        }
+        self.advance_scroll_goals(effects);
+    }
+
     /// Asks for an older page if a conversation on screen needs one, and scrolls each that has reached its goal.
     fn advance_scroll_goals(&mut self, effects: &mut Vec<Effect>) {
-        let mut needs_older = false;
+        let mut needy = Vec::new();
         for conversation in self.conversations.iter_mut().filter(|conversation| conversation.is_visible) {
             // An earlier conversation may be pages back, and an empty list asks for none.
-            needs_older |=
-                conversation.thread.entries().is_empty() && !is_new_agent(&conversation.id, &self.state);
+            let may_have_history =
+                conversation.task.is_some() || !is_new_agent(&conversation.id, &self.state);
+            if conversation.thread.entries().is_empty() && may_have_history {
+                needy.push(conversation.id.clone());
+            }
             let Some(goal) = conversation.scroll_goal.take() else { continue };
-            if goal.pages_left > 0 && self.older.may_hold(goal.bookmark.key) {
+            if goal.pages_left > 0 && conversation.older(self.older).may_hold(goal.bookmark.key) {
                 conversation.scroll_goal = Some(ScrollGoal { pages_left: goal.pages_left - 1, ..goal });
-                needs_older = true;
+                needy.push(conversation.id.clone());
             } else {
                 effects.push(Effect::scroll_thread(conversation.id.clone(), Some(goal.bookmark)));
             }
         }
-        if needs_older {
-            self.load_older(effects);
+        for id in needy {
+            self.load_older_of(&id, effects);
+        }
+    }
+
+    pub(super) fn load_older_of(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
+        let older = self.conversation(id).map(|conversation| conversation.older(self.older));
+        match (self.conversation_mut(id).and_then(|conversation| conversation.task.as_mut()), older) {
+            (Some(task), Some(Older::Before(seq))) => {
+                task.older = Some(Older::Loading(seq));
+                effects.push(Request::OlderOfTask(id.room.clone(), task.id.clone(), seq).into());
+            }
+            (Some(_), _) => {}
+            (None, _) => self.load_older(effects),
         }
     }
 
@@ -345,6 +395,8 @@ impl OpenRoom {
     /// Adds or removes the lines that stand for events.
     pub(super) fn show_inline_events(&mut self, are_shown: bool) {
         self.shows_inline_events = are_shown;
+        // What a task read by itself is not among the room's records, so it is read again when it next shows.
+        self.conversations.retain(|conversation| conversation.is_visible || conversation.task.is_none());
         for conversation in &mut self.conversations {
             let is_own_event = |record: &&Record| {
                 matches!(record, Record::AgentEvent { .. }) && conversation.id.includes(record.agent())
@@ -378,13 +430,23 @@ impl OpenRoom {
             records.push(record.clone());
         }
         records.reverse();
-        Page { records, board: self.state.clone(), ..Page::default() }
+        // A room can have had thousands of agents, and the stored records need only their own.
+        let is_needed = |(name, agent): &(&String, &Agent)| {
+            known(&agent.session).is_none_or(|session| session.link != Link::Ended)
+                || records.iter().any(|record| record.agent() == *name)
+        };
+        let agents =
+            self.state.agents.iter().filter(is_needed).map(|(name, agent)| (name.clone(), agent.clone()));
+        let board =
+            RoomState { agents: agents.collect(), todos: self.state.todos.clone(), ..RoomState::default() };
+        Page { records, board, ..Page::default() }
     }
 
     /// Makes the threads and the activity anew from the records.
     fn rebuild(&mut self) {
         for conversation in &mut self.conversations {
             conversation.thread = Thread::default();
+            conversation.forget_own_history();
         }
         self.activity.clear();
         for record in std::mem::take(&mut self.records).into_values() {
@@ -407,8 +469,8 @@ impl OpenRoom {
         if self.records.contains_key(&seq) {
             return;
         }
-        if self.conversations.iter().any(|conversation| conversation.id.includes(record.agent())) {
-            self.apply(thread::ops(&record, self.shows_inline_events), |id| id.includes(record.agent()));
+        if self.conversations.iter().any(|conversation| conversation.includes(record.agent())) {
+            self.apply(thread::ops(&record, self.shows_inline_events), |open| open.includes(record.agent()));
         } else if let Some(delta) = status::delta(&record) {
             self.state.merge(delta);
         }
@@ -439,9 +501,9 @@ impl OpenRoom {
     }
 
     /// Applies `ops` to each conversation that `includes` accepts. The last takes them, so the usual one needs no copy.
-    fn apply(&mut self, ops: Vec<ThreadOp>, includes: impl Fn(&ConversationId) -> bool) {
+    fn apply(&mut self, ops: Vec<ThreadOp>, includes: impl Fn(&OpenConversation) -> bool) {
         let mut threads =
-            self.conversations.iter_mut().filter(|open| includes(&open.id)).map(|open| &mut open.thread);
+            self.conversations.iter_mut().filter(|open| includes(open)).map(|open| &mut open.thread);
         let Some(last) = threads.next_back() else { return };
         for thread in threads {
             for op in &ops {
@@ -474,7 +536,11 @@ impl OpenRoom {
             |seq: &Seq, record: &mut Record| !requests.contains(seq) && !matches!(record, Record::Chunk(_));
         self.records.extract_if(..first_kept, is_over).for_each(drop);
         for conversation in &mut self.conversations {
+            let entries_before = conversation.thread.entries().len();
             conversation.thread.forget_before(first_kept);
+            if conversation.thread.entries().len() < entries_before {
+                conversation.forget_own_history();
+            }
         }
         self.activity.forget_before(first_kept);
         self.older = Older::Before(first_kept);

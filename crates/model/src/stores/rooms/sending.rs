@@ -141,6 +141,13 @@ impl Rooms {
         *draft = format!("{text}\n{draft}").trim_end().to_owned();
     }
 
+    pub(crate) fn move_draft(&mut self, from: &ConversationId, to: &ConversationId) {
+        let draft = std::mem::take(self.draft_mut(from));
+        if !draft.is_empty() {
+            self.return_to_composer(to, &draft);
+        }
+    }
+
     pub(crate) fn send(
         &mut self,
         id: &ConversationId,

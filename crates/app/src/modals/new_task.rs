@@ -1,0 +1,161 @@
+//! The dialog that hands out a task.
+
+mod chooser;
+
+use autopilot_model::modals::ModalMessage;
+use autopilot_model::modals::new_task::{Message, NewTaskDialog, Subject};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::task::{AgentChoice, Workplace};
+use wgpui::{Edges, Field, Id, Role, column, row, scroll_box, text};
+
+use crate::icon::Icon;
+use crate::theme::{size, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{Button, dialog_within, error_notice, field_frame, labelled_field, notice, text_field};
+
+const WIDTH: f32 = 600.0;
+const LABEL_WIDTH: f32 = 80.0;
+const WIDEST_CHOICE: f32 = 260.0;
+const PROMPT_LINES: u8 = 10;
+const NO_AGENT: &str =
+    "No agent program is installed where the hub runs. Run autopilot doctor to see what it looks for.";
+const SET_UP_UNSEEN: &str =
+    "This repository has a set-up that you have not accepted. The task shows it, and asks before it runs.";
+const IN_CHECKOUT: &str = "The agent changes the files of your own checkout.";
+
+pub(super) fn view<'a>(state: &'a NewTaskDialog, cx: ViewContext<'a>) -> Element<'a> {
+    let content = match &state.chooser {
+        Some(open) => chooser::view(open, state, cx),
+        None => scroll_box(Id::new("new task"), form(state, cx)),
+    };
+    let content = content.map(|message| ModalMessage::NewTask(message).into());
+    dialog_within(WIDTH, "New task", ModalMessage::Close, [content], cx.viewport(), cx.look)
+}
+
+fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message> {
+    let look = cx.look;
+    let theme = look.theme;
+    let stores = &cx.model.stores;
+    let draft = stores.task_draft.get();
+    let agents = NewTaskDialog::agents(stores);
+
+    let repository = draft.repository.clone().map(|folder| Target::Folder(folder).title());
+    let repository =
+        pick("Repository", repository.as_deref().unwrap_or("Choose one"), Subject::Repository, look);
+    let models = agents.iter().map(|agent| model_picker(agent, agents.len() > 1, state, look));
+    let start = match agents.len() {
+        _ if state.is_starting => "Starting…".to_owned(),
+        0 | 1 => "Start task".to_owned(),
+        count => format!("Start {count} tasks"),
+    };
+    let hint =
+        (!look.is_narrow).then(|| text("Enter starts it. Shift+Enter makes a new line.", theme.metadata()));
+    let start =
+        Button::new(start, Message::Start).filled().view(look).key("start").disabled(state.is_starting);
+    column()
+        .gap(space::S)
+        .padding(Edges::all(space::L))
+        .child(prompt(&draft.prompt, look))
+        .child(setting("Repository", [repository], look))
+        .child(setting("Agents", agent_toggles(&agents, cx), look))
+        .children((!agents.is_empty()).then(|| setting("Model", models, look)))
+        .child(setting("Works in", workplace(draft.workplace, state, look), look))
+        .children(remark(state, agents.is_empty(), cx))
+        .child(row().key("buttons").gap(space::S).child(row().grow().children(hint)).child(start))
+}
+
+fn prompt(value: &str, look: Look) -> Element<'static, Message> {
+    let field = text_field(value, "What should be done?", Message::PromptChanged, Message::Start, look.theme);
+    let field = labelled_field(Id::new("task prompt"), "Prompt", Field { max_lines: PROMPT_LINES, ..field });
+    let frame = field_frame(look.theme).align_start().padding(Edges::all(space::M));
+    let lines = 3.0 * look.theme.prose().line_height;
+    column().padding(Edges { bottom: space::S, ..Edges::ZERO }).child(frame.child(field.min_height(lines)))
+}
+
+fn setting(
+    label: &str,
+    controls: impl IntoIterator<Item = Element<'static, Message>>,
+    look: Look,
+) -> Element<'static, Message> {
+    let name = text(label, look.theme.control().color(look.theme.muted)).decorative();
+    row()
+        .key(label)
+        .role(Role::Group)
+        .label(label)
+        .align_start()
+        .child(row().width(LABEL_WIDTH).height(look.target(size::CONTROL)).child(name))
+        .child(row().grow().wrap().gap(space::XS).children(controls))
+}
+
+fn pick(name: &str, choice: &str, subject: Subject, look: Look) -> Element<'static, Message> {
+    let button = Button::new(choice, Message::OpenChooser(subject)).opens_list().outlined().view(look);
+    button.key(name).max_width(WIDEST_CHOICE).label(format!("{name}: {choice}"))
+}
+
+fn agent_toggles(chosen: &[AgentChoice], cx: ViewContext<'_>) -> Vec<Element<'static, Message>> {
+    let installed = cx.model.stores.launcher.programs.iter().filter(|program| program.is_installed);
+    let toggles = installed.map(|program| {
+        let is_chosen = chosen.iter().any(|chosen| chosen.agent == program.name);
+        Button::new(&program.name, Message::ToggleAgent(program.name.clone()))
+            .icon(if is_chosen { Icon::SquareCheck } else { Icon::Square })
+            .outlined()
+            .selected(is_chosen)
+            .view(cx.look)
+    });
+    toggles.collect()
+}
+
+fn model_picker(
+    agent: &AgentChoice,
+    names_agent: bool,
+    state: &NewTaskDialog,
+    look: Look,
+) -> Element<'static, Message> {
+    let choice = match (state.model_name(agent), names_agent) {
+        (model, true) => format!("{}: {}", agent.agent, model.unwrap_or("default")),
+        (model, false) => model.unwrap_or("Default model").to_owned(),
+    };
+    pick(&format!("Model of {}", agent.agent), &choice, Subject::Model(agent.agent.clone()), look)
+}
+
+fn workplace(chosen: Workplace, state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>> {
+    let option = |label, workplace| {
+        Button::new(label, Message::SetWorkplace(workplace))
+            .outlined()
+            .selected(workplace == chosen)
+            .view(look)
+    };
+    let mut controls =
+        vec![option("A new worktree", Workplace::Worktree), option("The checkout", Workplace::Here)];
+    if chosen == Workplace::Worktree {
+        let current = state.repository.iter().flatten().find_map(|info| info.current_branch.as_deref());
+        let base = state.base.as_deref().or(current).unwrap_or("HEAD");
+        controls.push(pick("Base branch", &format!("from {base}"), Subject::Base, look));
+    }
+    controls
+}
+
+/// What is wrong, or else what to know before starting.
+fn remark(
+    state: &NewTaskDialog,
+    has_no_agent: bool,
+    cx: ViewContext<'_>,
+) -> Option<Element<'static, Message>> {
+    let theme = cx.look.theme;
+    let stores = &cx.model.stores;
+    let is_here = stores.task_draft.get().workplace == Workplace::Here;
+    let error = |message: &str| Some(error_notice(message, theme.control(), theme));
+    let info = |message| Some(notice(Icon::Info, message, theme.metadata().color(theme.muted)));
+    match (&state.error, &state.repository) {
+        (Some(refusal), _) => error(&refusal.message),
+        _ if has_no_agent && !stores.launcher.programs.is_empty() => error(NO_AGENT),
+        _ if is_here => info(IN_CHECKOUT),
+        (None, Some(Err(refusal))) => error(&refusal.message),
+        (None, Some(Ok(repository)))
+            if repository.set_up.as_ref().is_some_and(|set_up| !set_up.is_accepted) =>
+        {
+            info(SET_UP_UNSEEN)
+        }
+        (None, _) => None,
+    }
+}

@@ -1,0 +1,115 @@
+//! The dialog that renames a task, or says what archiving or deleting it would remove.
+
+use autopilot_model::modals::ModalMessage;
+use autopilot_model::modals::task_dialog::{Message, Purpose, TaskDialog};
+use autopilot_model::words;
+use autopilot_protocol::task::{Removal, Task};
+use autopilot_text::plain::plain;
+use wgpui::{Edges, Id, Role, column, row, scroll_box, text};
+
+use crate::icon::Icon;
+use crate::theme::{radius, space};
+use crate::view::{Element, Look, ViewContext};
+use crate::widgets::{Button, compact_field, dialog, error_notice, notice, text_field};
+
+const LIST_HEIGHT: f32 = 160.0;
+/// More names than this are only counted.
+const MOST_NAMED: usize = 200;
+
+pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Element<'static> {
+    let look = cx.look;
+    let theme = look.theme;
+    let (title, verb, progress) = match state.purpose {
+        Purpose::Rename(_) => ("Rename the task", "Rename", "Renaming…"),
+        Purpose::Archive { .. } => ("Archive the task", "Archive", "Archiving…"),
+        Purpose::Restore => ("Restore the task", "Restore", "Restoring…"),
+        Purpose::Delete => ("Delete the task", "Delete", "Deleting…"),
+    };
+    let content = match (&state.purpose, &state.removal) {
+        (Purpose::Rename(title), _) => {
+            let field =
+                text_field(title, "The agent's own title", Message::TitleChanged, Message::Confirm, theme);
+            vec![
+                compact_field(Id::new("task title"), "Title", field, look)
+                    .map(|message| ModalMessage::Task(message).into()),
+            ]
+        }
+        (purpose, removal) => {
+            let name = text(plain(task.name()), theme.label());
+            [name]
+                .into_iter()
+                .chain(removal.iter().flat_map(|removal| stakes(purpose, task, removal, look)))
+                .collect()
+        }
+    };
+    let confirm = |label| Button::new(label, ModalMessage::Task(Message::Confirm)).filled().view(look);
+    let waiting = |words| text(words, theme.control().color(theme.muted)).role(Role::Status);
+    let loses_work = state.removal.as_ref().is_some_and(Removal::has_unmerged_work);
+    let action = match state.purpose {
+        _ if state.is_confirmed => waiting(progress),
+        _ if state.error.is_some() => confirm("Try again"),
+        _ if state.is_looking() => waiting("Looking at its files…"),
+        Purpose::Delete if loses_work => confirm("Delete, and lose that work").deliberate(),
+        Purpose::Delete => confirm(verb).deliberate(),
+        Purpose::Rename(_) | Purpose::Archive { .. } | Purpose::Restore => confirm(verb),
+    };
+    let close =
+        Button::new(if state.is_confirmed { "Close" } else { "Cancel" }, ModalMessage::Close).view(look);
+    let body = column()
+        .gap(space::M)
+        .padding(Edges::all(space::L))
+        .children(content)
+        .children(state.error.as_ref().map(|error| error_notice(&error.message, theme.control(), theme)))
+        .child(
+            row().key("buttons").wrap().justify_end().gap(space::S).child(close.key("close")).child(action),
+        );
+    dialog(title, ModalMessage::Close, [scroll_box(Id::new("task dialog"), body)], cx.viewport(), look)
+}
+
+fn stakes(purpose: &Purpose, task: &Task, removal: &Removal, look: Look) -> Vec<Element<'static>> {
+    let theme = look.theme;
+    let say = |words: &str| text(words, theme.control().color(theme.muted));
+    let warn = |words: &str| notice(Icon::Warning, words, theme.control().color(theme.warning));
+    let has_worktree = task.worktree.is_some();
+    let mut parts = vec![say(match (purpose, has_worktree) {
+        (Purpose::Delete, true) => "Its conversation, its worktree and its branch are removed for good.",
+        (Purpose::Delete, false) => {
+            "Its conversation is removed from Autopilot for good. No file is touched."
+        }
+        (_, true) => {
+            "Its worktree is removed. Its commits and its uncommitted work are kept, and Restore brings them back."
+        }
+        (_, false) => "It goes among the earlier tasks. No file is touched.",
+    })];
+    if *purpose == (Purpose::Archive { stops_turn: true }) {
+        parts.push(warn("Its agent has not finished its turn."));
+    }
+    if *purpose == Purpose::Delete && removal.has_unmerged_work() {
+        let losses =
+            [(removal.unmerged_commits, "unmerged commit"), (removal.uncommitted_files, "uncommitted file")];
+        let losses: Vec<_> = losses
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| words::count(*count, noun))
+            .collect();
+        parts.push(warn(&format!(
+            "It has {}, which nothing else has. Archiving would keep that work.",
+            losses.join(" and ")
+        )));
+    }
+    if !removal.ignored.is_empty() {
+        let mut names: Vec<_> =
+            removal.ignored.iter().take(MOST_NAMED).map(|name| plain(name).into_owned()).collect();
+        let unnamed = removal.ignored.len() - names.len();
+        names.extend((unnamed > 0).then(|| format!("and {} more", words::grouped(unnamed as u64))));
+        let names = column().padding(Edges::all(space::S)).child(text(names.join("\n"), theme.code()));
+        parts.push(say("Git ignores these, so they are removed and not kept:"));
+        parts.push(
+            scroll_box(Id::new("ignored files"), names)
+                .max_height(LIST_HEIGHT)
+                .radius(radius::CONTROL)
+                .background(theme.app),
+        );
+    }
+    parts
+}

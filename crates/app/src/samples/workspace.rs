@@ -1,0 +1,174 @@
+//! A hub's tasks in one repository, and what a client hears of them.
+
+use autopilot_domain::status;
+use autopilot_model::Message;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::approval::Waiting;
+use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
+use autopilot_protocol::ids::{BackendId, TaskKey};
+use autopilot_protocol::room::{Page, Record, Room};
+use autopilot_protocol::room_state::{RoomState, Status, known};
+use autopilot_protocol::session::Link;
+use autopilot_protocol::task::Task;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::basics::{START, room_id};
+
+/// Tasks are named by their number, which counts from zero in the order of their making.
+#[derive(Debug, Default)]
+pub struct SampleHub {
+    pub tasks: Vec<Task>,
+    pub records: Vec<Record>,
+    state: RoomState,
+    waiting: Vec<Waiting>,
+}
+
+fn parse<T: DeserializeOwned>(value: Value) -> T {
+    serde_json::from_value(value).expect("the samples are well formed")
+}
+
+impl SampleHub {
+    /// A task of each kind that the list tells apart.
+    pub fn busy() -> Self {
+        let mut hub = Self::default();
+        let old = hub.start("Update the changelog", "claude");
+        hub.end(old);
+        let finished = hub.start("Rename the flag", "gemini");
+        hub.say(finished, "The flag is now `--dry-run`, and the old name still works.");
+        hub.set_status(finished, Status::Idle);
+        let waiting = hub.start("Tax table", "codex");
+        hub.ask(waiting, "psql -f tax.sql");
+        let working = hub.start("Fix rounding in the cart", "claude");
+        hub.say(working, "The total now rounds once, at the end.");
+        hub
+    }
+
+    pub fn key(&self, task: usize) -> TaskKey {
+        BackendId::Local.task(&self.tasks[task].id)
+    }
+
+    /// Adds a task that is at work on its prompt.
+    pub fn start(&mut self, title: &str, agent: &str) -> usize {
+        let task = self.tasks.len();
+        let name = format!("{agent}-{task}");
+        self.tasks.push(parse(json!({
+            "id": format!("task-{task}"), "title": title, "agent": agent, "agent_name": name, "earlier_names": [],
+            "origin": "local", "room_id": "r", "repository": "/work/shop", "status": "working", "attention": [],
+            "branch": title.to_lowercase().replace(' ', "-"), "turn_count": 1, "created_at": self.now(),
+        })));
+        self.set_link(task, "live");
+        self.add(json!({
+            "type": "message", "id": name, "room_id": "r", "sender": "me", "sender_type": "human", "to": name,
+            "content": title,
+        }));
+        self.set_status(task, Status::Working);
+        task
+    }
+
+    pub fn say(&mut self, task: usize, text: &str) {
+        let sender = &self.tasks[task].agent_name;
+        self.add(json!({"type": "message", "id": "m", "room_id": "r", "sender": sender, "content": text}));
+    }
+
+    pub fn set_status(&mut self, task: usize, status: Status) {
+        self.tasks[task].status = status;
+        let event = json!({
+            "id": "e", "room_id": "r", "agent": self.tasks[task].agent_name, "event_type": "status_change",
+            "data": {"status": status, "inline": false},
+        });
+        self.add(json!({"type": "agent_event", "event": event}));
+    }
+
+    pub fn end(&mut self, task: usize) {
+        self.set_link(task, "ended");
+        self.tasks[task].status = Status::Offline;
+    }
+
+    /// Has the task ask to run `command`, and gives the id of its request.
+    pub fn ask(&mut self, task: usize, command: &str) -> String {
+        let seq = self.records.len() + 1;
+        let id = format!("request-{seq}");
+        let agent = self.tasks[task].agent_name.clone();
+        let input = json!({"command": command});
+        let choices = json!([
+            {"id": "yes", "kind": "allow_once", "label": "Yes"}, {"id": "no", "kind": "deny", "label": "No"},
+        ]);
+        self.waiting.push(parse(json!({
+            "agent": agent, "seq": seq, "summary": command, "is_question": false, "since": self.now(), "approval": id,
+        })));
+        let call = json!({
+            "id": id, "run_id": agent, "room_id": "r", "agent": agent, "call_seq": seq, "name": "Bash",
+            "state": "awaiting_approval", "input": input, "approval": {"id": id, "input": input, "choices": choices},
+            "open_calls": {"total": 1, "awaiting_approval": 1},
+        });
+        self.add(json!({"type": "tool_call", "call": call}));
+        id
+    }
+
+    /// Takes a request off the list of those that wait.
+    pub fn settle(&mut self, request: &str) {
+        self.waiting.retain(|waiting| waiting.approval.as_deref() != Some(request));
+    }
+
+    /// What the lobby says on opening, and again whenever this is called.
+    pub fn lobby(&self) -> Vec<Message> {
+        let mut agents = self.state.agents.clone();
+        agents.retain(|_, agent| known(&agent.session).is_some_and(|session| session.link != Link::Ended));
+        let room = Room {
+            id: "r".to_owned(),
+            name: "shop".to_owned(),
+            repository: Some("/work/shop".to_owned()),
+            last_seq: self.records.len() as u64,
+            agents,
+            waiting: self.waiting.clone(),
+            ..Room::default()
+        };
+        let events = [
+            LobbyEvent::Rooms(vec![room]),
+            LobbyEvent::Tasks { tasks: self.tasks.clone(), is_complete: true },
+            LobbyEvent::Connection(Connection::Live),
+        ];
+        events.map(|event| Reply::Lobby(BackendId::Local, event).into()).into()
+    }
+
+    /// What the room says on opening, if its latest page holds `count` records.
+    pub fn room(&self, count: usize) -> Vec<Message> {
+        let first = self.records.len().saturating_sub(count);
+        let page = Page {
+            records: self.records[first..].to_vec(),
+            older: (first > 0).then_some(first as u64 + 1),
+            last_seq: self.records.len() as u64,
+            board: self.state.clone(),
+            now: Timestamp(START.0),
+        };
+        let events = [RoomEvent::Latest(page), RoomEvent::Connection(Connection::Live)];
+        events.map(|event| Reply::Room(room_id(), event).into()).into()
+    }
+
+    fn set_link(&mut self, task: usize, link: &str) {
+        self.tasks[task].link = Some(parse(link.into()));
+        let session = json!({"origin": "local", "link": link, "abilities": {}});
+        self.add(json!({"type": "session", "agent": self.tasks[task].agent_name, "session": session}));
+    }
+
+    /// Each record is a millisecond after the one before, and all are a little before the samples start.
+    fn now(&self) -> Timestamp {
+        Timestamp(START.0 - 50_000 + self.records.len() as i64)
+    }
+
+    fn add(&mut self, mut record: Value) {
+        let inner = ["event", "call"].into_iter().find(|field| record.get(field).is_some());
+        let stamped = match inner {
+            Some(field) => &mut record[field],
+            None => &mut record,
+        };
+        stamped["seq"] = json!(self.records.len() + 1);
+        stamped["created_at"] = json!(self.now());
+        let record = parse(record);
+        if let Some(delta) = status::delta(&record) {
+            self.state.merge(delta);
+        }
+        self.records.push(record);
+    }
+}

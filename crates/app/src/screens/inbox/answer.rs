@@ -1,0 +1,147 @@
+//! The selected item beside the list: its request or its agent's last words, and the way to answer.
+
+use std::ops::Range;
+
+use autopilot_model::screens::inbox;
+use autopilot_model::stores::inbox::InboxItem;
+use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
+use autopilot_model::thread::{Body, Entry, EntryKey};
+use autopilot_model::{ConversationId, Message, ThreadId, ThreadMessage};
+use autopilot_protocol::ids::Seq;
+use autopilot_protocol::inbox::Need;
+use autopilot_protocol::op::Voice;
+use autopilot_protocol::session::Link;
+use autopilot_text::plain::plain;
+use wgpui::{Edges, Field, Id, ItemKey, LazyRow, List, ListSource, Role, column, list, row, text};
+
+use crate::icon::Icon;
+use crate::theme::space;
+use crate::view::{Element, ViewContext};
+use crate::views::conversation;
+use crate::views::thread::ThreadView;
+use crate::widgets::{Button, composer, error_notice, header, notice, page_row, text_field};
+
+/// The most entries that show of an agent's last turn.
+const MOST_ENTRIES: usize = 3;
+
+pub(crate) fn reply_id(id: &ConversationId) -> Id {
+    Id::new(("inbox reply", id))
+}
+
+pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> {
+    let stores = &cx.model.stores;
+    let theme = cx.look.theme;
+    let task = stores.tasks.of_agent(&item.id.room, &item.agent);
+    let facts =
+        [task.map(|task| &*task.agent), Some(&item.room_title), task.and_then(|task| task.branch.as_deref())];
+    let bar = header(cx.look)
+        .child(text(plain(item.subject()), theme.label()).role(Role::Heading).ellipsis())
+        .child(
+            text(facts.into_iter().flatten().collect::<Vec<_>>().join("  ·  "), theme.metadata())
+                .ellipsis()
+                .grow(),
+        )
+        .child(Button::new("Open", inbox::Message::Open(item.id.clone())).outlined().view(cx.look));
+    let pane = column().key(&item.id).grow().role(Role::Region).label("Selected item").child(bar);
+
+    let shown = stores.rooms.conversation(&stores.conversation_of(item));
+    let entries = shown.map(|shown| entries_of(item, shown)).unwrap_or_default();
+    // A thread does not say that its agent is stuck, and may not have loaded.
+    let has_summary =
+        !item.summary.is_empty() && (entries.is_empty() || matches!(item.need, Need::Stuck | Need::Error));
+    let summary = has_summary.then(|| {
+        let summary = notice(Icon::Info, &plain(&item.summary), theme.control().color(theme.muted));
+        page_row(summary.padding(Edges { top: space::L, ..Edges::ZERO }))
+    });
+    let Some(shown) = shown else { return pane.children(summary) };
+    let excerpt = List::from_source(Excerpt { thread: conversation::thread_view(shown, cx), entries });
+    let excerpt = list(Id::new(("inbox excerpt", &item.id)), excerpt);
+    pane.children(summary)
+        .child(excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread))
+        .children(stores.is_operator().then(|| footer(item, shown, cx)))
+}
+
+/// A request alone, so that no other can be taken for it, or else what its agent wrote last.
+fn entries_of(item: &InboxItem, shown: ConversationRef<'_>) -> Range<usize> {
+    let entries = shown.thread.entries();
+    if item.approval.is_some() {
+        let index = entries.iter().rposition(|entry| entry.key == EntryKey::Docked(Seq(item.id.cause.seq())));
+        return index.map(|index| index..index + 1).unwrap_or_default();
+    }
+    let is_own = |entry: &Entry| entry.author().is_some_and(|author| author.name == item.agent);
+    let Some(last) = entries.iter().rposition(is_own) else { return Range::default() };
+    let is_own_message = |entry: &&Entry| {
+        is_own(entry) && matches!(&entry.body, Body::Said(said) if said.chat_message.voice != Voice::Thinking)
+    };
+    let count = entries.range(..=last).rev().take(MOST_ENTRIES).take_while(is_own_message).count();
+    last + 1 - count.max(1)..last + 1
+}
+
+fn footer(item: &InboxItem, shown: ConversationRef<'_>, cx: ViewContext<'_>) -> Element<'static> {
+    let theme = cx.look.theme;
+    let modifier = if cx.environment.has_command_key { "Cmd" } else { "Ctrl" };
+    let session = shown.session().map(|(_, session)| session);
+    let (field, hint) = match item.need {
+        Need::Approval if item.approval.is_some() => {
+            (None, format!("{modifier}+Enter allows once, {modifier}+D denies, and A writes a reason."))
+        }
+        Need::Question if item.approval.is_some() => (
+            None,
+            format!("A goes to the question, {modifier}+Enter sends the answer, and {modifier}+D skips it."),
+        ),
+        Need::Approval | Need::Question => (None, "It is answered where it runs.".to_owned()),
+        _ if session.is_some_and(|session| session.link == Link::Ended || !session.takes_messages()) => {
+            (None, "No reply can reach it now. Open it to go on with it.".to_owned())
+        }
+        _ => (Some(reply_field(shown, cx)), "A writes a reply.".to_owned()),
+    };
+    let refusal =
+        shown.room.refusal.as_ref().map(|error| error_notice(&error.message, theme.metadata(), theme));
+    let hint = row().center().child(text(hint, theme.metadata()).ellipsis());
+    page_row(
+        column()
+            .gap(space::S)
+            .padding(Edges::xy(0.0, space::M))
+            .children(refusal)
+            .children(field)
+            .child(hint),
+    )
+}
+
+/// It never takes the focus by itself, since the list's keys are letters.
+fn reply_field(shown: ConversationRef<'_>, cx: ViewContext<'_>) -> Element<'static> {
+    let field = text_field(
+        shown.draft(),
+        "Reply",
+        ConversationMessage::DraftChanged,
+        ConversationMessage::Send,
+        cx.look.theme,
+    );
+    let field = Field { autofocus: false, ..field };
+    composer(reply_id(shown.id), field, ConversationMessage::Recall, None, cx.look)
+        .map_with(shown.id.clone(), Message::Conversation)
+}
+
+/// Some entries of a thread.
+struct Excerpt<'a> {
+    thread: ThreadView<'a>,
+    entries: Range<usize>,
+}
+
+impl ListSource<ThreadMessage> for Excerpt<'_> {
+    fn item_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        self.thread.key(self.entries.start + index)
+    }
+
+    fn row_count(&self, index: usize) -> usize {
+        self.thread.row_count(self.entries.start + index)
+    }
+
+    fn row(&self, index: usize, row: usize) -> LazyRow<'_, ThreadMessage> {
+        self.thread.row(self.entries.start + index, row)
+    }
+}

@@ -1,0 +1,32 @@
+//! The task list, where it has the screen to itself.
+
+use autopilot_model::Message;
+use autopilot_model::command::Command;
+use wgpui::{Edges, column, row};
+
+use crate::icon::Icon;
+use crate::theme::{size, space};
+use crate::view::ViewContext;
+use crate::views::page::Page;
+use crate::views::sidebar;
+use crate::widgets::{Button, empty_state, spacer};
+
+const ADVICE: &str = "Pick a task in the sidebar, or hand out a new one. Each gets a worktree of its own.";
+
+pub(super) fn view(cx: ViewContext<'_>) -> Page<'_, Message> {
+    let look = cx.look;
+    let new_task = Button::new("New task", Command::NewTask).icon(Icon::Plus).filled().view(look);
+    let new_task = cx.model.stores.is_operator().then_some(new_task);
+    let page = Page::new("Tasks").controls([spacer()]);
+    if look.is_narrow {
+        return page.controls(new_task).child(sidebar::as_screen(cx));
+    }
+    let content = empty_state("What is next?", ADVICE, look.theme).child(row().children(new_task));
+    page.child(
+        column()
+            .grow()
+            .center()
+            .padding(Edges::all(space::L))
+            .child(content.centered_within(size::EMPTY_STATE)),
+    )
+}

@@ -1,0 +1,103 @@
+//! How a task stands, as its row and its header both show it.
+
+use autopilot_domain::status::assess;
+use autopilot_model::stores::inbox::InboxItem;
+use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::inbox::Need;
+use autopilot_protocol::room_state::Status;
+use autopilot_protocol::session::Link;
+use autopilot_protocol::task::Task;
+use wgpui::{Color, Edges, Time, row};
+
+use super::status_bar::expiry;
+use crate::icon::Icon;
+use crate::theme::{Theme, size, space};
+use crate::view::{Element, ViewContext};
+use crate::widgets::{icon, status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    Starting,
+    Working,
+    Waiting,
+    Stuck,
+    Failed,
+    Idle,
+    /// Nothing is heard of it, and nothing says that it has ended.
+    Offline,
+    Ended,
+    Archived,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub(crate) struct TaskState<'a> {
+    pub phase: Phase,
+    /// What it has in the inbox.
+    pub item: Option<&'a InboxItem>,
+    /// When it changes by itself.
+    pub expires: Option<Time>,
+}
+
+impl<'a> TaskState<'a> {
+    /// The hub tells of a task only when it changes, so a silence is judged here, by the agent's own state.
+    pub(crate) fn new(task: &Task, room: &RoomId, cx: ViewContext<'a>) -> Self {
+        let stores = &cx.model.stores;
+        let agent = stores.rooms.get(room).and_then(|room| room.agents.get(&task.agent_name));
+        let assessment = agent.map(|agent| assess(agent, cx.time_on(&room.backend)));
+        let item = stores.inbox.of_agent(room, &task.agent_name);
+        let phase = match (assessment.as_ref().map_or(task.status, |known| known.status), task.link) {
+            _ if task.is_archived() => Phase::Archived,
+            (Status::Waiting, _) => Phase::Waiting,
+            _ if item.is_some_and(|item| item.need == Need::Error) => Phase::Failed,
+            (_, Some(Link::Awaited)) => Phase::Starting,
+            (_, Some(Link::Ended)) => Phase::Ended,
+            (Status::Working, _) => Phase::Working,
+            (Status::Stuck, _) => Phase::Stuck,
+            (Status::Idle, _) => Phase::Idle,
+            (Status::Offline, _) => Phase::Offline,
+        };
+        Self { phase, item, expires: expiry(&assessment, stores.backends.clock_offset(&room.backend)) }
+    }
+}
+
+impl Phase {
+    pub(crate) fn describe(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Working => Status::Working.describe(),
+            Self::Waiting => Status::Waiting.describe(),
+            Self::Stuck => Status::Stuck.describe(),
+            Self::Failed => "failed",
+            Self::Idle => Status::Idle.describe(),
+            Self::Offline => Status::Offline.describe(),
+            Self::Ended => "ended",
+            Self::Archived => "archived",
+        }
+    }
+
+    /// Only what is going on, or has gone wrong, has a colour.
+    pub(crate) fn color(self, theme: &Theme) -> Color {
+        match self {
+            Self::Working => theme.success,
+            Self::Waiting => theme.waiting,
+            Self::Stuck | Self::Failed => theme.danger,
+            Self::Starting | Self::Idle | Self::Offline | Self::Ended | Self::Archived => theme.faint,
+        }
+    }
+
+    /// As wide as an icon, whatever its shape.
+    pub(crate) fn mark<M>(self, theme: &Theme) -> Element<'static, M> {
+        let color = self.color(theme);
+        let shape = match self {
+            Self::Starting => icon(Icon::Dashed, color),
+            Self::Working => status::mark(Status::Working, theme),
+            Self::Waiting => status::mark(Status::Waiting, theme),
+            Self::Stuck => status::mark(Status::Stuck, theme),
+            Self::Failed => icon(Icon::Warning, color),
+            Self::Idle => row().square(space::S).radius(space::XS).border(Edges::all(2.0), color),
+            Self::Offline | Self::Ended => status::mark(Status::Offline, theme),
+            Self::Archived => icon(Icon::Check, color),
+        };
+        row().square(size::ICON).center().child(shape)
+    }
+}

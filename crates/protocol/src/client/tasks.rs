@@ -1,0 +1,57 @@
+//! What the client asks of tasks, and what it hears back.
+
+use crate::api_error::ApiResult;
+use crate::ids::{BackendId, RoomId, TaskKey};
+use crate::menus::SettingChoice;
+use crate::task::{Removal, RepositoryInfo, Task, TaskId, TaskOrder};
+
+/// Each is answered by the [`TaskReply`] of the same name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskRequest {
+    /// Starts tasks on the user's own hub, once for each idempotency key.
+    Start {
+        order: TaskOrder,
+        key: String,
+    },
+    /// What the repository around this folder offers a new task.
+    Repository(String),
+    /// The models of the agent program with this name.
+    Models(String),
+    /// A page of all the tasks of a room: the latest, or those before this one.
+    Earlier(RoomId, Option<TaskId>),
+    /// The tasks whose title or branch holds this text. It ends any search before it.
+    Search(BackendId, String),
+    Get(TaskKey),
+    Removal(TaskKey),
+    Change(TaskKey, TaskChange),
+}
+
+impl TaskRequest {
+    /// The most tasks in the answer to [`Self::Earlier`] or [`Self::Search`].
+    pub const PAGE: usize = 50;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TaskChange {
+    Rename(String),
+    Archive,
+    Restore,
+    Delete {
+        /// Whether the user has agreed to lose work that is not merged.
+        discards_work: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskReply {
+    /// With the prompt of the order.
+    Start(String, ApiResult<Vec<Task>>),
+    Repository(String, ApiResult<RepositoryInfo>),
+    Models(String, ApiResult<Vec<SettingChoice>>),
+    Earlier(RoomId, ApiResult<Vec<Task>>),
+    Search(BackendId, Vec<Task>),
+    Get(TaskKey, ApiResult<Box<Task>>),
+    Removal(TaskKey, ApiResult<Removal>),
+    /// With the task as it is now, unless it was deleted.
+    Change(TaskKey, TaskChange, ApiResult<Option<Box<Task>>>),
+}
