@@ -18,6 +18,8 @@ mod measured;
 #[cfg(not(target_arch = "wasm32"))]
 mod suite;
 #[cfg(not(target_arch = "wasm32"))]
+mod tasks;
+#[cfg(not(target_arch = "wasm32"))]
 mod timeline;
 #[cfg(not(target_arch = "wasm32"))]
 mod transcript;

@@ -1,9 +1,9 @@
 //! Runs the parts that the command line names, and prints their figures.
 
 use crate::measured::Measured;
-use crate::{Result, frames, hub, launch, timeline, transcript};
+use crate::{Result, frames, hub, launch, tasks, timeline, transcript};
 
-const PARTS: [&str; 3] = ["--frames", "--hub", "--launch"];
+const PARTS: [&str; 4] = ["--frames", "--tasks", "--hub", "--launch"];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -36,6 +36,9 @@ fn measure() -> Result<Vec<Measured>> {
         results.extend(frames::measure(frame_count)?);
         results.extend(timeline::measure(frame_count)?);
         results.push(transcript::measure()?);
+    }
+    if wants("--tasks") {
+        results.extend(tasks::measure(frame_count)?);
     }
     let clients =
         if wants("--launch") { Some(launch::measure(is_quick, frame_count, &mut results)?) } else { None };

@@ -4,6 +4,8 @@ mod ours;
 mod prose;
 mod side;
 
+use std::time::Duration;
+
 use wgpui_shell::Gpu;
 use wgpui_shell::offscreen::Offscreen;
 
@@ -61,12 +63,21 @@ pub(crate) fn workloads(frames: usize) -> [Workload; 5] {
 }
 
 pub(crate) fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[Step]) -> [Times; SIDES] {
+    alternate(sides, steps.len(), |side, index| side.frame(&steps[index]))
+}
+
+/// Has each side take each of `frames` in turn.
+pub(crate) fn alternate<S: ?Sized, const SIDES: usize>(
+    sides: [&mut S; SIDES],
+    frames: usize,
+    frame: impl Fn(&mut S, usize) -> Duration,
+) -> [Times; SIDES] {
     let mut sides = sides.map(|side| (side, Vec::new()));
-    for (index, step) in steps.iter().enumerate() {
+    for index in 0..frames {
         // Whoever goes first finds the processor's caches coldest.
         for turn in 0..SIDES {
             let (side, samples) = &mut sides[(index + turn) % SIDES];
-            samples.push(side.frame(step));
+            samples.push(frame(side, index));
         }
     }
     sides.map(|(_, mut samples)| Times::of(samples.split_off(WARM_UP_FRAMES)))
