@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 69] = [
+const ROUTES: [(&str, Least); 73] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -57,6 +57,7 @@ const ROUTES: [(&str, Least); 69] = [
     ("POST /api/inquiries", Least::Host),
     ("GET /api/local/agents", Least::Host),
     ("POST /api/local/agents", Least::Host),
+    ("GET /api/local/agents/{program}/sessions", Least::Host),
     ("GET /api/local/terminals", Least::Host),
     ("POST /api/local/terminals/hooks", Least::Host),
     ("GET /api/local/terminals/{program}", Least::Host),
@@ -74,6 +75,9 @@ const ROUTES: [(&str, Least); 69] = [
     ("PATCH /api/rooms/{id}", Least::Agent),
     ("GET /api/rooms/{id}/agents", Least::Viewer),
     ("POST /api/rooms/{id}/agents/{name}", Least::Operator),
+    ("GET /api/rooms/{id}/agents/{name}/menus", Least::Viewer),
+    ("POST /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
+    ("DELETE /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
     ("POST /api/rooms/{id}/approvals/{approval}", Least::Operator),
     ("GET /api/rooms/{id}/events", Least::Viewer),
     ("POST /api/rooms/{id}/events", Least::Agent),
@@ -182,6 +186,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         let path = pattern
             .replace("{id}", owned.unwrap_or("0"))
             .replace("{name}", "claude")
+            .replace("{seq}", "1")
             .replace(['{', '*', '}'], "");
         let status = |key: &Value, header: Option<(&str, &str)>| {
             let token = key.as_str().filter(|_| least == Least::Token).map(|token| format!("&token={token}"));
