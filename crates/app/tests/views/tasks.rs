@@ -10,8 +10,9 @@ use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskChan
 use autopilot_protocol::ids::{BackendId, Seq};
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::{Removal, TaskPage, Worktree};
+use kittest::Queryable;
 use wgpui::harness::Harness;
-use wgpui::{Environment, Input, Key, Point, Size};
+use wgpui::{Environment, Input, Key, Point, Role, Size};
 
 use crate::{App, SECOND, requests};
 
@@ -72,6 +73,12 @@ impl Workspace {
     fn listed(&self) -> Vec<&str> {
         let model = self.model();
         model.sidebar.list.tasks().map(|key| model.stores.tasks.get(key).unwrap().name()).collect()
+    }
+
+    /// For a label that the dialog's title holds too.
+    fn press_button(&mut self, label: &str) {
+        let button = self.app.root().get_by_role_and_label(Role::Button, label).bounds();
+        self.app.click_at(button.center());
     }
 
     fn run(&mut self, command: &str) {
@@ -219,7 +226,7 @@ fn archiving_names_the_ignored_files_first_and_then_moves_on() {
     assert!(workspace.app.shows(".env"));
     assert_eq!(workspace.task_requests(), []);
 
-    workspace.app.click("Archive");
+    workspace.press_button("Archive");
     assert_eq!(workspace.task_requests(), [TaskRequest::Change(key.clone(), TaskChange::Archive)]);
     let mut archived = workspace.hub.tasks[3].clone();
     archived.archived_at = Some(Timestamp(START.0));
@@ -248,7 +255,7 @@ fn deleting_discards_only_the_work_that_the_user_was_told_of() {
         workspace
             .reply(TaskReply::Removal(key.clone(), Ok(Removal { unmerged_commits, ..Removal::default() })));
         assert_eq!(workspace.task_requests(), [TaskRequest::Removal(key.clone())]);
-        workspace.app.click(button);
+        workspace.press_button(button);
         let change = TaskChange::Delete { discards_work: unmerged_commits > 0 };
         assert_eq!(workspace.task_requests(), [TaskRequest::Change(key, change)]);
     }
