@@ -138,7 +138,7 @@ pub(crate) enum Command {
         /// Print a link for a browser instead of opening the window
         #[arg(long, conflicts_with_all = ["screenshot", "view"])]
         serve: bool,
-        /// Open this instead of the team's room
+        /// Open this instead of the team's tasks
         #[arg(long)]
         view: Option<View>,
         #[command(flatten)]

@@ -136,8 +136,8 @@ impl Hub {
         Ok(Self { url, keys, state, _tasks: tasks, _agents: shutdown.drop_guard(), _lock: lock })
     }
 
-    /// Plays a sample team that works in `folder`, and returns its room's id once they are all at work.
-    pub async fn play_sample(&self, folder: &Path) -> Result<String, StartError> {
+    /// Plays a sample team that works in `folder`, and returns once they are all at work.
+    pub async fn play_sample(&self, folder: &Path) -> Result<(), StartError> {
         let Services { store, host, launcher, data_dir, .. } = &*self.state;
         let stored = sample::store_past(store, host, &self.keys.operator, folder).await;
         let team = stored.map_err(|error| StartError::database(data_dir.path(), &error))?;
@@ -145,7 +145,7 @@ impl Hub {
             launcher.launch(grant);
         }
         tokio::time::sleep(SAMPLE_WARM_UP).await;
-        Ok(team.room_id)
+        Ok(())
     }
 }
 

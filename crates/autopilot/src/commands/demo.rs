@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::{Config, Listen};
-use autopilot_model::Opening;
 use autopilot_protocol::access::NewLink;
 use tokio::runtime::Runtime;
 
@@ -25,16 +24,15 @@ pub(crate) fn run(runtime: &Runtime, serve: bool, view: Option<View>, options: &
     let config = Config { listen: Listen { port: Some(0), ..Listen::default() }, ..config };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;
     let own_hub = hub.own.as_ref().context("the new data folder is in use")?;
-    let room = runtime.block_on(own_hub.play_sample(&shop))?;
+    runtime.block_on(own_hub.play_sample(&shop))?;
     if !serve {
-        return window::show(runtime, config, None, options, view.map_or(Opening::Room(room), View::opening));
+        return window::show(runtime, config, None, options, view.map(View::opening).unwrap_or_default());
     }
     if let autopilot_hub::WebClient::Missing(reason) = config.web {
         output::note(reason);
     }
-    let link = NewLink { room_id: Some(room), ..NewLink::default() };
     output::note("Open this link in a browser. Ctrl+C ends the demo, and removes all that it made.");
-    output::text(runtime.block_on(hub.operator()?.share(&link))?.url)?;
+    output::text(runtime.block_on(hub.operator()?.share(&NewLink::default()))?.url)?;
     runtime.block_on(crate::signals::interrupted());
     Ok(())
 }

@@ -326,7 +326,7 @@ fn the_demo_needs_nothing_leaves_nothing_and_stop_all_names_who_is_left() {
         (request.rules.len(), collisions(client.conversation().thread).pop().unwrap().1),
         (1, vec!["builder".to_owned()])
     );
-    assert_eq!(client.conversation().visit.catch_up.as_ref().unwrap().digest.agents.len(), 4);
+    assert_eq!(client.conversation().visit.catch_up.as_ref().unwrap().digest.agents.len(), 5);
 
     client.send(Command::StopAllAgents);
     client.send(ModalMessage::ConfirmStopAll);

@@ -15,19 +15,18 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{NewEvent, Post};
 use autopilot_protocol::rule::{Effect, Rule};
 use autopilot_protocol::session::{Fact, Link, Origin};
+use autopilot_protocol::task::Checkout;
 use serde_json::Map;
 
-use super::script::{self, Action, MEMBERS, Step, WATCHED};
+use super::script::{self, Action, MEMBERS, Member, REVIEWER, Step, WATCHED};
 use crate::host::NativeHost;
 use crate::store::Store;
 
-const COLORS: [&str; MEMBERS.len()] = ["teal", "blue", "purple", "orange"];
 const ROOM_NAME: &str = "Sample team (demo)";
 const DAILY_BUDGET_USD: f64 = 7.5;
 
 #[derive(Default)]
 pub(crate) struct Team {
-    pub room_id: String,
     /// Of the members that are yet to be launched.
     pub tunnels: Vec<TunnelGrant>,
     agents: Vec<AgentRef>,
@@ -64,7 +63,14 @@ fn rules(folder: &str) -> [Rule; 2] {
 fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) -> Result<Team> {
     let repository = Target::Folder(folder.to_owned());
     let mut team = Team::default();
-    for (member, name) in MEMBERS.into_iter().enumerate() {
+    for (member, Member { name, color, branch, .. }) in MEMBERS.into_iter().enumerate() {
+        // A client opens on the newest task.
+        let at = at.shifted(-1 - i64::from(member != REVIEWER));
+        let checkout = Checkout {
+            repository: format!("{folder}/.git"),
+            worktree: folder.to_owned(),
+            branch: Some(branch.to_owned()),
+        };
         let agent = if member == WATCHED {
             let origin = Origin::Terminal;
             let new = NewAgent {
@@ -81,7 +87,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
                 repository: repository.clone(),
                 agent_name: name.to_owned(),
                 launch: Launch::Sample { member, folder: folder.to_owned() },
-                checkout: None,
+                checkout: Some(checkout),
             };
             let grant = tunnels::create(tx, caller, &new, at)?;
             let agent = grant.tunnel.agent.clone();
@@ -94,12 +100,12 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
             agent: name.to_owned(),
             event_type: "heartbeat".to_owned(),
             data: Map::new(),
-            color: Some(COLORS[member].to_owned()),
+            color: Some(color.to_owned()),
         };
         posts::append(tx, agent.room, Post::Event(heartbeat), None, at)?;
         team.agents.push(agent);
     }
-    team.room_id = rooms::rename(tx, team.agents[0].room, ROOM_NAME)?.id;
+    rooms::rename(tx, team.agents[0].room, ROOM_NAME)?;
     fleet::set_budget(tx, caller.owner, Some(DAILY_BUDGET_USD))?;
     Ok(team)
 }

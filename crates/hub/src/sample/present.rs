@@ -12,7 +12,7 @@ use autopilot_protocol::tunnel::AgentCommand;
 use super::script::{self, Action, Script, Step};
 
 const REPLY: &str = "I am a sample, so I cannot act on that. \
-    Run `autopilot` in a repository of yours and choose Start Claude.";
+    Run `autopilot` in a repository of yours and choose New task.";
 
 pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> Result<(), String> {
     hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);

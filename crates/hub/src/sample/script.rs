@@ -5,21 +5,65 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::approval::{Approval, Choice};
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::session::Fact;
 use serde_json::{Value, json};
 
-pub(super) const MEMBERS: [&str; 4] = ["builder", "reviewer", "migrator", "terminal"];
+pub(super) struct Member {
+    pub name: &'static str,
+    pub color: &'static str,
+    pub branch: &'static str,
+    title: &'static str,
+    prompt: &'static str,
+}
+
+pub(super) const MEMBERS: [Member; 5] = [
+    Member {
+        name: "builder",
+        color: "teal",
+        branch: "round-prices-once",
+        title: "Round prices once",
+        prompt: "The cart rounds each line. Round once, at the end.",
+    },
+    Member {
+        name: "reviewer",
+        color: "blue",
+        branch: "review-the-checkout",
+        title: "Review the checkout",
+        prompt: "Review the checkout, and fix what clippy finds.",
+    },
+    Member {
+        name: "migrator",
+        color: "purple",
+        branch: "orders-schema",
+        title: "Move orders to the new schema",
+        prompt: "Move the orders table to the new schema.",
+    },
+    Member {
+        name: "terminal",
+        color: "orange",
+        branch: "main",
+        title: "Explain the stock rules",
+        prompt: "How does stock get reserved?",
+    },
+    Member {
+        name: "writer",
+        color: "pink",
+        branch: "document-coupons",
+        title: "Document coupons",
+        prompt: "Write the manual's page on coupons.",
+    },
+];
 const BUILDER: usize = 0;
-const REVIEWER: usize = 1;
+/// The demo opens on its task.
+pub(super) const REVIEWER: usize = 1;
 const MIGRATOR: usize = 2;
 /// It stands for a session in a terminal: it cannot be stopped, and its cost is not known.
 pub(super) const WATCHED: usize = 3;
+const WRITER: usize = 4;
 
 const FILES: [&str; 5] = ["src/cart.rs", "src/tax.rs", "src/orders.rs", "src/stock.rs", "tests/checkout.rs"];
-const TODOS: [&str; 4] =
-    ["Round prices once", "Review the checkout", "Move orders to the new schema", "Explain the stock rules"];
 const WELCOME: &str = "This is a **sample team**: nothing here really runs. \
-    The cards above say what it did today. \
-    Try **Timeline** and **Cost** in the sidebar, and **Always allow** below.";
+    Answer the request below, go through the tasks in the sidebar, and try **Inbox**, **Timeline** and **Cost**.";
 const SECOND: i64 = 1000;
 const MINUTE: i64 = 60 * SECOND;
 const DOLLARS_PER_TOKEN: f64 = 4e-6;
@@ -214,8 +258,11 @@ impl<'a> Script<'a> {
     }
 
     fn today(&mut self) {
+        let Member { title, prompt, .. } = MEMBERS[self.member];
+        self.send(AgentUpdate::Prompt(prompt.to_owned()));
+        self.send(AgentUpdate::Session(Fact::Title(title.to_owned())));
         self.send(AgentUpdate::Turn(TurnEvent::Began));
-        self.todo(TODOS[self.member], "in_progress");
+        self.todo(title, "in_progress");
         self.look_around(8, 2 * MINUTE);
         match self.member {
             BUILDER => {
@@ -223,12 +270,20 @@ impl<'a> Script<'a> {
                 self.edit(FILES[0], "let total = lines.map(round).sum();", "let total = round(lines.sum());");
                 self.run_once_answered("cargo test --release", 7 * MINUTE, true);
                 self.edit(FILES[1], "round(price * rate)", "price * rate");
-                self.todo(TODOS[BUILDER], "completed");
+                self.todo(title, "completed");
+                self.say("The total now rounds once, at the end. All 48 tests pass.");
             }
             REVIEWER => {
                 self.run("cargo clippy", 2 * MINUTE, Err("error: unused variable `discount` in src/cart.rs"));
                 self.run_once_answered("cargo publish", 4 * MINUTE, false);
-                self.look_around(12, 2 * MINUTE);
+                self.read(FILES[0]);
+                self.read(FILES[4]);
+                self.say("The checkout is sound. Clippy has one finding: `discount` in `src/cart.rs` is never used.");
+            }
+            WRITER => {
+                self.edit("docs/coupons.md", "To be written.", "A coupon takes a share off the whole cart.");
+                self.todo(title, "completed");
+                self.say("`docs/coupons.md` now covers how coupons stack, and when they expire.");
             }
             MIGRATOR => {
                 self.edit(FILES[2], "created: String,", "created: Timestamp,");
@@ -273,17 +328,20 @@ pub(super) fn past(folder: &str, now: Timestamp) -> Vec<Step> {
 
 /// What a member does from the start of the demo.
 pub(super) fn present(member: usize, folder: &str, run: &str) -> Vec<Step> {
+    if member == WRITER {
+        return Vec::new();
+    }
     let mut script = Script::new(member, folder, run, Timestamp(0));
     script.send(AgentUpdate::Turn(TurnEvent::Began));
     match member {
         BUILDER => {
             script.now = Timestamp(200);
-            script.say(WELCOME);
             script.run("cargo build --release", 25 * SECOND, Ok("Finished"));
             script.look_around(40, 12 * SECOND);
         }
         REVIEWER => {
             script.now = Timestamp(100);
+            script.say(WELCOME);
             let change = diff(FILES[0], "let discount = code.value();", "let _ = code.value();");
             script.ask("Edit", json!({"file_path": FILES[0]}), vec![change]);
             script.ask("Bash", json!({"command": "cargo test --release"}), Vec::new());
