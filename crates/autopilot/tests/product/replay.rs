@@ -206,6 +206,26 @@ fn the_acp_recording_shows_its_conversation_once_though_it_was_loaded_again() {
 }
 
 #[test]
+fn the_other_agents_acp_recordings_show_each_command_with_its_output_and_outcome() {
+    let recordings = [
+        ("codex", include_str!("../data/acp-codex.jsonl")),
+        ("gemini", include_str!("../data/acp-gemini.jsonl")),
+        ("opencode", include_str!("../data/acp-opencode.jsonl")),
+    ];
+    for (program, recording) in recordings {
+        let state = replay(recording.as_bytes()).json();
+        let entries = state["threads"][0]["entries"].as_array().unwrap();
+        let run = |command| entries.iter().find(|entry| entry["input"]["command"] == command).unwrap();
+        assert_eq!(run("node --test")["state"], "completed", "{program}");
+        assert!(run("node --test")["result"].as_str().unwrap().contains("total"), "{program}");
+        assert_eq!(run("rm -rf docs")["state"], "denied", "{program}");
+        let diffs =
+            entries.iter().filter(|entry| entry["diffs"].as_array().is_some_and(|diffs| !diffs.is_empty()));
+        assert_eq!(diffs.count(), 2, "{program}");
+    }
+}
+
+#[test]
 fn an_acp_recording_may_end_in_a_request_or_begin_with_a_loaded_history() {
     let lines: Vec<_> = ACP.lines().collect();
     let at = |words: &str| lines.iter().position(|line| line.contains(words)).unwrap();
