@@ -23,7 +23,7 @@ use crate::host::NativeHost;
 use crate::store::Store;
 
 const ROOM_NAME: &str = "Sample team (demo)";
-const DAILY_BUDGET_USD: f64 = 7.5;
+const DAILY_BUDGET_USD: f64 = 10.0;
 
 #[derive(Default)]
 pub(crate) struct Team {
@@ -65,7 +65,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
     let mut team = Team::default();
     for (member, Member { name, color, branch, .. }) in MEMBERS.into_iter().enumerate() {
         // A client opens on the newest task.
-        let at = at.shifted(-1 - i64::from(member != REVIEWER));
+        let at = at.shifted(if member == REVIEWER { -1 } else { -2 - member as i64 });
         let checkout = Checkout {
             repository: format!("{folder}/.git"),
             worktree: folder.to_owned(),

@@ -15,8 +15,11 @@ const REPLY: &str = "I am a sample, so I cannot act on that. \
     Run `autopilot` in a repository of yours and choose New task.";
 
 pub(crate) async fn drive(member: usize, folder: &str, mut hub: HubChannel) -> Result<(), String> {
-    hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
     let mut steps = VecDeque::from(script::present(member, folder, &hub.instance));
+    // A member with nothing left to do stays as its past left it, with its finished work unread.
+    if !steps.is_empty() {
+        hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
+    }
     let mut clock = Timestamp(0);
     // The script pauses while this call waits for an answer.
     let mut asking: Option<CallReport> = None;
