@@ -56,8 +56,9 @@ pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> 
     let Some(shown) = shown else { return pane.children(summary) };
     let excerpt = List::from_source(Excerpt { thread: conversation::thread_view(shown, cx), entries });
     let excerpt = list(Id::new(("inbox excerpt", &item.id)), excerpt);
+    let excerpt = excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread);
     pane.children(summary)
-        .child(excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread))
+        .child(column().key("excerpt").grow().padding(Edges { top: space::S, ..Edges::ZERO }).child(excerpt))
         .children(stores.is_operator().then(|| footer(item, shown, cx)))
 }
 

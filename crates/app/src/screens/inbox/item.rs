@@ -46,7 +46,7 @@ impl ItemRow<'_> {
             .gap(space::S)
             .child(text(subject.as_ref(), theme.label()).ellipsis().grow())
             .child(text(age, theme.metadata().tabular()));
-        let state = text(format!("{} in {room_title}", item.describe()), theme.metadata()).ellipsis();
+        let state = text(format!("{}  ·  {room_title}", item.describe()), theme.metadata()).ellipsis();
         let is_news = !summary.is_empty() && summary != subject;
         let second_line = is_news.then(|| text(summary, theme.control().color(theme.muted)).ellipsis());
         let activate = if has_pane { Message::Select(id.clone()) } else { Message::Open(id.clone()) };
@@ -60,7 +60,7 @@ impl ItemRow<'_> {
             .when(look.is_narrow, |item| item.background(Color::TRANSPARENT))
             .expires(now + lasts)
             .child(row().height(theme.label().line_height).child(icon(symbol, color)))
-            .child(column().grow().child(first_line).child(state).children(second_line).children(third_line));
+            .child(column().grow().child(first_line).children(second_line).child(state).children(third_line));
         row().gap(space::XS).child(open).child(self.button())
     }
 

@@ -100,11 +100,10 @@ impl Rooms {
         let offered = conversation.offered_commands();
         let index = conversation.visit.selected_command;
         let draft = conversation.draft();
+        let needs_menus = !draft.starts_with('/') || conversation.visit.menus.is_none();
         match (&message, offered.get(index)) {
-            (ConversationMessage::DraftChanged(new), _) if new.starts_with('/') => {
-                if !draft.starts_with('/') || conversation.visit.menus.is_none() {
-                    self.load_menus(id, effects);
-                }
+            (ConversationMessage::DraftChanged(new), _) if new.starts_with('/') && needs_menus => {
+                self.load_menus(id, effects);
             }
             (ConversationMessage::Send, Some(selected))
                 if !slash_commands::is_complete(draft, selected, index) =>
