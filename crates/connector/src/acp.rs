@@ -26,7 +26,7 @@ use rpc::{CloseReason, Connection, LINE_LIMIT};
 /// Runs the agent until it is told to end. An error is a sentence with the remedy.
 pub async fn drive(config: AgentConfig, hub: HubChannel) -> Result<(), String> {
     let (process, input, output) = Process::start(&config.command, &config.folder).await?;
-    if config.command != CommandLine::default() {
+    if config.names_command && config.command != CommandLine::default() {
         hub.send([AgentUpdate::Notice(format!("The agent here is {}.", config.command))]);
     }
     let (agent, events, transport) = Connection::new(input, output);

@@ -187,6 +187,7 @@ async fn drive(data_dir: &DataDir, launch: Launch, history: History, hub: HubCha
                 ceiling: PermissionCeiling::Any,
                 data_folder: Some(data_dir.path().to_owned()),
                 reports_history: history == History::Unknown,
+                names_command: false,
             };
             acp::drive(config, hub).await
         }

@@ -28,6 +28,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         TunnelEvent::Dropped => output::note("The tunnel dropped. The agent goes on. Reconnecting…"),
     };
     let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
-    let config = AgentConfig { command, folder, ceiling, data_folder, reports_history: false };
+    let config =
+        AgentConfig { command, folder, ceiling, data_folder, reports_history: false, names_command: true };
     Ok(tunnel.run(|hub| acp::drive(config, hub), interrupted(), on_event).await?)
 }

@@ -15,4 +15,6 @@ pub struct AgentConfig {
     pub data_folder: Option<PathBuf>,
     /// Whether the conversation to resume is new to the hub, which is then told all of it.
     pub reports_history: bool,
+    /// Whether to say which command runs, as a hub that did not start it cannot know.
+    pub names_command: bool,
 }
