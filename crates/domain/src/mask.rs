@@ -141,6 +141,7 @@ impl Mask for Message {
             kind: _,
             to: _,
             first_seq: _,
+            before_seq: _,
             image_count: _,
         } = self;
         mask!(sender, content, color);
@@ -401,6 +402,10 @@ impl Mask for AgentUpdate {
             Self::Text { id, text, kind: _ } => {
                 mask_id(id);
                 text.mask();
+            }
+            Self::TextEndBefore { run_id, id } => {
+                mask_id(run_id);
+                mask_id(id);
             }
             Self::Call(report) => report.mask(),
             Self::Withdraw { reason, approval: _ } => reason.mask(),

@@ -25,7 +25,11 @@ pub fn ops(record: &Record, inline_events: bool) -> Vec<ThreadOp> {
         Record::ToolCall { call } => Some(card(call)),
         Record::AgentEvent { .. } | Record::Session(_) => None,
     };
-    entry.into_iter().chain(status::delta(record).map(ThreadOp::RoomState)).collect()
+    entry
+        .into_iter()
+        .chain(move_before_call(record))
+        .chain(status::delta(record).map(ThreadOp::RoomState))
+        .collect()
 }
 
 fn say(message: &Message) -> ThreadOp {
@@ -46,6 +50,12 @@ fn say(message: &Message) -> ThreadOp {
         ..ChatMessage::new(voice, text)
     };
     ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), chat_message)
+}
+
+fn move_before_call(record: &Record) -> Option<ThreadOp> {
+    let Record::Message(message) = record else { return None };
+    let first_seq = message.first_seq.unwrap_or(message.seq);
+    Some(ThreadOp::Move(Place(first_seq, 0), Place::before(message.before_seq?, first_seq)))
 }
 
 fn card(call: &CallRecord) -> ThreadOp {

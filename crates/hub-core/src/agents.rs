@@ -58,8 +58,12 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
         AgentUpdate::Prompt(content) => messages::append_prompt(tx, agent, content, now),
         AgentUpdate::Text { id, kind, text } => messages::append_chunk(tx, agent, id, kind, text, now),
         AgentUpdate::TextEnd => messages::finish_stream(tx, agent, now),
-        AgentUpdate::Notice(text) => messages::append(tx, agent, MessageKind::Notice, text, None, now),
-        AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, None, now),
+        AgentUpdate::TextEndBefore { run_id, id } => {
+            let call = tables::calls::get(tx.db, agent, &run_id, &id)?;
+            messages::finish_stream_before(tx, agent, call.map(|call| call.call_seq), now)
+        }
+        AgentUpdate::Notice(text) => messages::append(tx, agent, MessageKind::Notice, text, now),
+        AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, now),
         AgentUpdate::Call(report) => append_call(tx, agent, *report, decision, now),
         AgentUpdate::Withdraw { approval, reason } => approvals::withdraw(tx, agent, &approval, &reason, now),
         AgentUpdate::Session(fact) => sessions::learn(tx, agent, fact, now),

@@ -25,15 +25,24 @@ pub(crate) fn append_prompt(
     log::append(tx, agent.room, &mut Record::Message(message), None)
 }
 
-/// `first_seq` is that of the first chunk, if the message replaces some.
 pub(crate) fn append(
     tx: &mut Transaction,
     agent: &AgentRef,
     kind: MessageKind,
     content: String,
-    first_seq: Option<u64>,
     now: Timestamp,
 ) -> Result<()> {
+    let message = stamp(tx, agent, kind, content, now)?;
+    log::append(tx, agent.room, &mut Record::Message(message), None)
+}
+
+fn stamp(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    kind: MessageKind,
+    content: String,
+    now: Timestamp,
+) -> Result<Message> {
     let message = NewMessage {
         sender: agent.name.clone(),
         sender_type: SenderType::Agent,
@@ -42,8 +51,7 @@ pub(crate) fn append(
     };
     let counts_as_message = matches!(kind, MessageKind::Reply | MessageKind::Error);
     let stamp = log::stamp(tx, agent.room, counts_as_message, now)?;
-    let message = Message { kind, first_seq, ..message.stamp(stamp, None) };
-    log::append(tx, agent.room, &mut Record::Message(message), None)
+    Ok(Message { kind, ..message.stamp(stamp, None) })
 }
 
 /// A chunk with another id or kind ends the message before it.
@@ -78,9 +86,24 @@ pub(crate) fn append_chunk(
 
 /// Replaces the agent's chunks with one message.
 pub(crate) fn finish_stream(tx: &mut Transaction, agent: &AgentRef, now: Timestamp) -> Result<()> {
+    finish_stream_before(tx, agent, None, now)
+}
+
+/// The same, for a message that is to read before the call at `call_seq`.
+pub(crate) fn finish_stream_before(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    call_seq: Option<u64>,
+    now: Timestamp,
+) -> Result<()> {
     let chunks = tables::records::chunks(tx.db, agent)?;
     let Some(first) = chunks.first() else { return Ok(()) };
     tables::records::delete_chunks(tx.db, agent)?;
     let text: String = chunks.iter().map(|chunk| chunk.text.as_str()).collect();
-    append(tx, agent, first.kind, text, Some(first.first_seq), now)
+    let message = Message {
+        first_seq: Some(first.first_seq),
+        before_seq: call_seq.filter(|call_seq| *call_seq < first.first_seq),
+        ..stamp(tx, agent, first.kind, text, now)?
+    };
+    log::append(tx, agent.room, &mut Record::Message(message), None)
 }

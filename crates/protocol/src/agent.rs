@@ -22,6 +22,11 @@ pub enum AgentUpdate {
     },
     /// The message is whole.
     TextEnd,
+    /// The message is whole. It was written before the call with this id, although it may have come after it.
+    TextEndBefore {
+        run_id: String,
+        id: String,
+    },
     /// Something for the user to know.
     Notice(String),
     /// Something went wrong: the cause and the remedy.

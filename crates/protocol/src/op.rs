@@ -19,6 +19,14 @@ use crate::room_state::{RoomState, Todo};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place(pub u64, pub u64);
 
+impl Place {
+    /// The place just before `group` for an entry that began with the later record `seq`. It comes after the
+    /// calls of a subagent in the group before, whose slots are sequence numbers.
+    pub fn before(group: u64, seq: u64) -> Self {
+        Self(group.saturating_sub(1), seq | 1 << 52)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ThreadOp {
     /// A whole message, which replaces whatever was streamed in its place.

@@ -66,6 +66,36 @@ fn replayed(user: &User, text: &str) -> Value {
 }
 
 #[test]
+fn a_reply_that_is_displayed_late_reads_before_the_calls_that_it_introduced() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let call = |id| json!({"tool_name": "Read", "tool_use_id": id, "tool_input": {"file_path": id}});
+    let reply = |text| json!({"message_id": text, "delta": text, "final": true});
+    let events = [
+        ("UserPromptSubmit", json!({"prompt": "Go"})),
+        ("PreToolUse", call("toolu_1")),
+        ("PreToolUse", call("toolu_2")),
+        ("PostToolUse", call("toolu_1")),
+        ("MessageDisplay", reply("First")),
+        ("PostToolUse", call("toolu_2")),
+        ("PostToolBatch", json!({})),
+        ("PreToolUse", call("toolu_3")),
+        ("PostToolUse", call("toolu_3")),
+        ("PostToolBatch", json!({})),
+        ("MessageDisplay", reply("Last")),
+    ];
+    let mut recording = String::new();
+    for (event, fields) in events {
+        recording += &(String::from_utf8(payload(&user, event, fields.clone())).unwrap() + "\n");
+        hook(&user, event, fields);
+    }
+    let read = "Read completed";
+    let story = ["user Go", "assistant First", read, read, read, "assistant Last"];
+    assert_eq!(outline(&replayed(&user, &recording)["threads"][0]), story);
+    assert_eq!(outline(&exported(&user, &hub)["threads"][0]), story);
+}
+
+#[test]
 fn hooks_and_the_transcript_tell_the_same_story() {
     let user = User::new();
     let hooked = replayed(&user, HOOKS);

@@ -70,6 +70,14 @@ impl Journal {
             AgentUpdate::Failed(text) => self.say(ChatMessage::new(Voice::Error, text)),
             AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),
             AgentUpdate::TextEnd => self.end_message(),
+            AgentUpdate::TextEndBefore { run_id, id } => {
+                if let Some((Place(call, _), _)) = self.calls.get(&(run_id, id))
+                    && let Some(message) = self.message.as_mut().filter(|message| message.place.0 > *call)
+                {
+                    message.place = Place::before(*call, message.place.0);
+                }
+                self.end_message();
+            }
             AgentUpdate::Call(call) => self.add_call(*call),
             AgentUpdate::Withdraw { approval, reason } => {
                 if let Some((run_id, id)) = self.approvals.remove(&approval) {

@@ -83,6 +83,7 @@ impl NewMessage {
             kind: MessageKind::Reply,
             to,
             first_seq: None,
+            before_seq: None,
             image_count: Some(images.len()).filter(|count| *count > 0),
         }
     }

@@ -77,6 +77,9 @@ pub struct Message {
     /// The place of its first [`Chunk`], if it was streamed. It replaces them all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_seq: Option<u64>,
+    /// The place of the call that it introduced, if it came after that. It reads before the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_seq: Option<u64>,
     /// How many images went to the agent with it. They are not kept.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image_count: Option<usize>,

@@ -74,6 +74,7 @@ impl SessionDecoder for Session {
     }
 
     fn on_gap(&mut self) -> Vec<AgentUpdate> {
+        self.hooks.first_of_batch = None;
         self.hooks.calls.on_gap()
     }
 
@@ -100,6 +101,10 @@ struct HookState {
     /// The message that Stop gave before it was displayed.
     #[serde(rename = "told_by_stop")]
     final_message: String,
+    /// The first of the calls that the model last made together, until they have all ended. The model says
+    /// nothing meanwhile, so a message that is displayed then is the late one that introduced them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_of_batch: Option<String>,
     #[serde(skip)]
     masking: Masking,
 }
@@ -128,6 +133,9 @@ impl HookState {
             "MessageDisplay" => self.on_message(payload, updates),
             "PreToolUse" => {
                 self.ensure_turn(updates);
+                if text_of(&payload["agent_id"]).is_none() && self.first_of_batch.is_none() {
+                    self.first_of_batch = text_of(&payload["tool_use_id"]);
+                }
                 updates.push(self.calls.begin(payload));
             }
             "PermissionRequest" => {
@@ -145,6 +153,7 @@ impl HookState {
             }
             "PostToolUseFailure" => updates.push(self.calls.fail(payload)),
             "PostToolBatch" => {
+                self.first_of_batch.take_if(|_| text_of(&payload["agent_id"]).is_none());
                 for entry in items(&payload["tool_calls"]) {
                     updates.extend(self.calls.on_batch_entry(entry, &payload["agent_id"]));
                 }
@@ -168,6 +177,7 @@ impl HookState {
 
     fn on_prompt(&mut self, prompt: &str, updates: &mut Vec<AgentUpdate>) {
         self.final_message.clear();
+        self.first_of_batch = None;
         if !prompt.starts_with(TASK_NOTIFICATION) {
             // An interruption fires no hook, but only the transcript can tell it from a hook that failed.
             self.calls.end_foreground(CallState::Lost, updates);
@@ -220,6 +230,7 @@ impl HookState {
     fn end_turn(&mut self, event: TurnEvent, updates: &mut Vec<AgentUpdate>) {
         self.is_working = false;
         self.calls = Calls::default();
+        self.first_of_batch = None;
         updates.push(AgentUpdate::Turn(event));
     }
 
@@ -235,7 +246,8 @@ impl HookState {
         self.message.text.push_str(&text);
         updates.push(AgentUpdate::Text { id, kind: MessageKind::Reply, text });
         if payload["final"] == true {
-            updates.push(AgentUpdate::TextEnd);
+            // Taking it keeps later messages in their places even if the batch's end is missed.
+            updates.push(self.first_of_batch.take().map_or(AgentUpdate::TextEnd, tools::text_end_before));
         }
     }
 

@@ -52,6 +52,10 @@ pub(super) fn call_update(id: &str, state: CallState, report: CallReport) -> Age
     AgentUpdate::call(RUN_ID, id, state, report)
 }
 
+pub(super) fn text_end_before(id: String) -> AgentUpdate {
+    AgentUpdate::TextEndBefore { run_id: RUN_ID.to_owned(), id }
+}
+
 /// The status of a failed command, which is the first line of its error.
 pub(super) fn exit_code(error: &str) -> Option<i32> {
     error.strip_prefix("Exit code ")?.lines().next()?.parse().ok()
