@@ -16,8 +16,9 @@ pub use record::{
 
 use crate::Timestamp;
 use crate::approval::Waiting;
+use crate::author::Author;
 use crate::inbox::RoomMarks;
-use crate::room_state::{Agent, RoomState};
+use crate::room_state::{Agent, RoomState, agent_color};
 use crate::task::{Task, TaskId};
 
 /// The exact bytes that keep a socket alive.
@@ -49,6 +50,11 @@ pub struct Room {
 }
 
 impl Room {
+    /// One of its agents, with its colour.
+    pub fn author(&self, name: &str) -> Author {
+        Author { name: name.to_owned(), color: agent_color(name, &self.agents) }
+    }
+
     /// Orders two summaries of one room.
     pub fn version(&self) -> (u64, u64) {
         (self.last_seq, self.inbox.revision)

@@ -3,6 +3,8 @@
 //! Each fact carries the sequence number that set it, and the highest wins. So merging is the same
 //! in any order and any number of times, and the hub's summary merges with live frames.
 
+mod colors;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -191,6 +193,12 @@ impl Todo {
     }
 }
 
+/// The colour of the events of the agent `name`, or else one that tells it from the other `agents`.
+pub(crate) fn agent_color(name: &str, agents: &BTreeMap<String, Agent>) -> Option<String> {
+    let chosen = known(&agents.get(name)?.color).cloned();
+    Some(chosen.unwrap_or_else(|| colors::assigned(name, agents).to_owned()))
+}
+
 /// What is known of a room's agents and their plans.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -224,11 +232,10 @@ impl RoomState {
         }
     }
 
-    /// `name` in the one colour that it has everywhere: that of its messages, else that of its events.
+    /// `name` in the one colour that it has everywhere: that of its messages, else the one that it has as an agent.
     pub fn author(&self, name: &str) -> Author {
-        let color =
-            self.chat_colors.get(name).and_then(known).or_else(|| known(&self.agents.get(name)?.color));
-        Author { name: name.to_owned(), color: color.cloned() }
+        let color = self.chat_colors.get(name).and_then(known).cloned();
+        Author { name: name.to_owned(), color: color.or_else(|| agent_color(name, &self.agents)) }
     }
 
     /// The to-dos that were not deleted.
