@@ -127,7 +127,7 @@ impl<'a> Options<'a> {
         });
         for (name, agent, session) in agents {
             let facts = [
-                Some(assess(agent, now).status.describe().to_owned()),
+                Some(assess(agent, now).describe().to_owned()),
                 session.branch.clone(),
                 known(&agent.last_seen).map(|at| self.cx.look.clock(*at)),
             ];

@@ -114,13 +114,13 @@ impl<'a> StatusBar<'a> {
             .radius(radius::CONTROL)
             .label(format!(
                 "{name}: {}{}",
-                status.describe(),
+                assessment.describe(),
                 note.map(|note| format!(", {note}")).unwrap_or_default()
             ))
             .child(mark(status, theme))
             .child(text(name, theme.label().color(theme.author_color(&author))).ellipsis())
             .child(text(
-                status.describe(),
+                assessment.describe(),
                 theme.metadata().color(if is_urgent { color } else { theme.muted }),
             ))
             .children(

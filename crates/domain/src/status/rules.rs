@@ -21,11 +21,18 @@ pub struct Assessment {
     pub note: Option<String>,
     /// When to assess again if nothing is heard. It is always in the future.
     pub changes_at: Option<Timestamp>,
+    /// Whether the hub is starting its process. The wire has no status for that, and calls it offline.
+    pub is_starting: bool,
 }
 
 impl Assessment {
     fn lasting(status: Status, note: Option<String>) -> Self {
-        Self { status, note, changes_at: None }
+        Self { status, note, changes_at: None, is_starting: false }
+    }
+
+    /// The status in the words that the user reads.
+    pub fn describe(&self) -> &'static str {
+        if self.is_starting { "starting" } else { self.status.describe() }
     }
 }
 
@@ -53,9 +60,9 @@ pub fn assess(agent: &Agent, now: Timestamp) -> Assessment {
     let link = session.map_or(Link::Unknown, |session| session.link);
 
     if link == Link::Awaited {
-        let is_local = session.is_some_and(|session| session.origin == Origin::Local);
-        let note = if is_local { "starting" } else { "not connected yet" };
-        return Assessment::lasting(Status::Offline, Some(note.to_owned()));
+        let is_starting = session.is_some_and(|session| session.origin == Origin::Local);
+        let note = (!is_starting).then(|| "not connected yet".to_owned());
+        return Assessment { is_starting, ..Assessment::lasting(Status::Offline, note) };
     }
     if said == Some(Status::Offline) || link == Link::Ended {
         return Assessment::lasting(Status::Offline, detail);
@@ -85,12 +92,13 @@ pub fn assess(agent: &Agent, now: Timestamp) -> Assessment {
             _ => Some(format!("quiet for {minutes} min")),
         };
         let changes_at = Some(minutes_after(last_seen.value, minutes + 1));
-        return Assessment { status: Status::Working, note, changes_at };
+        return Assessment { status: Status::Working, note, changes_at, is_starting: false };
     }
     Assessment {
         status: Status::Idle,
         note: detail.filter(|_| said == Some(Status::Idle)),
         changes_at: (!is_alive).then_some(last_seen.value + SILENCE_LIMIT),
+        is_starting: false,
     }
 }
 
@@ -136,6 +144,7 @@ fn no_signal(last_seen: Timestamp, minutes: u64) -> Assessment {
         status: Status::Offline,
         note: Some(format!("no signal for {count} {unit}")),
         changes_at: Some(minutes_after(last_seen, (count + 1) * unit_minutes)),
+        is_starting: false,
     }
 }
 

@@ -75,7 +75,8 @@ pub(super) fn list<'a>(screen: &'a TimelineScreen, axis: Axis, cx: ViewContext<'
             author: rooms.author(&lane.room, &lane.agent),
             status: room
                 .and_then(|room| room.agents.get(&lane.agent))
-                .map(|agent| assess(agent, axis.now).status),
+                .map(|agent| assess(agent, axis.now))
+                .map(|assessment| (assessment.status, assessment.describe())),
             is_chosen: screen.chosen_lane == Some(index),
             hovered_call: in_this_lane(screen.hovered_call),
             chosen_call: in_this_lane(screen.chosen_call),
@@ -92,7 +93,8 @@ struct LaneRow<'a> {
     lane: &'a Lane,
     room_title: &'a str,
     author: Author,
-    status: Option<Status>,
+    /// With its words.
+    status: Option<(Status, &'static str)>,
     is_chosen: bool,
     hovered_call: Option<Seq>,
     chosen_call: Option<Seq>,
@@ -116,9 +118,10 @@ impl LaneRow<'_> {
         let label = format!(
             "{} in {room}, {calls}{}",
             lane.agent,
-            status.map(|status| format!(", {}", status.describe())).unwrap_or_default()
+            status.map(|(_, words)| format!(", {words}")).unwrap_or_default()
         );
-        let dot = row().square(size::ICON).center().children(status.map(|status| mark(status, look.theme)));
+        let dot =
+            row().square(size::ICON).center().children(status.map(|(status, _)| mark(status, look.theme)));
         let name =
             text(&lane.agent, look.theme.label().color(look.theme.author_color(&self.author))).ellipsis();
         let room = text(room, look.theme.metadata()).ellipsis();
