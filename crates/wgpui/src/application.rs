@@ -49,6 +49,12 @@ pub trait Application: 'static {
         None
     }
 
+    /// The message for any sign that a person is there: a movement of the pointer, a press, a scroll or a key.
+    /// It is applied before that input is handled.
+    fn user_input(&self, _now: Time) -> Option<Self::Message> {
+        None
+    }
+
     /// The message for something that happened to the window as a whole.
     fn event(&self, event: Event) -> Self::Message;
 

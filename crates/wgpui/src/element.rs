@@ -64,6 +64,7 @@ pub struct List<'a, Message> {
     pub(crate) takes_keys: bool,
     pub(crate) away_from_end: Option<Element<'static, Message>>,
     pub(crate) on_near_start: Option<Message>,
+    pub(crate) on_shown: Option<(ItemKey, Message)>,
     pub(crate) on_scroll: Option<Box<dyn Fn(Scroll) -> Message + 'a>>,
     pub(crate) on_copy: Option<OnCopy<Message>>,
 }

@@ -174,6 +174,11 @@ impl<App: Application> Ui<App> {
 
     /// Handles input, and says whether anything used it.
     pub fn input(&mut self, input: Input, now: Time) -> bool {
+        if !matches!(input, Input::PointerLeft | Input::Event(_) | Input::Font(_))
+            && let Some(message) = self.app.user_input(now)
+        {
+            self.send(message, now);
+        }
         let consumed_key = self.consumed_key.take();
         if matches!(input, Input::Key(_) | Input::PointerPressed(..) | Input::Composition(_)) {
             self.pending_focus = None;

@@ -126,6 +126,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             takes_keys: list.takes_keys,
             away_from_end: list.away_from_end.map(|element| self.element(element)),
             on_near_start: list.on_near_start.map(&*self.function),
+            on_shown: list.on_shown.map(|(item, message)| (item, function(message))),
             on_scroll: list.on_scroll.map(|inner| Box::new(move |scroll| function(inner(scroll))) as _),
             on_copy: list.on_copy.map(|inner| self.callback(inner)),
         }

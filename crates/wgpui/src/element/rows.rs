@@ -142,6 +142,7 @@ impl<'a, Message> List<'a, Message> {
             takes_keys: false,
             away_from_end: None,
             on_near_start: None,
+            on_shown: None,
             on_scroll: None,
             on_copy: None,
         }
@@ -161,6 +162,12 @@ impl<'a, Message> List<'a, Message> {
     /// The message to send whenever one of the first items is laid out.
     pub fn on_near_start(self, message: Option<Message>) -> Self {
         Self { on_near_start: message, ..self }
+    }
+
+    /// The message to send whenever the list is laid out with some of this item in view. It is for
+    /// remembering, and causes no frame.
+    pub fn on_shown(self, item_and_message: Option<(ItemKey, Message)>) -> Self {
+        Self { on_shown: item_and_message, ..self }
     }
 
     /// The message to send when the list comes to rest somewhere new. It is for remembering, and

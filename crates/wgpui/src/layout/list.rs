@@ -66,6 +66,11 @@ impl<Message: Clone> Layout<'_, Message> {
         if visible.is_near_start {
             self.messages.extend(list.on_near_start);
         }
+        if let Some((item, message)) = list.on_shown
+            && viewport.rows.iter().any(|row| row.item == item)
+        {
+            self.silent_messages.push(message);
+        }
         if let Some(scroll) = state.position.take_resting_place()
             && let Some(on_scroll) = list.on_scroll
         {
