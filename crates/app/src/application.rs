@@ -88,7 +88,11 @@ impl Application for Autopilot {
     }
 
     fn affects_view(&self, message: &Message) -> bool {
-        !message.is_for_hidden_room(&self.model.stores)
+        message.affects_view(&self.model.stores)
+    }
+
+    fn user_input(&self, now: Time) -> Option<Message> {
+        self.model.stores.message_for_input(Timestamp(now.0))
     }
 
     fn view(&self, context: &Context) -> Element<'_, Message> {

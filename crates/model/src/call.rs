@@ -8,9 +8,11 @@ mod form;
 mod line_ends;
 mod output;
 mod row;
+mod wording;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_domain::call::Lifecycle;
@@ -39,6 +41,10 @@ pub struct Call {
     pub parent: Option<String>,
     /// The user's answer to its request, so far.
     pub form: Box<Form>,
+    /// Whether the user has opened the run of reads and searches that it is in.
+    pub(crate) is_unfolded: bool,
+    /// Where its agent works.
+    folder: Option<Arc<str>>,
     error_details: Option<Value>,
     exit_code: Option<i32>,
     name: Option<String>,
@@ -65,6 +71,8 @@ impl Call {
             first_reported_at: first.at,
             result: None,
             error: None,
+            is_unfolded: false,
+            folder: None,
             error_details: None,
             exit_code: None,
             name: None,
@@ -205,9 +213,18 @@ impl Call {
         self.lifecycle.duration()
     }
 
-    /// The arguments in a few words.
-    pub fn preview(&self) -> String {
-        self.invocation().preview()
+    pub(crate) fn set_folder(&mut self, folder: Option<Arc<str>>) {
+        self.folder = folder;
+        self.body.take();
+    }
+
+    fn folder(&self) -> Option<&str> {
+        self.folder.as_deref()
+    }
+
+    /// Whether its card is one line with a tick, and has nothing else to tell.
+    pub(crate) fn is_routine(&self) -> bool {
+        self.state() == CallState::Completed && self.decision.is_none() && self.collisions.is_empty()
     }
 
     /// The changes that it makes to files.

@@ -5,7 +5,8 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-use autopilot_protocol::digest::Digest;
+use autopilot_protocol::digest::{AgentDigest, Digest};
+use autopilot_protocol::ids::Seq;
 
 pub use markdown::markdown;
 pub use wording::{Fact, Topic};
@@ -13,10 +14,22 @@ pub use wording::{Fact, Topic};
 use crate::call::BodyRow;
 use wording::{diff_rows, extent, facts, one_line, totals};
 
-/// One row of an agent's card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CatchUpMessage {
+    /// Go to the card. If it was dismissed, or there was none, it is made first.
+    Open,
+    /// The card has come on screen.
+    Shown,
+    Dismiss,
+    /// Open or close a file, by the indices of its agent and of itself.
+    ToggleFile((usize, usize)),
+    OpenCall(Seq),
+}
+
+/// One row of the card.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Row {
-    /// The first row of each card.
+    /// The first row about each agent.
     Agent {
         name: String,
         totals: String,
@@ -38,27 +51,38 @@ pub enum Row {
     Diff(BodyRow),
 }
 
-/// The cards over a thread.
+/// The card in a thread.
 #[derive(Debug)]
 pub struct CatchUp {
     pub digest: Digest,
     pub rows: Vec<Row>,
-    open_files: BTreeSet<(usize, usize)>,
+    /// By agent and path, which outlast a newer digest.
+    open_files: BTreeSet<(String, String)>,
 }
 
 impl CatchUp {
-    /// The cards of `agent`, or of everyone, unless nothing happened.
-    pub(crate) fn new(mut digest: Digest, agent: Option<&str>) -> Option<Self> {
+    /// The card of `agent`, or of everyone, with the files open that are open on the one `before`.
+    pub(crate) fn new(mut digest: Digest, agent: Option<&str>, before: Option<Self>) -> Self {
         digest.agents.retain(|account| agent.is_none_or(|agent| agent == account.agent));
         digest.agents.sort_by_key(|account| account.unfixed.is_empty());
-        let mut cards = Self { digest, rows: Vec::new(), open_files: BTreeSet::new() };
-        cards.make_rows();
-        (!cards.rows.is_empty()).then_some(cards)
+        let open_files = before.map(|before| before.open_files).unwrap_or_default();
+        let mut card = Self { digest, rows: Vec::new(), open_files };
+        card.make_rows();
+        card
     }
 
-    pub(crate) fn toggle_file(&mut self, index: (usize, usize)) {
-        if !self.open_files.remove(&index) {
-            self.open_files.insert(index);
+    /// A count of calls says no more than the thread below it does.
+    pub(crate) fn has_news(&self) -> bool {
+        let has_news = |account: &AgentDigest| !account.files.is_empty() || !facts(account).is_empty();
+        self.digest.agents.iter().any(has_news)
+    }
+
+    pub(crate) fn toggle_file(&mut self, (agent, position): (usize, usize)) {
+        let Some(account) = self.digest.agents.get(agent) else { return };
+        let Some(file) = account.files.get(position) else { return };
+        let file = (account.agent.clone(), file.path.clone());
+        if !self.open_files.remove(&file) {
+            self.open_files.insert(file);
         }
         self.make_rows();
     }
@@ -75,7 +99,8 @@ impl CatchUp {
             for (position, file) in account.files.iter().enumerate() {
                 let index = (agent, position);
                 let lines = diff_rows(file);
-                let is_open = (!lines.is_empty()).then(|| self.open_files.contains(&index));
+                let is_open = (!lines.is_empty())
+                    .then(|| self.open_files.contains(&(account.agent.clone(), file.path.clone())));
                 let path = one_line(&file.path);
                 let extent = extent(file, &lines);
                 let call = file.calls.last().copied();

@@ -22,6 +22,8 @@ pub enum Command {
     /// Send a screen one of its own messages.
     Screen(ScreenMessage),
     Perform(Action),
+    /// Go to the catch-up of the conversation, or open its last one again.
+    CatchUp,
     /// Close whatever is on top.
     Dismiss,
     Find,
@@ -67,6 +69,7 @@ fn table() -> Vec<Row> {
         run(Command::Find).label("Find in thread").when(|s| s.has_thread)
             .keys([K::ctrl('f')]).over(Layer::Prompt).help("Find in the thread"),
         run(Command::JumpToLatest).label("Jump to latest").when(|s| s.has_thread),
+        run(Command::CatchUp).label("Catch up on this conversation").when(|s| s.can_catch_up),
         show(ScreenKind::Start).label("Explore a repository").when(Situation::is_operator),
         show(ScreenKind::Repository).label("Go back to the repository").when(|s| s.has_repository),
         run(Command::Perform(Action::StartAgent(AgentLaunch::Default))).label("Start Claude")

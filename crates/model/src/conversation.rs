@@ -1,7 +1,7 @@
 //! A thread with the agents and todos behind it: all that ops describe.
 
 use autopilot_protocol::op::ThreadOp;
-use autopilot_protocol::room_state::RoomState;
+use autopilot_protocol::room_state::{RoomState, known};
 
 use crate::thread::{Delivery, Thread};
 
@@ -33,11 +33,32 @@ pub(crate) fn apply_op(op: ThreadOp, thread: &mut Thread, state: &mut RoomState)
         ThreadOp::Stream { place, sender, voice, offset, text } => {
             thread.stream(place, sender, voice, offset, &text)
         }
-        ThreadOp::Call(place, update) => thread.report(place, *update),
+        ThreadOp::Call(place, update) => {
+            if let Some(author) = &update.author {
+                learn_folder(&author.name, thread, state);
+            }
+            thread.report(place, *update);
+        }
         ThreadOp::Move(from, to) => thread.move_entry(from, Some(to.into())),
         ThreadOp::Withdraw(place) => thread.withdraw(place),
         ThreadOp::EndRun(run) => thread.end_run(run),
-        ThreadOp::RoomState(delta) => state.merge(delta),
+        ThreadOp::RoomState(delta) => {
+            let mut with_sessions = Vec::new();
+            for (name, facts) in &delta.agents {
+                thread.turns.learn(name, facts);
+                with_sessions.extend(facts.session.is_some().then(|| name.clone()));
+            }
+            state.merge(delta);
+            for name in with_sessions {
+                learn_folder(&name, thread, state);
+            }
+        }
         ThreadOp::Todos(todos) => state.todos = todos,
+    }
+}
+
+fn learn_folder(agent: &str, thread: &mut Thread, state: &RoomState) {
+    if let Some(folder) = state.agents.get(agent).and_then(|agent| known(&agent.session)?.folder.as_ref()) {
+        thread.set_folder(agent, folder);
     }
 }

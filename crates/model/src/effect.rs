@@ -39,6 +39,8 @@ pub enum Timer {
     SaveRooms,
     /// The thread has changed since it was searched.
     RecountMatches,
+    /// Agents have done more since a catch-up was made.
+    RefreshCatchUps,
 }
 
 /// An alert outside the window.

@@ -1,4 +1,4 @@
-//! Finding text in a thread, in any case, and inside collapsed cards too.
+//! Finding text in a thread, in any case, and inside collapsed cards and folds too.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -127,7 +127,7 @@ impl Find {
         if let Some((key, before)) = self.opened.take_if(|(key, _)| *key != spot.key) {
             thread.disclose(key, before);
         }
-        if spot.row > 0
+        if (spot.row > 0 || thread.is_key_folded(spot.key))
             && let Some(before) = thread.disclose(spot.key, Disclosure::Whole)
         {
             self.opened.get_or_insert((spot.key, before));
@@ -141,7 +141,7 @@ impl Find {
             Body::Said(said) => said.document().blocks().map(|block| block.parts()).collect(),
             Body::Call(call) => {
                 body = call.rows(Disclosure::Whole);
-                [vec![call.name()]].into_iter().chain(body.iter().map(|row| row.parts())).collect()
+                [vec![call.title()]].into_iter().chain(body.iter().map(|row| row.parts())).collect()
             }
         };
         let parts = rows.into_iter().enumerate().flat_map(|(row, parts)| {
@@ -187,7 +187,7 @@ impl Needle {
             .diffs()
             .iter()
             .chain(call.pending_approval().into_iter().flat_map(|approval| &approval.diffs));
-        let mut texts = [Some(call.name()), call.error.as_deref()]
+        let mut texts = [Some(call.title()), call.error.as_deref()]
             .into_iter()
             .chain(diffs.flat_map(|diff| [Some(diff.new.as_str()), diff.old.as_deref()]))
             .flatten()

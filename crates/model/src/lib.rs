@@ -31,6 +31,7 @@ pub mod modals;
 mod model;
 mod opening;
 pub mod overlay;
+pub mod people;
 mod refresh;
 pub mod replay;
 pub mod repository;

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use autopilot_protocol::client::Reply;
+use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::ids::Seq;
 
 use crate::action::Action;
 use crate::bulletin::Bulletin;
 use crate::call::{Disclosure, FormMessage};
+use crate::catch_up::CatchUpMessage;
 use crate::command::Command;
 use crate::effect::Timer;
 use crate::find::FindMessage;
@@ -30,6 +31,10 @@ pub enum Message {
     Timer(Timer),
     /// The window gained or lost the user's attention.
     Focused(bool),
+    /// The user moved the pointer, scrolled or pressed a key.
+    Input {
+        changes_view: bool,
+    },
     /// The browser went to this address.
     Navigated(String),
     /// The user opened the notification with this tag.
@@ -62,6 +67,9 @@ pub enum Message {
 pub enum ThreadMessage {
     /// Open or close a card.
     Disclose(EntryKey, Disclosure),
+    /// Open or close the run of reads and searches that starts here.
+    Unfold(EntryKey, bool),
+    CatchUp(CatchUpMessage),
     JumpToLatest,
     /// The list came to rest here, or else at its end.
     Scrolled(Option<Bookmark>),
@@ -88,10 +96,20 @@ impl Message {
                 | Self::Reply(_)
                 | Self::Timer(_)
                 | Self::PostBulletin(_)
-                | Self::Focused(false)
+                | Self::Focused(_)
+                | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
                 | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
         )
+    }
+
+    /// Whether it can change what is drawn.
+    pub fn affects_view(&self, stores: &Stores) -> bool {
+        match self {
+            Self::Input { changes_view } => *changes_view,
+            Self::Timer(Timer::RefreshCatchUps) => false,
+            _ => !self.is_for_hidden_room(stores),
+        }
     }
 
     /// Whether it only keeps a room up to date that is not on screen.
@@ -103,8 +121,15 @@ impl Message {
     /// The inbox goes by the room list, so the messages that come in floods need not recompute it.
     pub(crate) fn may_change_inbox(&self) -> bool {
         match self {
-            Self::Reply(reply) => !matches!(**reply, Reply::Room(..) | Reply::Replay(..)),
-            Self::Thread(_, ThreadMessage::Scrolled(_)) => false,
+            Self::Reply(reply) => match &**reply {
+                // It may put the end of finished work on screen.
+                Reply::Room(_, event) => matches!(event, RoomEvent::Latest(_)),
+                other => !matches!(other, Reply::Replay(..)),
+            },
+            Self::Input { changes_view } => *changes_view,
+            Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::CatchUp(CatchUpMessage::Shown)) => {
+                false
+            }
             Self::Screen(ScreenMessage::Timeline(timeline::Message::Hover(_))) => false,
             _ => true,
         }

@@ -4,6 +4,7 @@ pub mod backends;
 pub mod inbox;
 pub mod launcher;
 pub mod preferences;
+mod presence;
 pub mod rooms;
 pub mod spending;
 pub mod task_draft;
@@ -19,6 +20,8 @@ use autopilot_protocol::task::Task;
 use crate::bulletin::Bulletins;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
+use crate::message::Message;
+use crate::people::UNNAMED_SENDER;
 use crate::repository::cache::ExplorationCache;
 use crate::storage::{Appearance, Stored};
 use crate::toast::Toast;
@@ -26,6 +29,7 @@ use backends::Backends;
 use inbox::{Inbox, InboxItem, ItemId};
 use launcher::Launcher;
 use preferences::Preferences;
+use presence::Presence;
 use rooms::Rooms;
 use spending::SpendingStore;
 use task_draft::TaskDraftStore;
@@ -49,6 +53,7 @@ pub struct Stores {
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
     pub(crate) explorations: ExplorationCache,
+    pub(crate) presence: Presence,
 }
 
 impl Stores {
@@ -73,6 +78,7 @@ impl Stores {
             user: None,
             utc_offset,
             explorations: ExplorationCache::load(stored),
+            presence: Presence::default(),
         }
     }
 
@@ -93,8 +99,13 @@ impl Stores {
         ConversationId { room: room.clone(), agent: has_session.then(|| item.agent.clone()) }
     }
 
+    pub fn known_user_name(&self) -> Option<&str> {
+        self.user.as_ref().and_then(User::display_name)
+    }
+
+    /// What the user's messages and answers are signed with.
     pub(crate) fn user_name(&self) -> &str {
-        self.user.as_ref().and_then(User::display_name).unwrap_or("me")
+        self.known_user_name().unwrap_or(UNNAMED_SENDER)
     }
 
     pub(crate) fn is_settled(&self) -> bool {
@@ -102,14 +113,35 @@ impl Stores {
     }
 
     pub(crate) fn start(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        self.presence.on_input(now);
         self.inbox.start(now);
         Backends::start(effects);
         self.rooms.start(effects);
     }
 
     pub(crate) fn set_focused(&mut self, is_focused: bool, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.inbox.set_focused(is_focused);
-        self.rooms.set_focused(is_focused, now, effects);
+        if self.presence.is_active(now) {
+            self.rooms.mark_visible_seen();
+        }
+        self.presence.set_focused(is_focused);
+        self.on_user_input(now, effects);
+    }
+
+    /// Input proves that the user is there, so what is on screen counts as seen only now.
+    pub(crate) fn on_user_input(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        if self.presence.has_focus() {
+            if self.presence.on_input(now) {
+                self.rooms.begin_visits_again(now, effects);
+            }
+            self.rooms.mark_visible_seen();
+        }
+    }
+
+    /// The message for a movement of the pointer, a scroll or a key, if the model needs to hear of it.
+    pub fn message_for_input(&self, now: Timestamp) -> Option<Message> {
+        let shows = self.presence.has_focus()
+            && (!self.presence.is_active(now) || self.inbox.has_finished_on_screen(&self.rooms));
+        (shows || self.presence.is_input_news(now)).then_some(Message::Input { changes_view: shows })
     }
 
     pub(crate) fn show_inline_events(&mut self, are_shown: bool) {
@@ -146,7 +178,15 @@ impl Stores {
     }
 
     pub(crate) fn refresh_inbox(&mut self, is_on_screen: bool, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.inbox.refresh(&mut self.rooms, &self.tasks, &self.backends, is_on_screen, now, effects);
+        self.inbox.refresh(
+            &mut self.rooms,
+            &self.tasks,
+            &self.backends,
+            self.presence,
+            is_on_screen,
+            now,
+            effects,
+        );
     }
 
     pub(crate) fn mark_inbox_item(

@@ -1,11 +1,14 @@
 //! Messages and tool calls, in order.
 
 mod excerpt;
+mod fold;
 mod position;
+mod turns;
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
@@ -15,10 +18,13 @@ use autopilot_protocol::queue::QueueState;
 use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use fold::Fold;
 pub use position::{Bookmark, EntryKey, Spot};
+pub use turns::{Ending, TurnEnd, Turns};
 
 use crate::call::{Call, Disclosure};
 use crate::markdown::{Document, escape};
+use crate::people;
 
 /// How far the user's own message has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -131,6 +137,11 @@ const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
 #[derive(Clone, Debug, Default)]
 pub struct Thread {
     entries: VecDeque<Entry>,
+    /// The keys of those that no fold hides.
+    shown: VecDeque<EntryKey>,
+    pub turns: Turns,
+    /// Where each agent works, by name.
+    folders: FxHashMap<String, Arc<str>>,
     runs: FxHashMap<String, Run>,
     /// Where each entry is that is not at its own place, by that place.
     moved: FxHashMap<Place, EntryKey>,
@@ -149,7 +160,7 @@ impl Thread {
             Body::Said(Said { chat_message, .. }) if chat_message.voice == Voice::User => chat_message
                 .author
                 .as_ref()
-                .is_none_or(|author| author.name == user)
+                .is_none_or(|author| author.name == user || people::is_stand_in(&author.name))
                 .then_some(chat_message.text.as_str()),
             _ => None,
         });
@@ -170,6 +181,7 @@ impl Thread {
             Ok(index) => self.entries[index].body = body,
             Err(index) => self.entries.insert(index, Entry { key, body }),
         }
+        self.refold(key);
     }
 
     pub(crate) fn withdraw(&mut self, place: Place) {
@@ -190,6 +202,7 @@ impl Thread {
                 document: OnceCell::new(),
             };
             self.entries.insert(index, Entry { key, body: Body::Said(said) });
+            self.refold(key);
             index
         });
         let Body::Said(said @ Said { is_streaming: true, .. }) = &mut self.entries[index].body else {
@@ -210,11 +223,16 @@ impl Thread {
     pub fn report(&mut self, place: Place, update: CallUpdate) {
         let key = self.resolve(place.into());
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
-        let index = index_of(&self.entries, key).unwrap_or_else(|index| {
+        let found = index_of(&self.entries, key);
+        let index = found.unwrap_or_else(|index| {
             if let Run::Open(places) = run {
                 places.push(place);
             }
-            self.entries.insert(index, Entry { key, body: Body::Call(Box::new(Call::new(&update))) });
+            let mut call = Box::new(Call::new(&update));
+            call.set_folder(
+                update.author.as_ref().and_then(|author| self.folders.get(&author.name)).cloned(),
+            );
+            self.entries.insert(index, Entry { key, body: Body::Call(call) });
             index
         });
         if let Body::Call(call) = &mut self.entries[index].body {
@@ -223,7 +241,27 @@ impl Thread {
                 call.end_with_run();
             }
         }
+        if found.is_err() {
+            self.inherit_unfolding(index);
+        }
+        self.refold(key);
         self.dock_if_asking(place);
+    }
+
+    /// Has the cards of `agent` show paths as seen from `folder`.
+    pub(crate) fn set_folder(&mut self, agent: &str, folder: &str) {
+        if self.folders.get(agent).is_some_and(|known| **known == *folder) {
+            return;
+        }
+        let folder = Arc::<str>::from(folder);
+        for entry in &mut self.entries {
+            if let Body::Call(call) = &mut entry.body
+                && call.author.as_ref().is_some_and(|author| author.name == agent)
+            {
+                call.set_folder(Some(folder.clone()));
+            }
+        }
+        self.folders.insert(agent.to_owned(), folder);
     }
 
     fn dock_if_asking(&mut self, place: Place) {
@@ -244,6 +282,7 @@ impl Thread {
         if let Some(Entry { body, .. }) = entry {
             let key = self.resolve(place.into());
             self.entries.insert(self.entries.partition_point(|other| other.key < key), Entry { key, body });
+            self.refold(key);
         }
     }
 
@@ -281,7 +320,9 @@ impl Thread {
 
     /// Opens or closes a card, and gives how it was before.
     pub fn disclose(&mut self, key: EntryKey, disclosure: Disclosure) -> Option<Disclosure> {
-        self.call_mut(key).map(|call| call.disclose(disclosure))
+        let before = self.call_mut(key)?.disclose(disclosure);
+        self.refold(self.resolve(key));
+        Some(before)
     }
 
     /// Opens the card of the call whose first record is `seq`, and gives where it is.
@@ -302,6 +343,7 @@ impl Thread {
             self.entries.extend(lines.into_iter().map(entry));
             self.entries.make_contiguous().sort_by_key(|entry| entry.key);
         }
+        self.refold_all();
     }
 
     /// Lets go of what is over in the groups before the record `seq`, unless the thread is short.
@@ -314,6 +356,8 @@ impl Thread {
         for entry in old.filter(Entry::is_in_progress).rev().collect::<Vec<_>>() {
             self.entries.push_front(entry);
         }
+        self.refold_before(limit);
+        self.turns.forget_before(group);
         self.moved.retain(|_, key| *key >= limit);
         self.runs.retain(|_, run| {
             let Run::Open(places) = run else { return true };
@@ -326,7 +370,10 @@ impl Thread {
     }
 
     pub fn remove(&mut self, key: EntryKey) -> Option<Entry> {
-        self.entries.remove(index_of(&self.entries, self.resolve(key)).ok()?)
+        let key = self.resolve(key);
+        let entry = self.entries.remove(index_of(&self.entries, key).ok()?);
+        self.refold(key);
+        entry
     }
 
     /// Where the entry that `key` names is now.

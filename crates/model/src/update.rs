@@ -55,7 +55,7 @@ impl Update<'_> {
         let may_change_thread =
             matches!(message, Message::Reply(_)) && !message.is_for_hidden_room(self.cx.stores);
         if message.is_from_user() {
-            self.cx.stores.inbox.on_user_input(self.cx.now);
+            self.cx.stores.on_user_input(self.cx.now, self.cx.effects);
         }
         if matches!(message, Message::Screen(_) | Message::Command(_) | Message::Conversation(..)) {
             self.home.is_awaited = false;
@@ -65,7 +65,8 @@ impl Update<'_> {
 
         self.follow_chosen_task();
         self.show_conversations();
-        self.cx.stores.rooms.track_visible(self.cx.now, self.cx.effects);
+        let is_active = self.cx.stores.presence.is_active(self.cx.now);
+        self.cx.stores.rooms.track_visible(is_active, self.cx.now, self.cx.effects);
         self.track_focused_thread(may_change_thread);
         if may_change_inbox {
             self.refresh_inbox();
@@ -86,7 +87,8 @@ impl Update<'_> {
             Message::Started => self.start(),
             Message::Reply(reply) => self.on_reply(*reply),
             // The inbox is refreshed after every message that could change it, this one included.
-            Message::Timer(Timer::CheckInbox) => {}
+            Message::Timer(Timer::CheckInbox) | Message::Input { .. } => {}
+            Message::Timer(Timer::RefreshCatchUps) => self.cx.stores.rooms.refresh_catch_ups(self.cx.effects),
             Message::Timer(Timer::SaveRooms) => {
                 self.cx.stores.rooms.save(self.cx.effects);
                 self.cx.stores.tasks.save(self.cx.effects);

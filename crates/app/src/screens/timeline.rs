@@ -21,7 +21,7 @@ use crate::view::{Element, Look, ViewContext};
 use crate::views::find;
 use crate::views::page::Page;
 use crate::views::status_bar::StatusBar;
-use crate::views::thread::ThreadView;
+use crate::views::thread::{Names, ThreadView};
 use crate::views::tool_card::Clock;
 use crate::widgets::{Button, empty_state, error_notice, legend, spacer};
 use axis::Axis;
@@ -248,7 +248,15 @@ fn snapshot<'a>(snapshot: &'a RoomSnapshot, cx: ViewContext<'a>) -> Element<'a> 
             .child(text("Nothing had happened here yet.", theme.control().color(theme.muted)))
     } else {
         let thread = ThreadView::new(ThreadId::Snapshot, &conversation.thread, &conversation.state, cx);
-        ThreadView { clock: Clock::Stopped(*at), ..thread }.view()
+        let user = cx.model.stores.known_user_name().filter(|_| room.backend.is_local());
+        // A snapshot is one page of its room.
+        ThreadView {
+            clock: Clock::Stopped(*at),
+            has_older: true,
+            names: Names { user, ..Names::default() },
+            ..thread
+        }
+        .view()
     };
     column()
         .child(heading)

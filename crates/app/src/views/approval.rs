@@ -3,19 +3,22 @@
 use std::hash::{Hash, Hasher};
 
 use autopilot_model::ThreadMessage;
-use autopilot_model::call::{Form, FormMessage};
+use autopilot_model::call::{Form, FormMessage, exact};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Choice, ChoiceKind, Decision, Outcome};
 use autopilot_protocol::arguments::shorten;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
+use super::thread::Names;
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look};
 use crate::widgets::{Button, compact_field, error_notice, notice, option, text_field};
 
 const NARROWEST_REASON: f32 = 160.0;
+const ALWAYS: &str = "Always allow…";
+const RULE_REACH: &str = "Autopilot keeps it, and you see what it covers before it is saved";
 
 /// Where the keyboard is led: to the field for the reason, or a question's first control. Nothing typed there allows.
 pub(crate) fn reason_id(approval: &str) -> Id {
@@ -131,21 +134,29 @@ impl Controls<'_> {
             _ if is_plan => ("Approve plan", "Deny"),
             _ => ("Allow once", "Deny"),
         };
-        let others =
-            approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice))).map(|choice| {
-                let (symbol, title) = match choice.kind {
-                    ChoiceKind::AllowAlways if is_plan => (Icon::ListChecks, "Approve, and change the mode"),
-                    ChoiceKind::AllowAlways => (Icon::ListChecks, "Allow, and have the agent stop asking"),
-                    ChoiceKind::AllowOnce => (Icon::Check, "Allow once"),
-                    ChoiceKind::Deny => (Icon::Ban, "Deny"),
-                };
-                let grant = autopilot_model::call::exact::show(&choice.label).text;
-                option((symbol, theme.muted), title, Some(&grant), choose(choice), self.look)
-                    .key(&choice.id)
-                    .background(theme.raised)
-                    .border(Edges::all(1.0), theme.hairline)
-                    .deliberate()
-            });
+        let others = approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice)));
+        let (grants, others): (Vec<_>, Vec<_>) =
+            others.partition(|choice| choice.kind == ChoiceKind::AllowAlways && !is_plan);
+        let propose_rule = (allow.is_some() && !approval.rules.is_empty())
+            .then(|| ThreadMessage::ProposeRule(approval.id.clone()));
+        let shows_grants = self.form.shows_grants;
+        // What the agent would grant must be read before it is chosen, so that is always one step away.
+        let always = if grants.is_empty() {
+            propose_rule.clone().map(|propose| Button::new(ALWAYS, propose).outlined().view(self.look))
+        } else {
+            let toggle = Button::new(ALWAYS, self.message(FormMessage::ShowGrants(!shows_grants)));
+            Some(toggle.outlined().selected(shows_grants).view(self.look).expanded(shows_grants))
+        };
+        let why_no_rule = approval.why_no_rule.as_ref().filter(|_| shows_grants || grants.is_empty());
+        let ways_to_always_allow = shows_grants.then(|| {
+            let rule =
+                propose_rule.map(|propose| self.boxed(Icon::Shield, "Save a rule…", RULE_REACH, propose));
+            column()
+                .key("always")
+                .gap(space::S)
+                .children(rule)
+                .children(grants.iter().map(|grant| self.other(grant)))
+        });
         let reason = self.field(
             &self.form.verdict.reason,
             "Reason, if you deny",
@@ -158,15 +169,16 @@ impl Controls<'_> {
                 .min_width(NARROWEST_REASON)
         });
         let buttons = [
-            deny.map(|choice| Button::new(deny_words, choose(choice)).outlined()),
-            allow.filter(|_| !approval.rules.is_empty()).map(|_| {
-                Button::new("Always allow…", ThreadMessage::ProposeRule(approval.id.clone())).outlined()
+            deny.map(|choice| Button::new(deny_words, choose(choice)).outlined().view(self.look)),
+            always,
+            allow.map(|choice| {
+                let button = Button::new(allow_words, choose(choice));
+                // It still takes a press, to say which question is left.
+                let is_ready = !self.form.is_incomplete(approval, &choice.id);
+                if is_ready { button.filled() } else { button.dimmed() }.view(self.look)
             }),
-            allow.map(|choice| Button::new(allow_words, choose(choice)).filled()),
         ];
-        let buttons = row()
-            .gap(space::S)
-            .children(buttons.into_iter().flatten().map(|button| button.view(self.look).deliberate()));
+        let buttons = row().gap(space::S).children(buttons.into_iter().flatten().map(Element::deliberate));
         let status = match &self.form.error {
             Some(cause) => Some(
                 notice(
@@ -185,15 +197,44 @@ impl Controls<'_> {
         column()
             .key(&approval.id)
             .gap(space::S)
-            .children(others)
-            .children(approval.why_no_rule.as_ref().map(|why| text(plain(why), theme.metadata())))
+            .children(others.into_iter().map(|choice| self.other(choice)))
             .child(row().key("answer").wrap().justify_end().gap(space::S).children(reason).child(buttons))
+            .children(ways_to_always_allow)
+            .children(why_no_rule.map(|why| text(plain(why), theme.metadata())))
             .children(status)
+    }
+
+    /// A choice that has no button, in the agent's own words.
+    fn other(&self, choice: &Choice) -> Element<'static, ThreadMessage> {
+        let (symbol, title) = match choice.kind {
+            ChoiceKind::AllowAlways if self.approval.is_plan() => {
+                (Icon::ListChecks, "Approve, and change the mode")
+            }
+            ChoiceKind::AllowAlways => (Icon::ListChecks, "Allow, and have the agent stop asking"),
+            ChoiceKind::AllowOnce => (Icon::Check, "Allow once"),
+            ChoiceKind::Deny => (Icon::Ban, "Deny"),
+        };
+        let choose = self.message(FormMessage::Choose(choice.id.clone()));
+        self.boxed(symbol, title, &exact::show(&choice.label).text, choose).key(&choice.id)
+    }
+
+    fn boxed(
+        &self,
+        symbol: Icon,
+        title: &str,
+        detail: &str,
+        message: ThreadMessage,
+    ) -> Element<'static, ThreadMessage> {
+        let theme = self.look.theme;
+        option((symbol, theme.muted), title, Some(detail), message, self.look)
+            .background(theme.raised)
+            .border(Edges::all(1.0), theme.hairline)
+            .deliberate()
     }
 }
 
 /// What was decided, by whom and when.
-pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static, ThreadMessage> {
+pub(super) fn decided(decision: &Decision, names: Names<'_>, look: Look) -> Element<'static, ThreadMessage> {
     let verb = match decision.outcome {
         Outcome::Allowed => "Allowed",
         Outcome::AlwaysAllowed => "Always allowed",
@@ -202,7 +243,7 @@ pub(super) fn decided(decision: &Decision, look: Look) -> Element<'static, Threa
         Outcome::Withdrawn => "Withdrawn",
     };
     let by = match &decision.by {
-        Some(name) => format!(" by {name}"),
+        Some(name) => format!(" by {}", names.person(name)),
         None if decision.in_terminal => " in the terminal".to_owned(),
         None => String::new(),
     };

@@ -1,22 +1,19 @@
-//! One conversation: its catch-up, its thread and its composer. Every message that it sends names the
+//! One conversation: its thread and its composer. Every message that it sends names the
 //! conversation, so any number can be drawn at once.
 
-mod catch_up;
 mod controls;
 mod footer;
 mod presence;
 mod queue;
 mod slash_commands;
 
-use autopilot_domain::status::assess;
 use autopilot_model::stores::rooms::ConversationRef;
 use autopilot_model::{Message, ThreadId};
 use autopilot_protocol::client::Connection;
-use autopilot_protocol::room_state::Status;
 use wgpui::{Edges, column};
 
 use super::find;
-use super::thread::ThreadView;
+use super::thread::{Names, ThreadView};
 use super::tool_card::Clock;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
@@ -30,15 +27,9 @@ pub(crate) fn view<'a>(
     extra_control: Option<Element<'static>>,
     cx: ViewContext<'a>,
 ) -> Element<'a> {
-    // A phone has no room for both, and a request must be seen before it is answered.
-    let is_waiting = |agent| assess(agent, cx.timestamp()).status == Status::Waiting;
-    let is_crowded = cx.look.is_narrow
-        && cx.model.stores.is_operator()
-        && conversation.room.state.agents.values().any(is_waiting);
     column()
         .key(conversation.id)
         .grow()
-        .children(if is_crowded { None } else { catch_up::view(conversation, cx) })
         .children(find::bar(&conversation.id.clone().into(), cx))
         .child(chat(conversation, cx))
         .child(footer::view(conversation, extra_control, cx))
@@ -60,13 +51,21 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
 
 pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -> ThreadView<'a> {
     let ConversationRef { id, room, thread, visit, .. } = conversation;
+    let task = id.agent.as_ref().and_then(|agent| cx.model.stores.tasks.of_agent(&id.room, agent));
     ThreadView {
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
         can_answer: cx.model.stores.is_operator(),
         can_load_older: conversation.older.can_be_loaded(),
         hides_queued: conversation.session().is_some_and(|(_, session)| !session.queue.is_empty())
             && cx.model.stores.is_operator(),
-        left_off: visit.left_off,
+        has_older: conversation.older.exists() || task.is_some_and(|task| !task.earlier_names.is_empty()),
+        names: Names {
+            user: cx.model.stores.known_user_name().filter(|_| id.room.backend.is_local()),
+            is_of_one_agent: id.agent.is_some(),
+            program: task.map(|task| task.agent.as_str()),
+        },
+        absence: visit.absence,
+        catch_up: visit.catch_up.as_ref(),
         ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)
     }
 }

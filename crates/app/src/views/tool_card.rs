@@ -16,6 +16,7 @@ use autopilot_text::plain::plain;
 use wgpui::{Color, Edges, Id, Role, Time, column, row, text};
 
 use super::approval::{self, Controls};
+use super::thread::Names;
 use crate::icon::Icon;
 use crate::theme::{size, space, strength};
 use crate::view::{Element, Look};
@@ -47,9 +48,10 @@ pub(super) enum AnswerPlace {
 
 /// What all cards of a thread share.
 #[derive(Clone, Copy)]
-pub(super) struct CardContext {
+pub(super) struct CardContext<'a> {
     pub clock: Clock,
     pub can_answer: bool,
+    pub names: Names<'a>,
     pub look: Look,
 }
 
@@ -64,6 +66,7 @@ pub(super) struct CardRow<'a> {
     is_nested: bool,
     is_last: bool,
     content: Content<'a>,
+    names: Names<'a>,
     look: Look,
 }
 
@@ -105,14 +108,14 @@ impl<'a> CardRow<'a> {
         key: EntryKey,
         index: usize,
         answer_place: AnswerPlace,
-        context: CardContext,
+        context: CardContext<'a>,
     ) -> Self {
-        let CardContext { clock, can_answer, look } = context;
+        let CardContext { clock, can_answer, names, look } = context;
         let approval = call.pending_approval();
         let content = match index.checked_sub(1) {
             None => Content::Header(Header {
                 symbol: tool_icon(&call.invocation()),
-                name: call.name(),
+                name: call.title(),
                 preview: if approval.is_some() { String::new() } else { call.preview() },
                 duration: call.duration(),
                 running_since: call.running_since(),
@@ -136,6 +139,7 @@ impl<'a> CardRow<'a> {
             is_nested: call.parent.is_some(),
             is_last: index == call.body().len(),
             content,
+            names,
             look,
         }
     }
@@ -296,7 +300,7 @@ impl<'a> CardRow<'a> {
                 (self.collision(collision), if is_first { 0.0 } else { space::S })
             }
             BodyRow::Decided(decision) => {
-                (approval::decided(decision, self.look), if is_first { 0.0 } else { space::S })
+                (approval::decided(decision, self.names, self.look), if is_first { 0.0 } else { space::S })
             }
             BodyRow::Question(index) => {
                 (controls.map_or_else(column, |controls| controls.question(*index)), space::S)

@@ -13,6 +13,8 @@ enum Emphasis {
     Outlined,
     /// A view has at most one.
     Filled,
+    /// Its action cannot be taken yet.
+    Dimmed,
 }
 
 #[must_use]
@@ -66,6 +68,10 @@ impl<M> Button<M> {
         Self { emphasis: Emphasis::Filled, ..self }
     }
 
+    pub(crate) fn dimmed(self) -> Self {
+        Self { emphasis: Emphasis::Dimmed, ..self }
+    }
+
     pub(crate) fn selected(self, is_selected: bool) -> Self {
         Self { is_selected: Some(is_selected), ..self }
     }
@@ -85,6 +91,7 @@ impl<M> Button<M> {
                 Color::TRANSPARENT,
                 theme.panel,
             ),
+            Emphasis::Dimmed => (theme.hover, theme.hover, Color::TRANSPARENT, theme.faint),
             Emphasis::Outlined if is_selected => (
                 theme.accent.opacity(strength::SELECTED),
                 theme.accent.opacity(strength::SELECTED_HOVER),

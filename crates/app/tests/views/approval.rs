@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_app::theme::DARK;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::client::{Request, RoomEvent};
@@ -145,6 +146,8 @@ fn a_click_counts_only_on_a_button_that_has_stood_still() {
     assert!(team.app.shows("Denied by phone at"));
     assert!(team.app.shows("Not yet"));
     team.app.wait(SECOND);
+    team.app.click("Always allow…");
+    team.app.wait(SECOND);
     team.app.click("Do not ask again for make");
     assert!(
         matches!(&team.verdicts()[..], [(approval, verdict)] if approval == "r2" && verdict.choice == "ever")
@@ -251,6 +254,12 @@ fn a_diff_does_not_stand_in_for_a_command_that_reads_the_same() {
     assert!(team.app.shows("rm -r src"));
 }
 
+fn is_filled(team: &Team, button: &str) -> bool {
+    let bounds = team.app.bounds_of(button);
+    let mut quads = team.app.ui.scene().layers.iter().flat_map(|layer| &layer.quads);
+    quads.any(|quad| quad.fill == DARK.accent && quad.rect.contains(bounds.center()))
+}
+
 #[test]
 fn an_answer_is_sent_only_once_every_question_has_one() {
     let mut team = Team::wide();
@@ -268,12 +277,14 @@ fn an_answer_is_sent_only_once_every_question_has_one() {
     team.call(1, json!({"state": "awaiting_approval", "approval": approval}));
     for (question, option) in [("Which currency?", "Euro"), ("Which size?", "Large")] {
         team.app.wait(SECOND);
+        assert!(!is_filled(&team, "Send answer"));
         team.app.click("Send answer");
         assert_eq!(team.verdicts(), []);
         assert!(team.app.shows(&format!("Nothing was sent. Answer “{question}” first")));
         team.app.click(option);
     }
     assert!(!team.app.shows("Nothing was sent"));
+    assert!(is_filled(&team, "Send answer"));
     team.app.wait(SECOND);
     team.app.click("Send answer");
     assert!(matches!(&team.verdicts()[..], [(_, verdict)] if verdict.answers.len() == 2));

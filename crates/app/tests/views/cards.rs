@@ -70,7 +70,7 @@ fn a_click_expands_and_show_raw_shows_the_whole_json() {
     assert!(app.shows("{\n  \"url\": \"https://example.com\"\n}"));
     assert!(app.shows("THE END\"\n}"));
 
-    app.click("web_fetch");
+    app.click("web_fetch, completed");
     assert!(!app.shows("Input"));
 }
 
@@ -153,9 +153,9 @@ fn a_card_at_the_end_opens_where_it_is_and_then_glides_into_view() {
         CallState::Completed,
         CallReport { result: Some(json!("a\nb\nc")), ..CallReport::default() },
     );
-    let before = app.bounds_of("Bash");
-    app.click("Bash");
-    assert_eq!(app.bounds_of("Bash"), before);
+    let before = app.bounds_of("Run");
+    app.click("Run");
+    assert_eq!(app.bounds_of("Run"), before);
     app.wait(SECOND);
     assert!(app.bounds_of("a\nb\nc").height == 60.0);
     assert!(!app.shows("Jump to latest"));
@@ -173,7 +173,7 @@ fn a_huge_result_costs_only_what_shows_and_its_end_can_be_reached() {
             CallState::Completed,
             CallReport { result: Some(json!(lines)), ..CallReport::default() },
         );
-        app.click("Bash");
+        app.click("Run");
         app.click("Show Raw");
         app.press(Key::End);
     });

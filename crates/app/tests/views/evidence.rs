@@ -56,5 +56,5 @@ fn a_posted_call_that_waits_says_where_to_answer() {
     });
     let record = serde_json::from_value(json!({"type": "tool_call", "call": call})).unwrap();
     team.receive(RoomEvent::Record(record));
-    assert!(team.app.shows("Bash, awaiting approval, answer where it runs"));
+    assert!(team.app.shows("Run, awaiting approval, answer where it runs"));
 }

@@ -5,10 +5,12 @@
 mod agent_controls;
 mod approval;
 mod cards;
+mod catch_up;
 mod conversations;
 mod cost;
 mod evidence;
 mod fleet;
+mod folds;
 mod inbox;
 mod inbox_answers;
 mod keyboard;
@@ -17,11 +19,14 @@ mod modals;
 mod new_task;
 mod overlay;
 mod room;
+mod session;
 mod settings;
 mod start;
 mod tasks;
 mod text;
 mod thread;
+mod turns;
+mod wording;
 
 use std::time::Duration;
 

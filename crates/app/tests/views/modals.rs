@@ -1,8 +1,10 @@
 //! Dialogs over dialogs.
 
+use autopilot_model::command::Command;
 use wgpui::Key;
 
 use crate::room::Team;
+use crate::{SECOND, add_to_overlay, open_overlay, say};
 
 const SHARE: &str = "Whoever opens the link";
 const CONNECTIONS: &str = "Enter an address again";
@@ -33,4 +35,17 @@ fn a_dialog_about_a_room_closes_when_the_user_leaves_it() {
     app.shortcut('i');
     assert!(app.shows("finished work from every room"));
     assert!(!app.shows(SHARE));
+}
+
+#[test]
+fn escape_closes_a_dialog_over_the_overlay_and_leaves_the_overlay() {
+    let mut app = open_overlay();
+    add_to_overlay(&mut app, say(0, "In the overlay"));
+    app.send(Command::ShowConnections.into());
+    assert!(app.shows(CONNECTIONS));
+
+    app.press(Key::Escape);
+    app.wait(SECOND);
+    assert!(!app.shows(CONNECTIONS));
+    assert!(app.shows("In the overlay"));
 }

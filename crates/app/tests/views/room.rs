@@ -13,7 +13,7 @@ use wgpui::{Color, Input, Key, KeyPress, Modifiers, Point, Size};
 use crate::{App, SECOND, hub_unreachable, launch, requests};
 
 const IN_CHAT: Point = Point::new(600.0, 300.0);
-const HOUR_MS: i64 = 3_600_000;
+pub(crate) const HOUR_MS: i64 = 3_600_000;
 
 pub(crate) struct Team {
     pub app: App,

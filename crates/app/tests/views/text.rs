@@ -84,7 +84,7 @@ fn clicks_select_a_word_and_a_line_and_whole_blocks_are_copied_as_their_source()
     assert_eq!(
         copy(&mut app),
         format!(
-            "Why is the total wrong?\n\nhttp_request /orders/7\n\nBash cargo test\n\n{}",
+            "Why is the total wrong?\n\nhttp_request /orders/7\n\nRun cargo test\n\n{}",
             RICH_REPLY.trim_end()
         )
     );
@@ -153,12 +153,12 @@ fn colored(app: &App, color: wgpui::Color) -> Vec<String> {
 #[test]
 fn output_keeps_its_colours_and_raw_json_its_order_and_digits() {
     let mut app = wide();
-    app.click("Bash, completed");
+    app.click("Run, completed");
     assert!(app.shows("Compiling shop\n"));
     assert!(!app.shows("55%"));
     assert!(app.shows("32 lines left out"));
     assert_eq!(colored(&app, DARK.danger), ["FAILED"]);
-    app.click("Bash, completed");
+    app.click("Run, completed");
     app.click("http_request, completed");
     app.click("Show Raw");
     assert!(
@@ -259,7 +259,7 @@ fn huge_output_shows_both_ends_at_a_bounded_cost_and_can_be_had_whole() {
         let output = output + "FAILED";
         let work = app.measure(|app| {
             add_to_overlay(app, finished(1, json!(output)));
-            app.click("Bash, completed");
+            app.click("Run, completed");
             assert!(app.shows("FAILED"));
             assert!(app.shows("left out"));
             app.click("Copy all");

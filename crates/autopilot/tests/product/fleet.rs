@@ -11,6 +11,7 @@ use autopilot_model::modals::{Modal, ModalMessage};
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::screens::cost::{self, CostScreen};
 use autopilot_model::screens::timeline::{self, TimelineScreen};
+use autopilot_model::stores::rooms::Absence;
 use autopilot_model::thread::{Body, Thread};
 use autopilot_model::toast::ToastKind;
 use autopilot_protocol::Timestamp;
@@ -142,6 +143,7 @@ fn coming_back_shows_only_what_was_missed_also_after_a_restart() {
     let seen = team.run("ada", "make seen", "failed");
     let mut client = Headless::start(&hub, None, Vec::new());
     client.open("release");
+    client.send(Command::Dismiss);
     client.send(Command::Show(ScreenKind::Inbox));
     let missed = team.run("ada", "make missed", "failed");
 
@@ -150,16 +152,17 @@ fn coming_back_shows_only_what_was_missed_also_after_a_restart() {
     let visit = client.conversation().visit;
     let unfixed = &visit.catch_up.as_ref().unwrap().digest.agents[0].unfixed;
     assert_eq!(
-        (visit.left_off, unfixed.len(), &*unfixed[0].command),
+        (visit.absence.and_then(Absence::left_off), unfixed.len(), &*unfixed[0].command),
         (seen["seq"].as_u64().map(Seq), 1, "make missed")
     );
     client.send(Action::OpenCall(RoomId::local(team.id()), Seq(missed["seq"].as_u64().unwrap())));
     assert!(matches!(&client.conversation().thread.entries()[1].body, Body::Call(call)
             if call.disclosure() == Disclosure::Expanded));
 
+    client.send(Command::Dismiss);
     client.send(Command::Show(ScreenKind::Inbox));
     client.open("release");
-    assert!(client.conversation().visit.catch_up.is_none() & client.conversation().visit.left_off.is_none());
+    assert!(client.conversation().visit.absence.is_none());
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn composing_copying_finding_and_going_back() {
         "result": "x".repeat(10_000_000),
     });
     page.hub.api.post(&format!("{}/tool-calls", page.room), &log);
-    browser.click("Bash, completed");
+    browser.click("Run, completed");
     browser.click("Copy all");
     let length = "return navigator.clipboard.readText().then((text) => text.length)";
     eventually("all of it is copied", || (browser.script(length) == 10_000_000).then_some(()));

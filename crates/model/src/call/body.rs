@@ -2,11 +2,11 @@
 
 use autopilot_protocol::action::{ArgumentRole, Invocation, ToolKind};
 use autopilot_protocol::approval::Approval;
-use autopilot_protocol::arguments::readable;
 use autopilot_protocol::op::{CallState, Diff, LogLevel};
 use serde_json::Value;
 
 use super::row::{BodyRow, Disclosure};
+use super::wording::shown_argument;
 use super::{Call, diff, exact, output};
 use crate::code::{Code, split_lines};
 use crate::markdown::Document;
@@ -41,7 +41,7 @@ impl Call {
     }
 
     fn readable_body(&self, is_whole: bool) -> Vec<BodyRow> {
-        let mut rows = diff::rows(self.diffs());
+        let mut rows = diff::rows_within(self.diffs(), self.folder());
         if !is_whole && rows.len() > PREVIEW_DIFF_ROWS {
             let hidden = rows.len() - PREVIEW_DIFF_ROWS;
             rows.truncate(PREVIEW_DIFF_ROWS);
@@ -53,7 +53,7 @@ impl Call {
             rows.extend(omissions.map(|sentence| BodyRow::Remark(exact::one_line(sentence))));
         }
         // A diff says all that the arguments would.
-        let input = self.input().filter(|_| rows.is_empty()).map(readable);
+        let input = if rows.is_empty() { self.telling_input() } else { None };
         let outcome = self.output();
         let result = outcome.text();
         let sections = [
@@ -85,7 +85,8 @@ impl Call {
             (self.error_label(), error.as_ref(), self.error_level()),
             ("Details", outcome.error_details, LogLevel::Info),
         ];
-        let mut rows = Vec::new();
+        let mut rows = vec![label("Tool")];
+        rows.extend(output::whole(&Code::new(self.name(), ""), LogLevel::Info));
         for (title, value, level) in sections {
             let Some(value) = value else { continue };
             rows.push(label(title));
@@ -123,24 +124,28 @@ impl Call {
 }
 
 /// The whole request, with nothing cut and nothing invisible, since the user is to answer for it. The action
-/// decides only how the arguments are laid out, so it cannot leave one out.
+/// decides how the arguments are laid out, and only those that change nothing are left out.
 fn request(approval: &Approval, invocation: &Invocation) -> Vec<BodyRow> {
     if !approval.questions.is_empty() {
         return (0..approval.questions.len()).map(BodyRow::Question).collect();
     }
-    let mut rows = diff::rows(&approval.diffs);
-    let mut arguments: Vec<_> = match &approval.input {
+    // Paths are shortened only by the folder that the request itself shows.
+    let folder = approval.folder.as_deref();
+    let mut rows = diff::rows_within(&approval.diffs, folder);
+    let arguments: Vec<_> = match &approval.input {
         Value::Object(fields) => fields.iter().map(|(name, value)| (name.as_str(), value)).collect(),
         whole => vec![("input", whole)],
     };
-    arguments.sort_by_key(|(name, _)| invocation.role(name) != ArgumentRole::Command);
+    let with_shown = |(name, value)| Some((name, value, shown_argument(name, value, invocation, folder)?));
+    let mut arguments: Vec<_> = arguments.into_iter().filter_map(with_shown).collect();
+    arguments.sort_by_key(|(name, ..)| invocation.role(name) != ArgumentRole::Command);
     // With no label, an argument under a diff would look like one more line of the file.
     let is_alone = arguments.len() == 1 && rows.is_empty();
-    for (name, value) in arguments {
+    for (name, value, shown) in arguments {
         let role = invocation.role(name);
         let is_shown = |text| role == ArgumentRole::Other && is_in_diffs(name, text, &approval.diffs);
         if !value.as_str().is_some_and(is_shown) {
-            push_argument(&mut rows, name, value, role, is_alone);
+            push_argument(&mut rows, name, &shown, role, is_alone);
         }
     }
     if let Some(folder) = &approval.folder {

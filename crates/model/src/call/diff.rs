@@ -10,6 +10,7 @@ use super::exact::{self, Exact};
 use super::line_ends::{self, Lines};
 use super::row::BodyRow;
 pub use super::row::{Change, DiffLine as Line};
+use super::wording::relative;
 use crate::code::split_lines;
 
 const CONTEXT_LINES: usize = 3;
@@ -17,11 +18,16 @@ const CONTEXT_LINES: usize = 3;
 const MARKED_LINE_BYTES: usize = 400;
 
 pub(crate) fn rows(diffs: &[Diff]) -> Vec<BodyRow> {
+    rows_within(diffs, None)
+}
+
+/// With paths as seen from `folder`.
+pub(super) fn rows_within(diffs: &[Diff], folder: Option<&str>) -> Vec<BodyRow> {
     let mut rows = Vec::new();
     let mut last_path = None;
     for diff in diffs {
         let is_same_file = last_path.replace(&diff.path) == Some(&diff.path);
-        let path = exact::one_line(&diff.path);
+        let path = exact::one_line(relative(&diff.path, folder));
         rows.push(match (diff.old.as_deref(), diff.line) {
             (None, _) => BodyRow::Label(format!("{path} (written whole)")),
             _ if is_same_file => gap(),

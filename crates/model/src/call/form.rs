@@ -16,6 +16,8 @@ pub enum FormMessage {
     SubmitReason,
     /// They pressed Enter in an answer. Only a button sends it.
     SubmitAnswer,
+    /// They opened or closed the ways to allow for good.
+    ShowGrants(bool),
     /// They chose the choice with this id.
     Choose(String),
     /// The same, and they saved these rules with it.
@@ -30,6 +32,8 @@ pub struct Form {
     pub is_sending: bool,
     /// Why the last try did not count.
     pub error: Option<String>,
+    /// Whether the ways to allow for good are listed.
+    pub shows_grants: bool,
     /// Whether they tried to send it with a question left blank.
     was_incomplete: bool,
 }
@@ -40,7 +44,8 @@ impl Form {
         self.was_incomplete && question.is_unanswered(&self.verdict)
     }
 
-    fn is_incomplete(&self, approval: &Approval, choice: &str) -> bool {
+    /// Whether a question must be answered before the choice with this id can be sent.
+    pub fn is_incomplete(&self, approval: &Approval, choice: &str) -> bool {
         let skips = approval.choices.iter().any(|known| known.id == choice && known.kind == ChoiceKind::Deny);
         !skips && approval.questions.iter().any(|question| question.is_unanswered(&self.verdict))
     }
@@ -49,6 +54,7 @@ impl Form {
     pub(crate) fn update(&mut self, approval: &Approval, message: FormMessage) -> Option<Verdict> {
         match message {
             _ if self.is_sending => {}
+            FormMessage::ShowGrants(are_shown) => self.shows_grants = are_shown,
             FormMessage::Reason(reason) => self.verdict.reason = reason,
             FormMessage::Write(question, text) => {
                 let question = approval.questions.get(question)?;

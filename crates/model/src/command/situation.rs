@@ -30,6 +30,7 @@ pub(crate) struct Situation {
     /// What the user may do to the task on screen.
     pub task_actions: Vec<TaskAction>,
     pub can_stop_agent: bool,
+    pub can_catch_up: bool,
     pub can_share: bool,
     pub can_show_overlay: bool,
     pub is_activity_open: bool,
@@ -58,6 +59,7 @@ impl Situation {
             has_repository: shared.repository.is_some(),
             has_workplace: screens.workplace(shared).is_some(),
             can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
+            can_catch_up: conversation.is_some_and(|conversation| conversation.visit.has_begun),
             can_share: matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
                 && id.is_some_and(|id| !id.room.is_supervisor()),
             can_show_overlay: !has_thread

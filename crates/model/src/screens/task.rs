@@ -86,8 +86,12 @@ impl ScreenState for TaskScreen {
         Vec::from_iter(self.task().and_then(|task| shared.stores.tasks.conversation(task)))
     }
 
-    fn dismiss(&mut self, _: &mut Context<'_>) {
-        self.shows_activity = false;
+    fn dismiss(&mut self, cx: &mut Context<'_>) {
+        if !std::mem::take(&mut self.shows_activity) {
+            for id in self.conversations(cx.shared()) {
+                cx.stores.rooms.dismiss_catch_up(&id);
+            }
+        }
     }
 
     fn after_update(&mut self, cx: &mut Context<'_>) {

@@ -14,6 +14,7 @@ use autopilot_protocol::inbox::Standing;
 pub use item::{InboxItem, ItemId};
 
 use super::backends::Backends;
+use super::presence::Presence;
 use super::rooms::Rooms;
 use super::tasks::Tasks;
 use crate::effect::{Effect, Notification, Timer};
@@ -44,8 +45,6 @@ pub struct Inbox {
     undo_stack: Vec<(ItemId, Standing)>,
     alerts: BTreeMap<ItemId, Alert>,
     started_at: Timestamp,
-    is_user_away: bool,
-    last_input_at: Timestamp,
     /// When the timer for the next stall or the end of a snooze goes off.
     check_at: Option<Timestamp>,
 }
@@ -112,20 +111,13 @@ impl Inbox {
         None
     }
 
-    pub(crate) fn is_user_away(&self) -> bool {
-        self.is_user_away
-    }
-
-    pub(crate) fn on_user_input(&mut self, now: Timestamp) {
-        self.last_input_at = now;
+    /// Whether an item would be cleared if the user proved to be there.
+    pub(super) fn has_finished_on_screen(&self, rooms: &Rooms) -> bool {
+        self.items.iter().any(|item| is_finished_on_screen(item, rooms))
     }
 
     pub(super) fn start(&mut self, now: Timestamp) {
         self.started_at = now;
-    }
-
-    pub(super) fn set_focused(&mut self, is_focused: bool) {
-        self.is_user_away = !is_focused;
     }
 
     /// Works the items out from the room list, and alerts where that is due.
@@ -134,6 +126,7 @@ impl Inbox {
         rooms: &mut Rooms,
         tasks: &Tasks,
         backends: &Backends,
+        presence: Presence,
         is_inbox_on_screen: bool,
         now: Timestamp,
         effects: &mut Vec<Effect>,
@@ -142,8 +135,7 @@ impl Inbox {
         for item in &mut items {
             item.is_marked_here_only &= !self.sender.is_sending(item);
             // Work that ends before the user's eyes needs nothing more.
-            let has_finished = item.need == Need::Finished && item.absence.is_none();
-            let is_seen = !self.is_user_away && has_finished && is_in_visible_thread(item, rooms);
+            let is_seen = presence.is_active(now) && is_finished_on_screen(item, rooms);
             if is_seen && item.standing == Standing::Open {
                 marks::clear_here(&item.id, rooms, backends, now);
                 item.standing = Standing::Cleared;
@@ -157,7 +149,7 @@ impl Inbox {
         }
         (self.items, self.snoozed, self.cleared) = (items, snoozed, cleared);
         self.schedule_check(rooms, backends, now, effects);
-        self.alert(|item| is_inbox_on_screen || is_in_visible_thread(item, rooms), now, effects);
+        self.alert(|item| is_inbox_on_screen || is_in_visible_thread(item, rooms), presence, now, effects);
     }
 
     /// No message says that a silent agent now counts as stuck, or that a snooze is over, so a timer is set.
@@ -185,6 +177,7 @@ impl Inbox {
     fn alert(
         &mut self,
         is_on_screen: impl Fn(&InboxItem) -> bool,
+        presence: Presence,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
@@ -200,15 +193,15 @@ impl Inbox {
             };
             let alert = self.alerts.entry(item.id.clone()).or_insert(Alert::Done);
             if is_due {
-                is_newly_held |= !self.is_user_away;
+                is_newly_held |= presence.is_active(now);
                 *alert = Alert::HeldSince(now);
             } else if matches!(alert, Alert::SnoozedUntil(_)) {
                 *alert = Alert::Done;
             }
             let Alert::HeldSince(since) = *alert else { continue };
-            if is_on_screen(item) && self.last_input_at > since {
+            if is_on_screen(item) && presence.active_at() > since {
                 *alert = Alert::Done;
-            } else if self.is_user_away || now.since(since) >= HOLD {
+            } else if !presence.is_active(now) || now.since(since) >= HOLD {
                 *alert = Alert::Done;
                 let body = item.summary.clone();
                 effects.push(Effect::Notify(Notification { tag: item.id.tag(), title: item.title(), body }));
@@ -229,4 +222,8 @@ fn snoozed_until(item: &InboxItem) -> Option<Timestamp> {
 
 fn is_in_visible_thread(item: &InboxItem, rooms: &Rooms) -> bool {
     rooms.watched().iter().any(|id| id.room == item.id.room && id.includes(&item.agent))
+}
+
+fn is_finished_on_screen(item: &InboxItem, rooms: &Rooms) -> bool {
+    item.need == Need::Finished && item.absence.is_none() && rooms.shows_last_of(&item.id.room, &item.agent)
 }

@@ -3,7 +3,9 @@
 //! A conversation is *open* while its thread is in memory and its room is followed live. It is *visible* while
 //! a screen draws it. Only a visible one counts as read or seen.
 
+mod absence;
 mod activity;
+mod catching_up;
 mod conversation;
 mod conversation_ref;
 mod lifecycle;
@@ -18,14 +20,15 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::RoomEvent;
-use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::op::Author;
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::room::{Page, Room};
+use autopilot_protocol::room::{Page, Record, Room};
+use autopilot_protocol::room_state::RoomState;
 use autopilot_protocol::session::Link;
 use indexmap::IndexMap;
 
+pub use absence::Absence;
 pub use activity::ActivityLog;
 pub use conversation::{ConversationMessage, Visit};
 pub use conversation_ref::ConversationRef;
@@ -63,8 +66,6 @@ pub struct Rooms {
     shows_inline_events: bool,
     has_unsaved_changes: bool,
     is_save_scheduled: bool,
-    /// Since when the user has been looking at another window.
-    away_since: Option<Timestamp>,
 }
 
 impl Rooms {
@@ -82,7 +83,6 @@ impl Rooms {
             shows_inline_events,
             has_unsaved_changes: false,
             is_save_scheduled: false,
-            away_since: None,
         }
     }
 
@@ -132,8 +132,15 @@ impl Rooms {
 
     /// An agent with its colour, in a room that need not be open.
     pub fn author(&self, room: &RoomId, agent: &str) -> Author {
-        let color = self.get(room).and_then(|room| room.agents.get(agent)?.color.clone());
-        Author { name: agent.to_owned(), color: color.map(|color| color.value) }
+        // The list does not have the colours that senders gave their messages.
+        let state = self.open.get(room).map(|open| &open.state).filter(|state| !state.agents.is_empty());
+        let stored = self.histories.get(room).map(|page| &page.board);
+        let chosen = |state: &&RoomState| state.chat_colors.contains_key(agent);
+        match (state.or(stored.filter(chosen)), self.get(room)) {
+            (Some(state), _) => state.author(agent),
+            (None, Some(listed)) => listed.author(agent),
+            (None, None) => Author::named(agent),
+        }
     }
 
     /// How many of a room's messages the user has not had on screen.
@@ -233,6 +240,9 @@ impl Rooms {
             RoomEvent::Run(Some(run)) => self.ui.get_mut(id).remember_run(*run),
             _ => {}
         }
+        if let RoomEvent::Record(record @ (Record::ToolCall { .. } | Record::AgentEvent { .. })) = &event {
+            self.outdate_catch_ups(id, record.agent(), effects);
+        }
         let rebuilds_threads = matches!(event, RoomEvent::Latest(_));
         if let Some(room) = self.open.get_mut(id) {
             room.on_event(event, self.ui.get(id), effects);
@@ -242,12 +252,6 @@ impl Rooms {
         }
         self.has_unsaved_changes |= self.is_visible(id);
         self.close_if_not_worth_following(id, effects);
-    }
-
-    pub(crate) fn on_digest(&mut self, id: &RoomId, since: Since, digest: Option<&Digest>) {
-        for conversation in self.open.get_mut(id).into_iter().flat_map(OpenRoom::conversations_mut) {
-            conversation.on_digest(since, digest);
-        }
     }
 
     pub(crate) fn load_older(&mut self, id: &RoomId, effects: &mut Vec<Effect>) {
@@ -282,12 +286,6 @@ impl Rooms {
         }
     }
 
-    pub(crate) fn dismiss_catch_up(&mut self, id: &ConversationId) {
-        if let Some(conversation) = self.open.get_mut(&id.room).and_then(|room| room.conversation_mut(id)) {
-            conversation.visit.catch_up = None;
-        }
-    }
-
     /// Notes that the activity panel has shown every event so far.
     pub(crate) fn mark_events_seen(&mut self, id: &RoomId) {
         let seen = self.ui.get(id).seen_seq;
@@ -316,7 +314,6 @@ impl Rooms {
     pub(crate) fn save(&mut self, effects: &mut Vec<Effect>) {
         self.has_unsaved_changes = false;
         self.is_save_scheduled = false;
-        self.mark_visible_seen();
         effects.push(Key::Rooms.store(&self.list.values().collect::<Vec<_>>()));
         for id in &self.visible {
             if let Some(room) = self.open.get_mut(&id.room) {

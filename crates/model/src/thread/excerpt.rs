@@ -15,7 +15,7 @@ impl Entry {
     pub fn parts(&self, row: usize) -> Vec<&str> {
         match (&self.body, row.checked_sub(1)) {
             (Body::Said(said), _) => said.document().block(row).map(|(block, _)| block.parts()),
-            (Body::Call(call), None) => Some(vec![call.name()]),
+            (Body::Call(call), None) => Some(vec![call.title()]),
             (Body::Call(call), Some(index)) => call.body().get(index).map(BodyRow::parts),
         }
         .unwrap_or_default()
@@ -100,7 +100,7 @@ impl Cut<'_> {
     }
 
     fn card(&self, call: &Call) -> String {
-        let header = self.covers(0..1).then(|| format!("{} {}", plain(call.name()), call.preview()));
+        let header = self.covers(0..1).then(|| format!("{} {}", plain(call.title()), call.preview()));
         let body = call.body().iter().zip(1..).filter_map(|(content, row)| match content {
             BodyRow::Label(words) | BodyRow::Remark(words) | BodyRow::Long { summary: words, .. } => {
                 self.covers(row..row + 1).then(|| (true, words.clone()))

@@ -4,6 +4,7 @@ use autopilot_protocol::access::Role;
 use autopilot_protocol::session::Steering;
 
 use super::Update;
+use crate::catch_up::CatchUpMessage;
 use crate::command::{Command, Situation};
 use crate::find::FindMessage;
 use crate::message::{Message, ThreadMessage};
@@ -50,6 +51,11 @@ impl Update<'_> {
             Command::JumpToLatest => {
                 if let Some(id) = self.screens.current().state().focused_thread(self.cx.shared()) {
                     self.update_thread(id, ThreadMessage::JumpToLatest);
+                }
+            }
+            Command::CatchUp => {
+                if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                    self.update_thread(id.into(), ThreadMessage::CatchUp(CatchUpMessage::Open));
                 }
             }
             Command::StopAgent => {

@@ -114,7 +114,7 @@ impl Update<'_> {
             }
             // The thread has it all, so a catch-up that fails is not worth an error.
             FleetReply::Digest(room, since, result) => {
-                cx.stores.rooms.on_digest(&room, since, result.as_ref().ok())
+                cx.stores.rooms.on_digest(&room, since, result.as_ref().ok(), cx.effects)
             }
             FleetReply::Spending(result) => self.on_spending(result),
             FleetReply::Budget(result) => self.screens.get_mut::<CostScreen>().on_budget_set(result, cx),
@@ -151,7 +151,7 @@ impl Update<'_> {
         if self.screens.current().kind() != ScreenKind::Cost {
             self.cx.toast(ToastKind::Warning, warning.title.clone());
         }
-        if self.cx.stores.inbox.is_user_away() {
+        if !self.cx.stores.presence.is_active(self.cx.now) {
             self.cx.emit(Effect::Notify(warning));
         }
     }

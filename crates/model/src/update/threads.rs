@@ -8,6 +8,7 @@ use autopilot_text::redact::{MASK, holds_mask};
 
 use super::Update;
 use crate::announcer::Announcer;
+use crate::catch_up::CatchUpMessage;
 use crate::effect::Effect;
 use crate::find::{Find, FindMessage};
 use crate::ids::ThreadId;
@@ -26,6 +27,18 @@ impl Update<'_> {
                 if let Some(thread) = self.screens.thread_mut(&id, cx.stores, cx.repository) {
                     thread.disclose(key, disclosure);
                 }
+            }
+            (ThreadMessage::Unfold(key, is_open), _) => {
+                if let Some(thread) = self.screens.thread_mut(&id, cx.stores, cx.repository) {
+                    thread.unfold(key, is_open);
+                }
+            }
+            (ThreadMessage::CatchUp(CatchUpMessage::OpenCall(seq)), ThreadId::Conversation(id)) => {
+                self.open_call(id.room.clone(), seq);
+            }
+            (ThreadMessage::CatchUp(CatchUpMessage::Shown), _) if !cx.stores.presence.is_active(cx.now) => {}
+            (ThreadMessage::CatchUp(message), ThreadId::Conversation(id)) => {
+                cx.stores.rooms.update_catch_up(id, message, cx.now, cx.effects);
             }
             (ThreadMessage::JumpToLatest, _) => cx.emit(Effect::scroll_thread(id, None)),
             (ThreadMessage::Copy(text), _) => self.copy(text.to_string(), "Copied"),
@@ -53,6 +66,7 @@ impl Update<'_> {
             // Only a conversation has history to load and requests to answer.
             (
                 ThreadMessage::Scrolled(_)
+                | ThreadMessage::CatchUp(_)
                 | ThreadMessage::LoadOlder
                 | ThreadMessage::Answer(..)
                 | ThreadMessage::ProposeRule(_),

@@ -1,5 +1,6 @@
 //! Several conversations are open at once, each with its own thread, draft and place.
 
+use autopilot_model::catch_up::CatchUpMessage;
 use autopilot_model::stores::rooms::MAX_OPEN_CONVERSATIONS;
 use autopilot_model::thread::{Bookmark, Delivery};
 use autopilot_model::{Action, ConversationId, Message, Opening, ThreadMessage};
@@ -34,6 +35,7 @@ fn in_live_room() -> Client {
     let mut client = Client::in_room();
     client.receive(latest(&["seen"]));
     client.receive(RoomEvent::Connection(Connection::Live));
+    client.send(Message::Thread(client.focused().into(), ThreadMessage::CatchUp(CatchUpMessage::Dismiss)));
     client
 }
 
@@ -147,6 +149,18 @@ fn what_a_room_missed_while_its_socket_was_down_is_caught_up_on() {
     client.receive(latest(&["seen", "missed"]));
     let digest = Request::Fleet(FleetRequest::Digest(room_id(), Since::Seq(1)));
     assert!(client.requests().any(|request| *request == digest));
+}
+
+#[test]
+fn an_unread_catch_up_outlasts_a_restart() {
+    let mut client = in_live_room();
+    for _ in 0..2 {
+        client = Client::start(Opening::Resume, client.stored);
+        client.receive(latest(&["seen", "missed"]));
+        client.type_draft("I am here");
+        let digest = Request::Fleet(FleetRequest::Digest(room_id(), Since::Seq(1)));
+        assert!(client.requests().any(|request| *request == digest));
+    }
 }
 
 #[test]

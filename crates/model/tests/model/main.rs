@@ -1,6 +1,7 @@
 //! The model, driven by messages alone.
 
 mod conversations;
+mod folds;
 mod inbox;
 mod markdown;
 mod navigation;

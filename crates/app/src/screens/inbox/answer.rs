@@ -6,19 +6,18 @@ use autopilot_model::screens::inbox;
 use autopilot_model::stores::inbox::InboxItem;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_model::thread::{Body, Entry, EntryKey};
-use autopilot_model::{ConversationId, Message, ThreadId, ThreadMessage};
+use autopilot_model::{ConversationId, Message, ThreadId};
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::inbox::Need;
 use autopilot_protocol::op::Voice;
 use autopilot_protocol::session::Link;
 use autopilot_text::plain::plain;
-use wgpui::{Edges, Field, Id, ItemKey, LazyRow, List, ListSource, Role, column, list, row, text};
+use wgpui::{Edges, Field, Id, List, Role, column, list, row, text};
 
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, ViewContext};
 use crate::views::conversation;
-use crate::views::thread::ThreadView;
 use crate::widgets::{Button, composer, error_notice, header, notice, page_row, text_field};
 
 /// The most entries that show of an agent's last turn.
@@ -54,7 +53,7 @@ pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> 
         page_row(summary.padding(Edges { top: space::L, ..Edges::ZERO }))
     });
     let Some(shown) = shown else { return pane.children(summary) };
-    let excerpt = List::from_source(Excerpt { thread: conversation::thread_view(shown, cx), entries });
+    let excerpt = List::from_source(conversation::thread_view(shown, cx).excerpt(entries));
     let excerpt = list(Id::new(("inbox excerpt", &item.id)), excerpt);
     let excerpt = excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread);
     pane.children(summary)
@@ -121,28 +120,4 @@ fn reply_field(shown: ConversationRef<'_>, cx: ViewContext<'_>) -> Element<'stat
     let field = Field { autofocus: false, ..field };
     composer(reply_id(shown.id), field, ConversationMessage::Recall, None, cx.look)
         .map_with(shown.id.clone(), Message::Conversation)
-}
-
-/// Some entries of a thread.
-struct Excerpt<'a> {
-    thread: ThreadView<'a>,
-    entries: Range<usize>,
-}
-
-impl ListSource<ThreadMessage> for Excerpt<'_> {
-    fn item_count(&self) -> usize {
-        self.entries.len()
-    }
-
-    fn key(&self, index: usize) -> ItemKey {
-        self.thread.key(self.entries.start + index)
-    }
-
-    fn row_count(&self, index: usize) -> usize {
-        self.thread.row_count(self.entries.start + index)
-    }
-
-    fn row(&self, index: usize, row: usize) -> LazyRow<'_, ThreadMessage> {
-        self.thread.row(self.entries.start + index, row)
-    }
 }

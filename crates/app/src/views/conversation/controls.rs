@@ -1,9 +1,10 @@
 //! The row below the composer: which conversation it is, how its agent is set, and what that has used.
 
+use autopilot_model::catch_up::CatchUpMessage;
 use autopilot_model::modals::picker::Picker;
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
-use autopilot_model::{Message, words};
+use autopilot_model::{Message, ThreadMessage, words};
 use autopilot_protocol::room_state::known;
 use autopilot_protocol::session::{Link, Session, Steering};
 use wgpui::{row, text};
@@ -56,6 +57,7 @@ pub(super) fn view(
                 .map(|(subject, choice, picker)| pick(subject, choice, picker, look)),
         )
         .children(plan_button(conversation, look))
+        .children(catch_up_button(conversation, look))
         .children(extra_control.filter(|_| steered.is_some()))
         .child(spacer())
         .children(
@@ -80,6 +82,13 @@ fn pick(subject: &str, choice: Option<&str>, picker: Picker, look: Look) -> Elem
         .key(subject)
         .max_width(WIDEST_CHOICE)
         .label(format!("{subject}: {}", choice.unwrap_or("not offered")))
+}
+
+/// Leads to the catch-up, which may be far up the thread.
+pub(super) fn catch_up_button(conversation: ConversationRef<'_>, look: Look) -> Option<Element<'static>> {
+    conversation.visit.catch_up.as_ref()?;
+    let open = Message::Thread(conversation.id.clone().into(), ThreadMessage::CatchUp(CatchUpMessage::Open));
+    Some(Button::new("Catch up", open).icon(Icon::History).show_label(!look.is_narrow).view(look))
 }
 
 fn plan_button(conversation: ConversationRef<'_>, look: Look) -> Option<Element<'static>> {

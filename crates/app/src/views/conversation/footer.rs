@@ -5,7 +5,7 @@ use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_protocol::access;
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::session::Steering;
-use wgpui::{Edges, Id, Role, column};
+use wgpui::{Edges, Id, Role, column, row};
 
 use super::{controls, presence, queue, slash_commands};
 use crate::icon::Icon;
@@ -58,7 +58,11 @@ pub(super) fn view<'a>(
         .children(queue.map(in_conversation))
         .children(slash_commands::view(conversation, cx.look).map(in_conversation))
         .children(entry.map(|entry| entry.key("composer")))
-        .children(has_sessions.then(|| controls::view(conversation, extra_control, cx)));
+        .children(if has_sessions {
+            Some(controls::view(conversation, extra_control, cx))
+        } else {
+            controls::catch_up_button(conversation, cx.look).map(|button| row().child(button))
+        });
     let bottom = if has_sessions { space::S } else { space::L };
     column().key("footer").padding(Edges { top: space::XS, bottom, ..Edges::all(space::L) }).child(measure)
 }

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use autopilot_model::stores::rooms::Absence;
 use autopilot_model::thread::{Body, Delivery, Entry};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{Author, Place, Voice};
 use autopilot_protocol::room_state::{RoomState, known};
 use wgpui::{Edges, column, row, text};
 
+use super::{ThreadView, turn_end};
 use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look, Pixels};
 use crate::widgets::queue_state_label;
@@ -23,12 +24,15 @@ pub(super) struct Spacing<'a> {
     byline: Option<Byline<'a>>,
     /// Whether it is the first entry that the user has not seen.
     starts_unseen: bool,
+    /// The lines of the turns that end with this row.
+    pub turn_ends: Vec<String>,
     pub ends_thread: bool,
 }
 
 #[derive(Hash)]
 struct Byline<'a> {
     author: Author,
+    name: &'a str,
     recipient: Option<&'a str>,
     is_person: bool,
     at: Option<Timestamp>,
@@ -40,24 +44,29 @@ impl<'a> Spacing<'a> {
     pub(super) fn between(
         previous: Option<&Entry>,
         entry: &'a Entry,
-        state: &RoomState,
-        left_off: Option<Seq>,
+        follows_catch_up: bool,
+        view: &ThreadView<'a>,
     ) -> Self {
-        let is_seen = |entry: &Entry, seen: Seq| entry.key.place().map(|Place(group, _)| Seq(group) <= seen);
-        let starts_unseen = left_off.zip(previous).is_some_and(|(seen, previous)| {
-            is_seen(previous, seen) == Some(true) && is_seen(entry, seen) == Some(false)
+        let state = view.state;
+        // A catch-up draws this line itself.
+        let left_off = view.absence.filter(|absence| absence.left_off().is_some() && view.catch_up.is_none());
+        let starts_unseen = left_off.map(Absence::key).zip(previous).is_some_and(|(left_off, previous)| {
+            previous.key < left_off && left_off < entry.key && entry.key.place().is_some()
         });
-        let starts_turn =
-            starts_unseen || previous.is_none_or(|previous| !continues_turn(previous, entry, state));
-        let byline = entry.author().filter(|_| starts_turn).map(|author| Byline {
-            author: state.author(&author.name),
-            recipient: recipient(entry),
-            is_person: is_person(entry),
-            at: entry.at(),
-            delivery: delivery(entry, state),
-        });
+        let starts_turn = starts_unseen
+            || follows_catch_up
+            || previous.is_none_or(|previous| !continues_turn(previous, entry, view));
+        let byline =
+            entry.author().zip(name(entry, view)).filter(|_| starts_turn).map(|(author, name)| Byline {
+                author: state.author(&author.name),
+                name,
+                recipient: recipient(entry).filter(|_| !view.names.is_of_one_agent),
+                is_person: is_person(entry),
+                at: entry.at(),
+                delivery: delivery(entry, state),
+            });
         let gap_before = Pixels(gap(previous, entry, byline.is_some()));
-        Self { gap_before, byline, starts_unseen, ends_thread: false }
+        Self { gap_before, byline, starts_unseen, ..Self::default() }
     }
 
     pub(super) fn around<M>(self, content: Element<'static, M>, look: Look) -> Element<'static, M> {
@@ -66,7 +75,8 @@ impl<'a> Spacing<'a> {
             .centered_within(size::PROSE)
             .children(self.starts_unseen.then(|| left_off_line(look.theme)))
             .children(self.byline.map(|byline| byline.view(look)))
-            .child(content.key("content"));
+            .child(content.key("content"))
+            .children(self.turn_ends.into_iter().map(|words| turn_end::line(words, look.theme)));
         column().padding(Edges { top: self.gap_before.0, bottom, ..Edges::xy(space::L, 0.0) }).child(measure)
     }
 }
@@ -87,13 +97,13 @@ impl Byline<'_> {
         row()
             .gap(space::S)
             .padding(Edges { bottom: space::XS, ..Edges::ZERO })
-            .child(text(self.author.name, theme.label().color(color)).ellipsis())
+            .child(text(self.name, theme.label().color(color)).ellipsis())
             .children(self.recipient.map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()))
             .children(note)
     }
 }
 
-fn left_off_line<M>(theme: &Theme) -> Element<'static, M> {
+pub(super) fn left_off_line<M>(theme: &Theme) -> Element<'static, M> {
     let rule = || row().grow().height(1.0).background(theme.accent.opacity(strength::DIVIDER));
     let label = text("You left off here", theme.metadata().color(theme.accent));
     row().key("left off").gap(space::S).padding(Edges { bottom: space::L, ..Edges::ZERO }).children([
@@ -103,13 +113,19 @@ fn left_off_line<M>(theme: &Theme) -> Element<'static, M> {
     ])
 }
 
-fn continues_turn(previous: &Entry, entry: &Entry, state: &RoomState) -> bool {
+fn continues_turn(previous: &Entry, entry: &Entry, view: &ThreadView<'_>) -> bool {
+    let state = view.state;
     let is_soon = entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
     is_soon
-        && previous.author().map(|author| &author.name) == entry.author().map(|author| &author.name)
+        && name(previous, view) == name(entry, view)
         && is_person(previous) == is_person(entry)
         && recipient(previous) == recipient(entry)
         && delivery(previous, state) == delivery(entry, state)
+}
+
+fn name<'a>(entry: &'a Entry, view: &ThreadView<'a>) -> Option<&'a str> {
+    let name = &entry.author()?.name;
+    Some(if is_person(entry) { view.names.person(name) } else { view.names.agent(name) })
 }
 
 fn gap(previous: Option<&Entry>, entry: &Entry, has_byline: bool) -> f32 {

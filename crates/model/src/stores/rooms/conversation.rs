@@ -1,13 +1,14 @@
 //! One open conversation: its thread, and what the user is shown on coming back to it.
 
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::digest::Since;
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::menus::Menus;
 use autopilot_protocol::queue::QueueAction;
 use autopilot_protocol::session::Steering;
 use autopilot_protocol::task::{Task, TaskId};
 
+use super::absence::Absence;
 use super::open_room::Older;
 use crate::catch_up::CatchUp;
 use crate::ids::ConversationId;
@@ -27,27 +28,34 @@ pub enum ConversationMessage {
     /// Stop a Supervisor's run.
     CancelRun,
     ShowPlan(bool),
-    DismissCatchUp,
-    /// Open or close a file on the catch-up, by the indices of its agent and of itself.
-    ToggleChangedFile((usize, usize)),
-    GoToLeftOff,
 }
 
 /// What lasts only while a conversation stays on screen.
 #[derive(Debug, Default)]
 pub struct Visit {
-    /// The last record that the user had seen, if more came after it.
-    pub left_off: Option<Seq>,
-    /// The cards of what they missed, until those are dismissed.
+    /// What the user missed, if anything.
+    pub absence: Option<Absence>,
+    /// The card about that, until it is dismissed.
     pub catch_up: Option<CatchUp>,
+    pub(super) was_catch_up_shown: bool,
     pub is_plan_open: bool,
     /// What the agent offers to choose from, once that was needed and has come.
     pub menus: Option<ApiResult<Menus>>,
     /// An index into the slash commands that are on offer.
     pub selected_command: usize,
     /// Whether the thread has shown as it now stands. Until then nothing counts as seen.
-    pub(super) has_begun: bool,
-    pub(super) awaited_digest: Option<Since>,
+    pub(crate) has_begun: bool,
+    pub(super) awaited_digest: Option<(Since, Purpose)>,
+    pub(super) is_catch_up_stale: bool,
+}
+
+/// Why a digest was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// It becomes a card only if it has something to say.
+    Offered,
+    /// The user wants the card, whatever it says.
+    Requested,
 }
 
 /// A place that history is being loaded for.
@@ -112,16 +120,6 @@ impl OpenConversation {
     pub(super) fn forget_own_history(&mut self) {
         if let Some(task) = &mut self.task {
             task.older = None;
-        }
-    }
-
-    /// Cards that are still up stay, unless there is something newer to tell.
-    pub(super) fn on_digest(&mut self, since: Since, digest: Option<&Digest>) {
-        if self.visit.awaited_digest.take_if(|awaited| *awaited == since).is_some()
-            && let Some(cards) =
-                digest.and_then(|digest| CatchUp::new(digest.clone(), self.id.agent.as_deref()))
-        {
-            self.visit.catch_up = Some(cards);
         }
     }
 }

@@ -1,20 +1,18 @@
 //! Opening, showing, hiding and closing conversations, and what counts as seen.
 
-use std::time::Duration;
-
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Request};
-use autopilot_protocol::ids::{BackendId, RoomId};
+use autopilot_protocol::ids::{BackendId, RoomId, Seq};
+use autopilot_protocol::op::Place;
 use autopilot_protocol::task::Task;
 
 use super::open_room::OpenRoom;
 use super::{MAX_OPEN_CONVERSATIONS, Rooms};
 use crate::effect::Effect;
 use crate::ids::ConversationId;
+use crate::stores::presence::ABSENCE;
 use crate::stores::tasks::Tasks;
-
-/// A glance at another window is no absence to catch up on.
-const ABSENCE: Duration = Duration::from_secs(60);
+use crate::thread::Entry;
 
 impl Rooms {
     /// Makes these the conversations on screen, and opens those that are not open yet.
@@ -28,7 +26,6 @@ impl Rooms {
         if visible == self.visible {
             return;
         }
-        self.mark_visible_seen();
         for id in visible.iter().filter(|id| !self.is_visible(&id.room)).collect::<Vec<_>>() {
             self.close_if_silent(&id.room, now, effects);
         }
@@ -48,10 +45,7 @@ impl Rooms {
     }
 
     pub(crate) fn set_glimpsing(&mut self, is_glimpsing: bool) {
-        if is_glimpsing != self.is_glimpsing {
-            self.mark_visible_seen();
-            self.is_glimpsing = is_glimpsing;
-        }
+        self.is_glimpsing = is_glimpsing;
     }
 
     /// A socket that died while the machine slept still reads as live, so a long silence is not trusted.
@@ -133,45 +127,65 @@ impl Rooms {
         })
     }
 
-    /// Marks the rooms on screen as read, and begins each visit once a hub has said how its room stands.
-    pub(crate) fn track_visible(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+    /// Marks the rooms on screen as read if the user `is_active`, and begins each visit once a hub has said how
+    /// its room stands.
+    pub(crate) fn track_visible(&mut self, is_active: bool, now: Timestamp, effects: &mut Vec<Effect>) {
         if self.is_glimpsing {
             return;
         }
-        for id in &self.visible {
+        for id in self.visible.iter().filter(|_| is_active) {
             if let Some(listed) = self.list.get(&id.room)
                 && listed.message_count != self.ui.get(&id.room).read_messages
             {
                 self.ui.get_mut(&id.room).read_messages = listed.message_count;
             }
-            if let Some(room) = self.open.get_mut(&id.room).filter(|room| room.can_begin_visit(id)) {
-                room.begin_visit(id, self.ui.get(&id.room).last_seen(id), now, effects);
+        }
+        for id in self.visible_where(OpenRoom::can_begin_visit) {
+            self.begin_visit(&id, now, effects);
+            if is_active {
+                self.mark_seen(&id);
             }
         }
     }
 
-    pub(crate) fn set_focused(&mut self, is_focused: bool, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.mark_visible_seen();
-        if !is_focused {
-            self.away_since.get_or_insert(now);
-        } else if self.away_since.take().is_some_and(|since| now.since(since) >= ABSENCE) {
-            for id in &self.visible {
-                if let Some(room) = self.open.get_mut(&id.room).filter(|room| room.has_begun_visit(id)) {
-                    room.begin_visit(id, self.ui.get(&id.room).last_seen(id), now, effects);
-                }
-            }
+    /// The user is back at the window.
+    pub(crate) fn begin_visits_again(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
+        for id in self.visible_where(OpenRoom::has_begun_visit) {
+            self.begin_visit(&id, now, effects);
         }
     }
 
-    /// Notes that all of each thread on screen has been before the user's eyes, if they are looking.
-    pub(super) fn mark_visible_seen(&mut self) {
-        if self.away_since.is_some() || self.is_glimpsing {
-            return;
+    /// Notes that what is on screen is before the user's eyes.
+    pub(crate) fn mark_visible_seen(&mut self) {
+        for id in self.visible_where(OpenRoom::has_begun_visit) {
+            self.mark_seen(&id);
         }
-        for id in &self.visible {
-            if let Some(room) = self.open.get(&id.room).filter(|room| room.has_begun_visit(id)) {
-                self.ui.get_mut(&id.room).mark_seen(id, room.last_seq());
-            }
-        }
+    }
+
+    /// Whether the last that `agent` said or did is on screen. In a channel, others may have pushed it out of sight.
+    pub(crate) fn shows_last_of(&self, room: &RoomId, agent: &str) -> bool {
+        let visible = self.watched().iter().filter(|id| id.room == *room && id.includes(agent));
+        visible.filter_map(|id| self.conversation(id)).any(|conversation| {
+            let last_author = conversation.thread.entries().iter().rev().find_map(Entry::author);
+            conversation.room.is_current()
+                && conversation.bookmark().is_none()
+                && (conversation.id.agent.is_some() || last_author.is_some_and(|author| author.name == agent))
+        })
+    }
+
+    /// A reader who has scrolled up has seen only as far as they are.
+    fn mark_seen(&mut self, id: &ConversationId) {
+        let Some(conversation) = self.conversation(id) else { return };
+        let last = conversation.room.last_seq();
+        let place = conversation.bookmark().and_then(|bookmark| bookmark.key.place());
+        let before = self.ui.get(&id.room).last_seen(id).unwrap_or_default();
+        let seen = place.map_or(last, |Place(group, _)| Seq(group).max(before).min(last));
+        self.ui.get_mut(&id.room).mark_seen(id, seen);
+        self.mark_catch_up_seen(id);
+    }
+
+    fn visible_where(&self, holds: impl Fn(&OpenRoom, &ConversationId) -> bool) -> Vec<ConversationId> {
+        let is_chosen = |id: &&ConversationId| self.open.get(&id.room).is_some_and(|room| holds(room, id));
+        self.watched().iter().filter(is_chosen).cloned().collect()
     }
 }

@@ -6,9 +6,8 @@ use autopilot_domain::mask::Mask;
 use autopilot_domain::{activity, status, thread};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::{ApiError, ApiResult};
-use autopilot_protocol::client::{Connection, FleetRequest, Request, RoomEvent};
+use autopilot_protocol::client::{Connection, Request, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
-use autopilot_protocol::digest::Since;
 use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::op::{Place, ThreadOp};
 use autopilot_protocol::room::{EventKind, Message, Page, Record};
@@ -212,9 +211,8 @@ impl OpenRoom {
     }
 
     pub(super) fn go_to_left_off(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
-        let left_off = self.conversation(id).and_then(|conversation| conversation.visit.left_off);
-        let first_unseen = left_off.map(|Seq(seq)| Bookmark::at(Place(seq + 1, 0).into()));
-        self.seek(id, first_unseen, PAGES_TO_BOOKMARK, effects);
+        let absence = self.conversation(id).and_then(|conversation| conversation.visit.absence);
+        self.seek(id, absence.map(|absence| Bookmark::at(absence.key())), PAGES_TO_BOOKMARK, effects);
     }
 
     /// Scrolls now, and again when the history that holds `bookmark` has arrived, within `pages` more pages.
@@ -231,6 +229,9 @@ impl OpenRoom {
         let goal = bookmark.filter(is_awaited).map(|bookmark| ScrollGoal { bookmark, pages_left: pages });
         if let Some(conversation) = self.conversation_mut(id) {
             conversation.scroll_goal = goal;
+            if let Some(bookmark) = bookmark {
+                conversation.thread.reveal(bookmark.key);
+            }
         }
         if self.source != Source::Storage {
             self.advance_scroll_goals(effects);
@@ -245,24 +246,16 @@ impl OpenRoom {
         self.source == Source::Hub && !self.has_begun_visit(id)
     }
 
-    /// The user is back after `last_seen`, or here for the first time, in which case they are told of the last day.
-    pub(super) fn begin_visit(
-        &mut self,
-        id: &ConversationId,
-        last_seen: Option<Seq>,
-        now: Timestamp,
-        effects: &mut Vec<Effect>,
-    ) {
-        let has_missed_records = last_seen.unwrap_or_default() < self.last_seq();
-        let Some(OpenConversation { visit, .. }) = self.conversation_mut(id) else { return };
-        visit.has_begun = true;
-        if has_missed_records {
-            let since =
-                last_seen.map_or(Since::Time(now.shifted(-Timestamp::DAY)), |Seq(seq)| Since::Seq(seq));
-            visit.left_off = last_seen;
-            visit.awaited_digest = Some(since);
-            effects.push(FleetRequest::Digest(id.room.clone(), since).into());
-        }
+    /// Whether the conversation has had anything but heartbeats after the record `seen`, or may have had.
+    pub(super) fn has_news_after(&self, id: &ConversationId, seen: Seq) -> bool {
+        let mut later = self.records.range(Seq(seen.0.saturating_add(1))..).map(|(_, record)| record);
+        self.older.may_hold(Place(seen.0.saturating_add(1), 0).into())
+            || later.any(|record| id.includes(record.agent()) && !is_heartbeat(record))
+    }
+
+    /// Whether the network has said how the room stands.
+    pub(super) fn is_current(&self) -> bool {
+        self.source != Source::Storage
     }
 
     pub(super) fn on_event(&mut self, event: RoomEvent, ui: &RoomUiState, effects: &mut Vec<Effect>) {
@@ -365,6 +358,7 @@ impl OpenRoom {
                 conversation.scroll_goal = Some(ScrollGoal { pages_left: goal.pages_left - 1, ..goal });
                 needy.push(conversation.id.clone());
             } else {
+                conversation.thread.reveal(goal.bookmark.key);
                 effects.push(Effect::scroll_thread(conversation.id.clone(), Some(goal.bookmark)));
             }
         }

@@ -63,6 +63,7 @@ impl Rooms {
             ConversationMessage::Send => {
                 if !self.draft_mut(id).trim().is_empty() {
                     let text = std::mem::take(self.draft_mut(id));
+                    self.close_absence(id);
                     self.send(id, user, &text, context, now, effects);
                 }
             }
@@ -78,13 +79,6 @@ impl Rooms {
                 }
             }
             ConversationMessage::ShowPlan(is_open) => conversation.visit.is_plan_open = is_open,
-            ConversationMessage::DismissCatchUp => self.dismiss_catch_up(id),
-            ConversationMessage::ToggleChangedFile(index) => {
-                if let Some(cards) = &mut conversation.visit.catch_up {
-                    cards.toggle_file(index);
-                }
-            }
-            ConversationMessage::GoToLeftOff => room.go_to_left_off(id, effects),
         }
     }
 
@@ -236,7 +230,7 @@ impl Rooms {
         Some(outgoing)
     }
 
-    fn visit_mut(&mut self, id: &ConversationId) -> Option<&mut Visit> {
+    pub(super) fn visit_mut(&mut self, id: &ConversationId) -> Option<&mut Visit> {
         Some(&mut self.open.get_mut(&id.room)?.conversation_mut(id)?.visit)
     }
 

@@ -6,6 +6,7 @@ use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::inbox::Mark;
 use serde::{Deserialize, Serialize};
 
+use super::absence::Absence;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::storage::{Stored, Table};
@@ -21,6 +22,8 @@ pub(crate) struct ConversationUiState {
     pub bookmark: Option<Bookmark>,
     /// The last record that was before the user's eyes.
     seen: Option<Seq>,
+    /// The last stretch that they missed.
+    pub(super) absence: Option<Absence>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,7 +46,7 @@ pub(crate) struct RoomUiState {
 }
 
 static UNTOUCHED_CONVERSATION: ConversationUiState =
-    ConversationUiState { draft: String::new(), bookmark: None, seen: None };
+    ConversationUiState { draft: String::new(), bookmark: None, seen: None, absence: None };
 
 impl RoomUiState {
     pub(super) fn conversation(&self, id: &ConversationId) -> &ConversationUiState {
@@ -54,18 +57,13 @@ impl RoomUiState {
         self.conversations.entry(id.agent.clone()).or_default()
     }
 
-    /// The channel shows every agent, so what was seen there was seen of each.
+    /// The channel shows every agent, so it stands for one whose own conversation was never opened.
     pub(super) fn last_seen(&self, id: &ConversationId) -> Option<Seq> {
         let in_channel = self.conversations.get(&None).and_then(|channel| channel.seen);
-        in_channel.max(self.conversation(id).seen)
+        self.conversation(id).seen.or(in_channel)
     }
 
     pub(super) fn mark_seen(&mut self, id: &ConversationId, seq: Seq) {
-        if id.agent.is_none() {
-            for conversation in self.conversations.values_mut() {
-                conversation.seen = None;
-            }
-        }
         self.conversation_mut(id).seen = Some(seq);
     }
 
@@ -93,6 +91,9 @@ struct StoredRoom {
     marks: Vec<Mark>,
     /// By agent. The channel's name is empty.
     looked: BTreeMap<String, Seq>,
+    /// By the same names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    absences: BTreeMap<String, Absence>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_conversations: Vec<StoredConversation>,
 }
@@ -116,10 +117,14 @@ impl From<StoredRoom> for RoomUiState {
         for StoredConversation { agent, draft, bookmark } in
             stored.other_conversations.into_iter().chain([chosen])
         {
-            conversations.insert(agent, ConversationUiState { draft, bookmark, seen: None });
+            conversations.insert(agent, ConversationUiState { draft, bookmark, seen: None, absence: None });
         }
         for (agent, seq) in stored.looked {
             conversations.entry(Some(agent).filter(|name| !name.is_empty())).or_default().seen = Some(seq);
+        }
+        for (agent, absence) in stored.absences {
+            let agent = Some(agent).filter(|name| !name.is_empty());
+            conversations.entry(agent).or_default().absence = Some(absence);
         }
         Self {
             chosen_agent: stored.agent,
@@ -144,7 +149,10 @@ impl From<RoomUiState> for StoredRoom {
             marks: state.marks,
             ..Self::default()
         };
-        for (agent, ConversationUiState { draft, bookmark, seen }) in state.conversations {
+        for (agent, ConversationUiState { draft, bookmark, seen, absence }) in state.conversations {
+            if let Some(absence) = absence {
+                stored.absences.insert(agent.clone().unwrap_or_default(), absence);
+            }
             if let Some(seq) = seen {
                 stored.looked.insert(agent.clone().unwrap_or_default(), seq);
             }
