@@ -75,7 +75,7 @@ const ROUTES: [(&str, Least); 73] = [
     ("PATCH /api/rooms/{id}", Least::Agent),
     ("GET /api/rooms/{id}/agents", Least::Viewer),
     ("POST /api/rooms/{id}/agents/{name}", Least::Operator),
-    ("GET /api/rooms/{id}/agents/{name}/menus", Least::Viewer),
+    ("GET /api/rooms/{id}/agents/{name}/menus", Least::Operator),
     ("POST /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
     ("DELETE /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
     ("POST /api/rooms/{id}/approvals/{approval}", Least::Operator),
