@@ -178,15 +178,8 @@ impl Stores {
     }
 
     pub(crate) fn refresh_inbox(&mut self, is_on_screen: bool, now: Timestamp, effects: &mut Vec<Effect>) {
-        self.inbox.refresh(
-            &mut self.rooms,
-            &self.tasks,
-            &self.backends,
-            self.presence,
-            is_on_screen,
-            now,
-            effects,
-        );
+        self.inbox.refresh(&mut self.rooms, &self.tasks, &self.backends, self.presence, now, effects);
+        self.inbox.alert(&self.rooms, is_on_screen, self.presence, now, effects);
     }
 
     pub(crate) fn mark_inbox_item(

@@ -30,6 +30,7 @@ impl Default for KeepAlive {
 
 /// What a [`Feed`] gives.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every event is a frame, so a box would save nothing")]
 pub enum Event {
     /// The socket is open, for the first time or again.
     Opened,

@@ -120,14 +120,13 @@ impl Inbox {
         self.started_at = now;
     }
 
-    /// Works the items out from the room list, and alerts where that is due.
+    /// Works the items out from the room list.
     pub(super) fn refresh(
         &mut self,
         rooms: &mut Rooms,
         tasks: &Tasks,
         backends: &Backends,
         presence: Presence,
-        is_inbox_on_screen: bool,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
@@ -149,7 +148,6 @@ impl Inbox {
         }
         (self.items, self.snoozed, self.cleared) = (items, snoozed, cleared);
         self.schedule_check(rooms, backends, now, effects);
-        self.alert(|item| is_inbox_on_screen || is_in_visible_thread(item, rooms), presence, now, effects);
     }
 
     /// No message says that a silent agent now counts as stuck, or that a snooze is over, so a timer is set.
@@ -174,9 +172,10 @@ impl Inbox {
     }
 
     /// Notifies once for each new item, unless the user does something while it is before their eyes.
-    fn alert(
+    pub(super) fn alert(
         &mut self,
-        is_on_screen: impl Fn(&InboxItem) -> bool,
+        rooms: &Rooms,
+        is_inbox_on_screen: bool,
         presence: Presence,
         now: Timestamp,
         effects: &mut Vec<Effect>,
@@ -199,7 +198,8 @@ impl Inbox {
                 *alert = Alert::Done;
             }
             let Alert::HeldSince(since) = *alert else { continue };
-            if is_on_screen(item) && presence.active_at() > since {
+            let is_on_screen = is_inbox_on_screen || is_in_visible_thread(item, rooms);
+            if is_on_screen && presence.active_at() > since {
                 *alert = Alert::Done;
             } else if !presence.is_active(now) || now.since(since) >= HOLD {
                 *alert = Alert::Done;
