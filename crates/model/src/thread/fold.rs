@@ -69,14 +69,22 @@ impl Thread {
     pub fn unfold(&mut self, key: EntryKey, is_open: bool) {
         let Ok(index) = index_of(&self.entries, key) else { return };
         let run = self.run_around(index);
-        for entry in self.entries.range_mut(run) {
+        for entry in self.entries.range_mut(run.clone()) {
             let Body::Call(call) = &mut entry.body else { continue };
             call.is_unfolded = is_open;
             if !is_open {
                 call.disclose(Disclosure::Collapsed);
             }
         }
-        self.refold_all();
+        // The entry after the run may join it now, or part from it.
+        let changed = run.start..self.entries.len().min(run.end + 1);
+        let [first, last] = [changed.start, changed.end - 1].map(|index| self.entries[index].key);
+        let shown: Vec<_> =
+            changed.filter(|index| !self.is_hidden(*index)).map(|index| self.entries[index].key).collect();
+        let mut later = self.shown.split_off(self.shown.partition_point(|key| *key <= last));
+        self.shown.truncate(self.shown.partition_point(|key| *key < first));
+        self.shown.extend(shown);
+        self.shown.append(&mut later);
     }
 
     /// Makes sure that a list can scroll to the entry at `key`.
