@@ -6,6 +6,7 @@
 mod config;
 mod conversation;
 mod handshake;
+mod models;
 mod opening;
 mod past_sessions;
 mod prompt;
@@ -15,7 +16,8 @@ mod sign_in;
 
 use autopilot_protocol::agent::AgentUpdate;
 
-pub use config::AgentConfig;
+pub use config::{AgentConfig, WantedModel};
+pub use models::{find_model, offered_models};
 pub use past_sessions::past_sessions;
 
 use crate::process::{CommandLine, Process};
@@ -25,7 +27,8 @@ use rpc::{CloseReason, Connection, LINE_LIMIT};
 
 /// Runs the agent until it is told to end. An error is a sentence with the remedy.
 pub async fn drive(config: AgentConfig, hub: HubChannel) -> Result<(), String> {
-    let (process, input, output) = Process::start(&config.command, &config.folder).await?;
+    let (process, input, output) =
+        Process::start(&config.command, &config.folder, &config.surroundings).await?;
     if config.names_command && config.command != CommandLine::default() {
         hub.send([AgentUpdate::Notice(format!("The agent here is {}.", config.command))]);
     }

@@ -10,10 +10,11 @@ mod files;
 mod permission_ceiling;
 mod process;
 pub mod relay;
+pub mod script;
 mod search_path;
 mod tunnel;
 
 pub use files::compare_with_files;
 pub use permission_ceiling::PermissionCeiling;
-pub use process::{CommandLine, UNDER_ACP};
+pub use process::{CommandLine, Surroundings, UNDER_ACP};
 pub use tunnel::{HubChannel, Tunnel, TunnelError, TunnelEvent};

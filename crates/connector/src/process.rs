@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use autopilot_agents::program::Program;
@@ -11,6 +11,7 @@ use autopilot_agents::programs;
 use autopilot_text::plain::{first_characters, plain};
 use futures::StreamExt;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
@@ -90,18 +91,28 @@ impl fmt::Display for CommandLine {
     }
 }
 
+/// What a process's owner gives it, besides the owner's own environment.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub variables: Vec<(&'static str, String)>,
+    /// It is held until the process and all that it started are gone, so its sender can wait for that.
+    pub presence: Option<watch::Receiver<()>>,
+}
+
 /// A running agent. Dropping it ends the agent, and all that the agent started.
 pub(crate) struct Process {
     child: Child,
     last_errors: JoinHandle<Vec<String>>,
+    /// The input of [`GUARD`].
     #[cfg(unix)]
-    _guard: Child,
+    _guard: Option<ChildStdin>,
 }
 
 impl Process {
     pub(crate) async fn start(
         agent: &CommandLine,
         folder: &Path,
+        surroundings: &Surroundings,
     ) -> Result<(Self, ChildStdin, ChildStdout), String> {
         let program = agent.find().await?;
         if !folder.is_dir() {
@@ -126,12 +137,14 @@ impl Process {
                 command.env_remove(name);
             }
         }
+        command.envs(surroundings.variables.clone());
         #[cfg(unix)]
         command.process_group(0);
         let mut child = command.kill_on_drop(cfg!(not(unix))).spawn().map_err(|error| failed(&error))?;
         #[cfg(unix)]
-        let guard =
-            guard(&child).map_err(|error| failed(&error)).inspect_err(|_| drop(child.start_kill()))?;
+        let guard = guard(&child, surroundings.presence.clone())
+            .map_err(|error| failed(&error))
+            .inspect_err(|_| drop(child.start_kill()))?;
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -146,6 +159,10 @@ impl Process {
             _guard: guard,
         };
         Ok((process, input, output))
+    }
+
+    pub(crate) async fn wait(&mut self) -> std::io::Result<ExitStatus> {
+        self.child.wait().await
     }
 
     /// How it ended, the remedy, and the last that it wrote.
@@ -183,10 +200,17 @@ async fn last_lines(errors: ChildStderr) -> Vec<String> {
 }
 
 #[cfg(unix)]
-fn guard(agent: &Child) -> std::io::Result<Child> {
+fn guard(agent: &Child, presence: Option<watch::Receiver<()>>) -> std::io::Result<Option<ChildStdin>> {
     let group = agent.id().ok_or_else(|| std::io::Error::other("it ended at once"))?;
     let mut command = Command::new("/bin/sh");
     // In a group of its own, Ctrl+C in the owner's terminal does not reach it.
     command.args(["-c", GUARD, &group.to_string()]).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    let mut guard = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let input = guard.stdin.take();
+    tokio::spawn(async move {
+        // However the guard ended, there is no more to wait for.
+        let _ = guard.wait().await;
+        drop(presence);
+    });
+    Ok(input)
 }

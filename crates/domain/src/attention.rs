@@ -13,7 +13,7 @@ use autopilot_protocol::session::Link;
 use crate::status::{self, Stall};
 
 /// Work that ended longer ago than this is history rather than news.
-const NEWS_LIMIT: Duration = Duration::from_secs(24 * 3600);
+pub const NEWS_LIMIT: Duration = Duration::from_secs(24 * 3600);
 /// A tunnel that drops usually comes back at once, and its agent works on meanwhile.
 const LOST_LIMIT: Duration = Duration::from_secs(10 * 60);
 

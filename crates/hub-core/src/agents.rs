@@ -35,12 +35,17 @@ pub struct NewAgent<'a> {
 /// Adds an agent to its repository's room, with a task.
 pub fn register(tx: &mut Transaction, new: &NewAgent, now: Timestamp) -> Result<AgentRef> {
     let stem = first_characters(new.name, NAME_LENGTH);
-    let mut agent = AgentRef::new(rooms::for_repository(tx, new.owner, new.repository, now)?, stem);
-    let mut number = 1;
-    while tables::room_state::agent(tx.db, &agent)?.is_some() {
+    let room = rooms::for_repository(tx, new.owner, new.repository, now)?;
+    let mut number = tables::agent_numbers::highest(tx.db, room, stem)?;
+    let agent = loop {
         number += 1;
-        agent.name = format!("{stem}-{number}");
-    }
+        let agent =
+            AgentRef::new(room, if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
+        if tables::room_state::agent(tx.db, &agent)?.is_none() {
+            break agent;
+        }
+    };
+    tables::agent_numbers::raise(tx.db, room, stem, number)?;
     tasks::start_or_resume(tx, &agent, &new.task, Some(now))?;
     sessions::update(tx, &agent, now, |session| session.origin = new.origin)?;
     Ok(agent)

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::fleet::CallSummary;
+use autopilot_protocol::task::TaskId;
 
-use crate::ids::{AgentRef, Owner, RoomNumber};
+use crate::ids::{AgentRef, Owner, RoomNumber, TaskNumber};
 
 /// Something for listeners to learn once it is committed.
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub enum Change {
     Record {
         room: RoomNumber,
         seq: u64,
+        /// The task that the record is of.
+        task: Option<TaskNumber>,
         /// Absent if it is large, or is not the same for all keys. A listener then reads the database.
         frame: Option<Arc<str>>,
     },
@@ -25,6 +28,12 @@ pub enum Change {
         id: String,
         owner: Owner,
     },
+    /// A task changed, though it got no record.
+    TaskChanged(TaskNumber),
+    TaskDeleted {
+        room: RoomNumber,
+        id: TaskId,
+    },
     KeysRevoked,
     CommandQueued(AgentRef),
     Settled {
@@ -32,6 +41,17 @@ pub enum Change {
         /// Absent if the request was withdrawn.
         verdict: Option<Arc<Verdict>>,
     },
+}
+
+impl Change {
+    /// The task that it changes, if that still exists.
+    pub fn task(&self) -> Option<TaskNumber> {
+        match self {
+            Self::Record { task, .. } => *task,
+            Self::TaskChanged(task) => Some(*task),
+            _ => None,
+        }
+    }
 }
 
 /// News of a call that edits files, for [`fleet::collisions`](crate::fleet::collisions).

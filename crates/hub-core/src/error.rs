@@ -32,6 +32,12 @@ pub enum Error {
     NotFound(&'static str),
     #[error("{0}")]
     Conflict(&'static str),
+    /// Something that the request names cannot be used. The text has the cause and the remedy.
+    #[error("{0}")]
+    Unusable(String),
+    /// A conflict with files or with a repository. The text has the cause and the remedy.
+    #[error("{0}")]
+    Obstructed(String),
     #[error("{0}")]
     Unavailable(String),
     #[error("Invalid or expired link")]
@@ -54,16 +60,16 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) const NOT_STEERABLE: Self = Self::NotFound("steerable agent");
+    pub const NOT_STEERABLE: Self = Self::NotFound("steerable agent");
 
     /// Kept beside the texts, so that every kind of hub refuses alike.
     pub fn http_status(&self) -> u16 {
         match self {
-            Self::Invalid(_) => 400,
+            Self::Invalid(_) | Self::Unusable(_) => 400,
             Self::MissingKey | Self::InvalidKey => 401,
             Self::NeedsRole(_) | Self::NotTheHost | Self::ReservedName(_) | Self::Foreign(_) => 403,
             Self::NotFound(_) | Self::DeadLink => 404,
-            Self::Conflict(_) => 409,
+            Self::Conflict(_) | Self::Obstructed(_) => 409,
             Self::TooLarge => 413,
             Self::Unavailable(_) => 424,
             Self::NeedsUpgrade => 426,

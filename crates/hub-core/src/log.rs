@@ -5,6 +5,7 @@ use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Record, Stamp};
 use autopilot_protocol::room_state::{Agent, RoomState, Todo};
+use autopilot_protocol::session::Link;
 
 use crate::change::Change;
 use crate::error::Result;
@@ -56,7 +57,10 @@ pub(crate) fn append_masked(
 ) -> Result<()> {
     let seq = record.seq();
     let agent = AgentRef::new(room, record.agent());
-    tasks::apply_record(tx, &agent, record, || tables::queue::contains(tx.db, &agent, seq))?;
+    let task = tasks::apply_record(tx, &agent, record, || tables::queue::contains(tx.db, &agent, seq))?;
+    if let Some(task) = task {
+        tasks::unarchive_on_activity(tx, task, &agent, record)?;
+    }
     let frame = serde_json::to_string(record).expect("a record has string keys");
     tables::records::insert(tx.db, room, record, &frame, idempotency_key)?;
     if let Some(update) = status::delta(record) {
@@ -67,13 +71,18 @@ pub(crate) fn append_masked(
     }
     // Listeners get a request with secrets from the database, each in the form that its key allows.
     let frame = (original.is_none() && frame.len() <= ANNOUNCED_FRAME_LIMIT).then(|| frame.into());
-    tx.announce(Change::Record { room, seq, frame });
+    tx.announce(Change::Record { room, seq, task, frame });
     Ok(())
 }
 
 fn merge_state(db: &dyn Database, room: RoomNumber, update: RoomState) -> Result<()> {
     for (name, agent) in update.agents {
-        merge_entry(db, room, &name, agent, Agent::merge)?;
+        let has_new_session = agent.session.is_some();
+        let state = merge_entry(db, room, &name, agent, Agent::merge)?;
+        if has_new_session || state.session.as_ref().is_some_and(|session| session.value.link == Link::Ended)
+        {
+            tasks::store_standing(db, &AgentRef { room, name }, &state)?;
+        }
     }
     for (id, todo) in update.todos {
         merge_entry(db, room, &id, todo, Todo::merge)?;
@@ -87,9 +96,10 @@ fn merge_entry<T: Entry>(
     name: &str,
     mut entry: T,
     merge: fn(&mut T, T),
-) -> Result<()> {
+) -> Result<T> {
     if let Some(stored) = tables::room_state::get(db, room, name)? {
         merge(&mut entry, stored);
     }
-    tables::room_state::put(db, room, name, &entry)
+    tables::room_state::put(db, room, name, &entry)?;
+    Ok(entry)
 }

@@ -2,6 +2,7 @@
 
 mod call_index;
 mod replay;
+mod standings;
 mod tasks;
 
 use crate::error::{Error, Result};
@@ -23,7 +24,7 @@ const MIGRATIONS: [Migration; 6] = [
     Migration { sql: include_str!("migrations/v3.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v4.sql"), backfill: Some(call_index::backfill) },
     Migration { sql: include_str!("migrations/v5.sql"), backfill: Some(tasks::backfill) },
-    Migration { sql: include_str!("migrations/v6.sql"), backfill: None },
+    Migration { sql: include_str!("migrations/v6.sql"), backfill: Some(standings::backfill) },
 ];
 
 pub const LATEST_VERSION: usize = MIGRATIONS.len();

@@ -14,7 +14,7 @@ use crate::ids::{AgentRef, RoomNumber, TaskNumber};
 use crate::sql::Database;
 use crate::tables::tasks::TurnState;
 use crate::transaction::Transaction;
-use crate::{call_index, calls, log, queue, sessions, tables, usage};
+use crate::{call_index, calls, log, queue, sessions, tables, tasks, usage};
 
 /// Appends what `caller` posts. Only an operator may report for an agent that has a session.
 pub fn submit(
@@ -93,6 +93,9 @@ fn append_message(
     let stamp = log::stamp(tx, room, true, now)?;
     let recipient = message.to.as_ref().map(|name| AgentRef::new(room, name));
     if let Some(agent) = &recipient {
+        if let Some(context) = &message.context {
+            tasks::note_preamble(tx.db, agent, context)?;
+        }
         let prompt = Prompt {
             text: message.content.clone(),
             context: message.context.take(),

@@ -19,7 +19,7 @@ use crate::ids::AgentRef;
 use crate::sql::Database;
 pub use crate::tables::queue::{list, prompt};
 use crate::transaction::Transaction;
-use crate::{commands, log, sessions, tables};
+use crate::{commands, log, sessions, tables, tasks};
 
 /// Every client is sent the whole queue each time that it changes.
 const LENGTH_LIMIT: usize = 100;
@@ -31,6 +31,7 @@ const ALREADY_SENT: Error =
 
 /// Queues the prompt of the message `seq`. Call [`dispatch`] once that message is in the log.
 pub(crate) fn push(tx: &mut Transaction, agent: &AgentRef, seq: u64, prompt: &Prompt) -> Result<()> {
+    tasks::require_current(tx.db, agent)?;
     let session = sessions::get(tx.db, agent)?;
     if !session.takes_messages() {
         return Err(Error::NOT_STEERABLE);

@@ -3,25 +3,74 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::task::Checkout;
 
 use crate::caller::Caller;
 use crate::change::Change;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ids::{Owner, RoomNumber};
-use crate::sql::Database;
+use crate::sql::{Database, UNBOUNDED};
 use crate::tables;
 pub use crate::tables::room_state::state;
 use crate::tables::rooms::NewRoom;
 pub use crate::tables::rooms::{find, last_seq, visible};
 use crate::transaction::Transaction;
 
+const HAS_WORKTREES: Error = Error::Conflict(
+    "This room has tasks with worktrees or archived work. Delete those tasks first, and then the room.",
+);
+
+/// Which of its ended agents a room's summary lists. It never lists those of archived tasks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ended {
+    All,
+    /// For a client that finds the others in the list of tasks.
+    Recent,
+}
+
+impl Ended {
+    fn limit(self) -> u64 {
+        match self {
+            Self::All => UNBOUNDED,
+            Self::Recent => 50,
+        }
+    }
+}
+
 pub fn summary(db: &dyn Database, room: RoomNumber) -> Result<Room> {
-    Ok(Room {
-        agents: tables::room_state::all(db, room)?,
-        waiting: tables::calls::waiting(db, room)?,
-        inbox: tables::inbox_marks::get(db, room)?,
-        ..tables::rooms::get(db, room)?
-    })
+    summary_with(db, room, Ended::All)
+}
+
+pub fn summary_with(db: &dyn Database, room: RoomNumber, ended: Ended) -> Result<Room> {
+    let agents = tables::room_state::current_agents(db, room, ended.limit())?;
+    let mut waiting = tables::calls::waiting(db, room)?;
+    waiting.retain(|call| agents.contains_key(&call.agent));
+    Ok(Room { agents, waiting, inbox: tables::inbox_marks::get(db, room)?, ..tables::rooms::get(db, room)? })
+}
+
+/// For a change to a room's summary that is no record. Clients go by [`Room::version`], so that must rise.
+pub(crate) fn revise(tx: &mut Transaction, room: RoomNumber) -> Result<()> {
+    let mut inbox = tables::inbox_marks::get(tx.db, room)?;
+    inbox.revision += 1;
+    tables::inbox_marks::put(tx.db, room, &inbox)?;
+    tx.announce(Change::InboxMarked(room));
+    Ok(())
+}
+
+/// All worktrees of a repository share the room of its main folder. Release 0.1.0 gave some a room of their `own`,
+/// and one that exists stays in use, since the user's rules are tied to it.
+pub(crate) fn target_for(
+    db: &dyn Database,
+    owner: Owner,
+    own: &Target,
+    checkout: Option<&Checkout>,
+) -> Result<Target> {
+    match checkout {
+        Some(checkout) if tables::rooms::by_repository(db, owner, &own.to_string())?.is_none() => {
+            Ok(Target::Folder(checkout.main_folder().to_owned()))
+        }
+        _ => Ok(own.clone()),
+    }
 }
 
 /// Makes a room, or returns the one that was made with the same key.
@@ -71,6 +120,9 @@ pub fn rename(tx: &mut Transaction, room: RoomNumber, name: &str) -> Result<Room
 /// Its records, tunnels and tasks go with it.
 pub fn delete(tx: &mut Transaction, caller: &Caller, id: String) -> Result<()> {
     let room = find(tx.db, caller, &id)?;
+    if tables::worktrees::exist_in(tx.db, room)? {
+        return Err(HAS_WORKTREES);
+    }
     tables::rooms::delete(tx.db, room)?;
     tx.announce(Change::RoomDeleted { room, id, owner: caller.owner });
     Ok(())

@@ -9,9 +9,9 @@ use autopilot_protocol::session::{Fact, Link, Session};
 use crate::error::Result;
 use crate::ids::AgentRef;
 use crate::sql::Database;
-pub use crate::tables::menus::get as menus;
+pub use crate::tables::menus::{get as menus, last_offered_models};
 use crate::transaction::Transaction;
-use crate::{log, tables};
+use crate::{log, tables, tasks};
 
 fn find(db: &dyn Database, agent: &AgentRef) -> Result<Option<Session>> {
     let session = tables::room_state::agent(db, agent)?.and_then(|agent| agent.session);
@@ -51,6 +51,7 @@ pub(crate) fn update(
 pub(crate) fn learn(tx: &mut Transaction, agent: &AgentRef, mut fact: Fact, now: Timestamp) -> Result<()> {
     fact.mask();
     match &fact {
+        Fact::Title(title) if tasks::is_preamble(tx.db, agent, title)? => return Ok(()),
         Fact::Settings(settings) => {
             tables::menus::put(tx.db, agent, &Menus { settings: settings.clone(), ..menus(tx.db, agent)? })?;
         }

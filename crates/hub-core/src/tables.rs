@@ -3,6 +3,7 @@
 //!
 //! Table and column names are those of the released migrations, so some differ from the names in Rust.
 
+pub(crate) mod agent_numbers;
 pub(crate) mod approvals;
 pub(crate) mod budgets;
 pub(crate) mod call_index;
@@ -19,8 +20,11 @@ pub(crate) mod records;
 pub(crate) mod room_state;
 pub(crate) mod rooms;
 pub(crate) mod spending;
+pub(crate) mod task_list;
 pub(crate) mod task_records;
+pub(crate) mod task_removal;
 pub(crate) mod tasks;
 pub(crate) mod terminals;
 pub(crate) mod tunnels;
 pub(crate) mod turns;
+pub(crate) mod worktrees;

@@ -3,16 +3,35 @@
 //! Every agent in a room has a task. Each record is applied to its task in the transaction that stores it,
 //! whichever way it came, so that tasks never disagree with the log.
 
+mod archive;
 mod checkouts;
 mod lifecycle;
+mod list;
+mod orders;
 mod pages;
+mod progress;
 mod summary;
+mod titles;
 mod turns;
+mod worktrees;
 
+pub use archive::{archive, delete, end_agents, restore};
+pub(crate) use archive::{require_current, unarchive_on_activity};
 pub use checkouts::{observe_checkout, resolve_pending};
 pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_or_resume};
+pub use list::list;
+pub(crate) use list::store_standing;
+pub use orders::{AgentStart, ModelWish, Order, OrderedTask, agent_start, start};
 pub use pages::{calls, records};
-pub use summary::{TaskFilter, get, list};
+pub use progress::progress;
+pub use summary::get;
+pub use titles::rename;
+pub(crate) use titles::{is_preamble, note_preamble};
+pub use worktrees::{NO_PORT, require_alone, settle_set_up};
 
-pub use crate::tables::tasks::{NewTask, agent_of_conversation, find, pending_folders};
+pub use crate::tables::task_list::is_visible;
+pub use crate::tables::tasks::{NewTask, agent_of_conversation, find, pending_folders, started_with};
 pub use crate::tables::turns::after as turns_after;
+pub use crate::tables::worktrees::{
+    OwnWorktree, SetUpState, WorktreeLayout, accept_set_up, get as worktree, is_set_up_accepted,
+};

@@ -22,7 +22,7 @@ use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
-use crate::{agents, approvals, rules, sessions, tables, tasks};
+use crate::{agents, approvals, rooms, rules, sessions, tables, tasks};
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
@@ -50,9 +50,13 @@ pub struct WorkingFolder {
 }
 
 impl WorkingFolder {
-    /// Chooses the room, so that all worktrees of a repository share one.
-    fn repository(&self) -> Target {
-        Target::Folder(self.checkout.as_ref().map_or(&*self.path, Checkout::main_folder).to_owned())
+    /// The folder whose room release 0.1.0 would have chosen.
+    fn released_target(&self) -> Target {
+        Target::Folder(match &self.checkout {
+            Some(checkout) if checkout.home.is_some() => checkout.worktree.clone(),
+            Some(checkout) => checkout.main_folder().to_owned(),
+            None => self.path.clone(),
+        })
     }
 
     /// The branch, and the worktree unless that is the main one.
@@ -148,16 +152,17 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
 }
 
 fn register(tx: &mut Transaction, event: &HookEvent) -> Result<AgentRef> {
+    let checkout = event.folder.checkout.as_ref();
     let agent = NewAgent {
         owner: Owner::HOST,
-        repository: &event.folder.repository(),
+        repository: &rooms::target_for(tx.db, Owner::HOST, &event.folder.released_target(), checkout)?,
         name: event.program,
         origin: Origin::Terminal,
         task: NewTask {
             program: Some(event.program),
             conversation: Some(event.session),
             folder: None,
-            checkout: event.folder.checkout.as_ref(),
+            checkout,
         },
     };
     agents::register(tx, &agent, event.at)

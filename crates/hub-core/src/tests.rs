@@ -11,4 +11,5 @@ mod queue;
 mod reports;
 mod retention;
 mod strict;
+mod task_list;
 mod tasks;

@@ -14,7 +14,7 @@ pub use crate::tables::commands::after as commands_after;
 use crate::tables::tasks::NewTask;
 pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find};
 use crate::transaction::Transaction;
-use crate::{agents, keys, queue, sessions, tables};
+use crate::{agents, keys, queue, rooms, sessions, tables, tasks};
 
 const IN_USE: Error = Error::Conflict(
     "Another connector is using this tunnel. End that one, or start a new agent for a tunnel of its own.",
@@ -25,7 +25,7 @@ const CUT_OFF: &str = "The agent ended with the hub, in the middle of a turn. Se
 
 #[derive(Clone, Debug)]
 pub struct NewTunnel {
-    /// Chooses the agent's room.
+    /// Chooses the agent's room, unless it has a checkout.
     pub repository: Target,
     pub agent_name: String,
     pub launch: Launch,
@@ -49,6 +49,7 @@ pub fn create(tx: &mut Transaction, caller: &Caller, new: &NewTunnel, now: Times
         folder: launch.folder(),
         checkout: checkout.as_ref(),
     };
+    let repository = &rooms::target_for(tx.db, caller.owner, repository, checkout.as_ref())?;
     let agent = NewAgent { owner: caller.owner, repository, name: agent_name, origin: launch.origin(), task };
     let agent = agents::register(tx, &agent, now)?;
     open(tx, caller, &agent, launch, conversation.as_deref(), now)
@@ -78,6 +79,7 @@ pub(crate) fn renew_token(
     tunnel: Tunnel,
     now: Timestamp,
 ) -> Result<TunnelGrant> {
+    tasks::require_current(tx.db, &tunnel.agent)?;
     let token = format!("apt_{}", keys::new_token(tx.host));
     tables::tunnels::set_token(tx.db, &tunnel.id, SecretHash::of(&token), &caller.key_id)?;
     close_instance(tx, &tunnel, now)?;

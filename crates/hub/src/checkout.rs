@@ -29,11 +29,31 @@ async fn try_find(folder: &str) -> Result<Option<Checkout>, GitError> {
         Err(GitError::Failed(_)) => return Ok(None),
         Err(missing) => return Err(missing),
     };
-    Ok(paths.split_once('\n').map(|(worktree, repository)| Checkout {
-        repository: repository.to_owned(),
-        worktree: worktree.to_owned(),
-        branch,
-    }))
+    let Some((worktree, repository)) = paths.split_once('\n') else { return Ok(None) };
+    let home = home_of(repository).await;
+    Ok(Some(Checkout { repository: repository.to_owned(), worktree: worktree.to_owned(), branch, home }))
+}
+
+/// The [`Checkout::home`] of the repository with this common folder.
+pub(crate) async fn home_of(repository: &str) -> Option<String> {
+    if repository.ends_with("/.git") {
+        return None;
+    }
+    let git_folder = Path::new(repository);
+    let home = match git_text(git_folder, &["config", "--local", "core.worktree"]).await {
+        // A submodule's git folder names its checkout.
+        Ok(checkout) => git_folder.join(checkout).canonicalize().ok(),
+        // A bare repository is often hidden in a folder that links to it and holds its worktrees.
+        Err(_) => git_folder.parent().filter(|parent| links_to(parent, git_folder)).map(Path::to_owned),
+    };
+    Some(home.as_deref().and_then(Path::to_str).unwrap_or(repository).to_owned())
+}
+
+fn links_to(folder: &Path, git_folder: &Path) -> bool {
+    let link = std::fs::read_to_string(folder.join(".git")).unwrap_or_default();
+    let target =
+        link.strip_prefix("gitdir: ").and_then(|target| folder.join(target.trim()).canonicalize().ok());
+    target.is_some_and(|target| target == git_folder)
 }
 
 /// Sessions that name no whole path share the room of the root folder.

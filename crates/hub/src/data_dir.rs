@@ -68,6 +68,8 @@ pub(crate) struct Settings {
     pub event_retention_days: u32,
     /// The user's own agent programs. The first is the default.
     pub agents: Vec<AgentSetting>,
+    /// Where tasks' worktrees are made.
+    pub worktree_folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,7 +80,7 @@ pub(crate) struct AgentSetting {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { event_retention_days: 7, agents: Vec::new() }
+        Self { event_retention_days: 7, agents: Vec::new(), worktree_folder: None }
     }
 }
 

@@ -1,9 +1,10 @@
-//! Runs git so that it only reads, uses no network, and starts nothing that a repository configures.
+//! Runs git. With [`git`] it only reads, uses no network, and starts nothing that a repository configures.
 
 use std::io;
 use std::path::Path;
 use std::process::Stdio;
 
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,15 +17,31 @@ pub(crate) enum GitError {
 
 /// The output of `git arguments…` in `folder`.
 pub(crate) async fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
-    let mut command = Command::new("git");
-    for setting in ["core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never"] {
+    let mut command = in_folder(folder);
+    for setting in ["log.showSignature=false", "protocol.allow=never"] {
         command.args(["-c", setting]);
     }
-    command.arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).kill_on_drop(true);
-    command.envs([("LC_ALL", "C"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_OPTIONAL_LOCKS", "0")]);
+    run(command.args(arguments).env("GIT_NO_LAZY_FETCH", "1"), &[]).await
+}
+
+/// Git as the user has configured it, for changing a repository: its hooks and filters apply, and it may fetch.
+pub(crate) fn in_folder(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.args(["-c", "core.fsmonitor=false", "-C"]).arg(folder).kill_on_drop(true);
+    command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")]);
     // Inside a git hook these would point every command at the hook's repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let output = command.output().await.map_err(GitError::Missing)?;
+    command
+}
+
+/// The output of a command from [`in_folder`].
+pub(crate) async fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, GitError> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(GitError::Missing)?;
+    let pipe = child.stdin.take();
+    // A git that stops reading has failed, and its own words say why.
+    let writing = async { pipe?.write_all(input).await.ok() };
+    let output = tokio::join!(writing, child.wait_with_output()).1.map_err(GitError::Missing)?;
     if output.status.success() {
         return Ok(output.stdout);
     }

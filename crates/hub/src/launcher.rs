@@ -2,10 +2,13 @@
 //!
 //! The hub runs its own agents through a tunnel on loopback, so local and remote agents share one path.
 
+mod connectors;
+
 use std::path::Path;
 
-use autopilot_connector::{HubChannel, PermissionCeiling, TunnelError, acp, relay};
+use autopilot_connector::{HubChannel, PermissionCeiling, Surroundings, TunnelError, acp, relay};
 use autopilot_hub_core::steering;
+use autopilot_hub_core::tasks::{AgentStart, ModelWish, SetUpState};
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
 use autopilot_hub_core::{AgentRef, Caller, Error, Result, Transaction, rooms, tasks};
 use autopilot_protocol::Timestamp;
@@ -14,12 +17,16 @@ use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::session::{Started, Steering};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::address::{Address, tunnel_url};
 use crate::data_dir::DataDir;
+use crate::set_up::{Next, SetUp};
 use crate::store::Store;
 use crate::{checkout, programs, sample};
+pub(crate) use connectors::Connectors;
+use connectors::Run;
 
 #[derive(Clone)]
 pub(crate) struct Launcher {
@@ -28,6 +35,9 @@ pub(crate) struct Launcher {
     pub store: Store,
     /// Ends the agents that the hub runs.
     pub shutdown: CancellationToken,
+    pub connectors: Connectors,
+    /// Changes whenever the user accepts a set-up.
+    pub set_up_acceptances: watch::Sender<()>,
 }
 
 /// Whether the hub has what was said so far in the conversation that an agent goes on with.
@@ -142,7 +152,8 @@ impl Launcher {
             );
         }
         let url = tunnel_url(&self.address.local_origin(), &tunnel.id, token);
-        tokio::spawn(self.clone().run_connector(tunnel.clone(), url, history));
+        let run = self.connectors.begin(&tunnel.id, &self.shutdown);
+        tokio::spawn(self.clone().run_connector(tunnel.clone(), url, history, run));
         started(tunnel, None)
     }
 
@@ -160,12 +171,10 @@ impl Launcher {
         });
     }
 
-    async fn run_connector(self, tunnel: Tunnel, url: String, history: History) {
-        let data_dir = self.data_dir.clone();
-        let launch = tunnel.launch.clone();
-        let driver = async move |hub| drive(&data_dir, launch, history, hub).await;
+    async fn run_connector(self, tunnel: Tunnel, url: String, history: History, run: Run) {
+        let driver = |hub| self.drive(&tunnel, history, &run, hub);
         let outcome = match autopilot_connector::Tunnel::new(&url) {
-            Ok(connector) => connector.run(driver, self.shutdown.cancelled(), drop).await,
+            Ok(connector) => connector.run(driver, run.stop.cancelled(), drop).await,
             Err(error) => Err(error),
         };
         // An agent's own failure has gone through the tunnel.
@@ -175,26 +184,78 @@ impl Launcher {
             let _ = self.store.write(move |tx| tunnels::abandon(tx, &tunnel, reason, Timestamp::now())).await;
         }
     }
+
+    async fn drive(
+        &self,
+        tunnel: &Tunnel,
+        history: History,
+        run: &Run,
+        mut hub: HubChannel,
+    ) -> Result<(), String> {
+        let (program, folder) = match &tunnel.launch {
+            Launch::Hub { program, folder } => (program, folder),
+            Launch::Relay { url } => return relay::drive(url.clone(), hub).await,
+            Launch::Sample { member, folder } => return sample::drive(*member, folder, hub).await,
+            Launch::User => return Ok(()),
+        };
+        let (_, command) =
+            programs::find(&self.data_dir, Some(program)).map_err(|error| error.to_string())?;
+        let agent = tunnel.agent.clone();
+        let start = self.store.read(move |db| tasks::agent_start(db, &agent));
+        let start = start.await.map_err(|error| error.to_string())?;
+        let surroundings =
+            Surroundings { variables: variables(&start), presence: Some(run.presence.clone()) };
+        if self.set_up(&start, &surroundings, &mut hub).await? == Next::Stop {
+            return Ok(());
+        }
+        let config = acp::AgentConfig {
+            command,
+            folder: folder.into(),
+            ceiling: PermissionCeiling::Any,
+            data_folder: Some(self.data_dir.path().to_owned()),
+            reports_history: history == History::Unknown,
+            names_command: false,
+            model: start.model.map(|wish| match wish {
+                ModelWish::Ordered(name) => acp::WantedModel { name, is_required: true },
+                ModelWish::Resumed(name) => acp::WantedModel { name, is_required: false },
+            }),
+            surroundings,
+        };
+        acp::drive(config, hub).await
+    }
+
+    /// A set-up that ends with the hub, or with the task's archiving, stays due.
+    async fn set_up(
+        &self,
+        start: &AgentStart,
+        surroundings: &Surroundings,
+        hub: &mut HubChannel,
+    ) -> Result<Next, String> {
+        let Some(own) = start.worktree.as_ref().filter(|own| own.set_up == SetUpState::Due) else {
+            return Ok(Next::StartAgent);
+        };
+        let set_up = SetUp {
+            layout: &own.layout,
+            surroundings,
+            store: &self.store,
+            acceptances: &self.set_up_acceptances,
+        };
+        let outcome = set_up.run(hub).await;
+        let task = start.task;
+        self.store
+            .write(move |tx| tasks::settle_set_up(tx, task))
+            .await
+            .map_err(|error| error.to_string())?;
+        outcome
+    }
 }
 
-async fn drive(data_dir: &DataDir, launch: Launch, history: History, hub: HubChannel) -> Result<(), String> {
-    match launch {
-        Launch::Hub { program, folder } => {
-            let (_, command) = programs::find(data_dir, Some(&program)).map_err(|error| error.to_string())?;
-            let config = acp::AgentConfig {
-                command,
-                folder: folder.into(),
-                ceiling: PermissionCeiling::Any,
-                data_folder: Some(data_dir.path().to_owned()),
-                reports_history: history == History::Unknown,
-                names_command: false,
-            };
-            acp::drive(config, hub).await
-        }
-        Launch::Relay { url } => relay::drive(url, hub).await,
-        Launch::Sample { member, folder } => sample::drive(member, &folder, hub).await,
-        Launch::User => Ok(()),
-    }
+/// What a task's set-up and agent find in their environment.
+fn variables(start: &AgentStart) -> Vec<(&'static str, String)> {
+    let port = start.worktree.as_ref().and_then(|own| own.port);
+    let mut variables = vec![("AUTOPILOT_TASK", start.id.to_string())];
+    variables.extend(port.map(|port| ("AUTOPILOT_PORT", port.to_string())));
+    variables
 }
 
 fn require_folder(folder: &str) -> Result<()> {

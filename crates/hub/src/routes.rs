@@ -16,6 +16,7 @@ mod posts;
 mod rooms;
 mod rules;
 mod socket;
+mod task_orders;
 mod tasks;
 mod terminals;
 mod tunnel;
@@ -56,6 +57,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/repos", get(explore::own_repos))
         .route("/api/inquiries", post(explore::inquire))
         .route("/api/local/agents", get(agents::programs).post(agents::start))
+        .route("/api/local/agents/{program}/models", get(task_orders::models))
         .route("/api/local/agents/{program}/sessions", get(agents::past_sessions))
         .route("/api/local/claude", get(terminals::describe))
         .route("/api/local/claude/hooks", post(terminals::install_hooks))
@@ -63,6 +65,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/explore", get(explore::local))
         .route("/api/local/places", get(explore::suggestions))
         .route("/api/local/recent", post(explore::remember))
+        .route("/api/local/repository", get(task_orders::repository))
         .route("/api/local/terminals", get(terminals::describe_all))
         .route("/api/local/terminals/hooks", post(terminals::install_all_hooks))
         .route("/api/local/terminals/{program}", get(terminals::describe))
@@ -88,11 +91,16 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/rooms/{id}/ws", get(socket::open))
         .route("/api/rules", get(rules::list).patch(rules::change))
         .route("/api/rules/preview", post(rules::preview))
-        .route("/api/tasks", get(tasks::list))
-        .route("/api/tasks/{id}", get(tasks::get))
+        .route("/api/tasks", get(tasks::list).post(task_orders::start))
+        .route("/api/tasks/{id}", get(tasks::get).patch(task_orders::rename).delete(task_orders::delete))
+        .route("/api/tasks/{id}/archive", post(task_orders::archive))
         .route("/api/tasks/{id}/calls", get(tasks::calls))
+        .route("/api/tasks/{id}/messages", post(task_orders::send))
         .route("/api/tasks/{id}/records", get(tasks::records))
+        .route("/api/tasks/{id}/removal", get(task_orders::removal))
+        .route("/api/tasks/{id}/restore", post(task_orders::restore))
         .route("/api/tasks/{id}/turns", get(tasks::turns))
+        .route("/api/tasks/{id}/wait", get(tasks::wait))
         .route("/api/tunnel/register", post(agents::register))
         .route("/api/tunnel/status/{id}", get(agents::status))
         .route("/api/tunnel/{id}/ws", get(tunnel::open))

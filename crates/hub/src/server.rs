@@ -20,11 +20,12 @@ use crate::data_dir::{DataDir, DataDirError, Keys, Lock};
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::host::NativeHost;
-use crate::launcher::Launcher;
+use crate::launcher::{Connectors, Launcher};
 use crate::listener::LimitedListener;
 use crate::rate::RateLimit;
 use crate::state::{AppState, Services};
 use crate::store::{self, Store};
+use crate::tasks::Tasks;
 use crate::tickets::Tickets;
 use crate::web::WebClient;
 use crate::{hooks, maintenance, routes, sample};
@@ -104,14 +105,18 @@ impl Hub {
         let url = address.local_origin();
         let shutdown = CancellationToken::new();
         let (screens, screen_count) = watch::channel(0);
+        let launcher = Launcher {
+            address: address.clone(),
+            data_dir: data_dir.clone(),
+            store: store.clone(),
+            shutdown: shutdown.clone(),
+            connectors: Connectors::default(),
+            set_up_acceptances: watch::Sender::default(),
+        };
         let state = AppState::new(Services {
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
-            launcher: Launcher {
-                address: address.clone(),
-                data_dir: data_dir.clone(),
-                store: store.clone(),
-                shutdown: shutdown.clone(),
-            },
+            tasks: Tasks::new(launcher.clone()),
+            launcher,
             address,
             data_dir: data_dir.clone(),
             event_rate: RateLimit::new(NonZeroU32::new(event_rate)),

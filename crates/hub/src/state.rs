@@ -14,6 +14,7 @@ use crate::host::NativeHost;
 use crate::launcher::Launcher;
 use crate::rate::RateLimit;
 use crate::store::Store;
+use crate::tasks::Tasks;
 use crate::tickets::Tickets;
 use crate::web::WebClient;
 
@@ -29,6 +30,7 @@ pub(crate) struct Services {
     /// How many windows and pages are open on which a request could be answered.
     pub screens: watch::Sender<usize>,
     pub store: Store,
+    pub tasks: Tasks,
     pub tickets: Tickets,
     pub web: WebClient,
 }

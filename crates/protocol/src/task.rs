@@ -100,6 +100,25 @@ pub struct Worktree {
     pub port: Option<u16>,
 }
 
+/// The reply of `GET /api/tasks/{id}/wait`: how the work that a task was given stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Progress {
+    /// It is starting, is in a turn, or has a message to begin on.
+    Busy,
+    /// It asks for something, or is stuck.
+    NeedsUser {
+        summary: String,
+    },
+    Failed {
+        cause: String,
+    },
+    /// Its last turn ended by itself.
+    Finished,
+    /// It was stopped, or has had no turn.
+    Idle,
+}
+
 /// Something that a task waits for the user to answer or to see.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attention {
@@ -123,16 +142,18 @@ pub struct Checkout {
     pub worktree: String,
     /// As of the hub's last look. `None` also stands for a detached `HEAD`.
     pub branch: Option<String>,
+    /// The [main folder](Self::main_folder), if git's folder does not lie in it as `.git`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub home: Option<String>,
 }
 
 impl Checkout {
-    /// The main worktree. The git folder of a submodule or a bare repository does not lie in one, and then
-    /// this is the checkout's own.
+    /// The folder that stands for the repository in all its worktrees: the main one, or a bare repository itself.
     pub fn main_folder(&self) -> &str {
         match self.repository.strip_suffix("/.git") {
             Some("") => "/",
             Some(folder) => folder,
-            None => &self.worktree,
+            None => self.home.as_ref().unwrap_or(&self.worktree),
         }
     }
 }

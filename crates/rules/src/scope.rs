@@ -125,11 +125,20 @@ pub(crate) fn is_checkout_of(folder: &Path, repository: &Path) -> bool {
 }
 
 fn is_root_of(folder: &Path, repository: &Path) -> bool {
-    let entry = || {
-        let link = fs::read_to_string(folder.join(".git")).ok()?;
-        folder.join(link.strip_prefix("gitdir: ")?.trim()).canonicalize().ok()
+    let is_own = |entry: PathBuf| {
+        // A submodule links to its git folder, and a bare repository is one.
+        let candidates =
+            [Some(repository.join(".git")), linked_git_folder(repository), Some(repository.into())];
+        let common = candidates.into_iter().flatten().find(|candidate| candidate.join("HEAD").is_file());
+        entry == repository
+            || entry.starts_with(common.unwrap_or_else(|| repository.join(".git")).join("worktrees"))
     };
-    folder == repository || entry().is_some_and(|entry| entry.starts_with(repository.join(".git/worktrees")))
+    folder == repository || linked_git_folder(folder).is_some_and(is_own)
+}
+
+fn linked_git_folder(checkout: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(checkout.join(".git")).ok()?;
+    checkout.join(link.strip_prefix("gitdir: ")?.trim()).canonicalize().ok()
 }
 
 fn real(path: &Path) -> Option<PathBuf> {

@@ -50,6 +50,10 @@ impl Settings {
         self.all().find(|setting| setting.id == id)
     }
 
+    pub fn model(&self) -> Option<&Setting> {
+        self.all().find(|setting| setting.kind == SettingKind::Model)
+    }
+
     pub fn change_mode(&self, mode: &str) -> Change {
         match &self.mode_option {
             Some(option) => set_option(option, mode),

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, AgentConfig};
-use autopilot_connector::{CommandLine, PermissionCeiling, Tunnel, TunnelEvent};
+use autopilot_connector::{CommandLine, PermissionCeiling, Surroundings, Tunnel, TunnelEvent};
 use autopilot_hub::data_dir::DataDir;
 
 use crate::backend::path_variable;
@@ -28,7 +28,15 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         TunnelEvent::Dropped => output::note("The tunnel dropped. The agent goes on. Reconnecting…"),
     };
     let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
-    let config =
-        AgentConfig { command, folder, ceiling, data_folder, reports_history: false, names_command: true };
+    let config = AgentConfig {
+        command,
+        folder,
+        ceiling,
+        data_folder,
+        reports_history: false,
+        names_command: true,
+        model: None,
+        surroundings: Surroundings::default(),
+    };
     Ok(tunnel.run(|hub| acp::drive(config, hub), interrupted(), on_event).await?)
 }

@@ -35,6 +35,7 @@ fn checkout(main: &Path, worktree: &Path, branch: &str) -> Checkout {
         repository: whole(&main.join(".git")),
         worktree: whole(worktree),
         branch: Some(branch.to_owned()),
+        home: None,
     }
 }
 

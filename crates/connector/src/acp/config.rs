@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::permission_ceiling::PermissionCeiling;
-use crate::process::CommandLine;
+use crate::process::{CommandLine, Surroundings};
 
 #[derive(Clone, Debug)]
 pub struct AgentConfig {
@@ -17,4 +17,15 @@ pub struct AgentConfig {
     pub reports_history: bool,
     /// Whether to say which command runs, as a hub that did not start it cannot know.
     pub names_command: bool,
+    /// By default, the agent chooses.
+    pub model: Option<WantedModel>,
+    pub surroundings: Surroundings,
+}
+
+#[derive(Clone, Debug)]
+pub struct WantedModel {
+    /// The agent's id or name for it.
+    pub name: String,
+    /// Whether the agent is ended if it cannot use this model. If not, the user is told and it goes on.
+    pub is_required: bool,
 }

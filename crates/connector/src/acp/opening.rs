@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::config::AgentConfig;
 use super::handshake::{self, History, Opened};
+use super::models::{find_model, not_offered};
 use super::rpc::Connection;
 use super::sign_in::{Answer, SignIn};
 use crate::permission_ceiling::asking_mode;
@@ -32,6 +33,7 @@ pub(super) enum Outcome {
     Initialized(Result<Box<InitializeResponse>, RpcError>),
     Opened(Result<Opened, RpcError>),
     ModeSet(Result<Session, RpcError>),
+    ModelSet(Session, Result<(), RpcError>),
 }
 
 pub(super) type Step = BoxFuture<'static, Outcome>;
@@ -77,14 +79,21 @@ impl Opening {
                 let was_signing_in = self.sign_in.is_some();
                 hub.send(self.sign_in.take().map(|sign_in| sign_in.finish(opened.as_ref().err())));
                 match opened {
-                    Ok(opened) => Ok(self.enter_asking_mode(opened, decoder, hub)),
+                    Ok(opened) => self.enter_asking_mode(opened, decoder, hub),
                     Err(error) if error.needs_sign_in() || was_signing_in => {
                         self.ask_to_sign_in(&error, decoder, hub)
                     }
                     Err(error) => Err(not_opened(&error)),
                 }
             }
-            Outcome::ModeSet(session) => session.map(Next::Ready).map_err(|error| not_opened(&error)),
+            Outcome::ModeSet(session) => {
+                self.set_model(session.map_err(|error| not_opened(&error))?, decoder, hub)
+            }
+            Outcome::ModelSet(session, Ok(())) => Ok(Next::Ready(session)),
+            Outcome::ModelSet(session, Err(error)) => {
+                let cause = format!("The agent refused the model: {}. Choose another.", error.cause());
+                self.do_without_model(session, cause, hub)
+            }
         }
     }
 
@@ -136,7 +145,7 @@ impl Opening {
         Opened { session_id, history }: Opened,
         decoder: &Decoder,
         hub: &HubChannel,
-    ) -> Next {
+    ) -> Result<Next, String> {
         let notice = |text: &str| hub.send([AgentUpdate::Notice(text.to_owned())]);
         match &history {
             History::None => {}
@@ -159,10 +168,38 @@ impl Opening {
         };
         let Some(mode) = &session.asking_mode else {
             notice(OWN_SETTINGS_DECIDE);
-            return Next::Ready(session);
+            return self.set_model(session, decoder, hub);
         };
         let response = handshake::in_time(self.agent.change(&session.id, settings.change_mode(mode)));
-        Next::Step(response.map(|response| Outcome::ModeSet(response.map(|_| session))).boxed())
+        Ok(Next::Step(response.map(|response| Outcome::ModeSet(response.map(|_| session))).boxed()))
+    }
+
+    fn set_model(&self, session: Session, decoder: &Decoder, hub: &HubChannel) -> Result<Next, String> {
+        let Some(wanted) = &self.config.model else { return Ok(Next::Ready(session)) };
+        let settings = decoder.settings();
+        let change = match settings.model() {
+            Some(setting) if setting.value == wanted.name => return Ok(Next::Ready(session)),
+            Some(setting) => find_model(&setting.choices, &wanted.name)
+                .map(|choice| settings.change(setting, &choice.value)),
+            None => Err(not_offered(&[], &wanted.name)),
+        };
+        match change {
+            Ok(change) => {
+                let response = handshake::in_time(self.agent.change(&session.id, change));
+                Ok(Next::Step(
+                    response.map(|response| Outcome::ModelSet(session, response.map(drop))).boxed(),
+                ))
+            }
+            Err(cause) => self.do_without_model(session, cause, hub),
+        }
+    }
+
+    fn do_without_model(&self, session: Session, cause: String, hub: &HubChannel) -> Result<Next, String> {
+        if self.config.model.as_ref().is_some_and(|wanted| wanted.is_required) {
+            return Err(cause);
+        }
+        hub.send([AgentUpdate::Notice(format!("{cause} Until then, it uses its own default."))]);
+        Ok(Next::Ready(session))
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::handshake;
 use super::rpc::{Connection, Event};
-use crate::process::{CommandLine, Process};
+use crate::process::{CommandLine, Process, Surroundings};
 
 const LISTED: usize = 100;
 /// An agent may filter each page by folder, and so give many that are empty.
@@ -18,7 +18,7 @@ const PAGE_LIMIT: usize = 50;
 
 /// The latest sessions of `folder`. An error is a sentence.
 pub async fn past_sessions(command: &CommandLine, folder: &Path) -> Result<Vec<PastSession>, String> {
-    let (process, input, output) = Process::start(command, folder).await?;
+    let (process, input, output) = Process::start(command, folder, &Surroundings::default()).await?;
     let (agent, mut events, transport) = Connection::new(input, output);
     let closed = async { while !matches!(events.recv().await, Some(Event::Closed(_)) | None) {} };
     tokio::select! {

@@ -60,6 +60,14 @@ pub fn assess(agent: &Agent, now: Timestamp) -> Assessment {
     let link = session.map_or(Link::Unknown, |session| session.link);
 
     if link == Link::Awaited {
+        // A set-up or a sign-in comes before the agent is there.
+        match agent.calls() {
+            OpenCalls { total: 0, .. } => {}
+            OpenCalls { awaiting_approval: 0, .. } => {
+                return Assessment::lasting(Status::Working, Some("starting".to_owned()));
+            }
+            OpenCalls { .. } => return Assessment::lasting(Status::Waiting, None),
+        }
         let is_starting = session.is_some_and(|session| session.origin == Origin::Local);
         let note = (!is_starting).then(|| "not connected yet".to_owned());
         return Assessment { is_starting, ..Assessment::lasting(Status::Offline, note) };

@@ -83,6 +83,6 @@ fn replay(tx: &Transaction, room: RoomNumber) -> Result<()> {
         let seq = record.seq();
         let agent = AgentRef::new(room, record.agent());
         let was_queued = || Ok(taken.contains(&seq) || tables::queue::contains(tx.db, &agent, seq)?);
-        tasks::apply_record(tx, &agent, &record, was_queued)
+        tasks::apply_record(tx, &agent, &record, was_queued).map(drop)
     })
 }

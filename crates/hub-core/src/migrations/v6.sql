@@ -43,3 +43,47 @@ CREATE TABLE menus (
     menus TEXT NOT NULL,
     UNIQUE (room, agent)
 ) STRICT;
+
+-- What the user asks of tasks. `migrations::standings` fills in the columns of `task_agents`.
+
+ALTER TABLE tasks ADD COLUMN user_title TEXT;
+ALTER TABLE tasks ADD COLUMN archived_at INTEGER;
+ALTER TABLE tasks ADD COLUMN sibling_group TEXT;
+ALTER TABLE tasks ADD COLUMN ordered_model TEXT;
+ALTER TABLE tasks ADD COLUMN idempotency_key TEXT;
+-- The start of the context that went before a prompt. An agent may make its title of that.
+ALTER TABLE tasks ADD COLUMN preamble TEXT;
+CREATE INDEX tasks_by_key ON tasks (idempotency_key) WHERE idempotency_key IS NOT NULL;
+
+-- These repeat what `board` and `tasks` say, so that a list never reads the agents that it leaves out.
+ALTER TABLE task_agents ADD COLUMN ended_seq INTEGER;
+-- When an ended agent stops needing the user.
+ALTER TABLE task_agents ADD COLUMN live_until INTEGER NOT NULL DEFAULT 9007199254740991;
+ALTER TABLE task_agents ADD COLUMN is_archived INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX live_agents ON task_agents (live_until);
+CREATE INDEX current_agents ON task_agents (room, ended_seq) WHERE NOT is_archived;
+
+-- The highest number that a name such as `claude-2` has had, so that a deleted agent's name is not given again.
+CREATE TABLE agent_numbers (
+    room    INTEGER NOT NULL REFERENCES rooms (number) ON DELETE CASCADE,
+    stem    TEXT NOT NULL,
+    highest INTEGER NOT NULL,
+    PRIMARY KEY (room, stem)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE checkouts ADD COLUMN home TEXT;
+
+-- The worktrees that the hub made. An archived task has no port.
+CREATE TABLE worktrees (
+    task   INTEGER PRIMARY KEY REFERENCES tasks (number) ON DELETE CASCADE,
+    layout TEXT NOT NULL,
+    port   INTEGER UNIQUE,
+    set_up TEXT NOT NULL
+) STRICT;
+
+-- The texts of `.autopilot.toml` that the user has accepted, by git's common folder.
+CREATE TABLE accepted_set_ups (
+    repository TEXT NOT NULL,
+    text_hash  BLOB NOT NULL,
+    PRIMARY KEY (repository, text_hash)
+) STRICT, WITHOUT ROWID;

@@ -97,7 +97,7 @@ macro_rules! unsigned {
         }
     )*};
 }
-unsigned!(u32, u64, usize);
+unsigned!(u16, u32, u64, usize);
 
 impl ToSql for bool {
     fn to_sql(&self) -> Value<'_> {

@@ -40,6 +40,24 @@ pub(crate) fn all<T: Entry>(db: &dyn Database, room: RoomNumber) -> Result<BTree
     Ok(rows.into_iter().map(|(name, Json(entry))| (name, entry)).collect())
 }
 
+/// The agents of tasks that are not archived: all that have not ended, and the `ended_limit` that ended last.
+pub(crate) fn current_agents(
+    db: &dyn Database,
+    room: RoomNumber,
+    ended_limit: u64,
+) -> Result<BTreeMap<String, Agent>> {
+    const CURRENT: &str =
+        "SELECT agent FROM task_agents INDEXED BY current_agents WHERE room = ?1 AND NOT is_archived";
+    let sql = format!(
+        "SELECT name, state FROM (
+             {CURRENT} AND ended_seq IS NULL
+             UNION ALL SELECT * FROM ({CURRENT} AND ended_seq IS NOT NULL ORDER BY ended_seq DESC LIMIT ?2))
+         CROSS JOIN board ON room = ?1 AND kind = 'agent' AND name = agent"
+    );
+    let rows: Vec<(String, Json<Agent>)> = db.all(&sql, params![room, ended_limit])?;
+    Ok(rows.into_iter().map(|(name, Json(agent))| (name, agent)).collect())
+}
+
 pub(crate) fn agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<Agent>> {
     get(db, agent.room, &agent.name)
 }

@@ -49,6 +49,9 @@ pub(crate) struct TaskRow {
     pub branch: Option<String>,
     pub created_at: Option<Timestamp>,
     pub checkout: Option<Checkout>,
+    pub archived_at: Option<Timestamp>,
+    pub sibling_group: Option<String>,
+    pub ordered_model: Option<String>,
 }
 
 impl FromRow for TaskRow {
@@ -56,7 +59,7 @@ impl FromRow for TaskRow {
         let branch: Option<String> = row.get(9)?;
         let checkout = match (row.get(11)?, row.get(12)?) {
             (Some(repository), Some(worktree)) => {
-                Some(Checkout { repository, worktree, branch: branch.clone() })
+                Some(Checkout { repository, worktree, branch: branch.clone(), home: row.get(13)? })
             }
             _ => None,
         };
@@ -72,13 +75,17 @@ impl FromRow for TaskRow {
             branch,
             created_at: row.get(10)?,
             checkout,
+            archived_at: row.get(14)?,
+            sibling_group: row.get(15)?,
+            ordered_model: row.get(16)?,
         })
     }
 }
 
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
-        coalesce(title, first_prompt), folder, branch, tasks.created_at, checkouts.repository, worktree
+        coalesce(user_title, title, first_prompt), folder, branch, tasks.created_at, checkouts.repository,
+        worktree, home, archived_at, sibling_group, ordered_model
     FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
         LEFT JOIN checkouts ON checkouts.number = checkout";
 
@@ -96,21 +103,22 @@ pub(crate) fn get(db: &dyn Database, task: TaskNumber) -> Result<TaskRow> {
     db.one(&format!("{SELECT} WHERE tasks.number = ?1"), params![task])
 }
 
-/// The caller's tasks, newest first.
-pub(crate) fn list(
-    db: &dyn Database,
-    caller: &Caller,
-    room: Option<RoomNumber>,
-    before: Option<TaskNumber>,
-    limit: u64,
-) -> Result<Vec<TaskRow>> {
-    let in_room = if room.is_some() { "tasks.room = ?3" } else { "?3 IS NULL" };
-    let is_older = if before.is_some() { "tasks.number < ?4" } else { "?4 IS NULL" };
+/// The tasks that the caller's order with this key started, oldest first.
+pub fn started_with(db: &dyn Database, caller: &Caller, idempotency_key: &str) -> Result<Vec<TaskNumber>> {
+    db.all(
+        "SELECT tasks.number FROM tasks INDEXED BY tasks_by_key CROSS JOIN rooms ON rooms.number = room
+         WHERE tasks.idempotency_key = ?1 AND owner = ?2 ORDER BY tasks.number",
+        params![idempotency_key, caller.owner],
+    )
+}
+
+/// The other tasks of its room that work in the same checkout and are not archived.
+pub(crate) fn neighbours(db: &dyn Database, task: TaskNumber) -> Result<Vec<TaskRow>> {
     let sql = format!(
-        "{SELECT} WHERE owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND {in_room} AND {is_older}
-         ORDER BY tasks.number DESC LIMIT ?5"
+        "{SELECT} WHERE checkout = (SELECT checkout FROM tasks WHERE number = ?1)
+           AND tasks.number != ?1 AND archived_at IS NULL"
     );
-    db.all(&sql, params![caller.owner, caller.only_room, room, before, limit])
+    db.all(&sql, params![task])
 }
 
 pub(crate) fn of_agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<(TaskNumber, TurnState)>> {
@@ -163,7 +171,8 @@ pub(crate) fn insert(
 
 pub(crate) fn add_agent(db: &dyn Database, task: TaskNumber, agent: &AgentRef) -> Result<()> {
     db.execute(
-        "INSERT INTO task_agents (room, agent, task) VALUES (?1, ?2, ?3)",
+        "INSERT INTO task_agents (room, agent, task, is_archived)
+         SELECT ?1, ?2, number, archived_at IS NOT NULL FROM tasks WHERE number = ?3",
         params![agent.room, agent.name, task],
     )
 }
@@ -191,6 +200,54 @@ pub(crate) fn set_title(db: &dyn Database, task: TaskNumber, title: &str) -> Res
     db.execute("UPDATE tasks SET title = ?2 WHERE number = ?1 AND title IS NOT ?2", params![task, title])
 }
 
+pub(crate) fn set_user_title(db: &dyn Database, task: TaskNumber, title: Option<&str>) -> Result<()> {
+    db.execute("UPDATE tasks SET user_title = ?2 WHERE number = ?1", params![task, title])
+}
+
+pub(crate) fn preamble(db: &dyn Database, task: TaskNumber) -> Result<Option<String>> {
+    db.one("SELECT preamble FROM tasks WHERE number = ?1", params![task])
+}
+
+pub(crate) fn set_preamble_if_absent(db: &dyn Database, task: TaskNumber, words: &str) -> Result<()> {
+    db.execute("UPDATE tasks SET preamble = ?2 WHERE number = ?1 AND preamble IS NULL", params![task, words])
+}
+
+pub(crate) fn set_order(
+    db: &dyn Database,
+    task: TaskNumber,
+    model: Option<&str>,
+    sibling_group: Option<&str>,
+    idempotency_key: Option<&str>,
+) -> Result<()> {
+    db.execute(
+        "UPDATE tasks SET ordered_model = ?2, sibling_group = ?3, idempotency_key = ?4 WHERE number = ?1",
+        params![task, model, sibling_group, idempotency_key],
+    )
+}
+
+pub(crate) fn is_archived(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
+    let sql = "SELECT 1 FROM task_agents WHERE room = ?1 AND agent = ?2 AND is_archived";
+    db.exists(sql, params![agent.room, agent.name])
+}
+
+pub(crate) fn set_archived_at(db: &dyn Database, task: TaskNumber, at: Option<Timestamp>) -> Result<()> {
+    db.execute("UPDATE tasks SET archived_at = ?2 WHERE number = ?1", params![task, at])?;
+    db.execute("UPDATE task_agents SET is_archived = ?2 WHERE task = ?1", params![task, at.is_some()])
+}
+
+pub(crate) fn set_standing(
+    db: &dyn Database,
+    agent: &AgentRef,
+    ended_seq: Option<u64>,
+    live_until: Timestamp,
+) -> Result<()> {
+    db.execute(
+        "UPDATE task_agents SET ended_seq = ?3, live_until = ?4
+         WHERE room = ?1 AND agent = ?2 AND (ended_seq IS NOT ?3 OR live_until != ?4)",
+        params![agent.room, agent.name, ended_seq, live_until],
+    )
+}
+
 pub(crate) fn set_first_prompt_if_absent(db: &dyn Database, task: TaskNumber, words: &str) -> Result<()> {
     db.execute(
         "UPDATE tasks SET first_prompt = ?2 WHERE number = ?1 AND first_prompt IS NULL",
@@ -209,17 +266,16 @@ pub(crate) fn set_branch(db: &dyn Database, task: TaskNumber, branch: Option<&st
 
 /// Leaves the branch as it is. Tasks in one worktree of one room share a row of `checkouts`.
 pub(crate) fn set_checkout(db: &dyn Database, task: TaskNumber, checkout: &Checkout) -> Result<()> {
-    let parameters = params![task, checkout.repository, checkout.worktree];
     db.execute(
-        "INSERT OR IGNORE INTO checkouts (room, repository, worktree)
-         SELECT room, ?2, ?3 FROM tasks WHERE number = ?1",
-        parameters,
+        "INSERT OR IGNORE INTO checkouts (room, repository, worktree, home)
+         SELECT room, ?2, ?3, ?4 FROM tasks WHERE number = ?1",
+        params![task, checkout.repository, checkout.worktree, checkout.home],
     )?;
     db.execute(
         "UPDATE tasks SET is_checkout_pending = 0, checkout = (
              SELECT number FROM checkouts WHERE room = tasks.room AND repository = ?2 AND worktree = ?3)
          WHERE number = ?1",
-        parameters,
+        params![task, checkout.repository, checkout.worktree],
     )
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn set_conversation(tx: &Transaction, agent: &AgentRef, conversation:
     }
 }
 
-/// Applies a record that is from or for `agent`, and lists it under the agent's task.
+/// Applies a record that is from or for `agent`, and lists it under the agent's task, which it returns.
 ///
 /// `is_queued` tells whether a prompt went to the agent's queue, and so has not reached the agent yet.
 pub(crate) fn apply_record(
@@ -55,8 +55,8 @@ pub(crate) fn apply_record(
     agent: &AgentRef,
     record: &Record,
     is_queued: impl FnOnce() -> Result<bool>,
-) -> Result<()> {
-    let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(()) };
+) -> Result<Option<TaskNumber>> {
+    let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(None) };
     let mut signal = Signal::of(record);
     match record {
         Record::Message(prompt) if prompt.to.is_some() => {
@@ -82,7 +82,7 @@ pub(crate) fn apply_record(
     if !is_heartbeat {
         tables::task_records::insert(tx.db, task, agent.room, record.seq())?;
     }
-    Ok(())
+    Ok(Some(task))
 }
 
 /// Closes the turn of an agent that is gone without a word. Nothing says when or how that ended.

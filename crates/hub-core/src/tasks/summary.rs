@@ -4,30 +4,14 @@ use autopilot_domain::attention::{self, Item};
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room_state::{Agent, known};
-use autopilot_protocol::session::Origin;
-use autopilot_protocol::task::{Attention, Task, TaskId};
+use autopilot_protocol::session::{Link, Origin};
+use autopilot_protocol::task::{Attention, Task, Worktree};
 
-use crate::caller::Caller;
 use crate::error::Result;
 use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
 use crate::tables;
 use crate::tables::tasks::TaskRow;
-
-pub struct TaskFilter {
-    pub room_id: Option<String>,
-    /// Lists only the tasks that are older than this one.
-    pub before: Option<TaskId>,
-    pub limit: u64,
-}
-
-/// The caller's tasks, newest first.
-pub fn list(db: &dyn Database, caller: &Caller, filter: &TaskFilter, now: Timestamp) -> Result<Vec<Task>> {
-    let room = filter.room_id.as_ref().map(|id| tables::rooms::find(db, caller, id)).transpose()?;
-    let before = filter.before.as_ref().map(|id| tables::tasks::find(db, caller, id)).transpose()?;
-    let rows = tables::tasks::list(db, caller, room, before, filter.limit)?;
-    rows.into_iter().map(|row| summarize(db, row, now)).collect()
-}
 
 pub fn get(db: &dyn Database, task: TaskNumber, now: Timestamp) -> Result<Task> {
     summarize(db, tables::tasks::get(db, task)?, now)
@@ -44,19 +28,28 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         // The room of a local agent is named after its folder, which need not be a repository.
         (None, _) => None,
     };
-    let attention = attention_of(db, &row.agent, &state, now)?;
+    let attention = match row.archived_at {
+        Some(_) => Vec::new(),
+        None => attention_of(db, &row.agent, &state, now)?,
+    };
+    let link = session.map(|session| session.link);
+    let turn_count = tables::turns::count(db, row.number)?;
+    let reported_model = session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone());
+    // An agent that is starting names its default model, before it is given the one that was ordered.
+    let is_unprepared = turn_count == 0 && link != Some(Link::Live);
+    let worktree = tables::worktrees::get(db, row.number)?;
     Ok(Task {
         id: row.id,
         title: row.title,
         agent: row.program.unwrap_or_else(|| row.agent.name.clone()),
         agent_name: row.agent.name,
         earlier_names,
-        model: session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone()),
+        model: row.ordered_model.filter(|_| is_unprepared).or(reported_model),
         origin,
-        link: session.map(|session| session.link),
-        worktree: None,
-        sibling_group: None,
-        archived_at: None,
+        link,
+        worktree: worktree.map(|own| Worktree { base: own.layout.base, port: own.port }),
+        sibling_group: row.sibling_group,
+        archived_at: row.archived_at,
         room_id: row.room_id,
         repository,
         folder: row.folder,
@@ -65,7 +58,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         status: assess(&state, now).status,
         attention,
         cost_usd: tables::spending::cost_of_task(db, row.number)?,
-        turn_count: tables::turns::count(db, row.number)?,
+        turn_count,
         created_at: row.created_at,
         last_seen: known(&state.last_seen).copied(),
     })

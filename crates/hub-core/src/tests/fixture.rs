@@ -8,13 +8,12 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::room::{Post, Record};
 use autopilot_protocol::rule::Rule;
 use autopilot_protocol::session::Fact;
-use autopilot_protocol::task::{Checkout, Cursor, Task, Turn};
+use autopilot_protocol::task::{Checkout, Cursor, Task, TaskFilter, Turn};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::strict::StrictDatabase;
 use crate::fleet::collisions;
-use crate::tasks::TaskFilter;
 use crate::terminals::{Audience, Decoded, HookEvent, Presence, WorkingFolder};
 use crate::tunnels::{Connector, Launch, NewTunnel, Tunnel};
 use crate::{
@@ -58,6 +57,7 @@ pub(super) fn checkout(main: &str, worktree: &str, branch: &str) -> Checkout {
         repository: format!("{main}/.git"),
         worktree: worktree.to_owned(),
         branch: Some(branch.to_owned()),
+        home: None,
     }
 }
 
@@ -212,7 +212,7 @@ impl Hub {
 
     /// Oldest first.
     pub(super) fn tasks(&self) -> Vec<Task> {
-        let filter = TaskFilter { room_id: None, before: None, limit: u64::MAX };
+        let filter = TaskFilter { limit: Some(u64::MAX), ..TaskFilter::default() };
         let mut tasks = tasks::list(&self.db, &self.operator, &filter, self.clock.get()).unwrap();
         tasks.reverse();
         tasks

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::fixture::{BEGAN, FINISHED, Hub, INTERRUPTED, checkout, prompt};
 use crate::keys::KeyScope;
 use crate::sql::Database;
-use crate::tasks::TaskFilter;
 use crate::tunnels::Launch;
 use crate::{Caller, Error, SecretHash, keys, rooms, steering, tasks, terminals, tunnels};
+use autopilot_protocol::task::TaskFilter;
 
 fn local(folder: &str) -> Launch {
     Launch::Hub { program: "bot".to_owned(), folder: folder.to_owned() }
@@ -228,7 +228,12 @@ fn a_key_finds_only_the_tasks_of_its_rooms() {
     let key = hub.write(|tx, now| keys::create(tx, &hub.operator, Role::Operator, KeyScope::NewOwner, now));
     let stranger = keys::authenticate(&hub.db, SecretHash::of(&key.secret)).unwrap();
     let list = |caller, room_id, before| {
-        let tasks = tasks::list(&hub.db, caller, &TaskFilter { room_id, before, limit: 9 }, Timestamp(0))?;
+        let tasks = tasks::list(
+            &hub.db,
+            caller,
+            &TaskFilter { room_id, before, ..TaskFilter::default() },
+            Timestamp(0),
+        )?;
         Ok(tasks.into_iter().map(|task| task.agent).collect::<Vec<_>>().join(" "))
     };
 

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::str::FromStr;
 use std::time::Duration;
 
+use autopilot_hub_core::rooms::Ended;
 use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
@@ -61,10 +62,18 @@ impl Parameters {
         self.parsed(name, "an ISO time, such as 2026-02-09T10:30:00Z")
     }
 
+    pub(super) fn flag(&self, name: &'static str) -> Result<bool, Invalid> {
+        Ok(self.parsed(name, "true or false")?.unwrap_or(false))
+    }
+
+    /// With `tasks=true`, the client lists tasks itself.
+    pub(super) fn ended_agents(&self) -> Result<Ended, Invalid> {
+        Ok(if self.flag("tasks")? { Ended::Recent } else { Ended::All })
+    }
+
     /// Whom to read records for. With `masked=true`, an operator gets them as a viewer would.
     pub(super) fn reader(&self, caller: Caller) -> Result<Caller, Invalid> {
-        let is_masked = self.parsed("masked", "true or false")?.unwrap_or(false);
-        Ok(if is_masked { Caller { role: Role::Viewer, ..caller } } else { caller })
+        Ok(if self.flag("masked")? { Caller { role: Role::Viewer, ..caller } } else { caller })
     }
 
     /// A larger limit than `max` gives `max`.

@@ -1,11 +1,12 @@
-//! The lobby's socket: which rooms there are, and how each is doing.
+//! The lobby's socket: which rooms and tasks there are, and how each is doing.
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::time::Duration;
 
+use autopilot_hub_core::rooms::Ended;
 use autopilot_hub_core::sql::Database;
-use autopilot_hub_core::{Caller, Change, Error, RoomNumber, rooms};
+use autopilot_hub_core::{Caller, Change, Error, RoomNumber, TaskNumber, rooms, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Notice, PONG, Room};
 use axum::extract::State;
@@ -16,23 +17,33 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{Instant, sleep_until};
 
 use super::error::HttpResult;
+use super::extract::Parameters;
 use super::peer::{CloseReason, Peer, Upgrade};
 use crate::state::AppState;
 
 /// A busy room is summed up at most this often.
 const SUMMARY_GAP: Duration = Duration::from_millis(200);
 
+/// What the client asked to be told.
+#[derive(Clone, Copy)]
+struct View {
+    has_tasks: bool,
+    ended: Ended,
+}
+
 pub(super) async fn open(
     State(hub): State<AppState>,
     caller: Caller,
+    parameters: Parameters,
     upgrade: Upgrade,
 ) -> HttpResult<Response> {
+    let view = View { has_tasks: parameters.flag("tasks")?, ended: parameters.ended_agents()? };
     let changes = hub.store.subscribe();
     Peer::accept(upgrade, async move |mut peer| {
         // Only a window or a page opens this socket, and only the user's own can answer a terminal.
         let screen = usize::from(caller.require_host().is_ok());
         hub.screens.send_modify(|screens| *screens += screen);
-        let Err(reason) = serve(&hub, &caller, changes, &mut peer).await;
+        let Err(reason) = serve(&hub, &caller, view, changes, &mut peer).await;
         hub.screens.send_modify(|screens| *screens -= screen);
         peer.close(reason).await;
     })
@@ -49,11 +60,13 @@ fn clock() -> String {
 async fn serve(
     hub: &AppState,
     caller: &Caller,
+    view: View,
     mut changes: Receiver<Change>,
     peer: &mut Peer,
 ) -> Result<Infallible, CloseReason> {
     peer.send([clock()]).await?;
     let mut changed = BTreeSet::new();
+    let mut changed_tasks = BTreeSet::new();
     let mut next_summary = Instant::now();
     loop {
         let change = tokio::select! {
@@ -62,26 +75,38 @@ async fn serve(
                 send_answer(peer, answer?).await?;
                 continue;
             }
-            () = sleep_until(next_summary), if !changed.is_empty() => {
+            () = sleep_until(next_summary), if !changed.is_empty() || !changed_tasks.is_empty() => {
+                peer.send(task_frames(hub, caller, std::mem::take(&mut changed_tasks)).await?).await?;
                 let rooms = std::mem::take(&mut changed);
-                peer.send(summaries(hub, caller, rooms, Notice::RoomUpdated).await?).await?;
+                peer.send(summaries(hub, caller, view, rooms, Notice::RoomUpdated).await?).await?;
                 next_summary = Instant::now() + SUMMARY_GAP;
                 continue;
             }
         };
+        if view.has_tasks {
+            changed_tasks.extend(change.as_ref().ok().and_then(Change::task));
+        }
         match change {
             Ok(Change::Record { room, .. } | Change::RoomRenamed(room) | Change::InboxMarked(room)) => {
                 changed.insert(room);
             }
             Ok(Change::RoomCreated(room)) => {
-                peer.send(summaries(hub, caller, [room].into(), Notice::RoomCreated).await?).await?;
+                peer.send(summaries(hub, caller, view, [room].into(), Notice::RoomCreated).await?).await?;
             }
             Ok(Change::RoomDeleted { id, owner, .. }) => {
                 if owner == caller.owner && caller.only_room.as_ref().is_none_or(|only| *only == id) {
                     peer.send([frame(&Notice::RoomDeleted { id })]).await?;
                 }
             }
-            Ok(Change::CommandQueued(_) | Change::Settled { .. }) => {}
+            Ok(Change::TaskDeleted { room, id }) => {
+                let caller = caller.clone();
+                if view.has_tasks
+                    && hub.store.read(move |db| rooms::visible(db, &caller)).await?.contains(&room)
+                {
+                    peer.send([frame(&Notice::TaskDeleted { id })]).await?;
+                }
+            }
+            Ok(Change::TaskChanged(_) | Change::CommandQueued(_) | Change::Settled { .. }) => {}
             Ok(Change::KeysRevoked) => {
                 hub.store.reauthenticate(caller).await?;
             }
@@ -103,13 +128,33 @@ async fn send_answer(peer: &mut Peer, answer: &str) -> Result<(), CloseReason> {
 async fn summaries(
     hub: &AppState,
     caller: &Caller,
+    view: View,
     changed: BTreeSet<RoomNumber>,
     notice: fn(Room) -> Notice,
 ) -> Result<Vec<String>, Error> {
     let caller = caller.clone();
     let read = move |db: &dyn Database| {
         let visible = rooms::visible(db, &caller)?.into_iter().filter(|room| changed.contains(room));
-        visible.map(|room| Ok(frame(&notice(rooms::summary(db, room)?)))).collect()
+        visible.map(|room| Ok(frame(&notice(rooms::summary_with(db, room, view.ended)?)))).collect()
+    };
+    hub.store.read(read).await
+}
+
+async fn task_frames(
+    hub: &AppState,
+    caller: &Caller,
+    changed: BTreeSet<TaskNumber>,
+) -> Result<Vec<String>, Error> {
+    let caller = caller.clone();
+    let read = move |db: &dyn Database| {
+        let mut frames = Vec::new();
+        for task in changed {
+            if tasks::is_visible(db, &caller, task)? {
+                let task = Box::new(tasks::get(db, task, Timestamp::now())?);
+                frames.push(frame(&Notice::TaskUpdated { task }));
+            }
+        }
+        Ok(frames)
     };
     hub.store.read(read).await
 }

@@ -13,12 +13,17 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use super::error::{Created, HttpResult, Reply, created};
-use super::extract::Body;
+use super::extract::{Body, Parameters};
 use crate::state::AppState;
 
-pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Room>> {
+pub(super) async fn list(
+    State(hub): State<AppState>,
+    caller: Caller,
+    parameters: Parameters,
+) -> Reply<Vec<Room>> {
+    let ended = parameters.ended_agents()?;
     let summaries = hub.store.read(move |db| {
-        rooms::visible(db, &caller)?.into_iter().map(|room| rooms::summary(db, room)).collect()
+        rooms::visible(db, &caller)?.into_iter().map(|room| rooms::summary_with(db, room, ended)).collect()
     });
     Ok(Json(summaries.await?))
 }
@@ -47,13 +52,16 @@ pub(super) async fn mark_inbox_item(
     State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<String>,
+    parameters: Parameters,
     body: Body,
 ) -> Reply<Room> {
     caller.require(Role::Operator)?;
+    let ended = parameters.ended_agents()?;
     let mark = body.parse();
     let room = hub.store.write(move |tx| {
         let room = rooms::find(tx.db, &caller, &id)?;
-        inbox::mark(tx, room, mark?, Timestamp::now())
+        inbox::mark(tx, room, mark?, Timestamp::now())?;
+        rooms::summary_with(tx.db, room, ended)
     });
     Ok(Json(room.await?))
 }

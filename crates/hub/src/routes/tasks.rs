@@ -1,16 +1,20 @@
 //! Reading tasks. A key reads the tasks of the rooms that it reads.
 
+use std::time::Duration;
+
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
-use autopilot_hub_core::tasks::{self, TaskFilter};
-use autopilot_hub_core::{Caller, Result, TaskNumber, originals};
+use autopilot_hub_core::tasks;
+use autopilot_hub_core::{Caller, Change, Result, TaskNumber, originals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::room::Invalid;
-use autopilot_protocol::task::{Cursor, Task, TaskId, TaskPage, Turn};
+use autopilot_protocol::task::{Cursor, Progress, Scope, Task, TaskFilter, TaskId, TaskPage, Turn};
 use axum::Json;
 use axum::extract::{Path, State};
 use serde_json::value::RawValue;
+use tokio::sync::broadcast::Receiver;
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::error::Reply;
 use super::extract::Parameters;
@@ -18,22 +22,59 @@ use crate::state::AppState;
 
 const DEFAULT_LIMIT: u64 = 200;
 const MAX_LIMIT: u64 = 1000;
+/// Proxies and clients give up on a request that is silent much longer.
+const WAIT_LIMIT: Duration = Duration::from_secs(20);
+/// A busy task is looked at no more often than this.
+const WAIT_GAP: Duration = Duration::from_millis(50);
 
 pub(super) async fn list(
     State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<Vec<Task>> {
+    let scope = match (parameters.flag("all")?, parameters.flag("archived")?) {
+        (true, _) => Scope::All,
+        (false, true) => Scope::Archived,
+        (false, false) => Scope::Current,
+    };
     let filter = TaskFilter {
+        scope,
+        is_live: parameters.flag("live")?,
+        query: parameters.text("query").map(str::to_owned),
+        reference: parameters.text("reference").map(str::to_owned),
         room_id: parameters.text("room_id").map(str::to_owned),
         before: parameters.text("before").map(TaskId::new),
-        limit: parameters.limit(DEFAULT_LIMIT, MAX_LIMIT)?,
+        limit: Some(parameters.limit(TaskFilter::DEFAULT_LIMIT, TaskFilter::MAX_LIMIT)?),
     };
     Ok(Json(hub.store.read(move |db| tasks::list(db, &caller, &filter, Timestamp::now())).await?))
 }
 
 pub(super) async fn get(State(hub): State<AppState>, caller: Caller, Path(id): Path<TaskId>) -> Reply<Task> {
     read_task(&hub, caller, id, |db, task| tasks::get(db, task, Timestamp::now())).await
+}
+
+/// Answers once the task is not busy, or else after [`WAIT_LIMIT`].
+pub(super) async fn wait(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path(id): Path<TaskId>,
+) -> Reply<Progress> {
+    let deadline = Instant::now() + WAIT_LIMIT;
+    loop {
+        let changes = hub.store.subscribe();
+        let read = |db: &dyn Database, task| Ok((task, tasks::progress(db, task, Timestamp::now())?));
+        let Json((task, progress)) = read_task(&hub, caller.clone(), id.clone(), read).await?;
+        let may_go_on = progress == Progress::Busy && Instant::now() < deadline;
+        if !may_go_on || timeout_at(deadline, next_change_of(task, changes)).await.is_err() {
+            return Ok(Json(progress));
+        }
+        sleep(WAIT_GAP).await;
+    }
+}
+
+/// It also returns if changes were missed.
+async fn next_change_of(task: TaskNumber, mut changes: Receiver<Change>) {
+    while changes.recv().await.is_ok_and(|change| change.task() != Some(task)) {}
 }
 
 pub(super) async fn turns(

@@ -33,6 +33,9 @@ pub const COMMON: [&str; 24] = [
 /// How an MCP server's tools are named: this, the server, `__` and the tool.
 pub const MCP_PREFIX: &str = "mcp__";
 
+/// The card of a repository's set-up.
+pub const SET_UP: &str = "Set up";
+
 /// The common tool that `tool` names in any case, and with any space around it.
 pub fn common(tool: &str) -> Option<&'static str> {
     COMMON.into_iter().find(|name| name.eq_ignore_ascii_case(tool.trim()))
@@ -50,9 +53,9 @@ pub fn for_rules(tool: &str, kind: ToolKind) -> &str {
     }
 }
 
-/// Whether the tool puts a question or a plan to the user, whatever its arguments.
+/// Whether the tool puts a question, a plan or a set-up to the user, whatever its arguments.
 pub fn is_for_a_person(tool: &str) -> bool {
-    ToolKind::of_tool(tool) == ToolKind::Ask || matches!(tool, "ExitPlanMode" | "switch_mode")
+    ToolKind::of_tool(tool) == ToolKind::Ask || matches!(tool, "ExitPlanMode" | "switch_mode" | SET_UP)
 }
 
 /// What a tool with no known action seems to do. An MCP tool goes by the last part of its name.

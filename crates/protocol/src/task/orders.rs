@@ -18,6 +18,12 @@ pub struct TaskOrder {
     pub workplace: Workplace,
     /// The branch or other revision that a worktree starts from. By default it is the checkout's `HEAD`.
     pub base: Option<String>,
+    /// The name of the new branch, which must be free. By default it is made from the prompt's first words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The name under which the prompt shows. By default it is `you`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
     /// The [`SetUp::text`] that the user has just seen and accepted.
     pub accepted_set_up: Option<String>,
     /// Starts the task without running the repository's set-up.

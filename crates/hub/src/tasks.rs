@@ -1,0 +1,50 @@
+//! Carries out what the user asks of tasks, where that takes worktrees and processes as well as the database.
+
+mod archive;
+mod models;
+mod start;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use autopilot_hub_core::{Error, Result};
+use autopilot_protocol::menus::SettingChoice;
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+
+use crate::launcher::Launcher;
+use crate::store::Store;
+
+#[derive(Clone)]
+pub(crate) struct Tasks {
+    launcher: Launcher,
+    store: Store,
+    /// By git's common folder.
+    repository_locks: Arc<Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>>,
+    /// What each program said when it was last asked for its models.
+    asked_models: Arc<Mutex<HashMap<String, Vec<SettingChoice>>>>,
+}
+
+impl Tasks {
+    pub(crate) fn new(launcher: Launcher) -> Self {
+        Self {
+            store: launcher.store.clone(),
+            launcher,
+            repository_locks: Arc::default(),
+            asked_models: Arc::default(),
+        }
+    }
+
+    /// A repository's worktrees and branches are changed for one request at a time.
+    async fn lock(&self, repository: &str) -> OwnedMutexGuard<()> {
+        let lock = Arc::clone(self.repository_locks.lock().entry(repository.to_owned()).or_default());
+        lock.lock_owned().await
+    }
+}
+
+/// Runs `work` to its end even if the client leaves, so that no worktree is left half made or half moved.
+pub(crate) async fn to_the_end<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(work).await.map_err(|_| Error::Stopped)?
+}

@@ -1,0 +1,176 @@
+//! Archives, restores and deletes a task together with its worktree.
+
+use std::path::Path;
+
+use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
+use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::session::Steering;
+use autopilot_protocol::task::{Removal, Task, TaskId};
+use tokio::sync::OwnedMutexGuard;
+
+use super::Tasks;
+use crate::checkout;
+use crate::set_up::{self, SetUpFile};
+use crate::worktrees::{self, Restored};
+
+/// A task, and the right to change its worktree if it has one.
+struct Held {
+    task: TaskNumber,
+    layout: Option<WorktreeLayout>,
+    _lock: Option<OwnedMutexGuard<()>>,
+}
+
+impl Tasks {
+    async fn hold(&self, caller: Caller, id: TaskId) -> Result<Held> {
+        let find = || {
+            let (caller, id) = (caller.clone(), id.clone());
+            self.store.read(move |db| {
+                let task = tasks::find(db, &caller, &id)?;
+                Ok((task, tasks::worktree(db, task)?))
+            })
+        };
+        let (task, worktree) = find().await?;
+        let Some(OwnWorktree { layout, .. }) = worktree else {
+            return Ok(Held { task, layout: None, _lock: None });
+        };
+        let lock = self.lock(&layout.repository).await;
+        // The request that had the lock may have deleted the task.
+        find().await?;
+        Ok(Held { task, layout: Some(layout), _lock: Some(lock) })
+    }
+
+    async fn get(&self, task: TaskNumber) -> Result<Task> {
+        self.store.read(move |db| tasks::get(db, task, Timestamp::now())).await
+    }
+
+    pub(crate) async fn removal(&self, caller: Caller, id: TaskId) -> Result<Removal> {
+        let held = self.hold(caller, id).await?;
+        match &held.layout {
+            Some(layout) => Ok(worktrees::assess(layout).await?),
+            None => Ok(Removal::default()),
+        }
+    }
+
+    pub(crate) async fn archive(self, caller: Caller, id: TaskId) -> Result<Task> {
+        let held = self.hold(caller, id).await?;
+        self.with_agent_ended(&held, async |layout| Ok(worktrees::archive(layout).await?)).await?;
+        self.get(held.task).await
+    }
+
+    /// Unless `discards_work` is set, this fails if the task has work that is nowhere else.
+    pub(crate) async fn delete(self, caller: Caller, id: TaskId, discards_work: bool) -> Result<()> {
+        let held = self.hold(caller, id).await?;
+        let must_be_merged = !discards_work;
+        // The first look spares the agent if the answer is no. The second sees what it wrote as it ended.
+        if let Some(layout) = held.layout.as_ref().filter(|_| must_be_merged) {
+            require_merged(layout).await?;
+        }
+        let remove = async move |layout: &WorktreeLayout| {
+            if must_be_merged {
+                require_merged(layout).await?;
+            }
+            Ok(worktrees::delete(layout).await?)
+        };
+        self.with_agent_ended(&held, remove).await?;
+        let task = held.task;
+        self.store.write(move |tx| tasks::delete(tx, task, Timestamp::now())).await
+    }
+
+    /// The task is archived first, so that no message starts its agent again. If `change` fails, it comes back.
+    async fn with_agent_ended(
+        &self,
+        held: &Held,
+        change: impl AsyncFnOnce(&WorktreeLayout) -> Result<()>,
+    ) -> Result<()> {
+        let task = held.task;
+        let was_current = self.get(task).await?.archived_at.is_none();
+        let has_worktree = held.layout.is_some();
+        let tunnels = self.store.write(move |tx| {
+            if has_worktree {
+                tasks::require_alone(tx.db, task)?;
+            }
+            tasks::archive(tx, task, Timestamp::now())
+        });
+        self.launcher.connectors.end(&tunnels.await?).await;
+        let Some(layout) = &held.layout else { return Ok(()) };
+        let outcome = change(layout).await;
+        if outcome.is_err() && was_current {
+            let ports = worktrees::free_ports();
+            self.store.write(move |tx| tasks::restore(tx, task, false, &ports)).await?;
+        }
+        outcome
+    }
+
+    /// This also makes a worktree again that was deleted by hand.
+    pub(crate) async fn restore(self, caller: Caller, id: TaskId) -> Result<Task> {
+        let held = self.hold(caller.clone(), id).await?;
+        let task = held.task;
+        let restored = match &held.layout {
+            Some(layout) => self.bring_back(task, layout).await?,
+            None => Restored::WasThere,
+        };
+        let has_new_folder = restored != Restored::WasThere;
+        let checkout = match &held.layout {
+            Some(layout) => checkout::find(&layout.path).await,
+            None => None,
+        };
+        let ports = worktrees::free_ports();
+        let worktree = self.store.write(move |tx| {
+            let agent = tasks::restore(tx, task, has_new_folder, &ports)?;
+            if let Some(checkout) = checkout {
+                tasks::observe_checkout(tx, &agent, &checkout.worktree, &checkout)?;
+            }
+            if let Restored::Anew { remark: Some(remark) } = restored {
+                agents::ingest(tx, &agent, AgentUpdate::Notice(remark), Timestamp::now())?;
+            }
+            tasks::worktree(tx.db, task)
+        });
+        if let Some(own) = worktree.await?.filter(|own| has_new_folder && own.set_up == SetUpState::Due)
+            && SetUpFile::read(&set_up::source_folder(&own.layout)).await.is_ok_and(|file| file.is_some())
+        {
+            self.start_for_set_up(caller, self.get(task).await?).await?;
+        }
+        self.get(task).await
+    }
+
+    async fn bring_back(&self, task: TaskNumber, layout: &WorktreeLayout) -> Result<Restored> {
+        if !Path::new(&layout.path).is_dir() {
+            // An agent that still runs is in the deleted folder, and would not see the new one.
+            let reason = "The agent was ended, since its worktree was gone.";
+            let tunnels = self.store.write(move |tx| tasks::end_agents(tx, task, reason, Timestamp::now()));
+            self.launcher.connectors.end(&tunnels.await?).await;
+        }
+        Ok(worktrees::restore(layout).await?)
+    }
+
+    /// Only a first prompt that never reached the agent goes by itself. Other held messages wait for the user.
+    async fn start_for_set_up(&self, caller: Caller, task: Task) -> Result<()> {
+        if task.turn_count == 0 {
+            self.launcher.steer(caller, task.room_id, task.agent_name, Steering::Resume).await.map(drop)
+        } else {
+            self.launcher.wake(caller, task.room_id, task.agent_name).await
+        }
+    }
+}
+
+async fn require_merged(layout: &WorktreeLayout) -> Result<()> {
+    let removal = worktrees::assess(layout).await?;
+    if !removal.has_unmerged_work() {
+        return Ok(());
+    }
+    let count = |number, thing| match number {
+        0 => None,
+        1 => Some(format!("1 {thing}")),
+        _ => Some(format!("{number} {thing}s")),
+    };
+    let parts = [
+        count(removal.unmerged_commits, "unmerged commit"),
+        count(removal.uncommitted_files, "uncommitted file"),
+    ];
+    Err(Error::Obstructed(format!(
+        "Deleting this task would lose {}. Merge that work, archive the task instead, or delete it and discard the work.",
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    )))
+}

@@ -1,0 +1,198 @@
+//! Starts the tasks of an order: all of them, or none.
+
+use std::path::Path;
+
+use autopilot_hub_core::tasks::{self, Order, OrderedTask, WorktreeLayout};
+use autopilot_hub_core::{Caller, Error, Result};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::{Invalid, NewMessage};
+use autopilot_protocol::task::{AgentChoice, Checkout, RepositoryInfo, SetUp, Task, TaskOrder, Workplace};
+
+use super::Tasks;
+use crate::programs;
+use crate::set_up::{self, SetUpFile};
+use crate::worktrees::{self, Plan, Source};
+
+const AGENT_LIMIT: usize = 16;
+const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
+const EMPTY_SUBMODULES: &str = "This repository has submodules, which git leaves empty in a new worktree. To fill \
+                                them, put `git submodule update --init --recursive` in `setup` in .autopilot.toml.";
+
+impl Tasks {
+    pub(crate) async fn repository_info(&self, folder: &str) -> Result<RepositoryInfo> {
+        let source = Source::find(folder).await?;
+        let branches = source.branches().await?;
+        if branches.is_empty() {
+            source.base(None).await?;
+        }
+        let mut info =
+            RepositoryInfo { branches, current_branch: source.checkout.branch.clone(), set_up: None };
+        // A file with a mistake in it is shown too, so that the user can see it and skip it.
+        let asks_for_something = |text: &String| SetUpFile::parse(text.clone()) != Ok(None);
+        if let Some(text) = set_up::read_text(source.folder()).await?.filter(asks_for_something) {
+            let read = self.store.read(move |db| {
+                let is_accepted = tasks::is_set_up_accepted(db, &source.checkout.repository, &text)?;
+                Ok(SetUp { text, is_accepted })
+            });
+            info.set_up = Some(read.await?);
+        }
+        Ok(info)
+    }
+
+    /// Returns once the worktrees exist and `prompt` is queued. Set-ups and agents start after that.
+    pub(crate) async fn start(
+        self,
+        caller: Caller,
+        order: TaskOrder,
+        prompt: NewMessage,
+        idempotency_key: Option<String>,
+    ) -> Result<Vec<Task>> {
+        check(&order)?;
+        let source = Source::find(&order.repository).await?;
+        let _lock = self.lock(&source.checkout.repository).await;
+        if let Some(earlier) = self.started_with(&caller, idempotency_key.clone()).await? {
+            return Ok(earlier);
+        }
+        let mut made = Vec::new();
+        let stored = async {
+            let spare_ports = worktrees::free_ports();
+            let tasks = self.prepare(&order, &source, &spare_ports, &mut made).await?;
+            let order =
+                Order { prompt, tasks, skips_set_up: order.skips_set_up, spare_ports, idempotency_key };
+            self.store.write(move |tx| tasks::start(tx, &caller, &order, Timestamp::now())).await
+        };
+        match stored.await {
+            Ok(started) => {
+                started.iter().for_each(|(_, grant)| drop(self.launcher.launch(grant)));
+                Ok(started.into_iter().map(|(task, _)| task).collect())
+            }
+            Err(error) => {
+                for layout in &made {
+                    if let Err(error) = worktrees::delete(layout).await {
+                        tracing::warn!(%error, path = layout.path, "the worktree of a failed order was not removed");
+                    }
+                }
+                Err(error)
+            }
+        }
+    }
+
+    async fn started_with(&self, caller: &Caller, key: Option<String>) -> Result<Option<Vec<Task>>> {
+        let Some(key) = key else { return Ok(None) };
+        let caller = caller.clone();
+        let read = self.store.read(move |db| {
+            let earlier = tasks::started_with(db, &caller, &key)?;
+            earlier.into_iter().map(|task| tasks::get(db, task, Timestamp::now())).collect::<Result<Vec<_>>>()
+        });
+        Ok(Some(read.await?).filter(|earlier| !earlier.is_empty()))
+    }
+
+    /// Gives each agent its folder and its model. Each worktree is added to `made` as soon as it exists.
+    async fn prepare(
+        &self,
+        order: &TaskOrder,
+        source: &Source,
+        ports: &[u16],
+        made: &mut Vec<WorktreeLayout>,
+    ) -> Result<Vec<OrderedTask>> {
+        let plan = self.plan(order, source).await?;
+        let mut tasks = Vec::new();
+        for AgentChoice { agent, model } in self.installed_agents(&order.agents).await? {
+            let mut task = OrderedTask {
+                program: agent,
+                model: None,
+                folder: order.repository.clone(),
+                checkout: source.checkout.clone(),
+                worktree: None,
+                notice: None,
+            };
+            if let Some(plan) = &plan {
+                let layout = worktrees::create(plan, *ports.first().ok_or(tasks::NO_PORT)?).await?;
+                made.push(layout.clone());
+                task.folder.clone_from(&layout.path);
+                task.checkout = Checkout {
+                    worktree: layout.path.clone(),
+                    branch: Some(layout.branch.clone()),
+                    ..task.checkout
+                };
+                task.notice = has_empty_submodules(&layout, order).await.then(|| EMPTY_SUBMODULES.to_owned());
+                task.worktree = Some(layout);
+            }
+            if let Some(model) = model.filter(|model| !model.is_empty()) {
+                task.model = Some(self.choose_model(&task.program, &model, Path::new(&task.folder)).await?);
+            }
+            tasks.push(task);
+        }
+        Ok(tasks)
+    }
+
+    /// `None` for an order that makes no worktree.
+    async fn plan<'a>(&self, order: &'a TaskOrder, source: &'a Source) -> Result<Option<Plan<'a>>> {
+        if order.workplace == Workplace::Here {
+            source.require_files()?;
+            return Ok(None);
+        }
+        let base = source.base(order.base.as_deref()).await?;
+        if !order.skips_set_up {
+            // The file may have changed since the user saw it, and then the task asks.
+            let file = SetUpFile::read(source.folder()).await?;
+            if let Some(file) = file.filter(|file| order.accepted_set_up.as_ref() == Some(&file.text)) {
+                let repository = source.checkout.repository.clone();
+                self.store.write(move |tx| tasks::accept_set_up(tx.db, &repository, &file.text)).await?;
+                self.launcher.set_up_acceptances.send_replace(());
+            }
+        }
+        let root = worktrees::root(&self.launcher.data_dir)?;
+        Ok(Some(Plan { source, base, root, prompt: &order.prompt, branch: order.branch.as_deref() }))
+    }
+
+    /// Fails unless all are installed. No choice, or one with no name, stands for the first installed program.
+    async fn installed_agents(&self, choices: &[AgentChoice]) -> Result<Vec<AgentChoice>> {
+        let mut choices = if choices.is_empty() { vec![AgentChoice::default()] } else { choices.to_vec() };
+        let known = programs::all(&self.launcher.data_dir)?;
+        for choice in &mut choices {
+            if choice.agent.is_empty() {
+                for (name, command) in &known {
+                    if choice.agent.is_empty() && command.find().await.is_ok() {
+                        choice.agent.clone_from(name);
+                    }
+                }
+            }
+            match known.iter().find(|(name, _)| *name == choice.agent) {
+                Some((_, command)) => drop(command.find().await.map_err(Error::Unavailable)?),
+                None if choice.agent.is_empty() => return Err(Error::Unavailable(NO_AGENT.to_owned())),
+                None => {
+                    let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
+                    return Err(Error::Unusable(format!(
+                        "There is no agent named {:?}. Choose one of {}, or add it to settings.json.",
+                        choice.agent,
+                        names.join(", ")
+                    )));
+                }
+            }
+        }
+        Ok(choices)
+    }
+}
+
+fn check(order: &TaskOrder) -> Result<(), Invalid> {
+    let is_here = order.workplace == Workplace::Here;
+    if order.agents.len() > AGENT_LIMIT {
+        Err(Invalid::new("agents", format!("must be at most {AGENT_LIMIT}")))
+    } else if is_here && order.base.is_some() {
+        Err(Invalid::new("base", "goes only with a new worktree"))
+    } else if order.branch.is_some() && (is_here || order.agents.len() > 1) {
+        Err(Invalid::new("branch", "goes only with a new worktree for one agent"))
+    } else {
+        Ok(())
+    }
+}
+
+/// A set-up that speaks of submodules is taken to fill them.
+async fn has_empty_submodules(layout: &WorktreeLayout, order: &TaskOrder) -> bool {
+    if !Path::new(&layout.path).join(".gitmodules").is_file() {
+        return false;
+    }
+    let text = set_up::read_text(Path::new(&layout.source)).await.ok().flatten();
+    order.skips_set_up || !text.is_some_and(|text| text.contains("submodule"))
+}

@@ -1,0 +1,21 @@
+//! The worktrees that the hub makes for tasks. Nothing here touches the database or the user's own checkout.
+//!
+//! Names and revisions that a user gave reach git only after `--end-of-options`, or once they are checked.
+
+mod archive;
+mod create;
+mod error;
+mod manifest;
+mod names;
+mod pin;
+mod places;
+mod removal;
+mod source;
+#[cfg(all(test, unix))]
+mod tests;
+mod tracked;
+
+pub(crate) use archive::{Restored, archive, restore};
+pub(crate) use create::{Plan, create, free_ports, make_root, root};
+pub(crate) use removal::{assess, delete};
+pub(crate) use source::Source;

@@ -1,0 +1,62 @@
+//! Where the parts of a worktree are, in use and archived.
+
+use std::path::{Path, PathBuf};
+
+use autopilot_hub_core::tasks::WorktreeLayout;
+
+use super::error::{Result, WorktreeError};
+
+#[derive(Clone)]
+pub(super) struct Places {
+    /// Git's common folder.
+    pub repository: PathBuf,
+    pub files: PathBuf,
+    /// The worktree's own folder inside git's, with its `HEAD`, its index and any merge that is under way.
+    pub state: PathBuf,
+    /// It lies beside the worktree, so that moving files there takes neither time nor space.
+    pub archive: PathBuf,
+    /// The ref that keeps an archived worktree's objects from `git gc`.
+    pub pin: String,
+}
+
+impl Places {
+    pub(super) fn of(layout: &WorktreeLayout) -> Self {
+        let files = PathBuf::from(&layout.path);
+        let name = files.file_name().unwrap_or_default();
+        Self {
+            repository: PathBuf::from(&layout.repository),
+            state: Path::new(&layout.repository).join("worktrees").join(name),
+            archive: files.with_file_name(".archived").join(name),
+            pin: format!("refs/autopilot/archived/{}", name.display()),
+            files,
+        }
+    }
+
+    pub(super) fn archived_files(&self) -> PathBuf {
+        self.archive.join("files")
+    }
+
+    pub(super) fn archived_state(&self) -> PathBuf {
+        self.archive.join("git")
+    }
+
+    pub(super) fn has_repository(&self) -> bool {
+        self.repository.join("HEAD").is_file()
+    }
+
+    pub(super) fn require_repository(&self) -> Result<()> {
+        if self.has_repository() {
+            return Ok(());
+        }
+        Err(WorktreeError::RepositoryGone(self.repository.display().to_string()))
+    }
+
+    /// Without its link, git would take the folder for part of whatever repository lies above it.
+    pub(super) fn require_connected(&self) -> Result<()> {
+        self.require_repository()?;
+        if self.files.join(".git").is_file() && self.state.is_dir() {
+            return Ok(());
+        }
+        Err(WorktreeError::Disconnected(self.files.clone()))
+    }
+}
