@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use autopilot_hub::data_dir::DataDir;
+use autopilot_hub::data_dir::{DataDir, Keys};
 use autopilot_hub::explore::{Explorer, GitHub};
 use autopilot_hub::{Config, DEFAULT_EVENT_RATE, Listen, WebClient};
 use autopilot_net::Client;
@@ -67,13 +67,18 @@ impl Remote {
 
     /// The backend for a room command. The local hub is given the agent's key, as agents run these commands.
     pub(crate) async fn rooms_client(&self) -> Result<Client> {
+        self.client_with(|keys| &keys.agent).await
+    }
+
+    /// The backend that `--url` names, or else the local hub under `--key` or one of its data folder's keys.
+    pub(crate) async fn client_with(&self, own_key: fn(&Keys) -> &String) -> Result<Client> {
         if let Some(client) = self.client()? {
             return Ok(client);
         }
         let hub = running_hub(&data_dir()?).await?.context(
             "no hub is running. Start one with `autopilot` or `autopilot serve`, or give --url and --key",
         )?;
-        let key = self.key.as_deref().filter(|key| !key.is_empty()).unwrap_or(&hub.keys.agent);
+        let key = self.key.as_deref().filter(|key| !key.is_empty()).unwrap_or(own_key(&hub.keys));
         Ok(Client::for_hub(&hub.url, Some(key))?)
     }
 }

@@ -1,9 +1,11 @@
 //! The command line. Scripts depend on these names and flags, so they are only ever added to.
 
 mod parse;
+mod task;
 
+use std::ffi::OsString;
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use autopilot_hub::DEFAULT_EVENT_RATE;
 use autopilot_model::Opening;
@@ -12,6 +14,8 @@ use autopilot_protocol::repo::Target;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
 use wgpui::Size;
+
+pub(crate) use task::{NewTask, TaskCommand};
 
 const ENVIRONMENT: &str = "Environment:
   AUTOPILOT_HOME          The data folder
@@ -30,6 +34,25 @@ pub(crate) struct Cli {
     pub remote: Remote,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+/// Commands that release 0.1.0 lacked, where each of these words opened a folder.
+const LATER_COMMANDS: [&str; 1] = ["task"];
+
+impl Cli {
+    /// Parses the program's arguments, or exits. A later command's name that makes no sense as that command
+    /// still opens a git folder of that name.
+    pub(crate) fn from_arguments() -> Self {
+        let as_folder = |argument: OsString| {
+            let is_folder = LATER_COMMANDS.iter().any(|name| argument == *name)
+                && Path::new(&argument).join(".git").exists();
+            if is_folder { Path::new(".").join(argument).into() } else { argument }
+        };
+        Self::try_parse().unwrap_or_else(|error| {
+            let retried = Self::try_parse_from(std::env::args_os().map(as_folder));
+            retried.ok().filter(|cli| cli.command.is_none()).unwrap_or_else(|| error.exit())
+        })
+    }
 }
 
 #[derive(Args)]
@@ -111,6 +134,9 @@ pub(crate) enum ThemeName {
 pub(crate) enum Command {
     /// Run the hub and the browser client, with no window
     Serve(ServeOptions),
+    /// Hand work to agents, each in a git worktree of its own, and follow it
+    #[command(subcommand)]
+    Task(TaskCommand),
     /// Print what an exploration finds
     Explore {
         /// owner/name, a GitHub URL, or a local git folder

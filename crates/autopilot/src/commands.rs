@@ -9,4 +9,5 @@ pub(crate) mod hooks;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod serve;
+pub(crate) mod task;
 pub(crate) mod window;

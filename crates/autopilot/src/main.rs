@@ -14,7 +14,7 @@ mod storage;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use cli::{Cli, Command};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
@@ -27,7 +27,7 @@ fn main() -> ExitCode {
     if commands::hooks::intercept(&std::env::args_os().skip(1).collect::<Vec<_>>()) {
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse();
+    let cli = Cli::from_arguments();
     match logging::start().and_then(|_flushes_the_trace| run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read the output has had enough of it, as `head` does.
@@ -53,6 +53,7 @@ fn run(cli: Cli) -> Result<()> {
         }
         Some(Command::Demo { serve, view, window }) => commands::demo::run(&runtime, serve, view, &window),
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
+        Some(Command::Task(command)) => runtime.block_on(commands::task::run(remote, command)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
         Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),

@@ -3,11 +3,12 @@
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::room::{Message, Room};
+use autopilot_protocol::session::Steering;
 use autopilot_protocol::task::{
-    Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder, TaskPage,
+    Progress, Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder, TaskPage,
 };
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Client, Error};
 
@@ -85,6 +86,23 @@ impl Client {
     /// Brings its worktree back, with its uncommitted work.
     pub async fn restore_task(&self, id: &TaskId) -> Result<Task, Error> {
         self.json(self.request(Method::POST, &["tasks", id.as_str(), "restore"])).await
+    }
+
+    /// Returns once the task is not busy, or else after a while.
+    pub async fn wait_for_task(&self, id: &TaskId) -> Result<Progress, Error> {
+        self.json(self.request(Method::GET, &["tasks", id.as_str(), "wait"])).await
+    }
+
+    /// A page of the task's records, with every secret masked.
+    pub async fn masked_task_records(&self, id: &TaskId, since_seq: u64) -> Result<TaskPage<Value>, Error> {
+        let request = self.request(Method::GET, &["tasks", id.as_str(), "records"]);
+        self.json(request.query(&[("since_seq", since_seq)]).query(&[("masked", true)])).await
+    }
+
+    /// Ends its turn or its set-up, and holds the messages that wait for it.
+    pub async fn stop_task(&self, task: &Task) -> Result<(), Error> {
+        let request = self.request(Method::POST, &["rooms", &task.room_id, "agents", &task.agent_name]);
+        self.send(request.json(&Steering::Pause)).await.map(drop)
     }
 
     /// The hub refuses to delete unmerged work unless `discards_work` is set.

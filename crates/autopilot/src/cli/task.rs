@@ -1,0 +1,108 @@
+//! The arguments of `autopilot task`.
+
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, Subcommand};
+
+#[derive(Subcommand)]
+pub(crate) enum TaskCommand {
+    /// Start a task in a new worktree, and print its id
+    New(NewTask),
+    /// Print the current tasks, newest first
+    List {
+        /// Add the archived ones
+        #[arg(long)]
+        all: bool,
+        /// Print them as a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a task's conversation
+    Show {
+        #[command(flatten)]
+        task: Reference,
+        /// Print it as `replay --json` would
+        #[arg(long)]
+        json: bool,
+    },
+    /// Send a task's agent a message, and start it again if it has ended
+    Send {
+        #[command(flatten)]
+        task: Reference,
+        /// The message
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// Return once its turn has ended, or the task needs you
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Return once a task has done all that it was given, or needs you
+    Wait(Reference),
+    /// End a task's turn or its set-up, and hold its queued messages
+    Stop(Reference),
+    /// End a task's agent and remove its worktree, keeping all work but ignored files
+    Archive(Reference),
+    /// Bring an archived task back, with its worktree and uncommitted work
+    Restore(Reference),
+    /// Give a task a title
+    Rename {
+        #[command(flatten)]
+        task: Reference,
+        /// An empty one gives it the agent's title back
+        #[arg(allow_hyphen_values = true)]
+        title: String,
+    },
+    /// Delete a task for good, with its conversation, its worktree and its branch
+    Delete {
+        #[command(flatten)]
+        task: Reference,
+        /// Delete it even if it has unmerged commits or uncommitted files
+        #[arg(long)]
+        discard: bool,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Reference {
+    /// The task's id, a unique start of that, or its branch
+    #[arg(value_name = "TASK", value_parser = NonEmptyStringValueParser::new())]
+    pub reference: String,
+}
+
+#[derive(Args)]
+pub(crate) struct NewTask {
+    /// What the agent is to do
+    #[arg(allow_hyphen_values = true)]
+    pub prompt: String,
+    /// A folder of the repository, on the hub's machine
+    #[arg(long, value_name = "PATH", default_value = ".")]
+    pub repo: PathBuf,
+    /// The agent program. Give several for sibling tasks [default: the first that is installed]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Vec<String>,
+    /// The model, by the agent's id or name for it [default: the agent's own]
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    /// The branch or commit to start from [default: the checkout's HEAD]
+    #[arg(long, value_name = "REF")]
+    pub from: Option<String>,
+    /// The name of the new branch [default: the prompt's first words]
+    #[arg(long, value_name = "NAME")]
+    pub branch: Option<String>,
+    /// Work in the checkout itself
+    #[arg(long, conflicts_with_all = ["from", "branch"])]
+    pub here: bool,
+    /// Leave out the set-up in the repository's .autopilot.toml
+    #[arg(long)]
+    pub skip_setup: bool,
+    /// Where the agent runs. So far only `local` exists
+    #[arg(long, value_name = "PLACE", default_value = "local")]
+    pub on: String,
+    /// Return once its turn has ended, or the task needs you
+    #[arg(long)]
+    pub wait: bool,
+    /// Print the task as JSON
+    #[arg(long)]
+    pub json: bool,
+}

@@ -1,0 +1,199 @@
+//! The commands with which scripts and agents hand out work. None of them answers a request.
+
+mod print;
+
+use anyhow::{Context, Result, bail, ensure};
+use autopilot_net::{Client, Kind, new_idempotency_key};
+use autopilot_protocol::session::Link;
+use autopilot_protocol::task::{
+    AgentChoice, Progress, Scope, Task, TaskFilter, TaskMessage, TaskOrder, Workplace,
+};
+
+use crate::cli::{NewTask, Remote, TaskCommand};
+use crate::output;
+
+/// How many of the tasks that a reference could mean are named.
+const CANDIDATE_LIMIT: usize = 5;
+
+pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
+    let client = &match command {
+        TaskCommand::List { .. } | TaskCommand::Show { .. } | TaskCommand::Wait(_) => {
+            remote.rooms_client().await?
+        }
+        _ => remote.client_with(|keys| &keys.operator).await?,
+    };
+    let kind = client.kind().await?;
+    ensure!(
+        kind == Kind::Hub,
+        "the {} at {} has no tasks. Leave out --url to use the built-in hub",
+        kind.describe(),
+        client.host()
+    );
+    match command {
+        TaskCommand::New(new) => start(client, new).await,
+        TaskCommand::List { all, json } => {
+            print::list(&list(client, if all { Scope::All } else { Scope::Current }).await?, json)
+        }
+        TaskCommand::Show { task, json } => {
+            print::conversation(client, &find(client, &task.reference).await?, json).await
+        }
+        TaskCommand::Send { task, text, wait } => {
+            let task = find(client, &task.reference).await?;
+            client
+                .send_to_task(
+                    &task.id,
+                    &TaskMessage { text, ..TaskMessage::default() },
+                    &new_idempotency_key(),
+                )
+                .await?;
+            if wait { report(&task, settled(client, &task).await?) } else { Ok(()) }
+        }
+        TaskCommand::Wait(task) => {
+            let task = find(client, &task.reference).await?;
+            report(&task, settled(client, &task).await?)
+        }
+        TaskCommand::Stop(task) => stop(client, &find(client, &task.reference).await?).await,
+        TaskCommand::Archive(task) => archive(client, &find(client, &task.reference).await?).await,
+        TaskCommand::Restore(task) => {
+            client.restore_task(&find(client, &task.reference).await?.id).await?;
+            Ok(())
+        }
+        TaskCommand::Rename { task, title } => {
+            client.rename_task(&find(client, &task.reference).await?.id, &title).await?;
+            Ok(())
+        }
+        TaskCommand::Delete { task, discard } => {
+            delete(client, &find(client, &task.reference).await?, discard).await
+        }
+    }
+}
+
+async fn start(client: &Client, new: NewTask) -> Result<()> {
+    ensure!(new.on == "local", "there is no place named {:?}. So far tasks run only with --on local", new.on);
+    let folder = std::path::absolute(&new.repo).context("cannot tell the current folder")?;
+    let names = if new.agent.is_empty() { vec![String::new()] } else { new.agent };
+    let order = TaskOrder {
+        prompt: new.prompt,
+        repository: folder
+            .to_str()
+            .with_context(|| format!("{folder:?} is not UTF-8. Rename the folder"))?
+            .to_owned(),
+        agents: names.into_iter().map(|agent| AgentChoice { agent, model: new.model.clone() }).collect(),
+        workplace: if new.here { Workplace::Here } else { Workplace::Worktree },
+        base: new.from,
+        branch: new.branch,
+        skips_set_up: new.skip_setup,
+        ..TaskOrder::default()
+    };
+    let started = client.start_tasks(&order, &new_idempotency_key()).await?;
+    if !new.json {
+        started.iter().try_for_each(|task| output::text(&task.id))?;
+    }
+    // Each sibling is waited for and printed, even if one before it has failed.
+    let mut outcomes = Vec::new();
+    for mut task in started {
+        if new.wait {
+            let progress = settled(client, &task).await?;
+            task = client.task(&task.id).await?;
+            outcomes.push(report(&task, progress));
+        }
+        if new.json {
+            output::json(print::task_json(&task))?;
+        }
+    }
+    outcomes.into_iter().collect()
+}
+
+async fn list(client: &Client, scope: Scope) -> Result<Vec<Task>> {
+    let mut tasks: Vec<Task> = Vec::new();
+    loop {
+        let before = tasks.last().map(|task| task.id.clone());
+        let page = client
+            .tasks(&TaskFilter { scope, before, limit: Some(TaskFilter::MAX_LIMIT), ..TaskFilter::default() })
+            .await?;
+        let is_last = (page.len() as u64) < TaskFilter::MAX_LIMIT;
+        tasks.extend(page);
+        if is_last {
+            return Ok(tasks);
+        }
+    }
+}
+
+/// A branch's whole name wins over the start of an id, and a current task over an archived one on the same branch.
+async fn find(client: &Client, reference: &str) -> Result<Task> {
+    let mut found =
+        client.tasks(&TaskFilter { reference: Some(reference.to_owned()), ..TaskFilter::default() }).await?;
+    let is_on_branch = |task: &Task| task.branch.as_deref() == Some(reference);
+    let rank = |task: &Task| {
+        (task.id.as_str() == reference, is_on_branch(task), is_on_branch(task) && task.archived_at.is_none())
+    };
+    let best = found.iter().map(rank).max();
+    found.retain(|task| Some(rank(task)) == best);
+    if found.len() > 1 {
+        let ids: Vec<_> = found.iter().take(CANDIDATE_LIMIT).map(|task| task.id.as_str()).collect();
+        bail!("several tasks go by {reference:?}. Give the id of one, such as {}", ids.join(", "));
+    }
+    found.pop().with_context(|| {
+        format!("no task has the id or the branch {reference:?}. See `autopilot task list --all`")
+    })
+}
+
+async fn settled(client: &Client, task: &Task) -> Result<Progress> {
+    loop {
+        match client.wait_for_task(&task.id).await? {
+            Progress::Busy => {}
+            progress => return Ok(progress),
+        }
+    }
+}
+
+fn report(task: &Task, progress: Progress) -> Result<()> {
+    match progress {
+        Progress::Failed { cause } => bail!("the task {} failed. {cause}", task.id),
+        Progress::NeedsUser { summary } => {
+            output::note(format_args!(
+                "autopilot: the task {} needs you, in the window or the browser: {summary}",
+                task.id
+            ));
+        }
+        Progress::Idle if task.turn_count > 0 => {
+            output::note(format_args!("autopilot: the task {} did not finish its last turn.", task.id));
+        }
+        Progress::Idle | Progress::Finished | Progress::Busy => {}
+    }
+    Ok(())
+}
+
+async fn stop(client: &Client, task: &Task) -> Result<()> {
+    if task.link == Some(Link::Ended) {
+        return Ok(());
+    }
+    match client.stop_task(task).await {
+        Err(error) if error.is_not_found() => {
+            bail!("this task's agent cannot be stopped from here. Stop it where it runs")
+        }
+        outcome => Ok(outcome?),
+    }
+}
+
+async fn archive(client: &Client, task: &Task) -> Result<()> {
+    // If the worktree cannot be looked at, archiving says why.
+    let ignored = client.removal(&task.id).await.map(|removal| removal.ignored).unwrap_or_default();
+    client.archive_task(&task.id).await?;
+    if !ignored.is_empty() {
+        output::note(format_args!(
+            "autopilot: these are ignored by git, and were removed: {}",
+            ignored.join(", ")
+        ));
+    }
+    Ok(())
+}
+
+async fn delete(client: &Client, task: &Task, discards_work: bool) -> Result<()> {
+    match client.delete_task(&task.id, discards_work).await {
+        Err(error @ autopilot_net::Error::Refused { status: 409, .. }) if !discards_work => {
+            bail!("{error} The flag --discard deletes a task whatever it holds.")
+        }
+        outcome => Ok(outcome?),
+    }
+}

@@ -1,0 +1,85 @@
+//! Tasks and their conversations, as text and as JSON.
+
+use std::fmt::Write as _;
+
+use anyhow::{Context, Result};
+use autopilot_backends::recording;
+use autopilot_model::replay::Replay;
+use autopilot_net::Client;
+use autopilot_protocol::arguments::{readable, shorten_lines};
+use autopilot_protocol::recording::Masking;
+use autopilot_protocol::room::ExportHeader;
+use autopilot_protocol::task::Task;
+use serde_json::{Value, json};
+
+use crate::output;
+
+/// Scripts may count on these fields, though the hub does not work them out yet.
+const UNKNOWN_FIELDS: [&str; 4] = ["added", "removed", "check", "conflicts"];
+const SHORT_ID_LENGTH: usize = 8;
+
+pub(super) fn task_json(task: &Task) -> Value {
+    let mut json = json!(task);
+    for field in UNKNOWN_FIELDS {
+        json[field] = Value::Null;
+    }
+    json
+}
+
+pub(super) fn list(tasks: &[Task], as_json: bool) -> Result<()> {
+    if as_json {
+        return output::json(tasks.iter().map(task_json).collect::<Value>());
+    }
+    let rows: Vec<_> = tasks.iter().map(columns).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths = [width(1), width(2), width(3)];
+    rows.iter().try_for_each(|[id, status, agent, branch, title]| {
+        let [status_width, agent_width, branch_width] = widths;
+        let line = format!("{id:.SHORT_ID_LENGTH$}  {status:status_width$}  {agent:agent_width$}  {branch:branch_width$}  {title}");
+        output::text(line.trim_end())
+    })
+}
+
+fn columns(task: &Task) -> [&str; 5] {
+    [
+        task.id.as_str(),
+        if task.archived_at.is_some() { "archived" } else { task.status.describe() },
+        &task.agent,
+        task.branch.as_deref().unwrap_or("-"),
+        task.title.as_deref().unwrap_or_default(),
+    ]
+}
+
+/// The task's records are read as an export is, so this and `replay` cannot disagree.
+pub(super) async fn conversation(client: &Client, task: &Task, as_json: bool) -> Result<()> {
+    let name = task.title.clone().unwrap_or_else(|| task.agent_name.clone());
+    let mut export =
+        json!(ExportHeader { version: ExportHeader::VERSION, id: task.id.to_string(), name }).to_string();
+    let mut next = Some(0);
+    while let Some(seq) = next {
+        let page = client.masked_task_records(&task.id, seq).await?;
+        page.items.iter().try_for_each(|record| write!(export, "\n{record}"))?;
+        next = page.newer;
+    }
+    export.push('\n');
+    let recording =
+        recording::read(export.as_bytes(), Masking::On).context("cannot read the task's records")?;
+    let conversation = Replay::from(recording).to_json();
+    if as_json {
+        return output::json(format_args!("{conversation:#}"));
+    }
+    let threads = conversation["threads"].as_array().into_iter().flatten();
+    let mut entries = threads.filter_map(|thread| thread["entries"].as_array()).flatten();
+    entries.try_for_each(|entry| output::text(entry_text(entry)))
+}
+
+fn entry_text(entry: &Value) -> String {
+    let text = |field: &str| entry[field].as_str().unwrap_or_default();
+    match text("kind") {
+        "tool" => {
+            format!("  {} ({}) {}", text("name"), text("state"), shorten_lines(&readable(&entry["input"])))
+        }
+        "system" | "error" => format!("  {}", text("text")),
+        kind => format!("{}: {}", entry["sender"].as_str().unwrap_or(kind), text("text")),
+    }
+}
