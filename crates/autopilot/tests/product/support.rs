@@ -7,6 +7,7 @@ pub(crate) mod link;
 pub(crate) mod picture;
 pub(crate) mod recorded;
 pub(crate) mod tmux;
+pub(crate) mod workshop;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
