@@ -15,13 +15,14 @@ use crate::{Client, Error};
 impl Client {
     /// The newest first.
     pub async fn tasks(&self, filter: &TaskFilter) -> Result<Vec<Task>, Error> {
-        let TaskFilter { scope, is_live, query, reference, room_id, before, limit } = filter;
+        let TaskFilter { scope, is_live, has_worktree, query, reference, room_id, before, limit } = filter;
         let request = self
             .request(Method::GET, &["tasks"])
             .query(&[
                 ("archived", *scope == Scope::Archived),
                 ("all", *scope == Scope::All),
                 ("live", *is_live),
+                ("worktree", *has_worktree),
             ])
             .query(&[("query", query), ("reference", reference), ("room_id", room_id)])
             .query(&[("before", before)])

@@ -163,7 +163,6 @@ fn deleting_asks_before_unmerged_work_and_then_leaves_no_trace() {
     let page = shop.hub.api.get(&format!("/api/rooms/{}/timeline", merged.room_id));
     assert_eq!(page["records"], json!([]));
     assert_eq!(page["board"]["agents"], json!({}));
-    assert_eq!(shop.hub.api.get("/api/rooms")[0]["message_count"], 0);
     assert_eq!(shop.new_task("Another", &[]).agent_name, "quick-3");
 }
 
@@ -184,6 +183,7 @@ fn an_archived_terminal_keeps_its_files_and_comes_back_when_it_works_on() {
     shop.ok(&["archive", task.id.as_str()]);
     assert_eq!(shop.tasks("archived=true").len(), 1);
     assert_eq!(shop.tasks("query=round").len(), 1);
+    assert_eq!(shop.tasks("all=true&worktree=true"), []);
     assert_eq!(shop.tasks(""), []);
 
     say("UserPromptSubmit", json!({"prompt": "Now test it"}));

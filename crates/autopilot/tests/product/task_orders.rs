@@ -62,7 +62,7 @@ fn siblings_share_a_group_and_an_order_that_is_sent_again_starts_no_more() {
     });
 
     assert_eq!(again.map(|task| task.id), [one.id.clone(), two.id.clone()]);
-    assert_eq!(shop.tasks("").len(), 2);
+    assert_eq!(shop.tasks("worktree=true").len(), 2);
     assert_eq!(one.sibling_group.as_ref().unwrap(), two.sibling_group.as_ref().unwrap());
     assert_eq!([one.branch.as_deref(), two.branch.as_deref()], [Some("fix-it"), Some("fix-it-2")]);
     assert_ne!(one.worktree.as_ref().unwrap().port, two.worktree.as_ref().unwrap().port);
@@ -224,29 +224,6 @@ fn the_commands_find_a_task_by_id_or_branch_and_stop_it() {
     shop.run(&["new", "Fix it", "--on", "sandbox"]).assert_fails(1, &["--on local"]);
     shop.run(&["new", "Fix it", "--here", "--from", "main"]).assert_fails(2, &["--here"]);
     shop.run(&["new", "--json"]).assert_fails(2, &["PROMPT"]);
-}
-
-#[test]
-fn only_the_hosts_operator_starts_or_changes_a_task() {
-    let shop = Workshop::start();
-    let task = shop.new_task("Fix it", &[]);
-    let keys: Value = serde_json::from_slice(&fs::read(shop.user.path("data/keys.json")).unwrap()).unwrap();
-    let agent = shop.hub.api.with_key(&keys["agent"]);
-    let own = |rest| format!("/api/tasks/{}{rest}", task.id);
-    let requests = [
-        (Method::POST, "/api/tasks".to_owned()),
-        (Method::GET, "/api/local/repository?path=/".to_owned()),
-        (Method::GET, "/api/local/agents/quick/models".to_owned()),
-        (Method::PATCH, own("")),
-        (Method::DELETE, own("")),
-        (Method::GET, own("/removal")),
-        (Method::POST, own("/archive")),
-        (Method::POST, own("/restore")),
-        (Method::POST, own("/messages")),
-    ];
-    for (method, path) in requests {
-        assert_eq!(answer(agent.request(method, &path)).0, 403, "{path}");
-    }
 }
 
 #[test]

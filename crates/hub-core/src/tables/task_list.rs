@@ -14,6 +14,7 @@ pub(crate) struct Selection {
     pub scope: Scope,
     /// Only the tasks that are live at this time.
     pub live_at: Option<Timestamp>,
+    pub has_worktree: bool,
     pub room: Option<RoomNumber>,
     pub before: Option<TaskNumber>,
 }
@@ -35,7 +36,7 @@ impl FromRow for Names {
 pub(crate) fn select(
     db: &dyn Database,
     caller: &Caller,
-    &Selection { scope, live_at, room, before }: &Selection,
+    &Selection { scope, live_at, has_worktree, room, before }: &Selection,
     limit: u64,
     test: impl Fn(&Names) -> bool,
 ) -> Result<Vec<TaskNumber>> {
@@ -44,6 +45,7 @@ pub(crate) fn select(
         Scope::Archived => "archived_at IS NOT NULL",
         Scope::All => "1",
     };
+    let in_worktree = if has_worktree { "tasks.number IN (SELECT task FROM worktrees)" } else { "1" };
     let in_room = if room.is_some() { "tasks.room = ?3" } else { "?3 IS NULL" };
     let is_older = if before.is_some() { "tasks.number < ?4" } else { "?4 IS NULL" };
     let (source, is_live) = match live_at {
@@ -58,7 +60,7 @@ pub(crate) fn select(
         "SELECT tasks.number, tasks.id, coalesce(user_title, title, first_prompt), branch
          FROM {source} CROSS JOIN rooms ON rooms.number = tasks.room
          WHERE owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND {in_room} AND {is_older} AND {is_live}
-           AND {in_scope}
+           AND {in_scope} AND {in_worktree}
          ORDER BY tasks.number DESC"
     );
     let mut found = Vec::new();

@@ -8,16 +8,10 @@ use crate::sql::{Database, params};
 const AGENT_TABLES: [&str; 8] =
     ["approvals", "calls", "ledger", "menus", "queue", "terminals", "touches", "tunnels"];
 
+/// The room's count of messages stays, since clients tell what is unread by how far it has risen.
 pub(crate) fn delete_records(db: &dyn Database, room: RoomNumber, task: TaskNumber) -> Result<()> {
-    const OWN: &str = "room = ?1 AND seq IN (SELECT seq FROM task_records WHERE task = ?2)";
-    let uncount = format!(
-        "UPDATE rooms SET message_count = message_count - (
-             SELECT count(*) FROM records
-             WHERE {OWN} AND +kind = 'message' AND coalesce(frame ->> '$.kind', 'error') = 'error')
-         WHERE number = ?1"
-    );
-    db.execute(&uncount, params![room, task])?;
-    db.execute(&format!("DELETE FROM records WHERE {OWN}"), params![room, task])
+    let sql = "DELETE FROM records WHERE room = ?1 AND seq IN (SELECT seq FROM task_records WHERE task = ?2)";
+    db.execute(sql, params![room, task])
 }
 
 /// Leaves what the agent spent.

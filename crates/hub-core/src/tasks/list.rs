@@ -20,6 +20,7 @@ pub fn list(db: &dyn Database, caller: &Caller, filter: &TaskFilter, now: Timest
     let selection = Selection {
         scope: if is_search && filter.scope == Scope::Current { Scope::All } else { filter.scope },
         live_at: filter.is_live.then_some(now),
+        has_worktree: filter.has_worktree,
         room: filter.room_id.as_ref().map(|id| tables::rooms::find(db, caller, id)).transpose()?,
         before: filter.before.as_ref().map(|id| tables::tasks::find(db, caller, id)).transpose()?,
     };

@@ -40,6 +40,7 @@ pub(super) async fn list(
     let filter = TaskFilter {
         scope,
         is_live: parameters.flag("live")?,
+        has_worktree: parameters.flag("worktree")?,
         query: parameters.text("query").map(str::to_owned),
         reference: parameters.text("reference").map(str::to_owned),
         room_id: parameters.text("room_id").map(str::to_owned),

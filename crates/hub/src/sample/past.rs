@@ -70,6 +70,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
             repository: format!("{folder}/.git"),
             worktree: folder.to_owned(),
             branch: Some(branch.to_owned()),
+            home: None,
         };
         let agent = if member == WATCHED {
             let origin = Origin::Terminal;

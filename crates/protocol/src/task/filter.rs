@@ -8,10 +8,11 @@ pub struct TaskFilter {
     pub scope: Scope,
     /// Only the tasks that have not ended, or that need the user.
     pub is_live: bool,
+    /// Only the tasks for which the hub made a worktree.
+    pub has_worktree: bool,
     /// Only those whose title or branch holds this text, in any case. Archived tasks are searched too.
     pub query: Option<String>,
-    /// Only the task with this id, or else those whose id starts so or whose branch has this name. Archived
-    /// tasks are searched too.
+    /// Only those whose id starts so or whose branch has this name. Archived tasks are searched too.
     pub reference: Option<String>,
     pub room_id: Option<String>,
     /// Only those that were made before this one.
