@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 73] = [
+const ROUTES: [(&str, Least); 83] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -99,9 +99,19 @@ const ROUTES: [(&str, Least); 73] = [
     ("GET /api/tasks/{id}/calls", Least::Viewer),
     ("GET /api/tasks/{id}/records", Least::Viewer),
     ("GET /api/tasks/{id}/turns", Least::Viewer),
+    ("POST /api/tasks", Least::Host),
+    ("GET /api/local/agents/{program}/models", Least::Host),
+    ("GET /api/local/repository", Least::Host),
+    ("PATCH /api/tasks/{id}", Least::Operator),
+    ("GET /api/tasks/{id}/wait", Least::Viewer),
+    ("GET /api/tasks/{id}/removal", Least::Operator),
+    ("POST /api/tasks/{id}/messages", Least::Operator),
     ("POST /api/tunnel/register", Least::Operator),
     ("GET /api/tunnel/status/{id}", Least::Viewer),
     ("GET /api/tunnel/{id}/ws", Least::Token),
+    ("POST /api/tasks/{id}/archive", Least::Operator),
+    ("POST /api/tasks/{id}/restore", Least::Operator),
+    ("DELETE /api/tasks/{id}", Least::Operator),
     ("DELETE /api/rooms/{id}", Least::Operator),
 ];
 
@@ -172,6 +182,8 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         "id": "c",
         "state": "running",
         "action": "stop",
+        "text": "t",
+        "title": "t",
     });
     for (route, least) in ROUTES {
         let (method, pattern) = route.split_once(' ').unwrap();
