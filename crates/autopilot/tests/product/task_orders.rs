@@ -239,6 +239,24 @@ fn an_agent_that_has_never_run_is_asked_for_its_models() {
 }
 
 #[test]
+fn a_model_that_the_user_changes_to_holds_after_a_resume() {
+    let shop = Workshop::start();
+    let task = shop.new_task("Fix it", &["--model", "big"]);
+    let change = json!({"action": "set", "setting": "model", "value": "small"});
+    let path = format!("/api/rooms/{}/agents/quick", task.room_id);
+    assert_eq!(answer(shop.hub.api.request(Method::POST, &path).json(&change)).0, 200);
+    eventually("it has changed", || shop.reread(&task).model.filter(|model| model == "small"));
+
+    for command in
+        [&["archive", "fix-it"][..], &["restore", "fix-it"], &["send", "fix-it", "Go on", "--wait"]]
+    {
+        shop.ok(command);
+    }
+
+    assert!(shop.texts(&task, "assistant")[1].starts_with("small on port"));
+}
+
+#[test]
 fn a_title_is_the_users_or_the_agents_and_never_the_context() {
     let shop = Workshop::start();
     let started = shop.hub.api.post("/api/local/agents", &json!({"path": shop.shop}));

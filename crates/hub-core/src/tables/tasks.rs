@@ -51,7 +51,7 @@ pub(crate) struct TaskRow {
     pub checkout: Option<Checkout>,
     pub archived_at: Option<Timestamp>,
     pub sibling_group: Option<String>,
-    pub ordered_model: Option<String>,
+    pub chosen_model: Option<String>,
 }
 
 impl FromRow for TaskRow {
@@ -77,7 +77,7 @@ impl FromRow for TaskRow {
             checkout,
             archived_at: row.get(14)?,
             sibling_group: row.get(15)?,
-            ordered_model: row.get(16)?,
+            chosen_model: row.get(16)?,
         })
     }
 }
@@ -85,7 +85,7 @@ impl FromRow for TaskRow {
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
         coalesce(user_title, title, first_prompt), folder, branch, tasks.created_at, checkouts.repository,
-        worktree, home, archived_at, sibling_group, ordered_model
+        worktree, home, archived_at, sibling_group, chosen_model
     FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
         LEFT JOIN checkouts ON checkouts.number = checkout";
 
@@ -220,8 +220,16 @@ pub(crate) fn set_order(
     idempotency_key: Option<&str>,
 ) -> Result<()> {
     db.execute(
-        "UPDATE tasks SET ordered_model = ?2, sibling_group = ?3, idempotency_key = ?4 WHERE number = ?1",
+        "UPDATE tasks SET chosen_model = ?2, sibling_group = ?3, idempotency_key = ?4 WHERE number = ?1",
         params![task, model, sibling_group, idempotency_key],
+    )
+}
+
+/// Does nothing to a task that was ordered with no model.
+pub(crate) fn update_chosen_model(db: &dyn Database, task: TaskNumber, model: &str) -> Result<()> {
+    db.execute(
+        "UPDATE tasks SET chosen_model = ?2 WHERE number = ?1 AND chosen_model != ?2",
+        params![task, model],
     )
 }
 

@@ -126,6 +126,10 @@ fn apply_session(db: &dyn Database, task: TaskNumber, agent: &AgentRef, session:
     if let Some(folder) = &session.folder {
         tables::tasks::set_folder_if_absent(db, task, folder)?;
     }
+    // Until it is live, an agent names its default model and not the task's.
+    if let Some(model) = session.model.as_ref().filter(|_| session.link == Link::Live) {
+        tables::tasks::update_chosen_model(db, task, &model.value)?;
+    }
     if matches!(session.link, Link::Awaited | Link::Live) {
         tables::tasks::set_current_agent(db, task, &agent.name)?;
     }

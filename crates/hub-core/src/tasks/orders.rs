@@ -14,7 +14,7 @@ use crate::sql::Database;
 use crate::tables::worktrees::{OwnWorktree, SetUpState, WorktreeLayout};
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, NewTunnel, TunnelGrant};
-use crate::{agents, posts, sessions, tables};
+use crate::{agents, posts, tables};
 
 pub struct Order {
     /// Each task's agent is put in as its recipient.
@@ -100,10 +100,9 @@ pub enum ModelWish {
 pub fn agent_start(db: &dyn Database, agent: &AgentRef) -> Result<AgentStart> {
     let (task, _) = tables::tasks::of_agent(db, agent)?.ok_or(Error::NotFound("task"))?;
     let row = tables::tasks::get(db, task)?;
-    let model = match row.ordered_model {
+    let model = match row.chosen_model {
         Some(model) if tables::turns::count(db, task)? == 0 => Some(ModelWish::Ordered(model)),
-        Some(_) => sessions::get(db, agent)?.model.map(|model| ModelWish::Resumed(model.value)),
-        None => None,
+        model => model.map(ModelWish::Resumed),
     };
     Ok(AgentStart { task, id: row.id, model, worktree: tables::worktrees::get(db, task)? })
 }

@@ -4,7 +4,7 @@ use autopilot_domain::attention::{self, Item};
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room_state::{Agent, known};
-use autopilot_protocol::session::{Link, Origin};
+use autopilot_protocol::session::Origin;
 use autopilot_protocol::task::{Attention, Task, Worktree};
 
 use crate::error::Result;
@@ -32,11 +32,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         Some(_) => Vec::new(),
         None => attention_of(db, &row.agent, &state, now)?,
     };
-    let link = session.map(|session| session.link);
-    let turn_count = tables::turns::count(db, row.number)?;
     let reported_model = session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone());
-    // An agent that is starting names its default model, before it is given the one that was ordered.
-    let is_unprepared = turn_count == 0 && link != Some(Link::Live);
     let worktree = tables::worktrees::get(db, row.number)?;
     Ok(Task {
         id: row.id,
@@ -44,9 +40,9 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         agent: row.program.unwrap_or_else(|| row.agent.name.clone()),
         agent_name: row.agent.name,
         earlier_names,
-        model: row.ordered_model.filter(|_| is_unprepared).or(reported_model),
+        model: row.chosen_model.or(reported_model),
         origin,
-        link,
+        link: session.map(|session| session.link),
         worktree: worktree.map(|own| Worktree { base: own.layout.base, port: own.port }),
         sibling_group: row.sibling_group,
         archived_at: row.archived_at,
@@ -58,7 +54,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         status: assess(&state, now).status,
         attention,
         cost_usd: tables::spending::cost_of_task(db, row.number)?,
-        turn_count,
+        turn_count: tables::turns::count(db, row.number)?,
         created_at: row.created_at,
         last_seen: known(&state.last_seen).copied(),
     })
