@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use autopilot_model::modals::quit::{self, Occasion};
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
+use autopilot_model::stores::hub_tie::HubTie;
 use autopilot_model::{Action, Effect, Launch, Message, Model, ScrollTarget};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{RecordingSource, Request};
@@ -136,6 +138,15 @@ impl Application for Autopilot {
             Event::Saved(result) => Message::Saved(result),
             Event::Navigated(address) => Message::Navigated(address),
         }
+    }
+
+    fn close_message(&self) -> Option<Message> {
+        let ask = autopilot_model::command::Command::Quit(Occasion::Closing);
+        quit::needs_asking(&self.model.stores).then(|| ask.into())
+    }
+
+    fn is_finished(&self) -> bool {
+        self.model.stores.hub_tie == HubTie::Leaving
     }
 
     fn colors(&self, environment: &Environment) -> SystemColors {

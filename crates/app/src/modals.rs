@@ -4,6 +4,7 @@ mod connections;
 mod new_task;
 mod palette;
 mod picker;
+mod quit;
 mod rule_editor;
 mod share;
 mod shortcuts;
@@ -20,6 +21,7 @@ pub(crate) fn view<'a>(modal: &'a Modal, cx: ViewContext<'a>) -> Option<Element<
         Modal::NewTask(dialog) => new_task::view(dialog, cx),
         Modal::Palette(palette) => palette::view(palette, cx),
         Modal::Picker(picker) => picker::view(picker, cx)?,
+        Modal::Quit(dialog) => quit::view(dialog, cx),
         Modal::RuleEditor(editor) => rule_editor::view(editor, cx),
         Modal::Share(dialog) => share::view(dialog, cx),
         Modal::Shortcuts => shortcuts::view(cx),

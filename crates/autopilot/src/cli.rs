@@ -37,7 +37,7 @@ pub(crate) struct Cli {
 }
 
 /// Commands that release 0.1.0 lacked, where each of these words opened a folder.
-const LATER_COMMANDS: [&str; 1] = ["task"];
+const LATER_COMMANDS: [&str; 2] = ["hub", "task"];
 
 impl Cli {
     /// Parses the program's arguments, or exits. A later command's name that makes no sense as that command
@@ -98,7 +98,7 @@ impl Subject {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Remote {
     /// A worker or a hub elsewhere
     #[arg(long, env = "AUTOPILOT_URL", global = true, hide_env_values = true)]
@@ -137,6 +137,9 @@ pub(crate) enum Command {
     /// Hand work to agents, each in a git worktree of its own, and follow it
     #[command(subcommand)]
     Task(TaskCommand),
+    /// See whether a hub is running, or stop it
+    #[command(subcommand)]
+    Hub(HubCommand),
     /// Print what an exploration finds
     Explore {
         /// owner/name, a GitHub URL, or a local git folder
@@ -201,6 +204,21 @@ pub(crate) enum Command {
     },
     #[command(flatten)]
     Room(RoomCommand),
+}
+
+#[derive(Clone, Copy, Subcommand)]
+pub(crate) enum HubCommand {
+    /// Say whether the data folder's hub is running, and how many of its agents are at work
+    Status {
+        /// Print {"running", "url", "pid", "background", "agents_at_work"} as one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Stop it, and the agents that it runs
+    Stop,
+    /// What a window starts for its hub
+    #[command(hide = true)]
+    Run,
 }
 
 #[derive(Subcommand)]

@@ -6,6 +6,7 @@ pub(crate) mod demo;
 pub(crate) mod doctor;
 pub(crate) mod explore;
 pub(crate) mod hooks;
+pub(crate) mod hub;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod serve;

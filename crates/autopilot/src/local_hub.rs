@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use autopilot_hub::data_dir::{DataDir, Keys};
-use autopilot_hub::{Config, Hub, Listen};
+use autopilot_hub::{Config, Hub};
 use autopilot_net::Client;
 
 /// A hub that holds the lock has this long to start listening.
@@ -53,13 +53,4 @@ pub(crate) async fn ensure_hub(config: Config) -> Result<LocalHub> {
             return Ok(hub);
         }
     }
-}
-
-/// Takes over, on the same port, when the process that runs the hub at `url` ends.
-pub(crate) async fn take_over(config: Config, url: String) -> Result<()> {
-    let data_dir = config.data_dir.clone();
-    let lock = tokio::task::spawn_blocking(move || data_dir.wait_for_lock()).await??;
-    let listen = Listen { port: url::Url::parse(&url)?.port(), ..config.listen };
-    let _hub = Hub::start(Config { listen, ..config }, lock).await?;
-    std::future::pending().await
 }

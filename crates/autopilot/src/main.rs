@@ -10,6 +10,7 @@ mod logging;
 mod output;
 mod signals;
 mod storage;
+mod window_hub;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Demo { serve, view, window }) => commands::demo::run(&runtime, serve, view, &window),
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Task(command)) => runtime.block_on(commands::task::run(remote, command)),
+        Some(Command::Hub(command)) => runtime.block_on(commands::hub::run(command)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),
         Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),

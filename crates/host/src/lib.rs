@@ -15,14 +15,18 @@ use wgpui_shell::{Host, Inbox, Incoming};
 /// Replies that may wait for the interface. Past this the sockets are not read, and the hub holds the rest.
 const INBOX_CAPACITY: usize = 1024;
 
-/// How a store tells the user of its trouble, from any thread.
+/// How the platform tells the interface of something, such as a store's trouble, from any thread.
 #[derive(Clone)]
 pub struct Alarm(Sender<Incoming<Message>>);
 
 impl Alarm {
     pub fn raise(&self, bulletin: Bulletin) {
+        self.send(Message::PostBulletin(bulletin));
+    }
+
+    pub fn send(&self, message: Message) {
         // A new sender always has room for one, so this fails only once the interface has closed.
-        let _ = self.0.clone().try_send(Incoming::Message(Message::PostBulletin(bulletin)));
+        let _ = self.0.clone().try_send(Incoming::Message(message));
     }
 }
 
@@ -54,6 +58,10 @@ impl<Store: FnMut(String, Option<String>)> Runner<Store> {
         );
         let store = open_store(Alarm(inbox.clone()));
         (Self { session, fonts: FontFinder::new(hub), store, inbox }, results)
+    }
+
+    pub fn alarm(&self) -> Alarm {
+        Alarm(self.inbox.clone())
     }
 }
 

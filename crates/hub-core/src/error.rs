@@ -53,7 +53,7 @@ pub enum Error {
     /// The text completes a sentence that starts with "The hub".
     #[error("The hub {0}.")]
     DataDir(String),
-    #[error("The hub hit a bug, and stored nothing of this. Its terminal has the details.")]
+    #[error("The hub hit a bug, and stored nothing of this. Its terminal, or else hub.log, has the details.")]
     Bug,
     #[error("The hub is shutting down.")]
     Stopped,

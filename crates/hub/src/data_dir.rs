@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const LOCK: &str = "hub.lock";
+const LOG: &str = "hub.log";
 const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
 const CONNECTIONS: &str = "connections.json";
@@ -234,6 +235,12 @@ impl DataDir {
         let path = self.0.join("hub.db");
         private().open(&path).map_err(|error| DataDirError::Io(path.clone(), error))?;
         Ok(path)
+    }
+
+    /// The file to which a hub that has no terminal appends its warnings.
+    pub fn log_file(&self) -> Result<File, DataDirError> {
+        let path = self.0.join(LOG);
+        private().append(true).open(&path).map_err(|error| DataDirError::Io(path, error))
     }
 
     fn lock_file(&self) -> Result<File, DataDirError> {

@@ -13,6 +13,7 @@ mod git;
 pub mod hooks;
 mod host;
 mod launcher;
+mod lifetime;
 mod listener;
 mod maintenance;
 mod programs;
@@ -28,5 +29,6 @@ mod tickets;
 mod web;
 mod worktrees;
 
+pub use lifetime::Lifetime;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError, check_files};
 pub use web::{WebClient, WebFile};

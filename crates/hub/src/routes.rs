@@ -13,6 +13,7 @@ mod history;
 mod lobby;
 mod peer;
 mod posts;
+mod process;
 mod rooms;
 mod rules;
 mod socket;
@@ -63,6 +64,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/claude/hooks", post(terminals::install_hooks))
         .route("/api/local/claude/transcripts/{id}", get(terminals::transcript))
         .route("/api/local/explore", get(explore::local))
+        .route("/api/local/hub", get(process::describe).post(process::order))
         .route("/api/local/places", get(explore::suggestions))
         .route("/api/local/recent", post(explore::remember))
         .route("/api/local/repository", get(task_orders::repository))

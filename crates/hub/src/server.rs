@@ -21,6 +21,7 @@ use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::host::NativeHost;
 use crate::launcher::{Connectors, Launcher};
+use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
 use crate::rate::RateLimit;
 use crate::state::{AppState, Services};
@@ -123,6 +124,7 @@ impl Hub {
             explorer,
             fonts: FallbackFonts::default(),
             host,
+            lifetime: Lifetime::default(),
             screens,
             store: store.clone(),
             tickets: Tickets::default(),
@@ -139,6 +141,10 @@ impl Hub {
         tasks.spawn(maintenance::run(store, retention_days));
         data_dir.store_url(&url)?;
         Ok(Self { url, keys, state, _tasks: tasks, _agents: shutdown.drop_guard(), _lock: lock })
+    }
+
+    pub fn lifetime(&self) -> &Lifetime {
+        &self.state.lifetime
     }
 
     /// Plays a sample team that works in `folder`, and returns once they are all at work.

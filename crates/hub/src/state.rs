@@ -12,6 +12,7 @@ use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::host::NativeHost;
 use crate::launcher::Launcher;
+use crate::lifetime::Lifetime;
 use crate::rate::RateLimit;
 use crate::store::Store;
 use crate::tasks::Tasks;
@@ -27,6 +28,7 @@ pub(crate) struct Services {
     pub fonts: FallbackFonts,
     pub host: NativeHost,
     pub launcher: Launcher,
+    pub lifetime: Lifetime,
     /// How many windows and pages are open on which a request could be answered.
     pub screens: watch::Sender<usize>,
     pub store: Store,

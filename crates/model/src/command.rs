@@ -8,6 +8,7 @@ pub(crate) use situation::{Layer, Situation};
 
 use crate::action::{Action, TaskAction};
 use crate::keys::{Key, Keystroke};
+use crate::modals::quit::Occasion;
 use crate::screens::inbox::Handling;
 use crate::screens::timeline::Period;
 use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
@@ -37,6 +38,7 @@ pub enum Command {
     /// Go this many tasks down the list.
     StepTask(isize),
     TogglePane(Pane),
+    Quit(Occasion),
     SetAppearance(Appearance),
     ShareRoom,
     ShowConnections,
@@ -89,6 +91,7 @@ fn table() -> Vec<Row> {
         run(Command::NewRoom).label("New room").when(|s| s.role >= Role::Agent),
         run(Command::ShowConnections).label("Connections").when(Situation::is_operator),
         run(Command::StopAllAgents).label("Stop all agents").when(Situation::is_operator),
+        run(Command::Quit(Occasion::StoppingHub)).label("Stop the hub and quit").when(|s| s.is_window),
         show(ScreenKind::Settings).label("Settings and approval rules").when(Situation::is_operator),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
         run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),

@@ -19,6 +19,7 @@ use crate::modals::picker::Picker;
 use crate::screens::{ScreenMessage, room, timeline};
 use crate::sidebar::SidebarMessage;
 use crate::stores::Stores;
+use crate::stores::hub_tie::HubTie;
 use crate::stores::preferences::{Pane, PaneState};
 use crate::stores::rooms::ConversationMessage;
 use crate::thread::{Bookmark, EntryKey, Spot};
@@ -43,6 +44,8 @@ pub enum Message {
     Saved(Result<String, String>),
     PostBulletin(Bulletin),
     DismissBulletin,
+    /// The window has found its hub, or has started one.
+    HubTied(HubTie),
 
     Command(Command),
     Action(Action),
@@ -96,6 +99,7 @@ impl Message {
                 | Self::Reply(_)
                 | Self::Timer(_)
                 | Self::PostBulletin(_)
+                | Self::HubTied(_)
                 | Self::Focused(_)
                 | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)

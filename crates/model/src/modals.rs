@@ -5,6 +5,7 @@ pub mod connections;
 pub mod new_task;
 pub mod palette;
 pub mod picker;
+pub mod quit;
 pub mod rule_editor;
 pub mod share;
 pub mod stop_all;
@@ -14,6 +15,7 @@ use std::mem::discriminant;
 
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::fleet::StopResult;
+use autopilot_protocol::hub_process::HubOrder;
 use autopilot_protocol::ids::TaskKey;
 
 use crate::command::{Command, Layer, Situation};
@@ -22,6 +24,7 @@ use connections::ConnectionsDialog;
 use new_task::NewTaskDialog;
 use palette::Palette;
 use picker::Picker;
+use quit::QuitDialog;
 use rule_editor::RuleEditor;
 use share::ShareDialog;
 use stop_all::StopAll;
@@ -33,6 +36,7 @@ pub enum Modal {
     NewTask(NewTaskDialog),
     Palette(Palette),
     Picker(Picker),
+    Quit(QuitDialog),
     RuleEditor(RuleEditor),
     Share(ShareDialog),
     Shortcuts,
@@ -47,6 +51,7 @@ pub enum ModalMessage {
     Connections(connections::Message),
     NewTask(new_task::Message),
     Palette(palette::Message),
+    Quit(HubOrder),
     RuleEditor(rule_editor::Message),
     Share(share::Message),
     ConfirmStopAll,
@@ -57,7 +62,9 @@ impl Modal {
     fn layer(&self) -> Layer {
         match self {
             Self::Connections(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
-            Self::NewTask(_) | Self::RuleEditor(_) | Self::StopAll(_) | Self::Task(_) => Layer::Prompt,
+            Self::NewTask(_) | Self::Quit(_) | Self::RuleEditor(_) | Self::StopAll(_) | Self::Task(_) => {
+                Layer::Prompt
+            }
             Self::Palette(_) => Layer::Palette,
             Self::Shortcuts => Layer::Shortcuts,
         }
@@ -65,7 +72,7 @@ impl Modal {
 
     fn outlives_screen(&self) -> bool {
         match self {
-            Self::Connections(_) | Self::Palette(_) | Self::Shortcuts => true,
+            Self::Connections(_) | Self::Palette(_) | Self::Quit(_) | Self::Shortcuts => true,
             Self::NewTask(_)
             | Self::Picker(_)
             | Self::RuleEditor(_)
@@ -140,6 +147,7 @@ impl Modals {
             (ModalMessage::Connections(message), Modal::Connections(dialog)) => {
                 dialog.update(message, cx.effects)
             }
+            (ModalMessage::Quit(order), Modal::Quit(dialog)) => dialog.choose(order, cx),
             (ModalMessage::Share(message), Modal::Share(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::NewTask(message), Modal::NewTask(dialog)) => dialog.update(message, cx),
             (ModalMessage::Task(message), Modal::Task(dialog)) => dialog.update(message, cx.effects),
@@ -199,6 +207,13 @@ impl Modals {
     pub(crate) fn task_dialog_mut(&mut self, task: &TaskKey) -> Option<&mut TaskDialog> {
         self.stack.iter_mut().find_map(|modal| match modal {
             Modal::Task(dialog) if dialog.task == *task => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn quit_mut(&mut self) -> Option<&mut QuitDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Quit(dialog) => Some(dialog),
             _ => None,
         })
     }

@@ -1,6 +1,7 @@
 //! The state that does not belong to one screen: what the backends said, by id, and what the user left there.
 
 pub mod backends;
+pub mod hub_tie;
 pub mod inbox;
 pub mod launcher;
 pub mod preferences;
@@ -26,6 +27,7 @@ use crate::repository::cache::ExplorationCache;
 use crate::storage::{Appearance, Stored};
 use crate::toast::Toast;
 use backends::Backends;
+use hub_tie::HubTie;
 use inbox::{Inbox, InboxItem, ItemId};
 use launcher::Launcher;
 use preferences::Preferences;
@@ -46,6 +48,7 @@ pub struct Stores {
     pub launcher: Launcher,
     pub preferences: Preferences,
     pub bulletins: Bulletins,
+    pub hub_tie: HubTie,
     /// The latest. Its view decides when it has been up long enough.
     pub toast: Option<Toast>,
     /// `None` until the hub has said.
@@ -74,6 +77,7 @@ impl Stores {
             launcher: Launcher::default(),
             preferences,
             bulletins: Bulletins::default(),
+            hub_tie: HubTie::default(),
             toast: None,
             user: None,
             utc_offset,

@@ -103,6 +103,7 @@ impl Update<'_> {
             Message::Saved(Err(cause)) => self.cx.toast(ToastKind::Warning, format!("Not saved: {cause}")),
             Message::PostBulletin(bulletin) => self.cx.stores.bulletins.post(bulletin),
             Message::DismissBulletin => self.cx.stores.bulletins.dismiss(),
+            Message::HubTied(tie) => self.cx.stores.hub_tie = tie,
             Message::Command(command) => self.run_command(command),
             Message::Action(action) => self.perform(action),
             Message::Screen(message) => {

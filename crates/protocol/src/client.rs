@@ -14,6 +14,7 @@ use crate::decoded::Decoded;
 use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
 use crate::fleet::{CallSummaries, Spending, StopResult, When};
+use crate::hub_process::HubOrder;
 use crate::ids::{BackendId, RoomId, Seq};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
@@ -46,6 +47,7 @@ pub enum Request {
     /// The hooks and transcripts of terminal agents on the hub's machine.
     Terminals,
     InstallHooks,
+    OrderHub(HubOrder),
     /// Reads a recording, and ends any reading before it. Replies carry the same number.
     Replay(u64, RecordingSource, Masking),
 
@@ -201,6 +203,7 @@ pub enum Reply {
     Inquiry(u64, InquiryEvent),
     /// Also answers [`Request::InstallHooks`].
     Terminals(ApiResult<Terminals>),
+    HubOrdered(ApiResult<()>),
     Replay(u64, ReplayEvent),
 
     Backends(Vec<Backend>),

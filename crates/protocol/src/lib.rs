@@ -17,6 +17,7 @@ pub mod decoded;
 pub mod digest;
 pub mod explore;
 pub mod fleet;
+pub mod hub_process;
 pub mod ids;
 pub mod inbox;
 pub mod inquiry;

@@ -65,6 +65,11 @@ impl Session {
         listed.or((is_released && seq > self.taken_seq).then_some(QueueState::Waiting))
     }
 
+    /// Whether a message waits that will go to it without the user.
+    pub fn has_messages_due(&self) -> bool {
+        self.queue.iter().any(|message| message.state != QueueState::Held)
+    }
+
     pub fn current_mode(&self) -> Option<&Mode> {
         self.modes.iter().find(|mode| Some(&mode.id) == self.mode.as_ref())
     }

@@ -285,7 +285,14 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
         let Some(open) = &mut self.open else { return };
         open.accessibility.process_event(&open.window, &event);
         match event {
-            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::CloseRequested => match self.ui.app().close_message() {
+                Some(message) => {
+                    // The request may have come from a task bar, and the answer must be seen.
+                    open.window.set_minimized(false);
+                    self.ui.send(message, Time::now());
+                }
+                None => event_loop.exit(),
+            },
             WindowEvent::RedrawRequested => {
                 let result = self.redraw(event_loop);
                 self.exit_on_failure(event_loop, result);
@@ -315,6 +322,9 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
         let now = Time::now();
         self.read_inbox(now);
         self.serve_requests();
+        if self.ui.app().is_finished() {
+            return event_loop.exit();
+        }
         let Some(open) = &mut self.open else { return };
         open.show_title_and_cursor(self.ui.app().title(), self.ui.cursor_icon());
 

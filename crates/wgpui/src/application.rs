@@ -58,6 +58,16 @@ pub trait Application: 'static {
     /// The message for something that happened to the window as a whole.
     fn event(&self, event: Event) -> Self::Message;
 
+    /// The message to send instead of closing the window, when the user asks for that. By default it closes.
+    fn close_message(&self) -> Option<Self::Message> {
+        None
+    }
+
+    /// Whether the window is to close now. A browser's tab stays open.
+    fn is_finished(&self) -> bool {
+        false
+    }
+
     /// The colours of what the toolkit draws by itself.
     fn colors(&self, environment: &Environment) -> SystemColors;
 

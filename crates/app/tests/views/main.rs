@@ -18,6 +18,7 @@ mod masking;
 mod modals;
 mod new_task;
 mod overlay;
+mod quit;
 mod room;
 mod session;
 mod settings;

@@ -20,13 +20,14 @@ pub(crate) fn run(runtime: &Runtime, serve: bool, view: Option<View>, options: &
     let shop = folder.path().join("shop");
     std::fs::create_dir(&shop).with_context(|| format!("cannot make {shop:?}"))?;
     let data_dir = DataDir::open(Some(folder.path().join("data")))?;
-    let config = Remote { url: None, key: None }.hub_config_in(data_dir)?;
+    let remote = Remote { url: None, key: None };
+    let config = remote.hub_config_in(data_dir)?;
     let config = Config { listen: Listen { port: Some(0), ..Listen::default() }, ..config };
     let hub = runtime.block_on(ensure_hub(config.clone()))?;
     let own_hub = hub.own.as_ref().context("the new data folder is in use")?;
     runtime.block_on(own_hub.play_sample(&shop))?;
     if !serve {
-        return window::show(runtime, config, None, options, view.map(View::opening).unwrap_or_default());
+        return window::show(runtime, config, &remote, options, view.map(View::opening).unwrap_or_default());
     }
     if let autopilot_hub::WebClient::Missing(reason) = config.web {
         output::note(reason);

@@ -97,7 +97,8 @@ async fn hub(home: &DataDir) -> Result<String> {
             home.path()
         ));
     };
-    Ok(format!("at {}; rooms: {}", hub.url, hub.operator()?.rooms().await?.len()))
+    let rooms = hub.operator()?.rooms().await?.len();
+    Ok(format!("at {}; rooms: {rooms}; `autopilot hub stop` ends it", hub.url))
 }
 
 async fn describe_backend(client: Result<Client>) -> Result<String> {

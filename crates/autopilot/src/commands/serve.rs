@@ -25,7 +25,7 @@ pub(crate) async fn run(remote: &Remote, options: ServeOptions) -> Result<()> {
         ensure!(
             !wants_own_hub && !is_other_port,
             "a hub already runs at {}, so these options would have no effect. \
-             End it first, or set AUTOPILOT_HOME to another folder",
+             End it first with `autopilot hub stop`, or set AUTOPILOT_HOME to another folder",
             hub.url
         );
         output::note(format_args!("A hub already runs at {}. This is a new link to it.", hub.url));
@@ -42,8 +42,9 @@ pub(crate) async fn run(remote: &Remote, options: ServeOptions) -> Result<()> {
         );
         output::text(&link.url)?;
     }
-    match hub.own {
-        Some(_hub) => tokio::signal::ctrl_c().await.context("cannot wait for Ctrl+C"),
-        None => Ok(()),
+    let Some(own) = hub.own else { return Ok(()) };
+    tokio::select! {
+        interrupted = tokio::signal::ctrl_c() => interrupted.context("cannot wait for Ctrl+C"),
+        () = own.lifetime().stop_requested() => Ok(()),
     }
 }

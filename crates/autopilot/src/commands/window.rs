@@ -7,8 +7,8 @@ use autopilot_app::Autopilot;
 use autopilot_host::Runner;
 use autopilot_hub::Config;
 use autopilot_model::storage::Appearance;
-use autopilot_model::{Launch, Opening};
-use autopilot_net::{Client, new_idempotency_key};
+use autopilot_model::{Launch, Message, Opening};
+use autopilot_net::new_idempotency_key;
 use autopilot_protocol::backend::url_backend_id;
 use autopilot_protocol::ids::BackendId;
 use tokio::runtime::Runtime;
@@ -17,9 +17,10 @@ use wgpui_shell::offscreen::Image;
 use wgpui_shell::{ShellError, screenshot, window};
 
 use crate::cli::{Remote, ThemeName, WindowOptions};
-use crate::local_hub::{ensure_hub, take_over};
+use crate::local_hub::ensure_hub;
 use crate::output;
 use crate::storage::Storage;
+use crate::window_hub::WindowHub;
 
 pub(crate) fn open(
     runtime: &Runtime,
@@ -28,16 +29,17 @@ pub(crate) fn open(
     opening: Opening,
 ) -> Result<()> {
     let _in_runtime = runtime.enter();
-    show(runtime, remote.hub_config()?, remote.client()?, options, opening)
+    show(runtime, remote.hub_config()?, remote, options, opening)
 }
 
 pub(super) fn show(
     runtime: &Runtime,
     config: Config,
-    remote: Option<Client>,
+    remote_flags: &Remote,
     options: &WindowOptions,
     opening: Opening,
 ) -> Result<()> {
+    let remote = remote_flags.client()?;
     let mut storage = Storage::open(&config.data_dir)?;
     let opening = match (opening, &remote) {
         (Opening::Room(id), Some(remote)) => {
@@ -45,7 +47,6 @@ pub(super) fn show(
         }
         (opening, _) => opening,
     };
-    let hub = runtime.block_on(ensure_hub(config.clone()))?;
     let launch = Launch {
         opening,
         stored: storage.load()?,
@@ -65,6 +66,7 @@ pub(super) fn show(
     let folder = std::env::current_dir().ok().and_then(|folder| folder.to_str().map(str::to_owned));
 
     if let Some(file) = &options.screenshot {
+        let hub = runtime.block_on(ensure_hub(config))?;
         // Taking a picture marks nothing as read.
         let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |_| |_, _| {});
         let image = runtime
@@ -77,18 +79,14 @@ pub(super) fn show(
         }
         return save(&image, file);
     }
-    if hub.own.is_none() {
-        let takeover = take_over(config, hub.url.clone());
-        runtime.spawn(async {
-            if let Err(error) = takeover.await {
-                output::note(format_args!("autopilot: {error:#}"));
-            }
-        });
-    }
+    let (window_hub, hub) = WindowHub::open(runtime, config.data_dir, remote_flags)?;
+    ui.send(Message::HubTied(window_hub.tie()), Time::now());
     let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |alarm| {
         let writer = storage.into_writer(alarm);
         move |key, value| writer.store(key, value)
     });
+    let alarm = runner.alarm();
+    window_hub.take_over(&hub.url, move |tie| alarm.send(Message::HubTied(tie)))?;
     window::run(ui, runner, inbox).map_err(with_remedy)
 }
 

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 83] = [
+const ROUTES: [(&str, Least); 85] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -58,6 +58,8 @@ const ROUTES: [(&str, Least); 83] = [
     ("GET /api/local/agents", Least::Host),
     ("POST /api/local/agents", Least::Host),
     ("GET /api/local/agents/{program}/sessions", Least::Host),
+    ("GET /api/local/hub", Least::Host),
+    ("POST /api/local/hub", Least::Host),
     ("GET /api/local/terminals", Least::Host),
     ("POST /api/local/terminals/hooks", Least::Host),
     ("GET /api/local/terminals/{program}", Least::Host),

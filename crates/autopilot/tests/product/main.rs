@@ -6,6 +6,7 @@ mod agent_controls;
 mod agents;
 mod approvals;
 mod ask;
+mod background;
 mod browser;
 mod commands;
 mod conformance;

@@ -3,6 +3,7 @@
 use autopilot_app::theme::DARK;
 use wgpui::Rect;
 
+use crate::support::agents::is_running;
 use crate::support::desktop::Desktop;
 use crate::support::github::GitHub;
 use crate::support::{Running, User, eventually, finish, graphics_turn};
@@ -97,13 +98,12 @@ fn two_windows_started_at_once_share_one_hub_and_the_last_takes_it_over() {
     eventually("both are open", || (count() == 2).then_some(()));
     let room = user.ok(&["create-room", "release"]);
     user.ok(&["send-message", &room, "ada", "Before"]);
-    let has_database = |window: &Running| {
-        let files = std::fs::read_dir(format!("/proc/{}/fd", window.id())).unwrap().flatten();
-        files.filter_map(|file| file.path().read_link().ok()).any(|file| file.ends_with("hub.db"))
-    };
-    let owners = windows.each_ref().map(has_database);
+    let hub = user.run(&["hub", "status", "--json"]).json()["pid"].to_string();
+    let parent = finish(user.program("ps").args(["-o", "ppid=", "-p", &hub])).stdout;
+    let owners = windows.each_ref().map(|window| window.id().to_string() == parent.trim());
     assert_ne!(owners[0], owners[1]);
     windows[usize::from(owners[1])].kill();
+    eventually("its hub ends with it", || (!is_running(&hub)).then_some(()));
     eventually("the other is the hub", || {
         (user.run(&["send-message", &room, "ada", "After"]).code == 0).then_some(())
     });

@@ -57,12 +57,16 @@ fn wait_until_lit(mut screen: &File, is_lit: bool) -> Result<()> {
 }
 
 impl Window {
-    /// The time that all its threads have run.
+    /// The time that all its threads have run, and those of its hub's process.
     pub(super) fn cpu_seconds(&self) -> Result<f64> {
+        let id = self.program.id();
+        let children = fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?;
         let mut nanoseconds = 0.0;
-        for thread in fs::read_dir(format!("/proc/{}/task", self.program.id()))? {
-            let statistics = fs::read_to_string(thread?.path().join("schedstat"))?;
-            nanoseconds += statistics.split(' ').next().unwrap_or_default().parse::<f64>()?;
+        for process in children.split_whitespace().chain([id.to_string().as_str()]) {
+            for thread in fs::read_dir(format!("/proc/{process}/task"))? {
+                let statistics = fs::read_to_string(thread?.path().join("schedstat"))?;
+                nanoseconds += statistics.split(' ').next().unwrap_or_default().parse::<f64>()?;
+            }
         }
         Ok(nanoseconds / 1e9)
     }

@@ -5,6 +5,7 @@ use autopilot_protocol::access::Role;
 use crate::action::TaskAction;
 use crate::context::Shared;
 use crate::screens::{Screen, ScreenKind, Screens};
+use crate::stores::hub_tie::HubTie;
 
 /// What has the keyboard, from the bottom up. Each layer lets fewer keys through than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,7 @@ pub(crate) struct Situation {
     pub screen: ScreenKind,
     pub layer: Layer,
     pub role: Role,
+    pub is_window: bool,
     pub has_thread: bool,
     pub has_repository: bool,
     /// Whether there is a repository to start an agent in.
@@ -55,6 +57,7 @@ impl Situation {
             screen: screen.kind(),
             layer: Layer::Screen,
             role: shared.stores.role(),
+            is_window: shared.stores.hub_tie != HubTie::Page,
             has_thread,
             has_repository: shared.repository.is_some(),
             has_workplace: screens.workplace(shared).is_some(),

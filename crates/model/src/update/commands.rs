@@ -10,6 +10,7 @@ use crate::find::FindMessage;
 use crate::message::{Message, ThreadMessage};
 use crate::modals::connections::ConnectionsDialog;
 use crate::modals::palette::Palette;
+use crate::modals::quit::QuitDialog;
 use crate::modals::share::{self, ShareDialog};
 use crate::modals::stop_all::StopAll;
 use crate::modals::{Modal, ModalMessage};
@@ -47,6 +48,7 @@ impl Update<'_> {
                 }
             }
             Command::TogglePane(pane) => self.cx.stores.preferences.pane_mut(pane).is_collapsed ^= true,
+            Command::Quit(occasion) => self.modals.open(Modal::Quit(QuitDialog::new(occasion))),
             Command::Find => self.update_find(FindMessage::Open),
             Command::JumpToLatest => {
                 if let Some(id) = self.screens.current().state().focused_thread(self.cx.shared()) {

@@ -40,6 +40,11 @@ impl Update<'_> {
             }
             Reply::OwnRepos(result) => self.screens.get_mut::<StartScreen>().own_repos = Some(result),
             Reply::Terminals(result) => self.screens.get_mut::<StartScreen>().on_terminals(result),
+            Reply::HubOrdered(result) => {
+                if let Some(dialog) = self.modals.quit_mut() {
+                    dialog.on_hub_ordered(result, cx.stores);
+                }
+            }
             Reply::Finding(number, finding) => repository::on_finding(number, &finding, cx),
             Reply::Inquiry(number, event) => repository::on_inquiry_event(number, event, cx),
             Reply::Replay(number, event) => {

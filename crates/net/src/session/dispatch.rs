@@ -44,6 +44,9 @@ impl RequestContext {
             Request::InstallHooks => {
                 Reply::Terminals(self.terminals(Method::POST, &["local", "terminals", "hooks"]).await)
             }
+            Request::OrderHub(order) => {
+                Reply::HubOrdered(self.hub.order_hub(order).await.map_err(ApiError::from))
+            }
             Request::Replay(number, source, masking) => return self.replay(number, source, masking).await,
 
             Request::Backends => {

@@ -1,6 +1,7 @@
 //! A display for the real window, with real keys and clicks. What it shows is read from its pixels.
 
 use wgpui::{Color, Rect};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 use super::picture::{from_xwd, has_color};
 use super::{Running, User, eventually, finish};
@@ -23,11 +24,22 @@ impl Desktop {
     }
 
     /// With no window manager, keys arrive only after this.
-    fn focus(&self, title: &str) {
+    pub(crate) fn focus(&self, title: &str) {
         eventually(title, || {
             (self.xdotool(&["search", "--onlyvisible", "--name", title, "windowfocus", "--sync"]) == 0)
                 .then_some(())
         });
+    }
+
+    /// Asks the focused window to close, as a window manager does for its close button.
+    pub(crate) fn close_window(&self) {
+        let (_, display) = self.user.variables.iter().find(|(name, _)| *name == "DISPLAY").unwrap();
+        let (server, _) = x11rb::connect(Some(display)).unwrap();
+        let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let window = server.get_input_focus().unwrap().reply().unwrap().focus;
+        let event =
+            ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        server.send_event(false, window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
     }
 
     pub(crate) fn xdotool(&self, arguments: &[&str]) -> i32 {

@@ -1,0 +1,14 @@
+//! What closing this client would do to the user's own hub.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HubTie {
+    /// The client is a page, which closes without asking.
+    #[default]
+    Page,
+    /// The client is a window, and the hub does not end with it.
+    Visitor,
+    /// The client is the window that started the hub, which ends with it unless it is kept.
+    Owner,
+    /// The window is closing.
+    Leaving,
+}
