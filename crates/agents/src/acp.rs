@@ -11,6 +11,7 @@ use std::collections::HashMap;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::Diff;
 use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::MessageKind;
@@ -331,6 +332,10 @@ impl Decoder {
     }
 
     fn add_text(&mut self, chunk: &ContentChunk, kind: MessageKind, updates: &mut Vec<AgentUpdate>) {
+        if let Some(image) = ImageRef::all_that_fit(chunk.content.data.as_deref()).pop() {
+            self.text.end(updates);
+            return updates.push(AgentUpdate::Image(image));
+        }
         let text = chunk.content.to_text();
         match self.calls.dialect.and_then(|dialect| dialect.mode_in(&text)) {
             Some(mode) if self.settings.modes().iter().any(|known| known.id == mode) => {

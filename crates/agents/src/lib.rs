@@ -12,6 +12,7 @@ mod echoes;
 pub mod file_changes;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooked;
+mod images;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod install;
 mod json;

@@ -220,6 +220,8 @@ lenient! {
         kind: Option<String>,
         text: Option<String>,
         uri: Option<String>,
+        /// An image's, in Base64.
+        data: Option<String>,
         resource: Resource,
     }
 

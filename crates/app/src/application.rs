@@ -6,9 +6,10 @@ use autopilot_model::modals::quit::{self, Occasion};
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::hub_tie::HubTie;
-use autopilot_model::{Action, Effect, Launch, Message, Model, ScrollTarget};
+use autopilot_model::stores::pictures::Decode;
+use autopilot_model::{Effect, FileMessage, Launch, Message, Model, ScrollTarget};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{RecordingSource, Request};
+use autopilot_protocol::client::Request;
 use autopilot_text::plain::plain;
 use wgpui::{
     Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Notification, Point,
@@ -31,6 +32,10 @@ pub enum Task {
     Store(String, Option<String>),
     /// Send this message after a while.
     After(Duration, Message),
+    /// Let the user choose image files, and answer with a [`FileMessage`] for each.
+    PickImages,
+    /// Answer with [`FileMessage::Decoded`], whose pixels are a [`wgpui::Image`].
+    Decode(Decode),
 }
 
 #[derive(Debug)]
@@ -56,6 +61,8 @@ fn command(effect: Effect) -> Command<Task> {
         Effect::Scroll(target) => scroll(target),
         Effect::Copy(text) => Command::Copy(text),
         Effect::Save(text) => Command::Save(SAVED_FILE_NAME.to_owned(), text),
+        Effect::PickImages => Command::Run(Task::PickImages),
+        Effect::Decode(decode) => Command::Run(Task::Decode(decode)),
         Effect::Announce(text) => Command::Announce(plain(&text).into_owned()),
         Effect::FocusFind => Command::Focus(find::field_id()),
         Effect::FocusRequest(approval) => Command::Focus(approval::reason_id(&approval)),
@@ -123,9 +130,7 @@ impl Application for Autopilot {
 
     fn event(&self, event: Event) -> Message {
         match event {
-            Event::File(name, content) => {
-                Action::OpenRecording(name, content.map(|bytes| RecordingSource::Bytes(bytes.into()))).into()
-            }
+            Event::File(name, content) => Message::File(FileMessage::Dropped(name, content.map(Into::into))),
             Event::Focused(is_focused) => Message::Focused(is_focused),
             Event::NotificationOpened(tag) => Message::NotificationOpened(tag),
             // A thread copies its own selection, and the README is the only other list with text to select.

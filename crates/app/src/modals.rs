@@ -1,6 +1,7 @@
 //! Each modal's view. The model's stack gives their order.
 
 mod connections;
+mod image;
 mod new_task;
 mod palette;
 mod picker;
@@ -19,6 +20,7 @@ pub(crate) fn view<'a>(modal: &'a Modal, cx: ViewContext<'a>) -> Option<Element<
     Some(match modal {
         Modal::Connections(dialog) => connections::view(dialog, cx),
         Modal::NewTask(dialog) => new_task::view(dialog, cx),
+        Modal::Image(viewer) => image::view(viewer, cx),
         Modal::Palette(palette) => palette::view(palette, cx),
         Modal::Picker(picker) => picker::view(picker, cx)?,
         Modal::Quit(dialog) => quit::view(dialog, cx),

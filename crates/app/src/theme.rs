@@ -29,6 +29,10 @@ pub mod size {
     pub const ROW: f32 = 32.0;
     pub const HEADER: f32 = 40.0;
     pub const TOUCH: f32 = 44.0;
+    /// The height of an image in a draft.
+    pub const ATTACHMENT: f32 = 64.0;
+    /// The height of an image in a thread.
+    pub const THUMBNAIL: f32 = 128.0;
     /// A row of two lines.
     pub const TALL_ROW: f32 = 48.0;
     pub const PROSE: f32 = 720.0;

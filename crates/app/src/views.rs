@@ -2,6 +2,7 @@
 
 pub(crate) mod approval;
 pub(crate) mod chat_pane;
+pub(crate) mod composer;
 pub(crate) mod conversation;
 pub(crate) mod find;
 pub(crate) mod frame_times;

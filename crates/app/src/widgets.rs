@@ -9,11 +9,12 @@ mod layout;
 pub(crate) mod markdown;
 mod option;
 mod pane;
+pub(crate) mod picture;
 pub(crate) mod status;
 
 pub(crate) use button::Button;
-pub(crate) use composer::composer;
-pub(crate) use field::{compact_field, field_frame, labelled_field, text_field};
+pub(crate) use composer::{Extras, composer};
+pub(crate) use field::{compact_field, field_frame, labelled_field, text_field, with_keys};
 pub(crate) use label::{
     badge, caption, empty_state, error_notice, icon, legend, notice, queue_state_label, rule_mark, swatch,
 };

@@ -404,7 +404,7 @@ fn chat_message(voice: Voice, text: &str, at: Option<Timestamp>, masking: Maskin
         Voice::Assistant => Some(Author::named(SUPERVISOR)),
         Voice::Thinking | Voice::System | Voice::Error => None,
     };
-    ChatMessage { voice, author, text: masking.apply(text).into_owned(), at, to: None }
+    ChatMessage { author, at, ..ChatMessage::new(voice, masking.apply(text)) }
 }
 
 fn agent_name(job: Option<u64>) -> String {

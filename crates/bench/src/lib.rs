@@ -16,6 +16,8 @@ mod hub;
 mod launch;
 mod measured;
 #[cfg(not(target_arch = "wasm32"))]
+mod mentions;
+#[cfg(not(target_arch = "wasm32"))]
 mod suite;
 #[cfg(not(target_arch = "wasm32"))]
 mod tasks;

@@ -1,7 +1,7 @@
 //! Runs the parts that the command line names, and prints their figures.
 
 use crate::measured::Measured;
-use crate::{Result, frames, hub, launch, tasks, timeline, transcript};
+use crate::{Result, frames, hub, launch, mentions, tasks, timeline, transcript};
 
 const PARTS: [&str; 4] = ["--frames", "--tasks", "--hub", "--launch"];
 
@@ -35,6 +35,7 @@ fn measure() -> Result<Vec<Measured>> {
     if wants("--frames") {
         results.extend(frames::measure(frame_count)?);
         results.extend(timeline::measure(frame_count)?);
+        results.push(mentions::measure()?);
         results.push(transcript::measure()?);
     }
     if wants("--tasks") {

@@ -142,7 +142,7 @@ impl Mask for Message {
             to: _,
             first_seq: _,
             before_seq: _,
-            image_count: _,
+            images: _,
         } = self;
         mask!(sender, content, color);
     }
@@ -200,6 +200,7 @@ impl Mask for CallReport {
             decision,
             collisions,
             state: _,
+            images: _,
             exit_code: _,
             duration_ms: _,
         } = self;
@@ -416,7 +417,8 @@ impl Mask for AgentUpdate {
             Self::Session(fact) => fact.mask(),
             // The agent needs its conversation's id back in order to resume it.
             Self::Conversation(_) => {}
-            Self::TextEnd | Self::Turn(_) | Self::Usage(_) | Self::Took(_) | Self::Ended => {}
+            Self::TextEnd | Self::Image(_) | Self::Turn(_) | Self::Usage(_) | Self::Took(_) | Self::Ended => {
+            }
         }
     }
 }

@@ -3,7 +3,11 @@
 //! Names are masked here, since rows are found by them. All else is masked as it is stored, so that a prompt can
 //! reach its agent as it was written.
 
+use std::fmt::Display;
+
+use autopilot_protocol::image::{Allowance, Unfit};
 use autopilot_protocol::op::CallReport;
+use autopilot_protocol::queue::{Image, ImageType};
 use autopilot_protocol::room::{EventKind, Invalid, NewCall, NewEvent, NewMessage};
 use autopilot_text::redact::redact;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -21,6 +25,9 @@ pub fn parse_message(body: &[u8]) -> Result<NewMessage, Invalid> {
     let mut fields = Fields::parse(body)?;
     let sender = fields.name("sender")?;
     let content = fields.text("content")?.filter(|content| !content.trim().is_empty());
+    let mut images: Vec<Image> = fields.optional("images", IMAGES)?.unwrap_or_default();
+    check_images(&mut images)?;
+    let content = content.or_else(|| (!images.is_empty()).then(String::new));
     let message = NewMessage {
         sender,
         sender_type: fields.optional("sender_type", "human or agent")?.unwrap_or_default(),
@@ -28,19 +35,26 @@ pub fn parse_message(body: &[u8]) -> Result<NewMessage, Invalid> {
         color: fields.optional_name("color")?,
         to: fields.optional_name("to")?,
         context: fields.text("context")?,
-        images: fields.optional("images", IMAGES)?.unwrap_or_default(),
+        images,
     };
-    if message
-        .images
-        .iter()
-        .any(|image| image.data.is_empty() || BASE64_STANDARD.decode(&image.data).is_err())
-    {
-        return Err(Invalid::new("images", format!("must be {IMAGES}")));
-    }
     if !message.images.is_empty() && message.to.is_none() {
         return Err(Invalid::new("images", "go only with a message to an agent"));
     }
     Ok(message)
+}
+
+/// Refuses what an agent's model would, and corrects a type that is not the image's own.
+fn check_images(images: &mut [Image]) -> Result<(), Invalid> {
+    let mut allowance = Allowance::default();
+    for (number, image) in (1..).zip(images) {
+        let refuse = |problem: &dyn Display| {
+            Invalid::new("images", format!("cannot take number {number}: it {problem}"))
+        };
+        let bytes = BASE64_STANDARD.decode(&image.data).map_err(|_| refuse(&"is not in Base64"))?;
+        image.mime_type = ImageType::of_content(&bytes).ok_or_else(|| refuse(&Unfit::NotAnImage))?;
+        allowance.take(bytes.len()).map_err(|unfit| refuse(&unfit))?;
+    }
+    Ok(())
 }
 
 pub fn parse_event(body: &[u8]) -> Result<NewEvent, Invalid> {

@@ -38,16 +38,12 @@ fn say(message: &Message) -> ThreadOp {
         SenderType::Human => Voice::User,
     };
     let author = Author { name: message.sender.clone(), color: message.color.clone() };
-    let text = match message.image_count {
-        None => message.content.clone(),
-        Some(1) => format!("{}\n\n*With an image*", message.content),
-        Some(count) => format!("{}\n\n*With {count} images*", message.content),
-    };
     let chat_message = ChatMessage {
         author: (voice != Voice::System).then_some(author),
         at: message.created_at,
         to: message.to.clone(),
-        ..ChatMessage::new(voice, text)
+        images: message.images.clone(),
+        ..ChatMessage::new(voice, &message.content)
     };
     ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), chat_message)
 }

@@ -73,7 +73,8 @@ fn fit_call(call: &mut CallReport) {
         approval.action.take_if(|action| !action.is_storable());
     }
     if let Some(result) = &mut call.result {
-        fit_value(result, RESULT_LIMIT);
+        // Images share the frame with it.
+        fit_value(result, if call.images.is_empty() { RESULT_LIMIT } else { INPUT_LIMIT });
     }
     for value in call.input.iter_mut().chain(&mut call.error_details) {
         fit_value(value, INPUT_LIMIT);

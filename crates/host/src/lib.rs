@@ -3,14 +3,18 @@
 //!
 //! This crate is internal to Autopilot.
 
+mod decode;
+
 use autopilot_app::{Autopilot, Task};
-use autopilot_model::Message;
 use autopilot_model::bulletin::Bulletin;
+use autopilot_model::stores::pictures::{Decode, Pixels};
+use autopilot_model::{FileMessage, Message};
 use autopilot_net::runtime::{sleep, spawn};
 use autopilot_net::{Client, FontFinder, Session};
+use autopilot_protocol::queue::ImageType;
 use futures::channel::mpsc::{self, Sender};
 use futures::{FutureExt, SinkExt, StreamExt};
-use wgpui_shell::{Host, Inbox, Incoming};
+use wgpui_shell::{Host, Inbox, Incoming, files};
 
 /// Replies that may wait for the interface. Past this the sockets are not read, and the hub holds the rest.
 const INBOX_CAPACITY: usize = 1024;
@@ -74,6 +78,18 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
                 let inbox = self.inbox.clone();
                 spawn(sleep(delay).then(|()| deliver(inbox, Incoming::Message(message))));
             }
+            Task::PickImages => {
+                let choice = files::pick(&ImageType::EXTENSIONS);
+                let inbox = self.inbox.clone();
+                spawn(choice.then(|choice| deliver_files(inbox, choice)));
+            }
+            Task::Decode(Decode { number, bytes, longest_side }) => {
+                let inbox = self.inbox.clone();
+                spawn(decode::decode(bytes, longest_side).then(move |image| {
+                    let decoded = FileMessage::Decoded(number, image.map(Pixels::new));
+                    deliver(inbox, Incoming::Message(Message::File(decoded)))
+                }));
+            }
         }
     }
 
@@ -87,6 +103,17 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
                 .inspect_err(|error| tracing::warn!(%error, "no fallback font was loaded"));
             deliver(inbox, Incoming::Fonts(found.into_iter().flatten().map(Into::into).collect())).await;
         });
+    }
+}
+
+async fn deliver_files(inbox: Sender<Incoming<Message>>, choice: Result<Vec<files::File>, files::NoDialog>) {
+    let picked = |file: files::File| FileMessage::Picked(file.name, file.content.map(Into::into));
+    let messages = match choice {
+        Ok(files) => files.into_iter().map(picked).collect(),
+        Err(error) => vec![FileMessage::PickFailed(error.to_string())],
+    };
+    for message in messages {
+        deliver(inbox.clone(), Incoming::Message(Message::File(message))).await;
     }
 }
 

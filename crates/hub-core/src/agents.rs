@@ -67,6 +67,7 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
             let call = tables::calls::get(tx.db, agent, &run_id, &id)?;
             messages::finish_stream_before(tx, agent, call.map(|call| call.call_seq), now)
         }
+        AgentUpdate::Image(image) => messages::append_image(tx, agent, image, now),
         AgentUpdate::Notice(text) => messages::append(tx, agent, MessageKind::Notice, text, now),
         AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, now),
         AgentUpdate::Call(report) => append_call(tx, agent, *report, decision, now),

@@ -17,7 +17,7 @@ use crate::ids::AgentRef;
 use crate::sql::Database;
 use crate::tables::calls::TrackedCall;
 use crate::transaction::Transaction;
-use crate::{call_index, commands, log, tables};
+use crate::{call_index, commands, images, log, tables};
 
 /// Who makes a report. The hub's own are no sign that the agent lives.
 pub(crate) enum Source<'a> {
@@ -39,6 +39,7 @@ pub(crate) fn append(
         }
     }
     let (room_id, seq) = tables::rooms::advance(tx.db, agent.room, false)?;
+    let detached = images::detach(&mut report.images, seq);
     let tracked = track(tx.db, agent, &mut report, seq, now)?;
     let by_hub = matches!(source, Source::Hub);
     let (color, idempotency_key) = match source {
@@ -69,6 +70,7 @@ pub(crate) fn append(
     });
     let record = Record::ToolCall { call };
     log::append_masked(tx, agent.room, &record, original.as_ref(), idempotency_key)?;
+    detached.store(tx.db, agent.room)?;
     call_index::emit_edit(tx, agent, indexed, now)?;
     Ok(record)
 }

@@ -21,6 +21,7 @@ pub mod fleet;
 pub mod history;
 mod host;
 mod ids;
+pub mod images;
 pub mod inbox;
 pub mod keys;
 mod log;

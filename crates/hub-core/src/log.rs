@@ -13,7 +13,7 @@ use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::Database;
 use crate::tables::room_state::Entry;
 use crate::transaction::Transaction;
-use crate::{tables, tasks};
+use crate::{images, tables, tasks};
 
 /// A longer frame is announced without its text, so that the changes that listeners keep stay small.
 const ANNOUNCED_FRAME_LIMIT: usize = 16 * 1024;
@@ -34,7 +34,7 @@ pub(crate) fn stamp(
     Ok(Stamp { id: tx.host.random_uuid(), room_id, seq, created_at: now })
 }
 
-/// Masks `record`, and appends it.
+/// Masks `record`, and appends it. A message's images are stored apart.
 pub(crate) fn append(
     tx: &mut Transaction,
     room: RoomNumber,
@@ -42,7 +42,12 @@ pub(crate) fn append(
     idempotency_key: Option<&str>,
 ) -> Result<()> {
     record.mask();
-    append_masked(tx, room, record, None, idempotency_key)
+    let detached = match record {
+        Record::Message(message) => Some(images::detach(&mut message.images, message.seq)),
+        _ => None,
+    };
+    append_masked(tx, room, record, None, idempotency_key)?;
+    detached.map_or(Ok(()), |images| images.store(tx.db, room))
 }
 
 /// For a call or an event, which its caller has masked already in order to index it.

@@ -1,6 +1,7 @@
 //! An agent's side of the chat: the prompts that it got elsewhere, and its own text, whole or streamed.
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::room::{Chunk, Message, MessageKind, NewMessage, Record, SenderType};
 
 use crate::error::Result;
@@ -52,6 +53,20 @@ fn stamp(
     let counts_as_message = matches!(kind, MessageKind::Reply | MessageKind::Error);
     let stamp = log::stamp(tx, agent.room, counts_as_message, now)?;
     Ok(Message { kind, ..message.stamp(stamp, None) })
+}
+
+/// Appends an image in a reply, as a message with no text.
+pub(crate) fn append_image(
+    tx: &mut Transaction,
+    agent: &AgentRef,
+    image: ImageRef,
+    now: Timestamp,
+) -> Result<()> {
+    let message =
+        NewMessage { sender: agent.name.clone(), sender_type: SenderType::Agent, ..NewMessage::default() };
+    let message =
+        Message { images: vec![image], ..message.stamp(log::stamp(tx, agent.room, true, now)?, None) };
+    log::append(tx, agent.room, &mut Record::Message(message), None)
 }
 
 /// A chunk with another id or kind ends the message before it.

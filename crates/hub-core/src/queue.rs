@@ -36,8 +36,7 @@ pub(crate) fn push(tx: &mut Transaction, agent: &AgentRef, seq: u64, prompt: &Pr
     if !session.takes_messages() {
         return Err(Error::NOT_STEERABLE);
     }
-    let takes_images = session.abilities.map_or(session.is_steerable(), |abilities| abilities.takes_images);
-    if !prompt.images.is_empty() && !takes_images {
+    if !prompt.images.is_empty() && !session.takes_images() {
         return Err(Invalid::new("images", "cannot be sent to this agent, which takes only text").into());
     }
     if list(tx.db, agent)?.len() >= LENGTH_LIMIT {
@@ -45,13 +44,20 @@ pub(crate) fn push(tx: &mut Transaction, agent: &AgentRef, seq: u64, prompt: &Pr
     }
     let mut masked = prompt.clone();
     masked.mask();
-    let message =
-        QueuedMessage { seq, state: QueueState::Waiting, preview: shorten(&masked.text), remark: None };
+    let message = QueuedMessage { seq, state: QueueState::Waiting, preview: preview(&masked), remark: None };
     tables::queue::insert(tx.db, agent, &message, &masked)?;
     if masked != *prompt {
         tables::queue::insert_original(tx.db, agent, seq, prompt)?;
     }
     Ok(())
+}
+
+fn preview(prompt: &Prompt) -> String {
+    match prompt.images.len() {
+        0 => shorten(&prompt.text),
+        1 => shorten(&format!("[1 image] {}", prompt.text)),
+        count => shorten(&format!("[{count} images] {}", prompt.text)),
+    }
 }
 
 /// The message to send next: an urgent one, or else the oldest that waits, unless another is on its way.

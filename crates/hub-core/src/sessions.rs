@@ -4,9 +4,9 @@ use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::menus::Menus;
 use autopilot_protocol::room::{Record, SessionRecord};
-use autopilot_protocol::session::{Fact, Link, Session};
+use autopilot_protocol::session::{Fact, Link, Origin, Session};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ids::AgentRef;
 use crate::sql::Database;
 pub use crate::tables::menus::{get as menus, last_offered_models};
@@ -25,6 +25,19 @@ pub(crate) fn exists(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
 
 pub(crate) fn get(db: &dyn Database, agent: &AgentRef) -> Result<Session> {
     Ok(find(db, agent)?.unwrap_or_default())
+}
+
+/// The agent's folder, if that is on the hub's machine. What the far end of a tunnel calls its folder is not.
+pub fn local_folder(db: &dyn Database, agent: &AgentRef) -> Result<String> {
+    let session = find(db, agent)?.ok_or(Error::NotFound("agent"))?;
+    let obstacle = match (session.origin, session.folder) {
+        (Origin::Local | Origin::Terminal, Some(folder)) => return Ok(folder),
+        (Origin::Local | Origin::Terminal, None) => "This agent has yet to say where it works.",
+        (Origin::Tunnel | Origin::Worker, _) => {
+            "The hub cannot see this agent's folder, which is behind a tunnel. A path that you type still reaches it."
+        }
+    };
+    Err(Error::Unavailable(obstacle.to_owned()))
 }
 
 /// Appends a record only if `change` makes a difference.

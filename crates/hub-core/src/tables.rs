@@ -10,6 +10,7 @@ pub(crate) mod call_index;
 pub(crate) mod calls;
 pub(crate) mod commands;
 pub(crate) mod edits;
+pub(crate) mod images;
 pub(crate) mod inbox_marks;
 pub(crate) mod keys;
 pub(crate) mod menus;

@@ -8,6 +8,7 @@ mod connections;
 pub mod data_dir;
 pub mod explore;
 mod file_tree;
+mod files;
 mod fonts;
 mod git;
 pub mod hooks;

@@ -7,9 +7,11 @@ mod connections;
 mod error;
 mod explore;
 mod extract;
+mod files;
 mod fleet;
 mod guard;
 mod history;
+mod images;
 mod lobby;
 mod peer;
 mod posts;
@@ -64,6 +66,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/claude/hooks", post(terminals::install_hooks))
         .route("/api/local/claude/transcripts/{id}", get(terminals::transcript))
         .route("/api/local/explore", get(explore::local))
+        .route("/api/local/files", get(files::of_folder))
         .route("/api/local/hub", get(process::describe).post(process::order))
         .route("/api/local/places", get(explore::suggestions))
         .route("/api/local/recent", post(explore::remember))
@@ -78,10 +81,12 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/rooms/{id}", patch(rooms::rename).delete(rooms::delete))
         .route("/api/rooms/{id}/agents", get(rooms::agents))
         .route("/api/rooms/{id}/agents/{name}", post(agents::steer))
+        .route("/api/rooms/{id}/agents/{name}/files", get(files::of_agent))
         .route("/api/rooms/{id}/agents/{name}/menus", get(agents::menus))
         .route("/api/rooms/{id}/agents/{name}/queue/{seq}", post(agents::send_now).delete(agents::withdraw))
         .route("/api/rooms/{id}/approvals/{approval}", post(agents::decide))
         .route("/api/rooms/{id}/events", get(history::events).post(posts::event))
+        .route("/api/rooms/{id}/images/{image}", get(images::get))
         .route("/api/rooms/{id}/inbox", post(rooms::mark_inbox_item))
         .route("/api/rooms/{id}/messages", get(history::messages).post(posts::message))
         .route("/api/rooms/{id}/messages/pages", get(history::message_page))

@@ -21,6 +21,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::{Invocation, ToolAction, ToolOutput};
 use autopilot_protocol::approval::{Approval, Decision, Verdict};
 use autopilot_protocol::fleet::Collision;
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::{Author, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
@@ -35,6 +36,8 @@ pub struct Call {
     pub author: Option<Author>,
     pub first_reported_at: Timestamp,
     pub result: Option<Value>,
+    /// The images in its result.
+    pub images: Vec<ImageRef>,
     /// Why it did not complete.
     pub error: Option<String>,
     /// The id of the call whose subagent made this one.
@@ -70,6 +73,7 @@ impl Call {
             author: first.author.clone(),
             first_reported_at: first.at,
             result: None,
+            images: Vec::new(),
             error: None,
             is_unfolded: false,
             folder: None,
@@ -123,6 +127,7 @@ impl Call {
         }
         if accepted.state {
             self.result = report.result;
+            self.images = report.images;
             self.error = report.error;
             self.error_details = report.error_details;
             self.exit_code = report.exit_code;

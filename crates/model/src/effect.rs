@@ -6,6 +6,7 @@ use autopilot_protocol::client::{FleetRequest, Request, TaskRequest};
 use autopilot_protocol::ids::{RoomId, Seq};
 
 use crate::ids::{ConversationId, ThreadId};
+use crate::stores::pictures::Decode;
 use crate::thread::{Bookmark, Spot};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,9 @@ pub enum Effect {
     Copy(String),
     /// Save text as a file.
     Save(String),
+    /// Let the user choose image files.
+    PickImages,
+    Decode(Decode),
     /// Have a screen reader say this.
     Announce(String),
     FocusFind,

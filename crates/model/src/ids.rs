@@ -40,6 +40,13 @@ pub enum ThreadId {
     Snapshot,
 }
 
+impl ThreadId {
+    /// The room that it is live in.
+    pub fn room(&self) -> Option<&RoomId> {
+        if let Self::Conversation(id) = self { Some(&id.room) } else { None }
+    }
+}
+
 impl From<ConversationId> for ThreadId {
     fn from(id: ConversationId) -> Self {
         Self::Conversation(id)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::ids::Seq;
+use autopilot_protocol::image::ImageRef;
 
 use crate::action::Action;
 use crate::bulletin::Bulletin;
@@ -20,6 +21,7 @@ use crate::screens::{ScreenMessage, room, timeline};
 use crate::sidebar::SidebarMessage;
 use crate::stores::Stores;
 use crate::stores::hub_tie::HubTie;
+use crate::stores::pictures::Pixels;
 use crate::stores::preferences::{Pane, PaneState};
 use crate::stores::rooms::ConversationMessage;
 use crate::thread::{Bookmark, EntryKey, Spot};
@@ -56,6 +58,7 @@ pub enum Message {
     PaneResized(Pane, PaneState),
     Conversation(ConversationId, ConversationMessage),
     Thread(ThreadId, ThreadMessage),
+    File(FileMessage),
     Find(FindMessage),
     /// Put this text on the clipboard.
     Copy(Arc<str>),
@@ -63,6 +66,19 @@ pub enum Message {
     ShowOverlay,
     /// Dismiss the exploration's overlay.
     HideOverlay,
+}
+
+/// What the platform says of files and images. A file has a name, and its bytes or why they were not read.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileMessage {
+    /// It was dropped on the window, or pasted.
+    Dropped(String, Result<Arc<[u8]>, String>),
+    /// It was chosen after [`Effect::PickImages`](crate::Effect::PickImages).
+    Picked(String, Result<Arc<[u8]>, String>),
+    /// Why no file could be chosen.
+    PickFailed(String),
+    /// The outcome of the [`Effect::Decode`](crate::Effect::Decode) with this number.
+    Decoded(u64, Result<Pixels, String>),
 }
 
 /// What can be done in any thread, live or recorded.
@@ -80,6 +96,8 @@ pub enum ThreadMessage {
     LoadOlder,
     Copy(Arc<str>),
     CopyExcerpt(Range<Spot>),
+    /// Show this image as large as the window allows.
+    ViewImage(ImageRef),
     /// Save this text as a file.
     Save(Arc<str>),
     /// Something on the card of the request with this id.
@@ -100,6 +118,7 @@ impl Message {
                 | Self::Timer(_)
                 | Self::PostBulletin(_)
                 | Self::HubTied(_)
+                | Self::File(FileMessage::Decoded(..))
                 | Self::Focused(_)
                 | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)

@@ -2,6 +2,7 @@
 //! so the two cannot disagree.
 
 pub mod connections;
+pub mod image;
 pub mod new_task;
 pub mod palette;
 pub mod picker;
@@ -21,6 +22,7 @@ use autopilot_protocol::ids::TaskKey;
 use crate::command::{Command, Layer, Situation};
 use crate::context::Context;
 use connections::ConnectionsDialog;
+use image::ImageViewer;
 use new_task::NewTaskDialog;
 use palette::Palette;
 use picker::Picker;
@@ -33,6 +35,7 @@ use task_dialog::TaskDialog;
 #[derive(Debug)]
 pub enum Modal {
     Connections(ConnectionsDialog),
+    Image(ImageViewer),
     NewTask(NewTaskDialog),
     Palette(Palette),
     Picker(Picker),
@@ -61,7 +64,7 @@ pub enum ModalMessage {
 impl Modal {
     fn layer(&self) -> Layer {
         match self {
-            Self::Connections(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
+            Self::Connections(_) | Self::Image(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
             Self::NewTask(_) | Self::Quit(_) | Self::RuleEditor(_) | Self::StopAll(_) | Self::Task(_) => {
                 Layer::Prompt
             }
@@ -73,7 +76,8 @@ impl Modal {
     fn outlives_screen(&self) -> bool {
         match self {
             Self::Connections(_) | Self::Palette(_) | Self::Quit(_) | Self::Shortcuts => true,
-            Self::NewTask(_)
+            Self::Image(_)
+            | Self::NewTask(_)
             | Self::Picker(_)
             | Self::RuleEditor(_)
             | Self::Share(_)

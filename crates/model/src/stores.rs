@@ -4,6 +4,7 @@ pub mod backends;
 pub mod hub_tie;
 pub mod inbox;
 pub mod launcher;
+pub mod pictures;
 pub mod preferences;
 mod presence;
 pub mod rooms;
@@ -19,6 +20,7 @@ use autopilot_protocol::inbox::Standing;
 use autopilot_protocol::task::Task;
 
 use crate::bulletin::Bulletins;
+use crate::composer::Composers;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::message::Message;
@@ -30,6 +32,7 @@ use backends::Backends;
 use hub_tie::HubTie;
 use inbox::{Inbox, InboxItem, ItemId};
 use launcher::Launcher;
+use pictures::Pictures;
 use preferences::Preferences;
 use presence::Presence;
 use rooms::Rooms;
@@ -41,6 +44,8 @@ use tasks::Tasks;
 pub struct Stores {
     pub backends: Backends,
     pub rooms: Rooms,
+    pub composers: Composers,
+    pub pictures: Pictures,
     pub tasks: Tasks,
     pub task_draft: TaskDraftStore,
     pub inbox: Inbox,
@@ -72,6 +77,8 @@ impl Stores {
             task_draft: TaskDraftStore::load(stored, seed.clone()),
             rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
             tasks: Tasks::load(stored),
+            composers: Composers::default(),
+            pictures: Pictures::default(),
             inbox: Inbox::default(),
             spending: SpendingStore::new(utc_offset),
             launcher: Launcher::default(),

@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod fold;
+mod images;
 mod position;
 mod turns;
 
@@ -147,6 +148,8 @@ pub struct Thread {
     moved: FxHashMap<Place, EntryKey>,
     /// A stored history may still have these messages, and give them after their withdrawal.
     withdrawn: FxHashSet<Place>,
+    /// Most threads have none, and need not be searched for them after each message.
+    has_had_images: bool,
 }
 
 impl Thread {
@@ -176,6 +179,7 @@ impl Thread {
             return;
         }
         let key = self.resolve(key);
+        self.has_had_images |= !chat_message.images.is_empty();
         let body = Said::whole(chat_message, delivery);
         match index_of(&self.entries, key) {
             Ok(index) => self.entries[index].body = body,
@@ -222,6 +226,7 @@ impl Thread {
     /// Applies a report to the call at `place`, which it may be the first to mention.
     pub fn report(&mut self, place: Place, update: CallUpdate) {
         let key = self.resolve(place.into());
+        self.has_had_images |= !update.report.images.is_empty();
         let run = self.runs.entry(update.report.run_id.clone()).or_insert_with(|| Run::Open(Vec::new()));
         let found = index_of(&self.entries, key);
         let index = found.unwrap_or_else(|index| {

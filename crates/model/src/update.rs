@@ -1,6 +1,8 @@
 //! Routes one message to the store, screen or modal that owns it, and carries out the actions they return.
 
 mod commands;
+mod composers;
+mod pictures;
 mod replies;
 mod tasks;
 mod threads;
@@ -11,6 +13,7 @@ use autopilot_protocol::inbox::Standing;
 
 use crate::action::Action;
 use crate::announcer::Announcer;
+use crate::composer::ComposerId;
 use crate::context::Context;
 use crate::effect::{Effect, Timer};
 use crate::find::{Find, FindMessage};
@@ -31,7 +34,7 @@ use crate::sidebar::Sidebar;
 use crate::stores::Stores;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;
-use crate::stores::rooms::ConversationMessage;
+use crate::stores::rooms::{ConversationMessage, Enclosures};
 use crate::stores::spending::BUDGET_TAG;
 use crate::thread::{Bookmark, EntryKey};
 use crate::toast::ToastKind;
@@ -68,6 +71,7 @@ impl Update<'_> {
         let is_active = self.cx.stores.presence.is_active(self.cx.now);
         self.cx.stores.rooms.track_visible(is_active, self.cx.now, self.cx.effects);
         self.track_focused_thread(may_change_thread);
+        self.load_pictures();
         if may_change_inbox {
             self.refresh_inbox();
             self.refresh_task_list();
@@ -117,6 +121,7 @@ impl Update<'_> {
             Message::PaneResized(pane, state) => *self.cx.stores.preferences.pane_mut(pane) = state,
             Message::Conversation(id, message) => self.update_conversation(&id, message),
             Message::Thread(id, message) => self.update_thread(id, message),
+            Message::File(message) => self.on_file(message),
             Message::Find(message) => self.update_find(message),
             Message::Copy(text) => {
                 self.modals.close_picker();
@@ -360,6 +365,10 @@ impl Update<'_> {
             self.modals.close_picker();
         }
         let sender = self.cx.stores.user_name().to_owned();
-        self.cx.stores.rooms.update(id, message, &sender, findings, self.cx.now, self.cx.effects);
+        self.update_composer(id, &message);
+        let stores = &mut *self.cx.stores;
+        let attachments = stores.composers.attachments_mut(&ComposerId::Conversation(id.clone()));
+        let enclosures = Enclosures { context: findings, attachments };
+        stores.rooms.update(id, message, &sender, enclosures, self.cx.now, self.cx.effects);
     }
 }

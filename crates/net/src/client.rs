@@ -176,7 +176,7 @@ impl Client {
         serde_json::from_slice(&self.body(response).await?).map_err(|_| Error::Malformed(self.host()))
     }
 
-    async fn body(&self, response: Response) -> Result<Vec<u8>, Error> {
+    pub(crate) async fn body(&self, response: Response) -> Result<Vec<u8>, Error> {
         let mut chunks = std::pin::pin!(response.bytes_stream());
         let mut body = Vec::new();
         while let Some(chunk) = self.in_time(chunks.try_next()).await? {

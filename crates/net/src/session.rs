@@ -2,6 +2,7 @@
 
 mod agents;
 mod backends;
+mod composer;
 mod context;
 mod dispatch;
 mod fleet;

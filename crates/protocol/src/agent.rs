@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::image::ImageRef;
 use crate::op::{CallReport, CallState};
 use crate::room::MessageKind;
 use crate::session::Fact;
@@ -27,6 +28,8 @@ pub enum AgentUpdate {
         run_id: String,
         id: String,
     },
+    /// An image in its reply.
+    Image(ImageRef),
     /// Something for the user to know.
     Notice(String),
     /// Something went wrong: the cause and the remedy.

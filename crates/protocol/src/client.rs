@@ -5,6 +5,8 @@ mod tasks;
 
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
+use std::sync::Arc;
+
 use crate::Timestamp;
 use crate::access::{Link, MadeLink, Role, User};
 use crate::api_error::{ApiError, ApiResult};
@@ -13,13 +15,14 @@ use crate::backend::{Backend, NewBackend};
 use crate::decoded::Decoded;
 use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
+use crate::files::{FileIndex, FileSource};
 use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::hub_process::HubOrder;
 use crate::ids::{BackendId, RoomId, Seq};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::menus::{Menus, PastSession};
-use crate::queue::QueueAction;
+use crate::queue::{Prompt, QueueAction};
 use crate::recording::{Masking, Recording};
 use crate::repo::Target;
 use crate::room::{NewMessage, Page, Record, Room};
@@ -97,6 +100,10 @@ pub enum Request {
     },
     /// What the agent of this name offers to choose from.
     Menus(RoomId, String),
+    /// The files to mention, unless they are still those of this revision.
+    Files(FileSource, Option<String>),
+    /// The image with this id in a room. The reply carries the same number.
+    Image(u64, RoomId, String),
     /// The sessions that a program has kept of a folder on the hub's machine.
     PastSessions {
         program: String,
@@ -160,7 +167,7 @@ pub enum FleetReply {
 pub enum RecordingSource {
     /// On the client's machine.
     File(std::path::PathBuf),
-    Bytes(std::sync::Arc<[u8]>),
+    Bytes(Arc<[u8]>),
     /// Among the transcripts on the hub's machine, under this id.
     Transcript {
         program: String,
@@ -223,9 +230,12 @@ pub enum Reply {
     Programs(ApiResult<Vec<Program>>),
     /// Answers [`Request::StartAgent`] or [`Steering::Resume`].
     AgentStarted(BackendId, ApiResult<Started>),
-    /// The text of a message to this agent that was withdrawn for editing.
-    TakenBack(RoomId, String, String),
+    /// A message to this agent that was withdrawn for editing.
+    TakenBack(RoomId, String, Prompt),
     Menus(RoomId, String, ApiResult<Menus>),
+    /// `None` if they have not changed.
+    Files(FileSource, ApiResult<Option<Arc<FileIndex>>>),
+    Image(u64, ApiResult<Arc<[u8]>>),
     /// Those of the program with this name.
     PastSessions(String, ApiResult<Vec<PastSession>>),
     /// The room with this mark, or nothing if the mark's item is gone.

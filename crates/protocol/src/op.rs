@@ -13,6 +13,7 @@ use crate::arguments::shorten;
 pub use crate::author::Author;
 pub use crate::call::{CallState, Diff};
 use crate::fleet::Collision;
+use crate::image::ImageRef;
 use crate::room_state::{RoomState, Todo};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
@@ -80,12 +81,13 @@ pub struct ChatMessage {
     pub at: Option<Timestamp>,
     /// The agent whose queue it went to.
     pub to: Option<String>,
+    pub images: Vec<ImageRef>,
 }
 
 impl ChatMessage {
     /// A message with no author or time.
     pub fn new(voice: Voice, text: impl Into<String>) -> Self {
-        Self { voice, author: None, text: text.into(), at: None, to: None }
+        Self { voice, author: None, text: text.into(), at: None, to: None, images: Vec::new() }
     }
 }
 
@@ -130,6 +132,9 @@ pub struct CallReport {
     pub action: Option<ToolAction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
+    /// The images in its result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ImageRef>,
     /// Why it failed, was denied, was cancelled or has no outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

@@ -49,6 +49,11 @@ impl Session {
         self.is_steerable() || self.running_terminal().is_some_and(|terminal| terminal.takes_messages)
     }
 
+    /// An agent that has yet to say is taken to, unless it runs in a terminal.
+    pub fn takes_images(&self) -> bool {
+        self.abilities.map_or(self.is_steerable(), |abilities| abilities.takes_images)
+    }
+
     pub fn can_be_stopped(&self) -> bool {
         self.is_steerable() || self.running_terminal().is_some_and(|terminal| terminal.can_be_stopped)
     }

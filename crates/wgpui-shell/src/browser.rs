@@ -210,6 +210,7 @@ impl<App: Application> State<App> {
             self.last_touch.is_none_or(|touch| field.rect.expand(8.0).contains(touch))
         };
         let is_typing = self.textarea.has_focus();
+        self.textarea.set_claimed_keys(self.ui.claimed_keys());
         self.textarea.show(self.ui.field_state().filter(|field| is_typing || is_wanted(field)).as_ref());
     }
 

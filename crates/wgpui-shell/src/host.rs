@@ -3,15 +3,6 @@
 use futures::channel::mpsc;
 use wgpui::{Application, FontData, Input, Request, Time, Ui};
 
-/// Fails for a dropped file that is too large to hold in memory.
-pub(crate) fn check_dropped_size(bytes: u64) -> Result<(), String> {
-    if bytes <= 256 << 20 {
-        Ok(())
-    } else {
-        Err("it is larger than 256 MiB, the most that can be dropped".to_owned())
-    }
-}
-
 /// Does an application's work outside. Results come back through the [`Inbox`].
 pub trait Host<App: Application>: 'static {
     /// Starts an effect.

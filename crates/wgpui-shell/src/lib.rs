@@ -7,6 +7,7 @@
 
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
+pub mod files;
 mod gpu;
 mod host;
 mod menu_trigger;

@@ -26,13 +26,16 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    /// Takes over a value that the application changed.
+    /// Takes over a value that the application changed. If all that followed the caret is still at its end, as
+    /// after completing a word, the caret stays before that.
     pub(crate) fn adopt(&mut self, value: &str) {
         if self.value != value {
             let last_touched = self.last_touched;
+            let following = self.value.get(self.selection.focus..).unwrap_or_default();
+            let caret = value.strip_suffix(following).unwrap_or(value).len();
             *self = Self {
                 value: value.to_owned(),
-                selection: Selection::caret(value.len()),
+                selection: Selection::caret(caret),
                 last_touched,
                 ..Self::default()
             };

@@ -7,7 +7,7 @@ use crate::mark::Mark;
 /// Something that happened to the window as a whole.
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// A file of this name was dropped: its content, or why that was not read.
+    /// A file of this name was dropped, or an image was pasted: its content, or why that was not read.
     File(String, Result<Vec<u8>, String>),
     /// It gained or lost the user's attention.
     Focused(bool),

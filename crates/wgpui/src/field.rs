@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::color::Color;
 use crate::editor::Editor;
+use crate::input::Key;
 use crate::text::description::{Overflow, Text, TextStyle};
 
 /// A text field. The application owns its value; the toolkit keeps the caret and the undo history.
@@ -45,6 +46,8 @@ pub(crate) struct FieldSpec<Message> {
     pub on_submit: Message,
     pub on_previous: Option<Message>,
     pub on_next: Option<Message>,
+    /// See [`Element::on_key`](crate::Element::on_key).
+    pub claimed_keys: Vec<(Key, Message)>,
 }
 
 impl<Message> From<Field<Message>> for FieldSpec<Message> {
@@ -61,6 +64,7 @@ impl<Message> From<Field<Message>> for FieldSpec<Message> {
             on_submit: field.on_submit,
             on_previous: field.on_recall.map(|recall| recall(-1)),
             on_next: field.on_recall.map(|recall| recall(1)),
+            claimed_keys: Vec::new(),
         }
     }
 }

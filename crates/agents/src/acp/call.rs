@@ -3,6 +3,7 @@
 
 use autopilot_protocol::action::{ToolAction, ToolKind};
 use autopilot_protocol::arguments::DESCRIPTION;
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use serde_json::{Value, json};
 
@@ -38,6 +39,7 @@ pub(super) struct Call {
     kind: Option<ToolCallKind>,
     title: Option<String>,
     output: Option<Value>,
+    images: Vec<ImageRef>,
     streamed_output: String,
     exit_code: Option<i32>,
 }
@@ -54,6 +56,7 @@ impl Call {
             kind: None,
             title: None,
             output: None,
+            images: Vec::new(),
             streamed_output: String::new(),
             exit_code: None,
         }
@@ -128,6 +131,11 @@ impl Call {
         self.exit_code = extensions.exit_code.or(self.exit_code);
         let state = self.state_after(call.status, extensions.was_denied, context);
         self.add_output(extensions.more_output.as_deref().unwrap_or_default());
+        let images =
+            ImageRef::all_that_fit(call.content.iter().filter_map(|item| item.content.data.as_deref()));
+        if !images.is_empty() {
+            self.images = images;
+        }
         self.output = output(call).or(self.output.take());
         if let Some(state) = state.filter(|state| self.state != Some(*state)) {
             self.enter(state, report);
@@ -189,6 +197,7 @@ impl Call {
             return;
         }
         report.exit_code = self.exit_code;
+        report.images = std::mem::take(&mut self.images);
         let streamed = Some(std::mem::take(&mut self.streamed_output)).filter(|text| !text.is_empty());
         let output = self.output.take().or(streamed.map(Value::String));
         if state == CallState::Completed {

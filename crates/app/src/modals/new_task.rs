@@ -2,6 +2,7 @@
 
 mod chooser;
 
+use autopilot_model::composer::ComposerId;
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::new_task::{Message, NewTaskDialog, Subject};
 use autopilot_protocol::repo::Target;
@@ -11,7 +12,10 @@ use wgpui::{Edges, Field, Id, Role, column, row, scroll_box, text};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, dialog_within, error_notice, field_frame, labelled_field, notice, text_field};
+use crate::views::composer::ComposerParts;
+use crate::widgets::{
+    Button, dialog_within, error_notice, field_frame, labelled_field, notice, text_field, with_keys,
+};
 
 const WIDTH: f32 = 600.0;
 const LABEL_WIDTH: f32 = 80.0;
@@ -55,7 +59,7 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
     column()
         .gap(space::S)
         .padding(Edges::all(space::L))
-        .child(prompt(&draft.prompt, look))
+        .child(prompt(&draft.prompt, cx))
         .child(setting("Repository", [repository], look))
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
@@ -64,12 +68,24 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
         .child(row().key("buttons").gap(space::S).child(row().grow().children(hint)).child(start))
 }
 
-fn prompt(value: &str, look: Look) -> Element<'static, Message> {
-    let field = text_field(value, "What should be done?", Message::PromptChanged, Message::Start, look.theme);
+/// Its images and files come below it, so that the field stays where it is.
+fn prompt(value: &str, cx: ViewContext<'_>) -> Element<'static, Message> {
+    let theme = cx.look.theme;
+    let parts = ComposerParts::new(ComposerId::NewTask, value, cx);
+    let field = text_field(value, "What should be done?", Message::PromptChanged, Message::Start, theme);
     let field = labelled_field(Id::new("task prompt"), "Prompt", Field { max_lines: PROMPT_LINES, ..field });
-    let frame = field_frame(look.theme).align_start().padding(Edges::all(space::M));
-    let lines = 3.0 * look.theme.prose().line_height;
-    column().padding(Edges { bottom: space::S, ..Edges::ZERO }).child(frame.child(field.min_height(lines)))
+    let field = with_keys(field, parts.keys(Message::Composer)).min_height(3.0 * theme.prose().line_height);
+    let frame = field_frame(theme)
+        .align_end()
+        .padding(Edges::all(space::S))
+        .child(row().grow().padding(Edges::all(space::XS)).child(field))
+        .child(parts.attach_button().map(Message::Composer));
+    let below = parts.file_menu().into_iter().chain(parts.attachments());
+    column()
+        .gap(space::S)
+        .padding(Edges { bottom: space::S, ..Edges::ZERO })
+        .child(frame)
+        .children(below.map(|part| part.map(Message::Composer)))
 }
 
 fn setting(

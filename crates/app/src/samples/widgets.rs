@@ -14,7 +14,7 @@ use crate::theme::{Theme, space};
 use crate::view::{Element, Look};
 use crate::widgets::status::mark;
 use crate::widgets::{
-    Button, badge, caption, code, compact_field, composer, empty_state, notice, option, text_field,
+    Button, Extras, badge, caption, code, compact_field, composer, empty_state, notice, option, text_field,
 };
 
 const ANY: Message = Message::DismissBulletin;
@@ -74,8 +74,15 @@ fn fields(look: Look) -> impl Iterator<Item = Element<'static>> {
         compact_field(Id::new(2), "Filled", field("Some text"), look),
         compact_field(Id::new(3), "Secret", Field { is_secret: true, ..field("secret") }, look),
         code::snippet("autopilot hooks install", Message::Copy, look),
-        composer(Id::new(4), field(""), |_| ANY, None, look).key(4),
-        composer(Id::new(5), field("Two\nlines"), |_| ANY, Some(stop), look).key(5),
+        composer(Id::new(4), field(""), |_| ANY, Extras::default(), look).key(4),
+        composer(
+            Id::new(5),
+            field("Two\nlines"),
+            |_| ANY,
+            Extras { controls: vec![stop], ..Extras::default() },
+            look,
+        )
+        .key(5),
     ]
     .into_iter()
     .map(|field| field.width(320.0))

@@ -15,7 +15,7 @@ use super::thread::ThreadView;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, composer, error_notice, icon, spacer, text_field};
+use crate::widgets::{Button, Extras, composer, error_notice, icon, spacer, text_field};
 
 const WIDEST: f32 = 600.0;
 const COMMAND_WIDTH: f32 = 112.0;
@@ -103,7 +103,13 @@ impl<'a> AutopilotChatPane<'a> {
         let on_change = repository::Message::QuestionChanged;
         let field =
             text_field(&self.repository.draft, placeholder, on_change, repository::Message::Ask, theme);
-        let composer = composer(Id::new("question"), field, repository::Message::RecallQuestion, None, look);
+        let composer = composer(
+            Id::new("question"),
+            field,
+            repository::Message::RecallQuestion,
+            Extras::default(),
+            look,
+        );
         footer
             .children(self.commands(look).or_else(|| self.actions(cx)))
             .children(error)

@@ -2,6 +2,7 @@
 
 mod catch_up;
 mod fold;
+mod images;
 mod message;
 mod names;
 mod spacing;
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 use autopilot_model::catch_up::{CatchUp, CatchUpMessage};
 use autopilot_model::find::Find;
+use autopilot_model::stores::pictures::Pictures;
 use autopilot_model::stores::rooms::Absence;
 use autopilot_model::thread::{Body, Bookmark, Delivery, Entry, EntryKey, Spot, Thread};
 use autopilot_model::{Message, ThreadId, ThreadMessage};
@@ -28,6 +30,7 @@ use crate::view::{Element, Look, ViewContext};
 use crate::widgets::icon;
 use catch_up::CatchUpRow;
 use fold::FoldLine;
+use images::ImageRow;
 use message::MessageRow;
 pub(crate) use names::Names;
 use spacing::Spacing;
@@ -74,6 +77,7 @@ pub(crate) struct ThreadView<'a> {
     /// Whether queued messages are left out, because they are listed below.
     pub hides_queued: bool,
     pub find: Option<&'a Find>,
+    pub pictures: &'a Pictures,
     /// Whether an agent's totals may count work from before its first entry here.
     pub has_older: bool,
     pub names: Names<'a>,
@@ -89,6 +93,7 @@ impl<'a> ThreadView<'a> {
     pub(crate) fn new(id: ThreadId, thread: &'a Thread, state: &'a RoomState, cx: ViewContext<'a>) -> Self {
         Self {
             find: cx.model.find.as_ref().filter(|find| find.thread == id),
+            pictures: &cx.model.stores.pictures,
             id,
             thread,
             state,
@@ -162,10 +167,11 @@ impl<'a> ThreadView<'a> {
 
     fn row_count(&self, position: usize) -> usize {
         let entry = self.entry(position);
+        let image_rows = usize::from(!entry.images().is_empty());
         match &entry.body {
             _ if self.is_hidden(entry) => 1,
-            Body::Said(said) => said.document().block_count().max(1),
-            Body::Call(call) => 1 + call.body().len(),
+            Body::Said(said) => (said.document().block_count() + image_rows).max(1),
+            Body::Call(call) => 1 + call.body().len() + image_rows,
         }
     }
 
@@ -187,6 +193,10 @@ impl<'a> ThreadView<'a> {
         match &entry.body {
             _ if self.is_hidden(entry) => {
                 LazyRow::new((spacing, look), |(spacing, look)| spacing.around(column(), look))
+            }
+            _ if !entry.images().is_empty() && row + 1 == self.row_count(position) => {
+                let data = (spacing, ImageRow::new(entry.images(), self.id.room(), self.pictures), look);
+                LazyRow::new(data, |(spacing, images, look)| spacing.around(images.view(look), look))
             }
             Body::Said(said) => {
                 let data = (spacing, MessageRow::new(said, entry.key, row), look);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use wgpui::{Edges, Field, Id, field, row};
+use wgpui::{Edges, Field, Id, Key, field, row};
 
 use crate::theme::{Theme, radius, size, space};
 use crate::view::{Element, Look};
@@ -41,6 +41,11 @@ pub(crate) fn field_frame<'a, M>(theme: &Theme) -> Element<'a, M> {
 
 pub(crate) fn labelled_field<'a, M>(id: Id, label: &str, description: Field<M>) -> Element<'a, M> {
     field(id, description).label(label).grow()
+}
+
+/// Gives these keys to a list of completions, and not to `field`.
+pub(crate) fn with_keys<M>(field: Element<'_, M>, keys: Vec<(Key, M)>) -> Element<'_, M> {
+    keys.into_iter().fold(field, |field, (key, message)| field.on_key(key, message))
 }
 
 /// A field in its frame, one row tall.

@@ -5,7 +5,7 @@ use autopilot_model::{Action, ConversationId};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Reply, Request, RoomEvent};
 use autopilot_protocol::ids::Seq;
-use autopilot_protocol::queue::QueueAction;
+use autopilot_protocol::queue::{Prompt, QueueAction};
 use autopilot_protocol::session::Steering;
 use serde_json::{Value, json};
 use wgpui::Key;
@@ -14,14 +14,14 @@ use crate::room::Team;
 use crate::{SECOND, requests};
 
 impl Team {
-    fn with_session(session: &Value) -> Self {
+    pub(crate) fn with_session(session: &Value) -> Self {
         let mut team = Self::wide();
         team.app.send(Action::ChooseConversation(ConversationId::with_agent(room_id(), "bot")).into());
         team.session(session);
         team
     }
 
-    fn record(&mut self, mut record: Value) -> u64 {
+    pub(crate) fn record(&mut self, mut record: Value) -> u64 {
         self.seq += 1;
         record["seq"] = self.seq.into();
         record["created_at"] = json!(Timestamp(0));
@@ -75,7 +75,14 @@ fn a_queued_message_shows_once_and_goes_back_to_the_composer_for_editing() {
     team.record(json!({"type": "taken", "agent": "bot", "message_seq": seq, "withdrawn": true}));
     team.session(&live());
     assert!(!team.app.shows("Whole text"));
-    team.app.send(Reply::TakenBack(room_id(), "bot".to_owned(), "Whole text".to_owned()).into());
+    team.app.send(
+        Reply::TakenBack(
+            room_id(),
+            "bot".to_owned(),
+            Prompt { text: "Whole text".to_owned(), ..Prompt::default() },
+        )
+        .into(),
+    );
     let id = ConversationId::with_agent(room_id(), "bot");
     assert_eq!(
         team.app.ui.app().model.stores.rooms.conversation(&id).unwrap().draft(),

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 85] = [
+const ROUTES: [(&str, Least); 88] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -58,6 +58,7 @@ const ROUTES: [(&str, Least); 85] = [
     ("GET /api/local/agents", Least::Host),
     ("POST /api/local/agents", Least::Host),
     ("GET /api/local/agents/{program}/sessions", Least::Host),
+    ("GET /api/local/files", Least::Host),
     ("GET /api/local/hub", Least::Host),
     ("POST /api/local/hub", Least::Host),
     ("GET /api/local/terminals", Least::Host),
@@ -78,6 +79,8 @@ const ROUTES: [(&str, Least); 85] = [
     ("GET /api/rooms/{id}/agents", Least::Viewer),
     ("POST /api/rooms/{id}/agents/{name}", Least::Operator),
     ("GET /api/rooms/{id}/agents/{name}/menus", Least::Operator),
+    ("GET /api/rooms/{id}/agents/{name}/files", Least::Operator),
+    ("GET /api/rooms/{id}/images/{image}", Least::Viewer),
     ("POST /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
     ("DELETE /api/rooms/{id}/agents/{name}/queue/{seq}", Least::Operator),
     ("POST /api/rooms/{id}/approvals/{approval}", Least::Operator),
@@ -145,6 +148,9 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
     let tunnel = api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
     let room = tunnel["room_id"].as_str().unwrap();
     let other_room = api.room();
+    let images = json!([{"mime_type": "image/gif", "data": "R0lGODlh"}]);
+    let with_image = json!({"sender": "s", "to": "claude", "images": images});
+    let image = api.post(&format!("/api/rooms/{room}/messages"), &with_image)["images"][0]["id"].take();
     let share = |room: Option<&str>, seconds| {
         api.post("/api/auth/share", &json!({"room_id": room, "role": "viewer", "expires_in_s": seconds}))
     };
@@ -200,6 +206,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         let path = pattern
             .replace("{id}", owned.unwrap_or("0"))
             .replace("{name}", "claude")
+            .replace("{image}", image.as_str().unwrap())
             .replace("{seq}", "1")
             .replace(['{', '*', '}'], "");
         let status = |key: &Value, header: Option<(&str, &str)>| {

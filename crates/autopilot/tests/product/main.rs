@@ -9,6 +9,7 @@ mod ask;
 mod background;
 mod browser;
 mod commands;
+mod composer;
 mod conformance;
 mod connections;
 mod effects;

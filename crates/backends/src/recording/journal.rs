@@ -66,6 +66,14 @@ impl Journal {
                 let author = Some(Author::named("you"));
                 self.say(ChatMessage { author, ..ChatMessage::new(Voice::User, text) });
             }
+            AgentUpdate::Image(image) => {
+                let author = Some(Author::named(&self.agent));
+                self.say(ChatMessage {
+                    author,
+                    images: vec![image],
+                    ..ChatMessage::new(Voice::Assistant, "")
+                });
+            }
             AgentUpdate::Notice(text) => self.say(ChatMessage::new(Voice::System, text)),
             AgentUpdate::Failed(text) => self.say(ChatMessage::new(Voice::Error, text)),
             AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use autopilot_protocol::image::IMAGE_LIMIT;
 use autopilot_protocol::queue::{Image, ImageType, Prompt};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -10,8 +11,6 @@ use url::Url;
 
 /// The most files of one message that are looked up.
 const MENTION_LIMIT: usize = 32;
-/// The most bytes in an image that is read from a file. Models' APIs take little more.
-const IMAGE_LIMIT: u64 = 5 * 1024 * 1024;
 
 fn text_block(text: &str) -> Value {
     json!({"type": "text", "text": text})
@@ -21,7 +20,9 @@ fn text_block(text: &str) -> Value {
 pub(super) fn blocks(prompt: &Prompt, folder: &Path, takes_images: bool) -> Vec<Value> {
     // An agent knows a slash command only at the very start.
     let context = prompt.context.iter().filter(|_| !prompt.text.starts_with('/'));
-    let mut blocks: Vec<_> = context.chain([&prompt.text]).map(|text| text_block(text)).collect();
+    // A message may be only images, and models refuse a text that is empty.
+    let texts = context.chain([&prompt.text]).filter(|text| !text.trim().is_empty());
+    let mut blocks: Vec<_> = texts.map(|text| text_block(text)).collect();
     blocks.extend(prompt.images.iter().filter(|_| takes_images).map(image_block));
     for (name, path) in mentioned_files(&prompt.text, folder) {
         match takes_images.then(|| read_image(&path)).flatten() {
@@ -42,7 +43,9 @@ fn link_block(name: &str, path: &Path) -> Option<Value> {
 
 fn read_image(path: &Path) -> Option<Image> {
     let mime_type = ImageType::of_extension(path.extension()?.to_str()?)?;
-    fs::metadata(path).ok().filter(|file| file.is_file() && (1..=IMAGE_LIMIT).contains(&file.len()))?;
+    fs::metadata(path)
+        .ok()
+        .filter(|file| file.is_file() && (1..=IMAGE_LIMIT as u64).contains(&file.len()))?;
     Some(Image { mime_type, data: BASE64_STANDARD.encode(fs::read(path).ok()?) })
 }
 

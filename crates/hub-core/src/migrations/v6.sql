@@ -88,3 +88,13 @@ CREATE TABLE accepted_set_ups (
     text_hash  BLOB NOT NULL,
     PRIMARY KEY (repository, text_hash)
 ) STRICT, WITHOUT ROWID;
+
+-- The images of a record, which itself holds only their ids.
+CREATE TABLE images (
+    room     INTEGER NOT NULL,
+    seq      INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    content  BLOB NOT NULL,
+    UNIQUE (room, seq, position),
+    FOREIGN KEY (room, seq) REFERENCES records (room, seq) ON DELETE CASCADE
+) STRICT;

@@ -7,12 +7,14 @@ use std::collections::BTreeMap;
 use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::client::{Request, TaskRequest};
 use autopilot_protocol::explore::RepoSuggestions;
+use autopilot_protocol::files::FileSource;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::task::{AgentChoice, RepositoryInfo, TaskOrder, Workplace};
 
 pub use chooser::{Choice, Chooser, LIST, Subject};
 
+use crate::composer::{ComposerId, ComposerMessage};
 use crate::context::Context;
 use crate::effect::Effect;
 use crate::stores::Stores;
@@ -20,6 +22,7 @@ use crate::stores::Stores;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     PromptChanged(String),
+    Composer(ComposerMessage),
     /// Add the agent program of this name, or take it out.
     ToggleAgent(String),
     SetWorkplace(Workplace),
@@ -90,7 +93,21 @@ impl NewTaskDialog {
     pub(super) fn update(&mut self, message: Message, cx: &mut Context<'_>) {
         match message {
             _ if self.is_starting => {}
-            Message::PromptChanged(prompt) => cx.stores.task_draft.get_mut().prompt = prompt,
+            Message::PromptChanged(prompt) => {
+                let draft = cx.stores.task_draft.get_mut();
+                let source = draft.repository.clone().map(FileSource::Folder);
+                cx.stores.composers.on_edit(
+                    &ComposerId::NewTask,
+                    (&draft.prompt, &prompt),
+                    source,
+                    cx.effects,
+                );
+                draft.prompt = prompt;
+            }
+            Message::Composer(message) => {
+                let prompt = &mut cx.stores.task_draft.get_mut().prompt;
+                cx.stores.composers.update(&ComposerId::NewTask, message, prompt, cx.effects);
+            }
             Message::ToggleAgent(agent) => toggle_agent(agent, cx.stores),
             Message::SetWorkplace(workplace) => cx.stores.task_draft.get_mut().workplace = workplace,
             Message::Start => self.start(cx),
@@ -169,6 +186,7 @@ impl NewTaskDialog {
     fn set_repository(&mut self, folder: Option<String>, cx: &mut Context<'_>) {
         self.base = None;
         self.repository = None;
+        cx.stores.composers.forget_mention();
         cx.effects.extend(folder.clone().map(|folder| TaskRequest::Repository(folder).into()));
         cx.stores.task_draft.get_mut().repository = folder;
     }
@@ -186,6 +204,7 @@ impl NewTaskDialog {
         };
         let order = TaskOrder {
             prompt: draft.prompt.clone(),
+            images: cx.stores.composers.attachments_mut(&ComposerId::NewTask).to_images(),
             repository,
             agents: Self::agents(cx.stores),
             workplace: draft.workplace,

@@ -9,6 +9,7 @@ use autopilot_protocol::inbox::Standing;
 use super::state::ScreenState;
 use crate::action::Action;
 use crate::call::{Call, FormMessage};
+use crate::composer::ComposerId;
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::ids::{ConversationId, ThreadId};
@@ -16,6 +17,7 @@ use crate::stores::Stores;
 use crate::stores::backends::Unheard;
 use crate::stores::inbox::{InboxItem, ItemId};
 use crate::stores::rooms::ConversationMessage;
+use crate::stores::rooms::Enclosures;
 use crate::toast::ToastKind;
 
 /// The name of its list, for scrolling.
@@ -135,7 +137,9 @@ impl InboxScreen {
         let user = cx.stores.user_name().to_owned();
         let Some(approval) = item.approval.clone() else {
             if wanted == ChoiceKind::AllowOnce {
-                cx.stores.rooms.update(&id, ConversationMessage::Send, &user, None, cx.now, cx.effects);
+                let attachments = cx.stores.composers.attachments_mut(&ComposerId::Conversation(id.clone()));
+                let enclosures = Enclosures { context: None, attachments };
+                cx.stores.rooms.update(&id, ConversationMessage::Send, &user, enclosures, cx.now, cx.effects);
             }
             return;
         };

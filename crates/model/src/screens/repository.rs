@@ -5,6 +5,7 @@ use autopilot_protocol::client::Request;
 use autopilot_protocol::explore::Finding;
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::inquiry::InquiryEvent;
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::repo::Target;
 
 use super::state::ScreenState;
@@ -171,7 +172,8 @@ impl RepositoryScreen {
             cx.stores.rooms.set_visible(std::slice::from_ref(id), &cx.stores.tasks, cx.now, cx.effects);
             let findings = self.findings_to_send(cx.shared());
             let sender = cx.stores.user_name().to_owned();
-            cx.stores.rooms.send(id, &sender, &text, findings, cx.now, cx.effects);
+            let prompt = Prompt { text, context: findings, ..Prompt::default() };
+            cx.stores.rooms.send(id, &sender, prompt, cx.now, cx.effects);
         }
     }
 

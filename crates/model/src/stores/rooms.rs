@@ -34,6 +34,7 @@ pub use conversation::{ConversationMessage, Visit};
 pub use conversation_ref::ConversationRef;
 pub use open_room::{Older, OpenRoom};
 pub use sending::COMMAND_LIST;
+pub(crate) use sending::Enclosures;
 pub(crate) use ui_state::RoomUiState;
 
 use crate::effect::{Effect, Timer};

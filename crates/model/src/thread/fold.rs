@@ -176,7 +176,7 @@ impl Thread {
 fn foldable(entry: &Entry) -> Option<&Call> {
     let Body::Call(call) = &entry.body else { return None };
     let is_at_rest = call.is_unfolded || call.disclosure() == Disclosure::Collapsed;
-    (call.is_routine() && is_at_rest && call.is_lookup()).then_some(call)
+    (call.is_routine() && is_at_rest && call.is_lookup() && call.images.is_empty()).then_some(call)
 }
 
 fn is_unfolded(entry: &Entry) -> bool {

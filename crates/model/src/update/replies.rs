@@ -78,9 +78,11 @@ impl Update<'_> {
             // Without the list, the default agent and the tunnel are still on offer.
             Reply::Programs(result) => cx.stores.launcher.programs = result.unwrap_or_default(),
             Reply::AgentStarted(backend, result) => self.on_agent_started(&backend, result),
-            Reply::TakenBack(room, agent, text) => {
-                cx.stores.rooms.return_to_composer(&ConversationId::with_agent(room, agent), &text);
+            Reply::TakenBack(room, agent, prompt) => {
+                self.take_back(&ConversationId::with_agent(room, agent), &prompt)
             }
+            Reply::Files(source, files) => cx.stores.composers.on_files(&source, files),
+            Reply::Image(number, bytes) => cx.stores.pictures.on_fetched(number, bytes, cx.effects),
             Reply::Menus(room, agent, menus) => {
                 cx.stores.rooms.on_menus(&ConversationId::with_agent(room, agent), menus);
             }
@@ -135,9 +137,10 @@ impl Update<'_> {
 
     /// A refused message goes back to its composer, which the user is told of unless they can see it.
     fn on_sent(&mut self, key: &str, result: ApiResult<Option<Record>>) {
-        let rooms = &mut self.cx.stores.rooms;
-        let refused_in = rooms.on_sent(key, result, self.cx.effects);
-        if let Some(id) = refused_in.filter(|id| !rooms.visible().contains(id)) {
+        let Some((id, prompt)) = self.cx.stores.rooms.on_sent(key, result, self.cx.effects) else { return };
+        self.take_back(&id, &prompt);
+        let rooms = &self.cx.stores.rooms;
+        if !rooms.visible().contains(&id) {
             let task =
                 self.cx.stores.tasks.key_of_conversation(&id).and_then(|key| self.cx.stores.tasks.get(key));
             let recipient = task

@@ -8,6 +8,7 @@ use autopilot_protocol::task::Task;
 
 use super::Update;
 use crate::action::TaskAction;
+use crate::composer::ComposerId;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::modals::Modal;
@@ -137,6 +138,9 @@ impl Update<'_> {
             (Ok(tasks), dialog) => {
                 let awaited = dialog.and(tasks.first()).map(|task| BackendId::Local.task(&task.id));
                 self.cx.stores.task_draft.on_started(prompt);
+                if self.cx.stores.task_draft.get().prompt.is_empty() {
+                    self.cx.stores.composers.attachments_mut(&ComposerId::NewTask).clear();
+                }
                 self.cx.stores.tasks.add_unknown(&BackendId::Local, tasks);
                 if let Some(task) = awaited {
                     self.sidebar.sort_soon();

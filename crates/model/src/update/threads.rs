@@ -43,6 +43,7 @@ impl Update<'_> {
             (ThreadMessage::JumpToLatest, _) => cx.emit(Effect::scroll_thread(id, None)),
             (ThreadMessage::Copy(text), _) => self.copy(text.to_string(), "Copied"),
             (ThreadMessage::CopyExcerpt(spots), _) => self.copy_excerpt(&id, &spots),
+            (ThreadMessage::ViewImage(image), _) => self.view_image(&id, image),
             (ThreadMessage::Save(text), _) => cx.emit(Effect::Save(text.to_string())),
             (ThreadMessage::OpenCall(room, seq), ThreadId::Conversation(conversation)) => {
                 self.open_call(conversation.room.backend.room(&room), seq);
@@ -50,6 +51,9 @@ impl Update<'_> {
             (ThreadMessage::OpenCall(room, seq), _) => self.open_call(BackendId::Local.room(&room), seq),
             (ThreadMessage::Scrolled(bookmark), ThreadId::Conversation(id)) => {
                 cx.stores.rooms.set_bookmark(id, bookmark);
+            }
+            (ThreadMessage::Scrolled(bookmark), _) => {
+                cx.stores.pictures.reading = bookmark.map(|bookmark| (id, bookmark));
             }
             (ThreadMessage::LoadOlder, ThreadId::Conversation(id)) => {
                 cx.stores.rooms.load_older_of(id, cx.effects);
@@ -65,8 +69,7 @@ impl Update<'_> {
             }
             // Only a conversation has history to load and requests to answer.
             (
-                ThreadMessage::Scrolled(_)
-                | ThreadMessage::CatchUp(_)
+                ThreadMessage::CatchUp(_)
                 | ThreadMessage::LoadOlder
                 | ThreadMessage::Answer(..)
                 | ThreadMessage::ProposeRule(_),

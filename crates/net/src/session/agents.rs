@@ -62,14 +62,14 @@ impl RequestContext {
             .await
     }
 
-    /// Gives the text of a message that was withdrawn for editing.
+    /// Gives a message that was withdrawn for editing.
     pub(super) async fn change_queue(
         &self,
         room: &RoomId,
         agent: &str,
         Seq(seq): Seq,
         action: QueueAction,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Option<Prompt>, Error> {
         let client = self.client(&room.backend).await?;
         let request = |method| {
             client.request(method, &["rooms", &room.name, "agents", agent, "queue", &seq.to_string()])
@@ -78,7 +78,7 @@ impl RequestContext {
             return client.send(request(Method::POST)).await.map(|_| None);
         }
         let prompt: Prompt = client.json(request(Method::DELETE)).await?;
-        Ok((action == QueueAction::Edit).then_some(prompt.text))
+        Ok((action == QueueAction::Edit).then_some(prompt))
     }
 
     pub(super) async fn menus(&self, room: &RoomId, agent: &str) -> Result<Menus, Error> {

@@ -91,7 +91,7 @@ impl RequestContext {
             },
             Request::ChangeQueue { room, agent, message, action } => {
                 match self.change_queue(&room, &agent, message, action).await {
-                    Ok(Some(text)) => Reply::TakenBack(room, agent, text),
+                    Ok(Some(prompt)) => Reply::TakenBack(room, agent, prompt),
                     result => return self.report_refusal(&room, result.map(drop)).await,
                 }
             }
@@ -99,6 +99,11 @@ impl RequestContext {
                 let menus = self.menus(&room, &agent).await.map_err(ApiError::from);
                 Reply::Menus(room, agent, menus)
             }
+            Request::Files(source, known) => {
+                let files = self.files(&source, known.as_deref()).await;
+                Reply::Files(source, files)
+            }
+            Request::Image(number, room, id) => Reply::Image(number, self.image(&room, &id).await),
             Request::PastSessions { program, path } => {
                 let sessions = self.past_sessions(&program, &path).await.map_err(ApiError::from);
                 Reply::PastSessions(program, sessions)

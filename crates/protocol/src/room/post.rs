@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::record::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
+use crate::image::ImageRef;
 use crate::op::CallReport;
 use crate::queue::Image;
 use crate::room_state::Status;
@@ -84,7 +85,7 @@ impl NewMessage {
             to,
             first_seq: None,
             before_seq: None,
-            image_count: Some(images.len()).filter(|count| *count > 0),
+            images: images.iter().map(ImageRef::from).collect(),
         }
     }
 }

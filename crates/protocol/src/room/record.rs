@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::Timestamp;
 use crate::fleet::Repeat;
+use crate::image::ImageRef;
 use crate::op::{Author, CallReport, CallState, Voice};
 use crate::room_state::OpenCalls;
 use crate::session::Session;
@@ -80,9 +81,8 @@ pub struct Message {
     /// The place of the call that it introduced, if it came after that. It reads before the call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub before_seq: Option<u64>,
-    /// How many images went to the agent with it. They are not kept.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub image_count: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ImageRef>,
 }
 
 /// More of a message that an agent is still writing.

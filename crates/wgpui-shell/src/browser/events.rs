@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{
-    DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent, PointerEvent, TouchEvent, WheelEvent,
+    ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlElement, KeyboardEvent, MouseEvent,
+    PointerEvent, TouchEvent, WheelEvent,
 };
 use wgpui::{Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 
 use super::signal::{Signal, Sink};
 use super::textarea::Textarea;
 use super::{dom, history, mirror};
-use crate::host::check_dropped_size;
+use crate::files;
 use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 
@@ -58,24 +59,7 @@ pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlEle
         });
     }
 
-    // Left alone, the browser would leave the page for the file.
-    dom::on(container, "dragover", |event: Event| event.prevent_default());
-    let receiver = Rc::clone(sink);
-    dom::on(container, "drop", move |event: DragEvent| {
-        event.prevent_default();
-        let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) else { return };
-        let sink = Rc::clone(&receiver);
-        spawn_local(async move {
-            let content = match check_dropped_size(file.size() as u64) {
-                Ok(()) => JsFuture::from(file.array_buffer())
-                    .await
-                    .map_err(|_| "the browser could not read it".to_owned()),
-                Err(cause) => Err(cause),
-            };
-            let content = content.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec());
-            sink(Signal::Input(Input::Event(wgpui::Event::File(file.name(), content))));
-        });
-    });
+    listen_for_files(sink, container);
 
     let attention = || {
         Input::Event(wgpui::Event::Focused(
@@ -121,6 +105,31 @@ pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlEle
             dom::on(&list, "change", changed());
         }
     }
+}
+
+fn listen_for_files<Message: 'static>(sink: &Sink<Message>, container: &HtmlElement) {
+    let sink = Rc::clone(sink);
+    let receive = move |data: &DataTransfer| {
+        let files = files::read_all(data.files());
+        let sink = Rc::clone(&sink);
+        spawn_local(async move {
+            for file in files.await {
+                sink(Signal::Input(file.into()));
+            }
+        });
+    };
+    // Left alone, the browser would leave the page for the file.
+    dom::on(container, "dragover", |event: Event| event.prevent_default());
+    let on_drop = receive.clone();
+    dom::on(container, "drop", move |event: DragEvent| {
+        event.prevent_default();
+        event.data_transfer().inspect(&on_drop);
+    });
+    dom::on(&dom::document(), "paste", move |event: ClipboardEvent| {
+        // Text comes first, since a spreadsheet also offers its cells as a picture.
+        let has_no_text = |data: &DataTransfer| data.get_data("text/plain").unwrap_or_default().is_empty();
+        event.clipboard_data().filter(has_no_text).inspect(&receive);
+    });
 }
 
 /// Where the application has no menu, the browser shows its own.

@@ -1,6 +1,9 @@
 //! A real, invisible textarea over the focused field. It owns editing, so input methods, dictation,
 //! phone keyboards and the clipboard work as on any page. The scene draws what it holds.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlDocument, HtmlElement, HtmlTextAreaElement};
@@ -32,7 +35,11 @@ impl Utf16Offset {
 }
 
 #[derive(Clone)]
-pub(super) struct Textarea(HtmlTextAreaElement);
+pub(super) struct Textarea {
+    element: HtmlTextAreaElement,
+    /// The keys that the focused field has taken from the editing.
+    claimed_keys: Rc<RefCell<Vec<Key>>>,
+}
 
 impl Textarea {
     pub(super) fn new(container: &HtmlElement) -> Self {
@@ -43,21 +50,21 @@ impl Textarea {
         element.set_spellcheck(false);
         element.set_hidden(true);
         dom::report(container.append_child(&element));
-        Self(element)
+        Self { element, claimed_keys: Rc::default() }
     }
 
     pub(super) fn element(&self) -> &HtmlTextAreaElement {
-        &self.0
+        &self.element
     }
 
     pub(super) fn has_focus(&self) -> bool {
-        dom::document().active_element().is_some_and(|active| active == **self.0)
+        dom::document().active_element().is_some_and(|active| active == **self.element)
     }
 
     /// Whether a key is editing, which the browser does, rather than something for the interface.
     pub(super) fn handles(&self, press: KeyPress) -> bool {
-        let is_multiline = self.0.has_attribute("aria-multiline");
-        let value = self.0.value();
+        let is_multiline = self.element.has_attribute("aria-multiline");
+        let value = self.element.value();
         let selected = self.selection(&value).unwrap_or_default().range();
         let is_editing = match press.key {
             Key::Enter => is_multiline && press.modifiers.shift,
@@ -70,20 +77,25 @@ impl Textarea {
             Key::Character(letter) if press.modifiers.command => "vxyz".contains(letter),
             Key::Backspace | Key::Delete | Key::Left | Key::Right | Key::Character(_) => true,
         };
-        is_editing && self.has_focus()
+        let is_claimed = self.claimed_keys.borrow().iter().any(|key| press == KeyPress::from(*key));
+        is_editing && !is_claimed && self.has_focus()
+    }
+
+    pub(super) fn set_claimed_keys(&self, keys: Vec<Key>) {
+        self.claimed_keys.replace(keys);
     }
 
     /// What it holds, while it has the focus.
     pub(super) fn read(&self) -> Option<Input> {
-        let value = self.has_focus().then(|| self.0.value())?;
+        let value = self.has_focus().then(|| self.element.value())?;
         let selection = self.selection(&value)?;
         Some(Input::FieldChanged(value, selection))
     }
 
     fn selection(&self, value: &str) -> Option<Selection> {
-        let start = Utf16Offset(self.0.selection_start().ok()??).to_byte(value);
-        let end = Utf16Offset(self.0.selection_end().ok()??).to_byte(value);
-        let is_backward = self.0.selection_direction().ok()?.as_deref() == Some("backward");
+        let start = Utf16Offset(self.element.selection_start().ok()??).to_byte(value);
+        let end = Utf16Offset(self.element.selection_end().ok()??).to_byte(value);
+        let is_backward = self.element.selection_direction().ok()?.as_deref() == Some("backward");
         Some(if is_backward {
             Selection { anchor: end, focus: start }
         } else {
@@ -93,13 +105,13 @@ impl Textarea {
 
     /// Mirrors the focused field. Nothing is written that is so already, as that would end a composition.
     pub(super) fn show(&self, field: Option<&FieldState>) {
-        self.0.set_hidden(field.is_none());
-        let Some(field) = field else { return dom::report(self.0.blur()) };
-        dom::place(&self.0, field.rect);
-        dom::set_attribute(&self.0, "aria-label", Some(&field.label));
-        dom::set_attribute(&self.0, "aria-multiline", field.multiline.then_some("true"));
-        if self.0.value() != field.value {
-            self.0.set_value(&field.value);
+        self.element.set_hidden(field.is_none());
+        let Some(field) = field else { return dom::report(self.element.blur()) };
+        dom::place(&self.element, field.rect);
+        dom::set_attribute(&self.element, "aria-label", Some(&field.label));
+        dom::set_attribute(&self.element, "aria-multiline", field.multiline.then_some("true"));
+        if self.element.value() != field.value {
+            self.element.set_value(&field.value);
         }
         if self.selection(&field.value) != Some(field.selection) {
             let range = field.selection.range();
@@ -107,10 +119,10 @@ impl Textarea {
                 [range.start, range.end].map(|byte| Utf16Offset::from_byte(&field.value, byte).0);
             let direction =
                 if field.selection.focus < field.selection.anchor { "backward" } else { "forward" };
-            dom::report(self.0.set_selection_range_with_direction(start, end, direction));
+            dom::report(self.element.set_selection_range_with_direction(start, end, direction));
         }
         if !self.has_focus() {
-            dom::report(self.0.focus());
+            dom::report(self.element.focus());
         }
     }
 
@@ -125,7 +137,7 @@ impl Textarea {
         carrier.set_value(text);
         // Or a phone would show its keyboard.
         carrier.set_read_only(true);
-        dom::report(self.0.after_with_node_1(&carrier));
+        dom::report(self.element.after_with_node_1(&carrier));
         carrier.select();
         dom::report(dom::document().unchecked_into::<HtmlDocument>().exec_command("copy"));
         carrier.remove();

@@ -7,7 +7,7 @@ use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{self, ModifiersState, NamedKey};
 
-use crate::host::check_dropped_size;
+use crate::files;
 use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 
@@ -89,18 +89,7 @@ impl Translator {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 return self.key(&event);
             }
-            WindowEvent::DroppedFile(path) => {
-                let content = match path.metadata() {
-                    Ok(file) if file.is_file() => check_dropped_size(file.len())
-                        .and_then(|()| std::fs::read(&path).map_err(|error| error.to_string())),
-                    Ok(_) => Err("it is not a file".to_owned()),
-                    Err(error) => Err(error.to_string()),
-                };
-                Input::Event(Event::File(
-                    path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-                    content,
-                ))
-            }
+            WindowEvent::DroppedFile(path) => files::read(&path).into(),
             WindowEvent::Focused(is_focused) => Input::Event(Event::Focused(is_focused)),
             WindowEvent::Ime(Ime::Preedit(text, _)) => Input::Composition(text),
             WindowEvent::Ime(Ime::Commit(text)) => Input::Text(text),

@@ -4,6 +4,9 @@ use std::io::{self, Write};
 
 use wgpui::{Event, Input, Request};
 
+/// What browsers call one, too.
+const PASTED_IMAGE: &str = "image.png";
+
 #[derive(Default)]
 pub(super) struct Services {
     /// Kept for good once opened: on X11 what was copied lives only as long as this does.
@@ -19,9 +22,7 @@ impl Services {
             Request::Save(name, text) => {
                 Ok(Some(Input::Event(Event::Saved(save(&name, &text).map_err(|error| error.to_string())))))
             }
-            Request::Paste => {
-                self.clipboard().and_then(arboard::Clipboard::get_text).map(Input::Text).map(Some)
-            }
+            Request::Paste => self.clipboard().and_then(paste).map(Some),
             Request::OpenLink(address) => {
                 // Some browsers do not return until they are closed.
                 std::thread::spawn(move || {
@@ -39,6 +40,27 @@ impl Services {
         let clipboard = self.clipboard.take().map_or_else(arboard::Clipboard::new, Ok)?;
         Ok(self.clipboard.insert(clipboard))
     }
+}
+
+/// Text comes first, since a spreadsheet also offers its cells as a picture.
+fn paste(clipboard: &mut arboard::Clipboard) -> Result<Input, arboard::Error> {
+    match clipboard.get_text() {
+        Ok(text) if !text.is_empty() => Ok(Input::Text(text)),
+        _ => {
+            let content = encode(&clipboard.get_image()?).map_err(|error| error.to_string());
+            Ok(Input::Event(Event::File(PASTED_IMAGE.to_owned(), content)))
+        }
+    }
+}
+
+fn encode(image: &arboard::ImageData<'_>) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, image.width as u32, image.height as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&image.bytes)?;
+    writer.finish()?;
+    Ok(file)
 }
 
 /// Writes a new file among the user's downloads, and gives its path.

@@ -2,7 +2,8 @@
 
 use accesskit::Role;
 
-use super::Element;
+use super::{Element, Kind};
+use crate::input::Key;
 use crate::menu::MenuItem;
 
 /// Roles, labels and messages, which the pointer, the keyboard and screen readers share.
@@ -46,6 +47,16 @@ impl<Message> Element<'_, Message> {
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
         self.0.semantics.on_activate = Some(Box::new(message));
+        self
+    }
+
+    /// Makes a text field send `message` for `key` with no modifier, instead of what that key does otherwise.
+    /// It is for a list of completions, which takes the arrows, Enter and Tab while it shows.
+    /// On any other element it has no effect.
+    pub fn on_key(mut self, key: Key, message: Message) -> Self {
+        if let Kind::Field(field) = &mut self.0.kind {
+            field.claimed_keys.push((key, message));
+        }
         self
     }
 

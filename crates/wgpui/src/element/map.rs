@@ -114,6 +114,11 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             on_submit: (self.function)(field.on_submit),
             on_previous: field.on_previous.map(&*self.function),
             on_next: field.on_next.map(&*self.function),
+            claimed_keys: field
+                .claimed_keys
+                .into_iter()
+                .map(|(key, message)| (key, (self.function)(message)))
+                .collect(),
         }
     }
 

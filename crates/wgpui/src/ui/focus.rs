@@ -7,6 +7,7 @@ use crate::application::Application;
 use crate::field::FieldSpec;
 use crate::field_state::FieldState;
 use crate::id::Id;
+use crate::input::Key;
 use crate::motion::Motion;
 use crate::target::{Action, Target};
 use crate::text::paragraph::Paragraph;
@@ -34,6 +35,13 @@ impl<App: Application> Ui<App> {
             label: self.root.as_ref()?.find(id)?.semantics.label.clone().unwrap_or_default(),
             multiline: field.is_multiline(),
         })
+    }
+
+    /// The keys that the focused field has taken with [`Element::on_key`](crate::Element::on_key). A shell whose
+    /// platform does the editing must pass these on, and not act on them.
+    pub fn claimed_keys(&self) -> Vec<Key> {
+        let claims = self.focused_field().into_iter().flat_map(|(_, field, _)| &field.claimed_keys);
+        claims.map(|(key, _)| *key).collect()
     }
 
     pub(super) fn focused_target(&self) -> Option<&Target<App::Message>> {

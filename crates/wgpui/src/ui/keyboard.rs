@@ -29,6 +29,11 @@ impl<App: Application> Ui<App> {
             self.send(message, now);
             return true;
         }
+        if let Some(message) = self.claim(press) {
+            self.send(message, now);
+            self.consume_key(press);
+            return true;
+        }
         if self.field_key(press, now) || self.control_key(press, now) || self.selection_key(press, now) {
             return true;
         }
@@ -90,6 +95,14 @@ impl<App: Application> Ui<App> {
             list.cache.clear();
         }
         self.invalidate(Invalidation::Layout);
+    }
+
+    fn claim(&self, press: KeyPress) -> Option<App::Message> {
+        let (id, field, _) = self.focused_field()?;
+        // Keys belong to the input method while it composes.
+        let is_composing = self.editors.get(&id).is_some_and(|editor| !editor.composition.is_empty());
+        let claim = field.claimed_keys.iter().find(|(key, _)| press == KeyPress::from(*key));
+        claim.filter(|_| !is_composing).map(|(_, message)| message.clone())
     }
 
     fn field_key(&mut self, press: KeyPress, now: Time) -> bool {

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use autopilot_domain::mask::Mask;
 use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::{CallReport, CallState};
-use autopilot_protocol::stable_hash;
+use autopilot_protocol::{items, stable_hash};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::permission;
 use super::tools::{self, call_update};
+use crate::images;
 use crate::json::text_of;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -105,6 +107,7 @@ impl Calls {
             return self.move_to_background(call, subagent, report);
         }
         report.result = result(response);
+        report.images = result_images(response);
         report.exit_code = tools::success_code(response);
         report.diffs = tools::applied_diffs(response).or(report.diffs);
         report.duration_ms = payload["duration_ms"].as_u64();
@@ -239,6 +242,14 @@ fn call_id(payload: &Value) -> String {
     text_of(&payload["tool_use_id"]).unwrap_or_else(|| format!("{:x}", fingerprint(payload)))
 }
 
+/// Read gives an image as a file, and an MCP server's tool gives blocks of content.
+fn result_images(response: &Value) -> Vec<ImageRef> {
+    match response["file"]["base64"].as_str() {
+        Some(data) => ImageRef::all_that_fit([data]),
+        None => images::in_blocks(response.get("content").unwrap_or(response)),
+    }
+}
+
 /// A result for people: the text of those that have one, without the copy of a whole edited file.
 fn result(response: &Value) -> Option<Value> {
     let text = if response["stdout"].is_string() {
@@ -251,6 +262,8 @@ fn result(response: &Value) -> Option<Value> {
         text_of(&response["file"]["content"]).unwrap_or_else(placeholder)
     } else if response["content"].is_array() {
         tools::content_text(&response["content"])
+    } else if items(response).any(|block| block["type"] == "image") {
+        tools::content_text(response)
     } else {
         return Some(response.clone());
     };

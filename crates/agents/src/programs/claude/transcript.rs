@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::config;
 use super::tools::{self, RUN_ID, TASK_NOTIFICATION, call_update, content_text, tagged};
+use crate::images;
 use crate::json::{str_field, sum, text_of};
 use crate::plan::Plan;
 use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
@@ -177,6 +178,7 @@ impl Transcript {
             result: Some(if is_in_background { "It works in the background.".into() } else { text.into() }),
             exit_code: tools::success_code(details),
             diffs: tools::applied_diffs(details),
+            images: images::in_blocks(&result["content"]),
             ..CallReport::default()
         };
         updates.push(call_update(id, CallState::Completed, report));

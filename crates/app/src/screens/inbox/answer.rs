@@ -17,8 +17,8 @@ use wgpui::{Edges, Field, Id, List, Role, column, list, row, text};
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, ViewContext};
-use crate::views::conversation;
-use crate::widgets::{Button, composer, error_notice, header, notice, page_row, text_field};
+use crate::views::{composer, conversation};
+use crate::widgets::{Button, error_notice, header, notice, page_row, text_field};
 
 /// The most entries that show of an agent's last turn.
 const MOST_ENTRIES: usize = 3;
@@ -118,6 +118,6 @@ fn reply_field(shown: ConversationRef<'_>, cx: ViewContext<'_>) -> Element<'stat
         cx.look.theme,
     );
     let field = Field { autofocus: false, ..field };
-    composer(reply_id(shown.id), field, ConversationMessage::Recall, None, cx.look)
+    composer::for_conversation(reply_id(shown.id), field, None, shown, cx)
         .map_with(shown.id.clone(), Message::Conversation)
 }

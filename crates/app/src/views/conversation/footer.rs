@@ -11,8 +11,8 @@ use super::{controls, presence, queue, slash_commands};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, ViewContext};
-use crate::views::todos;
-use crate::widgets::{Button, composer, notice, text_field};
+use crate::views::{composer, todos};
+use crate::widgets::{Button, notice, text_field};
 
 const CHANNEL: &str = "Messages here are for the people in this room, and reach no task. Open a task to tell its agent something.";
 
@@ -96,5 +96,5 @@ fn message_field(
         ConversationMessage::Send,
         look.theme,
     );
-    composer(Id::new(("composer", conversation.id)), field, ConversationMessage::Recall, stop, look)
+    composer::for_conversation(Id::new(("composer", conversation.id)), field, stop, conversation, cx)
 }

@@ -11,6 +11,7 @@ use autopilot_protocol::task::{Task, TaskId};
 use super::absence::Absence;
 use super::open_room::Older;
 use crate::catch_up::CatchUp;
+use crate::composer::ComposerMessage;
 use crate::ids::ConversationId;
 use crate::thread::{Bookmark, Thread};
 
@@ -23,6 +24,7 @@ pub enum ConversationMessage {
     Send,
     /// Put the slash command of this name in the composer.
     CompleteCommand(String),
+    Composer(ComposerMessage),
     ChangeQueue(Seq, QueueAction),
     Steer(Steering),
     /// Stop a Supervisor's run.

@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Request;
 use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::{Author, ChatMessage, Voice};
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::room::{NewMessage, SenderType};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +23,7 @@ pub(super) struct Outgoing {
     key: String,
     pub room: RoomId,
     sender: String,
-    pub content: String,
+    content: String,
     /// No two of one client's are equal.
     written_at: Timestamp,
     /// The agent that it is for.
@@ -30,6 +32,8 @@ pub(super) struct Outgoing {
     /// What that agent gets before it.
     #[serde(default)]
     context: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    images: Vec<ImageRef>,
 }
 
 impl Outgoing {
@@ -41,14 +45,21 @@ impl Outgoing {
         EntryKey::Unsent(self.written_at)
     }
 
+    pub(super) fn prompt(&self) -> Prompt {
+        let images = self.images.iter().filter_map(ImageRef::to_image).collect();
+        Prompt { text: self.content.clone(), context: self.context.clone(), images, is_urgent: false }
+    }
+
     fn request(&self) -> Effect {
-        let Self { key, room, sender, content, to, context, .. } = self.clone();
+        let Self { key, room, sender, to, .. } = self.clone();
+        let Prompt { text: content, context, images, .. } = self.prompt();
         let message = NewMessage {
             sender,
             sender_type: SenderType::Human,
             content,
             to,
             context,
+            images,
             ..NewMessage::default()
         };
         Request::Send { room, key, message }.into()
@@ -82,8 +93,7 @@ impl Outbox {
         &mut self,
         id: &ConversationId,
         sender: &str,
-        content: &str,
-        context: Option<String>,
+        Prompt { text, context, images, .. }: Prompt,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
@@ -92,10 +102,11 @@ impl Outbox {
             key: format!("{}-{}", self.seed, self.last_written_at.0),
             room: id.room.clone(),
             sender: sender.to_owned(),
-            content: content.to_owned(),
+            content: text,
             written_at: self.last_written_at,
             to: id.agent.clone(),
             context,
+            images: images.iter().map(ImageRef::from).collect(),
         };
         effects.push(Table::Outgoing.store(&outgoing.key, &outgoing));
         if self.first_of(&id.room).is_none() {
@@ -134,6 +145,7 @@ impl Outbox {
             let chat_message = ChatMessage {
                 author: Some(Author::named(&outgoing.sender)),
                 to: outgoing.to.clone(),
+                images: outgoing.images.clone(),
                 ..ChatMessage::new(Voice::User, &outgoing.content)
             };
             thread.say(outgoing.entry_key(), chat_message, delivery);

@@ -6,6 +6,7 @@ use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::client::{Request, RoomEvent};
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::menus::Menus;
+use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::room::Record;
 
 use super::Rooms;
@@ -13,11 +14,19 @@ use super::conversation::{ConversationMessage, Visit};
 use super::outbox::Outgoing;
 use super::slash_commands;
 use crate::call::FormMessage;
+use crate::composer::Attachments;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 
 /// The name of the list of slash commands, for scrolling.
 pub const COMMAND_LIST: &str = "slash commands";
+
+/// What goes to the agent with a draft, if that is sent.
+pub(crate) struct Enclosures<'a> {
+    /// It goes before the text.
+    pub context: Option<String>,
+    pub attachments: &'a mut Attachments,
+}
 
 impl Rooms {
     /// Sends what an earlier run left unsent.
@@ -25,13 +34,12 @@ impl Rooms {
         self.outbox.resume(effects);
     }
 
-    /// `context` goes to the agent before the draft, if this sends it.
     pub(crate) fn update(
         &mut self,
         id: &ConversationId,
         message: ConversationMessage,
         user: &str,
-        context: Option<String>,
+        Enclosures { context, attachments }: Enclosures<'_>,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
@@ -61,12 +69,16 @@ impl Rooms {
                 }
             }
             ConversationMessage::Send => {
-                if !self.draft_mut(id).trim().is_empty() {
+                let images = attachments.to_images();
+                if !self.draft_mut(id).trim().is_empty() || !images.is_empty() {
                     let text = std::mem::take(self.draft_mut(id));
                     self.close_absence(id);
-                    self.send(id, user, &text, context, now, effects);
+                    attachments.clear();
+                    self.send(id, user, Prompt { text, context, images, is_urgent: false }, now, effects);
                 }
             }
+            // The composer's own store has dealt with it.
+            ConversationMessage::Composer(_) => {}
             ConversationMessage::Steer(steering) => {
                 room.refusal = None;
                 if let Some(agent) = id.agent.clone() {
@@ -131,7 +143,7 @@ impl Rooms {
     /// Puts `text` before whatever has been typed since, so that neither is lost.
     pub(crate) fn return_to_composer(&mut self, id: &ConversationId, text: &str) {
         let draft = self.draft_mut(id);
-        *draft = format!("{text}\n{draft}").trim_end().to_owned();
+        *draft = format!("{text}\n{draft}").trim_start_matches('\n').trim_end().to_owned();
     }
 
     pub(crate) fn move_draft(&mut self, from: &ConversationId, to: &ConversationId) {
@@ -145,12 +157,11 @@ impl Rooms {
         &mut self,
         id: &ConversationId,
         sender: &str,
-        text: &str,
-        context: Option<String>,
+        prompt: Prompt,
         now: Timestamp,
         effects: &mut Vec<Effect>,
     ) {
-        self.outbox.push(id, sender, text, context, now, effects);
+        self.outbox.push(id, sender, prompt, now, effects);
         self.show_unsent(&id.room);
         if let Some(room) = self.open.get_mut(&id.room) {
             room.refusal = None;
@@ -180,21 +191,20 @@ impl Rooms {
         }
     }
 
-    /// Gives the conversation of a message that was refused.
+    /// Gives back a message that was refused, with its conversation.
     pub(crate) fn on_sent(
         &mut self,
         key: &str,
         result: ApiResult<Option<Record>>,
         effects: &mut Vec<Effect>,
-    ) -> Option<ConversationId> {
+    ) -> Option<(ConversationId, Prompt)> {
         let outgoing = self.settle(key, effects)?;
         match result {
             Ok(Some(record)) => self.on_event(&outgoing.room, RoomEvent::Record(record), effects),
             Ok(None) => {}
             Err(error) => {
-                self.return_to_composer(&outgoing.conversation(), &outgoing.content);
                 self.on_event(&outgoing.room, RoomEvent::Refused(error), effects);
-                return Some(outgoing.conversation());
+                return Some((outgoing.conversation(), outgoing.prompt()));
             }
         }
         None
@@ -234,7 +244,7 @@ impl Rooms {
         Some(&mut self.open.get_mut(&id.room)?.conversation_mut(id)?.visit)
     }
 
-    fn draft_mut(&mut self, id: &ConversationId) -> &mut String {
+    pub(crate) fn draft_mut(&mut self, id: &ConversationId) -> &mut String {
         &mut self.ui.get_mut(&id.room).conversation_mut(id).draft
     }
 }

@@ -1,0 +1,167 @@
+//! The pixels of the images that are on screen or near it. The platform decodes them.
+
+use std::any::Any;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::client::Request;
+use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::image::ImageRef;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::effect::Effect;
+use crate::ids::ThreadId;
+use crate::thread::Bookmark;
+
+/// Past this many, those that are not near the screen are let go. A thumbnail is under a megabyte.
+const KEPT: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Detail {
+    Thumbnail,
+    Full,
+}
+
+impl Detail {
+    /// The longer side of the decoded picture is at most this many pixels.
+    fn longest_side(self) -> u32 {
+        match self {
+            Self::Thumbnail => 480,
+            Self::Full => 2560,
+        }
+    }
+}
+
+/// An image to show, and where to get it.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct PictureRef<'a> {
+    /// The room that has it, if it does not carry its data.
+    room: Option<&'a RoomId>,
+    image: &'a ImageRef,
+    detail: Detail,
+}
+
+impl<'a> PictureRef<'a> {
+    pub fn new(room: Option<&'a RoomId>, image: &'a ImageRef, detail: Detail) -> Self {
+        Self { room: room.filter(|_| image.data.is_none()), image, detail }
+    }
+
+    fn load(self, effects: &mut Vec<Effect>) -> Picture {
+        effects.push(match (self.room, self.image.bytes()) {
+            (Some(room), _) => Request::Image(self.number(), room.clone(), self.image.id.clone()).into(),
+            (None, Some(bytes)) => decode(self.number(), bytes.into(), self.detail),
+            (None, None) => {
+                return Picture::Failed("it is not kept here. Open it in its own task".to_owned());
+            }
+        });
+        Picture::Loading
+    }
+
+    fn number(self) -> u64 {
+        FxBuildHasher.hash_one(self)
+    }
+}
+
+/// What the platform made of an image. Only the views know its type.
+#[derive(Clone, Debug)]
+pub struct Pixels(Arc<dyn Any + Send + Sync>);
+
+impl Pixels {
+    pub fn new(pixels: impl Any + Send + Sync) -> Self {
+        Self(Arc::new(pixels))
+    }
+
+    pub fn get<T: Any>(&self) -> Option<&T> {
+        self.0.downcast_ref()
+    }
+}
+
+impl PartialEq for Pixels {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Hash for Pixels {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(Arc::as_ptr(&self.0).cast::<()>(), hasher);
+    }
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum Picture {
+    Loading,
+    Ready(Pixels),
+    /// With the cause.
+    Failed(String),
+}
+
+/// A file for the platform to decode.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decode {
+    /// Comes back with the pixels.
+    pub number: u64,
+    pub bytes: Arc<[u8]>,
+    /// A larger image is scaled down to this.
+    pub longest_side: u32,
+}
+
+#[derive(Debug)]
+struct Entry {
+    image_id: String,
+    detail: Detail,
+    picture: Picture,
+}
+
+#[derive(Debug, Default)]
+pub struct Pictures {
+    entries: FxHashMap<u64, Entry>,
+    /// Where the user is in a thread that keeps no bookmark of its own.
+    pub(crate) reading: Option<(ThreadId, Bookmark)>,
+}
+
+impl Pictures {
+    /// `None` if it has not been asked for.
+    pub fn get(&self, picture: PictureRef<'_>) -> Option<&Picture> {
+        self.entries.get(&picture.number()).map(|entry| &entry.picture)
+    }
+
+    /// Loads those of `wanted` that are missing, and lets go of others. One that failed is then tried again when
+    /// it is next wanted.
+    pub(crate) fn want(&mut self, wanted: &[PictureRef<'_>], effects: &mut Vec<Effect>) {
+        let numbers: Vec<_> = wanted.iter().map(|picture| picture.number()).collect();
+        let has_room = self.entries.len() <= KEPT;
+        self.entries.retain(|number, entry| {
+            let is_worth_keeping =
+                entry.detail == Detail::Thumbnail && !matches!(entry.picture, Picture::Failed(_));
+            (has_room && is_worth_keeping) || numbers.contains(number)
+        });
+        for (wanted, number) in wanted.iter().zip(numbers) {
+            self.entries.entry(number).or_insert_with(|| Entry {
+                image_id: wanted.image.id.clone(),
+                detail: wanted.detail,
+                picture: wanted.load(effects),
+            });
+        }
+    }
+
+    pub(crate) fn on_fetched(&mut self, number: u64, bytes: ApiResult<Arc<[u8]>>, effects: &mut Vec<Effect>) {
+        let Some(entry) = self.entries.get_mut(&number) else { return };
+        match bytes {
+            Ok(bytes) => effects.push(decode(number, bytes, entry.detail)),
+            Err(error) => entry.picture = Picture::Failed(error.message),
+        }
+    }
+
+    /// Gives the image's id, if it is still wanted.
+    pub(crate) fn on_decoded(&mut self, number: u64, pixels: Result<Pixels, String>) -> Option<&str> {
+        let entry = self.entries.get_mut(&number)?;
+        entry.picture = pixels.map_or_else(Picture::Failed, Picture::Ready);
+        Some(&entry.image_id)
+    }
+}
+
+fn decode(number: u64, bytes: Arc<[u8]>, detail: Detail) -> Effect {
+    Effect::Decode(Decode { number, bytes, longest_side: detail.longest_side() })
+}
