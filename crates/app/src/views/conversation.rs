@@ -64,6 +64,7 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
             is_of_one_agent: id.agent.is_some(),
             program: task.map(|task| task.agent.as_str()),
         },
+        channel_tasks: id.agent.is_none().then_some((&cx.model.stores.tasks, &id.room)),
         absence: visit.absence,
         catch_up: visit.catch_up.as_ref(),
         ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)

@@ -14,8 +14,10 @@ use autopilot_model::catch_up::{CatchUp, CatchUpMessage};
 use autopilot_model::find::Find;
 use autopilot_model::stores::pictures::Pictures;
 use autopilot_model::stores::rooms::Absence;
+use autopilot_model::stores::tasks::Tasks;
 use autopilot_model::thread::{Body, Bookmark, Delivery, Entry, EntryKey, Spot, Thread};
 use autopilot_model::{Message, ThreadId, ThreadMessage};
+use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::op::Place;
 use autopilot_protocol::room_state::{RoomState, known};
 use wgpui::{
@@ -85,6 +87,8 @@ pub(crate) struct ThreadView<'a> {
     pub absence: Option<Absence>,
     /// The card about that.
     pub catch_up: Option<&'a CatchUp>,
+    /// The tasks behind a room's channel, by which a request there is told from the others.
+    pub channel_tasks: Option<(&'a Tasks, &'a RoomId)>,
     pub look: Look,
 }
 
@@ -105,6 +109,7 @@ impl<'a> ThreadView<'a> {
             names: Names::default(),
             absence: None,
             catch_up: None,
+            channel_tasks: None,
             look: cx.look,
         }
     }
@@ -150,6 +155,11 @@ impl<'a> ThreadView<'a> {
     /// The entry at `position` among those that no fold hides.
     fn entry(&self, position: usize) -> &'a Entry {
         &self.thread.entries()[self.thread.index_of_shown(position)]
+    }
+
+    fn task_title(&self, agent: &str) -> Option<&'a str> {
+        let (tasks, room) = self.channel_tasks?;
+        tasks.of_agent(room, agent)?.title.as_deref()
     }
 
     fn is_hidden(&self, entry: &Entry) -> bool {

@@ -309,6 +309,10 @@ fn in_a_room_an_agent_that_waits_leads_to_its_own_request() {
     hub.ask(3, "rm -r build");
     let launch = Launch { opening: Opening::Room("r".to_owned()), ..Launch::default() };
     let mut workspace = Workspace::launch(hub, launch, WIDE);
+    assert!(
+        workspace.app.ui.scene().texts().filter(|text| text.paragraph.content() == "Tax table").count() > 1,
+        "the channel names its task too"
+    );
     workspace.app.click("codex-2: waiting for you");
     assert_eq!(workspace.title(), "Tax table");
     assert!(!workspace.model().stores.rooms.visible()[0].includes("claude-3"));

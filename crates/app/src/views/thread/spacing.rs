@@ -7,6 +7,7 @@ use autopilot_model::thread::{Body, Delivery, Entry};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{Author, Place, Voice};
 use autopilot_protocol::room_state::{RoomState, known};
+use autopilot_text::plain::plain;
 use wgpui::{Edges, column, row, text};
 
 use super::{ThreadView, turn_end};
@@ -34,6 +35,8 @@ struct Byline<'a> {
     author: Author,
     name: &'a str,
     recipient: Option<&'a str>,
+    /// The title of the task that it is from or for, in a thread that has several.
+    task: Option<&'a str>,
     is_person: bool,
     at: Option<Timestamp>,
     delivery: Delivery,
@@ -61,6 +64,7 @@ impl<'a> Spacing<'a> {
                 author: state.author(&author.name),
                 name,
                 recipient: recipient(entry).filter(|_| !view.names.is_of_one_agent),
+                task: view.task_title(recipient(entry).unwrap_or(&author.name)),
                 is_person: is_person(entry),
                 at: entry.at(),
                 delivery: delivery(entry, state),
@@ -99,6 +103,9 @@ impl Byline<'_> {
             .padding(Edges { bottom: space::XS, ..Edges::ZERO })
             .child(text(self.name, theme.label().color(color)).ellipsis())
             .children(self.recipient.map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()))
+            .children(
+                self.task.map(|title| text(plain(title), theme.metadata().color(theme.muted)).ellipsis()),
+            )
             .children(note)
     }
 }
