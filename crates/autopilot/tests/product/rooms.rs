@@ -304,7 +304,12 @@ fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_
             }
         }
         for seq in 2..=count {
-            assert_eq!(slow.next()["seq"], seq);
+            // On a busy machine it has kept the hub waiting for so long that it is dropped.
+            let frame = slow.try_next().unwrap_or_else(|| {
+                slow = api.socket(room, &format!("&since_seq={}", seq - 1));
+                slow.next()
+            });
+            assert_eq!(frame["seq"], seq);
         }
 
         let mut returning = api.socket(room, &format!("&since_seq={}", count - 2));

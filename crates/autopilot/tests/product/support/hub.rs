@@ -115,9 +115,13 @@ impl Socket {
 
     /// The next frame, or the code that the socket closed with.
     pub(crate) fn next(&mut self) -> Value {
-        match self.0.read().unwrap() {
+        self.try_next().expect("the connection broke")
+    }
+
+    pub(crate) fn try_next(&mut self) -> Option<Value> {
+        Some(match self.0.read().ok()? {
             tungstenite::Message::Close(frame) => json!(u16::from(frame.unwrap().code)),
             message => serde_json::from_str(message.to_text().unwrap()).unwrap(),
-        }
+        })
     }
 }
