@@ -261,7 +261,7 @@ pub enum LobbyEvent {
     /// A room is new or changed.
     Changed(Room),
     Deleted(String),
-    /// Its tasks that have not ended, and its latest others.
+    /// Its tasks that have not ended or still have a worktree, and its latest others.
     Tasks {
         tasks: Vec<Task>,
         /// Whether it has no more than these.

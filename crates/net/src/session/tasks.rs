@@ -4,7 +4,7 @@ use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{LobbyEvent, TaskChange, TaskReply, TaskRequest};
 use autopilot_protocol::ids::{BackendId, RoomId, Seq, TaskKey};
 use autopilot_protocol::task::{Scope, Task, TaskFilter, TaskId, TaskPage};
-use futures::future::try_join;
+use futures::future::try_join3;
 
 use super::context::RequestContext;
 use crate::backoff::retry_transient;
@@ -89,11 +89,12 @@ fn page_of_all() -> TaskFilter {
 pub(super) async fn first_tasks(client: &Client) -> Result<LobbyEvent, Error> {
     let live = TaskFilter { is_live: true, limit: Some(TaskFilter::MAX_LIMIT), ..TaskFilter::default() };
     let latest = TaskFilter { scope: Scope::All, ..TaskFilter::default() };
-    let (mut tasks, latest) = match try_join(client.tasks(&live), client.tasks(&latest)).await {
+    let unfinished = TaskFilter { has_worktree: true, ..TaskFilter::default() };
+    let lists = try_join3(client.tasks(&live), client.tasks(&unfinished), client.tasks(&latest));
+    let (live, unfinished, latest) = match lists.await {
         Err(error) if error.is_not_found() => Default::default(),
         lists => lists?,
     };
     let is_complete = (latest.len() as u64) < TaskFilter::DEFAULT_LIMIT;
-    tasks.extend(latest);
-    Ok(LobbyEvent::Tasks { tasks, is_complete })
+    Ok(LobbyEvent::Tasks { tasks: [live, unfinished, latest].concat(), is_complete })
 }
