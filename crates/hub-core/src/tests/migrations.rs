@@ -32,6 +32,7 @@ fn migrate_again(hub: &Hub) {
                     SELECT id, seq, json_object('prompt', json(prompt)) FROM queue JOIN tunnels USING (room, agent)
                     WHERE state <> '\"sent\"';
                 DROP TABLE original_prompts; DROP TABLE queue; DROP TABLE menus;
+                DROP TABLE worktrees; DROP TABLE accepted_set_ups; DROP TABLE agent_numbers; DROP TABLE images;
                 ALTER TABLE tunnels DROP COLUMN is_paced;
                 DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
                 DROP TABLE original_requests; DROP TABLE original_orders; DROP TABLE erasures;
