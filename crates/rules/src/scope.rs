@@ -206,3 +206,40 @@ pub(crate) fn resolve(path: &Path) -> Option<PathBuf> {
     let is_straight = rest.components().all(|part| matches!(part, Component::Normal(_)));
     existing.canonicalize().ok().filter(|_| is_straight).map(|real| real.iter().chain(rest).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::is_checkout_of;
+
+    #[test]
+    fn a_worktree_belongs_to_its_own_repository_wherever_that_keeps_gits_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        let link = |checkout: &str, git_folder: &str| {
+            fs::create_dir_all(path(checkout)).unwrap();
+            fs::create_dir_all(path(git_folder)).unwrap();
+            fs::write(path(git_folder).join("HEAD"), "").unwrap();
+            fs::write(path(checkout).join(".git"), format!("gitdir: {}\n", path(git_folder).display()))
+                .unwrap();
+        };
+        link("shop/part", "shop/.git/modules/part");
+        let repositories =
+            [("shop", "shop/.git"), ("bare.git", "bare.git"), ("shop/part", "shop/.git/modules/part")];
+        for (number, (_, common)) in repositories.iter().enumerate() {
+            link(&format!("side-{number}"), &format!("{common}/worktrees/side"));
+            fs::write(path(common).join("HEAD"), "").unwrap();
+        }
+
+        for side in 0..repositories.len() {
+            for (number, (main, _)) in repositories.iter().enumerate() {
+                assert_eq!(
+                    is_checkout_of(&path(&format!("side-{side}")), &path(main)),
+                    side == number,
+                    "{side} of {main}"
+                );
+            }
+        }
+    }
+}
