@@ -11,7 +11,8 @@ mod pin;
 mod places;
 mod removal;
 mod source;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod tracked;
 

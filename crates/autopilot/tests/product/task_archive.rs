@@ -13,6 +13,8 @@ use crate::support::eventually;
 use crate::support::hub::{Socket, answer};
 use crate::support::workshop::{Workshop, files, folder};
 
+type IsNews = fn(&Value) -> bool;
+
 fn removal(shop: &Workshop, task: &Task) -> Value {
     shop.hub.api.get(&format!("/api/tasks/{}/removal", task.id))
 }
@@ -143,6 +145,21 @@ fn what_stands_in_the_way_is_named_and_nothing_is_lost() {
 }
 
 #[test]
+fn a_worktree_that_the_user_has_moved_is_left_to_them() {
+    let shop = Workshop::start();
+    let task = shop.new_task("Fix it", &[]);
+    let moved = shop.user.path("moved");
+    shop.git(&shop.shop, &["worktree", "move", folder(&task).to_str().unwrap(), moved.to_str().unwrap()]);
+
+    for command in ["archive", "restore", "delete"] {
+        shop.run(&[command, "fix-it"]).assert_fails(1, &["was moved to", "put it back"]);
+    }
+    shop.ok(&["delete", "fix-it", "--discard"]);
+
+    assert_eq!(shop.git(&moved, &["status", "--short", "--branch"]), "## fix-it");
+}
+
+#[test]
 fn deleting_asks_before_unmerged_work_and_then_leaves_no_trace() {
     let shop = Workshop::start();
     let before = shop.footprint();
@@ -198,7 +215,7 @@ fn the_lobby_tells_of_tasks_only_those_who_ask() {
     let mut released = shop.hub.api.socket("/api/lobby", "");
     let mut lobby = shop.hub.api.socket("/api/lobby", "&tasks=true");
     let task = shop.new_task("Fix it", &[]);
-    let steps: [(&[&str], fn(&Value) -> bool); 4] = [
+    let steps: [(&[&str], IsNews); 4] = [
         (&["wait", "fix-it"], |task| task["status"] == "idle" && task["turn_count"] == 1),
         (&["rename", "fix-it", "Rounding"], |task| task["title"] == "Rounding"),
         (&["archive", "fix-it"], |task| task["archived_at"].is_string()),

@@ -112,6 +112,7 @@ fn move_in(places: &Places) -> std::io::Result<()> {
 /// Makes sure that the worktree is in its place: from the archive, or else from what git still has of it.
 pub(crate) async fn restore(layout: &WorktreeLayout) -> Result<Restored> {
     let places = Places::of(layout);
+    places.require_unmoved()?;
     file_tree::remove_if_empty(&places.files);
     let is_archived = places.archived_files().is_dir();
     let is_there = file_tree::exists(&places.files);

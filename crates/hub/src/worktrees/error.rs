@@ -52,6 +52,8 @@ pub(crate) enum WorktreeError {
     Disconnected(PathBuf),
     #[error("The task's repository is no longer at {0:?}. Put it back there, and try again.")]
     RepositoryGone(String),
+    #[error("The task's worktree was moved to {to:?}. Use `git worktree move` to put it back at {from:?}.")]
+    Moved { from: PathBuf, to: PathBuf },
     #[error("Tasks need git, which cannot be run ({0}). Install it, and put it on the PATH.")]
     NoGit(io::Error),
     #[error("The disk is full ({0}). Free some space, and try again.")]
@@ -103,7 +105,8 @@ impl From<WorktreeError> for Error {
             | E::PlaceTaken(_)
             | E::HoldsWorktree(_)
             | E::Disconnected(_)
-            | E::RepositoryGone(_) => Self::Obstructed(text),
+            | E::RepositoryGone(_)
+            | E::Moved { .. } => Self::Obstructed(text),
             E::BadRoot(..) | E::NoGit(_) | E::DiskFull(_) | E::Git(_) | E::Io(_) => Self::Unavailable(text),
         }
     }

@@ -51,6 +51,17 @@ impl Places {
         Err(WorktreeError::RepositoryGone(self.repository.display().to_string()))
     }
 
+    /// Where the worktree is now, if the user has moved it with `git worktree move`. Its state is then theirs.
+    pub(super) fn moved_to(&self) -> Option<PathBuf> {
+        let link = std::fs::read_to_string(self.state.join("gitdir")).ok()?;
+        let folder = self.state.join(link.trim_end_matches('\n')).canonicalize().ok()?.parent()?.to_owned();
+        (folder != self.files).then_some(folder)
+    }
+
+    pub(super) fn require_unmoved(&self) -> Result<()> {
+        self.moved_to().map_or(Ok(()), |to| Err(WorktreeError::Moved { from: self.files.clone(), to }))
+    }
+
     /// Without its link, git would take the folder for part of whatever repository lies above it.
     pub(super) fn require_connected(&self) -> Result<()> {
         self.require_repository()?;

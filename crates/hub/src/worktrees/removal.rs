@@ -16,6 +16,7 @@ use crate::git::{self, git, git_text};
 
 pub(crate) async fn assess(layout: &WorktreeLayout) -> Result<Removal> {
     let places = Places::of(layout);
+    places.require_unmoved()?;
     let mut removal = Removal::default();
     let head = if let Some(manifest) = Manifest::read(&places)?.filter(|_| places.archived_files().is_dir()) {
         places.require_repository()?;
@@ -84,7 +85,8 @@ async fn count_commits(folder: &Path, revisions: &[&str]) -> Result<u64> {
 /// Removes the worktree, its archive and the branch that the hub made, whatever they hold.
 pub(crate) async fn delete(layout: &WorktreeLayout) -> Result<()> {
     let places = Places::of(layout);
-    let folders = [places.files.clone(), places.archive.clone(), places.state.clone()];
+    let mut folders = vec![places.files.clone(), places.archive.clone()];
+    folders.extend(places.moved_to().is_none().then(|| places.state.clone()));
     let removing = move || {
         folders.iter().try_for_each(|folder| file_tree::remove_folder(folder))?;
         // The folder of the repository's worktrees comes last, as the folder of its archives lies in it.
