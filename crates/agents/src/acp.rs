@@ -163,7 +163,7 @@ impl Decoder {
     ) -> Option<PendingRequest> {
         match method {
             method::INITIALIZE => Some(PendingRequest::Initialize),
-            method::NEW_SESSION | method::LOAD_SESSION | method::RESUME_SESSION => {
+            method::NEW_SESSION | method::LOAD_SESSION | method::RESUME_SESSION | method::FORK_SESSION => {
                 self.is_repeating_history = method == method::LOAD_SESSION && self.knows_history;
                 self.calls.folder.clone_from(&request.cwd);
                 push_facts(updates, request.cwd.map(Fact::Folder));

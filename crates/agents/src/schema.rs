@@ -23,6 +23,7 @@ pub mod method {
     pub const NEW_SESSION: &str = "session/new";
     pub const LOAD_SESSION: &str = "session/load";
     pub const RESUME_SESSION: &str = "session/resume";
+    pub const FORK_SESSION: &str = "session/fork";
     pub const CLOSE_SESSION: &str = "session/close";
     pub const PROMPT: &str = "session/prompt";
     pub const SET_MODE: &str = "session/set_mode";
@@ -146,6 +147,7 @@ lenient! {
 
     struct SessionCapabilities {
         resume: Option<BTreeMap<String, Value>>,
+        fork: Option<BTreeMap<String, Value>>,
         list: Option<BTreeMap<String, Value>>,
     }
 

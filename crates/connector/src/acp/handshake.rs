@@ -25,6 +25,8 @@ pub(super) struct Opened {
 pub(super) enum History {
     None,
     Resumed,
+    /// It could not be resumed, so this is a copy.
+    Forked,
     /// It could not be resumed, for this cause.
     Lost(String),
 }
@@ -51,7 +53,7 @@ pub(super) async fn initialize(agent: Connection) -> Result<InitializeResponse, 
     }
 }
 
-/// Resumes the session `earlier` if it can, and else opens a new one.
+/// Resumes the session `earlier` if it can, or a copy of it, and else opens a new one.
 pub(super) async fn open(
     agent: Connection,
     config: AgentConfig,
@@ -64,6 +66,10 @@ pub(super) async fn open(
             Ok(()) => return Ok(Opened { session_id, history: History::Resumed }),
             Err(error) if error.needs_sign_in() => return Err(error),
             Err(error) => history = History::Lost(error.cause()),
+        }
+        // An agent may refuse a session that is still open in a terminal.
+        if let Some(session_id) = fork(&agent, &config, &capabilities, &session_id).await {
+            return Ok(Opened { session_id, history: History::Forked });
         }
     }
     let params = json!({"cwd": text(&config.folder), "mcpServers": []});
@@ -87,6 +93,19 @@ async fn resume(
     };
     let params = json!({"sessionId": id, "cwd": text(&config.folder), "mcpServers": []});
     in_time(agent.request(method, &params)).await.map(drop)
+}
+
+async fn fork(
+    agent: &Connection,
+    config: &AgentConfig,
+    capabilities: &AgentCapabilities,
+    id: &str,
+) -> Option<String> {
+    capabilities.session_capabilities.fork.as_ref()?;
+    let params = json!({"sessionId": id, "cwd": text(&config.folder), "mcpServers": []});
+    let response: SessionResponse =
+        schema::read(&in_time(agent.request(method::FORK_SESSION, &params)).await.ok()?);
+    response.session_id
 }
 
 pub(super) async fn in_time<T>(response: impl Future<Output = Result<T, RpcError>>) -> Result<T, RpcError> {

@@ -150,6 +150,9 @@ impl Opening {
         match &history {
             History::None => {}
             History::Resumed => notice("Resumed."),
+            History::Forked => {
+                notice("The agent could not resume the conversation itself, so it goes on in a copy.")
+            }
             History::Lost(cause) => {
                 notice(&format!(
                     "The agent could not resume the conversation ({cause}), so it starts without it."
