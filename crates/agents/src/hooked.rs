@@ -12,6 +12,7 @@ use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::program::INTERRUPTED;
 use crate::reports;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -78,7 +79,7 @@ impl Hooked {
         if self.is_working {
             self.end_calls(CallState::Cancelled, &CallReport::default());
             self.end_turn(TurnEvent::Interrupted);
-            self.notice("Interrupted in the terminal.");
+            self.notice(INTERRUPTED);
         }
     }
 

@@ -21,6 +21,8 @@ mod plan;
 pub mod program;
 pub mod programs;
 pub mod relay;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod remote;
 mod reports;
 pub mod schema;
 mod text_stream;

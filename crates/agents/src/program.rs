@@ -182,6 +182,9 @@ pub trait Hooks: Sync {
     #[cfg(not(target_arch = "wasm32"))]
     fn installer(&self) -> &'static dyn crate::install::Installer;
 
+    #[cfg(not(target_arch = "wasm32"))]
+    fn remote(&self) -> &'static dyn crate::remote::Remote;
+
     /// What the `environment` of a hook's own process says about the agent that runs it.
     fn caller(&self, _environment: &Environment) -> Caller {
         Caller::default()
@@ -276,6 +279,9 @@ pub enum HookEventKind {
     SessionEnd,
     Other,
 }
+
+/// The notice that a [`SessionDecoder`] gives when a person cuts a turn short.
+pub const INTERRUPTED: &str = "Interrupted in the terminal.";
 
 /// Decodes one terminal session.
 pub trait SessionDecoder: Send {

@@ -11,7 +11,7 @@ mod permission_ceiling;
 mod process;
 pub mod relay;
 pub mod script;
-mod search_path;
+pub mod search_path;
 mod tunnel;
 
 pub use files::compare_with_files;

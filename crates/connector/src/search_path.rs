@@ -14,7 +14,7 @@ const SHELL_TIMEOUT: Duration = Duration::from_secs(5);
 const MARK: &str = "AUTOPILOT_PATH_FOLLOWS";
 
 /// The login shell's folders, and then any others of this process. The shell is asked once.
-pub(crate) async fn get() -> &'static OsString {
+pub async fn get() -> &'static OsString {
     static PATH: OnceCell<OsString> = OnceCell::const_new();
     PATH.get_or_init(async || {
         let own = env::var_os("PATH").unwrap_or_default();

@@ -326,6 +326,7 @@ impl Mask for Session {
             model,
             effort,
             terminal,
+            is_stopping: _,
             origin: _,
             link: _,
             context: _,

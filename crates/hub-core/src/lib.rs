@@ -16,6 +16,7 @@ mod caller;
 mod calls;
 mod change;
 mod commands;
+pub mod deliveries;
 mod error;
 pub mod fleet;
 pub mod history;

@@ -2,7 +2,7 @@
 //!
 //! A message stays in the hub until its agent can begin on it, so until then it can be withdrawn or put first.
 //! [`dispatch`] sends the next one through a tunnel. For a session in a terminal, the embedder does the
-//! sending, with [`next`], [`set_state`] and [`mark_taken`].
+//! sending, with [`deliveries`](crate::deliveries).
 
 use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
@@ -104,7 +104,7 @@ fn send(tx: &mut Transaction, agent: &AgentRef, message: &QueuedMessage) -> Resu
 }
 
 /// Open calls do not count: one may go on in the background, and then no end of a turn follows it.
-fn is_working(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
+pub(crate) fn is_working(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
     Ok(tables::room_state::agent(db, agent)?
         .is_some_and(|agent| known(&agent.said) == Some(&Status::Working)))
 }

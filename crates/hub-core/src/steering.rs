@@ -15,8 +15,9 @@ use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, Tunnel, TunnelGrant};
-use crate::{agents, approvals, commands, queue, rooms, sessions, tables};
+use crate::{agents, approvals, commands, deliveries, queue, rooms, sessions, tables};
 
+const PAUSED: &str = "You stopped the agent.";
 const NOT_IN_A_TERMINAL: Error = Error::Conflict("This agent does not run in a terminal.");
 const BUSY_IN_TERMINAL: Error =
     Error::Conflict("It is at work in its terminal. Continue it here once that turn has ended.");
@@ -32,7 +33,20 @@ pub fn steer(
     match tables::tunnels::of_agent(tx.db, agent)? {
         Some(tunnel) => steer_tunnel(tx, caller, tunnel, steering, now),
         None if steering == Steering::ContinueHere => continue_here(tx, caller, agent, now).map(Some),
-        None => Err(Error::NOT_STEERABLE),
+        None => steer_terminal(tx, agent, &steering, now).map(|()| None),
+    }
+}
+
+fn steer_terminal(tx: &mut Transaction, agent: &AgentRef, steering: &Steering, now: Timestamp) -> Result<()> {
+    let session = sessions::get(tx.db, agent)?;
+    match steering {
+        Steering::Stop if session.can_be_stopped() => deliveries::stop(tx, agent, now),
+        Steering::Pause if session.can_be_stopped() => {
+            queue::hold(tx, agent, PAUSED, now)?;
+            deliveries::stop(tx, agent, now)
+        }
+        Steering::Resume if session.takes_messages() => queue::release(tx, agent, now),
+        _ => Err(Error::NOT_STEERABLE),
     }
 }
 
@@ -61,7 +75,7 @@ fn steer_tunnel(
         Steering::End => interrupt(tx, agent, &AgentCommand::End, now)?,
         Steering::Stop => interrupt(tx, agent, &AgentCommand::Stop, now)?,
         Steering::Pause => {
-            queue::hold(tx, agent, "You stopped the agent.", now)?;
+            queue::hold(tx, agent, PAUSED, now)?;
             interrupt(tx, agent, &AgentCommand::Stop, now)?;
         }
         Steering::SetMode { mode } => commands::enqueue(tx, agent, &AgentCommand::SetMode(mode), None)?,
@@ -99,6 +113,7 @@ fn continue_here(
         let notice = "The conversation goes on here. Its terminal will not show that, so close it there.";
         agents::ingest(tx, agent, AgentUpdate::Notice(notice.to_owned()), now)?;
     }
+    deliveries::close(tx, agent, now)?;
     tables::terminals::delete(tx.db, &conversation)?;
     let last_seq = tables::rooms::last_seq(tx.db, agent.room)?;
     sessions::update(tx, agent, now, |session| {
@@ -186,15 +201,19 @@ impl Obstacle {
 }
 
 fn stop(tx: &mut Transaction, agent: &AgentRef, state: &Agent, now: Timestamp) -> Result<Option<Obstacle>> {
-    let Some(tunnel) = tables::tunnels::of_agent(tx.db, agent)? else {
-        return Ok(Some(match state.session {
-            Some(_) => Obstacle::Terminal,
-            None => Obstacle::OnlyReports,
-        }));
-    };
-    interrupt(tx, agent, &AgentCommand::Stop, now)?;
-    if !tunnel.is_attached {
-        return Ok(Some(Obstacle::TunnelDown));
+    match (tables::tunnels::of_agent(tx.db, agent)?, known(&state.session)) {
+        (Some(tunnel), _) => {
+            interrupt(tx, agent, &AgentCommand::Stop, now)?;
+            if !tunnel.is_attached {
+                return Ok(Some(Obstacle::TunnelDown));
+            }
+        }
+        (None, Some(session)) if session.can_be_stopped() => {
+            // It cannot be ended from here, so nothing else would keep it from going on.
+            steer_terminal(tx, agent, &Steering::Pause, now)?;
+        }
+        (None, Some(_)) => return Ok(Some(Obstacle::Terminal)),
+        (None, None) => return Ok(Some(Obstacle::OnlyReports)),
     }
     let has_prompts = queue::list(tx.db, agent)?.iter().any(|message| message.state != QueueState::Held);
     Ok(has_prompts.then_some(Obstacle::Queue))

@@ -22,7 +22,7 @@ use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
-use crate::{agents, approvals, rooms, rules, sessions, tables, tasks};
+use crate::{agents, approvals, deliveries, rooms, rules, sessions, tables, tasks};
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
@@ -139,7 +139,7 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
             }
             is_asking |= call.approval.is_some();
         }
-        agents::ingest(tx, &agent, update, at)?;
+        deliveries::ingest(tx, &agent, update, at)?;
     }
     let watch_until = match presence {
         Presence::Running => FOR_EVER,
@@ -180,7 +180,7 @@ pub fn update<State: Serialize + DeserializeOwned>(
         if matches!(update, AgentUpdate::Ended) {
             terminal.watch_until = now + WATCH_AFTER_END;
         }
-        agents::ingest(tx, &terminal.agent, update, now)?;
+        deliveries::ingest(tx, &terminal.agent, update, now)?;
     }
     tables::terminals::put(tx.db, session, &terminal)
 }

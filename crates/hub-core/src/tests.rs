@@ -2,6 +2,7 @@
 
 mod actions;
 mod collisions;
+mod deliveries;
 mod evidence;
 mod fixture;
 mod inbox;

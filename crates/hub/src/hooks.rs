@@ -5,10 +5,13 @@
 //! module, behind [`autopilot_agents::program::Hooks`].
 
 pub mod client;
+#[cfg(unix)]
+mod courier;
 mod envelope;
 mod environment;
 mod gaps;
 mod intake;
+mod place;
 mod process;
 pub mod settings;
 #[cfg(unix)]

@@ -37,6 +37,9 @@ pub struct Session {
     /// How it is reached, if it runs in a terminal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub terminal: Option<TerminalAccess>,
+    /// Whether it runs in a terminal, and is in a turn that it was told to stop.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_stopping: bool,
 }
 
 impl Session {

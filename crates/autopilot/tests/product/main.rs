@@ -36,6 +36,7 @@ mod rooms_worker;
 mod rules;
 mod scripted;
 mod soak;
+mod steering;
 mod supervisor;
 mod support;
 mod task_archive;

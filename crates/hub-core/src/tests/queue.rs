@@ -18,7 +18,7 @@ fn busy() -> (Hub, Tunnel) {
 }
 
 impl Hub {
-    fn steer(&self, agent: &AgentRef, steering: Steering) -> Result<bool> {
+    pub(super) fn steer(&self, agent: &AgentRef, steering: Steering) -> Result<bool> {
         self.try_write(|tx, now| Ok(steering::steer(tx, &self.operator, agent, steering, now)?.is_some()))
     }
 

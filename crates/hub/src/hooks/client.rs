@@ -12,6 +12,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::envelope::{Envelope, FORMAT_VERSION, PAYLOAD_LIMIT};
+use super::place::Place;
 use super::process::Process;
 use super::{environment, spool};
 use crate::data_dir::DataDir;
@@ -23,7 +24,8 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
     if std::env::var_os(autopilot_connector::UNDER_ACP).is_some() {
         return None;
     }
-    let caller = programs::find_or_default(program.as_deref())?.hooks()?.caller(&environment::current());
+    let hooks = programs::find_or_default(program.as_deref())?.hooks()?;
+    let caller = hooks.caller(&environment::current());
     let text = mend_alone(&autopilot_text::unicode::decode(&bytes)).replace(['\n', '\r'], " ");
     let envelope = Envelope {
         version: FORMAT_VERSION,
@@ -31,6 +33,7 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
         at: Timestamp::now(),
         program,
         process: Process::of(caller.process),
+        place: Some(Place::of(hooks.remote(), &environment::current())),
         is_interactive: caller.is_interactive,
         follows_gap: false,
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,

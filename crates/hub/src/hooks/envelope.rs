@@ -6,6 +6,7 @@ use autopilot_protocol::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::place::Place;
 use super::process::Process;
 
 /// The most bytes in a payload.
@@ -24,6 +25,9 @@ pub(crate) struct Envelope<Payload = Value> {
     pub program: Option<String>,
     /// The agent's process, not the hook's.
     pub process: Option<Process>,
+    /// Absent from a hook of release 0.1.0, which can print nothing but a decision.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
     /// Whether there is a terminal, in which a request is also shown while its hook waits.
     pub is_interactive: bool,
     /// Whether a payload of its session was lost just before it.
@@ -42,8 +46,8 @@ pub(crate) struct Identified<'a> {
 
 impl<Payload> Envelope<Payload> {
     pub(super) fn with_payload<New>(self, payload: New) -> Envelope<New> {
-        let Self { version, id, at, program, process, is_interactive, follows_gap, .. } = self;
-        Envelope { version, id, at, program, process, is_interactive, follows_gap, payload }
+        let Self { version, id, at, program, process, place, is_interactive, follows_gap, .. } = self;
+        Envelope { version, id, at, program, process, place, is_interactive, follows_gap, payload }
     }
 }
 

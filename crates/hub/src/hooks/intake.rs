@@ -44,10 +44,19 @@ struct Intake {
     /// By the path that a hook names.
     folders: HashMap<String, WorkingFolder>,
     poll_at: Instant,
+    #[cfg(unix)]
+    couriers: super::courier::Couriers,
 }
 
 pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Receiver<Arrival>) {
-    let mut intake = Intake { data_dir, store, folders: HashMap::new(), poll_at: Instant::now() };
+    let mut intake = Intake {
+        data_dir,
+        store,
+        folders: HashMap::new(),
+        poll_at: Instant::now(),
+        #[cfg(unix)]
+        couriers: super::courier::Couriers::default(),
+    };
     loop {
         let outcome = tokio::select! {
             Some(arrival) = arrivals.recv() => intake.receive(arrival).await,
@@ -166,6 +175,8 @@ impl Intake {
         }
         let mut delay = POLL_INTERVAL;
         for (session, terminal) in watched {
+            #[cfg(unix)]
+            self.couriers.attend(&self.store, &session);
             let observed = spawn_blocking(move || Terminal::observe(&terminal)).await;
             let Some(observation) = observed.map_err(|_| Error::Stopped)? else { continue };
             if observation.is_behind() {

@@ -22,6 +22,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::time::{Instant, interval, sleep, timeout};
 
+use super::courier::{Carrier, Stray};
 use super::envelope::{Envelope, PAYLOAD_LIMIT};
 use super::intake::Arrival;
 use super::terminal::Terminal;
@@ -51,6 +52,8 @@ enum Response {
     Wait,
     /// What to print.
     Answer(Value),
+    /// What to print in order to pass on a message or a stop. The hook confirms it with an empty line.
+    Errand(Value),
 }
 
 /// A socket's address holds only about a hundred bytes. Linux can name a longer one through its open folder.
@@ -65,22 +68,34 @@ fn with_address<T>(data_dir: &DataDir, act: impl FnOnce(&Path) -> io::Result<T>)
 
 /// The hook's end. An error means that the hub may not have the line.
 pub(super) fn deliver(data_dir: &DataDir, line: String) -> io::Result<Option<Value>> {
-    let (sender, responses) = std::sync::mpsc::channel();
+    // With no buffer, a response that was sent is one that the hook has acted on.
+    let (sender, responses) = std::sync::mpsc::sync_channel(0);
     let data_dir = data_dir.clone();
     // Even connecting can block, so all of it is on a thread that is simply left behind.
     std::thread::Builder::new().spawn(move || {
         let mut stream =
             with_address(&data_dir, |path| std::os::unix::net::UnixStream::connect(path)).ok()?;
         stream.write_all((line + "\n").as_bytes()).ok()?;
-        io::BufReader::new(stream)
-            .lines()
-            .try_for_each(|line| sender.send(serde_json::from_str(&line.ok()?).ok()?).ok())
+        for line in io::BufReader::new(&stream).lines() {
+            let response = serde_json::from_str(&line.ok()?).ok()?;
+            let is_errand = matches!(response, Response::Errand(_));
+            sender.send(response).ok()?;
+            if is_errand {
+                return (&stream).write_all(b"\n").ok();
+            }
+        }
+        None
     })?;
     let mut response = responses.recv_timeout(FIRST_RESPONSE_TIMEOUT).map_err(io::Error::other)?;
     loop {
         response = match response {
             Response::Done => return Ok(None),
             Response::Answer(decision) => return Ok(Some(decision)),
+            Response::Errand(output) => {
+                // The thread ends once it has confirmed.
+                let _ = responses.recv_timeout(FIRST_RESPONSE_TIMEOUT);
+                return Ok(Some(output));
+            }
             Response::Wait => responses.recv_timeout(SILENCE_LIMIT).map_err(io::Error::other)?,
         };
     }
@@ -158,6 +173,13 @@ impl Request {
     }
 }
 
+async fn has_errand(carrier: Option<&Carrier>) -> bool {
+    match carrier {
+        Some(carrier) => carrier.has_errand().await,
+        None => false,
+    }
+}
+
 /// How the wait for an answer ended.
 enum Waited {
     Settled(Option<Arc<Verdict>>),
@@ -182,14 +204,19 @@ impl Connection {
             self.respond(Response::Done).await;
             return None;
         };
+        if let Some(stray) = Stray::find(&envelope, &self.store).await {
+            self.respond(Response::Answer(stray.refusal.clone())).await;
+            return stray.hold(&self.store).await.ok();
+        }
         let request = Request::of(&envelope);
         let audience = match &request {
             Some(request) if request.is_screening => Audience::DenyRules,
             _ if self.is_watched() => Audience::People,
             _ => Audience::Rules,
         };
-        // A rule's answer must reach the hook, however long storing it takes.
-        if request.is_some() {
+        let carrier = Carrier::of(&envelope, &self.store);
+        // A rule's answer or an errand must reach the hook, however long storing it takes.
+        if request.is_some() || has_errand(carrier.as_ref()).await {
             self.respond(Response::Wait).await;
         }
         let mut changes = self.store.subscribe();
@@ -197,7 +224,7 @@ impl Connection {
         arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
         let response = match (waiting.await.ok()?, request) {
             (Some(agent), Some(request)) => {
-                let response = self.answer(agent, &request, &mut changes).await?;
+                let response = self.answer(agent, &request, carrier.as_ref(), &mut changes).await?;
                 if matches!(response, Response::Answer(_)) {
                     self.note_answer(request).await;
                 }
@@ -205,6 +232,13 @@ impl Connection {
             }
             _ => Response::Done,
         };
+        if let (Response::Done, Some(carrier)) = (&response, carrier)
+            && let Some((load, output)) = carrier.load().await
+        {
+            self.respond(Response::Errand(output)).await;
+            let confirmation = timeout(SILENCE_LIMIT, self.stream.read_u8()).await.ok()?;
+            return carrier.settle(load, confirmation.is_ok()).await.ok();
+        }
         self.respond(response).await;
         Some(())
     }
@@ -213,9 +247,10 @@ impl Connection {
         &mut self,
         agent: AgentRef,
         request: &Request,
+        carrier: Option<&Carrier>,
         changes: &mut broadcast::Receiver<Change>,
     ) -> Option<Response> {
-        let reason = match self.wait(request, changes).await? {
+        let reason = match self.wait(request, carrier, changes).await? {
             Waited::Settled(verdict) => return Some(request.response(verdict)),
             Waited::GaveUp(reason) => reason,
         };
@@ -241,7 +276,12 @@ impl Connection {
     }
 
     /// It gives nothing if the hub stops.
-    async fn wait(&mut self, request: &Request, changes: &mut broadcast::Receiver<Change>) -> Option<Waited> {
+    async fn wait(
+        &mut self,
+        request: &Request,
+        carrier: Option<&Carrier>,
+        changes: &mut broadcast::Receiver<Change>,
+    ) -> Option<Waited> {
         let deadline = Instant::now() + request.longest_wait;
         let mut heartbeats = interval(HEARTBEAT);
         let mut watched_at = Instant::now();
@@ -259,6 +299,9 @@ impl Connection {
                     return Some(Waited::GaveUp("It is no longer asked here. See the terminal."));
                 }
                 now = heartbeats.tick() => {
+                    if has_errand(carrier).await {
+                        return Some(Waited::GaveUp("The agent was told to stop."));
+                    }
                     if self.is_watched() {
                         watched_at = now;
                     }

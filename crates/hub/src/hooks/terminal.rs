@@ -3,16 +3,18 @@
 use std::fs;
 use std::time::Duration;
 
-use autopilot_agents::program::{HookEventKind, Hooks, SessionDecoder, Starts};
+use autopilot_agents::program::{HookEventKind, Hooks, INTERRUPTED, SessionDecoder, Starts};
 use autopilot_agents::programs;
+use autopilot_agents::remote::STOPPED;
 use autopilot_hub_core::terminals::{Decoded, Presence};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::envelope::{Envelope, Identified};
 use super::gaps::LostPayload;
+use super::place::Place;
 use super::process::Process;
 use super::tail::Tails;
 
@@ -27,13 +29,20 @@ pub(crate) struct Terminal {
     /// The name of the agent program, unless that is the default one.
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<String>,
-    process: Option<Process>,
-    tails: Tails,
+    pub(super) process: Option<Process>,
+    pub(super) place: Option<Place>,
+    /// Whether the pane of `place` was last found to be its own.
+    pub(super) is_in_tmux: bool,
+    /// Whether it has been told from here to stop this turn.
+    pub(super) was_told_to_stop: bool,
+    /// Whether a person cut its last turn short.
+    pub(super) was_interrupted: bool,
+    pub(super) tails: Tails,
     has_ended: bool,
     /// Earlier lines of the transcript are from before a resume, and were another agent's to count.
     began_at: Timestamp,
     /// Earlier lines are about a turn that is over.
-    prompted_at: Timestamp,
+    pub(super) prompted_at: Timestamp,
     /// What the program's decoder saved.
     decoder: Option<Map<String, Value>>,
     /// Release 0.1.0 stored the decoder's fields beside these.
@@ -86,6 +95,7 @@ impl Terminal {
             terminal.began_at = at;
         }
         terminal.process = envelope.process;
+        terminal.place.clone_from(&envelope.place);
         if let Some(path) = event.transcript {
             terminal.tails.transcript = Some(path.into());
         }
@@ -98,6 +108,7 @@ impl Terminal {
         }
         updates.extend(decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id)));
         terminal.save(decoder.as_ref());
+        terminal.follow_turns(&mut updates);
         Decoded { presence: terminal.presence(), state: terminal, updates }
     }
 
@@ -133,6 +144,36 @@ impl Terminal {
         let mut decoder = self.load(hooks);
         decoder.on_answer(approval_id);
         self.save(decoder.as_ref());
+    }
+
+    /// A hook's output has stopped the turn, which no later hook says.
+    #[cfg(unix)]
+    pub(super) fn on_stop(&mut self) -> Vec<AgentUpdate> {
+        self.was_told_to_stop = true;
+        let Some(hooks) = self.hooks() else { return Vec::new() };
+        let mut decoder = self.load(hooks);
+        let mut updates = decoder.on_interrupt();
+        self.save(decoder.as_ref());
+        self.follow_turns(&mut updates);
+        updates
+    }
+
+    /// Notes how the last turn ended. A decoder takes a stop from here for one in the terminal.
+    fn follow_turns(&mut self, updates: &mut [AgentUpdate]) {
+        for update in updates {
+            match update {
+                AgentUpdate::Turn(TurnEvent::Began | TurnEvent::Ready) => {
+                    (self.was_told_to_stop, self.was_interrupted) = (false, false);
+                }
+                AgentUpdate::Notice(notice) if notice == INTERRUPTED => {
+                    self.was_interrupted = true;
+                    if self.was_told_to_stop {
+                        STOPPED.clone_into(notice);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     fn starts(&self) -> Starts {
@@ -175,6 +216,7 @@ impl Terminal {
         }
         self.tails = observation.tails;
         self.save(decoder.as_ref());
+        self.follow_turns(&mut updates);
         updates
     }
 
@@ -188,7 +230,7 @@ impl Terminal {
     }
 
     /// A later release may have stored a program that this one does not know.
-    fn hooks(&self) -> Option<&'static dyn Hooks> {
+    pub(super) fn hooks(&self) -> Option<&'static dyn Hooks> {
         programs::find_or_default(self.program.as_deref())?.hooks()
     }
 

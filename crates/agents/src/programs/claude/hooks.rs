@@ -19,6 +19,11 @@ impl Hooks for ClaudeHooks {
         &super::setup::ClaudeSetup
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
+    fn remote(&self) -> &'static dyn crate::remote::Remote {
+        &super::remote::ClaudeRemote
+    }
+
     fn caller(&self, environment: &Environment) -> Caller {
         let variable = environment.variable;
         let id = variable("CLAUDE_PID").and_then(|id| id.to_str()?.parse().ok());

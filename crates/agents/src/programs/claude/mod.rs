@@ -5,6 +5,8 @@ mod calls;
 mod config;
 mod hooks;
 mod permission;
+#[cfg(not(target_arch = "wasm32"))]
+mod remote;
 mod session;
 #[cfg(not(target_arch = "wasm32"))]
 mod setup;

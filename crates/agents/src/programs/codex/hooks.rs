@@ -8,10 +8,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::rollout::CodexHistory;
+use super::remote::CodexRemote;
 use super::session::{Session, is_of_subagent};
 use super::setup::CodexSetup;
 use crate::hooked;
 use crate::install::Installer;
+use crate::remote::Remote;
 use crate::json::str_field;
 use crate::program::{
     Caller, CallerProcess, Environment, History, HookEvent, HookEventKind, Hooks, SessionDecoder,
@@ -22,6 +24,10 @@ pub(super) struct CodexHooks;
 impl Hooks for CodexHooks {
     fn installer(&self) -> &'static dyn Installer {
         &CodexSetup
+    }
+
+    fn remote(&self) -> &'static dyn Remote {
+        &CodexRemote
     }
 
     fn caller(&self, _environment: &Environment) -> Caller {

@@ -3,6 +3,8 @@
 mod acp;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooks;
+#[cfg(not(target_arch = "wasm32"))]
+mod remote;
 mod rollout;
 #[cfg(not(target_arch = "wasm32"))]
 mod session;

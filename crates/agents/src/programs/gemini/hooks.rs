@@ -8,10 +8,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::chat::{self, GeminiHistory};
+use super::remote::GeminiRemote;
 use super::session::Session;
 use super::setup::GeminiSetup;
 use crate::hooked;
 use crate::install::Installer;
+use crate::remote::Remote;
 use crate::json::str_field;
 use crate::program::{
     Caller, CallerProcess, Environment, History, HookEvent, HookEventKind, Hooks, SessionDecoder,
@@ -22,6 +24,10 @@ pub(super) struct GeminiHooks;
 impl Hooks for GeminiHooks {
     fn installer(&self) -> &'static dyn Installer {
         &GeminiSetup
+    }
+
+    fn remote(&self) -> &'static dyn Remote {
+        &GeminiRemote
     }
 
     fn caller(&self, _environment: &Environment) -> Caller {

@@ -5,6 +5,8 @@ mod chat;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooks;
 #[cfg(not(target_arch = "wasm32"))]
+mod remote;
+#[cfg(not(target_arch = "wasm32"))]
 mod session;
 #[cfg(not(target_arch = "wasm32"))]
 mod setup;

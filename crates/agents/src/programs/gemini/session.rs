@@ -89,6 +89,13 @@ impl SessionDecoder for Session {
         self.hooked.take()
     }
 
+    fn on_interrupt(&mut self) -> Vec<AgentUpdate> {
+        // The chat file will have each of them as an error.
+        self.told_failures.extend(self.hooked.calls.iter().map(|call| tool_of(&call.id).to_owned()));
+        self.hooked.interrupt();
+        self.hooked.take()
+    }
+
     fn on_gap(&mut self) -> Vec<AgentUpdate> {
         self.hooked.on_gap();
         self.hooked.take()
@@ -202,7 +209,7 @@ fn subject(command: &Value, path: &Value) -> u64 {
 }
 
 /// Another hook's words for the model may come before the user's.
-fn without_context(prompt: &str) -> &str {
+pub(super) fn without_context(prompt: &str) -> &str {
     let typed = prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
     typed.map_or(prompt, |(_, typed)| typed.trim_start())
 }

@@ -8,9 +8,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::permission;
+use super::remote::OpencodeRemote;
 use super::session::Session;
 use super::setup::OpencodeSetup;
 use crate::install::Installer;
+use crate::remote::Remote;
 use crate::program::{Caller, CallerProcess, Environment, HookEvent, HookEventKind, Hooks, SessionDecoder};
 
 pub(super) struct OpencodeHooks;
@@ -18,6 +20,10 @@ pub(super) struct OpencodeHooks;
 impl Hooks for OpencodeHooks {
     fn installer(&self) -> &'static dyn Installer {
         &OpencodeSetup
+    }
+
+    fn remote(&self) -> &'static dyn Remote {
+        &OpencodeRemote
     }
 
     fn caller(&self, _environment: &Environment) -> Caller {

@@ -7,6 +7,8 @@ mod hooks;
 #[cfg(not(target_arch = "wasm32"))]
 mod permission;
 #[cfg(not(target_arch = "wasm32"))]
+mod remote;
+#[cfg(not(target_arch = "wasm32"))]
 mod session;
 #[cfg(not(target_arch = "wasm32"))]
 mod setup;

@@ -95,6 +95,7 @@ impl<'a> Stage<'a> {
         // Some programs report a session only with its first prompt.
         if self.client.open_conversation().is_none() {
             self.client.open(ROOM);
+            self.client.choose(self.program.name());
         }
         self.prompts.push(text);
         self.client.until_shown(text);
@@ -115,10 +116,8 @@ impl<'a> Stage<'a> {
 
     #[track_caller]
     pub(super) fn stop(&mut self) {
-        match self.way {
-            Way::Acp => self.steer(Steering::Stop),
-            Way::Terminal => self.tui().stop(),
-        }
+        self.client.until("it can be stopped", |client| client.session().can_be_stopped());
+        self.steer(Steering::Stop);
         self.until_status(Status::Idle);
     }
 

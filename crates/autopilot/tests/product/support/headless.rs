@@ -5,7 +5,7 @@ use autopilot_model::call::FormMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef, OpenRoom};
 use autopilot_model::thread::{Body, EntryKey};
-use autopilot_model::{Action, Effect, Launch, Message, Model, ThreadMessage};
+use autopilot_model::{Action, ConversationId, Effect, Launch, Message, Model, ThreadMessage};
 use autopilot_net::Client;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, ChoiceKind};
@@ -91,6 +91,12 @@ impl Headless {
         self.until(name, |client| find(client).is_some());
         self.send(Action::OpenRoom(find(self).unwrap()));
         self.until("the room has loaded", |client| client.model.is_settled());
+    }
+
+    /// Shows one agent of the open room.
+    pub(crate) fn choose(&mut self, agent: &str) {
+        let id = ConversationId { room: self.room().id.clone(), agent: Some(agent.to_owned()) };
+        self.send(Action::ChooseConversation(id));
     }
 
     pub(crate) fn write(&mut self, text: &str) {

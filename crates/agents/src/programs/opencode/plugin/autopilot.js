@@ -1,9 +1,13 @@
 // Written by `autopilot hooks install`, which replaces it. `autopilot hooks uninstall` removes it.
 //
 // Passes opencode's events to `autopilot hook`, one at a time and in order, and Autopilot's answers back.
+// It also takes your messages and stops from Autopilot, at a socket that only you can reach.
 // Nothing here may fail aloud, and only a call about to run is ever kept waiting.
 
 import { spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
 
 /** @type {string[]} */
 const COMMAND = [];
@@ -16,6 +20,8 @@ const REQUEST_LEAD_MS = 300;
 const HOOK_TIMEOUT_MS = 10000;
 /** How often the lines of a reply are passed on while it is written. */
 const TEXT_INTERVAL_MS = 250;
+/** The most characters in a line for the inbox. */
+const LINE_LIMIT = 4 * 1024 * 1024;
 /** Events that pass as they are. */
 const PLAIN_EVENTS = new Set([
   "session.created",
@@ -32,7 +38,10 @@ const PLAIN_PARTS = new Set(["text", "reasoning", "step-finish"]);
  * @typedef {{type: string, properties: Record<string, any>, call?: Call}} BusEvent
  * @typedef {{tool: string, args: unknown}} Call
  * @typedef {{reply?: string, message?: string, answers?: string[][]}} Answer What the hook prints.
+ * @typedef {{version: number, session: string, action: string, text?: string}} Errand What the inbox takes.
+ * @typedef {(request: {path: object, body?: object}) => Promise<{error?: unknown}>} SessionMethod
  * @typedef {object} Client
+ * @property {{promptAsync: SessionMethod, abort: SessionMethod}} session
  * @property {{post: (request: {url: string, body: unknown, headers: object}) => Promise<{error?: unknown}>}} _client
  * @property {(request: {path: object, body: object}) => Promise<unknown>} postSessionIdPermissionsPermissionId
  */
@@ -55,13 +64,15 @@ function within(promise, milliseconds) {
  * Runs the hook, and gives its answer if it has one. It never rejects.
  * @param {string} payload
  * @param {number | undefined} timeout
+ * @param {string | undefined} inbox
  * @returns {Promise<Answer | undefined>}
  */
-function runHook(payload, timeout) {
+function runHook(payload, timeout, inbox) {
+  const env = { ...process.env, AUTOPILOT_INBOX: inbox ?? "" };
   /** @type {Promise<string>} */
   const output = new Promise((resolve, reject) => {
     const [program, ...words] = COMMAND;
-    const hook = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], timeout, windowsHide: true });
+    const hook = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], env, timeout, windowsHide: true });
     let printed = "";
     hook.on("error", reject);
     hook.on("close", () => resolve(printed));
@@ -69,6 +80,43 @@ function runHook(payload, timeout) {
     hook.stdin.on("error", reject).end(payload);
   });
   return output.then((printed) => JSON.parse(printed)).catch(() => undefined);
+}
+
+/**
+ * Listens in a new private folder. Each connection brings one errand, and is told why it failed, or an empty line.
+ * @param {(errand: Errand) => Promise<void>} run
+ * @returns {{path: string, close: () => void} | undefined}
+ */
+function openInbox(run) {
+  if (process.platform === "win32") return undefined;
+  try {
+    const folder = mkdtempSync(`${process.env.XDG_RUNTIME_DIR || tmpdir()}/autopilot-`);
+    const path = `${folder}/inbox`;
+    const server = createServer((socket) => {
+      let line = "";
+      socket.on("error", () => {});
+      socket.setEncoding("utf8").on("data", async (text) => {
+        if (line.endsWith("\n")) return;
+        line += text;
+        if (line.length > LINE_LIMIT) return socket.destroy();
+        if (!line.endsWith("\n")) return;
+        try {
+          await run(JSON.parse(line));
+          socket.end("\n");
+        } catch (error) {
+          socket.end(`${error instanceof Error ? error.message : error}\n`);
+        }
+      });
+    });
+    server.on("error", () => {}).listen(path).unref();
+    const close = () => {
+      server.close();
+      rmSync(folder, { recursive: true, force: true });
+    };
+    return { path, close };
+  } catch {
+    return undefined;
+  }
 }
 
 /** The events of one folder on their way to Autopilot. */
@@ -86,6 +134,11 @@ class Reporter {
   /** @type {BusEvent | undefined} The text that has come since some was last sent. */
   #text;
   #textSentAt = 0;
+  /** @type {Map<string, object>} The agent and model of each session's last prompt, which the next one keeps. */
+  #settings = new Map();
+  /** @type {Map<string, BusEvent>} The requests whose dialogs are open, by id. */
+  #requests = new Map();
+  #inbox = openInbox((errand) => this.#run(errand));
   #client;
   #directory;
 
@@ -108,7 +161,13 @@ class Reporter {
     const subagent = properties.part?.tool === "task" && properties.part.state.metadata?.sessionId;
     if (subagent) this.#adopt(subagent, properties.sessionID);
 
+    if (type === "message.updated" && properties.info.role === "user" && !this.#said.has(properties.info.id)) {
+      const { agent, model, variant } = properties.info;
+      this.#settings.set(properties.sessionID, { agent, model, variant: variant ?? model?.variant });
+    }
+    this.#requests.delete(properties.requestID);
     if (type === "permission.asked" || type === "question.asked") {
+      this.#requests.set(properties.id, event);
       this.#ask({ ...event, call: this.#calls.get(properties.tool?.callID) }).catch(() => {});
     } else if (type === "message.part.delta") {
       this.#addText(event);
@@ -134,7 +193,34 @@ class Reporter {
       this.#send({ type: "server.instance.disposed", properties: { sessionID } });
     }
     this.#sessions.clear();
+    this.#inbox?.close();
     await within(this.#queue, PATIENCE_MS);
+  }
+
+  /** @param {Errand} errand */
+  async #run({ version, session, action, text }) {
+    if (version !== 1) throw new Error("its plugin is of another release");
+    if (!this.#sessions.has(session)) throw new Error("it no longer has this session");
+    const path = { id: session };
+    const body = { ...this.#settings.get(session), parts: [{ type: "text", text }] };
+    const { error } = await (action === "stop"
+      ? this.#client.session.abort({ path })
+      : this.#client.session.promptAsync({ path, body }));
+    if (error) throw new Error(JSON.stringify(error));
+    if (action === "stop") await this.#closeDialogs(session);
+  }
+
+  /**
+   * An abort leaves them open, with nothing behind them.
+   * @param {string} session
+   */
+  async #closeDialogs(session) {
+    for (const [id, { type, properties }] of [...this.#requests]) {
+      if ((this.#roots.get(properties.sessionID) ?? properties.sessionID) !== session) continue;
+      this.#requests.delete(id);
+      const url = type === "question.asked" ? `/question/${id}/reject` : `/permission/${id}/reply`;
+      await this.#post(url, { reply: "reject" });
+    }
   }
 
   /**
@@ -220,7 +306,7 @@ class Reporter {
     this.#sessions.add(root ?? sessionID);
     const payload = JSON.stringify({ ...event, root, directory: this.#directory });
     const turn = this.#queue;
-    const answer = turn.then(() => runHook(payload, isRequest ? undefined : HOOK_TIMEOUT_MS));
+    const answer = turn.then(() => runHook(payload, isRequest ? undefined : HOOK_TIMEOUT_MS, this.#inbox?.path));
     this.#queue = turn.then(() => within(answer, isRequest ? REQUEST_LEAD_MS : HOOK_TIMEOUT_MS));
     return answer;
   }

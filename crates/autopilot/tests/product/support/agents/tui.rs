@@ -18,10 +18,22 @@ pub(crate) struct Tui<'a> {
 impl<'a> Tui<'a> {
     /// Starts it with no arguments, trusts what it asks about, and waits until it takes a prompt.
     pub(crate) fn start(program: Program, model: &'a Model, user: &'a User, folder: &Path) -> Self {
+        Self::start_with(program, model, user, folder, &[])
+    }
+
+    /// The same with these arguments for `env`, which set or remove variables.
+    pub(crate) fn start_with(
+        program: Program,
+        model: &'a Model,
+        user: &'a User,
+        folder: &Path,
+        variables: &[&str],
+    ) -> Self {
         if program == Program::Claude {
             homes::let_claude_trust(user, folder);
         }
-        Self { pane: Pane::start(user, folder, &[program.name()]), program, model }.ready()
+        let command = [&["env"], variables, &[program.name()]].concat();
+        Self { pane: Pane::start(user, folder, &command), program, model }.ready()
     }
 
     /// The same for the folder's last conversation, whose first terminal must have closed.

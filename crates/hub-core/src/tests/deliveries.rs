@@ -1,0 +1,152 @@
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::queue::{QueueState, QueuedMessage};
+use autopilot_protocol::room::Record;
+use autopilot_protocol::session::{Fact, Steering, TerminalAccess};
+use serde_json::{Value, json};
+
+use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
+use crate::deliveries::{self, Standing, UNCONFIRMED};
+use crate::{AgentRef, queue, steering};
+
+struct Terminal {
+    hub: Hub,
+    agent: AgentRef,
+}
+
+impl Terminal {
+    fn new(is_reachable: bool) -> Self {
+        let hub = Hub::new();
+        let access = TerminalAccess {
+            takes_messages: is_reachable,
+            can_be_stopped: is_reachable,
+            ..TerminalAccess::default()
+        };
+        hub.hook("s", &checkout("/shop", "/shop", "main"), [AgentUpdate::Session(Fact::Terminal(access))]);
+        let agent = deliveries::standing::<Value>(&hub.db, "s", hub.clock.get()).unwrap().unwrap().agent;
+        Self { hub, agent }
+    }
+
+    fn hook(&self, updates: impl IntoIterator<Item = AgentUpdate>) {
+        self.hub.hook("s", &checkout("/shop", "/shop", "main"), updates);
+    }
+
+    fn standing(&self) -> Standing<Value> {
+        deliveries::standing(&self.hub.db, "s", self.hub.clock.get()).unwrap().unwrap()
+    }
+
+    fn write(&self, text: &str) -> QueuedMessage {
+        self.hub.post_message(self.agent.room, &json!({"sender": "me", "to": "bot", "content": text}));
+        self.standing().next.unwrap()
+    }
+
+    fn claim(&self, message: &QueuedMessage) -> Option<String> {
+        self.hub.write(|tx, now| deliveries::claim(tx, &self.agent, message, now))
+    }
+
+    fn queue(&self) -> Vec<(QueueState, Option<String>)> {
+        let queue = queue::list(&self.hub.db, &self.agent).unwrap();
+        queue.into_iter().map(|message| (message.state, message.remark)).collect()
+    }
+
+    fn thread(&self) -> Vec<String> {
+        let content = |record| match record {
+            Record::Message(message) => Some(message.content),
+            _ => None,
+        };
+        self.hub.records(self.agent.room).into_iter().filter_map(content).collect()
+    }
+}
+
+#[test]
+fn a_receipt_takes_its_message_which_becomes_the_turns_prompt() {
+    let terminal = Terminal::new(true);
+    let message = terminal.write("/tmp is\r\nfull");
+    assert_eq!(terminal.claim(&message).unwrap(), "/tmp is\nfull");
+    terminal.hook([prompt("> /tmp is\nfull "), BEGAN, FINISHED]);
+
+    assert_eq!(terminal.queue(), []);
+    assert_eq!(terminal.thread(), ["/tmp is\r\nfull"]);
+    assert_eq!(terminal.hub.turns(&terminal.hub.only_task())[0].prompt_seq, Some(message.seq));
+}
+
+#[test]
+fn what_is_typed_in_the_terminal_meanwhile_is_no_receipt() {
+    let terminal = Terminal::new(true);
+    terminal.claim(&terminal.write("Yes"));
+    terminal.hook([prompt("Yes, but slowly")]);
+    assert_eq!(terminal.queue(), [(QueueState::Sent, None)]);
+    assert_eq!(terminal.thread(), ["Yes", "Yes, but slowly"]);
+}
+
+#[test]
+fn a_message_is_claimed_once_and_never_after_it_was_withdrawn() {
+    let terminal = Terminal::new(true);
+    let withdrawn = terminal.write("One");
+    terminal.hub.write(|tx, now| queue::withdraw(tx, &terminal.agent, withdrawn.seq, now));
+    let kept = terminal.write("Two");
+    let claims = [&withdrawn, &kept, &kept].map(|message| terminal.claim(message));
+    assert_eq!(claims, [None, Some("Two".to_owned()), None]);
+}
+
+#[test]
+fn an_unconfirmed_message_is_held_at_the_end_until_a_late_receipt() {
+    let terminal = Terminal::new(true);
+    terminal.claim(&terminal.write("Sweep"));
+    terminal.hook([AgentUpdate::Ended]);
+    assert_eq!(terminal.queue(), [(QueueState::Held, Some(UNCONFIRMED.to_owned()))]);
+
+    terminal.hook([prompt("Sweep"), BEGAN]);
+    assert_eq!(terminal.queue(), []);
+    assert_eq!(terminal.thread(), ["Sweep"]);
+}
+
+#[test]
+fn an_unconfirmed_message_does_not_go_again_when_its_session_is_continued_here() {
+    let terminal = Terminal::new(true);
+    terminal.claim(&terminal.write("Sweep"));
+    terminal.hub.steer(&terminal.agent, Steering::ContinueHere).unwrap();
+    assert_eq!(terminal.queue(), [(QueueState::Held, Some(UNCONFIRMED.to_owned()))]);
+}
+
+#[test]
+fn no_control_character_leaves_the_hub() {
+    let pieces =
+        ["\u{1b}", "[201~", "[", "]", "\u{9b}", "\u{3}", "\0", "\u{7f}", "\u{8}", "\r", "\n", "\t", "é", "m"];
+    let terminal = Terminal::new(true);
+    for first in pieces {
+        for second in pieces {
+            let text = terminal.claim(&terminal.write(&format!("a{first}{second}{first}z"))).unwrap();
+            assert_eq!(
+                text.chars().find(|found| found.is_control() && !"\n\t".contains(*found)),
+                None,
+                "{text:?}"
+            );
+            terminal.hook([prompt(&text)]);
+        }
+    }
+}
+
+#[test]
+fn a_stop_lasts_only_for_the_turn_that_was_under_way() {
+    let terminal = Terminal::new(true);
+    terminal.hub.steer(&terminal.agent, Steering::Stop).unwrap();
+    terminal.hook([BEGAN]);
+    assert!(!terminal.standing().session.is_stopping);
+
+    terminal.hub.steer(&terminal.agent, Steering::Stop).unwrap();
+    assert!(terminal.standing().session.is_stopping);
+    terminal.hook([FINISHED, BEGAN]);
+    assert!(!terminal.standing().session.is_stopping);
+}
+
+#[test]
+fn stop_all_stops_a_terminal_only_where_it_can() {
+    for (is_reachable, obstacle) in [(true, None), (false, Some("It runs in a terminal. Press Esc there."))] {
+        let terminal = Terminal::new(is_reachable);
+        terminal.hook([BEGAN]);
+        let results = terminal.hub.write(|tx, now| steering::stop_all(tx, terminal.agent.room, now));
+        assert_eq!(results[0].obstacle.as_deref(), obstacle);
+        assert_eq!(terminal.standing().session.is_stopping, is_reachable);
+        assert_eq!(terminal.hub.steer(&terminal.agent, Steering::Stop).is_ok(), is_reachable);
+    }
+}
