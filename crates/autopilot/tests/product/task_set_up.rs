@@ -150,6 +150,7 @@ fn a_file_with_a_mistake_is_refused_before_anything_is_made() {
     ];
     for (text, words) in cases {
         fs::write(shop.shop.join(".autopilot.toml"), text).unwrap();
+        assert!(info(&shop)["set_up"]["error"].as_str().unwrap().contains(words));
         let before = shop.footprint();
         shop.run(&["new", "Fix it"]).assert_fails(1, &[".autopilot.toml", words, "without its set-up"]);
         assert_eq!(shop.footprint(), before);

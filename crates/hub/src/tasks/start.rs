@@ -25,18 +25,27 @@ impl Tasks {
         if branches.is_empty() {
             source.base(None).await?;
         }
-        let mut info =
-            RepositoryInfo { branches, current_branch: source.checkout.branch.clone(), set_up: None };
-        // A file with a mistake in it is shown too, so that the user can see it and skip it.
-        let asks_for_something = |text: &String| SetUpFile::parse(text.clone()) != Ok(None);
-        if let Some(text) = set_up::read_text(source.folder()).await?.filter(asks_for_something) {
-            let read = self.store.read(move |db| {
-                let is_accepted = tasks::is_set_up_accepted(db, &source.checkout.repository, &text)?;
-                Ok(SetUp { text, is_accepted })
-            });
-            info.set_up = Some(read.await?);
-        }
-        Ok(info)
+        let set_up = self.set_up_info(&source).await?;
+        Ok(RepositoryInfo { branches, current_branch: source.checkout.branch, set_up })
+    }
+
+    /// A file with a mistake in it is shown too, so that the user can see it and skip it.
+    async fn set_up_info(&self, source: &Source) -> Result<Option<SetUp>> {
+        let text = match SetUpFile::read(source.folder()).await {
+            Ok(None) => return Ok(None),
+            Ok(Some(file)) => file.text,
+            Err(error) => {
+                // A file that is too large or cannot be read has no text to show.
+                let text = set_up::read_text(source.folder()).await.ok().flatten().unwrap_or_default();
+                return Ok(Some(SetUp { text, is_accepted: false, error: Some(error.to_string()) }));
+            }
+        };
+        let repository = source.checkout.repository.clone();
+        let read = self.store.read(move |db| {
+            let is_accepted = tasks::is_set_up_accepted(db, &repository, &text)?;
+            Ok(Some(SetUp { text, is_accepted, error: None }))
+        });
+        read.await
     }
 
     /// Returns once the worktrees exist and `prompt` is queued. Set-ups and agents start after that.

@@ -68,6 +68,9 @@ pub struct SetUp {
     pub text: String,
     /// Whether the user has accepted exactly this text for this repository.
     pub is_accepted: bool,
+    /// Why the file cannot be used, and the remedy. A task then starts only if it skips the set-up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// The body of `POST /api/tasks/{id}/messages`.
