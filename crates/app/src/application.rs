@@ -117,6 +117,11 @@ impl Application for Autopilot {
         self.model.stores.preferences.shows_frame_times.then(|| frame_times::view(pace, theme))
     }
 
+    /// The chord that answers a request works from that request's fields too.
+    fn takes_first(&self, press: KeyPress) -> bool {
+        press.key == wgpui::Key::Enter && press.modifiers.command
+    }
+
     fn key(&self, press: KeyPress) -> Option<Message> {
         self.model.command_for(keys::keystroke(press)?).map(Message::Command)
     }

@@ -40,7 +40,12 @@ pub trait Application: 'static {
         None
     }
 
-    /// The message for a key that no control used. Enter with Command comes here before a text field.
+    /// Whether a key comes to [`Self::key`] before the focused control is asked.
+    fn takes_first(&self, _key: KeyPress) -> bool {
+        false
+    }
+
+    /// The message for a key that no control used.
     fn key(&self, key: KeyPress) -> Option<Self::Message>;
 
     /// The message for the mouse having come to `position`, or having left the window. It is asked at every

@@ -22,11 +22,11 @@ impl<App: Application> Ui<App> {
         if press.key == Key::Escape && self.cancel_resize(now) {
             return true;
         }
-        if press.key == Key::Enter
-            && press.modifiers.command
+        if self.app.takes_first(press)
             && let Some(message) = self.app.key(press)
         {
             self.send(message, now);
+            self.consume_key(press);
             return true;
         }
         if let Some(message) = self.claim(press) {
