@@ -6,7 +6,7 @@ use autopilot_model::composer::ComposerId;
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::new_task::{Message, NewTaskDialog, Subject};
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::task::{AgentChoice, Workplace};
+use autopilot_protocol::task::{AgentChoice, RepositoryInfo, Workplace};
 use wgpui::{Edges, Field, Id, Role, column, row, scroll_box, text};
 
 use crate::icon::Icon;
@@ -48,14 +48,17 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
         pick("Repository", repository.as_deref().unwrap_or("Choose one"), Subject::Repository, look);
     let models = agents.iter().map(|agent| model_picker(agent, agents.len() > 1, state, look));
     let start = match agents.len() {
-        _ if state.is_starting => "Starting…".to_owned(),
+        _ if state.starting.is_some() => "Starting…".to_owned(),
         0 | 1 => "Start task".to_owned(),
         count => format!("Start {count} tasks"),
     };
     let hint =
         (!look.is_narrow).then(|| text("Enter starts it. Shift+Enter makes a new line.", theme.metadata()));
-    let start =
-        Button::new(start, Message::Start).filled().view(look).key("start").disabled(state.is_starting);
+    let start = Button::new(start, Message::Start)
+        .filled()
+        .view(look)
+        .key("start")
+        .disabled(state.starting.is_some());
     column()
         .gap(space::S)
         .padding(Edges::all(space::L))
@@ -63,7 +66,8 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
         .child(setting("Repository", [repository], look))
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
-        .child(setting("Works in", workplace(draft.workplace, state, look), look))
+        .child(setting("Works in", workplace(state, look), look))
+        .children(set_up_toggle(state, look).map(|toggle| setting("Set-up", [toggle], look)))
         .children(remark(state, agents.is_empty(), cx))
         .child(row().key("buttons").gap(space::S).child(row().grow().children(hint)).child(start))
 }
@@ -134,7 +138,8 @@ fn model_picker(
     pick(&format!("Model of {}", agent.agent), &choice, Subject::Model(agent.agent.clone()), look)
 }
 
-fn workplace(chosen: Workplace, state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>> {
+fn workplace(state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>> {
+    let chosen = state.workplace;
     let option = |label, workplace| {
         Button::new(label, Message::SetWorkplace(workplace))
             .outlined()
@@ -151,6 +156,18 @@ fn workplace(chosen: Workplace, state: &NewTaskDialog, look: Look) -> Vec<Elemen
     controls
 }
 
+fn set_up_toggle(state: &NewTaskDialog, look: Look) -> Option<Element<'static, Message>> {
+    let has_set_up = state.repository.iter().flatten().any(|repository| repository.set_up.is_some());
+    let runs = !state.skips_set_up;
+    let toggle = Button::new("Run .autopilot.toml first", Message::SkipSetUp(runs)).icon(if runs {
+        Icon::SquareCheck
+    } else {
+        Icon::Square
+    });
+    (has_set_up && state.workplace == Workplace::Worktree)
+        .then(|| toggle.outlined().selected(runs).view(look))
+}
+
 /// What is wrong, or else what to know before starting.
 fn remark(
     state: &NewTaskDialog,
@@ -159,7 +176,7 @@ fn remark(
 ) -> Option<Element<'static, Message>> {
     let theme = cx.look.theme;
     let stores = &cx.model.stores;
-    let is_here = stores.task_draft.get().workplace == Workplace::Here;
+    let is_here = state.workplace == Workplace::Here;
     let error = |message: &str| Some(error_notice(message, theme.control(), theme));
     let info = |message| Some(notice(Icon::Info, message, theme.metadata().color(theme.muted)));
     match (&state.error, &state.repository) {
@@ -167,10 +184,12 @@ fn remark(
         _ if has_no_agent && !stores.launcher.programs.is_empty() => error(NO_AGENT),
         _ if is_here => info(IN_CHECKOUT),
         (None, Some(Err(refusal))) => error(&refusal.message),
-        (None, Some(Ok(repository)))
-            if repository.set_up.as_ref().is_some_and(|set_up| !set_up.is_accepted) =>
-        {
-            info(SET_UP_UNSEEN)
+        (None, Some(Ok(RepositoryInfo { set_up: Some(set_up), .. }))) if !state.skips_set_up => {
+            match &set_up.error {
+                Some(cause) => error(cause),
+                None if set_up.is_accepted => None,
+                None => info(SET_UP_UNSEEN),
+            }
         }
         (None, _) => None,
     }

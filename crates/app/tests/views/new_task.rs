@@ -116,3 +116,29 @@ fn the_prompt_outlasts_escape_and_a_restart() {
     workspace.begin_new_task();
     assert_eq!(workspace.app.ui.field_state().unwrap().value, "Add a coupon");
 }
+
+#[test]
+fn the_checkout_is_asked_for_each_time() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    workspace.begin_new_task();
+    workspace.app.click("The checkout");
+    workspace.app.press(Key::Escape);
+    workspace.begin_new_task();
+    workspace.app.type_text("Add a coupon");
+    workspace.app.press(Key::Enter);
+    assert_eq!(workspace.orders()[0].0.workplace, Workplace::Worktree);
+}
+
+#[test]
+fn a_prompt_that_fails_after_another_has_taken_its_place_comes_back_beside_that() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    workspace.begin_new_task();
+    workspace.app.type_text("First");
+    workspace.app.press(Key::Enter);
+    workspace.app.press(Key::Escape);
+    workspace.begin_new_task();
+    workspace.app.shortcut('a');
+    workspace.app.type_text("Second");
+    workspace.reply(TaskReply::Start("First".to_owned(), Err(hub_unreachable())));
+    assert_eq!(workspace.app.ui.field_state().unwrap().value, "First\nSecond");
+}

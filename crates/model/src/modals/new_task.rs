@@ -26,6 +26,7 @@ pub enum Message {
     /// Add the agent program of this name, or take it out.
     ToggleAgent(String),
     SetWorkplace(Workplace),
+    SkipSetUp(bool),
     Start,
     OpenChooser(Subject),
     CloseChooser,
@@ -36,16 +37,20 @@ pub enum Message {
     Pick(Option<String>),
 }
 
-/// What is typed and chosen is in [`Stores::task_draft`], so it outlasts the dialog.
+/// The prompt, the repository and the agents are in [`Stores::task_draft`], so they outlast the dialog.
 #[derive(Debug, Default)]
 pub struct NewTaskDialog {
     /// By default it is the checkout's own branch.
     pub base: Option<String>,
+    /// Working in the user's own checkout is asked for each time.
+    pub workplace: Workplace,
+    pub skips_set_up: bool,
     /// What the hub says of the chosen repository, once it has.
     pub repository: Option<ApiResult<RepositoryInfo>>,
     /// The list that shows in place of the form.
     pub chooser: Option<Chooser>,
-    pub is_starting: bool,
+    /// The prompt of the order that the hub has yet to answer.
+    pub starting: Option<String>,
     pub error: Option<ApiError>,
     /// By program.
     models: BTreeMap<String, ApiResult<Vec<SettingChoice>>>,
@@ -92,7 +97,7 @@ impl NewTaskDialog {
 
     pub(super) fn update(&mut self, message: Message, cx: &mut Context<'_>) {
         match message {
-            _ if self.is_starting => {}
+            _ if self.starting.is_some() => {}
             Message::PromptChanged(prompt) => {
                 let draft = cx.stores.task_draft.get_mut();
                 let source = draft.repository.clone().map(FileSource::Folder);
@@ -109,7 +114,14 @@ impl NewTaskDialog {
                 cx.stores.composers.update(&ComposerId::NewTask, message, prompt, cx.effects);
             }
             Message::ToggleAgent(agent) => toggle_agent(agent, cx.stores),
-            Message::SetWorkplace(workplace) => cx.stores.task_draft.get_mut().workplace = workplace,
+            Message::SetWorkplace(workplace) => {
+                self.workplace = workplace;
+                self.error = None;
+            }
+            Message::SkipSetUp(skips) => {
+                self.skips_set_up = skips;
+                self.error = None;
+            }
             Message::Start => self.start(cx),
             Message::OpenChooser(subject) => {
                 if let Subject::Model(program) = &subject {
@@ -163,7 +175,7 @@ impl NewTaskDialog {
     }
 
     pub(crate) fn on_refused(&mut self, error: ApiError) {
-        self.is_starting = false;
+        self.starting = None;
         self.error = Some(error);
     }
 
@@ -185,6 +197,7 @@ impl NewTaskDialog {
 
     fn set_repository(&mut self, folder: Option<String>, cx: &mut Context<'_>) {
         self.base = None;
+        self.skips_set_up = false;
         self.repository = None;
         cx.stores.composers.forget_mention();
         cx.effects.extend(folder.clone().map(|folder| TaskRequest::Repository(folder).into()));
@@ -207,11 +220,12 @@ impl NewTaskDialog {
             images: cx.stores.composers.attachments_mut(&ComposerId::NewTask).to_images(),
             repository,
             agents: Self::agents(cx.stores),
-            workplace: draft.workplace,
-            base: self.base.clone().filter(|_| draft.workplace == Workplace::Worktree),
+            workplace: self.workplace,
+            skips_set_up: self.skips_set_up,
+            base: self.base.clone().filter(|_| self.workplace == Workplace::Worktree),
             ..TaskOrder::default()
         };
-        self.is_starting = true;
+        self.starting = Some(order.prompt.clone());
         self.error = None;
         let key = cx.stores.task_draft.key_for(&order, cx.now);
         cx.emit(TaskRequest::Start { order, key });

@@ -1,7 +1,7 @@
 //! The task that the user is writing, and the choices that they made for the last one.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::task::{AgentChoice, TaskOrder, Workplace};
+use autopilot_protocol::task::{AgentChoice, TaskOrder};
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
@@ -13,9 +13,6 @@ pub struct TaskDraft {
     pub prompt: String,
     pub repository: Option<String>,
     pub agents: Vec<AgentChoice>,
-    /// It is not kept, since working in the user's own checkout is asked for each time.
-    #[serde(skip)]
-    pub workplace: Workplace,
 }
 
 #[derive(Debug)]
@@ -58,9 +55,15 @@ impl TaskDraftStore {
     pub(crate) fn on_started(&mut self, prompt: &str) {
         self.unanswered = None;
         if self.draft.prompt == prompt {
+            self.get_mut().prompt.clear();
+        }
+    }
+
+    /// Puts the prompt back before whatever has been written in its place, so that neither is lost.
+    pub(crate) fn on_refused(&mut self, prompt: &str) {
+        if !self.draft.prompt.contains(prompt) {
             let draft = self.get_mut();
-            draft.prompt.clear();
-            draft.workplace = Workplace::default();
+            draft.prompt = format!("{prompt}\n{}", draft.prompt).trim_end().to_owned();
         }
     }
 

@@ -133,7 +133,10 @@ impl Update<'_> {
 
     /// The user goes to the new task only if they have waited for it.
     fn on_tasks_started(&mut self, prompt: &str, result: ApiResult<Vec<Task>>) {
-        let dialog = self.modals.new_task_mut().filter(|dialog| dialog.is_starting);
+        if result.is_err() {
+            self.cx.stores.task_draft.on_refused(prompt);
+        }
+        let dialog = self.modals.new_task_mut().filter(|dialog| dialog.starting.as_deref() == Some(prompt));
         match (result, dialog) {
             (Ok(tasks), dialog) => {
                 let awaited = dialog.and(tasks.first()).map(|task| BackendId::Local.task(&task.id));
