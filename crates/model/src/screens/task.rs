@@ -53,6 +53,7 @@ impl TaskScreen {
         }
     }
 
+    #[expect(clippy::needless_pass_by_value, reason = "every screen has this method")]
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
             Message::ShowActivity(is_shown) => self.shows_activity = is_shown,
@@ -84,6 +85,10 @@ impl ScreenState for TaskScreen {
 
     fn conversations(&self, shared: Shared<'_>) -> Vec<ConversationId> {
         Vec::from_iter(self.task().and_then(|task| shared.stores.tasks.conversation(task)))
+    }
+
+    fn shows_whole_threads(&self) -> bool {
+        !self.shows_activity
     }
 
     fn dismiss(&mut self, cx: &mut Context<'_>) {

@@ -288,7 +288,7 @@ impl OpenRoom {
                     conversation.scroll_goal = None;
                 }
             }
-            RoomEvent::OlderOfTask(task, page) => self.on_task_page(&task, page, effects),
+            RoomEvent::OlderOfTask(task, page) => self.on_task_page(&task, &page, effects),
             RoomEvent::Undecided(approval, error) => {
                 for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
                 {
@@ -319,12 +319,12 @@ impl OpenRoom {
     }
 
     /// Its records go to the task's thread alone, since the room's must have no gaps.
-    fn on_task_page(&mut self, id: &TaskId, page: ApiResult<TaskPage>, effects: &mut Vec<Effect>) {
+    fn on_task_page(&mut self, id: &TaskId, page: &ApiResult<TaskPage>, effects: &mut Vec<Effect>) {
         for OpenConversation { thread, task, scroll_goal, .. } in &mut self.conversations {
             let is_awaiting =
                 |task: &&mut TaskHistory| task.id == *id && matches!(task.older, Some(Older::Loading(_)));
             let Some(task) = task.as_mut().filter(is_awaiting) else { continue };
-            match &page {
+            match page {
                 Ok(page) => {
                     task.older = Some(page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq))));
                     for op in

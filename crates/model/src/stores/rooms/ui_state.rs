@@ -57,10 +57,9 @@ impl RoomUiState {
         self.conversations.entry(id.agent.clone()).or_default()
     }
 
-    /// The channel shows every agent, so it stands for one whose own conversation was never opened.
+    /// A look at the end of the channel does not count for a task, whose work may lie far above that.
     pub(super) fn last_seen(&self, id: &ConversationId) -> Option<Seq> {
-        let in_channel = self.conversations.get(&None).and_then(|channel| channel.seen);
-        self.conversation(id).seen.or(in_channel)
+        self.conversation(id).seen
     }
 
     pub(super) fn mark_seen(&mut self, id: &ConversationId, seq: Seq) {
