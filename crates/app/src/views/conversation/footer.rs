@@ -87,7 +87,13 @@ fn message_field(
     } else {
         conversation.room.active_run.map(|_| ConversationMessage::CancelRun)
     };
-    let stop = stop.map(|stop| Button::new("Stop", stop).icon(Icon::Stop).outlined().view(look));
+    let is_stopping = conversation.session().is_some_and(|(_, session)| session.is_stopping);
+    let stop = stop.map(|stop| {
+        Button::new(if is_stopping { "Stopping…" } else { "Stop" }, stop)
+            .icon(Icon::Stop)
+            .outlined()
+            .view(look)
+    });
     let draft = conversation.draft();
     let field = text_field(
         draft,
