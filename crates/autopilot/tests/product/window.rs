@@ -10,8 +10,8 @@ use crate::support::{Running, User, eventually, finish, graphics_turn};
 
 /// Where the overlay's cards have their marks, and where a room has its status bar and its cards' marks.
 const OVERLAY_MARKS: Rect = Rect::new(845.0, 100.0, 30.0, 630.0);
-const STATUS_DOT: Rect = Rect::new(244.0, 48.0, 16.0, 20.0);
-const ROOM_MARKS: Rect = Rect::new(1030.0, 90.0, 80.0, 400.0);
+const STATUS_DOT: Rect = Rect::new(277.0, 48.0, 16.0, 20.0);
+const ROOM_MARKS: Rect = Rect::new(1046.0, 90.0, 80.0, 400.0);
 
 fn wait_for_start_view(desktop: &Desktop) {
     desktop.wait_until("the field has the focus", Rect::new(450.0, 150.0, 600.0, 90.0), DARK.accent, true);
@@ -118,7 +118,7 @@ fn a_damaged_draft_is_set_aside_and_the_window_outlives_shrinking_to_a_pixel() {
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("v1.settings.json"), "{\"appearance\": \"li").unwrap();
     let _window = desktop.open(&[], "Autopilot");
-    let bulletin = Rect::new(240.0, 44.0, 40.0, 36.0);
+    let bulletin = Rect::new(273.0, 44.0, 40.0, 36.0);
     desktop.wait_until("it says so", bulletin, DARK.warning, true);
     for (size, is_shown) in [(["1", "1"], false), (["1280", "800"], true)] {
         desktop.xdotool(&["getwindowfocus", "windowsize", "--sync", size[0], size[1]]);
