@@ -250,6 +250,7 @@ impl Mask for Approval {
             remark,
             rules,
             why_no_rule,
+            is_lasting: _,
             is_unmasked,
             id: _,
         } = self;

@@ -112,8 +112,9 @@ fn table() -> Vec<Row> {
 
         send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
         send(inbox::Message::MoveSelection(1)).keys([K::char('j'), K::plain(Key::Down)]),
-        send(inbox::Message::Accept).keys([K::ctrl_key(Key::Enter)]).help("Allow or send, in the inbox"),
-        send(inbox::Message::Refuse).keys([K::ctrl('d')]).help("Deny, in the inbox"),
+        send(inbox::Message::Accept).when(|s| s.can_answer).keys([K::ctrl_key(Key::Enter)])
+            .help("Allow or answer, in the inbox"),
+        send(inbox::Message::Refuse).when(|s| s.can_answer).keys([K::ctrl('d')]).help("Deny, in the inbox"),
         send(inbox::Message::FocusAnswer).keys([K::char('a'), K::plain(Key::Right)])
             .help("Write an answer, in the inbox"),
         send(inbox::Message::OpenSelected).keys([K::plain(Key::Enter)]),

@@ -102,6 +102,8 @@ pub enum ThreadMessage {
     Save(Arc<str>),
     /// Something on the card of the request with this id.
     Answer(String, FormMessage),
+    /// The request with this id was drawn by itself, in the inbox.
+    RequestShown(String),
     /// "Always allow" on the request with this id.
     ProposeRule(String),
     /// A link to a call in the room that this thread's backend knows by this id.
@@ -123,6 +125,7 @@ impl Message {
                 | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
                 | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
+                | Self::Thread(_, ThreadMessage::RequestShown(_))
         )
     }
 

@@ -42,6 +42,9 @@ pub struct Approval {
     /// What to fill in before allowing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<Question>,
+    /// Whether allowing it holds for later requests of the same text too, as with a repository's set-up.
+    #[serde(rename = "lasting", skip_serializing_if = "std::ops::Not::not")]
+    pub is_lasting: bool,
     /// Something to know about the choices.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,

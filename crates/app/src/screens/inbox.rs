@@ -58,13 +58,18 @@ pub(super) fn view<'a>(screen: &'a InboxScreen, cx: ViewContext<'a>) -> Page<'a,
     let keys = row().height(size::HEADER).center().child(text(KEYS, look.theme.metadata()).ellipsis());
     let keys = keys.border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline);
     let items = list(Id::new(LIST), rows.take_keys()).map(Into::into);
-    let body = match screen.selected(stores).filter(|_| has_pane) {
-        Some(item) => {
+    let pane = match screen.selected(stores) {
+        _ if !has_pane => None,
+        Some(item) => Some(answer::view(item, cx)),
+        None => screen.is_cut_off().then(|| answer::cut_off(look)),
+    };
+    let body = match pane {
+        Some(pane) => {
             let items = column()
                 .width(LIST_WIDTH)
                 .border(Edges { right: 1.0, ..Edges::ZERO }, look.theme.hairline)
                 .child(items);
-            row().grow().align_stretch().child(items).child(answer::view(item, cx))
+            row().grow().align_stretch().child(items).child(pane)
         }
         None => items,
     };

@@ -132,6 +132,7 @@ impl Controls<'_> {
         let (allow_words, deny_words) = match approval {
             _ if !approval.questions.is_empty() => ("Send answer", "Skip"),
             _ if is_plan => ("Approve plan", "Deny"),
+            _ if approval.is_lasting => ("Accept and run", "Skip"),
             _ => ("Allow once", "Deny"),
         };
         let others = approval.choices.iter().filter(|choice| ![allow, deny].contains(&Some(choice)));

@@ -3,7 +3,7 @@
 use autopilot_app::samples::SampleHub;
 use autopilot_protocol::client::Request;
 use autopilot_protocol::room_state::Status;
-use wgpui::{Key, KeyPress, Modifiers};
+use wgpui::{Key, KeyPress, Modifiers, Size};
 
 use crate::tasks::{WIDE, Workspace};
 use crate::{SECOND, requests};
@@ -69,6 +69,36 @@ fn typing_never_answers_and_a_written_reason_never_allows() {
     assert_eq!(workspace.verdicts(), []);
     workspace.app.press(ACCEPT);
     assert_eq!(workspace.verdicts(), [(ids[0].clone(), "no".to_owned())]);
+}
+
+#[test]
+fn no_chord_answers_a_request_that_the_window_has_no_room_to_show() {
+    let mut workspace = Workspace::open(asking(1).0, Size::new(900.0, 700.0));
+    workspace.app.shortcut('i');
+    workspace.sync();
+    workspace.app.wait(SECOND);
+    workspace.app.press(ACCEPT);
+    assert_eq!(workspace.verdicts(), []);
+}
+
+#[test]
+fn keys_meant_for_a_request_that_has_gone_reach_no_other() {
+    let (hub, ids) = asking(2);
+    let mut workspace = Workspace::in_inbox(hub);
+    workspace.app.type_text("a");
+    workspace.app.type_text("not ");
+    workspace.hub.settle(&ids[0]);
+    workspace.receive(workspace.hub.lobby());
+    workspace.app.type_text("just like this");
+    workspace.app.wait(SECOND);
+    workspace.app.press(ACCEPT);
+    assert_eq!(workspace.verdicts(), []);
+    assert_eq!(workspace.model().stores.inbox.items().len(), 1, "it was not snoozed either");
+
+    workspace.app.press(Key::Escape);
+    workspace.app.wait(SECOND);
+    workspace.app.press(ACCEPT);
+    assert_eq!(workspace.verdicts(), [(ids[1].clone(), "yes".to_owned())]);
 }
 
 #[test]

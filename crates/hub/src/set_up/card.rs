@@ -59,6 +59,7 @@ impl Card {
             input,
             folder: Some(folder.to_owned()),
             choices: vec![Choice::allow(), Choice::deny()],
+            is_lasting: true,
             remark: Some(REMARK.to_owned()),
             ..Approval::default()
         };

@@ -31,6 +31,8 @@ pub(crate) struct Situation {
     pub has_workplace: bool,
     /// What the user may do to the task on screen.
     pub task_actions: Vec<TaskAction>,
+    /// Whether the inbox has a request selected that the user may answer.
+    pub can_answer: bool,
     pub can_stop_agent: bool,
     pub can_catch_up: bool,
     pub can_share: bool,
@@ -55,6 +57,9 @@ impl Situation {
                 .flat_map(TaskAction::offered_for)
                 .collect(),
             screen: screen.kind(),
+            can_answer: shared.stores.is_operator()
+                && matches!(screen, Screen::Inbox(inbox)
+                    if inbox.selected(shared.stores).is_some_and(|item| item.approval.is_some())),
             layer: Layer::Screen,
             role: shared.stores.role(),
             is_window: shared.stores.hub_tie != HubTie::Page,

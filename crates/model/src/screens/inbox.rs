@@ -3,21 +3,18 @@
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::approval::ChoiceKind;
+use autopilot_protocol::approval::{ChoiceKind, Verdict};
 use autopilot_protocol::inbox::Standing;
 
 use super::state::ScreenState;
 use crate::action::Action;
-use crate::call::{Call, FormMessage};
-use crate::composer::ComposerId;
+use crate::call::{Call, Form, FormMessage};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::ids::{ConversationId, ThreadId};
 use crate::stores::Stores;
 use crate::stores::backends::Unheard;
 use crate::stores::inbox::{InboxItem, ItemId};
-use crate::stores::rooms::ConversationMessage;
-use crate::stores::rooms::Enclosures;
 use crate::toast::ToastKind;
 
 /// The name of its list, for scrolling.
@@ -39,7 +36,7 @@ pub enum Message {
     MoveSelection(isize),
     Select(ItemId),
     Open(ItemId),
-    /// Allow the selected request, or send what was written for the selected item.
+    /// Allow the selected request, or send the answer to its question.
     Accept,
     /// Deny or skip the selected request.
     Refuse,
@@ -77,6 +74,17 @@ pub struct InboxScreen {
     shows_cleared: bool,
     /// The request that shows beside the list, and since when.
     shown_request: Option<(String, Timestamp)>,
+    typing: Typing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Typing {
+    #[default]
+    None,
+    /// The user is writing something for the selected item.
+    Underway,
+    /// That item has gone. Nothing is selected until they say so, since their keys were meant for its field.
+    CutOff,
 }
 
 impl InboxScreen {
@@ -86,6 +94,11 @@ impl InboxScreen {
 
     pub fn selected<'a>(&self, stores: &'a Stores) -> Option<&'a InboxItem> {
         stores.inbox.get(self.selected.as_ref()?)
+    }
+
+    /// Whether the item that the user was answering went away while they wrote.
+    pub fn is_cut_off(&self) -> bool {
+        self.typing == Typing::CutOff
     }
 
     /// What is snoozed always shows, since its agent may still be waiting.
@@ -104,12 +117,20 @@ impl InboxScreen {
         rows
     }
 
+    pub(crate) fn on_request_shown(&mut self, request: String, now: Timestamp) {
+        self.shown_request.get_or_insert((request, now));
+    }
+
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
+            Message::MoveSelection(_) | Message::Undo if self.is_cut_off() => {}
             Message::MoveSelection(step) => self.move_to(self.selected_index.saturating_add_signed(step), cx),
-            Message::Select(id) => self.selected = Some(id),
-            Message::Accept => self.answer(ChoiceKind::AllowOnce, cx),
-            Message::Refuse => self.answer(ChoiceKind::Deny, cx),
+            Message::Select(id) => {
+                self.selected = Some(id);
+                self.typing = Typing::None;
+            }
+            Message::Accept => self.answer(ChoiceKind::AllowOnce, cx)?,
+            Message::Refuse => self.answer(ChoiceKind::Deny, cx)?,
             Message::FocusAnswer => {
                 let item = self.selected(cx.stores)?;
                 let reply = || Effect::FocusReply(cx.stores.conversation_of(item));
@@ -131,31 +152,39 @@ impl InboxScreen {
         None
     }
 
-    fn answer(&self, wanted: ChoiceKind, cx: &mut Context<'_>) {
-        let Some(item) = self.selected(cx.stores).filter(|_| cx.stores.is_operator()) else { return };
-        let id = cx.stores.conversation_of(item);
-        let user = cx.stores.user_name().to_owned();
-        let Some(approval) = item.approval.clone() else {
-            if wanted == ChoiceKind::AllowOnce {
-                let attachments = cx.stores.composers.attachments_mut(&ComposerId::Conversation(id.clone()));
-                let enclosures = Enclosures { context: None, attachments };
-                cx.stores.rooms.update(&id, ConversationMessage::Send, &user, enclosures, cx.now, cx.effects);
-            }
-            return;
-        };
-        let has_settled =
-            |(shown, since): &(String, Timestamp)| *shown == approval && cx.now.since(*since) >= SETTLING;
-        let call =
-            self.selected_request(cx.stores).filter(|_| self.shown_request.as_ref().is_some_and(has_settled));
-        let Some((call, request)) = call.and_then(|call| Some((call, call.pending_approval()?))) else {
-            return;
-        };
+    fn answer(&self, wanted: ChoiceKind, cx: &mut Context<'_>) -> Option<()> {
+        let id = cx.stores.conversation_of(self.selected(cx.stores)?);
+        let call = self.selected_request(cx.stores)?;
+        let request = call.pending_approval()?;
+        let (shown, since) = self.shown_request.as_ref()?;
+        if *shown != request.id || cx.now.since(*since) < SETTLING {
+            return None;
+        }
         // Whoever has written a reason to deny does not mean to allow.
         let kind = if call.form.verdict.reason.trim().is_empty() { wanted } else { ChoiceKind::Deny };
-        if let Some(choice) = request.choices.iter().find(|choice| choice.kind == kind) {
-            let choose = FormMessage::Choose(choice.id.clone());
-            cx.stores.rooms.answer(&id, approval, choose, user, cx.effects);
+        if request.is_lasting && kind != ChoiceKind::Deny {
+            cx.toast(
+                ToastKind::Warning,
+                "This holds for later tasks too, so only its button accepts it.".to_owned(),
+            );
+            return None;
         }
+        let choose =
+            FormMessage::Choose(request.choices.iter().find(|choice| choice.kind == kind)?.id.clone());
+        let (approval, user) = (request.id.clone(), cx.stores.user_name().to_owned());
+        cx.stores.rooms.answer(&id, approval, choose, user, cx.effects);
+        Some(())
+    }
+
+    /// Whether the user has written something for the selected item, and has not sent it.
+    fn is_writing(&self, stores: &Stores) -> bool {
+        if let Some(Form { verdict, is_sending, .. }) = self.selected_request(stores).map(|call| &*call.form)
+        {
+            return !is_sending && *verdict != Verdict::default();
+        }
+        let item = self.selected(stores).filter(|item| !item.need.is_request());
+        let shown = item.and_then(|item| stores.rooms.conversation(&stores.conversation_of(item)));
+        shown.is_some_and(|shown| !shown.draft().is_empty())
     }
 
     /// The selected item's call, once its conversation has loaded.
@@ -211,19 +240,26 @@ impl ScreenState for InboxScreen {
 
     fn enter(&mut self, cx: &mut Context<'_>) {
         self.shows_cleared = false;
+        self.typing = Typing::None;
         self.move_to(0, cx);
     }
 
     fn after_update(&mut self, cx: &mut Context<'_>) {
         let rows = self.rows(cx.stores);
         let index = rows.iter().filter_map(Row::item).position(|item| self.is_selected(item));
-        self.select(index.unwrap_or(self.selected_index), &rows);
-
-        let item = self.selected(cx.stores);
-        let request = self.selected_request(cx.stores).and(item).and_then(|item| item.approval.clone());
-        if request.as_ref() != self.shown_request.as_ref().map(|(shown, _)| shown) {
-            self.shown_request = request.map(|request| (request, cx.now));
+        if self.typing == Typing::Underway && index.is_none() && self.selected.take().is_some() {
+            self.typing = Typing::CutOff;
         }
+        if self.typing != Typing::CutOff {
+            self.select(index.unwrap_or(self.selected_index), &rows);
+            self.typing = if self.is_writing(cx.stores) { Typing::Underway } else { Typing::None };
+        }
+        let selected = self.selected(cx.stores).and_then(|item| item.approval.as_ref());
+        self.shown_request.take_if(|(shown, _)| Some(&*shown) != selected);
+    }
+
+    fn dismiss(&mut self, _: &mut Context<'_>) {
+        self.typing = Typing::None;
     }
 
     fn leave(&mut self) {

@@ -15,6 +15,7 @@ use crate::ids::ThreadId;
 use crate::message::ThreadMessage;
 use crate::modals::Modal;
 use crate::modals::rule_editor::RuleEditor;
+use crate::screens::inbox::InboxScreen;
 use crate::stores::rooms::OpenRoom;
 use crate::thread::Spot;
 use crate::toast::ToastKind;
@@ -39,6 +40,9 @@ impl Update<'_> {
             (ThreadMessage::CatchUp(CatchUpMessage::Shown), _) if !cx.stores.presence.is_active(cx.now) => {}
             (ThreadMessage::CatchUp(message), ThreadId::Conversation(id)) => {
                 cx.stores.rooms.update_catch_up(id, message, cx.now, cx.effects);
+            }
+            (ThreadMessage::RequestShown(request), _) => {
+                self.screens.get_mut::<InboxScreen>().on_request_shown(request, cx.now);
             }
             (ThreadMessage::JumpToLatest, _) => cx.emit(Effect::scroll_thread(id, None)),
             (ThreadMessage::Copy(text), _) => self.copy(text.to_string(), "Copied"),

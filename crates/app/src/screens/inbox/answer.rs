@@ -6,19 +6,19 @@ use autopilot_model::screens::inbox;
 use autopilot_model::stores::inbox::InboxItem;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_model::thread::{Body, Entry, EntryKey};
-use autopilot_model::{ConversationId, Message, ThreadId};
+use autopilot_model::{ConversationId, Message, ThreadId, ThreadMessage};
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::inbox::Need;
 use autopilot_protocol::op::Voice;
 use autopilot_protocol::session::Link;
 use autopilot_text::plain::plain;
-use wgpui::{Edges, Field, Id, List, Role, column, list, row, text};
+use wgpui::{Edges, Field, Id, List, ListSource, Role, column, list, row, text};
 
 use crate::icon::Icon;
-use crate::theme::space;
-use crate::view::{Element, ViewContext};
+use crate::theme::{size, space};
+use crate::view::{Element, Look, ViewContext};
 use crate::views::{composer, conversation};
-use crate::widgets::{Button, error_notice, header, notice, page_row, text_field};
+use crate::widgets::{Button, empty_state, error_notice, header, notice, page_row, text_field};
 
 /// The most entries that show of an agent's last turn.
 const MOST_ENTRIES: usize = 3;
@@ -53,12 +53,23 @@ pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> 
         page_row(summary.padding(Edges { top: space::L, ..Edges::ZERO }))
     });
     let Some(shown) = shown else { return pane.children(summary) };
-    let excerpt = List::from_source(conversation::thread_view(shown, cx).excerpt(entries));
+    let excerpt = conversation::thread_view(shown, cx).excerpt(entries);
+    let drawn = item.approval.clone().filter(|_| excerpt.item_count() > 0);
+    let on_shown = drawn.map(|request| (excerpt.key(0), ThreadMessage::RequestShown(request)));
+    let excerpt = List::from_source(excerpt).on_shown(on_shown);
     let excerpt = list(Id::new(("inbox excerpt", &item.id)), excerpt);
     let excerpt = excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread);
     pane.children(summary)
         .child(column().key("excerpt").grow().padding(Edges { top: space::S, ..Edges::ZERO }).child(excerpt))
         .children(stores.is_operator().then(|| footer(item, shown, cx)))
+}
+
+pub(super) fn cut_off(look: Look) -> Element<'static> {
+    let advice = "It was answered elsewhere, or its agent went on. Press Esc or click an item to go on.";
+    let content = empty_state("That item has gone", advice, look.theme)
+        .role(Role::Alert)
+        .centered_within(size::EMPTY_STATE);
+    column().grow().center().padding(Edges::all(space::L)).child(content)
 }
 
 /// A request alone, so that no other can be taken for it, or else what its agent wrote last.
@@ -81,7 +92,13 @@ fn footer(item: &InboxItem, shown: ConversationRef<'_>, cx: ViewContext<'_>) -> 
     let theme = cx.look.theme;
     let modifier = if cx.environment.has_command_key { "Cmd" } else { "Ctrl" };
     let session = shown.session().map(|(_, session)| session);
+    let mut requests = shown.thread.asking().filter_map(|(_, call)| call.pending_approval());
+    let is_lasting =
+        requests.any(|request| request.is_lasting && Some(&request.id) == item.approval.as_ref());
     let (field, hint) = match item.need {
+        Need::Approval if is_lasting => {
+            (None, format!("Only its button accepts this. {modifier}+D skips it."))
+        }
         Need::Approval if item.approval.is_some() => {
             (None, format!("{modifier}+Enter allows once, {modifier}+D denies, and A writes a reason."))
         }
