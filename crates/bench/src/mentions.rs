@@ -37,8 +37,8 @@ const WORDS: [&str; 16] = [
     "tests",
     "widgets",
 ];
-/// A name, a folder that every path has, scattered letters, and letters that no path has. The last three cannot
-/// stop the search early.
+/// A name, a folder that every path has, scattered letters, and letters that no path has. The last two are
+/// searched for in every way.
 const QUERIES: [&str; 4] = ["checkout_cart", "packages/", "pkgsrcrptwdg", "zebra"];
 
 fn paths() -> Vec<String> {

@@ -1,28 +1,9 @@
 //! Finds paths by a few of their letters, quickly enough to do so for each key.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::ops::Range;
 
-/// How well a path fits, best first.
-#[derive(Clone, Copy)]
-enum Fit {
-    StartsName,
-    InName,
-    InPath,
-    ScatteredInName,
-    ScatteredInPath,
-}
-
-const FITS: [Fit; 5] =
-    [Fit::StartsName, Fit::InName, Fit::InPath, Fit::ScatteredInName, Fit::ScatteredInPath];
-
-#[derive(PartialEq, Eq)]
-struct Entry {
-    /// Its bytes in [`FileIndex::lowercase`].
-    path: Range<usize>,
-    /// Where its file's name starts, within the path.
-    name_start: usize,
-}
+use memchr::memmem;
 
 #[derive(PartialEq, Eq)]
 pub struct FileIndex {
@@ -30,61 +11,67 @@ pub struct FileIndex {
     /// Whether the checkout has more files than these.
     pub is_cut: bool,
     paths: Vec<String>,
-    /// All paths in one piece, which a search reads from end to end.
-    lowercase: String,
-    entries: Vec<Entry>,
+    lowercase_paths: Lines,
+    lowercase_names: Lines,
 }
 
 impl FileIndex {
     pub fn new(revision: String, paths: Vec<String>, is_cut: bool) -> Self {
-        let mut lowercase = String::new();
-        let entry = |path: &String| {
-            let start = lowercase.len();
-            lowercase.push_str(&path.to_lowercase());
-            let name_start = lowercase[start..].rfind('/').map_or(0, |slash| slash + 1);
-            Entry { path: start..lowercase.len(), name_start }
-        };
-        let entries = paths.iter().map(entry).collect();
-        Self { revision, is_cut, paths, lowercase, entries }
+        let names = paths.iter().map(|path| path.rsplit_once('/').map_or(path.as_str(), |(_, name)| name));
+        let lowercase_names = Lines::lowercase(names);
+        let lowercase_paths = Lines::lowercase(paths.iter().map(String::as_str));
+        Self { revision, is_cut, paths, lowercase_paths, lowercase_names }
     }
 
     /// The paths that have the letters of `query` in order, best first. Those that fit alike keep their order.
     pub fn search(&self, query: &str, limit: usize) -> Vec<&str> {
         let query = query.to_lowercase();
-        let mut found: [Vec<&str>; FITS.len()] = Default::default();
-        // Once there are enough that fit well, no path need be tried for a worse fit.
-        let mut wanted = FITS.len();
-        for (entry, original) in self.entries.iter().zip(&self.paths) {
-            let path = &self.lowercase[entry.path.clone()];
-            if !has_in_order(path, &query) {
-                continue;
-            }
-            let name = &path[entry.name_start..];
-            let Some(rank) = FITS[..wanted].iter().position(|fit| fit.holds(path, name, &query)) else {
-                continue;
-            };
-            found[rank].push(original);
-            while wanted > 0 && found[..wanted].iter().map(Vec::len).sum::<usize>() >= limit {
-                wanted -= 1;
-            }
-            if wanted == 0 {
-                break;
-            }
-        }
-        found.into_iter().flatten().take(limit).collect()
+        let at_start = format!("\n{query}");
+        // These are lazy, so nothing is searched for a worse fit once there are enough better ones.
+        let best_first = (self.lowercase_names.containing(&at_start))
+            .chain(self.lowercase_names.containing(&query))
+            .chain(self.lowercase_paths.containing(&query))
+            .chain(self.lowercase_names.having_in_order(&query))
+            .chain(self.lowercase_paths.having_in_order(&query));
+        let mut seen = BTreeSet::new();
+        best_first.filter(|index| seen.insert(*index)).take(limit).map(|index| &*self.paths[index]).collect()
     }
 }
 
-impl Fit {
-    /// For a path that is known to have the letters in order.
-    fn holds(self, path: &str, name: &str, query: &str) -> bool {
-        match self {
-            Self::StartsName => name.starts_with(query),
-            Self::InName => name.contains(query),
-            Self::InPath => path.contains(query),
-            Self::ScatteredInName => has_in_order(name, query),
-            Self::ScatteredInPath => true,
+/// Many short texts as one, each after a line break. One search through that is far quicker than one in each.
+#[derive(Default, PartialEq, Eq)]
+struct Lines {
+    text: String,
+    /// Where each line ends.
+    ends: Vec<usize>,
+}
+
+impl Lines {
+    fn lowercase<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut this = Self::default();
+        for line in lines {
+            this.text.push('\n');
+            if line.is_ascii() {
+                this.text.push_str(line);
+            } else {
+                this.text.push_str(&line.to_lowercase());
+            }
+            this.ends.push(this.text.len());
         }
+        this.text.make_ascii_lowercase();
+        this
+    }
+
+    /// The index of the line of each occurrence.
+    fn containing(&self, part: &str) -> impl Iterator<Item = usize> {
+        let starts = memmem::find_iter(self.text.as_bytes(), part).filter(|start| *start < self.text.len());
+        starts.map(|start| self.ends.partition_point(|end| *end <= start))
+    }
+
+    fn having_in_order(&self, letters: &str) -> impl Iterator<Item = usize> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        let lines = starts.zip(&self.ends).map(|(start, end)| &self.text[*start..*end]);
+        lines.enumerate().filter(move |(_, line)| has_in_order(line, letters)).map(|(index, _)| index)
     }
 }
 
