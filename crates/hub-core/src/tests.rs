@@ -5,6 +5,7 @@ mod collisions;
 mod deliveries;
 mod evidence;
 mod fixture;
+mod images;
 mod inbox;
 mod migrations;
 mod posts;

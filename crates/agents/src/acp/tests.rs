@@ -88,3 +88,25 @@ fn an_exit_status_is_read_wherever_an_agent_puts_it_and_is_never_made_up() {
         assert_eq!((report.state, report.exit_code), (Some(state), exit_code), "{last}");
     }
 }
+
+#[test]
+fn an_image_in_a_reply_comes_between_the_texts_around_it() {
+    let mut decoder = Decoder::new("test", false);
+    let blocks = [
+        json!({"type": "text", "text": "Before"}),
+        json!({"type": "image", "mimeType": "image/gif", "data": "R0lGODlh"}),
+        json!({"type": "image", "mimeType": "image/svg+xml", "data": "PHN2Zy8+"}),
+    ];
+    let mut updates = Vec::new();
+    for content in blocks {
+        let update = json!({"sessionUpdate": "agent_message_chunk", "content": content});
+        updates.extend(decoder.received(&json!({"method": "session/update", "params": {"update": update}})));
+    }
+    updates.extend(decoder.finish());
+    let shown = updates.iter().filter_map(|update| match update {
+        AgentUpdate::Text { text, .. } => Some(text.as_str()),
+        AgentUpdate::Image(image) => image.data.as_deref(),
+        _ => None,
+    });
+    assert_eq!(shown.collect::<Vec<_>>(), ["Before", "R0lGODlh", "[image]"]);
+}
