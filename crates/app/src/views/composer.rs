@@ -29,7 +29,9 @@ pub(crate) fn for_conversation(
         keys: parts.keys(ConversationMessage::Composer),
         has_images: cx.model.stores.composers.has_images(&parts.id),
     };
-    let above = parts.attachments().into_iter().chain(parts.file_menu());
+    // Above a phone's keyboard there is no room for both.
+    let attachments = parts.attachments().filter(|_| !cx.look.is_narrow || parts.menu.is_none());
+    let above = parts.file_menu().into_iter().chain(attachments);
     column()
         .gap(space::S)
         .children(above.map(|part| part.map(ConversationMessage::Composer)))
