@@ -7,8 +7,8 @@ mod decode;
 
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::bulletin::Bulletin;
-use autopilot_model::stores::pictures::{Decode, Pixels};
-use autopilot_model::{FileMessage, Message};
+use autopilot_model::stores::pictures::Pixels;
+use autopilot_model::{Decode, FileMessage, Message};
 use autopilot_net::runtime::{sleep, spawn};
 use autopilot_net::{Client, FontFinder, Session};
 use autopilot_protocol::queue::ImageType;

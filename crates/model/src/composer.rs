@@ -11,20 +11,32 @@ use std::sync::Arc;
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::Request;
 use autopilot_protocol::files::{FileIndex, FileSource};
+use autopilot_protocol::stable_hash;
+use serde::{Deserialize, Serialize};
 
 pub use attachments::{Attachment, Attachments};
 use mention::Mention;
 
 use crate::effect::Effect;
 use crate::ids::ConversationId;
+use crate::storage::{Stored, Table};
 
 /// The name of the list of files, for scrolling.
 pub const FILE_LIST: &str = "mentioned files";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ComposerId {
     Conversation(ConversationId),
     NewTask,
+}
+
+impl ComposerId {
+    /// An agent's name may be too long for a file's.
+    fn storage_name(&self) -> String {
+        let Self::Conversation(ConversationId { room, agent }) = self else { return "new-task".to_owned() };
+        format!("{room}.{:016x}", stable_hash(agent.as_deref().unwrap_or_default()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +77,40 @@ pub struct Composers {
 }
 
 impl Composers {
+    pub(crate) fn load(stored: &Stored<'_>) -> Self {
+        let attachments = stored.all(Table::Attachments).map(|(_, id_and_attachments)| id_and_attachments);
+        Self { attachments: attachments.collect(), ..Self::default() }
+    }
+
+    pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        for (id, attachments) in &mut self.attachments {
+            if std::mem::take(&mut attachments.has_unsaved_changes) {
+                effects.push(match attachments.images() {
+                    [] => Table::Attachments.remove(id.storage_name()),
+                    _ => Table::Attachments.store(id.storage_name(), &(id, &attachments)),
+                });
+            }
+        }
+        self.attachments.retain(|_, kept| !kept.images().is_empty() || kept.refusal().is_some());
+    }
+
+    /// Lets go of the images of conversations that are gone.
+    pub(crate) fn forget(&mut self, is_gone: impl Fn(&ConversationId) -> bool) {
+        for (id, attachments) in &mut self.attachments {
+            if matches!(id, ComposerId::Conversation(id) if is_gone(id)) {
+                attachments.clear();
+            }
+        }
+    }
+
+    pub(crate) fn move_images(&mut self, from: &ConversationId, to: &ConversationId) {
+        let earlier = self.attachments_mut(&ComposerId::Conversation(from.clone()));
+        let images = earlier.images().to_vec();
+        earlier.clear();
+        let later = self.attachments_mut(&ComposerId::Conversation(to.clone()));
+        images.into_iter().for_each(|image| later.insert(image));
+    }
+
     pub fn attachments(&self, id: &ComposerId) -> Option<&Attachments> {
         self.attachments.get(id)
     }

@@ -1,12 +1,12 @@
 //! Work that the model asks of the platform.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_protocol::client::{FleetRequest, Request, TaskRequest};
 use autopilot_protocol::ids::{RoomId, Seq};
 
 use crate::ids::{ConversationId, ThreadId};
-use crate::stores::pictures::Decode;
 use crate::thread::{Bookmark, Spot};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +45,16 @@ pub enum Timer {
     RecountMatches,
     /// Agents have done more since a catch-up was made.
     RefreshCatchUps,
+}
+
+/// A file for the platform to decode.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decode {
+    /// Comes back with the pixels.
+    pub number: u64,
+    pub bytes: Arc<[u8]>,
+    /// A larger image is scaled down to this.
+    pub longest_side: u32,
 }
 
 /// An alert outside the window.

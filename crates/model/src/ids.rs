@@ -1,9 +1,10 @@
 //! Names for conversations and threads. Messages and effects carry them, so none means "the one on screen".
 
 use autopilot_protocol::ids::RoomId;
+use serde::{Deserialize, Serialize};
 
 /// A room's channel, or one agent in it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ConversationId {
     pub room: RoomId,
     /// `None` is the channel, which shows everyone.

@@ -46,7 +46,7 @@ mod update;
 pub mod words;
 
 pub use action::{Action, TaskAction};
-pub use effect::{Effect, Notification, ScrollTarget, Timer};
+pub use effect::{Decode, Effect, Notification, ScrollTarget, Timer};
 pub use ids::{ConversationId, ThreadId};
 pub use message::{FileMessage, Message, ThreadMessage};
 pub use model::{Launch, Model};

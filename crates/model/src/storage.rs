@@ -38,6 +38,8 @@ pub(crate) enum Table {
     Findings,
     Exchanges,
     QuestionDraft,
+    /// The images of a draft.
+    Attachments,
 }
 
 impl Key {
@@ -64,6 +66,7 @@ impl Table {
             Self::Findings => "v1.exploration.",
             Self::Exchanges => "v1.talk.",
             Self::QuestionDraft => "v1.question.",
+            Self::Attachments => "v1.attachments.",
         }
     }
 

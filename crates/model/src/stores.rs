@@ -77,7 +77,7 @@ impl Stores {
             task_draft: TaskDraftStore::load(stored, seed.clone()),
             rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
             tasks: Tasks::load(stored),
-            composers: Composers::default(),
+            composers: Composers::load(stored),
             pictures: Pictures::default(),
             inbox: Inbox::default(),
             spending: SpendingStore::new(utc_offset),
@@ -175,6 +175,7 @@ impl Stores {
     pub(crate) fn remove_backend(&mut self, backend: &BackendId, effects: &mut Vec<Effect>) {
         self.backends.remove(backend);
         self.rooms.forget(|id| id.backend == *backend, effects);
+        self.composers.forget(|id| id.room.backend == *backend);
         self.tasks.forget(|key, _| key.backend == *backend);
     }
 
@@ -184,7 +185,9 @@ impl Stores {
         let name = task.agent_name.clone();
         if let Some(before) = self.tasks.upsert(backend, task).filter(|before| before.agent_name != name) {
             let from = ConversationId::with_agent(room.clone(), before.agent_name);
-            self.rooms.move_draft(&from, &ConversationId::with_agent(room, name));
+            let to = ConversationId::with_agent(room, name);
+            self.rooms.move_draft(&from, &to);
+            self.composers.move_images(&from, &to);
         }
     }
 
@@ -210,6 +213,7 @@ impl Stores {
     /// Stores whatever the message changed.
     pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
         self.rooms.save_changes(effects);
+        self.composers.save_changes(effects);
         self.preferences.save_changes(effects);
         self.task_draft.save_changes(effects);
     }

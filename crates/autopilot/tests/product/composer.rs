@@ -15,11 +15,18 @@ use autopilot_protocol::session::Link;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use serde_json::{Value, json};
+use wgpui::Color;
 
 use crate::support::agents::{Model, Program, Tui, call, hang, read, say};
+use crate::support::chromium::ENTER;
 use crate::support::headless::Headless;
 use crate::support::hub::{Api, Hub, answer};
-use crate::support::{User, eventually};
+use crate::support::picture::{from_png, has_color};
+use crate::support::{User, eventually, graphics_turn};
+
+/// WebDriver's codes for these keys.
+const SHIFT: &str = "\u{e008}";
+const UP: &str = "\u{e013}";
 
 fn picture() -> Vec<u8> {
     let mut file = Vec::new();
@@ -86,8 +93,15 @@ fn a_new_file_with_spaces_and_a_pasted_image_reach_the_agent_and_outlast_a_resta
     let choose = ComposerMessage::ChooseFile("just made.txt".to_owned());
     shop.client.in_conversation(ConversationMessage::Composer(choose));
     shop.paste_picture();
+    let reopened = Headless::start(&shop.hub, None, shop.client.stored.clone());
+    assert!(reopened.model.stores.composers.has_images(&composer), "a draft keeps its image");
     shop.client.in_conversation(ConversationMessage::Send);
     shop.client.until_shown("They differ.");
+    let encoded = BASE64_STANDARD.encode(picture());
+    assert!(
+        shop.client.stored.iter().all(|(_, value)| !value.contains(&encoded)),
+        "the client lets go of it"
+    );
     assert_eq!(shop.model.requests().last().unwrap().images().len(), 1);
     let conversation = shop.model.last_conversation();
     assert!(conversation.contains("my%20shop/just%20made.txt"), "{conversation}");
@@ -96,7 +110,7 @@ fn a_new_file_with_spaces_and_a_pasted_image_reach_the_agent_and_outlast_a_resta
     shop.hub.process.kill();
     shop.hub.restart(&shop.user);
     let records = shop.hub.api.get(&format!("/api/rooms/{room}/records")).to_string();
-    assert!(!records.contains(&BASE64_STANDARD.encode(picture())));
+    assert!(!records.contains(&encoded));
     assert_eq!(fetch(&shop.hub.api, &room, &image_ids(&shop.client)[0]), (200, picture()));
 }
 
@@ -177,6 +191,57 @@ fn an_image_that_claude_reads_in_a_terminal_shows_live_and_in_its_transcript() {
         transcript.as_str().unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let updates = lines.iter().filter_map(|line| decoder.on_line(line)).flat_map(|line| line.updates);
     assert_eq!(updates.filter(|update| json!(update)["call"]["images"][0]["data"].is_string()).count(), 1);
+}
+
+/// Paints a magenta PNG in the page, as the one file of `data`.
+const PAINT: &str = "const canvas = new OffscreenCanvas(64, 64), pen = canvas.getContext('2d');
+    pen.fillStyle = '#f0f';
+    pen.fillRect(0, 0, 64, 64);
+    const data = new DataTransfer();
+    data.items.add(new File([await canvas.convertToBlob()], 'pink.png'));";
+
+#[test]
+fn a_page_completes_a_file_takes_an_image_in_each_way_and_shows_it_after_a_reload() {
+    let _turn = graphics_turn();
+    let shop = Shop::start(Program::Claude);
+    fs::write(shop.folder.join("logo.txt"), "").unwrap();
+    shop.model.script("See", [vec![say("Seen.")]]);
+    let browser = shop.user.browser(&[]);
+    browser.open(&shop.hub.open);
+    browser.wait_for("Attach an image");
+    let wait_for_pixels = |label: &str| {
+        let is_pink =
+            || Some(has_color(&from_png(&browser.png()), browser.find(label)?, Color::hex(0xff00ff)));
+        eventually(label, || is_pink()?.then_some(()));
+    };
+    let give = |how: &str| {
+        browser.script(&format!("{PAINT} {how}"));
+        wait_for_pixels("pink.png");
+    };
+    for event in [
+        "DragEvent('drop', {dataTransfer: data})",
+        "ClipboardEvent('paste', {clipboardData: data, bubbles: true})",
+    ] {
+        give(&format!("autopilot.dispatchEvent(new {event})"));
+        browser.click("Remove pink.png");
+        eventually("it goes", || browser.find("pink.png").is_none().then_some(()));
+    }
+    browser.devtools("Page.setInterceptFileChooserDialog", &json!({"enabled": true}));
+    browser.click("Attach an image");
+    give(
+        "Object.assign(document.querySelector('input'), {files: data.files}).dispatchEvent(new Event('change'))",
+    );
+
+    // On a second line, the browser would take Up for moving the caret.
+    browser.type_text("See");
+    browser.chord(SHIFT, ENTER);
+    browser.type_text("@logo");
+    browser.wait_for("logo.txt");
+    browser.type_text(&format!("{UP}{ENTER}{ENTER}"));
+    browser.wait_for("Seen.");
+    browser.command("/refresh", &json!({}));
+    browser.wait_for("@logo.txt");
+    wait_for_pixels("Open image 1 of 1");
 }
 
 #[test]

@@ -2,19 +2,23 @@
 
 use autopilot_protocol::image::{Allowance, ImageRef};
 use autopilot_protocol::queue::Image;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attachment {
     /// Its file's name.
     pub name: String,
     pub image: ImageRef,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Attachments {
     images: Vec<Attachment>,
     /// Why the latest file was not taken, with the remedy.
+    #[serde(skip)]
     refusal: Option<String>,
+    #[serde(skip)]
+    pub(super) has_unsaved_changes: bool,
 }
 
 impl Attachments {
@@ -58,24 +62,29 @@ impl Attachments {
     }
 
     pub(crate) fn clear(&mut self) {
-        *self = Self::default();
+        self.has_unsaved_changes |= !self.images.is_empty();
+        self.images.clear();
+        self.refusal = None;
     }
 
     pub(super) fn remove(&mut self, id: &str) {
         self.images.retain(|attached| attached.image.id != id);
+        self.has_unsaved_changes = true;
         self.refusal = None;
     }
 
     pub(super) fn reject(&mut self, id: &str, cause: &str) {
         if let Some(index) = self.images.iter().position(|attached| attached.image.id == id) {
             let Attachment { name, .. } = self.images.remove(index);
+            self.has_unsaved_changes = true;
             self.refuse(&name, &format!("{cause}. Save it again, or take another"));
         }
     }
 
-    fn insert(&mut self, new: Attachment) {
+    pub(super) fn insert(&mut self, new: Attachment) {
         if self.images.iter().all(|attached| attached.image.id != new.image.id) {
             self.images.push(new);
+            self.has_unsaved_changes = true;
         }
     }
 }

@@ -10,7 +10,7 @@ use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::image::ImageRef;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::effect::Effect;
+use crate::effect::{Decode, Effect};
 use crate::ids::ThreadId;
 use crate::thread::Bookmark;
 
@@ -95,16 +95,6 @@ pub enum Picture {
     Ready(Pixels),
     /// With the cause.
     Failed(String),
-}
-
-/// A file for the platform to decode.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Decode {
-    /// Comes back with the pixels.
-    pub number: u64,
-    pub bytes: Arc<[u8]>,
-    /// A larger image is scaled down to this.
-    pub longest_side: u32,
 }
 
 #[derive(Debug)]

@@ -197,6 +197,7 @@ impl Update<'_> {
             LobbyEvent::Deleted(name) => {
                 let deleted = backend.room(&name);
                 stores.rooms.forget(|id| *id == deleted, self.cx.effects);
+                stores.composers.forget(|id| id.room == deleted);
                 stores.tasks.forget(|key, task| key.backend == *backend && task.room_id == name);
                 self.sidebar.sort_soon();
             }
@@ -224,6 +225,9 @@ impl Update<'_> {
             }
             LobbyEvent::Rooms(rooms) => {
                 stores.rooms.replace(backend, rooms, self.cx.effects);
+                stores
+                    .composers
+                    .forget(|id| id.room.backend == *backend && stores.rooms.get(&id.room).is_none());
                 self.on_rooms_changed(backend);
                 if let Screen::Room(screen) = self.screens.current_mut()
                     && screen.has_lost_resumed_room(|other| other == backend, self.cx.stores)

@@ -174,6 +174,8 @@ impl Update<'_> {
     }
 
     pub(super) fn on_task_deleted(&mut self, key: &TaskKey) {
+        let conversation = self.cx.stores.tasks.conversation(key);
+        self.cx.stores.composers.forget(|id| Some(id) == conversation.as_ref());
         self.modals.close_task_dialog(key);
         self.move_on_from(key);
         self.cx.stores.tasks.forget(|other, _| other == key);
