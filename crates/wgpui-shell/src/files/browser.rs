@@ -5,9 +5,12 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{FileList, HtmlInputElement};
 
-use super::{File, NoDialog, check_size};
+use super::file::{File, NoDialog, check_size};
 
-pub(super) fn choose(extensions: &[&str]) -> impl Future<Output = Result<Vec<File>, NoDialog>> + use<> {
+/// Opens the platform's dialog for choosing files with these extensions. It gives none if the user cancels.
+///
+/// Call it in [`Host::run`](crate::Host::run), since a browser opens the dialog only while it handles the user's click.
+pub fn pick(extensions: &[&str]) -> impl Future<Output = Result<Vec<File>, NoDialog>> + use<> {
     let opened = open_dialog(extensions);
     async move {
         let (input, closed) = opened.ok_or(NoDialog)?;

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{File, NoDialog, check_size};
+use super::file::{File, NoDialog, check_size};
 
 /// A missing dialog gives the same answer as a cancelled one, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
-pub(super) fn choose(
-    extensions: &[&str],
-) -> impl Future<Output = Result<Vec<File>, NoDialog>> + Send + use<> {
+/// Opens the platform's dialog for choosing files with these extensions. It gives none if the user cancels.
+///
+/// Call it in [`Host::run`](crate::Host::run), since macOS opens the dialog only from the main thread.
+pub fn pick(extensions: &[&str]) -> impl Future<Output = Result<Vec<File>, NoDialog>> + Send + use<> {
     // A portal's patterns tell capitals apart, and cameras write them.
     let spellings: Vec<_> =
         extensions.iter().flat_map(|one| [one.to_lowercase(), one.to_uppercase()]).collect();
