@@ -110,6 +110,11 @@ impl Call {
         self.title = call.title.take().or(self.title.take());
         self.merge_name(&mut call, &extensions, report);
 
+        if let Some(known) = self.input.as_ref().map(|input| &input["command"])
+            && is_quoted_form(&call.raw_input["command"], known)
+        {
+            call.raw_input["command"] = known.clone();
+        }
         let input = Some(call.raw_input.take()).filter(|input| !input.is_null() && *input != json!({}));
         if input.is_some() && input != self.input && !context.is_waiting {
             self.input.clone_from(&input);
@@ -266,4 +271,11 @@ fn output(update: ToolCall) -> Option<Value> {
         (Value::Null, None) => None,
         (other, None) => Some(other),
     }
+}
+
+/// Codex's adapter asks about a command that mixes quotes as the one word that its shell is given. No rule would
+/// know the command in that form.
+fn is_quoted_form(asked: &Value, known: &Value) -> bool {
+    let (Some(asked), Some(known)) = (asked.as_str(), known.as_str()) else { return false };
+    shell_words::split(asked).is_ok_and(|words| words == [known])
 }

@@ -35,6 +35,18 @@ fn an_action_follows_arguments_that_come_after_the_name() {
 }
 
 #[test]
+fn a_request_that_quotes_its_command_for_the_shell_shows_the_command_itself() {
+    let command = "rm 'a b' $HOME";
+    for (asked, shown) in [(r#""rm 'a b' "'$HOME'"#, command), ("'rm other'", "'rm other'")] {
+        let mut decoder = Decoder::new("test", false);
+        update(&mut decoder, json!({"kind": "execute", "rawInput": {"command": command}}));
+        let call = json!({"toolCallId": "1", "rawInput": {"command": asked}});
+        let request = report(&mut decoder, "session/request_permission", &json!({"toolCall": call}));
+        assert_eq!(request.approval.unwrap().invocation("unnamed").command(), Some(shown));
+    }
+}
+
+#[test]
 fn a_dialect_is_chosen_by_the_agents_name_or_by_its_extensions() {
     let call = json!({"name": "Bash", "rawInput": {"command": "make"}});
     let mut plain = Decoder::new("test", false);
