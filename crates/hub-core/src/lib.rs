@@ -11,6 +11,7 @@
 
 pub mod agents;
 pub mod approvals;
+pub mod archive;
 mod call_index;
 mod caller;
 mod calls;
@@ -28,6 +29,7 @@ pub mod keys;
 mod log;
 mod messages;
 pub mod migrations;
+pub mod orders;
 pub mod originals;
 mod paths;
 pub mod posts;

@@ -3,11 +3,10 @@
 //! Every agent in a room has a task. Each record is applied to its task in the transaction that stores it,
 //! whichever way it came, so that tasks never disagree with the log.
 
-mod archive;
+mod archived;
 mod checkouts;
 mod lifecycle;
 mod list;
-mod orders;
 mod pages;
 mod progress;
 mod summary;
@@ -15,18 +14,17 @@ mod titles;
 mod turns;
 mod worktrees;
 
-pub use archive::{archive, delete, end_agents, restore};
-pub(crate) use archive::{require_current, unarchive_on_activity};
+pub(crate) use archived::{require_current, set_archived_at, unarchive_on_activity};
 pub use checkouts::{observe_checkout, resolve_pending};
 pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_or_resume};
 pub use list::list;
 pub(crate) use list::store_standing;
-pub use orders::{AgentStart, ModelWish, Order, OrderedTask, agent_start, start};
 pub use pages::{calls, records};
 pub use progress::progress;
 pub use summary::get;
 pub use titles::rename;
 pub(crate) use titles::{is_preamble, note_preamble};
+pub(crate) use worktrees::free_port;
 pub use worktrees::{NO_PORT, require_alone, settle_set_up};
 
 pub use crate::tables::task_list::is_visible;

@@ -7,8 +7,9 @@ mod connectors;
 use std::path::Path;
 
 use autopilot_connector::{HubChannel, PermissionCeiling, Surroundings, TunnelError, acp, relay};
+use autopilot_hub_core::orders::{self, AgentStart, ModelWish};
 use autopilot_hub_core::steering;
-use autopilot_hub_core::tasks::{AgentStart, ModelWish, SetUpState};
+use autopilot_hub_core::tasks::SetUpState;
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
 use autopilot_hub_core::{AgentRef, Caller, Error, Result, Transaction, rooms, tasks};
 use autopilot_protocol::Timestamp;
@@ -201,7 +202,7 @@ impl Launcher {
         let (_, command) =
             programs::find(&self.data_dir, Some(program)).map_err(|error| error.to_string())?;
         let agent = tunnel.agent.clone();
-        let start = self.store.read(move |db| tasks::agent_start(db, &agent));
+        let start = self.store.read(move |db| orders::agent_start(db, &agent));
         let start = start.await.map_err(|error| error.to_string())?;
         let surroundings =
             Surroundings { variables: variables(&start), presence: Some(run.presence.clone()) };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
-use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents};
+use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, archive};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::session::Steering;
@@ -75,7 +75,7 @@ impl Tasks {
         };
         self.with_agent_ended(&held, remove).await?;
         let task = held.task;
-        self.store.write(move |tx| tasks::delete(tx, task, Timestamp::now())).await
+        self.store.write(move |tx| archive::delete(tx, task, Timestamp::now())).await
     }
 
     /// The task is archived first, so that no message starts its agent again. If `change` fails, it comes back.
@@ -91,14 +91,14 @@ impl Tasks {
             if has_worktree {
                 tasks::require_alone(tx.db, task)?;
             }
-            tasks::archive(tx, task, Timestamp::now())
+            archive::archive(tx, task, Timestamp::now())
         });
         self.launcher.connectors.end(&tunnels.await?).await;
         let Some(layout) = &held.layout else { return Ok(()) };
         let outcome = change(layout).await;
         if outcome.is_err() && was_current {
             let ports = worktrees::free_ports();
-            self.store.write(move |tx| tasks::restore(tx, task, false, &ports)).await?;
+            self.store.write(move |tx| archive::restore(tx, task, false, &ports)).await?;
         }
         outcome
     }
@@ -118,7 +118,7 @@ impl Tasks {
         };
         let ports = worktrees::free_ports();
         let worktree = self.store.write(move |tx| {
-            let agent = tasks::restore(tx, task, has_new_folder, &ports)?;
+            let agent = archive::restore(tx, task, has_new_folder, &ports)?;
             if let Some(checkout) = checkout {
                 tasks::observe_checkout(tx, &agent, &checkout.worktree, &checkout)?;
             }
@@ -139,7 +139,7 @@ impl Tasks {
         if !Path::new(&layout.path).is_dir() {
             // An agent that still runs is in the deleted folder, and would not see the new one.
             let reason = "The agent was ended, since its worktree was gone.";
-            let tunnels = self.store.write(move |tx| tasks::end_agents(tx, task, reason, Timestamp::now()));
+            let tunnels = self.store.write(move |tx| archive::end_agents(tx, task, reason, Timestamp::now()));
             self.launcher.connectors.end(&tunnels.await?).await;
         }
         Ok(worktrees::restore(layout).await?)

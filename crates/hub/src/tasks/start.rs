@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use autopilot_hub_core::tasks::{self, Order, OrderedTask, WorktreeLayout};
+use autopilot_hub_core::orders::{self, Order, OrderedTask};
+use autopilot_hub_core::tasks::{self, WorktreeLayout};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Invalid, NewMessage};
@@ -68,7 +69,7 @@ impl Tasks {
             let tasks = self.prepare(&order, &source, &spare_ports, &mut made).await?;
             let order =
                 Order { prompt, tasks, skips_set_up: order.skips_set_up, spare_ports, idempotency_key };
-            self.store.write(move |tx| tasks::start(tx, &caller, &order, Timestamp::now())).await
+            self.store.write(move |tx| orders::start(tx, &caller, &order, Timestamp::now())).await
         };
         match stored.await {
             Ok(started) => {

@@ -2,24 +2,15 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
-use autopilot_protocol::room::{MessageKind, Record};
 use autopilot_protocol::session::Link;
 
-use super::turns::Signal;
-use super::worktrees;
 use crate::change::Change;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
 use crate::tables::worktrees::{OwnWorktree, SetUpState};
 use crate::transaction::Transaction;
-use crate::{approvals, rooms, sessions, tables, tunnels};
-
-const ARCHIVED: Error = Error::Conflict("This task is archived. Restore it, and then try again.");
-
-pub(crate) fn require_current(db: &dyn Database, agent: &AgentRef) -> Result<()> {
-    if tables::tasks::is_archived(db, agent)? { Err(ARCHIVED) } else { Ok(()) }
-}
+use crate::{approvals, rooms, sessions, tables, tasks, tunnels};
 
 /// Takes the task off the list, and returns the ids of the tunnels that were its agents'.
 pub fn archive(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result<Vec<String>> {
@@ -28,7 +19,7 @@ pub fn archive(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result
     if let Some(own) = tables::worktrees::get(tx.db, task)? {
         tables::worktrees::put(tx.db, task, &OwnWorktree { port: None, ..own })?;
     }
-    set_archived_at(tx, task, &row.agent, row.archived_at.or(Some(now)))?;
+    tasks::set_archived_at(tx, task, &row.agent, row.archived_at.or(Some(now)))?;
     Ok(tunnels)
 }
 
@@ -63,7 +54,7 @@ pub fn restore(
     if let Some(mut own) = tables::worktrees::get(tx.db, task)? {
         if own.port.is_none() {
             let candidates = [own.layout.preferred_port].into_iter().chain(spare_ports.iter().copied());
-            own.port = Some(worktrees::free_port(tx.db, candidates)?);
+            own.port = Some(tasks::free_port(tx.db, candidates)?);
         }
         if has_new_folder && own.set_up == SetUpState::Settled {
             own.set_up = SetUpState::Due;
@@ -71,36 +62,8 @@ pub fn restore(
         tables::worktrees::put(tx.db, task, &own)?;
     }
     let agent = tables::tasks::get(tx.db, task)?.agent;
-    set_archived_at(tx, task, &agent, None)?;
+    tasks::set_archived_at(tx, task, &agent, None)?;
     Ok(agent)
-}
-
-/// An archived task comes back when its agent works on, so that no request or result goes unseen.
-pub(crate) fn unarchive_on_activity(
-    tx: &mut Transaction,
-    task: TaskNumber,
-    agent: &AgentRef,
-    record: &Record,
-) -> Result<()> {
-    let is_activity = match record {
-        Record::Message(message) => message.kind != MessageKind::Notice,
-        _ => matches!(Signal::of(record), Some(Signal::Working | Signal::Output { .. })),
-    };
-    if is_activity && tables::tasks::is_archived(tx.db, agent)? {
-        set_archived_at(tx, task, agent, None)?;
-    }
-    Ok(())
-}
-
-fn set_archived_at(
-    tx: &mut Transaction,
-    task: TaskNumber,
-    agent: &AgentRef,
-    at: Option<Timestamp>,
-) -> Result<()> {
-    tables::tasks::set_archived_at(tx.db, task, at)?;
-    tx.announce(Change::TaskChanged(task));
-    rooms::revise(tx, agent.room)
 }
 
 /// Deletes the task with its records and agents. What a session spent stays in the totals, since it was spent.

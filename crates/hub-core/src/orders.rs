@@ -6,7 +6,6 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{NewMessage, Post};
 use autopilot_protocol::task::{Checkout, Task, TaskId};
 
-use super::{summary, worktrees};
 use crate::caller::Caller;
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, TaskNumber};
@@ -14,7 +13,7 @@ use crate::sql::Database;
 use crate::tables::worktrees::{OwnWorktree, SetUpState, WorktreeLayout};
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, NewTunnel, TunnelGrant};
-use crate::{agents, posts, tables};
+use crate::{agents, posts, tables, tasks};
 
 pub struct Order {
     /// Each task's agent is put in as its recipient.
@@ -66,14 +65,14 @@ pub fn start(
         if let Some(notice) = &ordered.notice {
             agents::ingest(tx, agent, AgentUpdate::Notice(notice.clone()), now)?;
         }
-        started.push((summary::get(tx.db, task, now)?, grant));
+        started.push((tasks::get(tx.db, task, now)?, grant));
     }
     Ok(started)
 }
 
 fn add_worktree(db: &dyn Database, task: TaskNumber, layout: &WorktreeLayout, order: &Order) -> Result<()> {
     let candidates = [layout.preferred_port].into_iter().chain(order.spare_ports.iter().copied());
-    let port = worktrees::free_port(db, candidates)?;
+    let port = tasks::free_port(db, candidates)?;
     let worktree = OwnWorktree {
         layout: WorktreeLayout { preferred_port: port, ..layout.clone() },
         port: Some(port),
