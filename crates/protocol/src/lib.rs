@@ -27,6 +27,7 @@ pub mod menus;
 pub mod numbers;
 pub mod op;
 pub mod queue;
+mod record;
 pub mod recording;
 pub mod repo;
 pub mod room;

@@ -1,18 +1,17 @@
 //! Rooms on the wire: the Rooms worker's messages, agent events and tool calls, under one sequence number.
 
 mod post;
-mod record;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp};
-pub use record::{
+pub use crate::record::{
     Activity, AgentEvent, CallRecord, Chunk, EventKind, Message, MessageKind, Record, SenderType,
     SessionRecord, Taken,
 };
+pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp};
 
 use crate::Timestamp;
 use crate::approval::Waiting;

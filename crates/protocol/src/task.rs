@@ -3,41 +3,20 @@
 //! Whatever is `None` here is unknown. The hub never fills a gap with a guess.
 
 mod filter;
+mod id;
 mod orders;
-
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 pub use filter::{Scope, TaskFilter};
+pub use id::TaskId;
 pub use orders::{AgentChoice, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace};
 
 use crate::Timestamp;
 use crate::inbox::{Absence, Need};
-use crate::room::Record;
+use crate::record::Record;
 use crate::room_state::Status;
 use crate::session::{Link, Origin};
-
-/// Unique across rooms and hubs.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct TaskId(String);
-
-impl TaskId {
-    pub fn new(id: impl Into<String>) -> Self {
-        Self(id.into())
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for TaskId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
 
 /// One conversation with one agent in one checkout, however it was started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::record::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::Timestamp;
 use crate::image::ImageRef;
 use crate::op::CallReport;
 use crate::queue::Image;
+use crate::record::{AgentEvent, EventKind, Message, MessageKind, SenderType};
 use crate::room_state::Status;
 
 /// The most bytes in a request's body.
