@@ -9,6 +9,9 @@ use super::error::{Result, WorktreeError};
 use crate::git::{git, git_text};
 
 const WORD_LIMIT: usize = 5;
+/// A name that is cut after one of these reads as broken off.
+const DANGLING_WORDS: [&str; 12] =
+    ["a", "an", "and", "at", "for", "from", "in", "of", "on", "the", "to", "with"];
 const LENGTH_LIMIT: usize = 40;
 /// In characters. A secret that starts among the first words is seen whole within this.
 const EXAMINED_LENGTH: usize = 4_000;
@@ -27,7 +30,11 @@ pub(super) fn slug(text: &str, fallback: &str) -> String {
             break;
         }
     }
-    if slug.is_empty() { fallback.to_owned() } else { slug.to_ascii_lowercase() }
+    slug.make_ascii_lowercase();
+    while let Some((start, _)) = slug.rsplit_once('-').filter(|(_, last)| DANGLING_WORDS.contains(last)) {
+        slug.truncate(start.len());
+    }
+    if slug.is_empty() { fallback.to_owned() } else { slug }
 }
 
 /// A name from the prompt that no branch, tag or remote branch has.

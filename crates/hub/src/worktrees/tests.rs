@@ -191,7 +191,7 @@ async fn a_branch_that_changes_while_its_task_is_archived_loses_nothing() {
 fn a_name_is_the_first_plain_words() {
     let key = format!("Use sk-ant-api03-{} here", "Ab3dEf9h".repeat(8));
     let cases = [
-        ("Fix the cart's rounding, and then test it", "fix-the-carts-rounding-and"),
+        ("Fix the cart's rounding, and then test it", "fix-the-carts-rounding"),
         ("--force $(rm -rf ..) @{x}.lock", "force-rm-rf-x-lock"),
         ("修复购物车", "task"),
         (&"a".repeat(500), &"a".repeat(40)),
