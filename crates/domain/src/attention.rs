@@ -89,7 +89,7 @@ pub fn of_request(waiting: &Waiting) -> Item {
         agent: waiting.agent.clone(),
         need: if waiting.is_question { Need::Question } else { Need::Approval },
         absence: None,
-        summary: waiting.summary.clone(),
+        summary: waiting.wish.as_ref().unwrap_or(&waiting.summary).clone(),
         since: waiting.since,
         approval: waiting.approval.clone(),
     }

@@ -256,6 +256,9 @@ pub struct Waiting {
     pub agent: String,
     /// The tool and its arguments, or the question, in a few words.
     pub summary: String,
+    /// The same by its action, such as "Wants to run make", which reads alike for every agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wish: Option<String>,
     /// Whether it is a question rather than a request for permission.
     pub is_question: bool,
     pub since: Timestamp,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Timestamp;
-use crate::action::{Invocation, ToolAction};
+use crate::action::{Invocation, ToolAction, ToolKind};
 use crate::approval::{Approval, Decision, Waiting};
 use crate::arguments::shorten;
 pub use crate::author::Author;
@@ -193,10 +193,25 @@ impl Waiting {
             approval: report.approval.as_ref().map(|approval| approval.id.clone()),
             agent: agent.to_owned(),
             summary,
+            wish: report.invocation(tool).filter(|_| question.is_none()).and_then(|call| wish(&call, report)),
             is_question: question.is_some(),
             since,
         }
     }
+}
+
+fn wish(call: &Invocation, report: &CallReport) -> Option<String> {
+    let verb = match (call.kind(), call.topic()) {
+        (ToolKind::Read, None) => "read",
+        (ToolKind::Edit, None) => "edit",
+        (ToolKind::Run, None) => "run",
+        (ToolKind::Fetch, None) => "fetch",
+        _ => return None,
+    };
+    let folder = report.approval.as_ref().and_then(|approval| approval.folder.as_deref());
+    let in_folder = |path: &str| Some(shorten(path.strip_prefix(folder?)?.strip_prefix('/')?));
+    let path = call.paths().next().filter(|_| call.command().is_none());
+    Some(format!("Wants to {verb} {}", path.and_then(in_folder).unwrap_or_else(|| call.preview())))
 }
 
 /// A report, with where and when it was made.

@@ -159,6 +159,7 @@ pub(super) fn waiting(row: &Value) -> Option<Waiting> {
         approval: Some(id.to_owned()),
         agent: message.sender,
         summary,
+        wish: None,
         is_question: kind != Kind::Permission,
         since: message.created_at?,
     })
