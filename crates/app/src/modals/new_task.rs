@@ -67,6 +67,7 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
         .child(setting("Works in", workplace(state, look), look))
+        .children(base_picker(state, look).map(|picker| setting("From", [picker], look)))
         .children(set_up_toggle(state, look).map(|toggle| setting("Set-up", [toggle], look)))
         .children(remark(state, agents.is_empty(), cx))
         .child(row().key("buttons").gap(space::S).child(row().grow().children(hint)).child(start))
@@ -146,14 +147,13 @@ fn workplace(state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>
             .selected(workplace == chosen)
             .view(look)
     };
-    let mut controls =
-        vec![option("A new worktree", Workplace::Worktree), option("The checkout", Workplace::Here)];
-    if chosen == Workplace::Worktree {
-        let current = state.repository.iter().flatten().find_map(|info| info.current_branch.as_deref());
-        let base = state.base.as_deref().or(current).unwrap_or("HEAD");
-        controls.push(pick("Base branch", &format!("from {base}"), Subject::Base, look));
-    }
-    controls
+    vec![option("A new worktree", Workplace::Worktree), option("The checkout", Workplace::Here)]
+}
+
+fn base_picker(state: &NewTaskDialog, look: Look) -> Option<Element<'static, Message>> {
+    let current = state.repository.iter().flatten().find_map(|info| info.current_branch.as_deref());
+    let base = state.base.as_deref().or(current).unwrap_or("HEAD");
+    (state.workplace == Workplace::Worktree).then(|| pick("Base branch", base, Subject::Base, look))
 }
 
 fn set_up_toggle(state: &NewTaskDialog, look: Look) -> Option<Element<'static, Message>> {

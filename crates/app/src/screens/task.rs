@@ -102,6 +102,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     let port = worktree.and_then(|worktree| worktree.port).filter(|_| !task.is_archived());
     let facts = [
         Some(task.agent.clone()),
+        task.cost_usd.map(|cost| format!("${cost:.2}")),
         cx.model.stores.rooms.title(&shown.room.id).map(str::to_owned),
         branch,
         port.map(|port| format!("port {port}")),

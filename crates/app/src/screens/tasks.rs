@@ -19,7 +19,8 @@ pub(super) fn view(cx: ViewContext<'_>) -> Page<'_, Message> {
     let new_task = cx.model.stores.is_operator().then_some(new_task);
     let page = Page::new("Tasks").controls([spacer()]);
     if look.is_narrow {
-        return page.controls(new_task).child(sidebar::as_screen(cx));
+        let within_reach = new_task.map(|button| column().padding(Edges::all(space::L)).child(button));
+        return page.child(sidebar::as_screen(cx)).children(within_reach);
     }
     let content = empty_state("What is next?", ADVICE, look.theme).child(row().children(new_task));
     page.child(

@@ -12,7 +12,7 @@ use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::{Status, known};
-use autopilot_protocol::session::{Session, Steering};
+use autopilot_protocol::session::{Link, Origin, Session, Steering};
 use autopilot_protocol::task::Task;
 use wgpui::{Edges, LazyRow, List, Role, column, text};
 
@@ -146,20 +146,30 @@ impl<'a> Options<'a> {
 
     pub(crate) fn add_task_actions(&mut self, key: &TaskKey, task: &Task) {
         let stores = &self.cx.model.stores;
-        let mut add = |symbol, title: &str, detail: Option<&str>, pick| {
-            let (title, detail) = (title.to_owned(), detail.map(str::to_owned));
-            self.lines.push(Line::Option { symbol, title, detail, is_chosen: false, pick });
+        let mut add = |symbol, title: &str, pick| {
+            self.lines.push(Line::Option {
+                symbol,
+                title: title.to_owned(),
+                detail: None,
+                is_chosen: false,
+                pick,
+            });
         };
         let room = key.backend.room(&task.room_id);
-        add(Icon::Hash, "Go to its room", stores.rooms.title(&room), Pick::Room(room));
+        add(Icon::Hash, "Go to its room", Pick::Room(room));
         if let Some(folder) = task.folder.as_deref().filter(|_| !task.is_archived()) {
-            add(Icon::Folder, "Copy its folder", Some(folder), Pick::Copy(folder.into()));
+            add(Icon::Folder, "Copy the path of its folder", Pick::Copy(folder.into()));
         }
         if let Some(branch) = task.branch.as_deref() {
-            add(Icon::Branch, "Copy its branch", Some(branch), Pick::Copy(branch.into()));
+            add(Icon::Branch, "Copy the name of its branch", Pick::Copy(branch.into()));
         }
         if self.cx.look.is_narrow {
-            add(Icon::Search, "Find, and other commands", None, Pick::Commands);
+            add(Icon::Search, "Find, and other commands", Pick::Commands);
+        }
+        let is_running =
+            task.link.is_some_and(|link| link != Link::Ended) && task.origin != Some(Origin::Terminal);
+        if let Some(id) = stores.tasks.conversation(key).filter(|_| is_running && stores.is_operator()) {
+            add(Icon::Power, "End its agent", Pick::Steer(id, Steering::End));
         }
         for action in TaskAction::offered_for(task).into_iter().filter(|_| stores.is_operator()) {
             let symbol = match action {
@@ -168,7 +178,7 @@ impl<'a> Options<'a> {
                 TaskAction::Restore => Icon::Refresh,
                 TaskAction::Delete => Icon::Trash,
             };
-            add(symbol, action.verb(), None, Pick::Manage(key.clone(), action));
+            add(symbol, action.verb(), Pick::Manage(key.clone(), action));
         }
     }
 

@@ -72,7 +72,7 @@ fn one_prompt_goes_to_several_agents_with_their_models_from_a_chosen_base() {
     let small = SettingChoice { value: "s".to_owned(), name: "Small".to_owned(), description: None };
     workspace.reply(TaskReply::Models("codex".to_owned(), Ok(vec![small])));
     workspace.app.click("Small");
-    workspace.app.click("Base branch: from main");
+    workspace.app.click("Base branch: main");
     workspace.app.type_text("release");
     workspace.app.press(Key::Enter);
     workspace.app.click("Start 2 tasks");

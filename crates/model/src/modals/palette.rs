@@ -36,7 +36,7 @@ pub struct Palette {
 #[derive(Debug)]
 pub struct PaletteItem {
     pub label: String,
-    /// Where a task is: its repository and its branch.
+    /// A task's agent, its repository and its branch.
     pub detail: Option<String>,
     command: Command,
 }
@@ -70,7 +70,8 @@ impl Palette {
         tasks.sort_by_key(|(key, task)| (is_over(task), Reverse(task.created_at), *key));
         let item = |(key, task): (&TaskKey, &Task)| {
             let room = stores.rooms.title(&key.backend.room(&task.room_id));
-            let facts = [room, task.branch.as_deref(), task.is_archived().then_some("archived")];
+            let facts =
+                [Some(&*task.agent), room, task.branch.as_deref(), task.is_archived().then_some("archived")];
             PaletteItem {
                 label: task.name().to_owned(),
                 detail: Some(facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),

@@ -40,8 +40,10 @@ pub(super) fn view(
         Button::new(format!("End {name}"), end).icon_only(Icon::Power).view(look)
     });
     let name = id.agent.as_deref().unwrap_or("Whole room");
-    // That screen has the task list to switch by, and names the branch itself.
+    // That screen has the task list to switch by, and names the branch and the cost itself.
     let is_on_task_screen = cx.model.screens.current().kind() == ScreenKind::Task;
+    // The rest would take a second line from a phone's thread. The task's menu can end it too.
+    let has_room = !(is_on_task_screen && look.is_narrow);
     row()
         .key("controls")
         .wrap()
@@ -62,9 +64,10 @@ pub(super) fn view(
         .child(spacer())
         .children(
             usage(conversation, !is_on_task_screen)
+                .filter(|_| has_room)
                 .map(|line| text(line, look.theme.metadata().tabular()).ellipsis()),
         )
-        .children(end)
+        .children(end.filter(|_| has_room))
 }
 
 /// With no `choice`, the picker says that the agent offers none.
@@ -104,15 +107,15 @@ fn plan_button(conversation: ConversationRef<'_>, look: Look) -> Option<Element<
     Some(button.view(look).key("plan"))
 }
 
-/// The agent's branch, context and cost, as far as they are known.
-fn usage(conversation: ConversationRef<'_>, names_branch: bool) -> Option<String> {
+/// The agent's context, with its branch and cost if it `is_whole`, as far as they are known.
+fn usage(conversation: ConversationRef<'_>, is_whole: bool) -> Option<String> {
     let (_, session) = conversation.session()?;
     let context = session.context.filter(|context| context.size > 0);
     let context = context.map(|context| {
         format!("{} of {} context", words::compact(context.used), words::compact(context.size))
     });
     let cost = known(&conversation.agent()?.cost_usd).map(|cost| format!("${cost:.2}"));
-    [session.branch.clone().filter(|_| names_branch), context, cost]
+    [session.branch.clone().filter(|_| is_whole), context, cost.filter(|_| is_whole)]
         .into_iter()
         .flatten()
         .reduce(|line, part| format!("{line}  ·  {part}"))

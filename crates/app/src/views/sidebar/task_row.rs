@@ -21,6 +21,8 @@ pub(super) struct TaskRow<'a> {
     agent: &'a str,
     /// Its branch, or else how it is reached.
     place: Option<&'a str>,
+    /// Whether another task got the same prompt, and so may have the same title.
+    has_siblings: bool,
     state: TaskState<'a>,
     actions: Option<[TaskAction; 3]>,
     is_current: bool,
@@ -39,6 +41,7 @@ impl<'a> TaskRow<'a> {
             name: task.name(),
             agent: &task.agent,
             place,
+            has_siblings: task.sibling_group.is_some(),
             state: TaskState::new(task, &key.backend.room(&task.room_id), cx),
             actions: cx.model.stores.is_operator().then(|| TaskAction::offered_for(task)),
             is_current,
@@ -72,9 +75,15 @@ impl<'a> TaskRow<'a> {
             let item = MenuItem::new(action.verb(), Message::from(Action::ManageTask(key.clone(), action)));
             if action == TaskAction::Delete { item.color(theme.danger).starts_group() } else { item }
         };
-        let words = column().grow().child(text(plain(name), title).ellipsis()).child(
-            text(wait.unwrap_or_else(|| self.facts()), theme.metadata().color(detail_color)).ellipsis(),
-        );
+        let detail = match wait {
+            Some(wait) if self.has_siblings => format!("{} · {wait}", self.agent),
+            Some(wait) => wait,
+            None => self.facts(),
+        };
+        let words = column()
+            .grow()
+            .child(text(plain(name), title).ellipsis())
+            .child(text(detail, theme.metadata().color(detail_color)).ellipsis());
         choice_row(label, self.is_current, Action::OpenTask(key.clone()).into(), theme)
             .key(key)
             .height(size::TALL_ROW)

@@ -100,7 +100,7 @@ pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Ti
             items.push(InboxItem {
                 id: ItemId { room: id.clone(), cause: item.cause },
                 room_title: room.name.clone(),
-                task_title: task.and_then(|task| task.title.clone()),
+                task_title: task.and_then(distinct_title),
                 agent: item.agent,
                 need: item.need,
                 absence: item.absence,
@@ -114,6 +114,12 @@ pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Ti
     }
     items.sort_by_key(|item| (item.since, item.id.cause));
     items
+}
+
+/// Siblings often have one title.
+fn distinct_title(task: &Task) -> Option<String> {
+    let title = task.title.as_ref()?;
+    Some(if task.sibling_group.is_some() { format!("{}: {title}", task.agent) } else { title.clone() })
 }
 
 /// The item's standing, and whether that is this device's own.
