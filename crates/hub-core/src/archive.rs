@@ -44,11 +44,19 @@ pub fn end_agents(
     Ok(ids)
 }
 
-/// Puts the task back on the list. `has_new_folder` says that its worktree was made anew, and so needs its set-up.
+/// The folder that a task comes back to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folder {
+    Unchanged,
+    /// Its worktree was made anew, and so needs its set-up.
+    New,
+}
+
+/// Puts the task back on the list.
 pub fn restore(
     tx: &mut Transaction,
     task: TaskNumber,
-    has_new_folder: bool,
+    folder: Folder,
     spare_ports: &[u16],
 ) -> Result<AgentRef> {
     if let Some(mut own) = tables::worktrees::get(tx.db, task)? {
@@ -56,7 +64,7 @@ pub fn restore(
             let candidates = [own.layout.preferred_port].into_iter().chain(spare_ports.iter().copied());
             own.port = Some(tasks::free_port(tx.db, candidates)?);
         }
-        if has_new_folder && own.set_up == SetUpState::Settled {
+        if folder == Folder::New && own.set_up == SetUpState::Settled {
             own.set_up = SetUpState::Due;
         }
         tables::worktrees::put(tx.db, task, &own)?;

@@ -31,5 +31,5 @@ pub use crate::tables::task_list::is_visible;
 pub use crate::tables::tasks::{NewTask, agent_of_conversation, find, pending_folders, started_with};
 pub use crate::tables::turns::after as turns_after;
 pub use crate::tables::worktrees::{
-    OwnWorktree, SetUpState, WorktreeLayout, accept_set_up, get as worktree, is_set_up_accepted,
+    OwnWorktree, SetUpState, WorktreeLayout, accept_set_up, branches_in, get as worktree, is_set_up_accepted,
 };

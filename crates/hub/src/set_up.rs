@@ -13,13 +13,15 @@ use autopilot_protocol::tunnel::AgentCommand;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use tokio::sync::watch;
 
-use crate::file_tree;
 use crate::store::Store;
+use crate::{file_tree, worktrees};
 use card::Card;
 pub(crate) use file::{SetUpFile, read_text};
 
 const AFTERWARDS: &str =
     "Send your message now to go on without it, or archive and restore the task to run it again.";
+const EMPTY_SUBMODULES: &str = "This repository has submodules, which git leaves empty in a new worktree. To fill \
+                                them, put `git submodule update --init --recursive` in `setup` in .autopilot.toml.";
 
 /// Whether the agent is to start.
 #[derive(PartialEq)]
@@ -48,9 +50,25 @@ pub(crate) fn source_folder(layout: &WorktreeLayout) -> PathBuf {
     PathBuf::from(if Path::new(&layout.source).is_dir() { &layout.source } else { repository })
 }
 
+/// What to tell the user if the agent is about to start with empty submodules.
+pub(crate) async fn submodule_notice(layout: &WorktreeLayout) -> Option<String> {
+    worktrees::has_empty_submodules(Path::new(&layout.path)).await.then(|| EMPTY_SUBMODULES.to_owned())
+}
+
 impl SetUp<'_> {
-    /// The file is read once, so what runs is what was shown. An error has the cause and the remedy.
+    /// An error has the cause and the remedy.
     pub(crate) async fn run(&self, hub: &mut HubChannel) -> Result<Next, String> {
+        let next = self.run_file(hub).await?;
+        if next == Next::StartAgent
+            && let Some(notice) = submodule_notice(self.layout).await
+        {
+            hub.send([AgentUpdate::Notice(notice)]);
+        }
+        Ok(next)
+    }
+
+    /// The file is read once, so what runs is what was shown.
+    async fn run_file(&self, hub: &mut HubChannel) -> Result<Next, String> {
         let source = source_folder(self.layout);
         let file = SetUpFile::read(&source).await.map_err(|error| format!("{error} {AFTERWARDS}"))?;
         let Some(file) = file else { return Ok(Next::StartAgent) };

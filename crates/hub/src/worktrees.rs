@@ -3,6 +3,7 @@
 //! Names and revisions that a user gave reach git only after `--end-of-options`, or once they are checked.
 
 mod archive;
+mod contents;
 mod create;
 mod error;
 mod manifest;
@@ -17,6 +18,7 @@ mod tests;
 mod tracked;
 
 pub(crate) use archive::{Restored, archive, restore};
+pub(crate) use contents::has_empty_submodules;
 pub(crate) use create::{Plan, create, free_ports, make_root, root};
 pub(crate) use removal::{assess, delete};
 pub(crate) use source::Source;

@@ -5,7 +5,8 @@ use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::room::{Message, Room};
 use autopilot_protocol::session::Steering;
 use autopilot_protocol::task::{
-    Progress, Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage, TaskOrder, TaskPage,
+    Confirmation, Discard, Progress, Removal, RepositoryInfo, Scope, Task, TaskFilter, TaskId, TaskMessage,
+    TaskOrder, TaskPage,
 };
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -79,9 +80,10 @@ impl Client {
         self.json(self.request(Method::GET, &["tasks", id.as_str(), "removal"])).await
     }
 
-    /// Ends its agent and removes its worktree, and keeps its work.
-    pub async fn archive_task(&self, id: &TaskId) -> Result<Task, Error> {
-        self.json(self.request(Method::POST, &["tasks", id.as_str(), "archive"])).await
+    /// Ends its agent and removes its worktree, and keeps its work. It removes no ignored file beyond `shown`.
+    pub async fn archive_task(&self, id: &TaskId, shown: Removal) -> Result<Task, Error> {
+        let request = self.request(Method::POST, &["tasks", id.as_str(), "archive"]);
+        self.json(request.json(&Confirmation { shown: Some(shown) })).await
     }
 
     /// Brings its worktree back, with its uncommitted work.
@@ -106,9 +108,14 @@ impl Client {
         self.send(request.json(&Steering::Pause)).await.map(drop)
     }
 
-    /// The hub refuses to delete unmerged work unless `discards_work` is set.
-    pub async fn delete_task(&self, id: &TaskId, discards_work: bool) -> Result<(), Error> {
+    /// The hub refuses if more would be lost than `discard` allows.
+    pub async fn delete_task(&self, id: &TaskId, discard: Discard) -> Result<(), Error> {
         let request = self.request(Method::DELETE, &["tasks", id.as_str()]);
-        self.send(request.query(&[("discard", discards_work)])).await.map(drop)
+        let request = match discard {
+            Discard::NoWork => request,
+            Discard::Shown(removal) => request.json(&Confirmation { shown: Some(removal) }),
+            Discard::Everything => request.query(&[("discard", true)]),
+        };
+        self.send(request).await.map(drop)
     }
 }

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 pub use filter::{Scope, TaskFilter};
 pub use id::TaskId;
-pub use orders::{AgentChoice, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace};
+pub use orders::{
+    AgentChoice, Confirmation, Discard, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace,
+};
 
 use crate::Timestamp;
 use crate::inbox::{Absence, Need};

@@ -1,7 +1,7 @@
 //! The dialog that renames a task, or says what archiving or deleting it would remove.
 
 use autopilot_model::modals::ModalMessage;
-use autopilot_model::modals::task_dialog::{Message, Purpose, TaskDialog};
+use autopilot_model::modals::task_dialog::{Message, Purpose, Stakes, TaskDialog, is_in_turn};
 use autopilot_model::words;
 use autopilot_protocol::task::{Removal, Task};
 use autopilot_text::plain::plain;
@@ -25,7 +25,7 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
         Purpose::Restore => ("Restore the task", "Restore", "Restoring…"),
         Purpose::Delete => ("Delete the task", "Delete", "Deleting…"),
     };
-    let content = match (&state.purpose, &state.removal) {
+    let content = match (&state.purpose, &state.stakes) {
         (Purpose::Rename(title), _) => {
             let field =
                 text_field(title, "The agent's own title", Message::TitleChanged, Message::Confirm, theme);
@@ -34,25 +34,35 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
                     .map(|message| ModalMessage::Task(message).into()),
             ]
         }
-        (purpose, removal) => {
-            let name = text(plain(task.name()), theme.label());
-            [name]
-                .into_iter()
-                .chain(removal.iter().flat_map(|removal| stakes(purpose, task, removal, look)))
-                .collect()
+        (purpose, stakes) => {
+            let mut parts = vec![text(plain(task.name()), theme.label())];
+            match stakes {
+                Some(Stakes::Known(removal)) => parts.extend(consequences(purpose, task, removal, look)),
+                Some(Stakes::Unknown) if *purpose == Purpose::Delete => {
+                    parts.extend(consequences(purpose, task, &Removal::default(), look));
+                    parts.push(warning("Autopilot cannot tell what work that would lose.", look));
+                }
+                _ => {}
+            }
+            parts
         }
     };
     let confirm = |label| Button::new(label, ModalMessage::Task(Message::Confirm)).filled().view(look);
     let waiting = |words| text(words, theme.control().color(theme.muted)).role(Role::Status);
-    let loses_work = state.removal.as_ref().is_some_and(Removal::has_unmerged_work);
-    let action = match state.purpose {
+    let action = match (&state.purpose, &state.stakes) {
         _ if state.is_confirmed => waiting(progress),
+        (_, Some(Stakes::Awaited)) => waiting("Looking at its files…"),
+        (Purpose::Delete, Some(Stakes::Known(removal))) => {
+            confirm(if removal.unmerged_work().is_some() { "Delete, and lose that work" } else { verb })
+                .deliberate()
+        }
         _ if state.error.is_some() => confirm("Try again"),
-        _ if state.is_looking() => waiting("Looking at its files…"),
-        Purpose::Delete if loses_work => confirm("Delete, and lose that work").deliberate(),
-        Purpose::Delete => confirm(verb).deliberate(),
-        Purpose::Rename(_) | Purpose::Archive { .. } | Purpose::Restore => confirm(verb),
+        _ => confirm(verb),
     };
+    let blind_deletion = state.offers_blind_deletion().then(|| {
+        let button = Button::new("Delete whatever it holds", ModalMessage::Task(Message::DeleteBlindly));
+        button.view(look).deliberate().key("delete blindly")
+    });
     let close =
         Button::new(if state.is_confirmed { "Close" } else { "Cancel" }, ModalMessage::Close).view(look);
     let body = column()
@@ -61,15 +71,25 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
         .children(content)
         .children(state.error.as_ref().map(|error| error_notice(&error.message, theme.control(), theme)))
         .child(
-            row().key("buttons").wrap().justify_end().gap(space::S).child(close.key("close")).child(action),
+            row()
+                .key("buttons")
+                .wrap()
+                .justify_end()
+                .gap(space::S)
+                .child(close.key("close"))
+                .children(blind_deletion)
+                .child(action),
         );
     dialog(title, ModalMessage::Close, [scroll_box(Id::new("task dialog"), body)], cx.viewport(), look)
 }
 
-fn stakes(purpose: &Purpose, task: &Task, removal: &Removal, look: Look) -> Vec<Element<'static>> {
+fn warning(words: &str, look: Look) -> Element<'static> {
+    notice(Icon::Warning, words, look.theme.control().color(look.theme.warning))
+}
+
+fn consequences(purpose: &Purpose, task: &Task, removal: &Removal, look: Look) -> Vec<Element<'static>> {
     let theme = look.theme;
     let say = |words: &str| text(words, theme.control().color(theme.muted));
-    let warn = |words: &str| notice(Icon::Warning, words, theme.control().color(theme.warning));
     let has_worktree = task.worktree.is_some();
     let mut parts = vec![say(match (purpose, has_worktree) {
         (Purpose::Delete, true) => "Its conversation, its worktree and its branch are removed for good.",
@@ -81,21 +101,14 @@ fn stakes(purpose: &Purpose, task: &Task, removal: &Removal, look: Look) -> Vec<
         }
         (_, false) => "It goes among the earlier tasks. No file is touched.",
     })];
-    if *purpose == (Purpose::Archive { stops_turn: true }) {
-        parts.push(warn("Its agent has not finished its turn."));
+    if is_in_turn(task) {
+        parts.push(warning("Its agent has not finished its turn.", look));
     }
-    if *purpose == Purpose::Delete && removal.has_unmerged_work() {
-        let losses =
-            [(removal.unmerged_commits, "unmerged commit"), (removal.uncommitted_files, "uncommitted file")];
-        let losses: Vec<_> = losses
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| words::count(*count, noun))
-            .collect();
-        parts.push(warn(&format!(
-            "It has {}, which nothing else has. Archiving would keep that work.",
-            losses.join(" and ")
-        )));
+    if *purpose == Purpose::Delete
+        && let Some(work) = removal.unmerged_work()
+    {
+        let words = format!("It has {work}, which nothing else has. Archiving would keep that work.");
+        parts.push(warning(&words, look));
     }
     if !removal.ignored.is_empty() {
         let mut names: Vec<_> =

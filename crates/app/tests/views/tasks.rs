@@ -6,10 +6,11 @@ use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::task_list::Row;
 use autopilot_model::{Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskChange, TaskReply, TaskRequest};
 use autopilot_protocol::ids::{BackendId, Seq};
 use autopilot_protocol::room_state::Status;
-use autopilot_protocol::task::{Removal, TaskPage, Worktree};
+use autopilot_protocol::task::{Discard, Removal, TaskPage, Worktree};
 use kittest::Queryable;
 use wgpui::harness::Harness;
 use wgpui::{Environment, Input, Key, Point, Role, Size};
@@ -222,15 +223,16 @@ fn archiving_names_the_ignored_files_first_and_then_moves_on() {
     workspace.app.click("Archive");
     assert_eq!(workspace.task_requests(), [TaskRequest::Removal(key.clone())]);
     let removal = Removal { ignored: vec![".env".to_owned()], ..Removal::default() };
-    workspace.reply(TaskReply::Removal(key.clone(), Ok(removal)));
+    workspace.reply(TaskReply::Removal(key.clone(), Ok(removal.clone())));
     assert!(workspace.app.shows(".env"));
     assert_eq!(workspace.task_requests(), []);
 
     workspace.press_button("Archive");
-    assert_eq!(workspace.task_requests(), [TaskRequest::Change(key.clone(), TaskChange::Archive)]);
+    let change = TaskChange::Archive(removal);
+    assert_eq!(workspace.task_requests(), [TaskRequest::Change(key.clone(), change.clone())]);
     let mut archived = workspace.hub.tasks[3].clone();
     archived.archived_at = Some(Timestamp(START.0));
-    workspace.reply(TaskReply::Change(key, TaskChange::Archive, Ok(Some(Box::new(archived)))));
+    workspace.reply(TaskReply::Change(key, change, Ok(Some(Box::new(archived)))));
     assert_eq!(workspace.title(), "Rename the flag");
     assert!(workspace.app.shows("2 earlier"));
 }
@@ -241,9 +243,15 @@ fn archiving_asks_nothing_if_it_loses_nothing() {
     let key = workspace.hub.key(1);
     workspace.app.shortcut(']');
     workspace.run("archive this");
-    workspace
-        .reply(TaskReply::Removal(key.clone(), Ok(Removal { uncommitted_files: 2, ..Removal::default() })));
-    assert_eq!(workspace.task_requests().pop(), Some(TaskRequest::Change(key, TaskChange::Archive)));
+    let removal = Removal { uncommitted_files: 2, ..Removal::default() };
+    workspace.reply(TaskReply::Removal(key.clone(), Ok(removal.clone())));
+    let change = TaskChange::Archive(removal.clone());
+    assert_eq!(workspace.task_requests().pop(), Some(TaskRequest::Change(key.clone(), change.clone())));
+
+    workspace.reply(TaskReply::Change(key.clone(), change, Err(refusal("The disk is full."))));
+    workspace.reply(TaskReply::Removal(key.clone(), Ok(removal)));
+    assert_eq!(workspace.task_requests(), [TaskRequest::Removal(key)]);
+    assert!(workspace.app.shows("The disk is full."));
 }
 
 #[test]
@@ -252,13 +260,56 @@ fn deleting_discards_only_the_work_that_the_user_was_told_of() {
         let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
         let key = workspace.hub.key(3);
         workspace.run("delete this");
-        workspace
-            .reply(TaskReply::Removal(key.clone(), Ok(Removal { unmerged_commits, ..Removal::default() })));
+        let removal = Removal { unmerged_commits, ..Removal::default() };
+        workspace.reply(TaskReply::Removal(key.clone(), Ok(removal.clone())));
         assert_eq!(workspace.task_requests(), [TaskRequest::Removal(key.clone())]);
         workspace.press_button(button);
-        let change = TaskChange::Delete { discards_work: unmerged_commits > 0 };
+        let change = TaskChange::Delete(Discard::Shown(removal));
         assert_eq!(workspace.task_requests(), [TaskRequest::Change(key, change)]);
     }
+}
+
+fn refusal(message: &str) -> ApiError {
+    ApiError::new(ErrorKind::Refused, message)
+}
+
+#[test]
+fn a_deletion_that_is_refused_shows_what_is_at_stake_by_then() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    let key = workspace.hub.key(3);
+    workspace.run("delete this");
+    workspace.reply(TaskReply::Removal(key.clone(), Ok(Removal::default())));
+    assert!(workspace.app.shows("Its agent has not finished its turn."));
+    workspace.press_button("Delete");
+    workspace.task_requests();
+
+    let change = TaskChange::Delete(Discard::Shown(Removal::default()));
+    workspace.reply(TaskReply::Change(key.clone(), change, Err(refusal("Nothing was removed."))));
+    assert_eq!(workspace.task_requests(), [TaskRequest::Removal(key.clone())]);
+    let removal = Removal { unmerged_commits: 2, uncommitted_files: 1, ..Removal::default() };
+    workspace.reply(TaskReply::Removal(key.clone(), Ok(removal.clone())));
+
+    assert!(workspace.app.shows(
+        "It has 2 unmerged commits and 1 uncommitted file, which nothing else has. Archiving would keep that work."
+    ));
+    workspace.press_button("Delete, and lose that work");
+    let change = TaskChange::Delete(Discard::Shown(removal));
+    assert_eq!(workspace.task_requests(), [TaskRequest::Change(key, change)]);
+}
+
+#[test]
+fn a_task_that_cannot_be_looked_at_can_still_be_deleted() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    let key = workspace.hub.key(3);
+    workspace.run("delete this");
+    assert!(!workspace.app.shows("Delete whatever it holds"));
+    workspace.reply(TaskReply::Removal(key.clone(), Err(refusal("Its repository is gone."))));
+    workspace.task_requests();
+
+    workspace.press_button("Delete whatever it holds");
+
+    let change = TaskChange::Delete(Discard::Everything);
+    assert_eq!(workspace.task_requests(), [TaskRequest::Change(key, change)]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use autopilot_net::{Client, Kind, new_idempotency_key};
 use autopilot_protocol::session::Link;
 use autopilot_protocol::task::{
-    AgentChoice, Progress, Scope, Task, TaskFilter, TaskMessage, TaskOrder, Workplace,
+    AgentChoice, Discard, Progress, Scope, Task, TaskFilter, TaskMessage, TaskOrder, Workplace,
 };
 
 use crate::cli::{NewTask, Remote, TaskCommand};
@@ -71,14 +71,14 @@ pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
 async fn start(client: &Client, new: NewTask) -> Result<()> {
     ensure!(new.on == "local", "there is no place named {:?}. So far tasks run only with --on local", new.on);
     let folder = std::path::absolute(&new.repo).context("cannot tell the current folder")?;
-    let names = if new.agent.is_empty() { vec![String::new()] } else { new.agent };
     let order = TaskOrder {
         prompt: new.prompt,
         repository: folder
             .to_str()
             .with_context(|| format!("{folder:?} is not UTF-8. Rename the folder"))?
             .to_owned(),
-        agents: names.into_iter().map(|agent| AgentChoice { agent, model: new.model.clone() }).collect(),
+        agents: new.agent.into_iter().map(|agent| AgentChoice { agent, model: None }).collect(),
+        model: new.model,
         workplace: if new.here { Workplace::Here } else { Workplace::Worktree },
         base: new.from,
         branch: new.branch,
@@ -177,20 +177,18 @@ async fn stop(client: &Client, task: &Task) -> Result<()> {
 }
 
 async fn archive(client: &Client, task: &Task) -> Result<()> {
-    // If the worktree cannot be looked at, archiving says why.
-    let ignored = client.removal(&task.id).await.map(|removal| removal.ignored).unwrap_or_default();
-    client.archive_task(&task.id).await?;
-    if !ignored.is_empty() {
-        output::note(format_args!(
-            "autopilot: these are ignored by git, and were removed: {}",
-            ignored.join(", ")
-        ));
+    let removal = client.removal(&task.id).await?;
+    if !removal.ignored.is_empty() {
+        let names = removal.ignored.join(", ");
+        output::note(format_args!("autopilot: git ignores these, so archiving removes them: {names}"));
     }
+    client.archive_task(&task.id, removal).await?;
     Ok(())
 }
 
 async fn delete(client: &Client, task: &Task, discards_work: bool) -> Result<()> {
-    match client.delete_task(&task.id, discards_work).await {
+    let discard = if discards_work { Discard::Everything } else { Discard::NoWork };
+    match client.delete_task(&task.id, discard).await {
         Err(error @ autopilot_net::Error::Refused { status: 409, .. }) if !discards_work => {
             bail!("{error} The flag --discard deletes a task whatever it holds.")
         }

@@ -83,11 +83,56 @@ fn work_in_a_submodule_is_kept_and_counted() {
     fs::write(part.join("part.txt"), "two\n").unwrap();
 
     shop.ok(&["archive", "fix-it"]);
-    shop.run(&["delete", "fix-it"]).assert_fails(1, &["1 unmerged commit and 1 uncommitted file"]);
+    shop.run(&["delete", "fix-it"]).assert_fails(1, &["1 unmerged commit and 2 uncommitted files"]);
     shop.ok(&["restore", "fix-it"]);
 
     assert_eq!(shop.git(&part, &["log", "-1", "--format=%s"]), "Only here");
     assert_eq!(shop.git(&part, &["status", "--short"]), " M part.txt");
+
+    let set_ups = [("echo submodule", true), ("git submodule update --init", false)];
+    for (command, is_told) in set_ups {
+        let text = format!("setup = {command:?}");
+        fs::write(shop.shop.join(".autopilot.toml"), &text).unwrap();
+        let task = shop.ordered(&json!({"accepted_set_up": text})).remove(0);
+        shop.ok(&["wait", task.id.as_str()]);
+        assert_eq!(shop.texts(&task, "system").concat().contains("git leaves empty"), is_told, "{command}");
+    }
+}
+
+#[test]
+fn no_more_is_removed_than_the_user_was_shown() {
+    let shop = Workshop::start();
+    let task = shop.new_task("Fix it", &[]);
+    let worktree = folder(&task);
+    let confirm = |method, route: &str, shown: &Value| {
+        let request = shop.hub.api.request(method, &format!("/api/tasks/{}{route}", task.id));
+        request.json(&json!({"shown": shown})).send().unwrap().status().as_u16()
+    };
+    fs::write(worktree.join("cart.txt"), "changed\n").unwrap();
+    let shown = removal(&shop, &task);
+    shop.git(worktree, &["commit", "--all", "-m", "Meanwhile"]);
+    assert_eq!(confirm(Method::DELETE, "", &shown), 409);
+
+    let shown = removal(&shop, &task);
+    fs::write(worktree.join(".env"), "ignored\n").unwrap();
+    assert_eq!(confirm(Method::DELETE, "", &shown), 409);
+    assert_eq!(confirm(Method::POST, "/archive", &shown), 409);
+    assert!(worktree.join(".env").exists());
+    shop.ok(&["send", "fix-it", "Go on", "--wait"]);
+
+    assert_eq!(confirm(Method::DELETE, "", &removal(&shop, &task)), 204);
+    assert!(!worktree.exists());
+}
+
+#[test]
+fn no_new_task_gets_the_branch_of_an_archived_one() {
+    let shop = Workshop::start();
+    shop.new_task("Fix it", &[]);
+    shop.ok(&["archive", "fix-it"]);
+    shop.git(&shop.shop, &["branch", "--delete", "fix-it"]);
+
+    assert_eq!(shop.new_task("Fix it", &[]).branch.as_deref(), Some("fix-it-2"));
+    shop.run(&["new", "Again", "--branch", "fix-it"]).assert_fails(1, &["another task has"]);
 }
 
 #[test]
@@ -127,7 +172,9 @@ fn what_stands_in_the_way_is_named_and_nothing_is_lost() {
         .assert_fails(1, &["\"Look!\" is running in this task's worktree"]);
     shop.ok(&["delete", guest.id.as_str()]);
     shop.git(worktree, &["worktree", "add", "inner"]);
-    shop.run(&["archive", "fix-it"]).assert_fails(1, &["holds another worktree"]);
+    for command in ["archive", "delete"] {
+        shop.run(&[command, "fix-it"]).assert_fails(1, &["holds another worktree"]);
+    }
     assert_eq!(shop.reread(&task).archived_at, None);
     shop.git(worktree, &["worktree", "remove", "inner"]);
     let room = shop.hub.api.request(Method::DELETE, &format!("/api/rooms/{}", task.room_id));

@@ -52,6 +52,13 @@ pub fn get(db: &dyn Database, task: TaskNumber) -> Result<Option<OwnWorktree>> {
     db.optional("SELECT layout, port, set_up FROM worktrees WHERE task = ?1", params![task])
 }
 
+/// The branches that the hub made for the tasks of the repository with this common folder, archived ones too.
+pub fn branches_in(db: &dyn Database, repository: &str) -> Result<Vec<String>> {
+    let sql = "SELECT json_extract(layout, '$.branch') FROM worktrees
+               WHERE json_extract(layout, '$.repository') = ?1";
+    db.all(sql, params![repository])
+}
+
 pub(crate) fn put(db: &dyn Database, task: TaskNumber, worktree: &OwnWorktree) -> Result<()> {
     db.execute(
         "INSERT INTO worktrees (task, layout, port, set_up) VALUES (?1, ?2, ?3, ?4)

@@ -7,7 +7,9 @@ use autopilot_protocol::access::Role;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::queue::Image;
 use autopilot_protocol::room::{Invalid, NewMessage, Post, Record};
-use autopilot_protocol::task::{Removal, RepositoryInfo, Task, TaskId, TaskMessage, TaskOrder};
+use autopilot_protocol::task::{
+    Confirmation, Discard, Removal, RepositoryInfo, Task, TaskId, TaskMessage, TaskOrder,
+};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -130,9 +132,11 @@ pub(super) async fn archive(
     State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<TaskId>,
+    body: Body,
 ) -> Reply<Task> {
     caller.require(Role::Operator)?;
-    Ok(Json(to_the_end(hub.tasks.clone().archive(caller, id)).await?))
+    let Confirmation { shown } = body.parse()?;
+    Ok(Json(to_the_end(hub.tasks.clone().archive(caller, id, shown)).await?))
 }
 
 pub(super) async fn restore(
@@ -149,8 +153,14 @@ pub(super) async fn delete(
     caller: Caller,
     Path(id): Path<TaskId>,
     parameters: Parameters,
+    body: Body,
 ) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
-    to_the_end(hub.tasks.clone().delete(caller, id, parameters.flag("discard")?)).await?;
+    let discard = match (body.parse::<Confirmation>()?.shown, parameters.flag("discard")?) {
+        (Some(shown), _) => Discard::Shown(shown),
+        (None, true) => Discard::Everything,
+        (None, false) => Discard::NoWork,
+    };
+    to_the_end(hub.tasks.clone().delete(caller, id, discard)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

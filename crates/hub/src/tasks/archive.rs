@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
-use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, archive};
+use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::session::Steering;
-use autopilot_protocol::task::{Removal, Task, TaskId};
+use autopilot_protocol::task::{Discard, Removal, Task, TaskId};
 use tokio::sync::OwnedMutexGuard;
 
 use super::Tasks;
@@ -53,23 +54,32 @@ impl Tasks {
         }
     }
 
-    pub(crate) async fn archive(self, caller: Caller, id: TaskId) -> Result<Task> {
+    /// This fails if it would remove ignored files beyond those that the user was `shown`.
+    pub(crate) async fn archive(self, caller: Caller, id: TaskId, shown: Option<Removal>) -> Result<Task> {
         let held = self.hold(caller, id).await?;
-        self.with_agent_ended(&held, async |layout| Ok(worktrees::archive(layout).await?)).await?;
+        let put_away = async move |layout: &WorktreeLayout| {
+            if let Some(shown) = &shown {
+                require_ignored_shown(&worktrees::assess(layout).await?, shown)?;
+            }
+            Ok(worktrees::archive(layout).await?)
+        };
+        self.with_agent_ended(&held, put_away).await?;
         self.get(held.task).await
     }
 
-    /// Unless `discards_work` is set, this fails if the task has work that is nowhere else.
-    pub(crate) async fn delete(self, caller: Caller, id: TaskId, discards_work: bool) -> Result<()> {
+    /// This fails if it would lose more than `discard` allows.
+    pub(crate) async fn delete(self, caller: Caller, id: TaskId, discard: Discard) -> Result<()> {
         let held = self.hold(caller, id).await?;
-        let must_be_merged = !discards_work;
-        // The first look spares the agent if the answer is no. The second sees what it wrote as it ended.
-        if let Some(layout) = held.layout.as_ref().filter(|_| must_be_merged) {
+        // A first look spares the agent if the answer is no. A user who has looked already wants it ended, and
+        // could never catch up with one that works on.
+        if let Some(layout) = held.layout.as_ref().filter(|_| discard == Discard::NoWork) {
             require_merged(layout).await?;
         }
         let remove = async move |layout: &WorktreeLayout| {
-            if must_be_merged {
-                require_merged(layout).await?;
+            match &discard {
+                Discard::NoWork => require_merged(layout).await?,
+                Discard::Shown(shown) => require_all_shown(&worktrees::assess(layout).await?, shown)?,
+                Discard::Everything => {}
             }
             Ok(worktrees::delete(layout).await?)
         };
@@ -95,10 +105,12 @@ impl Tasks {
         });
         self.launcher.connectors.end(&tunnels.await?).await;
         let Some(layout) = &held.layout else { return Ok(()) };
+        // Archiving first makes a folder again that was deleted by hand.
+        let folder = if Path::new(&layout.path).is_dir() { Folder::Unchanged } else { Folder::New };
         let outcome = change(layout).await;
         if outcome.is_err() && was_current {
             let ports = worktrees::free_ports();
-            self.store.write(move |tx| archive::restore(tx, task, false, &ports)).await?;
+            self.store.write(move |tx| archive::restore(tx, task, folder, &ports)).await?;
         }
         outcome
     }
@@ -111,14 +123,14 @@ impl Tasks {
             Some(layout) => self.bring_back(task, layout).await?,
             None => Restored::WasThere,
         };
-        let has_new_folder = restored != Restored::WasThere;
+        let folder = if restored == Restored::WasThere { Folder::Unchanged } else { Folder::New };
         let checkout = match &held.layout {
             Some(layout) => checkout::find(&layout.path).await,
             None => None,
         };
         let ports = worktrees::free_ports();
         let worktree = self.store.write(move |tx| {
-            let agent = archive::restore(tx, task, has_new_folder, &ports)?;
+            let agent = archive::restore(tx, task, folder, &ports)?;
             if let Some(checkout) = checkout {
                 tasks::observe_checkout(tx, &agent, &checkout.worktree, &checkout)?;
             }
@@ -127,7 +139,8 @@ impl Tasks {
             }
             tasks::worktree(tx.db, task)
         });
-        if let Some(own) = worktree.await?.filter(|own| has_new_folder && own.set_up == SetUpState::Due)
+        if let Some(own) =
+            worktree.await?.filter(|own| folder == Folder::New && own.set_up == SetUpState::Due)
             && SetUpFile::read(&set_up::source_folder(&own.layout)).await.is_ok_and(|file| file.is_some())
         {
             self.start_for_set_up(caller, self.get(task).await?).await?;
@@ -156,21 +169,28 @@ impl Tasks {
 }
 
 async fn require_merged(layout: &WorktreeLayout) -> Result<()> {
-    let removal = worktrees::assess(layout).await?;
-    if !removal.has_unmerged_work() {
-        return Ok(());
-    }
-    let count = |number, thing| match number {
-        0 => None,
-        1 => Some(format!("1 {thing}")),
-        _ => Some(format!("{number} {thing}s")),
-    };
-    let parts = [
-        count(removal.unmerged_commits, "unmerged commit"),
-        count(removal.uncommitted_files, "uncommitted file"),
-    ];
+    let Some(work) = worktrees::assess(layout).await?.unmerged_work() else { return Ok(()) };
     Err(Error::Obstructed(format!(
-        "Deleting this task would lose {}. Merge that work, archive the task instead, or delete it and discard the work.",
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+        "Deleting this task would lose {work}. Merge that work, archive the task instead, or delete it and discard the work."
     )))
+}
+
+fn require_all_shown(removal: &Removal, shown: &Removal) -> Result<()> {
+    match removal.unmerged_work().filter(|_| removal.has_more_work_than(shown)) {
+        Some(work) => Err(outdated(&format!("{work} by now"))),
+        None => require_ignored_shown(removal, shown),
+    }
+}
+
+fn require_ignored_shown(removal: &Removal, shown: &Removal) -> Result<()> {
+    match removal.ignored_beyond(shown) {
+        Some(name) => Err(outdated(&format!("new ignored files, such as {name:?}"))),
+        None => Ok(()),
+    }
+}
+
+fn outdated(news: &str) -> Error {
+    Error::Obstructed(format!(
+        "Nothing was removed, since the task has {news}. Its agent has ended. Check what is at stake, and try again."
+    ))
 }

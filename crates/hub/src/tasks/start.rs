@@ -16,8 +16,6 @@ use crate::worktrees::{self, Plan, Source};
 
 const AGENT_LIMIT: usize = 16;
 const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
-const EMPTY_SUBMODULES: &str = "This repository has submodules, which git leaves empty in a new worktree. To fill \
-                                them, put `git submodule update --init --recursive` in `setup` in .autopilot.toml.";
 
 impl Tasks {
     pub(crate) async fn repository_info(&self, folder: &str) -> Result<RepositoryInfo> {
@@ -125,10 +123,12 @@ impl Tasks {
                     branch: Some(layout.branch.clone()),
                     ..task.checkout
                 };
-                task.notice = has_empty_submodules(&layout, order).await.then(|| EMPTY_SUBMODULES.to_owned());
+                if order.skips_set_up {
+                    task.notice = set_up::submodule_notice(&layout).await;
+                }
                 task.worktree = Some(layout);
             }
-            if let Some(model) = model.filter(|model| !model.is_empty()) {
+            if let Some(model) = model.or_else(|| order.model.clone()).filter(|model| !model.is_empty()) {
                 task.model = Some(self.choose_model(&task.program, &model, Path::new(&task.folder)).await?);
             }
             tasks.push(task);
@@ -153,35 +153,34 @@ impl Tasks {
             }
         }
         let root = worktrees::root(&self.launcher.data_dir)?;
-        Ok(Some(Plan { source, base, root, prompt: &order.prompt, branch: order.branch.as_deref() }))
+        let repository = source.checkout.repository.clone();
+        let reserved_branches = self.store.read(move |db| tasks::branches_in(db, &repository)).await?;
+        let branch = order.branch.as_deref();
+        Ok(Some(Plan { source, base, root, prompt: &order.prompt, branch, reserved_branches }))
     }
 
-    /// Fails unless all are installed. No choice, or one with no name, stands for the first installed program.
+    /// Fails unless all are installed. No choice stands for the first installed program.
     async fn installed_agents(&self, choices: &[AgentChoice]) -> Result<Vec<AgentChoice>> {
-        let mut choices = if choices.is_empty() { vec![AgentChoice::default()] } else { choices.to_vec() };
         let known = programs::all(&self.launcher.data_dir)?;
-        for choice in &mut choices {
-            if choice.agent.is_empty() {
-                for (name, command) in &known {
-                    if choice.agent.is_empty() && command.find().await.is_ok() {
-                        choice.agent.clone_from(name);
-                    }
+        if choices.is_empty() {
+            for (name, command) in &known {
+                if command.find().await.is_ok() {
+                    return Ok(vec![AgentChoice { agent: name.clone(), model: None }]);
                 }
             }
-            match known.iter().find(|(name, _)| *name == choice.agent) {
-                Some((_, command)) => drop(command.find().await.map_err(Error::Unavailable)?),
-                None if choice.agent.is_empty() => return Err(Error::Unavailable(NO_AGENT.to_owned())),
-                None => {
-                    let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
-                    return Err(Error::Unusable(format!(
-                        "There is no agent named {:?}. Choose one of {}, or add it to settings.json.",
-                        choice.agent,
-                        names.join(", ")
-                    )));
-                }
-            }
+            return Err(Error::Unavailable(NO_AGENT.to_owned()));
         }
-        Ok(choices)
+        for AgentChoice { agent, .. } in choices {
+            let Some((_, command)) = known.iter().find(|(name, _)| name == agent) else {
+                let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
+                return Err(Error::Unusable(format!(
+                    "There is no agent named {agent:?}. Choose one of {}, or add it to settings.json.",
+                    names.join(", ")
+                )));
+            };
+            command.find().await.map_err(Error::Unavailable)?;
+        }
+        Ok(choices.to_vec())
     }
 }
 
@@ -196,13 +195,4 @@ fn check(order: &TaskOrder) -> Result<(), Invalid> {
     } else {
         Ok(())
     }
-}
-
-/// A set-up that speaks of submodules is taken to fill them.
-async fn has_empty_submodules(layout: &WorktreeLayout, order: &TaskOrder) -> bool {
-    if !Path::new(&layout.path).join(".gitmodules").is_file() {
-        return false;
-    }
-    let text = set_up::read_text(Path::new(&layout.source)).await.ok().flatten();
-    order.skips_set_up || !text.is_some_and(|text| text.contains("submodule"))
 }

@@ -5,10 +5,11 @@
 //! the files deleted that git is known to have. Whichever step is cut short, restoring finishes or undoes it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use autopilot_hub_core::tasks::WorktreeLayout;
 
+use super::contents::{self, Contents};
 use super::error::{Result, WorktreeError};
 use super::manifest::{self, Manifest};
 use super::places::Places;
@@ -30,14 +31,13 @@ pub(crate) enum Restored {
 /// Removes the worktree from its place and from git's list, and keeps all but its ignored files.
 pub(crate) async fn archive(layout: &WorktreeLayout) -> Result<()> {
     let places = Places::of(layout);
-    if places.archived_files().is_dir() || !(places.files.exists() || places.state.exists()) {
+    if places.is_archived() || !(places.files.exists() || places.state.exists()) {
         return Ok(());
     }
     // The folder may have been deleted by hand, and git still have what was staged in it.
     restore(layout).await?;
-    places.require_connected()?;
-    require_no_inner_worktree(&places).await?;
-    let outcome = put_away(&places).await;
+    let contents = Contents::of(&places).await?;
+    let outcome = put_away(layout, &places, contents).await;
     if outcome.is_err()
         && let Err(error) = restore(layout).await
     {
@@ -46,17 +46,7 @@ pub(crate) async fn archive(layout: &WorktreeLayout) -> Result<()> {
     outcome
 }
 
-async fn require_no_inner_worktree(places: &Places) -> Result<()> {
-    let listing = git(&places.repository, &["worktree", "list", "--porcelain", "-z"]).await?;
-    let paths = tracked::items(&listing).filter_map(|line| line.strip_prefix(b"worktree "));
-    let mut paths = paths.map(|path| PathBuf::from(String::from_utf8_lossy(path).as_ref()));
-    match paths.find(|path| *path != places.files && path.starts_with(&places.files) && path.exists()) {
-        Some(inner) => Err(WorktreeError::HoldsWorktree(inner)),
-        None => Ok(()),
-    }
-}
-
-async fn put_away(places: &Places) -> Result<()> {
+async fn put_away(layout: &WorktreeLayout, places: &Places, contents: Contents) -> Result<()> {
     let head = commit_of(&places.files, "HEAD").await;
     let entries = tracked::entries(&places.files).await?;
     let clean_files = match head {
@@ -66,22 +56,20 @@ async fn put_away(places: &Places) -> Result<()> {
     let manifest = Manifest {
         version: manifest::VERSION,
         branch: current_branch(&places.files).await,
-        uncommitted_files: removal::count_uncommitted(&places.files).await?,
-        submodule_commits: removal::count_submodule_commits(&places.files, &entries).await?,
+        uncommitted_files: contents.uncommitted_files,
+        nested_commits: contents.nested_commits,
+        own_tip: removal::own_tip(layout, places).await,
         clean_files: clean_files.iter().map(|file| file.name.clone()).collect(),
         head,
     };
     fs::create_dir_all(&places.archive)?;
     manifest.write(places)?;
     pin::pin(places, manifest.head.as_deref(), &entries).await?;
-    // With one `--force`, this leaves repositories alone. What it cannot remove is archived with the rest.
-    let mut cleaning = git::in_folder(&places.files);
-    if let Err(error) = git::run(cleaning.args(["clean", "--quiet", "--force", "-d", "-X"]), &[]).await {
-        tracing::warn!(%error, "some ignored files were archived");
-    }
     let places = places.clone();
     let moving = move || {
         move_out(&places)?;
+        // Nothing can fail from here on, so a worktree that stays has lost nothing.
+        contents::remove_ignored(&places.archived_files(), &contents.ignored);
         tracked::delete_unchanged(&places.archived_files(), &clean_files);
         Ok(())
     };
@@ -114,7 +102,7 @@ pub(crate) async fn restore(layout: &WorktreeLayout) -> Result<Restored> {
     let places = Places::of(layout);
     places.require_unmoved()?;
     file_tree::remove_if_empty(&places.files);
-    let is_archived = places.archived_files().is_dir();
+    let is_archived = places.is_archived();
     let is_there = file_tree::exists(&places.files);
     if is_archived && is_there {
         return Err(WorktreeError::PlaceTaken(places.files));
@@ -145,7 +133,7 @@ pub(crate) async fn restore(layout: &WorktreeLayout) -> Result<Restored> {
     Ok(Restored::Anew { remark })
 }
 
-/// The user may have deleted the branch meanwhile, added to it, or checked it out elsewhere.
+/// The user may have deleted the branch meanwhile, added to it, checked it out elsewhere, or given its name to another.
 async fn rejoin_branch(places: &Places, manifest: &Manifest) -> Result<Option<String>> {
     let (Some(branch), Some(head)) = (&manifest.branch, &manifest.head) else { return Ok(None) };
     let full_name = format!("refs/heads/{branch}");
@@ -160,6 +148,12 @@ async fn rejoin_branch(places: &Places, manifest: &Manifest) -> Result<Option<St
     }
     // The files and the index are those of `head`. Under a later commit they would seem to undo it.
     change(&places.files, &["update-ref", "--no-deref", "HEAD", head]).await?;
+    if git(&places.repository, &["merge-base", "--is-ancestor", head, &tip]).await.is_err() {
+        return Ok(Some(format!(
+            "The worktree is as it was archived, but on no branch, since {branch} no longer has the task's commits. \
+             Use `git switch` there to give it one."
+        )));
+    }
     Ok(Some(match change(&places.files, &["switch", "--quiet", "--no-guess", "--", branch]).await {
         Ok(()) => format!(
             "The branch {branch} changed while the task was archived, and the worktree has that change."

@@ -28,6 +28,8 @@ pub(crate) struct Plan<'a> {
     pub prompt: &'a str,
     /// By default it is named after the prompt.
     pub branch: Option<&'a str>,
+    /// The branches of the repository's other tasks. One that was deleted is made again when its task is restored.
+    pub reserved_branches: Vec<String>,
 }
 
 /// The folder in which worktrees are made. It is never inside the data folder, which no rule opens to an agent.
@@ -84,9 +86,12 @@ pub(crate) async fn create(plan: &Plan<'_>, port: u16) -> Result<WorktreeLayout>
     if [checkout.main_folder(), &checkout.worktree].iter().any(|own| group.starts_with(own)) {
         return Err(WorktreeError::BadRoot(plan.root.clone(), "lies in this repository's checkout"));
     }
+    let reserved = &plan.reserved_branches;
     let branch = match plan.branch {
-        Some(name) => names::require_free_branch(repository, name).await.map(|()| name.to_owned())?,
-        None => names::free_branch(repository, plan.prompt).await?,
+        Some(name) => {
+            names::require_free_branch(repository, name, reserved).await.map(|()| name.to_owned())?
+        }
+        None => names::free_branch(repository, plan.prompt, reserved).await?,
     };
     make_private_folder(&group, &plan.root)?;
     // Agents keep their conversations by folder, so no two tasks may ever have the same one.

@@ -37,6 +37,10 @@ pub(crate) enum WorktreeError {
     )]
     BranchExists(String, String),
     #[error(
+        "The branch {0:?} cannot be made, since another task has {1:?}, and needs it if it is restored. Choose another name, or delete that task."
+    )]
+    BranchReserved(String, String),
+    #[error(
         "Worktrees cannot be made in {0:?}, as it {1}. Set worktree_folder in settings.json to another folder."
     )]
     BadRoot(PathBuf, &'static str),
@@ -47,7 +51,7 @@ pub(crate) enum WorktreeError {
     )]
     HoldsWorktree(PathBuf),
     #[error(
-        "{0:?} is no longer a worktree of its repository, so there is no telling which of its files hold work. Run `git worktree repair` there, or copy what you need and delete the task with its work."
+        "{0:?} is no longer a worktree of its repository, so there is no telling which of its files hold work. Run `git worktree repair` there, or delete the task whatever it holds, which leaves a folder that is not its worktree to you."
     )]
     Disconnected(PathBuf),
     #[error("The task's repository is no longer at {0:?}. Put it back there, and try again.")]
@@ -102,6 +106,7 @@ impl From<WorktreeError> for Error {
             | E::UnknownBase(_)
             | E::BadBranch(_) => Self::Unusable(text),
             E::BranchExists(..)
+            | E::BranchReserved(..)
             | E::PlaceTaken(_)
             | E::HoldsWorktree(_)
             | E::Disconnected(_)

@@ -20,8 +20,11 @@ pub(super) struct Manifest {
     /// `None` for a detached `HEAD`.
     pub branch: Option<String>,
     pub uncommitted_files: u64,
-    /// Those that only the worktree's own submodules have.
-    pub submodule_commits: u64,
+    /// Those that only the worktree's own submodules and other nested repositories have.
+    #[serde(alias = "submodule_commits")]
+    pub nested_commits: u64,
+    /// The last commit of the branch that the hub made, if that was still the task's.
+    pub own_tip: Option<String>,
     /// The files that were deleted since the index has them.
     pub clean_files: Vec<String>,
 }

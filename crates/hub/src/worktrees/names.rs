@@ -37,10 +37,11 @@ pub(super) fn slug(text: &str, fallback: &str) -> String {
     if slug.is_empty() { fallback.to_owned() } else { slug }
 }
 
-/// A name from the prompt that no branch, tag or remote branch has.
-pub(super) async fn free_branch(repository: &Path, prompt: &str) -> Result<String> {
+/// A name from the prompt that no branch, tag or remote branch has, and that is not `reserved`.
+pub(super) async fn free_branch(repository: &Path, prompt: &str, reserved: &[String]) -> Result<String> {
     let mut taken = ref_names(repository, "lstrip=2", &["refs/heads", "refs/tags"]).await?;
     taken.extend(ref_names(repository, "lstrip=3", &["refs/remotes"]).await?);
+    taken.extend_from_slice(reserved);
     // Where the file system ignores case, git would take `head` for this.
     taken.push("HEAD".to_owned());
     let stem = slug(prompt, "task");
@@ -54,14 +55,17 @@ pub(super) async fn free_branch(repository: &Path, prompt: &str) -> Result<Strin
 }
 
 /// Fails unless a branch can be made under the `name` that the user chose.
-pub(super) async fn require_free_branch(repository: &Path, name: &str) -> Result<()> {
-    let is_reserved = name.starts_with('-') || name.eq_ignore_ascii_case("HEAD") || name == "@";
-    if is_reserved || git(repository, &["check-ref-format", &format!("refs/heads/{name}")]).await.is_err() {
+pub(super) async fn require_free_branch(repository: &Path, name: &str, reserved: &[String]) -> Result<()> {
+    let is_special = name.starts_with('-') || name.eq_ignore_ascii_case("HEAD") || name == "@";
+    if is_special || git(repository, &["check-ref-format", &format!("refs/heads/{name}")]).await.is_err() {
         return Err(WorktreeError::BadBranch(name.to_owned()));
     }
     let taken = ref_names(repository, "lstrip=2", &["refs/heads", "refs/tags"]).await?;
-    match taken.into_iter().find(|other| collide(name, other)) {
-        Some(other) => Err(WorktreeError::BranchExists(name.to_owned(), other)),
+    if let Some(other) = taken.into_iter().find(|other| collide(name, other)) {
+        return Err(WorktreeError::BranchExists(name.to_owned(), other));
+    }
+    match reserved.iter().find(|other| collide(name, other)) {
+        Some(other) => Err(WorktreeError::BranchReserved(name.to_owned(), other.clone())),
         None => Ok(()),
     }
 }

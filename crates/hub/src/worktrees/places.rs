@@ -62,10 +62,23 @@ impl Places {
         self.moved_to().map_or(Ok(()), |to| Err(WorktreeError::Moved { from: self.files.clone(), to }))
     }
 
+    pub(super) fn is_archived(&self) -> bool {
+        self.archived_files().is_dir()
+    }
+
+    /// Whether the folder at the worktree's path is the worktree, and not something else that was put there.
+    pub(super) fn is_linked(&self) -> bool {
+        let Ok(link) = std::fs::read_to_string(self.files.join(".git")) else { return false };
+        let Some(target) = link.trim_end().strip_prefix("gitdir: ") else { return false };
+        // Once the repository is gone, only the text is left to compare.
+        let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        !self.files.is_symlink() && real(self.files.join(target)) == real(self.state.clone())
+    }
+
     /// Without its link, git would take the folder for part of whatever repository lies above it.
     pub(super) fn require_connected(&self) -> Result<()> {
         self.require_repository()?;
-        if self.files.join(".git").is_file() && self.state.is_dir() {
+        if self.is_linked() && self.state.is_dir() {
             return Ok(());
         }
         Err(WorktreeError::Disconnected(self.files.clone()))

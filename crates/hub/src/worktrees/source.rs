@@ -89,3 +89,8 @@ pub(super) async fn commit_of(folder: &Path, revision: &str) -> Option<String> {
     // `^main` is verified too, and comes back with its caret.
     answer.ok().filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
+
+pub(super) async fn count_commits(folder: &Path, revisions: &[&str]) -> Result<u64> {
+    let count = git_text(folder, &[&["rev-list", "--count"], revisions, &["--"]].concat()).await?;
+    count.parse().map_err(|_| WorktreeError::Git(format!("it counted {count:?} commits")))
+}

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use autopilot_hub_core::tasks::WorktreeLayout;
+use autopilot_protocol::task::Removal;
 use tempfile::TempDir;
 
-use super::{Plan, Source, archive, assess, create, names, restore};
+use super::places::Places;
+use super::{Plan, Source, archive, assess, create, delete, names, restore};
 
 const FILES: [&str; 6] = ["a.txt", "b c.txt", "src/d.txt", "src/deep/e.txt", "-f", "größe.txt"];
 
@@ -37,7 +39,7 @@ async fn worktree() -> (TempDir, PathBuf, WorktreeLayout) {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     let shop = root.join("my shop");
-    write(&shop.join(".gitignore"), "*.log\n");
+    write(&shop.join(".gitignore"), "*.log\nvendor/\n");
     git(&shop, &["init", "--initial-branch=main"]);
     git(&shop, &["config", "core.autocrlf", "false"]);
     for (branch, content) in [("main", "one\n"), ("rival", "rival\n")] {
@@ -49,7 +51,14 @@ async fn worktree() -> (TempDir, PathBuf, WorktreeLayout) {
     git(&shop, &["switch", "main"]);
     let source = Source::find(shop.to_str().unwrap()).await.unwrap();
     let base = source.base(None).await.unwrap();
-    let plan = Plan { source: &source, base, root: root.join("worktrees"), prompt: "Fix it", branch: None };
+    let plan = Plan {
+        source: &source,
+        base,
+        root: root.join("worktrees"),
+        prompt: "Fix it",
+        branch: None,
+        reserved_branches: Vec::new(),
+    };
     let layout = create(&plan, 1).await.unwrap();
     (folder, shop, layout)
 }
@@ -160,7 +169,7 @@ async fn an_archive_holds_only_what_git_lacks() {
 
     archive(&layout).await.unwrap();
 
-    let archived = super::places::Places::of(&layout).archived_files();
+    let archived = Places::of(&layout).archived_files();
     let names = [".git", "a.txt", "src", "src/d.txt"].map(|name| archived.join(name));
     assert_eq!(files(&archived).into_keys().collect::<Vec<_>>(), names);
 }
@@ -184,6 +193,152 @@ async fn a_branch_that_changes_while_its_task_is_archived_loses_nothing() {
         assert_eq!(try_git(path, &["symbolic-ref", "HEAD"]).as_deref(), branch);
         assert_eq!(fs::read_to_string(path.join("a.txt")).unwrap(), content);
         assert_eq!(git(path, &["status", "--short"]), "?? notes.txt\n");
+    }
+}
+
+fn commit(folder: &Path, message: &str) -> String {
+    git(folder, &["commit", "--allow-empty", "-m", message]);
+    git(folder, &["rev-parse", "HEAD"])
+}
+
+#[tokio::test]
+async fn a_repository_in_an_ignored_folder_is_counted_and_kept() {
+    let (_folder, shop, layout) = worktree().await;
+    let path = Path::new(&layout.path);
+    let library = path.join("vendor/deep/lib");
+    git(path, &["clone", shop.to_str().unwrap(), "vendor/deep/lib"]);
+    for name in ["vendor/kept.txt", "vendor/cache/x", "vendor/deep/y", "new/mine.txt", "new/z.log"] {
+        write(&path.join(name), "text");
+    }
+    let ignored =
+        ["new/z.log", "vendor/cache/", "vendor/deep/y", "vendor/kept.txt"].map(str::to_owned).to_vec();
+    assert_eq!(
+        assess(&layout).await.unwrap(),
+        Removal { ignored, unmerged_commits: 0, uncommitted_files: 1 }
+    );
+    git(path, &["add", "--force", "vendor/kept.txt"]);
+    commit(&library, "Only here");
+    write(&library.join("a.txt"), "two\n");
+    git(&library, &["init", "vendor/inner"]);
+    commit(&library.join("vendor/inner"), "Deeper");
+    git(&library.join("vendor/inner"), &["tag", "v1"]);
+    let work = Removal { ignored: Vec::new(), unmerged_commits: 2, uncommitted_files: 3 };
+    let ignored = ["new/z.log", "vendor/cache/", "vendor/deep/y"].map(str::to_owned).to_vec();
+    assert_eq!(assess(&layout).await.unwrap(), Removal { ignored, ..work.clone() });
+    let before = files(&library);
+
+    archive(&layout).await.unwrap();
+    assert_eq!(assess(&layout).await.unwrap(), work);
+    restore(&layout).await.unwrap();
+
+    assert_eq!(files(&library), before);
+    assert_eq!(assess(&layout).await.unwrap(), work);
+    assert_eq!(git(path, &["status", "--short"]), "A  vendor/kept.txt\n?? new/\n");
+}
+
+#[tokio::test]
+async fn a_worktree_in_an_ignored_folder_is_named() {
+    let (_folder, _shop, layout) = worktree().await;
+    git(Path::new(&layout.path), &["worktree", "add", "vendor/inner"]);
+
+    assert!(assess(&layout).await.unwrap_err().to_string().contains("holds another worktree"));
+}
+
+#[tokio::test]
+async fn edits_that_git_was_told_to_overlook_are_counted() {
+    for mark in ["--assume-unchanged", "--skip-worktree"] {
+        let (_folder, _shop, layout) = worktree().await;
+        let path = Path::new(&layout.path);
+        git(path, &["update-index", mark, "a.txt", "b c.txt", "src/d.txt"]);
+        fs::remove_file(path.join("src/d.txt")).unwrap();
+        assert_eq!(assess(&layout).await.unwrap().uncommitted_files, 0, "{mark}");
+
+        write(&path.join("a.txt"), "two\n");
+
+        assert_eq!(assess(&layout).await.unwrap().uncommitted_files, 1, "{mark}");
+    }
+}
+
+#[tokio::test]
+async fn an_archiving_that_fails_keeps_the_ignored_files() {
+    let (_folder, _shop, layout) = worktree().await;
+    let path = Path::new(&layout.path);
+    write(&path.join("build.log"), "ignored");
+    let before = files(path);
+    write(&Places::of(&layout).archived_state(), "in the way");
+
+    archive(&layout).await.unwrap_err();
+
+    assert_eq!(files(path), before);
+}
+
+#[tokio::test]
+async fn deleting_an_archived_task_leaves_a_worktree_that_has_taken_its_path() {
+    let (_folder, shop, layout) = worktree().await;
+    archive(&layout).await.unwrap();
+    git(&shop, &["worktree", "add", &layout.path, "rival"]);
+
+    delete(&layout).await.unwrap();
+
+    assert_eq!(git(Path::new(&layout.path), &["status", "--short", "--branch"]), "## rival\n");
+    assert!(!Places::of(&layout).archive.exists());
+}
+
+#[tokio::test]
+async fn deleting_leaves_a_folder_that_is_not_the_worktree() {
+    let (_folder, _shop, layout) = worktree().await;
+    let path = Path::new(&layout.path);
+    fs::remove_dir_all(path).unwrap();
+    write(&path.join("mine.txt"), "mine\n");
+    write(&path.join(".git"), "gitdir: /elsewhere\n");
+
+    delete(&layout).await.unwrap();
+
+    assert!(path.join("mine.txt").exists());
+}
+
+#[tokio::test]
+async fn a_worktree_whose_repository_is_gone_is_deleted() {
+    let (_folder, shop, layout) = worktree().await;
+    fs::remove_dir_all(shop).unwrap();
+
+    delete(&layout).await.unwrap();
+
+    assert!(!Path::new(&layout.path).exists());
+}
+
+#[tokio::test]
+async fn deleting_takes_the_branch_that_the_worktree_has_left() {
+    let (_folder, shop, layout) = worktree().await;
+    let path = Path::new(&layout.path);
+    commit(path, "Mine");
+    git(path, &["switch", "rival"]);
+    assert_eq!(assess(&layout).await.unwrap().unmerged_commits, 1);
+
+    delete(&layout).await.unwrap();
+
+    assert_eq!(git(&shop, &["branch", "--list", "fix-it"]), "");
+}
+
+#[tokio::test]
+async fn another_branch_of_the_same_name_is_neither_joined_nor_deleted() {
+    for is_restored in [false, true] {
+        let (_folder, shop, layout) = worktree().await;
+        let path = Path::new(&layout.path);
+        let mine = commit(path, "Mine");
+        archive(&layout).await.unwrap();
+        git(&shop, &["branch", "--force", "fix-it", "rival"]);
+        git(&shop, &["branch", "-D", "rival"]);
+        let theirs = git(&shop, &["rev-parse", "fix-it"]);
+        if is_restored {
+            restore(&layout).await.unwrap();
+            assert_eq!(git(path, &["rev-parse", "HEAD"]), mine);
+        }
+        assert_eq!(assess(&layout).await.unwrap().unmerged_commits, 1);
+
+        delete(&layout).await.unwrap();
+
+        assert_eq!(git(&shop, &["rev-parse", "fix-it"]), theirs);
     }
 }
 

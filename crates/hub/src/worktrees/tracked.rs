@@ -52,6 +52,31 @@ pub(super) async fn entries(worktree: &Path) -> Result<Vec<Entry>> {
     Ok(items(&git(worktree, &["ls-files", "-z", "-v", "--stage"]).await?).filter_map(Entry::parse).collect())
 }
 
+/// The changed files among those marked `assume-unchanged` or `skip-worktree`, which `git status` passes over.
+pub(super) async fn hidden_edits(worktree: &Path) -> Result<Vec<u8>> {
+    // A sparse checkout marks the files that it leaves out.
+    let is_there = |entry: &Entry| entry.name().is_some_and(|name| file_tree::exists(&worktree.join(name)));
+    let mut listing = Vec::new();
+    for entry in entries(worktree).await? {
+        if !entry.is_watched && entry.stage == "0" && is_there(&entry) {
+            listing.extend(format!("{} {}\t", entry.mode, entry.object).bytes().chain(entry.path).chain([0]));
+        }
+    }
+    if listing.is_empty() {
+        return Ok(Vec::new());
+    }
+    // In an index of their own they have no marks.
+    let folder = tempfile::tempdir()?;
+    let with_index = |arguments: &[&str]| {
+        let mut command = git::in_folder(worktree);
+        command.args(["-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"]);
+        command.args(arguments).env("GIT_INDEX_FILE", folder.path().join("index"));
+        command
+    };
+    git::run(&mut with_index(&["update-index", "-z", "--index-info"]), &listing).await?;
+    Ok(git::run(&mut with_index(&["ls-files", "-z", "--modified"]), &[]).await?)
+}
+
 /// A file that is just as `HEAD` has it.
 pub(super) struct CleanFile {
     pub name: String,

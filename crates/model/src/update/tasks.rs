@@ -3,7 +3,6 @@
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{TaskChange, TaskReply};
 use autopilot_protocol::ids::{BackendId, TaskKey};
-use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::Task;
 
 use super::Update;
@@ -13,7 +12,7 @@ use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::modals::Modal;
 use crate::modals::new_task::NewTaskDialog;
-use crate::modals::task_dialog::{Purpose, TaskDialog};
+use crate::modals::task_dialog::{Purpose, TaskDialog, is_in_turn};
 use crate::screens::task::TaskScreen;
 use crate::screens::{Screen, ScreenKind};
 use crate::sidebar;
@@ -85,9 +84,7 @@ impl Update<'_> {
         let Some(task) = self.cx.stores.tasks.get(&key) else { return };
         let purpose = match action {
             TaskAction::Rename => Purpose::Rename(task.title.clone().unwrap_or_default()),
-            TaskAction::Archive => {
-                Purpose::Archive { stops_turn: !matches!(task.status, Status::Idle | Status::Offline) }
-            }
+            TaskAction::Archive => Purpose::Archive { stops_turn: is_in_turn(task) },
             TaskAction::Restore => Purpose::Restore,
             TaskAction::Delete => Purpose::Delete,
         };
@@ -125,7 +122,7 @@ impl Update<'_> {
             }
             TaskReply::Change(key, change, Ok(task)) => self.on_task_changed(&key, &change, task),
             TaskReply::Change(key, _, Err(error)) => match self.modals.task_dialog_mut(&key) {
-                Some(dialog) => dialog.on_refused(error),
+                Some(dialog) => dialog.on_refused(error, cx.effects),
                 None => cx.toast(ToastKind::Warning, error.message),
             },
         }
@@ -167,7 +164,7 @@ impl Update<'_> {
             Some(task) => self.cx.stores.update_task(&key.backend, *task),
             None => self.on_task_deleted(key),
         }
-        if *change == TaskChange::Archive {
+        if matches!(change, TaskChange::Archive(_)) {
             self.cx.toast(ToastKind::Success, "Archived. It is among the earlier tasks.".to_owned());
             self.move_on_from(key);
         }

@@ -70,10 +70,10 @@ impl RequestContext {
         let client = self.client(&key.backend).await?;
         let task = match change {
             TaskChange::Rename(title) => client.rename_task(&key.id, title).await?,
-            TaskChange::Archive => client.archive_task(&key.id).await?,
+            TaskChange::Archive(shown) => client.archive_task(&key.id, shown.clone()).await?,
             TaskChange::Restore => client.restore_task(&key.id).await?,
-            TaskChange::Delete { discards_work } => {
-                client.delete_task(&key.id, *discards_work).await?;
+            TaskChange::Delete(discard) => {
+                client.delete_task(&key.id, discard.clone()).await?;
                 return Ok(None);
             }
         };

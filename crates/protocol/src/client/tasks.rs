@@ -3,7 +3,7 @@
 use crate::api_error::ApiResult;
 use crate::ids::{BackendId, RoomId, TaskKey};
 use crate::menus::SettingChoice;
-use crate::task::{Removal, RepositoryInfo, Task, TaskId, TaskOrder};
+use crate::task::{Discard, Removal, RepositoryInfo, Task, TaskId, TaskOrder};
 
 /// Each is answered by the [`TaskReply`] of the same name.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,12 +34,10 @@ impl TaskRequest {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TaskChange {
     Rename(String),
-    Archive,
+    /// With what the user was told is at stake.
+    Archive(Removal),
     Restore,
-    Delete {
-        /// Whether the user has agreed to lose work that is not merged.
-        discards_work: bool,
-    },
+    Delete(Discard),
 }
 
 #[derive(Clone, Debug, PartialEq)]

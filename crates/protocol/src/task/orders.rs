@@ -1,5 +1,7 @@
 //! What a person asks of tasks, and what they need to know first.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::queue::Image;
@@ -15,6 +17,9 @@ pub struct TaskOrder {
     pub repository: String,
     /// Each gets a task of its own. With none, the first installed agent does.
     pub agents: Vec<AgentChoice>,
+    /// The model of each agent that names none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     pub workplace: Workplace,
     /// The branch or other revision that a worktree starts from. By default it is the checkout's `HEAD`.
     pub base: Option<String>,
@@ -88,14 +93,50 @@ pub struct TaskMessage {
 pub struct Removal {
     /// The ignored files and folders, which neither archiving nor deleting keeps.
     pub ignored: Vec<String>,
-    /// Commits that only the task's branch has. Archiving keeps them, and deleting does not.
+    /// Commits that only the task's branch, or a repository inside its worktree, has. Archiving keeps them, and deleting does not.
     pub unmerged_commits: u64,
     /// Files with changes that are not committed. Archiving keeps them, and deleting does not.
     pub uncommitted_files: u64,
 }
 
 impl Removal {
-    pub fn has_unmerged_work(&self) -> bool {
-        self.unmerged_commits > 0 || self.uncommitted_files > 0
+    /// What only deleting loses, such as `2 unmerged commits and 1 uncommitted file`.
+    pub fn unmerged_work(&self) -> Option<String> {
+        let count = |number, noun| match number {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            _ => Some(format!("{number} {noun}s")),
+        };
+        let commits = count(self.unmerged_commits, "unmerged commit");
+        let files = count(self.uncommitted_files, "uncommitted file");
+        commits.into_iter().chain(files).reduce(|commits, files| format!("{commits} and {files}"))
     }
+
+    pub fn has_more_work_than(&self, shown: &Self) -> bool {
+        self.unmerged_commits > shown.unmerged_commits || self.uncommitted_files > shown.uncommitted_files
+    }
+
+    /// The first of the ignored files and folders that `shown` does not name.
+    pub fn ignored_beyond(&self, shown: &Self) -> Option<&str> {
+        let named: HashSet<_> = shown.ignored.iter().collect();
+        self.ignored.iter().find(|name| !named.contains(name)).map(String::as_str)
+    }
+}
+
+/// The body of `POST /api/tasks/{id}/archive` and of `DELETE /api/tasks/{id}`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Confirmation {
+    /// What the user agreed to. The hub refuses if more is at stake once the agent has ended.
+    pub shown: Option<Removal>,
+}
+
+/// What may be lost when a task is deleted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Discard {
+    /// Only ignored files.
+    NoWork,
+    /// No more than the user was shown.
+    Shown(Removal),
+    Everything,
 }
