@@ -5,7 +5,7 @@ mod json_text;
 
 use std::path::PathBuf;
 
-use crate::program::Environment;
+use crate::environment::Environment;
 
 /// Where a program's hooks go, and what else decides whether they run.
 pub trait Installer: Sync {

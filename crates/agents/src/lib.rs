@@ -9,6 +9,7 @@
 
 pub mod acp;
 mod echoes;
+mod environment;
 pub mod file_changes;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooked;

@@ -1,7 +1,6 @@
 //! The traits that an agent program implements. Only [`Program`] is required, and each of the others is a
 //! capability that a program may have.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use autopilot_protocol::Timestamp;
@@ -11,6 +10,7 @@ use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::recording::Masking;
 use serde_json::{Map, Value};
 
+pub use crate::environment::Environment;
 use crate::schema::{PlanEntry, ToolCall};
 
 /// A coding agent, such as Claude Code.
@@ -157,24 +157,6 @@ pub struct CallExtensions {
     pub exit_code: Option<i32>,
     /// More of its command's output.
     pub more_output: Option<String>,
-}
-
-/// The parts of a process's environment that say where a program keeps its files.
-pub struct Environment {
-    pub home: Option<PathBuf>,
-    pub variable: fn(&str) -> Option<OsString>,
-}
-
-impl Environment {
-    /// The path in the variable `name`, unless that is unset or empty.
-    pub fn path(&self, name: &str) -> Option<PathBuf> {
-        (self.variable)(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-    }
-
-    /// The path in the variable `name`, or else `default` in the home folder.
-    pub fn path_or(&self, name: &str, default: &str) -> Option<PathBuf> {
-        self.path(name).or_else(|| Some(self.home.as_ref()?.join(default)))
-    }
 }
 
 /// How a session that the user started in a terminal reports to `autopilot hook`.

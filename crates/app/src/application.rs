@@ -100,7 +100,7 @@ impl Application for Autopilot {
     }
 
     fn user_input(&self, now: Time) -> Option<Message> {
-        self.model.stores.message_for_input(Timestamp(now.0))
+        Message::for_input(&self.model.stores, Timestamp(now.0))
     }
 
     fn view(&self, context: &Context) -> Element<'_, Message> {

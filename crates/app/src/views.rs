@@ -6,6 +6,7 @@ pub(crate) mod composer;
 pub(crate) mod conversation;
 pub(crate) mod find;
 pub(crate) mod frame_times;
+pub(crate) mod names;
 pub(crate) mod options;
 pub(crate) mod overlay;
 pub(crate) mod page;

@@ -8,11 +8,11 @@ pub(crate) use situation::{Layer, Situation};
 
 use crate::action::{Action, TaskAction};
 use crate::keys::{Key, Keystroke};
-use crate::modals::quit::Occasion;
 use crate::screens::inbox::Handling;
 use crate::screens::timeline::Period;
 use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
 use crate::storage::Appearance;
+use crate::stores::hub_tie::Occasion;
 use crate::stores::launcher::AgentLaunch;
 use crate::stores::preferences::Pane;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::image::ImageRef;
@@ -111,6 +112,13 @@ pub enum ThreadMessage {
 }
 
 impl Message {
+    /// The message for a movement of the pointer, a scroll or a key, if the model needs to hear of it.
+    pub fn for_input(stores: &Stores, now: Timestamp) -> Option<Self> {
+        let Stores { presence, inbox, rooms, .. } = stores;
+        let shows = presence.has_focus() && (!presence.is_active(now) || inbox.has_finished_on_screen(rooms));
+        (shows || presence.is_input_news(now)).then_some(Self::Input { changes_view: shows })
+    }
+
     /// Whether a person caused it, rather than the network, a timer or a list that moved by itself.
     pub(crate) fn is_from_user(&self) -> bool {
         !matches!(

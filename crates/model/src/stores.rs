@@ -23,7 +23,6 @@ use crate::bulletin::Bulletins;
 use crate::composer::Composers;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
-use crate::message::Message;
 use crate::people::UNNAMED_SENDER;
 use crate::repository::cache::ExplorationCache;
 use crate::storage::{Appearance, Stored};
@@ -146,13 +145,6 @@ impl Stores {
             }
             self.rooms.mark_visible_seen();
         }
-    }
-
-    /// The message for a movement of the pointer, a scroll or a key, if the model needs to hear of it.
-    pub fn message_for_input(&self, now: Timestamp) -> Option<Message> {
-        let shows = self.presence.has_focus()
-            && (!self.presence.is_active(now) || self.inbox.has_finished_on_screen(&self.rooms));
-        (shows || self.presence.is_input_news(now)).then_some(Message::Input { changes_view: shows })
     }
 
     pub(crate) fn show_inline_events(&mut self, are_shown: bool) {

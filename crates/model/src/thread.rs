@@ -1,5 +1,6 @@
 //! Messages and tool calls, in order.
 
+mod entry;
 mod excerpt;
 mod fold;
 mod images;
@@ -7,116 +8,22 @@ mod position;
 mod turns;
 
 use std::cell::OnceCell;
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{Author, CallUpdate, ChatMessage, Place, Voice};
-use autopilot_protocol::queue::QueueState;
-use autopilot_text::plain::plain;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use entry::{Body, Delivery, Entry, Said};
 pub use fold::Fold;
 pub use position::{Bookmark, EntryKey, Spot};
 pub use turns::{Ending, TurnEnd, Turns};
 
 use crate::call::{Call, Disclosure};
-use crate::markdown::{Document, escape};
 use crate::people;
-
-/// How far the user's own message has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Delivery {
-    /// The backend has it.
-    #[default]
-    Stored,
-    /// On its way.
-    Sending,
-    /// Kept here until the backend can be reached.
-    Unsent,
-    /// The backend has it, and its agent has yet to take it.
-    Queued(QueueState),
-}
-
-/// A message in a thread.
-#[derive(Clone, Debug)]
-pub struct Said {
-    pub chat_message: ChatMessage,
-    pub delivery: Delivery,
-    is_streaming: bool,
-    /// Parsed on first need, so that history which is never seen costs only its text.
-    document: OnceCell<Box<Document>>,
-}
-
-impl Said {
-    fn whole(chat_message: ChatMessage, delivery: Delivery) -> Body {
-        Body::Said(Self { chat_message, delivery, is_streaming: false, document: OnceCell::new() })
-    }
-
-    /// Whether more of it is to come.
-    pub fn is_streaming(&self) -> bool {
-        self.is_streaming
-    }
-
-    /// The text as blocks.
-    pub fn document(&self) -> &Document {
-        self.document.get_or_init(|| {
-            let ChatMessage { voice, text, .. } = &self.chat_message;
-            Box::new(match voice {
-                _ if self.is_streaming => {
-                    let mut document = Document::default();
-                    document.grow(text);
-                    document
-                }
-                Voice::User | Voice::Assistant | Voice::Thinking => Document::parse(text),
-                Voice::System | Voice::Error => {
-                    Document::parse(&plain(text).lines().map(escape).collect::<Vec<_>>().join("\\\n"))
-                }
-            })
-        })
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Body {
-    Said(Said),
-    Call(Box<Call>),
-}
-
-/// One thing in a thread.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub key: EntryKey,
-    pub body: Body,
-}
-
-impl Entry {
-    pub fn author(&self) -> Option<&Author> {
-        match &self.body {
-            Body::Said(said) => said.chat_message.author.as_ref(),
-            Body::Call(call) => call.author.as_ref(),
-        }
-    }
-
-    /// When it was said. A recording of hooks has no times.
-    pub fn at(&self) -> Option<Timestamp> {
-        let at = match &self.body {
-            Body::Said(said) => said.chat_message.at?,
-            Body::Call(call) => call.first_reported_at,
-        };
-        (at.0 > UNDATED_BEFORE).then_some(at)
-    }
-
-    fn is_in_progress(&self) -> bool {
-        match &self.body {
-            Body::Said(said) => said.is_streaming,
-            Body::Call(call) => call.state().is_open(),
-        }
-    }
-}
+use entry::index_of;
 
 #[derive(Clone, Debug)]
 enum Run {
@@ -130,9 +37,6 @@ const RECALLED: usize = 200;
 
 /// A quiet conversation in a busy room keeps this many entries, however old.
 const ALWAYS_KEPT: usize = 1_000;
-
-/// A year after the epoch. Times that count from a recording's start are before it.
-const UNDATED_BEFORE: i64 = 365 * 24 * 3600 * 1000;
 
 /// Entries sorted by key. Adding at either end is cheap, and so is finding one.
 #[derive(Clone, Debug, Default)]
@@ -392,14 +296,5 @@ impl Thread {
             Body::Call(call) => Some(call),
             Body::Said(_) => None,
         }
-    }
-}
-
-/// Nearly everything happens at the end, so that is tried before a search through memory that is cold.
-fn index_of(entries: &VecDeque<Entry>, key: EntryKey) -> Result<usize, usize> {
-    match entries.back().map(|last| last.key.cmp(&key)) {
-        None | Some(Ordering::Less) => Err(entries.len()),
-        Some(Ordering::Equal) => Ok(entries.len() - 1),
-        Some(Ordering::Greater) => entries.binary_search_by_key(&key, |entry| entry.key),
     }
 }

@@ -10,7 +10,7 @@ use autopilot_protocol::arguments::shorten;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
-use super::thread::Names;
+use super::names::Names;
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look};

@@ -13,7 +13,8 @@ use autopilot_protocol::client::Connection;
 use wgpui::{Edges, column};
 
 use super::find;
-use super::thread::{Names, ThreadView};
+use super::names::Names;
+use super::thread::ThreadView;
 use super::tool_card::Clock;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};

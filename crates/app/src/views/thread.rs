@@ -1,10 +1,10 @@
 //! A thread as a list: one row for each block of a message and each part of a card.
 
 mod catch_up;
+mod context;
 mod fold;
 mod images;
 mod message;
-mod names;
 mod spacing;
 mod turn_end;
 
@@ -25,16 +25,17 @@ use wgpui::{
     text,
 };
 
+use super::names::Names;
 use super::tool_card::{AnswerPlace, CardContext, CardRow, Clock};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::widgets::icon;
 use catch_up::CatchUpRow;
+use context::RowContext;
 use fold::FoldLine;
 use images::ImageRow;
 use message::MessageRow;
-pub(crate) use names::Names;
 use spacing::Spacing;
 
 /// Each thread has its own list, and so keeps its own position.
@@ -157,9 +158,16 @@ impl<'a> ThreadView<'a> {
         &self.thread.entries()[self.thread.index_of_shown(position)]
     }
 
-    fn task_title(&self, agent: &str) -> Option<&'a str> {
-        let (tasks, room) = self.channel_tasks?;
-        tasks.of_agent(room, agent)?.title.as_deref()
+    fn row_context(&self) -> RowContext<'a> {
+        // A catch-up draws that line itself.
+        let left_off = self.absence.filter(|absence| absence.left_off().is_some() && self.catch_up.is_none());
+        RowContext {
+            state: self.state,
+            names: self.names,
+            left_off,
+            channel_tasks: self.channel_tasks,
+            look: self.look,
+        }
     }
 
     fn is_hidden(&self, entry: &Entry) -> bool {
@@ -191,7 +199,7 @@ impl<'a> ThreadView<'a> {
         let mut spacing = Spacing::default();
         if row == 0 && !self.is_hidden(entry) {
             let previous = self.thread.entries().range(..index).rfind(|entry| !self.is_hidden(entry));
-            spacing = Spacing::between(previous, entry, card == Some(Side::Above), self);
+            spacing = Spacing::between(previous, entry, card == Some(Side::Above), &self.row_context());
         }
         if row + 1 == self.row_count(position) {
             let mut later = (position + 1..self.thread.shown_keys().len()).map(|later| self.entry(later));
@@ -342,7 +350,10 @@ impl ListSource<ThreadMessage> for Items<'_> {
             }
             Item::CatchUp(absence, card) => {
                 let ends_thread = index + 1 == self.item_count();
-                LazyRow::new(CatchUpRow::new(card, absence, row, ends_thread, &self.view), CatchUpRow::view)
+                LazyRow::new(
+                    CatchUpRow::new(card, absence, row, ends_thread, &self.view.row_context()),
+                    CatchUpRow::view,
+                )
             }
         }
     }

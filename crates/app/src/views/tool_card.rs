@@ -16,7 +16,7 @@ use autopilot_text::plain::plain;
 use wgpui::{Color, Edges, Id, Role, Time, column, row, text};
 
 use super::approval::{self, Controls};
-use super::thread::Names;
+use super::names::Names;
 use crate::icon::Icon;
 use crate::theme::{size, space, strength};
 use crate::view::{Element, Look};

@@ -7,14 +7,7 @@ use autopilot_protocol::hub_process::{HubOrder, dependent_agents};
 use crate::context::Context;
 use crate::stores::Stores;
 use crate::stores::hub_tie::HubTie;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
-    /// The user closed the window that owns the hub.
-    Closing,
-    /// The user asked to stop the hub, whoever owns it.
-    StoppingHub,
-}
+pub use crate::stores::hub_tie::Occasion;
 
 #[derive(Debug)]
 pub struct QuitDialog {

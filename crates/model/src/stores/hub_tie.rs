@@ -12,3 +12,11 @@ pub enum HubTie {
     /// The window is closing.
     Leaving,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// The user closed the window that owns the hub.
+    Closing,
+    /// The user asked to stop the hub, whoever owns it.
+    StoppingHub,
+}

@@ -112,7 +112,7 @@ impl Inbox {
     }
 
     /// Whether an item would be cleared if the user proved to be there.
-    pub(super) fn has_finished_on_screen(&self, rooms: &Rooms) -> bool {
+    pub(crate) fn has_finished_on_screen(&self, rooms: &Rooms) -> bool {
         self.items.iter().any(|item| is_finished_on_screen(item, rooms))
     }
 

@@ -30,7 +30,7 @@ impl Presence {
         self.active_at
     }
 
-    pub(super) fn is_input_news(self, now: Timestamp) -> bool {
+    pub(crate) fn is_input_news(self, now: Timestamp) -> bool {
         self.has_focus() && now.since(self.active_at) >= RESOLUTION
     }
 

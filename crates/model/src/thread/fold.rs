@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use autopilot_protocol::action::ToolKind;
 
-use super::{Body, Entry, EntryKey, Thread, index_of};
+use super::entry::{Body, Entry, index_of};
+use super::{EntryKey, Thread};
 use crate::call::{Call, Disclosure};
 use crate::words;
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room_state::{Agent, Latest, Status, known};
 
-use super::UNDATED_BEFORE;
+use super::entry::UNDATED_BEFORE;
 use crate::words;
 
 /// The most changes of status that are looked at between two entries.

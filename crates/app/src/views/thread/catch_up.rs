@@ -10,11 +10,12 @@ use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::Author;
 use wgpui::{Edges, Role, column, row, text};
 
+use super::context::RowContext;
 use super::spacing::left_off_line;
-use super::{Names, ThreadView};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::Look;
+use crate::views::names::Names;
 use crate::widgets::markdown::framed;
 use crate::widgets::{Button, choice_row, code, icon, page_row};
 
@@ -40,13 +41,13 @@ impl<'a> CatchUpRow<'a> {
         absence: Absence,
         row: usize,
         ends_thread: bool,
-        view: &ThreadView<'a>,
+        context: &RowContext<'a>,
     ) -> Self {
         let content = row.checked_sub(1).map(|index| &card.rows[index]);
         Self {
             content,
             author: if let Some(Row::Agent { name, .. }) = content {
-                Some(view.state.author(name))
+                Some(context.state.author(name))
             } else {
                 None
             },
@@ -54,8 +55,8 @@ impl<'a> CatchUpRow<'a> {
             since: card.digest.since,
             is_last: row == card.rows.len(),
             ends_thread,
-            names: view.names,
-            look: view.look,
+            names: context.names,
+            look: context.look,
         }
     }
 

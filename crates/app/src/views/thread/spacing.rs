@@ -10,7 +10,8 @@ use autopilot_protocol::room_state::{RoomState, known};
 use autopilot_text::plain::plain;
 use wgpui::{Edges, column, row, text};
 
-use super::{ThreadView, turn_end};
+use super::context::RowContext;
+use super::turn_end;
 use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look, Pixels};
 use crate::widgets::queue_state_label;
@@ -48,23 +49,22 @@ impl<'a> Spacing<'a> {
         previous: Option<&Entry>,
         entry: &'a Entry,
         follows_catch_up: bool,
-        view: &ThreadView<'a>,
+        context: &RowContext<'a>,
     ) -> Self {
-        let state = view.state;
-        // A catch-up draws this line itself.
-        let left_off = view.absence.filter(|absence| absence.left_off().is_some() && view.catch_up.is_none());
-        let starts_unseen = left_off.map(Absence::key).zip(previous).is_some_and(|(left_off, previous)| {
-            previous.key < left_off && left_off < entry.key && entry.key.place().is_some()
-        });
+        let state = context.state;
+        let starts_unseen =
+            context.left_off.map(Absence::key).zip(previous).is_some_and(|(left_off, previous)| {
+                previous.key < left_off && left_off < entry.key && entry.key.place().is_some()
+            });
         let starts_turn = starts_unseen
             || follows_catch_up
-            || previous.is_none_or(|previous| !continues_turn(previous, entry, view));
+            || previous.is_none_or(|previous| !continues_turn(previous, entry, context));
         let byline =
-            entry.author().zip(name(entry, view)).filter(|_| starts_turn).map(|(author, name)| Byline {
+            entry.author().zip(name(entry, context)).filter(|_| starts_turn).map(|(author, name)| Byline {
                 author: state.author(&author.name),
                 name,
-                recipient: recipient(entry).filter(|_| !view.names.is_of_one_agent),
-                task: view.task_title(recipient(entry).unwrap_or(&author.name)),
+                recipient: recipient(entry).filter(|_| !context.names.is_of_one_agent),
+                task: context.task_title(recipient(entry).unwrap_or(&author.name)),
                 is_person: is_person(entry),
                 at: entry.at(),
                 delivery: delivery(entry, state),
@@ -120,19 +120,19 @@ pub(super) fn left_off_line<M>(theme: &Theme) -> Element<'static, M> {
     ])
 }
 
-fn continues_turn(previous: &Entry, entry: &Entry, view: &ThreadView<'_>) -> bool {
-    let state = view.state;
+fn continues_turn(previous: &Entry, entry: &Entry, context: &RowContext<'_>) -> bool {
+    let state = context.state;
     let is_soon = entry.at().zip(previous.at()).is_none_or(|(at, before)| at.since(before) < TURN_GAP);
     is_soon
-        && name(previous, view) == name(entry, view)
+        && name(previous, context) == name(entry, context)
         && is_person(previous) == is_person(entry)
         && recipient(previous) == recipient(entry)
         && delivery(previous, state) == delivery(entry, state)
 }
 
-fn name<'a>(entry: &'a Entry, view: &ThreadView<'a>) -> Option<&'a str> {
+fn name<'a>(entry: &'a Entry, context: &RowContext<'a>) -> Option<&'a str> {
     let name = &entry.author()?.name;
-    Some(if is_person(entry) { view.names.person(name) } else { view.names.agent(name) })
+    Some(if is_person(entry) { context.names.person(name) } else { context.names.agent(name) })
 }
 
 fn gap(previous: Option<&Entry>, entry: &Entry, has_byline: bool) -> f32 {

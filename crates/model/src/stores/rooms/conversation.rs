@@ -9,7 +9,7 @@ use autopilot_protocol::session::Steering;
 use autopilot_protocol::task::{Task, TaskId};
 
 use super::absence::Absence;
-use super::open_room::Older;
+use super::older::Older;
 use crate::catch_up::CatchUp;
 use crate::composer::ComposerMessage;
 use crate::ids::ConversationId;

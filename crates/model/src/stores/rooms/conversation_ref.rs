@@ -5,7 +5,8 @@ use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::{Link, Session};
 
 use super::conversation::{OpenConversation, Visit};
-use super::open_room::{Older, OpenRoom};
+use super::older::Older;
+use super::open_room::OpenRoom;
 use super::slash_commands;
 use super::ui_state::RoomUiState;
 use crate::ids::ConversationId;

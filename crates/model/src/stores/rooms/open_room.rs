@@ -17,12 +17,13 @@ use autopilot_protocol::task::{Task, TaskId, TaskPage};
 
 use super::activity::ActivityLog;
 use super::conversation::{OpenConversation, ScrollGoal, TaskHistory, Visit};
+use super::older::Older;
 use super::ui_state::RoomUiState;
 use crate::conversation::apply_op;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::storage::Table;
-use crate::thread::{Bookmark, EntryKey, Thread};
+use crate::thread::{Bookmark, Thread};
 
 /// The most that is kept for the next start.
 const STORED_RECORDS: usize = 100;
@@ -35,36 +36,6 @@ const TRIM_STEP: usize = 100;
 const KEPT_WHILE_READING: usize = 20 * KEPT_RECORDS;
 /// The most pages loaded to get back to a bookmark.
 const PAGES_TO_BOOKMARK: u32 = 50;
-
-/// The history before what is loaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Older {
-    /// There is none, or the network has not said yet.
-    #[default]
-    Nothing,
-    Before(Seq),
-    /// The page before this record is on its way.
-    Loading(Seq),
-    /// The backend refused a page. It is asked again once the room is loaded afresh.
-    Refused,
-}
-
-impl Older {
-    pub fn exists(self) -> bool {
-        matches!(self, Self::Before(_) | Self::Loading(_))
-    }
-
-    /// Whether there is a page that has not been asked for.
-    pub fn can_be_loaded(self) -> bool {
-        matches!(self, Self::Before(_))
-    }
-
-    /// Whether the entry at `key` may be in it.
-    fn may_hold(self, key: EntryKey) -> bool {
-        let (Self::Before(first_loaded) | Self::Loading(first_loaded)) = self else { return false };
-        key.place().is_some_and(|Place(group, _)| Seq(group) < first_loaded)
-    }
-}
 
 /// Where a room's content has come from so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
