@@ -55,6 +55,7 @@ impl Update<'_> {
             Reply::BackendAdded(Ok(backend)) => {
                 cx.stores.add_backend(backend, cx.effects);
                 self.modals.close_connections();
+                self.sidebar.sort_soon();
             }
             Reply::BackendRemoved(Ok(id)) => self.on_backend_removed(&id),
             Reply::BackendAdded(Err(error)) | Reply::BackendRemoved(Err(error)) => {
@@ -166,6 +167,7 @@ impl Update<'_> {
 
     fn on_backends(&mut self, backends: Vec<Backend>) {
         self.cx.stores.set_backends(backends, self.cx.effects);
+        self.sidebar.sort_soon();
         if let Screen::Room(screen) = self.screens.current_mut()
             && screen
                 .has_lost_resumed_room(|backend| !self.cx.stores.backends.contains(backend), self.cx.stores)
@@ -224,6 +226,9 @@ impl Update<'_> {
                 }
             }
             LobbyEvent::Rooms(rooms) => {
+                if *stores.backends.connection(backend) == Connection::Connecting {
+                    self.sidebar.sort_soon();
+                }
                 stores.rooms.replace(backend, rooms, self.cx.effects);
                 stores
                     .composers
