@@ -148,7 +148,7 @@ impl SampleHub {
 
     fn set_link(&mut self, task: usize, link: &str) {
         self.tasks[task].link = Some(parse(link.into()));
-        let session = json!({"origin": "local", "link": link, "abilities": {}});
+        let session = json!({"origin": "local", "link": link, "abilities": {}, "folder": format!("/work/trees/{task}")});
         self.add(json!({"type": "session", "agent": self.tasks[task].agent_name, "session": session}));
     }
 

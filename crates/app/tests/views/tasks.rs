@@ -9,6 +9,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskChange, TaskReply, TaskRequest};
 use autopilot_protocol::ids::{BackendId, Seq};
+use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::{Discard, Removal, TaskPage, Worktree};
 use kittest::Queryable;
@@ -367,4 +368,13 @@ fn in_a_room_an_agent_that_waits_leads_to_its_own_request() {
     workspace.app.click("codex-2: waiting for you");
     assert_eq!(workspace.title(), "Tax table");
     assert!(!workspace.model().stores.rooms.visible()[0].includes("claude-3"));
+}
+
+#[test]
+fn the_overlay_never_takes_a_worktrees_agent_for_the_checkouts_own() {
+    let workspace = Workspace::open(SampleHub::busy(), WIDE);
+    let agent_in =
+        |folder: &str| workspace.model().stores.rooms.connected_agent(&Target::Folder(folder.to_owned()));
+    assert_eq!(agent_in("/work/shop"), None);
+    assert_eq!(agent_in("/work/trees/2"), Some("codex-2"));
 }

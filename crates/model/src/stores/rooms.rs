@@ -25,8 +25,9 @@ use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::op::Author;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{Page, Record, Room};
+use autopilot_protocol::room_state::Latest;
 use autopilot_protocol::room_state::RoomState;
-use autopilot_protocol::session::Link;
+use autopilot_protocol::session::{Link, Origin, Session};
 use indexmap::IndexMap;
 
 pub use absence::Absence;
@@ -154,19 +155,29 @@ impl Rooms {
     /// The room of a repository's agents on the user's own hub, once it has had any.
     pub fn of_repository(&self, target: &Target) -> Option<(&RoomId, &Room)> {
         let name = target.to_string();
-        self.iter().find(|(id, room)| id.backend.is_local() && room.repository.as_ref() == Some(&name))
+        let local = || self.iter().filter(|(id, _)| id.backend.is_local());
+        // A linked worktree or a subfolder has its agents in the room of the whole repository.
+        let works_there = |(_, room): &(_, &Room)| {
+            sessions(room).any(|(_, session)| session.value.folder.as_ref() == Some(&name))
+        };
+        local()
+            .find(|(_, room)| room.repository.as_ref() == Some(&name))
+            .or_else(|| local().find(works_there))
     }
 
     /// The repository's agent that takes messages and was heard from last, unless it has ended.
     pub fn connected_agent(&self, target: &Target) -> Option<&str> {
-        let (name, link) = latest_agent(self.of_repository(target)?.1)?;
+        let (name, link) = latest_agent(self.of_repository(target)?.1, target)?;
         (link != Link::Ended).then_some(name)
     }
 
     /// The conversation of the repository's latest agent, ended or not, or else its room's channel.
     pub(crate) fn latest_conversation(&self, target: &Target) -> Option<ConversationId> {
         let (id, room) = self.of_repository(target)?;
-        Some(ConversationId { room: id.clone(), agent: latest_agent(room).map(|(name, _)| name.to_owned()) })
+        Some(ConversationId {
+            room: id.clone(),
+            agent: latest_agent(room, target).map(|(name, _)| name.to_owned()),
+        })
     }
 
     pub(crate) fn ui_state(&self, id: &RoomId) -> &RoomUiState {
@@ -332,11 +343,20 @@ fn with_id(backend: &BackendId, room: Room) -> (RoomId, Room) {
     (id, room)
 }
 
-/// Of the agents that take messages, the one that was heard from last. One that has ended comes after all others.
-fn latest_agent(room: &Room) -> Option<(&str, Link)> {
-    let sessions = room.agents.iter().filter_map(|(name, agent)| Some((name, agent.session.as_ref()?)));
-    let steerable = sessions.filter(|(_, session)| session.value.is_steerable());
+fn sessions(room: &Room) -> impl Iterator<Item = (&String, &Latest<Session>)> {
+    room.agents.iter().filter_map(|(name, agent)| Some((name, agent.session.as_ref()?)))
+}
+
+/// Of the agents that can be steered, the one that was heard from last. One that has ended comes after all others.
+/// One that the hub runs in another folder has a task of its own, and is not the one to ask about `target`.
+fn latest_agent<'a>(room: &'a Room, target: &Target) -> Option<(&'a str, Link)> {
+    let is_elsewhere = |session: &Session| {
+        session.origin == Origin::Local
+            && session.folder.as_ref().is_some_and(|folder| *folder != target.to_string())
+    };
+    let candidates =
+        sessions(room).filter(|(_, session)| session.value.is_steerable() && !is_elsewhere(&session.value));
     let (name, session) =
-        steerable.max_by_key(|(_, session)| (session.value.link != Link::Ended, session.seq))?;
+        candidates.max_by_key(|(_, session)| (session.value.link != Link::Ended, session.seq))?;
     Some((name, session.value.link))
 }
