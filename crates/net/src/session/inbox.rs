@@ -16,7 +16,8 @@ impl RequestContext {
         if client.kind().await? != Kind::Hub {
             return Err(ApiError::new(ErrorKind::NotFound, "Only a hub keeps what is cleared or snoozed."));
         }
-        match client.json(client.request(Method::POST, &["rooms", &room.name, "inbox"]).json(&mark)).await {
+        let request = client.request(Method::POST, &["rooms", &room.name, "inbox"]).query(&[("tasks", true)]);
+        match client.json(request.json(&mark)).await {
             Err(Error::Refused { status: 409, .. }) => Ok(None),
             result => Ok(Some(result?)),
         }
