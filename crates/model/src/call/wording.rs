@@ -1,14 +1,11 @@
 //! A call in words that are the same for every agent: its action, and paths as seen from the agent's folder.
 
-use autopilot_protocol::action::{Invocation, ToolKind, Topic};
+use autopilot_protocol::action::{Invocation, ToolKind, Topic, names};
 use autopilot_protocol::arguments::{readable, shorten};
 use serde_json::Value;
 
 use super::Call;
 
-/// The tools of the overlay and of a Supervisor, which their users know by name.
-const KNOWN_BY_NAME: [&str; 5] =
-    ["web_search", "web_fetch", "spawn_worker", "list_files", "list_dependencies"];
 /// Switches that are off unless a call says otherwise. Any other `false` may matter, as in `sandbox: false`.
 const OFF_BY_DEFAULT: [&str; 4] =
     ["replace_all", "allow_multiple", "run_in_background", "dangerouslyDisableSandbox"];
@@ -62,7 +59,7 @@ impl Call {
     }
 
     fn verb(&self, invocation: &Invocation) -> Option<&'static str> {
-        if self.action.is_none() && KNOWN_BY_NAME.contains(&self.name()) {
+        if self.action.is_none() && names::is_known_to_users(self.name()) {
             return None;
         }
         match (invocation.kind(), invocation.topic()) {

@@ -53,6 +53,11 @@ pub fn for_rules(tool: &str, kind: ToolKind) -> &str {
     }
 }
 
+/// Whether it is a tool of the overlay or of a Supervisor, whose users know it by its name.
+pub fn is_known_to_users(tool: &str) -> bool {
+    matches!(tool, "web_search" | "web_fetch" | "spawn_worker" | "list_files" | "list_dependencies")
+}
+
 /// Whether the tool puts a question, a plan or a set-up to the user, whatever its arguments.
 pub fn is_for_a_person(tool: &str) -> bool {
     ToolKind::of_tool(tool) == ToolKind::Ask || matches!(tool, "ExitPlanMode" | "switch_mode" | SET_UP)
