@@ -9,6 +9,7 @@ use autopilot_protocol::room::Invalid;
 use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::{Link, Origin, Steering};
 use autopilot_protocol::tunnel::AgentCommand;
+use serde::de::IgnoredAny;
 
 use crate::caller::Caller;
 use crate::error::{Error, Result};
@@ -19,6 +20,7 @@ use crate::{agents, approvals, commands, deliveries, queue, rooms, sessions, tab
 
 const PAUSED: &str = "You stopped the agent.";
 const NOT_IN_A_TERMINAL: Error = Error::Conflict("This agent does not run in a terminal.");
+const ALREADY_HERE: Error = Error::Conflict("Another agent here already has this conversation.");
 const BUSY_IN_TERMINAL: Error =
     Error::Conflict("It is at work in its terminal. Continue it here once that turn has ended.");
 
@@ -105,8 +107,11 @@ fn continue_here(
     let (task, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
     let task = tables::tasks::get(tx.db, task)?;
     let (program, folder) = task.program.zip(task.folder).ok_or(Error::NotFound("folder of the session"))?;
-    let session = sessions::get(tx.db, agent)?;
-    if session.link == Link::Live {
+    if tables::tunnels::is_conversation_attached(tx.db, &conversation)? {
+        return Err(ALREADY_HERE);
+    }
+    // One whose process cannot be seen is given up for gone once it is no longer watched.
+    if deliveries::standing::<IgnoredAny>(tx.db, &conversation, now)?.is_some() {
         if tables::room_state::agent(tx.db, agent)?.is_some_and(|agent| agent.is_in_turn()) {
             return Err(BUSY_IN_TERMINAL);
         }

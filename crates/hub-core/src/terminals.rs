@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::CallState;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Link, Origin};
@@ -81,6 +81,8 @@ pub struct HookEvent<'a> {
     pub at: Timestamp,
     pub folder: &'a WorkingFolder,
     pub audience: Audience,
+    /// Whether its hook is of release 0.1.0, and so may have been run by an agent that is behind a tunnel.
+    pub may_be_echo: bool,
 }
 
 /// Whether a session's process is there.
@@ -98,26 +100,43 @@ pub struct Decoded<State> {
     pub presence: Presence,
 }
 
-/// Stores a payload once. `decode` gets the session's stored state, if it has one.
+/// What is known of a session before a payload.
+pub enum Past<State> {
+    Nothing,
+    /// An agent behind a tunnel has its conversation, and has reported that so far.
+    Elsewhere,
+    Stored(State),
+}
+
+/// Stores a payload once.
 ///
 /// Returns the agent if the hook is to wait for an answer, or has one.
 pub fn ingest<State: Serialize + DeserializeOwned>(
     tx: &mut Transaction,
     event: &HookEvent,
     now: Timestamp,
-    decode: impl FnOnce(Option<State>) -> Decoded<State>,
+    decode: impl FnOnce(Past<State>) -> Decoded<State>,
 ) -> Result<Option<AgentRef>> {
     let &HookEvent { session, at, folder, .. } = event;
     let is_new = tables::terminals::insert_payload(tx.db, event.id, now)?;
-    // An agent behind a tunnel fires its hooks too, and the tunnel says more.
-    if !is_new || tables::tunnels::is_conversation_attached(tx.db, session)? {
+    let is_attached = tables::tunnels::is_conversation_attached(tx.db, session)?;
+    if !is_new || (is_attached && event.may_be_echo) {
         return Ok(None);
     }
-    let (agent, stored) = match tables::terminals::get(tx.db, session)? {
-        Some(Terminal { agent, state, .. }) => (agent, Some(state)),
-        None => (register(tx, event)?, None),
+    let (agent, past) = match tables::terminals::get(tx.db, session)? {
+        Some(Terminal { agent, state, .. }) => (Some(agent), Past::Stored(state)),
+        None if is_attached => (None, Past::Elsewhere),
+        None => (None, Past::Nothing),
     };
-    let Decoded { state, updates, presence } = decode(stored);
+    let Decoded { state, updates, presence } = decode(past);
+    let agent = match agent {
+        Some(agent) => agent,
+        None if presence == Presence::Ended => return Ok(None),
+        // The terminal that a conversation has left may stay open, and is an agent only once it is used.
+        None if is_attached && !updates.iter().any(is_work) => return Ok(None),
+        // Joining the conversation's task would take it from the agent behind the tunnel.
+        None => register(tx, event, (!is_attached).then_some(session))?,
+    };
     if presence != Presence::Ended {
         sessions::update(tx, &agent, at, |session| {
             session.link = if presence == Presence::Running { Link::Live } else { Link::Unknown };
@@ -151,19 +170,18 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
     Ok(is_asking.then_some(terminal.agent))
 }
 
-fn register(tx: &mut Transaction, event: &HookEvent) -> Result<AgentRef> {
+fn is_work(update: &AgentUpdate) -> bool {
+    matches!(update, AgentUpdate::Prompt(_) | AgentUpdate::Turn(TurnEvent::Began) | AgentUpdate::Call(_))
+}
+
+fn register(tx: &mut Transaction, event: &HookEvent, conversation: Option<&str>) -> Result<AgentRef> {
     let checkout = event.folder.checkout.as_ref();
     let agent = NewAgent {
         owner: Owner::HOST,
         repository: &rooms::target_for(tx.db, Owner::HOST, &event.folder.released_target(), checkout)?,
         name: event.program,
         origin: Origin::Terminal,
-        task: NewTask {
-            program: Some(event.program),
-            conversation: Some(event.session),
-            folder: None,
-            checkout,
-        },
+        task: NewTask { program: Some(event.program), conversation, folder: None, checkout },
     };
     agents::register(tx, &agent, event.at)
 }

@@ -225,6 +225,19 @@ fn it_can_be_continued_here(desk: &mut Desk) {
     assert!(desk.model.last_conversation().contains("Good day."), "{:#?}", desk.client.outline());
     assert_eq!(desk.client.outline().iter().filter(|line| *line == "Good day.").count(), 1);
     assert_eq!(Vec::from_iter(desk.client.room().state.agents.keys()), [desk.program.name()]);
+    rules_still_hold_in_the_terminal_that_was_left(desk);
+}
+
+fn rules_still_hold_in_the_terminal_that_was_left(desk: &mut Desk) {
+    desk.hub.api.post(
+        "/api/rules",
+        &json!({"effect": "deny", "tool": "Bash", "pattern": "rm *", "repository": desk.folder}),
+    );
+    desk.model.script("Clear out", [vec![bash("rm motto.txt")], vec![say("I may not.")]]);
+    desk.tui.prompt("Clear out");
+    desk.tui.pane.wait_for("I may not.");
+    assert!(desk.folder.join("motto.txt").exists());
+    desk.ask("Are you there", "Still here.");
 }
 
 #[test]

@@ -1,12 +1,12 @@
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use autopilot_protocol::room::Record;
-use autopilot_protocol::session::{Fact, Steering, TerminalAccess};
+use autopilot_protocol::session::{Fact, Link, Steering, TerminalAccess};
 use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
-use crate::{AgentRef, queue, steering};
+use crate::{AgentRef, Error, queue, rooms, sessions, steering, tables};
 
 struct Terminal {
     hub: Hub,
@@ -46,6 +46,15 @@ impl Terminal {
     fn queue(&self) -> Vec<(QueueState, Option<String>)> {
         let queue = queue::list(&self.hub.db, &self.agent).unwrap();
         queue.into_iter().map(|message| (message.state, message.remark)).collect()
+    }
+
+    fn continue_here(&self) {
+        self.hub.steer(&self.agent, Steering::ContinueHere).unwrap();
+        self.hub.attach(&tables::tunnels::of_agent(&self.hub.db, &self.agent).unwrap().unwrap());
+    }
+
+    fn agents(&self) -> Vec<String> {
+        rooms::summary(&self.hub.db, self.agent.room).unwrap().agents.into_keys().collect()
     }
 
     fn thread(&self) -> Vec<String> {
@@ -149,4 +158,36 @@ fn stop_all_stops_a_terminal_only_where_it_can() {
         assert_eq!(terminal.standing().session.is_stopping, is_reachable);
         assert_eq!(terminal.hub.steer(&terminal.agent, Steering::Stop).is_ok(), is_reachable);
     }
+}
+
+#[test]
+fn a_terminal_that_is_used_after_its_session_was_continued_here_is_another_agent() {
+    let terminal = Terminal::new(true);
+    terminal.continue_here();
+    terminal.hook([]);
+    assert_eq!(terminal.agents(), ["bot"]);
+
+    terminal.hook([prompt("Sweep"), BEGAN, FINISHED]);
+    assert_eq!(terminal.agents(), ["bot", "bot-2"]);
+    assert_eq!(terminal.hub.tasks().len(), 2, "the first keeps its task");
+    let again = terminal.hub.steer(&terminal.standing().agent, Steering::ContinueHere);
+    assert!(matches!(again, Err(Error::Conflict(_))));
+}
+
+#[test]
+fn the_end_of_an_unknown_session_makes_no_agent() {
+    let terminal = Terminal::new(true);
+    terminal.hub.steer(&terminal.agent, Steering::ContinueHere).unwrap();
+    terminal.hook([AgentUpdate::Ended]);
+    assert_eq!(terminal.agents(), ["bot"]);
+}
+
+#[test]
+fn a_session_in_a_turn_is_not_continued_here_even_if_its_process_cannot_be_seen() {
+    let terminal = Terminal::new(true);
+    terminal.hook([BEGAN]);
+    terminal
+        .hub
+        .write(|tx, now| sessions::update(tx, &terminal.agent, now, |session| session.link = Link::Unknown));
+    assert!(matches!(terminal.hub.steer(&terminal.agent, Steering::ContinueHere), Err(Error::Conflict(_))));
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::strict::StrictDatabase;
 use crate::fleet::collisions;
-use crate::terminals::{Audience, Decoded, HookEvent, Presence, WorkingFolder};
+use crate::terminals::{Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
 use crate::tunnels::{Connector, Launch, NewTunnel, Tunnel};
 use crate::{
     Caller, Host, PermissionRequest, Result, RoomNumber, RuleMatch, SecretHash, TaskNumber, Transaction,
@@ -195,9 +195,10 @@ impl Hub {
                 at: now,
                 folder: &folder,
                 audience: Audience::People,
+                may_be_echo: false,
             };
-            terminals::ingest(tx, &event, now, |stored: Option<Value>| {
-                if stored.is_none() {
+            terminals::ingest(tx, &event, now, |past: Past<Value>| {
+                if !matches!(past, Past::Stored(_)) {
                     updates.insert(0, AgentUpdate::Session(Fact::Folder(folder.path.clone())));
                 }
                 Decoded { state: Value::Null, updates, presence }

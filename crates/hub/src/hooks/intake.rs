@@ -132,8 +132,9 @@ impl Intake {
                 at: lost.at.min(now),
                 folder: &folder,
                 audience: Audience::Nobody,
+                may_be_echo: lost.place.is_none(),
             };
-            terminals::ingest(tx, &event, now, |stored| Terminal::on_lost_hook(stored, &lost, event.at))
+            terminals::ingest(tx, &event, now, |past| Terminal::on_lost_hook(past, &lost, event.at))
         });
         stored.await.map(drop)
     }
@@ -214,10 +215,11 @@ fn ingest(
         at: envelope.at.min(now),
         folder,
         audience,
+        may_be_echo: envelope.place.is_none(),
     };
     let can_answer = audience != Audience::Nobody;
-    terminals::ingest(tx, &event, now, |stored| {
-        let mut decoded = Terminal::on_hook(stored, envelope, identified, event.at, can_answer);
+    terminals::ingest(tx, &event, now, |past| {
+        let mut decoded = Terminal::on_hook(past, envelope, identified, event.at, can_answer);
         for update in &mut decoded.updates {
             if let AgentUpdate::Call(call) = update
                 && let Some(approval) = call.approval.as_mut().filter(|_| audience == Audience::People)

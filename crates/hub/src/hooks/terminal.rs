@@ -6,7 +6,7 @@ use std::time::Duration;
 use autopilot_agents::program::{HookEventKind, Hooks, INTERRUPTED, SessionDecoder, Starts};
 use autopilot_agents::programs;
 use autopilot_agents::remote::STOPPED;
-use autopilot_hub_core::terminals::{Decoded, Presence};
+use autopilot_hub_core::terminals::{Decoded, Past, Presence};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use serde::{Deserialize, Serialize};
@@ -67,21 +67,16 @@ impl Observation {
 }
 
 impl Terminal {
-    /// The state after a payload, and what the payload says. `stored` is the state before, if there is one.
+    /// The state after a payload, and what the payload says.
     /// A request is offered only if the hook `can_answer`.
     pub(crate) fn on_hook(
-        stored: Option<Self>,
+        past: Past<Self>,
         envelope: &Envelope,
         Identified { hooks, event, .. }: Identified,
         at: Timestamp,
         can_answer: bool,
     ) -> Decoded<Self> {
-        let mut terminal = stored.unwrap_or_else(|| Self {
-            program: envelope.program.clone(),
-            began_at: if event.is_resumed { at } else { Timestamp::default() },
-            prompted_at: at,
-            ..Self::default()
-        });
+        let mut terminal = Self::after(past, envelope, event.is_resumed, at);
         match event.kind {
             HookEventKind::SessionStart | HookEventKind::Prompt => {
                 terminal.has_ended = false;
@@ -114,18 +109,33 @@ impl Terminal {
 
     /// The same for a payload of which only the envelope is left.
     pub(super) fn on_lost_hook(
-        stored: Option<Self>,
+        past: Past<Self>,
         envelope: &Envelope<LostPayload>,
         at: Timestamp,
     ) -> Decoded<Self> {
-        let mut terminal = stored.unwrap_or_else(|| Self {
-            program: envelope.program.clone(),
-            process: envelope.process,
-            prompted_at: at,
-            ..Self::default()
-        });
+        let mut terminal = Self::after(past, envelope, false, at);
         let updates = terminal.on_gap(EVENTS_LOST);
         Decoded { presence: terminal.presence(), state: terminal, updates }
+    }
+
+    fn after<Payload>(
+        past: Past<Self>,
+        envelope: &Envelope<Payload>,
+        is_resumed: bool,
+        at: Timestamp,
+    ) -> Self {
+        let began_at = match past {
+            Past::Stored(terminal) => return terminal,
+            Past::Nothing if !is_resumed => Timestamp::default(),
+            Past::Nothing | Past::Elsewhere => at,
+        };
+        Self {
+            program: envelope.program.clone(),
+            process: envelope.process,
+            began_at,
+            prompted_at: at,
+            ..Self::default()
+        }
     }
 
     /// Payloads are missing here, which the thread is told with `notice`.
@@ -252,7 +262,7 @@ impl Terminal {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{AgentUpdate, Envelope, Terminal, Timestamp};
+    use super::{AgentUpdate, Envelope, Past, Terminal, Timestamp};
 
     fn envelope(program: Option<&str>, payload: &Value) -> Envelope {
         let fields = json!({
@@ -275,7 +285,7 @@ mod tests {
         let stored = serde_json::from_str(&released.to_string()).unwrap();
         let envelope = envelope(None, &json!({"session_id": "s", "hook_event_name": "Notification"}));
         let identified = envelope.identify().unwrap();
-        let decoded = Terminal::on_hook(Some(stored), &envelope, identified, Timestamp(1), false);
+        let decoded = Terminal::on_hook(Past::Stored(stored), &envelope, identified, Timestamp(1), false);
 
         assert_eq!(decoded.updates, Vec::<AgentUpdate>::new());
         let saved = json!(decoded.state);
