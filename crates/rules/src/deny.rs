@@ -67,7 +67,7 @@ impl<'a> Deed<'a> {
                 .is_some_and(|pattern| self.commands.iter().any(|command| pattern.matches_loosely(command))),
             ToolKind::Read => matches_any(&self.read),
             ToolKind::Edit => matches_any(&self.changed),
-            _ => self.case.host().as_ref() == Some(&rule.pattern),
+            _ => self.fetches_from(&rule.pattern),
         }
     }
 
@@ -95,6 +95,18 @@ impl<'a> Deed<'a> {
                 })
             }
         }
+    }
+
+    fn fetches_from(&self, denied: &str) -> bool {
+        if let Some(host) = self.case.host() {
+            return host == denied;
+        }
+        // A tool for fetching that is given no address finds its addresses in the text that it is given.
+        let is_address = |word: &str| host(word).as_deref() == Some(denied);
+        let names_it = |text: &str| mentions_host(text, denied) || text.split_whitespace().any(is_address);
+        self.kind == ToolKind::Fetch
+            && matches!(self.topic, None | Some(Topic::Http | Topic::Web))
+            && arguments::strings(&self.case.request.input).into_iter().any(names_it)
     }
 
     /// A slip in typing the name must not undo a denial.

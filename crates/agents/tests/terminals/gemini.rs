@@ -126,3 +126,11 @@ fn an_error_of_the_api_is_told_as_its_sentence() {
         json!({"id": "1", "type": "error", "content": r#"[API Error: {"error":{"message":"No quota"}}]"#});
     assert_eq!(Story::of_transcript("gemini", &[error]).outline(), ["! No quota"]);
 }
+
+#[test]
+fn the_files_of_a_read_of_many_are_named_as_paths() {
+    let mut live = Live::new("gemini");
+    let input = json!({"include": [".env", "src"]});
+    live.hook(&json!({"hook_event_name": "BeforeTool", "tool_name": "read_many_files", "tool_input": input}));
+    assert_eq!(live.story.calls[0].0.input, Some(json!({"paths": [".env", "src"]})));
+}

@@ -114,6 +114,18 @@ fn denying_a_host_stops_every_tool_that_fetches_from_it() {
 }
 
 #[test]
+fn a_fetch_that_has_its_addresses_in_a_prompt_is_denied_by_any_of_them() {
+    let world = World::new();
+    let is_denied =
+        |tool, input| judge(&world, ("WebFetch", "a.example"), tool, &input) == Some(Effect::Deny);
+    for prompt in ["Compare https://b.example with (https://A.example/x).", "Read https://%61.example/x"] {
+        assert!(is_denied("web_fetch", json!({"prompt": prompt})), "{prompt}");
+    }
+    assert!(!is_denied("web_fetch", json!({"prompt": "Read https://data.example"})));
+    assert!(!is_denied("WebFetch", json!({"url": "https://b.example", "prompt": "Does it cite a.example?"})));
+}
+
+#[test]
 fn a_denied_host_asks_wherever_it_stands() {
     let denied = ("WebFetch", "a.example");
     let naming = [

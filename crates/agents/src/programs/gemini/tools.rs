@@ -20,7 +20,7 @@ const REFUSALS: [&str; 4] =
 pub(super) fn introduce(tool: &str, arguments: &Value) -> CallReport {
     let (kind, topic) = match tool {
         SHELL => (ToolKind::Run, None),
-        "read_file" => (ToolKind::Read, None),
+        "read_file" | "read_many_files" => (ToolKind::Read, None),
         "replace" | "write_file" => (ToolKind::Edit, None),
         "glob" | "grep_search" | "search_file_content" => (ToolKind::Search, None),
         "list_directory" => (ToolKind::Search, Some(Topic::FileTree)),
@@ -33,7 +33,7 @@ pub(super) fn introduce(tool: &str, arguments: &Value) -> CallReport {
     };
     let input = match kind {
         ToolKind::Run => reports::rename(arguments, &[("dir_path", "cwd"), ("directory", "cwd")]),
-        ToolKind::Read => reports::rename(arguments, &[("absolute_path", "file_path")]),
+        ToolKind::Read => reports::rename(arguments, &[("absolute_path", "file_path"), ("include", "paths")]),
         ToolKind::Search => reports::rename(arguments, &[("dir_path", "path")]),
         _ => arguments.clone(),
     };
