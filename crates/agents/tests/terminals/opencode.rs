@@ -78,3 +78,16 @@ fn the_past_that_a_fork_copies_costs_nothing() {
     live.hook(&json!({"type": "message.part.updated", "properties": {"part": part}}));
     assert_eq!(live.story.totals.tokens_in, 0);
 }
+
+#[test]
+fn a_prompt_begins_its_turn_unless_a_fork_has_copied_it() {
+    for (written_at, turns) in [(6, &[Ready, Began][..]), (4, &[Ready])] {
+        let mut live = Live::new("opencode");
+        live.hook(&json!({"type": "session.created", "properties": {"info": {"time": {"created": 5}}}}));
+        let info = json!({"id": "m", "role": "user", "time": {"created": written_at}});
+        live.hook(&json!({"type": "message.updated", "properties": {"info": info}}));
+        let part = json!({"type": "text", "messageID": "m", "text": "Sweep"});
+        live.hook(&json!({"type": "message.part.updated", "properties": {"part": part}}));
+        assert_eq!(live.story.turns, turns);
+    }
+}

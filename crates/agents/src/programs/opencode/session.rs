@@ -34,6 +34,10 @@ pub(super) struct Session {
     title_hash: u64,
     /// The id of the user's latest message. A part does not say whose it is.
     prompt: String,
+    /// In milliseconds, or 0 if its start was not seen.
+    created_at: u64,
+    /// Whether that message is older than the session, as those are that a fork copies in.
+    is_prompt_copied: bool,
     /// By part id.
     writing: BTreeMap<String, Writing>,
     /// The call of each request that waits, by opencode's id for the request.
@@ -86,7 +90,10 @@ impl Session {
     fn on_own_event(&mut self, kind: &str, properties: &Value) {
         let info = &properties["info"];
         match kind {
-            "session.created" => self.hooked.start(),
+            "session.created" => {
+                self.created_at = info["time"]["created"].as_u64().unwrap_or_default();
+                self.hooked.start();
+            }
             "session.updated" => self.on_title(info),
             "session.status" if properties["status"]["type"] == "idle" => self.on_idle(),
             "session.status" => {
@@ -101,7 +108,11 @@ impl Session {
             },
             "session.compacted" => self.hooked.notice(COMPACTED),
             "session.deleted" | "server.instance.disposed" => self.hooked.end_session(),
-            "message.updated" if info["role"] == "user" => str_field(info, "id").clone_into(&mut self.prompt),
+            "message.updated" if info["role"] == "user" => {
+                str_field(info, "id").clone_into(&mut self.prompt);
+                self.is_prompt_copied =
+                    info["time"]["created"].as_u64().is_some_and(|at| at < self.created_at);
+            }
             "message.part.delta" => self.on_delta(properties),
             _ => {}
         }
@@ -133,11 +144,19 @@ impl Session {
                 self.hooked.updates.push(AgentUpdate::Usage(tools::usage(part, &mut self.total_cost)));
             }
             _ if is_of_subagent => {}
-            _ if is_of_prompt && tools::is_typed(part) => self.hooked.prompt(str_field(part, "text")),
+            _ if is_of_prompt && tools::is_typed(part) => self.on_prompt(str_field(part, "text")),
             _ if is_of_prompt => {}
             "text" => self.on_text(part, MessageKind::Reply),
             "reasoning" => self.on_text(part, MessageKind::Thinking),
             _ => {}
+        }
+    }
+
+    /// opencode says only later that it is busy, and a message that was sent meanwhile would join this turn.
+    fn on_prompt(&mut self, text: &str) {
+        self.hooked.prompt(text);
+        if !self.is_prompt_copied {
+            self.hooked.ensure_turn();
         }
     }
 
