@@ -12,7 +12,6 @@ use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::program::INTERRUPTED;
 use crate::reports;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -79,7 +78,7 @@ impl Hooked {
         if self.is_working {
             self.end_calls(CallState::Cancelled, &CallReport::default());
             self.end_turn(TurnEvent::Interrupted);
-            self.notice(INTERRUPTED);
+            self.updates.push(AgentUpdate::CutShort);
         }
     }
 

@@ -262,9 +262,6 @@ pub enum HookEventKind {
     Other,
 }
 
-/// The notice that a [`SessionDecoder`] gives when a person cuts a turn short.
-pub const INTERRUPTED: &str = "Interrupted in the terminal.";
-
 /// Decodes one terminal session.
 pub trait SessionDecoder: Send {
     /// A request can be answered through its hook only if it is given an `approval_id`.

@@ -419,8 +419,13 @@ impl Mask for AgentUpdate {
             Self::Session(fact) => fact.mask(),
             // The agent needs its conversation's id back in order to resume it.
             Self::Conversation(_) => {}
-            Self::TextEnd | Self::Image(_) | Self::Turn(_) | Self::Usage(_) | Self::Took(_) | Self::Ended => {
-            }
+            Self::TextEnd
+            | Self::Image(_)
+            | Self::Turn(_)
+            | Self::CutShort
+            | Self::Usage(_)
+            | Self::Took(_)
+            | Self::Ended => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use autopilot_domain::update;
 use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT};
 use autopilot_protocol::op::CallReport;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{MessageKind, Post};
@@ -69,6 +69,7 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
         }
         AgentUpdate::Image(image) => messages::append_image(tx, agent, image, now),
         AgentUpdate::Notice(text) => messages::append(tx, agent, MessageKind::Notice, text, now),
+        AgentUpdate::CutShort => messages::append(tx, agent, MessageKind::Notice, CUT_SHORT.to_owned(), now),
         AgentUpdate::Failed(text) => messages::append(tx, agent, MessageKind::Error, text, now),
         AgentUpdate::Call(report) => append_call(tx, agent, *report, decision, now),
         AgentUpdate::Withdraw { approval, reason } => approvals::withdraw(tx, agent, &approval, &reason, now),

@@ -9,6 +9,9 @@ use crate::op::{CallReport, CallState};
 use crate::room::MessageKind;
 use crate::session::Fact;
 
+/// What the thread is told of [`AgentUpdate::CutShort`].
+pub const CUT_SHORT: &str = "Interrupted in the terminal.";
+
 /// One thing that an agent did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +46,8 @@ pub enum AgentUpdate {
     },
     /// A turn began or ended.
     Turn(TurnEvent),
+    /// A person cut its turn short in its terminal.
+    CutShort,
     /// A step of its plan is new or changed.
     #[serde(rename = "task")]
     Todo {

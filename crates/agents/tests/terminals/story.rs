@@ -5,7 +5,7 @@ use autopilot_agents::programs;
 use autopilot_domain::call::Lifecycle;
 use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT, TurnEvent};
 use autopilot_protocol::op::CallReport;
 use serde_json::{Map, Value, json};
 
@@ -61,6 +61,7 @@ impl Story {
                     self.todos.push(format!("{} {status}", subject.unwrap_or_default()));
                 }
                 AgentUpdate::Notice(text) => self.notices.push(text),
+                AgentUpdate::CutShort => self.notices.push(CUT_SHORT.to_owned()),
                 AgentUpdate::Ended => self.endings += 1,
                 _ => {}
             }

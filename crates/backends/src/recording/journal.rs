@@ -7,7 +7,7 @@ use autopilot_domain::mask::Mask;
 use autopilot_domain::usage::Totals;
 use autopilot_domain::{thread, update};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT};
 use autopilot_protocol::approval::{Decision, Outcome};
 use autopilot_protocol::op::{
     Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
@@ -75,6 +75,7 @@ impl Journal {
                 });
             }
             AgentUpdate::Notice(text) => self.say(ChatMessage::new(Voice::System, text)),
+            AgentUpdate::CutShort => self.say(ChatMessage::new(Voice::System, CUT_SHORT.to_owned())),
             AgentUpdate::Failed(text) => self.say(ChatMessage::new(Voice::Error, text)),
             AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),
             AgentUpdate::TextEnd => self.end_message(),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use autopilot_agents::program::{HookEventKind, Hooks, INTERRUPTED, SessionDecoder, Starts};
+use autopilot_agents::program::{HookEventKind, Hooks, SessionDecoder, Starts};
 use autopilot_agents::programs;
 use autopilot_agents::remote::STOPPED;
 use autopilot_hub_core::terminals::{Decoded, Past, Presence};
@@ -175,10 +175,10 @@ impl Terminal {
                 AgentUpdate::Turn(TurnEvent::Began | TurnEvent::Ready) => {
                     (self.was_told_to_stop, self.was_interrupted) = (false, false);
                 }
-                AgentUpdate::Notice(notice) if notice == INTERRUPTED => {
+                AgentUpdate::CutShort => {
                     self.was_interrupted = true;
                     if self.was_told_to_stop {
-                        STOPPED.clone_into(notice);
+                        *update = AgentUpdate::Notice(STOPPED.to_owned());
                     }
                 }
                 _ => {}

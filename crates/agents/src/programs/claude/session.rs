@@ -16,7 +16,7 @@ use super::tools::{self, TASK_NOTIFICATION};
 use super::transcript::Transcript;
 use crate::json::{str_field, text_of};
 use crate::plan::Plan;
-use crate::program::{INTERRUPTED, SessionDecoder, Starts};
+use crate::program::{SessionDecoder, Starts};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -209,7 +209,7 @@ impl HookState {
         if !self.calls.has_subagents() {
             self.end_turn(TurnEvent::Interrupted, updates);
         }
-        updates.push(AgentUpdate::Notice(INTERRUPTED.to_owned()));
+        updates.push(AgentUpdate::CutShort);
     }
 
     fn end_session(&mut self, updates: &mut Vec<AgentUpdate>) {
