@@ -283,6 +283,11 @@ pub trait SessionDecoder: Send {
         false
     }
 
+    /// Whether a hook may now be a subagent's, for a program whose payloads do not say so.
+    fn may_hear_subagent(&self) -> bool {
+        false
+    }
+
     /// The program went back to its prompt, and no hook said so.
     fn on_interrupt(&mut self) -> Vec<AgentUpdate> {
         Vec::new()

@@ -1,4 +1,5 @@
 use autopilot_agents::programs;
+use autopilot_agents::remote::Errand;
 use autopilot_protocol::agent::TurnEvent::{Began, Finished, Interrupted, Ready};
 use serde_json::{Value, json};
 
@@ -133,4 +134,29 @@ fn the_files_of_a_read_of_many_are_named_as_paths() {
     let input = json!({"include": [".env", "src"]});
     live.hook(&json!({"hook_event_name": "BeforeTool", "tool_name": "read_many_files", "tool_input": input}));
     assert_eq!(live.story.calls[0].0.input, Some(json!({"paths": [".env", "src"]})));
+}
+
+#[test]
+fn only_a_result_that_the_model_will_read_carries_a_message() {
+    let remote = programs::find("gemini").unwrap().hooks().unwrap().remote();
+    let responses = [
+        json!({"llmContent": "Output: no\nExit Code: 1"}),
+        json!({"llmContent": "Command was cancelled by user before it could complete."}),
+        json!({"error": {"message": "No such folder"}}),
+    ];
+    let carries = responses.map(|response| {
+        let payload = json!({"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_response": response});
+        remote.hook_output(&payload, Errand::Message("Sweep")).is_some()
+    });
+    assert_eq!(carries, [true, false, false]);
+}
+
+#[test]
+fn any_hook_may_be_a_subagents_while_one_runs() {
+    let mut decoder = programs::find("gemini").unwrap().hooks().unwrap().decoder(&serde_json::Map::new());
+    let may_be = ["BeforeTool", "AfterTool"].map(|event| {
+        decoder.on_hook(&json!({"hook_event_name": event, "tool_name": "invoke_agent"}), None);
+        decoder.may_hear_subagent()
+    });
+    assert_eq!(may_be, [true, false]);
 }

@@ -35,6 +35,8 @@ pub(crate) struct Terminal {
     pub(super) is_in_tmux: bool,
     /// Whether it has been told from here to stop this turn.
     pub(super) was_told_to_stop: bool,
+    /// Whether a hook has stopped it since its last prompt. The calls of a batch each have a hook of their own.
+    pub(super) is_halted: bool,
     /// Whether a person cut its last turn short.
     pub(super) was_interrupted: bool,
     pub(super) tails: Tails,
@@ -80,6 +82,7 @@ impl Terminal {
         match event.kind {
             HookEventKind::SessionStart | HookEventKind::Prompt => {
                 terminal.has_ended = false;
+                terminal.is_halted = false;
                 terminal.prompted_at = at;
             }
             HookEventKind::SessionEnd => terminal.has_ended = true,
@@ -103,6 +106,10 @@ impl Terminal {
         }
         updates.extend(decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id)));
         terminal.save(decoder.as_ref());
+        if terminal.is_halted {
+            // It is only another call of the turn that was stopped.
+            updates.retain(|update| *update != AgentUpdate::Turn(TurnEvent::Began));
+        }
         terminal.follow_turns(&mut updates);
         Decoded { presence: terminal.presence(), state: terminal, updates }
     }
@@ -140,6 +147,8 @@ impl Terminal {
 
     /// Payloads are missing here, which the thread is told with `notice`.
     pub(super) fn on_gap(&mut self, notice: &str) -> Vec<AgentUpdate> {
+        // One of them may have been a prompt.
+        self.is_halted = false;
         let Some(hooks) = self.hooks() else { return Vec::new() };
         let mut decoder = self.load(hooks);
         let mut updates = decoder.on_gap();
@@ -164,8 +173,16 @@ impl Terminal {
         let mut decoder = self.load(hooks);
         let mut updates = decoder.on_interrupt();
         self.save(decoder.as_ref());
+        if std::mem::replace(&mut self.is_halted, true) {
+            updates.retain(|update| *update != AgentUpdate::CutShort);
+        }
         self.follow_turns(&mut updates);
         updates
+    }
+
+    #[cfg(unix)]
+    pub(super) fn may_hear_subagent(&self) -> bool {
+        self.hooks().is_some_and(|hooks| self.load(hooks).may_hear_subagent())
     }
 
     /// Notes how the last turn ended. A decoder takes a stop from here for one in the terminal.
@@ -296,6 +313,24 @@ mod tests {
         assert_eq!(hooks["plan"], json!([{"subject": "Test", "status": "pending"}]));
         let counted = &saved["decoder"]["transcript"]["counted"];
         assert_eq!(*counted, json!([{"id": "reply", "read": 7, "written": 3}]));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_stop_by_a_hook_holds_until_the_next_prompt_and_is_told_once() {
+        let hook = |past, event: &str| {
+            let envelope = envelope(None, &json!({"session_id": "s", "hook_event_name": event}));
+            Terminal::on_hook(past, &envelope, envelope.identify().unwrap(), Timestamp(1), false)
+        };
+        let stopped = AgentUpdate::Notice(super::STOPPED.to_owned());
+        let mut terminal = hook(Past::Nothing, "PreToolUse").state;
+        assert!(terminal.on_stop().contains(&stopped));
+
+        let mut second = hook(Past::Stored(terminal), "PreToolUse");
+        assert!(second.state.is_halted);
+        assert!(!second.updates.contains(&AgentUpdate::Turn(super::TurnEvent::Began)));
+        assert!(!second.state.on_stop().contains(&stopped));
+        assert!(!hook(Past::Stored(second.state), "UserPromptSubmit").state.is_halted);
     }
 
     #[test]

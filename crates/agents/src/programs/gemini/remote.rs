@@ -1,10 +1,14 @@
 //! Gemini CLI is reached through its hooks while it works, and otherwise only through tmux.
 
+use autopilot_protocol::op::CallState;
 use serde_json::{Value, json};
 
 use super::session::without_context;
+use super::tools;
 use crate::json::str_field;
-use crate::remote::{self, Composer, Errand, Refusal, Remote, Route, Routes, STOPPED, Screen, Situation, Turn};
+use crate::remote::{
+    self, Composer, Errand, Refusal, Remote, Route, Routes, STOPPED, Screen, Situation, Turn,
+};
 
 /// The second is that of the mode that asks nothing. Shell mode has `!`, and is never typed to.
 const MARKERS: [&str; 2] = [" >", " *"];
@@ -29,7 +33,7 @@ impl Remote for GeminiRemote {
     fn hook_output(&self, payload: &Value, errand: Errand) -> Option<Value> {
         let event = str_field(payload, "hook_event_name");
         match (event, errand) {
-            ("AfterTool", Errand::Message(text)) => {
+            ("AfterTool", Errand::Message(text)) if reaches_model(payload) => {
                 let output = json!({"hookEventName": event, "additionalContext": remote::interjection(text)});
                 Some(json!({"hookSpecificOutput": output}))
             }
@@ -50,4 +54,9 @@ impl Remote for GeminiRemote {
             output: json!({"decision": "deny", "reason": reason}),
         })
     }
+}
+
+/// The model reads no result of a call that was cancelled, and of one with an error it reads only the error.
+fn reaches_model(payload: &Value) -> bool {
+    payload["tool_response"]["error"].is_null() && tools::end_of(payload).0 != CallState::Cancelled
 }

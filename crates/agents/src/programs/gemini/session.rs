@@ -89,6 +89,10 @@ impl SessionDecoder for Session {
         self.hooked.take()
     }
 
+    fn may_hear_subagent(&self) -> bool {
+        self.hooked.calls.iter().any(|call| tool_of(&call.id) == tools::SUBAGENT)
+    }
+
     fn on_interrupt(&mut self) -> Vec<AgentUpdate> {
         // The chat file will have each of them as an error.
         self.told_failures.extend(self.hooked.calls.iter().map(|call| tool_of(&call.id).to_owned()));
@@ -132,13 +136,7 @@ impl Session {
 
     fn on_end(&mut self, payload: &Value) {
         let (tool, arguments) = (str_field(payload, "tool_name"), &payload["tool_input"]);
-        let response = &payload["tool_response"];
-        let (state, report) = match response["error"]["message"].as_str() {
-            Some(error) => tools::failure(error),
-            None => {
-                tools::outcome(tool, &tools::parts_text(&response["llmContent"]), &response["returnDisplay"])
-            }
-        };
+        let (state, report) = tools::end_of(payload);
         // The chat file has an interruption before the command has died.
         if state == CallState::Cancelled && self.exact_match(tool, arguments).is_none() {
             return;

@@ -9,6 +9,7 @@ use crate::json::{str_field, text_of};
 use crate::schema::PlanEntry;
 use crate::{reports, unified_diff};
 
+pub(super) const SUBAGENT: &str = "invoke_agent";
 const SHELL: &str = "run_shell_command";
 /// What starts the lines that follow a command's output, from the last to the first.
 const TRAILERS: [&str; 4] = ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "];
@@ -26,7 +27,7 @@ pub(super) fn introduce(tool: &str, arguments: &Value) -> CallReport {
         "list_directory" => (ToolKind::Search, Some(Topic::FileTree)),
         "google_web_search" => (ToolKind::Search, Some(Topic::Web)),
         "web_fetch" => (ToolKind::Fetch, None),
-        "invoke_agent" => (ToolKind::Delegate, None),
+        SUBAGENT => (ToolKind::Delegate, None),
         "ask_user" => (ToolKind::Ask, None),
         "write_todos" | "enter_plan_mode" | "exit_plan_mode" => (ToolKind::Plan, None),
         _ => (ToolKind::Other, None),
@@ -62,6 +63,16 @@ pub(super) fn parts_text(content: &Value) -> String {
             Some(kind) => format!("[{kind}]"),
             None => str_field(part, "text").to_owned(),
         },
+    }
+}
+
+/// The end of the call that AfterTool's `payload` is about.
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) fn end_of(payload: &Value) -> (CallState, CallReport) {
+    let (tool, response) = (str_field(payload, "tool_name"), &payload["tool_response"]);
+    match response["error"]["message"].as_str() {
+        Some(error) => failure(error),
+        None => outcome(tool, &parts_text(&response["llmContent"]), &response["returnDisplay"]),
     }
 }
 

@@ -95,18 +95,18 @@ impl Carrier {
     }
 
     fn choose(&self, db: &dyn Database) -> Result<Option<Load>> {
-        let Some(Standing { agent, state, session, next, .. }) =
+        let Some(Standing { agent, state, session, is_working, next }) =
             deliveries::standing(db, &self.session, Timestamp::now())?
         else {
             return Ok(None);
         };
-        if session.is_stopping {
+        if session.is_stopping || state.is_halted {
             return Ok(self.stop_output.is_some().then_some(Load::Stop));
         }
         let routes = reach::routes(self.remote, &state, state.is_in_tmux, Turn::UnderWay);
         let route_of = |message: &QueuedMessage| match message.state {
             _ if self.ends_turn => routes.prompt,
-            QueueState::Urgent => routes.mid_turn,
+            QueueState::Urgent if is_working && !state.may_hear_subagent() => routes.mid_turn,
             _ => None,
         };
         let message = next.filter(|message| self.takes_messages && route_of(message) == Some(Route::Hook));
