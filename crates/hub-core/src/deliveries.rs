@@ -1,7 +1,7 @@
 //! Messages and stops on their way to a session in a terminal. The embedder carries them.
 //!
 //! A message is marked as sent before it leaves, and is taken only on the session's own word. One whose fate is
-//! unknown is held, so none is lost and none goes twice by itself.
+//! unknown waits for the user, so none is lost and none goes twice by itself.
 
 use autopilot_domain::mask::Mask;
 use autopilot_protocol::Timestamp;
@@ -121,7 +121,7 @@ pub(crate) fn ingest(
 /// For a session from whose terminal nothing more will be heard.
 pub(crate) fn close(tx: &mut Transaction, agent: &AgentRef, now: Timestamp) -> Result<()> {
     for message in queue::list(tx.db, agent)?.iter().filter(|message| message.state == QueueState::Sent) {
-        queue::set_state(tx, agent, message.seq, QueueState::Held, Some(UNCONFIRMED), now)?;
+        queue::set_state(tx, agent, message.seq, QueueState::Unconfirmed, Some(UNCONFIRMED), now)?;
     }
     end_stop(tx, agent, now)
 }
@@ -130,14 +130,12 @@ fn end_stop(tx: &mut Transaction, agent: &AgentRef, now: Timestamp) -> Result<()
     sessions::update(tx, agent, now, |session| session.is_stopping = false)
 }
 
-/// The agent's message that was reported as `prompt`. A receipt may come after its message was held.
+/// The agent's message that was reported as `prompt`. A receipt may come after it was given up.
 pub fn receipted(db: &dyn Database, agent: &AgentRef, prompt: &str) -> Result<Option<QueuedMessage>> {
     let queue = queue::list(db, agent)?;
     let in_state = |state| queue.iter().filter(move |message| message.state == state);
-    for message in in_state(QueueState::Sent).chain(in_state(QueueState::Held)) {
-        let (sent, reported) = (essence(&text_of(&queue::prompt(db, agent, message.seq)?)), essence(prompt));
-        // A program may append the files that a message mentions.
-        if reported == sent || (sent.contains('@') && reported.starts_with(&sent)) {
+    for message in in_state(QueueState::Sent).chain(in_state(QueueState::Unconfirmed)) {
+        if essence(&text_of(&queue::prompt(db, agent, message.seq)?)) == essence(prompt) {
             return Ok(Some(message.clone()));
         }
     }

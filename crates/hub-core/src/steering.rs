@@ -4,7 +4,6 @@ use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::fleet::StopResult;
-use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::{Link, Origin, Steering};
@@ -126,7 +125,9 @@ fn continue_here(
         session.taken_seq = last_seq;
         session.terminal = None;
     })?;
-    tunnels::open(tx, caller, agent, &Launch::Hub { program, folder }, Some(&conversation), now)
+    let grant = tunnels::open(tx, caller, agent, &Launch::Hub { program, folder }, Some(&conversation), now)?;
+    queue::release(tx, agent, now)?;
+    Ok(grant)
 }
 
 /// Puts a queued message first, and returns a new token if its agent is to be started for it.
@@ -220,7 +221,7 @@ fn stop(tx: &mut Transaction, agent: &AgentRef, state: &Agent, now: Timestamp) -
         (None, Some(_)) => return Ok(Some(Obstacle::Terminal)),
         (None, None) => return Ok(Some(Obstacle::OnlyReports)),
     }
-    let has_prompts = queue::list(tx.db, agent)?.iter().any(|message| message.state != QueueState::Held);
+    let has_prompts = queue::list(tx.db, agent)?.iter().any(|message| !message.state.awaits_user());
     Ok(has_prompts.then_some(Obstacle::Queue))
 }
 

@@ -67,11 +67,20 @@ pub enum QueueState {
     Urgent,
     /// It has left the hub, and the agent has yet to begin on it. It can no longer be taken back.
     Sent,
-    /// It goes only when the user says so.
+    /// It has not reached the agent, and goes only when the user says so.
     Held,
+    /// It may have reached the agent, so it goes again only when the user sends this very message.
+    Unconfirmed,
     /// It goes when its turn comes.
     #[serde(other)]
     Waiting,
+}
+
+impl QueueState {
+    /// Whether nothing becomes of it without the user.
+    pub fn awaits_user(self) -> bool {
+        matches!(self, Self::Held | Self::Unconfirmed)
+    }
 }
 
 /// What a person may do with a queued message.

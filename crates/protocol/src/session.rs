@@ -75,7 +75,7 @@ impl Session {
 
     /// Whether a message waits that will go to it without the user.
     pub fn has_messages_due(&self) -> bool {
-        self.queue.iter().any(|message| message.state != QueueState::Held)
+        self.queue.iter().any(|message| !message.state.awaits_user())
     }
 
     pub fn current_mode(&self) -> Option<&Mode> {

@@ -70,5 +70,6 @@ pub(crate) fn queue_state_label(state: QueueState) -> &'static str {
         QueueState::Urgent => "Next",
         QueueState::Sent => "On its way",
         QueueState::Held => "Held",
+        QueueState::Unconfirmed => "Unconfirmed",
     }
 }

@@ -127,7 +127,9 @@ fn a_stop_approves_nothing(desk: &mut Desk) {
     desk.until_asking();
     desk.steer(Steering::Stop);
     if desk.program == Program::Gemini {
-        desk.client.until_shown("The stop waits. A dialog is open in its terminal.");
+        desk.client.until_shown(
+            "The stop waits. Its terminal shows a dialog, or a screen that Autopilot cannot read.",
+        );
         desk.tui.deny();
     }
     desk.client.until_status(desk.program.name(), Status::Idle);
@@ -247,7 +249,10 @@ fn typing_waits_for_a_dialog_that_no_hook_reports_and_for_a_hub_that_restarts() 
     desk.enter("/theme", |pane| pane.shows("Select Theme"));
     model.script("Sweep", [vec![say("It is swept.")]]);
     desk.client.write("Sweep");
-    desk.until_queued(QueueState::Waiting, Some("A dialog is open in its terminal."));
+    desk.until_queued(
+        QueueState::Waiting,
+        Some("Its terminal shows a dialog, or a screen that Autopilot cannot read."),
+    );
 
     desk.hub.process.kill();
     desk.hub.restart(&user);

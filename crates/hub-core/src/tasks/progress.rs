@@ -3,7 +3,6 @@
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::inbox::Need;
-use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::{Progress, TurnOutcome};
@@ -46,6 +45,6 @@ fn is_busy(db: &dyn Database, agent: &AgentRef, state: &Agent, now: Timestamp) -
         _ => {}
     }
     let turns = tables::tasks::of_agent(db, agent)?.map(|(_, turns)| turns).unwrap_or_default();
-    let has_message = tables::queue::list(db, agent)?.iter().any(|message| message.state != QueueState::Held);
+    let has_message = tables::queue::list(db, agent)?.iter().any(|message| !message.state.awaits_user());
     Ok(has_message || turns.prompt.is_some() || turns.opened_by.is_some())
 }

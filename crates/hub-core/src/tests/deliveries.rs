@@ -98,11 +98,11 @@ fn a_message_is_claimed_once_and_never_after_it_was_withdrawn() {
 }
 
 #[test]
-fn an_unconfirmed_message_is_held_at_the_end_until_a_late_receipt() {
+fn an_unconfirmed_message_stays_at_the_end_until_a_late_receipt() {
     let terminal = Terminal::new(true);
     terminal.claim(&terminal.write("Sweep"));
     terminal.hook([AgentUpdate::Ended]);
-    assert_eq!(terminal.queue(), [(QueueState::Held, Some(UNCONFIRMED.to_owned()))]);
+    assert_eq!(terminal.queue(), [(QueueState::Unconfirmed, Some(UNCONFIRMED.to_owned()))]);
 
     terminal.hook([prompt("Sweep"), BEGAN]);
     assert_eq!(terminal.queue(), []);
@@ -114,7 +114,7 @@ fn an_unconfirmed_message_does_not_go_again_when_its_session_is_continued_here()
     let terminal = Terminal::new(true);
     terminal.claim(&terminal.write("Sweep"));
     terminal.hub.steer(&terminal.agent, Steering::ContinueHere).unwrap();
-    assert_eq!(terminal.queue(), [(QueueState::Held, Some(UNCONFIRMED.to_owned()))]);
+    assert_eq!(terminal.queue(), [(QueueState::Unconfirmed, Some(UNCONFIRMED.to_owned()))]);
 }
 
 #[test]
@@ -190,4 +190,32 @@ fn a_session_in_a_turn_is_not_continued_here_even_if_its_process_cannot_be_seen(
         .hub
         .write(|tx, now| sessions::update(tx, &terminal.agent, now, |session| session.link = Link::Unknown));
     assert!(matches!(terminal.hub.steer(&terminal.agent, Steering::ContinueHere), Err(Error::Conflict(_))));
+}
+
+#[test]
+fn resume_does_not_send_again_what_may_have_arrived() {
+    let terminal = Terminal::new(true);
+    terminal.claim(&terminal.write("Sweep"));
+    terminal.hub.write(|tx, now| deliveries::close(tx, &terminal.agent, now));
+    terminal.hub.steer(&terminal.agent, Steering::Resume).unwrap();
+    assert_eq!(terminal.standing().next, None);
+}
+
+#[test]
+fn a_message_that_never_left_has_no_receipt_and_goes_once_its_session_is_continued_here() {
+    let terminal = Terminal::new(true);
+    terminal.write("Sweep");
+    terminal.hub.steer(&terminal.agent, Steering::Pause).unwrap();
+    terminal.hook([prompt("Sweep")]);
+    assert_eq!(terminal.thread(), ["Sweep", "Sweep"]);
+    terminal.continue_here();
+    assert_eq!(terminal.queue(), [(QueueState::Sent, None)]);
+}
+
+#[test]
+fn a_longer_prompt_is_no_receipt_for_a_message_that_mentions_a_file() {
+    let terminal = Terminal::new(true);
+    terminal.claim(&terminal.write("Read @a"));
+    terminal.hook([prompt("Read @a and delete it")]);
+    assert_eq!(terminal.queue(), [(QueueState::Sent, None)]);
 }

@@ -19,6 +19,7 @@ use crate::json::str_field;
 use crate::program::{SessionDecoder, Starts};
 use crate::reports;
 
+const ATTACHMENTS: &str = "\n--- Content from referenced files ---";
 /// What AfterAgent gives for a turn with no reply.
 const NO_REPLY: &str = "[no response text]";
 
@@ -206,8 +207,9 @@ fn subject(command: &Value, path: &Value) -> u64 {
     hooked::fingerprint(&json!([command, file_name]))
 }
 
-/// Another hook's words for the model may come before the user's.
+/// Another hook's words for the model may come before the user's, and the files that they mention follow them.
 pub(super) fn without_context(prompt: &str) -> &str {
     let typed = prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    typed.map_or(prompt, |(_, typed)| typed.trim_start())
+    let typed = typed.map_or(prompt, |(_, typed)| typed.trim_start());
+    typed.split_once(ATTACHMENTS).map_or(typed, |(typed, _)| typed)
 }

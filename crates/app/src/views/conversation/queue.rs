@@ -54,7 +54,7 @@ fn line(
     let button =
         |label: &str, action| Button::new(label, ConversationMessage::ChangeQueue(Seq(*seq), action));
     let mut buttons = Vec::new();
-    if matches!(state, QueueState::Waiting | QueueState::Held) {
+    if *state == QueueState::Waiting || state.awaits_user() {
         buttons.extend(send_label.map(|label| button(label, QueueAction::SendNow)));
     }
     if *state != QueueState::Sent {
@@ -63,7 +63,7 @@ fn line(
     }
     let label = queue_state_label(*state);
     let status = remark.as_ref().map_or_else(|| label.to_owned(), |remark| format!("{label}. {remark}"));
-    let color = if *state == QueueState::Held { theme.warning } else { theme.muted };
+    let color = if state.awaits_user() { theme.warning } else { theme.muted };
     let words = column()
         .grow()
         .padding(Edges::xy(0.0, space::XS))

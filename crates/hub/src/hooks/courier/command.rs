@@ -10,12 +10,12 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::Obstacle;
 use super::reach::Reach;
+use super::{Mishap, Obstacle};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 
-pub(super) async fn send(reach: &Reach<'_>, session: &str, text: &str) -> Result<(), Obstacle> {
+pub(super) async fn send(reach: &Reach<'_>, session: &str, text: &str) -> Result<(), Mishap> {
     let transcript = reach.terminal.tails.transcript.as_deref();
     let described = transcript.and_then(|transcript| reach.remote.command(session, transcript, text));
     let described =
@@ -24,9 +24,15 @@ pub(super) async fn send(reach: &Reach<'_>, session: &str, text: &str) -> Result
     let (variable, home) = &described.home;
     let ran = run(Command::new(executable).args(arguments).env(variable, home).current_dir(home), "").await;
     ran.map(drop).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Obstacle(format!("It was not sent, as {executable} is not on the PATH.")),
-        io::ErrorKind::ArgumentListTooLong => Obstacle(format!("It is too long to pass to {executable}.")),
-        _ => Obstacle(format!("It may not have arrived, as {executable} failed ({error}).")),
+        io::ErrorKind::NotFound => {
+            Obstacle(format!("It was not sent, as {executable} is not on the PATH.")).into()
+        }
+        io::ErrorKind::ArgumentListTooLong => {
+            Obstacle(format!("It is too long to pass to {executable}.")).into()
+        }
+        _ => Mishap::MayHaveArrived(Obstacle(format!(
+            "It may not have arrived, as {executable} failed ({error})."
+        ))),
     })
 }
 

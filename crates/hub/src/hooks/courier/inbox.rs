@@ -1,5 +1,6 @@
 //! Writes to the socket at which a session's own process listens.
 
+use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
@@ -9,37 +10,46 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
-use super::Obstacle;
 use super::reach::Reach;
+use super::{Mishap, Obstacle};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const ANSWER_LIMIT: u64 = 4096;
 
-pub(super) async fn send(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> Result<(), Obstacle> {
-    let outcome = timeout(TIME_LIMIT, write(reach, session, errand)).await;
-    let outcome = outcome.map_err(|_| Obstacle::new("Its inbox did not answer, so this may yet arrive."))?;
-    outcome.map_err(|error| Obstacle(format!("Its inbox did not take this: {error}.")))
+pub(super) async fn send(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> Result<(), Mishap> {
+    let unanswered =
+        |_| Mishap::MayHaveArrived(Obstacle::new("Its inbox did not answer, so this may yet arrive."));
+    timeout(TIME_LIMIT, deliver(reach, session, errand)).await.map_err(unanswered)?
 }
 
-async fn write(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> io::Result<()> {
+async fn deliver(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> Result<(), Mishap> {
+    let inbox = reach.remote.inbox().ok_or_else(|| refusal("it has none"))?;
+    let line = inbox.line(session, errand).ok_or_else(|| refusal("it takes nothing of the kind"))?;
+    let mut stream = connect(reach).await.map_err(refusal)?;
+    // A line that lacks its end is not acted on.
+    stream.write_all(format!("{line}\n").as_bytes()).await.map_err(refusal)?;
+    if !inbox.answers() {
+        return Ok(());
+    }
+    let mut answer = String::new();
+    match BufReader::new(stream.take(ANSWER_LIMIT)).read_line(&mut answer).await {
+        Ok(0) | Err(_) => Err(Mishap::MayHaveArrived(Obstacle::new("Its inbox hung up without an answer."))),
+        Ok(_) if answer == "\n" => Ok(()),
+        Ok(_) => Err(refusal(shorten(answer.trim()))),
+    }
+}
+
+async fn connect(reach: &Reach<'_>) -> io::Result<UnixStream> {
     let path = reach.terminal.place.as_ref().and_then(|place| place.inbox.as_ref());
-    let (inbox, path) = reach.remote.inbox().zip(path).ok_or(io::ErrorKind::Unsupported)?;
-    let line = inbox.line(session, errand).ok_or(io::ErrorKind::Unsupported)?;
-    let mut stream = UnixStream::connect(path).await?;
+    let stream = UnixStream::connect(path.ok_or(io::ErrorKind::Unsupported)?).await?;
     // The path may have been inherited from another session, or taken over by one.
     let listener = stream.peer_cred()?.pid();
     if !reach.terminal.process.is_some_and(|process| Some(process.id()) == listener && process.is_running()) {
         return Err(io::Error::other("another process listens there"));
     }
-    stream.write_all(format!("{line}\n").as_bytes()).await?;
-    if !inbox.answers() {
-        return Ok(());
-    }
-    let mut answer = String::new();
-    BufReader::new(stream.take(ANSWER_LIMIT)).read_line(&mut answer).await?;
-    match answer.as_str() {
-        "\n" => Ok(()),
-        "" => Err(io::Error::other("it hung up")),
-        refusal => Err(io::Error::other(shorten(refusal.trim()))),
-    }
+    Ok(stream)
+}
+
+fn refusal(cause: impl Display) -> Mishap {
+    Mishap::NotSent(Obstacle(format!("Its inbox did not take this: {cause}.")))
 }

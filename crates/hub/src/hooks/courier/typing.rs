@@ -7,10 +7,10 @@ use autopilot_agents::remote::{Composer, Remote, Screen};
 use autopilot_hub_core::deliveries::QUOTE_MARK;
 use tokio::time::sleep;
 
-use super::Obstacle;
 use super::reach::Reach;
 use super::tmux::Pane;
 use super::tty::Tty;
+use super::{Mishap, Obstacle};
 use crate::hooks::process::Process;
 
 /// A program takes an Enter that follows a paste at once for a part of it.
@@ -21,7 +21,7 @@ const LOOKS: u32 = 30;
 pub(super) const OTHER_CONVERSATION: &str = "Its terminal seems to show another conversation.";
 const NOT_ITS_PANE: &str = "Its tmux pane now shows something else.";
 const KEYS_DIVERTED: &str = "Its tmux pane is in copy mode, is locked, or shares its keys with others.";
-const DIALOG: &str = "A dialog is open in its terminal.";
+const NO_COMPOSER: &str = "Its terminal shows a dialog, or a screen that Autopilot cannot read.";
 const HALF_TYPED: &str = "Something is half typed in its terminal.";
 const LEFT_IN_COMPOSER: &str =
     "It was pasted into its terminal, but not sent, since something else happened there.";
@@ -51,7 +51,7 @@ impl<'a> Keyboard<'a> {
         if !view.takes_keys {
             return Err(Obstacle::new(KEYS_DIVERTED));
         }
-        let composer = remote.composer(&view.screen).ok_or_else(|| Obstacle::new(DIALOG))?;
+        let composer = remote.composer(&view.screen).ok_or_else(|| Obstacle::new(NO_COMPOSER))?;
         Ok(Self { remote, process, pane, screen: view.screen, composer })
     }
 
@@ -70,16 +70,20 @@ impl<'a> Keyboard<'a> {
         self.pane.press("Escape").await.map_err(failure)
     }
 
-    pub(super) async fn submit(self, text: &str) -> Result<(), Obstacle> {
+    pub(super) async fn submit(self, text: &str) -> Result<(), Mishap> {
+        let keyboard = Self::look(self.remote, self.process, self.pane).await?.require_free()?;
+        // What is left in the composer can still be sent from there.
+        keyboard.enter(&as_prompt(text)).await.map_err(Mishap::MayHaveArrived)
+    }
+
+    async fn enter(self, typed: &str) -> Result<(), Obstacle> {
         let Self { remote, process, pane, .. } = self;
-        let typed = as_prompt(text);
-        Self::look(remote, process, pane).await?.require_free()?;
-        pane.paste(&typed).await.map_err(failure)?;
+        pane.paste(typed).await.map_err(failure)?;
         let mut had_shown = false;
         for _ in 0..LOOKS {
             sleep(PASTE_PAUSE).await;
             let look = Self::look(remote, process, pane).await;
-            let shows = look.is_ok_and(|keyboard| holds_only(&keyboard.composer, &typed));
+            let shows = look.is_ok_and(|keyboard| holds_only(&keyboard.composer, typed));
             if shows && had_shown {
                 return pane.press("Enter").await.map_err(failure);
             }

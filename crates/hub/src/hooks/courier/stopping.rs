@@ -1,0 +1,85 @@
+//! Takes a stop to its session, and tells the thread when that is delayed or fails.
+
+use std::time::Duration;
+
+use autopilot_agents::remote::{Errand, Route};
+use autopilot_hub_core::{Result, deliveries};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use tokio::time::Instant;
+
+use super::reach::Reach;
+use super::{Courier, Mishap, Obstacle, PATIENCE, Standing, inbox};
+
+/// A hook that was waiting has taken a stop by then.
+const EXPLAINED_AFTER: Duration = Duration::from_secs(2);
+
+const STOPS_AT_NEXT_CALL: &str =
+    "It stops at its next tool call. To stop it sooner, press Esc in its terminal.";
+
+#[derive(Clone, Copy)]
+pub(super) enum StopProgress {
+    Delayed(Instant),
+    /// The thread has been told why it is delayed.
+    Explained,
+    Sent(Instant),
+}
+
+impl Courier {
+    pub(super) async fn stop(&mut self, standing: &Standing, reach: &Reach<'_>) -> Result<()> {
+        if let Some(StopProgress::Sent(at)) = self.stop {
+            if at.elapsed() < PATIENCE {
+                return Ok(());
+            }
+            return self.abandon_stop(standing, "It has not stopped.").await;
+        }
+        let keyboard = match reach.routes.stop {
+            Some(Route::Hook) => return self.delay_stop(STOPS_AT_NEXT_CALL.to_owned()).await,
+            Some(Route::Inbox) => None,
+            Some(Route::Tmux) => match self.keyboard(standing, reach).await {
+                Ok(keyboard) => Some(keyboard),
+                Err(Obstacle(cause)) => return self.delay_stop(format!("The stop waits. {cause}")).await,
+            },
+            Some(Route::Command) | None => {
+                return self.abandon_stop(standing, "It cannot be stopped from here.").await;
+            }
+        };
+        self.note_stop(true).await?;
+        self.stop = Some(StopProgress::Sent(Instant::now()));
+        let outcome = match keyboard {
+            Some(keyboard) => keyboard.escape().await.map_err(Mishap::from),
+            None => inbox::send(reach, &self.session, Errand::Stop).await,
+        };
+        match outcome {
+            Ok(()) => Ok(()),
+            Err(Mishap::NotSent(Obstacle(cause)) | Mishap::MayHaveArrived(Obstacle(cause))) => {
+                self.abandon_stop(standing, &cause).await
+            }
+        }
+    }
+
+    async fn delay_stop(&mut self, notice: String) -> Result<()> {
+        match *self.stop.get_or_insert(StopProgress::Delayed(Instant::now())) {
+            StopProgress::Delayed(since) if since.elapsed() > EXPLAINED_AFTER => {
+                self.stop = Some(StopProgress::Explained);
+                self.update(|_| vec![AgentUpdate::Notice(notice)]).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn abandon_stop(&mut self, standing: &Standing, cause: &str) -> Result<()> {
+        self.stop = None;
+        self.note_stop(false).await?;
+        let (agent, notice) = (standing.agent.clone(), format!("{cause} Press Esc in its terminal."));
+        self.store.write(move |tx| deliveries::abandon_stop(tx, &agent, notice, Timestamp::now())).await
+    }
+
+    async fn note_stop(&self, was_told: bool) -> Result<()> {
+        self.update(move |terminal| {
+            terminal.was_told_to_stop = was_told;
+            Vec::new()
+        })
+        .await
+    }
+}
