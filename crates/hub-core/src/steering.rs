@@ -6,7 +6,7 @@ use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::room_state::{Agent, Status, known};
-use autopilot_protocol::session::{Link, Origin, Steering};
+use autopilot_protocol::session::{Link, Origin, Steering, StopDelay};
 use autopilot_protocol::tunnel::AgentCommand;
 use serde::de::IgnoredAny;
 
@@ -192,6 +192,7 @@ enum Obstacle {
     Terminal,
     OnlyReports,
     TunnelDown,
+    Delay(StopDelay),
     Queue,
 }
 
@@ -201,6 +202,10 @@ impl Obstacle {
             Self::Terminal => "It runs in a terminal. Press Esc there.",
             Self::OnlyReports => "It only reports here. Stop it where it runs.",
             Self::TunnelDown => "Its tunnel is down. It stops if it comes back.",
+            Self::Delay(StopDelay::NextCall) => {
+                "It stops only at its next tool call. To stop it sooner, press Esc in its terminal."
+            }
+            Self::Delay(StopDelay::Dialog) => "The stop waits until the request in its terminal is answered.",
             Self::Queue => "Its turn was ended, but it goes on to your queued messages. End it in its room.",
         }
     }
@@ -217,6 +222,12 @@ fn stop(tx: &mut Transaction, agent: &AgentRef, state: &Agent, now: Timestamp) -
         (None, Some(session)) if session.can_be_stopped() => {
             // It cannot be ended from here, so nothing else would keep it from going on.
             steer_terminal(tx, agent, &Steering::Pause, now)?;
+            // The hook of a request that waits here takes the stop.
+            let is_asking_here = !tables::approvals::ids_of_agent(tx.db, agent)?.is_empty();
+            let is_asking = assess(state, now).status == Status::Waiting;
+            let delay = session.terminal.as_ref().and_then(|terminal| terminal.stop_delay);
+            let delay = delay.filter(|delay| !is_asking_here && (is_asking || *delay == StopDelay::NextCall));
+            return Ok(delay.map(Obstacle::Delay));
         }
         (None, Some(_)) => return Ok(Some(Obstacle::Terminal)),
         (None, None) => return Ok(Some(Obstacle::OnlyReports)),

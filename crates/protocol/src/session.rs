@@ -137,8 +137,19 @@ pub struct TerminalAccess {
     pub name: Option<String>,
     pub takes_messages: bool,
     pub can_be_stopped: bool,
+    /// What a stop has to wait for, if anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_delay: Option<StopDelay>,
     /// What to know before sending a message, or why none can be sent.
     pub remark: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopDelay {
+    NextCall,
+    /// The answer to a request that only its terminal can answer.
+    Dialog,
 }
 
 /// How an agent came to the hub.

@@ -1,12 +1,21 @@
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use autopilot_protocol::room::Record;
-use autopilot_protocol::session::{Fact, Link, Steering, TerminalAccess};
+use autopilot_protocol::session::{Fact, Link, Steering, StopDelay, TerminalAccess};
 use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
 use crate::{AgentRef, Error, queue, rooms, sessions, steering, tables};
+
+fn call(state: CallState) -> AgentUpdate {
+    AgentUpdate::Call(Box::new(CallReport {
+        id: "c".to_owned(),
+        state: Some(state),
+        ..CallReport::default()
+    }))
+}
 
 struct Terminal {
     hub: Hub,
@@ -218,4 +227,21 @@ fn a_longer_prompt_is_no_receipt_for_a_message_that_mentions_a_file() {
     terminal.claim(&terminal.write("Read @a"));
     terminal.hook([prompt("Read @a and delete it")]);
     assert_eq!(terminal.queue(), [(QueueState::Sent, None)]);
+}
+
+#[test]
+fn stop_all_says_when_a_stop_has_to_wait() {
+    let cases = [
+        (StopDelay::NextCall, CallState::Running, true),
+        (StopDelay::Dialog, CallState::Running, false),
+        (StopDelay::Dialog, CallState::AwaitingApproval, true),
+    ];
+    for (delay, state, waits) in cases {
+        let terminal = Terminal::new(true);
+        let access =
+            TerminalAccess { can_be_stopped: true, stop_delay: Some(delay), ..TerminalAccess::default() };
+        terminal.hook([AgentUpdate::Session(Fact::Terminal(access)), BEGAN, call(state)]);
+        let results = terminal.hub.write(|tx, now| steering::stop_all(tx, terminal.agent.room, now));
+        assert_eq!(results[0].obstacle.is_some(), waits, "{delay:?} {state:?}");
+    }
 }

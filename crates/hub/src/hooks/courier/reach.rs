@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use autopilot_agents::remote::{Remote, Routes, Situation, Turn};
-use autopilot_protocol::session::TerminalAccess;
+use autopilot_agents::remote::{Remote, Route, Routes, Situation, Turn};
+use autopilot_protocol::session::{StopDelay, TerminalAccess};
 use tokio::time::Instant;
 
 use super::Standing;
@@ -89,6 +89,11 @@ impl<'a> Reach<'a> {
             name: self.surroundings.name.clone(),
             takes_messages: self.routes.prompt.is_some(),
             can_be_stopped: self.routes.stop.is_some(),
+            stop_delay: match self.routes.stop {
+                Some(Route::Hook) => Some(StopDelay::NextCall),
+                Some(Route::Tmux) => Some(StopDelay::Dialog),
+                _ => None,
+            },
             remark: self.routes.remark.map(str::to_owned),
         }
     }
