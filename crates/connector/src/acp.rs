@@ -8,6 +8,7 @@ mod conversation;
 mod handshake;
 mod models;
 mod opening;
+mod outbox;
 mod past_sessions;
 mod prompt;
 mod requests;

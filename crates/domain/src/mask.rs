@@ -425,6 +425,7 @@ impl Mask for AgentUpdate {
             | Self::CutShort
             | Self::Usage(_)
             | Self::Took(_)
+            | Self::Returned(_)
             | Self::Ended => {}
         }
     }

@@ -80,9 +80,11 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
             queue::hold(tx, agent, "The agent ended first.", now)
         }
         AgentUpdate::Conversation(id) => tasks::set_conversation(tx, agent, &id),
-        AgentUpdate::Turn(_) | AgentUpdate::Todo { .. } | AgentUpdate::Usage(_) | AgentUpdate::Took(_) => {
-            Ok(())
-        }
+        AgentUpdate::Turn(_)
+        | AgentUpdate::Todo { .. }
+        | AgentUpdate::Usage(_)
+        | AgentUpdate::Took(_)
+        | AgentUpdate::Returned(_) => Ok(()),
     }
 }
 

@@ -23,6 +23,7 @@ use crate::{commands, log, sessions, tables, tasks};
 
 /// Every client is sent the whole queue each time that it changes.
 const LENGTH_LIMIT: usize = 100;
+pub(crate) const PAUSED: &str = "You stopped the agent.";
 const FULL: Error = Error::Conflict(
     "This agent has 100 messages waiting, which is the most. Withdraw some, or let it catch up.",
 );

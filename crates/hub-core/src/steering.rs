@@ -17,7 +17,6 @@ use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, Tunnel, TunnelGrant};
 use crate::{agents, approvals, commands, deliveries, queue, rooms, sessions, tables};
 
-const PAUSED: &str = "You stopped the agent.";
 const NOT_IN_A_TERMINAL: Error = Error::Conflict("This agent does not run in a terminal.");
 const ALREADY_HERE: Error = Error::Conflict("Another agent here already has this conversation.");
 const BUSY_IN_TERMINAL: Error =
@@ -43,7 +42,7 @@ fn steer_terminal(tx: &mut Transaction, agent: &AgentRef, steering: &Steering, n
     match steering {
         Steering::Stop if session.can_be_stopped() => deliveries::stop(tx, agent, now),
         Steering::Pause if session.can_be_stopped() => {
-            queue::hold(tx, agent, PAUSED, now)?;
+            queue::hold(tx, agent, queue::PAUSED, now)?;
             deliveries::stop(tx, agent, now)
         }
         Steering::Resume if session.takes_messages() => queue::release(tx, agent, now),
@@ -76,7 +75,7 @@ fn steer_tunnel(
         Steering::End => interrupt(tx, agent, &AgentCommand::End, now)?,
         Steering::Stop => interrupt(tx, agent, &AgentCommand::Stop, now)?,
         Steering::Pause => {
-            queue::hold(tx, agent, PAUSED, now)?;
+            queue::hold(tx, agent, queue::PAUSED, now)?;
             interrupt(tx, agent, &AgentCommand::Stop, now)?;
         }
         Steering::SetMode { mode } => commands::enqueue(tx, agent, &AgentCommand::SetMode(mode), None)?,

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::Checkout;
@@ -137,6 +138,7 @@ pub fn ingest(
         }
         match &update {
             AgentUpdate::Took(number) => acknowledge(tx, tunnel, *number, now)?,
+            AgentUpdate::Returned(number) => take_back(tx, tunnel, *number, now)?,
             AgentUpdate::Conversation(id) => tables::tunnels::set_conversation(tx.db, &tunnel.id, id)?,
             AgentUpdate::Turn(TurnEvent::Ready) => sessions::set_link(tx, &tunnel.agent, Link::Live, now)?,
             _ => {}
@@ -156,6 +158,13 @@ fn acknowledge(tx: &mut Transaction, tunnel: &Tunnel, number: u64, now: Timestam
         Some(message_seq) => queue::mark_taken(tx, &tunnel.agent, message_seq, now),
         None => Ok(()),
     }
+}
+
+/// Holds the message of a command that the agent will not begin on.
+fn take_back(tx: &mut Transaction, tunnel: &Tunnel, number: u64, now: Timestamp) -> Result<()> {
+    let Some(seq) = tables::commands::delete(tx.db, &tunnel.id, number)? else { return Ok(()) };
+    tables::queue::set_state(tx.db, &tunnel.agent, seq, QueueState::Held, Some(queue::PAUSED))?;
+    queue::dispatch(tx, &tunnel.agent, now)
 }
 
 /// Notes that a socket closed, unless another has taken its place.

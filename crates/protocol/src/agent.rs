@@ -64,6 +64,8 @@ pub enum AgentUpdate {
     Conversation(String),
     /// It has begun on the command with this number.
     Took(u64),
+    /// It was stopped before it could begin on the urgent prompt with this number, and will not begin on it.
+    Returned(u64),
     /// Its process is gone.
     Ended,
 }

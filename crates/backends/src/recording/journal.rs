@@ -106,6 +106,7 @@ impl Journal {
             | AgentUpdate::Todo { .. }
             | AgentUpdate::Conversation(_)
             | AgentUpdate::Took(_)
+            | AgentUpdate::Returned(_)
             | AgentUpdate::Ended => {}
         }
     }

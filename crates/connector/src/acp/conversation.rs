@@ -1,6 +1,5 @@
 //! One session: its turns, and the limits on what the far end may allow.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use autopilot_agents::acp::{Change, Decoder};
@@ -22,6 +21,7 @@ use tokio::time::sleep;
 
 use super::config::AgentConfig;
 use super::opening::{self, Next, Opening, Session};
+use super::outbox::{Outbox, Outgoing};
 use super::prompt;
 use super::requests::{Offer, Requests};
 use super::rpc::{CloseReason, Connection, Event};
@@ -40,13 +40,6 @@ pub(super) enum Failure {
     Closed(CloseReason),
     /// The agent cannot be used. The text has the cause and the remedy.
     Refused(String),
-}
-
-/// Something to say to the agent.
-struct Outgoing {
-    /// The number of the hub's command. A reason for denying has none.
-    command: Option<u64>,
-    prompt: Prompt,
 }
 
 /// The end of something that went on in the background, where more must follow.
@@ -72,7 +65,7 @@ pub(super) struct Conversation {
     decoder: Decoder,
     opening: Opening,
     session: Option<Session>,
-    outgoing: VecDeque<Outgoing>,
+    outbox: Outbox,
     is_working: bool,
     turn: u64,
     /// How often it was told to stop.
@@ -92,7 +85,7 @@ impl Conversation {
             hub,
             opening,
             session: None,
-            outgoing: VecDeque::new(),
+            outbox: Outbox::default(),
             is_working: false,
             turn: 0,
             stops: 0,
@@ -188,16 +181,12 @@ impl Conversation {
                 }
             }
             FollowUp::Joined(command) => self.hub.send([AgentUpdate::Took(command)]),
-            FollowUp::NotJoined { outgoing, stops, .. }
-                if outgoing.command.is_none() && stops != self.stops =>
-            {
-                self.notice(REASON_UNSENT);
-            }
+            FollowUp::NotJoined { outgoing, stops, .. } if stops != self.stops => self.give_up(&outgoing),
             FollowUp::NotJoined { outgoing, turn, .. } => {
                 if outgoing.prompt.is_urgent && turn == self.turn {
                     self.cancel_turn();
                 }
-                self.outgoing.push_front(outgoing);
+                self.outbox.push(outgoing);
             }
             FollowUp::Notice(text) => self.notice(text),
             FollowUp::StopTimedOut(turn) => {
@@ -292,13 +281,13 @@ impl Conversation {
         if outgoing.prompt.is_urgent && self.is_working {
             self.join_turn(outgoing);
         } else {
-            self.outgoing.push_back(outgoing);
+            self.outbox.push(outgoing);
         }
     }
 
     fn begin_next_turn(&mut self) {
         let Some(session) = self.session.as_ref().filter(|_| !self.is_working) else { return };
-        let Some(Outgoing { command, prompt }) = self.outgoing.pop_front() else { return };
+        let Some(Outgoing { command, prompt }) = self.outbox.pop() else { return };
         self.is_working = true;
         self.turn += 1;
         // What the agent said while idle is no part of this turn.
@@ -339,12 +328,18 @@ impl Conversation {
 
     fn stop(&mut self) {
         self.stops += 1;
-        // The user's own messages stay queued, and the hub says so. It does not know of the others.
-        if self.outgoing.iter().any(|outgoing| outgoing.command.is_none()) {
-            self.outgoing.retain(|outgoing| outgoing.command.is_some());
-            self.notice(REASON_UNSENT);
+        for outgoing in self.outbox.take_urgent() {
+            self.give_up(&outgoing);
         }
         self.cancel_turn();
+    }
+
+    /// For what was meant for a turn that has been stopped since.
+    fn give_up(&self, outgoing: &Outgoing) {
+        match outgoing.command {
+            Some(number) => self.hub.send([AgentUpdate::Returned(number)]),
+            None => self.notice(REASON_UNSENT),
+        }
     }
 
     fn cancel_turn(&mut self) {

@@ -180,3 +180,12 @@ fn a_released_connector_is_sent_every_prompt_at_once() {
     hub.queue_prompt(&tunnel, "Two");
     assert_eq!(hub.sent_texts(&tunnel), ["One", "Two"]);
 }
+
+#[test]
+fn an_urgent_message_that_a_stop_overtook_is_held() {
+    let (hub, tunnel) = busy();
+    hub.send_now(&tunnel, hub.queue_prompt(&tunnel, "Sweep")).unwrap();
+    hub.send(&tunnel, [AgentUpdate::Returned(hub.sent(&tunnel)[0].0), INTERRUPTED]);
+    assert_eq!(hub.states(&tunnel), [QueueState::Held]);
+    assert_eq!(hub.sent(&tunnel), []);
+}
