@@ -34,11 +34,24 @@ pub trait Installer: Sync {
 pub trait Editor: Sync {
     fn inspect(&self, text: &str, owner: OwnerOf) -> Result<Installation, String>;
 
+    /// Where Autopilot's hooks are, if the file is a list of hooks.
+    fn places(&self, _text: &str, _owner: OwnerOf) -> Vec<HookPlace> {
+        Vec::new()
+    }
+
     /// Makes every hook run the words of `command`.
     fn install(&self, text: &str, command: &[String], owner: OwnerOf) -> Result<Edit, String>;
 
     /// Takes Autopilot's hooks out.
     fn uninstall(&self, text: &str, owner: OwnerOf) -> Result<Edit, String>;
+}
+
+/// Where one hook is in its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookPlace {
+    pub event: String,
+    pub group: usize,
+    pub index: usize,
 }
 
 /// What to do to a file.
@@ -82,7 +95,7 @@ pub enum Condition {
     Is(bool),
     /// It is a list that holds Autopilot's command.
     ListsHook,
-    /// It is a table of trusted hooks, and no key in it starts with the path of this file.
+    /// It is a table of trusted hooks, by `FILE:EVENT:GROUP:INDEX`, and lacks one of Autopilot's in this file.
     LacksTrustIn(PathBuf),
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::json_text::JsonText;
 use super::json_text::Step::{Field, Item};
-use super::{Edit, Editor, HookOwner, Installation, OwnerOf};
+use super::{Edit, Editor, HookOwner, HookPlace, Installation, OwnerOf};
 
 const HOOKS: &str = "hooks";
 
@@ -64,6 +64,11 @@ impl Editor for JsonHooks {
         } else {
             Installation::Broken
         })
+    }
+
+    fn places(&self, text: &str, owner: OwnerOf) -> Vec<HookPlace> {
+        let found = self.find(&JsonText::new(text, self.allows_comments), owner).unwrap_or_default();
+        found.into_iter().map(|Found { event, group, index, .. }| HookPlace { event, group, index }).collect()
     }
 
     /// A hook that is right already keeps its place, since Codex remembers by place which it may trust.

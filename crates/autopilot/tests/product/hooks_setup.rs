@@ -135,8 +135,26 @@ fn the_doctor_follows_each_program_from_absent_to_installed_to_out_of_date() {
     user.ok(&["hooks", "install"]);
     assert_eq!(diagnoses(&user), ["ok", "warning", "ok", "ok"], "Codex has yet to trust them");
 
-    let trust = format!("[hooks.state.\"{}:stop:0:0\"]\ntrusted_hash = \"h\"", user.path(CODEX).display());
-    save(&user, ".codex/config.toml", &trust);
+    let events = [
+        "session_start",
+        "user_prompt_submit",
+        "pre_tool_use",
+        "permission_request",
+        "post_tool_use",
+        "stop",
+        "interrupt",
+        "session_end",
+    ];
+    let trust = |events: &[&str], group: usize| {
+        let file = user.path(CODEX).display().to_string();
+        let entry = |event| format!("[hooks.state.\"{file}:{event}:{group}:0\"]\ntrusted_hash = \"h\"\n");
+        save(&user, ".codex/config.toml", &events.iter().map(entry).collect::<String>());
+    };
+    trust(&events, 1);
+    assert_eq!(diagnoses(&user)[1], "warning", "it trusts only other hooks");
+    trust(&events[1..], 0);
+    assert_eq!(diagnoses(&user)[1], "warning", "it trusts all but one");
+    trust(&events, 0);
     save(&user, PLUGIN, &format!("{}// of an earlier release\n", read(&user, PLUGIN)));
     assert_eq!(diagnoses(&user), ["ok", "ok", "ok", "FAILED"]);
 }

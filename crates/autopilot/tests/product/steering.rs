@@ -164,6 +164,7 @@ fn outside_tmux(program: Program) {
             a_hook_stops_the_next_call(desk);
         }
         Program::Codex => {
+            assert!(!user.run(&["doctor"]).stdout.contains("until you trust them"));
             desk.until_told("Outside tmux, Codex can be stopped only there.");
             desk.think_long();
             let stopped = desk.hub.api.request(Method::POST, "/api/fleet/stop").json(&json!({}));

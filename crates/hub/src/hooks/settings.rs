@@ -66,7 +66,11 @@ impl Settings {
 
     /// A sentence for each setting that keeps the hooks from running.
     pub fn warnings(&self) -> Vec<String> {
-        switches::warnings(self.program, &self.installer.switches(&environment::current(), self.path.clone()))
+        // They may have been installed since the file was read.
+        let places =
+            self.installer.editor().places(&fs::read_to_string(&self.path).unwrap_or_default(), owner_of);
+        let switches = self.installer.switches(&environment::current(), self.path.clone());
+        switches::warnings(self.program, &switches, &places)
     }
 
     /// Makes the hooks run this executable, and says whether that changed the file.

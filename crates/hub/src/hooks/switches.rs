@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use autopilot_agents::install::{Condition, Switch};
+use autopilot_agents::install::{Condition, HookPlace, Switch};
 use autopilot_agents::program::Program;
 use autopilot_protocol::items;
 use serde_json::Value;
 
-/// A sentence for each of `switches` that is set.
-pub(super) fn warnings(program: &dyn Program, switches: &[Switch]) -> Vec<String> {
+/// A sentence for each of `switches` that is set. `places` are those of Autopilot's hooks.
+pub(super) fn warnings(program: &dyn Program, switches: &[Switch], places: &[HookPlace]) -> Vec<String> {
     let title = program.title();
     let mut warnings = Vec::new();
     for switch in switches {
@@ -20,7 +20,7 @@ pub(super) fn warnings(program: &dyn Program, switches: &[Switch]) -> Vec<String
                 Vec::from_iter(is_set.then(|| format!("{title} will not report while {name} is set.")))
             }
             Switch::Setting { file, name, when } => {
-                files(file).iter().filter_map(|file| warning(program, file, name, when)).collect()
+                files(file).iter().filter_map(|file| warning(program, file, name, when, places)).collect()
             }
         };
         // In the home folder, a project's settings are the user's own.
@@ -33,7 +33,13 @@ pub(super) fn warnings(program: &dyn Program, switches: &[Switch]) -> Vec<String
     warnings
 }
 
-fn warning(program: &dyn Program, file: &Path, name: &str, when: &Condition) -> Option<String> {
+fn warning(
+    program: &dyn Program,
+    file: &Path,
+    name: &str,
+    when: &Condition,
+    places: &[HookPlace],
+) -> Option<String> {
     let settings = read(file).unwrap_or_default();
     let value = name.split('.').fold(&settings, |value, part| &value[part]);
     let (title, file) = (program.title(), file.display());
@@ -45,15 +51,23 @@ fn warning(program: &dyn Program, file: &Path, name: &str, when: &Condition) -> 
             let is_listed = items(value).filter_map(Value::as_str).any(|command| command.contains(&hook));
             is_listed.then(|| format!("{title} will not run the hooks while {name} lists them in {file}."))
         }
-        Condition::LacksTrustIn(hooks) => {
-            let spellings = [Some(hooks.clone()), fs::canonicalize(hooks).ok()];
-            let mut keys = value.as_object().into_iter().flat_map(|trusted| trusted.keys());
-            let is_trusted = keys
-                .any(|key| spellings.iter().flatten().any(|path| key.starts_with(&*path.to_string_lossy())));
-            (!is_trusted)
-                .then(|| format!("{title} will not run the hooks until you trust them as it starts."))
-        }
+        Condition::LacksTrustIn(hooks) => (!places.iter().all(|place| is_trusted(value, hooks, place)))
+            .then(|| format!("{title} will not run the hooks until you trust them as it starts.")),
     }
+}
+
+fn is_trusted(table: &Value, file: &Path, place: &HookPlace) -> bool {
+    let spellings = [Some(file.to_owned()), fs::canonicalize(file).ok()];
+    let ending = format!(":{}:{}", place.group, place.index);
+    table.as_object().into_iter().flatten().any(|(key, entry)| {
+        let Some((path, event)) = key.strip_suffix(&ending).and_then(|rest| rest.rsplit_once(':')) else {
+            return false;
+        };
+        spellings.iter().flatten().any(|spelling| spelling == Path::new(path))
+            && event.replace('_', "").eq_ignore_ascii_case(&place.event)
+            && entry["trusted_hash"].is_string()
+            && entry["enabled"] != false
+    })
 }
 
 /// The files in a folder, or else the path itself.
