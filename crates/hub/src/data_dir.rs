@@ -294,9 +294,13 @@ impl DataDir {
 pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
     let mut file = private().truncate(true).open(&draft)?;
-    file.write_all(content)?;
-    file.sync_all()?;
-    fs::rename(draft, path)
+    let replaced =
+        file.write_all(content).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
+    if replaced.is_err() {
+        // The first failure is the one to report.
+        let _ = fs::remove_file(&draft);
+    }
+    replaced
 }
 
 pub(crate) fn private() -> OpenOptions {

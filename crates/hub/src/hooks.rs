@@ -14,6 +14,7 @@ mod intake;
 mod place;
 mod process;
 pub mod settings;
+mod settings_file;
 #[cfg(unix)]
 mod socket;
 mod spool;

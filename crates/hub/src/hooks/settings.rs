@@ -7,11 +7,7 @@ use autopilot_agents::install::{Edit, HookOwner, Installation, Installer};
 use autopilot_agents::program::Program;
 use autopilot_agents::programs;
 
-use super::{environment, switches};
-use crate::data_dir::replace_file;
-
-/// As many as Linux follows.
-const LINK_LIMIT: usize = 40;
+use super::{environment, settings_file, switches};
 
 /// Why the settings were left as they are.
 #[derive(Debug, thiserror::Error)]
@@ -87,8 +83,8 @@ impl Settings {
     fn save(&self, edit: Result<Edit, String>) -> Result<bool, SettingsError> {
         let saved = match edit.map_err(|cause| self.damaged(cause))? {
             Edit::Keep => return Ok(false),
-            Edit::Write(text) => overwrite(&self.path, &text),
-            Edit::Remove => writable_permissions(&self.path).and_then(|_| fs::remove_file(&self.path)),
+            Edit::Write(text) => settings_file::overwrite(&self.path, &text),
+            Edit::Remove => settings_file::remove(&self.path),
         };
         saved.map(|()| true).map_err(|error| self.io_error(error))
     }
@@ -113,37 +109,6 @@ pub fn programs_in_use() -> Vec<&'static dyn Program> {
         programs::is_default(*program) || program.hooks().is_some_and(|hooks| is_here(hooks.installer()))
     };
     programs::ALL.iter().copied().filter(is_in_use).collect()
-}
-
-/// Replaces a file's content and keeps its permissions.
-fn overwrite(path: &Path, text: &str) -> io::Result<()> {
-    let path = link_target(path)?;
-    let permissions = writable_permissions(&path)?;
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder)?;
-    }
-    replace_file(&path, text.as_bytes())?;
-    permissions.map_or(Ok(()), |permissions| fs::set_permissions(&path, permissions))
-}
-
-/// A link is written through, even to a file that is not there yet, so that settings kept with the user's
-/// dotfiles stay there.
-fn link_target(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..LINK_LIMIT {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path.pop();
-        path.push(target);
-    }
-    Err(io::Error::other("its links go round in a circle"))
-}
-
-/// The permissions of a file that exists. It fails if the user has made the file read-only.
-fn writable_permissions(path: &Path) -> io::Result<Option<fs::Permissions>> {
-    match fs::metadata(path).map(|file| file.permissions()) {
-        Ok(permissions) if permissions.readonly() => Err(io::ErrorKind::PermissionDenied.into()),
-        permissions => Ok(permissions.ok()),
-    }
 }
 
 fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
