@@ -115,6 +115,7 @@ fn append_call(
     report.decision = None;
     report.collisions.clear();
     terminal_answers::record(tx, agent, &report, now)?;
+    terminal_answers::note_missed_denial(tx, agent, &report, now)?;
     let record = calls::append(tx, agent, report, Source::Agent { color: None, idempotency_key: None }, now)?;
     match decision {
         Some(decision) => rules::enforce(tx, agent, record.seq(), decision),

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::approval::Approval;
+use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::op::Diff;
 use autopilot_protocol::room::{AgentEvent, Chunk, Message, Post, Record};
 use serde::de::DeserializeOwned;
@@ -217,6 +217,11 @@ pub(crate) fn diffs(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec
 
 pub(crate) fn approval(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Approval>> {
     let sql = "SELECT frame -> '$.call.approval' FROM records WHERE room = ?1 AND seq = ?2";
+    Ok(parsed(db, sql, params![room, seq])?.pop())
+}
+
+pub(crate) fn decision(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Decision>> {
+    let sql = "SELECT frame -> '$.call.decision' FROM records WHERE room = ?1 AND seq = ?2";
     Ok(parsed(db, sql, params![room, seq])?.pop())
 }
 

@@ -1,4 +1,5 @@
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::approval::{Approval, Choice, Verdict};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use autopilot_protocol::room::Record;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
-use crate::{AgentRef, Error, queue, rooms, sessions, steering, tables};
+use crate::{AgentRef, Error, approvals, queue, rooms, sessions, steering, tables};
 
 fn call(state: CallState) -> AgentUpdate {
     AgentUpdate::Call(Box::new(CallReport {
@@ -243,5 +244,25 @@ fn stop_all_says_when_a_stop_has_to_wait() {
         terminal.hook([AgentUpdate::Session(Fact::Terminal(access)), BEGAN, call(state)]);
         let results = terminal.hub.write(|tx, now| steering::stop_all(tx, terminal.agent.room, now));
         assert_eq!(results[0].obstacle.is_some(), waits, "{delay:?} {state:?}");
+    }
+}
+
+#[test]
+fn a_denied_call_that_ran_all_the_same_is_told_of() {
+    for (outcome, remarks) in [(CallState::Completed, 1), (CallState::Failed, 0), (CallState::Denied, 0)] {
+        let terminal = Terminal::new(true);
+        let approval = Approval { id: "a".to_owned(), choices: vec![Choice::deny()], ..Approval::default() };
+        let request = CallReport {
+            id: "c".to_owned(),
+            state: Some(CallState::AwaitingApproval),
+            approval: Some(Box::new(approval)),
+            ..CallReport::default()
+        };
+        terminal.hook([BEGAN, AgentUpdate::Call(Box::new(request))]);
+        let (hub, denial) = (&terminal.hub, Verdict { choice: Choice::deny().id, ..Verdict::default() });
+        hub.write(|tx, now| approvals::decide(tx, &hub.operator, terminal.agent.room, "a", denial, now));
+        terminal.hook([call(outcome)]);
+        let told = terminal.thread().iter().filter(|line| line.contains("ran after all")).count();
+        assert_eq!(told, remarks, "{outcome:?}");
     }
 }

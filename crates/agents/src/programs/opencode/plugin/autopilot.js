@@ -14,6 +14,8 @@ const COMMAND = [];
 
 /** How long a call waits to hear whether a rule denies it, and opencode's exit for the last events. */
 const PATIENCE_MS = 3000;
+/** How long a call lets earlier events go first. A backlog must not carry it past the rules. */
+const SCREENING_LAG_MS = 1000;
 /** How long later events wait behind a request, whose hook goes on until there is an answer. */
 const REQUEST_LEAD_MS = 300;
 /** When any other hook is taken to hang. */
@@ -184,7 +186,7 @@ class Reporter {
   async screen(call, args) {
     this.#calls.set(call.callID, { tool: call.tool, args });
     const answer = this.#send({ type: "tool.execute.before", properties: { ...call, args } });
-    return (await within(answer, PATIENCE_MS))?.message;
+    return (await within(answer, SCREENING_LAG_MS + PATIENCE_MS))?.message;
   }
 
   /** Says that each session has ended, and waits a little for all to be delivered. */
@@ -306,7 +308,8 @@ class Reporter {
     this.#sessions.add(root ?? sessionID);
     const payload = JSON.stringify({ ...event, root, directory: this.#directory });
     const turn = this.#queue;
-    const answer = turn.then(() => runHook(payload, isRequest ? undefined : HOOK_TIMEOUT_MS, this.#inbox?.path));
+    const start = event.type === "tool.execute.before" ? within(turn, SCREENING_LAG_MS) : turn;
+    const answer = start.then(() => runHook(payload, isRequest ? undefined : HOOK_TIMEOUT_MS, this.#inbox?.path));
     this.#queue = turn.then(() => within(answer, isRequest ? REQUEST_LEAD_MS : HOOK_TIMEOUT_MS));
     return answer;
   }
