@@ -348,7 +348,7 @@ impl Mask for QueuedMessage {
 
 impl Mask for TerminalAccess {
     fn mask(&mut self) {
-        let Self { name, remark, takes_messages: _, can_be_stopped: _ } = self;
+        let Self { name, remark, takes_messages: _, can_be_stopped: _, stop_delay: _ } = self;
         mask!(name, remark);
     }
 }

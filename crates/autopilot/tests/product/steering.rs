@@ -232,9 +232,10 @@ fn it_can_be_continued_here(desk: &mut Desk) {
 }
 
 fn rules_still_hold_in_the_terminal_that_was_left(desk: &mut Desk) {
-    desk.hub.api.post(
-        "/api/rules",
-        &json!({"effect": "deny", "tool": "Bash", "pattern": "rm *", "repository": desk.folder}),
+    let rule = json!({"effect": "deny", "tool": "Bash", "pattern": "rm *", "repository": desk.folder});
+    assert_eq!(
+        answer(desk.hub.api.request(Method::PATCH, "/api/rules").json(&json!({"add": [rule]}))).0,
+        200
     );
     desk.model.script("Clear out", [vec![bash("rm motto.txt")], vec![say("I may not.")]]);
     desk.tui.prompt("Clear out");
