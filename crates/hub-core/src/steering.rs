@@ -105,7 +105,7 @@ fn continue_here(
     let (task, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
     let task = tables::tasks::get(tx.db, task)?;
     let (program, folder) = task.program.zip(task.folder).ok_or(Error::NotFound("folder of the session"))?;
-    if tables::tunnels::is_conversation_attached(tx.db, &conversation)? {
+    if tunnels::has_conversation(tx.db, &conversation)? {
         return Err(ALREADY_HERE);
     }
     // One whose process cannot be seen is given up for gone once it is no longer watched.

@@ -22,7 +22,7 @@ use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
-use crate::{agents, approvals, deliveries, rooms, rules, sessions, tables, tasks};
+use crate::{agents, approvals, deliveries, rooms, rules, sessions, tables, tasks, tunnels};
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
@@ -119,13 +119,13 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
 ) -> Result<Option<AgentRef>> {
     let &HookEvent { session, at, folder, .. } = event;
     let is_new = tables::terminals::insert_payload(tx.db, event.id, now)?;
-    let is_attached = tables::tunnels::is_conversation_attached(tx.db, session)?;
-    if !is_new || (is_attached && event.may_be_echo) {
+    let is_elsewhere = tunnels::has_conversation(tx.db, session)?;
+    if !is_new || (is_elsewhere && event.may_be_echo) {
         return Ok(None);
     }
     let (agent, past) = match tables::terminals::get(tx.db, session)? {
         Some(Terminal { agent, state, .. }) => (Some(agent), Past::Stored(state)),
-        None if is_attached => (None, Past::Elsewhere),
+        None if is_elsewhere => (None, Past::Elsewhere),
         None => (None, Past::Nothing),
     };
     let Decoded { state, updates, presence } = decode(past);
@@ -133,9 +133,9 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
         Some(agent) => agent,
         None if presence == Presence::Ended => return Ok(None),
         // The terminal that a conversation has left may stay open, and is an agent only once it is used.
-        None if is_attached && !updates.iter().any(is_work) => return Ok(None),
+        None if is_elsewhere && !updates.iter().any(is_work) => return Ok(None),
         // Joining the conversation's task would take it from the agent behind the tunnel.
-        None => register(tx, event, (!is_attached).then_some(session))?,
+        None => register(tx, event, (!is_elsewhere).then_some(session))?,
     };
     if presence != Presence::Ended {
         sessions::update(tx, &agent, at, |session| {

@@ -11,6 +11,7 @@ use crate::agents::NewAgent;
 use crate::caller::{Caller, SecretHash};
 use crate::error::{Error, Result};
 use crate::ids::AgentRef;
+use crate::sql::Database;
 pub use crate::tables::commands::after as commands_after;
 use crate::tables::tasks::NewTask;
 pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find};
@@ -71,6 +72,17 @@ pub(crate) fn open(
         tables::tunnels::set_conversation(tx.db, &id, conversation)?;
     }
     renew_token(tx, caller, tables::tunnels::get(tx.db, &id)?, now)
+}
+
+/// Whether an agent behind a tunnel has this conversation open, or is being started by the hub to open it.
+pub(crate) fn has_conversation(db: &dyn Database, conversation: &str) -> Result<bool> {
+    for id in tables::tunnels::ids_of_conversation(db, conversation)? {
+        let Tunnel { agent, launch, is_attached, .. } = tables::tunnels::get(db, &id)?;
+        if is_attached || (launch != Launch::User && sessions::get(db, &agent)?.link == Link::Awaited) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The token before this one stops working, and its process is taken to have ended.

@@ -131,8 +131,8 @@ pub(crate) fn with_token(db: &dyn Database) -> Result<Vec<Tunnel>> {
     select(db, "token_hash IS NOT NULL", &[])
 }
 
-pub(crate) fn is_conversation_attached(db: &dyn Database, conversation: &str) -> Result<bool> {
-    db.exists("SELECT 1 FROM tunnels WHERE conversation = ?1 AND socket IS NOT NULL", params![conversation])
+pub(crate) fn ids_of_conversation(db: &dyn Database, conversation: &str) -> Result<Vec<String>> {
+    db.all("SELECT id FROM tunnels WHERE conversation = ?1", params![conversation])
 }
 
 pub(crate) fn insert(

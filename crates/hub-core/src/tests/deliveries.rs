@@ -185,9 +185,12 @@ fn a_terminal_that_is_used_after_its_session_was_continued_here_is_another_agent
 }
 
 #[test]
-fn the_end_of_an_unknown_session_makes_no_agent() {
+fn a_late_event_and_the_end_of_a_terminal_that_was_left_make_no_agent() {
     let terminal = Terminal::new(true);
     terminal.hub.steer(&terminal.agent, Steering::ContinueHere).unwrap();
+    terminal.hook([FINISHED]);
+    assert_eq!(terminal.agents(), ["bot"], "the hub's own has yet to connect");
+    terminal.hub.steer(&terminal.agent, Steering::End).unwrap();
     terminal.hook([AgentUpdate::Ended]);
     assert_eq!(terminal.agents(), ["bot"]);
 }

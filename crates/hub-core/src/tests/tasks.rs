@@ -162,7 +162,8 @@ fn a_conversation_that_moves_between_a_tunnel_and_a_terminal_is_one_task() {
     hub.send(&tunnel, [AgentUpdate::Conversation("talk".to_owned()), BEGAN, FINISHED, AgentUpdate::Ended]);
     hub.detach(&tunnel);
 
-    hub.hook("talk", &main, [prompt("In the terminal"), BEGAN, FINISHED, AgentUpdate::Ended]);
+    hub.hook("talk", &main, [prompt("In the terminal"), BEGAN, FINISHED]);
+    hub.hook("talk", &main, [AgentUpdate::Ended]);
     assert_eq!(hub.only_task().agent_name, "bot-2");
     assert_eq!(hub.outline(&hub.only_task()), ["?: Finished", "In the terminal: Finished"]);
 
