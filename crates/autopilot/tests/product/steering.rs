@@ -204,8 +204,10 @@ fn the_hook_that_ends_a_turn_takes_a_message(desk: &mut Desk) {
 fn a_hook_stops_the_next_call(desk: &mut Desk) {
     let gate = "touch waits; until test -e go; do sleep 0.1; done";
     std::fs::write(desk.folder.join("gate.sh"), gate).unwrap();
-    desk.model
-        .script("Work on", [vec![bash("sh gate.sh")], vec![bash("touch more")], vec![say("All done.")]]);
+    desk.model.script(
+        "Work on",
+        [vec![bash("sh gate.sh")], vec![bash("touch more"), bash("touch most")], vec![say("All done.")]],
+    );
     desk.tui.prompt("Work on");
     desk.until_asking();
     desk.allow();
@@ -215,7 +217,8 @@ fn a_hook_stops_the_next_call(desk: &mut Desk) {
     std::fs::write(desk.folder.join("go"), "").unwrap();
     desk.until_replied(STOPPED);
     desk.tui.pane.wait_for("Stopped from Autopilot");
-    assert!(!desk.folder.join("more").exists());
+    assert_eq!(["more", "most"].map(|name| desk.folder.join(name).exists()), [false; 2]);
+    assert_eq!(desk.client.outline().iter().filter(|line| *line == STOPPED).count(), 1);
 }
 
 fn it_can_be_continued_here(desk: &mut Desk) {
@@ -282,6 +285,7 @@ fn a_message_is_taken_back_from_a_conversation_that_gemini_has_resumed() {
     desk.enter("/clear", |pane| !pane.shows("Good day."));
     desk.tui.prompt("Another topic");
     desk.tui.pane.wait_for("Nothing more.");
+    desk.client.until("the second shows", |client| client.room().state.agents.contains_key("gemini-2"));
     desk.client.choose("gemini-2");
     desk.client.until_shown("Nothing more.");
     desk.client.until_status("gemini-2", Status::Idle);
