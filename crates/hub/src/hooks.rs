@@ -7,6 +7,7 @@
 pub mod client;
 #[cfg(unix)]
 mod courier;
+mod couriers;
 mod envelope;
 mod environment;
 mod gaps;

@@ -5,9 +5,9 @@
 
 mod carrier;
 mod command;
+mod errand;
 mod inbox;
 mod reach;
-mod registry;
 mod sending;
 mod stopping;
 mod stray;
@@ -26,12 +26,10 @@ use tokio::sync::broadcast::Receiver;
 use tokio::time::{Instant, sleep, timeout};
 
 pub(super) use self::carrier::Carrier;
+use self::errand::{Standing, StopProgress};
 use self::reach::{Reach, Surroundings};
-pub(super) use self::registry::Couriers;
-use self::stopping::StopProgress;
 pub(super) use self::stray::Stray;
 use self::typing::Keyboard;
-use super::terminal::Terminal;
 use crate::store::Store;
 
 /// The least time between two rounds, however much a session reports.
@@ -39,35 +37,8 @@ const ROUND_PAUSE: Duration = Duration::from_millis(100);
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 /// A pane can be moved, and its session renamed.
 const SURVEY_INTERVAL: Duration = Duration::from_secs(30);
-/// How long an idle session has to confirm a message, and a working one to obey a stop.
-const PATIENCE: Duration = Duration::from_secs(20);
 
-type Standing = deliveries::Standing<Terminal>;
-
-/// Why an errand was not done, as a sentence.
-#[derive(Debug)]
-struct Obstacle(String);
-
-impl Obstacle {
-    fn new(sentence: &str) -> Self {
-        Self(sentence.to_owned())
-    }
-}
-
-/// A failure to hand something over.
-#[derive(Debug)]
-enum Mishap {
-    NotSent(Obstacle),
-    MayHaveArrived(Obstacle),
-}
-
-impl From<Obstacle> for Mishap {
-    fn from(obstacle: Obstacle) -> Self {
-        Self::NotSent(obstacle)
-    }
-}
-
-struct Courier {
+pub(super) struct Courier {
     store: Store,
     session: String,
     surroundings: Option<Surroundings>,
@@ -77,11 +48,11 @@ struct Courier {
 }
 
 impl Courier {
-    fn new(store: Store, session: String) -> Self {
+    pub(super) fn new(store: Store, session: String) -> Self {
         Self { store, session, surroundings: None, idle_wait: None, stop: None }
     }
 
-    async fn run(mut self) {
+    pub(super) async fn run(mut self) {
         if let Err(error) = self.serve().await {
             tracing::warn!(%error, "a terminal's messages wait");
         }

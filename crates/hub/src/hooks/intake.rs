@@ -45,7 +45,7 @@ struct Intake {
     folders: HashMap<String, WorkingFolder>,
     poll_at: Instant,
     #[cfg(unix)]
-    couriers: super::courier::Couriers,
+    couriers: super::couriers::Couriers,
 }
 
 pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Receiver<Arrival>) {
@@ -55,7 +55,7 @@ pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Rec
         folders: HashMap::new(),
         poll_at: Instant::now(),
         #[cfg(unix)]
-        couriers: super::courier::Couriers::default(),
+        couriers: super::couriers::Couriers::default(),
     };
     loop {
         let outcome = tokio::select! {

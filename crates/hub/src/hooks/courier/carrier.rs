@@ -10,7 +10,8 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use serde_json::Value;
 
-use super::{Standing, reach};
+use super::errand::Standing;
+use super::reach;
 use crate::hooks::envelope::Envelope;
 use crate::hooks::terminal::Terminal;
 use crate::store::Store;

@@ -10,8 +10,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::time::timeout;
 
+use super::errand::{Mishap, Obstacle};
 use super::reach::Reach;
-use super::{Mishap, Obstacle};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 

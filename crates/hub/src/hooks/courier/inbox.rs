@@ -10,8 +10,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
+use super::errand::{Mishap, Obstacle};
 use super::reach::Reach;
-use super::{Mishap, Obstacle};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const ANSWER_LIMIT: u64 = 4096;

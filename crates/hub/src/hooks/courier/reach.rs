@@ -6,7 +6,7 @@ use autopilot_agents::remote::{Remote, Route, Routes, Situation, Turn};
 use autopilot_protocol::session::{StopDelay, TerminalAccess};
 use tokio::time::Instant;
 
-use super::Standing;
+use super::errand::Standing;
 use super::tmux::Pane;
 use super::tty::Tty;
 use crate::hooks::place::Place;

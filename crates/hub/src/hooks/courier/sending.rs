@@ -8,9 +8,10 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use tokio::time::Instant;
 
+use super::errand::{Mishap, Obstacle, PATIENCE, Standing};
 use super::reach::Reach;
 use super::typing::Keyboard;
-use super::{Courier, Mishap, Obstacle, PATIENCE, Standing, command, inbox};
+use super::{Courier, command, inbox};
 
 /// The hook that ends a turn has taken its message by then.
 const LAST_HOOK_GRACE: Duration = Duration::from_secs(5);

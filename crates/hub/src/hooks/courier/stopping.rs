@@ -8,22 +8,15 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use tokio::time::Instant;
 
+use super::errand::{Mishap, Obstacle, PATIENCE, Standing, StopProgress};
 use super::reach::Reach;
-use super::{Courier, Mishap, Obstacle, PATIENCE, Standing, inbox};
+use super::{Courier, inbox};
 
 /// A hook that was waiting has taken a stop by then.
 const EXPLAINED_AFTER: Duration = Duration::from_secs(2);
 
 const STOPS_AT_NEXT_CALL: &str =
     "It stops at its next tool call. To stop it sooner, press Esc in its terminal.";
-
-#[derive(Clone, Copy)]
-pub(super) enum StopProgress {
-    Delayed(Instant),
-    /// The thread has been told why it is delayed.
-    Explained,
-    Sent(Instant),
-}
 
 impl Courier {
     pub(super) async fn stop(&mut self, standing: &Standing, reach: &Reach<'_>) -> Result<()> {

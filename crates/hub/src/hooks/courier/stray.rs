@@ -6,7 +6,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use serde_json::Value;
 
-use super::Standing;
+use super::errand::Standing;
 use super::typing::OTHER_CONVERSATION;
 use crate::hooks::envelope::Envelope;
 use crate::hooks::process::Process;

@@ -7,10 +7,10 @@ use autopilot_agents::remote::{Composer, Remote, Screen};
 use autopilot_hub_core::deliveries::QUOTE_MARK;
 use tokio::time::sleep;
 
+use super::errand::{Mishap, Obstacle};
 use super::reach::Reach;
 use super::tmux::Pane;
 use super::tty::Tty;
-use super::{Mishap, Obstacle};
 use crate::hooks::process::Process;
 
 /// A program takes an Enter that follows a paste at once for a part of it.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tokio::task::{AbortHandle, JoinSet};
 
-use super::Courier;
+use super::courier::Courier;
 use crate::store::Store;
 
 /// The couriers of all sessions, which end when this is dropped.
