@@ -115,6 +115,11 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// Whether a command that it has started goes on when its turn is stopped.
+    fn leaves_commands_running(&self) -> bool {
+        false
+    }
+
     /// Whether it may say that an edit failed which it has made.
     fn misreports_edits(&self) -> bool {
         false

@@ -173,6 +173,14 @@ impl Call {
             Some(ToolStatus::Completed) if self.exit_code.is_some_and(|code| code != 0) => {
                 Some(CallState::Failed)
             }
+            // Others do so when they have killed it, and then it has no exit status.
+            Some(ToolStatus::Completed)
+                if context.is_cancelling
+                    && self.kind == Some(ToolCallKind::Execute)
+                    && self.exit_code.is_none() =>
+            {
+                Some(CallState::Cancelled)
+            }
             Some(ToolStatus::Completed) => Some(CallState::Completed),
             Some(ToolStatus::Failed) if context.is_cancelling => Some(CallState::Cancelled),
             Some(ToolStatus::Failed) if was_denied => Some(CallState::Denied),
@@ -183,6 +191,12 @@ impl Call {
             _ if self.state.is_none() => Some(CallState::Pending),
             _ => None,
         }
+    }
+
+    pub(super) fn may_outlive_turn(&self) -> bool {
+        let is_running_command =
+            self.kind == Some(ToolCallKind::Execute) && self.state == Some(CallState::Running);
+        is_running_command && self.dialect.leaves_commands_running()
     }
 
     fn add_output(&mut self, more: &str) {

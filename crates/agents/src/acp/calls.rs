@@ -20,6 +20,8 @@ use crate::schema::{
 
 /// The name of a call that stands for a form.
 const FORM_TOOL: &str = "Question";
+const STILL_RUNNING: &str =
+    "This agent does not end a command when it is stopped, so that may still be running.";
 const TITLE_ONLY: &str = "The agent sent only a title for this call, and not its arguments.";
 
 /// A request that waits for an answer.
@@ -65,6 +67,9 @@ impl Calls {
     pub(super) fn cancel_open(&mut self, updates: &mut Vec<AgentUpdate>) {
         let run_id = self.run_id();
         for (id, call) in self.calls.iter_mut().filter(|(_, call)| call.run_id == run_id && call.is_open()) {
+            if call.may_outlive_turn() {
+                updates.push(AgentUpdate::Notice(STILL_RUNNING.to_owned()));
+            }
             let mut report = CallReport::default();
             call.enter(CallState::Cancelled, &mut report);
             updates.push(AgentUpdate::call(&run_id, id, CallState::Cancelled, report));

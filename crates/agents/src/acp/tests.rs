@@ -47,6 +47,22 @@ fn a_request_that_quotes_its_command_for_the_shell_shows_the_command_itself() {
 }
 
 #[test]
+fn a_command_that_a_stop_has_killed_is_cancelled_whatever_the_agent_calls_it() {
+    for (output, state) in
+        [(json!(null), CallState::Cancelled), (json!({"exit_code": 0}), CallState::Completed)]
+    {
+        let mut decoder = Decoder::new("test", false);
+        update(
+            &mut decoder,
+            json!({"kind": "execute", "status": "in_progress", "rawInput": {"command": "make"}}),
+        );
+        decoder.sent(&json!({"method": "session/cancel"}), Timestamp(0));
+        let ended = update(&mut decoder, json!({"status": "completed", "rawOutput": output}));
+        assert_eq!(ended.state, Some(state));
+    }
+}
+
+#[test]
 fn a_dialect_is_chosen_by_the_agents_name_or_by_its_extensions() {
     let call = json!({"name": "Bash", "rawInput": {"command": "make"}});
     let mut plain = Decoder::new("test", false);

@@ -49,6 +49,10 @@ impl Dialect for CodexDialect {
         true
     }
 
+    fn leaves_commands_running(&self) -> bool {
+        true
+    }
+
     fn misreports_edits(&self) -> bool {
         true
     }
