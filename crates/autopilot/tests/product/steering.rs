@@ -286,6 +286,7 @@ fn a_message_is_taken_back_from_a_conversation_that_gemini_has_resumed() {
     desk.tui.prompt("Another topic");
     desk.tui.pane.wait_for("Nothing more.");
     desk.client.until("the second shows", |client| client.room().state.agents.contains_key("gemini-2"));
+    desk.client.open("shop");
     desk.client.choose("gemini-2");
     desk.client.until_shown("Nothing more.");
     desk.client.until_status("gemini-2", Status::Idle);
