@@ -165,7 +165,7 @@ fn outside_tmux(program: Program) {
         }
         Program::Codex => {
             assert!(!user.run(&["doctor"]).stdout.contains("until you trust them"));
-            desk.until_told("Outside tmux, Codex can be stopped only there.");
+            desk.until_told("Outside tmux, or with its daemon on, Codex can be stopped only there.");
             desk.think_long();
             let stopped = desk.hub.api.request(Method::POST, "/api/fleet/stop").json(&json!({}));
             assert!(answer(stopped).1.to_string().contains("It runs in a terminal. Press Esc there."));

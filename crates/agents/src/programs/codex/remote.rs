@@ -19,11 +19,17 @@ impl Remote for CodexRemote {
         // An interruption pauses its queue until another turn has ended.
         let (prompt, remark) = match (turn, is_in_tmux) {
             (Turn::Interrupted, true) => (Some(Route::Tmux), None),
-            (Turn::Interrupted, false) => {
-                (None, Some("After an interruption, Codex takes its next message only there, or in tmux."))
-            }
+            (Turn::Interrupted, false) => (
+                None,
+                Some(
+                    "After an interruption, Codex takes its next message only there, or in tmux with its daemon off.",
+                ),
+            ),
             (_, true) => (Some(Route::Command), None),
-            (_, false) => (Some(Route::Command), Some("Outside tmux, Codex can be stopped only there.")),
+            (_, false) => (
+                Some(Route::Command),
+                Some("Outside tmux, or with its daemon on, Codex can be stopped only there."),
+            ),
         };
         Routes { prompt, mid_turn: Some(Route::Hook), stop: is_in_tmux.then_some(Route::Tmux), remark }
     }
@@ -52,7 +58,8 @@ impl Remote for CodexRemote {
     /// must be the last that it shows of a conversation.
     fn may_show_session(&self, screen: &Screen) -> bool {
         let above = &screen.rows[..screen.composer_row(&MARKERS).unwrap_or_default()];
-        let mut since_prompt = above.iter().rev().take_while(|row| !row.starts_with('›') && !row.contains(">_ "));
+        let mut since_prompt =
+            above.iter().rev().take_while(|row| !row.starts_with('›') && !row.contains(">_ "));
         since_prompt.any(|row| row.starts_with(INTERRUPTED))
     }
 }
