@@ -2,10 +2,12 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::Checkout;
+use autopilot_protocol::tunnel::AgentCommand;
 
 use crate::agents::NewAgent;
 use crate::caller::{Caller, SecretHash};
@@ -16,11 +18,12 @@ pub use crate::tables::commands::after as commands_after;
 use crate::tables::tasks::NewTask;
 pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find};
 use crate::transaction::Transaction;
-use crate::{agents, keys, queue, rooms, sessions, tables, tasks};
+use crate::{agents, commands, keys, queue, rooms, sessions, tables, tasks};
 
 const IN_USE: Error = Error::Conflict(
     "Another connector is using this tunnel. End that one, or start a new agent for a tunnel of its own.",
 );
+const PLANNING_MODE: &str = "plan";
 const CLOSED: Error = Error::Conflict("The hub closed this tunnel. Choose New command in the overlay.");
 const ENDED_WITH_HUB: &str = "The agent ended with the hub. Send a message to resume it.";
 const CUT_OFF: &str = "The agent ended with the hub, in the middle of a turn. Send a message to resume it.";
@@ -100,6 +103,21 @@ pub(crate) fn renew_token(
     Ok(TunnelGrant { tunnel, token })
 }
 
+/// A new process starts with its defaults, so it is told the effort that the last had, and to go on only planning.
+/// No other mode is kept, since an agent always starts by asking.
+fn restore_settings(tx: &mut Transaction, agent: &AgentRef) -> Result<()> {
+    let settings = sessions::menus(tx.db, agent)?.settings;
+    if let Some(Setting { id, value, .. }) =
+        settings.into_iter().find(|setting| setting.kind == SettingKind::Effort)
+    {
+        commands::enqueue(tx, agent, &AgentCommand::Set { setting: id, value }, None)?;
+    }
+    match sessions::get(tx.db, agent)?.mode.filter(|mode| mode == PLANNING_MODE) {
+        Some(mode) => commands::enqueue(tx, agent, &AgentCommand::SetMode(mode), None),
+        None => Ok(()),
+    }
+}
+
 /// Makes `socket` the tunnel's one socket, and returns the conversation to resume.
 pub fn attach(
     tx: &mut Transaction,
@@ -115,6 +133,7 @@ pub fn attach(
             return Err(IN_USE);
         }
         close_instance(tx, &tunnel, now)?;
+        restore_settings(tx, &tunnel.agent)?;
     }
     tables::tunnels::set_socket(tx.db, tunnel_id, connector, socket)?;
     sessions::update(tx, &tunnel.agent, now, |session| {

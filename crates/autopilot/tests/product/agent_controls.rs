@@ -66,6 +66,12 @@ impl Bench {
         self.until_idle();
     }
 
+    /// The next message resumes it.
+    fn end(&mut self) {
+        self.client.in_conversation(ConversationMessage::Steer(Steering::End));
+        self.client.until("it has ended", |client| client.session().link == Link::Ended);
+    }
+
     fn menus(&mut self) -> Menus {
         let path = format!("/api/rooms/{}/agents/{}/menus", self.client.room().id, self.program.name());
         serde_json::from_value(self.hub.api.get(&path)).unwrap()
@@ -102,6 +108,9 @@ fn settings_and_attachments_reach_the_model(program: Program) {
         bench.set(SettingKind::Effort, "low");
         bench.exchange("Think a little", "I did.");
         assert_eq!(bench.model.requests().last().unwrap().effort.as_deref(), Some("low"));
+        bench.end();
+        bench.exchange("Think again", "I did again.");
+        assert_eq!(bench.model.requests().last().unwrap().effort.as_deref(), Some("low"), "after resuming");
     }
     let [_, other] = program.models();
     // Claude Code offers its models by family.
@@ -111,7 +120,9 @@ fn settings_and_attachments_reach_the_model(program: Program) {
     let asked = bench.model.requests().last().unwrap().model.clone();
     assert!(asked.contains(other), "{asked}");
 
+    bench.end();
     bench.exchange("Read @notes.txt please", "Noted.");
+    assert_eq!(bench.model.requests().last().unwrap().model, asked, "after resuming");
     let conversation = bench.model.last_conversation();
     let is_attached = conversation.contains("on the fridge") || conversation.contains("shop/notes.txt");
     assert!(is_attached, "{conversation}");
@@ -313,4 +324,16 @@ fn an_agent_that_only_the_login_shell_knows_is_found_and_runs_with_that_path() {
     client.start_agent_in(&folder, AgentLaunch::Default);
     client.write("Hello");
     client.until_shown("Found.");
+}
+
+#[test]
+fn an_agent_that_was_only_planning_still_is_when_it_is_resumed() {
+    let mut bench = Bench::start(Program::Claude);
+    let is_planning = |client: &Headless| client.session().mode.as_deref() == Some("plan");
+    bench.exchange("Hello there", "Hello.");
+    bench.client.in_conversation(ConversationMessage::Steer(Steering::SetMode { mode: "plan".to_owned() }));
+    bench.client.until("it plans", is_planning);
+    bench.end();
+    bench.exchange("Go on", "Going on.");
+    assert!(is_planning(&bench.client));
 }

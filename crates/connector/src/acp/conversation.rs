@@ -66,6 +66,8 @@ pub(super) struct Conversation {
     opening: Opening,
     session: Option<Session>,
     outbox: Outbox,
+    /// The changes of mode and of settings that came while the agent was starting.
+    early_changes: Vec<AgentCommand>,
     is_working: bool,
     turn: u64,
     /// How often it was told to stop.
@@ -86,6 +88,7 @@ impl Conversation {
             opening,
             session: None,
             outbox: Outbox::default(),
+            early_changes: Vec::new(),
             is_working: false,
             turn: 0,
             stops: 0,
@@ -177,6 +180,7 @@ impl Conversation {
                     Next::Ready(session) => {
                         self.hub.send([AgentUpdate::Turn(TurnEvent::Ready)]);
                         self.session = Some(session);
+                        self.make_early_changes();
                     }
                 }
             }
@@ -264,12 +268,10 @@ impl Conversation {
             }
             AgentCommand::Settle { approval, verdict } => self.answer(&approval, verdict.as_ref()),
             AgentCommand::Stop => self.stop(),
-            AgentCommand::SetMode(mode) if self.config.ceiling.allows(&mode) => {
-                self.change("mode", self.decoder.settings().change_mode(&mode));
+            change @ (AgentCommand::SetMode(_) | AgentCommand::Set { .. }) if self.session.is_none() => {
+                self.early_changes.push(change);
             }
-            AgentCommand::SetMode(mode) => self.notice(format!(
-                "The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."
-            )),
+            AgentCommand::SetMode(mode) => self.set_mode(&mode),
             AgentCommand::Set { setting, value } => self.set(&setting, &value),
             AgentCommand::End => {}
         }
@@ -348,6 +350,31 @@ impl Conversation {
         let timed_out = FollowUp::StopTimedOut(self.turn);
         self.follow_ups.push(sleep(STOP_TIMEOUT).map(|()| Some(timed_out)).boxed());
         self.requests.cancel_all();
+    }
+
+    fn make_early_changes(&mut self) {
+        for change in std::mem::take(&mut self.early_changes) {
+            let differs = |id: &str, value: &str| {
+                self.decoder.settings().find(id).is_some_and(|setting| setting.value != value)
+            };
+            match change {
+                AgentCommand::SetMode(mode) => self.set_mode(&mode),
+                AgentCommand::Set { setting, value } if differs(&setting, &value) => {
+                    self.set(&setting, &value)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn set_mode(&self, mode: &str) {
+        if self.config.ceiling.allows(mode) {
+            self.change("mode", self.decoder.settings().change_mode(mode));
+        } else {
+            self.notice(format!(
+                "The mode {mode:?} is looser than autopilot connect allows. Start that with --loosest-mode."
+            ));
+        }
     }
 
     fn set(&self, id: &str, value: &str) {

@@ -49,7 +49,7 @@ CREATE TABLE menus (
 ALTER TABLE tasks ADD COLUMN user_title TEXT;
 ALTER TABLE tasks ADD COLUMN archived_at INTEGER;
 ALTER TABLE tasks ADD COLUMN sibling_group TEXT;
--- For a task that was ordered with a model: the one that it used last, which each resume asks for again.
+-- The model that it was ordered with, and then the one that it used last, which each resume asks for again.
 ALTER TABLE tasks ADD COLUMN chosen_model TEXT;
 ALTER TABLE tasks ADD COLUMN idempotency_key TEXT;
 -- The start of the context that went before a prompt. An agent may make its title of that.

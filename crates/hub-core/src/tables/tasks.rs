@@ -225,10 +225,9 @@ pub(crate) fn set_order(
     )
 }
 
-/// Does nothing to a task that was ordered with no model.
 pub(crate) fn update_chosen_model(db: &dyn Database, task: TaskNumber, model: &str) -> Result<()> {
     db.execute(
-        "UPDATE tasks SET chosen_model = ?2 WHERE number = ?1 AND chosen_model != ?2",
+        "UPDATE tasks SET chosen_model = ?2 WHERE number = ?1 AND chosen_model IS NOT ?2",
         params![task, model],
     )
 }
