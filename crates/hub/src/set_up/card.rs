@@ -17,8 +17,8 @@ const LOG_LIMIT: usize = 512 * 1024;
 const TAIL_BYTES: usize = 16 * 1024;
 /// How many of the last lines go into the message about a failure.
 const QUOTED_LINES: usize = 6;
-const REMARK: &str = "An agent or a stranger can write this file. If you allow it, this exact text runs without \
-                      asking in each new worktree of this repository. If you deny it, the task starts without it.";
+const REMARK: &str = "An agent or a stranger can write this file. If you accept it, this exact text runs without \
+                      asking in each new worktree of this repository. If you skip it, the task starts without it.";
 
 pub(super) struct Failure {
     /// A sentence.

@@ -86,7 +86,10 @@ pub(crate) async fn read_text(checkout: &Path) -> Result<Option<String>, FileErr
         };
         bytes
     };
-    if bytes.len() as u64 > SIZE_LIMIT { Err(too_large()) } else { Ok(Some(unicode::decode(&bytes))) }
+    if bytes.len() as u64 > SIZE_LIMIT {
+        return Err(too_large());
+    }
+    Ok(Some(unicode::decode(&bytes).replace("\r\n", "\n")))
 }
 
 impl SetUpFile {
