@@ -196,8 +196,13 @@ pub(crate) fn set_turn_state(db: &dyn Database, task: TaskNumber, state: &TurnSt
     db.execute("UPDATE tasks SET turn_state = ?2 WHERE number = ?1", params![task, Json(state)])
 }
 
+/// An agent that has made no title may give a later prompt as one, which says less of the task than the first did.
 pub(crate) fn set_title(db: &dyn Database, task: TaskNumber, title: &str) -> Result<()> {
-    db.execute("UPDATE tasks SET title = ?2 WHERE number = ?1 AND title IS NOT ?2", params![task, title])
+    db.execute(
+        "UPDATE tasks SET title = ?2 WHERE number = ?1 AND title IS NOT ?2
+         AND NOT EXISTS (SELECT 1 FROM turns WHERE task = ?1 AND prompt = ?2)",
+        params![task, title],
+    )
 }
 
 pub(crate) fn set_user_title(db: &dyn Database, task: TaskNumber, title: Option<&str>) -> Result<()> {
