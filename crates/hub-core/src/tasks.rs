@@ -21,7 +21,7 @@ pub use list::list;
 pub(crate) use list::store_standing;
 pub use pages::{calls, records};
 pub use progress::progress;
-pub use summary::get;
+pub use summary::{get, of_agent};
 pub use titles::rename;
 pub(crate) use titles::{is_preamble, note_preamble};
 pub(crate) use worktrees::free_port;

@@ -171,6 +171,13 @@ impl<'a> Options<'a> {
         if let Some(id) = stores.tasks.conversation(key).filter(|_| is_running && stores.is_operator()) {
             add(Icon::Power, "End its agent", Pick::Steer(id, Steering::End));
         }
+        if task.worktree.is_some() && !task.is_archived() && stores.is_operator() {
+            add(
+                Icon::Refresh,
+                "Restore its worktree, if that is gone",
+                Pick::Manage(key.clone(), TaskAction::Restore),
+            );
+        }
         for action in TaskAction::offered_for(task).into_iter().filter(|_| stores.is_operator()) {
             let symbol = match action {
                 TaskAction::Rename => Icon::Pencil,

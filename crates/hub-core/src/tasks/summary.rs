@@ -7,11 +7,24 @@ use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::Origin;
 use autopilot_protocol::task::{Attention, Task, Worktree};
 
+use crate::caller::Caller;
 use crate::error::Result;
 use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
 use crate::tables;
 use crate::tables::tasks::TaskRow;
+
+/// The task of the agent that has this `name` in one of the caller's rooms.
+pub fn of_agent(
+    db: &dyn Database,
+    caller: &Caller,
+    room_id: &str,
+    name: &str,
+    now: Timestamp,
+) -> Result<Option<Task>> {
+    let agent = AgentRef::new(tables::rooms::find(db, caller, room_id)?, name);
+    tables::tasks::of_agent(db, &agent)?.map(|(task, _)| get(db, task, now)).transpose()
+}
 
 pub fn get(db: &dyn Database, task: TaskNumber, now: Timestamp) -> Result<Task> {
     summarize(db, tables::tasks::get(db, task)?, now)

@@ -74,7 +74,8 @@ pub(super) async fn send(
     created(record.await.map_err(|error| if error == Error::NOT_STEERABLE { no_messages } else { error })?)
 }
 
-fn require_reachable(task: &Task) -> Result<()> {
+/// An agent whose folder was deleted under it would go on, and fail at whatever it tried.
+pub(super) fn require_reachable(task: &Task) -> Result<()> {
     let folder = task.folder.as_deref().filter(|_| task.worktree.is_some() && task.archived_at.is_none());
     match folder.filter(|folder| !std::path::Path::new(folder).is_dir()) {
         Some(folder) => Err(Error::Obstructed(format!(
