@@ -7,8 +7,11 @@ use autopilot_backends::recording;
 use autopilot_model::replay::Replay;
 use autopilot_net::Client;
 use autopilot_protocol::arguments::{readable, shorten_lines};
+use autopilot_protocol::inbox::Need;
 use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::ExportHeader;
+use autopilot_protocol::room_state::Status;
+use autopilot_protocol::session::Link;
 use autopilot_protocol::task::Task;
 use serde_json::{Value, json};
 
@@ -40,10 +43,22 @@ pub(super) fn list(tasks: &[Task], as_json: bool) -> Result<()> {
     })
 }
 
+/// The window's word for it. The status alone calls a task offline before it starts and after it ends.
+fn standing(task: &Task) -> &'static str {
+    let has_failed = task.attention.iter().any(|attention| attention.need == Need::Error);
+    match task.link {
+        _ if task.is_archived() => "archived",
+        _ if has_failed && task.status != Status::Waiting => "failed",
+        Some(Link::Awaited) if task.status != Status::Waiting => "starting",
+        Some(Link::Ended) => "ended",
+        _ => task.status.describe(),
+    }
+}
+
 fn columns(task: &Task) -> [&str; 5] {
     [
         task.id.as_str(),
-        if task.archived_at.is_some() { "archived" } else { task.status.describe() },
+        standing(task),
         &task.agent,
         task.branch.as_deref().unwrap_or("-"),
         task.title.as_deref().unwrap_or_default(),
