@@ -7,6 +7,7 @@ use autopilot_model::sidebar::task_list::Row;
 use autopilot_model::{Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskChange, TaskReply, TaskRequest};
 use autopilot_protocol::ids::{BackendId, Seq};
 use autopilot_protocol::repo::Target;
@@ -377,4 +378,14 @@ fn the_overlay_never_takes_a_worktrees_agent_for_the_checkouts_own() {
         |folder: &str| workspace.model().stores.rooms.connected_agent(&Target::Folder(folder.to_owned()));
     assert_eq!(agent_in("/work/shop"), None);
     assert_eq!(agent_in("/work/trees/2"), Some("codex-2"));
+}
+
+#[test]
+fn a_task_that_is_deleted_elsewhere_hands_no_typing_to_another() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    let key = workspace.hub.key(3);
+    workspace.app.send(Reply::Lobby(BackendId::Local, LobbyEvent::TaskDeleted(key.id.clone())).into());
+    assert!(workspace.app.ui.field_state().is_none());
+    workspace.reply(TaskReply::Get(key, Err(ApiError::new(ErrorKind::NotFound, "task not found"))));
+    assert!(workspace.app.shows("This task is gone"));
 }

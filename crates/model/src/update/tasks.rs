@@ -162,7 +162,10 @@ impl Update<'_> {
         self.sidebar.sort_soon();
         match task {
             Some(task) => self.cx.stores.update_task(&key.backend, *task),
-            None => self.on_task_deleted(key),
+            None => {
+                self.move_on_from(key);
+                self.on_task_deleted(key);
+            }
         }
         if matches!(change, TaskChange::Archive(_)) {
             self.cx.toast(ToastKind::Success, "Archived. It is among the earlier tasks.".to_owned());
