@@ -71,9 +71,11 @@ impl CatchUp {
         card
     }
 
-    /// A count of calls says no more than the thread below it does.
+    /// A count of calls says no more than the thread below it does, and the user knows how long they took to answer.
     pub(crate) fn has_news(&self) -> bool {
-        let has_news = |account: &AgentDigest| !account.files.is_empty() || !facts(account).is_empty();
+        let has_news = |account: &AgentDigest| {
+            !account.files.is_empty() || facts(account).iter().any(|fact| fact.topic != Topic::Wait)
+        };
         self.digest.agents.iter().any(has_news)
     }
 

@@ -25,10 +25,16 @@ pub fn compact(number: u64) -> String {
     }
 }
 
+/// `$1.20`, `under $0.01`.
+pub fn dollars(amount: f64) -> String {
+    const HALF_A_CENT: f64 = 0.005;
+    if amount > 0.0 && amount < HALF_A_CENT { "under $0.01".to_owned() } else { format!("${amount:.2}") }
+}
+
 /// `$1.20`, `about $1.20`, `at least $1.20`, `cost unknown`.
 pub fn cost(spent: Spent) -> String {
     match spent.certainty {
-        Certainty::Reported => format!("${:.2}", spent.cost_usd),
+        Certainty::Reported => dollars(spent.cost_usd),
         Certainty::Estimated => format!("about ${:.2}", spent.cost_usd),
         Certainty::Unknown if spent.cost_usd > 0.0 => format!("at least ${:.2}", spent.cost_usd),
         Certainty::Unknown => "cost unknown".to_owned(),

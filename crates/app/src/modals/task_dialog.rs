@@ -35,7 +35,7 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
             ]
         }
         (purpose, stakes) => {
-            let mut parts = vec![text(plain(task.name()), theme.label())];
+            let mut parts = vec![heading(task, look)];
             match stakes {
                 Some(Stakes::Known(removal)) => parts.extend(consequences(purpose, task, removal, look)),
                 Some(Stakes::Unknown) if *purpose == Purpose::Delete => {
@@ -53,8 +53,8 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
         _ if state.is_confirmed => waiting(progress),
         (_, Some(Stakes::Awaited)) => waiting("Looking at its files…"),
         (Purpose::Delete, Some(Stakes::Known(removal))) => {
-            confirm(if removal.unmerged_work().is_some() { "Delete, and lose that work" } else { verb })
-                .deliberate()
+            let label = if removal.unmerged_work().is_some() { "Delete, and lose that work" } else { verb };
+            Button::new(label, ModalMessage::Task(Message::Confirm)).dangerous().view(look).deliberate()
         }
         _ if state.error.is_some() => confirm("Try again"),
         _ => confirm(verb),
@@ -83,6 +83,17 @@ pub(super) fn view(state: &TaskDialog, task: &Task, cx: ViewContext<'_>) -> Elem
     dialog(title, ModalMessage::Close, [scroll_box(Id::new("task dialog"), body)], cx.viewport(), look)
 }
 
+/// Siblings have one title, so their agent and their branch tell them apart.
+fn heading(task: &Task, look: Look) -> Element<'static> {
+    let place = task
+        .branch
+        .as_ref()
+        .map_or_else(|| task.agent.clone(), |branch| format!("{} · {branch}", task.agent));
+    column()
+        .child(text(plain(task.name()), look.theme.label()))
+        .child(text(plain(&place), look.theme.metadata()))
+}
+
 fn warning(words: &str, look: Look) -> Element<'static> {
     notice(Icon::Warning, words, look.theme.control().color(look.theme.warning))
 }
@@ -92,7 +103,9 @@ fn consequences(purpose: &Purpose, task: &Task, removal: &Removal, look: Look) -
     let say = |words: &str| text(words, theme.control().color(theme.muted));
     let has_worktree = task.worktree.is_some();
     let mut parts = vec![say(match (purpose, has_worktree) {
-        (Purpose::Delete, true) => "Its conversation, its worktree and its branch are removed for good.",
+        (Purpose::Delete, true) => {
+            "Its conversation, its worktree and the branch that was made for it are removed for good."
+        }
         (Purpose::Delete, false) => {
             "Its conversation is removed from Autopilot for good. No file is touched."
         }

@@ -5,7 +5,7 @@ use autopilot_model::modals::picker::Picker;
 use autopilot_model::screens::task::{self, Lookup, TaskScreen};
 use autopilot_model::stores::preferences::Pane;
 use autopilot_model::stores::rooms::ConversationRef;
-use autopilot_model::{Action, Message, TaskAction};
+use autopilot_model::{Action, Message, TaskAction, words};
 use autopilot_protocol::api_error::ErrorKind;
 use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::task::Task;
@@ -102,7 +102,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     let port = worktree.and_then(|worktree| worktree.port).filter(|_| !task.is_archived());
     let facts = [
         Some(task.agent.clone()),
-        task.cost_usd.map(|cost| format!("${cost:.2}")),
+        task.cost_usd.map(words::dollars),
         cx.model.stores.rooms.title(&shown.room.id).map(str::to_owned),
         branch,
         port.map(|port| format!("port {port}")),

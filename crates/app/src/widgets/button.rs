@@ -13,6 +13,8 @@ enum Emphasis {
     Outlined,
     /// A view has at most one.
     Filled,
+    /// Filled, for an action that destroys something.
+    Dangerous,
     /// Its action cannot be taken yet.
     Dimmed,
 }
@@ -72,6 +74,10 @@ impl<M> Button<M> {
         Self { emphasis: Emphasis::Dimmed, ..self }
     }
 
+    pub(crate) fn dangerous(self) -> Self {
+        Self { emphasis: Emphasis::Dangerous, ..self }
+    }
+
     pub(crate) fn selected(self, is_selected: bool) -> Self {
         Self { is_selected: Some(is_selected), ..self }
     }
@@ -88,6 +94,12 @@ impl<M> Button<M> {
             Emphasis::Filled => (
                 theme.accent,
                 theme.accent.mix(theme.text, strength::FILLED_HOVER),
+                Color::TRANSPARENT,
+                theme.panel,
+            ),
+            Emphasis::Dangerous => (
+                theme.danger,
+                theme.danger.mix(theme.text, strength::FILLED_HOVER),
                 Color::TRANSPARENT,
                 theme.panel,
             ),

@@ -75,7 +75,9 @@ fn hooks(program: &'static dyn Program) -> Result<Hooks> {
     let settings = Settings::read(program, None)?;
     match settings.installation()? {
         Installation::Complete => Ok(match settings.warnings() {
-            warnings if warnings.is_empty() => Hooks::Fine(format!("in {:?}", settings.path())),
+            warnings if warnings.is_empty() => {
+                Hooks::Fine(format!("{}'s are in {:?}", program.title(), settings.path()))
+            }
             warnings => Hooks::Off(warnings),
         }),
         Installation::Broken => Err(anyhow!(

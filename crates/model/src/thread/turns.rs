@@ -15,7 +15,6 @@ use crate::words;
 
 /// The most changes of status that are looked at between two entries.
 const MOST_IN_A_GAP: usize = 8;
-const HALF_A_CENT: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -44,10 +43,7 @@ impl TurnEnd<'_> {
             Ending::WentOffline => ("Went offline", "after"),
         };
         let length = self.duration.map(|length| format!(" {link} {}", words::duration(length)));
-        let cost = self.cost_usd.map(|cost| match cost {
-            ..HALF_A_CENT => " · under $0.01".to_owned(),
-            _ => format!(" · ${cost:.2}"),
-        });
+        let cost = self.cost_usd.map(|cost| format!(" · {}", words::dollars(cost)));
         format!("{ending}{}{}", length.unwrap_or_default(), cost.unwrap_or_default())
     }
 }

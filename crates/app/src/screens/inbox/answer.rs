@@ -10,7 +10,7 @@ use autopilot_model::{ConversationId, Message, ThreadId, ThreadMessage};
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::inbox::Need;
 use autopilot_protocol::op::Voice;
-use autopilot_protocol::session::Link;
+use autopilot_protocol::session::{Link, Origin, Session};
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Field, Id, List, ListSource, Role, column, list, row, text};
 
@@ -45,9 +45,12 @@ pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> 
 
     let shown = stores.rooms.conversation(&stores.conversation_of(item));
     let entries = shown.map(|shown| entries_of(item, shown)).unwrap_or_default();
+    let is_summary =
+        |entry: &Entry| matches!(&entry.body, Body::Said(said) if said.chat_message.text == item.summary);
     // A thread does not say that its agent is stuck, and may not have loaded.
-    let has_summary =
-        !item.summary.is_empty() && (entries.is_empty() || matches!(item.need, Need::Stuck | Need::Error));
+    let has_summary = !item.summary.is_empty()
+        && (entries.is_empty() || matches!(item.need, Need::Stuck | Need::Error))
+        && !shown.is_some_and(|shown| shown.thread.entries().range(entries.clone()).any(is_summary));
     let summary = has_summary.then(|| {
         let summary = notice(Icon::Info, &plain(&item.summary), theme.control().color(theme.muted));
         page_row(summary.padding(Edges { top: space::L, ..Edges::ZERO }))
@@ -92,10 +95,17 @@ fn footer(item: &InboxItem, shown: ConversationRef<'_>, cx: ViewContext<'_>) -> 
     let theme = cx.look.theme;
     let modifier = if cx.environment.has_command_key { "Cmd" } else { "Ctrl" };
     let session = shown.session().map(|(_, session)| session);
-    let mut requests = shown.thread.asking().filter_map(|(_, call)| call.pending_approval());
-    let is_lasting =
-        requests.any(|request| request.is_lasting && Some(&request.id) == item.approval.as_ref());
+    let mut requests =
+        shown.thread.asking().filter_map(|(_, call)| Some((call.pending_approval()?, &call.form)));
+    let request = requests.find(|(request, _)| Some(&request.id) == item.approval.as_ref());
+    let is_lasting = request.is_some_and(|(request, _)| request.is_lasting);
+    let has_reason = request.is_some_and(|(_, form)| !form.verdict.reason.trim().is_empty());
+    // A message starts one of the hub's own agents again.
+    let is_reachable = |session: &Session| {
+        session.takes_messages() && (session.link != Link::Ended || session.origin == Origin::Local)
+    };
     let (field, hint) = match item.need {
+        Need::Approval if has_reason => (None, "Enter denies it, with that reason.".to_owned()),
         Need::Approval if is_lasting => {
             (None, format!("Only its button accepts this. {modifier}+D skips it."))
         }
@@ -107,7 +117,7 @@ fn footer(item: &InboxItem, shown: ConversationRef<'_>, cx: ViewContext<'_>) -> 
             format!("A goes to the question, {modifier}+Enter sends the answer, and {modifier}+D skips it."),
         ),
         Need::Approval | Need::Question => (None, "It is answered where it runs.".to_owned()),
-        _ if session.is_some_and(|session| session.link == Link::Ended || !session.takes_messages()) => {
+        _ if session.is_some_and(|session| !is_reachable(session)) => {
             (None, "No reply can reach it now. Open it to go on with it.".to_owned())
         }
         _ => (Some(reply_field(shown, cx)), "A writes a reply.".to_owned()),

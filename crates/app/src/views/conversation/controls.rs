@@ -114,7 +114,7 @@ fn usage(conversation: ConversationRef<'_>, is_whole: bool) -> Option<String> {
     let context = context.map(|context| {
         format!("{} of {} context", words::compact(context.used), words::compact(context.size))
     });
-    let cost = known(&conversation.agent()?.cost_usd).map(|cost| format!("${cost:.2}"));
+    let cost = known(&conversation.agent()?.cost_usd).map(|cost| words::dollars(*cost));
     [session.branch.clone().filter(|_| is_whole), context, cost.filter(|_| is_whole)]
         .into_iter()
         .flatten()
