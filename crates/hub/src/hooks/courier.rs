@@ -26,10 +26,11 @@ use tokio::sync::broadcast::Receiver;
 use tokio::time::{Instant, sleep, timeout};
 
 pub(super) use self::carrier::Carrier;
-use self::errand::{Standing, StopProgress};
+use self::errand::{Obstacle, Standing, StopProgress};
 use self::reach::{Reach, Surroundings};
 pub(super) use self::stray::Stray;
 use self::typing::Keyboard;
+use super::terminal::Terminal;
 use crate::store::Store;
 
 /// The least time between two rounds, however much a session reports.
