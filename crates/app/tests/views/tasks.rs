@@ -7,7 +7,6 @@ use autopilot_model::sidebar::task_list::Row;
 use autopilot_model::{Launch, Message, Model, Opening};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
-use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskChange, TaskReply, TaskRequest};
 use autopilot_protocol::ids::{BackendId, Seq};
 use autopilot_protocol::repo::Target;

@@ -173,11 +173,14 @@ impl Update<'_> {
         }
     }
 
+    /// If it was deleted elsewhere, its screen stays and says so, or keys meant for it would go to another task.
     pub(super) fn on_task_deleted(&mut self, key: &TaskKey) {
         let conversation = self.cx.stores.tasks.conversation(key);
         self.cx.stores.composers.forget(|id| Some(id) == conversation.as_ref());
+        if self.modals.task_dialog_mut(key).is_some_and(|dialog| dialog.is_confirmed) {
+            self.move_on_from(key);
+        }
         self.modals.close_task_dialog(key);
-        self.move_on_from(key);
         self.cx.stores.tasks.forget(|other, _| other == key);
         self.sidebar.sort_soon();
     }
