@@ -137,7 +137,7 @@ impl Update<'_> {
             Action::OpenRoom(room) => self.open_room(room),
             Action::ChooseConversation(id) => {
                 self.modals.close_picker();
-                self.cx.stores.rooms.choose(&id);
+                self.choose_conversation(&id);
             }
             Action::OpenTask(task) => self.open_task(task),
             Action::ManageTask(task, action) => self.manage_task(task, action),

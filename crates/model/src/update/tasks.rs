@@ -53,6 +53,14 @@ impl Update<'_> {
         }
     }
 
+    /// A task's screen has no choice of conversation, so the way from there leads through the room.
+    pub(super) fn choose_conversation(&mut self, id: &ConversationId) {
+        if self.screens.current().kind() == ScreenKind::Task {
+            self.open_room(id.room.clone());
+        }
+        self.cx.stores.rooms.choose(id);
+    }
+
     /// A room shows its channel, so choosing an agent there leads to that agent's task, as soon as it is known.
     pub(super) fn follow_chosen_task(&mut self) {
         let Screen::Room(screen) = self.screens.current() else { return };
