@@ -7,6 +7,7 @@ mod carrier;
 mod command;
 mod errand;
 mod inbox;
+mod process;
 mod reach;
 mod sending;
 mod stopping;

@@ -5,7 +5,7 @@ use std::io;
 use autopilot_agents::remote::Screen;
 use tokio::process::Command;
 
-use super::command;
+use super::process;
 use crate::hooks::place::PaneAddress;
 
 /// The name is last, since it may hold spaces.
@@ -48,7 +48,7 @@ impl Pane<'_> {
 
     async fn run(self, arguments: &[&str], input: &str) -> io::Result<String> {
         // Without `-u`, a hub with no locale would be given `_` for each character past ASCII.
-        command::run(Command::new("tmux").args(["-u", "-S"]).arg(&self.0.socket).args(arguments), input).await
+        process::run(Command::new("tmux").args(["-u", "-S"]).arg(&self.0.socket).args(arguments), input).await
     }
 }
 

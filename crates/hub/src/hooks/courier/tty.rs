@@ -29,7 +29,7 @@ impl Tty {
     #[cfg(not(target_os = "linux"))]
     async fn read(id: i32) -> Option<Self> {
         let mut ps = tokio::process::Command::new("ps");
-        let listing = super::command::run(ps.args(["-o", "tty=", "-o", "stat=", "-p", &id.to_string()]), "")
+        let listing = super::process::run(ps.args(["-o", "tty=", "-o", "stat=", "-p", &id.to_string()]), "")
             .await
             .ok()?;
         let (device, state) =
