@@ -68,7 +68,7 @@ impl SampleHub {
 
     pub fn say(&mut self, task: usize, text: &str) {
         let sender = &self.tasks[task].agent_name;
-        self.add(json!({"type": "message", "id": "m", "room_id": "r", "sender": sender, "content": text}));
+        self.add(json!({"type": "message", "id": "m", "room_id": "r", "sender": sender, "sender_type": "agent", "content": text}));
     }
 
     pub fn set_status(&mut self, task: usize, status: Status) {

@@ -17,8 +17,8 @@ use crate::widgets::{Button, caption, empty_state, notice, spacer};
 pub(crate) use answer::reply_id;
 use item::ItemRow;
 
-const LIST_WIDTH: f32 = 380.0;
-const PANE_FITS_FROM: f32 = 840.0;
+const LIST_WIDTH: f32 = 340.0;
+const PANE_FITS_FROM: f32 = 730.0;
 const KEYS: &str = "Up and Down choose, Enter opens, E clears, S snoozes, R restores, Z undoes.";
 const ADVICE: &str = "Approvals, questions, errors and finished work from every room show here.";
 const WORKER_ADVICE: &str = "Of a Rooms worker, only the latest messages of its newest rooms are read.";
