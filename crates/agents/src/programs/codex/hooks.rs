@@ -7,17 +7,17 @@ use autopilot_protocol::approval::{Choice, Verdict};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::rollout::CodexHistory;
 use super::remote::CodexRemote;
+use super::rollout::CodexHistory;
 use super::session::{Session, is_of_subagent};
 use super::setup::CodexSetup;
 use crate::hooked;
 use crate::install::Installer;
-use crate::remote::Remote;
 use crate::json::str_field;
 use crate::program::{
     Caller, CallerProcess, Environment, History, HookEvent, HookEventKind, Hooks, SessionDecoder,
 };
+use crate::remote::Remote;
 
 pub(super) struct CodexHooks;
 

@@ -13,11 +13,11 @@ use super::session::Session;
 use super::setup::GeminiSetup;
 use crate::hooked;
 use crate::install::Installer;
-use crate::remote::Remote;
 use crate::json::str_field;
 use crate::program::{
     Caller, CallerProcess, Environment, History, HookEvent, HookEventKind, Hooks, SessionDecoder,
 };
+use crate::remote::Remote;
 
 pub(super) struct GeminiHooks;
 

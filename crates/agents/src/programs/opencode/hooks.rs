@@ -12,8 +12,8 @@ use super::remote::OpencodeRemote;
 use super::session::Session;
 use super::setup::OpencodeSetup;
 use crate::install::Installer;
-use crate::remote::Remote;
 use crate::program::{Caller, CallerProcess, Environment, HookEvent, HookEventKind, Hooks, SessionDecoder};
+use crate::remote::Remote;
 
 pub(super) struct OpencodeHooks;
 
