@@ -117,7 +117,8 @@ fn continue_here(
         agents::ingest(tx, agent, AgentUpdate::Notice(notice.to_owned()), now)?;
     }
     deliveries::close(tx, agent, now)?;
-    tables::terminals::delete(tx.db, &conversation)?;
+    // Its row stays, to show that what is in its transcript has been reported.
+    tables::terminals::stop_watching(tx.db, &conversation)?;
     let last_seq = tables::rooms::last_seq(tx.db, agent.room)?;
     sessions::update(tx, agent, now, |session| {
         session.origin = Origin::Local;

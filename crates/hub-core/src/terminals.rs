@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use crate::agents::NewAgent;
 use crate::error::Result;
 use crate::ids::{AgentRef, Owner};
-use crate::sql::MAX_INTEGER;
+use crate::sql::{Database, MAX_INTEGER};
 use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
@@ -103,7 +103,7 @@ pub struct Decoded<State> {
 /// What is known of a session before a payload.
 pub enum Past<State> {
     Nothing,
-    /// An agent behind a tunnel has its conversation, and has reported that so far.
+    /// An agent behind a tunnel has its conversation or went on from it, and has reported that so far.
     Elsewhere,
     Stored(State),
 }
@@ -119,11 +119,16 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
 ) -> Result<Option<AgentRef>> {
     let &HookEvent { session, at, folder, .. } = event;
     let is_new = tables::terminals::insert_payload(tx.db, event.id, now)?;
-    let is_elsewhere = tunnels::has_conversation(tx.db, session)?;
+    let mut is_elsewhere = tunnels::has_conversation(tx.db, session)?;
     if !is_new || (is_elsewhere && event.may_be_echo) {
         return Ok(None);
     }
     let (agent, past) = match tables::terminals::get(tx.db, session)? {
+        Some(Terminal { agent, .. }) if has_left(tx.db, &agent)? => {
+            // It may have gone on in a copy, which has another id.
+            is_elsewhere |= sessions::get(tx.db, &agent)?.link != Link::Ended;
+            (None, Past::Elsewhere)
+        }
         Some(Terminal { agent, state, .. }) => (Some(agent), Past::Stored(state)),
         None if is_elsewhere => (None, Past::Elsewhere),
         None => (None, Past::Nothing),
@@ -170,6 +175,11 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
     Ok(is_asking.then_some(terminal.agent))
 }
 
+/// Whether an agent that began in a terminal has been continued here.
+fn has_left(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
+    Ok(sessions::get(db, agent)?.origin != Origin::Terminal)
+}
+
 fn is_work(update: &AgentUpdate) -> bool {
     matches!(update, AgentUpdate::Prompt(_) | AgentUpdate::Turn(TurnEvent::Began) | AgentUpdate::Call(_))
 }
@@ -194,6 +204,9 @@ pub fn update<State: Serialize + DeserializeOwned>(
     change: impl FnOnce(&mut State) -> Vec<AgentUpdate>,
 ) -> Result<()> {
     let Some(mut terminal) = tables::terminals::get(tx.db, session)? else { return Ok(()) };
+    if has_left(tx.db, &terminal.agent)? {
+        return Ok(());
+    }
     for update in change(&mut terminal.state) {
         if matches!(update, AgentUpdate::Ended) {
             terminal.watch_until = now + WATCH_AFTER_END;
@@ -206,7 +219,9 @@ pub fn update<State: Serialize + DeserializeOwned>(
 /// For a hub that starts. The hooks that waited for the last hub have given up.
 pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
     for agent in tables::terminals::with_requests(tx.db)? {
-        approvals::withdraw_all(tx, &agent, "The hub restarted, so the terminal decides.", now)?;
+        if !has_left(tx.db, &agent)? {
+            approvals::withdraw_all(tx, &agent, "The hub restarted, so the terminal decides.", now)?;
+        }
     }
     Ok(())
 }

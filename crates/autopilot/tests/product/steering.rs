@@ -232,6 +232,8 @@ fn it_can_be_continued_here(desk: &mut Desk) {
     assert_eq!(desk.client.outline().iter().filter(|line| *line == "Good day.").count(), 1);
     assert_eq!(Vec::from_iter(desk.client.room().state.agents.keys()), [desk.program.name()]);
     rules_still_hold_in_the_terminal_that_was_left(desk);
+    let records = answer(desk.hub.api.request(Method::GET, &format!("{}/messages", desk.room_path()))).1;
+    assert_eq!(records.to_string().matches("Good day.").count(), 1, "its past is not told again: {records}");
 }
 
 fn rules_still_hold_in_the_terminal_that_was_left(desk: &mut Desk) {

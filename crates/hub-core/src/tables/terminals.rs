@@ -65,8 +65,8 @@ pub(crate) fn session_of(db: &dyn Database, agent: &AgentRef) -> Result<Option<S
     )
 }
 
-pub(crate) fn delete(db: &dyn Database, session: &str) -> Result<()> {
-    db.execute("DELETE FROM terminals WHERE session = ?1", params![session])
+pub(crate) fn stop_watching(db: &dyn Database, session: &str) -> Result<()> {
+    db.execute("UPDATE terminals SET watch_until = 0 WHERE session = ?1", params![session])
 }
 
 pub(crate) fn with_requests(db: &dyn Database) -> Result<Vec<AgentRef>> {

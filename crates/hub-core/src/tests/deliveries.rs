@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
+use crate::terminals::{self, Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
 use crate::{AgentRef, Error, approvals, queue, rooms, sessions, steering, tables};
 
 fn call(state: CallState) -> AgentUpdate {
@@ -61,6 +62,32 @@ impl Terminal {
     fn continue_here(&self) {
         self.hub.steer(&self.agent, Steering::ContinueHere).unwrap();
         self.hub.attach(&tables::tunnels::of_agent(&self.hub.db, &self.agent).unwrap().unwrap());
+    }
+
+    fn tunnel_reports(&self, update: AgentUpdate) {
+        self.hub.send(&tables::tunnels::of_agent(&self.hub.db, &self.agent).unwrap().unwrap(), [update]);
+    }
+
+    /// What the decoder of its next hook is told.
+    fn past(&self) -> Past<Value> {
+        let folder = WorkingFolder { path: "/shop".to_owned(), checkout: None };
+        let mut told = Past::Nothing;
+        self.hub.write(|tx, now| {
+            let event = HookEvent {
+                id: "next",
+                session: "s",
+                program: "bot",
+                at: now,
+                folder: &folder,
+                audience: Audience::People,
+                may_be_echo: false,
+            };
+            terminals::ingest(tx, &event, now, |past| {
+                told = past;
+                Decoded { state: Value::Null, updates: Vec::new(), presence: Presence::Running }
+            })
+        });
+        told
     }
 
     fn agents(&self) -> Vec<String> {
@@ -268,4 +295,30 @@ fn a_denied_call_that_ran_all_the_same_is_told_of() {
         let told = terminal.thread().iter().filter(|line| line.contains("ran after all")).count();
         assert_eq!(told, remarks, "{outcome:?}");
     }
+}
+
+#[test]
+fn a_terminal_that_was_left_for_a_copy_does_not_tell_its_past_again() {
+    let terminal = Terminal::new(true);
+    terminal.continue_here();
+    terminal.tunnel_reports(AgentUpdate::Conversation("copy".to_owned()));
+    assert!(matches!(terminal.past(), Past::Elsewhere));
+    assert_eq!(terminal.agents(), ["bot"]);
+}
+
+#[test]
+fn a_terminal_that_was_left_does_not_tell_its_past_again_once_the_hubs_agent_has_ended() {
+    let terminal = Terminal::new(true);
+    terminal.hub.steer(&terminal.agent, Steering::ContinueHere).unwrap();
+    terminal.hub.steer(&terminal.agent, Steering::End).unwrap();
+    assert!(matches!(terminal.past(), Past::Elsewhere));
+}
+
+#[test]
+fn late_news_of_a_terminal_that_was_left_does_not_reach_the_hubs_agent() {
+    let terminal = Terminal::new(true);
+    terminal.continue_here();
+    let before = terminal.thread();
+    terminal.hub.write(|tx, now| terminals::update(tx, "s", now, |_: &mut Value| vec![prompt("Sweep")]));
+    assert_eq!(terminal.thread(), before);
 }
