@@ -42,7 +42,10 @@ fn command_hook(event: &str, command: &str) -> Value {
 #[test]
 fn a_rollout_tells_each_thing_once() {
     let story = Story::of_transcript("codex", &lines(ROLLOUT));
-    assert_eq!(story.outline(), STORY);
+    let mut expected = STORY;
+    // The rollout alone cannot tell a No from a Yes and then Esc.
+    expected[9] = "Bash(rm -rf docs) cancelled";
+    assert_eq!(story.outline(), expected);
     assert_eq!((story.totals.tokens_in, story.totals.tokens_out), (96_000, 3_200));
     assert_eq!(story.turns, [Began, Interrupted, Began, Finished]);
     assert_eq!(story.calls[1].0.diffs.as_ref().unwrap()[0].line, Some(1));
@@ -189,7 +192,7 @@ fn the_stored_state_holds_no_secret() {
 }
 
 #[test]
-fn a_command_that_was_taken_for_denied_and_then_ends_is_said_to_have_run() {
+fn a_command_that_may_have_been_denied_and_then_ends_is_said_to_have_run() {
     let item =
         json!({"type": "CommandExecution", "id": "c", "command": ["sh", "-c", "make"], "exit_code": 0});
     let rollout = [

@@ -157,6 +157,10 @@ impl Transcript {
         let Some(id) = result["tool_use_id"].as_str() else { return };
         let text = content_text(&result["content"]);
         let todo_input = self.todo_inputs.remove(id);
+        // The rest of the line is that of a refusal.
+        if line["toolCallEnded"] == "stopped_during_run" {
+            return updates.push(call_update(id, CallState::Cancelled, CallReport::default()));
+        }
         let is_denied = line["toolDenialKind"].is_string();
         if is_denied || result["is_error"] == true {
             let is_denied = is_denied || text.starts_with("The user doesn't want to");

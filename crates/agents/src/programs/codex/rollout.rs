@@ -59,7 +59,8 @@ impl History for CodexHistory {
 struct Call {
     id: String,
     is_command_or_patch: bool,
-    /// Whether it had to ask, so that an abort is taken for a No.
+    is_patch: bool,
+    /// Whether it had to ask, so that an abort may have been a No.
     asks: bool,
     was_aborted: bool,
     has_ended: bool,
@@ -211,7 +212,7 @@ impl Rollout {
         self.remember(Call {
             id: id.to_owned(),
             is_command_or_patch: matches!(name, SHELL | PATCH),
-            // A patch takes no time, so it can be aborted only while it asks.
+            is_patch: name == PATCH,
             asks: name == PATCH
                 || arguments["sandbox_permissions"] == "require_escalated"
                 || arguments["with_escalated_permissions"] == true,
@@ -231,7 +232,8 @@ impl Rollout {
         // A command outlives an abort, and its end is still news then.
         call.was_aborted = state == CallState::Cancelled;
         call.has_ended = !call.was_aborted;
-        let state = if call.was_aborted && call.asks { CallState::Denied } else { state };
+        // A patch takes no time, so it can be aborted only while it asks. A command may have started.
+        let state = if call.was_aborted && call.is_patch { CallState::Denied } else { state };
         self.updates.push(reports::call(id, state, report));
     }
 
