@@ -363,6 +363,11 @@ pub enum HistoryLocation {
 pub trait TranscriptDecoder: Send {
     /// It gives nothing for a line that is malformed.
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>>;
+
+    /// Whether a turn that it says has finished may go on after all. It then begins again with no prompt.
+    fn guesses_turn_ends(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Default)]

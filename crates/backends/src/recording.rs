@@ -2,6 +2,7 @@
 
 mod acp;
 mod error;
+mod guessed_end;
 mod journal;
 mod reader;
 mod rooms;

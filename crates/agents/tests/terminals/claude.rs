@@ -1,6 +1,9 @@
+use autopilot_agents::program::Starts;
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::TurnEvent::{Began, Finished, Interrupted};
 use serde_json::{Value, json};
 
-use crate::story::Story;
+use crate::story::{Live, Story};
 
 fn user(content: &Value) -> Value {
     json!({"type": "user", "message": {"content": content}})
@@ -19,4 +22,29 @@ fn a_command_that_was_stopped_as_it_ran_was_not_denied() {
         result["toolCallEnded"] = json!(ended);
         assert_eq!(Story::of_transcript("claude", &[command(), result]).outline(), [told]);
     }
+}
+
+#[test]
+fn a_turn_that_the_end_of_its_session_cut_off_did_not_finish() {
+    let lines = [
+        user(&json!("Hello")),
+        json!({"type": "assistant", "message": {"content": "Good day.", "stop_reason": null}}),
+        json!({"type": "system", "subtype": "stop_hook_summary"}),
+        user(&json!("Build it")),
+        command(),
+        json!({"type": "cost-state"}),
+    ];
+    assert_eq!(Story::of_transcript("claude", &lines).turns, [Began, Finished, Began, Interrupted]);
+}
+
+#[test]
+fn the_end_of_an_earlier_session_interrupts_no_turn() {
+    let mut live = Live::new("claude");
+    live.hook(&json!({"hook_event_name": "UserPromptSubmit", "prompt": "Hello"}));
+    let starts = Starts { session: Timestamp(0), turn: Timestamp(0) };
+    live.step(|decoder| {
+        let lines = [command(), json!({"type": "cost-state"})];
+        lines.iter().flat_map(|line| decoder.on_transcript(line, starts)).collect()
+    });
+    assert_eq!(live.story.turns, [Began]);
 }

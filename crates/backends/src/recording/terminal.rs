@@ -8,6 +8,7 @@ use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::recording::{Masking, RecordedThread};
 use serde_json::{Map, Value};
 
+use super::guessed_end::GuessedEnd;
 use super::journal::Journal;
 
 struct Session {
@@ -15,6 +16,8 @@ struct Session {
     id: Option<String>,
     first_prompt: Option<String>,
     hooks: Option<Box<dyn SessionDecoder>>,
+    /// Only for a transcript that does not mark the ends of turns.
+    guessed_end: Option<GuessedEnd>,
     journal: Journal,
 }
 
@@ -73,12 +76,16 @@ impl Sessions {
     }
 
     fn add_transcript_line(&mut self, line: &Value) -> Option<()> {
-        let line = self.transcript.as_mut()?.on_line(line)?;
+        let transcript = self.transcript.as_mut()?;
+        let (line, guesses) = (transcript.on_line(line)?, transcript.guesses_turn_ends());
         let at = self.advance_clock(line.at);
         // One transcript is one conversation, even where resuming it changed its id.
         let session = self.session(None);
         if session.id.is_none() {
             session.id = line.session.filter(|id| !id.is_empty()).map(str::to_owned);
+        }
+        if guesses {
+            session.guessed_end.get_or_insert_default();
         }
         session.append(line.updates, at);
         Some(())
@@ -99,6 +106,7 @@ impl Sessions {
                 id: id.map(str::to_owned),
                 first_prompt: None,
                 hooks: None,
+                guessed_end: None,
                 journal,
             });
         }
@@ -112,12 +120,21 @@ impl Session {
             if let AgentUpdate::Prompt(text) = &update {
                 self.first_prompt.get_or_insert_with(|| shorten_lines(&self.journal.masking.apply(text)));
             }
-            self.journal.append(update, at);
+            let certain = match &mut self.guessed_end {
+                Some(end) => end.pass(update, at),
+                None => vec![(update, at)],
+            };
+            for (update, at) in certain {
+                self.journal.append(update, at);
+            }
         }
     }
 
     fn take(&mut self, is_last: bool) -> RecordedThread {
         if is_last {
+            if let Some((end, at)) = self.guessed_end.as_mut().and_then(GuessedEnd::confirm) {
+                self.journal.append(end, at);
+            }
             self.journal.finish();
         }
         let id = self.id.clone().unwrap_or_default();

@@ -41,13 +41,15 @@ impl SessionDecoder for Session {
         let at = Timestamp::deserialize(&line["timestamp"]).ok();
         let is_in_session = at.is_none_or(|at| at >= starts.session);
         let is_in_turn = at.is_none_or(|at| at >= starts.turn);
+        // The line that ends a session has no time, so it may be from before a resume.
+        let may_interrupt = is_in_turn && line["isSidechain"] != true && line["type"] != "cost-state";
         let mut updates = Vec::new();
         for update in self.transcript.decode(line) {
             match update {
                 AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) if is_in_session => {
                     updates.push(update);
                 }
-                AgentUpdate::Turn(TurnEvent::Interrupted) if is_in_turn && line["isSidechain"] != true => {
+                AgentUpdate::Turn(TurnEvent::Interrupted) if may_interrupt => {
                     self.hooks.interrupt(&mut updates);
                 }
                 // A Yes in the terminal shows only as the call's start, and a No as its result.

@@ -57,6 +57,9 @@ pub(super) struct Transcript {
     plan: Plan,
     #[serde(skip)]
     is_working: bool,
+    /// Whether the model had the last word, and called no tool with it.
+    #[serde(skip)]
+    may_be_done: bool,
     /// Whether the user has given the session a title.
     has_title: bool,
 }
@@ -102,7 +105,10 @@ impl Transcript {
             }
             // It is written as the session ends, and a last reply need not say that it was the last.
             "cost-state" => {
-                self.change_turn(TurnEvent::Finished, &mut updates);
+                if self.is_working {
+                    let event = if self.may_be_done { TurnEvent::Finished } else { TurnEvent::Interrupted };
+                    self.change_turn(event, &mut updates);
+                }
                 if let Some(cost) = line["totalCostUSD"].as_f64() {
                     updates
                         .push(AgentUpdate::Usage(Usage { total_cost_usd: Some(cost), ..Usage::default() }));
@@ -113,6 +119,9 @@ impl Transcript {
                 if !text.starts_with(TASK_NOTIFICATION) && !text.trim().is_empty() {
                     updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(text)]);
                 }
+            }
+            "system" if line["subtype"] == "stop_hook_summary" && self.may_be_done => {
+                self.change_turn(TurnEvent::Finished, &mut updates);
             }
             "system" if line["subtype"] == "compact_boundary" => {
                 updates.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()));
@@ -148,6 +157,7 @@ impl Transcript {
             updates.extend(text_of(&line["gitBranch"]).map(Fact::Branch).map(AgentUpdate::Session));
             updates.extend(text_of(&line["cwd"]).map(Fact::Folder).map(AgentUpdate::Session));
             if !is_command {
+                self.may_be_done = false;
                 self.change_turn(TurnEvent::Began, updates);
             }
         }
@@ -199,6 +209,8 @@ impl Transcript {
             return;
         }
         self.change_turn(TurnEvent::Began, updates);
+        self.may_be_done = message["stop_reason"] != "tool_use"
+            && items(&message["content"]).all(|block| block["type"] != "tool_use");
         if let Some(text) = message["content"].as_str() {
             updates.extend(whole_message(MessageKind::Reply, text));
         }

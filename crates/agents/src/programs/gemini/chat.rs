@@ -96,6 +96,10 @@ impl TranscriptDecoder for Chat {
             updates: self.decode(line),
         })
     }
+
+    fn guesses_turn_ends(&self) -> bool {
+        true
+    }
 }
 
 /// A message keeps its first time when it is written again, but its calls have later ones.
