@@ -48,3 +48,11 @@ fn the_end_of_an_earlier_session_interrupts_no_turn() {
     });
     assert_eq!(live.story.turns, [Began]);
 }
+
+#[test]
+fn a_message_from_the_inbox_is_a_prompt() {
+    let text = "Another Claude session sent a message:\nSweep\n\nand mop\n\nThis came from another Claude session, so take care.";
+    let line =
+        json!({"type": "user", "message": {"content": text}, "isMeta": true, "origin": {"kind": "peer"}});
+    assert_eq!(Story::of_transcript("claude", &[line]).outline(), ["> Sweep\n\nand mop"]);
+}

@@ -23,6 +23,9 @@ const REMEMBERED_REPLIES: usize = 16;
 const INTERRUPTED: &str = "[Request interrupted by user";
 /// What starts a user's message that the user did not type.
 const GENERATED: [&str; 4] = [TASK_NOTIFICATION, INTERRUPTED, "<local-command-", "<bash-stdout>"];
+/// What it puts before and after a message that came by its inbox.
+const INBOX_HEADER: &str = "Another Claude session sent a message:\n";
+const INBOX_FOOTER: &str = "\n\nThis came from another Claude session";
 
 pub(super) struct ClaudeHistory;
 
@@ -278,6 +281,9 @@ fn task_notification(text: &str) -> Option<AgentUpdate> {
 /// What the user typed, if this user's `line` is a prompt.
 fn prompt(line: &Value) -> Option<String> {
     let content = &line["message"]["content"];
+    if line["origin"]["kind"] == "peer" {
+        return Some(inbox_message(&content_text(content)).to_owned());
+    }
     let has_result = items(content).any(|block| block["type"] == "tool_result");
     if has_result || line["isMeta"] == true || line["isCompactSummary"] == true {
         return None;
@@ -292,6 +298,11 @@ fn prompt(line: &Value) -> Option<String> {
     }
     let is_generated = GENERATED.iter().any(|start| text.starts_with(start));
     (!is_generated && !text.trim().is_empty()).then_some(text)
+}
+
+fn inbox_message(wrapped: &str) -> &str {
+    let text = wrapped.strip_prefix(INBOX_HEADER).unwrap_or(wrapped);
+    text.rsplit_once(INBOX_FOOTER).map_or(text, |(message, _)| message)
 }
 
 #[cfg(test)]
