@@ -4,9 +4,11 @@
 //! unknown waits for the user, so none is lost and none goes twice by itself.
 
 use autopilot_domain::mask::Mask;
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::queue::{Prompt, QueueState, QueuedMessage};
+use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::{Link, Session};
 use autopilot_text::plain::plain;
 use serde::de::DeserializeOwned;
@@ -29,6 +31,8 @@ pub struct Standing<State> {
     pub state: State,
     pub session: Session,
     pub is_working: bool,
+    /// Whether a request of its own waits for an answer.
+    pub is_asking: bool,
     /// The message to send next.
     pub next: Option<QueuedMessage>,
 }
@@ -46,7 +50,9 @@ pub fn standing<State: DeserializeOwned>(
         return Ok(None);
     }
     let (is_working, next) = (queue::is_working(db, &agent)?, queue::next(db, &agent)?);
-    Ok(Some(Standing { agent, state: terminal.state, session, is_working, next }))
+    let state = tables::room_state::agent(db, &agent)?;
+    let is_asking = state.is_some_and(|state| assess(&state, now).status == Status::Waiting);
+    Ok(Some(Standing { agent, state: terminal.state, session, is_working, is_asking, next }))
 }
 
 /// Marks `message` as sent and gives its text, unless something else has happened to it since it was read.

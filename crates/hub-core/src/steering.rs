@@ -205,7 +205,9 @@ impl Obstacle {
             Self::Delay(StopDelay::NextCall) => {
                 "It stops only at its next tool call. To stop it sooner, press Esc in its terminal."
             }
-            Self::Delay(StopDelay::Dialog) => "The stop waits until the request in its terminal is answered.",
+            Self::Delay(StopDelay::Dialog) => {
+                "It cannot be stopped while its terminal asks. Refuse the request there."
+            }
             Self::Queue => "Its turn was ended, but it goes on to your queued messages. End it in its room.",
         }
     }

@@ -14,6 +14,7 @@ use crate::support::eventually;
 use crate::support::hub::answer;
 
 const STOPPED: &str = "Stopped from Autopilot.";
+const BEHIND_REQUEST: &str = "It cannot be stopped while its terminal asks. Refuse the request there.";
 
 macro_rules! for_each_program {
     ($($scenario:ident),*) => {$(
@@ -127,9 +128,7 @@ fn a_stop_approves_nothing(desk: &mut Desk) {
     desk.until_asking();
     desk.steer(Steering::Stop);
     if desk.program == Program::Gemini {
-        desk.client.until_shown(
-            "The stop waits. Its terminal shows a dialog, or a screen that Autopilot cannot read.",
-        );
+        desk.client.until_shown(BEHIND_REQUEST);
         desk.tui.deny();
     }
     desk.client.until_status(desk.program.name(), Status::Idle);
@@ -247,6 +246,24 @@ fn rules_still_hold_in_the_terminal_that_was_left(desk: &mut Desk) {
     desk.tui.pane.wait_for("I may not.");
     assert!(desk.folder.join("motto.txt").exists());
     desk.ask("Are you there", "Still here.");
+}
+
+#[test]
+fn a_yes_in_the_terminal_overtakes_a_stop_that_waited_for_its_dialog() {
+    let (model, user) = set_up(Program::Gemini);
+    let desk = &mut Desk::start(Program::Gemini, &model, &user, &[]);
+    model
+        .script("Wait", [vec![bash("until test -e go; do sleep 0.1; done; touch done")], vec![say("Done.")]]);
+    desk.client.write("Wait");
+    desk.until_asking();
+    desk.steer(Steering::Stop);
+    desk.client.until_shown(BEHIND_REQUEST);
+    desk.tui.allow();
+    desk.client.until_shown("The stop was dropped, as the request was answered in the terminal.");
+
+    std::fs::write(desk.folder.join("go"), "").unwrap();
+    desk.until_replied("Done.");
+    assert!(desk.folder.join("done").exists());
 }
 
 #[test]

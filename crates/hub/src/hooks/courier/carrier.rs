@@ -96,7 +96,7 @@ impl Carrier {
     }
 
     fn choose(&self, db: &dyn Database) -> Result<Option<Load>> {
-        let Some(Standing { agent, state, session, is_working, next }) =
+        let Some(Standing { agent, state, session, is_working, next, .. }) =
             deliveries::standing(db, &self.session, Timestamp::now())?
         else {
             return Ok(None);

@@ -40,5 +40,7 @@ pub(super) enum StopProgress {
     Delayed(Instant),
     /// The thread has been told why it is delayed.
     Explained,
+    /// The thread has been told that the dialog of a request is in its way.
+    BehindRequest,
     Sent(Instant),
 }

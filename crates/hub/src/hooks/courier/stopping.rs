@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::errand::{Mishap, Obstacle, PATIENCE, Standing, StopProgress};
 use super::reach::Reach;
+use super::typing::NO_COMPOSER;
 use super::{Courier, inbox};
 
 /// A hook that was waiting has taken a stop by then.
@@ -17,6 +18,8 @@ const EXPLAINED_AFTER: Duration = Duration::from_secs(2);
 
 const STOPS_AT_NEXT_CALL: &str =
     "It stops at its next tool call. To stop it sooner, press Esc in its terminal.";
+const BEHIND_REQUEST: &str = "It cannot be stopped while its terminal asks. Refuse the request there.";
+const OVERTAKEN: &str = "The stop was dropped, as the request was answered in the terminal.";
 
 impl Courier {
     pub(super) async fn stop(&mut self, standing: &Standing, reach: &Reach<'_>) -> Result<()> {
@@ -27,11 +30,22 @@ impl Courier {
             return self.abandon_stop(standing, "It has not stopped.").await;
         }
         let keyboard = match reach.routes.stop {
-            Some(Route::Hook) => return self.delay_stop(STOPS_AT_NEXT_CALL.to_owned()).await,
+            Some(Route::Hook) => {
+                return self.delay_stop(STOPS_AT_NEXT_CALL.to_owned(), StopProgress::Explained).await;
+            }
             Some(Route::Inbox) => None,
             Some(Route::Tmux) => match self.keyboard(standing, reach).await {
+                // The answer is the user's later word, and Escape would cut short what it allowed.
+                Ok(_) if matches!(self.stop, Some(StopProgress::BehindRequest)) => {
+                    return self.drop_stop(standing, OVERTAKEN.to_owned()).await;
+                }
                 Ok(keyboard) => Some(keyboard),
-                Err(Obstacle(cause)) => return self.delay_stop(format!("The stop waits. {cause}")).await,
+                Err(Obstacle(cause)) if standing.is_asking && cause == NO_COMPOSER => {
+                    return self.delay_stop(BEHIND_REQUEST.to_owned(), StopProgress::BehindRequest).await;
+                }
+                Err(Obstacle(cause)) => {
+                    return self.delay_stop(format!("The stop waits. {cause}"), StopProgress::Explained).await;
+                }
             },
             Some(Route::Command) | None => {
                 return self.abandon_stop(standing, "It cannot be stopped from here.").await;
@@ -51,10 +65,10 @@ impl Courier {
         }
     }
 
-    async fn delay_stop(&mut self, notice: String) -> Result<()> {
+    async fn delay_stop(&mut self, notice: String, explained: StopProgress) -> Result<()> {
         match *self.stop.get_or_insert(StopProgress::Delayed(Instant::now())) {
             StopProgress::Delayed(since) if since.elapsed() > EXPLAINED_AFTER => {
-                self.stop = Some(StopProgress::Explained);
+                self.stop = Some(explained);
                 self.update(|_| vec![AgentUpdate::Notice(notice)]).await
             }
             _ => Ok(()),
@@ -62,9 +76,13 @@ impl Courier {
     }
 
     async fn abandon_stop(&mut self, standing: &Standing, cause: &str) -> Result<()> {
+        self.drop_stop(standing, format!("{cause} Press Esc in its terminal.")).await
+    }
+
+    async fn drop_stop(&mut self, standing: &Standing, notice: String) -> Result<()> {
         self.stop = None;
         self.note_stop(false).await?;
-        let (agent, notice) = (standing.agent.clone(), format!("{cause} Press Esc in its terminal."));
+        let agent = standing.agent.clone();
         self.store.write(move |tx| deliveries::abandon_stop(tx, &agent, notice, Timestamp::now())).await
     }
 

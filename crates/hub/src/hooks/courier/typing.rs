@@ -21,7 +21,7 @@ const LOOKS: u32 = 30;
 pub(super) const OTHER_CONVERSATION: &str = "Its terminal seems to show another conversation.";
 const NOT_ITS_PANE: &str = "Its tmux pane now shows something else.";
 const KEYS_DIVERTED: &str = "Its tmux pane is in copy mode, is locked, or shares its keys with others.";
-const NO_COMPOSER: &str = "Its terminal shows a dialog, or a screen that Autopilot cannot read.";
+pub(super) const NO_COMPOSER: &str = "Its terminal shows a dialog, or a screen that Autopilot cannot read.";
 const HALF_TYPED: &str = "Something is half typed in its terminal.";
 const LEFT_IN_COMPOSER: &str =
     "It was pasted into its terminal, but not sent, since something else happened there.";
