@@ -12,7 +12,7 @@ use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::reports;
+use crate::reports::{self, LastModel};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +31,7 @@ pub(crate) struct OpenCall {
 pub(crate) struct Hooked {
     pub is_working: bool,
     folder_hash: u64,
+    model: LastModel,
     has_ended: bool,
     /// Oldest first.
     pub calls: Vec<OpenCall>,
@@ -49,6 +50,10 @@ impl Hooked {
             self.folder_hash = stable_hash(folder);
             self.updates.push(AgentUpdate::Session(Fact::Folder(folder.to_owned())));
         }
+    }
+
+    pub(crate) fn learn_model(&mut self, model: Option<&str>) {
+        self.updates.extend(self.model.change(model));
     }
 
     pub(crate) fn start(&mut self) {

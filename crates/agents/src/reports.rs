@@ -2,8 +2,11 @@
 
 use autopilot_protocol::action::{ToolAction, ToolKind};
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
+use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::session::Fact;
+use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -85,6 +88,25 @@ pub(crate) fn message(kind: MessageKind, text: &str) -> Vec<AgentUpdate> {
         return Vec::new();
     }
     vec![AgentUpdate::Text { id: String::new(), kind, text: text.to_owned() }, AgentUpdate::TextEnd]
+}
+
+/// A hash of the model that a session was last said to use.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct LastModel(u64);
+
+impl LastModel {
+    /// The update for `model`, unless it changes nothing. It has no choices, as it cannot be set from here.
+    pub(crate) fn change(&mut self, model: Option<&str>) -> Option<AgentUpdate> {
+        let model = model.filter(|model| !model.is_empty() && stable_hash(model) != self.0)?;
+        self.0 = stable_hash(model);
+        Some(AgentUpdate::Session(Fact::Settings(vec![Setting {
+            id: "model".to_owned(),
+            name: "Model".to_owned(),
+            kind: SettingKind::Model,
+            value: model.to_owned(),
+            choices: Vec::new(),
+        }])))
+    }
 }
 
 /// Whether a recorded session is in a turn.

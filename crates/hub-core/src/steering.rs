@@ -124,6 +124,8 @@ fn continue_here(
         session.origin = Origin::Local;
         session.taken_seq = last_seq;
         session.terminal = None;
+        // Over ACP, its models may have other names.
+        session.model = None;
     })?;
     let grant = tunnels::open(tx, caller, agent, &Launch::Hub { program, folder }, Some(&conversation), now)?;
     queue::release(tx, agent, now)?;

@@ -56,3 +56,14 @@ fn a_message_from_the_inbox_is_a_prompt() {
         json!({"type": "user", "message": {"content": text}, "isMeta": true, "origin": {"kind": "peer"}});
     assert_eq!(Story::of_transcript("claude", &[line]).outline(), ["> Sweep\n\nand mop"]);
 }
+
+#[test]
+fn the_model_is_told_when_it_changes() {
+    let mut live = Live::new("claude");
+    for (model, is_sidechain) in
+        [("big", false), ("big", false), ("tiny", true), ("<synthetic>", false), ("small", false)]
+    {
+        live.line(&json!({"type": "assistant", "isSidechain": is_sidechain, "message": {"model": model}}));
+    }
+    assert_eq!(live.story.models, ["big", "small"]);
+}

@@ -213,3 +213,10 @@ fn a_turn_that_fails_fires_no_hook_and_still_ends() {
     assert_eq!(live.story.outline()[1], "! The turn failed: No such model. Go on in its terminal.");
     assert_eq!(live.story.turns, [Began, Interrupted]);
 }
+
+#[test]
+fn the_model_is_told_when_it_changes() {
+    let mut live = Live::new("codex");
+    lines(HOOKS).iter().for_each(|payload| live.hook(payload));
+    assert_eq!(live.story.models, ["gpt-6-sol"]);
+}

@@ -160,3 +160,12 @@ fn any_hook_may_be_a_subagents_while_one_runs() {
     });
     assert_eq!(may_be, [true, false]);
 }
+
+#[test]
+fn the_model_is_told_when_it_changes() {
+    let mut live = Live::new("gemini");
+    for (id, model) in [("1", "big"), ("2", "big"), ("3", "small")] {
+        live.line(&json!({"id": id, "type": "gemini", "model": model}));
+    }
+    assert_eq!(live.story.models, ["big", "small"]);
+}

@@ -91,3 +91,10 @@ fn a_prompt_begins_its_turn_unless_a_fork_has_copied_it() {
         assert_eq!(live.story.turns, turns);
     }
 }
+
+#[test]
+fn the_model_is_told_when_it_changes() {
+    let mut live = Live::new("opencode");
+    lines(EVENTS).iter().for_each(|event| live.hook(event));
+    assert_eq!(live.story.models, ["mock/big"]);
+}

@@ -7,6 +7,7 @@ use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT, TurnEvent};
 use autopilot_protocol::op::CallReport;
+use autopilot_protocol::session::Fact;
 use serde_json::{Map, Value, json};
 
 pub(crate) fn lines(text: &str) -> Vec<Value> {
@@ -22,6 +23,7 @@ pub(crate) struct Story {
     pub turns: Vec<TurnEvent>,
     pub todos: Vec<String>,
     pub notices: Vec<String>,
+    pub models: Vec<String>,
     pub endings: usize,
     order: u64,
 }
@@ -62,6 +64,9 @@ impl Story {
                 }
                 AgentUpdate::Notice(text) => self.notices.push(text),
                 AgentUpdate::CutShort => self.notices.push(CUT_SHORT.to_owned()),
+                AgentUpdate::Session(Fact::Settings(settings)) => {
+                    self.models.extend(settings.into_iter().map(|setting| setting.value));
+                }
                 AgentUpdate::Ended => self.endings += 1,
                 _ => {}
             }

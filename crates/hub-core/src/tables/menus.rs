@@ -19,6 +19,7 @@ pub fn last_offered_models(db: &dyn Database, owner: Owner, program: &str) -> Re
          FROM tasks CROSS JOIN menus USING (room, agent) CROSS JOIN rooms ON rooms.number = tasks.room
              CROSS JOIN json_each(menus.menus, '$.settings') AS setting
          WHERE program = ?1 AND owner = ?2 AND setting.value ->> '$.kind' = 'model'
+             AND json_array_length(setting.value, '$.choices') > 0
          ORDER BY tasks.number DESC LIMIT 1",
         params![program, owner],
     )?;

@@ -126,8 +126,9 @@ fn apply_session(db: &dyn Database, task: TaskNumber, agent: &AgentRef, session:
     if let Some(folder) = &session.folder {
         tables::tasks::set_folder_if_absent(db, task, folder)?;
     }
-    // Until it is live, an agent names its default model and not the task's.
-    if let Some(model) = session.model.as_ref().filter(|_| session.link == Link::Live) {
+    // Until it is live, an agent names its default model and not the task's. A terminal's is only reported.
+    let has_chosen = session.is_steerable() && session.link == Link::Live;
+    if let Some(model) = session.model.as_ref().filter(|_| has_chosen) {
         tables::tasks::update_chosen_model(db, task, &model.value)?;
     }
     if matches!(session.link, Link::Awaited | Link::Live) {

@@ -1,5 +1,6 @@
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice, Verdict};
+use autopilot_protocol::menus::{Setting, SettingChoice, SettingKind};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use autopilot_protocol::room::Record;
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
+use crate::ids::Owner;
 use crate::terminals::{self, Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
 use crate::{AgentRef, Error, approvals, queue, rooms, sessions, steering, tables};
 
@@ -321,4 +323,29 @@ fn late_news_of_a_terminal_that_was_left_does_not_reach_the_hubs_agent() {
     let before = terminal.thread();
     terminal.hub.write(|tx, now| terminals::update(tx, "s", now, |_: &mut Value| vec![prompt("Sweep")]));
     assert_eq!(terminal.thread(), before);
+}
+
+fn model(value: &str, choices: Vec<SettingChoice>) -> AgentUpdate {
+    let setting =
+        Setting { kind: SettingKind::Model, value: value.to_owned(), choices, ..Setting::default() };
+    AgentUpdate::Session(Fact::Settings(vec![setting]))
+}
+
+#[test]
+fn a_terminals_model_is_its_tasks_but_is_not_asked_of_the_agent_that_continues_it() {
+    let terminal = Terminal::new(true);
+    terminal.hook([model("big", Vec::new())]);
+    assert_eq!(terminal.hub.only_task().model.as_deref(), Some("big"));
+    terminal.continue_here();
+    assert_eq!(terminal.hub.only_task().model, None);
+}
+
+#[test]
+fn a_terminals_model_does_not_hide_those_that_were_offered() {
+    let terminal = Terminal::new(true);
+    let offered = vec![SettingChoice { value: "big".to_owned(), ..SettingChoice::default() }];
+    terminal.continue_here();
+    terminal.tunnel_reports(model("big", offered.clone()));
+    terminal.hub.hook("later", &checkout("/shop", "/shop", "main"), [model("small", Vec::new())]);
+    assert_eq!(sessions::last_offered_models(&terminal.hub.db, Owner::HOST, "bot"), Ok(offered));
 }

@@ -17,6 +17,10 @@ use super::transcript::Transcript;
 use crate::json::{str_field, text_of};
 use crate::plan::Plan;
 use crate::program::{SessionDecoder, Starts};
+use crate::reports::LastModel;
+
+/// The model of a reply that Claude Code wrote itself.
+const NO_MODEL: &str = "<synthetic>";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -43,7 +47,9 @@ impl SessionDecoder for Session {
         let is_in_turn = at.is_none_or(|at| at >= starts.turn);
         // The line that ends a session has no time, so it may be from before a resume.
         let may_interrupt = is_in_turn && line["isSidechain"] != true && line["type"] != "cost-state";
-        let mut updates = Vec::new();
+        let is_own_reply = is_in_session && line["type"] == "assistant" && line["isSidechain"] != true;
+        let model = line["message"]["model"].as_str().filter(|model| is_own_reply && *model != NO_MODEL);
+        let mut updates = Vec::from_iter(self.hooks.model.change(model));
         for update in self.transcript.decode(line) {
             match update {
                 AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) if is_in_session => {
@@ -97,6 +103,7 @@ impl SessionDecoder for Session {
 struct HookState {
     is_working: bool,
     has_folder: bool,
+    model: LastModel,
     calls: Calls,
     plan: Plan,
     message: LatestMessage,

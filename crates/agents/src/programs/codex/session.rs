@@ -46,6 +46,7 @@ impl SessionDecoder for Session {
         let field = |name: &str| str_field(payload, name);
         let asking = Asking::new(approval_id, payload["cwd"].as_str());
         self.hooked.learn_folder(payload["cwd"].as_str());
+        self.hooked.learn_model(payload["model"].as_str().filter(|_| !is_of_subagent(payload)));
         match field("hook_event_name") {
             "SessionStart" if field("source") == "compact" && !self.has_rollout => {
                 self.hooked.notice(COMPACTED)

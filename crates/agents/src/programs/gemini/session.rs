@@ -76,6 +76,7 @@ impl SessionDecoder for Session {
         if at.is_some_and(|at| at < starts.session) {
             return Vec::new();
         }
+        self.hooked.learn_model(line["model"].as_str());
         let has_failed = updates.iter().any(|update| matches!(update, AgentUpdate::Failed(_)));
         for update in updates {
             match update {

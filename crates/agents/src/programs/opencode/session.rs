@@ -110,6 +110,8 @@ impl Session {
             "session.deleted" | "server.instance.disposed" => self.hooked.end_session(),
             "message.updated" if info["role"] == "user" => {
                 str_field(info, "id").clone_into(&mut self.prompt);
+                let model = info["model"]["providerID"].as_str().zip(info["model"]["modelID"].as_str());
+                self.hooked.learn_model(model.map(|(provider, id)| format!("{provider}/{id}")).as_deref());
                 self.is_prompt_copied =
                     info["time"]["created"].as_u64().is_some_and(|at| at < self.created_at);
             }
