@@ -13,6 +13,8 @@ use serde_json::Value;
 use crate::json::text_of;
 
 pub(crate) const COMPACTED: &str = "The conversation was compacted.";
+pub(crate) const STILL_RUNNING: &str =
+    "This agent does not end a command when it is stopped, so that may still be running.";
 
 /// Call ids are unique across a session, so all its calls are of one run, which needs no name.
 pub(crate) fn call(id: &str, state: CallState, report: CallReport) -> AgentUpdate {

@@ -14,14 +14,13 @@ use crate::json::text_of;
 use crate::plan::Plan;
 use crate::program::{Dialect, PlainAcp};
 use crate::programs;
+use crate::reports::STILL_RUNNING;
 use crate::schema::{
     ClientResponse, FormAction, PermissionKind, PermissionOption, PermissionRequest, ToolCall,
 };
 
 /// The name of a call that stands for a form.
 const FORM_TOOL: &str = "Question";
-const STILL_RUNNING: &str =
-    "This agent does not end a command when it is stopped, so that may still be running.";
 const TITLE_ONLY: &str = "The agent sent only a title for this call, and not its arguments.";
 
 /// A request that waits for an answer.

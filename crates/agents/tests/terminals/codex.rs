@@ -220,3 +220,24 @@ fn the_model_is_told_when_it_changes() {
     lines(HOOKS).iter().for_each(|payload| live.hook(payload));
     assert_eq!(live.story.models, ["gpt-6-sol"]);
 }
+
+#[test]
+fn an_interruption_says_once_that_a_running_command_goes_on() {
+    for (asks, is_rollout_first, warnings) in
+        [(false, true, 1), (false, false, 1), (true, true, 0), (true, false, 0)]
+    {
+        let mut live = Live::new("codex");
+        live.line(&call("c", "exec_command", &json!({"cmd": "make"})));
+        live.hook(&command_hook("PreToolUse", "make"));
+        if asks {
+            live.ask(&command_hook("PermissionRequest", "make"));
+        }
+        if !is_rollout_first {
+            live.hook(&json!({"hook_event_name": "Interrupt"}));
+        }
+        live.line(&output("c", "aborted by user"));
+        live.hook(&json!({"hook_event_name": "Interrupt"}));
+        let told = live.story.notices.iter().filter(|notice| notice.contains("may still be running"));
+        assert_eq!(told.count(), warnings, "{asks} {is_rollout_first}");
+    }
+}

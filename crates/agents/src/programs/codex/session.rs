@@ -3,7 +3,7 @@
 //! The hooks say at once what is asked and what starts. Only the rollout has the replies within a turn, exit
 //! statuses, tokens and failures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
@@ -21,7 +21,7 @@ use crate::echoes::{Echoes, Source};
 use crate::hooked::{self, Asking, Hooked, OpenCall};
 use crate::json::{str_field, text_of};
 use crate::program::{SessionDecoder, Starts};
-use crate::reports::{self, COMPACTED};
+use crate::reports::{self, COMPACTED, STILL_RUNNING};
 
 const DIALOG_IS_HELD: &str = "Codex shows its own dialog only after a minute with no answer here.";
 const REFUSED: &str = "It was refused or interrupted in the terminal. Codex does not say which.";
@@ -39,6 +39,8 @@ pub(super) struct Session {
     replies: Echoes,
     /// Where each open command runs, by call id, which no hook says.
     folders: BTreeMap<String, String>,
+    /// The ids of the commands that a hook has announced, and that may yet be open.
+    commands: BTreeSet<String>,
 }
 
 impl SessionDecoder for Session {
@@ -122,6 +124,10 @@ impl Session {
         let id = str_field(payload, "tool_use_id");
         let call = OpenCall { id: id.to_owned(), fingerprint: fingerprint(payload), ..OpenCall::default() };
         self.hooked.begin(call, self.introduce(id, payload), asking);
+        self.commands.retain(|id| self.hooked.calls.iter().any(|call| call.id == *id));
+        if payload["tool_name"] == SHELL {
+            self.commands.insert(id.to_owned());
+        }
         let steps = tools::plan(str_field(payload, "tool_name"), &payload["tool_input"]);
         if let Some(steps) = steps.filter(|_| !is_of_subagent(payload)) {
             self.rollout.plan.replace(&steps, &mut self.hooked.updates);
@@ -182,6 +188,7 @@ impl Session {
         if report.error.as_deref() != Some(ABORTED) {
             return self.hooked.end_call(&id, state, report);
         }
+        self.warn_of_running_commands();
         match self.hooked.find(&id) {
             Some(call) if call.is_asking => {
                 self.hooked.end_call(&id, CallState::Denied, reports::error(REFUSED))
@@ -197,7 +204,16 @@ impl Session {
         }
     }
 
+    /// An interruption is in both the hooks and the rollout, and the first to have it says this.
+    fn warn_of_running_commands(&mut self) {
+        let commands = std::mem::take(&mut self.commands);
+        if self.hooked.calls.iter().any(|call| !call.is_asking && commands.contains(&call.id)) {
+            self.hooked.notice(STILL_RUNNING);
+        }
+    }
+
     fn interrupt(&mut self) {
+        self.warn_of_running_commands();
         for call in self.hooked.calls.extract_if(.., |call| call.is_asking).collect::<Vec<_>>() {
             self.hooked.report(&call.id, CallState::Denied, reports::error(REFUSED));
         }
