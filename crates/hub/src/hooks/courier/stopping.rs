@@ -44,7 +44,9 @@ impl Courier {
                     return self.delay_stop(BEHIND_REQUEST.to_owned(), StopProgress::BehindRequest).await;
                 }
                 Err(Obstacle(cause)) => {
-                    return self.delay_stop(format!("The stop waits. {cause}"), StopProgress::Explained).await;
+                    return self
+                        .delay_stop(format!("The stop waits. {cause}"), StopProgress::Explained)
+                        .await;
                 }
             },
             Some(Route::Command) | None => {
