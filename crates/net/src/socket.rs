@@ -30,7 +30,13 @@ impl Default for KeepAlive {
 
 /// What a [`Feed`] gives.
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "nearly every event is a frame, so a box would save nothing")]
+#[cfg_attr(
+    target_pointer_width = "64",
+    expect(
+        clippy::large_enum_variant,
+        reason = "nearly every event is a frame, so a box would save nothing"
+    )
+)]
 pub enum Event {
     /// The socket is open, for the first time or again.
     Opened,
