@@ -41,8 +41,10 @@ fn open_dialog(extensions: &[&str]) -> Option<(HtmlInputElement, Promise)> {
 
 /// The list is copied at once, since a browser empties an event's list when its handler returns.
 pub(crate) fn read_all(list: Option<FileList>) -> impl Future<Output = Vec<File>> {
-    let given: Vec<_> =
-        list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
+    let given: Vec<_> = list
+        .into_iter()
+        .flat_map(|list| (0..list.length()).filter_map(move |index| list.get(index)))
+        .collect();
     async move {
         let mut files = Vec::new();
         for file in given {
