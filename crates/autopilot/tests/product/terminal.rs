@@ -144,6 +144,8 @@ fn with_the_hub_down_the_run_is_unharmed_and_a_newcomer_then_finds_it_in_the_bro
 
     let browser = user.browser(&[]);
     browser.open(&hub.open);
+    browser.wait_for("It says a.");
+    browser.click("Explore");
     browser.click("Install hooks");
     browser.wait_for("The hooks are installed");
     assert!(std::fs::read_to_string(user.path(".claude/settings.json")).unwrap().contains("PreToolUse"));
