@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use autopilot_protocol::digest::{AgentDigest, Digest};
 use autopilot_protocol::ids::Seq;
 
-pub use markdown::markdown;
+pub use markdown::{markdown, pull_request_text};
 pub use wording::{Fact, Topic};
 
 use crate::call::BodyRow;

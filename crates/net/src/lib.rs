@@ -12,6 +12,7 @@ mod hub_process;
 mod inspect;
 #[cfg(not(target_arch = "wasm32"))]
 mod relay;
+mod review;
 mod rooms;
 pub mod runtime;
 mod session;

@@ -30,6 +30,7 @@ pub mod queue;
 mod record;
 pub mod recording;
 pub mod repo;
+pub mod review;
 pub mod room;
 pub mod room_state;
 pub mod rule;

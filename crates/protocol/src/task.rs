@@ -17,6 +17,7 @@ pub use orders::{
 use crate::Timestamp;
 use crate::inbox::{Absence, Need};
 use crate::record::Record;
+use crate::review::{ChangeSummary, CheckStatus};
 use crate::room_state::Status;
 use crate::session::{Link, Origin};
 
@@ -53,6 +54,14 @@ pub struct Task {
     pub status: Status,
     /// Requests come first, oldest first.
     pub attention: Vec<Attention>,
+    /// Lines since its base, by git.
+    pub added: Option<u64>,
+    pub removed: Option<u64>,
+    pub check: Option<CheckStatus>,
+    /// The tasks whose latest files would conflict with its own.
+    pub conflicts: Option<Vec<TaskId>>,
+    /// Present once the hub has tried to look at its checkout.
+    pub changes: Option<ChangeSummary>,
     /// As the agent reported it, with no estimate for tokens that have no price.
     pub cost_usd: Option<f64>,
     pub turn_count: u64,

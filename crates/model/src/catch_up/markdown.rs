@@ -6,8 +6,22 @@ use super::wording::{Fact, diff_rows, extent, facts, one_line, totals};
 use crate::call::BodyRow;
 use crate::call::diff::{Change, Line};
 
-/// A report that is ready for a pull request.
+/// The report without its diffs, which a pull request shows itself.
+pub fn pull_request_text(digest: &Digest) -> String {
+    report(digest, Diffs::LeftOut)
+}
+
 pub fn markdown(digest: &Digest) -> String {
+    report(digest, Diffs::Included)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Diffs {
+    Included,
+    LeftOut,
+}
+
+fn report(digest: &Digest, diffs: Diffs) -> String {
     let mut lines = vec![format!("## {}", text(&digest.room)), String::new()];
     // A digest knows nothing of messages, or of what an agent did not report.
     let subject = if digest.agents.is_empty() {
@@ -40,7 +54,7 @@ pub fn markdown(digest: &Digest) -> String {
         lines.extend(
             files.iter().map(|(path, file, rows)| format!("- Changed {path} ({})", extent(file, rows))),
         );
-        if files.iter().all(|(.., rows)| rows.is_empty()) {
+        if diffs == Diffs::LeftOut || files.iter().all(|(.., rows)| rows.is_empty()) {
             continue;
         }
         lines.extend([String::new(), "<details><summary>Diffs</summary>".to_owned()]);
