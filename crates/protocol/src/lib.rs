@@ -12,6 +12,7 @@ pub mod arguments;
 mod author;
 pub mod backend;
 mod call;
+pub mod checkout;
 pub mod client;
 pub mod decoded;
 pub mod digest;
