@@ -2,6 +2,7 @@
 
 use autopilot_protocol::approval::{Approval, ChoiceKind};
 use autopilot_protocol::menus::{Setting, SettingKind};
+use autopilot_protocol::review::Access;
 use autopilot_protocol::session::Mode;
 
 /// The modes in which agents ask before each change, the usual one first.
@@ -29,6 +30,15 @@ impl PermissionCeiling {
             mode if ASKING.contains(&mode) || mode == AS_CONFIGURED => Self::Ask,
             mode if EDITING.contains(&mode) => Self::Edits,
             _ => Self::Any,
+        }
+    }
+
+    /// The far end may do no more to the checkout than it could have the agent do unasked.
+    pub fn checkout_access(self) -> Access {
+        match self {
+            Self::Ask => Access::Read,
+            Self::Edits => Access::Edit,
+            Self::Any => Access::Run,
         }
     }
 

@@ -1,6 +1,9 @@
 //! The connector's end of a tunnel.
 
+mod answering;
+
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_domain::mask::{Mask, mask_all_but_request};
@@ -14,6 +17,9 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 use url::Url;
+
+use crate::checkout::CheckoutService;
+use answering::Answering;
 
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A hub that is silent this long, though pinged, is gone.
@@ -84,6 +90,7 @@ pub struct Tunnel {
     unconfirmed: VecDeque<(AgentUpdate, usize)>,
     stored: u64,
     last_command: u64,
+    checkout: Option<Arc<CheckoutService>>,
 }
 
 impl Tunnel {
@@ -106,7 +113,13 @@ impl Tunnel {
             unconfirmed: VecDeque::new(),
             stored: 0,
             last_command: 0,
+            checkout: None,
         })
+    }
+
+    /// Lets the hub ask about a checkout on this machine.
+    pub fn with_checkout(self, service: CheckoutService) -> Self {
+        Self { checkout: Some(Arc::new(service)), ..self }
     }
 
     /// Connects, and runs `driver` until it ends, `stop` comes or the hub refuses.
@@ -173,6 +186,7 @@ impl Tunnel {
         commands: &UnboundedSender<(u64, AgentCommand)>,
         updates: &mut UnboundedReceiver<AgentUpdate>,
     ) -> Result<(), TunnelError> {
+        let mut answering = Answering::new(self.checkout.clone());
         let mut in_flight = 0;
         let mut has_driver = true;
         let mut last_seen = Instant::now();
@@ -192,6 +206,7 @@ impl Tunnel {
                     let ready = std::iter::from_fn(|| updates.recv().now_or_never()?);
                     update.into_iter().chain(ready).for_each(|update| self.enqueue(update));
                 }
+                frame = answering.next_frame() => self.send(socket, &frame).await?,
                 () = sleep_until(ping_at) => {
                     ping_at = Instant::now() + PING_INTERVAL;
                     self.send(socket, &Up::Ping).await?;
@@ -208,6 +223,7 @@ impl Tunnel {
                             // The driver may have gone, and then the command stays with the hub.
                             let _ = commands.send((number, order));
                         }
+                        Down::Ask { id, task, request } => answering.begin(id, task, request),
                         _ => {}
                     }
                 }
@@ -224,7 +240,7 @@ impl Tunnel {
     }
 
     fn enqueue(&mut self, mut update: AgentUpdate) {
-        // The operator and the rules must see a request as it is. No other secret leaves this machine.
+        // The operator and the rules must see a request as it is. No other secret goes into the hub's log.
         match &mut update {
             AgentUpdate::Call(report) => mask_all_but_request(report),
             other => other.mask(),
@@ -257,7 +273,9 @@ impl Tunnel {
                     }
                     error => self.unreachable(&root_cause(&error)),
                 })?;
-            self.send(&mut socket, &Up::Hello { instance: self.instance.clone(), paced: true }).await?;
+            let checkout = self.checkout.as_ref().map(|service| service.access());
+            self.send(&mut socket, &Up::Hello { instance: self.instance.clone(), paced: true, checkout })
+                .await?;
             match self.receive(&mut socket).await? {
                 Down::Welcome { conversation } => Ok((socket, conversation)),
                 _ => Err(TunnelError::BadAddress),

@@ -10,7 +10,7 @@ use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
 use crate::tables::worktrees::{OwnWorktree, SetUpState};
 use crate::transaction::Transaction;
-use crate::{approvals, rooms, sessions, tables, tasks, tunnels};
+use crate::{approvals, review, rooms, sessions, tables, tasks, tunnels};
 
 /// Takes the task off the list, and returns the ids of the tunnels that were its agents'.
 pub fn archive(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result<Vec<String>> {
@@ -19,6 +19,7 @@ pub fn archive(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result
     if let Some(own) = tables::worktrees::get(tx.db, task)? {
         tables::worktrees::put(tx.db, task, &OwnWorktree { port: None, ..own })?;
     }
+    review::conflicts::replace(tx, task, Vec::new())?;
     tasks::set_archived_at(tx, task, &row.agent, row.archived_at.or(Some(now)))?;
     Ok(tunnels)
 }

@@ -30,6 +30,8 @@ pub enum Change {
     },
     /// A task changed, though it got no record.
     TaskChanged(TaskNumber),
+    /// One of the task's turns began or ended.
+    TurnChanged(TaskNumber),
     TaskDeleted {
         room: RoomNumber,
         id: TaskId,

@@ -37,6 +37,7 @@ pub mod queue;
 pub mod recent;
 pub mod reports;
 pub mod retention;
+pub mod review;
 pub mod rooms;
 pub mod rules;
 pub mod sessions;

@@ -62,9 +62,12 @@ pub(crate) fn append_masked(
 ) -> Result<()> {
     let seq = record.seq();
     let agent = AgentRef::new(room, record.agent());
-    let task = tasks::apply_record(tx, &agent, record, || tables::queue::contains(tx.db, &agent, seq))?;
-    if let Some(task) = task {
-        tasks::unarchive_on_activity(tx, task, &agent, record)?;
+    let applied = tasks::apply_record(tx, &agent, record, || tables::queue::contains(tx.db, &agent, seq))?;
+    if let Some(applied) = applied {
+        tasks::unarchive_on_activity(tx, applied.task, &agent, record)?;
+        if applied.has_turn_changed {
+            tx.announce(Change::TurnChanged(applied.task));
+        }
     }
     let frame = serde_json::to_string(record).expect("a record has string keys");
     tables::records::insert(tx.db, room, record, &frame, idempotency_key)?;
@@ -76,7 +79,7 @@ pub(crate) fn append_masked(
     }
     // Listeners get a request with secrets from the database, each in the form that its key allows.
     let frame = (original.is_none() && frame.len() <= ANNOUNCED_FRAME_LIMIT).then(|| frame.into());
-    tx.announce(Change::Record { room, seq, task, frame });
+    tx.announce(Change::Record { room, seq, task: applied.map(|applied| applied.task), frame });
     Ok(())
 }
 

@@ -18,13 +18,14 @@ struct Migration {
 }
 
 /// Step `n` takes the schema version from `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: [Migration; 6] = [
+const MIGRATIONS: [Migration; 7] = [
     Migration { sql: include_str!("migrations/v1.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v2.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v3.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v4.sql"), backfill: Some(call_index::backfill) },
     Migration { sql: include_str!("migrations/v5.sql"), backfill: Some(tasks::backfill) },
     Migration { sql: include_str!("migrations/v6.sql"), backfill: Some(standings::backfill) },
+    Migration { sql: include_str!("migrations/v7.sql"), backfill: None },
 ];
 
 pub const LATEST_VERSION: usize = MIGRATIONS.len();

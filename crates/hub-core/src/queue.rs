@@ -98,8 +98,12 @@ fn send_next(tx: &mut Transaction, agent: &AgentRef) -> Result<()> {
 }
 
 fn send(tx: &mut Transaction, agent: &AgentRef, message: &QueuedMessage) -> Result<()> {
-    let prompt =
+    let mut prompt =
         Prompt { is_urgent: message.state == QueueState::Urgent, ..prompt(tx.db, agent, message.seq)? };
+    if let Some(note) = tables::agent_notes::get(tx.db, agent)?.filter(|_| prompt.takes_context()) {
+        tasks::note_preamble(tx.db, agent, &note)?;
+        prompt.context = Some([note].into_iter().chain(prompt.context).collect::<Vec<_>>().join("\n\n"));
+    }
     commands::enqueue(tx, agent, &AgentCommand::Prompt(prompt), Some(message.seq))?;
     tables::queue::set_state(tx.db, agent, message.seq, QueueState::Sent, None)
 }
@@ -124,9 +128,13 @@ pub fn set_state(
 
 /// The agent has begun on the message `seq`.
 pub fn mark_taken(tx: &mut Transaction, agent: &AgentRef, seq: u64, now: Timestamp) -> Result<()> {
-    if !tables::queue::delete(tx.db, agent, seq)? {
+    if !tables::queue::contains(tx.db, agent, seq)? {
         return Ok(());
     }
+    if tables::agent_notes::get(tx.db, agent)?.is_some() && prompt(tx.db, agent, seq)?.takes_context() {
+        tables::agent_notes::delete(tx.db, agent)?;
+    }
+    tables::queue::delete(tx.db, agent, seq)?;
     append_taken(tx, agent, seq, false, now)?;
     let queue = listed(tx.db, agent)?;
     sessions::update(tx, agent, now, |session| {

@@ -4,5 +4,5 @@ mod digest;
 mod snapshot;
 mod time;
 
-pub use digest::digest;
+pub use digest::{digest, last_seq_before};
 pub use snapshot::snapshot;

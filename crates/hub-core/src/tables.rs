@@ -3,21 +3,26 @@
 //!
 //! Table and column names are those of the released migrations, so some differ from the names in Rust.
 
+pub(crate) mod agent_notes;
 pub(crate) mod agent_numbers;
 pub(crate) mod approvals;
 pub(crate) mod budgets;
 pub(crate) mod call_index;
 pub(crate) mod calls;
+pub(crate) mod checkpoints;
 pub(crate) mod commands;
+pub(crate) mod conflicts;
 pub(crate) mod edits;
 pub(crate) mod images;
 pub(crate) mod inbox_marks;
 pub(crate) mod keys;
+pub(crate) mod line_comments;
 pub(crate) mod menus;
 pub(crate) mod originals;
 pub(crate) mod queue;
 pub(crate) mod recent;
 pub(crate) mod records;
+pub(crate) mod reviews;
 pub(crate) mod room_state;
 pub(crate) mod rooms;
 pub(crate) mod spending;
@@ -28,4 +33,6 @@ pub(crate) mod tasks;
 pub(crate) mod terminals;
 pub(crate) mod tunnels;
 pub(crate) mod turns;
+pub(crate) mod undos;
+pub(crate) mod viewed_files;
 pub(crate) mod worktrees;

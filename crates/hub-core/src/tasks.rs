@@ -20,6 +20,7 @@ pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_o
 pub use list::list;
 pub(crate) use list::store_standing;
 pub use pages::{calls, records};
+pub(crate) use progress::is_busy;
 pub use progress::progress;
 pub use summary::{get, of_agent};
 pub use titles::rename;

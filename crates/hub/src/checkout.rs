@@ -6,8 +6,8 @@ use autopilot_hub_core::terminals::WorkingFolder;
 use autopilot_hub_core::{Result, tasks};
 use autopilot_protocol::task::Checkout;
 
-use crate::git::{GitError, current_branch, git_text};
 use crate::store::Store;
+use autopilot_git::command::{GitError, current_branch, git_text};
 
 /// `None` if the folder is gone or is in no repository, or if git cannot be run.
 pub(crate) async fn find(folder: &str) -> Option<Checkout> {

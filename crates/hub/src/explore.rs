@@ -17,7 +17,8 @@ use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
 use futures::{FutureExt, Stream, StreamExt, stream};
 
-use crate::git;
+use autopilot_git::command as git;
+pub(crate) use github::NewPullRequest;
 pub use github::{GitHub, GitHubError};
 use inquiry::{Location, Source};
 pub(crate) use local::enclosing_repository;
@@ -32,6 +33,10 @@ impl Explorer {
     /// Explores GitHub directly, unless `remote` is a backend that does that.
     pub fn new(github: GitHub, remote: Option<Client>) -> Self {
         Self { github: Arc::new(github), remote }
+    }
+
+    pub(crate) fn github(&self) -> &GitHub {
+        &self.github
     }
 
     async fn worker(&self) -> Option<&Client> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::files::FileListing;
 
-use crate::git::git;
+use autopilot_git::command::git;
 
 /// The most paths in a listing. The deepest are left out.
 const PATH_LIMIT: usize = 200_000;

@@ -9,7 +9,7 @@ use std::path::Path;
 use autopilot_connector::{HubChannel, PermissionCeiling, Surroundings, TunnelError, acp, relay};
 use autopilot_hub_core::orders::{self, AgentStart, ModelWish};
 use autopilot_hub_core::steering;
-use autopilot_hub_core::tasks::SetUpState;
+use autopilot_hub_core::tasks::{OwnWorktree, SetUpState};
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
 use autopilot_hub_core::{AgentRef, Caller, Error, Result, Transaction, rooms, tasks};
 use autopilot_protocol::Timestamp;
@@ -18,6 +18,7 @@ use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::session::{Started, Steering};
+use autopilot_protocol::task::TaskId;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -204,8 +205,10 @@ impl Launcher {
         let agent = tunnel.agent.clone();
         let start = self.store.read(move |db| orders::agent_start(db, &agent));
         let start = start.await.map_err(|error| error.to_string())?;
-        let surroundings =
-            Surroundings { variables: variables(&start), presence: Some(run.presence.clone()) };
+        let surroundings = Surroundings {
+            variables: variables(&start.id, start.worktree.as_ref()),
+            presence: Some(run.presence.clone()),
+        };
         if self.set_up(&start, &surroundings, &mut hub).await? == Next::Stop {
             return Ok(());
         }
@@ -251,10 +254,10 @@ impl Launcher {
     }
 }
 
-/// What a task's set-up and agent find in their environment.
-fn variables(start: &AgentStart) -> Vec<(&'static str, String)> {
-    let port = start.worktree.as_ref().and_then(|own| own.port);
-    let mut variables = vec![("AUTOPILOT_TASK", start.id.to_string())];
+/// What a task's set-up, agent and checks find in their environment.
+pub(crate) fn variables(task: &TaskId, worktree: Option<&OwnWorktree>) -> Vec<(&'static str, String)> {
+    let port = worktree.and_then(|own| own.port);
+    let mut variables = vec![("AUTOPILOT_TASK", task.to_string())];
     variables.extend(port.map(|port| ("AUTOPILOT_PORT", port.to_string())));
     variables
 }

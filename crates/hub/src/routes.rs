@@ -16,6 +16,7 @@ mod lobby;
 mod peer;
 mod posts;
 mod process;
+mod review;
 mod rooms;
 mod rules;
 mod socket;
@@ -102,10 +103,22 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/tasks/{id}", get(tasks::get).patch(task_orders::rename).delete(task_orders::delete))
         .route("/api/tasks/{id}/archive", post(task_orders::archive))
         .route("/api/tasks/{id}/calls", get(tasks::calls))
+        .route("/api/tasks/{id}/changes", get(review::changes))
+        .route("/api/tasks/{id}/check", get(review::check_offer))
+        .route("/api/tasks/{id}/check/output", get(review::check_output))
+        .route("/api/tasks/{id}/comments", get(review::list_comments))
+        .route("/api/tasks/{id}/diff", get(review::diff))
+        .route("/api/tasks/{id}/file", get(review::file))
+        .route("/api/tasks/{id}/find", get(review::find))
         .route("/api/tasks/{id}/messages", post(task_orders::send))
+        .route("/api/tasks/{id}/operations/{operation}", get(review::operation))
+        .route("/api/tasks/{id}/origin", post(review::origin))
+        .route("/api/tasks/{id}/patch", get(review::patch))
         .route("/api/tasks/{id}/records", get(tasks::records))
         .route("/api/tasks/{id}/removal", get(task_orders::removal))
+        .route("/api/tasks/{id}/report", get(tasks::report))
         .route("/api/tasks/{id}/restore", post(task_orders::restore))
+        .route("/api/tasks/{id}/review", get(review::get).patch(review::edit))
         .route("/api/tasks/{id}/turns", get(tasks::turns))
         .route("/api/tasks/{id}/wait", get(tasks::wait))
         .route("/api/tunnel/register", post(agents::register))

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use autopilot_hub_core::{Error, keys, terminals, tunnels};
+use autopilot_hub_core::{Error, keys, review, terminals, tunnels};
 use autopilot_protocol::Timestamp;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -24,6 +24,7 @@ use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
 use crate::rate::RateLimit;
+use crate::review::{Reviews, lifecycle, pull_requests};
 use crate::state::{AppState, Services};
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
@@ -114,9 +115,10 @@ impl Hub {
             connectors: Connectors::default(),
             set_up_acceptances: watch::Sender::default(),
         };
+        let (reviews, disturbed) = Reviews::new(launcher.clone(), explorer.clone());
         let state = AppState::new(Services {
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
-            tasks: Tasks::new(launcher.clone()),
+            tasks: Tasks::new(launcher.clone(), reviews.clone()),
             launcher,
             address,
             data_dir: data_dir.clone(),
@@ -125,6 +127,7 @@ impl Hub {
             fonts: FallbackFonts::default(),
             host,
             lifetime: Lifetime::default(),
+            reviews: reviews.clone(),
             screens,
             store: store.clone(),
             tickets: Tickets::default(),
@@ -132,6 +135,8 @@ impl Hub {
         });
         let router = routes::router(state.clone());
         let mut tasks = JoinSet::new();
+        tasks.spawn(lifecycle::run(reviews.clone(), store.subscribe(), disturbed));
+        tasks.spawn(pull_requests::poll(reviews, screen_count.clone()));
         tasks.spawn(async move {
             if let Err(error) = axum::serve(LimitedListener::new(listener), router).await {
                 tracing::error!(%error, "the hub stopped listening");
@@ -192,6 +197,7 @@ async fn recover(store: &Store, keys: Keys) -> Result<(), Error> {
     let recovered = store.write(move |tx| {
         let now = Timestamp::now();
         keys::set_host_keys(tx, &keys.operator, &keys.agent, now)?;
+        review::recover(tx, now)?;
         tunnels::recover(tx, now)?;
         terminals::recover(tx, now)
     });

@@ -5,7 +5,7 @@ mod file;
 
 use std::path::{Path, PathBuf};
 
-use autopilot_connector::{HubChannel, Surroundings, script};
+use autopilot_connector::{HubChannel, Surroundings, repository_file, script};
 use autopilot_hub_core::tasks::{self, WorktreeLayout};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::Choice;
@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use crate::store::Store;
 use crate::{file_tree, worktrees};
 use card::Card;
-pub(crate) use file::{SetUpFile, read_text};
+pub(crate) use file::{SetUpFile, check_script, read_text};
 
 const AFTERWARDS: &str =
     "Send your message now to go on without it, or archive and restore the task to run it again.";
@@ -181,8 +181,10 @@ impl SetUp<'_> {
         if status.success() {
             return Ok(());
         }
-        let cause =
-            format!("Its command ended with {status}. Correct `setup` in {:?}.", source.join(file::NAME));
+        let cause = format!(
+            "Its command ended with {status}. Correct `setup` in {:?}.",
+            source.join(repository_file::NAME)
+        );
         Err(card::Failure { cause, exit_code: status.code() })
     }
 }

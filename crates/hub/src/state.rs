@@ -14,6 +14,7 @@ use crate::host::NativeHost;
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
 use crate::rate::RateLimit;
+use crate::review::Reviews;
 use crate::store::Store;
 use crate::tasks::Tasks;
 use crate::tickets::Tickets;
@@ -29,6 +30,7 @@ pub(crate) struct Services {
     pub host: NativeHost,
     pub launcher: Launcher,
     pub lifetime: Lifetime,
+    pub reviews: Reviews,
     /// How many windows and pages are open on which a request could be answered.
     pub screens: watch::Sender<usize>,
     pub store: Store,

@@ -13,11 +13,13 @@ use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
 use crate::launcher::Launcher;
+use crate::review::Reviews;
 use crate::store::Store;
 
 #[derive(Clone)]
 pub(crate) struct Tasks {
     launcher: Launcher,
+    reviews: Reviews,
     store: Store,
     /// By git's common folder.
     repository_locks: Arc<Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>>,
@@ -26,10 +28,11 @@ pub(crate) struct Tasks {
 }
 
 impl Tasks {
-    pub(crate) fn new(launcher: Launcher) -> Self {
+    pub(crate) fn new(launcher: Launcher, reviews: Reviews) -> Self {
         Self {
             store: launcher.store.clone(),
             launcher,
+            reviews,
             repository_locks: Arc::default(),
             asked_models: Arc::default(),
         }

@@ -64,7 +64,7 @@ impl Client {
         self.json(request.query(&[("number", number), ("offset", offset)])).await
     }
 
-    /// Returns once the operation has ended, or else after a while.
+    /// Returns once the operation has ended or its state has changed, or else after a while.
     pub async fn wait_for_operation(&self, id: &TaskId, operation: &str) -> Result<Operation, Error> {
         self.json(self.get_of_task(id, &["operations", operation])).await
     }

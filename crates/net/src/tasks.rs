@@ -16,7 +16,8 @@ use crate::{Client, Error};
 impl Client {
     /// The newest first.
     pub async fn tasks(&self, filter: &TaskFilter) -> Result<Vec<Task>, Error> {
-        let TaskFilter { scope, is_live, has_worktree, query, reference, room_id, before, limit } = filter;
+        let TaskFilter { scope, is_live, has_worktree, is_settled, query, reference, room_id, before, limit } =
+            filter;
         let request = self
             .request(Method::GET, &["tasks"])
             .query(&[
@@ -24,6 +25,7 @@ impl Client {
                 ("all", *scope == Scope::All),
                 ("live", *is_live),
                 ("worktree", *has_worktree),
+                ("settled", *is_settled),
             ])
             .query(&[("query", query), ("reference", reference), ("room_id", room_id)])
             .query(&[("before", before)])

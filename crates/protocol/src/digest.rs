@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Timestamp;
 use crate::fleet::Spent;
 use crate::op::{CallState, Diff};
+use crate::review::{CheckRun, LineCount, ObjectId};
 
 /// Where a digest starts. Either bound is exclusive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +22,9 @@ pub struct Digest {
     pub room_id: String,
     /// The room's name.
     pub room: String,
+    /// The task's name, if this is of one task only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
     /// Where this starts, unless that is the room's start.
     pub since: Option<Timestamp>,
     /// The agents that did anything, by name.
@@ -33,8 +37,10 @@ pub struct AgentDigest {
     pub agent: String,
     pub call_count: u64,
     pub first_call: Option<u64>,
-    /// The files that it changed.
+    /// The files that it changed: by git where there is `evidence`, and otherwise as it reported them.
     pub files: Vec<ChangedFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
     /// The commands whose last run failed.
     pub unfixed: Vec<Run>,
     /// Its last command that starts a known test runner.
@@ -55,10 +61,38 @@ pub struct AgentDigest {
     pub spent: Option<Spent>,
 }
 
+/// What Autopilot itself saw of an agent's checkout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The latest files.
+    pub tree: ObjectId,
+    /// Whether others may have made some of the changes, as the checkout is not the agent's own.
+    pub is_shared: bool,
+    pub check: Option<CheckRun>,
+}
+
+/// How git says that a file changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GitChange {
+    pub kind: ChangeKind,
+    /// `None` for a binary file.
+    pub lines: Option<LineCount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+    /// From this path.
+    Renamed(String),
+}
+
 /// A file, and how it changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ChangedFile {
-    /// From the agent's folder, if it is in that.
+    /// From the top of the checkout if git names it, and otherwise from the agent's folder if it is in that.
     pub path: String,
     /// The calls that changed it.
     pub calls: Vec<u64>,
@@ -66,6 +100,8 @@ pub struct ChangedFile {
     pub diffs: Vec<Diff>,
     /// Whether those are all of them. Some calls report none, and a digest holds only so much.
     pub has_all_diffs: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub git: Option<GitChange>,
 }
 
 /// One run of a command.

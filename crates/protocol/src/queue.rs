@@ -15,6 +15,13 @@ pub struct Prompt {
     pub is_urgent: bool,
 }
 
+impl Prompt {
+    /// An agent knows a slash command only at the very start.
+    pub fn takes_context(&self) -> bool {
+        !self.text.starts_with('/')
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     pub mime_type: ImageType,

@@ -141,6 +141,21 @@ pub enum Access {
     Run,
 }
 
+impl Access {
+    /// Why this is not enough for what needs `needed`, with the remedy.
+    pub fn refusal_of(self, needed: Self) -> Option<&'static str> {
+        match needed {
+            _ if needed <= self => None,
+            Self::Read | Self::Edit => Some(
+                "The connector lets the hub only read its files. Start it with --loosest-mode edits to allow that.",
+            ),
+            Self::Run => Some(
+                "The connector lets the hub run no command or hook. Start it with --loosest-mode any to allow that.",
+            ),
+        }
+    }
+}
+
 /// What happened to the files during one turn.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TurnChanges {

@@ -4,10 +4,14 @@
 //! news. So a socket may drop at any moment, and nothing is lost or done twice.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::agent::AgentUpdate;
 use crate::approval::Verdict;
+use crate::checkout::CheckoutRequest;
 use crate::queue::Prompt;
+use crate::review::Access;
+use crate::task::TaskId;
 
 /// The most bytes in a frame.
 pub const FRAME_LIMIT: usize = 16 * 1024 * 1024;
@@ -24,6 +28,9 @@ pub enum Up {
         /// until then. If not, it is sent every prompt at once.
         #[serde(default)]
         paced: bool,
+        /// How far it answers for its folder's checkout, if it does.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        checkout: Option<Access>,
     },
     /// What the agent did.
     Reports {
@@ -33,6 +40,10 @@ pub enum Up {
     },
     /// Asks for a [`Down::Stored`], as a sign of life.
     Ping,
+    /// What came of the [`Down::Ask`] with this id, or the cause and the remedy.
+    Answer { id: u64, outcome: Result<Value, String> },
+    /// The checkout may differ from when it was last observed. Only a hub that has asked is told.
+    CheckoutChanged,
 }
 
 /// From the hub.
@@ -52,6 +63,8 @@ pub enum Down {
         number: u64,
         order: AgentCommand,
     },
+    /// A request for the connector's checkout. Unlike an order, it is lost with its socket.
+    Ask { id: u64, task: TaskId, request: CheckoutRequest },
     /// The last frame. Trying again is no use.
     Refused {
         /// The cause and the remedy.
@@ -59,7 +72,7 @@ pub enum Down {
     },
 }
 
-/// All that the far end can ask. None of it names a folder or a command.
+/// All that the far end can ask of the agent. None of it names a folder or a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentCommand {

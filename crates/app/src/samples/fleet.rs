@@ -87,6 +87,7 @@ pub fn digest() -> Digest {
             calls: vec![2],
             diffs: vec![diff],
             has_all_diffs: true,
+            git: None,
         }],
         last_test: Some(TestRun {
             run: Run { command: "cargo test".to_owned(), state: CallState::Failed, error: None, call: 2 },

@@ -2,7 +2,10 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, AgentConfig};
-use autopilot_connector::{CommandLine, PermissionCeiling, Surroundings, Tunnel, TunnelEvent};
+use autopilot_connector::{
+    CheckoutConfig, CheckoutService, CommandLine, Owner, PermissionCeiling, Surroundings, Tunnel, TunnelEvent,
+};
+use autopilot_git::{BaseChoice, Checkout};
 use autopilot_hub::data_dir::DataDir;
 
 use crate::backend::path_variable;
@@ -12,7 +15,7 @@ use crate::signals::interrupted;
 
 pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     let ConnectOptions { tunnel_url, folder, loosest_mode, command } = options;
-    let tunnel = Tunnel::new(&tunnel_url)?;
+    let mut tunnel = Tunnel::new(&tunnel_url)?;
     let folder = std::path::absolute(&folder).context("cannot tell the current folder")?;
     ensure!(folder.is_dir(), "there is no folder at {folder:?}");
     let command = CommandLine::new(command);
@@ -22,6 +25,12 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         LoosestMode::Edits => PermissionCeiling::Edits,
         LoosestMode::Any => PermissionCeiling::Any,
     };
+    // A folder that is in no repository has no changes to show.
+    if let Ok(checkout) = Checkout::open(&folder).await {
+        let owner = Owner::Connector(ceiling.checkout_access());
+        let config = CheckoutConfig { base: BaseChoice::Default, owner, source: None, variables: Vec::new() };
+        tunnel = tunnel.with_checkout(CheckoutService::new(checkout, config));
+    }
     let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
     let on_event = |event| match event {
         TunnelEvent::Connected => output::note(&connected),

@@ -18,8 +18,7 @@ fn text_block(text: &str) -> Value {
 
 /// Each `@path` that names something in `folder` follows the text as a link, or as an image if it is one.
 pub(super) fn blocks(prompt: &Prompt, folder: &Path, takes_images: bool) -> Vec<Value> {
-    // An agent knows a slash command only at the very start.
-    let context = prompt.context.iter().filter(|_| !prompt.text.starts_with('/'));
+    let context = prompt.context.iter().filter(|_| prompt.takes_context());
     // A message may be only images, and models refuse a text that is empty.
     let texts = context.chain([&prompt.text]).filter(|text| !text.trim().is_empty());
     let mut blocks: Vec<_> = texts.map(|text| text_block(text)).collect();

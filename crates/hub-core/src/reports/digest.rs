@@ -36,10 +36,19 @@ struct Wait {
     call: u64,
 }
 
+/// The last record that a digest leaves out.
+pub fn last_seq_before(db: &dyn Database, room: RoomNumber, since: Since) -> Result<u64> {
+    match since {
+        Since::Seq(seq) => Ok(seq),
+        Since::Time(time) => seq_at(db, room, time),
+    }
+}
+
 pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp) -> Result<Digest> {
-    let (since_seq, since) = match since {
-        Since::Seq(seq) => (seq, tables::records::time_at(db, room, seq)?),
-        Since::Time(time) => (seq_at(db, room, time)?, Some(time)),
+    let since_seq = last_seq_before(db, room, since)?;
+    let since = match since {
+        Since::Seq(seq) => tables::records::time_at(db, room, seq)?,
+        Since::Time(time) => Some(time),
     };
     let state = tables::room_state::state(db, room)?;
     let mut everyone = Vec::new();
@@ -60,6 +69,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
             call_count: calls.len() as u64,
             first_call: calls.first().map(|call| call.summary.seq),
             files: changed_files(db, own)?,
+            evidence: None,
             unfixed: unfixed(calls),
             last_test: last_test.and_then(|(call, command)| test_run(call, command)),
             edited_after_test: last_test
@@ -80,7 +90,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
         }
     }
     let room = tables::rooms::get(db, room)?;
-    Ok(Digest { room_id: room.id, room: room.name, since, agents })
+    Ok(Digest { room_id: room.id, room: room.name, task: None, since, agents })
 }
 
 fn test_command(IndexedCall { summary, details }: &IndexedCall) -> Option<TestCommand> {

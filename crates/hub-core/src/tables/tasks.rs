@@ -103,6 +103,10 @@ pub(crate) fn get(db: &dyn Database, task: TaskNumber) -> Result<TaskRow> {
     db.one(&format!("{SELECT} WHERE tasks.number = ?1"), params![task])
 }
 
+pub(crate) fn get_if_present(db: &dyn Database, task: TaskNumber) -> Result<Option<TaskRow>> {
+    db.optional(&format!("{SELECT} WHERE tasks.number = ?1"), params![task])
+}
+
 /// The tasks that the caller's order with this key started, oldest first.
 pub fn started_with(db: &dyn Database, caller: &Caller, idempotency_key: &str) -> Result<Vec<TaskNumber>> {
     db.all(

@@ -47,7 +47,13 @@ pub(crate) fn set_conversation(tx: &Transaction, agent: &AgentRef, conversation:
     }
 }
 
-/// Applies a record that is from or for `agent`, and lists it under the agent's task, which it returns.
+#[derive(Clone, Copy)]
+pub(crate) struct Applied {
+    pub task: TaskNumber,
+    pub has_turn_changed: bool,
+}
+
+/// Applies a record that is from or for `agent`, and lists it under the agent's task.
 ///
 /// `is_queued` tells whether a prompt went to the agent's queue, and so has not reached the agent yet.
 pub(crate) fn apply_record(
@@ -55,7 +61,7 @@ pub(crate) fn apply_record(
     agent: &AgentRef,
     record: &Record,
     is_queued: impl FnOnce() -> Result<bool>,
-) -> Result<Option<TaskNumber>> {
+) -> Result<Option<Applied>> {
     let Some((task, state_before)) = find_or_start(tx, agent, record)? else { return Ok(None) };
     let mut signal = Signal::of(record);
     match record {
@@ -68,11 +74,13 @@ pub(crate) fn apply_record(
         Record::Session(record) => apply_session(tx.db, task, agent, &record.session)?,
         _ => {}
     }
+    let mut has_turn_changed = false;
     if let Some(signal) = signal {
         let mut state = state_before.clone();
         let at = record.created_at().unwrap_or_default();
         for change in turns::advance(&mut state, &agent.name, signal, record.seq(), at) {
             store_turn(tx.db, task, agent, change)?;
+            has_turn_changed = true;
         }
         if state != state_before {
             tables::tasks::set_turn_state(tx.db, task, &state)?;
@@ -82,7 +90,7 @@ pub(crate) fn apply_record(
     if !is_heartbeat {
         tables::task_records::insert(tx.db, task, agent.room, record.seq())?;
     }
-    Ok(Some(task))
+    Ok(Some(Applied { task, has_turn_changed }))
 }
 
 /// Closes the turn of an agent that is gone without a word. Nothing says when or how that ended.

@@ -3,7 +3,7 @@
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::inbox::Need;
-use autopilot_protocol::room_state::{Agent, Status, known};
+use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::{Progress, TurnOutcome};
 
@@ -22,7 +22,7 @@ pub fn progress(db: &dyn Database, number: TaskNumber, now: Timestamp) -> Result
     }
     let agent = tables::tasks::get(db, number)?.agent;
     let state = tables::room_state::agent(db, &agent)?.unwrap_or_default();
-    if is_busy(db, &agent, &state, now)? {
+    if is_busy(db, &agent, now)? {
         return Ok(Progress::Busy);
     }
     let last_turn = tables::turns::after(db, number, task.turn_count.saturating_sub(1), 1)?.pop();
@@ -37,7 +37,9 @@ pub fn progress(db: &dyn Database, number: TaskNumber, now: Timestamp) -> Result
     })
 }
 
-fn is_busy(db: &dyn Database, agent: &AgentRef, state: &Agent, now: Timestamp) -> Result<bool> {
+/// Whether the agent is starting, is in a turn, or has a message to begin on.
+pub(crate) fn is_busy(db: &dyn Database, agent: &AgentRef, now: Timestamp) -> Result<bool> {
+    let state = &tables::room_state::agent(db, agent)?.unwrap_or_default();
     match known(&state.session).map(|session| (session.link, session.origin)) {
         Some((Link::Awaited, Origin::Local | Origin::Worker)) => return Ok(true),
         Some((Link::Live | Link::Lost, _)) => {}

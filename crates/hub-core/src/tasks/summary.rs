@@ -47,6 +47,11 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
     };
     let reported_model = session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone());
     let worktree = tables::worktrees::get(db, row.number)?;
+    let review = tables::reviews::summary(db, row.number)?;
+    let lines = review.as_ref().and_then(|review| review.lines);
+    // Tasks on other machines cannot be merged with each other here.
+    let is_forecast = lines.is_some() && row.checkout.is_some();
+    let conflicts = is_forecast.then(|| tables::conflicts::ids(db, row.number)).transpose()?;
     Ok(Task {
         id: row.id,
         title: row.title,
@@ -66,11 +71,11 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         checkout: row.checkout,
         status: assess(&state, now).status,
         attention,
-        added: None,
-        removed: None,
-        check: None,
-        conflicts: None,
-        changes: None,
+        added: lines.map(|lines| lines.added),
+        removed: lines.map(|lines| lines.removed),
+        check: review.as_ref().and_then(|review| review.check),
+        conflicts,
+        changes: review.map(|review| review.changes),
         cost_usd: tables::spending::cost_of_task(db, row.number)?,
         turn_count: tables::turns::count(db, row.number)?,
         created_at: row.created_at,

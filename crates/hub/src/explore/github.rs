@@ -3,6 +3,7 @@
 mod error;
 mod inquiries;
 mod phases;
+mod pull_requests;
 mod response;
 
 use std::process::Stdio;
@@ -20,6 +21,7 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 pub use error::GitHubError;
+pub(crate) use pull_requests::NewPullRequest;
 use response::Response;
 
 const PUBLIC_API: &str = "https://api.github.com";
@@ -146,6 +148,11 @@ impl GitHub {
     }
 
     async fn get(&self, url: Url) -> Result<Response, GitHubError> {
+        self.call(url, None).await
+    }
+
+    /// With a `body`, it is a `POST`.
+    async fn call(&self, url: Url, body: Option<&Value>) -> Result<Response, GitHubError> {
         let base = self.base.clone()?;
         let token = self.token().await;
         let has_token = token.is_some();
@@ -157,10 +164,11 @@ impl GitHub {
         if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(GitHubError::BadToken);
         }
-        let response = self.send(&base, &url, token).await.map_err(|error| GitHubError::Unreachable {
-            host: base.host_str().unwrap_or_default().to_owned(),
-            cause: root_cause(&error.without_url()),
-        })?;
+        let response =
+            self.send(&base, &url, token, body).await.map_err(|error| GitHubError::Unreachable {
+                host: base.host_str().unwrap_or_default().to_owned(),
+                cause: root_cause(&error.without_url()),
+            })?;
         if response.status.is_success() {
             return Ok(response);
         }
@@ -174,10 +182,16 @@ impl GitHub {
         Err(error)
     }
 
-    async fn send(&self, base: &Url, url: &Url, token: Option<&str>) -> reqwest::Result<Response> {
+    async fn send(
+        &self,
+        base: &Url,
+        url: &Url,
+        token: Option<&str>,
+        body: Option<&Value>,
+    ) -> reqwest::Result<Response> {
         let http = self.http.get_or_try_init(async || http_client(base).timeout(TIMEOUT).build()).await?;
-        let mut request = http
-            .get(url.clone())
+        let request = body.map_or_else(|| http.get(url.clone()), |body| http.post(url.clone()).json(body));
+        let mut request = request
             .header(ACCEPT, "application/vnd.github+json")
             .header("X-GitHub-Api-Version", "2022-11-28");
         // A link to another origin gets no token. reqwest does the same for redirects.

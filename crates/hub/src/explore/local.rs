@@ -13,7 +13,7 @@ use futures::{FutureExt, SinkExt, StreamExt};
 
 use super::language::main_language;
 use super::readme;
-use crate::git::{GitError, current_branch, git, git_text};
+use autopilot_git::command::{GitError, current_branch, git, git_text};
 
 const LINK_MODE: &str = "120000";
 

@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use super::error::{HttpResult, Reply};
 use super::extract::{Body, Parameters};
+use crate::review;
 use crate::state::AppState;
 
 pub(super) async fn calls(
@@ -57,9 +58,8 @@ pub(super) async fn report(
         (Some(time), _) => Since::Time(time),
         (None, seq) => Since::Seq(seq.unwrap_or(0)),
     };
-    let digest =
-        hub.store.read_room(caller, id, move |db, room| reports::digest(db, room, since, Timestamp::now()));
-    Ok(Json(digest.await?))
+    let room = hub.store.read_room(caller.clone(), id, |_, room| Ok(room)).await?;
+    Ok(Json(review::report::digest(hub.reviews.clone(), caller, room, since, None).await?))
 }
 
 pub(super) async fn spending(

@@ -106,7 +106,12 @@ async fn serve(
                     peer.send([frame(&Notice::TaskDeleted { id })]).await?;
                 }
             }
-            Ok(Change::TaskChanged(_) | Change::CommandQueued(_) | Change::Settled { .. }) => {}
+            Ok(
+                Change::TaskChanged(_)
+                | Change::TurnChanged(_)
+                | Change::CommandQueued(_)
+                | Change::Settled { .. },
+            ) => {}
             Ok(Change::KeysRevoked) => {
                 hub.store.reauthenticate(caller).await?;
             }

@@ -12,8 +12,8 @@ use axum::response::{IntoResponse, Response};
 
 use super::error::HttpResult;
 use super::extract::Body;
-use super::task_orders::require_reachable;
 use crate::state::AppState;
+use crate::task_messages::require_reachable;
 
 pub(super) async fn message(
     State(hub): State<AppState>,

@@ -5,8 +5,9 @@ use std::time::Duration;
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::tasks;
-use autopilot_hub_core::{Caller, Change, Result, TaskNumber, originals};
+use autopilot_hub_core::{Caller, Change, Result, TaskNumber, originals, review};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::task::{Cursor, Progress, Scope, Task, TaskFilter, TaskId, TaskPage, Turn};
@@ -18,6 +19,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::error::Reply;
 use super::extract::Parameters;
+use crate::review::{lifecycle, report};
 use crate::state::AppState;
 
 const DEFAULT_LIMIT: u64 = 200;
@@ -41,12 +43,16 @@ pub(super) async fn list(
         scope,
         is_live: parameters.flag("live")?,
         has_worktree: parameters.flag("worktree")?,
+        is_settled: parameters.flag("settled")?,
         query: parameters.text("query").map(str::to_owned),
         reference: parameters.text("reference").map(str::to_owned),
         room_id: parameters.text("room_id").map(str::to_owned),
         before: parameters.text("before").map(TaskId::new),
         limit: Some(parameters.limit(TaskFilter::DEFAULT_LIMIT, TaskFilter::MAX_LIMIT)?),
     };
+    if filter.is_settled {
+        lifecycle::settle_noticed(&hub.reviews).await;
+    }
     Ok(Json(hub.store.read(move |db| tasks::list(db, &caller, &filter, Timestamp::now())).await?))
 }
 
@@ -54,7 +60,7 @@ pub(super) async fn get(State(hub): State<AppState>, caller: Caller, Path(id): P
     read_task(&hub, caller, id, |db, task| tasks::get(db, task, Timestamp::now())).await
 }
 
-/// Answers once the task is not busy, or else after [`WAIT_LIMIT`].
+/// Answers once the task is not busy and its checkpoint is stored, or else after [`WAIT_LIMIT`].
 pub(super) async fn wait(
     State(hub): State<AppState>,
     caller: Caller,
@@ -67,6 +73,7 @@ pub(super) async fn wait(
         let Json((task, progress)) = read_task(&hub, caller.clone(), id.clone(), read).await?;
         let may_go_on = progress == Progress::Busy && Instant::now() < deadline;
         if !may_go_on || timeout_at(deadline, next_change_of(task, changes)).await.is_err() {
+            lifecycle::settle(hub.reviews.clone(), task).await?;
             return Ok(Json(progress));
         }
         sleep(WAIT_GAP).await;
@@ -76,6 +83,24 @@ pub(super) async fn wait(
 /// It also returns if changes were missed.
 async fn next_change_of(task: TaskNumber, mut changes: Receiver<Change>) {
     while changes.recv().await.is_ok_and(|change| change.task() != Some(task)) {}
+}
+
+pub(super) async fn report(
+    State(hub): State<AppState>,
+    caller: Caller,
+    Path(id): Path<TaskId>,
+) -> Reply<Digest> {
+    let read =
+        |db: &dyn Database, task| Ok((review::subject(db, task)?, tasks::get(db, task, Timestamp::now())?));
+    let Json((subject, task)) = read_task(&hub, caller.clone(), id, read).await?;
+    let mut digest =
+        report::digest(hub.reviews.clone(), caller, subject.agent.room, Since::Seq(0), Some(subject.number))
+            .await?;
+    digest
+        .agents
+        .retain(|account| account.agent == task.agent_name || task.earlier_names.contains(&account.agent));
+    digest.task = Some(subject.name);
+    Ok(Json(digest))
 }
 
 pub(super) async fn turns(

@@ -4,10 +4,10 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use autopilot_hub_core::tunnels::{self, Connector, Tunnel};
-use autopilot_hub_core::{Change, Error, keys};
+use autopilot_hub_core::{Change, Error, TaskNumber, keys, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::tunnel::{Down, FRAME_LIMIT, Up};
+use autopilot_protocol::tunnel::{AgentCommand, Down, FRAME_LIMIT, Up};
 use axum::extract::{Path, State};
 use axum::response::Response;
 use serde_json::json;
@@ -17,6 +17,8 @@ use tokio::time::{Instant, timeout_at};
 use super::error::HttpResult;
 use super::extract::Parameters;
 use super::peer::{CloseReason, Peer, Upgrade};
+use crate::review::lifecycle;
+use crate::review::link::Questions;
 use crate::state::AppState;
 
 /// A connector pings every ten seconds.
@@ -37,8 +39,17 @@ pub(super) async fn open(
     let tunnel = authenticate(&hub, id, token.clone()).await?;
     Peer::accept_up_to(FRAME_LIMIT, upgrade, async move |peer| {
         let id = keys::new_token(&hub.host);
-        let mut socket =
-            TunnelSocket { hub, tunnel, token, peer, id, last_command: 0, received_at: Instant::now() };
+        let mut socket = TunnelSocket {
+            hub,
+            tunnel,
+            token,
+            peer,
+            id,
+            task: None,
+            questions: None,
+            last_command: 0,
+            received_at: Instant::now(),
+        };
         let Err(reason) = socket.serve().await;
         socket.close(reason).await;
     })
@@ -48,6 +59,14 @@ async fn authenticate(hub: &AppState, id: String, token: String) -> Result<Tunne
     hub.store.read(move |db| tunnels::authenticate(db, &id, &token)).await
 }
 
+async fn receive(peer: &mut Peer, received_at: &mut Instant) -> Result<Up, CloseReason> {
+    let text = timeout_at(*received_at + SILENCE_LIMIT, peer.next_text())
+        .await
+        .map_err(|_| CloseReason::ClientLeft)??;
+    *received_at = Instant::now();
+    serde_json::from_str(&text).map_err(|_| UNREADABLE.into())
+}
+
 struct TunnelSocket {
     hub: AppState,
     tunnel: Tunnel,
@@ -55,6 +74,9 @@ struct TunnelSocket {
     peer: Peer,
     /// Tells this socket from one that takes its place.
     id: String,
+    task: Option<TaskNumber>,
+    /// What the hub asks of the connector's checkout, if it answers for one.
+    questions: Option<Questions>,
     /// The number of the last command that was sent on this socket.
     last_command: u64,
     received_at: Instant,
@@ -63,14 +85,23 @@ struct TunnelSocket {
 impl TunnelSocket {
     async fn serve(&mut self) -> Result<Infallible, CloseReason> {
         let mut changes = self.hub.store.subscribe();
-        let Up::Hello { instance, paced } = self.receive().await? else {
+        let Up::Hello { instance, paced, checkout } = receive(&mut self.peer, &mut self.received_at).await?
+        else {
             return Err(CloseReason::ClientLeft);
         };
         self.attach(Connector { instance, is_paced: paced }).await?;
+        let agent = self.tunnel.agent.clone();
+        self.task = self.hub.store.read(move |db| review::of_agent(db, &agent)).await?;
+        self.questions =
+            self.task.zip(checkout).map(|(task, access)| lifecycle::attach(&self.hub.reviews, task, access));
+        if let Some(task) = self.task.filter(|_| self.questions.is_some()) {
+            self.hub.store.write(move |tx| review::touch(tx, task)).await?;
+        }
         self.send_commands().await?;
         loop {
             tokio::select! {
-                frame = self.receive() => self.on_frame(frame?).await?,
+                frame = receive(&mut self.peer, &mut self.received_at) => self.on_frame(frame?).await?,
+                Some(question) = async { self.questions.as_mut()?.next().await } => self.send(question).await?,
                 change = changes.recv() => self.on_change(change).await?,
             }
         }
@@ -91,6 +122,18 @@ impl TunnelSocket {
         let (first, updates) = match frame {
             Up::Reports { first, reports } => (first, reports),
             Up::Hello { .. } | Up::Ping => (0, Vec::new()),
+            Up::Answer { id, outcome } => {
+                if let Some(questions) = &mut self.questions {
+                    questions.answer(id, outcome);
+                }
+                return Ok(());
+            }
+            Up::CheckoutChanged => {
+                if let Some(task) = self.task {
+                    lifecycle::note_change(&self.hub.reviews, task);
+                }
+                return Ok(());
+            }
         };
         let has_gone_idle = updates
             .iter()
@@ -131,19 +174,16 @@ impl TunnelSocket {
             // The connector may be gone already.
             let _ = self.send(Down::Refused { cause: cause.to_owned() }).await;
         }
-        let Self { hub, tunnel, id, .. } = self;
-        if let Err(error) =
-            hub.store.write(move |tx| tunnels::detach(tx, &tunnel, &id, Timestamp::now())).await
-        {
+        let Self { hub, tunnel, id, task, questions, .. } = self;
+        // Dropping the questions puts the checkout out of reach, which its review then says.
+        let unreachable = questions.and(task);
+        let detached = hub.store.write(move |tx| {
+            tunnels::detach(tx, &tunnel, &id, Timestamp::now())?;
+            unreachable.map_or(Ok(()), |task| review::touch(tx, task))
+        });
+        if let Err(error) = detached.await {
             tracing::warn!(%error, "a closed tunnel still shows as connected");
         }
-    }
-
-    async fn receive(&mut self) -> Result<Up, CloseReason> {
-        let next = timeout_at(self.received_at + SILENCE_LIMIT, self.peer.next_text());
-        let text = next.await.map_err(|_| CloseReason::ClientLeft)??;
-        self.received_at = Instant::now();
-        serde_json::from_str(&text).map_err(|_| UNREADABLE.into())
     }
 
     async fn send(&mut self, frame: Down) -> Result<(), CloseReason> {
@@ -157,6 +197,9 @@ impl TunnelSocket {
             self.hub.store.read(move |db| tunnels::commands_after(db, &tunnel_id, last)).await?
         {
             self.last_command = number;
+            if let (AgentCommand::Prompt(_), Some(task)) = (&order, self.task) {
+                lifecycle::note_prompt(&self.hub.reviews, task);
+            }
             self.send(Down::Order { number, order }).await?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! A set-up as a call in the thread.
 
+use autopilot_connector::repository_file;
 use autopilot_protocol::action::{Argument, ToolAction, ToolKind, names};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Approval, Choice};
@@ -9,7 +10,7 @@ use autopilot_text::plain::plain;
 use autopilot_text::redact::redact;
 use serde_json::{Value, json};
 
-use super::file::{self, SetUpFile};
+use super::file::SetUpFile;
 
 const COMMAND: &str = "command";
 /// The most bytes of output that are shown as they come. Of the rest, only the end is kept.
@@ -52,7 +53,7 @@ impl Card {
     /// The request shows the whole file, since that is what the user accepts.
     pub(super) fn ask(&self, file: &SetUpFile, folder: &str) -> AgentUpdate {
         let mut input = input(file);
-        input[file::NAME] = file.text.as_str().into();
+        input[repository_file::NAME] = file.text.as_str().into();
         let approval = Approval {
             id: self.id.clone(),
             action: Some(action(&input)),
@@ -129,7 +130,7 @@ fn named(file: &SetUpFile) -> CallReport {
 }
 
 fn input(file: &SetUpFile) -> Value {
-    let mut input = json!({DESCRIPTION: format!("Set up the worktree as {} says", file::NAME)});
+    let mut input = json!({DESCRIPTION: format!("Set up the worktree as {} says", repository_file::NAME)});
     if let Some(script) = &file.script {
         input[COMMAND] = script.as_str().into();
     }

@@ -13,6 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::Tasks;
 use crate::checkout;
+use crate::review::lifecycle;
 use crate::set_up::{self, SetUpFile};
 use crate::worktrees::{self, Restored};
 
@@ -83,9 +84,12 @@ impl Tasks {
             }
             Ok(worktrees::delete(layout).await?)
         };
-        self.with_agent_ended(&held, remove).await?;
         let task = held.task;
-        self.store.write(move |tx| archive::delete(tx, task, Timestamp::now())).await
+        lifecycle::end_work(&self.reviews, task).await?;
+        lifecycle::forget_remote(&self.reviews, task).await?;
+        self.with_agent_ended(&held, remove).await?;
+        self.store.write(move |tx| archive::delete(tx, task, Timestamp::now())).await?;
+        lifecycle::sweep(self.reviews).await
     }
 
     /// The task is archived first, so that no message starts its agent again. If `change` fails, it comes back.
@@ -97,6 +101,7 @@ impl Tasks {
         let task = held.task;
         let was_current = self.get(task).await?.archived_at.is_none();
         let has_worktree = held.layout.is_some();
+        lifecycle::end_work(&self.reviews, task).await?;
         let tunnels = self.store.write(move |tx| {
             if has_worktree {
                 tasks::require_alone(tx.db, task)?;
@@ -105,12 +110,14 @@ impl Tasks {
         });
         self.launcher.connectors.end(&tunnels.await?).await;
         let Some(layout) = &held.layout else { return Ok(()) };
+        lifecycle::take_last_look(&self.reviews, task).await?;
         // Archiving first makes a folder again that was deleted by hand.
         let folder = if Path::new(&layout.path).is_dir() { Folder::Unchanged } else { Folder::New };
         let outcome = change(layout).await;
         if outcome.is_err() && was_current {
             let ports = worktrees::free_ports();
             self.store.write(move |tx| archive::restore(tx, task, folder, &ports)).await?;
+            lifecycle::note_change(&self.reviews, task);
         }
         outcome
     }
@@ -145,6 +152,7 @@ impl Tasks {
         {
             self.start_for_set_up(caller, self.get(task).await?).await?;
         }
+        lifecycle::note_change(&self.reviews, task);
         self.get(task).await
     }
 

@@ -16,7 +16,7 @@ use super::places::Places;
 use super::source::commit_of;
 use super::{create, pin, removal, tracked};
 use crate::file_tree::{self, in_background};
-use crate::git::{self, current_branch, git};
+use autopilot_git::command::{self as git, current_branch, git};
 
 /// How a worktree came to be there.
 #[derive(Debug, PartialEq)]

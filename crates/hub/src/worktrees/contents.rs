@@ -10,7 +10,7 @@ use super::places::Places;
 use super::source::count_commits;
 use super::tracked::{self, Entry};
 use crate::file_tree;
-use crate::git::{git, git_text};
+use autopilot_git::command::{git, git_text};
 
 pub(super) struct Contents {
     /// What archiving removes. The names of folders end with a slash, and none of them holds a repository.

@@ -13,7 +13,7 @@ use super::error::{Result, WorktreeError};
 use super::source::{Base, Source};
 use super::{names, removal};
 use crate::data_dir::DataDir;
-use crate::git;
+use autopilot_git::command as git;
 
 /// Above the ports that development servers choose, and below those that systems hand out.
 const PORTS: Range<u16> = 20_000..30_000;

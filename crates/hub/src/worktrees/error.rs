@@ -7,7 +7,7 @@ use autopilot_hub_core::Error;
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
 
-use crate::git::GitError;
+use autopilot_git::command::GitError;
 
 /// In characters, of what git or a hook said.
 const CAUSE_LENGTH: usize = 1_000;

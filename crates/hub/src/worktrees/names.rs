@@ -6,7 +6,7 @@ use autopilot_text::plain::first_characters;
 use autopilot_text::redact::{MASK, redact};
 
 use super::error::{Result, WorktreeError};
-use crate::git::{git, git_text};
+use autopilot_git::command::{git, git_text};
 
 const WORD_LIMIT: usize = 5;
 /// A name that is cut after one of these reads as broken off.

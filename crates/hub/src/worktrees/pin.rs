@@ -9,7 +9,7 @@ use super::error::Result;
 use super::places::Places;
 use super::tracked::Entry;
 use crate::file_tree;
-use crate::git;
+use autopilot_git::command as git;
 
 /// The lengths of an object's id in hexadecimal, with SHA-1 and with SHA-256.
 const ID_LENGTHS: [usize; 2] = [40, 64];

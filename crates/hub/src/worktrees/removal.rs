@@ -14,7 +14,7 @@ use super::places::Places;
 use super::source::{commit_of, count_commits};
 use super::{pin, tracked};
 use crate::file_tree;
-use crate::git::{self, git, git_text};
+use autopilot_git::command::{self as git, git, git_text};
 
 pub(crate) async fn assess(layout: &WorktreeLayout) -> Result<Removal> {
     let places = Places::of(layout);

@@ -6,7 +6,7 @@ use autopilot_protocol::task::Checkout;
 
 use super::error::{Result, WorktreeError};
 use crate::checkout;
-use crate::git::{GitError, current_branch, git_text};
+use autopilot_git::command::{GitError, current_branch, git_text};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::error::Result;
 use crate::file_tree::{self, remove_if_empty};
-use crate::git::{self, git};
+use autopilot_git::command::{self as git, git};
 
 const SUBMODULE_MODE: &str = "160000";
 

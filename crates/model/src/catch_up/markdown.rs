@@ -2,9 +2,12 @@
 
 use autopilot_protocol::digest::Digest;
 
-use super::wording::{Fact, diff_rows, extent, facts, one_line, totals};
+use super::wording::{Fact, diff_rows, extent, facts, one_line, source_of_files, totals};
 use crate::call::BodyRow;
 use crate::call::diff::{Change, Line};
+
+/// GitHub limits the length of a pull request's text.
+const PULL_REQUEST_FILES: usize = 100;
 
 /// The report without its diffs, which a pull request shows itself.
 pub fn pull_request_text(digest: &Digest) -> String {
@@ -22,15 +25,18 @@ enum Diffs {
 }
 
 fn report(digest: &Digest, diffs: Diffs) -> String {
-    let mut lines = vec![format!("## {}", text(&digest.room)), String::new()];
+    let mut lines = vec![format!("## {}", text(digest.task.as_ref().unwrap_or(&digest.room))), String::new()];
     // A digest knows nothing of messages, or of what an agent did not report.
     let subject = if digest.agents.is_empty() {
         "No calls, finished tasks or tokens were reported"
+    } else if digest.agents.iter().any(|account| account.evidence.is_some()) {
+        "What git says and the agents reported"
     } else {
         "What the agents reported"
     };
     lines.push(match digest.since {
         Some(since) => format!("{subject} since {}.", since.format("%Y-%m-%d %H:%M UTC")),
+        None if digest.task.is_some() => format!("{subject} in this task."),
         None => format!("{subject} in this room."),
     });
     for account in &digest.agents {
@@ -51,9 +57,19 @@ fn report(digest: &Digest, diffs: Diffs) -> String {
         }
         let files: Vec<_> =
             account.files.iter().map(|file| (span(&one_line(&file.path)), file, diff_rows(file))).collect();
+        if !files.is_empty() {
+            lines.extend([String::new(), source_of_files(account), String::new()]);
+        }
+        let listed = if diffs == Diffs::LeftOut { PULL_REQUEST_FILES } else { files.len() };
         lines.extend(
-            files.iter().map(|(path, file, rows)| format!("- Changed {path} ({})", extent(file, rows))),
+            files
+                .iter()
+                .take(listed)
+                .map(|(path, file, rows)| format!("- Changed {path} ({})", extent(file, rows))),
         );
+        if files.len() > listed {
+            lines.push(format!("- and {} more", files.len() - listed));
+        }
         if diffs == Diffs::LeftOut || files.iter().all(|(.., rows)| rows.is_empty()) {
             continue;
         }

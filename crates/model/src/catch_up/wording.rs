@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use autopilot_protocol::arguments;
-use autopilot_protocol::digest::{AgentDigest, ChangedFile, Run, TestResult, TestRun};
+use autopilot_protocol::digest::{
+    AgentDigest, ChangeKind, ChangedFile, Evidence, GitChange, Run, TestResult, TestRun,
+};
 use autopilot_protocol::op::CallState;
+use autopilot_protocol::review::{CheckOutcome, CheckRun, LineCount};
 use autopilot_text::plain::first_characters;
 
 use crate::call::BodyRow;
@@ -65,6 +68,8 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
         .filter(|run| failed_test.is_none_or(|test| test.run.call != run.call))
         .map(|run| of_run(Topic::Failure, "Still failing", run))
         .collect();
+    let check = account.evidence.as_ref().and_then(|evidence| evidence.check.as_ref());
+    facts.extend(check.map(check_fact));
     match &account.last_test {
         Some(test @ TestRun { run, .. }) => facts.push(match (test.result, run.state) {
             (TestResult::Passed, _) => of_run(Topic::Success, "Last test passed", run),
@@ -77,7 +82,7 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
                 of_run(Topic::Other, &format!("Last test {}", state.describe()), run)
             }
         }),
-        None if account.files.is_empty() => {}
+        None if account.files.is_empty() || check.is_some() => {}
         None => facts.push(fact(Topic::Caution, "No test run was recognized", None)),
     }
     if let Some(last) = account.edited_after_test.iter().map(|edit| edit.call).max() {
@@ -105,6 +110,39 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
     facts
 }
 
+/// What Autopilot ran itself, and on which files.
+fn check_fact(check: &CheckRun) -> Fact {
+    let (topic, deed) = match check.outcome {
+        Some(CheckOutcome::Passed) => (Topic::Success, "passed"),
+        Some(CheckOutcome::Failed { .. }) => (Topic::Failure, "failed"),
+        Some(CheckOutcome::Stopped) => (Topic::Other, "was stopped"),
+        Some(CheckOutcome::Lost) => (Topic::Caution, "was cut short"),
+        None => (Topic::Other, "is running"),
+    };
+    let (topic, files) = if check.is_stale { (Topic::Caution, "earlier") } else { (topic, "these") };
+    Fact {
+        topic,
+        words: format!("Check {deed} on {files} files (tree {})", check.tree.short()),
+        code: Some(one_line(&check.command)),
+        detail: None,
+        call: None,
+    }
+}
+
+/// Where an account's list of files comes from.
+pub(super) fn source_of_files(account: &AgentDigest) -> String {
+    match &account.evidence {
+        Some(Evidence { tree, is_shared: false, .. }) => format!("By git, up to tree {}:", tree.short()),
+        Some(Evidence { tree, is_shared: true, .. }) => {
+            format!(
+                "By git, during its turns in a checkout that others may use too, up to tree {}:",
+                tree.short()
+            )
+        }
+        None => "As the agent reported them, which may leave some out:".to_owned(),
+    }
+}
+
 fn why_unknown(test: &TestRun) -> &'static str {
     match (test.run.state, test.exit_code) {
         (CallState::Lost, _) => "its outcome was lost",
@@ -120,6 +158,9 @@ pub(super) fn diff_rows(file: &ChangedFile) -> Vec<BodyRow> {
 }
 
 pub(super) fn extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
+    if let Some(change) = &file.git {
+        return git_extent(change);
+    }
     if rows.is_empty() {
         return words::count(file.calls.len() as u64, "edit");
     }
@@ -131,4 +172,15 @@ pub(super) fn extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
     let removed = changes.filter(|change| *change == Change::Removed).count();
     let more = if file.has_all_diffs { "" } else { " and more" };
     format!("+{added} −{removed}{more}")
+}
+
+fn git_extent(GitChange { kind, lines }: &GitChange) -> String {
+    let lines =
+        lines.map_or("binary".to_owned(), |LineCount { added, removed }| format!("+{added} −{removed}"));
+    match kind {
+        ChangeKind::Modified => lines,
+        ChangeKind::Added => format!("new, {lines}"),
+        ChangeKind::Deleted => "deleted".to_owned(),
+        ChangeKind::Renamed(_) => format!("renamed, {lines}"),
+    }
 }

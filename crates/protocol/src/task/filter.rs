@@ -10,6 +10,8 @@ pub struct TaskFilter {
     pub is_live: bool,
     /// Only the tasks for which the hub made a worktree.
     pub has_worktree: bool,
+    /// Whether to wait until the changes to files that the hub has noticed are counted.
+    pub is_settled: bool,
     /// Only those whose title or branch holds this text, in any case. Archived tasks are searched too.
     pub query: Option<String>,
     /// Only those whose id starts so or whose branch has this name. Archived tasks are searched too.

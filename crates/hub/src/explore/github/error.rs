@@ -13,6 +13,8 @@ pub enum GitHubError {
         "GitHub searches code only for signed-in users. Set GITHUB_TOKEN or run \"gh auth login\". {RESTART}"
     )]
     NoSearchToken,
+    #[error("To open a pull request, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
+    NoPullRequestToken,
     /// A file over 1 MB.
     #[error("It is too large for GitHub to send.")]
     TooLarge,
@@ -65,5 +67,9 @@ fn rate_remedy(has_token: bool) -> &'static str {
 }
 
 fn refusal_remedy(status: u16) -> &'static str {
-    if status == 403 { "Check what the token may read." } else { "Try again later." }
+    match status {
+        403 => "Check what the token may read.",
+        422 => "Correct that, and try again.",
+        _ => "Try again later.",
+    }
 }

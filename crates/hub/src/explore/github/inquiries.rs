@@ -17,16 +17,20 @@ fn text(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.is_empty()).map(|text| first_characters(text, 500).to_owned())
 }
 
+/// The repository that a git remote's address names, if it is on the host `wanted`.
+pub(super) fn repository_on(wanted: &str, remote: &str) -> Option<RepoName> {
+    let rest = remote.split_once("://").map_or(remote, |(_, rest)| rest);
+    let (host, path) = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once([':', '/'])?;
+    let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
+    let name = parts.next()?;
+    let owner = parts.next()?;
+    format!("{owner}/{name}").parse().ok().filter(|_| host.eq_ignore_ascii_case(wanted))
+}
+
 impl GitHub {
     /// The repository that a git remote's address names, if it is on this GitHub.
     pub(in crate::explore) fn repository_at(&self, remote: &str) -> Option<RepoName> {
-        let own = self.web_host()?;
-        let rest = remote.split_once("://").map_or(remote, |(_, rest)| rest);
-        let (host, path) = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once([':', '/'])?;
-        let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
-        let name = parts.next()?;
-        let owner = parts.next()?;
-        format!("{owner}/{name}").parse().ok().filter(|_| host.eq_ignore_ascii_case(own))
+        repository_on(self.web_host()?, remote)
     }
 
     pub(in crate::explore) async fn files(

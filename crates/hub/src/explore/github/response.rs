@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use autopilot_protocol::Timestamp;
+use autopilot_protocol::{Timestamp, items};
 use autopilot_text::plain::first_characters;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -59,7 +59,13 @@ impl Response {
     pub(super) fn to_error(&self, has_token: bool) -> GitHubError {
         let body: Value = self.json().unwrap_or_default();
         let message = body["message"].as_str().or(self.status.canonical_reason()).unwrap_or("no reason");
-        let message = first_characters(message, MESSAGE_LENGTH);
+        // A request that fails validation has its reasons in a list.
+        let reasons = items(&body["errors"]).filter_map(|error| {
+            let invalid = || Some(format!("{} is {}", error["field"].as_str()?, error["code"].as_str()?));
+            error["message"].as_str().map(str::to_owned).or_else(invalid)
+        });
+        let message = [message.to_owned()].into_iter().chain(reasons).collect::<Vec<_>>().join(": ");
+        let message = first_characters(&message, MESSAGE_LENGTH);
         if let Some(until) = self.rate_limit_end(message) {
             GitHubError::RateLimited { until, has_token }
         } else if self.status == StatusCode::UNAUTHORIZED {

@@ -8,7 +8,7 @@ use autopilot_protocol::repo::RepoName;
 use super::reporter::Reporter;
 use super::source::{Location, Source, explain};
 use crate::explore::github::{GitHub, GitHubError};
-use crate::git::{current_branch, git_text};
+use autopilot_git::command::{current_branch, git_text};
 
 const NO_REMOTE: &str = "This folder has no remote on GitHub, so it has no checks to read.";
 const DEFAULT_BRANCH: &str = "HEAD";

@@ -6,7 +6,7 @@ use autopilot_protocol::repo::RepoName;
 use futures::stream::{self, BoxStream, StreamExt};
 
 use crate::explore::github::{GitHub, GitHubError};
-use crate::git::{GitError, git_text};
+use autopilot_git::command::{GitError, git_text};
 
 const FILE_LIMIT: u64 = 8 * 1024 * 1024;
 const FILES_AT_ONCE: usize = 4;
