@@ -15,7 +15,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
 use wgpui::Size;
 
-pub(crate) use task::{NewTask, TaskCommand};
+pub(crate) use task::{NewTask, ReviewCommand, TaskCommand};
 
 const ENVIRONMENT: &str = "Environment:
   AUTOPILOT_HOME          The data folder

@@ -1,7 +1,7 @@
 //! Printing. Other people's text passes through here, so it can never drive the terminal.
 
 use std::fmt::{self, Display, Write as _};
-use std::io::{self, Write as _};
+use std::io::{self, IsTerminal, Write as _};
 
 use anyhow::{Context, Result};
 use autopilot_text::plain::plain;
@@ -35,6 +35,15 @@ pub(crate) fn json(json: impl Display) -> Result<()> {
     line(&escaped)
 }
 
+/// Writes bytes as they are into a file or a pipe. A terminal gets them as text.
+pub(crate) fn exact(bytes: &[u8]) -> Result<()> {
+    if io::stdout().is_terminal() {
+        write(plain(&String::from_utf8_lossy(bytes)).as_bytes())
+    } else {
+        write(bytes)
+    }
+}
+
 /// Prints a message for the person at the terminal.
 pub(crate) fn note(message: impl Display) {
     // If standard error is gone, there is nowhere left to say so.
@@ -42,7 +51,12 @@ pub(crate) fn note(message: impl Display) {
 }
 
 fn line(line: &str) -> Result<()> {
-    match writeln!(io::stdout(), "{line}") {
+    write(format!("{line}\n").as_bytes())
+}
+
+fn write(bytes: &[u8]) -> Result<()> {
+    let mut output = io::stdout().lock();
+    match output.write_all(bytes).and_then(|()| output.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(OutputClosed.into()),
         written => written.context("cannot write the output"),
     }

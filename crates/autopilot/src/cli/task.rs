@@ -1,5 +1,6 @@
 //! The arguments of `autopilot task`.
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
@@ -61,6 +62,82 @@ pub(crate) enum TaskCommand {
         #[arg(long)]
         discard: bool,
     },
+    #[command(flatten)]
+    Review(ReviewCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum ReviewCommand {
+    /// Print what a task changed since its base, as a patch that `git apply` takes
+    Diff {
+        #[command(flatten)]
+        task: Reference,
+        /// Only what changed in this turn, counted from 1
+        #[arg(long, value_name = "N")]
+        turn: Option<NonZeroU64>,
+    },
+    /// Put the files back as they were before a turn, once no agent works there
+    Undo {
+        #[command(flatten)]
+        task: Reference,
+        /// Take back this turn and all later ones [default: the last that changed a file]
+        #[arg(long, value_name = "N")]
+        turn: Option<NonZeroU64>,
+        /// Only these files, from the top of the checkout
+        #[arg(last = true, value_name = "PATH")]
+        paths: Vec<String>,
+    },
+    /// Take back the last undo
+    Redo(Reference),
+    /// Run a check in a task's checkout, and exit 0 or 1 by its result
+    Check {
+        #[command(flatten)]
+        task: Reference,
+        /// A program and its arguments, or one line for `sh` [default: `check` in .autopilot.toml]
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
+    /// Commit what a task changed, through your git configuration and hooks
+    Commit {
+        #[command(flatten)]
+        task: Reference,
+        /// The commit's message
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: String,
+        /// Only these files or folders, from the top of the checkout
+        #[arg(last = true, value_name = "PATH")]
+        paths: Vec<String>,
+    },
+    /// Merge a task's base branch into it, keeping its uncommitted work
+    Update(Reference),
+    /// Merge a task's commits into its base branch
+    Merge(Reference),
+    /// Push a task's branch, open a pull request with its report as the text, and print its address
+    Pr {
+        #[command(flatten)]
+        task: Reference,
+        /// The pull request's title [default: the task's]
+        #[arg(long, value_name = "TEXT")]
+        title: Option<String>,
+        /// Open it as a draft
+        #[arg(long)]
+        draft: bool,
+    },
+}
+
+impl ReviewCommand {
+    pub(crate) fn task(&self) -> &Reference {
+        match self {
+            Self::Diff { task, .. }
+            | Self::Undo { task, .. }
+            | Self::Redo(task)
+            | Self::Check { task, .. }
+            | Self::Commit { task, .. }
+            | Self::Update(task)
+            | Self::Merge(task)
+            | Self::Pr { task, .. } => task,
+        }
+    }
 }
 
 #[derive(Args)]

@@ -16,7 +16,11 @@ use crate::output;
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
-    let client = remote.rooms_client().await?;
+    let client = match command {
+        // Only an operator's report has git's diffs.
+        RoomCommand::Report { .. } => remote.client_with(|keys| &keys.operator).await?,
+        _ => remote.rooms_client().await?,
+    };
     let kind = client.kind().await?;
     ensure!(
         matches!(kind, Kind::Hub | Kind::RoomsWorker),

@@ -1,6 +1,7 @@
 //! The commands with which scripts and agents hand out work. None of them answers a request.
 
 mod print;
+mod review;
 
 use anyhow::{Context, Result, bail, ensure};
 use autopilot_net::{Client, Kind, new_idempotency_key};
@@ -8,6 +9,7 @@ use autopilot_protocol::session::Link;
 use autopilot_protocol::task::{
     AgentChoice, Discard, Progress, Scope, Task, TaskFilter, TaskMessage, TaskOrder, Workplace,
 };
+use serde_json::json;
 
 use crate::cli::{NewTask, Remote, TaskCommand};
 use crate::output;
@@ -62,6 +64,9 @@ pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
             client.rename_task(&find(client, &task.reference).await?.id, &title).await?;
             Ok(())
         }
+        TaskCommand::Review(command) => {
+            review::run(client, &find(client, &command.task().reference).await?, command).await
+        }
         TaskCommand::Delete { task, discard } => {
             delete(client, &find(client, &task.reference).await?, discard).await
         }
@@ -98,7 +103,7 @@ async fn start(client: &Client, new: NewTask) -> Result<()> {
             outcomes.push(report(&task, progress));
         }
         if new.json {
-            output::json(print::task_json(&task))?;
+            output::json(json!(task))?;
         }
     }
     outcomes.into_iter().collect()
@@ -108,8 +113,9 @@ async fn list(client: &Client, scope: Scope) -> Result<Vec<Task>> {
     let mut tasks: Vec<Task> = Vec::new();
     loop {
         let before = tasks.last().map(|task| task.id.clone());
+        let limit = Some(TaskFilter::MAX_LIMIT);
         let page = client
-            .tasks(&TaskFilter { scope, before, limit: Some(TaskFilter::MAX_LIMIT), ..TaskFilter::default() })
+            .tasks(&TaskFilter { scope, before, limit, is_settled: true, ..TaskFilter::default() })
             .await?;
         let is_last = (page.len() as u64) < TaskFilter::MAX_LIMIT;
         tasks.extend(page);

@@ -17,21 +17,11 @@ use serde_json::{Value, json};
 
 use crate::output;
 
-/// Scripts may count on these fields, though the hub does not work them out yet.
-const UNKNOWN_FIELDS: [&str; 4] = ["added", "removed", "check", "conflicts"];
 const SHORT_ID_LENGTH: usize = 8;
-
-pub(super) fn task_json(task: &Task) -> Value {
-    let mut json = json!(task);
-    for field in UNKNOWN_FIELDS {
-        json[field] = Value::Null;
-    }
-    json
-}
 
 pub(super) fn list(tasks: &[Task], as_json: bool) -> Result<()> {
     if as_json {
-        return output::json(tasks.iter().map(task_json).collect::<Value>());
+        return output::json(json!(tasks));
     }
     let rows: Vec<_> = tasks.iter().map(columns).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
