@@ -7,6 +7,7 @@ mod carrier;
 mod command;
 mod errand;
 mod inbox;
+mod listener;
 mod process;
 mod reach;
 mod sending;

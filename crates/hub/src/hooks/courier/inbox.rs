@@ -11,6 +11,7 @@ use tokio::net::UnixStream;
 use tokio::time::timeout;
 
 use super::errand::{Mishap, Obstacle};
+use super::listener;
 use super::reach::Reach;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
@@ -41,13 +42,7 @@ async fn deliver(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> Result
 
 async fn connect(reach: &Reach<'_>) -> io::Result<UnixStream> {
     let path = reach.terminal.place.as_ref().and_then(|place| place.inbox.as_ref());
-    let stream = UnixStream::connect(path.ok_or(io::ErrorKind::Unsupported)?).await?;
-    // The path may have been inherited from another session, or taken over by one.
-    let listener = stream.peer_cred()?.pid();
-    if !reach.terminal.process.is_some_and(|process| Some(process.id()) == listener && process.is_running()) {
-        return Err(io::Error::other("another process listens there"));
-    }
-    Ok(stream)
+    listener::connect(path.ok_or(io::ErrorKind::Unsupported)?, reach.terminal.process).await
 }
 
 fn refusal(cause: impl Display) -> Mishap {
