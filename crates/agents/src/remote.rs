@@ -1,11 +1,13 @@
 //! How a session that was started in a terminal is given a message, or stopped.
 
+mod daemon;
 mod screen;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use self::daemon::{Call, Daemon};
 pub use self::screen::{Composer, Screen};
 
 /// What the thread, the terminal and the model are told of a stop.
@@ -16,6 +18,10 @@ pub trait Remote: Sync {
     fn routes(&self, situation: Situation) -> Routes;
 
     fn inbox(&self) -> Option<&'static dyn Inbox> {
+        None
+    }
+
+    fn daemon(&self) -> Option<&'static dyn Daemon> {
         None
     }
 
@@ -72,6 +78,7 @@ pub enum Errand<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Situation {
     pub has_inbox: bool,
+    pub is_in_daemon: bool,
     pub is_in_tmux: bool,
     pub turn: Turn,
 }
@@ -99,6 +106,7 @@ pub struct Routes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Inbox,
+    Daemon,
     Command,
     /// The output of the next hook that can do it.
     Hook,

@@ -13,7 +13,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::replay::{outline, save};
-use crate::support::agents::{Model, Program, Tui, bash, call, read, say, todos};
+use crate::support::agents::{Model, Program, Tui, bash, call, codex_daemon, read, say, todos};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{User, binary, finish};
@@ -146,8 +146,12 @@ fn plans_answers_in_the_terminal_and_a_killed_process_show(program: Program) {
     assert_eq!(Vec::from_iter(answers), [("completed", true), ("denied", true)]);
     assert_eq!(client.room().state.todos.len(), 2);
 
-    // Its launcher may be a process of its own, so the whole group goes.
-    assert_eq!(finish(user.program("kill").args(["-KILL", "--", &format!("-{}", tui.pane.pid())])).code, 0);
+    // Codex's session runs in its daemon, and survives its terminal.
+    if program == Program::Codex {
+        codex_daemon::kill(&user);
+    } else {
+        tui.pane.kill();
+    }
     client.until_shown("Its process ended without a word.");
     client.until_status(program.name(), Status::Offline);
 }

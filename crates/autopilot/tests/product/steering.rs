@@ -1,6 +1,7 @@
 //! Messages and stops for the real programs, started plainly in terminals.
 
 mod desk;
+mod in_daemon;
 
 use autopilot_protocol::queue::QueueState;
 use autopilot_protocol::room_state::Status;
@@ -36,7 +37,10 @@ fn in_tmux(program: Program) {
     let (model, user) = set_up(program);
     let desk = &mut Desk::start(program, &model, &user, &[]);
     assert_eq!(desk.access().name.unwrap(), "tmux, pane 0:0.0");
+    messages_and_stops_arrive(desk);
+}
 
+fn messages_and_stops_arrive(desk: &mut Desk) {
     an_idle_session_takes_several_lines_as_one_prompt(desk);
     text_stays_text(desk);
     half_typed_text_is_left_alone(desk);
@@ -164,7 +168,7 @@ fn outside_tmux(program: Program) {
         }
         Program::Codex => {
             assert!(!user.run(&["doctor"]).stdout.contains("until you trust them"));
-            desk.until_told("Outside tmux, or with its daemon on, Codex can be stopped only there.");
+            desk.until_told("Outside tmux and without its daemon, Codex can be stopped only there.");
             desk.think_long();
             let stopped = desk.hub.api.request(Method::POST, "/api/fleet/stop").json(&json!({}));
             assert!(answer(stopped).1.to_string().contains("It runs in a terminal. Press Esc there."));
@@ -304,11 +308,7 @@ fn a_message_is_taken_back_from_a_conversation_that_gemini_has_resumed() {
     desk.enter("/clear", |pane| !pane.shows("Good day."));
     desk.tui.prompt("Another topic");
     desk.tui.pane.wait_for("Nothing more.");
-    desk.client.until("the second shows", |client| client.room().state.agents.contains_key("gemini-2"));
-    desk.client.open("shop");
-    desk.client.choose("gemini-2");
-    desk.client.until_shown("Nothing more.");
-    desk.client.until_status("gemini-2", Status::Idle);
+    desk.turn_to("gemini-2", "Nothing more.");
     desk.enter("/resume", |pane| pane.shows("Another topic (current)"));
     desk.tui.pane.press_until("Down", "the first is chosen", || desk.tui.pane.shows("❯ #2"));
     desk.tui.pane.press_until("Enter", "the first conversation shows", || desk.tui.pane.shows("Good day."));

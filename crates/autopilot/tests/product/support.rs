@@ -158,6 +158,12 @@ impl User {
     }
 }
 
+impl Drop for User {
+    fn drop(&mut self) {
+        agents::codex_daemon::kill(self);
+    }
+}
+
 pub(crate) fn finish(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -5,6 +5,7 @@
 
 mod carrier;
 mod command;
+mod daemon;
 mod errand;
 mod inbox;
 mod listener;
@@ -85,7 +86,7 @@ impl Courier {
         }
         let surroundings = match self.surroundings.take() {
             Some(known) if known.is_current(&standing.state, SURVEY_INTERVAL) => known,
-            _ => Surroundings::survey(&standing.state).await,
+            _ => Surroundings::survey(hooks.remote(), &standing.state).await,
         };
         let reach = Reach::new(hooks.remote(), standing, &surroundings);
         self.report(standing, &reach).await?;

@@ -2,6 +2,8 @@
 
 mod acp;
 #[cfg(not(target_arch = "wasm32"))]
+mod daemon;
+#[cfg(not(target_arch = "wasm32"))]
 mod hooks;
 #[cfg(not(target_arch = "wasm32"))]
 mod remote;

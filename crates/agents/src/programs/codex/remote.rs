@@ -1,42 +1,52 @@
-//! Codex takes messages through `codex queue`, and through a hook within a turn. Only Escape stops it.
+//! Codex takes messages and stops through its daemon. Without that, messages go by `codex queue` and only Escape
+//! stops it. Within a turn, a hook takes them either way.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::daemon::CodexDaemon;
 use super::session::is_of_subagent;
 use crate::json::str_field;
-use crate::remote::{self, Command, Composer, Errand, Remote, Route, Routes, Screen, Situation, Turn};
+use crate::remote::{
+    self, Command, Composer, Daemon, Errand, Remote, Route, Routes, Screen, Situation, Turn,
+};
 
 const MARKERS: [&str; 1] = ["›"];
 const PLACEHOLDERS: [&str; 1] = ["Ask Codex to do anything"];
 const INTERRUPTED: &str = "■ Conversation interrupted";
 
+const NO_TERMINAL_KNOWN: &str = "Codex does not say which terminal shows it, and it goes on if that closes. \
+                                 \"codex resume\" shows it again.";
+const UNSTOPPABLE: &str = "Outside tmux and without its daemon, Codex can be stopped only there.";
+const PAUSED: &str = "After an interruption, Codex takes its next message only there, unless it runs in tmux or in its daemon.";
+
 pub(super) struct CodexRemote;
 
 impl Remote for CodexRemote {
-    fn routes(&self, Situation { is_in_tmux, turn, .. }: Situation) -> Routes {
+    fn routes(&self, Situation { is_in_daemon, is_in_tmux, turn, .. }: Situation) -> Routes {
+        // Its daemon could add a message to a turn too, but drops that if the turn is stopped first.
+        let mid_turn = Some(Route::Hook);
+        if is_in_daemon {
+            let route = Some(Route::Daemon);
+            return Routes { prompt: route, mid_turn, stop: route, remark: Some(NO_TERMINAL_KNOWN) };
+        }
         // An interruption pauses its queue until another turn has ended.
         let (prompt, remark) = match (turn, is_in_tmux) {
             (Turn::Interrupted, true) => (Some(Route::Tmux), None),
-            (Turn::Interrupted, false) => (
-                None,
-                Some(
-                    "After an interruption, Codex takes its next message only there, or in tmux with its daemon off.",
-                ),
-            ),
+            (Turn::Interrupted, false) => (None, Some(PAUSED)),
             (_, true) => (Some(Route::Command), None),
-            (_, false) => (
-                Some(Route::Command),
-                Some("Outside tmux, or with its daemon on, Codex can be stopped only there."),
-            ),
+            (_, false) => (Some(Route::Command), Some(UNSTOPPABLE)),
         };
-        Routes { prompt, mid_turn: Some(Route::Hook), stop: is_in_tmux.then_some(Route::Tmux), remark }
+        Routes { prompt, mid_turn, stop: is_in_tmux.then_some(Route::Tmux), remark }
+    }
+
+    fn daemon(&self) -> Option<&'static dyn Daemon> {
+        Some(&CodexDaemon)
     }
 
     fn command(&self, session: &str, transcript: &Path, text: &str) -> Option<Command> {
-        // A rollout is `HOME/sessions/YEAR/MONTH/DAY/FILE`.
-        let home = transcript.ancestors().nth(5)?.to_owned();
+        let home = home_of(transcript)?.to_owned();
         // Joined to its option, no value can be taken for another option.
         let words = ["codex", "queue", &format!("--thread={session}"), &format!("--message={text}")];
         Some(Command { words: words.map(str::to_owned).into(), home: ("CODEX_HOME", home) })
@@ -62,4 +72,9 @@ impl Remote for CodexRemote {
             above.iter().rev().take_while(|row| !row.starts_with('›') && !row.contains(">_ "));
         since_prompt.any(|row| row.starts_with(INTERRUPTED))
     }
+}
+
+/// A rollout is `HOME/sessions/YEAR/MONTH/DAY/FILE`.
+pub(super) fn home_of(transcript: &Path) -> Option<&Path> {
+    transcript.ancestors().nth(5)
 }

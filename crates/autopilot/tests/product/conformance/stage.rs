@@ -12,7 +12,7 @@ use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::{Link, Steering};
 
 use super::exceptions::Exception;
-use crate::support::agents::{Model, Program, Tui};
+use crate::support::agents::{Model, Program, Tui, codex_daemon};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{User, eventually};
@@ -72,6 +72,9 @@ impl<'a> Stage<'a> {
             }
             Way::Terminal => {
                 user.ok(&["hooks", "install"]);
+                if program == Program::Codex {
+                    codex_daemon::shorten_its_wait(user);
+                }
                 Some(Tui::start(program, model, user, &folder))
             }
         };

@@ -10,7 +10,7 @@ use autopilot_protocol::session::{Steering, TerminalAccess};
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::agents::{Model, Program, Tui, hang, say};
+use crate::support::agents::{Model, Program, Tui, codex_daemon, hang, say};
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, answer};
 use crate::support::tmux::Pane;
@@ -20,7 +20,16 @@ const ROOM: &str = "shop";
 /// The test still works it through tmux, of which the program then knows nothing.
 pub(super) const OUTSIDE_TMUX: [&str; 5] = ["-u", "TMUX", "-u", "TMUX_PANE", "TERM_PROGRAM=kitty"];
 
+/// A user whose sessions run in their terminals' own processes.
 pub(super) fn set_up(program: Program) -> (Model, User) {
+    let (model, user) = set_up_plainly(program);
+    if program == Program::Codex {
+        codex_daemon::turn_off(&user);
+    }
+    (model, user)
+}
+
+pub(super) fn set_up_plainly(program: Program) -> (Model, User) {
     let model = Model::start();
     let user = model.user_of(program);
     user.repository(ROOM, &[("motto.txt", b"Widgets for all\n")]);
@@ -53,6 +62,17 @@ impl<'a> Desk<'a> {
         desk.until_replied("Good day.");
         desk.client.until("its terminal is known", |client| client.session().terminal.is_some());
         desk
+    }
+
+    /// Turns to the conversation of another session, once that has given `reply` and its terminal is known.
+    #[track_caller]
+    pub(super) fn turn_to(&mut self, agent: &str, reply: &str) {
+        self.client.until("the agent shows", |client| client.room().state.agents.contains_key(agent));
+        self.client.open(ROOM);
+        self.client.choose(agent);
+        self.client.until_shown(reply);
+        self.client.until_status(agent, Status::Idle);
+        self.client.until("its terminal is known", |client| client.session().terminal.is_some());
     }
 
     pub(super) fn access(&self) -> TerminalAccess {

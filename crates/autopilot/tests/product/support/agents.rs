@@ -1,6 +1,7 @@
 //! Real agents, from the tests' own installation, with a scripted model on loopback.
 
 mod apis;
+pub(crate) mod codex_daemon;
 mod homes;
 mod model;
 mod program;

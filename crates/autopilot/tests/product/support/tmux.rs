@@ -85,6 +85,14 @@ impl<'a> Pane<'a> {
         });
     }
 
+    /// Kills the command's whole group, since its launcher may be a process of its own.
+    pub(crate) fn kill(&self) {
+        assert_eq!(
+            finish(self.user.program("kill").args(["-KILL", "--", &format!("-{}", self.pid())])).code,
+            0
+        );
+    }
+
     /// The id of the command's process, or nothing once that has ended.
     pub(crate) fn pid(&self) -> String {
         self.tmux(&["display-message", "-p", "#{pane_pid}"]).trim().to_owned()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use autopilot_agents::program::HookEventKind;
-use autopilot_agents::remote::{Errand, Remote, Route, Turn};
+use autopilot_agents::remote::{Errand, Remote, Route, Situation, Turn};
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{AgentRef, Result, deliveries, queue, terminals};
 use autopilot_protocol::Timestamp;
@@ -104,7 +104,10 @@ impl Carrier {
         if session.is_stopping || state.is_halted {
             return Ok(self.stop_output.is_some().then_some(Load::Stop));
         }
-        let routes = reach::routes(self.remote, &state, state.is_in_tmux, Turn::UnderWay);
+        // What a hook carries does not depend on a daemon.
+        let situation =
+            Situation { is_in_tmux: state.is_in_tmux, turn: Turn::UnderWay, ..Situation::default() };
+        let routes = reach::routes(self.remote, &state, situation);
         let route_of = |message: &QueuedMessage| match message.state {
             _ if self.ends_turn => routes.prompt,
             QueueState::Urgent if is_working && !state.may_hear_subagent() => routes.mid_turn,

@@ -6,6 +6,7 @@ use autopilot_agents::remote::{Remote, Route, Routes, Situation, Turn};
 use autopilot_protocol::session::{StopDelay, TerminalAccess};
 use tokio::time::Instant;
 
+use super::daemon;
 use super::errand::Standing;
 use super::tmux::Pane;
 use super::tty::Tty;
@@ -21,19 +22,27 @@ pub(super) struct Surroundings {
     of: (Option<Process>, Option<Place>),
     at: Instant,
     name: Option<String>,
+    is_in_daemon: bool,
     is_in_tmux: bool,
 }
 
 impl Surroundings {
-    pub(super) async fn survey(terminal: &Terminal) -> Self {
+    pub(super) async fn survey(remote: &dyn Remote, terminal: &Terminal) -> Self {
         let place = terminal.place.as_ref();
         let mut found = Self {
             of: (terminal.process, place.cloned()),
             at: Instant::now(),
             name: None,
+            is_in_daemon: false,
             is_in_tmux: false,
         };
         let Some(process) = terminal.process else { return found };
+        // A daemon's place is that of whichever terminal started it, which says nothing of this session.
+        if let Some(daemon) = remote.daemon()
+            && daemon::runs(daemon, terminal).await
+        {
+            return Self { name: Some(daemon.name().to_owned()), is_in_daemon: true, ..found };
+        }
         let Some(tty) = Tty::of(process).await else { return found };
         if let Some(address) = place.and_then(|place| place.pane.as_ref())
             && let Ok(view) = Pane(address).look().await
@@ -72,12 +81,9 @@ impl<'a> Reach<'a> {
             (false, true) => Turn::Interrupted,
             (false, false) => Turn::Over,
         };
-        Self {
-            remote,
-            terminal,
-            routes: routes(remote, terminal, surroundings.is_in_tmux, turn),
-            surroundings,
-        }
+        let Surroundings { is_in_daemon, is_in_tmux, .. } = *surroundings;
+        let situation = Situation { is_in_daemon, is_in_tmux, turn, ..Situation::default() };
+        Self { remote, terminal, routes: routes(remote, terminal, situation), surroundings }
     }
 
     pub(super) fn is_in_tmux(&self) -> bool {
@@ -99,10 +105,10 @@ impl<'a> Reach<'a> {
     }
 }
 
-pub(super) fn routes(remote: &dyn Remote, terminal: &Terminal, is_in_tmux: bool, turn: Turn) -> Routes {
+pub(super) fn routes(remote: &dyn Remote, terminal: &Terminal, situation: Situation) -> Routes {
     match (&terminal.process, &terminal.place) {
         (None, _) => Routes { remark: Some(UNSEEN), ..Routes::default() },
         (_, None) => Routes { remark: Some(OLD_HOOK), ..Routes::default() },
-        (_, Some(place)) => remote.routes(Situation { has_inbox: place.inbox.is_some(), is_in_tmux, turn }),
+        (_, Some(place)) => remote.routes(Situation { has_inbox: place.inbox.is_some(), ..situation }),
     }
 }

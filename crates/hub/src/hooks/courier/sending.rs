@@ -8,6 +8,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::queue::{QueueState, QueuedMessage};
 use tokio::time::Instant;
 
+use super::daemon::IdleSession;
 use super::errand::{Mishap, Obstacle, PATIENCE, Standing};
 use super::reach::Reach;
 use super::typing::Keyboard;
@@ -18,6 +19,14 @@ const LAST_HOOK_GRACE: Duration = Duration::from_secs(5);
 
 const AT_NEXT_RESULT: &str = "It goes with the result of the agent's next tool call.";
 const OUT_OF_REACH: &str = "Nothing can reach its terminal now. Continue it here, or send this later.";
+
+/// A route that is ready for a message.
+enum Channel<'a> {
+    Inbox,
+    Command,
+    Daemon(IdleSession<'a>),
+    Keyboard(Keyboard<'a>),
+}
 
 impl Courier {
     /// Holds what an idle session has not confirmed, or can no longer be given.
@@ -52,31 +61,31 @@ impl Courier {
             QueueState::Urgent => reach.routes.mid_turn,
             _ => None,
         };
-        let keyboard = match route {
+        let opened = match route {
             None => return Ok(()),
-            Some(Route::Hook) => {
-                return self.change_state(agent, message, message.state, AT_NEXT_RESULT).await;
-            }
-            Some(Route::Inbox | Route::Command) => None,
+            Some(Route::Hook) => Err(Obstacle::new(AT_NEXT_RESULT)),
+            Some(Route::Inbox) => Ok(Channel::Inbox),
+            Some(Route::Command) => Ok(Channel::Command),
+            Some(Route::Daemon) => IdleSession::of(reach, &self.session).await.map(Channel::Daemon),
             // What was typed before may be about to start a turn, and with it a dialog.
             Some(Route::Tmux) if standing.session.queue.iter().any(|sent| sent.state == QueueState::Sent) => {
                 return Ok(());
             }
-            Some(Route::Tmux) => match self.free_keyboard(standing, reach).await {
-                Ok(keyboard) => Some(keyboard),
-                Err(Obstacle(remark)) => {
-                    return self.change_state(agent, message, message.state, &remark).await;
-                }
-            },
+            Some(Route::Tmux) => self.free_keyboard(standing, reach).await.map(Channel::Keyboard),
+        };
+        let channel = match opened {
+            Ok(channel) => channel,
+            Err(Obstacle(remark)) => return self.change_state(agent, message, message.state, &remark).await,
         };
         let claim = (agent.clone(), message.clone());
         let claimed = self.store.write(move |tx| deliveries::claim(tx, &claim.0, &claim.1, Timestamp::now()));
         let Some(text) = claimed.await? else { return Ok(()) };
-        let outcome = match keyboard {
+        let outcome = match channel {
             _ if text.is_empty() => Err(Obstacle::new("It holds nothing but control characters.").into()),
-            Some(keyboard) => keyboard.submit(&text).await,
-            None if route == Some(Route::Command) => command::send(reach, &self.session, &text).await,
-            None => inbox::send(reach, &self.session, Errand::Message(&text)).await,
+            Channel::Daemon(session) => session.submit(&text).await,
+            Channel::Keyboard(keyboard) => keyboard.submit(&text).await,
+            Channel::Command => command::send(reach, &self.session, &text).await,
+            Channel::Inbox => inbox::send(reach, &self.session, Errand::Message(&text)).await,
         };
         let (state, Obstacle(remark)) = match outcome {
             Ok(()) => return Ok(()),

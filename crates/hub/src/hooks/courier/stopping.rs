@@ -8,9 +8,10 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use tokio::time::Instant;
 
+use super::daemon::RunningTurn;
 use super::errand::{Mishap, Obstacle, PATIENCE, Standing, StopProgress};
 use super::reach::Reach;
-use super::typing::NO_COMPOSER;
+use super::typing::{Keyboard, NO_COMPOSER};
 use super::{Courier, inbox};
 
 /// A hook that was waiting has taken a stop by then.
@@ -21,6 +22,13 @@ const STOPS_AT_NEXT_CALL: &str =
 const BEHIND_REQUEST: &str = "It cannot be stopped while its terminal asks. Refuse the request there.";
 const OVERTAKEN: &str = "The stop was dropped, as the request was answered in the terminal.";
 
+/// A route that is ready for a stop.
+enum Channel<'a> {
+    Inbox,
+    Daemon(RunningTurn<'a>),
+    Keyboard(Keyboard<'a>),
+}
+
 impl Courier {
     pub(super) async fn stop(&mut self, standing: &Standing, reach: &Reach<'_>) -> Result<()> {
         if let Some(StopProgress::Sent(at)) = self.stop {
@@ -29,35 +37,39 @@ impl Courier {
             }
             return self.abandon_stop(standing, "It has not stopped.").await;
         }
-        let keyboard = match reach.routes.stop {
+        let session = self.session.clone();
+        let opened = match reach.routes.stop {
             Some(Route::Hook) => {
                 return self.delay_stop(STOPS_AT_NEXT_CALL.to_owned(), StopProgress::Explained).await;
             }
-            Some(Route::Inbox) => None,
+            Some(Route::Inbox) => Ok(Channel::Inbox),
+            Some(Route::Daemon) => RunningTurn::of(reach, &session).await.map(Channel::Daemon),
             Some(Route::Tmux) => match self.keyboard(standing, reach).await {
                 // The answer is the user's later word, and Escape would cut short what it allowed.
                 Ok(_) if matches!(self.stop, Some(StopProgress::BehindRequest)) => {
                     return self.drop_stop(standing, OVERTAKEN.to_owned()).await;
                 }
-                Ok(keyboard) => Some(keyboard),
                 Err(Obstacle(cause)) if standing.is_asking && cause == NO_COMPOSER => {
                     return self.delay_stop(BEHIND_REQUEST.to_owned(), StopProgress::BehindRequest).await;
                 }
-                Err(Obstacle(cause)) => {
-                    return self
-                        .delay_stop(format!("The stop waits. {cause}"), StopProgress::Explained)
-                        .await;
-                }
+                found => found.map(Channel::Keyboard),
             },
             Some(Route::Command) | None => {
                 return self.abandon_stop(standing, "It cannot be stopped from here.").await;
             }
         };
+        let channel = match opened {
+            Ok(channel) => channel,
+            Err(Obstacle(cause)) => {
+                return self.delay_stop(format!("The stop waits. {cause}"), StopProgress::Explained).await;
+            }
+        };
         self.note_stop(true).await?;
         self.stop = Some(StopProgress::Sent(Instant::now()));
-        let outcome = match keyboard {
-            Some(keyboard) => keyboard.escape().await.map_err(Mishap::from),
-            None => inbox::send(reach, &self.session, Errand::Stop).await,
+        let outcome = match channel {
+            Channel::Daemon(turn) => turn.stop().await,
+            Channel::Keyboard(keyboard) => keyboard.escape().await.map_err(Mishap::from),
+            Channel::Inbox => inbox::send(reach, &session, Errand::Stop).await,
         };
         match outcome {
             Ok(()) => Ok(()),

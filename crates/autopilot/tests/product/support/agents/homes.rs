@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{DUMMY_KEY, Program, installation};
+use super::{DUMMY_KEY, Program, codex_daemon, installation};
 use crate::support::User;
 
 /// A user who has the tests' own programs on the `PATH`.
@@ -76,7 +76,6 @@ env_key = "MOCK_KEY"
 plugins = false
 apps = false
 remote_plugin = false
-daemon_auto_start = false
 api_key_model_discovery = false
 
 [notice.model_migrations]
@@ -84,6 +83,7 @@ api_key_model_discovery = false
 "#
     );
     save(&user, ".codex/config.toml", &settings);
+    codex_daemon::install(&user);
     user.with("MOCK_KEY", DUMMY_KEY).with("NO_BROWSER", "1")
 }
 
@@ -135,7 +135,7 @@ fn opencode(user: User, url: &str) -> User {
         .with("npm_config_offline", "true")
 }
 
-fn save(user: &User, name: &str, content: &str) {
+pub(super) fn save(user: &User, name: &str, content: &str) {
     let path = user.path(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, content).unwrap();

@@ -36,6 +36,12 @@ impl<'a> Tui<'a> {
         Self { pane: Pane::start(user, folder, &command), program, model }.ready()
     }
 
+    /// The same for a Codex that keeps out of its daemon, even if one runs.
+    pub(crate) fn start_codex_alone(model: &'a Model, user: &'a User, folder: &Path) -> Self {
+        Self { pane: Pane::start(user, folder, &["codex", "--no-daemon"]), program: Program::Codex, model }
+            .ready()
+    }
+
     /// The same for the folder's last conversation, whose first terminal must have closed.
     pub(crate) fn resume(program: Program, model: &'a Model, user: &'a User, folder: &Path) -> Self {
         let command: &[&str] = match program {
