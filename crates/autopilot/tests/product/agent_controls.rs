@@ -17,7 +17,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::support::User;
-use crate::support::agents::{DUMMY_KEY, Model, Program, bash, hang, say, todos};
+use crate::support::agents::{DUMMY_KEY, Model, Program, bash, for_each_program, hang, say, todos};
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, answer};
 
@@ -240,34 +240,6 @@ fn a_session_that_another_hub_had_is_listed_and_resumed(program: Program) {
     bench.client.send(Action::StartAgent(launch));
     bench.client.until("the hub has answered", |client| client.model.is_settled());
     assert_eq!(bench.client.room().state.agents.len(), 1, "one session is never run twice");
-}
-
-macro_rules! for_each_program {
-    ($($scenario:ident),*) => {$(
-        mod $scenario {
-            use super::Program;
-
-            #[test]
-            fn claude() {
-                super::$scenario(Program::Claude);
-            }
-
-            #[test]
-            fn codex() {
-                super::$scenario(Program::Codex);
-            }
-
-            #[test]
-            fn gemini() {
-                super::$scenario(Program::Gemini);
-            }
-
-            #[test]
-            fn opencode() {
-                super::$scenario(Program::Opencode);
-            }
-        }
-    )*};
 }
 
 for_each_program!(

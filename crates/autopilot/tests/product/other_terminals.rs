@@ -13,35 +13,15 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::replay::{outline, save};
-use crate::support::agents::{Model, Program, Tui, bash, call, codex_daemon, read, say, todos};
+use crate::support::agents::{
+    Model, Program, Tui, bash, call, codex_daemon, for_each_program, read, say, todos,
+};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{User, binary, finish};
 
-macro_rules! for_each_program {
-    ($($scenario:ident),*) => {$(
-        mod $scenario {
-            use super::Program;
-
-            #[test]
-            fn codex() {
-                super::$scenario(Program::Codex);
-            }
-
-            #[test]
-            fn gemini() {
-                super::$scenario(Program::Gemini);
-            }
-
-            #[test]
-            fn opencode() {
-                super::$scenario(Program::Opencode);
-            }
-        }
-    )*};
-}
-
 for_each_program!(
+    [codex Codex, gemini Gemini, opencode Opencode]:
     hooks_whose_executable_is_gone_do_no_harm,
     a_session_whose_hub_hangs_goes_on_and_arrives_whole_and_is_listed,
     plans_answers_in_the_terminal_and_a_killed_process_show,

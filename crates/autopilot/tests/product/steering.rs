@@ -10,26 +10,12 @@ use reqwest::Method;
 use serde_json::json;
 
 use self::desk::{Desk, OUTSIDE_TMUX, set_up};
-use crate::support::agents::{Program, Tui, bash, say};
+use crate::support::agents::{Program, Tui, bash, for_each_program, say};
 use crate::support::eventually;
 use crate::support::hub::answer;
 
 const STOPPED: &str = "Stopped from Autopilot.";
 const BEHIND_REQUEST: &str = "It cannot be stopped while its terminal asks. Refuse the request there.";
-
-macro_rules! for_each_program {
-    ($($scenario:ident),*) => {$(
-        mod $scenario {
-            for_each_program!($scenario: claude Claude, codex Codex, gemini Gemini, opencode Opencode);
-        }
-    )*};
-    ($scenario:ident: $($name:ident $program:ident),*) => {$(
-        #[test]
-        fn $name() {
-            super::$scenario(super::Program::$program);
-        }
-    )*};
-}
 
 for_each_program!(in_tmux, outside_tmux);
 

@@ -11,7 +11,7 @@ mod tui;
 use std::path::PathBuf;
 
 pub(crate) use self::model::Model;
-pub(crate) use self::program::Program;
+pub(crate) use self::program::{Program, for_each_program};
 pub(crate) use self::script::{bash, call, edit, hang, read, say, think, todos, write};
 pub(crate) use self::tui::Tui;
 

@@ -29,3 +29,22 @@ impl Program {
         }
     }
 }
+
+/// Makes a module of each scenario, with a test for each program: all four, or those listed before the scenarios.
+macro_rules! for_each_program {
+    ($($scenario:ident),*) => {
+        for_each_program!([claude Claude, codex Codex, gemini Gemini, opencode Opencode]: $($scenario),*);
+    };
+    ($programs:tt: $($scenario:ident),*) => {$(
+        for_each_program!(@module $scenario $programs);
+    )*};
+    (@module $scenario:ident [$($name:ident $program:ident),*]) => {
+        mod $scenario {$(
+            #[test]
+            fn $name() {
+                super::$scenario($crate::support::agents::Program::$program);
+            }
+        )*}
+    };
+}
+pub(crate) use for_each_program;
