@@ -8,6 +8,7 @@ use autopilot_protocol::action::ToolAction;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::recording::Masking;
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use crate::environment::Environment;
@@ -249,6 +250,20 @@ pub struct HookEvent<'a> {
     /// Whether the session goes on from an earlier one, whose tokens are already in its transcript.
     pub is_resumed: bool,
     pub at: Option<Timestamp>,
+}
+
+impl<'a> HookEvent<'a> {
+    /// Reads the fields that several programs name as Claude Code does. It gives nothing if no session is named.
+    pub(crate) fn from_common_fields(payload: &'a Value, kind: HookEventKind) -> Option<Self> {
+        Some(Self {
+            session: payload["session_id"].as_str().filter(|id| !id.is_empty())?,
+            kind,
+            folder: payload["cwd"].as_str(),
+            transcript: payload["transcript_path"].as_str(),
+            is_resumed: payload["source"] == "resume",
+            at: Timestamp::deserialize(&payload["timestamp"]).ok(),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

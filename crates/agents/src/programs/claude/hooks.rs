@@ -43,14 +43,7 @@ impl Hooks for ClaudeHooks {
             "SessionEnd" => HookEventKind::SessionEnd,
             _ => HookEventKind::Other,
         };
-        Some(HookEvent {
-            session: payload["session_id"].as_str().filter(|id| !id.is_empty())?,
-            kind,
-            folder: payload["cwd"].as_str(),
-            transcript: payload["transcript_path"].as_str(),
-            is_resumed: payload["source"] == "resume",
-            at: payload.get("timestamp").and_then(|at| Timestamp::deserialize(at).ok()),
-        })
+        HookEvent::from_common_fields(payload, kind)
     }
 
     fn decoder(&self, saved: &Map<String, Value>) -> Box<dyn SessionDecoder> {

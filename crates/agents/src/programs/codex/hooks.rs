@@ -44,14 +44,12 @@ impl Hooks for CodexHooks {
             "SessionEnd" => HookEventKind::SessionEnd,
             _ => HookEventKind::Other,
         };
+        let event = HookEvent::from_common_fields(payload, kind)?;
         Some(HookEvent {
-            session: payload["session_id"].as_str().filter(|id| !id.is_empty())?,
-            kind,
-            folder: payload["cwd"].as_str(),
             // A subagent has a rollout of its own.
-            transcript: payload["transcript_path"].as_str().filter(|_| !is_of_subagent(payload)),
-            is_resumed: matches!(str_field(payload, "source"), "resume" | "fork"),
-            at: None,
+            transcript: event.transcript.filter(|_| !is_of_subagent(payload)),
+            is_resumed: event.is_resumed || payload["source"] == "fork",
+            ..event
         })
     }
 

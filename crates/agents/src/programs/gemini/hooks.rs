@@ -43,14 +43,8 @@ impl Hooks for GeminiHooks {
             "SessionEnd" => HookEventKind::SessionEnd,
             _ => HookEventKind::Other,
         };
-        Some(HookEvent {
-            session: payload["session_id"].as_str().filter(|id| !id.is_empty())?,
-            kind,
-            folder: payload["cwd"].as_str(),
-            transcript: payload["transcript_path"].as_str().filter(|path| !path.is_empty()),
-            is_resumed: payload["source"] == "resume",
-            at: Timestamp::deserialize(&payload["timestamp"]).ok(),
-        })
+        let event = HookEvent::from_common_fields(payload, kind)?;
+        Some(HookEvent { transcript: event.transcript.filter(|path| !path.is_empty()), ..event })
     }
 
     fn recognizes(&self, payload: &Value) -> bool {
