@@ -156,8 +156,14 @@ impl Hooked {
         }
     }
 
-    pub(crate) fn on_gap(&mut self) {
+    pub(crate) fn on_gap(&mut self) -> Vec<AgentUpdate> {
         self.end_calls(CallState::Lost, &reports::error("Events of its session were lost."));
+        self.take()
+    }
+
+    pub(crate) fn on_exit(&mut self) -> Vec<AgentUpdate> {
+        self.end_session();
+        self.take()
     }
 }
 

@@ -105,13 +105,11 @@ impl SessionDecoder for Session {
     }
 
     fn on_gap(&mut self) -> Vec<AgentUpdate> {
-        self.hooked.on_gap();
-        self.hooked.take()
+        self.hooked.on_gap()
     }
 
     fn on_exit(&mut self) -> Vec<AgentUpdate> {
-        self.hooked.end_session();
-        self.hooked.take()
+        self.hooked.on_exit()
     }
 
     fn save(&self) -> Map<String, Value> {
