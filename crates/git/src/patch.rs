@@ -3,9 +3,10 @@
 mod parse;
 
 use autopilot_protocol::review::{
-    DiffLine, DiffQuery, FileDiff, Hunk, LineKind, Match, Matches, ObjectId, Side, Span,
+    DiffLine, DiffQuery, Entry, EntryKind, FileDiff, Hunk, LineKind, Match, Matches, ObjectId, Side, Span,
 };
 
+use crate::changes::tree_changes;
 use crate::checkout::Checkout;
 use crate::error::{Result, refuse};
 use crate::invocation::Invocation;
@@ -23,7 +24,12 @@ fn diff_tree(checkout: &Checkout, span: &Span, options: &[&str]) -> Invocation {
 
 /// What `git apply` takes, binary files included.
 pub async fn patch(checkout: &Checkout, span: &Span) -> Result<Vec<u8>> {
-    let command = diff_tree(checkout, span, &["--binary"]).args(checkout.scope_arguments());
+    // `git apply` cannot rename a link and put a folder in its place.
+    let is_link = |entry: &Entry| entry.kind == EntryKind::Link;
+    let moves_link =
+        tree_changes(checkout, span).await?.iter().any(|change| change.old.as_ref().is_some_and(is_link));
+    let options: &[&str] = if moves_link { &["--binary", "--no-renames"] } else { &["--binary"] };
+    let command = diff_tree(checkout, span, options).args(checkout.scope_arguments());
     match command.bytes_up_to(PATCH_LIMIT).await? {
         (patch, false) => Ok(patch),
         (_, true) => refuse(format!(
