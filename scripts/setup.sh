@@ -54,6 +54,21 @@ need_wasm_bindgen() {
     fi
 }
 
+# GitHub's OpenAPI description, which the tests hold their stand-in to. Only one file of the package is needed.
+need_github_description() {
+    local version=24.0.0
+    local folder=$tools/github-openapi
+    [[ $(cat "$folder/version" 2>/dev/null) == "$version" ]] && return
+    has npm || need_packages npm
+    say "Fetching GitHub's OpenAPI description into $folder"
+    mkdir -p "$folder"
+    local archive
+    archive=$(npm pack --silent --pack-destination "$folder" "@octokit/openapi@$version")
+    tar -xzf "$folder/$archive" -C "$folder" --strip-components 2 package/generated/api.github.com.json
+    rm "$folder/$archive"
+    echo "$version" >"$folder/version"
+}
+
 # The tests' own copies of the agents, which they run with an empty environment against a server on loopback.
 need_agents() {
     local folder=$tools/agents manifest=crates/autopilot/tests/agents/package.json
@@ -111,6 +126,7 @@ need_test_tools() {
     need_packages xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
+    need_github_description
     need_tool wasm-pack
     need_tool cargo-deny
     if [[ ! -x $tools/node_modules/.bin/tsc ]]; then

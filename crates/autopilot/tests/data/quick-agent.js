@@ -27,7 +27,11 @@ require("readline")
       update({ sessionUpdate: "session_info_update", title: `${first.slice(0, 60)}!` });
       const text = `${model} on port ${process.env.AUTOPILOT_PORT} in process ${process.pid}`;
       update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
-      if (first === "Hang") hanging = id;
+      const texts = params.prompt.flatMap((block) => block.text ?? []);
+      if (first.startsWith("Note from Autopilot")) {
+        update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: `\n\nI was told: ${first}` } });
+      }
+      if (texts.at(-1) === "Hang") hanging = id;
       else send({ id, result: { stopReason: "end_turn" } });
     }
   });

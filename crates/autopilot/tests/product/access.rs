@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 88] = [
+const ROUTES: [(&str, Least); 101] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -111,6 +111,19 @@ const ROUTES: [(&str, Least); 88] = [
     ("GET /api/tasks/{id}/wait", Least::Viewer),
     ("GET /api/tasks/{id}/removal", Least::Operator),
     ("POST /api/tasks/{id}/messages", Least::Operator),
+    ("GET /api/tasks/{id}/report", Least::Viewer),
+    ("PATCH /api/tasks/{id}/review", Least::Operator),
+    ("POST /api/tasks/{id}/origin", Least::Operator),
+    ("GET /api/tasks/{id}/review", Least::Operator),
+    ("GET /api/tasks/{id}/changes", Least::Operator),
+    ("GET /api/tasks/{id}/diff", Least::Operator),
+    ("GET /api/tasks/{id}/patch", Least::Operator),
+    ("GET /api/tasks/{id}/file", Least::Operator),
+    ("GET /api/tasks/{id}/find", Least::Operator),
+    ("GET /api/tasks/{id}/comments", Least::Operator),
+    ("GET /api/tasks/{id}/check", Least::Operator),
+    ("GET /api/tasks/{id}/check/output", Least::Operator),
+    ("GET /api/tasks/{id}/operations/{operation}", Least::Operator),
     ("POST /api/tunnel/register", Least::Operator),
     ("GET /api/tunnel/status/{id}", Least::Viewer),
     ("GET /api/tunnel/{id}/ws", Least::Token),
@@ -241,8 +254,9 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
                 _ => (owned.is_some() && !is_own).then_some(404),
             };
             let status = status(key, None);
+            // No operation has been started, so even the operator finds none.
             let got_in = !matches!(status, 401 | 403)
-                && (owned.is_none() || status != 404)
+                && (owned.is_none() || status != 404 || pattern.ends_with("{operation}"))
                 && (status == 101) == path.ends_with("/ws");
             assert!(refusal.map_or(got_in, |refusal| status == refusal), "{route} gave {who} {status}");
         }

@@ -31,6 +31,7 @@ mod pre_commit;
 mod relay;
 mod released;
 mod replay;
+mod review;
 mod rooms;
 mod rooms_worker;
 mod rules;

@@ -12,7 +12,8 @@ use super::agents::example_agent;
 use super::hub::{Hub, answer};
 use super::{Ran, User, eventually, finish};
 
-const AGENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/quick-agent.js");
+pub(crate) const AGENT: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/quick-agent.js");
 
 pub(crate) struct Workshop {
     pub hub: Hub,
@@ -23,7 +24,10 @@ pub(crate) struct Workshop {
 
 impl Workshop {
     pub(crate) fn start() -> Self {
-        let user = User::new();
+        Self::with_quick_agents(User::new())
+    }
+
+    pub(crate) fn with_quick_agents(user: User) -> Self {
         let [node, _] = example_agent();
         let agent = |name| json!({"name": name, "command": format!("'{node}' '{AGENT}'")});
         fs::create_dir(user.path("data")).unwrap();
