@@ -1,6 +1,7 @@
 //! The hub's speed, through its real sockets and a database on disk.
 
 mod bench;
+pub(crate) mod checkout;
 mod hook;
 mod load;
 mod opening;
