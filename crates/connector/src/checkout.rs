@@ -57,9 +57,12 @@ impl CheckoutService {
         }
     }
 
-    /// From the next look on, the checkout is watched. It keeps the watch that it has, if it has one.
-    pub fn start_watching(&self, watch: impl FnOnce() -> Watch) {
-        self.watch.lock().get_or_insert_with(|| Arc::new(watch()));
+    /// From the next look on, the checkout is watched. Returns whether it was not before.
+    pub fn start_watching(&self, watch: impl FnOnce() -> Watch) -> bool {
+        let mut slot = self.watch.lock();
+        let is_new = slot.is_none();
+        slot.get_or_insert_with(|| Arc::new(watch()));
+        is_new
     }
 
     /// Returns whether it was watched.
@@ -155,6 +158,12 @@ impl CheckoutService {
 
     async fn repository_file(&self) -> git::Result<Option<String>> {
         for folder in self.config.source.iter().cloned().chain([self.checkout.folder()]) {
+            if self.config.owner != Owner::Hub && folder.join(repository_file::NAME).is_symlink() {
+                return Err(Error::Refused(format!(
+                    "{} is a link, which a connector does not follow.",
+                    repository_file::NAME
+                )));
+            }
             let text = repository_file::read(&folder).await.map_err(|cause| {
                 Error::Refused(format!("{:?} cannot be used: {cause}.", folder.join(repository_file::NAME)))
             })?;

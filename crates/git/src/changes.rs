@@ -30,6 +30,12 @@ pub(crate) struct TreeChange {
     pub new: Option<Entry>,
 }
 
+impl TreeChange {
+    pub(crate) fn is_submodule(&self) -> bool {
+        self.old.iter().chain(&self.new).any(|entry| entry.kind == EntryKind::Submodule)
+    }
+}
+
 /// The edits that make these changes to an index.
 pub(crate) fn edits<'a>(changes: impl IntoIterator<Item = &'a TreeChange>) -> IndexEdits {
     let mut edits = IndexEdits::default();

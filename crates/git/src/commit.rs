@@ -17,7 +17,8 @@ use crate::path::null_terminated;
 pub async fn commit(checkout: &Checkout, order: &Commit) -> Result<ObjectId> {
     obstacles::require_none(checkout)?;
     let chosen: HashSet<_> = order.paths.iter().map(|path| checkout.path(path)).collect::<Result<_>>()?;
-    let head = checkout.or_empty(checkout.commit_of("HEAD").await?).await?;
+    let parent = checkout.commit_of("HEAD").await?;
+    let head = checkout.or_empty(parent.clone()).await?;
     let mut changes = tree_changes(checkout, &Span { from: head.clone(), to: order.tree.clone() }).await?;
     changes.retain(|change| chosen.contains(&change.path));
     if changes.is_empty() {
@@ -28,6 +29,10 @@ pub async fn commit(checkout: &Checkout, order: &Commit) -> Result<ObjectId> {
     index.read_tree(&head).await?;
     index.set(&edits).await?;
 
+    // On top of another commit, this index would take that one back.
+    if checkout.commit_of("HEAD").await? != parent {
+        return refuse("Nothing was committed, since another commit was made just now. Try again.");
+    }
     // Git goes on if the hub is killed. An index that lacked the commit's files would then seem to revert them.
     let unstaged = ScratchIndex::copy_of_users(checkout)?;
     edits.apply(checkout.git(&[])).await?;

@@ -17,6 +17,7 @@ mod invocation;
 mod keep;
 mod lines;
 mod merge;
+mod merge_commit;
 mod merge_tree;
 mod obstacles;
 mod patch;

@@ -3,18 +3,17 @@
 //! `git merge` refuses to work beside staged changes, and stays half done if a hook says no. So the commit is
 //! made aside, with the same hooks and settings, and only then does a branch move forward to it.
 
-use std::io::Write;
+use std::collections::HashSet;
 use std::path::Path;
 
 use autopilot_protocol::checkout::Merged;
 use autopilot_protocol::review::{ObjectId, Span};
-use tempfile::NamedTempFile;
 
 use crate::base::{BaseChoice, Position};
+use crate::changes::{TreeChange, tree_changes};
 use crate::checkout::Checkout;
 use crate::error::{Result, name_some, refuse};
-use crate::index::ScratchIndex;
-use crate::invocation::parse_id;
+use crate::merge_commit::merge_commit;
 use crate::merge_tree::{TreeMerge, apply_span, merge_commits};
 use crate::obstacles;
 use crate::path::fields;
@@ -65,10 +64,15 @@ pub async fn merge_into_base(
         _ => head,
     };
     match &holder {
-        Some(holder) => fast_forward(holder, name, &commit).await?,
+        Some(holder) => fast_forward(holder, Some(name), &commit).await?,
         None => move_reference(checkout, &format!("refs/heads/{name}"), &base.tip, &commit).await?,
     }
-    Ok(Merged { base: base.name, commits: divergence.ahead })
+    let changes = tree_changes(checkout, &Span { from: base.tip, to: commit }).await?;
+    Ok(Merged {
+        base: base.name,
+        commits: divergence.ahead,
+        moves_submodules: changes.iter().any(TreeChange::is_submodule),
+    })
 }
 
 /// The files must be those of `current`. Uncommitted work is merged too, and stays uncommitted.
@@ -85,29 +89,65 @@ pub async fn update_from_base(
         return refuse(format!("The task has all commits of {name} already."));
     }
     let tree = merged_tree(checkout, &head, &base.tip, name).await?;
-    let files = match apply_span(checkout, current, &Span { from: head.clone(), to: tree.clone() }).await? {
+    let incoming = Span { from: head.clone(), to: tree };
+    let files = match apply_span(checkout, current, &incoming).await? {
         TreeMerge::Clean(files) => files,
         TreeMerge::Conflicts(paths) => return conflict(name, &paths),
     };
-    let read_tree = || checkout.git(&["read-tree", "-m", "-i"]);
-    let trees = [head.as_str(), tree.as_str()];
-    let refusal =
-        format!("Nothing was changed, since {name} changes a file that is staged. Commit or unstage it.");
-    read_tree().args(["--dry-run"]).args(trees).attempt(&refusal).await?;
     let commit = if divergence.ahead == 0 {
         base.tip.clone()
     } else {
         let message = format!("Merge branch '{name}' into {}", branch.as_deref().unwrap_or("HEAD"));
-        merge_commit(checkout, &tree, [&head, &base.tip], &message).await?
+        merge_commit(checkout, &incoming.to, [&head, &base.tip], &message).await?
     };
+    let changes = tree_changes(checkout, &incoming).await?;
+    let uncommitted = tree_changes(checkout, &Span { from: head.clone(), to: current.clone() }).await?;
+    let uncommitted: HashSet<_> = uncommitted.iter().map(|change| &change.path).collect();
+    if changes.iter().any(|change| uncommitted.contains(&change.path)) {
+        forward_under_edits(
+            checkout,
+            &Span { from: head, to: commit },
+            &Span { from: current.clone(), to: files },
+        )
+        .await?;
+    } else {
+        fast_forward(checkout, branch.as_deref(), &commit).await?;
+    }
+    let moves_submodules = changes.iter().any(TreeChange::is_submodule);
+    Ok(Merged { base: base.name, commits: divergence.behind, moves_submodules })
+}
+
+/// Moves `HEAD` along `commits` and the files along `files`, where git would refuse for their uncommitted edits.
+async fn forward_under_edits(checkout: &Checkout, commits: &Span, files: &Span) -> Result<()> {
+    let mut ignored = tree_changes(checkout, files).await?;
+    ignored.retain(|change| {
+        change.old.is_none()
+            && checkout.file(&change.path).symlink_metadata().is_ok_and(|there| !there.is_dir())
+    });
+    if !ignored.is_empty() {
+        let paths: Vec<_> = ignored.iter().map(|change| &change.path).collect();
+        return refuse(format!(
+            "Nothing was changed, since the base adds {}, where the task has files that no checkpoint holds. Move those away.",
+            name_some(&paths)
+        ));
+    }
+    let read_tree = |options: &[&str]| {
+        checkout
+            .git(&["read-tree", "-m", "-i"])
+            .args(options)
+            .args([commits.from.as_str(), commits.to.as_str()])
+    };
+    read_tree(&["--dry-run"])
+        .attempt("Nothing was changed, since the base changes a file that is staged. Commit or unstage it.")
+        .await?;
     // In this order, an update that is cut short shows the base's changes as uncommitted, and the next finishes it.
-    restore(checkout, &Span { from: current.clone(), to: files }, &[]).await?;
-    read_tree().args(trees).run().await?;
-    move_reference(checkout, "HEAD", &head, &commit).await?;
+    restore(checkout, files, &[]).await?;
+    read_tree(&[]).run().await?;
+    move_reference(checkout, "HEAD", &commits.from, &commits.to).await?;
     // Git ignores how this hook ends, too.
     let _ =
         checkout.git_as_user(&["hook", "run", "--ignore-missing", "post-merge", "--", "0"]).attempt("").await;
-    Ok(Merged { base: base.name, commits: divergence.behind })
+    Ok(())
 }
 
 async fn merged_tree(
@@ -129,44 +169,12 @@ fn conflict<T>(base: &str, paths: &[String]) -> Result<T> {
     ))
 }
 
-/// A commit of `tree` that has passed the hooks of `git merge`, and is signed if the user's commits are.
-async fn merge_commit(
-    checkout: &Checkout,
-    tree: &ObjectId,
-    parents: [&ObjectId; 2],
-    message: &str,
-) -> Result<ObjectId> {
-    let index = ScratchIndex::copy_of_users(checkout)?;
-    index.read_tree(tree).await?;
-    let mut message_file = NamedTempFile::new()?;
-    writeln!(message_file, "{message}")?;
-    let file = message_file.path().as_os_str();
-    let hooks = [
-        ("pre-merge-commit", vec![]),
-        ("prepare-commit-msg", vec![file, "merge".as_ref()]),
-        ("commit-msg", vec![file]),
-    ];
-    for (hook, arguments) in hooks {
-        let command = checkout.git_as_user(&["hook", "run", "--ignore-missing", hook, "--"]).args(arguments);
-        let command = command.env("GIT_INDEX_FILE", index.path()).env("GIT_EDITOR", ":");
-        command.attempt(&format!("The {hook} hook refused the merge, so nothing was changed.")).await?;
-    }
-    let signs = checkout.git(&["config", "--type=bool", "--get", "commit.gpgSign"]).optional_text().await?;
-    let signing = if signs.as_deref() == Some("true") { "--gpg-sign" } else { "--no-gpg-sign" };
-    let [first, second] = parents.map(ObjectId::as_str);
-    let command =
-        checkout.git_as_user(&["commit-tree", signing, "-p", first, "-p", second, tree.as_str(), "-F"]);
-    parse_id(
-        &command.args([file]).attempt("Git cannot make the merge's commit, so nothing was changed.").await?,
-    )
-}
-
 /// Git itself checks that no uncommitted or ignored file is overwritten.
-async fn fast_forward(holder: &Checkout, branch: &str, commit: &ObjectId) -> Result<()> {
+async fn fast_forward(holder: &Checkout, branch: Option<&str>, commit: &ObjectId) -> Result<()> {
     // The hooks may have taken minutes.
-    if holder.branch().await?.as_deref() != Some(branch) {
+    if holder.branch().await?.as_deref() != branch {
         return refuse(format!(
-            "Nothing was merged, since {:?} has left {branch} meanwhile. Try again.",
+            "Nothing was merged, since {:?} has left its branch meanwhile. Try again.",
             holder.top
         ));
     }

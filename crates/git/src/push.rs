@@ -23,32 +23,58 @@ pub async fn describe_remote(checkout: &Checkout, choice: &BaseChoice) -> Result
             base.name
         ));
     }
-    let name = remote_name(checkout, &branch, &base.name).await?;
-    let Some(url) = checkout.setting(&format!("remote.{name}.url")).await? else {
-        return refuse(format!("The repository has no remote named {name}. Add one with `git remote add`."));
+    let (base_remote, base) = match base.name.split_once('/') {
+        Some((remote, name)) if base.is_remote => (Some(remote.to_owned()), name.to_owned()),
+        _ => (remote_in(checkout, &format!("branch.{}.remote", base.name)).await?, base.name),
     };
-    let base = match base.name.split_once('/') {
-        Some((_, name)) if base.is_remote => name.to_owned(),
-        _ => base.name,
-    };
-    Ok(Remote { name, url: without_user(&url), branch, base })
+    let name =
+        push_remote(checkout, &branch).await?.or(base_remote.clone()).unwrap_or_else(|| "origin".to_owned());
+    let base_remote = base_remote.unwrap_or_else(|| name.clone());
+    if let Some(published) = checkout.commit_of(&format!("refs/remotes/{base_remote}/{base}")).await?
+        && !checkout
+            .git(&["merge-base", "--is-ancestor", divergence.fork.as_str(), published.as_str()])
+            .verdict()
+            .await?
+            .0
+    {
+        return refuse(format!(
+            "Nothing was pushed, since the task builds on commits of {base} that {base_remote} lacks, which would be \
+             published with it. Push {base} first."
+        ));
+    }
+    Ok(Remote {
+        url: url_of(checkout, &name).await?,
+        base_url: url_of(checkout, &base_remote).await?,
+        name,
+        branch,
+        base,
+    })
 }
 
-/// In git's own order, and then the base branch's remote.
-async fn remote_name(checkout: &Checkout, branch: &str, base: &str) -> Result<String> {
-    let settings = [
-        format!("branch.{branch}.pushRemote"),
-        "remote.pushDefault".to_owned(),
-        format!("branch.{branch}.remote"),
-        format!("branch.{base}.remote"),
-    ];
-    for setting in settings {
-        // A dot stands for this repository itself.
-        if let Some(name) = checkout.setting(&setting).await?.filter(|name| name != ".") {
-            return Ok(name);
+async fn url_of(checkout: &Checkout, remote: &str) -> Result<String> {
+    match checkout.setting(&format!("remote.{remote}.url")).await? {
+        Some(url) => Ok(without_user(&url)),
+        None => {
+            refuse(format!("The repository has no remote named {remote}. Add one with `git remote add`."))
         }
     }
-    Ok("origin".to_owned())
+}
+
+/// In git's own order.
+async fn push_remote(checkout: &Checkout, branch: &str) -> Result<Option<String>> {
+    for setting in
+        [&format!("branch.{branch}.pushRemote"), "remote.pushDefault", &format!("branch.{branch}.remote")]
+    {
+        if let Some(name) = remote_in(checkout, setting).await? {
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
+}
+
+/// A dot stands for this repository itself.
+async fn remote_in(checkout: &Checkout, setting: &str) -> Result<Option<String>> {
+    Ok(checkout.setting(setting).await?.filter(|name| name != "."))
 }
 
 /// An address often holds a token.

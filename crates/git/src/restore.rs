@@ -5,15 +5,16 @@
 use std::collections::HashSet;
 use std::fs::{self, Permissions};
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use autopilot_protocol::checkout::{Restored, Snapshot};
-use autopilot_protocol::review::{Entry, EntryKind, ObjectId, Span};
+use autopilot_protocol::review::{EntryKind, ObjectId, Span};
 use tempfile::NamedTempFile;
 
 use crate::changes::{TreeChange, blobs_at, edits, tree_changes};
 use crate::checkout::Checkout;
-use crate::error::Result;
-use crate::index::ScratchIndex;
+use crate::error::{Result, name_some, refuse};
+use crate::index::{IndexEdits, ScratchIndex};
 use crate::obstacles;
 use crate::path::{GitPath, fields, null_terminated};
 
@@ -21,8 +22,9 @@ use crate::path::{GitPath, fields, null_terminated};
 pub async fn restore(checkout: &Checkout, span: &Span, sources: &[Snapshot]) -> Result<Restored> {
     obstacles::require_none(checkout)?;
     let changes = tree_changes(checkout, span).await?;
-    let is_submodule = |entry: &Entry| entry.kind == EntryKind::Submodule;
-    let files = changes.iter().filter(|change| !change.old.iter().chain(&change.new).any(is_submodule));
+    let files: Vec<_> = changes.iter().filter(|change| !change.is_submodule()).collect();
+    let absent = require_unchanged(checkout, &files).await?;
+    let files = files.into_iter().filter(|change| !absent.contains(&change.path));
     // The rules for ignoring come first, as they decide which files are not ours to remove.
     let (rules, others): (Vec<_>, Vec<_>) = files
         .partition(|change| change.path.file_name() == b".gitignore" && !is_in_the_way(checkout, change));
@@ -35,6 +37,31 @@ pub async fn restore(checkout: &Checkout, span: &Span, sources: &[Snapshot]) -> 
         list.push(path.to_string());
     }
     Ok(restored)
+}
+
+/// A snapshot misses what was saved after it, and what the user has told git not to look at. Returns the paths
+/// that are not on disk, as in a sparse checkout.
+async fn require_unchanged(checkout: &Checkout, changes: &[&TreeChange]) -> Result<HashSet<GitPath>> {
+    let mut expected = IndexEdits::default();
+    for change in changes {
+        if let Some(old) = &change.old {
+            expected.put(&change.path, old);
+        }
+    }
+    let index = ScratchIndex::empty(checkout)?;
+    index.set(&expected).await?;
+    index.git(&["update-index", "-q", "--refresh"]).run().await?;
+    let differing = index.git(&["diff-files", "-z", "--name-only"]).bytes().await?;
+    let (edited, absent): (Vec<_>, Vec<_>) =
+        fields(&differing).map(GitPath::new).partition(|path| checkout.file(path).symlink_metadata().is_ok());
+    if !edited.is_empty() {
+        return refuse(format!(
+            "Nothing was changed, since that would overwrite edits that no checkpoint holds, in {}. \
+             They were saved just now, or git is told to assume those files unchanged.",
+            name_some(&edited)
+        ));
+    }
+    Ok(absent.into_iter().collect())
 }
 
 /// Returns the paths that it changed.
@@ -97,7 +124,7 @@ fn is_in_the_way(checkout: &Checkout, change: &TreeChange) -> bool {
     is_taken || change.path.folders().any(|folder| kind(&folder).is_some_and(|kind| !kind.is_dir()))
 }
 
-fn holds_no_file(folder: &std::path::Path) -> bool {
+fn holds_no_file(folder: &Path) -> bool {
     let is_empty = |entry: fs::DirEntry| {
         entry.file_type().is_ok_and(|kind| kind.is_dir()) && holds_no_file(&entry.path())
     };

@@ -90,7 +90,10 @@ fn select(checkout: &Checkout, files: Vec<(GitPath, FileStatus)>) -> Selection {
                 size: metadata.len(),
                 modified_at,
             });
-            continue;
+            // The commit that a submodule is at still counts.
+            if status != FileStatus::DirtySubmodule {
+                continue;
+            }
         }
         if metadata.is_some_and(|metadata| metadata.is_file() && metadata.len() <= LARGE_FILE) {
             selection.to_copy.push(path.clone());
@@ -109,6 +112,7 @@ fn reason_to_leave_out(
     metadata: &Metadata,
 ) -> Option<LeftOutReason> {
     match status {
+        FileStatus::DirtySubmodule => Some(LeftOutReason::Submodule),
         FileStatus::Untracked if metadata.is_dir() => Some(LeftOutReason::Repository),
         FileStatus::Untracked if metadata.len() > LARGE_FILE => Some(LeftOutReason::Large),
         _ if metadata.is_file() && File::open(checkout.file(path)).is_err() => {

@@ -17,7 +17,7 @@ const TRACKED: [&str; 8] = [
     "--no-ahead-behind",
     "--no-renames",
     "--untracked-files=no",
-    "--ignore-submodules=dirty",
+    "--ignore-submodules=none",
 ];
 
 #[derive(Default)]
@@ -34,6 +34,8 @@ pub(crate) enum FileStatus {
     /// It differs from the index, is gone, or is in conflict.
     Changed,
     Untracked,
+    /// It is a submodule with uncommitted changes of its own.
+    DirtySubmodule,
 }
 
 pub(crate) async fn read(checkout: &Checkout, index: &ScratchIndex<'_>) -> Result<Status> {
@@ -43,6 +45,9 @@ pub(crate) async fn read(checkout: &Checkout, index: &ScratchIndex<'_>) -> Resul
     let mut status = Status::default();
     for line in fields(&tracked) {
         let (fields_before_path, file) = match line {
+            [b'1', b' ', _, _, b' ', b'S', _, b'M', ..] | [b'1', b' ', _, _, b' ', b'S', _, _, b'U', ..] => {
+                (8, FileStatus::DirtySubmodule)
+            }
             [b'1', b' ', _, b'.', ..] => (8, FileStatus::Staged),
             [b'1', ..] => (8, FileStatus::Changed),
             [b'u', ..] => (10, FileStatus::Changed),

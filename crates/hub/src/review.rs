@@ -4,12 +4,14 @@
 //! the checkout is, behind a [`link`], so a task on another machine takes the same path as one here.
 
 pub(crate) mod checks;
+mod choice;
 pub(crate) mod comments;
 pub(crate) mod feedback;
 pub(crate) mod following;
 pub(crate) mod lifecycle;
 pub(crate) mod link;
 pub(crate) mod operations;
+mod pace;
 pub(crate) mod pull_requests;
 pub(crate) mod ranges;
 pub(crate) mod report;

@@ -104,7 +104,7 @@ impl CatchUp {
                 let is_open = (!lines.is_empty())
                     .then(|| self.open_files.contains(&(account.agent.clone(), file.path.clone())));
                 let path = one_line(&file.path);
-                let extent = extent(file, &lines);
+                let extent = extent(account, file, &lines);
                 let call = file.calls.last().copied();
                 self.rows.push(Row::File { index, path, extent, is_open, call });
                 if is_open == Some(true) {

@@ -232,6 +232,8 @@ pub struct Merged {
     pub base: String,
     /// How many the receiving branch gained, apart from the merge itself.
     pub commits: u64,
+    /// Git leaves the submodules themselves at their old commits.
+    pub moves_submodules: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -244,7 +246,9 @@ pub struct Remote {
     /// As it is configured, without any user or password.
     pub url: String,
     pub branch: String,
-    /// The base branch's name on the remote.
+    /// That of the base branch's remote, which is another if the branch goes to a fork.
+    pub base_url: String,
+    /// The base branch's name there.
     pub base: String,
 }
 

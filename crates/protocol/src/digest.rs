@@ -64,7 +64,7 @@ pub struct AgentDigest {
 /// What Autopilot itself saw of an agent's checkout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
-    /// The latest files.
+    /// The tree, or the commit, that its files are listed up to.
     pub tree: ObjectId,
     /// Whether others may have made some of the changes, as the checkout is not the agent's own.
     pub is_shared: bool,

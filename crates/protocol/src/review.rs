@@ -100,7 +100,7 @@ pub struct BaseBranch {
     pub behind: u64,
 }
 
-/// An untracked file that git does not ignore, and that a checkpoint does not hold.
+/// Something that git does not ignore, and that a checkpoint does not hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LeftOut {
     pub path: String,
@@ -117,6 +117,8 @@ pub enum LeftOutReason {
     Unreadable,
     /// It is a repository of its own.
     Repository,
+    /// Of a submodule, a checkpoint holds only the commit.
+    Submodule,
 }
 
 impl LeftOutReason {
@@ -125,6 +127,7 @@ impl LeftOutReason {
             Self::Large => "too large",
             Self::Unreadable => "unreadable",
             Self::Repository => "a repository of its own",
+            Self::Submodule => "a submodule with uncommitted changes",
         }
     }
 }

@@ -115,7 +115,8 @@ fn begin(turn: &Turn, taken: Option<&Taken>, prompt_sent_at: Option<Timestamp>) 
     {
         TurnRecord::new(Some(Snapshot::of_tree(taken.checkpoint.previous.clone())), Coverage::LateStart)
     } else {
-        TurnRecord::new(Some(taken.checkpoint.snapshot.clone()), Coverage::Exact)
+        let previous = Some(taken.checkpoint.previous.clone());
+        TurnRecord { previous, ..TurnRecord::new(Some(taken.checkpoint.snapshot.clone()), Coverage::Exact) }
     }
 }
 

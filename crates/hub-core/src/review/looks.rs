@@ -33,7 +33,7 @@ pub fn interpret(db: &dyn Database, task: &Subject, last: Option<&Look>, seen: O
         }
     };
     let standing = Standing {
-        span: Span { from, to: snapshot.tree },
+        span: Span { from, to: snapshot.tree.clone() },
         files: last.map_or(0, |last| last.standing.files),
         lines: last.map_or_else(LineCount::default, |last| last.standing.lines),
         uncommitted_files,
@@ -42,7 +42,14 @@ pub fn interpret(db: &dyn Database, task: &Subject, last: Option<&Look>, seen: O
         is_merged: merged.is_some(),
         left_out: snapshot.left_out,
     };
-    Ok(Look { standing, head, base_conflicts: base.map(|base| base.conflicts).unwrap_or_default() })
+    let fork = base.as_ref().map(|base| base.fork.clone());
+    Ok(Look {
+        standing,
+        tree: snapshot.tree,
+        head,
+        fork,
+        base_conflicts: base.map(|base| base.conflicts).unwrap_or_default(),
+    })
 }
 
 /// What the user must know about where the task's changes count from.

@@ -19,10 +19,23 @@ pub struct Rewind {
     /// One for each turn.
     pub steps: Vec<UndoStep>,
     /// The other tasks that worked in the checkout during them.
-    pub others: BTreeSet<String>,
+    others: BTreeSet<String>,
+    has_late_end: bool,
 }
 
 impl Rewind {
+    /// Why some of the changes may not be the task's, as the rest of a sentence.
+    pub fn doubt(&self) -> Option<String> {
+        let others: Vec<_> = self.others.iter().map(|name| format!("{name:?}")).collect();
+        if !others.is_empty() {
+            Some(format!("{} worked in this checkout too", others.join(", ")))
+        } else if self.has_late_end {
+            Some("files changed between the end of the turn and its checkpoint".to_owned())
+        } else {
+            None
+        }
+    }
+
     pub fn label(&self) -> String {
         match self.turns[..] {
             [last, .., first] => format!("turns {first} to {last}"),
@@ -54,6 +67,7 @@ pub fn rewind(db: &dyn Database, task: &Subject, first: Option<u64>) -> Result<R
                 rewind.turns.push(turn);
                 rewind.steps.push(UndoStep { before, after: after.tree });
                 rewind.others.extend(record.others);
+                rewind.has_late_end |= coverage == Coverage::LateEnd;
                 if first.is_none() {
                     break;
                 }

@@ -2,7 +2,7 @@
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::Snapshot;
-use autopilot_protocol::review::{Coverage, LineCount, Span};
+use autopilot_protocol::review::{Coverage, LineCount, ObjectId, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -15,6 +15,8 @@ pub struct TurnRecord {
     /// If the first checkpoint was late, this is the one before it.
     pub before: Option<Snapshot>,
     pub after: Option<Snapshot>,
+    /// The checkpoint before `before`, or else `HEAD`. What differs from that is not the agent's doing.
+    pub previous: Option<ObjectId>,
     pub coverage: Coverage,
     pub files: u64,
     pub lines: LineCount,
@@ -23,7 +25,15 @@ pub struct TurnRecord {
 
 impl TurnRecord {
     pub fn new(before: Option<Snapshot>, coverage: Coverage) -> Self {
-        Self { before, after: None, coverage, files: 0, lines: LineCount::default(), others: Vec::new() }
+        Self {
+            before,
+            after: None,
+            previous: None,
+            coverage,
+            files: 0,
+            lines: LineCount::default(),
+            others: Vec::new(),
+        }
     }
 
     pub fn span(&self) -> Option<Span> {

@@ -28,17 +28,17 @@ pub struct ReviewState {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub standing: Standing,
+    /// The files that were on disk. The standing of an ended task leaves out what others have changed since.
+    pub tree: ObjectId,
     pub head: ObjectId,
+    /// The last commit that its base branch has too.
+    pub fork: Option<ObjectId>,
     pub base_conflicts: Vec<String>,
 }
 
 impl Look {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            tree: self.standing.span.to.clone(),
-            verbatim: None,
-            left_out: self.standing.left_out.clone(),
-        }
+        Snapshot { tree: self.tree.clone(), verbatim: None, left_out: self.standing.left_out.clone() }
     }
 
     /// `None` if it has nothing left to merge.
@@ -62,7 +62,8 @@ pub struct StoredCheck {
 impl ReviewState {
     pub fn check_run(&self) -> Option<CheckRun> {
         let StoredCheck { number, command, snapshot, started_at, outcome, ended_at } = self.check.clone()?;
-        let is_stale = self.look.as_ref().is_none_or(|look| !look.snapshot().has_same_files(&snapshot));
+        let latest = self.look.as_ref().filter(|_| self.problem.is_none());
+        let is_stale = latest.is_none_or(|look| !look.snapshot().has_same_files(&snapshot));
         Some(CheckRun { number, command, tree: snapshot.tree, started_at, outcome, ended_at, is_stale })
     }
 }

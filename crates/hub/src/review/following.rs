@@ -1,31 +1,29 @@
 //! Takes a task's checkpoints, and looks at its checkout.
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
 
 use autopilot_hub_core::Result;
 use autopilot_hub_core::review::checkpoints::{self, Due, Taken};
 use autopilot_hub_core::review::{self, Look, conflicts, looks};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::checkout::{Forecast, ListChanges, Observe, TakeCheckpoint};
-use autopilot_protocol::review::{Coverage, LineCount};
+use autopilot_protocol::checkout::{
+    Forecast, Keep, ListChanges, Observe, PlanUndo, Snapshot, TakeCheckpoint, UndoStep,
+};
+use autopilot_protocol::review::{Coverage, LineCount, ObjectId, Span};
 use tokio::time::Instant;
 
 use super::TaskReview;
 use super::link::Link;
-
-/// An editor or an agent often writes several files at once.
-pub(super) const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// Returns once all that has happened to the task is stored. If nothing has, it runs no git.
 pub(crate) async fn settle(review: &TaskReview) -> Result<()> {
     take_due_checkpoint(review).await?;
     let _looking = review.tracker.looking.lock().await;
     let is_disturbed = review.tracker.disturbance.take();
-    if review.tracker.owes_look.swap(false, SeqCst) || (is_disturbed && review.task.is_followed) {
+    let is_owed = review.tracker.owes_look.swap(false, SeqCst);
+    if is_owed || (is_disturbed && review.task.is_followed) {
         // A failure is stored as the review's problem.
-        let _ = look_once(review).await;
+        let _ = look_once(review, is_owed).await;
     }
     if !review.task.is_followed {
         stop_following(review).await?;
@@ -44,8 +42,7 @@ pub(super) async fn look(review: &TaskReview) -> Result<Look> {
     take_due_checkpoint(review).await?;
     let _looking = review.tracker.looking.lock().await;
     review.tracker.disturbance.take();
-    review.tracker.owes_look.store(false, SeqCst);
-    look_once(review).await
+    look_once(review, review.tracker.owes_look.swap(false, SeqCst)).await
 }
 
 pub(super) async fn take_due_checkpoint(review: &TaskReview) -> Result<()> {
@@ -95,18 +92,19 @@ async fn take_checkpoint(review: &TaskReview, due: &Due) -> Option<Taken> {
 }
 
 /// Call this only while holding the tracker's `looking`.
-async fn look_once(review: &TaskReview) -> Result<Look> {
+async fn look_once(review: &TaskReview, follows_turn: bool) -> Result<Look> {
     let link = review.link.clone()?;
     let is_watched = review.task.is_followed && matches!(link, Link::Local(_));
+    let mut is_newly_watched = false;
     if is_watched && let Link::Local(service) = &link {
         let disturbance = review.tracker.disturbance.clone();
-        service.start_watching(|| review.reviews.watcher.watch(move || disturbance.raise()));
+        is_newly_watched =
+            service.start_watching(|| review.reviews.watcher.watch(move || disturbance.raise()));
     }
     let last = review.state().await?.look;
-    let started_at = Instant::now();
-    let outcome = observe(review, last.clone()).await;
-    let has_changed = outcome.as_ref().ok() != last.as_ref();
-    adjust_pause(review, has_changed, started_at.elapsed());
+    let last_work = last.as_ref().and_then(Look::work);
+    let outcome = observe(review, last, follows_turn).await;
+    review.tracker.pace.lock().note_look(Instant::now());
     let seen = outcome.clone();
     let stored = review.write(move |tx, task| {
         review::update(tx, task, |state| match seen {
@@ -116,17 +114,27 @@ async fn look_once(review: &TaskReview) -> Result<Look> {
     });
     stored.await?;
     let look = outcome?;
-    if is_watched && let Err(error) = forecast(review, &look).await {
+    if is_watched
+        && (is_newly_watched || look.work() != last_work)
+        && let Err(error) = forecast(review, &look).await
+    {
         tracing::warn!(%error, task = %review.task.id, "the forecast of conflicts is out of date");
     }
     Ok(look)
 }
 
-async fn observe(review: &TaskReview, last: Option<Look>) -> Result<Look> {
-    let _permit = review.reviews.looks.acquire().await;
+async fn observe(review: &TaskReview, last: Option<Look>, follows_turn: bool) -> Result<Look> {
+    // A slow connector must not hold up the tasks of this machine.
+    let _permit =
+        if review.task.checkout.is_some() { review.reviews.looks.acquire().await.ok() } else { None };
     let seen = review.ask(Observe {}).await?;
     let counted = last.as_ref().map(|last| last.standing.span.clone());
     let mut look = review.read(move |db, task| looks::interpret(db, task, last.as_ref(), seen)).await?;
+    let has_left = !review.task.is_followed && review.task.worktree.is_none() && !follows_turn;
+    if let Some(counted) = counted.as_ref().filter(|_| has_left) {
+        look.standing.span =
+            Span { to: with_own_files(review, &counted.to, &look.tree).await?, ..counted.clone() };
+    }
     if counted.as_ref() != Some(&look.standing.span) {
         let files = review.ask(ListChanges(look.standing.span.clone())).await?;
         look.standing.files = files.len() as u64;
@@ -135,12 +143,16 @@ async fn observe(review: &TaskReview, last: Option<Look>) -> Result<Look> {
     Ok(look)
 }
 
-/// Looking takes at most a quarter of the time, and less while it finds nothing, as when an ignored log grows.
-fn adjust_pause(review: &TaskReview, has_changed: bool, duration: Duration) {
-    let mut pause = review.tracker.pause.lock();
-    let is_futile = !has_changed && review.tracker.disturbance.is_raised();
-    *pause = if is_futile { (*pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) } else { Duration::ZERO }
-        .max(duration * 3);
+/// The tree `last`, with the files that the task changed as they are `now`.
+async fn with_own_files(review: &TaskReview, last: &ObjectId, now: &ObjectId) -> Result<ObjectId> {
+    let paths =
+        review.read(|db, task| checkpoints::paths_since(db, task.number, 1)).await?.unwrap_or_default();
+    let steps = vec![UndoStep { before: Snapshot::of_tree(now.clone()), after: last.clone() }];
+    let tree = review
+        .ask(PlanUndo { current: last.clone(), steps, paths: Some(paths.into_iter().collect()) })
+        .await?;
+    review.ask(Keep(tree.clone())).await?;
+    Ok(tree)
 }
 
 async fn forecast(review: &TaskReview, look: &Look) -> Result<()> {

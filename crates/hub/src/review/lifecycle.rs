@@ -11,8 +11,9 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinSet;
+use tokio::time::Instant;
 
-use super::following::{self, SHORTEST_PAUSE};
+use super::following;
 use super::link::{Link, Questions, RemoteLink};
 use super::{Reviews, checks, operations};
 
@@ -58,8 +59,8 @@ pub(crate) async fn settle(reviews: Reviews, task: TaskNumber) -> Result<()> {
 }
 
 async fn settle_after_pause(reviews: Reviews, task: TaskNumber) -> Result<()> {
-    let pause = *reviews.tracker(task).pause.lock();
-    tokio::time::sleep(pause.max(SHORTEST_PAUSE)).await;
+    let pause = reviews.tracker(task).pace.lock().pause(Instant::now());
+    tokio::time::sleep(pause).await;
     settle(reviews, task).await
 }
 

@@ -56,10 +56,9 @@ async fn run(
     order: OperationOrder,
     cancellation: &CancellationToken,
 ) -> Result<OperationState> {
-    let changes_files =
-        matches!(order.kind(), OperationKind::Undo | OperationKind::Redo | OperationKind::Update);
-    if changes_files && cancellation.run_until_cancelled(wait_for_agents(review)).await.transpose()?.is_none()
-    {
+    // These two take only what is committed, which a working agent does not disturb.
+    let needs_rest = !matches!(order.kind(), OperationKind::Merge | OperationKind::PullRequest);
+    if needs_rest && cancellation.run_until_cancelled(wait_for_agents(review)).await.transpose()?.is_none() {
         return Ok(OperationState::Cancelled);
     }
     set_state(review, OperationState::Running).await;

@@ -28,23 +28,25 @@ pub(super) async fn open(review: &TaskReview, title: &str, body: &str, is_draft:
     }
     let github = review.reviews.explorer.github();
     let remote = review.ask(DescribeRemote {}).await?;
-    let repository = github.pull_request_repository(&remote.url).ok_or_else(|| {
-        Error::Obstructed(format!(
-            "Nothing was pushed, since the remote {} is {:?}, which is not on this hub's GitHub. \
-             Push with git, or set GITHUB_API_URL.",
-            remote.name, remote.url
-        ))
-    })?;
+    let on_github = |url: &str| {
+        github.pull_request_repository(url).ok_or_else(|| {
+            Error::Obstructed(format!(
+                "Nothing was pushed, since the remote {url:?} is not on this hub's GitHub. Push with git, or set GITHUB_API_URL."
+            ))
+        })
+    };
+    let (source, repository) = (on_github(&remote.url)?, on_github(&remote.base_url)?);
+    let full_head = format!("{}:{}", source.owner(), remote.branch);
     // Asking first shows a missing token before anything is pushed, and makes a second try harmless.
-    let existing = github.open_pull_request_of(&repository, &remote.branch).await;
+    let existing = github.open_pull_request_of(&repository, &full_head).await;
     let existing = existing.map_err(|error| Error::Upstream(format!("Nothing was pushed. {error}")))?;
     review.ask(Push {}).await?;
     let pushed = format!("Pushed {} to {}", remote.branch, remote.name);
     let (pull_request, deed) = match existing {
         Some(existing) => (existing, "which updates"),
         None => {
-            let new =
-                NewPullRequest { title, body, head: &remote.branch, base: &remote.base, draft: is_draft };
+            let head = if source == repository { &remote.branch } else { &full_head };
+            let new = NewPullRequest { title, body, head, base: &remote.base, draft: is_draft };
             let created = github.create_pull_request(&repository, &new).await;
             (
                 created.map_err(|error| {

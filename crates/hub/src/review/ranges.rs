@@ -7,7 +7,7 @@ use autopilot_protocol::checkout::{Keep, ListChanges, PlanUndo, TraceHunk};
 use autopilot_protocol::review::{Changes, Coverage, HunkRef, ObjectId, Range, Review, Span};
 use autopilot_protocol::task::TaskId;
 
-use super::{TaskReview, following, shipping};
+use super::{TaskReview, choice, following};
 
 /// A span, and what the user must know to read it rightly.
 type Resolved = (Span, Vec<String>);
@@ -26,13 +26,14 @@ pub(crate) async fn changes(review: &TaskReview, caller: Caller, range: Range) -
         Range::Undo(first) => undoing(review, *first).await?,
         Range::Uncommitted => {
             let look = following::look(review).await?;
-            (Span { from: look.head, to: look.standing.span.to }, Vec::new())
+            (Span { from: look.head, to: look.tree }, Vec::new())
         }
     };
     let files = review.ask(ListChanges(span.clone())).await?;
     let mut unrelated = Vec::new();
     if range == Range::Uncommitted && review.task.worktree.is_none() {
-        let own = shipping::own_paths(review).await?.unwrap_or_default();
+        let own =
+            choice::authorship(review).await?.map(|files| &files.own - &files.doubtful).unwrap_or_default();
         unrelated =
             files.iter().filter(|file| !own.contains(&file.path)).map(|file| file.path.clone()).collect();
     }
@@ -60,12 +61,21 @@ async fn turn(review: &TaskReview, number: u64) -> Result<Resolved> {
             "Turn {number} has no checkpoint, so its changes are unknown."
         )));
     };
+    let left_out =
+        record.after.iter().flat_map(|after| &after.left_out).filter(|file| !before.left_out.contains(file));
+    let left_out: Vec<_> = left_out.map(|file| file.path.clone()).collect();
     let to = match record.after {
         Some(after) => after.tree,
         None => review.last_look().await?.standing.span.to,
     };
     let mut remarks =
         Vec::from_iter(record.coverage.caveat().map(|caveat| format!("Turn {number}: {caveat}")));
+    if !left_out.is_empty() {
+        remarks.push(format!(
+            "Its last checkpoint leaves out {}, which may therefore show as deleted.",
+            name_some(&left_out)
+        ));
+    }
     if !record.others.is_empty() {
         remarks.push(format!(
             "These changes were made during this turn, while {} worked here too.",
@@ -88,13 +98,11 @@ async fn beside(review: &TaskReview, caller: Caller, other: TaskId) -> Result<Re
 }
 
 async fn undoing(review: &TaskReview, first: u64) -> Result<Resolved> {
-    let current = following::look(review).await?.standing.span.to;
+    let current = following::look(review).await?.tree;
     let rewind = review.read(move |db, task| undos::rewind(db, task, Some(first))).await?;
-    let mut remarks = Vec::new();
-    if !rewind.others.is_empty() {
-        let others = name_some(&Vec::from_iter(&rewind.others));
-        remarks.push(format!("{others} worked here meanwhile, and may have made some of these changes."));
-    }
+    let remarks = Vec::from_iter(
+        rewind.doubt().map(|doubt| format!("Some of these changes may not be the task's, since {doubt}.")),
+    );
     let to = review.ask(PlanUndo { current: current.clone(), steps: rewind.steps, paths: None }).await?;
     Ok((Span { from: current, to }, remarks))
 }

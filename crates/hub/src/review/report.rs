@@ -10,7 +10,7 @@ use autopilot_protocol::access::Role;
 use autopilot_protocol::checkout::ListChanges;
 use autopilot_protocol::digest::{AgentDigest, ChangeKind, ChangedFile, Digest, Evidence, GitChange, Since};
 use autopilot_protocol::op::Diff;
-use autopilot_protocol::review::{DiffQuery, FileChange, Hunk, LineEnd, LineKind, Span};
+use autopilot_protocol::review::{CheckRun, DiffQuery, FileChange, Hunk, LineEnd, LineKind, Span};
 use autopilot_text::redact::redact;
 use futures::{StreamExt, stream};
 
@@ -26,10 +26,13 @@ struct Account {
     review: TaskReview,
     span: Span,
     files: Vec<FileChange>,
+    /// All that git saw change in its turns, though it may have changed back.
+    seen_paths: Option<BTreeSet<String>>,
     evidence: Evidence,
 }
 
-/// The digest of a room, or of only one of its tasks.
+/// The digest of a room, or of only one of its tasks. That is made for a pull request, so it is of the task's
+/// commits if it has any.
 pub(crate) async fn digest(
     reviews: Reviews,
     caller: Caller,
@@ -43,7 +46,8 @@ pub(crate) async fn digest(
     });
     let (mut digest, mut tasks) = read.await?;
     tasks.retain(|(task, _)| only.is_none_or(|only| only == *task));
-    let accounts = stream::iter(tasks).map(|(task, first)| account(reviews.clone(), task, first));
+    let accounts =
+        stream::iter(tasks).map(|(task, first)| account(reviews.clone(), task, first, only.is_some()));
     let accounts: Vec<_> = accounts.buffered(CONCURRENT_TASKS).collect().await;
     // Where git cannot say, the digest has no evidence, and so tells that its files are as reported.
     for account in accounts.into_iter().flatten().flatten() {
@@ -62,31 +66,46 @@ pub(crate) async fn digest(
 }
 
 /// `None` if a checkpoint that it needs is missing.
-async fn account(reviews: Reviews, task: TaskNumber, first_turn: u64) -> Result<Option<Account>> {
+async fn account(
+    reviews: Reviews,
+    task: TaskNumber,
+    first_turn: u64,
+    prefers_commits: bool,
+) -> Result<Option<Account>> {
     let review = reviews.open(task).await?;
     lifecycle::settle(reviews, task).await?;
     let state = review.state().await?;
     let Some(look) = &state.look else { return Ok(None) };
-    let is_shared = review.task.worktree.is_none();
+    let read = review.read(move |db, task| {
+        let first = checkpoints::get(db, task.number, first_turn)?;
+        Ok((first.and_then(|record| record.before), checkpoints::paths_since(db, task.number, first_turn)?))
+    });
+    let (start, seen_paths) = read.await?;
+    let mut evidence = Evidence {
+        tree: look.standing.span.to.clone(),
+        is_shared: review.task.worktree.is_none(),
+        check: state.check_run(),
+    };
     let mut span = look.standing.span.clone();
-    let mut paths: Option<BTreeSet<String>> = None;
-    if is_shared || first_turn > 1 {
-        let read = review.read(move |db, task| {
-            let first = checkpoints::get(db, task.number, first_turn)?;
-            Ok((
-                first.and_then(|record| record.before),
-                checkpoints::paths_since(db, task.number, first_turn)?,
-            ))
-        });
-        let (Some(before), own_paths) = read.await? else { return Ok(None) };
-        span.from = before.tree;
-        paths = own_paths;
+    let mut only_paths = None;
+    let has_commits = look.standing.base.as_ref().is_some_and(|base| base.ahead > 0);
+    if let Some(fork) = look.fork.as_ref().filter(|_| prefers_commits && has_commits) {
+        span = Span { from: fork.clone(), to: look.head.clone() };
+        evidence.is_shared = false;
+        evidence.tree = look.tree.clone();
+        if look.standing.uncommitted_files > 0 {
+            evidence.tree = look.head.clone();
+            evidence.check = evidence.check.map(|check| CheckRun { is_stale: true, ..check });
+        }
+    } else if evidence.is_shared || first_turn > 1 {
+        let Some(start) = start else { return Ok(None) };
+        span.from = start.tree;
+        // What changed between the turns is the user's, or came from the base.
+        only_paths = seen_paths.as_ref();
     }
     let mut files = review.ask(ListChanges(span.clone())).await?;
-    // What changed between the turns is the user's, or came from the base.
-    files.retain(|file| paths.as_ref().is_none_or(|paths| file.paths().any(|path| paths.contains(path))));
-    let evidence = Evidence { tree: span.to.clone(), is_shared, check: state.check_run() };
-    Ok(Some(Account { review, span, files, evidence }))
+    files.retain(|file| only_paths.is_none_or(|paths| file.paths().any(|path| paths.contains(path))));
+    Ok(Some(Account { review, span, files, seen_paths, evidence }))
 }
 
 /// Only an operator gets git's diffs. Other keys keep what the agent reported of those files.
@@ -95,10 +114,8 @@ async fn rewrite(digest: &mut AgentDigest, account: Account, role: Role) {
     let mut diffs_left = if role == Role::Operator { FILES_WITH_DIFFS } else { 0 };
     for change in &account.files {
         let path = redact(&change.path).into_owned();
-        // An agent may work in a folder below the top.
         let position = reported.iter().position(|file| file.path == path);
-        let position =
-            position.or_else(|| reported.iter().position(|file| path.ends_with(&format!("/{}", file.path))));
+        let position = position.or_else(|| reported.iter().position(|file| is_same_file(&path, &file.path)));
         let known = position.map(|position| reported.swap_remove(position)).unwrap_or_default();
         let mut file = ChangedFile { path, git: Some(git_change(change)), has_all_diffs: false, ..known };
         if role == Role::Operator {
@@ -114,7 +131,16 @@ async fn rewrite(digest: &mut AgentDigest, account: Account, role: Role) {
         }
         digest.files.push(file);
     }
+    // Git knows nothing of an ignored file, or of one outside the checkout.
+    let is_seen =
+        |file: &ChangedFile| account.seen_paths.iter().flatten().any(|path| is_same_file(path, &file.path));
+    digest.files.extend(reported.into_iter().filter(|file| !is_seen(file)));
     digest.evidence = Some(account.evidence);
+}
+
+/// An agent may work in a folder below the top.
+fn is_same_file(by_git: &str, reported: &str) -> bool {
+    by_git.strip_suffix(reported).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
 fn git_change(change: &FileChange) -> GitChange {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use autopilot_connector::{CheckoutConfig, CheckoutService, Owner};
 use autopilot_git::{BaseChoice, Checkout};
@@ -18,6 +17,7 @@ use tokio::sync::{Mutex as AsyncMutex, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::link::{Link, RemoteLink};
+use super::pace::Pace;
 use crate::{launcher, set_up};
 
 const NO_CHECKOUT: Error = Error::Conflict(
@@ -33,8 +33,7 @@ pub(super) struct Tracker {
     /// Whether a turn has ended since the last look, which then must follow even if the task has ended too.
     pub owes_look: AtomicBool,
     pub disturbance: Disturbance,
-    /// How long to let the files settle before the next look.
-    pub pause: Mutex<Duration>,
+    pub pace: Mutex<Pace>,
     pub prompt_sent_at: Mutex<Option<Timestamp>>,
     pub operation: watch::Sender<Option<Operation>>,
     /// Ends the operation's wait for an agent.
@@ -83,7 +82,7 @@ impl Tracker {
             checking: AsyncMutex::default(),
             owes_look: AtomicBool::new(false),
             disturbance: Disturbance { task, is_raised: Arc::default(), sender },
-            pause: Mutex::default(),
+            pace: Mutex::default(),
             prompt_sent_at: Mutex::default(),
             operation: watch::Sender::default(),
             cancellation: Mutex::default(),

@@ -5,14 +5,14 @@ use autopilot_hub_core::review::undos::{self, Undo};
 use autopilot_hub_core::{Caller, Error, Result, review, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{
-    Keep, ListPaths, PlanHunkUndo, PlanUndo, Restore, Restored, Snapshot, TakeCheckpoint, UndoStep,
+    Keep, PlanHunkUndo, PlanUndo, Restore, Restored, Snapshot, TakeCheckpoint, UndoStep,
 };
 use autopilot_protocol::review::{HunkRef, ObjectId, Span};
 use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::TaskMessage;
 use autopilot_text::redact::redact;
 
-use super::TaskReview;
+use super::{TaskReview, choice};
 use crate::task_messages;
 
 /// How many files the agent is told of by name.
@@ -42,16 +42,22 @@ pub(super) async fn turns(
     let current = snapshot(review).await?;
     let plan =
         |paths| review.ask(PlanUndo { current: current.tree.clone(), steps: rewind.steps.clone(), paths });
+    let touched = || {
+        let spans =
+            rewind.steps.iter().map(|step| Span { from: step.before.tree.clone(), to: step.after.clone() });
+        choice::changed_in(review, spans.collect())
+    };
+    let paths = match (paths, rewind.doubt()) {
+        (Some(named), _) => Some(choice::among(&touched().await?, &named)?),
+        (None, None) => None,
+        (None, Some(doubt)) => {
+            return Err(Error::Obstructed(format!(
+                "Nothing was put back, since {doubt}, so some changes may not be the task's. Name the files to put back, of {}.",
+                name_some(&Vec::from_iter(touched().await?))
+            )));
+        }
+    };
     let target = plan(paths.clone()).await?;
-    if paths.is_none() && !rewind.others.is_empty() {
-        let span = Span { from: current.tree, to: target };
-        return Err(Error::Obstructed(format!(
-            "Nothing was put back, since {} worked in this checkout too, and may have made some of the changes. \
-             Name the files to put back, of {}.",
-            name_some(&Vec::from_iter(&rewind.others)),
-            name_some(&review.ask(ListPaths(span)).await?)
-        )));
-    }
     let is_whole = paths.is_none() || plan(None).await.is_ok_and(|whole| whole == target);
     let plan = Plan {
         label: if is_whole { rewind.label() } else { format!("part of {}", rewind.label()) },

@@ -65,7 +65,7 @@ fn report(digest: &Digest, diffs: Diffs) -> String {
             files
                 .iter()
                 .take(listed)
-                .map(|(path, file, rows)| format!("- Changed {path} ({})", extent(file, rows))),
+                .map(|(path, file, rows)| format!("- Changed {path} ({})", extent(account, file, rows))),
         );
         if files.len() > listed {
             lines.push(format!("- and {} more", files.len() - listed));

@@ -119,7 +119,7 @@ fn check_fact(check: &CheckRun) -> Fact {
         Some(CheckOutcome::Lost) => (Topic::Caution, "was cut short"),
         None => (Topic::Other, "is running"),
     };
-    let (topic, files) = if check.is_stale { (Topic::Caution, "earlier") } else { (topic, "these") };
+    let (topic, files) = if check.is_stale { (Topic::Caution, "other") } else { (topic, "these") };
     Fact {
         topic,
         words: format!("Check {deed} on {files} files (tree {})", check.tree.short()),
@@ -132,12 +132,9 @@ fn check_fact(check: &CheckRun) -> Fact {
 /// Where an account's list of files comes from.
 pub(super) fn source_of_files(account: &AgentDigest) -> String {
     match &account.evidence {
-        Some(Evidence { tree, is_shared: false, .. }) => format!("By git, up to tree {}:", tree.short()),
+        Some(Evidence { tree, is_shared: false, .. }) => format!("By git, up to {}:", tree.short()),
         Some(Evidence { tree, is_shared: true, .. }) => {
-            format!(
-                "By git, during its turns in a checkout that others may use too, up to tree {}:",
-                tree.short()
-            )
+            format!("By git, during its turns in a checkout that others may use too, up to {}:", tree.short())
         }
         None => "As the agent reported them, which may leave some out:".to_owned(),
     }
@@ -157,10 +154,15 @@ pub(super) fn diff_rows(file: &ChangedFile) -> Vec<BodyRow> {
     diff::rows(&file.diffs).into_iter().skip(1).map(gap).collect()
 }
 
-pub(super) fn extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
-    if let Some(change) = &file.git {
-        return git_extent(change);
+pub(super) fn extent(account: &AgentDigest, file: &ChangedFile, rows: &[BodyRow]) -> String {
+    match (&file.git, &account.evidence) {
+        (Some(change), _) => git_extent(change),
+        (None, Some(_)) => format!("{}, which only the agent reports", reported_extent(file, rows)),
+        (None, None) => reported_extent(file, rows),
     }
+}
+
+fn reported_extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
     if rows.is_empty() {
         return words::count(file.calls.len() as u64, "edit");
     }

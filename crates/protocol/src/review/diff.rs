@@ -89,7 +89,7 @@ pub struct Changes {
     pub span: Span,
     /// In git's order.
     pub files: Vec<FileChange>,
-    /// For [`Range::Uncommitted`] in a shared checkout, the files that did not change during the task's turns.
+    /// For [`Range::Uncommitted`] in a shared checkout, the files whose changes may not all be the task's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unrelated: Vec<String>,
     /// What the user must know to read these rightly.

@@ -126,17 +126,17 @@ fn an_idle_task_runs_no_git_and_still_notices_an_edit() {
         (runs() == before).then_some(before)
     });
 
-    job.sh("cat src/deep/a cart.txt; echo output > build/log");
+    job.sh("cat src/deep/a cart.txt; echo output > build/log; git branch unrelated");
     job.review();
     job.ok("wait", &[]);
     job.listed();
-    assert_eq!(runs(), idle);
+    assert_eq!(runs(), idle + 1);
 
     job.sh("echo two >> src/deep/a");
     eventually("the edit is counted", || (shop.reread(&job.task).added == Some(2)).then_some(()));
-    job.sh("mkdir later");
+    job.sh("mkdir -p later/inner");
     job.listed();
-    job.sh("echo three > later/b");
+    job.sh("echo three > later/inner/b");
     eventually("the new folder is watched", || (shop.reread(&job.task).added == Some(3)).then_some(()));
 }
 
@@ -213,7 +213,7 @@ fn the_report_has_gits_files_and_says_which_files_a_check_ran_on() {
     job.ok("undo", &[]);
     job.turn("echo more > other");
     assert!(!report().contains("cart.txt"));
-    assert!(report().contains("Check passed on earlier files"));
+    assert!(report().contains("Check passed on other files"));
 }
 
 #[test]

@@ -77,3 +77,25 @@ fn updating_keeps_committed_staged_and_uncommitted_work_and_counts_only_that() {
     job.ok("undo", &[]);
     assert_eq!(job.sh("grep -e five -e XXV list"), "XXV");
 }
+
+#[test]
+fn updating_overwrites_nothing_that_a_checkpoint_lacks() {
+    // With the second, git itself would refuse, so Autopilot writes the files.
+    for own_edit in ["echo new > new", "sed -i 's/^5$/five/' list"] {
+        let shop = shop_with_list();
+        let job = Job::start(&shop, "Fix it", &[]);
+        job.turn(own_edit);
+        let base = "sed -i 's/^25$/XXV/' list; echo 11 > cart.txt; echo sample > .env; git add -f .; git commit -qm Base";
+        in_checkout(&shop, base);
+        let refused = |path| {
+            let before = footprint(&shop, &job.folder);
+            job.run("update", &[]).assert_fails(1, &[path]);
+            assert_eq!(footprint(&shop, &job.folder), before);
+        };
+
+        job.sh("echo secret > .env");
+        refused(".env");
+        job.sh("rm .env; git update-index --assume-unchanged cart.txt; echo hidden > cart.txt");
+        refused("cart.txt");
+    }
+}

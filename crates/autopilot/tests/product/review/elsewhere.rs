@@ -44,6 +44,11 @@ fn a_terminals_turn_has_checkpoints_and_what_follows_its_end_is_not_its_own() {
     assert!(!job.ok("diff", &[]).contains("later"));
     job.ok("undo", &[]);
     assert_eq!(job.sh("git status --short"), "?? later\n?? mine");
+    assert_eq!(job.ok("diff", &[]), "");
+    job.ok("redo", &[]);
+    job.ok("check", &["--", "true"]);
+    assert_eq!(job.paths("all"), ["cart.txt"]);
+    assert_eq!(job.listed()["check"], "passed");
 
     assert_eq!(
         answer(shop.hub.api.request(Method::DELETE, &format!("/api/rooms/{}", job.task.room_id))).0,
@@ -102,6 +107,9 @@ fn a_connector_answers_for_its_own_folder_only() {
         assert!(refusal["error"].as_str().unwrap().contains("outside the folder"));
     }
     assert_eq!(job.ok("check", &["--", "ls"]), "a\n");
+    job.sh("ln -s ../new .autopilot.toml");
+    job.run("check", &[]).assert_fails(1, &["is a link"]);
+    job.sh("rm .autopilot.toml");
     job.ok("undo", &[]);
     assert_eq!(job.sh("cat a ../cart.txt"), "1\noutside");
     job.ok("redo", &[]);

@@ -4,9 +4,11 @@ use std::fs;
 
 use autopilot_protocol::task::Task;
 
+use super::forge::Forge;
+use super::pull_requests::add_remote;
 use super::support::{Job, contents, in_checkout, sh, user_with_git_wrapper};
 use crate::support::workshop::Workshop;
-use crate::support::{Ran, eventually};
+use crate::support::{Ran, User, eventually};
 
 /// The fuse names the hub and a length of the log. The git that reaches it kills the hub, and then runs.
 const FUSE: &str = r#"
@@ -22,7 +24,10 @@ struct Trial {
 
 impl Trial {
     fn start(script: &str) -> Self {
-        let user = user_with_git_wrapper(FUSE);
+        Self::of(user_with_git_wrapper(FUSE), script)
+    }
+
+    fn of(user: User, script: &str) -> Self {
         fs::create_dir(user.path("running")).unwrap();
         let shop = Workshop::with_quick_agents(user);
         in_checkout(&shop, "seq 30 > list; git add .; git commit -qm List; echo mine > mine");
@@ -133,4 +138,20 @@ fn an_update_that_is_cut_short_is_finished_by_the_next() {
         advance(job);
     });
     assert_eq!(trial.job().sh("git rev-list --count ..main"), "0");
+}
+
+#[test]
+fn a_pull_request_that_is_cut_short_is_opened_once() {
+    let forge = Forge::start();
+    let mut user = user_with_git_wrapper(FUSE);
+    user.variables.extend(forge.user().variables.clone());
+    let mut trial = Trial::of(user, WORK);
+    add_remote(&trial.shop);
+    trial.job().ok("commit", &["-m", "Work"]);
+
+    let ran = trial.kill_throughout("pr", &[], |_| assert!(forge.state().opened.len() <= 1));
+
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_eq!(forge.state().opened.len(), 1);
+    assert_eq!(trial.job().review().pull_request.unwrap().number, 7);
 }

@@ -9,14 +9,18 @@ use super::support::{Job, in_checkout, write_script};
 use crate::support::User;
 use crate::support::workshop::Workshop;
 
-/// Its remote is named as on GitHub, and git takes that for a bare repository here.
 fn shop_with_remote(user: User) -> Workshop {
     let shop = Workshop::with_quick_agents(user);
+    add_remote(&shop);
+    shop
+}
+
+/// It is named as on GitHub, and git takes that for a bare repository here.
+pub(super) fn add_remote(shop: &Workshop) {
     let script =
         "git clone -q --bare . ~/remote.git; git remote add origin https://token@github.com/octo/widgets.git
                   git config url.$HOME/remote.git.insteadOf https://token@github.com/octo/widgets.git";
-    in_checkout(&shop, script);
-    shop
+    in_checkout(shop, script);
 }
 
 fn committed_job(shop: &Workshop) -> Job<'_> {
@@ -125,4 +129,25 @@ fn without_a_token_nothing_is_pushed() {
     let shop = shop_with_remote(User::new());
     committed_job(&shop).run("pr", &[]).assert_fails(1, &["Nothing was pushed", "GITHUB_TOKEN"]);
     assert_eq!(remote_branches(&shop), "main First commit");
+}
+
+#[test]
+fn a_pull_request_tells_only_of_what_is_pushed_and_goes_from_a_fork_to_the_bases_remote() {
+    let forge = Forge::start();
+    let shop = shop_with_remote(forge.user());
+    let fork = "git fetch -q origin; git branch -qu origin/main; git init -q --bare ~/fork.git; git remote add fork git@github.com:me/widgets
+                git config url.$HOME/fork.git.insteadOf git@github.com:me/widgets; git config remote.pushDefault fork";
+    in_checkout(&shop, &format!("{fork}; git commit -q --allow-empty -m Private"));
+    let job = committed_job(&shop);
+    job.turn("echo fix > uncommitted");
+    job.ok("check", &["--", "true"]);
+
+    job.run("pr", &[]).assert_fails(1, &["commits of main that origin lacks"]);
+    in_checkout(&shop, "git push -q origin main");
+    job.ok("pr", &[]);
+
+    let opened = forge.state().opened[0].clone();
+    assert_eq!(opened["head"], "me:twelve");
+    assert!(!opened["body"].as_str().unwrap().contains("uncommitted"));
+    assert!(opened["body"].as_str().unwrap().contains("Check passed on other files"));
 }

@@ -26,7 +26,7 @@ fn a_commit_takes_the_chosen_files_through_the_users_configuration_and_hooks() {
     let job = Job::start(&shop, "Fix it", &[]);
     job.turn("mkdir src; echo a > src/a; rm cart.txt; echo b > staged; git add staged; echo c > loose");
 
-    job.run("commit", &["-m", "x", "--", "nowhere"]).assert_fails(1, &["nowhere", "no uncommitted change"]);
+    job.run("commit", &["-m", "x", "--", "nowhere"]).assert_fails(1, &["nowhere", "not among the changes"]);
     job.run("commit", &["-m", " "]).assert_fails(1, &["message"]);
     job.ok("commit", &["-m", "--amend $(touch x) #1", "--", "src", "cart.txt"]);
 
@@ -113,8 +113,8 @@ fn a_merge_that_is_refused_changes_nothing_and_names_the_cause() {
     in_checkout(&shop, "git rebase --abort; git config merge.ff only");
     refused(&["merge.ff"]);
     in_checkout(&shop, "git config --unset merge.ff");
-    install_hook(&shop, "pre-merge-commit", "echo 'frozen on Fridays'; exit 1");
-    refused(&["pre-merge-commit", "frozen on Fridays"]);
+    install_hook(&shop, "pre-merge-commit", "echo \"merged, it says $(cat cart.txt)\"; exit 1");
+    refused(&["pre-merge-commit", "merged, it says twelve"]);
 }
 
 #[test]

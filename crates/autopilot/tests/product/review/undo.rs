@@ -130,3 +130,17 @@ fn in_a_shared_checkout_undo_and_commit_take_only_what_is_chosen_or_surely_the_t
     two.ok("commit", &["-m", "Second", "--", "second"]);
     assert_eq!(in_checkout(&shop, "git status --short"), "?? mine");
 }
+
+#[test]
+fn a_file_that_holds_the_users_edits_too_is_committed_only_by_name() {
+    let shop = Workshop::start();
+    in_checkout(&shop, "echo mine >> cart.txt");
+    let job = Job::start(&shop, "Fix it", &["--here"]);
+    job.turn("echo theirs >> cart.txt; mkdir src; echo new > src/new");
+
+    assert_eq!(job.changes("uncommitted").unrelated, ["cart.txt"]);
+    job.run("commit", &["-m", "All"]).assert_fails(1, &["changes to \"cart.txt\" may not all be the task's"]);
+    job.run("undo", &["--", "scr"]).assert_fails(1, &["\"scr\" is not among the changes"]);
+    job.ok("undo", &["--", "src"]);
+    assert_eq!(job.paths("all"), ["cart.txt"]);
+}

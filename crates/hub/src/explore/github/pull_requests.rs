@@ -88,15 +88,15 @@ impl GitHub {
         self.repository_at(remote).or_else(|| repository_on("github.com", remote).filter(|_| is_proxy))
     }
 
+    /// `head` is a branch, after its owner and a colon.
     pub(crate) async fn open_pull_request_of(
         &self,
         name: &RepoName,
-        branch: &str,
+        head: &str,
     ) -> Result<Option<PullRequest>, GitHubError> {
         self.token().await.ok_or(GitHubError::NoPullRequestToken)?;
-        let head = format!("{}:{branch}", name.owner());
         let pulls: Vec<Pull> =
-            match self.get_in_repository(name, &["pulls"], &[("head", &head), ("state", "open")]).await {
+            match self.get_in_repository(name, &["pulls"], &[("head", head), ("state", "open")]).await {
                 Err(GitHubError::Refused { status: 404, .. }) => {
                     return Err(GitHubError::NotFound(name.to_string()));
                 }
