@@ -5,10 +5,10 @@ mod check;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use autopilot_git::{self as git, BaseChoice, Checkout, Error, Keeper, Watch};
+use autopilot_git::{self as git, BaseChoice, Checkout, Cover, Error, Keeper, Watch};
 use autopilot_protocol::checkout::{
-    Base64, CheckoutRequest, Find, FollowLines, Forecast, Keep, ListChanges, ListPaths, Observation,
-    PlanHunkUndo, ReadFile, ReadPatch, Request, Restore, TakeCheckpoint, TraceHunk, Update,
+    Base64, CheckoutRequest, DescribeMove, Find, FollowLines, Forecast, Keep, ListChanges, ListPaths,
+    Observation, PlanHunkUndo, ReadFile, ReadPatch, Request, Restore, TakeCheckpoint, TraceHunk, Update,
 };
 use autopilot_protocol::review::Access;
 use autopilot_protocol::task::TaskId;
@@ -88,7 +88,10 @@ impl CheckoutService {
                 reply(asked, &git::checkpoint(checkout, keeper, previous.clone()).await?)
             }
             Asked::Observe(asked) => reply(asked, &self.observe(keeper).await?),
-            Asked::Keep(asked @ Keep(tree)) => reply(asked, &keeper.keep(&[tree]).await?),
+            Asked::DescribeMove(asked @ DescribeMove(commits)) => {
+                reply(asked, &git::describe_move(checkout, commits).await?)
+            }
+            Asked::Keep(asked @ Keep(trees)) => reply(asked, &keeper.keep(trees).await?),
             Asked::Forget(asked) => reply(asked, &keeper.forget().await?),
             Asked::ListChanges(asked @ ListChanges(span)) => {
                 reply(asked, &git::list_changes(checkout, span).await?)
@@ -146,14 +149,24 @@ impl CheckoutService {
     }
 
     async fn observe(&self, keeper: &Keeper) -> git::Result<Observation> {
-        let seen = git::observe(&self.checkout, keeper, &self.config.base).await?;
+        let observe = || git::observe(&self.checkout, keeper, &self.config.base);
         let watch = self.watch.lock().clone();
-        if let Some(watch) = watch {
+        let Some(watch) = watch else { return observe().await };
+        let mut is_second_try = false;
+        loop {
+            let seen = observe().await?;
             let base = seen.base.iter().map(|base| base.branch.name.as_str());
             let branches: Vec<_> = base.chain(seen.branch.as_deref()).collect();
-            watch.cover(&self.checkout, &seen.snapshot.tree, &branches).await?;
+            match watch.cover(&self.checkout, &seen.snapshot.tree, &branches).await? {
+                Cover::Whole => return Ok(Observation { is_watched: true, ..seen }),
+                Cover::Partial => return Ok(seen),
+                Cover::Widened if is_second_try => {
+                    watch.report();
+                    return Ok(seen);
+                }
+                Cover::Widened => is_second_try = true,
+            }
         }
-        Ok(seen)
     }
 
     async fn repository_file(&self) -> git::Result<Option<String>> {

@@ -1,6 +1,6 @@
 //! How a checkout stands to the branch that it is to be merged into.
 
-use autopilot_protocol::checkout::{BaseState, Observation};
+use autopilot_protocol::checkout::{BaseState, HeadMove, Observation};
 use autopilot_protocol::review::{BaseBranch, ObjectId, Span};
 
 use crate::changes::tree_changes;
@@ -8,8 +8,8 @@ use crate::checkout::Checkout;
 use crate::error::{Error, Result, refuse};
 use crate::invocation::parse_id;
 use crate::keep::Keeper;
-use crate::merge_tree::{merge_commits, passing_commit};
-use crate::snapshot::{self, Purpose};
+use crate::merge_tree::{TreeMerge, merge_commits, passing_commit};
+use crate::snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BaseChoice {
@@ -94,7 +94,7 @@ impl Position {
         let Some(base) = find(checkout, choice, branch.as_deref()).await? else {
             return refuse(match choice {
                 BaseChoice::Named(name) if branch.as_ref() != Some(name) => {
-                    format!("The task started from {name:?}, which is not a branch now. Use git in its worktree.")
+                    format!("The task started from {name:?}, and no branch has that name, so it has no base branch. Use git in its worktree.")
                 }
                 _ => "The task has no base branch: it works on the main branch itself, or the repository has none. \
                       Start a task in a worktree to get a branch of its own."
@@ -113,16 +113,22 @@ impl Position {
 
 /// Looks at the files and the branch, and keeps the snapshot until the next look.
 pub async fn observe(checkout: &Checkout, keeper: &Keeper, choice: &BaseChoice) -> Result<Observation> {
-    let ((snapshot, commit), branch) =
-        tokio::try_join!(snapshot::take(checkout, Purpose::Showing), checkout.branch())?;
-    keeper.keep_latest(&snapshot.tree).await?;
-    let base = match (&commit, find(checkout, choice, branch.as_deref()).await?) {
+    let (snapshot, branch) = tokio::try_join!(snapshot::take(checkout), checkout.branch())?;
+    keeper.keep_latest(&snapshot.trees()).await?;
+    let base = match (&snapshot.head, find(checkout, choice, branch.as_deref()).await?) {
         (Some(head), Some(base)) => base_state(checkout, head, &snapshot.tree, base).await?,
         _ => None,
     };
-    let head = checkout.or_empty(commit).await?;
+    let head = checkout.or_empty(snapshot.head.clone()).await?;
     let uncommitted = tree_changes(checkout, &Span { from: head.clone(), to: snapshot.tree.clone() }).await?;
-    Ok(Observation { snapshot, head, branch, uncommitted_files: uncommitted.len() as u64, base })
+    Ok(Observation {
+        snapshot,
+        head,
+        branch,
+        uncommitted_files: uncommitted.len() as u64,
+        base,
+        is_watched: false,
+    })
 }
 
 async fn base_state(
@@ -135,9 +141,34 @@ async fn base_state(
         return Ok(None);
     };
     let mut conflicts = Vec::new();
+    let mut has_the_changes = false;
     if behind > 0 {
         let work = passing_commit(checkout, tree, Some(head)).await?;
-        conflicts = merge_commits(checkout, &work, &base.tip).await?.into_conflicts();
+        match merge_commits(checkout, &work, &base.tip).await? {
+            TreeMerge::Clean(to) => {
+                has_the_changes =
+                    ahead > 0 && tree_changes(checkout, &Span { from: base.tip, to }).await?.is_empty();
+            }
+            TreeMerge::Conflicts(paths) => conflicts = paths,
+        }
     }
-    Ok(Some(BaseState { branch: BaseBranch { name: base.name, ahead, behind }, fork, conflicts }))
+    Ok(Some(BaseState {
+        branch: BaseBranch { name: base.name, ahead, behind },
+        fork,
+        conflicts,
+        has_the_changes,
+    }))
+}
+
+pub async fn describe_move(checkout: &Checkout, commits: &Span) -> Result<HeadMove> {
+    let Span { from, to } = commits;
+    let branch = checkout.branch().await?.unwrap_or_default();
+    let (is_forward, _) =
+        checkout.git(&["merge-base", "--is-ancestor", from.as_str(), to.as_str()]).verdict().await?;
+    let count = || checkout.git(&["rev-list", "--count", &format!("{from}..{to}")]);
+    let elsewhere =
+        [&format!("--exclude={branch}"), "--branches", &format!("--exclude=*/{branch}"), "--remotes"];
+    let (all, own) =
+        tokio::try_join!(count().text(), count().args(["--no-merges", "--not"]).args(elsewhere).text())?;
+    Ok(if is_forward && all == own { HeadMove::Committed } else { HeadMove::Other })
 }

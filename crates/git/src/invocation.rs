@@ -1,12 +1,15 @@
 //! One run of git in a checkout.
 
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{Read, Seek, Write};
 use std::path::Path;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use autopilot_protocol::review::ObjectId;
-use autopilot_text::plain::plain;
+use autopilot_text::plain::{first_characters, plain};
+use tempfile::tempfile;
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
@@ -22,7 +25,10 @@ const PLUMBING_SETTINGS: [&str; 4] = [
 ];
 /// A hook may run a whole test suite, but one that waits for a terminal must not hold the task for ever.
 const USER_TIME_LIMIT: Duration = Duration::from_secs(15 * 60);
-const QUOTED_LINES: usize = 40;
+const FIRST_QUOTED_LINES: usize = 10;
+const LAST_QUOTED_LINES: usize = 30;
+/// In characters.
+const QUOTED_LINE_LENGTH: usize = 500;
 
 pub(crate) struct Invocation {
     command: Command,
@@ -61,6 +67,14 @@ impl Invocation {
 
     pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// For git that writes files. Ctrl+C in the hub's terminal must not stop it halfway.
+    pub(crate) fn detached(mut self) -> Self {
+        #[cfg(unix)]
+        self.command.process_group(0);
+        self.command.kill_on_drop(false);
         self
     }
 
@@ -118,27 +132,47 @@ impl Invocation {
     }
 
     /// If it fails, the error is the sentence `refusal`, and below that what git and its hooks printed.
-    pub(crate) async fn attempt(self, refusal: &str) -> Result<Vec<u8>> {
-        let Ok(output) = tokio::time::timeout(USER_TIME_LIMIT, self.output()).await else {
+    pub(crate) async fn attempt(mut self, refusal: &str) -> Result<Vec<u8>> {
+        // With pipes, git would die at its next word once the hub is gone.
+        let [mut input, mut output, mut errors] = [tempfile()?, tempfile()?, tempfile()?];
+        input.write_all(&self.input)?;
+        input.rewind()?;
+        self.command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+        let mut child = self.command.spawn().map_err(GitError::Missing)?;
+        let Ok(status) = tokio::time::timeout(USER_TIME_LIMIT, child.wait()).await else {
             return refuse(format!(
                 "Git has not finished after {} minutes, and may still run. Look at the checkout in a terminal.",
                 USER_TIME_LIMIT.as_secs() / 60
             ));
         };
-        let Output { status, stdout, stderr } = output?;
+        let (status, output) = (status?, read_back(&mut output)?);
         if status.success() {
-            return Ok(stdout);
+            return Ok(output);
         }
-        let printed = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-        let printed = plain(printed.trim());
-        let lines: Vec<_> = printed.lines().collect();
-        match &lines[lines.len().saturating_sub(QUOTED_LINES)..] {
-            [] => refuse(format!(
+        let printed = String::from_utf8_lossy(&[output, read_back(&mut errors)?].concat()).into_owned();
+        match excerpt(&plain(printed.trim())).as_str() {
+            "" => refuse(format!(
                 "{refusal} Git ended with {status} and printed nothing, as when a hook says no."
             )),
-            last => refuse(format!("{refusal}\n{}", last.join("\n"))),
+            printed => refuse(format!("{refusal}\n{printed}")),
         }
     }
+}
+
+fn read_back(file: &mut File) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Git names the cause first, and a hook's tests name it last.
+fn excerpt(printed: &str) -> String {
+    let mut lines: Vec<_> = printed.lines().map(|line| first_characters(line, QUOTED_LINE_LENGTH)).collect();
+    if lines.len() > FIRST_QUOTED_LINES + LAST_QUOTED_LINES {
+        lines.splice(FIRST_QUOTED_LINES..lines.len() - LAST_QUOTED_LINES, ["…"]);
+    }
+    lines.join("\n")
 }
 
 pub(crate) fn parse_id(text: &[u8]) -> Result<ObjectId> {

@@ -1,5 +1,6 @@
 //! Keeps a task's snapshots from `git gc`, and lets them go with the task.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -35,17 +36,16 @@ impl Keeper {
     }
 
     /// Each of `trees` may be a commit.
-    pub async fn keep(&self, trees: &[&ObjectId]) -> Result<()> {
-        let mut trees = trees.to_vec();
-        trees.dedup();
+    pub async fn keep(&self, trees: &[ObjectId]) -> Result<()> {
         let prefix = &self.prefix;
-        self.update(trees.iter().map(|tree| format!("update {prefix}/{tree} {tree}^{{tree}}\n")).collect())
-            .await
+        let order = |tree| format!("update {prefix}/{tree} {tree}^{{tree}}\n");
+        self.update(BTreeSet::from_iter(trees).into_iter().map(order).collect()).await
     }
 
-    /// Keeps `tree` in place of the last one that was kept this way.
-    pub(crate) async fn keep_latest(&self, tree: &ObjectId) -> Result<()> {
-        self.update(format!("update {}/latest {tree}\n", self.prefix)).await
+    /// Keeps `trees` in place of the last ones that were kept this way.
+    pub(crate) async fn keep_latest(&self, trees: &[ObjectId]) -> Result<()> {
+        let order = |(index, tree)| format!("update {}/latest-{index} {tree}\n", self.prefix);
+        self.update(trees.iter().enumerate().map(order).collect()).await
     }
 
     pub async fn forget(&self) -> Result<()> {

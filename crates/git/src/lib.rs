@@ -29,7 +29,7 @@ mod status;
 mod undo;
 mod watch;
 
-pub use base::{BaseChoice, observe};
+pub use base::{BaseChoice, describe_move, observe};
 pub use changes::{changed_paths, list_changes, read_file};
 pub use checkout::Checkout;
 pub use commit::commit;
@@ -43,4 +43,4 @@ pub use push::{describe_remote, push};
 pub use restore::restore;
 pub use snapshot::{LARGE_FILE, checkpoint};
 pub use undo::{plan_hunk_undo, plan_undo};
-pub use watch::{Watch, Watcher};
+pub use watch::{Cover, Watch, Watcher};

@@ -36,7 +36,7 @@ pub async fn merge_into_base(
     }
     if divergence.ahead == 0 {
         return refuse(format!(
-            "There is nothing to merge: {name} has all of the task's commits. Commit first."
+            "There is nothing to merge: {name} has all of the task's commits, and only commits are merged."
         ));
     }
     obstacles::require_no_rebase_of(checkout, name)?;
@@ -58,6 +58,11 @@ pub async fn merge_into_base(
         }
         (Some("false" | "no" | "off" | "0"), _) | (_, 1..) => {
             let tree = merged_tree(checkout, &base.tip, &head, name).await?;
+            if tree_changes(checkout, &Span { from: base.tip.clone(), to: tree.clone() }).await?.is_empty() {
+                return refuse(format!(
+                    "There is nothing to merge: {name} has all that the task's commits change."
+                ));
+            }
             let message = format!("Merge branch '{}' into {name}", branch.as_deref().unwrap_or(head.short()));
             merge_commit(holder.as_ref().unwrap_or(checkout), &tree, [&base.tip, &head], &message).await?
         }
@@ -86,7 +91,7 @@ pub async fn update_from_base(
     let Position { head, branch, base, divergence } = Position::of(checkout, choice).await?;
     let name = &base.name;
     if divergence.behind == 0 {
-        return refuse(format!("The task has all commits of {name} already."));
+        return Ok(Merged { base: base.name, commits: 0, moves_submodules: false });
     }
     let tree = merged_tree(checkout, &head, &base.tip, name).await?;
     let incoming = Span { from: head.clone(), to: tree };
@@ -180,7 +185,14 @@ async fn fast_forward(holder: &Checkout, branch: Option<&str>, commit: &ObjectId
     }
     let options = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
     let refusal = format!("Git refused to merge in {:?}, so nothing was changed.", holder.top);
-    holder.git_as_user(&["merge"]).args(options).args([commit.as_str()]).attempt(&refusal).await.map(drop)
+    holder
+        .git_as_user(&["merge"])
+        .args(options)
+        .args([commit.as_str()])
+        .detached()
+        .attempt(&refusal)
+        .await
+        .map(drop)
 }
 
 async fn move_reference(checkout: &Checkout, name: &str, from: &ObjectId, to: &ObjectId) -> Result<()> {

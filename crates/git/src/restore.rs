@@ -136,13 +136,27 @@ async fn write(checkout: &Checkout, changes: &[&TreeChange], sources: &[Snapshot
         changes.iter().filter_map(|change| kept_permissions(checkout, change)).collect();
     let index = ScratchIndex::empty(checkout)?;
     index.set(&edits(changes.iter().copied())).await?;
-    index.git(&["checkout-index", "--force", "--all"]).run().await?;
+    index.git(&["checkout-index", "--force", "--all"]).detached().run().await?;
     for (path, blob) in verbatim_contents(checkout, changes, sources).await? {
         let content = checkout.git(&["cat-file", "blob", blob.as_str()]).bytes().await?;
         overwrite(checkout, path, &content)?;
     }
     for (path, permissions) in permissions {
         fs::set_permissions(checkout.file(path), permissions)?;
+    }
+    let private: HashSet<_> = sources.iter().flat_map(|source| &source.private).collect();
+    for change in changes.iter().filter(|change| private.contains(&change.path.to_string())) {
+        make_private(&checkout.file(&change.path))?;
+    }
+    Ok(())
+}
+
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn make_private(file: &Path) -> Result<()> {
+    #[cfg(unix)]
+    if !file.is_symlink() {
+        use std::os::unix::fs::PermissionsExt;
+        fs::set_permissions(file, Permissions::from_mode(file.metadata()?.permissions().mode() & 0o700))?;
     }
     Ok(())
 }

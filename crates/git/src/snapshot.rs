@@ -19,48 +19,37 @@ use crate::status::{self, FileStatus};
 /// In bytes. A larger untracked file is most likely data or a build's output, and would stay in git's objects.
 pub const LARGE_FILE: u64 = 8 * 1024 * 1024;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    Showing,
-    /// It also needs the bytes that git's filters and line ends would change.
-    Restoring,
-}
-
 /// Takes a snapshot from which the files can be put back, and keeps it.
 pub async fn checkpoint(
     checkout: &Checkout,
     keeper: &Keeper,
     previous: Option<ObjectId>,
 ) -> Result<TakenCheckpoint> {
-    let (snapshot, head) = take(checkout, Purpose::Restoring).await?;
-    let previous = checkout.or_empty(previous.or(head)).await?;
+    let snapshot = take(checkout).await?;
+    let previous = checkout.or_empty(previous.or(snapshot.head.clone())).await?;
     let span = Span { from: previous.clone(), to: snapshot.tree.clone() };
-    let trees: Vec<_> = [&snapshot.tree].into_iter().chain(&snapshot.verbatim).collect();
+    let trees = snapshot.trees();
     let (changes, ()) = tokio::try_join!(tree_changes(checkout, &span), keeper.keep(&trees))?;
     let last_change = changes.iter().filter_map(|change| changed_at(checkout, &change.path)).max();
     let quiet_ms = last_change.map(|time| Timestamp::now().since(time).as_millis() as u64);
     Ok(TakenCheckpoint { snapshot, previous, quiet_ms })
 }
 
-/// Returns the commit that `HEAD` was at too.
-pub(crate) async fn take(checkout: &Checkout, purpose: Purpose) -> Result<(Snapshot, Option<ObjectId>)> {
+pub(crate) async fn take(checkout: &Checkout) -> Result<Snapshot> {
     // An agent works meanwhile, and git gives up on a file that goes away while it is read.
-    match take_once(checkout, purpose).await {
-        Err(_) => take_once(checkout, purpose).await,
+    match take_once(checkout).await {
+        Err(_) => take_once(checkout).await,
         taken => taken,
     }
 }
 
-async fn take_once(checkout: &Checkout, purpose: Purpose) -> Result<(Snapshot, Option<ObjectId>)> {
+async fn take_once(checkout: &Checkout) -> Result<Snapshot> {
     let index = ScratchIndex::copy_of_users(checkout)?;
     let status = status::read(checkout, &index).await?;
-    let Selection { to_update, mut to_copy, left_out } = select(checkout, status.files);
-    if purpose == Purpose::Showing {
-        to_copy.clear();
-    }
+    let Selection { to_update, to_copy, left_out, private } = select(checkout, status.files);
     let (tree, verbatim) =
         tokio::try_join!(write_files(&index, &to_update), write_verbatim(checkout, &to_copy))?;
-    Ok((Snapshot { tree, verbatim, left_out }, status.head))
+    Ok(Snapshot { tree, verbatim, left_out, private, head: status.head })
 }
 
 #[derive(Default)]
@@ -70,10 +59,13 @@ struct Selection {
     /// The plain files that are not committed.
     to_copy: Vec<GitPath>,
     left_out: Vec<LeftOut>,
+    private: Vec<String>,
 }
 
 fn select(checkout: &Checkout, files: Vec<(GitPath, FileStatus)>) -> Selection {
     let mut selection = Selection::default();
+    // Where all is private, git makes new files so by itself.
+    let is_public = checkout.top.metadata().is_ok_and(|metadata| !is_private(&metadata));
     for (path, status) in files {
         // Git refuses such a path. Adding the link takes it out of the index.
         if path.folders().any(|folder| checkout.file(&folder).is_symlink()) {
@@ -95,7 +87,11 @@ fn select(checkout: &Checkout, files: Vec<(GitPath, FileStatus)>) -> Selection {
                 continue;
             }
         }
-        if metadata.is_some_and(|metadata| metadata.is_file() && metadata.len() <= LARGE_FILE) {
+        if let Some(metadata) = metadata.filter(|metadata| metadata.is_file() && metadata.len() <= LARGE_FILE)
+        {
+            if is_public && is_private(&metadata) {
+                selection.private.push(path.to_string());
+            }
             selection.to_copy.push(path.clone());
         }
         if status != FileStatus::Staged {
@@ -103,6 +99,14 @@ fn select(checkout: &Checkout, files: Vec<(GitPath, FileStatus)>) -> Selection {
         }
     }
     selection
+}
+
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn is_private(metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(metadata) & 0o044 == 0;
+    #[cfg(not(unix))]
+    return false;
 }
 
 fn reason_to_leave_out(

@@ -41,7 +41,8 @@ pub(crate) enum FileStatus {
 pub(crate) async fn read(checkout: &Checkout, index: &ScratchIndex<'_>) -> Result<Status> {
     // One `git status` would do these one after the other, and each takes half of its time.
     let list = |arguments: &[&str]| index.git(arguments).args(checkout.scope_arguments()).bytes();
-    let (tracked, untracked) = tokio::try_join!(list(&TRACKED), list(&UNTRACKED))?;
+    let (tracked, untracked, filtered) =
+        tokio::try_join!(list(&TRACKED), list(&UNTRACKED), filtered_files(checkout, index))?;
     let mut status = Status::default();
     for line in fields(&tracked) {
         let (fields_before_path, file) = match line {
@@ -62,5 +63,26 @@ pub(crate) async fn read(checkout: &Checkout, index: &ScratchIndex<'_>) -> Resul
         status.files.push((GitPath::new(path.ok_or(Error::Unreadable)?), file));
     }
     status.files.extend(fields(&untracked).map(|path| (GitPath::new(path), FileStatus::Untracked)));
+    status.files.extend(filtered.into_iter().map(|path| (path, FileStatus::Staged)));
     Ok(status)
+}
+
+/// The tracked files of which a clean filter may keep only a part, as one that strips a notebook's output does.
+async fn filtered_files(checkout: &Checkout, index: &ScratchIndex<'_>) -> Result<Vec<GitPath>> {
+    let question = checkout.git(&["config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$"]);
+    let settings = question.optional_text().await?.unwrap_or_default();
+    let names =
+        settings.lines().filter_map(|setting| Some(setting.strip_prefix("filter.")?.rsplit_once('.')?.0));
+    let is_plain =
+        |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    // Git LFS gives every byte back.
+    let pathspecs: Vec<_> = names
+        .filter(|name| *name != "lfs" && is_plain(name))
+        .map(|name| format!(":(attr:filter={name})"))
+        .collect();
+    if pathspecs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let listing = index.git(&["ls-files", "-z", "--"]).args(pathspecs).bytes().await?;
+    Ok(fields(&listing).map(GitPath::new).filter(|path| path.is_in(&checkout.scope)).collect())
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use crate::checkout::Checkout;
 use crate::error::Result;
-use folders::Interest;
+use folders::{FOLDER_LIMIT, Interest};
 
 type Listener = Arc<dyn Fn() + Send + Sync>;
 
@@ -35,6 +35,15 @@ pub struct Watcher {
     /// It is made on first use. Changing it waits for its thread, which locks `routes`, so that is never held then.
     system: Arc<Mutex<Option<RecommendedWatcher>>>,
     routes: Arc<Mutex<Routes>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cover {
+    /// All its folders were watched already.
+    Whole,
+    /// Some are watched only from now on, and a file may have changed there since the snapshot.
+    Widened,
+    Partial,
 }
 
 /// Dropping it ends the watching.
@@ -84,6 +93,11 @@ impl Watcher {
         let Some(system) = system.as_mut() else { return Ok(has_new) };
         while let Err(failure) = system.update_paths(changes) {
             if matches!(failure.source.kind, notify::ErrorKind::MaxFilesWatch) {
+                // The next look tries these again, and so does not take them for watched.
+                let mut routes = self.routes.lock();
+                for change in failure.origin.iter().chain(&failure.remaining) {
+                    routes.watched.remove(change.as_path());
+                }
                 return Err(failure.source);
             }
             // That folder has gone meanwhile.
@@ -115,19 +129,25 @@ impl Routes {
 
 impl Watch {
     /// Watches the folders of `tree`, which the checkout has now, and these of its branches.
-    pub async fn cover(&self, checkout: &Checkout, tree: &ObjectId, branches: &[&str]) -> Result<()> {
+    pub async fn cover(&self, checkout: &Checkout, tree: &ObjectId, branches: &[&str]) -> Result<Cover> {
         let folders = folders::of(checkout, tree, branches).await?;
+        let is_whole = folders.len() < FOLDER_LIMIT;
         let (watcher, listener) = (self.watcher.clone(), Arc::clone(&self.listener));
         let subscribing = tokio::task::spawn_blocking(move || watcher.subscribe(&listener, folders));
-        match subscribing.await.map_err(std::io::Error::other)? {
-            // A file may have changed there between the snapshot and now.
-            Ok(true) => (self.listener)(),
-            Ok(false) => {}
+        Ok(match subscribing.await.map_err(std::io::Error::other)? {
+            Ok(true) if is_whole => Cover::Widened,
+            Ok(false) if is_whole => Cover::Whole,
+            Ok(_) => Cover::Partial,
             Err(error) => {
-                tracing::warn!(%error, "some changes to a checkout will show only at the end of a turn")
+                tracing::warn!(%error, "some changes to a checkout will show only at the end of a turn");
+                Cover::Partial
             }
-        }
-        Ok(())
+        })
+    }
+
+    /// Reports a change that the system may have missed.
+    pub fn report(&self) {
+        (self.listener)();
     }
 }
 

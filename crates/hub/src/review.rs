@@ -6,6 +6,7 @@
 pub(crate) mod checks;
 mod choice;
 pub(crate) mod comments;
+mod disturbance;
 pub(crate) mod feedback;
 pub(crate) mod following;
 pub(crate) mod lifecycle;
@@ -14,6 +15,7 @@ pub(crate) mod operations;
 mod pace;
 pub(crate) mod pull_requests;
 pub(crate) mod ranges;
+pub(crate) mod recovery;
 pub(crate) mod report;
 mod shipping;
 mod tracker;

@@ -8,7 +8,7 @@ mod snapshot;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use snapshot::{BaseState, Observation, Snapshot, TakenCheckpoint, WorkState};
+pub use snapshot::{BaseState, HeadMove, Observation, Snapshot, TakenCheckpoint, WorkState};
 
 use crate::review::{Access, CheckOutput, DiffQuery, FileChange, FileDiff, HunkRef, Matches, ObjectId, Span};
 
@@ -50,6 +50,7 @@ macro_rules! requests {
 requests! {
     Read TakeCheckpoint -> TakenCheckpoint;
     Read Observe -> Observation;
+    Read DescribeMove -> HeadMove;
     Read Keep -> ();
     Read Forget -> ();
     Read ListChanges -> Vec<FileChange>;
@@ -86,9 +87,13 @@ pub struct TakeCheckpoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observe {}
 
-/// Keeps a tree until [`Forget`].
+/// Asks how `HEAD` has just moved between these two commits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Keep(pub ObjectId);
+pub struct DescribeMove(pub Span);
+
+/// Keeps trees until [`Forget`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Keep(pub Vec<ObjectId>);
 
 /// Lets go of all that is kept for the task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -207,7 +207,7 @@ impl Coverage {
         match self {
             Self::Pending | Self::Exact => None,
             Self::LateStart => Some(
-                "Its first checkpoint was late, so it cannot be undone, and it may show changes from before it.",
+                "Its first checkpoint was late, so it cannot be undone, and its changes may be mixed up with those before it.",
             ),
             Self::LateEnd => Some("Its last checkpoint was late, so it may show changes from after it."),
             Self::Missing => Some("It has no checkpoint, so its changes are unknown and cannot be undone."),

@@ -87,7 +87,7 @@ fn each_failure_names_its_cause_and_its_remedy() {
         (401, &[], &["refused the token", "GITHUB_TOKEN"]),
         (403, &limit, &["rate limit", "13:10 UTC", "set GITHUB_TOKEN"]),
         (429, &[("retry-after", "120")], &["rate limit", "in 2 min"]),
-        (403, &[], &["403: No", "what the token may read"]),
+        (403, &[], &["403: No", "what the token may do"]),
     ];
     for (status, headers, words) in cases {
         let github = GitHub::start();

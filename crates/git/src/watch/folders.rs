@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::path::{GitPath, fields};
 
 /// The system's watches are shared with all the user's programs.
-const FOLDER_LIMIT: usize = 10_000;
+pub(super) const FOLDER_LIMIT: usize = 10_000;
 
 /// What in a folder matters.
 pub(super) enum Interest {

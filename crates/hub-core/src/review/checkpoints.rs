@@ -1,7 +1,11 @@
 //! Decides which checkpoints a task needs, and how far each can be trusted.
 //!
 //! A checkpoint is taken while the agent goes on. It still shows the start of a turn exactly if no file that
-//! differs from the checkpoint before has changed since the turn began, which the files' own times tell.
+//! differs from the checkpoint before has changed since the turn began, which the files' own times tell. If the
+//! agent was quicker, the last look serves, provided that the watch saw no change between it and the prompt.
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -37,6 +41,16 @@ pub struct Due {
     starting: Option<Turn>,
     /// The last snapshot that the task has.
     pub previous: Option<ObjectId>,
+    /// When the last file changed that this has anew.
+    previous_changed_at: Option<Timestamp>,
+}
+
+/// When an agent behind a tunnel was given a prompt, which is a little before it says that it has begun.
+#[derive(Clone, Debug)]
+pub struct PromptMark {
+    pub sent_at: Timestamp,
+    /// The files at that moment, if they were watched and had not changed since the last look.
+    pub files: Option<Snapshot>,
 }
 
 /// A checkpoint, with times by the hub's clock.
@@ -47,8 +61,10 @@ pub struct Taken {
 }
 
 impl Taken {
-    fn has_change_after(&self, time: Timestamp) -> bool {
-        self.checkpoint.quiet_ms.is_some_and(|quiet| time + Duration::from_millis(quiet) < self.answered_at)
+    fn changed_at(&self) -> Option<Timestamp> {
+        self.checkpoint
+            .quiet_ms
+            .map(|quiet| self.answered_at.shifted(-i64::try_from(quiet).unwrap_or(i64::MAX)))
     }
 }
 
@@ -60,12 +76,18 @@ pub fn due(db: &dyn Database, task: TaskNumber) -> Result<Option<Due>> {
     let last = tables::checkpoints::last(db, task)?;
     let previous = last.as_ref().and_then(|(_, record)| record.after.as_ref().or(record.before.as_ref()));
     let previous = previous.map(|snapshot| snapshot.tree.clone());
+    let previous_changed_at = last.as_ref().and_then(|(_, record)| record.changed_at);
     let starting = if last.as_ref().is_none_or(|(number, _)| *number < count) { turn(count)? } else { None };
     let ending = match last.filter(|(_, record)| record.awaits_end()) {
         Some((number, record)) => turn(number)?.filter(|turn| !turn.is_open()).map(|turn| (turn, record)),
         None => None,
     };
-    Ok((starting.is_some() || ending.is_some()).then_some(Due { ending, starting, previous }))
+    Ok((starting.is_some() || ending.is_some()).then_some(Due {
+        ending,
+        starting,
+        previous,
+        previous_changed_at,
+    }))
 }
 
 impl Due {
@@ -78,22 +100,16 @@ impl Due {
         self.ending.is_some() || self.starting.as_ref().is_some_and(|turn| !turn.is_open())
     }
 
-    /// Each turn's record, given the snapshot if there is one. `prompt_sent_at` is when an agent behind a tunnel
-    /// was last given a prompt, which is a little before it says that it has begun.
-    pub fn resolve(
-        self,
-        taken: Option<&Taken>,
-        prompt_sent_at: Option<Timestamp>,
-    ) -> Vec<(Turn, TurnRecord)> {
+    /// Each turn's record, given the snapshot if there is one, and the latest `prompts` up to when that was answered.
+    pub fn resolve(self, taken: Option<&Taken>, prompts: &[PromptMark]) -> Vec<(Turn, TurnRecord)> {
         let mut records = Vec::new();
         if let Some((turn, record)) = self.ending {
-            let next = self.starting.as_ref().filter(|next| next.number == turn.number + 1);
-            let ended_at = turn.ended_at.or(next.map(|next| next.started_at));
-            records.push((turn, finish(record, taken, ended_at)));
+            let record = finish(&turn, record, taken, prompts);
+            records.push((turn, record));
         }
         if let Some(turn) = self.starting {
-            let record = begin(&turn, taken, prompt_sent_at);
-            let record = if turn.is_open() { record } else { finish(record, taken, turn.ended_at) };
+            let record = begin(&turn, taken, prompts, self.previous_changed_at);
+            let record = if turn.is_open() { record } else { finish(&turn, record, taken, prompts) };
             records.push((turn, record));
         }
         records
@@ -104,30 +120,46 @@ fn is_long_over(turn: &Turn, now: Timestamp) -> bool {
     !turn.is_open() && now.since(turn.ended_at.unwrap_or(turn.started_at)) > GAP_LIMIT
 }
 
-fn begin(turn: &Turn, taken: Option<&Taken>, prompt_sent_at: Option<Timestamp>) -> TurnRecord {
+fn begin(
+    turn: &Turn,
+    taken: Option<&Taken>,
+    prompts: &[PromptMark],
+    previous_changed_at: Option<Timestamp>,
+) -> TurnRecord {
     let Some(taken) = taken.filter(|taken| !is_long_over(turn, taken.asked_at)) else {
         return TurnRecord::new(None, Coverage::Missing);
     };
-    let own_prompt = prompt_sent_at.filter(|sent_at| turn.started_at.since(*sent_at) < GAP_LIMIT);
-    let began_at = own_prompt.map_or(turn.started_at, |sent_at| sent_at.min(turn.started_at));
-    if taken.asked_at.since(began_at) > GAP_LIMIT
-        || taken.has_change_after(began_at.shifted(-FILE_CLOCK_TICK_MS))
-    {
-        TurnRecord::new(Some(Snapshot::of_tree(taken.checkpoint.previous.clone())), Coverage::LateStart)
-    } else {
-        let previous = Some(taken.checkpoint.previous.clone());
-        TurnRecord { previous, ..TurnRecord::new(Some(taken.checkpoint.snapshot.clone()), Coverage::Exact) }
+    let prompt = prompts.iter().rfind(|prompt| prompt.sent_at <= turn.started_at);
+    let prompt = prompt.filter(|prompt| turn.started_at.since(prompt.sent_at) < GAP_LIMIT);
+    let began_at = prompt.map_or(turn.started_at, |prompt| prompt.sent_at);
+    // The checkpoint before may itself have caught this turn's first changes.
+    let is_touched =
+        taken.changed_at().max(previous_changed_at) > Some(began_at.shifted(-FILE_CLOCK_TICK_MS));
+    let in_time = Some(&taken.checkpoint.snapshot)
+        .filter(|_| !is_touched && taken.asked_at.since(began_at) <= GAP_LIMIT);
+    let previous = taken.checkpoint.previous.clone();
+    match in_time.or(prompt.and_then(|prompt| prompt.files.as_ref())) {
+        Some(before) => {
+            TurnRecord { previous: Some(previous), ..TurnRecord::new(Some(before.clone()), Coverage::Exact) }
+        }
+        None => TurnRecord::new(Some(Snapshot::of_tree(previous)), Coverage::LateStart),
     }
 }
 
-fn finish(record: TurnRecord, taken: Option<&Taken>, ended_at: Option<Timestamp>) -> TurnRecord {
+fn finish(turn: &Turn, record: TurnRecord, taken: Option<&Taken>, prompts: &[PromptMark]) -> TurnRecord {
     let Some(taken) = taken.filter(|_| record.before.is_some()) else {
         return TurnRecord { coverage: Coverage::Missing, ..record };
     };
-    let is_late = taken.has_change_after(ended_at.unwrap_or_default() + END_TOLERANCE);
-    let coverage =
-        if is_late && record.coverage == Coverage::Exact { Coverage::LateEnd } else { record.coverage };
-    TurnRecord { after: Some(taken.checkpoint.snapshot.clone()), coverage, ..record }
+    // If nothing says when the turn ended, any change may have come after it.
+    let ended_at = turn.ended_at.unwrap_or_default();
+    let next_prompt = prompts.iter().map(|prompt| prompt.sent_at).find(|sent_at| *sent_at >= ended_at);
+    let limit = next_prompt.map_or(ended_at + END_TOLERANCE, |sent_at| {
+        sent_at.shifted(-FILE_CLOCK_TICK_MS).min(ended_at + END_TOLERANCE)
+    });
+    let changed_at = taken.changed_at();
+    let is_late = changed_at > Some(limit) && record.coverage == Coverage::Exact;
+    let coverage = if is_late { Coverage::LateEnd } else { record.coverage };
+    TurnRecord { after: Some(taken.checkpoint.snapshot.clone()), changed_at, coverage, ..record }
 }
 
 /// `files` are what differs between the record's snapshots, if it has both.

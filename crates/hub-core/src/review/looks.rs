@@ -12,12 +12,15 @@ use crate::tables::reviews::Look;
 /// The look that `seen` amounts to. Its files and lines are those of the `last` look, and are to be counted
 /// again if the span is another.
 pub fn interpret(db: &dyn Database, task: &Subject, last: Option<&Look>, seen: Observation) -> Result<Look> {
-    let Observation { snapshot, head, branch, uncommitted_files, base } = seen;
+    let Observation { snapshot, head, branch, uncommitted_files, base, .. } = seen;
     // A branch that never had a commit is in its base too, so only a change tells that it was merged.
     let merged = last.filter(|last| {
         let had_commits =
             last.standing.is_merged || last.standing.base.as_ref().is_some_and(|base| base.ahead > 0);
-        had_commits && last.head == head && base.as_ref().is_some_and(|base| base.branch.ahead == 0)
+        had_commits
+            && last.head == head
+            && last.tree == snapshot.tree
+            && base.as_ref().is_some_and(|base| base.branch.ahead == 0)
     });
     let from = match (&task.worktree, merged, &base) {
         (Some(_), Some(last), _) => last.standing.span.from.clone(),
@@ -39,7 +42,7 @@ pub fn interpret(db: &dyn Database, task: &Subject, last: Option<&Look>, seen: O
         uncommitted_files,
         branch,
         base: base.as_ref().map(|base| base.branch.clone()),
-        is_merged: merged.is_some(),
+        is_merged: merged.is_some() || base.as_ref().is_some_and(|base| base.has_the_changes),
         left_out: snapshot.left_out,
     };
     let fork = base.as_ref().map(|base| base.fork.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use autopilot_protocol::checkout::UndoStep;
+use autopilot_protocol::checkout::{HeadMove, UndoStep};
 use autopilot_protocol::review::Coverage;
 
 use super::subject::Subject;
@@ -21,6 +21,8 @@ pub struct Rewind {
     /// The other tasks that worked in the checkout during them.
     others: BTreeSet<String>,
     has_late_end: bool,
+    /// The most drastic way in which `HEAD` moved in any of them.
+    pub head_move: Option<HeadMove>,
 }
 
 impl Rewind {
@@ -31,6 +33,8 @@ impl Rewind {
             Some(format!("{} worked in this checkout too", others.join(", ")))
         } else if self.has_late_end {
             Some("files changed between the end of the turn and its checkpoint".to_owned())
+        } else if self.head_move == Some(HeadMove::Other) {
+            Some("the branch was merged, rebased, reset or switched in that time".to_owned())
         } else {
             None
         }
@@ -66,6 +70,7 @@ pub fn rewind(db: &dyn Database, task: &Subject, first: Option<u64>) -> Result<R
                 let Some((before, after)) = record.before.zip(record.after) else { continue };
                 rewind.turns.push(turn);
                 rewind.steps.push(UndoStep { before, after: after.tree });
+                rewind.head_move = rewind.head_move.max(record.head_move);
                 rewind.others.extend(record.others);
                 rewind.has_late_end |= coverage == Coverage::LateEnd;
                 if first.is_none() {

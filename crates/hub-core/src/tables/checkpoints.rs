@@ -1,7 +1,7 @@
 //! `checkpoints`, and what they need of `turns`.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::checkout::Snapshot;
+use autopilot_protocol::checkout::{HeadMove, Snapshot};
 use autopilot_protocol::review::{Coverage, LineCount, ObjectId, Span};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,9 @@ pub struct TurnRecord {
     pub after: Option<Snapshot>,
     /// The checkpoint before `before`, or else `HEAD`. What differs from that is not the agent's doing.
     pub previous: Option<ObjectId>,
+    /// When the last file changed that `after` has anew.
+    pub changed_at: Option<Timestamp>,
+    pub head_move: Option<HeadMove>,
     pub coverage: Coverage,
     pub files: u64,
     pub lines: LineCount,
@@ -29,6 +32,8 @@ impl TurnRecord {
             before,
             after: None,
             previous: None,
+            changed_at: None,
+            head_move: None,
             coverage,
             files: 0,
             lines: LineCount::default(),
@@ -38,6 +43,12 @@ impl TurnRecord {
 
     pub fn span(&self) -> Option<Span> {
         Some(Span { from: self.before.as_ref()?.tree.clone(), to: self.after.as_ref()?.tree.clone() })
+    }
+
+    /// The commits that `HEAD` moved between, if it moved.
+    pub fn commits(&self) -> Option<Span> {
+        let span = Span { from: self.before.as_ref()?.head.clone()?, to: self.after.as_ref()?.head.clone()? };
+        Some(span).filter(|span| span.from != span.to)
     }
 
     pub fn awaits_end(&self) -> bool {

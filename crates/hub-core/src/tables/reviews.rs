@@ -38,7 +38,7 @@ pub struct Look {
 
 impl Look {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { tree: self.tree.clone(), verbatim: None, left_out: self.standing.left_out.clone() }
+        Snapshot { left_out: self.standing.left_out.clone(), ..Snapshot::of_tree(self.tree.clone()) }
     }
 
     /// `None` if it has nothing left to merge.

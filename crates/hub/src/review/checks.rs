@@ -21,10 +21,6 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 const NO_CHECK: Error = Error::Conflict(
     "The repository names no check. Give a command, or add one as `check` to .autopilot.toml.",
 );
-const NOT_ACCEPTED: Error = Error::Conflict(
-    "The check in .autopilot.toml runs only once you have read and accepted that file as it is now. \
-     Do that in the task's Changes, in the window or the browser, or give a command.",
-);
 
 /// What acceptances are stored under. Behind a tunnel, the repository is unknown.
 fn acceptance_scope(review: &TaskReview) -> String {
@@ -49,7 +45,12 @@ pub(crate) async fn offer(review: &TaskReview) -> Result<Option<CheckOffer>> {
 async fn accepted_command(review: &TaskReview, accepted_text: Option<String>) -> Result<String> {
     let CheckOffer { command, file_text, is_accepted } = offer(review).await?.ok_or(NO_CHECK)?;
     if !is_accepted {
-        let text = accepted_text.filter(|text| *text == file_text).ok_or(NOT_ACCEPTED)?;
+        let text = accepted_text.filter(|text| *text == file_text).ok_or_else(|| {
+            Error::Obstructed(format!(
+                "The repository's check is {command:?}. It runs by itself only once you have read and accepted .autopilot.toml \
+                 as it is now, in the task's Changes. Until then, give the command yourself."
+            ))
+        })?;
         let scope = acceptance_scope(review);
         review.write(move |tx, _| tasks::accept_set_up(tx.db, &scope, &text)).await?;
     }

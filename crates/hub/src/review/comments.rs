@@ -20,7 +20,7 @@ pub(crate) async fn add(review: &TaskReview, comment: NewComment) -> Result<()> 
     if quote(&file_content(review, &place.tree, &place.path).await?, line).is_none() {
         return Err(Error::Unusable(format!("{:?} has no line {line}.", place.path)));
     }
-    review.ask(Keep(place.tree.clone())).await?;
+    review.ask(Keep(vec![place.tree.clone()])).await?;
     review.write(move |tx, task| comments::add(tx, task, &StoredComment { place, side, text })).await
 }
 

@@ -49,7 +49,7 @@ async fn send_comments(review: &TaskReview, caller: Caller, seen: ObjectId) -> R
     if comments.is_empty() {
         return Err(Error::Conflict("There is no comment to send."));
     }
-    review.ask(Keep(seen.clone())).await?;
+    review.ask(Keep(vec![seen.clone()])).await?;
     let ids: Vec<_> = comments.iter().map(|comment| comment.id).collect();
     let parts: Vec<_> = comments.iter().map(comment_text).collect();
     let text = format!("I reviewed your changes. Please address these comments.\n\n{}", parts.join("\n\n"));

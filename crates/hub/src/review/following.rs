@@ -7,7 +7,8 @@ use autopilot_hub_core::review::checkpoints::{self, Due, Taken};
 use autopilot_hub_core::review::{self, Look, conflicts, looks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{
-    Forecast, Keep, ListChanges, Observe, PlanUndo, Snapshot, TakeCheckpoint, UndoStep,
+    DescribeMove, Forecast, HeadMove, Keep, ListChanges, Observe, PlanUndo, Snapshot, TakeCheckpoint,
+    UndoStep,
 };
 use autopilot_protocol::review::{Coverage, LineCount, ObjectId, Span};
 use tokio::time::Instant;
@@ -52,10 +53,18 @@ pub(super) async fn take_due_checkpoint(review: &TaskReview) -> Result<()> {
     }
     let _checkpointing = review.tracker.checkpointing.lock().await;
     let Some(due) = review.read(|db, task| checkpoints::due(db, task.number)).await? else { return Ok(()) };
-    let prompt_sent_at = *review.tracker.prompt_sent_at.lock();
     let taken = take_checkpoint(review, &due).await;
+    let prompts = review.tracker.prompts.lock().clone();
     let ends_a_turn = due.ends_a_turn();
-    for (turn, mut record) in due.resolve(taken.as_ref(), prompt_sent_at) {
+    for (turn, mut record) in due.resolve(taken.as_ref(), &prompts) {
+        let is_from_look =
+            |before: &&Snapshot| prompts.iter().any(|prompt| prompt.files.as_ref() == Some(before));
+        if let Some(before) = record.before.as_ref().filter(is_from_look) {
+            review.ask(Keep(before.trees())).await?;
+        }
+        if let Some(commits) = record.commits() {
+            record.head_move = Some(review.ask(DescribeMove(commits)).await.unwrap_or(HeadMove::Other));
+        }
         let files = match record.span() {
             Some(span) if span.from == span.to => Some(Vec::new()),
             Some(span) => review.ask(ListChanges(span)).await.ok(),
@@ -128,6 +137,7 @@ async fn observe(review: &TaskReview, last: Option<Look>, follows_turn: bool) ->
     let _permit =
         if review.task.checkout.is_some() { review.reviews.looks.acquire().await.ok() } else { None };
     let seen = review.ask(Observe {}).await?;
+    review.tracker.disturbance.rest_at(seen.is_watched.then(|| seen.snapshot.clone()));
     let counted = last.as_ref().map(|last| last.standing.span.clone());
     let mut look = review.read(move |db, task| looks::interpret(db, task, last.as_ref(), seen)).await?;
     let has_left = !review.task.is_followed && review.task.worktree.is_none() && !follows_turn;
@@ -151,7 +161,7 @@ async fn with_own_files(review: &TaskReview, last: &ObjectId, now: &ObjectId) ->
     let tree = review
         .ask(PlanUndo { current: last.clone(), steps, paths: Some(paths.into_iter().collect()) })
         .await?;
-    review.ask(Keep(tree.clone())).await?;
+    review.ask(Keep(vec![tree.clone()])).await?;
     Ok(tree)
 }
 
@@ -169,6 +179,7 @@ async fn forecast(review: &TaskReview, look: &Look) -> Result<()> {
 async fn stop_following(review: &TaskReview) -> Result<()> {
     let Ok(Link::Local(service)) = &review.link else { return Ok(()) };
     if service.stop_watching() {
+        review.tracker.disturbance.rest_at(None);
         review.write(|tx, task| conflicts::replace(tx, task, Vec::new())).await?;
     }
     Ok(())

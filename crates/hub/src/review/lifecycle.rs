@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use autopilot_git::{Checkout, Keeper};
-use autopilot_hub_core::{Change, Error, Result, TaskNumber, review};
+use autopilot_hub_core::review::checkpoints::PromptMark;
+use autopilot_hub_core::{Caller, Change, Error, Result, TaskNumber, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::Forget;
 use autopilot_protocol::review::Access;
+use autopilot_protocol::task::TaskId;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -16,6 +18,9 @@ use tokio::time::Instant;
 use super::following;
 use super::link::{Link, Questions, RemoteLink};
 use super::{Reviews, checks, operations};
+
+/// A checkpoint may be answered a few quick turns after it was asked for.
+const KEPT_PROMPTS: usize = 8;
 
 /// Runs until the hub ends. `changes` must be subscribed to before any agent can begin a turn.
 pub(crate) async fn run(
@@ -160,5 +165,17 @@ pub(crate) fn note_change(reviews: &Reviews, task: TaskNumber) {
 
 /// From this moment, a change of a file may be the agent's.
 pub(crate) fn note_prompt(reviews: &Reviews, task: TaskNumber) {
-    *reviews.tracker(task).prompt_sent_at.lock() = Some(Timestamp::now());
+    let tracker = reviews.tracker(task);
+    let mut prompts = tracker.prompts.lock();
+    if prompts.len() == KEPT_PROMPTS {
+        prompts.remove(0);
+    }
+    prompts.push(PromptMark { sent_at: Timestamp::now(), files: tracker.disturbance.files_at_rest() });
+}
+
+/// Looks at a task whose agent is being started, so that its files are known by the time of its first prompt.
+pub(crate) fn prepare(reviews: &Reviews, caller: Caller, id: TaskId) {
+    let reviews = reviews.clone();
+    // If this fails, so does the first turn's own look, which says why.
+    tokio::spawn(async move { following::refresh(&reviews.open_for(caller, id).await?).await });
 }

@@ -15,7 +15,7 @@ const WAIT_LIMIT: Duration = Duration::from_secs(20);
 /// A busy agent is asked after no more often than this.
 const WAIT_GAP: Duration = Duration::from_millis(100);
 
-pub(crate) fn start(review: &TaskReview, caller: Caller, order: OperationOrder) -> Result<()> {
+pub(crate) async fn start(review: &TaskReview, caller: Caller, order: OperationOrder) -> Result<()> {
     if review.task.is_archived {
         return Err(Error::Conflict("The task is archived. Restore it first."));
     }
@@ -26,7 +26,9 @@ pub(crate) fn start(review: &TaskReview, caller: Caller, order: OperationOrder) 
     let needed =
         if matches!(kind, OperationKind::Undo | OperationKind::Redo) { Access::Edit } else { Access::Run };
     review.link.clone()?.require(needed)?;
-    let operation = Operation { id: uuid::Uuid::new_v4().to_string(), kind, state: OperationState::Running };
+    let working = if needs_rest(kind) { working_agent(review).await? } else { None };
+    let state = working.map_or(OperationState::Running, |task| OperationState::Waiting { task });
+    let operation = Operation { id: uuid::Uuid::new_v4().to_string(), kind, state };
     let is_started = review.tracker.operation.send_if_modified(|slot| {
         let is_free = slot.as_ref().is_none_or(|last| last.state.is_final());
         if is_free {
@@ -43,6 +45,7 @@ pub(crate) fn start(review: &TaskReview, caller: Caller, order: OperationOrder) 
     *review.tracker.cancellation.lock() = cancellation.clone();
     let review = review.clone();
     tokio::spawn(async move {
+        announce(&review).await;
         let outcome = run(&review, caller, order, &cancellation).await;
         let state = outcome.unwrap_or_else(|error| OperationState::Failed { cause: error.to_string() });
         set_state(&review, state).await;
@@ -56,9 +59,9 @@ async fn run(
     order: OperationOrder,
     cancellation: &CancellationToken,
 ) -> Result<OperationState> {
-    // These two take only what is committed, which a working agent does not disturb.
-    let needs_rest = !matches!(order.kind(), OperationKind::Merge | OperationKind::PullRequest);
-    if needs_rest && cancellation.run_until_cancelled(wait_for_agents(review)).await.transpose()?.is_none() {
+    if needs_rest(order.kind())
+        && cancellation.run_until_cancelled(wait_for_agents(review)).await.transpose()?.is_none()
+    {
         return Ok(OperationState::Cancelled);
     }
     set_state(review, OperationState::Running).await;
@@ -89,11 +92,19 @@ async fn run(
     Ok(OperationState::Done { summary })
 }
 
+/// A merge and a push take only what is committed, which a working agent does not disturb.
+fn needs_rest(kind: OperationKind) -> bool {
+    !matches!(kind, OperationKind::Merge | OperationKind::PullRequest)
+}
+
+async fn working_agent(review: &TaskReview) -> Result<Option<String>> {
+    review.read(|db, task| review::working_beside(db, task.number, Timestamp::now())).await
+}
+
 async fn wait_for_agents(review: &TaskReview) -> Result<()> {
     loop {
         let mut changes = review.reviews.store.subscribe();
-        let working = review.read(|db, task| review::working_beside(db, task.number, Timestamp::now()));
-        let Some(task) = working.await? else { return Ok(()) };
+        let Some(task) = working_agent(review).await? else { return Ok(()) };
         let waiting = OperationState::Waiting { task };
         if review.tracker.operation.borrow().as_ref().is_some_and(|operation| operation.state != waiting) {
             set_state(review, waiting).await;
@@ -110,6 +121,10 @@ async fn set_state(review: &TaskReview, state: OperationState) {
             operation.state = state;
         }
     });
+    announce(review).await;
+}
+
+async fn announce(review: &TaskReview) {
     if let Err(error) = review.write(review::touch).await {
         tracing::warn!(%error, "screens were not told how an operation stands");
     }

@@ -136,6 +136,6 @@ pub(crate) async fn origin(review: &TaskReview, hunk: HunkRef) -> Result<Vec<u64
 
 /// [`Range::SinceReview`] starts at `tree` from now on.
 pub(crate) async fn finish_review(review: &TaskReview, tree: ObjectId) -> Result<()> {
-    review.ask(Keep(tree.clone())).await?;
+    review.ask(Keep(vec![tree.clone()])).await?;
     review.write(|tx, task| review::update(tx, task, |state| state.reviewed = Some(tree))).await
 }

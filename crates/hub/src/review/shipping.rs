@@ -90,6 +90,9 @@ pub(super) async fn update(review: &TaskReview) -> Result<String> {
     let _checkpointing = review.tracker.checkpointing.lock().await;
     let current = undo::snapshot(review).await?.tree;
     let Merged { base, commits, moves_submodules } = review.ask(Update { current }).await?;
+    if commits == 0 {
+        return Ok(format!("The task has all commits of {base} already."));
+    }
     let commits = count(commits, "commit");
     let note = format!(
         "Note from Autopilot: the user merged {commits} of {base} into this branch, so files may have changed on disk."

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use autopilot_connector::{CheckoutConfig, CheckoutService, Owner};
 use autopilot_git::{BaseChoice, Checkout};
 use autopilot_hub_core::review::Subject;
+use autopilot_hub_core::review::checkpoints::PromptMark;
 use autopilot_hub_core::{Error, Result, TaskNumber};
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::review::Operation;
 use autopilot_protocol::task;
 use parking_lot::Mutex;
@@ -16,6 +16,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{Mutex as AsyncMutex, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::disturbance::Disturbance;
 use super::link::{Link, RemoteLink};
 use super::pace::Pace;
 use crate::{launcher, set_up};
@@ -34,37 +35,13 @@ pub(super) struct Tracker {
     pub owes_look: AtomicBool,
     pub disturbance: Disturbance,
     pub pace: Mutex<Pace>,
-    pub prompt_sent_at: Mutex<Option<Timestamp>>,
+    /// The latest, oldest first.
+    pub prompts: Mutex<Vec<PromptMark>>,
     pub operation: watch::Sender<Option<Operation>>,
     /// Ends the operation's wait for an agent.
     pub cancellation: Mutex<CancellationToken>,
     pub remote: Mutex<Option<RemoteLink>>,
     local: AsyncMutex<Option<(LocalPlace, Link)>>,
-}
-
-/// Says that a checkout may have changed, once until it has been looked at.
-#[derive(Clone)]
-pub(super) struct Disturbance {
-    task: TaskNumber,
-    is_raised: Arc<AtomicBool>,
-    sender: UnboundedSender<TaskNumber>,
-}
-
-impl Disturbance {
-    pub(super) fn raise(&self) {
-        if !self.is_raised.swap(true, Ordering::SeqCst) {
-            // Nobody listens once the hub is stopping.
-            let _ = self.sender.send(self.task);
-        }
-    }
-
-    pub(super) fn is_raised(&self) -> bool {
-        self.is_raised.load(Ordering::SeqCst)
-    }
-
-    pub(super) fn take(&self) -> bool {
-        self.is_raised.swap(false, Ordering::SeqCst)
-    }
 }
 
 /// A service, with its watch and its running check, lasts for as long as this stays the same.
@@ -81,9 +58,9 @@ impl Tracker {
             looking: AsyncMutex::default(),
             checking: AsyncMutex::default(),
             owes_look: AtomicBool::new(false),
-            disturbance: Disturbance { task, is_raised: Arc::default(), sender },
+            disturbance: Disturbance::new(task, sender),
             pace: Mutex::default(),
-            prompt_sent_at: Mutex::default(),
+            prompts: Mutex::default(),
             operation: watch::Sender::default(),
             cancellation: Mutex::default(),
             remote: Mutex::default(),

@@ -66,7 +66,13 @@ pub(super) async fn turns(
         target,
         sources: rewind.steps.into_iter().rev().map(|step| step.before).collect(),
     };
-    carry_out(review, caller, plan).await
+    let summary = carry_out(review, caller, plan).await?;
+    Ok(match rewind.head_move {
+        Some(_) => format!(
+            "{summary} The commits made meanwhile stay, so commit this to take their changes off the branch."
+        ),
+        None => summary,
+    })
 }
 
 pub(super) async fn files(
@@ -107,7 +113,7 @@ async fn carry_out(review: &TaskReview, caller: Caller, plan: Plan) -> Result<St
         return Err(Error::Conflict("There is nothing to put back: those files are as they were."));
     }
     let span = Span { from: current.tree.clone(), to: target.clone() };
-    review.ask(Keep(target.clone())).await?;
+    review.ask(Keep(vec![target.clone()])).await?;
     let mut undo = Undo { label: label.clone(), turns, before: current, after: target, is_finished: false };
     let begun = undo.clone();
     review.write(move |tx, task| undos::push(tx.db, task, &begun)).await?;

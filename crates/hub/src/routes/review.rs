@@ -71,7 +71,7 @@ async fn apply(review: TaskReview, caller: Caller, edit: ReviewEdit) -> Result<R
         }
         ReviewEdit::StartCheck(order) => checks::start(&review, order).await?,
         ReviewEdit::StopCheck => checks::stop(&review).await?,
-        ReviewEdit::Start { operation } => operations::start(&review, caller, operation)?,
+        ReviewEdit::Start { operation } => operations::start(&review, caller, operation).await?,
         ReviewEdit::CancelOperation => operations::cancel(&review),
         ReviewEdit::Send(about) => feedback::send(&review, caller, about).await?,
     }

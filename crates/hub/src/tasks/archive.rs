@@ -13,7 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::Tasks;
 use crate::checkout;
-use crate::review::lifecycle;
+use crate::review::{lifecycle, recovery};
 use crate::set_up::{self, SetUpFile};
 use crate::worktrees::{self, Restored};
 
@@ -126,10 +126,14 @@ impl Tasks {
     pub(crate) async fn restore(self, caller: Caller, id: TaskId) -> Result<Task> {
         let held = self.hold(caller.clone(), id).await?;
         let task = held.task;
-        let restored = match &held.layout {
+        let lost = recovery::lost_files(&self.reviews, task).await?;
+        let mut restored = match &held.layout {
             Some(layout) => self.bring_back(task, layout).await?,
             None => Restored::WasThere,
         };
+        if let (Some(look), Restored::Anew { remark: Some(remark) }) = (lost, &mut restored) {
+            *remark = format!("{remark} {}", recovery::recover_files(&self.reviews, task, look).await?);
+        }
         let folder = if restored == Restored::WasThere { Folder::Unchanged } else { Folder::New };
         let checkout = match &held.layout {
             Some(layout) => checkout::find(&layout.path).await,

@@ -11,6 +11,7 @@ use autopilot_protocol::task::{AgentChoice, Checkout, RepositoryInfo, SetUp, Tas
 
 use super::Tasks;
 use crate::programs;
+use crate::review::lifecycle;
 use crate::set_up::{self, SetUpFile};
 use crate::worktrees::{self, Plan, Source};
 
@@ -67,11 +68,15 @@ impl Tasks {
             let tasks = self.prepare(&order, &source, &spare_ports, &mut made).await?;
             let order =
                 Order { prompt, tasks, skips_set_up: order.skips_set_up, spare_ports, idempotency_key };
+            let caller = caller.clone();
             self.store.write(move |tx| orders::start(tx, &caller, &order, Timestamp::now())).await
         };
         match stored.await {
             Ok(started) => {
-                started.iter().for_each(|(_, grant)| drop(self.launcher.launch(grant)));
+                for (task, grant) in &started {
+                    lifecycle::prepare(&self.reviews, caller.clone(), task.id.clone());
+                    self.launcher.launch(grant);
+                }
                 Ok(started.into_iter().map(|(task, _)| task).collect())
             }
             Err(error) => {

@@ -9,16 +9,26 @@ use crate::review::{BaseBranch, LeftOut, ObjectId};
 pub struct Snapshot {
     /// The files as git would commit them, with its filters and line ends applied.
     pub tree: ObjectId,
-    /// The exact bytes of the files that were not committed.
+    /// The exact bytes of the files that were not committed, and of those that a filter may strip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verbatim: Option<ObjectId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,
+    /// The uncommitted files that only their owner may read, which no tree can say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub private: Vec<String>,
+    /// The commit that the checkout was at, if it had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<ObjectId>,
 }
 
 impl Snapshot {
     pub fn of_tree(tree: ObjectId) -> Self {
-        Self { tree, verbatim: None, left_out: Vec::new() }
+        Self { tree, verbatim: None, left_out: Vec::new(), private: Vec::new(), head: None }
+    }
+
+    pub fn trees(&self) -> Vec<ObjectId> {
+        [&self.tree].into_iter().chain(&self.verbatim).cloned().collect()
     }
 
     pub fn has_same_files(&self, other: &Self) -> bool {
@@ -43,6 +53,8 @@ pub struct Observation {
     pub branch: Option<String>,
     pub uncommitted_files: u64,
     pub base: Option<BaseState>,
+    /// Whether any change since the snapshot began will be reported.
+    pub is_watched: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +64,8 @@ pub struct BaseState {
     pub fork: ObjectId,
     /// The files in which the snapshot would conflict with the branch.
     pub conflicts: Vec<String>,
+    /// Whether the branch has all of the snapshot's changes in other commits, as after a squash.
+    pub has_the_changes: bool,
 }
 
 /// A task's work, as a merge would see it.
@@ -60,4 +74,14 @@ pub struct WorkState {
     pub base: ObjectId,
     pub head: ObjectId,
     pub tree: ObjectId,
+}
+
+/// How `HEAD` got from one commit to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HeadMove {
+    /// By new commits of its own.
+    Committed,
+    /// By a merge, a rebase, a reset or a switch, which may bring other people's work.
+    Other,
 }

@@ -11,6 +11,10 @@ use crate::support::eventually;
 use crate::support::hub::answer;
 use crate::support::workshop::Workshop;
 
+/// Holds up each snapshot for as long as `~/gate` is there.
+const GATE: &str =
+    r#"case "$*" in *" status "* | *" ls-files "*) while [ -e ~/gate ]; do sleep 0.05; done;; esac"#;
+
 #[test]
 fn each_kind_of_change_says_what_it_is() {
     let shop = Workshop::start();
@@ -95,10 +99,11 @@ fn large_untracked_files_and_nested_repositories_are_named_and_never_removed() {
 
 #[test]
 fn a_slow_checkpoint_does_not_delay_the_agent_and_its_turn_cannot_be_undone() {
-    let gate = r#"case "$*" in *" status "*) while [ -e ~/gate ]; do sleep 0.05; done;; esac"#;
-    let shop = Workshop::with_quick_agents(user_with_git_wrapper(gate));
+    let shop = Workshop::with_quick_agents(user_with_git_wrapper(GATE));
     let job = Job::start(&shop, "Fix it", &[]);
     fs::write(shop.user.path("gate"), "").unwrap();
+    // With this edit unseen, the last look cannot stand in for the checkpoint.
+    job.sh("echo mine > mine");
     job.ok("send", &["Hang"]);
     eventually("the agent has answered", || (shop.texts(&job.task, "assistant").len() == 2).then_some(()));
     job.sh("echo early > early; rm ~/gate");
@@ -233,4 +238,32 @@ fn other_keys_get_the_counts_and_no_diff() {
     assert_eq!(status(format!("file?tree={}&path=../x", span.to)), 409);
     assert_eq!(status("file?tree=HEAD&path=cart.txt".to_owned()), 400);
     assert_eq!(status("changes?range=turn:x".to_owned()), 400);
+}
+
+#[test]
+fn an_agent_that_is_quicker_than_its_checkpoint_has_an_exact_turn_if_the_files_were_at_rest() {
+    let shop = Workshop::with_quick_agents(user_with_git_wrapper(GATE));
+    let job = Job::start(&shop, "Fix it", &[]);
+    job.sh("echo mine > mine");
+    eventually("the edit is counted", || (job.listed()["added"] == 1).then_some(()));
+    fs::write(shop.user.path("gate"), "").unwrap();
+    job.ok("send", &["Hang"]);
+    eventually("the agent has answered", || (shop.texts(&job.task, "assistant").len() == 2).then_some(()));
+    job.sh("echo early >> mine; rm ~/gate");
+    job.end_turn();
+
+    assert_eq!(job.review().turns[1].coverage, Coverage::Exact);
+    job.ok("undo", &[]);
+    assert_eq!(job.read("mine"), "mine\n");
+}
+
+#[test]
+fn restoring_a_worktree_that_was_deleted_by_hand_brings_its_uncommitted_work_back() {
+    let shop = Workshop::start();
+    let job = Job::start(&shop, "Fix it", &[]);
+    job.turn("echo twelve > cart.txt; echo new > new");
+    fs::rename(&job.folder, shop.user.path("trash")).unwrap();
+
+    job.ok("restore", &[]);
+    assert_eq!(job.sh("cat cart.txt new"), "twelve\nnew");
 }

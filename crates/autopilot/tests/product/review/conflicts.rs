@@ -65,7 +65,7 @@ fn updating_keeps_committed_staged_and_uncommitted_work_and_counts_only_that() {
     assert_eq!(job.ok("update", &[]), "Brought in 1 commit from main.\n");
     assert_eq!(job.sh("git status --short; grep -c -e five -e XXV list"), " M list\nA  staged\n2");
     assert_eq!(job.paths("all"), ["list", "staged"]);
-    job.run("update", &[]).assert_fails(1, &["already"]);
+    assert!(job.ok("update", &[]).contains("already"));
 
     job.ok("commit", &["-m", "Five", "--", "list"]);
     in_checkout(&shop, "git rm -q theirs; git commit -qm Gone");

@@ -4,6 +4,7 @@ use autopilot_protocol::review::OperationState;
 use serde_json::json;
 
 use super::support::{Job, footprint, in_checkout, install_hook};
+use crate::support::eventually;
 use crate::support::workshop::Workshop;
 
 fn committed_job<'a>(shop: &'a Workshop, prompt: &str, script: &str) -> Job<'a> {
@@ -49,7 +50,7 @@ fn a_commit_that_is_refused_changes_nothing_and_names_the_cause() {
     };
 
     install_hook(&shop, "pre-commit", "echo 'lint: line too long' >&2; exit 1");
-    refused(&["nothing was changed", "lint: line too long"]);
+    refused(&["nothing was committed", "lint: line too long"]);
     install_hook(&shop, "pre-commit", "exit 1");
     refused(&["printed nothing"]);
     install_hook(&shop, "pre-commit", "");
@@ -129,4 +130,16 @@ fn a_base_that_is_not_checked_out_moves_and_the_users_checkout_stays() {
     let here = Job::start(&shop, "Here", &["--here"]);
     in_checkout(&shop, "git switch -q main");
     here.run("merge", &[]).assert_fails(1, &["no base branch"]);
+}
+
+#[test]
+fn a_task_is_merged_once_its_base_has_its_changes_and_until_it_changes_more() {
+    let shop = Workshop::start();
+    let job = committed_job(&shop, "One", "echo 1 > one");
+    in_checkout(&shop, "git merge -q --squash one; git commit -qm Squashed");
+    eventually("it counts as merged", || (job.listed()["changes"]["is_merged"] == true).then_some(()));
+    job.run("merge", &[]).assert_fails(1, &["nothing to merge"]);
+
+    job.turn("echo 2 > two");
+    assert_eq!(job.listed()["changes"]["is_merged"], false);
 }

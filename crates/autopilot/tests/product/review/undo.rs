@@ -144,3 +144,30 @@ fn a_file_that_holds_the_users_edits_too_is_committed_only_by_name() {
     job.ok("undo", &["--", "src"]);
     assert_eq!(job.paths("all"), ["cart.txt"]);
 }
+
+#[test]
+fn undo_says_that_commits_stay_and_does_not_take_the_bases_work_for_the_turns() {
+    let shop = Workshop::start();
+    let job = Job::start(&shop, "Fix it", &[]);
+    job.turn("echo twelve > cart.txt; git commit -qam Twelve");
+    assert!(job.ok("undo", &[]).contains("commits made meanwhile stay"));
+    job.ok("redo", &[]);
+
+    in_checkout(&shop, "echo theirs > theirs; git add .; git commit -qm Theirs");
+    job.turn("git rebase -q main");
+    job.run("undo", &[]).assert_fails(1, &["rebased", "Name the files"]);
+    assert_eq!(job.read("theirs"), "theirs\n");
+}
+
+#[test]
+fn undo_brings_back_what_a_filter_strips_and_keeps_a_private_file_private() {
+    let shop = Workshop::start();
+    let setup = r"git config filter.strip.clean 'sed /^OUT/d'; echo '*.nb filter=strip' > .gitattributes
+                  printf 'code\nOUT precious\n' > a.nb; git add .; git commit -qm Notebook; echo secret > key; chmod 600 key";
+    in_checkout(&shop, setup);
+    let job = Job::start(&shop, "Fix it", &["--here"]);
+    job.turn("rm a.nb key");
+
+    job.ok("undo", &[]);
+    assert_eq!(job.sh("cat a.nb; stat -c %a key"), "code\nOUT precious\n600");
+}

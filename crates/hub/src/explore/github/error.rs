@@ -68,7 +68,7 @@ fn rate_remedy(has_token: bool) -> &'static str {
 
 fn refusal_remedy(status: u16) -> &'static str {
     match status {
-        403 => "Check what the token may read.",
+        403 => "Check what the token may do.",
         422 => "Correct that, and try again.",
         _ => "Try again later.",
     }
