@@ -54,6 +54,12 @@ pub trait Application: 'static {
         None
     }
 
+    /// The message for state that depends on the window's size. It is asked before every layout of the screen,
+    /// so it should give one only when something changes.
+    fn fit(&self, _environment: &Environment) -> Option<Self::Message> {
+        None
+    }
+
     /// The message for any sign that a person is there: a movement of the pointer, a press, a scroll or a key.
     /// It is applied before that input is handled.
     fn user_input(&self, _now: Time) -> Option<Self::Message> {

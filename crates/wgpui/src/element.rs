@@ -20,7 +20,7 @@ use crate::id::{Id, fingerprint};
 use crate::image::{Fit, Image};
 use crate::mark::{Highlight, ItemKey, OnCopy};
 use crate::plot::Plot;
-use crate::scroll::Scroll;
+use crate::scroll::{Scroll, Visible};
 use crate::semantics::Semantics;
 use crate::style::BoxStyle;
 use crate::text::description::{Align, Overflow, Span, Text, TextStyle};
@@ -62,10 +62,13 @@ pub struct List<'a, Message> {
     pub(crate) start: Scroll,
     pub(crate) follows_end: bool,
     pub(crate) takes_keys: bool,
+    pub(crate) takes_focus: bool,
+    pub(crate) has_columns: bool,
     pub(crate) away_from_end: Option<Element<'static, Message>>,
     pub(crate) on_near_start: Option<Message>,
     pub(crate) on_shown: Option<(ItemKey, Message)>,
     pub(crate) on_scroll: Option<Box<dyn Fn(Scroll) -> Message + 'a>>,
+    pub(crate) on_visible: Option<Box<dyn Fn(Visible) -> Message + 'a>>,
     pub(crate) on_copy: Option<OnCopy<Message>>,
 }
 
@@ -93,6 +96,18 @@ pub trait ListSource<Message> {
     /// What to mark in a row. It is painted behind the text, so changing it rebuilds nothing.
     fn highlights(&self, _index: usize, _row: usize) -> Vec<Highlight> {
         Vec::new()
+    }
+
+    /// Whether the item stands in for content that is on its way. When that comes, the list holds the first
+    /// other item in view still, so the content may have any height.
+    fn is_placeholder(&self, _index: usize) -> bool {
+        false
+    }
+
+    /// The index of the item that heads this one, which is its own for a heading. A heading's first row stays at the
+    /// top of the list while its items pass beneath, so it needs a background.
+    fn heading(&self, _index: usize) -> Option<usize> {
+        None
     }
 }
 

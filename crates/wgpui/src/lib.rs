@@ -86,7 +86,7 @@ pub use menu::{MenuItem, MenuStyle};
 pub use pace::Pace;
 pub use plot::{Gesture, Label, Plot, Shape};
 pub use scene::{DrawList, ImageQuad, Layer, Quad, Scene, TextRun};
-pub use scroll::{Anchor, Scroll};
+pub use scroll::{Anchor, Scroll, Visible};
 pub use splitter::{PaneSize, Side};
 pub use style::{Fade, Shadow, SystemColors};
 pub use text::description::{Align, Family, Span, SpanStyle, TextStyle, Weight};

@@ -51,6 +51,14 @@ pub struct ListSelection {
     pub marks: Range<Mark>,
 }
 
+impl ListSelection {
+    /// The part in which it both starts and ends. In a list that is [in columns](crate::List::in_columns), it
+    /// covers no other.
+    pub fn column(&self) -> Option<usize> {
+        (self.marks.start.part == self.marks.end.part).then_some(self.marks.start.part)
+    }
+}
+
 pub(crate) type OnCopy<Message> = Rc<dyn Fn(ListSelection) -> Message>;
 
 /// A stretch of a row's text that a search found.

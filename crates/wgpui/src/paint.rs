@@ -44,6 +44,8 @@ struct Inherited<'a> {
     layer: usize,
     takes_input: bool,
     list: Option<Id>,
+    /// Whether the parts of that list's rows are columns.
+    has_columns: bool,
     scroller: Option<Id>,
     menu_owner: Option<Id>,
     row: Option<(ItemKey, usize, &'a [Highlight])>,
@@ -108,6 +110,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             layer: 0,
             takes_input: true,
             list: None,
+            has_columns: false,
             scroller: None,
             menu_owner: None,
             row: None,
@@ -156,7 +159,8 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::Plot(plot) => self.plot(plot, rect.origin(), inside),
             Content::List(viewport) => self.list(node, viewport, rect, inside),
         }
-        if node.semantics.on_activate.is_some() || node.style.scrolls {
+        let is_focusable_list = matches!(&node.content, Content::List(viewport) if viewport.takes_focus);
+        if node.semantics.on_activate.is_some() || node.style.scrolls || is_focusable_list {
             self.ring(node.id, rect, node.style.radii, outside);
         }
     }
@@ -206,14 +210,21 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         outside: Inherited<'n>,
     ) {
         let origin = rect.origin() - self.snapped(self.state.offsets.of(node));
-        let here = Inherited { origin, list: Some(node.id), scroller: Some(node.id), ..outside };
+        let here = Inherited {
+            origin,
+            list: Some(node.id),
+            has_columns: viewport.has_columns,
+            scroller: Some(node.id),
+            ..outside
+        };
         let first_area = self.targets.areas.len();
         for row in &viewport.rows {
             self.relayout_at = earliest(self.relayout_at, row.node.expires);
             let origin = origin + self.snapped(Point::new(0.0, row.top));
+            let layer = if row.is_pinned { self.add_layer() } else { here.layer };
             self.node(
                 &row.node,
-                Inherited { origin, row: Some((row.item, row.row, &row.highlights)), ..here },
+                Inherited { origin, layer, row: Some((row.item, row.row, &row.highlights)), ..here },
             );
         }
         if let Some(overlay) = &viewport.away_from_end {
@@ -242,6 +253,11 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         Point::new(snap(offset.x, scale) / scale, snap(offset.y, scale) / scale)
     }
 
+    fn add_layer(&mut self) -> usize {
+        self.scene.layers.push(Layer::default());
+        self.scene.layers.len() - 1
+    }
+
     /// Applies a node's layer and animations.
     fn enter<'n>(&mut self, node: &Node<Message>, mut here: Inherited<'n>) -> Inherited<'n> {
         let Context { now, environment } = self.context;
@@ -262,8 +278,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             self.wake_at(now + PULSE_FRAME);
         }
         if node.style.stacking != Stacking::Inline {
-            here.layer = self.scene.layers.len();
-            self.scene.layers.push(Layer::default());
+            here.layer = self.add_layer();
         }
         if node.style.stacking == Stacking::Modal && here.takes_input {
             self.targets.begin_modal(node.id);
@@ -277,6 +292,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         let action = match (&node.content, semantics.activation()) {
             (Content::List(viewport), _) => Action::List {
                 takes_keys: viewport.takes_keys,
+                takes_focus: viewport.takes_focus,
                 shown: viewport.shown.clone().unwrap_or(0.0..1.0),
             },
             (Content::Field(..), _) => return,
@@ -288,6 +304,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             (_, Some(message)) => Action::Activate {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),
+                skips_tab: semantics.skips_tab,
                 discloses: semantics.expanded.is_some(),
                 is_deliberate: semantics.is_deliberate,
             },

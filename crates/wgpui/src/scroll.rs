@@ -17,6 +17,16 @@ pub enum Scroll {
     Center(Mark),
 }
 
+/// What a list has in view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Visible {
+    /// The place at the viewport's top.
+    pub top: Anchor,
+    /// The last item of which some shows.
+    pub last: ItemKey,
+}
+
 /// A place in a list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Anchor {

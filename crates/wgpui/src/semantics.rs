@@ -15,6 +15,7 @@ pub(crate) struct Semantics<Message> {
     pub on_activate: Option<Box<Message>>,
     pub blocks_pointer: bool,
     pub is_deliberate: bool,
+    pub skips_tab: bool,
     /// Its number among the selectable texts of its row.
     pub part: Option<usize>,
     pub heading_level: u8,
@@ -35,6 +36,7 @@ impl<Message> Default for Semantics<Message> {
             on_activate: None,
             blocks_pointer: false,
             is_deliberate: false,
+            skips_tab: false,
             part: None,
             heading_level: 2,
             is_disabled: false,

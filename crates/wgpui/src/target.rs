@@ -20,6 +20,7 @@ pub(crate) enum Action<Message> {
     Activate {
         message: Message,
         focusable: bool,
+        skips_tab: bool,
         discloses: bool,
         is_deliberate: bool,
     },
@@ -31,6 +32,7 @@ pub(crate) enum Action<Message> {
     },
     List {
         takes_keys: bool,
+        takes_focus: bool,
         /// The part of the list that shows, in fractions.
         shown: Range<f32>,
     },
@@ -72,9 +74,10 @@ impl<Message> Target<Message> {
     pub(crate) fn is_focusable(&self) -> bool {
         matches!(
             self.action,
-            Action::Activate { focusable: true, .. }
+            Action::Activate { focusable: true, skips_tab: false, .. }
                 | Action::Edit { .. }
                 | Action::Link(_)
+                | Action::List { takes_focus: true, .. }
                 | Action::Splitter(_)
                 | Action::ScrollBox { overflows: true, .. }
         )
@@ -240,6 +243,12 @@ impl<Message> Targets<Message> {
             _ => false,
         };
         self.iter().rfind(is_near).map(|target| target.id)
+    }
+
+    /// The list that is or holds `target`, if it takes the focus.
+    pub(crate) fn focusable_list(&self, target: &Target<Message>) -> Option<Id> {
+        let list = self.get(target.scrolls()?)?;
+        matches!(list.action, Action::List { takes_focus: true, .. }).then_some(list.id)
     }
 
     pub(crate) fn area(&self, id: Id) -> Option<SidewaysArea> {

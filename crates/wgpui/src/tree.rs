@@ -42,6 +42,8 @@ pub(crate) struct Viewport<Message> {
     /// The part of the whole that shows, in fractions. `None` if that is all of it.
     pub shown: Option<Range<f32>>,
     pub takes_keys: bool,
+    pub takes_focus: bool,
+    pub has_columns: bool,
     pub on_copy: Option<OnCopy<Message>>,
     pub away_from_end: Option<Node<Message>>,
 }
@@ -51,6 +53,8 @@ pub(crate) struct PlacedRow<Message> {
     pub item: ItemKey,
     pub row: usize,
     pub highlights: Vec<Highlight>,
+    /// Whether it is a heading that lies over the other rows.
+    pub is_pinned: bool,
     pub node: Rc<Node<Message>>,
 }
 

@@ -83,6 +83,12 @@ impl<Message> Element<'_, Message> {
         self
     }
 
+    /// Leaves a button out of the order of Tab, for one of many whose action has a key of its own.
+    pub fn skip_tab(mut self) -> Self {
+        self.0.semantics.skips_tab = true;
+        self
+    }
+
     /// Keeps clicks and the wheel from what is beneath.
     pub fn block_pointer(mut self) -> Self {
         self.0.semantics.blocks_pointer = true;

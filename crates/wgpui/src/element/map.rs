@@ -86,6 +86,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             on_activate: semantics.on_activate.map(|message| Box::new((self.function)(*message))),
             blocks_pointer: semantics.blocks_pointer,
             is_deliberate: semantics.is_deliberate,
+            skips_tab: semantics.skips_tab,
             part: semantics.part,
             heading_level: semantics.heading_level,
             is_disabled: semantics.is_disabled,
@@ -129,10 +130,16 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             start: list.start,
             follows_end: list.follows_end,
             takes_keys: list.takes_keys,
+            takes_focus: list.takes_focus,
+            has_columns: list.has_columns,
             away_from_end: list.away_from_end.map(|element| self.element(element)),
             on_near_start: list.on_near_start.map(&*self.function),
             on_shown: list.on_shown.map(|(item, message)| (item, function(message))),
             on_scroll: list.on_scroll.map(|inner| Box::new(move |scroll| function(inner(scroll))) as _),
+            on_visible: list.on_visible.map(|inner| {
+                let function = Rc::clone(&self.function);
+                Box::new(move |visible| function(inner(visible))) as _
+            }),
             on_copy: list.on_copy.map(|inner| self.callback(inner)),
         }
     }
@@ -177,5 +184,13 @@ impl<Inner: 'static, Outer: 'static> ListSource<Outer> for MappedSource<'_, Inne
 
     fn highlights(&self, index: usize, row: usize) -> Vec<Highlight> {
         self.source.highlights(index, row)
+    }
+
+    fn is_placeholder(&self, index: usize) -> bool {
+        self.source.is_placeholder(index)
+    }
+
+    fn heading(&self, index: usize) -> Option<usize> {
+        self.source.heading(index)
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Element, LazyRow, List, ListSource};
 use crate::id::fingerprint;
 use crate::mark::{Highlight, ItemKey, ListSelection};
-use crate::scroll::Scroll;
+use crate::scroll::{Scroll, Visible};
 use crate::time::Time;
 
 impl<'a, Message: 'a> LazyRow<'a, Message> {
@@ -140,10 +140,13 @@ impl<'a, Message> List<'a, Message> {
             start: Scroll::Start,
             follows_end: false,
             takes_keys: false,
+            takes_focus: false,
+            has_columns: false,
             away_from_end: None,
             on_near_start: None,
             on_shown: None,
             on_scroll: None,
+            on_visible: None,
             on_copy: None,
         }
     }
@@ -157,6 +160,24 @@ impl<'a, Message> List<'a, Message> {
     /// Scrolls by keyboard even when the focus is elsewhere.
     pub fn take_keys(self) -> Self {
         Self { takes_keys: true, ..self }
+    }
+
+    /// Takes the focus by Tab, and by a click anywhere in it, so that keys go to the application and not to a
+    /// field that asks for the focus.
+    pub fn take_focus(self) -> Self {
+        Self { takes_focus: true, ..self }
+    }
+
+    /// Says that the parts of its rows stand side by side, so a selection that starts and ends in one part
+    /// covers only that part of the rows between.
+    pub fn in_columns(self) -> Self {
+        Self { has_columns: true, ..self }
+    }
+
+    /// The message to send whenever the list is laid out, even while it moves. It is for loading what is near,
+    /// and causes no frame.
+    pub fn on_visible(self, message: impl Fn(Visible) -> Message + 'a) -> Self {
+        Self { on_visible: Some(Box::new(message)), ..self }
     }
 
     /// The message to send whenever one of the first items is laid out.

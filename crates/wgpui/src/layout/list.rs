@@ -28,6 +28,8 @@ impl<Message: Clone> Layout<'_, Message> {
             rows: Vec::new(),
             shown: None,
             takes_keys: list.takes_keys,
+            takes_focus: list.takes_focus,
+            has_columns: list.has_columns,
             on_copy: list.on_copy,
             away_from_end: None,
         };
@@ -71,6 +73,7 @@ impl<Message: Clone> Layout<'_, Message> {
         {
             self.silent_messages.push(message);
         }
+        self.silent_messages.extend(list.on_visible.map(|on_visible| on_visible(visible.visible)));
         if let Some(scroll) = state.position.take_resting_place()
             && let Some(on_scroll) = list.on_scroll
         {

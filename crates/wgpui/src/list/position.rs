@@ -6,7 +6,7 @@ use super::walk::{ShownRow, Top, Walk};
 use crate::environment::Context;
 use crate::id::Id;
 use crate::motion::{Motion, NEGLIGIBLE_DISTANCE, ScrollAnimation};
-use crate::scroll::{Anchor, Scroll};
+use crate::scroll::{Anchor, Scroll, Visible};
 use crate::tree::PlacedRow;
 
 /// A list is near its start while it shows one of this many first items.
@@ -18,6 +18,8 @@ pub(crate) struct ListPosition {
     scroll: Scroll,
     /// The top of the last layout.
     anchor: Option<Anchor>,
+    /// The same place, named by the first row below the placeholders, if the top was one of those.
+    below_placeholders: Option<Anchor>,
     /// The height of the very first row, if that was at the top.
     first_row_height: Option<f32>,
     /// The last position that the application was told.
@@ -34,6 +36,7 @@ pub(crate) struct ListPosition {
 /// The outcome of one layout.
 pub(crate) struct VisibleRows<Message> {
     pub rows: Vec<PlacedRow<Message>>,
+    pub visible: Visible,
     /// The part of the whole that shows, in fractions. `None` if that is all of it.
     pub shown: Option<Range<f32>>,
     pub is_near_start: bool,
@@ -47,6 +50,7 @@ impl ListPosition {
         Self {
             scroll,
             anchor: None,
+            below_placeholders: None,
             first_row_height: None,
             reported: scroll,
             jump: 0.0,
@@ -141,6 +145,11 @@ impl ListPosition {
 
         let anchor = Anchor { item: walk.source.key(top.row.item), row: top.row.row, offset: top.offset };
         self.anchor = Some(anchor);
+        let first_real = shown.iter().position(|row| !walk.source.is_placeholder(row.index.item));
+        self.below_placeholders = first_real.filter(|index| *index > 0).map(|index| {
+            let ShownRow { index, top } = shown[index];
+            Anchor { item: walk.source.key(index.item), row: index.row, offset: -top }
+        });
         // The first step of an animation upwards may be too small to leave the end.
         self.scroll = if follows_end && is_at_end && !self.is_animating() {
             Scroll::End
@@ -157,7 +166,11 @@ impl ListPosition {
             _ => None,
         };
         VisibleRows {
-            rows: shown.into_iter().map(|row| walk.place(row)).collect(),
+            rows: walk.place_all(&shown),
+            visible: Visible {
+                top: anchor,
+                last: shown.last().map_or(anchor.item, |row| walk.source.key(row.index.item)),
+            },
             shown: fractions,
             is_near_start: top.row.item < NEAR_START_ITEMS,
             is_at_end,
@@ -169,7 +182,7 @@ impl ListPosition {
         let mut top = match self.seek.take() {
             Some(fraction) if fraction >= 1.0 => walk.end(height),
             Some(fraction) => walk.at_fraction(fraction),
-            None => resolve(walk, self.scroll, self.anchor, height),
+            None => resolve(walk, self.held_place(), self.anchor, height),
         };
         // A first row loses its heading when history arrives above it. What is below must stand still.
         if let Some(anchor) = self.anchor
@@ -180,6 +193,14 @@ impl ListPosition {
             top.offset = anchor.offset + walk.height(top.row) - old_height;
         }
         top
+    }
+
+    /// Where it stands, in terms that hold when placeholders give way to their content.
+    fn held_place(&self) -> Scroll {
+        match self.anchor.zip(self.below_placeholders) {
+            Some((anchor, below)) if self.scroll == Scroll::At(anchor) => Scroll::At(below),
+            _ => self.scroll,
+        }
     }
 
     fn sideways_offset<Message>(&self, walk: &mut Walk<Message>) -> Option<(Id, f32)> {
@@ -220,8 +241,10 @@ fn resolve<Message>(walk: &mut Walk<Message>, scroll: Scroll, last: Option<Ancho
         Scroll::Reveal(item) => {
             let row = walk.find(item, 0);
             let current = resolve(walk, last.map_or(Scroll::Start, Scroll::At), None, height);
-            if row <= current.row {
-                return Top { row, offset: 0.0 };
+            let covered = walk.covered_above(row);
+            let highest = walk.normalize(Top { row, offset: -covered });
+            if (highest.row, highest.offset) <= (current.row, current.offset) {
+                return highest;
             }
             let lowest = walk.ending_with(row, height);
             if (lowest.row, lowest.offset) > (current.row, current.offset) { lowest } else { current }

@@ -51,14 +51,44 @@ impl<Message> Walk<'_, Message> {
         self.cache.get_or_lay_out(key, revision, self.now, || (self.lay_out_row)(key, build(self.now)))
     }
 
-    pub(super) fn place(&mut self, ShownRow { index, top }: ShownRow) -> PlacedRow<Message> {
+    fn place(&mut self, ShownRow { index, top }: ShownRow) -> PlacedRow<Message> {
         PlacedRow {
             top,
             item: self.source.key(index.item),
             row: index.row,
             highlights: self.source.highlights(index.item, index.row),
+            is_pinned: false,
             node: self.node(index),
         }
+    }
+
+    /// The rows of a viewport, and first the heading of its top row if that has begun to scroll away.
+    pub(super) fn place_all(&mut self, shown: &[ShownRow]) -> Vec<PlacedRow<Message>> {
+        let pinned = self.pinned(shown);
+        let others = shown.iter().filter(|row| pinned.is_none_or(|pinned| pinned.index != row.index));
+        let mut rows = Vec::from_iter(pinned.map(|row| PlacedRow { is_pinned: true, ..self.place(row) }));
+        rows.extend(others.map(|row| self.place(*row)));
+        rows
+    }
+
+    /// How much of the viewport a heading covers while `at` is near its top.
+    pub(super) fn covered_above(&mut self, at: RowIndex) -> f32 {
+        self.heading_of(at).filter(|heading| *heading != at).map_or(0.0, |heading| self.height(heading))
+    }
+
+    fn heading_of(&self, at: RowIndex) -> Option<RowIndex> {
+        self.source.heading(at.item).filter(|item| *item <= at.item).map(|item| RowIndex { item, row: 0 })
+    }
+
+    /// The next heading pushes it out.
+    fn pinned(&mut self, shown: &[ShownRow]) -> Option<ShownRow> {
+        let first = shown.first()?;
+        let index =
+            self.heading_of(first.index).filter(|heading| *heading != first.index || first.top < 0.0)?;
+        let height = self.height(index);
+        let mut beneath = shown.iter().take_while(|row| row.top < height);
+        let next = beneath.find(|row| self.heading_of(row.index) != Some(index));
+        Some(ShownRow { index, top: next.map_or(0.0, |next| next.top - height) })
     }
 
     /// At least one pixel, so that every walk ends.

@@ -29,6 +29,7 @@ impl<Message: Clone> Painter<'_, Message> {
         }
         if let Some(selection) = &self.state.selection
             && selection.list == list
+            && (!here.has_columns || selection.column().is_none_or(|column| column == part))
         {
             for line in paragraph.boxes(start.covered_by(&selection.marks)) {
                 self.fill(line.translate(rect.origin()), self.colors.selection, here);

@@ -43,6 +43,11 @@ impl<App: Application> Ui<App> {
             return;
         }
         let _span = tracing::trace_span!("layout").entered();
+        if self.invalidation == Invalidation::Layout
+            && let Some(message) = self.app.fit(&self.environment)
+        {
+            self.update(message, now);
+        }
         let invalidation = std::mem::replace(&mut self.invalidation, Invalidation::Paint);
         // Letting go of the old paragraphs lets the shaper wrap them anew in place.
         self.scene.layers.clear();

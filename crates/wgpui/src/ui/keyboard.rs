@@ -37,6 +37,8 @@ impl<App: Application> Ui<App> {
         if self.field_key(press, now) || self.control_key(press, now) || self.selection_key(press, now) {
             return true;
         }
+        let is_on_list =
+            self.focused_target().is_some_and(|target| matches!(target.action, Action::List { .. }));
         match (press.key, self.interaction.focused) {
             (Key::Tab, _) if !press.modifiers.command => return self.cycle_focus(press.modifiers.shift, now),
             // Whoever types here meant to type elsewhere, and their next Enter must not land on this.
@@ -45,7 +47,7 @@ impl<App: Application> Ui<App> {
                 self.frame(now);
                 return false;
             }
-            (Key::Enter | Key::Character(' '), Some(id)) if !press.modifiers.command => {
+            (Key::Enter | Key::Character(' '), Some(id)) if !press.modifiers.command && !is_on_list => {
                 self.activate(id, now)
             }
             _ => match self.app.key(press) {

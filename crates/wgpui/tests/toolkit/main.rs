@@ -8,6 +8,7 @@ mod layout;
 mod list;
 mod map;
 mod scroll_box;
+mod sections;
 mod selection;
 mod split;
 mod support;

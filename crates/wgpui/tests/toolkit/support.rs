@@ -27,6 +27,7 @@ pub(crate) enum Message {
     Resized(usize, PaneSize),
     Copied(ListSelection),
     Scrolled(Scroll),
+    Shown(ItemKey, ItemKey),
     Run(Command<()>),
     Wrapped(u8, Box<Message>),
     Event,
