@@ -1,8 +1,9 @@
 //! Syntax highlighting. A language's patterns are compiled when it first shows.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use synoptic::TokOpt;
+use synoptic::{Highlighter, TokOpt};
 
 /// What a stretch of code is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,11 +18,27 @@ pub enum Token {
     Deleted,
 }
 
-pub(super) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
+thread_local! {
+    /// The last one that was used, with its language. A new one's patterns have yet to build their automata, which
+    /// takes longer than highlighting a row.
+    static LAST_HIGHLIGHTER: Cell<Option<(String, Highlighter)>> = const { Cell::new(None) };
+}
+
+pub(crate) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
+    if language.is_empty() {
+        return Vec::new();
+    }
+    let known =
+        LAST_HIGHLIGHTER.take().filter(|(last, _)| last == language).map(|(_, highlighter)| highlighter);
     // With a tab one column wide, the highlighter's pieces are as long as the source's.
-    let highlighter =
-        (!language.is_empty()).then(|| synoptic::from_extension(extension(&language.to_lowercase()), 1));
-    let Some(mut highlighter) = highlighter.flatten() else { return Vec::new() };
+    let highlighter = known.or_else(|| synoptic::from_extension(extension(&language.to_lowercase()), 1));
+    let Some(mut highlighter) = highlighter else { return Vec::new() };
+    let tokens = highlight(&mut highlighter, text, language);
+    LAST_HIGHLIGHTER.set(Some((language.to_owned(), highlighter)));
+    tokens
+}
+
+fn highlight(highlighter: &mut Highlighter, text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
     let lines: Vec<_> = text.split('\n').map(str::to_owned).collect();
     highlighter.run(&lines);
     let mut tokens = Vec::new();
