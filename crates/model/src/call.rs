@@ -1,7 +1,7 @@
 //! A tool call, folded from its reports.
 
 mod body;
-mod compare;
+pub(crate) mod compare;
 pub mod diff;
 pub mod exact;
 mod form;

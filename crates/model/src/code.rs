@@ -1,6 +1,6 @@
 //! Code and output, as rows that share one text.
 
-mod syntax;
+pub(crate) mod syntax;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;

@@ -100,13 +100,7 @@ impl Find {
 
     /// Each match in `text`.
     pub fn within(&self, text: &str) -> Vec<Range<usize>> {
-        if self.query.is_empty() {
-            return Vec::new();
-        }
-        fold(text)
-            .match_indices(&fold(&self.query))
-            .map(|(start, found)| start..start + found.len())
-            .collect()
+        occurrences(&self.query, text)
     }
 
     /// Searches again, and stays at the same match, else goes to the next, else to the last.
@@ -155,6 +149,14 @@ impl Find {
         });
         spots.rev().take(MATCH_LIMIT).collect()
     }
+}
+
+/// Where `text` holds `query`, in any case.
+pub(crate) fn occurrences(query: &str, text: &str) -> Vec<Range<usize>> {
+    if query.is_empty() {
+        return Vec::new();
+    }
+    fold(text).match_indices(&fold(query)).map(|(start, found)| start..start + found.len()).collect()
 }
 
 /// In lower case, byte for byte.

@@ -27,7 +27,7 @@ pub(super) fn lines(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 }
 
 /// The changed bytes of each line of `old`, and then of each line of `new`. It is empty if they are too long.
-pub(super) fn words(old: &[&str], new: &[&str]) -> Vec<Vec<Range<usize>>> {
+pub(crate) fn words(old: &[&str], new: &[&str]) -> Vec<Vec<Range<usize>>> {
     if old.iter().chain(new).map(|line| line.len()).sum::<usize>() > COMPARED_BYTES {
         return Vec::new();
     }

@@ -35,8 +35,20 @@ pub fn show(text: &str) -> Exact {
 }
 
 /// As [`show`] gives it, with its line breaks spelled out too.
-pub(super) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     show(text).text.replace('\n', "\\n")
+}
+
+/// The byte of `text` that is at `shown_byte` of what [`show`] makes of it.
+pub(crate) fn source_byte(text: &str, shown_byte: usize) -> usize {
+    let mut shown = 0;
+    for (byte, letter) in text.char_indices() {
+        if shown >= shown_byte {
+            return byte;
+        }
+        shown += if is_hidden(letter) { letter.escape_default().len() } else { letter.len_utf8() };
+    }
+    text.len()
 }
 
 fn is_hidden(letter: char) -> bool {
