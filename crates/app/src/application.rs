@@ -6,7 +6,7 @@ use autopilot_model::modals::quit::{self, Occasion};
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::hub_tie::HubTie;
-use autopilot_model::{Decode, Effect, FileMessage, Launch, Message, Model, ScrollTarget};
+use autopilot_model::{Decode, Effect, FileMessage, FocusTarget, Launch, Message, Model, ScrollTarget};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Request;
 use autopilot_text::plain::plain;
@@ -17,8 +17,8 @@ use wgpui::{
 
 use crate::screens::{inbox, repository, room};
 use crate::theme::{Theme, size};
-use crate::view::{ViewContext, sidebar_width};
-use crate::views::{approval, find, frame_times, thread};
+use crate::view::{ViewContext, has_room_for_details, sidebar_width};
+use crate::views::{approval, changes, conversation, find, frame_times, thread};
 use crate::{fonts, keys, root};
 
 const SAVED_FILE_NAME: &str = "autopilot-output.txt";
@@ -66,12 +66,22 @@ fn command(effect: Effect) -> Command<Task> {
         Effect::FocusFind => Command::Focus(find::field_id()),
         Effect::FocusRequest(approval) => Command::Focus(approval::reason_id(&approval)),
         Effect::FocusReply(id) => Command::Focus(inbox::reply_id(&id)),
+        Effect::Focus(target) => Command::Focus(focus_id(&target)),
         Effect::Notify(autopilot_model::Notification { tag, title, body }) => Command::Notify(Notification {
             tag,
             title: plain(&title).into_owned(),
             body: plain(&body).into_owned(),
         }),
         Effect::AskToNotify => Command::AskToNotify,
+    }
+}
+
+fn focus_id(target: &FocusTarget) -> Id {
+    match target {
+        FocusTarget::Composer(id) => conversation::composer_id(id),
+        FocusTarget::Changes(task) => changes::list_id(task),
+        FocusTarget::ChangesSearch => changes::search_field_id(),
+        FocusTarget::CommentDraft(task, draft) => changes::draft_field_id(task, *draft),
     }
 }
 
@@ -82,6 +92,9 @@ fn scroll(target: ScrollTarget) -> Command<Task> {
         }
         ScrollTarget::Match(id, spot) => (thread::list_id(&id), Scroll::Center(thread::mark(spot))),
         ScrollTarget::Activity(id, seq) => (room::activity::list_id(&id), Scroll::Reveal(seq.0.into())),
+        ScrollTarget::Changes(task, destination) => {
+            (changes::list_id(&task), changes::scroll_to(destination))
+        }
         ScrollTarget::Row { list, index } => (Id::new(list), Scroll::Reveal(index as ItemKey)),
     };
     Command::Scroll(list, scroll)
@@ -130,6 +143,12 @@ impl Application for Autopilot {
             position.is_some_and(|at| at.x < sidebar_width(&self.model, environment.viewport));
         (is_on_sidebar != self.model.sidebar.is_pointed_at)
             .then(|| SidebarMessage::PointedAt(is_on_sidebar).into())
+    }
+
+    fn fit(&self, environment: &Environment) -> Option<Message> {
+        let has_room = has_room_for_details(&self.model, environment.viewport);
+        (has_room != self.model.stores.preferences.has_room_for_details)
+            .then_some(Message::RoomForDetails(has_room))
     }
 
     fn event(&self, event: Event) -> Message {

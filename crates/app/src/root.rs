@@ -1,12 +1,12 @@
 //! The whole window, from the bottom layer up.
 
-use autopilot_model::screens::ScreenKind;
+use autopilot_model::screens::{Screen, ScreenKind};
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::preferences::Pane;
 use wgpui::{Id, row, split};
 
 use crate::view::{Element, NARROWEST_SCREEN, NARROWEST_SIDEBAR, ViewContext};
-use crate::views::{conversation, panes, sidebar, thread, toast};
+use crate::views::{changes, conversation, panes, sidebar, thread, toast};
 use crate::widgets::backdrop;
 use crate::{modals, screens};
 
@@ -36,8 +36,14 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
         .children(toast::view(cx))
 }
 
-/// A conversation's thread is scrolled most, so it is described without the rest.
+/// A conversation's thread and a task's changes are scrolled most, so they are described without the rest.
 pub(crate) fn view_around(id: Id, cx: ViewContext<'_>) -> Element<'_> {
+    if let Screen::Task(screen) = cx.model.screens.current()
+        && let Some(review) =
+            screen.review(&cx.model.stores).filter(|review| changes::list_id(&review.task) == id)
+    {
+        return changes::list(review, cx);
+    }
     let rooms = &cx.model.stores.rooms;
     let scrolled = rooms.visible().iter().find(|visible| thread::list_id(&(*visible).clone().into()) == id);
     match scrolled.and_then(|scrolled| rooms.conversation(scrolled)) {

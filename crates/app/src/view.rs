@@ -51,6 +51,13 @@ pub(crate) const NARROWEST_SIDEBAR: f32 = 200.0;
 /// The least that the sidebar leaves to the screen.
 pub(crate) const NARROWEST_SCREEN: f32 = 440.0;
 
+pub(crate) const NARROWEST_DETAILS: f32 = 320.0;
+
+/// Whether a task's screen can have a pane beside its conversation.
+pub(crate) fn has_room_for_details(model: &Model, viewport: Size) -> bool {
+    viewport.width - sidebar_width(model, viewport) >= NARROWEST_SCREEN + NARROWEST_DETAILS
+}
+
 /// How much of the window's left is the sidebar's.
 pub(crate) fn sidebar_width(model: &Model, viewport: Size) -> f32 {
     let pane = model.stores.preferences.pane(Pane::Sidebar);

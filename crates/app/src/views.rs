@@ -1,6 +1,7 @@
 //! The parts that several screens and modals share, each a function of the model.
 
 pub(crate) mod approval;
+pub(crate) mod changes;
 pub(crate) mod chat_pane;
 pub(crate) mod composer;
 pub(crate) mod conversation;

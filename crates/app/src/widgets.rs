@@ -11,13 +11,16 @@ mod option;
 mod pane;
 pub(crate) mod picture;
 pub(crate) mod status;
+mod tick;
 
 pub(crate) use button::Button;
 pub(crate) use composer::{Extras, composer};
 pub(crate) use field::{compact_field, field_frame, labelled_field, text_field, with_keys};
 pub(crate) use label::{
-    badge, caption, empty_state, error_notice, icon, legend, notice, queue_state_label, rule_mark, swatch,
+    badge, caption, empty_state, error_notice, icon, legend, line_counts, link, notice, queue_state_label,
+    rule_mark, swatch,
 };
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};
 pub(crate) use pane::{backdrop, dialog, dialog_within, pane};
+pub(crate) use tick::tick_row;

@@ -1,20 +1,25 @@
 //! Everything that can be done by name or by key. One table gives the palette, the key map and the `?` sheet.
 
+mod review_situation;
 mod situation;
 
 use autopilot_protocol::access::Role;
+use autopilot_protocol::review::{Feedback, OperationOrder, Range, ReviewEdit, Side};
 
 pub(crate) use situation::{Layer, Situation};
 
 use crate::action::{Action, TaskAction};
+use crate::changes::Stride;
 use crate::keys::{Key, Keystroke};
 use crate::screens::inbox::Handling;
+use crate::screens::task::Tab;
 use crate::screens::timeline::Period;
-use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, timeline};
+use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, task, timeline};
 use crate::storage::Appearance;
 use crate::stores::hub_tie::Occasion;
 use crate::stores::launcher::AgentLaunch;
 use crate::stores::preferences::Pane;
+use crate::stores::reviews::{ReviewMessage, RowAction, SearchMessage, Sheet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -35,6 +40,8 @@ pub enum Command {
     NewTask,
     /// Go to the task that has waited longest, other than the one on screen.
     NextWaitingTask,
+    /// Do this in the review of the task on screen.
+    Review(ReviewMessage),
     /// Go this many tasks down the list.
     StepTask(isize),
     TogglePane(Pane),
@@ -54,7 +61,7 @@ pub enum Command {
 #[rustfmt::skip]
 fn table() -> Vec<Row> {
     use Keystroke as K;
-    vec![
+    let mut rows = vec![
         run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands, tasks and rooms"),
         run(Command::NewTask).label("New task").when(Situation::is_operator)
             .keys([K::ctrl('e'), K::ctrl('n')]).over(Layer::Shortcuts).help("New task"),
@@ -68,6 +75,7 @@ fn table() -> Vec<Row> {
         show(ScreenKind::Inbox).label("Go to inbox").keys([K::ctrl('i')]).over(Layer::Prompt).help("Inbox"),
         show(ScreenKind::Timeline).label("Go to timeline"),
         show(ScreenKind::Cost).label("Go to cost and budget"),
+        review(ReviewMessage::Search(SearchMessage::Open)).keys([K::ctrl('f')]).when(|s| s.review.is_alone),
         run(Command::Find).label("Find in thread").when(|s| s.has_thread)
             .keys([K::ctrl('f')]).over(Layer::Prompt).help("Find in the thread"),
         run(Command::JumpToLatest).label("Jump to latest").when(|s| s.has_thread),
@@ -148,9 +156,78 @@ fn table() -> Vec<Row> {
         run(Command::ToggleShortcuts).label("Keyboard shortcuts"),
         run(Command::ToggleShortcuts).keys([K::char('?')]).over(Layer::Dialog).when(|s| !s.is_finding)
             .help("This list"),
+    ];
+    rows.extend(review_table());
+    rows
+}
+
+/// A letter reaches these only while no field has the keyboard. Those with Shift come before the same without.
+#[rustfmt::skip]
+fn review_table() -> Vec<Row> {
+    use Keystroke as K;
+    use ReviewMessage as M;
+    let at_cursor = |action| review(M::Act(None, action));
+    let open = |sheet| review(M::Open(sheet));
+    let start = |operation| review(ReviewEdit::Start { operation });
+    vec![
+        send(task::Message::ShowTab(Tab::Changes)).label("Review the changes").keys([K::ctrl('g')])
+            .help("Go to a task's changes"),
+        send(task::Message::ShowTab(Tab::Activity)).label("Show this task's activity"),
+        send(task::Message::HideDetails).label("Hide the changes").when(|s| s.review.is_shown)
+            .keys([K::char('q')]).help("Hide them"),
+        review(M::SendComments).label("Send the comments to the agent").when(|s| s.review.has_comments)
+            .keys([K::shift('s')]).help("Send the comments"),
+        open(Sheet::Commit).label("Commit…").keys([K::shift('c')]).help("Commit"),
+        at_cursor(RowAction::Undo).keys([K::shift('u')]).help("Undo the hunk or the file"),
+        review(M::SetAllOpen(false)).label("Fold all files").keys([K::shift('x')]),
+        review(M::SetAllOpen(true)).label("Unfold all files"),
+        review(M::Next(Stride::Line)).keys([K::char('j')]).help(STEP_LINE),
+        review(M::Previous(Stride::Line)).keys([K::char('k')]).help(STEP_LINE),
+        review(M::Next(Stride::Hunk)).keys([K::char('n')]).help(STEP_HUNK),
+        review(M::Previous(Stride::Hunk)).keys([K::char('p')]).help(STEP_HUNK),
+        review(M::Next(Stride::File)).keys([K::char(']'), K::char('.')]).help(STEP_FILE),
+        review(M::Previous(Stride::File)).keys([K::char('['), K::char(',')]).help(STEP_FILE),
+        at_cursor(RowAction::Comment(None)).keys([K::char('c'), K::plain(Key::Enter)])
+            .help("Write or edit a comment"),
+        at_cursor(RowAction::Comment(Some(Side::Old))).keys([K::char('b')]).help("The same, on the old side"),
+        at_cursor(RowAction::DeleteComment).keys([K::plain(Key::Delete)]).help("Delete the comment"),
+        at_cursor(RowAction::ToggleViewed).keys([K::char('v')]).help("Mark the file as viewed"),
+        at_cursor(RowAction::ToggleOpen).keys([K::char('x')]).help("Fold or unfold the file"),
+        at_cursor(RowAction::ShowMoreContext).keys([K::char('e')]).help("Show more lines around"),
+        at_cursor(RowAction::ShowOrigin).keys([K::char('o')]).help("Go to the hunk's turn"),
+        review(M::Search(SearchMessage::Open)).label("Find in the changes").keys([K::char('/')])
+            .help("Find in the changes"),
+        review(M::ToggleLayout).label("Show changes unified or side by side").keys([K::char('s')])
+            .when(|s| s.review.exists && !s.review.is_alone).help("Unified or side by side"),
+        review(M::SetRange(Range::All)).label("Show all changes").keys([K::char('1')]).help(RANGES),
+        review(M::ShowLastTurn).label("Show the last turn's changes").when(|s| s.review.has_turns)
+            .keys([K::char('2')]).help(RANGES),
+        review(M::SetRange(Range::SinceReview)).label("Show the changes since my review")
+            .keys([K::char('3')]).help(RANGES),
+        open(Sheet::Ranges).label("Show one turn, or compare with a task…").keys([K::char('t')])
+            .help("One turn, or another task"),
+        open(Sheet::Check).label("Run a check, or see its output…").keys([K::char('r')]).help("Run a check"),
+        open(Sheet::Actions).keys([K::char('m')]).help("All else, such as merging"),
+        review(M::FinishReview).label("Finish my review"),
+        review(M::UndoLastTurn).label("Undo the last turn…").when(|s| s.review.can_undo_turn),
+        start(OperationOrder::Redo).label("Redo what was undone").when(|s| s.review.can_redo),
+        review(ReviewEdit::CancelOperation).label("Cancel what waits for the agent").when(|s| s.review.is_waiting),
+        review(ReviewEdit::StopCheck).label("Stop the check").when(|s| s.review.is_checking),
+        review(ReviewEdit::Send(Feedback::Check)).label("Send the failed check to the agent")
+            .when(|s| s.review.has_failed_check),
+        start(OperationOrder::Update).label("Update from the base branch").when(|s| s.review.is_behind),
+        review(ReviewEdit::Send(Feedback::Conflict { task: None }))
+            .label("Ask the agent to resolve the conflict with the base").when(|s| s.review.conflicts_with_base),
+        open(Sheet::Merge).label("Merge into the base branch…").when(|s| s.review.has_base),
+        open(Sheet::Push).label("Push, and open a pull request…"),
+        open(Sheet::PullRequest).label("Show the pull request").when(|s| s.review.has_pull_request),
     ]
 }
 
+const STEP_LINE: &str = "Next or previous line";
+const STEP_HUNK: &str = "Next or previous hunk";
+const STEP_FILE: &str = "Next or previous file";
+const RANGES: &str = "All, last turn, since my review";
 const CLEAR_OR_SNOOZE: &str = "Clear or snooze an inbox item";
 const PAN_AND_ZOOM: &str = "Pan and zoom the timeline";
 const STEP_CALL: &str = "Its next or last call";
@@ -195,6 +272,11 @@ fn send(message: impl Into<ScreenMessage>) -> Row {
     run(Command::Screen(message.into()))
 }
 
+/// The palette offers it on any task with changes, and its keys work while those show.
+fn review(message: impl Into<ReviewMessage>) -> Row {
+    run(Command::Review(message.into())).when(|s| s.review.exists)
+}
+
 fn manage(action: TaskAction) -> Row {
     run(Command::ManageTask(action)).when(|s| !s.task_actions.is_empty())
 }
@@ -235,6 +317,12 @@ impl Row {
             matches!(&self.command, Some(Command::Screen(message)) if message.screen() != situation.screen);
         !is_for_another_screen && (self.is_available)(situation)
     }
+
+    fn takes_keys_in(&self, situation: &Situation) -> bool {
+        let is_for_hidden_pane =
+            matches!(self.command, Some(Command::Review(_))) && !situation.review.is_shown;
+        situation.layer <= self.over && !is_for_hidden_pane && self.applies_in(situation)
+    }
 }
 
 /// The commands that the palette offers, with their names.
@@ -245,7 +333,7 @@ pub(crate) fn labelled(situation: &Situation) -> impl Iterator<Item = (&'static 
 pub(crate) fn for_keystroke(pressed: Keystroke, situation: &Situation) -> Option<Command> {
     table()
         .into_iter()
-        .filter(|row| situation.layer <= row.over && row.applies_in(situation))
+        .filter(|row| row.takes_keys_in(situation))
         .find(|row| row.keys.iter().any(|key| key.is_triggered_by(pressed)))?
         .command
 }

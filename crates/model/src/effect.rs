@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use autopilot_protocol::client::{FleetRequest, Request, TaskRequest};
-use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::ids::{RoomId, Seq, TaskKey};
 
+use crate::changes::Destination;
 use crate::ids::{ConversationId, ThreadId};
 use crate::thread::{Bookmark, Spot};
 
@@ -31,6 +32,7 @@ pub enum Effect {
     FocusRequest(String),
     /// Move the keyboard to the field in which the inbox replies to this conversation.
     FocusReply(ConversationId),
+    Focus(FocusTarget),
     Notify(Notification),
     /// Ask the user to permit notifications.
     AskToNotify,
@@ -66,6 +68,17 @@ pub struct Notification {
     pub body: String,
 }
 
+/// What is to have the keyboard, on a task's screen.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FocusTarget {
+    Composer(ConversationId),
+    /// The list of a task's changes.
+    Changes(TaskKey),
+    ChangesSearch,
+    /// The field of the draft with this id.
+    CommentDraft(TaskKey, u64),
+}
+
 /// Which list to move, and where to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ScrollTarget {
@@ -75,8 +88,12 @@ pub enum ScrollTarget {
     Match(ThreadId, Spot),
     /// A room's activity panel, to an event.
     Activity(RoomId, Seq),
+    Changes(TaskKey, Destination),
     /// Any other list, just far enough to show a row. Its view takes its id from the same name.
-    Row { list: &'static str, index: usize },
+    Row {
+        list: &'static str,
+        index: usize,
+    },
 }
 
 impl Effect {

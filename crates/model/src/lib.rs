@@ -14,6 +14,7 @@ mod announcer;
 pub mod bulletin;
 pub mod call;
 pub mod catch_up;
+pub mod changes;
 pub mod code;
 pub mod command;
 pub mod composer;
@@ -46,7 +47,7 @@ mod update;
 pub mod words;
 
 pub use action::{Action, TaskAction};
-pub use effect::{Decode, Effect, Notification, ScrollTarget, Timer};
+pub use effect::{Decode, Effect, FocusTarget, Notification, ScrollTarget, Timer};
 pub use ids::{ConversationId, ThreadId};
 pub use message::{FileMessage, Message, ThreadMessage};
 pub use model::{Launch, Model};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Reply, RoomEvent};
-use autopilot_protocol::ids::Seq;
+use autopilot_protocol::ids::{Seq, TaskKey};
 use autopilot_protocol::image::ImageRef;
 
 use crate::action::Action;
@@ -24,6 +24,7 @@ use crate::stores::Stores;
 use crate::stores::hub_tie::HubTie;
 use crate::stores::pictures::Pixels;
 use crate::stores::preferences::{Pane, PaneState};
+use crate::stores::reviews::ReviewMessage;
 use crate::stores::rooms::ConversationMessage;
 use crate::thread::{Bookmark, EntryKey, Spot};
 
@@ -57,8 +58,11 @@ pub enum Message {
     OpenPicker(Picker),
     Sidebar(SidebarMessage),
     PaneResized(Pane, PaneState),
+    /// Whether the window is now wide enough for a pane beside a task's conversation.
+    RoomForDetails(bool),
     Conversation(ConversationId, ConversationMessage),
     Thread(ThreadId, ThreadMessage),
+    Review(TaskKey, ReviewMessage),
     File(FileMessage),
     Find(FindMessage),
     /// Put this text on the clipboard.
@@ -109,6 +113,8 @@ pub enum ThreadMessage {
     ProposeRule(String),
     /// A link to a call in the room that this thread's backend knows by this id.
     OpenCall(String, Seq),
+    /// From the line that ends a turn, for the review of the thread's task.
+    Review(ReviewMessage),
 }
 
 impl Message {
@@ -130,6 +136,8 @@ impl Message {
                 | Self::HubTied(_)
                 | Self::File(FileMessage::Decoded(..))
                 | Self::Focused(_)
+                | Self::RoomForDetails(_)
+                | Self::Review(_, ReviewMessage::Shown(_))
                 | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
                 | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
@@ -158,12 +166,13 @@ impl Message {
             Self::Reply(reply) => match &**reply {
                 // It may put the end of finished work on screen.
                 Reply::Room(_, event) => matches!(event, RoomEvent::Latest(_)),
-                other => !matches!(other, Reply::Replay(..)),
+                other => !matches!(other, Reply::Replay(..) | Reply::Review(..)),
             },
             Self::Input { changes_view } => *changes_view,
             Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::CatchUp(CatchUpMessage::Shown)) => {
                 false
             }
+            Self::Review(_, ReviewMessage::Shown(_)) => false,
             Self::Screen(ScreenMessage::Timeline(timeline::Message::Hover(_))) => false,
             _ => true,
         }

@@ -7,6 +7,7 @@ pub mod new_task;
 pub mod palette;
 pub mod picker;
 pub mod quit;
+pub mod review_dialog;
 pub mod rule_editor;
 pub mod share;
 pub mod stop_all;
@@ -27,6 +28,7 @@ use new_task::NewTaskDialog;
 use palette::Palette;
 use picker::Picker;
 use quit::QuitDialog;
+use review_dialog::ReviewDialog;
 use rule_editor::RuleEditor;
 use share::ShareDialog;
 use stop_all::StopAll;
@@ -40,6 +42,7 @@ pub enum Modal {
     Palette(Palette),
     Picker(Picker),
     Quit(QuitDialog),
+    Review(Box<ReviewDialog>),
     RuleEditor(RuleEditor),
     Share(ShareDialog),
     Shortcuts,
@@ -55,6 +58,7 @@ pub enum ModalMessage {
     NewTask(new_task::Message),
     Palette(palette::Message),
     Quit(HubOrder),
+    Review(review_dialog::Message),
     RuleEditor(rule_editor::Message),
     Share(share::Message),
     ConfirmStopAll,
@@ -65,9 +69,12 @@ impl Modal {
     fn layer(&self) -> Layer {
         match self {
             Self::Connections(_) | Self::Image(_) | Self::Picker(_) | Self::Share(_) => Layer::Dialog,
-            Self::NewTask(_) | Self::Quit(_) | Self::RuleEditor(_) | Self::StopAll(_) | Self::Task(_) => {
-                Layer::Prompt
-            }
+            Self::NewTask(_)
+            | Self::Quit(_)
+            | Self::Review(_)
+            | Self::RuleEditor(_)
+            | Self::StopAll(_)
+            | Self::Task(_) => Layer::Prompt,
             Self::Palette(_) => Layer::Palette,
             Self::Shortcuts => Layer::Shortcuts,
         }
@@ -79,6 +86,7 @@ impl Modal {
             Self::Image(_)
             | Self::NewTask(_)
             | Self::Picker(_)
+            | Self::Review(_)
             | Self::RuleEditor(_)
             | Self::Share(_)
             | Self::StopAll(_)
@@ -155,6 +163,7 @@ impl Modals {
             (ModalMessage::Share(message), Modal::Share(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::NewTask(message), Modal::NewTask(dialog)) => dialog.update(message, cx),
             (ModalMessage::Task(message), Modal::Task(dialog)) => dialog.update(message, cx.effects),
+            (ModalMessage::Review(message), Modal::Review(dialog)) => dialog.update(message, cx),
             (ModalMessage::ConfirmStopAll, Modal::StopAll(dialog)) => dialog.confirm(cx.effects),
             (ModalMessage::RuleEditor(message), Modal::RuleEditor(editor)) => {
                 let flow = editor.update(message, cx);
@@ -211,6 +220,17 @@ impl Modals {
     pub(crate) fn task_dialog_mut(&mut self, task: &TaskKey) -> Option<&mut TaskDialog> {
         self.stack.iter_mut().find_map(|modal| match modal {
             Modal::Task(dialog) if dialog.task == *task => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn close_review_dialog(&mut self) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Review(_)));
+    }
+
+    pub(crate) fn review_dialog_mut(&mut self, task: &TaskKey) -> Option<&mut ReviewDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Review(dialog) if dialog.task == *task => Some(&mut **dialog),
             _ => None,
         })
     }

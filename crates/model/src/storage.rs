@@ -28,7 +28,7 @@ pub(crate) enum Key {
     NewTask,
 }
 
-/// Values of which there is one for each room, message or repository.
+/// Values of which there is one for each room, task, message or repository.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Table {
     /// The end of a room, to show before the network answers.
@@ -40,6 +40,8 @@ pub(crate) enum Table {
     QuestionDraft,
     /// The images of a draft.
     Attachments,
+    /// What the user has written in a task's review.
+    ReviewDrafts,
 }
 
 impl Key {
@@ -67,6 +69,7 @@ impl Table {
             Self::Exchanges => "v1.talk.",
             Self::QuestionDraft => "v1.question.",
             Self::Attachments => "v1.attachments.",
+            Self::ReviewDrafts => "v1.review.",
         }
     }
 

@@ -7,6 +7,7 @@ pub mod launcher;
 pub mod pictures;
 pub mod preferences;
 mod presence;
+pub mod reviews;
 pub mod rooms;
 pub mod spending;
 pub mod task_draft;
@@ -34,6 +35,7 @@ use launcher::Launcher;
 use pictures::Pictures;
 use preferences::Preferences;
 use presence::Presence;
+use reviews::Reviews;
 use rooms::Rooms;
 use spending::SpendingStore;
 use task_draft::TaskDraftStore;
@@ -46,6 +48,7 @@ pub struct Stores {
     pub composers: Composers,
     pub pictures: Pictures,
     pub tasks: Tasks,
+    pub reviews: Reviews,
     pub task_draft: TaskDraftStore,
     pub inbox: Inbox,
     pub spending: SpendingStore,
@@ -76,6 +79,7 @@ impl Stores {
             task_draft: TaskDraftStore::load(stored, seed.clone()),
             rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
             tasks: Tasks::load(stored),
+            reviews: Reviews::load(stored),
             composers: Composers::load(stored),
             pictures: Pictures::default(),
             inbox: Inbox::default(),
@@ -168,6 +172,7 @@ impl Stores {
         self.backends.remove(backend);
         self.rooms.forget(|id| id.backend == *backend, effects);
         self.composers.forget(|id| id.room.backend == *backend);
+        self.reviews.forget(|key| key.backend == *backend, effects);
         self.tasks.forget(|key, _| key.backend == *backend);
     }
 
@@ -208,5 +213,6 @@ impl Stores {
         self.composers.save_changes(effects);
         self.preferences.save_changes(effects);
         self.task_draft.save_changes(effects);
+        self.reviews.save_changes(effects);
     }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod composers;
 mod pictures;
 mod replies;
+mod reviews;
 mod tasks;
 mod threads;
 
@@ -71,6 +72,7 @@ impl Update<'_> {
         let is_active = self.cx.stores.presence.is_active(self.cx.now);
         self.cx.stores.rooms.track_visible(is_active, self.cx.now, self.cx.effects);
         self.track_focused_thread(may_change_thread);
+        self.follow_review();
         self.load_pictures();
         if may_change_inbox {
             self.refresh_inbox();
@@ -119,8 +121,13 @@ impl Update<'_> {
             Message::OpenPicker(picker) => self.open_picker(picker),
             Message::Sidebar(message) => self.sidebar.update(message, &mut self.cx),
             Message::PaneResized(pane, state) => *self.cx.stores.preferences.pane_mut(pane) = state,
+            Message::RoomForDetails(has_room) => {
+                self.cx.stores.preferences.has_room_for_details = has_room;
+                self.screens.get_mut::<TaskScreen>().uncover_conversation();
+            }
             Message::Conversation(id, message) => self.update_conversation(&id, message),
             Message::Thread(id, message) => self.update_thread(id, message),
+            Message::Review(task, message) => self.update_review(&task, message),
             Message::File(message) => self.on_file(message),
             Message::Find(message) => self.update_find(message),
             Message::Copy(text) => {
@@ -337,7 +344,11 @@ impl Update<'_> {
                 }
             }
             Picker::Model(id) | Picker::Options(id) => self.cx.stores.rooms.load_menus(id, self.cx.effects),
-            Picker::Mode(_) | Picker::Task(_) => {}
+            Picker::Mode(_)
+            | Picker::Task(_)
+            | Picker::Ranges(_)
+            | Picker::ReviewActions(_)
+            | Picker::Origins(..) => {}
         }
         self.modals.open(Modal::Picker(picker));
     }

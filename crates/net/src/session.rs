@@ -9,6 +9,7 @@ mod fleet;
 mod follow;
 mod inbox;
 mod replay;
+mod review;
 mod send;
 mod supervisor;
 mod supervisor_state;
@@ -17,7 +18,7 @@ mod worker;
 
 use std::collections::HashMap;
 
-use autopilot_protocol::client::{FleetRequest, Reply, Request, TaskRequest};
+use autopilot_protocol::client::{FleetRequest, Reply, Request, ReviewRequest, TaskRequest};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use futures::FutureExt;
 use futures::channel::mpsc::Sender;
@@ -37,6 +38,8 @@ enum Slot {
     Room(RoomId),
     OlderPage(RoomId),
     TaskSearch(BackendId),
+    ChangesSearch,
+    CheckOutput,
 }
 
 /// Starts requests and sends their replies to one channel.
@@ -63,6 +66,8 @@ impl Session {
             }
             Request::Older(room, _) => Some(Slot::OlderPage(room.clone())),
             Request::Task(TaskRequest::Search(backend, _)) => Some(Slot::TaskSearch(backend.clone())),
+            Request::Review(_, ReviewRequest::Find(..)) => Some(Slot::ChangesSearch),
+            Request::Review(_, ReviewRequest::CheckOutput { .. }) => Some(Slot::CheckOutput),
             Request::Explore(..) => Some(Slot::Exploration),
             Request::Replay(..) => Some(Slot::Replay),
             Request::Fleet(FleetRequest::Preview(..)) => Some(Slot::Preview),

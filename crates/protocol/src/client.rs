@@ -1,8 +1,10 @@
 //! What the client's state asks of the network, and what it hears back. With these as plain
 //! values, the state needs no network and the network knows no state.
 
+mod review;
 mod tasks;
 
+pub use review::{ReviewReply, ReviewRequest, Ticket};
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use crate::explore::{Finding, OwnRepo, RepoSuggestions};
 use crate::files::{FileIndex, FileSource};
 use crate::fleet::{CallSummaries, Spending, StopResult, When};
 use crate::hub_process::HubOrder;
-use crate::ids::{BackendId, RoomId, Seq};
+use crate::ids::{BackendId, RoomId, Seq, TaskKey};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::menus::{Menus, PastSession};
@@ -126,6 +128,7 @@ pub enum Request {
 
     Fleet(FleetRequest),
     Task(TaskRequest),
+    Review(TaskKey, ReviewRequest),
 }
 
 /// What a hub works out or keeps for all its rooms. Most are answered by the [`FleetReply`] of the same name.
@@ -248,6 +251,7 @@ pub enum Reply {
 
     Fleet(FleetReply),
     Task(TaskReply),
+    Review(TaskKey, ReviewReply),
 }
 
 /// A change on one backend. Its rooms have the ids that it gave them.

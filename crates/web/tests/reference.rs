@@ -60,6 +60,11 @@ fn every_screen_looks_as_it_did() {
             let ui = samples::room(appearance, viewport, messages);
             changed.extend(compare(&mut offscreen, ui, &format!("{screen}-{setting}.png")));
         }
+        let wide = if viewport.width < 400.0 { viewport } else { Size::new(1440.0, 860.0) };
+        for (screen, messages) in samples::review_screens() {
+            let ui = samples::review(appearance, wide, messages);
+            changed.extend(compare(&mut offscreen, ui, &format!("{screen}-{setting}.png")));
+        }
         let tall = Size { height: if viewport.width < 400.0 { 1200.0 } else { 660.0 }, ..viewport };
         changed.extend(compare(
             &mut offscreen,

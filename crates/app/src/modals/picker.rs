@@ -31,6 +31,18 @@ pub(super) fn view<'a>(picker: &Picker, cx: ViewContext<'a>) -> Option<Element<'
             options.add_task_actions(key, cx.model.stores.tasks.get(key)?);
             "This task"
         }
+        Picker::Ranges(key) => {
+            options.add_ranges(cx.model.stores.reviews.get(key)?);
+            "Show changes"
+        }
+        Picker::ReviewActions(key) => {
+            options.add_review_actions(cx.model.stores.reviews.get(key)?);
+            "These changes"
+        }
+        Picker::Origins(key, turns) => {
+            options.add_origins(cx.model.stores.reviews.get(key)?, turns);
+            "Turns that made this hunk"
+        }
         Picker::Mode(id) => {
             options.add_modes(id, conversation(id)?.session()?.1);
             "Mode"

@@ -6,6 +6,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::ids::{BackendId, TaskKey};
+use autopilot_protocol::review::{ChangeSummary, CheckRun, PullRequest, Review};
 use autopilot_protocol::room::{Page, Record, Room};
 use autopilot_protocol::room_state::{RoomState, Status, known};
 use autopilot_protocol::session::Link;
@@ -104,6 +105,23 @@ impl SampleHub {
         });
         self.add(json!({"type": "tool_call", "call": call}));
         id
+    }
+
+    /// Has the task say of its checkout what `review` does.
+    pub fn track(&mut self, task: usize, review: &Review) {
+        let task = &mut self.tasks[task];
+        let standing = review.standing.as_ref();
+        task.added = standing.map(|standing| standing.lines.added);
+        task.removed = standing.map(|standing| standing.lines.removed);
+        task.check = review.check.as_ref().map(CheckRun::status);
+        task.conflicts = Some(review.conflicts.iter().filter_map(|conflict| conflict.task.clone()).collect());
+        task.changes = Some(ChangeSummary {
+            revision: review.revision,
+            files: standing.map(|standing| standing.files),
+            conflicts_with_base: review.conflicts.iter().any(|conflict| conflict.task.is_none()),
+            is_merged: standing.is_some_and(|standing| standing.is_merged),
+            pull_request: review.pull_request.as_ref().map(PullRequest::summary),
+        });
     }
 
     /// Takes a request off the list of those that wait.

@@ -1,8 +1,9 @@
-//! One task: what it is, its conversation, and its activity.
+//! One task: what it is, its conversation, and its changes.
 
-use autopilot_model::command::Command;
+mod details;
+
 use autopilot_model::modals::picker::Picker;
-use autopilot_model::screens::task::{self, Lookup, TaskScreen};
+use autopilot_model::screens::task::{Lookup, TaskScreen};
 use autopilot_model::stores::preferences::Pane;
 use autopilot_model::stores::rooms::ConversationRef;
 use autopilot_model::{Action, Message, TaskAction, words};
@@ -12,16 +13,17 @@ use autopilot_protocol::task::Task;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Id, Role, column, row, split, text};
 
-use super::room::activity;
 use crate::icon::Icon;
 use crate::theme::{size, space};
-use crate::view::{Element, NARROWEST_SCREEN, ViewContext};
+use crate::view::{Element, NARROWEST_DETAILS, NARROWEST_SCREEN, ViewContext};
 use crate::views::page::{Navigation, Page};
 use crate::views::task_state::TaskState;
 use crate::views::{conversation, panes};
 use crate::widgets::{Button, empty_state, notice, page_row, spacer};
+use details::Details;
 
-const NARROWEST_DETAILS: f32 = 240.0;
+/// With less room than this, the tabs of siblings go below the facts.
+const NARROWEST_FACTS: f32 = 240.0;
 
 pub(super) fn view<'a>(screen: &'a TaskScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
     let stores = &cx.model.stores;
@@ -31,45 +33,33 @@ pub(super) fn view<'a>(screen: &'a TaskScreen, cx: ViewContext<'a>) -> Page<'a, 
     });
     let Some((key, task, shown)) = found else { return missing(&screen.lookup, cx) };
 
-    let has_room_for_both = cx.screen_width() >= NARROWEST_SCREEN + NARROWEST_DETAILS;
-    let (shows_activity, toggle) = if has_room_for_both {
-        (
-            !stores.preferences.pane(Pane::TaskDetails).is_collapsed,
-            Command::TogglePane(Pane::TaskDetails).into(),
-        )
-    } else {
-        (screen.shows_activity, Message::from(task::Message::ShowActivity(!screen.shows_activity)))
+    let details = Details { screen, task, conversation: shown, cx };
+    let tab = screen.shown_tab(stores);
+    let conversation = || {
+        let thread =
+            if task.is_archived() { archived(key, shown, cx) } else { conversation::view(shown, None, cx) };
+        column().key("conversation").grow().child(summary(key, task, shown, cx)).child(thread)
     };
-    let activity =
-        || activity::of_agent(shown.room, &task.agent_name, task::Message::LoadOlderEvents.into(), look);
-    let conversation =
-        || if task.is_archived() { archived(key, shown, cx) } else { conversation::view(shown, None, cx) };
-    let body = match (has_room_for_both, shows_activity) {
-        (true, _) => {
-            let divider =
-                panes::divider(Pane::TaskDetails, cx).min(NARROWEST_DETAILS).rest_min(NARROWEST_SCREEN);
-            let details = if shows_activity { activity() } else { column() };
-            split(Id::new("details divider"), divider, details, conversation())
-        }
-        (false, true) => activity(),
-        (false, false) => conversation(),
+    let has_room = stores.preferences.has_room_for_details;
+    let body = if has_room {
+        let divider = panes::divider(Pane::TaskDetails, cx).min(NARROWEST_DETAILS).rest_min(NARROWEST_SCREEN);
+        let pane = tab.map_or_else(column, |tab| details.pane(tab));
+        vec![split(Id::new("details divider"), divider, pane, conversation())]
+    } else {
+        vec![details.tabs(tab), tab.map_or_else(conversation, |tab| details.content(tab))]
     };
 
-    let toggle = Button::new("Activity", toggle)
-        .icon(Icon::Activity)
-        .selected(shows_activity)
-        .show_label(!look.is_narrow);
     let can_archive = stores.is_operator() && !task.is_archived() && !look.is_narrow;
     let archive =
         Button::new("Archive", Action::ManageTask(key.clone(), TaskAction::Archive)).icon(Icon::Check);
     let more = Button::new("More", Message::OpenPicker(Picker::Task(key.clone()))).icon_only(Icon::More);
     Page::new(plain(task.name()))
         .navigation(Navigation::Back)
-        .controls([spacer(), toggle.view(look)])
+        .controls([spacer()])
+        .controls((has_room && tab.is_none()).then(|| details.opener()))
         .controls(can_archive.then(|| archive.view(look)))
         .controls([more.view(look)])
-        .child(summary(key, task, shown, cx))
-        .child(body)
+        .children(body)
 }
 
 fn missing<'a>(lookup: &Lookup, cx: ViewContext<'a>) -> Page<'a, Message> {
@@ -110,7 +100,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join("  ·  ");
     let line = row()
         .grow()
-        .min_width(NARROWEST_DETAILS)
+        .min_width(NARROWEST_FACTS)
         .height(size::CONTROL)
         .gap(space::S)
         .child(phase.mark(theme))
@@ -119,6 +109,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     row()
         .key("summary")
         .wrap()
+        .when(!cx.look.is_narrow, |summary| summary.min_height(size::HEADER))
         .expires(expires)
         .padding(Edges { left: space::L, right: space::S, ..Edges::xy(0.0, space::XS / 2.0) })
         .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)

@@ -7,10 +7,13 @@ mod presence;
 mod queue;
 mod slash_commands;
 
+use autopilot_model::screens::ScreenKind;
 use autopilot_model::stores::rooms::ConversationRef;
 use autopilot_model::{Message, ThreadId};
 use autopilot_protocol::client::Connection;
 use wgpui::{Edges, column};
+
+pub(crate) use footer::composer_id;
 
 use super::find;
 use super::names::Names;
@@ -53,6 +56,7 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
 pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -> ThreadView<'a> {
     let ConversationRef { id, room, thread, visit, .. } = conversation;
     let task = id.agent.as_ref().and_then(|agent| cx.model.stores.tasks.of_agent(&id.room, agent));
+    let is_on_task_screen = cx.model.screens.current().kind() == ScreenKind::Task;
     ThreadView {
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
         can_answer: cx.model.stores.is_operator(),
@@ -66,6 +70,13 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
             program: task.map(|task| task.agent.as_str()),
         },
         channel_tasks: id.agent.is_none().then_some((&cx.model.stores.tasks, &id.room)),
+        review: cx
+            .model
+            .stores
+            .tasks
+            .key_of_conversation(id)
+            .and_then(|key| cx.model.stores.reviews.get(key))
+            .filter(|_| is_on_task_screen),
         absence: visit.absence,
         catch_up: visit.catch_up.as_ref(),
         ..ThreadView::new(ThreadId::Conversation(id.clone()), thread, &room.state, cx)

@@ -1,60 +1,25 @@
 //! A list of things to pick from: conversations, agents to start, past sessions, modes and settings.
 
-use std::sync::Arc;
+mod line;
+mod review;
 
 use autopilot_domain::status::assess;
-use autopilot_model::command::Command;
 use autopilot_model::modals::picker::Picker;
 use autopilot_model::stores::launcher::{AgentLaunch, PastSessions};
-use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
-use autopilot_model::{Action, ConversationId, Message, TaskAction};
-use autopilot_protocol::ids::{RoomId, TaskKey};
+use autopilot_model::stores::rooms::ConversationRef;
+use autopilot_model::{ConversationId, Message, TaskAction};
+use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::menus::{Setting, SettingKind};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::{Status, known};
 use autopilot_protocol::session::{Link, Origin, Session, Steering};
 use autopilot_protocol::task::Task;
-use wgpui::{Edges, LazyRow, List, Role, column, text};
+use wgpui::{LazyRow, List};
 
 use crate::icon::Icon;
 use crate::theme::{size, space};
-use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{caption, option};
-
-#[derive(Clone, Hash)]
-enum Line {
-    Heading(String),
-    Remark(String),
-    Option { symbol: Icon, title: String, detail: Option<String>, is_chosen: bool, pick: Pick },
-}
-
-/// What an option does.
-#[derive(Clone, Hash)]
-enum Pick {
-    Launch(AgentLaunch),
-    Conversation(ConversationId),
-    Steer(ConversationId, Steering),
-    Open(Picker),
-    Manage(TaskKey, TaskAction),
-    Room(RoomId),
-    Copy(Arc<str>),
-    Commands,
-}
-
-impl From<Pick> for Message {
-    fn from(pick: Pick) -> Self {
-        match pick {
-            Pick::Launch(launch) => Action::StartAgent(launch).into(),
-            Pick::Conversation(id) => Action::ChooseConversation(id).into(),
-            Pick::Steer(id, steering) => Self::Conversation(id, ConversationMessage::Steer(steering)),
-            Pick::Open(picker) => Self::OpenPicker(picker),
-            Pick::Manage(task, action) => Action::ManageTask(task, action).into(),
-            Pick::Room(room) => Action::OpenRoom(room).into(),
-            Pick::Copy(text) => Self::Copy(text),
-            Pick::Commands => Command::TogglePalette.into(),
-        }
-    }
-}
+use crate::view::ViewContext;
+use line::{Line, Pick};
 
 pub(crate) struct Options<'a> {
     lines: Vec<Line>,
@@ -288,25 +253,8 @@ impl<'a> Options<'a> {
 
     pub(crate) fn into_list(self) -> List<'static, Message> {
         let Self { lines, cx: ViewContext { look, .. } } = self;
-        List::from_fn(lines.len(), move |index| LazyRow::new((lines[index].clone(), index == 0, look), line))
+        List::from_fn(lines.len(), move |index| {
+            LazyRow::new((lines[index].clone(), index == 0, look), line::view)
+        })
     }
-}
-
-fn line((line, is_first, look): (Line, bool, Look)) -> Element<'static> {
-    let theme = look.theme;
-    let content = match line {
-        Line::Heading(heading) => column()
-            .padding(Edges { bottom: space::XS, ..Edges::all(space::S) })
-            .child(caption(heading, theme)),
-        Line::Remark(remark) => column()
-            .padding(Edges::xy(space::S, space::XS))
-            .child(text(remark, theme.control().color(theme.muted)).role(Role::Status)),
-        Line::Option { symbol, title, detail, is_chosen, pick } => {
-            let symbol = if is_chosen { (Icon::Check, theme.accent) } else { (symbol, theme.muted) };
-            option(symbol, &title, detail.as_deref(), pick.into(), look).selected(is_chosen)
-        }
-    };
-    column()
-        .padding(Edges { top: if is_first { space::S } else { 0.0 }, ..Edges::xy(space::S, 0.0) })
-        .child(content)
 }

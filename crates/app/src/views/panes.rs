@@ -7,12 +7,15 @@ use wgpui::{PaneSize, Side, Split};
 use crate::theme::size;
 use crate::view::ViewContext;
 
-const DETAILS_WIDTH: f32 = 360.0;
+/// Until the user chooses a width, the pane beside a conversation has this share of the screen.
+const DETAILS_SHARE: f32 = 0.5;
 
 pub(crate) fn divider(pane: Pane, cx: ViewContext<'_>) -> Split<Message> {
     let (label, side, default_width) = match pane {
         Pane::Sidebar => ("Sidebar", Side::Left, size::SIDEBAR),
-        Pane::TaskDetails => ("Activity", Side::Right, DETAILS_WIDTH),
+        Pane::TaskDetails => {
+            ("Changes and activity", Side::Right, (DETAILS_SHARE * cx.screen_width()).round())
+        }
     };
     let PaneState { width, is_collapsed } = cx.model.stores.preferences.pane(pane);
     let on_resize = move |PaneSize { length, is_collapsed }| {

@@ -1,6 +1,7 @@
 //! The way to every screen and every task.
 
 mod task_list;
+mod task_marks;
 mod task_row;
 
 use autopilot_domain::usage::BudgetStatus;

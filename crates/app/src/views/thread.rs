@@ -13,6 +13,7 @@ use std::ops::Range;
 use autopilot_model::catch_up::{CatchUp, CatchUpMessage};
 use autopilot_model::find::Find;
 use autopilot_model::stores::pictures::Pictures;
+use autopilot_model::stores::reviews::TaskReview;
 use autopilot_model::stores::rooms::Absence;
 use autopilot_model::stores::tasks::Tasks;
 use autopilot_model::thread::{Body, Bookmark, Delivery, Entry, EntryKey, Spot, Thread};
@@ -37,6 +38,7 @@ use fold::FoldLine;
 use images::ImageRow;
 use message::MessageRow;
 use spacing::Spacing;
+use turn_end::TurnLine;
 
 /// Each thread has its own list, and so keeps its own position.
 pub(crate) fn list_id(id: &ThreadId) -> Id {
@@ -90,6 +92,8 @@ pub(crate) struct ThreadView<'a> {
     pub catch_up: Option<&'a CatchUp>,
     /// The tasks behind a room's channel, by which a request there is told from the others.
     pub channel_tasks: Option<(&'a Tasks, &'a RoomId)>,
+    /// What git says of its turns.
+    pub review: Option<&'a TaskReview>,
     pub look: Look,
 }
 
@@ -111,6 +115,7 @@ impl<'a> ThreadView<'a> {
             absence: None,
             catch_up: None,
             channel_tasks: None,
+            review: None,
             look: cx.look,
         }
     }
@@ -241,7 +246,7 @@ impl<'a> ThreadView<'a> {
     }
 
     /// The lines of the turns that ended between the entry at `position` and the next that shows.
-    fn turn_ends_after(&self, position: usize) -> Vec<String> {
+    fn turn_ends_after(&self, position: usize) -> Vec<TurnLine> {
         let group = |position| self.thread.shown_keys().get(position)?.place().map(|Place(group, _)| group);
         let Some(start) = group(position) else { return Vec::new() };
         let ends =
@@ -250,7 +255,11 @@ impl<'a> ThreadView<'a> {
         let has_session = |name| self.state.agents.get(name).is_some_and(|agent| agent.session.is_some());
         let is_alone = self.names.is_of_one_agent || self.state.agents.len() == 1;
         ends.filter(|end| has_session(end.agent))
-            .map(|end| if is_alone { end.describe() } else { format!("{} · {}", end.agent, end.describe()) })
+            .map(|end| {
+                let words =
+                    if is_alone { end.describe() } else { format!("{} · {}", end.agent, end.describe()) };
+                TurnLine::new(words, end.seq, self.review)
+            })
             .collect()
     }
 

@@ -1,8 +1,10 @@
 //! Icons and short pieces of text.
 
+use autopilot_model::words;
 use autopilot_protocol::queue::QueueState;
+use autopilot_protocol::review::LineCount;
 use autopilot_protocol::rule::Effect;
-use wgpui::{Color, Edges, Family, Role, TextStyle, Weight, column, row, text};
+use wgpui::{Color, Edges, Family, Role, Span, SpanStyle, TextStyle, Weight, column, row, text};
 
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, size, space, strength};
@@ -32,6 +34,28 @@ pub(crate) fn badge<M>(count: u64, theme: &Theme) -> Element<'static, M> {
         .radius(radius::CHIP)
         .background(theme.accent.opacity(strength::SELECTED))
         .child(text(label, style))
+}
+
+/// `+12 −3`, as one text, since a row of a list costs by its texts.
+pub(crate) fn line_counts<M>(lines: LineCount, theme: &Theme) -> Element<'static, M> {
+    let added = format!("+{}", words::compact(lines.added));
+    let both = format!("{added} −{}", words::compact(lines.removed));
+    let span = |range, count, color| Span {
+        range,
+        style: SpanStyle { color: (count > 0).then_some(color), ..SpanStyle::default() },
+    };
+    let spans = vec![
+        span(0..added.len(), lines.added, theme.success),
+        span(added.len()..both.len(), lines.removed, theme.danger),
+    ];
+    text(both, theme.metadata().tabular()).spans(spans)
+}
+
+/// Words that lead to a page on the web. They are plain text if `address` is anything else.
+pub(crate) fn link<M>(words: &str, address: &str, style: TextStyle, theme: &Theme) -> Element<'static, M> {
+    let is_web = address.starts_with("https://") || address.starts_with("http://");
+    let linked = SpanStyle { color: Some(theme.accent), link: Some(address.into()), ..SpanStyle::default() };
+    text(words, style).spans(Vec::from_iter(is_web.then_some(Span { range: 0..words.len(), style: linked })))
 }
 
 /// A small heading over a group of rows.

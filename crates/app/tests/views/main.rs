@@ -6,6 +6,7 @@ mod agent_controls;
 mod approval;
 mod cards;
 mod catch_up;
+mod changes;
 mod composer;
 mod conversations;
 mod cost;

@@ -19,7 +19,7 @@ use wgpui::{Environment, Input, Key, Point, Role, Size};
 use crate::{App, SECOND, requests};
 
 pub(crate) const WIDE: Size = Size::new(1440.0, 900.0);
-const PHONE: Size = Size::new(390.0, 844.0);
+pub(crate) const PHONE: Size = Size::new(390.0, 844.0);
 
 pub(crate) struct Workspace {
     pub app: App,
@@ -78,12 +78,12 @@ impl Workspace {
     }
 
     /// For a label that the dialog's title holds too.
-    fn press_button(&mut self, label: &str) {
+    pub(crate) fn press_button(&mut self, label: &str) {
         let button = self.app.root().get_by_role_and_label(Role::Button, label).bounds();
         self.app.click_at(button.center());
     }
 
-    fn run(&mut self, command: &str) {
+    pub(crate) fn run(&mut self, command: &str) {
         self.app.shortcut('k');
         self.app.type_text(command);
         self.app.press(Key::Enter);

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::access::Role;
 
+use super::review_situation::ReviewSituation;
 use crate::action::TaskAction;
 use crate::context::Shared;
 use crate::screens::{Screen, ScreenKind, Screens};
@@ -38,6 +39,7 @@ pub(crate) struct Situation {
     pub can_share: bool,
     pub can_show_overlay: bool,
     pub is_activity_open: bool,
+    pub review: ReviewSituation,
     pub is_finding: bool,
     pub is_naming_room: bool,
 }
@@ -73,6 +75,10 @@ impl Situation {
             can_show_overlay: !has_thread
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),
+            review: match screen {
+                Screen::Task(screen) => ReviewSituation::new(screen, shared.stores),
+                _ => ReviewSituation::default(),
+            },
             is_finding: false,
             is_naming_room: false,
         }

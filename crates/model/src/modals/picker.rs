@@ -16,4 +16,10 @@ pub enum Picker {
     Options(ConversationId),
     /// What can be done to a task.
     Task(TaskKey),
+    /// Which of a task's changes to show.
+    Ranges(TaskKey),
+    /// What can be done with them.
+    ReviewActions(TaskKey),
+    /// The turns of a task that made one hunk.
+    Origins(TaskKey, Vec<u64>),
 }

@@ -1,4 +1,4 @@
-//! One task: its conversation, and its activity beside that.
+//! One task: its conversation, and its changes or its activity beside that.
 
 use autopilot_protocol::api_error::ApiError;
 use autopilot_protocol::client::TaskRequest;
@@ -7,15 +7,27 @@ use autopilot_protocol::ids::TaskKey;
 use super::state::ScreenState;
 use crate::action::Action;
 use crate::context::{Context, Shared};
+use crate::effect::{Effect, FocusTarget};
 use crate::ids::ConversationId;
+use crate::stores::Stores;
+use crate::stores::preferences::Pane;
+use crate::stores::reviews::{ReviewMessage, SearchMessage, TaskReview};
 
 const ADDRESS_PREFIX: &str = "/task/";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
-    /// On a narrow screen, where it takes the conversation's place.
-    ShowActivity(bool),
+    ShowTab(Tab),
+    HideDetails,
     LoadOlderEvents,
+}
+
+/// What the pane beside the conversation shows. In a narrow window it takes the conversation's place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Changes,
+    Activity,
 }
 
 /// The search for a task that is not among those that its hub listed.
@@ -31,7 +43,8 @@ pub enum Lookup {
 pub struct TaskScreen {
     task: Option<TaskKey>,
     pub lookup: Lookup,
-    pub shows_activity: bool,
+    tab: Tab,
+    covers_conversation: bool,
 }
 
 impl TaskScreen {
@@ -39,12 +52,53 @@ impl TaskScreen {
         self.task.as_ref()
     }
 
+    /// `None` while only the conversation shows.
+    pub fn shown_tab(&self, stores: &Stores) -> Option<Tab> {
+        let preferences = &stores.preferences;
+        let is_shown = if preferences.has_room_for_details {
+            !preferences.pane(Pane::TaskDetails).is_collapsed
+        } else {
+            self.covers_conversation
+        };
+        is_shown.then_some(self.tab)
+    }
+
+    /// The task, if it has a checkout and the user may see its changes.
+    pub fn reviewed_task(&self, stores: &Stores) -> Option<&TaskKey> {
+        let has_checkout = |key: &&TaskKey| stores.tasks.get(key).is_some_and(|task| task.changes.is_some());
+        self.task().filter(has_checkout).filter(|_| stores.is_operator())
+    }
+
+    pub fn review<'a>(&self, stores: &'a Stores) -> Option<&'a TaskReview> {
+        stores.reviews.get(self.reviewed_task(stores)?)
+    }
+
+    pub(crate) fn shows_changes(&self, stores: &Stores) -> bool {
+        self.shown_tab(stores) == Some(Tab::Changes) && self.reviewed_task(stores).is_some()
+    }
+
+    pub(crate) fn show_tab(&mut self, tab: Tab, cx: &mut Context<'_>) {
+        self.tab = tab;
+        if cx.stores.preferences.has_room_for_details {
+            cx.stores.preferences.pane_mut(Pane::TaskDetails).is_collapsed = false;
+        } else {
+            self.covers_conversation = true;
+        }
+        if let Some(task) = self.task().filter(|_| self.shows_changes(cx.stores)) {
+            cx.emit(Effect::Focus(FocusTarget::Changes(task.clone())));
+        }
+    }
+
+    pub(crate) fn uncover_conversation(&mut self) {
+        self.covers_conversation = false;
+    }
+
     pub(crate) fn task_at(address: &str) -> Option<TaskKey> {
         address.strip_prefix(ADDRESS_PREFIX).filter(|id| !id.is_empty()).map(|id| id.to_owned().into())
     }
 
     pub(crate) fn open(&mut self, task: TaskKey) {
-        *self = Self { task: Some(task), ..Self::default() };
+        *self = Self { task: Some(task), tab: self.tab, ..Self::default() };
     }
 
     pub(crate) fn on_looked_up(&mut self, task: &TaskKey, failure: Option<ApiError>) {
@@ -56,7 +110,12 @@ impl TaskScreen {
     #[expect(clippy::needless_pass_by_value, reason = "every screen has this method")]
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
-            Message::ShowActivity(is_shown) => self.shows_activity = is_shown,
+            Message::ShowTab(tab) => self.show_tab(tab, cx),
+            Message::HideDetails if self.covers_conversation => self.uncover_conversation(),
+            Message::HideDetails => {
+                let preferences = &mut cx.stores.preferences;
+                preferences.pane_mut(Pane::TaskDetails).is_collapsed |= preferences.has_room_for_details;
+            }
             Message::LoadOlderEvents => {
                 let conversation = cx.stores.tasks.conversation(self.task()?)?;
                 cx.stores.rooms.load_older(&conversation.room, cx.effects);
@@ -79,8 +138,8 @@ impl ScreenState for TaskScreen {
         self.task.is_some()
     }
 
-    fn is_settled(&self, _: Shared<'_>) -> bool {
-        self.lookup != Lookup::InFlight
+    fn is_settled(&self, shared: Shared<'_>) -> bool {
+        self.lookup != Lookup::InFlight && !self.review(shared.stores).is_some_and(TaskReview::is_loading)
     }
 
     fn conversations(&self, shared: Shared<'_>) -> Vec<ConversationId> {
@@ -88,13 +147,20 @@ impl ScreenState for TaskScreen {
     }
 
     fn shows_whole_threads(&self) -> bool {
-        !self.shows_activity
+        !self.covers_conversation
     }
 
     fn dismiss(&mut self, cx: &mut Context<'_>) {
-        if !std::mem::take(&mut self.shows_activity) {
+        let shows_changes = self.shows_changes(cx.stores);
+        let is_searching = self.review(cx.stores).is_some_and(|review| review.search.is_some());
+        if let Some(task) = self.task().filter(|_| shows_changes && is_searching) {
+            cx.stores.reviews.get_mut(task).update(ReviewMessage::Search(SearchMessage::Close), cx.effects);
+        } else if !std::mem::take(&mut self.covers_conversation) {
             for id in self.conversations(cx.shared()) {
                 cx.stores.rooms.dismiss_catch_up(&id);
+                if shows_changes {
+                    cx.emit(Effect::Focus(FocusTarget::Composer(id)));
+                }
             }
         }
     }

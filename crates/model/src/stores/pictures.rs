@@ -5,9 +5,10 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::client::Request;
-use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::client::{Request, ReviewRequest};
+use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::image::ImageRef;
+use autopilot_protocol::review::{FileChange, ObjectId, Side, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::effect::{Decode, Effect};
@@ -36,23 +37,67 @@ impl Detail {
 /// An image to show, and where to get it.
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct PictureRef<'a> {
-    /// The room that has it, if it does not carry its data.
-    room: Option<&'a RoomId>,
-    image: &'a ImageRef,
+    source: Source<'a>,
     detail: Detail,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    /// With the room that has it, if it does not carry its data.
+    Message(Option<&'a RoomId>, &'a ImageRef),
+    File {
+        task: &'a TaskKey,
+        tree: &'a ObjectId,
+        path: &'a str,
+        content: &'a ObjectId,
+    },
+}
+
+/// A file is known by its content, so it is not read again when another changes.
+impl Hash for Source<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            Self::Message(room, image) => (room, image).hash(hasher),
+            Self::File { content, .. } => content.hash(hasher),
+        }
+    }
 }
 
 impl<'a> PictureRef<'a> {
     pub fn new(room: Option<&'a RoomId>, image: &'a ImageRef, detail: Detail) -> Self {
-        Self { room: room.filter(|_| image.data.is_none()), image, detail }
+        Self { source: Source::Message(room.filter(|_| image.data.is_none()), image), detail }
+    }
+
+    /// One side of a changed file, if it has that side.
+    pub fn of_change(task: &'a TaskKey, span: &'a Span, change: &'a FileChange, side: Side) -> Option<Self> {
+        let (entry, path) = match side {
+            Side::Old => (&change.old, change.old_path.as_ref().unwrap_or(&change.path)),
+            Side::New => (&change.new, &change.path),
+        };
+        let source = Source::File { task, tree: span.tree(side), path, content: &entry.as_ref()?.object };
+        Some(Self { source, detail: Detail::Thumbnail })
+    }
+
+    fn id(self) -> &'a str {
+        match self.source {
+            Source::Message(_, image) => &image.id,
+            Source::File { content, .. } => content.as_str(),
+        }
     }
 
     fn load(self, effects: &mut Vec<Effect>) -> Picture {
-        effects.push(match (self.room, self.image.bytes()) {
-            (Some(room), _) => Request::Image(self.number(), room.clone(), self.image.id.clone()).into(),
-            (None, Some(bytes)) => decode(self.number(), bytes.into(), self.detail),
-            (None, None) => {
-                return Picture::Failed("it is not kept here. Open it in its own task".to_owned());
+        let number = self.number();
+        effects.push(match self.source {
+            Source::Message(Some(room), image) => {
+                Request::Image(number, room.clone(), image.id.clone()).into()
+            }
+            Source::Message(None, image) => match image.bytes() {
+                Some(bytes) => decode(number, bytes.into(), self.detail),
+                None => return Picture::Failed("it is not kept here. Open it in its own task".to_owned()),
+            },
+            Source::File { task, tree, path, .. } => {
+                Request::Review(task.clone(), ReviewRequest::Image(number, tree.clone(), path.to_owned()))
+                    .into()
             }
         });
         Picture::Loading
@@ -129,7 +174,7 @@ impl Pictures {
         });
         for (wanted, number) in wanted.iter().zip(numbers) {
             self.entries.entry(number).or_insert_with(|| Entry {
-                image_id: wanted.image.id.clone(),
+                image_id: wanted.id().to_owned(),
                 detail: wanted.detail,
                 picture: wanted.load(effects),
             });

@@ -4,6 +4,7 @@ use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::repo::Target;
 use serde::{Deserialize, Serialize};
 
+use crate::changes::Layout;
 use crate::effect::Effect;
 use crate::storage::{Appearance, Key, Stored};
 
@@ -35,6 +36,7 @@ pub(crate) struct Settings {
     pub last_task: Option<TaskKey>,
     sidebar: PaneState,
     task_details: PaneState,
+    diff_layout: Layout,
 }
 
 impl Default for Settings {
@@ -47,6 +49,7 @@ impl Default for Settings {
             last_task: None,
             sidebar: PaneState { width: None, is_collapsed: false },
             task_details: PaneState { width: None, is_collapsed: true },
+            diff_layout: Layout::Unified,
         }
     }
 }
@@ -54,6 +57,8 @@ impl Default for Settings {
 #[derive(Debug)]
 pub struct Preferences {
     pub shows_frame_times: bool,
+    /// Whether the window is wide enough for a pane beside a task's conversation.
+    pub has_room_for_details: bool,
     settings: Settings,
     saved: Settings,
     appearance_for_this_run: Option<Appearance>,
@@ -62,7 +67,13 @@ pub struct Preferences {
 impl Preferences {
     pub(crate) fn load(stored: &Stored<'_>, appearance_for_this_run: Option<Appearance>) -> Self {
         let settings: Settings = stored.get(Key::Settings).unwrap_or_default();
-        Self { shows_frame_times: false, saved: settings.clone(), settings, appearance_for_this_run }
+        Self {
+            shows_frame_times: false,
+            has_room_for_details: true,
+            saved: settings.clone(),
+            settings,
+            appearance_for_this_run,
+        }
     }
 
     /// `None` follows the system.
@@ -80,6 +91,18 @@ impl Preferences {
             Pane::Sidebar => self.settings.sidebar,
             Pane::TaskDetails => self.settings.task_details,
         }
+    }
+
+    /// Two columns need more room than a window that shows one pane at a time has.
+    pub fn diff_layout(&self) -> Layout {
+        if self.has_room_for_details { self.settings.diff_layout } else { Layout::Unified }
+    }
+
+    pub(crate) fn toggle_diff_layout(&mut self) {
+        self.settings.diff_layout = match self.settings.diff_layout {
+            Layout::Unified => Layout::SideBySide,
+            Layout::SideBySide => Layout::Unified,
+        };
     }
 
     pub(crate) fn pane_mut(&mut self, pane: Pane) -> &mut PaneState {

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::RoomEvent;
-use autopilot_protocol::ids::{BackendId, RoomId};
+use autopilot_protocol::ids::{BackendId, RoomId, Seq};
 use autopilot_protocol::op::Author;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::{Page, Record, Room};
@@ -289,6 +289,13 @@ impl Rooms {
     ) {
         if let Some(room) = self.open.get_mut(&id.room) {
             room.scroll_to(id, bookmark, effects);
+        }
+    }
+
+    /// Scrolls to a record, and loads the history as far back as that takes.
+    pub(crate) fn go_to_record(&mut self, id: &ConversationId, seq: Seq, effects: &mut Vec<Effect>) {
+        if let Some(room) = self.open.get_mut(&id.room) {
+            room.go_to_record(id, seq, effects);
         }
     }
 

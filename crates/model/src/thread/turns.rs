@@ -29,6 +29,8 @@ pub enum Ending {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TurnEnd<'a> {
     pub agent: &'a str,
+    /// The record that ended it.
+    pub seq: u64,
     pub ending: Ending,
     pub duration: Option<Duration>,
     pub cost_usd: Option<f64>,
@@ -109,7 +111,7 @@ impl Turns {
 impl Words {
     fn turn_ending_at<'a>(&self, seq: u64, agent: &'a str, is_whole: bool) -> Option<TurnEnd<'a>> {
         let end = self.changes.get(&seq)?;
-        let bare = TurnEnd { agent, ending: end.stop?, duration: None, cost_usd: None };
+        let bare = TurnEnd { agent, seq, ending: end.stop?, duration: None, cost_usd: None };
         let mut earlier = self.changes.range(..seq).rev();
         let Some((&start_seq, start)) = earlier.next() else {
             // Its start has not loaded, and only finishing proves that there was a turn.

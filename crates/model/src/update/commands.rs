@@ -47,6 +47,7 @@ impl Update<'_> {
                     self.manage_task(task, action);
                 }
             }
+            Command::Review(message) => self.run_review_command(message),
             Command::TogglePane(pane) => self.cx.stores.preferences.pane_mut(pane).is_collapsed ^= true,
             Command::Quit(occasion) => self.modals.open(Modal::Quit(QuitDialog::new(occasion))),
             Command::Find => self.update_find(FindMessage::Open),

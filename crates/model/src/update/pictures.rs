@@ -1,11 +1,13 @@
 //! Decides which images need pixels: those of drafts, the one in the viewer, and those near where the user reads.
 
 use autopilot_protocol::image::ImageRef;
+use autopilot_protocol::review::Side;
 
 use super::Update;
 use crate::ids::ThreadId;
 use crate::modals::Modal;
 use crate::modals::image::ImageViewer;
+use crate::screens::Screen;
 use crate::stores::Stores;
 use crate::stores::pictures::{Detail, PictureRef};
 
@@ -16,7 +18,11 @@ impl Update<'_> {
 
     pub(super) fn load_pictures(&mut self) {
         let recorded = self.recorded_images();
-        let Stores { rooms, composers, pictures, .. } = &mut *self.cx.stores;
+        let reviewed = match self.screens.current() {
+            Screen::Task(screen) if screen.shows_changes(self.cx.stores) => screen.task(),
+            _ => None,
+        };
+        let Stores { rooms, composers, pictures, reviews, .. } = &mut *self.cx.stores;
         let thumbnail = |room: Option<_>, image| PictureRef::new(room, image, Detail::Thumbnail);
         let mut wanted: Vec<_> =
             composers.all_attachments().map(|attached| thumbnail(None, &attached.image)).collect();
@@ -28,6 +34,14 @@ impl Update<'_> {
             wanted.extend(images.into_iter().map(|image| thumbnail(Some(&conversation.id.room), image)));
         }
         wanted.extend(recorded.iter().map(|image| thumbnail(None, image)));
+        if let Some(task) = reviewed
+            && let Some(document) = reviews.get(task).and_then(|review| review.document.as_ref())
+        {
+            for section in document.near_sections().iter().filter(|section| section.shows_images()) {
+                let picture = |side| PictureRef::of_change(task, &document.span, &section.change, side);
+                wanted.extend([Side::Old, Side::New].into_iter().filter_map(picture));
+            }
+        }
         pictures.want(&wanted, self.cx.effects);
     }
 

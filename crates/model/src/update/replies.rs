@@ -5,7 +5,7 @@ use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::client::{Connection, FleetReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::fleet::Spending;
-use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::ids::{BackendId, TaskKey};
 use autopilot_protocol::room::Record;
 use autopilot_protocol::session::Started;
 use autopilot_protocol::task::Task;
@@ -110,6 +110,7 @@ impl Update<'_> {
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
             Reply::Task(reply) => self.on_task_reply(reply),
+            Reply::Review(task, reply) => self.on_review_reply(&task, reply),
         }
     }
 
@@ -192,6 +193,7 @@ impl Update<'_> {
             LobbyEvent::Connection(connection) => {
                 if connection == Connection::Live {
                     stores.inbox.sender.send_kept(backend, &stores.rooms, self.cx.effects);
+                    stores.reviews.on_reconnected(backend);
                 }
                 stores.backends.health_mut(backend).connection = connection;
             }
@@ -200,7 +202,10 @@ impl Update<'_> {
                 let deleted = backend.room(&name);
                 stores.rooms.forget(|id| *id == deleted, self.cx.effects);
                 stores.composers.forget(|id| id.room == deleted);
-                stores.tasks.forget(|key, task| key.backend == *backend && task.room_id == name);
+                let is_in_room = |key: &TaskKey, task: &Task| key.backend == *backend && task.room_id == name;
+                let is_gone = |key: &TaskKey| stores.tasks.get(key).is_some_and(|task| is_in_room(key, task));
+                stores.reviews.forget(is_gone, self.cx.effects);
+                stores.tasks.forget(is_in_room);
                 self.sidebar.sort_soon();
             }
             LobbyEvent::Tasks { tasks, is_complete } => {

@@ -189,6 +189,10 @@ impl Update<'_> {
             self.move_on_from(key);
         }
         self.modals.close_task_dialog(key);
+        if self.modals.review_dialog_mut(key).is_some() {
+            self.modals.close_review_dialog();
+        }
+        self.cx.stores.reviews.forget(|other| other == key, self.cx.effects);
         self.cx.stores.tasks.forget(|other, _| other == key);
         self.sidebar.sort_soon();
     }

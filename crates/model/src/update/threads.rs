@@ -16,6 +16,7 @@ use crate::message::ThreadMessage;
 use crate::modals::Modal;
 use crate::modals::rule_editor::RuleEditor;
 use crate::screens::inbox::InboxScreen;
+use crate::stores::reviews::ReviewMessage;
 use crate::stores::rooms::OpenRoom;
 use crate::thread::Spot;
 use crate::toast::ToastKind;
@@ -71,12 +72,21 @@ impl Update<'_> {
                     self.modals.open(Modal::RuleEditor(editor));
                 }
             }
+            (ThreadMessage::Review(message), ThreadId::Conversation(id)) => {
+                if let Some(task) = cx.stores.tasks.key_of_conversation(id).cloned() {
+                    if matches!(message, ReviewMessage::SetRange(_)) {
+                        self.show_changes(&task);
+                    }
+                    self.update_review(&task, message);
+                }
+            }
             // Only a conversation has history to load and requests to answer.
             (
                 ThreadMessage::CatchUp(_)
                 | ThreadMessage::LoadOlder
                 | ThreadMessage::Answer(..)
-                | ThreadMessage::ProposeRule(_),
+                | ThreadMessage::ProposeRule(_)
+                | ThreadMessage::Review(_),
                 _,
             ) => {}
         }

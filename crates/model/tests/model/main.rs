@@ -5,6 +5,7 @@ mod folds;
 mod inbox;
 mod markdown;
 mod navigation;
+mod reviews;
 mod rooms;
 mod supervisor;
 mod support;

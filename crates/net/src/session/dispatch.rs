@@ -129,6 +129,7 @@ impl RequestContext {
 
             Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
             Request::Task(request) => Reply::Task(self.serve_task_request(request).await),
+            Request::Review(task, request) => self.serve_review_request(task, request).await,
         };
         self.reply(reply).await;
     }

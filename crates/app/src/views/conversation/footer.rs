@@ -1,7 +1,7 @@
 //! Below a thread: any failure, the composer, and the agent's controls.
 
-use autopilot_model::Message;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
+use autopilot_model::{ConversationId, Message};
 use autopilot_protocol::access;
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::session::Steering;
@@ -15,6 +15,10 @@ use crate::views::{composer, todos};
 use crate::widgets::{Button, notice, text_field};
 
 const CHANNEL: &str = "Messages here are for the people in this room, and reach no task. Open a task to tell its agent something.";
+
+pub(crate) fn composer_id(conversation: &ConversationId) -> Id {
+    Id::new(("composer", conversation))
+}
 
 pub(super) fn view<'a>(
     conversation: ConversationRef<'a>,
@@ -102,5 +106,5 @@ fn message_field(
         ConversationMessage::Send,
         look.theme,
     );
-    composer::for_conversation(Id::new(("composer", conversation.id)), field, stop, conversation, cx)
+    composer::for_conversation(composer_id(conversation.id), field, stop, conversation, cx)
 }

@@ -8,6 +8,7 @@ use autopilot_protocol::task::Task;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, MenuItem, Weight, column, row, text};
 
+use super::task_marks::TaskMarks;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::task_state::{Phase, TaskState};
@@ -24,6 +25,7 @@ pub(super) struct TaskRow<'a> {
     /// Whether another task got the same prompt, and so may have the same title.
     has_siblings: bool,
     state: TaskState<'a>,
+    marks: TaskMarks,
     actions: Option<[TaskAction; 3]>,
     is_current: bool,
     look: Look,
@@ -43,6 +45,7 @@ impl<'a> TaskRow<'a> {
             place,
             has_siblings: task.sibling_group.is_some(),
             state: TaskState::new(task, &key.backend.room(&task.room_id), cx),
+            marks: TaskMarks::new(task),
             actions: cx.model.stores.is_operator().then(|| TaskAction::offered_for(task)),
             is_current,
             look: cx.look,
@@ -70,7 +73,8 @@ impl<'a> TaskRow<'a> {
 
         let label =
             [Some(self.agent), Some(phase.describe()), wait.as_deref(), is_unread.then_some("unread")];
-        let label = format!("Task {name}, {}", label.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        let label = label.into_iter().flatten().map(str::to_owned).chain(self.marks.describe(theme));
+        let label = format!("Task {name}, {}", label.collect::<Vec<_>>().join(", "));
         let menu_item = |action: TaskAction| {
             let item = MenuItem::new(action.verb(), Message::from(Action::ManageTask(key.clone(), action)));
             if action == TaskAction::Delete { item.color(theme.danger).starts_group() } else { item }
@@ -80,10 +84,15 @@ impl<'a> TaskRow<'a> {
             Some(wait) => wait,
             None => self.facts(),
         };
-        let words = column()
-            .grow()
-            .child(text(plain(name), title).ellipsis())
-            .child(text(detail, theme.metadata().color(detail_color)).ellipsis());
+        // A row with nothing to add has no box for it, since every box costs a little in every frame.
+        let line = |words: Element<'static>, end: Option<Element<'static>>| match end {
+            Some(end) => row().gap(space::S).child(words.grow()).child(end),
+            None => words,
+        };
+        let words =
+            column().grow().child(line(text(plain(name), title).ellipsis(), self.marks.counts(theme))).child(
+                line(text(detail, theme.metadata().color(detail_color)).ellipsis(), self.marks.icons(theme)),
+            );
         choice_row(label, self.is_current, Action::OpenTask(key.clone()).into(), theme)
             .key(key)
             .height(size::TALL_ROW)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_model::ThreadMessage;
 use autopilot_model::stores::rooms::Absence;
 use autopilot_model::thread::{Body, Delivery, Entry};
 use autopilot_protocol::Timestamp;
@@ -11,7 +12,7 @@ use autopilot_text::plain::plain;
 use wgpui::{Edges, column, row, text};
 
 use super::context::RowContext;
-use super::turn_end;
+use super::turn_end::TurnLine;
 use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look, Pixels};
 use crate::widgets::queue_state_label;
@@ -27,7 +28,7 @@ pub(super) struct Spacing<'a> {
     /// Whether it is the first entry that the user has not seen.
     starts_unseen: bool,
     /// The lines of the turns that end with this row.
-    pub turn_ends: Vec<String>,
+    pub turn_ends: Vec<TurnLine>,
     pub ends_thread: bool,
 }
 
@@ -73,14 +74,18 @@ impl<'a> Spacing<'a> {
         Self { gap_before, byline, starts_unseen, ..Self::default() }
     }
 
-    pub(super) fn around<M>(self, content: Element<'static, M>, look: Look) -> Element<'static, M> {
+    pub(super) fn around(
+        self,
+        content: Element<'static, ThreadMessage>,
+        look: Look,
+    ) -> Element<'static, ThreadMessage> {
         let bottom = if self.ends_thread { space::L } else { 0.0 };
         let measure = column()
             .centered_within(size::PROSE)
             .children(self.starts_unseen.then(|| left_off_line(look.theme)))
             .children(self.byline.map(|byline| byline.view(look)))
             .child(content.key("content"))
-            .children(self.turn_ends.into_iter().map(|words| turn_end::line(words, look.theme)));
+            .children(self.turn_ends.into_iter().map(|line| line.view(look)));
         column().padding(Edges { top: self.gap_before.0, bottom, ..Edges::xy(space::L, 0.0) }).child(measure)
     }
 }

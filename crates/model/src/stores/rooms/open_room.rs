@@ -181,6 +181,10 @@ impl OpenRoom {
         self.seek(id, bookmark, 0, effects);
     }
 
+    pub(super) fn go_to_record(&mut self, id: &ConversationId, Seq(seq): Seq, effects: &mut Vec<Effect>) {
+        self.seek(id, Some(Bookmark::at(Place(seq, 0).into())), PAGES_TO_BOOKMARK, effects);
+    }
+
     pub(super) fn go_to_left_off(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
         let absence = self.conversation(id).and_then(|conversation| conversation.visit.absence);
         self.seek(id, absence.map(|absence| Bookmark::at(absence.key())), PAGES_TO_BOOKMARK, effects);
