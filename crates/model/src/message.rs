@@ -173,6 +173,8 @@ impl Message {
                 false
             }
             Self::Review(_, ReviewMessage::Shown(_)) => false,
+            // The key itself came before, as `Input`.
+            Self::Conversation(_, ConversationMessage::DraftChanged(_)) => false,
             Self::Screen(ScreenMessage::Timeline(timeline::Message::Hover(_))) => false,
             _ => true,
         }

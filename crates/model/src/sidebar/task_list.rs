@@ -149,11 +149,10 @@ impl TaskList {
     }
 }
 
-fn groups(stores: &Stores) -> BTreeMap<RoomId, Group<'_>> {
+fn groups(stores: &Stores) -> BTreeMap<&RoomId, Group<'_>> {
     let mut groups = BTreeMap::<_, Group<'_>>::new();
-    for (key, task) in stores.tasks.iter() {
-        let room = key.backend.room(&task.room_id);
-        let item = stores.inbox.of_agent(&room, &task.agent_name);
+    for (key, task, room) in stores.tasks.iter_with_rooms() {
+        let item = stores.inbox.of_agent(room, &task.agent_name);
         // Finished work is only marked, or reading it would move it.
         let rank = match item.filter(|item| item.need != Need::Finished) {
             Some(item) => Rank::WaitingSince(item.since),

@@ -24,9 +24,16 @@ pub enum Paging {
     Complete,
 }
 
+#[derive(Debug)]
+struct Entry {
+    task: Task,
+    /// It is kept, since the list looks up each task's room in every frame and every sort.
+    room: RoomId,
+}
+
 #[derive(Debug, Default)]
 pub struct Tasks {
-    all: FxHashMap<TaskKey, Task>,
+    all: FxHashMap<TaskKey, Entry>,
     /// By each name that a task's agent has had.
     by_agent: BTreeMap<RoomId, FxHashMap<String, TaskKey>>,
     /// The hubs that have listed their tasks, each with whether that list was whole.
@@ -45,11 +52,20 @@ impl Tasks {
 
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = (&TaskKey, &Task)> {
-        self.all.iter()
+        self.all.iter().map(|(key, entry)| (key, &entry.task))
+    }
+
+    /// In no order.
+    pub(crate) fn iter_with_rooms(&self) -> impl Iterator<Item = (&TaskKey, &Task, &RoomId)> {
+        self.all.iter().map(|(key, entry)| (key, &entry.task, &entry.room))
     }
 
     pub fn get(&self, key: &TaskKey) -> Option<&Task> {
-        self.all.get(key)
+        Some(&self.all.get(key)?.task)
+    }
+
+    pub fn get_with_room(&self, key: &TaskKey) -> Option<(&Task, &RoomId)> {
+        self.all.get(key).map(|entry| (&entry.task, &entry.room))
     }
 
     pub fn key_of_agent(&self, room: &RoomId, agent: &str) -> Option<&TaskKey> {
@@ -65,8 +81,8 @@ impl Tasks {
     }
 
     pub fn conversation(&self, key: &TaskKey) -> Option<ConversationId> {
-        let task = self.get(key)?;
-        Some(ConversationId::with_agent(key.backend.room(&task.room_id), &task.agent_name))
+        let (task, room) = self.get_with_room(key)?;
+        Some(ConversationId::with_agent(room.clone(), &task.agent_name))
     }
 
     pub fn has_any_in(&self, room: &RoomId) -> bool {
@@ -92,11 +108,12 @@ impl Tasks {
     /// Gives the task as it was before.
     pub(crate) fn upsert(&mut self, backend: &BackendId, task: Task) -> Option<Task> {
         let key = backend.task(&task.id);
-        let agents = self.by_agent.entry(backend.room(&task.room_id)).or_default();
+        let room = backend.room(&task.room_id);
+        let agents = self.by_agent.entry(room.clone()).or_default();
         for name in task.earlier_names.iter().chain([&task.agent_name]) {
             agents.insert(name.clone(), key.clone());
         }
-        self.all.insert(key, task)
+        self.all.insert(key, Entry { task, room }).map(|before| before.task)
     }
 
     /// Adds tasks that were asked for. The lobby keeps those that are known up to date, and may be ahead.
@@ -117,7 +134,7 @@ impl Tasks {
     }
 
     pub(crate) fn forget(&mut self, is_gone: impl Fn(&TaskKey, &Task) -> bool) {
-        self.all.retain(|key, task| !is_gone(key, task));
+        self.all.retain(|key, entry| !is_gone(key, &entry.task));
         for agents in self.by_agent.values_mut() {
             agents.retain(|_, key| self.all.contains_key(key));
         }

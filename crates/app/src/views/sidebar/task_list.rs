@@ -37,10 +37,12 @@ pub(crate) fn list(cx: ViewContext<'_>) -> Element<'_> {
             Some(room) => LazyRow::new(RoomRow::new(id, room, index == 0, cx), RoomRow::view),
             None => gap(look.target(size::ROW)),
         },
-        Row::Task(key) => match stores.tasks.get(key) {
-            Some(task) => LazyRow::new(TaskRow::new(key, task, current.as_ref() == Some(key), cx), |row| {
-                inset(row.view())
-            }),
+        Row::Task(key) => match stores.tasks.get_with_room(key) {
+            Some((task, room)) => {
+                LazyRow::new(TaskRow::new(key, task, room, current.as_ref() == Some(key), cx), |row| {
+                    inset(row.view())
+                })
+            }
             None => gap(size::TALL_ROW),
         },
         Row::Earlier { room, count, is_open } => LazyRow::new((room, *count, *is_open, look), earlier_row),

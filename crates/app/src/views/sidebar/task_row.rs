@@ -1,7 +1,7 @@
 //! One task in the list.
 
 use autopilot_model::{Action, Message, TaskAction};
-use autopilot_protocol::ids::TaskKey;
+use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::inbox::Need;
 use autopilot_protocol::session::Origin;
 use autopilot_protocol::task::Task;
@@ -32,7 +32,13 @@ pub(super) struct TaskRow<'a> {
 }
 
 impl<'a> TaskRow<'a> {
-    pub(super) fn new(key: &'a TaskKey, task: &'a Task, is_current: bool, cx: ViewContext<'a>) -> Self {
+    pub(super) fn new(
+        key: &'a TaskKey,
+        task: &'a Task,
+        room: &RoomId,
+        is_current: bool,
+        cx: ViewContext<'a>,
+    ) -> Self {
         let place = match task.origin {
             Some(Origin::Terminal) => Some("in a terminal"),
             Some(Origin::Tunnel | Origin::Worker) => Some("through a tunnel"),
@@ -44,7 +50,7 @@ impl<'a> TaskRow<'a> {
             agent: &task.agent,
             place,
             has_siblings: task.sibling_group.is_some(),
-            state: TaskState::new(task, &key.backend.room(&task.room_id), cx),
+            state: TaskState::new(task, room, cx),
             marks: TaskMarks::new(task),
             actions: cx.model.stores.is_operator().then(|| TaskAction::offered_for(task)),
             is_current,
