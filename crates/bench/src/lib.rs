@@ -7,6 +7,8 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod artifacts;
+#[cfg(not(target_arch = "wasm32"))]
+mod changes;
 mod error;
 #[cfg(not(target_arch = "wasm32"))]
 mod frames;

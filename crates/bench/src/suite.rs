@@ -1,9 +1,9 @@
 //! Runs the parts that the command line names, and prints their figures.
 
 use crate::measured::Measured;
-use crate::{Result, frames, hub, launch, mentions, tasks, timeline, transcript};
+use crate::{Result, changes, frames, hub, launch, mentions, tasks, timeline, transcript};
 
-const PARTS: [&str; 4] = ["--frames", "--tasks", "--hub", "--launch"];
+const PARTS: [&str; 5] = ["--frames", "--tasks", "--changes", "--hub", "--launch"];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -40,6 +40,9 @@ fn measure() -> Result<Vec<Measured>> {
     }
     if wants("--tasks") {
         results.extend(tasks::measure(frame_count)?);
+    }
+    if wants("--changes") {
+        results.extend(changes::measure(frame_count)?);
     }
     let clients =
         if wants("--launch") { Some(launch::measure(is_quick, frame_count, &mut results)?) } else { None };

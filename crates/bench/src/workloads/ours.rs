@@ -121,17 +121,36 @@ impl Ours {
         Ok((time, self.ui.scene().texts().any(|text| text.paragraph.content() == self.typed)))
     }
 
+    /// A frame that scrolls at `point`, after `serve` has answered what the frames before it asked for.
+    pub(crate) fn scroll_with(
+        &mut self,
+        point: Point,
+        distance: f32,
+        serve: impl FnOnce(&mut Ui<Autopilot>, Time),
+    ) -> Duration {
+        self.timed_keeping_effects(|ui, now| {
+            serve(ui, now);
+            ui.input(Input::Wheel(point, Wheel::Smooth(distance)), now);
+        })
+    }
+
     fn say(&mut self, text: String) {
         self.last_slot += 1;
         self.ui.send(in_room(reply(self.last_slot, text)), self.now);
     }
 
     fn timed(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
+        self.timed_keeping_effects(|ui, now| {
+            change(ui, now);
+            drop(ui.take_effects());
+        })
+    }
+
+    fn timed_keeping_effects(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
         self.now = self.now + FRAME;
         let start = Instant::now();
         change(&mut self.ui, self.now);
         self.ui.frame(self.now);
-        drop(self.ui.take_effects());
         if let Some(gpu) = &mut self.gpu {
             gpu.prepare(&mut self.ui);
         }
