@@ -1,6 +1,7 @@
 //! Real agents, from the tests' own installation, with a scripted model on loopback.
 
 mod apis;
+pub(crate) mod codex_daemon;
 mod homes;
 mod model;
 mod program;
@@ -10,7 +11,7 @@ mod tui;
 use std::path::PathBuf;
 
 pub(crate) use self::model::Model;
-pub(crate) use self::program::Program;
+pub(crate) use self::program::{Program, for_each_program};
 pub(crate) use self::script::{bash, call, edit, hang, read, say, think, todos, write};
 pub(crate) use self::tui::Tui;
 
