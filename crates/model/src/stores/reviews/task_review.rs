@@ -142,16 +142,9 @@ impl TaskReview {
 
     /// Why the checkout does not allow what needs this much, with the remedy.
     pub fn obstacle_to(&self, needed: Access) -> Option<&'static str> {
-        match (self.review.as_ref().and_then(|review| review.access), needed) {
-            (Some(access), _) if access >= needed => None,
-            (None, _) => Some("Its checkout cannot be reached now, so nothing can be done to it."),
-            (Some(_), Access::Read | Access::Edit) => Some(
-                "Its connector lets the files only be read. Start it with --loosest-mode edits to undo, or with \
-                 --loosest-mode any to also check and ship.",
-            ),
-            (Some(_), Access::Run) => Some(
-                "Its connector runs no commands. Start it with --loosest-mode any to check and ship from here.",
-            ),
+        match self.review.as_ref().and_then(|review| review.access) {
+            Some(access) => access.refusal_of(needed),
+            None => Some("Its checkout cannot be reached now, so nothing can be done to it."),
         }
     }
 
