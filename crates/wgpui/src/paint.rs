@@ -48,6 +48,7 @@ struct Inherited<'a> {
     has_columns: bool,
     scroller: Option<Id>,
     menu_owner: Option<Id>,
+    focus_home: Option<Id>,
     row: Option<(ItemKey, usize, &'a [Highlight])>,
     sideways: Option<Id>,
 }
@@ -113,6 +114,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             has_columns: false,
             scroller: None,
             menu_owner: None,
+            focus_home: None,
             row: None,
             sideways: None,
         };
@@ -134,6 +136,9 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             outside.menu_owner = Some(node.id);
             self.targets.push_menu_area(node.id, rect.intersection(outside.clip), outside.layer);
         }
+        let is_focusable_list = matches!(&node.content, Content::List(viewport) if viewport.takes_focus);
+        outside.focus_home =
+            is_focusable_list.then_some(node.id).or(node.semantics.focus_home).or(outside.focus_home);
         self.register(node, rect, outside);
         self.background(node, rect, outside);
         let mut inside = outside;
@@ -159,7 +164,6 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::Plot(plot) => self.plot(plot, rect.origin(), inside),
             Content::List(viewport) => self.list(node, viewport, rect, inside),
         }
-        let is_focusable_list = matches!(&node.content, Content::List(viewport) if viewport.takes_focus);
         if node.semantics.on_activate.is_some() || node.style.scrolls || is_focusable_list {
             self.ring(node.id, rect, node.style.radii, outside);
         }
@@ -325,6 +329,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 list: here.list,
                 scroller: here.scroller,
                 menu_owner: here.menu_owner,
+                focus_home: here.focus_home,
                 action,
             });
         }

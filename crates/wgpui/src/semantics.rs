@@ -2,6 +2,7 @@
 
 use accesskit::Role;
 
+use crate::id::Id;
 use crate::menu::MenuItem;
 use crate::splitter::Splitter;
 
@@ -16,6 +17,7 @@ pub(crate) struct Semantics<Message> {
     pub blocks_pointer: bool,
     pub is_deliberate: bool,
     pub skips_tab: bool,
+    pub focus_home: Option<Id>,
     /// Its number among the selectable texts of its row.
     pub part: Option<usize>,
     pub heading_level: u8,
@@ -37,6 +39,7 @@ impl<Message> Default for Semantics<Message> {
             blocks_pointer: false,
             is_deliberate: false,
             skips_tab: false,
+            focus_home: None,
             part: None,
             heading_level: 2,
             is_disabled: false,

@@ -67,6 +67,8 @@ pub(crate) struct Target<Message> {
     pub scroller: Option<Id>,
     /// The innermost element with a context menu that it is or is in.
     pub menu_owner: Option<Id>,
+    /// What gets the keyboard after a click on it.
+    pub focus_home: Option<Id>,
     pub action: Action<Message>,
 }
 
@@ -243,12 +245,6 @@ impl<Message> Targets<Message> {
             _ => false,
         };
         self.iter().rfind(is_near).map(|target| target.id)
-    }
-
-    /// The list that is or holds `target`, if it takes the focus.
-    pub(crate) fn focusable_list(&self, target: &Target<Message>) -> Option<Id> {
-        let list = self.get(target.scrolls()?)?;
-        matches!(list.action, Action::List { takes_focus: true, .. }).then_some(list.id)
     }
 
     pub(crate) fn area(&self, id: Id) -> Option<SidewaysArea> {

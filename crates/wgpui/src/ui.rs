@@ -75,6 +75,8 @@ pub struct Ui<App: Application> {
     modal: Option<Id>,
     /// The focus to give back when the modal layer closes.
     focus_beneath_modal: Option<Id>,
+    /// What gets the focus if the control that has it goes.
+    focus_home: Option<Id>,
     /// The list or scroll box that was last clicked. Select All and the scrolling keys prefer it.
     active_scroller: Option<Id>,
     pointer: Pointer,
@@ -113,6 +115,7 @@ impl<App: Application> Ui<App> {
             interaction: Interaction::default(),
             modal: None,
             focus_beneath_modal: None,
+            focus_home: None,
             active_scroller: None,
             pointer: Pointer::default(),
             click_guard: ClickGuard::default(),

@@ -3,6 +3,7 @@
 use accesskit::Role;
 
 use super::{Element, Kind};
+use crate::id::Id;
 use crate::input::Key;
 use crate::menu::MenuItem;
 
@@ -86,6 +87,13 @@ impl<Message> Element<'_, Message> {
     /// Leaves a button out of the order of Tab, for one of many whose action has a key of its own.
     pub fn skip_tab(mut self) -> Self {
         self.0.semantics.skips_tab = true;
+        self
+    }
+
+    /// Gives the keyboard to `home` after a click on any control in it but a field, and when such a control goes
+    /// while it has the focus. Otherwise a field that asks for the focus would get it, wherever that is.
+    pub fn focus_home(mut self, home: Id) -> Self {
+        self.0.semantics.focus_home = Some(home);
         self
     }
 

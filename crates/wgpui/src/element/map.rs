@@ -87,6 +87,7 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
             blocks_pointer: semantics.blocks_pointer,
             is_deliberate: semantics.is_deliberate,
             skips_tab: semantics.skips_tab,
+            focus_home: semantics.focus_home,
             part: semantics.part,
             heading_level: semantics.heading_level,
             is_disabled: semantics.is_disabled,

@@ -66,6 +66,10 @@ impl ListPosition {
 
     pub(crate) fn scroll_to(&mut self, scroll: Scroll) {
         self.stop();
+        // "As little as it takes" counts from where an earlier command has sent the list.
+        if let (Scroll::At(anchor), Scroll::Reveal(_)) = (self.scroll, scroll) {
+            self.anchor = Some(anchor);
+        }
         self.scroll = scroll;
     }
 

@@ -111,7 +111,12 @@ impl<App: Application> Ui<App> {
         let wanted = requested.or(wanted);
         let wants_focus = |target: &&Target<_>| matches!(target.action, Action::Edit { autofocus: true, .. });
         let target =
-            wanted.and_then(|id| self.targets.get(id)).or_else(|| self.targets.iter().find(wants_focus));
+            wanted.and_then(|id| self.targets.get(id).or_else(|| self.targets.get(self.focus_home?)));
+        let target = target.or_else(|| self.targets.iter().find(wants_focus));
+        // What was being typed into a field must not go on as commands.
+        self.focus_home = target
+            .filter(|target| !matches!(target.action, Action::Edit { .. }))
+            .and_then(|target| target.focus_home);
         let focused = target.map(|target| target.id);
         let moved = focused != self.interaction.focused;
         if moved {

@@ -125,7 +125,7 @@ impl<App: Application> Ui<App> {
         let id = target.id;
         self.active_scroller = target.scrolls();
         let scroller = if is_mouse { None } else { target.scrolls() };
-        let focusable_list = self.targets.focusable_list(target);
+        let home = target.focus_home;
         match target.action {
             Action::Edit { .. } => {
                 self.focus(Some(id), false, now);
@@ -151,12 +151,12 @@ impl<App: Application> Ui<App> {
             _ if is_mouse && let Some(list) = target.selects_in() => {
                 let has_text = self.begin_selection(list, point, clicks, modifiers.shift);
                 self.pointer.drag = has_text.then_some(Drag::SelectInList(point));
-                self.focus(focusable_list, false, now);
+                self.focus(home, false, now);
             }
             _ => {
                 self.pointer.drag = Some(Drag::Press(Press { target: Some(id), scroller, ..press }));
                 // A field that asks for the focus gets it back, so typing can go on after a click.
-                self.focus(focusable_list, false, now);
+                self.focus(home, false, now);
                 if let Some(scroller) = scroller {
                     self.stop_scrolling(scroller);
                 }

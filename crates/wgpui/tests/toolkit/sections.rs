@@ -2,7 +2,9 @@
 
 use wgpui::{Command, Id, ItemKey, Key, LazyRow, List, ListSource, Point, Scroll, column, list, text};
 
-use crate::support::{App, Driver, LINE_HEIGHT, Message, STYLE, State, draft, lines, start_with, text_field};
+use crate::support::{
+    App, Driver, LINE_HEIGHT, Message, STYLE, State, button, draft, lines, start_with, text_field,
+};
 
 const MIDDLE: Point = Point::new(300.0, 200.0);
 const SECTION: usize = 50;
@@ -106,4 +108,22 @@ fn a_click_gives_the_keyboard_only_to_a_list_that_takes_the_focus() {
         assert_eq!(app.state().value, typed);
         assert_eq!(app.shows("Line 99."), takes_focus);
     }
+}
+
+#[test]
+fn the_focus_goes_home_after_a_click_beside_the_list_and_when_its_control_goes() {
+    let mut app = start_with(State::with_lines(100), |state| {
+        let pane = column().grow().focus_home(id()).children((!state.flag).then(|| button("Once")));
+        let field = wgpui::Field { autofocus: true, ..text_field(&state.value) };
+        column().grow().child(pane.child(list(id(), lines(state).take_focus()))).child(draft(field))
+    });
+    app.click("Once");
+    app.type_text("a");
+
+    app.press_shifted(Key::Tab);
+    assert_eq!(app.focused().as_deref(), Some("Once"));
+    app.change(|state| state.flag = true);
+    app.type_text("b");
+
+    assert_eq!(app.state().value, "");
 }
