@@ -1,8 +1,9 @@
-//! Numbers and lengths of time, as people read them.
+//! Numbers, lengths of time and long texts, as people read them.
 
 use std::time::Duration;
 
 use autopilot_protocol::fleet::{Certainty, Spent};
+use autopilot_text::plain::first_characters;
 
 /// `1,204`.
 pub fn grouped(number: u64) -> String {
@@ -14,6 +15,12 @@ pub fn grouped(number: u64) -> String {
 /// `1 star`, `1,204 stars`.
 pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// The start of `text`, with an ellipsis if it has more than `limit` characters.
+pub fn abridged(text: &str, limit: usize) -> String {
+    let start = first_characters(text, limit);
+    if start.len() < text.len() { format!("{}…", start.trim_end()) } else { text.to_owned() }
 }
 
 /// `950`, `12.4k`, `3.1M`.

@@ -48,6 +48,8 @@ pub(crate) fn view<'a>(review: &'a TaskReview, cx: ViewContext<'a>) -> Element<'
         .grow()
         .role(Role::Region)
         .label("Changes pane")
+        .block_pointer()
+        .focus_home(list_id(&review.task))
         .child(toolbar::view(review, cx))
         .children(search_bar::view(review, cx.look))
         .child(rows::list(list_id(&review.task), review, cx))

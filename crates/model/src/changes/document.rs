@@ -34,8 +34,8 @@ pub struct Document {
     layout: Layout,
     /// No section outside these has lines.
     kept: Range<usize>,
-    /// Where the list must go, until that is taken.
-    destination: Option<Destination>,
+    /// Where the list must go, in order, until that is taken.
+    destinations: Vec<Destination>,
 }
 
 impl Document {
@@ -52,7 +52,7 @@ impl Document {
             starts: vec![0],
             layout,
             kept: 0..0,
-            destination: Some(Destination::Start),
+            destinations: vec![Destination::Start],
         };
         document.refresh(changes);
         document.viewport = Viewport::default();
@@ -112,8 +112,8 @@ impl Document {
         self.viewport = viewport;
     }
 
-    pub(crate) fn take_destination(&mut self) -> Option<Destination> {
-        self.destination.take()
+    pub(crate) fn take_destinations(&mut self) -> Vec<Destination> {
+        std::mem::take(&mut self.destinations)
     }
 
     /// Takes the same range's later changes. The reader and the cursor stay with their files.
@@ -241,7 +241,7 @@ impl Document {
             && self.sections[file].lines.is_none()
             && self.index_of(self.viewport.last) + 1 == self.row_count()
         {
-            self.destination = Some(Destination::End);
+            self.destinations.push(Destination::End);
         }
         let before = self.sections[file].on_diff(query, diff);
         self.change(file, |_| {});
@@ -252,7 +252,12 @@ impl Document {
                 let position = (key.file == file).then(|| lines.follow(&before, key.position)).flatten();
                 RowKey { position: position.unwrap_or(key.position), ..key }
             });
+            let has_more_context = lines.query.context > before.query.context;
             self.sections[file].lines = Some(lines);
+            // Whoever asked from a line wants what is around that line.
+            let line =
+                self.cursor.filter(|cursor| cursor.file == file && cursor.slot > 0 && self.shows(*cursor));
+            self.destinations.extend(line.filter(|_| has_more_context).map(Destination::Reveal));
         }
         if self.cursor.is_some_and(|cursor| cursor.file == file) {
             self.settle_cursor();
@@ -269,7 +274,7 @@ impl Document {
             // The list says where it is only once it is drawn, and the lines there can be asked for before that.
             self.viewport = Viewport { top: Some(key), last: key, ..Viewport::default() };
         }
-        self.destination = Some(destination);
+        self.destinations.push(destination);
     }
 
     pub(super) fn shows(&self, key: RowKey) -> bool {
@@ -298,7 +303,7 @@ impl Document {
         let Viewport { top, piece, offset, last } = self.viewport;
         self.viewport = Viewport { top: top.map(&moved), last: moved(last), ..self.viewport };
         if let Some(key) = self.viewport.top.filter(|key| Some(*key) != top) {
-            self.destination = Some(Destination::Top(key, piece, offset));
+            self.destinations.push(Destination::Top(key, piece, offset));
         }
     }
 

@@ -151,6 +151,10 @@ impl Document {
         })
     }
 
+    pub(crate) fn shows_note(&self, id: NoteId) -> bool {
+        self.key_of_note(id).is_some_and(|key| key != RowKey::header(key.file) && self.shows(key))
+    }
+
     pub(crate) fn reveal_note(&mut self, id: NoteId) {
         let Some(file) = self.key_of_note(id) else { return };
         self.set_open(file, true);

@@ -14,8 +14,9 @@ pub(super) fn is_image(change: &FileChange) -> bool {
     change.lines.is_none() && IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-pub(super) fn is_submodule(change: &FileChange) -> bool {
-    change.old.iter().chain(&change.new).all(|entry| entry.kind == EntryKind::Submodule)
+/// Whether each side that it has is of this kind.
+pub(super) fn is_all(change: &FileChange, kind: EntryKind) -> bool {
+    change.old.iter().chain(&change.new).all(|entry| entry.kind == kind)
 }
 
 pub(super) fn of_change(change: &FileChange) -> Option<String> {
@@ -25,7 +26,7 @@ pub(super) fn of_change(change: &FileChange) -> Option<String> {
     let has_same_content =
         change.old.as_ref().map(|old| &old.object) == change.new.as_ref().map(|new| &new.object);
     let content = match change.lines {
-        _ if is_submodule(change) => None,
+        _ if is_all(change, EntryKind::Submodule) => None,
         _ if has_same_content => Some("Its content is the same."),
         None if is_image(change) => None,
         None => Some("A binary file, which has no lines to show."),

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::review::{DiffQuery, FileChange, FileDiff, LineCount, LineKind, Span};
+use autopilot_protocol::review::{
+    DiffQuery, EntryKind, FileChange, FileDiff, LineCount, LineEnd, LineKind, Span,
+};
 use serde::{Deserialize, Serialize};
 
 use super::lines::{FileLines, Line};
@@ -87,7 +89,7 @@ impl Section {
         let changed = change.lines.map_or(0, |lines| lines.added.saturating_add(lines.removed));
         let has_context = change.old.is_some() && change.new.is_some();
         let around = 1 + if has_context { 2 * FIRST_CONTEXT as usize } else { 0 };
-        let has_lines = changed > 0 && !remarks::is_submodule(&change);
+        let has_lines = changed > 0 && !remarks::is_all(&change, EntryKind::Submodule);
         Self {
             expected_rows: changed.min(FileDiff::LINE_LIMIT as u64) as usize + around,
             load: if has_lines { Load::Needed } else { Load::Done },
@@ -163,7 +165,14 @@ impl Section {
     pub(super) fn on_diff(&mut self, query: DiffQuery, diff: ApiResult<FileDiff>) -> Option<Box<FileLines>> {
         let before = self.lines.take();
         self.load = match diff {
-            Ok(diff) => {
+            Ok(mut diff) => {
+                // A link's target never has a line end, so that is nothing to point out.
+                if remarks::is_all(&self.change, EntryKind::Link) {
+                    diff.hunks
+                        .iter_mut()
+                        .flat_map(|hunk| &mut hunk.lines)
+                        .for_each(|line| line.end = LineEnd::Lf);
+                }
                 self.lines = Some(Box::new(FileLines::new(query, diff)));
                 Load::Done
             }

@@ -7,7 +7,7 @@ use autopilot_protocol::review::{Review, ReviewEdit};
 
 use super::Update;
 use crate::action::TaskAction;
-use crate::changes::Excerpt;
+use crate::changes::{Excerpt, short_prompt};
 use crate::effect::{Effect, FocusTarget};
 use crate::modals::Modal;
 use crate::modals::picker::Picker;
@@ -169,7 +169,7 @@ impl Update<'_> {
         };
         let start = Seq(turn.prompt_seq.unwrap_or(turn.first_seq));
         // A thread that is short does not move, so the user is told as well.
-        let words = match &turn.prompt {
+        let words = match short_prompt(turn) {
             Some(prompt) => format!("Turn {number}: {prompt}"),
             None => format!("Turn {number}"),
         };

@@ -1,5 +1,6 @@
 //! Which files of a turn to take back.
 
+use autopilot_model::changes::short_prompt;
 use autopilot_model::modals::review_dialog::FileChoice;
 use autopilot_model::modals::task_dialog::is_in_turn;
 use autopilot_model::words;
@@ -16,10 +17,7 @@ pub(super) fn form<'a>(number: u64, choice: &'a FileChoice, context: FormContext
         0 => String::new(),
         later => format!(" and the {} after it", words::count(later as u64, "turn")),
     };
-    let prompt = review
-        .turn(number)
-        .and_then(|turn| turn.prompt.as_deref())
-        .map(|prompt| format!(" (“{}”)", plain(prompt)));
+    let prompt = review.turn(number).and_then(short_prompt).map(|prompt| format!(" (“{prompt}”)"));
     let words = format!(
         "This takes back turn {number}{}{scope}. The agent is told, and Redo brings it all back.",
         prompt.unwrap_or_default()

@@ -38,6 +38,10 @@ impl<'a> Details<'a> {
             .children([self.tab(Tab::Changes, Some(shown)), self.tab(Tab::Activity, Some(shown)), spacer()])
             .children(controls)
             .child(close.view(cx.look));
+        let bar = match review {
+            Some(review) => bar.focus_home(changes::list_id(&review.task)),
+            None => bar,
+        };
         column().child(bar).child(self.content(shown))
     }
 

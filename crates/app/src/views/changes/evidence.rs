@@ -9,7 +9,6 @@ use autopilot_protocol::review::{
     PullRequestState, PullRequestSummary, Range, Review, ReviewEdit,
 };
 use autopilot_protocol::task::Task;
-use autopilot_text::plain::first_characters;
 use wgpui::{Color, Edges, Role, row, text};
 
 use crate::icon::Icon;
@@ -97,8 +96,7 @@ pub(super) fn some_of(names: impl ExactSizeIterator<Item = String>) -> String {
 
 /// How a run went. `is_on_shown` says that its files are the ones in view.
 pub(crate) fn check_line(run: &CheckRun, is_on_shown: bool, theme: &Theme) -> Fact {
-    let start = first_characters(&run.command, COMMAND_CHARACTERS);
-    let command = exact::one_line(start) + if start.len() < run.command.len() { "…" } else { "" };
+    let command = exact::one_line(&words::abridged(&run.command, COMMAND_CHARACTERS));
     let (symbol, color, result) = match run.outcome {
         None => return Fact::new(Icon::Dashed, theme.accent, format!("{command} is running…")),
         Some(CheckOutcome::Stopped) => {

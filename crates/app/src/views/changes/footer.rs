@@ -53,7 +53,7 @@ fn progress(document: &Document, state: &TaskReview, look: Look) -> Element<'sta
         )),
         drafts => Some(text(
             format!("{} not added", words::count(drafts as u64, "comment")),
-            theme.metadata().color(theme.warning),
+            theme.metadata().color(theme.accent),
         )),
     };
     let totals = row().wrap().gap(space::S).height(theme.metadata().line_height).clip().align_start();

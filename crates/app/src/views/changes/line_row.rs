@@ -70,9 +70,12 @@ impl LineRow<'_> {
         cell.background(color.map_or(Color::TRANSPARENT, |color| color.opacity(strength::WASH)))
             .child(self.gutter(line, column, color))
             .child(self.code(line, color).selectable(part_of(column)).grow())
-            .children(
-                end.map(|end| row().height(theme.code().line_height).child(text(end, theme.metadata()))),
-            )
+            .children(end.map(|end| {
+                row()
+                    .height(theme.code().line_height)
+                    .padding(Edges::xy(space::S, 0.0))
+                    .child(text(end, theme.metadata()))
+            }))
     }
 
     /// The number and the sign, as one text. It is no stop for Tab, since the cursor does that job.

@@ -60,7 +60,7 @@ impl<'a> NoteRow<'a> {
         };
         let whole = column()
             .gap(space::XS)
-            .padding(Edges { left: space::L, ..Edges::all(space::S) })
+            .padding(Edges { left: space::L, right: space::M, ..Edges::all(space::S) })
             .children(self.is_loose.then(|| self.quote()))
             .child(content.key("content").max_width(size::PROSE));
         with_cursor(whole, self.has_cursor, self.look.theme)

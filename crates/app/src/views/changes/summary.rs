@@ -1,6 +1,7 @@
 //! What stands above the files: the evidence, what the range is, and all that the user must know to read it rightly.
 
 use autopilot_model::call::exact;
+use autopilot_model::changes::short_prompt;
 use autopilot_model::stores::reviews::{ReviewMessage, Sheet, TaskReview};
 use autopilot_protocol::review::{Access, Range, TurnChanges};
 use autopilot_protocol::task::Task;
@@ -54,7 +55,10 @@ impl Summary {
         };
         let facts = (!self.facts.is_empty()).then(|| {
             let lines = self.facts.into_iter().map(|fact| fact.view(look));
-            column().gap(space::XS).padding(Edges { left: space::L, ..Edges::all(space::S) }).children(lines)
+            column()
+                .gap(space::XS)
+                .padding(Edges { left: space::L, right: space::M, ..Edges::all(space::S) })
+                .children(lines)
         });
         column()
             .children(facts)
@@ -152,7 +156,7 @@ fn about_turn(turn: &TurnChanges, state: &TaskReview, is_shared: bool, theme: &T
         (false, None) => ", so far",
         (false, Some(_)) => "",
     };
-    let prompt = turn.prompt.as_deref().map(|prompt| format!(": {}", plain(prompt))).unwrap_or_default();
+    let prompt = short_prompt(turn).map(|prompt| format!(": {prompt}")).unwrap_or_default();
     let title = Fact::new(Icon::Nested, theme.faint, format!("Turn {number}{standing}{prompt}"))
         .action("Go to turn", ReviewMessage::GoToTurn(number))
         .action_if(

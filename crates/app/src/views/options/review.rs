@@ -1,6 +1,7 @@
 //! The lists of a task's review: its ranges, its turns, and what can be done with its changes.
 
 use autopilot_model::call::exact;
+use autopilot_model::changes::short_prompt;
 use autopilot_model::modals::review_dialog::open_pull_request;
 use autopilot_model::stores::reviews::{ReviewMessage, Sheet, TaskReview};
 use autopilot_model::words;
@@ -131,7 +132,7 @@ impl Options<'_> {
         self.add_review_option(
             review,
             Icon::Nested,
-            plain(turn.prompt.as_deref().unwrap_or("No prompt")),
+            short_prompt(turn).unwrap_or_else(|| "No prompt".to_owned()),
             Some(detail),
             message,
         );

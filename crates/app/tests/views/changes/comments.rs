@@ -138,3 +138,15 @@ fn on_a_phone_a_comment_that_missed_its_line_is_moved() {
     reviewer.click("Add comment");
     assert_eq!(added(&mut reviewer), [(Side::Old, 40, "Here".to_owned())]);
 }
+
+#[test]
+fn a_refresh_never_pushes_the_field_from_under_the_users_fingers() {
+    let mut reviewer = Reviewer::open();
+    reviewer.click("Comment on added line 43");
+    reviewer.keys("Half");
+
+    reviewer.change_files(|files| _ = files.splice(..0, (0..5).map(SampleFile::numbered)));
+    reviewer.keys(" and half");
+
+    assert_eq!(reviewer.field().as_deref(), Some("Half and half"));
+}

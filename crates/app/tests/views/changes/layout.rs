@@ -135,3 +135,16 @@ fn each_task_keeps_its_range() {
     assert!(reviewer.shows("Turn 1: Fix rounding"));
     assert!(matches!(reviewer.requests()[..], [ReviewRequest::Edit(_, ReviewEdit::Refresh)]));
 }
+
+#[test]
+fn a_click_on_the_panes_own_controls_leaves_it_the_keyboard() {
+    let mut reviewer = Reviewer::open();
+    for control in ["Last turn", "Side by side", "Commit…"] {
+        reviewer.click("Message");
+        reviewer.click(control);
+        if reviewer.shows("Commit message") {
+            reviewer.press(Key::Escape);
+        }
+        assert_eq!(reviewer.field(), None, "after {control}");
+    }
+}

@@ -89,6 +89,17 @@ impl TaskReview {
         true
     }
 
+    /// A field that is pushed out of view loses the keyboard, and the rest of the sentence would go to the composer.
+    pub(super) fn keeping_draft_in_view(&mut self, change: impl FnOnce(&mut Self)) {
+        let open = self.drafts.comments.iter().filter(|draft| draft.is_open());
+        let shows = |id: &NoteId| self.document.as_ref().is_some_and(|document| document.shows_note(*id));
+        let shown = open.map(CommentDraft::note_id).rfind(shows);
+        change(self);
+        if let Some((document, id)) = self.document.as_mut().zip(shown) {
+            document.reveal_note(id);
+        }
+    }
+
     pub(super) fn show_notes(&mut self) {
         let Some(document) = &mut self.document else { return };
         let note = |comment: &Comment| Note {
@@ -178,9 +189,8 @@ impl TaskReview {
 
     fn show_draft(&mut self, id: u64) {
         self.show_notes();
-        let replaced = self.drafts.comment(id).and_then(|draft| draft.replaces);
-        if let Some(document) = &mut self.document {
-            document.reveal_note(replaced.map_or(NoteId::Draft(id), NoteId::Comment));
+        if let Some((document, draft)) = self.document.as_mut().zip(self.drafts.comment(id)) {
+            document.reveal_note(draft.note_id());
         }
     }
 

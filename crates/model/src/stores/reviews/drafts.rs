@@ -88,6 +88,11 @@ impl CommentDraft {
         matches!(self.delivery, Delivery::Stored(_))
     }
 
+    /// The note in whose row it shows.
+    pub(super) fn note_id(&self) -> NoteId {
+        self.replaces.map_or(NoteId::Draft(self.id), NoteId::Comment)
+    }
+
     pub(super) fn note(&self) -> Note {
         let NewComment { path, side, line, .. } = &self.comment;
         Note {

@@ -127,7 +127,7 @@ impl TaskReview {
         Some(span?.to.clone())
     }
 
-    fn with_document(&mut self, change: impl FnOnce(&mut Document)) {
+    pub(super) fn with_document(&mut self, change: impl FnOnce(&mut Document)) {
         if let Some(document) = &mut self.document {
             change(document);
         }

@@ -73,19 +73,19 @@ impl TaskReview {
 
     pub(crate) fn on_changes(&mut self, ticket: Ticket, changes: ApiResult<Changes>) {
         let Some(changes) = self.changes_fetch.finish(ticket, changes) else { return };
-        match &mut self.document {
-            Some(document) => document.refresh(changes),
-            None => self.document = Some(Document::new(changes, self.layout)),
-        }
-        self.show_viewed_marks();
-        self.show_notes();
+        self.keeping_draft_in_view(|review| {
+            match &mut review.document {
+                Some(document) => document.refresh(changes),
+                None => review.document = Some(Document::new(changes, review.layout)),
+            }
+            review.show_viewed_marks();
+            review.show_notes();
+        });
     }
 
     pub(crate) fn on_diff(&mut self, query: DiffQuery, diff: ApiResult<FileDiff>) {
         self.diffs_in_flight = self.diffs_in_flight.saturating_sub(1);
-        if let Some(document) = &mut self.document {
-            document.on_diff(query, diff);
-        }
+        self.keeping_draft_in_view(|review| review.with_document(|document| document.on_diff(query, diff)));
         self.advance_search();
     }
 
@@ -158,8 +158,9 @@ impl TaskReview {
         let queries = document.load(DIFFS_IN_FLIGHT.saturating_sub(self.diffs_in_flight));
         self.diffs_in_flight += queries.len();
         let search = self.search.as_mut().and_then(|search| search.ask(&document.span));
-        let scroll = document.take_destination().map(|to| ScrollTarget::Changes(self.task.clone(), to));
-        effects.extend(scroll.map(Effect::Scroll));
+        let scrolls =
+            document.take_destinations().into_iter().map(|to| ScrollTarget::Changes(self.task.clone(), to));
+        effects.extend(scrolls.map(Effect::Scroll));
         let requests = queries.into_iter().map(ReviewRequest::Diff).chain(search);
         effects.extend(requests.map(|request| self.request(request)));
     }
