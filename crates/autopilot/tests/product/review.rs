@@ -8,6 +8,7 @@ mod conflicts;
 mod elsewhere;
 mod forge;
 mod interruptions;
+mod page;
 mod pull_requests;
 mod random_edits;
 mod shipping;
