@@ -145,7 +145,7 @@ impl ReviewDialog {
     }
 
     /// The text of a new pull request, once there is one.
-    pub fn pull_request_text<'a>(&'a self, review: &'a TaskReview) -> Option<&'a str> {
+    fn pull_request_text<'a>(&'a self, review: &'a TaskReview) -> Option<&'a str> {
         let Form::Push { report, .. } = &self.form else { return None };
         let default = report.as_ref().map(|report| report.as_deref().unwrap_or_default());
         review.drafts().pull_request_text.as_deref().or(default)
@@ -158,6 +158,7 @@ impl ReviewDialog {
             return None;
         }
         let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        let base = review.standing().and_then(|standing| standing.base.as_ref());
         let operation = match &self.form {
             Form::Undo { turn, files } => {
                 files.chosen().next()?;
@@ -176,10 +177,8 @@ impl ReviewDialog {
                     seen,
                 }
             }
-            Form::Merge => {
-                review.standing()?.base.as_ref().filter(|base| base.ahead > 0)?;
-                OperationOrder::Merge
-            }
+            Form::Merge | Form::Push { .. } if base.is_some_and(|base| base.ahead == 0) => return None,
+            Form::Merge => base.map(|_| OperationOrder::Merge)?,
             Form::Push { is_draft, .. } => match open_pull_request(review) {
                 Some(open) => OperationOrder::PullRequest {
                     title: open.title.clone(),

@@ -1,6 +1,7 @@
 //! Committing, merging and pushing.
 
 use autopilot_model::call::exact;
+use autopilot_model::code::split_lines;
 use autopilot_model::modals::review_dialog::{
     FileChoice, Message, commit_message, open_pull_request, pull_request_title,
 };
@@ -8,15 +9,17 @@ use autopilot_model::stores::reviews::TaskReview;
 use autopilot_model::words;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::review::CheckStatus;
-use wgpui::{Field, row, text};
+use wgpui::{Edges, Field, Id, LazyRow, List, column, list, row, text};
 
 use super::files;
-use super::parts::{FormContext, FormView, failure, say, text_area, waiting, warning};
+use super::parts::{FormContext, FormView, failure, say, text_area, waiting, warning, well};
+use crate::theme::space;
 use crate::view::{Element, Look};
-use crate::widgets::{Button, spacer, text_field, tick_row};
+use crate::widgets::{Button, caption, code, spacer, text_field, tick_row};
 
 const MESSAGE_LINES: u8 = 6;
 const TEXT_LINES: u8 = 10;
+const TEXT_LABEL: &str = "Text, in Markdown";
 const PUSH_WIDTH: f32 = 640.0;
 
 pub(super) fn commit<'a>(choice: &'a FileChoice, context: FormContext<'a>) -> FormView<'a> {
@@ -61,19 +64,26 @@ pub(super) fn merge(context: FormContext<'_>) -> FormView<'_> {
 }
 
 pub(super) fn push<'a>(
-    report: Option<&ApiResult<String>>,
+    report: Option<&'a ApiResult<String>>,
     is_draft: bool,
     context: FormContext<'a>,
 ) -> FormView<'a> {
-    let FormContext { dialog, review, task, look, .. } = context;
+    let FormContext { review, task, look, .. } = context;
     let theme = look.theme;
     let branch = branch(review).unwrap_or_else(|| "the task's branch".to_owned());
+    if let Some(base) =
+        review.standing().and_then(|standing| standing.base.as_ref()).filter(|base| base.ahead == 0)
+    {
+        let words = format!(
+            "This task has no commit that {} lacks. Commit its changes first.",
+            exact::one_line(&base.name)
+        );
+        return FormView::new("Nothing to push", vec![say(words, look)], "Push", context);
+    }
     if let Some(request) = open_pull_request(review) {
-        let mut parts = vec![say(
-            format!("This pushes {branch}, which adds its new commits to pull request #{}.", request.number),
-            look,
-        )];
-        parts.extend(cautions(review, look));
+        let words =
+            format!("This pushes {branch}, which adds its new commits to pull request #{}.", request.number);
+        let parts = [say(words, look)].into_iter().chain(cautions(review, look)).collect();
         return FormView::new("Push to the pull request", parts, "Push commits", context);
     }
     let title = text_field(
@@ -83,40 +93,64 @@ pub(super) fn push<'a>(
         Message::Confirm,
         theme,
     );
-    let mut parts = vec![
-        say(format!("This pushes {branch}, and publishes the title and the text below."), look),
-        text_area("Title", Field { style: theme.control(), ..title }, look),
-    ];
-    parts.push(match dialog.pull_request_text(review) {
-        None => waiting("Writing the report…", look),
-        Some(body) => {
-            // Enter in a long text must not publish it, so it changes nothing.
-            let unchanged = Message::TextChanged(review.drafts().pull_request_text.clone());
-            let field = text_field(
-                body,
-                "What a reviewer should know",
-                |text| Message::TextChanged(Some(text)),
-                unchanged,
-                theme,
-            );
-            text_area(
-                "Text, in Markdown",
-                Field { style: theme.code(), max_lines: TEXT_LINES, autofocus: false, ..field },
-                look,
-            )
-        }
+    let mut parts =
+        vec![say(format!("This pushes {branch}, and publishes the title and the text below."), look)];
+    parts.extend(cautions(review, look));
+    parts.push(text_area(
+        "Title",
+        Field { style: theme.control(), autofocus: !look.is_narrow, ..title },
+        look,
+    ));
+
+    let own_text = review.drafts().pull_request_text.as_deref();
+    let default = report.map(|report| report.as_deref().unwrap_or_default());
+    parts.push(match (own_text, report) {
+        (Some(own), _) => text_editor(own, look),
+        (None, None) => waiting("Writing the report…", look),
+        (None, Some(Ok(report))) => text_preview(report, look),
+        (None, Some(Err(error))) => failure(error, look),
     });
-    parts.extend(report.and_then(|report| report.as_ref().err()).map(|error| failure(error, look)));
-    let reset = review
-        .drafts()
-        .pull_request_text
-        .is_some()
-        .then(|| Button::new("Use the report again", Message::TextChanged(None)).view(look));
+    let switch = match own_text {
+        Some(_) => Some(Button::new("Use the report again", Message::TextChanged(None))),
+        None => {
+            default.map(|report| Button::new("Edit the text", Message::TextChanged(Some(report.to_owned()))))
+        }
+    };
     let draft = tick_row("As a draft", is_draft, Message::ToggleDraft, look)
         .child(text("As a draft", theme.control()));
-    parts.push(row().key("options").child(draft).child(spacer()).children(reset));
-    parts.extend(cautions(review, look));
+    parts.push(
+        row().key("options").child(draft).child(spacer()).children(switch.map(|button| button.view(look))),
+    );
     FormView { width: PUSH_WIDTH, ..FormView::new("Open a pull request", parts, "Push and open", context) }
+}
+
+/// A field shows only the lines around its caret. This can be read from its start, by a wheel or a finger too.
+fn text_preview(report: &str, look: Look) -> Element<'_, Message> {
+    let pieces: Vec<_> = split_lines(report).collect();
+    let rows = List::from_fn(pieces.len(), move |index| {
+        LazyRow::new((pieces[index], look), |(lines, look)| {
+            let lines = code::exact(&exact::show(lines), look.theme.code(), look.theme).unselectable();
+            column().padding(Edges::xy(space::S, 0.0)).child(lines)
+        })
+    });
+    let height = f32::from(TEXT_LINES) * look.theme.code().line_height + 2.0 * space::S;
+    let text = well(look)
+        .height(height)
+        .padding(Edges::xy(0.0, space::S))
+        .child(list(Id::new("pull request text"), rows.take_keys()));
+    column().key("preview").gap(space::XS).child(caption(TEXT_LABEL, look.theme)).child(text)
+}
+
+fn text_editor(own: &str, look: Look) -> Element<'static, Message> {
+    let on_change = |text| Message::TextChanged(Some(text));
+    // Enter in a long text must not publish it, so it changes nothing.
+    let field =
+        text_field(own, "What a reviewer should know", on_change, on_change(own.to_owned()), look.theme);
+    text_area(
+        TEXT_LABEL,
+        Field { style: look.theme.code(), max_lines: TEXT_LINES, autofocus: false, ..field },
+        look,
+    )
 }
 
 fn branch(review: &TaskReview) -> Option<String> {
