@@ -30,6 +30,8 @@ pub enum Command {
     Perform(Action),
     /// Go to the catch-up of the conversation, or open its last one again.
     CatchUp,
+    /// Do what the review's dialog on top is for.
+    ConfirmReviewDialog,
     /// Close whatever is on top.
     Dismiss,
     Find,
@@ -170,11 +172,12 @@ fn review_table() -> Vec<Row> {
     let open = |sheet| review(M::Open(sheet));
     let start = |operation| review(ReviewEdit::Start { operation });
     vec![
+        heading("In a task's changes"),
         send(task::Message::ShowTab(Tab::Changes)).label("Review the changes").keys([K::ctrl('g')])
-            .help("Go to a task's changes"),
+            .help("Go there"),
         send(task::Message::ShowTab(Tab::Activity)).label("Show this task's activity"),
         send(task::Message::HideDetails).label("Hide the changes").when(|s| s.review.is_shown)
-            .keys([K::char('q')]).help("Hide them"),
+            .keys([K::char('q')]).help("Close the pane"),
         review(M::SendComments).label("Send the comments to the agent").when(|s| s.review.has_comments)
             .keys([K::shift('s')]).help("Send the comments"),
         open(Sheet::Commit).label("Commit…").keys([K::shift('c')]).help("Commit"),
@@ -208,6 +211,8 @@ fn review_table() -> Vec<Row> {
             .help("One turn, or another task"),
         open(Sheet::Check).label("Run a check, or see its output…").keys([K::char('r')]).help("Run a check"),
         open(Sheet::Actions).keys([K::char('m')]).help("All else, such as merging"),
+        run(Command::ConfirmReviewDialog).keys([K::ctrl_key(Key::Enter)]).over(Layer::Prompt)
+            .when(|s| s.is_in_review_dialog).help("Confirm its dialog"),
         review(M::FinishReview).label("Finish my review"),
         review(M::UndoLastTurn).label("Undo the last turn…").when(|s| s.review.can_undo_turn),
         start(OperationOrder::Redo).label("Redo what was undone").when(|s| s.review.can_redo),
@@ -286,6 +291,10 @@ fn on_timeline(message: timeline::Message) -> Row {
     send(message).when(|s| !s.is_finding && !s.is_naming_room)
 }
 
+fn heading(words: &'static str) -> Row {
+    row(None).help(words)
+}
+
 fn built_in(help: &'static str, caps: &[&str]) -> Row {
     Row { caps: caps.iter().map(|cap| (*cap).to_owned()).collect(), ..row(None).help(help) }
 }
@@ -342,7 +351,7 @@ pub(crate) fn for_keystroke(pressed: Keystroke, situation: &Situation) -> Option
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shortcut {
     pub purpose: &'static str,
-    /// What is written on each key. `Ctrl` stands for Command on a Mac.
+    /// What is written on each key. `Ctrl` stands for Command on a Mac. A heading has none.
     pub caps: Vec<String>,
 }
 

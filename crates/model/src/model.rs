@@ -13,8 +13,8 @@ use crate::home::Home;
 use crate::ids::{ConversationId, ThreadId};
 use crate::keys::Keystroke;
 use crate::message::Message;
-use crate::modals::Modals;
 use crate::modals::palette::{Palette, PaletteItem};
+use crate::modals::{Modal, Modals};
 use crate::opening::Opening;
 use crate::repository::Repository;
 use crate::screens::Screens;
@@ -146,6 +146,7 @@ impl Model {
     fn situation(&self) -> Situation {
         Situation {
             layer: self.modals.layer(),
+            is_in_review_dialog: matches!(self.modals.top(), Some(Modal::Review(_))),
             is_finding: self.find.is_some(),
             is_naming_room: self.sidebar.new_room_name.is_some(),
             ..Situation::new(&self.screens, self.shared())

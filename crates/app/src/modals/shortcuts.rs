@@ -6,7 +6,7 @@ use wgpui::{Edges, Id, LazyRow, List, column, list, row, text};
 
 use crate::theme::{radius, size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::dialog;
+use crate::widgets::{caption, dialog};
 
 pub(super) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let shortcuts = command::shortcuts();
@@ -24,6 +24,10 @@ pub(super) fn view(cx: ViewContext<'_>) -> Element<'_> {
 
 fn shortcut((shortcut, has_command_key, look): (Shortcut, bool, Look)) -> Element<'static> {
     let theme = look.theme;
+    if shortcut.caps.is_empty() {
+        let padding = Edges::xy(space::L, space::XS);
+        return row().height(size::ROW).align_end().padding(padding).child(caption(shortcut.purpose, theme));
+    }
     let cap = |key: &String| {
         let key = if key == "Ctrl" && has_command_key { "Cmd" } else { key };
         row()

@@ -40,6 +40,7 @@ pub(crate) struct Situation {
     pub can_show_overlay: bool,
     pub is_activity_open: bool,
     pub review: ReviewSituation,
+    pub is_in_review_dialog: bool,
     pub is_finding: bool,
     pub is_naming_room: bool,
 }
@@ -79,6 +80,7 @@ impl Situation {
                 Screen::Task(screen) => ReviewSituation::new(screen, shared.stores),
                 _ => ReviewSituation::default(),
             },
+            is_in_review_dialog: false,
             is_finding: false,
             is_naming_room: false,
         }

@@ -13,7 +13,7 @@ use crate::modals::palette::Palette;
 use crate::modals::quit::QuitDialog;
 use crate::modals::share::{self, ShareDialog};
 use crate::modals::stop_all::StopAll;
-use crate::modals::{Modal, ModalMessage};
+use crate::modals::{Modal, ModalMessage, review_dialog};
 use crate::screens::Screen;
 use crate::stores::preferences::Pane;
 use crate::stores::rooms::ConversationMessage;
@@ -24,6 +24,9 @@ impl Update<'_> {
             Command::Show(kind) => self.show(kind),
             Command::Screen(message) => self.handle(Message::Screen(message)),
             Command::Perform(action) => self.perform(action),
+            Command::ConfirmReviewDialog => {
+                self.update_modal(ModalMessage::Review(review_dialog::Message::Confirm))
+            }
             Command::Dismiss => self.dismiss(),
             Command::TogglePalette => {
                 self.modals.close_picker();

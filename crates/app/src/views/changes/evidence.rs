@@ -80,7 +80,7 @@ pub(super) fn facts(state: &TaskReview, task: &Task, theme: &Theme) -> Vec<Fact>
     let mut facts = Vec::from_iter(merged(review, task, theme));
     facts.extend(review.pull_request.as_ref().map(|request| pull_request(request, theme)));
     facts.extend(check(state, review, theme));
-    facts.extend(review.conflicts.iter().map(|found| conflict(found, task, theme)));
+    facts.extend(review.conflicts.iter().map(|found| conflict(found, state.range(), task, theme)));
     facts.extend(behind(state, review, theme));
     facts
 }
@@ -147,14 +147,14 @@ fn check(state: &TaskReview, review: &Review, theme: &Theme) -> Option<Fact> {
     Some(fact)
 }
 
-fn conflict(found: &Conflict, task: &Task, theme: &Theme) -> Fact {
+fn conflict(found: &Conflict, shown: &Range, task: &Task, theme: &Theme) -> Fact {
     let name = exact::one_line(&found.name);
     let other = if found.task.is_some() { format!("“{name}”") } else { name };
     let files = some_of(found.files.iter().map(|path| exact::one_line(path)));
     let ask = ReviewEdit::Send(Feedback::Conflict { task: found.task.clone() });
     let fact = Fact::new(Icon::Fork, theme.warning, format!("Conflicts with {other} in {files}"));
-    let fact = match &found.task {
-        Some(id) => fact.action("Compare", ReviewMessage::SetRange(Range::Task(id.clone()))),
+    let fact = match found.task.clone().map(Range::Task) {
+        Some(range) => fact.action_if(range != *shown, "Compare", ReviewMessage::SetRange(range)),
         None => fact,
     };
     fact.action_if(!task.is_archived(), "Ask the agent to resolve", ask)

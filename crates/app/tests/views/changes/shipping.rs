@@ -3,7 +3,7 @@
 use autopilot_app::samples::SampleFile;
 use autopilot_protocol::review::{Feedback, OperationOrder, OperationState, ReviewEdit};
 use serde_json::json;
-use wgpui::Key;
+use wgpui::{Key, KeyPress, Modifiers};
 
 use super::support::Reviewer;
 
@@ -78,6 +78,8 @@ fn a_pull_request_has_the_report_as_its_text_and_enter_there_publishes_nothing()
     let mut reviewer = with_commits();
     reviewer.keys("m");
     reviewer.click("Open a pull request…");
+    assert!(reviewer.shows("## shop"));
+    reviewer.click("Edit the text");
     reviewer.click("Text, in Markdown");
     let report = reviewer.field().unwrap();
     assert!(report.starts_with("## shop"));
@@ -117,4 +119,19 @@ fn a_reviewers_comment_shows_whole_and_goes_to_the_agent_only_if_ticked() {
         reviewer.edits(),
         [ReviewEdit::Send(Feedback::PullRequest { comments: vec![1], failed_checks: true })]
     );
+}
+
+#[test]
+fn a_dialog_is_confirmed_by_its_chord_unless_there_is_nothing_to_do() {
+    let chord = KeyPress { key: Key::Enter, modifiers: Modifiers { command: true, ..Modifiers::default() } };
+    let mut reviewer = Reviewer::open();
+    reviewer.run("Push, and open");
+    reviewer.app().press(chord);
+    assert!(reviewer.shows("Commit its changes first."));
+    assert_eq!(reviewer.edits(), []);
+
+    let mut reviewer = with_commits();
+    reviewer.run("Merge into");
+    reviewer.app().press(chord);
+    assert_eq!(reviewer.edits(), [ReviewEdit::Start { operation: OperationOrder::Merge }]);
 }
