@@ -1,6 +1,7 @@
 //! How the last operation goes, or why the hub refused one. It stands still while the list scrolls.
 
 use autopilot_model::stores::reviews::{ReviewMessage, TaskReview};
+use autopilot_model::words;
 use autopilot_protocol::review::{Operation, OperationKind, OperationOrder, OperationState, ReviewEdit};
 use autopilot_text::plain::plain;
 use wgpui::{Edges, Id, Role, column, row, scroll_box, text};
@@ -12,6 +13,8 @@ use crate::view::{Element, Look};
 use crate::widgets::Button;
 
 const TALLEST_OUTPUT: f32 = 160.0;
+/// A success may name every file, and must not take the list's room.
+const SUMMARY_CHARACTERS: usize = 120;
 
 pub(super) fn view(review: &TaskReview, look: Look) -> Option<Element<'static, ReviewMessage>> {
     let theme = look.theme;
@@ -74,7 +77,8 @@ fn progress(operation: &Operation, review: &TaskReview, look: Look) -> Option<Fa
             let can_redo = operation.kind == OperationKind::Undo
                 && review.review.as_ref().is_some_and(|review| review.redo.is_some());
             let redo = ReviewEdit::Start { operation: OperationOrder::Redo };
-            Fact::new(Icon::Check, theme.success, plain(summary)).action_if(can_redo, "Redo", redo)
+            Fact::new(Icon::Check, theme.success, words::abridged(&plain(summary), SUMMARY_CHARACTERS))
+                .action_if(can_redo, "Redo", redo)
         }
         OperationState::Failed { .. } | OperationState::Cancelled => return None,
     })
