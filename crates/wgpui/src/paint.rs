@@ -44,8 +44,11 @@ struct Inherited<'a> {
     layer: usize,
     takes_input: bool,
     list: Option<Id>,
+    /// Whether the parts of that list's rows are columns.
+    has_columns: bool,
     scroller: Option<Id>,
     menu_owner: Option<Id>,
+    focus_home: Option<Id>,
     row: Option<(ItemKey, usize, &'a [Highlight])>,
     sideways: Option<Id>,
 }
@@ -108,8 +111,10 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             layer: 0,
             takes_input: true,
             list: None,
+            has_columns: false,
             scroller: None,
             menu_owner: None,
+            focus_home: None,
             row: None,
             sideways: None,
         };
@@ -131,6 +136,9 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             outside.menu_owner = Some(node.id);
             self.targets.push_menu_area(node.id, rect.intersection(outside.clip), outside.layer);
         }
+        let is_focusable_list = matches!(&node.content, Content::List(viewport) if viewport.takes_focus);
+        outside.focus_home =
+            is_focusable_list.then_some(node.id).or(node.semantics.focus_home).or(outside.focus_home);
         self.register(node, rect, outside);
         self.background(node, rect, outside);
         let mut inside = outside;
@@ -156,7 +164,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             Content::Plot(plot) => self.plot(plot, rect.origin(), inside),
             Content::List(viewport) => self.list(node, viewport, rect, inside),
         }
-        if node.semantics.on_activate.is_some() || node.style.scrolls {
+        if node.semantics.on_activate.is_some() || node.style.scrolls || is_focusable_list {
             self.ring(node.id, rect, node.style.radii, outside);
         }
     }
@@ -206,14 +214,21 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         outside: Inherited<'n>,
     ) {
         let origin = rect.origin() - self.snapped(self.state.offsets.of(node));
-        let here = Inherited { origin, list: Some(node.id), scroller: Some(node.id), ..outside };
+        let here = Inherited {
+            origin,
+            list: Some(node.id),
+            has_columns: viewport.has_columns,
+            scroller: Some(node.id),
+            ..outside
+        };
         let first_area = self.targets.areas.len();
         for row in &viewport.rows {
             self.relayout_at = earliest(self.relayout_at, row.node.expires);
             let origin = origin + self.snapped(Point::new(0.0, row.top));
+            let layer = if row.is_pinned { self.add_layer() } else { here.layer };
             self.node(
                 &row.node,
-                Inherited { origin, row: Some((row.item, row.row, &row.highlights)), ..here },
+                Inherited { origin, layer, row: Some((row.item, row.row, &row.highlights)), ..here },
             );
         }
         if let Some(overlay) = &viewport.away_from_end {
@@ -242,6 +257,11 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         Point::new(snap(offset.x, scale) / scale, snap(offset.y, scale) / scale)
     }
 
+    fn add_layer(&mut self) -> usize {
+        self.scene.layers.push(Layer::default());
+        self.scene.layers.len() - 1
+    }
+
     /// Applies a node's layer and animations.
     fn enter<'n>(&mut self, node: &Node<Message>, mut here: Inherited<'n>) -> Inherited<'n> {
         let Context { now, environment } = self.context;
@@ -262,8 +282,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             self.wake_at(now + PULSE_FRAME);
         }
         if node.style.stacking != Stacking::Inline {
-            here.layer = self.scene.layers.len();
-            self.scene.layers.push(Layer::default());
+            here.layer = self.add_layer();
         }
         if node.style.stacking == Stacking::Modal && here.takes_input {
             self.targets.begin_modal(node.id);
@@ -277,6 +296,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         let action = match (&node.content, semantics.activation()) {
             (Content::List(viewport), _) => Action::List {
                 takes_keys: viewport.takes_keys,
+                takes_focus: viewport.takes_focus,
                 shown: viewport.shown.clone().unwrap_or(0.0..1.0),
             },
             (Content::Field(..), _) => return,
@@ -288,6 +308,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             (_, Some(message)) => Action::Activate {
                 message: message.clone(),
                 focusable: semantics.role == Some(Role::Button),
+                skips_tab: semantics.skips_tab,
                 discloses: semantics.expanded.is_some(),
                 is_deliberate: semantics.is_deliberate,
             },
@@ -308,6 +329,7 @@ impl<'a, Message: Clone> Painter<'a, Message> {
                 list: here.list,
                 scroller: here.scroller,
                 menu_owner: here.menu_owner,
+                focus_home: here.focus_home,
                 action,
             });
         }

@@ -20,6 +20,7 @@ pub(crate) enum Action<Message> {
     Activate {
         message: Message,
         focusable: bool,
+        skips_tab: bool,
         discloses: bool,
         is_deliberate: bool,
     },
@@ -31,6 +32,7 @@ pub(crate) enum Action<Message> {
     },
     List {
         takes_keys: bool,
+        takes_focus: bool,
         /// The part of the list that shows, in fractions.
         shown: Range<f32>,
     },
@@ -65,6 +67,8 @@ pub(crate) struct Target<Message> {
     pub scroller: Option<Id>,
     /// The innermost element with a context menu that it is or is in.
     pub menu_owner: Option<Id>,
+    /// What gets the keyboard after a click on it.
+    pub focus_home: Option<Id>,
     pub action: Action<Message>,
 }
 
@@ -72,9 +76,10 @@ impl<Message> Target<Message> {
     pub(crate) fn is_focusable(&self) -> bool {
         matches!(
             self.action,
-            Action::Activate { focusable: true, .. }
+            Action::Activate { focusable: true, skips_tab: false, .. }
                 | Action::Edit { .. }
                 | Action::Link(_)
+                | Action::List { takes_focus: true, .. }
                 | Action::Splitter(_)
                 | Action::ScrollBox { overflows: true, .. }
         )

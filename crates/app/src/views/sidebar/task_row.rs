@@ -1,13 +1,14 @@
 //! One task in the list.
 
 use autopilot_model::{Action, Message, TaskAction};
-use autopilot_protocol::ids::TaskKey;
+use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::inbox::Need;
 use autopilot_protocol::session::Origin;
 use autopilot_protocol::task::Task;
 use autopilot_text::plain::plain;
 use wgpui::{Edges, MenuItem, Weight, column, row, text};
 
+use super::task_marks::TaskMarks;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::task_state::{Phase, TaskState};
@@ -24,13 +25,20 @@ pub(super) struct TaskRow<'a> {
     /// Whether another task got the same prompt, and so may have the same title.
     has_siblings: bool,
     state: TaskState<'a>,
+    marks: TaskMarks,
     actions: Option<[TaskAction; 3]>,
     is_current: bool,
     look: Look,
 }
 
 impl<'a> TaskRow<'a> {
-    pub(super) fn new(key: &'a TaskKey, task: &'a Task, is_current: bool, cx: ViewContext<'a>) -> Self {
+    pub(super) fn new(
+        key: &'a TaskKey,
+        task: &'a Task,
+        room: &RoomId,
+        is_current: bool,
+        cx: ViewContext<'a>,
+    ) -> Self {
         let place = match task.origin {
             Some(Origin::Terminal) => Some("in a terminal"),
             Some(Origin::Tunnel | Origin::Worker) => Some("through a tunnel"),
@@ -42,7 +50,8 @@ impl<'a> TaskRow<'a> {
             agent: &task.agent,
             place,
             has_siblings: task.sibling_group.is_some(),
-            state: TaskState::new(task, &key.backend.room(&task.room_id), cx),
+            state: TaskState::new(task, room, cx),
+            marks: TaskMarks::new(task),
             actions: cx.model.stores.is_operator().then(|| TaskAction::offered_for(task)),
             is_current,
             look: cx.look,
@@ -70,7 +79,8 @@ impl<'a> TaskRow<'a> {
 
         let label =
             [Some(self.agent), Some(phase.describe()), wait.as_deref(), is_unread.then_some("unread")];
-        let label = format!("Task {name}, {}", label.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        let label = label.into_iter().flatten().map(str::to_owned).chain(self.marks.describe(theme));
+        let label = format!("Task {name}, {}", label.collect::<Vec<_>>().join(", "));
         let menu_item = |action: TaskAction| {
             let item = MenuItem::new(action.verb(), Message::from(Action::ManageTask(key.clone(), action)));
             if action == TaskAction::Delete { item.color(theme.danger).starts_group() } else { item }
@@ -80,10 +90,15 @@ impl<'a> TaskRow<'a> {
             Some(wait) => wait,
             None => self.facts(),
         };
-        let words = column()
-            .grow()
-            .child(text(plain(name), title).ellipsis())
-            .child(text(detail, theme.metadata().color(detail_color)).ellipsis());
+        // A row with nothing to add has no box for it, since every box costs a little in every frame.
+        let line = |words: Element<'static>, end: Option<Element<'static>>| match end {
+            Some(end) => row().gap(space::S).child(words.grow()).child(end),
+            None => words,
+        };
+        let words =
+            column().grow().child(line(text(plain(name), title).ellipsis(), self.marks.counts(theme))).child(
+                line(text(detail, theme.metadata().color(detail_color)).ellipsis(), self.marks.icons(theme)),
+            );
         choice_row(label, self.is_current, Action::OpenTask(key.clone()).into(), theme)
             .key(key)
             .height(size::TALL_ROW)
