@@ -3,7 +3,7 @@
 use autopilot_protocol::checkout::{BaseState, HeadMove, Observation};
 use autopilot_protocol::review::{BaseBranch, ObjectId, Span};
 
-use crate::changes::tree_changes;
+use crate::changes::{count_changes, tree_changes};
 use crate::checkout::Checkout;
 use crate::error::{Error, Result, refuse};
 use crate::invocation::parse_id;
@@ -120,15 +120,9 @@ pub async fn observe(checkout: &Checkout, keeper: &Keeper, choice: &BaseChoice) 
         _ => None,
     };
     let head = checkout.or_empty(snapshot.head.clone()).await?;
-    let uncommitted = tree_changes(checkout, &Span { from: head.clone(), to: snapshot.tree.clone() }).await?;
-    Ok(Observation {
-        snapshot,
-        head,
-        branch,
-        uncommitted_files: uncommitted.len() as u64,
-        base,
-        is_watched: false,
-    })
+    let uncommitted_files =
+        count_changes(checkout, &Span { from: head.clone(), to: snapshot.tree.clone() }).await?;
+    Ok(Observation { snapshot, head, branch, uncommitted_files, base, is_watched: false })
 }
 
 async fn base_state(

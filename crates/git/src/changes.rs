@@ -63,6 +63,20 @@ pub(crate) async fn tree_changes(checkout: &Checkout, span: &Span) -> Result<Vec
     Ok(changes)
 }
 
+/// A rename counts once, as it does in [`list_changes`].
+pub(crate) async fn count_changes(checkout: &Checkout, span: &Span) -> Result<u64> {
+    let names = checkout.git(&[
+        "diff-tree",
+        "-r",
+        "-z",
+        "--name-only",
+        "--find-renames",
+        span.from.as_str(),
+        span.to.as_str(),
+    ]);
+    Ok(fields(&names.args(checkout.scope_arguments()).bytes().await?).count() as u64)
+}
+
 pub async fn changed_paths(checkout: &Checkout, span: &Span) -> Result<Vec<String>> {
     Ok(tree_changes(checkout, span).await?.iter().map(|change| change.path.to_string()).collect())
 }

@@ -12,7 +12,10 @@ pub use markdown::{markdown, pull_request_text};
 pub use wording::{Fact, Topic};
 
 use crate::call::BodyRow;
-use wording::{diff_rows, extent, facts, one_line, totals};
+use wording::{diff_rows, extent, facts, more_files, one_line, totals};
+
+/// For an agent whose Changes pane has them all.
+const LISTED_FILES: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CatchUpMessage {
@@ -98,7 +101,8 @@ impl CatchUp {
                 first_call: account.first_call,
             });
             self.rows.extend(facts(account).into_iter().map(Row::Fact));
-            for (position, file) in account.files.iter().enumerate() {
+            let listed = if account.evidence.is_some() { LISTED_FILES } else { account.files.len() };
+            for (position, file) in account.files.iter().enumerate().take(listed) {
                 let index = (agent, position);
                 let lines = diff_rows(file);
                 let is_open = (!lines.is_empty())
@@ -110,6 +114,9 @@ impl CatchUp {
                 if is_open == Some(true) {
                     self.rows.extend(lines.into_iter().map(Row::Diff));
                 }
+            }
+            if account.files.len() > listed {
+                self.rows.push(Row::Fact(more_files(account.files.len() - listed)));
             }
         }
     }

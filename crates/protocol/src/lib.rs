@@ -37,6 +37,7 @@ pub mod room_state;
 pub mod rule;
 pub mod session;
 pub mod task;
+mod task_id;
 pub mod terminal;
 mod time;
 pub mod tunnel;

@@ -22,7 +22,7 @@ pub use operation::{Operation, OperationKind, OperationOrder, OperationState};
 pub use pull_request::{PullRequest, PullRequestComment, PullRequestState, PullRequestSummary};
 
 use crate::Timestamp;
-use crate::task::TaskId;
+use crate::task_id::TaskId;
 
 /// What any key may know of a task's changes. It is part of the [`Task`](crate::task::Task).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

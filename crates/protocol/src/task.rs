@@ -3,16 +3,17 @@
 //! Whatever is `None` here is unknown. The hub never fills a gap with a guess.
 
 mod filter;
-mod id;
 mod orders;
 
 use serde::{Deserialize, Serialize};
 
 pub use filter::{Scope, TaskFilter};
-pub use id::TaskId;
+
 pub use orders::{
     AgentChoice, Confirmation, Discard, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace,
 };
+
+pub use crate::task_id::TaskId;
 
 use crate::Timestamp;
 use crate::inbox::{Absence, Need};

@@ -26,11 +26,13 @@ fn stored(name: &str) -> (StrictDatabase, TempDir) {
     (StrictDatabase::new(Connection::open(copy).unwrap()), folder)
 }
 
-/// Takes away all that versions 5 and 6 added, and migrates again.
+/// Takes away all that the versions after 4 added, and migrates again.
 fn migrate_again(hub: &Hub) {
     let undo = "INSERT INTO orders (tunnel, message_seq, body)
                     SELECT id, seq, json_object('prompt', json(prompt)) FROM queue JOIN tunnels USING (room, agent)
                     WHERE state <> '\"sent\"';
+                DROP TABLE reviews; DROP TABLE discarded_snapshots; DROP TABLE checkpoints; DROP TABLE undos;
+                DROP TABLE line_comments; DROP TABLE viewed_files; DROP TABLE conflicts; DROP TABLE agent_notes;
                 DROP TABLE original_prompts; DROP TABLE queue; DROP TABLE menus;
                 DROP TABLE worktrees; DROP TABLE accepted_set_ups; DROP TABLE agent_numbers; DROP TABLE images;
                 ALTER TABLE tunnels DROP COLUMN is_paced;

@@ -110,6 +110,11 @@ pub(super) fn facts(account: &AgentDigest) -> Vec<Fact> {
     facts
 }
 
+pub(super) fn more_files(count: usize) -> Fact {
+    let words = format!("{} in Changes", words::count(count as u64, "more file"));
+    Fact { topic: Topic::Other, words, code: None, detail: None, call: None }
+}
+
 /// What Autopilot ran itself, and on which files.
 fn check_fact(check: &CheckRun) -> Fact {
     let (topic, deed) = match check.outcome {
@@ -177,8 +182,11 @@ fn reported_extent(file: &ChangedFile, rows: &[BodyRow]) -> String {
 }
 
 fn git_extent(GitChange { kind, lines }: &GitChange) -> String {
-    let lines =
-        lines.map_or("binary".to_owned(), |LineCount { added, removed }| format!("+{added} −{removed}"));
+    let lines = match lines {
+        None => "binary".to_owned(),
+        Some(LineCount { added: 0, removed: 0 }) => "no line changed".to_owned(),
+        Some(LineCount { added, removed }) => format!("+{added} −{removed}"),
+    };
     match kind {
         ChangeKind::Modified => lines,
         ChangeKind::Added => format!("new, {lines}"),

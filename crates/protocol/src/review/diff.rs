@@ -8,7 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::ObjectId;
-use crate::task::TaskId;
+use crate::task_id::TaskId;
 
 /// Which changes to show.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

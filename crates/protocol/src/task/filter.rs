@@ -1,6 +1,6 @@
 //! Which tasks to list.
 
-use super::id::TaskId;
+use crate::task_id::TaskId;
 
 /// The query of `GET /api/tasks`, which lists the newest first. By default it gives the current tasks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
-use autopilot_agents::remote::{Call, Daemon};
+use autopilot_agents::remote::{Call, Daemon, Remote};
 use autopilot_protocol::arguments::shorten;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
@@ -15,7 +15,6 @@ use tokio_tungstenite::{WebSocketStream, client_async};
 
 use super::errand::{Mishap, Obstacle};
 use super::listener;
-use super::reach::Reach;
 use crate::hooks::terminal::Terminal;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
@@ -42,8 +41,12 @@ pub(super) struct IdleSession<'a>(Connection<'a>);
 
 impl<'a> IdleSession<'a> {
     /// The hook that ends a turn runs within it, and a message that joined the turn then might get no reply.
-    pub(super) async fn of(reach: &Reach<'_>, session: &'a str) -> Result<Self, Obstacle> {
-        let mut connection = Connection::open(reach, session).await?;
+    pub(super) async fn of(
+        remote: &dyn Remote,
+        terminal: &Terminal,
+        session: &'a str,
+    ) -> Result<Self, Obstacle> {
+        let mut connection = Connection::open(remote, terminal, session).await?;
         match connection.turn_under_way().await? {
             Some(_) => Err(Obstacle::new(STILL_BUSY)),
             None => Ok(Self(connection)),
@@ -63,8 +66,12 @@ pub(super) struct RunningTurn<'a> {
 }
 
 impl<'a> RunningTurn<'a> {
-    pub(super) async fn of(reach: &Reach<'_>, session: &'a str) -> Result<Self, Obstacle> {
-        let mut connection = Connection::open(reach, session).await?;
+    pub(super) async fn of(
+        remote: &dyn Remote,
+        terminal: &Terminal,
+        session: &'a str,
+    ) -> Result<Self, Obstacle> {
+        let mut connection = Connection::open(remote, terminal, session).await?;
         let id = connection.turn_under_way().await?.ok_or_else(|| Obstacle::new(NO_TURN))?;
         Ok(Self { connection, id })
     }
@@ -84,9 +91,9 @@ struct Connection<'a> {
 }
 
 impl<'a> Connection<'a> {
-    async fn open(reach: &Reach<'_>, session: &'a str) -> Result<Self, Obstacle> {
-        let daemon = reach.remote.daemon().ok_or_else(|| out_of_reach("it has none"))?;
-        let stream = connect(daemon, reach.terminal).await.map_err(out_of_reach)?;
+    async fn open(remote: &dyn Remote, terminal: &Terminal, session: &'a str) -> Result<Self, Obstacle> {
+        let daemon = remote.daemon().ok_or_else(|| out_of_reach("it has none"))?;
+        let stream = connect(daemon, terminal).await.map_err(out_of_reach)?;
         let handshake = timeout(TIME_LIMIT, client_async(ADDRESS, stream)).await.map_err(out_of_reach)?;
         let socket = Box::new(handshake.map_err(out_of_reach)?.0);
         let mut connection = Self { daemon, session, socket, last_id: 0 };

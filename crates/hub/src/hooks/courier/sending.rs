@@ -66,7 +66,9 @@ impl Courier {
             Some(Route::Hook) => Err(Obstacle::new(AT_NEXT_RESULT)),
             Some(Route::Inbox) => Ok(Channel::Inbox),
             Some(Route::Command) => Ok(Channel::Command),
-            Some(Route::Daemon) => IdleSession::of(reach, &self.session).await.map(Channel::Daemon),
+            Some(Route::Daemon) => {
+                IdleSession::of(reach.remote, reach.terminal, &self.session).await.map(Channel::Daemon)
+            }
             // What was typed before may be about to start a turn, and with it a dialog.
             Some(Route::Tmux) if standing.session.queue.iter().any(|sent| sent.state == QueueState::Sent) => {
                 return Ok(());

@@ -43,7 +43,9 @@ impl Courier {
                 return self.delay_stop(STOPS_AT_NEXT_CALL.to_owned(), StopProgress::Explained).await;
             }
             Some(Route::Inbox) => Ok(Channel::Inbox),
-            Some(Route::Daemon) => RunningTurn::of(reach, &session).await.map(Channel::Daemon),
+            Some(Route::Daemon) => {
+                RunningTurn::of(reach.remote, reach.terminal, &session).await.map(Channel::Daemon)
+            }
             Some(Route::Tmux) => match self.keyboard(standing, reach).await {
                 // The answer is the user's later word, and Escape would cut short what it allowed.
                 Ok(_) if matches!(self.stop, Some(StopProgress::BehindRequest)) => {
