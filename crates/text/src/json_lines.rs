@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use serde_json::Value;
+
 const FIRST_HALVES: RangeInclusive<u16> = 0xd800..=0xdbff;
 const SECOND_HALVES: RangeInclusive<u16> = 0xdc00..=0xdfff;
 const ESCAPE_LENGTH: usize = r"\u0000".len();
@@ -17,6 +19,13 @@ pub struct SurrogateMender {
     held: Option<u16>,
     /// Whether no line follows, so that nothing is worth holding.
     is_last_line: bool,
+}
+
+/// One line of a file, with U+FFFD for each half of a character.
+pub fn parse(line: &str) -> serde_json::Result<Value> {
+    // A power cut leaves zeros in place of the last write, and the next line is appended to them.
+    let line = line.trim_start_matches(['\0', '\u{feff}']);
+    serde_json::from_str(line).or_else(|_| serde_json::from_str(&mend_alone(line)))
 }
 
 /// `line` with U+FFFD for each half of a character, where no later line completes one.

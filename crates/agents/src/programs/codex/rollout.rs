@@ -13,6 +13,7 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::{ContextUse, Fact};
+use autopilot_text::json_lines;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -122,7 +123,7 @@ impl Rollout {
         let tool = str_field(item, "name");
         match str_field(item, "type") {
             "function_call" => {
-                let arguments = serde_json::from_str(str_field(item, "arguments"));
+                let arguments = json_lines::parse(str_field(item, "arguments"));
                 self.begin(id, tool, &arguments.unwrap_or_else(|_| item["arguments"].clone()));
             }
             "custom_tool_call" => self.begin(id, tool, &item["input"]),
