@@ -10,7 +10,7 @@ use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_text::redact::holds_mask;
 use serde_json::Value;
 
-use crate::json::text_of;
+use crate::json::{text_of, whole};
 use crate::plan::Plan;
 use crate::schema::{self, List, PlanEntry};
 
@@ -100,7 +100,7 @@ pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
                 .flatten()
                 .collect()
         };
-        let line = hunk["newStart"].as_u64().map(|line| line as usize);
+        let line = whole(&hunk["newStart"]);
         Diff { path: path.clone(), old: Some(side('-')), new: side('+'), line }
     });
     Some(hunks.collect::<Vec<_>>()).filter(|diffs| !diffs.is_empty())

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use super::tools::{self, PATCH, SHELL, content_text};
 use crate::echoes::{Echoes, Source};
-use crate::json::{str_field, sum, text_of};
+use crate::json::{str_field, sum, text_of, whole};
 use crate::plan::Plan;
 use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
 use crate::reports::{self, COMPACTED, Turns};
@@ -245,7 +245,9 @@ impl Rollout {
             ("failed", None) => (CallState::Failed, reports::error(output)),
             (_, code) => reports::command_outcome(output, code),
         };
-        let duration = Duration::deserialize(&item["duration"]).ok();
+        let part = |unit: &str| whole::<u64>(&item["duration"][unit]);
+        let duration = part("secs").map(Duration::from_secs).zip(part("nanos").map(Duration::from_nanos));
+        let duration = duration.map(|(seconds, rest)| seconds.saturating_add(rest));
         let duration_ms = duration.and_then(|duration| duration.as_millis().try_into().ok());
         let first = tools::introduce(SHELL, &json!({"command": item["command"]}));
         // Its card may say that it was denied, and a card's first outcome stands.
@@ -291,7 +293,7 @@ impl Rollout {
     }
 
     fn on_totals(&mut self, info: &Value) {
-        let Some(total) = info["total_token_usage"]["total_tokens"].as_u64() else { return };
+        let Some(total) = whole(&info["total_token_usage"]["total_tokens"]) else { return };
         // The same totals are written again whenever a rate limit changes.
         if std::mem::replace(&mut self.total_tokens, total) == total {
             return;
@@ -300,7 +302,9 @@ impl Rollout {
         if !self.has_usage_records {
             self.count(last);
         }
-        if let Some((used, size)) = last["total_tokens"].as_u64().zip(info["model_context_window"].as_u64()) {
+        if let Some((used, size)) =
+            whole::<u64>(&last["total_tokens"]).zip(whole::<u64>(&info["model_context_window"]))
+        {
             self.updates.push(AgentUpdate::Session(Fact::Context(ContextUse { used, size })));
         }
     }

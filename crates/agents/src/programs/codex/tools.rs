@@ -5,7 +5,7 @@ use autopilot_protocol::items;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use serde_json::{Value, json};
 
-use crate::json::{str_field, text_of};
+use crate::json::{str_field, text_of, whole};
 use crate::schema::PlanEntry;
 use crate::{patch, reports, unified_diff};
 
@@ -86,7 +86,7 @@ pub(super) fn content_text(content: &Value) -> String {
 }
 
 pub(super) fn exit_code(value: &Value) -> Option<i32> {
-    value.as_i64()?.try_into().ok()
+    whole(value)
 }
 
 /// How a call ended, by the `output` that the model was given. A command that goes on gives nothing.

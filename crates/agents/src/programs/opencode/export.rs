@@ -9,7 +9,7 @@ use autopilot_protocol::{Timestamp, items};
 use serde_json::Value;
 
 use super::tools;
-use crate::json::{str_field, text_of};
+use crate::json::{str_field, text_of, whole};
 use crate::plan::Plan;
 use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
 use crate::reports::{self, COMPACTED, Turns};
@@ -71,7 +71,7 @@ impl TranscriptDecoder for Export {
         Some(TranscriptLine {
             session: info["id"].as_str().filter(|_| info["role"].is_null()),
             folder: info["directory"].as_str(),
-            at: info["time"]["created"].as_i64().map(Timestamp),
+            at: whole(&info["time"]["created"]).map(Timestamp),
             updates: std::mem::take(&mut self.updates),
         })
     }
@@ -125,7 +125,7 @@ impl Export {
     fn on_call(&mut self, part: &Value) -> CallState {
         let first = tools::introduce(str_field(part, "tool"), &part["state"]["input"]);
         let (state, report) = tools::outcome(part).unwrap_or((CallState::Running, CallReport::default()));
-        let time = |field: &str| part["state"]["time"][field].as_u64();
+        let time = |field: &str| whole::<u64>(&part["state"]["time"][field]);
         let duration_ms = time("end").zip(time("start")).and_then(|(end, start)| end.checked_sub(start));
         let report = reports::merge(first, CallReport { duration_ms, ..report });
         self.updates.push(reports::call(str_field(part, "callID"), state, report));

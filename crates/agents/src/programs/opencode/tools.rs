@@ -6,7 +6,7 @@ use autopilot_protocol::items;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use serde_json::Value;
 
-use crate::json::{str_field, sum, text_of};
+use crate::json::{str_field, sum, text_of, whole};
 use crate::schema::PlanEntry;
 use crate::{patch, reports, unified_diff};
 
@@ -48,7 +48,7 @@ pub(super) fn outcome(part: &Value) -> Option<(CallState, CallReport)> {
     let (output, error, details) =
         (str_field(state, "output"), str_field(state, "error"), &state["metadata"]);
     Some(match str_field(state, "status") {
-        "completed" if part["tool"] == SHELL => match details["exit"].as_i64() {
+        "completed" if part["tool"] == SHELL => match whole::<i64>(&details["exit"]) {
             Some(code) => reports::command_outcome(output, code.try_into().ok()),
             None if output.contains("User aborted the command") => {
                 (CallState::Cancelled, reports::error(output))
