@@ -376,7 +376,7 @@ pub enum HistoryLocation {
 
 /// Decodes one transcript from its start.
 pub trait TranscriptDecoder: Send {
-    /// It gives nothing for a line that is malformed.
+    /// It gives nothing for a line that is malformed, or of a type that it does not know.
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>>;
 
     /// Whether a turn that it says has finished may go on after all. It then begins again with no prompt.

@@ -27,6 +27,15 @@ use crate::reports::{self, COMPACTED, Turns};
 /// More calls than are ever open at once.
 const REMEMBERED_CALLS: usize = 64;
 const UUID_LENGTH: usize = 36;
+const LINE_TYPES: [&str; 7] = [
+    "session_meta",
+    "response_item",
+    "event_msg",
+    "token_usage_record",
+    "compacted",
+    "turn_context",
+    "world_state",
+];
 
 pub(super) fn home(environment: &Environment) -> Option<PathBuf> {
     environment.path_or("CODEX_HOME", ".codex")
@@ -87,7 +96,7 @@ impl TranscriptDecoder for Rollout {
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>> {
         let about_session =
             |field: &str| line["payload"][field].as_str().filter(|_| line["type"] == "session_meta");
-        line["type"].is_string().then(|| TranscriptLine {
+        LINE_TYPES.contains(&str_field(line, "type")).then(|| TranscriptLine {
             session: about_session("id"),
             folder: about_session("cwd"),
             at: Timestamp::deserialize(&line["timestamp"]).ok(),

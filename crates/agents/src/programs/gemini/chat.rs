@@ -20,6 +20,7 @@ use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, T
 use crate::reports::{self, Turns};
 
 const REMEMBERED_MESSAGES: usize = 32;
+const MESSAGE_TYPES: [&str; 5] = ["user", "gemini", "info", "warning", "error"];
 /// What starts a part of a user's message that the user did not type.
 const GENERATED: [&str; 3] = ["<session_context>", "<hook_context>", "<state_snapshot>"];
 /// What it puts in the model's mouth after an interruption.
@@ -89,7 +90,10 @@ pub(super) struct Chat {
 
 impl TranscriptDecoder for Chat {
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>> {
-        line.is_object().then(|| TranscriptLine {
+        let is_message = line["id"].is_string() && MESSAGE_TYPES.contains(&str_field(line, "type"));
+        let is_about_session =
+            ["sessionId", "$set", "$patch", "$rewindTo"].iter().any(|field| line.get(field).is_some());
+        (is_message || is_about_session).then(|| TranscriptLine {
             session: line["sessionId"].as_str(),
             folder: None,
             at: written_at(line),

@@ -61,7 +61,8 @@ impl TranscriptDecoder for Export {
         let info = line.get("info").filter(|info| info.is_object())?;
         match info["role"].as_str() {
             Some("user") => self.on_prompt(&line["parts"]),
-            Some(_) => self.on_reply(info, &line["parts"]),
+            Some("assistant") => self.on_reply(info, &line["parts"]),
+            Some(_) => return None,
             None => {
                 let facts =
                     [tools::title(info).map(Fact::Title), text_of(&info["directory"]).map(Fact::Folder)];
