@@ -4,8 +4,7 @@ use autopilot_domain::thread;
 use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room::{ExportHeader, Frame};
 use autopilot_protocol::{Timestamp, numbers};
-use autopilot_text::json_lines::mend_alone;
-use autopilot_text::unicode;
+use autopilot_text::{json_lines, unicode};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -106,7 +105,11 @@ impl Reader {
         }
         text.drain(..whole);
         if text.len() > BUFFER_LIMIT {
-            return Err(RecordingError::LineTooLong(self.line_number + 1));
+            if matches!(self.format, Format::Undecided(_)) {
+                return Err(RecordingError::LineTooLong(self.line_number + 1));
+            }
+            // With this in place of its start, the line does not parse, and is counted as one that is torn.
+            text = char::REPLACEMENT_CHARACTER.to_string();
         }
         if self.buffered.len() > BUFFER_LIMIT && matches!(self.format, Format::Undecided(_)) {
             return Err(RecordingError::TrafficTooLong);
@@ -120,7 +123,7 @@ impl Reader {
         if matches!(self.format, Format::Undecided(_)) {
             self.buffered.extend([line, "\n"]);
         }
-        match serde_json::from_str(line).or_else(|_| serde_json::from_str(&mend_alone(line))) {
+        match json_lines::parse(line) {
             Ok(value) => terminal::split(value).into_iter().try_for_each(|line| self.add(line))?,
             Err(_) if line.trim().is_empty() => {}
             Err(_) => self.torn.get_or_insert(TornLines { first: self.line_number, count: 0 }).count += 1,
@@ -130,8 +133,13 @@ impl Reader {
 
     /// Starts again if all the lines together are one document. A program may have printed a word before it.
     fn read_document(&mut self) -> Result<(), RecordingError> {
+        // `jq --slurp` makes an array of the lines.
+        if let Ok(Value::Array(lines)) = json_lines::parse(&self.buffered) {
+            *self = Self::new(self.masking);
+            return lines.into_iter().try_for_each(|line| self.add(line));
+        }
         let text = self.buffered[self.buffered.find('{').unwrap_or_default()..].trim_end();
-        let document = match serde_json::from_str(&mend_alone(text)) {
+        let document = match json_lines::parse(text) {
             Ok(document) => document,
             Err(error) if text.starts_with("{\n") => {
                 return Err(RecordingError::BadDocument(error.to_string()));
