@@ -260,7 +260,7 @@ impl<'a> HookEvent<'a> {
             kind,
             folder: payload["cwd"].as_str(),
             transcript: payload["transcript_path"].as_str(),
-            is_resumed: payload["source"] == "resume",
+            is_resumed: payload["source"] == "resume" || payload["source"] == "fork",
             at: Timestamp::deserialize(&payload["timestamp"]).ok(),
         })
     }

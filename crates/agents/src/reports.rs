@@ -118,6 +118,10 @@ pub(crate) struct Turns {
 }
 
 impl Turns {
+    pub(crate) fn is_working(&self) -> bool {
+        self.is_working
+    }
+
     /// The update for `event`, unless it changes nothing.
     pub(crate) fn change(&mut self, event: TurnEvent) -> Option<AgentUpdate> {
         let was_working = std::mem::replace(&mut self.is_working, event == TurnEvent::Began);

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
 
 mod claude;
+mod claude_live;
 mod codex;
 mod gemini;
 mod opencode;

@@ -11,7 +11,7 @@ pub(crate) fn save(user: &User, bytes: &[u8]) -> String {
     name.to_owned()
 }
 
-fn replay(bytes: &[u8]) -> Ran {
+pub(crate) fn replay(bytes: &[u8]) -> Ran {
     let user = User::new();
     user.run(&["replay", &save(&user, bytes), "--json"])
 }

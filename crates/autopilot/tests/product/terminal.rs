@@ -6,8 +6,10 @@ use autopilot_model::call::FormMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_protocol::approval::ChoiceKind;
 use autopilot_protocol::room_state::{Status, known};
+use reqwest::Method;
 use serde_json::json;
 
+use crate::replay::replay;
 use crate::support::agents::{DUMMY_KEY, Model, bash, call, claude, hang, say};
 use crate::support::chromium::ENTER;
 use crate::support::headless::Headless;
@@ -288,4 +290,60 @@ fn a_tab_that_gets_no_frames_still_counts_and_alerts_once() {
     );
     browser.wait_for("tester hit an error: No server");
     browser.wait_for("Inbox, 1 waiting");
+}
+
+#[test]
+fn a_shell_command_a_prompt_in_a_turn_and_a_rewind_show_once_live_and_in_a_replay() {
+    let model = Model::start();
+    let (user, folder) = hooked(&model);
+    let wait = bash("until test -e go; do sleep 0.1; done");
+    model.script("Tidy up", [vec![wait], vec![say("It is tidy.")]]);
+    model.script("Use grams", [vec![say("It is tidy.")]]);
+    model.script("Drop the rye", [vec![say("Rye is gone.")]]);
+    model.script("Keep it", [vec![say("Rye stays.")]]);
+    let hub = Hub::start(&user);
+    let terminal = Terminal::start(&user, &folder);
+    let mut client = Headless::start(&hub, None, Vec::new());
+    client.open("shop");
+    terminal.prompt("Tidy up");
+    client.until_shown("Bash running");
+    terminal.prompt("Use grams");
+    terminal.wait_for("queued");
+    std::fs::write(folder.join("go"), "").unwrap();
+    client.until_shown("It is tidy.");
+    client.until_status("claude", Status::Idle);
+
+    terminal.prompt("Drop the rye");
+    client.until_shown("Rye is gone.");
+    client.until_status("claude", Status::Idle);
+    terminal.prompt("/rewind");
+    for (shown, key) in [
+        ("❯ (current)", "Up"),
+        ("  ❯ Drop the rye", "Enter"),
+        ("Restore conversation", "Enter"),
+        ("─\n❯\u{a0}Drop", "C-u"),
+    ] {
+        terminal.wait_for(shown);
+        terminal.tmux(&["send-keys", key]);
+    }
+    terminal.prompt("Keep it");
+    client.until_shown("Rye stays.");
+    client.until_shown("The conversation was rewound by 1 turn");
+    client.until_status("claude", Status::Idle);
+    terminal.tmux(&["send-keys", "!"]);
+    terminal.prompt("expr 40 + 1");
+    client.until_shown("41");
+
+    let id = hub.api.get("/api/local/terminals")["transcripts"][0]["id"].take();
+    let path = format!("/api/local/terminals/claude/transcripts/{}", id.as_str().unwrap());
+    let ran = replay(&hub.api.request(Method::GET, &path).send().unwrap().bytes().unwrap());
+    assert_eq!(ran.stderr, "");
+    let state = ran.json();
+    let entries = state["threads"][0]["entries"].as_array().unwrap().iter();
+    let replayed: Vec<_> = entries.filter_map(|entry| entry["text"].as_str().map(str::to_owned)).collect();
+    for lines in [client.outline(), replayed] {
+        for said in ["Use grams", "The conversation was rewound", "Keep it", "!expr 40 + 1", "41"] {
+            assert_eq!(lines.iter().filter(|line| line.starts_with(said)).count(), 1, "{said} in {lines:?}");
+        }
+    }
 }

@@ -11,8 +11,8 @@ use autopilot_protocol::{items, stable_hash};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::permission;
 use super::tools::{self, call_update};
+use super::{markup, permission};
 use crate::images;
 use crate::json::text_of;
 
@@ -129,7 +129,7 @@ impl Calls {
         if self.ended.remove(&call_id(entry)) {
             return None;
         }
-        let text = tools::content_text(&entry["tool_response"]);
+        let text = markup::printed(&entry["tool_response"], &Value::Null);
         let (call, mut report) = self.close(entry, subagent);
         let was_open = report.input.is_none();
         let state = if let Some(error) = tools::tagged(&text, "tool_use_error") {

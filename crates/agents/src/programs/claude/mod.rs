@@ -3,7 +3,9 @@
 mod acp;
 mod calls;
 mod config;
+mod history;
 mod hooks;
+mod markup;
 mod permission;
 #[cfg(not(target_arch = "wasm32"))]
 mod remote;
@@ -53,6 +55,6 @@ impl Program for Claude {
     }
 
     fn history(&self) -> Option<&'static dyn History> {
-        Some(&transcript::ClaudeHistory)
+        Some(&history::ClaudeHistory)
     }
 }

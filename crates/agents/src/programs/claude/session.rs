@@ -2,6 +2,8 @@
 //!
 //! The state is stored between events, so it holds no arguments and nothing unredacted.
 
+use std::time::Duration;
+
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::CallState;
 use autopilot_protocol::recording::Masking;
@@ -12,15 +14,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::calls::Calls;
+use super::markup;
 use super::tools::{self, TASK_NOTIFICATION};
-use super::transcript::Transcript;
+use super::transcript::{Decoded, NO_MODEL, Transcript};
 use crate::json::{str_field, text_of};
 use crate::plan::Plan;
 use crate::program::{SessionDecoder, Starts};
 use crate::reports::LastModel;
 
-/// The model of a reply that Claude Code wrote itself.
-const NO_MODEL: &str = "<synthetic>";
+/// A prompt's line is dated before its hook runs.
+const HOOK_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -40,7 +43,8 @@ impl SessionDecoder for Session {
         self.hooks.masking = masking;
     }
 
-    /// The transcript is needed for what fires no hook: tokens, the title, and answers in the terminal.
+    /// The transcript is needed for what fires no hook: tokens, the title, rewinds, the user's own shell
+    /// commands, and answers in the terminal.
     fn on_transcript(&mut self, line: &Value, starts: Starts) -> Vec<AgentUpdate> {
         let at = Timestamp::deserialize(&line["timestamp"]).ok();
         let is_in_session = at.is_none_or(|at| at >= starts.session);
@@ -50,8 +54,16 @@ impl SessionDecoder for Session {
         let is_own_reply = is_in_session && line["type"] == "assistant" && line["isSidechain"] != true;
         let model = line["message"]["model"].as_str().filter(|model| is_own_reply && *model != NO_MODEL);
         let mut updates = Vec::from_iter(self.hooks.model.change(model));
-        for update in self.transcript.decode(line) {
+        let Decoded { updates: decoded, unhooked } = self.transcript.decode(line).unwrap_or_default();
+        // What is from before the latest prompt would show in the wrong place.
+        if is_in_session && line["isSidechain"] != true && at.is_none_or(|at| at + HOOK_DELAY >= starts.turn)
+        {
+            updates.extend(unhooked);
+        }
+        for update in decoded {
             match update {
+                AgentUpdate::Usage(_) if !is_in_session => self.hooks.has_past = true,
+                AgentUpdate::Usage(usage) if usage.total_cost_usd.is_some() && self.hooks.has_past => {}
                 AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) if is_in_session => {
                     updates.push(update);
                 }
@@ -103,6 +115,8 @@ impl SessionDecoder for Session {
 struct HookState {
     is_working: bool,
     has_folder: bool,
+    /// Whether the transcript has requests from before a resume or a fork, which its total cost includes.
+    has_past: bool,
     model: LastModel,
     calls: Calls,
     plan: Plan,
@@ -138,7 +152,7 @@ impl HookState {
                 updates.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()));
             }
             "SessionStart" => self.end_turn(TurnEvent::Ready, updates),
-            "UserPromptSubmit" => self.on_prompt(field("prompt"), updates),
+            "UserPromptSubmit" => self.on_prompt(&markup::typed(&payload["prompt"]), updates),
             "MessageDisplay" => self.on_message(payload, updates),
             "PreToolUse" => {
                 self.ensure_turn(updates);
@@ -190,7 +204,8 @@ impl HookState {
         if !prompt.starts_with(TASK_NOTIFICATION) {
             // An interruption fires no hook, but only the transcript can tell it from a hook that failed.
             self.calls.end_foreground(CallState::Lost, updates);
-            updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(prompt.to_owned())]);
+            updates.push(AgentUpdate::TextEnd);
+            updates.extend((!prompt.is_empty()).then(|| AgentUpdate::Prompt(prompt.to_owned())));
         }
         self.is_working = true;
         updates.push(AgentUpdate::Turn(TurnEvent::Began));

@@ -108,11 +108,12 @@ pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
 
 /// A result as the model sees it: a string, or blocks of which the text is kept.
 pub(super) fn content_text(content: &Value) -> String {
-    let block = |block: &Value| {
-        let text = text_of(&block["text"]).or_else(|| text_of(&block["tool_name"]));
-        text.or_else(|| Some(format!("[{}]", block["type"].as_str()?)))
-    };
-    text_of(content).unwrap_or_else(|| items(content).filter_map(block).collect::<Vec<_>>().join("\n"))
+    text_of(content).unwrap_or_else(|| items(content).filter_map(block_text).collect::<Vec<_>>().join("\n"))
+}
+
+pub(super) fn block_text(block: &Value) -> Option<String> {
+    let text = text_of(&block["text"]).or_else(|| text_of(&block["tool_name"]));
+    text.or_else(|| Some(format!("[{}]", block["type"].as_str()?)))
 }
 
 pub(super) fn changes_todos(tool: &str) -> bool {

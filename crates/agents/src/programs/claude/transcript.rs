@@ -1,334 +1,370 @@
 //! Claude Code's own record of a session: one JSON object a line, of many types.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::path::Path;
+mod branch;
+mod calls;
+mod input;
+mod queue;
+mod subagents;
+mod tokens;
 
+use std::collections::{HashMap, HashSet};
+
+use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
-use autopilot_protocol::op::{CallReport, CallState, LogLevel, LogLine};
+use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
-use autopilot_protocol::{Timestamp, items};
+use autopilot_protocol::{Timestamp, items, stable_hash};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::config;
-use super::tools::{self, RUN_ID, TASK_NOTIFICATION, call_update, content_text, tagged};
-use crate::images;
-use crate::json::{str_field, sum, text_of};
-use crate::plan::Plan;
-use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
+use self::branch::{Branch, Step};
+use self::calls::Calls;
+use self::input::{Input, NO_CONTENT};
+use self::queue::Queue;
+use self::subagents::{Subagents, Writer};
+use self::tokens::Tokens;
+use super::tools::{self, call_update, content_text};
+use crate::json::{str_field, text_of};
+use crate::program::{TranscriptDecoder, TranscriptLine};
+use crate::reports::{self, COMPACTED, Turns};
 
-/// The lines of one reply are close together, so this many replies are enough to know a repeat.
-const REMEMBERED_REPLIES: usize = 16;
-const INTERRUPTED: &str = "[Request interrupted by user";
-/// What starts a user's message that the user did not type.
-const GENERATED: [&str; 4] = [TASK_NOTIFICATION, INTERRUPTED, "<local-command-", "<bash-stdout>"];
-/// What it puts before and after a message that came by its inbox.
-const INBOX_HEADER: &str = "Another Claude session sent a message:\n";
-const INBOX_FOOTER: &str = "\n\nThis came from another Claude session";
+/// The model of a reply that Claude Code wrote itself.
+pub(super) const NO_MODEL: &str = "<synthetic>";
+/// What it puts in the model's mouth, so that a prompt is not left without a reply.
+const STAND_IN_REPLY: &str = "No response requested.";
+/// The types of the lines that hold nothing of the conversation.
+const BOOKKEEPING: [&str; 21] = [
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attribution-snapshot",
+    "bridge-session",
+    "content-replacement",
+    "file-history-delta",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "progress",
+    "tag",
+    "tools-used",
+    "worktree-state",
+];
 
-pub(super) struct ClaudeHistory;
-
-impl History for ClaudeHistory {
-    fn location(&self, environment: &Environment) -> Option<HistoryLocation> {
-        Some(HistoryLocation::Files { folder: config::folder(environment)?.join("projects"), depth: 1 })
-    }
-
-    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        file.file_stem().filter(|_| file.extension().is_some_and(|extension| extension == "jsonl"))?.to_str()
-    }
-
-    fn recognizes(&self, line: &Value) -> bool {
-        line["type"].is_string()
-            && (line["sessionId"].is_string() || line["leafUuid"].is_string() || line["snapshot"].is_object())
-    }
-
-    fn decoder(&self) -> Box<dyn TranscriptDecoder> {
-        Box::<Transcript>::default()
-    }
+/// What a line says.
+#[derive(Debug, Default)]
+pub(super) struct Decoded {
+    pub updates: Vec<AgentUpdate>,
+    /// Those of `updates` that belong in the thread, and for which no hook fires.
+    pub unhooked: Vec<AgentUpdate>,
 }
 
+/// A hooked session stores it between events, without the parts that hold text.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Transcript {
-    /// Each line of a reply repeats its usage, so what was counted is kept, latest first.
-    counted: VecDeque<ReplyTokens>,
-    /// By call id.
-    #[serde(skip)]
-    todo_inputs: BTreeMap<String, Value>,
-    #[serde(skip)]
-    plan: Plan,
-    #[serde(skip)]
-    is_working: bool,
-    /// Whether the model had the last word, and called no tool with it.
-    #[serde(skip)]
-    may_be_done: bool,
+    #[serde(flatten)]
+    tokens: Tokens,
+    branch: Branch,
     /// Whether the user has given the session a title.
     has_title: bool,
-}
-
-/// Release 0.1.0 stored it as an array, so the order of its fields is fixed.
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct ReplyTokens {
-    id: String,
-    read: u64,
-    written: u64,
+    /// The hashes of the lines' ids. Resuming or compacting may write lines again.
+    #[serde(skip)]
+    seen: HashSet<u64>,
+    /// By the hash of the id of the line that each ends at. One whose line never comes is of another session.
+    #[serde(skip)]
+    summaries: HashMap<u64, String>,
+    #[serde(skip)]
+    calls: Calls,
+    #[serde(skip)]
+    queue: Queue,
+    #[serde(skip)]
+    subagents: Subagents,
+    #[serde(skip)]
+    turns: Turns,
+    /// The id of the latest reply that called a tool.
+    #[serde(skip)]
+    calling_reply: Option<String>,
+    #[serde(skip)]
+    decoded: Decoded,
 }
 
 impl TranscriptDecoder for Transcript {
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>> {
-        line["type"].is_string().then(|| TranscriptLine {
+        Some(TranscriptLine {
             session: line["sessionId"].as_str(),
             folder: line["cwd"].as_str(),
             at: Timestamp::deserialize(&line["timestamp"]).ok(),
-            updates: self.decode(line),
+            updates: self.decode(line)?.updates,
         })
+    }
+
+    /// Most versions write a reply's lines before they know why it stops.
+    fn guesses_turn_ends(&self) -> bool {
+        true
     }
 }
 
 impl Transcript {
-    /// A line of a type that is not known gives nothing.
-    pub(super) fn decode(&mut self, line: &Value) -> Vec<AgentUpdate> {
-        let mut updates = Vec::new();
-        let title = |field: &str| text_of(&line[field]).map(Fact::Title).map(AgentUpdate::Session);
-        match str_field(line, "type") {
-            "user" => self.on_user(line, &mut updates),
-            "assistant" => self.on_assistant(line, &mut updates),
-            "call-started" => {
-                if let Some(id) = line["toolUseId"].as_str() {
-                    updates.push(call_update(id, CallState::Running, CallReport::default()));
-                }
-            }
-            "custom-title" => {
-                self.has_title = true;
-                updates.extend(title("customTitle"));
-            }
-            "ai-title" | "summary" if !self.has_title => {
-                updates.extend(title("aiTitle").or_else(|| title("summary")));
-            }
-            // It is written as the session ends, and a last reply need not say that it was the last.
-            "cost-state" => {
-                if self.is_working {
-                    let event = if self.may_be_done { TurnEvent::Finished } else { TurnEvent::Interrupted };
-                    self.change_turn(event, &mut updates);
-                }
-                if let Some(cost) = line["totalCostUSD"].as_f64() {
-                    updates
-                        .push(AgentUpdate::Usage(Usage { total_cost_usd: Some(cost), ..Usage::default() }));
-                }
-            }
-            "attachment" if line["attachment"]["type"] == "queued_command" => {
-                let text = content_text(&line["attachment"]["prompt"]);
-                if !text.starts_with(TASK_NOTIFICATION) && !text.trim().is_empty() {
-                    updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(text)]);
-                }
-            }
-            "system" if line["subtype"] == "stop_hook_summary" && self.may_be_done => {
-                self.change_turn(TurnEvent::Finished, &mut updates);
-            }
-            "system" if line["subtype"] == "compact_boundary" => {
-                updates.push(AgentUpdate::Notice("The conversation was compacted.".to_owned()));
-            }
+    /// It gives nothing for a line that is malformed, or of a type that is not known.
+    pub(super) fn decode(&mut self, line: &Value) -> Option<Decoded> {
+        let kind = line["type"].as_str()?;
+        let content = &line["message"]["content"];
+        if matches!(kind, "user" | "assistant") && !content.is_string() && !content.is_array() {
+            return None;
+        }
+        let id = line["uuid"].as_str().map(stable_hash);
+        if id.is_some_and(|id| self.seen.contains(&id)) {
+            // The copy of a reply may have a later count.
+            self.count(line);
+            return Some(std::mem::take(&mut self.decoded));
+        }
+        let writer = self.subagents.writer(line);
+        match kind {
+            "user" => self.on_user(line, &writer),
+            "assistant" => self.on_assistant(line, &writer),
+            _ if writer == Writer::Owner => self.on_other(kind, line)?,
             _ => {}
         }
-        updates
-    }
-
-    fn change_turn(&mut self, event: TurnEvent, updates: &mut Vec<AgentUpdate>) {
-        let is_working = event == TurnEvent::Began;
-        if is_working != self.is_working || event == TurnEvent::Interrupted {
-            updates.push(AgentUpdate::Turn(event));
+        self.seen.extend(id);
+        if let Some(summary) = id.and_then(|id| self.summaries.remove(&id)) {
+            self.suggest_title(Some(summary));
         }
-        self.is_working = is_working;
+        Some(std::mem::take(&mut self.decoded))
     }
 
-    fn on_user(&mut self, line: &Value, updates: &mut Vec<AgentUpdate>) {
+    fn on_other(&mut self, kind: &str, line: &Value) -> Option<()> {
+        let attachment = &line["attachment"];
+        let is_queued = attachment["type"] == "queued_command";
+        let queued = is_queued.then(|| Input::read(&attachment["prompt"], attachment)).flatten();
+        self.follow(line, if matches!(queued, Some(Input::Prompt(_))) { Step::Prompt } else { Step::Other });
+        match kind {
+            "call-started" => {
+                self.push(call_update(
+                    line["toolUseId"].as_str()?,
+                    CallState::Running,
+                    CallReport::default(),
+                ));
+            }
+            "custom-title" => {
+                self.push(AgentUpdate::Session(Fact::Title(text_of(&line["customTitle"])?)));
+                self.has_title = true;
+            }
+            "ai-title" => self.suggest_title(text_of(&line["aiTitle"])),
+            "summary" => match line["leafUuid"].as_str().map(stable_hash) {
+                Some(leaf) if !self.seen.contains(&leaf) => {
+                    self.summaries.insert(leaf, text_of(&line["summary"])?);
+                }
+                _ => self.suggest_title(text_of(&line["summary"])),
+            },
+            // It is written as the session ends.
+            "cost-state" => {
+                if self.turns.is_working() {
+                    self.change_turn(TurnEvent::Interrupted);
+                }
+                if let Some(cost) = line["totalCostUSD"].as_f64() {
+                    self.push(AgentUpdate::Usage(Usage { total_cost_usd: Some(cost), ..Usage::default() }));
+                }
+            }
+            "queue-operation" => {
+                if let Some(text) = self.queue.on_operation(line) {
+                    self.push_prompt(text);
+                }
+            }
+            "attachment" => self.show(queued),
+            "system" if line["subtype"] == "local_command" => self.show(Input::read(&line["content"], line)),
+            "system" if line["subtype"] == "compact_boundary" => self.remark(COMPACTED),
+            "system" => {}
+            _ => return BOOKKEEPING.contains(&kind).then_some(()),
+        }
+        Some(())
+    }
+
+    fn on_user(&mut self, line: &Value, writer: &Writer) {
         let content = &line["message"]["content"];
         for result in items(content).filter(|block| block["type"] == "tool_result") {
-            self.on_result(result, line, updates);
+            self.subagents.on_result(str_field(result, "tool_use_id"));
+            self.calls.end(result, line, &mut self.decoded.updates);
         }
-        let text = content.as_str().or_else(|| items(content).find_map(|block| block["text"].as_str()));
-        let text = text.unwrap_or_default();
-        if text.starts_with(INTERRUPTED) {
-            self.change_turn(TurnEvent::Interrupted, updates);
-            updates.push(AgentUpdate::Notice("Interrupted.".to_owned()));
-        } else if let Some(update) = task_notification(text) {
-            updates.push(update);
-        } else if let Some(prompt) = prompt(line) {
-            let is_command = prompt.starts_with(['/', '!']);
-            updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(prompt)]);
-            updates.extend(text_of(&line["gitBranch"]).map(Fact::Branch).map(AgentUpdate::Session));
-            updates.extend(text_of(&line["cwd"]).map(Fact::Folder).map(AgentUpdate::Session));
-            if !is_command {
-                self.may_be_done = false;
-                self.change_turn(TurnEvent::Began, updates);
+        // A subagent's prompt is in the call that started it.
+        if *writer != Writer::Owner {
+            return;
+        }
+        match Input::read(content, line) {
+            Some(Input::Prompt(task)) if line["isSidechain"] == true => {
+                self.remark(&format!("The agent that started this subagent wrote: {task}"));
+                self.change_turn(TurnEvent::Began);
+            }
+            input @ Some(Input::Prompt(_)) => {
+                self.follow(line, Step::Prompt);
+                self.queue.on_turn();
+                self.show(input);
+                self.learn_place(line);
+                self.change_turn(TurnEvent::Began);
+            }
+            input @ Some(Input::Command(_) | Input::Shell(_)) => {
+                self.follow(line, Step::Command);
+                self.show(input);
+                self.learn_place(line);
+            }
+            input => {
+                self.follow(line, Step::Other);
+                self.show(input);
             }
         }
     }
 
-    fn on_result(&mut self, result: &Value, line: &Value, updates: &mut Vec<AgentUpdate>) {
-        let Some(id) = result["tool_use_id"].as_str() else { return };
-        let text = content_text(&result["content"]);
-        let todo_input = self.todo_inputs.remove(id);
-        // The rest of the line is that of a refusal.
-        if line["toolCallEnded"] == "stopped_during_run" {
-            return updates.push(call_update(id, CallState::Cancelled, CallReport::default()));
-        }
-        let is_denied = line["toolDenialKind"].is_string();
-        if is_denied || result["is_error"] == true {
-            let is_denied = is_denied || text.starts_with("The user doesn't want to");
-            let report = CallReport {
-                error: Some(tagged(&text, "tool_use_error").unwrap_or(&text).to_owned()),
-                exit_code: tools::exit_code(&text),
-                ..CallReport::default()
-            };
-            updates.push(call_update(
-                id,
-                if is_denied { CallState::Denied } else { CallState::Failed },
-                report,
-            ));
-            return;
-        }
-        let details = &line["toolUseResult"];
-        let is_in_background = details["status"] == "async_launched";
-        let report = CallReport {
-            result: Some(if is_in_background { "It works in the background.".into() } else { text.into() }),
-            exit_code: tools::success_code(details),
-            diffs: tools::applied_diffs(details),
-            images: images::in_blocks(&result["content"]),
-            ..CallReport::default()
-        };
-        updates.push(call_update(id, CallState::Completed, report));
-        if let Some(input) = todo_input {
-            tools::update_todos(&input, details, &mut self.plan, updates);
+    fn show(&mut self, input: Option<Input>) {
+        match input {
+            Some(Input::Prompt(text) | Input::Command(text)) if self.queue.is_news(&text) => {
+                self.push_prompt(text)
+            }
+            Some(Input::Shell(command)) => self.push_unhooked(AgentUpdate::Prompt(command)),
+            Some(Input::ShellOutput(text)) if !text.is_empty() => {
+                self.push_unhooked(AgentUpdate::Notice(text))
+            }
+            Some(Input::Remark(text)) => self.remark(&text),
+            // The call returned when it launched its task, so the task's end is only more of the call's log.
+            Some(Input::TaskEnd { call, message }) => self.push(calls::log(&call, &message)),
+            Some(Input::Interruption) => {
+                self.change_turn(TurnEvent::Interrupted);
+                self.remark("Interrupted.");
+            }
+            Some(Input::Prompt(_) | Input::Command(_) | Input::ShellOutput(_)) | None => {}
         }
     }
 
-    fn on_assistant(&mut self, line: &Value, updates: &mut Vec<AgentUpdate>) {
+    fn on_assistant(&mut self, line: &Value, writer: &Writer) {
         let message = &line["message"];
-        if line["isApiErrorMessage"] == true {
-            self.change_turn(TurnEvent::Interrupted, updates);
-            updates.push(AgentUpdate::Failed(content_text(&message["content"])));
-            return;
+        let is_of_program = line["isApiErrorMessage"] == true || message["model"] == NO_MODEL;
+        if *writer != Writer::Owner {
+            self.on_blocks(&message["content"], writer);
+        } else if is_of_program {
+            self.on_stand_in(line);
+        } else {
+            self.follow(line, Step::Reply);
+            self.queue.on_reply();
+            self.change_turn(TurnEvent::Began);
+            self.on_blocks(&message["content"], writer);
+            if self.may_end_turn(message) {
+                self.change_turn(TurnEvent::Finished);
+            }
         }
-        self.change_turn(TurnEvent::Began, updates);
-        self.may_be_done = message["stop_reason"] != "tool_use"
-            && items(&message["content"]).all(|block| block["type"] != "tool_use");
-        if let Some(text) = message["content"].as_str() {
-            updates.extend(whole_message(MessageKind::Reply, text));
+        self.count(line);
+    }
+
+    /// A reply that the program wrote.
+    fn on_stand_in(&mut self, line: &Value) {
+        self.follow(line, Step::Other);
+        let text = content_text(&line["message"]["content"]);
+        let is_failure = line["isApiErrorMessage"] == true;
+        if is_failure || self.turns.is_working() {
+            self.change_turn(TurnEvent::Interrupted);
         }
-        for block in items(&message["content"]) {
+        if is_failure {
+            self.push(AgentUpdate::Failed(text));
+        } else if text != STAND_IN_REPLY && text != NO_CONTENT {
+            self.remark(&text);
+        }
+    }
+
+    fn on_blocks(&mut self, content: &Value, writer: &Writer) {
+        if let Some(text) = content.as_str() {
+            self.say(MessageKind::Reply, text, writer);
+        }
+        for block in items(content) {
             let field = |name: &str| str_field(block, name);
             match field("type") {
-                "text" => updates.extend(whole_message(MessageKind::Reply, field("text"))),
-                "thinking" => updates.extend(whole_message(MessageKind::Thinking, field("thinking"))),
+                "text" => self.say(MessageKind::Reply, field("text"), writer),
+                "thinking" => self.say(MessageKind::Thinking, field("thinking"), writer),
                 "tool_use" => {
-                    if tools::changes_todos(field("name")) {
-                        self.todo_inputs.insert(field("id").to_owned(), block["input"].clone());
+                    if tools::action(field("name"), &block["input"]).kind == ToolKind::Delegate {
+                        self.subagents.on_delegation(field("id"), &block["input"]);
                     }
-                    let report = tools::introduce(Some(field("name")), &block["input"]);
-                    updates.push(call_update(field("id"), CallState::Running, report));
+                    self.decoded.updates.push(self.calls.begin(block, writer));
                 }
                 _ => {}
             }
         }
-        updates.extend(self.new_usage(message).map(AgentUpdate::Usage));
-        let has_stopped = matches!(str_field(message, "stop_reason"), "end_turn" | "stop_sequence");
-        if has_stopped && line["isSidechain"] != true {
-            self.change_turn(TurnEvent::Finished, updates);
+    }
+
+    fn say(&mut self, kind: MessageKind, text: &str, writer: &Writer) {
+        match writer {
+            _ if text.trim().is_empty() || text == NO_CONTENT => {}
+            Writer::Owner => self.decoded.updates.extend(reports::message(kind, text)),
+            Writer::Subagent { parent: Some(call) } => self.push(calls::log(call, text)),
+            Writer::Subagent { parent: None } => self.remark(&format!("A subagent wrote: {text}")),
         }
     }
 
-    /// The tokens of `message` that no earlier line of the same reply has reported.
-    fn new_usage(&mut self, message: &Value) -> Option<Usage> {
-        let id = message["id"].as_str()?;
-        let tokens = &message["usage"];
-        let read = sum(tokens, &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]);
-        let written = sum(tokens, &["output_tokens"]);
-        let position = self.counted.iter().position(|reply| reply.id == id);
-        let before = position.and_then(|index| self.counted.remove(index)).unwrap_or_default();
-        self.counted.truncate(REMEMBERED_REPLIES);
-        self.counted.push_front(ReplyTokens {
-            id: id.to_owned(),
-            read: read.max(before.read),
-            written: written.max(before.written),
-        });
-        let usage = Usage {
-            tokens_in: read.saturating_sub(before.read),
-            tokens_out: written.saturating_sub(before.written),
-            total_cost_usd: None,
+    /// Whether the model has had the last word, and called no tool with it.
+    fn may_end_turn(&mut self, message: &Value) -> bool {
+        let has = |kind: &str| items(&message["content"]).any(|block| block["type"] == kind);
+        let id = message["id"].as_str();
+        if has("tool_use") {
+            self.calling_reply = id.map(str::to_owned);
+            return false;
+        }
+        match message["stop_reason"].as_str() {
+            Some(reason) => !matches!(reason, "tool_use" | "pause_turn"),
+            None if id.is_some() && id == self.calling_reply.as_deref() => false,
+            None => has("text") || message["content"].is_string(),
+        }
+    }
+
+    fn follow(&mut self, line: &Value, step: Step) {
+        // A hooked session reads its subagents' files through the same decoder.
+        let abandoned = if line["isSidechain"] == true { 0 } else { self.branch.follow(line, step) };
+        let turns = match abandoned {
+            0 => return,
+            1 => "1 turn".to_owned(),
+            _ => format!("{abandoned} turns"),
         };
-        (usage != Usage::default()).then_some(usage)
+        let notice = format!("The conversation was rewound by {turns}, which the agent no longer sees.");
+        self.push_unhooked(AgentUpdate::Notice(notice));
     }
-}
 
-fn whole_message(kind: MessageKind, text: &str) -> [AgentUpdate; 2] {
-    [AgentUpdate::Text { id: String::new(), kind, text: text.to_owned() }, AgentUpdate::TextEnd]
-}
-
-/// The call returned when it launched its task, so the task's end is only more of the call's log.
-fn task_notification(text: &str) -> Option<AgentUpdate> {
-    let id = tagged(text.strip_prefix(TASK_NOTIFICATION)?, "tool-use-id")?;
-    let message = tagged(text, "result").or(tagged(text, "summary")).unwrap_or_default();
-    Some(AgentUpdate::Call(Box::new(CallReport {
-        id: id.to_owned(),
-        run_id: RUN_ID.to_owned(),
-        log: Some(LogLine { message: message.to_owned(), level: LogLevel::Info }),
-        ..CallReport::default()
-    })))
-}
-
-/// What the user typed, if this user's `line` is a prompt.
-fn prompt(line: &Value) -> Option<String> {
-    let content = &line["message"]["content"];
-    if line["origin"]["kind"] == "peer" {
-        return Some(inbox_message(&content_text(content)).to_owned());
+    fn count(&mut self, line: &Value) {
+        self.decoded.updates.extend(self.tokens.count(&line["message"]).map(AgentUpdate::Usage));
     }
-    let has_result = items(content).any(|block| block["type"] == "tool_result");
-    if has_result || line["isMeta"] == true || line["isCompactSummary"] == true {
-        return None;
+
+    fn learn_place(&mut self, line: &Value) {
+        let facts = [text_of(&line["gitBranch"]).map(Fact::Branch), text_of(&line["cwd"]).map(Fact::Folder)];
+        self.decoded.updates.extend(facts.into_iter().flatten().map(AgentUpdate::Session));
     }
-    let text = content_text(content);
-    if let Some(command) = tagged(&text, "command-name").filter(|_| text.starts_with("<command-")) {
-        let arguments = tagged(&text, "command-args").unwrap_or_default();
-        return Some(format!("{command} {arguments}").trim().to_owned());
+
+    fn suggest_title(&mut self, title: Option<String>) {
+        let title = title.filter(|_| !self.has_title);
+        self.decoded.updates.extend(title.map(Fact::Title).map(AgentUpdate::Session));
     }
-    if let Some(command) = tagged(&text, "bash-input").filter(|_| text.starts_with("<bash-input>")) {
-        return Some(format!("!{command}"));
+
+    fn change_turn(&mut self, event: TurnEvent) {
+        self.decoded.updates.extend(self.turns.change(event));
     }
-    let is_generated = GENERATED.iter().any(|start| text.starts_with(start));
-    (!is_generated && !text.trim().is_empty()).then_some(text)
-}
 
-fn inbox_message(wrapped: &str) -> &str {
-    let text = wrapped.strip_prefix(INBOX_HEADER).unwrap_or(wrapped);
-    text.rsplit_once(INBOX_FOOTER).map_or(text, |(message, _)| message)
-}
+    fn remark(&mut self, text: &str) {
+        if !text.trim().is_empty() {
+            self.push(AgentUpdate::Notice(text.to_owned()));
+        }
+    }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
+    fn push_prompt(&mut self, text: String) {
+        self.decoded.updates.extend([AgentUpdate::TextEnd, AgentUpdate::Prompt(text)]);
+    }
 
-    use super::{AgentUpdate, Transcript, TurnEvent};
+    fn push_unhooked(&mut self, update: AgentUpdate) {
+        self.decoded.unhooked.push(update.clone());
+        self.push(update);
+    }
 
-    #[test]
-    fn queued_prompts_and_shell_commands_are_kept_and_a_session_ends_idle() {
-        let lines = [
-            json!({"type": "user", "message": {"content": "<bash-input>echo hello</bash-input>"}}),
-            json!({"type": "assistant", "message": {"content": [], "stop_reason": null}}),
-            json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "and then"}}),
-            json!({"type": "cost-state"}),
-        ];
-        let mut transcript = Transcript::default();
-        let updates = lines.iter().flat_map(|line| transcript.decode(line));
-        assert_eq!(
-            updates.filter(|update| *update != AgentUpdate::TextEnd).collect::<Vec<_>>(),
-            [
-                AgentUpdate::Prompt("!echo hello".to_owned()),
-                AgentUpdate::Turn(TurnEvent::Began),
-                AgentUpdate::Prompt("and then".to_owned()),
-                AgentUpdate::Turn(TurnEvent::Finished),
-            ]
-        );
+    fn push(&mut self, update: AgentUpdate) {
+        self.decoded.updates.push(update);
     }
 }

@@ -48,7 +48,6 @@ impl Hooks for CodexHooks {
         Some(HookEvent {
             // A subagent has a rollout of its own.
             transcript: event.transcript.filter(|_| !is_of_subagent(payload)),
-            is_resumed: event.is_resumed || payload["source"] == "fork",
             ..event
         })
     }
