@@ -27,4 +27,5 @@ pub mod remote;
 mod reports;
 pub mod schema;
 mod text_stream;
+pub mod title;
 mod unified_diff;

@@ -2,6 +2,7 @@
 
 use autopilot_agents::program::{Program, SessionDecoder, TranscriptDecoder};
 use autopilot_agents::programs;
+use autopilot_agents::title::Title;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::arguments::shorten_lines;
@@ -14,7 +15,7 @@ use super::journal::Journal;
 struct Session {
     /// A transcript may not name it in its first lines.
     id: Option<String>,
-    first_prompt: Option<String>,
+    title: Title,
     hooks: Option<Box<dyn SessionDecoder>>,
     /// Only for a transcript that does not mark the ends of turns.
     guessed_end: Option<GuessedEnd>,
@@ -104,7 +105,7 @@ impl Sessions {
             let journal = Journal::new(self.program.name(), index, self.masking);
             self.sessions.push(Session {
                 id: id.map(str::to_owned),
-                first_prompt: None,
+                title: Title::default(),
                 hooks: None,
                 guessed_end: None,
                 journal,
@@ -117,9 +118,7 @@ impl Sessions {
 impl Session {
     fn append(&mut self, updates: Vec<AgentUpdate>, at: Timestamp) {
         for update in updates {
-            if let AgentUpdate::Prompt(text) = &update {
-                self.first_prompt.get_or_insert_with(|| shorten_lines(&self.journal.masking.apply(text)));
-            }
+            self.title.learn(&update);
             let certain = match &mut self.guessed_end {
                 Some(end) => end.pass(update, at),
                 None => vec![(update, at)],
@@ -138,7 +137,10 @@ impl Session {
             self.journal.finish();
         }
         let id = self.id.clone().unwrap_or_default();
-        let title = self.journal.session.title.as_ref().or(self.first_prompt.as_ref()).unwrap_or(&id).clone();
+        let mask = |text| self.journal.masking.apply(text);
+        let given = self.title.given().map(|text| mask(text).into_owned());
+        let title = given.or_else(|| Some(shorten_lines(&mask(self.title.opening()?))));
+        let title = title.unwrap_or_else(|| id.clone());
         RecordedThread { id, title, ops: std::mem::take(&mut self.journal.ops) }
     }
 }
