@@ -37,9 +37,11 @@ impl History for GeminiHistory {
         Some(HistoryLocation::Files { folder: folder(environment)?.join("tmp"), depth: 2 })
     }
 
-    /// The name holds only the start of the session's id, so the whole name serves as one.
+    /// The name holds only the start of the session's id, so the whole name serves as one. Early versions write one
+    /// JSON document.
     fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        let name = file.file_name()?.to_str()?.strip_suffix(".jsonl")?;
+        let name = file.file_name()?.to_str()?;
+        let name = name.strip_suffix(".jsonl").or(name.strip_suffix(".json"))?;
         (name.starts_with("session-") && file.parent()?.ends_with("chats")).then_some(name)
     }
 

@@ -18,7 +18,8 @@ pub(super) fn sessions(file: &Path, query: &str, limit: usize) -> Result<Vec<Tra
             ..Transcript::default()
         })
     })?;
-    rows.take(limit).collect()
+    // A row that cannot be read costs only its own session.
+    Ok(rows.flatten().take(limit).collect())
 }
 
 /// It is empty if there is no such session.
