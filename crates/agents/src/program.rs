@@ -205,7 +205,7 @@ pub trait Hooks: Sync {
         None
     }
 
-    /// A folder of further transcripts that belong to the session of this one.
+    /// A folder that holds, at any depth, further transcripts that belong to the session of this one.
     fn subagent_folder(&self, _transcript: &Path) -> Option<PathBuf> {
         None
     }

@@ -103,6 +103,7 @@ impl Terminal {
             for line in terminal.tails.read(hooks, Some(event.at.unwrap_or(at))) {
                 updates.extend(decoder.on_transcript(&line, terminal.starts()));
             }
+            updates.extend(terminal.tails.take_notice());
         }
         updates.extend(decoder.on_hook(&envelope.payload, can_answer.then_some(&envelope.id)));
         terminal.save(decoder.as_ref());
@@ -242,6 +243,7 @@ impl Terminal {
             updates.extend(decoder.on_exit());
         }
         self.tails = observation.tails;
+        updates.extend(self.tails.take_notice());
         self.save(decoder.as_ref());
         self.follow_turns(&mut updates);
         updates
