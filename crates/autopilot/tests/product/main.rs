@@ -46,6 +46,7 @@ mod task_set_up;
 mod tasks;
 mod terminal;
 mod text;
+mod transcripts;
 mod tunnel;
 mod window;
 mod worker;
