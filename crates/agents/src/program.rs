@@ -205,7 +205,7 @@ pub trait Hooks: Sync {
         None
     }
 
-    /// A folder of further transcripts that belong to the session of this one.
+    /// A folder that holds, at any depth, further transcripts that belong to the session of this one.
     fn subagent_folder(&self, _transcript: &Path) -> Option<PathBuf> {
         None
     }
@@ -260,7 +260,7 @@ impl<'a> HookEvent<'a> {
             kind,
             folder: payload["cwd"].as_str(),
             transcript: payload["transcript_path"].as_str(),
-            is_resumed: payload["source"] == "resume",
+            is_resumed: payload["source"] == "resume" || payload["source"] == "fork",
             at: Timestamp::deserialize(&payload["timestamp"]).ok(),
         })
     }
@@ -376,7 +376,7 @@ pub enum HistoryLocation {
 
 /// Decodes one transcript from its start.
 pub trait TranscriptDecoder: Send {
-    /// It gives nothing for a line that is malformed.
+    /// It gives nothing for a line that is malformed, or of a type that it does not know.
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>>;
 
     /// Whether a turn that it says has finished may go on after all. It then begins again with no prompt.

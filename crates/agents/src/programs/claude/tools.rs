@@ -10,7 +10,7 @@ use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_text::redact::holds_mask;
 use serde_json::Value;
 
-use crate::json::text_of;
+use crate::json::{text_of, whole};
 use crate::plan::Plan;
 use crate::schema::{self, List, PlanEntry};
 
@@ -100,7 +100,7 @@ pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
                 .flatten()
                 .collect()
         };
-        let line = hunk["newStart"].as_u64().map(|line| line as usize);
+        let line = whole(&hunk["newStart"]);
         Diff { path: path.clone(), old: Some(side('-')), new: side('+'), line }
     });
     Some(hunks.collect::<Vec<_>>()).filter(|diffs| !diffs.is_empty())
@@ -108,11 +108,12 @@ pub(super) fn applied_diffs(response: &Value) -> Option<Vec<Diff>> {
 
 /// A result as the model sees it: a string, or blocks of which the text is kept.
 pub(super) fn content_text(content: &Value) -> String {
-    let block = |block: &Value| {
-        let text = text_of(&block["text"]).or_else(|| text_of(&block["tool_name"]));
-        text.or_else(|| Some(format!("[{}]", block["type"].as_str()?)))
-    };
-    text_of(content).unwrap_or_else(|| items(content).filter_map(block).collect::<Vec<_>>().join("\n"))
+    text_of(content).unwrap_or_else(|| items(content).filter_map(block_text).collect::<Vec<_>>().join("\n"))
+}
+
+pub(super) fn block_text(block: &Value) -> Option<String> {
+    let text = text_of(&block["text"]).or_else(|| text_of(&block["tool_name"]));
+    text.or_else(|| Some(format!("[{}]", block["type"].as_str()?)))
 }
 
 pub(super) fn changes_todos(tool: &str) -> bool {

@@ -13,12 +13,13 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::{ContextUse, Fact};
+use autopilot_text::json_lines;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tools::{self, PATCH, SHELL, content_text};
 use crate::echoes::{Echoes, Source};
-use crate::json::{str_field, sum, text_of};
+use crate::json::{str_field, sum, text_of, whole};
 use crate::plan::Plan;
 use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
 use crate::reports::{self, COMPACTED, Turns};
@@ -26,6 +27,15 @@ use crate::reports::{self, COMPACTED, Turns};
 /// More calls than are ever open at once.
 const REMEMBERED_CALLS: usize = 64;
 const UUID_LENGTH: usize = 36;
+const LINE_TYPES: [&str; 7] = [
+    "session_meta",
+    "response_item",
+    "event_msg",
+    "token_usage_record",
+    "compacted",
+    "turn_context",
+    "world_state",
+];
 
 pub(super) fn home(environment: &Environment) -> Option<PathBuf> {
     environment.path_or("CODEX_HOME", ".codex")
@@ -86,7 +96,7 @@ impl TranscriptDecoder for Rollout {
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>> {
         let about_session =
             |field: &str| line["payload"][field].as_str().filter(|_| line["type"] == "session_meta");
-        line["type"].is_string().then(|| TranscriptLine {
+        LINE_TYPES.contains(&str_field(line, "type")).then(|| TranscriptLine {
             session: about_session("id"),
             folder: about_session("cwd"),
             at: Timestamp::deserialize(&line["timestamp"]).ok(),
@@ -122,7 +132,7 @@ impl Rollout {
         let tool = str_field(item, "name");
         match str_field(item, "type") {
             "function_call" => {
-                let arguments = serde_json::from_str(str_field(item, "arguments"));
+                let arguments = json_lines::parse(str_field(item, "arguments"));
                 self.begin(id, tool, &arguments.unwrap_or_else(|_| item["arguments"].clone()));
             }
             "custom_tool_call" => self.begin(id, tool, &item["input"]),
@@ -244,7 +254,9 @@ impl Rollout {
             ("failed", None) => (CallState::Failed, reports::error(output)),
             (_, code) => reports::command_outcome(output, code),
         };
-        let duration = Duration::deserialize(&item["duration"]).ok();
+        let part = |unit: &str| whole::<u64>(&item["duration"][unit]);
+        let duration = part("secs").map(Duration::from_secs).zip(part("nanos").map(Duration::from_nanos));
+        let duration = duration.map(|(seconds, rest)| seconds.saturating_add(rest));
         let duration_ms = duration.and_then(|duration| duration.as_millis().try_into().ok());
         let first = tools::introduce(SHELL, &json!({"command": item["command"]}));
         // Its card may say that it was denied, and a card's first outcome stands.
@@ -290,7 +302,7 @@ impl Rollout {
     }
 
     fn on_totals(&mut self, info: &Value) {
-        let Some(total) = info["total_token_usage"]["total_tokens"].as_u64() else { return };
+        let Some(total) = whole(&info["total_token_usage"]["total_tokens"]) else { return };
         // The same totals are written again whenever a rate limit changes.
         if std::mem::replace(&mut self.total_tokens, total) == total {
             return;
@@ -299,7 +311,9 @@ impl Rollout {
         if !self.has_usage_records {
             self.count(last);
         }
-        if let Some((used, size)) = last["total_tokens"].as_u64().zip(info["model_context_window"].as_u64()) {
+        if let Some((used, size)) =
+            whole::<u64>(&last["total_tokens"]).zip(whole::<u64>(&info["model_context_window"]))
+        {
             self.updates.push(AgentUpdate::Session(Fact::Context(ContextUse { used, size })));
         }
     }

@@ -20,6 +20,7 @@ use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, T
 use crate::reports::{self, Turns};
 
 const REMEMBERED_MESSAGES: usize = 32;
+const MESSAGE_TYPES: [&str; 5] = ["user", "gemini", "info", "warning", "error"];
 /// What starts a part of a user's message that the user did not type.
 const GENERATED: [&str; 3] = ["<session_context>", "<hook_context>", "<state_snapshot>"];
 /// What it puts in the model's mouth after an interruption.
@@ -36,9 +37,11 @@ impl History for GeminiHistory {
         Some(HistoryLocation::Files { folder: folder(environment)?.join("tmp"), depth: 2 })
     }
 
-    /// The name holds only the start of the session's id, so the whole name serves as one.
+    /// The name holds only the start of the session's id, so the whole name serves as one. Early versions write one
+    /// JSON document.
     fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        let name = file.file_name()?.to_str()?.strip_suffix(".jsonl")?;
+        let name = file.file_name()?.to_str()?;
+        let name = name.strip_suffix(".jsonl").or(name.strip_suffix(".json"))?;
         (name.starts_with("session-") && file.parent()?.ends_with("chats")).then_some(name)
     }
 
@@ -89,7 +92,10 @@ pub(super) struct Chat {
 
 impl TranscriptDecoder for Chat {
     fn on_line<'a>(&mut self, line: &'a Value) -> Option<TranscriptLine<'a>> {
-        line.is_object().then(|| TranscriptLine {
+        let is_message = line["id"].is_string() && MESSAGE_TYPES.contains(&str_field(line, "type"));
+        let is_about_session =
+            ["sessionId", "$set", "$patch", "$rewindTo"].iter().any(|field| line.get(field).is_some());
+        (is_message || is_about_session).then(|| TranscriptLine {
             session: line["sessionId"].as_str(),
             folder: None,
             at: written_at(line),
