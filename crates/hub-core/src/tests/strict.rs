@@ -68,7 +68,7 @@ impl StrictDatabase {
             counter.fetch_add(1, Relaxed);
             false
         };
-        connection.progress_handler(10, Some(count)).unwrap();
+        connection.progress_handler(1, Some(count)).unwrap();
         Self {
             connection,
             is_privileged,
@@ -82,7 +82,7 @@ impl StrictDatabase {
     pub(super) fn count_steps<T>(&self, work: impl FnOnce() -> T) -> usize {
         let before = self.steps.load(Relaxed);
         work();
-        self.steps.load(Relaxed) - before
+        (self.steps.load(Relaxed) - before) / 10
     }
 
     fn run_privileged(&self, sql: &str) -> Result<()> {
