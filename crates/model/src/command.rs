@@ -163,7 +163,8 @@ fn table() -> Vec<Row> {
     rows
 }
 
-/// A letter reaches these only while no field has the keyboard. Those with Shift come before the same without.
+/// A letter reaches these only while no field has the keyboard. Whatever sends, runs or changes something takes a
+/// chord, so that prose which misses its field does no harm. Those with Shift come before the same without.
 #[rustfmt::skip]
 fn review_table() -> Vec<Row> {
     use Keystroke as K;
@@ -179,9 +180,9 @@ fn review_table() -> Vec<Row> {
         send(task::Message::HideDetails).label("Hide the changes").when(|s| s.review.is_shown)
             .keys([K::char('q')]).help("Close the pane"),
         review(M::SendComments).label("Send the comments to the agent").when(|s| s.review.has_comments)
-            .keys([K::shift('s')]).help("Send the comments"),
-        open(Sheet::Commit).label("Commit…").keys([K::shift('c')]).help("Commit"),
-        at_cursor(RowAction::Undo).keys([K::shift('u')]).help("Undo the hunk or the file"),
+            .keys([K::ctrl('s')]).help("Send the comments"),
+        open(Sheet::Commit).label("Commit…").keys([K::ctrl('p')]).help("Commit"),
+        at_cursor(RowAction::Undo).keys([K::ctrl_key(Key::Backspace)]).help("Undo the hunk or the file"),
         review(M::SetAllOpen(false)).label("Fold all files").keys([K::shift('x')]),
         review(M::SetAllOpen(true)).label("Unfold all files"),
         review(M::Next(Stride::Line)).keys([K::char('j')]).help(STEP_LINE),
@@ -209,7 +210,7 @@ fn review_table() -> Vec<Row> {
             .keys([K::char('3')]).help(RANGES),
         open(Sheet::Ranges).label("Show one turn, or compare with a task…").keys([K::char('t')])
             .help("One turn, or another task"),
-        open(Sheet::Check).label("Run a check, or see its output…").keys([K::char('r')]).help("Run a check"),
+        open(Sheet::Check).label("Run a check, or see its output…").keys([K::ctrl('o')]).help("Run a check"),
         open(Sheet::Actions).keys([K::char('m')]).help("All else, such as merging"),
         run(Command::ConfirmReviewDialog).keys([K::ctrl_key(Key::Enter)]).over(Layer::Prompt)
             .when(|s| s.is_in_review_dialog).help("Confirm its dialog"),

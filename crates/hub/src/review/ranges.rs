@@ -3,6 +3,7 @@
 use autopilot_git::name_some;
 use autopilot_hub_core::review::{self, checkpoints, looks, undos};
 use autopilot_hub_core::{Caller, Error, Result};
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{Keep, ListChanges, PlanUndo, TraceHunk};
 use autopilot_protocol::review::{Changes, Coverage, HunkRef, ObjectId, Range, Review, Span};
 use autopilot_protocol::task::TaskId;
@@ -100,9 +101,15 @@ async fn beside(review: &TaskReview, caller: Caller, other: TaskId) -> Result<Re
 async fn undoing(review: &TaskReview, first: u64) -> Result<Resolved> {
     let current = following::look(review).await?.tree;
     let rewind = review.read(move |db, task| undos::rewind(db, task, Some(first))).await?;
-    let remarks = Vec::from_iter(
+    let mut remarks = Vec::from_iter(
         rewind.doubt().map(|doubt| format!("Some of these changes may not be the task's, since {doubt}.")),
     );
+    if review.read(|db, task| review::working_beside(db, task.number, Timestamp::now())).await?.is_some() {
+        remarks.push(
+            "An agent is at work here. Whatever this task's open turn does to these files is taken back too."
+                .to_owned(),
+        );
+    }
     let to = review.ask(PlanUndo { current: current.clone(), steps: rewind.steps, paths: None }).await?;
     Ok((Span { from: current, to }, remarks))
 }

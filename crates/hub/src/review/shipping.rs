@@ -53,7 +53,7 @@ pub(super) async fn commit(
     let mut summary = format!("Committed {files} as {}.", commit.short());
     if !left_out.is_empty() {
         summary +=
-            &format!(" No checkpoint holds {}, so add those with git if they belong.", name_some(&left_out));
+            &format!("\nNo checkpoint holds {}, so add those with git if they belong.", name_some(&left_out));
     }
     Ok(summary)
 }
@@ -81,7 +81,7 @@ pub(super) async fn merge(review: &TaskReview) -> Result<String> {
     let Merged { base, commits, moves_submodules } = review.ask(Merge {}).await?;
     let mut summary = format!("Merged {} into {base}.", count(commits, "commit"));
     if uncommitted > 0 {
-        summary += &format!(" That leaves out {}.", count(uncommitted, "uncommitted file"));
+        summary += &format!("\nThat leaves out {}.", count(uncommitted, "uncommitted file"));
     }
     Ok(summary + submodule_remark(moves_submodules))
 }
@@ -103,7 +103,7 @@ pub(super) async fn update(review: &TaskReview) -> Result<String> {
 
 fn submodule_remark(moves_submodules: bool) -> &'static str {
     if moves_submodules {
-        " That moves a submodule, so run `git submodule update` there before the next commit."
+        "\nThat moves a submodule, so run `git submodule update` there before the next commit."
     } else {
         ""
     }

@@ -69,7 +69,7 @@ pub(super) async fn turns(
     let summary = carry_out(review, caller, plan).await?;
     Ok(match rewind.head_move {
         Some(_) => format!(
-            "{summary} The commits made meanwhile stay, so commit this to take their changes off the branch."
+            "{summary}\nThe commits made meanwhile stay, so commit this to take their changes off the branch."
         ),
         None => summary,
     })
@@ -158,7 +158,7 @@ async fn conclude(review: &TaskReview, caller: Caller, deed: &str, restored: &Re
     if !changed.is_empty() && tell_agent(review, caller, note(deed, changed)).await.is_err() {
         sentences.push("The agent cannot be told from here, so tell it where it runs.".to_owned());
     }
-    Ok(sentences.join(" "))
+    Ok(sentences.join("\n"))
 }
 
 fn note(deed: &str, files: &[String]) -> String {

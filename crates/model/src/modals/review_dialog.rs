@@ -100,14 +100,23 @@ impl Form {
         Self::Commit(FileChoice::ask(Range::Uncommitted, review, effects))
     }
 
-    pub(crate) fn push(review: &TaskReview, effects: &mut Vec<Effect>) -> Self {
+    pub(crate) fn merge(review: &mut TaskReview, effects: &mut Vec<Effect>) -> Self {
+        review.edit(ReviewEdit::Refresh, effects);
+        Self::Merge
+    }
+
+    pub(crate) fn push(review: &mut TaskReview, effects: &mut Vec<Effect>) -> Self {
+        review.edit(ReviewEdit::Refresh, effects);
         effects.push(review.request(ReviewRequest::Report));
-        Self::Push { report: None, is_draft: false }
+        Self::Push { report: None, is_draft: review.drafts().is_draft_pull_request }
     }
 
     pub(crate) fn pull_request(review: &mut TaskReview, effects: &mut Vec<Effect>) -> Self {
         review.edit(ReviewEdit::RefreshPullRequest, effects);
-        Self::PullRequest { comments: BTreeSet::new(), has_failed_checks: true }
+        let known = review.review.as_ref().and_then(|review| review.pull_request.as_ref());
+        let has_failed_checks =
+            known.is_some_and(|request| request.summary().checks == Some(CheckState::Failed));
+        Self::PullRequest { comments: BTreeSet::new(), has_failed_checks }
     }
 
     /// What the checkout must allow for it.
@@ -162,11 +171,8 @@ impl ReviewDialog {
         let operation = match &self.form {
             Form::Undo { turn, files } => {
                 files.chosen().next()?;
-                // Where others work too, only what the user saw and chose is taken back.
-                let is_alone = review.review.as_ref().is_some_and(|known| !known.is_shared)
-                    && review.turns().iter().all(|other| other.number < *turn || other.others.is_empty());
-                let paths = (!is_alone || !files.has_all()).then(|| files.paths());
-                OperationOrder::UndoTurn { turn: Some(*turn), paths }
+                // A turn may end while the undo waits, and only what the user saw is to be taken back.
+                OperationOrder::UndoTurn { turn: Some(*turn), paths: Some(files.paths()) }
             }
             Form::Commit(files) => {
                 files.chosen().next()?;
@@ -219,18 +225,30 @@ impl ReviewDialog {
     pub(super) fn update(&mut self, message: Message, cx: &mut Context<'_>) {
         let review = cx.stores.reviews.get_mut(&self.task);
         match (message, &mut self.form) {
-            (Message::Confirm, _) => self.send(self.order(cx.stores), cx),
+            (Message::Confirm, form) => {
+                if let Form::Commit(files) = form {
+                    review.drafts_mut().unticked = files.unticked();
+                }
+                self.send(self.order(cx.stores), cx);
+            }
             (Message::Edit(edit), _) => self.send(Some(*edit), cx),
             (Message::Retry, _) => self.retry(review, cx.effects),
-            (Message::CommitMessageChanged(text), _) => review.drafts_mut().commit_message = Some(text),
-            (Message::TitleChanged(text), _) => review.drafts_mut().pull_request_title = Some(text),
-            (Message::TextChanged(text), _) => review.drafts_mut().pull_request_text = text,
+            (Message::CommitMessageChanged(text), _) => {
+                review.drafts_mut().rewriting().commit_message = Some(text)
+            }
+            (Message::TitleChanged(text), _) => {
+                review.drafts_mut().rewriting().pull_request_title = Some(text)
+            }
+            (Message::TextChanged(text), _) => review.drafts_mut().rewriting().pull_request_text = text,
             (Message::CommandChanged(text), _) => review.drafts_mut().check_command = text,
             (Message::ToggleFile(index), Form::Undo { files, .. } | Form::Commit(files)) => {
                 files.toggle(index)
             }
             (Message::ToggleAllFiles, Form::Undo { files, .. } | Form::Commit(files)) => files.toggle_all(),
-            (Message::ToggleDraft, Form::Push { is_draft, .. }) => *is_draft ^= true,
+            (Message::ToggleDraft, Form::Push { is_draft, .. }) => {
+                *is_draft ^= true;
+                review.drafts_mut().is_draft_pull_request = *is_draft;
+            }
             (Message::ToggleFailedChecks, Form::PullRequest { has_failed_checks, .. }) => {
                 *has_failed_checks ^= true
             }
@@ -283,9 +301,11 @@ impl ReviewDialog {
         matches!(&self.form, Form::Undo { files, .. } | Form::Commit(files) if files.awaits(ticket))
     }
 
-    pub(crate) fn on_changes(&mut self, changes: ApiResult<Changes>) {
-        if let Form::Undo { files, .. } | Form::Commit(files) = &mut self.form {
-            files.on_changes(changes);
+    pub(crate) fn on_changes(&mut self, changes: ApiResult<Changes>, review: &TaskReview) {
+        match &mut self.form {
+            Form::Undo { files, .. } => files.on_changes(changes, &[]),
+            Form::Commit(files) => files.on_changes(changes, &review.drafts().unticked),
+            _ => {}
         }
     }
 

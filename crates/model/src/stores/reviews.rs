@@ -78,7 +78,7 @@ impl Reviews {
         self.all
             .iter_mut()
             .filter(|(task, _)| task.backend == *backend)
-            .for_each(|(_, review)| review.retry());
+            .for_each(|(_, review)| review.on_reconnected());
     }
 
     pub(crate) fn forget(&mut self, is_gone: impl Fn(&TaskKey) -> bool, effects: &mut Vec<Effect>) {

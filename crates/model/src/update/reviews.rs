@@ -91,7 +91,7 @@ impl Update<'_> {
             (ReviewReply::Review(ticket, result), _) => review.on_review(ticket, result),
             (ReviewReply::Edit(ticket, result), _) => self.on_review_edited(task, ticket, result),
             (ReviewReply::Changes(ticket, changes), Some(dialog)) if dialog.awaits_changes(ticket) => {
-                dialog.on_changes(changes);
+                dialog.on_changes(changes, review);
             }
             (ReviewReply::Changes(ticket, changes), _) => review.on_changes(ticket, changes),
             (ReviewReply::Diff(query, diff), _) => review.on_diff(query, diff),
@@ -121,7 +121,7 @@ impl Update<'_> {
             Sheet::Undo(turn) => Form::undo(turn, review, effects),
             Sheet::Check => Form::check(review, effects),
             Sheet::Commit => Form::commit(review, effects),
-            Sheet::Merge => Form::Merge,
+            Sheet::Merge => Form::merge(review, effects),
             Sheet::Push => Form::push(review, effects),
             Sheet::PullRequest => Form::pull_request(review, effects),
         };

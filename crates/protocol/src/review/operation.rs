@@ -81,7 +81,7 @@ pub enum OperationState {
         task: String,
     },
     Running,
-    /// What it did, in whole sentences.
+    /// What it did, in whole sentences. Each further line is a warning.
     Done {
         summary: String,
     },

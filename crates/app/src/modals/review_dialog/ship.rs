@@ -111,7 +111,7 @@ pub(super) fn push<'a>(
         (None, Some(Err(error))) => failure(error, look),
     });
     let switch = match own_text {
-        Some(_) => Some(Button::new("Use the report again", Message::TextChanged(None))),
+        Some(_) => Some(Button::new("Discard my edits", Message::TextChanged(None))),
         None => {
             default.map(|report| Button::new("Edit the text", Message::TextChanged(Some(report.to_owned()))))
         }

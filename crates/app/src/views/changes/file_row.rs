@@ -75,6 +75,8 @@ impl<'a> FileRow<'a> {
             Button::new(format!("Undo the changes to {path}"), ReviewEdit::Start { operation })
                 .icon_only(Icon::History)
                 .view(look)
+                .key(&change.path)
+                .deliberate()
         });
         let viewed = self.is_viewed.map(|is_viewed| {
             tick_row(format!("Viewed {path}"), is_viewed, act(RowAction::ToggleViewed), look)

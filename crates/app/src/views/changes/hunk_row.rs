@@ -41,8 +41,9 @@ impl HunkRow<'_> {
         };
         let origin = ReviewMessage::Act(Some(key), RowAction::ShowOrigin);
         let undo = self.can_undo.then(|| {
-            let operation = OperationOrder::UndoHunk(lines.hunk_ref(hunk));
-            action("Undo", format!("Undo the hunk {place}"), ReviewEdit::Start { operation }.into())
+            let edit = ReviewEdit::Start { operation: OperationOrder::UndoHunk(lines.hunk_ref(hunk)) };
+            // After an undo, the next hunk's button moves under the pointer.
+            action("Undo", format!("Undo the hunk {place}"), edit.clone().into()).key(edit).deliberate()
         });
         let bar = row()
             .padding(Edges { right: space::S, ..Edges::ZERO })

@@ -77,8 +77,16 @@ fn progress(operation: &Operation, review: &TaskReview, look: Look) -> Option<Fa
             let can_redo = operation.kind == OperationKind::Undo
                 && review.review.as_ref().is_some_and(|review| review.redo.is_some());
             let redo = ReviewEdit::Start { operation: OperationOrder::Redo };
-            Fact::new(Icon::Check, theme.success, words::abridged(&plain(summary), SUMMARY_CHARACTERS))
-                .action_if(can_redo, "Redo", redo)
+            let summary = plain(summary);
+            let (deed, warnings) = summary.split_once('\n').unwrap_or((&summary, ""));
+            let deed = words::abridged(deed, SUMMARY_CHARACTERS);
+            let fact = match warnings {
+                "" => Fact::new(Icon::Check, theme.success, deed),
+                _ => {
+                    Fact::new(Icon::Warning, theme.warning, format!("{deed} {}", warnings.replace('\n', " ")))
+                }
+            };
+            fact.action_if(can_redo, "Redo", redo)
         }
         OperationState::Failed { .. } | OperationState::Cancelled => return None,
     })

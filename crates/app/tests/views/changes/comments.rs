@@ -35,7 +35,7 @@ fn comments_are_written_edited_deleted_and_sent_by_keyboard() {
     assert!(!reviewer.shows("Second") && reviewer.shows("Send 1 comment"));
     reviewer.edits();
 
-    reviewer.keys("S");
+    reviewer.chord(Key::Character('s'));
     let tree = reviewer.checkout.standing().span.to.clone();
     assert_eq!(reviewer.edits(), [ReviewEdit::Send(Feedback::Comments { tree })]);
     assert!(!reviewer.shows("Why not?") && !reviewer.shows("Send 1 comment"));

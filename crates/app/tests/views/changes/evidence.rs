@@ -20,7 +20,7 @@ fn the_repositorys_check_runs_only_once_its_exact_text_is_accepted() {
         CheckOffer { command: "npm test".to_owned(), file_text: file_text.clone(), is_accepted: false };
     reviewer.checkout.offer = Some(offer);
 
-    reviewer.keys("r");
+    reviewer.chord(Key::Character('o'));
     reviewer.press(Key::Enter);
     assert_eq!(reviewer.edits(), [], "Enter accepts nothing");
     assert!(reviewer.shows(r#"check = "npm test" # \u{202e}"#));
@@ -36,7 +36,8 @@ fn the_repositorys_check_runs_only_once_its_exact_text_is_accepted() {
 fn a_typed_check_shows_its_output_while_it_runs_and_can_be_stopped() {
     let mut reviewer = Reviewer::open();
     reviewer.checkout.output = "10%\r\x1b[32m99%\x1b[0m\n".to_owned();
-    reviewer.keys("rmake test");
+    reviewer.chord(Key::Character('o'));
+    reviewer.keys("make test");
     reviewer.press(Key::Enter);
     assert_eq!(
         reviewer.edits(),

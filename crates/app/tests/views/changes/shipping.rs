@@ -25,7 +25,7 @@ fn a_commit_takes_the_ticked_files_as_they_were_seen() {
     reviewer.checkout.unrelated = vec!["mine.txt".to_owned()];
     let seen = Some(reviewer.checkout.standing().span.to.clone());
 
-    reviewer.keys("C");
+    reviewer.chord(Key::Character('p'));
     reviewer.change_files(|files| files[1] = SampleFile::new("new.txt", "@@ 1 1\n+later\n"));
     reviewer.press(Key::Enter);
 
@@ -39,7 +39,8 @@ fn a_commit_takes_the_ticked_files_as_they_were_seen() {
 fn a_commit_message_is_kept_until_the_commit_has_succeeded() {
     let written = Some("Fix rounding in the cart, twice".to_owned());
     let mut reviewer = Reviewer::open();
-    reviewer.keys("C, twice");
+    reviewer.chord(Key::Character('p'));
+    reviewer.keys(", twice");
     reviewer.checkout.refusal = Some("Another operation is under way.".to_owned());
     reviewer.press(Key::Enter);
     assert!(reviewer.shows("Another operation is under way."));
@@ -49,12 +50,12 @@ fn a_commit_message_is_kept_until_the_commit_has_succeeded() {
     let cause = "The pre-commit hook refused.\n\x1b[31mcart.js:3\x1b[0m missing semicolon".to_owned();
     reviewer.end_operation(OperationState::Failed { cause });
     assert!(reviewer.shows("The pre-commit hook refused.") && reviewer.shows("cart.js:3 missing semicolon"));
-    reviewer.keys("C");
+    reviewer.chord(Key::Character('p'));
     assert_eq!(reviewer.field(), written);
 
     reviewer.press(Key::Enter);
     reviewer.end_operation(OperationState::Done { summary: "Committed 4 files.".to_owned() });
-    reviewer.keys("C");
+    reviewer.chord(Key::Character('p'));
     assert_eq!(reviewer.field().as_deref(), Some("Fix rounding in the cart"));
 }
 
@@ -134,4 +135,16 @@ fn a_dialog_is_confirmed_by_its_chord_unless_there_is_nothing_to_do() {
     reviewer.run("Merge into");
     reviewer.app().press(chord);
     assert_eq!(reviewer.edits(), [ReviewEdit::Start { operation: OperationOrder::Merge }]);
+}
+
+#[test]
+fn a_file_that_was_left_out_of_a_failed_commit_stays_out_of_the_next_try() {
+    let mut reviewer = Reviewer::open();
+    reviewer.chord(Key::Character('p'));
+    reviewer.click("Include package-lock.json");
+    reviewer.click("Commit 3 files");
+    reviewer.end_operation(OperationState::Failed { cause: "The hook refused.".to_owned() });
+
+    reviewer.chord(Key::Character('p'));
+    assert!(reviewer.shows("Commit 3 files"));
 }

@@ -154,6 +154,12 @@ impl Reviewer {
         }
     }
 
+    /// Presses a key with Ctrl.
+    pub(super) fn chord(&mut self, key: Key) {
+        self.app().press(KeyPress { key, modifiers: Modifiers { command: true, ..Modifiers::default() } });
+        self.serve();
+    }
+
     pub(super) fn press(&mut self, key: Key) {
         self.app().press(key);
         self.serve();

@@ -3,6 +3,7 @@
 use autopilot_app::samples::reviewed_task;
 use autopilot_model::Launch;
 use autopilot_protocol::review::{Access, Coverage, Lines, OperationOrder, OperationState, ReviewEdit};
+use wgpui::Key;
 
 use super::support::Reviewer;
 use crate::tasks::WIDE;
@@ -42,18 +43,26 @@ fn undoing_a_turn_lists_its_files_waits_for_the_agent_and_can_be_redone() {
 }
 
 #[test]
-fn a_shared_checkout_names_the_files_even_when_all_are_ticked() {
-    for is_shared in [false, true] {
+fn an_undo_names_the_files_even_when_all_are_ticked() {
+    let mut reviewer = Reviewer::open();
+    reviewer.run("Undo the last turn");
+    reviewer.click("Undo 4 files");
+    let edits = reviewer.edits();
+    let [ReviewEdit::Start { operation: OperationOrder::UndoTurn { paths, .. } }] = &edits[..] else {
+        panic!("{edits:?}")
+    };
+    assert_eq!(paths.as_ref().map(Vec::len), Some(4));
+}
+
+#[test]
+fn prose_that_misses_its_field_sends_runs_and_changes_nothing() {
+    for sentence in ["Use it", "Should it", "Could it", "remove it"] {
         let mut reviewer = Reviewer::open();
-        reviewer.checkout.review.is_shared = is_shared;
-        reviewer.publish();
-        reviewer.run("Undo the last turn");
-        reviewer.click("Undo 4 files");
-        let edits = reviewer.edits();
-        let [ReviewEdit::Start { operation: OperationOrder::UndoTurn { paths, .. } }] = &edits[..] else {
-            panic!("{edits:?}")
-        };
-        assert_eq!(paths.as_ref().map(Vec::len), is_shared.then_some(4));
+        reviewer.keys("nnj");
+        reviewer.keys(sentence);
+        let is_harmless = |edit: &ReviewEdit| matches!(edit, ReviewEdit::MarkViewed { .. });
+        assert!(reviewer.edits().iter().all(is_harmless), "{sentence}");
+        assert!(!reviewer.shows("Commit message"), "{sentence}");
     }
 }
 
@@ -64,7 +73,8 @@ fn a_turn_with_a_late_checkpoint_says_so_and_offers_no_undo() {
     reviewer.publish();
     assert!(reviewer.shows("Its first checkpoint was late") && !reviewer.shows("Undo turn"));
 
-    reviewer.keys("2nnU");
+    reviewer.keys("2nn");
+    reviewer.chord(Key::Backspace);
     assert!(!reviewer.shows("Undo"));
     assert_eq!(reviewer.edits(), []);
 }
@@ -72,17 +82,22 @@ fn a_turn_with_a_late_checkpoint_says_so_and_offers_no_undo() {
 #[test]
 fn the_key_takes_back_only_what_the_cursor_is_on() {
     let mut reviewer = Reviewer::open();
-    reviewer.keys("U");
+    reviewer.chord(Key::Backspace);
     assert_eq!(reviewer.edits(), [], "there is no cursor yet");
 
-    reviewer.keys("nnjU");
+    reviewer.keys("nnj");
+    reviewer.chord(Key::Backspace);
     let edits = reviewer.edits();
     let [ReviewEdit::Start { operation: OperationOrder::UndoHunk(hunk) }] = &edits[..] else {
         panic!("{edits:?}")
     };
     assert_eq!((hunk.path.as_str(), hunk.new), ("src/cart.js", Lines { start: 38, count: 7 }));
 
-    reviewer.keys("]U");
+    reviewer.chord(Key::Backspace);
+    assert_eq!(reviewer.edits(), [], "the cursor went with the hunk");
+
+    reviewer.keys("]]]");
+    reviewer.chord(Key::Backspace);
     let span = reviewer.checkout.standing().span.clone();
     assert_eq!(
         reviewer.edits(),
@@ -100,7 +115,7 @@ fn a_connector_that_allows_less_is_named_with_the_remedy() {
     reviewer.checkout.review.access = Some(Access::Edit);
     reviewer.publish();
     assert!(reviewer.shows("--loosest-mode any") && reviewer.shows("Undo turn 1"));
-    reviewer.keys("C");
-    reviewer.press(wgpui::Key::Enter);
+    reviewer.chord(Key::Character('p'));
+    reviewer.press(Key::Enter);
     assert_eq!(reviewer.edits(), []);
 }

@@ -40,11 +40,15 @@ fn a_task_is_reviewed_undone_checked_and_merged_from_the_page() {
         shop.texts(&job.task, "user").iter().any(|text| text.contains("Twelve, please")).then_some(())
     });
 
-    browser.click("Undo the changes to notes.txt");
-    browser.wait_for("Redo");
+    // A click counts only once the button has stood still.
+    eventually("the file is undone", || {
+        browser.find("Undo the changes to notes.txt").inspect(|bounds| browser.click_at(bounds.center()));
+        browser.find("Redo")
+    });
     assert!(!job.folder.join("notes.txt").exists());
 
-    browser.type_text(&format!("rgrep eleven cart.txt{ENTER}"));
+    browser.chord(CONTROL, "o");
+    browser.type_text(&format!("grep eleven cart.txt{ENTER}"));
     browser.wait_for("grep eleven cart.txt passed");
     check_with_axe(&browser);
     browser.type_text(ESCAPE);

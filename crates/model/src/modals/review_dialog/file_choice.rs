@@ -3,6 +3,7 @@
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{ReviewRequest, Ticket};
 use autopilot_protocol::review::{Changes, FileChange, Range};
+use rustc_hash::FxHashSet;
 
 use crate::effect::Effect;
 use crate::stores::reviews::TaskReview;
@@ -45,10 +46,20 @@ impl FileChoice {
         self.ticket == ticket
     }
 
-    /// What did not change during the task's turns is someone else's, and starts with no tick.
-    pub(super) fn on_changes(&mut self, changes: ApiResult<Changes>) {
+    pub(super) fn unticked(&self) -> Vec<String> {
+        let files = self.loaded().into_iter().flat_map(|changes| &changes.files);
+        files
+            .zip(&self.ticks)
+            .filter(|(_, is_ticked)| !**is_ticked)
+            .map(|(file, _)| file.path.clone())
+            .collect()
+    }
+
+    /// What may be someone else's starts with no tick, as does what was `unticked` for a try that failed.
+    pub(super) fn on_changes(&mut self, changes: ApiResult<Changes>, unticked: &[String]) {
         if let Ok(Changes { files, unrelated, .. }) = &changes {
-            self.ticks = files.iter().map(|file| !unrelated.contains(&file.path)).collect();
+            let left_out: FxHashSet<_> = unrelated.iter().chain(unticked).collect();
+            self.ticks = files.iter().map(|file| !left_out.contains(&file.path)).collect();
         }
         self.changes = Some(changes);
     }

@@ -31,7 +31,7 @@ impl TaskReview {
 
     pub(crate) fn on_comments(&mut self, ticket: Ticket, comments: ApiResult<Vec<Comment>>) {
         if let Some(comments) = self.comments_fetch.finish(ticket, comments) {
-            self.take_comments(comments);
+            self.keeping_draft_in_view(|review| review.take_comments(comments));
         }
     }
 

@@ -16,6 +16,9 @@ pub struct Drafts {
     pub commit_message: Option<String>,
     pub pull_request_title: Option<String>,
     pub pull_request_text: Option<String>,
+    pub is_draft_pull_request: bool,
+    /// The files that were left out of a commit that has not succeeded.
+    pub unticked: Vec<String>,
     pub check_command: String,
     /// The last operation that was begun here. The texts that it took are kept until it has succeeded.
     pub(super) operation: Option<String>,
@@ -58,6 +61,12 @@ impl Drafts {
         self.comments.iter().filter(|draft| draft.is_open() && !draft.is_blank())
     }
 
+    /// What is written from now on is not the text that an operation took, so its success leaves that alone.
+    pub(crate) fn rewriting(&mut self) -> &mut Self {
+        self.operation = None;
+        self
+    }
+
     /// Whether this is the success of the operation that took some of these texts.
     pub(super) fn are_used_by(&self, operation: &Operation) -> bool {
         self.operation.as_ref() == Some(&operation.id)
@@ -67,8 +76,15 @@ impl Drafts {
     pub(super) fn clear_texts_of(&mut self, kind: OperationKind) {
         self.operation = None;
         match kind {
-            OperationKind::Commit => self.commit_message = None,
-            OperationKind::PullRequest => (self.pull_request_title, self.pull_request_text) = (None, None),
+            OperationKind::Commit => {
+                self.commit_message = None;
+                self.unticked.clear();
+            }
+            OperationKind::PullRequest => {
+                self.pull_request_title = None;
+                self.pull_request_text = None;
+                self.is_draft_pull_request = false;
+            }
             OperationKind::Undo | OperationKind::Redo | OperationKind::Update | OperationKind::Merge => {}
         }
     }

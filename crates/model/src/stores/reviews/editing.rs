@@ -30,12 +30,12 @@ impl TaskReview {
             ReviewMessage::Draft(id, message) => self.update_draft(id, message, effects),
             ReviewMessage::Edit(edit) => _ = self.edit(*edit, effects),
             ReviewMessage::SendComments => {
-                if let Some(tree) = self.seen_tree() {
+                if let Some(tree) = self.seen_tree().or_else(|| self.review_mark()) {
                     self.edit(ReviewEdit::Send(Feedback::Comments { tree }), effects);
                 }
             }
             ReviewMessage::FinishReview => {
-                if let Some(tree) = self.seen_tree() {
+                if let Some(tree) = self.seen_tree().or_else(|| Some(self.standing()?.span.to.clone())) {
                     self.edit(ReviewEdit::FinishReview { tree }, effects);
                 }
             }
@@ -117,14 +117,17 @@ impl TaskReview {
         }
     }
 
-    /// The files that the user has in front of them.
+    /// The files up to which the user has all unreviewed changes in front of them, if the range shows that.
     fn seen_tree(&self) -> Option<ObjectId> {
-        let span = self
-            .document
-            .as_ref()
-            .map(|document| &document.span)
-            .or(self.standing().map(|known| &known.span));
-        Some(span?.to.clone())
+        let document = self.document.as_ref()?;
+        let shows_all = matches!(self.range(), Range::All | Range::SinceReview)
+            || self.review_mark().as_ref() == Some(&document.span.from);
+        shows_all.then(|| document.span.to.clone())
+    }
+
+    /// Where [`Range::SinceReview`] starts.
+    fn review_mark(&self) -> Option<ObjectId> {
+        self.review.as_ref()?.reviewed.clone().or_else(|| Some(self.standing()?.span.from.clone()))
     }
 
     pub(super) fn with_document(&mut self, change: impl FnOnce(&mut Document)) {
@@ -182,6 +185,8 @@ impl TaskReview {
             RowAction::Undo => {
                 if let Some(operation) = document.undo_order(key).filter(|_| self.can_undo_in_range()) {
                     self.edit(ReviewEdit::Start { operation }, effects);
+                    // Otherwise the same key again would take back whatever moves into its place.
+                    self.with_document(|document| document.cursor = None);
                 }
             }
         }

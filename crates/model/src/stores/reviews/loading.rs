@@ -47,6 +47,15 @@ impl TaskReview {
         self.is_open = false;
     }
 
+    /// A hub that was restarted has forgotten its operation, and its revision does not say so.
+    pub(super) fn on_reconnected(&mut self) {
+        self.retry();
+        if self.operation().is_some_and(|operation| !operation.state.is_final()) {
+            self.review_fetch = Fetch::default();
+            self.review = self.review.take().map(|review| Review { revision: 0, ..review });
+        }
+    }
+
     pub(super) fn retry(&mut self) {
         for fetch in [&mut self.review_fetch, &mut self.changes_fetch, &mut self.comments_fetch] {
             fetch.retry();

@@ -17,6 +17,8 @@ pub struct Search {
     /// The index of the match that the user is at.
     pub current: usize,
     asked: Option<(Span, String)>,
+    /// Each search reads the whole diff, so the next waits for its answer.
+    is_in_flight: bool,
     /// Whether the list has yet to reach the current match.
     is_under_way: bool,
 }
@@ -32,7 +34,7 @@ impl Search {
     }
 
     pub(super) fn set_query(&mut self, query: String) {
-        *self = Self { query, is_under_way: true, ..Self::default() };
+        *self = Self { query, is_under_way: true, is_in_flight: self.is_in_flight, ..Self::default() };
     }
 
     pub(super) fn step(&mut self, step: isize) {
@@ -48,9 +50,10 @@ impl Search {
 
     /// Gives a request, if the query or the files have changed.
     pub(super) fn ask(&mut self, span: &Span) -> Option<ReviewRequest> {
-        if self.query.is_empty() || self.awaits(span, &self.query) {
+        if self.is_in_flight || self.query.is_empty() || self.awaits(span, &self.query) {
             return None;
         }
+        self.is_in_flight = true;
         self.asked = Some((span.clone(), self.query.clone()));
         Some(ReviewRequest::Find(span.clone(), self.query.clone()))
     }
@@ -67,6 +70,7 @@ impl Search {
 
     /// After a refresh, the user stays at the match that they were at, and the list does not move.
     pub(super) fn on_matches(&mut self, span: &Span, query: &str, matches: ApiResult<Matches>) {
+        self.is_in_flight = false;
         if !self.awaits(span, query) {
             return;
         }
