@@ -17,6 +17,8 @@ use crate::Result;
 use crate::measured::{Measured, Times};
 
 const FILES: usize = 50_000;
+/// Making the full repository twice would take half of a quick run.
+const QUICK_FILES: usize = 10_000;
 const FILES_IN_A_FOLDER: usize = 25;
 const LINES: usize = 25;
 /// Each has all its lines replaced, which makes 100,000 lines of diff.
@@ -29,11 +31,12 @@ const INDEX_SETTLING: Duration = Duration::from_millis(1_100);
 pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 2]> {
     let rounds = if is_quick { 3 } else { 15 };
     let repository = tempfile::tempdir()?;
-    fill(repository.path())?;
+    let files = if is_quick { QUICK_FILES } else { FILES };
+    fill(repository.path(), files)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     Ok([
-        runtime.block_on(checkpoint(repository.path(), rounds))?,
-        runtime.block_on(first_screen(repository.path(), rounds))?,
+        runtime.block_on(checkpoint(repository.path(), files, rounds))?,
+        runtime.block_on(first_screen(repository.path(), files, rounds))?,
     ])
 }
 
@@ -50,12 +53,12 @@ fn write(top: &Path, number: usize, version: usize) -> Result<()> {
     Ok(fs::write(top.join(path_of(number)), content(number, version))?)
 }
 
-fn fill(top: &Path) -> Result<()> {
+fn fill(top: &Path, files: usize) -> Result<()> {
     git(top, &["init", "--initial-branch=main"])?;
     // Through a pack, as in a clone. Adding as many loose files would take most of the run.
     let mut stream =
         String::from("commit refs/heads/main\ncommitter Bench <bench@localhost> 0 +0000\ndata 0\n");
-    for number in 0..FILES {
+    for number in 0..files {
         let content = content(number, 0);
         stream += &format!("M 100644 inline {}\ndata {}\n{content}", path_of(number), content.len());
     }
@@ -91,12 +94,12 @@ fn run(command: &mut Command) -> Result<Duration> {
 }
 
 /// Each round is a turn that edits 20 files, adds one and deletes one.
-async fn checkpoint(top: &Path, rounds: usize) -> Result<Measured> {
+async fn checkpoint(top: &Path, files: usize, rounds: usize) -> Result<Measured> {
     let checkout = Checkout::open(top).await?;
     let keeper = Keeper::new(&checkout, &TaskId::new("bench"))?;
     let (mut ours, mut theirs, mut previous) = (Vec::new(), Vec::new(), None);
     for round in 1..=rounds {
-        (0..20).try_for_each(|file| write(top, file * 997, round))?;
+        (0..20).try_for_each(|file| write(top, file * (files / 20) + 100, round))?;
         fs::write(top.join(format!("new{round}.js")), "export {};\n")?;
         fs::remove_file(top.join(path_of(round)))?;
         theirs.push(git(top, &["status"])?);
@@ -104,17 +107,17 @@ async fn checkpoint(top: &Path, rounds: usize) -> Result<Measured> {
         previous = Some(autopilot_git::checkpoint(&checkout, &keeper, previous).await?.snapshot.tree);
         ours.push(started.elapsed());
     }
-    Ok(ratio("a checkpoint of 50,000 files, over git status", ours, theirs, 1.5, ""))
+    Ok(ratio("a checkpoint, over git status", ours, theirs, 1.5, &format!("; {files} files")))
 }
 
 /// From opening the pane until the hub has sent all that its first screen shows.
-async fn first_screen(repository: &Path, rounds: usize) -> Result<Measured> {
+async fn first_screen(repository: &Path, files: usize, rounds: usize) -> Result<Measured> {
     let bench = tokio::task::spawn_blocking(|| Bench::start().map_err(|error| error.to_string())).await??;
     let client = Client::for_hub(&bench.hub.url, Some(&bench.hub.keys.operator))?;
     let task = start_task(&bench, &client, repository).await?;
     let top = Path::new(task.folder.as_deref().ok_or("the task has no folder")?);
     settle_index(top)?;
-    (0..CHANGED_FILES).try_for_each(|file| write(top, file * (FILES / CHANGED_FILES), 1))?;
+    (0..CHANGED_FILES).try_for_each(|file| write(top, file * (files / CHANGED_FILES), 1))?;
     let started = Instant::now();
     client.edit_review(&task.id, &ReviewEdit::Refresh).await?;
     let noticing = started.elapsed();
@@ -143,7 +146,7 @@ async fn first_screen(repository: &Path, rounds: usize) -> Result<Measured> {
     }
     client.delete_task(&task.id, Discard::Everything).await?;
     tokio::task::spawn_blocking(|| drop(bench)).await?;
-    let detail = format!("; taking the change in, once, took {noticing:.0?}");
+    let detail = format!("; {files} files; taking the change in, once, took {noticing:.0?}");
     Ok(ratio(
         "the first screen of 100,000 changed lines, over git diff --numstat",
         ours,
