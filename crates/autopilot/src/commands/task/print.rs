@@ -11,8 +11,9 @@ use autopilot_protocol::inbox::Need;
 use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::ExportHeader;
 use autopilot_protocol::room_state::Status;
-use autopilot_protocol::session::Link;
+use autopilot_protocol::session::{Link, Session};
 use autopilot_protocol::task::Task;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::output;
@@ -61,10 +62,20 @@ pub(super) async fn conversation(client: &Client, task: &Task, as_json: bool) ->
     let mut export =
         json!(ExportHeader { version: ExportHeader::VERSION, id: task.id.to_string(), name }).to_string();
     let mut next = Some(0);
+    let mut queue = Vec::new();
     while let Some(seq) = next {
         let page = client.masked_task_records(&task.id, seq).await?;
         page.items.iter().try_for_each(|record| write!(export, "\n{record}"))?;
+        let sessions =
+            page.items.iter().filter_map(|record| Session::deserialize(record.get("session")?).ok());
+        queue = sessions.last().map_or(queue, |session| session.queue);
         next = page.newer;
+    }
+    for message in queue.iter().filter(|message| message.state.awaits_user()) {
+        let preview = &message.preview;
+        output::note(format_args!(
+            "autopilot: the message {preview:?} is held. Send it or withdraw it in the window or the browser."
+        ));
     }
     export.push('\n');
     let recording =
