@@ -40,7 +40,9 @@ pub async fn commit(checkout: &Checkout, order: &Commit) -> Result<ObjectId> {
     let staged = read_index()?;
     let command =
         checkout.git_as_user(&["commit", "--quiet", "--file=-"]).env("GIT_INDEX_FILE", index.path());
-    let committed = command.input(order.message.as_str()).attempt("Git refused, so nothing was committed.");
+    let committed = command
+        .input(order.message.as_str())
+        .attempt("Git or one of its hooks refused, so nothing was committed.");
     if let Err(refusal) = committed.await {
         if read_index()? == staged {
             put_index_back(checkout, &unstaged)?;

@@ -42,5 +42,5 @@ pub use patch::{file_diff, find, patch};
 pub use push::{describe_remote, push};
 pub use restore::restore;
 pub use snapshot::{LARGE_FILE, checkpoint};
-pub use undo::{plan_hunk_undo, plan_undo};
+pub use undo::{overwrites, plan_hunk_undo, plan_undo};
 pub use watch::{Cover, Watch, Watcher};

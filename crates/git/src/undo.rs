@@ -1,8 +1,8 @@
 //! Works out what the files would be with some changes taken back. It is a merge, so later edits stay.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use autopilot_protocol::checkout::{PlanUndo, UndoStep};
+use autopilot_protocol::checkout::{PlanUndo, UndoPlan, UndoStep};
 use autopilot_protocol::review::{Entry, EntryKind, HunkRef, Lines, ObjectId, Span};
 
 use crate::changes::{TreeChange, edits, read_file, tree_changes};
@@ -14,11 +14,35 @@ use crate::path::GitPath;
 
 const NO_SUCH_HUNK: &str = "The file has no such hunk. Open the changes again.";
 
-pub async fn plan_undo(checkout: &Checkout, plan: &PlanUndo) -> Result<ObjectId> {
+pub async fn plan_undo(checkout: &Checkout, plan: &PlanUndo) -> Result<UndoPlan> {
     let chosen: Option<HashSet<_>> = match &plan.paths {
         Some(paths) => Some(paths.iter().map(|path| checkout.path(path)).collect::<Result<_>>()?),
         None => None,
     };
+    let mut conflicts = BTreeSet::new();
+    loop {
+        let takes = |path: &GitPath| {
+            chosen.as_ref().is_none_or(|chosen| chosen.contains(path))
+                && !conflicts.contains(&path.to_string())
+        };
+        match take_back(checkout, plan, takes).await? {
+            TreeMerge::Clean(tree) => {
+                return Ok(UndoPlan { tree, conflicts: conflicts.into_iter().collect() });
+            }
+            // Leaving a file out does not help if the conflict is under the name that it was given later.
+            TreeMerge::Conflicts(paths) if paths.iter().all(|path| conflicts.contains(path)) => {
+                return overwrites(&paths);
+            }
+            TreeMerge::Conflicts(paths) => conflicts.extend(paths),
+        }
+    }
+}
+
+async fn take_back(
+    checkout: &Checkout,
+    plan: &PlanUndo,
+    takes: impl Fn(&GitPath) -> bool,
+) -> Result<TreeMerge> {
     let mut tree = plan.current.clone();
     for UndoStep { before, after } in &plan.steps {
         let mut changes =
@@ -26,15 +50,17 @@ pub async fn plan_undo(checkout: &Checkout, plan: &PlanUndo) -> Result<ObjectId>
         // What was left out before was there, so it is not the step's to remove.
         let left_out: Vec<_> =
             before.left_out.iter().map(|file| GitPath::parse(&file.path)).collect::<Result<_>>()?;
-        changes.retain(|TreeChange { path, .. }| {
-            chosen.as_ref().is_none_or(|chosen| chosen.contains(path))
-                && !left_out.iter().any(|file| path.is_in(file))
-        });
-        if !changes.is_empty() {
-            tree = apply(checkout, &tree, after, &edits(&changes)).await?;
+        changes
+            .retain(|TreeChange { path, .. }| takes(path) && !left_out.iter().any(|file| path.is_in(file)));
+        if changes.is_empty() {
+            continue;
+        }
+        match apply(checkout, &tree, after, &edits(&changes)).await? {
+            TreeMerge::Clean(next) => tree = next,
+            conflicts => return Ok(conflicts),
         }
     }
-    Ok(tree)
+    Ok(TreeMerge::Clean(tree))
 }
 
 pub async fn plan_hunk_undo(checkout: &Checkout, current: &ObjectId, hunk: &HunkRef) -> Result<ObjectId> {
@@ -55,7 +81,10 @@ pub async fn plan_hunk_undo(checkout: &Checkout, current: &ObjectId, hunk: &Hunk
         // The hunk of a file that came, went or became a link is all of its change.
         None => edits([change]),
     };
-    apply(checkout, current, &hunk.span.to, &edits).await
+    match apply(checkout, current, &hunk.span.to, &edits).await? {
+        TreeMerge::Clean(tree) => Ok(tree),
+        TreeMerge::Conflicts(paths) => overwrites(&paths),
+    }
 }
 
 /// The file's new content, with the hunk's lines as they were.
@@ -85,13 +114,15 @@ async fn apply(
     current: &ObjectId,
     tree: &ObjectId,
     edits: &IndexEdits,
-) -> Result<ObjectId> {
+) -> Result<TreeMerge> {
     let span = Span { from: tree.clone(), to: edits.graft_onto(checkout, tree).await? };
-    match apply_span(checkout, current, &span).await? {
-        TreeMerge::Clean(tree) => Ok(tree),
-        TreeMerge::Conflicts(paths) => refuse(format!(
-            "Nothing was put back, since that would overwrite later edits to {}. Undo those first, or leave those files out.",
-            name_some(&paths)
-        )),
-    }
+    apply_span(checkout, current, &span).await
+}
+
+/// The refusal of an undo that conflicts with later edits.
+pub fn overwrites<T>(paths: &[String]) -> Result<T> {
+    refuse(format!(
+        "Nothing was put back, since that would overwrite later edits to {}. Undo those first, or leave those files out.",
+        name_some(paths)
+    ))
 }

@@ -166,7 +166,7 @@ impl TaskReview {
     }
 
     pub(crate) async fn view(&self) -> Result<Review> {
-        let access = self.link.as_ref().ok().map(Link::access);
+        let access = self.link.as_ref().ok().filter(|link| link.has_files()).map(Link::access);
         let tracker = Arc::clone(&self.tracker);
         let mut view = self
             .read(move |db, task| {

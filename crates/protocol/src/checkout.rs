@@ -62,7 +62,7 @@ requests! {
     Read TraceHunk -> Vec<usize>;
     Read FollowLines -> Vec<Option<LinePlace>>;
     Read Forecast -> Vec<Vec<String>>;
-    Read PlanUndo -> ObjectId;
+    Read PlanUndo -> UndoPlan;
     Read PlanHunkUndo -> ObjectId;
     Read ReadRepositoryFile -> Option<String>;
     Read ReadCheck -> CheckOutput;
@@ -157,6 +157,13 @@ pub struct PlanUndo {
     pub steps: Vec<UndoStep>,
     /// By default, all.
     pub paths: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UndoPlan {
+    pub tree: ObjectId,
+    /// The files that it leaves as they are, since later edits are on the same lines.
+    pub conflicts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -51,6 +51,7 @@ pub fn interpret(db: &dyn Database, task: &Subject, last: Option<&Look>, seen: O
         tree: snapshot.tree,
         head,
         fork,
+        is_shared: task.worktree.is_none(),
         base_conflicts: base.map(|base| base.conflicts).unwrap_or_default(),
     })
 }

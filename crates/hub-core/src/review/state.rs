@@ -1,7 +1,7 @@
 //! Changes a task's review, and tells everyone.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::review::{ChangeSummary, CheckOutcome, CheckStatus, PullRequestState};
+use autopilot_protocol::review::{ChangeSummary, CheckOutcome, CheckStatus};
 use autopilot_text::redact::redact;
 
 use crate::change::Change;
@@ -41,7 +41,7 @@ fn store(tx: &mut Transaction, task: TaskNumber, mut state: ReviewState) -> Resu
 fn summarize(state: &ReviewState) -> Summary {
     let look = state.look.as_ref();
     let pull_request = state.pull_request.as_ref().map(|pull_request| pull_request.summary());
-    let was_merged_there = pull_request.is_some_and(|summary| summary.state == PullRequestState::Merged);
+    let was_merged_there = state.is_merged_on_forge();
     Summary {
         lines: look.map(|look| look.standing.lines),
         check: look.map(|_| state.check_run().map_or(CheckStatus::None, |run| run.status())),

@@ -21,7 +21,13 @@ pub fn view(
     access: Option<Access>,
     operation: Option<Operation>,
 ) -> Result<Review> {
-    let state = tables::reviews::get(db, task.number)?;
+    let mut state = tables::reviews::get(db, task.number)?;
+    if state.is_merged_on_forge()
+        && let Some(look) = &mut state.look
+    {
+        look.standing.is_merged = true;
+        look.base_conflicts.clear();
+    }
     let skipped = task.turn_count.saturating_sub(Review::TURN_LIMIT);
     let mut records: BTreeMap<_, _> =
         tables::checkpoints::since(db, task.number, skipped + 1)?.into_iter().collect();
@@ -73,7 +79,9 @@ fn conflicts(db: &dyn Database, task: &Subject, state: &ReviewState) -> Result<V
         conflicts.push(Conflict { task: None, name: base.name.clone(), files: look.base_conflicts.clone() });
     }
     for (other, files) in tables::conflicts::of(db, task.number)? {
-        let Subject { id, name, .. } = subject(db, other)?;
+        let Subject { id, name, agent, .. } = subject(db, other)?;
+        // Siblings have one prompt, and so often one title.
+        let name = if name == task.name { format!("{name} ({})", agent.name) } else { name };
         conflicts.push(Conflict { task: Some(id), name, files });
     }
     Ok(conflicts)

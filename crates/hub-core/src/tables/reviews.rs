@@ -3,7 +3,8 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{Snapshot, WorkState};
 use autopilot_protocol::review::{
-    ChangeSummary, CheckOutcome, CheckRun, CheckStatus, LineCount, ObjectId, PullRequest, Standing,
+    ChangeSummary, CheckOutcome, CheckRun, CheckStatus, LineCount, ObjectId, PullRequest, PullRequestState,
+    Standing,
 };
 use autopilot_protocol::task::TaskId;
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,7 @@ pub struct Look {
     pub head: ObjectId,
     /// The last commit that its base branch has too.
     pub fork: Option<ObjectId>,
+    pub is_shared: bool,
     pub base_conflicts: Vec<String>,
 }
 
@@ -45,7 +47,9 @@ impl Look {
     pub fn work(&self) -> Option<WorkState> {
         let Standing { span, files, uncommitted_files, is_merged, .. } = &self.standing;
         let is_open = *files > 0 && (!is_merged || *uncommitted_files > 0);
-        is_open.then(|| WorkState { base: span.from.clone(), head: self.head.clone(), tree: span.to.clone() })
+        // A shared checkout's span may take in commits that are not its task's.
+        let base = self.fork.as_ref().unwrap_or(if self.is_shared { &self.head } else { &span.from });
+        is_open.then(|| WorkState { base: base.clone(), head: self.head.clone(), tree: span.to.clone() })
     }
 }
 
@@ -60,6 +64,11 @@ pub struct StoredCheck {
 }
 
 impl ReviewState {
+    /// The local base branch may not have heard of a pull request's merge yet.
+    pub(crate) fn is_merged_on_forge(&self) -> bool {
+        self.pull_request.as_ref().is_some_and(|request| request.state == PullRequestState::Merged)
+    }
+
     pub fn check_run(&self) -> Option<CheckRun> {
         let StoredCheck { number, command, snapshot, started_at, outcome, ended_at } = self.check.clone()?;
         let latest = self.look.as_ref().filter(|_| self.problem.is_none());

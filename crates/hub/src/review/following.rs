@@ -10,7 +10,7 @@ use autopilot_protocol::checkout::{
     DescribeMove, Forecast, HeadMove, Keep, ListChanges, Observe, PlanUndo, Snapshot, TakeCheckpoint,
     UndoStep,
 };
-use autopilot_protocol::review::{Coverage, LineCount, ObjectId, Span};
+use autopilot_protocol::review::{Access, Coverage, LineCount, ObjectId, Span};
 use tokio::time::Instant;
 
 use super::TaskReview;
@@ -40,6 +40,7 @@ pub(crate) async fn refresh(review: &TaskReview) -> Result<()> {
 
 /// Looks now, even at a task that is no longer followed.
 pub(super) async fn look(review: &TaskReview) -> Result<Look> {
+    review.link.clone()?.require(Access::Read)?;
     take_due_checkpoint(review).await?;
     let _looking = review.tracker.looking.lock().await;
     review.tracker.disturbance.take();
@@ -158,9 +159,8 @@ async fn with_own_files(review: &TaskReview, last: &ObjectId, now: &ObjectId) ->
     let paths =
         review.read(|db, task| checkpoints::paths_since(db, task.number, 1)).await?.unwrap_or_default();
     let steps = vec![UndoStep { before: Snapshot::of_tree(now.clone()), after: last.clone() }];
-    let tree = review
-        .ask(PlanUndo { current: last.clone(), steps, paths: Some(paths.into_iter().collect()) })
-        .await?;
+    let paths = Some(paths.into_iter().collect());
+    let tree = review.ask(PlanUndo { current: last.clone(), steps, paths }).await?.tree;
     review.ask(Keep(vec![tree.clone()])).await?;
     Ok(tree)
 }

@@ -4,7 +4,7 @@ use autopilot_git::name_some;
 use autopilot_hub_core::review::{self, checkpoints, looks, undos};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::checkout::{Keep, ListChanges, PlanUndo, TraceHunk};
+use autopilot_protocol::checkout::{Keep, ListChanges, PlanUndo, TraceHunk, UndoPlan};
 use autopilot_protocol::review::{Changes, Coverage, HunkRef, ObjectId, Range, Review, Span};
 use autopilot_protocol::task::TaskId;
 
@@ -110,7 +110,14 @@ async fn undoing(review: &TaskReview, first: u64) -> Result<Resolved> {
                 .to_owned(),
         );
     }
-    let to = review.ask(PlanUndo { current: current.clone(), steps: rewind.steps, paths: None }).await?;
+    let UndoPlan { tree: to, conflicts } =
+        review.ask(PlanUndo { current: current.clone(), steps: rewind.steps, paths: None }).await?;
+    if !conflicts.is_empty() {
+        remarks.push(format!(
+            "This leaves out {}, since later edits there would be overwritten.",
+            name_some(&conflicts)
+        ));
+    }
     Ok((Span { from: current, to }, remarks))
 }
 

@@ -21,7 +21,7 @@ pub(crate) async fn recover_files(reviews: &Reviews, task: TaskNumber, look: Loo
     let recovered = async {
         let current = undo::snapshot(&review).await?.tree;
         let steps = vec![UndoStep { before: look.snapshot(), after: look.head.clone() }];
-        let to = review.ask(PlanUndo { current: current.clone(), steps, paths: None }).await?;
+        let to = undo::plan_whole(&review, PlanUndo { current: current.clone(), steps, paths: None }).await?;
         review.ask(Restore { span: Span { from: current, to }, sources: Vec::new() }).await
     };
     review.ask(Keep(vec![look.tree.clone()])).await?;

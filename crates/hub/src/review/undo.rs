@@ -1,11 +1,11 @@
 //! Puts files back. Each undo first takes a checkpoint, from which it can be redone.
 
-use autopilot_git::name_some;
+use autopilot_git::{name_some, overwrites};
 use autopilot_hub_core::review::undos::{self, Undo};
 use autopilot_hub_core::{Caller, Error, Result, review, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{
-    Keep, PlanHunkUndo, PlanUndo, Restore, Restored, Snapshot, TakeCheckpoint, UndoStep,
+    Keep, PlanHunkUndo, PlanUndo, Restore, Restored, Snapshot, TakeCheckpoint, UndoPlan, UndoStep,
 };
 use autopilot_protocol::review::{HunkRef, ObjectId, Span};
 use autopilot_protocol::session::{Link, Origin};
@@ -31,6 +31,16 @@ pub(super) async fn snapshot(review: &TaskReview) -> Result<Snapshot> {
     Ok(review.ask(TakeCheckpoint { previous: None }).await?.snapshot)
 }
 
+/// It fails unless all of the files can be put back.
+pub(super) async fn plan_whole(review: &TaskReview, plan: PlanUndo) -> Result<ObjectId> {
+    match review.ask(plan).await? {
+        UndoPlan { tree, conflicts } if conflicts.is_empty() => Ok(tree),
+        UndoPlan { conflicts, .. } => {
+            overwrites(&conflicts).map_err(|error| Error::Obstructed(error.to_string()))
+        }
+    }
+}
+
 pub(super) async fn turns(
     review: &TaskReview,
     caller: Caller,
@@ -40,8 +50,9 @@ pub(super) async fn turns(
     let _checkpointing = review.tracker.checkpointing.lock().await;
     let rewind = review.read(move |db, task| undos::rewind(db, task, first)).await?;
     let current = snapshot(review).await?;
-    let plan =
-        |paths| review.ask(PlanUndo { current: current.tree.clone(), steps: rewind.steps.clone(), paths });
+    let plan = |paths| {
+        plan_whole(review, PlanUndo { current: current.tree.clone(), steps: rewind.steps.clone(), paths })
+    };
     let touched = || {
         let spans =
             rewind.steps.iter().map(|step| Span { from: step.before.tree.clone(), to: step.after.clone() });
@@ -86,7 +97,8 @@ pub(super) async fn files(
     let before = checkpoint_of(review, span.from).await?;
     let current = snapshot(review).await?;
     let steps = vec![UndoStep { before: before.clone(), after: span.to }];
-    let target = review.ask(PlanUndo { current: current.tree.clone(), steps, paths: Some(paths) }).await?;
+    let target =
+        plan_whole(review, PlanUndo { current: current.tree.clone(), steps, paths: Some(paths) }).await?;
     carry_out(review, caller, Plan { label, turns: Vec::new(), current, target, sources: vec![before] }).await
 }
 
@@ -135,11 +147,21 @@ pub(super) async fn redo(review: &TaskReview, caller: Caller) -> Result<String> 
     let Undo { label, before, after, .. } = undo.ok_or(Error::Conflict("There is no undo to take back."))?;
     let current = snapshot(review).await?.tree;
     let steps = vec![UndoStep { before: before.clone(), after }];
-    let target = review.ask(PlanUndo { current: current.clone(), steps, paths: None }).await?;
+    // One file that was edited since must not keep the others, and all earlier undos, out of reach.
+    let tree = before.tree.clone();
+    let UndoPlan { tree: target, conflicts } =
+        review.ask(PlanUndo { current: current.clone(), steps, paths: None }).await?;
     let restored =
         review.ask(Restore { span: Span { from: current, to: target }, sources: vec![before] }).await?;
     review.write(|tx, task| undos::pop(tx.db, task)).await?;
-    conclude(review, caller, &format!("redid {label}"), &restored).await
+    let summary = conclude(review, caller, &format!("redid {label}"), &restored).await?;
+    if conflicts.is_empty() {
+        return Ok(summary);
+    }
+    Ok(format!(
+        "{summary}\nThat leaves out {}, which you have edited since. `git show {tree}:PATH` prints such a file as it was before the undo.",
+        name_some(&conflicts)
+    ))
 }
 
 /// Tells the agent what the user did, and returns the same for the user.
@@ -147,6 +169,7 @@ async fn conclude(review: &TaskReview, caller: Caller, deed: &str, restored: &Re
     let Restored { changed, untouched } = restored;
     let mut sentences = vec![match changed[..] {
         [] => format!("You {deed}, which changed no file."),
+        _ if deed.ends_with(&name_some(changed)) => format!("You {deed}."),
         _ => format!("You {deed}, which changed {}.", name_some(changed)),
     }];
     if !untouched.is_empty() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
-use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents};
+use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::session::Steering;
@@ -65,6 +65,7 @@ impl Tasks {
             Ok(worktrees::archive(layout).await?)
         };
         self.with_agent_ended(&held, put_away).await?;
+        self.announce_files(held.task).await?;
         self.get(held.task).await
     }
 
@@ -157,7 +158,16 @@ impl Tasks {
             self.start_for_set_up(caller, self.get(task).await?).await?;
         }
         lifecycle::note_change(&self.reviews, task);
+        self.announce_files(task).await?;
         self.get(task).await
+    }
+
+    /// A review says whether the task's files are on disk.
+    async fn announce_files(&self, task: TaskNumber) -> Result<()> {
+        if self.get(task).await?.changes.is_none() {
+            return Ok(());
+        }
+        self.store.write(move |tx| review::touch(tx, task)).await
     }
 
     async fn bring_back(&self, task: TaskNumber, layout: &WorktreeLayout) -> Result<Restored> {

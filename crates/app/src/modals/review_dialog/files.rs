@@ -32,7 +32,7 @@ pub(super) fn parts<'a>(choice: &'a FileChoice, if_none: &str, look: Look) -> Ve
     if !changes.unrelated.is_empty() {
         let files = words::count(changes.unrelated.len() as u64, "file");
         parts.push(say(
-            format!("{files} did not change during this task's turns, and started with no tick."),
+            format!("{files} started with no tick, since the changes there may not all be this task's."),
             look,
         ));
     }

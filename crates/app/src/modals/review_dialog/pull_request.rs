@@ -50,7 +50,15 @@ pub(super) fn form<'a>(
     parts.extend(request.problem.as_deref().map(|problem| warning(&plain(problem), look)));
     let lines = lines(request, chosen, has_failed_checks);
     parts.push(if lines.is_empty() {
-        say("It has no checks and no comments yet.", look)
+        let is_known = request.problem.is_none();
+        say(
+            if is_known {
+                "It has no checks and no comments yet."
+            } else {
+                "Its checks and comments are unknown."
+            },
+            look,
+        )
     } else {
         let rows = List::from_fn(lines.len(), move |index| LazyRow::new((lines[index], look), line));
         well(look)

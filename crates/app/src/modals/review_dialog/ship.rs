@@ -8,7 +8,8 @@ use autopilot_model::modals::review_dialog::{
 use autopilot_model::stores::reviews::TaskReview;
 use autopilot_model::words;
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::review::CheckStatus;
+use autopilot_protocol::inquiry::CheckState;
+use autopilot_protocol::review::{CheckOutcome, CheckStatus};
 use wgpui::{Edges, Field, Id, LazyRow, List, column, list, row, text};
 
 use super::files;
@@ -161,7 +162,14 @@ fn branch(review: &TaskReview) -> Option<String> {
 fn cautions(state: &TaskReview, look: Look) -> Vec<Element<'static, Message>> {
     let Some(review) = &state.review else { return Vec::new() };
     let uncommitted = state.standing().map_or(0, |standing| standing.uncommitted_files);
+    let has_failed =
+        review.check.as_ref().is_some_and(|run| matches!(run.outcome, Some(CheckOutcome::Failed { .. })));
     let cautions = [
+        open_pull_request(state)
+            .filter(|request| request.summary().checks == Some(CheckState::Failed))
+            .map(|request| format!("Checks of pull request #{} failed.", request.number)),
+        (review.comment_count > 0)
+            .then(|| format!("You have {} not sent.", words::count(review.comment_count, "comment"))),
         (uncommitted > 0).then(|| {
             format!("Changes to {} are not committed, and stay behind.", words::count(uncommitted, "file"))
         }),
@@ -172,6 +180,9 @@ fn cautions(state: &TaskReview, look: Look) -> Vec<Element<'static, Message>> {
             .map(|base| format!("It conflicts with {}.", exact::one_line(&base.name))),
         match review.check.as_ref().map(|run| run.status()) {
             Some(CheckStatus::Failed) => Some("Its check failed.".to_owned()),
+            Some(CheckStatus::Stale) if has_failed => {
+                Some("Its check failed, and has not run since the files changed.".to_owned())
+            }
             Some(CheckStatus::Stale) => Some("Files have changed since its check ran.".to_owned()),
             Some(CheckStatus::Passed | CheckStatus::None) | None => None,
         },

@@ -20,7 +20,7 @@ pub(super) struct FileRow<'a> {
     change: &'a FileChange,
     key: RowKey,
     is_open: bool,
-    /// `None` for a file that only has comments.
+    /// `None` where it cannot be marked.
     is_viewed: Option<bool>,
     notes: usize,
     /// What undoing it would take back, if that is allowed.
@@ -47,6 +47,10 @@ impl<'a> FileRow<'a> {
             has_cursor,
             look,
         }
+    }
+
+    pub(super) fn offering_mark(self, is_offered: bool) -> Self {
+        Self { is_viewed: self.is_viewed.filter(|_| is_offered), ..self }
     }
 
     pub(super) fn view(self) -> Element<'static, ReviewMessage> {

@@ -84,7 +84,8 @@ impl ListSource<ReviewMessage> for Rows<'_> {
         match row {
             Row::Header => {
                 let undo = (can_undo && section.is_open() && !section.is_outside()).then_some(&document.span);
-                LazyRow::new(FileRow::new(section, key, undo, has_cursor, look), FileRow::view)
+                let header = FileRow::new(section, key, undo, has_cursor, look);
+                LazyRow::new(header.offering_mark(review.has_viewed_marks()), FileRow::view)
             }
             Row::Remark(words) => LazyRow::new((words.as_str(), look), file_row::remark),
             Row::Failure(cause) => LazyRow::new((cause.as_str(), look), file_row::failure),

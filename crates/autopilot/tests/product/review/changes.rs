@@ -191,6 +191,8 @@ fn checkpoints_outlast_gc_and_archiving_and_go_with_their_task() {
     assert!(job.ok("diff", &["--turn", "2"]).contains("+first"));
     assert!(job.ok("diff", &[]).contains("+second"));
     job.run("undo", &[]).assert_fails(1, &["archived"]);
+    assert_eq!(answer(shop.hub.api.request(Method::GET, &job.route("changes?range=undo:2"))).0, 409);
+    assert_eq!((job.review().access, job.review().problem), (None, None));
     job.ok("restore", &[]);
     job.ok("undo", &[]);
     assert_eq!(job.read("a"), "first\n");

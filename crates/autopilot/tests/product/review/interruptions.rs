@@ -155,3 +155,14 @@ fn a_pull_request_that_is_cut_short_is_opened_once() {
     assert_eq!(forge.state().opened.len(), 1);
     assert_eq!(trial.job().review().pull_request.unwrap().number, 7);
 }
+
+#[test]
+fn a_message_that_waited_when_the_hub_was_killed_is_said_to_be_held() {
+    let mut trial = Trial::start("true");
+    trial.job().begin_turn();
+    trial.job().ok("send", &["And then this"]);
+    trial.shop.hub.process.kill();
+    trial.shop.hub.restart(&trial.shop.user);
+
+    assert!(trial.job().run("show", &[]).stderr.contains("\"And then this\" is held"));
+}

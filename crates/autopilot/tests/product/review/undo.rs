@@ -171,3 +171,20 @@ fn undo_brings_back_what_a_filter_strips_and_keeps_a_private_file_private() {
     job.ok("undo", &[]);
     assert_eq!(job.sh("cat a.nb; stat -c %a key"), "code\nOUT precious\n600");
 }
+
+#[test]
+fn a_file_that_was_edited_since_keeps_no_other_from_being_undone_or_redone() {
+    let shop = Workshop::start();
+    let job = Job::start(&shop, "Fix it", &[]);
+    job.turn("echo twelve > cart.txt; echo new > new");
+    job.ok("undo", &[]);
+    job.sh("echo mine > cart.txt");
+
+    let summary = job.ok("redo", &[]);
+    assert_eq!(job.sh("cat cart.txt new"), "mine\nnew");
+    let command = summary.split('`').nth(1).unwrap().replace("PATH", "cart.txt");
+    assert_eq!(job.sh(&command), "twelve");
+
+    assert_eq!(job.paths("undo:2"), ["new"]);
+    assert!(job.changes("undo:2").remark.unwrap().contains("leaves out \"cart.txt\""));
+}

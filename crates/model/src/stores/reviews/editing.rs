@@ -194,6 +194,9 @@ impl TaskReview {
 
     /// With `moves_on`, the cursor leaves a file that has become viewed for the next.
     fn toggle_viewed(&mut self, key: RowKey, moves_on: bool, effects: &mut Vec<Effect>) {
+        if !self.has_viewed_marks() {
+            return;
+        }
         let section = self.document.as_ref().and_then(|document| document.section(key));
         let Some(section) = section.filter(|section| !section.is_outside()) else { return };
         let version = (!section.is_viewed).then(|| section.change.version());

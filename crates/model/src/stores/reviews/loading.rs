@@ -126,6 +126,9 @@ impl TaskReview {
 
     /// A mark shows at once, and goes again if the hub refuses it.
     pub(super) fn show_viewed_marks(&mut self) {
+        if !self.has_viewed_marks() {
+            return;
+        }
         let Some((review, document)) = self.review.as_ref().zip(self.document.as_mut()) else { return };
         let mut viewed = review.viewed.clone();
         for (_, edit) in &self.edits_in_flight {

@@ -148,6 +148,11 @@ impl TaskReview {
         }
     }
 
+    /// Beside another task, a file that was viewed has lines that were not.
+    pub fn has_viewed_marks(&self) -> bool {
+        !matches!(self.range(), Range::Task(_))
+    }
+
     /// Whether the files and hunks that show can be taken back one by one.
     pub fn can_undo_in_range(&self) -> bool {
         let is_own_work = match self.range() {
