@@ -1,11 +1,11 @@
 //! Puts a checkout's files into git's objects. The user's index, `HEAD`, stash and logs stay as they are.
 
 use std::fs::{File, Metadata};
-use std::time::UNIX_EPOCH;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::checkout::{Snapshot, TakenCheckpoint};
 use autopilot_protocol::review::{Entry, EntryKind, LeftOut, LeftOutReason, ObjectId, Span};
+use web_time::UNIX_EPOCH;
 
 use crate::changes::tree_changes;
 use crate::checkout::Checkout;
