@@ -66,9 +66,9 @@ pub(super) async fn conversation(client: &Client, task: &Task, as_json: bool) ->
     while let Some(seq) = next {
         let page = client.masked_task_records(&task.id, seq).await?;
         page.items.iter().try_for_each(|record| write!(export, "\n{record}"))?;
-        let sessions =
+        let mut sessions =
             page.items.iter().filter_map(|record| Session::deserialize(record.get("session")?).ok());
-        queue = sessions.last().map_or(queue, |session| session.queue);
+        queue = sessions.next_back().map_or(queue, |session| session.queue);
         next = page.newer;
     }
     for message in queue.iter().filter(|message| message.state.awaits_user()) {
