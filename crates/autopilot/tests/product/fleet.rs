@@ -123,7 +123,8 @@ fn a_report_says_what_changed_what_still_fails_and_what_was_edited_after_the_tes
         - Still failing: `` echo `a` <b> ``: it broke\n\
         - Last test passed: `cargo test`\n\
         - Edited after that test: `src/a.rs`\n- Finished: `Ping @all`\n\n\
-        ### bob\n\n- 1 call\n- No test run was recognized\n- Changed `src/a.rs` (1 edit)";
+        ### bob\n\n- 1 call\n- No test run was recognized\n\n\
+        As the agent reported them, which may leave some out:\n\n- Changed `src/a.rs` (1 edit)";
     assert!(text.starts_with("## release\n\nWhat the agents reported since"), "{text}");
     assert!(text.ends_with(expected), "{text}");
     assert!(user.ok(&["report", team.id(), "--since", "2h"]).contains("`make old`"));
@@ -363,7 +364,8 @@ fn a_database_from_before_the_ledger_gets_its_history_entered() {
     let hub = Hub::start(&user);
     let text = user.ok(&["report", hub.api.get("/api/rooms")[0]["id"].as_str().unwrap()]);
     let expected = "- 2 calls, 300 tokens, $0.75\n\
-        - Last test failed: `cargo test`: 1 failed\n\
+        - Last test failed: `cargo test`: 1 failed\n\n\
+        As the agent reported them, which may leave some out:\n\n\
         - Changed `cart.rs` (+1 −1)";
     assert!(text.contains(expected), "{text}");
 }
