@@ -11,7 +11,7 @@ use crate::hooks::hook;
 use crate::support::agents::is_running;
 use crate::support::eventually;
 use crate::support::hub::{Socket, answer};
-use crate::support::workshop::{Workshop, files, folder};
+use crate::support::workshop::{Workshop, folder};
 
 type IsNews = fn(&Value) -> bool;
 
@@ -238,11 +238,11 @@ fn an_archived_terminal_keeps_its_files_and_comes_back_when_it_works_on() {
         fields["cwd"] = json!(shop.shop);
         hook(&shop.user, event, fields);
     };
+    let before = shop.footprint();
     say("UserPromptSubmit", json!({"prompt": "Round once"}));
     say("Stop", json!({"last_assistant_message": "Done."}));
     let task =
         eventually("it has finished", || shop.tasks("").pop().filter(|task| !task.attention.is_empty()));
-    let before = files(&shop.shop);
 
     shop.ok(&["archive", task.id.as_str()]);
     assert_eq!(shop.tasks("archived=true").len(), 1);
@@ -253,7 +253,7 @@ fn an_archived_terminal_keeps_its_files_and_comes_back_when_it_works_on() {
     say("UserPromptSubmit", json!({"prompt": "Now test it"}));
     assert_eq!(eventually("it is back", || shop.tasks("").pop()).id, task.id);
     shop.ok(&["delete", task.id.as_str()]);
-    assert_eq!(files(&shop.shop), before);
+    assert_eq!(shop.footprint(), before);
 }
 
 #[test]

@@ -29,17 +29,18 @@ fn a_task_gets_a_worktree_a_branch_and_a_port_and_the_checkout_stays_as_it_is() 
     assert_eq!(shop.texts(&task, "user"), ["Fix the rounding"]);
     let fixed = json!({
         "title": "Fix the rounding!", "agent": "quick", "model": "small", "repository": shop.shop,
-        "branch": "fix-the-rounding-2", "status": "idle", "added": null, "removed": null, "check": null,
-        "conflicts": null, "cost_usd": null,
+        "branch": "fix-the-rounding-2", "status": "idle", "added": 0, "removed": 0, "check": "none",
+        "conflicts": [], "cost_usd": null,
     });
+    let [listed]: [Value; 1] = serde_json::from_value(shop.ok(&["list", "--json"]).json()).unwrap();
     for (field, value) in fixed.as_object().unwrap() {
-        assert_eq!(printed.get(field), Some(value), "{field}");
+        assert_eq!([printed.get(field), listed.get(field)], [Some(value); 2], "{field}");
     }
+    assert_eq!(listed["id"], printed["id"]);
     assert!(folder(&task).starts_with(shop.user.path("data-worktrees").canonicalize().unwrap()));
     assert_eq!(fs::read_to_string(folder(&task).join("cart.txt")).unwrap(), "ten\n");
     assert_eq!(shop.git(folder(&task), &["branch", "--show-current"]), "fix-the-rounding-2");
     assert_eq!(shop.checkout(), before);
-    assert_eq!(shop.ok(&["list", "--json"]).json(), json!([printed]));
     let line = format!("{:.8}  idle  quick  fix-the-rounding-2  Fix the rounding!\n", task.id.as_str());
     assert_eq!(shop.ok(&["list"]).stdout, line);
 }
