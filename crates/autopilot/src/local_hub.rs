@@ -49,7 +49,14 @@ pub(crate) async fn ensure_hub(config: Config) -> Result<LocalHub> {
             let hub = Hub::start(config, lock).await?;
             return Ok(LocalHub { url: hub.url.clone(), keys: hub.keys.clone(), own: Some(hub) });
         }
-        if let Some(hub) = running_hub(&config.data_dir).await? {
+        let Some(hub) = running_hub(&config.data_dir).await? else { continue };
+        if hub.operator()?.user(true).await.is_ok() {
+            return Ok(hub);
+        }
+        // A child that a killed hub had only just forked holds the lock and the port until it runs
+        // its program. A lock that outlasts this pause belongs to a hub that lives.
+        tokio::time::sleep(POLL).await;
+        if config.data_dir.is_locked()? {
             return Ok(hub);
         }
     }

@@ -120,6 +120,26 @@ fn a_second_serve_gives_a_new_link_to_the_first_hub() {
 }
 
 #[test]
+fn serve_takes_over_from_a_killed_hub_whose_child_still_holds_its_lock_and_port() {
+    let user = User::new();
+    Hub::start(&user).process.kill();
+    let lock = std::fs::File::open(user.path("data/hub.lock")).unwrap();
+    lock.lock().unwrap();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = json!({"version": 1, "url": format!("http://{}", listener.local_addr().unwrap())});
+    std::fs::write(user.path("data/hub.json"), address.to_string()).unwrap();
+    let child = std::thread::spawn(move || {
+        let _visitor = listener.accept().unwrap();
+        lock.unlock().unwrap();
+    });
+
+    let hub = Hub::start(&user);
+
+    assert_eq!(hub.api.get("/api/rooms"), json!([]));
+    child.join().unwrap();
+}
+
+#[test]
 fn a_build_with_no_browser_client_says_so_on_its_page() {
     let user = User::new().with("AUTOPILOT_WEB_DIR", "nowhere");
     let hub = Hub::start(&user);
