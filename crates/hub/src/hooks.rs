@@ -7,6 +7,7 @@
 pub mod client;
 #[cfg(unix)]
 mod courier;
+#[cfg(unix)]
 mod couriers;
 mod envelope;
 mod environment;
