@@ -144,8 +144,13 @@ impl TaskReview {
         written.await
     }
 
+    /// It fails if the task has been deleted meanwhile, so that no look at it begins.
     async fn state(&self) -> Result<ReviewState> {
-        self.read(|db, task| review::state(db, task.number)).await
+        self.read(|db, task| {
+            review::subject(db, task.number)?;
+            review::state(db, task.number)
+        })
+        .await
     }
 
     /// How the checkout was when it was last looked at.

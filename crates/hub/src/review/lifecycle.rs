@@ -95,7 +95,9 @@ pub(crate) async fn settle_noticed(reviews: &Reviews) {
 
 /// Lets go of the snapshots of deleted tasks.
 pub(crate) async fn sweep(reviews: Reviews) -> Result<()> {
-    for (task, repository) in reviews.store.read(review::discarded).await? {
+    let discarded = reviews.store.read(review::discarded).await?;
+    drop_deleted_trackers(&reviews).await?;
+    for (task, repository) in discarded {
         let repository = Path::new(&repository);
         let forget = async { Keeper::new(&Checkout::without_files(repository), &task)?.forget().await };
         match forget.await {
@@ -105,6 +107,11 @@ pub(crate) async fn sweep(reviews: Reviews) -> Result<()> {
             _ => reviews.store.write(move |tx| review::forget_discarded(tx.db, &task)).await?,
         }
     }
+    Ok(())
+}
+
+/// It waits for a checkpoint or a look that is under way, as that would keep a snapshot again.
+async fn drop_deleted_trackers(reviews: &Reviews) -> Result<()> {
     let tasks: Vec<_> = reviews.trackers.lock().keys().copied().collect();
     let deleted = reviews.store.read(|db| {
         Ok(Vec::from_iter(
@@ -112,6 +119,9 @@ pub(crate) async fn sweep(reviews: Reviews) -> Result<()> {
         ))
     });
     for task in deleted.await? {
+        let tracker = reviews.tracker(task);
+        drop(tracker.checkpointing.lock().await);
+        drop(tracker.looking.lock().await);
         reviews.trackers.lock().remove(&task);
     }
     Ok(())
