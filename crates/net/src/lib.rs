@@ -8,6 +8,7 @@ mod delivery;
 mod error;
 mod explore;
 mod fonts;
+mod history;
 mod hub_process;
 mod inspect;
 #[cfg(not(target_arch = "wasm32"))]

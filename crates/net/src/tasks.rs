@@ -23,6 +23,7 @@ impl Client {
             .query(&[
                 ("archived", *scope == Scope::Archived),
                 ("all", *scope == Scope::All),
+                ("imported", *scope == Scope::Unarchived),
                 ("live", *is_live),
                 ("worktree", *has_worktree),
                 ("settled", *is_settled),

@@ -71,7 +71,7 @@ pub enum Certainty {
     /// The agent said so.
     #[default]
     Reported,
-    /// It was worked out from tokens.
+    /// Some of it was worked out from list prices.
     Estimated,
     /// Some tokens have no price, so it is at least this much.
     Unknown,

@@ -22,6 +22,7 @@ pub mod fleet;
 pub mod hub_process;
 pub mod ids;
 pub mod image;
+pub mod import;
 pub mod inbox;
 pub mod inquiry;
 pub mod menus;
@@ -35,12 +36,15 @@ pub mod review;
 pub mod room;
 pub mod room_state;
 pub mod rule;
+pub mod search;
 pub mod session;
+pub mod storage;
 pub mod task;
 mod task_id;
 pub mod terminal;
 mod time;
 pub mod tunnel;
+pub mod usage;
 
 pub use time::Timestamp;
 

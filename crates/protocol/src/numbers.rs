@@ -14,3 +14,7 @@ pub fn read<T: DeserializeOwned>(value: &Value) -> serde_json::Result<T> {
 pub(crate) fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
     Ok(Option::<Number>::deserialize(deserializer)?.and_then(|number| number.as_f64()))
 }
+
+pub(crate) fn float<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(optional(deserializer)?.unwrap_or_default())
+}

@@ -16,6 +16,8 @@ pub use orders::{
 pub use crate::task_id::TaskId;
 
 use crate::Timestamp;
+use crate::fleet::Certainty;
+use crate::import::ImportedThread;
 use crate::inbox::{Absence, Need};
 use crate::record::Record;
 use crate::review::{ChangeSummary, CheckStatus};
@@ -63,8 +65,13 @@ pub struct Task {
     pub conflicts: Option<Vec<TaskId>>,
     /// Present once the hub has tried to look at its checkout.
     pub changes: Option<ChangeSummary>,
-    /// As the agent reported it, with no estimate for tokens that have no price.
+    /// What the agent reported, and the list price of its other requests.
     pub cost_usd: Option<f64>,
+    /// How far `cost_usd` can be trusted.
+    #[serde(default)]
+    pub cost_certainty: Certainty,
+    #[serde(default)]
+    pub imported: Option<ImportedThread>,
     pub turn_count: u64,
     pub created_at: Option<Timestamp>,
     /// The agent's last sign of life.
@@ -75,6 +82,11 @@ impl Task {
     /// What to call it, even before it has a title.
     pub fn name(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.agent_name)
+    }
+
+    /// Whether the hub knows it only from its agent's own files.
+    pub fn is_only_imported(&self) -> bool {
+        self.imported.is_some_and(|thread| thread.is_whole_task)
     }
 
     pub fn is_archived(&self) -> bool {

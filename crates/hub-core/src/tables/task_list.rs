@@ -41,7 +41,7 @@ pub(crate) fn select(
     test: impl Fn(&Names) -> bool,
 ) -> Result<Vec<TaskNumber>> {
     let in_scope = match scope {
-        Scope::Current => "archived_at IS NULL",
+        Scope::Current | Scope::Unarchived => "archived_at IS NULL",
         Scope::Archived => "archived_at IS NOT NULL",
         Scope::All => "1",
     };

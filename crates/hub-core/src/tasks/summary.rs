@@ -77,6 +77,8 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         conflicts,
         changes: review.map(|review| review.changes),
         cost_usd: tables::spending::cost_of_task(db, row.number)?,
+        cost_certainty: Default::default(),
+        imported: None,
         turn_count: tables::turns::count(db, row.number)?,
         created_at: row.created_at,
         last_seen: known(&state.last_seen).copied(),

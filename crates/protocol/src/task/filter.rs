@@ -30,9 +30,11 @@ impl TaskFilter {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Scope {
-    /// The tasks that are not archived.
+    /// The tasks that are neither archived nor only imported.
     #[default]
     Current,
+    /// The current tasks and the imported ones.
+    Unarchived,
     Archived,
     All,
 }
