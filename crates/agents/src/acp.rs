@@ -258,14 +258,11 @@ impl Decoder {
 
     fn end_turn(&mut self, response: &PromptResponse, updates: &mut Vec<AgentUpdate>) {
         self.text.end(updates);
-        let usage = Usage {
-            tokens_in: response.usage.read(),
-            tokens_out: response.usage.written(),
-            total_cost_usd: self.total_cost_usd,
+        let model = match &response.meta.quota.model_usage[..] {
+            [only] => only.model.clone(),
+            _ => None,
         };
-        if usage != Usage::default() {
-            updates.push(AgentUpdate::Usage(usage));
-        }
+        self.report_usage(Usage { model, ..Usage::of(response.usage.tokens()) }, updates);
         let notice = match response.stop_reason {
             StopReason::EndTurn => return updates.push(AgentUpdate::Turn(TurnEvent::Finished)),
             StopReason::Cancelled if self.calls.is_cancelling => {
@@ -282,8 +279,15 @@ impl Decoder {
         updates.push(AgentUpdate::Notice(notice.to_owned()));
     }
 
+    fn report_usage(&self, usage: Usage, updates: &mut Vec<AgentUpdate>) {
+        if usage.tokens().total() > 0 || self.total_cost_usd.is_some() {
+            updates.push(AgentUpdate::Usage(Usage { total_cost_usd: self.total_cost_usd, ..usage }));
+        }
+    }
+
     fn fail_turn(&mut self, error: &RpcError, updates: &mut Vec<AgentUpdate>) {
         self.text.end(updates);
+        self.report_usage(Usage::default(), updates);
         let message = if error.needs_sign_in() {
             sign_in_remedy(self.program)
         } else {

@@ -4,13 +4,13 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 
 #[derive(Default)]
-pub(super) struct GuessedEnd {
+pub struct GuessedEnd {
     at: Option<Timestamp>,
 }
 
 impl GuessedEnd {
     /// What is certain once `update` has come.
-    pub(super) fn pass(&mut self, update: AgentUpdate, at: Timestamp) -> Vec<(AgentUpdate, Timestamp)> {
+    pub fn pass(&mut self, update: AgentUpdate, at: Timestamp) -> Vec<(AgentUpdate, Timestamp)> {
         match update {
             AgentUpdate::Turn(TurnEvent::Finished) => {
                 self.at = Some(at);
@@ -30,7 +30,7 @@ impl GuessedEnd {
     }
 
     /// The end that was held back, if there is one.
-    pub(super) fn confirm(&mut self) -> Option<(AgentUpdate, Timestamp)> {
+    pub fn confirm(&mut self) -> Option<(AgentUpdate, Timestamp)> {
         self.at.take().map(|at| (AgentUpdate::Turn(TurnEvent::Finished), at))
     }
 }

@@ -11,6 +11,7 @@ pub mod acp;
 mod echoes;
 mod environment;
 pub mod file_changes;
+pub mod guessed_end;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooked;
 mod images;

@@ -345,6 +345,16 @@ pub trait History: Sync {
         None
     }
 
+    /// Whose transcript `file` is, if it is one. The path starts within the folder of the [`Self::location`].
+    fn identify(&self, _file: &Path, _first_line: &dyn Fn() -> Value) -> Option<SessionRef> {
+        None
+    }
+
+    /// A file whose text is the working directory, for a program whose transcripts do not name that.
+    fn folder_file(&self, _transcript: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether `line` shows that a file is one of this program's transcripts.
     fn recognizes(&self, line: &Value) -> bool;
 
@@ -356,6 +366,15 @@ pub trait History: Sync {
     fn decoder(&self) -> Box<dyn TranscriptDecoder>;
 }
 
+/// A session of the user's, or of a subagent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionRef {
+    /// The id that its hooks give, and by which it is resumed.
+    pub id: String,
+    /// The session that started it, if it is a subagent's.
+    pub parent: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub enum HistoryLocation {
     /// A file for each session.
@@ -363,12 +382,17 @@ pub enum HistoryLocation {
         folder: PathBuf,
         /// The number of folders between `folder` and each file.
         depth: usize,
+        /// Where the program moves the sessions that the user puts away.
+        archive: Option<PathBuf>,
     },
     /// An SQLite database.
     Database {
         file: PathBuf,
         /// Selects the id, title, folder and time of last change in milliseconds of each session, latest first.
         sessions: &'static str,
+        /// Selects the id, the parent's id, the times of creation and of the last change, and the size in bytes, of
+        /// the session `?1` and its subagents, or of all if that is null.
+        inventory: &'static str,
         /// Selects the lines of the session whose id is `?1`.
         lines: &'static str,
     },
@@ -382,6 +406,11 @@ pub trait TranscriptDecoder: Send {
     /// Whether a turn that it says has finished may go on after all. It then begins again with no prompt.
     fn guesses_turn_ends(&self) -> bool {
         false
+    }
+
+    /// What a subagent was asked to do, for a program that does not give that as a prompt.
+    fn assignment(&self) -> Option<&str> {
+        None
     }
 }
 

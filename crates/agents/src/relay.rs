@@ -4,6 +4,7 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
 use autopilot_protocol::approval::{Approval, Choice};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::usage::Tokens;
 use serde_json::{Value, json};
 
 use crate::json::{str_field, sum};
@@ -136,11 +137,10 @@ impl Decoder {
         }
         self.end_message(updates);
         if usage.is_object() {
-            updates.push(AgentUpdate::Usage(Usage {
-                tokens_in: sum(usage, &["input_tokens", "cache_read_tokens", "cache_write_tokens"]),
-                tokens_out: sum(usage, &["output_tokens"]),
-                total_cost_usd: None,
-            }));
+            let [input, output, cache_read, cache_write] =
+                ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"]
+                    .map(|field| sum(usage, &[field]));
+            updates.push(AgentUpdate::Usage(Usage::of(Tokens { input, output, cache_read, cache_write })));
         }
         updates.push(AgentUpdate::Turn(TurnEvent::Finished));
         self.is_over = true;

@@ -84,6 +84,13 @@ pub(crate) fn cause(text: &str) -> String {
     body["error"]["message"].as_str().map_or_else(|| text.to_owned(), cause)
 }
 
+/// What still matters of a line from before a resume or a fork. The ledger knows which of it has been counted.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn charges(mut updates: Vec<AgentUpdate>) -> Vec<AgentUpdate> {
+    updates.retain(|update| matches!(update, AgentUpdate::Charge(_)));
+    updates
+}
+
 /// A whole message, unless it is blank.
 pub(crate) fn message(kind: MessageKind, text: &str) -> Vec<AgentUpdate> {
     if text.trim().is_empty() {

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use autopilot_protocol::session::{ContextUse, Mode};
+use autopilot_protocol::usage::Tokens;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -206,6 +207,21 @@ lenient! {
     struct PromptResponse {
         stop_reason: StopReason,
         usage: TokenUsage,
+        #[serde(rename = "_meta")]
+        meta: PromptMeta,
+    }
+
+    struct PromptMeta {
+        quota: Quota,
+    }
+
+    struct Quota {
+        #[serde(rename = "model_usage")]
+        model_usage: List<ModelUsage>,
+    }
+
+    struct ModelUsage {
+        model: Option<String>,
     }
 
     struct TokenUsage {
@@ -374,14 +390,15 @@ impl ToolCall {
 
 impl TokenUsage {
     /// Some agents count thinking within the output, and others beside it. Only the total tells which.
-    pub fn written(&self) -> u64 {
-        let with_thoughts = self.output_tokens.saturating_add(self.thought_tokens);
-        let is_beside = self.total_tokens >= self.read().saturating_add(with_thoughts);
-        if is_beside { with_thoughts } else { self.output_tokens }
-    }
-
-    pub fn read(&self) -> u64 {
-        self.input_tokens.saturating_add(self.cached_read_tokens).saturating_add(self.cached_write_tokens)
+    pub fn tokens(&self) -> Tokens {
+        let tokens = Tokens {
+            input: self.input_tokens,
+            output: self.output_tokens,
+            cache_read: self.cached_read_tokens,
+            cache_write: self.cached_write_tokens,
+        };
+        let with_thoughts = Tokens { output: tokens.output.saturating_add(self.thought_tokens), ..tokens };
+        if self.total_tokens >= with_thoughts.total() { with_thoughts } else { tokens }
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod acp;
 mod error;
-mod guessed_end;
 mod journal;
 mod reader;
 mod rooms;

@@ -10,6 +10,7 @@ pub mod activity;
 pub mod attention;
 pub mod call;
 pub mod event;
+pub mod journal;
 pub mod mask;
 pub mod post;
 pub mod status;

@@ -419,11 +419,12 @@ impl Mask for AgentUpdate {
             Self::Session(fact) => fact.mask(),
             // The agent needs its conversation's id back in order to resume it.
             Self::Conversation(_) => {}
+            // The ledger masks the names of models as it stores them.
+            Self::Usage(_) | Self::Charge(_) => {}
             Self::TextEnd
             | Self::Image(_)
             | Self::Turn(_)
             | Self::CutShort
-            | Self::Usage(_)
             | Self::Took(_)
             | Self::Returned(_)
             | Self::Ended => {}

@@ -7,11 +7,11 @@ use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::NewEvent;
 use autopilot_protocol::room_state::Status;
+use autopilot_protocol::usage::Cost;
 use serde_json::{Value, json};
 
 use crate::mask::Mask;
 use crate::post::{DEPTH_LIMIT, depth};
-use crate::usage::Totals;
 
 /// The most bytes of a call's result that are kept whole. With [`INPUT_LIMIT`], it fits a tunnel's frame.
 const RESULT_LIMIT: usize = 12 * 1024 * 1024;
@@ -36,8 +36,8 @@ pub fn can_show_whole(input: &Value) -> bool {
     is_within(input, INPUT_LIMIT)
 }
 
-/// The agent event that stands for `update`, if any, given what `agent` had spent before.
-pub fn event(update: &AgentUpdate, agent: &str, before: Totals) -> Option<NewEvent> {
+/// The agent event that stands for `update`, if any.
+pub fn event(update: &AgentUpdate, agent: &str) -> Option<NewEvent> {
     let status_change = |status: Status, was_interrupted: bool| {
         ("status_change", json!({"status": status, "interrupted": was_interrupted}))
     };
@@ -50,22 +50,30 @@ pub fn event(update: &AgentUpdate, agent: &str, before: Totals) -> Option<NewEve
             let id = format!("{agent}/{id}");
             ("task_update", json!({"task_id": id, "subject": subject, "status": status}))
         }
-        AgentUpdate::Usage(usage) => {
-            let totals = before.plus(*usage);
-            let data = json!({
-                "tokens_in": totals.tokens_in,
-                "tokens_out": totals.tokens_out,
-                // An earlier cost is not repeated, as it would price these tokens at nothing.
-                "cost_usd": usage.total_cost_usd,
-            });
-            ("metric", data)
-        }
         _ => return None,
     };
-    let Value::Object(mut data) = data else { return None };
-    // The conversation itself shows all of this.
+    Some(quiet_event(agent, event_type, &data))
+}
+
+/// The metric that tells what `agent` has spent in all.
+pub fn metric(agent: &str, spent: Cost) -> NewEvent {
+    let data = json!({
+        "tokens_in": spent.tokens.read(),
+        "tokens_out": spent.tokens.output,
+        "cost_usd": spent.known_usd(),
+        "estimated": spent.list_price_usd > 0.0,
+        "unpriced_tokens": spent.unpriced_tokens,
+        // It can come well after the work, and so is no sign of life.
+        "by_hub": true,
+    });
+    quiet_event(agent, "metric", &data)
+}
+
+/// An event with no line in the thread, since the conversation itself shows what it says.
+fn quiet_event(agent: &str, event_type: &str, data: &Value) -> NewEvent {
+    let mut data = data.as_object().cloned().unwrap_or_default();
     data.insert("inline".to_owned(), false.into());
-    Some(NewEvent { agent: agent.to_owned(), event_type: event_type.to_owned(), data, color: None })
+    NewEvent { agent: agent.to_owned(), event_type: event_type.to_owned(), data, color: None }
 }
 
 fn fit_call(call: &mut CallReport) {
@@ -93,7 +101,9 @@ fn fit_call(call: &mut CallReport) {
 }
 
 fn is_within(value: &Value, bytes: usize) -> bool {
-    depth(value) <= DEPTH_LIMIT && value.to_string().len() <= bytes
+    // Most output is one short text, which fits even if each of its bytes needs the longest escape.
+    let is_short = value.as_str().is_some_and(|text| (text.len() + 1) * r"\u0000".len() <= bytes);
+    is_short || depth(value) <= DEPTH_LIMIT && value.to_string().len() <= bytes
 }
 
 fn fit_value(value: &mut Value, bytes: usize) {

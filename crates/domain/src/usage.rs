@@ -1,18 +1,20 @@
 //! The reducer for tokens and cost.
 //!
-//! Agents report running totals. [`Totals`] folds those, [`increment`] gives what one report added, and
-//! [`Tally::price`] turns a sum of increments into a cost that says how far it can be trusted.
+//! A metric has running totals, and [`increment`] gives what one added. Dollars often come as a running total too,
+//! long after the tokens, and [`share_out`] gives each request its part of them.
 
-use autopilot_protocol::agent::Usage;
-use autopilot_protocol::fleet::{Certainty, Spent};
+mod shares;
+
+use autopilot_protocol::fleet::Spent;
 use autopilot_protocol::room::{AgentEvent, EventKind};
 use autopilot_protocol::room_state::{Agent, known};
 
+pub use self::shares::{Line, RunningTotal, share_out};
 use crate::event::{flag, number};
 
 /// Far above any real report, and low enough that no sum overflows.
-const TOKEN_LIMIT: u64 = 1 << 40;
-const DOLLAR_LIMIT: f64 = 1e9;
+pub const TOKEN_LIMIT: u64 = 1 << 40;
+pub const DOLLAR_LIMIT: f64 = 1e9;
 /// The share of a budget at which the first warning comes.
 const NEAR_BUDGET: f64 = 0.8;
 
@@ -33,15 +35,6 @@ impl Totals {
             cost_usd: known(&agent.cost_usd).copied(),
         }
     }
-
-    #[must_use]
-    pub fn plus(self, usage: Usage) -> Self {
-        Self {
-            tokens_in: self.tokens_in.saturating_add(usage.tokens_in),
-            tokens_out: self.tokens_out.saturating_add(usage.tokens_out),
-            cost_usd: usage.total_cost_usd.or(self.cost_usd),
-        }
-    }
 }
 
 /// What one metric added to its agent's totals.
@@ -49,8 +42,8 @@ impl Totals {
 pub struct Increment {
     pub tokens_in: u64,
     pub tokens_out: u64,
-    /// The price of these tokens and of all earlier ones that have none yet, if the metric names a cost.
-    pub cost_usd: Option<f64>,
+    /// The running total of dollars, if the metric names one.
+    pub total_usd: Option<f64>,
     /// Whether the agent itself only worked the cost out.
     pub is_estimated: bool,
 }
@@ -71,36 +64,8 @@ pub fn increment(before: Totals, event: &AgentEvent) -> Option<Increment> {
     if tokens_in == 0 && tokens_out == 0 && !has_new_cost {
         return None;
     }
-    let cost_usd = total_cost.map(|total| {
-        let before = before.cost_usd.filter(|before| *before <= total).unwrap_or(0.0);
-        (total - before).min(DOLLAR_LIMIT)
-    });
-    Some(Increment { tokens_in, tokens_out, cost_usd, is_estimated: flag(event, "estimated") == Some(true) })
-}
-
-/// A sum of increments.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
-    pub tokens_in: u64,
-    pub tokens_out: u64,
-    /// The cost of the tokens that have a price.
-    pub cost_usd: f64,
-    pub unpriced_tokens: u64,
-    /// Whether part of the cost was estimated, or is a share of a price that also covers other tokens.
-    pub is_estimated: bool,
-}
-
-impl Tally {
-    /// Prices the remaining tokens at `dollars_per_token`, where such a rate is known.
-    pub fn price(self, dollars_per_token: Option<f64>) -> Spent {
-        let certainty = match (self.unpriced_tokens, dollars_per_token) {
-            (0, _) if !self.is_estimated => Certainty::Reported,
-            (0, _) | (_, Some(_)) => Certainty::Estimated,
-            (_, None) => Certainty::Unknown,
-        };
-        let cost_usd = self.cost_usd + self.unpriced_tokens as f64 * dollars_per_token.unwrap_or(0.0);
-        Spent { tokens_in: self.tokens_in, tokens_out: self.tokens_out, cost_usd, certainty }
-    }
+    let is_estimated = flag(event, "estimated") == Some(true);
+    Some(Increment { tokens_in, tokens_out, total_usd: total_cost, is_estimated })
 }
 
 /// How a day stands against its budget, when that is worth a warning.

@@ -8,6 +8,7 @@ use crate::image::ImageRef;
 use crate::op::{CallReport, CallState};
 use crate::room::MessageKind;
 use crate::session::Fact;
+use crate::usage::{Charge, Tokens};
 
 /// What the thread is told of [`AgentUpdate::CutShort`].
 pub const CUT_SHORT: &str = "Interrupted in the terminal.";
@@ -58,6 +59,9 @@ pub enum AgentUpdate {
         status: String,
     },
     Usage(Usage),
+    /// What its own records say it spent. No tunnel carries this, since the ids in it hold across rooms.
+    #[serde(skip)]
+    Charge(Charge),
     /// News of its session.
     Session(Fact),
     /// Its own id for the conversation, by which that is resumed.
@@ -82,8 +86,8 @@ pub enum TurnEvent {
     Interrupted,
 }
 
-/// Tokens since the last report, and dollars since the conversation began.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Tokens since the last report, and dollars since the conversation began, from an agent that names no requests.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
     /// Read, from the cache or not.
@@ -92,6 +96,33 @@ pub struct Usage {
     /// Where the agent says.
     #[serde(deserialize_with = "crate::numbers::optional")]
     pub total_cost_usd: Option<f64>,
+    /// Part of `tokens_in`.
+    pub cache_read_tokens: u64,
+    /// Part of `tokens_in`.
+    pub cache_write_tokens: u64,
+    /// Present if one model is known to have used all these tokens.
+    pub model: Option<String>,
+}
+
+impl Usage {
+    pub fn of(tokens: Tokens) -> Self {
+        Self {
+            tokens_in: tokens.read(),
+            tokens_out: tokens.output,
+            cache_read_tokens: tokens.cache_read,
+            cache_write_tokens: tokens.cache_write,
+            ..Self::default()
+        }
+    }
+
+    pub fn tokens(&self) -> Tokens {
+        Tokens::with_cache_inside(
+            self.tokens_in,
+            self.cache_read_tokens,
+            self.cache_write_tokens,
+            self.tokens_out,
+        )
+    }
 }
 
 impl AgentUpdate {

@@ -36,7 +36,7 @@ pub struct ImportRun {
     pub updated: u64,
     /// Those that have not changed since they were last read.
     pub unchanged: u64,
-    /// Those that make no task: nothing was asked in them, or the user has deleted theirs.
+    /// Those that make no task: nothing was asked in them, they cannot be read, or the user has deleted theirs.
     pub left_out: u64,
     /// The size of the sessions that need reading, and how much of that is done.
     pub bytes: u64,

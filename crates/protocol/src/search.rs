@@ -27,6 +27,8 @@ pub struct SearchQuery {
 impl SearchQuery {
     pub const DEFAULT_LIMIT: u64 = 50;
     pub const MAX_LIMIT: u64 = 500;
+    /// In characters. The rest of a longer text is not looked at.
+    pub const TEXT_LENGTH: usize = 500;
 }
 
 /// The reply of `GET /api/search`.

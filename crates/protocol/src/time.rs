@@ -18,7 +18,7 @@ impl Timestamp {
     pub const DAY: i64 = 24 * 3600 * 1000;
 
     pub fn now() -> Self {
-        Self(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as i64))
+        SystemTime::now().into()
     }
 
     /// The time passed since `earlier`, or zero if that is later.
@@ -34,6 +34,12 @@ impl Timestamp {
     /// This moment in UTC, laid out by a `strftime` pattern.
     pub fn format(self, pattern: &str) -> String {
         jiff::Timestamp::from_millisecond(self.0).unwrap_or_default().strftime(pattern).to_string()
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Self(time.duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as i64))
     }
 }
 

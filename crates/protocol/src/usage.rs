@@ -32,6 +32,17 @@ impl Tokens {
         self.read().saturating_add(self.output)
     }
 
+    /// What each count has grown by.
+    #[must_use]
+    pub fn since(self, before: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(before.input),
+            output: self.output.saturating_sub(before.output),
+            cache_read: self.cache_read.saturating_sub(before.cache_read),
+            cache_write: self.cache_write.saturating_sub(before.cache_write),
+        }
+    }
+
     /// For an API whose count of the input includes the cached tokens.
     pub fn with_cache_inside(read: u64, cache_read: u64, cache_write: u64, output: u64) -> Self {
         let input = read.saturating_sub(cache_read).saturating_sub(cache_write);
@@ -48,9 +59,15 @@ impl AddAssign for Tokens {
     }
 }
 
-/// One request to a model, as its agent recorded it. It may be told again, with counts that have grown.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// An item of the bill in a session's own records.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Charge {
+    Request(ModelRequest),
+    Total(SessionTotal),
+}
+
+/// One request to a model. It may be told again, with counts that have grown.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ModelRequest {
     /// The same wherever the request is recorded, such as in a fork of its session.
     pub id: String,
@@ -60,8 +77,16 @@ pub struct ModelRequest {
     /// The part of [`Tokens::cache_write`] that is cached for an hour, which costs more.
     pub hour_cache_tokens: u64,
     /// Where the agent says.
-    #[serde(deserialize_with = "crate::numbers::optional")]
     pub cost_usd: Option<f64>,
+}
+
+/// What an agent says its conversation has cost so far, with whatever that was resumed or forked from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SessionTotal {
+    pub at: Option<Timestamp>,
+    pub cost_usd: f64,
+    /// The output that it covers, where the agent says. A process that was killed leaves its own out of later totals.
+    pub output_tokens: Option<u64>,
 }
 
 /// A sum of requests.

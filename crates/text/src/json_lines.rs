@@ -8,6 +8,8 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
+use crate::unicode;
+
 const FIRST_HALVES: RangeInclusive<u16> = 0xd800..=0xdbff;
 const SECOND_HALVES: RangeInclusive<u16> = 0xdc00..=0xdfff;
 const ESCAPE_LENGTH: usize = r"\u0000".len();
@@ -19,6 +21,50 @@ pub struct SurrogateMender {
     held: Option<u16>,
     /// Whether no line follows, so that nothing is worth holding.
     is_last_line: bool,
+}
+
+/// Cuts a file into lines as its pieces come, however it is encoded and its lines end.
+#[derive(Debug, Default)]
+pub struct Splitter {
+    decoder: unicode::Decoder,
+    /// The line that the last piece ended in.
+    unfinished: String,
+}
+
+impl Splitter {
+    /// Gives `visit` each line that `bytes` complete.
+    pub fn feed<E>(
+        &mut self,
+        bytes: &[u8],
+        is_last: bool,
+        mut visit: impl FnMut(&str) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let text = &mut self.unfinished;
+        let searched = text.len();
+        self.decoder.decode(bytes, is_last, text);
+        // A last carriage return waits, as it may be half of a line's end.
+        let new = &text[searched..];
+        let whole = if is_last {
+            text.len()
+        } else {
+            new.strip_suffix('\r').unwrap_or(new).rfind(['\n', '\r']).map_or(0, |end| searched + end + 1)
+        };
+        for line in text[..whole].lines() {
+            line.strip_suffix('\r').unwrap_or(line).split('\r').try_for_each(&mut visit)?;
+        }
+        text.drain(..whole);
+        Ok(())
+    }
+
+    /// Drops the start of a line that is past `limit` bytes already, and says whether it did. What is left of that
+    /// line does not parse, and so counts as one that is torn.
+    pub fn drop_overlong(&mut self, limit: usize) -> bool {
+        let is_overlong = self.unfinished.len() > limit;
+        if is_overlong {
+            self.unfinished = char::REPLACEMENT_CHARACTER.to_string();
+        }
+        is_overlong
+    }
 }
 
 /// One line of a file, with U+FFFD for each half of a character.

@@ -1,5 +1,7 @@
 //! Feeds a decoder, and folds its updates as a hub would.
 
+use std::collections::BTreeMap;
+
 use autopilot_agents::program::{Hooks, SessionDecoder, Starts};
 use autopilot_agents::programs;
 use autopilot_domain::call::Lifecycle;
@@ -8,6 +10,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT, TurnEvent};
 use autopilot_protocol::op::CallReport;
 use autopilot_protocol::session::Fact;
+use autopilot_protocol::usage::{Charge, ModelRequest};
 use serde_json::{Map, Value, json};
 
 pub(crate) fn lines(text: &str) -> Vec<Value> {
@@ -20,6 +23,7 @@ pub(crate) struct Story {
     entries: Vec<Result<String, String>>,
     pub calls: Vec<(CallReport, Lifecycle)>,
     pub totals: Totals,
+    pub requests: BTreeMap<String, ModelRequest>,
     pub turns: Vec<TurnEvent>,
     pub todos: Vec<String>,
     pub notices: Vec<String>,
@@ -50,6 +54,24 @@ impl Story {
         self.entries.iter().map(|entry| entry.as_ref().map_or_else(describe, String::clone)).collect()
     }
 
+    /// Each request counts once, as in the ledger.
+    fn add_charge(&mut self, charge: Charge) {
+        match charge {
+            Charge::Total(total) => self.totals.cost_usd = Some(total.cost_usd),
+            Charge::Request(request) => {
+                self.requests.insert(request.id.clone(), request);
+                let requests = || self.requests.values();
+                self.totals = Totals {
+                    tokens_in: requests().map(|request| request.tokens.read()).sum(),
+                    tokens_out: requests().map(|request| request.tokens.output).sum(),
+                    cost_usd: requests()
+                        .filter_map(|request| request.cost_usd)
+                        .reduce(|sum, cost| sum + cost),
+                };
+            }
+        }
+    }
+
     fn add(&mut self, updates: Vec<AgentUpdate>) {
         for update in updates {
             match update {
@@ -57,7 +79,7 @@ impl Story {
                 AgentUpdate::Text { text, .. } => self.entries.push(Ok(text)),
                 AgentUpdate::Failed(text) => self.entries.push(Ok(format!("! {text}"))),
                 AgentUpdate::Call(report) => self.add_call(*report),
-                AgentUpdate::Usage(usage) => self.totals = self.totals.plus(usage),
+                AgentUpdate::Charge(charge) => self.add_charge(charge),
                 AgentUpdate::Turn(event) => self.turns.push(event),
                 AgentUpdate::Todo { subject, status, .. } => {
                     self.todos.push(format!("{} {status}", subject.unwrap_or_default()));

@@ -36,9 +36,8 @@ impl Session {
 
     fn finish(mut self, at: Timestamp) -> RecordedThread {
         self.append(at, Decoder::finish);
-        self.journal.finish();
-        let title = self.journal.session.title.unwrap_or_else(|| self.id.clone());
-        RecordedThread { id: self.id, title, ops: self.journal.ops }
+        let title = self.journal.title().unwrap_or(&self.id).to_owned();
+        RecordedThread { id: self.id, title, ops: self.journal.take(true) }
     }
 }
 

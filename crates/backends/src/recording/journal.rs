@@ -1,186 +1,98 @@
-//! An agent's updates as ops, as a hub would have stored them.
+//! An agent's updates as ops, by way of the records that a hub would have stored.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use autopilot_domain::call::{Lifecycle, count_open};
-use autopilot_domain::mask::Mask;
-use autopilot_domain::usage::Totals;
-use autopilot_domain::{thread, update};
+use autopilot_domain::{journal, thread};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT};
-use autopilot_protocol::approval::{Decision, Outcome};
-use autopilot_protocol::op::{
-    Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
-};
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::{ThreadOp, Voice};
 use autopilot_protocol::recording::Masking;
-use autopilot_protocol::room::{MessageKind, NewEvent, Record, Stamp};
 use autopilot_protocol::room_state::{Agent, Latest, RoomState};
-use autopilot_protocol::session::Session;
-
-/// A call's run and id.
-type CallKey = (String, String);
-
-struct OpenMessage {
-    id: String,
-    kind: MessageKind,
-    place: Place,
-    chat_message: ChatMessage,
-}
+use autopilot_protocol::usage::{Charge, Cost, Tokens};
 
 /// One agent's conversation.
-#[derive(Default)]
 pub(super) struct Journal {
     agent: String,
-    pub session: Session,
-    /// What was added since they were last taken.
-    pub ops: Vec<ThreadOp>,
-    seq: u64,
+    records: journal::Journal,
+    bill: Bill,
     at: Timestamp,
-    message: Option<OpenMessage>,
-    calls: HashMap<CallKey, (Place, Lifecycle)>,
-    open: BTreeMap<CallKey, CallState>,
-    approvals: HashMap<String, CallKey>,
-    totals: Totals,
-    pub masking: Masking,
+}
+
+/// What a recording says was spent. A replay has no list prices.
+#[derive(Default)]
+struct Bill {
+    tokens: Tokens,
+    cost_usd: Option<f64>,
+    requests: HashMap<String, Tokens>,
 }
 
 impl Journal {
     /// The first `index` is 0, and gives the name `program`. Later ones give `program-2` and so on.
     pub(super) fn new(program: &str, index: usize, masking: Masking) -> Self {
         let agent = if index == 0 { program.to_owned() } else { format!("{program}-{}", index + 1) };
-        Self { agent, masking, ..Self::default() }
+        let records = journal::Journal::new("", &agent, masking);
+        Self { agent, records, bill: Bill::default(), at: Timestamp::default() }
     }
 
-    pub(super) fn append(&mut self, mut update: AgentUpdate, at: Timestamp) {
-        if self.masking == Masking::On {
-            update.mask();
-            update::fit(&mut update);
-        }
-        self.seq += 1;
+    pub(super) fn masking(&self) -> Masking {
+        self.records.masking()
+    }
+
+    pub(super) fn title(&self) -> Option<&str> {
+        self.records.session.title.as_deref()
+    }
+
+    pub(super) fn append(&mut self, update: AgentUpdate, at: Timestamp) {
         self.at = at;
-        if let Some(event) = update::event(&update, &self.agent, self.totals) {
-            self.add_event(event);
+        let spent = self.bill.add(&update);
+        self.records.append(update, at);
+        if let Some(spent) = spent {
+            self.records.append_metric(spent);
         }
+    }
+
+    /// What was added since the last call. The last has what only the end of a recording settles.
+    pub(super) fn take(&mut self, is_last: bool) -> Vec<ThreadOp> {
+        if is_last {
+            self.records.finish();
+        }
+        let mut ops: Vec<_> =
+            self.records.take().iter().flat_map(|record| thread::ops(record, false)).collect();
+        for op in &mut ops {
+            if let ThreadOp::Say(_, message) = op {
+                // Nothing was queued for the agent, and a failure is the product's to tell.
+                message.to = None;
+                message.author.take_if(|_| message.voice == Voice::Error);
+            }
+        }
+        if is_last {
+            let agent = Agent { last_seen: Some(Latest { seq: 0, value: self.at }), ..Agent::default() };
+            ops.push(ThreadOp::RoomState(RoomState::of_agent(&self.agent, agent)));
+        }
+        ops
+    }
+}
+
+impl Bill {
+    /// The sum so far, if `update` is about spending.
+    fn add(&mut self, update: &AgentUpdate) -> Option<Cost> {
         match update {
-            AgentUpdate::Prompt(text) => {
-                let author = Some(Author::named("you"));
-                self.say(ChatMessage { author, ..ChatMessage::new(Voice::User, text) });
+            AgentUpdate::Usage(usage) => {
+                self.tokens += usage.tokens();
+                self.cost_usd = usage.total_cost_usd.or(self.cost_usd);
             }
-            AgentUpdate::Image(image) => {
-                let author = Some(Author::named(&self.agent));
-                self.say(ChatMessage {
-                    author,
-                    images: vec![image],
-                    ..ChatMessage::new(Voice::Assistant, "")
-                });
-            }
-            AgentUpdate::Notice(text) => self.say(ChatMessage::new(Voice::System, text)),
-            AgentUpdate::CutShort => self.say(ChatMessage::new(Voice::System, CUT_SHORT.to_owned())),
-            AgentUpdate::Failed(text) => self.say(ChatMessage::new(Voice::Error, text)),
-            AgentUpdate::Text { id, kind, text } => self.add_text(id, kind, &text),
-            AgentUpdate::TextEnd => self.end_message(),
-            AgentUpdate::TextEndBefore { run_id, id } => {
-                if let Some((Place(call, _), _)) = self.calls.get(&(run_id, id))
-                    && let Some(message) = self.message.as_mut().filter(|message| message.place.0 > *call)
-                {
-                    message.place = Place::before(*call, message.place.0);
-                }
-                self.end_message();
-            }
-            AgentUpdate::Call(call) => self.add_call(*call),
-            AgentUpdate::Withdraw { approval, reason } => {
-                if let Some((run_id, id)) = self.approvals.remove(&approval) {
-                    let decision =
-                        Decision { note: Some(reason), ..Decision::new(approval, Outcome::Withdrawn, at) };
-                    self.add_call(CallReport {
-                        id,
-                        run_id,
-                        decision: Some(decision),
-                        ..CallReport::default()
-                    });
+            AgentUpdate::Charge(Charge::Total(total)) => self.cost_usd = Some(total.cost_usd),
+            AgentUpdate::Charge(Charge::Request(request)) => {
+                let before = self.requests.insert(request.id.clone(), request.tokens);
+                self.tokens += request.tokens.since(before.unwrap_or_default());
+                if let Some(cost_usd) = request.cost_usd.filter(|_| before.is_none()) {
+                    *self.cost_usd.get_or_insert_default() += cost_usd;
                 }
             }
-            AgentUpdate::Usage(usage) => self.totals = self.totals.plus(usage),
-            AgentUpdate::Session(fact) => self.session.learn(fact),
-            AgentUpdate::Turn(_)
-            | AgentUpdate::Todo { .. }
-            | AgentUpdate::Conversation(_)
-            | AgentUpdate::Took(_)
-            | AgentUpdate::Returned(_)
-            | AgentUpdate::Ended => {}
+            _ => return None,
         }
-    }
-
-    /// Adds what only the end of a recording settles.
-    pub(super) fn finish(&mut self) {
-        self.end_message();
-        let open_calls = count_open(self.open.values().copied());
-        let agent = Agent {
-            open_calls: Some(Latest { seq: self.seq, value: open_calls }),
-            session: Some(Latest { seq: self.seq, value: self.session.clone() }),
-            last_seen: Some(Latest { seq: 0, value: self.at }),
-            ..Agent::default()
-        };
-        self.ops.push(ThreadOp::RoomState(RoomState::of_agent(&self.agent, agent)));
-    }
-
-    fn say(&mut self, chat_message: ChatMessage) {
-        self.ops.push(ThreadOp::Say(Place(self.seq, 0), ChatMessage { at: Some(self.at), ..chat_message }));
-    }
-
-    fn add_event(&mut self, event: NewEvent) {
-        if event.ends_run() {
-            self.end_message();
-            for (run_id, id) in std::mem::take(&mut self.open).into_keys() {
-                let state = Some(CallState::Lost);
-                self.add_call(CallReport { id, run_id, state, ..CallReport::default() });
-            }
-        }
-        self.seq += 1;
-        let stamp = Stamp { id: String::new(), room_id: String::new(), seq: self.seq, created_at: self.at };
-        self.ops.extend(thread::ops(&Record::AgentEvent { event: event.stamp(stamp) }, false));
-    }
-
-    fn add_text(&mut self, id: String, kind: MessageKind, text: &str) {
-        if self.message.as_ref().is_some_and(|open| open.id != id || open.kind != kind) {
-            self.end_message();
-        }
-        let message = self.message.get_or_insert_with(|| {
-            let author = Some(Author::named(&self.agent));
-            let chat_message =
-                ChatMessage { author, at: Some(self.at), ..ChatMessage::new(kind.voice(), "") };
-            OpenMessage { id, kind, place: Place(self.seq, 0), chat_message }
-        });
-        message.chat_message.text.push_str(text);
-    }
-
-    fn end_message(&mut self) {
-        if let Some(message) =
-            self.message.take().filter(|message| !message.chat_message.text.trim().is_empty())
-        {
-            self.ops.push(ThreadOp::Say(message.place, message.chat_message));
-        }
-    }
-
-    fn add_call(&mut self, report: CallReport) {
-        self.seq += 1;
-        let key = (report.run_id.clone(), report.id.clone());
-        let parent =
-            report.parent.clone().and_then(|parent| self.calls.get(&(report.run_id.clone(), parent)));
-        let first = parent.map_or(Place(self.seq, 0), |(parent, _)| Place(parent.0, self.seq));
-        let (place, lifecycle) = self.calls.entry(key.clone()).or_insert((first, Lifecycle::default()));
-        if let Some(approval) = &report.approval {
-            self.approvals.insert(approval.id.clone(), key.clone());
-        }
-        if lifecycle.apply(self.seq, self.at, &report).state {
-            if lifecycle.state().is_open() {
-                self.open.insert(key, lifecycle.state());
-            } else {
-                self.open.remove(&key);
-            }
-        }
-        let update =
-            CallUpdate { order: self.seq, at: self.at, author: Some(Author::named(&self.agent)), report };
-        self.ops.push(ThreadOp::Call(*place, Box::new(update)));
+        let unpriced_tokens = if self.cost_usd.is_some() { 0 } else { self.tokens.total() };
+        let cost_usd = self.cost_usd.unwrap_or_default();
+        Some(Cost { tokens: self.tokens, cost_usd, list_price_usd: 0.0, unpriced_tokens })
     }
 }

@@ -4,7 +4,7 @@ use autopilot_domain::thread;
 use autopilot_protocol::recording::{Masking, RecordedThread, Recording};
 use autopilot_protocol::room::{ExportHeader, Frame};
 use autopilot_protocol::{Timestamp, numbers};
-use autopilot_text::{json_lines, unicode};
+use autopilot_text::json_lines::{self, Splitter};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -40,9 +40,7 @@ struct TornLines {
 
 #[derive(Default)]
 pub struct Reader {
-    decoder: unicode::Decoder,
-    /// The line that the last piece ended in.
-    unfinished: String,
+    splitter: Splitter,
     /// The lines that wait for the format to be known, which may be one JSON document.
     buffered: String,
     line_number: usize,
@@ -90,31 +88,15 @@ impl Reader {
     }
 
     fn read(&mut self, bytes: &[u8], is_last: bool) -> Result<(), RecordingError> {
-        let mut text = std::mem::take(&mut self.unfinished);
-        let searched = text.len();
-        self.decoder.decode(bytes, is_last, &mut text);
-        // A last carriage return waits, as it may be half of a line's end.
-        let new = &text[searched..];
-        let whole = if is_last {
-            text.len()
-        } else {
-            new.strip_suffix('\r').unwrap_or(new).rfind(['\n', '\r']).map_or(0, |end| searched + end + 1)
-        };
-        for line in text[..whole].lines() {
-            line.strip_suffix('\r').unwrap_or(line).split('\r').try_for_each(|line| self.read_line(line))?;
-        }
-        text.drain(..whole);
-        if text.len() > BUFFER_LIMIT {
-            if matches!(self.format, Format::Undecided(_)) {
-                return Err(RecordingError::LineTooLong(self.line_number + 1));
-            }
-            // With this in place of its start, the line does not parse, and is counted as one that is torn.
-            text = char::REPLACEMENT_CHARACTER.to_string();
+        let mut splitter = std::mem::take(&mut self.splitter);
+        splitter.feed(bytes, is_last, |line| self.read_line(line))?;
+        if splitter.drop_overlong(BUFFER_LIMIT) && matches!(self.format, Format::Undecided(_)) {
+            return Err(RecordingError::LineTooLong(self.line_number + 1));
         }
         if self.buffered.len() > BUFFER_LIMIT && matches!(self.format, Format::Undecided(_)) {
             return Err(RecordingError::TrafficTooLong);
         }
-        self.unfinished = text;
+        self.splitter = splitter;
         Ok(())
     }
 

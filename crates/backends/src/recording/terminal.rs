@@ -1,5 +1,6 @@
 //! The hook payloads and transcripts of an agent that ran in a terminal: a thread for each session.
 
+use autopilot_agents::guessed_end::GuessedEnd;
 use autopilot_agents::program::{Program, SessionDecoder, TranscriptDecoder};
 use autopilot_agents::programs;
 use autopilot_agents::title::Title;
@@ -9,7 +10,6 @@ use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::recording::{Masking, RecordedThread};
 use serde_json::{Map, Value};
 
-use super::guessed_end::GuessedEnd;
 use super::journal::Journal;
 
 struct Session {
@@ -68,7 +68,7 @@ impl Sessions {
         let session = self.session(Some(event.session));
         let decoder = session.hooks.get_or_insert_with(|| {
             let mut decoder = hooks.decoder(&Map::new());
-            decoder.set_masking(session.journal.masking);
+            decoder.set_masking(session.journal.masking());
             decoder
         });
         let updates = decoder.on_hook(payload, None);
@@ -130,17 +130,14 @@ impl Session {
     }
 
     fn take(&mut self, is_last: bool) -> RecordedThread {
-        if is_last {
-            if let Some((end, at)) = self.guessed_end.as_mut().and_then(GuessedEnd::confirm) {
-                self.journal.append(end, at);
-            }
-            self.journal.finish();
+        if is_last && let Some((end, at)) = self.guessed_end.as_mut().and_then(GuessedEnd::confirm) {
+            self.journal.append(end, at);
         }
         let id = self.id.clone().unwrap_or_default();
-        let mask = |text| self.journal.masking.apply(text);
+        let mask = |text| self.journal.masking().apply(text);
         let given = self.title.given().map(|text| mask(text).into_owned());
         let title = given.or_else(|| Some(shorten_lines(&mask(self.title.opening()?))));
         let title = title.unwrap_or_else(|| id.clone());
-        RecordedThread { id, title, ops: std::mem::take(&mut self.journal.ops) }
+        RecordedThread { id, title, ops: self.journal.take(is_last) }
     }
 }

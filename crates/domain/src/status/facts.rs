@@ -87,6 +87,9 @@ fn event_facts(event: &AgentEvent) -> Agent {
             agent.changed_at = latest(seq, event.created_at);
         }
         EventKind::Metric => {
+            if flag(event, "by_hub") == Some(true) {
+                agent = Agent::default();
+            }
             agent.tokens_in = number(event, "tokens_in").and_then(|count| latest(seq, count as u64));
             agent.tokens_out = number(event, "tokens_out").and_then(|count| latest(seq, count as u64));
             agent.cost_usd = number(event, "cost_usd").and_then(|dollars| latest(seq, dollars));

@@ -1,18 +1,17 @@
-use autopilot_domain::update;
-use autopilot_domain::usage::{BudgetStatus, Increment, Tally, Totals, increment};
-use autopilot_protocol::agent::{AgentUpdate, Usage};
-use autopilot_protocol::fleet::{Certainty, Spent};
+use autopilot_domain::usage::{BudgetStatus, Increment, Line, RunningTotal, Totals, increment, share_out};
+use autopilot_protocol::fleet::Spent;
+use autopilot_protocol::usage::Tokens;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::support::{agent_after, event};
+use crate::support::event;
 
 const BEFORE: Totals = Totals { tokens_in: 100, tokens_out: 10, cost_usd: Some(2.0) };
 
 #[test]
 fn a_total_that_falls_was_started_again() {
     let metric = event(1, &("metric", json!({"tokens_in": 30, "tokens_out": 15, "cost_usd": 0.5})));
-    let expected = Increment { tokens_in: 30, tokens_out: 5, cost_usd: Some(0.5), is_estimated: false };
+    let expected = Increment { tokens_in: 30, tokens_out: 5, total_usd: Some(0.5), is_estimated: false };
     assert_eq!(increment(BEFORE, &metric), Some(expected));
 }
 
@@ -24,47 +23,60 @@ fn only_a_metric_with_a_new_total_adds_anything() {
     assert_eq!(increment(BEFORE, &event(1, &("heartbeat", json!({"tokens_in": 500})))), None);
 }
 
-#[test]
-fn an_agents_usage_comes_out_of_the_log_as_it_went_in() {
-    for seed in 0..200 {
-        let mut random = Rng::with_seed(seed);
-        let mut log = Vec::new();
-        let mut dollars = 0.0;
-        for seq in 1..8 {
-            // Quarters add up exactly.
-            let price = random.bool().then(|| f64::from(random.u8(..)) / 4.0);
-            dollars += price.unwrap_or(0.0);
-            let usage = Usage {
-                tokens_in: random.u64(1..9_000),
-                tokens_out: random.u64(..900),
-                total_cost_usd: price.map(|_| dollars),
-            };
-            let before = Totals::of(&agent_after(&log));
-            let posted = update::event(&AgentUpdate::Usage(usage), "a", before).unwrap();
-            let metric = ("metric", posted.data.into());
+fn request(output: u64, list_usd: Option<f64>) -> Line {
+    Line { tokens: Tokens { output, ..Tokens::default() }, list_usd, ..Line::default() }
+}
 
-            let Usage { tokens_in, tokens_out, .. } = usage;
-            let expected = Increment { tokens_in, tokens_out, cost_usd: price, is_estimated: false };
-            assert_eq!(increment(before, &event(seq, &metric)), Some(expected), "seed {seed}");
-            log.push(metric);
-            assert_eq!(Totals::of(&agent_after(&log)), before.plus(usage), "seed {seed}");
-        }
-    }
+fn total(cost_usd: f64, output_tokens: Option<u64>) -> Line {
+    Line { total: Some(RunningTotal { cost_usd, output_tokens }), ..Line::default() }
+}
+
+fn shares(lines: &[Line]) -> Vec<Option<f64>> {
+    share_out(lines, RunningTotal::default())
 }
 
 #[test]
-fn a_cost_says_how_far_it_can_be_trusted() {
-    let priced = Tally { cost_usd: 2.0, ..Tally::default() };
-    let partly_priced = Tally { unpriced_tokens: 4, ..priced };
-    let cases = [
-        (priced, None, 2.0, Certainty::Reported),
-        (priced, Some(0.25), 2.0, Certainty::Reported),
-        (Tally { is_estimated: true, ..priced }, None, 2.0, Certainty::Estimated),
-        (partly_priced, Some(0.25), 3.0, Certainty::Estimated),
-        (partly_priced, None, 2.0, Certainty::Unknown),
-    ];
-    for (tally, rate, cost_usd, certainty) in cases {
-        assert_eq!(tally.price(rate), Spent { cost_usd, certainty, ..Spent::default() }, "{tally:?}");
+fn a_total_is_shared_by_list_price_or_else_by_tokens() {
+    let listed = [request(1, Some(3.0)), request(3, Some(1.0)), total(8.0, None), request(1, Some(1.0))];
+    assert_eq!(shares(&listed), [Some(6.0), Some(2.0), None, None]);
+    let unlisted = [request(1, Some(3.0)), request(3, None), total(8.0, None)];
+    assert_eq!(shares(&unlisted), [Some(2.0), Some(6.0), None]);
+}
+
+#[test]
+fn a_total_leaves_out_what_a_killed_process_spent() {
+    let lines =
+        [request(10, None), total(1.0, Some(10)), request(50, None), request(5, None), total(1.5, Some(17))];
+    assert_eq!(shares(&lines), [Some(1.0), None, None, Some(0.5), None]);
+}
+
+#[test]
+fn a_total_below_an_earlier_one_prices_nothing() {
+    let lines = [request(1, None), total(2.0, None), request(1, None), total(0.5, None)];
+    assert_eq!(shares(&lines), [Some(2.0), None, None, None]);
+}
+
+#[test]
+fn the_shares_and_the_reported_costs_add_up_to_the_last_total() {
+    for seed in 0..300 {
+        let mut random = Rng::with_seed(seed);
+        let mut dollars = 0.0;
+        let mut lines = Vec::new();
+        for _ in 0..random.usize(1..5) {
+            for _ in 0..random.usize(..4) {
+                let reported_usd = random.bool().then(|| random.f64());
+                dollars += reported_usd.unwrap_or(0.0);
+                lines.push(Line {
+                    reported_usd,
+                    ..request(random.u64(..3), random.bool().then(|| random.f64()))
+                });
+            }
+            dollars += random.f64();
+            lines.push(total(dollars, None));
+        }
+        let reported = lines.iter().map(|line| line.reported_usd);
+        let sum: f64 = shares(&lines).into_iter().chain(reported).flatten().sum();
+        assert!((sum - dollars).abs() < 1e-9, "seed {seed}");
     }
 }
 

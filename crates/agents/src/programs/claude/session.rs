@@ -62,11 +62,9 @@ impl SessionDecoder for Session {
         }
         for update in decoded {
             match update {
-                AgentUpdate::Usage(_) if !is_in_session => self.hooks.has_past = true,
-                AgentUpdate::Usage(usage) if usage.total_cost_usd.is_some() && self.hooks.has_past => {}
-                AgentUpdate::Usage(_) | AgentUpdate::Session(Fact::Title(_)) if is_in_session => {
-                    updates.push(update);
-                }
+                // The ledger knows which of those from before a resume or a fork it has counted.
+                AgentUpdate::Charge(_) => updates.push(update),
+                AgentUpdate::Session(Fact::Title(_)) if is_in_session => updates.push(update),
                 AgentUpdate::Turn(TurnEvent::Interrupted) if may_interrupt => {
                     self.hooks.interrupt(&mut updates);
                 }
@@ -115,8 +113,6 @@ impl SessionDecoder for Session {
 struct HookState {
     is_working: bool,
     has_folder: bool,
-    /// Whether the transcript has requests from before a resume or a fork, which its total cost includes.
-    has_past: bool,
     model: LastModel,
     calls: Calls,
     plan: Plan,

@@ -2,15 +2,15 @@
 
 mod branch;
 mod calls;
+mod charges;
 mod input;
 mod queue;
 mod subagents;
-mod tokens;
 
 use std::collections::{HashMap, HashSet};
 
 use autopilot_protocol::action::ToolKind;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
@@ -20,10 +20,10 @@ use serde_json::Value;
 
 use self::branch::{Branch, Step};
 use self::calls::Calls;
+use self::charges::Charges;
 use self::input::{Input, NO_CONTENT};
 use self::queue::Queue;
 use self::subagents::{Subagents, Writer};
-use self::tokens::Tokens;
 use super::tools::{self, call_update, content_text};
 use crate::json::{str_field, text_of};
 use crate::program::{TranscriptDecoder, TranscriptLine};
@@ -71,7 +71,7 @@ pub(super) struct Decoded {
 #[serde(default)]
 pub(super) struct Transcript {
     #[serde(flatten)]
-    tokens: Tokens,
+    charges: Charges,
     branch: Branch,
     /// Whether the user has given the session a title.
     has_title: bool,
@@ -93,6 +93,8 @@ pub(super) struct Transcript {
     #[serde(skip)]
     calling_reply: Option<String>,
     #[serde(skip)]
+    assignment: Option<String>,
+    #[serde(skip)]
     decoded: Decoded,
 }
 
@@ -109,6 +111,10 @@ impl TranscriptDecoder for Transcript {
     /// Most versions write a reply's lines before they know why it stops.
     fn guesses_turn_ends(&self) -> bool {
         true
+    }
+
+    fn assignment(&self) -> Option<&str> {
+        self.assignment.as_deref()
     }
 }
 
@@ -133,6 +139,7 @@ impl Transcript {
             _ if writer == Writer::Owner => self.on_other(kind, line)?,
             _ => {}
         }
+        self.count(line);
         self.seen.extend(id);
         if let Some(summary) = id.and_then(|id| self.summaries.remove(&id)) {
             self.suggest_title(Some(summary));
@@ -165,14 +172,7 @@ impl Transcript {
                 _ => self.suggest_title(text_of(&line["summary"])),
             },
             // It is written as the session ends.
-            "cost-state" => {
-                if self.turns.is_working() {
-                    self.change_turn(TurnEvent::Interrupted);
-                }
-                if let Some(cost) = line["totalCostUSD"].as_f64() {
-                    self.push(AgentUpdate::Usage(Usage { total_cost_usd: Some(cost), ..Usage::default() }));
-                }
-            }
+            "cost-state" if self.turns.is_working() => self.change_turn(TurnEvent::Interrupted),
             "queue-operation" => {
                 if let Some(text) = self.queue.on_operation(line) {
                     self.push_prompt(text);
@@ -181,7 +181,7 @@ impl Transcript {
             "attachment" => self.show(queued),
             "system" if line["subtype"] == "local_command" => self.show(Input::read(&line["content"], line)),
             "system" if line["subtype"] == "compact_boundary" => self.remark(COMPACTED),
-            "system" => {}
+            "system" | "cost-state" => {}
             _ => return BOOKKEEPING.contains(&kind).then_some(()),
         }
         Some(())
@@ -200,6 +200,7 @@ impl Transcript {
         match Input::read(content, line) {
             Some(Input::Prompt(task)) if line["isSidechain"] == true => {
                 self.remark(&format!("The agent that started this subagent wrote: {task}"));
+                self.assignment.get_or_insert(task);
                 self.change_turn(TurnEvent::Began);
             }
             input @ Some(Input::Prompt(_)) => {
@@ -257,7 +258,6 @@ impl Transcript {
                 self.change_turn(TurnEvent::Finished);
             }
         }
-        self.count(line);
     }
 
     /// A reply that the program wrote.
@@ -332,7 +332,7 @@ impl Transcript {
     }
 
     fn count(&mut self, line: &Value) {
-        self.decoded.updates.extend(self.tokens.count(&line["message"]).map(AgentUpdate::Usage));
+        self.decoded.updates.extend(self.charges.on_line(line).into_iter().map(AgentUpdate::Charge));
     }
 
     fn learn_place(&mut self, line: &Value) {

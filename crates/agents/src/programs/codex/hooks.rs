@@ -7,8 +7,8 @@ use autopilot_protocol::approval::{Choice, Verdict};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::history::CodexHistory;
 use super::remote::CodexRemote;
-use super::rollout::CodexHistory;
 use super::session::{Session, is_of_subagent};
 use super::setup::CodexSetup;
 use crate::hooked;

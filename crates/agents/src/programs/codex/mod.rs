@@ -3,6 +3,7 @@
 mod acp;
 #[cfg(not(target_arch = "wasm32"))]
 mod daemon;
+mod history;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooks;
 #[cfg(not(target_arch = "wasm32"))]
@@ -55,6 +56,6 @@ impl Program for Codex {
     }
 
     fn history(&self) -> Option<&'static dyn History> {
-        Some(&rollout::CodexHistory)
+        Some(&history::CodexHistory)
     }
 }

@@ -4,15 +4,15 @@
 //! the first, and messages are taken from the second, since the first also has prompts that nobody typed.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::ToolAction;
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::{ContextUse, Fact};
+use autopilot_protocol::usage::{Charge, ModelRequest, Tokens};
 use autopilot_text::json_lines;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,12 +21,11 @@ use super::tools::{self, PATCH, SHELL, content_text};
 use crate::echoes::{Echoes, Source};
 use crate::json::{str_field, sum, text_of, whole};
 use crate::plan::Plan;
-use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
+use crate::program::{TranscriptDecoder, TranscriptLine};
 use crate::reports::{self, COMPACTED, Turns};
 
 /// More calls than are ever open at once.
 const REMEMBERED_CALLS: usize = 64;
-const UUID_LENGTH: usize = 36;
 const LINE_TYPES: [&str; 7] = [
     "session_meta",
     "response_item",
@@ -36,33 +35,6 @@ const LINE_TYPES: [&str; 7] = [
     "turn_context",
     "world_state",
 ];
-
-pub(super) fn home(environment: &Environment) -> Option<PathBuf> {
-    environment.path_or("CODEX_HOME", ".codex")
-}
-
-pub(super) struct CodexHistory;
-
-impl History for CodexHistory {
-    fn location(&self, environment: &Environment) -> Option<HistoryLocation> {
-        Some(HistoryLocation::Files { folder: home(environment)?.join("sessions"), depth: 3 })
-    }
-
-    /// The name is `rollout-TIME-ID.jsonl`.
-    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        let name = file.file_name()?.to_str()?.strip_prefix("rollout-")?.strip_suffix(".jsonl")?;
-        name.get(name.len().checked_sub(UUID_LENGTH)?..)
-    }
-
-    fn recognizes(&self, line: &Value) -> bool {
-        matches!(str_field(line, "type"), "session_meta" | "response_item" | "event_msg")
-            && line["payload"].is_object()
-    }
-
-    fn decoder(&self) -> Box<dyn TranscriptDecoder> {
-        Box::<Rollout>::default()
-    }
-}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -87,6 +59,11 @@ pub(super) struct Rollout {
     /// Whether each request has a record of its tokens. Older versions write only totals.
     has_usage_records: bool,
     total_tokens: u64,
+    /// The session that the latest header names. A fork repeats its parent's before the lines that it copies.
+    session: String,
+    model: Option<String>,
+    #[serde(skip)]
+    line_at: Option<Timestamp>,
     turns: Turns,
     #[serde(skip)]
     updates: Vec<AgentUpdate>,
@@ -109,8 +86,11 @@ impl Rollout {
     /// A line of a type that is not known gives nothing.
     pub(super) fn decode(&mut self, line: &Value) -> Vec<AgentUpdate> {
         let payload = &line["payload"];
+        self.line_at = Timestamp::deserialize(&line["timestamp"]).ok();
         match str_field(line, "type") {
+            "turn_context" => self.model = text_of(&payload["model"]),
             "session_meta" => {
+                str_field(payload, "id").clone_into(&mut self.session);
                 let folder = text_of(&payload["cwd"]).map(Fact::Folder);
                 let branch = text_of(&payload["git"]["branch"]).map(Fact::Branch);
                 self.updates.extend(folder.into_iter().chain(branch).map(AgentUpdate::Session));
@@ -119,7 +99,9 @@ impl Rollout {
             "event_msg" => self.on_event(payload),
             "token_usage_record" => {
                 self.has_usage_records = true;
-                self.count(&payload["usage"]);
+                let total = sum(&payload["thread_token_usage"], &["total_tokens"]);
+                let id = text_of(&payload["response_id"]).filter(|id| !id.is_empty());
+                self.count(id.unwrap_or_else(|| self.id_by_total(total)), &payload["usage"]);
             }
             "compacted" => self.updates.push(AgentUpdate::Notice(COMPACTED.to_owned())),
             _ => {}
@@ -309,7 +291,7 @@ impl Rollout {
         }
         let last = &info["last_token_usage"];
         if !self.has_usage_records {
-            self.count(last);
+            self.count(self.id_by_total(total), last);
         }
         if let Some((used, size)) =
             whole::<u64>(&last["total_tokens"]).zip(whole::<u64>(&info["model_context_window"]))
@@ -318,10 +300,23 @@ impl Rollout {
         }
     }
 
+    /// For a request with no id: within a session, no two end at the same running total.
+    fn id_by_total(&self, total_tokens: u64) -> String {
+        format!("{}@{total_tokens}", self.session)
+    }
+
     /// Cached tokens are part of the input, and reasoning of the output.
-    fn count(&mut self, tokens: &Value) {
-        let (tokens_in, tokens_out) = (sum(tokens, &["input_tokens"]), sum(tokens, &["output_tokens"]));
-        self.updates.push(AgentUpdate::Usage(Usage { tokens_in, tokens_out, ..Usage::default() }));
+    fn count(&mut self, id: String, usage: &Value) {
+        let [read, cache_read, cache_write, output] =
+            ["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"]
+                .map(|field| sum(usage, &[field]));
+        self.updates.push(AgentUpdate::Charge(Charge::Request(ModelRequest {
+            id,
+            at: self.line_at,
+            model: self.model.clone(),
+            tokens: Tokens::with_cache_inside(read, cache_read, cache_write, output),
+            ..ModelRequest::default()
+        })));
     }
 
     fn change_turn(&mut self, event: TurnEvent) {

@@ -77,7 +77,7 @@ impl SessionDecoder for Session {
         self.has_rollout = true;
         let updates = self.rollout.decode(line);
         if Timestamp::deserialize(&line["timestamp"]).is_ok_and(|at| at < starts.session) {
-            return Vec::new();
+            return reports::charges(updates);
         }
         let is_of_turn = self.hooked.is_working && line["payload"]["turn_id"] == self.turn.as_str();
         let has_failed = updates.iter().any(|update| matches!(update, AgentUpdate::Failed(_)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::rollout;
+use super::history;
 use crate::install::json_hooks::{Hook, JsonHooks};
 use crate::install::{Condition, Editor, Installer, Switch};
 use crate::program::Environment;
@@ -41,7 +41,7 @@ impl Installer for CodexSetup {
     }
 
     fn folder(&self, environment: &Environment) -> Option<PathBuf> {
-        rollout::home(environment)
+        history::home(environment)
     }
 
     fn file(&self) -> &'static str {

@@ -3,12 +3,12 @@
 //! Lines of `$patch` revise what the model is shown, and not what happened, so they are passed over.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::path::{Path, PathBuf};
 
-use autopilot_protocol::agent::{AgentUpdate, TurnEvent, Usage};
+use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::{CallReport, CallState};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
+use autopilot_protocol::usage::{Charge, ModelRequest, Tokens};
 use autopilot_protocol::{Timestamp, items};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::tools::{self, parts_text};
 use crate::json::{str_field, sum, text_of};
 use crate::plan::Plan;
-use crate::program::{Environment, History, HistoryLocation, TranscriptDecoder, TranscriptLine};
+use crate::program::{TranscriptDecoder, TranscriptLine};
 use crate::reports::{self, Turns};
 
 const REMEMBERED_MESSAGES: usize = 32;
@@ -25,42 +25,6 @@ const MESSAGE_TYPES: [&str; 5] = ["user", "gemini", "info", "warning", "error"];
 const GENERATED: [&str; 3] = ["<session_context>", "<hook_context>", "<state_snapshot>"];
 /// What it puts in the model's mouth after an interruption.
 const STAND_IN_REPLY: &str = "[The previous response was interrupted";
-
-pub(super) fn folder(environment: &Environment) -> Option<PathBuf> {
-    Some(environment.path_or("GEMINI_CLI_HOME", "")?.join(".gemini"))
-}
-
-pub(super) struct GeminiHistory;
-
-impl History for GeminiHistory {
-    fn location(&self, environment: &Environment) -> Option<HistoryLocation> {
-        Some(HistoryLocation::Files { folder: folder(environment)?.join("tmp"), depth: 2 })
-    }
-
-    /// The name holds only the start of the session's id, so the whole name serves as one. Early versions write one
-    /// JSON document.
-    fn session_id<'a>(&self, file: &'a Path) -> Option<&'a str> {
-        let name = file.file_name()?.to_str()?;
-        let name = name.strip_suffix(".jsonl").or(name.strip_suffix(".json"))?;
-        (name.starts_with("session-") && file.parent()?.ends_with("chats")).then_some(name)
-    }
-
-    fn recognizes(&self, line: &Value) -> bool {
-        line["sessionId"].is_string() && line["projectHash"].is_string()
-            || line["type"] == "gemini" && line["id"].is_string()
-    }
-
-    /// Early versions keep the messages in the header.
-    fn split(&self, document: &mut Value) -> Option<Vec<Value>> {
-        self.recognizes(document).then_some(())?;
-        let messages = std::mem::take(document.get_mut("messages")?.as_array_mut()?);
-        Some([document.take()].into_iter().chain(messages).collect())
-    }
-
-    fn decoder(&self) -> Box<dyn TranscriptDecoder> {
-        Box::<Chat>::default()
-    }
-}
 
 /// What has been reported of a message.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -197,7 +161,7 @@ impl Chat {
             told.has_text = true;
             self.updates.extend(reports::message(MessageKind::Reply, &text));
         }
-        self.count(&message["tokens"], told);
+        self.count(message, told);
         let has_calls = items(&message["toolCalls"]).next().is_some();
         for (index, call) in items(&message["toolCalls"]).enumerate() {
             self.on_call(index, call, told);
@@ -223,14 +187,20 @@ impl Chat {
     }
 
     /// Cached tokens are part of the input.
-    fn count(&mut self, tokens: &Value, told: &mut Told) {
-        let tokens_in = sum(tokens, &["input", "tool"]).saturating_sub(told.tokens_in);
-        let tokens_out = sum(tokens, &["output", "thoughts"]).saturating_sub(told.tokens_out);
-        told.tokens_in += tokens_in;
-        told.tokens_out += tokens_out;
-        if tokens_in > 0 || tokens_out > 0 {
-            self.updates.push(AgentUpdate::Usage(Usage { tokens_in, tokens_out, ..Usage::default() }));
+    fn count(&mut self, message: &Value, told: &mut Told) {
+        let counts = &message["tokens"];
+        let (read, output) = (sum(counts, &["input", "tool"]), sum(counts, &["output", "thoughts"]));
+        if read <= told.tokens_in && output <= told.tokens_out {
+            return;
         }
+        (told.tokens_in, told.tokens_out) = (read, output);
+        self.updates.push(AgentUpdate::Charge(Charge::Request(ModelRequest {
+            id: told.id.clone(),
+            at: Timestamp::deserialize(&message["timestamp"]).ok(),
+            model: text_of(&message["model"]),
+            tokens: Tokens::with_cache_inside(read, sum(counts, &["cached"]), 0, output),
+            ..ModelRequest::default()
+        })));
     }
 
     fn change_turn(&mut self, event: TurnEvent) {

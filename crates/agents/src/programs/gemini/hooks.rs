@@ -7,7 +7,8 @@ use autopilot_protocol::approval::Verdict;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::chat::{self, GeminiHistory};
+use super::chat;
+use super::history::GeminiHistory;
 use super::remote::GeminiRemote;
 use super::session::Session;
 use super::setup::GeminiSetup;

@@ -2,6 +2,7 @@
 
 mod acp;
 mod chat;
+mod history;
 #[cfg(not(target_arch = "wasm32"))]
 mod hooks;
 #[cfg(not(target_arch = "wasm32"))]
@@ -53,6 +54,6 @@ impl Program for Gemini {
     }
 
     fn history(&self) -> Option<&'static dyn History> {
-        Some(&chat::GeminiHistory)
+        Some(&history::GeminiHistory)
     }
 }

@@ -74,7 +74,7 @@ impl SessionDecoder for Session {
         let updates = self.chat.decode(line);
         let at = Timestamp::deserialize(&line["timestamp"]).ok();
         if at.is_some_and(|at| at < starts.session) {
-            return Vec::new();
+            return reports::charges(updates);
         }
         self.hooked.learn_model(line["model"].as_str());
         let has_failed = updates.iter().any(|update| matches!(update, AgentUpdate::Failed(_)));

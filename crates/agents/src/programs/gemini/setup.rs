@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::chat;
+use super::history;
 use crate::install::json_hooks::{Hook, JsonHooks};
 use crate::install::{Condition, Editor, Installer, Switch};
 use crate::program::Environment;
@@ -40,7 +40,7 @@ impl Installer for GeminiSetup {
     }
 
     fn folder(&self, environment: &Environment) -> Option<PathBuf> {
-        chat::folder(environment)
+        history::folder(environment)
     }
 
     fn file(&self) -> &'static str {

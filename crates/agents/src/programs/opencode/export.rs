@@ -16,13 +16,20 @@ use crate::reports::{self, COMPACTED, Turns};
 
 const SESSIONS: &str = "SELECT id, title, directory, time_updated FROM session \
     WHERE parent_id IS NULL AND id IN (SELECT session_id FROM message) ORDER BY time_updated DESC";
+const INVENTORY: &str = "SELECT id, parent_id, time_created, time_updated, \
+    (SELECT total(octet_length(data)) FROM message WHERE session_id = session.id) \
+        + (SELECT total(octet_length(data)) FROM part WHERE session_id = session.id) \
+    FROM session WHERE id = coalesce(?1, id) OR parent_id = ?1";
+/// A message or a part that is damaged costs only itself.
 const LINES: &str = "SELECT line FROM (\
     SELECT json_object('info', json_object('id', id, 'title', title, 'directory', directory), \
         'messages', json_array()) AS line, 0 AS time, '' AS id FROM session WHERE id = ?1 \
-    UNION ALL SELECT json_object('info', json(data), 'parts', \
+    UNION ALL SELECT iif(json_valid(data), json_object('info', json(data), 'parts', \
         json((SELECT json_group_array(json(part.data) ORDER BY part.id) FROM part \
-            WHERE message_id = message.id))), \
-        time_created, id FROM message WHERE session_id = ?1) ORDER BY time, id";
+            WHERE message_id = message.id AND json_valid(part.data)))), 'null'), \
+        time_created, id FROM message WHERE session_id = ?1 \
+    UNION ALL SELECT 'null', time_created, id FROM part WHERE session_id = ?1 AND NOT json_valid(data)) \
+    ORDER BY time, id";
 
 pub(super) struct OpencodeHistory;
 
@@ -30,7 +37,7 @@ impl History for OpencodeHistory {
     fn location(&self, environment: &Environment) -> Option<HistoryLocation> {
         let folder = environment.path_or("XDG_DATA_HOME", ".local/share")?.join("opencode");
         let file = folder.join(environment.path("OPENCODE_DB").unwrap_or("opencode.db".into()));
-        Some(HistoryLocation::Database { file, sessions: SESSIONS, lines: LINES })
+        Some(HistoryLocation::Database { file, sessions: SESSIONS, inventory: INVENTORY, lines: LINES })
     }
 
     fn recognizes(&self, line: &Value) -> bool {
@@ -52,7 +59,6 @@ impl History for OpencodeHistory {
 struct Export {
     plan: Plan,
     turns: Turns,
-    total_cost: f64,
     updates: Vec<AgentUpdate>,
 }
 
@@ -103,9 +109,7 @@ impl Export {
                 }
                 "reasoning" => self.updates.extend(reports::message(MessageKind::Thinking, text)),
                 "tool" => was_refused |= self.on_call(part) == CallState::Denied,
-                "step-finish" => {
-                    self.updates.push(AgentUpdate::Usage(tools::usage(part, &mut self.total_cost)))
-                }
+                "step-finish" => self.updates.push(tools::Reply::of(info).charge(part)),
                 _ => {}
             }
         }

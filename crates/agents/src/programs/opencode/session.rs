@@ -1,6 +1,6 @@
 //! One terminal session of opencode, as the events that its plugin passes on tell it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::{CallReport, CallState};
@@ -18,6 +18,9 @@ use crate::plan::Plan;
 use crate::program::SessionDecoder;
 use crate::reports::{self, COMPACTED};
 
+/// More replies than a session and its subagents write at once.
+const REMEMBERED_REPLIES: usize = 32;
+
 /// A reply or a thought that is being written.
 #[derive(Debug, Serialize, Deserialize)]
 struct Writing {
@@ -30,7 +33,8 @@ struct Writing {
 pub(super) struct Session {
     hooked: Hooked,
     plan: Plan,
-    total_cost: f64,
+    /// By message id, the latest last. A step does not say when it began, or with which model.
+    replies: VecDeque<(String, tools::Reply)>,
     title_hash: u64,
     /// The id of the user's latest message. A part does not say whose it is.
     prompt: String,
@@ -64,6 +68,9 @@ impl SessionDecoder for Session {
             "question.replied" => self.on_reply(properties, true),
             "question.rejected" => self.on_reply(properties, false),
             "message.part.updated" => self.on_part(&properties["part"], is_of_subagent(event)),
+            "message.updated" if properties["info"]["role"] == "assistant" => {
+                self.remember(&properties["info"])
+            }
             kind if !is_of_subagent(event) => self.on_own_event(kind, properties),
             _ => {}
         }
@@ -118,6 +125,15 @@ impl Session {
         }
     }
 
+    fn remember(&mut self, reply: &Value) {
+        let id = str_field(reply, "id");
+        self.replies.retain(|(known, _)| known != id);
+        if self.replies.len() == REMEMBERED_REPLIES {
+            self.replies.pop_front();
+        }
+        self.replies.push_back((id.to_owned(), tools::Reply::of(reply)));
+    }
+
     fn on_title(&mut self, session: &Value) {
         let Some(title) = tools::title(session) else { return };
         let hash = stable_hash(&title);
@@ -139,9 +155,10 @@ impl Session {
         let is_of_prompt = part["messageID"] == self.prompt.as_str();
         match str_field(part, "type") {
             "tool" => self.on_call(part, is_of_subagent),
-            // A fork copies the past in, before any turn.
-            "step-finish" if self.hooked.is_working || is_of_subagent => {
-                self.hooked.updates.push(AgentUpdate::Usage(tools::usage(part, &mut self.total_cost)));
+            "step-finish" => {
+                let reply = self.replies.iter().find(|(id, _)| part["messageID"] == id.as_str());
+                let unknown = tools::Reply::default();
+                self.hooked.updates.push(reply.map_or(&unknown, |(_, reply)| reply).charge(part));
             }
             _ if is_of_subagent => {}
             _ if is_of_prompt && tools::is_typed(part) => self.on_prompt(str_field(part, "text")),

@@ -1,9 +1,11 @@
 //! What opencode's tools take and give, which its events and its exports have in common.
 
 use autopilot_protocol::action::{ToolAction, ToolKind, Topic};
-use autopilot_protocol::agent::Usage;
-use autopilot_protocol::items;
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
+use autopilot_protocol::usage::{Charge, ModelRequest, Tokens};
+use autopilot_protocol::{Timestamp, items};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::json::{str_field, sum, text_of, whole};
@@ -88,15 +90,41 @@ pub(super) fn plan(part: &Value) -> Option<Vec<PlanEntry>> {
         .then(|| steps.map(entry).collect())
 }
 
-/// The tokens of one request, with its cost added to `total_cost`. A cost of nothing means a model with no price.
-pub(super) fn usage(step: &Value, total_cost: &mut f64) -> Usage {
-    let tokens = &step["tokens"];
-    let cost = step["cost"].as_f64().filter(|cost| *cost > 0.0);
-    *total_cost += cost.unwrap_or_default();
-    Usage {
-        tokens_in: sum(tokens, &["input"]).saturating_add(sum(&tokens["cache"], &["read", "write"])),
-        tokens_out: sum(tokens, &["output", "reasoning"]),
-        total_cost_usd: cost.map(|_| *total_cost),
+/// What a reply's message says of all its requests.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Reply {
+    created_at: Option<i64>,
+    model: Option<String>,
+}
+
+impl Reply {
+    pub(super) fn of(info: &Value) -> Self {
+        Self { created_at: whole(&info["time"]["created"]), model: text_of(&info["modelID"]) }
+    }
+
+    /// The request that `step` ends. A cost of nothing means a model with no price.
+    pub(super) fn charge(&self, step: &Value) -> AgentUpdate {
+        let counts = &step["tokens"];
+        let tokens = Tokens {
+            input: sum(counts, &["input"]),
+            output: sum(counts, &["output", "reasoning"]),
+            cache_read: sum(&counts["cache"], &["read"]),
+            cache_write: sum(&counts["cache"], &["write"]),
+        };
+        // A fork gives its copies new ids, but keeps their times.
+        let id = match self.created_at {
+            Some(at) => format!("opencode@{at}:{}:{}", tokens.read(), tokens.output),
+            None => str_field(step, "id").to_owned(),
+        };
+        AgentUpdate::Charge(Charge::Request(ModelRequest {
+            id,
+            at: self.created_at.map(Timestamp),
+            model: self.model.clone(),
+            tokens,
+            hour_cache_tokens: 0,
+            cost_usd: step["cost"].as_f64().filter(|cost| *cost > 0.0),
+        }))
     }
 }
 

@@ -244,7 +244,7 @@ class Reporter {
       case "session.status":
         return this.#hasChanged(`status ${sessionID}`, JSON.stringify(status));
       case "message.updated":
-        return info.role === "user" && this.#hasChanged(info.id, "created");
+        return this.#hasChanged(info.id, "created");
       case "message.part.updated":
         return part.type === "tool" ? this.#isNewsOfCall(part) : PLAIN_PARTS.has(part.type);
       default:
