@@ -1,7 +1,6 @@
 //! Registers agents, and stores their updates as their room's records.
 
 use autopilot_domain::update;
-use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, CUT_SHORT};
 use autopilot_protocol::op::CallReport;
@@ -12,11 +11,12 @@ use autopilot_text::plain::first_characters;
 
 use crate::calls::{self, Source};
 use crate::error::Result;
-use crate::ids::{AgentRef, Owner};
+use crate::ids::{AgentRef, Owner, RoomNumber};
 use crate::rules::{self, RuleDecision};
+use crate::sql::Database;
 use crate::tables::tasks::NewTask;
 use crate::transaction::Transaction;
-use crate::{approvals, messages, posts, queue, rooms, sessions, tables, tasks, terminal_answers};
+use crate::{approvals, ledger, messages, posts, queue, rooms, sessions, tables, tasks, terminal_answers};
 
 /// In characters, before any number is added.
 const NAME_LENGTH: usize = 60;
@@ -34,20 +34,26 @@ pub struct NewAgent<'a> {
 
 /// Adds an agent to its repository's room, with a task.
 pub fn register(tx: &mut Transaction, new: &NewAgent, now: Timestamp) -> Result<AgentRef> {
-    let stem = first_characters(new.name, NAME_LENGTH);
     let room = rooms::for_repository(tx, new.owner, new.repository, now)?;
-    let mut number = tables::agent_numbers::highest(tx.db, room, stem)?;
+    let agent = take_name(tx.db, room, new.name)?;
+    tasks::start_or_resume(tx, &agent, &new.task, Some(now))?;
+    sessions::update(tx, &agent, now, |session| session.origin = new.origin)?;
+    Ok(agent)
+}
+
+/// `name`, or else the first of `name-2`, `name-3` and so on that no agent of the room has ever had.
+pub(crate) fn take_name(db: &dyn Database, room: RoomNumber, name: &str) -> Result<AgentRef> {
+    let stem = first_characters(name, NAME_LENGTH);
+    let mut number = tables::agent_numbers::highest(db, room, stem)?;
     let agent = loop {
         number += 1;
         let agent =
             AgentRef::new(room, if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
-        if tables::room_state::agent(tx.db, &agent)?.is_none() {
+        if tables::room_state::agent(db, &agent)?.is_none() {
             break agent;
         }
     };
-    tables::agent_numbers::raise(tx.db, room, stem, number)?;
-    tasks::start_or_resume(tx, &agent, &new.task, Some(now))?;
-    sessions::update(tx, &agent, now, |session| session.origin = new.origin)?;
+    tables::agent_numbers::raise(db, room, stem, number)?;
     Ok(agent)
 }
 
@@ -80,23 +86,17 @@ pub fn ingest(tx: &mut Transaction, agent: &AgentRef, mut update: AgentUpdate, n
             queue::hold(tx, agent, "The agent ended first.", now)
         }
         AgentUpdate::Conversation(id) => tasks::set_conversation(tx, agent, &id),
-        AgentUpdate::Turn(_)
-        | AgentUpdate::Todo { .. }
-        | AgentUpdate::Usage(_)
-        | AgentUpdate::Took(_)
-        | AgentUpdate::Returned(_) => Ok(()),
+        AgentUpdate::Usage(usage) => ledger::enter_usage(tx, agent, &usage, now),
+        AgentUpdate::Charge(charge) => ledger::enter_live(tx, agent, &[charge], now),
+        AgentUpdate::Turn(_) | AgentUpdate::Todo { .. } | AgentUpdate::Took(_) | AgentUpdate::Returned(_) => {
+            Ok(())
+        }
     }
 }
 
 /// Appends the agent event that stands for `update`, if one does.
 fn append_event(tx: &mut Transaction, agent: &AgentRef, update: &AgentUpdate, now: Timestamp) -> Result<()> {
-    let mut before = Totals::default();
-    if matches!(update, AgentUpdate::Usage(_))
-        && let Some(state) = tables::room_state::agent(tx.db, agent)?
-    {
-        before = Totals::of(&state);
-    }
-    let Some(event) = update::event(update, &agent.name, before) else { return Ok(()) };
+    let Some(event) = update::event(update, &agent.name) else { return Ok(()) };
     if event.ends_run() {
         messages::finish_stream(tx, agent, now)?;
     }

@@ -10,7 +10,7 @@ use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
 use crate::tables::worktrees::{OwnWorktree, SetUpState};
 use crate::transaction::Transaction;
-use crate::{approvals, review, rooms, sessions, tables, tasks, tunnels};
+use crate::{approvals, purge, review, rooms, sessions, tables, tasks, tunnels};
 
 /// Takes the task off the list, and returns the ids of the tunnels that were its agents'.
 pub fn archive(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result<Vec<String>> {
@@ -93,6 +93,7 @@ pub fn delete(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result<
         tables::task_removal::delete_agent(tx.db, &agent)?;
     }
     tables::task_removal::delete_task(tx.db, task)?;
+    purge::note_deletion(tx.db)?;
     tx.announce(Change::TaskDeleted { room, id: row.id });
     rooms::revise(tx, room)
 }

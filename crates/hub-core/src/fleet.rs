@@ -7,15 +7,14 @@ pub mod collisions;
 pub mod privacy;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::{CallSummaries, Expense, Spending};
+use autopilot_protocol::fleet::{CallSummaries, Spending};
 
 use crate::caller::Caller;
 use crate::error::Result;
 use crate::ids::Owner;
 use crate::sql::Database;
-use crate::tables::spending::DailyTally;
+use crate::tables;
 use crate::transaction::Transaction;
-use crate::{tables, usage};
 
 const CALLS_PER_PAGE: usize = 5_000;
 
@@ -33,12 +32,7 @@ pub fn calls(db: &dyn Database, caller: &Caller, revision: u64, since: Timestamp
 pub fn spending(db: &dyn Database, caller: &Caller, utc_offset_ms: i64, now: Timestamp) -> Result<Spending> {
     let today = now.shifted(-(now.0 + utc_offset_ms).rem_euclid(Timestamp::DAY));
     let first_day = today.shifted(-(Spending::DAYS - 1) * Timestamp::DAY);
-    let mut expenses = Vec::new();
-    for DailyTally { tally, agent, room_id, day } in tables::spending::by_day(db, caller, first_day)? {
-        let spent = usage::estimate(db, &agent, tally)?;
-        let day = first_day.shifted(day * Timestamp::DAY);
-        expenses.push(Expense { room_id, agent: agent.name, day, spent });
-    }
+    let expenses = tables::cost_sums::by_agent_and_day(db, caller, first_day)?;
     let daily_budget_usd = match caller.only_room {
         Some(_) => None,
         None => tables::budgets::get(db, caller.owner)?,

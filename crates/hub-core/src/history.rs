@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::error::Result;
 use crate::ids::RoomNumber;
+use crate::rooms::{self, Listed};
 use crate::sql::Database;
 use crate::tables;
 pub use crate::tables::records::{EventFilter, RawRecord, after, events, messages};
@@ -14,11 +15,14 @@ pub use crate::tables::records::{EventFilter, RawRecord, after, events, messages
 const HEARTBEAT_SPAN: u64 = 100;
 
 /// The latest records before `before_seq`. Heartbeats do not count, or a quiet week would hide the chat.
+///
+/// Its board has the `listed` agents, and those that have a record on the page.
 pub fn page(
     db: &dyn Database,
     room: RoomNumber,
     before_seq: Option<u64>,
     limit: u64,
+    listed: Listed,
     now: Timestamp,
 ) -> Result<Page<Box<RawValue>>> {
     let last_seq = tables::rooms::last_seq(db, room)?;
@@ -37,11 +41,22 @@ pub fn page(
         }
     }
     records.sort_by_key(|record| record.seq);
+    let names = match listed {
+        Listed::All => tables::room_state::own_agents(db, room)?,
+        _ => {
+            let mut names = rooms::agent_names(db, room, listed, now)?;
+            for record in &records {
+                names.extend(tables::records::author(db, room, record.seq)?);
+            }
+            names
+        }
+    };
+    let board = tables::room_state::of_agents(db, room, names)?;
     Ok(Page {
         records: records.into_iter().map(|record| record.frame).collect(),
         older,
         last_seq,
-        board: tables::room_state::state(db, room)?,
+        board,
         now,
     })
 }

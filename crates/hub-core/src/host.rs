@@ -1,17 +1,23 @@
 //! What room logic needs from the machine that it runs on, besides SQL.
 
+use std::sync::Arc;
+
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::rule::{Effect, Rule};
 
 use crate::error::Result;
+use crate::ledger::PriceTable;
 
-/// Randomness, and the user's approval rules, which are files and are matched against real paths.
+/// Randomness, prices, and the user's approval rules, which are files and are matched against real paths.
 pub trait Host {
     /// A hyphenated UUID from a cryptographic source, since keys and tokens are made of it.
     fn random_uuid(&self) -> String;
 
     /// Fails with [`Error::DataDir`](crate::Error::DataDir) if the rules cannot be read.
     fn match_rules(&self, request: &PermissionRequest) -> Result<RuleMatch>;
+
+    /// The shipped prices with the user's own, as they were last read.
+    fn prices(&self) -> Arc<PriceTable>;
 
     /// Saves all of `rules`, or none if one is invalid.
     fn add_rules(&self, rules: &[Rule]) -> Result<()>;

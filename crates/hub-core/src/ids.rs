@@ -8,8 +8,8 @@ use crate::sql::{FromRow, FromSql, Row, ToSql, Value};
 pub struct RoomNumber(i64);
 
 /// Holding one means that access to the task's room has been checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TaskNumber(i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskNumber(pub(crate) i64);
 
 /// Whose rooms a key reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

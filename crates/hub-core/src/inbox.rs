@@ -10,6 +10,7 @@ use autopilot_protocol::room::{Invalid, Room};
 use crate::change::Change;
 use crate::error::{Error, Result};
 use crate::ids::RoomNumber;
+use crate::rooms::Listed;
 use crate::transaction::Transaction;
 use crate::{rooms, tables};
 
@@ -29,7 +30,7 @@ pub fn mark(tx: &mut Transaction, room: RoomNumber, mark: Mark, now: Timestamp) 
         }
         Standing::Open | Standing::Snoozed { .. } | Standing::Cleared => {}
     }
-    let mut summary = rooms::summary(tx.db, room)?;
+    let mut summary = rooms::summary(tx.db, room, Listed::WithNews, now)?;
     let items: Vec<_> = attention::of_room(&summary, now).collect();
     if !items.iter().any(|item| item.is_named_by(&mark)) {
         return Err(Error::Conflict(

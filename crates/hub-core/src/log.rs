@@ -4,14 +4,13 @@ use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Record, Stamp};
-use autopilot_protocol::room_state::{Agent, RoomState, Todo};
-use autopilot_protocol::session::Link;
+use autopilot_protocol::room_state::{Agent, RoomState};
 
 use crate::change::Change;
 use crate::error::Result;
 use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::Database;
-use crate::tables::room_state::Entry;
+use crate::tasks::Standing;
 use crate::transaction::Transaction;
 use crate::{images, tables, tasks};
 
@@ -84,30 +83,18 @@ pub(crate) fn append_masked(
 }
 
 fn merge_state(db: &dyn Database, room: RoomNumber, update: RoomState) -> Result<()> {
-    for (name, agent) in update.agents {
-        let has_new_session = agent.session.is_some();
-        let state = merge_entry(db, room, &name, agent, Agent::merge)?;
-        if has_new_session || state.session.as_ref().is_some_and(|session| session.value.link == Link::Ended)
-        {
+    for (name, mut state) in update.agents {
+        let stored = tables::room_state::get::<Agent>(db, room, &name)?;
+        let standing = stored.as_ref().map(|stored| Standing::of(&name, stored));
+        state.merge(stored.unwrap_or_default());
+        tables::room_state::put(db, room, &name, &state)?;
+        if standing != Some(Standing::of(&name, &state)) {
             tasks::store_standing(db, &AgentRef { room, name }, &state)?;
         }
     }
-    for (id, todo) in update.todos {
-        merge_entry(db, room, &id, todo, Todo::merge)?;
+    for (id, mut todo) in update.todos {
+        todo.merge(tables::room_state::get(db, room, &id)?.unwrap_or_default());
+        tables::room_state::put(db, room, &id, &todo)?;
     }
     Ok(())
-}
-
-fn merge_entry<T: Entry>(
-    db: &dyn Database,
-    room: RoomNumber,
-    name: &str,
-    mut entry: T,
-    merge: fn(&mut T, T),
-) -> Result<T> {
-    if let Some(stored) = tables::room_state::get(db, room, name)? {
-        merge(&mut entry, stored);
-    }
-    tables::room_state::put(db, room, name, &entry)?;
-    Ok(entry)
 }

@@ -1,6 +1,7 @@
 //! The steps that bring an older database up to the current schema.
 
 mod call_index;
+mod costs;
 mod replay;
 mod standings;
 mod tasks;
@@ -18,7 +19,7 @@ struct Migration {
 }
 
 /// Step `n` takes the schema version from `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: [Migration; 7] = [
+const MIGRATIONS: [Migration; 8] = [
     Migration { sql: include_str!("migrations/v1.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v2.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v3.sql"), backfill: None },
@@ -26,6 +27,7 @@ const MIGRATIONS: [Migration; 7] = [
     Migration { sql: include_str!("migrations/v5.sql"), backfill: Some(tasks::backfill) },
     Migration { sql: include_str!("migrations/v6.sql"), backfill: Some(standings::backfill) },
     Migration { sql: include_str!("migrations/v7.sql"), backfill: None },
+    Migration { sql: include_str!("migrations/v8.sql"), backfill: Some(costs::backfill) },
 ];
 
 pub const LATEST_VERSION: usize = MIGRATIONS.len();

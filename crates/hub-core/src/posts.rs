@@ -2,10 +2,11 @@
 
 use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
+use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::queue::Prompt;
-use autopilot_protocol::room::{NewCall, NewEvent, NewMessage, Post, Record};
+use autopilot_protocol::room::{EventKind, NewCall, NewEvent, NewMessage, Post, Record};
 
 use crate::caller::Caller;
 use crate::calls::Source;
@@ -14,7 +15,7 @@ use crate::ids::{AgentRef, RoomNumber, TaskNumber};
 use crate::sql::Database;
 use crate::tables::tasks::TurnState;
 use crate::transaction::Transaction;
-use crate::{call_index, calls, log, queue, sessions, tables, tasks, usage};
+use crate::{call_index, calls, ledger, log, queue, sessions, tables, tasks};
 
 /// Appends what `caller` posts. Only an operator may report for an agent that has a session.
 pub fn submit(
@@ -125,10 +126,16 @@ fn append_event(
     }
     let mut event = event.stamp(log::stamp(tx, room, false, now)?);
     event.mask();
-    usage::record(tx.db, &agent, &event, || tables::room_state::agent(tx.db, &agent))?;
+    let spent_before = match event.kind() {
+        EventKind::Metric => Some(Totals::of(&tables::room_state::agent(tx.db, &agent)?.unwrap_or_default())),
+        _ => None,
+    };
     let call = call_index::index_event(tx.db, &agent, &event)?;
     let record = Record::AgentEvent { event };
     log::append_masked(tx, room, &record, None, idempotency_key)?;
+    if let (Record::AgentEvent { event }, Some(before)) = (&record, spent_before) {
+        ledger::enter_metric(tx, &agent, event, before)?;
+    }
     if let Some(call) = call {
         call_index::emit_edit(tx, &agent, call, now)?;
     }

@@ -1,14 +1,19 @@
-//! What time takes away: old events, dead links, and the calls and turns of agents that vanished.
+//! What time takes away: old events, dead links, the calls and turns of agents that vanished, and old tasks if the
+//! user wants that.
 
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::Invalid;
 use autopilot_protocol::room_state::known;
 use autopilot_protocol::session::Link;
+use autopilot_protocol::storage::{Expiring, Retention, Storage};
+use autopilot_protocol::task::TaskId;
 
 use crate::error::Result;
-use crate::ids::AgentRef;
+use crate::ids::{AgentRef, Owner};
 use crate::sql::Database;
+use crate::tables::preferences::Preference;
 use crate::transaction::Transaction;
 use crate::{calls, tables, tasks};
 
@@ -38,6 +43,36 @@ pub fn clean_up(tx: &mut Transaction, now: Timestamp) -> Result<()> {
 /// Deletes some of the events that are older than `retention`. Call it until it returns false.
 pub fn expire_events(tx: &mut Transaction, retention: Duration, now: Timestamp) -> Result<bool> {
     tables::records::delete_events_before(tx.db, cutoff(retention, now), EVENTS_PER_DELETION)
+}
+
+/// What the host's user has stored, and how long it is kept. The embedder adds the folder and its size.
+pub fn storage(db: &dyn Database, now: Timestamp) -> Result<Storage> {
+    let mut expiring = Vec::new();
+    for days in Retention::OFFERED_DAYS {
+        expiring.push(Expiring { days, tasks: tasks_older_than(db, days, now)?.len() as u64 });
+    }
+    let retention = Retention { task_days: task_days(db)? };
+    Ok(Storage { retention, expiring, ..tables::storage::counts(db, Owner::HOST)? })
+}
+
+pub fn set_retention(tx: &mut Transaction, retention: Retention) -> Result<()> {
+    if retention.task_days == Some(0) {
+        return Err(Invalid::new("task_days", "must be above zero, or null to keep tasks for ever").into());
+    }
+    tables::preferences::set(tx.db, Preference::TaskDays, &retention.task_days)
+}
+
+/// The host's tasks that are due to be deleted.
+pub fn expired_tasks(db: &dyn Database, now: Timestamp) -> Result<Vec<TaskId>> {
+    task_days(db)?.map_or(Ok(Vec::new()), |days| tasks_older_than(db, days, now))
+}
+
+fn task_days(db: &dyn Database) -> Result<Option<u32>> {
+    Ok(tables::preferences::get(db, Preference::TaskDays)?.flatten())
+}
+
+fn tasks_older_than(db: &dyn Database, days: u32, now: Timestamp) -> Result<Vec<TaskId>> {
+    tables::storage::tasks_over_by(db, Owner::HOST, now.shifted(-i64::from(days) * Timestamp::DAY))
 }
 
 fn cutoff(retention: Duration, now: Timestamp) -> Timestamp {

@@ -1,5 +1,7 @@
 //! Makes, renames, deletes and sums up rooms.
 
+use std::collections::BTreeSet;
+
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Room;
@@ -8,7 +10,7 @@ use autopilot_protocol::task::Checkout;
 use crate::caller::Caller;
 use crate::change::Change;
 use crate::error::{Error, Result};
-use crate::ids::{Owner, RoomNumber};
+use crate::ids::{Owner, RoomNumber, TaskNumber};
 use crate::sql::{Database, UNBOUNDED};
 use crate::tables;
 pub use crate::tables::room_state::state;
@@ -20,29 +22,58 @@ const HAS_WORKTREES: Error = Error::Conflict(
     "This room has tasks with worktrees or archived work. Delete those tasks first, and then the room.",
 );
 
-/// Which of its ended agents a room's summary lists. It never lists those of archived tasks.
+/// How many of its past agents a room lists for a client that finds the others in the list of tasks.
+const RECENT_AGENTS: u64 = 50;
+
+/// Which agents a room's summary lists. It never lists those of archived tasks, or of tasks that were only imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ended {
+pub enum Listed {
     All,
-    /// For a client that finds the others in the list of tasks.
+    /// Those that have neither ended nor been silent for days.
+    Live,
+    /// The live ones, and those that may still have an item in the inbox.
+    WithNews,
+    /// The live ones, and the latest of the others.
     Recent,
 }
 
-impl Ended {
-    fn limit(self) -> u64 {
-        match self {
-            Self::All => UNBOUNDED,
-            Self::Recent => 50,
-        }
+pub(crate) fn agent_names(
+    db: &dyn Database,
+    room: RoomNumber,
+    listed: Listed,
+    now: Timestamp,
+) -> Result<Vec<String>> {
+    let mut names = tables::room_state::live_agents(db, room, now)?;
+    let (since, limit) = match listed {
+        Listed::Live => return Ok(names),
+        Listed::All => (None, UNBOUNDED),
+        Listed::WithNews => (Some(now), UNBOUNDED),
+        Listed::Recent => (None, RECENT_AGENTS),
+    };
+    names.extend(tables::room_state::past_agents(db, room, since, limit, now)?);
+    Ok(names)
+}
+
+pub fn summary(db: &dyn Database, room: RoomNumber, listed: Listed, now: Timestamp) -> Result<Room> {
+    summary_of(db, room, agent_names(db, room, listed, now)?)
+}
+
+/// The live agents, and those of the room's tasks that are among `changed`, so that a client sees each agent end.
+pub fn summary_of_changes(
+    db: &dyn Database,
+    room: RoomNumber,
+    changed: &BTreeSet<TaskNumber>,
+    now: Timestamp,
+) -> Result<Room> {
+    let mut names = agent_names(db, room, Listed::Live, now)?;
+    for task in changed {
+        names.extend(tables::tasks::listed_agents(db, room, *task)?);
     }
+    summary_of(db, room, names)
 }
 
-pub fn summary(db: &dyn Database, room: RoomNumber) -> Result<Room> {
-    summary_with(db, room, Ended::All)
-}
-
-pub fn summary_with(db: &dyn Database, room: RoomNumber, ended: Ended) -> Result<Room> {
-    let agents = tables::room_state::current_agents(db, room, ended.limit())?;
+fn summary_of(db: &dyn Database, room: RoomNumber, names: Vec<String>) -> Result<Room> {
+    let agents = tables::room_state::agents(db, room, names)?;
     let mut waiting = tables::calls::waiting(db, room)?;
     waiting.retain(|call| agents.contains_key(&call.agent));
     Ok(Room { agents, waiting, inbox: tables::inbox_marks::get(db, room)?, ..tables::rooms::get(db, room)? })
@@ -84,10 +115,10 @@ pub fn create(
     if let Some(key) = idempotency_key
         && let Some(earlier) = tables::rooms::by_idempotency_key(tx.db, owner, key)?
     {
-        return summary(tx.db, earlier);
+        return summary(tx.db, earlier, Listed::All, now);
     }
     let room = insert(tx, &NewRoom { owner, name, idempotency_key, repository: None }, now)?;
-    summary(tx.db, room)
+    summary(tx.db, room, Listed::All, now)
 }
 
 /// The room of a repository's agents, made on first need.
@@ -111,19 +142,19 @@ fn insert(tx: &mut Transaction, new: &NewRoom, now: Timestamp) -> Result<RoomNum
     Ok(room)
 }
 
-pub fn rename(tx: &mut Transaction, room: RoomNumber, name: &str) -> Result<Room> {
+pub fn rename(tx: &mut Transaction, room: RoomNumber, name: &str, now: Timestamp) -> Result<Room> {
     tables::rooms::rename(tx.db, room, name)?;
     tx.announce(Change::RoomRenamed(room));
-    summary(tx.db, room)
+    summary(tx.db, room, Listed::All, now)
 }
 
-/// Its records, tunnels and tasks go with it.
+/// The room is gone at once for everyone. [`purge`](crate::purge) then deletes what was in it, a little at a time.
 pub fn delete(tx: &mut Transaction, caller: &Caller, id: String) -> Result<()> {
     let room = find(tx.db, caller, &id)?;
     if tables::worktrees::exist_in(tx.db, room)? {
         return Err(HAS_WORKTREES);
     }
-    tables::rooms::delete(tx.db, room)?;
+    tables::purge::abandon_room(tx.db, room)?;
     tx.announce(Change::RoomDeleted { room, id, owner: caller.owner });
     Ok(())
 }

@@ -7,10 +7,12 @@
 //! A Durable Object also refuses a row of more than 2 MB, which a record can exceed. Nothing here splits one.
 
 mod database;
+mod packed;
 mod row;
 mod value;
 
 pub use database::{Database, RowVisitor};
+pub(crate) use packed::{Packed, Unpacked};
 pub(crate) use row::FromRow;
 pub use row::Row;
 pub(crate) use value::{FromSql, Json, ToSql, UNBOUNDED, params};

@@ -13,9 +13,11 @@ use serde::de::IgnoredAny;
 use crate::caller::Caller;
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
+use crate::rooms::Listed;
+use crate::tables::costs::Account;
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, Tunnel, TunnelGrant};
-use crate::{agents, approvals, commands, deliveries, queue, rooms, sessions, tables};
+use crate::{agents, approvals, commands, deliveries, imports, queue, rooms, sessions, tables};
 
 const NOT_IN_A_TERMINAL: Error = Error::Conflict("This agent does not run in a terminal.");
 const ALREADY_HERE: Error = Error::Conflict("Another agent here already has this conversation.");
@@ -101,12 +103,16 @@ fn continue_here(
     now: Timestamp,
 ) -> Result<TunnelGrant> {
     caller.require_host()?;
-    let conversation = tables::terminals::session_of(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
-    let (task, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
-    let task = tables::tasks::get(tx.db, task)?;
+    let (number, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(NOT_IN_A_TERMINAL)?;
+    let task = tables::tasks::get(tx.db, number)?;
+    let imported = task.conversation.filter(|_| task.is_imported);
+    let conversation = tables::terminals::session_of(tx.db, agent)?.or(imported).ok_or(NOT_IN_A_TERMINAL)?;
     let (program, folder) = task.program.zip(task.folder).ok_or(Error::NotFound("folder of the session"))?;
     if tunnels::has_conversation(tx.db, &conversation)? {
         return Err(ALREADY_HERE);
+    }
+    if task.is_imported {
+        imports::go_live(tx, &Account { task: number, agent: agent.clone() }, &conversation, 0, now)?;
     }
     // One whose process cannot be seen is given up for gone once it is no longer watched.
     if deliveries::standing::<IgnoredAny>(tx.db, &conversation, now)?.is_some() {
@@ -148,13 +154,17 @@ pub fn send_now(
     Ok(grant)
 }
 
-/// Returns the token with which to start the agent again, if it is one of the hub's own and has ended.
+/// Returns the token with which to start the agent again, if it is one of the hub's own and has ended, or was
+/// imported.
 pub fn wake(
     tx: &mut Transaction,
     caller: &Caller,
     agent: &AgentRef,
     now: Timestamp,
 ) -> Result<Option<TunnelGrant>> {
+    if tables::tasks::is_imported(tx.db, agent)? {
+        return continue_here(tx, caller, agent, now).map(Some);
+    }
     let Some(tunnel) = tables::tunnels::of_agent(tx.db, agent)? else { return Ok(None) };
     if tunnel.launch == Launch::User || sessions::get(tx.db, agent)?.link != Link::Ended {
         return Ok(None);
@@ -164,7 +174,7 @@ pub fn wake(
 
 /// Ends the turn of each agent that is at work in the room, as far as the hub can.
 pub fn stop_all(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Result<Vec<StopResult>> {
-    let summary = rooms::summary(tx.db, room)?;
+    let summary = rooms::summary(tx.db, room, Listed::Live, now)?;
     let mut stop_results = Vec::new();
     for (name, state) in summary.agents {
         if is_at_work(&state, now) {

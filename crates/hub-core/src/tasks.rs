@@ -16,15 +16,16 @@ mod worktrees;
 
 pub(crate) use archived::{require_current, set_archived_at, unarchive_on_activity};
 pub use checkouts::{observe_checkout, resolve_pending};
-pub(crate) use lifecycle::{abandon_turn, apply_record, set_conversation, start_or_resume};
+pub(crate) use lifecycle::{abandon_turn, apply_prompt, apply_record, set_conversation, start_or_resume};
 pub use list::list;
-pub(crate) use list::store_standing;
+pub(crate) use list::{Standing, store_standing};
 pub use pages::{calls, records};
 pub(crate) use progress::is_busy;
 pub use progress::progress;
 pub use summary::{get, of_agent};
 pub use titles::rename;
 pub(crate) use titles::{is_preamble, note_preamble};
+pub(crate) use turns::{Signal, TurnChange, advance as advance_turns};
 pub(crate) use worktrees::free_port;
 pub use worktrees::{NO_PORT, require_alone, settle_set_up};
 

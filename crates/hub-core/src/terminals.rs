@@ -14,20 +14,26 @@ use autopilot_protocol::task::Checkout;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::agents::NewAgent;
 use crate::error::Result;
 use crate::ids::{AgentRef, Owner};
 use crate::sql::{Database, MAX_INTEGER};
+use crate::tables::costs::Account;
 use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
-use crate::{agents, approvals, deliveries, rooms, rules, sessions, tables, tasks, tunnels};
+use crate::{
+    agents, approvals, archive, deliveries, imports, rooms, rules, sessions, tables, tasks, tunnels,
+};
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
 /// A session's cost reaches its transcript as it ends.
 const WATCH_AFTER_END: Duration = Duration::from_secs(10);
+/// A line of a transcript is dated up to this much before the hook that tells of it.
+const HOOK_DELAY_MS: i64 = 1_000;
+/// No transcript gives more than one record for this many of its bytes.
+const BYTES_PER_RECORD: u64 = 40;
 const FOR_EVER: Timestamp = Timestamp(MAX_INTEGER);
 
 /// Who could answer a hook's request.
@@ -50,6 +56,16 @@ pub struct WorkingFolder {
 }
 
 impl WorkingFolder {
+    /// Sessions that name no whole path share the room of the root folder.
+    pub fn unknown() -> Self {
+        Self { path: "/".to_owned(), checkout: None }
+    }
+
+    /// The repository whose room its sessions go to.
+    pub(crate) fn target(&self, db: &dyn Database) -> Result<Target> {
+        rooms::target_for(db, Owner::HOST, &self.released_target(), self.checkout.as_ref())
+    }
+
     /// The folder whose room release 0.1.0 would have chosen.
     fn released_target(&self) -> Target {
         Target::Folder(match &self.checkout {
@@ -83,6 +99,8 @@ pub struct HookEvent<'a> {
     pub audience: Audience,
     /// Whether its hook is of release 0.1.0, and so may have been run by an agent that is behind a tunnel.
     pub may_be_echo: bool,
+    /// How much of a transcript it had before the hub heard of it, in bytes. An import reads that past.
+    pub past_bytes: u64,
 }
 
 /// Whether a session's process is there.
@@ -185,15 +203,31 @@ fn is_work(update: &AgentUpdate) -> bool {
 }
 
 fn register(tx: &mut Transaction, event: &HookEvent, conversation: Option<&str>) -> Result<AgentRef> {
+    let room = rooms::for_repository(tx, Owner::HOST, &event.folder.target(tx.db)?, event.at)?;
+    let agent = agents::take_name(tx.db, room, event.program)?;
     let checkout = event.folder.checkout.as_ref();
-    let agent = NewAgent {
-        owner: Owner::HOST,
-        repository: &rooms::target_for(tx.db, Owner::HOST, &event.folder.released_target(), checkout)?,
-        name: event.program,
-        origin: Origin::Terminal,
-        task: NewTask { program: Some(event.program), conversation, folder: None, checkout },
-    };
-    agents::register(tx, &agent, event.at)
+    let new = NewTask { program: Some(event.program), conversation, folder: None, checkout };
+    let mut earlier = None;
+    if let Some(conversation) = conversation
+        && let Some(task) = tables::conversations::get(tx.db, conversation)?.and_then(|known| known.task)
+    {
+        earlier = Some(tables::tasks::get(tx.db, task)?);
+    }
+    // It was imported while its folder was gone, or it is resumed elsewhere. Its past is then imported here instead.
+    let misplaced = earlier.take_if(|earlier| earlier.is_imported && earlier.agent.room != room);
+    if let Some(misplaced) = &misplaced {
+        archive::delete(tx, misplaced.number, event.at)?;
+    }
+    let account = Account { task: tasks::start_or_resume(tx, &agent, &new, Some(event.at))?, agent };
+    if let Some(misplaced) = misplaced {
+        tables::costs::transfer(tx.db, misplaced.number, &account)?;
+    }
+    if let Some(conversation) = conversation.filter(|_| earlier.is_none_or(|earlier| earlier.is_imported)) {
+        let live_from = event.at.shifted(-HOOK_DELAY_MS);
+        imports::go_live(tx, &account, conversation, event.past_bytes / BYTES_PER_RECORD, live_from)?;
+    }
+    sessions::update(tx, &account.agent, event.at, |session| session.origin = Origin::Terminal)?;
+    Ok(account.agent)
 }
 
 /// Changes a session's state on news that fired no hook, and stores the updates that come of it.

@@ -16,7 +16,7 @@ use crate::ids::AgentRef;
 use crate::sql::Database;
 pub use crate::tables::commands::after as commands_after;
 use crate::tables::tasks::NewTask;
-pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find};
+pub use crate::tables::tunnels::{Connector, Launch, Tunnel, authenticate, find, local_conversation};
 use crate::transaction::Transaction;
 use crate::{agents, commands, keys, queue, rooms, sessions, tables, tasks};
 

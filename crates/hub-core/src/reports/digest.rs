@@ -16,7 +16,7 @@ use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::Database;
 use crate::tables::call_index::IndexedCall;
 use crate::test_commands::TestCommand;
-use crate::{paths, tables, usage};
+use crate::{ledger, paths, tables};
 
 /// For each agent. A call's own card has what is left out.
 const DIFF_BYTES: usize = 512 * 1024;
@@ -50,7 +50,8 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
         Since::Seq(seq) => tables::records::time_at(db, room, seq)?,
         Since::Time(time) => Some(time),
     };
-    let state = tables::room_state::state(db, room)?;
+    let state =
+        tables::room_state::of_agents(db, room, tables::records::authors_after(db, room, since_seq)?)?;
     let mut everyone = Vec::new();
     for (name, agent_state) in &state.agents {
         let agent = AgentRef::new(room, name);
@@ -63,7 +64,6 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
         let AgentCalls { agent, calls, .. } = own;
         let last_test = calls.iter().rev().find_map(|call| Some((call, test_command(call)?)));
         let waits = waits(calls, since.unwrap_or_default(), now);
-        let tally = tables::spending::after(db, agent, since_seq)?;
         let account = AgentDigest {
             agent: String::new(),
             call_count: calls.len() as u64,
@@ -83,7 +83,7 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
             finished_todos: finished_todos(&state, &agent.name, since_seq),
             waited_ms: total_ms(&waits),
             waiting_calls: longest_first(waits),
-            spent: tally.map(|tally| usage::estimate(db, agent, tally)).transpose()?,
+            spent: ledger::spent_after(db, agent, since_seq)?,
         };
         if account != AgentDigest::default() {
             agents.push(AgentDigest { agent: agent.name.clone(), ..account });

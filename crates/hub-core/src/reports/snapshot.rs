@@ -46,8 +46,8 @@ fn state_at_end(db: &dyn Database, room: RoomNumber, range: RangeInclusive<u64>)
     for update in tables::records::last_of_each_kind(db, room, range)?.iter().filter_map(status::delta) {
         state.merge(update);
     }
-    for (name, present) in tables::room_state::all::<Agent>(db, room)? {
-        if let Some(agent) = state.agents.get_mut(&name)
+    for (name, agent) in &mut state.agents {
+        if let Some(present) = tables::room_state::get::<Agent>(db, room, name)?
             && let Some(Latest { seq, value: mut session }) = present.session
         {
             // Only the present session is stored. If that changed later, the agent was still there.

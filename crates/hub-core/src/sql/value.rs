@@ -4,6 +4,7 @@ use autopilot_protocol::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::packed::Unpacked;
 use crate::error::{Error, Result};
 
 /// The largest integer that a JavaScript number holds exactly.
@@ -160,7 +161,7 @@ impl FromSql for Timestamp {
     }
 }
 
-/// A column that holds JSON.
+/// A column that holds JSON, which is read even if it is packed.
 pub(crate) struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
@@ -171,7 +172,11 @@ impl<T: Serialize> ToSql for Json<T> {
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn from_sql(value: Value) -> Result<Self> {
-        let Value::Text(text) = value else { return Err(mismatch("JSON")) };
+        let text = match value {
+            Value::Text(text) => text,
+            Value::Blob(_) => Unpacked::from_sql(value)?.0.into(),
+            _ => return Err(mismatch("JSON")),
+        };
         serde_json::from_str(&text).map(Self).map_err(|error| Error::Storage(error.to_string()))
     }
 }

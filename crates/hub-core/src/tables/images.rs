@@ -32,7 +32,7 @@ pub(crate) fn insert(
     db.execute(sql, params![room, seq, position, content])
 }
 
-pub(crate) fn get(db: &dyn Database, room: RoomNumber, seq: u64, position: usize) -> Result<Option<Content>> {
+pub(crate) fn get(db: &dyn Database, room: RoomNumber, seq: u64, position: u64) -> Result<Option<Content>> {
     let sql = "SELECT content FROM images WHERE room = ?1 AND seq = ?2 AND position = ?3";
     db.optional(sql, params![room, seq, position])
 }

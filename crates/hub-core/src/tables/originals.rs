@@ -33,8 +33,13 @@ pub(crate) fn requests<T: DeserializeOwned>(db: &dyn Database, room: RoomNumber)
     Ok(rows.into_iter().map(|(Json(masked), Json(original))| (masked, original)).collect())
 }
 
-/// How many originals have ever been deleted. When it rises, the embedder should clear what its database still
-/// holds of deleted rows.
+/// For a deletion that the user asked for. The schema counts those of originals itself.
+pub(crate) fn count_erasure(db: &dyn Database) -> Result<()> {
+    db.execute("UPDATE erasures SET total = total + 1", &[])
+}
+
+/// How often something was deleted that must leave no trace. When it rises, the embedder should clear what its
+/// database still holds of deleted rows.
 pub fn erasures(db: &dyn Database) -> Result<u64> {
     db.one("SELECT total FROM erasures", &[])
 }

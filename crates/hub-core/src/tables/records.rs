@@ -1,25 +1,37 @@
 //! `records`: each room's log, as the frames that announced it.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::op::Diff;
 use autopilot_protocol::room::{AgentEvent, Chunk, Message, Post, Record};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
-use crate::sql::{Database, FromRow, Json, Row, UNBOUNDED, Value, params};
+use crate::sql::{Database, FromRow, Json, Packed, Row, UNBOUNDED, Value, params};
 
 /// A page ends once it holds this much, however few records that is.
-const PAGE_BYTES: usize = 4 * 1024 * 1024;
+pub(super) const PAGE_BYTES: usize = 4 * 1024 * 1024;
+
+/// A call's frame that is longer than a page of the database is packed.
+const PACKED_FROM: usize = 4 * 1024;
 
 /// A record as stored, to be passed on without parsing it.
 pub struct RawRecord {
     pub seq: u64,
     pub frame: Box<RawValue>,
+}
+
+impl RawRecord {
+    pub(crate) fn parse(&self) -> Result<Record> {
+        serde_json::from_str(self.frame.get()).map_err(|error| Error::Storage(error.to_string()))
+    }
 }
 
 impl FromRow for RawRecord {
@@ -44,6 +56,10 @@ pub(super) fn raw_page(db: &dyn Database, sql: &str, parameters: &[Value]) -> Re
     })
 }
 
+pub(crate) fn fill_a_page(records: &[RawRecord]) -> bool {
+    records.iter().map(|record| record.frame.get().len()).sum::<usize>() >= PAGE_BYTES
+}
+
 fn parsed<T: DeserializeOwned>(db: &dyn Database, sql: &str, parameters: &[Value]) -> Result<Vec<T>> {
     Ok(db.all(sql, parameters)?.into_iter().map(|Json(value)| value).collect())
 }
@@ -65,11 +81,28 @@ pub(crate) fn insert(
         Record::Session(record) => ("session", &record.agent, None),
     };
     let created_at = record.created_at().unwrap_or_default();
+    let stub = stub_of(record).filter(|_| frame.len() > PACKED_FROM);
+    let packed = stub.is_some().then(|| Packed::new(frame));
+    let frame = stub.map_or(Cow::Borrowed(frame), |call| json!({"call": call}).to_string().into());
     db.execute(
-        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, frame],
+        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame, packed)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, *frame, packed],
     )
+}
+
+/// What queries read of a call whose frame is packed.
+#[derive(Serialize)]
+struct CallStub<'a> {
+    call_seq: u64,
+    decision: Option<&'a Decision>,
+}
+
+/// A request is never packed, since several queries read it while it waits.
+fn stub_of(record: &Record) -> Option<CallStub<'_>> {
+    let Record::ToolCall { call } = record else { return None };
+    let stub = CallStub { call_seq: call.call_seq, decision: call.report.decision.as_ref() };
+    call.report.approval.is_none().then_some(stub)
 }
 
 /// What an earlier post of this kind stored under `key`.
@@ -85,20 +118,48 @@ pub(crate) fn by_idempotency_key(
         Post::Call(_) => "call",
     };
     // With `kind` bound, SQLite would plan the query anew each time, in case a partial index applies.
-    let sql =
-        format!("SELECT frame FROM records WHERE room = ?1 AND kind = '{kind}' AND idempotency_key = ?2");
+    let sql = format!(
+        "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND kind = '{kind}' AND idempotency_key = ?2"
+    );
     Ok(parsed(db, &sql, params![room, key])?.pop())
 }
 
 /// The next records after `seq`, oldest first.
 pub fn after(db: &dyn Database, room: RoomNumber, seq: u64, limit: u64) -> Result<Vec<RawRecord>> {
-    let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3";
+    let sql =
+        "SELECT seq, coalesce(packed, frame) FROM records WHERE room = ?1 AND seq > ?2 ORDER BY seq LIMIT ?3";
     raw_page(db, sql, params![room, seq, limit])
+}
+
+/// The next records after `seq` that may have words to find, and the sequence number up to which those are all.
+pub(crate) fn indexable_after(
+    db: &dyn Database,
+    room: RoomNumber,
+    seq: u64,
+    limit: u64,
+    byte_limit: usize,
+) -> Result<(Vec<RawRecord>, u64)> {
+    let mut bytes = 0;
+    let records = db.take_until(
+        "SELECT seq, coalesce(packed, frame) FROM records
+         WHERE room = ?1 AND seq > ?2 AND (+kind IN ('message', 'call') OR event_type = 'tool_use')
+         ORDER BY seq LIMIT ?3",
+        params![room, seq, limit],
+        |record: &RawRecord| {
+            bytes += record.frame.get().len();
+            bytes >= byte_limit
+        },
+    )?;
+    let reached_seq = match records.last() {
+        Some(last) if bytes >= byte_limit || records.len() as u64 == limit => last.seq,
+        _ => super::rooms::last_seq(db, room)?,
+    };
+    Ok((records, reached_seq))
 }
 
 /// The records before `seq` other than heartbeats, latest first.
 pub(crate) fn before(db: &dyn Database, room: RoomNumber, seq: u64, limit: u64) -> Result<Vec<RawRecord>> {
-    let sql = "SELECT seq, frame FROM records INDEXED BY without_heartbeats
+    let sql = "SELECT seq, coalesce(packed, frame) FROM records INDEXED BY without_heartbeats
                WHERE room = ?1 AND seq < ?2 AND event_type IS NOT 'heartbeat' ORDER BY seq DESC LIMIT ?3";
     raw_page(db, sql, params![room, seq, limit])
 }
@@ -111,7 +172,7 @@ pub(crate) fn exists_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Re
 }
 
 pub(crate) fn heartbeats_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
-    let sql = "SELECT seq, frame FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
+    let sql = "SELECT seq, coalesce(packed, frame) FROM records WHERE room = ?1 AND seq > ?2 AND event_type = 'heartbeat'";
     raw_page(db, sql, params![room, seq])
 }
 
@@ -119,14 +180,14 @@ pub(crate) fn heartbeats_after(db: &dyn Database, room: RoomNumber, seq: u64) ->
 pub(crate) fn unfinished_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
     // CROSS fixes the order of each join. SQLite would otherwise walk the whole room.
     db.all(
-        "SELECT seq, frame FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
+        "SELECT seq, coalesce(packed, frame) FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
          UNION ALL
-         SELECT records.seq, frame FROM approvals
+         SELECT records.seq, coalesce(packed, frame) FROM approvals
              CROSS JOIN ledger ON ledger.room = ?1 AND asked_seq = approvals.seq AND last_seq > asked_seq
              CROSS JOIN records ON records.room = ?1 AND records.seq = last_seq
              WHERE approvals.room = ?1 AND last_seq < ?2
          UNION ALL
-         SELECT seq, frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'",
+         SELECT seq, coalesce(packed, frame) FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'",
         params![room, seq],
     )
 }
@@ -210,9 +271,20 @@ pub(crate) fn delete_events_before(db: &dyn Database, cutoff: Timestamp, limit: 
     )
 }
 
+pub(crate) fn get(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Record>> {
+    let sql = "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq = ?2";
+    Ok(parsed(db, sql, params![room, seq])?.pop())
+}
+
+pub(crate) fn author(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<String>> {
+    db.optional("SELECT author FROM records WHERE room = ?1 AND seq = ?2", params![room, seq])
+}
+
 pub(crate) fn diffs(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<Diff>> {
-    let sql = "SELECT frame -> '$.call.diffs' FROM records WHERE room = ?1 AND seq = ?2";
-    Ok(parsed(db, sql, params![room, seq])?.pop().unwrap_or_default())
+    Ok(match get(db, room, seq)? {
+        Some(Record::ToolCall { call }) => call.report.diffs.unwrap_or_default(),
+        _ => Vec::new(),
+    })
 }
 
 pub(crate) fn approval(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Approval>> {
@@ -223,6 +295,24 @@ pub(crate) fn approval(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<
 pub(crate) fn decision(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Decision>> {
     let sql = "SELECT frame -> '$.call.decision' FROM records WHERE room = ?1 AND seq = ?2";
     Ok(parsed(db, sql, params![room, seq])?.pop())
+}
+
+/// The first record that is dated after `time`.
+pub(crate) fn first_after(db: &dyn Database, room: RoomNumber, time: Timestamp) -> Result<Option<u64>> {
+    db.one(
+        "SELECT min(seq) FROM records INDEXED BY records_by_time
+         WHERE room = ?1 AND created_at > ?2 AND kind != 'chunk'",
+        params![room, time],
+    )
+}
+
+/// The agents that have a record after `seq`, in the order of their names.
+pub(crate) fn authors_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<String>> {
+    db.all(
+        "SELECT DISTINCT author FROM records
+         WHERE room = ?1 AND seq > ?2 AND kind IN ('event', 'call') ORDER BY author",
+        params![room, seq],
+    )
 }
 
 /// The time of the last record at or before `seq`.
@@ -240,7 +330,7 @@ pub(crate) fn of_call(
     call_seq: u64,
     last_seq: u64,
 ) -> Result<Vec<Record>> {
-    let sql = "SELECT frame FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3
+    let sql = "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3
                  AND (seq = ?2 OR (kind = 'call' AND frame ->> '$.call.call_seq' = ?2))";
     parsed(db, sql, params![room, call_seq, last_seq])
 }
@@ -256,17 +346,17 @@ pub(crate) fn thread(
 ) -> Result<Vec<Record>> {
     let mut bytes = 0;
     let rows = db.take_until(
-        "SELECT frame, octet_length(frame) FROM records
+        "SELECT seq, coalesce(packed, frame) FROM records
          WHERE room = ?1 AND seq BETWEEN ?2 AND ?3 AND event_type IS NOT 'heartbeat'
            AND (?4 IS NULL OR author = ?4 OR (kind = 'message' AND frame ->> '$.to' = ?4))
          ORDER BY seq DESC LIMIT ?5",
         params![room, range.start(), range.end(), agent, limit],
-        |(_, size): &(Json<Record>, usize)| {
-            bytes += size;
+        |record: &RawRecord| {
+            bytes += record.frame.get().len();
             bytes > byte_limit
         },
     )?;
-    Ok(rows.into_iter().map(|(Json(record), _)| record).collect())
+    rows.iter().map(RawRecord::parse).collect()
 }
 
 /// Each agent's last few calls and events of each type, and more of those that update to-dos.
@@ -275,7 +365,7 @@ pub(crate) fn last_of_each_kind(
     room: RoomNumber,
     range: RangeInclusive<u64>,
 ) -> Result<Vec<Record>> {
-    let sql = "SELECT frame FROM records WHERE room = ?1 AND seq IN (
+    let sql = "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq IN (
                    SELECT seq FROM (
                        SELECT seq, event_type,
                            row_number() OVER (PARTITION BY author, kind, event_type ORDER BY seq DESC) AS age

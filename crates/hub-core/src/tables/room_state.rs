@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::room_state::{Agent, RoomState, Todo};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,22 +41,69 @@ pub(crate) fn all<T: Entry>(db: &dyn Database, room: RoomNumber) -> Result<BTree
     Ok(rows.into_iter().map(|(name, Json(entry))| (name, entry)).collect())
 }
 
-/// The agents of tasks that are not archived: all that have not ended, and the `ended_limit` that ended last.
-pub(crate) fn current_agents(
+/// The agents that have neither ended nor been silent for days.
+pub(crate) fn live_agents(db: &dyn Database, room: RoomNumber, now: Timestamp) -> Result<Vec<String>> {
+    db.all(
+        "SELECT agent FROM task_agents INDEXED BY unended_agents
+         WHERE room = ?1 AND ended_seq IS NULL AND live_until > ?2 AND NOT is_archived",
+        params![room, now],
+    )
+}
+
+/// The agents of current tasks that are not live, and that needed the user after `since`. The latest come first.
+pub(crate) fn past_agents(
     db: &dyn Database,
     room: RoomNumber,
-    ended_limit: u64,
+    since: Option<Timestamp>,
+    limit: u64,
+    now: Timestamp,
+) -> Result<Vec<String>> {
+    db.all(
+        "SELECT agent FROM task_agents INDEXED BY current_agents
+         WHERE room = ?1 AND live_until > ?2 AND NOT is_archived AND NOT is_imported
+           AND (ended_seq IS NOT NULL OR live_until <= ?4)
+         ORDER BY live_until DESC, ended_seq DESC LIMIT ?3",
+        params![room, since.unwrap_or(Timestamp(i64::MIN)), limit, now],
+    )
+}
+
+/// All agents but those that were only imported.
+pub(crate) fn own_agents(db: &dyn Database, room: RoomNumber) -> Result<Vec<String>> {
+    db.all("SELECT agent FROM task_agents WHERE room = ?1 AND NOT is_imported", params![room])
+}
+
+pub(crate) fn agents(
+    db: &dyn Database,
+    room: RoomNumber,
+    names: impl IntoIterator<Item = String>,
 ) -> Result<BTreeMap<String, Agent>> {
-    const CURRENT: &str =
-        "SELECT agent FROM task_agents INDEXED BY current_agents WHERE room = ?1 AND NOT is_archived";
-    let sql = format!(
-        "SELECT name, state FROM (
-             {CURRENT} AND ended_seq IS NULL
-             UNION ALL SELECT * FROM ({CURRENT} AND ended_seq IS NOT NULL ORDER BY ended_seq DESC LIMIT ?2))
-         CROSS JOIN board ON room = ?1 AND kind = 'agent' AND name = agent"
-    );
-    let rows: Vec<(String, Json<Agent>)> = db.all(&sql, params![room, ended_limit])?;
-    Ok(rows.into_iter().map(|(name, Json(agent))| (name, agent)).collect())
+    let mut agents = BTreeMap::new();
+    for name in names {
+        if !agents.contains_key(&name)
+            && let Some(agent) = get(db, room, &name)?
+        {
+            agents.insert(name, agent);
+        }
+    }
+    Ok(agents)
+}
+
+/// The agents with these names, and their to-dos.
+pub(crate) fn of_agents(
+    db: &dyn Database,
+    room: RoomNumber,
+    names: impl IntoIterator<Item = String>,
+) -> Result<RoomState> {
+    let mut state = RoomState { agents: agents(db, room, names)?, ..RoomState::default() };
+    for name in state.agents.keys() {
+        let todos: Vec<(String, Json<Todo>)> = db.all(
+            "SELECT name, state FROM board INDEXED BY todos_by_agent
+             WHERE room = ?1 AND kind = 'task' AND state ->> '$.agent.value' = ?2",
+            params![room, name],
+        )?;
+        state.todos.extend(todos.into_iter().map(|(id, Json(todo))| (id, todo)));
+    }
+    Ok(state)
 }
 
 pub(crate) fn agent(db: &dyn Database, agent: &AgentRef) -> Result<Option<Agent>> {

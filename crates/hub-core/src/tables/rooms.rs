@@ -100,7 +100,10 @@ pub(crate) fn rename(db: &dyn Database, room: RoomNumber, name: &str) -> Result<
     db.execute("UPDATE rooms SET name = ?2 WHERE number = ?1", params![room, name])
 }
 
-/// Foreign keys delete all that is in it.
-pub(crate) fn delete(db: &dyn Database, room: RoomNumber) -> Result<()> {
-    db.execute("DELETE FROM rooms WHERE number = ?1", params![room])
+/// Makes all later records come after the sequence number `count`, and gives the last that none of them will have.
+pub(crate) fn reserve(db: &dyn Database, room: RoomNumber, count: u64) -> Result<u64> {
+    db.one(
+        "UPDATE rooms SET last_seq = max(last_seq, CAST(?2 AS INTEGER)) WHERE number = ?1 RETURNING last_seq",
+        params![room, count],
+    )
 }

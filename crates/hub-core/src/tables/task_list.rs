@@ -41,19 +41,29 @@ pub(crate) fn select(
     test: impl Fn(&Names) -> bool,
 ) -> Result<Vec<TaskNumber>> {
     let in_scope = match scope {
-        Scope::Current | Scope::Unarchived => "archived_at IS NULL",
+        Scope::Current => "archived_at IS NULL AND NOT tasks.is_imported",
+        Scope::Unarchived => "archived_at IS NULL",
         Scope::Archived => "archived_at IS NOT NULL",
         Scope::All => "1",
     };
     let in_worktree = if has_worktree { "tasks.number IN (SELECT task FROM worktrees)" } else { "1" };
     let in_room = if room.is_some() { "tasks.room = ?3" } else { "?3 IS NULL" };
-    let is_older = if before.is_some() { "tasks.number < ?4" } else { "?4 IS NULL" };
+    // An import comes newest first, so a task's number does not tell its age.
+    let is_older = match before {
+        Some(_) => {
+            "coalesce(tasks.created_at, 0) <= (SELECT coalesce(created_at, 0) FROM tasks WHERE number = ?4)
+             AND (coalesce(tasks.created_at, 0), tasks.number)
+                 < (SELECT coalesce(created_at, 0), number FROM tasks WHERE number = ?4)"
+        }
+        None => "?4 IS NULL",
+    };
     let (source, is_live) = match live_at {
         Some(_) => (
             "task_agents INDEXED BY live_agents
              CROSS JOIN tasks ON tasks.number = task AND tasks.agent = task_agents.agent",
             "live_until > ?5",
         ),
+        None if has_worktree => ("worktrees CROSS JOIN tasks ON tasks.number = task", "?5 IS NULL"),
         None => ("tasks", "?5 IS NULL"),
     };
     let sql = format!(
@@ -61,7 +71,7 @@ pub(crate) fn select(
          FROM {source} CROSS JOIN rooms ON rooms.number = tasks.room
          WHERE owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND {in_room} AND {is_older} AND {is_live}
            AND {in_scope} AND {in_worktree}
-         ORDER BY tasks.number DESC"
+         ORDER BY coalesce(tasks.created_at, 0) DESC, tasks.number DESC"
     );
     let mut found = Vec::new();
     db.query(&sql, params![caller.owner, caller.only_room, room, before, live_at], &mut |row| {

@@ -37,8 +37,12 @@ pub(crate) fn insert(db: &dyn Database, task: TaskNumber, room: RoomNumber, seq:
     db.execute("INSERT INTO task_records (task, room, seq) VALUES (?1, ?2, ?3)", params![task, room, seq])
 }
 
+pub(crate) fn contains(db: &dyn Database, task: TaskNumber, seq: u64) -> Result<bool> {
+    db.exists("SELECT 1 FROM task_records WHERE task = ?1 AND seq = ?2", params![task, seq])
+}
+
 pub(crate) fn records(db: &dyn Database, task: TaskNumber, side: Side, limit: u64) -> Result<Vec<RawRecord>> {
-    raw_page(db, &side.select("seq, frame", "records"), params![task, side.seq(), limit])
+    raw_page(db, &side.select("seq, coalesce(packed, frame)", "records"), params![task, side.seq(), limit])
 }
 
 pub(crate) fn has_records(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool> {

@@ -34,7 +34,7 @@ pub(crate) fn delete_reports(db: &dyn Database, agent: &AgentRef) -> Result<()> 
         "DELETE FROM records WHERE room = ?1 AND author = ?2 AND event_type = 'heartbeat'",
         parameters,
     )?;
-    db.execute("DELETE FROM spending WHERE room = ?1 AND agent = ?2", parameters)
+    db.execute("DELETE FROM costs WHERE room = ?1 AND agent = ?2", parameters)
 }
 
 /// Foreign keys delete its turns, its worktree and the lists of its agents and records.

@@ -52,6 +52,9 @@ pub(crate) struct TaskRow {
     pub archived_at: Option<Timestamp>,
     pub sibling_group: Option<String>,
     pub chosen_model: Option<String>,
+    pub conversation: Option<String>,
+    /// Whether the hub has only imported it.
+    pub is_imported: bool,
 }
 
 impl FromRow for TaskRow {
@@ -78,6 +81,8 @@ impl FromRow for TaskRow {
             archived_at: row.get(14)?,
             sibling_group: row.get(15)?,
             chosen_model: row.get(16)?,
+            conversation: row.get(17)?,
+            is_imported: row.get(18)?,
         })
     }
 }
@@ -85,7 +90,7 @@ impl FromRow for TaskRow {
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
         coalesce(user_title, title, first_prompt), folder, branch, tasks.created_at, checkouts.repository,
-        worktree, home, archived_at, sibling_group, chosen_model
+        worktree, home, archived_at, sibling_group, chosen_model, conversation, is_imported
     FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
         LEFT JOIN checkouts ON checkouts.number = checkout";
 
@@ -181,6 +186,29 @@ pub(crate) fn add_agent(db: &dyn Database, task: TaskNumber, agent: &AgentRef) -
     )
 }
 
+/// The task's agents, if it is in this room and a summary may list them.
+pub(crate) fn listed_agents(db: &dyn Database, room: RoomNumber, task: TaskNumber) -> Result<Vec<String>> {
+    db.all(
+        "SELECT agent FROM task_agents INDEXED BY agents_by_task
+         WHERE task = ?2 AND room = ?1 AND NOT is_archived AND NOT is_imported",
+        params![room, task],
+    )
+}
+
+/// Since when the hub has seen the task live. `None` for one that it has only imported.
+pub(crate) fn live_from(db: &dyn Database, task: TaskNumber) -> Result<Option<Timestamp>> {
+    db.one(
+        "SELECT iif(is_imported, NULL, coalesce(live_from, created_at, 0))
+         FROM tasks LEFT JOIN imported_threads ON task = number WHERE number = ?1",
+        params![task],
+    )
+}
+
+pub(crate) fn set_imported(db: &dyn Database, task: TaskNumber, is_imported: bool) -> Result<()> {
+    db.execute("UPDATE tasks SET is_imported = ?2 WHERE number = ?1", params![task, is_imported])?;
+    db.execute("UPDATE task_agents SET is_imported = ?2 WHERE task = ?1", params![task, is_imported])
+}
+
 pub(crate) fn earlier_names(db: &dyn Database, task: TaskNumber, current: &str) -> Result<Vec<String>> {
     db.all(
         "SELECT agent FROM task_agents WHERE task = ?1 AND agent != ?2 ORDER BY agent",
@@ -243,6 +271,11 @@ pub(crate) fn update_chosen_model(db: &dyn Database, task: TaskNumber, model: &s
 
 pub(crate) fn is_archived(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
     let sql = "SELECT 1 FROM task_agents WHERE room = ?1 AND agent = ?2 AND is_archived";
+    db.exists(sql, params![agent.room, agent.name])
+}
+
+pub(crate) fn is_imported(db: &dyn Database, agent: &AgentRef) -> Result<bool> {
+    let sql = "SELECT 1 FROM task_agents WHERE room = ?1 AND agent = ?2 AND is_imported";
     db.exists(sql, params![agent.room, agent.name])
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::caller::{Caller, SecretHash};
 use crate::error::{Error, Result};
-use crate::ids::AgentRef;
+use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::{Database, FromRow, Json, Row, Value, params};
 
 /// Who runs a tunnel's connector.
@@ -191,4 +191,16 @@ pub(crate) fn last_update(db: &dyn Database, id: &str, socket: &str) -> Result<O
 
 pub(crate) fn set_last_update(db: &dyn Database, id: &str, number: u64) -> Result<()> {
     db.execute("UPDATE tunnels SET last_report = ?2 WHERE id = ?1", params![id, number])
+}
+
+/// The agent, the program and the conversation of a task that the hub runs itself, or did.
+pub fn local_conversation(db: &dyn Database, task: TaskNumber) -> Result<Option<(AgentRef, String, String)>> {
+    let sql = "SELECT tunnels.id, tunnels.conversation FROM tasks CROSS JOIN tunnels USING (room, agent)
+               WHERE number = ?1 AND tunnels.conversation IS NOT NULL";
+    let Some((id, conversation)) = db.optional::<(String, String)>(sql, params![task])? else {
+        return Ok(None);
+    };
+    let Tunnel { agent, launch, .. } = get(db, &id)?;
+    let Launch::Hub { program, .. } = launch else { return Ok(None) };
+    Ok(Some((agent, program, conversation)))
 }

@@ -71,3 +71,7 @@ pub fn after(db: &dyn Database, task: TaskNumber, number: u64, limit: u64) -> Re
         params![task, number, limit],
     )
 }
+
+pub(crate) fn delete_all(db: &dyn Database, task: TaskNumber) -> Result<()> {
+    db.execute("DELETE FROM turns WHERE task = ?1", params![task])
+}

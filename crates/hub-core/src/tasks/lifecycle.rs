@@ -33,6 +33,9 @@ pub(crate) fn start_or_resume(
     }
     let task = tables::tasks::insert(tx.db, &tx.host.random_uuid(), agent, new, created_at)?;
     tables::tasks::add_agent(tx.db, task, agent)?;
+    if let Some(conversation) = new.conversation {
+        tables::conversations::link(tx.db, conversation, task)?;
+    }
     if let Some(checkout) = new.checkout {
         tables::tasks::set_checkout(tx.db, task, checkout)?;
         tables::tasks::set_branch(tx.db, task, checkout.branch.as_deref())?;
@@ -41,10 +44,9 @@ pub(crate) fn start_or_resume(
 }
 
 pub(crate) fn set_conversation(tx: &Transaction, agent: &AgentRef, conversation: &str) -> Result<()> {
-    match tables::tasks::of_agent(tx.db, agent)? {
-        Some((task, _)) => tables::tasks::set_conversation(tx.db, task, conversation),
-        None => Ok(()),
-    }
+    let Some((task, _)) = tables::tasks::of_agent(tx.db, agent)? else { return Ok(()) };
+    tables::tasks::set_conversation(tx.db, task, conversation)?;
+    tables::conversations::link(tx.db, conversation, task)
 }
 
 #[derive(Clone, Copy)]
@@ -119,7 +121,7 @@ fn find_or_start(
     Ok(Some((task, TurnState::default())))
 }
 
-fn apply_prompt(db: &dyn Database, task: TaskNumber, prompt: &str) -> Result<()> {
+pub(crate) fn apply_prompt(db: &dyn Database, task: TaskNumber, prompt: &str) -> Result<()> {
     let words = one_line(first_characters(prompt, Turn::PROMPT_LENGTH));
     if words.is_empty() {
         return Ok(());

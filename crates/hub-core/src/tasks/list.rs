@@ -2,7 +2,8 @@
 
 use autopilot_domain::attention::{self, NEWS_LIMIT};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::room_state::{Agent, known};
+use autopilot_protocol::inbox::Need;
+use autopilot_protocol::room_state::{Agent, Status, known};
 use autopilot_protocol::session::Link;
 use autopilot_protocol::task::{Scope, Task, TaskFilter};
 
@@ -13,6 +14,9 @@ use crate::ids::AgentRef;
 use crate::sql::{Database, MAX_INTEGER};
 use crate::tables;
 use crate::tables::task_list::{Names, Selection};
+
+/// An agent whose process cannot be seen stops being live at the start of this day of its silence.
+const SILENT_DAYS: i64 = 3;
 
 /// The caller's tasks, newest first.
 pub fn list(db: &dyn Database, caller: &Caller, filter: &TaskFilter, now: Timestamp) -> Result<Vec<Task>> {
@@ -42,13 +46,42 @@ fn is_named(names: &Names, reference: &str) -> bool {
     names.id.starts_with(reference) || names.branch.as_deref() == Some(reference)
 }
 
-/// Stores whether the agent has ended, and until when it needs the user even so. Lists go by these.
+/// Whether an agent has ended, and until when it is live or needs the user. Lists go by these.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Standing {
+    ended_seq: Option<u64>,
+    live_until: Timestamp,
+}
+
+impl Standing {
+    pub(crate) fn of(name: &str, state: &Agent) -> Self {
+        let ended_seq = match &state.session {
+            Some(session) => (session.value.link == Link::Ended).then_some(session.seq),
+            None => state.said.filter(|said| said.value == Status::Offline).map(|said| said.seq),
+        };
+        let changed_at = known(&state.changed_at).or(known(&state.last_seen)).copied().unwrap_or_default();
+        let news = || attention::of_agent(name, state, changed_at);
+        let live_until = match (ended_seq, known(&state.last_seen)) {
+            (Some(_), _) => news().map_or(changed_at, |item| item.since + NEWS_LIMIT),
+            (None, Some(seen))
+                if may_vanish(state) && news().is_none_or(|item| item.need == Need::Finished) =>
+            {
+                // It moves by whole days, so that a heartbeat seldom changes it.
+                seen.shifted(-seen.0.rem_euclid(Timestamp::DAY) + SILENT_DAYS * Timestamp::DAY)
+            }
+            (None, _) => Timestamp(MAX_INTEGER),
+        };
+        Self { ended_seq, live_until }
+    }
+}
+
+/// Whether nothing but silence would tell that it has gone, and it waits for no answer.
+fn may_vanish(state: &Agent) -> bool {
+    known(&state.session).is_none_or(|session| session.link == Link::Unknown)
+        && state.calls().awaiting_approval == 0
+}
+
 pub(crate) fn store_standing(db: &dyn Database, agent: &AgentRef, state: &Agent) -> Result<()> {
-    let Some(ended) = state.session.as_ref().filter(|session| session.value.link == Link::Ended) else {
-        return tables::tasks::set_standing(db, agent, None, Timestamp(MAX_INTEGER));
-    };
-    let changed_at = known(&state.changed_at).copied().unwrap_or_default();
-    let news = attention::of_agent(&agent.name, state, changed_at);
-    let live_until = news.map_or(changed_at, |item| item.since + NEWS_LIMIT);
-    tables::tasks::set_standing(db, agent, Some(ended.seq), live_until)
+    let Standing { ended_seq, live_until } = Standing::of(&agent.name, state);
+    tables::tasks::set_standing(db, agent, ended_seq, live_until)
 }

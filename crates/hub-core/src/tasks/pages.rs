@@ -7,7 +7,8 @@ use serde_json::value::RawValue;
 use crate::error::Result;
 use crate::ids::TaskNumber;
 use crate::sql::{Database, UNBOUNDED};
-use crate::tables::records::RawRecord;
+use crate::tables::imported;
+use crate::tables::records::{self, RawRecord};
 use crate::tables::task_records::{self, Side};
 
 /// Something that a task has in the order of sequence numbers.
@@ -23,11 +24,20 @@ impl Item for RawRecord {
     }
 
     fn read(db: &dyn Database, task: TaskNumber, side: Side, limit: u64) -> Result<Vec<Self>> {
-        task_records::records(db, task, side, limit)
+        // Imported records come before all others, so a page reaches the far kind only once the near one is used up.
+        let [near, far] = match side {
+            Side::Before(_) => [task_records::records, imported::records],
+            Side::After(_) => [imported::records, task_records::records],
+        };
+        let mut records = near(db, task, side, limit)?;
+        if !records::fill_a_page(&records) {
+            records.extend(far(db, task, side, limit - records.len() as u64)?);
+        }
+        Ok(records)
     }
 
     fn exists(db: &dyn Database, task: TaskNumber, side: Side) -> Result<bool> {
-        task_records::has_records(db, task, side)
+        Ok(task_records::has_records(db, task, side)? || imported::has_records(db, task, side)?)
     }
 }
 

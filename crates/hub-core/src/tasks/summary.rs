@@ -3,6 +3,7 @@
 use autopilot_domain::attention::{self, Item};
 use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::import::ImportedThread;
 use autopilot_protocol::room_state::{Agent, known};
 use autopilot_protocol::session::Origin;
 use autopilot_protocol::task::{Attention, Task, Worktree};
@@ -38,6 +39,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
     let repository = match (&row.checkout, origin) {
         (Some(checkout), _) => Some(checkout.main_folder().to_owned()),
         (None, Some(Origin::Tunnel | Origin::Worker)) => row.room_repository,
+        (None, _) if row.is_imported => row.room_repository,
         // The room of a local agent is named after its folder, which need not be a repository.
         (None, _) => None,
     };
@@ -52,6 +54,10 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
     // Tasks on other machines cannot be merged with each other here.
     let is_forecast = lines.is_some() && row.checkout.is_some();
     let conflicts = is_forecast.then(|| tables::conflicts::ids(db, row.number)).transpose()?;
+    let cost = tables::cost_sums::of_task(db, row.number)?;
+    let imported = tables::imported::thread(db, row.number)?
+        .filter(|thread| thread.revision > 0)
+        .map(|thread| ImportedThread { revision: thread.revision, is_whole_task: row.is_imported });
     Ok(Task {
         id: row.id,
         title: row.title,
@@ -76,9 +82,9 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         check: review.as_ref().and_then(|review| review.check),
         conflicts,
         changes: review.map(|review| review.changes),
-        cost_usd: tables::spending::cost_of_task(db, row.number)?,
-        cost_certainty: Default::default(),
-        imported: None,
+        cost_usd: cost.known_usd(),
+        cost_certainty: cost.certainty(),
+        imported,
         turn_count: tables::turns::count(db, row.number)?,
         created_at: row.created_at,
         last_seen: known(&state.last_seen).copied(),

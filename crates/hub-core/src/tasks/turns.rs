@@ -9,7 +9,7 @@ use crate::tables::tasks::{PendingPrompt, TurnState};
 
 /// What a record says about turns.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Signal {
+pub(crate) enum Signal {
     Prompted {
         message_seq: u64,
     },
@@ -22,13 +22,13 @@ pub(super) enum Signal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum TurnChange {
+pub(crate) enum TurnChange {
     Opened { first_seq: u64, prompt_seq: Option<u64>, at: Timestamp },
     Closed { last_seq: u64, outcome: Option<TurnOutcome>, at: Option<Timestamp> },
 }
 
 impl Signal {
-    pub(super) fn of(record: &Record) -> Option<Self> {
+    pub(crate) fn of(record: &Record) -> Option<Self> {
         match record {
             Record::Message(message) if message.to.is_some() => {
                 Some(Self::Prompted { message_seq: message.seq })
@@ -64,7 +64,7 @@ impl Signal {
 }
 
 /// Applies the signal that `agent` gave in the record `seq`.
-pub(super) fn advance(
+pub(crate) fn advance(
     state: &mut TurnState,
     agent: &str,
     signal: Signal,

@@ -11,7 +11,7 @@ use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use crate::deliveries::{self, Standing, UNCONFIRMED};
 use crate::ids::Owner;
 use crate::terminals::{self, Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
-use crate::{AgentRef, Error, approvals, queue, rooms, sessions, steering, tables};
+use crate::{AgentRef, Error, approvals, queue, sessions, steering, tables};
 
 fn call(state: CallState) -> AgentUpdate {
     AgentUpdate::Call(Box::new(CallReport {
@@ -83,6 +83,7 @@ impl Terminal {
                 folder: &folder,
                 audience: Audience::People,
                 may_be_echo: false,
+                past_bytes: 0,
             };
             terminals::ingest(tx, &event, now, |past| {
                 told = past;
@@ -93,7 +94,7 @@ impl Terminal {
     }
 
     fn agents(&self) -> Vec<String> {
-        rooms::summary(&self.hub.db, self.agent.room).unwrap().agents.into_keys().collect()
+        self.hub.summary(self.agent.room).agents.into_keys().collect()
     }
 
     fn thread(&self) -> Vec<String> {

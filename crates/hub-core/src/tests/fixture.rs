@@ -1,11 +1,13 @@
 //! A hub with a clock that the test owns.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
-use autopilot_protocol::room::{Post, Record};
+use autopilot_protocol::room::{Post, Record, Room};
 use autopilot_protocol::rule::Rule;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::task::{Checkout, Cursor, Task, TaskFilter, Turn};
@@ -14,6 +16,8 @@ use serde_json::{Value, json};
 
 use super::strict::StrictDatabase;
 use crate::fleet::collisions;
+use crate::ledger::PriceTable;
+use crate::rooms::Listed;
 use crate::terminals::{Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
 use crate::tunnels::{Connector, Launch, NewTunnel, Tunnel};
 use crate::{
@@ -28,15 +32,22 @@ const SOCKET: &str = "socket";
 
 /// Counts where a real host is random, and has no rules.
 #[derive(Default)]
-pub(super) struct TestHost(Cell<u64>);
+pub(super) struct TestHost {
+    count: Cell<u64>,
+    pub prices: RefCell<Option<Arc<PriceTable>>>,
+}
 
 impl Host for TestHost {
     fn random_uuid(&self) -> String {
-        format!("id-{}", self.0.replace(self.0.get() + 1))
+        format!("id-{}", self.count.replace(self.count.get() + 1))
     }
 
     fn match_rules(&self, _: &PermissionRequest) -> Result<RuleMatch> {
         Ok(RuleMatch::Unmatched { proposed: Vec::new() })
+    }
+
+    fn prices(&self) -> Arc<PriceTable> {
+        Arc::clone(self.prices.borrow_mut().get_or_insert_with(|| Arc::new(PriceTable::new(BTreeMap::new()))))
     }
 
     fn add_rules(&self, rules: &[Rule]) -> Result<()> {
@@ -196,6 +207,7 @@ impl Hub {
                 folder: &folder,
                 audience: Audience::People,
                 may_be_echo: false,
+                past_bytes: 0,
             };
             terminals::ingest(tx, &event, now, |past: Past<Value>| {
                 if !matches!(past, Past::Stored(_)) {
@@ -204,6 +216,10 @@ impl Hub {
                 Decoded { state: Value::Null, updates, presence }
             })
         });
+    }
+
+    pub(super) fn summary(&self, room: RoomNumber) -> Room {
+        rooms::summary(&self.db, room, Listed::All, self.clock.get()).unwrap()
     }
 
     pub(super) fn records(&self, room: RoomNumber) -> Vec<Record> {

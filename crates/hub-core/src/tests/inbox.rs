@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::fixture::{BEGAN, FINISHED, Hub};
 use crate::tunnels::{self, Launch};
-use crate::{RoomNumber, inbox, rooms};
+use crate::{RoomNumber, inbox};
 
 fn items(hub: &Hub, room: RoomNumber) -> Vec<Item> {
-    attention::of_room(&rooms::summary(&hub.db, room).unwrap(), hub.clock.get()).collect()
+    attention::of_room(&hub.summary(room), hub.clock.get()).collect()
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_request_can_be_snoozed_for_up_to_a_day_and_never_cleared() {
     let snoozed = Standing::Snoozed { until: Timestamp(Timestamp::DAY) };
     assert_eq!(status(Need::Approval, snoozed), 200);
 
-    let marks = rooms::summary(&hub.db, room).unwrap().inbox.marks;
+    let marks = hub.summary(room).inbox.marks;
     let standing = |now| items(&hub, room)[0].standing(&marks, Timestamp(now));
     assert_eq!([standing(Timestamp::DAY - 1), standing(Timestamp::DAY)], [Some(snoozed), None]);
 }

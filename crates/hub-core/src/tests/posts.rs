@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, Hub, checkout, prompt};
 use crate::tunnels::Launch;
-use crate::{Error, Result, RoomNumber, SecretHash, keys, posts, rooms};
+use crate::{Error, Result, RoomNumber, SecretHash, keys, posts};
 
 fn event(agent: &str, event_type: &str, data: &Value) -> Post {
     let body = json!({"agent": agent, "event_type": event_type, "data": data});
@@ -37,7 +37,7 @@ fn an_agents_key_changes_nothing_of_an_agent_that_is_run_tunnelled_or_hooked() {
     hub.send(&remote, asking("two"));
     hub.hook("session", &checkout("/shop", "/shop", "main"), asking("three"));
     let room = local.agent.room;
-    let snapshot = || (rooms::summary(&hub.db, room).unwrap(), hub.records(room), hub.tasks());
+    let snapshot = || (hub.summary(room), hub.records(room), hub.tasks());
     let before = snapshot();
     assert_eq!(before.0.waiting.len(), 3);
 

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::fixture::{BEGAN, Hub, INTERRUPTED};
 use crate::history::EventFilter;
+use crate::rooms::Listed;
 use crate::tunnels::Launch;
 use crate::{RoomNumber, approvals, fleet, history, reports, rules, steering, tasks};
 
@@ -33,7 +34,10 @@ fn assert_independent_of_history(read: impl Fn(&Hub, RoomNumber)) {
 #[test]
 fn the_latest_page_costs_the_same_however_long_the_history_is() {
     assert_independent_of_history(|hub, room| {
-        assert_eq!(history::page(&hub.db, room, None, 200, Timestamp(0)).unwrap().records.len(), 200);
+        assert_eq!(
+            history::page(&hub.db, room, None, 200, Listed::All, Timestamp(0)).unwrap().records.len(),
+            200
+        );
     });
 }
 
@@ -138,7 +142,7 @@ fn a_request_waits_on_its_task_until_the_first_answer_or_a_stop() {
         hub.try_write(|tx, now| approvals::decide(tx, &hub.operator, room, "first", verdict, now))
     };
     assert_eq!(needs(), [Need::Approval; 2]);
-    assert_eq!(history::page(&hub.db, room, None, 1, Timestamp(0)).unwrap().records.len(), 2);
+    assert_eq!(history::page(&hub.db, room, None, 1, Listed::All, Timestamp(0)).unwrap().records.len(), 2);
 
     assert!(deny().is_ok());
     assert_eq!(deny().unwrap_err().http_status(), 409);

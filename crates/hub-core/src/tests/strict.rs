@@ -56,6 +56,8 @@ impl StrictDatabase {
             _ if privilege.load(Relaxed) => Authorization::Allow,
             // SQLite runs this one itself, to check a table that was altered.
             AuthAction::Pragma { pragma_name: "quick_check", .. } => Authorization::Allow,
+            // FTS5 asks for this one, and a Durable Object allows it for that reason.
+            AuthAction::Pragma { pragma_name: "data_version", .. } => Authorization::Allow,
             AuthAction::Pragma { .. } | AuthAction::Transaction { .. } | AuthAction::Savepoint { .. } => {
                 Authorization::Deny
             }

@@ -2,7 +2,7 @@ use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::task::{Task, TaskFilter};
 
 use super::fixture::{BEGAN, FINISHED, Hub, prompt};
-use crate::rooms::{self, Ended};
+use crate::rooms::{self, Listed};
 use crate::tasks;
 use crate::tunnels::{Launch, Tunnel};
 
@@ -45,7 +45,10 @@ fn ended_tasks_add_nothing_to_the_cost_of_the_present() {
         [
             hub.db.count_steps(|| assert_eq!(live(&hub).len(), 1)),
             hub.db.count_steps(|| {
-                assert_eq!(rooms::summary_with(&hub.db, room, Ended::Recent).unwrap().agents.len(), 51);
+                assert_eq!(
+                    rooms::summary(&hub.db, room, Listed::Recent, hub.clock.get()).unwrap().agents.len(),
+                    51
+                );
             }),
             hub.db.count_steps(|| add_ended(&hub, 1)),
         ]

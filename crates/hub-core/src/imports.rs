@@ -1,0 +1,247 @@
+//! Makes tasks of the sessions that agents have kept in their own files. The embedder reads and decodes those.
+//!
+//! An imported thread is not part of its room's log. Months of history would bury the room's channel, and as rows
+//! they would take twice the space. It is stored in compressed blocks that only its task's pages read.
+//!
+//! A session is always read from its start, and gives the same blocks as far as it has not changed. So an import
+//! can be repeated or cut short at any point, and a file that has grown costs the database only its new end.
+
+mod thread;
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room_state::{Agent, Latest, Status};
+use autopilot_protocol::session::{Link, Session};
+use autopilot_text::redact::redact;
+
+pub use self::thread::{Batch, Builder};
+use self::thread::{Ending, PreparedBlock};
+use crate::change::Change;
+use crate::error::Result;
+use crate::ids::{AgentRef, Owner, TaskNumber};
+use crate::sql::Database;
+pub use crate::tables::conversations::fingerprints;
+use crate::tables::costs::Account;
+use crate::tables::imported::Limits;
+use crate::tables::passages::Source;
+use crate::tables::preferences::Preference;
+use crate::tables::tasks::NewTask;
+use crate::tasks::TurnChange;
+use crate::terminals::WorkingFolder;
+use crate::transaction::Transaction;
+use crate::{agents, ledger, rooms, search, tables, tasks};
+
+/// Room for what a session has gained since it was last imported.
+const SPARE_SEQS: u64 = 1_000;
+
+/// A session in which something was asked.
+#[derive(Clone, Debug)]
+pub struct FoundSession {
+    pub program: &'static str,
+    pub conversation: String,
+    /// `None` if its files do not say.
+    pub folder: Option<WorkingFolder>,
+    pub began_at: Timestamp,
+    /// When its files were made. Of two sessions that list the same request, the older counts it.
+    pub known_since: Timestamp,
+    /// Its first prompt, unmasked.
+    pub opening: Option<String>,
+}
+
+/// Where a session goes.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub is_new: bool,
+    conversation: String,
+    known_since: Timestamp,
+    account: Account,
+    room_id: String,
+    /// `None` if the hub saw all of the thread live, so that only its requests are wanted.
+    thread: Option<ThreadPlace>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct ThreadPlace {
+    agent: String,
+    limits: Option<Limits>,
+}
+
+pub fn is_following(db: &dyn Database) -> Result<bool> {
+    Ok(tables::preferences::get(db, Preference::IsFollowing)?.unwrap_or(false))
+}
+
+pub fn set_following(tx: &mut Transaction, is_following: bool) -> Result<()> {
+    tables::preferences::set(tx.db, Preference::IsFollowing, &is_following)
+}
+
+/// Notes that a session was read, which spares reading it again for as long as its files have this `fingerprint`.
+pub fn note_read(tx: &mut Transaction, conversation: &str, fingerprint: &str) -> Result<()> {
+    tables::conversations::set_fingerprint(tx.db, conversation, Some(fingerprint))
+}
+
+/// Finds the session's task, or makes one. It gives nothing if the user has deleted that task.
+pub fn begin(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Result<Option<Destination>> {
+    let known = tables::conversations::get(tx.db, &found.conversation)?;
+    if known.as_ref().is_some_and(|known| known.is_deleted) {
+        return Ok(None);
+    }
+    let known_task = known.and_then(|known| known.task);
+    let task = match known_task {
+        Some(task) => task,
+        None => add_task(tx, found, now)?,
+    };
+    let row = tables::tasks::get(tx.db, task)?;
+    Ok(Some(Destination {
+        is_new: known_task.is_none(),
+        conversation: found.conversation.clone(),
+        known_since: found.known_since,
+        account: Account { task, agent: row.agent },
+        room_id: row.room_id,
+        thread: thread_place(tx.db, task, &found.conversation)?,
+    }))
+}
+
+/// Stores the next batch of a session. It stores nothing and returns false if the task has gone live or been deleted
+/// since [`begin`], and the session is then to be read afresh.
+pub fn store(tx: &mut Transaction, to: &Destination, batch: Batch, now: Timestamp) -> Result<bool> {
+    let task = to.account.task;
+    let known = tables::conversations::get(tx.db, &to.conversation)?.filter(|known| !known.is_deleted);
+    if known.and_then(|known| known.task) != Some(task)
+        || thread_place(tx.db, task, &to.conversation)? != to.thread
+    {
+        return Ok(false);
+    }
+    let has_new_costs = ledger::enter_charges(tx, &to.account, &batch.charges, to.known_since, now)?;
+    let mut has_new_records = store_blocks(tx.db, &to.account, batch.blocks)?;
+    if let Some(ending) = &batch.ending {
+        tables::conversations::set_fingerprint(tx.db, &to.conversation, Some(&ending.fingerprint))?;
+        if let Some(place) = &to.thread {
+            has_new_records |= delete_from(tx.db, task, ending.last_seq + 1)?;
+            if place.limits.is_none() {
+                store_ending(tx.db, &to.account, ending, now)?;
+            }
+        }
+    }
+    if has_new_records {
+        tables::imported::revise(tx.db, task)?;
+    }
+    if has_new_costs || has_new_records {
+        tx.announce(Change::TaskChanged(task));
+    }
+    Ok(true)
+}
+
+/// Readies a task whose conversation the hub sees live from now on for what was said before. Call it before the
+/// task gets a live record, with an upper bound on the records of that past.
+pub(crate) fn go_live(
+    tx: &Transaction,
+    account: &Account,
+    conversation: &str,
+    past_records: u64,
+    live_from: Timestamp,
+) -> Result<()> {
+    let Account { task, agent } = account;
+    let imported = tables::imported::thread(tx.db, *task)?.map(|thread| thread.last_seq + SPARE_SEQS);
+    let Some(seqs) = imported.max((past_records > 0).then_some(past_records)) else { return Ok(()) };
+    let seq_limit = tables::rooms::reserve(tx.db, agent.room, seqs)?;
+    tables::imported::insert_thread(tx.db, *task, conversation, &agent.name)?;
+    tables::imported::set_limits(tx.db, *task, Limits { live_from, seq_limit })?;
+    tables::tasks::set_imported(tx.db, *task, false)?;
+    tables::conversations::set_fingerprint(tx.db, conversation, None)
+}
+
+fn thread_place(db: &dyn Database, task: TaskNumber, conversation: &str) -> Result<Option<ThreadPlace>> {
+    let thread = tables::imported::thread(db, task)?.filter(|thread| thread.conversation == conversation);
+    Ok(thread.map(|thread| ThreadPlace { agent: thread.agent, limits: thread.limits }))
+}
+
+/// The task gets no checkout, since what is in that today says nothing of it.
+fn add_task(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Result<TaskNumber> {
+    let repository = found.folder.as_ref().unwrap_or(&WorkingFolder::unknown()).target(tx.db)?;
+    let room = rooms::for_repository(tx, Owner::HOST, &repository, now)?;
+    let agent = agents::take_name(tx.db, room, found.program)?;
+    let folder = found.folder.as_ref().map(|folder| redact(&folder.path).into_owned());
+    let new = NewTask {
+        program: Some(found.program),
+        conversation: Some(&found.conversation),
+        folder: folder.as_deref(),
+        checkout: None,
+    };
+    let task = tasks::start_or_resume(tx, &agent, &new, Some(found.began_at))?;
+    tables::tasks::set_imported(tx.db, task, true)?;
+    tables::imported::insert_thread(tx.db, task, &found.conversation, &agent.name)?;
+    tables::imported::revise(tx.db, task)?;
+    tasks::apply_prompt(tx.db, task, &redact(found.opening.as_deref().unwrap_or_default()))?;
+    let session = Session { link: Link::Ended, folder, ..Session::default() };
+    store_state(tx.db, &agent, session, 0, found.began_at.min(now))?;
+    Ok(task)
+}
+
+/// Says whether any was new.
+fn store_blocks(
+    db: &dyn Database,
+    Account { task, agent }: &Account,
+    blocks: Vec<PreparedBlock>,
+) -> Result<bool> {
+    let source = Source { room: agent.room, task: Some(*task), is_imported: true };
+    let mut entries = Vec::new();
+    let mut last_seq = None;
+    for PreparedBlock { block, entries: own_entries, images } in blocks {
+        if last_seq.is_none() {
+            if tables::imported::has_block(db, *task, &block)? {
+                continue;
+            }
+            delete_from(db, *task, block.first_seq)?;
+        }
+        last_seq = Some(block.last_seq);
+        tables::imported::insert_block(db, *task, &block)?;
+        images.into_iter().try_for_each(|images| images.store_imported(db, *task))?;
+        entries.extend(own_entries.into_iter().map(|entry| (source, entry)));
+    }
+    let Some(last_seq) = last_seq else { return Ok(false) };
+    tables::rooms::reserve(db, agent.room, last_seq)?;
+    search::store_entries(db, &entries)?;
+    Ok(true)
+}
+
+/// Says whether there was anything from `seq` on.
+fn delete_from(db: &dyn Database, task: TaskNumber, seq: u64) -> Result<bool> {
+    let Some(first_seq) = tables::imported::delete_from(db, task, seq)? else { return Ok(false) };
+    tables::passages::delete_imported_from(db, task, first_seq)?;
+    Ok(true)
+}
+
+fn store_ending(
+    db: &dyn Database,
+    Account { task, agent }: &Account,
+    ending: &Ending,
+    now: Timestamp,
+) -> Result<()> {
+    tables::turns::delete_all(db, *task)?;
+    if let Some(title) = &ending.session.title {
+        tables::tasks::set_title(db, *task, title)?;
+    }
+    tables::tasks::set_branch(db, *task, ending.session.branch.as_deref())?;
+    for (change, prompt) in &ending.turns {
+        match *change {
+            TurnChange::Opened { first_seq, prompt_seq, at } => {
+                tables::turns::open(db, *task, first_seq, prompt_seq, prompt.as_deref(), at)?;
+            }
+            TurnChange::Closed { last_seq, outcome, at } => {
+                tables::turns::close(db, *task, last_seq, outcome, at)?
+            }
+        }
+    }
+    store_state(db, agent, ending.session.clone(), ending.last_seq, ending.at.min(now))
+}
+
+/// It says nothing of how the last turn ended, so the inbox has no news of it.
+fn store_state(db: &dyn Database, agent: &AgentRef, session: Session, seq: u64, at: Timestamp) -> Result<()> {
+    let state = Agent {
+        last_seen: Some(Latest { seq, value: at }),
+        said: Some(Latest { seq, value: Status::Offline }),
+        session: Some(Latest { seq, value: session }),
+        ..Agent::default()
+    };
+    tables::room_state::put(db, agent.room, &agent.name, &state)?;
+    tasks::store_standing(db, agent, &state)
+}

@@ -1,0 +1,91 @@
+//! Adds records to the indexes.
+//!
+//! A live record is not indexed as it is stored, since FTS5 would write a segment for each. Each room remembers how
+//! far it is indexed, and the embedder catches up now and then, and before a search.
+
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::room::{Record, SenderType};
+
+use super::{passages, words};
+use crate::error::Result;
+use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+use crate::sql::Database;
+use crate::tables;
+use crate::tables::passages::{Entry, Index, Source};
+use crate::transaction::Transaction;
+
+/// Few enough that no post is kept waiting.
+const RECORDS_AT_ONCE: u64 = 500;
+const BYTES_AT_ONCE: usize = 512 * 1024;
+
+/// Whether some room has records that [`index_some`] has yet to see.
+pub fn is_behind(db: &dyn Database) -> Result<bool> {
+    Ok(tables::passages::room_behind(db)?.is_some())
+}
+
+/// Indexes some records, and says whether more are left.
+pub fn index_some(tx: &mut Transaction) -> Result<bool> {
+    while let Some((room, indexed_seq)) = tables::passages::room_behind(tx.db)? {
+        let (records, reached_seq) =
+            tables::records::indexable_after(tx.db, room, indexed_seq, RECORDS_AT_ONCE, BYTES_AT_ONCE)?;
+        let mut entries = Vec::new();
+        // A frame that is no known record has nothing to find.
+        for record in records.iter().filter_map(|record| record.parse().ok()) {
+            let source = Source { room, task: task_of(tx.db, room, &record)?, is_imported: false };
+            entries.extend(entries_of(&record).into_iter().map(|entry| (source, entry)));
+        }
+        store(tx.db, &entries)?;
+        tables::passages::set_indexed_seq(tx.db, room, reached_seq)?;
+        if !records.is_empty() {
+            return is_behind(tx.db);
+        }
+    }
+    Ok(false)
+}
+
+/// What `record` adds to each index. This reads no database, so an import does it beside the writer.
+pub(crate) fn entries_of(record: &Record) -> Vec<Entry> {
+    let passages = passages::of(record);
+    let entry = |index| {
+        let texts = passages.iter().filter(|passage| passage.index() == index);
+        let text = texts.map(|passage| words::separate(&passage.text)).collect::<Vec<_>>().join("\n");
+        let at = record.created_at().unwrap_or_default();
+        (!text.trim().is_empty()).then(|| Entry {
+            index,
+            seq: record.seq(),
+            at,
+            parts: words::parts_of_names(&text),
+            text,
+        })
+    };
+    [Index::Said, Index::Output].into_iter().filter_map(entry).collect()
+}
+
+/// The indexes give their matches in the order of their ids, so these go to the end whose time is nearer to theirs.
+pub(crate) fn store(db: &dyn Database, entries: &[(Source, Entry)]) -> Result<()> {
+    let Some((_, latest)) = entries.last() else { return Ok(()) };
+    let distance = |at: Timestamp| at.0.abs_diff(latest.at.0);
+    let first_id = match tables::passages::ends(db)? {
+        Some([(lowest, oldest), (_, newest)])
+            if latest.at < newest && distance(oldest) <= distance(newest) =>
+        {
+            lowest - entries.len() as i64
+        }
+        Some([_, (highest, _)]) => highest + 1,
+        None => 1,
+    };
+    tables::passages::insert(db, first_id, entries)
+}
+
+fn task_of(db: &dyn Database, room: RoomNumber, record: &Record) -> Result<Option<TaskNumber>> {
+    if matches!(record, Record::Message(message) if message.to.is_none() && message.sender_type == SenderType::Human)
+    {
+        return Ok(None);
+    }
+    let task = tables::tasks::of_agent(db, &AgentRef::new(room, record.agent()))?.map(|(task, _)| task);
+    // An agent's message from before its first event is its room's alone.
+    match task {
+        Some(task) if tables::task_records::contains(db, task, record.seq())? => Ok(Some(task)),
+        _ => Ok(None),
+    }
+}
