@@ -56,10 +56,11 @@ fn links_to(folder: &Path, git_folder: &Path) -> bool {
     target.is_some_and(|target| target == git_folder)
 }
 
-/// Sessions that name no whole path share the room of the root folder.
 pub(crate) async fn working_folder(folder: &str) -> WorkingFolder {
-    let path = if Path::new(folder).is_absolute() { folder } else { "/" };
-    WorkingFolder { path: path.to_owned(), checkout: find(folder).await }
+    if !Path::new(folder).is_absolute() {
+        return WorkingFolder::unknown();
+    }
+    WorkingFolder { path: folder.to_owned(), checkout: find(folder).await }
 }
 
 /// Looks up the checkouts of tasks from before they were stored. Without git, they wait for the next start.

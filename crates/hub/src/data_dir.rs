@@ -1,9 +1,11 @@
 //! The data folder. Only its user can read it, and its lock makes one hub of it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use autopilot_hub_core::ledger::Price;
 use autopilot_net::Client;
 use autopilot_protocol::backend::Kind;
 use autopilot_rules::RuleSet;
@@ -15,8 +17,12 @@ const LOG: &str = "hub.log";
 const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
 const CONNECTIONS: &str = "connections.json";
+const PRICES: &str = "prices.json";
+const RESERVE: &str = "hub.reserve";
 const RULES: &str = "rules.json";
 const SETTINGS: &str = "settings.json";
+/// The files that the user writes, and that hold no key.
+pub(crate) const OWN_FILES: [&str; 3] = [PRICES, RULES, SETTINGS];
 /// Of every JSON file here.
 const VERSION: u32 = 1;
 
@@ -109,6 +115,11 @@ struct Connections {
 #[derive(Default, Serialize, Deserialize)]
 struct Rules {
     rules: RuleSet,
+}
+
+#[derive(Default, Deserialize)]
+struct Prices {
+    models: BTreeMap<String, Price>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -220,6 +231,18 @@ impl DataDir {
 
     pub(crate) fn settings(&self) -> Result<Settings, DataDirError> {
         Ok(self.read(SETTINGS)?.unwrap_or_default())
+    }
+
+    pub(crate) fn prices(&self) -> Result<BTreeMap<String, Price>, DataDirError> {
+        Ok(self.read::<Prices>(PRICES)?.unwrap_or_default().models)
+    }
+
+    pub(crate) fn prices_file(&self) -> PathBuf {
+        self.0.join(PRICES)
+    }
+
+    pub(crate) fn reserve_file(&self) -> PathBuf {
+        self.0.join(RESERVE)
     }
 
     pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), DataDirError> {

@@ -10,7 +10,7 @@ mod courier;
 #[cfg(unix)]
 mod couriers;
 mod envelope;
-mod environment;
+pub(crate) mod environment;
 mod gaps;
 mod intake;
 mod place;

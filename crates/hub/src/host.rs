@@ -1,5 +1,8 @@
-//! What `hub-core` needs from this machine: randomness, and the rules in the data folder.
+//! What `hub-core` needs from this machine: randomness, and the rules and prices in the data folder.
 
+use std::sync::Arc;
+
+use autopilot_hub_core::ledger::PriceTable;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Host, PermissionRequest, Result, RuleMatch, rules};
 use autopilot_protocol::approval::ChoiceKind;
@@ -7,15 +10,17 @@ use autopilot_protocol::rule::{Preview, Rule, RuleBook};
 use autopilot_rules::{Case, Obstacle, RuleSet, check, holds_in};
 
 use crate::data_dir::DataDir;
+use crate::prices::Prices;
 
 #[derive(Clone)]
 pub(crate) struct NativeHost {
     data_dir: DataDir,
+    pub prices: Prices,
 }
 
 impl NativeHost {
     pub(crate) fn new(data_dir: DataDir) -> Self {
-        Self { data_dir }
+        Self { prices: Prices::new(data_dir.clone()), data_dir }
     }
 
     pub(crate) fn rule_book(&self) -> Result<RuleBook> {
@@ -80,6 +85,10 @@ impl Host for NativeHost {
             Err(Obstacle::ForAPerson) => RuleMatch::Unmatched { proposed: Vec::new() },
             Err(obstacle) => RuleMatch::AlwaysAsks { cause: obstacle.to_string() },
         })
+    }
+
+    fn prices(&self) -> Arc<PriceTable> {
+        self.prices.table()
     }
 
     fn add_rules(&self, rules: &[Rule]) -> Result<()> {

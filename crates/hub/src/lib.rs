@@ -3,19 +3,24 @@
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 mod address;
+mod backup;
 mod checkout;
 mod connections;
 pub mod data_dir;
+mod eraser;
 pub mod explore;
 mod file_tree;
 mod files;
 mod fonts;
 pub mod hooks;
 mod host;
+mod import;
+mod indexer;
 mod launcher;
 mod lifetime;
 mod listener;
 mod maintenance;
+mod prices;
 mod programs;
 mod rate;
 mod review;
@@ -31,6 +36,7 @@ mod tickets;
 mod web;
 mod worktrees;
 
+pub use backup::is_backup;
 pub use lifetime::Lifetime;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError, check_files};
 pub use web::{WebClient, WebFile};

@@ -12,6 +12,7 @@ mod fleet;
 mod guard;
 mod history;
 mod images;
+mod import;
 mod lobby;
 mod peer;
 mod posts;
@@ -19,11 +20,14 @@ mod process;
 mod review;
 mod rooms;
 mod rules;
+mod search;
 mod socket;
+mod storage;
 mod task_orders;
 mod tasks;
 mod terminals;
 mod tunnel;
+mod usage;
 
 use autopilot_protocol::room::BODY_LIMIT;
 use axum::extract::DefaultBodyLimit;
@@ -45,6 +49,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/auth/me", get(explore::user))
         .route("/api/auth/share", post(access::share))
         .route("/api/auth/ticket", post(access::ticket))
+        .route("/api/backup", get(storage::backup))
         .route("/api/hub", get(Json(json!({"name": "autopilot", "version": env!("CARGO_PKG_VERSION")}))))
         .route("/api/keys", post(access::create_key))
         .route("/api/keys/{id}", delete(access::revoke))
@@ -59,6 +64,8 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/fonts/{id}", get(assets::font))
         .route("/api/github/explore", get(explore::github))
         .route("/api/repos", get(explore::own_repos))
+        .route("/api/import", get(import::offer).post(import::start).delete(import::stop))
+        .route("/api/import/run", get(import::run))
         .route("/api/inquiries", post(explore::inquire))
         .route("/api/local/agents", get(agents::programs).post(agents::start))
         .route("/api/local/agents/{program}/models", get(task_orders::models))
@@ -99,6 +106,9 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/rooms/{id}/ws", get(socket::open))
         .route("/api/rules", get(rules::list).patch(rules::change))
         .route("/api/rules/preview", post(rules::preview))
+        .route("/api/search", get(search::find))
+        .route("/api/storage", get(storage::describe))
+        .route("/api/storage/retention", put(storage::set_retention))
         .route("/api/tasks", get(tasks::list).post(task_orders::start))
         .route("/api/tasks/{id}", get(tasks::get).patch(task_orders::rename).delete(task_orders::delete))
         .route("/api/tasks/{id}/archive", post(task_orders::archive))
@@ -124,6 +134,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/tunnel/register", post(agents::register))
         .route("/api/tunnel/status/{id}", get(agents::status))
         .route("/api/tunnel/{id}/ws", get(tunnel::open))
+        .route("/api/usage", get(usage::report))
         .fallback((StatusCode::NOT_FOUND, "404 Not Found"))
         .layer(DefaultBodyLimit::max(BODY_LIMIT))
         .layer(middleware::from_fn_with_state(state.clone(), guard::guard))

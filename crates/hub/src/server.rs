@@ -9,7 +9,7 @@ use std::time::Duration;
 use autopilot_hub_core::{Error, keys, review, terminals, tunnels};
 use autopilot_protocol::Timestamp;
 use tokio::net::TcpListener;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
@@ -17,9 +17,11 @@ use url::Url;
 use crate::address::Address;
 use crate::connections::Connections;
 use crate::data_dir::{DataDir, DataDirError, Keys, Lock};
+use crate::eraser::{self, Eraser};
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::host::NativeHost;
+use crate::import::Importer;
 use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
@@ -30,7 +32,7 @@ use crate::store::{self, Store};
 use crate::tasks::Tasks;
 use crate::tickets::Tickets;
 use crate::web::WebClient;
-use crate::{hooks, maintenance, routes, sample};
+use crate::{backup, hooks, indexer, maintenance, routes, sample};
 
 /// Events a minute for each key, unless told otherwise.
 pub const DEFAULT_EVENT_RATE: u32 = 6_000;
@@ -95,11 +97,15 @@ impl Hub {
     /// Opens the database, listens, and then writes the address into the data folder.
     pub async fn start(config: Config, lock: Lock) -> Result<Self, StartError> {
         let Config { data_dir, listen, public_url, event_rate, explorer, web } = config;
+        eraser::give_up_reserve(&data_dir);
+        let path = data_dir.database()?;
+        backup::unpack(&data_dir, &path).map_err(|error| StartError::database(&path, &*error))?;
         let retention_days = data_dir.settings()?.event_retention_days;
         let host = NativeHost::new(data_dir.clone());
-        let path = data_dir.database()?;
         let store = Store::open(&path, host.clone()).map_err(|error| StartError::database(&path, &error))?;
         let keys = load_or_create_keys(&data_dir, &host)?;
+        // The turns that the last hub cut off end as this one recovers, and their cost has yet to be read.
+        let recovered_changes = store.subscribe();
         recover(&store, keys.clone()).await.map_err(|error| StartError::database(&path, &error))?;
 
         let (listener, local) = bind(listen).await?;
@@ -116,7 +122,12 @@ impl Hub {
             set_up_acceptances: watch::Sender::default(),
         };
         let (reviews, disturbed) = Reviews::new(launcher.clone(), explorer.clone());
+        let importer = Importer::new(store.clone(), shutdown.clone());
         let state = AppState::new(Services {
+            eraser: Eraser::new(store.clone(), &data_dir),
+            live_costs: importer.live_costs(),
+            importer: importer.clone(),
+            retention_changed: Notify::new(),
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
             tasks: Tasks::new(launcher.clone(), reviews.clone()),
             launcher,
@@ -143,7 +154,10 @@ impl Hub {
             }
         });
         tasks.spawn(hooks::run(data_dir.clone(), store.clone(), screen_count));
-        tasks.spawn(maintenance::run(store, retention_days));
+        tasks.spawn(importer.follow());
+        tasks.spawn(state.live_costs.clone().run(recovered_changes));
+        tasks.spawn(indexer::run(store));
+        tasks.spawn(maintenance::run(state.clone(), keys.operator.clone(), retention_days));
         data_dir.store_url(&url)?;
         Ok(Self { url, keys, state, _tasks: tasks, _agents: shutdown.drop_guard(), _lock: lock })
     }
@@ -176,6 +190,7 @@ impl Drop for Hub {
 /// Reads what a hub in `data_dir` would, without starting one. None may be running in this process.
 pub fn check_files(data_dir: &DataDir) -> Result<(), StartError> {
     data_dir.settings()?;
+    data_dir.prices()?;
     data_dir.keys()?;
     let path = data_dir.database()?;
     store::inspect(&path).map_err(|error| StartError::database(&path, &error))?;

@@ -3,14 +3,16 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use crate::address::Address;
 use crate::connections::Connections;
 use crate::data_dir::DataDir;
+use crate::eraser::Eraser;
 use crate::explore::Explorer;
 use crate::fonts::FallbackFonts;
 use crate::host::NativeHost;
+use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
 use crate::rate::RateLimit;
@@ -24,12 +26,17 @@ pub(crate) struct Services {
     pub address: Address,
     pub connections: Connections,
     pub data_dir: DataDir,
+    pub eraser: Eraser,
     pub event_rate: RateLimit,
     pub explorer: Explorer,
     pub fonts: FallbackFonts,
     pub host: NativeHost,
+    pub importer: Importer,
     pub launcher: Launcher,
     pub lifetime: Lifetime,
+    pub live_costs: LiveCosts,
+    /// Wakes the maintenance.
+    pub retention_changed: Notify,
     pub reviews: Reviews,
     /// How many windows and pages are open on which a request could be answered.
     pub screens: watch::Sender<usize>,

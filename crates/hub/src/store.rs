@@ -49,6 +49,12 @@ impl Store {
         file::connect(&self.0.path)?.pragma(None, "wal_checkpoint", "PASSIVE", |_| Ok(()))
     }
 
+    /// The size of the database with its write-ahead log.
+    pub(crate) fn bytes(&self) -> u64 {
+        let files = [self.0.path.clone(), self.0.path.with_extension("db-wal")];
+        files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+    }
+
     pub(crate) fn subscribe(&self) -> broadcast::Receiver<Change> {
         self.0.writer.subscribe()
     }

@@ -9,6 +9,7 @@ use autopilot_protocol::task::{Task, TaskMessage};
 use serde_json::json;
 
 use crate::launcher::Launcher;
+use crate::store::Store;
 
 const DEFAULT_SENDER: &str = "you";
 const NO_MESSAGES: Error = Error::Conflict(
@@ -36,14 +37,41 @@ pub(crate) async fn send(
     record.await.map_err(|error| if error == Error::NOT_STEERABLE { NO_MESSAGES } else { error })
 }
 
+pub(crate) async fn require_agent_reachable(
+    store: &Store,
+    caller: &Caller,
+    room_id: &str,
+    name: &str,
+) -> Result<()> {
+    let (caller, room_id, name) = (caller.clone(), room_id.to_owned(), name.to_owned());
+    let task = store.read(move |db| tasks::of_agent(db, &caller, &room_id, &name, Timestamp::now()));
+    task.await?.as_ref().map_or(Ok(()), require_reachable)
+}
+
 /// An agent whose folder was deleted under it would go on, and fail at whatever it tried.
 pub(crate) fn require_reachable(task: &Task) -> Result<()> {
+    if task.is_only_imported() {
+        return require_imported_folder(task);
+    }
     let folder = task.folder.as_deref().filter(|_| task.worktree.is_some() && task.archived_at.is_none());
     match folder.filter(|folder| !std::path::Path::new(folder).is_dir()) {
         Some(folder) => Err(Error::Obstructed(format!(
             "The task's worktree is no longer at {folder:?}. Restore the task to make it again."
         ))),
         None => Ok(()),
+    }
+}
+
+/// A program finds a session by the folder that it ran in.
+fn require_imported_folder(task: &Task) -> Result<()> {
+    match &task.folder {
+        Some(folder) if std::path::Path::new(folder).is_dir() => Ok(()),
+        Some(folder) => Err(Error::Obstructed(format!(
+            "This session ran in {folder:?}, which is gone. Make that folder again to resume it."
+        ))),
+        None => {
+            Err(Error::Conflict("This session's files do not say where it ran, so it cannot be resumed."))
+        }
     }
 }
 

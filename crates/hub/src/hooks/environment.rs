@@ -4,6 +4,6 @@ use std::env;
 
 use autopilot_agents::program::Environment;
 
-pub(super) fn current() -> Environment {
+pub(crate) fn current() -> Environment {
     Environment { home: env::home_dir(), variable: |name| env::var_os(name) }
 }

@@ -1,8 +1,8 @@
 //! Takes payloads in, one at a time and the spool's first, and watches the sessions that they tell of.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io;
 use std::time::Duration;
+use std::{fs, io};
 
 use autopilot_agents::program::HookEventKind;
 use autopilot_agents::programs;
@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
-use super::envelope::Envelope;
+use super::envelope::{Envelope, Identified};
 use super::gaps::{self, Gap};
 use super::spool;
 use super::terminal::{EVENTS_LOST, Terminal};
@@ -133,6 +133,7 @@ impl Intake {
                 folder: &folder,
                 audience: Audience::Nobody,
                 may_be_echo: lost.place.is_none(),
+                past_bytes: 0,
             };
             terminals::ingest(tx, &event, now, |past| Terminal::on_lost_hook(past, &lost, event.at))
         });
@@ -216,6 +217,7 @@ fn ingest(
         folder,
         audience,
         may_be_echo: envelope.place.is_none(),
+        past_bytes: past_bytes(identified),
     };
     let can_answer = audience != Audience::Nobody;
     terminals::ingest(tx, &event, now, |past| {
@@ -229,4 +231,12 @@ fn ingest(
         }
         decoded
     })
+}
+
+/// The size of the transcript of a session that may have begun before its first hook.
+fn past_bytes(Identified { hooks, event, .. }: Identified) -> u64 {
+    // A transcript that leads is shown from its start anyway, unless its session was resumed.
+    let is_under_way = event.kind != HookEventKind::SessionStart && !hooks.transcript_leads();
+    let transcript = event.transcript.filter(|_| event.is_resumed || is_under_way);
+    transcript.and_then(|path| fs::metadata(path).ok()).map_or(0, |file| file.len())
 }

@@ -1,6 +1,6 @@
 //! The transcripts of the user's past sessions.
 
-mod database;
+pub(crate) mod database;
 mod skim;
 
 use std::cmp::Reverse;
@@ -27,7 +27,7 @@ pub(crate) enum Content {
 /// The id is only compared, so it cannot name any other file.
 pub(crate) fn find(history: &dyn History, id: &str) -> Option<Content> {
     match history.location(&environment::current())? {
-        HistoryLocation::Files { folder, depth } => {
+        HistoryLocation::Files { folder, depth, .. } => {
             let paths = files(history, folder, depth).into_iter();
             let own = paths.filter(|path| history.session_id(path) == Some(id) && path.is_file());
             own.max_by_key(|path| changed_at(path)).map(Content::File)
@@ -56,7 +56,7 @@ pub(crate) fn recent(programs: &[&dyn Program]) -> Vec<Transcript> {
 
 fn latest(history: &dyn History) -> Option<Vec<Transcript>> {
     match history.location(&environment::current())? {
-        HistoryLocation::Files { folder, depth } => {
+        HistoryLocation::Files { folder, depth, .. } => {
             let paths = files(history, folder, depth).into_iter();
             let mut dated: Vec<_> = paths.filter_map(|path| Some((changed_at(&path)?, path))).collect();
             dated.sort_by(|one, other| other.cmp(one));
@@ -82,6 +82,5 @@ fn files(history: &dyn History, folder: PathBuf, depth: usize) -> Vec<PathBuf> {
 }
 
 fn changed_at(path: &Path) -> Option<Timestamp> {
-    let modified = path.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
-    Some(Timestamp::default() + modified.duration_since(web_time::UNIX_EPOCH).ok()?)
+    path.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok().map(Timestamp::from)
 }

@@ -19,6 +19,8 @@ use super::extract::{Body, Parameters};
 use crate::address::{room_socket_url, tunnel_url};
 use crate::programs;
 use crate::state::AppState;
+use crate::task_messages::require_agent_reachable;
+use autopilot_protocol::session::Steering;
 
 pub(super) async fn programs(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Program>> {
     caller.require_host()?;
@@ -113,7 +115,11 @@ pub(super) async fn steer(
     body: Body,
 ) -> Reply<Started> {
     caller.require(Role::Operator)?;
-    Ok(Json(hub.launcher.steer(caller, room_id, agent, body.parse()?).await?))
+    let steering = body.parse()?;
+    if steering == Steering::ContinueHere {
+        require_agent_reachable(&hub.store, &caller, &room_id, &agent).await?;
+    }
+    Ok(Json(hub.launcher.steer(caller, room_id, agent, steering).await?))
 }
 
 pub(super) async fn menus(

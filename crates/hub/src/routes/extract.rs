@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::str::FromStr;
 use std::time::Duration;
 
-use autopilot_hub_core::rooms::Ended;
+use autopilot_hub_core::rooms::Listed;
 use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
@@ -67,8 +67,8 @@ impl Parameters {
     }
 
     /// With `tasks=true`, the client lists tasks itself.
-    pub(super) fn ended_agents(&self) -> Result<Ended, Invalid> {
-        Ok(if self.flag("tasks")? { Ended::Recent } else { Ended::All })
+    pub(super) fn listed_agents(&self) -> Result<Listed, Invalid> {
+        Ok(if self.flag("tasks")? { Listed::Recent } else { Listed::All })
     }
 
     /// Whom to read records for. With `masked=true`, an operator gets them as a viewer would.

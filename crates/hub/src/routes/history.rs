@@ -79,9 +79,10 @@ pub(super) async fn timeline(
 ) -> Reply<Page<Box<RawValue>>> {
     let before_seq = parameters.seq("before_seq")?;
     let limit = parameters.limit(200, 1000)?;
+    let listed = parameters.listed_agents()?;
     let reader = parameters.reader(caller.clone())?;
     let page = hub.store.read_room(caller, id, move |db, room| {
-        let mut page = history::page(db, room, before_seq, limit, Timestamp::now())?;
+        let mut page = history::page(db, room, before_seq, limit, listed, Timestamp::now())?;
         originals::restore(db, &reader, room, &mut page.records)?;
         privacy::filter_frames(&reader, &mut page.records)?;
         Ok(page)

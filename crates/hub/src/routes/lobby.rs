@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::time::Duration;
 
-use autopilot_hub_core::rooms::Ended;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, RoomNumber, TaskNumber, rooms, tasks};
 use autopilot_protocol::Timestamp;
@@ -24,26 +23,19 @@ use crate::state::AppState;
 /// A busy room is summed up at most this often.
 const SUMMARY_GAP: Duration = Duration::from_millis(200);
 
-/// What the client asked to be told.
-#[derive(Clone, Copy)]
-struct View {
-    has_tasks: bool,
-    ended: Ended,
-}
-
 pub(super) async fn open(
     State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
     upgrade: Upgrade,
 ) -> HttpResult<Response> {
-    let view = View { has_tasks: parameters.flag("tasks")?, ended: parameters.ended_agents()? };
+    let has_tasks = parameters.flag("tasks")?;
     let changes = hub.store.subscribe();
     Peer::accept(upgrade, async move |mut peer| {
         // Only a window or a page opens this socket, and only the user's own can answer a terminal.
         let screen = usize::from(caller.require_host().is_ok());
         hub.screens.send_modify(|screens| *screens += screen);
-        let Err(reason) = serve(&hub, &caller, view, changes, &mut peer).await;
+        let Err(reason) = serve(&hub, &caller, has_tasks, changes, &mut peer).await;
         hub.screens.send_modify(|screens| *screens -= screen);
         peer.close(reason).await;
     })
@@ -60,7 +52,7 @@ fn clock() -> String {
 async fn serve(
     hub: &AppState,
     caller: &Caller,
-    view: View,
+    has_tasks: bool,
     mut changes: Receiver<Change>,
     peer: &mut Peer,
 ) -> Result<Infallible, CloseReason> {
@@ -76,14 +68,14 @@ async fn serve(
                 continue;
             }
             () = sleep_until(next_summary), if !changed.is_empty() || !changed_tasks.is_empty() => {
-                peer.send(task_frames(hub, caller, std::mem::take(&mut changed_tasks)).await?).await?;
-                let rooms = std::mem::take(&mut changed);
-                peer.send(summaries(hub, caller, view, rooms, Notice::RoomUpdated).await?).await?;
+                let (rooms, tasks) = (std::mem::take(&mut changed), std::mem::take(&mut changed_tasks));
+                peer.send(task_frames(hub, caller, tasks.clone()).await?).await?;
+                peer.send(summaries(hub, caller, rooms, tasks, Notice::RoomUpdated).await?).await?;
                 next_summary = Instant::now() + SUMMARY_GAP;
                 continue;
             }
         };
-        if view.has_tasks {
+        if has_tasks {
             changed_tasks.extend(change.as_ref().ok().and_then(Change::task));
         }
         match change {
@@ -91,7 +83,8 @@ async fn serve(
                 changed.insert(room);
             }
             Ok(Change::RoomCreated(room)) => {
-                peer.send(summaries(hub, caller, view, [room].into(), Notice::RoomCreated).await?).await?;
+                peer.send(summaries(hub, caller, [room].into(), BTreeSet::new(), Notice::RoomCreated).await?)
+                    .await?;
             }
             Ok(Change::RoomDeleted { id, owner, .. }) => {
                 if owner == caller.owner && caller.only_room.as_ref().is_none_or(|only| *only == id) {
@@ -100,9 +93,7 @@ async fn serve(
             }
             Ok(Change::TaskDeleted { room, id }) => {
                 let caller = caller.clone();
-                if view.has_tasks
-                    && hub.store.read(move |db| rooms::visible(db, &caller)).await?.contains(&room)
-                {
+                if has_tasks && hub.store.read(move |db| rooms::visible(db, &caller)).await?.contains(&room) {
                     peer.send([frame(&Notice::TaskDeleted { id })]).await?;
                 }
             }
@@ -133,14 +124,15 @@ async fn send_answer(peer: &mut Peer, answer: &str) -> Result<(), CloseReason> {
 async fn summaries(
     hub: &AppState,
     caller: &Caller,
-    view: View,
     changed: BTreeSet<RoomNumber>,
+    changed_tasks: BTreeSet<TaskNumber>,
     notice: fn(Room) -> Notice,
 ) -> Result<Vec<String>, Error> {
     let caller = caller.clone();
     let read = move |db: &dyn Database| {
         let visible = rooms::visible(db, &caller)?.into_iter().filter(|room| changed.contains(room));
-        visible.map(|room| Ok(frame(&notice(rooms::summary_with(db, room, view.ended)?)))).collect()
+        let summary = |room| rooms::summary_of_changes(db, room, &changed_tasks, Timestamp::now());
+        visible.map(|room| Ok(frame(&notice(summary(room)?)))).collect()
     };
     hub.store.read(read).await
 }

@@ -1,7 +1,7 @@
 //! Posting messages, events and tool calls to a room.
 
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
-use autopilot_hub_core::{Caller, posts, rooms, tasks};
+use autopilot_hub_core::{Caller, posts, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::room::{Post, Record};
@@ -13,7 +13,7 @@ use axum::response::{IntoResponse, Response};
 use super::error::HttpResult;
 use super::extract::Body;
 use crate::state::AppState;
-use crate::task_messages::require_reachable;
+use crate::task_messages::require_agent_reachable;
 
 pub(super) async fn message(
     State(hub): State<AppState>,
@@ -25,9 +25,7 @@ pub(super) async fn message(
     let message = parse_message(&body.bytes)?;
     if let Some(agent) = &message.to {
         caller.require(Role::Operator)?;
-        let (reader, room, name) = (caller.clone(), id.clone(), agent.clone());
-        let task = hub.store.read(move |db| tasks::of_agent(db, &reader, &room, &name, Timestamp::now()));
-        task.await?.as_ref().map_or(Ok(()), require_reachable)?;
+        require_agent_reachable(&hub.store, &caller, &id, agent).await?;
         hub.launcher.wake(caller.clone(), id.clone(), agent.clone()).await?;
     }
     append(&hub, caller, id, Post::Message(message), body.idempotency_key).await

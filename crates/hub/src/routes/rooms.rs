@@ -21,9 +21,12 @@ pub(super) async fn list(
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<Vec<Room>> {
-    let ended = parameters.ended_agents()?;
+    let listed = parameters.listed_agents()?;
     let summaries = hub.store.read(move |db| {
-        rooms::visible(db, &caller)?.into_iter().map(|room| rooms::summary_with(db, room, ended)).collect()
+        rooms::visible(db, &caller)?
+            .into_iter()
+            .map(|room| rooms::summary(db, room, listed, Timestamp::now()))
+            .collect()
     });
     Ok(Json(summaries.await?))
 }
@@ -45,7 +48,10 @@ pub(super) async fn rename(
 ) -> Reply<Room> {
     caller.require(Role::Agent)?;
     let name = parse_room_name(&body.bytes)?;
-    Ok(Json(hub.store.write(move |tx| rooms::rename(tx, rooms::find(tx.db, &caller, &id)?, &name)).await?))
+    let room = hub
+        .store
+        .write(move |tx| rooms::rename(tx, rooms::find(tx.db, &caller, &id)?, &name, Timestamp::now()));
+    Ok(Json(room.await?))
 }
 
 pub(super) async fn mark_inbox_item(
@@ -56,12 +62,12 @@ pub(super) async fn mark_inbox_item(
     body: Body,
 ) -> Reply<Room> {
     caller.require(Role::Operator)?;
-    let ended = parameters.ended_agents()?;
+    let listed = parameters.listed_agents()?;
     let mark = body.parse();
     let room = hub.store.write(move |tx| {
         let room = rooms::find(tx.db, &caller, &id)?;
         inbox::mark(tx, room, mark?, Timestamp::now())?;
-        rooms::summary_with(tx.db, room, ended)
+        rooms::summary(tx.db, room, listed, Timestamp::now())
     });
     Ok(Json(room.await?))
 }
@@ -72,7 +78,8 @@ pub(super) async fn delete(
     Path(id): Path<String>,
 ) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
-    hub.store.write(move |tx| rooms::delete(tx, &caller, id)).await?;
+    let store = hub.store.clone();
+    hub.eraser.erase(async move { store.write(move |tx| rooms::delete(tx, &caller, id)).await }).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

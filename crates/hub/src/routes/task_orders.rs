@@ -121,6 +121,6 @@ pub(super) async fn delete(
         (None, true) => Discard::Everything,
         (None, false) => Discard::NoWork,
     };
-    to_the_end(hub.tasks.clone().delete(caller, id, discard)).await?;
+    hub.eraser.erase(hub.tasks.clone().delete(caller, id, discard)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -37,6 +37,7 @@ pub(super) async fn list(
     let scope = match (parameters.flag("all")?, parameters.flag("archived")?) {
         (true, _) => Scope::All,
         (false, true) => Scope::Archived,
+        (false, false) if parameters.flag("imported")? => Scope::Unarchived,
         (false, false) => Scope::Current,
     };
     let filter = TaskFilter {
@@ -74,6 +75,7 @@ pub(super) async fn wait(
         let may_go_on = progress == Progress::Busy && Instant::now() < deadline;
         if !may_go_on || timeout_at(deadline, next_change_of(task, changes)).await.is_err() {
             lifecycle::settle(hub.reviews.clone(), task).await?;
+            hub.live_costs.refresh().await;
             return Ok(Json(progress));
         }
         sleep(WAIT_GAP).await;

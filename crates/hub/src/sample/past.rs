@@ -106,7 +106,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
         posts::append(tx, agent.room, Post::Event(heartbeat), None, at)?;
         team.agents.push(agent);
     }
-    rooms::rename(tx, team.agents[0].room, ROOM_NAME)?;
+    rooms::rename(tx, team.agents[0].room, ROOM_NAME, Timestamp::now())?;
     fleet::set_budget(tx, caller.owner, Some(DAILY_BUDGET_USD))?;
     Ok(team)
 }

@@ -6,6 +6,7 @@ use autopilot_protocol::approval::{Approval, Choice};
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Fact;
+use autopilot_protocol::usage::Tokens;
 use serde_json::{Value, json};
 
 pub(super) struct Member {
@@ -66,6 +67,7 @@ const WELCOME: &str = "This is a **sample team**: nothing here really runs. \
     Answer the request below, go through the tasks in the sidebar, and try **Inbox**, **Timeline** and **Cost**.";
 const SECOND: i64 = 1000;
 const MINUTE: i64 = 60 * SECOND;
+const MODELS: [&str; 3] = ["claude-sonnet-4-5", "gpt-5.5", "gemini-2.5-pro"];
 const DOLLARS_PER_TOKEN: f64 = 4e-6;
 
 pub(super) struct Step {
@@ -216,7 +218,10 @@ impl<'a> Script<'a> {
         let tokens_in = self.random.u64(250_000..700_000);
         self.cost_usd += tokens_in as f64 * DOLLARS_PER_TOKEN;
         let total_cost_usd = (self.member != WATCHED).then_some(self.cost_usd);
-        self.send(AgentUpdate::Usage(Usage { tokens_in, tokens_out: tokens_in / 40, total_cost_usd }));
+        let cache_read = tokens_in / 4;
+        let usage = Usage::of(Tokens::with_cache_inside(tokens_in, cache_read, 0, tokens_in / 40));
+        let model = Some(MODELS[self.member % MODELS.len()].to_owned());
+        self.send(AgentUpdate::Usage(Usage { total_cost_usd, model, ..usage }));
     }
 
     fn look_around(&mut self, calls: usize, pace: i64) {

@@ -13,7 +13,11 @@ const REMEDY: &str =
     "It was left as it is: restore it from a backup, or move it and any hub.db-wal away to start afresh";
 const HEADER: &[u8; 16] = b"SQLite format 3\0";
 /// More than `hub-core` has statements.
-const STATEMENT_CACHE_CAPACITY: usize = 192;
+const STATEMENT_CACHE_CAPACITY: usize = 384;
+/// A log that one large commit made longer is cut back to this.
+const LOG_BYTES_KEPT: i64 = 4 * 1024 * 1024;
+/// Enough for the pages of one batch of an import.
+const WRITER_CACHE_KIB: i64 = 8 * 1024;
 /// An upgrade reads every record, so that of a larger file is announced.
 const SLOW_UPGRADE_BYTES: u64 = 32 * 1024 * 1024;
 
@@ -62,10 +66,21 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
 /// Connects, and migrates to the current format.
 pub(super) fn open_for_writing(path: &Path, host: &dyn Host) -> Result<Connection, OpenError> {
     let connection = inspect(path)?;
+    // A new file takes this up at once, and an older one when it is rebuilt.
+    if !gives_space_back(&connection)? {
+        connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+    }
     connection.pragma_update(None, "journal_mode", "WAL")?;
     if schema_version(&connection)? != migrations::LATEST_VERSION {
         upgrade(&connection, path, host)?;
     }
+    if !gives_space_back(&connection)?
+        && let Err(error) = rebuild(&connection)
+    {
+        tracing::warn!(%error, "{path:?} cannot shrink until a hub starts with room on the disk for two copies of it");
+    }
+    connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
+    connection.pragma_update(None, "cache_size", -WRITER_CACHE_KIB)?;
     // A deleted row may have held a secret. An upgrade deletes none, and would be much slower with this.
     connection.pragma_update(None, "secure_delete", true)?;
     Ok(connection)
@@ -82,6 +97,20 @@ fn upgrade(connection: &Connection, path: &Path, host: &dyn Host) -> Result<(), 
     // The log would otherwise keep the upgrade's size for as long as this hub runs.
     connection.pragma(None, "wal_checkpoint", "TRUNCATE", |_| Ok(()))?;
     Ok(())
+}
+
+fn gives_space_back(connection: &Connection) -> rusqlite::Result<bool> {
+    connection.pragma_query_value(None, "auto_vacuum", |row| row.get(0))
+}
+
+/// This also drops whatever release 0.1.0 deleted, which it left readable.
+fn rebuild(connection: &Connection) -> rusqlite::Result<()> {
+    // The copy that is made on the way could be larger than the memory.
+    connection.pragma_update(None, "temp_store", "FILE")?;
+    let rebuilt = connection.execute_batch("VACUUM");
+    connection.pragma_update(None, "temp_store", "MEMORY")?;
+    connection.pragma(None, "wal_checkpoint", "TRUNCATE", |_| Ok(()))?;
+    rebuilt
 }
 
 fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {

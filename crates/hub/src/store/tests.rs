@@ -22,7 +22,10 @@ fn create_room(tx: &mut Transaction, name: &str) -> Result<()> {
 
 async fn room_names(store: &Store, caller: Caller) -> Vec<String> {
     let names = store.read(move |db| {
-        rooms::visible(db, &caller)?.into_iter().map(|room| Ok(rooms::summary(db, room)?.name)).collect()
+        rooms::visible(db, &caller)?
+            .into_iter()
+            .map(|room| Ok(rooms::summary(db, room, rooms::Listed::All, Timestamp(0))?.name))
+            .collect()
     });
     names.await.unwrap()
 }

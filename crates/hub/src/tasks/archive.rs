@@ -4,7 +4,7 @@ use std::path::Path;
 
 use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
-use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, review};
+use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, purge, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::session::Steering;
@@ -89,6 +89,7 @@ impl Tasks {
         lifecycle::end_work(&self.reviews, task).await?;
         lifecycle::forget_remote(&self.reviews, task).await?;
         self.with_agent_ended(&held, remove).await?;
+        while self.store.write(move |tx| purge::empty_task(tx, task)).await? {}
         self.store.write(move |tx| archive::delete(tx, task, Timestamp::now())).await?;
         lifecycle::sweep(self.reviews).await
     }

@@ -1,0 +1,29 @@
+//! Searching. A key finds what is in the rooms that it reads, and only as that is stored, with its secrets masked.
+
+use autopilot_hub_core::{Caller, search};
+use autopilot_protocol::search::{SearchQuery, SearchResults};
+use axum::Json;
+use axum::extract::State;
+
+use super::error::Reply;
+use super::extract::Parameters;
+use crate::indexer;
+use crate::state::AppState;
+
+pub(super) async fn find(
+    State(hub): State<AppState>,
+    caller: Caller,
+    parameters: Parameters,
+) -> Reply<SearchResults> {
+    let query = SearchQuery {
+        text: parameters.text("q").unwrap_or_default().to_owned(),
+        room_id: parameters.text("room_id").map(str::to_owned),
+        agent: parameters.text("agent").map(str::to_owned),
+        since: parameters.time("since")?,
+        until: parameters.time("until")?,
+        limit: Some(parameters.limit(SearchQuery::DEFAULT_LIMIT, SearchQuery::MAX_LIMIT)?),
+    };
+    let is_indexing = !indexer::catch_up_for_search(&hub.store).await;
+    let results = hub.store.read(move |db| search::search(db, &caller, &query)).await?;
+    Ok(Json(SearchResults { is_indexing, ..results }))
+}
