@@ -1,5 +1,6 @@
 //! The command line. Scripts depend on these names and flags, so they are only ever added to.
 
+mod history;
 mod parse;
 mod task;
 
@@ -15,6 +16,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
 use wgpui::Size;
 
+pub(crate) use history::{HistoryCommand, Period, Search};
 pub(crate) use task::{NewTask, ReviewCommand, TaskCommand};
 
 const ENVIRONMENT: &str = "Environment:
@@ -37,21 +39,21 @@ pub(crate) struct Cli {
 }
 
 /// Commands that release 0.1.0 lacked, where each of these words opened a folder.
-const LATER_COMMANDS: [&str; 2] = ["hub", "task"];
+const LATER_COMMANDS: [&str; 6] = ["backup", "hub", "import", "search", "task", "usage"];
 
 impl Cli {
-    /// Parses the program's arguments, or exits. A later command's name that makes no sense as that command
-    /// still opens a git folder of that name.
+    /// Parses the program's arguments, or exits. A later command's name still opens a git folder of that name,
+    /// unless what comes with it makes sense only for the command.
     pub(crate) fn from_arguments() -> Self {
         let as_folder = |argument: OsString| {
             let is_folder = LATER_COMMANDS.iter().any(|name| argument == *name)
                 && Path::new(&argument).join(".git").exists();
             if is_folder { Path::new(".").join(argument).into() } else { argument }
         };
-        Self::try_parse().unwrap_or_else(|error| {
-            let retried = Self::try_parse_from(std::env::args_os().map(as_folder));
-            retried.ok().filter(|cli| cli.command.is_none()).unwrap_or_else(|| error.exit())
-        })
+        let arguments: Vec<_> = std::env::args_os().collect();
+        let with_folders: Vec<_> = arguments.iter().cloned().map(as_folder).collect();
+        let opening = (with_folders != arguments).then(|| Self::try_parse_from(with_folders).ok()).flatten();
+        opening.filter(|cli| cli.command.is_none()).unwrap_or_else(|| Self::parse_from(arguments))
     }
 }
 
@@ -202,6 +204,8 @@ pub(crate) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    #[command(flatten)]
+    History(HistoryCommand),
     #[command(flatten)]
     Room(RoomCommand),
 }

@@ -5,6 +5,7 @@ pub(crate) mod connect;
 pub(crate) mod demo;
 pub(crate) mod doctor;
 pub(crate) mod explore;
+pub(crate) mod history;
 pub(crate) mod hooks;
 pub(crate) mod hub;
 pub(crate) mod replay;

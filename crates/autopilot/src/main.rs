@@ -70,6 +70,7 @@ fn run(cli: Cli) -> Result<()> {
             output::text(String::from_utf8_lossy(&script).trim_end())
         }
         Some(Command::Doctor) => runtime.block_on(doctor::run(remote)),
+        Some(Command::History(command)) => runtime.block_on(commands::history::run(remote, command)),
         Some(Command::Room(command)) => runtime.block_on(rooms::run(remote, command)),
     };
     // A lookup that hangs must not keep the program from ending.

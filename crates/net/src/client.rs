@@ -205,8 +205,18 @@ impl Client {
         unreachable(&self.base, cause.into())
     }
 
+    /// As [`Client::send`], for an answer that may take any time.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) async fn send_patiently(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let sent = self.authorize(request).await?.send().await;
+        self.accept(sent.map_err(|error| self.unreachable(root_cause(&error.without_url())))?).await
+    }
+
     async fn dispatch(&self, request: RequestBuilder) -> Result<Response, Error> {
-        let response = self.in_time(request.send()).await?;
+        self.accept(self.in_time(request.send()).await?).await
+    }
+
+    async fn accept(&self, response: Response) -> Result<Response, Error> {
         match response.status() {
             status if status.is_success() => Ok(response),
             StatusCode::UNAUTHORIZED => Err(Error::Unauthorized),

@@ -4,6 +4,7 @@ use autopilot_protocol::import::{ImportOffer, ImportRun};
 use autopilot_protocol::search::{SearchQuery, SearchResults};
 use autopilot_protocol::storage::{Retention, Storage};
 use autopilot_protocol::usage::{UsageQuery, UsageReport};
+use autopilot_text::plain::first_characters;
 use reqwest::Method;
 
 use crate::{Client, Error};
@@ -32,7 +33,7 @@ impl Client {
         let SearchQuery { text, room_id, agent, since, until, limit } = query;
         let request = self
             .request(Method::GET, &["search"])
-            .query(&[("q", text)])
+            .query(&[("q", first_characters(text, SearchQuery::TEXT_LENGTH))])
             .query(&[("room_id", room_id), ("agent", agent)])
             .query(&[("since", since), ("until", until)])
             .query(&[("limit", limit)]);
@@ -51,6 +52,17 @@ impl Client {
 
     pub async fn storage(&self) -> Result<Storage, Error> {
         self.json(self.request(Method::GET, &["storage"])).await
+    }
+
+    /// The pieces of a backup. The hub makes all of it before it answers, so there is no time limit.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn backup(
+        &self,
+    ) -> Result<impl futures::Stream<Item = Result<impl AsRef<[u8]>, Error>>, Error> {
+        use futures::TryStreamExt;
+
+        let response = self.send_patiently(self.request(Method::GET, &["backup"])).await?;
+        Ok(response.bytes_stream().map_err(|_| self.unreachable("the connection closed")))
     }
 
     /// The tasks that it ends are deleted in the background.

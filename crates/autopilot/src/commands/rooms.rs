@@ -72,7 +72,7 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
 }
 
 /// A room that the hub made for a repository has an id that nobody was told.
-async fn room_id(client: &Client, id_or_name: String) -> Result<String> {
+pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<String> {
     let rooms = client.rooms().await?;
     if rooms.iter().any(|room| room.id == id_or_name) {
         return Ok(id_or_name);

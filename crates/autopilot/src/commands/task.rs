@@ -125,13 +125,14 @@ async fn list(client: &Client, scope: Scope) -> Result<Vec<Task>> {
     }
 }
 
-/// A branch's whole name wins over the start of an id, and a current task over an archived one on the same branch.
+/// A branch's whole name wins over the start of an id, and a current task over any other on the same branch.
 async fn find(client: &Client, reference: &str) -> Result<Task> {
     let mut found =
         client.tasks(&TaskFilter { reference: Some(reference.to_owned()), ..TaskFilter::default() }).await?;
     let is_on_branch = |task: &Task| task.branch.as_deref() == Some(reference);
     let rank = |task: &Task| {
-        (task.id.as_str() == reference, is_on_branch(task), is_on_branch(task) && task.archived_at.is_none())
+        let is_current = !task.is_archived() && !task.is_only_imported();
+        (task.id.as_str() == reference, is_on_branch(task), is_on_branch(task) && is_current)
     };
     let best = found.iter().map(rank).max();
     found.retain(|task| Some(rank(task)) == best);
