@@ -15,7 +15,7 @@ use wgpui::{
     Scroll, SystemColors, Time, Ui,
 };
 
-use crate::screens::{inbox, repository, room};
+use crate::screens::{inbox, repository, room, search};
 use crate::theme::{Theme, size};
 use crate::view::{ViewContext, has_room_for_details, sidebar_width};
 use crate::views::{approval, changes, conversation, find, frame_times, thread};
@@ -80,6 +80,7 @@ fn focus_id(target: &FocusTarget) -> Id {
     match target {
         FocusTarget::Composer(id) => conversation::composer_id(id),
         FocusTarget::Changes(task) => changes::list_id(task),
+        FocusTarget::Search => search::field_id(),
         FocusTarget::ChangesSearch => changes::search_field_id(),
         FocusTarget::CommentDraft(task, draft) => changes::draft_field_id(task, *draft),
     }

@@ -2,7 +2,9 @@
 
 mod basics;
 mod checkout;
+pub mod cost;
 pub mod fleet;
+pub mod history;
 mod inbox;
 mod review;
 pub mod rules;

@@ -10,6 +10,7 @@ pub(crate) mod markdown;
 mod option;
 mod pane;
 pub(crate) mod picture;
+mod progress;
 pub(crate) mod status;
 mod tick;
 
@@ -23,4 +24,5 @@ pub(crate) use label::{
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};
 pub(crate) use pane::{backdrop, dialog, dialog_within, pane};
+pub(crate) use progress::progress_bar;
 pub(crate) use tick::tick_row;

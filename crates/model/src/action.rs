@@ -1,13 +1,15 @@
 //! What a screen asks of the application when the matter reaches beyond its own state.
 
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::RecordingSource;
 use autopilot_protocol::ids::{RoomId, Seq, TaskKey};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::rule::Rule;
 use autopilot_protocol::task::Task;
 
+use crate::hit_visit::HitVisit;
 use crate::ids::ConversationId;
+use crate::screens::settings::Section;
+use crate::stores::import::ImportMessage;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;
 
@@ -22,12 +24,13 @@ pub enum Action {
     OpenInboxItem(ItemId),
     /// Show a call's card: in the thread on screen if it is there, else on the timeline.
     OpenCall(RoomId, Seq),
-    /// Show one agent's calls on the timeline, for the day that begins at `day`.
-    ShowAgentDay {
-        room: RoomId,
-        agent: String,
-        day: Timestamp,
-    },
+    /// Go to the place of a hit of the search screen.
+    OpenHit(HitVisit),
+    /// Go to the search screen, and search for this text with no filter.
+    SearchEverything(String),
+    /// Go to this section of the settings.
+    ShowSettings(Section),
+    Import(ImportMessage),
     /// Explore a repository. An earlier exploration of it resumes.
     Explore(Target),
     /// Replay a recording of this name, or say why it cannot be read.

@@ -12,9 +12,10 @@ use crate::action::{Action, TaskAction};
 use crate::changes::Stride;
 use crate::keys::{Key, Keystroke};
 use crate::screens::inbox::Handling;
+use crate::screens::settings::Section;
 use crate::screens::task::Tab;
 use crate::screens::timeline::Period;
-use crate::screens::{ScreenKind, ScreenMessage, inbox, room, start, task, timeline};
+use crate::screens::{ScreenKind, ScreenMessage, inbox, room, search, start, task, timeline};
 use crate::storage::Appearance;
 use crate::stores::hub_tie::Occasion;
 use crate::stores::launcher::AgentLaunch;
@@ -75,6 +76,8 @@ fn table() -> Vec<Row> {
             .help("Previous task"),
         run(Command::StepTask(1)).keys([K::ctrl(']'), K::ctrl('.')]).over(Layer::Dialog).help("Next task"),
         show(ScreenKind::Inbox).label("Go to inbox").keys([K::ctrl('i')]).over(Layer::Prompt).help("Inbox"),
+        show(ScreenKind::Search).label("Search all tasks and rooms").keys([K::ctrl_shift('f')])
+            .over(Layer::Dialog).help("Search all tasks and rooms"),
         show(ScreenKind::Timeline).label("Go to timeline"),
         show(ScreenKind::Cost).label("Go to cost and budget"),
         review(ReviewMessage::Search(SearchMessage::Open)).keys([K::ctrl('f')]).when(|s| s.review.is_alone),
@@ -102,7 +105,9 @@ fn table() -> Vec<Row> {
         run(Command::ShowConnections).label("Connections").when(Situation::is_operator),
         run(Command::StopAllAgents).label("Stop all agents").when(Situation::is_operator),
         run(Command::Quit(Occasion::StoppingHub)).label("Stop the hub and quit").when(|s| s.is_window),
-        show(ScreenKind::Settings).label("Settings and approval rules").when(Situation::is_operator),
+        settings(Section::Rules).label("Settings and approval rules"),
+        settings(Section::History).label("Import past sessions…"),
+        settings(Section::History).label("Storage and retention"),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
         run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),
 
@@ -118,6 +123,8 @@ fn table() -> Vec<Row> {
 
         send(start::Message::MoveSelection(-1)).keys([K::plain(Key::Up)]),
         send(start::Message::MoveSelection(1)).keys([K::plain(Key::Down)]),
+        send(search::Message::MoveSelection(-1)).keys([K::plain(Key::Up)]),
+        send(search::Message::MoveSelection(1)).keys([K::plain(Key::Down)]),
         run(Command::ShowOverlay).keys([K::char('a')]).when(|s| s.can_show_overlay),
 
         send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
@@ -281,6 +288,10 @@ fn send(message: impl Into<ScreenMessage>) -> Row {
 /// The palette offers it on any task with changes, and its keys work while those show.
 fn review(message: impl Into<ReviewMessage>) -> Row {
     run(Command::Review(message.into())).when(|s| s.review.exists)
+}
+
+fn settings(section: Section) -> Row {
+    run(Command::Perform(Action::ShowSettings(section))).when(Situation::is_operator)
 }
 
 fn manage(action: TaskAction) -> Row {

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::Timestamp;
 
+use crate::calendar::Day;
 use crate::effect::Effect;
 use crate::repository::Repository;
 use crate::stores::Stores;
@@ -25,6 +26,10 @@ impl Context<'_> {
     pub(crate) fn toast(&mut self, kind: ToastKind, text: String) {
         self.emit(Effect::Announce(text.clone()));
         self.stores.toast = Some(Toast { kind, text, shown_at: self.now });
+    }
+
+    pub(crate) fn today(&self) -> Day {
+        self.stores.calendar.day_of(self.now)
     }
 
     pub(crate) fn shared(&self) -> Shared<'_> {

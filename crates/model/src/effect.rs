@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use autopilot_protocol::client::{FleetRequest, Request, TaskRequest};
+use autopilot_protocol::client::{FleetRequest, HistoryRequest, Request, TaskRequest};
 use autopilot_protocol::ids::{RoomId, Seq, TaskKey};
 
 use crate::changes::Destination;
@@ -47,6 +47,12 @@ pub enum Timer {
     RecountMatches,
     /// Agents have done more since a catch-up was made.
     RefreshCatchUps,
+    /// More tasks may have been imported or deleted since the last were dealt with.
+    FollowHistory,
+    /// More may have been spent since the cost screen last asked.
+    RefreshCost,
+    /// A hub that was still indexing may have more hits now.
+    SearchAgain,
 }
 
 /// A file for the platform to decode.
@@ -68,7 +74,7 @@ pub struct Notification {
     pub body: String,
 }
 
-/// What is to have the keyboard, on a task's screen.
+/// What is to have the keyboard.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FocusTarget {
     Composer(ConversationId),
@@ -77,6 +83,8 @@ pub enum FocusTarget {
     ChangesSearch,
     /// The field of the draft with this id.
     CommentDraft(TaskKey, u64),
+    /// The field of the search screen.
+    Search,
 }
 
 /// Which list to move, and where to.
@@ -115,6 +123,12 @@ impl From<Request> for Effect {
 impl From<FleetRequest> for Effect {
     fn from(request: FleetRequest) -> Self {
         Request::Fleet(request).into()
+    }
+}
+
+impl From<HistoryRequest> for Effect {
+    fn from(request: HistoryRequest) -> Self {
+        Request::History(request).into()
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Find {
     is_recount_due: bool,
     /// The card that it opened, and how that was before.
     opened: Option<(EntryKey, Disclosure)>,
+    /// The entry that a hit led to. Until the user goes on from there, nothing before it is loaded or counted.
+    start: Option<EntryKey>,
 }
 
 impl Find {
@@ -50,15 +52,41 @@ impl Find {
             current: 0,
             is_recount_due: false,
             opened: None,
+            start: None,
         }
+    }
+
+    /// A search that stands at the first match in the entry at `key` or in the calls under it, if there is one.
+    pub(crate) fn in_entry_at(
+        id: ThreadId,
+        query: String,
+        key: EntryKey,
+        thread: &mut Thread,
+        effects: &mut Vec<Effect>,
+    ) -> Option<Self> {
+        let mut find = Self { query, start: Some(key), ..Self::new(id) };
+        find.search(thread);
+        find.current = 0;
+        let group = |key: EntryKey| key.place().map(|place| place.0);
+        find.current_match().filter(|spot| group(spot.key) == group(key))?;
+        find.go_to_current(thread, effects);
+        Some(find)
+    }
+
+    /// Whether it only marks a hit, and the user has yet to use it.
+    pub fn is_at_hit(&self) -> bool {
+        self.start.is_some()
     }
 
     /// Whether older history is worth loading for it.
     pub fn wants_more(&self) -> bool {
-        !self.query.is_empty() && self.matches.len() < MATCH_LIMIT
+        !self.query.is_empty() && !self.is_at_hit() && self.matches.len() < MATCH_LIMIT
     }
 
     pub(crate) fn update(&mut self, message: FindMessage, thread: &mut Thread, effects: &mut Vec<Effect>) {
+        if message != FindMessage::Recount && self.start.take().is_some() {
+            self.search(thread);
+        }
         match message {
             FindMessage::Open => return effects.push(Effect::FocusFind),
             FindMessage::Close => return,
@@ -80,6 +108,10 @@ impl Find {
                 }
             }
         }
+        self.go_to_current(thread, effects);
+    }
+
+    fn go_to_current(&mut self, thread: &mut Thread, effects: &mut Vec<Effect>) {
         if let Some(spot) = self.current_match() {
             self.uncover(spot, thread);
             effects.push(Effect::Scroll(ScrollTarget::Match(self.thread.clone(), spot)));
@@ -107,10 +139,19 @@ impl Find {
     fn search(&mut self, thread: &Thread) {
         let before = self.current_match();
         let needle = Needle::of(&self.query);
-        let entries =
-            thread.entries().iter().rev().filter(|entry| !self.query.is_empty() && needle.is_in(entry));
-        let mut matches: Vec<_> = entries.flat_map(|entry| self.in_entry(entry)).take(MATCH_LIMIT).collect();
-        matches.reverse();
+        let is_candidate = |entry: &&Entry| !self.query.is_empty() && needle.is_in(entry);
+        let entries = thread.entries().iter();
+        let mut matches: Vec<_> = match self.start {
+            Some(start) => {
+                let later = entries.skip_while(|entry| entry.key < start).filter(is_candidate);
+                later.flat_map(|entry| self.in_entry(entry).into_iter().rev()).take(MATCH_LIMIT).collect()
+            }
+            None => {
+                let newest_first = entries.rev().filter(is_candidate);
+                newest_first.flat_map(|entry| self.in_entry(entry)).take(MATCH_LIMIT).collect()
+            }
+        };
+        matches.sort_unstable();
         let next = before.map_or(usize::MAX, |before| matches.partition_point(|spot| *spot < before));
         self.current = next.min(matches.len().saturating_sub(1));
         self.matches = matches;

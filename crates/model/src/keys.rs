@@ -40,12 +40,16 @@ impl Keystroke {
         Self { ctrl: true, ..Self::plain(key) }
     }
 
+    pub(crate) fn ctrl_shift(letter: char) -> Self {
+        Self { shift: true, ..Self::ctrl(letter) }
+    }
+
     pub(crate) fn shift(letter: char) -> Self {
         Self { shift: true, ..Self::char(letter) }
     }
 
     /// Whether `pressed` triggers this binding. Many keyboards need Shift for `?` or `+`, so an extra Shift is
-    /// ignored, but not with Ctrl: those chords are the browser's.
+    /// ignored, but not with Ctrl: those are other chords, and mostly the browser's.
     pub(crate) fn is_triggered_by(self, pressed: Self) -> bool {
         let may_add_shift = !self.ctrl && pressed.shift;
         self.key == pressed.key && self.ctrl == pressed.ctrl && (self.shift == pressed.shift || may_add_shift)

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::{Reply, RoomEvent};
+use autopilot_protocol::client::{HistoryReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::ids::{Seq, TaskKey};
 use autopilot_protocol::image::ImageRef;
 
@@ -56,6 +56,8 @@ pub enum Message {
     Screen(ScreenMessage),
     Modal(ModalMessage),
     OpenPicker(Picker),
+    /// A picker's row was chosen, which closes the picker.
+    Picked(ScreenMessage),
     Sidebar(SidebarMessage),
     PaneResized(Pane, PaneState),
     /// Whether the window is now wide enough for a pane beside a task's conversation.
@@ -166,6 +168,9 @@ impl Message {
             Self::Reply(reply) => match &**reply {
                 // It may put the end of finished work on screen.
                 Reply::Room(_, event) => matches!(event, RoomEvent::Latest(_)),
+                // The task list follows these at its own pace.
+                Reply::Lobby(_, LobbyEvent::TaskChanged(task)) => !task.is_only_imported(),
+                Reply::History(HistoryReply::ImportRun(_)) => false,
                 other => !matches!(other, Reply::Replay(..) | Reply::Review(..)),
             },
             Self::Input { changes_view } => *changes_view,

@@ -5,10 +5,12 @@ use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::repo::Target;
 
 use crate::announcer::Announcer;
+use crate::calendar::{Calendar, TimeZone};
 use crate::command::{self, Command, Situation};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::find::Find;
+use crate::hit_visit::HitVisit;
 use crate::home::Home;
 use crate::ids::{ConversationId, ThreadId};
 use crate::keys::Keystroke;
@@ -35,6 +37,8 @@ pub struct Launch {
     pub appearance: Option<Appearance>,
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
+    /// Without it, days are counted as if that offset had always held.
+    pub time_zone: Option<TimeZone>,
 }
 
 /// The client's state. Views read it, and [`Model::update`] changes it.
@@ -48,6 +52,8 @@ pub struct Model {
     pub sidebar: Sidebar,
     /// The search in the focused thread, while its bar is open.
     pub find: Option<Find>,
+    /// Present while the screen is one that a hit of the search screen led to.
+    pub hit_visit: Option<HitVisit>,
     announcer: Announcer,
     opening: Opening,
     home: Home,
@@ -57,13 +63,15 @@ impl Model {
     /// The state before [`Message::Started`].
     pub fn new(launch: Launch) -> Self {
         let stored = Stored::new(&launch.stored);
+        let calendar = Calendar::new(launch.time_zone, launch.utc_offset);
         Self {
-            stores: Stores::load(&stored, launch.seed, launch.appearance, launch.utc_offset),
+            stores: Stores::load(&stored, launch.seed, launch.appearance, launch.utc_offset, calendar),
             repository: None,
             screens: Screens::default(),
             modals: Modals::default(),
             sidebar: Sidebar::default(),
             find: None,
+            hit_visit: None,
             announcer: Announcer::default(),
             opening: launch.opening,
             home: Home::default(),
@@ -91,6 +99,7 @@ impl Model {
             modals: &mut self.modals,
             sidebar: &mut self.sidebar,
             find: &mut self.find,
+            hit_visit: &mut self.hit_visit,
             announcer: &mut self.announcer,
             opening: &mut self.opening,
             home: &mut self.home,

@@ -6,6 +6,7 @@ pub mod inbox;
 pub mod replay;
 pub mod repository;
 pub mod room;
+pub mod search;
 pub mod settings;
 pub mod start;
 mod state;
@@ -30,6 +31,7 @@ screens! {
     Replay(replay::ReplayScreen, replay::Message),
     Repository(repository::RepositoryScreen, repository::Message),
     Room(room::RoomScreen, room::Message),
+    Search(search::SearchScreen, search::Message),
     Settings(settings::SettingsScreen, settings::Message),
     Start(start::StartScreen, start::Message),
     Task(task::TaskScreen, task::Message),

@@ -2,6 +2,7 @@
 
 pub mod backends;
 pub mod hub_tie;
+pub mod import;
 pub mod inbox;
 pub mod launcher;
 pub mod pictures;
@@ -16,11 +17,13 @@ pub mod tasks;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::Backend;
-use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::ids::{BackendId, RoomId, TaskKey};
 use autopilot_protocol::inbox::Standing;
+use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
 use crate::bulletin::Bulletins;
+use crate::calendar::Calendar;
 use crate::composer::Composers;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
@@ -30,6 +33,7 @@ use crate::storage::{Appearance, Stored};
 use crate::toast::Toast;
 use backends::Backends;
 use hub_tie::HubTie;
+use import::ImportStore;
 use inbox::{Inbox, InboxItem, ItemId};
 use launcher::Launcher;
 use pictures::Pictures;
@@ -52,6 +56,7 @@ pub struct Stores {
     pub task_draft: TaskDraftStore,
     pub inbox: Inbox,
     pub spending: SpendingStore,
+    pub import: ImportStore,
     pub launcher: Launcher,
     pub preferences: Preferences,
     pub bulletins: Bulletins,
@@ -62,6 +67,7 @@ pub struct Stores {
     pub user: Option<User>,
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
+    pub calendar: Calendar,
     pub(crate) explorations: ExplorationCache,
     pub(crate) presence: Presence,
 }
@@ -72,6 +78,7 @@ impl Stores {
         seed: String,
         appearance: Option<Appearance>,
         utc_offset: i64,
+        calendar: Calendar,
     ) -> Self {
         let preferences = Preferences::load(stored, appearance);
         Self {
@@ -84,6 +91,7 @@ impl Stores {
             pictures: Pictures::default(),
             inbox: Inbox::default(),
             spending: SpendingStore::new(utc_offset),
+            import: ImportStore::default(),
             launcher: Launcher::default(),
             preferences,
             bulletins: Bulletins::default(),
@@ -91,6 +99,7 @@ impl Stores {
             toast: None,
             user: None,
             utc_offset,
+            calendar,
             explorations: ExplorationCache::load(stored),
             presence: Presence::default(),
         }
@@ -176,15 +185,46 @@ impl Stores {
         self.tasks.forget(|key, _| key.backend == *backend);
     }
 
+    /// The agents of archived and imported tasks have nothing for the inbox, so they are left out.
+    pub(crate) fn update_room(&mut self, backend: &BackendId, mut room: Room) -> RoomId {
+        let id = backend.room(&room.id);
+        room.agents.retain(|name, agent| {
+            !(rooms::has_ended(agent) && self.tasks.of_agent(&id, name).is_some_and(tasks::is_shelved))
+        });
+        self.rooms.upsert(backend, room)
+    }
+
     /// A task keeps its draft when it is resumed under another name.
     pub(crate) fn update_task(&mut self, backend: &BackendId, task: Task) {
         let room = backend.room(&task.room_id);
         let name = task.agent_name.clone();
+        if tasks::is_shelved(&task) {
+            self.rooms.forget_ended_agents(&room, &task);
+        }
         if let Some(before) = self.tasks.upsert(backend, task).filter(|before| before.agent_name != name) {
             let from = ConversationId::with_agent(room.clone(), before.agent_name);
             let to = ConversationId::with_agent(room, name);
             self.rooms.move_draft(&from, &to);
             self.composers.move_images(&from, &to);
+        }
+    }
+
+    pub(crate) fn forget_task(&mut self, key: &TaskKey) {
+        if let Some((task, room)) = self.tasks.get_with_room(key) {
+            self.rooms.forget_ended_agents(room, task);
+            self.tasks.forget(|other, _| other == key);
+        }
+    }
+
+    /// Lets go of earlier tasks that nothing shows, once there are many.
+    pub(crate) fn trim_tasks(&mut self) {
+        self.tasks.trim(|room, task| self.rooms.refers_to(room, &task.agent_name));
+    }
+
+    /// Finds out whether an import is under way, once the user is known to be one who may ask.
+    pub(crate) fn watch_import(&mut self, effects: &mut Vec<Effect>) {
+        if self.user.is_some() && self.is_operator() {
+            self.import.watch(effects);
         }
     }
 

@@ -244,6 +244,14 @@ impl Thread {
         Some(Bookmark::at(self.resolve(place.into())))
     }
 
+    /// Uncovers the message or the card whose first record is `seq`, and gives where that is now.
+    pub(crate) fn open_entry(&mut self, Seq(seq): Seq) -> EntryKey {
+        let key = self.resolve(Place(seq, 0).into());
+        self.reveal(key);
+        self.disclose(key, Disclosure::Expanded);
+        key
+    }
+
     /// Adds or removes many messages at scattered places, in one pass.
     pub fn set_lines(&mut self, lines: BTreeMap<EntryKey, ChatMessage>, are_present: bool) {
         self.entries.retain(|entry| !lines.contains_key(&entry.key));

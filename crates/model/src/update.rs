@@ -2,6 +2,7 @@
 
 mod commands;
 mod composers;
+mod history;
 mod pictures;
 mod replies;
 mod reviews;
@@ -18,6 +19,7 @@ use crate::composer::ComposerId;
 use crate::context::Context;
 use crate::effect::{Effect, Timer};
 use crate::find::{Find, FindMessage};
+use crate::hit_visit::HitVisit;
 use crate::home::{self, Home};
 use crate::ids::ConversationId;
 use crate::message::Message;
@@ -25,9 +27,12 @@ use crate::modals::picker::Picker;
 use crate::modals::rule_editor::RuleEditor;
 use crate::modals::{Modal, Modals};
 use crate::opening::Opening;
+use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
 use crate::screens::repository::{self, RepositoryScreen};
 use crate::screens::room::RoomScreen;
+use crate::screens::search::{Facet, SearchScreen};
+use crate::screens::settings::SettingsScreen;
 use crate::screens::task::TaskScreen;
 use crate::screens::timeline::TimelineScreen;
 use crate::screens::{Screen, ScreenKind, Screens};
@@ -47,6 +52,7 @@ pub(crate) struct Update<'a> {
     pub modals: &'a mut Modals,
     pub sidebar: &'a mut Sidebar,
     pub find: &'a mut Option<Find>,
+    pub hit_visit: &'a mut Option<HitVisit>,
     pub announcer: &'a mut Announcer,
     pub opening: &'a mut Opening,
     pub home: &'a mut Home,
@@ -71,6 +77,7 @@ impl Update<'_> {
         self.show_conversations();
         let is_active = self.cx.stores.presence.is_active(self.cx.now);
         self.cx.stores.rooms.track_visible(is_active, self.cx.now, self.cx.effects);
+        self.follow_hit();
         self.track_focused_thread(may_change_thread);
         self.follow_review();
         self.load_pictures();
@@ -100,6 +107,19 @@ impl Update<'_> {
                 self.cx.stores.tasks.save(self.cx.effects);
             }
             Message::Timer(Timer::RecountMatches) => self.update_find(FindMessage::Recount),
+            Message::Timer(Timer::FollowHistory) => {
+                if self.sidebar.bursts.wake() {
+                    self.on_history_changed();
+                }
+            }
+            Message::Timer(Timer::RefreshCost) => {
+                let is_on_screen = self.screens.current().kind() == ScreenKind::Cost;
+                self.screens.get_mut::<CostScreen>().on_timer(is_on_screen, &mut self.cx);
+            }
+            Message::Timer(Timer::SearchAgain) => {
+                let is_on_screen = self.screens.current().kind() == ScreenKind::Search;
+                self.screens.get_mut::<SearchScreen>().on_timer(is_on_screen, &mut self.cx);
+            }
             Message::Focused(is_focused) => {
                 self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
             }
@@ -119,6 +139,10 @@ impl Update<'_> {
             }
             Message::Modal(message) => self.update_modal(message),
             Message::OpenPicker(picker) => self.open_picker(picker),
+            Message::Picked(message) => {
+                self.modals.close_picker();
+                self.handle(Message::Screen(message));
+            }
             Message::Sidebar(message) => self.sidebar.update(message, &mut self.cx),
             Message::PaneResized(pane, state) => *self.cx.stores.preferences.pane_mut(pane) = state,
             Message::RoomForDetails(has_room) => {
@@ -150,9 +174,18 @@ impl Update<'_> {
             Action::ManageTask(task, action) => self.manage_task(task, action),
             Action::OpenInboxItem(id) => self.open_inbox_item(&id),
             Action::OpenCall(room, seq) => self.open_call(room, seq),
-            Action::ShowAgentDay { room, agent, day } => {
-                self.show(ScreenKind::Timeline);
-                self.screens.get_mut::<TimelineScreen>().show_day(room, agent, day, &mut self.cx);
+            Action::OpenHit(visit) => self.open_hit(visit),
+            Action::SearchEverything(text) => {
+                self.screens.get_mut::<SearchScreen>().search_everything(text, &mut self.cx);
+                self.show(ScreenKind::Search);
+            }
+            Action::ShowSettings(section) => {
+                self.screens.get_mut::<SettingsScreen>().section = section;
+                self.show(ScreenKind::Settings);
+            }
+            Action::Import(message) => {
+                self.home.is_awaited = false;
+                self.cx.stores.import.update(message, self.cx.effects);
             }
             Action::Explore(target) => {
                 self.show(ScreenKind::Repository);
@@ -200,6 +233,7 @@ impl Update<'_> {
         let visible = screen.conversations(self.cx.shared());
         self.cx.stores.rooms.set_glimpsing(!screen.shows_whole_threads() || self.home.is_awaited);
         self.cx.stores.rooms.set_visible(&visible, &self.cx.stores.tasks, self.cx.now, self.cx.effects);
+        self.cx.stores.rooms.follow_imports(&self.cx.stores.tasks, self.cx.effects);
     }
 
     fn start(&mut self) {
@@ -337,7 +371,7 @@ impl Update<'_> {
 
     fn open_picker(&mut self, picker: Picker) {
         match &picker {
-            Picker::Agents(_) => self.cx.emit(Request::Programs),
+            Picker::Agents(_) | Picker::Search(Facet::Agent) => self.cx.emit(Request::Programs),
             Picker::PastSessions => {
                 if let Some(target) = self.screens.workplace(self.cx.shared()) {
                     self.cx.stores.launcher.list_past_sessions(&target, self.cx.effects);
@@ -348,7 +382,9 @@ impl Update<'_> {
             | Picker::Task(_)
             | Picker::Ranges(_)
             | Picker::ReviewActions(_)
-            | Picker::Origins(..) => {}
+            | Picker::Origins(..)
+            | Picker::Search(Facet::Repository | Facet::Period)
+            | Picker::CostPeriod => {}
         }
         self.modals.open(Modal::Picker(picker));
     }

@@ -23,27 +23,58 @@ pub fn abridged(text: &str, limit: usize) -> String {
     if start.len() < text.len() { format!("{}…", start.trim_end()) } else { text.to_owned() }
 }
 
-/// `950`, `12.4k`, `3.1M`.
+/// `950`, `12.4k`, `3.1M`, `2.4B`.
 pub fn compact(number: u64) -> String {
     match number {
         ..1_000 => number.to_string(),
         1_000..999_950 => format!("{:.1}k", number as f64 / 1e3),
-        _ => format!("{:.1}M", number as f64 / 1e6),
+        999_950..999_950_000 => format!("{:.1}M", number as f64 / 1e6),
+        _ => format!("{:.1}B", number as f64 / 1e9),
     }
 }
 
-/// `$1.20`, `under $0.01`.
+/// `950 bytes`, `12 kB`, `4.2 MB`, `486 MB`, `1.3 GB`.
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1_000 => count(bytes, "byte"),
+        1_000..999_500 => format!("{:.0} kB", bytes as f64 / 1e3),
+        999_500..9_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        9_950_000..999_500_000 => format!("{:.0} MB", bytes as f64 / 1e6),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
+/// `$2,053.37`, `$0.0042`. Only nothing reads as `$0.00`.
 pub fn dollars(amount: f64) -> String {
     const HALF_A_CENT: f64 = 0.005;
-    if amount > 0.0 && amount < HALF_A_CENT { "under $0.01".to_owned() } else { format!("${amount:.2}") }
+    if amount > 0.0 && amount < HALF_A_CENT {
+        let two_digits = (1.0 - amount.log10().floor()) as usize;
+        return format!("${}", format!("{amount:.two_digits$}").trim_end_matches('0'));
+    }
+    let cents = (amount * 100.0).round() as u64;
+    format!("${}.{:02}", grouped(cents / 100), cents % 100)
+}
+
+/// A sum that the user gave, with every digit that they gave: `10.00`, `0.125`.
+pub fn exact_amount(amount: f64) -> String {
+    let in_cents = format!("{amount:.2}");
+    if in_cents.parse() == Ok(amount) { in_cents } else { amount.to_string() }
 }
 
 /// `$1.20`, `about $1.20`, `at least $1.20`, `cost unknown`.
 pub fn cost(spent: Spent) -> String {
     match spent.certainty {
-        Certainty::Reported => dollars(spent.cost_usd),
-        Certainty::Estimated => format!("about ${:.2}", spent.cost_usd),
-        Certainty::Unknown if spent.cost_usd > 0.0 => format!("at least ${:.2}", spent.cost_usd),
+        Certainty::Estimated => format!("about {}", dollars(spent.cost_usd)),
+        certainty => price(spent.cost_usd, certainty),
+    }
+}
+
+/// The same where nothing nearby explains an estimate: `$1.20 at list prices`.
+pub fn price(amount: f64, certainty: Certainty) -> String {
+    match certainty {
+        Certainty::Reported => dollars(amount),
+        Certainty::Estimated => format!("{} at list prices", dollars(amount)),
+        Certainty::Unknown if amount > 0.0 => format!("at least {}", dollars(amount)),
         Certainty::Unknown => "cost unknown".to_owned(),
     }
 }
@@ -82,13 +113,22 @@ pub fn duration(length: Duration) -> String {
 mod tests {
     use std::time::Duration;
 
-    use super::{compact, count, duration};
+    use super::{compact, count, dollars, duration, exact_amount, size};
+
+    #[test]
+    fn no_sum_reads_as_nothing_or_as_another() {
+        let shown = [0.0, 0.001, 0.004_24, 0.004_99, 0.005, 2_053.37].map(dollars);
+        assert_eq!(shown, ["$0.00", "$0.001", "$0.0042", "$0.005", "$0.01", "$2,053.37"]);
+        assert_eq!([10.0, 7.5, 0.125, 0.001].map(exact_amount), ["10.00", "7.50", "0.125", "0.001"]);
+    }
 
     #[test]
     fn rounding_never_shows_a_number_that_the_next_unit_should() {
         let shown = [4, 200, 59_949, 59_950, 65_000, 7_380_000].map(|ms| duration(Duration::from_millis(ms)));
         assert_eq!(shown, ["4ms", "0.2s", "59.9s", "1m 00s", "1m 05s", "2h 03m"]);
         assert_eq!([999, 12_400, 999_950].map(compact), ["999", "12.4k", "1.0M"]);
+        assert_eq!([999_949_999, 999_950_000].map(compact), ["999.9M", "1.0B"]);
+        assert_eq!([999_499, 999_500, 486_000_000].map(size), ["999 kB", "1.0 MB", "486 MB"]);
         assert_eq!([count(1, "star"), count(1_204_000, "star")], ["1 star", "1,204,000 stars"]);
     }
 }

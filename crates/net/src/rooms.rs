@@ -68,12 +68,11 @@ impl Client {
         self.json(request.query(&[("since_seq", since_seq)]).query(&[("masked", true)])).await
     }
 
-    /// The latest records before `before_seq`. Kinds that this version does not know are left out.
+    /// The latest records before `before_seq`. Kinds that this version does not know are left out, and so are
+    /// the long-ended agents that have no record on the page.
     pub async fn page(&self, room: &str, before_seq: Option<u64>) -> Result<Page, Error> {
-        self.read_page(
-            self.request(Method::GET, &["rooms", room, "timeline"]).query(&[("before_seq", before_seq)]),
-        )
-        .await
+        let request = self.request(Method::GET, &["rooms", room, "timeline"]).query(&[("tasks", true)]);
+        self.read_page(request.query(&[("before_seq", before_seq)])).await
     }
 
     /// What each agent in a room did.

@@ -7,6 +7,7 @@ mod context;
 mod dispatch;
 mod fleet;
 mod follow;
+mod history;
 mod inbox;
 mod replay;
 mod review;

@@ -1,9 +1,11 @@
 //! What the client's state asks of the network, and what it hears back. With these as plain
 //! values, the state needs no network and the network knows no state.
 
+mod history;
 mod review;
 mod tasks;
 
+pub use history::{HistoryReply, HistoryRequest};
 pub use review::{ReviewReply, ReviewRequest, Ticket};
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
@@ -127,6 +129,7 @@ pub enum Request {
     Revoke(BackendId, String),
 
     Fleet(FleetRequest),
+    History(HistoryRequest),
     Task(TaskRequest),
     Review(TaskKey, ReviewRequest),
 }
@@ -250,6 +253,7 @@ pub enum Reply {
     Revoked(String, ApiResult<()>),
 
     Fleet(FleetReply),
+    History(HistoryReply),
     Task(TaskReply),
     Review(TaskKey, ReviewReply),
 }
@@ -283,7 +287,8 @@ pub enum RoomEvent {
     /// Its latest page, from which all later records follow without a gap.
     Latest(Page),
     Older(ApiResult<Page>),
-    OlderOfTask(TaskId, ApiResult<TaskPage>),
+    /// A task's page before this record.
+    OlderOfTask(TaskId, Seq, ApiResult<TaskPage>),
     Record(Record),
     /// More of a room that has no records, as on a Rooms worker.
     Decoded(Decoded),

@@ -8,9 +8,11 @@ mod sign_in;
 use autopilot_app::Autopilot;
 use autopilot_host::Runner;
 use autopilot_model::bulletin::Bulletin;
+use autopilot_model::calendar::TimeZone;
 use autopilot_model::{Launch, Opening};
 use autopilot_net::new_idempotency_key;
-use js_sys::{Array, Date, Function};
+use autopilot_protocol::Timestamp;
+use js_sys::{Array, Date, Function, Intl, Object, Reflect};
 use wasm_bindgen::prelude::{Closure, JsValue, wasm_bindgen};
 use web_sys::HtmlElement;
 use wgpui::Time;
@@ -44,7 +46,8 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
         stored: stored.iter().filter_map(pair).collect(),
         seed: new_idempotency_key(),
         appearance: None,
-        utc_offset: (-Date::new_0().get_timezone_offset() * 60_000.0) as i64,
+        utc_offset: utc_offset_at(Timestamp::now()),
+        time_zone: time_zone_name().map(|name| TimeZone { name, offset_at: utc_offset_at }),
     };
     let ui = Autopilot::start(launch, browser::environment(&container), Time::now());
     let (runner, inbox) = Runner::new(session.hub, None, None, |alarm| {
@@ -66,4 +69,14 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
         ),
     };
     [title, remedy, "graphics"].map(str::to_owned).into()
+}
+
+/// In milliseconds.
+fn utc_offset_at(moment: Timestamp) -> i64 {
+    (-Date::new(&JsValue::from_f64(moment.0 as f64)).get_timezone_offset() * 60_000.0) as i64
+}
+
+fn time_zone_name() -> Option<String> {
+    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
+    Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
 }

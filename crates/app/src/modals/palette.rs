@@ -3,7 +3,7 @@
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::palette::{LIST, Message, Palette};
 use autopilot_text::plain::plain;
-use wgpui::{Edges, Field, Id, LazyRow, List, Role, column, list, row, text};
+use wgpui::{Edges, Field, Id, LazyRow, List, column, list, text};
 
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
@@ -27,26 +27,20 @@ pub(super) fn view<'a>(palette: &'a Palette, cx: ViewContext<'a>) -> Element<'a>
     };
     let items = cx.model.palette_items(palette);
     let height = items.len().clamp(1, VISIBLE_ITEMS) as f32 * look.target(size::ROW);
-    let choices = if items.is_empty() {
-        let remark = text("Nothing has those words.", theme.control().color(theme.muted));
-        row().center().grow().child(remark.role(Role::Status))
-    } else {
-        let rows = List::from_fn(items.len(), move |index| {
-            let label = plain(&items[index].label).into_owned();
-            let detail = items[index].detail.clone();
-            LazyRow::new(
-                ItemRow { index, label, detail, is_selected: index == palette.selected, look },
-                ItemRow::view,
-            )
-        });
-        list(Id::new(LIST), rows)
-    };
+    let rows = List::from_fn(items.len(), move |index| {
+        let label = plain(&items[index].label).into_owned();
+        let detail = items[index].detail.clone();
+        LazyRow::new(
+            ItemRow { index, label, detail, is_selected: index == palette.selected, look },
+            ItemRow::view,
+        )
+    });
     let content = column()
         .shrink()
         .gap(space::S)
         .padding(Edges::all(space::S))
         .child(compact_field(Id::new("palette"), "Command", field, look))
-        .child(column().height(height).shrink().child(choices))
+        .child(column().height(height).shrink().child(list(Id::new(LIST), rows)))
         .map(|message| ModalMessage::Palette(message).into());
     dialog_within(WIDTH, "Commands", ModalMessage::Close, [content], cx.viewport(), look)
 }

@@ -2,6 +2,8 @@
 
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::picker::Picker;
+use autopilot_model::screens::cost::CostScreen;
+use autopilot_model::screens::search::Facet;
 use wgpui::{Id, column, list};
 
 use crate::theme::space;
@@ -42,6 +44,18 @@ pub(super) fn view<'a>(picker: &Picker, cx: ViewContext<'a>) -> Option<Element<'
         Picker::Origins(key, turns) => {
             options.add_origins(cx.model.stores.reviews.get(key)?, turns);
             "Turns that made this hunk"
+        }
+        Picker::Search(facet) => {
+            options.add_search_filters(*facet, cx.model.screens.get()?);
+            match facet {
+                Facet::Repository => "Filter by repository",
+                Facet::Agent => "Filter by agent",
+                Facet::Period => "Filter by date",
+            }
+        }
+        Picker::CostPeriod => {
+            options.add_cost_periods(cx.model.screens.get::<CostScreen>()?.period.period);
+            "Show the cost of"
         }
         Picker::Mode(id) => {
             options.add_modes(id, conversation(id)?.session()?.1);

@@ -6,7 +6,7 @@ use autopilot_model::screens::ScreenKind;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{FleetReply, Reply};
 use autopilot_protocol::digest::{AgentDigest, ChangedFile, Digest, Run, TestResult, TestRun};
-use autopilot_protocol::fleet::{CallSummaries, CallSummary, Certainty, Expense, Spending, Spent};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary};
 use autopilot_protocol::op::{CallState, Diff};
 
 use super::basics::START;
@@ -50,25 +50,6 @@ pub(super) fn timeline() -> Vec<Message> {
         CallSummary { depth: 1, ..done(6, "claude", 38, 12) },
         CallSummary { asked_at: Some(waiting.began_at), ..waiting },
     ])
-}
-
-/// What leads to a week of costs.
-pub fn cost() -> Vec<Message> {
-    let today = Timestamp(START.0 - START.0 % Timestamp::DAY);
-    let expense = |(agent, ago, cost_usd, certainty): (&str, i64, f64, Certainty)| Expense {
-        room_id: "r".to_owned(),
-        agent: agent.to_owned(),
-        day: today.shifted(-ago * Timestamp::DAY),
-        spent: Spent { tokens_in: 900_000, tokens_out: 20_000, cost_usd, certainty },
-    };
-    let expenses = [
-        ("claude", 3, 6.5, Certainty::Reported),
-        ("script", 2, 0.0, Certainty::Unknown),
-        ("claude", 0, 5.25, Certainty::Reported),
-        ("reviewer", 0, 3.5, Certainty::Estimated),
-    ];
-    let spending = Spending { expenses: expenses.map(expense).into(), today, daily_budget_usd: Some(10.0) };
-    vec![Command::Show(ScreenKind::Cost).into(), Reply::Fleet(FleetReply::Spending(Ok(spending))).into()]
 }
 
 /// One agent's changed file and failing test.

@@ -3,6 +3,7 @@
 use autopilot_model::call::Disclosure;
 use autopilot_model::command::Command;
 use autopilot_model::find::FindMessage;
+use autopilot_model::screens::cost::{self, Grouping, Measure};
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Action, ConversationId, Launch, Message, Opening, ThreadMessage};
 use autopilot_protocol::Timestamp;
@@ -22,7 +23,7 @@ use crate::application::Autopilot;
 pub const RICH_REPLY: &str = include_str!("rich.md");
 
 /// Each screen's name, and what leads to it from [`room`].
-pub fn screens() -> [(&'static str, Vec<Message>); 11] {
+pub fn screens() -> [(&'static str, Vec<Message>); 16] {
     let choices = json!([
         {"id": "y", "kind": "allow_once", "label": "Yes"}, {"id": "n", "kind": "deny", "label": "No"},
     ]);
@@ -48,6 +49,9 @@ pub fn screens() -> [(&'static str, Vec<Message>); 11] {
     });
     let new_task =
         [task.clone(), vec![Command::NewTask.into(), Reply::Programs(Ok(programs.into())).into()]].concat();
+    let tokens_by_task =
+        [cost::Message::SetMeasure(Measure::Tokens), cost::Message::SetGrouping(Grouping::Task)]
+            .map(Message::from);
     [
         ("task", task),
         ("new-task", new_task),
@@ -58,7 +62,12 @@ pub fn screens() -> [(&'static str, Vec<Message>); 11] {
         ("shortcuts", vec![Command::ToggleShortcuts.into()]),
         ("inbox", super::inbox::filled()),
         ("timeline", super::fleet::timeline()),
-        ("cost", super::fleet::cost()),
+        ("cost", super::cost::screen()),
+        ("tokens", [super::cost::screen(), tokens_by_task.into()].concat()),
+        ("search", super::history::search()),
+        ("start", super::history::start()),
+        ("importing", super::history::importing()),
+        ("history", super::history::settings()),
         ("settings", super::rules::settings()),
     ]
 }

@@ -1,16 +1,20 @@
 //! A hub's tasks in one repository, and what a client hears of them.
 
+use std::collections::BTreeMap;
+
 use autopilot_domain::status;
 use autopilot_model::Message;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Waiting;
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
-use autopilot_protocol::ids::{BackendId, TaskKey};
+use autopilot_protocol::fleet::Certainty;
+use autopilot_protocol::ids::{BackendId, Seq, TaskKey};
+use autopilot_protocol::import::ImportedThread;
 use autopilot_protocol::review::{ChangeSummary, CheckRun, PullRequest, Review};
 use autopilot_protocol::room::{Page, Record, Room};
-use autopilot_protocol::room_state::{RoomState, Status, known};
-use autopilot_protocol::session::Link;
-use autopilot_protocol::task::Task;
+use autopilot_protocol::room_state::{Agent, RoomState, Status, known};
+use autopilot_protocol::session::{Link, Origin};
+use autopilot_protocol::task::{Task, TaskPage};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -21,6 +25,8 @@ use super::basics::{START, room_id};
 pub struct SampleHub {
     pub tasks: Vec<Task>,
     pub records: Vec<Record>,
+    /// The records of each imported task, which its room does not have.
+    imported: BTreeMap<usize, Vec<Record>>,
     state: RoomState,
     waiting: Vec<Waiting>,
 }
@@ -65,6 +71,47 @@ impl SampleHub {
         }));
         self.set_status(task, Status::Working);
         task
+    }
+
+    /// Adds a task that was read from its agent's files.
+    pub fn import(&mut self, title: &str, replies: &[&str]) -> usize {
+        let task = self.tasks.len();
+        let mut session = Self { tasks: std::mem::take(&mut self.tasks), ..Self::default() };
+        session.start(title, "claude");
+        for reply in replies {
+            session.say(task, reply);
+        }
+        session.set_status(task, Status::Idle);
+        session.tasks[task].origin = Some(Origin::Terminal);
+        session.end(task);
+        self.tasks = session.tasks;
+        self.imported.insert(task, session.records);
+        let imported = &mut self.tasks[task];
+        imported.imported = Some(ImportedThread { revision: 1, is_whole_task: true });
+        imported.created_at = Some(Timestamp(START.0 - Timestamp::DAY + task as i64));
+        imported.cost_usd = Some(0.42);
+        imported.cost_certainty = Certainty::Estimated;
+        task
+    }
+
+    /// The last `count` records of an imported task that are before `before`, or else its very last.
+    pub fn imported_page(&self, task: usize, before: Option<u64>, count: usize) -> Message {
+        let before = before.unwrap_or((1 << 53) - 1);
+        let records = &self.imported[&task];
+        let end = records.partition_point(|record| record.seq() < before);
+        let first = end.saturating_sub(count);
+        let page = TaskPage {
+            items: records[first..end].to_vec(),
+            older: (first > 0).then_some(first as u64 + 1),
+            newer: None,
+        };
+        Reply::Room(room_id(), RoomEvent::OlderOfTask(self.tasks[task].id.clone(), Seq(before), Ok(page)))
+            .into()
+    }
+
+    /// What the lobby says when a task is new or has changed.
+    pub fn task_updated(&self, task: usize) -> Message {
+        Reply::Lobby(BackendId::Local, LobbyEvent::TaskChanged(Box::new(self.tasks[task].clone()))).into()
     }
 
     pub fn say(&mut self, task: usize, text: &str) {
@@ -133,17 +180,8 @@ impl SampleHub {
     pub fn lobby(&self) -> Vec<Message> {
         let mut agents = self.state.agents.clone();
         agents.retain(|_, agent| known(&agent.session).is_some_and(|session| session.link != Link::Ended));
-        let room = Room {
-            id: "r".to_owned(),
-            name: "shop".to_owned(),
-            repository: Some("/work/shop".to_owned()),
-            last_seq: self.records.len() as u64,
-            agents,
-            waiting: self.waiting.clone(),
-            ..Room::default()
-        };
         let events = [
-            LobbyEvent::Rooms(vec![room]),
+            LobbyEvent::Rooms(vec![self.summary(agents)]),
             LobbyEvent::Tasks { tasks: self.tasks.clone(), is_complete: true },
             LobbyEvent::Connection(Connection::Live),
         ];
@@ -164,9 +202,30 @@ impl SampleHub {
         events.map(|event| Reply::Room(room_id(), event).into()).into()
     }
 
+    /// The room as the lobby tells of it when only this task has changed.
+    pub fn summary_of(&self, task: usize) -> Room {
+        let mut agents = self.state.agents.clone();
+        agents.retain(|name, _| *name == self.tasks[task].agent_name);
+        self.summary(agents)
+    }
+
+    fn summary(&self, agents: BTreeMap<String, Agent>) -> Room {
+        Room {
+            id: "r".to_owned(),
+            name: "shop".to_owned(),
+            repository: Some("/work/shop".to_owned()),
+            last_seq: self.records.len() as u64,
+            agents,
+            waiting: self.waiting.clone(),
+            ..Room::default()
+        }
+    }
+
     fn set_link(&mut self, task: usize, link: &str) {
         self.tasks[task].link = Some(parse(link.into()));
-        let session = json!({"origin": "local", "link": link, "abilities": {}, "folder": format!("/work/trees/{task}")});
+        let origin = self.tasks[task].origin;
+        let session =
+            json!({"origin": origin, "link": link, "abilities": {}, "folder": format!("/work/trees/{task}")});
         self.add(json!({"type": "session", "agent": self.tasks[task].agent_name, "session": session}));
     }
 

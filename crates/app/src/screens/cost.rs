@@ -1,150 +1,123 @@
-//! Tokens and cost by day and by agent, and the budget.
+//! Tokens and cost by day, model, repository and task, and the budget.
 
+mod budget;
 mod chart;
-mod colors;
+mod prices;
+mod series;
+mod summary;
+mod table;
 
-use autopilot_model::screens::cost::{CostScreen, Measure, Message};
-use autopilot_model::stores::spending::BudgetWarning;
-use autopilot_model::words;
-use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::Expense;
-use autopilot_protocol::ids::RoomId;
-use wgpui::{Color, Edges, Field, Id, LazyRow, List, Role, column, list, row, text};
+use autopilot_model::Message;
+use autopilot_model::modals::picker::Picker;
+use autopilot_model::period::{Period, PeriodChoice, PeriodMessage};
+use autopilot_model::screens::cost::{self, CostScreen, Measure, Usage};
+use wgpui::{Edges, Id, LazyRow, List, column, list, row};
 
-use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
-use crate::widgets::{
-    Button, caption, choice_row, compact_field, error_notice, notice, page_row, spacer, swatch, text_field,
-};
+use crate::views::period::date_fields;
+use crate::widgets::{Button, empty_state, error_notice, page_row, spacer};
+use budget::Budget;
 use chart::Chart;
-use colors::AgentColors;
+use prices::Prices;
+use summary::Summary;
+use table::Table;
 
-const BUDGET_FIELD_WIDTH: f32 = 88.0;
-const COST_WIDTH: f32 = 104.0;
-/// The budget and the chart come before the agents.
-const FIRST_AGENT_ROW: usize = 2;
+const ADVICE: &str = "Agents that you start or hook report their tokens by themselves, and others can post a \
+    metric event. Earlier sessions count once you import them, in Settings.";
+
+/// What comes before the rows of the table.
+#[derive(Clone, Copy)]
+enum Block<'a> {
+    Budget,
+    Periods,
+    Failure(&'a str),
+    Nothing,
+    Summary(&'a Usage),
+    Chart(&'a Usage),
+    Prices(&'a Usage),
+    TableHead(&'a Usage),
+}
 
 pub(super) fn view<'a>(screen: &'a CostScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
-    let measure = |label, measure| {
-        Button::new(label, Message::SetMeasure(measure)).selected(screen.measure == measure).view(cx.look)
-    };
-    let agents = screen.by_agent(&cx.model.stores.spending);
-    let colors = AgentColors::new(&cx.model.stores, cx.look.theme);
-    let rows = List::from_fn(FIRST_AGENT_ROW + agents.len(), move |index| match index {
-        0 => LazyRow::new(Budget::new(screen, cx), Budget::view),
-        1 => LazyRow::new(Chart::new(screen, &colors, cx), Chart::view),
-        _ => LazyRow::new(AgentRow::new(&agents[index - FIRST_AGENT_ROW], &colors, cx), AgentRow::view),
+    let look = cx.look;
+    let mut blocks = vec![Block::Budget, Block::Periods];
+    blocks.extend(screen.usage_error.as_ref().map(|error| Block::Failure(&error.message)));
+    let mut table = None;
+    match &screen.usage {
+        Some(usage) if usage.report.days.is_empty() => blocks.extend([Block::Nothing, Block::Prices(usage)]),
+        Some(usage) => {
+            blocks.extend(
+                [Block::Summary, Block::Chart, Block::Prices, Block::TableHead].map(|block| block(usage)),
+            );
+            table = Some(Table::new(screen, &usage.report, cx));
+        }
+        None => {}
+    }
+    let count = blocks.len() + table.as_ref().map_or(0, Table::len);
+    let rows = List::from_fn(count, move |index| match (index.checked_sub(blocks.len()), &table) {
+        (Some(index), Some(table)) => LazyRow::new(table.row(index), |row| row.view().map(Message::from)),
+        _ => block(blocks[index], screen, cx),
     });
+    let measure = |label, measure| {
+        Button::new(label, cost::Message::SetMeasure(measure)).selected(screen.measure == measure).view(look)
+    };
     Page::new("Cost")
         .controls([spacer(), measure("Dollars", Measure::Dollars), measure("Tokens", Measure::Tokens)])
         .child(list(Id::new("cost"), rows.take_keys()))
 }
 
-#[derive(Hash)]
-struct Budget<'a> {
-    today: String,
-    /// What is in the field, for a user who may set the budget.
-    field: Option<String>,
-    is_edited: bool,
-    warning: Option<BudgetWarning>,
-    error: Option<&'a str>,
-    look: Look,
-}
-
-impl<'a> Budget<'a> {
-    fn new(screen: &'a CostScreen, cx: ViewContext<'_>) -> Self {
-        let stores = &cx.model.stores;
-        let saved = stores.spending.daily_budget_usd().map(|dollars| format!("{dollars:.2}"));
-        Self {
-            today: words::spent(stores.spending.today()),
-            field: stores.is_operator().then(|| screen.budget_draft.clone().or(saved).unwrap_or_default()),
-            is_edited: screen.budget_draft.is_some(),
-            warning: stores.spending.warning(),
-            error: screen.error.as_ref().map(|error| error.message.as_str()),
-            look: cx.look,
+fn block<'a>(block: Block<'a>, screen: &'a CostScreen, cx: ViewContext<'a>) -> LazyRow<'a, Message> {
+    let look = cx.look;
+    match block {
+        Block::Budget => LazyRow::new(Budget::new(screen, cx), |budget| budget.view().map(Message::from)),
+        Block::Periods => LazyRow::new((&screen.period, look), periods),
+        Block::Failure(error) => LazyRow::new((error, look), failure),
+        Block::Nothing => LazyRow::new(look, |look| {
+            let content = empty_state("Nothing spent in this period", ADVICE, look.theme);
+            page_row(column().padding(Edges::xy(0.0, space::L)).child(content.max_width(size::EMPTY_STATE)))
+        }),
+        Block::Summary(usage) => LazyRow::new(Summary::new(usage, screen.measure, look), Summary::view),
+        Block::Chart(usage) => {
+            LazyRow::new(Chart::new(usage, screen.measure, cx), |chart| chart.view().map(Message::from))
+        }
+        Block::Prices(usage) => LazyRow::new(Prices::new(&usage.report, look), Prices::view),
+        Block::TableHead(usage) => {
+            LazyRow::new(table::Head::new(screen, &usage.report, look), |head| head.view().map(Message::from))
         }
     }
+}
 
-    fn view(self) -> Element<'static, Message> {
-        let theme = self.look.theme;
-        let total = column().child(caption("Today", theme)).child(text(&self.today, theme.title()));
-        let editor = self.field.as_deref().map(|value| self.editor(value));
-        let warning = self.warning.map(|BudgetWarning { status, text }| {
-            notice(Icon::Warning, &text, theme.control().color(theme.budget_color(status))).role(Role::Alert)
-        });
-        page_row(
-            column()
-                .gap(space::S)
-                .padding(Edges::xy(0.0, space::L))
-                .child(row().wrap().gap(space::S).child(total).child(spacer()).children(editor))
-                .children(warning)
-                .children(self.error.map(|error| error_notice(error, theme.control(), theme))),
-        )
-    }
-
-    fn editor(&self, value: &str) -> Element<'static, Message> {
-        let theme = self.look.theme;
-        let field = Field {
-            autofocus: false,
-            ..text_field(value, "None", Message::BudgetChanged, Message::SetBudget, theme)
+fn periods((choice, look): (&PeriodChoice, Look)) -> Element<'static> {
+    let to_message = |message| cost::Message::Period(message).into();
+    let buttons = if look.is_narrow {
+        let name = choice.period.name();
+        let button = Button::new(name, Message::OpenPicker(Picker::CostPeriod)).outlined().opens_list();
+        vec![button.view(look).key("period").label(format!("Period: {name}"))]
+    } else {
+        let button = |period: Period| {
+            let button = Button::new(period.name(), to_message(PeriodMessage::Choose(period)));
+            button.selected(period == choice.period).view(look).label(format!("Period: {}", period.name()))
         };
+        Period::ALL.map(button).into()
+    };
+    page_row(
+        column()
+            .gap(space::S)
+            .padding(Edges::xy(0.0, space::M))
+            .child(row().wrap().gap(space::XS).children(buttons))
+            .children(date_fields("cost", choice, look).map(|fields| fields.map(to_message))),
+    )
+}
+
+fn failure((error, look): (&str, Look)) -> Element<'static> {
+    let theme = look.theme;
+    page_row(
         row()
-            .gap(space::S)
-            .child(text("Daily budget, $", theme.control().color(theme.muted)).decorative())
-            .child(
-                compact_field(Id::new("budget"), "Daily budget in dollars", field, self.look)
-                    .width(BUDGET_FIELD_WIDTH),
-            )
-            .children(
-                self.is_edited.then(|| Button::new("Set", Message::SetBudget).outlined().view(self.look)),
-            )
-    }
-}
-
-#[derive(Hash)]
-struct AgentRow<'a> {
-    room: RoomId,
-    room_title: &'a str,
-    agent: String,
-    /// The last day on which it spent.
-    day: Timestamp,
-    color: Color,
-    tokens: String,
-    cost: String,
-    look: Look,
-}
-
-impl<'a> AgentRow<'a> {
-    fn new(expense: &Expense, colors: &AgentColors<'_>, cx: ViewContext<'a>) -> Self {
-        let room = RoomId::local(&expense.room_id);
-        Self {
-            room_title: cx.model.stores.rooms.title(&room).unwrap_or_default(),
-            room,
-            agent: expense.agent.clone(),
-            day: expense.day,
-            color: colors.of(expense),
-            tokens: format!("{} tokens", words::compact(expense.spent.tokens())),
-            cost: words::cost(expense.spent),
-            look: cx.look,
-        }
-    }
-
-    fn view(self) -> Element<'static, Message> {
-        let Self { room, room_title, agent, day, color, tokens, cost, look } = self;
-        let theme = look.theme;
-        let label = format!("{agent} in {room_title}: {cost}, {tokens}. Show its calls");
-        let shown_room = if look.is_narrow { "" } else { room_title };
-        let line = choice_row(label, false, Message::ShowCalls { room, agent: agent.clone(), day }, theme)
-            .height(look.target(size::ROW))
-            .padding(Edges::xy(space::S, 0.0))
-            .gap(space::S)
-            .child(swatch(color))
-            .child(text(agent, theme.label()).ellipsis())
-            .child(text(shown_room, theme.control().color(theme.faint)).ellipsis().grow())
-            .child(text(tokens, theme.control().color(theme.muted).tabular()))
-            .child(row().justify_end().min_width(COST_WIDTH).child(text(cost, theme.control().tabular())));
-        page_row(line)
-    }
+            .gap(space::M)
+            .padding(Edges { bottom: space::M, ..Edges::ZERO })
+            .child(error_notice(error, theme.control(), theme).grow())
+            .child(Button::new("Try again", cost::Message::Retry).outlined().view(look)),
+    )
 }

@@ -1,110 +1,42 @@
-//! The user's approval rules.
+//! The settings, one section at a time.
 
-use autopilot_model::call::exact;
-use autopilot_model::screens::settings::{Message, SettingsScreen};
-use autopilot_protocol::rule::{Flag, Rule};
-use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
+mod import;
+mod rules;
+mod storage;
 
-use crate::icon::Icon;
-use crate::theme::space;
-use crate::view::{Element, Look, ViewContext};
+use autopilot_model::screens::settings::{Message, Section, SettingsScreen};
+use wgpui::{Id, LazyRow, List, list};
+
+use crate::view::{Element, ViewContext};
 use crate::views::page::Page;
-use crate::widgets::{Button, error_notice, icon, page_row, rule_mark, spacer};
-
-const ABOUT: &str = "A rule answers a request before it reaches you. Deny rules win, and whatever a rule \
-    cannot be sure of still asks.";
-
-/// What the heading says of the rules.
-#[derive(Clone, Copy, Hash)]
-enum Summary<'a> {
-    Loading,
-    Empty,
-    KeptIn(&'a str),
-    Failed(&'a str),
-}
+use crate::widgets::{Button, spacer};
+use import::ImportSection;
+use storage::StorageSection;
 
 pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
-    let (summary, rules, flags): (_, &[Rule], &[Flag]) = match &screen.rules {
-        None => (Summary::Loading, &[], &[]),
-        Some(Ok(book)) if book.rules.is_empty() && book.flagged.is_empty() => (Summary::Empty, &[], &[]),
-        Some(Ok(book)) => (Summary::KeptIn(&book.file), &book.rules, &book.flagged),
-        Some(Err(error)) => (Summary::Failed(&error.message), &[], &[]),
+    let tab = |label, section| {
+        let button = Button::new(label, Message::Show(section)).selected(screen.section == section);
+        button.view(cx.look).label(format!("{label} tab"))
     };
-    // What is wrong comes first, so that a long list cannot hide it.
-    let is_sound = |rule: &&Rule| flags.iter().all(|flag| flag.rule.as_ref() != Some(rule));
-    let sound: Vec<_> = rules.iter().filter(is_sound).collect();
-    let rows = List::from_fn(1 + flags.len() + sound.len(), move |index| match index.checked_sub(1) {
-        None => LazyRow::new((summary, cx.look), heading),
-        Some(index) if index < flags.len() => LazyRow::new((&flags[index], cx.look), flagged_row),
-        Some(index) => LazyRow::new((sound[index - flags.len()], cx.look), rule_row),
+    let body = match screen.section {
+        Section::Rules => rules::view(screen, cx),
+        Section::History => history(screen, cx),
+    };
+    Page::new("Settings")
+        .controls([spacer(), tab("Rules", Section::Rules), tab("History", Section::History)])
+        .child(body)
+}
+
+/// The files that an import could not read may be many, so each is a row of its own.
+fn history<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Element<'a, Message> {
+    let store = &cx.model.stores.import;
+    let unreadable = store.run().map_or(&[][..], |run| &run.unreadable);
+    let rows = List::from_fn(unreadable.len() + 2, move |index| match index.checked_sub(1) {
+        None => LazyRow::new(ImportSection::new(store, cx.look), ImportSection::view),
+        Some(index) => match unreadable.get(index) {
+            Some(file) => LazyRow::new((&*file.path, &*file.cause, cx.look), import::unreadable_row),
+            None => LazyRow::new(StorageSection::new(&screen.storage, cx), StorageSection::view),
+        },
     });
-    Page::new("Settings").controls([spacer()]).child(list(Id::new("settings"), rows.take_keys()))
-}
-
-fn heading((summary, look): (Summary<'_>, Look)) -> Element<'static, Message> {
-    let theme = look.theme;
-    let add = Button::new("New rule", Message::NewRule).icon(Icon::Plus).outlined().view(look);
-    let summary = match summary {
-        Summary::Loading => None,
-        Summary::Empty => {
-            Some(text("None yet. Choose Always allow on a request, or write one.", theme.control()))
-        }
-        Summary::KeptIn(file) => {
-            Some(text(format!("They are kept in {file}, which you can edit."), theme.metadata()))
-        }
-        Summary::Failed(error) => Some(error_notice(error, theme.control(), theme)),
-    };
-    page_row(
-        column()
-            .gap(space::S)
-            .padding(Edges::xy(0.0, space::L))
-            .child(row().child(text("Approval rules", theme.title()).role(Role::Heading).grow()).child(add))
-            .child(text(ABOUT, theme.control().color(theme.muted)))
-            .children(summary),
-    )
-}
-
-fn rule_row((rule, look): (&Rule, Look)) -> Element<'static, Message> {
-    let (symbol, color, _) = rule_mark(rule.effect, look.theme);
-    page_row(entry(icon(symbol, color), description(rule, look), look).key(rule).child(remove(rule, look)))
-}
-
-fn flagged_row((flag, look): (&Flag, Look)) -> Element<'static, Message> {
-    let theme = look.theme;
-    let (about, problem) = match &flag.rule {
-        Some(rule) => (description(rule, look), format!("Never matches: its {}", flag.problem)),
-        None => (
-            column().grow().child(text(format!("Entry {} of the file", flag.position), theme.control())),
-            format!("Not a rule: {}", flag.problem),
-        ),
-    };
-    let about = about.child(text(exact::show(&problem).text, theme.metadata().color(theme.warning)));
-    let remove = flag.rule.as_ref().map(|rule| remove(rule, look));
-    page_row(entry(icon(Icon::Warning, theme.warning), about, look).key(flag).children(remove))
-}
-
-fn entry(
-    mark: Element<'static, Message>,
-    description: Element<'static, Message>,
-    look: Look,
-) -> Element<'static, Message> {
-    row()
-        .gap(space::M)
-        .padding(Edges::xy(0.0, space::S))
-        .border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline)
-        .children([mark, description])
-}
-
-fn description(rule: &Rule, Look { theme, .. }: Look) -> Element<'static, Message> {
-    let (.., verb) = rule_mark(rule.effect, theme);
-    column()
-        .grow()
-        .child(text(exact::show(&rule.pattern).text, theme.code()))
-        .child(text(format!("{verb} {} in {}", rule.tool, rule.repository), theme.metadata()))
-}
-
-fn remove(rule: &Rule, look: Look) -> Element<'static, Message> {
-    let (.., verb) = rule_mark(rule.effect, look.theme);
-    let button = Button::new("Remove", Message::Remove(rule.clone())).icon_only(Icon::Trash).view(look);
-    button.label(format!("Remove: {verb} {rule}")).deliberate()
+    list(Id::new("history settings"), rows.take_keys())
 }

@@ -1,6 +1,9 @@
 //! The start screen: pick a repository, or name one.
 
 use autopilot_model::screens::start::{Choice, Installation, LIST, Message, Source, StartScreen};
+use autopilot_model::stores::import::describe_size;
+use autopilot_model::words;
+use autopilot_protocol::import::ProgramHistory;
 use autopilot_protocol::repo::Target;
 use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
 
@@ -38,6 +41,7 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
         .child(empty_state("Explore a repository", ADVICE, theme))
         .child(search)
         .children(screen.error.as_ref().map(|error| error_notice(&error.to_string(), theme.control(), theme)))
+        .children(import_offer(cx.model.stores.import.unread(), look).filter(|_| screen.query.is_empty()))
         .children(hooks(screen, look));
     let padding = Edges {
         top: if look.is_narrow { space::XL } else { 2.0 * space::XXL },
@@ -57,6 +61,27 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
     Page::new("Explore")
         .child(column().padding(padding).child(top))
         .child(list(Id::new(LIST), rows.take_keys()))
+}
+
+fn import_offer(programs: &[ProgramHistory], look: Look) -> Option<Element<'static, Message>> {
+    let theme = look.theme;
+    let program = |program: &ProgramHistory| {
+        format!("{} {} ({})", program.title, words::grouped(program.sessions), words::size(program.bytes))
+    };
+    let sources = match programs {
+        [] => return None,
+        [only] => format!("All from {}", only.title),
+        _ => programs.iter().map(program).collect::<Vec<_>>().join(", "),
+    };
+    let offer = format!("Search, price and resume your past work: {}.", describe_size(programs));
+    let offer =
+        column().grow().child(notice(Icon::History, &offer, theme.control().color(theme.muted))).child(
+            column()
+                .padding(Edges { left: size::ICON + space::S, ..Edges::ZERO })
+                .child(text(sources, theme.metadata())),
+        );
+    let button = Button::new("Import", Message::Import).filled().view(look).label("Import past sessions");
+    Some(row().key("import").gap(space::M).children([offer, button]))
 }
 
 /// The offer to show terminal sessions, until it is taken up.

@@ -8,6 +8,7 @@ use autopilot_model::stores::preferences::Pane;
 use autopilot_model::stores::rooms::ConversationRef;
 use autopilot_model::{Action, Message, TaskAction, words};
 use autopilot_protocol::api_error::ErrorKind;
+use autopilot_protocol::fleet::Certainty;
 use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::task::Task;
 use autopilot_text::plain::plain;
@@ -91,8 +92,9 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     });
     let port = worktree.and_then(|worktree| worktree.port).filter(|_| !task.is_archived());
     let facts = [
+        task.is_only_imported().then(|| "imported".to_owned()),
         Some(task.agent.clone()),
-        task.cost_usd.map(words::dollars),
+        cost(task),
         cx.model.stores.rooms.title(&shown.room.id).map(str::to_owned),
         branch,
         port.map(|port| format!("port {port}")),
@@ -115,6 +117,12 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
         .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
         .child(line)
         .children(siblings(key, task, cx))
+}
+
+/// A task that spent only tokens with no price has no figure, and must not pass for one that spent nothing.
+fn cost(task: &Task) -> Option<String> {
+    let amount = task.cost_usd.or((task.cost_certainty == Certainty::Unknown).then_some(0.0))?;
+    Some(words::price(amount, task.cost_certainty))
 }
 
 /// A tab for each task that got the same prompt.

@@ -8,7 +8,7 @@ mod queue;
 mod slash_commands;
 
 use autopilot_model::screens::ScreenKind;
-use autopilot_model::stores::rooms::ConversationRef;
+use autopilot_model::stores::rooms::{ConversationRef, Older};
 use autopilot_model::{Message, ThreadId};
 use autopilot_protocol::client::Connection;
 use wgpui::{Edges, column};
@@ -46,7 +46,8 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
         let content = if matches!(room.connection, Connection::Closed(_)) {
             Some(empty_state("This room cannot be opened", "Pick another in the sidebar.", cx.look.theme))
         } else {
-            room.is_loaded.then(|| first_steps(conversation, cx.look))
+            let is_known = room.is_loaded && !matches!(conversation.older, Older::Loading(_));
+            is_known.then(|| first_steps(conversation, cx.look))
         };
         return column().grow().center().padding(Edges::all(space::L)).children(content);
     }

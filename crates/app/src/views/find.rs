@@ -20,6 +20,7 @@ pub(crate) fn bar(thread: &ThreadId, cx: ViewContext<'_>) -> Option<Element<'sta
     let theme = look.theme;
     let field = Field {
         on_recall: Some(FindMessage::Step),
+        autofocus: !find.is_at_hit(),
         ..text_field(&find.query, "Find", FindMessage::QueryChanged, FindMessage::Step(1), theme)
     };
     let button =
@@ -50,7 +51,7 @@ fn is_loading_history(find: &Find, cx: ViewContext<'_>) -> bool {
 }
 
 fn count(find: &Find, is_loading: bool) -> String {
-    let more = if is_loading || find.matches.len() == MATCH_LIMIT { "+" } else { "" };
+    let more = if is_loading || find.is_at_hit() || find.matches.len() == MATCH_LIMIT { "+" } else { "" };
     match find.matches.len() {
         0 if is_loading => "Searching…".to_owned(),
         0 => "No matches".to_owned(),

@@ -1,5 +1,6 @@
 //! A list of things to pick from: conversations, agents to start, past sessions, modes and settings.
 
+mod filters;
 mod line;
 mod review;
 

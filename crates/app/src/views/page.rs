@@ -8,6 +8,7 @@ use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::preferences::Pane;
 use wgpui::{Edges, Role, Weight, column, row, text};
 
+use super::import;
 use crate::icon::Icon;
 use crate::theme::{space, strength};
 use crate::view::{Element, Look, ViewContext};
@@ -85,8 +86,11 @@ impl<'a> Page<'a, Message> {
         let ViewContext { model, look, .. } = cx;
         let title = text(self.title, look.theme.prose().weight(Weight::Semibold)).ellipsis().main_heading();
         let waiting = model.stores.inbox.items().len() as u64;
+        let back_to_search =
+            || Button::new("Back to search", Command::Show(ScreenKind::Search)).icon_only(Icon::ArrowLeft);
         let bar = if look.is_narrow {
             let leading = match self.navigation {
+                _ if model.hit_visit.is_some() => back_to_search(),
                 Navigation::Drawer => {
                     Button::new("Menu", SidebarMessage::SetOpen(true)).icon_only(Icon::Menu)
                 }
@@ -108,11 +112,20 @@ impl<'a> Page<'a, Message> {
                     Button::new("Show the sidebar", Command::TogglePane(Pane::Sidebar)).icon_only(Icon::Menu);
                 button.count(waiting).view(look)
             });
-            header(look).children(show_sidebar).child(title).children(self.controls)
+            let back = model.hit_visit.is_some().then(|| back_to_search().view(look));
+            header(look).children(show_sidebar).children(back).child(title).children(self.controls)
         };
         let bulletin = model.stores.bulletins.shown().map(|shown| bulletin(shown, look));
-        (column().child(bar).children(bulletin).children(self.body), self.floating)
+        let seeking = model.hit_visit.as_ref().filter(|visit| visit.is_loading()).map(|_| seeking(look));
+        let strips = [bulletin, import::banner(cx), seeking].into_iter().flatten();
+        (column().child(bar).children(strips).children(self.body), self.floating)
     }
+}
+
+fn seeking(look: Look) -> Element<'static> {
+    let status =
+        notice(Icon::Hourglass, "Loading back to the hit…", look.theme.metadata()).role(Role::Status);
+    column().key("seeking").padding(Edges::xy(space::L, space::S)).child(status)
 }
 
 fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {

@@ -16,7 +16,7 @@ use autopilot_protocol::ids::BackendId;
 use wgpui::{Edges, Id, Role, Weight, column, row, text};
 
 use crate::icon::Icon;
-use crate::theme::{size, space};
+use crate::theme::{Theme, radius, size, space};
 use crate::view::{Element, ViewContext};
 use crate::widgets::{
     Button, badge, caption, compact_field, error_notice, icon, nav_link, spacer, status, text_field,
@@ -27,15 +27,16 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let brand = row()
         .height(cx.look.target(size::HEADER))
         .gap(space::S)
-        .padding(Edges::xy(space::L, 0.0))
+        .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
         .child(icon(Icon::Navigation, theme.accent))
-        .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).decorative());
+        .child(text("Autopilot", theme.prose().weight(Weight::Semibold)).decorative().grow())
+        .children(key_hint("K", cx).map(|hint| palette_button(hint, theme)));
     let repository = cx.model.repository.as_ref();
     let is_operator = cx.model.stores.is_operator();
     let screens = column()
         .padding(Edges::xy(space::S, space::XS))
-        .children(is_operator.then(|| command_link(Icon::Plus, "New task", Command::NewTask, 'E', cx)))
-        .child(command_link(Icon::Search, "Search", Command::TogglePalette, 'K', cx))
+        .children(is_operator.then(|| new_task_link(cx)))
+        .child(search_link(cx))
         .children([inbox_link(cx), link(Icon::Timeline, "Timeline", ScreenKind::Timeline, cx), cost_link(cx)])
         .children(is_operator.then(|| link(Icon::FolderTree, "Explore", ScreenKind::Start, cx)))
         .children(
@@ -56,21 +57,34 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
 pub(crate) fn as_screen(cx: ViewContext<'_>) -> Element<'_> {
     column()
         .grow()
-        .child(column().padding(Edges::all(space::S)).child(inbox_link(cx)))
+        .child(column().padding(Edges::all(space::S)).children([search_link(cx), inbox_link(cx)]))
         .child(task_list::list(cx))
 }
 
-fn command_link(
-    symbol: Icon,
-    label: &str,
-    command: Command,
-    key: char,
-    cx: ViewContext<'_>,
-) -> Element<'static> {
+/// Names the keys that go with Ctrl, where there is a keyboard.
+fn key_hint(keys: &str, cx: ViewContext<'_>) -> Option<Element<'static>> {
     let modifier = if cx.environment.has_command_key { "Cmd" } else { "Ctrl" };
-    let hint = (!cx.look.is_narrow)
-        .then(|| text(format!("{modifier} {key}"), cx.look.theme.metadata()).decorative());
-    nav_link(symbol, label, false, command.into(), cx.look).children(hint)
+    (!cx.look.is_narrow).then(|| text(format!("{modifier} {keys}"), cx.look.theme.metadata()).decorative())
+}
+
+fn palette_button(hint: Element<'static>, theme: &Theme) -> Element<'static> {
+    row()
+        .height(size::CONTROL)
+        .padding(Edges::xy(space::S, 0.0))
+        .radius(radius::CONTROL)
+        .hover(theme.hover)
+        .role(Role::Button)
+        .label("Open the palette")
+        .on_activate(Command::TogglePalette.into())
+        .child(hint)
+}
+
+fn new_task_link(cx: ViewContext<'_>) -> Element<'static> {
+    nav_link(Icon::Plus, "New task", false, Command::NewTask.into(), cx.look).children(key_hint("E", cx))
+}
+
+fn search_link(cx: ViewContext<'_>) -> Element<'static> {
+    link(Icon::Search, "Search", ScreenKind::Search, cx).children(key_hint("Shift F", cx))
 }
 
 fn link(symbol: Icon, label: &str, screen: ScreenKind, cx: ViewContext<'_>) -> Element<'static> {

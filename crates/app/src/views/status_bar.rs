@@ -3,8 +3,11 @@
 use autopilot_domain::status::{Assessment, assess};
 use autopilot_domain::usage::Totals;
 use autopilot_model::stores::rooms::OpenRoom;
+use autopilot_model::stores::tasks::Tasks;
 use autopilot_model::{Message, words};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::fleet::Certainty;
+use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::room_state::{RoomState, Status};
 use autopilot_protocol::session::Link;
 use wgpui::{Edges, Role, Time, row, text};
@@ -27,6 +30,8 @@ pub(crate) struct StatusBar<'a> {
     /// How far that clock is ahead. `None` if it stands still.
     clock_offset: Option<i64>,
     on_agent: Option<&'a dyn Fn(&str) -> Message>,
+    /// Those of a live room, which say how far each agent's cost can be trusted.
+    tasks: Option<(&'a Tasks, &'a RoomId)>,
     look: Look,
 }
 
@@ -35,20 +40,21 @@ impl<'a> StatusBar<'a> {
     pub(crate) fn live(
         room: &'a OpenRoom,
         on_agent: &'a dyn Fn(&str) -> Message,
-        cx: ViewContext<'_>,
+        cx: ViewContext<'a>,
     ) -> Self {
         Self {
             state: &room.state,
             now: cx.time_on(&room.id.backend),
             clock_offset: Some(cx.model.stores.backends.clock_offset(&room.id.backend)),
             on_agent: Some(on_agent),
+            tasks: Some((&cx.model.stores.tasks, &room.id)),
             look: cx.look,
         }
     }
 
     /// The agents as they were at a moment of the past.
     pub(crate) fn frozen(state: &'a RoomState, at: Timestamp, look: Look) -> Self {
-        Self { state, now: at, clock_offset: None, on_agent: None, look }
+        Self { state, now: at, clock_offset: None, on_agent: None, tasks: None, look }
     }
 
     fn chip_height(&self) -> f32 {
@@ -70,6 +76,7 @@ impl<'a> StatusBar<'a> {
         };
         let last_ended = agents.iter().filter_map(|(name, _)| ended_in(name)).max();
         agents.retain(|(name, _)| ended_in(name).is_none() || ended_in(name) == last_ended);
+        let totals = self.totals(&agents.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>());
         let most_shown = if self.look.is_narrow { MOST_SHOWN_WHEN_NARROW } else { MOST_SHOWN };
         let hidden = agents.len().saturating_sub(most_shown);
         agents.sort_by_key(|(_, assessment)| urgency(assessment.status));
@@ -93,7 +100,7 @@ impl<'a> StatusBar<'a> {
             .children(agents.iter().map(|(name, assessment)| self.chip(name, assessment)))
             .children((hidden > 0).then(|| aside(format!("+{hidden} more"))))
             .children((!self.look.is_narrow).then(spacer))
-            .children(self.totals().map(aside));
+            .children(totals.map(aside));
         (!agents.is_empty()).then_some(bar)
     }
 
@@ -133,15 +140,16 @@ impl<'a> StatusBar<'a> {
         }
     }
 
-    /// Todos, tokens and cost, over all agents.
-    fn totals(&self) -> Option<String> {
+    /// The todos, and the tokens and cost of the agents `names`. The hub lists only some of those that have ended,
+    /// so a sum over them too would mean nothing.
+    fn totals(&self, names: &[&str]) -> Option<String> {
         let mut parts = Vec::new();
         let todos = self.state.live_todos().count();
         if todos > 0 {
             let done = self.state.live_todos().filter(|(_, todo)| todo.is_done()).count();
             parts.push(format!("{done}/{todos} tasks"));
         }
-        let agents = || self.state.agents.values();
+        let agents = || names.iter().map(|name| &self.state.agents[*name]);
         if agents().any(|agent| agent.tokens_in.is_some() || agent.tokens_out.is_some()) {
             let counts = agents().map(Totals::of).flat_map(|totals| [totals.tokens_in, totals.tokens_out]);
             parts.push(format!("{} tokens", words::compact(counts.fold(0, u64::saturating_add))));
@@ -150,7 +158,11 @@ impl<'a> StatusBar<'a> {
             agents().filter_map(|agent| Totals::of(agent).cost_usd).reduce(|sum, cost| sum + cost)
         {
             let is_partial = agents().any(|agent| agent.tokens_in.is_some() && agent.cost_usd.is_none());
-            parts.push(format!("{}${cost:.2}", if is_partial { "at least " } else { "" }));
+            let of_tasks = names
+                .iter()
+                .filter_map(|name| self.tasks.map(|(tasks, room)| tasks.cost_certainty(room, name)));
+            let certainty = if is_partial { Certainty::Unknown } else { of_tasks.max().unwrap_or_default() };
+            parts.push(words::price(cost, certainty));
         }
         (!parts.is_empty()).then(|| parts.join("  ·  "))
     }

@@ -92,6 +92,8 @@ pub(crate) struct ThreadView<'a> {
     pub catch_up: Option<&'a CatchUp>,
     /// The tasks behind a room's channel, by which a request there is told from the others.
     pub channel_tasks: Option<(&'a Tasks, &'a RoomId)>,
+    /// They say how far each agent's cost can be trusted.
+    pub tasks: &'a Tasks,
     /// What git says of its turns.
     pub review: Option<&'a TaskReview>,
     pub look: Look,
@@ -115,6 +117,7 @@ impl<'a> ThreadView<'a> {
             absence: None,
             catch_up: None,
             channel_tasks: None,
+            tasks: &cx.model.stores.tasks,
             review: None,
             look: cx.look,
         }
@@ -256,8 +259,9 @@ impl<'a> ThreadView<'a> {
         let is_alone = self.names.is_of_one_agent || self.state.agents.len() == 1;
         ends.filter(|end| has_session(end.agent))
             .map(|end| {
-                let words =
-                    if is_alone { end.describe() } else { format!("{} · {}", end.agent, end.describe()) };
+                let certainty = self.id.room().map(|room| self.tasks.cost_certainty(room, end.agent));
+                let words = end.describe(certainty.unwrap_or_default());
+                let words = if is_alone { words } else { format!("{} · {words}", end.agent) };
                 TurnLine::new(words, end.seq, self.review)
             })
             .collect()

@@ -35,7 +35,7 @@ fn the_palette_runs_commands_and_gives_the_composer_back() {
     app.shortcut('k');
     app.type_text("nothing like it");
     app.press(Key::Enter);
-    assert!(app.shows("Nothing has those words."));
+    assert!(app.shows("Search everything for"));
     app.press(Key::Escape);
     assert_eq!(draft(&app), "half a thought");
 }

@@ -13,6 +13,8 @@ mod cost;
 mod evidence;
 mod fleet;
 mod folds;
+mod import;
+mod imported_tasks;
 mod inbox;
 mod inbox_answers;
 mod keyboard;
@@ -22,6 +24,7 @@ mod new_task;
 mod overlay;
 mod quit;
 mod room;
+mod search;
 mod session;
 mod settings;
 mod start;
@@ -38,7 +41,7 @@ use autopilot_app::{Autopilot, Task};
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Opening};
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
-use autopilot_protocol::client::Request;
+use autopilot_protocol::client::{HistoryRequest, Request};
 use autopilot_protocol::op::{ThreadOp, Voice};
 use wgpui::harness::Harness;
 use wgpui::{Environment, Point, Size};
@@ -87,4 +90,10 @@ fn requests(app: &mut App) -> Vec<Request> {
         .into_iter()
         .filter_map(|task| if let Task::Request(request) = task { Some(request) } else { None })
         .collect()
+}
+
+/// The same, for a hub's history alone.
+fn history_requests(app: &mut App) -> Vec<HistoryRequest> {
+    let of_history = |request| if let Request::History(request) = request { Some(request) } else { None };
+    requests(app).into_iter().filter_map(of_history).collect()
 }

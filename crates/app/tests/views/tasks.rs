@@ -212,7 +212,10 @@ fn an_old_task_reads_its_own_records_and_those_of_its_earlier_agent() {
     assert!(asked.contains(&Request::OlderOfTask(room_id(), id.clone(), Seq(hub.records.len() as u64 - 1))));
     assert!(!asked.iter().any(|request| matches!(request, Request::Older(..))));
     let page = TaskPage { items: old_records, older: None, newer: None };
-    app.send(Reply::Room(room_id(), RoomEvent::OlderOfTask(id, Ok(page))).into());
+    app.send(
+        Reply::Room(room_id(), RoomEvent::OlderOfTask(id, Seq(hub.records.len() as u64 - 1), Ok(page)))
+            .into(),
+    );
     assert!(app.shows("Said long ago"));
     assert!(!app.shows("Noise"));
 }

@@ -6,9 +6,11 @@ use anyhow::{Context, Result, anyhow};
 use autopilot_app::Autopilot;
 use autopilot_host::Runner;
 use autopilot_hub::Config;
+use autopilot_model::calendar::TimeZone;
 use autopilot_model::storage::Appearance;
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_net::new_idempotency_key;
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::backend::url_backend_id;
 use autopilot_protocol::ids::BackendId;
 use tokio::runtime::Runtime;
@@ -55,8 +57,10 @@ pub(super) fn show(
             ThemeName::Dark => Appearance::Dark,
             ThemeName::Light => Appearance::Light,
         }),
-        utc_offset: i64::from(jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::now()).seconds())
-            * 1000,
+        utc_offset: utc_offset_at(Timestamp::now()),
+        time_zone: jiff::tz::TimeZone::system()
+            .iana_name()
+            .map(|name| TimeZone { name: name.to_owned(), offset_at: utc_offset_at }),
     };
     let mut ui = Autopilot::start(
         launch,
@@ -107,4 +111,10 @@ pub(super) fn with_remedy(error: ShellError) -> anyhow::Error {
         ShellError::TooLarge { .. } => "Give a smaller --size or --scale",
     };
     anyhow!("{error}. {remedy}.")
+}
+
+/// In milliseconds.
+fn utc_offset_at(moment: Timestamp) -> i64 {
+    let moment = jiff::Timestamp::from_millisecond(moment.0).unwrap_or_default();
+    i64::from(jiff::tz::TimeZone::system().to_offset(moment).seconds()) * 1000
 }

@@ -70,7 +70,8 @@ impl Situation {
             has_repository: shared.repository.is_some(),
             has_workplace: screens.workplace(shared).is_some(),
             can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
-            can_catch_up: conversation.is_some_and(|conversation| conversation.visit.has_begun),
+            can_catch_up: conversation
+                .is_some_and(|conversation| conversation.visit.has_begun && !conversation.is_only_imported),
             can_share: matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
                 && id.is_some_and(|id| !id.room.is_supervisor()),
             can_show_overlay: !has_thread

@@ -42,7 +42,7 @@ pub struct PaletteItem {
 }
 
 impl Palette {
-    /// The commands, the rooms and then the tasks that hold every word of the query.
+    /// The commands, the rooms and then the tasks that hold every word of the query. The search for it comes last.
     pub(crate) fn items(&self, situation: &Situation, stores: &Stores) -> Vec<PaletteItem> {
         let commands = command::labelled(situation).map(|(label, command)| PaletteItem {
             label: label.to_owned(),
@@ -56,7 +56,13 @@ impl Palette {
         });
         let filter = Filter::new(&self.query);
         let named = commands.chain(rooms).filter(|item| filter.matches(&item.label));
-        named.chain(self.tasks(&filter, stores)).collect()
+        let text = self.query.trim();
+        let search = (!text.is_empty()).then(|| PaletteItem {
+            label: format!("Search everything for “{text}”"),
+            detail: None,
+            command: Command::Perform(Action::SearchEverything(text.to_owned())),
+        });
+        named.chain(self.tasks(&filter, stores)).chain(search).collect()
     }
 
     /// Those that are over come last, and only when they are asked for.

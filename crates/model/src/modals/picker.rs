@@ -3,6 +3,7 @@
 use autopilot_protocol::ids::TaskKey;
 
 use crate::ids::ConversationId;
+use crate::screens::search::Facet;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Picker {
@@ -22,4 +23,7 @@ pub enum Picker {
     ReviewActions(TaskKey),
     /// The turns of a task that made one hunk.
     Origins(TaskKey, Vec<u64>),
+    /// What to narrow the search to.
+    Search(Facet),
+    CostPeriod,
 }

@@ -1,33 +1,39 @@
-//! Tokens and cost by agent and by day, and the budget.
+//! Tokens and cost by day, model, repository and task, and the budget.
 
-use std::collections::BTreeMap;
+pub mod bars;
 
-use autopilot_protocol::Timestamp;
+use std::time::Duration;
+
 use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
-use autopilot_protocol::client::FleetRequest;
-use autopilot_protocol::fleet::{Expense, Spent};
-use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::client::{FleetRequest, HistoryRequest};
+use autopilot_protocol::ids::{RoomId, TaskKey};
+use autopilot_protocol::usage::{Cost, UsageQuery, UsageReport};
 
 use super::state::ScreenState;
 use crate::action::Action;
 use crate::context::{Context, Shared};
-use crate::stores::spending::SpendingStore;
+use crate::effect::Timer;
+use crate::period::{Days, Period, PeriodChoice, PeriodMessage};
+use crate::refresh::Refresh;
+use crate::throttle::Throttle;
+
+/// While agents work, the report is read again at most this often.
+const REFRESH_GAP: Duration = Duration::from_secs(2);
+const MINUTE_MS: i64 = 60_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     SetMeasure(Measure),
-    /// Choose the day that begins then, or else all days.
-    ChooseDay(Option<Timestamp>),
+    SetGrouping(Grouping),
+    Period(PeriodMessage),
+    Retry,
     BudgetChanged(String),
     SetBudget,
-    ShowCalls {
-        room: RoomId,
-        agent: String,
-        day: Timestamp,
-    },
+    OpenRoom(RoomId),
+    OpenTask(TaskKey),
 }
 
-/// What the chart is of.
+/// What the chart and the table are of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Measure {
     #[default]
@@ -36,59 +42,147 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub fn of(self, spent: Spent) -> f64 {
+    pub fn of(self, cost: &Cost) -> f64 {
         match self {
-            Self::Dollars => spent.cost_usd,
-            Self::Tokens => spent.tokens() as f64,
+            Self::Dollars => cost.cost_usd,
+            Self::Tokens => cost.tokens.total() as f64,
         }
     }
 }
 
-#[derive(Debug, Default)]
+/// What each row of the table stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Grouping {
+    #[default]
+    Model,
+    Repository,
+    Task,
+    Day,
+}
+
+/// A report, and the days that it is of.
+#[derive(Debug)]
+pub struct Usage {
+    pub days: Days,
+    pub report: UsageReport,
+}
+
+#[derive(Debug)]
 pub struct CostScreen {
     pub measure: Measure,
-    /// The day whose agents are listed. `None` is all days.
-    pub day: Option<Timestamp>,
+    pub grouping: Grouping,
+    pub period: PeriodChoice,
+    /// It stays while the next one loads.
+    pub usage: Option<Usage>,
+    /// Why the last request for one failed.
+    pub usage_error: Option<ApiError>,
     /// The budget's field, while it differs from the budget.
     pub budget_draft: Option<String>,
-    pub error: Option<ApiError>,
+    pub budget_error: Option<ApiError>,
+    refresh: Refresh,
+    throttle: Throttle,
+    /// The revision of the spending store that was last acted on.
+    seen_revision: u64,
+}
+
+impl Default for CostScreen {
+    fn default() -> Self {
+        Self {
+            measure: Measure::default(),
+            grouping: Grouping::default(),
+            period: PeriodChoice::new(Period::ThirtyDays),
+            usage: None,
+            usage_error: None,
+            budget_draft: None,
+            budget_error: None,
+            refresh: Refresh::default(),
+            throttle: Throttle::default(),
+            seen_revision: 0,
+        }
+    }
 }
 
 impl CostScreen {
-    /// Each agent's sum over the chosen days, largest first. Its `day` is the last of them on which it spent.
-    pub fn by_agent(&self, spending: &SpendingStore) -> Vec<Expense> {
-        let chosen_days = spending.days().filter(|(day, _)| self.day.is_none_or(|chosen| chosen == *day));
-        let mut sums = BTreeMap::<_, Expense>::new();
-        for expense in chosen_days.flat_map(|(_, expenses)| expenses) {
-            sums.entry((&expense.room_id, &expense.agent))
-                .and_modify(|sum| {
-                    sum.spent = [sum.spent, expense.spent].into_iter().sum();
-                    sum.day = expense.day;
-                })
-                .or_insert_with(|| expense.clone());
-        }
-        let mut sums: Vec<_> = sums.into_values().collect();
-        sums.sort_by(|one, other| self.measure.of(other.spent).total_cmp(&self.measure.of(one.spent)));
-        sums
-    }
-
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
             Message::SetMeasure(measure) => self.measure = measure,
-            Message::ChooseDay(day) => self.day = day,
+            Message::SetGrouping(grouping) => self.grouping = grouping,
+            Message::Period(message) => {
+                let before = self.period.days(cx.today());
+                self.period.update(message, cx.today());
+                if self.period.days(cx.today()) != before {
+                    self.load(cx);
+                }
+            }
+            Message::Retry => self.load(cx),
             Message::BudgetChanged(draft) => {
                 self.budget_draft = Some(draft);
-                self.error = None;
+                self.budget_error = None;
             }
             Message::SetBudget => match parse_budget(self.budget_draft.as_deref()?) {
                 Ok(dollars) => cx.emit(FleetRequest::Budget(dollars)),
-                Err(error) => self.error = Some(error),
+                Err(error) => self.budget_error = Some(error),
             },
-            Message::ShowCalls { room, agent, day } => {
-                return Some(Action::ShowAgentDay { room, agent, day });
-            }
+            Message::OpenRoom(room) => return Some(Action::OpenRoom(room)),
+            Message::OpenTask(task) => return Some(Action::OpenTask(task)),
         }
         None
+    }
+
+    pub(crate) fn on_usage(
+        &mut self,
+        query: &UsageQuery,
+        report: ApiResult<Box<UsageReport>>,
+        cx: &mut Context<'_>,
+    ) {
+        let is_wanted = *query == self.query(cx);
+        if self.refresh.finish() || !is_wanted {
+            self.load(cx);
+        }
+        if !is_wanted {
+            return;
+        }
+        let days = self.period.days(cx.today());
+        match report {
+            Ok(report) => {
+                self.usage = Some(Usage { days, report: *report });
+                self.usage_error = None;
+            }
+            Err(error) => {
+                // Another period's figures must not pass for this one's.
+                self.usage.take_if(|usage| usage.days != days);
+                self.usage_error = Some(error);
+            }
+        }
+    }
+
+    pub(crate) fn on_timer(&mut self, is_on_screen: bool, cx: &mut Context<'_>) {
+        if self.throttle.wake() && is_on_screen {
+            self.load_soon(cx);
+        }
+    }
+
+    fn load_soon(&mut self, cx: &mut Context<'_>) {
+        if self.throttle.admit(REFRESH_GAP, Timer::RefreshCost, cx.effects) {
+            self.load(cx);
+        }
+    }
+
+    fn load(&mut self, cx: &mut Context<'_>) {
+        if self.refresh.begin() {
+            cx.emit(HistoryRequest::Usage(self.query(cx)));
+        }
+    }
+
+    fn query(&self, cx: &Context<'_>) -> UsageQuery {
+        let calendar = &cx.stores.calendar;
+        let days = self.period.days(cx.today());
+        UsageQuery {
+            since: days.since(calendar),
+            until: days.until(calendar),
+            time_zone: calendar.zone_name().map(str::to_owned),
+            utc_offset_min: (calendar.offset_at(cx.now) / MINUTE_MS) as i16,
+        }
     }
 
     pub(crate) fn on_budget_set(&mut self, result: ApiResult<()>, cx: &mut Context<'_>) {
@@ -97,14 +191,14 @@ impl CostScreen {
                 self.budget_draft = None;
                 cx.stores.spending.refresh(cx.effects);
             }
-            Err(error) => self.error = Some(error),
+            Err(error) => self.budget_error = Some(error),
         }
     }
 
     /// A complaint about the budget's field stays until the field changes.
     pub(crate) fn on_spending(&mut self, error: Option<&ApiError>) {
         if error.is_some() || self.budget_draft.is_none() {
-            self.error = error.cloned();
+            self.budget_error = error.cloned();
         }
     }
 }
@@ -119,11 +213,20 @@ impl ScreenState for CostScreen {
     }
 
     fn is_settled(&self, shared: Shared<'_>) -> bool {
-        shared.stores.spending.latest().is_some() || self.error.is_some()
+        self.refresh.is_idle() && (shared.stores.spending.latest().is_some() || self.budget_error.is_some())
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
         cx.stores.spending.refresh(cx.effects);
+        self.seen_revision = cx.stores.spending.revision();
+        self.load(cx);
+    }
+
+    fn after_update(&mut self, cx: &mut Context<'_>) {
+        let revision = cx.stores.spending.revision();
+        if std::mem::replace(&mut self.seen_revision, revision) != revision {
+            self.load_soon(cx);
+        }
     }
 }
 

@@ -1,4 +1,6 @@
-//! The user's approval rules.
+//! The user's approval rules, and the history that their hub imports and keeps.
+
+pub mod storage;
 
 use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::api_error::ApiResult;
@@ -8,22 +10,42 @@ use autopilot_protocol::rule::{Rule, RuleBook};
 use super::state::ScreenState;
 use crate::action::Action;
 use crate::context::{Context, Shared};
+use crate::stores::import::ImportMessage;
+use storage::{StorageMessage, StorageSettings};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
+    Show(Section),
     NewRule,
     Remove(Rule),
+    Import(ImportMessage),
+    Storage(StorageMessage),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Section {
+    #[default]
+    Rules,
+    History,
 }
 
 #[derive(Debug, Default)]
 pub struct SettingsScreen {
+    pub section: Section,
     /// As the hub last said.
     pub rules: Option<ApiResult<RuleBook>>,
+    pub storage: StorageSettings,
 }
 
 impl SettingsScreen {
     pub(crate) fn update(&mut self, message: Message, cx: &mut Context<'_>) -> Option<Action> {
         match message {
+            Message::Show(section) => Some(Action::ShowSettings(section)),
+            Message::Import(message) => Some(Action::Import(message)),
+            Message::Storage(message) => {
+                self.storage.update(message, cx.effects);
+                None
+            }
             Message::NewRule => {
                 let repository = cx.stores.rooms.iter().find_map(|(_, room)| room.repository.clone());
                 let rule = Rule {
@@ -50,11 +72,42 @@ impl ScreenState for SettingsScreen {
         Some("Settings".to_owned())
     }
 
-    fn is_settled(&self, _: Shared<'_>) -> bool {
-        self.rules.is_some()
+    fn is_settled(&self, shared: Shared<'_>) -> bool {
+        match self.section {
+            Section::Rules => self.rules.is_some(),
+            Section::History => self.storage.latest.is_some() && shared.stores.import.is_settled(),
+        }
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
-        cx.emit(FleetRequest::Rules);
+        match self.section {
+            Section::Rules => cx.emit(FleetRequest::Rules),
+            Section::History => {
+                self.storage.load(cx.effects);
+                cx.stores.import.load_offer(cx.effects);
+            }
+        }
+    }
+
+    fn leave(&mut self) {
+        self.section = Section::default();
+        self.storage.proposal = None;
+        self.storage.refusal = None;
+    }
+
+    fn dismiss(&mut self, cx: &mut Context<'_>) {
+        self.storage.update(StorageMessage::Cancel, cx.effects);
+    }
+
+    fn on_history_changed(&mut self, cx: &mut Context<'_>) {
+        if self.section == Section::History {
+            self.storage.load(cx.effects);
+        }
+    }
+
+    fn after_update(&mut self, cx: &mut Context<'_>) {
+        if self.section == Section::History {
+            cx.stores.import.load_offer_if_outdated(cx.effects);
+        }
     }
 }

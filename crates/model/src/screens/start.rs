@@ -3,6 +3,7 @@
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{RecordingSource, Request};
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::repo::{NotARepo, Target};
 use autopilot_protocol::terminal::{Terminals, Transcript};
 
@@ -11,6 +12,7 @@ use crate::action::Action;
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::filter::Filter;
+use crate::stores::import::ImportMessage;
 
 /// The name of its list, for scrolling.
 pub const LIST: &str = "choices";
@@ -22,6 +24,7 @@ pub enum Message {
     PickSelected,
     Pick(Choice),
     InstallHooks,
+    Import,
 }
 
 /// Anything that the start screen lists.
@@ -73,6 +76,8 @@ pub struct StartScreen {
     pub own_repos: Option<ApiResult<Vec<OwnRepo>>>,
     pub terminals: Option<ApiResult<Terminals>>,
     pub installation: Option<Installation>,
+    /// Whether the hub has yet to be asked, on this visit, what it could import.
+    wants_offer: bool,
 }
 
 impl RepoChoice {
@@ -153,6 +158,7 @@ impl StartScreen {
                 None => self.error = self.query.parse::<Target>().err(),
             },
             Message::Pick(choice) => return Some(self.pick(choice)),
+            Message::Import => return Some(Action::Import(ImportMessage::Start)),
             Message::InstallHooks => {
                 self.installation = Some(Installation::Pending);
                 cx.emit(Request::InstallHooks);
@@ -200,14 +206,30 @@ impl ScreenState for StartScreen {
         None
     }
 
-    fn is_settled(&self, _: Shared<'_>) -> bool {
-        self.suggestions.is_some() && self.own_repos.is_some() && self.terminals.is_some()
+    fn is_settled(&self, shared: Shared<'_>) -> bool {
+        self.suggestions.is_some()
+            && self.own_repos.is_some()
+            && self.terminals.is_some()
+            && shared.stores.import.is_settled()
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
         cx.emit(Request::RepoSuggestions);
         cx.emit(Request::OwnRepos);
         cx.emit(Request::Terminals);
+        self.wants_offer = true;
+    }
+
+    /// Until the hub has listed its tasks, this screen may only stand in for one of them.
+    fn after_update(&mut self, cx: &mut Context<'_>) {
+        if !cx.stores.tasks.are_listed(&BackendId::Local) || !cx.stores.is_operator() {
+            return;
+        }
+        if std::mem::take(&mut self.wants_offer) {
+            cx.stores.import.load_offer(cx.effects);
+        } else {
+            cx.stores.import.load_offer_if_outdated(cx.effects);
+        }
     }
 
     fn dismiss(&mut self, cx: &mut Context<'_>) {

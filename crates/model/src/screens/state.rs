@@ -54,6 +54,9 @@ pub(crate) trait ScreenState {
     /// Something happened in a room of the user's own hub while it shows.
     fn on_hub_changed(&mut self, _cx: &mut Context<'_>) {}
 
+    /// Tasks were imported or deleted while it shows.
+    fn on_history_changed(&mut self, _cx: &mut Context<'_>) {}
+
     /// Runs after every message while it shows, to follow what the stores now hold.
     fn after_update(&mut self, _cx: &mut Context<'_>) {}
 }

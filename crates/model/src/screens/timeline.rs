@@ -184,13 +184,6 @@ impl TimelineScreen {
         None
     }
 
-    pub(crate) fn show_day(&mut self, room: RoomId, agent: String, day: Timestamp, cx: &mut Context<'_>) {
-        self.camera.show(day.0 as f64..(day.0 + Timestamp::DAY) as f64, false, hub_now(cx));
-        let lane = self.lane_index(room, agent);
-        self.set_playhead(None, cx);
-        self.choose_lane(lane, cx);
-    }
-
     pub(crate) fn open_call(&mut self, room: RoomId, seq: Seq, cx: &mut Context<'_>) {
         self.request_snapshot(Some(SnapshotQuery { room, when: When::After(seq.0), agent: None }), cx);
     }

@@ -11,6 +11,9 @@ use rustc_hash::FxHashSet;
 use crate::stores::Stores;
 use crate::stores::tasks::{Paging, is_over};
 
+/// How many of a room's newly imported tasks show above its fold.
+const PREVIEWED: usize = 3;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Row {
     /// Heads the rooms of a connection.
@@ -48,11 +51,19 @@ enum Rank {
 struct Group<'a> {
     current: Vec<(Rank, &'a TaskKey)>,
     earlier: Vec<(Rank, &'a TaskKey)>,
+    /// When the newest of its imported tasks began.
+    last_imported: Option<Timestamp>,
 }
 
 impl Group<'_> {
     fn needs_user(&self) -> bool {
         self.current.iter().any(|(rank, _)| matches!(rank, Rank::WaitingSince(_)))
+    }
+
+    /// An import makes the oldest repository's room last, so such rooms go by their sessions and not their age.
+    fn order(&self) -> impl Ord + use<> {
+        let is_quiet = self.current.is_empty();
+        (!self.needs_user(), is_quiet, self.last_imported.filter(|_| is_quiet).map(Reverse))
     }
 }
 
@@ -61,6 +72,8 @@ pub struct TaskList {
     rows: Vec<Row>,
     /// The rooms whose earlier tasks show.
     unfolded: BTreeSet<RoomId>,
+    /// The rooms into which something was imported since the program began.
+    previewed: BTreeSet<RoomId>,
 }
 
 impl TaskList {
@@ -80,6 +93,11 @@ impl TaskList {
             None => step.min(0),
         };
         tasks.get(index.checked_rem_euclid(tasks.len() as isize)? as usize).copied()
+    }
+
+    /// Shows the newest of a room's earlier tasks, so that an import is seen to bring something.
+    pub(crate) fn preview(&mut self, room: RoomId) {
+        self.previewed.insert(room);
     }
 
     /// Says whether the room's earlier tasks now show.
@@ -113,7 +131,7 @@ impl TaskList {
             let rooms = stores.rooms.iter().filter(|(id, _)| id.backend == *backend);
             let mut rooms: Vec<_> =
                 rooms.map(|(id, _)| (id, groups.remove(id).unwrap_or_default())).collect();
-            rooms.sort_by_key(|(_, group)| (!group.needs_user(), group.current.is_empty()));
+            rooms.sort_by_key(|(_, group)| group.order());
             for (room, group) in rooms {
                 self.add_group(room, group, stores.tasks.paging(room), on_screen, &mut rows);
             }
@@ -124,7 +142,7 @@ impl TaskList {
     fn add_group(
         &self,
         room: &RoomId,
-        Group { mut current, mut earlier }: Group<'_>,
+        Group { mut current, mut earlier, .. }: Group<'_>,
         paging: &Paging,
         on_screen: Option<&TaskKey>,
         rows: &mut Vec<Row>,
@@ -133,6 +151,10 @@ impl TaskList {
         current.sort_unstable();
         rows.push(Row::Room(room.clone()));
         rows.extend(current.into_iter().map(row));
+        if self.previewed.contains(room) {
+            earlier.sort_unstable();
+            rows.extend(earlier.drain(..PREVIEWED.min(earlier.len())).map(row));
+        }
 
         let is_complete = *paging == Paging::Complete;
         if earlier.is_empty() && is_complete {
@@ -159,6 +181,7 @@ fn groups(stores: &Stores) -> BTreeMap<&RoomId, Group<'_>> {
             None => Rank::CreatedAt(Reverse(task.created_at)),
         };
         let group = groups.entry(room).or_default();
+        group.last_imported = group.last_imported.max(task.created_at.filter(|_| task.is_only_imported()));
         if item.is_none() && is_over(task) {
             group.earlier.push((rank, key));
         } else {

@@ -38,6 +38,12 @@ impl Backends {
         self.remotes.iter().flatten()
     }
 
+    /// Whether it is known to be a hub, and so has tasks and can be searched.
+    pub fn is_hub(&self, id: &BackendId) -> bool {
+        let kind = self.remotes.as_ref().and_then(|remotes| remotes.get(id)?.kind);
+        id.is_local() || kind == Some(Kind::Hub)
+    }
+
     pub fn connection(&self, id: &BackendId) -> &Connection {
         self.health.get(id).map_or(&Connection::Connecting, |health| &health.connection)
     }

@@ -8,6 +8,7 @@ mod activity;
 mod catching_up;
 mod conversation;
 mod conversation_ref;
+mod ended_agents;
 mod lifecycle;
 mod older;
 mod open_room;
@@ -28,12 +29,14 @@ use autopilot_protocol::room::{Page, Record, Room};
 use autopilot_protocol::room_state::Latest;
 use autopilot_protocol::room_state::RoomState;
 use autopilot_protocol::session::{Link, Origin, Session};
+use autopilot_protocol::task::Task;
 use indexmap::IndexMap;
 
 pub use absence::Absence;
 pub use activity::ActivityLog;
 pub use conversation::{ConversationMessage, Visit};
 pub use conversation_ref::ConversationRef;
+pub(crate) use ended_agents::has_ended;
 pub use older::Older;
 pub use open_room::OpenRoom;
 pub use sending::COMMAND_LIST;
@@ -204,12 +207,32 @@ impl Rooms {
     pub(crate) fn upsert(&mut self, backend: &BackendId, room: Room) -> RoomId {
         let (id, room) = with_id(backend, room);
         match self.list.get_mut(&id) {
-            Some(known) if known.version() <= room.version() => *known = room,
+            Some(known) if known.version() <= room.version() => {
+                let before = std::mem::replace(known, room);
+                ended_agents::carry_over(before.agents, &mut known.agents);
+            }
             Some(_) => {}
             None => _ = self.list.shift_insert(0, id.clone(), room),
         }
         self.has_unsaved_changes = true;
         id
+    }
+
+    /// Takes a task's agents off its room's summary, unless they still run.
+    pub(super) fn forget_ended_agents(&mut self, id: &RoomId, task: &Task) {
+        let Some(room) = self.list.get_mut(id) else { return };
+        for name in task.earlier_names.iter().chain([&task.agent_name]) {
+            if room.agents.get(name).is_some_and(has_ended) {
+                room.agents.remove(name);
+                self.has_unsaved_changes = true;
+            }
+        }
+    }
+
+    /// Whether an agent is in its room's summary, or has its conversation open.
+    pub(super) fn refers_to(&self, room: &RoomId, agent: &str) -> bool {
+        self.get(room).is_some_and(|room| room.agents.contains_key(agent))
+            || self.recent.iter().any(|id| id.room == *room && id.agent.as_deref() == Some(agent))
     }
 
     /// Takes a backend's whole list in place of what was known of it.
@@ -257,7 +280,7 @@ impl Rooms {
         if let RoomEvent::Record(record @ (Record::ToolCall { .. } | Record::AgentEvent { .. })) = &event {
             self.outdate_catch_ups(id, record.agent(), effects);
         }
-        let rebuilds_threads = matches!(event, RoomEvent::Latest(_));
+        let rebuilds_threads = matches!(event, RoomEvent::Latest(_) | RoomEvent::OlderOfTask(..));
         if let Some(room) = self.open.get_mut(id) {
             room.on_event(event, self.ui.get(id), effects);
         }
@@ -297,6 +320,12 @@ impl Rooms {
         if let Some(room) = self.open.get_mut(&id.room) {
             room.go_to_record(id, seq, effects);
         }
+    }
+
+    /// Whether history has yet to come for the place that a conversation is going to.
+    pub(crate) fn is_seeking(&self, id: &ConversationId) -> bool {
+        let conversation = self.open.get(&id.room).and_then(|room| room.conversation(id));
+        conversation.is_some_and(|conversation| conversation.scroll_goal.is_some())
     }
 
     /// Notes where the user is reading. While history loads for an earlier bookmark, the list is not there yet.

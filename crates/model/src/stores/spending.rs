@@ -3,7 +3,7 @@
 use autopilot_domain::usage::{BudgetStatus, Totals};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::FleetRequest;
-use autopilot_protocol::fleet::{Expense, Spending, Spent};
+use autopilot_protocol::fleet::{Spending, Spent};
 
 use super::rooms::Rooms;
 use crate::effect::{Effect, Notification};
@@ -26,6 +26,8 @@ pub struct SpendingStore {
     refresh: Refresh,
     /// The sum of all agents' tokens and dollars when spending was last asked for. Only its changing matters.
     checksum: f64,
+    /// It rises whenever more is known to have been spent.
+    revision: u64,
     /// The day and the gravest status that the user has been told of.
     warned: Option<(Timestamp, BudgetStatus)>,
 }
@@ -41,14 +43,6 @@ impl SpendingStore {
 
     pub fn daily_budget_usd(&self) -> Option<f64> {
         self.latest.as_ref()?.daily_budget_usd
-    }
-
-    /// Each day's first moment and its expenses, oldest first.
-    pub fn days(&self) -> impl Iterator<Item = (Timestamp, Vec<&Expense>)> {
-        self.latest.iter().flat_map(|spending| {
-            let days = (1 - Spending::DAYS..=0).map(|ago| spending.today.shifted(ago * Timestamp::DAY));
-            days.map(|day| (day, spending.expenses.iter().filter(|expense| expense.day == day).collect()))
-        })
     }
 
     pub fn today(&self) -> Spent {
@@ -69,7 +63,11 @@ impl SpendingStore {
         };
         Some(BudgetWarning {
             status,
-            text: format!("{word} today's budget: {} of ${budget:.2}", words::cost(today)),
+            text: format!(
+                "{word} today's budget: {} of ${}",
+                words::cost(today),
+                words::exact_amount(budget)
+            ),
         })
     }
 
@@ -87,8 +85,18 @@ impl SpendingStore {
             .sum();
         if self.checksum != checksum {
             self.checksum = checksum;
-            self.refresh(effects);
+            self.outdate(effects);
         }
+    }
+
+    /// Notes that more was spent.
+    pub(crate) fn outdate(&mut self, effects: &mut Vec<Effect>) {
+        self.revision += 1;
+        self.refresh(effects);
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// Takes the hub's answer, if it gave one, and returns a warning that the user has yet to hear.

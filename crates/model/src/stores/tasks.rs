@@ -1,18 +1,25 @@
 //! The tasks of every hub: all that are under way, and as many of the others as have been asked for.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::TaskRequest;
+use autopilot_protocol::fleet::Certainty;
 use autopilot_protocol::ids::{BackendId, RoomId, TaskKey};
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::Link;
 use autopilot_protocol::task::{Task, TaskId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::storage::{Key, Stored};
+
+/// No task is let go until there are this many.
+const TRIM_FROM: usize = 500;
+/// How many of a room's earlier tasks then stay. The others can be read again.
+const KEPT_EARLIER: usize = 10;
 
 /// How far a room's earlier tasks have been read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +46,8 @@ pub struct Tasks {
     /// The hubs that have listed their tasks, each with whether that list was whole.
     listed: BTreeMap<BackendId, bool>,
     paging: BTreeMap<RoomId, Paging>,
+    /// How many the last trim left.
+    kept_count: usize,
 }
 
 impl Tasks {
@@ -74,6 +83,11 @@ impl Tasks {
 
     pub fn of_agent(&self, room: &RoomId, agent: &str) -> Option<&Task> {
         self.get(self.key_of_agent(room, agent)?)
+    }
+
+    /// How far the dollars in an agent's totals can be trusted. With no task, they are the agent's own.
+    pub fn cost_certainty(&self, room: &RoomId, agent: &str) -> Certainty {
+        self.of_agent(room, agent).map_or(Certainty::Reported, |task| task.cost_certainty)
     }
 
     pub fn key_of_conversation(&self, id: &ConversationId) -> Option<&TaskKey> {
@@ -140,6 +154,30 @@ impl Tasks {
         }
     }
 
+    /// Lets go of the older tasks that are over, except those that are in use and those of rooms in which the
+    /// user has asked for more. It waits until their number has doubled, so a burst costs the same for each.
+    pub(super) fn trim(&mut self, is_in_use: impl Fn(&RoomId, &Task) -> bool) {
+        if self.all.len() < TRIM_FROM.max(2 * self.kept_count) {
+            return;
+        }
+        let mut spare = BTreeMap::<_, Vec<_>>::new();
+        for (key, task, room) in self.iter_with_rooms() {
+            if is_over(task) && !self.paging.contains_key(room) && !is_in_use(room, task) {
+                spare.entry(room).or_default().push((Reverse(task.created_at), key));
+            }
+        }
+        let mut gone = FxHashSet::default();
+        for mut tasks in spare.into_values() {
+            tasks.sort_unstable();
+            gone.extend(tasks.into_iter().skip(KEPT_EARLIER).map(|(_, key)| key.clone()));
+        }
+        for (hub, is_complete) in &mut self.listed {
+            *is_complete &= gone.iter().all(|key| key.backend != *hub);
+        }
+        self.forget(|key, _| gone.contains(key));
+        self.kept_count = self.all.len();
+    }
+
     pub(crate) fn load_earlier(&mut self, room: &RoomId, effects: &mut Vec<Effect>) {
         let before = match self.paging(room) {
             Paging::Partial(before) => before.clone(),
@@ -167,6 +205,11 @@ impl Tasks {
         let current: Vec<_> = self.iter().filter(|(_, task)| !is_over(task)).collect();
         effects.push(Key::Tasks.store(&current));
     }
+}
+
+/// Whether a task can have nothing to tell the user.
+pub(super) fn is_shelved(task: &Task) -> bool {
+    task.is_archived() || task.is_only_imported()
 }
 
 /// Whether a task belongs among the earlier ones. Work in a worktree of its own is unfinished until it is

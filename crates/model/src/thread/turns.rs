@@ -8,6 +8,7 @@ use std::ops::{Bound, Range};
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::fleet::Certainty;
 use autopilot_protocol::room_state::{Agent, Latest, Status, known};
 
 use super::entry::UNDATED_BEFORE;
@@ -37,15 +38,15 @@ pub struct TurnEnd<'a> {
 }
 
 impl TurnEnd<'_> {
-    /// `Finished in 12.0s · $0.04`.
-    pub fn describe(&self) -> String {
+    /// `Finished in 12.0s · $0.04`. `certainty` is that of its task's cost.
+    pub fn describe(&self, certainty: Certainty) -> String {
         let (ending, link) = match self.ending {
             Ending::Finished => ("Finished", "in"),
             Ending::Interrupted => ("Interrupted", "after"),
             Ending::WentOffline => ("Went offline", "after"),
         };
         let length = self.duration.map(|length| format!(" {link} {}", words::duration(length)));
-        let cost = self.cost_usd.map(|cost| format!(" · {}", words::dollars(cost)));
+        let cost = self.cost_usd.map(|cost| format!(" · {}", words::price(cost, certainty)));
         format!("{ending}{}{}", length.unwrap_or_default(), cost.unwrap_or_default())
     }
 }

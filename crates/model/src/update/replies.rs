@@ -30,6 +30,7 @@ impl Update<'_> {
         match reply {
             Reply::User(user) => {
                 cx.stores.user = Some(user);
+                cx.stores.watch_import(cx.effects);
                 repository::greet(cx);
             }
             Reply::RepoSuggestions(result) => {
@@ -109,6 +110,7 @@ impl Update<'_> {
             },
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
+            Reply::History(reply) => self.on_history_reply(reply),
             Reply::Task(reply) => self.on_task_reply(reply),
             Reply::Review(task, reply) => self.on_review_reply(&task, reply),
         }
@@ -194,6 +196,9 @@ impl Update<'_> {
                 if connection == Connection::Live {
                     stores.inbox.sender.send_kept(backend, &stores.rooms, self.cx.effects);
                     stores.reviews.on_reconnected(backend);
+                    if backend.is_local() {
+                        stores.watch_import(self.cx.effects);
+                    }
                 }
                 stores.backends.health_mut(backend).connection = connection;
             }
@@ -217,14 +222,18 @@ impl Update<'_> {
                     self.go_home();
                 }
             }
-            LobbyEvent::TaskChanged(task) => stores.update_task(backend, *task),
-            LobbyEvent::TaskDeleted(id) => self.on_task_deleted(&backend.task(&id)),
+            LobbyEvent::TaskChanged(task) => self.on_task_updated(backend, *task),
+            LobbyEvent::TaskDeleted(id) => {
+                self.on_task_deleted(&backend.task(&id));
+                self.on_history_changed();
+            }
             LobbyEvent::Changed(room) => {
                 // A newcomer who makes their first room in a terminal should see it without looking for it.
                 let is_awaited = stores.rooms.iter().next().is_none()
+                    && !stores.import.is_running()
                     && self.modals.top().is_none()
                     && matches!(self.screens.current(), Screen::Start(screen) if screen.query.is_empty());
-                let id = stores.rooms.upsert(backend, room);
+                let id = stores.update_room(backend, room);
                 self.on_rooms_changed(backend);
                 if is_awaited {
                     self.open_room(id);

@@ -193,7 +193,7 @@ impl Update<'_> {
             self.modals.close_review_dialog();
         }
         self.cx.stores.reviews.forget(|other| other == key, self.cx.effects);
-        self.cx.stores.tasks.forget(|other, _| other == key);
+        self.cx.stores.forget_task(key);
         self.sidebar.sort_soon();
     }
 

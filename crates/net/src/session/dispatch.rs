@@ -73,7 +73,7 @@ impl RequestContext {
             }
             Request::OlderOfTask(room, task, seq) => {
                 let page = self.older_of_task(&room, &task, seq).await;
-                Reply::Room(room, RoomEvent::OlderOfTask(task, page))
+                Reply::Room(room, RoomEvent::OlderOfTask(task, seq, page))
             }
             Request::Send { room, key, message } => return self.send(&room, key, &message).await,
             Request::CancelRun(room, run) => {
@@ -128,6 +128,7 @@ impl RequestContext {
             }
 
             Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
+            Request::History(request) => Reply::History(self.serve_history_request(request).await),
             Request::Task(request) => Reply::Task(self.serve_task_request(request).await),
             Request::Review(task, request) => self.serve_review_request(task, request).await,
         };

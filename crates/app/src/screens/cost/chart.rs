@@ -1,179 +1,231 @@
-//! A stacked bar for each day of the week.
+//! A stacked bar for each day of the period, or for each week of a long one.
 
-use autopilot_model::screens::cost::{CostScreen, Measure, Message};
+use autopilot_model::calendar::Day;
+use autopilot_model::period::PeriodMessage;
+use autopilot_model::screens::cost::bars::{self, Bar, NAMED_MODELS};
+use autopilot_model::screens::cost::{Measure, Message, Usage};
 use autopilot_model::words;
-use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::{Certainty, Expense, Spent};
+use autopilot_protocol::usage::{Cost, UsageReport};
 use wgpui::{Color, Edges, Point, Role, column, row, text};
 
-use super::colors::AgentColors;
+use super::series::{self, TOKEN_KINDS};
 use crate::theme::{radius, size, space, strength};
 use crate::view::{Element, Look, Pixels, ViewContext};
-use crate::widgets::{caption, choice_row, empty_state, page_row};
+use crate::widgets::{choice_row, legend, page_row};
 
-const CHART_HEIGHT: f32 = 180.0;
-const BAR_WIDTH: f32 = 32.0;
+const CHART_HEIGHT: f32 = 160.0;
 const FIGURE_HEIGHT: f32 = 20.0;
-const MARKS: &str = "An outline is an estimate (~): worked out from tokens at this room's earlier prices, \
-    or a session's total shared out over its days. A question mark stands for tokens whose cost nobody has \
-    reported.";
-const ADVICE: &str =
-    "Agents that you start or hook report their tokens by themselves. Others can post a metric event.";
+const WIDEST_BAR: f32 = 32.0;
+/// The least that a bar and its gap take. With more days than fit, a bar stands for weeks.
+const NARROWEST_SLOT: f32 = 8.0;
+/// From this width on, each bar has its own figure and name.
+const LABELLED_SLOT: f32 = 84.0;
+/// Whatever was spent shows, however little it is beside the rest.
+const LOWEST_BAR: f32 = 2.0;
+/// In the legend, in characters.
+const LONGEST_NAME: usize = 40;
 
 #[derive(Hash)]
 pub(super) struct Chart {
-    /// `None` until the hub has answered.
-    days: Option<Vec<Day>>,
+    columns: Vec<Column>,
+    legend: Vec<(String, Color)>,
+    /// What the full height stands for.
+    scale: String,
     /// How high the budget's line is, if it is drawn.
     budget: Option<Pixels>,
-    chosen_day: Option<Timestamp>,
     width: Pixels,
     look: Look,
 }
 
 #[derive(Hash)]
-struct Day {
-    start: Timestamp,
+struct Column {
+    first: Day,
+    last: Day,
     /// Over the bar.
     figure: String,
     /// For a screen reader.
     total: String,
-    parts: Vec<Part>,
-}
-
-/// One agent's share of a bar.
-#[derive(Hash)]
-struct Part {
-    color: Color,
-    height: Pixels,
-    is_exact: bool,
-}
-
-fn sum(expenses: &[&Expense]) -> Spent {
-    expenses.iter().map(|expense| expense.spent).sum()
+    /// From the bottom up.
+    parts: Vec<(Color, Pixels)>,
 }
 
 impl Chart {
-    pub(super) fn new(screen: &CostScreen, colors: &AgentColors<'_>, cx: ViewContext<'_>) -> Self {
-        let spending = &cx.model.stores.spending;
-        let measure = screen.measure;
-        let highest = spending.days().map(|(_, expenses)| measure.of(sum(&expenses))).fold(0.0, f64::max);
+    pub(super) fn new(usage: &Usage, measure: Measure, cx: ViewContext<'_>) -> Self {
+        let stores = &cx.model.stores;
+        let theme = cx.look.theme;
+        let width = size::PROSE.min(cx.screen_width() - 2.0 * space::L);
+        let bars = bars::of(usage, stores.calendar.day_of(cx.timestamp()), (width / NARROWEST_SLOT) as usize);
+        let step = bars.last().map_or(1, |bar| bar.last.days_since(bar.first) + 1);
+        let highest = bars.iter().map(|bar| measure.of(&bar.cost)).fold(0.0, f64::max);
         // A budget far above would flatten the bars.
-        let budget = spending
-            .daily_budget_usd()
-            .filter(|budget| measure == Measure::Dollars && *budget <= 2.0 * highest);
-        let scale = f64::from(CHART_HEIGHT) / highest.max(budget.unwrap_or(0.0)).max(0.01);
+        let is_near = |budget: &f64| measure == Measure::Dollars && step == 1 && *budget <= 2.0 * highest;
+        let budget = stores.spending.daily_budget_usd().filter(is_near);
+        let top = highest.max(budget.unwrap_or(0.0));
+        let pixels_per_unit = if top > 0.0 { f64::from(CHART_HEIGHT) / top } else { 0.0 };
 
-        let part = |expense: &&Expense| Part {
-            color: colors.of(expense),
-            height: Pixels((measure.of(expense.spent) * scale) as f32),
-            is_exact: measure == Measure::Tokens || expense.spent.certainty == Certainty::Reported,
+        let column = |bar: &Bar| {
+            let values = match measure {
+                Measure::Dollars => bar.by_model.to_vec(),
+                Measure::Tokens => series::by_kind(bar.cost.tokens).map(|count| count as f64).to_vec(),
+            };
+            let heights = stack(&values, pixels_per_unit).into_iter().enumerate();
+            let mut parts: Vec<_> =
+                heights.map(|(index, height)| (series::color(index, theme), Pixels(height))).collect();
+            parts.retain(|(_, Pixels(height))| *height > 0.0);
+            if parts.is_empty() && bar.cost != Cost::default() {
+                parts.push((theme.field_border, Pixels(LOWEST_BAR)));
+            }
+            let figure = if parts.is_empty() { String::new() } else { figure(bar, measure) };
+            Column { first: bar.first, last: bar.last, figure, total: words::spent(bar.cost.into()), parts }
         };
-        let day = |(start, expenses): (Timestamp, Vec<&Expense>)| Day {
-            start,
-            figure: if expenses.is_empty() {
-                String::new()
-            } else {
-                figure(sum(&expenses), measure, cx.look)
-            },
-            total: words::spent(sum(&expenses)),
-            parts: expenses.iter().map(part).collect(),
+        let top = match measure {
+            Measure::Dollars => words::dollars(top),
+            Measure::Tokens => format!("{} tokens", words::compact(top as u64)),
         };
+        let per = match step {
+            1 => "a day".to_owned(),
+            7 => "a week".to_owned(),
+            days => format!("in {} weeks", days / 7),
+        };
+        let mut legend: Vec<_> = names(&usage.report, measure)
+            .into_iter()
+            .map(|(index, name)| (name, series::color(index, theme)))
+            .collect();
+        legend.extend(budget.map(|_| ("Budget".to_owned(), theme.warning.opacity(strength::GUIDE))));
         Self {
-            days: spending.latest().map(|_| spending.days().map(day).collect()),
-            budget: budget.map(|budget| Pixels((budget * scale) as f32)),
-            chosen_day: screen.day,
-            width: Pixels(size::PROSE.min(cx.screen_width() - 2.0 * space::L)),
+            columns: bars.iter().map(column).collect(),
+            legend,
+            scale: if pixels_per_unit > 0.0 { format!("{top} {per}") } else { String::new() },
+            budget: budget.map(|budget| Pixels((budget * pixels_per_unit) as f32)),
+            width: Pixels(width),
             look: cx.look,
         }
     }
 
     pub(super) fn view(self) -> Element<'static, Message> {
-        page_row(match &self.days {
-            None => column(),
-            Some(days) if days.iter().all(|day| day.parts.is_empty()) => {
-                column().child(empty_state("Nothing spent this week", ADVICE, self.look.theme))
-            }
-            Some(days) => self.bars(days),
-        })
-    }
-
-    fn bars(&self, days: &[Day]) -> Element<'static, Message> {
         let theme = self.look.theme;
-        let line = self.budget.map(|Pixels(height)| {
-            let top = space::XS + FIGURE_HEIGHT + CHART_HEIGHT - height;
-            row()
-                .at(Point::new(0.0, top))
-                .width(self.width.0)
-                .height(1.0)
-                .background(theme.warning.opacity(strength::GUIDE))
+        let rule = |height: f32, color| {
+            let origin = Point::new(0.0, FIGURE_HEIGHT + CHART_HEIGHT - height);
+            row().at(origin).width(self.width.0).height(1.0).background(color)
+        };
+        let slot = self.width.0 / self.columns.len().max(1) as f32;
+        let is_labelled = slot >= LABELLED_SLOT;
+        let scale = (!is_labelled).then(|| {
+            let words = text(&self.scale, theme.metadata().tabular()).at(Point::new(0.0, 0.0));
+            [words, rule(CHART_HEIGHT, theme.hairline)]
         });
-        let marks =
-            if line.is_some() { format!("The line is the budget. {MARKS}") } else { MARKS.to_owned() };
-        let heading = match self.chosen_day {
-            Some(day) => self.look.local(day).format("By agent, %A"),
-            None => "By agent, this week".to_owned(),
-        };
-        let bars = days.iter().map(|day| self.bar(day));
-        column()
-            .gap(space::S)
-            .child(row().align_stretch().role(Role::Group).label("By day").children(bars).children(line))
-            .child(text(marks, theme.metadata()))
-            .child(
-                column()
-                    .padding(Edges { top: space::L, bottom: space::XS, ..Edges::ZERO })
-                    .child(caption(heading, theme)),
-            )
+        let plot = row()
+            .role(Role::Group)
+            .label("Chart")
+            .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
+            .children(scale.into_iter().flatten())
+            .children(self.columns.iter().map(|column| self.bar(column, slot)))
+            .children(self.budget.map(|Pixels(height)| rule(height, theme.warning.opacity(strength::GUIDE))));
+        let keys = self.legend.iter().map(|(name, color)| {
+            legend(&words::abridged(name, LONGEST_NAME), *color, theme)
+                .padding(Edges { right: space::M, ..Edges::ZERO })
+        });
+        let chart = column().padding(Edges { top: space::M, ..Edges::ZERO });
+        page_row(chart.children([plot, self.axis(is_labelled), row().wrap().children(keys)]))
     }
 
-    fn bar(&self, day: &Day) -> Element<'static, Message> {
+    /// Every bar's name if they fit, or else the dates at the ends.
+    fn axis(&self, is_labelled: bool) -> Element<'static, Message> {
+        let name = |day: Day, pattern| text(day.format(pattern), self.look.theme.metadata());
+        let axis = row().height(size::CONTROL).decorative();
+        if is_labelled {
+            return axis.children(
+                self.columns.iter().map(|bar| row().grow().center().child(name(bar.first, "%a %-d"))),
+            );
+        }
+        let first = self.columns.first().map(|bar| name(bar.first, "%b %-d, %Y").grow());
+        axis.children(first).children(self.columns.last().map(|bar| name(bar.last, "%b %-d, %Y")))
+    }
+
+    fn bar(&self, bar: &Column, slot: f32) -> Element<'static, Message> {
         let theme = self.look.theme;
-        let part = |&Part { color, height: Pixels(height), is_exact }: &Part| {
-            let part = row().width(BAR_WIDTH).height(height);
-            if is_exact {
-                part.background(color).border(Edges { top: 1.0, ..Edges::ZERO }, theme.panel)
-            } else {
-                part.background(color.opacity(strength::ESTIMATE)).border(Edges::all(1.0), color)
-            }
-        };
+        let width = (slot - (slot / 4.0).max(2.0)).floor().clamp(1.0, WIDEST_BAR);
+        let figure = (slot >= LABELLED_SLOT).then(|| {
+            row()
+                .height(FIGURE_HEIGHT)
+                .child(text(&bar.figure, theme.metadata().color(theme.muted).tabular()))
+        });
+        let parts = bar
+            .parts
+            .iter()
+            .rev()
+            .map(|&(color, Pixels(height))| row().width(width).height(height).background(color));
         let stack = column()
+            .grow()
             .center()
             .justify_end()
             .height(FIGURE_HEIGHT + CHART_HEIGHT)
-            .child(
-                row()
-                    .height(FIGURE_HEIGHT)
-                    .child(text(&day.figure, theme.metadata().color(theme.muted).tabular())),
-            )
-            .children(day.parts.iter().map(part));
-        let local = self.look.local(day.start);
-        let name = row()
-            .center()
-            .height(size::CONTROL)
-            .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
-            .child(text(local.format("%a"), theme.metadata()));
-        let is_chosen = self.chosen_day == Some(day.start);
-        let label = format!("{}: {}", local.format("%A %-d %B"), day.total);
-        choice_row(label, is_chosen, Message::ChooseDay((!is_chosen).then_some(day.start)), theme)
-            .key(day.start)
+            .children(figure)
+            .children(parts);
+        let days = if bar.first == bar.last {
+            bar.first.format("%A %-d %B")
+        } else {
+            format!("{} to {}", bar.first.format("%-d %B"), bar.last.format("%-d %B %Y"))
+        };
+        let narrow = Message::Period(PeriodMessage::ChooseDays(bar.first, bar.last));
+        // The table by day does the same, without a stop for each bar.
+        choice_row(format!("{days}: {}", bar.total), false, narrow, theme)
+            .key(bar.first)
+            .skip_tab()
             .grow()
             .radius(radius::CHIP)
-            .child(column().grow().padding(Edges { top: space::XS, ..Edges::ZERO }).child(stack).child(name))
+            .child(stack)
     }
 }
 
-fn figure(spent: Spent, measure: Measure, look: Look) -> String {
-    let dollars = match spent.cost_usd {
-        // Rounding down keeps "at least" true.
-        10.0.. if look.is_narrow => format!("${:.0}", spent.cost_usd.floor()),
-        1.0.. if look.is_narrow => format!("${:.1}", (spent.cost_usd * 10.0).floor() / 10.0),
-        dollars => format!("${dollars:.2}"),
+/// The series that have any part in the chart, by their index.
+fn names(report: &UsageReport, measure: Measure) -> Vec<(usize, String)> {
+    match measure {
+        Measure::Tokens => TOKEN_KINDS.map(str::to_owned).into_iter().enumerate().collect(),
+        Measure::Dollars => {
+            let priced = report.models.iter().enumerate().filter(|(_, model)| model.cost.cost_usd > 0.0);
+            let name = |(rank, model)| match rank {
+                ..NAMED_MODELS => (rank, series::model_name(model)),
+                _ => (NAMED_MODELS, "Other models".to_owned()),
+            };
+            priced.take(NAMED_MODELS + 1).map(name).collect()
+        }
+    }
+}
+
+/// Whole pixels for each of `values`. It is their running sum that is rounded, so small parts add up to their
+/// true height and do not vanish one by one.
+fn stack(values: &[f64], pixels_per_unit: f64) -> Vec<f32> {
+    let total: f64 = values.iter().sum();
+    let scale = if total > 0.0 { pixels_per_unit.max(f64::from(LOWEST_BAR) / total) } else { 0.0 };
+    let mut sum = 0.0_f64;
+    let height = |value: &f64| {
+        let below = (sum * scale).round();
+        sum += value;
+        ((sum * scale).round() - below) as f32
     };
-    match (measure, spent.certainty) {
-        (Measure::Tokens, _) => words::compact(spent.tokens()),
-        (Measure::Dollars, Certainty::Reported) => dollars,
-        (Measure::Dollars, Certainty::Estimated) => format!("~{dollars}"),
-        (Measure::Dollars, Certainty::Unknown) if spent.cost_usd > 0.0 => format!("{dollars}+?"),
-        (Measure::Dollars, Certainty::Unknown) => "?".to_owned(),
+    values.iter().map(height).collect()
+}
+
+fn figure(bar: &Bar, measure: Measure) -> String {
+    match (measure, bar.cost.known_usd()) {
+        (Measure::Tokens, _) => words::compact(bar.cost.tokens.total()),
+        (Measure::Dollars, None) => "no price".to_owned(),
+        (Measure::Dollars, Some(dollars)) if bar.cost.unpriced_tokens > 0 => {
+            format!("{}+", words::dollars(dollars))
+        }
+        (Measure::Dollars, Some(dollars)) => words::dollars(dollars),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{LOWEST_BAR, stack};
+
+    #[test]
+    fn a_bar_has_its_height_however_small_its_parts_are() {
+        assert_eq!(stack(&[0.1; 300], 1.0).iter().sum::<f32>(), 30.0);
+        assert_eq!(stack(&[0.000_1, 0.0], 1.0), [LOWEST_BAR, 0.0]);
+        assert_eq!(stack(&[0.0, 0.0], 1.0), [0.0, 0.0]);
     }
 }

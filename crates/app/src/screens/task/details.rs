@@ -65,7 +65,7 @@ impl<'a> Details<'a> {
     pub(super) fn content(self, shown: Tab) -> Element<'a> {
         let Self { screen, task, conversation, cx } = self;
         let stores = &cx.model.stores;
-        if shown == Tab::Activity {
+        if shown == Tab::Activity && !task.is_only_imported() {
             return activity::of_agent(
                 conversation.room,
                 &task.agent_name,
@@ -74,7 +74,15 @@ impl<'a> Details<'a> {
             );
         }
         let (title, advice) = match screen.review(stores) {
+            _ if shown == Tab::Activity => (
+                "No activity was recorded",
+                "This task was imported, so Autopilot did not see it at work. Its conversation has all that is known.",
+            ),
             Some(review) => return changes::view(review, cx),
+            None if task.is_only_imported() => (
+                "This task has no checkpoints",
+                "It was imported, so its files were never recorded and its turns cannot be undone. The cards in its conversation show each edit.",
+            ),
             None if !stores.is_operator() => (
                 "Changes need an operator's key",
                 "Diffs and the output of checks are exact, and may hold secrets. Ask for an operator's link to review.",

@@ -4,6 +4,7 @@ use autopilot_model::catch_up::CatchUpMessage;
 use autopilot_model::modals::picker::Picker;
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
+use autopilot_model::stores::tasks::Tasks;
 use autopilot_model::{Message, ThreadMessage, words};
 use autopilot_protocol::room_state::known;
 use autopilot_protocol::session::{Link, Session, Steering};
@@ -63,7 +64,7 @@ pub(super) fn view(
         .children(extra_control.filter(|_| steered.is_some()))
         .child(spacer())
         .children(
-            usage(conversation, !is_on_task_screen)
+            usage(conversation, !is_on_task_screen, &cx.model.stores.tasks)
                 .filter(|_| has_room)
                 .map(|line| text(line, look.theme.metadata().tabular()).ellipsis()),
         )
@@ -108,13 +109,14 @@ fn plan_button(conversation: ConversationRef<'_>, look: Look) -> Option<Element<
 }
 
 /// The agent's context, with its branch and cost if it `is_whole`, as far as they are known.
-fn usage(conversation: ConversationRef<'_>, is_whole: bool) -> Option<String> {
-    let (_, session) = conversation.session()?;
+fn usage(conversation: ConversationRef<'_>, is_whole: bool, tasks: &Tasks) -> Option<String> {
+    let (name, session) = conversation.session()?;
     let context = session.context.filter(|context| context.size > 0);
     let context = context.map(|context| {
         format!("{} of {} context", words::compact(context.used), words::compact(context.size))
     });
-    let cost = known(&conversation.agent()?.cost_usd).map(|cost| words::dollars(*cost));
+    let certainty = tasks.cost_certainty(&conversation.id.room, name);
+    let cost = known(&conversation.agent()?.cost_usd).map(|cost| words::price(*cost, certainty));
     [session.branch.clone().filter(|_| is_whole), context, cost.filter(|_| is_whole)]
         .into_iter()
         .flatten()

@@ -46,7 +46,9 @@ pub(super) fn view<'a>(
         plan_owner.and_then(|agent| todos::view(&room.state, Some(agent), Id::new(("plan", id)), cx.look));
     let entry = if stores.role() == access::Role::Viewer {
         Some(notice(Icon::Lock, "This link is read-only.", theme.metadata()))
-    } else if session.is_none_or(|session| session.takes_messages()) {
+    } else if session.is_none_or(|session| session.takes_messages())
+        || (conversation.is_only_imported && stores.is_operator())
+    {
         Some(in_conversation(message_field(conversation, cx)))
     } else {
         None

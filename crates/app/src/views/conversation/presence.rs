@@ -17,6 +17,7 @@ const AWAITING_RELAY: &str = "Waiting for the connector to join the worker's rel
 const TUNNEL_UNUSED: &str = "Nothing has connected to this tunnel yet.";
 const TUNNEL_LOST: &str = "The tunnel dropped. It reconnects and catches up by itself while autopilot \
     connect runs; else start that again.";
+const IMPORTED: &str = "Imported from its agent's own files. A message continues it here.";
 const TUNNEL_ENDED: &str = "This agent has ended. To resume it, run autopilot connect again.";
 
 pub(super) fn view(
@@ -53,12 +54,14 @@ fn terminal(conversation: ConversationRef<'_>, session: &Session, look: Look) ->
     let access = session.terminal.clone().unwrap_or_default();
     let place = format!("It runs in {}.", access.name.as_deref().unwrap_or("a terminal"));
     let explanation = match access.remark {
+        _ if conversation.is_only_imported => IMPORTED.to_owned(),
         _ if session.link == Link::Ended => "Its terminal session has ended.".to_owned(),
         Some(remark) => format!("{place} {remark}"),
         None if access.takes_messages => place,
         None => format!("{place} No message can reach it there."),
     };
     let can_continue = !conversation.is_agent_working() && conversation.id.room.backend.is_local();
+    let takes_messages = session.takes_messages() || conversation.is_only_imported;
     let remedy = can_continue.then(|| {
         let button = Button::new(
             "Continue here",
@@ -67,11 +70,12 @@ fn terminal(conversation: ConversationRef<'_>, session: &Session, look: Look) ->
                 ConversationMessage::Steer(Steering::ContinueHere),
             ),
         );
-        if session.takes_messages() { button } else { button.outlined() }
+        if takes_messages { button } else { button.outlined() }
     });
     let theme = look.theme;
-    let style = if session.takes_messages() { theme.metadata() } else { theme.control().color(theme.muted) };
-    line(Icon::Terminal, &explanation, style, remedy, look).key("link")
+    let style = if takes_messages { theme.metadata() } else { theme.control().color(theme.muted) };
+    let symbol = if conversation.is_only_imported { Icon::History } else { Icon::Terminal };
+    line(symbol, &explanation, style, remedy, look).key("link")
 }
 
 fn line(

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use autopilot_model::command::Command;
 use autopilot_model::modals::picker::Picker;
+use autopilot_model::period::{Period, PeriodMessage};
+use autopilot_model::screens::{cost, search};
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::stores::reviews::ReviewMessage;
 use autopilot_model::stores::rooms::ConversationMessage;
@@ -36,6 +38,10 @@ pub(super) enum Pick {
     Room(RoomId),
     Copy(Arc<str>),
     Commands,
+    SearchRoom(Option<RoomId>),
+    SearchAgent(Option<String>),
+    SearchPeriod(Period),
+    CostPeriod(Period),
 }
 
 impl From<Pick> for Message {
@@ -50,6 +56,14 @@ impl From<Pick> for Message {
             Pick::Room(room) => Action::OpenRoom(room).into(),
             Pick::Copy(text) => Self::Copy(text),
             Pick::Commands => Command::TogglePalette.into(),
+            Pick::SearchRoom(room) => Self::Picked(search::Message::SetRoom(room).into()),
+            Pick::SearchAgent(agent) => Self::Picked(search::Message::SetAgent(agent).into()),
+            Pick::SearchPeriod(period) => {
+                Self::Picked(search::Message::Period(PeriodMessage::Choose(period)).into())
+            }
+            Pick::CostPeriod(period) => {
+                Self::Picked(cost::Message::Period(PeriodMessage::Choose(period)).into())
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use autopilot_protocol::task::Task;
 
 use crate::stores::backends::Backends;
 use crate::stores::rooms::{RoomUiState, Rooms};
-use crate::stores::tasks::Tasks;
+use crate::stores::tasks::{Tasks, is_shelved};
 
 /// Names an item for good.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,7 +93,7 @@ pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Ti
                 continue;
             }
             let task = tasks.of_agent(id, &item.agent);
-            if task.is_some_and(Task::is_archived) {
+            if task.is_some_and(is_shelved) {
                 continue;
             }
             let (standing, is_marked_here_only) = standing(&item, room, rooms.ui_state(id), now);

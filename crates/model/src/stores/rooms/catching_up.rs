@@ -35,6 +35,8 @@ impl Rooms {
         });
         let standing = ui.conversation(id).absence.filter(|absence| absence.progress != Progress::Closed);
         let absence = standing.filter(|absence| absence.progress == Progress::Unread).or(new).or(standing);
+        // The user was there when it happened, and the hub has no digest of it.
+        let absence = absence.filter(|_| !conversation.is_only_imported);
 
         let Some(visit) = self.visit_mut(id) else { return };
         visit.has_begun = true;

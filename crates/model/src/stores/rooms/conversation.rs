@@ -3,13 +3,14 @@
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::ids::Seq;
+use autopilot_protocol::import::ImportedThread;
 use autopilot_protocol::menus::Menus;
 use autopilot_protocol::queue::QueueAction;
 use autopilot_protocol::session::Steering;
 use autopilot_protocol::task::{Task, TaskId};
 
 use super::absence::Absence;
-use super::older::Older;
+use super::older::{END, Older};
 use crate::catch_up::CatchUp;
 use crate::composer::ComposerMessage;
 use crate::ids::ConversationId;
@@ -84,6 +85,20 @@ pub(super) struct TaskHistory {
     pub earlier_names: Vec<String>,
     /// `None` while it has read none, and so has just what its room has.
     pub older: Option<Older>,
+    /// The room has none of these records, so a task with any starts from its own latest page.
+    pub imported: Option<ImportedThread>,
+    /// Whether they have changed since that page was asked for.
+    pub is_outdated: bool,
+}
+
+impl TaskHistory {
+    /// Goes back to the latest page if it must, once no other is on its way.
+    pub(super) fn restart_if_outdated(&mut self) {
+        if self.is_outdated && !matches!(self.older, Some(Older::Loading(_))) {
+            self.is_outdated = false;
+            self.older = Some(Older::Before(END));
+        }
+    }
 }
 
 impl OpenConversation {
@@ -91,7 +106,9 @@ impl OpenConversation {
         let task = task.map(|task| TaskHistory {
             id: task.id.clone(),
             earlier_names: task.earlier_names.clone(),
-            older: None,
+            older: task.imported.map(|_| Older::Before(END)),
+            imported: task.imported,
+            is_outdated: false,
         });
         Self {
             id,
@@ -115,6 +132,24 @@ impl OpenConversation {
             (Some(TaskHistory { older: Some(older), .. }), _) => *older,
             (Some(_), Older::Loading(seq)) => Older::Before(seq),
             _ => of_room,
+        }
+    }
+
+    pub(super) fn is_only_imported(&self) -> bool {
+        self.task.as_ref().and_then(|task| task.imported).is_some_and(|thread| thread.is_whole_task)
+    }
+
+    pub(super) fn clear_thread(&mut self) {
+        self.thread = Thread::default();
+        if let Some(task) = &mut self.task {
+            task.older = task.imported.map(|_| Older::Before(END));
+        }
+    }
+
+    /// Has a reader whose thread was made anew find their place again, unless they are bound elsewhere.
+    pub(super) fn return_to(&mut self, bookmark: Option<Bookmark>, pages: u32) {
+        if self.is_visible && self.scroll_goal.is_none() {
+            self.scroll_goal = bookmark.map(|bookmark| ScrollGoal { bookmark, pages_left: pages });
         }
     }
 

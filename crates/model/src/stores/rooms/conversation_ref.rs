@@ -20,6 +20,8 @@ pub struct ConversationRef<'a> {
     pub visit: &'a Visit,
     /// The history before its thread.
     pub older: Older,
+    /// Whether all of it was read from its agent's own files.
+    pub is_only_imported: bool,
     ui: &'a RoomUiState,
 }
 
@@ -31,6 +33,7 @@ impl<'a> ConversationRef<'a> {
             thread: &conversation.thread,
             visit: &conversation.visit,
             older: conversation.older(room.older),
+            is_only_imported: conversation.is_only_imported(),
             ui,
         }
     }

@@ -44,6 +44,17 @@ impl Rooms {
         }
     }
 
+    /// Has each conversation on screen read its imported records afresh, if they have changed.
+    pub(crate) fn follow_imports(&mut self, tasks: &Tasks, effects: &mut Vec<Effect>) {
+        for id in &self.visible {
+            if let Some(task) = tasks.key_of_conversation(id).and_then(|key| tasks.get(key))
+                && let Some(room) = self.open.get_mut(&id.room)
+            {
+                room.follow_import(id, task.imported, effects);
+            }
+        }
+    }
+
     pub(crate) fn set_glimpsing(&mut self, is_glimpsing: bool) {
         self.is_glimpsing = is_glimpsing;
     }

@@ -5,6 +5,9 @@ use autopilot_protocol::op::Place;
 
 use crate::thread::EntryKey;
 
+/// It comes after every record, so the page before it is the latest. JSON's readers can all count this far.
+pub(super) const END: Seq = Seq((1 << 53) - 1);
+
 /// The history before what is loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Older {

@@ -9,6 +9,7 @@ use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{Connection, Request, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::ids::{RoomId, Seq};
+use autopilot_protocol::import::ImportedThread;
 use autopilot_protocol::op::{Place, ThreadOp};
 use autopilot_protocol::room::{EventKind, Message, Page, Record};
 use autopilot_protocol::room_state::{Agent, RoomState, known};
@@ -17,13 +18,14 @@ use autopilot_protocol::task::{Task, TaskId, TaskPage};
 
 use super::activity::ActivityLog;
 use super::conversation::{OpenConversation, ScrollGoal, TaskHistory, Visit};
-use super::older::Older;
+use super::ended_agents;
+use super::older::{END, Older};
 use super::ui_state::RoomUiState;
 use crate::conversation::apply_op;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::storage::Table;
-use crate::thread::{Bookmark, Thread};
+use crate::thread::Bookmark;
 
 /// The most that is kept for the next start.
 const STORED_RECORDS: usize = 100;
@@ -138,13 +140,7 @@ impl OpenRoom {
         }
         if self.conversation(id).is_none() {
             let mut conversation = OpenConversation::new(id.clone(), task);
-            for record in self.records.values() {
-                if conversation.includes(record.agent()) {
-                    for op in thread::ops(record, self.shows_inline_events) {
-                        apply_op(op, &mut conversation.thread, &mut self.state);
-                    }
-                }
-            }
+            take_in(&mut conversation, self.records.values(), &mut self.state, self.shows_inline_events);
             self.conversations.push(conversation);
         }
         if let Some(conversation) = self.conversation_mut(id) {
@@ -182,7 +178,24 @@ impl OpenRoom {
     }
 
     pub(super) fn go_to_record(&mut self, id: &ConversationId, Seq(seq): Seq, effects: &mut Vec<Effect>) {
-        self.seek(id, Some(Bookmark::at(Place(seq, 0).into())), PAGES_TO_BOOKMARK, effects);
+        self.seek(id, Some(Bookmark::at(Place(seq, 0).into())), u32::MAX, effects);
+    }
+
+    /// The thread stays as it is until the new page has come.
+    pub(super) fn follow_import(
+        &mut self,
+        id: &ConversationId,
+        imported: Option<ImportedThread>,
+        effects: &mut Vec<Effect>,
+    ) {
+        let task = self.conversation_mut(id).and_then(|conversation| conversation.task.as_mut());
+        let Some(task) = task.filter(|task| task.imported != imported) else { return };
+        let revision = |thread: Option<ImportedThread>| thread.map(|thread| thread.revision);
+        task.is_outdated |= revision(task.imported) != revision(imported);
+        task.imported = imported;
+        if self.is_current() {
+            self.advance_scroll_goals(effects);
+        }
     }
 
     pub(super) fn go_to_left_off(&mut self, id: &ConversationId, effects: &mut Vec<Effect>) {
@@ -263,7 +276,10 @@ impl OpenRoom {
                     conversation.scroll_goal = None;
                 }
             }
-            RoomEvent::OlderOfTask(task, page) => self.on_task_page(&task, &page, effects),
+            RoomEvent::OlderOfTask(task, before, page) => {
+                self.on_task_page(&task, before, &page, ui);
+                self.advance_scroll_goals(effects);
+            }
             RoomEvent::Undecided(approval, error) => {
                 for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
                 {
@@ -294,38 +310,54 @@ impl OpenRoom {
     }
 
     /// Its records go to the task's thread alone, since the room's must have no gaps.
-    fn on_task_page(&mut self, id: &TaskId, page: &ApiResult<TaskPage>, effects: &mut Vec<Effect>) {
-        for OpenConversation { thread, task, scroll_goal, .. } in &mut self.conversations {
-            let is_awaiting =
-                |task: &&mut TaskHistory| task.id == *id && matches!(task.older, Some(Older::Loading(_)));
-            let Some(task) = task.as_mut().filter(is_awaiting) else { continue };
-            match page {
+    fn on_task_page(&mut self, id: &TaskId, before: Seq, page: &ApiResult<TaskPage>, ui: &RoomUiState) {
+        let is_awaiting = |task: &TaskHistory| task.id == *id && task.older == Some(Older::Loading(before));
+        for conversation in
+            self.conversations.iter_mut().filter(|open| open.task.as_ref().is_some_and(is_awaiting))
+        {
+            let older = match page {
                 Ok(page) => {
-                    task.older = Some(page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq))));
+                    if before == END {
+                        conversation.clear_thread();
+                        conversation.return_to(ui.conversation(&conversation.id).bookmark, PAGES_TO_BOOKMARK);
+                        take_in(
+                            conversation,
+                            self.records.values(),
+                            &mut self.state,
+                            self.shows_inline_events,
+                        );
+                    }
                     for op in
                         page.items.iter().flat_map(|record| thread::ops(record, self.shows_inline_events))
                     {
-                        apply_op(op, thread, &mut self.state);
+                        apply_op(op, &mut conversation.thread, &mut self.state);
                     }
+                    page.older.map_or(Older::Nothing, |seq| Older::Before(Seq(seq)))
                 }
                 Err(error) => {
-                    task.older = Some(Older::Refused);
-                    *scroll_goal = None;
+                    conversation.scroll_goal = None;
                     self.refusal = Some(error.clone());
+                    Older::Refused
                 }
+            };
+            if let Some(task) = &mut conversation.task {
+                task.older = Some(older);
             }
         }
-        self.advance_scroll_goals(effects);
     }
 
     /// Asks for an older page if a conversation on screen needs one, and scrolls each that has reached its goal.
     fn advance_scroll_goals(&mut self, effects: &mut Vec<Effect>) {
         let mut needy = Vec::new();
         for conversation in self.conversations.iter_mut().filter(|conversation| conversation.is_visible) {
+            if let Some(task) = &mut conversation.task {
+                task.restart_if_outdated();
+            }
             // An earlier conversation may be pages back, and an empty list asks for none.
             let may_have_history =
                 conversation.task.is_some() || !is_new_agent(&conversation.id, &self.state);
-            if conversation.thread.entries().is_empty() && may_have_history {
+            let lacks_end = conversation.older(self.older) == Older::Before(END);
+            if lacks_end || (conversation.thread.entries().is_empty() && may_have_history) {
                 needy.push(conversation.id.clone());
             }
             let Some(goal) = conversation.scroll_goal.take() else { continue };
@@ -414,8 +446,7 @@ impl OpenRoom {
     /// Makes the threads and the activity anew from the records.
     fn rebuild(&mut self) {
         for conversation in &mut self.conversations {
-            conversation.thread = Thread::default();
-            conversation.forget_own_history();
+            conversation.clear_thread();
         }
         self.activity.clear();
         for record in std::mem::take(&mut self.records).into_values() {
@@ -513,6 +544,32 @@ impl OpenRoom {
         }
         self.activity.forget_before(first_kept);
         self.older = Older::Before(first_kept);
+        self.forget_agents_before(first_kept);
+    }
+
+    /// A page that has their records brings them back.
+    fn forget_agents_before(&mut self, Seq(seq): Seq) {
+        let is_open =
+            |name: &str| self.conversations.iter().any(|open| open.id.agent.is_some() && open.includes(name));
+        self.state.agents.retain(|name, agent| {
+            !ended_agents::has_ended(agent) || ended_agents::last_seq(agent) >= Some(seq) || is_open(name)
+        });
+    }
+}
+
+/// Applies those of `records` that belong in `conversation`.
+fn take_in<'a>(
+    conversation: &mut OpenConversation,
+    records: impl Iterator<Item = &'a Record>,
+    state: &mut RoomState,
+    shows_inline_events: bool,
+) {
+    for record in records {
+        if conversation.includes(record.agent()) {
+            for op in thread::ops(record, shows_inline_events) {
+                apply_op(op, &mut conversation.thread, state);
+            }
+        }
     }
 }
 
