@@ -8,7 +8,6 @@ use autopilot_protocol::task::Task;
 
 use crate::hit_visit::HitVisit;
 use crate::ids::ConversationId;
-use crate::screens::settings::Section;
 use crate::stores::import::ImportMessage;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;
@@ -41,6 +40,14 @@ pub enum Action {
     StartAgent(AgentLaunch),
     /// Open the rule editor on a new rule.
     NewRule(Rule),
+}
+
+/// A part of the settings screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Section {
+    #[default]
+    Rules,
+    History,
 }
 
 /// What can be done to a task as a whole. Each asks first where something could be lost.

@@ -35,6 +35,11 @@ impl Day {
         self.0 - earlier.0
     }
 
+    /// `Feb 9, 2026`.
+    pub fn describe(self) -> String {
+        self.format("%b %-d, %Y")
+    }
+
     /// Laid out by a `strftime` pattern.
     pub fn format(self, pattern: &str) -> String {
         self.start_in_utc().format(pattern)

@@ -161,7 +161,10 @@ pub(super) fn settings() -> Vec<Message> {
         }))),
         reply(HistoryReply::ImportRun(Ok(run))),
         reply(HistoryReply::Storage(Ok(storage()))),
-        settings::Message::Storage(StorageMessage::Choose(Retention { task_days: Some(90) })).into(),
-        reply(HistoryReply::Storage(Ok(storage()))),
     ]
+}
+
+pub(super) fn retention() -> Vec<Message> {
+    let choose = settings::Message::Storage(StorageMessage::Choose(Retention { task_days: Some(90) }));
+    [settings(), vec![choose.into(), reply(HistoryReply::Storage(Ok(storage())))]].concat()
 }

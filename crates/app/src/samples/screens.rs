@@ -23,7 +23,7 @@ use crate::application::Autopilot;
 pub const RICH_REPLY: &str = include_str!("rich.md");
 
 /// Each screen's name, and what leads to it from [`room`].
-pub fn screens() -> [(&'static str, Vec<Message>); 16] {
+pub fn screens() -> [(&'static str, Vec<Message>); 17] {
     let choices = json!([
         {"id": "y", "kind": "allow_once", "label": "Yes"}, {"id": "n", "kind": "deny", "label": "No"},
     ]);
@@ -68,6 +68,7 @@ pub fn screens() -> [(&'static str, Vec<Message>); 16] {
         ("start", super::history::start()),
         ("importing", super::history::importing()),
         ("history", super::history::settings()),
+        ("retention", super::history::retention()),
         ("settings", super::rules::settings()),
     ]
 }

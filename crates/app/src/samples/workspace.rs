@@ -128,6 +128,17 @@ impl SampleHub {
         self.add(json!({"type": "agent_event", "event": event}));
     }
 
+    /// Has the task's agent give its running total.
+    pub fn spend(&mut self, task: usize, cost_usd: f64, certainty: Certainty) {
+        self.tasks[task].cost_usd = Some(cost_usd);
+        self.tasks[task].cost_certainty = certainty;
+        let event = json!({
+            "id": "e", "room_id": "r", "agent": self.tasks[task].agent_name, "event_type": "metric",
+            "data": {"tokens_in": 1_000, "cost_usd": cost_usd},
+        });
+        self.add(json!({"type": "agent_event", "event": event}));
+    }
+
     pub fn end(&mut self, task: usize) {
         self.set_link(task, "ended");
         self.tasks[task].status = Status::Offline;

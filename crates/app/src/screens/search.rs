@@ -15,7 +15,8 @@ use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
 use crate::widgets::{
-    Button, empty_state, error_notice, field_frame, icon, labelled_field, notice, page_row, text_field,
+    Button, empty_state, error_notice, field_frame, icon, labelled_field, notice, page_row, spacer,
+    text_field,
 };
 use hit_row::HitRow;
 
@@ -50,7 +51,7 @@ pub(super) fn view<'a>(screen: &'a SearchScreen, cx: ViewContext<'a>) -> Page<'a
         });
         list(Id::new(LIST), rows.take_keys())
     };
-    Page::new("Search").controls([row().grow()]).child(page_row(top)).child(body.map(Into::into))
+    Page::new("Search").controls([spacer()]).child(page_row(top)).child(body.map(Into::into))
 }
 
 fn field(screen: &SearchScreen, hit_count: usize, look: Look) -> Element<'static, Message> {

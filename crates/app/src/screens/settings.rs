@@ -1,6 +1,7 @@
 //! The settings, one section at a time.
 
 mod import;
+mod retention;
 mod rules;
 mod storage;
 
@@ -25,6 +26,9 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<
     Page::new("Settings")
         .controls([spacer(), tab("Rules", Section::Rules), tab("History", Section::History)])
         .child(body)
+        .floating(
+            screen.storage.proposal.map(|proposal| retention::question(proposal, cx).map(Message::Storage)),
+        )
 }
 
 /// The files that an import could not read may be many, so each is a row of its own.

@@ -13,7 +13,7 @@ use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
 use crate::widgets::{
     Button, caption, choice_row, empty_state, error_notice, field_frame, icon, labelled_field, notice,
-    text_field,
+    spacer, text_field,
 };
 
 const WIDEST: f32 = 600.0;
@@ -59,6 +59,7 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
         LazyRow::new(ChoiceRow { choice: choice.clone(), starts_group, is_selected, look }, ChoiceRow::view)
     });
     Page::new("Explore")
+        .controls([spacer()])
         .child(column().padding(padding).child(top))
         .child(list(Id::new(LIST), rows.take_keys()))
 }
@@ -66,12 +67,16 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
 fn import_offer(programs: &[ProgramHistory], look: Look) -> Option<Element<'static, Message>> {
     let theme = look.theme;
     let program = |program: &ProgramHistory| {
-        format!("{} {} ({})", program.title, words::grouped(program.sessions), words::size(program.bytes))
+        format!("{}: {}, {}", program.title, words::grouped(program.sessions), words::size(program.bytes))
     };
     let sources = match programs {
         [] => return None,
         [only] => format!("All from {}", only.title),
-        _ => programs.iter().map(program).collect::<Vec<_>>().join(", "),
+        _ => programs.iter().map(program).collect::<Vec<_>>().join(if look.is_narrow {
+            "\n"
+        } else {
+            "  ·  "
+        }),
     };
     let offer = format!("Search, price and resume your past work: {}.", describe_size(programs));
     let offer =

@@ -92,7 +92,6 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     });
     let port = worktree.and_then(|worktree| worktree.port).filter(|_| !task.is_archived());
     let facts = [
-        task.is_only_imported().then(|| "imported".to_owned()),
         Some(task.agent.clone()),
         cost(task),
         cx.model.stores.rooms.title(&shown.room.id).map(str::to_owned),

@@ -26,6 +26,8 @@ pub(crate) enum Phase {
     /// Nothing is heard of it, and nothing says that it has ended.
     Offline,
     Ended,
+    /// It has ended, and is known only from its agent's own files.
+    Imported,
     Archived,
 }
 
@@ -47,6 +49,7 @@ impl<'a> TaskState<'a> {
         let item = stores.inbox.of_agent(room, &task.agent_name);
         let phase = match (assessment.as_ref().map_or(task.status, |known| known.status), task.link) {
             _ if task.is_archived() => Phase::Archived,
+            _ if task.is_only_imported() => Phase::Imported,
             (Status::Waiting, _) => Phase::Waiting,
             _ if item.is_some_and(|item| item.need == Need::Error) => Phase::Failed,
             (_, Some(Link::Awaited)) => Phase::Starting,
@@ -71,6 +74,7 @@ impl Phase {
             Self::Idle => Status::Idle.describe(),
             Self::Offline => Status::Offline.describe(),
             Self::Ended => "ended",
+            Self::Imported => "imported",
             Self::Archived => "archived",
         }
     }
@@ -81,7 +85,9 @@ impl Phase {
             Self::Working => theme.success,
             Self::Waiting => theme.waiting,
             Self::Stuck | Self::Failed => theme.danger,
-            Self::Starting | Self::Idle | Self::Offline | Self::Ended | Self::Archived => theme.faint,
+            Self::Starting | Self::Idle | Self::Offline | Self::Ended | Self::Imported | Self::Archived => {
+                theme.faint
+            }
         }
     }
 
@@ -95,7 +101,7 @@ impl Phase {
             Self::Stuck => status::mark(Status::Stuck, theme),
             Self::Failed => icon(Icon::Warning, color),
             Self::Idle => row().square(space::S).radius(space::XS).border(Edges::all(2.0), color),
-            Self::Offline | Self::Ended => status::mark(Status::Offline, theme),
+            Self::Offline | Self::Ended | Self::Imported => status::mark(Status::Offline, theme),
             Self::Archived => icon(Icon::Check, color),
         };
         row().square(size::ICON).center().child(shape)

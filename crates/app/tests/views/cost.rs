@@ -5,9 +5,10 @@ use autopilot_app::samples::{self, DRAWN, SampleHub};
 use autopilot_model::Timer;
 use autopilot_model::storage::Appearance;
 use autopilot_protocol::client::{FleetReply, HistoryReply, HistoryRequest, LobbyEvent, Reply};
-use autopilot_protocol::fleet::{Expense, Spending, Spent};
+use autopilot_protocol::fleet::{Certainty, Expense, Spending, Spent};
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::room_state::Status;
 use autopilot_protocol::usage::{UsageQuery, UsageReport};
 use kittest::Queryable;
 use wgpui::harness::Harness;
@@ -117,6 +118,24 @@ fn a_turn_refreshes_the_figures_at_a_bounded_rate_and_a_row_leads_to_its_task() 
     app.click("By task");
     app.click("Tax table in shop:");
     assert_eq!(workspace.title(), "Tax table");
+}
+
+#[test]
+fn a_tasks_cost_says_how_far_it_can_be_trusted_wherever_it_shows() {
+    for (certainty, words) in
+        [(Certainty::Estimated, "$0.003 at list prices"), (Certainty::Unknown, "at least $0.003")]
+    {
+        let mut hub = SampleHub::default();
+        let task = hub.start("Tax table", "codex");
+        hub.spend(task, 0.003, certainty);
+        hub.set_status(task, Status::Idle);
+        let mut workspace = Workspace::open(hub, WIDE);
+        assert!(workspace.app.shows(&format!("codex  ·  {words}")));
+        assert!(workspace.app.shows(&format!("Finished in 2ms · {words}")));
+
+        workspace.app.click("Room shop");
+        assert!(workspace.app.shows(&format!("1.0k tokens  ·  {words}")));
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn an_import_is_offered_with_its_size_and_followed_from_any_screen() {
     assert_eq!(history_requests(&mut app), [HistoryRequest::ImportOffer]);
     app.send(reply(HistoryReply::ImportOffer(Ok(offer()))));
     assert!(app.shows("1,000 sessions, 486 MB"));
-    assert!(app.shows("Claude Code 812 (401 MB), Codex 188 (85 MB)"));
+    assert!(app.shows("Claude Code: 812, 401 MB  ·  Codex: 188, 85 MB"));
 
     app.click("Import past sessions");
     app.send(reply(HistoryReply::StartImport(Ok(run(ImportState::Running, 0)))));

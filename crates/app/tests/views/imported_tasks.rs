@@ -2,17 +2,17 @@
 
 use autopilot_app::Task;
 use autopilot_app::samples::{SampleHub, room_id};
-use autopilot_model::{Action, Message, Timer};
-use autopilot_protocol::client::{LobbyEvent, Reply, Request, TaskRequest};
+use autopilot_model::{Action, Message, Opening, Timer};
+use autopilot_protocol::client::{LobbyEvent, Reply, Request, RoomEvent, TaskRequest};
 use autopilot_protocol::ids::{BackendId, Seq};
 use autopilot_protocol::import::ImportedThread;
-use autopilot_protocol::room::Room;
+use autopilot_protocol::room::{Page, Room};
 use autopilot_protocol::room_state::Status;
-use autopilot_protocol::task::TaskId;
+use autopilot_protocol::task::{TaskId, TaskPage};
 use wgpui::Key;
 
 use crate::tasks::{WIDE, Workspace};
-use crate::{App, SECOND, requests};
+use crate::{App, SECOND, launch, requests};
 
 fn pages_asked_for(app: &mut App) -> Vec<u64> {
     let before = |request| if let Request::OlderOfTask(.., Seq(seq)) = request { Some(seq) } else { None };
@@ -39,7 +39,8 @@ fn open_imported() -> (Workspace, usize) {
 fn an_imported_task_says_what_it_is_and_takes_a_message() {
     let (Workspace { mut app, .. }, _) = open_imported();
     assert!(app.shows("Leave the rye alone."));
-    assert!(app.shows("imported  ·  claude  ·  $0.42 at list prices"));
+    assert!(app.shows("Task Bread, claude, imported"));
+    assert!(app.shows("$0.42 at list prices"));
     assert!(app.shows("Continue here"));
     assert!(!requests(&mut app).iter().any(|request| matches!(request, Request::Fleet(_))));
 
@@ -100,6 +101,34 @@ fn a_burst_of_imported_tasks_is_quiet_and_only_the_latest_are_kept() {
     assert!(requests(app).contains(&Request::Task(TaskRequest::Earlier(room_id(), None))));
     assert!(workspace.model().stores.tasks.iter().count() <= 500);
     assert_eq!(workspace.model().stores.inbox.items().len(), waiting);
+}
+
+#[test]
+fn a_long_ended_task_gets_its_state_from_its_own_page() {
+    let mut hub = SampleHub::default();
+    let old = hub.start("Old", "claude");
+    hub.end(old);
+    let own = hub.records.clone();
+    hub.start("New", "codex");
+    let mut app = launch(Opening::Resume, WIDE);
+    let older = own.len() as u64 + 1;
+    let page = Page { older: Some(older), last_seq: hub.records.len() as u64, ..Page::default() };
+    for message in [
+        hub.lobby(),
+        vec![Action::OpenTask(hub.key(old)).into(), Reply::Room(room_id(), RoomEvent::Latest(page)).into()],
+    ]
+    .concat()
+    {
+        app.send(message);
+    }
+    assert_eq!(pages_asked_for(&mut app), [older]);
+
+    let page = TaskPage { items: own, older: None, newer: None };
+    app.send(
+        Reply::Room(room_id(), RoomEvent::OlderOfTask(hub.tasks[old].id.clone(), Seq(older), Ok(page)))
+            .into(),
+    );
+    assert!(app.shows("This agent has ended."));
 }
 
 #[test]

@@ -26,16 +26,16 @@ fn the_palette_runs_commands_and_gives_the_composer_back() {
     app.type_text("half a");
     app.shortcut('k');
     app.type_text("THEME use");
-    app.press(Key::Up);
-    app.press(Key::Up);
+    for _ in 0..3 {
+        app.press(Key::Up);
+    }
     app.press(Key::Enter);
     app.type_text(" thought");
     assert_eq!(app.ui.app().model.appearance(), Some(Appearance::Light));
     assert_eq!(draft(&app), "half a thought".to_owned());
     app.shortcut('k');
     app.type_text("nothing like it");
-    app.press(Key::Enter);
-    assert!(app.shows("Search everything for"));
+    assert!(app.shows("Search everything for “nothing like it”"));
     app.press(Key::Escape);
     assert_eq!(draft(&app), "half a thought");
 }

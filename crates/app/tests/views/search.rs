@@ -138,6 +138,9 @@ fn a_hit_far_back_in_an_unknown_task_opens_at_its_place_and_back_returns_to_the_
         app.press(Key::Enter);
         assert!(requests(app).contains(&Request::Task(TaskRequest::Get(hub.key(task)))));
         app.send(Reply::Task(TaskReply::Get(hub.key(task), Ok(Box::new(hub.tasks[task].clone())))).into());
+        for message in hub.room(usize::MAX) {
+            app.send(message);
+        }
         for _ in 0..100 {
             for request in requests(app) {
                 if let Request::OlderOfTask(_, _, Seq(before)) = request {

@@ -264,6 +264,7 @@ impl ScreenState for SearchScreen {
         cx.emit(Effect::Focus(FocusTarget::Search));
         cx.emit(Effect::reveal_row(LIST, self.selected));
         if !std::mem::take(&mut self.has_opened_hit) {
+            self.search(cx);
             self.search_again(cx);
         }
     }

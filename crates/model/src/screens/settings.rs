@@ -7,6 +7,8 @@ use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::FleetRequest;
 use autopilot_protocol::rule::{Rule, RuleBook};
 
+pub use crate::action::Section;
+
 use super::state::ScreenState;
 use crate::action::Action;
 use crate::context::{Context, Shared};
@@ -20,13 +22,6 @@ pub enum Message {
     Remove(Rule),
     Import(ImportMessage),
     Storage(StorageMessage),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Section {
-    #[default]
-    Rules,
-    History,
 }
 
 #[derive(Debug, Default)]

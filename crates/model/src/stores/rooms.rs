@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::client::RoomEvent;
+use autopilot_protocol::client::{Connection, RoomEvent};
 use autopilot_protocol::ids::{BackendId, RoomId, Seq};
 use autopilot_protocol::op::Author;
 use autopilot_protocol::repo::Target;
@@ -324,8 +324,8 @@ impl Rooms {
 
     /// Whether history has yet to come for the place that a conversation is going to.
     pub(crate) fn is_seeking(&self, id: &ConversationId) -> bool {
-        let conversation = self.open.get(&id.room).and_then(|room| room.conversation(id));
-        conversation.is_some_and(|conversation| conversation.scroll_goal.is_some())
+        let room = self.open.get(&id.room).filter(|room| !matches!(room.connection, Connection::Closed(_)));
+        room.and_then(|room| room.conversation(id)).is_some_and(|open| open.scroll_goal.is_some())
     }
 
     /// Notes where the user is reading. While history loads for an earlier bookmark, the list is not there yet.

@@ -61,10 +61,11 @@ fn a_key_goes_to_the_screen_that_shows_and_not_through_a_modal() {
 #[test]
 fn the_palette_offers_only_what_the_users_key_may_do() {
     let mut client = Client::in_room();
-    assert_eq!(palette_labels(&client, "ALL stop"), ["Stop all agents"]);
+    let search = "Search everything for “ALL stop”";
+    assert_eq!(palette_labels(&client, "ALL stop"), ["Stop all agents", search]);
 
     client.send(Reply::User(User { role: Some(Role::Viewer), ..User::default() }));
-    assert!(palette_labels(&client, "ALL stop").is_empty());
+    assert_eq!(palette_labels(&client, "ALL stop"), [search]);
 }
 
 #[test]

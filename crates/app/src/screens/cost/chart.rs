@@ -167,14 +167,15 @@ impl Chart {
         } else {
             format!("{} to {}", bar.first.format("%-d %B"), bar.last.format("%-d %B %Y"))
         };
-        let narrow = Message::Period(PeriodMessage::ChooseDays(bar.first, bar.last));
-        // The table by day does the same, without a stop for each bar.
-        choice_row(format!("{days}: {}", bar.total), false, narrow, theme)
-            .key(bar.first)
-            .skip_tab()
-            .grow()
-            .radius(radius::CHIP)
-            .child(stack)
+        let label = format!("{days}: {}", bar.total);
+        // A bar is too thin for a finger, and there are too many to tab through. The table by day does the same.
+        let frame = if self.look.is_narrow {
+            row().role(Role::Image).label(label)
+        } else {
+            let choose = Message::Period(PeriodMessage::ChooseDays(bar.first, bar.last));
+            choice_row(label, false, choose, theme).skip_tab().radius(radius::CHIP)
+        };
+        frame.key(bar.first).grow().child(stack)
     }
 }
 

@@ -25,8 +25,7 @@ impl Prices {
     pub(super) fn new(report: &UsageReport, look: Look) -> Self {
         let PriceSource { as_of, credit, problem, .. } = &report.prices;
         let source = format!(
-            "List prices as of {as_of}, from {}. Your plan may charge less. Where an agent reports dollars, its \
-             figure stands.",
+            "List prices as of {as_of}, from {}. Your plan may charge less.",
             credit.trim_end_matches('.')
         );
         let problem = problem.as_ref().map(|problem| format!("Your own prices are not in use: {problem}"));

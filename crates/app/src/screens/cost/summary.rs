@@ -26,7 +26,7 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) fn new(Usage { days, report }: &Usage, measure: Measure, look: Look) -> Self {
         let total = report.total;
-        let date = |day: Day| day.format("%b %-d, %Y");
+        let date = Day::describe;
         let dates = match (days.first, days.last) {
             (None, None) => "in all".to_owned(),
             (Some(first), None) => format!("since {}", date(first)),
@@ -54,7 +54,8 @@ impl Summary {
             .gap(space::S)
             .child(text(self.total, theme.display().tabular()).role(Role::Heading))
             .child(text(self.dates, muted));
-        page_row(column().child(total).child(text(self.parts.join("  ·  "), muted.tabular())))
+        let parts = self.parts.join(if self.look.is_narrow { "\n" } else { "  ·  " });
+        page_row(column().child(total).child(text(parts, muted.tabular())))
     }
 }
 

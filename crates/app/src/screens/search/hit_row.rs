@@ -44,7 +44,7 @@ impl<'a> HitRow<'a> {
                 let (words, lasts) = words::age(age);
                 (words, Some(cx.now + lasts))
             }
-            _ => (stores.calendar.day_of(hit.at).format("%b %-d, %Y"), None),
+            _ => (stores.calendar.day_of(hit.at).describe(), None),
         };
         let hub = stores.backends.remotes().find(|(id, _)| *id == hub).map(|(_, backend)| &*backend.name);
         Self { index, hit, hub, age, expires, is_selected: index == screen.selected, look: cx.look }

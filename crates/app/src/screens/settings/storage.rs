@@ -2,20 +2,19 @@
 
 use autopilot_model::calendar::Calendar;
 use autopilot_model::screens::settings::Message;
-use autopilot_model::screens::settings::storage::{Proposal, StorageMessage, StorageSettings};
+use autopilot_model::screens::settings::storage::{StorageMessage, StorageSettings};
 use autopilot_model::words;
 use autopilot_protocol::storage::{Retention, Storage};
 use autopilot_text::plain::plain;
-use wgpui::{Edges, Role, column, row, text};
+use wgpui::{Edges, Role, Span, SpanStyle, column, row, text};
 
-use crate::icon::Icon;
-use crate::theme::{radius, space, strength};
+use crate::theme::space;
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, caption, error_notice, notice, page_row};
+use crate::widgets::{Button, caption, error_notice, page_row};
 
-const RETENTION: &str = "An ended task is deleted after this long without activity, unless it has a worktree or \
-    archived work. What it spent stays in Cost.";
-const BACKUP: &str = "To keep a copy of everything, run autopilot backup FILE on the hub's machine.";
+const RETENTION: &str = "Counted from its last activity. A task with a worktree or archived work stays, and \
+    so does all cost.";
+const BACKUP_COMMAND: &str = "autopilot backup FILE";
 const NAME_WIDTH: f32 = 112.0;
 
 #[derive(Hash)]
@@ -23,7 +22,6 @@ pub(super) struct StorageSection<'a> {
     /// Names and values. It is empty until the hub has answered.
     facts: Vec<(&'static str, String)>,
     retention: Option<Retention>,
-    proposal: Option<Proposal>,
     error: Option<&'a str>,
     look: Look,
 }
@@ -35,7 +33,6 @@ impl<'a> StorageSection<'a> {
         Self {
             facts: storage.map(|storage| facts(storage, &cx.model.stores.calendar)).unwrap_or_default(),
             retention: storage.map(|storage| storage.retention),
-            proposal: settings.proposal,
             error: settings.refusal.as_ref().or(failure).map(|error| error.message.as_str()),
             look: cx.look,
         }
@@ -56,9 +53,8 @@ impl<'a> StorageSection<'a> {
             .child(text("Storage", theme.title()).role(Role::Heading))
             .child(column().gap(space::XS).children(facts))
             .children(self.retention.map(|retention| choices(retention, look)))
-            .children(self.proposal.map(|proposal| question(proposal, look)))
             .children(self.error.map(|error| error_notice(error, theme.control(), theme)))
-            .child(text(BACKUP, theme.metadata()));
+            .child(backup(look));
         page_row(section.map(Message::Storage))
     }
 }
@@ -97,32 +93,11 @@ fn choices(chosen: Retention, look: Look) -> Element<'static, StorageMessage> {
         .child(text(RETENTION, theme.metadata()))
 }
 
-fn question(Proposal { days, tasks }: Proposal, look: Look) -> Element<'static, StorageMessage> {
-    let theme = look.theme;
-    let period = words::count(days.into(), "day");
-    let confirm = |label| Button::new(label, StorageMessage::Confirm);
-    let (words, confirm) = match tasks {
-        None => ("Counting the tasks that this would delete…".to_owned(), None),
-        Some(0) => (
-            format!("No task is deleted now. From here on, each is deleted for good after {period}."),
-            Some(confirm(format!("Keep for {period}")).outlined()),
-        ),
-        Some(count) => {
-            let tasks = words::count(count, "task");
-            let words = format!("Keeping tasks for {period} deletes {tasks} now. This cannot be undone.");
-            (words, Some(confirm(format!("Delete {tasks}")).dangerous()))
-        }
-    };
-    let buttons = row()
-        .justify_end()
-        .gap(space::S)
-        .child(Button::new("Cancel", StorageMessage::Cancel).view(look))
-        .children(confirm.map(|button| button.view(look).deliberate()));
-    column()
-        .key("question")
-        .gap(space::S)
-        .padding(Edges::all(space::M))
-        .radius(radius::CONTROL)
-        .background(theme.warning.opacity(strength::WASH))
-        .children([notice(Icon::Warning, &words, theme.control()).role(Role::Alert), buttons])
+fn backup(look: Look) -> Element<'static, StorageMessage> {
+    let lead = "To keep a copy of everything, run ";
+    let style = SpanStyle { code: true, color: Some(look.theme.text), ..SpanStyle::default() };
+    let command = Span { range: lead.len()..lead.len() + BACKUP_COMMAND.len(), style };
+    let words = format!("{lead}{BACKUP_COMMAND} on the hub's machine.");
+    let words = text(words, look.theme.control().color(look.theme.muted)).spans(vec![command]);
+    column().padding(Edges { top: space::M, ..Edges::ZERO }).child(words)
 }

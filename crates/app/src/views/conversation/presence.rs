@@ -17,7 +17,7 @@ const AWAITING_RELAY: &str = "Waiting for the connector to join the worker's rel
 const TUNNEL_UNUSED: &str = "Nothing has connected to this tunnel yet.";
 const TUNNEL_LOST: &str = "The tunnel dropped. It reconnects and catches up by itself while autopilot \
     connect runs; else start that again.";
-const IMPORTED: &str = "Imported from its agent's own files. A message continues it here.";
+const IMPORTED: &str = "Imported from its agent's files. Write to continue it.";
 const TUNNEL_ENDED: &str = "This agent has ended. To resume it, run autopilot connect again.";
 
 pub(super) fn view(

@@ -1,5 +1,7 @@
 //! One task in the list.
 
+use std::borrow::Cow;
+
 use autopilot_model::{Action, Message, TaskAction};
 use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::inbox::Need;
@@ -20,8 +22,8 @@ pub(super) struct TaskRow<'a> {
     key: &'a TaskKey,
     name: &'a str,
     agent: &'a str,
-    /// Its branch, or else how it is reached.
-    place: Option<&'a str>,
+    /// Its branch, or else how it is reached, or the day of an imported one.
+    place: Option<Cow<'a, str>>,
     /// Whether another task got the same prompt, and so may have the same title.
     has_siblings: bool,
     state: TaskState<'a>,
@@ -40,9 +42,12 @@ impl<'a> TaskRow<'a> {
         cx: ViewContext<'a>,
     ) -> Self {
         let place = match task.origin {
-            Some(Origin::Terminal) => Some("in a terminal"),
-            Some(Origin::Tunnel | Origin::Worker) => Some("through a tunnel"),
-            Some(Origin::Local) | None => task.branch.as_deref(),
+            _ if task.is_only_imported() => {
+                task.created_at.map(|at| cx.model.stores.calendar.day_of(at).describe().into())
+            }
+            Some(Origin::Terminal) => Some("in a terminal".into()),
+            Some(Origin::Tunnel | Origin::Worker) => Some("through a tunnel".into()),
+            Some(Origin::Local) | None => task.branch.as_deref().map(Cow::from),
         };
         Self {
             key,
@@ -67,7 +72,7 @@ impl<'a> TaskRow<'a> {
             None => item.describe().to_owned(),
         });
         let is_loud = self.is_current || item.is_some();
-        let is_over = matches!(phase, Phase::Ended | Phase::Archived);
+        let is_over = matches!(phase, Phase::Ended | Phase::Imported | Phase::Archived);
         let color = match (is_loud, is_over) {
             (true, _) => theme.text,
             (false, false) => theme.muted,
@@ -116,7 +121,7 @@ impl<'a> TaskRow<'a> {
         let agent = (self.agent != self.name).then_some(self.agent);
         let is_plain =
             matches!(phase, Phase::Working | Phase::Idle) && (agent.is_some() || self.place.is_some());
-        let facts = [agent, (!is_plain).then(|| phase.describe()), self.place];
+        let facts = [agent, (!is_plain).then(|| phase.describe()), self.place.as_deref()];
         facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 }
