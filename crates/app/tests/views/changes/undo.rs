@@ -119,3 +119,17 @@ fn a_connector_that_allows_less_is_named_with_the_remedy() {
     reviewer.press(Key::Enter);
     assert_eq!(reviewer.edits(), []);
 }
+
+#[test]
+fn a_second_click_on_a_files_undo_is_sent_only_if_the_first_failed() {
+    let mut reviewer = Reviewer::open();
+    reviewer.press_button("Undo the changes to src/cart.js");
+    assert_eq!(reviewer.edits().len(), 1);
+    reviewer.end_operation(OperationState::Done { summary: "Undid it.".to_owned() });
+    reviewer.press_button("Undo the changes to src/cart.js");
+    assert_eq!(reviewer.edits(), []);
+
+    reviewer.end_operation(OperationState::Failed { cause: "It is locked.".to_owned() });
+    reviewer.press_button("Undo the changes to src/cart.js");
+    assert_eq!(reviewer.edits().len(), 1);
+}

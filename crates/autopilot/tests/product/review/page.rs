@@ -40,11 +40,13 @@ fn a_task_is_reviewed_undone_checked_and_merged_from_the_page() {
         shop.texts(&job.task, "user").iter().any(|text| text.contains("Twelve, please")).then_some(())
     });
 
+    job.ok("wait", &[]);
     // A click counts only once the button has stood still.
-    eventually("the file is undone", || {
+    eventually("the undo has begun", || {
         browser.find("Undo the changes to notes.txt").inspect(|bounds| browser.click_at(bounds.center()));
-        browser.find("Redo")
+        job.review().operation
     });
+    browser.wait_for("Redo");
     assert!(!job.folder.join("notes.txt").exists());
 
     browser.chord(CONTROL, "o");

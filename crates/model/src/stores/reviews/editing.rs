@@ -2,7 +2,9 @@
 
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{ReviewRequest, Ticket};
-use autopilot_protocol::review::{Feedback, HunkRef, ObjectId, OperationOrder, Range, Review, ReviewEdit};
+use autopilot_protocol::review::{
+    Feedback, HunkRef, ObjectId, OperationOrder, OperationState, Range, Review, ReviewEdit,
+};
 
 use super::message::{ReviewMessage, RowAction, SearchMessage};
 use super::search::Search;
@@ -64,6 +66,16 @@ impl TaskReview {
         {
             return *ticket;
         }
+        // Its row stays until the new files have been read, and a refusal of a second click would hide Redo.
+        if let Some((ticket, undo, id)) = &self.last_undo
+            && *undo == edit
+            && self.review.as_ref().and_then(|review| review.operation.as_ref()).is_some_and(|latest| {
+                latest.id == *id
+                    && !matches!(latest.state, OperationState::Failed { .. } | OperationState::Cancelled)
+            })
+        {
+            return *ticket;
+        }
         let ticket = self.take_ticket();
         self.refusal.take_if(|_| edit != ReviewEdit::Refresh);
         effects.push(self.request(ReviewRequest::Edit(ticket, edit.clone())));
@@ -89,6 +101,13 @@ impl TaskReview {
                 } = edit
                 {
                     self.drafts_mut().operation = review.operation.as_ref().map(|begun| begun.id.clone());
+                }
+                if let ReviewEdit::Start {
+                    operation: OperationOrder::UndoFiles { .. } | OperationOrder::UndoHunk(_),
+                } = edit
+                {
+                    self.last_undo =
+                        review.operation.as_ref().map(|begun| (ticket, edit.clone(), begun.id.clone()));
                 }
                 self.take_review(*review);
                 Some(edit)

@@ -36,6 +36,8 @@ pub struct TaskReview {
     pub(super) comments_revision: u64,
     pub(super) diffs_in_flight: usize,
     pub(super) edits_in_flight: Vec<(Ticket, ReviewEdit)>,
+    /// The last undo of a file or a hunk that was asked for here, with the id of its operation.
+    pub(super) last_undo: Option<(Ticket, ReviewEdit, String)>,
     /// The hunk whose turns were last asked for.
     pub(super) traced_hunk: Option<HunkRef>,
     pub(super) dismissed_operation: Option<String>,
@@ -62,6 +64,7 @@ impl TaskReview {
             comments_revision: 0,
             diffs_in_flight: 0,
             edits_in_flight: Vec::new(),
+            last_undo: None,
             traced_hunk: None,
             dismissed_operation: None,
             is_open: false,
