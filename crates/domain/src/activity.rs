@@ -47,7 +47,7 @@ fn summarize_event(event: &AgentEvent) -> String {
         EventKind::Metric => {
             let tokens_in = field("tokens_in").map(|count| format!("{count} tokens in"));
             let tokens_out = field("tokens_out").map(|count| format!("{count} out"));
-            let cost = number(event, "cost_usd").map(|dollars| format!("${dollars:.2}"));
+            let cost = number(event, "cost_usd").map(autopilot_text::numbers::dollars);
             let elapsed = number(event, "elapsed_s").map(|seconds| format!("{seconds:.0} s"));
             join([tokens_in, tokens_out, cost, elapsed], ", ")
         }

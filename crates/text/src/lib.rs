@@ -3,6 +3,7 @@
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod json_lines;
+pub mod numbers;
 pub mod plain;
 pub mod redact;
 pub mod unicode;

@@ -8,6 +8,7 @@ use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::checkout::{Commit, Merge, Merged, Update};
 use autopilot_protocol::review::{ObjectId, Span};
 use autopilot_protocol::room::Invalid;
+use autopilot_text::numbers::count;
 
 use super::choice::{self, Authorship};
 use super::{TaskReview, following, undo};
@@ -107,8 +108,4 @@ fn submodule_remark(moves_submodules: bool) -> &'static str {
     } else {
         ""
     }
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,9 +1,9 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
-use autopilot_model::words::count;
 use autopilot_net::Client;
 use autopilot_protocol::import::{ImportRun, ImportState, Unreadable};
+use autopilot_text::numbers::count;
 use serde_json::json;
 
 use crate::output;

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use autopilot_net::Client;
 use autopilot_protocol::usage::{Cost, ModelCost, Tokens, UsageQuery, UsageReport};
+use autopilot_text::numbers::{dollars, grouped};
 use serde_json::json;
 
 use crate::cli::Period;
@@ -33,7 +34,7 @@ fn describe(report: &UsageReport) -> String {
     let width = sections.iter().flat_map(|(title, rows)| rows.iter().map(|(name, _)| *name).chain([*title]));
     let width = width.map(|name| name.chars().count()).max().unwrap_or_default();
     let row = |name: &str, cells: [String; 5]| {
-        format!("{name:width$}{}", cells.map(|cell| format!("{cell:>14}")).concat())
+        format!("{name:width$}{}", cells.map(|cell| format!("{cell:>15}")).concat())
     };
     let mut lines = Vec::new();
     for (title, rows) in &sections {
@@ -58,11 +59,7 @@ fn cells(cost: Cost) -> [String; 5] {
         Some(known) if cost.unpriced_tokens > 0 => format!("{}+", dollars(known)),
         Some(known) => dollars(known),
     };
-    [input.to_string(), output.to_string(), cache_read.to_string(), cache_write.to_string(), dollars]
-}
-
-fn dollars(amount: f64) -> String {
-    if amount > 0.0 && amount < 0.005 { "<$0.01".to_owned() } else { format!("${amount:.2}") }
+    [grouped(input), grouped(output), grouped(cache_read), grouped(cache_write), dollars]
 }
 
 fn remarks(UsageReport { total, models, prices, .. }: &UsageReport) -> Vec<String> {
