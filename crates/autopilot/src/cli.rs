@@ -38,16 +38,18 @@ pub(crate) struct Cli {
     pub command: Option<Command>,
 }
 
-/// Commands that release 0.1.0 lacked, where each of these words opened a folder.
-const LATER_COMMANDS: [&str; 6] = ["backup", "hub", "import", "search", "task", "usage"];
+/// Whether release 0.1.0 lacked this command, so that the word opened a folder.
+fn is_later_command(word: &str) -> bool {
+    matches!(word, "hub" | "task") || HistoryCommand::has_subcommand(word)
+}
 
 impl Cli {
     /// Parses the program's arguments, or exits. A later command's name still opens a git folder of that name,
     /// unless what comes with it makes sense only for the command.
     pub(crate) fn from_arguments() -> Self {
         let as_folder = |argument: OsString| {
-            let is_folder = LATER_COMMANDS.iter().any(|name| argument == *name)
-                && Path::new(&argument).join(".git").exists();
+            let is_folder =
+                argument.to_str().is_some_and(is_later_command) && Path::new(&argument).join(".git").exists();
             if is_folder { Path::new(".").join(argument).into() } else { argument }
         };
         let arguments: Vec<_> = std::env::args_os().collect();

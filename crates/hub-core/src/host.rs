@@ -6,7 +6,7 @@ use autopilot_protocol::approval::Approval;
 use autopilot_protocol::rule::{Effect, Rule};
 
 use crate::error::Result;
-use crate::ledger::PriceTable;
+use crate::prices::PriceTable;
 
 /// Randomness, prices, and the user's approval rules, which are files and are matched against real paths.
 pub trait Host {

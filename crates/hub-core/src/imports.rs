@@ -6,6 +6,7 @@
 //! A session is always read from its start, and gives the same blocks as far as it has not changed. So an import
 //! can be repeated or cut short at any point, and a file that has grown costs the database only its new end.
 
+mod destination;
 mod thread;
 
 use autopilot_protocol::Timestamp;
@@ -13,6 +14,8 @@ use autopilot_protocol::room_state::{Agent, Latest, Status};
 use autopilot_protocol::session::{Link, Session};
 use autopilot_text::redact::redact;
 
+pub use self::destination::Destination;
+use self::destination::ThreadPlace;
 pub use self::thread::{Batch, Builder};
 use self::thread::{Ending, PreparedBlock};
 use crate::change::Change;
@@ -26,8 +29,8 @@ use crate::tables::passages::Source;
 use crate::tables::preferences::Preference;
 use crate::tables::tasks::NewTask;
 use crate::tasks::TurnChange;
-use crate::terminals::WorkingFolder;
 use crate::transaction::Transaction;
+use crate::working_folder::WorkingFolder;
 use crate::{agents, ledger, rooms, search, tables, tasks};
 
 /// Room for what a session has gained since it was last imported.
@@ -45,24 +48,6 @@ pub struct FoundSession {
     pub known_since: Timestamp,
     /// Its first prompt, unmasked.
     pub opening: Option<String>,
-}
-
-/// Where a session goes.
-#[derive(Clone, Debug)]
-pub struct Destination {
-    pub is_new: bool,
-    conversation: String,
-    known_since: Timestamp,
-    account: Account,
-    room_id: String,
-    /// `None` if the hub saw all of the thread live, so that only its requests are wanted.
-    thread: Option<ThreadPlace>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct ThreadPlace {
-    agent: String,
-    limits: Option<Limits>,
 }
 
 pub fn is_following(db: &dyn Database) -> Result<bool> {

@@ -6,7 +6,6 @@
 //!
 //! The order in which rows arrive makes no difference to what they cost.
 
-mod prices;
 mod settling;
 mod usage;
 
@@ -20,11 +19,11 @@ use autopilot_protocol::usage::{Charge, Cost, ModelRequest, SessionTotal, Tokens
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
 
-pub use self::prices::{Price, PriceTable};
-pub use self::settling::reprice;
+pub use self::settling::{has_prices, reprice};
 pub use self::usage::{Period, usage};
 use crate::error::Result;
 use crate::ids::{AgentRef, TaskNumber};
+use crate::prices::PriceTable;
 use crate::sql::Database;
 use crate::tables::costs::{Account, NewRow, Source};
 use crate::transaction::Transaction;

@@ -35,6 +35,7 @@ pub mod orders;
 pub mod originals;
 mod paths;
 pub mod posts;
+pub mod prices;
 pub mod purge;
 pub mod queue;
 pub mod recent;
@@ -56,6 +57,7 @@ mod test_commands;
 mod tests;
 mod transaction;
 pub mod tunnels;
+mod working_folder;
 
 pub use caller::{Caller, SecretHash};
 pub use change::{Change, FileEdit};

@@ -7,13 +7,15 @@
 //! A Durable Object also refuses a row of more than 2 MB, which a record can exceed. Nothing here splits one.
 
 mod database;
+mod json;
 mod packed;
 mod row;
 mod value;
 
 pub use database::{Database, RowVisitor};
+pub(crate) use json::Json;
 pub(crate) use packed::{Packed, Unpacked};
 pub(crate) use row::FromRow;
 pub use row::Row;
-pub(crate) use value::{FromSql, Json, ToSql, UNBOUNDED, params};
+pub(crate) use value::{FromSql, ToSql, UNBOUNDED, params};
 pub use value::{MAX_INTEGER, Value};

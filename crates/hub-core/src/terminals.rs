@@ -8,9 +8,7 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::op::CallState;
-use autopilot_protocol::repo::Target;
 use autopilot_protocol::session::{Link, Origin};
-use autopilot_protocol::task::Checkout;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -22,6 +20,7 @@ use crate::tables::tasks::NewTask;
 use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
+pub use crate::working_folder::WorkingFolder;
 use crate::{
     agents, approvals, archive, deliveries, imports, rooms, rules, sessions, tables, tasks, tunnels,
 };
@@ -30,8 +29,6 @@ use crate::{
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
 /// A session's cost reaches its transcript as it ends.
 const WATCH_AFTER_END: Duration = Duration::from_secs(10);
-/// A line of a transcript is dated up to this much before the hook that tells of it.
-const HOOK_DELAY_MS: i64 = 1_000;
 /// No transcript gives more than one record for this many of its bytes.
 const BYTES_PER_RECORD: u64 = 40;
 const FOR_EVER: Timestamp = Timestamp(MAX_INTEGER);
@@ -46,44 +43,6 @@ pub enum Audience {
     /// No screen is open.
     Rules,
     People,
-}
-
-/// The folder that a hook ran in, and what git says of it.
-#[derive(Clone, Debug)]
-pub struct WorkingFolder {
-    pub path: String,
-    pub checkout: Option<Checkout>,
-}
-
-impl WorkingFolder {
-    /// Sessions that name no whole path share the room of the root folder.
-    pub fn unknown() -> Self {
-        Self { path: "/".to_owned(), checkout: None }
-    }
-
-    /// The repository whose room its sessions go to.
-    pub(crate) fn target(&self, db: &dyn Database) -> Result<Target> {
-        rooms::target_for(db, Owner::HOST, &self.released_target(), self.checkout.as_ref())
-    }
-
-    /// The folder whose room release 0.1.0 would have chosen.
-    fn released_target(&self) -> Target {
-        Target::Folder(match &self.checkout {
-            Some(checkout) if checkout.home.is_some() => checkout.worktree.clone(),
-            Some(checkout) => checkout.main_folder().to_owned(),
-            None => self.path.clone(),
-        })
-    }
-
-    /// The branch, and the worktree unless that is the main one.
-    fn branch_label(&self) -> Option<String> {
-        let checkout = self.checkout.as_ref()?;
-        let branch = checkout.branch.as_deref().unwrap_or("detached");
-        if checkout.main_folder() == checkout.worktree {
-            return Some(branch.to_owned());
-        }
-        Some(format!("{branch} in {}", Target::Folder(checkout.worktree.clone()).title()))
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +60,8 @@ pub struct HookEvent<'a> {
     pub may_be_echo: bool,
     /// How much of a transcript it had before the hub heard of it, in bytes. An import reads that past.
     pub past_bytes: u64,
+    /// Where that past ends. A line is dated a little before the hook that tells of it.
+    pub past_until: Timestamp,
 }
 
 /// Whether a session's process is there.
@@ -223,8 +184,7 @@ fn register(tx: &mut Transaction, event: &HookEvent, conversation: Option<&str>)
         tables::costs::transfer(tx.db, misplaced.number, &account)?;
     }
     if let Some(conversation) = conversation.filter(|_| earlier.is_none_or(|earlier| earlier.is_imported)) {
-        let live_from = event.at.shifted(-HOOK_DELAY_MS);
-        imports::go_live(tx, &account, conversation, event.past_bytes / BYTES_PER_RECORD, live_from)?;
+        imports::go_live(tx, &account, conversation, event.past_bytes / BYTES_PER_RECORD, event.past_until)?;
     }
     sessions::update(tx, &account.agent, event.at, |session| session.origin = Origin::Terminal)?;
     Ok(account.agent)

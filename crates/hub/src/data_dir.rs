@@ -5,7 +5,7 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use autopilot_hub_core::ledger::Price;
+use autopilot_hub_core::prices::Price;
 use autopilot_net::Client;
 use autopilot_protocol::backend::Kind;
 use autopilot_rules::RuleSet;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use autopilot_hub_core::ledger::PriceTable;
+use autopilot_hub_core::prices::PriceTable;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Host, PermissionRequest, Result, RuleMatch, rules};
 use autopilot_protocol::approval::ChoiceKind;

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use autopilot_hub_core::{Caller, Error, Result, retention};
+use autopilot_hub_core::{Caller, Error, Result, ledger, retention};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::task::Discard;
+use autopilot_protocol::usage::PriceSource;
 use tokio::time::timeout;
 
 use crate::checkout;
@@ -27,7 +28,7 @@ pub(crate) async fn run(hub: AppState, operator_key: String, event_days: u32) {
                 hub.eraser.maintain().await,
                 expire_events(&hub, event_retention, Timestamp::now()).await,
                 expire_tasks(&hub, &operator_key).await,
-                hub.host.prices.refresh(&hub.store).await.map(drop),
+                refresh_prices(&hub).await.map(drop),
             ];
             if let Some(error) = outcomes.into_iter().find_map(Result::err) {
                 tracing::warn!(%error, "the database was not cleaned up");
@@ -37,6 +38,16 @@ pub(crate) async fn run(hub: AppState, operator_key: String, event_days: u32) {
         }
     };
     tokio::join!(checkouts, cleaning);
+}
+
+/// Prices the ledger anew if the user's file, or an update, has changed the prices.
+pub(crate) async fn refresh_prices(hub: &AppState) -> Result<PriceSource> {
+    let source = hub.host.prices.reload();
+    let prices = hub.host.prices.table();
+    if !hub.store.read(move |db| ledger::has_prices(db, &prices)).await? {
+        hub.store.write(|tx| ledger::reprice(tx)).await?;
+    }
+    Ok(source)
 }
 
 async fn expire_events(hub: &AppState, age: Option<Duration>, now: Timestamp) -> Result<()> {

@@ -42,7 +42,7 @@ fn replies_count_once_among_many_subagents_and_when_they_are_written_again() {
 }
 
 #[test]
-fn a_fork_is_not_charged_for_its_parent() {
+fn a_fork_lists_its_parents_requests_at_their_own_times_for_the_ledger_to_tell_apart() {
     let mut live = Live::new("claude");
     live.began_at = "2026-03-02T10:00:00Z".parse::<Timestamp>().unwrap();
     for (at, written) in [("2026-03-02T09:00:00Z", 80), ("2026-03-02T10:00:01Z", 10)] {
@@ -51,7 +51,8 @@ fn a_fork_is_not_charged_for_its_parent() {
         live.line(&line);
     }
     live.line(&json!({"type": "cost-state", "totalCostUSD": 1.1}));
-    assert_eq!((live.story.totals.tokens_out, live.story.totals.cost_usd), (10, None));
+    assert_eq!((live.story.totals.tokens_out, live.story.totals.cost_usd), (90, Some(1.1)));
+    assert!(live.story.requests.values().all(|request| request.at == request.id.parse().ok()));
 }
 
 #[test]

@@ -100,12 +100,13 @@ fn with_no_rollout_the_hooks_claim_no_exit_status_of_a_command() {
 }
 
 #[test]
-fn what_came_before_a_resume_is_not_told_or_counted() {
+fn what_came_before_a_resume_is_not_told_and_its_requests_keep_their_ids() {
     let mut live = Live::new("codex");
     live.began_at = "2026-12-26T19:53:28Z".parse::<Timestamp>().unwrap();
     lines(ROLLOUT).iter().for_each(|line| live.line(line));
     assert_eq!(live.story.outline(), ["I only received text."]);
-    assert_eq!(live.story.totals.tokens_out, 400);
+    assert_eq!(live.story.requests, Story::of_transcript("codex", &lines(ROLLOUT)).requests);
+    assert_eq!(live.story.requests["resp_my4u65ma43"].model.as_deref(), Some("gpt-6-sol"));
 }
 
 #[test]

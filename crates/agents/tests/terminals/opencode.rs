@@ -72,11 +72,16 @@ fn a_request_for_another_folder_is_more_than_its_command() {
 }
 
 #[test]
-fn the_past_that_a_fork_copies_costs_nothing() {
+fn the_copy_of_a_request_in_a_fork_is_the_same_request() {
     let mut live = Live::new("opencode");
-    let part = json!({"type": "step-finish", "tokens": {"input": 9}, "cost": 1});
-    live.hook(&json!({"type": "message.part.updated", "properties": {"part": part}}));
-    assert_eq!(live.story.totals.tokens_in, 0);
+    for id in ["original", "copy"] {
+        let info = json!({"id": id, "role": "assistant", "modelID": "big", "time": {"created": 5}});
+        let part =
+            json!({"id": id, "messageID": id, "type": "step-finish", "tokens": {"input": 9}, "cost": 1});
+        live.hook(&json!({"type": "message.updated", "properties": {"info": info}}));
+        live.hook(&json!({"type": "message.part.updated", "properties": {"part": part}}));
+    }
+    assert_eq!((live.story.totals.tokens_in, live.story.totals.cost_usd), (9, Some(1.0)));
 }
 
 #[test]

@@ -15,7 +15,7 @@ use autopilot_protocol::{Timestamp, stable_hash};
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
 
-use super::Destination;
+use super::destination::Destination;
 use crate::ids::TaskNumber;
 use crate::images::{self, Detached};
 use crate::search;

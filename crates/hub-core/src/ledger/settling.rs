@@ -7,6 +7,7 @@ use autopilot_protocol::Timestamp;
 
 use crate::error::Result;
 use crate::ids::TaskNumber;
+use crate::prices::PriceTable;
 use crate::sql::Database;
 use crate::tables;
 use crate::tables::preferences::Preference;
@@ -63,11 +64,15 @@ impl Unsettled {
     }
 }
 
+/// Whether the rows have these prices.
+pub fn has_prices(db: &dyn Database, prices: &PriceTable) -> Result<bool> {
+    Ok(tables::preferences::get(db, Preference::Prices)? == Some(prices.fingerprint()))
+}
+
 /// Gives every row its list price anew, if the prices are not those that the rows have.
 pub fn reprice(tx: &Transaction) -> Result<()> {
     let prices = tx.host.prices();
-    let fingerprint = prices.fingerprint();
-    if tables::preferences::get(tx.db, Preference::Prices)? == Some(fingerprint) {
+    if has_prices(tx.db, &prices)? {
         return Ok(());
     }
     let mut unsettled = Unsettled::default();
@@ -88,5 +93,5 @@ pub fn reprice(tx: &Transaction) -> Result<()> {
         }
     }
     unsettled.settle(tx.db)?;
-    tables::preferences::set(tx.db, Preference::Prices, &fingerprint)
+    tables::preferences::set(tx.db, Preference::Prices, &prices.fingerprint())
 }

@@ -45,8 +45,16 @@ CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WI
 
 -- A large record, deflated. Its `frame` then has only the fields that SQL looks at.
 ALTER TABLE records ADD COLUMN packed BLOB;
--- Times need not rise with sequence numbers: a clock steps back, and a spooled hook comes late.
-CREATE INDEX records_by_time ON records (room, created_at, seq) WHERE kind != 'chunk';
+
+-- Times need not rise with sequence numbers: a clock steps back, and a spooled hook comes late. Among the records
+-- that are not late, they do. Chunks and sessions are soon replaced, and so count as late.
+ALTER TABLE records ADD COLUMN is_late INTEGER NOT NULL DEFAULT 0;
+UPDATE records SET is_late = 1 WHERE kind IN ('chunk', 'session') OR rowid IN (
+    SELECT id FROM (
+        SELECT rowid AS id, created_at, max(created_at) OVER (PARTITION BY room ORDER BY seq) AS latest
+        FROM records WHERE kind NOT IN ('chunk', 'session'))
+    WHERE created_at < latest);
+CREATE INDEX records_by_time ON records (room, created_at, seq) WHERE NOT is_late;
 
 -- Each id that the agents of the host's tasks have had for their conversations, and each that was imported.
 CREATE TABLE conversations (
@@ -102,6 +110,7 @@ CREATE INDEX room_tasks_by_age ON tasks (room, coalesce(created_at, 0), number);
 DROP INDEX current_agents;
 CREATE INDEX current_agents ON task_agents (room, live_until, ended_seq) WHERE NOT is_archived AND NOT is_imported;
 CREATE INDEX unended_agents ON task_agents (room, live_until) WHERE ended_seq IS NULL;
+CREATE INDEX ended_agents ON task_agents (room, ended_seq) WHERE NOT is_imported;
 CREATE INDEX todos_by_agent ON board (room, state ->> '$.agent.value') WHERE kind = 'task';
 CREATE INDEX terminals_by_agent ON terminals (room, agent);
 

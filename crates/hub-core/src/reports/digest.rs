@@ -50,8 +50,8 @@ pub fn digest(db: &dyn Database, room: RoomNumber, since: Since, now: Timestamp)
         Since::Seq(seq) => tables::records::time_at(db, room, seq)?,
         Since::Time(time) => Some(time),
     };
-    let state =
-        tables::room_state::of_agents(db, room, tables::records::authors_after(db, room, since_seq)?)?;
+    let names = tables::room_state::active_agents(db, room, since_seq, since.unwrap_or_default())?;
+    let state = tables::room_state::of_agents(db, room, names)?;
     let mut everyone = Vec::new();
     for (name, agent_state) in &state.agents {
         let agent = AgentRef::new(room, name);

@@ -1,10 +1,7 @@
 use std::borrow::Cow;
 
 use autopilot_protocol::Timestamp;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::packed::Unpacked;
 use crate::error::{Error, Result};
 
 /// The largest integer that a JavaScript number holds exactly.
@@ -37,7 +34,7 @@ pub(crate) trait FromSql: Sized {
     fn from_sql(value: Value) -> Result<Self>;
 }
 
-fn mismatch(expected: &str) -> Error {
+pub(super) fn mismatch(expected: &str) -> Error {
     Error::Storage(format!("a column does not hold {expected}"))
 }
 
@@ -158,25 +155,5 @@ impl ToSql for Timestamp {
 impl FromSql for Timestamp {
     fn from_sql(value: Value) -> Result<Self> {
         i64::from_sql(value).map(Self)
-    }
-}
-
-/// A column that holds JSON, which is read even if it is packed.
-pub(crate) struct Json<T>(pub T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> Value<'_> {
-        Value::Text(serde_json::to_string(&self.0).expect("stored types have string keys").into())
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn from_sql(value: Value) -> Result<Self> {
-        let text = match value {
-            Value::Text(text) => text,
-            Value::Blob(_) => Unpacked::from_sql(value)?.0.into(),
-            _ => return Err(mismatch("JSON")),
-        };
-        serde_json::from_str(&text).map(Self).map_err(|error| Error::Storage(error.to_string()))
     }
 }

@@ -84,10 +84,12 @@ pub(crate) fn insert(
     let stub = stub_of(record).filter(|_| frame.len() > PACKED_FROM);
     let packed = stub.is_some().then(|| Packed::new(frame));
     let frame = stub.map_or(Cow::Borrowed(frame), |call| json!({"call": call}).to_string().into());
+    let is_passing = matches!(record, Record::Chunk(_) | Record::Session(_));
+    let is_late = is_passing || first_after(db, room, created_at)?.is_some();
     db.execute(
-        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame, packed)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, *frame, packed],
+        "INSERT INTO records (room, seq, kind, author, event_type, created_at, idempotency_key, frame, packed, is_late)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        params![room, record.seq(), kind, author, event_type, created_at, idempotency_key, *frame, packed, is_late],
     )
 }
 
@@ -299,19 +301,10 @@ pub(crate) fn decision(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<
 
 /// The first record that is dated after `time`.
 pub(crate) fn first_after(db: &dyn Database, room: RoomNumber, time: Timestamp) -> Result<Option<u64>> {
-    db.one(
-        "SELECT min(seq) FROM records INDEXED BY records_by_time
-         WHERE room = ?1 AND created_at > ?2 AND kind != 'chunk'",
+    db.optional(
+        "SELECT seq FROM records INDEXED BY records_by_time
+         WHERE room = ?1 AND created_at > ?2 AND NOT is_late ORDER BY created_at, seq LIMIT 1",
         params![room, time],
-    )
-}
-
-/// The agents that have a record after `seq`, in the order of their names.
-pub(crate) fn authors_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<String>> {
-    db.all(
-        "SELECT DISTINCT author FROM records
-         WHERE room = ?1 AND seq > ?2 AND kind IN ('event', 'call') ORDER BY author",
-        params![room, seq],
     )
 }
 

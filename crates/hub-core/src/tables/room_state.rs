@@ -67,6 +67,22 @@ pub(crate) fn past_agents(
     )
 }
 
+/// The agents that may have done something after the record `seq`, which was stored at `time`.
+pub(crate) fn active_agents(
+    db: &dyn Database,
+    room: RoomNumber,
+    seq: u64,
+    time: Timestamp,
+) -> Result<Vec<String>> {
+    db.all(
+        "SELECT agent FROM task_agents INDEXED BY unended_agents
+         WHERE room = ?1 AND ended_seq IS NULL AND live_until > ?3
+         UNION ALL
+         SELECT agent FROM task_agents INDEXED BY ended_agents WHERE room = ?1 AND ended_seq > ?2 AND NOT is_imported",
+        params![room, seq, time],
+    )
+}
+
 /// All agents but those that were only imported.
 pub(crate) fn own_agents(db: &dyn Database, room: RoomNumber) -> Result<Vec<String>> {
     db.all("SELECT agent FROM task_agents WHERE room = ?1 AND NOT is_imported", params![room])

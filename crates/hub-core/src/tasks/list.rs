@@ -49,6 +49,7 @@ fn is_named(names: &Names, reference: &str) -> bool {
 /// Whether an agent has ended, and until when it is live or needs the user. Lists go by these.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Standing {
+    /// Its last record, once it has ended.
     ended_seq: Option<u64>,
     live_until: Timestamp,
 }
@@ -59,10 +60,20 @@ impl Standing {
             Some(session) => (session.value.link == Link::Ended).then_some(session.seq),
             None => state.said.filter(|said| said.value == Status::Offline).map(|said| said.seq),
         };
-        let changed_at = known(&state.changed_at).or(known(&state.last_seen)).copied().unwrap_or_default();
+        // Its cost, or the end of a call, can come after it has ended.
+        let later = [
+            state.last_seen.map(|fact| fact.seq),
+            state.tokens_out.map(|fact| fact.seq),
+            state.open_calls.map(|fact| fact.seq),
+        ];
+        let ended_seq = ended_seq.map(|seq| later.into_iter().flatten().fold(seq, u64::max));
+        let last_seen = known(&state.last_seen).copied();
+        let changed_at = known(&state.changed_at).copied().or(last_seen).unwrap_or_default();
         let news = || attention::of_agent(name, state, changed_at);
-        let live_until = match (ended_seq, known(&state.last_seen)) {
-            (Some(_), _) => news().map_or(changed_at, |item| item.since + NEWS_LIMIT),
+        let live_until = match (ended_seq, last_seen) {
+            (Some(_), _) => {
+                news().map_or(changed_at, |item| item.since + NEWS_LIMIT).max(last_seen.unwrap_or_default())
+            }
             (None, Some(seen))
                 if may_vanish(state) && news().is_none_or(|item| item.need == Need::Finished) =>
             {

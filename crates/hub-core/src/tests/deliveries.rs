@@ -84,6 +84,7 @@ impl Terminal {
                 audience: Audience::People,
                 may_be_echo: false,
                 past_bytes: 0,
+                past_until: now,
             };
             terminals::ingest(tx, &event, now, |past| {
                 told = past;

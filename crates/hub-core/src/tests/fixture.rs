@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::strict::StrictDatabase;
 use crate::fleet::collisions;
-use crate::ledger::PriceTable;
+use crate::prices::PriceTable;
 use crate::rooms::Listed;
 use crate::terminals::{Audience, Decoded, HookEvent, Past, Presence, WorkingFolder};
 use crate::tunnels::{Connector, Launch, NewTunnel, Tunnel};
@@ -208,6 +208,7 @@ impl Hub {
                 audience: Audience::People,
                 may_be_echo: false,
                 past_bytes: 0,
+                past_until: now,
             };
             terminals::ingest(tx, &event, now, |past: Past<Value>| {
                 if !matches!(past, Past::Stored(_)) {

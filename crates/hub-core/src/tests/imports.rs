@@ -114,7 +114,7 @@ fn a_session_that_is_resumed_live_has_each_prompt_once() {
 #[test]
 fn a_session_that_was_seen_live_from_its_start_gets_only_its_requests() {
     let hub = hub();
-    hub.hook("s", &checkout(FOLDER, FOLDER, "main"), [prompt("Live"), BEGAN, FINISHED, AgentUpdate::Ended]);
+    hub.hook("s", &checkout(FOLDER, FOLDER, "main"), [prompt("Live"), BEGAN, FINISHED]);
     hub.import(&Session::new("s", 0).turn("Live", "ok").request("a", 1_000_000));
 
     let [task] = hub.all_tasks().try_into().unwrap();
@@ -190,5 +190,7 @@ fn ended_tasks_cost_a_room_its_lists_and_its_report_nothing() {
             hub.db.count_steps(|| list(TaskFilter { is_live: true, ..TaskFilter::default() })),
         ]
     };
-    assert_eq!(steps(60), steps(180));
+    let (few, many) = (steps(60), steps(240));
+    // A count is rounded to tens of instructions.
+    assert!(few.iter().zip(many).all(|(few, many)| many <= few + 1), "{few:?} grew to {many:?}");
 }

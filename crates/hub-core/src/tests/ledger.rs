@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, checkout, prompt};
 use super::sessions::{FOLDER, MODEL, Session, request};
-use crate::ledger::{self, Period, PriceTable};
+use crate::ledger::{self, Period};
+use crate::prices::PriceTable;
 use crate::tunnels::{Launch, Tunnel};
 use crate::{archive, fleet};
 

@@ -39,7 +39,18 @@ fn migrate_again(hub: &Hub) {
                 DROP TRIGGER task_record_is_deleted; DROP TABLE inbox_marks; DROP TABLE task_records;
                 DROP TABLE original_requests; DROP TABLE original_orders; DROP TABLE erasures;
                 DROP TABLE turns; DROP TABLE task_agents; DROP TABLE tasks; DROP TABLE checkouts";
-    hub.db.execute_script(undo).unwrap();
+    let spending =
+        include_str!("../migrations/v4.sql").split(';').find(|sql| sql.contains("TABLE spending")).unwrap();
+    let undo_8 =
+        "DROP TRIGGER indexed_record_is_deleted; DROP TRIGGER conversation_is_deleted; DROP TABLE passages;
+                  DROP TABLE said_words; DROP TABLE output_words; DROP TABLE costs; DROP TABLE preferences;
+                  DROP TABLE conversations; DROP TABLE imported_threads; DROP TABLE imported_blocks;
+                  DROP TABLE imported_images; DROP INDEX records_by_time; DROP INDEX todos_by_agent;
+                  DROP INDEX terminals_by_agent; ALTER TABLE rooms DROP COLUMN indexed_seq;
+                  ALTER TABLE records DROP COLUMN packed; ALTER TABLE records DROP COLUMN is_late";
+    for sql in [undo_8, spending, undo] {
+        hub.db.execute_script(sql).unwrap();
+    }
     hub.db.set_schema_version(4).unwrap();
     migrations::migrate(&hub.db, &hub.host).unwrap();
 }

@@ -42,6 +42,23 @@ fn the_latest_page_costs_the_same_however_long_the_history_is() {
 }
 
 #[test]
+fn a_report_has_all_calls_since_its_start_though_the_clock_stepped_back() {
+    let hub = Hub::new();
+    let room = hub.create_room();
+    for (at, calls) in [(100, 3), (5_000, 5), (1_000, 7), (9_000, 3)] {
+        hub.clock.set(Timestamp(at));
+        for _ in 0..calls {
+            hub.post_event(room, "ada", "tool_use", &json!({"tool": "Bash"}));
+        }
+    }
+    let calls = |since| {
+        reports::digest(&hub.db, room, Since::Time(Timestamp(since)), hub.clock.get()).unwrap().agents[0]
+            .call_count
+    };
+    assert_eq!([calls(0), calls(500), calls(4_000), calls(8_000)], [18, 15, 15, 3]);
+}
+
+#[test]
 fn a_report_and_the_timeline_do_not_scan_the_log() {
     assert_independent_of_history(|hub, room| {
         let digest = reports::digest(&hub.db, room, Since::Time(Timestamp(0)), hub.clock.get()).unwrap();

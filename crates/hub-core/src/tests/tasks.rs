@@ -209,6 +209,7 @@ fn a_deleted_room_takes_its_tasks_along_and_a_session_that_goes_on_starts_anew()
     let old = hub.only_task();
 
     hub.write(|tx, _| rooms::delete(tx, &hub.operator, old.room_id.clone()));
+    hub.purge();
     for table in ["tasks", "task_agents", "task_records", "turns", "checkouts", "records"] {
         let rows = (&hub.db as &dyn Database).one(&format!("SELECT count(*) FROM {table}"), &[]);
         assert_eq!(rows, Ok(0_u64), "{table}");

@@ -26,6 +26,8 @@ use crate::store::Store;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// With no session to watch, only the spool is looked at.
 const IDLE_POLL_INTERVAL: Duration = Duration::from_secs(3);
+/// How long after its line in the transcript a hook may run.
+const HOOK_DELAY_MS: i64 = 1_000;
 const SPOOL_BATCH: usize = 200;
 const SPOOL_OVERFLOWED: &str =
     "No hub ran, and the spool filled up, so later events may be missing. The transcript has them.";
@@ -134,6 +136,7 @@ impl Intake {
                 audience: Audience::Nobody,
                 may_be_echo: lost.place.is_none(),
                 past_bytes: 0,
+                past_until: lost.at.min(now),
             };
             terminals::ingest(tx, &event, now, |past| Terminal::on_lost_hook(past, &lost, event.at))
         });
@@ -209,15 +212,18 @@ fn ingest(
 ) -> Result<Option<AgentRef>, Error> {
     let Some(identified) = envelope.identify() else { return Ok(None) };
     let now = Timestamp::now();
+    let at = envelope.at.min(now);
+    let is_start = identified.event.kind == HookEventKind::SessionStart;
     let event = HookEvent {
         id: &envelope.id,
         session: identified.event.session,
         program: identified.program.name(),
-        at: envelope.at.min(now),
+        at,
         folder,
         audience,
         may_be_echo: envelope.place.is_none(),
         past_bytes: past_bytes(identified),
+        past_until: if is_start { at } else { at.shifted(-HOOK_DELAY_MS) },
     };
     let can_answer = audience != Audience::Nobody;
     terminals::ingest(tx, &event, now, |past| {

@@ -10,6 +10,7 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::error::Reply;
 use super::extract::Parameters;
+use crate::maintenance;
 use crate::state::AppState;
 
 pub(super) async fn report(
@@ -22,7 +23,7 @@ pub(super) async fn report(
         until: parameters.time("until")?,
         time_zone: time_zone(&parameters)?,
     };
-    let mut prices = hub.host.prices.refresh(&hub.store).await?;
+    let mut prices = maintenance::refresh_prices(&hub).await?;
     if caller.require_host().is_err() {
         prices = PriceSource { file: None, problem: None, ..prices };
     }

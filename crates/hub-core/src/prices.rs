@@ -8,7 +8,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
 
-const SHIPPED: &str = include_str!("../../../../assets/prices/prices.json");
+const SHIPPED: &str = include_str!("../../../assets/prices/prices.json");
 /// Claude Code adds this to a model's name to ask for its long context.
 const LONG_CONTEXT_MARK: &str = "[1m]";
 
@@ -68,19 +68,19 @@ impl PriceTable {
         table
     }
 
-    pub(super) fn of_request(&self, model: &str, tokens: Tokens, hour_cache: u64) -> Option<f64> {
+    pub(crate) fn of_request(&self, model: &str, tokens: Tokens, hour_cache: u64) -> Option<f64> {
         let price = self.find(model)?;
         let long = price.long.as_deref().filter(|long| tokens.read() > long.above_tokens);
         Some(long.unwrap_or(price).of(tokens, hour_cache))
     }
 
     /// For the tokens of several requests, of which nothing says that any was long.
-    pub(super) fn of_sum(&self, model: &str, tokens: Tokens) -> Option<f64> {
+    pub(crate) fn of_sum(&self, model: &str, tokens: Tokens) -> Option<f64> {
         Some(self.find(model)?.of(tokens, 0))
     }
 
     /// Equal for tables with the same prices.
-    pub fn fingerprint(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         stable_hash(&serde_json::to_string(&self.models).expect("models have string keys"))
     }
 
