@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
 pub mod chromium;
+pub mod history;
 mod process;
 mod server;
 mod wait;

@@ -282,20 +282,25 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
     team.event("ada", "metric", &json!({"tokens_in": 500, "cost_usd": 1}));
     team.event("bob", "metric", &json!({"tokens_in": 700}));
     team.event("ada-2", "metric", &json!({"tokens_in": 3000}));
+    let shown = |client: &Headless| -> Option<Vec<String>> {
+        let tasks = client.model.screens.get::<CostScreen>()?.usage.as_ref()?.report.tasks.iter();
+        Some(
+            tasks
+                .map(|task| format!("{} {}", task.agent, autopilot_model::words::cost(task.cost.into())))
+                .collect(),
+        )
+    };
+    let expected = ["ada $3.00", "ada-2 cost unknown", "bob cost unknown"];
+    client.until("each agent's cost shows", |client| shown(client).is_some_and(|shown| shown == expected));
+    team.event("bob", "metric", &json!({"cost_usd": 5, "estimated": true}));
     client.until("the budget is near", |client| client.model.stores.spending.warning().is_some());
-    let shown = client
-        .model
-        .screens
-        .get::<CostScreen>()
-        .unwrap()
-        .by_agent(&client.model.stores.spending)
-        .into_iter()
-        .map(|expense| format!("{} {}", expense.agent, autopilot_model::words::cost(expense.spent)));
-    assert_eq!(Vec::from_iter(shown), ["ada-2 about $6.00", "ada $3.00", "bob cost unknown"]);
     assert_eq!(client.model.stores.spending.warning().unwrap().status, BudgetStatus::Near);
+    client.until("the estimate shows", |client| {
+        shown(client).is_some_and(|shown| shown[0] == "bob about $5.00")
+    });
     client.send(Command::Show(ScreenKind::Start));
     team.event("ada-2", "metric", &json!({"cost_usd": 8}));
-    let warning = "Over today's budget: at least $11.00 of $10.00";
+    let warning = "Over today's budget: about $16.00 of $10.00";
     client.until("it warns", |client| {
         client
             .model

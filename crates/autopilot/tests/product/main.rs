@@ -18,6 +18,7 @@ mod explore;
 mod faults;
 mod findings;
 mod fleet;
+mod history;
 mod hooks;
 mod hooks_setup;
 mod inbox;

@@ -5,7 +5,7 @@ use autopilot_model::call::FormMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef, OpenRoom};
 use autopilot_model::thread::{Body, EntryKey};
-use autopilot_model::{Action, ConversationId, Effect, Launch, Message, Model, ThreadMessage};
+use autopilot_model::{Action, ConversationId, Effect, Launch, Message, Model, ThreadMessage, Timer};
 use autopilot_net::Client;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, ChoiceKind};
@@ -23,6 +23,8 @@ pub(crate) struct Headless {
     pub stored: Vec<(String, String)>,
     session: autopilot_net::Session,
     replies: mpsc::Receiver<Reply>,
+    /// Only those without which a screen would stand still.
+    timers: Vec<(tokio::time::Instant, Timer)>,
     runtime: tokio::runtime::Runtime,
 }
 
@@ -46,8 +48,14 @@ impl Headless {
             seed: autopilot_net::new_idempotency_key(),
             ..Launch::default()
         });
-        let mut client =
-            Self { model, stored, session, replies, runtime: tokio::runtime::Runtime::new().unwrap() };
+        let mut client = Self {
+            model,
+            stored,
+            session,
+            replies,
+            timers: Vec::new(),
+            runtime: tokio::runtime::Runtime::new().unwrap(),
+        };
         client.send(Message::Started);
         client
     }
@@ -61,6 +69,9 @@ impl Headless {
                     self.stored.retain(|(known, _)| *known != key);
                     self.stored.extend(value.map(|value| (key, value)));
                 }
+                Effect::After(delay, timer @ (Timer::RefreshCost | Timer::FollowHistory)) => {
+                    self.timers.push((tokio::time::Instant::now() + delay, timer));
+                }
                 _ => {}
             }
         }
@@ -70,12 +81,16 @@ impl Headless {
     pub(crate) fn until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
         let deadline = tokio::time::Instant::now() + PATIENCE;
         while !holds(self) {
-            let reply =
-                self.runtime.block_on(async { tokio::time::timeout_at(deadline, self.replies.next()).await });
-            let Ok(Some(reply)) = reply else {
-                panic!("never happened: {what}; the thread is {:#?}", self.outline())
-            };
-            self.send(reply);
+            self.timers.sort_by_key(|(due, _)| *due);
+            let due = self.timers.first().map_or(deadline, |(due, _)| deadline.min(*due));
+            match self.runtime.block_on(async { tokio::time::timeout_at(due, self.replies.next()).await }) {
+                Ok(Some(reply)) => self.send(reply),
+                Err(_) if due < deadline => {
+                    let (_, timer) = self.timers.remove(0);
+                    self.send(timer);
+                }
+                _ => panic!("never happened: {what}; the thread is {:#?}", self.outline()),
+            }
         }
     }
 
