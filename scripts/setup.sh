@@ -99,6 +99,18 @@ need_agents() {
     fi
 }
 
+# The peer of the benchmark of history. Its package only wraps one program, which is run directly.
+need_agentsview() {
+    local version=0.46.1
+    local folder=$tools/agentsview-$version
+    export AUTOPILOT_BENCH_AGENTSVIEW=$folder/agentsview/bin/agentsview
+    [[ -x $AUTOPILOT_BENCH_AGENTSVIEW ]] && return
+    has pip || need_packages python3-pip
+    say "Installing agentsview $version into $folder"
+    pip install --quiet --no-deps --only-binary :all: --target "$folder" "agentsview==$version"
+    chmod +x "$AUTOPILOT_BENCH_AGENTSVIEW"
+}
+
 need_cargo_fuzz() {
     has c++ || need_packages g++
     if ! has cargo-fuzz; then

@@ -4,7 +4,7 @@ mod bench;
 pub(crate) mod checkout;
 mod hook;
 mod load;
-mod opening;
+pub(crate) mod opening;
 
 use std::time::Duration;
 

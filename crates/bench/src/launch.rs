@@ -2,7 +2,6 @@
 
 mod browser;
 mod desktop;
-mod sandbox;
 mod startup;
 
 use std::time::Duration;

@@ -13,12 +13,16 @@ mod error;
 #[cfg(not(target_arch = "wasm32"))]
 mod frames;
 #[cfg(not(target_arch = "wasm32"))]
+mod history;
+#[cfg(not(target_arch = "wasm32"))]
 mod hub;
 #[cfg(not(target_arch = "wasm32"))]
 mod launch;
 mod measured;
 #[cfg(not(target_arch = "wasm32"))]
 mod mentions;
+#[cfg(not(target_arch = "wasm32"))]
+mod sandbox;
 #[cfg(not(target_arch = "wasm32"))]
 mod suite;
 #[cfg(not(target_arch = "wasm32"))]

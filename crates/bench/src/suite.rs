@@ -1,9 +1,9 @@
 //! Runs the parts that the command line names, and prints their figures.
 
 use crate::measured::Measured;
-use crate::{Result, changes, frames, hub, launch, mentions, tasks, timeline, transcript};
+use crate::{Result, changes, frames, history, hub, launch, mentions, tasks, timeline, transcript};
 
-const PARTS: [&str; 6] = ["--frames", "--tasks", "--changes", "--git", "--hub", "--launch"];
+const PARTS: [&str; 7] = ["--frames", "--tasks", "--changes", "--git", "--history", "--hub", "--launch"];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -46,6 +46,9 @@ fn measure() -> Result<Vec<Measured>> {
     }
     if wants("--git") {
         results.extend(hub::checkout::measure(is_quick)?);
+    }
+    if wants("--history") {
+        results.extend(history::measure(is_quick)?);
     }
     let clients =
         if wants("--launch") { Some(launch::measure(is_quick, frame_count, &mut results)?) } else { None };

@@ -4,7 +4,7 @@ use autopilot_protocol::ids::RoomId;
 use std::time::Duration;
 
 use autopilot_model::{ConversationId, Effect, Launch, Message, Model, Opening};
-use autopilot_net::Session;
+use autopilot_net::{Client, Session};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Request};
 use futures::StreamExt;
@@ -25,7 +25,11 @@ pub(super) async fn times(bench: &Bench) -> Result<[Vec<Duration>; 2]> {
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {
         for (room, times) in rooms.iter().zip(&mut times) {
-            times.push(open(bench, room).await?);
+            let (elapsed, entries) = open(&bench.client, room).await?;
+            if entries != 200 {
+                return Err(format!("the room opened with {entries} entries").into());
+            }
+            times.push(elapsed);
         }
     }
     Ok(times)
@@ -40,7 +44,7 @@ async fn fill(bench: &Bench, size: u64) -> Result<String> {
         "PRAGMA synchronous = OFF; PRAGMA cache_size = -500000; PRAGMA wal_autocheckpoint = 0;",
     )?;
     let number: i64 = db.query_row(
-        "UPDATE rooms SET last_seq = ?2 WHERE id = ?1 RETURNING number",
+        "UPDATE rooms SET last_seq = ?2, indexed_seq = ?2 WHERE id = ?1 RETURNING number",
         params![room, size],
         |row| row.get(0),
     )?;
@@ -58,10 +62,11 @@ async fn fill(bench: &Bench, size: u64) -> Result<String> {
     Ok(room)
 }
 
-async fn open(bench: &Bench, room: &str) -> Result<Duration> {
+/// The time that it took, and the entries that the room then shows.
+pub(crate) async fn open(client: &Client, room: &str) -> Result<(Duration, usize)> {
     let start = Instant::now();
     let (sender, mut replies) = mpsc::channel(16);
-    let mut session = Session::new(bench.client.clone(), None, None, sender);
+    let mut session = Session::new(client.clone(), None, None, sender);
     let mut model = Model::new(Launch { opening: Opening::Room(room.to_owned()), ..Launch::default() });
     for effect in model.update(Message::Started, Timestamp::now()) {
         if let Effect::Request(request @ Request::FollowRoom(_)) = effect {
@@ -79,13 +84,7 @@ async fn open(bench: &Bench, room: &str) -> Result<Duration> {
     }
     let elapsed = start.elapsed();
     session.start(Request::UnfollowRoom(id.clone()));
-    match model
-        .stores
-        .rooms
-        .conversation(&ConversationId::channel(id))
-        .map(|open| open.thread.entries().len())
-    {
-        Some(200) => Ok(elapsed),
-        other => Err(format!("the room opened with {other:?} entries").into()),
-    }
+    let channel =
+        model.stores.rooms.conversation(&ConversationId::channel(id)).ok_or("the room has no channel")?;
+    Ok((elapsed, channel.thread.entries().len()))
 }

@@ -11,11 +11,11 @@ use futures::executor::block_on;
 use serde_json::{Value, json};
 use wgpui_shell::Gpu;
 
-use super::sandbox::sandboxed;
 use super::startup::{self, Program};
 use crate::Result;
 use crate::artifacts::artifact;
 use crate::measured::Measured;
+use crate::sandbox::sandboxed;
 use crate::workloads::{Workload, mean_frames, workloads};
 
 const RECORD_FRAMES: &str = "globalThis.frameTimes = [];

@@ -8,11 +8,11 @@ use std::time::Duration;
 use autopilot_rig::{PATIENCE, Running};
 use web_time::Instant;
 
-use super::sandbox::sandboxed;
 use super::startup::{self, Program};
 use crate::Result;
 use crate::artifacts::artifact;
 use crate::measured::Measured;
+use crate::sandbox::sandboxed;
 
 pub(super) struct Window {
     program: Running,
