@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 101] = [
+const ROUTES: [(&str, Least); 110] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -50,6 +50,15 @@ const ROUTES: [(&str, Least); 101] = [
     ("GET /api/fleet/calls", Least::Viewer),
     ("GET /api/fleet/spending", Least::Viewer),
     ("POST /api/fleet/stop", Least::Operator),
+    ("GET /api/search", Least::Viewer),
+    ("GET /api/usage", Least::Viewer),
+    ("GET /api/import", Least::Host),
+    ("POST /api/import", Least::Host),
+    ("GET /api/import/run", Least::Host),
+    ("DELETE /api/import", Least::Host),
+    ("GET /api/storage", Least::Host),
+    ("PUT /api/storage/retention", Least::Host),
+    ("GET /api/backup", Least::Host),
     ("GET /api/fonts", Least::Viewer),
     ("GET /api/fonts/{id}", Least::Viewer),
     ("GET /api/github/explore", Least::Host),
@@ -273,7 +282,7 @@ fn overviews_hold_only_the_rooms_that_a_key_reaches() {
     for (room, kind) in [(&own, "tool_use"), (&other, "tool_use"), (&other, "metric")] {
         api.post(
             &format!("{room}/events"),
-            &json!({"agent": "ada", "event_type": kind, "data": {"tokens_in": 1}}),
+            &json!({"agent": "ada", "event_type": kind, "data": {"tokens_in": 1, "command": "bake"}}),
         );
     }
     let link = api.post("/api/auth/share", &json!({"room_id": own.rsplit('/').next(), "role": "viewer"}));
@@ -283,11 +292,10 @@ fn overviews_hold_only_the_rooms_that_a_key_reaches() {
         api.post("/api/keys", &json!({"new_owner": true}))["key"].take(),
     ];
     let counts = keys.map(|key| {
-        [("calls", "calls"), ("spending", "expenses")].map(|(route, field)| {
-            api.with_key(&key).get(&format!("/api/fleet/{route}"))[field].as_array().unwrap().len()
-        })
+        [("fleet/calls", "calls"), ("fleet/spending", "expenses"), ("usage", "tasks"), ("search?q=bake", "hits")]
+            .map(|(route, field)| api.with_key(&key).get(&format!("/api/{route}"))[field].as_array().unwrap().len())
     });
-    assert_eq!(counts, [[2, 1], [1, 0], [0, 0]]);
+    assert_eq!(counts, [[2, 1, 1, 2], [1, 0, 0, 1], [0, 0, 0, 0]]);
 }
 
 #[test]
