@@ -57,6 +57,12 @@ impl Journal {
         Self { room_id: room_id.to_owned(), agent: agent.to_owned(), masking, ..Self::default() }
     }
 
+    /// For one that goes on from earlier records.
+    #[must_use]
+    pub fn numbered_after(self, seq: u64) -> Self {
+        Self { seq, ..self }
+    }
+
     pub fn masking(&self) -> Masking {
         self.masking
     }

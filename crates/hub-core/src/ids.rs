@@ -18,6 +18,8 @@ pub struct Owner(i64);
 impl Owner {
     /// The user whose data folder this is.
     pub const HOST: Self = Self(1);
+    /// Has the rooms that are being deleted.
+    pub(crate) const NOBODY: Self = Self(0);
 }
 
 macro_rules! integer_column {

@@ -5,6 +5,7 @@
 //!
 //! A session is always read from its start, and gives the same blocks as far as it has not changed. So an import
 //! can be repeated or cut short at any point, and a file that has grown costs the database only its new end.
+//! Once its files have lost something, what is stored stays, and only what they say of later times is added.
 
 mod destination;
 mod thread;
@@ -24,17 +25,19 @@ use crate::ids::{AgentRef, Owner, TaskNumber};
 use crate::sql::Database;
 pub use crate::tables::conversations::fingerprints;
 use crate::tables::costs::Account;
-use crate::tables::imported::Limits;
+pub use crate::tables::imported::Sizes;
+use crate::tables::imported::{Kept, Limits};
 use crate::tables::passages::Source;
 use crate::tables::preferences::Preference;
 use crate::tables::tasks::NewTask;
 use crate::tasks::TurnChange;
 use crate::transaction::Transaction;
 use crate::working_folder::WorkingFolder;
-use crate::{agents, ledger, rooms, search, tables, tasks};
+use crate::{agents, ledger, rooms, tables, tasks};
 
 /// Room for what a session has gained since it was last imported.
 const SPARE_SEQS: u64 = 1_000;
+const MATCHES_NO_FILES: &str = "failed";
 
 /// A session in which something was asked.
 #[derive(Clone, Debug)]
@@ -44,6 +47,9 @@ pub struct FoundSession {
     /// `None` if its files do not say.
     pub folder: Option<WorkingFolder>,
     pub began_at: Timestamp,
+    pub changed_at: Timestamp,
+    /// Of the transcripts that can be read.
+    pub sizes: Sizes,
     /// When its files were made. Of two sessions that list the same request, the older counts it.
     pub known_since: Timestamp,
     /// Its first prompt, unmasked.
@@ -63,6 +69,17 @@ pub fn note_read(tx: &mut Transaction, conversation: &str, fingerprint: &str) ->
     tables::conversations::set_fingerprint(tx.db, conversation, Some(fingerprint))
 }
 
+/// Notes that a session could not be read whole. It is then not offered as new, but the next import tries it again.
+pub fn note_failure(tx: &mut Transaction, conversation: &str) -> Result<()> {
+    note_read(tx, conversation, MATCHES_NO_FILES)
+}
+
+/// Whether the session has a task that the hub has never seen live.
+pub(crate) fn is_only_imported(db: &dyn Database, conversation: &str) -> Result<bool> {
+    let task = tables::conversations::get(db, conversation)?.and_then(|known| known.task);
+    task.map_or(Ok(false), |task| Ok(tables::tasks::get(db, task)?.is_imported))
+}
+
 /// Finds the session's task, or makes one. It gives nothing if the user has deleted that task.
 pub fn begin(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Result<Option<Destination>> {
     let known = tables::conversations::get(tx.db, &found.conversation)?;
@@ -74,6 +91,7 @@ pub fn begin(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Resu
         Some(task) => task,
         None => add_task(tx, found, now)?,
     };
+    keep_what_is_lost(tx.db, task, found)?;
     let row = tables::tasks::get(tx.db, task)?;
     Ok(Some(Destination {
         is_new: known_task.is_none(),
@@ -102,7 +120,7 @@ pub fn store(tx: &mut Transaction, to: &Destination, batch: Batch, now: Timestam
         if let Some(place) = &to.thread {
             has_new_records |= delete_from(tx.db, task, ending.last_seq + 1)?;
             if place.limits.is_none() {
-                store_ending(tx.db, &to.account, ending, now)?;
+                store_ending(tx.db, &to.account, place, ending, now)?;
             }
         }
     }
@@ -125,18 +143,41 @@ pub(crate) fn go_live(
     live_from: Timestamp,
 ) -> Result<()> {
     let Account { task, agent } = account;
-    let imported = tables::imported::thread(tx.db, *task)?.map(|thread| thread.last_seq + SPARE_SEQS);
-    let Some(seqs) = imported.max((past_records > 0).then_some(past_records)) else { return Ok(()) };
+    let seqs = seqs_wanted(tx.db, *task)?.max(past_records);
+    if seqs == 0 {
+        return Ok(());
+    }
     let seq_limit = tables::rooms::reserve(tx.db, agent.room, seqs)?;
     tables::imported::insert_thread(tx.db, *task, conversation, &agent.name)?;
     tables::imported::set_limits(tx.db, *task, Limits { live_from, seq_limit })?;
+    // An import can be ahead of hooks that were spooled.
+    tables::turns::delete_started_from(tx.db, *task, live_from)?;
     tables::tasks::set_imported(tx.db, *task, false)?;
     tables::conversations::set_fingerprint(tx.db, conversation, None)
 }
 
+/// How many sequence numbers the task's imported thread may come to need.
+pub(crate) fn seqs_wanted(db: &dyn Database, task: TaskNumber) -> Result<u64> {
+    Ok(tables::imported::thread(db, task)?.map_or(0, |thread| thread.last_seq + SPARE_SEQS))
+}
+
+/// An agent's own clean-up removes old files, such as a subagent's, while their session goes on.
+fn keep_what_is_lost(db: &dyn Database, task: TaskNumber, found: &FoundSession) -> Result<()> {
+    let thread =
+        tables::imported::thread(db, task)?.filter(|thread| thread.conversation == found.conversation);
+    let Some(thread) = thread else { return Ok(()) };
+    let before = tables::imported::replace_sizes(db, task, &found.sizes)?;
+    if before.iter().all(|(id, bytes)| found.sizes.get(id).is_some_and(|now| now >= bytes)) {
+        return Ok(());
+    }
+    let last = tables::imported::Reader::default().record(db, task, thread.last_seq)?;
+    let Some(until) = last.and_then(|record| record.created_at()) else { return Ok(()) };
+    tables::imported::set_kept(db, task, Kept { last_seq: thread.last_seq, until })
+}
+
 fn thread_place(db: &dyn Database, task: TaskNumber, conversation: &str) -> Result<Option<ThreadPlace>> {
     let thread = tables::imported::thread(db, task)?.filter(|thread| thread.conversation == conversation);
-    Ok(thread.map(|thread| ThreadPlace { agent: thread.agent, limits: thread.limits }))
+    Ok(thread.map(|thread| ThreadPlace { agent: thread.agent, limits: thread.limits, kept: thread.kept }))
 }
 
 /// The task gets no checkout, since what is in that today says nothing of it.
@@ -157,7 +198,8 @@ fn add_task(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Resul
     tables::imported::revise(tx.db, task)?;
     tasks::apply_prompt(tx.db, task, &redact(found.opening.as_deref().unwrap_or_default()))?;
     let session = Session { link: Link::Ended, folder, ..Session::default() };
-    store_state(tx.db, &agent, session, 0, found.began_at.min(now))?;
+    // Retention goes by this time until all of the session is read.
+    store_state(tx.db, &agent, session, 0, found.changed_at.min(now))?;
     Ok(task)
 }
 
@@ -184,7 +226,7 @@ fn store_blocks(
     }
     let Some(last_seq) = last_seq else { return Ok(false) };
     tables::rooms::reserve(db, agent.room, last_seq)?;
-    search::store_entries(db, &entries)?;
+    tables::passages::insert(db, &entries)?;
     Ok(true)
 }
 
@@ -198,10 +240,11 @@ fn delete_from(db: &dyn Database, task: TaskNumber, seq: u64) -> Result<bool> {
 fn store_ending(
     db: &dyn Database,
     Account { task, agent }: &Account,
+    place: &ThreadPlace,
     ending: &Ending,
     now: Timestamp,
 ) -> Result<()> {
-    tables::turns::delete_all(db, *task)?;
+    tables::turns::delete_after(db, *task, place.kept.map_or(0, |kept| kept.last_seq))?;
     if let Some(title) = &ending.session.title {
         tables::tasks::set_title(db, *task, title)?;
     }

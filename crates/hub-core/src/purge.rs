@@ -48,6 +48,8 @@ pub fn step(tx: &mut Transaction) -> Result<bool> {
     }
     let next = match compaction(tx.db)? {
         Compaction::Done => return Ok(false),
+        // A merge that is under way has already copied some of the words that have been deleted since.
+        Compaction::Due if tables::passages::merge(tx.db, PAGES_PER_MERGE)? => Compaction::Due,
         Compaction::Due => {
             tables::passages::merge(tx.db, -PAGES_PER_MERGE)?;
             Compaction::Running
@@ -63,6 +65,11 @@ pub fn step(tx: &mut Transaction) -> Result<bool> {
 pub(crate) fn note_deletion(db: &dyn Database) -> Result<()> {
     tables::preferences::set(db, Preference::Compaction, &Compaction::Due)?;
     tables::originals::count_erasure(db)
+}
+
+#[cfg(test)]
+pub(crate) fn is_merging(db: &dyn Database) -> Result<bool> {
+    Ok(compaction(db)? == Compaction::Running)
 }
 
 fn compaction(db: &dyn Database) -> Result<Compaction> {

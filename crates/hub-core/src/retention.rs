@@ -71,8 +71,10 @@ fn task_days(db: &dyn Database) -> Result<Option<u32>> {
     Ok(tables::preferences::get(db, Preference::TaskDays)?.flatten())
 }
 
+/// It counts from midnight, so tasks expire together, and the search indexes are rewritten once a day.
 fn tasks_older_than(db: &dyn Database, days: u32, now: Timestamp) -> Result<Vec<TaskId>> {
-    tables::storage::tasks_over_by(db, Owner::HOST, now.shifted(-i64::from(days) * Timestamp::DAY))
+    let midnight = now.shifted(-now.0.rem_euclid(Timestamp::DAY));
+    tables::storage::tasks_over_by(db, Owner::HOST, midnight.shifted(-i64::from(days) * Timestamp::DAY))
 }
 
 fn cutoff(retention: Duration, now: Timestamp) -> Timestamp {

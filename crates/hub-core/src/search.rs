@@ -1,7 +1,7 @@
 //! Finds words in all that was said and done.
 //!
-//! What people and agents wrote has one index, and what tools printed has another. The first is a twentieth of the
-//! size and is asked first, so a word in a prompt is never buried under the builds that printed it.
+//! What people and agents wrote has one index, and what tools printed has another. The first is asked first,
+//! so a word in a prompt is never buried under the builds that printed it.
 
 mod indexing;
 mod passages;
@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use autopilot_protocol::room::Record;
 use autopilot_protocol::search::{Hit, SearchQuery, SearchResults};
 
-pub(crate) use self::indexing::{entries_of, store as store_entries};
+pub(crate) use self::indexing::entries_of;
 pub use self::indexing::{index_some, is_behind};
 use self::query::Query;
 use crate::caller::Caller;
@@ -36,6 +36,7 @@ pub fn search(db: &dyn Database, caller: &Caller, request: &SearchQuery) -> Resu
         until: request.until,
     };
     let limit = request.limit.unwrap_or(SearchQuery::DEFAULT_LIMIT).min(SearchQuery::MAX_LIMIT) as usize;
+    let page_size = (limit + 1) * CANDIDATES_PER_HIT;
     let query = Query::parse(&request.text);
     let mut results = SearchResults::default();
     let mut reader = tables::imported::Reader::default();
@@ -43,10 +44,13 @@ pub fn search(db: &dyn Database, caller: &Caller, request: &SearchQuery) -> Resu
     let mut seen_entries = HashSet::new();
     for index in [Index::Said, Index::Output] {
         for expression in query.expressions() {
-            let wanted = (limit + 1) * CANDIDATES_PER_HIT;
-            let mut candidates = tables::passages::matching(db, caller, index, &expression, &filter, wanted)?;
-            candidates.sort_by_key(|found| Reverse(found.at));
-            for found in candidates.into_iter().filter(|found| seen_passages.insert(found.id)) {
+            let find =
+                |below| tables::passages::matching(db, caller, index, &expression, &filter, below, page_size);
+            for found in in_pages(find, page_size) {
+                let found = found?;
+                if !seen_passages.insert(found.id) {
+                    continue;
+                }
                 let record = match found.task.filter(|_| found.is_imported) {
                     Some(task) => reader.record(db, task, found.seq)?,
                     None => tables::records::get(db, found.room, found.seq)?,
@@ -63,6 +67,28 @@ pub fn search(db: &dyn Database, caller: &Caller, request: &SearchQuery) -> Resu
         }
     }
     Ok(results)
+}
+
+/// All that `find` gives, each page with its latest first. A page is read only once the one before is used up.
+fn in_pages(
+    find: impl Fn(Option<i64>) -> Result<Vec<Found>>,
+    page_size: usize,
+) -> impl Iterator<Item = Result<Found>> {
+    let mut page = Vec::new();
+    let mut below = None;
+    let mut has_more = true;
+    std::iter::from_fn(move || {
+        if page.is_empty() && has_more {
+            page = match find(below) {
+                Ok(page) => page,
+                Err(error) => return Some(Err(error)),
+            };
+            has_more = page.len() == page_size;
+            below = page.last().map(|found: &Found| found.id);
+            page.sort_by_key(|found| (found.at, found.id));
+        }
+        page.pop().map(Ok)
+    })
 }
 
 /// The first record of the message or the call.

@@ -82,7 +82,8 @@ pub struct Decoded<State> {
 /// What is known of a session before a payload.
 pub enum Past<State> {
     Nothing,
-    /// An agent behind a tunnel has its conversation or went on from it, and has reported that so far.
+    /// The hub has what was said so far: from an import, or from an agent behind a tunnel that has the conversation
+    /// or went on from it.
     Elsewhere,
     Stored(State),
 }
@@ -109,7 +110,7 @@ pub fn ingest<State: Serialize + DeserializeOwned>(
             (None, Past::Elsewhere)
         }
         Some(Terminal { agent, state, .. }) => (Some(agent), Past::Stored(state)),
-        None if is_elsewhere => (None, Past::Elsewhere),
+        None if is_elsewhere || imports::is_only_imported(tx.db, session)? => (None, Past::Elsewhere),
         None => (None, Past::Nothing),
     };
     let Decoded { state, updates, presence } = decode(past);
@@ -176,15 +177,20 @@ fn register(tx: &mut Transaction, event: &HookEvent, conversation: Option<&str>)
     }
     // It was imported while its folder was gone, or it is resumed elsewhere. Its past is then imported here instead.
     let misplaced = earlier.take_if(|earlier| earlier.is_imported && earlier.agent.room != room);
+    let mut past_records = event.past_bytes / BYTES_PER_RECORD;
+    let mut user_title = None;
     if let Some(misplaced) = &misplaced {
+        past_records = past_records.max(imports::seqs_wanted(tx.db, misplaced.number)?);
+        user_title = tables::tasks::user_title(tx.db, misplaced.number)?;
         archive::delete(tx, misplaced.number, event.at)?;
     }
     let account = Account { task: tasks::start_or_resume(tx, &agent, &new, Some(event.at))?, agent };
     if let Some(misplaced) = misplaced {
         tables::costs::transfer(tx.db, misplaced.number, &account)?;
+        tables::tasks::set_user_title(tx.db, account.task, user_title.as_deref())?;
     }
     if let Some(conversation) = conversation.filter(|_| earlier.is_none_or(|earlier| earlier.is_imported)) {
-        imports::go_live(tx, &account, conversation, event.past_bytes / BYTES_PER_RECORD, event.past_until)?;
+        imports::go_live(tx, &account, conversation, past_records, event.past_until)?;
     }
     sessions::update(tx, &account.agent, event.at, |session| session.origin = Origin::Terminal)?;
     Ok(account.agent)

@@ -16,6 +16,8 @@ use crate::store;
 const MARK: i32 = 0x4150_626b;
 /// Where the file's header has that.
 const MARK_OFFSET: usize = 68;
+/// Starts the name of a copy while it is being made.
+const COPY_PREFIX: &str = "hub.copy.";
 
 /// Whether `file` is a backup that no hub has used as its database.
 pub fn is_backup(file: &Path) -> bool {
@@ -31,11 +33,22 @@ pub(crate) fn make(data_dir: &DataDir) -> Result<File> {
             "cannot make a backup ({cause}). Its disk needs room for a second copy of hub.db"
         ))
     };
-    let copy = NamedTempFile::new_in(data_dir.path()).map_err(|error| failed(&error))?;
+    let copy = NamedTempFile::with_prefix_in(COPY_PREFIX, data_dir.path()).map_err(|error| failed(&error))?;
     let files = read_own_files(data_dir).map_err(|error| failed(&error))?;
     let database = store::inspect(&data_dir.database()?).map_err(|error| failed(&error))?;
     copy_into(&database, copy.path(), &files).map_err(|error| failed(&error))?;
     Ok(copy.into_file())
+}
+
+/// A hub that was killed during a backup leaves a copy that no deletion would reach.
+pub(crate) fn remove_unfinished(data_dir: &DataDir) -> io::Result<()> {
+    for entry in fs::read_dir(data_dir.path())? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(COPY_PREFIX) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes out the files of a backup that has been put in the data folder, but none over one that is there.

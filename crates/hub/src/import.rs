@@ -145,8 +145,13 @@ impl Importer {
     /// All sessions, and the fingerprints of those that have been read.
     async fn take_stock(&self) -> Result<(Inventory, HashMap<String, String>)> {
         let catalog = self.0.catalog.clone();
-        let inventory = spawn_blocking(move || catalog.all()).await.map_err(|_| Error::Stopped)?;
-        Ok((inventory, self.0.store.read(imports::fingerprints).await?))
+        let mut inventory = spawn_blocking(move || catalog.all()).await.map_err(|_| Error::Stopped)?;
+        let known = self.0.store.read(imports::fingerprints).await?;
+        // Such a subagent is in its session's task already.
+        inventory
+            .sessions
+            .retain(|files| files.lost_parent.as_ref().is_none_or(|id| !known.contains_key(id)));
+        Ok((inventory, known))
     }
 
     /// Reads what is new or has changed, the latest first. It gives the time that took, unless it was shown as a run.

@@ -99,6 +99,7 @@ impl Hub {
         let Config { data_dir, listen, public_url, event_rate, explorer, web } = config;
         eraser::give_up_reserve(&data_dir);
         let path = data_dir.database()?;
+        backup::remove_unfinished(&data_dir).map_err(|error| StartError::database(&path, &error))?;
         backup::unpack(&data_dir, &path).map_err(|error| StartError::database(&path, &*error))?;
         let retention_days = data_dir.settings()?.event_retention_days;
         let host = NativeHost::new(data_dir.clone());

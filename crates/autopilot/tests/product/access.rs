@@ -292,8 +292,15 @@ fn overviews_hold_only_the_rooms_that_a_key_reaches() {
         api.post("/api/keys", &json!({"new_owner": true}))["key"].take(),
     ];
     let counts = keys.map(|key| {
-        [("fleet/calls", "calls"), ("fleet/spending", "expenses"), ("usage", "tasks"), ("search?q=bake", "hits")]
-            .map(|(route, field)| api.with_key(&key).get(&format!("/api/{route}"))[field].as_array().unwrap().len())
+        [
+            ("fleet/calls", "calls"),
+            ("fleet/spending", "expenses"),
+            ("usage", "tasks"),
+            ("search?q=bake", "hits"),
+        ]
+        .map(|(route, field)| {
+            api.with_key(&key).get(&format!("/api/{route}"))[field].as_array().unwrap().len()
+        })
     });
     assert_eq!(counts, [[2, 1, 1, 2], [1, 0, 0, 1], [0, 0, 0, 0]]);
 }

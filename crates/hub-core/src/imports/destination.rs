@@ -1,7 +1,7 @@
 use autopilot_protocol::Timestamp;
 
 use crate::tables::costs::Account;
-use crate::tables::imported::Limits;
+use crate::tables::imported::{Kept, Limits};
 
 /// Where a session goes.
 #[derive(Clone, Debug)]
@@ -19,4 +19,5 @@ pub struct Destination {
 pub(super) struct ThreadPlace {
     pub(super) agent: String,
     pub(super) limits: Option<Limits>,
+    pub(super) kept: Option<Kept>,
 }

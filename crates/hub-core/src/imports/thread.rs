@@ -20,7 +20,7 @@ use crate::ids::TaskNumber;
 use crate::images::{self, Detached};
 use crate::search;
 use crate::sql::{MAX_INTEGER, Packed};
-use crate::tables::imported::{self, Block, Limits};
+use crate::tables::imported::{self, Block, Kept, Limits};
 use crate::tables::passages::Entry;
 use crate::tables::tasks::TurnState;
 use crate::tasks::{self, Signal, TurnChange};
@@ -69,6 +69,7 @@ pub struct Builder {
     task: TaskNumber,
     journal: Journal,
     limits: Option<Limits>,
+    kept: Option<Kept>,
     /// False from where the hub saw the session live.
     takes_records: bool,
     block: OpenBlock,
@@ -84,15 +85,18 @@ pub struct Builder {
 impl Builder {
     pub fn new(to: &Destination) -> Self {
         let agent = to.thread.as_ref().map_or("", |place| &place.agent);
+        let kept = to.thread.as_ref().and_then(|place| place.kept);
+        let (last_seq, at) = kept.map(|kept| (kept.last_seq, kept.until)).unwrap_or_default();
         Self {
             task: to.account.task,
-            journal: Journal::new(&to.room_id, agent, Masking::On),
+            journal: Journal::new(&to.room_id, agent, Masking::On).numbered_after(last_seq),
+            kept,
             limits: to.thread.as_ref().and_then(|place| place.limits),
             takes_records: to.thread.is_some(),
             block: OpenBlock::default(),
             batch: Batch::default(),
-            last_seq: 0,
-            at: Timestamp::default(),
+            last_seq,
+            at,
             turn_state: TurnState::default(),
             turns: Vec::new(),
             last_prompt: None,
@@ -105,8 +109,11 @@ impl Builder {
         if self.limits.is_some_and(|limits| at >= limits.live_from) {
             self.end_thread();
         }
+        let is_kept = self.kept.is_some_and(|kept| at <= kept.until);
         match update {
             AgentUpdate::Charge(charge) => self.add_charge(charge),
+            AgentUpdate::Session(fact) if is_kept => self.journal.session.learn(fact),
+            _ if is_kept => {}
             update if self.takes_records => {
                 self.at = at;
                 self.journal.append(update, at);

@@ -80,7 +80,12 @@ CREATE TABLE imported_threads (
     last_seq     INTEGER NOT NULL DEFAULT 0,
     -- Once the hub has seen the task live: from when, and the number that the imported records stay within.
     live_from    INTEGER,
-    seq_limit    INTEGER
+    seq_limit    INTEGER,
+    -- The size of each of its files when it was last read, as JSON.
+    sizes        TEXT NOT NULL DEFAULT '{}',
+    -- Once the files have lost something: the last record that stays whatever they say, and its time.
+    kept_seq     INTEGER,
+    kept_until   INTEGER
 ) STRICT;
 
 -- Those records, deflated some dozens at a time.
@@ -125,7 +130,7 @@ CREATE VIRTUAL TABLE output_words USING fts5 (
 INSERT INTO said_words (said_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
 INSERT INTO output_words (output_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
 
--- A higher `id` is mostly a later passage, since older history is given ids below all others.
+-- The high bits of `id` are the hour of `at`, so the indexes give the latest matches first.
 CREATE TABLE passages (
     id          INTEGER PRIMARY KEY,
     room        INTEGER NOT NULL REFERENCES rooms (number) ON DELETE CASCADE,

@@ -3,7 +3,6 @@
 //! A live record is not indexed as it is stored, since FTS5 would write a segment for each. Each room remembers how
 //! far it is indexed, and the embedder catches up now and then, and before a search.
 
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Record, SenderType};
 
 use super::{passages, words};
@@ -34,7 +33,7 @@ pub fn index_some(tx: &mut Transaction) -> Result<bool> {
             let source = Source { room, task: task_of(tx.db, room, &record)?, is_imported: false };
             entries.extend(entries_of(&record).into_iter().map(|entry| (source, entry)));
         }
-        store(tx.db, &entries)?;
+        tables::passages::insert(tx.db, &entries)?;
         tables::passages::set_indexed_seq(tx.db, room, reached_seq)?;
         if !records.is_empty() {
             return is_behind(tx.db);
@@ -59,22 +58,6 @@ pub(crate) fn entries_of(record: &Record) -> Vec<Entry> {
         })
     };
     [Index::Said, Index::Output].into_iter().filter_map(entry).collect()
-}
-
-/// The indexes give their matches in the order of their ids, so these go to the end whose time is nearer to theirs.
-pub(crate) fn store(db: &dyn Database, entries: &[(Source, Entry)]) -> Result<()> {
-    let Some((_, latest)) = entries.last() else { return Ok(()) };
-    let distance = |at: Timestamp| at.0.abs_diff(latest.at.0);
-    let first_id = match tables::passages::ends(db)? {
-        Some([(lowest, oldest), (_, newest)])
-            if latest.at < newest && distance(oldest) <= distance(newest) =>
-        {
-            lowest - entries.len() as i64
-        }
-        Some([_, (highest, _)]) => highest + 1,
-        None => 1,
-    };
-    tables::passages::insert(db, first_id, entries)
 }
 
 fn task_of(db: &dyn Database, room: RoomNumber, record: &Record) -> Result<Option<TaskNumber>> {

@@ -307,11 +307,19 @@ pub(crate) fn transfer(db: &dyn Database, from: TaskNumber, to: &Account) -> Res
 }
 
 /// Moves the rows of the table that came before this one here, and says whether there were any.
+///
+/// Their dollars become running totals, so that they stand when an import lists the requests behind them.
 pub(crate) fn take_over_spending(db: &dyn Database) -> Result<bool> {
     db.execute_script(
-        "INSERT INTO costs (room, task, agent, seq, at, input, output, own_usd, is_estimate, is_report)
-         SELECT room, task, agent, seq, at, tokens_in, tokens_out, cost, is_estimated, 1
-         FROM spending LEFT JOIN task_agents USING (room, agent);
+        "INSERT INTO costs (room, task, agent, seq, at, input, output, share_usd, total_usd, said_usd, is_estimate,
+             is_report)
+         SELECT room, task, agent, seq, at, tokens_in, tokens_out, cost,
+             iif(cost IS NULL, NULL, sum(cost) OVER (PARTITION BY task ORDER BY at, seq)),
+             iif(cost IS NULL, NULL, coalesce((
+                 SELECT state ->> '$.cost_usd.value' FROM board
+                 WHERE board.room = spending.room AND kind = 'agent' AND name = spending.agent), 0)),
+             is_estimated, 1
+         FROM spending LEFT JOIN task_agents USING (room, agent) ORDER BY at, seq;
          DROP TABLE spending",
     )?;
     db.exists("SELECT 1 FROM costs", &[])

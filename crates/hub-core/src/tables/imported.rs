@@ -2,6 +2,7 @@
 //!
 //! A block's text has a line for each record: its sequence number, a space, and its frame.
 
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use autopilot_protocol::Timestamp;
@@ -13,7 +14,7 @@ use super::records::{PAGE_BYTES, RawRecord};
 use super::task_records::Side;
 use crate::error::{Error, Result};
 use crate::ids::{RoomNumber, TaskNumber};
-use crate::sql::{Database, FromRow, Packed, Row, Unpacked, params};
+use crate::sql::{Database, FromRow, Json, Packed, Row, Unpacked, params};
 
 pub(crate) struct Thread {
     pub conversation: String,
@@ -21,6 +22,17 @@ pub(crate) struct Thread {
     pub revision: u64,
     pub last_seq: u64,
     pub limits: Option<Limits>,
+    pub kept: Option<Kept>,
+}
+
+/// The bytes of a session's transcript, and of each of its subagents', by their ids.
+pub type Sizes = BTreeMap<String, u64>;
+
+/// The start of a thread that its files can no longer give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kept {
+    pub last_seq: u64,
+    pub until: Timestamp,
 }
 
 /// Where the imported part of a task ends, once the hub has seen the task live.
@@ -33,12 +45,14 @@ pub(crate) struct Limits {
 impl FromRow for Thread {
     fn from_row(row: &dyn Row) -> Result<Self> {
         let limits = row.get::<Option<_>>(4)?.zip(row.get::<Option<_>>(5)?);
+        let kept = row.get::<Option<_>>(6)?.zip(row.get::<Option<_>>(7)?);
         Ok(Self {
             conversation: row.get(0)?,
             agent: row.get(1)?,
             revision: row.get(2)?,
             last_seq: row.get(3)?,
             limits: limits.map(|(live_from, seq_limit)| Limits { live_from, seq_limit }),
+            kept: kept.map(|(last_seq, until)| Kept { last_seq, until }),
         })
     }
 }
@@ -69,7 +83,8 @@ fn damaged(error: impl std::error::Error) -> Error {
 
 pub(crate) fn thread(db: &dyn Database, task: TaskNumber) -> Result<Option<Thread>> {
     db.optional(
-        "SELECT conversation, agent, revision, last_seq, live_from, seq_limit FROM imported_threads WHERE task = ?1",
+        "SELECT conversation, agent, revision, last_seq, live_from, seq_limit, kept_seq, kept_until
+         FROM imported_threads WHERE task = ?1",
         params![task],
     )
 }
@@ -91,6 +106,20 @@ pub(crate) fn set_limits(db: &dyn Database, task: TaskNumber, limits: Limits) ->
         "UPDATE imported_threads SET live_from = ?2, seq_limit = ?3 WHERE task = ?1",
         params![task, limits.live_from, limits.seq_limit],
     )
+}
+
+pub(crate) fn set_kept(db: &dyn Database, task: TaskNumber, kept: Kept) -> Result<()> {
+    db.execute(
+        "UPDATE imported_threads SET kept_seq = ?2, kept_until = ?3 WHERE task = ?1",
+        params![task, kept.last_seq, kept.until],
+    )
+}
+
+/// Gives the sizes that were stored before.
+pub(crate) fn replace_sizes(db: &dyn Database, task: TaskNumber, sizes: &Sizes) -> Result<Sizes> {
+    let Json(before) = db.one("SELECT sizes FROM imported_threads WHERE task = ?1", params![task])?;
+    db.execute("UPDATE imported_threads SET sizes = ?2 WHERE task = ?1", params![task, Json(sizes)])?;
+    Ok(before)
 }
 
 /// Notes that the thread's blocks have changed.

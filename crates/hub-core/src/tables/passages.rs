@@ -1,11 +1,18 @@
 //! `passages`, and the two indexes of their words. The schema deletes a passage's words with it.
 
+use std::collections::HashMap;
+
 use autopilot_protocol::Timestamp;
 
 use crate::caller::Caller;
 use crate::error::Result;
-use crate::ids::{RoomNumber, TaskNumber};
-use crate::sql::{Database, FromRow, Row, params};
+use crate::ids::{Owner, RoomNumber, TaskNumber};
+use crate::sql::{Database, FromRow, MAX_INTEGER, Row, params};
+
+const HOUR_MS: i64 = 3_600_000;
+/// Within an hour ids are close together, which keeps the indexes small.
+const IDS_PER_HOUR: i64 = 1 << 28;
+const LAST_HOUR: i64 = MAX_INTEGER / IDS_PER_HOUR - 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Index {
@@ -69,15 +76,28 @@ impl FromRow for Found {
     }
 }
 
-pub(crate) fn insert(db: &dyn Database, first_id: i64, entries: &[(Source, Entry)]) -> Result<()> {
-    for (id, (source, entry)) in (first_id..).zip(entries) {
+pub(crate) fn insert(db: &dyn Database, entries: &[(Source, Entry)]) -> Result<()> {
+    let mut next_ids = HashMap::new();
+    let mut numbered = Vec::with_capacity(entries.len());
+    for (source, entry) in entries {
+        let hour = first_id_of_hour(entry.at);
+        let id = match next_ids.get(&hour) {
+            Some(id) => *id,
+            None => first_free_id(db, hour)?,
+        };
+        next_ids.insert(hour, id + 1);
+        numbered.push((id, source, entry));
+    }
+    // FTS5 writes a segment whenever an id is lower than the one before.
+    numbered.sort_by_key(|(id, ..)| *id);
+    for (id, source, entry) in &numbered {
         db.execute(
             "INSERT INTO passages (id, room, task, seq, is_imported, is_output, at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
             params![id, source.room, source.task, entry.seq, source.is_imported, entry.index == Index::Output, entry.at],
         )?;
     }
     // Any other statement in between could make FTS5 write out what it has gathered so far.
-    for (id, (_, entry)) in (first_id..).zip(entries) {
+    for (id, _, entry) in &numbered {
         let sql = format!(
             "INSERT INTO {} (rowid, text, parts) VALUES (CAST(?1 AS INTEGER), ?2, ?3)",
             entry.index.table()
@@ -87,40 +107,51 @@ pub(crate) fn insert(db: &dyn Database, first_id: i64, entries: &[(Source, Entry
     Ok(())
 }
 
-/// The id and the time of the passage with the lowest id, and of that with the highest.
-pub(crate) fn ends(db: &dyn Database) -> Result<Option<[(i64, Timestamp); 2]>> {
-    let lowest = db.optional("SELECT id, at FROM passages ORDER BY id LIMIT 1", &[])?;
-    let highest = db.optional("SELECT id, at FROM passages ORDER BY id DESC LIMIT 1", &[])?;
-    Ok(lowest.zip(highest).map(Into::into))
+fn first_id_of_hour(at: Timestamp) -> i64 {
+    (at.0 / HOUR_MS).clamp(0, LAST_HOUR) * IDS_PER_HOUR
 }
 
-/// The caller's passages that match an FTS5 `expression`, those with the highest ids first.
+fn first_free_id(db: &dyn Database, first_of_hour: i64) -> Result<i64> {
+    db.one(
+        "SELECT coalesce(max(id) + 1, ?1) FROM passages WHERE id >= ?1 AND id < ?2",
+        params![first_of_hour, first_of_hour + IDS_PER_HOUR],
+    )
+}
+
+/// The caller's passages that match an FTS5 `expression`, those with the highest ids below `below` first.
 pub(crate) fn matching(
     db: &dyn Database,
     caller: &Caller,
     index: Index,
     expression: &str,
     Filter { room, agent, since, until }: &Filter,
+    below: Option<i64>,
     limit: usize,
 ) -> Result<Vec<Found>> {
     let words = index.table();
+    let lowest = since.map_or(0, first_id_of_hour);
+    let below = below.or(until.map(|until| first_id_of_hour(until) + IDS_PER_HOUR)).unwrap_or(MAX_INTEGER);
     let sql = format!(
         "SELECT passages.id, room, task, seq, is_imported, at
          FROM {words} CROSS JOIN passages ON passages.id = {words}.rowid CROSS JOIN rooms ON rooms.number = room
-         WHERE {words} MATCH ?1 AND owner = ?2 AND rooms.id = coalesce(?3, rooms.id) AND room = coalesce(?4, room)
+         WHERE {words} MATCH ?1 AND {words}.rowid >= CAST(?9 AS INTEGER) AND {words}.rowid < CAST(?10 AS INTEGER)
+           AND owner = ?2 AND rooms.id = coalesce(?3, rooms.id) AND room = coalesce(?4, room)
            AND at >= coalesce(?6, at) AND (?7 IS NULL OR at < ?7)
            AND (?5 IS NULL OR ?5 = (SELECT coalesce(program, agent) FROM tasks WHERE tasks.number = task))
          ORDER BY {words}.rowid DESC LIMIT ?8"
     );
-    db.all(&sql, params![expression, caller.owner, caller.only_room, room, agent, since, until, limit])
+    db.all(
+        &sql,
+        params![expression, caller.owner, caller.only_room, room, agent, since, until, limit, lowest, below],
+    )
 }
 
 /// The room that has the fewest records left to index, and how far it has got.
 pub(crate) fn room_behind(db: &dyn Database) -> Result<Option<(RoomNumber, u64)>> {
     db.optional(
-        "SELECT number, indexed_seq FROM rooms WHERE indexed_seq < last_seq AND owner > 0
+        "SELECT number, indexed_seq FROM rooms WHERE indexed_seq < last_seq AND owner <> ?1
          ORDER BY last_seq - indexed_seq LIMIT 1",
-        &[],
+        params![Owner::NOBODY],
     )
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::error::Result;
-use crate::ids::{RoomNumber, TaskNumber};
+use crate::ids::{Owner, RoomNumber, TaskNumber};
 use crate::sql::{Database, Value, params};
 
 const BYTES_PER_STEP: u64 = 2 * 1024 * 1024;
@@ -96,13 +96,13 @@ pub(crate) fn abandon_room(db: &dyn Database, room: RoomNumber) -> Result<()> {
         params![room],
     )?;
     db.execute(
-        "UPDATE rooms SET owner = 0, repository = NULL, idempotency_key = NULL WHERE number = ?1",
-        params![room],
+        "UPDATE rooms SET owner = ?2, repository = NULL, idempotency_key = NULL WHERE number = ?1",
+        params![room, Owner::NOBODY],
     )
 }
 
 pub(crate) fn abandoned_room(db: &dyn Database) -> Result<Option<RoomNumber>> {
-    db.optional("SELECT number FROM rooms WHERE owner = 0", &[])
+    db.optional("SELECT number FROM rooms WHERE owner = ?1", params![Owner::NOBODY])
 }
 
 /// Foreign keys delete what is left in it.

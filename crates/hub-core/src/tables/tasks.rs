@@ -237,6 +237,10 @@ pub(crate) fn set_title(db: &dyn Database, task: TaskNumber, title: &str) -> Res
     )
 }
 
+pub(crate) fn user_title(db: &dyn Database, task: TaskNumber) -> Result<Option<String>> {
+    db.one("SELECT user_title FROM tasks WHERE number = ?1", params![task])
+}
+
 pub(crate) fn set_user_title(db: &dyn Database, task: TaskNumber, title: Option<&str>) -> Result<()> {
     db.execute("UPDATE tasks SET user_title = ?2 WHERE number = ?1", params![task, title])
 }

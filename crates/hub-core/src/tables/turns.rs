@@ -72,6 +72,11 @@ pub fn after(db: &dyn Database, task: TaskNumber, number: u64, limit: u64) -> Re
     )
 }
 
-pub(crate) fn delete_all(db: &dyn Database, task: TaskNumber) -> Result<()> {
-    db.execute("DELETE FROM turns WHERE task = ?1", params![task])
+/// Deletes the turns that begin after the record `seq`.
+pub(crate) fn delete_after(db: &dyn Database, task: TaskNumber, seq: u64) -> Result<()> {
+    db.execute("DELETE FROM turns WHERE task = ?1 AND first_seq > ?2", params![task, seq])
+}
+
+pub(crate) fn delete_started_from(db: &dyn Database, task: TaskNumber, at: Timestamp) -> Result<()> {
+    db.execute("DELETE FROM turns WHERE task = ?1 AND started_at >= ?2", params![task, at])
 }

@@ -65,6 +65,40 @@ fn however_a_growing_session_is_imported_and_cut_short_it_ends_as_if_read_once()
 }
 
 #[test]
+fn what_the_files_lose_stays_and_what_they_gain_is_added() {
+    let hub = hub();
+    let mut session = Session::new("s", 0).turn("One", "barley").turn("Two", "rye").turn("Three", "oats");
+    hub.import(&session);
+    session.updates.drain(..14);
+    hub.import(&session);
+    assert_eq!(hub.prompts(&hub.task_of("s")), ["One", "Two", "Three"]);
+
+    for words in ["Four", "Five"] {
+        session = session.turn(words, "spelt");
+        hub.import(&session);
+    }
+    let task = hub.task_of("s");
+    assert_eq!(hub.prompts(&task), ["One", "Two", "Three", "Four", "Five"]);
+    assert_eq!(task.turn_count, 5);
+    assert_eq!(["barley", "oats", "spelt"].map(|word| hub.search(word).len()), [1, 1, 2]);
+}
+
+#[test]
+fn hooks_that_come_after_the_import_of_their_turn_take_its_place() {
+    let hub = hub();
+    let mut session = Session::new("s", 0).turn("Imported", "ok");
+    session.at = hub.clock.get().0 + MINUTE;
+    let session = session.turn("Spooled", "ok");
+    hub.import(&session);
+    hub.hook("s", &checkout(FOLDER, FOLDER, "main"), [prompt("Spooled"), BEGAN, FINISHED]);
+    hub.import(&session);
+
+    let task = hub.only_task();
+    assert_eq!(hub.prompts(&task), ["Imported", "Spooled"]);
+    assert_eq!(hub.outline(&task), ["Imported: Finished", "Spooled: Finished"]);
+}
+
+#[test]
 fn reading_an_unchanged_session_again_changes_nothing() {
     let hub = hub();
     let session = Session::new("s", 0).turn("One", "ok").request("a", 5).total(1.0);
@@ -123,13 +157,18 @@ fn a_session_that_was_seen_live_from_its_start_gets_only_its_requests() {
 }
 
 #[test]
-fn a_session_that_is_resumed_in_another_repository_moves_there_with_its_cost() {
+fn a_session_that_is_resumed_in_another_repository_moves_there_whole() {
     let hub = hub();
-    hub.import(&Session::new("s", 0).turn("Old", "ok").request("a", 1_000_000));
+    let session = Session::new("s", 0).turn("Old", "ok").request("a", 1_000_000);
+    hub.import(&session);
+    crate::tables::tasks::set_user_title(&hub.db, hub.number(&hub.task_of("s")), Some("Mine")).unwrap();
     hub.hook("s", &checkout("/mill", "/mill", "main"), [prompt("New")]);
+    hub.import(&session);
 
     let [task] = hub.all_tasks().try_into().unwrap();
     assert_eq!((task.repository.as_deref(), task.cost_usd), (Some("/mill"), Some(5.0)));
+    assert_eq!(task.title.as_deref(), Some("Mine"));
+    assert_eq!(hub.prompts(&task), ["Old", "New"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::room::MessageKind;
 use autopilot_protocol::session::Origin;
@@ -28,6 +29,11 @@ fn stored(name: &str) -> (StrictDatabase, TempDir) {
 
 /// Takes away all that the versions after 4 added, and migrates again.
 fn migrate_again(hub: &Hub) {
+    migrate_again_after(hub, "");
+}
+
+/// The same, with `sql` run on the old schema.
+fn migrate_again_after(hub: &Hub, sql: &str) {
     let undo = "INSERT INTO orders (tunnel, message_seq, body)
                     SELECT id, seq, json_object('prompt', json(prompt)) FROM queue JOIN tunnels USING (room, agent)
                     WHERE state <> '\"sent\"';
@@ -48,7 +54,7 @@ fn migrate_again(hub: &Hub) {
                   DROP TABLE imported_images; DROP INDEX records_by_time; DROP INDEX todos_by_agent;
                   DROP INDEX terminals_by_agent; ALTER TABLE rooms DROP COLUMN indexed_seq;
                   ALTER TABLE records DROP COLUMN packed; ALTER TABLE records DROP COLUMN is_late";
-    for sql in [undo_8, spending, undo] {
+    for sql in [undo_8, spending, undo, sql] {
         hub.db.execute_script(sql).unwrap();
     }
     hub.db.set_schema_version(4).unwrap();
@@ -283,4 +289,24 @@ fn the_migration_finds_the_turns_and_records_that_were_kept_up_live() {
         assert_eq!(state(), live, "seed {seed}");
     }
     assert!(turn_count > 100);
+}
+
+#[test]
+fn dollars_that_a_release_stored_stand_when_an_import_lists_their_requests() {
+    let hub = Hub::new();
+    hub.clock.set(Timestamp(1_000));
+    let conversation = AgentUpdate::Conversation("s".to_owned());
+    hub.hook("s", &checkout("/shop", "/shop", "main"), [conversation, prompt("Bake"), BEGAN, FINISHED]);
+    migrate_again_after(
+        &hub,
+        "INSERT INTO spending (room, agent, seq, at, tokens_in, tokens_out, cost)
+         SELECT room, agent, column1, column2, 0, 1000000, column3 FROM terminals, (VALUES (1, 500, 4.0), (2, 900, 8.0))",
+    );
+    assert_eq!(hub.usage().total.cost_usd, 12.0);
+
+    let mut session = super::sessions::Session::new("s", 0).turn("Bake", "ok").request("a", 1_000_000);
+    session.at = 600;
+    hub.import(&session.request("b", 1_000_000));
+    let total = hub.usage().total;
+    assert_eq!((total.cost_usd, total.list_price_usd, total.tokens.output), (12.0, 0.0, 2_000_000));
 }

@@ -47,6 +47,26 @@ fn a_deleted_tasks_words_leave_the_indexes_and_the_others_stay() {
 }
 
 #[test]
+fn a_task_that_is_deleted_while_the_indexes_merge_leaves_them_too() {
+    let hub = Hub::new();
+    let mut random = Rng::with_seed(1);
+    for id in ["a", "b", "c"] {
+        let words: String = (0..60_000).map(|_| format!("w{:x} ", random.u64(..))).collect();
+        hub.import(&Session::new(id, 0).turn("Bake", &words));
+    }
+    hub.import(&Session::new("first", 0).turn("Bake", "barley"));
+    hub.import(&Session::new("second", 0).turn("Bake", "aardvark"));
+    let delete = |id| hub.write(|tx, now| archive::delete(tx, hub.number(&hub.task_of(id)), now));
+
+    delete("first");
+    while !hub.write(|tx, _| purge::step(tx).and_then(|_| purge::is_merging(tx.db))) {}
+    delete("second");
+    hub.purge();
+
+    assert!(!hub.index_holds("ardvark"));
+}
+
+#[test]
 fn a_large_room_is_gone_at_once_and_then_deleted_in_steps() {
     let hub = Hub::new();
     hub.import(&Session::new("s", 0).turn("Bake", "barley").request("a", 5));
@@ -82,6 +102,9 @@ fn retention_takes_only_tasks_that_have_been_over_for_that_long() {
     hub.hook("running", &shop, [prompt("Old"), BEGAN]);
     hub.clock.set(Timestamp(40 * DAY));
     hub.import(&Session::new("recent", 20 * DAY).turn("New", "ok"));
+    let mut long = Session::new("cut short", 0).turn("Old", "ok");
+    long.at = 39 * DAY;
+    hub.import_until(&long.turn("New", "ok"), 0);
     hub.hook("resumed", &shop, [prompt("New")]);
     hub.hook("resumed", &shop, [AgentUpdate::Ended]);
     let expired = || retention::expired_tasks(&hub.db, hub.clock.get()).unwrap();
@@ -91,5 +114,5 @@ fn retention_takes_only_tasks_that_have_been_over_for_that_long() {
     assert_eq!(expired(), ["old", "ended"].map(|id| hub.task_of(id).id));
     let storage = retention::storage(&hub.db, hub.clock.get()).unwrap();
     assert_eq!(storage.expiring.iter().map(|expiring| expiring.tasks).collect::<Vec<_>>(), [2, 0, 0]);
-    assert_eq!((storage.tasks, storage.imported_tasks), (5, 2));
+    assert_eq!((storage.tasks, storage.imported_tasks), (6, 3));
 }

@@ -1,4 +1,6 @@
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::op::{CallReport, CallState, LogLevel, LogLine};
 use autopilot_protocol::search::{Hit, HitKind, SearchQuery};
 use fastrand::Rng;
 use serde_json::json;
@@ -171,4 +173,31 @@ fn a_secret_cannot_be_found() {
     hub.import(&Session::new("s", 0).turn(&format!("Use {token}"), &format!("token {token}")));
     assert_eq!(hub.search(&token), []);
     assert_eq!(hub.search("redacted").len(), 2);
+}
+
+#[test]
+fn the_latest_hits_come_first_whatever_order_sessions_were_imported_in() {
+    let mut days: Vec<i64> = (0..30).collect();
+    Rng::with_seed(1).shuffle(&mut days);
+    let hub = Hub::new();
+    for day in days {
+        hub.import(&Session::new(&day.to_string(), day * Timestamp::DAY).turn("Bake", "ok"));
+    }
+    let days_found = |until| {
+        let hits = hub.search_as(&hub.operator, &SearchQuery { limit: Some(2), until, ..query("bake") });
+        hits.iter().map(|hit| hit.at.0 / Timestamp::DAY).collect::<Vec<_>>()
+    };
+    assert_eq!(days_found(None), [29, 28]);
+    assert_eq!(days_found(Some(Timestamp(10 * Timestamp::DAY))), [9, 8]);
+}
+
+#[test]
+fn a_call_that_says_a_word_often_hides_no_other_hit() {
+    let hub = Hub::new();
+    let mut session = Session::new("s", 0).turn("Bake", "barley");
+    let log = Some(LogLine { message: "barley".to_owned(), level: LogLevel::Info });
+    let line = AgentUpdate::call("", "busy", CallState::Running, CallReport { log, ..CallReport::default() });
+    session.push(std::iter::repeat_n(line, 40));
+    hub.import(&session);
+    assert_eq!(hub.search_as(&hub.operator, &SearchQuery { limit: Some(2), ..query("barley") }).len(), 2);
 }

@@ -96,6 +96,8 @@ impl Hub {
             conversation: session.id.clone(),
             folder: Some(WorkingFolder { path: session.folder.clone(), checkout: None }),
             began_at: session.updates[0].1,
+            changed_at: Timestamp(session.at),
+            sizes: [(session.id.clone(), session.updates.len() as u64)].into(),
             known_since: Timestamp(session.made_at),
             opening: Some(session.id.clone()),
         };

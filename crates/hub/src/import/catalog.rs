@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use autopilot_agents::program::{History, HistoryLocation, Program, SessionRef};
 use autopilot_agents::programs;
+use autopilot_hub_core::imports::Sizes;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::import::Unreadable;
 use parking_lot::Mutex;
@@ -27,6 +29,8 @@ pub(super) struct SessionFiles {
     pub program: &'static dyn Program,
     pub history: &'static dyn History,
     pub id: String,
+    /// The session that started it, if it is a subagent's and that one's files are gone.
+    pub lost_parent: Option<String>,
     pub main: Part,
     pub subagents: Vec<Part>,
     pub made_at: Timestamp,
@@ -34,6 +38,18 @@ pub(super) struct SessionFiles {
     pub bytes: u64,
     /// It changes whenever any of the parts does.
     pub fingerprint: String,
+    members: Vec<Found>,
+}
+
+impl SessionFiles {
+    /// Of the parts that can be opened. A database's rows are rewritten as a turn goes on, so their size says nothing.
+    pub(super) fn sizes(&self) -> Sizes {
+        let size = |member: &Found| match &member.part {
+            Part::File(path) => File::open(path).is_ok().then_some(member.bytes),
+            Part::Rows { .. } => Some(0),
+        };
+        self.members.iter().filter_map(|member| Some((member.session.id.clone(), size(member)?))).collect()
+    }
 }
 
 #[derive(Default)]
@@ -222,6 +238,8 @@ fn group(
             program,
             history,
             id: id.to_owned(),
+            lost_parent: root.session.parent.clone(),
+            members: family.iter().copied().cloned().collect(),
             main: root.part.clone(),
             subagents: subagents.collect(),
             made_at: root.made_at,

@@ -26,7 +26,10 @@ use crate::store::Store;
 const WATCH_AFTER_RECORD: Duration = Duration::from_secs(10);
 /// Reading takes at most this share of the time, however large the sessions.
 const REST_PER_WORK: u32 = 20;
+const QUICK: Duration = Duration::from_millis(250);
 const SHORTEST_REST: Duration = Duration::from_secs(1);
+/// Little enough that no post is kept waiting.
+const CHARGES_AT_ONCE: usize = 1_000;
 
 #[derive(Clone)]
 pub(crate) struct LiveCosts(Arc<Inner>);
@@ -37,6 +40,8 @@ struct Inner {
     /// When each task that is watched last got a record.
     active: Mutex<HashMap<TaskNumber, Instant>>,
     has_activity: Notify,
+    /// How long the last reading took.
+    work: Mutex<Duration>,
     /// Held while reading. It has the fingerprint of each watched task's files.
     read: tokio::sync::Mutex<HashMap<TaskNumber, String>>,
 }
@@ -48,6 +53,7 @@ impl LiveCosts {
             catalog,
             active: Mutex::default(),
             has_activity: Notify::new(),
+            work: Mutex::default(),
             read: tokio::sync::Mutex::default(),
         }))
     }
@@ -55,6 +61,13 @@ impl LiveCosts {
     /// Runs until the hub ends.
     pub(crate) async fn run(self, changes: Receiver<Change>) {
         tokio::join!(self.listen(changes), self.keep_up());
+    }
+
+    /// For a report. While reading is slow, that makes do with the last one, or asking often would keep a core busy.
+    pub(crate) async fn refresh_if_quick(&self) {
+        if *self.0.work.lock() < QUICK {
+            self.refresh().await;
+        }
     }
 
     /// Brings the ledger up to date with the agents that are at work, or have just been.
@@ -65,6 +78,7 @@ impl LiveCosts {
         if let Err(error) = self.read_tasks(tasks, &mut read).await {
             tracing::warn!(%error, "the cost of running agents may be behind");
         }
+        *self.0.work.lock() = began.elapsed();
         let mut active = self.0.active.lock();
         active.retain(|_, last| *last + WATCH_AFTER_RECORD > began);
         read.retain(|task, _| active.contains_key(task));
@@ -90,9 +104,8 @@ impl LiveCosts {
                 self.0.has_activity.notified().await;
             }
             sleep(rest).await;
-            let began = Instant::now();
             self.refresh().await;
-            rest = (began.elapsed() * REST_PER_WORK).max(SHORTEST_REST);
+            rest = (*self.0.work.lock() * REST_PER_WORK).max(SHORTEST_REST);
         }
     }
 
@@ -111,7 +124,13 @@ impl LiveCosts {
                 Some((charges(&files), files.fingerprint))
             });
             let Some((charges, fingerprint)) = changed.await.map_err(|_| Error::Bug)? else { continue };
-            self.0.store.write(move |tx| ledger::enter_live(tx, &agent, &charges, Timestamp::now())).await?;
+            for charges in charges.chunks(CHARGES_AT_ONCE).map(<[Charge]>::to_vec) {
+                let agent = agent.clone();
+                self.0
+                    .store
+                    .write(move |tx| ledger::enter_live(tx, &agent, &charges, Timestamp::now()))
+                    .await?;
+            }
             read.insert(task, fingerprint);
         }
         Ok(())

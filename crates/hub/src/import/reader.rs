@@ -63,6 +63,11 @@ impl<'a> SessionReader<'a> {
         self.main.folder.clone().or_else(|| Some(beside()?.trim().to_owned()))
     }
 
+    /// Whether reading the session's own transcript failed before its end.
+    pub(super) fn is_cut_short(&mut self) -> bool {
+        !self.main.problems().unreadable.is_empty()
+    }
+
     pub(super) fn into_problems(mut self) -> Problems {
         self.problems.take_from(self.main.problems());
         if !self.main.is_recognized && self.problems.skipped_lines > 0 {

@@ -9,13 +9,14 @@ use autopilot_hub_core::terminals::WorkingFolder;
 use autopilot_hub_core::{Error, Result, Transaction};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::import::Unreadable;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::catalog::SessionFiles;
-use super::lines::Problems;
+use super::lines::{Problems, unreadable};
 use super::reader::SessionReader;
 use crate::checkout;
 use crate::store::Store;
@@ -51,25 +52,28 @@ impl SessionImport {
 
     /// It fails only if the hub cannot store.
     pub(super) async fn run(self, files: SessionFiles) -> Result<Report> {
-        let work = move || {
-            let (outcome, problems) = loop {
-                let mut reader = match SessionReader::open(&files) {
-                    Ok(reader) => reader,
-                    Err(problem) => {
-                        break (Outcome::LeftOut, Problems { skipped_lines: 0, unreadable: vec![problem] });
-                    }
-                };
-                if let Some(outcome) = self.read(&files, &mut reader)? {
-                    break (outcome, reader.into_problems());
-                }
+        let (import, own_files) = (self.clone(), files.clone());
+        // A fault in a decoder must not keep all older sessions out.
+        let (outcome, problems) = spawn_blocking(move || import.read_whole(&own_files))
+            .await
+            .unwrap_or_else(|_| Ok(left_out(unreadable(files.main.path(), Error::Bug))))?;
+        if !problems.unreadable.is_empty() {
+            let id = files.id.clone();
+            self.store.write(move |tx| imports::note_failure(tx, &id)).await?;
+        }
+        Ok(Report { files, outcome, problems })
+    }
+
+    fn read_whole(&self, files: &SessionFiles) -> Result<(Outcome, Problems)> {
+        loop {
+            let mut reader = match SessionReader::open(files) {
+                Ok(reader) => reader,
+                Err(problem) => return Ok(left_out(problem)),
             };
-            // Without its fingerprint, the next import that the user asks for tries it again.
-            if !problems.unreadable.is_empty() {
-                self.note_read(&files, "")?;
+            if let Some(outcome) = self.read(files, &mut reader)? {
+                return Ok((outcome, reader.into_problems()));
             }
-            Ok(Report { files, outcome, problems })
-        };
-        spawn_blocking(work).await.map_err(|_| Error::Bug)?
+        }
     }
 
     /// It gives nothing if the session's task changed under it, so that it must start again.
@@ -87,6 +91,8 @@ impl SessionImport {
             conversation: files.id.clone(),
             folder: reader.folder().map(|folder| self.working_folder(folder)),
             began_at: first_event.map_or(files.changed_at, |(_, at)| *at),
+            changed_at: files.changed_at,
+            sizes: files.sizes(),
             known_since: files.made_at,
             opening: title.opening().map(str::to_owned),
         };
@@ -94,7 +100,7 @@ impl SessionImport {
             return self.leave_out(files);
         };
         let mut builder = Builder::new(&to);
-        for (update, at) in opening.into_iter().chain(reader) {
+        for (update, at) in opening.into_iter().chain(&mut *reader) {
             let Some(batch) = builder.push(update, at) else { continue };
             if self.stop.is_cancelled() {
                 return Ok(Some(Outcome::Stopped));
@@ -102,6 +108,10 @@ impl SessionImport {
             if !self.store(&to, batch)? {
                 return Ok(None);
             }
+        }
+        // Its end would take the place of all that was stored after the point of the failure.
+        if reader.is_cut_short() && !to.is_new {
+            return Ok(Some(Outcome::Updated));
         }
         let is_stored = self.store(&to, builder.finish(files.fingerprint.clone()))?;
         Ok(is_stored.then_some(if to.is_new { Outcome::Added } else { Outcome::Updated }))
@@ -113,12 +123,9 @@ impl SessionImport {
     }
 
     fn leave_out(&self, files: &SessionFiles) -> Result<Option<Outcome>> {
-        self.note_read(files, &files.fingerprint).map(|()| Some(Outcome::LeftOut))
-    }
-
-    fn note_read(&self, files: &SessionFiles, fingerprint: &str) -> Result<()> {
-        let (id, fingerprint) = (files.id.clone(), fingerprint.to_owned());
-        self.write(move |tx| imports::note_read(tx, &id, &fingerprint))
+        let (id, fingerprint) = (files.id.clone(), files.fingerprint.clone());
+        self.write(move |tx| imports::note_read(tx, &id, &fingerprint))?;
+        Ok(Some(Outcome::LeftOut))
     }
 
     fn working_folder(&self, path: String) -> WorkingFolder {
@@ -135,4 +142,8 @@ impl SessionImport {
     ) -> Result<T> {
         self.runtime.block_on(self.store.write(work))
     }
+}
+
+fn left_out(problem: Unreadable) -> (Outcome, Problems) {
+    (Outcome::LeftOut, Problems { skipped_lines: 0, unreadable: vec![problem] })
 }

@@ -27,7 +27,7 @@ pub(super) async fn report(
     if caller.require_host().is_err() {
         prices = PriceSource { file: None, problem: None, ..prices };
     }
-    hub.live_costs.refresh().await;
+    hub.live_costs.refresh_if_quick().await;
     let report = hub.store.read(move |db| ledger::usage(db, &caller, &period)).await?;
     Ok(Json(UsageReport { prices, ..report }))
 }
