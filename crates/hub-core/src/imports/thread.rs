@@ -25,8 +25,8 @@ use crate::tables::passages::Entry;
 use crate::tables::tasks::TurnState;
 use crate::tasks::{self, Signal, TurnChange};
 
-/// A search unpacks a block for each hit, and deflate looks no further back than this.
-const BLOCK_BYTES: usize = 32 * 1024;
+/// A search unpacks a block for each hit.
+const BLOCK_BYTES: usize = 16 * 1024;
 /// Little enough that no post is kept waiting while a batch is stored.
 const BATCH_BYTES: usize = 1024 * 1024;
 const BATCH_CHARGES: usize = 1_000;

@@ -126,7 +126,7 @@ CREATE VIRTUAL TABLE said_words USING fts5 (
 CREATE VIRTUAL TABLE output_words USING fts5 (
     text, parts, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
--- An import writes many small segments, and merging them four at a time would be a third of its work.
+-- An import writes many small segments, which would otherwise be merged four at a time, again and again.
 INSERT INTO said_words (said_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
 INSERT INTO output_words (output_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
 

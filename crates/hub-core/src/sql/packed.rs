@@ -1,19 +1,22 @@
-//! Text that is stored deflated.
+//! Text that is stored deflated: its length in four bytes, the lowest first, and then a zlib stream.
 
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec;
+use zlib_rs::{DeflateConfig, InflateConfig, ReturnCode};
 
 use super::value::{FromSql, ToSql, Value};
 use crate::error::{Error, Result};
 
-/// The quickest. The next one saves a tenth more, and takes over twice as long.
-const LEVEL: u8 = 1;
+/// The quickest that fits its codes to the text.
+const LEVEL: i32 = 2;
 
 pub(crate) struct Packed(Vec<u8>);
 
 impl Packed {
     pub(crate) fn new(text: &str) -> Self {
-        Self(compress_to_vec(text.as_bytes(), LEVEL))
+        let length = u32::try_from(text.len()).expect("records are cut far below 4 GiB");
+        let mut room = vec![0; zlib_rs::compress_bound(text.len())];
+        let (stream, code) = zlib_rs::compress_slice(&mut room, text.as_bytes(), DeflateConfig::new(LEVEL));
+        assert_eq!(code, ReturnCode::Ok, "the bound holds any text");
+        Self([&length.to_le_bytes(), &*stream].concat())
     }
 }
 
@@ -29,7 +32,14 @@ pub(crate) struct Unpacked(pub String);
 impl FromSql for Unpacked {
     fn from_sql(value: Value) -> Result<Self> {
         let Value::Blob(bytes) = value else { return String::from_sql(value).map(Self) };
-        let text = decompress_to_vec(&bytes).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        text.map(Self).ok_or_else(|| Error::Storage("a compressed record is damaged".to_owned()))
+        unpack(&bytes).map(Self).ok_or_else(|| Error::Storage("a compressed record is damaged".to_owned()))
     }
+}
+
+fn unpack(bytes: &[u8]) -> Option<String> {
+    let (length, stream) = bytes.split_first_chunk()?;
+    let mut text = vec![0; usize::try_from(u32::from_le_bytes(*length)).ok()?];
+    let (written, code) = zlib_rs::decompress_slice(&mut text, stream, InflateConfig::default());
+    let is_whole = code == ReturnCode::Ok && written.len() == text.len();
+    String::from_utf8(text).ok().filter(|_| is_whole)
 }
