@@ -141,6 +141,11 @@ pub trait Dialect: Sync {
         None
     }
 
+    /// The same for what only its session files hold, which a hub cannot read through a tunnel.
+    fn remote_caveat(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether it says when a call starts. If not, a call runs as soon as its arguments are known.
     fn reports_call_start(&self) -> bool {
         true

@@ -30,7 +30,7 @@ use rpc::{CloseReason, Connection, LINE_LIMIT};
 pub async fn drive(config: AgentConfig, hub: HubChannel) -> Result<(), String> {
     let (process, input, output) =
         Process::start(&config.command, &config.folder, &config.surroundings).await?;
-    if config.names_command && config.command != CommandLine::default() {
+    if config.is_remote && config.command != CommandLine::default() {
         hub.send([AgentUpdate::Notice(format!("The agent here is {}.", config.command))]);
     }
     let (agent, events, transport) = Connection::new(input, output);

@@ -218,7 +218,7 @@ impl Launcher {
             ceiling: PermissionCeiling::Any,
             data_folder: Some(self.data_dir.path().to_owned()),
             reports_history: history == History::Unknown,
-            names_command: false,
+            is_remote: false,
             model: start.model.map(|wish| match wish {
                 ModelWish::Ordered(name) => acp::WantedModel { name, is_required: true },
                 ModelWish::Resumed(name) => acp::WantedModel { name, is_required: false },

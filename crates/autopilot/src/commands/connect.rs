@@ -43,7 +43,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         ceiling,
         data_folder,
         reports_history: false,
-        names_command: true,
+        is_remote: true,
         model: None,
         surroundings: Surroundings::default(),
     };

@@ -77,7 +77,9 @@ fn claude_works_in_a_folder_and_only_what_is_allowed_happens() {
             "Bash denied"
         ]
     );
-    assert!(known(&client.room().state.agents["claude"].tokens_out).is_some_and(|tokens| *tokens >= 30));
+    client.until("the tokens are counted", |client| {
+        known(&client.room().state.agents["claude"].tokens_out).is_some_and(|tokens| *tokens >= 30)
+    });
     std::fs::write(user.path("room.jsonl"), user.ok(&["export", &client.room().id.name])).unwrap();
     let denial = user.run(&["replay", "room.jsonl", "--json"]).json()["threads"][0]["entries"]
         .as_array()

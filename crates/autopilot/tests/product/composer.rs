@@ -7,6 +7,7 @@ use autopilot_model::composer::{ComposerId, ComposerMessage, FileMenu};
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::stores::rooms::ConversationMessage;
 use autopilot_model::{FileMessage, Message};
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::image::IMAGE_LIMIT;
 use autopilot_protocol::queue::QueueAction;
@@ -190,7 +191,8 @@ fn an_image_that_claude_reads_in_a_terminal_shows_live_and_in_its_transcript() {
     let lines: Vec<Value> =
         transcript.as_str().unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let updates = lines.iter().filter_map(|line| decoder.on_line(line)).flat_map(|line| line.updates);
-    assert_eq!(updates.filter(|update| json!(update)["call"]["images"][0]["data"].is_string()).count(), 1);
+    let has_image = |update: &AgentUpdate| matches!(update, AgentUpdate::Call(call) if json!(call)["images"][0]["data"].is_string());
+    assert_eq!(updates.filter(has_image).count(), 1);
 }
 
 /// Paints a magenta PNG in the page, as the one file of `data`.

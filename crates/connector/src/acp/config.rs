@@ -15,8 +15,8 @@ pub struct AgentConfig {
     pub data_folder: Option<PathBuf>,
     /// Whether the conversation to resume is new to the hub, which is then told all of it.
     pub reports_history: bool,
-    /// Whether to say which command runs, as a hub that did not start it cannot know.
-    pub names_command: bool,
+    /// Whether the hub did not start it, and so neither knows its command nor reads its session files.
+    pub is_remote: bool,
     /// By default, the agent chooses.
     pub model: Option<WantedModel>,
     pub surroundings: Surroundings,

@@ -159,8 +159,11 @@ impl Opening {
                 ));
             }
         }
-        if history != History::Resumed || self.config.reports_history {
-            decoder.program().and_then(|program| program.dialect().caveat()).into_iter().for_each(notice);
+        if let Some(dialect) = decoder.program().map(|program| program.dialect())
+            && (history != History::Resumed || self.config.reports_history)
+        {
+            let remote_caveat = dialect.remote_caveat().filter(|_| self.config.is_remote);
+            dialect.caveat().into_iter().chain(remote_caveat).for_each(notice);
         }
         let settings = decoder.settings();
         let session = Session {

@@ -73,7 +73,7 @@ impl Dialect for OpencodeDialect {
         input["todos"].is_array().then(|| schema::read::<List<PlanEntry>>(&input["todos"]).0)
     }
 
-    fn caveat(&self) -> Option<&'static str> {
+    fn remote_caveat(&self) -> Option<&'static str> {
         Some(
             "opencode reports the tokens of each turn's last request only, so its count is low. Its cost is whole.",
         )

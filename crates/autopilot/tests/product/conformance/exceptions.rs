@@ -9,14 +9,11 @@ pub(super) enum Exception {
     NoExitStatus,
     /// Only its own dialog can allow a call, so requests are answered there, and their cards say so.
     AnsweredInTerminal,
-    /// It reports the tokens of only the last request in each turn.
-    TokensOfLastRequest,
 }
 
-const TABLE: [(Program, Way, Exception); 3] = [
+const TABLE: [(Program, Way, Exception); 2] = [
     (Program::Gemini, Way::Acp, Exception::NoExitStatus),
     (Program::Gemini, Way::Terminal, Exception::AnsweredInTerminal),
-    (Program::Opencode, Way::Acp, Exception::TokensOfLastRequest),
 ];
 
 impl Exception {

@@ -110,12 +110,7 @@ fn a_denied_command_does_not_run(stage: &mut Stage) {
 }
 
 fn tokens_are_counted_once(stage: &mut Stage) {
-    let mut counted = stage.model.requests();
-    if stage.has(Exception::TokensOfLastRequest) {
-        stage.client.until_shown("opencode reports the tokens of each turn's last request only");
-        // All replies cost the same, so the first request of a turn stands for its last.
-        counted.retain(|request| request.messages.last().is_some_and(|last| last.json["role"] == "user"));
-    }
+    let counted = stage.model.requests();
     let [read, written] = [Model::TOKENS_IN, Model::TOKENS_OUT].map(|each| each * counted.len() as u64);
     let name = stage.program.name();
     stage.client.until(&format!("{written} tokens are counted"), |client| {
