@@ -28,6 +28,8 @@ pub enum Change {
         id: String,
         owner: Owner,
     },
+    /// The last rows of a deleted room are gone, its tasks among them.
+    RoomPurged,
     /// A task changed, though it got no record.
     TaskChanged(TaskNumber),
     /// One of the task's turns began or ended.

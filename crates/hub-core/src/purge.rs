@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::change::Change;
 use crate::error::Result;
 use crate::ids::TaskNumber;
 use crate::sql::Database;
@@ -42,6 +43,7 @@ pub fn step(tx: &mut Transaction) -> Result<bool> {
     if let Some(room) = tables::purge::abandoned_room(tx.db)? {
         if !tables::purge::delete_some(tx.db, Scope::Room(room))? {
             tables::purge::delete_room(tx.db, room)?;
+            tx.announce(Change::RoomPurged);
         }
         note_deletion(tx.db)?;
         return Ok(true);

@@ -34,7 +34,7 @@ pub(crate) async fn run(
         tokio::select! {
             change = changes.recv() => match change {
                 Ok(Change::TurnChanged(task)) => drop(work.spawn(settle(reviews.clone(), task))),
-                Ok(Change::RoomDeleted { .. }) => drop(work.spawn(sweep(reviews.clone()))),
+                Ok(Change::RoomPurged) => drop(work.spawn(sweep(reviews.clone()))),
                 Ok(_) => {}
                 Err(RecvError::Lagged(_)) => drop(work.spawn(settle_all(reviews.clone()))),
                 Err(RecvError::Closed) => return,

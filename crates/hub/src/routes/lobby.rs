@@ -100,6 +100,7 @@ async fn serve(
             Ok(
                 Change::TaskChanged(_)
                 | Change::TurnChanged(_)
+                | Change::RoomPurged
                 | Change::CommandQueued(_)
                 | Change::Settled { .. },
             ) => {}
