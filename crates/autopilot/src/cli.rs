@@ -12,6 +12,7 @@ use autopilot_hub::DEFAULT_EVENT_RATE;
 use autopilot_model::Opening;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::Target;
+use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde_json::{Map, Value};
 use wgpui::Size;
@@ -55,7 +56,11 @@ impl Cli {
         let arguments: Vec<_> = std::env::args_os().collect();
         let with_folders: Vec<_> = arguments.iter().cloned().map(as_folder).collect();
         let opening = (with_folders != arguments).then(|| Self::try_parse_from(with_folders).ok()).flatten();
-        opening.filter(|cli| cli.command.is_none()).unwrap_or_else(|| Self::parse_from(arguments))
+        let cli = opening.filter(|cli| cli.command.is_none()).unwrap_or_else(|| Self::parse_from(arguments));
+        if matches!(&cli.command, Some(Command::History(command)) if command.has_reversed_period()) {
+            clap::Error::raw(ErrorKind::ArgumentConflict, "--since must be before --until\n").exit();
+        }
+        cli
     }
 }
 

@@ -62,7 +62,14 @@ pub(crate) struct Period {
     /// From this time on: 2026-02-09, 2026-02-09T10:30, or a length such as 90m, 2h or 3d
     #[arg(long, value_name = "TIME", value_parser = parse::time)]
     pub since: Option<Timestamp>,
-    /// Before this time
-    #[arg(long, value_name = "TIME", value_parser = parse::time)]
+    /// Before this time, or up to the end of this day
+    #[arg(long, value_name = "TIME", value_parser = parse::end)]
     pub until: Option<Timestamp>,
+}
+
+impl HistoryCommand {
+    pub(super) fn has_reversed_period(&self) -> bool {
+        let (Self::Search(Search { period, .. }) | Self::Usage { period, .. }) = self else { return false };
+        period.since.zip(period.until).is_some_and(|(since, until)| since >= until)
+    }
 }

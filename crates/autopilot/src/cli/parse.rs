@@ -29,6 +29,15 @@ pub(super) fn time(text: &str) -> Result<Timestamp, &'static str> {
     Ok(Timestamp(time.as_millisecond()))
 }
 
+/// The end of a period. A day with no time is part of it, as in the Cost view.
+pub(super) fn end(text: &str) -> Result<Timestamp, &'static str> {
+    let day = text.parse::<jiff::civil::Date>().ok().filter(|day| day.to_string() == text);
+    match day.and_then(|day| day.tomorrow().ok()) {
+        Some(next_day) => time(&next_day.to_string()),
+        None => time(text),
+    }
+}
+
 pub(super) fn size(text: &str) -> Result<Size, &'static str> {
     const REMEDY: &str = "give a width and a height from 1 to 16384, such as 1280x800";
     let side = |text: &str| match text.parse::<u16>() {

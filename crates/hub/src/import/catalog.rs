@@ -137,7 +137,8 @@ impl Memory {
                     let path = error.path().unwrap_or(folder).to_owned();
                     // A link to nothing matters only if it stands for a transcript.
                     if path.is_dir() || self.identify(history, folder, &path).is_some() {
-                        problems.push(unreadable(&path, io::Error::from(error).kind()));
+                        let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
+                        problems.push(unreadable(&path, cause));
                     }
                     continue;
                 }
@@ -158,7 +159,7 @@ impl Memory {
                     });
                 }
                 Ok(_) => problems.push(unreadable(&path, "it is not a file")),
-                Err(error) => problems.push(unreadable(&path, error.kind())),
+                Err(error) => problems.push(unreadable(&path, error)),
             }
         }
         found

@@ -75,7 +75,7 @@ impl<'a> Lines<'a> {
         let source: Box<dyn Read> = match part {
             // Opening a pipe would wait for ever.
             Part::File(file) if !file.is_file() => return Err(unreadable(file, "it is not a file")),
-            Part::File(file) => Box::new(File::open(file).map_err(|error| unreadable(file, error.kind()))?),
+            Part::File(file) => Box::new(File::open(file).map_err(|error| unreadable(file, error))?),
             Part::Rows { database, query, id } => Box::new(Cursor::new(
                 database::lines(database, query, id).map_err(|error| unreadable(database, error))?,
             )),

@@ -15,7 +15,9 @@ pub(super) async fn run(client: &Client, file: &Path) -> Result<()> {
     ensure!(is_free || is_backup(file), "{file:?} exists and is not an earlier backup. Choose another name");
     let unwritable = || format!("cannot write {file:?}");
     let file = file.canonicalize().or_else(|_| std::path::absolute(file)).with_context(unwritable)?;
-    let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&file))
+    let folder = file.parent().unwrap_or(&file);
+    ensure!(folder.is_dir(), "{}, since there is no folder {folder:?}", unwritable());
+    let mut draft = NamedTempFile::new_in(folder)
         .map_err(|error| std::io::Error::from(error.kind()))
         .with_context(unwritable)?;
 

@@ -42,7 +42,11 @@ fn a_period_and_its_days_go_by_the_users_zone() {
 
     assert_eq!(json_of(&user, &["usage", "--since", "2026-03-01"])["days"][0]["day"], "2026-03-01");
     assert_eq!(json_of(&user, &["usage", "--since", "2026-03-02"])["days"], json!([]));
-    assert_eq!(user.ok(&["usage", "--until", "2026-03-01"]), "Nothing was spent.");
+    assert_eq!(user.ok(&["usage", "--until", "2026-02-28"]), "Nothing was spent.");
+    let one_day = json_of(&user, &["usage", "--since", "2026-03-01", "--until", "2026-03-01"]);
+    assert_eq!(one_day["days"][0]["day"], "2026-03-01");
+    user.run(&["usage", "--since", "2026-03-02", "--until", "2026-03-01"])
+        .assert_fails(2, &["before --until"]);
     assert_eq!(json_of(&user, &["search", "baked", "--since", "2026-03-02"]), json!([]));
 }
 
