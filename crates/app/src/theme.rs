@@ -35,6 +35,7 @@ pub mod size {
     pub const THUMBNAIL: f32 = 128.0;
     /// A row of two lines.
     pub const TALL_ROW: f32 = 48.0;
+    pub const ASIDE: f32 = 240.0;
     pub const PROSE: f32 = 720.0;
     pub const SIDEBAR: f32 = 264.0;
     pub const EMPTY_STATE: f32 = 520.0;

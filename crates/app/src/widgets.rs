@@ -18,8 +18,8 @@ pub(crate) use button::Button;
 pub(crate) use composer::{Extras, composer};
 pub(crate) use field::{compact_field, field_frame, labelled_field, text_field, with_keys};
 pub(crate) use label::{
-    badge, caption, empty_state, error_notice, icon, legend, line_counts, link, notice, queue_state_label,
-    rule_mark, swatch,
+    aside, badge, caption, empty_state, error_notice, icon, legend, line_counts, link, notice,
+    queue_state_label, rule_mark, swatch,
 };
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};

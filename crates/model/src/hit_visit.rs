@@ -36,6 +36,11 @@ impl HitVisit {
         }
     }
 
+    /// A hit in a task's title is in no entry.
+    pub(crate) fn has_place(&self) -> bool {
+        self.seq != Seq(0)
+    }
+
     pub fn is_loading(&self) -> bool {
         self.stage == Stage::Loading
     }

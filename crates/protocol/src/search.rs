@@ -60,7 +60,8 @@ pub struct Hit {
     pub room: String,
     /// The task's program or agent, or else the message's sender.
     pub agent: String,
-    /// Where its entry is in the thread. For a subagent's call, that is the outermost call that it is under.
+    /// Where its entry is in the thread. For a subagent's call, that is the outermost call that it is under. A
+    /// title has 0.
     pub seq: u64,
 }
 
@@ -68,6 +69,8 @@ pub struct Hit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HitKind {
+    /// The title that a task's agent or the user gave it.
+    Title,
     Prompt,
     Reply,
     /// What was said to a whole room, and the hub's or a program's own remarks.
@@ -83,6 +86,7 @@ pub enum HitKind {
 impl HitKind {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Title => "title",
             Self::Prompt => "prompt",
             Self::Reply => "reply",
             Self::Message => "message",

@@ -12,7 +12,7 @@ use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
 use crate::views::page::Page;
 use crate::widgets::{
-    Button, caption, choice_row, empty_state, error_notice, field_frame, icon, labelled_field, notice,
+    Button, aside, caption, choice_row, empty_state, error_notice, field_frame, icon, labelled_field, notice,
     spacer, text_field,
 };
 
@@ -49,7 +49,7 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
         ..Edges::xy(space::L, 0.0)
     };
 
-    let choices = screen.choices();
+    let choices = screen.choices(&cx.model.stores);
     let remark = remark(screen, choices.is_empty());
     let rows = List::from_fn(choices.len() + 1, move |index| {
         let Some(choice) = choices.get(index) else { return LazyRow::new((remark, look), remark_row) };
@@ -192,13 +192,18 @@ impl ChoiceRow {
                 (Icon::History, transcript.title.clone(), transcript.title.clone(), detail)
             }
         };
+        // A repository has a short name and a long description, and a session the reverse.
+        let has_long_title = matches!(choice, Choice::Transcript(_)) && !look.is_narrow;
+        let detail = text(detail, theme.control().color(theme.faint));
+        let detail =
+            if has_long_title { vec![aside(detail), row().grow()] } else { vec![detail.ellipsis().grow()] };
         let content = choice_row(label, is_selected, Message::Pick(choice), theme)
             .height(look.target(size::ROW))
             .padding(Edges::xy(space::M, 0.0))
             .gap(space::S)
             .child(icon(symbol, theme.muted))
             .child(text(title, theme.label()).ellipsis())
-            .child(text(detail, theme.control().color(theme.faint)).ellipsis().grow())
+            .children(detail)
             .children((is_selected && !look.is_narrow).then(|| text("Enter", theme.metadata())));
         list_row(heading, content)
     }

@@ -20,7 +20,7 @@ use super::names::Names;
 use super::thread::ThreadView;
 use super::tool_card::Clock;
 use crate::theme::{size, space};
-use crate::view::{Element, Look, ViewContext};
+use crate::view::{Element, ViewContext};
 use crate::widgets::{code, empty_state};
 
 const EMPTY: &str = "Nothing here yet";
@@ -47,7 +47,7 @@ pub(crate) fn chat<'a>(conversation: ConversationRef<'a>, cx: ViewContext<'a>) -
             Some(empty_state("This room cannot be opened", "Pick another in the sidebar.", cx.look.theme))
         } else {
             let is_known = room.is_loaded && !matches!(conversation.older, Older::Loading(_));
-            is_known.then(|| first_steps(conversation, cx.look))
+            is_known.then(|| first_steps(conversation, cx))
         };
         return column().grow().center().padding(Edges::all(space::L)).children(content);
     }
@@ -84,7 +84,8 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
     }
 }
 
-fn first_steps(conversation: ConversationRef<'_>, look: Look) -> Element<'static> {
+fn first_steps(conversation: ConversationRef<'_>, cx: ViewContext<'_>) -> Element<'static> {
+    let look = cx.look;
     let theme = look.theme;
     let id = conversation.id;
     if let Some(agent) = &id.agent {
@@ -98,6 +99,10 @@ fn first_steps(conversation: ConversationRef<'_>, look: Look) -> Element<'static
     }
     if !id.room.backend.is_local() {
         return empty_state(EMPTY, "Write a message below to begin.", theme);
+    }
+    if cx.model.stores.tasks.has_any_in(&id.room) {
+        let advice = "Its imported tasks are listed under its name, and Search finds what was said in them.";
+        return empty_state("Nothing live here yet", advice, theme);
     }
     let command =
         format!(r#"autopilot push-event {} my-agent status_change --data '{{"status":"working"}}'"#, id.room);

@@ -20,7 +20,8 @@ pub(crate) fn bar(thread: &ThreadId, cx: ViewContext<'_>) -> Option<Element<'sta
     let theme = look.theme;
     let field = Field {
         on_recall: Some(FindMessage::Step),
-        autofocus: !find.is_at_hit(),
+        // On a phone, the keyboard would cover the hit.
+        autofocus: !(find.is_at_hit() && look.is_narrow),
         ..text_field(&find.query, "Find", FindMessage::QueryChanged, FindMessage::Step(1), theme)
     };
     let button =

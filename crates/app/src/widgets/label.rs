@@ -97,3 +97,8 @@ pub(crate) fn queue_state_label(state: QueueState) -> &'static str {
         QueueState::Unconfirmed => "Unconfirmed",
     }
 }
+
+/// A few words after a title that may be long. The title gives way first.
+pub(crate) fn aside<M>(words: Element<'_, M>) -> Element<'_, M> {
+    row().max_width(size::ASIDE).child(words.ellipsis())
+}

@@ -43,6 +43,11 @@ pub(super) fn around(text: &str, query: &Query) -> Snippet {
     Snippet { text, marks, terms_found: firsts.len() }
 }
 
+pub(super) fn has_all_terms(text: &str, query: &Query) -> bool {
+    !query.terms.is_empty()
+        && query.terms.iter().all(|term| matches(text, term, term.is_open).next().is_some())
+}
+
 /// The first place from `earliest` to `latest` that follows a space, or else `earliest`.
 fn word_start(text: &str, earliest: usize, latest: usize) -> usize {
     let space = text[earliest..latest].find(|letter: char| letter.is_ascii_whitespace());

@@ -137,12 +137,30 @@ pub(crate) fn matching(
          WHERE {words} MATCH ?1 AND {words}.rowid >= CAST(?9 AS INTEGER) AND {words}.rowid < CAST(?10 AS INTEGER)
            AND owner = ?2 AND rooms.id = coalesce(?3, rooms.id) AND room = coalesce(?4, room)
            AND at >= coalesce(?6, at) AND (?7 IS NULL OR at < ?7)
-           AND (?5 IS NULL OR ?5 = (SELECT coalesce(program, agent) FROM tasks WHERE tasks.number = task))
+           AND (?5 IS NULL OR ?5 COLLATE NOCASE = (SELECT coalesce(program, agent) FROM tasks WHERE tasks.number = task))
          ORDER BY {words}.rowid DESC LIMIT ?8"
     );
     db.all(
         &sql,
         params![expression, caller.owner, caller.only_room, room, agent, since, until, limit, lowest, below],
+    )
+}
+
+/// Of the caller's tasks that have a title other than their first prompt, the latest first.
+pub(crate) fn titles(
+    db: &dyn Database,
+    caller: &Caller,
+    Filter { room, agent, since, until }: &Filter,
+) -> Result<Vec<(TaskNumber, String, Timestamp)>> {
+    db.all(
+        "SELECT tasks.number, coalesce(user_title, title), coalesce(tasks.created_at, 0) AS at
+         FROM tasks CROSS JOIN rooms ON rooms.number = room
+         WHERE coalesce(user_title, title) IS NOT NULL AND coalesce(user_title, title) IS NOT first_prompt
+           AND owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND room = coalesce(?3, room)
+           AND (?4 IS NULL OR ?4 COLLATE NOCASE = coalesce(program, agent))
+           AND at >= coalesce(?5, at) AND (?6 IS NULL OR at < ?6)
+         ORDER BY at DESC",
+        params![caller.owner, caller.only_room, room, agent, since, until],
     )
 }
 

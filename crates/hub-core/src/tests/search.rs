@@ -201,3 +201,18 @@ fn a_call_that_says_a_word_often_hides_no_other_hit() {
     hub.import(&session);
     assert_eq!(hub.search_as(&hub.operator, &SearchQuery { limit: Some(2), ..query("barley") }).len(), 2);
 }
+
+#[test]
+fn a_title_comes_first_and_no_task_crowds_out_the_others() {
+    let hub = Hub::new();
+    hub.import(&Session::new("renamed", 0).turn("Mill", "ok"));
+    hub.import(&Session::new("quiet", 100).turn("Bake", "ok"));
+    hub.import(&(0..5).fold(Session::new("loud", 200), |session, _| session.turn("Bake", "ok")));
+    let renamed = hub.number(&hub.task_of("renamed"));
+    crate::tables::tasks::set_user_title(&hub.db, renamed, Some("Bakery hours")).unwrap();
+
+    let hits = hub.search_as(&hub.operator, &SearchQuery { agent: Some("Bot".to_owned()), ..query("bake") });
+    let titles: Vec<_> = hits.iter().map(|hit| &*hit.title).collect();
+    assert_eq!(titles, ["Bakery hours", "loud", "loud", "loud", "quiet", "loud", "loud"]);
+    assert_eq!(hits[0].kind, HitKind::Title);
+}

@@ -12,6 +12,7 @@ use crate::action::Action;
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::filter::Filter;
+use crate::stores::Stores;
 use crate::stores::import::ImportMessage;
 
 /// The name of its list, for scrolling.
@@ -98,21 +99,20 @@ impl RepoChoice {
 
 impl StartScreen {
     /// Everything to pick from, in order. The user's own past work comes before their long list on GitHub.
-    pub fn choices(&self) -> Vec<Choice> {
+    pub fn choices(&self, stores: &Stores) -> Vec<Choice> {
         let filter = Filter::new(&self.query);
         let repositories = self.repositories(&filter);
         let first_own = repositories.iter().position(|choice| choice.source == Source::Own);
         let first_own = first_own.unwrap_or(repositories.len());
-        let transcripts =
-            self.terminals.iter().flatten().flat_map(|terminals| &terminals.transcripts).filter(
-                |transcript| {
-                    filter.matches(&format!(
-                        "{} {}",
-                        transcript.title,
-                        transcript.folder.as_deref().unwrap_or_default()
-                    ))
-                },
-            );
+        // While the hub imports them, each of these is a task, which a replay would only stand beside.
+        let terminals = self.terminals.iter().flatten().filter(|_| !stores.import.is_following());
+        let transcripts = terminals.flat_map(|terminals| &terminals.transcripts).filter(|transcript| {
+            filter.matches(&format!(
+                "{} {}",
+                transcript.title,
+                transcript.folder.as_deref().unwrap_or_default()
+            ))
+        });
         let mut choices: Vec<_> = repositories.into_iter().map(Choice::Repository).collect();
         choices.splice(first_own..first_own, transcripts.cloned().map(Choice::Transcript));
         choices
@@ -148,11 +148,11 @@ impl StartScreen {
                 cx.emit(Effect::reveal_row(LIST, 0));
             }
             Message::MoveSelection(step) => {
-                let last = self.choices().len().saturating_sub(1);
+                let last = self.choices(cx.stores).len().saturating_sub(1);
                 self.selected = self.selected.saturating_add_signed(step).min(last);
                 cx.emit(Effect::reveal_row(LIST, self.selected));
             }
-            Message::PickSelected => match self.choices().into_iter().nth(self.selected) {
+            Message::PickSelected => match self.choices(cx.stores).into_iter().nth(self.selected) {
                 Some(choice) => return Some(self.pick(choice)),
                 None if self.query.trim().is_empty() => {}
                 None => self.error = self.query.parse::<Target>().err(),

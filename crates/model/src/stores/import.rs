@@ -61,6 +61,10 @@ impl ImportStore {
         self.run.as_ref()
     }
 
+    pub fn is_following(&self) -> bool {
+        matches!(self.offer(), Some(Ok(offer)) if offer.is_following)
+    }
+
     pub fn is_running(&self) -> bool {
         self.is_starting || self.run.as_ref().is_some_and(ImportRun::is_running)
     }

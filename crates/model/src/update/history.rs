@@ -81,7 +81,7 @@ impl Update<'_> {
                 self.open_room(visit.room.clone());
             }
         }
-        *self.hit_visit = Some(visit);
+        *self.hit_visit = Some(visit).filter(HitVisit::has_place);
     }
 
     /// Takes the visit as far as what has loaded allows, and ends it once the user has gone elsewhere.

@@ -95,7 +95,7 @@ impl Chart {
         Self {
             columns: bars.iter().map(column).collect(),
             legend,
-            scale: if pixels_per_unit > 0.0 { format!("{top} {per}") } else { String::new() },
+            scale: if pixels_per_unit > 0.0 { format!("Up to {top} {per}") } else { String::new() },
             budget: budget.map(|budget| Pixels((budget * pixels_per_unit) as f32)),
             width: Pixels(width),
             look: cx.look,

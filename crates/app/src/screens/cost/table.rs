@@ -13,7 +13,7 @@ use wgpui::{Color, Edges, Role, TextStyle, column, row, text};
 use super::series::{self, TOKEN_KINDS};
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, choice_row, page_row, swatch};
+use crate::widgets::{Button, aside, choice_row, page_row, swatch};
 
 const COUNT_WIDTH: f32 = 76.0;
 const COST_WIDTH: f32 = 120.0;
@@ -83,7 +83,7 @@ impl<'a> Table<'a> {
             Subject::Task(spent) => {
                 let task = spent.task.as_ref().map(|id| Link::Task(BackendId::Local.task(id)));
                 let name = spent.title.as_ref().unwrap_or(&spent.agent);
-                let name = if task.is_some() { name.clone() } else { format!("{name} (deleted)") };
+                let name = if task.is_some() { name } else { "A deleted task" }.to_owned();
                 (name, rooms.title(&RoomId::local(&spent.room_id)), task.or_else(|| to_room(&spent.room_id)))
             }
             Subject::Day(spent) => match Day::parse(&spent.day) {
@@ -142,12 +142,13 @@ impl TableRow {
 
         let strong = theme.control();
         let muted = strong.color(theme.muted);
-        let shown_detail = detail.filter(|_| !look.is_narrow).unwrap_or_default();
+        let shown_detail = detail.filter(|_| !look.is_narrow);
         let line = row()
             .gap(space::S)
             .children(color.map(swatch))
             .child(text(name, theme.label()).ellipsis())
-            .child(text(shown_detail, strong.color(theme.faint)).ellipsis().grow());
+            .children(shown_detail.map(|detail| aside(text(detail, strong.color(theme.faint)))))
+            .child(row().grow());
         let content = column().grow();
         let content = match (measure, look.is_narrow) {
             (Measure::Dollars, true) => content.child(line.child(text(cost, strong.tabular()))),

@@ -12,7 +12,7 @@ use wgpui::{Edges, Span, SpanStyle, Time, column, row, text};
 use crate::icon::Icon;
 use crate::theme::{Theme, space, strength};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{choice_row, icon, page_row};
+use crate::widgets::{aside, choice_row, icon, page_row};
 
 /// An older hit gives its date, which is easier to place than a count of days.
 const DATED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -60,14 +60,17 @@ impl<'a> HitRow<'a> {
         let (snippet, marks) = marked_snippet(hit, theme);
         let label = format!("{title}: {snippet} ({facts}, {age})");
 
-        let facts = text(facts, theme.metadata()).ellipsis();
-        let (beside, below) = if look.is_narrow { (row(), Some(facts)) } else { (facts, None) };
+        let facts = text(facts, theme.metadata());
+        let (beside, below) =
+            if look.is_narrow { (None, Some(facts.ellipsis())) } else { (Some(aside(facts)), None) };
         let heading = row()
             .gap(space::S)
             .child(text(title, theme.label()).ellipsis())
-            .child(beside.grow())
+            .children(beside)
+            .child(row().grow())
             .child(text(age, theme.metadata()));
-        let is_prose = matches!(hit.kind, HitKind::Prompt | HitKind::Reply | HitKind::Message);
+        let is_prose =
+            matches!(hit.kind, HitKind::Title | HitKind::Prompt | HitKind::Reply | HitKind::Message);
         let style = if is_prose { theme.control() } else { theme.code() };
         let snippet = text(snippet, style.color(theme.muted)).spans(marks);
         let line = choice_row(label, is_selected, Message::Open(index), theme)
@@ -83,6 +86,7 @@ impl<'a> HitRow<'a> {
 
 fn symbol(kind: HitKind) -> Icon {
     match kind {
+        HitKind::Title => Icon::ListChecks,
         HitKind::Prompt => Icon::People,
         HitKind::Reply => Icon::Robot,
         HitKind::Message => Icon::Hash,

@@ -94,7 +94,7 @@ fn choices(chosen: Retention, look: Look) -> Element<'static, StorageMessage> {
 }
 
 fn backup(look: Look) -> Element<'static, StorageMessage> {
-    let lead = "To keep a copy of everything, run ";
+    let lead = "To keep a copy of the history, run ";
     let style = SpanStyle { code: true, color: Some(look.theme.text), ..SpanStyle::default() };
     let command = Span { range: lead.len()..lead.len() + BACKUP_COMMAND.len(), style };
     let words = format!("{lead}{BACKUP_COMMAND} on the hub's machine.");

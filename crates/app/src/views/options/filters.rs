@@ -19,7 +19,10 @@ impl Options<'_> {
                     screen.room.is_none(),
                     Pick::SearchRoom(None),
                 );
-                for (id, room) in stores.rooms.iter().filter(|(id, _)| stores.backends.is_hub(&id.backend)) {
+                let mut rooms: Vec<_> =
+                    stores.rooms.iter().filter(|(id, _)| stores.backends.is_hub(&id.backend)).collect();
+                rooms.sort_by_cached_key(|(_, room)| room.name.to_lowercase());
+                for (id, room) in rooms {
                     self.lines.push(Line::Option {
                         symbol: if room.repository.is_some() { Icon::Repository } else { Icon::Hash },
                         title: plain(&room.name).into_owned(),
