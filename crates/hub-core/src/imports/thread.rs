@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use autopilot_domain::journal::Journal;
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::recording::Masking;
@@ -11,7 +12,6 @@ use autopilot_protocol::room::Record;
 use autopilot_protocol::session::{Link, Session};
 use autopilot_protocol::task::Turn;
 use autopilot_protocol::usage::{Charge, ModelRequest};
-use autopilot_protocol::{Timestamp, stable_hash};
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
 
@@ -19,7 +19,7 @@ use super::destination::Destination;
 use crate::ids::TaskNumber;
 use crate::images::{self, Detached};
 use crate::search;
-use crate::sql::{MAX_INTEGER, Packed};
+use crate::sql::Packed;
 use crate::tables::imported::{self, Block, Kept, Limits};
 use crate::tables::passages::Entry;
 use crate::tables::tasks::TurnState;
@@ -200,8 +200,8 @@ impl Builder {
     fn close_block(&mut self) {
         let OpenBlock { text, first_seq, entries, images } = std::mem::take(&mut self.block);
         let Some(first_seq) = first_seq else { return };
-        let digest = stable_hash(&text) & MAX_INTEGER.cast_unsigned();
-        let block = Block { first_seq, last_seq: self.last_seq, digest, records: Packed::new(&text) };
+        let records = Packed::new(&text);
+        let block = Block { first_seq, last_seq: self.last_seq, digest: Packed::digest(&text), records };
         self.batch.bytes += text.len();
         self.batch.blocks.push(PreparedBlock { block, entries, images });
     }

@@ -127,8 +127,8 @@ CREATE VIRTUAL TABLE output_words USING fts5 (
     text, parts, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
 -- An import writes many small segments, which would otherwise be merged four at a time, again and again.
-INSERT INTO said_words (said_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
-INSERT INTO output_words (output_words, rank) VALUES ('automerge', 12), ('crisismerge', 48);
+INSERT INTO said_words (said_words, rank) VALUES ('automerge', 40), ('crisismerge', 120);
+INSERT INTO output_words (output_words, rank) VALUES ('automerge', 40), ('crisismerge', 120);
 
 -- The high bits of `id` are the hour of `at`, so the indexes give the latest matches first.
 CREATE TABLE passages (

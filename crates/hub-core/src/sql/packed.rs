@@ -18,6 +18,12 @@ impl Packed {
         assert_eq!(code, ReturnCode::Ok, "the bound holds any text");
         Self([&length.to_le_bytes(), &*stream].concat())
     }
+
+    /// Equal for equal texts, and below 2^53.
+    pub(crate) fn digest(text: &str) -> u64 {
+        let length = text.len() as u64 % (1 << 20);
+        (length << 32) | u64::from(zlib_rs::crc32::crc32(0, text.as_bytes()))
+    }
 }
 
 impl ToSql for Packed {

@@ -81,6 +81,9 @@ impl RequestContext {
     }
 }
 
+/// Several screens of the sidebar. Each room loads its earlier ones on request.
+const LATEST_TASKS: u64 = 100;
+
 fn page_of_all() -> TaskFilter {
     TaskFilter { scope: Scope::All, limit: Some(TaskRequest::PAGE as u64), ..TaskFilter::default() }
 }
@@ -88,13 +91,13 @@ fn page_of_all() -> TaskFilter {
 /// What the task list starts from. A hub of release 0.1.0 has no tasks.
 pub(super) async fn first_tasks(client: &Client) -> Result<LobbyEvent, Error> {
     let live = TaskFilter { is_live: true, limit: Some(TaskFilter::MAX_LIMIT), ..TaskFilter::default() };
-    let latest = TaskFilter { scope: Scope::All, ..TaskFilter::default() };
+    let latest = TaskFilter { scope: Scope::All, limit: Some(LATEST_TASKS), ..TaskFilter::default() };
     let unfinished = TaskFilter { has_worktree: true, ..TaskFilter::default() };
     let lists = try_join3(client.tasks(&live), client.tasks(&unfinished), client.tasks(&latest));
     let (live, unfinished, latest) = match lists.await {
         Err(error) if error.is_not_found() => Default::default(),
         lists => lists?,
     };
-    let is_complete = (latest.len() as u64) < TaskFilter::DEFAULT_LIMIT;
+    let is_complete = (latest.len() as u64) < LATEST_TASKS;
     Ok(LobbyEvent::Tasks { tasks: [live, unfinished, latest].concat(), is_complete })
 }
