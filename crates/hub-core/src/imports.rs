@@ -27,7 +27,7 @@ pub use crate::tables::conversations::fingerprints;
 use crate::tables::costs::Account;
 pub use crate::tables::imported::Sizes;
 use crate::tables::imported::{Kept, Limits};
-use crate::tables::passages::Source;
+use crate::tables::passages::{Entry, Source};
 use crate::tables::preferences::Preference;
 use crate::tables::tasks::NewTask;
 use crate::tasks::TurnChange;
@@ -103,9 +103,26 @@ pub fn begin(tx: &mut Transaction, found: &FoundSession, now: Timestamp) -> Resu
     }))
 }
 
-/// Stores the next batch of a session. It stores nothing and returns false if the task has gone live or been deleted
-/// since [`begin`], and the session is then to be read afresh.
-pub fn store(tx: &mut Transaction, to: &Destination, batch: Batch, now: Timestamp) -> Result<bool> {
+/// Stores the next batch of each of some sessions, and says for each whether it did. One whose task has gone live or
+/// been deleted since [`begin`] is to be read afresh.
+///
+/// Each call adds a segment to the search indexes, so a few large calls are much less work than many small ones.
+pub fn store(tx: &mut Transaction, batches: Vec<(Destination, Batch)>, now: Timestamp) -> Result<Vec<bool>> {
+    let mut entries = Vec::new();
+    let store_one = |(to, batch)| store_batch(tx, &to, batch, &mut entries, now);
+    let are_stored = batches.into_iter().map(store_one).collect::<Result<_>>()?;
+    tables::passages::insert(tx.db, &entries)?;
+    Ok(are_stored)
+}
+
+/// It leaves the batch's `entries` for the caller to index.
+fn store_batch(
+    tx: &mut Transaction,
+    to: &Destination,
+    batch: Batch,
+    entries: &mut Vec<(Source, Entry)>,
+    now: Timestamp,
+) -> Result<bool> {
     let task = to.account.task;
     let known = tables::conversations::get(tx.db, &to.conversation)?.filter(|known| !known.is_deleted);
     if known.and_then(|known| known.task) != Some(task)
@@ -114,7 +131,7 @@ pub fn store(tx: &mut Transaction, to: &Destination, batch: Batch, now: Timestam
         return Ok(false);
     }
     let has_new_costs = ledger::enter_charges(tx, &to.account, &batch.charges, to.known_since, now)?;
-    let mut has_new_records = store_blocks(tx.db, &to.account, batch.blocks)?;
+    let mut has_new_records = store_blocks(tx.db, &to.account, batch.blocks, entries)?;
     if let Some(ending) = &batch.ending {
         tables::conversations::set_fingerprint(tx.db, &to.conversation, Some(&ending.fingerprint))?;
         if let Some(place) = &to.thread {
@@ -208,9 +225,9 @@ fn store_blocks(
     db: &dyn Database,
     Account { task, agent }: &Account,
     blocks: Vec<PreparedBlock>,
+    entries: &mut Vec<(Source, Entry)>,
 ) -> Result<bool> {
     let source = Source { room: agent.room, task: Some(*task), is_imported: true };
-    let mut entries = Vec::new();
     let mut last_seq = None;
     for PreparedBlock { block, entries: own_entries, images } in blocks {
         if last_seq.is_none() {
@@ -226,7 +243,6 @@ fn store_blocks(
     }
     let Some(last_seq) = last_seq else { return Ok(false) };
     tables::rooms::reserve(db, agent.room, last_seq)?;
-    tables::passages::insert(db, &entries)?;
     Ok(true)
 }
 

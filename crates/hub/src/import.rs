@@ -16,20 +16,22 @@ use autopilot_agents::program::Program;
 use autopilot_agents::programs;
 use autopilot_hub_core::{Error, Result, imports};
 use autopilot_protocol::import::{ImportOffer, ImportRun, ImportState, ProgramHistory};
-use futures::{StreamExt, stream};
+use futures::{Stream, StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use self::catalog::{Catalog, Inventory, SessionFiles};
 pub(crate) use self::live_costs::LiveCosts;
-use self::session::{Outcome, SessionImport};
+use self::session::{Outcome, Report, SessionImport};
 use crate::store::Store;
 
-/// While the writer stores one session, the next is being read.
-const SESSIONS_AT_ONCE: usize = 3;
+const SESSIONS_AT_ONCE: usize = 2;
+/// Sessions are stored in groups of this size, or of those that were read in this time. Posts wait meanwhile.
+const GROUP_BYTES: usize = 4 * 1024 * 1024;
+const GROUP_TIME: Duration = Duration::from_millis(500);
 /// Following takes at most this share of the time, however large the sessions that grow.
 const REST_PER_WORK: u32 = 30;
 const SHORTEST_REST: Duration = Duration::from_secs(3);
@@ -202,26 +204,36 @@ impl Importer {
         let _guard = stop.clone().drop_guard();
         let import = SessionImport::new(self.0.store.clone(), stop.clone());
         let wanted = stream::iter(due).take_while(|_| std::future::ready(!stop.is_cancelled()));
-        let mut reports = wanted.map(|files| import.clone().run(files)).buffer_unordered(SESSIONS_AT_ONCE);
-        while let Some(report) = reports.next().await {
-            let report = report?;
-            let run = &mut progress.run;
-            match report.outcome {
-                Outcome::Added => run.added += 1,
-                Outcome::Updated => run.updated += 1,
-                Outcome::LeftOut => run.left_out += 1,
-                Outcome::Stopped => continue,
+        let mut reports =
+            wanted.map(|files| import.clone().run(files)).buffer_unordered(SESSIONS_AT_ONCE).fuse();
+        while let Some(group) = next_group(&mut reports).await? {
+            for report in import.finish(group).await? {
+                if !report.problems.unreadable.is_empty() {
+                    failed.insert(report.files.id.clone(), report.files.fingerprint.clone());
+                }
+                progress.count(report);
             }
-            run.bytes_done += report.files.bytes;
-            run.skipped_lines += report.problems.skipped_lines;
-            if !report.problems.unreadable.is_empty() {
-                failed.insert(report.files.id, report.files.fingerprint);
-            }
-            run.unreadable.extend(report.problems.unreadable);
             progress.publish();
         }
         Ok(())
     }
+}
+
+async fn next_group(
+    reports: &mut (impl Stream<Item = Result<Report>> + Unpin),
+) -> Result<Option<Vec<Report>>> {
+    let Some(first) = reports.next().await.transpose()? else { return Ok(None) };
+    let deadline = Instant::now() + GROUP_TIME;
+    let mut bytes = first.unstored_bytes();
+    let mut group = vec![first];
+    while bytes < GROUP_BYTES
+        && let Ok(Some(report)) = timeout_at(deadline, reports.next()).await
+    {
+        let report = report?;
+        bytes += report.unstored_bytes();
+        group.push(report);
+    }
+    Ok(Some(group))
 }
 
 /// How far a pass has got, and where that is told, if it is.
@@ -231,6 +243,19 @@ struct Progress<'a> {
 }
 
 impl Progress<'_> {
+    fn count(&mut self, report: Report) {
+        let run = &mut self.run;
+        match report.outcome {
+            Outcome::Added => run.added += 1,
+            Outcome::Updated => run.updated += 1,
+            Outcome::LeftOut => run.left_out += 1,
+            Outcome::Stopped => return,
+        }
+        run.bytes_done += report.files.bytes;
+        run.skipped_lines += report.problems.skipped_lines;
+        run.unreadable.extend(report.problems.unreadable);
+    }
+
     fn publish(&self) {
         if let Some(shown) = self.shown {
             shown.send_replace(Some(self.run.clone()));

@@ -27,11 +27,11 @@ use crate::tasks::{self, Signal, TurnChange};
 
 /// A search unpacks a block for each hit.
 const BLOCK_BYTES: usize = 16 * 1024;
-/// Little enough that no post is kept waiting while a batch is stored.
+/// So that a session of any size is read in bounded memory.
 const BATCH_BYTES: usize = 1024 * 1024;
 const BATCH_CHARGES: usize = 1_000;
 
-/// What one transaction stores.
+/// A stretch of one session.
 #[derive(Default)]
 pub struct Batch {
     pub(super) blocks: Vec<PreparedBlock>,
@@ -39,6 +39,13 @@ pub struct Batch {
     /// Present in a session's last batch.
     pub(super) ending: Option<Ending>,
     bytes: usize,
+}
+
+impl Batch {
+    /// Of its text and images, before compression.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
 }
 
 pub(super) struct PreparedBlock {

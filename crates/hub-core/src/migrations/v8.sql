@@ -126,9 +126,9 @@ CREATE VIRTUAL TABLE said_words USING fts5 (
 CREATE VIRTUAL TABLE output_words USING fts5 (
     text, parts, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
--- An import writes many small segments, which would otherwise be merged four at a time, again and again.
-INSERT INTO said_words (said_words, rank) VALUES ('automerge', 40), ('crisismerge', 120);
-INSERT INTO output_words (output_words, rank) VALUES ('automerge', 40), ('crisismerge', 120);
+-- So that one write of an import makes one segment, and those are not merged again and again.
+INSERT INTO said_words (said_words, rank) VALUES ('automerge', 64), ('crisismerge', 192), ('hashsize', 8388608);
+INSERT INTO output_words (output_words, rank) VALUES ('automerge', 64), ('crisismerge', 192), ('hashsize', 8388608);
 
 -- The high bits of `id` are the hour of `at`, so the indexes give the latest matches first.
 CREATE TABLE passages (

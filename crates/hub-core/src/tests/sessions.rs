@@ -107,7 +107,7 @@ impl Hub {
             session.updates.iter().filter_map(|(update, at)| builder.push(update.clone(), *at)).collect();
         all.push(builder.finish(session.updates.len().to_string()));
         for batch in all.into_iter().take(batches) {
-            assert!(self.write(|tx, now| imports::store(tx, &to, batch, now)));
+            assert_eq!(self.write(|tx, now| imports::store(tx, vec![(to.clone(), batch)], now)), [true]);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Imports one session, on a thread that may block.
+//! Imports sessions. Each is read on a thread that may block, and their last batches are stored together.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -33,6 +33,21 @@ pub(super) struct Report {
     pub files: SessionFiles,
     pub outcome: Outcome,
     pub problems: Problems,
+    /// What [`SessionImport::finish`] has yet to store. For most sessions, that is all.
+    last: Option<LastBatch>,
+}
+
+type LastBatch = (Destination, Batch);
+
+impl Report {
+    fn unreadable(files: SessionFiles, problem: Unreadable) -> Self {
+        let problems = Problems { skipped_lines: 0, unreadable: vec![problem] };
+        Self { files, outcome: Outcome::LeftOut, problems, last: None }
+    }
+
+    pub(super) fn unstored_bytes(&self) -> usize {
+        self.last.as_ref().map_or(0, |(_, batch)| batch.bytes())
+    }
 }
 
 /// What the sessions of one pass share.
@@ -52,32 +67,57 @@ impl SessionImport {
 
     /// It fails only if the hub cannot store.
     pub(super) async fn run(self, files: SessionFiles) -> Result<Report> {
-        let (import, own_files) = (self.clone(), files.clone());
+        let own_files = files.clone();
         // A fault in a decoder must not keep all older sessions out.
-        let (outcome, problems) = spawn_blocking(move || import.read_whole(&own_files))
-            .await
-            .unwrap_or_else(|_| Ok(left_out(unreadable(files.main.path(), Error::Bug))))?;
-        if !problems.unreadable.is_empty() {
-            let id = files.id.clone();
-            self.store.write(move |tx| imports::note_failure(tx, &id)).await?;
-        }
-        Ok(Report { files, outcome, problems })
+        spawn_blocking(move || self.read_whole(own_files)).await.unwrap_or_else(|_| {
+            let problem = unreadable(files.main.path(), Error::Bug);
+            Ok(Report::unreadable(files, problem))
+        })
     }
 
-    fn read_whole(&self, files: &SessionFiles) -> Result<(Outcome, Problems)> {
+    /// Stores the rest of these sessions.
+    pub(super) async fn finish(&self, mut reports: Vec<Report>) -> Result<Vec<Report>> {
+        let mut finished = Vec::new();
+        while !reports.is_empty() {
+            let (mut unstored, stored): (Vec<_>, Vec<_>) =
+                std::mem::take(&mut reports).into_iter().partition(|report| report.last.is_some());
+            finished.extend(stored);
+            let batches = unstored.iter_mut().filter_map(|report| report.last.take()).collect();
+            let are_stored = self.store.write(|tx| imports::store(tx, batches, Timestamp::now())).await?;
+            for (report, is_stored) in unstored.into_iter().zip(are_stored) {
+                if is_stored {
+                    finished.push(report);
+                } else {
+                    reports.push(self.clone().run(report.files).await?);
+                }
+            }
+        }
+        for report in finished.iter().filter(|report| !report.problems.unreadable.is_empty()) {
+            let id = report.files.id.clone();
+            self.store.write(move |tx| imports::note_failure(tx, &id)).await?;
+        }
+        Ok(finished)
+    }
+
+    fn read_whole(&self, files: SessionFiles) -> Result<Report> {
         loop {
-            let mut reader = match SessionReader::open(files) {
+            let mut reader = match SessionReader::open(&files) {
                 Ok(reader) => reader,
-                Err(problem) => return Ok(left_out(problem)),
+                Err(problem) => return Ok(Report::unreadable(files, problem)),
             };
-            if let Some(outcome) = self.read(files, &mut reader)? {
-                return Ok((outcome, reader.into_problems()));
+            if let Some((outcome, last)) = self.read(&files, &mut reader)? {
+                let problems = reader.into_problems();
+                return Ok(Report { files, outcome, problems, last });
             }
         }
     }
 
     /// It gives nothing if the session's task changed under it, so that it must start again.
-    fn read(&self, files: &SessionFiles, reader: &mut SessionReader) -> Result<Option<Outcome>> {
+    fn read(
+        &self,
+        files: &SessionFiles,
+        reader: &mut SessionReader,
+    ) -> Result<Option<(Outcome, Option<LastBatch>)>> {
         let mut title = Title::default();
         let mut opening = Vec::new();
         while !title.has_begun() {
@@ -103,7 +143,7 @@ impl SessionImport {
         for (update, at) in opening.into_iter().chain(&mut *reader) {
             let Some(batch) = builder.push(update, at) else { continue };
             if self.stop.is_cancelled() {
-                return Ok(Some(Outcome::Stopped));
+                return Ok(Some((Outcome::Stopped, None)));
             }
             if !self.store(&to, batch)? {
                 return Ok(None);
@@ -111,21 +151,21 @@ impl SessionImport {
         }
         // Its end would take the place of all that was stored after the point of the failure.
         if reader.is_cut_short() && !to.is_new {
-            return Ok(Some(Outcome::Updated));
+            return Ok(Some((Outcome::Updated, None)));
         }
-        let is_stored = self.store(&to, builder.finish(files.fingerprint.clone()))?;
-        Ok(is_stored.then_some(if to.is_new { Outcome::Added } else { Outcome::Updated }))
+        let outcome = if to.is_new { Outcome::Added } else { Outcome::Updated };
+        Ok(Some((outcome, Some((to, builder.finish(files.fingerprint.clone()))))))
     }
 
     fn store(&self, to: &Destination, batch: Batch) -> Result<bool> {
-        let to = to.clone();
-        self.write(move |tx| imports::store(tx, &to, batch, Timestamp::now()))
+        let batches = vec![(to.clone(), batch)];
+        Ok(self.write(|tx| imports::store(tx, batches, Timestamp::now()))? == [true])
     }
 
-    fn leave_out(&self, files: &SessionFiles) -> Result<Option<Outcome>> {
+    fn leave_out(&self, files: &SessionFiles) -> Result<Option<(Outcome, Option<LastBatch>)>> {
         let (id, fingerprint) = (files.id.clone(), files.fingerprint.clone());
         self.write(move |tx| imports::note_read(tx, &id, &fingerprint))?;
-        Ok(Some(Outcome::LeftOut))
+        Ok(Some((Outcome::LeftOut, None)))
     }
 
     fn working_folder(&self, path: String) -> WorkingFolder {
@@ -142,8 +182,4 @@ impl SessionImport {
     ) -> Result<T> {
         self.runtime.block_on(self.store.write(work))
     }
-}
-
-fn left_out(problem: Unreadable) -> (Outcome, Problems) {
-    (Outcome::LeftOut, Problems { skipped_lines: 0, unreadable: vec![problem] })
 }
