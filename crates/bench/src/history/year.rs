@@ -21,8 +21,9 @@ use crate::measured::Measured;
 
 const FOLDER: &str = "/home/dev/project-0";
 const HOUR: i64 = 3_600_000;
-/// A session is watched for a while after the hub hears of its end, which is no part of a later start.
-const WATCH_AFTER_END: Duration = Duration::from_secs(11);
+/// A hub that takes in a year at once watches those sessions for a while, and then has their old events to expire.
+/// Neither is part of a later start.
+const SETTLING: Duration = Duration::from_secs(11);
 const LIVE_AGENT: &str = "live";
 
 pub(super) fn measure(is_quick: bool, rounds: usize) -> Result<Vec<Measured>> {
@@ -31,7 +32,8 @@ pub(super) fn measure(is_quick: bool, rounds: usize) -> Result<Vec<Measured>> {
     let [few_home, many_home] = [homes[0].path(), homes[1].path()];
     let rooms = [fill(few_home, sizes[0])?, fill(many_home, sizes[1])?];
     if !is_quick {
-        std::thread::sleep(WATCH_AFTER_END);
+        let _hubs = (Ours::start(few_home)?, Ours::start(many_home)?);
+        std::thread::sleep(SETTLING);
     }
     let start = in_turns(rounds, [&|| start(few_home), &|| start(many_home)])?;
 

@@ -34,7 +34,8 @@ CREATE TABLE costs (
     total_output INTEGER,
     is_report    INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX costs_by_time ON costs (room, at);
+-- By quarters of an hour, so that a period is summed up with no sorting.
+CREATE INDEX costs_by_time ON costs (room, at / 900000, task, model);
 CREATE INDEX costs_by_task ON costs (task, at);
 CREATE INDEX costs_by_request ON costs (request) WHERE request IS NOT NULL;
 CREATE INDEX cost_totals ON costs (task, at) WHERE total_usd IS NOT NULL;

@@ -1,8 +1,5 @@
 //! Sums over `costs`. A copy of another task's request is in none of them.
 
-use std::ops::ControlFlow;
-use std::sync::LazyLock;
-
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::Expense;
 use autopilot_protocol::usage::{Cost, Tokens};
@@ -13,21 +10,15 @@ use crate::error::Result;
 use crate::ids::{RoomNumber, TaskNumber};
 use crate::sql::{Database, FromRow, Row, params};
 
-/// One row's [`Cost`].
-const COLUMNS: [&str; 7] = [
-    "input",
-    "output",
-    "cache_read",
-    "cache_write",
-    "coalesce(own_usd, share_usd, list_usd, 0)",
-    "iif(is_estimate OR coalesce(own_usd, share_usd) IS NULL, coalesce(own_usd, share_usd, list_usd, 0), 0)",
-    "iif(coalesce(own_usd, share_usd, list_usd) IS NULL, input + output + cache_read + cache_write, 0)",
-];
-/// They are floats, so that they cannot overflow.
-static SUMS: LazyLock<String> = LazyLock::new(|| COLUMNS.map(|column| format!("total({column})")).join(", "));
+/// The columns of a [`Cost`]. They are floats, so that they cannot overflow.
+const SUMS: &str = "total(input), total(output), total(cache_read), total(cache_write),
+    total(coalesce(own_usd, share_usd, list_usd)),
+    total(iif(is_estimate OR coalesce(own_usd, share_usd) IS NULL, coalesce(own_usd, share_usd, list_usd), 0)),
+    total(iif(coalesce(own_usd, share_usd, list_usd) IS NULL, input + output + cache_read + cache_write, 0))";
+const SUM_COLUMNS: usize = 7;
 const COUNTS: &str =
     "NOT is_copy AND (input + output + cache_read + cache_write > 0 OR coalesce(own_usd, share_usd) > 0)";
-/// The days of every time zone begin at a multiple of this.
+/// The days of every time zone begin at a multiple of this. `costs_by_time` is in these units.
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 
 impl FromRow for Cost {
@@ -57,20 +48,14 @@ pub(crate) struct Slice {
     pub model: Option<String>,
 }
 
-impl Slice {
-    fn quarter(&self) -> i64 {
-        self.at.0.div_euclid(QUARTER_HOUR_MS)
-    }
-}
-
 impl FromRow for Slice {
     fn from_row(row: &dyn Row) -> Result<Self> {
         Ok(Self {
             cost: Cost::from_row(row)?,
-            at: row.get(COLUMNS.len())?,
-            task: row.get(COLUMNS.len() + 1)?,
-            agent: row.get(COLUMNS.len() + 2)?,
-            model: row.get(COLUMNS.len() + 3)?,
+            at: row.get(SUM_COLUMNS)?,
+            task: row.get(SUM_COLUMNS + 1)?,
+            agent: row.get(SUM_COLUMNS + 2)?,
+            model: row.get(SUM_COLUMNS + 3)?,
         })
     }
 }
@@ -79,21 +64,20 @@ impl FromRow for Expense {
     fn from_row(row: &dyn Row) -> Result<Self> {
         Ok(Self {
             spent: Cost::from_row(row)?.into(),
-            room_id: row.get(COLUMNS.len())?,
-            agent: row.get(COLUMNS.len() + 1)?,
-            day: row.get(COLUMNS.len() + 2)?,
+            room_id: row.get(SUM_COLUMNS)?,
+            agent: row.get(SUM_COLUMNS + 1)?,
+            day: row.get(SUM_COLUMNS + 2)?,
         })
     }
 }
 
 pub(crate) fn of_task(db: &dyn Database, task: TaskNumber) -> Result<Cost> {
-    db.one(&format!("SELECT {} FROM costs WHERE task = ?1 AND {COUNTS}", *SUMS), params![task])
+    db.one(&format!("SELECT {SUMS} FROM costs WHERE task = ?1 AND {COUNTS}"), params![task])
 }
 
 /// What one of a task's agents spent from the record `seq` on.
 pub(crate) fn of_agent(db: &dyn Database, account: &Account, seq: u64) -> Result<Cost> {
-    let sql =
-        format!("SELECT {} FROM costs WHERE task = ?1 AND agent = ?2 AND seq >= ?3 AND {COUNTS}", *SUMS);
+    let sql = format!("SELECT {SUMS} FROM costs WHERE task = ?1 AND agent = ?2 AND seq >= ?3 AND {COUNTS}");
     db.one(&sql, params![account.task, account.agent.name, seq])
 }
 
@@ -103,24 +87,14 @@ pub(crate) fn slices(
     since: Option<Timestamp>,
     until: Option<Timestamp>,
 ) -> Result<Vec<Slice>> {
-    // GROUP BY would sort all the rows, which takes several times as long as reading them.
     let sql = format!(
-        "SELECT {}, at, task, agent, model FROM costs INDEXED BY costs_by_time
-         WHERE room = ?1 AND at >= ?2 AND at < ?3 AND {COUNTS} ORDER BY at",
-        COLUMNS.join(", ")
+        "SELECT {SUMS}, at, task, agent, model FROM costs INDEXED BY costs_by_time
+         WHERE room = ?1 AND at / {QUARTER_HOUR_MS} BETWEEN ?4 AND ?5 AND at >= ?2 AND at < ?3 AND {COUNTS}
+         GROUP BY at / {QUARTER_HOUR_MS}, task, model"
     );
-    let mut slices = Vec::<Slice>::new();
     let (since, until) = (since.unwrap_or(Timestamp(i64::MIN)), until.unwrap_or(Timestamp(i64::MAX)));
-    db.query(&sql, params![room, since, until], &mut |row| {
-        let next = Slice::from_row(row)?;
-        let mut recent = slices.iter_mut().rev().take_while(|slice| slice.quarter() == next.quarter());
-        match recent.find(|slice| slice.task == next.task && slice.model == next.model) {
-            Some(slice) => slice.cost += next.cost,
-            None => slices.push(next),
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(slices)
+    let (first, last) = (since.0 / QUARTER_HOUR_MS, until.0 / QUARTER_HOUR_MS);
+    db.all(&sql, params![room, since, until, first, last])
 }
 
 /// For days of 24 hours, counted from `first_day`.
@@ -130,10 +104,11 @@ pub(crate) fn by_agent_and_day(
     first_day: Timestamp,
 ) -> Result<Vec<Expense>> {
     let sql = format!(
-        "SELECT {}, id, agent, ?3 + ?4 * CAST((at - ?3) / ?4 AS INTEGER) AS day
+        "SELECT {SUMS}, id, agent, ?3 + ?4 * CAST((at - ?3) / ?4 AS INTEGER) AS day
          FROM rooms CROSS JOIN costs INDEXED BY costs_by_time ON room = rooms.number
-         WHERE owner = ?1 AND id = coalesce(?2, id) AND at >= ?3 AND {COUNTS} GROUP BY room, agent, day",
-        *SUMS
+         WHERE owner = ?1 AND id = coalesce(?2, id) AND at / {QUARTER_HOUR_MS} >= ?5 AND at >= ?3 AND {COUNTS}
+         GROUP BY room, agent, day"
     );
-    db.all(&sql, params![caller.owner, caller.only_room, first_day, Timestamp::DAY])
+    let first_quarter = first_day.0 / QUARTER_HOUR_MS;
+    db.all(&sql, params![caller.owner, caller.only_room, first_day, Timestamp::DAY, first_quarter])
 }
