@@ -20,8 +20,7 @@ pub(crate) fn bar(thread: &ThreadId, cx: ViewContext<'_>) -> Option<Element<'sta
     let theme = look.theme;
     let field = Field {
         on_recall: Some(FindMessage::Step),
-        // On a phone, the keyboard would cover the hit.
-        autofocus: !(find.is_at_hit() && look.is_narrow),
+        autofocus: !find.is_at_hit(),
         ..text_field(&find.query, "Find", FindMessage::QueryChanged, FindMessage::Step(1), theme)
     };
     let button =

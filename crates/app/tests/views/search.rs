@@ -171,4 +171,6 @@ fn a_hit_in_a_rooms_card_opens_the_card_at_the_match() {
     app.wait(SECOND);
     assert!(app.shows("test cart::case_17"));
     assert!(app.shows("Back to search"));
+    app.type_text("!");
+    assert!(app.shows("No matches"), "typing goes on in Find");
 }

@@ -108,5 +108,9 @@ impl Update<'_> {
         let key = thread.open_entry(visit.seq);
         self.cx.effects.push(Effect::scroll_thread(id.clone(), Some(Bookmark::at(key))));
         *self.find = Find::in_entry_at(id.into(), visit.words.clone(), key, thread, self.cx.effects);
+        // Typing on must not write to the agent. On a phone, the keyboard would cover the hit.
+        if self.find.is_some() && !self.home.is_narrow {
+            self.cx.effects.push(Effect::FocusFind);
+        }
     }
 }
