@@ -132,9 +132,15 @@ pub(crate) fn in_turn_beside(db: &dyn Database, task: TaskNumber) -> Result<Vec<
 /// Each task of the room that has been looked at, with its first turn that was not over by the record `seq`.
 pub fn first_turns_after(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<(TaskNumber, u64)>> {
     db.all(
-        "SELECT tasks.number, min(turns.number) FROM tasks
-         CROSS JOIN reviews ON reviews.task = tasks.number CROSS JOIN turns ON turns.task = tasks.number
-         WHERE room = ?1 AND (last_seq IS NULL OR last_seq > ?2) GROUP BY tasks.number",
+        "SELECT task, min(number) FROM turns
+         WHERE task IN (
+                 SELECT task FROM task_agents INDEXED BY unended_agents WHERE room = ?1 AND ended_seq IS NULL
+                 UNION
+                 SELECT task FROM task_agents INDEXED BY ended_agents
+                 WHERE room = ?1 AND ended_seq > ?2 AND NOT is_imported)
+           AND (last_seq IS NULL OR last_seq > ?2)
+           AND EXISTS (SELECT 1 FROM reviews WHERE reviews.task = turns.task)
+         GROUP BY task",
         params![room, seq],
     )
 }
