@@ -8,6 +8,7 @@ use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::NewEvent;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::usage::Cost;
+use autopilot_text::cut;
 use serde_json::{Value, json};
 
 use crate::mask::Mask;
@@ -117,8 +118,8 @@ fn fit_value(value: &mut Value, bytes: usize) {
 
 fn cut_middle(text: &mut String) {
     if text.len() > TEXT_LIMIT {
-        let start = text.floor_char_boundary(KEPT_AT_EACH_END);
-        let end = text.ceil_char_boundary(text.len() - KEPT_AT_EACH_END);
+        let start = cut::floor(text, KEPT_AT_EACH_END);
+        let end = cut::ceil(text, text.len() - KEPT_AT_EACH_END);
         text.replace_range(start..end, &format!("\n[{} bytes left out]\n", end - start));
     }
 }

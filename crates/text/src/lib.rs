@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to Autopilot, and its items may change in any release.
 
+pub mod cut;
 pub mod json_lines;
 pub mod numbers;
 pub mod plain;

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
+use crate::cut;
 pub use style::{Style, Tint};
 
 /// `text` without escape sequences or control characters, other than line breaks and tabs.
@@ -33,12 +34,12 @@ fn has_controls(text: &str) -> bool {
         && text.contains(|character: char| character.is_control() && !matches!(character, '\n' | '\t'))
 }
 
-/// The start of `text`, at most `limit` characters long.
+/// The start of `text`, at most `limit` code points long, and cut where [`cut`] allows.
 pub fn first_characters(text: &str, limit: usize) -> &str {
     if text.len() <= limit {
         return text;
     }
-    text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
+    text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..cut::floor(text, end)])
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use autopilot_protocol::arguments::one_line;
+use autopilot_text::cut;
 use unicode_normalization::char::is_combining_mark;
 
 use super::query::{Query, Term};
@@ -24,9 +25,8 @@ pub(super) struct Snippet {
 pub(super) fn around(text: &str, query: &Query) -> Snippet {
     let firsts: Vec<_> = query.terms.iter().filter_map(|term| best_match(text, term)).collect();
     let center = firsts.iter().max_by_key(|found| found.len()).cloned().unwrap_or_default();
-    let start =
-        word_start(text, text.floor_char_boundary(center.start.saturating_sub(BYTES_BEFORE)), center.start);
-    let end = word_end(text, center.end, text.ceil_char_boundary(center.end + BYTES_AFTER));
+    let start = word_start(text, cut::floor(text, center.start.saturating_sub(BYTES_BEFORE)), center.start);
+    let end = word_end(text, center.end, cut::ceil(text, center.end + BYTES_AFTER));
     let mark = |is_cut: bool| if is_cut { ELLIPSIS } else { "" };
     let (before, after) = (mark(!text[..start].trim().is_empty()), mark(!text[end..].trim().is_empty()));
     let text = format!("{before}{}{after}", one_line(&text[start..end]));
