@@ -82,7 +82,12 @@ pub(crate) fn append_masked(
     Ok(())
 }
 
-fn merge_state(db: &dyn Database, room: RoomNumber, update: RoomState) -> Result<()> {
+fn merge_state(db: &dyn Database, room: RoomNumber, mut update: RoomState) -> Result<()> {
+    for (name, last_seen) in update.wrote_at {
+        if tables::room_state::get::<Agent>(db, room, &name)?.is_some() {
+            update.agents.insert(name, Agent { last_seen, ..Agent::default() });
+        }
+    }
     for (name, mut state) in update.agents {
         let stored = tables::room_state::get::<Agent>(db, room, &name)?;
         let standing = stored.as_ref().map(|stored| Standing::of(&name, stored));

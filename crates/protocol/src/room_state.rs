@@ -211,6 +211,9 @@ pub struct RoomState {
     /// The colours that senders gave their messages, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub chat_colors: BTreeMap<String, Fact<String>>,
+    /// When each sender last wrote as an agent. That is a sign of life, but a message alone makes no agent.
+    #[serde(skip)]
+    pub wrote_at: BTreeMap<String, Fact<Timestamp>>,
 }
 
 impl RoomState {
@@ -222,7 +225,16 @@ impl RoomState {
     /// Takes in whatever `other` knows that is newer.
     pub fn merge(&mut self, other: Self) {
         for (name, agent) in other.agents {
-            self.agents.entry(name).or_default().merge(agent);
+            let last_seen = self.wrote_at.get(&name).copied().flatten();
+            let known = self.agents.entry(name).or_default();
+            known.merge(agent);
+            merge_fact(&mut known.last_seen, last_seen);
+        }
+        for (name, at) in other.wrote_at {
+            if let Some(agent) = self.agents.get_mut(&name) {
+                merge_fact(&mut agent.last_seen, at);
+            }
+            merge_fact(self.wrote_at.entry(name).or_default(), at);
         }
         for (id, todo) in other.todos {
             self.todos.entry(id).or_default().merge(todo);

@@ -1,6 +1,7 @@
 //! What each record tells of agents and to-dos.
 
-use autopilot_protocol::room::{AgentEvent, CallRecord, EventKind, Record};
+use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::room::{AgentEvent, CallRecord, EventKind, Message, Record, SenderType};
 use autopilot_protocol::room_state::{Agent, Latest, ReportedError, RoomState, Status};
 
 use crate::event::{flag, number, text, todo};
@@ -9,11 +10,7 @@ use crate::event::{flag, number, text, todo};
 pub fn delta(record: &Record) -> Option<RoomState> {
     let seq = record.seq();
     let agent = match record {
-        Record::Message(message) => {
-            let color = latest(seq, message.color.clone()?);
-            let chat_colors = [(message.sender.clone(), color)].into();
-            return Some(RoomState { chat_colors, ..RoomState::default() });
-        }
+        Record::Message(message) => return message_delta(message),
         Record::AgentEvent { event } => return Some(event_delta(event)),
         Record::ToolCall { call } => call_facts(call),
         Record::Chunk(chunk) => Agent { last_seen: latest(seq, chunk.created_at), ..Agent::default() },
@@ -21,6 +18,20 @@ pub fn delta(record: &Record) -> Option<RoomState> {
         Record::Taken(_) => return None,
     };
     Some(RoomState::of_agent(record.agent(), agent))
+}
+
+fn message_delta(message: &Message) -> Option<RoomState> {
+    let mut state = RoomState::default();
+    if let Some(color) = &message.color {
+        state.chat_colors.insert(message.sender.clone(), latest(message.seq, color.clone()));
+    }
+    // A notice or an error is the hub's own word about the agent.
+    let is_own_word = message.sender_type == SenderType::Agent
+        && matches!(message.kind, MessageKind::Reply | MessageKind::Thinking);
+    if let Some(at) = message.created_at.filter(|_| is_own_word) {
+        state.wrote_at.insert(message.sender.clone(), latest(message.seq, at));
+    }
+    (state != RoomState::default()).then_some(state)
 }
 
 fn call_facts(call: &CallRecord) -> Agent {
