@@ -3,6 +3,7 @@
 //! A worker numbers only its messages. Everything else takes a slot after the message that it
 //! belongs to, and agents' status is derived from the roster, the tasks and when they last spoke.
 
+mod questions;
 mod request_text;
 mod review;
 mod team;
@@ -23,6 +24,8 @@ use autopilot_text::plain::{first_characters, plain};
 use autopilot_text::redact::{redact, redact_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+pub use review::answer;
 
 /// Senders that the worker itself speaks as.
 const NOT_AGENTS: [&str; 2] = ["hook", "system"];

@@ -1,19 +1,17 @@
-//! Reviews are chat messages that wait for a decision. A permission review becomes a tool card;
-//! a plan or a question stays a message, and its outcome becomes a line below it.
+//! Reviews are chat messages that wait for a decision. Each becomes a card that answers it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use autopilot_domain::thread;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::action::Invocation;
-use autopilot_protocol::approval::{self, Approval, Choice, Decision, Waiting};
-use autopilot_protocol::arguments::shorten_lines;
-use autopilot_protocol::op::{
-    Author, CallReport, CallState, CallUpdate, ChatMessage, Place, ThreadOp, Voice,
-};
+use autopilot_protocol::approval::{self, Approval, Choice, ChoiceKind, Decision, Verdict, Waiting};
+use autopilot_protocol::arguments::{DESCRIPTION, shorten_lines};
+use autopilot_protocol::op::{Author, CallReport, CallState, CallUpdate, Place, ThreadOp};
 use autopilot_protocol::room::{Message, Record};
 use serde_json::{Value, json};
 
+use super::questions;
 use super::request_text::{self, KEPT_LENGTH};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +32,19 @@ impl Kind {
             Self::Question => "question",
         };
         frame[format!("{prefix}_review_{name}")].as_str()
+    }
+
+    /// The id of a review's request says which kind it is, since each has its own route.
+    fn id_prefix(self) -> &'static str {
+        match self {
+            Self::Permission => "",
+            Self::Plan => "plan:",
+            Self::Question => "question:",
+        }
+    }
+
+    fn approval_id(self, review: &str) -> String {
+        format!("{}{review}", self.id_prefix())
     }
 
     fn of(frame: &Value) -> Option<(Self, &str)> {
@@ -86,7 +97,8 @@ impl Reviews {
             Kind::Permission => {
                 vec![request_card(id, kind.field(frame, "tool_name"), &message, order)]
             }
-            Kind::Plan | Kind::Question => thread::ops(&Record::Message(message), false),
+            Kind::Plan => vec![plan_card(id, &message, order)],
+            Kind::Question => vec![question_card(id, &message, order)],
         };
         asking.into_iter().chain(self.outcome(id, order, at)).collect()
     }
@@ -114,23 +126,24 @@ impl Reviews {
         let &(kind, seq) = self.asked.get(id)?;
         let Outcome { status, by, feedback, decided_at } = self.outcomes.get(id)?;
         // It is the review that completes. The call runs elsewhere, and only a log may tell of it.
-        let decision = (status == "approved").then(|| Decision {
+        let is_granted = matches!(status.as_str(), "approved" | "answered");
+        let decision = is_granted.then(|| Decision {
             by: by.clone(),
-            note: Some("The worker does not say whether the call then ran or succeeded.".to_owned()),
-            ..Decision::new(id, approval::Outcome::Allowed, decided_at.unwrap_or_default())
+            note: (kind == Kind::Permission)
+                .then(|| "The worker does not say whether the call then ran or succeeded.".to_owned()),
+            ..Decision::new(
+                kind.approval_id(id),
+                approval::Outcome::of(ChoiceKind::AllowOnce, kind == Kind::Question),
+                decided_at.unwrap_or_default(),
+            )
         });
         let by = by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
         let feedback = feedback.as_ref().map(|feedback| format!(": {feedback}")).unwrap_or_default();
         let words = format!("{status}{by}{feedback}");
-        let remark = |subject| {
-            ThreadOp::Say(Place(seq, u64::MAX), ChatMessage::new(Voice::System, format!("{subject} {words}")))
-        };
-        let (state, result, error) = match (kind, status.as_str()) {
-            (Kind::Plan, _) => return Some(remark("Plan")),
-            (Kind::Question, _) => return Some(remark("Question")),
-            (Kind::Permission, "approved") => (CallState::Completed, Some(json!(words)), None),
-            (Kind::Permission, "denied") => (CallState::Denied, None, Some(words)),
-            (Kind::Permission, _) => (CallState::Cancelled, None, Some(words)),
+        let (state, result, error) = match status.as_str() {
+            _ if is_granted => (CallState::Completed, Some(json!(words)), None),
+            "denied" => (CallState::Denied, None, Some(words)),
+            _ => (CallState::Cancelled, None, Some(words)),
         };
         let report = CallReport {
             id: id.to_owned(),
@@ -141,6 +154,26 @@ impl Reviews {
             ..CallReport::default()
         };
         Some(ThreadOp::Call(Place(seq, 0), Box::new(CallUpdate { order, at, author: None, report })))
+    }
+}
+
+/// The route under the room that takes `verdict` for the request `approval`, and its body.
+pub fn answer<'a>(approval: &'a str, verdict: &Verdict) -> ([&'a str; 3], Value) {
+    if let Some(review) = approval.strip_prefix(Kind::Question.id_prefix()) {
+        let answers = verdict.answers.iter().filter(|(_, answer)| !answer.is_blank());
+        let answers: BTreeMap<_, _> = answers.map(|(question, answer)| (question, answer.words())).collect();
+        return (
+            ["question-reviews", review, "answer"],
+            json!({"answers": answers, "answered_by": verdict.by}),
+        );
+    }
+    let mut body = json!({"approved": verdict.choice == Choice::allow().id, "decided_by": verdict.by});
+    if !verdict.reason.trim().is_empty() {
+        body["feedback"] = json!(verdict.reason);
+    }
+    match approval.strip_prefix(Kind::Plan.id_prefix()) {
+        Some(review) => (["plan-reviews", review, "decide"], body),
+        None => (["permission-reviews", approval, "decide"], body),
     }
 }
 
@@ -156,7 +189,7 @@ pub(super) fn waiting(row: &Value) -> Option<Waiting> {
     };
     Some(Waiting {
         seq: message.seq,
-        approval: Some(id.to_owned()),
+        approval: Some(kind.approval_id(id)),
         agent: message.sender,
         summary,
         wish: None,
@@ -176,17 +209,43 @@ fn request_card(id: &str, tool: Option<&str>, message: &Message, order: u64) -> 
     });
     let approval = Approval {
         id: id.to_owned(),
-        input: input.clone(),
+        input,
         omissions: Vec::from_iter(omission),
         choices: vec![Choice::allow(), Choice::deny()],
         ..Approval::default()
     };
+    card(id, tool.or(named), approval, message, order)
+}
+
+fn plan_card(id: &str, message: &Message, order: u64) -> ThreadOp {
+    let approval = Approval {
+        id: Kind::Plan.approval_id(id),
+        input: json!({"plan": message.content}),
+        choices: vec![Choice::allow(), Choice::deny()],
+        ..Approval::default()
+    };
+    card(id, Some("Plan"), approval, message, order)
+}
+
+/// A worker has no way to decline a question.
+fn question_card(id: &str, message: &Message, order: u64) -> ThreadOp {
+    let approval = Approval {
+        id: Kind::Question.approval_id(id),
+        input: json!({DESCRIPTION: message.content}),
+        questions: questions::parse(&message.content),
+        choices: vec![Choice::allow()],
+        ..Approval::default()
+    };
+    card(id, Some("Question"), approval, message, order)
+}
+
+fn card(id: &str, name: Option<&str>, approval: Approval, message: &Message, order: u64) -> ThreadOp {
     let report = CallReport {
         id: id.to_owned(),
-        approval: Some(Box::new(approval)),
-        name: tool.or(named).map(str::to_owned),
+        name: name.map(str::to_owned),
         state: Some(CallState::AwaitingApproval),
-        input: Some(input),
+        input: Some(approval.input.clone()),
+        approval: Some(Box::new(approval)),
         ..CallReport::default()
     };
     let at = message.created_at.unwrap_or_default();

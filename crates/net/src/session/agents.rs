@@ -1,6 +1,6 @@
 //! Starting, steering and answering agents.
 
-use autopilot_protocol::approval::{Choice, Verdict};
+use autopilot_protocol::approval::Verdict;
 use autopilot_protocol::backend::Kind;
 use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::menus::{Menus, PastSession};
@@ -95,12 +95,8 @@ impl RequestContext {
         let id = &*room.name;
         let client = self.client(&room.backend).await?;
         let request = if client.kind().await? == Kind::RoomsWorker {
-            let mut body =
-                json!({"approved": verdict.choice == Choice::allow().id, "decided_by": verdict.by});
-            if !verdict.reason.trim().is_empty() {
-                body["feedback"] = json!(verdict.reason);
-            }
-            client.request(Method::POST, &["rooms", id, "permission-reviews", approval, "decide"]).json(&body)
+            let (route, body) = autopilot_backends::worker::answer(approval, verdict);
+            client.request(Method::POST, &[&["rooms", id], &route[..]].concat()).json(&body)
         } else {
             client.request(Method::POST, &["rooms", id, "approvals", approval]).json(verdict)
         };
