@@ -251,7 +251,9 @@ impl<App: Application> State<App> {
         }
         let address = self.ui.app().address();
         if self.address.as_ref() != Some(&address) {
-            history::show(&address, self.address.is_some());
+            let is_new_step =
+                self.address.as_ref().is_some_and(|before| !self.ui.app().replaces_address(before));
+            history::show(&address, is_new_step);
             self.address = Some(address);
         }
         if std::mem::replace(&mut self.cursor, self.ui.cursor_icon()) != self.cursor {

@@ -66,6 +66,11 @@ pub trait Application: 'static {
         None
     }
 
+    /// The message for a link that leads within the application. Any other link opens in the user's browser.
+    fn link(&self, _address: &str) -> Option<Self::Message> {
+        None
+    }
+
     /// The message for something that happened to the window as a whole.
     fn event(&self, event: Event) -> Self::Message;
 
@@ -92,6 +97,11 @@ pub trait Application: 'static {
 
     /// What a browser's address holds after its `#`. Going there again sends [`Event::Navigated`].
     fn address(&self) -> String;
+
+    /// Whether [`Self::address`] takes the place of `before` in a browser's history, so that Back skips it.
+    fn replaces_address(&self, _before: &str) -> bool {
+        false
+    }
 }
 
 /// A consequence of an update.

@@ -269,7 +269,10 @@ impl<App: Application> Ui<App> {
                 self.send(message, now);
             }
             Action::Splitter(splitter) => self.resize(id, splitter.divider.toggled(), now),
-            Action::Link(address) => self.requests.push(Request::OpenLink(address.clone())),
+            Action::Link(address) => match self.app.link(address) {
+                Some(message) => self.send(message, now),
+                None => self.requests.push(Request::OpenLink(address.clone())),
+            },
             _ => {}
         }
     }
