@@ -2,6 +2,7 @@
 
 mod history;
 mod parse;
+mod room;
 mod task;
 
 use std::ffi::OsString;
@@ -10,19 +11,19 @@ use std::path::{Path, PathBuf};
 
 use autopilot_hub::DEFAULT_EVENT_RATE;
 use autopilot_model::Opening;
-use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::Target;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use serde_json::{Map, Value};
 use wgpui::Size;
 
 pub(crate) use history::{HistoryCommand, Period, Search};
+pub(crate) use room::RoomCommand;
 pub(crate) use task::{NewTask, ReviewCommand, TaskCommand};
 
 const ENVIRONMENT: &str = "Environment:
   AUTOPILOT_HOME          The data folder
-  GITHUB_TOKEN, GH_TOKEN  GitHub access (else `gh auth token`, else anonymous)
+  GH_TOKEN, GITHUB_TOKEN  GitHub access (else `gh auth token`, else anonymous)
+  GH_ENTERPRISE_TOKEN     The same for GitHub Enterprise Server
   GITHUB_API_URL          GitHub Enterprise, or a test server";
 
 /// A cockpit for people who run coding agents. With no command, it opens the window.
@@ -41,7 +42,7 @@ pub(crate) struct Cli {
 
 /// Whether release 0.1.0 lacked this command, so that the word opened a folder.
 fn is_later_command(word: &str) -> bool {
-    matches!(word, "hub" | "task") || HistoryCommand::has_subcommand(word)
+    matches!(word, "hub" | "task" | "rename-room" | "delete-room") || HistoryCommand::has_subcommand(word)
 }
 
 impl Cli {
@@ -69,7 +70,7 @@ pub(crate) struct Subject {
     /// The repository to explore: owner/name, a GitHub URL, or a local git folder
     #[arg(value_parser = parse::target)]
     repo: Option<Target>,
-    /// Open this room
+    /// Open this room, given by its id or its name
     #[arg(long, value_name = "ID", conflicts_with = "repo")]
     room: Option<String>,
     /// Open this view
@@ -291,77 +292,4 @@ pub(crate) struct ServeOptions {
     /// only inside a VPN or behind a TLS proxy
     #[arg(long, value_name = "ADDRESS", requires = "public_url")]
     pub listen: Option<IpAddr>,
-}
-
-#[derive(Subcommand)]
-pub(crate) enum RoomCommand {
-    /// Make a room, and print its id
-    CreateRoom {
-        /// What to call it
-        name: String,
-    },
-    /// Post a message, and print it as stored
-    SendMessage {
-        /// The room's id
-        room: String,
-        /// Who writes
-        sender: String,
-        /// Markdown
-        #[arg(allow_hyphen_values = true)]
-        text: String,
-        /// The sender's colour, such as '#4CAF50' or 'cyan'
-        #[arg(long, value_name = "C")]
-        color: Option<String>,
-        /// Post as a person rather than an agent
-        #[arg(long)]
-        human: bool,
-    },
-    /// Print a room's messages as a JSON array
-    Poll {
-        /// The room's id
-        room: String,
-    },
-    /// Print a room's frames as they come, one JSON object a line
-    Listen {
-        /// The room's id
-        room: String,
-        /// Post a heartbeat at once, and then every 30 seconds
-        #[arg(long, requires = "agent")]
-        heartbeat: bool,
-        /// Whose heartbeat it is
-        #[arg(long, value_name = "NAME")]
-        agent: Option<String>,
-    },
-    /// Post an agent event, and print it as stored
-    PushEvent {
-        /// The room's id
-        room: String,
-        /// The agent's name
-        agent: String,
-        /// status_change, task_update, tool_use, heartbeat, error, metric, or one of your own
-        #[arg(value_name = "TYPE")]
-        event_type: String,
-        /// A JSON object
-        #[arg(long, value_name = "JSON", default_value = "{}", value_parser = parse::json_object)]
-        data: Map<String, Value>,
-        /// The agent's colour, such as '#4CAF50' or 'cyan'
-        #[arg(long, value_name = "C")]
-        color: Option<String>,
-    },
-    /// Print what each agent did, as Markdown for a pull request
-    Report {
-        /// The room's id or name
-        room: String,
-        /// Leave out what came before: a time such as 2026-02-09T10:30, or a length such as 90m, 2h or 3d
-        #[arg(long, value_name = "TIME", value_parser = parse::time)]
-        since: Option<Timestamp>,
-        /// Print it as JSON, with the number of the call behind each figure
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a whole room as JSON Lines that `replay` reads
-    Export {
-        /// The room's id
-        room: String,
-    },
 }

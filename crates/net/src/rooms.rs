@@ -42,6 +42,15 @@ impl Client {
         }
     }
 
+    pub async fn rename_room(&self, room: &str, name: &str) -> Result<Room, Error> {
+        self.json(self.request(Method::PATCH, &["rooms", room]).json(&json!({"name": name}))).await
+    }
+
+    /// With all that is in it.
+    pub async fn delete_room(&self, room: &str) -> Result<(), Error> {
+        self.send(self.request(Method::DELETE, &["rooms", room])).await.map(drop)
+    }
+
     /// Posts a message, retrying for a while, and gives it as stored.
     pub async fn send_message(&self, room: &str, message: &NewMessage) -> Result<Value, Error> {
         let key = new_idempotency_key();

@@ -1,9 +1,11 @@
 //! The commands that agents and scripts use to talk in a room.
 
+use std::io::{IsTerminal, stdin};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_model::catch_up;
+use autopilot_model::words::count;
 use autopilot_net::{Client, Error, Event, Feed, Kind};
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::room::{ExportHeader, NewEvent, NewMessage, SenderType};
@@ -17,8 +19,10 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
     let client = match command {
-        // Only an operator's report has git's diffs.
-        RoomCommand::Report { .. } => remote.client_with(|keys| &keys.operator).await?,
+        // Only an operator deletes, and only an operator's report has git's diffs.
+        RoomCommand::Report { .. } | RoomCommand::DeleteRoom { .. } => {
+            remote.client_with(|keys| &keys.operator).await?
+        }
         _ => remote.rooms_client().await?,
     };
     let kind = client.kind().await?;
@@ -38,7 +42,7 @@ fn with_remedy(error: anyhow::Error, client: &Client) -> anyhow::Error {
     if message == "room not found" {
         anyhow!(
             "room not found. \
-             Give the id that `autopilot create-room` printed, with a key of the same owner"
+             Give its name, or the id that `autopilot create-room` printed, with a key of the same owner"
         )
     } else if message.starts_with("404") {
         anyhow!("{} does not offer this. Leave out --url to use the built-in hub", client.host())
@@ -47,9 +51,19 @@ fn with_remedy(error: anyhow::Error, client: &Client) -> anyhow::Error {
     }
 }
 
-async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
+async fn perform(client: &Client, mut command: RoomCommand) -> Result<()> {
+    if let Some(room) = command.room_mut() {
+        *room = room_id(client, std::mem::take(room)).await?;
+    }
     match command {
         RoomCommand::CreateRoom { name } => output::text(client.create_room(&name).await?.id),
+        RoomCommand::RenameRoom { room, name } => Ok(client.rename_room(&room, &name).await.map(drop)?),
+        RoomCommand::DeleteRoom { room, yes } => {
+            if !yes {
+                confirm_deletion(client, &room).await?;
+            }
+            Ok(client.delete_room(&room).await?)
+        }
         RoomCommand::SendMessage { room, sender, text, color, human } => {
             let sender_type = if human { SenderType::Human } else { SenderType::Agent };
             let message = NewMessage { sender, sender_type, content: text, color, ..NewMessage::default() };
@@ -63,7 +77,6 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
             output::json(client.push_event(&room, &NewEvent { agent, event_type, data, color }).await?)
         }
         RoomCommand::Report { room, since, json } => {
-            let room = room_id(client, room).await?;
             let digest = client.digest(&room, since.map_or(Since::Seq(0), Since::Time)).await?;
             if json { output::json(json!(digest)) } else { output::text(catch_up::markdown(&digest)) }
         }
@@ -73,6 +86,10 @@ async fn perform(client: &Client, command: RoomCommand) -> Result<()> {
 
 /// A room that the hub made for a repository has an id that nobody was told.
 pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<String> {
+    // A script that posts by id pays for no list, and can post while the hub restarts.
+    if is_uuid(&id_or_name) {
+        return Ok(id_or_name);
+    }
     let rooms = client.rooms().await?;
     if rooms.iter().any(|room| room.id == id_or_name) {
         return Ok(id_or_name);
@@ -80,6 +97,24 @@ pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<Strin
     let named: Vec<_> = rooms.iter().filter(|room| room.name == id_or_name).map(|room| &*room.id).collect();
     ensure!(named.len() < 2, "several rooms have that name. Give one of their ids: {}", named.join(", "));
     Ok(named.first().map_or(id_or_name, |id| (*id).to_owned()))
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
+async fn confirm_deletion(client: &Client, id: &str) -> Result<()> {
+    let room = client.rooms().await?.into_iter().find(|room| room.id == id);
+    let room = room.ok_or(Error::Refused { status: 404, message: "room not found".to_owned() })?;
+    let stakes =
+        format!("the room {:?}, with its {} and its tasks", room.name, count(room.message_count, "message"));
+    ensure!(stdin().is_terminal(), "this would delete {stakes}. Add --yes to do that");
+    output::note(format_args!("Delete {stakes}, for good? Type yes to do that."));
+    let mut answer = String::new();
+    stdin().read_line(&mut answer)?;
+    ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was deleted");
+    Ok(())
 }
 
 async fn listen(client: &Client, room: &str, heartbeat_agent: Option<String>) -> Result<()> {

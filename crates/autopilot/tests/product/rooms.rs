@@ -343,3 +343,19 @@ fn a_database_of_the_first_format_opens_whole() {
     );
     assert_eq!(room["agents"]["lead"]["said"]["value"], "working");
 }
+
+#[test]
+fn rooms_are_renamed_and_deleted_and_go_by_their_names() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let id = user.ok(&["create-room", "Plans é"]).trim().to_owned();
+    user.ok(&["send-message", "Plans é", "a", "hello"]);
+    user.ok(&["rename-room", "Plans é", "launch"]);
+    assert_eq!(user.run(&["poll", "launch"]).json()[0]["room_id"], id);
+
+    user.ok(&["create-room", "launch"]);
+    user.run(&["poll", "launch"]).assert_fails(1, &["launch", &id]);
+    assert_ne!(user.run(&["delete-room", &id]).code, 0, "with no terminal to ask on, it needs --yes");
+    user.ok(&["delete-room", &id, "--yes"]);
+    assert_eq!(hub.api.get("/api/rooms").as_array().unwrap().len(), 1);
+}
