@@ -90,7 +90,7 @@ pub async fn list_changes(checkout: &Checkout, span: &Span) -> Result<Vec<FileCh
     while let Some(line) = fields.next_if(|line| line.starts_with(b":")) {
         let (TreeChange { path, old, new }, old_path) = parse_raw(line, &mut fields)?;
         files.push(FileChange {
-            is_generated: marked.get(&path).copied().unwrap_or_else(|| has_generated_name(&path)),
+            is_generated: marked.get(&path).copied().unwrap_or_else(|| has_generated_name(path.as_bytes())),
             path: path.to_string(),
             old_path: old_path.map(|path| path.to_string()),
             old,
@@ -156,7 +156,9 @@ async fn marked_as_generated(checkout: &Checkout, span: &Span) -> Result<HashMap
     Ok(marks.map(|mark| (GitPath::new(mark[0]), matches!(mark[2], b"set" | b"true"))).collect())
 }
 
-fn has_generated_name(path: &GitPath) -> bool {
+/// Whether its name says that a program writes the file.
+pub fn has_generated_name(path: &[u8]) -> bool {
+    let path = GitPath::new(path);
     let name = path.file_name();
     LOCK_FILES.iter().any(|lock| name == lock.as_bytes())
         || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))

@@ -1,5 +1,7 @@
 //! Keys and one-time links. Only their hashes are stored.
 
+mod device;
+
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Role};
 
@@ -11,7 +13,7 @@ use crate::ids::Owner;
 use crate::sql::Database;
 use crate::tables;
 use crate::tables::keys::Key;
-pub use crate::tables::keys::links;
+pub use crate::tables::keys::{links, note_use};
 use crate::transaction::Transaction;
 
 /// A new key or link. Its secret is never shown again.
@@ -86,10 +88,12 @@ pub fn create_link(
     Ok(Issued { id: key.id, secret: token })
 }
 
-/// Turns a link into a key, once.
-pub fn claim(tx: &mut Transaction, token: &str, now: Timestamp) -> Result<Claim> {
+/// Turns a link into a key, once. `user_agent` is the header of the browser that asks.
+pub fn claim(tx: &mut Transaction, token: &str, user_agent: &str, now: Timestamp) -> Result<Claim> {
     let api_key = new_secret(tx.host);
-    let key = tables::keys::claim_link(tx.db, SecretHash::of(token), SecretHash::of(&api_key), now)?;
+    let device = device::describe(user_agent);
+    let (token, secret) = (SecretHash::of(token), SecretHash::of(&api_key));
+    let key = tables::keys::claim_link(tx.db, token, secret, device.as_deref(), now)?;
     Ok(Claim { api_key, room_id: key.ok_or(Error::DeadLink)?.room_id })
 }
 

@@ -61,6 +61,8 @@ impl Connections {
 
     /// Stores a backend once it has answered and taken the key. A known one keeps what `new` leaves blank.
     pub(crate) async fn add(&self, new: NewBackend) -> Result<Backend, Error> {
+        let refused = |error: autopilot_net::Error| Error::Upstream(error.to_string());
+        let new = redeem_link(new).await.map_err(refused)?;
         let url = new.url.trim().trim_end_matches('/').to_owned();
         if url.is_empty() {
             return Err(Invalid::new("url", "is required").into());
@@ -69,7 +71,6 @@ impl Connections {
         let key = unless_blank(&new.key).or(known.as_ref().map(|known| &*known.key)).unwrap_or_default();
         let name = unless_blank(&new.name).or(known.as_ref().map(|known| &*known.name));
 
-        let refused = |error: autopilot_net::Error| Error::Upstream(error.to_string());
         let client = Client::new(&url, Some(key)).map_err(refused)?;
         let kind = client.kind().await.map_err(refused)?;
         client.check_key().await.map_err(refused)?;
@@ -109,6 +110,19 @@ impl Connections {
         *current = changed;
         Ok(())
     }
+}
+
+/// Swaps a sign-in or share link, such as `autopilot serve` prints, for its backend's address and a key.
+async fn redeem_link(new: NewBackend) -> Result<NewBackend, autopilot_net::Error> {
+    let Some((url, token)) = new.url.trim().rsplit_once("/auth/") else { return Ok(new) };
+    let key = Client::new(url, None)?.claim(token.trim_end_matches('/')).await.map_err(|error| {
+        if !error.is_not_found() {
+            return error;
+        }
+        let message = "That link was used before, or has expired. Make a new one with Share.".to_owned();
+        autopilot_net::Error::Refused { status: 404, message }
+    })?;
+    Ok(NewBackend { url: url.to_owned(), key: key.api_key, name: new.name })
 }
 
 fn unless_blank(text: &str) -> Option<&str> {

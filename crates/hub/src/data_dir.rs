@@ -77,6 +77,8 @@ pub(crate) struct Settings {
     pub agents: Vec<AgentSetting>,
     /// Where tasks' worktrees are made.
     pub worktree_folder: Option<PathBuf>,
+    /// The command that opens `{file}` at `{line}`.
+    pub editor: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -87,7 +89,7 @@ pub(crate) struct AgentSetting {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { event_retention_days: 7, agents: Vec::new(), worktree_folder: None }
+        Self { event_retention_days: 7, agents: Vec::new(), worktree_folder: None, editor: None }
     }
 }
 

@@ -1,27 +1,39 @@
 //! Explores a repository: on GitHub, in a local folder, or through an existing worker.
 
+mod briefing;
+mod checks;
+mod content;
+mod editor;
+mod files;
+mod folder;
 mod github;
+mod grep;
 mod inquiry;
 mod language;
 mod local;
+mod manifests;
 mod readme;
+mod source;
 
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use autopilot_net::Client;
 use autopilot_protocol::access::User;
-use autopilot_protocol::explore::{Exploration, Finding, OwnRepo};
+use autopilot_protocol::browse::Briefing;
+use autopilot_protocol::explore::{Exploration, Finding, OwnRepo, Phase};
 use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
-use futures::{FutureExt, Stream, StreamExt, stream};
+use futures::{FutureExt, SinkExt, Stream, StreamExt, stream};
 
 use autopilot_git::command as git;
+pub(crate) use folder::enclosing_repository;
 pub(crate) use github::NewPullRequest;
 pub use github::{GitHub, GitHubError};
-use inquiry::{Location, Source};
-pub(crate) use local::enclosing_repository;
+use source::Location;
+pub(crate) use source::Source;
 
 #[derive(Clone)]
 pub struct Explorer {
@@ -39,6 +51,14 @@ impl Explorer {
         &self.github
     }
 
+    pub(crate) async fn open(
+        &self,
+        target: Target,
+        starting_folder: &Path,
+    ) -> autopilot_hub_core::Result<Source<'_>> {
+        Source::open(&self.github, target, starting_folder).await
+    }
+
     async fn worker(&self) -> Option<&Client> {
         let remote = self.remote.as_ref()?;
         remote.explores().await.then_some(remote)
@@ -46,16 +66,19 @@ impl Explorer {
 
     /// The findings as they become known. The last is `Done` or `Failed`. Dropping the stream stops the work.
     pub fn explore(&self, target: Target, starting_folder: PathBuf) -> impl Stream<Item = Finding> + use<> {
-        let (sender, findings) = mpsc::channel(0);
+        let (mut sender, findings) = mpsc::channel(0);
         let explorer = self.clone();
         let work = async move {
-            match &target {
-                Target::Folder(path) => local::explore(path, &starting_folder, sender).await,
-                Target::GitHub(name) => match explorer.worker().await {
-                    Some(worker) => worker.explore(&target, None, sender).await,
-                    None => explorer.github.explore(name, sender).await,
-                },
+            let is_on_github = matches!(target, Target::GitHub(_));
+            if is_on_github && let Some(worker) = explorer.worker().await {
+                return worker.explore(&target, None, sender).await;
             }
+            let last = match Source::open(&explorer.github, target, &starting_folder).await {
+                Ok(source) => explore_source(&source, &sender).await,
+                Err(error) => vec![Finding::Failed(error.to_string())],
+            };
+            // This fails only if nobody listens any more.
+            let _ = sender.send_all(&mut stream::iter(last).map(Ok)).await;
         };
         drive_while_read(work, findings)
     }
@@ -65,11 +88,7 @@ impl Explorer {
         let (sender, events) = mpsc::channel(0);
         let github = Arc::clone(&self.github);
         let work = async move {
-            let location = match &target {
-                Target::GitHub(name) => Ok(Location::GitHub(name)),
-                Target::Folder(path) => local::root(path).await.map(Location::Folder),
-            };
-            let source = location.map(|location| Source { github: &github, location });
+            let source = Source::open(&github, target, Path::new(".")).await;
             inquiry::answer(source, &inquiry, sender).await;
         };
         drive_while_read(work, events)
@@ -97,6 +116,25 @@ impl Explorer {
             None => self.github.own_repos().await.map_err(|error| error.to_string()),
         }
     }
+}
+
+/// Sends the findings of the phases, and gives those that end the exploration.
+async fn explore_source(source: &Source<'_>, findings: &mpsc::Sender<Finding>) -> Vec<Finding> {
+    let briefing = match &source.location {
+        Location::Folder(folder) => {
+            futures::join!(local::explore(folder, source.github, findings.clone()), source.briefing()).1
+        }
+        // The briefing waits, so that no call is spent on a repository that cannot be read.
+        Location::GitHub(name) => match source.github.explore(name, &Phase::ALL, findings.clone()).await {
+            ControlFlow::Continue(()) => source.briefing().await,
+            ControlFlow::Break(()) => return Vec::new(),
+        },
+    };
+    let briefing = briefing.unwrap_or_else(|error| Briefing {
+        remarks: vec![format!("Its manifests and CI files cannot be read. {error}")],
+        ..Briefing::default()
+    });
+    vec![Finding::Briefing(briefing), Finding::Done]
 }
 
 /// Runs `work`, which sends the `items`, only for as long as they are read.

@@ -17,6 +17,7 @@ mod lobby;
 mod peer;
 mod posts;
 mod process;
+mod repository;
 mod review;
 mod rooms;
 mod rules;
@@ -85,6 +86,16 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
         .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))
         .route("/api/lobby/ws", get(lobby::open))
+        .route("/api/repository/briefing", get(repository::briefing))
+        .route("/api/repository/checks", get(repository::checks))
+        .route("/api/repository/commit", get(repository::commit))
+        .route("/api/repository/diff", get(repository::diff))
+        .route("/api/repository/discussion", get(repository::discussion))
+        .route("/api/repository/editor", post(repository::edit))
+        .route("/api/repository/image", get(repository::image))
+        .route("/api/repository/list", get(repository::list))
+        .route("/api/repository/path", get(repository::path))
+        .route("/api/repository/pull", get(repository::pull_changes))
         .route("/api/rooms", get(rooms::list).post(rooms::create))
         .route("/api/rooms/{id}", patch(rooms::rename).delete(rooms::delete))
         .route("/api/rooms/{id}/agents", get(rooms::agents))

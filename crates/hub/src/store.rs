@@ -10,9 +10,11 @@ mod writer;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, Result, RoomNumber, SecretHash, Transaction, keys, rooms};
+use autopilot_protocol::Timestamp;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::broadcast;
@@ -22,6 +24,8 @@ pub(crate) use file::{OpenError, inspect};
 use sqlite::{Sqlite, storage_error};
 use writer::Writer;
 
+const USE_PRECISION: Duration = Duration::from_secs(60);
+
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Inner>);
 
@@ -29,8 +33,9 @@ struct Inner {
     path: PathBuf,
     writer: Writer,
     idle_readers: Mutex<Vec<Connection>>,
-    /// Changed only on the writer thread, so that it cannot be refilled while a revocation is under way.
-    callers: Mutex<HashMap<SecretHash, Caller>>,
+    /// Changed only on the writer thread, so that it cannot be refilled while a revocation is under way. Each
+    /// has the time at which its use was last stored.
+    callers: Mutex<HashMap<SecretHash, (Caller, Timestamp)>>,
 }
 
 impl Store {
@@ -114,10 +119,19 @@ impl Store {
     }
 
     pub(crate) async fn authenticate(&self, secret: &str) -> Result<Caller> {
-        let hash = SecretHash::of(secret);
+        self.note_use(SecretHash::of(secret)).await
+    }
+
+    /// Gives the key's caller, and stores that it was used unless that was done a moment ago.
+    pub(crate) async fn note_use(&self, hash: SecretHash) -> Result<Caller> {
         let cached = self.0.callers.lock().get(&hash).cloned();
         match cached {
-            Some(caller) => Ok(caller),
+            Some((caller, noted_at)) if Timestamp::now().since(noted_at) < USE_PRECISION => Ok(caller),
+            // A disk that is full must not lock anyone out.
+            Some((caller, _)) => match self.load_caller(hash).await {
+                Err(Error::Storage(_)) => Ok(caller),
+                loaded => loaded,
+            },
             None => self.load_caller(hash).await,
         }
     }
@@ -131,7 +145,11 @@ impl Store {
         let inner = Arc::clone(&self.0);
         self.write(move |tx| {
             let caller = keys::authenticate(tx.db, hash)?;
-            inner.callers.lock().insert(hash, caller.clone());
+            let now = Timestamp::now();
+            if let Err(error) = keys::note_use(tx.db, &caller.key_id, now) {
+                tracing::warn!(%error, "the use of a link was not stored");
+            }
+            inner.callers.lock().insert(hash, (caller.clone(), now));
             Ok(caller)
         })
         .await

@@ -33,7 +33,16 @@ impl Client {
     ) -> Result<(), Error> {
         let request = match target {
             Target::GitHub(name) => {
-                self.request(Method::GET, &["github", "explore"]).query(&[("repo", name.to_string())])
+                let repo = match (self.kind().await?, name.host()) {
+                    (Kind::Hub, _) => name.address(),
+                    (_, None | Some("github.com")) => name.to_string(),
+                    (_, Some(host)) => {
+                        let message =
+                            format!("That repository is on {host}, and the worker explores only github.com.");
+                        return Err(Error::Refused { status: 400, message });
+                    }
+                };
+                self.request(Method::GET, &["github", "explore"]).query(&[("repo", repo)])
             }
             Target::Folder(path) => self
                 .request(Method::GET, &["local", "explore"])

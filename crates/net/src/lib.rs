@@ -3,6 +3,7 @@
 //! This crate is internal to Autopilot.
 
 mod backoff;
+mod browse;
 mod client;
 mod delivery;
 mod error;

@@ -2,6 +2,7 @@
 
 mod agents;
 mod backends;
+mod browse;
 mod composer;
 mod context;
 mod dispatch;

@@ -164,6 +164,8 @@ impl Feed {
             // A browser is not told why an upgrade was refused, so ask over HTTP.
             if let Some(room) = &self.room {
                 client.messages(room, i32::MAX.unsigned_abs().into()).await?;
+            } else if client.proxy.is_some() {
+                client.check_key().await?;
             }
             return Err(client.unreachable("the socket did not open"));
         };

@@ -43,7 +43,7 @@ pub struct MadeLink {
 }
 
 /// A link that still grants something.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Link {
     /// Names it for revoking.
     pub id: String,
@@ -52,6 +52,18 @@ pub struct Link {
     pub created_at: Timestamp,
     /// Whether a browser holds its key.
     pub claimed: bool,
+    /// The browser and the system that claimed it, such as `Safari on iPhone`.
+    #[serde(default)]
+    pub device: Option<String>,
+    /// To the minute.
+    #[serde(default)]
+    pub used_at: Option<Timestamp>,
+    /// The id of the key or link that made it. Revoking that ends this one too.
+    #[serde(default)]
+    pub made_by: Option<String>,
+    /// Whether it is the key that asked for the list.
+    #[serde(default)]
+    pub is_current: bool,
 }
 
 /// The reply to `GET /api/auth/claim/{token}`.

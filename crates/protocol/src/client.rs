@@ -1,10 +1,12 @@
 //! What the client's state asks of the network, and what it hears back. With these as plain
 //! values, the state needs no network and the network knows no state.
 
+mod browse;
 mod history;
 mod review;
 mod tasks;
 
+pub use browse::{BrowseRequest, Browsed};
 pub use history::{HistoryReply, HistoryRequest};
 pub use review::{ReviewReply, ReviewRequest, Ticket};
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
@@ -16,6 +18,7 @@ use crate::access::{Link, MadeLink, Role, User};
 use crate::api_error::{ApiError, ApiResult};
 use crate::approval::Verdict;
 use crate::backend::{Backend, NewBackend};
+use crate::browse::PathQuery;
 use crate::decoded::Decoded;
 use crate::digest::{Digest, Since};
 use crate::explore::{Finding, OwnRepo, RepoSuggestions};
@@ -51,6 +54,10 @@ pub enum Request {
     Remember(Target),
     /// Asks about a repository. Replies carry the same number.
     Inquire(u64, Target, Inquiry),
+    /// The reply carries the same number.
+    Browse(u64, Target, BrowseRequest),
+    /// Answered by the [`Reply::Image`] with this number.
+    RepositoryImage(u64, Target, PathQuery),
     /// The hooks and transcripts of terminal agents on the hub's machine.
     Terminals,
     InstallHooks,
@@ -67,6 +74,8 @@ pub enum Request {
 
     /// Makes a room with this title.
     CreateRoom(String),
+    RenameRoom(RoomId, String),
+    DeleteRoom(RoomId),
     /// Loads a room and keeps it up to date, beside any others that are followed.
     FollowRoom(RoomId),
     /// As [`Request::FollowRoom`], for a Supervisor. Only these earlier runs get their cards back.
@@ -214,6 +223,7 @@ pub enum Reply {
     Finding(u64, Finding),
     /// Part of the answer to the inquiry with this number.
     Inquiry(u64, InquiryEvent),
+    Browsed(u64, ApiResult<Browsed>),
     /// Also answers [`Request::InstallHooks`].
     Terminals(ApiResult<Terminals>),
     HubOrdered(ApiResult<()>),
@@ -227,6 +237,9 @@ pub enum Reply {
     OtherRelease(String),
 
     RoomCreated(ApiResult<Room>),
+    /// With its new name.
+    RoomRenamed(RoomId, ApiResult<String>),
+    RoomDeleted(RoomId, ApiResult<()>),
     Room(RoomId, RoomEvent),
     /// The message with this key could not be sent yet.
     SendDelayed(String),
@@ -264,6 +277,8 @@ pub enum LobbyEvent {
     Connection(Connection),
     /// Its clock is this many milliseconds ahead of the client's.
     ClockOffset(i64),
+    /// What the user's key may do on a connected hub.
+    Role(Role),
     /// All its rooms.
     Rooms(Vec<Room>),
     /// A room is new or changed.

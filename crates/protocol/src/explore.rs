@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use autopilot_text::plain::first_characters;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::browse::Briefing;
 use crate::repo::Target;
 
 /// The most issues or pull requests listed.
@@ -67,6 +68,12 @@ pub struct Repo {
     pub open_prs_count: Option<u64>,
     /// Its default branch, or the one that a folder has checked out.
     pub default_branch: Option<String>,
+    /// For a folder, `owner/name` of its remote on GitHub.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
+    /// Whether a folder has only its latest commits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_shallow: bool,
 }
 
 /// An issue or a pull request.
@@ -139,12 +146,16 @@ pub enum Finding {
     },
     /// The top level of the files.
     Tree(Vec<TreeEntry>),
+    /// The folder of a README that is not at the top. It comes before that README.
+    ReadmeFolder(String),
     /// The README, if there is one.
     Readme(Option<String>),
     /// The latest commits.
     Commits(Vec<Commit>),
     /// Those with the most commits.
     Contributors(Vec<Contributor>),
+    /// It comes after all phases.
+    Briefing(Briefing),
     /// This source does not have that phase, and why.
     Unavailable(Phase, String),
     /// One phase failed. The others go on.
@@ -167,7 +178,11 @@ impl Finding {
             Self::Commits(_) => Phase::Commits,
             Self::Contributors(_) => Phase::Contributors,
             Self::Unavailable(phase, _) | Self::PhaseFailed(phase, _) => *phase,
-            Self::Counts { .. } | Self::Failed(_) | Self::Done => return None,
+            Self::Counts { .. }
+            | Self::ReadmeFolder(_)
+            | Self::Briefing(_)
+            | Self::Failed(_)
+            | Self::Done => return None,
         })
     }
 
@@ -199,6 +214,8 @@ pub struct Exploration {
     /// Up to five contributors.
     #[serde(deserialize_with = "or_default")]
     pub contributors: Vec<Contributor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub briefing: Option<Briefing>,
     /// Why the whole exploration failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -237,6 +254,7 @@ impl Exploration {
             }
             Finding::Commits(commits) => self.commits = commits,
             Finding::Contributors(contributors) => self.contributors = contributors,
+            Finding::Briefing(briefing) => self.briefing = Some(briefing),
             Finding::Unavailable(phase, reason) => {
                 self.unavailable.insert(phase, reason);
             }
@@ -244,7 +262,7 @@ impl Exploration {
                 self.failed.insert(phase, error);
             }
             Finding::Failed(error) => self.error = Some(error),
-            Finding::Done => {}
+            Finding::ReadmeFolder(_) | Finding::Done => {}
         }
     }
 

@@ -1,6 +1,9 @@
 //! The overlay's commands, which need no model, and what they find.
 
+use autopilot_text::plain::first_characters;
 use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
 
 /// The most matches that a search lists.
 pub const LISTED_MATCHES: usize = 30;
@@ -28,7 +31,11 @@ pub enum InquiryEvent {
     Step(String),
     /// A line with the text.
     Match(Match),
+    /// How many lines have the text in all, where that is known.
+    Total(Option<u64>),
     Manifest(Manifest),
+    /// The commit whose checks follow.
+    Commit(CheckedCommit),
     /// A check. Failures come first.
     Check(Check),
     /// Something to know about the answer, such as what it leaves out.
@@ -81,6 +88,23 @@ pub struct Check {
     /// What it says of itself.
     pub summary: Option<String>,
     pub url: Option<String>,
+    /// The start of what a failed check reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CheckedCommit {
+    pub sha: String,
+    /// The first line of its message.
+    pub title: String,
+    pub committed_at: Option<Timestamp>,
+}
+
+impl CheckedCommit {
+    pub fn short_sha(&self) -> &str {
+        first_characters(&self.sha, 7)
+    }
 }
 
 /// How a check went, most urgent first.

@@ -11,6 +11,7 @@ pub mod approval;
 pub mod arguments;
 mod author;
 pub mod backend;
+pub mod browse;
 mod call;
 pub mod checkout;
 pub mod client;

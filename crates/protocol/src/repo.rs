@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 /// A repository on GitHub. Both parts are safe in a URL path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RepoName {
+    /// The site that its address named, if it was given as one.
+    host: Option<String>,
     owner: String,
     name: String,
 }
@@ -20,6 +22,15 @@ impl RepoName {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn host(&self) -> Option<&str> {
+        self.host.as_deref()
+    }
+
+    /// `owner/name`, after its host if it has one.
+    pub fn address(&self) -> String {
+        self.host.as_ref().map_or_else(|| self.to_string(), |host| format!("https://{host}/{self}"))
     }
 }
 
@@ -42,7 +53,8 @@ impl FromStr for RepoName {
 
     fn from_str(text: &str) -> Result<Self, NotARepo> {
         let text = text.trim();
-        let mut segments = match split_address(text) {
+        let address = split_address(text);
+        let mut segments = match address {
             Some((host, path)) if is_github(host) => {
                 let path = path.split(['?', '#']).next().unwrap_or_default();
                 let path = if host.starts_with("api.") { path.trim_start_matches("repos/") } else { path };
@@ -60,7 +72,11 @@ impl FromStr for RepoName {
         };
         match segments[..] {
             [owner, name] if is_word(owner, "-_") && is_word(name, "-_.") && !matches!(name, "." | "..") => {
-                Ok(Self { owner: owner.to_owned(), name: name.to_owned() })
+                Ok(Self {
+                    host: address.map(|(host, _)| site(host)),
+                    owner: owner.to_owned(),
+                    name: name.to_owned(),
+                })
             }
             _ => Err(NotARepo(autopilot_text::plain::first_characters(text, 200).to_owned())),
         }
@@ -74,6 +90,12 @@ fn split_address(text: &str) -> Option<(&str, &str)> {
         None => text.split_once([':', '/']).filter(|(host, _)| host.contains('.'))?,
     };
     Some((authority.rsplit('@').next()?, path))
+}
+
+/// The name that a site's web, API and clone addresses share.
+fn site(host: &str) -> String {
+    let name = host.split(':').next().unwrap_or(host).to_ascii_lowercase();
+    ["www.", "api.", "ssh."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name).to_owned()
 }
 
 /// GitHub Enterprise hosts can be called anything, so only other forges are ruled out.
@@ -140,7 +162,10 @@ impl TryFrom<String> for Target {
 
 impl From<Target> for String {
     fn from(target: Target) -> Self {
-        target.to_string()
+        match target {
+            Target::GitHub(name) => name.address(),
+            Target::Folder(path) => path,
+        }
     }
 }
 
@@ -181,6 +206,20 @@ mod tests {
             "https://gitlab.com/a/b",
         ] {
             assert!(text.parse::<RepoName>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_address_keeps_its_site_through_its_text_form() {
+        for (text, host) in [
+            ("team/app", None),
+            ("git@git.corp.test:team/app.git", Some("git.corp.test")),
+            ("https://WWW.GitHub.com:443/team/app", Some("github.com")),
+            ("https://api.github.com/repos/team/app", Some("github.com")),
+        ] {
+            let name: RepoName = text.parse().unwrap();
+            assert_eq!(name.host(), host);
+            assert_eq!(name.address().parse(), Ok(name));
         }
     }
 

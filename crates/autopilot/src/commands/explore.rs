@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use autopilot_hub::explore::collect;
 use autopilot_model::intro::open_count;
 use autopilot_model::words::count;
+use autopilot_protocol::browse::{Briefing, Lead, Step};
 use autopilot_protocol::explore::{EntryKind, Exploration, Item, Phase, Repo};
 use autopilot_protocol::repo::Target;
 
@@ -21,7 +22,9 @@ pub(crate) async fn run(remote: &Remote, target: Target, json: bool) -> Result<(
         bail!(cause);
     }
     if !json {
-        output::text(Phase::ALL.map(|phase| section(phase, &target, &exploration)).join("\n\n"))?;
+        let mut sections = Vec::from(Phase::ALL.map(|phase| section(phase, &target, &exploration)));
+        sections.extend(exploration.briefing.iter().flat_map(briefing_sections));
+        output::text(sections.join("\n\n"))?;
     }
     let mut steps_by_cause = BTreeMap::<_, Vec<_>>::new();
     for (phase, cause) in &exploration.failed {
@@ -59,6 +62,19 @@ fn section(phase: Phase, target: &Target, found: &Exploration) -> String {
         text.push_str(format!("  {line}").trim_end());
     }
     text
+}
+
+fn briefing_sections(briefing: &Briefing) -> Vec<String> {
+    let step = |step: &Step| format!("{}: {} (from {})", step.purpose.title(), step.command, step.source);
+    let lead = |lead: &Lead| match lead.path.as_ref().zip(lead.line) {
+        Some((path, line)) => format!("{path}:{line} {}", lead.finding),
+        None => lead.finding.clone(),
+    };
+    let steps: Vec<_> = briefing.steps.iter().map(step).chain(briefing.remarks.iter().cloned()).collect();
+    let sections =
+        [("Building and testing", steps), ("Worth doing first", briefing.leads.iter().map(lead).collect())];
+    let filled = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
+    filled.map(|(title, lines)| format!("{title}\n  {}", lines.join("\n  "))).collect()
 }
 
 fn findings(phase: Phase, repo: &Repo, found: &Exploration) -> Vec<String> {

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 110] = [
+const ROUTES: [(&str, Least); 120] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -64,6 +64,16 @@ const ROUTES: [(&str, Least); 110] = [
     ("GET /api/github/explore", Least::Host),
     ("GET /api/repos", Least::Host),
     ("POST /api/inquiries", Least::Host),
+    ("GET /api/repository/briefing", Least::Host),
+    ("GET /api/repository/checks", Least::Host),
+    ("GET /api/repository/commit", Least::Host),
+    ("GET /api/repository/diff", Least::Host),
+    ("GET /api/repository/discussion", Least::Host),
+    ("POST /api/repository/editor", Least::Host),
+    ("GET /api/repository/image", Least::Host),
+    ("GET /api/repository/list", Least::Host),
+    ("GET /api/repository/path", Least::Host),
+    ("GET /api/repository/pull", Least::Host),
     ("GET /api/local/agents", Least::Host),
     ("POST /api/local/agents", Least::Host),
     ("GET /api/local/agents/{program}/sessions", Least::Host),

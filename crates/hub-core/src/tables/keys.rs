@@ -29,6 +29,10 @@ impl FromRow for Link {
             room_id: row.get(2)?,
             created_at: row.get(3)?,
             claimed: row.get(4)?,
+            device: row.get(5)?,
+            used_at: row.get(6)?,
+            made_by: row.get(7)?,
+            is_current: row.get(8)?,
         })
     }
 }
@@ -71,21 +75,29 @@ pub(crate) fn claim_link(
     db: &dyn Database,
     token: SecretHash,
     secret: SecretHash,
+    device: Option<&str>,
     now: Timestamp,
 ) -> Result<Option<Key>> {
     db.optional(
-        "UPDATE keys SET secret_hash = ?1, link_hash = NULL WHERE link_hash = ?2 AND claim_by > ?3
+        "UPDATE keys SET secret_hash = ?1, link_hash = NULL, device = ?4, used_at = ?3
+         WHERE link_hash = ?2 AND claim_by > ?3
          RETURNING id, owner, role, room_id",
-        params![secret, token, now],
+        params![secret, token, now, device],
     )
 }
 
+/// Only a link's use is kept, since only links are listed.
+pub fn note_use(db: &dyn Database, id: &str, now: Timestamp) -> Result<()> {
+    db.execute("UPDATE keys SET used_at = ?2 WHERE id = ?1 AND claim_by IS NOT NULL", params![id, now])
+}
+
 /// The owner's links that are claimed or still can be, newest first.
-pub fn links(db: &dyn Database, owner: Owner, now: Timestamp) -> Result<Vec<Link>> {
+pub fn links(db: &dyn Database, caller: &Caller, now: Timestamp) -> Result<Vec<Link>> {
     db.all(
-        "SELECT id, role, room_id, created_at, secret_hash IS NOT NULL AS claimed FROM keys
+        "SELECT id, role, room_id, created_at, secret_hash IS NOT NULL AS claimed, device, used_at, made_by, id = ?3
+         FROM keys
          WHERE owner = ?1 AND claim_by IS NOT NULL AND (claimed OR claim_by > ?2) ORDER BY created_at DESC",
-        params![owner, now],
+        params![caller.owner, now, caller.key_id],
     )
 }
 

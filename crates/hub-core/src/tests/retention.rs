@@ -77,9 +77,9 @@ fn a_link_cannot_be_claimed_once_its_time_is_up() {
     let claim_by = Timestamp(0) + DAY;
     let link = hub.write(|tx, now| keys::create_link(tx, &hub.operator, Role::Viewer, None, claim_by, now));
 
-    assert_eq!(hub.try_write(|tx, _| keys::claim(tx, &link.secret, claim_by)), Err(Error::DeadLink));
-    assert_eq!(keys::links(&hub.db, hub.operator.owner, claim_by), Ok(Vec::new()));
-    let claim = hub.write(|tx, _| keys::claim(tx, &link.secret, claim_by.shifted(-1)));
+    assert_eq!(hub.try_write(|tx, _| keys::claim(tx, &link.secret, "", claim_by)), Err(Error::DeadLink));
+    assert_eq!(keys::links(&hub.db, &hub.operator, claim_by), Ok(Vec::new()));
+    let claim = hub.write(|tx, _| keys::claim(tx, &link.secret, "", claim_by.shifted(-1)));
     let key = SecretHash::of(&claim.api_key);
     assert_eq!(keys::authenticate(&hub.db, key).unwrap().role, Role::Viewer);
     hub.write(|tx, _| keys::revoke(tx, &hub.operator, &link.id));

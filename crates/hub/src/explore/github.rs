@@ -1,10 +1,18 @@
 //! GitHub's REST API: the token, the rate limit, paging, and errors with their remedies.
 
+mod cache;
+mod changes;
+mod checks;
+mod contents;
+mod discussions;
 mod error;
 mod inquiries;
+mod lists;
 mod phases;
 mod pull_requests;
 mod response;
+mod shapes;
+mod token;
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -15,11 +23,14 @@ use autopilot_protocol::access::User;
 use autopilot_protocol::explore::OwnRepo;
 use autopilot_protocol::repo::RepoName;
 use parking_lot::Mutex;
-use reqwest::header::ACCEPT;
+use reqwest::StatusCode;
+use reqwest::header::{ACCEPT, IF_NONE_MATCH};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use url::Url;
 
+use cache::Cache;
 pub use error::GitHubError;
 pub(crate) use pull_requests::NewPullRequest;
 use response::Response;
@@ -37,23 +48,27 @@ pub struct GitHub {
     token: OnceCell<Option<String>>,
     user: OnceCell<User>,
     limited_until: Mutex<Option<Timestamp>>,
+    cache: Mutex<Cache>,
 }
 
 impl GitHub {
-    /// The client that `GITHUB_API_URL`, `GITHUB_TOKEN` and `GH_TOKEN` describe. Nothing is
+    /// The client that `GITHUB_API_URL` and the variables for tokens describe. Nothing is
     /// run or opened until it is used, so a local folder explores whatever they hold.
     pub fn from_environment() -> Self {
-        let variable = |name| {
+        let variable = |name: &str| {
             std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
         };
         let address = variable("GITHUB_API_URL").unwrap_or_else(|| PUBLIC_API.to_owned());
         let base = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let host = base.as_ref().and_then(Url::host_str).unwrap_or_default();
+        let token = token::variables(host).iter().find_map(|name| variable(name));
         Self {
             base: base.ok_or(GitHubError::BadAddress(address)),
             http: OnceCell::new(),
-            token: OnceCell::new_with(variable("GITHUB_TOKEN").or_else(|| variable("GH_TOKEN")).map(Some)),
+            token: OnceCell::new_with(token.map(Some)),
             user: OnceCell::new(),
             limited_until: Mutex::default(),
+            cache: Mutex::default(),
         }
     }
 
@@ -88,15 +103,8 @@ impl GitHub {
 
     pub(super) async fn own_repos(&self) -> Result<Vec<OwnRepo>, GitHubError> {
         self.token().await.ok_or(GitHubError::NoToken)?;
-        let mut next = Some(self.url(&["user", "repos"], &[("sort", "pushed"), ("per_page", "100")])?);
-        let mut repos = Vec::new();
-        for _ in 0..OWN_REPO_PAGES {
-            let Some(url) = next else { break };
-            let response = self.get(url).await?;
-            repos.extend(response.json::<Vec<OwnRepo>>()?);
-            next = response.link("next");
-        }
-        Ok(repos)
+        let url = self.url(&["user", "repos"], &[("sort", "pushed"), ("per_page", "100")])?;
+        Ok(self.get_pages(url, OWN_REPO_PAGES).await?.0)
     }
 
     async fn token(&self) -> Option<&str> {
@@ -120,6 +128,24 @@ impl GitHub {
         Some(self.base.as_ref().ok()?.host_str()?.trim_start_matches("api."))
     }
 
+    /// Whether this is the GitHub of `host`. An API on loopback is a proxy, which is taken to stand for github.com.
+    fn serves(&self, host: &str) -> bool {
+        self.web_host().is_some_and(|own| {
+            own.eq_ignore_ascii_case(host)
+                || (host == "github.com" && matches!(own, "localhost" | "127.0.0.1" | "[::1]"))
+        })
+    }
+
+    /// The repository that a git remote's address names, if it is on this GitHub.
+    pub(crate) fn repository_at(&self, remote: &str) -> Option<RepoName> {
+        let rest = remote.split_once("://").map_or(remote, |(_, rest)| rest);
+        let (host, path) = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once([':', '/'])?;
+        let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
+        let name = parts.next()?;
+        let owner = parts.next()?;
+        format!("{owner}/{name}").parse().ok().filter(|_| self.serves(&host.to_ascii_lowercase()))
+    }
+
     fn url(&self, segments: &[&str], query: &[(&str, &str)]) -> Result<Url, GitHubError> {
         let mut url = self.base.clone()?;
         url.path_segments_mut().expect("an http address has a path").pop_if_empty().extend(segments);
@@ -135,7 +161,23 @@ impl GitHub {
         route: &[&str],
         query: &[(&str, &str)],
     ) -> Result<Url, GitHubError> {
+        self.require_own(name)?;
         self.url(&[&["repos", name.owner(), name.name()], route].concat(), query)
+    }
+
+    fn search_url(&self, name: &RepoName, route: &str, query: &[(&str, &str)]) -> Result<Url, GitHubError> {
+        self.require_own(name)?;
+        self.url(&["search", route], query)
+    }
+
+    /// Another site's repository must not be taken for the one of the same name here.
+    fn require_own(&self, name: &RepoName) -> Result<(), GitHubError> {
+        match name.host().filter(|host| !self.serves(host)).zip(self.web_host()) {
+            Some((named, own)) => {
+                Err(GitHubError::OtherHost { named: named.to_owned(), own: own.to_owned() })
+            }
+            None => Ok(()),
+        }
     }
 
     async fn get_in_repository(
@@ -149,6 +191,23 @@ impl GitHub {
 
     async fn get(&self, url: Url) -> Result<Response, GitHubError> {
         self.call(url, None).await
+    }
+
+    /// The items of a list's first `pages`, and whether more follow.
+    async fn get_pages<T: DeserializeOwned>(
+        &self,
+        first: Url,
+        pages: usize,
+    ) -> Result<(Vec<T>, bool), GitHubError> {
+        let mut next = Some(first);
+        let mut items = Vec::new();
+        for _ in 0..pages {
+            let Some(url) = next.take() else { break };
+            let response = self.get(url).await?;
+            items.extend(response.json::<Vec<T>>()?);
+            next = response.link("next");
+        }
+        Ok((items, next.is_some()))
     }
 
     /// With a `body`, it is a `POST`.
@@ -175,7 +234,7 @@ impl GitHub {
         let error = response.to_error(has_token);
         // Searching has a limit of its own, which must not hold up the other calls.
         if let GitHubError::RateLimited { until, .. } = error
-            && !url.path().ends_with("/search/code")
+            && url.path().rsplit('/').nth(1) != Some("search")
         {
             *self.limited_until.lock() = Some(until);
         }
@@ -200,6 +259,15 @@ impl GitHub {
         {
             request = request.bearer_auth(token);
         }
-        Response::read(request.send().await?).await
+        // GitHub does not count a request against the limit if its answer is that nothing has changed.
+        let cached = self.cache.lock().get(url).filter(|_| body.is_none());
+        if let Some(tag) = cached.as_ref().and_then(Response::tag) {
+            request = request.header(IF_NONE_MATCH, tag);
+        }
+        let response = Response::read(request.send().await?).await?;
+        if response.status == StatusCode::OK && body.is_none() {
+            self.cache.lock().insert(url, &response);
+        }
+        Ok(cached.filter(|_| response.status == StatusCode::NOT_MODIFIED).unwrap_or(response))
     }
 }

@@ -1,29 +1,36 @@
 //! The overlay's commands, for a folder and for GitHub alike.
 
-mod checks;
 mod dependencies;
-mod manifests;
 mod reporter;
 mod search;
-mod source;
 
+use autopilot_hub_core::Result;
+use autopilot_protocol::browse::Checks;
 use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use futures::channel::mpsc::Sender;
 
+use super::source::Source;
 use reporter::Reporter;
-pub(super) use source::{Location, Source};
 
-pub(super) async fn answer(
-    source: Result<Source<'_>, String>,
-    inquiry: &Inquiry,
-    events: Sender<InquiryEvent>,
-) {
+pub(super) async fn answer(source: Result<Source<'_>>, inquiry: &Inquiry, events: Sender<InquiryEvent>) {
     let mut reporter = Reporter::new(events);
     let outcome = match (source, inquiry) {
         (Err(cause), _) => Err(cause),
         (Ok(source), Inquiry::Search { text }) => search::run(&source, text, &mut reporter).await,
         (Ok(source), Inquiry::Deps) => dependencies::run(&source, &mut reporter).await,
-        (Ok(source), Inquiry::Ci) => checks::run(&source, &mut reporter).await,
+        (Ok(source), Inquiry::Ci) => report_checks(&source, &mut reporter).await,
     };
-    reporter.send(outcome.map_or_else(InquiryEvent::Failed, |()| InquiryEvent::Done)).await;
+    let last = outcome.map_or_else(|error| InquiryEvent::Failed(error.to_string()), |()| InquiryEvent::Done);
+    reporter.send(last).await;
+}
+
+async fn report_checks(source: &Source<'_>, reporter: &mut Reporter) -> Result<()> {
+    reporter.step(format!("Reading the checks of {}", source.on_github().await?)).await;
+    let Checks { commit, checks, remarks } = source.checks().await?;
+    let events = commit.into_iter().map(InquiryEvent::Commit);
+    let events = events.chain(remarks.into_iter().map(InquiryEvent::Remark));
+    for event in events.chain(checks.into_iter().map(InquiryEvent::Check)) {
+        reporter.send(event).await;
+    }
+    Ok(())
 }

@@ -77,8 +77,10 @@ pub(super) struct Catalog(Arc<Mutex<Memory>>);
 struct Memory {
     identities: HashMap<PathBuf, Option<SessionRef>>,
     /// Each database's sessions, for as long as its files have these sizes and times.
-    databases: HashMap<PathBuf, (Vec<(u64, Timestamp)>, Vec<Found>)>,
+    databases: HashMap<PathBuf, (Vec<FileStamp>, Vec<Found>)>,
 }
+
+type FileStamp = (u64, Timestamp);
 
 impl Catalog {
     pub(super) fn all(&self) -> Inventory {

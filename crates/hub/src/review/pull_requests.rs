@@ -29,7 +29,7 @@ pub(super) async fn open(review: &TaskReview, title: &str, body: &str, is_draft:
     let github = review.reviews.explorer.github();
     let remote = review.ask(DescribeRemote {}).await?;
     let on_github = |url: &str| {
-        github.pull_request_repository(url).ok_or_else(|| {
+        github.repository_at(url).ok_or_else(|| {
             Error::Obstructed(format!(
                 "Nothing was pushed, since the remote {url:?} is not on this hub's GitHub. Push with git, or set GITHUB_API_URL."
             ))

@@ -9,7 +9,8 @@ use autopilot_protocol::access::{Claim, Link, MadeLink, NewLink, Role};
 use autopilot_protocol::room::Invalid;
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::http::header::USER_AGENT;
+use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -57,13 +58,19 @@ pub(super) async fn share(State(hub): State<AppState>, caller: Caller, body: Bod
     created(MadeLink { id, url, token, expires_at: Some(claim_by) })
 }
 
-pub(super) async fn claim(State(hub): State<AppState>, Path(token): Path<String>) -> Reply<Claim> {
-    Ok(Json(hub.store.write(move |tx| keys::claim(tx, &token, Timestamp::now())).await?))
+pub(super) async fn claim(
+    State(hub): State<AppState>,
+    Path(token): Path<String>,
+    headers: HeaderMap,
+) -> Reply<Claim> {
+    let user_agent =
+        headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned();
+    Ok(Json(hub.store.write(move |tx| keys::claim(tx, &token, &user_agent, Timestamp::now())).await?))
 }
 
 pub(super) async fn links(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Link>> {
     caller.require(Role::Operator)?;
-    Ok(Json(hub.store.read(move |db| keys::links(db, caller.owner, Timestamp::now())).await?))
+    Ok(Json(hub.store.read(move |db| keys::links(db, &caller, Timestamp::now())).await?))
 }
 
 pub(super) async fn revoke(

@@ -65,6 +65,8 @@ async fn serve(
             change = changes.recv() => change,
             answer = peer.next_answer() => {
                 send_answer(peer, answer?).await?;
+                // A page that only watches sends nothing but pings.
+                hub.store.note_use(caller.secret_hash).await?;
                 continue;
             }
             () = sleep_until(next_summary), if !changed.is_empty() || !changed_tasks.is_empty() => {

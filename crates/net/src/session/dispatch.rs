@@ -38,6 +38,12 @@ impl RequestContext {
             Request::Inquire(number, target, inquiry) => {
                 return self.inquire(number, &target, &inquiry).await;
             }
+            Request::Browse(number, target, request) => {
+                Reply::Browsed(number, self.browse(&target, request).await.map_err(ApiError::from))
+            }
+            Request::RepositoryImage(number, target, query) => {
+                Reply::Image(number, self.repository_image(&target, &query).await.map_err(ApiError::from))
+            }
             Request::Terminals => {
                 Reply::Terminals(self.terminals(Method::GET, &["local", "terminals"]).await)
             }
@@ -62,6 +68,15 @@ impl RequestContext {
 
             Request::CreateRoom(name) => {
                 Reply::RoomCreated(self.hub.create_room(&name).await.map_err(ApiError::from))
+            }
+            Request::RenameRoom(room, name) => {
+                let result =
+                    async { self.client(&room.backend).await?.rename_room(&room.name, &name).await }.await;
+                Reply::RoomRenamed(room, result.map(|renamed| renamed.name).map_err(ApiError::from))
+            }
+            Request::DeleteRoom(room) => {
+                let result = async { self.client(&room.backend).await?.delete_room(&room.name).await }.await;
+                Reply::RoomDeleted(room, result.map_err(ApiError::from))
             }
             Request::FollowRoom(room) => return self.follow_room(&room).await,
             Request::FollowSupervisor(room, runs) => return self.follow_supervisor(&room, &runs).await,

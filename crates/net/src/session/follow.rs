@@ -69,6 +69,8 @@ impl RequestContext {
                     self.send_lobby_event(backend, tasks).await;
                     if backend.is_local() {
                         self.compare_releases().await?;
+                    } else if let Some(role) = client.user(true).await?.role {
+                        self.send_lobby_event(backend, LobbyEvent::Role(role)).await;
                     }
                     Some(LobbyEvent::Connection(Connection::Live))
                 }

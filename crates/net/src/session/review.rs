@@ -3,8 +3,9 @@
 //! None is tried again here: the hub answers a failure of git with its cause, and the user should see that.
 
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::client::{Reply, ReviewReply, ReviewRequest};
+use autopilot_protocol::client::{BrowseRequest, Browsed, Reply, ReviewReply, ReviewRequest};
 use autopilot_protocol::ids::TaskKey;
+use autopilot_protocol::repo::Target;
 
 use super::context::RequestContext;
 use crate::{Client, Error};
@@ -45,6 +46,16 @@ impl RequestContext {
             }
             ReviewRequest::CheckOffer => {
                 ReviewReply::CheckOffer(ask(client, async |hub| hub.check_offer(id).await).await)
+            }
+            ReviewRequest::CheckSuggestion(folder) => {
+                let folder = Target::Folder(folder);
+                let reply =
+                    ask(client, async |hub| hub.browse(&folder, None, BrowseRequest::Briefing).await).await;
+                ReviewReply::CheckSuggestion(if let Ok(Browsed::Briefing(briefing)) = reply {
+                    briefing.check
+                } else {
+                    None
+                })
             }
             ReviewRequest::CheckOutput { number, offset } => {
                 let output = ask(client, async |hub| hub.check_output(id, number, offset).await).await;

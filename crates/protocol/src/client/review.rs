@@ -1,6 +1,7 @@
 //! What the client asks about a task's changes, and what it hears back.
 
 use crate::api_error::ApiResult;
+use crate::browse::Step;
 use crate::digest::Digest;
 use crate::review::{
     Changes, CheckOffer, CheckOutput, Comment, DiffQuery, FileDiff, HunkRef, Matches, ObjectId, Range,
@@ -27,6 +28,8 @@ pub enum ReviewRequest {
     /// The turns that made a hunk.
     Origin(HunkRef),
     CheckOffer,
+    /// What the files in this folder suggest as a check.
+    CheckSuggestion(String),
     CheckOutput {
         number: u64,
         offset: u64,
@@ -44,6 +47,12 @@ pub enum ReviewReply {
     Find(Span, String, ApiResult<Matches>),
     Origin(HunkRef, ApiResult<Vec<u64>>),
     CheckOffer(ApiResult<Option<CheckOffer>>),
-    CheckOutput { number: u64, offset: u64, output: ApiResult<CheckOutput> },
+    /// `None` also if the files could not be read.
+    CheckSuggestion(Option<Step>),
+    CheckOutput {
+        number: u64,
+        offset: u64,
+        output: ApiResult<CheckOutput>,
+    },
     Report(ApiResult<Digest>),
 }

@@ -15,6 +15,14 @@ pub enum GitHubError {
     NoSearchToken,
     #[error("To open a pull request, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
     NoPullRequestToken,
+    #[error(
+        "That repository is on {named}, and Autopilot is set up for {own}. Clone it and explore its folder, or set \
+         GITHUB_API_URL to the API of {named}. {RESTART}"
+    )]
+    OtherHost { named: String, own: String },
+    /// The text says what is not there.
+    #[error("{0}")]
+    Missing(String),
     /// A file over 1 MB.
     #[error("It is too large for GitHub to send.")]
     TooLarge,
@@ -43,6 +51,11 @@ pub enum GitHubError {
 }
 
 impl GitHubError {
+    /// Says `words` in place of a bare "not found".
+    pub(super) fn or_missing(self, words: impl FnOnce() -> String) -> Self {
+        if matches!(self.status(), Some(404 | 410 | 422)) { Self::Missing(words()) } else { self }
+    }
+
     pub(super) fn status(&self) -> Option<u16> {
         match self {
             Self::Refused { status, .. } => Some(*status),
@@ -70,6 +83,8 @@ fn refusal_remedy(status: u16) -> &'static str {
     match status {
         403 => "Check what the token may do.",
         422 => "Correct that, and try again.",
+        451 => "It is blocked for legal reasons, so trying again will not help.",
+        400..500 => "Check the repository's name, and what the token may do.",
         _ => "Try again later.",
     }
 }

@@ -38,7 +38,13 @@ struct Issue {
 }
 
 impl GitHub {
-    pub(in crate::explore) async fn explore(&self, name: &RepoName, mut findings: Sender<Finding>) {
+    /// Sends the findings of the `wanted` phases, and then the counts. It breaks if the whole has failed.
+    pub(in crate::explore) async fn explore(
+        &self,
+        name: &RepoName,
+        wanted: &[Phase],
+        mut findings: Sender<Finding>,
+    ) -> ControlFlow<()> {
         let calls = Calls { github: self, name };
         let metadata = calls.metadata().shared();
         let issues = calls.issues().shared();
@@ -61,12 +67,13 @@ impl GitHub {
                 pulls.clone().map(|outcome| Ok(Finding::PullRequests(outcome?.items))).boxed(),
             ),
             (Phase::Tree, tree.boxed()),
-            (Phase::Readme, calls.readme().boxed()),
+            (Phase::Readme, calls.readme(findings.clone()).boxed()),
             (Phase::Commits, calls.commits().boxed()),
             (Phase::Contributors, calls.contributors().boxed()),
         ];
         let mut pending: FuturesUnordered<_> = phases
             .into_iter()
+            .filter(|(phase, _)| wanted.contains(phase))
             .map(|(phase, call)| {
                 let metadata = metadata.clone();
                 async move {
@@ -88,17 +95,14 @@ impl GitHub {
             ControlFlow::Continue(())
         };
         let (flow, open_prs) = futures::join!(send_phases, pull_total);
-        if flow.is_break() {
-            return;
-        }
+        flow?;
         let with_pulls = metadata.clone().await.ok().and_then(|repo| repo.open_issues_count);
         let counted = issues.await.ok().and_then(|issues| issues.total);
         let open_issues =
             with_pulls.zip(open_prs).and_then(|(all, pulls)| all.checked_sub(pulls)).or(counted);
-        for finding in [Finding::Counts { open_issues, open_prs }, Finding::Done] {
-            // This fails only if nobody listens any more.
-            let _ = findings.send(finding).await;
-        }
+        // This fails only if nobody listens any more.
+        let _ = findings.send(Finding::Counts { open_issues, open_prs }).await;
+        ControlFlow::Continue(())
     }
 }
 
@@ -198,8 +202,11 @@ impl Calls<'_> {
         Ok(Finding::Tree(self.get(&route, &[]).await?.json::<Tree>()?.tree))
     }
 
-    async fn readme(&self) -> Outcome<Finding> {
-        match self.get(&["readme"], &[]).await?.file_content() {
+    async fn readme(&self, mut findings: Sender<Finding>) -> Outcome<Finding> {
+        let response = self.get(&["readme"], &[]).await?;
+        readme::send_folder(response.json::<Value>()?["path"].as_str().unwrap_or_default(), &mut findings)
+            .await;
+        match response.file_content() {
             Ok(bytes) => Ok(Finding::Readme(Some(readme::decode(&bytes)))),
             Err(GitHubError::TooLarge) => Ok(Finding::Unavailable(
                 Phase::Readme,

@@ -1,6 +1,7 @@
 //! Opens a pull request, and reads how it stands.
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::browse::Comment;
 use autopilot_protocol::repo::RepoName;
 use autopilot_protocol::review::{PullRequest, PullRequestComment, PullRequestState};
 use autopilot_text::plain::first_characters;
@@ -9,10 +10,7 @@ use serde_json::json;
 
 use super::GitHub;
 use super::error::GitHubError;
-use super::inquiries::repository_on;
 
-/// Of each kind of comment.
-const COMMENT_PAGES: usize = 3;
 /// Only the latest are kept, so that the pull request fits in a row of any hub's database.
 const COMMENT_LIMIT: usize = 100;
 /// In characters.
@@ -51,43 +49,7 @@ struct Head {
     sha: String,
 }
 
-/// A review, a comment on a line, or a comment on the whole.
-#[derive(Deserialize)]
-struct Remark {
-    id: u64,
-    /// `None` for an account that was deleted.
-    user: Option<Account>,
-    body: Option<String>,
-    path: Option<String>,
-    line: Option<u32>,
-    state: Option<Verdict>,
-    #[serde(alias = "submitted_at")]
-    created_at: Option<Timestamp>,
-}
-
-#[derive(Deserialize)]
-struct Account {
-    login: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-enum Verdict {
-    Approved,
-    ChangesRequested,
-    /// Its author has yet to submit it.
-    Pending,
-    #[serde(other)]
-    Other,
-}
-
 impl GitHub {
-    /// An API on loopback is a proxy, whose address says nothing of the host behind it.
-    pub(crate) fn pull_request_repository(&self, remote: &str) -> Option<RepoName> {
-        let is_proxy = matches!(self.web_host()?, "localhost" | "127.0.0.1" | "[::1]");
-        self.repository_at(remote).or_else(|| repository_on("github.com", remote).filter(|_| is_proxy))
-    }
-
     /// `head` is a branch, after its owner and a colon.
     pub(crate) async fn open_pull_request_of(
         &self,
@@ -123,22 +85,15 @@ impl GitHub {
     ) -> Result<PullRequest, GitHubError> {
         let number = number.to_string();
         let pull: Pull = self.get_in_repository(name, &["pulls", &number], &[]).await?.json()?;
-        let routes =
-            [["pulls", &number, "reviews"], ["pulls", &number, "comments"], ["issues", &number, "comments"]];
-        let mut comments = Vec::new();
-        for (kind, route) in (0..).zip(&routes) {
-            for remark in self.remarks(name, route).await? {
-                // Each kind counts its ids by itself.
-                let id = remark.id.saturating_mul(routes.len() as u64).saturating_add(kind);
-                comments.extend(remark.created_at.zip(remark.into_comment(id)));
-            }
-        }
-        comments.sort_by_key(|(time, _)| *time);
+        let comments = self.pull_comments(name, &number).await?.all;
         let skipped = comments.len().saturating_sub(COMMENT_LIMIT);
         let mut described = pull.describe(name);
-        described.comments = comments.into_iter().skip(skipped).map(|(_, comment)| comment).collect();
+        described.comments = comments.into_iter().skip(skipped).map(for_review).collect();
         match self.checks(name, &pull.head.sha).await {
-            Ok(checks) => described.checks = checks,
+            Ok((checks, remark)) => {
+                described.checks = checks;
+                described.problem = remark;
+            }
             Err(error) => described.problem = Some(format!("Its checks cannot be read. {error}")),
         }
         if skipped > 0 {
@@ -147,18 +102,6 @@ impl GitHub {
             ));
         }
         Ok(described)
-    }
-
-    async fn remarks(&self, name: &RepoName, route: &[&str]) -> Result<Vec<Remark>, GitHubError> {
-        let mut next = Some(self.repository_url(name, route, &[("per_page", "100")])?);
-        let mut remarks = Vec::new();
-        for _ in 0..COMMENT_PAGES {
-            let Some(url) = next else { break };
-            let response = self.get(url).await?;
-            remarks.extend(response.json::<Vec<Remark>>()?);
-            next = response.link("next");
-        }
-        Ok(remarks)
     }
 }
 
@@ -184,28 +127,9 @@ impl Pull {
     }
 }
 
-impl Remark {
-    /// Comments on lines come with a review that has no text of its own.
-    fn into_comment(self, id: u64) -> Option<PullRequestComment> {
-        let verdict = match self.state {
-            Some(Verdict::Pending) => return None,
-            Some(Verdict::Approved) => Some("approved"),
-            Some(Verdict::ChangesRequested) => Some("requested changes"),
-            Some(Verdict::Other) | None => None,
-        };
-        let body = self.body.unwrap_or_default();
-        if verdict.is_none() && body.trim().is_empty() {
-            return None;
-        }
-        let start = first_characters(&body, COMMENT_LENGTH);
-        Some(PullRequestComment {
-            id,
-            author: self.user.map_or_else(|| "ghost".to_owned(), |user| user.login),
-            verdict: verdict.map(str::to_owned),
-            path: self.path,
-            line: self.line,
-            text: format!("{start}{}", if start.len() < body.len() { "…" } else { "" }),
-            is_sent: false,
-        })
-    }
+fn for_review((id, comment): (u64, Comment)) -> PullRequestComment {
+    let Comment { author, text, verdict, path, line, .. } = comment;
+    let start = first_characters(&text, COMMENT_LENGTH);
+    let text = format!("{start}{}", if start.len() < text.len() { "…" } else { "" });
+    PullRequestComment { id, author, verdict, path, line, text, is_sent: false }
 }

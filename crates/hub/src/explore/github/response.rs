@@ -2,10 +2,11 @@ use std::time::Duration;
 
 use autopilot_protocol::{Timestamp, items};
 use autopilot_text::plain::first_characters;
+use axum::body::Bytes;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use reqwest::StatusCode;
-use reqwest::header::{HeaderMap, LINK};
+use reqwest::header::{ETAG, HeaderMap, HeaderValue, LINK};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -18,21 +19,26 @@ const MESSAGE_LENGTH: usize = 300;
 const DEFAULT_WAIT: Duration = Duration::from_secs(60);
 
 /// An answer from GitHub, read whole.
+#[derive(Clone)]
 pub(super) struct Response {
     pub status: StatusCode,
     headers: HeaderMap,
-    pub body: Vec<u8>,
+    pub body: Bytes,
 }
 
 impl Response {
     pub(super) async fn read(response: reqwest::Response) -> reqwest::Result<Self> {
         let status = response.status();
         let headers = response.headers().clone();
-        Ok(Self { status, headers, body: response.bytes().await?.into() })
+        Ok(Self { status, headers, body: response.bytes().await? })
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, GitHubError> {
         serde_json::from_slice(&self.body).map_err(|_| GitHubError::Malformed)
+    }
+
+    pub(super) fn tag(&self) -> Option<&HeaderValue> {
+        self.headers.get(ETAG)
     }
 
     /// The address with this relation in the `Link` header.

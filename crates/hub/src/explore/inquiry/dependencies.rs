@@ -1,15 +1,16 @@
 //! `/deps`: the manifests nearest the top of a repository.
 
+use autopilot_hub_core::Result;
 use autopilot_protocol::inquiry::{InquiryEvent, LISTED_MANIFESTS};
 use futures::StreamExt;
 
-use super::manifests;
 use super::reporter::Reporter;
-use super::source::Source;
+use crate::explore::manifests::{self, Workspaces};
+use crate::explore::source::Source;
 
 const PARTIAL_LIST: &str = "GitHub lists only part of a repository this large, so there may be more.";
 
-pub(super) async fn run(source: &Source<'_>, reporter: &mut Reporter) -> Result<(), String> {
+pub(super) async fn run(source: &Source<'_>, reporter: &mut Reporter) -> Result<()> {
     let (mut paths, is_whole) = source.files().await?;
     paths.retain(|path| manifests::is_manifest(path));
     paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));
@@ -17,9 +18,10 @@ pub(super) async fn run(source: &Source<'_>, reporter: &mut Reporter) -> Result<
     reporter.step(format!("Manifests found: {total}")).await;
     paths.truncate(LISTED_MANIFESTS);
     let mut files = source.read_all(paths);
+    let mut workspaces = Workspaces::default();
     while let Some((path, content)) = files.next().await {
         reporter.step(format!("Read {path}")).await;
-        reporter.send(InquiryEvent::Manifest(manifests::read(path, content))).await;
+        reporter.send(InquiryEvent::Manifest(workspaces.resolve(manifests::read(path, content)))).await;
     }
     if total > LISTED_MANIFESTS {
         reporter

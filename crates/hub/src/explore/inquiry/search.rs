@@ -1,25 +1,34 @@
 //! `/search`: the lines that have some text, in either case.
 
+use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::inquiry::{InquiryEvent, LISTED_MATCHES, Match, QUERY_LIMIT};
+use autopilot_text::cut;
 use futures::StreamExt;
 
 use super::reporter::Reporter;
-use super::source::Source;
+use crate::explore::content::FilesFound;
+use crate::explore::source::{Location, Source, explain, git_failure};
 
 const CONTEXT_LINES: usize = 1;
 /// A minified file's one line is shown only around the match.
 const LINE_CHARACTERS: usize = 160;
 const MATCHES_PER_FILE: usize = 5;
 
-pub(super) async fn run(source: &Source<'_>, text: &str, reporter: &mut Reporter) -> Result<(), String> {
+pub(super) async fn run(source: &Source<'_>, text: &str, reporter: &mut Reporter) -> Result<()> {
     if text.trim().is_empty() || text.contains(['\n', '\0']) || text.chars().count() > QUERY_LIMIT {
-        return Err(format!(
+        return Err(Error::Unusable(format!(
             "Give one line of at most {QUERY_LIMIT} characters to look for, as in /search TODO."
-        ));
+        )));
     }
-    let (paths, total) = source.files_with(text).await?;
+    let FilesFound { paths, file_count: total, line_count, is_cut_short } = match &source.location {
+        Location::GitHub(name) => {
+            source.github.files_with(name, text).await.map_err(|error| explain(name, error))?
+        }
+        Location::Folder(folder) => folder.files_with(text).await.map_err(git_failure)?,
+    };
     reporter.step(format!("Files with the text: {total}")).await;
     let mut listed = 0;
+    let mut listed_files = 0;
     let mut is_partial = total > paths.len();
     let mut files = source.read_all(paths);
     while let Some((path, content)) = files.next().await {
@@ -38,10 +47,18 @@ pub(super) async fn run(source: &Source<'_>, text: &str, reporter: &mut Reporter
         is_partial |= matches.len() > limit;
         matches.truncate(limit);
         listed += matches.len();
+        listed_files += 1;
         reporter.step(format!("Read {path}")).await;
         for found in matches {
             reporter.send(InquiryEvent::Match(found)).await;
         }
+    }
+    let is_all_counted = !is_partial && !is_cut_short && listed_files == total;
+    reporter.send(InquiryEvent::Total(line_count.or(is_all_counted.then_some(listed as u64)))).await;
+    if is_cut_short {
+        reporter
+            .remark("GitHub stopped searching before it had finished. Try again in a moment.".to_owned())
+            .await;
     }
     if is_partial {
         let remark = format!(
@@ -78,9 +95,10 @@ fn excerpt(line: &str, needle: &str) -> String {
         return line.to_owned();
     }
     let start = column(line, needle).unwrap_or(0).saturating_sub(LINE_CHARACTERS / 4);
-    let mut rest = line.chars().skip(start);
-    let shown: String = rest.by_ref().take(LINE_CHARACTERS).collect();
+    let byte = |index| line.char_indices().nth(index).map_or(line.len(), |(byte, _)| cut::floor(line, byte));
+    let (start, end) = (byte(start), byte(start + LINE_CHARACTERS));
+    let shown = &line[start..end];
     let before = if start > 0 { "…" } else { "" };
-    let after = if rest.next().is_some() { "…" } else { "" };
+    let after = if end < line.len() { "…" } else { "" };
     format!("{before}{shown}{after}")
 }

@@ -7,6 +7,10 @@ use serde_json::Value;
 /// Folders of other people's packages.
 const VENDORED: [&str; 4] = ["node_modules", "vendor", "site-packages", ".venv"];
 
+const WORKSPACE: &str = "workspace";
+/// Stands for a version that the workspace gives, until that is known.
+const INHERITED: &str = "(as in its workspace)";
+
 type Reader = fn(&str) -> Result<Vec<Dependency>, String>;
 
 fn reader(path: &str) -> Option<Reader> {
@@ -17,13 +21,42 @@ fn reader(path: &str) -> Option<Reader> {
         "pyproject.toml" => pyproject,
         "Pipfile" => pipfile,
         "go.mod" => go,
-        name if name.ends_with(".txt")
-            && (name.contains("requirements") || parts.next() == Some("requirements")) =>
-        {
-            requirements
-        }
+        name if is_requirements(name, parts.next()) => requirements,
         _ => return None,
     })
+}
+
+/// `requirements-dev.txt` and `test-requirements.txt` are pip's, and `business-requirements.txt` is prose.
+fn is_requirements(name: &str, folder: Option<&str>) -> bool {
+    const PURPOSES: [&str; 9] = ["dev", "test", "tests", "doc", "docs", "build", "ci", "lint", "prod"];
+    let Some(stem) = name.strip_suffix(".txt") else { return false };
+    let purpose = stem.strip_suffix("requirements").map(|start| start.trim_end_matches(['-', '_', '.']));
+    stem.starts_with("requirements")
+        || purpose.is_some_and(|purpose| PURPOSES.contains(&purpose))
+        || folder == Some("requirements")
+}
+
+/// The Cargo workspaces that were read so far, from which their members inherit versions.
+#[derive(Default)]
+pub(super) struct Workspaces(Vec<Manifest>);
+
+impl Workspaces {
+    /// Give the manifests nearest the top first.
+    pub(super) fn resolve(&mut self, mut manifest: Manifest) -> Manifest {
+        let is_shared = |entry: &Dependency| entry.group.as_deref() == Some(WORKSPACE);
+        if manifest.dependencies.iter().any(is_shared) {
+            self.0.push(manifest.clone());
+        }
+        let holds_it = |root: &&Manifest| manifest.path.starts_with(root.path.trim_end_matches("Cargo.toml"));
+        let shared = self.0.iter().rfind(holds_it).map_or(&[][..], |root| &root.dependencies);
+        for entry in manifest.dependencies.iter_mut().filter(|entry| entry.requirement == INHERITED) {
+            if let Some(source) = shared.iter().find(|source| is_shared(source) && source.name == entry.name)
+            {
+                entry.requirement.clone_from(&source.requirement);
+            }
+        }
+        manifest
+    }
 }
 
 pub(super) fn is_manifest(path: &str) -> bool {
@@ -45,7 +78,7 @@ fn dependency(name: &str, requirement: &str, group: Option<&str>) -> Dependency 
     }
 }
 
-fn toml(content: &str) -> Result<Value, String> {
+pub(super) fn toml(content: &str) -> Result<Value, String> {
     toml::from_str(content).map_err(|error| {
         let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;
@@ -61,7 +94,7 @@ fn fields(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
 fn table<'a>(table: &'a Value, group: Option<&'a str>) -> impl Iterator<Item = Dependency> {
     fields(table).map(move |(name, entry)| {
         let source = ["version", "git", "path", "url"].iter().find_map(|field| entry[field].as_str());
-        let inherited = (entry["workspace"] == true).then_some("workspace");
+        let inherited = (entry["workspace"] == true).then_some(INHERITED);
         dependency(name, entry.as_str().or(source).or(inherited).unwrap_or_default(), group)
     })
 }
@@ -73,7 +106,7 @@ fn cargo(content: &str) -> Result<Vec<Dependency>, String> {
         [("dependencies", None), ("dev-dependencies", Some("dev")), ("build-dependencies", Some("build"))];
     let own =
         scopes.flat_map(|scope| kinds.into_iter().flat_map(|(field, group)| table(&scope[field], group)));
-    Ok(own.chain(table(&manifest["workspace"]["dependencies"], Some("workspace"))).collect())
+    Ok(own.chain(table(&manifest["workspace"]["dependencies"], Some(WORKSPACE))).collect())
 }
 
 fn npm(content: &str) -> Result<Vec<Dependency>, String> {
@@ -173,7 +206,7 @@ fn go(content: &str) -> Result<Vec<Dependency>, String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{is_manifest, read};
+    use super::{Workspaces, is_manifest, read};
 
     fn listed(path: &str, content: &str) -> String {
         let manifest = read(path.to_owned(), Ok(content.to_owned()));
@@ -192,7 +225,7 @@ mod tests {
                 "Cargo.toml",
                 "[dependencies]\nserde = \"1\" # why\nown = { path = \"../own\" }\nlog.workspace = true\n\
                  [target.'cfg(unix)'.dev-dependencies.nix]\nversion = \"0.3\"\n",
-                "serde 1 | own ../own | log workspace | nix 0.3 dev",
+                "serde 1 | own ../own | log (as in its workspace) | nix 0.3 dev",
             ),
             (
                 "web/package.json",
@@ -226,9 +259,23 @@ mod tests {
     }
 
     #[test]
+    fn a_member_gets_its_versions_from_its_own_workspace() {
+        let mut workspaces = Workspaces::default();
+        let mut resolve =
+            |path: &str, text: &str| workspaces.resolve(read(path.to_owned(), Ok(text.to_owned())));
+        resolve("Cargo.toml", "[workspace.dependencies]\nlog = \"0.4\"");
+        resolve("fuzz/Cargo.toml", "[workspace.dependencies]\nlog = \"0.3\"");
+        let member = resolve("crates/app/Cargo.toml", "[dependencies]\nlog.workspace = true");
+        assert_eq!(member.dependencies[0].requirement, "0.4");
+    }
+
+    #[test]
     fn a_broken_manifest_names_its_line_and_a_vendored_one_is_left_out() {
         assert!(listed("Cargo.toml", "[package]\nname = \n").starts_with("It is not valid TOML at line 2"));
-        assert!(is_manifest("a/package.json"));
+        assert!(
+            ["a/package.json", "test-requirements.txt", "requirements/base.txt"].into_iter().all(is_manifest)
+        );
+        assert!(!is_manifest("docs/business-requirements.txt"));
         assert!(!is_manifest("a/node_modules/b/package.json"));
     }
 }

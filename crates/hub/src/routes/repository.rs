@@ -1,0 +1,132 @@
+//! What can be opened in a repository. It reaches the hub's machine and its GitHub account, so it is the host's alone.
+
+use std::num::NonZeroU32;
+
+use autopilot_hub_core::{Caller, Error};
+use autopilot_protocol::browse::{
+    Briefing, Change, Checks, Discussion, ListKind, ListPage, ListQuery, Opened, PathQuery,
+};
+use autopilot_protocol::inquiry::QUERY_LIMIT;
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::review::{DiffQuery, FileDiff, ObjectId, Span};
+use autopilot_protocol::room::Invalid;
+use axum::Json;
+use axum::extract::{FromRequestParts, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+
+use super::error::{HttpError, HttpResult, Reply};
+use super::extract::Parameters;
+use crate::explore::Source;
+use crate::state::AppState;
+
+const DEFAULT_CONTEXT: u32 = 3;
+
+/// A request of the host's that names a repository.
+pub(super) struct Asked {
+    target: Target,
+    parameters: Parameters,
+}
+
+impl FromRequestParts<AppState> for Asked {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, hub: &AppState) -> HttpResult<Self> {
+        Caller::from_request_parts(parts, hub).await?.require_host()?;
+        let Ok(parameters) = Parameters::from_request_parts(parts, hub).await;
+        let target = parameters.required("repo")?.parse();
+        let target =
+            target.map_err(|_| Invalid::new("repo", "must be owner/name, or the path of a folder"))?;
+        Ok(Self { target, parameters })
+    }
+}
+
+impl Asked {
+    async fn source<'a>(&self, hub: &'a AppState) -> Result<Source<'a>, Error> {
+        hub.explorer.open(self.target.clone(), self.parameters.text("folder").unwrap_or(".").as_ref()).await
+    }
+
+    fn path_query(&self) -> Result<PathQuery, Invalid> {
+        Ok(PathQuery {
+            path: self.parameters.text("path").unwrap_or_default().to_owned(),
+            at: self.parameters.text("at").map(str::to_owned),
+            start: self.parameters.flag("start")?,
+        })
+    }
+
+    fn positive(&self, name: &'static str) -> Result<Option<u32>, Invalid> {
+        Ok(self.parameters.parsed(name, "a whole number above zero")?.map(NonZeroU32::get))
+    }
+
+    fn number(&self) -> Result<u32, Invalid> {
+        self.positive("number")?.ok_or_else(|| Invalid::new("number", "is required"))
+    }
+
+    fn commit(&self, name: &'static str) -> Result<ObjectId, Invalid> {
+        self.parameters.required(name)?.parse().map_err(|_| Invalid::new(name, "must be a whole hash"))
+    }
+}
+
+pub(super) async fn path(State(hub): State<AppState>, asked: Asked) -> Reply<Opened> {
+    Ok(Json(asked.source(&hub).await?.path(&asked.path_query()?).await?))
+}
+
+pub(super) async fn image(State(hub): State<AppState>, asked: Asked) -> HttpResult<Response> {
+    let (kind, bytes) = asked.source(&hub).await?.image(asked.path_query()?).await?;
+    Ok(([(CONTENT_TYPE, kind.mime_type())], bytes).into_response())
+}
+
+pub(super) async fn list(State(hub): State<AppState>, asked: Asked) -> Reply<ListPage> {
+    let name = asked.parameters.required("kind")?;
+    let kind = ListKind::ALL.into_iter().find(|kind| kind.name() == name);
+    let filter = asked.parameters.text("filter").unwrap_or_default();
+    if filter.chars().count() > QUERY_LIMIT || filter.contains('\0') {
+        return Err(
+            Invalid::new("filter", format!("must be text of at most {QUERY_LIMIT} characters")).into()
+        );
+    }
+    let query = ListQuery {
+        kind: kind.ok_or_else(|| Invalid::new("kind", "must be issues, pulls or commits"))?,
+        closed: asked.parameters.flag("closed")?,
+        filter: filter.to_owned(),
+    };
+    Ok(Json(asked.source(&hub).await?.list(&query, asked.positive("page")?.unwrap_or(1)).await?))
+}
+
+pub(super) async fn discussion(State(hub): State<AppState>, asked: Asked) -> Reply<Discussion> {
+    Ok(Json(asked.source(&hub).await?.discussion(asked.number()?).await?))
+}
+
+pub(super) async fn pull_changes(State(hub): State<AppState>, asked: Asked) -> Reply<Change> {
+    Ok(Json(asked.source(&hub).await?.pull_changes(asked.number()?).await?))
+}
+
+pub(super) async fn commit(State(hub): State<AppState>, asked: Asked) -> Reply<Change> {
+    Ok(Json(asked.source(&hub).await?.commit(asked.parameters.required("at")?).await?))
+}
+
+pub(super) async fn diff(State(hub): State<AppState>, asked: Asked) -> Reply<FileDiff> {
+    let query = DiffQuery {
+        span: Span { from: asked.commit("from")?, to: asked.commit("to")? },
+        path: asked.parameters.required("path")?.to_owned(),
+        old_path: asked.parameters.text("old_path").map(str::to_owned),
+        context: asked.parameters.parsed("context", "a whole number")?.unwrap_or(DEFAULT_CONTEXT),
+    };
+    Ok(Json(asked.source(&hub).await?.diff(&query).await?))
+}
+
+pub(super) async fn checks(State(hub): State<AppState>, asked: Asked) -> Reply<Checks> {
+    Ok(Json(asked.source(&hub).await?.checks().await?))
+}
+
+pub(super) async fn briefing(State(hub): State<AppState>, asked: Asked) -> Reply<Briefing> {
+    Ok(Json(asked.source(&hub).await?.briefing().await?))
+}
+
+pub(super) async fn edit(State(hub): State<AppState>, asked: Asked) -> Reply<Value> {
+    let (path, line) = (asked.parameters.required("path")?, asked.positive("line")?.unwrap_or(1));
+    let setting = hub.data_dir.settings()?.editor;
+    Ok(Json(json!({"editor": asked.source(&hub).await?.edit(path, line, setting.as_deref()).await?})))
+}
