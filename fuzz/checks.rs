@@ -12,7 +12,7 @@ use autopilot_domain::update::fit;
 use autopilot_model::call::{Disclosure, exact};
 use autopilot_model::code::Code;
 use autopilot_model::conversation::Conversation;
-use autopilot_model::markdown::Document;
+use autopilot_model::markdown::{Base, Document};
 use autopilot_model::thread::Body;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
@@ -110,7 +110,11 @@ pub fn markdown(bytes: &[u8]) {
     let mut streamed = Document::default();
     (1..=8)
         .for_each(|eighth| streamed.grow(&source[..source.floor_char_boundary(source.len() * eighth / 8)]));
-    for document in [streamed, Document::parse(&source), Document::parse_readme(&source)] {
+    for document in [
+        streamed,
+        Document::parse(&source),
+        Document::parse_file(&source, Some(Base { folder: "docs", at: None })),
+    ] {
         assert!(document.blocks().flat_map(|block| block.parts()).all(|part| !part.contains('\u{1b}')));
     }
 }

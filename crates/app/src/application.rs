@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use autopilot_model::browser::InnerLink;
 use autopilot_model::modals::quit::{self, Occasion};
-use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::hub_tie::HubTie;
 use autopilot_model::{Decode, Effect, FileMessage, FocusTarget, Launch, Message, Model, ScrollTarget};
@@ -11,8 +11,8 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::Request;
 use autopilot_text::plain::plain;
 use wgpui::{
-    Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Notification, Point,
-    Scroll, SystemColors, Time, Ui,
+    Application, Command, Context, Element, Environment, Event, Id, ItemKey, KeyPress, Mark, Notification,
+    Point, Scroll, SystemColors, Time, Ui,
 };
 
 use crate::screens::{inbox, repository, room, search};
@@ -80,6 +80,7 @@ fn focus_id(target: &FocusTarget) -> Id {
     match target {
         FocusTarget::Composer(id) => conversation::composer_id(id),
         FocusTarget::Changes(task) => changes::list_id(task),
+        FocusTarget::PageField => repository::field_id(),
         FocusTarget::Search => search::field_id(),
         FocusTarget::ChangesSearch => changes::search_field_id(),
         FocusTarget::CommentDraft(task, draft) => changes::draft_field_id(task, *draft),
@@ -95,6 +96,14 @@ fn scroll(target: ScrollTarget) -> Command<Task> {
         ScrollTarget::Activity(id, seq) => (room::activity::list_id(&id), Scroll::Reveal(seq.0.into())),
         ScrollTarget::Changes(task, destination) => {
             (changes::list_id(&task), changes::scroll_to(destination))
+        }
+        ScrollTarget::Commit(page, destination) => {
+            (repository::list_id(page), changes::scroll_to(destination))
+        }
+        ScrollTarget::Line { page, index, piece } => {
+            let item = index as ItemKey;
+            let center = |row| Scroll::Center(Mark { item, row, part: 0, byte: 0 });
+            (repository::list_id(page), piece.map_or(Scroll::Reveal(item), center))
         }
         ScrollTarget::Row { list, index } => (Id::new(list), Scroll::Reveal(index as ItemKey)),
     };
@@ -152,17 +161,18 @@ impl Application for Autopilot {
             .then_some(Message::RoomForDetails(has_room))
     }
 
+    fn link(&self, address: &str) -> Option<Message> {
+        InnerLink::parse(address).map(Message::Link)
+    }
+
     fn event(&self, event: Event) -> Message {
         match event {
             Event::File(name, content) => Message::File(FileMessage::Dropped(name, content.map(Into::into))),
             Event::Focused(is_focused) => Message::Focused(is_focused),
             Event::NotificationOpened(tag) => Message::NotificationOpened(tag),
-            // A thread copies its own selection, and the README is the only other list with text to select.
+            // Threads and diffs copy their own selections, and only a repository's pages have other text to select.
             Event::Copy(marks) => {
-                let is_on_screen = self.model.screens.current().kind() == ScreenKind::Repository;
-                let shown = self.model.repository.as_ref().filter(|_| is_on_screen);
-                let text = shown.map(|shown| repository::sections::readme_excerpt(shown, &marks));
-                Message::Copy(text.unwrap_or_default().into())
+                Message::Copy(repository::excerpt(&self.model, &marks).unwrap_or_default().into())
             }
             Event::Saved(result) => Message::Saved(result),
             Event::Navigated(address) => Message::Navigated(address),
@@ -184,6 +194,10 @@ impl Application for Autopilot {
 
     fn address(&self) -> String {
         self.model.screens.address()
+    }
+
+    fn replaces_address(&self, before: &str) -> bool {
+        self.model.refines_address(before)
     }
 
     fn title(&self) -> String {

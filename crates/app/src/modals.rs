@@ -7,6 +7,7 @@ mod palette;
 mod picker;
 mod quit;
 mod review_dialog;
+mod room_dialog;
 mod rule_editor;
 mod share;
 mod shortcuts;
@@ -26,6 +27,7 @@ pub(crate) fn view<'a>(modal: &'a Modal, cx: ViewContext<'a>) -> Option<Element<
         Modal::Picker(picker) => picker::view(picker, cx)?,
         Modal::Quit(dialog) => quit::view(dialog, cx),
         Modal::Review(dialog) => review_dialog::view(dialog, cx)?,
+        Modal::Room(dialog) => room_dialog::view(dialog, cx),
         Modal::RuleEditor(editor) => rule_editor::view(editor, cx),
         Modal::Share(dialog) => share::view(dialog, cx),
         Modal::Shortcuts => shortcuts::view(cx),

@@ -3,17 +3,25 @@
 use autopilot_model::screens::{Screen, ScreenKind};
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::preferences::Pane;
-use wgpui::{Id, row, split};
+use wgpui::{Edges, Id, column, row, split};
 
+use crate::theme::{size, space};
 use crate::view::{Element, NARROWEST_SCREEN, NARROWEST_SIDEBAR, ViewContext};
 use crate::views::{changes, conversation, panes, sidebar, thread, toast};
-use crate::widgets::backdrop;
+use crate::widgets::{backdrop, empty_state};
 use crate::{modals, screens};
 
 const DRAWER_WIDTH: f32 = 300.0;
+const SIGNED_OUT: &str = "The hub no longer takes this browser's key, so the copy of its rooms here has been erased. \
+    Ask for a new share link, or run autopilot serve and open the link that it prints.";
 
 pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let ViewContext { model, look, .. } = cx;
+    if model.stores.is_signed_out {
+        let notice =
+            empty_state("This link was revoked", SIGNED_OUT, look.theme).centered_within(size::EMPTY_STATE);
+        return column().center().padding(Edges::all(space::XL)).child(notice);
+    }
     let screen = model.screens.current();
     let (main, floating) = screens::view(screen, cx).into_layers(cx);
     let main = main.key(screen.kind()).grow();

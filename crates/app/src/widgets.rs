@@ -23,6 +23,6 @@ pub(crate) use label::{
 };
 pub(crate) use layout::{header, page_row, spacer};
 pub(crate) use option::{choice_row, nav_link, option};
-pub(crate) use pane::{backdrop, dialog, dialog_within, pane};
+pub(crate) use pane::{backdrop, dialog, dialog_within, pane, scrolling_dialog};
 pub(crate) use progress::progress_bar;
 pub(crate) use tick::tick_row;

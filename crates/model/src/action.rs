@@ -11,11 +11,13 @@ use crate::ids::ConversationId;
 use crate::stores::import::ImportMessage;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;
+use crate::stores::task_draft::TaskContext;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// Go to a room, at the conversation that was chosen there last.
     OpenRoom(RoomId),
+    ManageRoom(RoomId, RoomAction),
     /// Make this the conversation that shows wherever its room does.
     ChooseConversation(ConversationId),
     OpenTask(TaskKey),
@@ -32,6 +34,13 @@ pub enum Action {
     Import(ImportMessage),
     /// Explore a repository. An earlier exploration of it resumes.
     Explore(Target),
+    /// Go to the screen at this address.
+    GoTo(String),
+    /// Open New task with this from the repository on screen.
+    StartTask(TaskContext),
+    Copy(String),
+    /// Copy some of a diff, and say if that has gaps.
+    CopyChanges((String, bool)),
     /// Replay a recording of this name, or say why it cannot be read.
     OpenRecording(String, Result<RecordingSource, String>),
     /// Go back to the recording that is open.
@@ -72,4 +81,11 @@ impl TaskAction {
             Self::Delete => "Delete",
         }
     }
+}
+
+/// What can be done to a room as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RoomAction {
+    Rename,
+    Delete,
 }

@@ -2,6 +2,9 @@
 
 use std::mem::discriminant;
 
+use crate::call::exact;
+use crate::words;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Bulletin {
     /// A value was not stored, for this cause.
@@ -10,6 +13,8 @@ pub enum Bulletin {
     SetAside(String),
     /// The hub is this other release.
     OtherRelease(String),
+    /// This was typed for a room that has been deleted elsewhere.
+    Undelivered(String),
 }
 
 impl Bulletin {
@@ -23,6 +28,10 @@ impl Bulletin {
             Self::SetAside(file) => {
                 format!("A saved draft or setting could not be read. It is kept as {file}.")
             }
+            Self::Undelivered(text) => format!(
+                "A room was deleted before this of yours was sent: “{}”",
+                words::abridged(&exact::one_line(text), 120)
+            ),
             Self::OtherRelease(hub) => format!(
                 "The hub is Autopilot {hub}, and this is {}. Reload the page, or restart the older of the \
                  two.",
@@ -32,7 +41,7 @@ impl Bulletin {
     }
 }
 
-/// Each kind shows once.
+/// Each kind shows once, and each undelivered text.
 #[derive(Debug, Default)]
 pub struct Bulletins {
     posted: Vec<Bulletin>,
@@ -46,7 +55,11 @@ impl Bulletins {
     }
 
     pub(crate) fn post(&mut self, bulletin: Bulletin) {
-        if self.posted.iter().all(|old| discriminant(old) != discriminant(&bulletin)) {
+        let repeats = |old: &Bulletin| match old {
+            Bulletin::Undelivered(_) => *old == bulletin,
+            _ => discriminant(old) == discriminant(&bulletin),
+        };
+        if !self.posted.iter().any(repeats) {
             self.posted.push(bulletin);
         }
     }

@@ -26,7 +26,7 @@ use autopilot_protocol::op::{Author, CallState, CallUpdate, Diff, LogLine};
 use serde_json::Value;
 
 pub use form::{Form, FormMessage};
-pub use row::{BodyRow, Disclosure};
+pub use row::{BodyRow, Disclosure, FileLabel};
 
 #[derive(Clone, Debug)]
 pub struct Call {

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use autopilot_text::cut;
 use autopilot_text::plain::{Style, styled};
 
 pub use syntax::Token;
@@ -124,7 +125,7 @@ pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;
-        let window = &text[..text.floor_char_boundary(BYTES)];
+        let window = &text[..cut::floor(text, BYTES)];
         let last_line = || window.rfind('\n').filter(|_| window.len() < text.len());
         let (row, after) =
             match window.match_indices('\n').nth(LINES - 1).map(|(newline, _)| newline).or_else(last_line) {

@@ -1,5 +1,6 @@
 //! Everything that can be done by name or by key. One table gives the palette, the key map and the `?` sheet.
 
+mod page_situation;
 mod review_situation;
 mod situation;
 
@@ -8,14 +9,15 @@ use autopilot_protocol::review::{Feedback, OperationOrder, Range, ReviewEdit, Si
 
 pub(crate) use situation::{Layer, Situation};
 
-use crate::action::{Action, TaskAction};
+use crate::action::{Action, RoomAction, TaskAction};
+use crate::browser::PageMessage;
 use crate::changes::Stride;
 use crate::keys::{Key, Keystroke};
 use crate::screens::inbox::Handling;
 use crate::screens::settings::Section;
 use crate::screens::task::Tab;
 use crate::screens::timeline::Period;
-use crate::screens::{ScreenKind, ScreenMessage, inbox, room, search, start, task, timeline};
+use crate::screens::{ScreenKind, ScreenMessage, inbox, repository, room, search, start, task, timeline};
 use crate::storage::Appearance;
 use crate::stores::hub_tie::Occasion;
 use crate::stores::launcher::AgentLaunch;
@@ -39,6 +41,8 @@ pub enum Command {
     JumpToLatest,
     /// Do this to the task on screen.
     ManageTask(TaskAction),
+    /// Do this to the room on screen.
+    ManageRoom(RoomAction),
     NewRoom,
     NewTask,
     /// Go to the task that has waited longest, other than the one on screen.
@@ -81,6 +85,8 @@ fn table() -> Vec<Row> {
         show(ScreenKind::Timeline).label("Go to timeline"),
         show(ScreenKind::Cost).label("Go to cost and budget"),
         review(ReviewMessage::Search(SearchMessage::Open)).keys([K::ctrl('f')]).when(|s| s.review.is_alone),
+        send(PageMessage::Search(SearchMessage::Open)).label("Find on this page").when(|s| s.page.has_field)
+            .keys([K::ctrl('f'), K::char('/')]),
         run(Command::Find).label("Find in thread").when(|s| s.has_thread)
             .keys([K::ctrl('f')]).over(Layer::Prompt).help("Find in the thread"),
         run(Command::JumpToLatest).label("Jump to latest").when(|s| s.has_thread),
@@ -89,7 +95,7 @@ fn table() -> Vec<Row> {
         show(ScreenKind::Repository).label("Go back to the repository").when(|s| s.has_repository),
         run(Command::Perform(Action::StartAgent(AgentLaunch::Default))).label("Start Claude")
             .when(|s| s.is_operator() && s.has_workplace),
-        run(Command::StopAgent).label("Stop the agent").when(|s| s.is_operator() && s.can_stop_agent),
+        run(Command::StopAgent).label("Stop the agent").when(|s| s.can_stop_agent),
         manage(TaskAction::Rename).label("Rename this task"),
         manage(TaskAction::Archive).label("Archive this task")
             .when(|s| s.task_actions.contains(&TaskAction::Archive)),
@@ -100,7 +106,9 @@ fn table() -> Vec<Row> {
             .help("Show or hide the sidebar"),
         send(room::Message::ShowActivity(true)).label("Show events").when(|s| !s.is_activity_open),
         send(room::Message::ShowActivity(false)).label("Hide events").when(|s| s.is_activity_open),
-        run(Command::ShareRoom).label("Share this room").when(|s| s.is_operator() && s.can_share),
+        run(Command::ShareRoom).label("Share this room").when(|s| s.can_share),
+        run(Command::ManageRoom(RoomAction::Rename)).label("Rename this room").when(|s| s.can_manage_room),
+        run(Command::ManageRoom(RoomAction::Delete)).label("Delete this room").when(|s| s.can_manage_room),
         run(Command::NewRoom).label("New room").when(|s| s.role >= Role::Agent),
         run(Command::ShowConnections).label("Connections").when(Situation::is_operator),
         run(Command::StopAllAgents).label("Stop all agents").when(Situation::is_operator),
@@ -126,6 +134,14 @@ fn table() -> Vec<Row> {
         send(search::Message::MoveSelection(-1)).keys([K::plain(Key::Up)]),
         send(search::Message::MoveSelection(1)).keys([K::plain(Key::Down)]),
         run(Command::ShowOverlay).keys([K::char('a')]).when(|s| s.can_show_overlay),
+        send(repository::Message::Back).label("Go back a page").when(|s| s.page.can_go_back).keys([K::char('u')])
+            .help("Back, in a repository"),
+        on_file(PageMessage::ExtendMark(1)).keys([K::shift('j')]).help(EXTEND_MARK),
+        on_file(PageMessage::ExtendMark(-1)).keys([K::shift('k')]).help(EXTEND_MARK),
+        on_file(PageMessage::MoveMark(1)).keys([K::char('j')]).help(MOVE_MARK),
+        on_file(PageMessage::MoveMark(-1)).keys([K::char('k')]).help(MOVE_MARK),
+        send(PageMessage::OpenInEditor).label("Open this file in your editor").when(|s| s.page.can_edit),
+        send(PageMessage::StartTask).label("Start a task from this page").when(|s| s.page.has_context),
 
         send(inbox::Message::MoveSelection(-1)).keys([K::char('k'), K::plain(Key::Up)]),
         send(inbox::Message::MoveSelection(1)).keys([K::char('j'), K::plain(Key::Down)]),
@@ -237,6 +253,8 @@ fn review_table() -> Vec<Row> {
     ]
 }
 
+const MOVE_MARK: &str = "Mark a file's next or previous line";
+const EXTEND_MARK: &str = "Mark more or fewer lines";
 const STEP_LINE: &str = "Next or previous line";
 const STEP_HUNK: &str = "Next or previous hunk";
 const STEP_FILE: &str = "Next or previous file";
@@ -301,6 +319,10 @@ fn manage(action: TaskAction) -> Row {
 /// The timeline takes nearly every key, so it yields to any field that is open.
 fn on_timeline(message: timeline::Message) -> Row {
     send(message).when(|s| !s.is_finding && !s.is_naming_room)
+}
+
+fn on_file(message: PageMessage) -> Row {
+    send(message).when(|s| s.page.has_file)
 }
 
 fn heading(words: &'static str) -> Row {

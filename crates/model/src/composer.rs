@@ -11,7 +11,6 @@ use std::sync::Arc;
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::Request;
 use autopilot_protocol::files::{FileIndex, FileSource};
-use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 
 pub use attachments::{Attachment, Attachments};
@@ -19,7 +18,7 @@ use mention::Mention;
 
 use crate::effect::Effect;
 use crate::ids::ConversationId;
-use crate::storage::{Stored, Table};
+use crate::storage::{Register, Stored, Table};
 
 /// The name of the list of files, for scrolling.
 pub const FILE_LIST: &str = "mentioned files";
@@ -32,10 +31,11 @@ pub enum ComposerId {
 }
 
 impl ComposerId {
-    /// An agent's name may be too long for a file's.
     fn storage_name(&self) -> String {
-        let Self::Conversation(ConversationId { room, agent }) = self else { return "new-task".to_owned() };
-        format!("{room}.{:016x}", stable_hash(agent.as_deref().unwrap_or_default()))
+        match self {
+            Self::Conversation(id) => id.storage_name(),
+            Self::NewTask => "new-task".to_owned(),
+        }
     }
 }
 
@@ -67,8 +67,9 @@ pub enum FileMenu<'a> {
     },
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Composers {
+    register: Register,
     attachments: BTreeMap<ComposerId, Attachments>,
     /// The user types in one place at a time.
     mention: Option<(ComposerId, Mention)>,
@@ -78,17 +79,15 @@ pub struct Composers {
 
 impl Composers {
     pub(crate) fn load(stored: &Stored<'_>) -> Self {
-        let attachments = stored.all(Table::Attachments).map(|(_, id_and_attachments)| id_and_attachments);
-        Self { attachments: attachments.collect(), ..Self::default() }
+        let (register, attachments) = Register::load::<(ComposerId, Attachments)>(stored, Table::Attachments);
+        Self { register, attachments: attachments.into_values().collect(), mention: None, files: None }
     }
 
     pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
         for (id, attachments) in &mut self.attachments {
             if std::mem::take(&mut attachments.has_unsaved_changes) {
-                effects.push(match attachments.images() {
-                    [] => Table::Attachments.remove(id.storage_name()),
-                    _ => Table::Attachments.store(id.storage_name(), &(id, &attachments)),
-                });
+                let value = (!attachments.images().is_empty()).then_some((id, &*attachments));
+                self.register.store(&id.storage_name(), value.as_ref(), effects);
             }
         }
         self.attachments.retain(|_, kept| !kept.images().is_empty() || kept.refusal().is_some());

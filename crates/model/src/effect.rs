@@ -85,6 +85,8 @@ pub enum FocusTarget {
     CommentDraft(TaskKey, u64),
     /// The field of the search screen.
     Search,
+    /// The field that finds or filters on a repository's page.
+    PageField,
 }
 
 /// Which list to move, and where to.
@@ -97,6 +99,14 @@ pub enum ScrollTarget {
     /// A room's activity panel, to an event.
     Activity(RoomId, Seq),
     Changes(TaskKey, Destination),
+    /// The diff on the repository's page with this id.
+    Commit(u64, Destination),
+    /// The file on a repository's page: with this piece of a line in the middle, or else just far enough to show it.
+    Line {
+        page: u64,
+        index: usize,
+        piece: Option<usize>,
+    },
     /// Any other list, just far enough to show a row. Its view takes its id from the same name.
     Row {
         list: &'static str,

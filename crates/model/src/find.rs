@@ -230,11 +230,14 @@ impl Needle {
             .diffs()
             .iter()
             .chain(call.pending_approval().into_iter().flat_map(|approval| &approval.diffs));
-        let mut texts = [Some(call.title()), call.error.as_deref()]
-            .into_iter()
-            .chain(diffs.flat_map(|diff| [Some(diff.new.as_str()), diff.old.as_deref()]))
-            .flatten()
-            .chain(call.logs().map(|line| line.message.as_str()));
+        let mut texts =
+            [Some(call.title()), call.error.as_deref()]
+                .into_iter()
+                .chain(diffs.flat_map(|diff| {
+                    [Some(diff.path.as_str()), Some(diff.new.as_str()), diff.old.as_deref()]
+                }))
+                .flatten()
+                .chain(call.logs().map(|line| line.message.as_str()));
         texts.any(|text| self.is_in_text(text))
             || call.input().into_iter().chain(&call.result).any(|value| self.is_in_value(value))
     }

@@ -1,6 +1,7 @@
 //! Names for conversations and threads. Messages and effects carry them, so none means "the one on screen".
 
 use autopilot_protocol::ids::RoomId;
+use autopilot_protocol::stable_hash;
 use serde::{Deserialize, Serialize};
 
 /// A room's channel, or one agent in it.
@@ -18,6 +19,11 @@ impl ConversationId {
 
     pub fn with_agent(room: RoomId, agent: impl Into<String>) -> Self {
         Self { room, agent: Some(agent.into()) }
+    }
+
+    /// An agent's name may be too long for a file's.
+    pub(crate) fn storage_name(&self) -> String {
+        format!("{}.{:016x}", self.room, stable_hash(self.agent.as_deref().unwrap_or_default()))
     }
 
     /// Whether what is from, for or about `agent` belongs in this conversation.

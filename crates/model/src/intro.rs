@@ -3,6 +3,7 @@
 //! The phases are fetched side by side, so all their cards appear at once, and each finding
 //! goes under its card as soon as it is known.
 
+mod briefing;
 mod narration;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,8 @@ use autopilot_protocol::op::{CallReport, CallState, CallUpdate, ChatMessage, Pla
 use autopilot_protocol::repo::Target;
 use serde_json::{Value, json};
 
-pub use narration::{open_count, open_total};
+pub(crate) use narration::path_link;
+pub use narration::{location_of, open_count, open_total};
 
 use crate::markdown::{Document, escape};
 use crate::overlay::Overlay;
@@ -177,6 +179,9 @@ impl Intro {
 
     fn finish(&mut self, overlay: &mut Overlay, exploration: &Exploration) {
         overlay.conversation.apply(ThreadOp::EndRun(RUN.to_owned()));
+        if let Some(briefing) = &exploration.briefing {
+            overlay.push(Voice::Assistant, briefing::narrate(briefing));
+        }
         let closing = match exploration.failed.len() {
             0 => "Exploration complete.".to_owned(),
             failed => format!("Exploration complete, but {failed} of {} steps failed.", Phase::ALL.len()),

@@ -11,6 +11,7 @@
 
 mod action;
 mod announcer;
+pub mod browser;
 pub mod bulletin;
 pub mod calendar;
 pub mod call;
@@ -50,7 +51,7 @@ pub mod toast;
 mod update;
 pub mod words;
 
-pub use action::{Action, TaskAction};
+pub use action::{Action, RoomAction, TaskAction};
 pub use effect::{Decode, Effect, FocusTarget, Notification, ScrollTarget, Timer};
 pub use ids::{ConversationId, ThreadId};
 pub use message::{FileMessage, Message, ThreadMessage};

@@ -4,6 +4,7 @@ mod block;
 mod inline;
 mod parser;
 mod streaming;
+mod typed;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -11,6 +12,14 @@ pub use block::{Alert, Alignment, Block, Content, Marker, Piece};
 pub use inline::{Emphasis, Inline};
 
 use parser::Html;
+
+/// Where in a repository a file's relative links start from.
+#[derive(Clone, Copy, Debug)]
+pub struct Base<'a> {
+    pub folder: &'a str,
+    /// The branch or the commit.
+    pub at: Option<&'a str>,
+}
 
 /// Parsed Markdown that can grow at its end.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +43,18 @@ impl Document {
         document
     }
 
-    /// Parses a README. Its HTML is layout rather than content, so only the text in it is kept.
-    pub fn parse_readme(source: &str) -> Self {
-        Self {
-            blocks: parser::parse(source, Html::Stripped).blocks.into_iter().map(with_hash).collect(),
-            frozen: Frozen::default(),
-        }
+    /// Parses a file or a comment. Its HTML is layout rather than content, so only the text in it is kept.
+    pub fn parse_file(source: &str, base: Option<Base<'_>>) -> Self {
+        Self::of_blocks(parser::parse(source, Html::Stripped, base).blocks)
+    }
+
+    /// Keeps what a person typed as it is, but for code and addresses.
+    pub(crate) fn typed(source: &str) -> Self {
+        Self::of_blocks(typed::blocks(source))
+    }
+
+    fn of_blocks(blocks: Vec<Block>) -> Self {
+        Self { blocks: blocks.into_iter().map(with_hash).collect(), frozen: Frozen::default() }
     }
 
     /// Takes in `source`, which is the source so far and more, and has more to come. Only its open end is
@@ -52,7 +67,7 @@ impl Document {
     fn take_in(&mut self, source: &str) {
         let base = self.frozen.bytes;
         let tail = &source[self.frozen.bytes..];
-        let parsed = parser::parse(tail, Html::AsText);
+        let parsed = parser::parse(tail, Html::AsText, None);
         self.blocks.truncate(self.frozen.blocks);
         let placed = |block: Block| with_hash(Block { source_start: base + block.source_start, ..block });
         self.blocks.extend(parsed.blocks.into_iter().map(placed));
@@ -100,4 +115,17 @@ pub fn escape(text: &str) -> String {
 pub fn code(text: &str) -> String {
     let fence = "`".repeat(text.matches('`').count() + 1);
     format!("{fence} {} {fence}", text.replace(char::is_control, " "))
+}
+
+/// `text` as a block of code, whose fence nothing in it can close.
+pub(crate) fn fenced(text: &str, language: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    let language = if language.chars().all(|letter| letter.is_ascii_alphanumeric()) { language } else { "" };
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
+/// A link from `words`, which are Markdown.
+pub(crate) fn link(words: &str, address: &str) -> String {
+    format!("[{words}](<{}>)", address.replace(['<', '>', '\\', '\n', '\r'], "").replace('&', "&amp;"))
 }

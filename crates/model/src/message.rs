@@ -9,6 +9,7 @@ use autopilot_protocol::ids::{Seq, TaskKey};
 use autopilot_protocol::image::ImageRef;
 
 use crate::action::Action;
+use crate::browser::{InnerLink, PageMessage};
 use crate::bulletin::Bulletin;
 use crate::call::{Disclosure, FormMessage};
 use crate::catch_up::CatchUpMessage;
@@ -18,7 +19,7 @@ use crate::find::FindMessage;
 use crate::ids::{ConversationId, ThreadId};
 use crate::modals::ModalMessage;
 use crate::modals::picker::Picker;
-use crate::screens::{ScreenMessage, room, timeline};
+use crate::screens::{ScreenMessage, repository, room, timeline};
 use crate::sidebar::SidebarMessage;
 use crate::stores::Stores;
 use crate::stores::hub_tie::HubTie;
@@ -42,6 +43,8 @@ pub enum Message {
     },
     /// The browser went to this address.
     Navigated(String),
+    /// The user followed a link in some text.
+    Link(InnerLink),
     /// The user opened the notification with this tag.
     NotificationOpened(String),
     /// Where a file was saved, or why it was not.
@@ -143,6 +146,9 @@ impl Message {
                 | Self::Thread(_, ThreadMessage::CatchUp(CatchUpMessage::Shown))
                 | Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::LoadOlder)
                 | Self::Screen(ScreenMessage::Room(room::Message::LoadOlder))
+                | Self::Screen(ScreenMessage::Repository(repository::Message::Page(PageMessage::Change(
+                    ReviewMessage::Shown(_)
+                ))))
                 | Self::Thread(_, ThreadMessage::RequestShown(_))
         )
     }
@@ -225,6 +231,12 @@ impl From<SidebarMessage> for Message {
 impl From<FindMessage> for Message {
     fn from(message: FindMessage) -> Self {
         Self::Find(message)
+    }
+}
+
+impl From<PageMessage> for ScreenMessage {
+    fn from(message: PageMessage) -> Self {
+        repository::Message::Page(message).into()
     }
 }
 

@@ -8,6 +8,7 @@ pub mod palette;
 pub mod picker;
 pub mod quit;
 pub mod review_dialog;
+pub mod room_dialog;
 pub mod rule_editor;
 pub mod share;
 pub mod stop_all;
@@ -18,7 +19,7 @@ use std::mem::discriminant;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::hub_process::HubOrder;
-use autopilot_protocol::ids::TaskKey;
+use autopilot_protocol::ids::{RoomId, TaskKey};
 
 use crate::command::{Command, Layer, Situation};
 use crate::context::Context;
@@ -29,6 +30,7 @@ use palette::Palette;
 use picker::Picker;
 use quit::QuitDialog;
 use review_dialog::ReviewDialog;
+use room_dialog::RoomDialog;
 use rule_editor::RuleEditor;
 use share::ShareDialog;
 use stop_all::StopAll;
@@ -43,6 +45,7 @@ pub enum Modal {
     Picker(Picker),
     Quit(QuitDialog),
     Review(Box<ReviewDialog>),
+    Room(RoomDialog),
     RuleEditor(RuleEditor),
     Share(ShareDialog),
     Shortcuts,
@@ -59,6 +62,7 @@ pub enum ModalMessage {
     Palette(palette::Message),
     Quit(HubOrder),
     Review(review_dialog::Message),
+    Room(room_dialog::Message),
     RuleEditor(rule_editor::Message),
     Share(share::Message),
     ConfirmStopAll,
@@ -72,6 +76,7 @@ impl Modal {
             Self::NewTask(_)
             | Self::Quit(_)
             | Self::Review(_)
+            | Self::Room(_)
             | Self::RuleEditor(_)
             | Self::StopAll(_)
             | Self::Task(_) => Layer::Prompt,
@@ -87,6 +92,7 @@ impl Modal {
             | Self::NewTask(_)
             | Self::Picker(_)
             | Self::Review(_)
+            | Self::Room(_)
             | Self::RuleEditor(_)
             | Self::Share(_)
             | Self::StopAll(_)
@@ -162,6 +168,7 @@ impl Modals {
             (ModalMessage::Quit(order), Modal::Quit(dialog)) => dialog.choose(order, cx),
             (ModalMessage::Share(message), Modal::Share(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::NewTask(message), Modal::NewTask(dialog)) => dialog.update(message, cx),
+            (ModalMessage::Room(message), Modal::Room(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::Task(message), Modal::Task(dialog)) => dialog.update(message, cx.effects),
             (ModalMessage::Review(message), Modal::Review(dialog)) => dialog.update(message, cx),
             (ModalMessage::ConfirmStopAll, Modal::StopAll(dialog)) => dialog.confirm(cx.effects),
@@ -202,6 +209,17 @@ impl Modals {
     pub(crate) fn connections_mut(&mut self) -> Option<&mut ConnectionsDialog> {
         self.stack.iter_mut().find_map(|modal| match modal {
             Modal::Connections(dialog) => Some(dialog),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn close_room_dialog(&mut self, room: &RoomId) {
+        self.stack.retain(|modal| !matches!(modal, Modal::Room(dialog) if dialog.room == *room));
+    }
+
+    pub(crate) fn room_dialog_mut(&mut self, room: &RoomId) -> Option<&mut RoomDialog> {
+        self.stack.iter_mut().find_map(|modal| match modal {
+            Modal::Room(dialog) if dialog.room == *room => Some(dialog),
             _ => None,
         })
     }

@@ -5,6 +5,7 @@ use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::repo::Target;
 
 use crate::announcer::Announcer;
+use crate::browser::{Address, Location};
 use crate::calendar::{Calendar, TimeZone};
 use crate::command::{self, Command, Situation};
 use crate::context::{Context, Shared};
@@ -62,7 +63,7 @@ pub struct Model {
 impl Model {
     /// The state before [`Message::Started`].
     pub fn new(launch: Launch) -> Self {
-        let stored = Stored::new(&launch.stored);
+        let stored = Stored::new(&launch.stored, &launch.seed);
         let calendar = Calendar::new(launch.time_zone, launch.utc_offset);
         Self {
             stores: Stores::load(&stored, launch.seed, launch.appearance, launch.utc_offset, calendar),
@@ -116,6 +117,18 @@ impl Model {
     /// The screen's part of the window's title.
     pub fn title(&self) -> Option<String> {
         self.screens.current().state().title(self.shared())
+    }
+
+    /// Whether the screen's address only refines `before`, as marking lines or filtering a list does.
+    pub fn refines_address(&self, before: &str) -> bool {
+        let addresses = Address::parse(before).zip(Address::parse(&self.screens.address()));
+        addresses.is_some_and(|(before, now)| {
+            // The hub gives a file's path from the top of the repository, where a card gave the whole.
+            let was_whole = matches!(&before.location, Location::Path { path, .. } if path.starts_with('/'));
+            let is_resolved = was_whole && matches!(now.location, Location::Path { .. });
+            before.repository == now.repository
+                && (is_resolved || before.location.is_same_page(&now.location))
+        })
     }
 
     /// Whether the screen has all that it asked for.

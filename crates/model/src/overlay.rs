@@ -60,6 +60,10 @@ impl Overlay {
         self.visibility.is_visible
     }
 
+    pub(crate) fn was_ever_shown(&self) -> bool {
+        self.visibility.is_visible || self.visibility.toggled_at != Timestamp::default()
+    }
+
     /// Who it was shown to.
     pub fn user_name(&self) -> Option<&str> {
         self.user_name.as_deref()

@@ -2,6 +2,8 @@
 
 pub(crate) mod cache;
 pub mod exchange;
+pub(crate) mod exploring;
+mod outdated;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::explore::{Exploration, Finding};
@@ -9,10 +11,12 @@ use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 
 use crate::intro::{Intro, State};
-use crate::markdown::Document;
+use crate::markdown::{Base, Document};
 use crate::overlay::Overlay;
+use crate::storage::Merge;
 use cache::{CacheEntry, FindingLog};
 use exchange::Exchange;
+pub use outdated::Outdated;
 
 const KEPT_EXCHANGES: usize = 50;
 
@@ -33,7 +37,14 @@ pub struct Repository {
     pub draft: String,
     /// Why the draft was not taken.
     pub draft_error: Option<String>,
+    /// An index into the commands that the draft could become.
+    pub selected_command: usize,
+    /// What the latest refresh could not read.
+    pub outdated: Option<Outdated>,
     pub(crate) exchanges: Vec<Exchange>,
+    /// The findings that a refresh under way is to replace.
+    pub(crate) earlier: Option<FindingLog>,
+    readme_folder: String,
     log: Option<FindingLog>,
 }
 
@@ -48,7 +59,11 @@ impl Repository {
             overlay: Overlay::default(),
             draft: String::new(),
             draft_error: None,
+            selected_command: 0,
+            outdated: None,
             exchanges: Vec::new(),
+            earlier: None,
+            readme_folder: String::new(),
             log: None,
         }
     }
@@ -89,15 +104,24 @@ impl Repository {
             for (at, finding) in &log.findings {
                 self.add_finding(finding, *at);
             }
+            self.outdated = log.outdated;
         }
-        if self.draft.is_empty() && self.exchanges.is_empty() {
-            self.draft = cached.draft;
-            self.exchanges = cached.exchanges;
-            for exchange in &mut self.exchanges {
-                exchange.interrupt();
-                exchange.show(&mut self.overlay);
-            }
+        let mut draft = cached.draft;
+        draft.merge(std::mem::take(&mut self.draft));
+        self.draft = draft;
+        self.exchanges.merge(cached.exchanges);
+        for exchange in &self.exchanges {
+            exchange.show(&mut self.overlay);
         }
+    }
+
+    /// The free text that has yet to reach an agent. It is no longer waiting after this.
+    pub(crate) fn take_waiting_questions(&mut self) -> Vec<String> {
+        let waiting = self
+            .exchanges
+            .iter_mut()
+            .filter_map(|exchange| std::mem::take(&mut exchange.is_waiting).then(|| exchange.typed.clone()));
+        waiting.collect()
     }
 
     /// Greets the user, and says whether that was still to do.
@@ -110,6 +134,7 @@ impl Repository {
                 user_name: user_name.map(str::to_owned),
                 began_at: now,
                 findings: Vec::new(),
+                outdated: None,
             });
         }
         is_due
@@ -122,11 +147,23 @@ impl Repository {
         match finding {
             // A renamed repository has a new name, and a relative path a whole one.
             Finding::Metadata(repo) => {
-                if let Some(target) = repo.full_name.as_deref().and_then(|name| name.parse().ok()) {
+                if let Some(name) = repo.full_name.as_deref().filter(|name| *name != self.target.to_string())
+                    && let Ok(target) = name.parse()
+                {
                     self.target = target;
                 }
             }
-            Finding::Readme(text) => self.readme = text.as_deref().map(Document::parse_readme),
+            Finding::ReadmeFolder(folder) => self.readme_folder.clone_from(folder),
+            Finding::Readme(text) => {
+                let base = Base { folder: &self.readme_folder, at: None };
+                self.readme = text.as_deref().map(|text| Document::parse_file(text, Some(base)));
+            }
+            Finding::PhaseFailed(phase, cause) => {
+                if let Some((found_at, kept)) = self.earlier.as_ref().and_then(|log| log.of_phase(*phase)) {
+                    Outdated::note(&mut self.outdated, *phase, found_at, cause);
+                    return kept.iter().for_each(|finding| self.add_finding(finding, now));
+                }
+            }
             _ => {}
         }
         if let Some(log) = &mut self.log {
@@ -138,10 +175,11 @@ impl Repository {
 
     /// The exploration, once it is worth resuming.
     pub(crate) fn completed_findings(&self) -> Option<FindingLog> {
-        self.log
-            .clone()
-            .filter(|_| *self.intro.state() == State::Complete)
-            .map(|log| FindingLog { target: self.target.clone(), ..log })
+        self.log.clone().filter(|_| *self.intro.state() == State::Complete).map(|log| FindingLog {
+            target: self.target.clone(),
+            outdated: self.outdated.clone(),
+            ..log
+        })
     }
 
     /// Moves the draft into the thread, and gives its exchange's number.
@@ -151,6 +189,7 @@ impl Repository {
         let exchange = Exchange {
             number,
             typed: std::mem::take(&mut self.draft).trim().to_owned(),
+            is_waiting: inquiry.is_none(),
             inquiry,
             asked_at: now,
             events: Vec::new(),
@@ -161,12 +200,11 @@ impl Repository {
         number
     }
 
-    pub(crate) fn on_inquiry_event(&mut self, number: u64, event: InquiryEvent, now: Timestamp) {
-        if let Some(exchange) =
-            self.exchanges.iter_mut().find(|exchange| exchange.number == number && exchange.is_pending())
-        {
-            exchange.events.push((now, event));
-            exchange.show_event(&mut self.overlay, exchange.events.len() - 1);
+    pub(crate) fn on_inquiry_event(&mut self, number: u64, event: &InquiryEvent, now: Timestamp) {
+        for exchange in &mut self.exchanges {
+            if exchange.take_event(number, event, now) {
+                exchange.show_event(&mut self.overlay, exchange.events.len() - 1);
+            }
         }
     }
 }

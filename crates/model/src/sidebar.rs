@@ -2,7 +2,7 @@
 
 pub mod task_list;
 
-use autopilot_protocol::api_error::ApiError;
+use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::Request;
 use autopilot_protocol::ids::{RoomId, TaskKey};
 
@@ -31,6 +31,8 @@ pub struct Sidebar {
     pub is_open: bool,
     pub new_room_name: Option<String>,
     pub creation_error: Option<ApiError>,
+    /// The name of the room that the hub has been asked to make.
+    requested_name: Option<String>,
     pub list: TaskList,
     pub is_pointed_at: bool,
     /// Whether the rows may move this once, because the user has asked for something that moves them.
@@ -56,10 +58,22 @@ impl Sidebar {
                 self.creation_error = None;
             }
             SidebarMessage::CreateRoom => {
-                let name = self.new_room_name.take().unwrap_or_default();
-                if !name.trim().is_empty() {
+                self.requested_name = self.new_room_name.take().filter(|name| !name.trim().is_empty());
+                if let Some(name) = &self.requested_name {
                     cx.emit(Request::CreateRoom(name.trim().to_owned()));
                 }
+            }
+        }
+    }
+
+    /// A name that was refused goes back in its field.
+    pub(crate) fn on_room_created(&mut self, result: ApiResult<()>) {
+        let name = self.requested_name.take();
+        match result {
+            Ok(()) => self.sort_soon(),
+            Err(error) => {
+                self.new_room_name = self.new_room_name.take().or(name);
+                self.creation_error = Some(error);
             }
         }
     }

@@ -1,12 +1,17 @@
 //! What the client keeps between runs, as JSON values under string keys.
 //!
 //! Every key starts with its format's version, so a later format never collides with this one.
-//! Each room and each unsent message has a key of its own, so two tabs do not overwrite each other's.
+//! Each unsent message has a key of its own, and all else that is typed goes through a [`Register`], so two tabs
+//! or windows do not overwrite each other's.
+
+mod register;
 
 use std::fmt::Display;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use register::{Merge, Register};
 
 use crate::effect::Effect;
 
@@ -25,7 +30,6 @@ pub(crate) enum Key {
     Settings,
     Rooms,
     Tasks,
-    NewTask,
 }
 
 /// Values of which there is one for each room, task, message or repository.
@@ -42,6 +46,10 @@ pub(crate) enum Table {
     Attachments,
     /// What the user has written in a task's review.
     ReviewDrafts,
+    /// What is in a conversation's composer.
+    Draft,
+    /// It has one value, whose id is empty.
+    NewTask,
 }
 
 impl Key {
@@ -50,7 +58,6 @@ impl Key {
             Self::Settings => "v1.settings",
             Self::Rooms => "v1.rooms",
             Self::Tasks => "v1.tasks",
-            Self::NewTask => "v1.new-task",
         }
     }
 
@@ -70,6 +77,8 @@ impl Table {
             Self::QuestionDraft => "v1.question.",
             Self::Attachments => "v1.attachments.",
             Self::ReviewDrafts => "v1.review.",
+            Self::Draft => "v1.draft.",
+            Self::NewTask => "v1.new-task",
         }
     }
 
@@ -83,20 +92,24 @@ impl Table {
 }
 
 /// All that an earlier run stored. A value that cannot be read counts as absent.
-pub(crate) struct Stored<'a>(&'a [(String, String)]);
+pub(crate) struct Stored<'a> {
+    values: &'a [(String, String)],
+    /// Tells what this run stores from what any other does.
+    writer: u64,
+}
 
 impl<'a> Stored<'a> {
-    pub(crate) fn new(values: &'a [(String, String)]) -> Self {
-        Self(values)
+    pub(crate) fn new(values: &'a [(String, String)], seed: &str) -> Self {
+        Self { values, writer: autopilot_protocol::stable_hash(seed) }
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        self.0.iter().rfind(|(name, _)| name == key.name()).and_then(|(_, json)| from_json(json))
+        self.values.iter().rfind(|(name, _)| name == key.name()).and_then(|(_, json)| from_json(json))
     }
 
     /// Each value of a table, with its id.
     pub(crate) fn all<T: DeserializeOwned>(&self, table: Table) -> impl Iterator<Item = (&'a str, T)> {
-        self.0
+        self.values
             .iter()
             .filter_map(move |(name, json)| Some((name.strip_prefix(table.prefix())?, from_json(json)?)))
     }

@@ -65,6 +65,8 @@ pub struct Stores {
     pub toast: Option<Toast>,
     /// `None` until the hub has said.
     pub user: Option<User>,
+    /// Whether this is a page whose key was revoked.
+    pub is_signed_out: bool,
     /// How many milliseconds the user's time zone is ahead of UTC.
     pub utc_offset: i64,
     pub calendar: Calendar,
@@ -98,6 +100,7 @@ impl Stores {
             hub_tie: HubTie::default(),
             toast: None,
             user: None,
+            is_signed_out: false,
             utc_offset,
             calendar,
             explorations: ExplorationCache::load(stored),
@@ -112,6 +115,20 @@ impl Stores {
 
     pub fn is_operator(&self) -> bool {
         self.role() == Role::Operator
+    }
+
+    /// The same on a backend, whose connection may have a lesser key.
+    pub fn role_on(&self, backend: &BackendId) -> Role {
+        self.backends.role(backend).map_or(self.role(), |role| role.min(self.role()))
+    }
+
+    pub fn operates(&self, backend: &BackendId) -> bool {
+        self.role_on(backend) == Role::Operator
+    }
+
+    /// Whether the user may rename and delete a room. Only a hub has routes for that.
+    pub fn can_manage(&self, room: &RoomId) -> bool {
+        self.operates(&room.backend) && self.backends.is_hub(&room.backend) && self.rooms.get(room).is_some()
     }
 
     /// Where an item is answered. An agent that only posts reads its room's channel.
@@ -179,10 +196,20 @@ impl Stores {
 
     pub(crate) fn remove_backend(&mut self, backend: &BackendId, effects: &mut Vec<Effect>) {
         self.backends.remove(backend);
+        self.rooms.discard_unsent(|id| id.backend == *backend, effects);
         self.rooms.forget(|id| id.backend == *backend, effects);
         self.composers.forget(|id| id.room.backend == *backend);
         self.reviews.forget(|key| key.backend == *backend, effects);
         self.tasks.forget(|key, _| key.backend == *backend);
+    }
+
+    pub(crate) fn sign_out(&mut self, effects: &mut Vec<Effect>) {
+        self.is_signed_out = true;
+        self.rooms.forget(|_| true, effects);
+        self.tasks.forget(|_, _| true);
+        self.rooms.save(effects);
+        self.tasks.save(effects);
+        self.explorations.erase_findings(effects);
     }
 
     /// The agents of archived and imported tasks have nothing for the inbox, so they are left out.

@@ -3,9 +3,11 @@
 mod commands;
 mod composers;
 mod history;
+mod links;
 mod pictures;
 mod replies;
 mod reviews;
+mod rooms;
 mod tasks;
 mod threads;
 
@@ -27,9 +29,10 @@ use crate::modals::picker::Picker;
 use crate::modals::rule_editor::RuleEditor;
 use crate::modals::{Modal, Modals};
 use crate::opening::Opening;
+use crate::repository::exploring;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
-use crate::screens::repository::{self, RepositoryScreen};
+use crate::screens::repository::RepositoryScreen;
 use crate::screens::room::RoomScreen;
 use crate::screens::search::{Facet, SearchScreen};
 use crate::screens::settings::SettingsScreen;
@@ -124,6 +127,7 @@ impl Update<'_> {
                 self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
             }
             Message::Navigated(address) => self.go_to_address(&address),
+            Message::Link(link) => self.follow_link(link),
             Message::NotificationOpened(tag) => self.open_notification(&tag),
             Message::Saved(Ok(place)) => self.cx.toast(ToastKind::Success, format!("Saved as {place}")),
             Message::Saved(Err(cause)) => self.cx.toast(ToastKind::Warning, format!("Not saved: {cause}")),
@@ -158,14 +162,15 @@ impl Update<'_> {
                 self.modals.close_picker();
                 self.copy(text.to_string(), "Copied");
             }
-            Message::ShowOverlay => repository::set_overlay_visible(true, &mut self.cx),
-            Message::HideOverlay => repository::set_overlay_visible(false, &mut self.cx),
+            Message::ShowOverlay => exploring::set_overlay_visible(true, &mut self.cx),
+            Message::HideOverlay => exploring::set_overlay_visible(false, &mut self.cx),
         }
     }
 
     fn perform(&mut self, action: Action) {
         match action {
             Action::OpenRoom(room) => self.open_room(room),
+            Action::ManageRoom(room, action) => self.manage_room(room, action),
             Action::ChooseConversation(id) => {
                 self.modals.close_picker();
                 self.choose_conversation(&id);
@@ -191,6 +196,10 @@ impl Update<'_> {
                 self.show(ScreenKind::Repository);
                 self.screens.get_mut::<RepositoryScreen>().explore(target, &mut self.cx);
             }
+            Action::GoTo(address) => self.go_to_address(&address),
+            Action::StartTask(context) => self.begin_task_with(context),
+            Action::Copy(text) => self.copy(text, "Copied"),
+            Action::CopyChanges(excerpt) => self.copy_diff(excerpt),
             Action::OpenRecording(name, source) => {
                 self.show(ScreenKind::Replay);
                 self.screens.get_mut::<ReplayScreen>().read(name, source, &mut self.cx);
@@ -301,20 +310,6 @@ impl Update<'_> {
         let is_in_room = matches!(self.screens.current().kind(), ScreenKind::Room | ScreenKind::Repository);
         let room = self.cx.stores.rooms.visible().first().filter(|_| is_in_room).map(|id| &id.room);
         self.cx.stores.preferences.set_resumed(room, found.map(|repository| &repository.target));
-    }
-
-    /// An address that leads nowhere goes to the start screen.
-    fn go_to_address(&mut self, address: &str) {
-        if let Some(task) = TaskScreen::task_at(address) {
-            return self.open_task(task);
-        }
-        match RoomScreen::room_at(address) {
-            Some(room) => self.open_room(room),
-            None => {
-                let kind = self.screens.at_address(address, self.cx.shared());
-                self.show(kind.unwrap_or(ScreenKind::Start));
-            }
-        }
     }
 
     fn open_notification(&mut self, tag: &str) {

@@ -7,21 +7,26 @@ use autopilot_protocol::client::Connection;
 use autopilot_protocol::ids::BackendId;
 use wgpui::{Edges, Field, Id, column, row, text};
 
+use super::room_dialog::unsent_warning;
 use crate::theme::space;
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, compact_field, dialog, error_notice, status, text_field};
+use crate::widgets::{Button, compact_field, error_notice, scrolling_dialog, status, text_field};
 
 const LABEL_WIDTH: f32 = 2.0 * space::XXL;
 const ADVICE: &str = "A Rooms worker, a Supervisor, an Autopilot worker or another hub. Enter an address \
     again to rename it or renew its key.";
+const REMOVAL: &str = "Its key is forgotten, and its rooms leave the list. Nothing is deleted there.";
 
 pub(super) fn view(state: &ConnectionsDialog, cx: ViewContext<'_>) -> Element<'static> {
     let backends = &cx.model.stores.backends;
-    let known =
-        backends.remotes().map(|(id, backend)| backend_row(id, backend, backends.connection(id), cx.look));
+    let known = backends.remotes().map(|(id, backend)| {
+        let is_questioned = state.questioned.as_ref() == Some(id);
+        backend_row(id, backend, backends.connection(id), is_questioned, cx.look)
+            .children(is_questioned.then(|| question(id, cx)))
+    });
     let content = [form(state, cx.look)].into_iter().chain(known);
     let content = content.map(|part| part.map(|message| ModalMessage::Connections(message).into()));
-    dialog("Connections", ModalMessage::Close, content, cx.viewport(), cx.look)
+    scrolling_dialog("Connections", ModalMessage::Close, content, cx.viewport(), cx.look)
 }
 
 fn form(state: &ConnectionsDialog, look: Look) -> Element<'static, Message> {
@@ -48,10 +53,23 @@ fn form(state: &ConnectionsDialog, look: Look) -> Element<'static, Message> {
         .child(row().key("submit").justify_end().child(connect.filled().view(look)))
 }
 
+fn question(id: &BackendId, cx: ViewContext<'_>) -> Element<'static, Message> {
+    let look = cx.look;
+    let remove = Button::new("Remove the connection", Message::Remove(id.clone())).dangerous().view(look);
+    let keep = Button::new("Keep it", Message::ProposeRemoval(None)).view(look);
+    column()
+        .key("question")
+        .gap(space::S)
+        .child(text(REMOVAL, look.theme.control()))
+        .children(unsent_warning(cx.model.stores.rooms.count_unsent(|room| room.backend == *id), look))
+        .child(row().justify_end().gap(space::S).child(keep).child(remove.deliberate()))
+}
+
 fn backend_row(
     id: &BackendId,
     backend: &Backend,
     connection: &Connection,
+    is_questioned: bool,
     look: Look,
 ) -> Element<'static, Message> {
     let theme = look.theme;
@@ -62,8 +80,8 @@ fn backend_row(
         .child(row().gap(space::S).child(name).child(status::connection(connection, "Connected", theme)))
         .child(text(format!("{kind} at {}", backend.host), theme.metadata()).ellipsis());
     // What `--url` named lasts as long as the process.
-    let remove = (backend.id != url_backend_id(&backend.host)).then(|| {
-        Button::new("Remove", Message::Remove(id.clone()))
+    let remove = (backend.id != url_backend_id(&backend.host) && !is_questioned).then(|| {
+        Button::new("Remove", Message::ProposeRemoval(Some(id.clone())))
             .view(look)
             .label(format!("Remove {}", backend.name))
     });

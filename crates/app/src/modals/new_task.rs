@@ -1,6 +1,7 @@
 //! The dialog that hands out a task.
 
 mod chooser;
+mod context;
 
 use autopilot_model::composer::ComposerId;
 use autopilot_model::modals::ModalMessage;
@@ -25,6 +26,7 @@ const NO_AGENT: &str =
     "No agent program is installed where the hub runs. Run autopilot doctor to see what it looks for.";
 const SET_UP_UNSEEN: &str =
     "This repository has a set-up that you have not accepted. The task shows it, and asks before it runs.";
+const NO_CLONE: &str = "A task needs a clone on the hub's machine. Choose the folder that has one.";
 const IN_CHECKOUT: &str = "The agent changes the files of your own checkout.";
 
 pub(super) fn view<'a>(state: &'a NewTaskDialog, cx: ViewContext<'a>) -> Element<'a> {
@@ -36,7 +38,7 @@ pub(super) fn view<'a>(state: &'a NewTaskDialog, cx: ViewContext<'a>) -> Element
     dialog_within(WIDTH, "New task", ModalMessage::Close, [content], cx.viewport(), cx.look)
 }
 
-fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message> {
+fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> {
     let look = cx.look;
     let theme = look.theme;
     let stores = &cx.model.stores;
@@ -63,6 +65,7 @@ fn form(state: &NewTaskDialog, cx: ViewContext<'_>) -> Element<'static, Message>
         .gap(space::S)
         .padding(Edges::all(space::L))
         .child(prompt(&draft.prompt, cx))
+        .children(draft.context.as_ref().map(|context| context::view(context, look)))
         .child(setting("Repository", [repository], look))
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
@@ -177,11 +180,14 @@ fn remark(
     let theme = cx.look.theme;
     let stores = &cx.model.stores;
     let is_here = state.workplace == Workplace::Here;
+    let draft = stores.task_draft.get();
+    let is_without_clone = draft.context.is_some() && draft.repository.is_none();
     let error = |message: &str| Some(error_notice(message, theme.control(), theme));
     let info = |message| Some(notice(Icon::Info, message, theme.metadata().color(theme.muted)));
     match (&state.error, &state.repository) {
         (Some(refusal), _) => error(&refusal.message),
         _ if has_no_agent && !stores.launcher.programs.is_empty() => error(NO_AGENT),
+        _ if is_without_clone => info(NO_CLONE),
         _ if is_here => info(IN_CHECKOUT),
         (None, Some(Err(refusal))) => error(&refusal.message),
         (None, Some(Ok(RepositoryInfo { set_up: Some(set_up), .. }))) if !state.skips_set_up => {

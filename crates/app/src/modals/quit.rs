@@ -9,7 +9,7 @@ use wgpui::{Edges, Role, column, row, text};
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, ViewContext};
-use crate::widgets::{Button, dialog, notice};
+use crate::widgets::{Button, notice, scrolling_dialog};
 
 const KEEPING: &str = "The hub can keep running in the background. Open Autopilot again to see its agents, \
     and to answer any that ask. To end it later, run:";
@@ -56,5 +56,5 @@ pub(super) fn view<'a>(state: &'a QuitDialog, cx: ViewContext<'a>) -> Element<'a
     let error = state.error.as_ref().map(|error| {
         notice(Icon::Warning, &error.message, theme.control().color(theme.danger)).role(Role::Alert)
     });
-    dialog(title, ModalMessage::Close, [words.children(error), buttons], cx.viewport(), look)
+    scrolling_dialog(title, ModalMessage::Close, [words.children(error), buttons], cx.viewport(), look)
 }

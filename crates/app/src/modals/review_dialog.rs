@@ -26,7 +26,9 @@ pub(super) fn view<'a>(dialog: &'a ReviewDialog, cx: ViewContext<'a>) -> Option<
     let context = FormContext { dialog, review, task: stores.tasks.get(&dialog.task)?, is_ready, look };
     let form = match &dialog.form {
         Form::Undo { turn, files } => undo::form(*turn, files, context),
-        Form::Check { offer, log } => check::form(offer.as_ref(), log.as_ref(), context),
+        Form::Check { offer, suggestion, log } => {
+            check::form(offer.as_ref(), suggestion.as_ref(), log.as_ref(), context)
+        }
         Form::Commit(files) => ship::commit(files, context),
         Form::Merge => ship::merge(context),
         Form::Push { report, is_draft } => ship::push(report.as_ref(), *is_draft, context),

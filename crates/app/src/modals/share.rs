@@ -1,23 +1,21 @@
 //! The share dialog: a one-time link with its QR code, and the links that can be revoked.
 
-use autopilot_model::Message;
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::share::{self, LinkState, ShareDialog};
-use autopilot_protocol::Timestamp;
+use autopilot_model::{Message, words};
 use autopilot_protocol::access::{self, Link, MadeLink};
+use autopilot_text::plain::plain;
 use qrcode::{EcLevel, QrCode};
-use wgpui::{Edges, Family, Id, LazyRow, List, Point, Role, column, list, row, text};
+use wgpui::{Edges, Family, Point, Role, column, row, text};
 
 use crate::icon::Icon;
-use crate::theme::{QR_INK, QR_PAPER, radius, size, space};
+use crate::theme::{QR_INK, QR_PAPER, radius, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, dialog, error_notice, notice};
+use crate::widgets::{Button, error_notice, notice, scrolling_dialog};
 
 const MODULE: f32 = 4.0;
 /// Scanners need this many light modules around a code.
 const QUIET_ZONE: usize = 4;
-/// Half a row shows that there are more.
-const LINKS_SHOWN: f32 = 3.5;
 const REVOKING: &str = "Revoking this link… It may work until the hub confirms.";
 const REVOKED: &str = "This link was revoked. Choose a role to make a new one.";
 const LOCAL_ONLY: &str = "This hub is reachable only from this computer. For a phone, start it with \
@@ -71,18 +69,14 @@ pub(super) fn view<'a>(state: &'a ShareDialog, cx: ViewContext<'a>) -> Element<'
         .children(
             state.revocation_failure.as_ref().map(|failure| error_notice(failure, theme.control(), theme)),
         );
-    let rows = List::from_fn(state.links.len(), move |index| {
-        LazyRow::new(LinkRow::new(&state.links[index], state, look), LinkRow::view)
-    });
-    let links = (!state.links.is_empty()).then(|| {
-        column()
-            .height((state.links.len() as f32).min(LINKS_SHOWN) * look.target(size::ROW) + 2.0 * space::S)
-            .shrink()
-            .padding(Edges::xy(0.0, space::S))
-            .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
-            .child(list(Id::new("links"), rows))
-    });
-    dialog("Share this room", ModalMessage::Close, [body].into_iter().chain(links), cx.viewport(), look)
+    let links = state.links.iter().map(|link| link_row(link, state, cx));
+    scrolling_dialog(
+        "Share this room",
+        ModalMessage::Close,
+        [body].into_iter().chain(links),
+        cx.viewport(),
+        look,
+    )
 }
 
 fn made_link(made: &MadeLink, look: Look) -> Element<'static> {
@@ -135,38 +129,56 @@ fn qr_code(address: &str) -> Option<Element<'static>> {
     )
 }
 
-#[derive(Hash)]
-struct LinkRow<'a> {
-    id: &'a str,
-    role: access::Role,
-    created_at: Timestamp,
-    usage: &'static str,
-    look: Look,
+fn link_row(link: &Link, state: &ShareDialog, cx: ViewContext<'_>) -> Element<'static> {
+    let look = cx.look;
+    let theme = look.theme;
+    let device = match (&link.device, link.claimed) {
+        (Some(device), _) => plain(device).into_owned(),
+        (None, true) => "A device".to_owned(),
+        (None, false) if state.shown_link() == Some(link) => "The link above".to_owned(),
+        (None, false) => "A link that was not opened".to_owned(),
+    };
+    let device = if link.is_current { format!("{device} (this one)") } else { device };
+    let room =
+        link.room_id.as_ref().filter(|_| link.role == access::Role::Viewer).map_or("all rooms", |id| {
+            cx.model.stores.rooms.title(&state.room.backend.room(id)).unwrap_or("a deleted room")
+        });
+    let usage = match link.used_at {
+        _ if state.is_revoking(&link.id) => "revoking…".to_owned(),
+        Some(at) => format!("last used {}", look.clock(at)),
+        None => format!("made {}", look.clock(link.created_at)),
+    };
+    let is_questioned = state.questioned.as_ref() == Some(&link.id);
+    let revoke = Button::new("Revoke", message(share::Message::Revoke(link.id.clone()))).view(look);
+    let revoke = (!is_questioned).then(|| revoke.label(format!("Revoke: {device}")));
+    let about = column()
+        .grow()
+        .child(text(device, theme.label()).ellipsis())
+        .child(text(format!("{} · {} · {usage}", role_name(link.role), plain(room)), theme.metadata()));
+    column()
+        .key(&link.id)
+        .gap(space::S)
+        .padding(Edges { left: space::L, ..Edges::all(space::S) })
+        .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
+        .child(row().gap(space::S).child(about).children(revoke))
+        .children(is_questioned.then(|| question(link, state.dependents(&link.id), look)))
 }
 
-impl<'a> LinkRow<'a> {
-    fn new(link: &'a Link, state: &ShareDialog, look: Look) -> Self {
-        let usage = match (link.claimed, state.shown_link() == Some(link)) {
-            _ if state.is_revoking(&link.id) => "revoking…",
-            (true, _) => "in use",
-            (false, true) => "shown above",
-            (false, false) => "not opened",
-        };
-        Self { id: &link.id, role: link.role, created_at: link.created_at, usage, look }
-    }
-
-    fn view(self) -> Element<'static> {
-        let Self { id, role, created_at, usage, look } = self;
-        row()
-            .height(look.target(size::ROW))
-            .padding(Edges { left: space::L, right: space::S, ..Edges::ZERO })
-            .gap(space::S)
-            .child(text(role_name(role), look.theme.control()))
-            .child(
-                text(format!("{} · {usage}", look.clock(created_at)), look.theme.metadata())
-                    .ellipsis()
-                    .grow(),
-            )
-            .child(Button::new("Revoke", message(share::Message::Revoke(id.to_owned()))).view(look).key(id))
-    }
+fn question(link: &Link, dependents: usize, look: Look) -> Element<'static> {
+    let loss = match link {
+        Link { is_current: true, .. } => "This signs out the browser that you are using.",
+        Link { claimed: true, .. } => "That device is signed out at once.",
+        _ => "The link stops working.",
+    };
+    let others = match dependents {
+        0 => String::new(),
+        count => format!(" That also ends {} that it shared.", words::count(count as u64, "link")),
+    };
+    let keep = Button::new("Keep it", message(share::Message::KeepLink)).view(look);
+    let revoke = Button::new("Revoke it", message(share::Message::ConfirmRevocation)).dangerous().view(look);
+    column()
+        .key("question")
+        .gap(space::S)
+        .child(text(format!("{loss}{others}"), look.theme.control()).role(Role::Alert))
+        .child(row().justify_end().gap(space::S).child(keep).child(revoke.deliberate()))
 }

@@ -8,7 +8,7 @@ use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, dialog, notice, option};
+use crate::widgets::{Button, notice, option, scrolling_dialog};
 
 const QUESTION: &str = "This ends the turn of every agent that Autopilot steers, and takes back their \
     waiting requests. Their conversations stay open. Any that it cannot stop are listed.";
@@ -42,7 +42,7 @@ pub(super) fn view<'a>(state: &'a StopAll, cx: ViewContext<'a>) -> Element<'a> {
         let room_title = cx.model.stores.rooms.title(&outcomes[index].room).unwrap_or_default();
         LazyRow::new((outcomes[index], states[index], room_title, look), outcome_row)
     });
-    let agents = column().height(height).shrink().child(list(Id::new("stopped"), rows.take_keys()));
+    let agents = column().height(height).child(list(Id::new("stopped"), rows.take_keys()));
 
     let buttons = row().justify_end().gap(space::S).min_height(size::CONTROL).padding(Edges::all(space::M));
     let buttons = if *state == StopAll::Proposed {
@@ -52,7 +52,7 @@ pub(super) fn view<'a>(state: &'a StopAll, cx: ViewContext<'a>) -> Element<'a> {
     } else {
         buttons.child(Button::new("Done", ModalMessage::Close).outlined().view(look))
     };
-    dialog("Stop all", ModalMessage::Close, [status, agents, buttons], cx.viewport(), look)
+    scrolling_dialog("Stop all", ModalMessage::Close, [status, agents, buttons], cx.viewport(), look)
 }
 
 fn summary(states: &[StopState]) -> String {

@@ -3,6 +3,7 @@
 use autopilot_model::Message;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
+use autopilot_protocol::browse::{Purpose, Step};
 use autopilot_protocol::client::{Reply, Request, ReviewReply, ReviewRequest};
 use autopilot_protocol::digest::Digest;
 use autopilot_protocol::review::{
@@ -231,6 +232,11 @@ impl SampleCheckout {
                 ReviewReply::Find(span, text, Ok(matches))
             }
             ReviewRequest::Origin(hunk) => ReviewReply::Origin(hunk, Ok(self.origin.clone())),
+            ReviewRequest::CheckSuggestion(_) => ReviewReply::CheckSuggestion(Some(Step {
+                purpose: Purpose::Test,
+                command: "npm test".to_owned(),
+                source: "package.json".to_owned(),
+            })),
             ReviewRequest::CheckOffer => ReviewReply::CheckOffer(Ok(self.offer.clone())),
             ReviewRequest::CheckOutput { number, offset } => {
                 let outcome = self.review.check.as_ref()?.outcome;

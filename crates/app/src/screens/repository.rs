@@ -1,68 +1,92 @@
-//! A repository, and whichever of its two overlays is open.
+//! A repository's page, and whichever of its two overlays is open.
 
-pub(crate) mod sections;
+mod change;
+mod checks;
+mod discussion;
+mod excerpt;
+mod file;
+mod folder;
+mod listing;
+mod navigation;
+mod overview;
+mod parts;
+mod sections;
 mod workbench;
 
 use autopilot_model::Message;
-use autopilot_model::intro::State;
+use autopilot_model::browser::{self, Content, Location, PageMessage};
+use autopilot_model::repository::Repository;
 use autopilot_model::screens::repository::{self, RepositoryScreen};
-use autopilot_protocol::explore::Phase;
-use wgpui::{Edges, Id, List, column, list, row};
+use wgpui::{Edges, Id, column};
+
+pub(crate) use excerpt::excerpt;
 
 use crate::icon::Icon;
-use crate::theme::{size, space};
-use crate::view::ViewContext;
-use crate::views::chat_pane::AutopilotChatPane;
+use crate::theme::space;
+use crate::view::{Element, ViewContext};
+use crate::views::chat_pane::{AutopilotChatPane, outdated_notice};
 use crate::views::page::Page;
 use crate::widgets::{Button, spacer};
-use sections::Sections;
 
-const ASIDE_WIDTH: f32 = 360.0;
-const FILE_COLUMN_WIDTH: f32 = 180.0;
-const MAIN: [Phase; 3] = [Phase::Metadata, Phase::Tree, Phase::Readme];
-const ASIDE: [Phase; 4] = [Phase::Issues, Phase::PullRequests, Phase::Commits, Phase::Contributors];
-const ONE_COLUMN: [Phase; 7] = [
-    Phase::Metadata,
-    Phase::Tree,
-    Phase::Issues,
-    Phase::PullRequests,
-    Phase::Commits,
-    Phase::Contributors,
-    Phase::Readme,
-];
+/// Each page has its own list, and so keeps its own position.
+pub(crate) fn list_id(page: u64) -> Id {
+    Id::new(("repository page", page))
+}
+
+pub(crate) fn field_id() -> Id {
+    Id::new("repository field")
+}
 
 pub(super) fn view<'a>(screen: &'a RepositoryScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
     let Some(repository) = &cx.model.repository else { return Page::new("Repository") };
     let look = cx.look;
-    let has_failed = matches!(repository.intro.state(), State::Failed(_));
-    let has_aside = cx.screen_width() >= 2.4 * ASIDE_WIDTH && !has_failed;
-    let aside_width = if has_aside { ASIDE_WIDTH } else { 0.0 };
-    let main_width = (cx.screen_width() - aside_width - 2.0 * space::XL).min(size::PROSE);
-    let file_columns = ((main_width / FILE_COLUMN_WIDTH) as usize).max(1);
-    let sections = |phases| List::from_source(Sections { repository, phases, file_columns, look });
-    let main_phases: &[Phase] = match (has_failed, has_aside) {
-        (true, _) => &[Phase::Metadata],
-        (false, true) => &MAIN,
-        (false, false) => &ONE_COLUMN,
+    let page = screen.browser.page();
+    let refresh = match page.location {
+        Location::Overview => Button::new("Explore again", repository::Message::Refresh),
+        _ => Button::new("Read again", PageMessage::Reload),
     };
-
-    let id = Id::new(("repository", repository.number, has_aside));
-    let aside = has_aside.then(|| {
-        let panel =
-            column().width(ASIDE_WIDTH).border(Edges { left: 1.0, ..Edges::ZERO }, look.theme.hairline);
-        panel.child(list(id.child("aside"), sections(&ASIDE)))
-    });
-    let refresh = Button::new("Explore again", repository::Message::Refresh).icon_only(Icon::Refresh);
     let open = Button::new("Open Autopilot", Message::ShowOverlay)
         .icon(Icon::Navigation)
         .show_label(!look.is_narrow);
+    let outdated = outdated_notice(repository, look)
+        .filter(|_| page.location == Location::Overview)
+        .map(|notice| column().key("outdated").padding(Edges::xy(space::L, space::S)).child(notice));
     // Each overlay fades out after it closes, and the one that is open comes first.
     let chat_pane =
         if screen.workbench.is_visible { None } else { AutopilotChatPane::new(repository).view(cx) };
     Page::new(repository.title())
-        .controls([spacer(), refresh.view(look), open.outlined().view(look)])
-        .child(
-            row().grow().align_stretch().child(list(id, sections(main_phases).take_keys())).children(aside),
-        )
+        .controls([spacer(), refresh.icon_only(Icon::Refresh).view(look), open.outlined().view(look)])
+        .child(navigation::tabs(screen, look))
+        .children(outdated)
+        .child(body(page, repository, cx))
         .floating(chat_pane.or_else(|| workbench::view(screen, repository, cx)))
+}
+
+fn body<'a>(page: &'a browser::Page, repository: &'a Repository, cx: ViewContext<'a>) -> Element<'a> {
+    let look = cx.look;
+    let bar = match &page.location {
+        Location::Overview => return overview::view(repository, cx),
+        Location::Path { path, at, .. } => Some(navigation::path_bar(
+            path,
+            at.as_deref(),
+            file::controls(page, &repository.target, look),
+            look,
+        )),
+        Location::List(query) => Some(listing::bar(page, query, look)),
+        _ => None,
+    };
+    let content = match &page.content {
+        None if page.failure.is_some() => None,
+        None => Some(parts::waiting(look)),
+        Some(Content::Folder { remark, .. }) => Some(folder::view(page, remark.as_deref(), look)),
+        Some(Content::File(text)) => Some(file::view(page, text, look)),
+        Some(Content::Image) => Some(file::image(page, &repository.target, cx)),
+        Some(Content::Unshown(reason)) => Some(parts::statement(reason, look)),
+        Some(Content::List(items)) => Some(listing::view(page, items, cx)),
+        Some(Content::Discussion(subject, texts)) => Some(discussion::view(page.id, subject, texts, look)),
+        Some(Content::Change(shown)) => Some(change::view(page, shown, &repository.target, cx)),
+        Some(Content::Checks(all)) => Some(checks::view(page.id, all, look)),
+    };
+    let failure = page.failure.as_ref().map(|error| parts::failure(error, page.content.is_some(), look));
+    column().key("page").grow().children(bar).children(failure).children(content)
 }

@@ -4,7 +4,7 @@ pub(crate) mod activity;
 
 use autopilot_model::command::Command;
 use autopilot_model::screens::room::{self, RoomScreen};
-use autopilot_model::{Action, Message};
+use autopilot_model::{Action, Message, RoomAction};
 use wgpui::row;
 
 use crate::icon::Icon;
@@ -32,7 +32,17 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
         .count(shown.unseen_events(COUNTED_EVENTS) as u64)
         .show_label(!look.is_narrow);
     let share = Button::new("Share", Command::ShareRoom).icon(Icon::Share).show_label(!look.is_narrow);
-    let can_share = stores.is_operator() && !room.id.is_supervisor();
+    let can_share =
+        stores.operates(&room.id.backend) && !room.id.is_supervisor() && stores.rooms.get(&room.id).is_some();
+    let manage = [
+        ("Rename the room", Icon::Pencil, RoomAction::Rename),
+        ("Delete the room", Icon::Trash, RoomAction::Delete),
+    ]
+    .map(|(label, symbol, action)| {
+        Button::new(label, Command::ManageRoom(action)).icon_only(symbol).view(look)
+    });
+    // A phone has these among its commands.
+    let can_manage = stores.can_manage(&room.id) && !look.is_narrow;
 
     let panel = screen.is_activity_open.then(|| activity::view(room, cx));
     let (beside, over) = if cx.viewport().width >= PANEL_FITS_FROM { (panel, None) } else { (None, panel) };
@@ -49,9 +59,10 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
             Some(item) => Action::OpenInboxItem(item.id.clone()).into(),
             None => room::Message::RevealAgent(agent.to_owned()).into(),
         };
-    Page::new(stores.rooms.title(&room.id).unwrap_or("Room"))
+    Page::new(stores.rooms.label(&room.id, &stores.backends).unwrap_or_else(|| "Room".to_owned()))
         .controls([status::connection(&room.connection, "Live", look.theme), spacer(), events.view(look)])
         .controls(can_share.then(|| share.view(look)))
+        .controls(manage.into_iter().filter(|_| can_manage))
         .children(StatusBar::live(room, &reveal, cx).view())
         .child(
             row()

@@ -50,7 +50,7 @@ pub(super) fn view<'a>(screen: &'a TaskScreen, cx: ViewContext<'a>) -> Page<'a, 
         vec![details.tabs(tab), tab.map_or_else(conversation, |tab| details.content(tab))]
     };
 
-    let can_archive = stores.is_operator() && !task.is_archived() && !look.is_narrow;
+    let can_archive = stores.operates(&key.backend) && !task.is_archived() && !look.is_narrow;
     let archive =
         Button::new("Archive", Action::ManageTask(key.clone(), TaskAction::Archive)).icon(Icon::Check);
     let more = Button::new("More", Message::OpenPicker(Picker::Task(key.clone()))).icon_only(Icon::More);
@@ -94,7 +94,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     let facts = [
         Some(task.agent.clone()),
         cost(task),
-        cx.model.stores.rooms.title(&shown.room.id).map(str::to_owned),
+        cx.model.stores.rooms.label(&shown.room.id, &cx.model.stores.backends),
         branch,
         port.map(|port| format!("port {port}")),
     ];
@@ -153,7 +153,7 @@ fn archived<'a>(key: &TaskKey, shown: ConversationRef<'a>, cx: ViewContext<'a>) 
             )
             .grow(),
         )
-        .children(cx.model.stores.is_operator().then(|| restore.view(cx.look)));
+        .children(cx.model.stores.operates(&key.backend).then(|| restore.view(cx.look)));
     column()
         .key(shown.id)
         .grow()

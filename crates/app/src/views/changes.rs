@@ -7,8 +7,8 @@ mod hunk_row;
 mod line_row;
 mod note_row;
 mod outcome;
-mod rows;
-mod search_bar;
+pub(crate) mod rows;
+pub(crate) mod search_bar;
 mod summary;
 mod toolbar;
 
@@ -18,7 +18,7 @@ use autopilot_model::stores::reviews::TaskReview;
 use autopilot_protocol::ids::TaskKey;
 use wgpui::{Anchor, Id, Mark, Role, Scroll, column};
 
-pub(crate) use evidence::{check_line, pull_request_mark};
+pub(crate) use evidence::{check_line, check_mark, pull_request_mark};
 pub(crate) use file_row::file_label;
 pub(crate) use note_row::field_id as draft_field_id;
 pub(crate) use search_bar::field_id as search_field_id;
@@ -53,6 +53,7 @@ pub(crate) fn view<'a>(review: &'a TaskReview, cx: ViewContext<'a>) -> Element<'
         .child(toolbar::view(review, cx))
         .children(search_bar::view(review, cx.look))
         .child(rows::list(list_id(&review.task), review, cx))
+        .children(outcome::deleted_comment(review, cx.look))
         .children(outcome::view(review, cx.look))
         .children(footer::view(review, cx.look))
         .map_with(review.task.clone(), Message::Review)

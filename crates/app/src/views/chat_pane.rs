@@ -7,6 +7,7 @@ use autopilot_model::repository::{Repository, exchange};
 use autopilot_model::screens::{ScreenKind, repository};
 use autopilot_model::stores::launcher::AgentLaunch;
 use autopilot_model::{Action, Message, ThreadId, words};
+use autopilot_text::plain::plain;
 use wgpui::{Edges, Id, Key, KeyPress, Point, Rect, Role, Size, column, row, text};
 
 use super::find;
@@ -15,7 +16,7 @@ use super::thread::ThreadView;
 use crate::icon::Icon;
 use crate::theme::{radius, size, space};
 use crate::view::{Element, Look, ViewContext};
-use crate::widgets::{Button, Extras, composer, error_notice, icon, spacer, text_field};
+use crate::widgets::{Button, Extras, composer, error_notice, icon, notice, spacer, text_field};
 
 const WIDEST: f32 = 600.0;
 const COMMAND_WIDTH: f32 = 112.0;
@@ -111,6 +112,7 @@ impl<'a> AutopilotChatPane<'a> {
             look,
         );
         footer
+            .children(outdated_notice(self.repository, look))
             .children(self.commands(look).or_else(|| self.actions(cx)))
             .children(error)
             .child(composer.map(Message::from))
@@ -146,20 +148,24 @@ impl<'a> AutopilotChatPane<'a> {
 
     fn commands(&self, look: Look) -> Option<Element<'static>> {
         let theme = look.theme;
-        let command = |(name, argument, purpose): (&str, &str, &str)| {
+        let command = |(index, (name, argument, purpose)): (usize, (&str, &str, &str))| {
+            let is_selected = index == self.repository.selected_command;
             row()
                 .key(name)
                 .height(look.target(size::ROW))
                 .padding(Edges::xy(space::M, 0.0))
                 .radius(radius::CONTROL)
+                .when(is_selected, |row| row.background(theme.hover))
                 .hover(theme.hover)
                 .role(Role::Button)
+                .selected(is_selected)
                 .label(format!("{name}: {purpose}"))
                 .on_activate(repository::Message::QuestionChanged(format!("{name} ")).into())
                 .child(text(format!("{name} {argument}"), theme.code()).width(COMMAND_WIDTH))
                 .child(text(purpose, theme.control().color(theme.muted)).ellipsis())
         };
-        let commands: Vec<_> = exchange::suggestions(&self.repository.draft).map(command).collect();
+        let commands: Vec<_> =
+            exchange::suggestions(&self.repository.draft).enumerate().map(command).collect();
         let menu = column()
             .key("commands")
             .padding(Edges::all(space::XS))
@@ -168,6 +174,16 @@ impl<'a> AutopilotChatPane<'a> {
             .radius(radius::CONTROL);
         (!commands.is_empty()).then(|| menu.children(commands))
     }
+}
+
+/// Says what a refresh could not read, and why.
+pub(crate) fn outdated_notice(repository: &Repository, look: Look) -> Option<Element<'static>> {
+    let outdated = repository.outdated.as_ref()?;
+    let words = outdated.describe(&look.clock(outdated.found_at));
+    Some(
+        notice(Icon::Warning, &plain(&words), look.theme.metadata().color(look.theme.warning))
+            .role(Role::Alert),
+    )
 }
 
 fn retry() -> Button<Message> {

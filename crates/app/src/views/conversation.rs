@@ -60,10 +60,10 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
     let is_on_task_screen = cx.model.screens.current().kind() == ScreenKind::Task;
     ThreadView {
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
-        can_answer: cx.model.stores.is_operator(),
+        can_answer: cx.model.stores.operates(&id.room.backend),
         can_load_older: conversation.older.can_be_loaded(),
         hides_queued: conversation.session().is_some_and(|(_, session)| !session.queue.is_empty())
-            && cx.model.stores.is_operator(),
+            && cx.model.stores.operates(&id.room.backend),
         has_older: conversation.older.exists() || task.is_some_and(|task| !task.earlier_names.is_empty()),
         names: Names {
             user: cx.model.stores.known_user_name().filter(|_| id.room.backend.is_local()),

@@ -130,6 +130,12 @@ fn seeking(look: Look) -> Element<'static> {
 
 fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {
     let theme = look.theme;
+    let copy = match bulletin {
+        Bulletin::Undelivered(text) => {
+            Some(Button::new("Copy it", Message::Copy(text.as_str().into())).view(look))
+        }
+        _ => None,
+    };
     row()
         .key("bulletin")
         .gap(space::S)
@@ -140,5 +146,6 @@ fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {
                 .role(Role::Alert)
                 .grow(),
         )
+        .children(copy)
         .child(Button::new("Dismiss", Message::DismissBulletin).icon_only(Icon::Cross).view(look))
 }

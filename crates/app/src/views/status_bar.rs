@@ -20,6 +20,8 @@ use crate::widgets::status::mark;
 /// More agents than this would crowd out the chat, so the least urgent are only counted.
 const MOST_SHOWN: usize = 12;
 const MOST_SHOWN_WHEN_NARROW: usize = 6;
+/// With more, a chip has words only if its agent needs the user, so that the bar stays a line or two.
+const MOST_DESCRIBED: usize = 4;
 const NOTE_WIDTH: f32 = 200.0;
 const NARROW_CHIP_WIDTH: f32 = 320.0;
 
@@ -97,14 +99,18 @@ impl<'a> StatusBar<'a> {
             .padding(Edges::xy(space::S, space::XS))
             .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
             .expires(expires)
-            .children(agents.iter().map(|(name, assessment)| self.chip(name, assessment)))
+            .children(
+                agents
+                    .iter()
+                    .map(|(name, assessment)| self.chip(name, assessment, agents.len() > MOST_DESCRIBED)),
+            )
             .children((hidden > 0).then(|| aside(format!("+{hidden} more"))))
             .children((!self.look.is_narrow).then(spacer))
             .children(totals.map(aside));
         (!agents.is_empty()).then_some(bar)
     }
 
-    fn chip(&self, name: &str, assessment: &Assessment) -> Element<'static> {
+    fn chip(&self, name: &str, assessment: &Assessment, is_crowded: bool) -> Element<'static> {
         let theme = self.look.theme;
         let status = assessment.status;
         let author = self.state.author(name);
@@ -126,12 +132,14 @@ impl<'a> StatusBar<'a> {
             ))
             .child(mark(status, theme))
             .child(text(name, theme.label().color(theme.author_color(&author))).ellipsis())
-            .child(text(
-                assessment.describe(),
-                theme.metadata().color(if is_urgent { color } else { theme.muted }),
-            ))
+            .children((is_urgent || !is_crowded).then(|| {
+                text(
+                    assessment.describe(),
+                    theme.metadata().color(if is_urgent { color } else { theme.muted }),
+                )
+            }))
             .children(
-                note.filter(|_| !self.look.is_narrow)
+                note.filter(|_| !self.look.is_narrow && !is_crowded)
                     .map(|note| text(note, theme.metadata()).ellipsis().max_width(NOTE_WIDTH)),
             );
         match self.on_agent {

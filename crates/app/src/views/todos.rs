@@ -17,7 +17,10 @@ const DETAIL_WIDTH: f32 = 140.0;
 pub(crate) fn of<'a>(state: &'a RoomState, agent: Option<&str>) -> Vec<(&'a String, &'a Todo)> {
     let belongs =
         |todo: &Todo| agent.is_none_or(|agent| known(&todo.agent).is_some_and(|owner| owner == agent));
-    state.live_todos().filter(|(_, todo)| belongs(todo)).collect()
+    let mut todos: Vec<_> = state.live_todos().filter(|(_, todo)| belongs(todo)).collect();
+    // An id ends in a number, by which 2 comes before 11.
+    todos.sort_by_key(|(id, _)| (id.trim_end_matches(|letter: char| letter.is_ascii_digit()), id.len()));
+    todos
 }
 
 pub(crate) fn view<'a>(state: &'a RoomState, agent: Option<&str>, id: Id, look: Look) -> Option<Element<'a>> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use autopilot_model::call::{BodyRow, Call, Disclosure};
+use autopilot_model::call::{BodyRow, Call, Disclosure, FileLabel};
 use autopilot_model::code::Code;
 use autopilot_model::markdown::Piece;
 use autopilot_model::thread::EntryKey;
@@ -13,12 +13,12 @@ use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::ids::Seq;
 use autopilot_protocol::op::{CallState, LogLevel};
 use autopilot_text::plain::plain;
-use wgpui::{Color, Edges, Id, Role, Time, column, row, text};
+use wgpui::{Color, Edges, Id, Role, Span, SpanStyle, Time, column, row, text};
 
 use super::approval::{self, Controls};
 use super::names::Names;
 use crate::icon::Icon;
-use crate::theme::{size, space, strength};
+use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look};
 use crate::widgets::markdown::{self, framed};
 use crate::widgets::{Button, caption, code, icon, notice, spacer};
@@ -274,6 +274,7 @@ impl<'a> CardRow<'a> {
         let theme = self.look.theme;
         let (content, top) = match content {
             BodyRow::Label(label) => (caption(label, theme).shrink(), space::S),
+            BodyRow::File(label) => (file_label(label, theme), space::S),
             BodyRow::Remark(remark) => (text(remark, theme.metadata()), space::XS),
             BodyRow::Exact(content) => {
                 (code::exact(content, theme.code(), theme), if is_first { space::S } else { 0.0 })
@@ -340,6 +341,14 @@ impl<'a> CardRow<'a> {
             .child(toggle);
         column().child(row().height(1.0).background(theme.hairline)).child(line)
     }
+}
+
+fn file_label(label: &FileLabel, theme: &Theme) -> Element<'static, ThreadMessage> {
+    let link = label.link.clone().map(|link| Span {
+        range: 0..label.path_length,
+        style: SpanStyle { color: Some(theme.accent), link: Some(link), ..SpanStyle::default() },
+    });
+    caption(&label.text, theme).spans(Vec::from_iter(link)).selectable(0).shrink()
 }
 
 /// Each state has its own shape as well as its colour.

@@ -15,6 +15,12 @@ use crate::view::{Element, Look};
 
 const NUMBER_WIDTH: f32 = 32.0;
 
+/// The width of this many characters of the code font.
+pub(crate) fn width_of(characters: usize, theme: &Theme) -> f32 {
+    const WIDTH_OVER_SIZE: f32 = 0.6;
+    (characters as f32 * theme.code().size * WIDTH_OVER_SIZE).ceil()
+}
+
 /// In the colours of its language or its terminal.
 pub(crate) fn colored<M>(code: &Code, style: TextStyle, theme: &Theme) -> Element<'static, M> {
     let span = |(range, ink)| {

@@ -1,6 +1,6 @@
 //! Surfaces that float over the screen.
 
-use wgpui::{Edges, Role, Size, Weight, column, text};
+use wgpui::{Edges, Id, Role, Size, Weight, column, scroll_box, text};
 
 use super::button::Button;
 use super::layout::{header, spacer};
@@ -36,6 +36,17 @@ pub(crate) fn dialog<'a, M: Clone + 'static>(
     look: Look,
 ) -> Element<'a, M> {
     dialog_within(DIALOG_WIDTH, title, close, content, viewport, look)
+}
+
+/// A [`dialog`] whose content scrolls where the window is too low for it.
+pub(crate) fn scrolling_dialog<'a, M: Clone + 'static>(
+    title: &str,
+    close: impl Into<M>,
+    content: impl IntoIterator<Item = Element<'a, M>>,
+    viewport: Size,
+    look: Look,
+) -> Element<'a, M> {
+    dialog(title, close, [scroll_box(Id::new(("dialog", title)), column().children(content))], viewport, look)
 }
 
 /// A [`dialog`] that is at most `width` wide.

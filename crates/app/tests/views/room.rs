@@ -309,6 +309,10 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
             room_id: None,
             created_at: Timestamp(0),
             claimed: false,
+            device: None,
+            used_at: None,
+            made_by: None,
+            is_current: false,
         }]))
         .into(),
     );
@@ -316,6 +320,9 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
     assert!(team.app.shows("https://hub.example.com/auth/t"));
 
     team.app.click("Revoke");
+    assert!(!requests(&mut team.app).iter().any(|request| matches!(request, Request::Revoke(..))));
+    team.app.wait(std::time::Duration::from_secs(1));
+    team.app.click("Revoke it");
     assert!(requests(&mut team.app).contains(&Request::Revoke(BackendId::Local, "l".to_owned())));
     assert!(!team.app.shows("QR code"));
     assert!(team.app.shows("until the hub confirms"));
@@ -326,6 +333,8 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
     assert!(team.app.shows("QR code"));
 
     team.app.click("Revoke");
+    team.app.wait(std::time::Duration::from_secs(1));
+    team.app.click("Revoke it");
     team.app.send(Reply::Revoked("l".to_owned(), Ok(())).into());
     assert!(team.app.shows("This link was revoked"));
     assert!(!team.app.shows("may still work"));

@@ -13,6 +13,7 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::{Discard, Removal, TaskPage, Worktree};
 use kittest::Queryable;
+use std::collections::BTreeMap;
 use wgpui::harness::Harness;
 use wgpui::{Environment, Input, Key, Point, Role, Size};
 
@@ -60,8 +61,9 @@ impl Workspace {
     }
 
     pub(crate) fn stored(&mut self) -> Vec<(String, String)> {
-        let stored = |task| if let Task::Store(key, Some(value)) = task { Some((key, value)) } else { None };
-        self.app.ui.take_effects().into_iter().filter_map(stored).collect()
+        let change = |task| if let Task::Store(key, value) = task { Some((key, value)) } else { None };
+        let latest: BTreeMap<_, _> = self.app.ui.take_effects().into_iter().filter_map(change).collect();
+        latest.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
     }
 
     pub(crate) fn model(&self) -> &Model {

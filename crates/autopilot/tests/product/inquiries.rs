@@ -11,6 +11,8 @@ use crate::support::github::{GitHub, REPO};
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 
+const SHA: &str = "6dcb09b5b57875f334f61aebed695e2e4193db5e";
+
 fn explore(hub: &Hub, target: &str) -> Headless {
     let mut client = Headless::start(hub, None, Vec::new());
     client.send(Action::Explore(target.parse().unwrap()));
@@ -71,9 +73,9 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
         "search completed",
         "I found café (x*) on 2 lines:",
         "new.txt:1",
-        "1> café (x*)",
+        "café (x*)",
         "src/prix é.rs:2",
-        "1  fn a() {\n2>     // CAFÉ (x*)\n3  }",
+        "fn a() {\n    // CAFÉ (x*)\n}",
     ];
     assert_eq!(ask(&mut client, "/search café (x*)"), found);
     assert_eq!(ask(&mut client, "/search --help"), ["search completed", "Nothing has --help."]);
@@ -85,16 +87,19 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
     assert!(dependencies[5].starts_with("web/package.json: It is not valid JSON"));
     assert_eq!(
         ask(&mut client, "/ci"),
-        ["list_checks failed", "This folder has no remote on GitHub, so it has no checks to read."]
+        [
+            "list_checks failed",
+            "This folder has no remote on GitHub, so it has no issues, pull requests or checks to read."
+        ]
     );
     user.git(&folder, &["remote", "add", "origin", "git@127.0.0.1:octo/widgets.git"]);
     github.answer(
-        &format!("{REPO}/commits/main/check-runs"),
+        &format!("{REPO}/commits/{SHA}/check-runs"),
         200,
         &[],
         json!({"check_runs": [{"name": "test", "conclusion": "success"}]}),
     );
-    github.answer(&format!("{REPO}/commits/main/status"), 200, &[], json!({"statuses": []}));
+    github.answer(&format!("{REPO}/commits/{SHA}/status"), 200, &[], json!({"statuses": []}));
     assert_eq!(ask(&mut client, "/ci")[2], "test passed");
     assert!(ask(&mut client, "What does it sell?")[0].contains("Start Claude"));
 
@@ -139,9 +144,9 @@ fn github_is_searched_and_its_failed_checks_come_first() {
         {"name": "lint", "conclusion": null},
         {"name": "test", "conclusion": "timed_out", "output": {"title": "2 *hung*"}},
     ]);
-    github.answer(&format!("{REPO}/commits/HEAD/check-runs"), 200, &[], json!({"check_runs": runs}));
+    github.answer(&format!("{REPO}/commits/{SHA}/check-runs"), 200, &[], json!({"check_runs": runs}));
     github.answer(
-        &format!("{REPO}/commits/HEAD/status"),
+        &format!("{REPO}/commits/{SHA}/status"),
         200,
         &[],
         json!({"statuses": [{"context": "deploy", "state": "error"}]}),
@@ -156,12 +161,12 @@ fn github_is_searched_and_its_failed_checks_come_first() {
     let user = github.user().with("GITHUB_TOKEN", "token");
     let hub = Hub::start(&user);
     let mut client = explore(&hub, "octo/widgets");
-    assert_eq!(ask(&mut client, "/search A.io")[2..], ["src/go.mod:3", "2  \n3> require a.io/b v1.0.0"]);
+    assert_eq!(ask(&mut client, "/search A.io")[2..], ["src/go.mod:3", "\nrequire a.io/b v1.0.0"]);
     assert_eq!(ask(&mut client, "/d")[2..], ["src/go.mod", "a.io/b v1.0.0"]);
     let checks = [
-        "The latest commit has 4 checks: 2 failed, 1 running, 1 passed.",
-        "deploy failed",
-        "test failed: 2 *hung*",
+        "The commit 6dcb09b (Fix it) has 4 checks: 2 failed, 1 running, 1 passed.",
+        "deploy failed · Details",
+        "test failed: 2 *hung* · Details",
         "lint running",
         "build passed",
     ];

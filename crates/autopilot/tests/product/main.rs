@@ -7,6 +7,7 @@ mod agents;
 mod approvals;
 mod ask;
 mod background;
+mod browse;
 mod browser;
 mod commands;
 mod composer;

@@ -4,6 +4,7 @@ pub(crate) mod github;
 pub(crate) mod headless;
 pub(crate) mod hub;
 pub(crate) mod link;
+pub(crate) mod openapi;
 pub(crate) mod picture;
 pub(crate) mod recorded;
 pub(crate) mod tmux;

@@ -5,7 +5,7 @@ use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::{CallState, Diff, LogLevel};
 use serde_json::Value;
 
-use super::row::{BodyRow, Disclosure};
+use super::row::{BodyRow, Disclosure, FileLabel};
 use super::wording::shown_argument;
 use super::{Call, diff, exact, output};
 use crate::code::{Code, split_lines};
@@ -55,7 +55,17 @@ impl Call {
         // A diff says all that the arguments would.
         let input = if rows.is_empty() { self.telling_input() } else { None };
         let outcome = self.output();
-        let result = outcome.text();
+        let mut result = outcome.text();
+        if let Some(path) = self.invocation().source_file().filter(|_| rows.is_empty()) {
+            // Other tools, and a structured result, have the file as it is, whose own lines may start with numbers.
+            let is_numbered =
+                self.name().eq_ignore_ascii_case("read") && !outcome.result.is_some_and(Value::is_object);
+            let bare = result.as_deref().filter(|_| is_numbered).and_then(output::without_line_numbers);
+            let first = bare.as_ref().map(|(first, _)| *first).filter(|first| *first > 1);
+            let remark = first.map(|first| format!(" (from line {first})")).unwrap_or_default();
+            rows.push(BodyRow::File(FileLabel::new(path, self.folder(), first, &remark)));
+            result = bare.map(|(_, text)| text).or(result);
+        }
         let sections = [
             ("Input", input.as_deref(), None, LogLevel::Info),
             ("Result", result.as_deref(), self.invocation().source_file(), LogLevel::Info),

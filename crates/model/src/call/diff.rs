@@ -8,9 +8,8 @@ use similar::{DiffOp, DiffTag, group_diff_ops};
 use super::compare;
 use super::exact::{self, Exact};
 use super::line_ends::{self, Lines};
-use super::row::BodyRow;
+use super::row::{BodyRow, FileLabel};
 pub use super::row::{Change, DiffLine as Line};
-use super::wording::relative;
 use crate::code::split_lines;
 
 const CONTEXT_LINES: usize = 3;
@@ -27,14 +26,20 @@ pub(super) fn rows_within(diffs: &[Diff], folder: Option<&str>) -> Vec<BodyRow> 
     let mut last_path = None;
     for diff in diffs {
         let is_same_file = last_path.replace(&diff.path) == Some(&diff.path);
-        let path = exact::one_line(relative(&diff.path, folder));
-        rows.push(match (diff.old.as_deref(), diff.line) {
-            (None, _) => BodyRow::Label(format!("{path} (written whole)")),
-            _ if is_same_file => gap(),
-            (Some(""), Some(1)) => BodyRow::Label(format!("{path} (new or empty file)")),
-            _ => BodyRow::Label(path),
+        let mut changes = Vec::new();
+        push_changes(&mut changes, diff);
+        let first_changed = changes.iter().find_map(|row| match row {
+            BodyRow::Diff(line) if line.change != Change::Kept => line.number,
+            _ => None,
         });
-        push_changes(&mut rows, diff);
+        let label = |remark| BodyRow::File(FileLabel::new(&diff.path, folder, first_changed, remark));
+        rows.push(match (diff.old.as_deref(), diff.line) {
+            (None, _) => label(" (written whole)"),
+            _ if is_same_file => gap(),
+            (Some(""), Some(1)) => label(" (new or empty file)"),
+            _ => label(""),
+        });
+        rows.append(&mut changes);
     }
     rows
 }

@@ -1,6 +1,7 @@
 //! A call's input or output as rows: both ends of it, or all.
 
 use autopilot_protocol::op::LogLevel;
+use autopilot_text::cut;
 use serde::de::IgnoredAny;
 
 use super::row::BodyRow;
@@ -27,6 +28,26 @@ pub(super) fn language<'a>(text: &str, path: Option<&'a str>) -> &'a str {
     }
 }
 
+/// What a reading tool printed, without the number before each line, and the first of those numbers.
+pub(super) fn without_line_numbers(text: &str) -> Option<(usize, String)> {
+    fn split(line: &str) -> Option<(usize, &str)> {
+        let line = line.trim_start_matches(' ');
+        let (number, rest) = line.split_at(line.find(|letter: char| !letter.is_ascii_digit())?);
+        let rest = ["→", "\t", ": ", "| "].iter().find_map(|separator| rest.strip_prefix(separator))?;
+        Some((number.parse().ok()?, rest))
+    }
+    let (first, _) = text.lines().find_map(split)?;
+    let mut next = first;
+    let lines = text.lines().map(|line| match split(line) {
+        Some((number, rest)) if number == next => {
+            next = next.saturating_add(1);
+            rest
+        }
+        _ => line,
+    });
+    Some((first, lines.collect::<Vec<_>>().join("\n")))
+}
+
 pub(super) fn ends(code: &Code, level: LogLevel) -> Vec<BodyRow> {
     let Some((head, tail)) = middle(code.text()) else { return whole(code, level) };
     let text = code.text();
@@ -47,9 +68,9 @@ pub(super) fn whole(code: &Code, level: LogLevel) -> Vec<BodyRow> {
 
 /// Where a preview's start ends and where its end starts, if there is enough between them to leave out.
 fn middle(text: &str) -> Option<(usize, usize)> {
-    let start = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    let start = &text[..cut::floor(text, HEAD_BYTES)];
     let head = start.match_indices('\n').nth(HEAD_LINES - 1).map_or(start.len(), |(newline, _)| newline);
-    let from = text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES));
+    let from = cut::ceil(text, text.len().saturating_sub(TAIL_BYTES));
     let tail =
         from + text[from..].rmatch_indices('\n').nth(TAIL_LINES - 1).map_or(0, |(newline, _)| newline + 1);
     let between = text.get(head..tail)?;

@@ -1,12 +1,16 @@
 //! What a card can show.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use autopilot_protocol::approval::Decision;
 use autopilot_protocol::fleet::Collision;
 use autopilot_protocol::op::LogLevel;
+use autopilot_protocol::repo::Target;
 
-use super::exact::Exact;
+use super::exact::{self, Exact};
+use super::wording::relative;
+use crate::browser::{Address, Location};
 use crate::code::Code;
 use crate::markdown::Block;
 
@@ -29,6 +33,8 @@ pub enum Disclosure {
 pub enum BodyRow {
     /// What the next rows are.
     Label(String),
+    /// The file that the next rows are about.
+    File(FileLabel),
     /// Some lines of text.
     Lines(Code, LogLevel),
     /// A text that is long, to be copied or saved.
@@ -66,6 +72,7 @@ impl BodyRow {
         match self {
             Self::Lines(code, _) => vec![code.text()],
             Self::Prose(block) => block.parts(),
+            Self::File(label) => vec![&label.text],
             _ => Vec::from_iter(self.exact().map(|exact| exact.text.as_str())),
         }
     }
@@ -75,6 +82,32 @@ impl BodyRow {
             Self::Exact(text) | Self::Argument(_, text) | Self::Diff(DiffLine { text, .. }) => Some(text),
             _ => None,
         }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FileLabel {
+    /// Its path, and then any remark.
+    pub text: String,
+    pub path_length: usize,
+    /// Opens it at its line. `None` if it is not known where the file is.
+    pub link: Option<Arc<str>>,
+}
+
+impl FileLabel {
+    /// `folder` is where the agent works.
+    pub(super) fn new(path: &str, folder: Option<&str>, line: Option<usize>, remark: &str) -> Self {
+        let inside = relative(path, folder);
+        let shown = exact::one_line(inside);
+        let repository =
+            if inside.starts_with('/') { inside.rsplit_once('/').map(|(parent, _)| parent) } else { folder };
+        let link = repository.filter(|folder| !folder.is_empty()).map(|folder| {
+            // The folder may lie below the top of its repository, so the hub is given the whole path.
+            let whole = if path.starts_with('/') { path.to_owned() } else { format!("{folder}/{path}") };
+            let location = Location::line(whole, line.and_then(|line| u32::try_from(line).ok()));
+            Address { repository: Some(Target::Folder(folder.to_owned())), location }.link().into()
+        });
+        Self { path_length: shown.len(), text: shown + remark, link }
     }
 }
 

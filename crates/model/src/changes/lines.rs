@@ -5,10 +5,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use autopilot_protocol::review::{DiffLine, DiffQuery, FileDiff, HunkRef, LineEnd, LineKind, Lines, Side};
+use autopilot_text::cut;
 use rustc_hash::FxBuildHasher;
 
 use super::note::{Note, NoteId, quote};
 use super::styles::{self, LineStyles};
+use crate::code::syntax;
 
 /// A longer line is drawn in pieces of this size, so that no row is costly to shape.
 const PIECE_BYTES: usize = 1024;
@@ -158,8 +160,7 @@ impl FileLines {
 
     fn style_block(&self, block: usize) -> Vec<LineStyles> {
         let (start, end) = (block * STYLED_TOGETHER, (block + 1) * STYLED_TOGETHER);
-        let name = self.query.path.rsplit('/').next().unwrap_or_default();
-        let language = name.rsplit('.').next().unwrap_or_default();
+        let language = syntax::language_of(&self.query.path);
         let hunks =
             self.hunks.iter().map(|hunk| &hunk.lines).filter(|own| own.start < end && start < own.end);
         hunks
@@ -244,7 +245,7 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn piece_start(self, piece: usize) -> usize {
-        self.text().floor_char_boundary(piece.saturating_mul(PIECE_BYTES))
+        cut::floor(self.text(), piece.saturating_mul(PIECE_BYTES))
     }
 
     pub(super) fn piece_at(byte: usize) -> usize {

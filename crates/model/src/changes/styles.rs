@@ -7,8 +7,6 @@ use autopilot_protocol::review::{DiffLine, LineKind};
 use crate::call::compare;
 use crate::code::{Token, syntax};
 
-/// A longer line is data, and is left plain.
-const STYLED_LINE_BYTES: usize = 400;
 /// The words of a longer run of changed lines are not compared.
 const COMPARED_RUN: usize = 200;
 
@@ -45,19 +43,10 @@ pub(super) fn of_lines(hunk: &[DiffLine], wanted: Range<usize>, language: &str) 
 /// Highlights all of `lines` but those of the kind `skipped`.
 fn highlight(lines: &[DiffLine], skipped: LineKind, language: &str, styles: &mut [LineStyles]) {
     let side = lines.iter().zip(styles).filter(|(line, _)| line.kind != skipped);
-    let (texts, styles): (Vec<_>, Vec<_>) = side.map(|(line, style)| (styled_text(line), style)).unzip();
-    let mut tokens = syntax::tokens(&texts.join("\n"), language).into_iter().peekable();
-    let mut start = 0;
-    for (text, style) in texts.into_iter().zip(styles) {
-        let end = start + text.len();
-        let own = std::iter::from_fn(|| tokens.next_if(|(bytes, _)| bytes.start <= end));
-        style.tokens = own.map(|(bytes, token)| (bytes.start - start..bytes.end - start, token)).collect();
-        start = end + 1;
+    let (texts, styles): (Vec<_>, Vec<_>) = side.map(|(line, style)| (line.text.as_str(), style)).unzip();
+    for (tokens, style) in syntax::tokens_of_lines(&texts, language).into_iter().zip(styles) {
+        style.tokens = tokens;
     }
-}
-
-fn styled_text(line: &DiffLine) -> &str {
-    if line.text.len() > STYLED_LINE_BYTES { "" } else { &line.text }
 }
 
 /// The changed lines next to the one at `index`. It stops just past [`COMPARED_RUN`] in each direction.
@@ -78,7 +67,7 @@ fn changed_words(run: &[DiffLine]) -> Vec<Vec<Range<usize>>> {
         return Vec::new();
     }
     // With their ends, so that no word matches across two lines.
-    let texts: Vec<_> = run.iter().map(|line| format!("{}\n", styled_text(line))).collect();
+    let texts: Vec<_> = run.iter().map(|line| format!("{}\n", syntax::styled_part(&line.text))).collect();
     let texts: Vec<_> = texts.iter().map(String::as_str).collect();
     let mut words = compare::words(&texts[..removed], &texts[removed..]);
     let is_indent = |bytes: &Range<usize>, line: &DiffLine| line.text[..bytes.end].trim_start().is_empty();

@@ -38,6 +38,31 @@ pub(crate) fn tokens(text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
     tokens
 }
 
+/// The tokens of each line, where a string or a comment may span several.
+pub(crate) fn tokens_of_lines(lines: &[&str], language: &str) -> Vec<Vec<(Range<usize>, Token)>> {
+    let lines: Vec<_> = lines.iter().map(|line| styled_part(line)).collect();
+    let mut tokens = tokens(&lines.join("\n"), language).into_iter().peekable();
+    let mut next = 0;
+    let of_line = |line: &str| {
+        let (start, end) = (next, next + line.len());
+        next = end + 1;
+        let own = std::iter::from_fn(|| tokens.next_if(|(bytes, _)| bytes.start <= end));
+        own.map(|(bytes, token)| (bytes.start - start..bytes.end - start, token)).collect()
+    };
+    lines.into_iter().map(of_line).collect()
+}
+
+/// A very long line is data, and is left plain.
+pub(crate) fn styled_part(line: &str) -> &str {
+    const STYLED_LINE_BYTES: usize = 400;
+    if line.len() > STYLED_LINE_BYTES { "" } else { line }
+}
+
+/// A file's extension, or else its name.
+pub(crate) fn language_of(path: &str) -> &str {
+    path.rsplit(['/', '.']).next().unwrap_or_default()
+}
+
 fn highlight(highlighter: &mut Highlighter, text: &str, language: &str) -> Vec<(Range<usize>, Token)> {
     let lines: Vec<_> = text.split('\n').map(str::to_owned).collect();
     highlighter.run(&lines);

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::access::Role;
 
+use super::page_situation::PageSituation;
 use super::review_situation::ReviewSituation;
 use crate::action::TaskAction;
 use crate::context::Shared;
@@ -39,6 +40,8 @@ pub(crate) struct Situation {
     pub can_share: bool,
     pub can_show_overlay: bool,
     pub is_activity_open: bool,
+    pub can_manage_room: bool,
+    pub page: PageSituation,
     pub review: ReviewSituation,
     pub is_in_review_dialog: bool,
     pub is_finding: bool,
@@ -53,14 +56,16 @@ impl Situation {
         let conversation = id.as_ref().and_then(|id| shared.stores.rooms.conversation(id));
         let has_thread = screen.state().focused_thread(shared).is_some();
         let task = screens.focused_task(shared).and_then(|key| shared.stores.tasks.get(&key));
+        let is_operator =
+            id.as_ref().map_or(shared.stores.is_operator(), |id| shared.stores.operates(&id.room.backend));
         Self {
             task_actions: task
-                .filter(|_| shared.stores.is_operator())
+                .filter(|_| is_operator)
                 .into_iter()
                 .flat_map(TaskAction::offered_for)
                 .collect(),
             screen: screen.kind(),
-            can_answer: shared.stores.is_operator()
+            can_answer: is_operator
                 && matches!(screen, Screen::Inbox(inbox)
                     if inbox.selected(shared.stores).is_some_and(|item| item.approval.is_some())),
             layer: Layer::Screen,
@@ -69,14 +74,22 @@ impl Situation {
             has_thread,
             has_repository: shared.repository.is_some(),
             has_workplace: screens.workplace(shared).is_some(),
-            can_stop_agent: conversation.is_some_and(|conversation| conversation.can_stop_agent()),
+            can_stop_agent: is_operator
+                && conversation.is_some_and(|conversation| conversation.can_stop_agent()),
             can_catch_up: conversation
                 .is_some_and(|conversation| conversation.visit.has_begun && !conversation.is_only_imported),
-            can_share: matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
+            can_share: is_operator
+                && matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
                 && id.is_some_and(|id| !id.room.is_supervisor()),
             can_show_overlay: !has_thread
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),
+            can_manage_room: matches!(screen, Screen::Room(screen)
+                if screen.room().is_some_and(|room| shared.stores.can_manage(room))),
+            page: match screen {
+                Screen::Repository(screen) => PageSituation::new(screen, shared),
+                _ => PageSituation::default(),
+            },
             review: match screen {
                 Screen::Task(screen) => ReviewSituation::new(screen, shared.stores),
                 _ => ReviewSituation::default(),

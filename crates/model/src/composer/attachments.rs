@@ -4,6 +4,8 @@ use autopilot_protocol::image::{Allowance, ImageRef};
 use autopilot_protocol::queue::Image;
 use serde::{Deserialize, Serialize};
 
+use crate::storage::Merge;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attachment {
     /// Its file's name.
@@ -19,6 +21,12 @@ pub struct Attachments {
     refusal: Option<String>,
     #[serde(skip)]
     pub(super) has_unsaved_changes: bool,
+}
+
+impl Merge for Attachments {
+    fn merge(&mut self, later: Self) {
+        later.images.into_iter().for_each(|image| self.insert(image));
+    }
 }
 
 impl Attachments {

@@ -4,7 +4,8 @@ use autopilot_protocol::explore::{EntryKind, Exploration, Item, LISTED_ITEMS, Ph
 use autopilot_protocol::op::Voice;
 use autopilot_text::plain::first_characters;
 
-use crate::markdown::{Content, Document, code, escape};
+use crate::browser::Location;
+use crate::markdown::{Content, Document, code, escape, link};
 use crate::words::{count, grouped};
 
 /// The repository view has the rest.
@@ -28,6 +29,18 @@ pub fn open_count(phase: Phase, exploration: &Exploration) -> Option<String> {
     matches!(phase, Phase::Issues | Phase::PullRequests)
         .then(|| open_total(phase, exploration))
         .filter(|total| total != "0")
+}
+
+/// Where an issue or a pull request opens.
+pub fn location_of(phase: Phase, item: &Item) -> Location {
+    let number = u32::try_from(item.number).unwrap_or(u32::MAX);
+    if phase == Phase::PullRequests { Location::Pull(number) } else { Location::Issue(number) }
+}
+
+/// A path, and perhaps a line, as a link that opens there.
+pub(crate) fn path_link(path: &str, line: Option<u32>) -> String {
+    let words = line.map_or_else(|| path.to_owned(), |line| format!("{path}:{line}"));
+    link(&code(&words), &Location::line(path, line).link())
 }
 
 fn listing(phase: Phase, exploration: &Exploration) -> (&[Item], Option<u64>) {
@@ -57,10 +70,13 @@ pub(super) fn narrate(phase: Phase, exploration: &Exploration, readme: Option<&D
         Phase::Readme => readme.map_or_else(|| "There is no README.".to_owned(), quote),
         Phase::Commits if exploration.commits.is_empty() => "There are no commits yet.".to_owned(),
         Phase::Commits => {
-            let lines = exploration
-                .commits
-                .iter()
-                .map(|commit| format!("{} {}", code(&commit.sha), escape(&commit.message)));
+            let lines = exploration.commits.iter().map(|commit| {
+                format!(
+                    "{} {}",
+                    link(&code(&commit.sha), &Location::Commit(commit.sha.clone()).link()),
+                    escape(&commit.message)
+                )
+            });
             format!("The latest commits:{}", bullets(lines))
         }
         Phase::Contributors if exploration.contributors.is_empty() => {
@@ -71,7 +87,9 @@ pub(super) fn narrate(phase: Phase, exploration: &Exploration, readme: Option<&D
                 .contributors
                 .iter()
                 .map(|person| format!("**{}** ({})", escape(&person.login), grouped(person.contributions)));
-            format!("Most commits: {}.", people.collect::<Vec<_>>().join(", "))
+            let is_shallow = exploration.repo.as_ref().is_some_and(|repo| repo.is_shallow);
+            let scope = if is_shallow { " among the few that this shallow clone has" } else { "" };
+            format!("Most commits{scope}: {}.", people.collect::<Vec<_>>().join(", "))
         }
     };
     (Voice::Assistant, text)
@@ -100,7 +118,13 @@ fn metadata(repo: &Repo) -> String {
 
 fn items(phase: Phase, noun: &str, exploration: &Exploration) -> String {
     let (items, _) = listing(phase, exploration);
-    let lines = bullets(items.iter().map(|item| format!("\\#{} {}", item.number, escape(&item.title))));
+    let lines = bullets(items.iter().map(|item| {
+        format!(
+            "{} {}",
+            link(&format!("\\#{}", item.number), &location_of(phase, item).link()),
+            escape(&item.title)
+        )
+    }));
     match open_total(phase, exploration).as_str() {
         "0" => format!("There are no {noun}s."),
         "1" => format!("There is **1** {noun}:{lines}"),
@@ -113,7 +137,8 @@ fn items(phase: Phase, noun: &str, exploration: &Exploration) -> String {
 fn tree(exploration: &Exploration) -> String {
     let folders: Vec<_> = exploration.tree.iter().filter(|entry| entry.kind == EntryKind::Tree).collect();
     let files = count((exploration.tree.len() - folders.len()) as u64, "file");
-    let names: Vec<_> = folders.iter().take(NAMED_FOLDERS).map(|folder| code(&folder.path)).collect();
+    let names: Vec<_> =
+        folders.iter().take(NAMED_FOLDERS).map(|folder| path_link(&folder.path, None)).collect();
     match folders.len() {
         _ if exploration.tree.is_empty() => "The repository is empty.".to_owned(),
         0 => format!("The top level has {files} and no folders."),

@@ -3,13 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use autopilot_text::cut;
 use autopilot_text::plain::plain;
 use linkify::{LinkFinder, LinkKind};
 
+use crate::browser::InnerLink;
+
 pub(super) const CUT_REMARK: &str = " … (cut here; copy the table for all of it)";
 
-/// `address`, if it leads to the web or to mail.
+/// `address`, if it leads to the web, to mail or into a repository.
 pub(super) fn safe_link(address: &str) -> Option<Arc<str>> {
+    if InnerLink::parse(address).is_some() {
+        return Some(address.into());
+    }
     let (scheme, _) = address.split_once(':')?;
     ["http", "https", "mailto"].iter().any(|safe| safe.eq_ignore_ascii_case(scheme)).then(|| address.into())
 }
@@ -21,7 +27,7 @@ pub struct Emphasis {
     pub italic: bool,
     pub struck: bool,
     pub code: bool,
-    /// Where it leads: always an http, https or mailto address.
+    /// Where it leads: always an http, https or mailto address, or an [`InnerLink`].
     pub link: Option<Arc<str>>,
 }
 
@@ -72,7 +78,7 @@ impl Inline {
         if self.text.len() <= limit {
             return self;
         }
-        let mut start = self.slice(0..self.text.floor_char_boundary(limit));
+        let mut start = self.slice(0..cut::floor(&self.text, limit));
         start.push(CUT_REMARK, &Emphasis { italic: true, ..Emphasis::default() });
         start
     }
@@ -87,7 +93,7 @@ impl Inline {
         let mut start = 0;
         while start < self.text.len() {
             let rest = &self.text[start..];
-            let window = &rest[..rest.floor_char_boundary(limit)];
+            let window = &rest[..cut::floor(rest, limit)];
             let after = |pattern: &str| {
                 window.rfind(pattern).filter(|at| *at >= limit / 2).map(|at| at + pattern.len())
             };

@@ -4,12 +4,14 @@ use pulldown_cmark::{
     BlockQuoteKind, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
 };
 
+use super::Base;
 use super::block::{Alert, Alignment, Block, Content, Marker, Piece};
 use super::inline::{CUT_REMARK, Emphasis, Inline, safe_link};
+use crate::browser::Location;
 use crate::code::Code;
 
 /// The most bytes of prose in one block.
-const PARAGRAPH_LIMIT: usize = 2048;
+pub(super) const PARAGRAPH_LIMIT: usize = 2048;
 /// With these, the most text in a table's row is a few paragraphs' worth.
 const CELL_LIMIT: usize = 1024;
 const COLUMN_LIMIT: usize = 24;
@@ -35,13 +37,13 @@ pub(super) enum Html {
     Stripped,
 }
 
-pub(super) fn parse(source: &str, html: Html) -> Parsed {
+pub(super) fn parse(source: &str, html: Html, base: Option<Base<'_>>) -> Parsed {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_GFM;
-    let mut builder = Builder { source, ..Builder::default() };
+    let mut builder = Builder { source, base, ..Builder::default() };
     let mut depth = 0_usize;
     for (event, range) in TextMergeWithOffset::new(Parser::new_ext(source, options).into_offset_iter()) {
         builder.at = range.start;
@@ -62,6 +64,12 @@ pub(super) fn parse(source: &str, html: Html) -> Parsed {
                 builder.text("\n", false)
             }
             Event::InlineHtml(_) if html == Html::Stripped => {}
+            // The parser also strikes between single tildes, which stand for a home folder or for "about".
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+                if !source[range.start..].starts_with("~~") =>
+            {
+                builder.text("~", false);
+            }
             Event::Start(tag) => {
                 depth += 1;
                 builder.start(tag);
@@ -84,6 +92,13 @@ pub(super) fn parse(source: &str, html: Html) -> Parsed {
         }
     }
     builder.parsed
+}
+
+pub(super) fn language_of_fence(info: &str) -> String {
+    info.chars()
+        .take_while(|letter| letter.is_ascii_alphanumeric() || "+#".contains(*letter))
+        .take(24)
+        .collect()
 }
 
 fn alert(kind: BlockQuoteKind) -> Alert {
@@ -122,6 +137,7 @@ fn without_tags(markup: &str) -> String {
 #[derive(Default)]
 struct Builder<'a> {
     source: &'a str,
+    base: Option<Base<'a>>,
     /// Where the present event starts.
     at: usize,
     /// Where the next block starts, once any of it was seen.
@@ -167,7 +183,10 @@ impl Builder<'_> {
                 emphasis.link = Some(format!("mailto:{dest_url}").into())
             }
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                emphasis.link = emphasis.link.or_else(|| safe_link(&dest_url));
+                emphasis.link = emphasis.link.or_else(|| safe_link(&dest_url)).or_else(|| {
+                    let Base { folder, at } = self.base?;
+                    Some(Location::of_link(&dest_url, folder, at)?.link().into())
+                });
             }
             block => return self.start_block(&block),
         }
@@ -186,11 +205,8 @@ impl Builder<'_> {
                 }
             }
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                let name = info
-                    .split(|letter: char| !letter.is_ascii_alphanumeric() && !"+#".contains(letter))
-                    .next();
                 self.code = Some(String::new());
-                self.language = name.unwrap_or_default().chars().take(24).collect();
+                self.language = language_of_fence(info);
             }
             Tag::CodeBlock(_) | Tag::HtmlBlock => {
                 self.code = Some(String::new());

@@ -13,6 +13,8 @@ pub enum Message {
     UrlChanged(String),
     KeyChanged(String),
     Connect,
+    /// Ask whether to remove this connection, or else keep it.
+    ProposeRemoval(Option<BackendId>),
     Remove(BackendId),
 }
 
@@ -22,6 +24,8 @@ pub struct ConnectionsDialog {
     /// Whether the form has been sent and not yet answered.
     pub is_connecting: bool,
     pub error: Option<ApiError>,
+    /// The connection about whose removal the user is being asked.
+    pub questioned: Option<BackendId>,
 }
 
 impl ConnectionsDialog {
@@ -36,7 +40,11 @@ impl ConnectionsDialog {
                 self.error = None;
                 effects.push(Request::AddBackend(self.form.clone()).into());
             }
-            Message::Remove(id) => effects.push(Request::RemoveBackend(id).into()),
+            Message::ProposeRemoval(id) => self.questioned = id,
+            Message::Remove(id) => {
+                self.questioned = None;
+                effects.push(Request::RemoveBackend(id).into());
+            }
         }
     }
 

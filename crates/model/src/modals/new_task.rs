@@ -18,6 +18,7 @@ use crate::composer::{ComposerId, ComposerMessage};
 use crate::context::Context;
 use crate::effect::Effect;
 use crate::stores::Stores;
+use crate::stores::task_draft::TaskDraft;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
@@ -27,6 +28,7 @@ pub enum Message {
     ToggleAgent(String),
     SetWorkplace(Workplace),
     SkipSetUp(bool),
+    RemoveContext,
     Start,
     OpenChooser(Subject),
     CloseChooser,
@@ -67,6 +69,8 @@ impl NewTaskDialog {
             Some(Target::Folder(folder)) if draft.prompt.is_empty() || draft.repository.is_none() => {
                 Some(folder)
             }
+            // What is from GitHub must not go to whichever repository happens to be first.
+            _ if draft.context.is_some() => draft.repository.clone(),
             _ => draft.repository.clone().or_else(|| dialog.folders(cx.stores).into_iter().next()),
         };
         dialog.set_repository(folder, cx);
@@ -122,6 +126,7 @@ impl NewTaskDialog {
                 self.skips_set_up = skips;
                 self.error = None;
             }
+            Message::RemoveContext => cx.stores.task_draft.get_mut().set_context(None),
             Message::Start => self.start(cx),
             Message::OpenChooser(subject) => {
                 if let Subject::Model(program) = &subject {
@@ -159,7 +164,7 @@ impl NewTaskDialog {
         let folder =
             |target: &Target| if let Target::Folder(folder) = target { Some(folder.clone()) } else { None };
         self.suggested_folders = targets.filter_map(folder).collect();
-        if cx.stores.task_draft.get().repository.is_none() {
+        if let TaskDraft { repository: None, context: None, .. } = cx.stores.task_draft.get() {
             self.set_repository(self.suggested_folders.first().cloned(), cx);
         }
     }
@@ -216,7 +221,7 @@ impl NewTaskDialog {
             return;
         };
         let order = TaskOrder {
-            prompt: draft.prompt.clone(),
+            prompt: draft.whole_prompt(),
             images: cx.stores.composers.attachments_mut(&ComposerId::NewTask).to_images(),
             repository,
             agents: Self::agents(cx.stores),

@@ -50,7 +50,10 @@ impl Palette {
             command,
         });
         let rooms = stores.rooms.iter().map(|(id, room)| PaletteItem {
-            label: format!("Go to room {}", room.name),
+            label: format!(
+                "Go to room {}",
+                stores.rooms.label(id, &stores.backends).unwrap_or_else(|| room.name.clone())
+            ),
             detail: None,
             command: Command::Perform(Action::OpenRoom(id.clone())),
         });
@@ -75,9 +78,13 @@ impl Palette {
             stores.tasks.iter().filter(|(_, task)| is_offered(task) && is_found(task)).collect();
         tasks.sort_by_key(|(key, task)| (is_over(task), Reverse(task.created_at), *key));
         let item = |(key, task): (&TaskKey, &Task)| {
-            let room = stores.rooms.title(&key.backend.room(&task.room_id));
-            let facts =
-                [Some(&*task.agent), room, task.branch.as_deref(), task.is_archived().then_some("archived")];
+            let room = stores.rooms.label(&key.backend.room(&task.room_id), &stores.backends);
+            let facts = [
+                Some(&*task.agent),
+                room.as_deref(),
+                task.branch.as_deref(),
+                task.is_archived().then_some("archived"),
+            ];
             PaletteItem {
                 label: task.name().to_owned(),
                 detail: Some(facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range as Between;
 
 use autopilot_protocol::api_error::{ApiError, ApiResult};
+use autopilot_protocol::browse::Step;
 use autopilot_protocol::client::{ReviewRequest, Ticket};
 use autopilot_protocol::digest::Digest;
 use autopilot_protocol::ids::TaskKey;
@@ -61,6 +62,8 @@ pub enum Form {
     Check {
         /// `None` until the hub has said.
         offer: Option<ApiResult<Option<CheckOffer>>>,
+        /// What the checkout's files suggest, where the repository names no check.
+        suggestion: Option<Step>,
         log: Option<CheckLog>,
     },
     Commit(FileChoice),
@@ -93,7 +96,7 @@ impl Form {
 
     pub(crate) fn check(review: &TaskReview, effects: &mut Vec<Effect>) -> Self {
         effects.push(review.request(ReviewRequest::CheckOffer));
-        Self::Check { offer: None, log: None }
+        Self::Check { offer: None, suggestion: None, log: None }
     }
 
     pub(crate) fn commit(review: &mut TaskReview, effects: &mut Vec<Effect>) -> Self {
@@ -312,6 +315,12 @@ impl ReviewDialog {
     pub(crate) fn on_offer(&mut self, result: ApiResult<Option<CheckOffer>>) {
         if let Form::Check { offer, .. } = &mut self.form {
             *offer = Some(result);
+        }
+    }
+
+    pub(crate) fn on_suggestion(&mut self, step: Option<Step>) {
+        if let Form::Check { suggestion, .. } = &mut self.form {
+            *suggestion = step;
         }
     }
 

@@ -12,8 +12,10 @@ use crate::effect::Effect;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     MakeLink(Role),
-    /// Revoke the link with this id.
+    /// Ask whether to revoke the link with this id.
     Revoke(String),
+    ConfirmRevocation,
+    KeepLink,
 }
 
 #[derive(Debug)]
@@ -26,12 +28,14 @@ pub enum LinkState {
 
 #[derive(Debug)]
 pub struct ShareDialog {
-    room: RoomId,
+    pub room: RoomId,
     /// What the link on show grants.
     pub role: Role,
     pub link: LinkState,
     /// Every link that still grants something.
     pub links: Vec<Link>,
+    /// The id of the link about whose revocation the user is being asked.
+    pub questioned: Option<String>,
     /// Why the last attempt to revoke a link failed.
     pub revocation_failure: Option<String>,
     /// The ids of the links that the hub was asked to revoke, until it answers.
@@ -52,6 +56,7 @@ impl ShareDialog {
             role: Role::Viewer,
             link: LinkState::Making,
             links: Vec::new(),
+            questioned: None,
             revocation_failure: None,
             revoking: BTreeSet::new(),
         }
@@ -63,6 +68,15 @@ impl ShareDialog {
         self.links.iter().find(|link| link.id == made.id)
     }
 
+    /// How many other links would end with the one of this id.
+    pub fn dependents(&self, id: &str) -> usize {
+        let maker = |link: &&Link| self.links.iter().find(|other| Some(&other.id) == link.made_by.as_ref());
+        let descends = |link: &&Link| {
+            std::iter::successors(maker(link), maker).take(self.links.len()).any(|maker| maker.id == id)
+        };
+        self.links.iter().filter(descends).count()
+    }
+
     pub fn is_revoking(&self, id: &str) -> bool {
         self.revoking.contains(id)
     }
@@ -70,18 +84,22 @@ impl ShareDialog {
     pub(crate) fn update(&mut self, message: Message, effects: &mut Vec<Effect>) {
         match message {
             Message::MakeLink(role) => {
-                // A link that was only looked at on the way to another must not stay valid.
-                if let Some(unused) = self.shown_link().filter(|link| !link.claimed) {
-                    self.revoke(unused.id.clone(), effects);
-                }
                 effects.push(Request::Share(self.room.clone(), role).into());
                 self.role = role;
                 self.link = LinkState::Making;
             }
             Message::Revoke(id) => {
-                self.revocation_failure = None;
-                self.revoke(id, effects);
+                self.questioned = Some(id);
+                // It may have been opened since it was listed.
+                effects.push(Request::Links(self.room.backend.clone()).into());
             }
+            Message::ConfirmRevocation => {
+                self.revocation_failure = None;
+                if let Some(id) = self.questioned.take() {
+                    self.revoke(id, effects);
+                }
+            }
+            Message::KeepLink => self.questioned = None,
         }
     }
 

@@ -8,8 +8,12 @@ use autopilot_protocol::op::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::markdown::{code, escape};
+use crate::browser::Location;
+use crate::code::syntax;
+use crate::intro::path_link;
+use crate::markdown::{code, escape, fenced, link};
 use crate::overlay::{FIRST_QUESTION_GROUP, Overlay};
+use crate::storage::Merge;
 use crate::words::count;
 
 /// Each command, what follows it, and what it does.
@@ -56,6 +60,29 @@ pub(crate) fn parse(draft: &str) -> Question {
     }
 }
 
+/// Keeps every question of both, each with the longer of its answers.
+impl Merge for Vec<Exchange> {
+    fn merge(&mut self, later: Self) {
+        for mut exchange in later {
+            let is_same = |known: &&mut Exchange| {
+                (known.asked_at, &known.typed) == (exchange.asked_at, &exchange.typed)
+            };
+            if let Some(known) = self.iter_mut().find(is_same) {
+                known.is_waiting &= exchange.is_waiting;
+                if exchange.events.len() > known.events.len() {
+                    known.events = exchange.events;
+                }
+                continue;
+            }
+            while self.iter().any(|known| known.number == exchange.number) {
+                exchange.number += 1;
+            }
+            self.push(exchange);
+        }
+        self.sort_by_key(|exchange| exchange.number);
+    }
+}
+
 /// One question and its answer, as stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Exchange {
@@ -67,6 +94,9 @@ pub(crate) struct Exchange {
     pub asked_at: Timestamp,
     #[serde(rename = "clues")]
     pub events: Vec<(Timestamp, InquiryEvent)>,
+    /// Whether it is free text that has yet to be passed on to an agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_waiting: bool,
 }
 
 impl Exchange {
@@ -82,14 +112,18 @@ impl Exchange {
         }
     }
 
+    /// Takes the next piece of its answer, and says whether it was waiting for that.
+    pub(crate) fn take_event(&mut self, number: u64, event: &InquiryEvent, now: Timestamp) -> bool {
+        let is_awaited = self.number == number && self.is_pending();
+        if is_awaited {
+            self.events.push((now, event.clone()));
+        }
+        is_awaited
+    }
+
     /// Adds all that is known so far to the overlay.
     pub(crate) fn show(&self, overlay: &mut Overlay) {
-        self.say(
-            overlay,
-            0,
-            Voice::User,
-            self.inquiry.as_ref().map_or_else(|| self.typed.clone(), |_| escape(&self.typed)),
-        );
+        self.say(overlay, 0, Voice::User, self.typed.clone());
         let Some(inquiry) = &self.inquiry else {
             return self.say(overlay, 1, Voice::Assistant, OFFER.to_owned());
         };
@@ -128,6 +162,8 @@ impl Exchange {
             InquiryEvent::Check(check) => {
                 return self.say(overlay, slot, Voice::Assistant, describe_check(check));
             }
+            // The summary has these.
+            InquiryEvent::Total(_) | InquiryEvent::Commit(_) => return,
             InquiryEvent::Remark(remark) => return self.say(overlay, slot, Voice::System, remark.clone()),
             InquiryEvent::Step(message) => CallReport {
                 log: Some(LogLine { message: message.clone(), level: Default::default() }),
@@ -163,13 +199,10 @@ impl Exchange {
     fn summary(&self) -> String {
         let total = self.found().count() as u64;
         match (&self.inquiry, total) {
-            (Some(Inquiry::Search { text }), 0) => format!("Nothing has {}.", code(text)),
-            (Some(Inquiry::Search { text }), _) => {
-                format!("I found {} on {}:", code(text), count(total, "line"))
-            }
+            (Some(Inquiry::Search { text }), _) => self.search_summary(&code(text), total),
             (Some(Inquiry::Deps), 0) => "There is no Cargo, npm, Python or Go manifest.".to_owned(),
             (Some(Inquiry::Deps), _) => format!("I read {}:", count(total, "manifest")),
-            (_, 0) => "The latest commit has no checks.".to_owned(),
+            (_, 0) => format!("{} has no checks.", self.checked_commit()),
             _ => {
                 let states: Vec<_> = self
                     .found()
@@ -181,12 +214,40 @@ impl Exchange {
                     .chunk_by(PartialEq::eq)
                     .map(|same| format!("**{}** {}", same.len(), same[0].describe()));
                 format!(
-                    "The latest commit has {}: {}.",
+                    "{} has {}: {}.",
+                    self.checked_commit(),
                     count(total, "check"),
                     tally.collect::<Vec<_>>().join(", ")
                 )
             }
         }
+    }
+
+    fn search_summary(&self, text: &str, listed: u64) -> String {
+        let told = self.events.iter().find_map(|(_, event)| match event {
+            InquiryEvent::Total(total) => Some(*total),
+            _ => None,
+        });
+        match (told.unwrap_or(Some(listed)), listed) {
+            (Some(0), _) => format!("Nothing has {text}."),
+            (None, 0) => format!("I found no {text}, but the search was not complete."),
+            (None, _) => format!("I found {text} on at least {}:", count(listed, "line")),
+            (Some(total), _) if total > listed => {
+                format!("I found {text} on {}. Here are {listed}:", count(total, "line"))
+            }
+            (Some(_), _) => format!("I found {text} on {}:", count(listed, "line")),
+        }
+    }
+
+    fn checked_commit(&self) -> String {
+        let commit = self.events.iter().find_map(|(_, event)| match event {
+            InquiryEvent::Commit(commit) => Some(commit),
+            _ => None,
+        });
+        let Some(commit) = commit else { return "The latest commit".to_owned() };
+        let name = link(&code(commit.short_sha()), &Location::Commit(commit.sha.clone()).link());
+        let date = commit.committed_at.map(|at| at.format(", %b %-d %Y, %H:%M UTC")).unwrap_or_default();
+        format!("The commit {name} ({}{date})", escape(&commit.title))
     }
 
     fn say(&self, overlay: &mut Overlay, slot: u64, voice: Voice, text: String) {
@@ -206,30 +267,23 @@ impl Exchange {
 }
 
 fn describe_match(found: &Match) -> String {
-    let width = found.context.last().map_or(0, |(number, _)| number.to_string().len());
     let indent = found
         .context
         .iter()
         .filter(|(_, line)| !line.trim().is_empty())
         .map(|(_, line)| line.len() - line.trim_start_matches([' ', '\t']).len())
         .min();
-    let line = |(number, text): &(usize, String)| {
-        let text = text
-            .get(indent.unwrap_or(0)..)
-            .unwrap_or_default()
-            .replace(|letter: char| letter.is_control() && letter != '\t', " ");
-        format!("{number:>width$}{} {text}\n", if *number == found.line { '>' } else { ' ' })
+    let line = |(_, text): &(usize, String)| {
+        let text = text.get(indent.unwrap_or(0)..).unwrap_or_default();
+        text.replace(|letter: char| letter.is_control() && letter != '\t', " ")
     };
-    // Every line starts with its number, so none can close the fence.
-    format!(
-        "{}\n```\n{}```",
-        code(&format!("{}:{}", found.path, found.line)),
-        found.context.iter().map(line).collect::<String>()
-    )
+    let lines = found.context.iter().map(line).collect::<Vec<_>>().join("\n");
+    let place = path_link(&found.path, u32::try_from(found.line).ok());
+    format!("{place}\n{}", fenced(&lines, syntax::language_of(&found.path)))
 }
 
 fn describe_manifest(manifest: &Manifest) -> String {
-    let heading = format!("**{}**", escape(&manifest.path));
+    let heading = link(&format!("**{}**", escape(&manifest.path)), &Location::path(&manifest.path).link());
     if let Some(error) = &manifest.error {
         return format!("{heading}: {}", escape(error));
     }
@@ -251,20 +305,20 @@ fn describe_manifest(manifest: &Manifest) -> String {
 
 fn describe_check(check: &Check) -> String {
     let name = match &check.url {
-        Some(url) => {
-            format!("[{}](<{}>)", escape(&check.name), url.replace(['<', '>', '\\', '\n', '\r'], ""))
-        }
+        Some(url) => link(&escape(&check.name), url),
         None => escape(&check.name),
     };
     let state = check.state.describe();
+    let has_failed = check.state == CheckState::Failed;
     let summary = check
         .summary
         .as_deref()
         .filter(|_| check.state != CheckState::Passed)
         .map(|summary| format!(": {}", escape(summary)));
     format!(
-        "- {name} {}{}",
-        if check.state == CheckState::Failed { format!("**{state}**") } else { state.to_owned() },
-        summary.unwrap_or_default()
+        "- {name} {}{}{}",
+        if has_failed { format!("**{state}**") } else { state.to_owned() },
+        summary.unwrap_or_default(),
+        if has_failed { format!(" · {}", link("Details", &Location::Checks.link())) } else { String::new() }
     )
 }

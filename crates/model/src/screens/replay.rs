@@ -30,6 +30,14 @@ pub struct ReplayScreen {
 }
 
 impl ReplayScreen {
+    pub(crate) const ADDRESS: &str = "/replay";
+
+    /// The name and the source of the transcript that an address names.
+    pub(crate) fn recording_at(address: &str) -> Option<(String, RecordingSource)> {
+        let (program, id) = address.strip_prefix(Self::ADDRESS)?.strip_prefix('/')?.split_once('/')?;
+        Some((id.to_owned(), RecordingSource::Transcript { program: program.to_owned(), id: id.to_owned() }))
+    }
+
     pub fn thread_id(&self) -> Option<ThreadId> {
         Some(ThreadId::Replay { recording: self.number, index: self.replay.as_ref()?.shown })
     }
@@ -95,7 +103,10 @@ impl ReplayScreen {
 
 impl ScreenState for ReplayScreen {
     fn address(&self) -> String {
-        "/replay".to_owned()
+        match self.replay.as_ref().and_then(|replay| replay.source.as_ref()) {
+            Some(RecordingSource::Transcript { program, id }) => format!("{}/{program}/{id}", Self::ADDRESS),
+            _ => Self::ADDRESS.to_owned(),
+        }
     }
 
     fn title(&self, _: Shared<'_>) -> Option<String> {

@@ -1,15 +1,13 @@
-//! A repository with its two overlays: the exploration's chat, and the workbench where its agents work.
+//! A repository's pages, and its two overlays: the exploration's chat, and the workbench where its agents work.
 
-use autopilot_protocol::access::User;
 use autopilot_protocol::client::Request;
-use autopilot_protocol::explore::Finding;
 use autopilot_protocol::ids::RoomId;
-use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::repo::Target;
 
 use super::state::ScreenState;
 use crate::action::Action;
+use crate::browser::{Address, Browser, Location, PageMessage};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::ids::{ConversationId, ThreadId};
@@ -17,6 +15,7 @@ use crate::overlay::Visibility;
 use crate::repository::Repository;
 use crate::repository::cache::CacheEntry;
 use crate::repository::exchange::{self, Question};
+use crate::repository::exploring::{begin, save_exchanges, set_overlay_visible, set_question};
 use crate::stores::Stores;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +32,9 @@ pub enum Message {
     BackToOverlay,
     /// Choose whether the findings go with the first message to an agent.
     ShareFindings(bool),
+    Open(Location),
+    Back,
+    Page(PageMessage),
 }
 
 #[derive(Debug, Default)]
@@ -41,8 +43,19 @@ pub struct RepositoryScreen {
     pub withholds_findings: bool,
     /// The room in the workbench, once there is one.
     room: Option<RoomId>,
-    /// What the user asked before there was an agent.
-    first_prompt: Option<String>,
+    pub browser: Browser,
+    /// The repository as the user named it, which keeps its address the same when its real name becomes known.
+    named: Option<Target>,
+    /// What was on screen when a link led to the first page of the browser's trail.
+    departure: Option<Departure>,
+}
+
+#[derive(Debug)]
+enum Departure {
+    Overlay,
+    Workbench(RoomId),
+    /// With its address.
+    Screen(String),
 }
 
 impl RepositoryScreen {
@@ -69,44 +82,121 @@ impl RepositoryScreen {
         match message {
             Message::Refresh => {
                 let target = cx.repository.as_ref()?.target.clone();
-                let cached = CacheEntry { findings: None, ..cx.stores.explorations.get(&target) };
+                let mut cached = cx.stores.explorations.get(&target);
+                let earlier = cached.findings.take();
                 self.enter(cx);
-                self.begin(target, cached, cx);
+                begin(target, cached, cx).earlier = earlier;
+                set_overlay_visible(true, cx);
             }
             Message::QuestionChanged(draft) => set_question(draft, cx),
             Message::RecallQuestion(step) => {
-                let repository = cx.repository.as_ref()?;
+                let repository = cx.repository.as_mut()?;
+                let offered = exchange::suggestions(&repository.draft).count() as isize;
+                if offered > 1 {
+                    let index = (repository.selected_command as isize + step).rem_euclid(offered);
+                    repository.selected_command = index as usize;
+                    return None;
+                }
                 let recalled =
                     repository.overlay.thread().recall(cx.stores.user_name(), &repository.draft, step)?;
                 set_question(recalled.to_owned(), cx);
             }
             Message::Ask => self.ask(cx),
-            Message::OpenWorkbench => self.open_workbench(cx),
+            Message::OpenWorkbench => self.open_workbench(None, cx),
             Message::CloseWorkbench => self.close_workbench(cx),
             Message::BackToOverlay => {
                 self.close_workbench(cx);
                 set_overlay_visible(true, cx);
             }
             Message::ShareFindings(is_shared) => self.withholds_findings = !is_shared,
+            Message::Open(location) => self.browser.open(location, cx),
+            Message::Back => return self.go_back(cx),
+            Message::Page(message) => return self.browser.update(message, cx),
         }
         None
     }
 
-    pub(crate) fn explore(&mut self, target: Target, cx: &mut Context<'_>) {
-        let cached = cx.stores.explorations.get(&target);
-        self.begin(target, cached, cx);
+    pub fn can_go_back(&self) -> bool {
+        self.browser.previous().is_some() || self.departure.is_some()
     }
 
-    fn begin(&mut self, target: Target, cached: CacheEntry, cx: &mut Context<'_>) {
-        // The greeting waits for the name. A folder must work with no network, so it asks nobody but the hub.
-        cx.emit(Request::User { offline: matches!(target, Target::Folder(_)) });
+    /// Whether a page has the keys, with no overlay before it.
+    pub(crate) fn shows_page(&self, shared: Shared<'_>) -> bool {
+        !self.workbench.is_visible && shared.repository.is_some_and(|shown| !shown.overlay.is_visible())
+    }
+
+    pub(crate) fn explore(&mut self, target: Target, cx: &mut Context<'_>) {
+        let cached = cx.stores.explorations.get(&target);
         if cached.findings.is_some() {
             cx.emit(Request::Remember(target.clone()));
         }
-        let number = cx.repository.as_ref().map_or(1, |last| last.number + 1);
-        cx.repository.insert(Repository::new(number, target)).restore(cached);
+        self.switch_to(target, cached, cx);
         set_overlay_visible(true, cx);
-        self.first_prompt = None;
+    }
+
+    /// Goes to an address that the user's browser or a link gave.
+    pub(crate) fn visit(&mut self, Address { repository, location }: Address, cx: &mut Context<'_>) {
+        let is_open = |target: &Target| {
+            cx.repository
+                .as_ref()
+                .is_some_and(|open| open.target == *target || self.named.as_ref() == Some(target))
+        };
+        match repository.filter(|target| !is_open(target)) {
+            Some(target) if location == Location::Overview => return self.explore(target, cx),
+            Some(target) => {
+                let cached = cx.stores.explorations.get(&target);
+                self.switch_to(target, cached, cx);
+                self.browser.open(location, cx);
+                self.browser.forget_trail();
+            }
+            None if location == self.browser.page().location => {}
+            None if self.browser.previous() == Some(&location) => _ = self.browser.go_back(cx),
+            None if location == Location::Overview && matches!(self.departure, Some(Departure::Overlay)) => {
+                self.browser.forget_trail();
+                self.go_back(cx);
+            }
+            None => self.browser.open(location, cx),
+        }
+        if self.browser.page().location != Location::Overview {
+            self.close_overlay(cx);
+        }
+    }
+
+    /// `from` is the address of the screen that had the link, if that was another one.
+    pub(crate) fn follow_link(&mut self, address: Address, from: Option<String>, cx: &mut Context<'_>) {
+        let is_in_overlay = cx.repository.as_ref().is_some_and(|open| open.overlay.is_visible());
+        let departure = from
+            .map(Departure::Screen)
+            .or(self.room.clone().map(Departure::Workbench))
+            .or(is_in_overlay.then_some(Departure::Overlay));
+        if departure.is_none() && address.repository.is_none() {
+            return self.browser.open(address.location, cx);
+        }
+        self.browser.reset();
+        self.visit(address, cx);
+        self.browser.forget_trail();
+        self.departure = departure;
+    }
+
+    fn go_back(&mut self, cx: &mut Context<'_>) -> Option<Action> {
+        if self.browser.go_back(cx) {
+            return None;
+        }
+        let departure = self.departure.take()?;
+        self.browser.reset();
+        match departure {
+            Departure::Overlay => set_overlay_visible(true, cx),
+            Departure::Workbench(room) => self.resume_workbench(room, cx),
+            Departure::Screen(address) => return Some(Action::GoTo(address)),
+        }
+        None
+    }
+
+    fn switch_to(&mut self, target: Target, cached: CacheEntry, cx: &mut Context<'_>) {
+        self.named = Some(target.clone());
+        self.departure = None;
+        self.browser.reset();
+        begin(target, cached, cx);
     }
 
     fn ask(&mut self, cx: &mut Context<'_>) {
@@ -115,6 +205,10 @@ impl RepositoryScreen {
         else {
             return;
         };
+        let offered: Vec<_> = exchange::suggestions(&repository.draft).collect();
+        if let Some((name, ..)) = offered.get(repository.selected_command) {
+            repository.draft = (*name).to_owned();
+        }
         match exchange::parse(&repository.draft) {
             Question::Incomplete(command) => return set_question(format!("{command} "), cx),
             Question::UnknownCommand(error) => {
@@ -126,25 +220,25 @@ impl RepositoryScreen {
                 cx.effects.push(Request::Inquire(number, repository.target.clone(), inquiry).into());
             }
             Question::FreeText => {
-                self.first_prompt = Some(repository.draft.clone());
                 if cx.stores.rooms.connected_agent(&repository.target).is_some() {
-                    self.open_workbench(cx);
+                    let question = repository.draft.clone();
+                    self.open_workbench(Some(question), cx);
                     return set_question(String::new(), cx);
                 }
                 repository.ask(None, cx.now);
             }
         }
-        cx.stores.explorations.set_exchanges(&repository.target, &repository.exchanges, cx.effects);
         cx.effects.push(Effect::scroll_thread(ThreadId::Overlay(repository.number), None));
+        save_exchanges(cx);
         set_question(String::new(), cx);
     }
 
-    fn open_workbench(&mut self, cx: &mut Context<'_>) {
+    fn open_workbench(&mut self, question: Option<String>, cx: &mut Context<'_>) {
         let Some(repository) = &cx.repository else { return };
         let Some(id) = cx.stores.rooms.latest_conversation(&repository.target) else { return };
         cx.stores.launcher.reset();
         self.show_workbench(cx);
-        self.work_with(&id, cx);
+        self.work_with(&id, question, cx);
     }
 
     pub(crate) fn resume_workbench(&mut self, room: RoomId, cx: &mut Context<'_>) {
@@ -163,23 +257,21 @@ impl RepositoryScreen {
         self.room = None;
     }
 
-    /// Shows a conversation in the workbench, and sends it what the user asked before it existed.
-    pub(crate) fn work_with(&mut self, id: &ConversationId, cx: &mut Context<'_>) {
+    /// Shows a conversation in the workbench, and sends it what the user asked before it existed, and then `question`.
+    pub(crate) fn work_with(&mut self, id: &ConversationId, question: Option<String>, cx: &mut Context<'_>) {
         self.room = Some(id.room.clone());
         cx.stores.rooms.choose(id);
-        if let Some(text) = self.first_prompt.take() {
+        let waiting = cx.repository.as_mut().map(Repository::take_waiting_questions).unwrap_or_default();
+        if let Some(text) = waiting.into_iter().chain(question).reduce(|all, next| format!("{all}\n\n{next}"))
+        {
             // Whether the findings go with it depends on the thread, so that is opened first.
             cx.stores.rooms.set_visible(std::slice::from_ref(id), &cx.stores.tasks, cx.now, cx.effects);
             let findings = self.findings_to_send(cx.shared());
             let sender = cx.stores.user_name().to_owned();
             let prompt = Prompt { text, context: findings, ..Prompt::default() };
             cx.stores.rooms.send(id, &sender, prompt, cx.now, cx.effects);
+            save_exchanges(cx);
         }
-    }
-
-    /// An agent was started elsewhere, and must not get the question later, unasked.
-    pub(crate) fn forget_first_prompt(&mut self) {
-        self.first_prompt = None;
     }
 
     /// Closes whichever overlay is open, and says whether one was.
@@ -194,11 +286,18 @@ impl RepositoryScreen {
 
 impl ScreenState for RepositoryScreen {
     fn address(&self) -> String {
-        "/repository".to_owned()
+        Address { repository: self.named.clone(), location: self.browser.page().location.clone() }.to_string()
     }
 
     fn title(&self, shared: Shared<'_>) -> Option<String> {
-        shared.repository.map(Repository::title)
+        let name = shared.repository?.title();
+        Some(
+            self.browser
+                .page()
+                .location
+                .title()
+                .map_or_else(|| name.clone(), |page| format!("{page} – {name}")),
+        )
     }
 
     fn has_content(&self, shared: Shared<'_>) -> bool {
@@ -208,6 +307,7 @@ impl ScreenState for RepositoryScreen {
     fn is_settled(&self, shared: Shared<'_>) -> bool {
         shared.repository.is_some_and(|repository| !repository.is_working())
             && !shared.stores.launcher.is_starting()
+            && !self.browser.page().is_loading()
     }
 
     fn conversations(&self, shared: Shared<'_>) -> Vec<ConversationId> {
@@ -222,58 +322,17 @@ impl ScreenState for RepositoryScreen {
         Some(ThreadId::Overlay(repository.number))
     }
 
-    fn enter(&mut self, _: &mut Context<'_>) {
+    fn enter(&mut self, cx: &mut Context<'_>) {
         self.workbench = Visibility::default();
         self.room = None;
+        self.browser.refresh(cx);
     }
-}
 
-// The exploration goes on while other screens show, so what follows needs none of the screen's state.
-
-pub(crate) fn set_overlay_visible(is_visible: bool, cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository else { return };
-    if is_visible {
-        repository.overlay.show(cx.stores.user.as_ref().and_then(User::display_name), cx.now);
-    } else {
-        repository.overlay.hide(cx.now);
+    fn dismiss(&mut self, _: &mut Context<'_>) {
+        self.browser.dismiss();
     }
-}
 
-fn set_question(draft: String, cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository else { return };
-    cx.stores.explorations.set_draft(&repository.target, &draft, cx.effects);
-    repository.draft = draft;
-    repository.draft_error = None;
-}
-
-/// Begins the exploration, now that the user's name is known.
-pub(crate) fn greet(cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository else { return };
-    if repository.greet(cx.stores.user.as_ref().and_then(User::display_name), cx.now) {
-        cx.effects.push(Request::Explore(repository.number, repository.target.clone()).into());
-    }
-}
-
-pub(crate) fn on_finding(number: u64, finding: &Finding, cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository.as_mut().filter(|repository| repository.number == number) else {
-        return;
-    };
-    repository.add_finding(finding, cx.now);
-    if matches!(finding, Finding::Metadata(_)) {
-        // Only now is it known under the name that its conversation was stored by.
-        repository.restore(CacheEntry { findings: None, ..cx.stores.explorations.get(&repository.target) });
-        cx.effects.push(Request::Remember(repository.target.clone()).into());
-    }
-    if let Some(findings) = repository.completed_findings() {
-        cx.stores.explorations.set_findings(findings, cx.effects);
-    }
-}
-
-pub(crate) fn on_inquiry_event(number: u64, event: InquiryEvent, cx: &mut Context<'_>) {
-    let Some(repository) = cx.repository else { return };
-    let is_last = event.is_last();
-    repository.on_inquiry_event(number, event, cx.now);
-    if is_last {
-        cx.stores.explorations.set_exchanges(&repository.target, &repository.exchanges, cx.effects);
+    fn after_update(&mut self, cx: &mut Context<'_>) {
+        self.browser.follow(cx);
     }
 }

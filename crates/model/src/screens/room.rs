@@ -92,7 +92,7 @@ impl ScreenState for RoomScreen {
     }
 
     fn title(&self, shared: Shared<'_>) -> Option<String> {
-        shared.stores.rooms.title(self.room.as_ref()?).map(str::to_owned)
+        shared.stores.rooms.label(self.room.as_ref()?, &shared.stores.backends)
     }
 
     fn has_content(&self, _: Shared<'_>) -> bool {

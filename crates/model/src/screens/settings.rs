@@ -20,6 +20,8 @@ pub enum Message {
     Show(Section),
     NewRule,
     Remove(Rule),
+    /// Bring back the rule that was removed last.
+    UndoRemoval,
     Import(ImportMessage),
     Storage(StorageMessage),
 }
@@ -29,6 +31,8 @@ pub struct SettingsScreen {
     pub section: Section,
     /// As the hub last said.
     pub rules: Option<ApiResult<RuleBook>>,
+    /// The rule that was removed last during this visit.
+    pub removed: Option<Rule>,
     pub storage: StorageSettings,
 }
 
@@ -51,7 +55,12 @@ impl SettingsScreen {
                 Some(Action::NewRule(rule))
             }
             Message::Remove(rule) => {
+                self.removed = Some(rule.clone());
                 cx.emit(FleetRequest::ChangeRules { add: Vec::new(), remove: vec![rule] });
+                None
+            }
+            Message::UndoRemoval => {
+                cx.emit(FleetRequest::ChangeRules { add: vec![self.removed.take()?], remove: Vec::new() });
                 None
             }
         }
@@ -86,6 +95,7 @@ impl ScreenState for SettingsScreen {
 
     fn leave(&mut self) {
         self.section = Section::default();
+        self.removed = None;
         self.storage.proposal = None;
         self.storage.refusal = None;
     }

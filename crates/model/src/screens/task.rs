@@ -66,7 +66,7 @@ impl TaskScreen {
     /// The task, if it has a checkout and the user may see its changes.
     pub fn reviewed_task(&self, stores: &Stores) -> Option<&TaskKey> {
         let has_checkout = |key: &&TaskKey| stores.tasks.get(key).is_some_and(|task| task.changes.is_some());
-        self.task().filter(has_checkout).filter(|_| stores.is_operator())
+        self.task().filter(has_checkout).filter(|task| stores.operates(&task.backend))
     }
 
     pub fn review<'a>(&self, stores: &'a Stores) -> Option<&'a TaskReview> {

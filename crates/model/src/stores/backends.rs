@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
 use autopilot_protocol::backend::{Backend, Kind};
 use autopilot_protocol::client::{Connection, Request};
 use autopilot_protocol::ids::BackendId;
@@ -15,6 +16,8 @@ pub(crate) struct Health {
     /// The lobby's socket.
     pub connection: Connection,
     pub clock_offset: i64,
+    /// What the connection's key may do, where its backend says.
+    pub role: Option<Role>,
 }
 
 /// A backend whose rooms are not known to be up to date.
@@ -36,6 +39,15 @@ impl Backends {
     /// The connections. The user's own hub is not among them.
     pub fn remotes(&self) -> impl Iterator<Item = (&BackendId, &Backend)> {
         self.remotes.iter().flatten()
+    }
+
+    /// `None` for the user's own hub.
+    pub fn name(&self, id: &BackendId) -> Option<&str> {
+        Some(&self.remotes.as_ref()?.get(id)?.name)
+    }
+
+    pub(super) fn role(&self, id: &BackendId) -> Option<Role> {
+        self.health.get(id)?.role
     }
 
     /// Whether it is known to be a hub, and so has tasks and can be searched.

@@ -5,9 +5,11 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::browse::PathQuery;
 use autopilot_protocol::client::{Request, ReviewRequest};
 use autopilot_protocol::ids::{RoomId, TaskKey};
 use autopilot_protocol::image::ImageRef;
+use autopilot_protocol::repo::Target;
 use autopilot_protocol::review::{FileChange, ObjectId, Side, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -51,6 +53,11 @@ enum Source<'a> {
         path: &'a str,
         content: &'a ObjectId,
     },
+    Repository {
+        target: &'a Target,
+        path: &'a str,
+        at: Option<&'a str>,
+    },
 }
 
 /// A file is known by its content, so it is not read again when another changes.
@@ -59,6 +66,7 @@ impl Hash for Source<'_> {
         match self {
             Self::Message(room, image) => (room, image).hash(hasher),
             Self::File { content, .. } => content.hash(hasher),
+            Self::Repository { target, path, at } => (target, path, at).hash(hasher),
         }
     }
 }
@@ -70,18 +78,33 @@ impl<'a> PictureRef<'a> {
 
     /// One side of a changed file, if it has that side.
     pub fn of_change(task: &'a TaskKey, span: &'a Span, change: &'a FileChange, side: Side) -> Option<Self> {
-        let (entry, path) = match side {
-            Side::Old => (&change.old, change.old_path.as_ref().unwrap_or(&change.path)),
-            Side::New => (&change.new, &change.path),
-        };
-        let source = Source::File { task, tree: span.tree(side), path, content: &entry.as_ref()?.object };
-        Some(Self { source, detail: Detail::Thumbnail })
+        let (path, content) = side_of(change, side)?;
+        Some(Self {
+            source: Source::File { task, tree: span.tree(side), path, content },
+            detail: Detail::Thumbnail,
+        })
+    }
+
+    /// The same in a repository's commit.
+    pub fn of_commit(target: &'a Target, span: &'a Span, change: &'a FileChange, side: Side) -> Option<Self> {
+        let (path, _) = side_of(change, side)?;
+        Some(Self::in_repository(target, path, Some(span.tree(side).as_str()), Detail::Thumbnail))
+    }
+
+    pub(crate) fn in_repository(
+        target: &'a Target,
+        path: &'a str,
+        at: Option<&'a str>,
+        detail: Detail,
+    ) -> Self {
+        Self { source: Source::Repository { target, path, at }, detail }
     }
 
     fn id(self) -> &'a str {
         match self.source {
             Source::Message(_, image) => &image.id,
             Source::File { content, .. } => content.as_str(),
+            Source::Repository { path, .. } => path,
         }
     }
 
@@ -95,6 +118,10 @@ impl<'a> PictureRef<'a> {
                 Some(bytes) => decode(number, bytes.into(), self.detail),
                 None => return Picture::Failed("it is not kept here. Open it in its own task".to_owned()),
             },
+            Source::Repository { target, path, at } => {
+                let query = PathQuery { path: path.to_owned(), at: at.map(str::to_owned), start: false };
+                Request::RepositoryImage(number, target.clone(), query).into()
+            }
             Source::File { task, tree, path, .. } => {
                 Request::Review(task.clone(), ReviewRequest::Image(number, tree.clone(), path.to_owned()))
                     .into()
@@ -106,6 +133,14 @@ impl<'a> PictureRef<'a> {
     fn number(self) -> u64 {
         FxBuildHasher.hash_one(self)
     }
+}
+
+fn side_of(change: &FileChange, side: Side) -> Option<(&str, &ObjectId)> {
+    let (entry, path) = match side {
+        Side::Old => (&change.old, change.old_path.as_ref().unwrap_or(&change.path)),
+        Side::New => (&change.new, &change.path),
+    };
+    Some((path, &entry.as_ref()?.object))
 }
 
 /// What the platform made of an image. Only the views know its type.

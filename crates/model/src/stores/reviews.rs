@@ -23,13 +23,14 @@ pub use task_review::TaskReview;
 
 use super::tasks::Tasks;
 use crate::effect::Effect;
-use crate::storage::{Stored, Table};
+use crate::storage::{Register, Stored, Table};
 
 /// The files and the reader's place are kept for this many tasks.
 const KEPT_DOCUMENTS: usize = 16;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Reviews {
+    drafts: Register,
     all: FxHashMap<TaskKey, TaskReview>,
     /// The tasks that were on screen, the latest first.
     recent: VecDeque<TaskKey>,
@@ -37,11 +38,12 @@ pub struct Reviews {
 
 impl Reviews {
     pub(super) fn load(stored: &Stored<'_>) -> Self {
-        let review = |(id, drafts): (&str, Drafts)| {
-            let task = TaskKey::from(id.to_owned());
+        let (drafts, all) = Register::load(stored, Table::ReviewDrafts);
+        let review = |(id, drafts): (String, Drafts)| {
+            let task = TaskKey::from(id);
             (task.clone(), TaskReview::new(task, drafts))
         };
-        Self { all: stored.all(Table::ReviewDrafts).map(review).collect(), recent: VecDeque::new() }
+        Self { drafts, all: all.into_iter().map(review).collect(), recent: VecDeque::new() }
     }
 
     pub fn get(&self, task: &TaskKey) -> Option<&TaskReview> {
@@ -83,13 +85,13 @@ impl Reviews {
 
     pub(crate) fn forget(&mut self, is_gone: impl Fn(&TaskKey) -> bool, effects: &mut Vec<Effect>) {
         self.recent.retain(|task| !is_gone(task));
-        effects.extend(
-            self.all.extract_if(|task, _| is_gone(task)).map(|(task, _)| Table::ReviewDrafts.remove(task)),
-        );
+        for (task, _) in self.all.extract_if(|task, _| is_gone(task)) {
+            self.drafts.remove(&task.to_string(), effects);
+        }
     }
 
     pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
-        effects.extend(self.all.values_mut().filter_map(TaskReview::save));
+        self.all.values_mut().for_each(|review| review.save(&mut self.drafts, effects));
     }
 
     fn make_latest(&mut self, task: &TaskKey) {

@@ -43,6 +43,7 @@ pub use sending::COMMAND_LIST;
 pub(crate) use sending::Enclosures;
 pub(crate) use ui_state::RoomUiState;
 
+use super::backends::Backends;
 use crate::effect::{Effect, Timer};
 use crate::ids::ConversationId;
 use crate::storage::{Key, Stored, Table};
@@ -106,6 +107,17 @@ impl Rooms {
     /// What people call a room.
     pub fn title(&self, id: &RoomId) -> Option<&str> {
         self.get(id).map(|room| room.name.as_str())
+    }
+
+    /// The same, with its connection's name where a room on another backend is called alike.
+    pub fn label(&self, id: &RoomId, backends: &Backends) -> Option<String> {
+        let name = self.title(id)?;
+        let has_namesake =
+            || self.iter().any(|(other, room)| other.backend != id.backend && room.name == name);
+        Some(match backends.name(&id.backend).filter(|_| has_namesake()) {
+            Some(backend) => format!("{name} on {backend}"),
+            None => name.to_owned(),
+        })
     }
 
     pub fn open_room(&self, id: &RoomId) -> Option<&OpenRoom> {
@@ -216,6 +228,13 @@ impl Rooms {
         }
         self.has_unsaved_changes = true;
         id
+    }
+
+    pub(crate) fn rename(&mut self, id: &RoomId, name: String) {
+        if let Some(room) = self.list.get_mut(id) {
+            room.name = name;
+            self.has_unsaved_changes = true;
+        }
     }
 
     /// Takes a task's agents off its room's summary, unless they still run.

@@ -5,7 +5,7 @@ use autopilot_protocol::task::{AgentChoice, TaskOrder};
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
-use crate::storage::{Key, Stored};
+use crate::storage::{Merge, Register, Stored, Table};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -13,11 +13,52 @@ pub struct TaskDraft {
     pub prompt: String,
     pub repository: Option<String>,
     pub agents: Vec<AgentChoice>,
+    pub context: Option<TaskContext>,
+}
+
+/// What a task that starts from a finding is told after its prompt. The user sees all of it first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskContext {
+    /// Such as `issue #12`.
+    pub subject: String,
+    pub text: String,
+    pub suggested_prompt: String,
+}
+
+impl TaskDraft {
+    /// What the agent gets.
+    pub(crate) fn whole_prompt(&self) -> String {
+        match &self.context {
+            Some(context) => format!("{}\n\n{}", self.prompt.trim_end(), context.text),
+            None => self.prompt.clone(),
+        }
+    }
+
+    /// A prompt that the user wrote stays, and one that was only suggested goes with its context.
+    pub(crate) fn set_context(&mut self, context: Option<TaskContext>) {
+        let was_suggested =
+            self.context.as_ref().is_some_and(|earlier| earlier.suggested_prompt == self.prompt);
+        if was_suggested || self.prompt.trim().is_empty() {
+            self.prompt =
+                context.as_ref().map(|context| context.suggested_prompt.clone()).unwrap_or_default();
+        }
+        self.context = context;
+    }
+}
+
+impl Merge for TaskDraft {
+    fn merge(&mut self, later: Self) {
+        self.prompt.merge(later.prompt);
+        self.repository = later.repository;
+        self.agents = later.agents;
+        self.context = later.context.or(self.context.take());
+    }
 }
 
 #[derive(Debug)]
 pub struct TaskDraftStore {
     draft: TaskDraft,
+    register: Register,
     has_unsaved_changes: bool,
     seed: String,
     /// The last order that was sent and may have arrived, with its idempotency key.
@@ -26,8 +67,10 @@ pub struct TaskDraftStore {
 
 impl TaskDraftStore {
     pub(super) fn load(stored: &Stored<'_>, seed: String) -> Self {
+        let (register, mut drafts) = Register::load(stored, Table::NewTask);
         Self {
-            draft: stored.get(Key::NewTask).unwrap_or_default(),
+            draft: drafts.remove("").unwrap_or_default(),
+            register,
             has_unsaved_changes: false,
             seed,
             unanswered: None,
@@ -54,14 +97,15 @@ impl TaskDraftStore {
     /// Clears the prompt, unless the user has written another meanwhile.
     pub(crate) fn on_started(&mut self, prompt: &str) {
         self.unanswered = None;
-        if self.draft.prompt == prompt {
+        if self.draft.whole_prompt() == prompt {
             self.get_mut().prompt.clear();
+            self.draft.context = None;
         }
     }
 
     /// Puts the prompt back before whatever has been written in its place, so that neither is lost.
     pub(crate) fn on_refused(&mut self, prompt: &str) {
-        if !self.draft.prompt.contains(prompt) {
+        if !self.draft.whole_prompt().contains(prompt) {
             let draft = self.get_mut();
             draft.prompt = format!("{prompt}\n{}", draft.prompt).trim_end().to_owned();
         }
@@ -69,7 +113,7 @@ impl TaskDraftStore {
 
     pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
         if std::mem::take(&mut self.has_unsaved_changes) {
-            effects.push(Key::NewTask.store(&self.draft));
+            self.register.store("", Some(&self.draft), effects);
         }
     }
 }

@@ -60,7 +60,8 @@ impl Said {
                     document.grow(text);
                     document
                 }
-                Voice::User | Voice::Assistant | Voice::Thinking => Document::parse(text),
+                Voice::User => Document::typed(text),
+                Voice::Assistant | Voice::Thinking => Document::parse(text),
                 Voice::System | Voice::Error => {
                     Document::parse(&plain(text).lines().map(escape).collect::<Vec<_>>().join("\\\n"))
                 }

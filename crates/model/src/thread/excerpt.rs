@@ -101,10 +101,14 @@ impl Cut<'_> {
 
     fn card(&self, call: &Call) -> String {
         let header = self.covers(0..1).then(|| format!("{} {}", plain(call.title()), call.preview()));
+        // Where every line is new, the signs say nothing, and the code is what is wanted.
+        let has_signs =
+            call.body().iter().any(|row| matches!(row, BodyRow::Diff(line) if line.change != Change::Added));
         let body = call.body().iter().zip(1..).filter_map(|(content, row)| match content {
             BodyRow::Label(words) | BodyRow::Remark(words) | BodyRow::Long { summary: words, .. } => {
                 self.covers(row..row + 1).then(|| (true, words.clone()))
             }
+            BodyRow::Diff(line) if !has_signs => Some((line.starts_line, self.row(row)?)),
             BodyRow::Diff(line)
                 if self.spots.start < self.spot(row, 0, 0) || self.spots.end >= self.spot(row + 1, 0, 0) =>
             {

@@ -1,6 +1,5 @@
 //! Carries out commands, and passes messages to the modals.
 
-use autopilot_protocol::access::Role;
 use autopilot_protocol::session::Steering;
 
 use super::Update;
@@ -11,7 +10,7 @@ use crate::message::{Message, ThreadMessage};
 use crate::modals::connections::ConnectionsDialog;
 use crate::modals::palette::Palette;
 use crate::modals::quit::QuitDialog;
-use crate::modals::share::{self, ShareDialog};
+use crate::modals::share::ShareDialog;
 use crate::modals::stop_all::StopAll;
 use crate::modals::{Modal, ModalMessage, review_dialog};
 use crate::screens::Screen;
@@ -42,6 +41,11 @@ impl Update<'_> {
                 self.cx.stores.preferences.pane_mut(Pane::Sidebar).is_collapsed = false;
                 self.sidebar.begin_new_room();
             }
+            Command::ManageRoom(action) => {
+                if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                    self.manage_room(id.room, action);
+                }
+            }
             Command::NewTask => self.begin_new_task(),
             Command::NextWaitingTask => self.open_next_waiting_task(),
             Command::StepTask(step) => self.step_task(step),
@@ -70,10 +74,9 @@ impl Update<'_> {
                 }
             }
             Command::ShareRoom => {
-                if let Some(dialog) = self.modals.share_mut() {
-                    // Replacing the dialog would leave its link valid.
-                    dialog.update(share::Message::MakeLink(Role::Viewer), self.cx.effects);
-                } else if let Some(id) = self.screens.focused_conversation(self.cx.shared()) {
+                if self.modals.share_mut().is_none()
+                    && let Some(id) = self.screens.focused_conversation(self.cx.shared())
+                {
                     self.modals.open(Modal::Share(ShareDialog::open(id.room, self.cx.effects)));
                 }
             }

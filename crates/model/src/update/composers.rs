@@ -108,8 +108,10 @@ impl Update<'_> {
         if let Some(Modal::NewTask(_)) = self.modals.top() {
             return Some((ComposerId::NewTask, true));
         }
-        let id =
-            self.screens.focused_conversation(self.cx.shared()).filter(|_| self.cx.stores.is_operator())?;
+        let id = self
+            .screens
+            .focused_conversation(self.cx.shared())
+            .filter(|id| self.cx.stores.operates(&id.room.backend))?;
         let (_, session) = self.cx.stores.rooms.conversation(&id)?.session()?;
         session.takes_messages().then(|| (ComposerId::Conversation(id.clone()), session.takes_images()))
     }

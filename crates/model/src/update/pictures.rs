@@ -42,6 +42,10 @@ impl Update<'_> {
                 wanted.extend([Side::Old, Side::New].into_iter().filter_map(picture));
             }
         }
+        if let (Screen::Repository(screen), Some(repository)) = (self.screens.current(), &*self.cx.repository)
+        {
+            wanted.extend(screen.browser.page().pictures(&repository.target));
+        }
         pictures.want(&wanted, self.cx.effects);
     }
 

@@ -1,11 +1,11 @@
 //! Hands each reply to its owner. No arm is a wildcard, so a new reply does not compile until it has one.
 //! A screen gets its replies whether or not it shows, and a modal only while it is open.
 
-use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::api_error::{ApiResult, ErrorKind};
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::client::{Connection, FleetReply, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::fleet::Spending;
-use autopilot_protocol::ids::{BackendId, TaskKey};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Record;
 use autopilot_protocol::session::Started;
 use autopilot_protocol::task::Task;
@@ -15,13 +15,15 @@ use crate::bulletin::Bulletin;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 use crate::modals::share;
+use crate::repository::exploring;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
-use crate::screens::repository::{self, RepositoryScreen};
+use crate::screens::repository::RepositoryScreen;
 use crate::screens::settings::SettingsScreen;
 use crate::screens::start::StartScreen;
 use crate::screens::timeline::TimelineScreen;
 use crate::screens::{Screen, ScreenKind};
+use crate::stores::hub_tie::HubTie;
 use crate::toast::ToastKind;
 
 impl Update<'_> {
@@ -31,7 +33,7 @@ impl Update<'_> {
             Reply::User(user) => {
                 cx.stores.user = Some(user);
                 cx.stores.watch_import(cx.effects);
-                repository::greet(cx);
+                exploring::greet(cx);
             }
             Reply::RepoSuggestions(result) => {
                 if let Some((dialog, suggestions)) = self.modals.new_task_mut().zip(result.as_ref().ok()) {
@@ -46,8 +48,11 @@ impl Update<'_> {
                     dialog.on_hub_ordered(result, cx.stores);
                 }
             }
-            Reply::Finding(number, finding) => repository::on_finding(number, &finding, cx),
-            Reply::Inquiry(number, event) => repository::on_inquiry_event(number, event, cx),
+            Reply::Finding(number, finding) => exploring::on_finding(number, &finding, cx),
+            Reply::Inquiry(number, event) => exploring::on_inquiry_event(number, &event, cx),
+            Reply::Browsed(ticket, result) => {
+                self.screens.get_mut::<RepositoryScreen>().browser.on_reply(ticket, result, cx)
+            }
             Reply::Replay(number, event) => {
                 self.screens.get_mut::<ReplayScreen>().on_event(number, event, cx)
             }
@@ -69,10 +74,12 @@ impl Update<'_> {
 
             Reply::RoomCreated(Ok(room)) => {
                 let id = cx.stores.rooms.upsert(&BackendId::Local, room);
-                self.sidebar.sort_soon();
+                self.sidebar.on_room_created(Ok(()));
                 self.open_room(id);
             }
-            Reply::RoomCreated(Err(error)) => self.sidebar.creation_error = Some(error),
+            Reply::RoomCreated(Err(error)) => self.sidebar.on_room_created(Err(error)),
+            Reply::RoomRenamed(room, result) => self.on_room_renamed(&room, result),
+            Reply::RoomDeleted(room, result) => self.on_own_deletion(&room, result),
             Reply::Room(id, event) => cx.stores.rooms.on_socket_event(&id, event, cx.now, cx.effects),
             Reply::SendDelayed(key) => cx.stores.rooms.on_send_delayed(&key),
             Reply::Sent(key, result) => self.on_sent(&key, result),
@@ -141,8 +148,12 @@ impl Update<'_> {
 
     /// A refused message goes back to its composer, which the user is told of unless they can see it.
     fn on_sent(&mut self, key: &str, result: ApiResult<Option<Record>>) {
+        let is_room_gone = result.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound);
         let Some((id, prompt)) = self.cx.stores.rooms.on_sent(key, result, self.cx.effects) else { return };
         self.take_back(&id, &prompt);
+        if is_room_gone && self.cx.stores.rooms.get(&id.room).is_none() {
+            return self.cx.stores.bulletins.post(Bulletin::Undelivered(prompt.text));
+        }
         let rooms = &self.cx.stores.rooms;
         if !rooms.visible().contains(&id) {
             let task =
@@ -200,19 +211,16 @@ impl Update<'_> {
                         stores.watch_import(self.cx.effects);
                     }
                 }
+                let is_refused =
+                    matches!(&connection, Connection::Closed(error) if error.kind == ErrorKind::Unauthorized);
                 stores.backends.health_mut(backend).connection = connection;
+                if is_refused && backend.is_local() && stores.hub_tie == HubTie::Page {
+                    self.sign_out();
+                }
             }
+            LobbyEvent::Role(role) => stores.backends.health_mut(backend).role = Some(role),
             LobbyEvent::ClockOffset(offset) => stores.backends.health_mut(backend).clock_offset = offset,
-            LobbyEvent::Deleted(name) => {
-                let deleted = backend.room(&name);
-                stores.rooms.forget(|id| *id == deleted, self.cx.effects);
-                stores.composers.forget(|id| id.room == deleted);
-                let is_in_room = |key: &TaskKey, task: &Task| key.backend == *backend && task.room_id == name;
-                let is_gone = |key: &TaskKey| stores.tasks.get(key).is_some_and(|task| is_in_room(key, task));
-                stores.reviews.forget(is_gone, self.cx.effects);
-                stores.tasks.forget(is_in_room);
-                self.sidebar.sort_soon();
-            }
+            LobbyEvent::Deleted(name) => self.on_room_deleted(&backend.room(&name)),
             LobbyEvent::Tasks { tasks, is_complete } => {
                 if !stores.tasks.are_listed(backend) {
                     self.sidebar.sort_soon();
@@ -248,6 +256,7 @@ impl Update<'_> {
                     .composers
                     .forget(|id| id.room.backend == *backend && stores.rooms.get(&id.room).is_none());
                 self.on_rooms_changed(backend);
+                self.open_room_by_name(backend);
                 if let Screen::Room(screen) = self.screens.current_mut()
                     && screen.has_lost_resumed_room(|other| other == backend, self.cx.stores)
                 {
@@ -270,12 +279,13 @@ impl Update<'_> {
             (Ok(started), screen) => {
                 let id = cx.stores.launcher.on_started(backend, started);
                 match screen {
-                    Screen::Repository(screen) if screen.workbench.is_visible => screen.work_with(&id, cx),
+                    Screen::Repository(screen) if screen.workbench.is_visible => {
+                        screen.work_with(&id, None, cx)
+                    }
                     Screen::Room(screen) if screen.room() == Some(&id.room) => cx.stores.rooms.choose(&id),
                     // The user has gone elsewhere meanwhile.
                     _ => {}
                 }
-                self.screens.get_mut::<RepositoryScreen>().forget_first_prompt();
             }
             (Err(error), Screen::Room(screen)) => {
                 cx.stores.launcher.reset();

@@ -1,6 +1,7 @@
 //! What a review needs from the rest of the application: its pane, its dialogs, the thread and the clipboard.
 
 use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::client::ReviewRequest;
 use autopilot_protocol::client::{ReviewReply, Ticket};
 use autopilot_protocol::ids::{Seq, TaskKey};
 use autopilot_protocol::review::{Review, ReviewEdit};
@@ -102,13 +103,25 @@ impl Update<'_> {
                     self.on_origin(task, &turns);
                 }
             }
-            (ReviewReply::CheckOffer(offer), Some(dialog)) => dialog.on_offer(offer),
+            (ReviewReply::CheckOffer(offer), Some(dialog)) => {
+                let folder = self.cx.stores.tasks.get(task).and_then(|task| task.folder.clone());
+                if let (Ok(None), Some(folder)) = (&offer, folder) {
+                    self.cx.effects.push(review.request(ReviewRequest::CheckSuggestion(folder)));
+                }
+                dialog.on_offer(offer);
+            }
+            (ReviewReply::CheckSuggestion(step), Some(dialog)) => dialog.on_suggestion(step),
             (ReviewReply::CheckOutput { number, offset, output }, Some(dialog)) => {
                 dialog.on_output(number, offset, output)
             }
             (ReviewReply::Report(digest), Some(dialog)) => dialog.on_report(digest),
-            (ReviewReply::CheckOffer(_) | ReviewReply::CheckOutput { .. } | ReviewReply::Report(_), None) => {
-            }
+            (
+                ReviewReply::CheckOffer(_)
+                | ReviewReply::CheckSuggestion(_)
+                | ReviewReply::CheckOutput { .. }
+                | ReviewReply::Report(_),
+                None,
+            ) => {}
         }
     }
 
@@ -182,7 +195,12 @@ impl Update<'_> {
 
     fn copy_changes(&mut self, task: &TaskKey, excerpt: Excerpt) {
         let document = self.cx.stores.reviews.get(task).and_then(|review| review.document.as_ref());
-        let Some((text, has_gaps)) = document.map(|document| document.excerpt(excerpt)) else { return };
+        if let Some(excerpt) = document.map(|document| document.excerpt(excerpt)) {
+            self.copy_diff(excerpt);
+        }
+    }
+
+    pub(super) fn copy_diff(&mut self, (text, has_gaps): (String, bool)) {
         if has_gaps {
             self.cx.emit(Effect::Copy(text));
             let words = "Copied only the files near the view. The lines of the others are not loaded.";

@@ -3,6 +3,7 @@
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{TaskChange, TaskReply};
 use autopilot_protocol::ids::{BackendId, TaskKey};
+use autopilot_protocol::repo::Target;
 use autopilot_protocol::task::Task;
 
 use super::Update;
@@ -16,6 +17,7 @@ use crate::modals::task_dialog::{Purpose, TaskDialog, is_in_turn};
 use crate::screens::task::TaskScreen;
 use crate::screens::{Screen, ScreenKind};
 use crate::sidebar;
+use crate::stores::task_draft::TaskContext;
 use crate::stores::tasks::is_over;
 use crate::toast::ToastKind;
 
@@ -86,6 +88,19 @@ impl Update<'_> {
             let dialog = NewTaskDialog::open(self.screens.workplace(self.cx.shared()), &mut self.cx);
             self.modals.open(Modal::NewTask(dialog));
         }
+    }
+
+    /// A repository on GitHub is worked on in a clone of it, if one was explored.
+    pub(super) fn begin_task_with(&mut self, context: TaskContext) {
+        let Some(repository) = &self.cx.repository else { return };
+        let folder = match &repository.target {
+            Target::Folder(folder) => Some(folder.clone()),
+            Target::GitHub(name) => self.cx.stores.explorations.clone_of(&name.to_string()),
+        };
+        let draft = self.cx.stores.task_draft.get_mut();
+        draft.repository = folder;
+        draft.set_context(Some(context));
+        self.begin_new_task();
     }
 
     pub(super) fn manage_task(&mut self, key: TaskKey, action: TaskAction) {

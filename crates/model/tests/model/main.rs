@@ -1,7 +1,9 @@
 //! The model, driven by messages alone.
 
+mod addresses;
 mod conversations;
 mod folds;
+mod housekeeping;
 mod inbox;
 mod markdown;
 mod navigation;
@@ -9,6 +11,8 @@ mod reviews;
 mod rooms;
 mod supervisor;
 mod support;
+mod typed;
+mod writers;
 
 use proptest::test_runner::{Config, RngSeed};
 

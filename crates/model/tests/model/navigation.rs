@@ -4,12 +4,14 @@ use autopilot_model::Message;
 use autopilot_model::command::Command;
 use autopilot_model::keys::{Key, Keystroke};
 use autopilot_model::modals::palette::Palette;
+use autopilot_model::modals::{Modal, ModalMessage, share};
 use autopilot_model::screens::cost::{self, CostScreen, Measure};
 use autopilot_model::screens::{ScreenKind, inbox, timeline};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Link, MadeLink, Role, User};
 use autopilot_protocol::client::{Reply, Request};
 use autopilot_protocol::ids::BackendId;
+use serde_json::json;
 
 use crate::support::Client;
 
@@ -69,17 +71,24 @@ fn the_palette_offers_only_what_the_users_key_may_do() {
 }
 
 #[test]
-fn sharing_again_revokes_the_link_that_nobody_opened() {
+fn a_second_link_revokes_nothing_and_a_revocation_counts_all_that_it_would_end() {
     let mut client = Client::in_room();
     client.send(Command::ShareRoom);
-    let id = "l".to_owned();
-    let made = MadeLink { id: id.clone(), token: "t".to_owned(), url: "u".to_owned(), expires_at: None };
-    let listed =
-        Link { id: id.clone(), role: Role::Viewer, room_id: None, created_at: Timestamp(0), claimed: false };
+    let made = MadeLink { id: "a".to_owned(), token: "t".to_owned(), url: "u".to_owned(), expires_at: None };
+    let link = |id: &str, made_by: Option<&str>| {
+        let link = json!({"id": id, "role": "operator", "created_at": Timestamp(0), "claimed": false, "made_by": made_by});
+        serde_json::from_value::<Link>(link).unwrap()
+    };
     client.send(Reply::Shared(Role::Viewer, Ok(made)));
-    client.send(Reply::Links(Ok(vec![listed])));
+    client.send(Reply::Links(Ok(vec![link("a", None), link("b", Some("a")), link("c", Some("b"))])));
 
-    client.send(Command::ShareRoom);
-    let revoke = Request::Revoke(BackendId::Local, id);
+    client.send(ModalMessage::Share(share::Message::MakeLink(Role::Operator)));
+    client.send(ModalMessage::Share(share::Message::Revoke("a".to_owned())));
+    assert!(!client.requests().any(|request| matches!(request, Request::Revoke(..))));
+    let Some(Modal::Share(dialog)) = client.model.modals.top() else { panic!("the dialog is open") };
+    assert_eq!(["a", "b", "c"].map(|id| dialog.dependents(id)), [2, 1, 0]);
+
+    client.send(ModalMessage::Share(share::Message::ConfirmRevocation));
+    let revoke = Request::Revoke(BackendId::Local, "a".to_owned());
     assert!(client.requests().any(|request| *request == revoke));
 }

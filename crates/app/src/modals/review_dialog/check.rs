@@ -4,6 +4,7 @@ use autopilot_model::call::exact;
 use autopilot_model::code::Code;
 use autopilot_model::modals::review_dialog::{CheckLog, Message};
 use autopilot_protocol::api_error::ApiResult;
+use autopilot_protocol::browse::Step;
 use autopilot_protocol::review::{
     Access, CheckOffer, CheckOutcome, CheckRun, CheckStatus, Feedback, ReviewEdit,
 };
@@ -22,6 +23,7 @@ const OUTPUT_HEIGHT: f32 = 280.0;
 
 pub(super) fn form<'a>(
     offer: Option<&ApiResult<Option<CheckOffer>>>,
+    suggestion: Option<&Step>,
     log: Option<&'a CheckLog>,
     context: FormContext<'a>,
 ) -> FormView<'a> {
@@ -41,6 +43,8 @@ pub(super) fn form<'a>(
         buttons.push(edit("Stop", ReviewEdit::StopCheck).icon(Icon::Stop).view(look));
     } else if review.allows(Access::Run) {
         parts.extend(choice(offer, context));
+        let is_new = |step: &&Step| step.command != review.drafts().check_command.trim();
+        parts.extend(suggestion.filter(is_new).map(|step| suggested(step, look)));
         buttons.push(confirm("Run", context));
     }
     FormView { title: "Check".to_owned(), width: size::PROSE, parts, buttons, way_out: "Done" }
@@ -78,6 +82,17 @@ fn choice(
         text_area("Command to run", Field { style: theme.code(), autofocus, ..field }, look),
         about.key("offer"),
     ]
+}
+
+/// It only fills the field, since it is read from files that nobody has accepted.
+fn suggested(step: &Step, look: Look) -> Element<'static, Message> {
+    let theme = look.theme;
+    let words = column()
+        .grow()
+        .child(text(format!("Suggested by {}", exact::one_line(&step.source)), theme.metadata()))
+        .child(code::exact(&exact::show(&step.command), theme.code(), theme));
+    let take = Button::new("Use it", Message::CommandChanged(step.command.clone())).outlined();
+    row().key("suggestion").gap(space::S).child(words).child(take.view(look))
 }
 
 /// An agent or a stranger may have written the file, so all of it shows, with nothing invisible.

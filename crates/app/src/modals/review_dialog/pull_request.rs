@@ -14,6 +14,7 @@ use super::parts::{FormContext, FormView, say, warning, well};
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look};
+use crate::views::changes::check_mark;
 use crate::views::changes::pull_request_mark;
 use crate::widgets::{Button, caption, code, icon, link, tick_row};
 
@@ -127,12 +128,7 @@ fn line((line, look): (Line<'_>, Look)) -> Element<'static, Message> {
                 .child(text("Failed checks", theme.label()))
         }
         Line::Check(check) => {
-            let (symbol, color) = match check.state {
-                CheckState::Failed => (Icon::Warning, theme.danger),
-                CheckState::Running => (Icon::Dashed, theme.accent),
-                CheckState::Passed => (Icon::CircleCheck, theme.success),
-                CheckState::Cancelled | CheckState::Skipped => (Icon::Ban, theme.faint),
-            };
+            let (symbol, color) = check_mark(check.state, theme);
             let name = link(
                 &exact::one_line(&check.name),
                 check.url.as_deref().unwrap_or_default(),

@@ -64,7 +64,7 @@ pub(super) fn view<'a>(item: &'a InboxItem, cx: ViewContext<'a>) -> Element<'a> 
     let excerpt = excerpt.map_with(ThreadId::Conversation(shown.id.clone()), Message::Thread);
     pane.children(summary)
         .child(column().key("excerpt").grow().padding(Edges { top: space::S, ..Edges::ZERO }).child(excerpt))
-        .children(stores.is_operator().then(|| footer(item, shown, cx)))
+        .children(stores.operates(&item.id.room.backend).then(|| footer(item, shown, cx)))
 }
 
 pub(super) fn cut_off(look: Look) -> Element<'static> {

@@ -1,34 +1,19 @@
 //! A repository's facts, files, README, issues, pull requests, commits and contributors.
 
-use std::ops::Range;
-
-use autopilot_model::intro::open_count;
+use autopilot_model::browser::Location;
+use autopilot_model::intro::{location_of, open_count};
 use autopilot_model::markdown::Block;
 use autopilot_model::repository::Repository;
 use autopilot_model::{Message, words};
 use autopilot_protocol::explore::{EntryKind, Item, Phase, TreeEntry};
 use autopilot_protocol::repo::Target;
-use wgpui::{Edges, Family, Id, LazyRow, ListSource, Mark, column, row, text};
+use wgpui::{Edges, Family, Id, LazyRow, ListSource, column, row, text};
 
+use super::parts::{link_row, name};
 use crate::icon::Icon;
-use crate::theme::{Theme, size, space};
+use crate::theme::{size, space};
 use crate::view::{Element, Look, Prehashed};
 use crate::widgets::{caption, error_notice, icon, markdown, notice, spacer};
-
-/// What `marks` covers of the README, whose blocks are the rows after its heading.
-pub(crate) fn readme_excerpt(repository: &Repository, marks: &Range<Mark>) -> String {
-    // Only that item has text to select, so both marks are in it, or else around everything.
-    let item = marks.start.item;
-    let line = |(block, row): (&Block, usize)| {
-        let parts = block.parts().into_iter().enumerate().filter_map(|(part, text)| {
-            let bytes = Mark { item, row, part, byte: 0 }.covered_by(marks);
-            text.get(bytes.start..bytes.end.min(text.len())).filter(|text| !text.is_empty())
-        });
-        Some(parts.collect::<Vec<_>>().join("\t")).filter(|line| !line.is_empty())
-    };
-    let blocks = repository.readme.iter().flat_map(|readme| readme.blocks());
-    blocks.zip(1..).filter_map(line).collect::<Vec<_>>().join("\n")
-}
 
 /// One item for each phase: a heading, and then its lines.
 pub(super) struct Sections<'a> {
@@ -65,6 +50,8 @@ enum Content<'a> {
         symbol: Icon,
         title: &'a str,
         count: String,
+        /// What it opens.
+        location: Option<Location>,
     },
     Commit {
         message: &'a str,
@@ -97,6 +84,8 @@ impl<'a> Sections<'a> {
                 (Icon::Star, repo.stargazers_count.map(|stars| words::count(stars, "star"))),
                 (Icon::Fork, repo.forks_count.map(|forks| words::count(forks, "fork"))),
                 (Icon::Branch, repo.default_branch.clone()),
+                (Icon::Globe, repo.remote.clone()),
+                (Icon::History, repo.is_shallow.then(|| "shallow clone".to_owned())),
             ]
         });
         let path =
@@ -116,6 +105,7 @@ impl<'a> Sections<'a> {
             symbol,
             title: &item.title,
             count: format!("#{}", item.number),
+            location: Some(location_of(phase, item)),
         };
         Some(match phase {
             Phase::Metadata => return None,
@@ -128,7 +118,7 @@ impl<'a> Sections<'a> {
             Phase::Contributors => {
                 let person = found.contributors.get(index)?;
                 let count = words::count(person.contributions, "commit");
-                Content::Line { symbol: Icon::People, title: &person.login, count }
+                Content::Line { symbol: Icon::People, title: &person.login, count, location: None }
             }
             Phase::Tree => {
                 let entries = found.tree.chunks(self.file_columns).nth(index)?;
@@ -195,14 +185,19 @@ impl ListSource<Message> for Sections<'_> {
 impl SectionRow<'_> {
     fn view(self) -> Element<'static> {
         let side = if self.look.is_narrow { space::L } else { space::XL };
+        // A row that can be clicked has a padding of its own, and its text is to line up with the headings.
+        let overhang = match self.content {
+            Content::Line { .. } | Content::Commit { .. } | Content::Files(_) => space::S,
+            _ => 0.0,
+        };
         let padding = Edges {
             top: if self.starts_section { space::XL } else { 0.0 },
             bottom: if self.ends_list { space::XL } else { 0.0 },
-            ..Edges::xy(side, 0.0)
+            ..Edges::xy(side - overhang, 0.0)
         };
         column()
             .padding(padding)
-            .child(column().centered_within(size::PROSE).child(self.content.view(self.look)))
+            .child(column().centered_within(size::PROSE + 2.0 * overhang).child(self.content.view(self.look)))
     }
 }
 
@@ -237,17 +232,18 @@ impl Content<'_> {
             }
             Self::Remark(reason) => remark(text(reason, theme.control().color(theme.faint))),
             Self::Failure(cause) => remark(notice(Icon::Warning, cause, theme.control().color(theme.danger))),
-            Self::Line { symbol, title, count } => {
-                line(symbol, title, text(count, theme.metadata().tabular()), theme)
+            Self::Line { symbol, title, count, location } => {
+                line(symbol, title, location, look).child(text(count, theme.metadata().tabular()))
             }
             Self::Commit { message, sha } => {
-                line(Icon::Commit, message, text(sha, theme.metadata().family(Family::Mono)), theme)
+                let location = Location::Commit(sha.to_owned());
+                line(Icon::Commit, message, Some(location), look)
+                    .child(text(sha, theme.metadata().family(Family::Mono)))
             }
-            Self::Files(files) => {
-                row().children(files.into_iter().map(|file| {
-                    file.map_or_else(row, |(symbol, path)| line(symbol, path, row(), theme)).grow()
-                }))
-            }
+            Self::Files(files) => row().children(files.into_iter().map(|file| {
+                file.map_or_else(row, |(symbol, path)| line(symbol, path, Some(Location::path(path)), look))
+                    .grow()
+            })),
             Self::Readme(Prehashed(block, _)) => column()
                 .padding(Edges { top: markdown::gap_before(block), ..Edges::ZERO })
                 .child(markdown::block(block, theme.prose(), Id::new("readme"), Message::Copy, look)),
@@ -255,11 +251,16 @@ impl Content<'_> {
     }
 }
 
-fn line(symbol: Icon, title: &str, aside: Element<'static>, theme: &Theme) -> Element<'static> {
-    row()
-        .height(size::CONTROL)
-        .gap(space::S)
-        .child(icon(symbol, theme.faint))
-        .child(text(title, theme.control()).ellipsis().grow())
-        .child(aside)
+fn line(symbol: Icon, title: &str, location: Option<Location>, look: Look) -> Element<'static> {
+    let theme = look.theme;
+    let title = name(title);
+    let start = match location {
+        Some(location) => link_row((symbol, theme.faint), &title, location, look),
+        None => row()
+            .height(size::CONTROL)
+            .gap(space::S)
+            .padding(Edges::xy(space::S, 0.0))
+            .child(icon(symbol, theme.faint)),
+    };
+    start.child(text(title, theme.control()).ellipsis().grow())
 }

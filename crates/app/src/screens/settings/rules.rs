@@ -37,7 +37,17 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Eleme
         Some(index) if index < flags.len() => LazyRow::new((&flags[index], cx.look), flagged_row),
         Some(index) => LazyRow::new((sound[index - flags.len()], cx.look), rule_row),
     });
-    list(Id::new("settings"), rows.take_keys())
+    let removed = screen.removed.as_ref().filter(|removed| !rules.contains(removed));
+    column()
+        .grow()
+        .child(list(Id::new("settings"), rows.take_keys()))
+        .children(removed.map(|rule| removed_row(rule, cx.look)))
+}
+
+fn removed_row(rule: &Rule, look: Look) -> Element<'static, Message> {
+    let words = text("Removed", look.theme.label()).role(Role::Status);
+    let undo = Button::new("Bring it back", Message::UndoRemoval).outlined().view(look);
+    page_row(entry(words, description(rule, look), look).child(undo)).key("removed")
 }
 
 fn heading((summary, look): (Summary<'_>, Look)) -> Element<'static, Message> {

@@ -215,3 +215,12 @@ pub(crate) fn pull_request_mark(request: PullRequestSummary, theme: &Theme) -> (
     let checks = checks.map(|checks| format!(", checks {}", checks.describe())).unwrap_or_default();
     (color, format!("#{} {state}{checks}", request.number))
 }
+
+pub(crate) fn check_mark(state: CheckState, theme: &Theme) -> (Icon, Color) {
+    match state {
+        CheckState::Failed => (Icon::Warning, theme.danger),
+        CheckState::Running => (Icon::Dashed, theme.accent),
+        CheckState::Passed => (Icon::CircleCheck, theme.success),
+        CheckState::Cancelled | CheckState::Skipped => (Icon::Ban, theme.faint),
+    }
+}

@@ -1,9 +1,9 @@
 //! A file's header, and what stands under it in place of lines.
 
 use autopilot_model::call::exact;
-use autopilot_model::changes::{Document, RowKey, Section};
+use autopilot_model::changes::{RowKey, Section};
 use autopilot_model::stores::pictures::{Picture, PictureRef};
-use autopilot_model::stores::reviews::{ReviewMessage, RowAction, TaskReview};
+use autopilot_model::stores::reviews::{ReviewMessage, RowAction};
 use autopilot_model::words;
 use autopilot_protocol::review::{FileChange, LineCount, OperationOrder, ReviewEdit, Side, Span};
 use wgpui::{Edges, Role, column, row, text};
@@ -151,16 +151,8 @@ pub(super) struct ImagesRow<'a> {
 }
 
 impl<'a> ImagesRow<'a> {
-    pub(super) fn new(
-        review: &TaskReview,
-        document: &Document,
-        section: &Section,
-        cx: ViewContext<'a>,
-    ) -> Self {
-        let picture = |side| {
-            let wanted = PictureRef::of_change(&review.task, &document.span, &section.change, side)?;
-            Some((side, cx.model.stores.pictures.get(wanted)))
-        };
+    pub(super) fn new(wanted: impl Fn(Side) -> Option<PictureRef<'a>>, cx: ViewContext<'a>) -> Self {
+        let picture = |side| Some((side, cx.model.stores.pictures.get(wanted(side)?)));
         Self { pictures: [Side::Old, Side::New].into_iter().filter_map(picture).collect(), look: cx.look }
     }
 

@@ -8,6 +8,7 @@ use autopilot_protocol::review::{OperationOrder, ReviewEdit};
 use wgpui::{Edges, Role, row, text};
 
 use super::line_row::with_cursor;
+use super::rows::Purpose;
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look};
@@ -18,7 +19,7 @@ pub(super) struct HunkRow<'a> {
     pub lines: &'a FileLines,
     pub hunk: usize,
     pub key: RowKey,
-    pub can_undo: bool,
+    pub purpose: Purpose,
     pub has_cursor: bool,
     pub look: Look,
 }
@@ -39,8 +40,11 @@ impl HunkRow<'_> {
         let action = |words, label: String, message| {
             control(label, message, look).child(text(words, theme.metadata()))
         };
-        let origin = ReviewMessage::Act(Some(key), RowAction::ShowOrigin);
-        let undo = self.can_undo.then(|| {
+        let origin = (self.purpose != Purpose::Reading).then(|| {
+            let message = ReviewMessage::Act(Some(key), RowAction::ShowOrigin);
+            action("Go to turn", format!("Go to the turn that made the hunk {place}"), message)
+        });
+        let undo = self.purpose.can_undo().then(|| {
             let edit = ReviewEdit::Start { operation: OperationOrder::UndoHunk(lines.hunk_ref(hunk)) };
             // After an undo, the next hunk's button moves under the pointer.
             action("Undo", format!("Undo the hunk {place}"), edit.clone().into()).key(edit).deliberate()
@@ -49,7 +53,7 @@ impl HunkRow<'_> {
             .padding(Edges { right: space::S, ..Edges::ZERO })
             .background(theme.app)
             .child(context.grow())
-            .child(action("Go to turn", format!("Go to the turn that made the hunk {place}"), origin))
+            .children(origin)
             .children(undo);
         with_cursor(bar, self.has_cursor, theme)
     }

@@ -8,12 +8,11 @@ use autopilot_model::stores::reviews::{ReviewMessage, RowAction};
 use autopilot_protocol::review::{LineKind, Side};
 use wgpui::{Color, Edges, Role, Span, SpanStyle, fingerprint, row, text};
 
+use super::rows::Purpose;
 use crate::theme::{Theme, radius, space, strength};
 use crate::view::{Element, Look};
 use crate::widgets::code;
 
-/// The width of a character of the code font, over its size.
-const CHARACTER_WIDTH: f32 = 0.6;
 /// With fewer, the numbers would be too narrow for a finger.
 const FEWEST_DIGITS: usize = 3;
 const CURSOR_WIDTH: f32 = 2.0;
@@ -41,6 +40,7 @@ pub(super) struct LineRow<'a> {
     pub is_pair: bool,
     pub piece: usize,
     pub key: RowKey,
+    pub purpose: Purpose,
     pub has_cursor: bool,
     pub look: Look,
 }
@@ -87,11 +87,12 @@ impl LineRow<'_> {
             LineKind::Removed => ('-', "removed line"),
         };
         let digits = line.number_width().max(FEWEST_DIGITS);
-        let width = ((digits + 4) as f32 * theme.code().size * CHARACTER_WIDTH).ceil();
+        let width = code::width_of(digits + 4, theme);
         if self.piece > 0 {
             return row().width(width);
         }
         let number = line.number(if self.is_pair { column } else { line.side() }).unwrap_or_default();
+        let verb = if self.purpose == Purpose::Reading { "Open the file at" } else { "Comment on" };
         let ink = if self.has_cursor { theme.text } else { color.unwrap_or(theme.faint) };
         text(format!(" {number:>digits$} {sign}"), theme.code().color(ink))
             .unwrapped()
@@ -100,7 +101,7 @@ impl LineRow<'_> {
             .hover(theme.accent.opacity(strength::SELECTED_HOVER))
             .role(Role::Button)
             .skip_tab()
-            .label(format!("Comment on {kind} {number}"))
+            .label(format!("{verb} {kind} {number}"))
             .on_activate(ReviewMessage::Act(Some(self.key), RowAction::Comment(Some(column))))
     }
 

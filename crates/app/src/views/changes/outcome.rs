@@ -16,6 +16,18 @@ const TALLEST_OUTPUT: f32 = 160.0;
 /// A success may name every file, and must not take the list's room.
 const SUMMARY_CHARACTERS: usize = 120;
 
+pub(super) fn deleted_comment(review: &TaskReview, look: Look) -> Option<Element<'static, ReviewMessage>> {
+    review.deleted_comment.as_ref()?;
+    let fact = Fact::new(Icon::Trash, look.theme.faint, "The comment was deleted.");
+    let dismiss = Button::new("Dismiss this", ReviewMessage::DismissOutcome).icon_only(Icon::Cross);
+    let line = row()
+        .key("deleted comment")
+        .padding(Edges { left: space::L, ..Edges::all(space::S) })
+        .border(Edges { top: 1.0, ..Edges::ZERO }, look.theme.hairline)
+        .child(fact.action("Bring it back", ReviewMessage::RestoreComment).view(look).grow());
+    Some(line.child(dismiss.view(look)))
+}
+
 pub(super) fn view(review: &TaskReview, look: Look) -> Option<Element<'static, ReviewMessage>> {
     let theme = look.theme;
     let operation = review.operation();

@@ -2,8 +2,9 @@
 
 use autopilot_model::call::exact;
 use autopilot_model::changes::{Document, Excerpt, Layout, Row, TextSpot, Viewport};
+use autopilot_model::stores::pictures::PictureRef;
 use autopilot_model::stores::reviews::{ReviewMessage, TaskReview};
-use autopilot_protocol::review::Side;
+use autopilot_protocol::review::{FileChange, Side};
 use wgpui::{Highlight, Id, ItemKey, LazyRow, List, ListSelection, ListSource, Mark, Role, Visible};
 
 use super::file_row::{self, FileRow, ImagesRow};
@@ -13,14 +14,92 @@ use super::note_row::NoteRow;
 use super::summary::Summary;
 use crate::view::{Element, ViewContext};
 
-const SUMMARY_KEY: ItemKey = 0;
+pub(crate) const SUMMARY_KEY: ItemKey = 0;
+
+/// What a diff is on screen for, which decides what its rows offer.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(crate) enum Purpose {
+    Review {
+        can_undo: bool,
+        has_viewed_marks: bool,
+    },
+    /// It is history, where a line's number opens the file.
+    Reading,
+}
+
+impl Purpose {
+    pub(super) fn can_undo(self) -> bool {
+        matches!(self, Self::Review { can_undo: true, .. })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RowContext<'a> {
+    pub purpose: Purpose,
+    pub cx: ViewContext<'a>,
+}
+
+/// A list that tells its document what is in view, and what is copied.
+pub(crate) fn of_document<'a>(rows: impl ListSource<ReviewMessage> + 'a) -> List<'a, ReviewMessage> {
+    List::from_source(rows)
+        .take_focus()
+        .on_visible(|visible| ReviewMessage::Shown(viewport(visible)))
+        .on_copy(|selection| ReviewMessage::Copy(excerpt(&selection)))
+}
+
+pub(crate) fn piece_count(document: &Document, index: usize) -> usize {
+    let (section, row) = document.row(index);
+    section.lines_of(row).into_iter().flatten().map(|line| line.piece_count()).max().unwrap_or(1)
+}
+
+/// Any row but a note, which only a review can draw. `picture` says where one side of an image is.
+pub(crate) fn file_row<'a>(
+    document: &'a Document,
+    index: usize,
+    piece: usize,
+    picture: impl Fn(&'a FileChange, Side) -> Option<PictureRef<'a>>,
+    RowContext { purpose, cx }: RowContext<'a>,
+) -> LazyRow<'a, ReviewMessage> {
+    let look = cx.look;
+    let key = document.key(index);
+    let has_cursor = document.cursor == Some(key);
+    let (section, row) = document.row(index);
+    match row {
+        Row::Header => {
+            let undo =
+                (purpose.can_undo() && section.is_open() && !section.is_outside()).then_some(&document.span);
+            let has_mark = matches!(purpose, Purpose::Review { has_viewed_marks: true, .. });
+            LazyRow::new(
+                FileRow::new(section, key, undo, has_cursor, look).offering_mark(has_mark),
+                FileRow::view,
+            )
+        }
+        Row::Remark(words) => LazyRow::new((words.as_str(), look), file_row::remark),
+        Row::Failure(cause) => LazyRow::new((cause.as_str(), look), file_row::failure),
+        Row::Images => {
+            LazyRow::new(ImagesRow::new(|side| picture(&section.change, side), cx), ImagesRow::view)
+        }
+        Row::Placeholder | Row::Note(_) | Row::LooseNote(_) => {
+            LazyRow::new((key, has_cursor, look), line_row::placeholder)
+        }
+        Row::Hunk(hunk) => {
+            let lines = section.lines.as_deref();
+            let data = lines.map(|lines| HunkRow { lines, hunk: *hunk, key, purpose, has_cursor, look });
+            LazyRow::new(data, |data| data.map_or_else(wgpui::column, HunkRow::view))
+        }
+        Row::More => LazyRow::new((key, look), hunk_row::more),
+        Row::Line(_) | Row::Pair(..) => {
+            let (lines, is_pair) = (section.lines_of(row), matches!(row, Row::Pair(..)));
+            LazyRow::new(LineRow { lines, is_pair, piece, key, purpose, has_cursor, look }, LineRow::view)
+        }
+    }
+}
 
 pub(super) fn list<'a>(id: Id, review: &'a TaskReview, cx: ViewContext<'a>) -> Element<'a, ReviewMessage> {
     let document = review.document.as_ref();
-    let rows = List::from_source(Rows { review, can_undo: review.can_undo_in_range(), cx })
-        .take_focus()
-        .on_visible(|visible| ReviewMessage::Shown(viewport(visible)))
-        .on_copy(|selection| ReviewMessage::Copy(excerpt(&selection)));
+    let purpose =
+        Purpose::Review { can_undo: review.can_undo_in_range(), has_viewed_marks: review.has_viewed_marks() };
+    let rows = of_document(Rows { review, context: RowContext { purpose, cx } });
     let has_columns = document.is_some_and(|document| document.layout() == Layout::SideBySide);
     let rows = if has_columns { rows.in_columns() } else { rows };
     // Beside a conversation, the keys scroll that until the user comes here.
@@ -46,8 +125,7 @@ fn excerpt(selection: &ListSelection) -> Excerpt {
 
 struct Rows<'a> {
     review: &'a TaskReview,
-    can_undo: bool,
-    cx: ViewContext<'a>,
+    context: RowContext<'a>,
 }
 
 impl<'a> Rows<'a> {
@@ -67,51 +145,23 @@ impl ListSource<ReviewMessage> for Rows<'_> {
     }
 
     fn row_count(&self, item: usize) -> usize {
-        let Some((document, index)) = self.locate(item) else { return 1 };
-        let (section, row) = document.row(index);
-        section.lines_of(row).into_iter().flatten().map(|line| line.piece_count()).max().unwrap_or(1)
+        self.locate(item).map_or(1, |(document, index)| piece_count(document, index))
     }
 
     fn row(&self, item: usize, piece: usize) -> LazyRow<'_, ReviewMessage> {
-        let Self { review, can_undo, cx } = *self;
-        let look = cx.look;
+        let Self { review, context } = *self;
         let Some((document, index)) = self.locate(item) else {
-            return LazyRow::new(Summary::new(review, cx), Summary::view);
+            return LazyRow::new(Summary::new(review, context.cx), Summary::view);
         };
-        let key = document.key(index);
-        let has_cursor = document.cursor == Some(key);
         let (section, row) = document.row(index);
-        match row {
-            Row::Header => {
-                let undo = (can_undo && section.is_open() && !section.is_outside()).then_some(&document.span);
-                let header = FileRow::new(section, key, undo, has_cursor, look);
-                LazyRow::new(header.offering_mark(review.has_viewed_marks()), FileRow::view)
-            }
-            Row::Remark(words) => LazyRow::new((words.as_str(), look), file_row::remark),
-            Row::Failure(cause) => LazyRow::new((cause.as_str(), look), file_row::failure),
-            Row::Images => LazyRow::new(ImagesRow::new(review, document, section, cx), ImagesRow::view),
-            Row::Placeholder => LazyRow::new((key, has_cursor, look), line_row::placeholder),
-            Row::Hunk(hunk) => {
-                let lines = section.lines.as_deref();
-                let data = lines.map(|lines| HunkRow { lines, hunk: *hunk, key, can_undo, has_cursor, look });
-                LazyRow::new(data, |data| data.map_or_else(wgpui::column, HunkRow::view))
-            }
-            Row::More => LazyRow::new((key, look), hunk_row::more),
-            Row::Line(_) | Row::Pair(..) => {
-                let is_pair = matches!(row, Row::Pair(..));
-                LazyRow::new(
-                    LineRow { lines: section.lines_of(row), is_pair, piece, key, has_cursor, look },
-                    LineRow::view,
-                )
-            }
-            Row::Note(note) | Row::LooseNote(note) => {
-                let is_loose = matches!(row, Row::LooseNote(_));
-                LazyRow::new(
-                    NoteRow::new(review, &section.notes[*note], is_loose, key, has_cursor, look),
-                    NoteRow::view,
-                )
-            }
-        }
+        let (Row::Note(note) | Row::LooseNote(note)) = row else {
+            let picture = |change, side| PictureRef::of_change(&review.task, &document.span, change, side);
+            return file_row(document, index, piece, picture, context);
+        };
+        let (key, is_loose) = (document.key(index), matches!(row, Row::LooseNote(_)));
+        let has_cursor = document.cursor == Some(key);
+        let data = NoteRow::new(review, &section.notes[*note], is_loose, key, has_cursor, context.cx.look);
+        LazyRow::new(data, NoteRow::view)
     }
 
     fn highlights(&self, item: usize, piece: usize) -> Vec<Highlight> {

@@ -1,7 +1,8 @@
-//! The bar for finding in the changes.
+//! The bar for finding in the changes, or in a file.
 
 use autopilot_model::stores::reviews::{ReviewMessage, Search, SearchMessage, TaskReview};
 use autopilot_model::words;
+use autopilot_protocol::api_error::ApiError;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
 use crate::icon::Icon;
@@ -15,33 +16,44 @@ pub(crate) fn field_id() -> Id {
 
 pub(super) fn view(review: &TaskReview, look: Look) -> Option<Element<'static, ReviewMessage>> {
     let search = review.search.as_ref()?;
+    let failure = search.matches.as_ref().and_then(|matches| matches.as_ref().err());
+    let bar = bar(field_id(), "Text to find in the changes", &search.query, count(search), failure, look);
+    Some(bar.map(ReviewMessage::Search))
+}
+
+pub(crate) fn bar(
+    id: Id,
+    label: &str,
+    query: &str,
+    count: Option<String>,
+    failure: Option<&ApiError>,
+    look: Look,
+) -> Element<'static, SearchMessage> {
     let theme = look.theme;
     let field = Field {
         autofocus: false,
         on_recall: Some(SearchMessage::Step),
-        ..text_field(&search.query, "Find", SearchMessage::QueryChanged, SearchMessage::Step(1), theme)
+        ..text_field(query, "Find", SearchMessage::QueryChanged, SearchMessage::Step(1), theme)
     };
     let button =
         |label, symbol, message: SearchMessage| Button::new(label, message).icon_only(symbol).view(look);
     let bar = row()
         .gap(space::S)
-        .child(compact_field(field_id(), "Text to find in the changes", field, look).grow())
-        .children(count(search).map(|count| text(count, theme.metadata().tabular()).role(Role::Status)))
+        .child(compact_field(id, label, field, look).grow())
+        .children(count.map(|count| text(count, theme.metadata().tabular()).role(Role::Status)))
         .child(row().key("buttons").children([
             button("Previous match", Icon::ChevronUp, SearchMessage::Step(-1)),
             button("Next match", Icon::ChevronDown, SearchMessage::Step(1)),
             button("Stop finding", Icon::Cross, SearchMessage::Close),
         ]));
-    let failure = search.matches.as_ref().and_then(|matches| matches.as_ref().err());
-    let whole = column()
+    column()
         .key("find")
         .role(Role::Search)
         .gap(space::XS)
         .padding(Edges::xy(space::S, space::XS))
         .border(Edges { bottom: 1.0, ..Edges::ZERO }, theme.hairline)
         .child(bar)
-        .children(failure.map(|error| error_notice(&error.message, theme.metadata(), theme)));
-    Some(whole.map(ReviewMessage::Search))
+        .children(failure.map(|error| error_notice(&error.message, theme.metadata(), theme)))
 }
 
 fn count(search: &Search) -> Option<String> {

@@ -3,6 +3,7 @@
 use autopilot_model::stores::rooms::{ConversationMessage, ConversationRef};
 use autopilot_model::{ConversationId, Message};
 use autopilot_protocol::access;
+use autopilot_protocol::api_error::ErrorKind;
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::session::Steering;
 use wgpui::{Edges, Id, Role, column, row};
@@ -37,17 +38,22 @@ pub(super) fn view<'a>(
         notice(Icon::Warning, &error.message, theme.metadata().color(color)).role(Role::Alert)
     });
     let session = conversation.session().map(|(_, session)| session);
-    let operated = session.filter(|_| stores.is_operator());
+    let operated = session.filter(|_| stores.operates(&id.room.backend));
     let presence = operated.and_then(|session| presence::view(conversation, session, cx));
     let queue = operated.and_then(|session| queue::view(session, conversation.is_agent_working(), cx.look));
     let in_conversation = |element: Element<'static, _>| element.map_with(id.clone(), Message::Conversation);
     let plan_owner = id.agent.as_deref().filter(|_| visit.is_plan_open);
     let plan =
         plan_owner.and_then(|agent| todos::view(&room.state, Some(agent), Id::new(("plan", id)), cx.look));
-    let entry = if stores.role() == access::Role::Viewer {
-        Some(notice(Icon::Lock, "This link is read-only.", theme.metadata()))
+    let entry = if matches!(&room.connection, Connection::Closed(error) if error.kind == ErrorKind::NotFound)
+    {
+        None
+    } else if stores.role_on(&id.room.backend) == access::Role::Viewer {
+        let words =
+            if stores.is_operator() { "This connection is read-only." } else { "This link is read-only." };
+        Some(notice(Icon::Lock, words, theme.metadata()))
     } else if session.is_none_or(|session| session.takes_messages())
-        || (conversation.is_only_imported && stores.is_operator())
+        || (conversation.is_only_imported && stores.operates(&id.room.backend))
     {
         Some(in_conversation(message_field(conversation, cx)))
     } else {

@@ -6,12 +6,12 @@ use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::task_list::Row;
 use autopilot_model::sidebar::{self, SidebarMessage};
 use autopilot_model::stores::tasks::Paging;
-use autopilot_model::{Action, Message};
+use autopilot_model::{Action, Message, RoomAction};
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::ids::RoomId;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::Status;
-use wgpui::{Edges, Id, LazyRow, List, Role, Time, Weight, column, row, text};
+use wgpui::{Edges, Id, LazyRow, List, MenuItem, Role, Time, Weight, column, row, text};
 
 use super::task_row::TaskRow;
 use crate::icon::Icon;
@@ -122,6 +122,7 @@ struct RoomRow<'a> {
     unread: u64,
     is_current: bool,
     is_first: bool,
+    can_manage: bool,
     look: Look,
 }
 
@@ -144,22 +145,31 @@ impl<'a> RoomRow<'a> {
             unread: if room.repository.is_some() && has_tasks { 0 } else { stores.rooms.unread(id) },
             is_current: cx.model.screens.current().kind() == ScreenKind::Room && stores.rooms.is_visible(id),
             is_first,
+            can_manage: stores.can_manage(id),
             look: cx.look,
         }
     }
 
     fn view(self) -> Element<'static> {
-        let Self { id, title, statuses, expires, unread, is_current, is_first, look } = self;
+        let Self { id, title, statuses, expires, unread, is_current, is_first, can_manage, look } = self;
         let mut label = vec![format!("Room {title}")];
         label.extend(statuses.iter().map(|status| status.describe().to_owned()));
         if unread > 0 {
             label.push(format!("{unread} unread"));
         }
         let marks = statuses.into_iter().map(|status| status::mark(status, look.theme));
+        let manage =
+            |verb, action| MenuItem::new(verb, Message::from(Action::ManageRoom(id.clone(), action)));
+        let changes = [
+            manage("Rename", RoomAction::Rename),
+            manage("Delete", RoomAction::Delete).color(look.theme.danger).starts_group(),
+        ];
+        let copy = MenuItem::new("Copy its id", Message::Copy(id.name.to_string().into()));
         let link = nav_link(Icon::Hash, title, is_current, Action::OpenRoom(id.clone()).into(), look)
             .key(id)
             .label(label.join(", "))
             .expires(expires)
+            .context_menu([copy].into_iter().chain(changes.into_iter().filter(|_| can_manage)))
             .child(row().gap(space::XS).children(marks))
             .children((unread > 0).then(|| badge(unread, look.theme)));
         inset(

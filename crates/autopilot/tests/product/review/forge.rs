@@ -1,8 +1,6 @@
 //! A stand-in for GitHub's pull requests. Its replies are the examples of GitHub's own OpenAPI description,
 //! with a few fields changed, and all that passes through it is held to that description.
 
-use std::fs;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::Json;
@@ -10,10 +8,8 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde_json::{Value, json};
 
-use crate::support::agents::{example_agent, installation};
-use crate::support::{User, finish, serve};
+use crate::support::{User, openapi, serve};
 
-const CHECKER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/check-openapi.js");
 pub(super) const TOKEN: &str = "dummy-token";
 
 #[derive(Default)]
@@ -32,14 +28,9 @@ pub(super) struct Forge {
     state: Arc<Mutex<State>>,
 }
 
-fn description() -> PathBuf {
-    installation().with_file_name("github-openapi").join("api.github.com.json")
-}
-
 impl Forge {
     pub(super) fn start() -> Self {
-        let text = fs::read(description()).expect("GitHub's description; run scripts/test to set up");
-        let examples = serde_json::from_slice::<Value>(&text).unwrap()["components"]["examples"].take();
+        let examples = openapi::examples();
         let state = Arc::new(Mutex::new(State { examples, ..State::default() }));
         let shared = Arc::clone(&state);
         let respond = move |request: Parts, body: String| async move {
@@ -58,18 +49,7 @@ impl Forge {
 
     /// How the requests and the replies so far depart from the description.
     pub(super) fn faults(&self, user: &User) -> String {
-        let exchanges = user.path("exchanges.json");
-        fs::write(&exchanges, json!(self.state().exchanges).to_string()).unwrap();
-        let [node, _] = example_agent();
-        let mut command = user.program(node);
-        let ran = finish(
-            command
-                .env("NODE_PATH", installation().join("node_modules"))
-                .arg(CHECKER)
-                .args([description(), exchanges]),
-        );
-        assert_eq!(ran.code, 0, "{}", ran.stderr);
-        ran.stdout
+        openapi::faults(&self.state().exchanges, user)
     }
 }
 

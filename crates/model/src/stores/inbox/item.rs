@@ -99,7 +99,7 @@ pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Ti
             let (standing, is_marked_here_only) = standing(&item, room, rooms.ui_state(id), now);
             items.push(InboxItem {
                 id: ItemId { room: id.clone(), cause: item.cause },
-                room_title: room.name.clone(),
+                room_title: rooms.label(id, backends).unwrap_or_default(),
                 task_title: task.and_then(distinct_title),
                 agent: item.agent,
                 need: item.need,

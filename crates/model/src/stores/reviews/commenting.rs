@@ -50,8 +50,26 @@ impl TaskReview {
 
     pub(super) fn delete_comment(&mut self, key: RowKey, effects: &mut Vec<Effect>) {
         if let Some(NoteId::Comment(id)) = self.note_at(key) {
+            self.deleted_comment = self.as_new_comment(id);
             self.edit(ReviewEdit::DeleteComment { id }, effects);
         }
+    }
+
+    pub(super) fn restore_comment(&mut self, effects: &mut Vec<Effect>) {
+        if let Some(comment) = self.deleted_comment.take() {
+            self.edit(ReviewEdit::AddComment(comment), effects);
+        }
+    }
+
+    fn as_new_comment(&self, id: u64) -> Option<NewComment> {
+        let Comment { text, path, side, line, .. } = self.comment(id)?.clone();
+        Some(NewComment {
+            span: self.document.as_ref()?.span.clone(),
+            path,
+            side,
+            line: line.unwrap_or(1),
+            text,
+        })
     }
 
     pub(super) fn update_draft(&mut self, id: u64, message: DraftMessage, effects: &mut Vec<Effect>) {
@@ -167,10 +185,8 @@ impl TaskReview {
         if let Some(draft) = self.drafts.replacement(id) {
             return Some(draft.id);
         }
-        let Comment { text, path, side, line, quote: quoted, .. } = self.comment(id)?.clone();
-        let span = self.document.as_ref()?.span.clone();
-        let comment = NewComment { span, path, side, line: line.unwrap_or(1), text };
-        Some(self.add_draft(comment, quote(&quoted).to_owned(), Some(id)))
+        let quoted = quote(&self.comment(id)?.quote).to_owned();
+        Some(self.add_draft(self.as_new_comment(id)?, quoted, Some(id)))
     }
 
     fn add_draft(&mut self, comment: NewComment, quote: String, replaces: Option<u64>) -> u64 {

@@ -5,6 +5,7 @@ use autopilot_protocol::review::{NewComment, Operation, OperationKind, Operation
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::changes::{Note, NoteId};
+use crate::storage::Merge;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +45,34 @@ pub enum Delivery {
     Refused(String),
     /// The review has it from this revision on. It shows until the comments of that have been read.
     Stored(u64),
+}
+
+/// Of two choices, such as a range, the later stands.
+impl Merge for Drafts {
+    fn merge(&mut self, later: Self) {
+        let earlier = std::mem::replace(self, later);
+        self.commit_message.merge(earlier.commit_message);
+        self.pull_request_title.merge(earlier.pull_request_title);
+        self.pull_request_text.merge(earlier.pull_request_text);
+        if self.check_command.is_empty() {
+            self.check_command = earlier.check_command;
+        }
+        for draft in earlier.comments {
+            let is_same = |known: &&mut CommentDraft| {
+                let (one, other) = (&known.comment, &draft.comment);
+                (known.replaces, &one.path, one.side, one.line)
+                    == (draft.replaces, &other.path, other.side, other.line)
+            };
+            match self.comments.iter_mut().find(is_same) {
+                Some(known) => known.comment.text.merge(draft.comment.text),
+                None => {
+                    let id =
+                        self.comments.iter().map(|known| known.id.saturating_add(1)).fold(draft.id, u64::max);
+                    self.comments.push(CommentDraft { id, ..draft });
+                }
+            }
+        }
+    }
 }
 
 impl Drafts {

@@ -31,6 +31,7 @@ impl TaskReview {
             ReviewMessage::Search(message) => self.update_search(message, effects),
             ReviewMessage::Draft(id, message) => self.update_draft(id, message, effects),
             ReviewMessage::Edit(edit) => _ = self.edit(*edit, effects),
+            ReviewMessage::RestoreComment => self.restore_comment(effects),
             ReviewMessage::SendComments => {
                 if let Some(tree) = self.seen_tree().or_else(|| self.review_mark()) {
                     self.edit(ReviewEdit::Send(Feedback::Comments { tree }), effects);
@@ -46,7 +47,7 @@ impl TaskReview {
                 self.edit(ReviewEdit::Refresh, effects);
             }
             ReviewMessage::DismissOutcome => {
-                if self.refusal.take().is_none() {
+                if self.refusal.take().is_none() && self.deleted_comment.take().is_none() {
                     self.dismissed_operation = self.operation().map(|operation| operation.id.clone());
                 }
             }
@@ -77,6 +78,7 @@ impl TaskReview {
             return *ticket;
         }
         let ticket = self.take_ticket();
+        self.deleted_comment.take_if(|_| matches!(edit, ReviewEdit::Start { .. }));
         self.refusal.take_if(|_| edit != ReviewEdit::Refresh);
         effects.push(self.request(ReviewRequest::Edit(ticket, edit.clone())));
         self.edits_in_flight.push((ticket, edit));
@@ -113,6 +115,7 @@ impl TaskReview {
                 Some(edit)
             }
             Err(error) => {
+                self.deleted_comment.take_if(|_| matches!(edit, ReviewEdit::DeleteComment { .. }));
                 if edit == ReviewEdit::Refresh {
                     self.review_fetch.failure = Some(error);
                 } else if !is_for_draft && !is_in_dialog {

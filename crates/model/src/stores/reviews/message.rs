@@ -22,6 +22,8 @@ pub enum ReviewMessage {
     Draft(u64, DraftMessage),
     /// Has the hub do something that needs no question first.
     Edit(Box<ReviewEdit>),
+    /// Brings back the comment that was deleted last.
+    RestoreComment,
     SendComments,
     FinishReview,
     /// Asks which files of the last turn that changed any to take back.

@@ -4,7 +4,8 @@ use autopilot_protocol::api_error::ApiError;
 use autopilot_protocol::client::{Request, ReviewRequest, Ticket};
 use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::review::{
-    Access, Comment, HunkRef, Operation, OperationState, Range, Review, ReviewEdit, Standing, TurnChanges,
+    Access, Comment, HunkRef, NewComment, Operation, OperationState, Range, Review, ReviewEdit, Standing,
+    TurnChanges,
 };
 
 use super::drafts::Drafts;
@@ -12,7 +13,7 @@ use super::fetch::{Fetch, Tickets};
 use super::search::Search;
 use crate::changes::{Document, Layout};
 use crate::effect::Effect;
-use crate::storage::Table;
+use crate::storage::Register;
 
 #[derive(Debug)]
 pub struct TaskReview {
@@ -26,6 +27,8 @@ pub struct TaskReview {
     pub search: Option<Search>,
     /// Why the hub did not do what was last asked of it.
     pub refusal: Option<String>,
+    /// The comment that was deleted last, while that can be undone.
+    pub deleted_comment: Option<NewComment>,
     pub(super) drafts: Drafts,
     pub(super) has_unsaved_drafts: bool,
     pub(super) layout: Layout,
@@ -55,6 +58,7 @@ impl TaskReview {
             comments: Vec::new(),
             search: None,
             refusal: None,
+            deleted_comment: None,
             drafts,
             has_unsaved_drafts: false,
             layout: Layout::default(),
@@ -179,16 +183,11 @@ impl TaskReview {
         Request::Review(self.task.clone(), request).into()
     }
 
-    pub(super) fn save(&mut self) -> Option<Effect> {
-        if !std::mem::take(&mut self.has_unsaved_drafts) {
-            return None;
+    pub(super) fn save(&mut self, register: &mut Register, effects: &mut Vec<Effect>) {
+        if std::mem::take(&mut self.has_unsaved_drafts) {
+            let mut drafts = self.drafts.clone();
+            drafts.comments.retain(|draft| !draft.is_stored() && !draft.is_blank());
+            register.store(&self.task.to_string(), (drafts != Drafts::default()).then_some(&drafts), effects);
         }
-        let mut drafts = self.drafts.clone();
-        drafts.comments.retain(|draft| !draft.is_stored() && !draft.is_blank());
-        Some(if drafts == Drafts::default() {
-            Table::ReviewDrafts.remove(&self.task)
-        } else {
-            Table::ReviewDrafts.store(&self.task, &drafts)
-        })
     }
 }

@@ -152,6 +152,15 @@ impl Outbox {
         }
     }
 
+    /// Oldest first.
+    pub(super) fn keys_in(&self, is_chosen: impl Fn(&RoomId) -> bool) -> Vec<String> {
+        self.queue
+            .iter()
+            .filter(|outgoing| is_chosen(&outgoing.room))
+            .map(|outgoing| outgoing.key.clone())
+            .collect()
+    }
+
     fn first_of(&self, room: &RoomId) -> Option<&Outgoing> {
         self.queue.iter().find(|outgoing| outgoing.room == *room)
     }

@@ -185,6 +185,22 @@ impl Rooms {
         }
     }
 
+    /// How many messages and drafts these rooms have that their backend has not.
+    pub fn count_unsent(&self, is_counted: impl Fn(&RoomId) -> bool) -> usize {
+        let drafts = self.list.keys().filter(|id| is_counted(id)).flat_map(|id| self.ui.get(id).drafts());
+        drafts.count() + self.outbox.keys_in(&is_counted).len()
+    }
+
+    pub(crate) fn discard_unsent(&mut self, is_chosen: impl Fn(&RoomId) -> bool, effects: &mut Vec<Effect>) {
+        // From the last, so that none is sent because the one before it has gone.
+        for key in self.outbox.keys_in(&is_chosen).iter().rev() {
+            self.outbox.remove(key, effects);
+        }
+        for id in self.list.keys().filter(|id| is_chosen(id)) {
+            self.ui.get_mut(id).clear_drafts();
+        }
+    }
+
     pub(crate) fn on_send_delayed(&mut self, key: &str) {
         if let Some(room) = self.outbox.mark_delayed(key) {
             self.show_unsent(&room);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::absence::Absence;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
-use crate::storage::{Stored, Table};
+use crate::storage::{Merge, Register, Stored, Table};
 use crate::thread::Bookmark;
 
 /// The most runs of a Supervisor that are replayed for their cards.
@@ -66,6 +66,15 @@ impl RoomUiState {
         self.conversation_mut(id).seen = Some(seq);
     }
 
+    /// Those that are not blank.
+    pub(crate) fn drafts(&self) -> impl Iterator<Item = &str> {
+        self.conversations.values().map(|state| state.draft.as_str()).filter(|draft| !draft.trim().is_empty())
+    }
+
+    pub(super) fn clear_drafts(&mut self) {
+        self.conversations.values_mut().for_each(|state| state.draft.clear());
+    }
+
     pub(super) fn remember_run(&mut self, run: u64) {
         if !self.runs.contains(&run) {
             self.runs.push(run);
@@ -74,11 +83,12 @@ impl RoomUiState {
     }
 }
 
-/// The stored form. The first release kept one draft and one place for a room, and still reads this: `draft` and
-/// `bookmark` are those of the chosen conversation, and the others' are added beside them.
+/// The stored form. `bookmark` is that of the chosen conversation, and the others' are added beside it. Drafts have a
+/// register of their own, and are read here only as the first release left them.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct StoredRoom {
+    #[serde(skip_serializing)]
     draft: String,
     bookmark: Option<Bookmark>,
     read_messages: u64,
@@ -101,6 +111,7 @@ struct StoredRoom {
 #[serde(default)]
 struct StoredConversation {
     agent: Option<String>,
+    #[serde(skip_serializing)]
     draft: String,
     bookmark: Option<Bookmark>,
 }
@@ -156,9 +167,8 @@ impl From<RoomUiState> for StoredRoom {
                 stored.looked.insert(agent.clone().unwrap_or_default(), seq);
             }
             if agent == stored.agent {
-                stored.draft = draft;
                 stored.bookmark = bookmark;
-            } else if !draft.is_empty() || bookmark.is_some() {
+            } else if bookmark.is_some() {
                 stored.other_conversations.push(StoredConversation { agent, draft, bookmark });
             }
         }
@@ -167,8 +177,9 @@ impl From<RoomUiState> for StoredRoom {
 }
 
 /// Every room's state, and which of them must be stored again.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct UiStates {
+    drafts: Register,
     rooms: BTreeMap<RoomId, RoomUiState>,
     /// The rooms that were borrowed for changing since the last save, as they were before.
     touched: BTreeMap<RoomId, RoomUiState>,
@@ -177,10 +188,16 @@ pub(super) struct UiStates {
 
 impl UiStates {
     pub(super) fn load(stored: &Stored<'_>) -> Self {
-        Self {
-            rooms: stored.all(Table::RoomUi).map(|(id, state)| (id.into(), state)).collect(),
-            ..Self::default()
+        let mut rooms: BTreeMap<RoomId, RoomUiState> =
+            stored.all(Table::RoomUi).map(|(id, state)| (id.into(), state)).collect();
+        // The first save moves the drafts of the first release to the register.
+        let with_drafts = rooms.iter().filter(|(_, state)| state.drafts().next().is_some());
+        let touched = with_drafts.map(|(id, _)| (id.clone(), RoomUiState::default())).collect();
+        let (drafts, texts) = Register::load::<(ConversationId, String)>(stored, Table::Draft);
+        for (id, text) in texts.into_values() {
+            rooms.entry(id.room.clone()).or_default().conversation_mut(&id).draft.merge(text);
         }
+        Self { drafts, rooms, touched, untouched: RoomUiState::default() }
     }
 
     pub(super) fn get(&self, id: &RoomId) -> &RoomUiState {
@@ -194,10 +211,20 @@ impl UiStates {
     }
 
     pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
-        while let Some((id, before)) = self.touched.pop_first() {
-            let state = self.get(&id);
+        while let Some((room, before)) = self.touched.pop_first() {
+            let Some(state) = self.rooms.get(&room) else { continue };
+            for (agent, ConversationUiState { draft, .. }) in &state.conversations {
+                let id = ConversationId { room: room.clone(), agent: agent.clone() };
+                if before.conversation(&id).draft != *draft {
+                    self.drafts.store(
+                        &id.storage_name(),
+                        (!draft.is_empty()).then_some(&(&id, draft)),
+                        effects,
+                    );
+                }
+            }
             if *state != before {
-                effects.push(Table::RoomUi.store(id, state));
+                effects.push(Table::RoomUi.store(room, state));
             }
         }
     }
