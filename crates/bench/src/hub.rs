@@ -2,6 +2,7 @@
 
 mod bench;
 pub(crate) mod checkout;
+pub(crate) mod file;
 mod hook;
 mod load;
 pub(crate) mod opening;

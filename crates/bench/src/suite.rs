@@ -3,7 +3,8 @@
 use crate::measured::Measured;
 use crate::{Result, changes, frames, history, hub, launch, mentions, tasks, timeline, transcript};
 
-const PARTS: [&str; 7] = ["--frames", "--tasks", "--changes", "--git", "--history", "--hub", "--launch"];
+const PARTS: [&str; 8] =
+    ["--frames", "--tasks", "--changes", "--git", "--files", "--history", "--hub", "--launch"];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -46,6 +47,9 @@ fn measure() -> Result<Vec<Measured>> {
     }
     if wants("--git") {
         results.extend(hub::checkout::measure(is_quick)?);
+    }
+    if wants("--files") {
+        results.push(hub::file::measure(is_quick)?);
     }
     if wants("--history") {
         results.extend(history::measure(is_quick)?);

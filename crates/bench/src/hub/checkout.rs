@@ -80,7 +80,7 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> Result<Duration> {
+pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<Duration> {
     run(&mut command(folder, arguments))
 }
 
