@@ -28,17 +28,25 @@ export async function openStorage() {
     const database = await result(opening);
     const reader = database.transaction(VALUES).objectStore(VALUES);
     const [keys, values] = await Promise.all([result(reader.getAllKeys()), result(reader.getAll())]);
+    /** @type {IDBTransaction | undefined} */
+    let open;
     return {
       stored: keys.map((key, index) => [String(key), values[index]]),
       store(key, value, failed) {
         try {
-          const transaction = database.transaction(VALUES, "readwrite");
-          transaction.onabort = () => failed(describe(transaction.error));
-          const writer = transaction.objectStore(VALUES);
+          // The changes of one update stand or fall together, so an old draft goes only if its successor is stored.
+          if (!open) {
+            const transaction = (open = database.transaction(VALUES, "readwrite"));
+            transaction.onabort = () => failed(describe(transaction.error));
+            // Without the commit, a reload right after a keystroke can drop the write.
+            queueMicrotask(() => {
+              open = undefined;
+              transaction.commit();
+            });
+          }
+          const writer = open.objectStore(VALUES);
           if (value === undefined) writer.delete(key);
           else writer.put(value, key);
-          // Without this, a reload right after a keystroke can drop the write.
-          transaction.commit();
         } catch (error) {
           failed(describe(error));
         }

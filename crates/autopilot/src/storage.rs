@@ -66,12 +66,19 @@ impl Storage {
         }
         let (changes, waiting) = mpsc::channel::<Change>();
         let thread = std::thread::spawn(move || {
+            let mut is_failing = false;
             while let Ok(first) = waiting.recv() {
                 // Of all that is waiting for one key, only the last counts.
                 let latest: BTreeMap<_, _> = [first].into_iter().chain(waiting.try_iter()).collect();
-                // Backwards, so that a sent message is stored before its draft is cleared.
+                // Backwards, so that a sent message or a newer draft is stored before the older draft is removed.
                 for (key, value) in latest.into_iter().rev() {
-                    if let Err(error) = write(&self.folder, &key, value) {
+                    // What is removed has mostly been replaced by the write before, and must stay if that failed.
+                    if value.is_none() && is_failing {
+                        continue;
+                    }
+                    let outcome = write(&self.folder, &key, value);
+                    is_failing = outcome.is_err();
+                    if let Err(error) = outcome {
                         alarm.raise(Bulletin::StorageFailed(error.to_string()));
                     }
                 }

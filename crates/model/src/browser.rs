@@ -212,7 +212,7 @@ impl Browser {
     /// Has a diff read the files near its reader.
     pub(crate) fn follow(&mut self, cx: &mut Context<'_>) {
         let Some(Content::Change(change)) = &mut self.page.content else { return };
-        change.load(|query| ask(&mut self.numbers, BrowseRequest::Diff(query), cx).unwrap_or_default());
+        change.load(|query| ask(&mut self.numbers, BrowseRequest::Diff(query), cx));
         for destination in change.document.take_destinations() {
             cx.emit(Effect::Scroll(ScrollTarget::Commit(self.page.id, destination)));
         }

@@ -158,6 +158,14 @@ impl Repository {
                 let base = Base { folder: &self.readme_folder, at: None };
                 self.readme = text.as_deref().map(|text| Document::parse_file(text, Some(base)));
             }
+            Finding::Briefing(unread) if unread.steps.is_empty() && !unread.remarks.is_empty() => {
+                let earlier = self.earlier.as_ref().and_then(FindingLog::briefing);
+                if let Some(mut kept) = earlier.filter(|earlier| !earlier.steps.is_empty()).cloned() {
+                    kept.remarks =
+                        [&["This is from an earlier exploration.".to_owned()], &unread.remarks[..]].concat();
+                    return self.add_finding(&Finding::Briefing(kept), now);
+                }
+            }
             Finding::PhaseFailed(phase, cause) => {
                 if let Some((found_at, kept)) = self.earlier.as_ref().and_then(|log| log.of_phase(*phase)) {
                     Outdated::note(&mut self.outdated, *phase, found_at, cause);

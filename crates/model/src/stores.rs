@@ -22,7 +22,7 @@ use autopilot_protocol::inbox::Standing;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
-use crate::bulletin::Bulletins;
+use crate::bulletin::{Bulletin, Bulletins};
 use crate::calendar::Calendar;
 use crate::composer::Composers;
 use crate::effect::Effect;
@@ -129,6 +129,25 @@ impl Stores {
     /// Whether the user may rename and delete a room. Only a hub has routes for that.
     pub fn can_manage(&self, room: &RoomId) -> bool {
         self.operates(&room.backend) && self.backends.is_hub(&room.backend) && self.rooms.get(room).is_some()
+    }
+
+    /// How many messages, drafts and comments these rooms have that their backend has not.
+    pub fn count_unsent(&self, is_counted: impl Fn(&RoomId) -> bool) -> usize {
+        let rooms = self.rooms.iter().filter(|(id, _)| is_counted(id));
+        rooms.map(|(id, _)| self.drafts_in(id).len()).sum::<usize>() + self.rooms.count_outgoing(&is_counted)
+    }
+
+    /// Tells the user of what they had typed for a room that is gone.
+    pub(crate) fn hand_back_drafts(&mut self, room: &RoomId) {
+        self.drafts_in(room).into_iter().for_each(|draft| self.bulletins.post(Bulletin::Undelivered(draft)));
+    }
+
+    fn drafts_in(&self, room: &RoomId) -> Vec<String> {
+        let is_there = |key: &TaskKey| self.tasks.get_with_room(key).is_some_and(|(_, own)| own == room);
+        let reviews = self.reviews.iter().filter(|review| is_there(&review.task));
+        let comments =
+            reviews.flat_map(|review| review.drafts().unsaved_comments()).map(|draft| &*draft.comment.text);
+        self.rooms.ui_state(room).drafts().chain(comments).map(str::to_owned).collect()
     }
 
     /// Where an item is answered. An agent that only posts reads its room's channel.

@@ -33,9 +33,9 @@ impl Client {
     ) -> Result<(), Error> {
         let request = match target {
             Target::GitHub(name) => {
-                let repo = match (self.kind().await?, name.host()) {
+                let repo = match (self.kind().await?, name.other_host()) {
                     (Kind::Hub, _) => name.address(),
-                    (_, None | Some("github.com")) => name.to_string(),
+                    (_, None) => name.to_string(),
                     (_, Some(host)) => {
                         let message =
                             format!("That repository is on {host}, and the worker explores only github.com.");

@@ -28,6 +28,11 @@ impl RepoName {
         self.host.as_deref()
     }
 
+    /// Its host, unless that is github.com or was not named.
+    pub fn other_host(&self) -> Option<&str> {
+        self.host().filter(|host| *host != "github.com")
+    }
+
     /// `owner/name`, after its host if it has one.
     pub fn address(&self) -> String {
         self.host.as_ref().map_or_else(|| self.to_string(), |host| format!("https://{host}/{self}"))

@@ -61,7 +61,7 @@ fn question(id: &BackendId, cx: ViewContext<'_>) -> Element<'static, Message> {
         .key("question")
         .gap(space::S)
         .child(text(REMOVAL, look.theme.control()))
-        .children(unsent_warning(cx.model.stores.rooms.count_unsent(|room| room.backend == *id), look))
+        .children(unsent_warning(cx.model.stores.count_unsent(|room| room.backend == *id), look))
         .child(row().justify_end().gap(space::S).child(keep).child(remove.deliberate()))
 }
 

@@ -53,7 +53,7 @@ fn consequences(room: &RoomId, stores: &Stores, look: Look) -> Vec<Element<'stat
     let name = stores.rooms.label(room, &stores.backends).unwrap_or_default();
     let mut parts =
         vec![text(plain(&name), theme.label()), text(CONSEQUENCE, theme.control().color(theme.muted))];
-    parts.extend(unsent_warning(stores.rooms.count_unsent(|id| id == room), look));
+    parts.extend(unsent_warning(stores.count_unsent(|id| id == room), look));
     parts
 }
 

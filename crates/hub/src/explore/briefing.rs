@@ -70,7 +70,7 @@ impl Source<'_> {
 fn commands(path: &str, text: &str, paths: &BTreeSet<String>) -> Result<Vec<(Purpose, String)>, String> {
     if path == repository_file::NAME {
         let script = set_up::check_script(text).map_err(|cause| format!("It cannot be used: {cause}."))?;
-        return Ok(Vec::from_iter(script.map(|script| (Purpose::Test, script.replace('\n', " && ")))));
+        return Ok(Vec::from_iter(script.map(|script| (Purpose::Test, script.trim().to_owned()))));
     }
     if ci::is_configuration(path) { ci::commands(text) } else { tools::commands(path, text, paths) }
 }

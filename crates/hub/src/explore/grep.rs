@@ -9,7 +9,7 @@ use super::folder::Folder;
 
 /// Each needs a search of its own, since git cannot combine them. The first has the tracked files that are also
 /// ignored, which the second leaves out.
-const SCOPES: [&str; 2] = ["--recurse-submodules", "--untracked"];
+const SCOPES: [&[&str]; 2] = [&["--recurse-submodules"], &["--untracked", "--no-recurse-submodules"]];
 
 impl Folder {
     /// The files that have `text`, in either case.
@@ -17,7 +17,8 @@ impl Folder {
         let pattern = pattern(text);
         let mut counts = BTreeMap::new();
         for scope in SCOPES {
-            let output = self.grep(&[scope, "--count", "--ignore-case", "-E", "-e", &pattern]).await?;
+            let output =
+                self.grep(&[scope, &["--count", "--ignore-case", "-E", "-e", &pattern]].concat()).await?;
             // Each count ends with a line break, and each path with a null.
             let mut rest = output.as_str();
             while let Some((path, after)) = rest.split_once('\0') {

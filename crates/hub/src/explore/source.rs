@@ -10,7 +10,7 @@ use autopilot_protocol::browse::{
 };
 use autopilot_protocol::queue::ImageType;
 use autopilot_protocol::repo::{RepoName, Target};
-use autopilot_protocol::review::{DiffQuery, FileDiff};
+use autopilot_protocol::review::{DiffQuery, FileDiff, ObjectId};
 use futures::stream::{self, BoxStream, StreamExt};
 
 use super::content::Content;
@@ -46,6 +46,14 @@ pub(super) fn explain(name: &RepoName, error: GitHubError) -> Error {
     match error {
         GitHubError::Refused { status: 404, .. } => GitHubError::NotFound(name.to_string()).into(),
         error => error.into(),
+    }
+}
+
+/// Why neither a folder nor its remote gave something.
+fn cause(remote: GitHubError, local: Error) -> Error {
+    match remote {
+        GitHubError::Missing(_) => local,
+        remote => Error::Upstream(format!("{local} {remote}")),
     }
 }
 
@@ -88,9 +96,12 @@ impl<'a> Source<'a> {
         let content = match &self.location {
             Location::Folder(folder) => match folder.content(&path, query.at.as_deref(), query.start).await {
                 // A pull request's commit is often one that the folder has not fetched.
-                Err(error) if query.at.is_some() => {
+                Err(error) if query.at.as_ref().is_some_and(|at| at.parse::<ObjectId>().is_ok()) => {
                     let Some(name) = folder.remote(self.github).await else { return Err(error) };
-                    self.github.content(&name, &path, query.at.as_deref()).await.map_err(|_| error)?
+                    self.github
+                        .content(&name, &path, query.at.as_deref())
+                        .await
+                        .map_err(|remote| cause(remote, error))?
                 }
                 read => read?,
             },
@@ -148,7 +159,7 @@ impl<'a> Source<'a> {
             Err(error) => refusal(error),
         };
         let Some(name) = folder.remote(self.github).await else { return Err(error) };
-        self.github.commit(&name, revision).await.map_err(|_| error)
+        self.github.commit(&name, revision).await.map_err(|remote| cause(remote, error))
     }
 
     pub(crate) async fn diff(&self, query: &DiffQuery) -> Result<FileDiff> {

@@ -61,10 +61,12 @@ impl ChangePage {
     }
 
     /// Fills in the lines near the reader. `ask` requests a file's, and gives the ticket.
-    pub(super) fn load(&mut self, mut ask: impl FnMut(DiffQuery) -> u64) {
+    pub(super) fn load(&mut self, mut ask: impl FnMut(DiffQuery) -> Option<u64>) {
         let Some(diffs) = &self.diffs else {
             let queries = self.document.load(DIFFS_IN_FLIGHT.saturating_sub(self.asked.len()));
-            return self.asked.extend(queries.into_iter().map(|query| (ask(query.clone()), query)));
+            return self
+                .asked
+                .extend(queries.into_iter().filter_map(|query| Some((ask(query.clone())?, query))));
         };
         // Each file's real length decides which others are near.
         while let Some(query) = self.document.load(1).pop() {

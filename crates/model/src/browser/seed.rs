@@ -16,7 +16,7 @@ use crate::stores::task_draft::TaskContext;
 const QUOTE_LIMIT: usize = 24_000;
 
 pub(super) fn of_discussion(discussion: &Discussion) -> TaskContext {
-    let Discussion { number, title, url, branches, comments, checks, .. } = discussion;
+    let Discussion { number, title, url, branches, comments, checks, remarks, .. } = discussion;
     let mut quote = format!("{title}\n{url}\n");
     if let Some(branches) = branches {
         let _ = writeln!(
@@ -39,6 +39,7 @@ pub(super) fn of_discussion(discussion: &Discussion) -> TaskContext {
             comment.text.trim().replace("\r\n", "\n")
         );
     }
+    quote.extend(remarks.iter().flat_map(|remark| ["\n", remark]));
     let (noun, verb) = if branches.is_some() { ("pull request", "Review") } else { ("issue", "Resolve") };
     let subject = format!("{noun} #{number}");
     from_github(format!("{verb} {subject}: {}", exact::one_line(title)), subject, &quote)

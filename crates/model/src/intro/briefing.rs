@@ -9,7 +9,8 @@ use crate::markdown::{code, escape, link};
 
 pub(super) fn narrate(briefing: &Briefing) -> String {
     let mut parts = vec![if briefing.steps.is_empty() {
-        "Its manifests and CI files do not say how it is built or tested.".to_owned()
+        "I found no command that builds or tests it in the manifests and CI files that I could read."
+            .to_owned()
     } else {
         format!("**How it is built and tested**\n{}", briefing.steps.iter().map(step).collect::<String>())
     }];

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::browse::Briefing;
 use autopilot_protocol::explore::{Finding, Phase};
 use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::repo::Target;
@@ -27,6 +28,12 @@ pub(crate) struct FindingLog {
 }
 
 impl FindingLog {
+    pub(super) fn briefing(&self) -> Option<&Briefing> {
+        self.findings.iter().find_map(|(_, finding)| {
+            if let Finding::Briefing(briefing) = finding { Some(briefing) } else { None }
+        })
+    }
+
     /// What it has of a phase that did not fail, and when that was read.
     pub(super) fn of_phase(&self, phase: Phase) -> Option<(Timestamp, Vec<Finding>)> {
         let belongs = |finding: &&Finding| match finding {
@@ -59,7 +66,11 @@ pub(crate) struct ExplorationCache {
 
 /// A name of fixed length, since a path can be too long for a file's name.
 fn cache_key(target: &Target) -> String {
-    format!("{:016x}", autopilot_protocol::stable_hash(&target.to_string()))
+    let name = match target {
+        Target::GitHub(name) if name.other_host().is_some() => name.address(),
+        _ => target.to_string(),
+    };
+    format!("{:016x}", autopilot_protocol::stable_hash(&name))
 }
 
 impl ExplorationCache {

@@ -68,11 +68,12 @@ pub(crate) fn on_finding(number: u64, finding: &Finding, cx: &mut Context<'_>) {
     }
     let named = repository.target.clone();
     repository.add_finding(finding, cx.now);
-    // What a card's link opened is no repository that the user chose.
-    if matches!(finding, Finding::Metadata(_)) && repository.overlay.was_ever_shown() {
+    // What a card's link opened, such as a task's worktree, is no repository that the user chose.
+    let is_chosen = repository.overlay.was_ever_shown();
+    if matches!(finding, Finding::Metadata(_)) && is_chosen {
         cx.effects.push(Request::Remember(repository.target.clone()).into());
     }
-    if let Some(findings) = repository.completed_findings() {
+    if let Some(findings) = repository.completed_findings().filter(|_| is_chosen) {
         cx.stores.explorations.set_findings(findings, cx.effects);
     }
     if named.to_string() != repository.target.to_string() {
@@ -84,7 +85,9 @@ pub(crate) fn on_finding(number: u64, finding: &Finding, cx: &mut Context<'_>) {
 fn move_conversation(from: &Target, cx: &mut Context<'_>) {
     let Some(repository) = cx.repository else { return };
     let cache = &mut cx.stores.explorations;
-    repository.restore(CacheEntry { findings: None, ..cache.get(&repository.target) });
+    let mut cached = cache.get(&repository.target);
+    repository.earlier = cached.findings.take().or(repository.earlier.take());
+    repository.restore(cached);
     cache.set_exchanges(&repository.target, &repository.exchanges, cx.effects);
     cache.set_draft(&repository.target, &repository.draft, cx.effects);
     cache.set_exchanges(from, &[], cx.effects);

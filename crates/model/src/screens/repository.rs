@@ -53,7 +53,8 @@ pub struct RepositoryScreen {
 #[derive(Debug)]
 enum Departure {
     Overlay,
-    Workbench(RoomId),
+    /// The link may have led to another repository than this one.
+    Workbench(RoomId, Target),
     /// With its address.
     Screen(String),
 }
@@ -167,7 +168,11 @@ impl RepositoryScreen {
         let is_in_overlay = cx.repository.as_ref().is_some_and(|open| open.overlay.is_visible());
         let departure = from
             .map(Departure::Screen)
-            .or(self.room.clone().map(Departure::Workbench))
+            .or(self
+                .room
+                .clone()
+                .zip(self.named.clone())
+                .map(|(room, target)| Departure::Workbench(room, target)))
             .or(is_in_overlay.then_some(Departure::Overlay));
         if departure.is_none() && address.repository.is_none() {
             return self.browser.open(address.location, cx);
@@ -186,7 +191,10 @@ impl RepositoryScreen {
         self.browser.reset();
         match departure {
             Departure::Overlay => set_overlay_visible(true, cx),
-            Departure::Workbench(room) => self.resume_workbench(room, cx),
+            Departure::Workbench(room, target) => {
+                self.visit(Address { repository: Some(target), location: Location::Overview }, cx);
+                self.resume_workbench(room, cx);
+            }
             Departure::Screen(address) => return Some(Action::GoTo(address)),
         }
         None

@@ -50,6 +50,10 @@ impl Reviews {
         self.all.get(task)
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &TaskReview> {
+        self.all.values()
+    }
+
     /// It is made if this is its first use.
     pub(crate) fn get_mut(&mut self, task: &TaskKey) -> &mut TaskReview {
         self.all.entry(task.clone()).or_insert_with(|| TaskReview::new(task.clone(), Drafts::default()))

@@ -220,7 +220,7 @@ impl Update<'_> {
             }
             LobbyEvent::Role(role) => stores.backends.health_mut(backend).role = Some(role),
             LobbyEvent::ClockOffset(offset) => stores.backends.health_mut(backend).clock_offset = offset,
-            LobbyEvent::Deleted(name) => self.on_room_deleted(&backend.room(&name)),
+            LobbyEvent::Deleted(name) => self.on_room_deleted(&backend.room(&name), false),
             LobbyEvent::Tasks { tasks, is_complete } => {
                 if !stores.tasks.are_listed(backend) {
                     self.sidebar.sort_soon();
@@ -248,6 +248,8 @@ impl Update<'_> {
                 }
             }
             LobbyEvent::Rooms(rooms) => {
+                self.hand_back_drafts_of_missing_rooms(backend, &rooms);
+                let stores = &mut *self.cx.stores;
                 if *stores.backends.connection(backend) == Connection::Connecting {
                     self.sidebar.sort_soon();
                 }

@@ -1,13 +1,15 @@
 //! Renaming and deleting rooms, and what follows when a room, or the right to see any, is gone.
 
+use std::collections::BTreeSet;
+
 use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::client::{Connection, RoomEvent};
 use autopilot_protocol::ids::{BackendId, RoomId, TaskKey};
+use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
 use super::Update;
 use crate::action::RoomAction;
-use crate::bulletin::Bulletin;
 use crate::modals::room_dialog::{Purpose, RoomDialog};
 use crate::modals::{Modal, Modals};
 use crate::screens::{Screen, ScreenKind};
@@ -35,23 +37,21 @@ impl Update<'_> {
 
     pub(super) fn on_own_deletion(&mut self, room: &RoomId, result: ApiResult<()>) {
         match result {
-            Ok(()) => {
-                self.leave_deleted_room(room);
-                self.on_room_deleted(room);
-            }
+            Ok(()) => self.on_room_deleted(room, true),
             Err(error) => self.on_room_refused(room, error),
         }
     }
 
     /// If it was deleted elsewhere, its screen stays and says so, and what was typed there is handed back.
-    pub(super) fn on_room_deleted(&mut self, room: &RoomId) {
-        if self.modals.room_dialog_mut(room).is_some_and(|dialog| dialog.is_deleting()) {
+    pub(super) fn on_room_deleted(&mut self, room: &RoomId, is_own: bool) {
+        let is_own = is_own || self.modals.room_dialog_mut(room).is_some_and(|dialog| dialog.is_deleting());
+        if is_own {
             self.leave_deleted_room(room);
         }
         self.modals.close_room_dialog(room);
         let stores = &mut *self.cx.stores;
-        for draft in stores.rooms.ui_state(room).drafts() {
-            stores.bulletins.post(Bulletin::Undelivered(draft.to_owned()));
+        if !is_own {
+            stores.hand_back_drafts(room);
         }
         let gone = Connection::Closed(ApiError::new(ErrorKind::NotFound, "This room was deleted."));
         stores.rooms.on_event(room, RoomEvent::Connection(gone), self.cx.effects);
@@ -62,6 +62,15 @@ impl Update<'_> {
         stores.reviews.forget(is_gone, self.cx.effects);
         stores.tasks.forget(is_in_room);
         self.sidebar.sort_soon();
+    }
+
+    /// `listed` is all that a backend has now. A room may have been deleted while the client was away.
+    pub(super) fn hand_back_drafts_of_missing_rooms(&mut self, backend: &BackendId, listed: &[Room]) {
+        let listed: BTreeSet<_> = listed.iter().map(|room| backend.room(&room.id)).collect();
+        let known = self.cx.stores.rooms.iter().map(|(id, _)| id);
+        let missing: Vec<_> =
+            known.filter(|id| id.backend == *backend && !listed.contains(id)).cloned().collect();
+        missing.iter().for_each(|room| self.cx.stores.hand_back_drafts(room));
     }
 
     /// Lets a room that is on screen by a name and not by an id become the one room of that name.

@@ -28,7 +28,7 @@ fn deleting_asks_first_and_counts_what_is_unsent() {
     client.write("on its way");
     client.type_draft("half");
     client.send(Command::ManageRoom(RoomAction::Delete));
-    assert_eq!(client.model.stores.rooms.count_unsent(|room| *room == room_id()), 2);
+    assert_eq!(client.model.stores.count_unsent(|room| *room == room_id()), 2);
     assert!(!client.requests().any(|request| matches!(request, Request::DeleteRoom(_))));
 
     client.send(ModalMessage::Room(room_dialog::Message::Confirm));

@@ -17,6 +17,7 @@ impl RequestContext {
         if let (Target::GitHub(name), BrowseRequest::Path(PathQuery { path, at: None, .. })) =
             (target, &request)
             && is_plain_path(path)
+            && name.other_host().is_none()
         {
             let explorer = self.explorer().await;
             if explorer.kind().await? == Kind::AutopilotWorker {

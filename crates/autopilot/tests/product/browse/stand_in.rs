@@ -140,6 +140,7 @@ impl State {
                 ("/commits/{ref}/check-runs", runs)
             }
             ["commits", _, "status"] => ("/commits/{ref}/status", sample("combined-commit-status")),
+            ["compare", _] => ("/compare/{basehead}", sample("commit-comparison")),
             ["contributors"] => {
                 ("/contributors", sample("contributor-items-response-if-repository-contains-content"))
             }

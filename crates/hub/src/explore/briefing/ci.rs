@@ -1,22 +1,21 @@
 //! The commands in the configuration of GitHub Actions, GitLab CI, CircleCI and Travis CI.
 
 use autopilot_protocol::browse::Purpose;
-use serde_yaml_ng::Value;
+use serde::Deserialize;
+use serde_yaml_ng::{Deserializer, Value};
 
 /// The keys under which those services take a script.
 const SCRIPT_KEYS: [&str; 3] = ["run", "script", "command"];
-/// Programs that only prepare a machine, whatever their arguments are called.
-const PREPARING: [&str; 20] = [
-    "apt", "apt-get", "brew", "cat", "cd", "chmod", "cp", "curl", "echo", "export", "git", "mkdir", "mv",
-    "pip", "rm", "rustup", "sudo", "tar", "test", "wget",
+/// Programs whose first words say what they do. Any other counts only if its own name does, or if it is a script.
+const RUNNERS: [&str; 36] = [
+    "bash", "bazel", "bun", "bundle", "cabal", "cargo", "cmake", "composer", "dart", "deno", "dotnet",
+    "flutter", "go", "gradle", "hatch", "just", "make", "mix", "mvn", "node", "nox", "npm", "npx", "pipenv",
+    "pnpm", "poetry", "python", "python3", "rake", "sbt", "sh", "stack", "swift", "uv", "yarn", "zig",
 ];
 const PURPOSES: [(Purpose, &[&str]); 3] = [
     (
         Purpose::Test,
-        &[
-            "test", "tests", "pytest", "nextest", "ctest", "jest", "vitest", "rspec", "tox", "phpunit",
-            "verify",
-        ],
+        &["test", "tests", "pytest", "nextest", "ctest", "jest", "vitest", "rspec", "tox", "phpunit"],
     ),
     (
         Purpose::Lint,
@@ -42,10 +41,13 @@ pub(super) fn rank(path: &str) -> usize {
 
 /// Those that would run as they stand at the top of a checkout. An error is a sentence.
 pub(super) fn commands(text: &str) -> Result<Vec<(Purpose, String)>, String> {
-    let configuration: Value =
-        serde_yaml_ng::from_str(text).map_err(|error| format!("It is not valid YAML: {error}."))?;
     let mut scripts = Vec::new();
-    collect_scripts(&configuration, false, &mut scripts);
+    // GitLab's file may have a header as a document of its own.
+    for document in Deserializer::from_str(text) {
+        let configuration =
+            Value::deserialize(document).map_err(|error| format!("It is not valid YAML: {error}."))?;
+        collect_scripts(&configuration, false, &mut scripts);
+    }
     let mut commands = Vec::new();
     for script in scripts {
         let script = script.replace("\\\n", " ");
@@ -58,9 +60,13 @@ pub(super) fn commands(text: &str) -> Result<Vec<(Purpose, String)>, String> {
     Ok(commands)
 }
 
-fn collect_scripts<'a>(value: &'a Value, is_script: bool, scripts: &mut Vec<&'a str>) {
+fn collect_scripts(value: &Value, is_script: bool, scripts: &mut Vec<String>) {
     match value {
-        Value::String(script) if is_script => scripts.push(script),
+        Value::String(script) if is_script => scripts.push(script.clone()),
+        // One shell runs them all, so a change of folder lasts.
+        Value::Sequence(lines) if is_script => {
+            scripts.push(lines.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n"));
+        }
         Value::Sequence(items) => items.iter().for_each(|item| collect_scripts(item, is_script, scripts)),
         Value::Mapping(fields) if !runs_elsewhere(value) => {
             // An action's inputs are not run by a shell.
@@ -80,10 +86,17 @@ fn runs_elsewhere(step_or_job: &Value) -> bool {
 fn purpose(command: &str) -> Option<Purpose> {
     // A variable or a part of a shell's construct has no meaning by itself.
     let is_partial = command.contains(['$', '`', ';']) || command.ends_with(['&', '|', '{']);
-    let program = command.split(' ').next()?;
-    let words: Vec<_> = command.split(' ').filter(|word| !word.starts_with('-')).take(4).collect();
+    let words = command.split(' ').skip_while(|word| word.contains('='));
+    let mut words: Vec<_> = words.filter(|word| !word.starts_with('-')).take(4).collect();
+    let program = *words.first()?;
+    if !RUNNERS.contains(&program) && !program.contains('/') {
+        words.truncate(1);
+    }
+    if words.starts_with(&["mvn", "verify"]) {
+        words.push("test");
+    }
     let is_preparing =
-        PREPARING.contains(&program) || words.iter().any(|word| matches!(*word, "install" | "add" | "sync"));
+        program == "test" || words.iter().any(|word| matches!(*word, "install" | "add" | "sync"));
     if is_partial || is_preparing || program.starts_with('#') || command.len() > LONGEST_COMMAND {
         return None;
     }
@@ -111,6 +124,9 @@ jobs:
       - uses: some/action@v1
         with: {command: test}
       - run: cargo install cargo-nextest
+      - run: go mod verify
+      - run: createdb test
+      - run: docker compose -f compose.test.yml down
       - run: |
           # test it
           cargo clippy --tests \\
@@ -133,7 +149,8 @@ jobs:
     #[test]
     fn a_list_of_scripts_is_read_and_a_broken_file_is_named() {
         assert_eq!(
-            commands("unit:\n  script:\n    - pytest -q").unwrap(),
+            commands("spec: {}\n---\nunit:\n  script:\n    - pytest -q\n    - cd web\n    - npm test")
+                .unwrap(),
             [(Purpose::Test, "pytest -q".to_owned())]
         );
         assert!(commands("jobs: [").unwrap_err().starts_with("It is not valid YAML"));

@@ -28,6 +28,11 @@ struct CommitFiles {
 }
 
 #[derive(Deserialize)]
+struct Comparison {
+    merge_base_commit: Parent,
+}
+
+#[derive(Deserialize)]
 struct Parent {
     sha: ObjectId,
 }
@@ -105,8 +110,11 @@ impl GitHub {
             let (listed, all) = (grouped(files.len() as u64), grouped(ends.changed_files as u64));
             format!("These are only the first {listed} of its {all} files.")
         });
-        let (changes, diffs) =
-            changes(Span { from: ends.base.sha, to: ends.head.sha }, files, Vec::from_iter(cut));
+        let (changes, diffs) = changes(
+            Span { from: self.merge_base(name, &ends).await?, to: ends.head.sha },
+            files,
+            Vec::from_iter(cut),
+        );
         Ok(Change {
             title: pull.title,
             body: String::new(),
@@ -115,6 +123,19 @@ impl GitHub {
             changes,
             diffs: Some(diffs),
         })
+    }
+
+    /// A pull request's patches start from this, and not from where its base branch is now.
+    async fn merge_base(&self, name: &RepoName, ends: &Ends) -> Result<ObjectId, GitHubError> {
+        let range = format!("{}...{}", ends.base.sha, ends.head.sha);
+        // Only the first page lists the files, which can be large.
+        let response =
+            self.get_in_repository(name, &["compare", &range], &[("per_page", "1"), ("page", "2")]).await;
+        match response {
+            // An old pull request's commits may be gone, and its patches still show.
+            Err(GitHubError::Refused { status: 404 | 422, .. }) => Ok(ends.base.sha.clone()),
+            response => Ok(response?.json::<Comparison>()?.merge_base_commit.sha),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use super::error::GitHubError;
 use super::shapes::Commit;
 
 const CHECK_PAGES: usize = 5;
+const PAGE_LENGTH: usize = 100;
 /// In characters.
 const NAME_LENGTH: usize = 500;
 const REPORT_LENGTH: usize = 2_000;
@@ -46,7 +47,13 @@ impl GitHub {
     ) -> Result<(Vec<Check>, Option<String>), GitHubError> {
         let (mut checks, remark) = match futures::join!(self.check_runs(name, sha), self.statuses(name, sha))
         {
-            (Ok(runs), Ok(statuses)) => ([runs, statuses].concat(), None),
+            (Ok(runs), Ok(statuses)) => {
+                let may_be_cut = runs.len() >= CHECK_PAGES * PAGE_LENGTH || statuses.len() >= PAGE_LENGTH;
+                (
+                    [runs, statuses].concat(),
+                    may_be_cut.then(|| "It may have more checks than these.".to_owned()),
+                )
+            }
             (Ok(runs), Err(error)) => (runs, Some(format!("Its statuses are left out. {error}"))),
             (Err(error), Ok(statuses)) if !statuses.is_empty() => {
                 (statuses, Some(format!("Its check runs are left out. {error}")))

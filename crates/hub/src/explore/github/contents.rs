@@ -41,7 +41,8 @@ impl GitHub {
         let route: Vec<_> = ["contents"].into_iter().chain(path.split_terminator('/')).collect();
         let query = Vec::from_iter(at.map(|at| ("ref", at)));
         let response = self.get_in_repository(name, &route, &query).await.map_err(|error| {
-            let lacks_revision = error.to_string().contains("No commit found");
+            let lacks_revision =
+                matches!(&error, GitHubError::Refused { message, .. } if message.contains("No commit found"));
             error.or_missing(|| match at.filter(|_| lacks_revision) {
                 Some(at) => format!("{name} has no branch or commit {at:?}. It may have been deleted."),
                 None => {

@@ -185,10 +185,9 @@ impl Rooms {
         }
     }
 
-    /// How many messages and drafts these rooms have that their backend has not.
-    pub fn count_unsent(&self, is_counted: impl Fn(&RoomId) -> bool) -> usize {
-        let drafts = self.list.keys().filter(|id| is_counted(id)).flat_map(|id| self.ui.get(id).drafts());
-        drafts.count() + self.outbox.keys_in(&is_counted).len()
+    /// How many messages are on their way to these rooms.
+    pub(crate) fn count_outgoing(&self, is_counted: impl Fn(&RoomId) -> bool) -> usize {
+        self.outbox.keys_in(is_counted).len()
     }
 
     pub(crate) fn discard_unsent(&mut self, is_chosen: impl Fn(&RoomId) -> bool, effects: &mut Vec<Effect>) {
