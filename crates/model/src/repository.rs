@@ -6,7 +6,8 @@ pub(crate) mod exploring;
 mod outdated;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::explore::{Exploration, Finding};
+use autopilot_protocol::browse::Briefing;
+use autopilot_protocol::explore::{Exploration, Finding, Phase};
 use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 
@@ -158,14 +159,15 @@ impl Repository {
                 let base = Base { folder: &self.readme_folder, at: None };
                 self.readme = text.as_deref().map(|text| Document::parse_file(text, Some(base)));
             }
-            Finding::Briefing(unread) if unread.steps.is_empty() && !unread.remarks.is_empty() => {
-                let earlier = self.earlier.as_ref().and_then(FindingLog::briefing);
-                if let Some(mut kept) = earlier.filter(|earlier| !earlier.steps.is_empty()).cloned() {
+            Finding::Briefing(unread) if !unread.has_findings() && !unread.remarks.is_empty() => {
+                let earlier = self.earlier.as_ref().and_then(|log| log.exploration().briefing);
+                if let Some(mut kept) = earlier.filter(Briefing::has_findings) {
                     kept.remarks =
                         [&["This is from an earlier exploration.".to_owned()], &unread.remarks[..]].concat();
                     return self.add_finding(&Finding::Briefing(kept), now);
                 }
             }
+            Finding::Done => self.keep_totals(now),
             Finding::PhaseFailed(phase, cause) => {
                 if let Some((found_at, kept)) = self.earlier.as_ref().and_then(|log| log.of_phase(*phase)) {
                     Outdated::note(&mut self.outdated, *phase, found_at, cause);
@@ -179,6 +181,20 @@ impl Repository {
         }
         self.exploration.absorb(finding.clone());
         self.intro.narrate(&mut self.overlay, finding, &self.exploration, self.readme.as_ref(), now);
+    }
+
+    /// A list that is kept from an earlier exploration keeps its total.
+    fn keep_totals(&mut self, now: Timestamp) {
+        let (Some(earlier), Some(outdated), Some(repo)) =
+            (&self.earlier, &self.outdated, &self.exploration.repo)
+        else {
+            return;
+        };
+        let Some(before) = earlier.exploration().repo else { return };
+        let total = |phase, before, today| if outdated.phases.contains(&phase) { before } else { today };
+        let open_issues = total(Phase::Issues, before.open_issues_count, repo.open_issues_count);
+        let open_prs = total(Phase::PullRequests, before.open_prs_count, repo.open_prs_count);
+        self.add_finding(&Finding::Counts { open_issues, open_prs }, now);
     }
 
     /// The exploration, once it is worth resuming.

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::browse::Briefing;
-use autopilot_protocol::explore::{Finding, Phase};
+use autopilot_protocol::explore::{Exploration, Finding, Phase};
 use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::repo::Target;
 use serde::{Deserialize, Serialize};
@@ -28,10 +27,12 @@ pub(crate) struct FindingLog {
 }
 
 impl FindingLog {
-    pub(super) fn briefing(&self) -> Option<&Briefing> {
-        self.findings.iter().find_map(|(_, finding)| {
-            if let Finding::Briefing(briefing) = finding { Some(briefing) } else { None }
-        })
+    pub(super) fn exploration(&self) -> Exploration {
+        let mut exploration = Exploration::default();
+        for (_, finding) in &self.findings {
+            exploration.absorb(finding.clone());
+        }
+        exploration
     }
 
     /// What it has of a phase that did not fail, and when that was read.

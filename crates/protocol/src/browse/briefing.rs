@@ -13,6 +13,12 @@ pub struct Briefing {
     pub remarks: Vec<String>,
 }
 
+impl Briefing {
+    pub fn has_findings(&self) -> bool {
+        !self.steps.is_empty() || !self.leads.is_empty()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     pub purpose: Purpose,
