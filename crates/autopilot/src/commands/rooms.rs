@@ -95,7 +95,11 @@ pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<Strin
         return Ok(id_or_name);
     }
     let named: Vec<_> = rooms.iter().filter(|room| room.name == id_or_name).map(|room| &*room.id).collect();
-    ensure!(named.len() < 2, "several rooms have that name. Give one of their ids: {}", named.join(", "));
+    ensure!(
+        named.len() < 2,
+        "several rooms are named {id_or_name:?}. Give one of their ids: {}",
+        named.join(", ")
+    );
     Ok(named.first().map_or(id_or_name, |id| (*id).to_owned()))
 }
 

@@ -87,10 +87,7 @@ fn a_folder_is_searched_as_it_is_now_and_the_conversation_resumes() {
     assert!(dependencies[5].starts_with("web/package.json: It is not valid JSON"));
     assert_eq!(
         ask(&mut client, "/ci"),
-        [
-            "list_checks failed",
-            "This folder has no remote on GitHub, so it has no issues, pull requests or checks to read."
-        ]
+        ["list_checks failed", "This folder has no remote on GitHub, so it has no checks to read."]
     );
     user.git(&folder, &["remote", "add", "origin", "git@127.0.0.1:octo/widgets.git"]);
     github.answer(

@@ -12,7 +12,7 @@ use super::source::{Location, Source, explain};
 
 impl Source<'_> {
     pub(crate) async fn checks(&self) -> Result<Checks> {
-        let name = self.on_github().await?;
+        let name = self.on_github("checks").await?;
         let (commit, substitution) = match &self.location {
             Location::GitHub(_) => (self.github.checked_commit(&name, None).await?, None),
             Location::Folder(folder) => self.nearest_pushed(folder, &name).await?,

@@ -25,7 +25,7 @@ pub(super) async fn answer(source: Result<Source<'_>>, inquiry: &Inquiry, events
 }
 
 async fn report_checks(source: &Source<'_>, reporter: &mut Reporter) -> Result<()> {
-    reporter.step(format!("Reading the checks of {}", source.on_github().await?)).await;
+    reporter.step(format!("Reading the checks of {}", source.on_github("checks").await?)).await;
     let Checks { commit, checks, remarks } = source.checks().await?;
     let events = commit.into_iter().map(InquiryEvent::Commit);
     let events = events.chain(remarks.into_iter().map(InquiryEvent::Remark));

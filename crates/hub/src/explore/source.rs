@@ -19,8 +19,6 @@ use super::folder::Folder;
 use super::github::{GitHub, GitHubError};
 
 const FILES_AT_ONCE: usize = 4;
-const NO_REMOTE: &str =
-    "This folder has no remote on GitHub, so it has no issues, pull requests or checks to read.";
 
 pub(crate) struct Source<'a> {
     pub(super) github: &'a GitHub,
@@ -76,11 +74,15 @@ impl<'a> Source<'a> {
         Ok(Self { github, location })
     }
 
-    /// The repository on GitHub: this one, or a folder's remote.
-    pub(super) async fn on_github(&self) -> Result<RepoName> {
+    /// The repository on GitHub: this one, or a folder's remote. `wanted` names what is to be read there.
+    pub(super) async fn on_github(&self, wanted: &str) -> Result<RepoName> {
         match &self.location {
             Location::GitHub(name) => Ok(name.clone()),
-            Location::Folder(folder) => folder.remote(self.github).await.ok_or(Error::Conflict(NO_REMOTE)),
+            Location::Folder(folder) => folder.remote(self.github).await.ok_or_else(|| {
+                Error::Obstructed(format!(
+                    "This folder has no remote on GitHub, so it has no {wanted} to read."
+                ))
+            }),
         }
     }
 
@@ -127,7 +129,10 @@ impl<'a> Source<'a> {
     /// `page` counts from 1.
     pub(crate) async fn list(&self, query: &ListQuery, page: u32) -> Result<ListPage> {
         let (ListKind::Commits, Location::Folder(folder)) = (query.kind, &self.location) else {
-            return Ok(self.github.list(&self.on_github().await?, query, page).await?);
+            return Ok(self
+                .github
+                .list(&self.on_github("issues or pull requests").await?, query, page)
+                .await?);
         };
         let skipped = (page.saturating_sub(1) as usize).saturating_mul(PAGE_LENGTH);
         let log = history::log(&folder.objects().await?, &query.filter, skipped, PAGE_LENGTH + 1).await;
@@ -141,11 +146,11 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) async fn discussion(&self, number: u32) -> Result<Discussion> {
-        Ok(self.github.discussion(&self.on_github().await?, number).await?)
+        Ok(self.github.discussion(&self.on_github("issues or pull requests").await?, number).await?)
     }
 
     pub(crate) async fn pull_changes(&self, number: u32) -> Result<Change> {
-        Ok(self.github.pull_changes(&self.on_github().await?, number).await?)
+        Ok(self.github.pull_changes(&self.on_github("pull requests").await?, number).await?)
     }
 
     /// A commit that a folder has not fetched is read from its remote.
