@@ -58,7 +58,7 @@ fn typing_filters_at_once_and_enter_picks() {
 fn a_name_a_url_or_a_path_can_be_typed() {
     for (typed, meant) in [
         ("any/thing", "any/thing"),
-        ("https://github.com/any/thing/issues", "any/thing"),
+        ("https://github.com/any/thing/issues", "https://github.com/any/thing"),
         ("~/my code", "~/my code"),
     ] {
         let mut app = start();

@@ -42,6 +42,21 @@ fn comments_are_written_edited_deleted_and_sent_by_keyboard() {
 }
 
 #[test]
+fn a_deleted_comment_can_be_brought_back() {
+    let mut reviewer = Reviewer::open();
+    reviewer.keys("nnjjjcWhy not?");
+    reviewer.press(Key::Enter);
+    reviewer.keys("j");
+    reviewer.press(Key::Delete);
+    reviewer.edits();
+
+    reviewer.click("Bring it back");
+
+    assert_eq!(added(&mut reviewer), [(Side::Old, 40, "Why not?".to_owned())]);
+    assert!(!reviewer.shows("Bring it back"));
+}
+
+#[test]
 fn a_double_click_sends_once() {
     let mut reviewer = Reviewer::open();
     reviewer.click("Comment on line 38");
