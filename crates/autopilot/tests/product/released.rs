@@ -18,6 +18,10 @@ use requests::{Player, table};
 
 use crate::support::eventually;
 
+/// A released sentence that is no longer true, and what takes its place.
+const CORRECTED: (&str, &str) =
+    ("are not available for a local folder.", "are not available, since no remote is on GitHub.");
+
 fn read_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -33,25 +37,29 @@ fn assert_no_differences(found: &[String]) {
     assert!(found.is_empty(), "{} differences from the release:\n{}", found.len(), shown.join("\n"));
 }
 
-/// Two kinds of list may grow: a socket's types of frame, and the agent programs that the hub knows.
+/// Three kinds of list may grow: a socket's types of frame, a stream's kinds of event, and the agent programs
+/// that the hub knows.
 fn drop_new_items(request: &Value, answer: &mut Value, recording: &[Value]) {
-    let field = if request["read"].is_string() {
-        "type"
+    let pointer = if request["read"].is_string() {
+        "/type"
     } else if request["http"] == "GET /api/local/agents" {
-        "name"
+        "/name"
+    } else if answer["content_type"] == "text/event-stream" {
+        "/data/kind"
     } else {
         return;
     };
     let released: Vec<_> =
         recording.iter().filter_map(|line| line["answer"]["body"].as_array()).flatten().collect();
     if let Some(items) = answer["body"].as_array_mut() {
-        items.retain(|item| released.iter().any(|old| old[field] == item[field]));
+        items.retain(|item| released.iter().any(|old| old.pointer(pointer) == item.pointer(pointer)));
     }
 }
 
 #[test]
 fn every_route_socket_and_command_still_gives_its_released_answer() {
-    let recording = read_lines(&fs::read_to_string(fixture("answers.jsonl")).unwrap());
+    let recording = fs::read_to_string(fixture("answers.jsonl")).unwrap();
+    let recording = read_lines(&recording.replace(CORRECTED.0, CORRECTED.1));
     let table = table();
     let mut player = Player::new(Installation::start(SOON));
     let mut found = Vec::new();

@@ -59,7 +59,7 @@ fn the_supervisor_recording_ends_as_its_seven_runs_did() {
 
 #[test]
 fn both_rooms_recordings_give_every_room_with_each_message_once() {
-    for (recording, messages, tools) in [(OLD_ROOMS, 10, 0), (NEW_ROOMS, 13, 9)] {
+    for (recording, messages, tools) in [(OLD_ROOMS, 10, 0), (NEW_ROOMS, 11, 11)] {
         let ran = replay(recording.as_bytes());
         let state = ran.json();
         assert_eq!(

@@ -1,5 +1,6 @@
 //! The client against both versions of the Rooms worker.
 
+use autopilot_model::call::FormMessage;
 use std::time::Duration;
 
 use autopilot_domain::status::assess;
@@ -113,7 +114,7 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
             state(client).todos.len() == 2 && state(client).agents["tester"].color.is_some()
         });
         assert_eq!(assess(&state(client).agents["researcher"], Timestamp::now()).status, Status::Offline);
-        for line in ["Grep completed", "Edit completed", "Bash denied", "Write cancelled", "Plan approved"] {
+        for line in ["Grep completed", "Edit completed", "Bash denied", "Write cancelled", "Plan completed"] {
             assert!(count(client, line) > 0, "{line} is not in {:#?}", client.outline());
         }
 
@@ -125,10 +126,7 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
         });
         worker.push(&worker.store(room, &review).to_string());
         client.until_shown("Deploy awaiting approval");
-        client.in_thread(ThreadMessage::Answer(
-            "p".to_owned(),
-            autopilot_model::call::FormMessage::Choose("deny".to_owned()),
-        ));
+        client.in_thread(ThreadMessage::Answer("p".to_owned(), FormMessage::Choose("deny".to_owned())));
         let decision =
             eventually("the decision is posted", || worker.requests("/permission-reviews/p/decide").pop());
         assert!(decision.ends_with(r#"{"approved":false,"decided_by":"tester"}"#), "{decision}");
@@ -145,6 +143,37 @@ fn logs_the_team_tasks_and_reviews_become_cards_status_tasks_and_approvals() {
             _ => None,
         });
         assert!(decision.unwrap().note.as_ref().unwrap().contains("does not say whether the call then ran"));
+    });
+}
+
+#[test]
+fn a_plan_and_a_question_are_answered_each_by_its_own_route() {
+    in_room(NEW_ROOMS, |client, worker, room| {
+        let review = json!({"sender": "lead", "sender_type": "agent", "content": "Rewrite it.", "plan_review_id": "r"});
+        worker.push(&worker.store(room, &review).to_string());
+        client.until_shown("Plan awaiting approval");
+        for step in [FormMessage::Reason("Too much.".to_owned()), FormMessage::SubmitReason] {
+            client.in_thread(ThreadMessage::Answer("plan:r".to_owned(), step));
+        }
+        let decision =
+            eventually("the decision is posted", || worker.requests("/plan-reviews/r/decide").pop());
+        assert!(decision.contains(r#""approved":false"#) && decision.contains(r#""feedback":"Too much.""#));
+    });
+    in_room(NEW_ROOMS, |client, worker, room| {
+        let review = json!({
+            "sender": "lead",
+            "sender_type": "agent",
+            "content": "**Ship today?**\n\n1. Yes\n2. No",
+            "question_review_id": "r",
+        });
+        worker.push(&worker.store(room, &review).to_string());
+        client.until_shown("Question awaiting approval");
+        for step in [FormMessage::Pick { question: 0, option: 1 }, FormMessage::Choose("allow".to_owned())] {
+            client.in_thread(ThreadMessage::Answer("question:r".to_owned(), step));
+        }
+        let answer =
+            eventually("the answer is posted", || worker.requests("/question-reviews/r/answer").pop());
+        assert!(answer.contains(r#""answers":{"Ship today?":"No"}"#), "{answer}");
     });
 }
 

@@ -54,7 +54,8 @@ fn migrate_again_after(hub: &Hub, sql: &str) {
                   DROP TABLE imported_images; DROP INDEX records_by_time; DROP INDEX todos_by_agent;
                   DROP INDEX terminals_by_agent; ALTER TABLE rooms DROP COLUMN indexed_seq;
                   ALTER TABLE records DROP COLUMN packed; ALTER TABLE records DROP COLUMN is_late";
-    for sql in [undo_8, spending, undo, sql] {
+    let undo_9 = "ALTER TABLE keys DROP COLUMN device; ALTER TABLE keys DROP COLUMN used_at";
+    for sql in [undo_9, undo_8, spending, undo, sql] {
         hub.db.execute_script(sql).unwrap();
     }
     hub.db.set_schema_version(4).unwrap();

@@ -74,7 +74,10 @@ fn what_has_not_changed_costs_none_of_the_rate_limit_and_an_outage_loses_no_find
     github.state().outage = Some(502);
     client.send(repository::Message::Refresh);
     settle(&mut client);
-    assert_eq!(found(&client), first);
+    let mut kept = found(&client);
+    let remarks = std::mem::take(&mut kept.briefing.as_mut().unwrap().remarks);
+    assert!(remarks[0].contains("earlier exploration"), "{remarks:?}");
+    assert_eq!(kept, first);
     assert!(client.model.repository.as_ref().unwrap().outdated.as_ref().unwrap().cause.contains("502"));
 }
 

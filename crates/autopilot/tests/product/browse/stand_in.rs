@@ -59,6 +59,13 @@ fn with(sample: &Value, fields: Value) -> Value {
     sample
 }
 
+/// The samples lack a few fields that the description itself requires.
+fn completed_pull(sample: &Value) -> Value {
+    let label = with(&sample["labels"][0], json!({"archived_at": null, "archived_by": sample["user"]}));
+    let team = with(&sample["requested_teams"][0], json!({"type": "organization"}));
+    with(sample, json!({"labels": [label], "requested_teams": [team]}))
+}
+
 impl State {
     fn respond(&mut self, request: &Parts) -> Response {
         if let Some(status) = self.outage {
@@ -108,23 +115,23 @@ impl State {
             "/search/issues" => {
                 let mut found = sample("issue-search-result-item-paginated");
                 found["items"][0]["title"] = json!("Found");
+                found["items"][0].as_object_mut().unwrap().remove("pull_request");
                 return Some((path.to_owned(), found));
             }
             _ => {}
         }
         let names: Vec<_> = path.strip_prefix("/repos/octo/widgets")?.split('/').skip(1).collect();
         let (route, body) = match names[..] {
-            [] => {
-                ("", with(&sample("full-repository-default-response"), json!({"full_name": "octo/widgets"})))
-            }
+            [] => ("", self.repository()),
             ["issues"] if page == Some("2") => ("/issues", json!([self.issue(2), self.issue(3)])),
             ["issues"] => ("/issues", json!([self.issue(1), self.issue(7), self.issue(2)])),
             ["issues", number @ ("1" | "7")] => ("/issues/{issue_number}", self.issue(number.parse().ok()?)),
             ["issues", _, "comments"] => ("/issues/{issue_number}/comments", sample("issue-comment-items")),
-            ["pulls"] => ("/pulls", sample("pull-request-simple-items")),
-            ["pulls", "7"] => {
-                ("/pulls/{pull_number}", with(&sample("pull-request"), json!({"changed_files": 3})))
-            }
+            ["pulls"] => ("/pulls", json!([completed_pull(&sample("pull-request-simple-items")[0])])),
+            ["pulls", "7"] => (
+                "/pulls/{pull_number}",
+                with(&completed_pull(&sample("pull-request")), json!({"changed_files": 3})),
+            ),
             ["pulls", "7", "reviews"] => {
                 ("/pulls/{pull_number}/reviews", sample("pull-request-review-items"))
             }
@@ -156,6 +163,12 @@ impl State {
             _ => return None,
         };
         Some((format!("/repos/{{owner}}/{{repo}}{route}"), body))
+    }
+
+    fn repository(&self) -> Value {
+        let sample = &self.examples["full-repository-default-response"]["value"];
+        let source = with(&sample["source"], json!({"language": null}));
+        with(sample, json!({"full_name": "octo/widgets", "language": "Rust", "source": source}))
     }
 
     /// Number 7 is a merged pull request, whose branch is gone.
