@@ -1,5 +1,7 @@
 //! The task list and a task's screen.
 
+use std::collections::BTreeMap;
+
 use autopilot_app::samples::{START, SampleHub, room_id};
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::screens::ScreenKind;
@@ -13,7 +15,6 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::{Discard, Removal, TaskPage, Worktree};
 use kittest::Queryable;
-use std::collections::BTreeMap;
 use wgpui::harness::Harness;
 use wgpui::{Environment, Input, Key, Point, Role, Size};
 

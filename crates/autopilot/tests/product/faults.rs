@@ -1,7 +1,6 @@
 //! What real life does to a hub and its clients. Nothing acknowledged is lost or doubled,
 //! and the user is told.
 
-use autopilot_protocol::ids::BackendId;
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -10,6 +9,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use autopilot_protocol::client::Connection;
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room_state::Status;
 use reqwest::Method;
 use serde_json::{Value, json};

@@ -1,9 +1,9 @@
 //! Past each limit the refusal is clear, and memory stays under a cap.
 
-use autopilot_model::ThreadMessage;
 use std::io::Write;
 use std::net::TcpStream;
 
+use autopilot_model::ThreadMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
 use reqwest::Method;
 use serde_json::json;

@@ -1,10 +1,10 @@
 //! The client against both versions of the Rooms worker.
 
-use autopilot_model::call::FormMessage;
 use std::time::Duration;
 
 use autopilot_domain::status::assess;
 use autopilot_model::ThreadMessage;
+use autopilot_model::call::FormMessage;
 use autopilot_model::command::Command;
 use autopilot_model::modals::share::{self, LinkState};
 use autopilot_model::modals::{Modal, ModalMessage};

@@ -1,12 +1,12 @@
 //! Opens a small room and a huge one as the client does: the latest page, the model, and a live socket.
 
-use autopilot_protocol::ids::RoomId;
 use std::time::Duration;
 
 use autopilot_model::{ConversationId, Effect, Launch, Message, Model, Opening};
 use autopilot_net::{Client, Session};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Connection, Request};
+use autopilot_protocol::ids::RoomId;
 use futures::StreamExt;
 use futures::channel::mpsc;
 use rusqlite::{Connection as Database, params};

@@ -1,10 +1,10 @@
 //! Autopilot's side: the whole application, from a message to text prepared for the GPU.
 
-use autopilot_model::command::Command;
 use std::time::Duration;
 
 use autopilot_app::Autopilot;
 use autopilot_app::samples::{self, RICH_REPLY, START, in_room, room_id};
+use autopilot_model::command::Command;
 use autopilot_model::{Launch, Message, Opening};
 use autopilot_protocol::client::{Connection, Reply, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
