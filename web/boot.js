@@ -1,5 +1,6 @@
 // Loads the client. Until its first frame, and after any failure, the page says what is going on.
 
+import { attach, keepCopy, subscribe } from "./device.js";
 import { openStorage } from "./storage.js";
 
 /**
@@ -33,6 +34,9 @@ Object.assign(globalThis, {
   autopilotCrashed: (message) => fail("Autopilot hit a bug", `Reload the page. If you report it, include this: ${message}`),
 });
 
+/** The module with only WebGPU, and the one with WebGL2 as well. */
+const [SMALL, FULL] = ["./autopilot_webgpu", "./autopilot_web"];
+
 /** After WebGPU has failed in this tab, its address ends with this. */
 const FALLBACK = "?webgl";
 
@@ -58,14 +62,24 @@ async function loadSmall() {
   const needless = new AbortController();
   const adapter = gpu.requestAdapter({ powerPreference: "low-power" }).catch(() => null);
   adapter.then((found) => found || needless.abort());
-  const client = await load("./autopilot_webgpu", needless.signal).catch(() => undefined);
+  const client = await load(SMALL, needless.signal).catch(() => undefined);
   return (await adapter) ? client : undefined;
 }
 
 try {
   const storage = openStorage();
   const small = await loadSmall();
-  const client = small ?? (await load("./autopilot_web"));
+  const client = small ?? (await load(FULL));
+  const module = small ? SMALL : FULL;
+  attach(module).catch(console.warn);
+  Object.assign(globalThis, {
+    /** @type {(publicKey: string) => Promise<string>} */
+    autopilotSubscribe: async (publicKey) => {
+      const subscription = await subscribe(publicKey);
+      keepCopy(module).catch(console.warn);
+      return subscription;
+    },
+  });
   const { stored, store } = await storage;
   const [title, remedy, cause] = await client.start(element("autopilot"), stored, store);
   if (small && cause === "graphics") location.search = FALLBACK;

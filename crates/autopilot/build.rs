@@ -12,8 +12,17 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const PAGE_FILES: [&str; 7] =
-    ["index.html", "style.css", "boot.js", "storage.js", "icon.svg", "icon.png", "app.webmanifest"];
+const PAGE_FILES: [&str; 9] = [
+    "index.html",
+    "style.css",
+    "boot.js",
+    "device.js",
+    "service_worker.js",
+    "storage.js",
+    "icon.svg",
+    "icon.png",
+    "app.webmanifest",
+];
 /// The module that draws with WebGPU or WebGL2.
 const FULL_MODULE: &str = "autopilot_web";
 /// The module that the page loads where the browser has WebGPU.

@@ -35,6 +35,8 @@ pub enum Task {
     PickImages,
     /// Answer with [`FileMessage::Decoded`], whose pixels are a [`wgpui::Image`].
     Decode(Decode),
+    /// Subscribe to Web Push from the hub with this public key, and answer with the settings' `Subscribed`.
+    Subscribe(String),
 }
 
 #[derive(Debug)]
@@ -72,6 +74,7 @@ fn command(effect: Effect) -> Command<Task> {
             title: plain(&title).into_owned(),
             body: plain(&body).into_owned(),
         }),
+        Effect::Subscribe(public_key) => Command::Run(Task::Subscribe(public_key)),
         Effect::AskToNotify => Command::AskToNotify,
     }
 }

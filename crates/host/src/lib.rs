@@ -4,9 +4,12 @@
 //! This crate is internal to Autopilot.
 
 mod decode;
+mod push;
 
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::bulletin::Bulletin;
+use autopilot_model::screens::settings;
+use autopilot_model::screens::settings::notifications::NotificationMessage;
 use autopilot_model::stores::pictures::Pixels;
 use autopilot_model::{Decode, FileMessage, Message};
 use autopilot_net::runtime::{sleep, spawn};
@@ -82,6 +85,13 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
                 let choice = files::pick(&ImageType::EXTENSIONS);
                 let inbox = self.inbox.clone();
                 spawn(choice.then(|choice| deliver_files(inbox, choice)));
+            }
+            Task::Subscribe(public_key) => {
+                let inbox = self.inbox.clone();
+                spawn(push::subscribe(public_key).then(|outcome| {
+                    let message = settings::Message::Notifications(NotificationMessage::Subscribed(outcome));
+                    deliver(inbox, Incoming::Message(message.into()))
+                }));
             }
             Task::Decode(Decode { number, bytes, longest_side }) => {
                 let inbox = self.inbox.clone();

@@ -39,6 +39,8 @@ pub enum Change {
         id: TaskId,
     },
     KeysRevoked,
+    /// A device began or ceased to get Web Push.
+    PushDevicesChanged,
     CommandQueued(AgentRef),
     Settled {
         approval: String,

@@ -37,6 +37,7 @@ mod paths;
 pub mod posts;
 pub mod prices;
 pub mod purge;
+pub mod push;
 pub mod queue;
 pub mod recent;
 pub mod reports;

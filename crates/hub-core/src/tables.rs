@@ -26,6 +26,7 @@ pub(crate) mod originals;
 pub(crate) mod passages;
 pub(crate) mod preferences;
 pub(crate) mod purge;
+pub(crate) mod push;
 pub(crate) mod queue;
 pub(crate) mod recent;
 pub(crate) mod records;

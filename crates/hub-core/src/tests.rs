@@ -12,6 +12,7 @@ mod ledger;
 mod migrations;
 mod posts;
 mod purge;
+mod push;
 mod queue;
 mod reports;
 mod retention;

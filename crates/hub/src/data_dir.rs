@@ -18,6 +18,7 @@ const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
 const CONNECTIONS: &str = "connections.json";
 const PRICES: &str = "prices.json";
+const PUSH_KEY: &str = "push.json";
 const RESERVE: &str = "hub.reserve";
 const RULES: &str = "rules.json";
 const SETTINGS: &str = "settings.json";
@@ -68,6 +69,12 @@ pub struct Keys {
     pub agent: String,
 }
 
+/// What the hub signs its Web Push messages with.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PushKey {
+    pub private_key: String,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Settings {
@@ -79,6 +86,8 @@ pub(crate) struct Settings {
     pub worktree_folder: Option<PathBuf>,
     /// The command that opens `{file}` at `{line}`.
     pub editor: Option<String>,
+    /// The origins of push services that the hub may call, besides those of the common browsers.
+    pub push_services: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,7 +98,13 @@ pub(crate) struct AgentSetting {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { event_retention_days: 7, agents: Vec::new(), worktree_folder: None, editor: None }
+        Self {
+            event_retention_days: 7,
+            agents: Vec::new(),
+            worktree_folder: None,
+            editor: None,
+            push_services: Vec::new(),
+        }
     }
 }
 
@@ -249,6 +264,14 @@ impl DataDir {
 
     pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), DataDirError> {
         self.write(KEYS, keys)
+    }
+
+    pub(crate) fn push_key(&self) -> Result<Option<PushKey>, DataDirError> {
+        self.read(PUSH_KEY)
+    }
+
+    pub(crate) fn store_push_key(&self, key: &PushKey) -> Result<(), DataDirError> {
+        self.write(PUSH_KEY, key)
     }
 
     pub(crate) fn store_url(&self, url: &str) -> Result<(), DataDirError> {

@@ -22,6 +22,7 @@ mod listener;
 mod maintenance;
 mod prices;
 mod programs;
+mod push;
 mod rate;
 mod review;
 mod routes;

@@ -17,6 +17,7 @@ mod lobby;
 mod peer;
 mod posts;
 mod process;
+mod push;
 mod repository;
 mod review;
 mod rooms;
@@ -43,6 +44,7 @@ pub(crate) fn router(state: AppState) -> Router {
     Router::new()
         .route("/", get(assets::page))
         .route("/auth/{token}", get(assets::page))
+        .route("/service_worker.js", get(assets::service_worker))
         .route("/assets/{name}", get(assets::file))
         .route("/api/auth/claim/{token}", get(access::claim).head(StatusCode::METHOD_NOT_ALLOWED))
         .route("/api/auth/links", get(access::links))
@@ -86,6 +88,10 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
         .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))
         .route("/api/lobby/ws", get(lobby::open))
+        .route("/api/push", get(push::describe))
+        .route("/api/push/devices", post(push::subscribe))
+        .route("/api/push/devices/{id}", delete(push::remove))
+        .route("/api/push/presence", post(push::note_presence))
         .route("/api/repository/briefing", get(repository::briefing))
         .route("/api/repository/checks", get(repository::checks))
         .route("/api/repository/commit", get(repository::commit))

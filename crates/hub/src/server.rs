@@ -25,6 +25,7 @@ use crate::import::Importer;
 use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
+use crate::push::PushSender;
 use crate::rate::RateLimit;
 use crate::review::{Reviews, lifecycle, pull_requests};
 use crate::state::{AppState, Services};
@@ -32,7 +33,7 @@ use crate::store::{self, Store};
 use crate::tasks::Tasks;
 use crate::tickets::Tickets;
 use crate::web::WebClient;
-use crate::{backup, hooks, indexer, maintenance, routes, sample};
+use crate::{backup, hooks, indexer, maintenance, push, routes, sample};
 
 /// Events a minute for each key, unless told otherwise.
 pub const DEFAULT_EVENT_RATE: u32 = 6_000;
@@ -128,6 +129,7 @@ impl Hub {
             eraser: Eraser::new(store.clone(), &data_dir),
             live_costs: importer.live_costs(),
             importer: importer.clone(),
+            push: PushSender::new(data_dir.clone(), address.public.as_ref()),
             retention_changed: Notify::new(),
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
             tasks: Tasks::new(launcher.clone(), reviews.clone()),
@@ -157,6 +159,7 @@ impl Hub {
         tasks.spawn(hooks::run(data_dir.clone(), store.clone(), screen_count));
         tasks.spawn(importer.follow());
         tasks.spawn(state.live_costs.clone().run(recovered_changes));
+        tasks.spawn(push::run(state.clone(), store.subscribe()));
         tasks.spawn(indexer::run(store));
         tasks.spawn(maintenance::run(state.clone(), keys.operator.clone(), retention_days));
         data_dir.store_url(&url)?;

@@ -15,6 +15,7 @@ use crate::host::NativeHost;
 use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
+use crate::push::PushSender;
 use crate::rate::RateLimit;
 use crate::review::Reviews;
 use crate::store::Store;
@@ -35,6 +36,7 @@ pub(crate) struct Services {
     pub launcher: Launcher,
     pub lifetime: Lifetime,
     pub live_costs: LiveCosts,
+    pub push: PushSender,
     /// Wakes the maintenance.
     pub retention_changed: Notify,
     pub reviews: Reviews,

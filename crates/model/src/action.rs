@@ -57,6 +57,7 @@ pub enum Section {
     #[default]
     Rules,
     History,
+    Notifications,
 }
 
 /// What can be done to a task as a whole. Each asks first where something could be lost.

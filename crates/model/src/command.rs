@@ -116,6 +116,7 @@ fn table() -> Vec<Row> {
         settings(Section::Rules).label("Settings and approval rules"),
         settings(Section::History).label("Import past sessions…"),
         settings(Section::History).label("Storage and retention"),
+        settings(Section::Notifications).label("Notifications on your devices"),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
         run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),
 

@@ -36,6 +36,8 @@ pub enum Effect {
     Notify(Notification),
     /// Ask the user to permit notifications.
     AskToNotify,
+    /// Subscribe this browser to Web Push from the hub with this public key.
+    Subscribe(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ pub mod launcher;
 pub mod pictures;
 pub mod preferences;
 mod presence;
+mod presence_reports;
 pub mod reviews;
 pub mod rooms;
 pub mod spending;
@@ -39,6 +40,7 @@ use launcher::Launcher;
 use pictures::Pictures;
 use preferences::Preferences;
 use presence::Presence;
+use presence_reports::PresenceReports;
 use reviews::Reviews;
 use rooms::Rooms;
 use spending::SpendingStore;
@@ -72,6 +74,7 @@ pub struct Stores {
     pub calendar: Calendar,
     pub(crate) explorations: ExplorationCache,
     pub(crate) presence: Presence,
+    pub(crate) presence_reports: PresenceReports,
 }
 
 impl Stores {
@@ -105,6 +108,7 @@ impl Stores {
             calendar,
             explorations: ExplorationCache::load(stored),
             presence: Presence::default(),
+            presence_reports: PresenceReports::default(),
         }
     }
 
@@ -193,6 +197,7 @@ impl Stores {
                 self.rooms.begin_visits_again(now, effects);
             }
             self.rooms.mark_visible_seen();
+            self.presence_reports.on_input(now, effects);
         }
     }
 
@@ -220,6 +225,7 @@ impl Stores {
         self.composers.forget(|id| id.room.backend == *backend);
         self.reviews.forget(|key| key.backend == *backend, effects);
         self.tasks.forget(|key, _| key.backend == *backend);
+        self.presence_reports.set_wanted(backend, false);
     }
 
     pub(crate) fn sign_out(&mut self, effects: &mut Vec<Effect>) {

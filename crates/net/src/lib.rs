@@ -12,6 +12,7 @@ mod fonts;
 mod history;
 mod hub_process;
 mod inspect;
+mod push;
 #[cfg(not(target_arch = "wasm32"))]
 mod relay;
 mod review;

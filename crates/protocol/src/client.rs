@@ -3,11 +3,13 @@
 
 mod browse;
 mod history;
+mod push;
 mod review;
 mod tasks;
 
 pub use browse::{BrowseRequest, Browsed};
 pub use history::{HistoryReply, HistoryRequest};
+pub use push::PushRequest;
 pub use review::{ReviewReply, ReviewRequest, Ticket};
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
@@ -29,6 +31,7 @@ use crate::ids::{BackendId, RoomId, Seq, TaskKey};
 use crate::inbox::Mark;
 use crate::inquiry::{Inquiry, InquiryEvent};
 use crate::menus::{Menus, PastSession};
+use crate::push::PushSetup;
 use crate::queue::{Prompt, QueueAction};
 use crate::recording::{Masking, Recording};
 use crate::repo::Target;
@@ -139,6 +142,9 @@ pub enum Request {
 
     Fleet(FleetRequest),
     History(HistoryRequest),
+    Push(PushRequest),
+    /// Tells a hub that the user is at a screen, so that it notifies no device. It has no reply.
+    ReportPresence(BackendId),
     Task(TaskRequest),
     Review(TaskKey, ReviewRequest),
 }
@@ -267,6 +273,7 @@ pub enum Reply {
 
     Fleet(FleetReply),
     History(HistoryReply),
+    Push(ApiResult<PushSetup>),
     Task(TaskReply),
     Review(TaskKey, ReviewReply),
 }
@@ -293,6 +300,8 @@ pub enum LobbyEvent {
     /// A task is new or changed.
     TaskChanged(Box<Task>),
     TaskDeleted(TaskId),
+    /// How many of the user's devices it notifies.
+    PushDevices(u64),
 }
 
 /// A change in one room.

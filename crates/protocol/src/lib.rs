@@ -29,6 +29,7 @@ pub mod inquiry;
 pub mod menus;
 pub mod numbers;
 pub mod op;
+pub mod push;
 pub mod queue;
 mod record;
 pub mod recording;

@@ -80,6 +80,8 @@ pub enum Notice {
     TaskUpdated { task: Box<Task> },
     /// In a lobby that was opened with `tasks=true`: a task is gone.
     TaskDeleted { id: TaskId },
+    /// In an operator's lobby: how many devices are notified. It comes on opening if there are any, and on a change.
+    PushDevices { count: u64 },
 }
 
 /// A frame from a room's socket or the lobby's.

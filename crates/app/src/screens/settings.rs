@@ -1,6 +1,7 @@
 //! The settings, one section at a time.
 
 mod import;
+mod notifications;
 mod retention;
 mod rules;
 mod storage;
@@ -22,9 +23,15 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<
     let body = match screen.section {
         Section::Rules => rules::view(screen, cx),
         Section::History => history(screen, cx),
+        Section::Notifications => notifications::view(&screen.notifications, cx),
     };
     Page::new("Settings")
-        .controls([spacer(), tab("Rules", Section::Rules), tab("History", Section::History)])
+        .controls([
+            spacer(),
+            tab("Rules", Section::Rules),
+            tab("History", Section::History),
+            tab("Devices", Section::Notifications),
+        ])
         .child(body)
         .floating(
             screen.storage.proposal.map(|proposal| retention::question(proposal, cx).map(Message::Storage)),

@@ -21,6 +21,7 @@ mod keyboard;
 mod masking;
 mod modals;
 mod new_task;
+mod notifications;
 mod overlay;
 mod quit;
 mod repository;

@@ -29,10 +29,11 @@ enum Least {
 }
 
 /// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 120] = [
+const ROUTES: [(&str, Least); 125] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
+    ("GET /service_worker.js", Least::Anyone),
     ("GET /api/hub", Least::Anyone),
     ("GET /api/auth/claim/{token}", Least::Anyone),
     ("GET /api/auth/me", Least::Viewer),
@@ -92,6 +93,10 @@ const ROUTES: [(&str, Least); 120] = [
     ("GET /api/local/places", Least::Host),
     ("POST /api/local/recent", Least::Host),
     ("GET /api/lobby/ws", Least::Viewer),
+    ("GET /api/push", Least::Operator),
+    ("POST /api/push/devices", Least::Operator),
+    ("DELETE /api/push/devices/{id}", Least::Operator),
+    ("POST /api/push/presence", Least::Operator),
     ("GET /api/rooms", Least::Viewer),
     ("POST /api/rooms", Least::Agent),
     ("PATCH /api/rooms/{id}", Least::Agent),

@@ -30,6 +30,7 @@ mod masking;
 mod other_terminals;
 mod past_sessions;
 mod pre_commit;
+mod push;
 mod relay;
 mod released;
 mod replay;

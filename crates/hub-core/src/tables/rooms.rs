@@ -55,6 +55,10 @@ pub(crate) fn get(db: &dyn Database, room: RoomNumber) -> Result<Room> {
     db.optional(sql, params![room])?.ok_or(NOT_FOUND)
 }
 
+pub(crate) fn owner(db: &dyn Database, room: RoomNumber) -> Result<Option<Owner>> {
+    db.optional("SELECT owner FROM rooms WHERE number = ?1", params![room])
+}
+
 pub fn last_seq(db: &dyn Database, room: RoomNumber) -> Result<u64> {
     db.optional("SELECT last_seq FROM rooms WHERE number = ?1", params![room])?.ok_or(NOT_FOUND)
 }

@@ -55,7 +55,8 @@ fn migrate_again_after(hub: &Hub, sql: &str) {
                   DROP INDEX terminals_by_agent; ALTER TABLE rooms DROP COLUMN indexed_seq;
                   ALTER TABLE records DROP COLUMN packed; ALTER TABLE records DROP COLUMN is_late";
     let undo_9 = "ALTER TABLE keys DROP COLUMN device; ALTER TABLE keys DROP COLUMN used_at";
-    for sql in [undo_9, undo_8, spending, undo, sql] {
+    let undo_10 = "DROP TABLE push_shown; DROP TABLE push_devices";
+    for sql in [undo_10, undo_9, undo_8, spending, undo, sql] {
         hub.db.execute_script(sql).unwrap();
     }
     hub.db.set_schema_version(4).unwrap();

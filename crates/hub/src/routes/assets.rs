@@ -16,6 +16,11 @@ pub(super) async fn page(State(hub): State<AppState>, headers: HeaderMap) -> Htt
     Ok(hub.web.serve(PAGE, &headers).await?)
 }
 
+/// A service worker controls only the pages at or below its own address.
+pub(super) async fn service_worker(State(hub): State<AppState>, headers: HeaderMap) -> HttpResult<Response> {
+    Ok(hub.web.serve("service_worker.js", &headers).await?)
+}
+
 pub(super) async fn file(
     State(hub): State<AppState>,
     Path(name): Path<String>,

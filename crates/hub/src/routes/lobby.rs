@@ -5,8 +5,9 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use autopilot_hub_core::sql::Database;
-use autopilot_hub_core::{Caller, Change, Error, RoomNumber, TaskNumber, rooms, tasks};
+use autopilot_hub_core::{Caller, Change, Error, RoomNumber, TaskNumber, push, rooms, tasks};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
 use autopilot_protocol::room::{Notice, PONG, Room};
 use axum::extract::State;
 use axum::response::Response;
@@ -57,6 +58,8 @@ async fn serve(
     peer: &mut Peer,
 ) -> Result<Infallible, CloseReason> {
     peer.send([clock()]).await?;
+    let mut device_count = 0;
+    send_device_count(hub, caller, &mut device_count, peer).await?;
     let mut changed = BTreeSet::new();
     let mut changed_tasks = BTreeSet::new();
     let mut next_summary = Instant::now();
@@ -108,11 +111,31 @@ async fn serve(
             ) => {}
             Ok(Change::KeysRevoked) => {
                 hub.store.reauthenticate(caller).await?;
+                send_device_count(hub, caller, &mut device_count, peer).await?;
             }
+            Ok(Change::PushDevicesChanged) => send_device_count(hub, caller, &mut device_count, peer).await?,
             // What was missed is unknown, and the client reads the whole list when it comes back.
             Err(RecvError::Lagged(_) | RecvError::Closed) => return Err(Error::Stopped.into()),
         }
     }
+}
+
+/// Sends it unless it is `known`. A screen reports its user's presence only while some device is notified.
+async fn send_device_count(
+    hub: &AppState,
+    caller: &Caller,
+    known: &mut u64,
+    peer: &mut Peer,
+) -> Result<(), CloseReason> {
+    if caller.role != Role::Operator {
+        return Ok(());
+    }
+    let caller = caller.clone();
+    let count = hub.store.read(move |db| push::count_devices(db, &caller)).await?;
+    if std::mem::replace(known, count) != count {
+        peer.send([frame(&Notice::PushDevices { count })]).await?;
+    }
+    Ok(())
 }
 
 /// A pong comes with the hub's clock.

@@ -1,10 +1,11 @@
-//! The user's approval rules, and the history that their hub imports and keeps.
+//! The user's approval rules, the history that their hub imports and keeps, and the devices that it notifies.
 
+pub mod notifications;
 pub mod storage;
 
 use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::api_error::ApiResult;
-use autopilot_protocol::client::FleetRequest;
+use autopilot_protocol::client::{FleetRequest, PushRequest, Request};
 use autopilot_protocol::rule::{Rule, RuleBook};
 
 pub use crate::action::Section;
@@ -13,6 +14,7 @@ use super::state::ScreenState;
 use crate::action::Action;
 use crate::context::{Context, Shared};
 use crate::stores::import::ImportMessage;
+use notifications::{NotificationMessage, NotificationSettings};
 use storage::{StorageMessage, StorageSettings};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +26,7 @@ pub enum Message {
     UndoRemoval,
     Import(ImportMessage),
     Storage(StorageMessage),
+    Notifications(NotificationMessage),
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +37,7 @@ pub struct SettingsScreen {
     /// The rule that was removed last during this visit.
     pub removed: Option<Rule>,
     pub storage: StorageSettings,
+    pub notifications: NotificationSettings,
 }
 
 impl SettingsScreen {
@@ -43,6 +47,10 @@ impl SettingsScreen {
             Message::Import(message) => Some(Action::Import(message)),
             Message::Storage(message) => {
                 self.storage.update(message, cx.effects);
+                None
+            }
+            Message::Notifications(message) => {
+                self.notifications.update(message, cx.effects);
                 None
             }
             Message::NewRule => {
@@ -80,12 +88,14 @@ impl ScreenState for SettingsScreen {
         match self.section {
             Section::Rules => self.rules.is_some(),
             Section::History => self.storage.latest.is_some() && shared.stores.import.is_settled(),
+            Section::Notifications => self.notifications.is_settled(),
         }
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
         match self.section {
             Section::Rules => cx.emit(FleetRequest::Rules),
+            Section::Notifications => cx.emit(Request::Push(PushRequest::Setup)),
             Section::History => {
                 self.storage.load(cx.effects);
                 cx.stores.import.load_offer(cx.effects);

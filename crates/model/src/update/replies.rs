@@ -3,7 +3,9 @@
 
 use autopilot_protocol::api_error::{ApiResult, ErrorKind};
 use autopilot_protocol::backend::Backend;
-use autopilot_protocol::client::{Connection, FleetReply, LobbyEvent, Reply, RoomEvent};
+use autopilot_protocol::client::{
+    Connection, FleetReply, LobbyEvent, PushRequest, Reply, Request, RoomEvent,
+};
 use autopilot_protocol::fleet::Spending;
 use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::room::Record;
@@ -19,7 +21,7 @@ use crate::repository::exploring;
 use crate::screens::cost::CostScreen;
 use crate::screens::replay::ReplayScreen;
 use crate::screens::repository::RepositoryScreen;
-use crate::screens::settings::SettingsScreen;
+use crate::screens::settings::{Section, SettingsScreen};
 use crate::screens::start::StartScreen;
 use crate::screens::timeline::TimelineScreen;
 use crate::screens::{Screen, ScreenKind};
@@ -118,6 +120,7 @@ impl Update<'_> {
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
             Reply::History(reply) => self.on_history_reply(reply),
+            Reply::Push(setup) => self.screens.get_mut::<SettingsScreen>().notifications.on_reply(setup),
             Reply::Task(reply) => self.on_task_reply(reply),
             Reply::Review(task, reply) => self.on_review_reply(&task, reply),
         }
@@ -216,6 +219,14 @@ impl Update<'_> {
                 stores.backends.health_mut(backend).connection = connection;
                 if is_refused && backend.is_local() && stores.hub_tie == HubTie::Page {
                     self.sign_out();
+                }
+            }
+            LobbyEvent::PushDevices(count) => {
+                stores.presence_reports.set_wanted(backend, count > 0);
+                if let Screen::Settings(screen) = self.screens.current()
+                    && screen.section == Section::Notifications
+                {
+                    self.cx.emit(Request::Push(PushRequest::Setup));
                 }
             }
             LobbyEvent::Role(role) => stores.backends.health_mut(backend).role = Some(role),

@@ -144,6 +144,11 @@ impl RequestContext {
 
             Request::Fleet(request) => Reply::Fleet(self.fleet(request).await),
             Request::History(request) => Reply::History(self.serve_history_request(request).await),
+            Request::Push(request) => Reply::Push(self.hub.push_setup(request).await.map_err(ApiError::from)),
+            // A report that is lost costs at most one notification too many.
+            Request::ReportPresence(backend) => {
+                return drop(async { self.client(&backend).await?.report_presence().await }.await);
+            }
             Request::Task(request) => Reply::Task(self.serve_task_request(request).await),
             Request::Review(task, request) => self.serve_review_request(task, request).await,
         };

@@ -80,6 +80,7 @@ impl RequestContext {
                     Notice::RoomDeleted { id } => Some(LobbyEvent::Deleted(id)),
                     Notice::Clock { now } => clock_event(&mut offset, now),
                     Notice::TaskUpdated { task } => Some(LobbyEvent::TaskChanged(task)),
+                    Notice::PushDevices { count } => Some(LobbyEvent::PushDevices(count)),
                     Notice::TaskDeleted { id } => Some(LobbyEvent::TaskDeleted(id)),
                 },
                 Event::Frame(..) => None,
