@@ -1,5 +1,7 @@
 //! Nothing typed is lost, however tabs that share one storage take turns, reload or lose the hub.
 
+#![expect(clippy::unwrap_used, reason = "helpers of tests may panic as tests do")]
+
 use std::collections::BTreeMap;
 
 use autopilot_model::command::Command;
