@@ -129,7 +129,7 @@ fn the_intro_ends_with_how_to_build_and_test_and_a_lead_starts_a_task() {
     let files: [(&str, &[u8]); 3] = [
         ("package.json", br#"{"scripts": {"build": "tsc", "test": "vitest"}}"#),
         (".github/workflows/ci.yml", workflow.as_bytes()),
-        ("src/cart.js", b"let a;\n// FIXME: totals are not rounded\n"),
+        ("src/cart.js", b"let a = \"// FIXME: in a string\";\nf(\"\"); // FIXME: totals are not rounded\n"),
     ];
     let folder = user.repository("shop", &files);
     let hub = Hub::start(&user);
@@ -144,6 +144,7 @@ fn the_intro_ends_with_how_to_build_and_test_and_a_lead_starts_a_task() {
     );
     assert!(briefing.steps.iter().any(|step| step.command == "npm run test -- --ci"), "{briefing:?}");
     assert_eq!(briefing.check.map(|step| step.purpose), Some(Purpose::Test));
+    assert_eq!(Vec::from_iter(briefing.leads.iter().filter_map(|lead| lead.line)), [2]);
     let lead = briefing.leads.iter().position(|lead| lead.line == Some(2)).unwrap();
     client.send(Message::Link(InnerLink::Lead(lead)));
     let draft = client.model.stores.task_draft.get();

@@ -98,9 +98,13 @@ pub(super) async fn marked_comments(folder: &Folder) -> Vec<Lead> {
     leads
 }
 
+/// `None` for a mark inside a string or inside quoted code, which is data.
 fn comment(line: &str) -> Option<(&str, u32, &str)> {
     let mut fields = line.splitn(3, '\0');
     let (path, number, text) = (fields.next()?, fields.next()?.parse().ok()?, fields.next()?);
     let start = text.find("FIXME").or_else(|| text.find("TODO"))?;
-    Some((path, number, text[start..].trim_end().trim_end_matches("*/").trim_end_matches("-->").trim_end()))
+    let (before, words) = text.split_at(start);
+    let is_quoted = ['"', '`'].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
+    let words = words.trim_end().trim_end_matches("*/").trim_end_matches("-->").trim_end();
+    (!is_quoted).then_some((path, number, words))
 }
