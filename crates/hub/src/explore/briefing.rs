@@ -28,7 +28,7 @@ impl Source<'_> {
         ci_files.sort_by_key(|path| ci::rank(path));
         let unread_ci_files = ci_files.split_off(CI_FILES.min(ci_files.len()));
         let own = paths.get(repository_file::NAME).into_iter();
-        let manifests = tools::FILES.iter().filter_map(|name| paths.get(*name));
+        let manifests = tools::files().filter_map(|name| paths.get(name));
         let wanted = own.chain(&ci_files).chain(manifests).cloned().collect();
 
         let mut briefing = Briefing::default();

@@ -152,3 +152,20 @@ fn the_intro_ends_with_how_to_build_and_test_and_a_lead_starts_a_task() {
     assert!(draft.context.as_ref().unwrap().text.contains("src/cart.js:2"));
     assert!(user.ok(&["explore", folder.to_str().unwrap()]).contains("npm run build"));
 }
+
+#[test]
+fn a_repositorys_own_test_script_comes_before_what_is_usual_for_its_language() {
+    let user = User::new();
+    let files: [(&str, &[u8]); 3] = [
+        ("Cargo.toml", b"[workspace.lints.clippy]\n"),
+        ("scripts/test", b"#!/bin/sh\ncargo test\n"),
+        ("scripts/build", b"Notes on building.\n"),
+    ];
+    let folder = user.repository("shop", &files);
+    let hub = Hub::start(&user);
+    let client = explore(&hub, folder.to_str().unwrap());
+
+    let briefing = client.model.repository.as_ref().unwrap().exploration.briefing.as_ref().unwrap();
+    let commands: Vec<_> = briefing.steps.iter().map(|step| step.command.as_str()).collect();
+    assert_eq!(commands, ["cargo build --workspace", "scripts/test", "cargo clippy --workspace"]);
+}

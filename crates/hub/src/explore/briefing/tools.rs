@@ -1,4 +1,4 @@
-//! The commands that follow from the manifests at the top of a repository.
+//! The commands that follow from the manifests at the top of a repository, and from its own scripts.
 
 use std::collections::BTreeSet;
 
@@ -7,22 +7,28 @@ use serde_json::Value;
 
 use crate::explore::manifests;
 
-/// A task runner comes first, since it wraps the tools of the languages.
-pub(super) const FILES: [&str; 9] = [
+/// What wraps the tools of the languages.
+const RUNNERS: [&str; 8] = [
     "justfile",
     "Makefile",
-    "Cargo.toml",
-    "package.json",
-    "pyproject.toml",
-    "go.mod",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
+    "scripts/build",
+    "scripts/test",
+    "scripts/lint",
+    "script/build",
+    "script/test",
+    "script/lint",
 ];
+const LANGUAGES: [&str; 7] =
+    ["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts"];
 const SCRIPTS: [(Purpose, &str); 3] = [(Build, "build"), (Test, "test"), (Lint, "lint")];
 
+/// Those that know the repository best come first.
+pub(super) fn files() -> impl Iterator<Item = &'static str> {
+    RUNNERS.into_iter().chain(LANGUAGES)
+}
+
 pub(super) fn is_language(path: &str) -> bool {
-    FILES[2..].contains(&path)
+    LANGUAGES.contains(&path)
 }
 
 /// `paths` has all of the repository's files. An error is a sentence.
@@ -40,16 +46,27 @@ pub(super) fn commands(
     Ok(match name {
         "justfile" => with("just", &targets(text)),
         "Makefile" => with("make", &targets(text)),
-        "Cargo.toml" if manifests::toml(text)?.get("workspace").is_some() => {
-            with("cargo", &[(Build, "build --workspace"), (Test, "test --workspace")])
-        }
-        "Cargo.toml" => with("cargo", &SCRIPTS[..2]),
+        "Cargo.toml" => cargo(&manifests::toml(text)?, paths),
         "package.json" => with(&format!("{} run", package_manager(paths)), &scripts(text)?),
         "pyproject.toml" => python(&manifests::toml(text)?, text, paths),
         "go.mod" => with("go", &[(Build, "build ./..."), (Test, "test ./...")]),
         "pom.xml" => with(&wrapped("mvnw", "mvn"), &[(Build, "package"), (Test, "test")]),
-        _ => with(&wrapped("gradlew", "gradle"), &SCRIPTS[..2]),
+        "build.gradle" | "build.gradle.kts" => with(&wrapped("gradlew", "gradle"), &SCRIPTS[..2]),
+        script => Vec::from_iter(own_script(script, text)),
     })
+}
+
+fn own_script(path: &str, text: &str) -> Option<(Purpose, String)> {
+    let (purpose, _) = SCRIPTS.into_iter().find(|(_, name)| path.ends_with(name))?;
+    text.starts_with("#!").then(|| (purpose, path.to_owned()))
+}
+
+fn cargo(manifest: &Value, paths: &BTreeSet<String>) -> Vec<(Purpose, String)> {
+    let scope = if manifest.get("workspace").is_some() { " --workspace" } else { "" };
+    let uses_clippy = ["clippy.toml", ".clippy.toml"].iter().any(|name| paths.contains(*name))
+        || [manifest, &manifest["workspace"]].iter().any(|table| table["lints"].get("clippy").is_some());
+    let steps = [(Build, "build"), (Test, "test")].into_iter().chain(uses_clippy.then_some((Lint, "clippy")));
+    steps.map(|(purpose, verb)| (purpose, format!("cargo {verb}{scope}"))).collect()
 }
 
 fn targets(text: &str) -> Vec<(Purpose, &'static str)> {
