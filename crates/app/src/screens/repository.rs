@@ -81,7 +81,7 @@ fn body<'a>(page: &'a browser::Page, repository: &'a Repository, cx: ViewContext
         Some(Content::Folder { remark, .. }) => Some(folder::view(page, remark.as_deref(), look)),
         Some(Content::File(text)) => Some(file::view(page, text, look)),
         Some(Content::Image) => Some(file::image(page, &repository.target, cx)),
-        Some(Content::Unshown(reason)) => Some(parts::statement(reason, look)),
+        Some(Content::Unshown { reason, .. }) => Some(parts::statement(reason, look)),
         Some(Content::List(items)) => Some(listing::view(page, items, cx)),
         Some(Content::Discussion(subject, texts)) => Some(discussion::view(page.id, subject, texts, look)),
         Some(Content::Change(shown)) => Some(change::view(page, shown, &repository.target, cx)),

@@ -35,7 +35,7 @@ fn open(client: &mut Headless, location: Location) -> &Page {
 fn refusal(page: &Page) -> &str {
     match (&page.failure, &page.content) {
         (Some(error), _) => &error.message,
-        (None, Some(Content::Unshown(reason))) => reason,
+        (None, Some(Content::Unshown { reason, .. })) => reason,
         _ => panic!("it opened: {page:?}"),
     }
 }

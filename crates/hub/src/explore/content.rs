@@ -26,18 +26,14 @@ impl Content {
 }
 
 pub(super) fn link_line(target: &str) -> Node {
-    Node::Unshown {
-        reason: format!(
-            "This is a link to {target:?}. Only a link to something in the repository is followed."
-        ),
-    }
+    Node::special(format!(
+        "This is a link to {target:?}. Only a link to something in the repository is followed."
+    ))
 }
 
 pub(super) fn submodule_line(commit: &str) -> Node {
     let commit = first_characters(commit, 7);
-    Node::Unshown {
-        reason: format!("This is a submodule, at commit {commit}. Its files are in another repository."),
-    }
+    Node::special(format!("This is a submodule, at commit {commit}. Its files are in another repository."))
 }
 
 /// The files that have some text.

@@ -98,7 +98,7 @@ impl Folder {
                 Stored::Link => {
                     let target =
                         String::from_utf8_lossy(&read_file(&objects, &commit, path).await?).into_owned();
-                    Content::Other(Node::Unshown { reason: format!("This is a link to {target:?}.") })
+                    Content::Other(Node::special(format!("This is a link to {target:?}.")))
                 }
             }))
         };
@@ -139,9 +139,7 @@ fn on_disk(root: &Path, path: &str, wants_start: bool) -> io::Result<OnDisk> {
         return Ok(OnDisk::Folder(place.clone(), entries(&place)?));
     }
     if !metadata.is_file() {
-        return other(Node::Unshown {
-            reason: "This is a pipe, a socket or a device, and not a file.".to_owned(),
-        });
+        return other(Node::special("This is a pipe, a socket or a device, and not a file.".to_owned()));
     }
     if metadata.len() > FILE_LIMIT {
         return other(Node::too_large(metadata.len()));

@@ -120,7 +120,7 @@ impl<'a> Source<'a> {
     pub(crate) async fn image(&self, query: PathQuery) -> Result<(ImageType, Vec<u8>)> {
         match self.content(&PathQuery { start: false, ..query }).await?.1 {
             Content::File { bytes, .. } => ImageType::of_content(&bytes).map(|kind| (kind, bytes)),
-            Content::Other(Node::Unshown { reason }) => return Err(Error::Unusable(reason)),
+            Content::Other(Node::Unshown { reason, .. }) => return Err(Error::Unusable(reason)),
             Content::Other(_) => None,
         }
         .ok_or(Error::Conflict("This is not a PNG, JPEG, GIF or WebP image."))
@@ -206,7 +206,7 @@ impl<'a> Source<'a> {
         };
         match content.map_err(|error| error.to_string())?.into_node() {
             Node::Text { text, .. } => Ok(text),
-            Node::Unshown { reason } => Err(reason),
+            Node::Unshown { reason, .. } => Err(reason),
             Node::Folder { .. } | Node::Image => Err("It is not text.".to_owned()),
         }
     }

@@ -40,8 +40,10 @@ pub enum Content {
     },
     File(File),
     Image,
-    /// With the reason.
-    Unshown(String),
+    Unshown {
+        reason: String,
+        is_file: bool,
+    },
     List(Listing),
     /// With the text of each comment.
     Discussion(Arc<Discussion>, Vec<Document>),
@@ -91,7 +93,10 @@ impl Page {
     /// Whether it is a file on disk, which an editor could open.
     pub fn can_be_edited(&self, target: &Target) -> bool {
         matches!((target, &self.location), (Target::Folder(_), Location::Path { at: None, .. }))
-            && matches!(self.content, Some(Content::File(_) | Content::Image | Content::Unshown(_)))
+            && matches!(
+                self.content,
+                Some(Content::File(_) | Content::Image | Content::Unshown { is_file: true, .. })
+            )
     }
 
     /// Whether a file shows as lines, and not as Markdown.
@@ -206,7 +211,7 @@ impl Page {
                 Content::File(File::new(opened.path, revision, text, is_start, version))
             }
             Node::Image => Content::Image,
-            Node::Unshown { reason } => Content::Unshown(reason),
+            Node::Unshown { reason, is_file } => Content::Unshown { reason, is_file },
         }
     }
 }

@@ -44,10 +44,19 @@ pub enum Node {
     /// `GET /api/repository/image` has its bytes.
     Image,
     /// Something that is there and cannot be shown, such as a binary file.
-    Unshown { reason: String },
+    Unshown {
+        reason: String,
+        /// Whether it is a file, which another program might open.
+        is_file: bool,
+    },
 }
 
 impl Node {
+    /// A link, a submodule or anything else that is neither a file nor a folder.
+    pub fn special(reason: String) -> Self {
+        Self::Unshown { reason, is_file: false }
+    }
+
     pub fn folder(mut entries: Vec<Entry>, remark: Option<String>) -> Self {
         entries.sort_by_cached_key(|entry| (entry.kind == NodeKind::File, entry.name.to_lowercase()));
         Self::Folder { entries, remark }
@@ -60,13 +69,14 @@ impl Node {
             bytes as f64 / f64::from(1 << 20),
             FILE_LIMIT >> 20
         );
-        Self::Unshown { reason }
+        Self::Unshown { reason, is_file: true }
     }
 
     /// Text is what git takes for it: no null among the first 8,000 characters.
     pub fn of_text(mut text: String, is_start: bool) -> Self {
         if text.bytes().take(8_000).any(|byte| byte == 0) {
-            return Self::Unshown { reason: "This is a binary file, which has no lines to show.".to_owned() };
+            let reason = "This is a binary file, which has no lines to show.".to_owned();
+            return Self::Unshown { reason, is_file: true };
         }
         if is_start {
             text.truncate(text.rfind('\n').map_or(0, |end| end + 1));

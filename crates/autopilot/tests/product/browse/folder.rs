@@ -92,6 +92,10 @@ fn what_cannot_open_gets_a_clear_line_and_nothing_outside_is_read() {
         let line = refusal(open(&mut client, Location::path(path)));
         assert!(line.contains(words), "{path}: {line}");
     }
+    let target = client.model.repository.as_ref().unwrap().target.clone();
+    let editable =
+        ["huge.txt", "link"].map(|path| open(&mut client, Location::path(path)).can_be_edited(&target));
+    assert_eq!(editable, [true, false]);
     let deleted = Location::Path { path: "a.bin".to_owned(), at: Some("deleted".to_owned()), lines: None };
     assert!(refusal(open(&mut client, deleted)).contains("deleted"));
     assert_eq!(open(&mut client, Location::path("many")).entries().len(), 10_000);
