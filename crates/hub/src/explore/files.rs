@@ -33,7 +33,12 @@ pub(super) fn within(root: Option<&Path>, path: &str) -> Result<String> {
     for component in relative.components() {
         match component {
             Component::CurDir => {}
-            Component::Normal(name) if !is_gits_own(name.as_ref()) && !path.contains('\0') => {
+            Component::Normal(name) if is_gits_own(name.as_ref()) => {
+                return Err(Error::Unusable(format!(
+                    "{path:?} is among git's own files, which do not open here."
+                )));
+            }
+            Component::Normal(name) if !path.contains('\0') => {
                 names.push(name.to_str().ok_or_else(outside)?);
             }
             _ => return Err(outside()),

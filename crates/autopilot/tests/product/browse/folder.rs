@@ -86,7 +86,7 @@ fn what_cannot_open_gets_a_clear_line_and_nothing_outside_is_read() {
         ("../outside/secret.txt", "not a path inside"),
         ("many/../../outside/secret.txt", "not a path inside"),
         (whole.to_str().unwrap(), "not a path inside"),
-        (".git/config", "not a path inside"),
+        (".git/config", "git's own files"),
         ("gone.txt", "gone.txt"),
     ] {
         let line = refusal(open(&mut client, Location::path(path)));
