@@ -58,7 +58,7 @@ impl Node {
     }
 
     pub fn folder(mut entries: Vec<Entry>, remark: Option<String>) -> Self {
-        entries.sort_by_cached_key(|entry| (entry.kind == NodeKind::File, entry.name.to_lowercase()));
+        entries.sort_by_cached_key(|entry| (entry.kind == NodeKind::File, natural_key(&entry.name)));
         Self::Folder { entries, remark }
     }
 
@@ -83,6 +83,19 @@ impl Node {
         }
         Self::Text { text, is_start }
     }
+}
+
+/// Puts `9.sql` before `10.sql`, by giving every number the same width.
+fn natural_key(name: &str) -> Vec<u8> {
+    const WIDTH: usize = 20;
+    let mut key = Vec::new();
+    for run in name.to_lowercase().as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.resize(key.len() + WIDTH.saturating_sub(run.len()), b'0');
+        }
+        key.extend(run);
+    }
+    key
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

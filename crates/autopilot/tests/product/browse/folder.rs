@@ -98,7 +98,11 @@ fn what_cannot_open_gets_a_clear_line_and_nothing_outside_is_read() {
     assert_eq!(editable, [true, false]);
     let deleted = Location::Path { path: "a.bin".to_owned(), at: Some("deleted".to_owned()), lines: None };
     assert!(refusal(open(&mut client, deleted)).contains("deleted"));
-    assert_eq!(open(&mut client, Location::path("many")).entries().len(), 10_000);
+    let many = open(&mut client, Location::path("many")).entries();
+    assert!(
+        many.iter().map(|entry| entry.name.parse::<u32>().unwrap()).eq(0..10_000),
+        "they are in order of number"
+    );
     client.send(PageMessage::FilterChanged("9999".to_owned()));
     client.send(PageMessage::ApplyFilter);
     assert!(matches!(&settle(&mut client).content, Some(Content::File(file)) if file.line_count() == 0));
