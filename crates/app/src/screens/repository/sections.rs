@@ -241,8 +241,10 @@ impl Content<'_> {
                     .child(text(sha, theme.metadata().family(Family::Mono)))
             }
             Self::Files(files) => row().children(files.into_iter().map(|file| {
-                file.map_or_else(row, |(symbol, path)| line(symbol, path, Some(Location::path(path)), look))
+                // The padding is inside the cell, so an empty cell is as wide as a full one.
+                column()
                     .grow()
+                    .children(file.map(|(symbol, path)| line(symbol, path, Some(Location::path(path)), look)))
             })),
             Self::Readme(Prehashed(block, _)) => column()
                 .padding(Edges { top: markdown::gap_before(block), ..Edges::ZERO })
