@@ -175,6 +175,8 @@ impl Builder<'_> {
 
     fn start(&mut self, tag: Tag) {
         let mut emphasis = self.emphases.last().cloned().unwrap_or_default();
+        // An image in a link is a badge, whose words say all that it does.
+        let is_picture = matches!(tag, Tag::Image { .. }) && emphasis.link.is_none();
         match tag {
             Tag::Emphasis => emphasis.italic = true,
             Tag::Strong => emphasis.strong = true,
@@ -191,6 +193,9 @@ impl Builder<'_> {
             block => return self.start_block(&block),
         }
         self.emphases.push(emphasis);
+        if is_picture {
+            self.text("[image] ", false);
+        }
     }
 
     fn start_block(&mut self, tag: &Tag) {
