@@ -117,7 +117,8 @@ fn open_items(
     Ok(items)
 }
 
-/// A locked screen shows it, and masking can miss a secret, so it quotes no command, question or error.
+/// A locked screen shows it, and masking can miss a secret, so it quotes no prompt, command, question or error.
+/// A title that the user did not give is made from the prompt.
 fn message(
     db: &dyn Database,
     number: RoomNumber,
@@ -126,14 +127,15 @@ fn message(
     now: Timestamp,
 ) -> Result<PushMessage> {
     let task = tables::tasks::of_agent(db, &AgentRef::new(number, &item.agent))?;
+    let given_title =
+        task.as_ref().map(|(task, _)| tables::tasks::user_title(db, *task)).transpose()?.flatten();
     let task = task.map(|(task, _)| tasks::get(db, task, now)).transpose()?;
     let short = |name: &str| plain(first_characters(name, NAME_LENGTH)).into_owned();
     let need = item.absence.map_or(item.need.describe(), Absence::describe);
-    let title = task.as_ref().and_then(|task| task.title.as_deref()).unwrap_or(&room.name);
     Ok(PushMessage::Show {
         // An open page gives its own notification the same tag, so that a device shows only one of the two.
         tag: format!("{}#{}", room.id, item.cause.storage_key()),
-        title: short(title),
+        title: short(given_title.as_ref().unwrap_or(&room.name)),
         body: format!("{} {need}", short(&item.agent)),
         address: task
             .as_ref()

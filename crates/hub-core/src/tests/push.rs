@@ -6,10 +6,11 @@ use autopilot_protocol::inbox::{Mark, Need, Standing};
 use autopilot_protocol::push::{PushMessage, Subscription, SubscriptionKeys};
 use serde_json::json;
 
-use super::fixture::Hub;
+use super::fixture::{Hub, prompt};
 use crate::keys::KeyScope;
 use crate::push::{self, Outcome};
-use crate::{Caller, RoomNumber, SecretHash, inbox, keys, rooms};
+use crate::tunnels::Launch;
+use crate::{Caller, RoomNumber, SecretHash, inbox, keys, rooms, tasks};
 
 const NOTHING: [&str; 0] = [];
 
@@ -38,8 +39,12 @@ fn be_present(hub: &Hub) {
 }
 
 fn report(hub: &Hub, room: RoomNumber, id: &str, state: &str) -> u64 {
+    report_as(hub, room, "a", id, state)
+}
+
+fn report_as(hub: &Hub, room: RoomNumber, agent: &str, id: &str, state: &str) -> u64 {
     let input = json!({"command": "deploy hunter2"});
-    hub.post_call(room, &json!({"agent": "a", "id": id, "name": "Bash", "state": state, "input": input}))
+    hub.post_call(room, &json!({"agent": agent, "id": id, "name": "Bash", "state": state, "input": input}))
 }
 
 fn deliver(hub: &Hub, room: RoomNumber, outcome: &Outcome) -> Vec<PushMessage> {
@@ -95,6 +100,25 @@ fn finished_work_is_sent_only_if_the_user_was_at_no_screen_since() {
         pass(&hub, 80);
         assert_eq!(sent(&hub, room), expected);
     }
+}
+
+#[test]
+fn only_a_title_that_the_user_gave_is_shown() {
+    let (hub, _) = with_device();
+    let tunnel = hub.connect("/work/shop", Launch::User, None);
+    hub.send(&tunnel, [prompt("log in with hunter2")]);
+    let room = tunnel.agent.room;
+    report_as(&hub, room, &tunnel.agent.name, "c", "awaiting_approval");
+    pass(&hub, 80);
+    let title = || match push::plan(&hub.db, room, hub.clock.get()).unwrap().deliveries.remove(0).message {
+        PushMessage::Show { title, .. } => title,
+        PushMessage::Withdraw { .. } => panic!("nothing was shown yet"),
+    };
+    assert_eq!(hub.only_task().title.as_deref(), Some("log in with hunter2"));
+    assert_eq!(title(), hub.summary(room).name);
+
+    hub.write(|tx, _| tasks::rename(tx, hub.number(&hub.only_task()), "Staging"));
+    assert_eq!(title(), "Staging");
 }
 
 #[test]

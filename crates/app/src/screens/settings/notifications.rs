@@ -13,7 +13,7 @@ use crate::view::{Element, Look, ViewContext};
 use crate::widgets::{Button, error_notice, notice, page_row};
 
 const ABOUT: &str = "When an agent needs you and you have used no screen for a minute, these devices are told, even \
-    with the page closed. A notification names the task and its agent, and goes encrypted through the push service \
+    with the page closed. A notification quotes no prompt or command, and goes encrypted through the push service \
     of the device's browser.";
 const FROM_A_WINDOW: &str =
     "To add a phone, share full access with it from a room, and open this page there.";
