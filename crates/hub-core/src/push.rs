@@ -20,6 +20,7 @@ pub use crate::tables::push::{devices, note_presence, rooms};
 use crate::transaction::Transaction;
 
 const DEFAULT_PAUSE: Duration = Duration::from_secs(30);
+const PAUSE_AFTER_DENIAL: Duration = Duration::from_secs(600);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
@@ -45,6 +46,8 @@ impl Outcome {
         match status {
             200..300 => Self::Accepted,
             404 | 410 => Self::Ended,
+            // A wrong clock or a proxy causes these, and both can be mended.
+            401 | 403 => Self::Postponed { cause, pause: PAUSE_AFTER_DENIAL },
             408 | 429 | 500.. => {
                 let pause = retry_after.unwrap_or(DEFAULT_PAUSE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
                 Self::Postponed { cause, pause }
@@ -103,6 +106,16 @@ pub fn count_devices(db: &dyn Database, caller: &Caller) -> Result<u64> {
     Ok(devices(db, caller)?.iter().filter(|device| !device.has_ended).count() as u64)
 }
 
+/// Comes before the sending, since a message can arrive although the hub never hears so, and must then be withdrawn.
+pub fn note_attempt(tx: &mut Transaction, delivery: &Delivery) -> Result<()> {
+    match &delivery.message {
+        PushMessage::Show { tag, .. } => {
+            tables::push::insert_shown(tx.db, delivery.device, delivery.room, tag)
+        }
+        PushMessage::Withdraw { .. } => Ok(()),
+    }
+}
+
 /// Until this has stored that a delivery is over, each [`plan`] holds it again.
 pub fn note_outcome(
     tx: &mut Transaction,
@@ -121,7 +134,7 @@ pub fn note_outcome(
         }
     }
     match message {
-        PushMessage::Show { tag, .. } => tables::push::insert_shown(tx.db, *device, *room, tag),
+        PushMessage::Show { tag, .. } => tables::push::finish_shown(tx.db, *device, *room, tag),
         PushMessage::Withdraw { tag } => tables::push::delete_shown(tx.db, *device, *room, tag),
     }
 }

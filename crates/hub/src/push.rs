@@ -87,24 +87,25 @@ impl Schedule {
         }
     }
 
+    /// It plans anew after each message, since a slow service leaves time for the user to come back or to answer.
     async fn serve(&mut self, room: RoomNumber) -> Result<()> {
-        let plan = self.hub.store.read(move |db| push::plan(db, room, Timestamp::now())).await?;
-        if let Some(at) = plan.next_at {
-            self.add(room, at);
-        }
-        for delivery in plan.deliveries {
-            let device = delivery.device;
-            if !self.pauses.contains_key(&device) {
-                self.deliver(delivery).await?;
+        loop {
+            let plan = self.hub.store.read(move |db| push::plan(db, room, Timestamp::now())).await?;
+            let pause_of = |delivery: &Delivery| self.pauses.get(&delivery.device).copied();
+            if let Some(ready) = plan.deliveries.iter().find(|delivery| pause_of(delivery).is_none()) {
+                self.deliver(ready.clone()).await?;
+                continue;
             }
-            if let Some(&until) = self.pauses.get(&device) {
-                self.add(room, until);
+            if let Some(at) = plan.deliveries.iter().filter_map(pause_of).chain(plan.next_at).min() {
+                self.add(room, at);
             }
+            return Ok(());
         }
-        Ok(())
     }
 
     async fn deliver(&mut self, delivery: Delivery) -> Result<()> {
+        let attempted = delivery.clone();
+        self.hub.store.write(move |tx| push::note_attempt(tx, &attempted)).await?;
         let sent = self.hub.push.send(&delivery.subscription, &delivery.message).await;
         let outcome = sent.unwrap_or_else(|error| Outcome::Postponed {
             cause: error.to_string(),

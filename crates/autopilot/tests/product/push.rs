@@ -79,6 +79,27 @@ fn a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withd
 }
 
 #[test]
+fn what_came_up_before_a_restart_is_sent_after_it_unless_the_user_has_seen_it() {
+    let (user, service, hub) = start();
+    let room = hub.api.room();
+    subscribe(&hub, &service.subscription());
+    service.next(&user);
+    for status in ["working", "idle"] {
+        let event = json!({"agent": "quick", "event_type": "status_change", "data": {"status": status}});
+        hub.api.post(&format!("{room}/events"), &event);
+    }
+    report(&hub, &room, "tester", "awaiting_approval");
+    assert_eq!(hub.api.request(Method::POST, "/api/push/presence").send().unwrap().status(), 204);
+
+    drop(hub);
+    set_clock(&user, 2);
+    let hub = start_hub(&user, &service);
+    assert_eq!(service.next(&user)["message"]["body"], "tester needs approval");
+    report(&hub, &room, "tester", "denied");
+    assert_eq!(service.next(&user)["message"]["type"], "withdraw", "the finished work is not sent");
+}
+
+#[test]
 fn screens_hear_of_a_device_and_of_its_end() {
     let (user, service, hub) = start();
     let room = hub.api.room();

@@ -14,8 +14,10 @@ CREATE TABLE push_devices (
 
 -- The notifications that were sent and not yet withdrawn. A row outlasts its room, so that it can be withdrawn.
 CREATE TABLE push_shown (
-    device INTEGER NOT NULL REFERENCES push_devices (number) ON DELETE CASCADE,
-    room   INTEGER NOT NULL,
-    tag    TEXT NOT NULL,
+    device  INTEGER NOT NULL REFERENCES push_devices (number) ON DELETE CASCADE,
+    room    INTEGER NOT NULL,
+    tag     TEXT NOT NULL,
+    -- Until the push service has given its last word, the notification may or may not be on the device.
+    is_over INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (device, room, tag)
 ) STRICT, WITHOUT ROWID;

@@ -74,15 +74,17 @@ pub fn plan(db: &dyn Database, room: RoomNumber, now: Timestamp) -> Result<Plan>
         let mut shown = tables::push::shown_tags(db, recipient.device, room)?;
         let away_at = recipient.present_at + AWAY_AFTER;
         for item in items {
-            if let Some(index) = shown.iter().position(|tag| tag == item.message.tag()) {
-                shown.remove(index);
-            } else if item.is_news_to(recipient) && now < away_at {
+            let is_over = shown.remove(item.message.tag()).unwrap_or(false);
+            if is_over || !item.is_news_to(recipient) {
+                continue;
+            }
+            if now < away_at {
                 plan.look_again(Some(away_at));
-            } else if item.is_news_to(recipient) {
+            } else {
                 plan.send(recipient, room, item.message.clone());
             }
         }
-        for tag in shown {
+        for tag in shown.into_keys() {
             plan.send(recipient, room, PushMessage::Withdraw { tag });
         }
     }

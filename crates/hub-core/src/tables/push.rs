@@ -1,5 +1,7 @@
 //! `push_devices` and `push_shown`.
 
+use std::collections::BTreeMap;
+
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::push::{Device, Subscription};
 
@@ -103,14 +105,23 @@ pub(crate) fn end(db: &dyn Database, device: u64) -> Result<()> {
     db.execute("UPDATE push_devices SET has_ended = 1, trouble = NULL WHERE number = ?1", params![device])
 }
 
-pub(crate) fn shown_tags(db: &dyn Database, device: u64, room: RoomNumber) -> Result<Vec<String>> {
-    db.all("SELECT tag FROM push_shown WHERE device = ?1 AND room = ?2", params![device, room])
+/// Each tag that may be on the device, and whether its delivery is over.
+pub(crate) fn shown_tags(db: &dyn Database, device: u64, room: RoomNumber) -> Result<BTreeMap<String, bool>> {
+    let sql = "SELECT tag, is_over FROM push_shown WHERE device = ?1 AND room = ?2";
+    Ok(db.all::<(String, bool)>(sql, params![device, room])?.into_iter().collect())
 }
 
-/// Does nothing if the device was removed while its message was on the way.
+/// Does nothing if the device has been removed.
 pub(crate) fn insert_shown(db: &dyn Database, device: u64, room: RoomNumber, tag: &str) -> Result<()> {
     db.execute(
         "INSERT OR IGNORE INTO push_shown (device, room, tag) SELECT number, ?2, ?3 FROM push_devices WHERE number = ?1",
+        params![device, room, tag],
+    )
+}
+
+pub(crate) fn finish_shown(db: &dyn Database, device: u64, room: RoomNumber, tag: &str) -> Result<()> {
+    db.execute(
+        "UPDATE push_shown SET is_over = 1 WHERE device = ?1 AND room = ?2 AND tag = ?3",
         params![device, room, tag],
     )
 }

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
@@ -50,6 +51,7 @@ fn report_as(hub: &Hub, room: RoomNumber, agent: &str, id: &str, state: &str) ->
 fn deliver(hub: &Hub, room: RoomNumber, outcome: &Outcome) -> Vec<PushMessage> {
     let deliveries = push::plan(&hub.db, room, hub.clock.get()).unwrap().deliveries;
     for delivery in &deliveries {
+        hub.write(|tx, _| push::note_attempt(tx, delivery));
         hub.write(|tx, now| push::note_outcome(tx, delivery, outcome, now));
     }
     deliveries.into_iter().map(|delivery| delivery.message).collect()
@@ -168,7 +170,7 @@ fn nothing_goes_to_another_owner_a_revoked_key_or_a_device_that_came_later() {
 #[test]
 fn only_a_postponed_message_is_sent_again_and_each_trouble_shows() {
     for (status, is_repeated, has_ended) in
-        [(429, true, false), (503, true, false), (403, false, false), (410, false, true)]
+        [(429, true, false), (503, true, false), (403, true, false), (400, false, false), (410, false, true)]
     {
         let (hub, room) = with_device();
         report(&hub, room, "c", "awaiting_approval");
@@ -181,21 +183,21 @@ fn only_a_postponed_message_is_sent_again_and_each_trouble_shows() {
 }
 
 #[test]
-fn in_any_order_of_events_each_request_is_shown_at_most_once_and_none_stays_after_its_end() {
+fn in_any_order_of_events_each_request_is_accepted_at_most_once_and_none_stays_after_its_end() {
     for seed in 0..20 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (hub, room) = with_device();
         let mut waiting = Vec::new();
-        let (mut on_screen, mut ever_shown) = (Vec::new(), Vec::new());
-        let mut take = |hub: &Hub| {
-            for message in deliver(hub, room, &Outcome::Accepted) {
+        let (mut on_screen, mut accepted) = (BTreeSet::new(), BTreeSet::new());
+        let mut take = |hub: &Hub, outcome: &Outcome, arrives: bool| {
+            for message in deliver(hub, room, outcome).into_iter().filter(|_| arrives) {
                 let tag = message.tag().to_owned();
                 if matches!(message, PushMessage::Show { .. }) {
-                    assert!(!ever_shown.contains(&tag), "seed {seed}");
-                    ever_shown.push(tag.clone());
-                    on_screen.push(tag);
+                    assert!(!accepted.contains(&tag), "seed {seed}");
+                    accepted.extend((*outcome == Outcome::Accepted).then(|| tag.clone()));
+                    on_screen.insert(tag);
                 } else {
-                    on_screen.remove(on_screen.iter().position(|shown| *shown == tag).unwrap());
+                    on_screen.remove(&tag);
                 }
             }
         };
@@ -208,19 +210,17 @@ fn in_any_order_of_events_each_request_is_shown_at_most_once_and_none_stays_afte
                 }
                 2 => be_present(&hub),
                 3 => pass(&hub, random.u64(..20)),
-                4 => drop(deliver(&hub, room, &Outcome::unreachable("down"))),
+                4 => take(&hub, &Outcome::unreachable("timed out"), random.bool()),
                 _ => {
                     pass(&hub, random.u64(..2) * 76);
-                    take(&hub);
+                    take(&hub, &Outcome::Accepted, true);
                 }
             }
         }
         pass(&hub, 80);
-        take(&hub);
+        take(&hub, &Outcome::Accepted, true);
         let id = hub.summary(room).id;
-        let mut expected: Vec<_> = waiting.iter().map(|(_, seq)| format!("{id}#{seq}")).collect();
-        expected.sort();
-        on_screen.sort();
+        let expected: BTreeSet<_> = waiting.iter().map(|(_, seq)| format!("{id}#{seq}")).collect();
         assert_eq!(on_screen, expected, "seed {seed}");
     }
 }
