@@ -197,7 +197,8 @@ impl Stores {
                 self.rooms.begin_visits_again(now, effects);
             }
             self.rooms.mark_visible_seen();
-            self.presence_reports.on_input(now, effects);
+            let items = self.inbox.items().iter().chain(self.inbox.cleared());
+            self.presence_reports.on_input(items.map(|item| item.since).max(), now, effects);
         }
     }
 
