@@ -48,6 +48,15 @@ fn a_window_lists_the_devices_with_their_trouble_and_turns_one_off() {
 }
 
 #[test]
+fn only_a_device_whose_subscription_has_ended_is_offered_a_new_one() {
+    for has_ended in [false, true] {
+        let trouble = Some("The push service answered 429.".to_owned());
+        let app = settings(vec![Device { is_current: true, has_ended, trouble, ..Device::default() }]);
+        assert_eq!(app.shows("Notify this device"), has_ended);
+    }
+}
+
+#[test]
 fn input_is_reported_every_15_seconds_and_only_while_a_device_is_notified() {
     let mut app = Team::wide().app;
     let mut reports_in_a_minute = |count| {

@@ -30,11 +30,11 @@ enum Offer {
 pub(super) fn view<'a>(settings: &'a NotificationSettings, cx: ViewContext<'a>) -> Element<'a, Message> {
     let look = cx.look;
     let devices = settings.setup.as_ref().map_or(&[][..], |setup| &setup.devices);
-    let is_working_here =
-        devices.iter().any(|device| device.is_current && !device.has_ended && device.trouble.is_none());
+    // Trouble may pass, and subscribing anew would end a subscription that is still good.
+    let is_on_here = devices.iter().any(|device| device.is_current && !device.has_ended);
     let offer = match cx.model.stores.hub_tie {
         HubTie::Page if settings.is_turning_on => Offer::TurningOn,
-        HubTie::Page if settings.setup.is_none() || is_working_here => Offer::Nothing,
+        HubTie::Page if settings.setup.is_none() || is_on_here => Offer::Nothing,
         HubTie::Page => Offer::TurnOn,
         _ => Offer::Elsewhere,
     };
@@ -76,7 +76,9 @@ fn device_row((device, look): (&Device, Look)) -> Element<'static, Message> {
     }
     let sent = format!("Last sent {}.", look.local(device.accepted_at).format("%b %-d, %H:%M"));
     let (state, color) = match &device.trouble {
-        _ if device.has_ended => ("Its browser turned notifications off.".to_owned(), theme.warning),
+        _ if device.has_ended => {
+            ("Its subscription has ended. Turn notifications on again there.".to_owned(), theme.warning)
+        }
         Some(trouble) => (format!("{} {sent}", plain(trouble)), theme.warning),
         None => (sent, theme.faint),
     };
