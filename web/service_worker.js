@@ -76,12 +76,13 @@ function show({ tag, title, body, address }) {
 }
 
 /**
- * Safari ends a subscription whose messages show nothing, so a silent notification first takes the old one's place.
+ * Safari ends a subscription whose messages show nothing, so there a silent notification first takes the old one's place.
  * @param {Withdraw} message
  * @returns {Promise<void>}
  */
 async function withdraw({ tag }) {
-  await worker.registration.showNotification("This no longer needs you", { tag, silent: true });
+  const isSafari = navigator.userAgent.includes("AppleWebKit/") && !navigator.userAgent.includes("Chrome/");
+  if (isSafari) await worker.registration.showNotification("This no longer needs you", { tag, silent: true });
   for (const notification of await worker.registration.getNotifications({ tag })) notification.close();
 }
 
