@@ -1,6 +1,6 @@
 // Loads the client. Until its first frame, and after any failure, the page says what is going on.
 
-import { attach, keepCopy, subscribe } from "./device.js";
+import { attach, followTaps, keepCopy, subscribe } from "./device.js";
 import { openStorage } from "./storage.js";
 
 /**
@@ -67,6 +67,7 @@ async function loadSmall() {
 }
 
 try {
+  followTaps();
   const storage = openStorage();
   const small = await loadSmall();
   const client = small ?? (await load(FULL));

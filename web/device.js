@@ -18,13 +18,20 @@ export async function keepCopy(module) {
 }
 
 /**
+ * Goes to the address of each notification that is tapped.
+ * @returns {void}
+ */
+export function followTaps() {
+  if ("serviceWorker" in navigator) navigator.serviceWorker.onmessage = (event) => (location.hash = event.data);
+}
+
+/**
  * Only a page that is installed or gets notifications has a service worker, so an ordinary tab pays for none.
  * @param {string} module
  * @returns {Promise<void>}
  */
 export async function attach(module) {
   if (!("serviceWorker" in navigator)) return;
-  navigator.serviceWorker.onmessage = (event) => (location.hash = event.data);
   addEventListener("appinstalled", () => keepCopy(module).catch(console.warn));
   const isInstalled = matchMedia("(display-mode: standalone)").matches;
   if (isInstalled || (await navigator.serviceWorker.getRegistration())) await keepCopy(module);

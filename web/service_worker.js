@@ -92,7 +92,6 @@ async function withdraw({ tag }) {
  */
 async function openAddress(address) {
   const [page] = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
-  if (!page) return worker.clients.openWindow(`/#${address}`);
-  page.postMessage(address);
-  return page.focus();
+  const focused = await page?.focus().catch(() => undefined);
+  return focused ? focused.postMessage(address) : worker.clients.openWindow(`/#${address}`);
 }
