@@ -15,6 +15,9 @@ export async function keepCopy(module) {
   const cache = await caches.open(CACHE);
   // The service worker leaves such requests to the hub.
   await cache.addAll(["/", ...files].map((address) => new Request(address, { cache: "no-cache" })));
+  // The module that was not loaded this time may be of an earlier release.
+  const kept = [new URL("/", location.href), ...files].map(String);
+  for (const request of await cache.keys()) if (!kept.includes(request.url)) await cache.delete(request);
 }
 
 /**
