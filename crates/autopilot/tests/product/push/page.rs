@@ -25,20 +25,22 @@ fn subscribed_page(user: &User, service: &PushService, hub: &Hub) -> Chromium {
     browser
 }
 
-fn hand_over(browser: &Chromium, hub: &Hub, message: &Value) {
-    browser.devtools("ServiceWorker.enable", &json!({}));
-    let push = json!({"origin": hub.api.url, "registrationId": "0", "data": message.to_string()});
-    browser.devtools("ServiceWorker.deliverPushMessage", &push);
-}
-
-fn wait_for_notifications(browser: &Chromium, expected: &Value) {
-    let script = "return navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
+/// Chromium drops a message for a worker that is not yet active, and can forget a notification if it is asked for
+/// the list while it shows that. Handing a message over again changes nothing else, since it has the same tag.
+fn hand_over_until(browser: &Chromium, hub: &Hub, message: &Value, expected: &Value) {
+    let script = "return new Promise((resolve) => setTimeout(resolve, 1000))
+        .then(() => navigator.serviceWorker.ready).then((worker) => worker.getNotifications())
         .then((all) => all.map((shown) => [shown.body, shown.actions.length]))";
-    eventually("the notifications are as expected", || (browser.script(script) == *expected).then_some(()));
+    let push = json!({"origin": hub.api.url, "registrationId": "0", "data": message.to_string()});
+    browser.devtools("ServiceWorker.enable", &json!({}));
+    eventually("the notifications are as expected", || {
+        browser.devtools("ServiceWorker.deliverPushMessage", &push);
+        (browser.script(script) == *expected).then_some(())
+    });
 }
 
 #[test]
-fn a_message_is_shown_leads_to_its_request_and_is_withdrawn() {
+fn a_message_is_shown_has_the_address_of_its_request_and_is_withdrawn() {
     let _turn = graphics_turn();
     let (user, service, hub) = start();
     let room = hub.api.room();
@@ -50,12 +52,10 @@ fn a_message_is_shown_leads_to_its_request_and_is_withdrawn() {
 
     browser.open(&format!("{}/#{}", hub.api.url, message["address"].as_str().unwrap()));
     browser.wait_for("make secret");
-    hand_over(&browser, &hub, &message);
-    wait_for_notifications(&browser, &json!([["tester needs approval", 0]]));
+    hand_over_until(&browser, &hub, &message, &json!([["tester needs approval", 0]]));
 
     report(&hub, &room, "tester", "denied");
-    hand_over(&browser, &hub, &service.next(&user)["message"]);
-    wait_for_notifications(&browser, &json!([]));
+    hand_over_until(&browser, &hub, &service.next(&user)["message"], &json!([]));
 }
 
 #[test]
