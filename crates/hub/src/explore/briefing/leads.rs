@@ -104,7 +104,8 @@ fn comment(line: &str) -> Option<(&str, u32, &str)> {
     let (path, number, text) = (fields.next()?, fields.next()?.parse().ok()?, fields.next()?);
     let start = text.find("FIXME").or_else(|| text.find("TODO"))?;
     let (before, words) = text.split_at(start);
-    let is_quoted = ['"', '`'].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
+    let unescaped = before.replace(r"\\", "").replace("\\\"", "");
+    let is_quoted = ['"', '`'].into_iter().any(|quote| unescaped.matches(quote).count() % 2 == 1);
     let words = words.trim_end().trim_end_matches("*/").trim_end_matches("-->").trim_end();
     (!is_quoted).then_some((path, number, words))
 }
