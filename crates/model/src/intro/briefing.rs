@@ -30,7 +30,11 @@ fn command(step: &Step) -> String {
 }
 
 fn step(step: &Step) -> String {
-    format!("\n- {}: {}, from {}", step.purpose.title(), command(step), path_link(&step.source, None))
+    let (purpose, source) = (step.purpose.title(), path_link(&step.source, None));
+    if step.command == step.source {
+        return format!("\n- {purpose}: {source}");
+    }
+    format!("\n- {purpose}: {}, from {source}", command(step))
 }
 
 fn lead((index, lead): (usize, &Lead)) -> String {
