@@ -1,6 +1,6 @@
 use anyhow::Result;
 use autopilot_net::Client;
-use autopilot_protocol::usage::{Cost, ModelCost, Tokens, UsageQuery, UsageReport};
+use autopilot_protocol::usage::{Cost, ModelCost, RepositoryCost, Tokens, UsageQuery, UsageReport};
 use autopilot_text::numbers::{dollars, grouped};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ fn describe(report: &UsageReport) -> String {
     let sections: [(&str, Vec<(&str, Cost)>); 4] = [
         ("Day", report.days.iter().map(|day| (day.day.as_str(), day.cost)).collect()),
         ("Model", report.models.iter().map(|model| (name_of(model), model.cost)).collect()),
-        ("Repository", report.repositories.iter().map(|room| (room.name.as_str(), room.cost)).collect()),
+        ("Repository", report.repositories.iter().map(|room| (label_of(room, report), room.cost)).collect()),
         ("", vec![("Total", report.total)]),
     ];
     let width = sections.iter().flat_map(|(title, rows)| rows.iter().map(|(name, _)| *name).chain([*title]));
@@ -46,6 +46,12 @@ fn describe(report: &UsageReport) -> String {
     }
     lines.extend(remarks(report));
     lines.join("\n")
+}
+
+/// Rooms that share a name are told apart by their repositories.
+fn label_of<'a>(room: &'a RepositoryCost, report: &UsageReport) -> &'a str {
+    let is_shared = report.repositories.iter().filter(|other| other.name == room.name).count() > 1;
+    room.repository.as_deref().filter(|_| is_shared).unwrap_or(&room.name)
 }
 
 fn name_of(model: &ModelCost) -> &str {
@@ -79,4 +85,23 @@ fn remarks(UsageReport { total, models, prices, .. }: &UsageReport) -> Vec<Strin
         remarks.push(format!("The cost leaves out what has no price: {}.{remedy}", unpriced.join(", ")));
     }
     remarks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Cost, RepositoryCost, UsageReport, label_of};
+
+    #[test]
+    fn only_rooms_that_share_a_name_are_listed_by_repository() {
+        let room = |(name, repository): (&str, &str)| RepositoryCost {
+            repository: Some(repository.to_owned()),
+            room_id: String::new(),
+            name: name.to_owned(),
+            cost: Cost::default(),
+        };
+        let repositories = [("api", "/a/api"), ("api", "/b/api"), ("shop", "/a/shop")].map(room).into();
+        let report = UsageReport { repositories, ..UsageReport::default() };
+        let labels: Vec<_> = report.repositories.iter().map(|room| label_of(room, &report)).collect();
+        assert_eq!(labels, ["/a/api", "/b/api", "shop"]);
+    }
 }

@@ -137,7 +137,10 @@ fn the_intro_ends_with_how_to_build_and_test_and_a_lead_starts_a_task() {
     let files: [(&str, &[u8]); 3] = [
         ("package.json", br#"{"scripts": {"build": "tsc", "test": "vitest"}}"#),
         (".github/workflows/ci.yml", workflow.as_bytes()),
-        ("src/cart.js", b"let a = \"\\\" // FIXME: in a string\";\nf(\"\"); // FIXME: totals are not rounded\n"),
+        (
+            "src/cart.js",
+            b"let a = \"\\\" // FIXME: in a string\";\nf(\"\"); // FIXME: totals are not rounded\n",
+        ),
     ];
     let folder = user.repository("shop", &files);
     let hub = Hub::start(&user);
