@@ -141,6 +141,17 @@ fn table() -> Vec<Row> {
         on_file(PageMessage::ExtendMark(-1)).keys([K::shift('k')]).help(EXTEND_MARK),
         on_file(PageMessage::MoveMark(1)).keys([K::char('j')]).help(MOVE_MARK),
         on_file(PageMessage::MoveMark(-1)).keys([K::char('k')]).help(MOVE_MARK),
+        on_diff(ReviewMessage::Next(Stride::Line)).keys([K::char('j')]),
+        on_diff(ReviewMessage::Previous(Stride::Line)).keys([K::char('k')]),
+        on_diff(ReviewMessage::Next(Stride::Hunk)).keys([K::char('n')]),
+        on_diff(ReviewMessage::Previous(Stride::Hunk)).keys([K::char('p')]),
+        on_diff(ReviewMessage::Next(Stride::File)).keys([K::char(']'), K::char('.')]),
+        on_diff(ReviewMessage::Previous(Stride::File)).keys([K::char('['), K::char(',')]),
+        on_diff(ReviewMessage::SetAllOpen(false)).label("Fold all files").keys([K::shift('x')]),
+        on_diff(ReviewMessage::SetAllOpen(true)).label("Unfold all files"),
+        on_diff(ReviewMessage::Act(None, RowAction::ToggleOpen)).keys([K::char('x')]),
+        on_diff(ReviewMessage::Act(None, RowAction::ShowMoreContext)).keys([K::char('e')]),
+        on_diff(ReviewMessage::Act(None, RowAction::Comment(None))).keys([K::plain(Key::Enter)]),
         send(PageMessage::OpenInEditor).label("Open this file in your editor").when(|s| s.page.can_edit),
         send(PageMessage::StartTask).label("Start a task from this page").when(|s| s.page.has_context),
 
@@ -320,6 +331,10 @@ fn manage(action: TaskAction) -> Row {
 /// The timeline takes nearly every key, so it yields to any field that is open.
 fn on_timeline(message: timeline::Message) -> Row {
     send(message).when(|s| !s.is_finding && !s.is_naming_room)
+}
+
+fn on_diff(message: ReviewMessage) -> Row {
+    send(PageMessage::Change(message)).when(|s| s.page.has_diff)
 }
 
 fn on_file(message: PageMessage) -> Row {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use autopilot_model::browser::Location;
+use autopilot_model::screens::repository;
 use autopilot_model::{Message, Opening};
 use autopilot_protocol::access::User;
 use autopilot_protocol::api_error::ApiResult;
@@ -11,6 +13,7 @@ use autopilot_protocol::browse::{
 use autopilot_protocol::client::{BrowseRequest, Browsed, Reply, Request};
 use autopilot_protocol::inquiry::{Check, CheckState, CheckedCommit};
 use kittest::Queryable;
+use serde_json::json;
 use wgpui::{Key, Role, Size};
 
 use crate::tasks::{PHONE, WIDE};
@@ -177,4 +180,24 @@ fn only_a_failed_check_offers_a_task() {
 
     app.click("Start a task to fix unit");
     assert_eq!(app.ui.app().model.stores.task_draft.get().prompt, "Fix the failing check unit");
+}
+
+#[test]
+fn the_keys_of_changes_move_through_a_commit_and_fold_its_files() {
+    let mut app = opened(WIDE);
+    app.send(repository::Message::Open(Location::Commit("HEAD".to_owned())).into());
+    let new = json!({"kind": "file", "object": "c".repeat(40)});
+    let files =
+        ["a.rs", "b.rs"].map(|path| json!({"path": path, "new": new, "lines": {"added": 1, "removed": 0}}));
+    let changes = json!({"span": {"from": "a".repeat(40), "to": "b".repeat(40)}, "files": files});
+    let change = json!({"title": "Count", "body": "", "changes": changes, "diffs": {}});
+    answer(&mut app, Ok(Browsed::Change(serde_json::from_value(change).unwrap())));
+    let open_files = |app: &App| app.root().query_all_by_label_contains("GitHub left out").count();
+    assert_eq!(open_files(&app), 2);
+
+    for (keys, expected) in [("]]x", 1), ("[x", 0)] {
+        keys.chars().for_each(|key| app.press(Key::Character(key)));
+        app.wait(SECOND);
+        assert_eq!(open_files(&app), expected);
+    }
 }

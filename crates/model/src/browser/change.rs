@@ -39,23 +39,32 @@ impl ChangePage {
         match *message {
             ReviewMessage::Shown(viewport) => self.document.set_viewport(viewport),
             ReviewMessage::Retry => self.document.retry(),
-            ReviewMessage::Act(Some(key), RowAction::ToggleOpen) => {
+            ReviewMessage::Next(stride) => self.document.step(stride, true),
+            ReviewMessage::Previous(stride) => self.document.step(stride, false),
+            ReviewMessage::SetAllOpen(is_open) => self.document.set_all_open(is_open),
+            ReviewMessage::Act(key, action) => return self.act(key.or(self.document.current_key())?, action),
+            _ => {}
+        }
+        None
+    }
+
+    fn act(&mut self, key: RowKey, action: RowAction) -> Option<Location> {
+        match action {
+            RowAction::ToggleOpen => {
                 self.document.set_open(key, !self.document.section(key)?.is_open());
                 self.document.go_to_header(key);
             }
-            ReviewMessage::Act(Some(key), RowAction::ShowMoreContext) if self.diffs.is_none() => {
-                self.document.show_more_context(key);
-            }
+            RowAction::ShowMoreContext if self.diffs.is_none() => self.document.show_more_context(key),
             // GitHub sends no more lines around a hunk, so the whole file stands in for them.
-            ReviewMessage::Act(Some(key), RowAction::ShowMoreContext) => {
+            RowAction::ShowMoreContext => {
                 return self.file(key, Side::New, Some(self.document.hunk_at(key)?.new.start));
             }
-            ReviewMessage::Act(Some(key), RowAction::Comment(side)) => {
+            RowAction::Comment(side) => {
                 let line = self.document.line_at(key, side)?;
                 return self.file(key, line.side(), line.number(line.side()));
             }
             // Nothing here can be commented on, marked or undone.
-            _ => {}
+            RowAction::ToggleViewed | RowAction::DeleteComment | RowAction::ShowOrigin | RowAction::Undo => {}
         }
         None
     }

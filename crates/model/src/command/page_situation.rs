@@ -9,6 +9,7 @@ use crate::screens::repository::RepositoryScreen;
 pub(crate) struct PageSituation {
     pub can_go_back: bool,
     pub has_file: bool,
+    pub has_diff: bool,
     /// Whether there is something to find or filter in.
     pub has_field: bool,
     pub can_edit: bool,
@@ -26,6 +27,7 @@ impl PageSituation {
         Self {
             can_go_back: screen.can_go_back(),
             has_file,
+            has_diff: matches!(page.content, Some(Content::Change(_))),
             has_field: has_file
                 || matches!(page.content, Some(Content::Folder { .. }))
                 || matches!(page.location, Location::List(_)),
