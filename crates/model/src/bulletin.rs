@@ -2,7 +2,11 @@
 
 use std::mem::discriminant;
 
+use autopilot_protocol::stable_hash;
+
 use crate::call::exact;
+use crate::effect::Effect;
+use crate::storage::{Stored, Table};
 use crate::words;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +33,7 @@ impl Bulletin {
                 format!("A saved draft or setting could not be read. It is kept as {file}.")
             }
             Self::Undelivered(text) => format!(
-                "A room was deleted before this of yours was sent: “{}”",
+                "A room was deleted before you had sent this: “{}”",
                 words::abridged(&exact::one_line(text), 120)
             ),
             Self::OtherRelease(hub) => format!(
@@ -46,9 +50,21 @@ impl Bulletin {
 pub struct Bulletins {
     posted: Vec<Bulletin>,
     dismissed: usize,
+    /// An undelivered text is stored until it is dismissed, since it is nowhere else.
+    unsaved_changes: Vec<Effect>,
 }
 
 impl Bulletins {
+    pub(crate) fn load(stored: &Stored<'_>) -> Self {
+        let posted = stored.all(Table::Undelivered).map(|(_, text)| Bulletin::Undelivered(text)).collect();
+        Self { posted, ..Self::default() }
+    }
+
+    /// How many come after the one that is shown.
+    pub fn waiting(&self) -> usize {
+        self.posted.len().saturating_sub(self.dismissed + 1)
+    }
+
     /// The first that is not dismissed.
     pub fn shown(&self) -> Option<&Bulletin> {
         self.posted.get(self.dismissed)
@@ -59,12 +75,23 @@ impl Bulletins {
             Bulletin::Undelivered(_) => *old == bulletin,
             _ => discriminant(old) == discriminant(&bulletin),
         };
-        if !self.posted.iter().any(repeats) {
-            self.posted.push(bulletin);
+        if self.posted.iter().any(repeats) {
+            return;
         }
+        if let Bulletin::Undelivered(text) = &bulletin {
+            self.unsaved_changes.push(Table::Undelivered.store(stable_hash(text), text));
+        }
+        self.posted.push(bulletin);
     }
 
     pub(crate) fn dismiss(&mut self) {
+        if let Some(Bulletin::Undelivered(text)) = self.shown() {
+            self.unsaved_changes.push(Table::Undelivered.remove(stable_hash(text)));
+        }
         self.dismissed = self.posted.len().min(self.dismissed + 1);
+    }
+
+    pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        effects.append(&mut self.unsaved_changes);
     }
 }

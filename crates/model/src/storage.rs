@@ -50,6 +50,8 @@ pub(crate) enum Table {
     Draft,
     /// It has one value, whose id is empty.
     NewTask,
+    /// What was typed for a room that is gone, by its hash.
+    Undelivered,
 }
 
 impl Key {
@@ -79,6 +81,7 @@ impl Table {
             Self::ReviewDrafts => "v1.review.",
             Self::Draft => "v1.draft.",
             Self::NewTask => "v1.new-task",
+            Self::Undelivered => "v1.undelivered.",
         }
     }
 

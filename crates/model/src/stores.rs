@@ -99,7 +99,7 @@ impl Stores {
             import: ImportStore::default(),
             launcher: Launcher::default(),
             preferences,
-            bulletins: Bulletins::default(),
+            bulletins: Bulletins::load(stored),
             hub_tie: HubTie::default(),
             toast: None,
             user: None,
@@ -302,6 +302,7 @@ impl Stores {
 
     /// Stores whatever the message changed.
     pub(crate) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
+        self.bulletins.save_changes(effects);
         self.rooms.save_changes(effects);
         self.composers.save_changes(effects);
         self.preferences.save_changes(effects);

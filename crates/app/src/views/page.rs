@@ -115,7 +115,8 @@ impl<'a> Page<'a, Message> {
             let back = model.hit_visit.is_some().then(|| back_to_search().view(look));
             header(look).children(show_sidebar).children(back).child(title).children(self.controls)
         };
-        let bulletin = model.stores.bulletins.shown().map(|shown| bulletin(shown, look));
+        let bulletins = &model.stores.bulletins;
+        let bulletin = bulletins.shown().map(|shown| bulletin(shown, bulletins.waiting(), look));
         let seeking = model.hit_visit.as_ref().filter(|visit| visit.is_loading()).map(|_| seeking(look));
         let strips = [bulletin, import::banner(cx), seeking].into_iter().flatten();
         (column().child(bar).children(strips).children(self.body), self.floating)
@@ -128,7 +129,7 @@ fn seeking(look: Look) -> Element<'static> {
     column().key("seeking").padding(Edges::xy(space::L, space::S)).child(status)
 }
 
-fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {
+fn bulletin(bulletin: &Bulletin, waiting: usize, look: Look) -> Element<'static> {
     let theme = look.theme;
     let copy = match bulletin {
         Bulletin::Undelivered(text) => {
@@ -146,6 +147,7 @@ fn bulletin(bulletin: &Bulletin, look: Look) -> Element<'static> {
                 .role(Role::Alert)
                 .grow(),
         )
+        .children((waiting > 0).then(|| text(format!("{waiting} more"), theme.metadata())))
         .children(copy)
         .child(Button::new("Dismiss", Message::DismissBulletin).icon_only(Icon::Cross).view(look))
 }

@@ -5,7 +5,7 @@ use autopilot_model::command::Command;
 use autopilot_model::modals::{ModalMessage, room_dialog};
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::sidebar::SidebarMessage;
-use autopilot_model::{Opening, RoomAction};
+use autopilot_model::{Message, Opening, RoomAction};
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{LobbyEvent, Reply, Request};
 use autopilot_protocol::ids::BackendId;
@@ -43,7 +43,13 @@ fn a_draft_for_a_room_that_was_deleted_elsewhere_is_handed_back() {
     let mut client = in_plans();
     client.type_draft("half");
     client.send(Reply::Lobby(BackendId::Local, LobbyEvent::Deleted("r".to_owned())));
-    assert_eq!(client.model.stores.bulletins.shown(), Some(&Bulletin::Undelivered("half".to_owned())));
+    let handed_back = Some(&Bulletin::Undelivered("half".to_owned()));
+    assert_eq!(client.model.stores.bulletins.shown(), handed_back);
+
+    let mut reloaded = Client::start(Opening::Resume, client.stored);
+    assert_eq!(reloaded.model.stores.bulletins.shown(), handed_back);
+    reloaded.send(Message::DismissBulletin);
+    assert_eq!(Client::start(Opening::Resume, reloaded.stored).model.stores.bulletins.shown(), None);
 }
 
 #[test]
