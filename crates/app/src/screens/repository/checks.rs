@@ -13,7 +13,7 @@ use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look};
 use crate::views::changes::check_mark;
-use crate::widgets::{Button, icon, link, page_row};
+use crate::widgets::{Button, icon, link, page_row, spacer};
 
 const SUMMARY_CHARACTERS: usize = 400;
 
@@ -70,7 +70,8 @@ pub(super) fn check_row((check, index, look): (&Check, usize, Look)) -> Element<
         .gap(space::S)
         .child(icon(symbol, color))
         .child(link(&title, check.url.as_deref().unwrap_or_default(), theme.control(), theme).ellipsis())
-        .child(text(check.state.describe(), theme.metadata()).grow())
+        .child(text(check.state.describe(), theme.metadata()))
+        .child(spacer())
         .children(fix);
     let whole = column().padding(Edges::xy(space::S, space::XS)).child(line).children(summary);
     page_row(whole.border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline))
