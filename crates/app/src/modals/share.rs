@@ -148,23 +148,29 @@ fn link_row(link: &Link, state: &ShareDialog, cx: ViewContext<'_>) -> Element<'s
         Some(at) => format!("last used {}", look.clock(at)),
         None => format!("made {}", look.clock(link.created_at)),
     };
-    let is_questioned = state.questioned.as_ref() == Some(&link.id);
-    let revoke = Button::new("Revoke", message(share::Message::Revoke(link.id.clone()))).view(look);
-    let revoke = (!is_questioned).then(|| revoke.label(format!("Revoke: {device}")));
-    let about = column()
-        .grow()
-        .child(text(device, theme.label()).ellipsis())
-        .child(text(format!("{} · {} · {usage}", role_name(link.role), plain(room)), theme.metadata()));
-    column()
+    let (details, buttons) = if state.questioned.as_ref() == Some(&link.id) {
+        let keep = Button::new("Keep it", message(share::Message::KeepLink)).view(look);
+        let revoke =
+            Button::new("Revoke it", message(share::Message::ConfirmRevocation)).dangerous().view(look);
+        let loss = text(loss(link, state.dependents(&link.id)), theme.control()).role(Role::Alert);
+        (loss, row().key("question").gap(space::S).child(keep).child(revoke.deliberate()))
+    } else {
+        let revoke = Button::new("Revoke", message(share::Message::Revoke(link.id.clone()))).view(look);
+        let facts = format!("{} · {} · {usage}", role_name(link.role), plain(room));
+        (text(facts, theme.metadata()), revoke.label(format!("Revoke: {device}")))
+    };
+    // The question takes the place of the button that asks it, so it is in view wherever that was.
+    row()
         .key(&link.id)
+        .align_start()
         .gap(space::S)
         .padding(Edges { left: space::L, ..Edges::all(space::S) })
         .border(Edges { top: 1.0, ..Edges::ZERO }, theme.hairline)
-        .child(row().gap(space::S).child(about).children(revoke))
-        .children(is_questioned.then(|| question(link, state.dependents(&link.id), look)))
+        .child(column().grow().child(text(device, theme.label()).ellipsis()).child(details))
+        .child(buttons)
 }
 
-fn question(link: &Link, dependents: usize, look: Look) -> Element<'static> {
+fn loss(link: &Link, dependents: usize) -> String {
     let loss = match link {
         Link { is_current: true, .. } => "This signs out the browser that you are using.",
         Link { claimed: true, .. } => "That device is signed out at once.",
@@ -174,11 +180,5 @@ fn question(link: &Link, dependents: usize, look: Look) -> Element<'static> {
         0 => String::new(),
         count => format!(" That also ends {} that it shared.", words::count(count as u64, "link")),
     };
-    let keep = Button::new("Keep it", message(share::Message::KeepLink)).view(look);
-    let revoke = Button::new("Revoke it", message(share::Message::ConfirmRevocation)).dangerous().view(look);
-    column()
-        .key("question")
-        .gap(space::S)
-        .child(text(format!("{loss}{others}"), look.theme.control()).role(Role::Alert))
-        .child(row().justify_end().gap(space::S).child(keep).child(revoke.deliberate()))
+    format!("{loss}{others}")
 }
