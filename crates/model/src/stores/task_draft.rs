@@ -34,13 +34,17 @@ impl TaskDraft {
         }
     }
 
-    /// A prompt that the user wrote stays, and one that was only suggested goes with its context.
+    /// What the user wrote stays, and what was only suggested goes with its context.
     pub(crate) fn set_context(&mut self, context: Option<TaskContext>) {
         let was_suggested =
             self.context.as_ref().is_some_and(|earlier| earlier.suggested_prompt == self.prompt);
         if was_suggested || self.prompt.trim().is_empty() {
             self.prompt =
                 context.as_ref().map(|context| context.suggested_prompt.clone()).unwrap_or_default();
+        } else if let Some((earlier, later)) = self.context.as_ref().zip(context.as_ref())
+            && !earlier.suggested_prompt.is_empty()
+        {
+            self.prompt = self.prompt.replacen(&earlier.suggested_prompt, &later.suggested_prompt, 1);
         }
         self.context = context;
     }
@@ -115,5 +119,23 @@ impl TaskDraftStore {
         if std::mem::take(&mut self.has_unsaved_changes) {
             self.register.store("", Some(&self.draft), effects);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{TaskContext, TaskDraft};
+
+    #[test]
+    fn a_second_finding_replaces_the_first_ones_words_and_keeps_the_users() {
+        let issue = |number| {
+            let suggested_prompt = format!("Resolve issue #{number}");
+            Some(TaskContext { subject: String::new(), text: String::new(), suggested_prompt })
+        };
+        let mut draft = TaskDraft::default();
+        draft.set_context(issue(3));
+        draft.prompt += ", with a test";
+        draft.set_context(issue(4));
+        assert_eq!(draft.prompt, "Resolve issue #4, with a test");
     }
 }
