@@ -200,6 +200,11 @@ impl Browser {
                 break;
             }
         }
+        let has_read = is_shown && self.page.failure.is_none();
+        if has_read && matches!(&self.page.content, Some(Content::List(listing)) if listing.should_read_on())
+        {
+            self.read(cx);
+        }
         if let Some(file) = self.page.file().filter(|_| is_shown && was_empty) {
             if file.is_start {
                 self.read(cx);

@@ -201,3 +201,15 @@ fn the_keys_of_changes_move_through_a_commit_and_fold_its_files() {
         assert_eq!(open_files(&app), expected);
     }
 }
+
+#[test]
+fn a_few_pages_with_no_issue_are_read_past_and_then_the_list_says_so() {
+    let mut app = opened(WIDE);
+    press(&mut app, "Issues");
+    for page in 1..=5 {
+        let request = answer(&mut app, Ok(Browsed::List(ListPage { has_more: true, ..ListPage::default() })));
+        assert!(matches!(request, BrowseRequest::List(_, number) if number == page));
+    }
+    assert!(requests(&mut app).is_empty());
+    assert!(app.shows("None was found so far") && app.shows("Show more"));
+}

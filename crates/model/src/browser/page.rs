@@ -57,12 +57,20 @@ pub struct Listing {
     pub has_more: bool,
     pub remark: Option<String>,
     pages: u32,
+    was_last_page_empty: bool,
 }
 
 impl Listing {
+    /// GitHub lists pull requests among the issues, so a page can have no issue. A few such pages are read past unasked.
+    pub(super) fn should_read_on(&self) -> bool {
+        const PAGES_AT_ONCE: u32 = 5;
+        self.has_more && self.was_last_page_empty && !self.pages.is_multiple_of(PAGES_AT_ONCE)
+    }
+
     /// What was added since the page before pushes some of its items onto this one.
     fn append(&mut self, ListPage { mut items, has_more, remark }: ListPage) {
         items.retain(|item| self.items.iter().all(|known| known.id != item.id));
+        self.was_last_page_empty = items.is_empty();
         self.items.extend(items);
         self.has_more = has_more;
         self.remark = remark;

@@ -31,10 +31,10 @@ pub(super) fn bar(page: &Page, query: &ListQuery, look: Look) -> Element<'static
 pub(super) fn view<'a>(page: &'a Page, listing: &'a Listing, cx: ViewContext<'a>) -> Element<'a> {
     let look = cx.look;
     let is_filtered = matches!(&page.location, Location::List(query) if !query.filter.is_empty());
-    let absence = (listing.items.is_empty() && !listing.has_more).then_some(if is_filtered {
-        "None has these words."
-    } else {
-        "There are none."
+    let absence = listing.items.is_empty().then_some(match (listing.has_more, is_filtered) {
+        (true, _) => "None was found so far.",
+        (false, true) => "Nothing matches these words.",
+        (false, false) => "There are none.",
     });
     let remarks: Vec<_> = absence.into_iter().chain(listing.remark.as_deref()).collect();
     let rows = List::from_fn(listing.items.len() + remarks.len() + 1, move |index| {
