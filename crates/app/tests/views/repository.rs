@@ -213,3 +213,12 @@ fn a_few_pages_with_no_issue_are_read_past_and_then_the_list_says_so() {
     assert!(requests(&mut app).is_empty());
     assert!(app.shows("None was found so far") && app.shows("Show more"));
 }
+
+#[test]
+fn a_pasted_address_of_an_issue_opens_that_issue() {
+    let mut app = launch(Opening::Resume, WIDE);
+    app.type_text("https://github.com/octo/widgets/issues/3");
+    app.press(Key::Enter);
+    app.wait(SECOND);
+    assert_eq!(answer(&mut app, Err(hub_unreachable())), BrowseRequest::Discussion(3));
+}

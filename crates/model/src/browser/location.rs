@@ -110,6 +110,25 @@ impl Location {
         Some(Self::Path { path: names.join("/"), at: at.map(str::to_owned), lines })
     }
 
+    /// The page that an address on GitHub's site names. A branch with a slash in its name is not recognised there.
+    pub fn of_github_url(url: &str) -> Option<Self> {
+        let (url, fragment) = url.trim().split_once('#').unwrap_or((url.trim(), ""));
+        let url = url.split_once("://").map_or(url, |(_, rest)| rest).split('?').next()?;
+        // The host, the owner and the name come first.
+        let segments: Vec<_> = url.trim_end_matches('/').split('/').skip(3).collect();
+        Some(match segments[..] {
+            ["issues", number] => Self::Issue(number.parse().ok()?),
+            ["pull", number, "files" | "changes"] => Self::PullChanges(number.parse().ok()?),
+            ["pull", number, ..] => Self::Pull(number.parse().ok()?),
+            ["commit", revision] => Self::Commit(revision.to_owned()),
+            ["blob" | "tree", at, ref path @ ..] => {
+                Self::of_link(&format!("/{}#{fragment}", path.join("/")), "", Some(at))?
+            }
+            [list] => Self::list(ListKind::ALL.into_iter().find(|kind| kind.name() == list)?),
+            _ => return None,
+        })
+    }
+
     /// A link to it, within whichever repository is open.
     pub fn link(self) -> String {
         Address { repository: None, location: self }.link()

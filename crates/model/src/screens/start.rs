@@ -9,6 +9,7 @@ use autopilot_protocol::terminal::{Terminals, Transcript};
 
 use super::state::ScreenState;
 use crate::action::Action;
+use crate::browser::{Address, Location};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::filter::Filter;
@@ -181,8 +182,15 @@ impl StartScreen {
     fn pick(&mut self, choice: Choice) -> Action {
         match choice {
             Choice::Repository(choice) => {
+                let is_address = choice.source == Source::Typed && matches!(choice.target, Target::GitHub(_));
+                let page = Location::of_github_url(&self.query).filter(|_| is_address);
                 self.set_query(String::new());
-                Action::Explore(choice.target)
+                match page {
+                    Some(location) => {
+                        Action::GoTo(Address { repository: Some(choice.target), location }.to_string())
+                    }
+                    None => Action::Explore(choice.target),
+                }
             }
             Choice::Transcript(Transcript { title, program, id, .. }) => {
                 Action::OpenRecording(title, Ok(RecordingSource::Transcript { program, id }))

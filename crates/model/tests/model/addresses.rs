@@ -88,3 +88,25 @@ fn back_from_a_cards_file_leads_to_its_conversation() {
     client.send(repository::Message::Back);
     assert_eq!(client.screen(), ScreenKind::Room);
 }
+
+#[test]
+fn an_address_on_github_leads_to_its_page() {
+    let lines = Some(LineRange::between(10, 12));
+    let file = Location::Path { path: "src/a b.rs".to_owned(), at: Some("main".to_owned()), lines };
+    for (rest, expected) in [
+        ("", None),
+        ("/settings", None),
+        ("/issues/new", None),
+        ("/issues/3#issuecomment-1", Some(Location::Issue(3))),
+        ("/pull/201/", Some(Location::Pull(201))),
+        ("/pull/201/files?w=1", Some(Location::PullChanges(201))),
+        ("/pulls", Some(Location::list(ListKind::Pulls))),
+        ("/blob/main/src/a%20b.rs#L10-L12", Some(file)),
+    ] {
+        assert_eq!(
+            Location::of_github_url(&format!("https://github.com/octo/widgets{rest}")),
+            expected,
+            "{rest}"
+        );
+    }
+}
