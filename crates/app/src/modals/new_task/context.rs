@@ -12,7 +12,7 @@ use crate::theme::{radius, space};
 use crate::view::{Element, Look};
 use crate::widgets::{Button, code};
 
-const TALLEST: f32 = 160.0;
+const TALLEST: f32 = 280.0;
 
 pub(super) fn view(context: &TaskContext, look: Look) -> Element<'static, Message> {
     let theme = look.theme;
@@ -25,6 +25,10 @@ pub(super) fn view(context: &TaskContext, look: Look) -> Element<'static, Messag
     );
     if hidden > 0 {
         about += &format!(" It has {}, marked in red.", words::count(hidden as u64, "hidden character"));
+    }
+    let comments = context.text.matches("<!--").count() as u64;
+    if comments > 0 {
+        about += &format!(" It has {}, which a page would hide.", words::count(comments, "HTML comment"));
     }
     let remove = Button::new("Leave this out", Message::RemoveContext).icon_only(Icon::Cross).view(look);
     let style = theme.code().color(theme.muted);
