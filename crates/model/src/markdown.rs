@@ -11,7 +11,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 pub use block::{Alert, Alignment, Block, Content, Marker, Piece};
 pub use inline::{Emphasis, Inline};
 
-use parser::Html;
+use parser::Dialect;
 
 /// Where in a repository a file's relative links start from.
 #[derive(Clone, Copy, Debug)]
@@ -43,9 +43,14 @@ impl Document {
         document
     }
 
-    /// Parses a file or a comment. Its HTML is layout rather than content, so only the text in it is kept.
+    /// Parses a file. Its HTML is layout rather than content, so only the text in it is kept.
     pub fn parse_file(source: &str, base: Option<Base<'_>>) -> Self {
-        Self::of_blocks(parser::parse(source, Html::Stripped, base).blocks)
+        Self::of_blocks(parser::parse(source, Dialect::File, base).blocks)
+    }
+
+    /// Parses the text of an issue or a pull request, or a comment on one.
+    pub fn parse_comment(source: &str) -> Self {
+        Self::of_blocks(parser::parse(source, Dialect::Comment, None).blocks)
     }
 
     /// Keeps what a person typed as it is, but for code and addresses.
@@ -67,7 +72,7 @@ impl Document {
     fn take_in(&mut self, source: &str) {
         let base = self.frozen.bytes;
         let tail = &source[self.frozen.bytes..];
-        let parsed = parser::parse(tail, Html::AsText, None);
+        let parsed = parser::parse(tail, Dialect::Reply, None);
         self.blocks.truncate(self.frozen.blocks);
         let placed = |block: Block| with_hash(Block { source_start: base + block.source_start, ..block });
         self.blocks.extend(parsed.blocks.into_iter().map(placed));

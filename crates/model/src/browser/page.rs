@@ -187,8 +187,7 @@ impl Page {
                 Content::List(listing)
             }
             Browsed::Discussion(discussion) => {
-                let texts =
-                    discussion.comments.iter().map(|comment| Document::parse_file(&comment.text, None));
+                let texts = discussion.comments.iter().map(|comment| Document::parse_comment(&comment.text));
                 let texts = texts.collect();
                 Content::Discussion(discussion, texts)
             }

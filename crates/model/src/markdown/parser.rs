@@ -30,14 +30,18 @@ pub(super) struct Parsed {
     pub starts: Vec<Start>,
 }
 
-/// What becomes of raw HTML. It is never interpreted.
+/// Where Markdown is from. Raw HTML is never interpreted.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Html {
-    AsText,
-    Stripped,
+pub(super) enum Dialect {
+    /// Its HTML stays as text.
+    Reply,
+    /// Its HTML is layout, so only the words in that are kept.
+    File,
+    /// Like a file, but each new line counts, as on GitHub.
+    Comment,
 }
 
-pub(super) fn parse(source: &str, html: Html, base: Option<Base<'_>>) -> Parsed {
+pub(super) fn parse(source: &str, dialect: Dialect, base: Option<Base<'_>>) -> Parsed {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
@@ -53,7 +57,7 @@ pub(super) fn parse(source: &str, html: Html, base: Option<Base<'_>>) -> Parsed 
             builder.parsed.starts.push(Start { byte, block: builder.parsed.blocks.len() });
         }
         match event {
-            Event::End(TagEnd::HtmlBlock) if html == Html::Stripped => {
+            Event::End(TagEnd::HtmlBlock) if dialect != Dialect::Reply => {
                 depth -= 1;
                 let markup = builder.code.take().unwrap_or_default();
                 builder.text(&without_tags(&markup), false);
@@ -63,7 +67,7 @@ pub(super) fn parse(source: &str, html: Html, base: Option<Base<'_>>) -> Parsed 
             Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
                 builder.text("\n", false)
             }
-            Event::InlineHtml(_) if html == Html::Stripped => {}
+            Event::InlineHtml(_) if dialect != Dialect::Reply => {}
             // The parser also strikes between single tildes, which stand for a home folder or for "about".
             Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
                 if !source[range.start..].starts_with("~~") =>
@@ -80,6 +84,7 @@ pub(super) fn parse(source: &str, html: Html, base: Option<Base<'_>>) -> Parsed 
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => builder.text(&text, false),
             Event::Code(text) => builder.text(&text, true),
+            Event::SoftBreak if dialect == Dialect::Comment => builder.text("\n", false),
             Event::SoftBreak => builder.text(" ", false),
             Event::HardBreak => builder.text("\n", false),
             Event::Rule => {

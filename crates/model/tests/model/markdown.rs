@@ -100,3 +100,12 @@ fn a_huge_paragraph_is_many_small_rows() {
     assert!(rows.iter().all(|row| row.text.len() <= 2048));
     assert_eq!(rows.iter().map(|row| row.text.len()).sum::<usize>(), 100_000);
 }
+
+#[test]
+fn a_comment_keeps_its_lines_where_a_file_joins_them() {
+    let documents = [Document::parse_comment("one\r\ntwo"), Document::parse_file("one\r\ntwo", None)];
+    for (document, expected) in documents.iter().zip(["one\ntwo", "one two"]) {
+        let content = &document.blocks().next().unwrap().content;
+        assert!(matches!(content, Content::Paragraph(inline) if inline.text == expected), "{content:?}");
+    }
+}
