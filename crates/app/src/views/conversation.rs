@@ -10,6 +10,7 @@ mod slash_commands;
 use autopilot_model::screens::ScreenKind;
 use autopilot_model::stores::rooms::{ConversationRef, Older};
 use autopilot_model::{Message, ThreadId};
+use autopilot_protocol::access;
 use autopilot_protocol::client::Connection;
 use wgpui::{Edges, column};
 
@@ -96,6 +97,9 @@ fn first_steps(conversation: ConversationRef<'_>, cx: ViewContext<'_>) -> Elemen
             "Its replies, its tool calls and its requests for approval show here.",
             theme,
         );
+    }
+    if cx.model.stores.role_on(&id.room.backend) == access::Role::Viewer {
+        return empty_state(EMPTY, "What people and agents write in this room shows here.", theme);
     }
     if !id.room.backend.is_local() {
         return empty_state(EMPTY, "Write a message below to begin.", theme);
