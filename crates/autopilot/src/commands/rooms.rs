@@ -57,7 +57,7 @@ async fn perform(client: &Client, mut command: RoomCommand) -> Result<()> {
     }
     match command {
         RoomCommand::CreateRoom { name } => output::text(client.create_room(&name).await?.id),
-        RoomCommand::RenameRoom { room, name } => Ok(client.rename_room(&room, &name).await.map(drop)?),
+        RoomCommand::RenameRoom { room, name } => rename(client, &room, &name).await,
         RoomCommand::DeleteRoom { room, yes } => {
             if !yes {
                 confirm_deletion(client, &room).await?;
@@ -106,6 +106,16 @@ pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<Strin
 fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
+async fn rename(client: &Client, id: &str, name: &str) -> Result<()> {
+    let name = client.rename_room(id, name).await?.name;
+    if client.rooms().await?.iter().any(|other| other.name == name && other.id != id) {
+        output::note(format_args!(
+            "Another room is named {name:?} too, so commands now need the id of either."
+        ));
+    }
+    Ok(())
 }
 
 async fn confirm_deletion(client: &Client, id: &str) -> Result<()> {
