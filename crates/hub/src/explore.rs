@@ -27,6 +27,7 @@ use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use autopilot_protocol::repo::Target;
 use futures::channel::mpsc;
 use futures::{FutureExt, SinkExt, Stream, StreamExt, stream};
+use parking_lot::Mutex;
 
 use autopilot_git::command as git;
 pub(crate) use folder::enclosing_repository;
@@ -39,12 +40,14 @@ pub(crate) use source::Source;
 pub struct Explorer {
     github: Arc<GitHub>,
     pub(crate) remote: Option<Client>,
+    /// As GitHub or the worker last said, so that every tab signs with one name whether or not it has explored.
+    known_user: Arc<Mutex<Option<User>>>,
 }
 
 impl Explorer {
     /// Explores GitHub directly, unless `remote` is a backend that does that.
     pub fn new(github: GitHub, remote: Option<Client>) -> Self {
-        Self { github: Arc::new(github), remote }
+        Self { github: Arc::new(github), remote, known_user: Arc::default() }
     }
 
     pub(crate) fn github(&self) -> &GitHub {
@@ -96,8 +99,11 @@ impl Explorer {
 
     /// The user as GitHub or the worker knows them, else as this machine does.
     pub(crate) async fn user(&self, offline: bool) -> User {
-        let remote = if offline { None } else { self.remote_user().await };
-        match remote {
+        if !offline && let Some(user) = self.remote_user().await {
+            *self.known_user.lock() = Some(user);
+        }
+        let known = self.known_user.lock().clone();
+        match known {
             Some(user) => user,
             None => User { name: git::user_name().await, ..User::default() },
         }
