@@ -81,7 +81,8 @@ impl GitHub {
             // GitHub closes a pull request whose branch is deleted.
             let is_over = matches!(discussion.state, State::Merged | State::Closed);
             let is_head_deleted = is_over && self.is_deleted(&head).await;
-            discussion.branches = Some(Branches { head: head.branch, base: base.branch, is_head_deleted });
+            discussion.branches =
+                Some(Branches { head: head.name_beside(&base), base: base.branch, is_head_deleted });
         }
         Ok(discussion)
     }

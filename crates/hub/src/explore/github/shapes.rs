@@ -86,6 +86,18 @@ pub(super) struct End {
     pub repo: Option<Repository>,
 }
 
+impl End {
+    /// Its branch, after its repository if that is another than `base`'s.
+    pub(super) fn name_beside(&self, base: &Self) -> String {
+        match (&self.repo, &base.repo) {
+            (Some(own), Some(other)) if own.full_name != other.full_name => {
+                format!("{}:{}", own.full_name, self.branch)
+            }
+            _ => self.branch.clone(),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct Repository {
     pub full_name: String,
@@ -125,5 +137,25 @@ impl Commit {
 
     pub(super) fn committed_at(&self) -> Option<Timestamp> {
         self.commit.committer.as_ref()?.date
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::End;
+
+    #[test]
+    fn only_a_forks_branch_is_named_with_its_repository() {
+        let end = |name: &str| -> End {
+            serde_json::from_value(json!({"sha": "a".repeat(40), "ref": "main", "repo": {"full_name": name}}))
+                .unwrap()
+        };
+        let base = end("octo/widgets");
+        assert_eq!(
+            [end("bob/widgets").name_beside(&base), base.name_beside(&base)],
+            ["bob/widgets:main", "main"]
+        );
     }
 }
