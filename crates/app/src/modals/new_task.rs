@@ -65,7 +65,7 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
         .gap(space::S)
         .padding(Edges::all(space::L))
         .child(prompt(&draft.prompt, cx))
-        .children(draft.context.as_ref().map(|context| context::view(context, look)))
+        .children(draft.context.as_ref().map(|context| context::view(context, cx.viewport(), look)))
         .child(setting("Repository", [repository], look))
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))

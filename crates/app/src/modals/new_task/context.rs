@@ -5,16 +5,17 @@ use autopilot_model::code::split_lines;
 use autopilot_model::modals::new_task::Message;
 use autopilot_model::stores::task_draft::TaskContext;
 use autopilot_model::words;
-use wgpui::{Edges, Id, column, row, scroll_box, text};
+use wgpui::{Edges, Id, Size, column, row, scroll_box, text};
 
 use crate::icon::Icon;
 use crate::theme::{radius, space};
 use crate::view::{Element, Look};
 use crate::widgets::{Button, code};
 
-const TALLEST: f32 = 280.0;
+/// Of the window's height. The rest of the form still fits on a laptop.
+const TALLEST_SHARE: f32 = 0.28;
 
-pub(super) fn view(context: &TaskContext, look: Look) -> Element<'static, Message> {
+pub(super) fn view(context: &TaskContext, viewport: Size, look: Look) -> Element<'static, Message> {
     let theme = look.theme;
     let pieces: Vec<_> = split_lines(&context.text).map(exact::show).collect();
     let hidden: usize = pieces.iter().map(|piece| piece.hidden.len()).sum();
@@ -39,7 +40,13 @@ pub(super) fn view(context: &TaskContext, look: Look) -> Element<'static, Messag
     );
     column()
         .key("context")
+        .gap(space::XS)
         .padding(Edges { bottom: space::S, ..Edges::ZERO })
         .child(row().child(text(about, theme.metadata().color(theme.muted)).grow()).child(remove))
-        .child(whole.max_height(TALLEST).radius(radius::CONTROL).background(theme.app))
+        .child(
+            whole
+                .max_height((viewport.height * TALLEST_SHARE).round())
+                .radius(radius::CONTROL)
+                .background(theme.app),
+        )
 }
