@@ -6,7 +6,7 @@ use autopilot_app::{Autopilot, Task};
 use autopilot_model::browser::Location;
 use autopilot_model::screens::repository::{self, RepositoryScreen};
 use autopilot_model::{Launch, Message, Opening};
-use autopilot_net::Session;
+use autopilot_net::{Client, Session};
 use autopilot_protocol::client::Reply;
 use autopilot_protocol::repo::Target;
 use futures::StreamExt;
@@ -85,7 +85,8 @@ async fn first_screens(bench: &Bench, rounds: usize) -> Result<Measured> {
     let opening = Opening::Explore(Target::Folder(folder.path().display().to_string()));
     let environment = Environment::new(Size::new(WIDTH, HEIGHT));
     let ui = Autopilot::start(Launch { opening, ..Launch::default() }, environment, Time::now());
-    let mut window = Window { ui, session: Session::new(bench.client.clone(), None, None, sender), replies };
+    let operator = Client::for_hub(&bench.hub.url, Some(&bench.hub.keys.operator))?;
+    let mut window = Window { ui, session: Session::new(operator, None, None, sender), replies };
     window.ui.send(Message::HideOverlay, Time(0));
     window.until(|ui| ui.app().model.is_settled()).await?;
 
