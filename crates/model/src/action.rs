@@ -6,6 +6,7 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::rule::Rule;
 use autopilot_protocol::task::Task;
 
+use crate::browser::Location;
 use crate::hit_visit::HitVisit;
 use crate::ids::ConversationId;
 use crate::stores::import::ImportMessage;
@@ -34,6 +35,8 @@ pub enum Action {
     Import(ImportMessage),
     /// Explore a repository. An earlier exploration of it resumes.
     Explore(Target),
+    /// The same, and then go to this page of it.
+    ExploreAt(Target, Location),
     /// Go to the screen at this address.
     GoTo(String),
     /// Open New task with this from the repository on screen.

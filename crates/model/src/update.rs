@@ -17,6 +17,7 @@ use autopilot_protocol::inbox::Standing;
 
 use crate::action::Action;
 use crate::announcer::Announcer;
+use crate::browser::Address;
 use crate::composer::ComposerId;
 use crate::context::Context;
 use crate::effect::{Effect, Timer};
@@ -195,6 +196,12 @@ impl Update<'_> {
             Action::Explore(target) => {
                 self.show(ScreenKind::Repository);
                 self.screens.get_mut::<RepositoryScreen>().explore(target, &mut self.cx);
+            }
+            Action::ExploreAt(target, location) => {
+                self.perform(Action::Explore(target));
+                self.screens
+                    .get_mut::<RepositoryScreen>()
+                    .visit(Address { repository: None, location }, &mut self.cx);
             }
             Action::GoTo(address) => self.go_to_address(&address),
             Action::StartTask(context) => self.begin_task_with(context),

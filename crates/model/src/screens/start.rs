@@ -9,7 +9,7 @@ use autopilot_protocol::terminal::{Terminals, Transcript};
 
 use super::state::ScreenState;
 use crate::action::Action;
-use crate::browser::{Address, Location};
+use crate::browser::Location;
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::filter::Filter;
@@ -186,9 +186,7 @@ impl StartScreen {
                 let page = Location::of_github_url(&self.query).filter(|_| is_address);
                 self.set_query(String::new());
                 match page {
-                    Some(location) => {
-                        Action::GoTo(Address { repository: Some(choice.target), location }.to_string())
-                    }
+                    Some(location) => Action::ExploreAt(choice.target, location),
                     None => Action::Explore(choice.target),
                 }
             }
