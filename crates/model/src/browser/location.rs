@@ -46,13 +46,13 @@ impl fmt::Display for LineRange {
     }
 }
 
-/// Takes `3` and `3-9`, and GitHub's `L3-L9`.
+/// Takes `3` and `3-9`, and GitHub's `L3-L9` and `L3C1-L9C5`.
 impl FromStr for LineRange {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
-        let number = |text: &str| text.trim_start_matches('L').parse();
+        let number = |text: &str| text.trim_start_matches('L').split('C').next().unwrap_or_default().parse();
         Ok(Self::between(number(first)?, number(last)?))
     }
 }
@@ -112,7 +112,8 @@ impl Location {
 
     /// The page that an address on GitHub's site names. A branch with a slash in its name is not recognised there.
     pub fn of_github_url(url: &str) -> Option<Self> {
-        let (url, fragment) = url.trim().split_once('#').unwrap_or((url.trim(), ""));
+        let url = url.trim().trim_matches(['"', '\'']);
+        let (url, fragment) = url.split_once('#').unwrap_or((url, ""));
         let url = url.split_once("://").map_or(url, |(_, rest)| rest).split('?').next()?;
         // The host, the owner and the name come first.
         let segments: Vec<_> = url.trim_end_matches('/').split('/').skip(3).collect();
@@ -121,7 +122,7 @@ impl Location {
             ["pull", number, "files" | "changes"] => Self::PullChanges(number.parse().ok()?),
             ["pull", number, ..] => Self::Pull(number.parse().ok()?),
             ["commit", revision] => Self::Commit(revision.to_owned()),
-            ["blob" | "tree", at, ref path @ ..] => {
+            ["blob" | "tree", "refs", _, at, ref path @ ..] | ["blob" | "tree", at, ref path @ ..] => {
                 Self::of_link(&format!("/{}#{fragment}", path.join("/")), "", Some(at))?
             }
             [list] => Self::list(ListKind::ALL.into_iter().find(|kind| kind.name() == list)?),

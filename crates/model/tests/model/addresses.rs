@@ -101,7 +101,8 @@ fn an_address_on_github_leads_to_its_page() {
         ("/pull/201/", Some(Location::Pull(201))),
         ("/pull/201/files?w=1", Some(Location::PullChanges(201))),
         ("/pulls", Some(Location::list(ListKind::Pulls))),
-        ("/blob/main/src/a%20b.rs#L10-L12", Some(file)),
+        ("/blob/main/src/a%20b.rs#L10-L12", Some(file.clone())),
+        ("/blob/refs/heads/main/src/a%20b.rs#L10C5-L12C9\"", Some(file)),
     ] {
         assert_eq!(
             Location::of_github_url(&format!("https://github.com/octo/widgets{rest}")),
