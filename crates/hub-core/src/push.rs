@@ -47,7 +47,10 @@ impl Outcome {
             200..300 => Self::Accepted,
             404 | 410 => Self::Ended,
             // A wrong clock or a proxy causes these, and both can be mended.
-            401 | 403 => Self::Postponed { cause, pause: PAUSE_AFTER_DENIAL },
+            401 | 403 => Self::Postponed {
+                cause: format!("{cause} If that lasts, turn this device off and on again."),
+                pause: PAUSE_AFTER_DENIAL,
+            },
             408 | 429 | 500.. => {
                 let pause = retry_after.unwrap_or(DEFAULT_PAUSE).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
                 Self::Postponed { cause, pause }
