@@ -87,20 +87,18 @@ impl Schedule {
         }
     }
 
-    /// It plans anew after each message, since a slow service leaves time for the user to come back or to answer.
+    /// It sends one message and then plans anew, since a slow service leaves time for the user to come back or to
+    /// answer. Rooms take turns meanwhile.
     async fn serve(&mut self, room: RoomNumber) -> Result<()> {
-        loop {
-            let plan = self.hub.store.read(move |db| push::plan(db, room, Timestamp::now())).await?;
-            let pause_of = |delivery: &Delivery| self.pauses.get(&delivery.device).copied();
-            if let Some(ready) = plan.deliveries.iter().find(|delivery| pause_of(delivery).is_none()) {
-                self.deliver(ready.clone()).await?;
-                continue;
-            }
-            if let Some(at) = plan.deliveries.iter().filter_map(pause_of).chain(plan.next_at).min() {
-                self.add(room, at);
-            }
-            return Ok(());
+        let plan = self.hub.store.read(move |db| push::plan(db, room, Timestamp::now())).await?;
+        let pause_of = |delivery: &Delivery| self.pauses.get(&delivery.device).copied();
+        if let Some(ready) = plan.deliveries.iter().find(|delivery| pause_of(delivery).is_none()) {
+            self.deliver(ready.clone()).await?;
+            self.add(room, Timestamp::now());
+        } else if let Some(at) = plan.deliveries.iter().filter_map(pause_of).chain(plan.next_at).min() {
+            self.add(room, at);
         }
+        Ok(())
     }
 
     async fn deliver(&mut self, delivery: Delivery) -> Result<()> {
