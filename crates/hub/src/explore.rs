@@ -99,8 +99,9 @@ impl Explorer {
 
     /// The user as GitHub or the worker knows them, else as this machine does.
     pub(crate) async fn user(&self, offline: bool) -> User {
-        if !offline && let Some(user) = self.remote_user().await {
-            *self.known_user.lock() = Some(user);
+        if !offline {
+            let user = self.remote_user().await;
+            *self.known_user.lock() = user;
         }
         let known = self.known_user.lock().clone();
         match known {
