@@ -71,11 +71,11 @@ impl Bulletins {
     }
 
     pub(crate) fn post(&mut self, bulletin: Bulletin) {
-        let repeats = |old: &Bulletin| match old {
-            Bulletin::Undelivered(_) => *old == bulletin,
-            _ => discriminant(old) == discriminant(&bulletin),
+        let is_repeated = match bulletin {
+            Bulletin::Undelivered(_) => self.posted[self.dismissed..].contains(&bulletin),
+            _ => self.posted.iter().any(|old| discriminant(old) == discriminant(&bulletin)),
         };
-        if self.posted.iter().any(repeats) {
+        if is_repeated {
             return;
         }
         if let Bulletin::Undelivered(text) = &bulletin {

@@ -49,7 +49,10 @@ fn a_draft_for_a_room_that_was_deleted_elsewhere_is_handed_back() {
     let mut reloaded = Client::start(Opening::Resume, client.stored);
     assert_eq!(reloaded.model.stores.bulletins.shown(), handed_back);
     reloaded.send(Message::DismissBulletin);
-    assert_eq!(Client::start(Opening::Resume, reloaded.stored).model.stores.bulletins.shown(), None);
+    assert_eq!(Client::start(Opening::Resume, reloaded.stored.clone()).model.stores.bulletins.shown(), None);
+
+    reloaded.send(Message::PostBulletin(Bulletin::Undelivered("half".to_owned())));
+    assert_eq!(reloaded.model.stores.bulletins.shown(), handed_back, "the same words can be lost twice");
 }
 
 #[test]
