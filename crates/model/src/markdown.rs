@@ -13,6 +13,9 @@ pub use inline::{Emphasis, Inline};
 
 use parser::Dialect;
 
+/// What stands for an image, since none is fetched.
+pub(crate) const IMAGE_MARK: &str = "[image] ";
+
 /// Where in a repository a file's relative links start from.
 #[derive(Clone, Copy, Debug)]
 pub struct Base<'a> {

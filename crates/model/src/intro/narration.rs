@@ -5,7 +5,7 @@ use autopilot_protocol::op::Voice;
 use autopilot_text::plain::first_characters;
 
 use crate::browser::Location;
-use crate::markdown::{Content, Document, code, escape, link};
+use crate::markdown::{Content, Document, IMAGE_MARK, code, escape, link};
 use crate::words::{count, grouped};
 
 /// The repository view has the rest.
@@ -175,6 +175,7 @@ fn quote(readme: &Document) -> String {
     let Some(text) = sentences.into_iter().chain(words).chain(headings).next() else {
         return "There is a README, but it opens with no prose.".to_owned();
     };
+    let text = &text.replace(IMAGE_MARK, "");
     let start = first_characters(text, QUOTE_LENGTH);
     let whole_words = start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words);
     let shown = if start.len() < text.len() { format!("{whole_words}…") } else { text.clone() };

@@ -4,9 +4,9 @@ use pulldown_cmark::{
     BlockQuoteKind, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
 };
 
-use super::Base;
 use super::block::{Alert, Alignment, Block, Content, Marker, Piece};
 use super::inline::{CUT_REMARK, Emphasis, Inline, safe_link};
+use super::{Base, IMAGE_MARK};
 use crate::browser::Location;
 use crate::code::Code;
 
@@ -59,13 +59,20 @@ pub(super) fn parse(source: &str, dialect: Dialect, base: Option<Base<'_>>) -> P
         match event {
             Event::End(TagEnd::HtmlBlock) if dialect != Dialect::Reply => {
                 depth -= 1;
-                let markup = builder.code.take().unwrap_or_default();
+                let mut markup = builder.code.take().unwrap_or_default();
+                if dialect == Dialect::Comment {
+                    markup = markup.replace("<img", &format!("{IMAGE_MARK}<img"));
+                }
                 builder.text(&without_tags(&markup), false);
                 builder.end_paragraph();
             }
             // The only way to break a line in a table's cell.
             Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
                 builder.text("\n", false)
+            }
+            // GitHub writes a pasted screenshot as HTML.
+            Event::InlineHtml(tag) if dialect == Dialect::Comment && tag.starts_with("<img") => {
+                builder.text(IMAGE_MARK, false);
             }
             Event::InlineHtml(_) if dialect != Dialect::Reply => {}
             // The parser also strikes between single tildes, which stand for a home folder or for "about".
@@ -199,7 +206,7 @@ impl Builder<'_> {
         }
         self.emphases.push(emphasis);
         if is_picture {
-            self.text("[image] ", false);
+            self.text(IMAGE_MARK, false);
         }
     }
 

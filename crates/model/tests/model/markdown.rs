@@ -109,3 +109,12 @@ fn a_comment_keeps_its_lines_where_a_file_joins_them() {
         assert!(matches!(content, Content::Paragraph(inline) if inline.text == expected), "{content:?}");
     }
 }
+
+#[test]
+fn a_comment_marks_its_images_however_they_are_written() {
+    for source in ["![](https://example.com/a.png)", "<img src=a.png />", "See <img src=a.png /> here"] {
+        let document = Document::parse_comment(source);
+        let content = &document.blocks().next().unwrap().content;
+        assert!(matches!(content, Content::Paragraph(inline) if inline.text.contains("[image]")), "{source}");
+    }
+}
