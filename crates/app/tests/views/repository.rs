@@ -11,6 +11,7 @@ use autopilot_protocol::browse::{
     Checks, Comment, Discussion, Entry, ItemId, ListItem, ListPage, Node, NodeKind, Opened, State,
 };
 use autopilot_protocol::client::{BrowseRequest, Browsed, Reply, Request};
+use autopilot_protocol::explore::{Finding, Repo};
 use autopilot_protocol::inquiry::{Check, CheckState, CheckedCommit};
 use kittest::Queryable;
 use serde_json::json;
@@ -221,4 +222,9 @@ fn a_pasted_address_of_an_issue_opens_that_issue() {
     app.press(Key::Enter);
     app.wait(SECOND);
     assert_eq!(answer(&mut app, Err(hub_unreachable())), BrowseRequest::Discussion(3));
+
+    app.send(Reply::User(User::default()).into());
+    let number = app.ui.app().model.repository.as_ref().unwrap().number;
+    app.send(Reply::Finding(number, Finding::Metadata(Repo::default())).into());
+    assert!(requests(&mut app).iter().any(|request| matches!(request, Request::Remember(_))));
 }
