@@ -90,7 +90,8 @@ pub(super) async fn room_id(client: &Client, id_or_name: String) -> Result<Strin
     if is_uuid(&id_or_name) {
         return Ok(id_or_name);
     }
-    let rooms = client.rooms().await?;
+    // With no list it can only be an id, and the request itself says what is wrong.
+    let Ok(rooms) = client.rooms().await else { return Ok(id_or_name) };
     if rooms.iter().any(|room| room.id == id_or_name) {
         return Ok(id_or_name);
     }
