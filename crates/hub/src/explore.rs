@@ -99,15 +99,19 @@ impl Explorer {
 
     /// The user as GitHub or the worker knows them, else as this machine does.
     pub(crate) async fn user(&self, offline: bool) -> User {
+        let remote = if offline { None } else { self.remote_user().await };
         if !offline {
-            let user = self.remote_user().await;
-            *self.known_user.lock() = user;
+            self.known_user.lock().clone_from(&remote);
         }
-        let known = self.known_user.lock().clone();
-        match known {
+        match remote {
             Some(user) => user,
             None => User { name: git::user_name().await, ..User::default() },
         }
+    }
+
+    /// The user as GitHub or the worker last gave them.
+    pub(crate) fn known_user(&self) -> Option<User> {
+        self.known_user.lock().clone()
     }
 
     async fn remote_user(&self) -> Option<User> {

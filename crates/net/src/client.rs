@@ -105,8 +105,13 @@ impl Client {
     /// Who the key belongs to. With `offline`, a hub asks nobody else.
     pub async fn user(&self, offline: bool) -> Result<User, Error> {
         let request = self.request(Method::GET, &["auth", "me"]);
-        let user: User =
-            self.json(if offline { request.query(&[("offline", "true")]) } else { request }).await?;
+        let user: User = self
+            .json(if offline {
+                request.query(&[("offline", "true"), ("remembered", "true")])
+            } else {
+                request
+            })
+            .await?;
         if self.kind().await? == Kind::AutopilotWorker && user.github_username.is_none() {
             return Err(Error::SignedOut);
         }

@@ -97,9 +97,9 @@ fn its_failures_are_told_apart() {
 fn the_hub_stands_between_it_and_the_browser() {
     let user = User::new().with("AUTOPILOT_URL", start()).with("AUTOPILOT_KEY", "good");
     let hub = Hub::start(&user);
-    let names = ["true", "false", "true"]
-        .map(|offline| hub.api.get(&format!("/api/auth/me?offline={offline}"))["github_username"].take());
-    assert_eq!(names, [json!(null), json!("octo"), json!("octo")]);
+    let names = ["offline=true&remembered=true", "", "offline=true&remembered=true", "offline=true"]
+        .map(|query| hub.api.get(&format!("/api/auth/me?{query}"))["github_username"].take());
+    assert_eq!(names, [json!(null), json!("octo"), json!("octo"), json!(null)]);
     assert_eq!(hub.api.get("/api/repos")[0]["full_name"], "octo/widgets");
     assert_eq!(hub.api.get("/api/github/explore?repo=octo/widgets")["repo"]["language"], "Zig");
 }

@@ -26,9 +26,11 @@ use crate::explore::{collect, enclosing_repository};
 use crate::state::AppState;
 
 pub(super) async fn user(State(hub): State<AppState>, caller: Caller, parameters: Parameters) -> Json<User> {
-    let user = match caller.require_host() {
-        Ok(()) => hub.explorer.user(parameters.text("offline") == Some("true")).await,
-        Err(_) => User::default(),
+    let is_set = |name| parameters.text(name) == Some("true");
+    let user = match (caller.require_host(), hub.explorer.known_user()) {
+        (Ok(()), Some(known)) if is_set("remembered") => known,
+        (Ok(()), _) => hub.explorer.user(is_set("offline")).await,
+        (Err(_), _) => User::default(),
     };
     Json(User { role: Some(caller.role), ..user })
 }
