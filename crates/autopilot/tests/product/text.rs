@@ -38,7 +38,8 @@ impl Page {
     }
 
     fn say(&self, content: &str) {
-        self.hub.api.post(&format!("{}/messages", self.room), &json!({"sender": "lead", "content": content}));
+        let message = json!({"sender": "lead", "sender_type": "agent", "content": content});
+        self.hub.api.post(&format!("{}/messages", self.room), &message);
     }
 
     fn draft(&self) -> Value {
