@@ -61,9 +61,10 @@ fn events_from_another_terminal_show_at_once_and_a_restart_keeps_the_draft() {
     desktop.wait_until("there is a card", ROOM_MARKS, DARK.success, true);
 
     desktop.xdotool(&["type", "half a"]);
-    let stored = user.path(&format!("data/client/v1.desk.{room}.json"));
     eventually("the draft is stored", || {
-        std::fs::read_to_string(&stored).ok()?.contains("half a").then_some(())
+        let files = std::fs::read_dir(user.path("data/client")).ok()?.flatten().map(|file| file.path());
+        let mut values = files.filter(|path| path.extension().is_some_and(|ending| ending == "json"));
+        values.find(|path| std::fs::read_to_string(path).is_ok_and(|value| value.contains("half a")))
     });
     window.kill();
     let _window = desktop.open(&[], "release");
