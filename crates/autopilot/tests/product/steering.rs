@@ -86,6 +86,10 @@ fn a_message_waits_for_the_turn_unless_it_is_sent_now(desk: &mut Desk) {
             .get(1)
             .is_none_or(|message| message.state == QueueState::Sent || message.remark.is_some())
     });
+    // opencode says that it has a message before it has stored that.
+    if desk.program == Program::Opencode {
+        eventually("it is in the session", || desk.tui.pane.shows("Make it red").then_some(()));
+    }
     assert!(!desk.folder.join("sign").exists());
 
     desk.allow();
