@@ -144,6 +144,17 @@ impl Chromium {
         self.click_at(self.wait_for(label).center());
     }
 
+    /// The same, once the node has stood still for a second.
+    #[track_caller]
+    pub fn click_when_still(&self, label: &str) {
+        let bounds = eventually(label, || {
+            let before = self.find(label)?;
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            self.find(label).filter(|after| *after == before)
+        });
+        self.click_at(bounds.center());
+    }
+
     /// `center` is in CSS pixels.
     pub fn click_at(&self, center: wgpui::Point) {
         let steps = json!([

@@ -148,7 +148,9 @@ fn with_the_hub_down_the_run_is_unharmed_and_a_newcomer_then_finds_it_in_the_bro
     browser.open(&hub.open);
     browser.wait_for("It says a.");
     browser.click("Explore");
-    browser.click("Install hooks");
+    // The start view's parts come one by one, and each moves the button.
+    browser.wait_for("Import past sessions");
+    browser.click_when_still("Install hooks");
     browser.wait_for("The hooks are installed");
     assert!(std::fs::read_to_string(user.path(".claude/settings.json")).unwrap().contains("PreToolUse"));
     browser.type_text(&format!("shop{ENTER}"));
