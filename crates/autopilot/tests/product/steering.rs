@@ -86,10 +86,11 @@ fn a_message_waits_for_the_turn_unless_it_is_sent_now(desk: &mut Desk) {
             .get(1)
             .is_none_or(|message| message.state == QueueState::Sent || message.remark.is_some())
     });
-    // opencode says that it has a message before it has stored that.
+    // A program accepts a message a moment before its turn can see it, and not each gives a sign of that.
     if desk.program == Program::Opencode {
         eventually("it is in the session", || desk.tui.pane.shows("Make it red").then_some(()));
     }
+    std::thread::sleep(std::time::Duration::from_secs(2));
     assert!(!desk.folder.join("sign").exists());
 
     desk.allow();
