@@ -19,7 +19,7 @@ const EXEMPT: [&str; 8] = [
 ];
 
 /// Literals that mean something else, each with a part of the path that it is in.
-const HOMONYMS: [(&str, &str); 10] = [
+const HOMONYMS: [(&str, &str); 14] = [
     // Languages, and programs that a command line may start with.
     ("language.rs", "bash"),
     ("false_masks.rs", "bash"),
@@ -29,6 +29,12 @@ const HOMONYMS: [(&str, &str); 10] = [
     ("rules/src/shell.rs", "read"),
     ("rules/src/allow.rs", "grep"),
     ("rules/src/deny.rs", "grep"),
+    ("briefing/ci.rs", "bash"),
+    // An editor, and a route of GitHub's.
+    ("explore/editor.rs", "cursor"),
+    ("explore/github.rs", "search"),
+    // An action does not say whether its tool numbers the lines that it reads.
+    ("call/body.rs", "read"),
     // The name of an argument.
     ("rules/src/arguments.rs", "shell"),
     ("past_sessions.rs", "cursor"),
