@@ -23,6 +23,7 @@ mod maintenance;
 mod prices;
 mod programs;
 mod push;
+mod push_sender;
 mod rate;
 mod review;
 mod routes;

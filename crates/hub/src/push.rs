@@ -1,8 +1,5 @@
 //! Sends Web Push messages as they become due. `hub-core` says which those are.
 
-mod identity;
-mod sender;
-
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
@@ -13,7 +10,6 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::state::AppState;
-pub(crate) use sender::PushSender;
 
 /// A busy room is looked at no more often than this.
 const GAP: Duration = Duration::from_secs(1);

@@ -25,7 +25,7 @@ use crate::import::Importer;
 use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
-use crate::push::PushSender;
+use crate::push_sender::PushSender;
 use crate::rate::RateLimit;
 use crate::review::{Reviews, lifecycle, pull_requests};
 use crate::state::{AppState, Services};

@@ -15,7 +15,7 @@ use crate::host::NativeHost;
 use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
-use crate::push::PushSender;
+use crate::push_sender::PushSender;
 use crate::rate::RateLimit;
 use crate::review::Reviews;
 use crate::store::Store;

@@ -6,9 +6,9 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::rule::Rule;
 use autopilot_protocol::task::Task;
 
-use crate::browser::Location;
 use crate::hit_visit::HitVisit;
 use crate::ids::ConversationId;
+use crate::location::Location;
 use crate::stores::import::ImportMessage;
 use crate::stores::inbox::ItemId;
 use crate::stores::launcher::AgentLaunch;

@@ -2,7 +2,6 @@
 
 mod change;
 mod file;
-mod location;
 mod page;
 pub(crate) mod seed;
 
@@ -12,8 +11,9 @@ use autopilot_protocol::client::{BrowseRequest, Browsed, Request};
 
 pub use change::ChangePage;
 pub use file::{File, FileSearch};
-pub use location::{Address, InnerLink, LineRange, Location};
 pub use page::{Content, Listing, Page};
+
+pub use crate::location::{Address, InnerLink, LineRange, Location};
 
 use crate::action::Action;
 use crate::context::Context;

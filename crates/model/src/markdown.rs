@@ -10,19 +10,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use block::{Alert, Alignment, Block, Content, Marker, Piece};
 pub use inline::{Emphasis, Inline};
+pub use parser::Base;
+pub(crate) use parser::IMAGE_MARK;
 
 use parser::Dialect;
-
-/// What stands for an image, since none is fetched.
-pub(crate) const IMAGE_MARK: &str = "[image] ";
-
-/// Where in a repository a file's relative links start from.
-#[derive(Clone, Copy, Debug)]
-pub struct Base<'a> {
-    pub folder: &'a str,
-    /// The branch or the commit.
-    pub at: Option<&'a str>,
-}
 
 /// Parsed Markdown that can grow at its end.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,6 @@ use autopilot_protocol::ids::TaskKey;
 use autopilot_protocol::repo::Target;
 
 use crate::announcer::Announcer;
-use crate::browser::{Address, Location};
 use crate::calendar::{Calendar, TimeZone};
 use crate::command::{self, Command, Situation};
 use crate::context::{Context, Shared};
@@ -15,6 +14,7 @@ use crate::hit_visit::HitVisit;
 use crate::home::Home;
 use crate::ids::{ConversationId, ThreadId};
 use crate::keys::Keystroke;
+use crate::location::{Address, Location};
 use crate::message::Message;
 use crate::modals::palette::{Palette, PaletteItem};
 use crate::modals::{Modal, Modals};

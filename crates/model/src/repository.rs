@@ -2,7 +2,6 @@
 
 pub(crate) mod cache;
 pub mod exchange;
-pub(crate) mod exploring;
 mod outdated;
 
 use autopilot_protocol::Timestamp;

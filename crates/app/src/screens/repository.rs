@@ -6,6 +6,7 @@ mod discussion;
 mod excerpt;
 mod file;
 mod folder;
+mod ids;
 mod listing;
 mod navigation;
 mod overview;
@@ -17,9 +18,10 @@ use autopilot_model::Message;
 use autopilot_model::browser::{self, Content, Location, PageMessage};
 use autopilot_model::repository::Repository;
 use autopilot_model::screens::repository::{self, RepositoryScreen};
-use wgpui::{Edges, Id, column};
+use wgpui::{Edges, column};
 
 pub(crate) use excerpt::excerpt;
+pub(crate) use ids::{field_id, list_id};
 
 use crate::icon::Icon;
 use crate::theme::space;
@@ -27,15 +29,6 @@ use crate::view::{Element, ViewContext};
 use crate::views::chat_pane::{AutopilotChatPane, outdated_notice};
 use crate::views::page::Page;
 use crate::widgets::{Button, spacer};
-
-/// Each page has its own list, and so keeps its own position.
-pub(crate) fn list_id(page: u64) -> Id {
-    Id::new(("repository page", page))
-}
-
-pub(crate) fn field_id() -> Id {
-    Id::new("repository field")
-}
 
 pub(super) fn view<'a>(screen: &'a RepositoryScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
     let Some(repository) = &cx.model.repository else { return Page::new("Repository") };

@@ -7,6 +7,7 @@ mod hunk_row;
 mod line_row;
 mod note_row;
 mod outcome;
+pub(crate) mod purpose;
 pub(crate) mod rows;
 pub(crate) mod search_bar;
 mod summary;

@@ -7,8 +7,8 @@ use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::browse::Change;
 use autopilot_protocol::review::{DiffQuery, FileDiff, Side};
 
-use super::location::{LineRange, Location};
 use crate::changes::{Document, Layout, RowKey};
+use crate::location::{LineRange, Location};
 use crate::stores::reviews::{ReviewMessage, RowAction};
 
 const DIFFS_IN_FLIGHT: usize = 4;

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use autopilot_text::cut;
 
-use super::location::LineRange;
 use crate::call::exact;
 use crate::code::{Token, syntax};
 use crate::find::{MATCH_LIMIT, occurrences};
+use crate::location::LineRange;
 use crate::markdown::{Base, Document};
 
 /// A longer line is drawn in pieces of this size, so that no row is costly to shape.

@@ -10,8 +10,8 @@ use autopilot_protocol::review::Side;
 
 use super::change::ChangePage;
 use super::file::{File, FileSearch};
-use super::location::{LineRange, Location};
 use crate::filter::Filter;
+use crate::location::{LineRange, Location};
 use crate::markdown::Document;
 use crate::stores::pictures::{Detail, PictureRef};
 

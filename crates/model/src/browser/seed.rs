@@ -7,8 +7,8 @@ use autopilot_protocol::inquiry::{Check, CheckState};
 use autopilot_text::plain::first_characters;
 
 use super::file::File;
-use super::location::LineRange;
 use crate::call::exact;
+use crate::location::LineRange;
 use crate::markdown::fenced;
 use crate::stores::task_draft::TaskContext;
 

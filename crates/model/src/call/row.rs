@@ -10,8 +10,8 @@ use autopilot_protocol::repo::Target;
 
 use super::exact::{self, Exact};
 use super::wording::relative;
-use crate::browser::{Address, Location};
 use crate::code::Code;
+use crate::location::{Address, Location};
 use crate::markdown::Block;
 
 /// How much of a card shows.

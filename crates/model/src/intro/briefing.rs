@@ -3,8 +3,8 @@
 use autopilot_protocol::browse::{Briefing, Lead, Step};
 
 use super::narration::path_link;
-use crate::browser::InnerLink;
 use crate::call::exact;
+use crate::location::InnerLink;
 use crate::markdown::{code, escape, link};
 
 pub(super) fn narrate(briefing: &Briefing) -> String {

@@ -4,7 +4,7 @@ use autopilot_protocol::explore::{EntryKind, Exploration, Item, LISTED_ITEMS, Ph
 use autopilot_protocol::op::Voice;
 use autopilot_text::plain::first_characters;
 
-use crate::browser::Location;
+use crate::location::Location;
 use crate::markdown::{Content, Document, IMAGE_MARK, code, escape, link};
 use crate::words::{count, grouped};
 

@@ -7,7 +7,7 @@ use autopilot_text::cut;
 use autopilot_text::plain::plain;
 use linkify::{LinkFinder, LinkKind};
 
-use crate::browser::InnerLink;
+use crate::location::InnerLink;
 
 pub(super) const CUT_REMARK: &str = " … (cut here; copy the table for all of it)";
 

@@ -6,9 +6,8 @@ use pulldown_cmark::{
 
 use super::block::{Alert, Alignment, Block, Content, Marker, Piece};
 use super::inline::{CUT_REMARK, Emphasis, Inline, safe_link};
-use super::{Base, IMAGE_MARK};
-use crate::browser::Location;
 use crate::code::Code;
+use crate::location::Location;
 
 /// The most bytes of prose in one block.
 pub(super) const PARAGRAPH_LIMIT: usize = 2048;
@@ -17,6 +16,17 @@ const CELL_LIMIT: usize = 1024;
 const COLUMN_LIMIT: usize = 24;
 /// Deeper nesting is shown at this depth, or no room would be left for text.
 const DEEPEST: usize = 6;
+
+/// What stands for an image, since none is fetched.
+pub(crate) const IMAGE_MARK: &str = "[image] ";
+
+/// Where in a repository a file's relative links start from.
+#[derive(Clone, Copy, Debug)]
+pub struct Base<'a> {
+    pub folder: &'a str,
+    /// The branch or the commit.
+    pub at: Option<&'a str>,
+}
 
 /// The line on which a top-level element starts, and its first block.
 pub(super) struct Start {

@@ -8,9 +8,9 @@ use autopilot_protocol::op::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::browser::Location;
 use crate::code::syntax;
 use crate::intro::path_link;
+use crate::location::Location;
 use crate::markdown::{code, escape, fenced, link};
 use crate::overlay::{FIRST_QUESTION_GROUP, Overlay};
 use crate::storage::Merge;

@@ -10,12 +10,12 @@ use crate::action::Action;
 use crate::browser::{Address, Browser, Location, PageMessage};
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
+use crate::exploring::{begin, save_exchanges, set_overlay_visible, set_question};
 use crate::ids::{ConversationId, ThreadId};
 use crate::overlay::Visibility;
 use crate::repository::Repository;
 use crate::repository::cache::CacheEntry;
 use crate::repository::exchange::{self, Question};
-use crate::repository::exploring::{begin, save_exchanges, set_overlay_visible, set_question};
 use crate::stores::Stores;
 
 #[derive(Clone, Debug, PartialEq)]

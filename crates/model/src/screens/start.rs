@@ -9,10 +9,10 @@ use autopilot_protocol::terminal::{Terminals, Transcript};
 
 use super::state::ScreenState;
 use crate::action::Action;
-use crate::browser::Location;
 use crate::context::{Context, Shared};
 use crate::effect::Effect;
 use crate::filter::Filter;
+use crate::location::Location;
 use crate::stores::Stores;
 use crate::stores::import::ImportMessage;
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Stored, Table};
+use super::keys::{Stored, Table};
 use crate::effect::Effect;
 
 const COUNT_DIGITS: usize = 12;

@@ -11,12 +11,13 @@ use autopilot_protocol::review::LineCount;
 use autopilot_text::plain::{first_characters, plain};
 use wgpui::{Edges, ItemKey, LazyRow, Role, column, list, row, text};
 
-use super::list_id;
+use super::ids::list_id;
 use super::parts::{date, facts, name};
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look, ViewContext};
-use crate::views::changes::rows::{self, Purpose, RowContext, SUMMARY_KEY};
+use crate::views::changes::purpose::Purpose;
+use crate::views::changes::rows::{self, RowContext, SUMMARY_KEY};
 use crate::widgets::{line_counts, notice};
 
 /// A longer message is cut, since it is one row.

@@ -7,7 +7,7 @@ use autopilot_protocol::inquiry::{Check, CheckState, CheckedCommit};
 use autopilot_text::plain::plain;
 use wgpui::{Edges, LazyRow, List, column, list, row, text};
 
-use super::list_id;
+use super::ids::list_id;
 use super::parts::{facts, link_row, margin, name, remark};
 use crate::icon::Icon;
 use crate::theme::{size, space};

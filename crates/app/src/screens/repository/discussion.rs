@@ -8,7 +8,7 @@ use autopilot_protocol::browse::{Branches, Comment, Discussion, State};
 use wgpui::{Edges, Id, LazyRow, List, ListSource, Role, column, list, row, text};
 
 use super::checks::check_row;
-use super::list_id;
+use super::ids::list_id;
 use super::parts::{chip, date, facts, margin, name, open, remark, state_color};
 use crate::icon::Icon;
 use crate::theme::space;

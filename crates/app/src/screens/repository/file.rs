@@ -11,8 +11,8 @@ use autopilot_protocol::repo::Target;
 use wgpui::{Edges, Fit, LazyRow, List, Role, column, list, row, text};
 
 use super::discussion::block_row;
+use super::ids::{field_id, list_id};
 use super::parts::{margin, statement, waiting};
-use super::{field_id, list_id};
 use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, Look, Prehashed, ViewContext};

@@ -5,7 +5,7 @@ use autopilot_model::words;
 use autopilot_protocol::browse::{Entry, NodeKind};
 use wgpui::{Edges, LazyRow, List, Role, column, list, row, text};
 
-use super::list_id;
+use super::ids::list_id;
 use super::parts::{filter_field, link_row, margin, name, remark};
 use crate::icon::Icon;
 use crate::theme::space;

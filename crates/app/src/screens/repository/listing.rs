@@ -5,7 +5,7 @@ use autopilot_protocol::browse::{ItemId, ListItem, ListKind, ListQuery, State};
 use autopilot_text::plain::first_characters;
 use wgpui::{Edges, LazyRow, List, Role, column, list, row, text};
 
-use super::list_id;
+use super::ids::list_id;
 use super::navigation::list_icon;
 use super::parts::{date, facts, filter_field, link_row, margin, name, remark, state_color};
 use crate::theme::space;

@@ -10,7 +10,7 @@ use autopilot_protocol::browse::State;
 use autopilot_text::plain::plain;
 use wgpui::{Color, Edges, Field, MenuItem, Role, column, row, text};
 
-use super::field_id;
+use super::ids::field_id;
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, size, space, strength};
 use crate::view::{Element, Look};

@@ -8,7 +8,7 @@ use autopilot_protocol::review::{OperationOrder, ReviewEdit};
 use wgpui::{Edges, Role, row, text};
 
 use super::line_row::with_cursor;
-use super::rows::Purpose;
+use super::purpose::Purpose;
 use crate::icon::Icon;
 use crate::theme::{size, space};
 use crate::view::{Element, Look};

@@ -8,7 +8,7 @@ use autopilot_model::stores::reviews::{ReviewMessage, RowAction};
 use autopilot_protocol::review::{LineKind, Side};
 use wgpui::{Color, Edges, Role, Span, SpanStyle, fingerprint, row, text};
 
-use super::rows::Purpose;
+use super::purpose::Purpose;
 use crate::theme::{Theme, radius, space, strength};
 use crate::view::{Element, Look};
 use crate::widgets::code;

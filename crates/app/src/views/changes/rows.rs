@@ -11,21 +11,11 @@ use super::file_row::{self, FileRow, ImagesRow};
 use super::hunk_row::{self, HunkRow};
 use super::line_row::{self, LineRow, part_of};
 use super::note_row::NoteRow;
+use super::purpose::Purpose;
 use super::summary::Summary;
 use crate::view::{Element, ViewContext};
 
 pub(crate) const SUMMARY_KEY: ItemKey = 0;
-
-/// What a diff is on screen for, which decides what its rows offer.
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub(crate) enum Purpose {
-    Review {
-        can_undo: bool,
-        has_viewed_marks: bool,
-    },
-    /// It is history, where a line's number opens the file.
-    Reading,
-}
 
 impl Purpose {
     pub(super) fn can_undo(self) -> bool {

@@ -1,5 +1,7 @@
 //! Encrypts one message for one browser, and hands it to that browser's push service.
 
+mod identity;
+
 use std::time::Duration;
 
 use autopilot_hub_core::push::{Outcome, checked_endpoint};
@@ -16,8 +18,8 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::identity::Identity;
 use crate::data_dir::DataDir;
+use identity::Identity;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a service keeps a message for a device that is off.

@@ -7,9 +7,9 @@ use autopilot_protocol::explore::Finding;
 use autopilot_protocol::inquiry::InquiryEvent;
 use autopilot_protocol::repo::Target;
 
-use super::cache::CacheEntry;
-use super::{Outdated, Repository};
 use crate::context::Context;
+use crate::repository::cache::CacheEntry;
+use crate::repository::{Outdated, Repository};
 
 /// Makes `target` the open repository, with its overlay hidden.
 pub(crate) fn begin<'a>(target: Target, cached: CacheEntry, cx: &'a mut Context<'_>) -> &'a mut Repository {
