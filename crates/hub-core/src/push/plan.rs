@@ -102,17 +102,20 @@ fn open_items(
     plan.look_again(attention::next_stall(&room, now));
     let mut items = Vec::new();
     for item in attention::of_room(&room, now) {
+        match item.standing(&room.inbox.marks, now) {
+            Some(Standing::Cleared) => continue,
+            Some(Standing::Snoozed { until }) => {
+                plan.look_again(Some(until));
+                continue;
+            }
+            Some(Standing::Open) | None => {}
+        }
+        let mark = room.inbox.marks.iter().find(|mark| item.is_named_by(mark));
+        let since = match mark.map(|mark| mark.standing) {
+            Some(Standing::Snoozed { until }) => until,
+            _ => item.since,
+        };
         let is_request = item.need.is_request();
-        let since =
-            match room.inbox.marks.iter().find(|mark| item.is_named_by(mark)).map(|mark| mark.standing) {
-                Some(Standing::Cleared) if !is_request => continue,
-                Some(Standing::Snoozed { until }) if now < until => {
-                    plan.look_again(Some(until));
-                    continue;
-                }
-                Some(Standing::Snoozed { until }) => until,
-                _ => item.since,
-            };
         plan.look_again(Some(item.since + NEWS_LIMIT).filter(|expiry| !is_request && *expiry > now));
         items.push(OpenItem { message: message(db, number, &room, &item, now)?, is_request, since });
     }
@@ -128,10 +131,13 @@ fn message(
     item: &Item,
     now: Timestamp,
 ) -> Result<PushMessage> {
-    let task = tables::tasks::of_agent(db, &AgentRef::new(number, &item.agent))?;
-    let given_title =
-        task.as_ref().map(|(task, _)| tables::tasks::user_title(db, *task)).transpose()?.flatten();
-    let task = task.map(|(task, _)| tasks::get(db, task, now)).transpose()?;
+    let (given_title, address) = match tables::tasks::of_agent(db, &AgentRef::new(number, &item.agent))? {
+        Some((task, _)) => (
+            tables::tasks::user_title(db, task)?,
+            format!("/task/{}", tasks::get(db, task, now)?.id.as_str()),
+        ),
+        None => (None, format!("/room/{}", room.id)),
+    };
     let short = |name: &str| plain(first_characters(name, NAME_LENGTH)).into_owned();
     let need = item.absence.map_or(item.need.describe(), Absence::describe);
     Ok(PushMessage::Show {
@@ -139,8 +145,6 @@ fn message(
         tag: format!("{}#{}", room.id, item.cause.storage_key()),
         title: short(given_title.as_ref().unwrap_or(&room.name)),
         body: format!("{} {need}", short(&item.agent)),
-        address: task
-            .as_ref()
-            .map_or_else(|| format!("/room/{}", room.id), |task| format!("/task/{}", task.id.as_str())),
+        address,
     })
 }
