@@ -8,11 +8,13 @@
 
 pub mod activity;
 pub mod attention;
+pub mod bulk;
 pub mod call;
 pub mod event;
 pub mod journal;
 pub mod mask;
 pub mod post;
+pub mod raw_json;
 pub mod status;
 pub mod thread;
 pub mod update;

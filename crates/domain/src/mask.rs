@@ -5,7 +5,7 @@
 
 mod diff;
 mod id;
-mod json;
+pub(crate) mod json;
 #[cfg(test)]
 mod tests;
 

@@ -116,7 +116,7 @@ impl Fields {
         let fields: Map<String, Value> = serde_json::from_slice(body)
             .map_err(|error| Invalid::new("body", format!("must be a JSON object: {error}")))?;
         if fields.values().any(|value| depth(value) > DEPTH_LIMIT) {
-            return Err(Invalid::new("body", format!("must nest at most {DEPTH_LIMIT} levels deep")));
+            return Err(too_deep());
         }
         Ok(Self(fields))
     }
@@ -146,6 +146,10 @@ impl Fields {
     fn name(&mut self, field: &'static str) -> Result<String, Invalid> {
         self.optional_name(field)?.ok_or_else(|| Invalid::new(field, "is required"))
     }
+}
+
+pub(crate) fn too_deep() -> Invalid {
+    Invalid::new("body", format!("must nest at most {DEPTH_LIMIT} levels deep"))
 }
 
 pub(crate) fn depth(value: &Value) -> usize {

@@ -12,6 +12,7 @@ use autopilot_text::plain::first_characters;
 use crate::calls::{self, Source};
 use crate::error::Result;
 use crate::ids::{AgentRef, Owner, RoomNumber};
+use crate::log::Extras;
 use crate::rules::{self, RuleDecision};
 use crate::sql::Database;
 use crate::tables::tasks::NewTask;
@@ -100,7 +101,7 @@ fn append_event(tx: &mut Transaction, agent: &AgentRef, update: &AgentUpdate, no
     if event.ends_run() {
         messages::finish_stream(tx, agent, now)?;
     }
-    posts::append(tx, agent.room, Post::Event(event), None, now)?;
+    posts::append(tx, agent.room, Post::Event(event), Extras::default(), now)?;
     Ok(())
 }
 
@@ -116,7 +117,8 @@ fn append_call(
     report.collisions.clear();
     terminal_answers::record(tx, agent, &report, now)?;
     terminal_answers::note_missed_denial(tx, agent, &report, now)?;
-    let record = calls::append(tx, agent, report, Source::Agent { color: None, idempotency_key: None }, now)?;
+    let record =
+        calls::append(tx, agent, report, Source::Agent { color: None, extras: Extras::default() }, now)?;
     match decision {
         Some(decision) => rules::enforce(tx, agent, record.seq(), decision),
         None => Ok(()),

@@ -14,6 +14,7 @@ use autopilot_protocol::tunnel::AgentCommand;
 use crate::change::Change;
 use crate::error::Result;
 use crate::ids::AgentRef;
+use crate::log::Extras;
 use crate::sql::Database;
 use crate::tables::calls::TrackedCall;
 use crate::transaction::Transaction;
@@ -21,7 +22,7 @@ use crate::{call_index, commands, images, log, tables};
 
 /// Who makes a report. The hub's own are no sign that the agent lives.
 pub(crate) enum Source<'a> {
-    Agent { color: Option<String>, idempotency_key: Option<&'a str> },
+    Agent { color: Option<String>, extras: Extras<'a> },
     Hub,
 }
 
@@ -42,9 +43,9 @@ pub(crate) fn append(
     let detached = images::detach(&mut report.images, seq);
     let tracked = track(tx.db, agent, &mut report, seq, now)?;
     let by_hub = matches!(source, Source::Hub);
-    let (color, idempotency_key) = match source {
-        Source::Agent { color, idempotency_key } => (color, idempotency_key),
-        Source::Hub => (None, None),
+    let (color, extras) = match source {
+        Source::Agent { color, extras } => (color, extras),
+        Source::Hub => (None, Extras::default()),
     };
     let mut call = Box::new(CallRecord {
         room_id,
@@ -69,14 +70,14 @@ pub(crate) fn append(
         Record::ToolCall { call }
     });
     let record = Record::ToolCall { call };
-    log::append_masked(tx, agent.room, &record, original.as_ref(), idempotency_key)?;
+    log::append_masked(tx, agent.room, &record, original.as_ref(), extras)?;
     detached.store(tx.db, agent.room)?;
     call_index::emit_edit(tx, agent, indexed, now)?;
     Ok(record)
 }
 
 /// Applies the report in the record `seq` to its call, and completes the report from what is known.
-fn track(
+pub(crate) fn track(
     db: &dyn Database,
     agent: &AgentRef,
     report: &mut CallReport,

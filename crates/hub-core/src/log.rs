@@ -1,5 +1,6 @@
 //! Appends to a room's log, and keeps the room's state and its tasks in step with it.
 
+use autopilot_domain::bulk::Bulk;
 use autopilot_domain::mask::Mask;
 use autopilot_domain::status;
 use autopilot_protocol::Timestamp;
@@ -7,7 +8,7 @@ use autopilot_protocol::room::{Record, Stamp};
 use autopilot_protocol::room_state::{Agent, RoomState};
 
 use crate::change::Change;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
 use crate::sql::Database;
 use crate::tasks::Standing;
@@ -16,6 +17,14 @@ use crate::{images, tables, tasks};
 
 /// A longer frame is announced without its text, so that the changes that listeners keep stay small.
 const ANNOUNCED_FRAME_LIMIT: usize = 16 * 1024;
+
+/// What may come with a post, besides its content.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras<'a> {
+    pub idempotency_key: Option<&'a str>,
+    /// The fields for which the post has only stand-ins.
+    pub bulk: Option<&'a Bulk>,
+}
 
 /// Takes the room's next sequence number, for a record that has no id of its own.
 pub(crate) fn next_seq(tx: &Transaction, room: RoomNumber) -> Result<u64> {
@@ -45,7 +54,7 @@ pub(crate) fn append(
         Record::Message(message) => Some(images::detach(&mut message.images, message.seq)),
         _ => None,
     };
-    append_masked(tx, room, record, None, idempotency_key)?;
+    append_masked(tx, room, record, None, Extras { idempotency_key, bulk: None })?;
     detached.map_or(Ok(()), |images| images.store(tx.db, room))
 }
 
@@ -56,6 +65,22 @@ pub(crate) fn append_masked(
     tx: &mut Transaction,
     room: RoomNumber,
     record: &Record,
+    original: Option<&Record>,
+    Extras { idempotency_key, bulk }: Extras,
+) -> Result<()> {
+    let mut frame = serde_json::to_string(record).expect("a record has string keys");
+    if let Some(bulk) = bulk {
+        frame = bulk.restore_in(frame).map_err(|_| Error::Bug)?;
+    }
+    append_frame(tx, room, record, &frame, original, idempotency_key)
+}
+
+/// `frame` is what is stored and sent of `record`.
+pub(crate) fn append_frame(
+    tx: &mut Transaction,
+    room: RoomNumber,
+    record: &Record,
+    frame: &str,
     original: Option<&Record>,
     idempotency_key: Option<&str>,
 ) -> Result<()> {
@@ -68,8 +93,7 @@ pub(crate) fn append_masked(
             tx.announce(Change::TurnChanged(applied.task));
         }
     }
-    let frame = serde_json::to_string(record).expect("a record has string keys");
-    tables::records::insert(tx.db, room, record, &frame, idempotency_key)?;
+    tables::records::insert(tx.db, room, record, frame, idempotency_key)?;
     if let Some(update) = status::delta(record) {
         merge_state(tx.db, room, update)?;
     }

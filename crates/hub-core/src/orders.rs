@@ -61,7 +61,7 @@ pub fn start(
             add_worktree(tx.db, task, layout, order)?;
         }
         let prompt = NewMessage { to: Some(agent.name.clone()), ..order.prompt.clone() };
-        posts::append(tx, agent.room, Post::Message(prompt), None, now)?;
+        posts::append(tx, agent.room, Post::Message(prompt), posts::Extras::default(), now)?;
         if let Some(notice) = &ordered.notice {
             agents::ingest(tx, agent, AgentUpdate::Notice(notice.clone()), now)?;
         }

@@ -12,6 +12,7 @@ use crate::caller::Caller;
 use crate::calls::Source;
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber, TaskNumber};
+pub use crate::log::Extras;
 use crate::sql::Database;
 use crate::tables::tasks::TurnState;
 use crate::transaction::Transaction;
@@ -23,17 +24,17 @@ pub fn submit(
     caller: &Caller,
     room: RoomNumber,
     post: Post,
-    idempotency_key: Option<&str>,
+    extras: Extras,
     now: Timestamp,
 ) -> Result<Record> {
     if caller.role == Role::Operator {
-        return append(tx, room, post, idempotency_key, now);
+        return append(tx, room, post, extras, now);
     }
     let turn_state = match &post {
         Post::Message(message) => session_turn_state(tx.db, &AgentRef::new(room, &message.sender))?,
         Post::Event(_) | Post::Call(_) => None,
     };
-    let record = append(tx, room, post, idempotency_key, now)?;
+    let record = append(tx, room, post, extras, now)?;
     // Anyone may chat under any name, but that is no sign of what a session is doing.
     if let Some((task, state)) = turn_state {
         tables::tasks::set_turn_state(tx.db, task, &state)?;
@@ -65,21 +66,21 @@ pub fn append(
     tx: &mut Transaction,
     room: RoomNumber,
     post: Post,
-    idempotency_key: Option<&str>,
+    extras: Extras,
     now: Timestamp,
 ) -> Result<Record> {
-    if let Some(key) = idempotency_key
+    if let Some(key) = extras.idempotency_key
         && let Some(earlier) = tables::records::by_idempotency_key(tx.db, room, &post, key)?
     {
         return Ok(earlier);
     }
     match post {
-        Post::Message(message) => append_message(tx, room, message, idempotency_key, now),
-        Post::Event(event) => append_event(tx, room, event, idempotency_key, now),
+        Post::Message(message) => append_message(tx, room, message, extras.idempotency_key, now),
+        Post::Event(event) => append_event(tx, room, event, extras, now),
         Post::Call(call) => {
             let NewCall { agent, color, report } = *call;
             let agent = AgentRef::new(room, agent);
-            calls::append(tx, &agent, report, Source::Agent { color, idempotency_key }, now)
+            calls::append(tx, &agent, report, Source::Agent { color, extras }, now)
         }
     }
 }
@@ -117,7 +118,7 @@ fn append_event(
     tx: &mut Transaction,
     room: RoomNumber,
     event: NewEvent,
-    idempotency_key: Option<&str>,
+    extras: Extras,
     now: Timestamp,
 ) -> Result<Record> {
     let agent = AgentRef::new(room, &event.agent);
@@ -132,7 +133,7 @@ fn append_event(
     };
     let call = call_index::index_event(tx.db, &agent, &event)?;
     let record = Record::AgentEvent { event };
-    log::append_masked(tx, room, &record, None, idempotency_key)?;
+    log::append_masked(tx, room, &record, None, extras)?;
     if let (Record::AgentEvent { event }, Some(before)) = (&record, spent_before) {
         ledger::enter_metric(tx, &agent, event, before)?;
     }

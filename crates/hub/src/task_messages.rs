@@ -32,7 +32,8 @@ pub(crate) async fn send(
     let record = launcher.store.write(move |tx| {
         let room = rooms::find(tx.db, &caller, &task.room_id)?;
         along(tx)?;
-        posts::submit(tx, &caller, room, Post::Message(message), idempotency_key.as_deref(), Timestamp::now())
+        let extras = posts::Extras { idempotency_key: idempotency_key.as_deref(), bulk: None };
+        posts::submit(tx, &caller, room, Post::Message(message), extras, Timestamp::now())
     });
     record.await.map_err(|error| if error == Error::NOT_STEERABLE { NO_MESSAGES } else { error })
 }

@@ -20,6 +20,6 @@ mod text;
 mod values;
 mod words;
 
-pub use self::json::redact_json;
+pub use self::json::{is_secret_name, redact_json, redact_json_under};
 pub use self::mask::{MASK, holds_mask};
 pub use self::text::{find_secrets, redact, redact_string};

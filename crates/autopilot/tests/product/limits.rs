@@ -30,6 +30,21 @@ fn many_bodies_past_the_limit_at_once_are_refused_in_little_memory() {
 }
 
 #[test]
+fn a_result_of_millions_of_values_is_stored_whole_in_little_memory() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let before = kilobytes(&hub.process, "VmHWM");
+
+    crate::support::hub::post_and_find_large_result(
+        &hub.api,
+        &format!("[\"needle\"{}]", ",0".repeat(11 << 19)),
+    );
+
+    let growth = kilobytes(&hub.process, "VmHWM") - before;
+    assert!(growth < 200_000, "memory grew by {growth} KB");
+}
+
+#[test]
 fn a_connection_past_the_limit_is_told_so_and_gets_in_once_there_is_room() {
     let user = User::new();
     let hub = Hub::start(&user);

@@ -16,6 +16,10 @@ use crate::transaction::Transaction;
 /// Few enough that no post is kept waiting.
 const RECORDS_AT_ONCE: u64 = 500;
 const BYTES_AT_ONCE: usize = 512 * 1024;
+/// A longer text makes several entries, since a Durable Object takes no large value. A hit has all its words in one.
+const ENTRY_BYTES: usize = 512 * 1024;
+/// This fits an entry even once its letters are set apart.
+const PIECE_BYTES: usize = ENTRY_BYTES / 2;
 
 /// Whether some room has records that [`index_some`] has yet to see.
 pub fn is_behind(db: &dyn Database) -> Result<bool> {
@@ -45,19 +49,36 @@ pub fn index_some(tx: &mut Transaction) -> Result<bool> {
 /// What `record` adds to each index. This reads no database, so an import does it beside the writer.
 pub(crate) fn entries_of(record: &Record) -> Vec<Entry> {
     let passages = passages::of(record);
-    let entry = |index| {
-        let texts = passages.iter().filter(|passage| passage.index() == index);
-        let text = texts.map(|passage| words::separate(&passage.text)).collect::<Vec<_>>().join("\n");
-        let at = record.created_at().unwrap_or_default();
-        (!text.trim().is_empty()).then(|| Entry {
-            index,
-            seq: record.seq(),
-            at,
-            parts: words::parts_of_names(&text),
-            text,
-        })
-    };
-    [Index::Said, Index::Output].into_iter().filter_map(entry).collect()
+    let at = record.created_at().unwrap_or_default();
+    let mut entries = Vec::new();
+    for index in [Index::Said, Index::Output] {
+        let mut texts = vec![String::new()];
+        let of_index = passages.iter().filter(|passage| passage.index() == index);
+        for piece in of_index.flat_map(|passage| pieces(&passage.text)).map(words::separate) {
+            match texts.last_mut().filter(|text| text.len() + piece.len() < ENTRY_BYTES) {
+                Some(text) => text.extend([&piece, "\n"]),
+                None => texts.push(piece.into_owned()),
+            }
+        }
+        for text in texts.into_iter().filter(|text| !text.trim().is_empty()) {
+            entries.push(Entry { index, seq: record.seq(), at, parts: words::parts_of_names(&text), text });
+        }
+    }
+    entries
+}
+
+/// `text` in parts that end between words, where it has any.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut end = text.floor_char_boundary(PIECE_BYTES);
+        if end < text.len() {
+            end =
+                text[..end].rfind(|letter| !words::is_in_word(letter)).filter(|end| *end > 0).unwrap_or(end);
+        }
+        let (piece, rest) = text.split_at(end);
+        text = rest;
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
 }
 
 fn task_of(db: &dyn Database, room: RoomNumber, record: &Record) -> Result<Option<TaskNumber>> {

@@ -2,6 +2,7 @@
 
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::CallReport;
+use autopilot_protocol::room::Record;
 
 use crate::error::Result;
 use crate::ids::{AgentRef, RoomNumber};
@@ -24,13 +25,14 @@ pub(crate) fn insert(
 
 /// The request as it was made, secrets and all, and the agent that made it.
 pub(crate) fn get(db: &dyn Database, room: RoomNumber, id: &str) -> Result<Option<(AgentRef, Approval)>> {
-    let row: Option<(String, Json<Approval>)> = db.optional(
-        "SELECT agent, coalesce(original_requests.frame, records.frame) -> '$.call.approval'
+    let row: Option<(String, Json<Record>)> = db.optional(
+        "SELECT agent, coalesce(original_requests.frame, records.frame)
          FROM approvals JOIN records USING (room, seq) LEFT JOIN original_requests USING (room, id)
          WHERE room = ?1 AND id = ?2",
         params![room, id],
     )?;
-    Ok(row.map(|(name, Json(approval))| (AgentRef { room, name }, approval)))
+    let Some((name, Json(Record::ToolCall { call }))) = row else { return Ok(None) };
+    Ok(call.report.approval.map(|approval| (AgentRef { room, name }, *approval)))
 }
 
 /// Whether the request that waits under `id` is the one in the record `seq`.

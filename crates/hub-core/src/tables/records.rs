@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use autopilot_domain::{bulk, raw_json};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::{Approval, Decision};
 use autopilot_protocol::op::Diff;
-use autopilot_protocol::room::{AgentEvent, Chunk, Message, Post, Record};
+use autopilot_protocol::room::{Chunk, Message, Post, Record};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -14,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
-use crate::sql::{Database, FromRow, Json, Packed, Row, UNBOUNDED, Value, params};
+use crate::sql::{Database, FromRow, Json, Packed, Row, UNBOUNDED, Unpacked, Value, params};
 
 /// A page ends once it holds this much, however few records that is.
 pub(super) const PAGE_BYTES: usize = 4 * 1024 * 1024;
@@ -29,15 +30,41 @@ pub struct RawRecord {
 }
 
 impl RawRecord {
-    pub(crate) fn parse(&self) -> Result<Record> {
-        serde_json::from_str(self.frame.get()).map_err(|error| Error::Storage(error.to_string()))
+    /// The event or the call in it, or else all of it. That is how a post is answered.
+    pub fn into_content(self) -> Result<Box<RawValue>> {
+        for name in ["event", "call"] {
+            if let Some(content) = raw_json::field(self.frame.get(), name).map_err(damaged)? {
+                return Ok(content.to_owned());
+            }
+        }
+        Ok(self.frame)
+    }
+
+    pub fn parse(&self) -> Result<Record> {
+        parse(self.frame.get())
     }
 }
 
 impl FromRow for RawRecord {
     fn from_row(row: &dyn Row) -> Result<Self> {
-        Ok(Self { seq: row.get(0)?, frame: row.get::<Json<_>>(1)?.0 })
+        let Unpacked(frame) = row.get(1)?;
+        Ok(Self { seq: row.get(0)?, frame: RawValue::from_string(frame).map_err(damaged)? })
     }
+}
+
+impl FromRow for Record {
+    fn from_row(row: &dyn Row) -> Result<Self> {
+        parse(&row.get::<Unpacked>(0)?.0)
+    }
+}
+
+fn parse(frame: &str) -> Result<Record> {
+    bulk::read_record(frame).map_err(damaged)
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
+fn damaged(error: serde_json::Error) -> Error {
+    Error::Storage(error.to_string())
 }
 
 pub struct EventFilter {
@@ -123,7 +150,7 @@ pub(crate) fn by_idempotency_key(
     let sql = format!(
         "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND kind = '{kind}' AND idempotency_key = ?2"
     );
-    Ok(parsed(db, &sql, params![room, key])?.pop())
+    db.optional(&sql, params![room, key])
 }
 
 /// The next records after `seq`, oldest first.
@@ -217,19 +244,19 @@ pub(crate) fn message(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<O
 }
 
 /// The first events after the filter's start, or with no start the latest. Oldest first either way.
-pub fn events(db: &dyn Database, room: RoomNumber, filter: &EventFilter) -> Result<Vec<AgentEvent>> {
+pub fn events(db: &dyn Database, room: RoomNumber, filter: &EventFilter) -> Result<Vec<Box<RawValue>>> {
     let EventFilter { agent, event_type, since, since_seq, limit } = filter;
     let direction = if since.is_some() || since_seq.is_some() { "ASC" } else { "DESC" };
     let sql = format!(
-        "SELECT frame -> '$.event' FROM records
+        "SELECT seq, frame FROM records
          WHERE room = ?1 AND seq > ?2 AND +kind = 'event' AND (?3 IS NULL OR created_at > ?3)
            AND author = coalesce(?4, author) AND event_type = coalesce(?5, event_type)
          ORDER BY seq {direction} LIMIT ?6"
     );
-    let mut events: Vec<AgentEvent> =
-        parsed(db, &sql, params![room, since_seq.unwrap_or(0), since, agent, event_type, limit])?;
+    let mut events: Vec<RawRecord> =
+        db.all(&sql, params![room, since_seq.unwrap_or(0), since, agent, event_type, limit])?;
     events.sort_by_key(|event| event.seq);
-    Ok(events)
+    events.into_iter().map(RawRecord::into_content).collect()
 }
 
 pub(crate) fn last_chunk(db: &dyn Database, agent: &AgentRef) -> Result<Option<Chunk>> {
@@ -274,8 +301,10 @@ pub(crate) fn delete_events_before(db: &dyn Database, cutoff: Timestamp, limit: 
 }
 
 pub(crate) fn get(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Record>> {
-    let sql = "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq = ?2";
-    Ok(parsed(db, sql, params![room, seq])?.pop())
+    db.optional(
+        "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq = ?2",
+        params![room, seq],
+    )
 }
 
 pub(crate) fn author(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<String>> {
@@ -325,7 +354,7 @@ pub(crate) fn of_call(
 ) -> Result<Vec<Record>> {
     let sql = "SELECT coalesce(packed, frame) FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3
                  AND (seq = ?2 OR (kind = 'call' AND frame ->> '$.call.call_seq' = ?2))";
-    parsed(db, sql, params![room, call_seq, last_seq])
+    db.all(sql, params![room, call_seq, last_seq])
 }
 
 /// The thread of `agent`, or of everyone, latest first. It ends with the record that passes `byte_limit`.
@@ -364,7 +393,7 @@ pub(crate) fn last_of_each_kind(
                            row_number() OVER (PARTITION BY author, kind, event_type ORDER BY seq DESC) AS age
                        FROM records WHERE room = ?1 AND seq BETWEEN ?2 AND ?3 AND kind IN ('event', 'call'))
                    WHERE age <= CASE event_type WHEN 'task_update' THEN 200 ELSE 4 END)";
-    parsed(db, sql, params![room, range.start(), range.end()])
+    db.all(sql, params![room, range.start(), range.end()])
 }
 
 /// The sequence numbers of the messages that an agent took off its queue.

@@ -29,7 +29,8 @@ fn only_the_projection_reaches_another_room() {
 
     // With the index of edits out of reach, the room's own transaction still succeeds.
     hub.db.execute_script("ALTER TABLE touches RENAME TO elsewhere").unwrap();
-    let append = |tx: &mut Transaction| posts::append(tx, second, event, None, Timestamp(10));
+    let append =
+        |tx: &mut Transaction| posts::append(tx, second, event, posts::Extras::default(), Timestamp(10));
     let (_, effects) = Transaction::run(&hub.db, &hub.host, append).unwrap();
     assert_eq!(hub.records(first).len(), 1);
 

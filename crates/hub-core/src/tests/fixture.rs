@@ -114,7 +114,7 @@ impl Hub {
     }
 
     fn post(&self, room: RoomNumber, post: Post) -> u64 {
-        self.write(|tx, now| posts::append(tx, room, post, None, now)).seq()
+        self.write(|tx, now| posts::append(tx, room, post, posts::Extras::default(), now)).seq()
     }
 
     pub(super) fn post_message(&self, room: RoomNumber, body: &Value) -> u64 {

@@ -18,7 +18,7 @@ fn event(agent: &str, event_type: &str, data: &Value) -> Post {
 
 fn submit(hub: &Hub, key: &str, room: RoomNumber, post: Post) -> Result<Record> {
     let caller = keys::authenticate(&hub.db, SecretHash::of(key)).unwrap();
-    hub.try_write(|tx, now| posts::submit(tx, &caller, room, post, None, now))
+    hub.try_write(|tx, now| posts::submit(tx, &caller, room, post, posts::Extras::default(), now))
 }
 
 fn asking(id: &str) -> [AgentUpdate; 2] {

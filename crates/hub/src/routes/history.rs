@@ -4,7 +4,7 @@ use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::history::{self, EventFilter};
 use autopilot_hub_core::{Caller, originals};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::room::{AgentEvent, Page, Record};
+use autopilot_protocol::room::{Page, Record};
 use axum::Json;
 use axum::extract::{Path, State};
 use serde_json::value::RawValue;
@@ -60,7 +60,7 @@ pub(super) async fn events(
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
-) -> Reply<Vec<AgentEvent>> {
+) -> Reply<Vec<Box<RawValue>>> {
     let filter = EventFilter {
         agent: parameters.text("agent").map(str::to_owned),
         event_type: parameters.text("event_type").map(str::to_owned),

@@ -1,16 +1,16 @@
 //! Posting messages, events and tool calls to a room.
 
+use autopilot_domain::bulk::Bulk;
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
-use autopilot_hub_core::{Caller, posts, rooms};
+use autopilot_hub_core::posts::{self, Extras};
+use autopilot_hub_core::{Caller, Error, history, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
-use autopilot_protocol::room::{Post, Record};
-use axum::Json;
+use autopilot_protocol::room::{Invalid, Post, Record};
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use serde_json::value::{RawValue, to_raw_value};
 
-use super::error::HttpResult;
+use super::error::{Created, created};
 use super::extract::Body;
 use crate::state::AppState;
 use crate::task_messages::require_agent_reachable;
@@ -19,40 +19,47 @@ pub(super) async fn message(
     State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<String>,
-    body: Body,
-) -> HttpResult<Response> {
+    mut body: Body,
+) -> Created<Box<RawValue>> {
     caller.require(Role::Agent)?;
-    let message = parse_message(&body.bytes)?;
+    let (message, bulk) = parse(&mut body, parse_message)?;
     if let Some(agent) = &message.to {
         caller.require(Role::Operator)?;
         require_agent_reachable(&hub.store, &caller, &id, agent).await?;
         hub.launcher.wake(caller.clone(), id.clone(), agent.clone()).await?;
     }
-    append(&hub, caller, id, Post::Message(message), body.idempotency_key).await
+    append(&hub, caller, id, Post::Message(message), bulk, body.idempotency_key).await
 }
 
 pub(super) async fn event(
     State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<String>,
-    body: Body,
-) -> HttpResult<Response> {
+    mut body: Body,
+) -> Created<Box<RawValue>> {
     caller.require(Role::Agent)?;
-    let event = parse_event(&body.bytes)?;
+    let (event, bulk) = parse(&mut body, parse_event)?;
     hub.event_rate.count(&caller.key_id, Timestamp::now())?;
-    append(&hub, caller, id, Post::Event(event), body.idempotency_key).await
+    append(&hub, caller, id, Post::Event(event), bulk, body.idempotency_key).await
 }
 
 pub(super) async fn call(
     State(hub): State<AppState>,
     caller: Caller,
     Path(id): Path<String>,
-    body: Body,
-) -> HttpResult<Response> {
+    mut body: Body,
+) -> Created<Box<RawValue>> {
     caller.require(Role::Agent)?;
-    let call = parse_call(&body.bytes)?;
+    let (call, bulk) = parse(&mut body, parse_call)?;
     hub.event_rate.count(&caller.key_id, Timestamp::now())?;
-    append(&hub, caller, id, Post::Call(Box::new(call)), body.idempotency_key).await
+    append(&hub, caller, id, Post::Call(Box::new(call)), bulk, body.idempotency_key).await
+}
+
+/// It lets go of the body's bytes, which may be many.
+fn parse<T>(body: &mut Body, parse: fn(&[u8]) -> Result<T, Invalid>) -> Result<(T, Bulk), Invalid> {
+    let bytes = std::mem::take(&mut body.bytes);
+    let (lean, bulk) = Bulk::split(&bytes)?;
+    Ok((parse(&lean)?, bulk))
 }
 
 async fn append(
@@ -60,16 +67,25 @@ async fn append(
     caller: Caller,
     room_id: String,
     post: Post,
+    bulk: Bulk,
     idempotency_key: Option<String>,
-) -> HttpResult<Response> {
-    let record = hub.store.write(move |tx| {
+) -> Created<Box<RawValue>> {
+    let has_bulk = !bulk.is_empty();
+    let stored = hub.store.write(move |tx| {
         let room = rooms::find(tx.db, &caller, &room_id)?;
-        posts::submit(tx, &caller, room, post, idempotency_key.as_deref(), Timestamp::now())
+        let extras = Extras { idempotency_key: idempotency_key.as_deref(), bulk: Some(&bulk) };
+        Ok((room, posts::submit(tx, &caller, room, post, extras, Timestamp::now())?))
     });
-    let reply = match record.await? {
-        Record::AgentEvent { event } => Json(event).into_response(),
-        Record::ToolCall { call } => Json(call).into_response(),
-        message => Json(message).into_response(),
+    let (room, record) = stored.await?;
+    if has_bulk {
+        let seq = record.seq();
+        let read = hub.store.read(move |db| history::after(db, room, seq - 1, 1));
+        return created(read.await?.pop().ok_or(Error::NotFound("room"))?.into_content()?);
+    }
+    let reply = match record {
+        Record::AgentEvent { event } => to_raw_value(&event),
+        Record::ToolCall { call } => to_raw_value(&call),
+        message => to_raw_value(&message),
     };
-    Ok((StatusCode::CREATED, reply).into_response())
+    created(reply.map_err(|_| Error::Bug)?)
 }

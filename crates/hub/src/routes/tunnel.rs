@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use autopilot_domain::bulk;
 use autopilot_hub_core::tunnels::{self, Connector, Tunnel};
 use autopilot_hub_core::{Change, Error, TaskNumber, keys, review};
 use autopilot_protocol::Timestamp;
@@ -64,7 +65,7 @@ async fn receive(peer: &mut Peer, received_at: &mut Instant) -> Result<Up, Close
         .await
         .map_err(|_| CloseReason::ClientLeft)??;
     *received_at = Instant::now();
-    serde_json::from_str(&text).map_err(|_| UNREADABLE.into())
+    bulk::read_tunnel_frame(&text).map_err(|_| UNREADABLE.into())
 }
 
 struct TunnelSocket {

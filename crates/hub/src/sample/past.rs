@@ -103,7 +103,7 @@ fn register(tx: &mut Transaction, caller: &Caller, folder: &str, at: Timestamp) 
             data: Map::new(),
             color: Some(color.to_owned()),
         };
-        posts::append(tx, agent.room, Post::Event(heartbeat), None, at)?;
+        posts::append(tx, agent.room, Post::Event(heartbeat), posts::Extras::default(), at)?;
         team.agents.push(agent);
     }
     rooms::rename(tx, team.agents[0].room, ROOM_NAME, Timestamp::now())?;

@@ -12,6 +12,16 @@ pub fn redact_json(value: &mut Value) {
     redact_named(value, None);
 }
 
+/// The same for a part of a document. `name` is that of its field, or the option before it in a list.
+pub fn redact_json_under(name: Option<&str>, value: &mut Value) {
+    redact_named(value, name.and_then(Name::parse).as_ref());
+}
+
+/// Whether a string that is given to `name` may be a secret as a whole.
+pub fn is_secret_name(name: &str) -> bool {
+    Name::parse(name).is_some()
+}
+
 fn is_secret(text: &str, name: &Name) -> bool {
     match name.kind {
         Kind::Header => values::has_secret_part(text, name),

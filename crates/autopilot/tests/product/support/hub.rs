@@ -125,3 +125,18 @@ impl Socket {
         })
     }
 }
+
+/// Posts a call whose `result` is this JSON, which holds the word "needle", and reads it back in each way.
+pub(crate) fn post_and_find_large_result(api: &Api, result: &str) {
+    let room = api.room();
+    let mut socket = api.socket(&room, "");
+    let body = format!(r#"{{"agent":"a","id":"c","name":"Query","state":"completed","result":{result}}}"#);
+    let text = |request: RequestBuilder| request.send().unwrap().error_for_status().unwrap().text().unwrap();
+
+    let reply = text(api.request(Method::POST, &format!("{room}/tool-calls")).body(body));
+    assert!(reply.contains(result), "the reply");
+    assert!(socket.0.read().unwrap().to_text().unwrap().contains(result), "the frame");
+    assert!(text(api.request(Method::GET, &format!("{room}/timeline"))).contains(result), "the page");
+    let search = format!("/api/search?q=needle&room_id={}", room.rsplit('/').next().unwrap());
+    super::eventually("it is found", || (api.get(&search)["hits"][0]["kind"] == "output").then_some(()));
+}
