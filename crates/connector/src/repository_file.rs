@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use autopilot_git::command::git;
+pub use autopilot_protocol::repo::REPOSITORY_FILE as NAME;
 use autopilot_text::unicode;
 
-pub const NAME: &str = ".autopilot.toml";
 /// In bytes. The user is to read all of it.
 const SIZE_LIMIT: u64 = 64 * 1024;
 

@@ -13,6 +13,7 @@ pub mod call;
 pub mod event;
 pub mod journal;
 pub mod mask;
+pub mod patch;
 pub mod post;
 pub mod raw_json;
 pub mod status;

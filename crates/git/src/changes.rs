@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use autopilot_domain::patch::has_generated_name;
 use autopilot_protocol::review::{Entry, EntryKind, FileChange, LineCount, ObjectId, Span};
 
 use crate::checkout::Checkout;
@@ -12,16 +13,6 @@ use crate::path::{GitPath, fields, null_terminated};
 
 /// In bytes, of one file that is read whole.
 const FILE_LIMIT: usize = 10 * 1024 * 1024;
-const LOCK_FILES: [&str; 6] = [
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "packages.lock.json",
-    "go.sum",
-    "Package.resolved",
-];
-const GENERATED_ENDINGS: [&str; 9] =
-    [".lock", ".lockb", ".lockfile", ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py"];
 
 /// One path that differs. At least one side has it.
 pub(crate) struct TreeChange {
@@ -154,14 +145,6 @@ async fn marked_as_generated(checkout: &Checkout, span: &Span) -> Result<HashMap
     let fields: Vec<_> = fields(&answer).collect();
     let marks = fields.chunks_exact(3).filter(|mark| mark[2] != b"unspecified");
     Ok(marks.map(|mark| (GitPath::new(mark[0]), matches!(mark[2], b"set" | b"true"))).collect())
-}
-
-/// Whether its name says that a program writes the file.
-pub fn has_generated_name(path: &[u8]) -> bool {
-    let path = GitPath::new(path);
-    let name = path.file_name();
-    LOCK_FILES.iter().any(|lock| name == lock.as_bytes())
-        || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending.as_bytes()))
 }
 
 pub async fn read_file(checkout: &Checkout, tree: &ObjectId, path: &str) -> Result<Vec<u8>> {

@@ -31,7 +31,7 @@ mod undo;
 mod watch;
 
 pub use base::{BaseChoice, describe_move, observe};
-pub use changes::{changed_paths, has_generated_name, list_changes, read_file};
+pub use changes::{changed_paths, list_changes, read_file};
 pub use checkout::Checkout;
 pub use commit::commit;
 pub use error::{Error, Result, name_some};
@@ -39,7 +39,7 @@ pub use keep::Keeper;
 pub use lines::{follow_line, trace_hunk};
 pub use merge::{merge_into_base, update_from_base};
 pub use merge_tree::forecast;
-pub use patch::{file_diff, find, hunks, patch};
+pub use patch::{file_diff, find, patch};
 pub use push::{describe_remote, push};
 pub use restore::restore;
 pub use snapshot::{LARGE_FILE, checkpoint};

@@ -17,11 +17,6 @@ const PATCH_LIMIT: usize = 180 * 1024 * 1024;
 /// In bytes, of the part of a patch that is searched.
 const SEARCH_LIMIT: usize = 64 * 1024 * 1024;
 
-/// The hunks of one file's patch that has no header, as GitHub sends it.
-pub fn hunks(patch: &str) -> Vec<Hunk> {
-    parse::files(format!("diff --git \n{patch}").as_bytes()).into_iter().flat_map(|file| file.hunks).collect()
-}
-
 fn diff_tree(checkout: &Checkout, span: &Span, options: &[&str]) -> Invocation {
     let command = checkout.git(&["diff-tree", "-r", "--patch", "--find-renames"]).args(options);
     command.args([span.from.as_str(), span.to.as_str()])

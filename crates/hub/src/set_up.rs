@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use crate::store::Store;
 use crate::{file_tree, worktrees};
 use card::Card;
-pub(crate) use file::{SetUpFile, check_script, read_text};
+pub(crate) use file::{SetUpFile, read_text};
 
 const AFTERWARDS: &str =
     "Send your message now to go on without it, or archive and restore the task to run it again.";

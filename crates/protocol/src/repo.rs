@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// The file in which a repository names its set-up and its check.
+pub const REPOSITORY_FILE: &str = ".autopilot.toml";
+
 /// A repository on GitHub. Both parts are safe in a URL path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RepoName {

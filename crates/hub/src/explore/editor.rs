@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::Stdio;
 
 use autopilot_connector::search_path;
+use autopilot_explore::paths::within;
 use autopilot_hub_core::{Error, Result};
+use autopilot_protocol::repo::Target;
 
-use super::files::within;
-use super::source::Source;
+use super::folder::Folder;
 
 const FILE: &str = "{file}";
 const LINE: &str = "{line}";
@@ -33,33 +34,39 @@ const EDITORS: [(&str, &[&str]); 12] = [
 const NO_EDITOR: &str = "No editor with a window was found. Set \"editor\" in settings.json to a command such as \
     \"code --goto {file}:{line}\".";
 
-impl Source<'_> {
-    /// `setting` is the user's own command. This gives the name of the program that was started.
-    pub(crate) async fn edit(&self, path: &str, line: u32, setting: Option<&str>) -> Result<String> {
-        let folder = self.folder()?;
-        let file = folder.file_on_disk(&within(Some(&folder.root), path)?)?;
-        let search_path = search_path::get().await;
-        let is_installed = |program: &str| which::which_in(program, Some(search_path), &folder.root).is_ok();
-        let words = match setting {
-            Some(command) => own_command(command)?,
-            None => usual_command(is_installed).ok_or_else(|| Error::Unavailable(NO_EDITOR.to_owned()))?,
-        };
-        // The line goes in first, so that nothing in a file's name is taken for a placeholder.
-        let fill =
-            |word: &String| word.replace(LINE, &line.to_string()).replace(FILE, &file.to_string_lossy());
-        let mut command = tokio::process::Command::new(&words[0]);
-        command.args(words[1..].iter().map(fill)).env("PATH", search_path);
-        command.env_remove("AUTOPILOT_KEY").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // It outlives the hub, and Ctrl+C in the hub's terminal.
-        #[cfg(unix)]
-        command.process_group(0);
-        let program = program_name(&words[0]).to_owned();
-        match command.spawn() {
-            Ok(_) => Ok(program),
-            Err(error) => Err(Error::Unavailable(format!(
-                "The editor {program:?} cannot be started: {error}. Check \"editor\" in settings.json."
-            ))),
-        }
+/// `setting` is the user's own command. This gives the name of the program that was started.
+pub(crate) async fn edit(
+    target: &Target,
+    starting_folder: &Path,
+    path: &str,
+    line: u32,
+    setting: Option<&str>,
+) -> Result<String> {
+    let Target::Folder(folder) = target else {
+        return Err(Error::Conflict("This needs a folder on the hub's machine."));
+    };
+    let folder = Folder::open(folder, starting_folder).await?;
+    let file = folder.file_on_disk(&within(Some(&folder.root), path)?)?;
+    let search_path = search_path::get().await;
+    let is_installed = |program: &str| which::which_in(program, Some(search_path), &folder.root).is_ok();
+    let words = match setting {
+        Some(command) => own_command(command)?,
+        None => usual_command(is_installed).ok_or_else(|| Error::Unavailable(NO_EDITOR.to_owned()))?,
+    };
+    // The line goes in first, so that nothing in a file's name is taken for a placeholder.
+    let fill = |word: &String| word.replace(LINE, &line.to_string()).replace(FILE, &file.to_string_lossy());
+    let mut command = tokio::process::Command::new(&words[0]);
+    command.args(words[1..].iter().map(fill)).env("PATH", search_path);
+    command.env_remove("AUTOPILOT_KEY").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // It outlives the hub, and Ctrl+C in the hub's terminal.
+    #[cfg(unix)]
+    command.process_group(0);
+    let program = program_name(&words[0]).to_owned();
+    match command.spawn() {
+        Ok(_) => Ok(program),
+        Err(error) => Err(Error::Unavailable(format!(
+            "The editor {program:?} cannot be started: {error}. Check \"editor\" in settings.json."
+        ))),
     }
 }
 

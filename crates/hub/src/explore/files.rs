@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{fs, panic};
 
+use autopilot_explore::content::{Content, link_line, submodule_line};
+use autopilot_explore::paths::is_gits_own;
 use autopilot_git::command::{in_folder, run};
 use autopilot_git::history::{self, Stored};
 use autopilot_git::{Checkout, read_file};
@@ -13,43 +15,10 @@ use autopilot_protocol::browse::{Entry, FILE_LIMIT, Node, NodeKind, START_BYTES}
 use autopilot_protocol::queue::ImageType;
 use autopilot_text::numbers::grouped;
 
-use super::content::{Content, link_line, submodule_line};
 use super::folder::Folder;
 
 /// The most entries that are listed of one folder.
 const ENTRY_LIMIT: usize = 50_000;
-
-/// `path` from the top of the repository, with no `.` in it. A whole path is taken if it lies in `root`.
-pub(super) fn within(root: Option<&Path>, path: &str) -> Result<String> {
-    let outside = || Error::Unusable(format!("{path:?} is not a path inside the repository."));
-    let whole = Path::new(path);
-    let resolved = root.filter(|root| whole.is_absolute() && !whole.starts_with(root)).and_then(|_| {
-        // An agent may know its folder by way of a link.
-        Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?))
-    });
-    let whole = resolved.as_deref().unwrap_or(whole);
-    let relative = root.and_then(|root| whole.strip_prefix(root).ok()).unwrap_or(whole);
-    let mut names = Vec::new();
-    for component in relative.components() {
-        match component {
-            Component::CurDir => {}
-            Component::Normal(name) if is_gits_own(name.as_ref()) => {
-                return Err(Error::Unusable(format!(
-                    "{path:?} is among git's own files, which do not open here."
-                )));
-            }
-            Component::Normal(name) if !path.contains('\0') => {
-                names.push(name.to_str().ok_or_else(outside)?);
-            }
-            _ => return Err(outside()),
-        }
-    }
-    Ok(names.join("/"))
-}
-
-fn is_gits_own(path: &Path) -> bool {
-    path.iter().any(|name| name.eq_ignore_ascii_case(".git"))
-}
 
 /// A refusal of git's, for the client.
 #[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
@@ -65,8 +34,7 @@ impl Folder {
         Checkout::open(&self.root).await.map_err(refusal)
     }
 
-    /// `path` comes from [`within`]. With no revision `at`, it is the file as it is now.
-    pub(super) async fn content(&self, path: &str, at: Option<&str>, wants_start: bool) -> Result<Content> {
+    pub(super) async fn read(&self, path: &str, at: Option<&str>, wants_start: bool) -> Result<Content> {
         if let Some(revision) = at.or(self.is_bare.then_some("HEAD")) {
             return self.stored(path, revision).await;
         }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use autopilot_explore::GitHub;
 use autopilot_git::command::{GitError, git_text};
+use autopilot_hub_core::Error;
 use autopilot_protocol::repo::{RepoName, Target};
-
-use super::github::GitHub;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum FolderError {
@@ -15,6 +15,12 @@ pub(super) enum FolderError {
     NotARepository(PathBuf),
     #[error(transparent)]
     Git(#[from] GitError),
+}
+
+impl From<FolderError> for Error {
+    fn from(error: FolderError) -> Self {
+        Self::Unusable(error.to_string())
+    }
 }
 
 #[derive(Clone)]
@@ -56,7 +62,7 @@ impl Folder {
     }
 
     /// `origin` if that is on GitHub, and otherwise the first remote that is.
-    pub(super) async fn remote(&self, github: &GitHub) -> Option<RepoName> {
+    pub(super) async fn on_github(&self, github: &GitHub) -> Option<RepoName> {
         let remotes = git_text(&self.root, &["remote", "--verbose"]).await.ok()?;
         let on_github = remotes.lines().filter_map(|line| {
             let (remote, rest) = line.split_once('\t')?;

@@ -12,9 +12,8 @@ use futures::stream::{self, FuturesUnordered};
 use futures::{FutureExt, SinkExt, StreamExt};
 
 use super::folder::Folder;
-use super::github::GitHub;
 use super::language::main_language;
-use super::readme;
+use autopilot_explore::{GitHub, readme};
 use autopilot_git::command::{GitError, current_branch, git, git_text};
 
 const LINK_MODE: &str = "120000";
@@ -25,7 +24,7 @@ const README_FOLDERS: [&str; 3] = [".github/", "", "docs/"];
 /// Sends the findings of every phase.
 pub(super) async fn explore(folder: &Folder, github: &GitHub, mut findings: Sender<Finding>) {
     let has_commits = git(&folder.root, &["rev-parse", "--verify", "--quiet", "HEAD"]).await.is_ok();
-    let remote = folder.remote(github).await;
+    let remote = folder.on_github(github).await;
     let head = Head { root: &folder.root, has_commits, is_shallow: folder.is_shallow().await };
     let phases = FuturesUnordered::from_iter([
         head.metadata(remote.as_ref()).map(|outcome| (Phase::Metadata, outcome)).boxed(),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use autopilot_connector::repository_file;
+use autopilot_explore::repository_file::check_script;
 use autopilot_hub_core::review::{self, StoredCheck};
 use autopilot_hub_core::{Error, Result, tasks};
 use autopilot_protocol::Timestamp;
@@ -12,7 +13,6 @@ use autopilot_protocol::room::Invalid;
 use autopilot_text::redact::redact;
 
 use super::{TaskReview, following};
-use crate::set_up;
 
 /// In bytes. The system takes little more as one argument.
 const COMMAND_LIMIT: usize = 64 * 1024;
@@ -30,7 +30,7 @@ fn acceptance_scope(review: &TaskReview) -> String {
 
 pub(crate) async fn offer(review: &TaskReview) -> Result<Option<CheckOffer>> {
     let Some(file_text) = review.ask(ReadRepositoryFile {}).await? else { return Ok(None) };
-    let script = set_up::check_script(&file_text)
+    let script = check_script(&file_text)
         .map_err(|cause| Error::Unusable(format!("{} cannot be used: {cause}.", repository_file::NAME)))?;
     let Some(command) = script else { return Ok(None) };
     let scope = acceptance_scope(review);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_explore::NewPullRequest;
 use autopilot_hub_core::review::{self, ReviewState};
 use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::checkout::{DescribeRemote, Push};
@@ -11,7 +12,6 @@ use autopilot_protocol::room::Invalid;
 use tokio::sync::watch;
 
 use super::{Reviews, TaskReview};
-use crate::explore::NewPullRequest;
 
 /// These are GitHub's, in characters.
 const TITLE_LIMIT: usize = 256;

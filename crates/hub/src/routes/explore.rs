@@ -81,7 +81,13 @@ struct NewInquiry {
 pub(super) async fn inquire(State(hub): State<AppState>, caller: Caller, body: Body) -> HttpResult<Response> {
     caller.require_host()?;
     let NewInquiry { repo, inquiry } = body.parse()?;
-    Ok(event_stream("clue", hub.explorer.inquire(repo, inquiry)))
+    let source = hub.explorer.open(repo, ".".as_ref()).await;
+    Ok(event_stream(
+        "clue",
+        autopilot_explore::while_read(async move |events| {
+            autopilot_explore::inquire(source, &inquiry, events).await
+        }),
+    ))
 }
 
 fn event_stream(

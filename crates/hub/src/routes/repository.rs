@@ -19,8 +19,9 @@ use serde_json::{Value, json};
 
 use super::error::{HttpError, HttpResult, Reply};
 use super::extract::Parameters;
-use crate::explore::Source;
+use crate::explore;
 use crate::state::AppState;
+use autopilot_explore::Source;
 
 const DEFAULT_CONTEXT: u32 = 3;
 
@@ -44,7 +45,7 @@ impl FromRequestParts<AppState> for Asked {
 }
 
 impl Asked {
-    async fn source<'a>(&self, hub: &'a AppState) -> Result<Source<'a>, Error> {
+    async fn source(&self, hub: &AppState) -> Result<Source, Error> {
         hub.explorer.open(self.target.clone(), self.parameters.text("folder").unwrap_or(".").as_ref()).await
     }
 
@@ -128,5 +129,7 @@ pub(super) async fn briefing(State(hub): State<AppState>, asked: Asked) -> Reply
 pub(super) async fn edit(State(hub): State<AppState>, asked: Asked) -> Reply<Value> {
     let (path, line) = (asked.parameters.required("path")?, asked.positive("line")?.unwrap_or(1));
     let setting = hub.data_dir.settings()?.editor;
-    Ok(Json(json!({"editor": asked.source(&hub).await?.edit(path, line, setting.as_deref()).await?})))
+    Ok(Json(
+        json!({"editor": explore::edit(&asked.target, asked.parameters.text("folder").unwrap_or(".").as_ref(), path, line, setting.as_deref()).await?}),
+    ))
 }

@@ -9,13 +9,13 @@ use futures::channel::mpsc::Sender;
 const LIMIT: usize = 256 * 1024;
 
 /// A README's text, whatever its byte-order mark and line ends, cut between characters.
-pub(super) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     let text = autopilot_text::unicode::decode(bytes);
     text[..cut::floor(&text, LIMIT)].replace("\r\n", "\n")
 }
 
 /// Says where its links start from, unless that is the top.
-pub(super) async fn send_folder(path: &str, findings: &mut Sender<Finding>) {
+pub async fn send_folder(path: &str, findings: &mut Sender<Finding>) {
     if let Some((folder, _)) = path.rsplit_once('/') {
         // This fails only if nobody listens any more.
         let _ = findings.send(Finding::ReadmeFolder(folder.to_owned())).await;

@@ -7,7 +7,7 @@ use autopilot_text::numbers::count;
 use autopilot_text::plain::{first_characters, plain};
 use autopilot_text::redact::redact;
 
-use crate::explore::folder::Folder;
+use crate::folder::Folder;
 
 const LISTED_COMMENTS: usize = 3;
 /// In characters.
@@ -68,7 +68,7 @@ impl Evidence<'_> {
 }
 
 /// The first few FIXME and TODO comments, those that ask for a fix first.
-pub(super) async fn marked_comments(folder: &Folder) -> Vec<Lead> {
+pub(super) async fn marked_comments(folder: &dyn Folder) -> Vec<Lead> {
     let arguments = [&["--line-number", "-E", "-e", MARKED_COMMENT, "--"], &NOT_OWN[..]].concat();
     // Without these, the rest of the briefing still holds.
     let output = folder.grep(&arguments).await.unwrap_or_default();

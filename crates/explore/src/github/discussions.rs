@@ -45,11 +45,7 @@ pub(super) struct Comments {
 
 impl GitHub {
     /// Issues and pull requests share their numbers, so this gives whichever has `number`.
-    pub(in crate::explore) async fn discussion(
-        &self,
-        name: &RepoName,
-        number: u32,
-    ) -> Result<Discussion, GitHubError> {
+    pub async fn discussion(&self, name: &RepoName, number: u32) -> Result<Discussion, GitHubError> {
         let number = number.to_string();
         let missing = || format!("{name} has no issue or pull request {number}. It may have been deleted.");
         let response = self.get_in_repository(name, &["issues", &number], &[]).await;

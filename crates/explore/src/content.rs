@@ -6,17 +6,17 @@ use autopilot_text::plain::first_characters;
 use autopilot_text::unicode;
 
 /// What is at a path.
-pub(super) enum Content {
+pub enum Content {
     File { bytes: Vec<u8>, is_start: bool },
     Other(Node),
 }
 
 impl Content {
-    pub(super) fn whole(bytes: Vec<u8>) -> Self {
+    pub fn whole(bytes: Vec<u8>) -> Self {
         Self::File { bytes, is_start: false }
     }
 
-    pub(super) fn into_node(self) -> Node {
+    pub fn into_node(self) -> Node {
         match self {
             Self::File { bytes, .. } if ImageType::of_content(&bytes).is_some() => Node::Image,
             Self::File { bytes, is_start } => Node::of_text(unicode::decode(&bytes), is_start),
@@ -25,19 +25,19 @@ impl Content {
     }
 }
 
-pub(super) fn link_line(target: &str) -> Node {
+pub fn link_line(target: &str) -> Node {
     Node::special(format!(
         "This is a link to {target:?}. Only a link to something in the repository is followed."
     ))
 }
 
-pub(super) fn submodule_line(commit: &str) -> Node {
+pub fn submodule_line(commit: &str) -> Node {
     let commit = first_characters(commit, 7);
     Node::special(format!("This is a submodule, at commit {commit}. Its files are in another repository."))
 }
 
 /// The files that have some text.
-pub(super) struct FilesFound {
+pub struct FilesFound {
     /// Some or all of them.
     pub paths: Vec<String>,
     pub file_count: usize,

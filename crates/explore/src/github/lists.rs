@@ -18,12 +18,7 @@ struct Found<T> {
 }
 
 impl GitHub {
-    pub(in crate::explore) async fn list(
-        &self,
-        name: &RepoName,
-        query: &ListQuery,
-        page: u32,
-    ) -> Result<ListPage, GitHubError> {
+    pub async fn list(&self, name: &RepoName, query: &ListQuery, page: u32) -> Result<ListPage, GitHubError> {
         let listed = match query.kind {
             ListKind::Commits => self.page(name, query, page, |commit| Some(commit_item(&commit))).await,
             ListKind::Pulls => {

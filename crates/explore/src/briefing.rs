@@ -6,28 +6,28 @@ mod tools;
 
 use std::collections::BTreeSet;
 
-use autopilot_connector::repository_file;
 use autopilot_hub_core::Result;
 use autopilot_protocol::browse::{Briefing, Purpose, Step};
+use autopilot_protocol::repo::REPOSITORY_FILE;
 use autopilot_text::redact::redact;
 use futures::StreamExt;
 
-use super::source::Source;
-use crate::set_up;
+use crate::repository_file;
+use crate::source::Source;
 use leads::Evidence;
 
 /// Each costs one of GitHub's calls.
 const CI_FILES: usize = 4;
 const STEPS_PER_PURPOSE: usize = 3;
 
-impl Source<'_> {
-    pub(crate) async fn briefing(&self) -> Result<Briefing> {
+impl Source {
+    pub async fn briefing(&self) -> Result<Briefing> {
         let (paths, is_whole) = self.files().await?;
         let paths = BTreeSet::from_iter(paths);
         let mut ci_files: Vec<_> = paths.iter().filter(|path| ci::is_configuration(path)).cloned().collect();
         ci_files.sort_by_key(|path| ci::rank(path));
         let unread_ci_files = ci_files.split_off(CI_FILES.min(ci_files.len()));
-        let own = paths.get(repository_file::NAME).into_iter();
+        let own = paths.get(REPOSITORY_FILE).into_iter();
         let manifests = tools::files().filter_map(|name| paths.get(name));
         let wanted = own.chain(&ci_files).chain(manifests).cloned().collect();
 
@@ -68,8 +68,9 @@ impl Source<'_> {
 
 /// An error is a sentence.
 fn commands(path: &str, text: &str, paths: &BTreeSet<String>) -> Result<Vec<(Purpose, String)>, String> {
-    if path == repository_file::NAME {
-        let script = set_up::check_script(text).map_err(|cause| format!("It cannot be used: {cause}."))?;
+    if path == REPOSITORY_FILE {
+        let script =
+            repository_file::check_script(text).map_err(|cause| format!("It cannot be used: {cause}."))?;
         return Ok(Vec::from_iter(script.map(|script| (Purpose::Test, script.trim().to_owned()))));
     }
     if ci::is_configuration(path) { ci::commands(text) } else { tools::commands(path, text, paths) }

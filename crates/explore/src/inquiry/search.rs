@@ -6,15 +6,15 @@ use autopilot_text::cut;
 use futures::StreamExt;
 
 use super::reporter::Reporter;
-use crate::explore::content::FilesFound;
-use crate::explore::source::{Location, Source, explain, git_failure};
+use crate::content::FilesFound;
+use crate::source::{Location, Source, explain};
 
 const CONTEXT_LINES: usize = 1;
 /// A minified file's one line is shown only around the match.
 const LINE_CHARACTERS: usize = 160;
 const MATCHES_PER_FILE: usize = 5;
 
-pub(super) async fn run(source: &Source<'_>, text: &str, reporter: &mut Reporter) -> Result<()> {
+pub(super) async fn run(source: &Source, text: &str, reporter: &mut Reporter) -> Result<()> {
     if text.trim().is_empty() || text.contains(['\n', '\0']) || text.chars().count() > QUERY_LIMIT {
         return Err(Error::Unusable(format!(
             "Give one line of at most {QUERY_LIMIT} characters to look for, as in /search TODO."
@@ -24,7 +24,7 @@ pub(super) async fn run(source: &Source<'_>, text: &str, reporter: &mut Reporter
         Location::GitHub(name) => {
             source.github.files_with(name, text).await.map_err(|error| explain(name, error))?
         }
-        Location::Folder(folder) => folder.files_with(text).await.map_err(git_failure)?,
+        Location::Folder(folder) => folder.files_with(text).await?,
     };
     reporter.step(format!("Files with the text: {total}")).await;
     let mut listed = 0;

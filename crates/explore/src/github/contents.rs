@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::GitHub;
 use super::error::GitHubError;
-use crate::explore::content::{Content, link_line, submodule_line};
+use crate::content::{Content, link_line, submodule_line};
 
 /// The most entries that GitHub lists of a folder.
 const LISTED_ENTRIES: usize = 1_000;
@@ -32,7 +32,7 @@ enum Kind {
 
 impl GitHub {
     /// `path` has no `..` in it.
-    pub(in crate::explore) async fn content(
+    pub async fn content(
         &self,
         name: &RepoName,
         path: &str,

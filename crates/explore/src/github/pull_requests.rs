@@ -17,7 +17,7 @@ const COMMENT_LIMIT: usize = 100;
 const COMMENT_LENGTH: usize = 4_000;
 
 #[derive(Serialize)]
-pub(crate) struct NewPullRequest<'a> {
+pub struct NewPullRequest<'a> {
     pub title: &'a str,
     pub body: &'a str,
     pub head: &'a str,
@@ -51,7 +51,7 @@ struct Head {
 
 impl GitHub {
     /// `head` is a branch, after its owner and a colon.
-    pub(crate) async fn open_pull_request_of(
+    pub async fn open_pull_request_of(
         &self,
         name: &RepoName,
         head: &str,
@@ -67,7 +67,7 @@ impl GitHub {
         Ok(pulls.first().map(|pull| pull.describe(name)))
     }
 
-    pub(crate) async fn create_pull_request(
+    pub async fn create_pull_request(
         &self,
         name: &RepoName,
         new: &NewPullRequest<'_>,
@@ -78,11 +78,7 @@ impl GitHub {
     }
 
     /// With its checks and comments. A token that may not read the checks still gives the rest.
-    pub(crate) async fn pull_request(
-        &self,
-        name: &RepoName,
-        number: u64,
-    ) -> Result<PullRequest, GitHubError> {
+    pub async fn pull_request(&self, name: &RepoName, number: u64) -> Result<PullRequest, GitHubError> {
         let number = number.to_string();
         let pull: Pull = self.get_in_repository(name, &["pulls", &number], &[]).await?.json()?;
         let comments = self.pull_comments(name, &number).await?.all;

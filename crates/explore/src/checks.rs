@@ -1,21 +1,20 @@
 //! The checks of a repository's present commit, or of the nearest one that GitHub has.
 
-use autopilot_git::command::{current_branch, git_text};
 use autopilot_hub_core::Result;
 use autopilot_protocol::browse::Checks;
 use autopilot_protocol::inquiry::CheckedCommit;
 use autopilot_protocol::repo::RepoName;
 use autopilot_text::plain::first_characters;
 
-use super::folder::Folder;
-use super::source::{Location, Source, explain};
+use crate::folder::{Folder, Head};
+use crate::source::{Location, Source, explain};
 
-impl Source<'_> {
-    pub(crate) async fn checks(&self) -> Result<Checks> {
+impl Source {
+    pub async fn checks(&self) -> Result<Checks> {
         let name = self.on_github("checks").await?;
         let (commit, substitution) = match &self.location {
             Location::GitHub(_) => (self.github.checked_commit(&name, None).await?, None),
-            Location::Folder(folder) => self.nearest_pushed(folder, &name).await?,
+            Location::Folder(folder) => self.nearest_pushed(&**folder, &name).await?,
         };
         let Some(commit) = commit else { return Ok(Checks::default()) };
         let (checks, omission) =
@@ -30,10 +29,10 @@ impl Source<'_> {
     /// With a sentence if that is not the folder's own commit.
     async fn nearest_pushed(
         &self,
-        folder: &Folder,
+        folder: &dyn Folder,
         name: &RepoName,
     ) -> Result<(Option<CheckedCommit>, Option<String>)> {
-        let Ok(head) = git_text(&folder.root, &["rev-parse", "--verify", "--quiet", "HEAD"]).await else {
+        let Some(Head { commit: head, branch }) = folder.head().await else {
             return Ok((self.github.checked_commit(name, None).await?, None));
         };
         if let Some(commit) = self.github.checked_commit(name, Some(&head)).await? {
@@ -45,7 +44,7 @@ impl Source<'_> {
                 "The folder is at {head}, which is not on GitHub. These are the checks of {other} there."
             ))
         };
-        if let Some(branch) = current_branch(&folder.root).await
+        if let Some(branch) = branch
             && let Some(commit) = self.github.checked_commit(name, Some(&branch)).await?
         {
             return Ok((Some(commit), instead(&branch)));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use autopilot_protocol::browse::Purpose::{self, Build, Lint, Test};
 use serde_json::Value;
 
-use crate::explore::manifests;
+use crate::manifests;
 
 /// What wraps the tools of the languages.
 const RUNNERS: [&str; 8] = [

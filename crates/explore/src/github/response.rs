@@ -2,9 +2,9 @@ use std::time::Duration;
 
 use autopilot_protocol::{Timestamp, items};
 use autopilot_text::plain::first_characters;
-use axum::body::Bytes;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use bytes::Bytes;
 use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderMap, HeaderValue, LINK};
 use serde::de::DeserializeOwned;

@@ -9,10 +9,11 @@ use autopilot_protocol::browse::Checks;
 use autopilot_protocol::inquiry::{Inquiry, InquiryEvent};
 use futures::channel::mpsc::Sender;
 
-use super::source::Source;
+use crate::source::Source;
 use reporter::Reporter;
 
-pub(super) async fn answer(source: Result<Source<'_>>, inquiry: &Inquiry, events: Sender<InquiryEvent>) {
+/// Sends the pieces of the answer as they become known. The last is `Done` or `Failed`.
+pub async fn inquire(source: Result<Source>, inquiry: &Inquiry, events: Sender<InquiryEvent>) {
     let mut reporter = Reporter::new(events);
     let outcome = match (source, inquiry) {
         (Err(cause), _) => Err(cause),
@@ -24,7 +25,7 @@ pub(super) async fn answer(source: Result<Source<'_>>, inquiry: &Inquiry, events
     reporter.send(last).await;
 }
 
-async fn report_checks(source: &Source<'_>, reporter: &mut Reporter) -> Result<()> {
+async fn report_checks(source: &Source, reporter: &mut Reporter) -> Result<()> {
     reporter.step(format!("Reading the checks of {}", source.on_github("checks").await?)).await;
     let Checks { commit, checks, remarks } = source.checks().await?;
     let events = commit.into_iter().map(InquiryEvent::Commit);

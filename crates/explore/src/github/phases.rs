@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::GitHub;
 use super::error::GitHubError;
 use super::response::Response;
-use crate::explore::readme;
+use crate::readme;
 
 /// The issue list holds pull requests too, so ten issues may take several pages.
 const ISSUE_PAGES: usize = 4;
@@ -39,7 +39,7 @@ struct Issue {
 
 impl GitHub {
     /// Sends the findings of the `wanted` phases, and then the counts. It breaks if the whole has failed.
-    pub(in crate::explore) async fn explore(
+    pub async fn explore(
         &self,
         name: &RepoName,
         wanted: &[Phase],

@@ -1,24 +1,18 @@
 use autopilot_protocol::Timestamp;
 
-/// The token belongs to the process that runs the hub, which may not be the one that shows the error.
-const RESTART: &str = "A running hub needs a restart to see it.";
+use super::remedies::REMEDIES;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GitHubError {
     #[error("GITHUB_API_URL is {0:?}, which is not an http or https address. Correct it, or unset it.")]
     BadAddress(String),
-    #[error("To list your repositories, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
+    #[error("To list your repositories, {}", REMEDIES.get_token)]
     NoToken,
-    #[error(
-        "GitHub searches code only for signed-in users. Set GITHUB_TOKEN or run \"gh auth login\". {RESTART}"
-    )]
+    #[error("GitHub searches code only for signed-in users. To search, {}", REMEDIES.get_token)]
     NoSearchToken,
-    #[error("To open a pull request, set GITHUB_TOKEN or run \"gh auth login\". {RESTART}")]
+    #[error("To open a pull request, {}", REMEDIES.get_token)]
     NoPullRequestToken,
-    #[error(
-        "That repository is on {named}, and Autopilot is set up for {own}. Clone it and explore its folder, or set \
-         GITHUB_API_URL to the API of {named}. {RESTART}"
-    )]
+    #[error("That repository is on {named}, and Autopilot is set up for {own}. {}", REMEDIES.other_host)]
     OtherHost { named: String, own: String },
     /// The text says what is not there.
     #[error("{0}")]
@@ -26,14 +20,11 @@ pub enum GitHubError {
     /// A file over 1 MB.
     #[error("It is too large for GitHub to send.")]
     TooLarge,
-    #[error(
-        "GitHub refused the token. Set GITHUB_TOKEN to a valid one, \
-         or unset it to explore public repositories. {RESTART}"
-    )]
+    #[error("GitHub refused the token. {}", REMEDIES.bad_token)]
     BadToken,
     #[error(
-        "GitHub has no repository {0}, or it is private. Check the name; \
-         for a private one, set GITHUB_TOKEN to a token that can read it. {RESTART}"
+        "GitHub has no repository {0}, or it is private. Check the name; for a private one, {remedy}",
+        remedy = REMEDIES.private_repository
     )]
     NotFound(String),
     #[error(
@@ -72,11 +63,7 @@ fn clock_time(moment: Timestamp) -> String {
 }
 
 fn rate_remedy(has_token: bool) -> &'static str {
-    if has_token {
-        "Try again then."
-    } else {
-        "Wait, or set GITHUB_TOKEN for a higher limit and restart any running hub."
-    }
+    if has_token { "Try again then." } else { REMEDIES.higher_limit }
 }
 
 fn refusal_remedy(status: u16) -> &'static str {

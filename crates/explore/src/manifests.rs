@@ -38,11 +38,11 @@ fn is_requirements(name: &str, folder: Option<&str>) -> bool {
 
 /// The Cargo workspaces that were read so far, from which their members inherit versions.
 #[derive(Default)]
-pub(super) struct Workspaces(Vec<Manifest>);
+pub(crate) struct Workspaces(Vec<Manifest>);
 
 impl Workspaces {
     /// Give the manifests nearest the top first.
-    pub(super) fn resolve(&mut self, mut manifest: Manifest) -> Manifest {
+    pub(crate) fn resolve(&mut self, mut manifest: Manifest) -> Manifest {
         let is_shared = |entry: &Dependency| entry.group.as_deref() == Some(WORKSPACE);
         if manifest.dependencies.iter().any(is_shared) {
             self.0.push(manifest.clone());
@@ -59,11 +59,11 @@ impl Workspaces {
     }
 }
 
-pub(super) fn is_manifest(path: &str) -> bool {
+pub(crate) fn is_manifest(path: &str) -> bool {
     reader(path).is_some() && !path.split('/').any(|folder| VENDORED.contains(&folder))
 }
 
-pub(super) fn read(path: String, content: Result<String, String>) -> Manifest {
+pub(crate) fn read(path: String, content: Result<String, String>) -> Manifest {
     match content.and_then(|content| reader(&path).map_or(Ok(Vec::new()), |read| read(&content))) {
         Ok(dependencies) => Manifest { path, dependencies, error: None },
         Err(error) => Manifest { path, dependencies: Vec::new(), error: Some(error) },
@@ -78,7 +78,7 @@ fn dependency(name: &str, requirement: &str, group: Option<&str>) -> Dependency 
     }
 }
 
-pub(super) fn toml(content: &str) -> Result<Value, String> {
+pub(crate) fn toml(content: &str) -> Result<Value, String> {
     toml::from_str(content).map_err(|error| {
         let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;

@@ -18,7 +18,7 @@ const REPORT_LENGTH: usize = 2_000;
 
 impl GitHub {
     /// The commit that `revision` names, or by default the default branch's. `None` if GitHub has no such commit.
-    pub(in crate::explore) async fn checked_commit(
+    pub async fn checked_commit(
         &self,
         name: &RepoName,
         revision: Option<&str>,
@@ -40,7 +40,7 @@ impl GitHub {
 
     /// A commit's check runs, and the statuses that older services set instead. Failures come first. A token may
     /// be allowed to read only one of the two, and then a sentence says so.
-    pub(in crate::explore) async fn checks(
+    pub async fn checks(
         &self,
         name: &RepoName,
         sha: &str,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use autopilot_domain::patch;
 use autopilot_protocol::browse::Change;
 use autopilot_protocol::repo::RepoName;
 use autopilot_protocol::review::{
@@ -59,11 +60,7 @@ enum Status {
 }
 
 impl GitHub {
-    pub(in crate::explore) async fn commit(
-        &self,
-        name: &RepoName,
-        revision: &str,
-    ) -> Result<Change, GitHubError> {
+    pub async fn commit(&self, name: &RepoName, revision: &str) -> Result<Change, GitHubError> {
         let first = self.get_in_repository(name, &["commits", revision], &[("per_page", "100")]).await;
         let missing = || format!("{name} has no branch or commit {revision:?}. It may have been deleted.");
         let mut response = first.map_err(|error| error.or_missing(missing))?;
@@ -94,11 +91,7 @@ impl GitHub {
         })
     }
 
-    pub(in crate::explore) async fn pull_changes(
-        &self,
-        name: &RepoName,
-        number: u32,
-    ) -> Result<Change, GitHubError> {
+    pub async fn pull_changes(&self, name: &RepoName, number: u32) -> Result<Change, GitHubError> {
         let number = number.to_string();
         let missing = || format!("{name} has no pull request {number}.");
         let response = self.get_in_repository(name, &["pulls", &number], &[]).await;
@@ -152,7 +145,7 @@ fn changes(span: Span, files: Vec<File>, mut remarks: Vec<String>) -> (Changes, 
 impl File {
     /// A patch that has fewer lines than GitHub counted was cut short.
     fn diff(&self) -> Option<FileDiff> {
-        let hunks = autopilot_git::hunks(self.patch.as_deref()?);
+        let hunks = patch::hunks(self.patch.as_deref()?);
         let changed = hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind != LineKind::Context);
         let is_cut = (changed.count() as u64) < self.additions.saturating_add(self.deletions);
         Some(FileDiff { hunks, is_cut, has_only_line_ends: false })
@@ -168,7 +161,7 @@ impl File {
         let old = if is_only_moved { new.clone() } else { span.from.clone() };
         let entry = |object| Entry { kind: EntryKind::File, object };
         FileChange {
-            is_generated: autopilot_git::has_generated_name(self.filename.as_bytes()),
+            is_generated: patch::has_generated_name(self.filename.as_bytes()),
             path: self.filename,
             old_path: self.previous_filename,
             old: (self.status != Status::Added).then(|| entry(old)),

@@ -5,12 +5,12 @@ use autopilot_protocol::inquiry::{InquiryEvent, LISTED_MANIFESTS};
 use futures::StreamExt;
 
 use super::reporter::Reporter;
-use crate::explore::manifests::{self, Workspaces};
-use crate::explore::source::Source;
+use crate::manifests::{self, Workspaces};
+use crate::source::Source;
 
 const PARTIAL_LIST: &str = "GitHub lists only part of a repository this large, so there may be more.";
 
-pub(super) async fn run(source: &Source<'_>, reporter: &mut Reporter) -> Result<()> {
+pub(super) async fn run(source: &Source, reporter: &mut Reporter) -> Result<()> {
     let (mut paths, is_whole) = source.files().await?;
     paths.retain(|path| manifests::is_manifest(path));
     paths.sort_by_cached_key(|path| (path.matches('/').count(), path.clone()));

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::GitHub;
 use super::error::GitHubError;
 use super::lists::quoted;
-use crate::explore::content::FilesFound;
+use crate::content::FilesFound;
 
 /// Each costs one more call, for its line numbers.
 const SEARCHED_FILES: &str = "10";
@@ -18,10 +18,7 @@ fn path(entry: &Value) -> Option<String> {
 
 impl GitHub {
     /// Every file's path, and whether that is really all.
-    pub(in crate::explore) async fn files(
-        &self,
-        name: &RepoName,
-    ) -> Result<(Vec<String>, bool), GitHubError> {
+    pub async fn files(&self, name: &RepoName) -> Result<(Vec<String>, bool), GitHubError> {
         let tree = match self.get_in_repository(name, &["git", "trees", "HEAD"], &[("recursive", "1")]).await
         {
             Err(GitHubError::Refused { status: 409, .. }) => Value::Null,
@@ -31,16 +28,12 @@ impl GitHub {
         Ok((files.collect(), tree["truncated"] != true))
     }
 
-    pub(in crate::explore) async fn file(&self, name: &RepoName, path: &str) -> Result<Vec<u8>, GitHubError> {
+    pub async fn file(&self, name: &RepoName, path: &str) -> Result<Vec<u8>, GitHubError> {
         let route: Vec<_> = ["contents"].into_iter().chain(path.split('/')).collect();
         self.get_in_repository(name, &route, &[]).await?.file_content()
     }
 
-    pub(in crate::explore) async fn files_with(
-        &self,
-        name: &RepoName,
-        wanted: &str,
-    ) -> Result<FilesFound, GitHubError> {
+    pub async fn files_with(&self, name: &RepoName, wanted: &str) -> Result<FilesFound, GitHubError> {
         self.token().await.ok_or(GitHubError::NoSearchToken)?;
         let query = format!("{} repo:{name}", quoted(wanted));
         let url = self.search_url(name, "code", &[("q", &query), ("per_page", SEARCHED_FILES)])?;

@@ -10,13 +10,14 @@ mod inquiries;
 mod lists;
 mod phases;
 mod pull_requests;
+mod remedies;
 mod response;
 mod shapes;
 mod token;
 
-use std::process::Stdio;
 use std::time::Duration;
 
+use autopilot_net::runtime::{sendable, timeout};
 use autopilot_net::{http_client, root_cause};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
@@ -24,7 +25,7 @@ use autopilot_protocol::explore::OwnRepo;
 use autopilot_protocol::repo::RepoName;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
-use reqwest::header::{ACCEPT, IF_NONE_MATCH};
+use reqwest::header::{ACCEPT, IF_NONE_MATCH, USER_AGENT};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -32,7 +33,7 @@ use url::Url;
 
 use cache::Cache;
 pub use error::GitHubError;
-pub(crate) use pull_requests::NewPullRequest;
+pub use pull_requests::NewPullRequest;
 use response::Response;
 
 const PUBLIC_API: &str = "https://api.github.com";
@@ -58,14 +59,22 @@ impl GitHub {
         let variable = |name: &str| {
             std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
         };
-        let address = variable("GITHUB_API_URL").unwrap_or_else(|| PUBLIC_API.to_owned());
-        let base = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let host = base.as_ref().and_then(Url::host_str).unwrap_or_default();
+        let mut github = Self::new(variable("GITHUB_API_URL"), None);
+        let host = github.base.as_ref().ok().and_then(Url::host_str).unwrap_or_default();
         let token = token::variables(host).iter().find_map(|name| variable(name));
+        // With none, `gh` is asked on first use.
+        github.token = OnceCell::new_with(token.map(Some));
+        github
+    }
+
+    /// A client for the API at `address`, or else for github.com's, that has this token or none.
+    pub fn new(address: Option<String>, token: Option<String>) -> Self {
+        let address = address.unwrap_or_else(|| PUBLIC_API.to_owned());
+        let base = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         Self {
             base: base.ok_or(GitHubError::BadAddress(address)),
             http: OnceCell::new(),
-            token: OnceCell::new_with(token.map(Some)),
+            token: OnceCell::new_with(Some(token)),
             user: OnceCell::new(),
             limited_until: Mutex::default(),
             cache: Mutex::default(),
@@ -90,7 +99,7 @@ impl GitHub {
         })
     }
 
-    pub(super) async fn user(&self) -> Option<User> {
+    pub async fn user(&self) -> Option<User> {
         self.token().await?;
         let fetch = async || {
             let account: Value = self.get(self.url(&["user"], &[])?).await?.json()?;
@@ -98,29 +107,17 @@ impl GitHub {
                 |field: &str| account[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
             Ok::<_, GitHubError>(User { github_username: text("login"), name: text("name"), role: None })
         };
-        tokio::time::timeout(USER_TIMEOUT, self.user.get_or_try_init(fetch)).await.ok()?.ok().cloned()
+        timeout(USER_TIMEOUT, self.user.get_or_try_init(fetch)).await?.ok().cloned()
     }
 
-    pub(super) async fn own_repos(&self) -> Result<Vec<OwnRepo>, GitHubError> {
+    pub async fn own_repos(&self) -> Result<Vec<OwnRepo>, GitHubError> {
         self.token().await.ok_or(GitHubError::NoToken)?;
         let url = self.url(&["user", "repos"], &[("sort", "pushed"), ("per_page", "100")])?;
         Ok(self.get_pages(url, OWN_REPO_PAGES).await?.0)
     }
 
     async fn token(&self) -> Option<&str> {
-        self.token.get_or_init(|| self.token_from_gh()).await.as_deref()
-    }
-
-    async fn token_from_gh(&self) -> Option<String> {
-        // Asked by host, so that one host's token never goes to another.
-        let mut command = tokio::process::Command::new("gh");
-        command
-            .args(["auth", "token", "--hostname", self.web_host()?])
-            .stdin(Stdio::null())
-            .kill_on_drop(true);
-        let output = tokio::time::timeout(USER_TIMEOUT, command.output()).await.ok()?.ok()?;
-        let token = str::from_utf8(&output.stdout).ok()?.trim();
-        (output.status.success() && !token.is_empty()).then(|| token.to_owned())
+        self.token.get_or_init(async || token::from_gh(self.web_host()?).await).await.as_deref()
     }
 
     /// `github.com` for `api.github.com`.
@@ -137,7 +134,7 @@ impl GitHub {
     }
 
     /// The repository that a git remote's address names, if it is on this GitHub.
-    pub(crate) fn repository_at(&self, remote: &str) -> Option<RepoName> {
+    pub fn repository_at(&self, remote: &str) -> Option<RepoName> {
         let rest = remote.split_once("://").map_or(remote, |(_, rest)| rest);
         let (host, path) = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once([':', '/'])?;
         let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
@@ -223,11 +220,12 @@ impl GitHub {
         if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(GitHubError::BadToken);
         }
-        let response =
-            self.send(&base, &url, token, body).await.map_err(|error| GitHubError::Unreachable {
+        let response = sendable(self.send(&base, &url, token, body)).await.map_err(|error| {
+            GitHubError::Unreachable {
                 host: base.host_str().unwrap_or_default().to_owned(),
                 cause: root_cause(&error.without_url()),
-            })?;
+            }
+        })?;
         if response.status.is_success() {
             return Ok(response);
         }
@@ -248,9 +246,12 @@ impl GitHub {
         token: Option<&str>,
         body: Option<&Value>,
     ) -> reqwest::Result<Response> {
-        let http = self.http.get_or_try_init(async || http_client(base).timeout(TIMEOUT).build()).await?;
+        let http = self.http.get_or_try_init(async || http_client(base).build()).await?;
         let request = body.map_or_else(|| http.get(url.clone()), |body| http.post(url.clone()).json(body));
         let mut request = request
+            .timeout(TIMEOUT)
+            // GitHub refuses a request without one, and a Worker adds none.
+            .header(USER_AGENT, concat!("autopilot/", env!("CARGO_PKG_VERSION")))
             .header(ACCEPT, "application/vnd.github+json")
             .header("X-GitHub-Api-Version", "2022-11-28");
         // A link to another origin gets no token. reqwest does the same for redirects.
