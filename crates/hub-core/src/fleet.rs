@@ -8,6 +8,7 @@ pub mod privacy;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::fleet::{CallSummaries, Spending};
+use autopilot_protocol::room::Invalid;
 
 use crate::caller::Caller;
 use crate::error::Result;
@@ -41,5 +42,8 @@ pub fn spending(db: &dyn Database, caller: &Caller, utc_offset_ms: i64, now: Tim
 }
 
 pub fn set_budget(tx: &mut Transaction, owner: Owner, daily_usd: Option<f64>) -> Result<()> {
+    if daily_usd.is_some_and(|dollars| dollars <= 0.0 || !dollars.is_finite()) {
+        return Err(Invalid::new("daily_usd", "must be above zero, or null for no budget").into());
+    }
     tables::budgets::set(tx.db, owner, daily_usd)
 }

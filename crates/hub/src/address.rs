@@ -30,15 +30,3 @@ impl Address {
             || self.public.as_ref().is_some_and(|url| url.host_str() == Some(&host))
     }
 }
-
-pub(crate) fn room_socket_url(origin: &str, room_id: &str) -> String {
-    format!("{}/api/rooms/{room_id}/ws", socket_origin(origin))
-}
-
-pub(crate) fn tunnel_url(origin: &str, tunnel_id: &str, token: &str) -> String {
-    format!("{}/api/tunnel/{tunnel_id}/ws?token={token}", socket_origin(origin))
-}
-
-fn socket_origin(origin: &str) -> String {
-    origin.replacen("http", "ws", 1)
-}

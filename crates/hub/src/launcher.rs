@@ -3,26 +3,28 @@
 //! The hub runs its own agents through a tunnel on loopback, so local and remote agents share one path.
 
 mod connectors;
+mod reach;
 
 use std::path::Path;
 
 use autopilot_connector::{HubChannel, PermissionCeiling, Surroundings, TunnelError, acp, relay};
+use autopilot_hub_api::hosts::{self, AgentHost};
+use autopilot_hub_api::tunnels::{left_to_user, tunnel_url};
 use autopilot_hub_core::orders::{self, AgentStart, ModelWish};
-use autopilot_hub_core::steering;
 use autopilot_hub_core::tasks::{OwnWorktree, SetUpState};
 use autopilot_hub_core::tunnels::{self, Launch, NewTunnel, Tunnel, TunnelGrant};
-use autopilot_hub_core::{AgentRef, Caller, Error, Result, Transaction, rooms, tasks};
+use autopilot_hub_core::{Caller, Error, Result, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
-use autopilot_protocol::session::{Started, Steering};
-use autopilot_protocol::task::TaskId;
+use autopilot_protocol::session::Started;
+use autopilot_protocol::task::{Task, TaskId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::address::{Address, tunnel_url};
+use crate::address::Address;
 use crate::data_dir::DataDir;
 use crate::set_up::{Next, SetUp};
 use crate::store::Store;
@@ -47,6 +49,20 @@ pub(crate) struct Launcher {
 enum History {
     Known,
     Unknown,
+}
+
+impl AgentHost for Launcher {
+    fn store(&self) -> &impl hosts::Store {
+        &self.store
+    }
+
+    fn launch(&self, grant: &TunnelGrant) -> Started {
+        self.launch_with(grant, History::Known)
+    }
+
+    fn require_reachable(&self, task: &Task) -> Result<()> {
+        reach::require_reachable(task)
+    }
 }
 
 impl Launcher {
@@ -90,73 +106,15 @@ impl Launcher {
         self.store.write(move |tx| tunnels::create(tx, &caller, &new, Timestamp::now())).await
     }
 
-    pub(crate) async fn steer(
-        &self,
-        caller: Caller,
-        room_id: String,
-        name: String,
-        steering: Steering,
-    ) -> Result<Started> {
-        let unchanged = Started { room_id: room_id.clone(), agent: name.clone(), command: None };
-        let steer = move |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
-            steering::steer(tx, caller, agent, steering, Timestamp::now())
-        };
-        Ok(self.launch_if_granted(caller, room_id, name, steer).await?.unwrap_or(unchanged))
-    }
-
-    /// Starts one of the hub's own agents again if it has ended, since a message is about to wait for it.
-    pub(crate) async fn wake(&self, caller: Caller, room_id: String, name: String) -> Result<()> {
-        let wake = |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
-            steering::wake(tx, caller, agent, Timestamp::now())
-        };
-        self.launch_if_granted(caller, room_id, name, wake).await.map(drop)
-    }
-
-    pub(crate) async fn send_now(
-        &self,
-        caller: Caller,
-        room_id: String,
-        name: String,
-        seq: u64,
-    ) -> Result<()> {
-        let send = move |tx: &mut Transaction, caller: &Caller, agent: &AgentRef| {
-            steering::send_now(tx, caller, agent, seq, Timestamp::now())
-        };
-        self.launch_if_granted(caller, room_id, name, send).await.map(drop)
-    }
-
-    /// Makes a change to an agent, and starts that agent if the change gave it a new token.
-    async fn launch_if_granted(
-        &self,
-        caller: Caller,
-        room_id: String,
-        name: String,
-        change: impl FnOnce(&mut Transaction, &Caller, &AgentRef) -> Result<Option<TunnelGrant>> + Send + 'static,
-    ) -> Result<Option<Started>> {
-        let grant = self.store.write(move |tx| {
-            let agent = AgentRef::new(rooms::find(tx.db, &caller, &room_id)?, name);
-            change(tx, &caller, &agent)
-        });
-        Ok(grant.await?.map(|grant| self.launch(&grant)))
-    }
-
-    /// Runs the tunnel's connector, or else returns the command with which the user does.
-    pub(crate) fn launch(&self, grant: &TunnelGrant) -> Started {
-        self.launch_with(grant, History::Known)
-    }
-
-    fn launch_with(&self, TunnelGrant { tunnel, token }: &TunnelGrant, history: History) -> Started {
+    fn launch_with(&self, grant: &TunnelGrant, history: History) -> Started {
+        let TunnelGrant { tunnel, token } = grant;
         if tunnel.launch == Launch::User {
-            let url = tunnel_url(&self.address.origin(), &tunnel.id, token);
-            return started(
-                tunnel,
-                Some(format!("autopilot connect --tunnel-url {}", shell_words::quote(&url))),
-            );
+            return left_to_user(&self.address.origin(), grant);
         }
         let url = tunnel_url(&self.address.local_origin(), &tunnel.id, token);
         let run = self.connectors.begin(&tunnel.id, &self.shutdown);
         tokio::spawn(self.clone().run_connector(tunnel.clone(), url, history, run));
-        started(tunnel, None)
+        Started { room_id: tunnel.room_id.clone(), agent: tunnel.agent.name.clone(), command: None }
     }
 
     /// Looks up a local agent's branch again, in the background, as it may have changed.
@@ -269,8 +227,4 @@ fn require_folder(folder: &str) -> Result<()> {
     } else {
         Err(Invalid::new("path", "must be the whole path of a folder on the hub's machine").into())
     }
-}
-
-fn started(tunnel: &Tunnel, command: Option<String>) -> Started {
-    Started { room_id: tunnel.room_id.clone(), agent: tunnel.agent.name.clone(), command }
 }

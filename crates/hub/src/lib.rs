@@ -24,17 +24,15 @@ mod prices;
 mod programs;
 mod push;
 mod push_sender;
-mod rate;
 mod review;
 mod routes;
 mod sample;
 mod server;
+mod services;
 mod set_up;
 mod state;
 mod store;
-mod task_messages;
 mod tasks;
-mod tickets;
 mod web;
 mod worktrees;
 

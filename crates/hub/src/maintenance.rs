@@ -9,7 +9,7 @@ use autopilot_protocol::usage::PriceSource;
 use tokio::time::timeout;
 
 use crate::checkout;
-use crate::state::AppState;
+use crate::state::{AppState, Services};
 
 const CLEAN_UP_INTERVAL: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -41,7 +41,7 @@ pub(crate) async fn run(hub: AppState, operator_key: String, event_days: u32) {
 }
 
 /// Prices the ledger anew if the user's file, or an update, has changed the prices.
-pub(crate) async fn refresh_prices(hub: &AppState) -> Result<PriceSource> {
+pub(crate) async fn refresh_prices(hub: &Services) -> Result<PriceSource> {
     let source = hub.host.prices.reload();
     let prices = hub.host.prices.table();
     if !hub.store.read(move |db| ledger::has_prices(db, &prices)).await? {

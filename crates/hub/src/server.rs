@@ -4,12 +4,16 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use autopilot_hub_api::hosts::AgentHost;
+use autopilot_hub_api::rate::RateLimit;
+use autopilot_hub_api::tickets::Tickets;
 use autopilot_hub_core::{Error, keys, review, terminals, tunnels};
 use autopilot_protocol::Timestamp;
 use tokio::net::TcpListener;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
@@ -26,12 +30,10 @@ use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
 use crate::push_sender::PushSender;
-use crate::rate::RateLimit;
 use crate::review::{Reviews, lifecycle, pull_requests};
 use crate::state::{AppState, Services};
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
-use crate::tickets::Tickets;
 use crate::web::WebClient;
 use crate::{backup, hooks, indexer, maintenance, push, routes, sample};
 
@@ -39,6 +41,8 @@ use crate::{backup, hooks, indexer, maintenance, push, routes, sample};
 pub const DEFAULT_EVENT_RATE: u32 = 6_000;
 /// A browser keeps its key and drafts by origin, so the port should not change between runs.
 const DEFAULT_PORT: u16 = 7717;
+/// How many are read at once.
+const LARGE_BODIES: usize = 4;
 /// Every member of the sample team is at work by then.
 const SAMPLE_WARM_UP: Duration = Duration::from_millis(600);
 
@@ -129,7 +133,7 @@ impl Hub {
             eraser: Eraser::new(store.clone(), &data_dir),
             live_costs: importer.live_costs(),
             importer: importer.clone(),
-            push: PushSender::new(data_dir.clone(), address.public.as_ref()),
+            push: PushSender::new(data_dir.clone(), address.origin()),
             retention_changed: Notify::new(),
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
             tasks: Tasks::new(launcher.clone(), reviews.clone()),
@@ -140,6 +144,7 @@ impl Hub {
             explorer,
             fonts: FallbackFonts::default(),
             host,
+            large_bodies: Arc::new(Semaphore::new(LARGE_BODIES)),
             lifetime: Lifetime::default(),
             reviews: reviews.clone(),
             screens,

@@ -1,9 +1,11 @@
 //! What all routes share.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use tokio::sync::{Notify, watch};
+use autopilot_hub_api::hosts::Api;
+use autopilot_hub_api::rate::RateLimit;
+use autopilot_hub_api::tickets::Tickets;
+use tokio::sync::{Notify, Semaphore, watch};
 
 use crate::address::Address;
 use crate::connections::Connections;
@@ -16,11 +18,9 @@ use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
 use crate::push_sender::PushSender;
-use crate::rate::RateLimit;
 use crate::review::Reviews;
 use crate::store::Store;
 use crate::tasks::Tasks;
-use crate::tickets::Tickets;
 use crate::web::WebClient;
 
 pub(crate) struct Services {
@@ -33,6 +33,7 @@ pub(crate) struct Services {
     pub fonts: FallbackFonts,
     pub host: NativeHost,
     pub importer: Importer,
+    pub large_bodies: Arc<Semaphore>,
     pub launcher: Launcher,
     pub lifetime: Lifetime,
     pub live_costs: LiveCosts,
@@ -48,20 +49,4 @@ pub(crate) struct Services {
     pub web: WebClient,
 }
 
-/// A type of this crate's own, so that extractors can be implemented for `hub-core`'s types.
-#[derive(Clone)]
-pub(crate) struct AppState(Arc<Services>);
-
-impl AppState {
-    pub(crate) fn new(services: Services) -> Self {
-        Self(Arc::new(services))
-    }
-}
-
-impl Deref for AppState {
-    type Target = Services;
-
-    fn deref(&self) -> &Services {
-        &self.0
-    }
-}
+pub(crate) type AppState = Api<Services>;

@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use autopilot_hub_api::hosts;
 use autopilot_hub_core::sql::Database;
-use autopilot_hub_core::{Caller, Change, Error, Result, RoomNumber, SecretHash, Transaction, keys, rooms};
+use autopilot_hub_core::{Caller, Change, Error, Result, SecretHash, Transaction, keys};
 use autopilot_protocol::Timestamp;
 use parking_lot::Mutex;
 use rusqlite::Connection;
@@ -36,6 +37,22 @@ struct Inner {
     /// Changed only on the writer thread, so that it cannot be refilled while a revocation is under way. Each
     /// has the time at which its use was last stored.
     callers: Mutex<HashMap<SecretHash, (Caller, Timestamp)>>,
+}
+
+impl hosts::Store for Store {
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Database) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Self::read(self, work).await
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Transaction) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Self::write(self, work).await
+    }
 }
 
 impl Store {
@@ -106,16 +123,6 @@ impl Store {
             outcome
         });
         task.await.map_err(|_| Error::Stopped)?
-    }
-
-    /// Reads from the room with this id, if the caller may.
-    pub(crate) async fn read_room<T: Send + 'static>(
-        &self,
-        caller: Caller,
-        id: String,
-        work: impl FnOnce(&dyn Database, RoomNumber) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.read(move |db| work(db, rooms::find(db, &caller, &id)?)).await
     }
 
     pub(crate) async fn authenticate(&self, secret: &str) -> Result<Caller> {

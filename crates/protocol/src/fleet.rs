@@ -138,6 +138,13 @@ impl Spending {
     pub const DAYS: i64 = 7;
 }
 
+/// The body of `PUT /api/fleet/budget`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Budget {
+    pub daily_usd: Option<f64>,
+}
+
 /// A moment in a room.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum When {

@@ -159,12 +159,13 @@ const ROUTES: [(&str, Least); 125] = [
 
 #[test]
 fn the_table_has_every_route() {
-    let source = include_str!("../../../hub/src/routes.rs");
+    let source =
+        [include_str!("../../../hub/src/routes.rs"), include_str!("../../../hub-api/src/routes.rs")].concat();
     let mut routes = BTreeSet::new();
     for (path, handlers) in
         source.split(".route(").skip(1).map(|call| call.trim_start()[1..].split_once('"').unwrap())
     {
-        let handlers = handlers.split(".fallback").next().unwrap().replace(" any(", " get(");
+        let handlers = handlers.lines().next().unwrap().replace(" any(", " get(");
         let has =
             |method: &&str| [' ', '.'].iter().any(|before| handlers.contains(&format!("{before}{method}(")));
         routes.extend(

@@ -1,5 +1,6 @@
 //! Words what the user sends the agent with one click. Whatever is quoted stays inside its fence.
 
+use autopilot_hub_api::task_messages;
 use autopilot_hub_core::review::{self, comments as stored_comments};
 use autopilot_hub_core::{Caller, Error, Result, TaskNumber, Transaction};
 use autopilot_protocol::checkout::{Keep, OutputPlace};
@@ -9,7 +10,6 @@ use autopilot_protocol::task::{TaskId, TaskMessage};
 use autopilot_text::plain::plain;
 
 use super::{TaskReview, checks, comments, following};
-use crate::task_messages;
 
 /// In bytes, of the end of a check's output.
 const OUTPUT_TAIL: u64 = 12 * 1024;

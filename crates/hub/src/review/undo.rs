@@ -1,6 +1,7 @@
 //! Puts files back. Each undo first takes a checkpoint, from which it can be redone.
 
 use autopilot_git::{name_some, overwrites};
+use autopilot_hub_api::task_messages;
 use autopilot_hub_core::review::undos::{self, Undo};
 use autopilot_hub_core::{Caller, Error, Result, review, tasks};
 use autopilot_protocol::Timestamp;
@@ -13,7 +14,6 @@ use autopilot_protocol::task::TaskMessage;
 use autopilot_text::redact::redact;
 
 use super::{TaskReview, choice};
-use crate::task_messages;
 
 /// How many files the agent is told of by name.
 const TOLD_FILES: usize = 200;

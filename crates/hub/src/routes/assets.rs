@@ -1,5 +1,7 @@
 //! The browser client, and the fallback fonts that it asks for.
 
+use autopilot_hub_api::error::{HttpResult, Reply};
+use autopilot_hub_api::extract::Parameters;
 use autopilot_hub_core::{Caller, Error};
 use axum::Json;
 use axum::extract::{Path, State};
@@ -7,8 +9,6 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use tokio::task::spawn_blocking;
 
-use super::error::{HttpResult, Reply};
-use super::extract::Parameters;
 use crate::state::AppState;
 use crate::web::PAGE;
 

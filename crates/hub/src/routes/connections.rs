@@ -1,5 +1,7 @@
 //! Connections, and the proxy to them: the page talks to one origin and never holds a worker's key.
 
+use autopilot_hub_api::error::{Created, HttpResult, Reply, created};
+use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, Change, Error};
 use autopilot_protocol::backend::Backend;
 use axum::Json;
@@ -11,8 +13,6 @@ use axum::response::{IntoResponse, Response};
 use futures::{SinkExt, StreamExt};
 use tokio_tungstenite_wasm::WebSocketStream;
 
-use super::error::{Created, HttpResult, Reply, created};
-use super::extract::Body;
 use super::peer::Upgrade;
 use crate::state::AppState;
 use crate::store::Store;

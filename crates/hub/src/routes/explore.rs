@@ -1,28 +1,23 @@
 //! The user, their repositories, and explorations.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
 
+use autopilot_hub_api::error::{HttpResult, Reply};
+use autopilot_hub_api::extract::{Body, Parameters};
+use autopilot_hub_api::replies;
 use autopilot_hub_core::{Caller, Error, recent};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
-use autopilot_protocol::inquiry::Inquiry;
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::room::Invalid;
 use axum::Json;
 use axum::extract::State;
-use axum::http::header::ACCEPT;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
+use axum::response::Response;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::error::{HttpResult, Reply};
-use super::extract::{Body, Parameters};
-use crate::explore::{collect, enclosing_repository};
+use crate::explore::{self, enclosing_repository};
 use crate::state::AppState;
 
 pub(super) async fn user(State(hub): State<AppState>, caller: Caller, parameters: Parameters) -> Json<User> {
@@ -47,9 +42,7 @@ pub(super) async fn github(
     headers: HeaderMap,
 ) -> HttpResult<Response> {
     caller.require_host()?;
-    let name =
-        parameters.required("repo")?.parse().map_err(|_| Invalid::new("repo", "must be owner/name"))?;
-    Ok(explore(&hub, Target::GitHub(name), &parameters, &headers).await)
+    Ok(explore(&hub, parameters.repository_on_github()?, &parameters, &headers).await)
 }
 
 pub(super) async fn local(
@@ -63,40 +56,20 @@ pub(super) async fn local(
 }
 
 async fn explore(hub: &AppState, target: Target, parameters: &Parameters, headers: &HeaderMap) -> Response {
-    let findings = hub.explorer.explore(target, starting_folder(parameters));
-    let accepted = headers.get(ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if accepted.contains("text/event-stream") {
-        return event_stream("finding", findings);
-    }
-    Json(collect(findings).await).into_response()
+    replies::exploration(hub.explorer.explore(target, starting_folder(parameters)), headers).await
 }
 
-#[derive(Deserialize)]
-struct NewInquiry {
-    repo: Target,
-    #[serde(flatten)]
-    inquiry: Inquiry,
-}
-
-pub(super) async fn inquire(State(hub): State<AppState>, caller: Caller, body: Body) -> HttpResult<Response> {
+pub(super) async fn edit(
+    State(hub): State<AppState>,
+    caller: Caller,
+    parameters: Parameters,
+) -> Reply<Value> {
     caller.require_host()?;
-    let NewInquiry { repo, inquiry } = body.parse()?;
-    let source = hub.explorer.open(repo, ".".as_ref()).await;
-    Ok(event_stream(
-        "clue",
-        autopilot_explore::while_read(async move |events| {
-            autopilot_explore::inquire(source, &inquiry, events).await
-        }),
-    ))
-}
-
-fn event_stream(
-    name: &'static str,
-    items: impl futures::Stream<Item: serde::Serialize> + Send + 'static,
-) -> Response {
-    let events = items
-        .map(move |item| Ok::<_, Infallible>(Event::default().event(name).data(json!(item).to_string())));
-    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
+    let target = parameters.repository()?;
+    let (path, line) = (parameters.required("path")?, parameters.positive("line")?.unwrap_or(1));
+    let setting = hub.data_dir.settings()?.editor;
+    let editor = explore::edit(&target, parameters.folder(), path, line, setting.as_deref()).await?;
+    Ok(Json(json!({"editor": editor})))
 }
 
 pub(super) async fn suggestions(

@@ -1,5 +1,7 @@
 //! The files that a message may mention.
 
+use autopilot_hub_api::error::Reply;
+use autopilot_hub_api::extract::Parameters;
 use autopilot_hub_core::{AgentRef, Caller, rooms, sessions};
 use autopilot_protocol::access::Role;
 use autopilot_protocol::files::FileListing;
@@ -7,8 +9,6 @@ use autopilot_protocol::room::Invalid;
 use axum::Json;
 use axum::extract::{Path, State};
 
-use super::error::Reply;
-use super::extract::Parameters;
 use crate::files;
 use crate::state::AppState;
 

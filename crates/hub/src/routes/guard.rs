@@ -1,28 +1,17 @@
 //! Any page that the user visits can call localhost, so every request must be addressed to this
 //! hub by name and, if a page made it, come from the hub's own.
 
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::headers::DEFAULT_HEADERS;
 use autopilot_hub_core::Error;
 use axum::extract::{Request, State};
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
-};
+use axum::http::HeaderValue;
+use axum::http::header::{HOST, ORIGIN};
 use axum::http::uri::Authority;
-use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::error::HttpResult;
 use crate::state::AppState;
-
-const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'none'";
-const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
-    (CONTENT_SECURITY_POLICY, POLICY),
-    (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (REFERRER_POLICY, "no-referrer"),
-    (CACHE_CONTROL, "no-store"),
-];
 
 pub(super) async fn guard(State(hub): State<AppState>, request: Request, next: Next) -> HttpResult<Response> {
     let host = request.headers().get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());

@@ -1,11 +1,11 @@
 //! Importing the sessions on the hub's machine.
 
+use autopilot_hub_api::error::Reply;
 use autopilot_hub_core::Caller;
 use autopilot_protocol::import::{ImportOffer, ImportRun};
 use axum::Json;
 use axum::extract::State;
 
-use super::error::Reply;
 use crate::state::AppState;
 
 pub(super) async fn offer(State(hub): State<AppState>, caller: Caller) -> Reply<ImportOffer> {

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::time::Duration;
 
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::extract::Parameters;
+use autopilot_hub_api::sockets::{clock, notice as frame};
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, RoomNumber, TaskNumber, push, rooms, tasks};
 use autopilot_protocol::Timestamp;
@@ -11,13 +14,10 @@ use autopilot_protocol::access::Role;
 use autopilot_protocol::room::{Notice, PONG, Room};
 use axum::extract::State;
 use axum::response::Response;
-use serde_json::json;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{Instant, sleep_until};
 
-use super::error::HttpResult;
-use super::extract::Parameters;
 use super::peer::{CloseReason, Peer, Upgrade};
 use crate::state::AppState;
 
@@ -40,14 +40,6 @@ pub(super) async fn open(
         hub.screens.send_modify(|screens| *screens -= screen);
         peer.close(reason).await;
     })
-}
-
-fn frame(notice: &Notice) -> String {
-    json!(notice).to_string()
-}
-
-fn clock() -> String {
-    frame(&Notice::Clock { now: Timestamp::now() })
 }
 
 async fn serve(

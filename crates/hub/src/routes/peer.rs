@@ -2,22 +2,16 @@
 
 use std::time::Duration;
 
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::sockets::{self, INCOMING_LIMIT};
 use autopilot_hub_core::Error;
-use autopilot_protocol::room::{PING, PONG};
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use futures::SinkExt;
-use serde_json::{Value, json};
-
-use super::error::HttpResult;
 
 /// A client that takes nothing for this long is gone. If it is not, it resumes by sequence number.
 const SEND_TIMEOUT: Duration = Duration::from_secs(30);
-/// Clients send nothing but pings.
-const INCOMING_LIMIT: usize = 4096;
-const ROOM_DELETED: u16 = 4040;
-const KEY_REVOKED: u16 = 4401;
 
 pub(super) type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 
@@ -77,25 +71,18 @@ impl Peer {
 
     /// Waits for the client's next frame, and gives the answer to it.
     pub(super) async fn next_answer(&mut self) -> Result<&'static str, CloseReason> {
-        Ok(match self.next_text().await? {
-            text if text == PING => PONG,
-            text if serde_json::from_str::<Value>(&text).is_ok() => {
-                r#"{"type":"error","error":"invalid_message"}"#
-            }
-            _ => r#"{"type":"error","error":"invalid_json"}"#,
-        })
+        Ok(sockets::answer(&self.next_text().await?))
     }
 
     pub(super) async fn close(mut self, reason: CloseReason) {
         let (code, text) = match reason {
             CloseReason::ClientLeft => return,
-            CloseReason::Unreadable => (close_code::SIZE, "the frame is too large"),
-            CloseReason::Refused(Error::NotFound(_)) => {
-                let _ = self.send([json!({"type": "room_deleted"}).to_string()]).await;
-                (ROOM_DELETED, "")
+            CloseReason::Unreadable => sockets::TOO_LARGE,
+            CloseReason::Refused(cause) => {
+                let (last_frame, code) = sockets::farewell(&cause);
+                let _ = self.send(last_frame.map(str::to_owned)).await;
+                (code, "")
             }
-            CloseReason::Refused(Error::InvalidKey) => (KEY_REVOKED, ""),
-            CloseReason::Refused(_) => (close_code::ERROR, ""),
         };
         let frame = Message::Close(Some(CloseFrame { code, reason: text.into() }));
         // The client may be gone already.

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use autopilot_hub_api::error::Reply;
+use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::Caller;
 use autopilot_protocol::hub_process::{HubOrder, HubProcess};
 use axum::Json;
 use axum::extract::State;
 
-use super::error::Reply;
-use super::extract::Body;
 use crate::state::AppState;
 
 /// The reply to an order to stop has this long to leave.

@@ -1,5 +1,7 @@
 //! A task's changes, checks and operations. Only an operator reaches any of it.
 
+use autopilot_hub_api::error::{HttpError, HttpResult, Reply};
+use autopilot_hub_api::extract::{Body, Parameters};
 use autopilot_hub_core::review::{self as stored, comments as stored_comments};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::checkout::{Find, OutputPlace, ReadPatch};
@@ -16,8 +18,6 @@ use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
-use super::error::{HttpError, HttpResult, Reply};
-use super::extract::{Body, Parameters};
 use crate::review::{TaskReview, checks, comments, feedback, following, operations, pull_requests, ranges};
 use crate::state::AppState;
 use crate::tasks::to_the_end;

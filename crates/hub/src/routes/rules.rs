@@ -1,5 +1,7 @@
 //! The rules of the hub's own user.
 
+use autopilot_hub_api::error::Reply;
+use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, rules};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::rule::{Preview, Rule, RuleBook};
@@ -7,8 +9,6 @@ use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
 
-use super::error::Reply;
-use super::extract::Body;
 use crate::state::AppState;
 
 #[derive(Default, Deserialize)]

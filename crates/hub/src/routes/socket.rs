@@ -5,6 +5,9 @@
 
 use std::convert::Infallible;
 
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::extract::Parameters;
+use autopilot_hub_api::hosts::Store;
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, RoomNumber, history, originals, rooms};
@@ -13,8 +16,6 @@ use axum::response::Response;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
-use super::error::HttpResult;
-use super::extract::Parameters;
 use super::peer::{CloseReason, Peer, Upgrade};
 use crate::state::AppState;
 

@@ -1,5 +1,7 @@
 //! What the hub keeps on its disk, for how long, and a copy of it.
 
+use autopilot_hub_api::error::{HttpResult, Reply};
+use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, Error, Result, retention};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::storage::Storage;
@@ -10,8 +12,6 @@ use axum::response::{IntoResponse, Response};
 use tokio::task::spawn_blocking;
 use tokio_util::io::ReaderStream;
 
-use super::error::{HttpResult, Reply};
-use super::extract::Body;
 use crate::backup;
 use crate::state::AppState;
 

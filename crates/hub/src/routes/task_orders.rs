@@ -1,20 +1,17 @@
-//! Starting, messaging, renaming, archiving and deleting tasks. Only an operator does any of it.
+//! Starting, archiving and deleting tasks. Only an operator does any of it.
 
-use autopilot_hub_core::{Caller, tasks};
-use autopilot_protocol::Timestamp;
+use autopilot_hub_api::error::{Created, HttpResult, Reply, created};
+use autopilot_hub_api::extract::{Body, Parameters};
+use autopilot_hub_api::task_messages::prompt;
+use autopilot_hub_core::Caller;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::menus::SettingChoice;
-use autopilot_protocol::room::Record;
 use autopilot_protocol::task::{Confirmation, Discard, Removal, RepositoryInfo, Task, TaskId, TaskOrder};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use serde::Deserialize;
 
-use super::error::{Created, HttpResult, Reply, created};
-use super::extract::{Body, Parameters};
 use crate::state::AppState;
-use crate::task_messages::{self, prompt};
 use crate::tasks::to_the_end;
 
 pub(super) async fn repository(
@@ -41,42 +38,6 @@ pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Bod
     // The recipient is put in once there is one.
     let prompt = prompt("prompt", &order.prompt, &order.images, order.sender.as_deref(), "agent")?;
     created(to_the_end(hub.tasks.clone().start(caller, order, prompt, body.idempotency_key)).await?)
-}
-
-pub(super) async fn send(
-    State(hub): State<AppState>,
-    caller: Caller,
-    Path(id): Path<TaskId>,
-    body: Body,
-) -> Created<Record> {
-    caller.require(Role::Operator)?;
-    let message = body.parse()?;
-    let reader = caller.clone();
-    let task = hub.store.read(move |db| tasks::find(db, &reader, &id)).await?;
-    created(
-        task_messages::send(&hub.launcher, caller, task, message, body.idempotency_key, |_| Ok(())).await?,
-    )
-}
-
-#[derive(Deserialize)]
-struct Renaming {
-    title: String,
-}
-
-pub(super) async fn rename(
-    State(hub): State<AppState>,
-    caller: Caller,
-    Path(id): Path<TaskId>,
-    body: Body,
-) -> Reply<Task> {
-    caller.require(Role::Operator)?;
-    let Renaming { title } = body.parse()?;
-    let renamed = hub.store.write(move |tx| {
-        let task = tasks::find(tx.db, &caller, &id)?;
-        tasks::rename(tx, task, &title)?;
-        tasks::get(tx.db, task, Timestamp::now())
-    });
-    Ok(Json(renamed.await?))
 }
 
 pub(super) async fn removal(

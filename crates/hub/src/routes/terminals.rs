@@ -5,6 +5,7 @@
 use autopilot_agents::install::Installation;
 use autopilot_agents::program::Program;
 use autopilot_agents::programs;
+use autopilot_hub_api::error::{HttpResult, Reply};
 use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::terminal::{HookedProgram, Terminals};
 use axum::Json;
@@ -16,7 +17,6 @@ use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 use tokio_util::io::ReaderStream;
 
-use super::error::{HttpResult, Reply};
 use crate::hooks::settings::{Settings, programs_in_use};
 use crate::hooks::transcripts::{self, Content};
 

@@ -1,9 +1,11 @@
 //! The hub's end of a tunnel's socket.
 
 use std::convert::Infallible;
-use std::time::Duration;
 
 use autopilot_domain::bulk;
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::extract::Parameters;
+use autopilot_hub_api::tunnels::{SILENCE_LIMIT, UNREADABLE, refusal};
 use autopilot_hub_core::tunnels::{self, Connector, Tunnel};
 use autopilot_hub_core::{Change, Error, TaskNumber, keys, review};
 use autopilot_protocol::Timestamp;
@@ -15,20 +17,10 @@ use serde_json::json;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::time::{Instant, timeout_at};
 
-use super::error::HttpResult;
-use super::extract::Parameters;
 use super::peer::{CloseReason, Peer, Upgrade};
 use crate::review::lifecycle;
 use crate::review::link::Questions;
 use crate::state::AppState;
-
-/// A connector pings every ten seconds.
-const SILENCE_LIMIT: Duration = Duration::from_secs(35);
-const TOKEN_REVOKED: &str =
-    "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.";
-const UNREADABLE: Error = Error::Conflict(
-    "The hub cannot read this connector's frames. Use the same version of Autopilot at both ends.",
-);
 
 pub(super) async fn open(
     State(hub): State<AppState>,
@@ -165,15 +157,11 @@ impl TunnelSocket {
     }
 
     async fn close(mut self, reason: CloseReason) {
-        let cause = match reason {
-            CloseReason::Refused(Error::Conflict(cause)) => Some(cause),
-            CloseReason::Refused(Error::InvalidKey) => Some(TOKEN_REVOKED),
-            // The connector tries again, and sends what was not stored.
-            CloseReason::Refused(_) | CloseReason::ClientLeft | CloseReason::Unreadable => None,
-        };
-        if let Some(cause) = cause {
+        if let CloseReason::Refused(cause) = reason
+            && let Some(last_frame) = refusal(&cause)
+        {
             // The connector may be gone already.
-            let _ = self.send(Down::Refused { cause: cause.to_owned() }).await;
+            let _ = self.send(last_frame).await;
         }
         let Self { hub, tunnel, id, task, questions, .. } = self;
         // Dropping the questions puts the checkout out of reach, which its review then says.

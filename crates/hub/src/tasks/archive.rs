@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use autopilot_hub_api::steering::Named;
 use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::tasks::{self, OwnWorktree, SetUpState, WorktreeLayout};
 use autopilot_hub_core::{Caller, Error, Result, TaskNumber, agents, purge, review};
@@ -183,10 +184,11 @@ impl Tasks {
 
     /// Only a first prompt that never reached the agent goes by itself. Other held messages wait for the user.
     async fn start_for_set_up(&self, caller: Caller, task: Task) -> Result<()> {
+        let agent = Named { caller, room_id: task.room_id, agent: task.agent_name };
         if task.turn_count == 0 {
-            self.launcher.steer(caller, task.room_id, task.agent_name, Steering::Resume).await.map(drop)
+            agent.steer(&self.launcher, Steering::Resume).await.map(drop)
         } else {
-            self.launcher.wake(caller, task.room_id, task.agent_name).await
+            agent.wake(&self.launcher).await
         }
     }
 }

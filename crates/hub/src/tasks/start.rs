@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use autopilot_hub_api::hosts::AgentHost;
 use autopilot_hub_core::orders::{self, Order, OrderedTask};
 use autopilot_hub_core::tasks::{self, WorktreeLayout};
 use autopilot_hub_core::{Caller, Error, Result};

@@ -1,12 +1,11 @@
-//! What can be opened in a repository. It reaches the hub's machine and its GitHub account, so it is the host's alone.
+//! What can be opened in a repository. It reaches the hub's machine or a GitHub account, so other owners' keys cannot.
 
-use std::num::NonZeroU32;
-
+use autopilot_explore::Source;
 use autopilot_hub_core::{Caller, Error};
 use autopilot_protocol::browse::{
     Briefing, Change, Checks, Discussion, ListKind, ListPage, ListQuery, Opened, PathQuery,
 };
-use autopilot_protocol::inquiry::QUERY_LIMIT;
+use autopilot_protocol::inquiry::{Inquiry, QUERY_LIMIT};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::review::{DiffQuery, FileDiff, ObjectId, Span};
 use autopilot_protocol::room::Invalid;
@@ -15,38 +14,37 @@ use axum::extract::{FromRequestParts, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use serde::Deserialize;
 
-use super::error::{HttpError, HttpResult, Reply};
-use super::extract::Parameters;
-use crate::explore;
-use crate::state::AppState;
-use autopilot_explore::Source;
+use crate::error::{HttpError, HttpResult, Reply};
+use crate::extract::{Body, Parameters};
+use crate::hosts::{Api, RepositoryHost};
+use crate::replies::event_stream;
 
 const DEFAULT_CONTEXT: u32 = 3;
 
 /// A request of the host's that names a repository.
 pub(super) struct Asked {
+    caller: Caller,
     target: Target,
     parameters: Parameters,
 }
 
-impl FromRequestParts<AppState> for Asked {
+impl<Hub: RepositoryHost> FromRequestParts<Api<Hub>> for Asked {
     type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, hub: &AppState) -> HttpResult<Self> {
-        Caller::from_request_parts(parts, hub).await?.require_host()?;
-        let Ok(parameters) = Parameters::from_request_parts(parts, hub).await;
-        let target = parameters.required("repo")?.parse();
-        let target =
-            target.map_err(|_| Invalid::new("repo", "must be owner/name, or the path of a folder"))?;
-        Ok(Self { target, parameters })
+    async fn from_request_parts(parts: &mut Parts, hub: &Api<Hub>) -> HttpResult<Self> {
+        let caller = Caller::from_request_parts(parts, hub).await?;
+        caller.require_host()?;
+        let parameters = Parameters::of(&parts.uri);
+        let target = parameters.repository()?;
+        Ok(Self { caller, target, parameters })
     }
 }
 
 impl Asked {
-    async fn source(&self, hub: &AppState) -> Result<Source, Error> {
-        hub.explorer.open(self.target.clone(), self.parameters.text("folder").unwrap_or(".").as_ref()).await
+    async fn source(&self, hub: &Api<impl RepositoryHost>) -> Result<Source, Error> {
+        hub.open(&self.caller, self.target.clone(), self.parameters.folder()).await
     }
 
     fn path_query(&self) -> Result<PathQuery, Invalid> {
@@ -57,12 +55,8 @@ impl Asked {
         })
     }
 
-    fn positive(&self, name: &'static str) -> Result<Option<u32>, Invalid> {
-        Ok(self.parameters.parsed(name, "a whole number above zero")?.map(NonZeroU32::get))
-    }
-
     fn number(&self) -> Result<u32, Invalid> {
-        self.positive("number")?.ok_or_else(|| Invalid::new("number", "is required"))
+        self.parameters.positive("number")?.ok_or_else(|| Invalid::new("number", "is required"))
     }
 
     fn commit(&self, name: &'static str) -> Result<ObjectId, Invalid> {
@@ -70,16 +64,16 @@ impl Asked {
     }
 }
 
-pub(super) async fn path(State(hub): State<AppState>, asked: Asked) -> Reply<Opened> {
+pub(super) async fn path(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Opened> {
     Ok(Json(asked.source(&hub).await?.path(&asked.path_query()?).await?))
 }
 
-pub(super) async fn image(State(hub): State<AppState>, asked: Asked) -> HttpResult<Response> {
+pub(super) async fn image(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> HttpResult<Response> {
     let (kind, bytes) = asked.source(&hub).await?.image(asked.path_query()?).await?;
     Ok(([(CONTENT_TYPE, kind.mime_type())], bytes).into_response())
 }
 
-pub(super) async fn list(State(hub): State<AppState>, asked: Asked) -> Reply<ListPage> {
+pub(super) async fn list(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<ListPage> {
     let name = asked.parameters.required("kind")?;
     let kind = ListKind::ALL.into_iter().find(|kind| kind.name() == name);
     let filter = asked.parameters.text("filter").unwrap_or_default();
@@ -93,22 +87,25 @@ pub(super) async fn list(State(hub): State<AppState>, asked: Asked) -> Reply<Lis
         closed: asked.parameters.flag("closed")?,
         filter: filter.to_owned(),
     };
-    Ok(Json(asked.source(&hub).await?.list(&query, asked.positive("page")?.unwrap_or(1)).await?))
+    Ok(Json(asked.source(&hub).await?.list(&query, asked.parameters.positive("page")?.unwrap_or(1)).await?))
 }
 
-pub(super) async fn discussion(State(hub): State<AppState>, asked: Asked) -> Reply<Discussion> {
+pub(super) async fn discussion(
+    State(hub): State<Api<impl RepositoryHost>>,
+    asked: Asked,
+) -> Reply<Discussion> {
     Ok(Json(asked.source(&hub).await?.discussion(asked.number()?).await?))
 }
 
-pub(super) async fn pull_changes(State(hub): State<AppState>, asked: Asked) -> Reply<Change> {
+pub(super) async fn pull_changes(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Change> {
     Ok(Json(asked.source(&hub).await?.pull_changes(asked.number()?).await?))
 }
 
-pub(super) async fn commit(State(hub): State<AppState>, asked: Asked) -> Reply<Change> {
+pub(super) async fn commit(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Change> {
     Ok(Json(asked.source(&hub).await?.commit(asked.parameters.required("at")?).await?))
 }
 
-pub(super) async fn diff(State(hub): State<AppState>, asked: Asked) -> Reply<FileDiff> {
+pub(super) async fn diff(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<FileDiff> {
     let query = DiffQuery {
         span: Span { from: asked.commit("from")?, to: asked.commit("to")? },
         path: asked.parameters.required("path")?.to_owned(),
@@ -118,18 +115,33 @@ pub(super) async fn diff(State(hub): State<AppState>, asked: Asked) -> Reply<Fil
     Ok(Json(asked.source(&hub).await?.diff(&query).await?))
 }
 
-pub(super) async fn checks(State(hub): State<AppState>, asked: Asked) -> Reply<Checks> {
+pub(super) async fn checks(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Checks> {
     Ok(Json(asked.source(&hub).await?.checks().await?))
 }
 
-pub(super) async fn briefing(State(hub): State<AppState>, asked: Asked) -> Reply<Briefing> {
+pub(super) async fn briefing(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Briefing> {
     Ok(Json(asked.source(&hub).await?.briefing().await?))
 }
 
-pub(super) async fn edit(State(hub): State<AppState>, asked: Asked) -> Reply<Value> {
-    let (path, line) = (asked.parameters.required("path")?, asked.positive("line")?.unwrap_or(1));
-    let setting = hub.data_dir.settings()?.editor;
-    Ok(Json(
-        json!({"editor": explore::edit(&asked.target, asked.parameters.text("folder").unwrap_or(".").as_ref(), path, line, setting.as_deref()).await?}),
+#[derive(Deserialize)]
+struct NewInquiry {
+    repo: Target,
+    #[serde(flatten)]
+    inquiry: Inquiry,
+}
+
+pub(super) async fn inquire(
+    State(hub): State<Api<impl RepositoryHost>>,
+    caller: Caller,
+    body: Body,
+) -> HttpResult<Response> {
+    caller.require_host()?;
+    let NewInquiry { repo, inquiry } = body.parse()?;
+    let source = hub.open(&caller, repo, ".".as_ref()).await;
+    Ok(event_stream(
+        "clue",
+        autopilot_explore::while_read(async move |events| {
+            autopilot_explore::inquire(source, &inquiry, events).await
+        }),
     ))
 }

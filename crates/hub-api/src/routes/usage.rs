@@ -8,13 +8,12 @@ use axum::Json;
 use axum::extract::State;
 use jiff::tz::{Offset, TimeZone};
 
-use super::error::Reply;
-use super::extract::Parameters;
-use crate::maintenance;
-use crate::state::AppState;
+use crate::error::Reply;
+use crate::extract::Parameters;
+use crate::hosts::{Api, RoomHost, Store};
 
 pub(super) async fn report(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<UsageReport> {
@@ -23,12 +22,11 @@ pub(super) async fn report(
         until: parameters.time("until")?,
         time_zone: time_zone(&parameters)?,
     };
-    let mut prices = maintenance::refresh_prices(&hub).await?;
+    let mut prices = hub.refresh_costs().await?;
     if caller.require_host().is_err() {
         prices = PriceSource { file: None, problem: None, ..prices };
     }
-    hub.live_costs.refresh_if_quick().await;
-    let report = hub.store.read(move |db| ledger::usage(db, &caller, &period)).await?;
+    let report = hub.store().read(move |db| ledger::usage(db, &caller, &period)).await?;
     Ok(Json(UsageReport { prices, ..report }))
 }
 

@@ -16,10 +16,10 @@ struct Ticket {
 }
 
 #[derive(Default)]
-pub(crate) struct Tickets(Mutex<HashMap<String, Ticket>>);
+pub struct Tickets(Mutex<HashMap<String, Ticket>>);
 
 impl Tickets {
-    pub(crate) fn issue(&self, host: &dyn Host, caller: Caller, now: Timestamp) -> String {
+    pub fn issue(&self, host: &dyn Host, caller: Caller, now: Timestamp) -> String {
         let token = keys::new_token(host);
         let mut tickets = self.0.lock();
         tickets.retain(|_, ticket| now < ticket.expires_at);
@@ -27,7 +27,7 @@ impl Tickets {
         token
     }
 
-    pub(crate) fn redeem(&self, token: &str, now: Timestamp) -> Result<Caller> {
+    pub fn redeem(&self, token: &str, now: Timestamp) -> Result<Caller> {
         match self.0.lock().remove(token) {
             Some(ticket) if now < ticket.expires_at => Ok(ticket.caller),
             _ => Err(Error::InvalidKey),

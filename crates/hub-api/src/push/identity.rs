@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::Timestamp;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use p256::ecdsa::signature::Signer;
@@ -11,29 +10,25 @@ use p256::elliptic_curve::rand_core::OsRng;
 use serde_json::json;
 use url::Url;
 
-use crate::data_dir::{DataDir, PushKey};
-
 /// The most is a day, and the two clocks may differ.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
-pub(super) struct Identity(SigningKey);
+pub struct Identity(SigningKey);
 
 impl Identity {
-    pub(super) fn load_or_create(data_dir: &DataDir) -> Result<Self> {
-        let Some(PushKey { private_key }) = data_dir.push_key()? else {
-            let key = SigningKey::random(&mut OsRng);
-            data_dir.store_push_key(&PushKey { private_key: BASE64.encode(key.to_bytes()) })?;
-            return Ok(Self(key));
-        };
-        let key = BASE64.decode(private_key).ok().and_then(|bytes| SigningKey::from_slice(&bytes).ok());
-        key.map(Self).ok_or_else(|| {
-            Error::DataDir(
-                "finds no key in push.json. Remove that file, and turn notifications on again".to_owned(),
-            )
-        })
+    pub fn generate() -> Self {
+        Self(SigningKey::random(&mut OsRng))
     }
 
-    pub(super) fn public_key(&self) -> String {
+    pub fn from_private_key(private_key: &str) -> Option<Self> {
+        SigningKey::from_slice(&BASE64.decode(private_key).ok()?).ok().map(Self)
+    }
+
+    pub fn private_key(&self) -> String {
+        BASE64.encode(self.0.to_bytes())
+    }
+
+    pub fn public_key(&self) -> String {
         BASE64.encode(self.0.verifying_key().to_encoded_point(false))
     }
 

@@ -10,19 +10,19 @@ use axum::extract::{Path, State};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::error::Reply;
-use super::extract::Parameters;
-use crate::state::AppState;
+use crate::error::Reply;
+use crate::extract::Parameters;
+use crate::hosts::{Api, RoomHost, Store};
 
 pub(super) async fn messages(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
 ) -> Reply<Vec<Record>> {
     let since_seq = parameters.seq("since_seq")?.unwrap_or(0);
     let mut messages = hub
-        .store
+        .store()
         .read_room(caller, id, move |db, room| history::messages(db, room, since_seq, None, None))
         .await?;
     if let Some(after) = parameters.text("after")
@@ -40,7 +40,7 @@ pub(super) async fn messages(
 }
 
 pub(super) async fn message_page(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
@@ -48,7 +48,7 @@ pub(super) async fn message_page(
     let before_seq = parameters.seq("before_seq")?;
     let limit = parameters.limit(50, 200)?;
     let messages = hub
-        .store
+        .store()
         .read_room(caller, id, move |db, room| history::messages(db, room, 0, before_seq, Some(limit)))
         .await?;
     let messages: Vec<_> = messages.into_iter().map(Record::Message).collect();
@@ -56,7 +56,7 @@ pub(super) async fn message_page(
 }
 
 pub(super) async fn events(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
@@ -68,11 +68,11 @@ pub(super) async fn events(
         since_seq: parameters.seq("since_seq")?,
         limit: parameters.limit(100, 500)?,
     };
-    Ok(Json(hub.store.read_room(caller, id, move |db, room| history::events(db, room, &filter)).await?))
+    Ok(Json(hub.store().read_room(caller, id, move |db, room| history::events(db, room, &filter)).await?))
 }
 
 pub(super) async fn timeline(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
@@ -81,7 +81,7 @@ pub(super) async fn timeline(
     let limit = parameters.limit(200, 1000)?;
     let listed = parameters.listed_agents()?;
     let reader = parameters.reader(caller.clone())?;
-    let page = hub.store.read_room(caller, id, move |db, room| {
+    let page = hub.store().read_room(caller, id, move |db, room| {
         let mut page = history::page(db, room, before_seq, limit, listed, Timestamp::now())?;
         originals::restore(db, &reader, room, &mut page.records)?;
         privacy::filter_frames(&reader, &mut page.records)?;
@@ -91,7 +91,7 @@ pub(super) async fn timeline(
 }
 
 pub(super) async fn records(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
@@ -99,7 +99,7 @@ pub(super) async fn records(
     let since_seq = parameters.seq("since_seq")?.unwrap_or(0);
     let limit = parameters.limit(1000, 1000)?;
     let reader = parameters.reader(caller.clone())?;
-    let frames = hub.store.read_room(caller, id, move |db, room| {
+    let frames = hub.store().read_room(caller, id, move |db, room| {
         let records = history::after(db, room, since_seq, limit)?;
         let mut frames: Vec<_> = records.into_iter().map(|record| record.frame).collect();
         originals::restore(db, &reader, room, &mut frames)?;

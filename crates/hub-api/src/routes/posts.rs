@@ -10,13 +10,13 @@ use autopilot_protocol::room::{Invalid, Post, Record};
 use axum::extract::{Path, State};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::error::{Created, created};
-use super::extract::Body;
-use crate::state::AppState;
-use crate::task_messages::require_agent_reachable;
+use crate::error::{Created, created};
+use crate::extract::Body;
+use crate::hosts::{Api, RoomHost, Store};
+use crate::steering::Named;
 
 pub(super) async fn message(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     mut body: Body,
@@ -25,33 +25,34 @@ pub(super) async fn message(
     let (message, bulk) = parse(&mut body, parse_message)?;
     if let Some(agent) = &message.to {
         caller.require(Role::Operator)?;
-        require_agent_reachable(&hub.store, &caller, &id, agent).await?;
-        hub.launcher.wake(caller.clone(), id.clone(), agent.clone()).await?;
+        let agent = Named { caller: caller.clone(), room_id: id.clone(), agent: agent.clone() };
+        agent.require_reachable(hub.agents()).await?;
+        agent.wake(hub.agents()).await?;
     }
     append(&hub, caller, id, Post::Message(message), bulk, body.idempotency_key).await
 }
 
 pub(super) async fn event(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     mut body: Body,
 ) -> Created<Box<RawValue>> {
     caller.require(Role::Agent)?;
     let (event, bulk) = parse(&mut body, parse_event)?;
-    hub.event_rate.count(&caller.key_id, Timestamp::now())?;
+    hub.count_event(&caller)?;
     append(&hub, caller, id, Post::Event(event), bulk, body.idempotency_key).await
 }
 
 pub(super) async fn call(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     mut body: Body,
 ) -> Created<Box<RawValue>> {
     caller.require(Role::Agent)?;
     let (call, bulk) = parse(&mut body, parse_call)?;
-    hub.event_rate.count(&caller.key_id, Timestamp::now())?;
+    hub.count_event(&caller)?;
     append(&hub, caller, id, Post::Call(Box::new(call)), bulk, body.idempotency_key).await
 }
 
@@ -63,7 +64,7 @@ fn parse<T>(body: &mut Body, parse: fn(&[u8]) -> Result<T, Invalid>) -> Result<(
 }
 
 async fn append(
-    hub: &AppState,
+    hub: &Api<impl RoomHost>,
     caller: Caller,
     room_id: String,
     post: Post,
@@ -71,7 +72,7 @@ async fn append(
     idempotency_key: Option<String>,
 ) -> Created<Box<RawValue>> {
     let has_bulk = !bulk.is_empty();
-    let stored = hub.store.write(move |tx| {
+    let stored = hub.store().write(move |tx| {
         let room = rooms::find(tx.db, &caller, &room_id)?;
         let extras = Extras { idempotency_key: idempotency_key.as_deref(), bulk: Some(&bulk) };
         Ok((room, posts::submit(tx, &caller, room, post, extras, Timestamp::now())?))
@@ -79,7 +80,7 @@ async fn append(
     let (room, record) = stored.await?;
     if has_bulk {
         let seq = record.seq();
-        let read = hub.store.read(move |db| history::after(db, room, seq - 1, 1));
+        let read = hub.store().read(move |db| history::after(db, room, seq - 1, 1));
         return created(read.await?.pop().ok_or(Error::NotFound("room"))?.into_content()?);
     }
     let reply = match record {

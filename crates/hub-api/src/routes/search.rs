@@ -5,13 +5,12 @@ use autopilot_protocol::search::{SearchQuery, SearchResults};
 use axum::Json;
 use axum::extract::State;
 
-use super::error::Reply;
-use super::extract::Parameters;
-use crate::indexer;
-use crate::state::AppState;
+use crate::error::Reply;
+use crate::extract::Parameters;
+use crate::hosts::{Api, RoomHost, Store};
 
 pub(super) async fn find(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<SearchResults> {
@@ -23,7 +22,7 @@ pub(super) async fn find(
         until: parameters.time("until")?,
         limit: Some(parameters.limit(SearchQuery::DEFAULT_LIMIT, SearchQuery::MAX_LIMIT)?),
     };
-    let is_indexing = !indexer::catch_up_for_search(&hub.store).await;
-    let results = hub.store.read(move |db| search::search(db, &caller, &query)).await?;
+    let is_indexing = !hub.catch_up_search().await;
+    let results = hub.store().read(move |db| search::search(db, &caller, &query)).await?;
     Ok(Json(SearchResults { is_indexing, ..results }))
 }

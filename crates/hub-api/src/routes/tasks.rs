@@ -1,36 +1,30 @@
-//! Reading tasks. A key reads the tasks of the rooms that it reads.
-
-use std::time::Duration;
+//! Reading, messaging and renaming tasks. A key reads the tasks of the rooms that it reads.
 
 use autopilot_hub_core::fleet::privacy;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::tasks;
-use autopilot_hub_core::{Caller, Change, Result, TaskNumber, originals, review};
+use autopilot_hub_core::{Caller, Result, TaskNumber, originals, review};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::fleet::CallSummary;
-use autopilot_protocol::room::Invalid;
-use autopilot_protocol::task::{Cursor, Progress, Scope, Task, TaskFilter, TaskId, TaskPage, Turn};
+use autopilot_protocol::room::{Invalid, Record};
+use autopilot_protocol::task::{Cursor, Scope, Task, TaskFilter, TaskId, TaskPage, Turn};
 use axum::Json;
 use axum::extract::{Path, State};
+use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::sync::broadcast::Receiver;
-use tokio::time::{Instant, sleep, timeout_at};
 
-use super::error::Reply;
-use super::extract::Parameters;
-use crate::review::{lifecycle, report};
-use crate::state::AppState;
+use crate::error::{Created, Reply, created};
+use crate::extract::{Body, Parameters};
+use crate::hosts::{Api, RoomHost, Store};
+use crate::task_messages;
 
 const DEFAULT_LIMIT: u64 = 200;
 const MAX_LIMIT: u64 = 1000;
-/// Proxies and clients give up on a request that is silent much longer.
-const WAIT_LIMIT: Duration = Duration::from_secs(20);
-/// A busy task is looked at no more often than this.
-const WAIT_GAP: Duration = Duration::from_millis(50);
 
 pub(super) async fn list(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<Vec<Task>> {
@@ -52,52 +46,28 @@ pub(super) async fn list(
         limit: Some(parameters.limit(TaskFilter::DEFAULT_LIMIT, TaskFilter::MAX_LIMIT)?),
     };
     if filter.is_settled {
-        lifecycle::settle_noticed(&hub.reviews).await;
+        hub.count_changes().await;
     }
-    Ok(Json(hub.store.read(move |db| tasks::list(db, &caller, &filter, Timestamp::now())).await?))
+    Ok(Json(hub.store().read(move |db| tasks::list(db, &caller, &filter, Timestamp::now())).await?))
 }
 
-pub(super) async fn get(State(hub): State<AppState>, caller: Caller, Path(id): Path<TaskId>) -> Reply<Task> {
+pub(super) async fn get(
+    State(hub): State<Api<impl RoomHost>>,
+    caller: Caller,
+    Path(id): Path<TaskId>,
+) -> Reply<Task> {
     read_task(&hub, caller, id, |db, task| tasks::get(db, task, Timestamp::now())).await
 }
 
-/// Answers once the task is not busy and its checkpoint is stored, or else after [`WAIT_LIMIT`].
-pub(super) async fn wait(
-    State(hub): State<AppState>,
-    caller: Caller,
-    Path(id): Path<TaskId>,
-) -> Reply<Progress> {
-    let deadline = Instant::now() + WAIT_LIMIT;
-    loop {
-        let changes = hub.store.subscribe();
-        let read = |db: &dyn Database, task| Ok((task, tasks::progress(db, task, Timestamp::now())?));
-        let Json((task, progress)) = read_task(&hub, caller.clone(), id.clone(), read).await?;
-        let may_go_on = progress == Progress::Busy && Instant::now() < deadline;
-        if !may_go_on || timeout_at(deadline, next_change_of(task, changes)).await.is_err() {
-            lifecycle::settle(hub.reviews.clone(), task).await?;
-            hub.live_costs.refresh().await;
-            return Ok(Json(progress));
-        }
-        sleep(WAIT_GAP).await;
-    }
-}
-
-/// It also returns if changes were missed.
-async fn next_change_of(task: TaskNumber, mut changes: Receiver<Change>) {
-    while changes.recv().await.is_ok_and(|change| change.task() != Some(task)) {}
-}
-
 pub(super) async fn report(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<TaskId>,
 ) -> Reply<Digest> {
     let read =
         |db: &dyn Database, task| Ok((review::subject(db, task)?, tasks::get(db, task, Timestamp::now())?));
     let Json((subject, task)) = read_task(&hub, caller.clone(), id, read).await?;
-    let mut digest =
-        report::digest(hub.reviews.clone(), caller, subject.agent.room, Since::Seq(0), Some(subject.number))
-            .await?;
+    let mut digest = hub.digest(caller, subject.agent.room, Since::Seq(0), Some(subject.number)).await?;
     digest
         .agents
         .retain(|account| account.agent == task.agent_name || task.earlier_names.contains(&account.agent));
@@ -106,7 +76,7 @@ pub(super) async fn report(
 }
 
 pub(super) async fn turns(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<TaskId>,
     parameters: Parameters,
@@ -117,7 +87,7 @@ pub(super) async fn turns(
 }
 
 pub(super) async fn records(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<TaskId>,
     parameters: Parameters,
@@ -135,7 +105,7 @@ pub(super) async fn records(
 }
 
 pub(super) async fn calls(
-    State(hub): State<AppState>,
+    State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<TaskId>,
     parameters: Parameters,
@@ -145,13 +115,47 @@ pub(super) async fn calls(
     read_task(&hub, caller, id, move |db, task| tasks::calls(db, task, cursor, limit)).await
 }
 
+pub(super) async fn send(
+    State(hub): State<Api<impl RoomHost>>,
+    caller: Caller,
+    Path(id): Path<TaskId>,
+    body: Body,
+) -> Created<Record> {
+    caller.require(Role::Operator)?;
+    let message = body.parse()?;
+    let reader = caller.clone();
+    let task = hub.store().read(move |db| tasks::find(db, &reader, &id)).await?;
+    created(task_messages::send(hub.agents(), caller, task, message, body.idempotency_key, |_| Ok(())).await?)
+}
+
+#[derive(Deserialize)]
+struct Renaming {
+    title: String,
+}
+
+pub(super) async fn rename(
+    State(hub): State<Api<impl RoomHost>>,
+    caller: Caller,
+    Path(id): Path<TaskId>,
+    body: Body,
+) -> Reply<Task> {
+    caller.require(Role::Operator)?;
+    let Renaming { title } = body.parse()?;
+    let renamed = hub.store().write(move |tx| {
+        let task = tasks::find(tx.db, &caller, &id)?;
+        tasks::rename(tx, task, &title)?;
+        tasks::get(tx.db, task, Timestamp::now())
+    });
+    Ok(Json(renamed.await?))
+}
+
 async fn read_task<T: Send + 'static>(
-    hub: &AppState,
+    hub: &Api<impl RoomHost>,
     caller: Caller,
     id: TaskId,
     work: impl FnOnce(&dyn Database, TaskNumber) -> Result<T> + Send + 'static,
 ) -> Reply<T> {
-    Ok(Json(hub.store.read(move |db| work(db, tasks::find(db, &caller, &id)?)).await?))
+    Ok(Json(hub.store().read(move |db| work(db, tasks::find(db, &caller, &id)?)).await?))
 }
 
 fn cursor(parameters: &Parameters) -> Result<Cursor, Invalid> {

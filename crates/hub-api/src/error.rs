@@ -7,16 +7,16 @@ use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
-pub(super) type HttpResult<T> = Result<T, HttpError>;
-pub(super) type Reply<T> = HttpResult<Json<T>>;
+pub type HttpResult<T> = Result<T, HttpError>;
+pub type Reply<T> = HttpResult<Json<T>>;
 /// A reply with 201.
-pub(super) type Created<T> = HttpResult<(StatusCode, Json<T>)>;
+pub type Created<T> = HttpResult<(StatusCode, Json<T>)>;
 
-pub(super) fn created<T>(body: T) -> Created<T> {
+pub fn created<T>(body: T) -> Created<T> {
     Ok((StatusCode::CREATED, Json(body)))
 }
 
-pub(crate) struct HttpError(Error);
+pub struct HttpError(pub Error);
 
 impl<Cause: Into<Error>> From<Cause> for HttpError {
     fn from(cause: Cause) -> Self {

@@ -15,17 +15,17 @@ struct Window {
     count: u32,
 }
 
-pub(crate) struct RateLimit {
+pub struct RateLimit {
     per_minute: Option<NonZeroU32>,
     windows: Mutex<HashMap<String, Window>>,
 }
 
 impl RateLimit {
-    pub(crate) fn new(per_minute: Option<NonZeroU32>) -> Self {
+    pub fn new(per_minute: Option<NonZeroU32>) -> Self {
         Self { per_minute, windows: Mutex::default() }
     }
 
-    pub(crate) fn count(&self, key_id: &str, now: Timestamp) -> Result<(), Error> {
+    pub fn count(&self, key_id: &str, now: Timestamp) -> Result<(), Error> {
         let Some(limit) = self.per_minute else { return Ok(()) };
         let mut windows = self.windows.lock();
         let window = windows.entry(key_id.to_owned()).or_insert(Window { start: now, count: 0 });

@@ -1,0 +1,20 @@
+//! The routes that the native hub and the team hub share. `docs/api.md` describes them.
+//!
+//! Each group of [`routes`] is generic over a trait of [`hosts`], which says what it needs from where it runs.
+//! Nothing here needs a runtime, so it builds for wasm32.
+//!
+//! This crate is internal to Autopilot, and its items may change in any release.
+
+pub mod error;
+pub mod extract;
+pub mod headers;
+pub mod hosts;
+pub mod push;
+pub mod rate;
+pub mod replies;
+pub mod routes;
+pub mod sockets;
+pub mod steering;
+pub mod task_messages;
+pub mod tickets;
+pub mod tunnels;

@@ -1,0 +1,129 @@
+//! What the shared routes get from this hub.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use autopilot_explore::Source;
+use autopilot_hub_api::hosts::{
+    AgentHost, Credential, Gate, KeyHost, LinkOrder, PushHost, RepositoryHost, RoomHost, Store,
+};
+use autopilot_hub_core::keys::{self, Issued, KeyScope};
+use autopilot_hub_core::push::Outcome;
+use autopilot_hub_core::{Caller, Result, RoomNumber, TaskNumber};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::{Claim, Link, Role};
+use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::push::{PushMessage, Subscription};
+use autopilot_protocol::repo::Target;
+use autopilot_protocol::usage::PriceSource;
+use tokio::sync::Semaphore;
+
+use crate::review::{lifecycle, report};
+use crate::state::Services;
+use crate::{indexer, maintenance};
+
+impl Gate for Services {
+    async fn authenticate(&self, credential: Credential) -> Result<Caller> {
+        match credential {
+            Credential::Key(key) => self.store.authenticate(&key).await,
+            Credential::Ticket(ticket) => {
+                self.store.reauthenticate(&self.tickets.redeem(&ticket, Timestamp::now())?).await
+            }
+        }
+    }
+
+    fn origin(&self) -> String {
+        self.address.origin()
+    }
+
+    fn large_bodies(&self) -> Arc<Semaphore> {
+        Arc::clone(&self.large_bodies)
+    }
+}
+
+impl RoomHost for Services {
+    fn store(&self) -> &impl Store {
+        &self.store
+    }
+
+    fn agents(&self) -> &impl AgentHost {
+        &self.launcher
+    }
+
+    fn count_event(&self, caller: &Caller) -> Result<()> {
+        self.event_rate.count(&caller.key_id, Timestamp::now())
+    }
+
+    async fn catch_up_search(&self) -> bool {
+        indexer::catch_up_for_search(&self.store).await
+    }
+
+    async fn refresh_costs(&self) -> Result<PriceSource> {
+        let prices = maintenance::refresh_prices(self).await?;
+        self.live_costs.refresh_if_quick().await;
+        Ok(prices)
+    }
+
+    async fn count_changes(&self) {
+        lifecycle::settle_noticed(&self.reviews).await;
+    }
+
+    async fn digest(
+        &self,
+        caller: Caller,
+        room: RoomNumber,
+        since: Since,
+        only: Option<TaskNumber>,
+    ) -> Result<Digest> {
+        report::digest(self.reviews.clone(), caller, room, since, only).await
+    }
+}
+
+impl KeyHost for Services {
+    async fn issue_ticket(&self, caller: Caller) -> Result<String> {
+        Ok(self.tickets.issue(&self.host, caller, Timestamp::now()))
+    }
+
+    async fn create_key(&self, caller: Caller, role: Role, scope: KeyScope) -> Result<Issued> {
+        self.store.write(move |tx| keys::create(tx, &caller, role, scope, Timestamp::now())).await
+    }
+
+    async fn create_link(&self, caller: Caller, order: LinkOrder) -> Result<Issued> {
+        let LinkOrder { role, room_id, claim_by } = order;
+        self.store
+            .write(move |tx| keys::create_link(tx, &caller, role, room_id, claim_by, Timestamp::now()))
+            .await
+    }
+
+    async fn claim(&self, token: String, user_agent: String) -> Result<Claim> {
+        self.store.write(move |tx| keys::claim(tx, &token, &user_agent, Timestamp::now())).await
+    }
+
+    async fn links(&self, caller: Caller) -> Result<Vec<Link>> {
+        self.store.read(move |db| keys::links(db, &caller, Timestamp::now())).await
+    }
+
+    async fn revoke(&self, caller: Caller, id: String) -> Result<()> {
+        self.store.revoke(caller, id).await
+    }
+}
+
+impl PushHost for Services {
+    fn store(&self) -> &impl Store {
+        &self.store
+    }
+
+    async fn public_key(&self) -> Result<String> {
+        Ok(self.push.identity().await?.public_key())
+    }
+
+    async fn send(&self, subscription: &Subscription, message: &PushMessage) -> Result<Outcome> {
+        self.push.send(subscription, message).await
+    }
+}
+
+impl RepositoryHost for Services {
+    async fn open(&self, _: &Caller, target: Target, starting_folder: &Path) -> Result<Source> {
+        self.explorer.open(target, starting_folder).await
+    }
+}
