@@ -69,9 +69,8 @@ need_github_description() {
     echo "$version" >"$folder/version"
 }
 
-# The tests' own copies of the agents, which they run with an empty environment against a server on loopback.
-need_agents() {
-    local folder=$tools/agents manifest=crates/autopilot/tests/agents/package.json
+need_node() {
+    local folder=$tools/agents
     mkdir -p "$folder"
     if [[ ! -x $folder/node/bin/node ]]; then
         if has node && (($(node -p 'parseInt(process.versions.node)') >= 22)); then
@@ -81,10 +80,32 @@ need_agents() {
             say "Installing Node.js into $folder"
             micromamba create -y -q -p "$folder/node" -c conda-forge 'nodejs>=22'
         else
-            say "The agent tests need Node.js 22 or later. Install it, or micromamba, which fetches it."
+            say "The agents' tests and the team hub need Node.js 22 or later. Install it, or micromamba, which fetches it."
             return 1
         fi
     fi
+}
+
+# Wrangler brings Miniflare and workerd. The link lets the Worker's scripts find them.
+need_wrangler() {
+    local folder=$tools/wrangler manifest=crates/worker/package.json
+    need_node
+    export PATH="$tools/agents/node/bin:$PATH"
+    if ! cmp -s "$manifest" "$folder/installed.json"; then
+        has npm || need_packages npm
+        say "Installing wrangler into $folder"
+        mkdir -p "$folder"
+        cp "$manifest" "$folder/package.json"
+        npm install --silent --ignore-scripts --prefix "$folder"
+        cp "$manifest" "$folder/installed.json"
+    fi
+    [[ crates/worker/node_modules -ef $folder/node_modules ]] || ln -sfn "$folder/node_modules" crates/worker/node_modules
+}
+
+# The tests' own copies of the agents, which they run with an empty environment against a server on loopback.
+need_agents() {
+    local folder=$tools/agents manifest=crates/autopilot/tests/agents/package.json
+    need_node
     if ! cmp -s "$manifest" "$folder/installed.json"; then
         has npm || need_packages npm
         say "Installing Claude Code, Codex, Gemini CLI, opencode, their ACP adapters and ACP's example agent into $folder"
@@ -138,6 +159,7 @@ need_test_tools() {
     need_packages xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
+    need_wrangler
     need_github_description
     need_tool wasm-pack
     need_tool cargo-deny

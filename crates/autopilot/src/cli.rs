@@ -2,6 +2,7 @@
 
 mod history;
 mod parse;
+mod publish;
 mod room;
 mod task;
 
@@ -17,6 +18,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use wgpui::Size;
 
 pub(crate) use history::{HistoryCommand, Period, Search};
+pub(crate) use publish::PublishOptions;
 pub(crate) use room::RoomCommand;
 pub(crate) use task::{NewTask, ReviewCommand, TaskCommand};
 
@@ -42,7 +44,8 @@ pub(crate) struct Cli {
 
 /// Whether release 0.1.0 lacked this command, so that the word opened a folder.
 fn is_later_command(word: &str) -> bool {
-    matches!(word, "hub" | "task" | "rename-room" | "delete-room") || HistoryCommand::has_subcommand(word)
+    matches!(word, "hub" | "publish" | "task" | "rename-room" | "delete-room")
+        || HistoryCommand::has_subcommand(word)
 }
 
 impl Cli {
@@ -147,6 +150,8 @@ pub(crate) enum Command {
     /// Hand work to agents, each in a git worktree of its own, and follow it
     #[command(subcommand)]
     Task(TaskCommand),
+    /// Show a repository's tasks, past and future, on a team hub, and answer them from there
+    Publish(PublishOptions),
     /// See whether a hub is running, or stop it
     #[command(subcommand)]
     Hub(HubCommand),

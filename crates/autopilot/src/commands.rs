@@ -8,6 +8,7 @@ pub(crate) mod explore;
 pub(crate) mod history;
 pub(crate) mod hooks;
 pub(crate) mod hub;
+pub(crate) mod publish;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod serve;

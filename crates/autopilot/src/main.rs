@@ -55,6 +55,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Demo { serve, view, window }) => commands::demo::run(&runtime, serve, view, &window),
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Task(command)) => runtime.block_on(commands::task::run(remote, command)),
+        Some(Command::Publish(options)) => runtime.block_on(commands::publish::run(options)),
         Some(Command::Hub(command)) => runtime.block_on(commands::hub::run(command)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),

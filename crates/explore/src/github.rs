@@ -105,7 +105,11 @@ impl GitHub {
             let account: Value = self.get(self.url(&["user"], &[])?).await?.json()?;
             let text =
                 |field: &str| account[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
-            Ok::<_, GitHubError>(User { github_username: text("login"), name: text("name"), role: None })
+            Ok::<_, GitHubError>(User {
+                github_username: text("login"),
+                name: text("name"),
+                ..User::default()
+            })
         };
         timeout(USER_TIMEOUT, self.user.get_or_try_init(fetch)).await?.ok().cloned()
     }

@@ -16,6 +16,10 @@ pub fn created<T>(body: T) -> Created<T> {
     Ok((StatusCode::CREATED, Json(body)))
 }
 
+pub fn status_of(error: &Error) -> StatusCode {
+    StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}
+
 pub struct HttpError(pub Error);
 
 impl<Cause: Into<Error>> From<Cause> for HttpError {
@@ -27,8 +31,7 @@ impl<Cause: Into<Error>> From<Cause> for HttpError {
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let Self(error) = self;
-        let status = StatusCode::from_u16(error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response = (status, Json(json!({"error": error.to_string()}))).into_response();
+        let mut response = (status_of(&error), Json(json!({"error": error.to_string()}))).into_response();
         if let Error::RateLimited(wait) = error {
             response.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
         }

@@ -10,6 +10,7 @@ pub mod extract;
 pub mod headers;
 pub mod hosts;
 pub mod push;
+pub mod queries;
 pub mod rate;
 pub mod replies;
 pub mod routes;

@@ -8,7 +8,7 @@ use autopilot_hub_core::Error;
 use autopilot_protocol::Timestamp;
 use parking_lot::Mutex;
 
-const WINDOW: Duration = Duration::from_secs(60);
+pub const WINDOW: Duration = Duration::from_secs(60);
 
 struct Window {
     start: Timestamp,

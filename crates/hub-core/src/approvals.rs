@@ -43,6 +43,9 @@ pub fn decide(
         }
         _ => return Err(Invalid::new("rules", "go only with the choice that allows once").into()),
     };
+    if let Some(member) = &caller.member {
+        verdict.by.clone_from(&member.login);
+    }
     let by = match first_characters(verdict.by.trim(), NAME_LENGTH) {
         "" => "an operator",
         name => name,

@@ -78,6 +78,11 @@ pub fn restore(
 /// Deletes the task with its records and agents. What a session spent stays in the totals, since it was spent.
 pub fn delete(tx: &mut Transaction, task: TaskNumber, now: Timestamp) -> Result<()> {
     end_agents(tx, task, "The task was deleted.", now)?;
+    remove(tx, task)
+}
+
+/// The same for a task whose agents need no ending. It appends nothing to the log.
+pub(crate) fn remove(tx: &mut Transaction, task: TaskNumber) -> Result<()> {
     let row = tables::tasks::get(tx.db, task)?;
     let room = row.agent.room;
     tables::task_removal::delete_records(tx.db, room, task)?;

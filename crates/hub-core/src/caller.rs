@@ -1,6 +1,7 @@
 //! Who makes a request.
 
-use autopilot_protocol::access::Role;
+use autopilot_protocol::access::{Member, Role};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
@@ -8,12 +9,16 @@ use crate::ids::Owner;
 use crate::sql::{ToSql, Value};
 
 /// All that is stored of a key or a token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SecretHash([u8; 32]);
 
 impl SecretHash {
     pub fn of(secret: &str) -> Self {
         Self(Sha256::digest(secret).into())
+    }
+
+    pub fn to_hex(self) -> String {
+        self.0.iter().map(|byte| format!("{byte:02x}")).collect()
     }
 }
 
@@ -24,7 +29,7 @@ impl ToSql for SecretHash {
 }
 
 /// What a request's key stands for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Caller {
     pub key_id: String,
     pub owner: Owner,
@@ -33,6 +38,8 @@ pub struct Caller {
     pub only_room: Option<String>,
     /// Lets a long-lived socket check that the key has not been revoked.
     pub secret_hash: SecretHash,
+    /// Who a team hub says this is. Their messages and answers bear that name, whatever they write.
+    pub member: Option<Member>,
 }
 
 impl Caller {
@@ -40,7 +47,21 @@ impl Caller {
         if self.role >= role { Ok(()) } else { Err(Error::NeedsRole(role)) }
     }
 
+    /// Whether the key reaches the room of `owner` that has this id.
+    pub fn reaches(&self, owner: Owner, room_id: &str) -> bool {
+        self.owner == owner && self.only_room.as_ref().is_none_or(|only| only == room_id)
+    }
+
+    /// The same caller, as the owner of their own devices.
+    pub fn as_person(&self) -> Self {
+        Self { owner: self.owner.of_devices(self.member.as_ref()), ..self.clone() }
+    }
+
     pub fn require_host(&self) -> Result<()> {
-        if self.owner == Owner::HOST && self.role == Role::Operator { Ok(()) } else { Err(Error::NotTheHost) }
+        if self.owner == Owner::HOST && self.role == Role::Operator && self.only_room.is_none() {
+            Ok(())
+        } else {
+            Err(Error::NotTheHost)
+        }
     }
 }

@@ -28,6 +28,9 @@ pub enum Error {
     ReservedName(String),
     #[error("This hub does not answer to that {0}. To reach it by another name, start it with --public-url.")]
     Foreign(&'static str),
+    /// A room's publisher does not allow it. The text says whom they do.
+    #[error("{0}")]
+    Forbidden(String),
     #[error("{0} not found")]
     NotFound(&'static str),
     #[error("{0}")]
@@ -48,6 +51,9 @@ pub enum Error {
     RateLimited(Duration),
     #[error("{0}")]
     Upstream(String),
+    /// Another part of a team hub has refused, in these words.
+    #[error("{message}")]
+    Relayed { status: u16, message: String },
     #[error("The hub cannot use its database ({0}). Check the disk's free space and the data folder.")]
     Storage(String),
     /// The text completes a sentence that starts with "The hub".
@@ -67,7 +73,11 @@ impl Error {
         match self {
             Self::Invalid(_) | Self::Unusable(_) => 400,
             Self::MissingKey | Self::InvalidKey => 401,
-            Self::NeedsRole(_) | Self::NotTheHost | Self::ReservedName(_) | Self::Foreign(_) => 403,
+            Self::NeedsRole(_)
+            | Self::NotTheHost
+            | Self::ReservedName(_)
+            | Self::Foreign(_)
+            | Self::Forbidden(_) => 403,
             Self::NotFound(_) | Self::DeadLink => 404,
             Self::Conflict(_) | Self::Obstructed(_) => 409,
             Self::TooLarge => 413,
@@ -77,6 +87,7 @@ impl Error {
             Self::Storage(_) | Self::DataDir(_) | Self::Bug => 500,
             Self::Upstream(_) => 502,
             Self::Stopped => 503,
+            Self::Relayed { status, .. } => *status,
         }
     }
 }

@@ -7,7 +7,7 @@ pub mod collisions;
 pub mod privacy;
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::fleet::{CallSummaries, Spending};
+use autopilot_protocol::fleet::{CallSummaries, CallSummary, Spending};
 use autopilot_protocol::room::Invalid;
 
 use crate::caller::Caller;
@@ -17,7 +17,7 @@ use crate::sql::Database;
 use crate::tables;
 use crate::transaction::Transaction;
 
-const CALLS_PER_PAGE: usize = 5_000;
+pub const CALLS_PER_PAGE: usize = 5_000;
 
 /// The caller's calls that changed after `revision`, and no earlier than `since`.
 pub fn calls(db: &dyn Database, caller: &Caller, revision: u64, since: Timestamp) -> Result<CallSummaries> {
@@ -29,16 +29,29 @@ pub fn calls(db: &dyn Database, caller: &Caller, revision: u64, since: Timestamp
     })
 }
 
+/// For a hub whose rooms share no revisions: a page of the calls that changed from `since` on, each with that time.
+pub fn calls_by_time(db: &dyn Database, since: Timestamp) -> Result<Vec<(Timestamp, CallSummary)>> {
+    tables::call_index::changed_since(db, since, CALLS_PER_PAGE)
+}
+
+pub fn budget(db: &dyn Database, caller: &Caller) -> Result<Option<f64>> {
+    match caller.only_room {
+        Some(_) => Ok(None),
+        None => tables::budgets::get(db, caller.owner),
+    }
+}
+
+/// The first moment of the day that `now` lies in.
+pub fn start_of_day(now: Timestamp, utc_offset_ms: i64) -> Timestamp {
+    now.shifted(-(now.0 + utc_offset_ms).rem_euclid(Timestamp::DAY))
+}
+
 /// By agent and by day, where days begin `utc_offset_ms` before UTC's.
 pub fn spending(db: &dyn Database, caller: &Caller, utc_offset_ms: i64, now: Timestamp) -> Result<Spending> {
-    let today = now.shifted(-(now.0 + utc_offset_ms).rem_euclid(Timestamp::DAY));
+    let today = start_of_day(now, utc_offset_ms);
     let first_day = today.shifted(-(Spending::DAYS - 1) * Timestamp::DAY);
     let expenses = tables::cost_sums::by_agent_and_day(db, caller, first_day)?;
-    let daily_budget_usd = match caller.only_room {
-        Some(_) => None,
-        None => tables::budgets::get(db, caller.owner)?,
-    };
-    Ok(Spending { expenses, today, daily_budget_usd })
+    Ok(Spending { expenses, today, daily_budget_usd: budget(db, caller)? })
 }
 
 pub fn set_budget(tx: &mut Transaction, owner: Owner, daily_usd: Option<f64>) -> Result<()> {

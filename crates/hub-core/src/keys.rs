@@ -5,6 +5,7 @@ mod device;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Role};
 
+pub use self::device::describe as describe_device;
 use crate::caller::{Caller, SecretHash};
 use crate::change::Change;
 use crate::error::{Error, Result};
@@ -51,7 +52,7 @@ pub fn set_host_keys(tx: &mut Transaction, operator: &str, agent: &str, now: Tim
 pub fn authenticate(db: &dyn Database, secret_hash: SecretHash) -> Result<Caller> {
     let Key { id, owner, role, room_id } = tables::keys::find(db, secret_hash)?.ok_or(Error::InvalidKey)?;
     let only_room = room_id.filter(|_| role == Role::Viewer);
-    Ok(Caller { key_id: id, owner, role, only_room, secret_hash })
+    Ok(Caller { key_id: id, owner, role, only_room, secret_hash, member: None })
 }
 
 pub fn create(
@@ -91,10 +92,24 @@ pub fn create_link(
 /// Turns a link into a key, once. `user_agent` is the header of the browser that asks.
 pub fn claim(tx: &mut Transaction, token: &str, user_agent: &str, now: Timestamp) -> Result<Claim> {
     let api_key = new_secret(tx.host);
-    let device = device::describe(user_agent);
+    let device = describe_device(user_agent);
     let (token, secret) = (SecretHash::of(token), SecretHash::of(&api_key));
     let key = tables::keys::claim_link(tx.db, token, secret, device.as_deref(), now)?;
     Ok(Claim { api_key, room_id: key.ok_or(Error::DeadLink)?.room_id })
+}
+
+/// Notes a key that is kept elsewhere, so that tunnels and devices here can belong to it.
+pub fn adopt(tx: &mut Transaction, caller: &Caller, device: Option<&str>, now: Timestamp) -> Result<()> {
+    let key = Key { id: caller.key_id.clone(), owner: caller.owner, role: caller.role, room_id: None };
+    tables::keys::insert(tx.db, &key, caller.secret_hash, None, now)?;
+    device.map_or(Ok(()), |device| tables::keys::set_device(tx.db, &key.id, device))
+}
+
+/// Ends what belongs to adopted keys that have been revoked.
+pub fn disown(tx: &mut Transaction, ids: &[String]) -> Result<()> {
+    ids.iter().try_for_each(|id| tables::keys::delete_by_id(tx.db, id))?;
+    tx.announce(Change::KeysRevoked);
+    Ok(())
 }
 
 /// Revokes a link or a key, and all that it handed out.

@@ -20,7 +20,7 @@ use autopilot_text::plain::first_characters;
 use autopilot_text::redact::redact;
 
 pub use self::settling::{has_prices, reprice};
-pub use self::usage::{Period, usage};
+pub use self::usage::{Period, merge_usage, usage};
 use crate::error::Result;
 use crate::ids::{AgentRef, TaskNumber};
 use crate::prices::PriceTable;

@@ -6,7 +6,7 @@ use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::queue::Prompt;
-use autopilot_protocol::room::{EventKind, NewCall, NewEvent, NewMessage, Post, Record};
+use autopilot_protocol::room::{EventKind, NewCall, NewEvent, NewMessage, Post, Record, SenderType};
 
 use crate::caller::Caller;
 use crate::calls::Source;
@@ -23,10 +23,15 @@ pub fn submit(
     tx: &mut Transaction,
     caller: &Caller,
     room: RoomNumber,
-    post: Post,
+    mut post: Post,
     extras: Extras,
     now: Timestamp,
 ) -> Result<Record> {
+    if let (Post::Message(message), Some(member)) = (&mut post, &caller.member)
+        && (message.sender_type == SenderType::Human || message.to.is_some())
+    {
+        message.sender.clone_from(&member.login);
+    }
     if caller.role == Role::Operator {
         return append(tx, room, post, extras, now);
     }

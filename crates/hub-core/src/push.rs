@@ -1,5 +1,6 @@
 //! Web Push: which devices are told of what, and when. The embedder encrypts and sends.
 
+mod news;
 mod plan;
 mod services;
 
@@ -8,9 +9,6 @@ use std::time::Duration;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::push::{PushMessage, Subscription};
 
-pub use plan::{Delivery, Plan, plan};
-pub use services::checked_endpoint;
-
 use crate::caller::Caller;
 use crate::change::Change;
 use crate::error::{Error, Result};
@@ -18,6 +16,9 @@ use crate::sql::Database;
 use crate::tables;
 pub use crate::tables::push::{devices, note_presence, rooms};
 use crate::transaction::Transaction;
+pub use news::{News, news};
+pub use plan::{Delivery, Plan, plan, plan_for};
+pub use services::checked_endpoint;
 
 const DEFAULT_PAUSE: Duration = Duration::from_secs(30);
 const PAUSE_AFTER_DENIAL: Duration = Duration::from_secs(600);
@@ -102,6 +103,11 @@ pub fn remove_device(tx: &mut Transaction, caller: &Caller, device: u64) -> Resu
     }
     tx.announce(Change::PushDevicesChanged);
     Ok(())
+}
+
+/// Whether anyone's are notified.
+pub fn has_devices(db: &dyn Database) -> Result<bool> {
+    Ok(!tables::push::recipients(db)?.is_empty())
 }
 
 /// How many of the owner's devices are notified.

@@ -148,10 +148,7 @@ pub fn withdraw(tx: &mut Transaction, agent: &AgentRef, seq: u64, now: Timestamp
     require_unsent(tx.db, agent, seq)?;
     let prompt = prompt(tx.db, agent, seq)?;
     tables::queue::delete(tx.db, agent, seq)?;
-    tables::records::delete_message(tx.db, agent.room, seq)?;
-    if let Some((task, _)) = tables::tasks::of_agent(tx.db, agent)? {
-        tables::task_records::delete(tx.db, task, seq)?;
-    }
+    tasks::delete_message(tx.db, agent, seq)?;
     append_taken(tx, agent, seq, true, now)?;
     publish(tx, agent, now)?;
     Ok(prompt)

@@ -14,8 +14,8 @@ use crate::ids::{Owner, RoomNumber, TaskNumber};
 use crate::sql::{Database, UNBOUNDED};
 use crate::tables;
 pub use crate::tables::room_state::state;
-use crate::tables::rooms::NewRoom;
-pub use crate::tables::rooms::{find, last_seq, visible};
+pub use crate::tables::rooms::NewRoom;
+pub use crate::tables::rooms::{all, find, get as bare, last_seq, owner, visible};
 use crate::transaction::Transaction;
 
 const HAS_WORKTREES: Error = Error::Conflict(
@@ -137,7 +137,12 @@ pub(crate) fn for_repository(
 }
 
 fn insert(tx: &mut Transaction, new: &NewRoom, now: Timestamp) -> Result<RoomNumber> {
-    let room = tables::rooms::insert(tx.db, &tx.host.random_uuid(), new, now)?;
+    insert_as(tx, &tx.host.random_uuid(), new, now)
+}
+
+/// For a room that has its id from an index which is kept elsewhere.
+pub fn insert_as(tx: &mut Transaction, id: &str, new: &NewRoom, now: Timestamp) -> Result<RoomNumber> {
+    let room = tables::rooms::insert(tx.db, id, new, now)?;
     tx.announce(Change::RoomCreated(room));
     Ok(room)
 }

@@ -4,7 +4,8 @@
 //! 100 parameters, and integers within [`MAX_INTEGER`]. Numbers may also be bound and read as floats, so a
 //! query that needs integer division casts.
 //!
-//! A Durable Object also refuses a row of more than 2 MB, which a record can exceed. Nothing here splits one.
+//! A Durable Object also refuses a row of more than 2 MB. The team hub stores a larger value in pieces, and SQL then
+//! cannot look into it, so a query that must not miss one selects it whole.
 
 mod database;
 mod json;
@@ -13,9 +14,8 @@ mod row;
 mod value;
 
 pub use database::{Database, RowVisitor};
-pub(crate) use json::Json;
+pub use json::Json;
 pub(crate) use packed::{Packed, Unpacked};
-pub(crate) use row::FromRow;
-pub use row::Row;
-pub(crate) use value::{FromSql, ToSql, UNBOUNDED, params};
-pub use value::{MAX_INTEGER, Value};
+pub use row::{FromRow, Row};
+pub(crate) use value::UNBOUNDED;
+pub use value::{FromSql, MAX_INTEGER, ToSql, Value, params};

@@ -14,6 +14,7 @@ use crate::caller::Caller;
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber};
 use crate::rooms::Listed;
+use crate::sql::Database;
 use crate::tables::costs::Account;
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, Tunnel, TunnelGrant};
@@ -189,6 +190,25 @@ pub fn stop_all(tx: &mut Transaction, room: RoomNumber, now: Timestamp) -> Resul
         }
     }
     Ok(stop_results)
+}
+
+/// The same for a room in which nobody can be stopped from here, for the reason in `obstacle`.
+pub fn cannot_stop_any(
+    db: &dyn Database,
+    room: RoomNumber,
+    obstacle: &str,
+    now: Timestamp,
+) -> Result<Vec<StopResult>> {
+    let summary = rooms::summary(db, room, Listed::Live, now)?;
+    let at_work = summary.agents.into_iter().filter(|(_, state)| is_at_work(state, now));
+    let result = |(agent, _)| StopResult {
+        room_id: summary.id.clone(),
+        agent,
+        obstacle: Some(obstacle.to_owned()),
+        has_queue: false,
+        after_seq: summary.last_seq,
+    };
+    Ok(at_work.map(result).collect())
 }
 
 fn is_at_work(agent: &Agent, now: Timestamp) -> bool {

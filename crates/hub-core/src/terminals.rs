@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
-use crate::ids::{AgentRef, Owner};
+use crate::ids::AgentRef;
 use crate::sql::{Database, MAX_INTEGER};
 use crate::tables::costs::Account;
 use crate::tables::tasks::NewTask;
@@ -21,9 +21,7 @@ use crate::tables::terminals::Terminal;
 pub use crate::tables::terminals::watched;
 use crate::transaction::Transaction;
 pub use crate::working_folder::WorkingFolder;
-use crate::{
-    agents, approvals, archive, deliveries, imports, rooms, rules, sessions, tables, tasks, tunnels,
-};
+use crate::{agents, approvals, archive, deliveries, imports, rules, sessions, tables, tasks, tunnels};
 
 /// How long a session is watched after its last event, unless its process is known to run.
 const WATCH_AFTER_EVENT: Duration = Duration::from_secs(3600);
@@ -165,7 +163,7 @@ fn is_work(update: &AgentUpdate) -> bool {
 }
 
 fn register(tx: &mut Transaction, event: &HookEvent, conversation: Option<&str>) -> Result<AgentRef> {
-    let room = rooms::for_repository(tx, Owner::HOST, &event.folder.target(tx.db)?, event.at)?;
+    let room = event.folder.room(tx, event.at)?;
     let agent = agents::take_name(tx.db, room, event.program)?;
     let checkout = event.folder.checkout.as_ref();
     let new = NewTask { program: Some(event.program), conversation, folder: None, checkout };

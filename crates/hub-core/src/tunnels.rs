@@ -215,6 +215,16 @@ pub fn abandon(tx: &mut Transaction, tunnel: &Tunnel, reason: AgentUpdate, now: 
     agents::ingest(tx, &tunnel.agent, AgentUpdate::Ended, now)
 }
 
+/// For a team hub's room that wakes: detaches each tunnel whose socket is not among `open`.
+pub fn detach_all_but(tx: &mut Transaction, open: &[String], now: Timestamp) -> Result<()> {
+    for (id, socket) in tables::tunnels::sockets(tx.db)? {
+        if !open.contains(&socket) {
+            detach(tx, &tables::tunnels::get(tx.db, &id)?, &socket, now)?;
+        }
+    }
+    Ok(())
+}
+
 /// For a hub that starts. The agents that the last hub ran went with it, and the others may come back.
 pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
     for tunnel in tables::tunnels::with_token(tx.db)? {

@@ -1,12 +1,14 @@
 //! Where a session in a terminal works, and so which room it goes to.
 
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::task::Checkout;
 
 use crate::error::Result;
-use crate::ids::Owner;
+use crate::ids::{Owner, RoomNumber};
 use crate::rooms;
 use crate::sql::Database;
+use crate::transaction::Transaction;
 
 /// A folder, and what git says of it.
 #[derive(Clone, Debug)]
@@ -19,6 +21,11 @@ impl WorkingFolder {
     /// Sessions that name no whole path share the room of the root folder.
     pub fn unknown() -> Self {
         Self { path: "/".to_owned(), checkout: None }
+    }
+
+    /// The room that its sessions go to, made on first need.
+    pub fn room(&self, tx: &mut Transaction, now: Timestamp) -> Result<RoomNumber> {
+        rooms::for_repository(tx, Owner::HOST, &self.target(tx.db)?, now)
     }
 
     /// The repository whose room its sessions go to.

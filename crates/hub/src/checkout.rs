@@ -2,16 +2,21 @@
 
 use std::path::Path;
 
+use autopilot_git::command::{GitError, current_branch, git_text};
 use autopilot_hub_core::terminals::WorkingFolder;
 use autopilot_hub_core::{Result, tasks};
 use autopilot_protocol::task::Checkout;
 
 use crate::store::Store;
-use autopilot_git::command::{GitError, current_branch, git_text};
 
 /// `None` if the folder is gone or is in no repository, or if git cannot be run.
 pub(crate) async fn find(folder: &str) -> Option<Checkout> {
     try_find(folder).await.ok().flatten()
+}
+
+/// The folder that stands for the repository which `folder` is in, if it is in one.
+pub async fn main_folder(folder: &Path) -> Option<String> {
+    Some(find(folder.to_str()?).await?.main_folder().to_owned())
 }
 
 /// Fails only if git cannot be run.

@@ -59,6 +59,11 @@ impl Connections {
         }
     }
 
+    /// Of a connection that is saved.
+    pub(crate) fn url(&self, id: &str) -> Option<String> {
+        Some(self.find(|saved| saved.id == id)?.saved.url)
+    }
+
     /// Stores a backend once it has answered and taken the key. A known one keeps what `new` leaves blank.
     pub(crate) async fn add(&self, new: NewBackend) -> Result<Backend, Error> {
         let refused = |error: autopilot_net::Error| Error::Upstream(error.to_string());

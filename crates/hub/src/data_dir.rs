@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use autopilot_hub_core::prices::Price;
 use autopilot_net::Client;
+use autopilot_protocol::access::Member;
 use autopilot_protocol::backend::Kind;
+use autopilot_protocol::publish::Permissions;
 use autopilot_rules::RuleSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ const ADDRESS: &str = "hub.json";
 const KEYS: &str = "keys.json";
 const CONNECTIONS: &str = "connections.json";
 const PRICES: &str = "prices.json";
+const PUBLICATIONS: &str = "publications.json";
 const PUSH_KEY: &str = "push.json";
 const RESERVE: &str = "hub.reserve";
 const RULES: &str = "rules.json";
@@ -129,6 +132,26 @@ struct Connections {
     connections: Vec<SavedConnection>,
 }
 
+/// A room that this hub publishes to a team hub.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedPublication {
+    pub room_id: String,
+    pub repository: String,
+    /// The id of the team hub's connection.
+    pub connection: String,
+    /// Who the user is there.
+    pub member: Option<Member>,
+    pub permissions: Permissions,
+    /// Whether all that is left to do is to delete the team hub's copy.
+    #[serde(default)]
+    pub is_withdrawn: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Publications {
+    publications: Vec<SavedPublication>,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Rules {
     rules: RuleSet,
@@ -223,6 +246,14 @@ impl DataDir {
 
     pub(crate) fn store_connections(&self, connections: Vec<SavedConnection>) -> Result<(), DataDirError> {
         self.write(CONNECTIONS, Connections { connections })
+    }
+
+    pub(crate) fn publications(&self) -> Result<Vec<SavedPublication>, DataDirError> {
+        Ok(self.read::<Publications>(PUBLICATIONS)?.unwrap_or_default().publications)
+    }
+
+    pub(crate) fn store_publications(&self, publications: Vec<SavedPublication>) -> Result<(), DataDirError> {
+        self.write(PUBLICATIONS, Publications { publications })
     }
 
     /// Read anew each time, so that an edit by hand holds at once.

@@ -22,6 +22,8 @@ mod listener;
 mod maintenance;
 mod prices;
 mod programs;
+mod publications;
+mod publisher;
 mod push;
 mod push_sender;
 mod review;
@@ -37,6 +39,7 @@ mod web;
 mod worktrees;
 
 pub use backup::is_backup;
+pub use checkout::main_folder;
 pub use lifetime::Lifetime;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError, check_files};
 pub use web::{WebClient, WebFile};

@@ -11,6 +11,7 @@ mod import;
 mod lobby;
 mod peer;
 mod process;
+mod publications;
 mod review;
 mod rooms;
 mod rules;
@@ -22,12 +23,12 @@ mod tunnel;
 mod waiting;
 
 use autopilot_hub_api::routes;
+use autopilot_protocol::about::{About, Capability};
 use autopilot_protocol::room::BODY_LIMIT;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::routing::{any, delete, get, post, put};
 use axum::{Json, Router, middleware};
-use serde_json::json;
 
 use crate::state::AppState;
 
@@ -39,7 +40,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/assets/{name}", get(assets::file))
         .route("/api/auth/me", get(explore::user))
         .route("/api/backup", get(storage::backup))
-        .route("/api/hub", get(Json(json!({"name": "autopilot", "version": env!("CARGO_PKG_VERSION")}))))
+        .route("/api/hub", get(Json(About::new(Capability::of_native_hub()))))
         .route("/api/connections", get(connections::list).post(connections::add))
         .route("/api/connections/{id}", delete(connections::remove))
         .route("/api/connections/{id}/api/{*path}", any(connections::proxy))
@@ -69,6 +70,8 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
         .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))
         .route("/api/lobby/ws", get(lobby::open))
+        .route("/api/publications", get(publications::list).post(publications::start))
+        .route("/api/publications/{id}", delete(publications::stop))
         .route("/api/repository/editor", post(explore::edit))
         .route("/api/rooms", post(rooms::create))
         .route("/api/rooms/{id}", delete(rooms::delete))

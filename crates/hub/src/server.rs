@@ -29,13 +29,14 @@ use crate::import::Importer;
 use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
+use crate::publications::Publications;
 use crate::push_sender::PushSender;
 use crate::review::{Reviews, lifecycle, pull_requests};
 use crate::state::{AppState, Services};
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
 use crate::web::WebClient;
-use crate::{backup, hooks, indexer, maintenance, push, routes, sample};
+use crate::{backup, hooks, indexer, maintenance, publisher, push, routes, sample};
 
 /// Events a minute for each key, unless told otherwise.
 pub const DEFAULT_EVENT_RATE: u32 = 6_000;
@@ -133,6 +134,7 @@ impl Hub {
             eraser: Eraser::new(store.clone(), &data_dir),
             live_costs: importer.live_costs(),
             importer: importer.clone(),
+            publications: Publications::load(data_dir.clone())?,
             push: PushSender::new(data_dir.clone(), address.origin()),
             retention_changed: Notify::new(),
             connections: Connections::load(data_dir.clone(), explorer.remote.clone())?,
@@ -153,7 +155,10 @@ impl Hub {
             web,
         });
         let router = routes::router(state.clone());
+        let operator =
+            store.authenticate(&keys.operator).await.map_err(|error| StartError::database(&path, &error))?;
         let mut tasks = JoinSet::new();
+        tasks.spawn(publisher::run(state.clone(), router.clone(), operator));
         tasks.spawn(lifecycle::run(reviews.clone(), store.subscribe(), disturbed));
         tasks.spawn(pull_requests::poll(reviews, screen_count.clone()));
         tasks.spawn(async move {
@@ -200,6 +205,7 @@ impl Drop for Hub {
 pub fn check_files(data_dir: &DataDir) -> Result<(), StartError> {
     data_dir.settings()?;
     data_dir.prices()?;
+    data_dir.publications()?;
     data_dir.keys()?;
     let path = data_dir.database()?;
     store::inspect(&path).map_err(|error| StartError::database(&path, &error))?;

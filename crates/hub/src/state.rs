@@ -17,6 +17,7 @@ use crate::host::NativeHost;
 use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
+use crate::publications::Publications;
 use crate::push_sender::PushSender;
 use crate::review::Reviews;
 use crate::store::Store;
@@ -37,6 +38,7 @@ pub(crate) struct Services {
     pub launcher: Launcher,
     pub lifetime: Lifetime,
     pub live_costs: LiveCosts,
+    pub publications: Publications,
     pub push: PushSender,
     /// Wakes the maintenance.
     pub retention_changed: Notify,

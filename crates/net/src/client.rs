@@ -223,6 +223,10 @@ impl Client {
 
     async fn accept(&self, response: Response) -> Result<Response, Error> {
         match response.status() {
+            StatusCode::ACCEPTED if self.known_kind() == Some(Kind::Hub) => {
+                let reply: serde_json::Value = self.parse(response).await?;
+                Err(Error::Held(reply["held"].as_str().unwrap_or_default().to_owned()))
+            }
             status if status.is_success() => Ok(response),
             StatusCode::UNAUTHORIZED => Err(Error::Unauthorized),
             StatusCode::TOO_MANY_REQUESTS => {

@@ -46,6 +46,9 @@ pub enum Error {
     /// Any other refusal, in the server's words.
     #[error("{message}")]
     Refused { status: u16, message: String },
+    /// A hub has kept the request for later, and says why. Sending it again does no harm, and tells its outcome.
+    #[error("{0}")]
+    Held(String),
     /// The answer was not what the route gives.
     #[error("{0} answered with something unexpected. Check that the address is a hub's or a worker's.")]
     Malformed(String),
@@ -56,7 +59,10 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         matches!(
             self,
-            Self::Unreachable { .. } | Self::RateLimited { .. } | Self::Refused { status: 408 | 500.., .. }
+            Self::Unreachable { .. }
+                | Self::Held(_)
+                | Self::RateLimited { .. }
+                | Self::Refused { status: 408 | 500.., .. }
         )
     }
 
@@ -109,6 +115,7 @@ impl From<&Error> for ApiError {
             Error::RateLimited { .. } => ErrorKind::RateLimited,
             Error::Refused { status: 404, .. } => ErrorKind::NotFound,
             Error::Refused { .. } => ErrorKind::Refused,
+            Error::Held(_) => ErrorKind::Held,
             Error::Malformed(_) => ErrorKind::Malformed,
         };
         Self::new(kind, error.to_string())

@@ -1,5 +1,6 @@
 //! Finding out what a backend is, whether it takes the key, and what it offers.
 
+use autopilot_protocol::about::About;
 use autopilot_protocol::backend::{Backend, Kind, url_backend_id};
 use reqwest::Method;
 use serde_json::Value;
@@ -25,6 +26,11 @@ impl Client {
         let is_supervisor = history.get("total").is_some()
             || history["detail"].as_str().is_some_and(|detail| detail != "Not Found");
         Ok(if is_supervisor { Kind::Supervisor } else { Kind::RoomsWorker })
+    }
+
+    /// What a hub says of itself.
+    pub async fn about(&self) -> Result<About, Error> {
+        self.json(self.request(Method::GET, &["hub"])).await
     }
 
     /// What a route says to a stranger, or null if that is not JSON.

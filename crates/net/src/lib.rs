@@ -12,6 +12,7 @@ mod fonts;
 mod history;
 mod hub_process;
 mod inspect;
+mod publish;
 mod push;
 #[cfg(not(target_arch = "wasm32"))]
 mod relay;
@@ -24,6 +25,7 @@ mod sse;
 mod tasks;
 
 pub use autopilot_protocol::backend::Kind;
+
 pub use backoff::Backoff;
 pub use client::{Client, http_client};
 pub use error::{Error, root_cause};

@@ -139,7 +139,7 @@ async fn with_retries<T, Attempt: Future<Output = Result<T, Error>>>(
     let mut waited = Duration::ZERO;
     loop {
         let error = match attempt().await {
-            Err(error) if error.is_transient() => error,
+            Err(error) if error.is_transient() && !matches!(error, Error::Held(_)) => error,
             outcome => return outcome,
         };
         let is_limited = matches!(error, Error::RateLimited { .. });

@@ -16,8 +16,18 @@ use crate::{Client, Error};
 impl Client {
     /// The newest first.
     pub async fn tasks(&self, filter: &TaskFilter) -> Result<Vec<Task>, Error> {
-        let TaskFilter { scope, is_live, has_worktree, is_settled, query, reference, room_id, before, limit } =
-            filter;
+        let TaskFilter {
+            created_before,
+            scope,
+            is_live,
+            has_worktree,
+            is_settled,
+            query,
+            reference,
+            room_id,
+            before,
+            limit,
+        } = filter;
         let request = self
             .request(Method::GET, &["tasks"])
             .query(&[
@@ -30,6 +40,7 @@ impl Client {
             ])
             .query(&[("query", query), ("reference", reference), ("room_id", room_id)])
             .query(&[("before", before)])
+            .query(&[("created_before", created_before)])
             .query(&[("limit", limit)]);
         self.json(request).await
     }

@@ -16,6 +16,14 @@ pub enum Role {
     Operator,
 }
 
+/// A person who has signed in to a team hub.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Member {
+    /// GitHub's number for the account, which outlasts a change of its name.
+    pub id: u64,
+    pub login: String,
+}
+
 /// The body of `POST /api/auth/share`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -80,6 +88,9 @@ pub struct User {
     pub github_username: Option<String>,
     pub name: Option<String>,
     pub role: Option<Role>,
+    /// Who they are to a team hub.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<Member>,
 }
 
 impl User {

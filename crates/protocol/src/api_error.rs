@@ -9,6 +9,8 @@ pub enum ErrorKind {
     Unreachable,
     /// The key is missing, wrong, expired or revoked.
     Unauthorized,
+    /// A team hub keeps the request until the room's publisher is back.
+    Held,
     RateLimited,
     NotFound,
     /// The backend understood the request and would not or could not do it.

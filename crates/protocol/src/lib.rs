@@ -3,6 +3,7 @@
 //! Nothing here does I/O, so it builds for the desktop and for wasm32 alike. The serialized forms are
 //! released and only ever added to. The Rust items are internal to Autopilot, and may change in any release.
 
+pub mod about;
 pub mod access;
 pub mod action;
 pub mod agent;
@@ -29,6 +30,8 @@ pub mod inquiry;
 pub mod menus;
 pub mod numbers;
 pub mod op;
+pub mod publish;
+mod publisher;
 pub mod push;
 pub mod queue;
 mod record;

@@ -7,18 +7,18 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use crate::record::{
-    Activity, AgentEvent, CallRecord, Chunk, EventKind, Message, MessageKind, Record, SenderType,
-    SessionRecord, Taken,
-};
-pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp};
-
 use crate::Timestamp;
 use crate::approval::Waiting;
 use crate::author::Author;
 use crate::inbox::RoomMarks;
+use crate::publisher::Publisher;
+pub use crate::record::{
+    Activity, AgentEvent, CallRecord, Chunk, EventKind, Message, MessageKind, Record, SenderType,
+    SessionRecord, Taken,
+};
 use crate::room_state::{Agent, RoomState, agent_color};
 use crate::task::{Task, TaskId};
+pub use post::{BODY_LIMIT, Invalid, NewCall, NewEvent, NewMessage, Post, Stamp};
 
 /// The exact bytes that keep a socket alive.
 pub const PING: &str = r#"{"type":"ping"}"#;
@@ -46,6 +46,9 @@ pub struct Room {
     /// Which of its inbox items are cleared or snoozed.
     #[serde(skip_serializing_if = "RoomMarks::is_untouched")]
     pub inbox: RoomMarks,
+    /// On a team hub, if the room is a copy of another hub's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<Publisher>,
 }
 
 impl Room {

@@ -12,6 +12,7 @@ use axum::extract::{Path, State};
 use crate::error::Reply;
 use crate::extract::Parameters;
 use crate::hosts::{Api, RoomHost, Store};
+use crate::queries;
 
 pub(super) async fn snapshot(
     State(hub): State<Api<impl RoomHost>>,
@@ -54,8 +55,7 @@ pub(super) async fn spending(
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<Spending> {
-    let minutes: i16 = parameters.parsed("utc_offset_min", "a whole number of minutes")?.unwrap_or(0);
-    let utc_offset_ms = i64::from(minutes) * 60_000;
+    let utc_offset_ms = queries::utc_offset_ms(&parameters)?;
     Ok(Json(hub.store().read(move |db| fleet::spending(db, &caller, utc_offset_ms, Timestamp::now())).await?))
 }
 

@@ -9,7 +9,7 @@ use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::room::{Invalid, Record};
-use autopilot_protocol::task::{Cursor, Scope, Task, TaskFilter, TaskId, TaskPage, Turn};
+use autopilot_protocol::task::{Cursor, Task, TaskId, TaskPage, Turn};
 use axum::Json;
 use axum::extract::{Path, State};
 use serde::Deserialize;
@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 use crate::error::{Created, Reply, created};
 use crate::extract::{Body, Parameters};
 use crate::hosts::{Api, RoomHost, Store};
-use crate::task_messages;
+use crate::{queries, task_messages};
 
 const DEFAULT_LIMIT: u64 = 200;
 const MAX_LIMIT: u64 = 1000;
@@ -28,23 +28,7 @@ pub(super) async fn list(
     caller: Caller,
     parameters: Parameters,
 ) -> Reply<Vec<Task>> {
-    let scope = match (parameters.flag("all")?, parameters.flag("archived")?) {
-        (true, _) => Scope::All,
-        (false, true) => Scope::Archived,
-        (false, false) if parameters.flag("imported")? => Scope::Unarchived,
-        (false, false) => Scope::Current,
-    };
-    let filter = TaskFilter {
-        scope,
-        is_live: parameters.flag("live")?,
-        has_worktree: parameters.flag("worktree")?,
-        is_settled: parameters.flag("settled")?,
-        query: parameters.text("query").map(str::to_owned),
-        reference: parameters.text("reference").map(str::to_owned),
-        room_id: parameters.text("room_id").map(str::to_owned),
-        before: parameters.text("before").map(TaskId::new),
-        limit: Some(parameters.limit(TaskFilter::DEFAULT_LIMIT, TaskFilter::MAX_LIMIT)?),
-    };
+    let filter = queries::task_filter(&parameters)?;
     if filter.is_settled {
         hub.count_changes().await;
     }

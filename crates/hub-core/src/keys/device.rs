@@ -21,7 +21,7 @@ const SYSTEMS: [(&str, &str); 7] = [
 ];
 
 /// It is made only of the names above, so nothing that a client writes reaches the list.
-pub(super) fn describe(user_agent: &str) -> Option<String> {
+pub fn describe(user_agent: &str) -> Option<String> {
     let find = |names: [(&str, &'static str); 7]| {
         names.into_iter().find(|(sign, _)| user_agent.contains(sign)).map(|(_, name)| name)
     };

@@ -78,20 +78,46 @@ pub fn usage(db: &dyn Database, caller: &Caller, period: &Period) -> Result<Usag
     Ok(report)
 }
 
+/// Adds up the reports of different rooms for one period.
+pub fn merge_usage(parts: Vec<UsageReport>) -> UsageReport {
+    let add = |sums: &mut ByModel, models: Vec<ModelCost>| {
+        models.into_iter().for_each(|ModelCost { model, cost }| *sums.entry(model).or_default() += cost);
+    };
+    let mut report = UsageReport::default();
+    let mut days = BTreeMap::<(Timestamp, String), ByModel>::new();
+    let mut models = ByModel::new();
+    for part in parts {
+        report.total += part.total;
+        report.task_count += part.task_count;
+        report.repositories.extend(part.repositories);
+        report.tasks.extend(part.tasks);
+        add(&mut models, part.models);
+        for day in part.days {
+            add(days.entry((day.starts_at, day.day)).or_default(), day.models);
+        }
+    }
+    report.days =
+        days.into_iter().map(|((starts_at, day), models)| sum_up_day(day, starts_at, models)).collect();
+    report.models = model_costs(models);
+    sort_by_cost(&mut report.repositories, |repository| repository.cost);
+    sort_by_cost(&mut report.tasks, |task| task.cost);
+    report.tasks.truncate(UsageReport::TASK_LIMIT);
+    report
+}
+
 fn day_of(at: Timestamp, zone: &TimeZone) -> Date {
     zone.to_datetime(jiff::Timestamp::from_millisecond(at.0).unwrap_or_default()).date()
 }
 
 fn day_cost(date: Date, models: ByModel, zone: &TimeZone) -> DayCost {
+    let start = zone.to_timestamp(date.into()).unwrap_or_default();
+    sum_up_day(date.to_string(), Timestamp(start.as_millisecond()), models)
+}
+
+fn sum_up_day(day: String, starts_at: Timestamp, models: ByModel) -> DayCost {
     let mut cost = Cost::default();
     models.values().for_each(|part| cost += *part);
-    let start = zone.to_timestamp(date.into()).unwrap_or_default();
-    DayCost {
-        day: date.to_string(),
-        starts_at: Timestamp(start.as_millisecond()),
-        cost,
-        models: model_costs(models),
-    }
+    DayCost { day, starts_at, cost, models: model_costs(models) }
 }
 
 fn model_costs(models: ByModel) -> Vec<ModelCost> {

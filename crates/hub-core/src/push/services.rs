@@ -33,7 +33,7 @@ pub fn checked_endpoint(endpoint: &str, named: &[String]) -> Result<Url> {
         return Ok(url);
     }
     Err(Error::Unusable(format!(
-        "{} is not a push service that this hub knows. If it is one, add it to push_services in settings.json.",
+        "{} is not a push service that this hub knows. If it is one, add it to the hub's push_services.",
         url.origin().ascii_serialization()
     )))
 }

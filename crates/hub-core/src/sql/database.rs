@@ -27,16 +27,16 @@ pub trait Database {
 }
 
 impl dyn Database + '_ {
-    pub(crate) fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+    pub fn execute(&self, sql: &str, parameters: &[Value]) -> Result<()> {
         self.query(sql, parameters, &mut |_| Ok(ControlFlow::Continue(())))
     }
 
-    pub(crate) fn all<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<Vec<T>> {
+    pub fn all<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<Vec<T>> {
         self.take_until(sql, parameters, |_| false)
     }
 
     /// The rows up to and including the first for which `is_last` holds.
-    pub(crate) fn take_until<T: FromRow>(
+    pub fn take_until<T: FromRow>(
         &self,
         sql: &str,
         parameters: &[Value],
@@ -53,7 +53,7 @@ impl dyn Database + '_ {
     }
 
     /// The first row. A statement with `RETURNING` has made all its changes by then.
-    pub(crate) fn optional<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<Option<T>> {
+    pub fn optional<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<Option<T>> {
         let mut first = None;
         self.query(sql, parameters, &mut |row| {
             first = Some(T::from_row(row)?);
@@ -62,11 +62,11 @@ impl dyn Database + '_ {
         Ok(first)
     }
 
-    pub(crate) fn one<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<T> {
+    pub fn one<T: FromRow>(&self, sql: &str, parameters: &[Value]) -> Result<T> {
         self.optional(sql, parameters)?.ok_or_else(|| Error::Storage("a row is missing".to_owned()))
     }
 
-    pub(crate) fn exists(&self, sql: &str, parameters: &[Value]) -> Result<bool> {
+    pub fn exists(&self, sql: &str, parameters: &[Value]) -> Result<bool> {
         Ok(self.optional::<()>(sql, parameters)?.is_some())
     }
 }

@@ -6,7 +6,7 @@ use super::value::{FromSql, ToSql, Value, mismatch};
 use crate::error::{Error, Result};
 
 /// A column that holds JSON, which is read even if it is packed.
-pub(crate) struct Json<T>(pub T);
+pub struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> Value<'_> {

@@ -8,12 +8,12 @@ pub trait Row {
 }
 
 impl dyn Row + '_ {
-    pub(crate) fn get<T: FromSql>(&self, index: usize) -> Result<T> {
+    pub fn get<T: FromSql>(&self, index: usize) -> Result<T> {
         T::from_sql(self.column(index)?)
     }
 }
 
-pub(crate) trait FromRow: Sized {
+pub trait FromRow: Sized {
     fn from_row(row: &dyn Row) -> Result<Self>;
 }
 

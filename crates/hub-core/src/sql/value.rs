@@ -21,16 +21,17 @@ pub enum Value<'a> {
 }
 
 /// The parameters `?1`, `?2` and so on, borrowed where possible.
+#[macro_export]
 macro_rules! params {
     ($($value:expr),* $(,)?) => { &[$($crate::sql::ToSql::to_sql(&$value)),*] };
 }
-pub(crate) use params;
+pub use params;
 
-pub(crate) trait ToSql {
+pub trait ToSql {
     fn to_sql(&self) -> Value<'_>;
 }
 
-pub(crate) trait FromSql: Sized {
+pub trait FromSql: Sized {
     fn from_sql(value: Value) -> Result<Self>;
 }
 

@@ -5,7 +5,7 @@ use autopilot_protocol::op::CallReport;
 use autopilot_protocol::room::Record;
 
 use crate::error::Result;
-use crate::ids::{AgentRef, RoomNumber};
+use crate::ids::{AgentRef, RoomNumber, TaskNumber};
 use crate::sql::{Database, Json, params};
 
 /// Returns false, and changes nothing, if the id is taken.
@@ -62,6 +62,13 @@ pub(crate) fn ids_of_call(db: &dyn Database, agent: &AgentRef, call: &CallReport
     db.all(
         "SELECT id FROM approvals WHERE room = ?1 AND agent = ?2 AND run_id = ?3 AND call_id = ?4",
         params![agent.room, agent.name, call.run_id, call.id],
+    )
+}
+
+pub(crate) fn delete_of_task(db: &dyn Database, room: RoomNumber, task: TaskNumber) -> Result<()> {
+    db.execute(
+        "DELETE FROM approvals WHERE room = ?1 AND agent IN (SELECT agent FROM task_agents WHERE task = ?2)",
+        params![room, task],
     )
 }
 

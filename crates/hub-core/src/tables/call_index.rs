@@ -140,3 +140,16 @@ pub(crate) fn changed_after(
     )?;
     Ok(rows.into_iter().map(|(revision, Json(call))| (revision, call)).collect())
 }
+
+/// The calls of all rooms that changed from `since` on, each with that time, in that order.
+pub(crate) fn changed_since(
+    db: &dyn Database,
+    since: Timestamp,
+    limit: usize,
+) -> Result<Vec<(Timestamp, CallSummary)>> {
+    let rows: Vec<(Timestamp, Json<CallSummary>)> = db.all(
+        "SELECT changed_at, deed FROM ledger WHERE changed_at >= ?1 ORDER BY changed_at LIMIT ?2",
+        params![since, limit],
+    )?;
+    Ok(rows.into_iter().map(|(at, Json(call))| (at, call)).collect())
+}

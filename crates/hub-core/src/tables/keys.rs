@@ -117,6 +117,14 @@ pub(crate) fn delete(db: &dyn Database, caller: &Caller, id: &str) -> Result<boo
     )
 }
 
+pub(crate) fn delete_by_id(db: &dyn Database, id: &str) -> Result<()> {
+    db.execute("DELETE FROM keys WHERE id = ?1", params![id])
+}
+
+pub(crate) fn set_device(db: &dyn Database, id: &str, device: &str) -> Result<()> {
+    db.execute("UPDATE keys SET device = ?2 WHERE id = ?1 AND device IS NOT ?2", params![id, device])
+}
+
 pub(crate) fn delete_expired_links(db: &dyn Database, now: Timestamp) -> Result<()> {
     db.execute("DELETE FROM keys WHERE secret_hash IS NULL AND claim_by <= ?1", params![now])
 }

@@ -7,7 +7,7 @@ use autopilot_protocol::push::{Device, Subscription};
 
 use crate::caller::Caller;
 use crate::error::Result;
-use crate::ids::{Owner, RoomNumber};
+use crate::ids::{Channel, Owner, RoomNumber};
 use crate::sql::{Database, FromRow, Json, Row, params};
 
 const OF_OWNER: &str = "key_id IN (SELECT id FROM keys WHERE owner = ?1)";
@@ -106,27 +106,27 @@ pub(crate) fn end(db: &dyn Database, device: u64) -> Result<()> {
 }
 
 /// Each tag that may be on the device, and whether its delivery is over.
-pub(crate) fn shown_tags(db: &dyn Database, device: u64, room: RoomNumber) -> Result<BTreeMap<String, bool>> {
+pub(crate) fn shown_tags(db: &dyn Database, device: u64, room: Channel) -> Result<BTreeMap<String, bool>> {
     let sql = "SELECT tag, is_over FROM push_shown WHERE device = ?1 AND room = ?2";
     Ok(db.all::<(String, bool)>(sql, params![device, room])?.into_iter().collect())
 }
 
 /// Does nothing if the device has been removed.
-pub(crate) fn insert_shown(db: &dyn Database, device: u64, room: RoomNumber, tag: &str) -> Result<()> {
+pub(crate) fn insert_shown(db: &dyn Database, device: u64, room: Channel, tag: &str) -> Result<()> {
     db.execute(
         "INSERT OR IGNORE INTO push_shown (device, room, tag) SELECT number, ?2, ?3 FROM push_devices WHERE number = ?1",
         params![device, room, tag],
     )
 }
 
-pub(crate) fn finish_shown(db: &dyn Database, device: u64, room: RoomNumber, tag: &str) -> Result<()> {
+pub(crate) fn finish_shown(db: &dyn Database, device: u64, room: Channel, tag: &str) -> Result<()> {
     db.execute(
         "UPDATE push_shown SET is_over = 1 WHERE device = ?1 AND room = ?2 AND tag = ?3",
         params![device, room, tag],
     )
 }
 
-pub(crate) fn delete_shown(db: &dyn Database, device: u64, room: RoomNumber, tag: &str) -> Result<()> {
+pub(crate) fn delete_shown(db: &dyn Database, device: u64, room: Channel, tag: &str) -> Result<()> {
     db.execute(
         "DELETE FROM push_shown WHERE device = ?1 AND room = ?2 AND tag = ?3",
         params![device, room, tag],

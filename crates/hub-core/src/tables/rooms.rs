@@ -1,16 +1,17 @@
 //! `rooms`.
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::room::Room;
 
 use crate::caller::Caller;
 use crate::error::{Error, Result};
 use crate::ids::{Owner, RoomNumber};
-use crate::sql::{Database, FromRow, Row, params};
+use crate::sql::{Database, FromRow, Json, Row, params};
 
 const NOT_FOUND: Error = Error::NotFound("room");
 
-pub(crate) struct NewRoom<'a> {
+pub struct NewRoom<'a> {
     pub owner: Owner,
     pub name: &'a str,
     pub idempotency_key: Option<&'a str>,
@@ -26,6 +27,7 @@ impl FromRow for Room {
             last_seq: row.get(3)?,
             message_count: row.get(4)?,
             repository: row.get(5)?,
+            publisher: row.get::<Option<Json<_>>>(6)?.map(|Json(publisher)| publisher),
             ..Self::default()
         })
     }
@@ -45,17 +47,17 @@ pub fn visible(db: &dyn Database, caller: &Caller) -> Result<Vec<RoomNumber>> {
     )
 }
 
-pub(crate) fn all(db: &dyn Database) -> Result<Vec<RoomNumber>> {
+pub fn all(db: &dyn Database) -> Result<Vec<RoomNumber>> {
     db.all("SELECT number FROM rooms ORDER BY number", &[])
 }
 
 /// The room without its agents and requests.
-pub(crate) fn get(db: &dyn Database, room: RoomNumber) -> Result<Room> {
-    let sql = "SELECT id, name, created_at, last_seq, message_count, repository FROM rooms WHERE number = ?1";
+pub fn get(db: &dyn Database, room: RoomNumber) -> Result<Room> {
+    let sql = "SELECT id, name, created_at, last_seq, message_count, repository, publisher FROM rooms WHERE number = ?1";
     db.optional(sql, params![room])?.ok_or(NOT_FOUND)
 }
 
-pub(crate) fn owner(db: &dyn Database, room: RoomNumber) -> Result<Option<Owner>> {
+pub fn owner(db: &dyn Database, room: RoomNumber) -> Result<Option<Owner>> {
     db.optional("SELECT owner FROM rooms WHERE number = ?1", params![room])
 }
 
@@ -97,6 +99,23 @@ pub(crate) fn insert(db: &dyn Database, id: &str, room: &NewRoom, now: Timestamp
         "INSERT INTO rooms (id, owner, name, created_at, idempotency_key, repository)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6) RETURNING number",
         params![id, room.owner, room.name, now, room.idempotency_key, room.repository],
+    )
+}
+
+pub(crate) fn set_publisher(db: &dyn Database, room: RoomNumber, publisher: &Publisher) -> Result<()> {
+    db.execute("UPDATE rooms SET publisher = ?2 WHERE number = ?1", params![room, Json(publisher)])
+}
+
+/// For a record whose sequence number another hub has given.
+pub(crate) fn advance_to(
+    db: &dyn Database,
+    room: RoomNumber,
+    seq: u64,
+    counts_as_message: bool,
+) -> Result<()> {
+    db.execute(
+        "UPDATE rooms SET last_seq = ?2, message_count = message_count + ?3 WHERE number = ?1",
+        params![room, seq, counts_as_message],
     )
 }
 

@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::ids::{RoomNumber, TaskNumber};
 use crate::sql::{Database, FromRow, Row, params};
 
+const WITH_WORKTREE: &str = "SELECT task FROM worktrees UNION ALL
+    SELECT number FROM tasks INDEXED BY published_worktrees WHERE published ->> '$.worktree' IS NOT NULL";
+
 pub(crate) struct Selection {
     pub scope: Scope,
     /// Only the tasks that are live at this time.
@@ -17,6 +20,7 @@ pub(crate) struct Selection {
     pub has_worktree: bool,
     pub room: Option<RoomNumber>,
     pub before: Option<TaskNumber>,
+    pub created_before: Option<Timestamp>,
 }
 
 /// What a task is searched by.
@@ -36,7 +40,7 @@ impl FromRow for Names {
 pub(crate) fn select(
     db: &dyn Database,
     caller: &Caller,
-    &Selection { scope, live_at, has_worktree, room, before }: &Selection,
+    &Selection { scope, live_at, has_worktree, room, before, created_before }: &Selection,
     limit: u64,
     test: impl Fn(&Names) -> bool,
 ) -> Result<Vec<TaskNumber>> {
@@ -46,7 +50,9 @@ pub(crate) fn select(
         Scope::Archived => "archived_at IS NOT NULL",
         Scope::All => "1",
     };
-    let in_worktree = if has_worktree { "tasks.number IN (SELECT task FROM worktrees)" } else { "1" };
+    let in_worktree =
+        if has_worktree { format!("tasks.number IN ({WITH_WORKTREE})") } else { "1".to_owned() };
+    let from_worktrees = format!("({WITH_WORKTREE}) CROSS JOIN tasks ON tasks.number = task");
     let in_room = if room.is_some() { "tasks.room = ?3" } else { "?3 IS NULL" };
     // An import comes newest first, so a task's number does not tell its age.
     let is_older = match before {
@@ -63,24 +69,33 @@ pub(crate) fn select(
              CROSS JOIN tasks ON tasks.number = task AND tasks.agent = task_agents.agent",
             "live_until > ?5",
         ),
-        None if has_worktree => ("worktrees CROSS JOIN tasks ON tasks.number = task", "?5 IS NULL"),
+        None if has_worktree => (&*from_worktrees, "?5 IS NULL"),
         None => ("tasks", "?5 IS NULL"),
     };
     let sql = format!(
         "SELECT tasks.number, tasks.id, coalesce(user_title, title, first_prompt), branch
          FROM {source} CROSS JOIN rooms ON rooms.number = tasks.room
          WHERE owner = ?1 AND rooms.id = coalesce(?2, rooms.id) AND {in_room} AND {is_older} AND {is_live}
-           AND {in_scope} AND {in_worktree}
+           AND {in_scope} AND {in_worktree} AND (?6 IS NULL OR coalesce(tasks.created_at, 0) < ?6)
          ORDER BY coalesce(tasks.created_at, 0) DESC, tasks.number DESC"
     );
     let mut found = Vec::new();
-    db.query(&sql, params![caller.owner, caller.only_room, room, before, live_at], &mut |row| {
-        if test(&Names::from_row(row)?) {
-            found.push(row.get(0)?);
-        }
-        Ok(if (found.len() as u64) < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-    })?;
+    db.query(
+        &sql,
+        params![caller.owner, caller.only_room, room, before, live_at, created_before],
+        &mut |row| {
+            if test(&Names::from_row(row)?) {
+                found.push(row.get(0)?);
+            }
+            Ok(if (found.len() as u64) < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        },
+    )?;
     Ok(found)
+}
+
+/// Whether any room has a task that is live or needs the user.
+pub fn are_any_live(db: &dyn Database, now: Timestamp) -> Result<bool> {
+    db.exists("SELECT 1 FROM task_agents INDEXED BY live_agents WHERE live_until > ?1 LIMIT 1", params![now])
 }
 
 /// Whether the task still exists, in a room that the caller sees.

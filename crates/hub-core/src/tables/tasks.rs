@@ -1,7 +1,7 @@
 //! `tasks`, with `task_agents` and `checkouts`.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::task::{Checkout, TaskId};
+use autopilot_protocol::task::{Checkout, Task, TaskId};
 use autopilot_text::redact::redact;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,8 @@ pub(crate) struct TaskRow {
     pub conversation: Option<String>,
     /// Whether the hub has only imported it.
     pub is_imported: bool,
+    /// As its publisher last gave it, in a copy of another hub's room.
+    pub published: Option<Task>,
 }
 
 impl FromRow for TaskRow {
@@ -83,6 +85,7 @@ impl FromRow for TaskRow {
             chosen_model: row.get(16)?,
             conversation: row.get(17)?,
             is_imported: row.get(18)?,
+            published: row.get::<Option<Json<_>>>(19)?.map(|Json(task)| task),
         })
     }
 }
@@ -90,7 +93,7 @@ impl FromRow for TaskRow {
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
         coalesce(user_title, title, first_prompt), folder, branch, tasks.created_at, checkouts.repository,
-        worktree, home, archived_at, sibling_group, chosen_model, conversation, is_imported
+        worktree, home, archived_at, sibling_group, chosen_model, conversation, is_imported, published
     FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
         LEFT JOIN checkouts ON checkouts.number = checkout";
 
@@ -106,6 +109,32 @@ pub fn find(db: &dyn Database, caller: &Caller, id: &TaskId) -> Result<TaskNumbe
 
 pub(crate) fn get(db: &dyn Database, task: TaskNumber) -> Result<TaskRow> {
     db.one(&format!("{SELECT} WHERE tasks.number = ?1"), params![task])
+}
+
+pub fn exists(db: &dyn Database, task: TaskNumber) -> Result<bool> {
+    db.exists("SELECT 1 FROM tasks WHERE number = ?1", params![task])
+}
+
+pub(crate) fn by_id(db: &dyn Database, id: &TaskId) -> Result<Option<TaskNumber>> {
+    db.optional("SELECT number FROM tasks WHERE id = ?1", params![id.as_str()])
+}
+
+/// The room's tasks that were not only imported, oldest first.
+pub fn of_room(db: &dyn Database, room: RoomNumber) -> Result<Vec<(TaskNumber, TaskId)>> {
+    let sql = "SELECT number, id FROM tasks WHERE room = ?1 AND NOT is_imported ORDER BY number";
+    Ok(db
+        .all::<(TaskNumber, String)>(sql, params![room])?
+        .into_iter()
+        .map(|(task, id)| (task, TaskId::new(id)))
+        .collect())
+}
+
+/// The other columns repeat what lists and searches go by.
+pub(crate) fn set_published(db: &dyn Database, number: TaskNumber, task: &Task) -> Result<()> {
+    db.execute(
+        "UPDATE tasks SET published = ?2, agent = ?3, user_title = ?4, branch = ?5 WHERE number = ?1",
+        params![number, Json(task), task.agent_name, task.title, task.branch],
+    )
 }
 
 pub(crate) fn get_if_present(db: &dyn Database, task: TaskNumber) -> Result<Option<TaskRow>> {

@@ -173,6 +173,11 @@ pub(crate) fn clear_socket(db: &dyn Database, id: &str, socket: &str) -> Result<
     )
 }
 
+/// Each attached tunnel's id, with its socket.
+pub(crate) fn sockets(db: &dyn Database) -> Result<Vec<(String, String)>> {
+    db.all("SELECT id, socket FROM tunnels WHERE socket IS NOT NULL", &[])
+}
+
 pub(crate) fn clear_all_sockets(db: &dyn Database) -> Result<()> {
     db.execute("UPDATE tunnels SET socket = NULL", &[])
 }
@@ -190,7 +195,7 @@ pub(crate) fn last_update(db: &dyn Database, id: &str, socket: &str) -> Result<O
 }
 
 pub(crate) fn set_last_update(db: &dyn Database, id: &str, number: u64) -> Result<()> {
-    db.execute("UPDATE tunnels SET last_report = ?2 WHERE id = ?1", params![id, number])
+    db.execute("UPDATE tunnels SET last_report = ?2 WHERE id = ?1 AND last_report != ?2", params![id, number])
 }
 
 /// The agent, the program and the conversation of a task that the hub runs itself, or did.

@@ -95,6 +95,13 @@ pub(crate) fn apply_record(
     Ok(Some(Applied { task, has_turn_changed }))
 }
 
+/// Takes a message to `agent` out of the log and out of its task.
+pub(crate) fn delete_message(db: &dyn Database, agent: &AgentRef, seq: u64) -> Result<()> {
+    tables::records::delete_message(db, agent.room, seq)?;
+    tables::tasks::of_agent(db, agent)?
+        .map_or(Ok(()), |(task, _)| tables::task_records::delete(db, task, seq))
+}
+
 /// Closes the turn of an agent that is gone without a word. Nothing says when or how that ended.
 pub(crate) fn abandon_turn(tx: &Transaction, agent: &AgentRef) -> Result<()> {
     let Some((task, _)) = tables::tasks::of_agent(tx.db, agent)? else { return Ok(()) };

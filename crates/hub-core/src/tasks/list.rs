@@ -25,6 +25,7 @@ pub fn list(db: &dyn Database, caller: &Caller, filter: &TaskFilter, now: Timest
         scope: if is_search && filter.scope == Scope::Current { Scope::All } else { filter.scope },
         live_at: filter.is_live.then_some(now),
         has_worktree: filter.has_worktree,
+        created_before: filter.created_before,
         room: filter.room_id.as_ref().map(|id| tables::rooms::find(db, caller, id)).transpose()?,
         before: filter.before.as_ref().map(|id| tables::tasks::find(db, caller, id)).transpose()?,
     };

@@ -5,7 +5,7 @@ use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::import::ImportedThread;
 use autopilot_protocol::room_state::{Agent, known};
-use autopilot_protocol::session::Origin;
+use autopilot_protocol::session::{Link, Origin};
 use autopilot_protocol::task::{Attention, Task, Worktree};
 
 use crate::caller::Caller;
@@ -47,6 +47,16 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         Some(_) => Vec::new(),
         None => attention_of(db, &row.agent, &state, now)?,
     };
+    if let Some(task) = row.published {
+        let is_away = tables::rooms::get(db, row.agent.room)?.publisher.is_none_or(|own| !own.is_connected);
+        return Ok(Task {
+            link: task.link.map(|link| if is_away && link == Link::Live { Link::Lost } else { link }),
+            status: assess(&state, now).status,
+            attention,
+            last_seen: known(&state.last_seen).copied(),
+            ..task
+        });
+    }
     let reported_model = session.and_then(|session| session.model.as_ref()).map(|model| model.value.clone());
     let worktree = tables::worktrees::get(db, row.number)?;
     let review = tables::reviews::summary(db, row.number)?;

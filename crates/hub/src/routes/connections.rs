@@ -36,6 +36,15 @@ pub(super) async fn remove(
     Path(id): Path<String>,
 ) -> HttpResult<StatusCode> {
     caller.require_host()?;
+    if let Some(published) =
+        hub.publications.all().iter().find(|saved| saved.connection == id && !saved.is_withdrawn)
+    {
+        let remedy = format!(
+            "{:?} is published there. Run autopilot publish --stop in it first.",
+            published.repository
+        );
+        return Err(Error::Obstructed(remedy).into());
+    }
     hub.connections.remove(&id)?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -84,7 +84,7 @@ async fn serve(
                     .await?;
             }
             Ok(Change::RoomDeleted { id, owner, .. }) => {
-                if owner == caller.owner && caller.only_room.as_ref().is_none_or(|only| *only == id) {
+                if caller.reaches(owner, &id) {
                     peer.send([frame(&Notice::RoomDeleted { id })]).await?;
                 }
             }

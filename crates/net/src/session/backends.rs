@@ -1,7 +1,7 @@
 //! The connections that the hub keeps, and the way to each. They are reached through the hub, which holds
 //! their keys.
 
-use autopilot_protocol::backend::{Backend, Kind, NewBackend, url_backend_id};
+use autopilot_protocol::backend::{Backend, Kind, url_backend_id};
 use autopilot_protocol::ids::BackendId;
 use reqwest::Method;
 
@@ -10,18 +10,13 @@ use crate::{Client, Error};
 
 impl RequestContext {
     pub(super) async fn backends(&self) -> Result<Vec<Backend>, Error> {
-        let mut backends: Vec<Backend> =
-            self.hub.json(self.hub.request(Method::GET, &["connections"])).await?;
+        let mut backends = self.hub.connections().await?;
         if let Some(remote) = &self.remote {
             let named = remote.to_url_backend().await;
             backends.retain(|backend| backend.id != named.id);
             backends.insert(0, named);
         }
         Ok(backends)
-    }
-
-    pub(super) async fn add_backend(&self, backend: &NewBackend) -> Result<Backend, Error> {
-        self.hub.json(self.hub.request(Method::POST, &["connections"]).json(backend)).await
     }
 
     pub(super) async fn remove_backend(&self, backend: BackendId) -> Result<BackendId, Error> {

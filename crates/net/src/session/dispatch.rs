@@ -59,7 +59,7 @@ impl RequestContext {
                 Reply::Backends(retry_transient(|| self.backends()).await.unwrap_or_default())
             }
             Request::AddBackend(backend) => {
-                Reply::BackendAdded(self.add_backend(&backend).await.map_err(ApiError::from))
+                Reply::BackendAdded(self.hub.add_connection(&backend).await.map_err(ApiError::from))
             }
             Request::RemoveBackend(id) => {
                 Reply::BackendRemoved(self.remove_backend(id).await.map_err(ApiError::from))

@@ -1,5 +1,6 @@
 //! Which tasks to list.
 
+use crate::Timestamp;
 use crate::task_id::TaskId;
 
 /// The query of `GET /api/tasks`, which lists the newest first. By default it gives the current tasks.
@@ -21,6 +22,7 @@ pub struct TaskFilter {
     pub before: Option<TaskId>,
     /// [`TaskFilter::DEFAULT_LIMIT`] if none is given, and at most [`TaskFilter::MAX_LIMIT`].
     pub limit: Option<u64>,
+    pub created_before: Option<Timestamp>,
 }
 
 impl TaskFilter {

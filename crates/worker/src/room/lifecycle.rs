@@ -1,0 +1,91 @@
+//! Making the room, and deleting it.
+
+use autopilot_hub_api::error::HttpResult;
+use autopilot_hub_api::hosts::Api;
+use autopilot_hub_api::sockets::notice;
+use autopilot_hub_core::rooms::{self, Listed};
+use autopilot_hub_core::{Caller, Error, Result, Transaction, mirror};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Role;
+use autopilot_protocol::room::{self, Room};
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+
+use super::publisher::{self, NOT_YOURS};
+use super::state::{Identity, RoomState};
+use super::{listeners, tunnel};
+use crate::calls::{LobbyCall, NewRoom, Notice, Object, RoomNews};
+use crate::directory::Directory;
+use crate::host::TeamHost;
+use crate::http::platform_error;
+
+pub(super) fn create(room: &RoomState, new: &NewRoom) -> Result<Room> {
+    let now = Timestamp::now();
+    if room.identity().is_err() {
+        room.base.storage.migrate()?;
+        let row = rooms::NewRoom {
+            owner: new.owner,
+            name: &new.name,
+            idempotency_key: None,
+            repository: new.repository.as_deref(),
+        };
+        let ((), effects) = Transaction::run(room.base.storage.db(), &TeamHost, |tx| {
+            let number = rooms::insert_as(tx, &new.id, &row, now)?;
+            new.publisher
+                .as_ref()
+                .map_or(Ok(()), |publisher| mirror::set_publisher(tx, number, publisher, now))
+        })?;
+        room.load_identity()?;
+        room.unannounced.borrow_mut().extend(effects.changes);
+    }
+    let Identity { number, owner, .. } = room.identity()?;
+    let is_same_publisher = match (room.publisher()?, &new.publisher) {
+        (Some(own), Some(other)) => own.is(other.member.as_ref()),
+        (own, other) => own == *other,
+    };
+    if owner != new.owner || !is_same_publisher {
+        return Err(NOT_YOURS);
+    }
+    rooms::summary(room.db()?, number, Listed::All, now)
+}
+
+/// A published room is its publisher's to delete, and the team hub's owner's.
+#[worker::send]
+pub(super) async fn delete(
+    State(room): State<Api<RoomState>>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> HttpResult<StatusCode> {
+    caller.require(Role::Operator)?;
+    rooms::find(room.db()?, &caller, &id)?;
+    if let Some(publisher) =
+        room.publisher()?.filter(|own| caller.member.is_some() && !own.is(caller.member.as_ref()))
+    {
+        return Err(Error::Forbidden(format!(
+            "Only {}, who publishes this room, may delete it.",
+            publisher.name()
+        ))
+        .into());
+    }
+    let _turn = room.directory_turn.lock().await;
+    Directory::open(&room.base.env)?.remove_room(&id).await?;
+    room.identity.replace(None);
+    listeners::dismiss_all(&room, &Error::NotFound("room"));
+    tunnel::dismiss_all(&room);
+    publisher::close_all(&room);
+    room.asking.borrow_mut().clear();
+    // The same id may be published again.
+    room.listed_tasks.borrow_mut().clear();
+    room.sent_news.replace(None);
+    room.unnoticed.take();
+    let storage = room.base.state.storage();
+    storage.delete_alarm().await.map_err(platform_error)?;
+    room.base.forget_alarm();
+    storage.delete_all().await.map_err(platform_error)?;
+
+    let frames = vec![notice(&room::Notice::RoomDeleted { id: id.clone() })];
+    let news = Some(RoomNews::default());
+    let notice = Notice { room_id: id, owner: caller.owner, frames_with_tasks: frames.clone(), frames, news };
+    Object::lobby(&room.base.env).call::<()>(&LobbyCall::Notice(notice)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
