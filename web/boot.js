@@ -32,6 +32,8 @@ function fail(title, remedy) {
 Object.assign(globalThis, {
   /** @type {(message: string) => void} */
   autopilotCrashed: (message) => fail("Autopilot hit a bug", `Reload the page. If you report it, include this: ${message}`),
+  /** @type {() => void} */
+  autopilotSignIn: () => element("sign-in").click(),
 });
 
 /** The module with only WebGPU, and the one with WebGL2 as well. */
@@ -83,6 +85,7 @@ try {
   });
   const { stored, store } = await storage;
   const [title, remedy, cause] = await client.start(element("autopilot"), stored, store);
+  element("sign-in").hidden = cause !== "sign-in";
   if (small && cause === "graphics") location.search = FALLBACK;
   else fail(title, remedy);
 } catch (error) {

@@ -37,6 +37,8 @@ pub enum Task {
     Decode(Decode),
     /// Subscribe to Web Push from the hub with this public key, and answer with the settings' `Subscribed`.
     Subscribe(String),
+    /// Leave the page for the hub's sign-in with GitHub.
+    SignIn,
 }
 
 #[derive(Debug)]
@@ -75,6 +77,7 @@ fn command(effect: Effect) -> Command<Task> {
             body: plain(&body).into_owned(),
         }),
         Effect::Subscribe(public_key) => Command::Run(Task::Subscribe(public_key)),
+        Effect::SignIn => Command::Run(Task::SignIn),
         Effect::AskToNotify => Command::AskToNotify,
     }
 }

@@ -1,25 +1,34 @@
 //! The whole window, from the bottom layer up.
 
+use autopilot_model::Message;
 use autopilot_model::screens::{Screen, ScreenKind};
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::stores::preferences::Pane;
+use autopilot_protocol::about::Capability;
 use wgpui::{Edges, Id, column, row, split};
 
 use crate::theme::{size, space};
 use crate::view::{Element, NARROWEST_SCREEN, NARROWEST_SIDEBAR, ViewContext};
 use crate::views::{changes, conversation, panes, sidebar, thread, toast};
-use crate::widgets::{backdrop, empty_state};
+use crate::widgets::{Button, backdrop, empty_state};
 use crate::{modals, screens};
 
 const DRAWER_WIDTH: f32 = 300.0;
+const SIGNED_OUT_OF_TEAM: &str = "The team hub no longer takes this browser's key, so the copy of its rooms here \
+    has been erased.";
 const SIGNED_OUT: &str = "The hub no longer takes this browser's key, so the copy of its rooms here has been erased. \
     Ask for a new share link, or run autopilot serve and open the link that it prints.";
 
 pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let ViewContext { model, look, .. } = cx;
     if model.stores.is_signed_out {
-        let notice =
-            empty_state("This link was revoked", SIGNED_OUT, look.theme).centered_within(size::EMPTY_STATE);
+        let notice = if model.stores.backends.hub_has(Capability::GithubSignIn) {
+            let sign_in = Button::new("Sign in with GitHub", Message::SignIn).filled().view(look);
+            empty_state("You are signed out", SIGNED_OUT_OF_TEAM, look.theme).child(row().child(sign_in))
+        } else {
+            empty_state("This link was revoked", SIGNED_OUT, look.theme)
+        };
+        let notice = notice.centered_within(size::EMPTY_STATE);
         return column().center().padding(Edges::all(space::XL)).child(notice);
     }
     let screen = model.screens.current();

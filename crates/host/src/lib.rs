@@ -5,6 +5,7 @@
 
 mod decode;
 mod push;
+mod sign_in;
 
 use autopilot_app::{Autopilot, Task};
 use autopilot_model::bulletin::Bulletin;
@@ -86,6 +87,7 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
                 let inbox = self.inbox.clone();
                 spawn(choice.then(|choice| deliver_files(inbox, choice)));
             }
+            Task::SignIn => sign_in::begin(),
             Task::Subscribe(public_key) => {
                 let inbox = self.inbox.clone();
                 spawn(push::subscribe(public_key).then(|outcome| {

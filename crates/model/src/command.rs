@@ -7,8 +7,6 @@ mod situation;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::review::{Feedback, OperationOrder, Range, ReviewEdit, Side};
 
-pub(crate) use situation::{Layer, Situation};
-
 use crate::action::{Action, RoomAction, TaskAction};
 use crate::browser::PageMessage;
 use crate::changes::Stride;
@@ -23,6 +21,7 @@ use crate::stores::hub_tie::Occasion;
 use crate::stores::launcher::AgentLaunch;
 use crate::stores::preferences::Pane;
 use crate::stores::reviews::{ReviewMessage, RowAction, SearchMessage, Sheet};
+pub(crate) use situation::{Layer, Situation};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -70,7 +69,7 @@ fn table() -> Vec<Row> {
     use Keystroke as K;
     let mut rows = vec![
         run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands, tasks and rooms"),
-        run(Command::NewTask).label("New task").when(Situation::is_operator)
+        run(Command::NewTask).label("New task").when(|s| s.has_machine)
             .keys([K::ctrl('e'), K::ctrl('n')]).over(Layer::Shortcuts).help("New task"),
         run(Command::NextWaitingTask).label("Next task that needs you")
             .keys([K::ctrl('j')]).over(Layer::Dialog).help("Next task that needs you"),
@@ -94,7 +93,7 @@ fn table() -> Vec<Row> {
         show(ScreenKind::Start).label("Explore a repository").when(Situation::is_operator),
         show(ScreenKind::Repository).label("Go back to the repository").when(|s| s.has_repository),
         run(Command::Perform(Action::StartAgent(AgentLaunch::Default))).label("Start Claude")
-            .when(|s| s.is_operator() && s.has_workplace),
+            .when(|s| s.has_machine && s.has_workplace),
         run(Command::StopAgent).label("Stop the agent").when(|s| s.can_stop_agent),
         manage(TaskAction::Rename).label("Rename this task"),
         manage(TaskAction::Archive).label("Archive this task")
@@ -110,12 +109,12 @@ fn table() -> Vec<Row> {
         run(Command::ManageRoom(RoomAction::Rename)).label("Rename this room").when(|s| s.can_manage_room),
         run(Command::ManageRoom(RoomAction::Delete)).label("Delete this room").when(|s| s.can_manage_room),
         run(Command::NewRoom).label("New room").when(|s| s.role >= Role::Agent),
-        run(Command::ShowConnections).label("Connections").when(Situation::is_operator),
+        run(Command::ShowConnections).label("Connections").when(|s| s.has_connections),
         run(Command::StopAllAgents).label("Stop all agents").when(Situation::is_operator),
         run(Command::Quit(Occasion::StoppingHub)).label("Stop the hub and quit").when(|s| s.is_window),
-        settings(Section::Rules).label("Settings and approval rules"),
-        settings(Section::History).label("Import past sessions…"),
-        settings(Section::History).label("Storage and retention"),
+        settings(Section::Rules).label("Settings and approval rules").when(|s| s.has_rules),
+        settings(Section::History).label("Import past sessions…").when(|s| s.has_machine),
+        settings(Section::History).label("Storage and retention").when(|s| s.has_machine),
         settings(Section::Notifications).label("Notifications on your devices"),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
         run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),

@@ -38,6 +38,8 @@ pub enum Effect {
     AskToNotify,
     /// Subscribe this browser to Web Push from the hub with this public key.
     Subscribe(String),
+    /// Leave the page for the hub's sign-in with GitHub.
+    SignIn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -43,6 +43,8 @@ pub enum Message {
     },
     /// The browser went to this address.
     Navigated(String),
+    /// A page that was signed out of its team hub is to sign in again.
+    SignIn,
     /// The user followed a link in some text.
     Link(InnerLink),
     /// The user opened the notification with this tag.

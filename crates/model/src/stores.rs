@@ -16,6 +16,7 @@ pub mod task_draft;
 pub mod tasks;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::ids::{BackendId, RoomId, TaskKey};
@@ -87,7 +88,7 @@ impl Stores {
     ) -> Self {
         let preferences = Preferences::load(stored, appearance);
         Self {
-            backends: Backends::default(),
+            backends: Backends::load(stored),
             task_draft: TaskDraftStore::load(stored, seed.clone()),
             rooms: Rooms::load(stored, seed, preferences.shows_inline_events()),
             tasks: Tasks::load(stored),
@@ -128,6 +129,42 @@ impl Stores {
 
     pub fn operates(&self, backend: &BackendId) -> bool {
         self.role_on(backend) == Role::Operator
+    }
+
+    /// Whether the user may use this part of their own hub, which a team hub may lack.
+    pub fn can_use(&self, capability: Capability) -> bool {
+        self.is_operator() && self.backends.hub_has(capability)
+    }
+
+    /// Whether the user may approve and steer in a room.
+    pub fn steers(&self, room: &RoomId) -> bool {
+        self.operates(&room.backend) && self.steering_refusal(room).is_none()
+    }
+
+    pub fn steers_task(&self, key: &TaskKey) -> bool {
+        self.tasks.get_with_room(key).is_some_and(|(_, room)| self.steers(room))
+    }
+
+    /// What a room's publisher has against that.
+    pub fn steering_refusal(&self, id: &RoomId) -> Option<String> {
+        self.backends.steering_refusal(&id.backend, self.rooms.get(id)?)
+    }
+
+    /// Whether a room on a team hub is the copy of one that the user's own hub has. Only the original is listed.
+    pub(crate) fn is_own_copy(&self, backend: &BackendId, room_id: &str) -> bool {
+        !backend.is_local()
+            && self.backends.has_published_rooms(backend)
+            && self.rooms.get(&BackendId::Local.room(room_id)).is_some()
+    }
+
+    /// For when a team hub has listed its rooms before the user's own hub.
+    pub(crate) fn forget_own_copies(&mut self, effects: &mut Vec<Effect>) {
+        let ids = self.rooms.iter().map(|(id, _)| id);
+        let copies: Vec<_> = ids.filter(|id| self.is_own_copy(&id.backend, &id.name)).cloned().collect();
+        for copy in copies {
+            self.rooms.forget(|id| *id == copy, effects);
+            self.tasks.forget(|key, task| key.backend.room(&task.room_id) == copy);
+        }
     }
 
     /// Whether the user may rename and delete a room. Only a hub has routes for that.
@@ -276,7 +313,7 @@ impl Stores {
 
     /// Finds out whether an import is under way, once the user is known to be one who may ask.
     pub(crate) fn watch_import(&mut self, effects: &mut Vec<Effect>) {
-        if self.user.is_some() && self.is_operator() {
+        if self.user.is_some() && self.can_use(Capability::Machine) {
             self.import.watch(effects);
         }
     }

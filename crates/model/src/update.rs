@@ -127,6 +127,7 @@ impl Update<'_> {
             Message::Focused(is_focused) => {
                 self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
             }
+            Message::SignIn => self.cx.emit(Effect::SignIn),
             Message::Navigated(address) => self.go_to_address(&address),
             Message::Link(link) => self.follow_link(link),
             Message::NotificationOpened(tag) => self.open_notification(&tag),

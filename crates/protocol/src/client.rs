@@ -7,15 +7,10 @@ mod push;
 mod review;
 mod tasks;
 
-pub use browse::{BrowseRequest, Browsed};
-pub use history::{HistoryReply, HistoryRequest};
-pub use push::PushRequest;
-pub use review::{ReviewReply, ReviewRequest, Ticket};
-pub use tasks::{TaskChange, TaskReply, TaskRequest};
-
 use std::sync::Arc;
 
 use crate::Timestamp;
+use crate::about::Terms;
 use crate::access::{Link, MadeLink, Role, User};
 use crate::api_error::{ApiError, ApiResult};
 use crate::approval::Verdict;
@@ -40,6 +35,11 @@ use crate::rule::{Preview, Rule, RuleBook};
 use crate::session::{NewAgent, Program, Started, Steering};
 use crate::task::{Task, TaskId, TaskPage};
 use crate::terminal::Terminals;
+pub use browse::{BrowseRequest, Browsed};
+pub use history::{HistoryReply, HistoryRequest};
+pub use push::PushRequest;
+pub use review::{ReviewReply, ReviewRequest, Ticket};
+pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
 /// Work for the network. A request that names no backend or room goes to the user's own hub.
 #[derive(Clone, Debug, PartialEq)]
@@ -284,8 +284,8 @@ pub enum LobbyEvent {
     Connection(Connection),
     /// Its clock is this many milliseconds ahead of the client's.
     ClockOffset(i64),
-    /// What the user's key may do on a connected hub.
-    Role(Role),
+    /// What the hub can do, and what the user's key may do there.
+    Terms(Terms),
     /// All its rooms.
     Rooms(Vec<Room>),
     /// A room is new or changed.

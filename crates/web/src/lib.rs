@@ -18,6 +18,10 @@ use web_sys::HtmlElement;
 use wgpui::Time;
 use wgpui_shell::{ShellError, browser};
 
+use crate::sign_in::Refusal;
+
+const NOT_SIGNED_IN: &str = "This browser is not signed in";
+
 #[wasm_bindgen]
 extern "C" {
     /// Defined by `web/boot.js`.
@@ -28,14 +32,15 @@ extern "C" {
 /// Runs the client in `container`. `stored` holds pairs of a key and a value, and
 /// `store(key, value, failed)` keeps one more, or removes it if the value is `undefined`.
 ///
-/// This ends only when the client cannot go on, and then gives a title, a remedy, and "graphics" if that
-/// is why.
+/// This ends only when the client cannot go on, and then gives a title, a remedy, and the cause if the page can
+/// help with that: "graphics" or "sign-in".
 #[wasm_bindgen]
 pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Vec<String> {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
     let session = match sign_in::sign_in().await {
         Ok(session) => session,
-        Err(remedy) => return vec!["This browser is not signed in".to_owned(), remedy],
+        Err(Refusal::Remedy(remedy)) => return vec![NOT_SIGNED_IN.to_owned(), remedy],
+        Err(Refusal::GitHub(remedy)) => return vec![NOT_SIGNED_IN.to_owned(), remedy, "sign-in".to_owned()],
     };
     let pair = |pair: JsValue| {
         let pair = Array::from(&pair);

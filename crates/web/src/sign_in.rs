@@ -4,6 +4,7 @@
 //! an agent's development server included.
 
 use autopilot_net::Client;
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::access::Role;
 use wasm_bindgen::JsValue;
 use web_sys::Storage;
@@ -17,8 +18,14 @@ pub(crate) struct Session {
     pub room: Option<String>,
 }
 
-/// The signed-in client, or what the user must do.
-pub(crate) async fn sign_in() -> Result<Session, String> {
+/// What the user must do to get in.
+pub(crate) enum Refusal {
+    Remedy(String),
+    /// The same, where the hub has a sign-in with GitHub.
+    GitHub(String),
+}
+
+pub(crate) async fn sign_in() -> Result<Session, Refusal> {
     let window = web_sys::window().expect("the client runs in a page");
     let origin = window.location().origin().unwrap_or_default();
     let path = window.location().pathname().unwrap_or_default();
@@ -26,12 +33,16 @@ pub(crate) async fn sign_in() -> Result<Session, String> {
     let this_tab = window.session_storage().ok().flatten();
     let all_tabs = window.local_storage().ok().flatten();
     let stored_key = |storage: &Option<Storage>| storage.as_ref()?.get_item(KEY_ITEM).ok()?;
-    let client = |key: Option<&str>| Client::for_hub(&origin, key).map_err(|error| error.to_string());
+    let client =
+        |key: Option<&str>| Client::for_hub(&origin, key).map_err(|error| Refusal::Remedy(error.to_string()));
     let known =
         stored_key(&this_tab).or_else(|| stored_key(&all_tabs)).map(|key| client(Some(&key))).transpose()?;
 
     let Some(token) = path.strip_prefix("/auth/") else {
-        return known.map(|hub| Session { hub, room: None }).ok_or_else(|| NEW_LINK.to_owned());
+        return match known {
+            Some(hub) => Ok(Session { hub, room: None }),
+            None => Err(refusal(&client(None)?, "").await),
+        };
     };
     let session = match (client(None)?.claim(token).await, role(known.as_ref()).await) {
         (Ok(claim), known_role) => {
@@ -47,18 +58,30 @@ pub(crate) async fn sign_in() -> Result<Session, String> {
             }
             Session { hub, room: claim.room_id }
         }
-        (Err(error), _) if error.is_transient() => return Err(error.to_string()),
+        (Err(error), _) if error.is_transient() => return Err(Refusal::Remedy(error.to_string())),
         // Opening one's own link a second time is no reason to be locked out.
         (Err(_), known_role) => {
-            let hub = known
-                .filter(|_| known_role.is_some())
-                .ok_or_else(|| format!("That link was used before, or has expired. {NEW_LINK}"))?;
+            let Some(hub) = known.filter(|_| known_role.is_some()) else {
+                return Err(refusal(&client(None)?, "That link was used before, or has expired. ").await);
+            };
             Session { hub, room: None }
         }
     };
     let _ =
         window.history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some("/")));
     Ok(session)
+}
+
+async fn refusal(hub: &Client, cause: &str) -> Refusal {
+    let capabilities =
+        hub.about().await.map_or_else(|_| Capability::of_native_hub(), |about| about.capabilities);
+    if capabilities.contains(&Capability::GithubSignIn) {
+        Refusal::GitHub(format!("{cause}This team hub is for the GitHub accounts that its owner has named."))
+    } else if capabilities.contains(&Capability::Machine) {
+        Refusal::Remedy(format!("{cause}{NEW_LINK}"))
+    } else {
+        Refusal::Remedy(format!("{cause}Ask this team hub's owner for a share link."))
+    }
 }
 
 /// What a client's key may do, if it is still valid.

@@ -6,7 +6,7 @@ mod retention;
 mod rules;
 mod storage;
 
-use autopilot_model::screens::settings::{Message, Section, SettingsScreen};
+use autopilot_model::screens::settings::{Message, Section, SettingsScreen, sections};
 use wgpui::{Id, LazyRow, List, list};
 
 use crate::view::{Element, ViewContext};
@@ -16,7 +16,12 @@ use import::ImportSection;
 use storage::StorageSection;
 
 pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
-    let tab = |label, section| {
+    let tab = |section| {
+        let label = match section {
+            Section::Rules => "Rules",
+            Section::History => "History",
+            Section::Notifications => "Devices",
+        };
         let button = Button::new(label, Message::Show(section)).selected(screen.section == section);
         button.view(cx.look).label(format!("{label} tab"))
     };
@@ -26,12 +31,8 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<
         Section::Notifications => notifications::view(&screen.notifications, cx),
     };
     Page::new("Settings")
-        .controls([
-            spacer(),
-            tab("Rules", Section::Rules),
-            tab("History", Section::History),
-            tab("Devices", Section::Notifications),
-        ])
+        .controls([spacer()])
+        .controls(sections(&cx.model.stores).map(tab))
         .child(body)
         .floating(
             screen.storage.proposal.map(|proposal| retention::question(proposal, cx).map(Message::Storage)),

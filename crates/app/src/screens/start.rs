@@ -3,6 +3,7 @@
 use autopilot_model::screens::start::{Choice, Installation, LIST, Message, Source, StartScreen};
 use autopilot_model::stores::import::describe_size;
 use autopilot_model::words;
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::import::ProgramHistory;
 use autopilot_protocol::repo::Target;
 use wgpui::{Edges, Id, LazyRow, List, Role, column, list, row, text};
@@ -20,14 +21,16 @@ const WIDEST: f32 = 600.0;
 const ADVICE: &str = "Autopilot reads it and tells you what it finds, step by step.";
 const HOOKS_INSTALLED: &str = "The hooks are installed. Each session in a terminal now shows up under Rooms.";
 const NO_MATCH: &str = "Nothing matches. Type owner/name, a GitHub URL, or a path such as ./project.";
+const NO_MATCH_ON_GITHUB: &str = "Nothing matches. Type owner/name, or a GitHub URL.";
 
 pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
     let look = cx.look;
     let theme = look.theme;
-    let placeholder = if look.is_narrow {
-        "owner/name, a URL or a path"
-    } else {
-        "Filter, or type owner/name, a URL or a path"
+    let has_folders = cx.model.stores.backends.hub_has(Capability::Machine);
+    let placeholder = match (has_folders, look.is_narrow) {
+        (false, _) => "owner/name, or a GitHub URL",
+        (true, true) => "owner/name, a URL or a path",
+        (true, false) => "Filter, or type owner/name, a URL or a path",
     };
     let field = text_field(&screen.query, placeholder, Message::QueryChanged, Message::PickSelected, theme);
     let search = field_frame(theme)
@@ -50,7 +53,7 @@ pub(super) fn view<'a>(screen: &'a StartScreen, cx: ViewContext<'a>) -> Page<'a,
     };
 
     let choices = screen.choices(&cx.model.stores);
-    let remark = remark(screen, choices.is_empty());
+    let remark = remark(screen, choices.is_empty(), has_folders);
     let rows = List::from_fn(choices.len() + 1, move |index| {
         let Some(choice) = choices.get(index) else { return LazyRow::new((remark, look), remark_row) };
         let starts_group =
@@ -117,13 +120,12 @@ fn hooks(screen: &StartScreen, look: Look) -> Option<Element<'static, Message>> 
 }
 
 /// What to say below the choices.
-fn remark(screen: &StartScreen, has_no_choices: bool) -> Option<&str> {
+fn remark(screen: &StartScreen, has_no_choices: bool, has_folders: bool) -> Option<&str> {
     match (&screen.suggestions, &screen.own_repos) {
-        (Some(Err(error)), _) => Some(&error.message),
+        (Some(Err(error)), _) if has_folders => Some(&error.message),
         (_, None) => Some("Loading your repositories…"),
-        _ if !screen.query.trim().is_empty() => {
-            (screen.error.is_none() && has_no_choices).then_some(NO_MATCH)
-        }
+        _ if !screen.query.trim().is_empty() => (screen.error.is_none() && has_no_choices)
+            .then_some(if has_folders { NO_MATCH } else { NO_MATCH_ON_GITHUB }),
         (_, Some(Err(error))) => Some(&error.message),
         (_, Some(Ok(repos))) if repos.is_empty() => {
             Some("Your GitHub account has no repositories. Type any public one.")

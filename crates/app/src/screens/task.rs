@@ -50,7 +50,7 @@ pub(super) fn view<'a>(screen: &'a TaskScreen, cx: ViewContext<'a>) -> Page<'a, 
         vec![details.tabs(tab), tab.map_or_else(conversation, |tab| details.content(tab))]
     };
 
-    let can_archive = stores.operates(&key.backend) && !task.is_archived() && !look.is_narrow;
+    let can_archive = stores.steers_task(key) && !task.is_archived() && !look.is_narrow;
     let archive =
         Button::new("Archive", Action::ManageTask(key.clone(), TaskAction::Archive)).icon(Icon::Check);
     let more = Button::new("More", Message::OpenPicker(Picker::Task(key.clone()))).icon_only(Icon::More);
@@ -153,7 +153,7 @@ fn archived<'a>(key: &TaskKey, shown: ConversationRef<'a>, cx: ViewContext<'a>) 
             )
             .grow(),
         )
-        .children(cx.model.stores.operates(&key.backend).then(|| restore.view(cx.look)));
+        .children(cx.model.stores.steers_task(key).then(|| restore.view(cx.look)));
     column()
         .key(shown.id)
         .grow()

@@ -2,6 +2,7 @@
 
 use autopilot_model::Message;
 use autopilot_model::command::Command;
+use autopilot_protocol::about::Capability;
 use wgpui::{Edges, column, row};
 
 use crate::icon::Icon;
@@ -12,17 +13,20 @@ use crate::views::sidebar;
 use crate::widgets::{Button, empty_state, spacer};
 
 const ADVICE: &str = "Pick a task in the sidebar, or hand out a new one. Each gets a worktree of its own.";
+const TEAM_ADVICE: &str =
+    "Pick a task in the sidebar. To show your own here, run autopilot publish in their repository.";
 
 pub(super) fn view(cx: ViewContext<'_>) -> Page<'_, Message> {
     let look = cx.look;
     let new_task = Button::new("New task", Command::NewTask).icon(Icon::Plus).filled().view(look);
-    let new_task = cx.model.stores.is_operator().then_some(new_task);
+    let new_task = cx.model.stores.can_use(Capability::Machine).then_some(new_task);
     let page = Page::new("Tasks").controls([spacer()]);
     if look.is_narrow {
         let within_reach = new_task.map(|button| column().padding(Edges::all(space::L)).child(button));
         return page.child(sidebar::as_screen(cx)).children(within_reach);
     }
-    let content = empty_state("What is next?", ADVICE, look.theme).child(row().children(new_task));
+    let advice = if cx.model.stores.backends.hub_has(Capability::Machine) { ADVICE } else { TEAM_ADVICE };
+    let content = empty_state("What is next?", advice, look.theme).child(row().children(new_task));
     page.child(
         column()
             .grow()

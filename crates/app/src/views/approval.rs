@@ -17,6 +17,7 @@ use crate::view::{Element, Look};
 use crate::widgets::{Button, compact_field, error_notice, notice, option, text_field};
 
 const NARROWEST_REASON: f32 = 160.0;
+const HELD: &str = "Your answer is kept. It goes to the agent when its computer is back.";
 const ALWAYS: &str = "Always allow…";
 const RULE_REACH: &str = "Autopilot keeps it, and you see what it covers before it is saved";
 
@@ -189,6 +190,7 @@ impl Controls<'_> {
                 )
                 .role(Role::Alert),
             ),
+            None if self.form.is_held => Some(text(HELD, theme.metadata()).role(Role::Status)),
             None => self
                 .form
                 .is_sending

@@ -14,8 +14,6 @@ use autopilot_protocol::access;
 use autopilot_protocol::client::Connection;
 use wgpui::{Edges, column};
 
-pub(crate) use footer::composer_id;
-
 use super::find;
 use super::names::Names;
 use super::thread::ThreadView;
@@ -23,6 +21,7 @@ use super::tool_card::Clock;
 use crate::theme::{size, space};
 use crate::view::{Element, ViewContext};
 use crate::widgets::{code, empty_state};
+pub(crate) use footer::composer_id;
 
 const EMPTY: &str = "Nothing here yet";
 
@@ -61,10 +60,10 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
     let is_on_task_screen = cx.model.screens.current().kind() == ScreenKind::Task;
     ThreadView {
         clock: Clock::Ahead(cx.model.stores.backends.clock_offset(&room.id.backend)),
-        can_answer: cx.model.stores.operates(&id.room.backend),
+        can_answer: cx.model.stores.steers(&id.room),
         can_load_older: conversation.older.can_be_loaded(),
         hides_queued: conversation.session().is_some_and(|(_, session)| !session.queue.is_empty())
-            && cx.model.stores.operates(&id.room.backend),
+            && cx.model.stores.steers(&id.room),
         has_older: conversation.older.exists() || task.is_some_and(|task| !task.earlier_names.is_empty()),
         names: Names {
             user: cx.model.stores.known_user_name().filter(|_| id.room.backend.is_local()),

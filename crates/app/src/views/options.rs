@@ -134,19 +134,17 @@ impl<'a> Options<'a> {
         }
         let is_running =
             task.link.is_some_and(|link| link != Link::Ended) && task.origin != Some(Origin::Terminal);
-        if let Some(id) =
-            stores.tasks.conversation(key).filter(|_| is_running && stores.operates(&key.backend))
-        {
+        if let Some(id) = stores.tasks.conversation(key).filter(|_| is_running && stores.steers_task(key)) {
             add(Icon::Power, "End its agent", Pick::Steer(id, Steering::End));
         }
-        if task.worktree.is_some() && !task.is_archived() && stores.operates(&key.backend) {
+        if task.worktree.is_some() && !task.is_archived() && stores.steers_task(key) {
             add(
                 Icon::Refresh,
                 "Restore its worktree, if that is gone",
                 Pick::Manage(key.clone(), TaskAction::Restore),
             );
         }
-        for action in TaskAction::offered_for(task).into_iter().filter(|_| stores.operates(&key.backend)) {
+        for action in TaskAction::offered_for(task).into_iter().filter(|_| stores.steers_task(key)) {
             let symbol = match action {
                 TaskAction::Rename => Icon::Pencil,
                 TaskAction::Archive => Icon::Check,

@@ -11,6 +11,7 @@ use autopilot_model::screens::ScreenKind;
 use autopilot_model::screens::replay::{self, ReplayScreen};
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::storage::Appearance;
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::access;
 use autopilot_protocol::ids::BackendId;
 use wgpui::{Edges, Id, Role, Weight, column, row, text};
@@ -35,7 +36,7 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let is_operator = cx.model.stores.is_operator();
     let screens = column()
         .padding(Edges::xy(space::S, space::XS))
-        .children(is_operator.then(|| new_task_link(cx)))
+        .children(cx.model.stores.can_use(Capability::Machine).then(|| new_task_link(cx)))
         .child(search_link(cx))
         .children([inbox_link(cx), link(Icon::Timeline, "Timeline", ScreenKind::Timeline, cx), cost_link(cx)])
         .children(is_operator.then(|| link(Icon::FolderTree, "Explore", ScreenKind::Start, cx)))
@@ -154,6 +155,10 @@ fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
     let remark = match &model.sidebar.creation_error {
         Some(error) => Some(error_notice(&error.message, theme.metadata(), theme)),
         None if has_own_rooms || name_field.is_some() => None,
+        None if !model.stores.backends.hub_has(Capability::Machine) => Some(text(
+            "None yet. Run autopilot publish in a repository to show its tasks here.",
+            theme.metadata(),
+        )),
         None => Some(text("A room is where your agents report. None yet.", theme.metadata())),
     };
     column()
@@ -168,8 +173,10 @@ fn footer(cx: ViewContext<'_>) -> Element<'static> {
     let stores = &cx.model.stores;
     let button = |label, symbol, command: Command| Button::new(label, command).icon_only(symbol).view(look);
     let mut buttons = Vec::new();
-    if stores.is_operator() {
+    if stores.can_use(Capability::Connections) {
         buttons.push(button("Connections", Icon::Link, Command::ShowConnections));
+    }
+    if stores.is_operator() {
         buttons.push(button("Settings", Icon::Settings, Command::Show(ScreenKind::Settings)));
     }
     if !look.is_narrow {

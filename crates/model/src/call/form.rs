@@ -30,6 +30,8 @@ pub struct Form {
     pub verdict: Verdict,
     /// Whether it has been sent. Only the backend's word changes the card, as another screen may be first.
     pub is_sending: bool,
+    /// Whether a team hub keeps it until the agent's computer is back.
+    pub is_held: bool,
     /// Why the last try did not count.
     pub error: Option<String>,
     /// Whether the ways to allow for good are listed.

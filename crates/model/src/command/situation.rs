@@ -1,5 +1,6 @@
 //! The facts that decide whether a command is available.
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::access::Role;
 
 use super::page_situation::PageSituation;
@@ -26,6 +27,10 @@ pub(crate) struct Situation {
     pub screen: ScreenKind,
     pub layer: Layer,
     pub role: Role,
+    /// Whether the user may start agents on their hub's computer. A team hub has none.
+    pub has_machine: bool,
+    pub has_rules: bool,
+    pub has_connections: bool,
     pub is_window: bool,
     pub has_thread: bool,
     pub has_repository: bool,
@@ -57,7 +62,7 @@ impl Situation {
         let has_thread = screen.state().focused_thread(shared).is_some();
         let task = screens.focused_task(shared).and_then(|key| shared.stores.tasks.get(&key));
         let is_operator =
-            id.as_ref().map_or(shared.stores.is_operator(), |id| shared.stores.operates(&id.room.backend));
+            id.as_ref().map_or(shared.stores.is_operator(), |id| shared.stores.steers(&id.room));
         Self {
             task_actions: task
                 .filter(|_| is_operator)
@@ -70,6 +75,9 @@ impl Situation {
                     if inbox.selected(shared.stores).is_some_and(|item| item.approval.is_some())),
             layer: Layer::Screen,
             role: shared.stores.role(),
+            has_machine: shared.stores.can_use(Capability::Machine),
+            has_rules: shared.stores.can_use(Capability::Rules),
+            has_connections: shared.stores.can_use(Capability::Connections),
             is_window: shared.stores.hub_tie != HubTie::Page,
             has_thread,
             has_repository: shared.repository.is_some(),
@@ -78,9 +86,8 @@ impl Situation {
                 && conversation.is_some_and(|conversation| conversation.can_stop_agent()),
             can_catch_up: conversation
                 .is_some_and(|conversation| conversation.visit.has_begun && !conversation.is_only_imported),
-            can_share: is_operator
-                && matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
-                && id.is_some_and(|id| !id.room.is_supervisor()),
+            can_share: matches!(screen.kind(), ScreenKind::Room | ScreenKind::Task)
+                && id.is_some_and(|id| shared.stores.operates(&id.room.backend) && !id.room.is_supervisor()),
             can_show_overlay: !has_thread
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),

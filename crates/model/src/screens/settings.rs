@@ -3,16 +3,17 @@
 pub mod notifications;
 pub mod storage;
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::action::ToolKind;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{FleetRequest, PushRequest, Request};
 use autopilot_protocol::rule::{Rule, RuleBook};
 
-pub use crate::action::Section;
-
 use super::state::ScreenState;
 use crate::action::Action;
+pub use crate::action::Section;
 use crate::context::{Context, Shared};
+use crate::stores::Stores;
 use crate::stores::import::ImportMessage;
 use notifications::{NotificationMessage, NotificationSettings};
 use storage::{StorageMessage, StorageSettings};
@@ -38,6 +39,15 @@ pub struct SettingsScreen {
     pub removed: Option<Rule>,
     pub storage: StorageSettings,
     pub notifications: NotificationSettings,
+}
+
+/// The sections that the user's hub has something for.
+pub fn sections(stores: &Stores) -> impl Iterator<Item = Section> {
+    [Section::Rules, Section::History, Section::Notifications].into_iter().filter(|section| match section {
+        Section::Rules => stores.backends.hub_has(Capability::Rules),
+        Section::History => stores.backends.hub_has(Capability::Machine),
+        Section::Notifications => true,
+    })
 }
 
 impl SettingsScreen {
@@ -121,6 +131,10 @@ impl ScreenState for SettingsScreen {
     }
 
     fn after_update(&mut self, cx: &mut Context<'_>) {
+        if sections(cx.stores).all(|section| section != self.section) {
+            self.section = Section::Notifications;
+            self.enter(cx);
+        }
         if self.section == Section::History {
             cx.stores.import.load_offer_if_outdated(cx.effects);
         }

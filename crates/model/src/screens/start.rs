@@ -1,5 +1,6 @@
 //! The start screen: repositories to pick from, and a field to filter them or name another.
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{RecordingSource, Request};
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
@@ -228,7 +229,7 @@ impl ScreenState for StartScreen {
 
     /// Until the hub has listed its tasks, this screen may only stand in for one of them.
     fn after_update(&mut self, cx: &mut Context<'_>) {
-        if !cx.stores.tasks.are_listed(&BackendId::Local) || !cx.stores.is_operator() {
+        if !cx.stores.tasks.are_listed(&BackendId::Local) || !cx.stores.can_use(Capability::Machine) {
             return;
         }
         if std::mem::take(&mut self.wants_offer) {

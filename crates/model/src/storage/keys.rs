@@ -13,6 +13,8 @@ pub(crate) enum Key {
     Settings,
     Rooms,
     Tasks,
+    /// Those of a page's own hub, so that the page starts with the right controls.
+    Terms,
 }
 
 /// Values of which there is one for each room, task, message or repository.
@@ -43,6 +45,7 @@ impl Key {
             Self::Settings => "v1.settings",
             Self::Rooms => "v1.rooms",
             Self::Tasks => "v1.tasks",
+            Self::Terms => "v1.terms",
         }
     }
 

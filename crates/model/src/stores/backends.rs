@@ -3,21 +3,24 @@
 use std::collections::BTreeMap;
 
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::about::{Capability, Terms};
 use autopilot_protocol::access::Role;
 use autopilot_protocol::backend::{Backend, Kind};
 use autopilot_protocol::client::{Connection, Request};
 use autopilot_protocol::ids::BackendId;
+use autopilot_protocol::publish::Need;
+use autopilot_protocol::room::Room;
 use indexmap::IndexMap;
 
 use crate::effect::Effect;
+use crate::storage::{Key, Stored};
 
 #[derive(Debug, Default)]
 pub(crate) struct Health {
     /// The lobby's socket.
     pub connection: Connection,
     pub clock_offset: i64,
-    /// What the connection's key may do, where its backend says.
-    pub role: Option<Role>,
+    terms: Terms,
 }
 
 /// A backend whose rooms are not known to be up to date.
@@ -36,6 +39,11 @@ pub struct Backends {
 }
 
 impl Backends {
+    pub(super) fn load(stored: &Stored<'_>) -> Self {
+        let health = Health { terms: stored.get(Key::Terms).unwrap_or_default(), ..Health::default() };
+        Self { remotes: None, health: [(BackendId::Local, health)].into() }
+    }
+
     /// The connections. The user's own hub is not among them.
     pub fn remotes(&self) -> impl Iterator<Item = (&BackendId, &Backend)> {
         self.remotes.iter().flatten()
@@ -47,7 +55,26 @@ impl Backends {
     }
 
     pub(super) fn role(&self, id: &BackendId) -> Option<Role> {
-        self.health.get(id)?.role
+        self.health.get(id)?.terms.role
+    }
+
+    /// Whether the user's own hub has this.
+    pub fn hub_has(&self, capability: Capability) -> bool {
+        self.health
+            .get(&BackendId::Local)
+            .is_none_or(|health| health.terms.capabilities.contains(&capability))
+    }
+
+    pub(super) fn has_published_rooms(&self, id: &BackendId) -> bool {
+        self.health
+            .get(id)
+            .is_some_and(|health| health.terms.capabilities.contains(&Capability::PublishedRooms))
+    }
+
+    /// Why the publisher of a room on this backend does not let the user approve or steer, if it does not.
+    pub(super) fn steering_refusal(&self, id: &BackendId, room: &Room) -> Option<String> {
+        let member = self.health.get(id).and_then(|health| health.terms.member.as_ref());
+        Need::Steer.refusal(room.publisher.as_ref()?, member)
     }
 
     /// Whether it is known to be a hub, and so has tasks and can be searched.
@@ -95,6 +122,14 @@ impl Backends {
 
     pub(crate) fn health_mut(&mut self, id: &BackendId) -> &mut Health {
         self.health.entry(id.clone()).or_default()
+    }
+
+    pub(crate) fn set_terms(&mut self, id: &BackendId, terms: Terms, effects: &mut Vec<Effect>) {
+        let health = self.health_mut(id);
+        if id.is_local() && health.terms != terms {
+            effects.push(Key::Terms.store(&terms));
+        }
+        health.terms = terms;
     }
 
     pub(super) fn is_settled(&self) -> bool {

@@ -111,7 +111,7 @@ impl Update<'_> {
         let id = self
             .screens
             .focused_conversation(self.cx.shared())
-            .filter(|id| self.cx.stores.operates(&id.room.backend))?;
+            .filter(|id| self.cx.stores.steers(&id.room))?;
         let (_, session) = self.cx.stores.rooms.conversation(&id)?.session()?;
         session.takes_messages().then(|| (ComposerId::Conversation(id.clone()), session.takes_images()))
     }

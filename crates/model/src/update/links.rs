@@ -1,5 +1,6 @@
 //! Going to an address, and following a link that stays in Autopilot.
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::session::Origin;
 
 use super::Update;
@@ -78,6 +79,7 @@ impl Update<'_> {
         let mut sessions =
             agents.filter(|(name, _)| id.includes(name)).filter_map(|(_, agent)| agent.session.as_ref());
         !id.room.backend.is_local()
+            || !self.cx.stores.backends.hub_has(Capability::Machine)
             || sessions.any(|session| matches!(session.value.origin, Origin::Tunnel | Origin::Worker))
     }
 }

@@ -229,10 +229,13 @@ impl Update<'_> {
                     self.cx.emit(Request::Push(PushRequest::Setup));
                 }
             }
-            LobbyEvent::Role(role) => stores.backends.health_mut(backend).role = Some(role),
+            LobbyEvent::Terms(terms) => stores.backends.set_terms(backend, terms, self.cx.effects),
+            LobbyEvent::Changed(room) if stores.is_own_copy(backend, &room.id) => {}
+            LobbyEvent::TaskChanged(task) if stores.is_own_copy(backend, &task.room_id) => {}
             LobbyEvent::ClockOffset(offset) => stores.backends.health_mut(backend).clock_offset = offset,
             LobbyEvent::Deleted(name) => self.on_room_deleted(&backend.room(&name), false),
-            LobbyEvent::Tasks { tasks, is_complete } => {
+            LobbyEvent::Tasks { mut tasks, is_complete } => {
+                tasks.retain(|task| !stores.is_own_copy(backend, &task.room_id));
                 if !stores.tasks.are_listed(backend) {
                     self.sidebar.sort_soon();
                 }
@@ -265,6 +268,7 @@ impl Update<'_> {
                     self.sidebar.sort_soon();
                 }
                 stores.rooms.replace(backend, rooms, self.cx.effects);
+                stores.forget_own_copies(self.cx.effects);
                 stores
                     .composers
                     .forget(|id| id.room.backend == *backend && stores.rooms.get(&id.room).is_none());

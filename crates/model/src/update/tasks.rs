@@ -1,5 +1,6 @@
 //! Going to tasks, starting them, and what follows when one is changed or gone.
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::api_error::ApiResult;
 use autopilot_protocol::client::{TaskChange, TaskReply};
 use autopilot_protocol::ids::{BackendId, TaskKey};
@@ -20,6 +21,8 @@ use crate::sidebar;
 use crate::stores::task_draft::TaskContext;
 use crate::stores::tasks::is_over;
 use crate::toast::ToastKind;
+
+const NO_MACHINE: &str = "A team hub runs no agents. Start the task in Autopilot on your own computer.";
 
 impl Update<'_> {
     pub(super) fn open_task(&mut self, task: TaskKey) {
@@ -82,6 +85,9 @@ impl Update<'_> {
     }
 
     pub(super) fn begin_new_task(&mut self) {
+        if !self.cx.stores.backends.hub_has(Capability::Machine) {
+            return self.cx.toast(ToastKind::Warning, NO_MACHINE.to_owned());
+        }
         if self.modals.new_task_mut().is_none() {
             self.sidebar.is_open = false;
             self.modals.close_lists();

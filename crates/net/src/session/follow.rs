@@ -2,11 +2,12 @@
 
 use autopilot_backends::worker::not_understood;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::about::{About, Capability, Terms};
 use autopilot_protocol::backend::Kind;
 use autopilot_protocol::client::{Connection, LobbyEvent, Reply, RoomEvent};
 use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::room::{Frame, Notice, Room};
-use futures::future::try_join;
+use futures::future::try_join3;
 
 use super::context::RequestContext;
 use super::tasks::first_tasks;
@@ -64,14 +65,11 @@ impl RequestContext {
             let event = match feed.next().await? {
                 // The socket first and the list second, so that no change falls between them.
                 Event::Opened => {
-                    let (rooms, tasks) = try_join(client.rooms_beside_tasks(), first_tasks(client)).await?;
+                    let (about, rooms, tasks) =
+                        try_join3(client.about(), client.rooms_beside_tasks(), first_tasks(client)).await?;
+                    self.report_terms(backend, client, about).await?;
                     self.send_lobby_event(backend, LobbyEvent::Rooms(rooms)).await;
                     self.send_lobby_event(backend, tasks).await;
-                    if backend.is_local() {
-                        self.compare_releases().await?;
-                    } else if let Some(role) = client.user(true).await?.role {
-                        self.send_lobby_event(backend, LobbyEvent::Role(role)).await;
-                    }
                     Some(LobbyEvent::Connection(Connection::Live))
                 }
                 Event::Lost(error) => Some(LobbyEvent::Connection(error.to_connection())),
@@ -91,14 +89,23 @@ impl RequestContext {
         }
     }
 
-    /// A page outlives an upgrade of its hub.
-    async fn compare_releases(&mut self) -> Result<(), Error> {
-        let about: serde_json::Value =
-            self.hub.json(self.hub.request(reqwest::Method::GET, &["hub"])).await?;
-        if let Some(other) = about["version"].as_str().filter(|version| *version != env!("CARGO_PKG_VERSION"))
-        {
-            self.reply(Reply::OtherRelease(other.to_owned())).await;
+    async fn report_terms(
+        &mut self,
+        backend: &BackendId,
+        client: &Client,
+        about: About,
+    ) -> Result<(), Error> {
+        let About { version, capabilities, .. } = about;
+        // A page outlives an upgrade of its hub.
+        if backend.is_local() && version != env!("CARGO_PKG_VERSION") {
+            self.reply(Reply::OtherRelease(version)).await;
         }
+        let mut terms = Terms { capabilities, ..Terms::default() };
+        if !backend.is_local() || terms.capabilities.contains(&Capability::PublishedRooms) {
+            let user = client.user(true).await?;
+            (terms.role, terms.member) = (user.role, user.member);
+        }
+        self.send_lobby_event(backend, LobbyEvent::Terms(terms)).await;
         Ok(())
     }
 

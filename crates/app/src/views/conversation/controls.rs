@@ -29,7 +29,7 @@ pub(super) fn view(
     let can_steer = |session: &Session| session.is_steerable() && session.link != Link::Ended;
     let steered = conversation
         .session()
-        .filter(|(_, session)| can_steer(session) && cx.model.stores.operates(&conversation.id.room.backend));
+        .filter(|(_, session)| can_steer(session) && cx.model.stores.steers(&conversation.id.room));
     let settings = steered.filter(|(_, session)| session.link == Link::Live).map(|(_, session)| {
         [
             ("Mode", session.current_mode().map(|mode| &*mode.name), Picker::Mode(id.clone())),

@@ -38,8 +38,16 @@ pub(super) fn view<'a>(
         notice(Icon::Warning, &error.message, theme.metadata().color(color)).role(Role::Alert)
     });
     let session = conversation.session().map(|(_, session)| session);
-    let operated = session.filter(|_| stores.operates(&id.room.backend));
-    let presence = operated.and_then(|session| presence::view(conversation, session, cx));
+    let operated = session.filter(|_| stores.steers(&id.room));
+    let publisher = stores.rooms.get(&id.room).and_then(|room| room.publisher.as_ref());
+    let absent_publisher = publisher.filter(|publisher| !publisher.is_connected).map(|publisher| {
+        let words =
+            format!("The computer of {} is not connected. This is what it last said.", publisher.name());
+        notice(Icon::Warning, &words, theme.metadata().color(theme.warning)).role(Role::Status)
+    });
+    let presence = operated
+        .filter(|_| absent_publisher.is_none())
+        .and_then(|session| presence::view(conversation, session, cx));
     let queue = operated.and_then(|session| queue::view(session, conversation.is_agent_working(), cx.look));
     let in_conversation = |element: Element<'static, _>| element.map_with(id.clone(), Message::Conversation);
     let plan_owner = id.agent.as_deref().filter(|_| visit.is_plan_open);
@@ -52,8 +60,10 @@ pub(super) fn view<'a>(
         let words =
             if stores.is_operator() { "This connection is read-only." } else { "This link is read-only." };
         Some(notice(Icon::Lock, words, theme.metadata()))
+    } else if let Some(refusal) = stores.steering_refusal(&id.room) {
+        Some(notice(Icon::Lock, &refusal, theme.metadata()))
     } else if session.is_none_or(|session| session.takes_messages())
-        || (conversation.is_only_imported && stores.operates(&id.room.backend))
+        || (conversation.is_only_imported && stores.steers(&id.room))
     {
         Some(in_conversation(message_field(conversation, cx)))
     } else {
@@ -64,6 +74,7 @@ pub(super) fn view<'a>(
         .centered_within(size::PROSE)
         .gap(space::S)
         .children(failure)
+        .children(absent_publisher)
         .children(presence)
         .children((has_sessions && id.agent.is_none()).then(|| notice(Icon::Info, CHANNEL, theme.metadata())))
         .children(plan)

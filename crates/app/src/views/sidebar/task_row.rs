@@ -57,7 +57,7 @@ impl<'a> TaskRow<'a> {
             has_siblings: task.sibling_group.is_some(),
             state: TaskState::new(task, room, cx),
             marks: TaskMarks::new(task),
-            actions: cx.model.stores.operates(&key.backend).then(|| TaskAction::offered_for(task)),
+            actions: cx.model.stores.steers(room).then(|| TaskAction::offered_for(task)),
             is_current,
             look: cx.look,
         }

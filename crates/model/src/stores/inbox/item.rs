@@ -83,7 +83,9 @@ pub(super) fn shifted(standing: Standing, milliseconds: i64) -> Standing {
 /// Every item, whatever its standing, the one that has waited longest first.
 pub(super) fn collect(rooms: &Rooms, tasks: &Tasks, backends: &Backends, now: Timestamp) -> Vec<InboxItem> {
     let mut items = Vec::new();
-    for (id, room) in rooms.iter() {
+    // What a teammate's agents need is theirs to see to, unless they let the team steer.
+    for (id, room) in rooms.iter().filter(|(id, room)| backends.steering_refusal(&id.backend, room).is_none())
+    {
         let offset = backends.clock_offset(&id.backend);
         let now = now.shifted(offset);
         // With no connection, the silence may be the backend's and not the agent's.
