@@ -17,6 +17,7 @@ use autopilot_model::thread::Body;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::approval::Approval;
 use autopilot_protocol::op::ThreadOp;
+use autopilot_protocol::publish;
 use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::Frame;
 use autopilot_protocol::rule::{Effect, Rule};
@@ -55,6 +56,7 @@ pub fn decoders(bytes: &[u8]) {
     let mut ops = Vec::new();
     for line in bytes.split(|byte| *byte == b'\n') {
         let _ = (parse_call(line), parse_event(line), parse_message(line));
+        let _ = serde_json::from_slice::<publish::Up>(line);
         let Ok(outer) = serde_json::from_slice::<Value>(line) else { continue };
         let data = outer["data"].as_str().unwrap_or_default();
         ops.extend(supervisor.event(outer["event"].as_str().unwrap_or_default(), outer["t"].as_u64(), data));

@@ -55,8 +55,9 @@ async function migrate(miniflare) {
  * @returns {void}
  */
 function cleanUpAfterwards(folder) {
-  const script = 'children=$(pgrep -P "$PPID" workerd); read -r _; kill -9 $children; rm -rf "$0"';
-  spawn("sh", ["-c", script, folder], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+  const script = `until workerd=$(pgrep -P "$1" workerd) || ! kill -0 "$1"; do sleep 0.1; done
+    read -r _; kill -9 $workerd; rm -rf "$0"`;
+  spawn("sh", ["-c", script, folder, `${process.pid}`], { stdio: ["pipe", "ignore", "ignore"], detached: true });
 }
 
 /** @returns {Promise<void>} */
@@ -67,6 +68,7 @@ async function serve() {
   if (!/^\d+$/.test(values.port) || Number(values.port) > 65535) throw new Error("--port must be from 0 to 65535");
   if (!existsSync(BUNDLE)) throw new Error("the Worker is not built. Run scripts/worker build");
   const temporary = mkdtempSync(join(tmpdir(), "autopilot-worker-"));
+  cleanUpAfterwards(temporary);
   process.env.TMPDIR = temporary;
   const store = resolve(values.store ?? temporary);
   mkdirSync(store, { recursive: true, mode: 0o700 });
@@ -93,7 +95,6 @@ async function serve() {
     }),
   );
   const url = (await miniflare.ready).origin;
-  cleanUpAfterwards(temporary);
   await migrate(miniflare);
 
   const key = bindings.OWNER_KEY;

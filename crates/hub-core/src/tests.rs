@@ -11,6 +11,7 @@ mod inbox;
 mod ledger;
 mod migrations;
 mod posts;
+mod publishing;
 mod purge;
 mod push;
 mod queue;

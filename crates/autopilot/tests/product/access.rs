@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::agents::example_agent;
-use crate::support::hub::{Api, Hub, answer};
+use crate::support::hub::{Api, Hub, Kind, answer, on_both_hubs};
 use crate::support::{User, eventually};
 
 fn claim(api: &Api, link: &Value) -> (u16, Value) {
@@ -28,8 +28,8 @@ enum Least {
     Token,
 }
 
-/// Every route. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 125] = [
+/// Every route of the native hub. Where it acts on a room, a tunnel or a link, that is the host's.
+const ROUTES: [(&str, Least); 128] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -47,6 +47,9 @@ const ROUTES: [(&str, Least); 125] = [
     ("POST /api/connections", Least::Host),
     ("DELETE /api/connections/{id}", Least::Host),
     ("GET /api/connections/{id}/api/{*path}", Least::Host),
+    ("GET /api/publications", Least::Host),
+    ("POST /api/publications", Least::Host),
+    ("DELETE /api/publications/{id}", Least::Host),
     ("PUT /api/fleet/budget", Least::Operator),
     ("GET /api/fleet/calls", Least::Viewer),
     ("GET /api/fleet/spending", Least::Viewer),
@@ -157,14 +160,25 @@ const ROUTES: [(&str, Least); 125] = [
     ("DELETE /api/rooms/{id}", Least::Operator),
 ];
 
-#[test]
-fn the_table_has_every_route() {
-    let source =
-        [include_str!("../../../hub/src/routes.rs"), include_str!("../../../hub-api/src/routes.rs")].concat();
+/// The routes that only the team hub has.
+const TEAM_ROUTES: [(&str, Least); 5] = [
+    ("GET /api/auth/github", Least::Anyone),
+    ("GET /api/auth/github/callback", Least::Anyone),
+    ("GET /api/meter", Least::Host),
+    ("PUT /api/rooms/{id}/publisher", Least::Operator),
+    ("GET /api/rooms/{id}/publisher/ws", Least::Operator),
+];
+
+/// Whether a route is of a capability that the team hub lacks.
+fn needs_machine(route: &str) -> bool {
+    let groups = "backup connections fonts import inquiries local publications rules storage";
+    route == "POST /api/tasks" || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
+}
+
+fn routes_in(sources: &[&str]) -> BTreeSet<String> {
     let mut routes = BTreeSet::new();
-    for (path, handlers) in
-        source.split(".route(").skip(1).map(|call| call.trim_start()[1..].split_once('"').unwrap())
-    {
+    let calls = sources.iter().flat_map(|source| source.split(".route(").skip(1));
+    for (path, handlers) in calls.filter_map(|call| call.trim_start().strip_prefix('"')?.split_once('"')) {
         let handlers = handlers.lines().next().unwrap().replace(" any(", " get(");
         let has =
             |method: &&str| [' ', '.'].iter().any(|before| handlers.contains(&format!("{before}{method}(")));
@@ -175,13 +189,29 @@ fn the_table_has_every_route() {
                 .map(|method| format!("{} {path}", method.to_uppercase())),
         );
     }
-    assert_eq!(routes, ROUTES.iter().map(|(route, _)| (*route).to_owned()).collect());
+    routes
 }
 
 #[test]
-fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
-    let user = User::new();
-    let hub = Hub::start(&user);
+fn the_tables_have_every_route() {
+    let names =
+        |table: &[(&str, Least)]| table.iter().map(|(route, _)| (*route).to_owned()).collect::<BTreeSet<_>>();
+    let native = routes_in(&[
+        include_str!("../../../hub/src/routes.rs"),
+        include_str!("../../../hub-api/src/routes.rs"),
+    ]);
+    let team = routes_in(&[
+        include_str!("../../../worker/src/front.rs"),
+        include_str!("../../../worker/src/lobby.rs"),
+        include_str!("../../../worker/src/room.rs"),
+    ]);
+    assert_eq!(native, names(&ROUTES));
+    assert_eq!(&team - &native, names(&TEAM_ROUTES));
+}
+
+fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else(kind: Kind) {
+    let user = User::new().with("AUTOPILOT_WORKER_METER", "1");
+    let hub = kind.start(&user);
     let api = &hub.api;
     let tunnel = api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
     let room = tunnel["room_id"].as_str().unwrap();
@@ -230,8 +260,11 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
         "action": "stop",
         "text": "t",
         "title": "t",
+        "permissions": {},
     });
-    for (route, least) in ROUTES {
+    let own_routes = if kind == Kind::Team { &TEAM_ROUTES[..] } else { &[] };
+    for &(route, least) in own_routes.iter().chain(&ROUTES) {
+        let is_lacking = kind == Kind::Team && needs_machine(route);
         let (method, pattern) = route.split_once(' ').unwrap();
         let owned = match pattern.split('/').skip(2).collect::<Vec<_>>()[..] {
             ["rooms", _, ..] => Some(room),
@@ -275,7 +308,12 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
                 Least::Anyone => None,
                 Least::Token => (*key != tunnel["tunnel_token"]).then_some(401),
                 _ if *most == Least::Anyone => Some(401),
+                _ if is_lacking => Some(404),
                 _ if *most < least => Some(403),
+                // The room is the team hub's own, so nobody can publish to it.
+                _ if route.ends_with("/publisher") || (route.ends_with("/publisher/ws") && *is_own) => {
+                    Some(409)
+                }
                 _ => (owned.is_some() && !is_own).then_some(404),
             };
             let status = status(key, None);
@@ -288,17 +326,16 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else() {
     }
 }
 
-#[test]
-fn overviews_hold_only_the_rooms_that_a_key_reaches() {
+fn overviews_hold_only_the_rooms_that_a_key_reaches(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let api = &hub.api;
     let own = hub.api.room();
     let other = hub.api.room();
-    for (room, kind) in [(&own, "tool_use"), (&other, "tool_use"), (&other, "metric")] {
+    for (room, event_type) in [(&own, "tool_use"), (&other, "tool_use"), (&other, "metric")] {
         api.post(
             &format!("{room}/events"),
-            &json!({"agent": "ada", "event_type": kind, "data": {"tokens_in": 1, "command": "bake"}}),
+            &json!({"agent": "ada", "event_type": event_type, "data": {"tokens_in": 1, "command": "bake"}}),
         );
     }
     let link = api.post("/api/auth/share", &json!({"room_id": own.rsplit('/').next(), "role": "viewer"}));
@@ -366,10 +403,9 @@ fn no_key_reaches_a_log_an_export_or_a_process_that_the_hub_starts() {
     assert!(!std::fs::read_to_string(user.path("environment")).unwrap().contains("apt_"));
 }
 
-#[test]
-fn the_page_may_load_and_reach_only_its_own_origin() {
+fn the_page_may_load_and_reach_only_its_own_origin(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let page = hub.api.request(Method::GET, "/").send().unwrap();
     let policy = page.headers()["content-security-policy"].to_str().unwrap();
     let sources: BTreeSet<_> =
@@ -405,10 +441,9 @@ fn a_foreign_host_or_origin_is_refused_even_with_the_key() {
     User::new().run(&["serve", "--listen", "127.0.0.2"]).assert_fails(2, &["--public-url"]);
 }
 
-#[test]
-fn a_link_works_once_and_revoking_it_ends_its_key_and_its_socket() {
+fn a_link_works_once_and_revoking_it_ends_its_key_and_its_socket(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let api = &hub.api;
     let room = hub.api.room();
     let link = api.post("/api/auth/share", &json!({"room_id": room.rsplit('/').next()}));
@@ -443,3 +478,10 @@ fn only_the_user_can_read_the_data_folder() {
     };
     assert_eq!(files.iter().filter(holds_key).collect::<Vec<_>>(), [&user.path("data/keys.json")]);
 }
+
+on_both_hubs!(
+    every_route_and_socket_lets_in_whom_it_should_and_nobody_else,
+    overviews_hold_only_the_rooms_that_a_key_reaches,
+    the_page_may_load_and_reach_only_its_own_origin,
+    a_link_works_once_and_revoking_it_ends_its_key_and_its_socket,
+);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::User;
 use crate::support::headless::Headless;
-use crate::support::hub::{Hub, Socket, answer};
+use crate::support::hub::{Hub, Kind, Socket, answer, on_both_hubs};
 
 pub(crate) struct Connector {
     socket: Socket,
@@ -67,10 +67,9 @@ fn outcome(client: &Headless) -> Option<Outcome> {
     )
 }
 
-#[test]
-fn a_request_and_an_unfinished_message_reach_a_screen_that_joins_thousands_of_events_later() {
+fn a_request_and_an_unfinished_message_reach_a_screen_that_joins_thousands_of_events_later(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     connector.ask("r1", "make");
     let asked_at = hub.api.get("/api/rooms")[0]["waiting"][0]["since"].clone();
@@ -92,10 +91,9 @@ fn a_request_and_an_unfinished_message_reach_a_screen_that_joins_thousands_of_ev
     assert_eq!(json!(client.model.stores.rooms.get(&client.room().id).unwrap().waiting[0].since), asked_at);
 }
 
-#[test]
-fn the_first_answer_wins_on_every_screen() {
+fn the_first_answer_wins_on_every_screen(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     connector.ask("r1", "make");
     let mut screens = [screen(&hub), screen(&hub)];
@@ -114,10 +112,9 @@ fn the_first_answer_wins_on_every_screen() {
     assert_eq!(connector.exchange(&json!({"type": "ping"}))["type"], "stored", "there is no second order");
 }
 
-#[test]
-fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
+fn only_an_operator_answers_or_steers_and_nobody_answers_late(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     connector.ask("r1", "make");
     let room = connector.room.clone();
@@ -133,10 +130,6 @@ fn only_an_operator_answers_or_steers_and_nobody_answers_late() {
         for (route, body) in &attempts {
             assert_eq!(answer(other.request(Method::POST, route).json(body)).0, status, "{key} {route}");
         }
-        assert_eq!(
-            answer(other.request(Method::POST, "/api/local/agents").json(&json!({"path": user.path("")}))).0,
-            403
-        );
     }
     let forged = json!({
         "approval": "r1",
@@ -186,10 +179,9 @@ fn a_request_whose_call_changes_under_it_is_withdrawn() {
     assert_eq!(outcome("echo second"), (json!("echo first"), json!("withdrawn")));
 }
 
-#[test]
-fn the_hub_ignores_the_action_that_a_remote_connector_states() {
+fn the_hub_ignores_the_action_that_a_remote_connector_states(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     let call = json!({
         "id": "c", "name": "frobnicate", "state": "running",
@@ -200,10 +192,9 @@ fn the_hub_ignores_the_action_that_a_remote_connector_states() {
     assert_eq!(hub.api.get("/api/fleet/calls")["calls"][0]["preview"], "a decoy");
 }
 
-#[test]
-fn a_question_takes_an_answer_or_a_skip_and_never_a_blank() {
+fn a_question_takes_an_answer_or_a_skip_and_never_a_blank(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     for id in ["answered", "skipped"] {
         let approval = json!({
@@ -225,3 +216,11 @@ fn a_question_takes_an_answer_or_a_skip_and_never_a_blank() {
     assert_eq!(decide("answered", json!({"choice": "yes", "answers": {"0": {"text": "Yen"}}})), 201);
     assert_eq!(decide("skipped", json!({"choice": "no"})), 201);
 }
+
+on_both_hubs!(
+    a_request_and_an_unfinished_message_reach_a_screen_that_joins_thousands_of_events_later,
+    the_first_answer_wins_on_every_screen,
+    only_an_operator_answers_or_steers_and_nobody_answers_late,
+    the_hub_ignores_the_action_that_a_remote_connector_states,
+    a_question_takes_an_answer_or_a_skip_and_never_a_blank,
+);

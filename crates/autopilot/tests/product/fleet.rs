@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 use crate::hooks::hook;
 use crate::support::headless::Headless;
-use crate::support::hub::{Api, Hub};
+use crate::support::hub::{Api, Hub, Kind, on_both_hubs};
 use crate::support::{Running, User};
 
 /// A room into which scripts report.
@@ -196,10 +196,9 @@ fn live_agents_collide_in_one_checkout_and_not_across_worktrees_or_once_one_has_
     assert!(text.contains("````diff\n-ten\n+twelve ```\n````"), "{text}");
 }
 
-#[test]
-fn the_same_failure_three_times_is_stuck_until_something_changes() {
+fn the_same_failure_three_times_is_stuck_until_something_changes(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let team = Team::new(&hub);
     team.event("ada", "status_change", &json!({"status": "working"}));
     // Failing, editing and trying again is work.
@@ -225,10 +224,9 @@ fn the_same_failure_three_times_is_stuck_until_something_changes() {
     assert_eq!(team.status(), "working");
 }
 
-#[test]
-fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
+fn the_playhead_shows_the_thread_and_the_agents_as_they_were(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let team = Team::new(&hub);
     let started = team.call("ada", "1", "Bash", &json!({"command": "make"}), "running");
     std::thread::sleep(std::time::Duration::from_millis(5));
@@ -267,10 +265,9 @@ fn the_playhead_shows_the_thread_and_the_agents_as_they_were() {
     });
 }
 
-#[test]
-fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns() {
+fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let team = Team::new(&hub);
     let mut client = Headless::start(&hub, None, Vec::new());
     client.send(Command::Show(ScreenKind::Cost));
@@ -374,3 +371,9 @@ fn a_database_from_before_the_ledger_gets_its_history_entered() {
         - Changed `cart.rs` (+1 −1)";
     assert!(text.contains(expected), "{text}");
 }
+
+on_both_hubs!(
+    the_same_failure_three_times_is_stuck_until_something_changes,
+    the_playhead_shows_the_thread_and_the_agents_as_they_were,
+    cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns,
+);

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::approvals::Connector;
 use crate::support::User;
 use crate::support::headless::Headless;
-use crate::support::hub::{Api, Hub};
+use crate::support::hub::{Api, Hub, Kind, on_both_hubs};
 
 fn inbox(device: &Headless) -> &Inbox {
     &device.model.stores.inbox
@@ -37,10 +37,9 @@ fn report_error(hub: &Hub) {
     hub.api.post(&format!("{}/events", hub.api.room()), &error);
 }
 
-#[test]
-fn clearing_snoozing_and_restoring_hold_on_every_device_and_outlast_the_hub() {
+fn clearing_snoozing_and_restoring_hold_on_every_device_and_outlast_the_hub(kind: Kind) {
     let user = User::new();
-    let mut hub = Hub::start(&user);
+    let mut hub = kind.start(&user);
     let mut connector = Connector::start(&hub);
     connector.ask("one", "make");
     report_error(&hub);
@@ -60,10 +59,9 @@ fn clearing_snoozing_and_restoring_hold_on_every_device_and_outlast_the_hub() {
     until_counts(&mut phone, [1, 1, 0]);
 }
 
-#[test]
-fn a_viewer_clears_only_their_own_device() {
+fn a_viewer_clears_only_their_own_device(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     report_error(&hub);
     let key = &hub.api.post("/api/keys", &json!({"role": "viewer"}))["key"];
     let mut viewer = device(&hub.api.with_key(key), [1, 0, 0]);
@@ -73,3 +71,8 @@ fn a_viewer_clears_only_their_own_device() {
 
     assert_eq!(hub.api.get("/api/rooms")[0].get("inbox"), None);
 }
+
+on_both_hubs!(
+    clearing_snoozing_and_restoring_hold_on_every_device_and_outlast_the_hub,
+    a_viewer_clears_only_their_own_device,
+);

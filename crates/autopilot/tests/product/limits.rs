@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::support::headless::Headless;
-use crate::support::hub::{Api, Hub, answer};
+use crate::support::hub::{Api, Hub, Kind, answer, on_both_hubs};
 use crate::support::{User, eventually, kilobytes};
 
 #[test]
@@ -58,10 +58,9 @@ fn a_connection_past_the_limit_is_told_so_and_gets_in_once_there_is_room() {
     eventually("there is room", || (ask().0 == 200).then_some(()));
 }
 
-#[test]
-fn a_frame_past_the_limit_closes_its_socket_and_no_other() {
+fn a_frame_past_the_limit_closes_its_socket_and_no_other(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let room = hub.api.room();
     let [mut loud, mut quiet] = [(); 2].map(|()| hub.api.socket(&room, ""));
     loud.0.send(tungstenite::Message::text("x".repeat(4097))).unwrap();
@@ -88,10 +87,9 @@ fn an_agent_that_sends_a_line_with_no_end_is_ended() {
     client.until_shown("The agent was ended, since it sent a line of over 64 MiB.");
 }
 
-#[test]
-fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again() {
+fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let mut connector = crate::approvals::Connector::start(&hub);
     connector.ask("r1", "make");
     let mut client = Headless::start(&hub, None, Vec::new());
@@ -107,3 +105,8 @@ fn a_room_that_stays_open_lets_old_records_go_and_loads_them_again() {
     client.in_thread(ThreadMessage::LoadOlder);
     client.until("an older page is back", |client| count(client) > kept);
 }
+
+on_both_hubs!(
+    a_frame_past_the_limit_closes_its_socket_and_no_other,
+    a_room_that_stays_open_lets_old_records_go_and_loads_them_again,
+);

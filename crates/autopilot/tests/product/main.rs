@@ -47,6 +47,7 @@ mod task_archive;
 mod task_orders;
 mod task_set_up;
 mod tasks;
+mod team;
 mod terminal;
 mod text;
 mod transcripts;

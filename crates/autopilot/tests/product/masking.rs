@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::hooks::{hook, payload, printed, start_hook};
 use crate::support::agents::{Model, bash, say};
 use crate::support::headless::Headless;
-use crate::support::hub::{Api, Hub, Socket, answer};
+use crate::support::hub::{Api, Hub, Kind, Socket, answer, on_both_hubs};
 use crate::support::{Running, User, eventually, finish};
 
 /// Made up, and in two parts so that no scanner takes it for a real one.
@@ -106,6 +106,13 @@ fn files_with_token(user: &User) -> Vec<String> {
         .collect()
 }
 
+/// The platform has no way to overwrite what an object has deleted.
+fn assert_erased(kind: Kind, user: &User) {
+    if kind == Kind::Native {
+        assert_eq!(files_with_token(user), [""; 0]);
+    }
+}
+
 /// Each route that gives whole records, ready for one more parameter.
 fn record_routes(api: &Api, room: &str) -> [String; 4] {
     let tasks = api.get("/api/tasks");
@@ -186,10 +193,9 @@ fn a_token_in_any_text_reaches_neither_the_disk_nor_a_viewer_nor_an_export() {
     assert_eq!(files_with_token(&user), [""; 0]);
 }
 
-#[test]
-fn only_an_operator_sees_a_request_exactly_and_only_while_it_waits() {
+fn only_an_operator_sees_a_request_exactly_and_only_while_it_waits(kind: Kind) {
     let user = User::new();
-    let mut hub = Hub::start(&user);
+    let mut hub = kind.start(&user);
     let api = &hub.api.clone();
     let mut agent = Agent::connect(api);
     let room = agent.room.clone();
@@ -232,13 +238,12 @@ fn only_an_operator_sees_a_request_exactly_and_only_while_it_waits() {
     for route in record_routes(api, &room) {
         assert_masked(&route, &api.get(&route).to_string());
     }
-    assert_eq!(files_with_token(&user), [""; 0]);
+    assert_erased(kind, &user);
 }
 
-#[test]
-fn a_prompt_reaches_its_agent_as_it_was_typed_even_after_a_restart() {
+fn a_prompt_reaches_its_agent_as_it_was_typed_even_after_a_restart(kind: Kind) {
     let user = User::new();
-    let mut hub = Hub::start(&user);
+    let mut hub = kind.start(&user);
     let mut agent = Agent::connect(&hub.api);
     let text = format!("  set max_token=4096 and DB_PASSWORD=test1234 for {TOKEN} \n\n");
     let prompt = json!({"sender": "me", "content": text, "context": TOKEN, "to": agent.name});
@@ -249,7 +254,7 @@ fn a_prompt_reaches_its_agent_as_it_was_typed_even_after_a_restart() {
     hub.restart(&user);
     agent.socket = Agent::open(&hub.api, &agent.path);
     assert_eq!(agent.take_order(), json!({"prompt": {"text": text, "context": TOKEN}}));
-    assert_eq!(files_with_token(&user), [""; 0]);
+    assert_erased(kind, &user);
 }
 
 #[test]
@@ -353,3 +358,8 @@ fn a_real_agent_behind_a_tunnel_and_its_operator_get_each_others_words_unchanged
     });
     assert_eq!(files_with_token(&user), [""; 0]);
 }
+
+on_both_hubs!(
+    only_an_operator_sees_a_request_exactly_and_only_while_it_waits,
+    a_prompt_reaches_its_agent_as_it_was_typed_even_after_a_restart,
+);

@@ -1,19 +1,23 @@
 //! Web Push, from the hub through a push service to the page's service worker.
 
 mod page;
-mod service;
+pub(crate) mod service;
 
 use std::fs;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::hub::{Hub, answer};
+use crate::support::hub::{Hub, Kind, answer, on_both_hubs};
 use crate::support::{User, eventually, libfaketime};
 use service::PushService;
 
-/// A hub that may call `service`, and whose clock [`set_clock`] moves.
-fn start_hub(user: &User, service: &PushService) -> Hub {
+/// A hub that may call `service`, and whose clock [`set_clock`] moves. workerd hangs under libfaketime, so a test of
+/// the team hub waits out the real minute.
+fn start_hub(kind: Kind, user: &User, service: &PushService) -> Hub {
+    if kind == Kind::Team {
+        return kind.start(user);
+    }
     fs::create_dir_all(user.path("data")).unwrap();
     let settings = json!({"version": 1, "push_services": [service.url]});
     fs::write(user.path("data/settings.json"), settings.to_string()).unwrap();
@@ -27,11 +31,12 @@ fn set_clock(user: &User, minutes_ahead: u32) {
     fs::rename(user.path("clock.new"), user.path("clock")).unwrap();
 }
 
-fn start() -> (User, PushService, Hub) {
+fn start(kind: Kind) -> (User, PushService, Hub) {
     let user = User::new();
     let service = PushService::start(&user);
+    let user = user.with("AUTOPILOT_WORKER_PUSH_SERVICES", &service.url);
     set_clock(&user, 0);
-    let hub = start_hub(&user, &service);
+    let hub = start_hub(kind, &user, &service);
     (user, service, hub)
 }
 
@@ -44,9 +49,8 @@ fn report(hub: &Hub, room: &str, agent: &str, state: &str) {
     hub.api.post(&format!("{room}/tool-calls"), &call);
 }
 
-#[test]
-fn a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withdrawn() {
-    let (user, service, hub) = start();
+fn a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withdrawn(kind: Kind) {
+    let (user, service, hub) = start(kind);
     let room = hub.api.room();
     let (status, setup) = subscribe(&hub, &service.subscription());
     assert_eq!((status, &setup["devices"][0]["is_current"]), (200, &json!(true)), "{setup}");
@@ -69,7 +73,7 @@ fn a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withd
     });
 
     drop(hub);
-    let hub = start_hub(&user, &service);
+    let hub = start_hub(kind, &user, &service);
     report(&hub, &room, "second", "awaiting_approval");
     assert_eq!(service.next(&user)["message"]["body"], "second needs approval");
     report(&hub, &room, "tester", "denied");
@@ -80,7 +84,7 @@ fn a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withd
 
 #[test]
 fn what_came_up_before_a_restart_is_sent_after_it_unless_the_user_has_seen_it() {
-    let (user, service, hub) = start();
+    let (user, service, hub) = start(Kind::Native);
     let room = hub.api.room();
     subscribe(&hub, &service.subscription());
     service.next(&user);
@@ -93,7 +97,7 @@ fn what_came_up_before_a_restart_is_sent_after_it_unless_the_user_has_seen_it() 
 
     drop(hub);
     set_clock(&user, 2);
-    let hub = start_hub(&user, &service);
+    let hub = start_hub(Kind::Native, &user, &service);
     assert_eq!(service.next(&user)["message"]["body"], "tester needs approval");
     report(&hub, &room, "tester", "denied");
     assert_eq!(service.next(&user)["message"]["type"], "withdraw", "the finished work is not sent");
@@ -101,7 +105,7 @@ fn what_came_up_before_a_restart_is_sent_after_it_unless_the_user_has_seen_it() 
 
 #[test]
 fn screens_hear_of_a_device_and_of_its_end() {
-    let (user, service, hub) = start();
+    let (user, service, hub) = start(Kind::Native);
     let room = hub.api.room();
     subscribe(&hub, &service.subscription());
     let mut lobby = hub.api.socket("/api/lobby", "");
@@ -116,12 +120,14 @@ fn screens_hear_of_a_device_and_of_its_end() {
     assert_eq!(hub.api.get("/api/push")["devices"][0]["has_ended"], true);
 }
 
-#[test]
-fn a_subscription_makes_the_hub_call_only_a_push_service() {
-    let (user, service, hub) = start();
+fn a_subscription_makes_the_hub_call_only_a_push_service(kind: Kind) {
+    let (user, service, hub) = start(kind);
     let other = PushService::start(&user);
     let (status, refusal) = subscribe(&hub, &other.subscription());
-    assert!(status == 400 && refusal["error"].as_str().unwrap().contains("push_services"), "{refusal}");
+    assert!(
+        status == 400 && refusal["error"].as_str().unwrap().to_lowercase().contains("push_services"),
+        "{refusal}"
+    );
     assert!(other.state().received.is_empty());
 
     for field in ["p256dh", "auth"] {
@@ -136,3 +142,8 @@ fn a_subscription_makes_the_hub_call_only_a_push_service() {
     assert_eq!(service.state().received.len(), 1, "a redirect is not followed");
     assert_eq!(hub.api.get("/api/push")["devices"], json!([]));
 }
+
+on_both_hubs!(
+    a_request_reaches_the_device_once_across_a_refusal_and_a_restart_and_is_withdrawn,
+    a_subscription_makes_the_hub_call_only_a_push_service,
+);

@@ -3,12 +3,13 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::hub::{Api, Hub, answer};
+use crate::support::hub::{Api, Hub, Kind, answer, on_both_hubs};
+use crate::support::workshop::files;
 use crate::support::{User, eventually};
 
-fn in_room(test: impl FnOnce(&Api, &str)) {
+fn in_room(kind: Kind, test: impl FnOnce(&Api, &str)) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     test(&hub.api, &hub.api.room());
 }
 
@@ -20,9 +21,8 @@ fn column(rows: &Value, field: &str) -> Value {
     rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
 }
 
-#[test]
-fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
-    in_room(|api, room| {
+fn a_script_for_the_rooms_worker_finds_its_routes_and_frames(kind: Kind) {
+    in_room(kind, |api, room| {
         let mut socket = api.socket(room, "");
         let mut lobby = api.socket("/api/lobby", "");
         let messages = format!("{room}/messages");
@@ -68,10 +68,9 @@ fn a_script_for_the_rooms_worker_finds_its_routes_and_frames() {
 
 /// Every request that a real client made of a real Rooms worker gets the same status,
 /// and a reply with all its fields.
-#[test]
-fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
+fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let lines =
         crate::support::recorded::OLD_ROOMS.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let http: Vec<_> = lines.filter(|line| line["via"] == "http").collect();
@@ -115,9 +114,8 @@ fn recorded_traffic_of_a_rooms_worker_plays_against_the_hub() {
     assert_eq!(played, 25);
 }
 
-#[test]
-fn events_are_stored_broadcast_filtered_and_summed_up() {
-    in_room(|api, room| {
+fn events_are_stored_broadcast_filtered_and_summed_up(kind: Kind) {
+    in_room(kind, |api, room| {
         let mut socket = api.socket(room, "");
         let events = format!("{room}/events");
         let first = api.post(&events, &event("coder", "status_change", &json!({"status": "working"})));
@@ -152,9 +150,8 @@ fn events_are_stored_broadcast_filtered_and_summed_up() {
     });
 }
 
-#[test]
-fn bad_input_is_refused_by_the_name_of_its_field() {
-    in_room(|api, room| {
+fn bad_input_is_refused_by_the_name_of_its_field(kind: Kind) {
+    in_room(kind, |api, room| {
         let posts = [
             ("events", json!({"event_type": "t"}), "agent is required"),
             ("events", json!({"agent": "a"}), "event_type is required"),
@@ -193,9 +190,8 @@ fn bad_input_is_refused_by_the_name_of_its_field() {
     });
 }
 
-#[test]
-fn a_repeated_idempotency_key_gives_the_first_again() {
-    in_room(|api, room| {
+fn a_repeated_idempotency_key_gives_the_first_again(kind: Kind) {
+    in_room(kind, |api, room| {
         let post = |n: u8| {
             answer(
                 api.request(Method::POST, &format!("{room}/events"))
@@ -208,10 +204,12 @@ fn a_repeated_idempotency_key_gives_the_first_again() {
     });
 }
 
-#[test]
-fn the_event_rate_is_limited_for_each_key() {
-    let user = User::new();
-    let hub = Hub::start_with(&user, &["--port", "0", "--event-rate", "2"]);
+fn the_event_rate_is_limited_for_each_key(kind: Kind) {
+    let user = User::new().with("AUTOPILOT_WORKER_EVENT_RATE", "2");
+    let hub = match kind {
+        Kind::Native => Hub::start_with(&user, &["--port", "0", "--event-rate", "2"]),
+        Kind::Team => kind.start(&user),
+    };
     let events = format!("{}/events", hub.api.room());
     let post =
         |api: &Api| api.request(Method::POST, &events).json(&event("a", "t", &json!({}))).send().unwrap();
@@ -223,10 +221,9 @@ fn the_event_rate_is_limited_for_each_key() {
     assert_eq!(post(&hub.api.with_key(&hub.api.post("/api/keys", &json!({}))["key"])).status(), 201);
 }
 
-#[test]
-fn secrets_never_reach_the_disk_or_a_listener() {
+fn secrets_never_reach_the_disk_or_a_listener(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let api = &hub.api;
     let room = hub.api.room();
     let command = "DEPLOY_TOKEN=hunter2 make && rm -r build";
@@ -248,18 +245,13 @@ fn secrets_never_reach_the_disk_or_a_listener() {
         assert!(frame.contains("DEPLOY_TOKEN=[REDACTED] make && rm -r build"), "{frame}");
         assert!(!frame.contains("hunter2"), "{frame}");
     }
-    for path in std::fs::read_dir(user.path("data"))
-        .unwrap()
-        .map(|file| file.unwrap().path())
-        .filter(|path| path.is_file())
-    {
-        assert!(!String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("hunter2"));
-    }
+    let stored = files(&user.path("data"));
+    let holds = |text: &str| stored.values().any(|bytes| String::from_utf8_lossy(bytes).contains(text));
+    assert!(holds("rm -r build") && !holds("hunter2"));
 }
 
-#[test]
-fn tool_calls_come_back_with_the_history_and_a_runs_end_closes_them() {
-    in_room(|api, room| {
+fn tool_calls_come_back_with_the_history_and_a_runs_end_closes_them(kind: Kind) {
+    in_room(kind, |api, room| {
         let calls = format!("{room}/tool-calls");
         let status = || api.get(&format!("{room}/agents"))["agents"][0]["status"].take();
         api.post(&calls, &json!({"agent": "a", "id": "1", "name": "Bash", "state": "running"}));
@@ -288,9 +280,8 @@ fn tool_calls_come_back_with_the_history_and_a_runs_end_closes_them() {
     });
 }
 
-#[test]
-fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_missed() {
-    in_room(|api, room| {
+fn a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_missed(kind: Kind) {
+    in_room(kind, |api, room| {
         let mut slow = api.socket(room, "");
         let mut quick = api.socket(room, "");
         // Far more than the sockets' buffers and the hub's own backlog hold.
@@ -359,3 +350,15 @@ fn rooms_are_renamed_and_deleted_and_go_by_their_names() {
     user.ok(&["delete-room", &id, "--yes"]);
     assert_eq!(hub.api.get("/api/rooms").as_array().unwrap().len(), 1);
 }
+
+on_both_hubs!(
+    a_script_for_the_rooms_worker_finds_its_routes_and_frames,
+    recorded_traffic_of_a_rooms_worker_plays_against_the_hub,
+    events_are_stored_broadcast_filtered_and_summed_up,
+    bad_input_is_refused_by_the_name_of_its_field,
+    a_repeated_idempotency_key_gives_the_first_again,
+    the_event_rate_is_limited_for_each_key,
+    secrets_never_reach_the_disk_or_a_listener,
+    tool_calls_come_back_with_the_history_and_a_runs_end_closes_them,
+    a_slow_client_holds_nobody_up_and_it_or_a_returning_one_gets_exactly_what_it_missed,
+);

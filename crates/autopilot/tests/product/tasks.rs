@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::agents::configure;
 use crate::hooks::hook;
 use crate::support::agents::example_agent;
-use crate::support::hub::{Hub, answer};
+use crate::support::hub::{Hub, Kind, answer, on_both_hubs};
 use crate::support::{User, eventually};
 
 /// Oldest first.
@@ -158,10 +158,9 @@ fn the_released_sessions_get_the_checkouts_whose_folders_are_still_there() {
     assert_eq!(find("Add the tax.").branch.as_deref(), Some("fix-tax"));
 }
 
-#[test]
-fn a_task_is_paged_by_its_own_records_and_goes_with_its_room() {
+fn a_task_is_paged_by_its_own_records_and_goes_with_its_room(kind: Kind) {
     let user = User::new();
-    let hub = Hub::start(&user);
+    let hub = kind.start(&user);
     let room = hub.api.room();
     for agent in ["ada", "bob"].repeat(5) {
         let event = json!({"agent": agent, "event_type": "tool_use", "data": {"tool": "Read"}});
@@ -187,3 +186,5 @@ fn a_task_is_paged_by_its_own_records_and_goes_with_its_room() {
     assert_eq!(status(&path), 404);
     assert_eq!(tasks(&hub), []);
 }
+
+on_both_hubs!(a_task_is_paged_by_its_own_records_and_goes_with_its_room,);

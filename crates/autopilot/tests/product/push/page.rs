@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::service::PushService;
 use super::{report, set_clock, start};
 use crate::support::chromium::Chromium;
-use crate::support::hub::Hub;
+use crate::support::hub::{Hub, Kind};
 use crate::support::{User, eventually, graphics_turn};
 
 fn subscribed_page(user: &User, service: &PushService, hub: &Hub) -> Chromium {
@@ -42,7 +42,7 @@ fn hand_over_until(browser: &Chromium, hub: &Hub, message: &Value, expected: &Va
 #[test]
 fn a_message_is_shown_has_the_address_of_its_request_and_is_withdrawn() {
     let _turn = graphics_turn();
-    let (user, service, hub) = start();
+    let (user, service, hub) = start(Kind::Native);
     let room = hub.api.room();
     let browser = subscribed_page(&user, &service, &hub);
     browser.open("about:blank");
@@ -61,7 +61,7 @@ fn a_message_is_shown_has_the_address_of_its_request_and_is_withdrawn() {
 #[test]
 fn the_page_starts_with_its_draft_while_the_hub_is_down() {
     let _turn = graphics_turn();
-    let (user, service, hub) = start();
+    let (user, service, hub) = start(Kind::Native);
     let room = hub.api.room();
     let browser = subscribed_page(&user, &service, &hub);
     browser.script(&format!("location.hash = '/room/{}'", room.rsplit('/').next().unwrap()));

@@ -14,13 +14,13 @@ use crate::support::{User, eventually, finish, serve};
 const DEVICE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/push-device.js");
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct State {
     pub received: VecDeque<(HeaderMap, Bytes)>,
     /// The next replies. After these, each is a 201.
     pub statuses: VecDeque<u16>,
 }
 
-pub(super) struct PushService {
+pub(crate) struct PushService {
     pub url: String,
     keys: Value,
     state: Arc<Mutex<State>>,
@@ -34,7 +34,7 @@ fn device(user: &User, file: Option<&str>) -> Value {
 }
 
 impl PushService {
-    pub(super) fn start(user: &User) -> Self {
+    pub(crate) fn start(user: &User) -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = Arc::clone(&state);
         let respond = move |headers: HeaderMap, body: Bytes| async move {
@@ -46,17 +46,17 @@ impl PushService {
         Self { url: serve(axum::Router::new().fallback(respond)), keys: device(user, None), state }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
-    pub(super) fn subscription(&self) -> Value {
+    pub(crate) fn subscription(&self) -> Value {
         let keys = json!({"p256dh": self.keys["p256dh"], "auth": self.keys["auth"]});
         json!({"endpoint": format!("{}/send/one", self.url), "expirationTime": null, "keys": keys})
     }
 
     /// The next request, checked and decrypted: `{message, claims, hub_key, topic}`.
-    pub(super) fn next(&self, user: &User) -> Value {
+    pub(crate) fn next(&self, user: &User) -> Value {
         let (headers, body) = eventually("a message is pushed", || self.state().received.pop_front());
         let header = |name: &str| headers[name].to_str().unwrap();
         assert_eq!((header("content-encoding"), header("ttl")), ("aes128gcm", "86400"));

@@ -1,4 +1,4 @@
-//! `autopilot serve`, and its API.
+//! `autopilot serve` or the team hub in workerd, and their API.
 
 use std::net::TcpStream;
 
@@ -8,9 +8,61 @@ use serde_json::{Value, json};
 use tungstenite::WebSocket;
 use tungstenite::stream::MaybeTlsStream;
 
+use super::agents::installation;
 use super::{PATIENCE, Running, User};
 
+const WORKER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/worker");
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Native,
+    /// `scripts/worker build` must have run.
+    Team,
+}
+
+/// Makes two tests of each function that takes a [`Kind`]. Together they are the hubs' conformance suite.
+macro_rules! on_both_hubs {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use crate::support::hub::Kind;
+
+            #[test]
+            fn on_the_native_hub() {
+                super::$test(Kind::Native);
+            }
+
+            #[test]
+            fn on_the_team_hub() {
+                super::$test(Kind::Team);
+            }
+        }
+    )+};
+}
+pub(crate) use on_both_hubs;
+
+impl Kind {
+    /// The team hub counts no events unless `user` has a variable for that.
+    pub(crate) fn start(self, user: &User) -> Hub {
+        self.start_on(user, "0")
+    }
+
+    fn start_on(self, user: &User, port: &str) -> Hub {
+        if self == Self::Native {
+            return Hub::start_with(user, &["--port", port]);
+        }
+        let mut serve = user.program(WORKER);
+        serve.args(["serve", "--json", "--port", port, "--store"]).arg(user.path("data"));
+        serve
+            .env("AUTOPILOT_TOOLS", installation().parent().unwrap())
+            .env("AUTOPILOT_WORKER_EVENT_RATE", "0");
+        let github = user.variables.iter().rfind(|(name, _)| *name == "GITHUB_API_URL").unwrap();
+        serve.env("AUTOPILOT_WORKER_GITHUB_API_URL", &github.1).envs(user.variables.clone());
+        Hub { kind: self, ..Hub::run(&mut serve) }
+    }
+}
+
 pub(crate) struct Hub {
+    kind: Kind,
     pub process: Running,
     pub api: Api,
     /// The link that signs a browser in.
@@ -31,12 +83,12 @@ impl Hub {
         let process = Running::start(command);
         let line: Value = serde_json::from_str(&process.line()).unwrap();
         let text = |field: &str| line[field].as_str().unwrap().to_owned();
-        Self { process, api: Api::new(&text("url"), &text("key")), open: text("open") }
+        Self { kind: Kind::Native, process, api: Api::new(&text("url"), &text("key")), open: text("open") }
     }
 
     /// Starts again on the same port, after it was killed.
     pub(crate) fn restart(&mut self, user: &User) {
-        *self = Self::start_with(user, &["--port", self.api.url.rsplit(':').next().unwrap()]);
+        *self = self.kind.start_on(user, self.api.url.rsplit(':').next().unwrap());
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ type Connection = (TcpStream, Arc<Mutex<Fault>>);
 pub(crate) struct Link {
     pub url: String,
     connections: Arc<Mutex<Vec<Connection>>>,
+    is_down: Arc<AtomicBool>,
     /// What the next new connection suffers.
     pub next: Arc<Mutex<Fault>>,
 }
@@ -34,11 +36,12 @@ impl Link {
         let link = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             connections: Arc::default(),
+            is_down: Arc::default(),
             next: Arc::default(),
         };
         let own = link.clone();
         std::thread::spawn(move || {
-            for near in listener.incoming().flatten() {
+            for near in listener.incoming().flatten().filter(|_| !own.is_down.load(Ordering::SeqCst)) {
                 let Ok(far) = TcpStream::connect(&hub) else { continue };
                 let fault = Arc::new(Mutex::new(std::mem::take(&mut *own.next.lock().unwrap())));
                 own.connections.lock().unwrap().push((near.try_clone().unwrap(), Arc::clone(&fault)));
@@ -58,6 +61,12 @@ impl Link {
         for (_, own) in self.connections.lock().unwrap().iter() {
             *own.lock().unwrap() = fault;
         }
+    }
+
+    /// While it is down, every connection is cut as it is made.
+    pub(crate) fn set_down(&self, is_down: bool) {
+        self.is_down.store(is_down, Ordering::SeqCst);
+        self.cut();
     }
 
     pub(crate) fn cut(&self) {
