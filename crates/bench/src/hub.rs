@@ -1,10 +1,10 @@
 //! The hub's speed, through its real sockets and a database on disk.
 
-mod bench;
+pub(crate) mod bench;
 pub(crate) mod checkout;
 pub(crate) mod file;
 mod hook;
-mod load;
+pub(crate) mod load;
 pub(crate) mod opening;
 
 use std::time::Duration;
@@ -12,13 +12,15 @@ use std::time::Duration;
 use crate::Result;
 use crate::measured::{Measured, Times};
 use bench::Bench;
+use load::Endpoint;
 
 pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
     let bench = Bench::start()?;
     let length = Duration::from_secs(if is_quick { 2 } else { 15 });
     let clients = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let rate = clients.block_on(load::throughput(&bench, length))?;
-    let delays = Times::of(clients.block_on(load::latency(&bench, length))?);
+    let endpoint = Endpoint { client: &bench.client, url: &bench.hub.url, key: &bench.hub.keys.agent };
+    let rate = clients.block_on(load::throughput(&endpoint, length))?;
+    let delays = Times::of(clients.block_on(load::latency(&endpoint, 1_000, length))?);
     let [up, down] = clients.block_on(hook::measure(&bench))?;
     let growth = clients.block_on(load::body_growth(&bench))?;
     let [small, large] = clients.block_on(opening::times(&bench))?.map(|times| Times::of(times).median);

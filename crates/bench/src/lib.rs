@@ -28,6 +28,8 @@ mod suite;
 #[cfg(not(target_arch = "wasm32"))]
 mod tasks;
 #[cfg(not(target_arch = "wasm32"))]
+mod team;
+#[cfg(not(target_arch = "wasm32"))]
 mod timeline;
 #[cfg(not(target_arch = "wasm32"))]
 mod transcript;
@@ -35,6 +37,7 @@ mod workloads;
 
 pub use error::Error;
 use error::Result;
+
 #[cfg(not(target_arch = "wasm32"))]
 pub use suite::run;
 pub use workloads::mean_frames;

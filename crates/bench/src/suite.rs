@@ -1,10 +1,10 @@
 //! Runs the parts that the command line names, and prints their figures.
 
 use crate::measured::Measured;
-use crate::{Result, changes, frames, history, hub, launch, mentions, tasks, timeline, transcript};
+use crate::{Result, changes, frames, history, hub, launch, mentions, tasks, team, timeline, transcript};
 
-const PARTS: [&str; 8] =
-    ["--frames", "--tasks", "--changes", "--git", "--files", "--history", "--hub", "--launch"];
+const PARTS: [&str; 9] =
+    ["--frames", "--tasks", "--changes", "--git", "--files", "--history", "--team", "--hub", "--launch"];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -53,6 +53,10 @@ fn measure() -> Result<Vec<Measured>> {
     }
     if wants("--history") {
         results.extend(history::measure(is_quick)?);
+    }
+    // It waits for the rooms' alarms, which no run can shorten.
+    if has_flag("--team") || (wants("--team") && !is_quick) {
+        results.extend(team::measure(is_quick)?);
     }
     let clients =
         if wants("--launch") { Some(launch::measure(is_quick, frame_count, &mut results)?) } else { None };

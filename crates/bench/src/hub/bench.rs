@@ -8,7 +8,7 @@ use autopilot_net::Client;
 use crate::Result;
 
 /// A hub with its own threads and data folder.
-pub(super) struct Bench {
+pub(crate) struct Bench {
     pub hub: Hub,
     pub home: DataDir,
     pub client: Client,
@@ -17,7 +17,7 @@ pub(super) struct Bench {
 }
 
 impl Bench {
-    pub(super) fn start() -> Result<Self> {
+    pub(crate) fn start() -> Result<Self> {
         // Not the system's temporary folder, which may be in memory and make a sync free.
         let folder =
             tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;

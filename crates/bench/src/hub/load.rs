@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_net::Client;
 use autopilot_protocol::room::{NewEvent, NewMessage};
 use autopilot_rig::PATIENCE;
 use futures::future::try_join_all;
@@ -23,7 +24,7 @@ const LISTENERS: usize = 10;
 const MARKER: &str = r#""n":"#;
 const LAST: i64 = -1;
 
-pub(super) fn event(number: i64) -> NewEvent {
+pub(crate) fn event(number: i64) -> NewEvent {
     let agent = format!("agent-{}", number.rem_euclid(8));
     let data = [
         ("tool", json!("Edit")),
@@ -34,13 +35,16 @@ pub(super) fn event(number: i64) -> NewEvent {
     NewEvent { agent, event_type: "tool_use".to_owned(), data, color: None }
 }
 
-async fn open_room(bench: &Bench) -> Result<(String, Vec<WebSocketStream>)> {
-    let room = bench.client.create_room("load").await?.id;
-    let address = format!(
-        "{}/api/rooms/{room}/ws?token={}",
-        bench.hub.url.replacen("http", "ws", 1),
-        bench.hub.keys.agent
-    );
+/// A hub of either kind, under a key that may post.
+pub(crate) struct Endpoint<'a> {
+    pub client: &'a Client,
+    pub url: &'a str,
+    pub key: &'a str,
+}
+
+async fn open_room(hub: &Endpoint<'_>) -> Result<(String, Vec<WebSocketStream>)> {
+    let room = hub.client.create_room("load").await?.id;
+    let address = format!("{}/api/rooms/{room}/ws?token={}", hub.url.replacen("http", "ws", 1), hub.key);
     Ok((room, try_join_all((0..LISTENERS).map(|_| tokio_tungstenite_wasm::connect(&address))).await?))
 }
 
@@ -59,14 +63,14 @@ async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
 
 /// Runs `posting`, which gives its count, and checks that every listener received every event.
 async fn deliveries(
-    bench: &Bench,
+    hub: &Endpoint<'_>,
     room: &str,
     sockets: Vec<WebSocketStream>,
     posting: impl Future<Output = Result<usize>>,
 ) -> Result<Vec<Vec<(usize, Instant)>>> {
     let listeners: Vec<_> = sockets.into_iter().map(|socket| tokio::spawn(listen(socket))).collect();
     let posted = posting.await?;
-    bench.client.push_event(room, &event(LAST)).await?;
+    hub.client.push_event(room, &event(LAST)).await?;
     let finished = tokio::time::timeout(PATIENCE, try_join_all(listeners)).await;
     let arrivals = finished.map_err(|_| "a listener never got the last event")??;
     let arrivals = arrivals.into_iter().collect::<Result<Vec<_>>>()?;
@@ -77,13 +81,13 @@ async fn deliveries(
 }
 
 /// Events a second, each in a request of its own, until all are acknowledged and delivered.
-pub(super) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
-    let (room, sockets) = open_room(bench).await?;
+pub(super) async fn throughput(hub: &Endpoint<'_>, length: Duration) -> Result<f64> {
+    let (room, sockets) = open_room(hub).await?;
     let start = Instant::now();
     let poster = async |_| -> Result<usize> {
         let mut count = 0;
         while start.elapsed() < length {
-            bench.client.push_event(&room, &event(count)).await?;
+            hub.client.push_event(&room, &event(count)).await?;
             count += 1;
         }
         Ok(usize::try_from(count)?)
@@ -92,20 +96,20 @@ pub(super) async fn throughput(bench: &Bench, length: Duration) -> Result<f64> {
         .map(poster)
         .collect::<FuturesUnordered<_>>()
         .try_fold(0, async |sum, count| Ok(sum + count));
-    let arrivals = deliveries(bench, &room, sockets, posting).await?;
+    let arrivals = deliveries(hub, &room, sockets, posting).await?;
     Ok(arrivals[0].len() as f64 / start.elapsed().as_secs_f64())
 }
 
 /// The delay of every delivery, from when its post was due: a post that starts late counts against the hub.
-pub(super) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Duration>> {
-    let (room, sockets) = open_room(bench).await?;
+pub(crate) async fn latency(hub: &Endpoint<'_>, per_second: u32, length: Duration) -> Result<Vec<Duration>> {
+    let (room, sockets) = open_room(hub).await?;
     let start = Instant::now();
-    let due = |number: usize| start + Duration::from_millis(number as u64);
+    let due = |number: usize| start + Duration::from_secs(number as u64) / per_second;
     let posting = async {
         let mut posts = Vec::new();
-        for number in 0..length.as_millis() as usize {
+        for number in 0..(length * per_second).as_secs() as usize {
             tokio::time::sleep_until(due(number)).await;
-            let client = bench.client.clone();
+            let client = hub.client.clone();
             let room = room.clone();
             posts.push(tokio::spawn(async move {
                 client.push_event(&room, &event(number as i64)).await.map(drop)
@@ -113,7 +117,7 @@ pub(super) async fn latency(bench: &Bench, length: Duration) -> Result<Vec<Durat
         }
         Ok(try_join_all(posts).await?.into_iter().collect::<std::result::Result<Vec<_>, _>>()?.len())
     };
-    let arrivals = deliveries(bench, &room, sockets, posting).await?;
+    let arrivals = deliveries(hub, &room, sockets, posting).await?;
     Ok(arrivals.into_iter().flatten().map(|(number, arrived)| arrived - due(number)).collect())
 }
 

@@ -1,0 +1,39 @@
+//! The team hub under test. `scripts/bench` has built it.
+
+use autopilot_net::Client;
+use autopilot_rig::Running;
+use serde::Deserialize;
+
+use crate::Result;
+use crate::sandbox::sandboxed;
+
+const SERVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../worker/serve.js");
+
+pub(super) struct Workerd {
+    pub url: String,
+    pub key: String,
+    pub client: Client,
+    _process: Running,
+    _folder: tempfile::TempDir,
+}
+
+#[derive(Deserialize)]
+struct Started {
+    url: String,
+    key: String,
+}
+
+impl Workerd {
+    pub(super) fn start() -> Result<Self> {
+        // Not the system's temporary folder, which may be in memory and make a sync free.
+        let folder =
+            tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
+        let mut serve = sandboxed("node", folder.path())?;
+        serve.args([SERVE, "--json", "--port", "0", "--store", "store"]);
+        serve.env("AUTOPILOT_WORKER_EVENT_RATE", "0").env("AUTOPILOT_WORKER_METER", "1");
+        let process = Running::start(&mut serve);
+        let Started { url, key } = serde_json::from_str(&process.line())?;
+        let client = Client::for_hub(&url, Some(&key))?;
+        Ok(Self { url, key, client, _process: process, _folder: folder })
+    }
+}
