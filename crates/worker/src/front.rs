@@ -29,7 +29,7 @@ use crate::settings::Settings;
 use crate::{http, meter};
 
 /// The routes of the capabilities that a team hub lacks.
-const MACHINE_ROUTES: [&str; 15] = [
+const MACHINE_ROUTES: [&str; 14] = [
     "/api/backup",
     "/api/connections",
     "/api/connections/{*rest}",
@@ -37,7 +37,6 @@ const MACHINE_ROUTES: [&str; 15] = [
     "/api/fonts/{id}",
     "/api/import",
     "/api/import/run",
-    "/api/inquiries",
     "/api/local/{*rest}",
     "/api/publications",
     "/api/publications/{id}",

@@ -171,7 +171,7 @@ const TEAM_ROUTES: [(&str, Least); 5] = [
 
 /// Whether a route is of a capability that the team hub lacks.
 fn needs_machine(route: &str) -> bool {
-    let groups = "backup connections fonts import inquiries local publications rules storage";
+    let groups = "backup connections fonts import local publications rules storage";
     route == "POST /api/tasks" || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
 }
 
