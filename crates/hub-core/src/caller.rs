@@ -1,6 +1,7 @@
 //! Who makes a request.
 
 use autopilot_protocol::access::{Member, Role};
+use autopilot_protocol::publish::{Need, Publisher};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -55,6 +56,14 @@ impl Caller {
     /// The same caller, as the owner of their own devices.
     pub fn as_person(&self) -> Self {
         Self { owner: self.owner.of_devices(self.member.as_ref()), ..self.clone() }
+    }
+
+    /// Fails unless the caller's role and a room's publisher both allow what a request needs.
+    pub fn require_of(&self, publisher: &Publisher, need: Need) -> Result<()> {
+        if need != Need::Watch {
+            self.require(Role::Operator)?;
+        }
+        need.refusal(publisher, self.member.as_ref()).map_or(Ok(()), |refusal| Err(Error::Forbidden(refusal)))
     }
 
     pub fn require_host(&self) -> Result<()> {

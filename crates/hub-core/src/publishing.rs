@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::publish::Batch;
+use autopilot_protocol::publish::{Batch, LogEnd};
 use autopilot_protocol::room::Record;
 use autopilot_protocol::room_state::Status;
 use autopilot_protocol::task::Task;
@@ -20,8 +20,8 @@ use crate::{tables, tasks};
 const RECORDS_PER_BATCH: u64 = 200;
 const TASKS_PER_BATCH: usize = 100;
 const NO_RULE: &str = "A rule can be saved only on the computer that runs the agent.";
-const AHEAD: Error = Error::Conflict(
-    "The team hub has more of this room than this hub does, as after restoring a backup. \
+const DIVERGED: Error = Error::Conflict(
+    "The team hub has records of this room that this hub lacks, as after restoring a backup. \
      Stop publishing it, and then publish it again.",
 );
 
@@ -38,16 +38,22 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    /// For a team hub that has the log up to `sent_seq`, and any state of its tasks.
-    pub fn new(room: RoomNumber, sent_seq: u64) -> Self {
-        Self {
+    /// For a team hub that has the log up to `end`, and any state of its tasks.
+    pub fn resume(db: &dyn Database, room: RoomNumber, end: LogEnd) -> Result<Self> {
+        let is_other_record = tables::records::created_at(db, room, end.seq)?
+            .zip(end.at)
+            .is_some_and(|(own, copied)| own != copied);
+        if is_other_record || end.seq > tables::rooms::get(db, room)?.last_seq {
+            return Err(DIVERGED);
+        }
+        Ok(Self {
             room,
-            sent_seq,
+            sent_seq: end.seq,
             sent_name: None,
             sent_tasks: HashMap::new(),
             changed_tasks: BTreeSet::new(),
             is_list_due: true,
-        }
+        })
     }
 
     /// Says whether there may be something new to send. `None` stands for changes that were missed.
@@ -69,9 +75,6 @@ impl Outbox {
     /// The next batch, which is empty once the team hub has everything. It counts as sent.
     pub fn take(&mut self, db: &dyn Database, now: Timestamp) -> Result<Batch> {
         let room = tables::rooms::get(db, self.room)?;
-        if self.sent_seq > room.last_seq {
-            return Err(AHEAD);
-        }
         let mut batch = Batch::default();
         if self.sent_name.as_ref() != Some(&room.name) {
             self.sent_name = Some(room.name.clone());
@@ -126,6 +129,12 @@ impl Outbox {
         }
         Ok(())
     }
+}
+
+/// What a copy tells its publisher on each new socket.
+pub fn end_of(db: &dyn Database, room: RoomNumber) -> Result<LogEnd> {
+    let seq = tables::rooms::get(db, room)?.last_seq;
+    Ok(LogEnd { seq, at: tables::records::created_at(db, room, seq)? })
 }
 
 /// Without the user's other rooms, and without rules, which the far end could not save.

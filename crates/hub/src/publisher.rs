@@ -63,6 +63,12 @@ async fn keep_up(hub: AppState, publication: SavedPublication, answerer: Answere
                 tokio::time::sleep(backoff.next_delay()).await;
                 continue;
             }
+            // It is tried again, so that the publication ends once its connection is removed.
+            Ending::Refused(cause) if publication.is_withdrawn => {
+                hub.publications.set_state(room_id, PublicationState::Refused { cause });
+                tokio::time::sleep(backoff.next_delay()).await;
+                continue;
+            }
             Ending::Refused(cause) => break cause,
             Ending::RoomDeleted if publication.is_withdrawn => hub.publications.put(room_id, None),
             Ending::RoomDeleted => hub
@@ -82,7 +88,7 @@ async fn withdraw(hub: &AppState, publication: &SavedPublication) -> Ending {
     // With its connection, the user has given up the means to delete the copy.
     let Ok(client) = hub.connections.client(&publication.connection) else { return Ending::RoomDeleted };
     match client.delete_room(&publication.room_id).await {
-        Err(error) if !error.is_not_found() => error.into(),
+        Err(error) if !link::is_room_gone(&error) => error.into(),
         _ => Ending::RoomDeleted,
     }
 }

@@ -249,6 +249,8 @@ pub enum Reply {
     Room(RoomId, RoomEvent),
     /// The message with this key could not be sent yet.
     SendDelayed(String),
+    /// A team hub keeps the message with this key for its room's publisher. It is still asked after.
+    SendHeld(String),
     /// The outcome of [`Request::Send`] with this key. A Supervisor gives no record.
     Sent(String, ApiResult<Option<Record>>),
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub use self::needs::{Need, can_wait};
+use crate::Timestamp;
 use crate::access::{Member, Role};
 pub use crate::publisher::{Audience, Permissions, Publisher};
 use crate::task::{Task, TaskId};
@@ -98,14 +99,20 @@ impl Batch {
     }
 }
 
+/// How far a copy has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogEnd {
+    pub seq: u64,
+    /// When that record was made, unless it has been deleted. Another history may have the same numbers.
+    pub at: Option<Timestamp>,
+}
+
 /// From the team hub.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Down {
     /// The answer to [`Up::Hello`].
-    Welcome {
-        last_seq: u64,
-    },
+    Welcome(LogEnd),
     Stored,
     Ask(Ask),
     /// The last frame, with the cause and the remedy.

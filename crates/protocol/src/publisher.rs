@@ -49,6 +49,9 @@ pub struct Publisher {
     pub permissions: Permissions,
     /// While it is not, the room shows what it last said.
     pub is_connected: bool,
+    /// Why it refused a message that had been kept for it, until it takes another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undelivered: Option<String>,
 }
 
 impl Publisher {

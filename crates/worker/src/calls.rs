@@ -37,6 +37,8 @@ pub(crate) enum LobbyCall {
     /// Gives the daily budget.
     Budget(Caller),
     Notice(Notice),
+    /// The room with this id is about to be deleted.
+    EndLinksTo(String),
     Maintain,
 }
 

@@ -21,7 +21,7 @@ use axum::{Router, middleware};
 use worker::{DurableObject, Env, Request, Response, WebSocket, WebSocketIncomingMessage, durable_object};
 
 use self::listeners::Listener;
-use self::state::Team;
+use self::state::LobbyState;
 use crate::calls::{self, LobbyCall};
 use crate::object::{Base, answer, to_platform};
 use crate::sockets::{self, NORMAL_CLOSURE, Socket};
@@ -29,39 +29,39 @@ use crate::{http, meter};
 
 #[durable_object]
 pub struct Lobby {
-    team: Api<Team>,
+    lobby: Api<LobbyState>,
     router: Router,
 }
 
 impl DurableObject for Lobby {
     fn new(state: worker::State, env: Env) -> Self {
         sockets::set_automatic_pongs(&state, true);
-        let team = Api::new(Team::new(Base::new(state, env)));
+        let lobby = Api::new(LobbyState::new(Base::new(state, env)));
         let devices =
-            routes::push().route_layer(middleware::from_fn_with_state(team.clone(), gate::as_person));
+            routes::push().route_layer(middleware::from_fn_with_state(lobby.clone(), gate::as_person));
         let own = Router::new()
             .route("/api/fleet/budget", put(set_budget))
             .route("/api/lobby/ws", get(listeners::open));
-        Self { router: http::finish(own.merge(devices)).with_state(team.clone()), team }
+        Self { router: http::finish(own.merge(devices)).with_state(lobby.clone()), lobby }
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
-        if let Err(error) = revocation::apply_settings(&self.team).await {
+        if let Err(error) = revocation::apply_settings(&self.lobby).await {
             return http::refuse(request, error).await;
         }
         if request.path() == calls::PATH {
             let outcome = self.answer(serde_json::from_str(&request.text().await?)?).await;
             return http::reply(outcome.unwrap_or_else(|error| HttpError(error).into_response())).await;
         }
-        self.team.base.note_origin(&request)?;
+        self.lobby.base.note_origin(&request)?;
         let response = http::run_in_object(self.router.clone(), request).await;
-        listeners::count_devices(&self.team).map_err(to_platform)?;
+        listeners::count_devices(&self.lobby).map_err(to_platform)?;
         response
     }
 
     async fn alarm(&self) -> worker::Result<Response> {
         meter::count(|counts| counts.object_requests += 1);
-        self.team.base.forget_alarm();
+        self.lobby.base.forget_alarm();
         self.on_alarm().await.map_err(to_platform)?;
         Response::empty()
     }
@@ -73,7 +73,7 @@ impl DurableObject for Lobby {
     ) -> worker::Result<()> {
         meter::count(|counts| counts.socket_messages += 1);
         if let (Some(socket), WebSocketIncomingMessage::String(frame)) =
-            (Socket::<Listener>::of(&self.team.base.state, &socket), message)
+            (Socket::<Listener>::of(&self.lobby.base.state, &socket), message)
         {
             socket.answer(&frame);
         }
@@ -92,34 +92,39 @@ impl DurableObject for Lobby {
 
 impl Lobby {
     async fn answer(&self, call: LobbyCall) -> Result<axum::response::Response> {
-        let team = &self.team;
+        let lobby = &self.lobby;
         match call {
             LobbyCall::Admit { credential, is_event } => {
-                answer(&gate::admit(team, credential, is_event).await?)
+                answer(&gate::admit(lobby, credential, is_event).await?)
             }
-            LobbyCall::IssueTicket(caller) => answer(&gate::issue_ticket(team, caller)),
-            LobbyCall::Revoke { caller, id } => answer(&revocation::revoke(team, &caller, &id).await?),
-            LobbyCall::Budget(caller) => answer(&fleet::budget(team.base.storage.db(), &caller)?),
+            LobbyCall::IssueTicket(caller) => answer(&gate::issue_ticket(lobby, caller)),
+            LobbyCall::Revoke { caller, id } => answer(&revocation::revoke(lobby, &caller, &id).await?),
+            LobbyCall::Budget(caller) => answer(&fleet::budget(lobby.base.storage.db(), &caller)?),
             LobbyCall::Notice(notice) => {
-                listeners::announce(team, &notice);
-                answer(&devices::take_news(team, notice).await?)
+                listeners::announce(lobby, &notice);
+                answer(&devices::take_news(lobby, notice).await?)
             }
-            LobbyCall::Maintain => answer(&revocation::check_members(team).await?),
+            LobbyCall::EndLinksTo(room_id) => answer(&revocation::end_links_to(lobby, &room_id).await?),
+            LobbyCall::Maintain => answer(&revocation::check_members(lobby).await?),
         }
     }
 
     async fn on_alarm(&self) -> Result<()> {
-        revocation::apply_settings(&self.team).await?;
-        let told = revocation::tell_rooms(&self.team).await;
-        devices::send_due(&self.team).await?;
-        listeners::count_devices(&self.team)?;
+        revocation::apply_settings(&self.lobby).await?;
+        let told = revocation::tell_rooms(&self.lobby).await;
+        devices::send_due(&self.lobby).await?;
+        listeners::count_devices(&self.lobby)?;
         told
     }
 }
 
-async fn set_budget(State(team): State<Api<Team>>, caller: Caller, body: Body) -> HttpResult<StatusCode> {
+async fn set_budget(
+    State(lobby): State<Api<LobbyState>>,
+    caller: Caller,
+    body: Body,
+) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
     let Budget { daily_usd } = body.parse()?;
-    team.write(move |tx| fleet::set_budget(tx, caller.owner, daily_usd)).await?;
+    lobby.write(move |tx| fleet::set_budget(tx, caller.owner, daily_usd)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

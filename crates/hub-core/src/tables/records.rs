@@ -400,3 +400,7 @@ pub(crate) fn last_of_each_kind(
 pub(crate) fn taken_messages(db: &dyn Database, room: RoomNumber) -> Result<Vec<u64>> {
     db.all("SELECT frame ->> '$.message_seq' FROM records WHERE room = ?1 AND kind = 'taken'", params![room])
 }
+
+pub(crate) fn created_at(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Timestamp>> {
+    db.optional("SELECT created_at FROM records WHERE room = ?1 AND seq = ?2", params![room, seq])
+}

@@ -6,10 +6,10 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, prompt};
-use crate::publishing::Outbox;
+use crate::publishing::{Outbox, end_of};
 use crate::rooms::NewRoom;
 use crate::tunnels::{Launch, Tunnel};
-use crate::{RoomNumber, archive, mirror, rooms, tasks};
+use crate::{Result, RoomNumber, archive, mirror, rooms, tasks};
 
 struct Copy {
     hub: Hub,
@@ -21,7 +21,12 @@ impl Copy {
         let hub = Hub::new();
         let new =
             NewRoom { owner: hub.operator.owner, name: "room", idempotency_key: None, repository: None };
-        let publisher = Publisher { member: None, permissions: Permissions::default(), is_connected: true };
+        let publisher = Publisher {
+            member: None,
+            permissions: Permissions::default(),
+            is_connected: true,
+            undelivered: None,
+        };
         let room = hub.write(|tx, now| {
             let room = rooms::insert_as(tx, &original.summary(room).id, &new, now)?;
             mirror::set_publisher(tx, room, &publisher, now).map(|()| room)
@@ -34,8 +39,8 @@ impl Copy {
         self.hub.write(|tx, now| mirror::store(tx, self.room, &batch, now));
     }
 
-    fn reconnect(&self, original: RoomNumber) -> Outbox {
-        Outbox::new(original, rooms::last_seq(&self.hub.db, self.room).unwrap())
+    fn reconnect(&self, original: &Hub, room: RoomNumber) -> Result<Outbox> {
+        Outbox::resume(&original.db, room, end_of(&self.hub.db, self.room)?)
     }
 }
 
@@ -77,7 +82,7 @@ fn a_copy_ends_up_as_its_original_whatever_is_lost_or_repeated() {
         let tunnel = hub.connect("/work/shop", Launch::User, None);
         let room = tunnel.agent.room;
         let copy = Copy::of(&hub, room);
-        let mut outbox = copy.reconnect(room);
+        let mut outbox = copy.reconnect(&hub, room).unwrap();
         let take = |outbox: &mut Outbox| {
             outbox.note(None);
             outbox.take(&hub.db, hub.clock.get()).unwrap()
@@ -89,7 +94,7 @@ fn a_copy_ends_up_as_its_original_whatever_is_lost_or_repeated() {
                 2 => {
                     let batch = take(&mut outbox);
                     (0..random.u8(..3)).for_each(|_| copy.store(&batch));
-                    outbox = copy.reconnect(room);
+                    outbox = copy.reconnect(&hub, room).unwrap();
                 }
                 _ => {}
             }
@@ -110,7 +115,8 @@ fn a_task_that_is_deleted_while_the_link_is_down_leaves_the_copy() {
     let room = hub.create_room();
     hub.post_status(room, "ada", "working");
     let copy = Copy::of(&hub, room);
-    let catch_up = || copy.store(&copy.reconnect(room).take(&hub.db, hub.clock.get()).unwrap());
+    let catch_up =
+        || copy.store(&copy.reconnect(&hub, room).unwrap().take(&hub.db, hub.clock.get()).unwrap());
     catch_up();
     assert_eq!(copy.hub.only_task().id, hub.only_task().id);
 
@@ -118,4 +124,19 @@ fn a_task_that_is_deleted_while_the_link_is_down_leaves_the_copy() {
     catch_up();
 
     assert_eq!(copy.hub.tasks(), []);
+}
+
+#[test]
+fn a_hub_that_was_restored_from_a_backup_cannot_go_on_with_its_copy() {
+    let [hub, restored] = [Hub::new(), Hub::new()];
+    let [room, _] = [&hub, &restored].map(Hub::create_room);
+    hub.post_status(room, "ada", "working");
+    let copy = Copy::of(&hub, room);
+    copy.store(&copy.reconnect(&hub, room).unwrap().take(&hub.db, hub.clock.get()).unwrap());
+    restored.clock.set(hub.clock.get());
+
+    for _ in 0..3 {
+        assert!(copy.reconnect(&restored, room).unwrap_err().to_string().contains("restoring a backup"));
+        restored.post_status(room, "bob", "working");
+    }
 }

@@ -5,7 +5,6 @@
 
 use autopilot_hub_api::error::HttpError;
 use autopilot_hub_core::{Caller, Error, Result};
-use autopilot_protocol::access::Role;
 use autopilot_protocol::publish::{Answer, Ask, Need, Publisher};
 use autopilot_protocol::room::{BODY_LIMIT, Invalid};
 use axum::Router;
@@ -19,6 +18,7 @@ use tower::ServiceExt;
 use crate::data_dir::SavedPublication;
 
 const NOT_OFFERED: &str = "A room's publisher takes no such request from a team hub.";
+const BUSY: &str = "The room's publisher is busy with other requests. Try again.";
 const TOO_LARGE: &str = "The answer is larger than 12 MiB, which is the limit through a team hub.";
 
 #[derive(Clone)]
@@ -35,7 +35,7 @@ impl Answerer {
         Self {
             router,
             caller: Caller { only_room: Some(room_id), ..operator.clone() },
-            publisher: Publisher { member, permissions, is_connected: true },
+            publisher: Publisher { member, permissions, is_connected: true, undelivered: None },
         }
     }
 
@@ -51,10 +51,7 @@ impl Answerer {
         };
         match encode(id.clone(), response).await {
             Some(answer) => answer,
-            None => {
-                let refusal = HttpError(Error::Conflict(TOO_LARGE)).into_response();
-                encode(id, refusal).await.expect("one sentence is within the limit")
-            }
+            None => refuse(id, Error::Conflict(TOO_LARGE)).await,
         }
     }
 
@@ -70,14 +67,17 @@ impl Answerer {
         // This goes by the path that the router will see.
         let need = Need::of(request.method().as_str(), request.uri().path(), request.body().as_bytes());
         let need = need.ok_or_else(|| Error::Forbidden(NOT_OFFERED.to_owned()))?;
-        if need != Need::Watch {
-            caller.require(Role::Operator)?;
-        }
-        match need.refusal(&self.publisher, caller.member.as_ref()) {
-            Some(refusal) => Err(Error::Forbidden(refusal)),
-            None => Ok(request.map(Body::from)),
-        }
+        caller.require_of(&self.publisher, need)?;
+        Ok(request.map(Body::from))
     }
+}
+
+pub(super) async fn busy(id: String) -> Answer {
+    refuse(id, Error::Unavailable(BUSY.to_owned())).await
+}
+
+async fn refuse(id: String, error: Error) -> Answer {
+    encode(id, HttpError(error).into_response()).await.expect("one sentence is within the limit")
 }
 
 /// `None` if it is too large.

@@ -7,7 +7,7 @@ use autopilot_hub_core::publishing::Outbox;
 use autopilot_hub_core::{Change, Error, rooms};
 use autopilot_net::Client;
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::publish::{Answer, Ask, Down, PublicationState, Up, VERSION, can_wait};
+use autopilot_protocol::publish::{Answer, Ask, Down, Need, PublicationState, Up, VERSION, can_wait};
 use autopilot_protocol::room::PING;
 use futures::{SinkExt, StreamExt};
 use tokio::sync::broadcast::error::RecvError;
@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
-use super::asks::Answerer;
+use super::asks::{self, Answerer};
 use crate::data_dir::SavedPublication;
 use crate::state::AppState;
 
@@ -25,7 +25,7 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(35);
 const SEND_LIMIT: Duration = Duration::from_secs(300);
 /// A streaming reply makes many records, and each batch is a message that the team hub pays for.
 const BATCH_GAP: Duration = Duration::from_millis(100);
-/// Further asks wait, so that the far end cannot start any number of them.
+/// Further asks are refused. Those that any reader may make are counted apart, so that they hold up no stop.
 const CONCURRENT_ASKS: usize = 32;
 const KEY_REFUSED: &str =
     "The team hub no longer takes this computer's key. Run autopilot publish with a new link.";
@@ -39,13 +39,18 @@ pub(super) enum Ending {
     RoomDeleted,
 }
 
+/// A proxy, or a network that wants a sign-in, can answer 404 too.
+pub(super) fn is_room_gone(error: &autopilot_net::Error) -> bool {
+    error.is_not_found() && error.to_string() == Error::NotFound("room").to_string()
+}
+
 impl From<autopilot_net::Error> for Ending {
     fn from(error: autopilot_net::Error) -> Self {
         match error {
             autopilot_net::Error::Unauthorized => Self::Refused(KEY_REFUSED.to_owned()),
-            _ if error.is_not_found() => Self::Refused(COPY_DELETED.to_owned()),
-            _ if error.is_transient() => Self::Lost(error.to_string()),
-            _ => Self::Refused(error.to_string()),
+            _ if is_room_gone(&error) => Self::Refused(COPY_DELETED.to_owned()),
+            autopilot_net::Error::Refused { status: 409, message } => Self::Refused(message),
+            _ => Self::Lost(error.to_string()),
         }
     }
 }
@@ -67,6 +72,7 @@ struct Link<'a> {
     socket: WebSocketStream,
     heard_at: Instant,
     answers: JoinSet<Answer>,
+    answers_to_readers: JoinSet<Answer>,
     /// `None` only while it is being read.
     outbox: Option<Outbox>,
     may_have_news: bool,
@@ -90,6 +96,7 @@ pub(super) async fn run(
         socket,
         heard_at: Instant::now(),
         answers: JoinSet::new(),
+        answers_to_readers: JoinSet::new(),
         outbox: None,
         may_have_news: true,
         is_batch_unconfirmed: false,
@@ -100,8 +107,8 @@ pub(super) async fn run(
     loop {
         let is_batch_due = link.may_have_news && link.outbox.is_some() && !link.is_batch_unconfirmed;
         tokio::select! {
-            message = link.socket.next(), if link.answers.len() < CONCURRENT_ASKS => match link.read(message)? {
-                Some(Down::Welcome { last_seq }) => link.outbox = Some(Outbox::new(room, last_seq)),
+            message = link.socket.next() => match link.read(message)? {
+                Some(Down::Welcome(end)) => link.outbox = Some(hub.store.read(move |db| Outbox::resume(db, room, end)).await?),
                 Some(Down::Stored) => link.is_batch_unconfirmed = false,
                 Some(Down::Ask(ask)) => link.answer(ask).await?,
                 Some(Down::Refused { cause }) => return Err(Ending::Refused(cause)),
@@ -113,6 +120,7 @@ pub(super) async fn run(
                 change => link.may_have_news |= link.outbox.as_mut().is_some_and(|outbox| outbox.note(change.as_ref().ok())),
             },
             Some(Ok(answer)) = link.answers.join_next() => link.send(&Up::Answer(answer)).await?,
+            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send(&Up::Answer(answer)).await?,
             () = sleep_until(batch_at), if is_batch_due => {
                 batch_at = Instant::now() + BATCH_GAP;
                 link.send_batch().await?;
@@ -160,7 +168,12 @@ impl Link<'_> {
             let answer = self.answerer.clone().answer(ask).await;
             return self.send(&Up::Answer(answer)).await;
         }
-        self.answers.spawn(self.answerer.clone().answer(ask));
+        let is_watching = Need::of(&ask.method, &ask.path, ask.body.as_bytes()) == Some(Need::Watch);
+        let answers = if is_watching { &mut self.answers_to_readers } else { &mut self.answers };
+        if answers.len() >= CONCURRENT_ASKS {
+            return self.send(&Up::Answer(asks::busy(ask.id).await)).await;
+        }
+        answers.spawn(self.answerer.clone().answer(ask));
         Ok(())
     }
 

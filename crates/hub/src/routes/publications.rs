@@ -7,7 +7,8 @@ use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, Error, Result, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::about::Capability;
-use autopilot_protocol::publish::{NewPublication, Offer, Publication};
+use autopilot_protocol::publish::{NewPublication, Offer, Permissions, Publication};
+use autopilot_protocol::room::Room;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -23,6 +24,10 @@ use crate::state::AppState;
 const PATIENCE: Duration = Duration::from_secs(5);
 const ELSEWHERE: Error =
     Error::Conflict("This repository is published to another team hub. Stop that first.");
+const COPY_LEFT: Error = Error::Conflict(
+    "Another team hub still has a copy of this repository's room. Wait until that is deleted, or remove \
+     that connection to leave it there.",
+);
 
 pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<Vec<Publication>> {
     caller.require_host()?;
@@ -57,18 +62,22 @@ pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Bod
     };
     // What `--url` named is gone after this run, and a publication lasts.
     hub.connections.url(&connection).ok_or(Error::NotFound("connection"))?;
-    let client = hub.connections.client(&connection)?;
-    require_team_hub(&client).await?;
     let room = hub.store.write(move |tx| rooms::bare(tx.db, folder.room(tx, Timestamp::now())?)).await?;
-    if hub
-        .publications
-        .get(&room.id)
-        .is_some_and(|known| known.connection != connection && !known.is_withdrawn)
-    {
-        return Err(ELSEWHERE.into());
+    let known = hub.publications.get(&room.id);
+    if let Some(known) = known.as_ref().filter(|known| known.connection != connection) {
+        return Err(if known.is_withdrawn { COPY_LEFT } else { ELSEWHERE }.into());
     }
-    let copy =
-        client.offer_room(&room.id, &Offer { name: room.name, permissions }).await.map_err(upstream)?;
+    // This hub decides what the far end may do, so a change counts whatever the team hub says to it.
+    let changed =
+        known.filter(|known| !known.is_withdrawn).map(|known| SavedPublication { permissions, ..known });
+    if let Some(changed) = &changed {
+        hub.publications.put(&room.id, Some(changed.clone()))?;
+    }
+    let copy = match (offer(&hub, &connection, &room, permissions).await, changed) {
+        (Ok(copy), _) => copy,
+        (Err(_), Some(changed)) => return created(describe(&hub, changed)),
+        (Err(error), None) => return Err(error.into()),
+    };
     let saved = SavedPublication {
         room_id: room.id,
         repository: room.repository.unwrap_or(main_folder),
@@ -79,6 +88,12 @@ pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Bod
     };
     hub.publications.put(&saved.room_id, Some(saved.clone()))?;
     created(describe(&hub, saved))
+}
+
+async fn offer(hub: &AppState, connection: &str, room: &Room, permissions: Permissions) -> Result<Room> {
+    let client = hub.connections.client(connection)?;
+    require_team_hub(&client).await?;
+    client.offer_room(&room.id, &Offer { name: room.name.clone(), permissions }).await.map_err(upstream)
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]

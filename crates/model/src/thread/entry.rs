@@ -26,6 +26,8 @@ pub enum Delivery {
     Sending,
     /// Kept here until the backend can be reached.
     Unsent,
+    /// A team hub keeps it until its room's publisher is back.
+    Held,
     /// The backend has it, and its agent has yet to take it.
     Queued(QueueState),
 }

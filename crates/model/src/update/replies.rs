@@ -84,6 +84,7 @@ impl Update<'_> {
             Reply::RoomDeleted(room, result) => self.on_own_deletion(&room, result),
             Reply::Room(id, event) => cx.stores.rooms.on_socket_event(&id, event, cx.now, cx.effects),
             Reply::SendDelayed(key) => cx.stores.rooms.on_send_delayed(&key),
+            Reply::SendHeld(key) => cx.stores.rooms.on_send_held(&key, cx.effects),
             Reply::Sent(key, result) => self.on_sent(&key, result),
 
             // Without the list, the default agent and the tunnel are still on offer.

@@ -24,6 +24,10 @@ impl RequestContext {
             };
             match result {
                 Ok(()) => return,
+                Err(error @ Error::Held(_)) => {
+                    self.reply(Reply::SendHeld(key.clone())).await;
+                    backoff.wait(&error).await;
+                }
                 Err(error) if error.is_transient() => {
                     self.reply(Reply::SendDelayed(key.clone())).await;
                     backoff.wait(&error).await;

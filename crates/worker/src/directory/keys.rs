@@ -39,6 +39,20 @@ impl KeyRow {
     }
 }
 
+/// Which keys are to end.
+#[derive(Clone, Copy)]
+pub(crate) enum Keys<'a> {
+    /// If the caller may revoke it.
+    One {
+        caller: &'a Caller,
+        id: &'a str,
+    },
+    OwnerKeysBut(Option<SecretHash>),
+    OfMember(u64),
+    /// Those of the links to one room.
+    ViewersOf(&'a str),
+}
+
 /// A key that has been let in.
 #[derive(Clone)]
 pub(crate) struct Admitted {
@@ -177,49 +191,48 @@ impl Directory {
         rows.into_iter().map(link).collect()
     }
 
-    /// Each of these gives the ids of the keys that it ended, with all that those had handed out.
-    pub(crate) async fn revoke(&self, caller: &Caller, id: &str) -> Result<Vec<String>> {
-        let condition = format!("{OF_CALLER} AND id = ?4");
-        self.delete_keys(&condition, params![caller.owner, caller.key_id, member_id(caller), id]).await
-    }
-
-    /// Makes `secret_hash` the only owner key.
-    pub(crate) async fn set_owner_key(
-        &self,
-        secret_hash: Option<SecretHash>,
-        now: Timestamp,
-    ) -> Result<Vec<String>> {
-        let hash = secret_hash.map(SecretHash::to_hex);
-        if hash.is_some() {
-            self.execute(
-                "INSERT OR IGNORE INTO keys (id, owner, role, is_owner_key, secret_hash, created_at)
-                 VALUES (?1, ?2, ?3, 1, ?4, ?5)",
-                params![TeamHost.random_uuid(), Owner::HOST, Json(Role::Operator), hash, now],
-            )
-            .await?;
+    /// The ids of these keys, and of all that they have handed out.
+    pub(crate) async fn select_keys(&self, keys: Keys<'_>) -> Result<Vec<String>> {
+        match keys {
+            Keys::One { caller, id } => {
+                let condition = format!("{OF_CALLER} AND id = ?4");
+                self.keys_where(&condition, params![caller.owner, caller.key_id, member_id(caller), id]).await
+            }
+            Keys::OwnerKeysBut(kept) => {
+                let condition = "is_owner_key AND secret_hash IS NOT ?1";
+                self.keys_where(condition, params![kept.map(SecretHash::to_hex)]).await
+            }
+            Keys::OfMember(member) => self.keys_where("member = ?1", params![member]).await,
+            Keys::ViewersOf(room) => {
+                self.keys_where("room_id = ?1 AND role = ?2", params![room, Json(Role::Viewer)]).await
+            }
         }
-        self.delete_keys("is_owner_key AND secret_hash IS NOT ?1", params![hash]).await
     }
 
-    pub(crate) async fn remove_member(&self, member: u64) -> Result<Vec<String>> {
-        let ended = self.delete_keys("member = ?1", params![member]).await?;
-        self.execute("DELETE FROM members WHERE id = ?1", params![member]).await?;
-        Ok(ended)
+    pub(crate) async fn add_owner_key(&self, secret_hash: SecretHash, now: Timestamp) -> Result<()> {
+        self.execute(
+            "INSERT OR IGNORE INTO keys (id, owner, role, is_owner_key, secret_hash, created_at)
+             VALUES (?1, ?2, ?3, 1, ?4, ?5)",
+            params![TeamHost.random_uuid(), Owner::HOST, Json(Role::Operator), secret_hash.to_hex(), now],
+        )
+        .await
     }
 
     pub(crate) async fn delete_expired_links(&self, now: Timestamp) -> Result<()> {
         self.execute("DELETE FROM keys WHERE secret_hash IS NULL AND claim_by <= ?1", params![now]).await
     }
 
-    async fn delete_keys(&self, condition: &str, parameters: &[Value<'_>]) -> Result<Vec<String>> {
+    pub(crate) async fn delete_keys(&self, ids: &[String]) -> Result<()> {
+        self.execute("DELETE FROM keys WHERE id IN (SELECT value FROM json_each(?1))", params![Json(ids)])
+            .await
+    }
+
+    async fn keys_where(&self, condition: &str, parameters: &[Value<'_>]) -> Result<Vec<String>> {
         let select = format!(
             "WITH RECURSIVE ended (id) AS (
                  SELECT id FROM keys WHERE {condition} UNION SELECT keys.id FROM keys JOIN ended ON made_by = ended.id)
              SELECT id FROM ended"
         );
-        let delete = format!("DELETE FROM keys WHERE {condition}");
-        let ended =
-            self.batch(vec![self.prepare(&select, parameters)?, self.prepare(&delete, parameters)?]).await?;
-        Ok(ended.into_iter().map(|Id { id }| id).collect())
+        Ok(self.all(&select, parameters).await?.into_iter().map(|Id { id }| id).collect())
     }
 }

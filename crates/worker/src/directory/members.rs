@@ -32,6 +32,11 @@ impl Directory {
         self.optional("SELECT * FROM members WHERE id = ?1", params![id]).await
     }
 
+    /// It fails while they have a key.
+    pub(crate) async fn remove_member(&self, id: u64) -> Result<()> {
+        self.execute("DELETE FROM members WHERE id = ?1", params![id]).await
+    }
+
     pub(crate) async fn members(&self) -> Result<Vec<MemberRow>> {
         self.all("SELECT * FROM members", &[]).await
     }

@@ -86,7 +86,7 @@ pub(super) async fn publish(
     if !uuid::Uuid::try_parse(&id).is_ok_and(|parsed| parsed.to_string() == id) {
         return Err(Invalid::new("id", "must be the UUID of a room").into());
     }
-    let publisher = Publisher { member: caller.member, permissions, is_connected: false };
+    let publisher = Publisher { member: caller.member, permissions, is_connected: false, undelivered: None };
     let name = mirror::room_name(&parse_room_name(&body.bytes)?, &publisher);
     let room = NewRoom { id, owner: caller.owner, name, repository: None, publisher: Some(publisher) };
     Ok(Json(make(&front, room, None).await?.1))

@@ -13,7 +13,7 @@ use autopilot_protocol::push::{PushMessage, Subscription};
 use serde::{Deserialize, Serialize};
 use worker::{Fetch, Headers, Method, Request, RequestInit, RequestRedirect};
 
-use super::state::Team;
+use super::state::LobbyState;
 use crate::calls::{Notice, RoomNews};
 use crate::settings::Settings;
 use crate::storage::Remembered;
@@ -37,19 +37,19 @@ impl Remembered for Signer {
 }
 
 /// Makes the key on first need.
-fn signer(team: &Team) -> Result<(Identity, String)> {
-    let mut signer: Signer = team.base.storage.recall()?;
+fn signer(lobby: &LobbyState) -> Result<(Identity, String)> {
+    let mut signer: Signer = lobby.base.storage.recall()?;
     if signer.private_key.is_empty() {
         signer = Signer {
             private_key: Identity::generate().private_key(),
-            origin: team.base.origin.borrow().clone(),
+            origin: lobby.base.origin.borrow().clone(),
         };
-        team.base.storage.remember(&signer)?;
+        lobby.base.storage.remember(&signer)?;
     }
     Ok((Identity::from_private_key(&signer.private_key).ok_or(Error::Bug)?, signer.origin))
 }
 
-impl PushHost for Team {
+impl PushHost for LobbyState {
     fn store(&self) -> &impl Store {
         self
     }
@@ -81,9 +81,9 @@ async fn post(PushRequest { endpoint, headers, body }: PushRequest) -> worker::R
     Ok(sending::outcome(response.status_code(), response.headers().get("retry-after")?.as_deref()))
 }
 
-pub(super) async fn take_news(team: &Team, notice: Notice) -> Result<()> {
+pub(super) async fn take_news(lobby: &LobbyState, notice: Notice) -> Result<()> {
     let Some(news) = notice.news else { return Ok(()) };
-    let db = team.base.storage.db();
+    let db = lobby.base.storage.db();
     let is_known = db.exists("SELECT 1 FROM room_news WHERE room_id = ?1", params![notice.room_id])?;
     // A device is told only of what came up after it was added.
     if !is_known && (news.news.is_empty() || !push::has_devices(db)?) {
@@ -95,43 +95,43 @@ pub(super) async fn take_news(team: &Team, notice: Notice) -> Result<()> {
          ON CONFLICT DO UPDATE SET news = ?2, due_at = min(coalesce(due_at, ?3), ?3)",
         params![notice.room_id, Json((notice.owner, news)), due_at],
     )?;
-    team.base.wake_by(due_at).await
+    lobby.base.wake_by(due_at).await
 }
 
 /// It sends one message and then plans anew, since a slow service leaves time for the user to come back or to answer.
-pub(super) async fn send_due(team: &Team) -> Result<()> {
-    let storage = &team.base.storage;
+pub(super) async fn send_due(lobby: &LobbyState) -> Result<()> {
+    let storage = &lobby.base.storage;
     for _ in 0..DELIVERIES_PER_ALARM {
         let now = Timestamp::now();
         let due = "SELECT number, news FROM room_news WHERE due_at <= ?1 ORDER BY due_at LIMIT 1";
         let Some((channel, Json((owner, news)))) = storage.db().optional(due, params![now])? else { break };
-        let (ready, due_at) = plan(team, channel, owner, &news, now)?;
+        let (ready, due_at) = plan(lobby, channel, owner, &news, now)?;
         storage
             .db()
             .execute("UPDATE room_news SET due_at = ?2 WHERE number = ?1", params![channel, due_at])?;
         if let Some(delivery) = ready {
-            deliver(team, &delivery).await?;
+            deliver(lobby, &delivery).await?;
         }
     }
     let next_at: Option<Timestamp> = storage.db().one("SELECT min(due_at) FROM room_news", &[])?;
     match next_at {
-        Some(at) => team.base.wake_by(at).await,
+        Some(at) => lobby.base.wake_by(at).await,
         None => Ok(()),
     }
 }
 
 /// Gives a message that can go now, and when to look at the room again.
 fn plan(
-    team: &Team,
+    lobby: &LobbyState,
     channel: Channel,
     owner: Owner,
     room: &RoomNews,
     now: Timestamp,
 ) -> Result<(Option<Delivery>, Option<Timestamp>)> {
     let concerned = |person: Owner| room.only_for.map_or(person.reads(owner), |only| person == only);
-    let plan = push::plan_for(team.base.storage.db(), channel, &room.news, concerned, now)?;
+    let plan = push::plan_for(lobby.base.storage.db(), channel, &room.news, concerned, now)?;
     let pause_of = |delivery: &Delivery| {
-        team.pauses.borrow().get(&delivery.device).copied().filter(|until| *until > now)
+        lobby.pauses.borrow().get(&delivery.device).copied().filter(|until| *until > now)
     };
     if let Some(ready) = plan.deliveries.iter().find(|delivery| pause_of(delivery).is_none()) {
         return Ok((Some(ready.clone()), Some(now)));
@@ -139,13 +139,13 @@ fn plan(
     Ok((None, plan.deliveries.iter().filter_map(pause_of).chain(plan.next_at).min()))
 }
 
-async fn deliver(team: &Team, delivery: &Delivery) -> Result<()> {
-    team.transact(|tx| push::note_attempt(tx, delivery))?;
-    let sent = team.send(&delivery.subscription, &delivery.message).await;
+async fn deliver(lobby: &LobbyState, delivery: &Delivery) -> Result<()> {
+    lobby.transact(|tx| push::note_attempt(tx, delivery))?;
+    let sent = lobby.send(&delivery.subscription, &delivery.message).await;
     let outcome = sent
         .unwrap_or_else(|error| Outcome::Postponed { cause: error.to_string(), pause: RETRY_AFTER_ERROR });
     if let Outcome::Postponed { pause, .. } = outcome {
-        team.pauses.borrow_mut().insert(delivery.device, Timestamp::now() + pause);
+        lobby.pauses.borrow_mut().insert(delivery.device, Timestamp::now() + pause);
     }
-    team.transact(|tx| push::note_outcome(tx, delivery, &outcome, Timestamp::now()))
+    lobby.transact(|tx| push::note_outcome(tx, delivery, &outcome, Timestamp::now()))
 }

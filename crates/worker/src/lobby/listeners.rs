@@ -13,7 +13,7 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 
 use super::gate;
-use super::state::Team;
+use super::state::LobbyState;
 use crate::calls::Notice;
 use crate::http::require_upgrade;
 use crate::sockets::{Seat, Socket};
@@ -32,7 +32,7 @@ impl Seat for Listener {
 
 #[worker::send]
 pub(super) async fn open(
-    State(team): State<Api<Team>>,
+    State(lobby): State<Api<LobbyState>>,
     caller: Caller,
     parameters: Parameters,
     headers: HeaderMap,
@@ -40,16 +40,16 @@ pub(super) async fn open(
     let has_tasks = parameters.flag("tasks")?;
     require_upgrade(&headers)?;
     // Its key may have been revoked since it was let in.
-    gate::look_up(&team, caller.secret_hash).await?;
+    gate::look_up(&lobby, caller.secret_hash).await?;
     let (mut socket, response) =
-        Socket::accept(&team.base.state, Listener { caller, has_tasks, device_count: 0 })?;
+        Socket::accept(&lobby.base.state, Listener { caller, has_tasks, device_count: 0 })?;
     socket.send(&clock());
-    send_device_count(&team, &mut socket)?;
+    send_device_count(&lobby, &mut socket)?;
     Ok(response)
 }
 
-pub(super) fn announce(team: &Team, notice: &Notice) {
-    for socket in Socket::<Listener>::all(&team.base.state) {
+pub(super) fn announce(lobby: &LobbyState, notice: &Notice) {
+    for socket in Socket::<Listener>::all(&lobby.base.state) {
         if socket.seat.caller.reaches(notice.owner, &notice.room_id) {
             let frames = if socket.seat.has_tasks { &notice.frames_with_tasks } else { &notice.frames };
             frames.iter().for_each(|frame| socket.send(frame));
@@ -57,8 +57,8 @@ pub(super) fn announce(team: &Team, notice: &Notice) {
     }
 }
 
-pub(super) fn dismiss(team: &Team, key_ids: &[String]) {
-    for socket in Socket::<Listener>::all(&team.base.state) {
+pub(super) fn dismiss(lobby: &LobbyState, key_ids: &[String]) {
+    for socket in Socket::<Listener>::all(&lobby.base.state) {
         if key_ids.contains(&socket.seat.caller.key_id) {
             socket.dismiss(&Error::InvalidKey);
         }
@@ -66,18 +66,18 @@ pub(super) fn dismiss(team: &Team, key_ids: &[String]) {
 }
 
 /// Tells each person's screens how many of their devices are notified, if that may have changed.
-pub(super) fn count_devices(team: &Team) -> Result<()> {
-    if !team.have_devices_changed.take() {
+pub(super) fn count_devices(lobby: &LobbyState) -> Result<()> {
+    if !lobby.have_devices_changed.take() {
         return Ok(());
     }
-    Socket::all(&team.base.state).iter_mut().try_for_each(|socket| send_device_count(team, socket))
+    Socket::all(&lobby.base.state).iter_mut().try_for_each(|socket| send_device_count(lobby, socket))
 }
 
-fn send_device_count(team: &Team, socket: &mut Socket<Listener>) -> Result<()> {
+fn send_device_count(lobby: &LobbyState, socket: &mut Socket<Listener>) -> Result<()> {
     if socket.seat.caller.role != Role::Operator {
         return Ok(());
     }
-    let count = push::count_devices(team.base.storage.db(), &socket.seat.caller.as_person())?;
+    let count = push::count_devices(lobby.base.storage.db(), &socket.seat.caller.as_person())?;
     if std::mem::replace(&mut socket.seat.device_count, count) != count {
         socket.send(&notice(&room::Notice::PushDevices { count }));
         socket.save()?;

@@ -17,7 +17,7 @@ use crate::host::TeamHost;
 use crate::object::Base;
 
 /// The lobby's state. It has one thread, though axum cannot know that.
-pub(super) struct Team(SendWrapper<Inner>);
+pub(super) struct LobbyState(SendWrapper<Inner>);
 
 pub(super) struct Inner {
     pub base: Base,
@@ -36,7 +36,7 @@ pub(super) struct Inner {
     pub pauses: RefCell<HashMap<u64, Timestamp>>,
 }
 
-impl Deref for Team {
+impl Deref for LobbyState {
     type Target = Inner;
 
     fn deref(&self) -> &Inner {
@@ -44,7 +44,7 @@ impl Deref for Team {
     }
 }
 
-impl Team {
+impl LobbyState {
     pub(super) fn new(base: Base) -> Self {
         Self(SendWrapper::new(Inner {
             base,
@@ -72,7 +72,7 @@ impl Team {
     }
 }
 
-impl Gate for Team {
+impl Gate for LobbyState {
     /// The front names the caller of each request that it passes on.
     async fn authenticate(&self, _: Credential) -> Result<Caller> {
         Err(Error::InvalidKey)
@@ -87,7 +87,7 @@ impl Gate for Team {
     }
 }
 
-impl Store for Team {
+impl Store for LobbyState {
     async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Database) -> Result<T> + Send + 'static,

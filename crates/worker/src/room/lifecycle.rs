@@ -49,7 +49,7 @@ pub(super) fn create(room: &RoomState, new: &NewRoom) -> Result<Room> {
     rooms::summary(room.db()?, number, Listed::All, now)
 }
 
-/// A published room is its publisher's to delete, and the team hub's owner's.
+/// A published room is its publisher's to delete, and the team hub's owner's. Once its publisher has left the team, it is anyone's.
 #[worker::send]
 pub(super) async fn delete(
     State(room): State<Api<RoomState>>,
@@ -58,17 +58,20 @@ pub(super) async fn delete(
 ) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
     rooms::find(room.db()?, &caller, &id)?;
-    if let Some(publisher) =
-        room.publisher()?.filter(|own| caller.member.is_some() && !own.is(caller.member.as_ref()))
-    {
-        return Err(Error::Forbidden(format!(
-            "Only {}, who publishes this room, may delete it.",
-            publisher.name()
-        ))
-        .into());
+    let directory = Directory::open(&room.base.env)?;
+    if let Some(publisher) = room.publisher()? {
+        let has_left = match &publisher.member {
+            Some(member) => directory.member(member.id).await?.is_none(),
+            None => false,
+        };
+        if caller.member.is_some() && !publisher.is(caller.member.as_ref()) && !has_left {
+            let refusal = format!("Only {}, who publishes this room, may delete it.", publisher.name());
+            return Err(Error::Forbidden(refusal).into());
+        }
+        Object::lobby(&room.base.env).call::<()>(&LobbyCall::EndLinksTo(id.clone())).await?;
     }
     let _turn = room.directory_turn.lock().await;
-    Directory::open(&room.base.env)?.remove_room(&id).await?;
+    directory.remove_room(&id).await?;
     room.identity.replace(None);
     listeners::dismiss_all(&room, &Error::NotFound("room"));
     tunnel::dismiss_all(&room);

@@ -6,7 +6,7 @@ use autopilot_hub_api::error::HttpResult;
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_core::mirror::{self, UNREADABLE};
 use autopilot_hub_core::sql::params;
-use autopilot_hub_core::{Caller, Error, Result, rooms};
+use autopilot_hub_core::{Caller, Error, Result, publishing, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::publish::{Answer, Down, Permissions, Publisher, Up, VERSION};
@@ -14,7 +14,8 @@ use autopilot_protocol::room::{PING, PONG};
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use serde_json::json;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 
 use super::state::{PublisherEnd, RoomState};
 use crate::http::require_upgrade;
@@ -23,6 +24,7 @@ use crate::sockets::{NORMAL_CLOSURE, Socket};
 
 /// A publisher pings every ten seconds.
 const SILENCE_LIMIT: Duration = Duration::from_secs(35);
+const CAUSE_CHARACTERS: usize = 400;
 pub(super) const NOT_YOURS: Error =
     Error::Conflict("Someone else publishes this room, or it is the team hub's own.");
 
@@ -88,7 +90,7 @@ fn greet(room: &RoomState, socket: &mut Socket<PublisherEnd>, permissions: Permi
     room.transact(|tx| mirror::set_publisher(tx, number, &publisher, Timestamp::now()))?;
     socket.seat.has_greeted = true;
     let db = room.db()?;
-    send(socket, &Down::Welcome { last_seq: rooms::last_seq(db, number)? });
+    send(socket, &Down::Welcome(publishing::end_of(db, number)?));
     for ask in db.all::<u64>("SELECT number FROM held_asks ORDER BY number", &[])? {
         socket.send(&db.one::<String>("SELECT frame FROM held_asks WHERE number = ?1", params![ask])?);
     }
@@ -96,16 +98,36 @@ fn greet(room: &RoomState, socket: &mut Socket<PublisherEnd>, permissions: Permi
 }
 
 fn take_answer(room: &RoomState, answer: Answer) -> Result<()> {
+    let mut waiting = room.asking.borrow_mut().remove(&answer.id).unwrap_or_default();
     // A hub that is shutting down or has a full disk gets it again on its next socket.
     if answer.status < 500 {
-        room.db()?.execute("DELETE FROM held_asks WHERE id = ?1", params![answer.id])?;
+        let delete = "DELETE FROM held_asks WHERE id = ?1 RETURNING is_message";
+        if room.db()?.optional(delete, params![answer.id])? == Some(true) {
+            note_delivery(room, &answer, waiting.iter().any(|asker| !asker.is_canceled()))?;
+        }
     }
-    let mut waiting = room.asking.borrow_mut().remove(&answer.id).unwrap_or_default();
     let last = waiting.pop();
     // Whoever asked may have left.
     waiting.into_iter().for_each(|other| drop(other.send(answer.clone())));
     drop(last.map(|last| last.send(answer)));
     Ok(())
+}
+
+/// Whoever sent a message that was kept may be long gone, so the room itself says if that was refused.
+fn note_delivery(room: &RoomState, answer: &Answer, is_awaited: bool) -> Result<()> {
+    let undelivered = match answer.status {
+        ..400 => None,
+        _ if is_awaited => return Ok(()),
+        _ => {
+            let body = BASE64_STANDARD.decode(&answer.body).unwrap_or_default();
+            let said: Value = serde_json::from_slice(&body).unwrap_or_default();
+            Some(said["error"].as_str().unwrap_or_default().chars().take(CAUSE_CHARACTERS).collect())
+        }
+    };
+    let (number, publisher) = (room.identity()?.number, room.publisher()?.ok_or(NOT_YOURS)?);
+    room.transact(|tx| {
+        mirror::set_publisher(tx, number, &Publisher { undelivered, ..publisher }, Timestamp::now())
+    })
 }
 
 fn send(socket: &Socket<PublisherEnd>, frame: &Down) {

@@ -37,12 +37,11 @@ const HELD_ANSWER_LIMIT: Duration = Duration::from_secs(10);
 const HELD_LIMIT: u64 = 100;
 /// They are all sent at once when the publisher comes back.
 const HELD_BYTES: usize = 16 * 1024 * 1024;
+/// Of any other ask, since nothing counts how many of those are on their way.
+const UNHELD_BYTES: usize = 256 * 1024;
 const READ_ONLY: Error =
     Error::Conflict("This room is a copy that another hub publishes, so only that hub can do this.");
-const TOO_MANY: Error =
-    Error::Conflict("Too much already waits for this room's publisher to come back. Try again then.");
-const ANSWERED: Error =
-    Error::Conflict("This request has an answer already, which waits for its publisher to come back.");
+const TOO_MANY: &str = "Too much already waits for this room's publisher to come back. Try again then.";
 
 #[worker::send]
 pub(super) async fn intercept(
@@ -60,15 +59,19 @@ pub(super) async fn intercept(
         return Ok(next.run(request).await);
     };
     let is_relayed = Need::of(method.as_str(), &path, &[]).is_some();
-    if !is_relayed
-        && (matches!(method, Method::GET | Method::HEAD | Method::DELETE) || path.ends_with("/inbox"))
-    {
+    if !is_relayed && matches!(method, Method::GET | Method::HEAD) {
         return Ok(next.run(request).await);
     }
     let identity = room.identity()?;
     rooms::find(room.db()?, &caller, &identity.id)?;
     if !is_relayed {
-        return Err(READ_ONLY.into());
+        match (method, path.strip_prefix(&format!("/api/rooms/{}", identity.id))) {
+            (Method::DELETE, Some("")) => {}
+            // A mark holds back the publisher's notifications.
+            (Method::POST, Some("/inbox")) => caller.require_of(&publisher, Need::Steer)?,
+            _ => return Err(READ_ONLY.into()),
+        }
+        return Ok(next.run(request).await);
     }
     match relay(&room, &publisher, &caller, request).await {
         Err(error) if path == "/api/fleet/stop" => {
@@ -99,11 +102,9 @@ async fn relay(
     let (method, uri) = (request.method().to_string(), request.uri().clone());
     let body = Body::from_request(request, room).await?;
     let need = Need::of(&method, uri.path(), &body.bytes).ok_or(READ_ONLY)?;
-    if need != Need::Watch {
-        caller.require(Role::Operator)?;
-    }
-    if let Some(refusal) = need.refusal(publisher, caller.member.as_ref()) {
-        return Err(Error::Forbidden(refusal).into());
+    caller.require_of(publisher, need)?;
+    if body.bytes.len() > UNHELD_BYTES && !can_wait(&method, uri.path()) {
+        return Err(Invalid::new("body", "must be at most 256 KiB in a published room").into());
     }
     // The team hub's own credentials go no further.
     let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
@@ -128,7 +129,7 @@ async fn relay(
         return Err(Error::Unavailable(format!("{} Try again once it is back.", away(publisher))).into());
     }
     let id = ask.id.clone();
-    let answer = send(room, id, &to_json(&Down::Ask(ask))?, ANSWER_LIMIT).await.ok_or_else(|| {
+    let answer = send(room, id, to_json(&Down::Ask(ask))?, ANSWER_LIMIT).await.ok_or_else(|| {
         Error::Unavailable(format!(
             "The computer of {} did not answer, so what it did is unknown.",
             publisher.name()
@@ -141,7 +142,7 @@ fn away(publisher: &Publisher) -> String {
     format!("The computer of {} is not connected.", publisher.name())
 }
 
-/// Keeps `ask` until the publisher has answered it. A repeat is the same ask again.
+/// Keeps `ask` until the publisher has answered it. A repeat is the same ask again, and a later answer replaces an earlier one.
 async fn hold(
     room: &RoomState,
     publisher: &Publisher,
@@ -153,33 +154,33 @@ async fn hold(
     let id = SecretHash::of(&to_json(&(&ask.path, &ask.idempotency_key))?).to_hex();
     let frame = to_json(&Down::Ask(Ask { id: id.clone(), ..ask }))?;
     let db = room.db()?;
-    match db.optional::<String>("SELECT frame FROM held_asks WHERE id = ?1", params![id])? {
-        Some(held) if held != frame && !is_message => return Err(ANSWERED.into()),
-        Some(_) => {}
-        None => {
-            let (count, bytes): (u64, usize) = db.one("SELECT count(*), total(bytes) FROM held_asks", &[])?;
-            if count >= HELD_LIMIT || (count > 0 && bytes + frame.len() > HELD_BYTES) {
-                return Err(TOO_MANY.into());
-            }
-            let insert = "INSERT INTO held_asks (id, key_id, bytes, frame) VALUES (?1, ?2, ?3, ?4)";
-            db.execute(insert, params![id, caller.key_id, frame.len(), frame])?;
-        }
+    let others = "SELECT count(*), total(bytes) FROM held_asks WHERE id != ?1";
+    let (count, bytes): (u64, usize) = db.one(others, params![id])?;
+    if count >= HELD_LIMIT || (count > 0 && bytes + frame.len() > HELD_BYTES) {
+        return Err(Error::Unavailable(TOO_MANY.to_owned()).into());
     }
-    if let Some(answer) = send(room, id, &frame, HELD_ANSWER_LIMIT).await {
-        return Ok(reply(answer)?);
-    }
-    let held =
-        format!("{} The team hub keeps this, and passes it on when that computer is back.", away(publisher));
+    db.execute(
+        "INSERT INTO held_asks (id, key_id, is_message, bytes, frame) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO UPDATE SET key_id = ?2, bytes = ?4, frame = ?5 WHERE NOT is_message",
+        params![id, caller.key_id, is_message, frame.len(), frame],
+    )?;
+    let cause = match send(room, id, frame, HELD_ANSWER_LIMIT).await {
+        Some(answer) if answer.status < 500 => return Ok(reply(answer)?),
+        _ if publisher::connected(room).is_none() => away(publisher),
+        _ => format!("The computer of {} has not taken this yet.", publisher.name()),
+    };
+    let held = format!("{cause} The team hub keeps it, and passes it on when it can.");
     Ok((StatusCode::ACCEPTED, Json(json!({"held": held}))).into_response())
 }
 
 /// `None` if the publisher is away, leaves, or takes too long.
-async fn send(room: &RoomState, id: String, frame: &str, limit: Duration) -> Option<Answer> {
+async fn send(room: &RoomState, id: String, frame: String, limit: Duration) -> Option<Answer> {
     let socket = publisher::connected(room)?;
     let (sender, answer) = oneshot::channel();
     room.asking.borrow_mut().retain(|_, waiting| waiting.iter().any(|sender| !sender.is_canceled()));
     room.asking.borrow_mut().entry(id).or_default().push(sender);
-    socket.send(frame);
+    socket.send(&frame);
+    drop(frame);
     timeout(limit, answer).await?.ok()
 }
 

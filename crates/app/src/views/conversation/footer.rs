@@ -6,6 +6,7 @@ use autopilot_protocol::access;
 use autopilot_protocol::api_error::ErrorKind;
 use autopilot_protocol::client::Connection;
 use autopilot_protocol::session::Steering;
+use autopilot_text::plain::plain;
 use wgpui::{Edges, Id, Role, column, row};
 
 use super::{controls, presence, queue, slash_commands};
@@ -45,6 +46,10 @@ pub(super) fn view<'a>(
             format!("The computer of {} is not connected. This is what it last said.", publisher.name());
         notice(Icon::Warning, &words, theme.metadata().color(theme.warning)).role(Role::Status)
     });
+    let undelivered = publisher.and_then(|publisher| publisher.undelivered.as_deref()).map(|cause| {
+        let words = format!("A message that was kept for this room was not taken. {}", plain(cause));
+        notice(Icon::Warning, &words, theme.metadata().color(theme.warning))
+    });
     let presence = operated
         .filter(|_| absent_publisher.is_none())
         .and_then(|session| presence::view(conversation, session, cx));
@@ -75,6 +80,7 @@ pub(super) fn view<'a>(
         .gap(space::S)
         .children(failure)
         .children(absent_publisher)
+        .children(undelivered)
         .children(presence)
         .children((has_sessions && id.agent.is_none()).then(|| notice(Icon::Info, CHANNEL, theme.metadata())))
         .children(plan)

@@ -19,6 +19,7 @@ use crate::widgets::queue_state_label;
 
 /// After this long, the same author gets a new byline.
 const TURN_GAP: Duration = Duration::from_secs(5 * 60);
+const HELD: &str = "Kept until its computer is back.";
 const UNSENT: &str = "Unsent. It goes out when the connection is back.";
 
 #[derive(Default, Hash)]
@@ -101,6 +102,7 @@ impl Byline<'_> {
                 Some(text(queue_state_label(state), theme.metadata().color(theme.accent)))
             }
             Delivery::Sending => Some(text("Sending…", theme.metadata())),
+            Delivery::Held => Some(text(HELD, theme.metadata().color(theme.warning)).ellipsis()),
             Delivery::Unsent => Some(text(UNSENT, theme.metadata().color(theme.warning)).ellipsis()),
         };
         row()

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::support::run_nightly;
+use super::support::{MODULE_MEMORY, run_nightly};
 use crate::support::User;
 use crate::support::hub::{Kind, answer, post_and_find_large_result};
 
@@ -15,9 +15,8 @@ fn a_result_of_eleven_mebibytes_is_stored_whole_within_a_workers_memory() {
     post_and_find_large_result(&hub.api, &format!("[\"needle\"{}]", ",0".repeat(11 << 19)));
     post_and_find_large_result(&hub.api, &format!("\"needle{}\"", " hay".repeat(11 << 18)));
 
-    // The rest of the 128 MB is for the copies that JavaScript has of a body, a row and a frame.
     let memory = hub.api.get("/api/meter")["memory_bytes"].as_u64().unwrap();
-    assert!(memory < 90_000_000, "{memory}");
+    assert!(memory < MODULE_MEMORY, "{memory}");
 }
 
 #[test]

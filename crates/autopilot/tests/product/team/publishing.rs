@@ -1,10 +1,11 @@
 //! A laptop's hub that publishes a repository, and its team.
 
+use autopilot_model::thread::{Body, Delivery, Entry};
 use autopilot_protocol::task::Task;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::support::Team;
+use super::support::{MODULE_MEMORY, Team};
 use crate::push::service::PushService;
 use crate::support::eventually;
 use crate::support::headless::Headless;
@@ -63,6 +64,8 @@ fn only_the_picked_repository_shows_and_only_its_publisher_steers_until_they_say
         let (status, said) = send(other, &task, "Not theirs");
         assert!(status == 403 && said.to_string().contains("Only octocat"), "{status} {said}");
     }
+    let mark = teammate.request(Method::POST, &format!("/api/rooms/{}/inbox", task.room_id));
+    assert_eq!(answer(mark.json(&json!({}))).0, 403);
     assert_eq!(send(&own, &task, "From my phone").0, 201);
 
     publish(&laptop, &["--steer", "team", "--diffs", "me"]);
@@ -73,8 +76,12 @@ fn only_the_picked_repository_shows_and_only_its_publisher_steers_until_they_say
     let sent = records.as_array().unwrap().iter().find(|record| record["content"] == "From a teammate");
     assert_eq!(sent.unwrap()["sender"], "hubot");
 
+    let link = teammate.post("/api/auth/share", &json!({"room_id": task.room_id, "role": "viewer"}));
+    let guest =
+        own.with_key(&own.get(&format!("/api/auth/claim/{}", link["token"].as_str().unwrap()))["api_key"]);
     publish(&laptop, &["--stop"]);
     assert_eq!([own.get("/api/rooms"), own.get("/api/tasks")], [json!([]), json!([])]);
+    assert_eq!(answer(guest.request(Method::GET, "/api/rooms")).0, 401);
 }
 
 #[test]
@@ -102,6 +109,54 @@ fn either_side_may_be_away_and_nothing_is_lost_or_doubled() {
         laptop.texts(&task, "user"),
         ["Fix the cart", "While the team hub was away", "While the laptop was away"]
     );
+}
+
+#[test]
+fn a_page_hands_over_every_message_and_the_room_says_when_a_kept_one_is_refused() {
+    let (mut team, mut laptop, task) = published();
+    let own = team.sign_in("octocat");
+    laptop.hub.process.kill();
+    until_connected(&own, false);
+    let mut phone = Headless::with_api(&own, None, Vec::new());
+    phone.open("my shop (octocat)");
+    phone.choose(&task.agent_name);
+    phone.write("One");
+    phone.write("Two");
+    phone.until("both are kept", |phone| {
+        let is_held =
+            |entry: &&Entry| matches!(&entry.body, Body::Said(said) if said.delivery == Delivery::Held);
+        phone.conversation().thread.entries().iter().filter(is_held).count() == 2
+    });
+    drop(phone);
+
+    team.hub.process.kill();
+    laptop.hub.restart(&laptop.user);
+    assert!(publish(&laptop, &["--steer", "nobody"]).contains("steering: nobody"));
+    team.hub.restart(&team.owner);
+
+    let cause = eventually("the room says so", || {
+        own.get("/api/rooms")[0]["publisher"]["undelivered"].as_str().map(str::to_owned)
+    });
+    assert!(cause.contains("lets nobody"), "{cause}");
+    assert_eq!(laptop.texts(&task, "user"), ["Fix the cart"]);
+}
+
+#[test]
+fn a_result_of_eleven_mebibytes_is_published_whole() {
+    let (mut team, laptop, task) = published();
+    team.owner.variables.push(("AUTOPILOT_WORKER_METER", "1".to_owned()));
+    team.restart();
+    let call = json!({"agent": "a", "id": "c", "state": "completed", "result": "hay ".repeat(11 << 18)});
+
+    let seq = laptop.hub.api.post(&format!("/api/rooms/{}/tool-calls", task.room_id), &call)["seq"]
+        .as_u64()
+        .unwrap();
+
+    let route = format!("/api/rooms/{}/records?since_seq={}", task.room_id, seq - 1);
+    let copied = eventually("it is there", || team.hub.api.get(&route).get(0).cloned());
+    assert!(copied["call"]["result"] == call["result"]);
+    let memory = team.hub.api.get("/api/meter")["memory_bytes"].as_u64().unwrap();
+    assert!(memory < MODULE_MEMORY, "{memory}");
 }
 
 #[test]

@@ -17,6 +17,8 @@ use sha2::{Digest, Sha256};
 use crate::support::hub::{Api, Hub, Kind, answer};
 use crate::support::{User, serve};
 
+/// The rest of a Worker's 128 MB is for the copies that JavaScript has of a body, a row and a frame.
+pub(super) const MODULE_MEMORY: u64 = 90_000_000;
 const CLIENT_SECRET: &str = "dummy-client-secret";
 /// The first two are named in the settings, and the third is in the organisation.
 const LOGINS: [&str; 4] = ["octocat", "hubot", "monalisa", "stranger"];

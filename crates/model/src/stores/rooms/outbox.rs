@@ -34,6 +34,9 @@ pub(super) struct Outgoing {
     context: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     images: Vec<ImageRef>,
+    /// Whether a team hub keeps it for an absent publisher. That hub keeps the order, so the next need not wait.
+    #[serde(skip)]
+    is_held: bool,
 }
 
 impl Outgoing {
@@ -107,6 +110,7 @@ impl Outbox {
             to: id.agent.clone(),
             context,
             images: images.iter().map(ImageRef::from).collect(),
+            is_held: false,
         };
         effects.push(Table::Outgoing.store(&outgoing.key, &outgoing));
         if self.first_of(&id.room).is_none() {
@@ -135,6 +139,16 @@ impl Outbox {
         Some(room.clone())
     }
 
+    /// Sends the room's next message, and gives the room if this is news.
+    pub(super) fn mark_held(&mut self, key: &str, effects: &mut Vec<Effect>) -> Option<RoomId> {
+        let outgoing = self.queue.iter_mut().find(|outgoing| outgoing.key == key && !outgoing.is_held)?;
+        outgoing.is_held = true;
+        let room = outgoing.room.clone();
+        self.delayed_rooms.remove(&room);
+        effects.extend(self.first_of(&room).map(Outgoing::request));
+        Some(room)
+    }
+
     pub(super) fn show_in(&self, id: &ConversationId, thread: &mut Thread) {
         let delivery =
             if self.delayed_rooms.contains(&id.room) { Delivery::Unsent } else { Delivery::Sending };
@@ -148,7 +162,11 @@ impl Outbox {
                 images: outgoing.images.clone(),
                 ..ChatMessage::new(Voice::User, &outgoing.content)
             };
-            thread.say(outgoing.entry_key(), chat_message, delivery);
+            thread.say(
+                outgoing.entry_key(),
+                chat_message,
+                if outgoing.is_held { Delivery::Held } else { delivery },
+            );
         }
     }
 
@@ -162,6 +180,6 @@ impl Outbox {
     }
 
     fn first_of(&self, room: &RoomId) -> Option<&Outgoing> {
-        self.queue.iter().find(|outgoing| outgoing.room == *room)
+        self.queue.iter().find(|outgoing| outgoing.room == *room && !outgoing.is_held)
     }
 }

@@ -206,6 +206,12 @@ impl Rooms {
         }
     }
 
+    pub(crate) fn on_send_held(&mut self, key: &str, effects: &mut Vec<Effect>) {
+        if let Some(room) = self.outbox.mark_held(key, effects) {
+            self.show_unsent(&room);
+        }
+    }
+
     /// Gives back a message that was refused, with its conversation.
     pub(crate) fn on_sent(
         &mut self,
