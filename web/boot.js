@@ -32,8 +32,8 @@ function fail(title, remedy) {
 Object.assign(globalThis, {
   /** @type {(message: string) => void} */
   autopilotCrashed: (message) => fail("Autopilot hit a bug", `Reload the page. If you report it, include this: ${message}`),
-  /** @type {() => void} */
-  autopilotSignIn: () => element("sign-in").click(),
+  /** @type {(query: string) => void} */
+  autopilotSignIn: (query) => location.assign(`/api/auth/github${query}${location.hash}`),
 });
 
 /** The module with only WebGPU, and the one with WebGL2 as well. */

@@ -38,7 +38,7 @@ pub enum Task {
     /// Subscribe to Web Push from the hub with this public key, and answer with the settings' `Subscribed`.
     Subscribe(String),
     /// Leave the page for the hub's sign-in with GitHub.
-    SignIn,
+    SignIn(autopilot_model::SignInFor),
 }
 
 #[derive(Debug)]
@@ -77,7 +77,7 @@ fn command(effect: Effect) -> Command<Task> {
             body: plain(&body).into_owned(),
         }),
         Effect::Subscribe(public_key) => Command::Run(Task::Subscribe(public_key)),
-        Effect::SignIn => Command::Run(Task::SignIn),
+        Effect::SignIn(purpose) => Command::Run(Task::SignIn(purpose)),
         Effect::AskToNotify => Command::AskToNotify,
     }
 }

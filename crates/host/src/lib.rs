@@ -87,7 +87,7 @@ impl<Store: FnMut(String, Option<String>) + 'static> Host<Autopilot> for Runner<
                 let inbox = self.inbox.clone();
                 spawn(choice.then(|choice| deliver_files(inbox, choice)));
             }
-            Task::SignIn => sign_in::begin(),
+            Task::SignIn(purpose) => sign_in::begin(purpose),
             Task::Subscribe(public_key) => {
                 let inbox = self.inbox.clone();
                 spawn(push::subscribe(public_key).then(|outcome| {

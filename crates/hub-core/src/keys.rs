@@ -95,7 +95,7 @@ pub fn claim(tx: &mut Transaction, token: &str, user_agent: &str, now: Timestamp
     let device = describe_device(user_agent);
     let (token, secret) = (SecretHash::of(token), SecretHash::of(&api_key));
     let key = tables::keys::claim_link(tx.db, token, secret, device.as_deref(), now)?;
-    Ok(Claim { api_key, room_id: key.ok_or(Error::DeadLink)?.room_id })
+    Ok(Claim { api_key, room_id: key.ok_or(Error::DeadLink)?.room_id, member: None })
 }
 
 /// Notes a key that is kept elsewhere, so that tunnels and devices here can belong to it.

@@ -61,6 +61,8 @@ pub enum Section {
     Rules,
     History,
     Notifications,
+    /// Only a team hub has it.
+    Account,
 }
 
 /// What can be done to a task as a whole. Each asks first where something could be lost.

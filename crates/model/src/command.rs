@@ -116,6 +116,7 @@ fn table() -> Vec<Row> {
         settings(Section::History).label("Import past sessions…").when(|s| s.has_machine),
         settings(Section::History).label("Storage and retention").when(|s| s.has_machine),
         settings(Section::Notifications).label("Notifications on your devices"),
+        settings(Section::Account).label("Account: sign out, or publish from a computer").when(|s| s.has_account),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),
         run(Command::SetAppearance(Appearance::Dark)).label("Use the dark theme"),
 

@@ -39,7 +39,14 @@ pub enum Effect {
     /// Subscribe this browser to Web Push from the hub with this public key.
     Subscribe(String),
     /// Leave the page for the hub's sign-in with GitHub.
-    SignIn,
+    SignIn(SignInFor),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignInFor {
+    Browser,
+    /// It ends in a link for `autopilot publish`.
+    Command,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

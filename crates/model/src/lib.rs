@@ -54,7 +54,7 @@ mod update;
 pub mod words;
 
 pub use action::{Action, RoomAction, TaskAction};
-pub use effect::{Decode, Effect, FocusTarget, Notification, ScrollTarget, Timer};
+pub use effect::{Decode, Effect, FocusTarget, Notification, ScrollTarget, SignInFor, Timer};
 pub use ids::{ConversationId, ThreadId};
 pub use message::{FileMessage, Message, ThreadMessage};
 pub use model::{Launch, Model};

@@ -167,9 +167,11 @@ impl Stores {
         }
     }
 
-    /// Whether the user may rename and delete a room. Only a hub has routes for that.
+    /// Whether the user may rename and delete a room. Only a hub has routes for that, and a copy follows its original.
     pub fn can_manage(&self, room: &RoomId) -> bool {
-        self.operates(&room.backend) && self.backends.is_hub(&room.backend) && self.rooms.get(room).is_some()
+        self.operates(&room.backend)
+            && self.backends.is_hub(&room.backend)
+            && self.rooms.get(room).is_some_and(|room| room.publisher.is_none())
     }
 
     /// How many messages, drafts and comments these rooms have that their backend has not.
@@ -201,6 +203,14 @@ impl Stores {
 
     pub fn known_user_name(&self) -> Option<&str> {
         self.user.as_ref().and_then(User::display_name)
+    }
+
+    /// Whose hub a room is on, and so who wrote what has no name there.
+    pub fn host_of(&self, room: &RoomId) -> Option<&str> {
+        match self.rooms.get(room).and_then(|room| room.publisher.as_ref()) {
+            Some(publisher) => Some(publisher.name()),
+            None => self.known_user_name().filter(|_| room.backend.is_local()),
+        }
     }
 
     /// What the user's messages and answers are signed with.

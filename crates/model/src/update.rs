@@ -19,7 +19,7 @@ use crate::action::Action;
 use crate::announcer::Announcer;
 use crate::composer::ComposerId;
 use crate::context::Context;
-use crate::effect::{Effect, Timer};
+use crate::effect::{Effect, SignInFor, Timer};
 use crate::exploring;
 use crate::find::{Find, FindMessage};
 use crate::hit_visit::HitVisit;
@@ -127,7 +127,7 @@ impl Update<'_> {
             Message::Focused(is_focused) => {
                 self.cx.stores.set_focused(is_focused, self.cx.now, self.cx.effects)
             }
-            Message::SignIn => self.cx.emit(Effect::SignIn),
+            Message::SignIn => self.cx.emit(Effect::SignIn(SignInFor::Browser)),
             Message::Navigated(address) => self.go_to_address(&address),
             Message::Link(link) => self.follow_link(link),
             Message::NotificationOpened(tag) => self.open_notification(&tag),

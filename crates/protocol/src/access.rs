@@ -79,6 +79,9 @@ pub struct Link {
 pub struct Claim {
     pub api_key: String,
     pub room_id: Option<String>,
+    /// Whose key it is, on a team hub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub member: Option<Member>,
 }
 
 /// The reply to `GET /api/auth/me`.

@@ -137,6 +137,8 @@ pub enum Request {
     /// Makes a link to a room.
     Share(RoomId, Role),
     Links(BackendId),
+    /// Revoke the page's own key. Its lobby then closes, and only a failure has a reply.
+    SignOut,
     /// Revokes the link with this id.
     Revoke(BackendId, String),
 
@@ -241,6 +243,7 @@ pub enum Reply {
     Lobby(BackendId, LobbyEvent),
     /// The user's own hub is this release, and the client is another.
     OtherRelease(String),
+    NotSignedOut(ApiError),
 
     RoomCreated(ApiResult<Room>),
     /// With its new name.

@@ -59,6 +59,10 @@ impl Publisher {
         self.member.as_ref().map_or("the team hub's owner", |member| &member.login)
     }
 
+    pub fn absence(&self) -> String {
+        format!("The computer that {} publishes from is not connected.", self.name())
+    }
+
     pub fn is(&self, member: Option<&Member>) -> bool {
         self.member.as_ref().map(|own| own.id) == member.map(|other| other.id)
     }

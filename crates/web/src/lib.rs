@@ -44,7 +44,8 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
     };
     let pair = |pair: JsValue| {
         let pair = Array::from(&pair);
-        pair.get(0).as_string().zip(pair.get(1).as_string())
+        let name = pair.get(0).as_string()?.strip_prefix(&session.prefix)?.to_owned();
+        Some((name, pair.get(1).as_string()?))
     };
     let launch = Launch {
         opening: session.room.map(Opening::Room).unwrap_or_default(),
@@ -58,7 +59,12 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
     let (runner, inbox) = Runner::new(session.hub, None, None, |alarm| {
         let failed = Closure::<dyn Fn(String)>::new(move |cause| alarm.raise(Bulletin::StorageFailed(cause)));
         move |key: String, value: Option<String>| {
-            if let Err(error) = store.call3(&JsValue::NULL, &key.into(), &value.into(), failed.as_ref()) {
+            if let Err(error) = store.call3(
+                &JsValue::NULL,
+                &(session.prefix.clone() + &key).into(),
+                &value.into(),
+                failed.as_ref(),
+            ) {
                 web_sys::console::warn_1(&error);
             }
         }

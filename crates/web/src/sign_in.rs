@@ -10,12 +10,15 @@ use wasm_bindgen::JsValue;
 use web_sys::Storage;
 
 const KEY_ITEM: &str = "autopilot.v1.key";
+const PREFIX_ITEM: &str = "autopilot.v1.prefix";
 const NEW_LINK: &str = "Run autopilot serve and open the link that it prints, or ask for a new share link.";
 
 pub(crate) struct Session {
     pub hub: Client,
     /// The room that the link leads to.
     pub room: Option<String>,
+    /// It comes before the name of each stored value, so that members who share a browser share no draft.
+    pub prefix: String,
 }
 
 /// What the user must do to get in.
@@ -37,10 +40,13 @@ pub(crate) async fn sign_in() -> Result<Session, Refusal> {
         |key: Option<&str>| Client::for_hub(&origin, key).map_err(|error| Refusal::Remedy(error.to_string()));
     let known =
         stored_key(&this_tab).or_else(|| stored_key(&all_tabs)).map(|key| client(Some(&key))).transpose()?;
+    let known_prefix = if stored_key(&this_tab).is_some() { &this_tab } else { &all_tabs };
+    let known_prefix =
+        known_prefix.as_ref().and_then(|storage| storage.get_item(PREFIX_ITEM).ok()?).unwrap_or_default();
 
     let Some(token) = path.strip_prefix("/auth/") else {
         return match known {
-            Some(hub) => Ok(Session { hub, room: None }),
+            Some(hub) => Ok(Session { hub, room: None, prefix: known_prefix }),
             None => Err(refusal(&client(None)?, "").await),
         };
     };
@@ -53,10 +59,16 @@ pub(crate) async fn sign_in() -> Result<Session, Refusal> {
                 let _ = storage.remove_item(KEY_ITEM);
             }
             let storage = if is_lesser { this_tab } else { all_tabs };
+            let prefix = claim.member.map(|member| format!("member.{}.", member.id)).unwrap_or_default();
             if let Some(storage) = storage {
+                let _ = if prefix.is_empty() {
+                    storage.remove_item(PREFIX_ITEM)
+                } else {
+                    storage.set_item(PREFIX_ITEM, &prefix)
+                };
                 let _ = storage.set_item(KEY_ITEM, &claim.api_key);
             }
-            Session { hub, room: claim.room_id }
+            Session { hub, room: claim.room_id, prefix }
         }
         (Err(error), _) if error.is_transient() => return Err(Refusal::Remedy(error.to_string())),
         // Opening one's own link a second time is no reason to be locked out.
@@ -64,7 +76,7 @@ pub(crate) async fn sign_in() -> Result<Session, Refusal> {
             let Some(hub) = known.filter(|_| known_role.is_some()) else {
                 return Err(refusal(&client(None)?, "That link was used before, or has expired. ").await);
             };
-            Session { hub, room: None }
+            Session { hub, room: None, prefix: known_prefix }
         }
     };
     let _ =

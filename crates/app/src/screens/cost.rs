@@ -25,7 +25,7 @@ use summary::Summary;
 use table::Table;
 
 const ADVICE: &str = "Agents that you start or hook report their tokens by themselves, and others can post a \
-    metric event. Earlier sessions count once you import them, in Settings.";
+    metric event. Earlier sessions count once your own hub imports them.";
 
 /// What comes before the rows of the table.
 #[derive(Clone, Copy)]

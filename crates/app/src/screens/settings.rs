@@ -1,5 +1,6 @@
 //! The settings, one section at a time.
 
+mod account;
 mod import;
 mod notifications;
 mod retention;
@@ -21,12 +22,14 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<
             Section::Rules => "Rules",
             Section::History => "History",
             Section::Notifications => "Devices",
+            Section::Account => "Account",
         };
         let button = Button::new(label, Message::Show(section)).selected(screen.section == section);
         button.view(cx.look).label(format!("{label} tab"))
     };
     let body = match screen.section {
         Section::Rules => rules::view(screen, cx),
+        Section::Account => account::view(cx),
         Section::History => history(screen, cx),
         Section::Notifications => notifications::view(&screen.notifications, cx),
     };

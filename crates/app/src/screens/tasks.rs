@@ -13,8 +13,7 @@ use crate::views::sidebar;
 use crate::widgets::{Button, empty_state, spacer};
 
 const ADVICE: &str = "Pick a task in the sidebar, or hand out a new one. Each gets a worktree of its own.";
-const TEAM_ADVICE: &str =
-    "Pick a task in the sidebar. To show your own here, run autopilot publish in their repository.";
+const TEAM_ADVICE: &str = "Pick a task in the sidebar. To publish your own, see Account in Settings.";
 
 pub(super) fn view(cx: ViewContext<'_>) -> Page<'_, Message> {
     let look = cx.look;

@@ -249,7 +249,7 @@ fn snapshot<'a>(snapshot: &'a RoomSnapshot, cx: ViewContext<'a>) -> Element<'a> 
             .child(text("Nothing had happened here yet.", theme.control().color(theme.muted)))
     } else {
         let thread = ThreadView::new(ThreadId::Snapshot, &conversation.thread, &conversation.state, cx);
-        let user = cx.model.stores.known_user_name().filter(|_| room.backend.is_local());
+        let user = cx.model.stores.host_of(room);
         // A snapshot is one page of its room.
         ThreadView {
             clock: Clock::Stopped(*at),

@@ -17,7 +17,7 @@ use crate::view::{Element, Look};
 use crate::widgets::{Button, compact_field, error_notice, notice, option, text_field};
 
 const NARROWEST_REASON: f32 = 160.0;
-const HELD: &str = "Your answer is kept. It goes to the agent when its computer is back.";
+const HELD: &str = "It goes to the agent when its computer is back, unless you change it first.";
 const ALWAYS: &str = "Always allow…";
 const RULE_REACH: &str = "Autopilot keeps it, and you see what it covers before it is saved";
 
@@ -121,7 +121,7 @@ impl Controls<'_> {
         if !self.can_answer {
             return notice(
                 Icon::Lock,
-                "It waits for an operator's answer.",
+                "It waits for someone who may answer it.",
                 theme.metadata().color(theme.muted),
             );
         }
@@ -181,17 +181,19 @@ impl Controls<'_> {
             }),
         ];
         let buttons = row().gap(space::S).children(buttons.into_iter().flatten().map(Element::deliberate));
-        let status = match &self.form.error {
-            Some(cause) => Some(
-                notice(
-                    Icon::Warning,
-                    &format!("Your answer was not taken. {cause}"),
-                    theme.metadata().color(theme.danger),
+        let held = approval.choices.iter().find(|choice| Some(&choice.id) == self.form.held_choice.as_ref());
+        let status = match (&self.form.error, held) {
+            (Some(cause), _) => {
+                Some(notice(Icon::Warning, cause, theme.metadata().color(theme.danger)).role(Role::Alert))
+            }
+            (None, Some(choice)) => {
+                let words = if choice.kind == ChoiceKind::Deny { deny_words } else { allow_words };
+                Some(
+                    text(format!("Your answer is kept: {words}. {HELD}"), theme.metadata())
+                        .role(Role::Status),
                 )
-                .role(Role::Alert),
-            ),
-            None if self.form.is_held => Some(text(HELD, theme.metadata()).role(Role::Status)),
-            None => self
+            }
+            (None, None) => self
                 .form
                 .is_sending
                 .then(|| text("Sending your answer…", theme.metadata()).role(Role::Status)),

@@ -66,7 +66,7 @@ pub(crate) fn thread_view<'a>(conversation: ConversationRef<'a>, cx: ViewContext
             && cx.model.stores.steers(&id.room),
         has_older: conversation.older.exists() || task.is_some_and(|task| !task.earlier_names.is_empty()),
         names: Names {
-            user: cx.model.stores.known_user_name().filter(|_| id.room.backend.is_local()),
+            user: cx.model.stores.host_of(&id.room),
             is_of_one_agent: id.agent.is_some(),
             program: task.map(|task| task.agent.as_str()),
         },

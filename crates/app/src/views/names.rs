@@ -4,7 +4,7 @@ use autopilot_model::people;
 
 #[derive(Clone, Copy, Default, Hash)]
 pub(crate) struct Names<'a> {
-    /// The user's name, where the thread is on their own hub.
+    /// Whom `you` and `me` stand for in the thread's room.
     pub user: Option<&'a str>,
     /// Whether it is one agent's conversation, in which a message need not say whom it is for.
     pub is_of_one_agent: bool,

@@ -156,7 +156,7 @@ fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
         Some(error) => Some(error_notice(&error.message, theme.metadata(), theme)),
         None if has_own_rooms || name_field.is_some() => None,
         None if !model.stores.backends.hub_has(Capability::Machine) => Some(text(
-            "None yet. Run autopilot publish in a repository to show its tasks here.",
+            "None yet. To publish a repository from your computer, see Account in Settings.",
             theme.metadata(),
         )),
         None => Some(text("A room is where your agents report. None yet.", theme.metadata())),

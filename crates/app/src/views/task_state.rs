@@ -20,6 +20,10 @@ pub(crate) enum Phase {
     Starting,
     Working,
     Waiting,
+    /// It waits for the teammate who publishes it.
+    WaitingForOther,
+    /// Its publisher is not connected, so whatever it last did may be over.
+    Away,
     Stuck,
     Failed,
     Idle,
@@ -47,10 +51,14 @@ impl<'a> TaskState<'a> {
         let agent = stores.rooms.get(room).and_then(|room| room.agents.get(&task.agent_name));
         let assessment = agent.map(|agent| assess(agent, cx.time_on(&room.backend)));
         let item = stores.inbox.of_agent(room, &task.agent_name);
+        let publisher = stores.rooms.get(room).and_then(|room| room.publisher.as_ref());
+        let is_away = publisher.is_some_and(|publisher| !publisher.is_connected);
         let phase = match (assessment.as_ref().map_or(task.status, |known| known.status), task.link) {
             _ if task.is_archived() => Phase::Archived,
             _ if task.is_only_imported() => Phase::Imported,
-            (Status::Waiting, _) => Phase::Waiting,
+            (Status::Waiting, _) if stores.steering_refusal(room).is_none() => Phase::Waiting,
+            _ if is_away && task.link != Some(Link::Ended) => Phase::Away,
+            (Status::Waiting, _) => Phase::WaitingForOther,
             _ if item.is_some_and(|item| item.need == Need::Error) => Phase::Failed,
             (_, Some(Link::Awaited)) => Phase::Starting,
             (_, Some(Link::Ended)) => Phase::Ended,
@@ -69,6 +77,8 @@ impl Phase {
             Self::Starting => "starting",
             Self::Working => Status::Working.describe(),
             Self::Waiting => Status::Waiting.describe(),
+            Self::WaitingForOther => "waiting for its publisher",
+            Self::Away => "not connected",
             Self::Stuck => Status::Stuck.describe(),
             Self::Failed => "failed",
             Self::Idle => Status::Idle.describe(),
@@ -83,11 +93,15 @@ impl Phase {
     pub(crate) fn color(self, theme: &Theme) -> Color {
         match self {
             Self::Working => theme.success,
-            Self::Waiting => theme.waiting,
+            Self::Waiting | Self::WaitingForOther => theme.waiting,
             Self::Stuck | Self::Failed => theme.danger,
-            Self::Starting | Self::Idle | Self::Offline | Self::Ended | Self::Imported | Self::Archived => {
-                theme.faint
-            }
+            Self::Starting
+            | Self::Idle
+            | Self::Away
+            | Self::Offline
+            | Self::Ended
+            | Self::Imported
+            | Self::Archived => theme.faint,
         }
     }
 
@@ -97,11 +111,11 @@ impl Phase {
         let shape = match self {
             Self::Starting => icon(Icon::Dashed, color),
             Self::Working => status::mark(Status::Working, theme),
-            Self::Waiting => status::mark(Status::Waiting, theme),
+            Self::Waiting | Self::WaitingForOther => status::mark(Status::Waiting, theme),
             Self::Stuck => status::mark(Status::Stuck, theme),
             Self::Failed => icon(Icon::Warning, color),
             Self::Idle => row().square(space::S).radius(space::XS).border(Edges::all(2.0), color),
-            Self::Offline | Self::Ended | Self::Imported => status::mark(Status::Offline, theme),
+            Self::Away | Self::Offline | Self::Ended | Self::Imported => status::mark(Status::Offline, theme),
             Self::Archived => icon(Icon::Check, color),
         };
         row().square(size::ICON).center().child(shape)

@@ -48,10 +48,9 @@ pub(crate) async fn run(options: PublishOptions) -> Result<()> {
     };
     let connection = match options.to {
         Some(to) => connect(&client, &to).await?,
-        None => known
-            .or(all.last())
-            .map(|known| known.connection.clone())
-            .context("give the team hub with --to")?,
+        None => known.or(all.last()).map(|known| known.connection.clone()).context(
+            "give the team hub with --to. Its page has the whole command, under Settings and Account",
+        )?,
     };
     let started = client.publish(&NewPublication { repository, connection, permissions }).await?;
     let publication = wait_for_outcome(&client, started).await?;
@@ -124,6 +123,9 @@ fn describe(Publication { repository, url, permissions, is_withdrawn, state, .. 
     };
     if *is_withdrawn {
         return format!("{repository} is no longer published, but its copy is still at {url}\n{standing}");
+    }
+    if let PublicationState::Refused { cause } = state {
+        return format!("{repository} is not being published. {cause}");
     }
     let Permissions { steer, diffs } = permissions;
     format!(

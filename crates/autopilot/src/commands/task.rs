@@ -41,14 +41,14 @@ pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
         }
         TaskCommand::Send { task, text, wait } => {
             let task = find(client, &task.reference).await?;
-            client
-                .send_to_task(
-                    &task.id,
-                    &TaskMessage { text, ..TaskMessage::default() },
-                    &new_idempotency_key(),
-                )
-                .await?;
-            if wait { report(&task, settled(client, &task).await?) } else { Ok(()) }
+            let message = TaskMessage { text, ..TaskMessage::default() };
+            match client.send_to_task(&task.id, &message, &new_idempotency_key()).await {
+                // It will arrive, so a script must not take this for a failure and send it again.
+                Err(autopilot_net::Error::Held(remark)) => output::text(remark),
+                Err(error) => Err(error.into()),
+                Ok(_) if wait => report(&task, settled(client, &task).await?),
+                Ok(_) => Ok(()),
+            }
         }
         TaskCommand::Wait(task) => {
             let task = find(client, &task.reference).await?;

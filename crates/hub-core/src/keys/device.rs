@@ -22,6 +22,9 @@ const SYSTEMS: [(&str, &str); 7] = [
 
 /// It is made only of the names above, so nothing that a client writes reaches the list.
 pub fn describe(user_agent: &str) -> Option<String> {
+    if user_agent.starts_with("autopilot/") {
+        return Some("Autopilot on a computer".to_owned());
+    }
     let find = |names: [(&str, &'static str); 7]| {
         names.into_iter().find(|(sign, _)| user_agent.contains(sign)).map(|(_, name)| name)
     };

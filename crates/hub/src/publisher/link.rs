@@ -27,8 +27,7 @@ const SEND_LIMIT: Duration = Duration::from_secs(300);
 const BATCH_GAP: Duration = Duration::from_millis(100);
 /// Further asks are refused. Those that any reader may make are counted apart, so that they hold up no stop.
 const CONCURRENT_ASKS: usize = 32;
-const KEY_REFUSED: &str =
-    "The team hub no longer takes this computer's key. Run autopilot publish with a new link.";
+const KEY_REFUSED: &str = "The team hub no longer takes this computer's key. Its page has a new command, under Settings and Account.";
 const COPY_DELETED: &str = "The room was deleted on the team hub. Run autopilot publish to publish it again.";
 
 /// Why a link is over.

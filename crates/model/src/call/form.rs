@@ -1,5 +1,6 @@
 //! What the user has filled in on a request's card.
 
+use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::approval::{Approval, ChoiceKind, Question, Verdict};
 use autopilot_protocol::rule::Rule;
 
@@ -30,9 +31,9 @@ pub struct Form {
     pub verdict: Verdict,
     /// Whether it has been sent. Only the backend's word changes the card, as another screen may be first.
     pub is_sending: bool,
-    /// Whether a team hub keeps it until the agent's computer is back.
-    pub is_held: bool,
-    /// Why the last try did not count.
+    /// The choice that a team hub keeps until the agent's computer is back. Another answer replaces it.
+    pub held_choice: Option<String>,
+    /// What became of the last try, if that failed.
     pub error: Option<String>,
     /// Whether the ways to allow for good are listed.
     pub shows_grants: bool,
@@ -50,6 +51,18 @@ impl Form {
     pub fn is_incomplete(&self, approval: &Approval, choice: &str) -> bool {
         let skips = approval.choices.iter().any(|known| known.id == choice && known.kind == ChoiceKind::Deny);
         !skips && approval.questions.iter().any(|question| question.is_unanswered(&self.verdict))
+    }
+
+    pub(crate) fn on_undecided(&mut self, ApiError { kind, message }: &ApiError) {
+        self.is_sending = false;
+        let choice = std::mem::take(&mut self.verdict.choice);
+        match kind {
+            ErrorKind::Held => self.held_choice = Some(choice),
+            ErrorKind::Unreachable => {
+                self.error = Some(format!("Your answer may not have arrived. {message}"))
+            }
+            _ => self.error = Some(format!("Your answer was not taken. {message}")),
+        }
     }
 
     /// Gives the verdict if it is to be sent now.
@@ -87,7 +100,9 @@ impl Form {
                 self.was_incomplete = false;
                 self.is_sending = true;
                 self.error = None;
-                return Some(Verdict { choice, ..self.verdict.clone() });
+                self.held_choice = None;
+                self.verdict.choice = choice;
+                return Some(self.verdict.clone());
             }
         }
         None

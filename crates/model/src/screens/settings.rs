@@ -13,6 +13,7 @@ use super::state::ScreenState;
 use crate::action::Action;
 pub use crate::action::Section;
 use crate::context::{Context, Shared};
+use crate::effect::{Effect, SignInFor};
 use crate::stores::Stores;
 use crate::stores::import::ImportMessage;
 use notifications::{NotificationMessage, NotificationSettings};
@@ -28,6 +29,9 @@ pub enum Message {
     Import(ImportMessage),
     Storage(StorageMessage),
     Notifications(NotificationMessage),
+    /// Get the command with which a computer publishes to this team hub.
+    ConnectComputer,
+    SignOut,
 }
 
 #[derive(Debug, Default)]
@@ -43,11 +47,14 @@ pub struct SettingsScreen {
 
 /// The sections that the user's hub has something for.
 pub fn sections(stores: &Stores) -> impl Iterator<Item = Section> {
-    [Section::Rules, Section::History, Section::Notifications].into_iter().filter(|section| match section {
-        Section::Rules => stores.backends.hub_has(Capability::Rules),
-        Section::History => stores.backends.hub_has(Capability::Machine),
-        Section::Notifications => true,
-    })
+    [Section::Rules, Section::History, Section::Notifications, Section::Account].into_iter().filter(
+        |section| match section {
+            Section::Rules => stores.backends.hub_has(Capability::Rules),
+            Section::History => stores.backends.hub_has(Capability::Machine),
+            Section::Notifications => true,
+            Section::Account => stores.backends.hub_has(Capability::GithubSignIn),
+        },
+    )
 }
 
 impl SettingsScreen {
@@ -61,6 +68,14 @@ impl SettingsScreen {
             }
             Message::Notifications(message) => {
                 self.notifications.update(message, cx.effects);
+                None
+            }
+            Message::ConnectComputer => {
+                cx.emit(Effect::SignIn(SignInFor::Command));
+                None
+            }
+            Message::SignOut => {
+                cx.emit(Request::SignOut);
                 None
             }
             Message::NewRule => {
@@ -99,12 +114,14 @@ impl ScreenState for SettingsScreen {
             Section::Rules => self.rules.is_some(),
             Section::History => self.storage.latest.is_some() && shared.stores.import.is_settled(),
             Section::Notifications => self.notifications.is_settled(),
+            Section::Account => true,
         }
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
         match self.section {
             Section::Rules => cx.emit(FleetRequest::Rules),
+            Section::Account => {}
             Section::Notifications => cx.emit(Request::Push(PushRequest::Setup)),
             Section::History => {
                 self.storage.load(cx.effects);

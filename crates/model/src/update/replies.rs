@@ -72,6 +72,9 @@ impl Update<'_> {
                 }
             }
             Reply::Lobby(backend, event) => self.on_lobby_event(&backend, event),
+            Reply::NotSignedOut(error) => {
+                cx.toast(ToastKind::Warning, format!("You are still signed in. {}", error.message));
+            }
             Reply::OtherRelease(version) => cx.stores.bulletins.post(Bulletin::OtherRelease(version)),
 
             Reply::RoomCreated(Ok(room)) => {

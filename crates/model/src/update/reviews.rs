@@ -87,7 +87,10 @@ impl Update<'_> {
         if self.cx.stores.reviews.get(task).is_none() {
             return;
         }
+        let room = self.cx.stores.tasks.get_with_room(task).map(|(_, room)| room);
+        let is_read_only = room.is_some_and(|room| self.cx.stores.steering_refusal(room).is_some());
         let review = self.cx.stores.reviews.get_mut(task);
+        review.is_read_only = is_read_only;
         match (reply, self.modals.review_dialog_mut(task)) {
             (ReviewReply::Review(ticket, result), _) => review.on_review(ticket, result),
             (ReviewReply::Edit(ticket, result), _) => self.on_review_edited(task, ticket, result),

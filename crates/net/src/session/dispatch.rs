@@ -1,7 +1,7 @@
 //! Which call serves each request, and which reply it gives.
 
 use autopilot_protocol::access::{Link, MadeLink, NewLink, Role};
-use autopilot_protocol::api_error::{ApiError, ApiResult};
+use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::client::{Reply, Request, RoomEvent};
 use autopilot_protocol::ids::{BackendId, RoomId, Seq};
 use autopilot_protocol::inquiry::Inquiry;
@@ -136,6 +136,10 @@ impl RequestContext {
             }
 
             Request::Share(room, role) => Reply::Shared(role, self.share(&room, role).await),
+            Request::SignOut => match self.sign_out().await {
+                Ok(()) => return,
+                Err(error) => Reply::NotSignedOut(error),
+            },
             Request::Links(backend) => Reply::Links(self.links(&backend).await),
             Request::Revoke(backend, id) => {
                 let result = self.revoke(&backend, &id).await;
@@ -189,6 +193,13 @@ impl RequestContext {
 
     async fn links(&self, backend: &BackendId) -> ApiResult<Vec<Link>> {
         Ok(self.client(backend).await?.links().await?)
+    }
+
+    async fn sign_out(&self) -> ApiResult<()> {
+        let own = self.links(&BackendId::Local).await?.into_iter().find(|link| link.is_current);
+        let own =
+            own.ok_or_else(|| ApiError::new(ErrorKind::Refused, "This browser's key is from no link."))?;
+        self.revoke(&BackendId::Local, &own.id).await
     }
 
     async fn revoke(&self, backend: &BackendId, id: &str) -> ApiResult<()> {

@@ -158,7 +158,8 @@ impl Directory {
         );
         let key: Option<KeyRow> =
             self.optional(&sql, params![secret, token, now, keys::describe_device(user_agent)]).await?;
-        Ok(Claim { api_key, room_id: key.ok_or(Error::DeadLink)?.room_id })
+        let KeyRow { room_id, member, login, .. } = key.ok_or(Error::DeadLink)?;
+        Ok(Claim { api_key, room_id, member: member.zip(login).map(|(id, login)| Member { id, login }) })
     }
 
     /// The caller's links that are claimed or still can be, newest first.

@@ -11,7 +11,8 @@ use autopilot_protocol::access::Member;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::{COOKIE, SET_COOKIE};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use html_escape::encode_text;
 
 use super::state::Front;
 use crate::github::App;
@@ -22,7 +23,9 @@ const CALLBACK: &str = "/api/auth/github/callback";
 const LIFETIME: Duration = Duration::from_secs(600);
 const NOT_BEGUN: &str =
     "This sign-in was not begun in this browser, or took over ten minutes. Sign in again.";
-const DECLINED: &str = "GitHub was not allowed to say who you are, so you are not signed in.";
+const RUN_THIS: &str =
+    "Run this in a repository within ten minutes, while Autopilot runs there. It works once.";
+const DECLINED: &str = "GitHub was not allowed to say who you are.";
 
 /// What the link is for.
 #[derive(Clone, Copy)]
@@ -93,7 +96,7 @@ pub(super) async fn begin(State(front): State<Api<Front>>, parameters: Parameter
     Ok(([(SET_COOKIE, attempt.to_cookie(&front.origin))], Redirect::to(url.as_str())).into_response())
 }
 
-/// A person reads its reply, so that is plain text.
+/// A person reads its reply, so that is a page.
 #[worker::send]
 pub(super) async fn finish(
     State(front): State<Api<Front>>,
@@ -102,14 +105,20 @@ pub(super) async fn finish(
 ) -> Response {
     let response = match make_link(&front, &parameters, &headers).await {
         Ok((link, Purpose::Browser)) => Redirect::to(&link).into_response(),
-        Ok((link, Purpose::Command)) => format!(
-            "Run this in a repository on your computer, within ten minutes. The link works once.\n\n\
-             autopilot publish --to {link}\n"
-        )
-        .into_response(),
-        Err(error) => (status_of(&error), format!("{error}\n")).into_response(),
+        Ok((link, Purpose::Command)) => {
+            page("Publish from your computer", RUN_THIS, Some(&format!("autopilot publish --to {link}")))
+                .into_response()
+        }
+        Err(error) => {
+            (status_of(&error), page("You are not signed in", &error.to_string(), None)).into_response()
+        }
     };
     ([(SET_COOKIE, Attempt::cookie(&front.origin, "", Duration::ZERO))], response).into_response()
+}
+
+fn page(title: &str, words: &str, command: Option<&str>) -> Html<String> {
+    let command = command.map(|command| format!("<code>{}</code>", encode_text(command))).unwrap_or_default();
+    Html(format!(include_str!("sign_in.html"), title = title, words = encode_text(words), command = command))
 }
 
 async fn make_link(front: &Front, parameters: &Parameters, headers: &HeaderMap) -> Result<(String, Purpose)> {

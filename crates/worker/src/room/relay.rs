@@ -126,20 +126,16 @@ async fn relay(
         return hold(room, publisher, caller, ask).await;
     }
     if publisher::connected(room).is_none() {
-        return Err(Error::Unavailable(format!("{} Try again once it is back.", away(publisher))).into());
+        return Err(Error::Unavailable(format!("{} Try again once it is back.", publisher.absence())).into());
     }
     let id = ask.id.clone();
     let answer = send(room, id, to_json(&Down::Ask(ask))?, ANSWER_LIMIT).await.ok_or_else(|| {
         Error::Unavailable(format!(
-            "The computer of {} did not answer, so what it did is unknown.",
+            "The computer that {} publishes from did not answer, so what it did is unknown.",
             publisher.name()
         ))
     })?;
     Ok(reply(answer)?)
-}
-
-fn away(publisher: &Publisher) -> String {
-    format!("The computer of {} is not connected.", publisher.name())
 }
 
 /// Keeps `ask` until the publisher has answered it. A repeat is the same ask again, and a later answer replaces an earlier one.
@@ -166,8 +162,8 @@ async fn hold(
     )?;
     let cause = match send(room, id, frame, HELD_ANSWER_LIMIT).await {
         Some(answer) if answer.status < 500 => return Ok(reply(answer)?),
-        _ if publisher::connected(room).is_none() => away(publisher),
-        _ => format!("The computer of {} has not taken this yet.", publisher.name()),
+        _ if publisher::connected(room).is_none() => publisher.absence(),
+        _ => format!("The computer that {} publishes from has not taken this yet.", publisher.name()),
     };
     let held = format!("{cause} The team hub keeps it, and passes it on when it can.");
     Ok((StatusCode::ACCEPTED, Json(json!({"held": held}))).into_response())

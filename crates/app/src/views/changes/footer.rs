@@ -46,7 +46,7 @@ fn progress(document: &Document, state: &TaskReview, look: Look) -> Element<'sta
     };
     let has_comments = state.review.as_ref().is_some_and(|review| review.comment_count > 0);
     let advice = match state.drafts().unsaved_comments().count() {
-        0 if has_comments => None,
+        0 if has_comments || state.is_read_only => None,
         0 => Some(text(
             if look.is_narrow { "Tap a number to comment" } else { "Click a line's number to comment" },
             theme.metadata(),

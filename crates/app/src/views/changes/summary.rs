@@ -71,10 +71,7 @@ fn body(review: &TaskReview) -> Body {
         return if review.is_loading() {
             Body::Loading
         } else {
-            Body::Empty(
-                "The changes are unknown",
-                "They show here once the hub can read the task's checkout.",
-            )
+            Body::Empty("The changes are unknown", "They show here once the task's checkout can be read.")
         };
     };
     match review.range() {

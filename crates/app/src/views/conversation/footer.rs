@@ -42,8 +42,7 @@ pub(super) fn view<'a>(
     let operated = session.filter(|_| stores.steers(&id.room));
     let publisher = stores.rooms.get(&id.room).and_then(|room| room.publisher.as_ref());
     let absent_publisher = publisher.filter(|publisher| !publisher.is_connected).map(|publisher| {
-        let words =
-            format!("The computer of {} is not connected. This is what it last said.", publisher.name());
+        let words = format!("{} This is what it last said.", publisher.absence());
         notice(Icon::Warning, &words, theme.metadata().color(theme.warning)).role(Role::Status)
     });
     let undelivered = publisher.and_then(|publisher| publisher.undelivered.as_deref()).map(|cause| {
@@ -82,7 +81,10 @@ pub(super) fn view<'a>(
         .children(absent_publisher)
         .children(undelivered)
         .children(presence)
-        .children((has_sessions && id.agent.is_none()).then(|| notice(Icon::Info, CHANNEL, theme.metadata())))
+        .children(
+            (has_sessions && id.agent.is_none() && stores.steering_refusal(&id.room).is_none())
+                .then(|| notice(Icon::Info, CHANNEL, theme.metadata())),
+        )
         .children(plan)
         .children(queue.map(in_conversation))
         .children(slash_commands::view(conversation, cx.look).map(in_conversation))

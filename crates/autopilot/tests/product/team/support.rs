@@ -130,7 +130,8 @@ impl Team {
     /// The link that `autopilot publish --to` takes.
     pub(super) fn link_for_command(&self, login: &'static str) -> String {
         let (callback, cookie) = self.begin_sign_in(login, "?for=command");
-        visit(&callback, &cookie).text().unwrap().split_whitespace().last().unwrap().to_owned()
+        let page = visit(&callback, &cookie).text().unwrap();
+        page.split_once("publish --to ").unwrap().1.split_once('<').unwrap().0.to_owned()
     }
 
     pub(super) fn sign_in(&self, login: &'static str) -> Api {

@@ -29,6 +29,8 @@ pub struct TaskReview {
     pub refusal: Option<String>,
     /// The comment that was deleted last, while that can be undone.
     pub deleted_comment: Option<NewComment>,
+    /// Whether the task's publisher lets the user read its changes and no more.
+    pub is_read_only: bool,
     pub(super) drafts: Drafts,
     pub(super) has_unsaved_drafts: bool,
     pub(super) layout: Layout,
@@ -59,6 +61,7 @@ impl TaskReview {
             search: None,
             refusal: None,
             deleted_comment: None,
+            is_read_only: false,
             drafts,
             has_unsaved_drafts: false,
             layout: Layout::default(),
@@ -150,6 +153,7 @@ impl TaskReview {
     /// Why the checkout does not allow what needs this much, with the remedy.
     pub fn obstacle_to(&self, needed: Access) -> Option<&'static str> {
         match self.review.as_ref().and_then(|review| review.access) {
+            _ if self.is_read_only => Some("Its publisher lets you only read these changes."),
             Some(access) => access.refusal_of(needed),
             None => Some("Its checkout cannot be reached now, so nothing can be done to it."),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use autopilot_domain::mask::Mask;
 use autopilot_domain::{activity, status, thread};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
+use autopilot_protocol::api_error::{ApiError, ApiResult};
 use autopilot_protocol::client::{Connection, Request, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
 use autopilot_protocol::ids::{RoomId, Seq};
@@ -283,9 +283,7 @@ impl OpenRoom {
             RoomEvent::Undecided(approval, error) => {
                 for call in self.conversations.iter_mut().filter_map(|open| open.thread.asking_mut(&approval))
                 {
-                    call.form.is_held = error.kind == ErrorKind::Held;
-                    call.form.is_sending = call.form.is_held;
-                    call.form.error = (!call.form.is_held).then(|| error.message.clone());
+                    call.form.on_undecided(&error);
                 }
             }
             RoomEvent::Refused(error) => self.refusal = Some(error),
