@@ -29,7 +29,7 @@ use crate::settings::Settings;
 use crate::{http, meter};
 
 /// The routes of the capabilities that a team hub lacks.
-const MACHINE_ROUTES: [&str; 14] = [
+const MACHINE_ROUTES: [&str; 15] = [
     "/api/backup",
     "/api/connections",
     "/api/connections/{*rest}",
@@ -40,6 +40,7 @@ const MACHINE_ROUTES: [&str; 14] = [
     "/api/local/{*rest}",
     "/api/publications",
     "/api/publications/{id}",
+    "/api/repository/editor",
     "/api/rules",
     "/api/rules/preview",
     "/api/storage",

@@ -201,7 +201,7 @@ fn a_denial_carries_its_reason_and_a_lost_answer_can_be_given_again() {
     );
 
     team.receive(RoomEvent::Undecided("r1".to_owned(), hub_unreachable()));
-    assert!(team.app.shows("Your answer was not taken. Cannot reach the hub."));
+    assert!(team.app.shows("Your answer may not have arrived. Cannot reach the hub."));
     team.app.wait(SECOND);
     team.app.click("Deny");
     assert_eq!(team.verdicts().len(), 1);

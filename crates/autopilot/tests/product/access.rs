@@ -172,7 +172,8 @@ const TEAM_ROUTES: [(&str, Least); 5] = [
 /// Whether a route is of a capability that the team hub lacks.
 fn needs_machine(route: &str) -> bool {
     let groups = "backup connections fonts import local publications rules storage";
-    route == "POST /api/tasks" || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
+    ["POST /api/tasks", "POST /api/repository/editor"].contains(&route)
+        || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
 }
 
 fn routes_in(sources: &[&str]) -> BTreeSet<String> {
@@ -262,6 +263,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else(kind: Kind) {
         "title": "t",
         "permissions": {},
     });
+    let mut wrong = Vec::new();
     let own_routes = if kind == Kind::Team { &TEAM_ROUTES[..] } else { &[] };
     for &(route, least) in own_routes.iter().chain(&ROUTES) {
         let is_lacking = kind == Kind::Team && needs_machine(route);
@@ -321,9 +323,12 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else(kind: Kind) {
             let got_in = !matches!(status, 401 | 403)
                 && (owned.is_none() || status != 404 || pattern.ends_with("{operation}"))
                 && (status == 101) == path.ends_with("/ws");
-            assert!(refusal.map_or(got_in, |refusal| status == refusal), "{route} gave {who} {status}");
+            if !refusal.map_or(got_in, |refusal| status == refusal) {
+                wrong.push(format!("{route} gave {who} {status}"));
+            }
         }
     }
+    assert_eq!(wrong, [""; 0]);
 }
 
 fn overviews_hold_only_the_rooms_that_a_key_reaches(kind: Kind) {

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
+use autopilot_protocol::room_state::Status;
 use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::{Message, WebSocket};
-use axum::routing::{get, put};
+use axum::routing::{get, post, put};
 use axum::{Json, Router};
-use reqwest::Method;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, mpsc};
 
-use crate::support::hub::answer;
 use crate::support::workshop::Workshop;
-use crate::support::{PATIENCE, serve};
+use crate::support::{PATIENCE, eventually, serve};
 
 const PUBLISHER: u64 = 1;
 
@@ -45,6 +45,7 @@ impl CarelessHub {
         let routes = Router::new()
             .route("/api/hub", get(Json(about)))
             .route("/api/auth/me", get(Json(json!({"role": "operator"}))))
+            .route("/api/auth/ticket", post(Json(json!({"ticket": "dummy"}))))
             .route("/api/rooms", get(Json(json!([]))))
             .route(
                 "/api/rooms/{id}/publisher",
@@ -85,12 +86,15 @@ fn the_laptop_itself_keeps_the_far_end_to_one_room_and_to_what_its_user_allows()
     let task = laptop.new_task("Fix the cart", &[]);
     let diary = laptop.user.repository("diary", &[("a.txt", b"a")]);
     let private = laptop.ordered(&json!({"repository": diary, "prompt": "Hang"})).remove(0);
+    eventually("it is at work", || (laptop.reread(&private).status == Status::Working).then_some(()));
     publish_to(&team, &laptop);
     let [send, send_privately] =
         [&task, &private].map(|task| format!("POST /api/tasks/{}/messages", task.id));
     let body =
         json!({"text": "Go on", "prompt": "Go on", "repository": laptop.shop, "sender": "s", "content": "c"});
 
+    team.ask(PUBLISHER, "operator", "POST /api/fleet/stop", &body);
+    assert_eq!(team.answers.recv_timeout(PATIENCE).unwrap()["body"], BASE64_STANDARD.encode("[]"));
     let cases = [
         (2, "operator", send.clone(), 403),
         (PUBLISHER, "viewer", send.clone(), 403),
@@ -103,7 +107,6 @@ fn the_laptop_itself_keeps_the_far_end_to_one_room_and_to_what_its_user_allows()
         (PUBLISHER, "operator", "POST /api/keys".to_owned(), 403),
         (PUBLISHER, "operator", "GET /api/local/places".to_owned(), 403),
         (PUBLISHER, "operator", "PATCH /api/rules".to_owned(), 403),
-        (PUBLISHER, "operator", "POST /api/fleet/stop".to_owned(), 200),
         (PUBLISHER, "operator", send, 201),
     ];
     for (member, role, request, status) in cases {
@@ -112,10 +115,6 @@ fn the_laptop_itself_keeps_the_far_end_to_one_room_and_to_what_its_user_allows()
     }
 
     assert_eq!(laptop.texts(&task, "user"), ["Fix the cart", "Go on"]);
-    assert_eq!(
-        answer(laptop.hub.api.request(Method::GET, &format!("/api/tasks/{}", private.id))).1["status"],
-        "working"
-    );
 }
 
 #[test]
