@@ -32,7 +32,7 @@ const HOMONYMS: [(&str, &str); 14] = [
     ("briefing/ci.rs", "bash"),
     // An editor, and a route of GitHub's.
     ("explore/editor.rs", "cursor"),
-    ("explore/github.rs", "search"),
+    ("explore/src/github.rs", "search"),
     // An action does not say whether its tool numbers the lines that it reads.
     ("call/body.rs", "read"),
     // The name of an argument.

@@ -12,10 +12,8 @@ use crate::Result;
 use crate::hub::bench::Bench;
 use crate::hub::load::{self, Endpoint, event};
 use crate::measured::{Measured, Times};
-use workerd::Workerd;
+use workerd::{SETTLING, Workerd};
 
-/// A room indexes what is new 15 seconds after it changed.
-const SETTLING: Duration = Duration::from_secs(20);
 const WARM_UP: Duration = Duration::from_secs(5);
 
 pub(crate) fn measure(is_quick: bool) -> Result<Vec<Measured>> {

@@ -39,7 +39,8 @@ impl Remembered for Versions {
 }
 
 struct SqlRow<'a> {
-    storage: &'a Storage,
+    /// Where the pieces of large values are, unless references are to stay as they are.
+    storage: Option<&'a Storage>,
     columns: Array,
 }
 
@@ -91,7 +92,7 @@ impl Storage {
 
     /// Frees the large values that no row refers to any more.
     pub(crate) fn sweep(&self) -> Result<()> {
-        spill::sweep(self)
+        spill::sweep(&Unspilled(self))
     }
 
     /// Runs a statement whose values are all small enough.
@@ -145,9 +146,9 @@ impl Database for Storage {
     fn query(&self, sql: &str, parameters: &[Value], visit: &mut RowVisitor) -> Result<()> {
         let bound = Array::new();
         for parameter in parameters {
-            bound.push(&to_js(spill::store(self, parameter)?.as_ref().unwrap_or(parameter)));
+            bound.push(&to_js(spill::store(&Unspilled(self), parameter)?.as_ref().unwrap_or(parameter)));
         }
-        self.run(sql, &bound, &mut |columns| visit(&SqlRow { storage: self, columns }))
+        self.run(sql, &bound, &mut |columns| visit(&SqlRow { storage: Some(self), columns }))
     }
 
     fn execute_script(&self, sql: &str) -> Result<()> {
@@ -173,8 +174,39 @@ impl Database for Storage {
     }
 }
 
+/// The same database, in which values pass as they are. The pieces of large ones are kept through this.
+struct Unspilled<'a>(&'a Storage);
+
+impl Database for Unspilled<'_> {
+    fn query(&self, sql: &str, parameters: &[Value], visit: &mut RowVisitor) -> Result<()> {
+        self.0.run(sql, &parameters.iter().map(to_js).collect(), &mut |columns| {
+            visit(&SqlRow { storage: None, columns })
+        })
+    }
+
+    fn execute_script(&self, sql: &str) -> Result<()> {
+        self.0.execute_script(sql)
+    }
+
+    fn atomically(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        self.0.atomically(work)
+    }
+
+    fn schema_version(&self) -> Result<usize> {
+        self.0.schema_version()
+    }
+
+    fn set_schema_version(&self, version: usize) -> Result<()> {
+        self.0.set_schema_version(version)
+    }
+}
+
 impl Row for SqlRow<'_> {
     fn column(&self, index: usize) -> Result<Value<'_>> {
-        spill::load(self.storage, from_js(&self.columns.get(index as u32)))
+        let value = from_js(&self.columns.get(index as u32));
+        match self.storage {
+            Some(storage) => spill::load(&Unspilled(storage), value),
+            None => Ok(value),
+        }
     }
 }

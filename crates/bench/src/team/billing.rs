@@ -9,8 +9,7 @@ use autopilot_protocol::publish::{NewPublication, Permissions};
 use serde::Deserialize;
 use tokio::time::sleep;
 
-use super::SETTLING;
-use super::workerd::Workerd;
+use super::workerd::{SETTLING, Workerd};
 use crate::Result;
 use crate::hub::bench::Bench;
 use crate::hub::load::event;

@@ -1,5 +1,7 @@
 //! The team hub under test. `scripts/bench` has built it.
 
+use std::time::Duration;
+
 use autopilot_net::Client;
 use autopilot_rig::Running;
 use serde::Deserialize;
@@ -7,6 +9,8 @@ use serde::Deserialize;
 use crate::Result;
 use crate::sandbox::sandboxed;
 
+/// A room indexes what is new 15 seconds after it changed.
+pub(super) const SETTLING: Duration = Duration::from_secs(20);
 const SERVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../worker/serve.js");
 
 pub(super) struct Workerd {

@@ -56,7 +56,8 @@ fn migrate_again_after(hub: &Hub, sql: &str) {
                   ALTER TABLE records DROP COLUMN packed; ALTER TABLE records DROP COLUMN is_late";
     let undo_9 = "ALTER TABLE keys DROP COLUMN device; ALTER TABLE keys DROP COLUMN used_at";
     let undo_10 = "DROP TABLE push_shown; DROP TABLE push_devices";
-    for sql in [undo_10, undo_9, undo_8, spending, undo, sql] {
+    let undo_11 = "ALTER TABLE rooms DROP COLUMN publisher";
+    for sql in [undo_11, undo_10, undo_9, undo_8, spending, undo, sql] {
         hub.db.execute_script(sql).unwrap();
     }
     hub.db.set_schema_version(4).unwrap();

@@ -5,12 +5,9 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use autopilot_hub_core::sql::{Value, params};
+use autopilot_hub_core::sql::{Database, Value, params};
 use autopilot_hub_core::{Error, Result};
-use js_sys::Uint8Array;
 use sha2::{Digest, Sha256};
-
-use super::{Storage, to_js};
 
 /// No row has more than two columns that can be this large.
 const VALUE_BYTES: usize = 900_000;
@@ -43,35 +40,32 @@ fn damaged() -> Error {
     Error::Storage("a large value is damaged".to_owned())
 }
 
-/// Gives a reference if `value` is large, or could itself be taken for one.
-pub(super) fn store(storage: &Storage, value: &Value) -> Result<Option<Value<'static>>> {
+/// Gives a reference if `value` is large, or could itself be taken for one. `db` must pass values as they are.
+pub(super) fn store(db: &dyn Database, value: &Value) -> Result<Option<Value<'static>>> {
     let bytes = bytes_of(value);
     if bytes.len() <= VALUE_BYTES && digest_in(value).is_none() {
         return Ok(None);
     }
     let digest = format!("{:x}", Sha256::digest(bytes));
-    for (position, piece) in (0_u32..).zip(bytes.chunks(VALUE_BYTES)) {
+    for (position, piece) in (0..).zip(bytes.chunks(VALUE_BYTES)) {
         let parameters =
-            [digest.as_str().into(), position.into(), to_js(&Value::Blob(piece.into()))].iter().collect();
-        storage.run("INSERT OR IGNORE INTO spilled VALUES (?1, ?2, ?3)", &parameters, &mut |_| {
-            Ok(ControlFlow::Continue(()))
-        })?;
+            [Value::Text(digest.as_str().into()), Value::Integer(position), Value::Blob(piece.into())];
+        db.execute("INSERT OR IGNORE INTO spilled VALUES (?1, ?2, ?3)", &parameters)?;
     }
     with_type_of(value, [OPENING, &digest, CLOSING].concat().into_bytes()).map(Some)
 }
 
 /// Gives what `value` refers to, or else itself.
-pub(super) fn load(storage: &Storage, value: Value<'static>) -> Result<Value<'static>> {
+pub(super) fn load(db: &dyn Database, value: Value<'static>) -> Result<Value<'static>> {
     let Some(digest) = digest_in(&value) else { return Ok(value) };
     let length: Option<usize> =
-        storage.db().one("SELECT sum(length(content)) FROM spilled WHERE digest = ?1", params![digest])?;
+        db.one("SELECT sum(length(content)) FROM spilled WHERE digest = ?1", params![digest])?;
     let mut bytes = Vec::with_capacity(length.ok_or_else(damaged)?);
-    let parameters = [wasm_bindgen::JsValue::from(digest)].iter().collect();
-    storage.run(
+    db.query(
         "SELECT content FROM spilled WHERE digest = ?1 ORDER BY position",
-        &parameters,
+        params![digest],
         &mut |row| {
-            bytes.extend(Uint8Array::new(&row.get(0)).to_vec());
+            bytes.extend_from_slice(bytes_of(&row.column(0)?));
             Ok(ControlFlow::Continue(()))
         },
     )?;
@@ -79,8 +73,7 @@ pub(super) fn load(storage: &Storage, value: Value<'static>) -> Result<Value<'st
 }
 
 /// It reads every table, but only in an object that has large values.
-pub(super) fn sweep(storage: &Storage) -> Result<()> {
-    let db = storage.db();
+pub(super) fn sweep(db: &dyn Database) -> Result<()> {
     let mut unused = BTreeSet::<String>::from_iter(db.all("SELECT DISTINCT digest FROM spilled", &[])?);
     if unused.is_empty() {
         return Ok(());
