@@ -156,7 +156,7 @@ need_test_tools() {
         rustup component add clippy rustfmt
     fi
     need_browser
-    need_packages xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
+    need_packages bubblewrap xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
     need_wasm_bindgen
     need_agents
     need_wrangler

@@ -41,6 +41,11 @@ pub trait Program: Sync {
         &[]
     }
 
+    /// What it needs of its own files in a sandbox. It gets no others, and nothing else that it writes is kept.
+    fn sandbox_files(&self, _environment: &Environment) -> Vec<OwnFile> {
+        Vec::new()
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
         &PlainAcp
     }
@@ -51,6 +56,35 @@ pub trait Program: Sync {
 
     fn history(&self) -> Option<&'static dyn History> {
         None
+    }
+}
+
+/// A file or a folder of a program's own.
+#[derive(Clone, Debug)]
+pub struct OwnFile {
+    pub path: PathBuf,
+    pub role: FileRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    /// It may name something to run, which would also run outside. So it is only read.
+    Settings,
+    /// A folder that is written, and made if it is missing.
+    Sessions,
+    /// A file that is written, if it is there.
+    SignIn,
+    /// A folder among the sessions that holds programs. The sandbox gets an empty one.
+    Programs,
+}
+
+impl OwnFile {
+    /// Each of `names` in `folder`.
+    pub(crate) fn all_in(folder: Option<PathBuf>, names: &[(&str, FileRole)]) -> Vec<Self> {
+        let files = |folder: PathBuf| {
+            names.iter().map(|&(name, role)| Self { path: folder.join(name), role }).collect()
+        };
+        folder.map(files).unwrap_or_default()
     }
 }
 

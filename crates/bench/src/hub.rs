@@ -6,6 +6,7 @@ pub(crate) mod file;
 mod hook;
 pub(crate) mod load;
 pub(crate) mod opening;
+mod places;
 
 use std::time::Duration;
 
@@ -47,4 +48,9 @@ pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
             format!("{large:.2} ms and {small:.2} ms"),
         ),
     ])
+}
+
+pub(crate) fn measure_sandbox() -> Result<Measured> {
+    let bench = Bench::start()?;
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(places::measure(&bench))
 }

@@ -3,8 +3,18 @@
 use crate::measured::Measured;
 use crate::{Result, changes, frames, history, hub, launch, mentions, tasks, team, timeline, transcript};
 
-const PARTS: [&str; 9] =
-    ["--frames", "--tasks", "--changes", "--git", "--files", "--history", "--team", "--hub", "--launch"];
+const PARTS: [&str; 10] = [
+    "--frames",
+    "--tasks",
+    "--changes",
+    "--git",
+    "--files",
+    "--history",
+    "--sandbox",
+    "--team",
+    "--hub",
+    "--launch",
+];
 
 /// Measures the parts that the command line names, or all of them if it names none.
 pub fn run() -> Result<()> {
@@ -53,6 +63,9 @@ fn measure() -> Result<Vec<Measured>> {
     }
     if wants("--history") {
         results.extend(history::measure(is_quick)?);
+    }
+    if wants("--sandbox") {
+        results.push(hub::measure_sandbox()?);
     }
     // It waits for the rooms' alarms, which no run can shorten.
     if has_flag("--team") || (wants("--team") && !is_quick) {

@@ -16,6 +16,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use crate::enclosure::Enclosure;
 use crate::process::Surroundings;
 use crate::repository_file;
 use check::Checks;
@@ -28,6 +29,8 @@ pub struct CheckoutConfig {
     pub source: Option<PathBuf>,
     /// What a check finds in its environment.
     pub variables: Vec<(&'static str, String)>,
+    /// What a check runs inside.
+    pub enclosure: Enclosure,
 }
 
 /// Whose machine the checkout is on.
@@ -129,7 +132,11 @@ impl CheckoutService {
             }
             Asked::ReadRepositoryFile(asked) => reply(asked, &self.repository_file().await?),
             Asked::StartCheck(asked) => {
-                let surroundings = Surroundings { variables: config.variables.clone(), presence: None };
+                let surroundings = Surroundings {
+                    variables: config.variables.clone(),
+                    presence: None,
+                    enclosure: config.enclosure.clone(),
+                };
                 reply(asked, &checks.start(asked, checkout.folder(), surroundings, keeper.output_folder())?)
             }
             Asked::ReadCheck(asked) => reply(asked, &checks.read(asked, keeper.output_folder()).await?),

@@ -8,17 +8,21 @@
 
 pub mod acp;
 mod checkout;
+mod enclosure;
 mod files;
 mod permission_ceiling;
 mod process;
 pub mod relay;
 pub mod repository_file;
+mod sandbox;
 pub mod script;
 pub mod search_path;
 mod tunnel;
 
 pub use checkout::{CheckoutConfig, CheckoutService, Owner};
+pub use enclosure::Enclosure;
 pub use files::compare_with_files;
 pub use permission_ceiling::PermissionCeiling;
 pub use process::{CommandLine, Surroundings, UNDER_ACP};
+pub use sandbox::{Mount, Sandbox};
 pub use tunnel::{HubChannel, Tunnel, TunnelError, TunnelEvent};

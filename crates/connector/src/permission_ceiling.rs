@@ -10,6 +10,7 @@ const ASKING: [&str; 6] = ["default", "manual", "ask", "approve", "read-only", "
 /// The mode in which an agent's own settings decide when it asks, and beside which it has only one that plans.
 const AS_CONFIGURED: &str = "build";
 const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
+const UNASKED: [&str; 4] = ["bypasspermissions", "agent-full-access", "full-access", "yolo"];
 
 /// The loosest mode that an agent may be put in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,4 +79,10 @@ pub(crate) fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Optio
         .iter()
         .find_map(|asking| modes.iter().find(|mode| mode.id.eq_ignore_ascii_case(asking)))
         .map(|mode| mode.id.as_str())
+}
+
+/// The id of the mode that asks least, if the agent has one that is known to ask less than usual.
+pub(crate) fn loosest_mode(modes: &[Mode]) -> Option<&str> {
+    let named = |name: &&str| modes.iter().find(|mode| mode.id.replace('_', "-").eq_ignore_ascii_case(name));
+    UNASKED.iter().chain(&EDITING).find_map(named).map(|mode| mode.id.as_str())
 }

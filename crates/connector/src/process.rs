@@ -16,6 +16,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
+use crate::enclosure::Enclosure;
 use crate::search_path;
 
 /// Set for every agent that is run here, so that `autopilot hook` does not report it a second time.
@@ -64,6 +65,30 @@ impl CommandLine {
         Self { program: words.next().unwrap_or_default(), arguments: words.collect() }
     }
 
+    async fn inside(&self, enclosure: &Enclosure) -> Result<Command, String> {
+        let mut command = match enclosure {
+            Enclosure::None => Command::new(self.find().await?),
+            Enclosure::Sandbox(sandbox) => {
+                let program = self.find().await?;
+                sandbox.prepare().map_err(|error| format!("The sandbox cannot be prepared ({error})."))?;
+                // Such as the script that an interpreter is given.
+                let named: Vec<_> =
+                    self.arguments.iter().map(PathBuf::from).chain([program.clone()]).collect();
+                sandbox.command(program.as_os_str(), search_path::get().await.as_ref(), &named)
+            }
+            // The program need only exist inside.
+            Enclosure::Wrapper(words) => {
+                let wrapper = Self::new(words.clone());
+                let mut command = Command::new(wrapper.find().await?);
+                command.args(wrapper.arguments).arg(&self.program);
+                command
+            }
+            Enclosure::Missing(cause) => return Err(cause.clone()),
+        };
+        command.args(&self.arguments);
+        Ok(command)
+    }
+
     /// The program's file. An error has the remedy.
     pub async fn find(&self) -> Result<PathBuf, String> {
         let folder = std::env::current_dir().unwrap_or_default();
@@ -97,6 +122,7 @@ pub struct Surroundings {
     pub variables: Vec<(&'static str, String)>,
     /// It is held until the process and all that it started are gone, so its sender can wait for that.
     pub presence: Option<watch::Receiver<()>>,
+    pub enclosure: Enclosure,
 }
 
 /// A running agent. Dropping it ends the agent, and all that the agent started.
@@ -114,7 +140,6 @@ impl Process {
         folder: &Path,
         surroundings: &Surroundings,
     ) -> Result<(Self, ChildStdin, ChildStdout), String> {
-        let program = agent.find().await?;
         if !folder.is_dir() {
             return Err(format!(
                 "There is no folder at {folder:?} any more. Restore it, or start an agent in another."
@@ -123,12 +148,8 @@ impl Process {
         let failed = |error: &dyn fmt::Display| {
             format!("{agent} cannot be started ({error}). Check that it runs in a terminal.")
         };
-        let mut command = Command::new(program);
-        command
-            .args(&agent.arguments)
-            .current_dir(folder)
-            .env(UNDER_ACP, "1")
-            .env("PATH", search_path::get().await);
+        let mut command = agent.inside(&surroundings.enclosure).await?;
+        command.current_dir(folder).env(UNDER_ACP, "1").env("PATH", search_path::get().await);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for (name, value) in std::env::vars_os() {
             if SECRET_VARIABLES.iter().any(|secret| name == *secret)

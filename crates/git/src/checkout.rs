@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use autopilot_protocol::review::ObjectId;
 
 use crate::command::GitError;
+use crate::confinement;
 use crate::error::{Error, Result, refuse};
 use crate::invocation::{Invocation, parse_id};
 use crate::path::GitPath;
+
+pub(crate) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 
 #[derive(Clone, Debug)]
 pub struct Checkout {
@@ -54,6 +57,21 @@ impl Checkout {
             git_folder: common_folder.to_owned(),
             common_folder: common_folder.to_owned(),
             scope: GitPath::default(),
+        }
+    }
+
+    /// Whether a sandboxed agent writes it, so that its git runs in a sandbox too.
+    pub(crate) fn is_confined(&self) -> bool {
+        confinement::of(&self.top).is_some()
+    }
+
+    /// For what reaches beyond this worktree's own branch, which a confined git cannot. It must run no hook for a
+    /// confined checkout, since that may read the agent's files.
+    pub(crate) fn git_on_repository(&self, arguments: &[&str]) -> Invocation {
+        if self.is_confined() {
+            Invocation::as_user(&self.common_folder, &NO_HOOKS).args(arguments)
+        } else {
+            self.git_as_user(arguments)
         }
     }
 

@@ -7,6 +7,8 @@ use std::process::{Output, Stdio};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
+use crate::confinement;
+
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     #[error("This needs git, which cannot be run ({0}). Install it, and put it on the PATH.")]
@@ -26,7 +28,8 @@ pub async fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError>
 
 /// Git as the user has configured it, for changing a repository: its hooks and filters apply, and it may fetch.
 pub fn in_folder(folder: &Path) -> Command {
-    let mut command = Command::new("git");
+    let mut command =
+        confinement::of(folder).map_or_else(|| Command::new("git"), |confinement| confinement.git());
     command.args(["-c", "core.fsmonitor=false", "-C"]).arg(folder).kill_on_drop(true);
     command.envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")]);
     // Inside a git hook these would point every command at the hook's repository.

@@ -9,7 +9,7 @@ use autopilot_protocol::review::{ObjectId, Span};
 use crate::changes::{edits, tree_changes};
 use crate::checkout::Checkout;
 use crate::error::{Error, Result, refuse};
-use crate::index::{ScratchIndex, copy_index};
+use crate::index::{ScratchIndex, copy_index, open_index};
 use crate::obstacles;
 use crate::path::null_terminated;
 
@@ -75,8 +75,8 @@ fn put_index_back(checkout: &Checkout, copy: &ScratchIndex) -> Result<()> {
     }
     let lock = checkout.git_folder.join("index.lock");
     let mut file = File::create_new(&lock)?;
-    let written =
-        copy_index(&mut File::open(copy.path())?, &mut file).and_then(|()| fs::rename(&lock, index));
+    let written = copy_index(&mut open_index(checkout, &copy.path())?, &mut file)
+        .and_then(|()| fs::rename(&lock, index));
     if written.is_err() {
         fs::remove_file(lock)?;
     }

@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use autopilot_protocol::review::{Entry, ObjectId};
 use tempfile::TempDir;
 
 use crate::checkout::Checkout;
+use crate::confinement;
 use crate::error::Result;
 use crate::invocation::Invocation;
 use crate::path::GitPath;
@@ -22,17 +23,17 @@ pub(crate) struct ScratchIndex<'a> {
 
 impl<'a> ScratchIndex<'a> {
     pub(crate) fn empty(checkout: &'a Checkout) -> Result<Self> {
-        Ok(Self { checkout, folder: TempDir::with_prefix("autopilot-index-")? })
+        Ok(Self { checkout, folder: confinement::temporary_folder(&checkout.top, "autopilot-index-")? })
     }
 
     /// The copy knows which files have not changed, so git need not read those.
     pub(crate) fn copy_of_users(checkout: &'a Checkout) -> Result<Self> {
         let index = Self::empty(checkout)?;
-        let mut original = match File::open(checkout.git_folder.join("index")) {
+        let mut original = match open_index(checkout, &checkout.git_folder.join("index")) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(index),
             opened => opened?,
         };
-        copy_index(&mut original, &mut File::create(index.path())?)?;
+        copy_index(&mut original, &mut File::create_new(index.path())?)?;
         Ok(index)
     }
 
@@ -55,6 +56,17 @@ impl<'a> ScratchIndex<'a> {
     pub(crate) async fn write_tree(&self) -> Result<ObjectId> {
         self.git(&["write-tree"]).id().await
     }
+}
+
+/// A sandboxed agent could put a link there, and have a file copied that it may not read.
+pub(crate) fn open_index(checkout: &Checkout, path: &Path) -> io::Result<File> {
+    if !checkout.is_confined() {
+        return File::open(path);
+    }
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    options.read(true).open(path)
 }
 
 pub(crate) fn copy_index(original: &mut File, copy: &mut File) -> io::Result<()> {

@@ -11,6 +11,7 @@ mod changes;
 mod checkout;
 pub mod command;
 mod commit;
+pub mod confinement;
 mod error;
 pub mod history;
 mod index;

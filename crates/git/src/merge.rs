@@ -11,7 +11,7 @@ use autopilot_protocol::review::{ObjectId, Span};
 
 use crate::base::{BaseChoice, Position};
 use crate::changes::{TreeChange, tree_changes};
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, NO_HOOKS};
 use crate::error::{Result, name_some, refuse};
 use crate::merge_commit::merge_commit;
 use crate::merge_tree::{TreeMerge, apply_span, merge_commits};
@@ -64,12 +64,17 @@ pub async fn merge_into_base(
                 ));
             }
             let message = format!("Merge branch '{}' into {name}", branch.as_deref().unwrap_or(head.short()));
-            merge_commit(holder.as_ref().unwrap_or(checkout), &tree, [&base.tip, &head], &message).await?
+            // The hooks run on the agent's files, and so where the agent did.
+            let judge = holder.as_ref().filter(|_| !checkout.is_confined()).unwrap_or(checkout);
+            merge_commit(judge, &tree, [&base.tip, &head], &message).await?
         }
         _ => head,
     };
     match &holder {
-        Some(holder) => fast_forward(holder, Some(name), &commit).await?,
+        Some(holder) => {
+            let settings = if checkout.is_confined() { &NO_HOOKS[..] } else { &[] };
+            fast_forward(holder, settings, Some(name), &commit).await?
+        }
         None => move_reference(checkout, &format!("refs/heads/{name}"), &base.tip, &commit).await?,
     }
     let changes = tree_changes(checkout, &Span { from: base.tip, to: commit }).await?;
@@ -116,7 +121,7 @@ pub async fn update_from_base(
         )
         .await?;
     } else {
-        fast_forward(checkout, branch.as_deref(), &commit).await?;
+        fast_forward(checkout, &[], branch.as_deref(), &commit).await?;
     }
     let moves_submodules = changes.iter().any(TreeChange::is_submodule);
     Ok(Merged { base: base.name, commits: divergence.behind, moves_submodules })
@@ -175,7 +180,12 @@ fn conflict<T>(base: &str, paths: &[String]) -> Result<T> {
 }
 
 /// Git itself checks that no uncommitted or ignored file is overwritten.
-async fn fast_forward(holder: &Checkout, branch: Option<&str>, commit: &ObjectId) -> Result<()> {
+async fn fast_forward(
+    holder: &Checkout,
+    settings: &[&str],
+    branch: Option<&str>,
+    commit: &ObjectId,
+) -> Result<()> {
     // The hooks may have taken minutes.
     if holder.branch().await?.as_deref() != branch {
         return refuse(format!(
@@ -186,7 +196,8 @@ async fn fast_forward(holder: &Checkout, branch: Option<&str>, commit: &ObjectId
     let options = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
     let refusal = format!("Git refused to merge in {:?}, so nothing was changed.", holder.top);
     holder
-        .git_as_user(&["merge"])
+        .git_as_user(settings)
+        .args(["merge"])
         .args(options)
         .args([commit.as_str()])
         .detached()
@@ -196,13 +207,21 @@ async fn fast_forward(holder: &Checkout, branch: Option<&str>, commit: &ObjectId
 }
 
 async fn move_reference(checkout: &Checkout, name: &str, from: &ObjectId, to: &ObjectId) -> Result<()> {
-    let command = checkout.git_as_user(&["update-ref", "-m", "merge", name, to.as_str(), from.as_str()]);
+    let arguments = ["update-ref", "-m", "merge", name, to.as_str(), from.as_str()];
+    let command = if name == "HEAD" {
+        checkout.git_as_user(&arguments)
+    } else {
+        checkout.git_on_repository(&arguments)
+    };
     command.attempt(&format!("Git refused to move {name}. Try again.")).await.map(drop)
 }
 
 /// The worktree that has `branch` checked out, if one has.
 async fn worktree_of(checkout: &Checkout, branch: &str) -> Result<Option<Checkout>> {
-    let listing = checkout.git(&["worktree", "list", "--porcelain", "-z"]).bytes().await?;
+    let listing = Checkout::without_files(&checkout.common_folder)
+        .git(&["worktree", "list", "--porcelain", "-z"])
+        .bytes()
+        .await?;
     let wanted = format!("branch refs/heads/{branch}");
     let mut folder = None;
     for line in fields(&listing) {

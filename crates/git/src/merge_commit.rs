@@ -4,9 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use autopilot_protocol::review::ObjectId;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
 use crate::checkout::Checkout;
+use crate::confinement;
 use crate::error::Result;
 use crate::index::ScratchIndex;
 use crate::invocation::{Invocation, parse_id};
@@ -23,7 +24,7 @@ pub(crate) async fn merge_commit(
     let index = ScratchIndex::empty(checkout)?;
     index.read_tree(tree).await?;
     run_tree_hook(checkout, &index).await?;
-    let mut message_file = NamedTempFile::new()?;
+    let mut message_file = NamedTempFile::new_in(index.path().with_file_name(""))?;
     writeln!(message_file, "{message}")?;
     let file = message_file.path().as_os_str();
     for (hook, arguments) in [("prepare-commit-msg", &[file, "merge".as_ref()][..]), ("commit-msg", &[file])]
@@ -48,7 +49,7 @@ async fn run_tree_hook(checkout: &Checkout, index: &ScratchIndex<'_>) -> Result<
     if !PathBuf::from(&hooks).join(TREE_HOOK).exists() {
         return Ok(());
     }
-    let folder = TempDir::with_prefix("autopilot-merge-")?;
+    let folder = confinement::temporary_folder(&checkout.top, "autopilot-merge-")?;
     let in_folder = |git: Invocation| {
         git.env("GIT_DIR", &checkout.git_folder)
             .env("GIT_WORK_TREE", folder.path())

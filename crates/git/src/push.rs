@@ -88,6 +88,6 @@ pub async fn push(checkout: &Checkout, choice: &BaseChoice) -> Result<()> {
     let Remote { name, branch, .. } = describe_remote(checkout, choice).await?;
     // With both sides spelt out, no configured refspec adds a plus or chooses another branch.
     let refspec = format!("refs/heads/{branch}:refs/heads/{branch}");
-    let command = checkout.git_as_user(&["push", "--quiet", "--set-upstream", "--", &name, &refspec]);
+    let command = checkout.git_on_repository(&["push", "--quiet", "--set-upstream", "--", &name, &refspec]);
     command.attempt(&format!("The push to {name} was refused, so nothing was changed.")).await.map(drop)
 }

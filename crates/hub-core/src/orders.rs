@@ -10,6 +10,7 @@ use crate::caller::Caller;
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, TaskNumber};
 use crate::sql::Database;
+use crate::tables::tasks::Placement;
 use crate::tables::worktrees::{OwnWorktree, SetUpState, WorktreeLayout};
 use crate::transaction::Transaction;
 use crate::tunnels::{self, Launch, NewTunnel, TunnelGrant};
@@ -20,6 +21,7 @@ pub struct Order {
     pub prompt: NewMessage,
     pub tasks: Vec<OrderedTask>,
     pub skips_set_up: bool,
+    pub placement: Placement,
     /// Free ports, for a worktree whose preferred one another task has.
     pub spare_ports: Vec<u16>,
     pub idempotency_key: Option<String>,
@@ -57,6 +59,9 @@ pub fn start(
         let (task, _) = tables::tasks::of_agent(tx.db, agent)?.ok_or(Error::Bug)?;
         let key = order.idempotency_key.as_deref();
         tables::tasks::set_order(tx.db, task, ordered.model.as_deref(), sibling_group.as_deref(), key)?;
+        if !order.placement.place.is_local() {
+            tables::tasks::set_placement(tx.db, task, &order.placement)?;
+        }
         if let Some(layout) = &ordered.worktree {
             add_worktree(tx.db, task, layout, order)?;
         }
@@ -86,6 +91,9 @@ pub struct AgentStart {
     pub task: TaskNumber,
     pub id: TaskId,
     pub model: Option<ModelWish>,
+    /// Git's common folder.
+    pub repository: Option<String>,
+    pub placement: Placement,
     pub worktree: Option<OwnWorktree>,
 }
 
@@ -103,5 +111,12 @@ pub fn agent_start(db: &dyn Database, agent: &AgentRef) -> Result<AgentStart> {
         Some(model) if tables::turns::count(db, task)? == 0 => Some(ModelWish::Ordered(model)),
         model => model.map(ModelWish::Resumed),
     };
-    Ok(AgentStart { task, id: row.id, model, worktree: tables::worktrees::get(db, task)? })
+    Ok(AgentStart {
+        task,
+        id: row.id,
+        model,
+        repository: row.checkout.map(|checkout| checkout.repository),
+        placement: row.placement,
+        worktree: tables::worktrees::get(db, task)?,
+    })
 }

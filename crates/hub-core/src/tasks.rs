@@ -16,7 +16,8 @@ mod worktrees;
 
 pub use crate::tables::task_list::{are_any_live, is_visible};
 pub use crate::tables::tasks::{
-    NewTask, agent_of_conversation, exists, find, of_room, pending_folders, started_with,
+    NewTask, Placement, agent_of_conversation, exists, find, of_room, pending_folders, sandboxed,
+    started_with,
 };
 pub use crate::tables::turns::after as turns_after;
 pub use crate::tables::worktrees::{

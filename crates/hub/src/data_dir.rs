@@ -91,12 +91,28 @@ pub(crate) struct Settings {
     pub editor: Option<String>,
     /// The origins of push services that the hub may call, besides those of the common browsers.
     pub push_services: Vec<String>,
+    pub wrappers: Vec<WrapperSetting>,
+}
+
+/// A command that a task's processes can run under.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct WrapperSetting {
+    pub name: String,
+    pub command: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct AgentSetting {
     pub name: String,
-    pub command: String,
+    /// A known program's may be left out.
+    pub command: Option<String>,
+    /// What its sandbox holds besides the usual.
+    #[serde(default)]
+    pub readable: Vec<PathBuf>,
+    #[serde(default)]
+    pub writable: Vec<PathBuf>,
+    #[serde(default)]
+    pub variables: Vec<String>,
 }
 
 impl Default for Settings {
@@ -107,6 +123,7 @@ impl Default for Settings {
             worktree_folder: None,
             editor: None,
             push_services: Vec::new(),
+            wrappers: Vec::new(),
         }
     }
 }

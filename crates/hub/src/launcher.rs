@@ -26,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::address::Address;
 use crate::data_dir::DataDir;
+use crate::places::{self, Work};
 use crate::set_up::{Next, SetUp};
 use crate::store::Store;
 use crate::{checkout, programs, sample};
@@ -163,9 +164,13 @@ impl Launcher {
         let agent = tunnel.agent.clone();
         let start = self.store.read(move |db| orders::agent_start(db, &agent));
         let start = start.await.map_err(|error| error.to_string())?;
+        let worktree = start.worktree.as_ref().map(|own| &own.layout);
+        let work =
+            Work { program, folder, repository: start.repository.as_deref().unwrap_or(folder), worktree };
         let surroundings = Surroundings {
             variables: variables(&start.id, start.worktree.as_ref()),
             presence: Some(run.presence.clone()),
+            enclosure: places::enclosure(&self.data_dir, &start.placement.place, work),
         };
         if self.set_up(&start, &surroundings, &mut hub).await? == Next::Stop {
             return Ok(());
@@ -174,6 +179,7 @@ impl Launcher {
             command,
             folder: folder.into(),
             ceiling: PermissionCeiling::Any,
+            asks_less: start.placement.asks_less,
             data_folder: Some(self.data_dir.path().to_owned()),
             reports_history: history == History::Unknown,
             is_remote: false,

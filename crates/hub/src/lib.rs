@@ -20,6 +20,7 @@ mod launcher;
 mod lifetime;
 mod listener;
 mod maintenance;
+mod places;
 mod prices;
 mod programs;
 mod publications;

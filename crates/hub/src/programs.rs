@@ -11,7 +11,10 @@ use crate::data_dir::DataDir;
 pub(crate) fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
     let mut found = Vec::new();
     for agent in data_dir.settings()?.agents {
-        let words = shell_words::split(&agent.command).unwrap_or_default();
+        if agent.command.is_none() && programs::ALL.iter().any(|program| program.name() == agent.name) {
+            continue;
+        }
+        let words = shell_words::split(&agent.command.unwrap_or_default()).unwrap_or_default();
         if words.is_empty() {
             return Err(Error::DataDir(format!(
                 "cannot read the command of {:?} in settings.json. Give a program, and close each quote",

@@ -36,7 +36,7 @@ use crate::state::{AppState, Services};
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
 use crate::web::WebClient;
-use crate::{backup, hooks, indexer, maintenance, publisher, push, routes, sample};
+use crate::{backup, hooks, indexer, maintenance, places, publisher, push, routes, sample};
 
 /// Events a minute for each key, unless told otherwise.
 pub const DEFAULT_EVENT_RATE: u32 = 6_000;
@@ -111,6 +111,9 @@ impl Hub {
         let host = NativeHost::new(data_dir.clone());
         let store = Store::open(&path, host.clone()).map_err(|error| StartError::database(&path, &error))?;
         let keys = load_or_create_keys(&data_dir, &host)?;
+        places::confine_known(&store, &data_dir)
+            .await
+            .map_err(|error| StartError::database(&path, &error))?;
         // The turns that the last hub cut off end as this one recovers, and their cost has yet to be read.
         let recovered_changes = store.subscribe();
         recover(&store, keys.clone()).await.map_err(|error| StartError::database(&path, &error))?;

@@ -20,5 +20,6 @@ mod tracked;
 pub(crate) use archive::{Restored, archive, restore};
 pub(crate) use contents::has_empty_submodules;
 pub(crate) use create::{Plan, create, free_ports, make_root, root};
+pub(crate) use places::Places;
 pub(crate) use removal::{assess, delete};
 pub(crate) use source::Source;

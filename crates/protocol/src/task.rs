@@ -4,16 +4,9 @@
 
 mod filter;
 mod orders;
+mod place;
 
 use serde::{Deserialize, Serialize};
-
-pub use filter::{Scope, TaskFilter};
-
-pub use orders::{
-    AgentChoice, Confirmation, Discard, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace,
-};
-
-pub use crate::task_id::TaskId;
 
 use crate::Timestamp;
 use crate::fleet::Certainty;
@@ -23,6 +16,12 @@ use crate::record::Record;
 use crate::review::{ChangeSummary, CheckStatus};
 use crate::room_state::Status;
 use crate::session::{Link, Origin};
+pub use crate::task_id::TaskId;
+pub use filter::{Scope, TaskFilter};
+pub use orders::{
+    AgentChoice, Confirmation, Discard, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace,
+};
+pub use place::Place;
 
 /// One conversation with one agent in one checkout, however it was started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +50,9 @@ pub struct Task {
     pub checkout: Option<Checkout>,
     /// Present if the hub made a worktree for it.
     pub worktree: Option<Worktree>,
+    /// Present if the hub runs its agent in a sandbox or under a wrapper.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
     /// The same for all tasks that were started from one prompt, and `None` for a task with no siblings.
     pub sibling_group: Option<String>,
     pub archived_at: Option<Timestamp>,

@@ -2,12 +2,13 @@
 
 mod chooser;
 mod context;
+mod places;
 
 use autopilot_model::composer::ComposerId;
 use autopilot_model::modals::ModalMessage;
 use autopilot_model::modals::new_task::{Message, NewTaskDialog, Subject};
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::task::{AgentChoice, RepositoryInfo, Workplace};
+use autopilot_protocol::task::{AgentChoice, Place, RepositoryInfo, Workplace};
 use wgpui::{Edges, Field, Id, Role, column, row, scroll_box, text};
 
 use crate::icon::Icon;
@@ -27,6 +28,9 @@ const NO_AGENT: &str =
 const SET_UP_UNSEEN: &str =
     "This repository has a set-up that you have not accepted. The task shows it, and asks before it runs.";
 const NO_CLONE: &str = "A task needs a clone on the hub's machine. Choose the folder that has one.";
+const SANDBOX_NEEDS_WORKTREE: &str = "A sandbox needs a new worktree.";
+const IN_SANDBOX: &str =
+    "It can change only its worktree, and cannot read your keys. It can still use the network.";
 const IN_CHECKOUT: &str = "The agent changes the files of your own checkout.";
 
 pub(super) fn view<'a>(state: &'a NewTaskDialog, cx: ViewContext<'a>) -> Element<'a> {
@@ -49,6 +53,7 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
     let repository =
         pick("Repository", repository.as_deref().unwrap_or("Choose one"), Subject::Repository, look);
     let models = agents.iter().map(|agent| model_picker(agent, agents.len() > 1, state, look));
+    let places = places::choices(state, &draft.place, look);
     let start = match agents.len() {
         _ if state.starting.is_some() => "Starting…".to_owned(),
         0 | 1 => "Start task".to_owned(),
@@ -70,6 +75,11 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
         .child(setting("Agents", agent_toggles(&agents, cx), look))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
         .child(setting("Works in", workplace(state, look), look))
+        .children((!places.is_empty()).then(|| setting("Runs on", places, look)))
+        .children(
+            (draft.place == Place::Sandbox)
+                .then(|| setting("Asking", [places::ask_less_toggle(state, look)], look)),
+        )
         .children(base_picker(state, look).map(|picker| setting("From", [picker], look)))
         .children(set_up_toggle(state, look).map(|toggle| setting("Set-up", [toggle], look)))
         .children(remark(state, agents.is_empty(), cx))
@@ -188,6 +198,7 @@ fn remark(
         (Some(refusal), _) => error(&refusal.message),
         _ if has_no_agent && !stores.launcher.programs.is_empty() => error(NO_AGENT),
         _ if is_without_clone => info(NO_CLONE),
+        _ if is_here && draft.place == Place::Sandbox => info(SANDBOX_NEEDS_WORKTREE),
         _ if is_here => info(IN_CHECKOUT),
         (None, Some(Err(refusal))) => error(&refusal.message),
         (None, Some(Ok(RepositoryInfo { set_up: Some(set_up), .. }))) if !state.skips_set_up => {
@@ -197,6 +208,7 @@ fn remark(
                 None => info(SET_UP_UNSEEN),
             }
         }
+        (None, _) if draft.place == Place::Sandbox => info(IN_SANDBOX),
         (None, _) => None,
     }
 }

@@ -94,6 +94,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
     let facts = [
         Some(task.agent.clone()),
         cost(task),
+        task.place.as_ref().map(|place| format!("in {place}")),
         cx.model.stores.rooms.label(&shown.room.id, &cx.model.stores.backends),
         branch,
         port.map(|port| format!("port {port}")),

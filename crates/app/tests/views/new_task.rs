@@ -63,7 +63,8 @@ fn one_prompt_goes_to_several_agents_with_their_models_from_a_chosen_base() {
     let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
     workspace.begin_new_task();
     let branches = vec!["release-2".to_owned(), "main".to_owned(), "release".to_owned()];
-    let info = RepositoryInfo { branches, current_branch: Some("main".to_owned()), set_up: None };
+    let info =
+        RepositoryInfo { branches, current_branch: Some("main".to_owned()), ..RepositoryInfo::default() };
     workspace.reply(TaskReply::Repository("/work/shop".to_owned(), Ok(info)));
     workspace.app.type_text("Add a coupon");
     assert!(!workspace.app.shows("gemini"), "it is not installed");

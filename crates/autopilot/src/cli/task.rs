@@ -173,9 +173,12 @@ pub(crate) struct NewTask {
     /// Leave out the set-up in the repository's .autopilot.toml
     #[arg(long)]
     pub skip_setup: bool,
-    /// Where the agent runs. So far only `local` exists
+    /// Where the agent runs: local, sandbox, or a wrapper of settings.json
     #[arg(long, value_name = "PLACE", default_value = "local")]
     pub on: String,
+    /// Start the agent in its loosest mode. Only with --on sandbox
+    #[arg(long)]
+    pub ask_less: bool,
     /// Return once its turn has ended, or the task needs you
     #[arg(long)]
     pub wait: bool,

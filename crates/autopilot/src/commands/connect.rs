@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, AgentConfig};
 use autopilot_connector::{
-    CheckoutConfig, CheckoutService, CommandLine, Owner, PermissionCeiling, Surroundings, Tunnel, TunnelEvent,
+    CheckoutConfig, CheckoutService, CommandLine, Enclosure, Owner, PermissionCeiling, Surroundings, Tunnel,
+    TunnelEvent,
 };
 use autopilot_git::{BaseChoice, Checkout};
 use autopilot_hub::data_dir::DataDir;
@@ -28,7 +29,13 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     // A folder that is in no repository has no changes to show.
     if let Ok(checkout) = Checkout::open(&folder).await {
         let owner = Owner::Connector(ceiling.checkout_access());
-        let config = CheckoutConfig { base: BaseChoice::Default, owner, source: None, variables: Vec::new() };
+        let config = CheckoutConfig {
+            base: BaseChoice::Default,
+            owner,
+            source: None,
+            variables: Vec::new(),
+            enclosure: Enclosure::None,
+        };
         tunnel = tunnel.with_checkout(CheckoutService::new(checkout, config));
     }
     let connected = format!("Connected. {command} runs in {}. Ctrl+C ends it.", folder.display());
@@ -45,6 +52,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         reports_history: false,
         is_remote: true,
         model: None,
+        asks_less: false,
         surroundings: Surroundings::default(),
     };
     Ok(tunnel.run(|hub| acp::drive(config, hub), interrupted(), on_event).await?)

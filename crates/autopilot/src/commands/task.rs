@@ -74,7 +74,6 @@ pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
 }
 
 async fn start(client: &Client, new: NewTask) -> Result<()> {
-    ensure!(new.on == "local", "there is no place named {:?}. So far tasks run only with --on local", new.on);
     let folder = std::path::absolute(&new.repo).context("cannot tell the current folder")?;
     let order = TaskOrder {
         prompt: new.prompt,
@@ -85,6 +84,8 @@ async fn start(client: &Client, new: NewTask) -> Result<()> {
         agents: new.agent.into_iter().map(|agent| AgentChoice { agent, model: None }).collect(),
         model: new.model,
         workplace: if new.here { Workplace::Here } else { Workplace::Worktree },
+        place: new.on.into(),
+        asks_less: new.ask_less,
         base: new.from,
         branch: new.branch,
         skips_set_up: new.skip_setup,

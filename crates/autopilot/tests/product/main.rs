@@ -29,6 +29,7 @@ mod limits;
 mod masking;
 mod other_terminals;
 mod past_sessions;
+mod places;
 mod pre_commit;
 mod push;
 mod relay;

@@ -222,7 +222,7 @@ fn the_commands_find_a_task_by_id_or_branch_and_stop_it() {
     assert!(shop.ok(&["show", "hang"]).stdout.contains("you: Go on\nquick: big on port"));
     shop.run(&["show", "main"]).assert_fails(1, &["several tasks", here[1].id.as_str()]);
     shop.run(&["show", "nothing"]).assert_fails(1, &["task list --all"]);
-    shop.run(&["new", "Fix it", "--on", "sandbox"]).assert_fails(1, &["--on local"]);
+    shop.run(&["new", "Fix it", "--on", "moon"]).assert_fails(1, &["local, sandbox"]);
     shop.run(&["new", "Fix it", "--here", "--from", "main"]).assert_fails(2, &["--here"]);
     shop.run(&["new", "--json"]).assert_fails(2, &["PROMPT"]);
 }

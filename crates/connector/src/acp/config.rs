@@ -11,6 +11,8 @@ pub struct AgentConfig {
     /// The working directory, as an absolute path.
     pub folder: PathBuf,
     pub ceiling: PermissionCeiling,
+    /// Whether it starts in its loosest mode, and not in one that asks.
+    pub asks_less: bool,
     /// Autopilot's own on this machine, whose files no request shows.
     pub data_folder: Option<PathBuf>,
     /// Whether the conversation to resume is new to the hub, which is then told all of it.

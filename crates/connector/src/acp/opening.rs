@@ -13,16 +13,17 @@ use super::handshake::{self, History, Opened};
 use super::models::{find_model, not_offered};
 use super::rpc::Connection;
 use super::sign_in::{Answer, SignIn};
-use crate::permission_ceiling::asking_mode;
+use crate::permission_ceiling::{asking_mode, loosest_mode};
 use crate::tunnel::HubChannel;
 
+const NO_LOOSER_MODE: &str = "This agent names no mode that asks less, so it asks as usual.";
 const OWN_SETTINGS_DECIDE: &str =
     "This agent names no mode that asks, so its own settings decide when it does.";
 
 /// A session that is ready for prompts.
 pub(super) struct Session {
     pub id: String,
-    /// The mode that it was put in.
+    /// The mode in which it asks before each change.
     pub asking_mode: Option<String>,
     pub takes_images: bool,
     pub takes_messages_mid_turn: bool,
@@ -172,7 +173,11 @@ impl Opening {
             takes_images: self.initialized.agent_capabilities.prompt_capabilities.image,
             takes_messages_mid_turn: self.initialized.meta.steering.supported,
         };
-        let Some(mode) = &session.asking_mode else {
+        let loosest = loosest_mode(settings.modes()).filter(|_| self.config.asks_less);
+        if self.config.asks_less && loosest.is_none() {
+            notice(NO_LOOSER_MODE);
+        }
+        let Some(mode) = loosest.or(session.asking_mode.as_deref()) else {
             notice(OWN_SETTINGS_DECIDE);
             return self.set_model(session, decoder, hub);
         };

@@ -1,7 +1,7 @@
 //! What a review needs to know of its task.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::task::{Checkout, TaskId};
+use autopilot_protocol::task::{Checkout, Place, TaskId};
 
 use crate::error::{Error, Result};
 use crate::ids::{AgentRef, TaskNumber};
@@ -18,6 +18,8 @@ pub struct Subject {
     /// Known only on the hub's own machine.
     pub checkout: Option<Checkout>,
     pub worktree: Option<OwnWorktree>,
+    pub program: Option<String>,
+    pub place: Place,
     pub is_archived: bool,
     /// Whether what happens in its checkout is still the task's business. Once an agent has ended in a checkout
     /// that is not its own, later changes there are someone else's.
@@ -34,6 +36,8 @@ pub fn subject(db: &dyn Database, task: TaskNumber) -> Result<Subject> {
         agent: row.agent,
         checkout: row.checkout,
         worktree: tables::worktrees::get(db, task)?,
+        program: row.program,
+        place: row.placement.place,
         is_archived: row.archived_at.is_some(),
         is_followed: tables::reviews::is_followed(db, task)?,
         turn_count: tables::turns::count(db, task)?,

@@ -1,7 +1,7 @@
 //! `tasks`, with `task_agents` and `checkouts`.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::task::{Checkout, Task, TaskId};
+use autopilot_protocol::task::{Checkout, Place, Task, TaskId};
 use autopilot_text::redact::redact;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,13 @@ pub(crate) struct PendingPrompt {
     pub delivered_seq: u64,
 }
 
+/// Where the hub runs a task's agent, and how. It never changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement {
+    pub place: Place,
+    pub asks_less: bool,
+}
+
 pub(crate) struct TaskRow {
     pub agent: AgentRef,
     pub number: TaskNumber,
@@ -57,6 +64,7 @@ pub(crate) struct TaskRow {
     pub is_imported: bool,
     /// As its publisher last gave it, in a copy of another hub's room.
     pub published: Option<Task>,
+    pub placement: Placement,
 }
 
 impl FromRow for TaskRow {
@@ -86,6 +94,7 @@ impl FromRow for TaskRow {
             conversation: row.get(17)?,
             is_imported: row.get(18)?,
             published: row.get::<Option<Json<_>>>(19)?.map(|Json(task)| task),
+            placement: row.get::<Option<Json<_>>>(20)?.map(|Json(placement)| placement).unwrap_or_default(),
         })
     }
 }
@@ -93,7 +102,7 @@ impl FromRow for TaskRow {
 const SELECT: &str = "
     SELECT tasks.room, agent, tasks.number, tasks.id, rooms.id, rooms.repository, program,
         coalesce(user_title, title, first_prompt), folder, branch, tasks.created_at, checkouts.repository,
-        worktree, home, archived_at, sibling_group, chosen_model, conversation, is_imported, published
+        worktree, home, archived_at, sibling_group, chosen_model, conversation, is_imported, published, placement
     FROM tasks CROSS JOIN rooms ON rooms.number = tasks.room
         LEFT JOIN checkouts ON checkouts.number = checkout";
 
@@ -292,6 +301,18 @@ pub(crate) fn set_order(
     db.execute(
         "UPDATE tasks SET chosen_model = ?2, sibling_group = ?3, idempotency_key = ?4 WHERE number = ?1",
         params![task, model, sibling_group, idempotency_key],
+    )
+}
+
+pub(crate) fn set_placement(db: &dyn Database, task: TaskNumber, placement: &Placement) -> Result<()> {
+    db.execute("UPDATE tasks SET placement = ?2 WHERE number = ?1", params![task, Json(placement)])
+}
+
+/// Those that run in a sandbox, archived ones too.
+pub fn sandboxed(db: &dyn Database) -> Result<Vec<TaskNumber>> {
+    db.all(
+        "SELECT task FROM worktrees JOIN tasks ON number = task WHERE placement ->> '$.place' = 'sandbox'",
+        &[],
     )
 }
 

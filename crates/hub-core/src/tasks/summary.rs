@@ -78,6 +78,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         origin,
         link: session.map(|session| session.link),
         worktree: worktree.map(|own| Worktree { base: own.layout.base, port: own.port }),
+        place: Some(row.placement.place).filter(|place| !place.is_local()),
         sibling_group: row.sibling_group,
         archived_at: row.archived_at,
         room_id: row.room_id,

@@ -19,6 +19,8 @@ use tokio_util::sync::CancellationToken;
 use super::disturbance::Disturbance;
 use super::link::{Link, RemoteLink};
 use super::pace::Pace;
+use crate::data_dir::DataDir;
+use crate::places::{self, Work};
 use crate::{launcher, set_up};
 
 const NO_CHECKOUT: Error = Error::Conflict(
@@ -68,18 +70,23 @@ impl Tracker {
         }
     }
 
-    pub(super) async fn link(&self, task: &Subject) -> Result<Link> {
+    pub(super) async fn link(&self, task: &Subject, data_dir: &DataDir) -> Result<Link> {
         match &task.checkout {
-            Some(checkout) => self.local_link(task, checkout).await,
+            Some(checkout) => self.local_link(task, checkout, data_dir).await,
             None => {
                 self.remote.lock().clone().filter(RemoteLink::is_open).map(Link::Remote).ok_or(NO_CHECKOUT)
             }
         }
     }
 
-    async fn local_link(&self, task: &Subject, checkout: &task::Checkout) -> Result<Link> {
+    async fn local_link(
+        &self,
+        task: &Subject,
+        checkout: &task::Checkout,
+        data_dir: &DataDir,
+    ) -> Result<Link> {
         let folder = Path::new(&checkout.worktree);
-        let place = LocalPlace { has_files: folder.is_dir(), config: config(task) };
+        let place = LocalPlace { has_files: folder.is_dir(), config: config(task, checkout, data_dir) };
         let mut local = self.local.lock().await;
         if let Some((_, link)) = local.as_ref().filter(|(known, _)| *known == place) {
             return Ok(link.clone());
@@ -97,13 +104,20 @@ impl Tracker {
     }
 }
 
-fn config(task: &Subject) -> CheckoutConfig {
+fn config(task: &Subject, checkout: &task::Checkout, data_dir: &DataDir) -> CheckoutConfig {
     let own = task.worktree.as_ref();
+    let work = Work {
+        program: task.program.as_deref().unwrap_or_default(),
+        folder: &checkout.worktree,
+        repository: &checkout.repository,
+        worktree: own.map(|own| &own.layout),
+    };
     CheckoutConfig {
         base: own.map_or(BaseChoice::Default, |own| BaseChoice::Named(own.layout.base.clone())),
         owner: Owner::Hub,
         // The agent can write its own copy of the file, and the user's is the one that they mean.
         source: own.map(|own| set_up::source_folder(&own.layout)),
         variables: launcher::variables(&task.id, own),
+        enclosure: places::enclosure(data_dir, &task.place, work),
     }
 }

@@ -4,17 +4,19 @@ use std::path::Path;
 
 use autopilot_hub_api::hosts::AgentHost;
 use autopilot_hub_core::orders::{self, Order, OrderedTask};
-use autopilot_hub_core::tasks::{self, WorktreeLayout};
+use autopilot_hub_core::tasks::{self, Placement, WorktreeLayout};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Invalid, NewMessage};
-use autopilot_protocol::task::{AgentChoice, Checkout, RepositoryInfo, SetUp, Task, TaskOrder, Workplace};
+use autopilot_protocol::task::{
+    AgentChoice, Checkout, Place, RepositoryInfo, SetUp, Task, TaskOrder, Workplace,
+};
 
 use super::Tasks;
-use crate::programs;
 use crate::review::lifecycle;
 use crate::set_up::{self, SetUpFile};
 use crate::worktrees::{self, Plan, Source};
+use crate::{places, programs};
 
 const AGENT_LIMIT: usize = 16;
 const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
@@ -27,7 +29,12 @@ impl Tasks {
             source.base(None).await?;
         }
         let set_up = self.set_up_info(&source).await?;
-        Ok(RepositoryInfo { branches, current_branch: source.checkout.branch, set_up })
+        Ok(RepositoryInfo {
+            branches,
+            current_branch: source.checkout.branch,
+            set_up,
+            places: places::all(&self.launcher.data_dir)?,
+        })
     }
 
     /// A file with a mistake in it is shown too, so that the user can see it and skip it.
@@ -63,12 +70,22 @@ impl Tasks {
         if let Some(earlier) = self.started_with(&caller, idempotency_key.clone()).await? {
             return Ok(earlier);
         }
+        let has_worktree = order.workplace == Workplace::Worktree;
+        places::require(&self.launcher.data_dir, &order.place, &source.checkout.repository, has_worktree)
+            .await?;
         let mut made = Vec::new();
         let stored = async {
             let spare_ports = worktrees::free_ports();
             let tasks = self.prepare(&order, &source, &spare_ports, &mut made).await?;
-            let order =
-                Order { prompt, tasks, skips_set_up: order.skips_set_up, spare_ports, idempotency_key };
+            let placement = Placement { place: order.place.clone(), asks_less: order.asks_less };
+            let order = Order {
+                prompt,
+                tasks,
+                skips_set_up: order.skips_set_up,
+                placement,
+                spare_ports,
+                idempotency_key,
+            };
             let caller = caller.clone();
             self.store.write(move |tx| orders::start(tx, &caller, &order, Timestamp::now())).await
         };
@@ -111,7 +128,7 @@ impl Tasks {
     ) -> Result<Vec<OrderedTask>> {
         let plan = self.plan(order, source).await?;
         let mut tasks = Vec::new();
-        for AgentChoice { agent, model } in self.installed_agents(&order.agents).await? {
+        for AgentChoice { agent, model } in self.installed_agents(&order.agents, &order.place).await? {
             let mut task = OrderedTask {
                 program: agent,
                 model: None,
@@ -123,6 +140,9 @@ impl Tasks {
             if let Some(plan) = &plan {
                 let layout = worktrees::create(plan, *ports.first().ok_or(tasks::NO_PORT)?).await?;
                 made.push(layout.clone());
+                if plan.is_sandboxed {
+                    places::confine_git(&self.launcher.data_dir, &task.program, &layout);
+                }
                 task.folder.clone_from(&layout.path);
                 task.checkout = Checkout {
                     worktree: layout.path.clone(),
@@ -135,7 +155,11 @@ impl Tasks {
                 task.worktree = Some(layout);
             }
             if let Some(model) = model.or_else(|| order.model.clone()).filter(|model| !model.is_empty()) {
-                task.model = Some(self.choose_model(&task.program, &model, Path::new(&task.folder)).await?);
+                // Asking would run the agent outside its place. Its task checks the model as it starts.
+                task.model = Some(match order.place {
+                    Place::Local => self.choose_model(&task.program, &model, Path::new(&task.folder)).await?,
+                    Place::Sandbox | Place::Named(_) => model,
+                });
             }
             tasks.push(task);
         }
@@ -162,11 +186,19 @@ impl Tasks {
         let repository = source.checkout.repository.clone();
         let reserved_branches = self.store.read(move |db| tasks::branches_in(db, &repository)).await?;
         let branch = order.branch.as_deref();
-        Ok(Some(Plan { source, base, root, prompt: &order.prompt, branch, reserved_branches }))
+        Ok(Some(Plan {
+            source,
+            base,
+            root,
+            prompt: &order.prompt,
+            branch,
+            reserved_branches,
+            is_sandboxed: order.place == Place::Sandbox,
+        }))
     }
 
     /// Fails unless all are installed. No choice stands for the first installed program.
-    async fn installed_agents(&self, choices: &[AgentChoice]) -> Result<Vec<AgentChoice>> {
+    async fn installed_agents(&self, choices: &[AgentChoice], place: &Place) -> Result<Vec<AgentChoice>> {
         let known = programs::all(&self.launcher.data_dir)?;
         if choices.is_empty() {
             for (name, command) in &known {
@@ -184,7 +216,10 @@ impl Tasks {
                     names.join(", ")
                 )));
             };
-            command.find().await.map_err(Error::Unavailable)?;
+            // A wrapper may have programs that this machine lacks.
+            if !matches!(place, Place::Named(_)) {
+                command.find().await.map_err(Error::Unavailable)?;
+            }
         }
         Ok(choices.to_vec())
     }
@@ -194,6 +229,8 @@ fn check(order: &TaskOrder) -> Result<(), Invalid> {
     let is_here = order.workplace == Workplace::Here;
     if order.agents.len() > AGENT_LIMIT {
         Err(Invalid::new("agents", format!("must be at most {AGENT_LIMIT}")))
+    } else if order.asks_less && order.place != Place::Sandbox {
+        Err(Invalid::new("asks_less", "goes only with the sandbox"))
     } else if is_here && order.base.is_some() {
         Err(Invalid::new("base", "goes only with a new worktree"))
     } else if order.branch.is_some() && (is_here || order.agents.len() > 1) {

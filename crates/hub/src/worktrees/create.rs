@@ -5,6 +5,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use autopilot_git::command as git;
+use autopilot_git::confinement;
 use autopilot_hub_core::Error;
 use autopilot_hub_core::tasks::WorktreeLayout;
 use autopilot_protocol::repo::Target;
@@ -13,7 +15,6 @@ use super::error::{Result, WorktreeError};
 use super::source::{Base, Source};
 use super::{names, removal};
 use crate::data_dir::DataDir;
-use autopilot_git::command as git;
 
 /// Above the ports that development servers choose, and below those that systems hand out.
 const PORTS: Range<u16> = 20_000..30_000;
@@ -30,6 +31,8 @@ pub(crate) struct Plan<'a> {
     pub branch: Option<&'a str>,
     /// The branches of the repository's other tasks. One that was deleted is made again when its task is restored.
     pub reserved_branches: Vec<String>,
+    /// A sandbox can open only a whole folder of branches, so its branch gets one to itself.
+    pub is_sandboxed: bool,
 }
 
 /// The folder in which worktrees are made. It is never inside the data folder, which no rule opens to an agent.
@@ -96,6 +99,7 @@ pub(crate) async fn create(plan: &Plan<'_>, port: u16) -> Result<WorktreeLayout>
     make_private_folder(&group, &plan.root)?;
     // Agents keep their conversations by folder, so no two tasks may ever have the same one.
     let name = format!("{}-{:06x}", names::slug(&branch, "task"), fastrand::u32(..1 << 24));
+    let branch = if plan.is_sandboxed { format!("{branch}/{}", names::SANDBOXED) } else { branch };
     let layout = WorktreeLayout {
         repository: checkout.repository.clone(),
         path: group.join(name).display().to_string(),
@@ -138,6 +142,15 @@ pub(super) async fn make_branch(repository: &Path, branch: &str, commit: &str) -
 
 pub(super) async fn check_out(layout: &WorktreeLayout) -> Result<()> {
     let mut command = git::in_folder(Path::new(&layout.repository));
-    git::run(command.args(["worktree", "add", "--quiet", "--", &layout.path, &layout.branch]), &[]).await?;
+    let path = Path::new(&layout.path);
+    if confinement::of(path).is_none() {
+        git::run(command.args(["worktree", "add", "--quiet", "--", &layout.path, &layout.branch]), &[])
+            .await?;
+        return Ok(());
+    }
+    // The branch has its agent's files, which hooks and filters could run.
+    command.args(["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--no-checkout", "--"]);
+    git::run(command.args([&layout.path, &layout.branch]), &[]).await?;
+    git::run(git::in_folder(path).args(["read-tree", "--reset", "-u", "HEAD"]), &[]).await?;
     Ok(())
 }

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use autopilot_git::command::{git, git_text};
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::{MASK, redact};
 
 use super::error::{Result, WorktreeError};
-use autopilot_git::command::{git, git_text};
 
+/// The last part of a sandboxed task's branch.
+pub(super) const SANDBOXED: &str = "sandbox";
 const WORD_LIMIT: usize = 5;
 /// A name that is cut after one of these reads as broken off.
 const DANGLING_WORDS: [&str; 12] =
@@ -76,7 +78,9 @@ async fn ref_names(repository: &Path, part: &str, prefixes: &[&str]) -> Result<V
     Ok(listing.lines().map(str::to_owned).collect())
 }
 
-/// Git keeps refs as files, so `fix` rules out `Fix` and `fix/cart`.
+/// Git keeps refs as files, so `fix` rules out `Fix` and `fix/cart`. A sandboxed task's branch takes its whole folder.
 fn collide(one: &str, other: &str) -> bool {
+    let other =
+        other.rsplit_once('/').filter(|(_, last)| *last == SANDBOXED).map_or(other, |(folder, _)| folder);
     one.split('/').zip(other.split('/')).all(|(one, other)| one.eq_ignore_ascii_case(other))
 }

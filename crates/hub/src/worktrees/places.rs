@@ -7,7 +7,7 @@ use autopilot_hub_core::tasks::WorktreeLayout;
 use super::error::{Result, WorktreeError};
 
 #[derive(Clone)]
-pub(super) struct Places {
+pub(crate) struct Places {
     /// Git's common folder.
     pub repository: PathBuf,
     pub files: PathBuf,
@@ -15,18 +15,21 @@ pub(super) struct Places {
     pub state: PathBuf,
     /// It lies beside the worktree, so that moving files there takes neither time nor space.
     pub archive: PathBuf,
+    /// For the temporary files of a git that runs in the task's sandbox.
+    pub scratch: PathBuf,
     /// The ref that keeps an archived worktree's objects from `git gc`.
     pub pin: String,
 }
 
 impl Places {
-    pub(super) fn of(layout: &WorktreeLayout) -> Self {
+    pub(crate) fn of(layout: &WorktreeLayout) -> Self {
         let files = PathBuf::from(&layout.path);
         let name = files.file_name().unwrap_or_default();
         Self {
             repository: PathBuf::from(&layout.repository),
             state: Path::new(&layout.repository).join("worktrees").join(name),
             archive: files.with_file_name(".archived").join(name),
+            scratch: files.with_file_name(".scratch").join(name),
             pin: format!("refs/autopilot/archived/{}", name.display()),
             files,
         }

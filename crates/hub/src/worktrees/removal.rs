@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use autopilot_git::command::{self as git, git, git_text};
 use autopilot_hub_core::tasks::WorktreeLayout;
 use autopilot_protocol::task::Removal;
 
@@ -14,7 +15,6 @@ use super::places::Places;
 use super::source::{commit_of, count_commits};
 use super::{pin, tracked};
 use crate::file_tree;
-use autopilot_git::command::{self as git, git, git_text};
 
 pub(crate) async fn assess(layout: &WorktreeLayout) -> Result<Removal> {
     let places = Places::of(layout);
@@ -104,8 +104,11 @@ fn remove_folders(places: &Places) -> io::Result<()> {
         file_tree::remove_folder(&places.state)?;
     }
     file_tree::remove_folder(&places.archive)?;
+    file_tree::remove_folder(&places.scratch)?;
     // The folder of the repository's worktrees comes last, as the folder of its archives lies in it.
-    for parent in [&places.state, &places.archive, &places.files].into_iter().filter_map(|path| path.parent())
+    for parent in [&places.state, &places.scratch, &places.archive, &places.files]
+        .into_iter()
+        .filter_map(|path| path.parent())
     {
         file_tree::remove_if_empty(parent);
     }

@@ -58,6 +58,7 @@ async fn worktree() -> (TempDir, PathBuf, WorktreeLayout) {
         prompt: "Fix it",
         branch: None,
         reserved_branches: Vec::new(),
+        is_sandboxed: false,
     };
     let layout = create(&plan, 1).await.unwrap();
     (folder, shop, layout)

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use autopilot_git::command::{self as git, git};
+
 use super::error::Result;
 use crate::file_tree::{self, remove_if_empty};
-use autopilot_git::command::{self as git, git};
 
 const SUBMODULE_MODE: &str = "160000";
 
@@ -66,7 +67,7 @@ pub(super) async fn hidden_edits(worktree: &Path) -> Result<Vec<u8>> {
         return Ok(Vec::new());
     }
     // In an index of their own they have no marks.
-    let folder = tempfile::tempdir()?;
+    let folder = autopilot_git::confinement::temporary_folder(worktree, "autopilot-index-")?;
     let with_index = |arguments: &[&str]| {
         let mut command = git::in_folder(worktree);
         command.args(["-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"]);

@@ -10,15 +10,14 @@ use autopilot_protocol::explore::RepoSuggestions;
 use autopilot_protocol::files::FileSource;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::task::{AgentChoice, RepositoryInfo, TaskOrder, Workplace};
-
-pub use chooser::{Choice, Chooser, LIST, Subject};
+use autopilot_protocol::task::{AgentChoice, Place, RepositoryInfo, TaskOrder, Workplace};
 
 use crate::composer::{ComposerId, ComposerMessage};
 use crate::context::Context;
 use crate::effect::Effect;
 use crate::stores::Stores;
 use crate::stores::task_draft::TaskDraft;
+pub use chooser::{Choice, Chooser, LIST, Subject};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
@@ -27,6 +26,8 @@ pub enum Message {
     /// Add the agent program of this name, or take it out.
     ToggleAgent(String),
     SetWorkplace(Workplace),
+    SetPlace(Place),
+    AskLess(bool),
     SkipSetUp(bool),
     RemoveContext,
     Start,
@@ -47,6 +48,8 @@ pub struct NewTaskDialog {
     /// Working in the user's own checkout is asked for each time.
     pub workplace: Workplace,
     pub skips_set_up: bool,
+    /// This too is asked for each time.
+    pub asks_less: bool,
     /// What the hub says of the chosen repository, once it has.
     pub repository: Option<ApiResult<RepositoryInfo>>,
     /// The list that shows in place of the form.
@@ -122,6 +125,11 @@ impl NewTaskDialog {
                 self.workplace = workplace;
                 self.error = None;
             }
+            Message::SetPlace(place) => {
+                cx.stores.task_draft.get_mut().place = place;
+                self.error = None;
+            }
+            Message::AskLess(asks_less) => self.asks_less = asks_less,
             Message::SkipSetUp(skips) => {
                 self.skips_set_up = skips;
                 self.error = None;
@@ -226,6 +234,8 @@ impl NewTaskDialog {
             repository,
             agents: Self::agents(cx.stores),
             workplace: self.workplace,
+            place: draft.place.clone(),
+            asks_less: self.asks_less && draft.place == Place::Sandbox,
             skips_set_up: self.skips_set_up,
             base: self.base.clone().filter(|_| self.workplace == Workplace::Worktree),
             ..TaskOrder::default()

@@ -1,7 +1,7 @@
 //! The task that the user is writing, and the choices that they made for the last one.
 
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::task::{AgentChoice, TaskOrder};
+use autopilot_protocol::task::{AgentChoice, Place, TaskOrder};
 use serde::{Deserialize, Serialize};
 
 use crate::effect::Effect;
@@ -13,6 +13,8 @@ pub struct TaskDraft {
     pub prompt: String,
     pub repository: Option<String>,
     pub agents: Vec<AgentChoice>,
+    #[serde(skip_serializing_if = "Place::is_local")]
+    pub place: Place,
     pub context: Option<TaskContext>,
 }
 
@@ -55,6 +57,7 @@ impl Merge for TaskDraft {
         self.prompt.merge(later.prompt);
         self.repository = later.repository;
         self.agents = later.agents;
+        self.place = later.place;
         self.context = later.context.or(self.context.take());
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::place::Place;
 use crate::queue::Image;
 
 /// The body of `POST /api/tasks`, whose reply is one [`Task`](super::Task) for each agent.
@@ -21,6 +22,9 @@ pub struct TaskOrder {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
     pub workplace: Workplace,
+    pub place: Place,
+    /// Starts the agent in the loosest mode that it offers. Only a sandbox allows it.
+    pub asks_less: bool,
     /// The branch or other revision that a worktree starts from. By default it is the checkout's `HEAD`.
     pub base: Option<String>,
     /// The name of the new branch, which must be free. By default it is made from the prompt's first words.
@@ -63,6 +67,8 @@ pub struct RepositoryInfo {
     /// `None` if `HEAD` is detached.
     pub current_branch: Option<String>,
     pub set_up: Option<SetUp>,
+    /// Where a task can run. Whether a sandbox can be made shows only when one is asked for.
+    pub places: Vec<Place>,
 }
 
 /// A repository's `.autopilot.toml`, if that asks for something to be done in a new worktree.

@@ -15,7 +15,7 @@ mod setup;
 mod tools;
 mod transcript;
 
-use crate::program::{Dialect, History, Hooks, Program};
+use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Hooks, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Claude;
 
@@ -44,6 +44,13 @@ impl Program for Claude {
 
     fn protected_folders(&self) -> &'static [&'static str] {
         &[".claude"]
+    }
+
+    fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
+        let names = [("settings.json", FileRole::Settings), ("CLAUDE.md", FileRole::Settings), ("agents", FileRole::Settings), ("commands", FileRole::Settings), ("hooks", FileRole::Settings), ("plugins", FileRole::Settings), ("rules", FileRole::Settings), ("skills", FileRole::Settings), ("projects", FileRole::Sessions), (".credentials.json", FileRole::SignIn)];
+        let mut files = OwnFile::all_in(config::folder(environment), &names);
+        files.extend(OwnFile::all_in(environment.path_or("CLAUDE_CONFIG_DIR", ""), &[(".claude.json", FileRole::Settings)]));
+        files
     }
 
     fn dialect(&self) -> &'static dyn Dialect {

@@ -13,7 +13,7 @@ mod session;
 mod setup;
 mod tools;
 
-use crate::program::{Dialect, History, Program};
+use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Gemini;
 
@@ -42,6 +42,11 @@ impl Program for Gemini {
 
     fn protected_folders(&self) -> &'static [&'static str] {
         &[".gemini"]
+    }
+
+    fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
+        let names = [("settings.json", FileRole::Settings), ("trustedFolders.json", FileRole::Settings), ("google_accounts.json", FileRole::Settings), (".env", FileRole::Settings), ("GEMINI.md", FileRole::Settings), ("commands", FileRole::Settings), ("extensions", FileRole::Settings), ("policies", FileRole::Settings), ("tmp", FileRole::Sessions), ("tmp/bin", FileRole::Programs), ("oauth_creds.json", FileRole::SignIn)];
+        OwnFile::all_in(history::folder(environment), &names)
     }
 
     fn dialect(&self) -> &'static dyn Dialect {

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use crate::support::{User, openapi, serve};
 
-pub(super) const TOKEN: &str = "dummy-token";
+pub(crate) const TOKEN: &str = "dummy-token";
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct State {
     /// The body of each pull request that was opened.
     pub opened: Vec<Value>,
     pub is_merged: bool,
@@ -23,13 +23,13 @@ pub(super) struct State {
     exchanges: Vec<Value>,
 }
 
-pub(super) struct Forge {
+pub(crate) struct Forge {
     url: String,
     state: Arc<Mutex<State>>,
 }
 
 impl Forge {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let examples = openapi::examples();
         let state = Arc::new(Mutex::new(State { examples, ..State::default() }));
         let shared = Arc::clone(&state);
@@ -39,16 +39,16 @@ impl Forge {
         Self { url: serve(axum::Router::new().fallback(respond)), state }
     }
 
-    pub(super) fn user(&self) -> User {
+    pub(crate) fn user(&self) -> User {
         User::new().with("GITHUB_API_URL", &self.url).with("GITHUB_TOKEN", TOKEN)
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
     /// How the requests and the replies so far depart from the description.
-    pub(super) fn faults(&self, user: &User) -> String {
+    pub(crate) fn faults(&self, user: &User) -> String {
         openapi::faults(&self.state().exchanges, user)
     }
 }

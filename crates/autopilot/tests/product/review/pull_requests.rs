@@ -16,7 +16,7 @@ fn shop_with_remote(user: User) -> Workshop {
 }
 
 /// It is named as on GitHub, and git takes that for a bare repository here.
-pub(super) fn add_remote(shop: &Workshop) {
+pub(crate) fn add_remote(shop: &Workshop) {
     let script =
         "git clone -q --bare . ~/remote.git; git remote add origin https://token@github.com/octo/widgets.git
                   git config url.$HOME/remote.git.insteadOf https://token@github.com/octo/widgets.git";
