@@ -137,7 +137,7 @@ pub enum Request {
     /// Makes a link to a room.
     Share(RoomId, Role),
     Links(BackendId),
-    /// Revoke the page's own key. Its lobby then closes, and only a failure has a reply.
+    /// Revoke the page's own key.
     SignOut,
     /// Revokes the link with this id.
     Revoke(BackendId, String),
@@ -243,7 +243,7 @@ pub enum Reply {
     Lobby(BackendId, LobbyEvent),
     /// The user's own hub is this release, and the client is another.
     OtherRelease(String),
-    NotSignedOut(ApiError),
+    SignedOut(ApiResult<()>),
 
     RoomCreated(ApiResult<Room>),
     /// With its new name.

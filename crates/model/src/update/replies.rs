@@ -72,7 +72,8 @@ impl Update<'_> {
                 }
             }
             Reply::Lobby(backend, event) => self.on_lobby_event(&backend, event),
-            Reply::NotSignedOut(error) => {
+            Reply::SignedOut(Ok(())) => self.sign_out(),
+            Reply::SignedOut(Err(error)) => {
                 cx.toast(ToastKind::Warning, format!("You are still signed in. {}", error.message));
             }
             Reply::OtherRelease(version) => cx.stores.bulletins.post(Bulletin::OtherRelease(version)),

@@ -136,10 +136,7 @@ impl RequestContext {
             }
 
             Request::Share(room, role) => Reply::Shared(role, self.share(&room, role).await),
-            Request::SignOut => match self.sign_out().await {
-                Ok(()) => return,
-                Err(error) => Reply::NotSignedOut(error),
-            },
+            Request::SignOut => Reply::SignedOut(self.sign_out().await),
             Request::Links(backend) => Reply::Links(self.links(&backend).await),
             Request::Revoke(backend, id) => {
                 let result = self.revoke(&backend, &id).await;
