@@ -32,6 +32,12 @@ pub(crate) fn are_in_files(diffs: &[Diff], folder: &Path) -> bool {
     !diffs.is_empty() && diffs.iter().all(is_in_file)
 }
 
+/// Whether `path` is in `folder` once its links are followed, or would be if it were made.
+pub(crate) fn lies_in(folder: &Path, path: &str) -> bool {
+    let real = folder.join(path).ancestors().find_map(|start| start.canonicalize().ok());
+    real.is_some_and(|real| real.starts_with(folder))
+}
+
 fn read(folder: &Path, path: &str, data_folder: Option<&Path>) -> io::Result<FileState> {
     // An agent in a container has other files, and may have another home.
     if !folder.is_absolute() || !folder.is_dir() || path.starts_with('~') {

@@ -6,11 +6,11 @@ use std::process::Stdio;
 
 use tokio::process::Command;
 
-const BUBBLEWRAP: &str = "bwrap";
 const WALLS: &str = "--ro-bind / / --dev /dev --proc /proc --unshare-user --unshare-pid --unshare-ipc --cap-drop ALL \
     --die-with-parent --new-session";
 /// The starts of the names of variables that hold a credential, or lead to a program outside.
-const WITHHELD: &str = "SSH_ GIT_SSH GIT_ASKPASS GPG_ GH_ GITHUB_TOKEN GITLAB_TOKEN AWS_ AZURE_ ARM_ CLOUDSDK_ \
+const WITHHELD: &str = "AUTOPILOT_KEY AUTOPILOT_TUNNEL_URL \
+    SSH_ GIT_SSH GIT_ASKPASS GPG_ GH_ GITHUB_TOKEN GITLAB_TOKEN AWS_ AZURE_ ARM_ CLOUDSDK_ \
     GOOGLE_APPLICATION_CREDENTIALS CLOUDFLARE_ DIGITALOCEAN_ KUBECONFIG DOCKER_ VAULT_ NPM_TOKEN CARGO_REGISTRY_TOKEN \
     TMUX DBUS_ DISPLAY WAYLAND_DISPLAY XAUTHORITY CLAUDE_CODE_MESSAGING_";
 
@@ -46,7 +46,7 @@ impl Sandbox {
                     .to_owned(),
             );
         }
-        let tried = Command::new(BUBBLEWRAP)
+        let tried = Command::new(bubblewrap())
             .args(WALLS.split_whitespace())
             .arg("true")
             .stdin(Stdio::null())
@@ -76,7 +76,7 @@ impl Sandbox {
     pub fn command(&self, program: &OsStr, search_path: &OsStr, named: &[PathBuf]) -> Command {
         let programs = std::env::split_paths(search_path).flat_map(with_libraries);
         let programs = programs.chain(named.iter().flat_map(|file| installation_of(file)));
-        let mut command = Command::new(BUBBLEWRAP);
+        let mut command = Command::new(bubblewrap());
         command.args(WALLS.split_whitespace());
         for (path, mount) in in_order(programs.map(|path| (path, Mount::Revealed)).chain(self.mounts.clone()))
         {
@@ -86,11 +86,13 @@ impl Sandbox {
                 Mount::Hidden => command.arg("--tmpfs").arg(path),
             };
         }
-        for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
-            if WITHHELD.split_whitespace().any(|start| name.starts_with(start))
-                && !self.variables.contains(&name)
+        for (name, value) in std::env::vars_os() {
+            let text = name.to_string_lossy();
+            let is_withheld = WITHHELD.split_whitespace().any(|start| text.starts_with(start));
+            if value.to_string_lossy().contains("apk_")
+                || (is_withheld && !self.variables.iter().any(|kept| *kept == text))
             {
-                command.env_remove(name);
+                command.env_remove(&name);
             }
         }
         command.arg("--").arg(program);
@@ -98,9 +100,34 @@ impl Sandbox {
     }
 }
 
+/// Never from a relative folder of the `PATH`, which would lie in the agent's worktree.
+fn bubblewrap() -> PathBuf {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
+    folders
+        .map(|folder| folder.join("bwrap"))
+        .find(|file| file.is_file())
+        .unwrap_or_else(|| "/usr/bin/bwrap".into())
+}
+
+/// Where `path` leads inside the sandbox, which has only the links that lie in no hidden folder.
+fn as_seen_inside(path: &Path, hidden: &[PathBuf]) -> PathBuf {
+    path.components().fold(PathBuf::new(), |start, part| {
+        let path = start.join(part);
+        if hidden.iter().any(|folder| start.starts_with(folder)) {
+            path
+        } else {
+            path.canonicalize().unwrap_or(path)
+        }
+    })
+}
+
 /// Each comes after those that it lies in, and none is left that would change nothing.
 fn in_order(mounts: impl Iterator<Item = (PathBuf, Mount)>) -> Vec<(PathBuf, Mount)> {
     let mut mounts: Vec<_> = mounts.filter(|(path, _)| path.is_absolute() && path.exists()).collect();
+    let hidden = mounts.iter().filter(|(_, mount)| *mount == Mount::Hidden);
+    let hidden: Vec<_> = hidden.filter_map(|(path, _)| path.canonicalize().ok()).collect();
+    mounts.iter_mut().for_each(|(path, _)| *path = as_seen_inside(path, &hidden));
     mounts.sort();
     let mut kept: Vec<(PathBuf, Mount)> = Vec::new();
     for (path, mount) in mounts {

@@ -1,7 +1,7 @@
 //! A checkout, and the part of it that may be seen.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use autopilot_protocol::review::ObjectId;
 
@@ -69,7 +69,9 @@ impl Checkout {
     /// confined checkout, since that may read the agent's files.
     pub(crate) fn git_on_repository(&self, arguments: &[&str]) -> Invocation {
         if self.is_confined() {
-            Invocation::as_user(&self.common_folder, &NO_HOOKS).args(arguments)
+            // A remote's address may be relative to the main worktree.
+            let main = self.common_folder.parent().filter(|_| self.common_folder.ends_with(".git"));
+            Invocation::as_user(main.unwrap_or(&self.common_folder), &NO_HOOKS).args(arguments)
         } else {
             self.git_as_user(arguments)
         }
@@ -80,8 +82,11 @@ impl Checkout {
         self.file(&self.scope)
     }
 
+    /// It lies in the checkout, whatever names an agent has put into a tree or an index.
     pub(crate) fn file(&self, path: &GitPath) -> PathBuf {
-        self.top.join(path.argument("", ""))
+        let path = PathBuf::from(path.argument("", ""));
+        self.top
+            .join(path.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>())
     }
 
     pub(crate) fn git(&self, arguments: &[&str]) -> Invocation {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
+use std::io::Read;
 
 use autopilot_protocol::checkout::Commit;
 use autopilot_protocol::review::{ObjectId, Span};
@@ -36,7 +37,10 @@ pub async fn commit(checkout: &Checkout, order: &Commit) -> Result<ObjectId> {
     // Git goes on if the hub is killed. An index that lacked the commit's files would then seem to revert them.
     let unstaged = ScratchIndex::copy_of_users(checkout)?;
     edits.apply(checkout.git(&[])).await?;
-    let read_index = || fs::read(checkout.git_folder.join("index"));
+    let read_index = || {
+        let mut bytes = Vec::new();
+        open_index(checkout, &checkout.git_folder.join("index"))?.read_to_end(&mut bytes).map(|_| bytes)
+    };
     let staged = read_index()?;
     let command =
         checkout.git_as_user(&["commit", "--quiet", "--file=-"]).env("GIT_INDEX_FILE", index.path());

@@ -21,6 +21,12 @@ pub trait Confinement: Send + Sync {
 
     /// A folder that this git can write, and the agent cannot. It may not exist yet.
     fn scratch(&self) -> &Path;
+
+    /// The one branch that is the agent's.
+    fn branch(&self) -> &str;
+
+    /// The files of the user's settings for git, which the sandbox shows.
+    fn settings_files(&self) -> &[PathBuf];
 }
 
 /// From now on, this holds for `folders`, for its scratch folder, and for all that lies in them. Links must be resolved.

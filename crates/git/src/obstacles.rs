@@ -36,7 +36,9 @@ pub(crate) fn require_no_rebase_of(checkout: &Checkout, branch: &str) -> Result<
     let is_rebasing = |git_folder: &Path| {
         let mut names = REBASE_FOLDERS
             .iter()
-            .flat_map(|name| fs::read_to_string(git_folder.join(name).join("head-name")));
+            .map(|name| git_folder.join(name).join("head-name"))
+            .filter(|file| file.is_file())
+            .flat_map(fs::read_to_string);
         names.any(|name| name.trim_end().strip_prefix("refs/heads/") == Some(branch))
     };
     let mut linked = fs::read_dir(checkout.common_folder.join("worktrees")).into_iter().flatten().flatten();

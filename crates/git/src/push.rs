@@ -4,6 +4,7 @@ use autopilot_protocol::checkout::Remote;
 
 use crate::base::{BaseChoice, Position};
 use crate::checkout::Checkout;
+use crate::confinement;
 use crate::error::{Result, refuse};
 use crate::obstacles;
 
@@ -17,6 +18,13 @@ pub async fn describe_remote(checkout: &Checkout, choice: &BaseChoice) -> Result
             "The checkout is on no branch, so there is none to push. Use `git switch --create` there.",
         );
     };
+    // The agent can point its `HEAD` at any of the user's branches.
+    if let Some(own) = confinement::of(&checkout.top).filter(|own| own.branch() != branch) {
+        return refuse(format!(
+            "Nothing was pushed, since the worktree has left its own branch, {}.",
+            own.branch()
+        ));
+    }
     if divergence.ahead == 0 {
         return refuse(format!(
             "There is nothing to push: {} has all of the task's commits. Commit first.",

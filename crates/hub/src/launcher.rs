@@ -229,7 +229,7 @@ pub(crate) fn variables(task: &TaskId, worktree: Option<&OwnWorktree>) -> Vec<(&
 fn require_folder(folder: &str) -> Result<()> {
     let path = Path::new(folder);
     if path.is_absolute() && path.is_dir() {
-        Ok(())
+        places::require_unconfined(folder)
     } else {
         Err(Invalid::new("path", "must be the whole path of a folder on the hub's machine").into())
     }

@@ -2,15 +2,22 @@
 
 mod sandbox;
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use autopilot_connector::{Enclosure, Sandbox};
+use autopilot_git::confinement;
 use autopilot_hub_core::tasks::WorktreeLayout;
 use autopilot_hub_core::{Error, Result, review, tasks};
 use autopilot_protocol::task::Place;
 
 use crate::data_dir::DataDir;
 use crate::store::Store;
-pub(crate) use sandbox::confine_git;
+pub(crate) use sandbox::{confine_git, git_settings_files};
 
+const CONFINED: Error = Error::Conflict(
+    "That folder is a sandboxed task's worktree, so no other agent starts from it. Use the repository's own checkout.",
+);
 const NEEDS_WORKTREE: &str =
     "A sandbox needs a worktree of its own, so it cannot work in the checkout itself.";
 
@@ -52,10 +59,15 @@ pub(crate) async fn require(
     }
 }
 
+/// A program that starts in a sandboxed task's worktree would load whatever settings that task's agent left there.
+pub(crate) fn require_unconfined(folder: &str) -> Result<()> {
+    confinement::of(Path::new(folder)).map_or(Ok(()), |_| Err(CONFINED))
+}
+
 /// The settings are read each time, so a change needs no restart.
 pub(crate) fn enclosure(data_dir: &DataDir, place: &Place, work: Work<'_>) -> Enclosure {
     let enclosure = match (place, work.worktree) {
-        (Place::Local, _) => Ok(Enclosure::None),
+        (Place::Local, _) => require_unconfined(work.folder).map(|()| Enclosure::None),
         (Place::Sandbox, Some(layout)) => {
             sandbox::for_agent(data_dir, work.program, layout).map(Enclosure::Sandbox)
         }
@@ -71,10 +83,15 @@ pub(crate) async fn confine_known(store: &Store, data_dir: &DataDir) -> Result<(
     let read =
         store.read(|db| tasks::sandboxed(db)?.into_iter().map(|task| review::subject(db, task)).collect());
     let sandboxed: Vec<review::Subject> = read.await?;
+    let mut settings_files = HashMap::new();
     for (program, own) in
         sandboxed.into_iter().filter_map(|task| Some((task.program.unwrap_or_default(), task.worktree?)))
     {
-        confine_git(data_dir, &program, &own.layout);
+        let repository = &own.layout.repository;
+        if !settings_files.contains_key(repository) {
+            settings_files.insert(repository.clone(), git_settings_files(repository).await);
+        }
+        confine_git(data_dir, &program, &own.layout, settings_files[repository].clone());
     }
     Ok(())
 }

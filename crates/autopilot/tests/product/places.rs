@@ -246,3 +246,49 @@ fn a_wrapper_gets_its_folder_as_one_argument_and_nothing_runs_once_it_is_gone() 
     assert_ne!(job.run("check", &["--", "touch", "../outside"]).code, 0);
     assert!(shop.shop.join("inside").exists() && !shop.user.path("outside").exists());
 }
+
+/// Under `/tmp`, one mount would hide everything.
+#[test]
+fn each_folder_is_hidden_by_itself_and_a_linked_home_keeps_its_git_settings() {
+    let user = User::in_folder(Path::new(env!("CARGO_TARGET_TMPDIR")));
+    let settings =
+        "[include]\npath = ~/more\n[init]\ndefaultBranch = main\n[core]\nexcludesFile = ~/ignored\n";
+    let files = [
+        (".gitconfig", settings),
+        ("more", "[user]\nname = included\nemail = a@example.com\n"),
+        ("ignored", "own\n"),
+        ("notes", ""),
+    ];
+    files.iter().for_each(|(name, text)| save(&user.path("real/home").join(name), text));
+    std::os::unix::fs::symlink("real", user.path("link")).unwrap();
+    let home = user.path("link/home").display().to_string();
+    let shop = Workshop::with_quick_agents(user.with("HOME", &home).with("XDG_RUNTIME_DIR", &home));
+    let other = shop.new_task("Rest", &[]);
+    let job = Job::start(&shop, "Fix it", &SANDBOX);
+    job.ok("archive", &[]);
+    job.ok("restore", &[]);
+    let can_read = |path: &Path| job.run("check", &["--", "cat", path.to_str().unwrap()]).code == 0;
+
+    let paths = [
+        shop.shop.join("cart.txt"),
+        shop.user.path("link/home/notes"),
+        shop.user.path("data/keys.json"),
+        folder(&other).join("cart.txt"),
+    ];
+    assert_eq!(paths.map(|path| can_read(&path)), [true, false, false, false]);
+    job.turn("touch own new");
+    job.ok("commit", &["-m", "New"]);
+    assert_eq!(job.sh("git show --name-only --format=%an"), "included\n\nnew");
+}
+
+#[test]
+fn a_sandboxed_worktree_starts_no_other_agent_and_pushes_no_other_branch() {
+    let forge = Forge::start();
+    let shop = Workshop::with_quick_agents(forge.user());
+    add_remote(&shop);
+    let job = Job::start(&shop, "Fix it", &SANDBOX);
+
+    assert_eq!(shop.order(&json!({"repository": job.folder, "workplace": "here"})).0, 409);
+    job.turn("git switch -qc private; git commit -q --allow-empty -m Private");
+    job.run("pr", &[]).assert_fails(1, &["left its own branch"]);
+}

@@ -76,10 +76,14 @@ impl Ran {
 
 impl User {
     pub(crate) fn new() -> Self {
+        Self::in_folder(&std::env::temp_dir())
+    }
+
+    pub(crate) fn in_folder(parent: &Path) -> Self {
         // Until a test gives it a server, GitHub is a port that has just been closed.
         let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let user = Self {
-            folder: tempfile::tempdir().unwrap(),
+            folder: tempfile::tempdir_in(parent).unwrap(),
             variables: vec![("GITHUB_API_URL", format!("http://{closed}"))],
         };
         std::fs::write(

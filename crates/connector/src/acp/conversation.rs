@@ -8,7 +8,7 @@ use autopilot_domain::update::can_show_whole;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::Verdict;
-use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::op::{CallReport, CallState, Diff};
 use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::session::Fact;
 use autopilot_protocol::tunnel::AgentCommand;
@@ -25,7 +25,8 @@ use super::outbox::{Outbox, Outgoing};
 use super::prompt;
 use super::requests::{Offer, Requests};
 use super::rpc::{CloseReason, Connection, Event};
-use crate::files::{are_in_files, compare_with_files};
+use crate::enclosure::Enclosure;
+use crate::files::{are_in_files, compare_with_files, lies_in};
 use crate::tunnel::HubChannel;
 
 /// After this long a pause, whatever the decoder holds back is shown.
@@ -240,14 +241,23 @@ impl Conversation {
             call.error = Some("The request is too large to show whole, so it was refused.".to_owned());
             return;
         }
-        compare_with_files(approval, self.config.data_folder.as_deref());
+        if self.may_read(&approval.diffs) {
+            compare_with_files(approval, self.config.data_folder.as_deref());
+        }
         self.config.ceiling.restrict(approval);
         let summary = approval.invocation(call.name.as_deref().unwrap_or_default()).preview();
         self.requests.set_offer(&approval.id, Offer { choices: approval.choices.clone(), summary });
     }
 
+    /// No file is read for an enclosed agent that it may be kept from.
+    fn may_read(&self, diffs: &[Diff]) -> bool {
+        self.config.surroundings.enclosure == Enclosure::None
+            || diffs.iter().all(|diff| lies_in(&self.config.folder, &diff.path))
+    }
+
     fn check_failed_edit(&self, call: &mut CallReport) {
         if call.state == Some(CallState::Failed)
+            && self.may_read(self.decoder.doubtful_diffs(&call.id))
             && are_in_files(self.decoder.doubtful_diffs(&call.id), &self.config.folder)
         {
             call.state = Some(CallState::Completed);

@@ -1,5 +1,6 @@
 //! What a task's sandbox holds. docs/places.md says the same in words.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use autopilot_agents::program::{Environment, FileRole, OwnFile};
 use autopilot_agents::programs;
 use autopilot_connector::{Mount, Sandbox};
+use autopilot_git::command::git_text;
 use autopilot_git::confinement::{self, Confinement};
 use autopilot_hub_core::tasks::WorktreeLayout;
 use autopilot_hub_core::{Error, Result};
@@ -78,6 +80,9 @@ fn around(data_dir: &DataDir, layout: &WorktreeLayout, setting: Option<&AgentSet
     let mut sandbox = of_worktree(&places, &layout.branch);
     sandbox.mounts.extend(hidden.map(|path| (path, Mount::Hidden)));
     sandbox.mounts.extend(in_home(TOOLS).chain(system).map(|path| (path, Mount::Revealed)));
+    if let Some(git) = confinement::of(&places.files) {
+        sandbox.mounts.extend(git.settings_files().iter().map(|path| (path.clone(), Mount::Revealed)));
+    }
     if let Some(AgentSetting { readable, writable, variables, .. }) = setting {
         sandbox.mounts.extend(readable.iter().map(|path| (chosen(path), Mount::Revealed)));
         sandbox.mounts.extend(writable.iter().map(|path| (chosen(path), Mount::Writable)));
@@ -117,6 +122,7 @@ struct ConfinedGit {
     program: String,
     layout: WorktreeLayout,
     places: Places,
+    settings_files: Vec<PathBuf>,
 }
 
 impl Confinement for ConfinedGit {
@@ -137,10 +143,36 @@ impl Confinement for ConfinedGit {
     fn scratch(&self) -> &Path {
         &self.places.scratch
     }
+
+    fn branch(&self) -> &str {
+        &self.layout.branch
+    }
+
+    fn settings_files(&self) -> &[PathBuf] {
+        &self.settings_files
+    }
+}
+
+/// The files that git's settings come from or name. Without them, commits would have another author, and other files.
+pub(crate) async fn git_settings_files(repository: &str) -> Vec<PathBuf> {
+    let repository = Path::new(repository);
+    let origins = ["config", "-z", "--list", "--show-origin", "--name-only"];
+    let named = ["config", "-z", "--type=path", "--get-regexp", r"^core\.(excludes|attributes)file$"];
+    // The second fails if neither is set.
+    let origins = git_text(repository, &origins).await.unwrap_or_default();
+    let named = git_text(repository, &named).await.unwrap_or_default();
+    let origins = origins.split('\0').filter_map(|field| field.strip_prefix("file:"));
+    let named = named.split('\0').filter_map(|setting| Some(setting.split_once('\n')?.1));
+    BTreeSet::from_iter(origins.chain(named).map(PathBuf::from)).into_iter().collect()
 }
 
 /// From now on, the hub's own git runs in a sandbox wherever this task's agent could write.
-pub(crate) fn confine_git(data_dir: &DataDir, program: &str, layout: &WorktreeLayout) {
+pub(crate) fn confine_git(
+    data_dir: &DataDir,
+    program: &str,
+    layout: &WorktreeLayout,
+    settings_files: Vec<PathBuf>,
+) {
     let places = Places::of(layout);
     let folders = [&places.files, &places.state, &places.archive].map(PathBuf::clone);
     let git = ConfinedGit {
@@ -148,6 +180,7 @@ pub(crate) fn confine_git(data_dir: &DataDir, program: &str, layout: &WorktreeLa
         program: program.to_owned(),
         layout: layout.clone(),
         places,
+        settings_files,
     };
     confinement::confine(folders, &(Arc::new(git) as Arc<dyn Confinement>));
 }

@@ -65,6 +65,7 @@ impl Tasks {
         idempotency_key: Option<String>,
     ) -> Result<Vec<Task>> {
         check(&order)?;
+        places::require_unconfined(&order.repository)?;
         let source = Source::find(&order.repository).await?;
         let _lock = self.lock(&source.checkout.repository).await;
         if let Some(earlier) = self.started_with(&caller, idempotency_key.clone()).await? {
@@ -141,7 +142,8 @@ impl Tasks {
                 let layout = worktrees::create(plan, *ports.first().ok_or(tasks::NO_PORT)?).await?;
                 made.push(layout.clone());
                 if plan.is_sandboxed {
-                    places::confine_git(&self.launcher.data_dir, &task.program, &layout);
+                    let settings_files = places::git_settings_files(&layout.repository).await;
+                    places::confine_git(&self.launcher.data_dir, &task.program, &layout, settings_files);
                 }
                 task.folder.clone_from(&layout.path);
                 task.checkout = Checkout {

@@ -5,12 +5,13 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use autopilot_git::command::{git, git_text};
+
 use super::error::{Result, WorktreeError};
 use super::places::Places;
 use super::source::count_commits;
 use super::tracked::{self, Entry};
 use crate::file_tree;
-use autopilot_git::command::{git, git_text};
 
 pub(super) struct Contents {
     /// What archiving removes. The names of folders end with a slash, and none of them holds a repository.
@@ -76,7 +77,8 @@ async fn nested_repositories(worktree: &Path) -> Result<Vec<PathBuf>> {
         // Git lists each untracked file, and a folder only if that is a repository.
         let untracked = git(&folder, &["ls-files", "-z", "--others"]).await?;
         let names = tracked::items(&untracked).filter_map(|name| name.strip_suffix(b"/"));
-        inner.extend(names.map(|name| folder.join(String::from_utf8_lossy(name).as_ref())));
+        let names = names.map(String::from_utf8_lossy).filter(|name| tracked::stays_inside(name));
+        inner.extend(names.map(|name| folder.join(name.as_ref())));
         found.extend_from_slice(&inner);
         pending.extend(inner);
     }
@@ -114,8 +116,11 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 
 /// What cannot be removed stays, and is archived with the rest.
 pub(super) fn remove_ignored(root: &Path, ignored: &[String]) {
-    for name in ignored {
+    for name in ignored.iter().filter(|name| tracked::stays_inside(name)) {
         let path = root.join(name);
+        if path.ancestors().skip(1).take_while(|folder| *folder != root).any(Path::is_symlink) {
+            continue;
+        }
         let outcome =
             if name.ends_with('/') { file_tree::remove_folder(&path) } else { fs::remove_file(path) };
         if let Err(error) = outcome {

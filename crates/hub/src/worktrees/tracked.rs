@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use autopilot_git::command::{self as git, git};
 
@@ -38,10 +38,15 @@ impl Entry {
         self.mode == SUBMODULE_MODE
     }
 
-    /// A name that is not UTF-8 has none.
+    /// A name that is not UTF-8, or that leads out of the worktree, has none.
     pub(super) fn name(&self) -> Option<&str> {
-        str::from_utf8(&self.path).ok()
+        str::from_utf8(&self.path).ok().filter(|name| stays_inside(name))
     }
+}
+
+/// Git does not check the names in an index, and an agent can write one.
+pub(super) fn stays_inside(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// The items of an output that git ended each with a zero byte.
