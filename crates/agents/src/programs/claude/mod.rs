@@ -15,7 +15,7 @@ mod setup;
 mod tools;
 mod transcript;
 
-use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Hooks, Program};
+use crate::program::{Dialect, Environment, FileRole, History, Hooks, OwnFile, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Claude;
 
@@ -47,9 +47,23 @@ impl Program for Claude {
     }
 
     fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
-        let names = [("settings.json", FileRole::Settings), ("CLAUDE.md", FileRole::Settings), ("agents", FileRole::Settings), ("commands", FileRole::Settings), ("hooks", FileRole::Settings), ("plugins", FileRole::Settings), ("rules", FileRole::Settings), ("skills", FileRole::Settings), ("projects", FileRole::Sessions), (".credentials.json", FileRole::SignIn)];
+        let names = [
+            ("settings.json", FileRole::Settings),
+            ("CLAUDE.md", FileRole::Settings),
+            ("agents", FileRole::Settings),
+            ("commands", FileRole::Settings),
+            ("hooks", FileRole::Settings),
+            ("plugins", FileRole::Settings),
+            ("rules", FileRole::Settings),
+            ("skills", FileRole::Settings),
+            ("projects", FileRole::Sessions),
+            (".credentials.json", FileRole::SignIn),
+        ];
         let mut files = OwnFile::all_in(config::folder(environment), &names);
-        files.extend(OwnFile::all_in(environment.path_or("CLAUDE_CONFIG_DIR", ""), &[(".claude.json", FileRole::Settings)]));
+        files.extend(OwnFile::all_in(
+            environment.path_or("CLAUDE_CONFIG_DIR", ""),
+            &[(".claude.json", FileRole::Settings)],
+        ));
         files
     }
 

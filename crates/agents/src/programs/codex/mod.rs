@@ -15,7 +15,7 @@ mod session;
 mod setup;
 mod tools;
 
-use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Program};
+use crate::program::{Dialect, Environment, FileRole, History, OwnFile, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Codex;
 
@@ -47,7 +47,15 @@ impl Program for Codex {
     }
 
     fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
-        let names = [("config.toml", FileRole::Settings), ("hooks.json", FileRole::Settings), ("AGENTS.md", FileRole::Settings), ("prompts", FileRole::Settings), ("rules", FileRole::Settings), ("sessions", FileRole::Sessions), ("auth.json", FileRole::SignIn)];
+        let names = [
+            ("config.toml", FileRole::Settings),
+            ("hooks.json", FileRole::Settings),
+            ("AGENTS.md", FileRole::Settings),
+            ("prompts", FileRole::Settings),
+            ("rules", FileRole::Settings),
+            ("sessions", FileRole::Sessions),
+            ("auth.json", FileRole::SignIn),
+        ];
         OwnFile::all_in(history::home(environment), &names)
     }
 

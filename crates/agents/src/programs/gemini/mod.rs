@@ -13,7 +13,7 @@ mod session;
 mod setup;
 mod tools;
 
-use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Program};
+use crate::program::{Dialect, Environment, FileRole, History, OwnFile, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Gemini;
 
@@ -45,7 +45,19 @@ impl Program for Gemini {
     }
 
     fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
-        let names = [("settings.json", FileRole::Settings), ("trustedFolders.json", FileRole::Settings), ("google_accounts.json", FileRole::Settings), (".env", FileRole::Settings), ("GEMINI.md", FileRole::Settings), ("commands", FileRole::Settings), ("extensions", FileRole::Settings), ("policies", FileRole::Settings), ("tmp", FileRole::Sessions), ("tmp/bin", FileRole::Programs), ("oauth_creds.json", FileRole::SignIn)];
+        let names = [
+            ("settings.json", FileRole::Settings),
+            ("trustedFolders.json", FileRole::Settings),
+            ("google_accounts.json", FileRole::Settings),
+            (".env", FileRole::Settings),
+            ("GEMINI.md", FileRole::Settings),
+            ("commands", FileRole::Settings),
+            ("extensions", FileRole::Settings),
+            ("policies", FileRole::Settings),
+            ("tmp", FileRole::Sessions),
+            ("tmp/bin", FileRole::Programs),
+            ("oauth_creds.json", FileRole::SignIn),
+        ];
         OwnFile::all_in(history::folder(environment), &names)
     }
 

@@ -14,7 +14,7 @@ mod session;
 mod setup;
 mod tools;
 
-use crate::program::{Environment, FileRole, OwnFile, Dialect, History, Program};
+use crate::program::{Dialect, Environment, FileRole, History, OwnFile, Program};
 
 pub(super) const PROGRAM: &dyn Program = &Opencode;
 
@@ -46,10 +46,16 @@ impl Program for Opencode {
     }
 
     fn sandbox_files(&self, environment: &Environment) -> Vec<OwnFile> {
-        let data = [("opencode", FileRole::Sessions), ("opencode/bin", FileRole::Programs), ("opencode/snapshot", FileRole::Programs), ("opencode/worktree", FileRole::Programs)];
+        let data = [
+            ("opencode", FileRole::Sessions),
+            ("opencode/bin", FileRole::Programs),
+            ("opencode/snapshot", FileRole::Programs),
+            ("opencode/worktree", FileRole::Programs),
+        ];
         let mut files = OwnFile::all_in(environment.path_or("XDG_DATA_HOME", ".local/share"), &data);
         // It writes into the folder of its settings as it starts, so that cannot be shown as a whole.
-        let settings = "opencode.json opencode.jsonc config.json AGENTS.md agent agents command commands skill skills";
+        let settings =
+            "opencode.json opencode.jsonc config.json AGENTS.md agent agents command commands skill skills";
         let settings: Vec<_> = settings.split(' ').map(|name| (name, FileRole::Settings)).collect();
         let folder = environment.path_or("XDG_CONFIG_HOME", ".config").map(|folder| folder.join("opencode"));
         files.extend(OwnFile::all_in(folder, &settings));
