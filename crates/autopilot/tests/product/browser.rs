@@ -249,7 +249,7 @@ fn full_storage_and_a_newer_hub_are_each_said_once_and_messages_still_go_out() {
     browser.script(
         "const real = fetch; window.fetch = (request) => request.url.endsWith('/api/hub')
             ? Promise.resolve(Object.defineProperty(
-                Response.json({version: '9.0.0'}), 'url', {value: request.url}))
+                Response.json({name: 'autopilot', version: '9.0.0'}), 'url', {value: request.url}))
             : real(request)",
     );
     hub.process.kill();
