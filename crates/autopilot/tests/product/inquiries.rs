@@ -171,5 +171,5 @@ fn github_is_searched_and_its_failed_checks_come_first() {
 
     let anonymous = github.user();
     let hub = Hub::start(&anonymous);
-    assert!(ask(&mut explore(&hub, "octo/widgets"), "/search x")[1].contains("Set GITHUB_TOKEN"));
+    assert!(ask(&mut explore(&hub, "octo/widgets"), "/search x")[1].contains("set GITHUB_TOKEN"));
 }

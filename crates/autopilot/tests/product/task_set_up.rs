@@ -46,7 +46,7 @@ fn a_new_text_asks_whatever_the_rules_say_and_an_accepted_one_runs_again_on_rest
         json!({"rules": [rule("Bash"), rule("Set up")]}).to_string(),
     )
     .unwrap();
-    let unaccepted = json!({"branches": ["main"], "current_branch": "main", "set_up": {"text": FILE, "is_accepted": false}});
+    let unaccepted = json!({"branches": ["main"], "current_branch": "main", "set_up": {"text": FILE, "is_accepted": false}, "places": ["local", "sandbox"]});
     assert_eq!(info(&shop), unaccepted);
 
     let [task, sibling] = ["Fix it", "Test it"].map(|prompt| shop.new_task(prompt, &[]));
