@@ -10,6 +10,7 @@ pub mod acp;
 mod checkout;
 mod enclosure;
 mod files;
+mod hub_keys;
 mod permission_ceiling;
 mod process;
 pub mod relay;

@@ -17,12 +17,11 @@ use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use crate::enclosure::Enclosure;
-use crate::search_path;
+use crate::{hub_keys, search_path};
 
 /// Set for every agent that is run here, so that `autopilot hook` does not report it a second time.
 pub const UNDER_ACP: &str = "AUTOPILOT_ACP";
 
-const SECRET_VARIABLES: [&str; 2] = ["AUTOPILOT_KEY", "AUTOPILOT_TUNNEL_URL"];
 const KEPT_ERROR_LINES: usize = 6;
 const EXIT_WAIT: Duration = Duration::from_secs(2);
 
@@ -151,13 +150,7 @@ impl Process {
         let mut command = agent.inside(&surroundings.enclosure).await?;
         command.current_dir(folder).env(UNDER_ACP, "1").env("PATH", search_path::get().await);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for (name, value) in std::env::vars_os() {
-            if SECRET_VARIABLES.iter().any(|secret| name == *secret)
-                || value.to_string_lossy().contains("apk_")
-            {
-                command.env_remove(name);
-            }
-        }
+        hub_keys::withhold(&mut command);
         command.envs(surroundings.variables.clone());
         #[cfg(unix)]
         command.process_group(0);

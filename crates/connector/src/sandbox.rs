@@ -6,6 +6,8 @@ use std::process::Stdio;
 
 use tokio::process::Command;
 
+use crate::hub_keys;
+
 const WALLS: &str = "--ro-bind / / --dev /dev --proc /proc --unshare-user --unshare-pid --unshare-ipc --cap-drop ALL \
     --die-with-parent --new-session";
 /// The starts of the names of variables that hold a credential, or lead to a program outside.
@@ -86,12 +88,11 @@ impl Sandbox {
                 Mount::Hidden => command.arg("--tmpfs").arg(path),
             };
         }
-        for (name, value) in std::env::vars_os() {
+        hub_keys::withhold(&mut command);
+        for (name, _) in std::env::vars_os() {
             let text = name.to_string_lossy();
             let is_withheld = WITHHELD.split_whitespace().any(|start| text.starts_with(start));
-            if value.to_string_lossy().contains("apk_")
-                || (is_withheld && !self.variables.iter().any(|kept| *kept == text))
-            {
+            if is_withheld && !self.variables.iter().any(|kept| *kept == text) {
                 command.env_remove(&name);
             }
         }
