@@ -5,13 +5,11 @@ use std::path::{Component, Path, PathBuf};
 
 use autopilot_protocol::review::ObjectId;
 
-use crate::command::GitError;
+use crate::command::{GitError, NO_HOOKS};
 use crate::confinement;
 use crate::error::{Error, Result, refuse};
 use crate::invocation::{Invocation, parse_id};
 use crate::path::GitPath;
-
-pub(crate) const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 
 #[derive(Clone, Debug)]
 pub struct Checkout {

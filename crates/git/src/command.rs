@@ -9,6 +9,8 @@ use tokio::process::Command;
 
 use crate::confinement;
 
+pub const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
+
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     #[error("This needs git, which cannot be run ({0}). Install it, and put it on the PATH.")]

@@ -11,7 +11,8 @@ use autopilot_protocol::review::{ObjectId, Span};
 
 use crate::base::{BaseChoice, Position};
 use crate::changes::{TreeChange, tree_changes};
-use crate::checkout::{Checkout, NO_HOOKS};
+use crate::checkout::Checkout;
+use crate::command::NO_HOOKS;
 use crate::error::{Result, name_some, refuse};
 use crate::merge_commit::merge_commit;
 use crate::merge_tree::{TreeMerge, apply_span, merge_commits};

@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use autopilot_agents::program::{Environment, FileRole, OwnFile};
+use autopilot_agents::program::{FileRole, OwnFile};
 use autopilot_agents::programs;
 use autopilot_connector::{Mount, Sandbox};
 use autopilot_git::command::git_text;
@@ -15,6 +15,7 @@ use autopilot_hub_core::{Error, Result};
 use tokio::process::Command;
 
 use crate::data_dir::{AgentSetting, DataDir};
+use crate::hooks::environment;
 use crate::worktrees::{self, Places};
 
 /// Where other programs keep their sockets and their temporary files.
@@ -42,7 +43,7 @@ pub(super) fn for_agent(data_dir: &DataDir, program: &str, layout: &WorktreeLayo
     let setting = data_dir.settings()?.agents.into_iter().find(|agent| agent.name == program);
     let mut sandbox = around(data_dir, layout, setting.as_ref());
     sandbox.mounts.push((worktrees::root(data_dir)?, Mount::Hidden));
-    let environment = Environment { home: env::home_dir(), variable: |name| env::var_os(name) };
+    let environment = environment::current();
     let known = programs::ALL.iter().filter(|known| known.name() == program);
     for OwnFile { path, role } in known.flat_map(|known| known.sandbox_files(&environment)) {
         if matches!(role, FileRole::Sessions | FileRole::Programs) {

@@ -149,7 +149,7 @@ pub(super) async fn check_out(layout: &WorktreeLayout) -> Result<()> {
         return Ok(());
     }
     // The branch has its agent's files, which hooks and filters could run.
-    command.args(["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--no-checkout", "--"]);
+    command.args(git::NO_HOOKS).args(["worktree", "add", "--quiet", "--no-checkout", "--"]);
     git::run(command.args([&layout.path, &layout.branch]), &[]).await?;
     git::run(git::in_folder(path).args(["read-tree", "--reset", "-u", "HEAD"]), &[]).await?;
     Ok(())
