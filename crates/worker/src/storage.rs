@@ -38,11 +38,11 @@ impl Remembered for Versions {
     const NAME: &'static str = "versions";
 }
 
-struct SqlRow<'a> {
-    /// Where the pieces of large values are, unless references are to stay as they are.
-    storage: Option<&'a Storage>,
-    columns: Array,
-}
+/// A row as it is stored.
+struct StoredRow(Array);
+
+/// The same, with each large value in place of its reference.
+struct WholeRow<'a>(&'a Storage, StoredRow);
 
 #[expect(clippy::needless_pass_by_value, reason = "it is given to map_err")]
 fn storage_error(error: JsValue) -> Error {
@@ -148,7 +148,7 @@ impl Database for Storage {
         for parameter in parameters {
             bound.push(&to_js(spill::store(&Unspilled(self), parameter)?.as_ref().unwrap_or(parameter)));
         }
-        self.run(sql, &bound, &mut |columns| visit(&SqlRow { storage: Some(self), columns }))
+        self.run(sql, &bound, &mut |columns| visit(&WholeRow(self, StoredRow(columns))))
     }
 
     fn execute_script(&self, sql: &str) -> Result<()> {
@@ -179,9 +179,7 @@ struct Unspilled<'a>(&'a Storage);
 
 impl Database for Unspilled<'_> {
     fn query(&self, sql: &str, parameters: &[Value], visit: &mut RowVisitor) -> Result<()> {
-        self.0.run(sql, &parameters.iter().map(to_js).collect(), &mut |columns| {
-            visit(&SqlRow { storage: None, columns })
-        })
+        self.0.run(sql, &parameters.iter().map(to_js).collect(), &mut |columns| visit(&StoredRow(columns)))
     }
 
     fn execute_script(&self, sql: &str) -> Result<()> {
@@ -201,12 +199,14 @@ impl Database for Unspilled<'_> {
     }
 }
 
-impl Row for SqlRow<'_> {
+impl Row for StoredRow {
     fn column(&self, index: usize) -> Result<Value<'_>> {
-        let value = from_js(&self.columns.get(index as u32));
-        match self.storage {
-            Some(storage) => spill::load(&Unspilled(storage), value),
-            None => Ok(value),
-        }
+        Ok(from_js(&self.0.get(index as u32)))
+    }
+}
+
+impl Row for WholeRow<'_> {
+    fn column(&self, index: usize) -> Result<Value<'_>> {
+        spill::load(&Unspilled(self.0), self.1.column(index)?)
     }
 }

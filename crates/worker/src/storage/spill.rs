@@ -56,7 +56,7 @@ pub(super) fn store(db: &dyn Database, value: &Value) -> Result<Option<Value<'st
 }
 
 /// Gives what `value` refers to, or else itself.
-pub(super) fn load(db: &dyn Database, value: Value<'static>) -> Result<Value<'static>> {
+pub(super) fn load<'a>(db: &dyn Database, value: Value<'a>) -> Result<Value<'a>> {
     let Some(digest) = digest_in(&value) else { return Ok(value) };
     let length: Option<usize> =
         db.one("SELECT sum(length(content)) FROM spilled WHERE digest = ?1", params![digest])?;
