@@ -20,7 +20,7 @@ use crate::views::page::Page;
 
 pub(crate) fn view<'a>(screen: &'a Screen, cx: ViewContext<'a>) -> Page<'a, Message> {
     match screen {
-        Screen::Settings(screen) => settings::view(screen, cx).map(Message::from),
+        Screen::Settings(screen) => settings::view(screen, cx),
         Screen::Start(screen) => start::view(screen, cx).map(Message::from),
         // These also hold threads or open pickers, whose messages are not the screen's own.
         Screen::Cost(screen) => cost::view(screen, cx),

@@ -7,6 +7,7 @@ pub(crate) mod composer;
 pub(crate) mod conversation;
 pub(crate) mod find;
 pub(crate) mod frame_times;
+pub(crate) mod identity;
 pub(crate) mod import;
 pub(crate) mod names;
 pub(crate) mod options;

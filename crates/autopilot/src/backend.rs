@@ -62,6 +62,7 @@ impl Remote {
             event_rate: DEFAULT_EVENT_RATE,
             explorer: self.explorer()?,
             web: web_client(),
+            runner: None,
         })
     }
 

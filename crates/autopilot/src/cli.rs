@@ -1,9 +1,11 @@
 //! The command line. Scripts depend on these names and flags, so they are only ever added to.
 
 mod history;
+mod loosest_mode;
 mod parse;
 mod publish;
 mod room;
+mod runner;
 mod task;
 
 use std::ffi::OsString;
@@ -18,8 +20,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use wgpui::Size;
 
 pub(crate) use history::{HistoryCommand, Period, Search};
+use loosest_mode::LoosestMode;
 pub(crate) use publish::PublishOptions;
 pub(crate) use room::RoomCommand;
+pub(crate) use runner::{RunnerCommand, RunnerOptions};
 pub(crate) use task::{NewTask, ReviewCommand, TaskCommand};
 
 const ENVIRONMENT: &str = "Environment:
@@ -44,7 +48,7 @@ pub(crate) struct Cli {
 
 /// Whether release 0.1.0 lacked this command, so that the word opened a folder.
 fn is_later_command(word: &str) -> bool {
-    matches!(word, "hub" | "publish" | "task" | "rename-room" | "delete-room")
+    matches!(word, "hub" | "publish" | "runner" | "task" | "rename-room" | "delete-room")
         || HistoryCommand::has_subcommand(word)
 }
 
@@ -111,7 +115,7 @@ impl Subject {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub(crate) struct Remote {
     /// A worker or a hub elsewhere
     #[arg(long, env = "AUTOPILOT_URL", global = true, hide_env_values = true)]
@@ -152,6 +156,8 @@ pub(crate) enum Command {
     Task(TaskCommand),
     /// Show a repository's tasks, past and future, on a team hub, and answer them from there
     Publish(PublishOptions),
+    /// Have this machine take tasks from a hub elsewhere, or manage a hub's runners
+    Runner(RunnerOptions),
     /// See whether a hub is running, or stop it
     #[command(subcommand)]
     Hub(HubCommand),
@@ -267,16 +273,6 @@ pub(crate) struct ConnectOptions {
     /// The agent and its arguments [default: claude-agent-acp]
     #[arg(last = true, value_name = "AGENT COMMAND")]
     pub command: Vec<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum LoosestMode {
-    /// Each change needs its own approval
-    Ask,
-    /// Also "always allow", and editing files unasked
-    Edits,
-    /// Any mode that the agent has
-    Any,
 }
 
 #[derive(Args)]

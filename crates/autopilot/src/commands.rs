@@ -11,6 +11,8 @@ pub(crate) mod hub;
 pub(crate) mod publish;
 pub(crate) mod replay;
 pub(crate) mod rooms;
+pub(crate) mod runner;
+pub(crate) mod runners;
 pub(crate) mod serve;
 pub(crate) mod task;
 pub(crate) mod window;

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, RunnerOptions};
 use commands::{ask, doctor, explore, replay, rooms, serve, window};
 
 /// A frame makes and drops thousands of small allocations. The benchmark uses the same one.
@@ -56,6 +56,10 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Serve(options)) => runtime.block_on(serve::run(remote, options)),
         Some(Command::Task(command)) => runtime.block_on(commands::task::run(remote, command)),
         Some(Command::Publish(options)) => runtime.block_on(commands::publish::run(options)),
+        Some(Command::Runner(RunnerOptions { command: Some(command), .. })) => {
+            runtime.block_on(commands::runners::run(remote, command))
+        }
+        Some(Command::Runner(options)) => runtime.block_on(commands::runner::run(remote, options)),
         Some(Command::Hub(command)) => runtime.block_on(commands::hub::run(command)),
         Some(Command::Explore { repo, json }) => runtime.block_on(explore::run(remote, repo, json)),
         Some(Command::Ask { text, json }) => runtime.block_on(ask::run(remote, text, json)),

@@ -143,6 +143,7 @@ impl Mask for Message {
             first_seq: _,
             before_seq: _,
             images: _,
+            is_claimed: _,
         } = self;
         mask!(sender, content, color);
     }

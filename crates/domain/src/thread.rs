@@ -43,6 +43,7 @@ fn say(message: &Message) -> ThreadOp {
         at: message.created_at,
         to: message.to.clone(),
         images: message.images.clone(),
+        is_claimed: message.is_claimed,
         ..ChatMessage::new(voice, &message.content)
     };
     ThreadOp::Say(Place(message.first_seq.unwrap_or(message.seq), 0), chat_message)

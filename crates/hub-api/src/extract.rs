@@ -31,6 +31,7 @@ const IDEMPOTENCY_KEY_LIMIT: usize = 200;
 const SMALL_BODY: u64 = 64 * 1024;
 /// Each takes about a hundred bytes once it is parsed.
 const VALUE_LIMIT: usize = 200_000;
+const OPEN_BODY_LIMIT: usize = 8 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The query string. An empty value counts as absent.
@@ -150,6 +151,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// For a request that may wait long, and must not keep other large bodies from their turn meanwhile.
+    pub fn into_idempotency_key(self) -> Option<String> {
+        self.idempotency_key
+    }
+
     /// The body as `T`. An empty one is an empty object.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
         let json = if self.bytes.is_empty() { b"{}" } else { &*self.bytes };
@@ -184,4 +190,26 @@ impl<Hub: Gate> FromRequest<Api<Hub>> for Body {
             Err(_) => Err(Invalid::new("body", "was cut short").into()),
         }
     }
+}
+
+/// The body of a request that anyone may make, and that is therefore read only if it is small.
+pub(crate) struct SmallBody<T>(pub T);
+
+impl<T: DeserializeOwned, State: Sync> FromRequest<State> for SmallBody<T> {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, _: &State) -> Result<Self, HttpError> {
+        let bytes = timeout(BODY_TIMEOUT, axum::body::to_bytes(request.into_body(), OPEN_BODY_LIMIT)).await;
+        let problem = || {
+            Invalid::new("body", format!("must be at most {} KiB, and arrive in time", OPEN_BODY_LIMIT >> 10))
+        };
+        let bytes = bytes.and_then(Result::ok).ok_or_else(problem)?;
+        Ok(Self(Body { bytes, idempotency_key: None, _permit: None }.parse()?))
+    }
+}
+
+/// For a room whose id its publisher gives.
+pub fn require_room_id(id: &str) -> Result<(), Invalid> {
+    let is_usual = uuid::Uuid::try_parse(id).is_ok_and(|parsed| parsed.to_string() == id);
+    if is_usual { Ok(()) } else { Err(Invalid::new("id", "must be the UUID of a room")) }
 }

@@ -13,13 +13,18 @@ use autopilot_hub_core::{Caller, Result, RoomNumber, TaskNumber, Transaction, ro
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Link, Role};
 use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::push::{PushMessage, Subscription};
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::Room;
 use autopilot_protocol::session::Started;
-use autopilot_protocol::task::Task;
+use autopilot_protocol::task::{Task, TaskOrder};
 use autopilot_protocol::usage::PriceSource;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
+
+use crate::askers::Askers;
+use crate::tickets::Tickets;
 
 /// The state of a router. It is a type of this crate's own, so that extractors can be implemented for `hub-core`'s types.
 pub struct Api<Hub>(Arc<Hub>);
@@ -104,6 +109,11 @@ pub trait RoomHost: Gate {
 
     fn agents(&self) -> &impl AgentHost;
 
+    fn askers(&self) -> &Askers;
+
+    /// Says whether the publisher of the room has a socket open.
+    fn send_to_publisher(&self, room: RoomNumber, frame: String) -> bool;
+
     /// Fails if the caller has posted too many events.
     fn count_event(&self, caller: &Caller) -> Result<()>;
 
@@ -152,6 +162,41 @@ pub trait KeyHost: Gate {
 
     /// Ends a key or a link, all that it handed out, and their sockets.
     fn revoke(&self, caller: Caller, id: String) -> impl Future<Output = Result<()>> + Send;
+}
+
+/// Keeps the runners, and reaches their rooms.
+pub trait RunnerHost: Gate {
+    fn store(&self) -> &impl Store;
+
+    fn tickets(&self) -> &Tickets;
+
+    /// Each is held by the id of a runner.
+    fn challenges(&self) -> &Tickets<String>;
+
+    /// Makes a key that reaches no room and whose secret nobody has. It fails if `maker` has been revoked.
+    fn create_runner_key(&self, maker: Caller) -> impl Future<Output = Result<Caller>> + Send;
+
+    fn revoke_key(&self, caller: Caller, id: String) -> impl Future<Output = Result<()>> + Send;
+
+    /// Runs [`claim_room`](autopilot_hub_core::publishers::claim_room) where the room is to be kept.
+    fn claim_room(
+        &self,
+        id: String,
+        name: String,
+        publisher: Publisher,
+    ) -> impl Future<Output = Result<()>> + Send;
+
+    /// Those of these rooms that exist, with their live agents.
+    fn rooms(&self, caller: &Caller, ids: Vec<String>) -> impl Future<Output = Result<Vec<Room>>> + Send;
+
+    /// Runs [`relay::order`](crate::relay::order) where the room is kept.
+    fn order(
+        &self,
+        caller: Caller,
+        room_id: String,
+        order: TaskOrder,
+        key: String,
+    ) -> impl Future<Output = Result<Vec<Task>>> + Send;
 }
 
 /// Keeps the devices that get Web Push, and sends to them.

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to Autopilot, and its items may change in any release.
 
+pub mod askers;
 pub mod error;
 pub mod extract;
 pub mod headers;
@@ -12,8 +13,10 @@ pub mod hosts;
 pub mod push;
 pub mod queries;
 pub mod rate;
+pub mod relay;
 pub mod replies;
 pub mod routes;
+pub mod runner_orders;
 pub mod sockets;
 pub mod steering;
 pub mod task_messages;

@@ -5,19 +5,21 @@ mod agents;
 mod fleet;
 mod history;
 mod images;
+mod pairings;
 mod posts;
 mod push;
 mod repository;
 mod rooms;
+mod runners;
 mod search;
 mod tasks;
 mod usage;
 
 use axum::Router;
 use axum::http::StatusCode;
-use axum::routing::{delete, get, patch, post};
+use axum::routing::{delete, get, patch, post, put};
 
-use crate::hosts::{Api, KeyHost, PushHost, RepositoryHost, RoomHost};
+use crate::hosts::{Api, KeyHost, PushHost, RepositoryHost, RoomHost, RunnerHost};
 
 pub fn rooms<Hub: RoomHost>() -> Router<Api<Hub>> {
     Router::new()
@@ -61,6 +63,16 @@ pub fn keys<Hub: KeyHost>() -> Router<Api<Hub>> {
         .route("/api/auth/ticket", post(access::ticket))
         .route("/api/keys", post(access::create_key))
         .route("/api/keys/{id}", delete(access::revoke))
+}
+
+pub fn runners<Hub: RunnerHost>() -> Router<Api<Hub>> {
+    Router::new()
+        .route("/api/pairings", post(pairings::pair))
+        .route("/api/pairings/{id}/challenges", post(pairings::challenge))
+        .route("/api/pairings/{id}/rooms/{room}", put(pairings::offer_room))
+        .route("/api/runners", get(runners::list))
+        .route("/api/runners/codes", post(runners::create_code))
+        .route("/api/runners/{id}", delete(runners::revoke))
 }
 
 pub fn push<Hub: PushHost>() -> Router<Api<Hub>> {

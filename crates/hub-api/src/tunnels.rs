@@ -10,7 +10,7 @@ use autopilot_protocol::tunnel::Down;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-/// A connector pings every ten seconds.
+/// A connector or a publisher pings every ten seconds.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(35);
 const TOKEN_REVOKED: &str =
     "The tunnel was closed, or its token replaced or revoked. Choose New command in the overlay.";

@@ -19,7 +19,7 @@ impl SecretHash {
     }
 
     pub fn to_hex(self) -> String {
-        self.0.iter().map(|byte| format!("{byte:02x}")).collect()
+        hex::encode(self.0)
     }
 }
 
@@ -44,6 +44,13 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// The `only_room` of a runner's key, which reads nothing.
+    pub const NO_ROOM: &str = "";
+
+    pub fn is_runner(&self) -> bool {
+        self.only_room.as_deref() == Some(Self::NO_ROOM)
+    }
+
     pub fn require(&self, role: Role) -> Result<()> {
         if self.role >= role { Ok(()) } else { Err(Error::NeedsRole(role)) }
     }

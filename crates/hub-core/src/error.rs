@@ -51,7 +51,7 @@ pub enum Error {
     RateLimited(Duration),
     #[error("{0}")]
     Upstream(String),
-    /// Another part of a team hub has refused, in these words.
+    /// Another part of a team hub, or a room's publisher, has refused, in these words.
     #[error("{message}")]
     Relayed { status: u16, message: String },
     #[error("The hub cannot use its database ({0}). Check the disk's free space and the data folder.")]
@@ -67,6 +67,9 @@ pub enum Error {
 
 impl Error {
     pub const NOT_STEERABLE: Self = Self::NotFound("steerable agent");
+
+    pub const READ_ONLY: Self =
+        Self::Conflict("This room is a copy that another hub publishes, so only that hub can do this.");
 
     /// Kept beside the texts, so that every kind of hub refuses alike.
     pub fn http_status(&self) -> u16 {

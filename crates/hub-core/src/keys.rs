@@ -12,10 +12,10 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::ids::Owner;
 use crate::sql::Database;
-use crate::tables;
 use crate::tables::keys::Key;
 pub use crate::tables::keys::{links, note_use};
 use crate::transaction::Transaction;
+use crate::{publishers, tables};
 
 /// A new key or link. Its secret is never shown again.
 pub struct Issued {
@@ -106,17 +106,19 @@ pub fn adopt(tx: &mut Transaction, caller: &Caller, device: Option<&str>, now: T
 }
 
 /// Ends what belongs to adopted keys that have been revoked.
-pub fn disown(tx: &mut Transaction, ids: &[String]) -> Result<()> {
+pub fn disown(tx: &mut Transaction, ids: &[String], now: Timestamp) -> Result<()> {
+    publishers::disown(tx, ids, now)?;
     ids.iter().try_for_each(|id| tables::keys::delete_by_id(tx.db, id))?;
     tx.announce(Change::KeysRevoked);
     Ok(())
 }
 
 /// Revokes a link or a key, and all that it handed out.
-pub fn revoke(tx: &mut Transaction, caller: &Caller, id: &str) -> Result<()> {
+pub fn revoke(tx: &mut Transaction, caller: &Caller, id: &str, now: Timestamp) -> Result<()> {
     if !tables::keys::delete(tx.db, caller, id)? {
         return Err(Error::NotFound("link"));
     }
+    publishers::disown_unknown(tx, now)?;
     tx.announce(Change::KeysRevoked);
     Ok(())
 }

@@ -19,7 +19,7 @@ struct Migration {
 }
 
 /// Step `n` takes the schema version from `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: [Migration; 12] = [
+const MIGRATIONS: [Migration; 13] = [
     Migration { sql: include_str!("migrations/v1.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v2.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v3.sql"), backfill: None },
@@ -32,6 +32,7 @@ const MIGRATIONS: [Migration; 12] = [
     Migration { sql: include_str!("migrations/v10.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v11.sql"), backfill: None },
     Migration { sql: include_str!("migrations/v12.sql"), backfill: None },
+    Migration { sql: include_str!("migrations/v13.sql"), backfill: None },
 ];
 
 pub const LATEST_VERSION: usize = MIGRATIONS.len();

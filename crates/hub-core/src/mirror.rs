@@ -1,4 +1,4 @@
-//! A team hub's copy of a room that another hub publishes.
+//! A copy of a room that another hub publishes.
 //!
 //! Only the publisher appends to the log. What is derived from it is worked out here as it is there, so the copy can be
 //! read, searched and summed up while the publisher is away.
@@ -17,42 +17,24 @@ use crate::error::{Error, Result};
 use crate::ids::{AgentRef, RoomNumber, TaskNumber};
 use crate::tables::tasks::NewTask;
 use crate::transaction::Transaction;
-use crate::{archive, call_index, calls, ledger, log, rooms, tables, tasks};
+use crate::{archive, call_index, calls, ledger, log, publishers, rooms, tables, tasks};
 
 pub const UNREADABLE: Error = Error::Conflict(
-    "The team hub cannot read what this hub sends. Use the same version of Autopilot at both ends.",
+    "The other hub cannot read what this one sends. Use the same version of Autopilot at both ends.",
 );
-
-/// Two members may publish repositories of one name.
-pub fn room_name(own_name: &str, publisher: &Publisher) -> String {
-    publisher
-        .member
-        .as_ref()
-        .map_or_else(|| own_name.to_owned(), |member| format!("{own_name} ({})", member.login))
-}
-
-pub fn set_publisher(
-    tx: &mut Transaction,
-    room: RoomNumber,
-    publisher: &Publisher,
-    now: Timestamp,
-) -> Result<()> {
-    if tables::rooms::get(tx.db, room)?.publisher.as_ref() == Some(publisher) {
-        return Ok(());
-    }
-    tables::rooms::set_publisher(tx.db, room, publisher)?;
-    for name in tables::room_state::live_agents(tx.db, room, now)? {
-        if let Some((task, _)) = tables::tasks::of_agent(tx.db, &AgentRef::new(room, name))? {
-            tx.announce(Change::TaskChanged(task));
-        }
-    }
-    rooms::revise(tx, room)
-}
 
 /// A batch that is stored again changes nothing.
 pub fn store(tx: &mut Transaction, room: RoomNumber, batch: &Batch, now: Timestamp) -> Result<()> {
     let own = tables::rooms::get(tx.db, room)?;
-    let name = batch.name.as_ref().zip(own.publisher).map(|(name, publisher)| room_name(name, &publisher));
+    if own.publisher.as_ref().is_none_or(Publisher::is_revoked) {
+        return Err(Error::InvalidKey);
+    }
+    // A runner's room is named after what it offers.
+    let name = batch
+        .name
+        .as_ref()
+        .zip(own.publisher.filter(|publisher| publisher.runner.is_none()))
+        .map(|(name, publisher)| publishers::room_name(name, &publisher));
     if let Some(name) = name.filter(|name| *name != own.name) {
         rooms::rename(tx, room, &name, now)?;
     }
@@ -63,7 +45,7 @@ pub fn store(tx: &mut Transaction, room: RoomNumber, batch: &Batch, now: Timesta
         }
     }
     for task in &batch.tasks {
-        put_task(tx, room, &Task { room_id: own.id.clone(), imported: None, ..task.clone() })?;
+        put_task(tx, room, &Task { room_id: own.id.clone(), imported: None, runner: None, ..task.clone() })?;
     }
     let mut last_seq = own.last_seq;
     for frame in &batch.records {
@@ -98,6 +80,10 @@ fn put_task(tx: &mut Transaction, room: RoomNumber, task: &Task) -> Result<()> {
         }
     };
     let stored = tables::tasks::get(tx.db, number)?;
+    // A publisher has no say in any other room.
+    if stored.agent.room != room {
+        return Err(UNREADABLE);
+    }
     if stored.published.as_ref() == Some(task) {
         return Ok(());
     }

@@ -6,7 +6,7 @@ use autopilot_domain::usage::Totals;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::queue::Prompt;
-use autopilot_protocol::room::{EventKind, NewCall, NewEvent, NewMessage, Post, Record, SenderType};
+use autopilot_protocol::room::{EventKind, Message, NewCall, NewEvent, NewMessage, Post, Record, SenderType};
 
 use crate::caller::Caller;
 use crate::calls::Source;
@@ -32,14 +32,16 @@ pub fn submit(
     {
         message.sender.clone_from(&member.login);
     }
+    let is_person = matches!(&post, Post::Message(message) if message.sender_type == SenderType::Human);
+    let is_claimed = !is_person || (caller.role != Role::Operator && caller.member.is_none());
     if caller.role == Role::Operator {
-        return append(tx, room, post, extras, now);
+        return append_as(tx, room, post, is_claimed, extras, now);
     }
     let turn_state = match &post {
         Post::Message(message) => session_turn_state(tx.db, &AgentRef::new(room, &message.sender))?,
         Post::Event(_) | Post::Call(_) => None,
     };
-    let record = append(tx, room, post, extras, now)?;
+    let record = append_as(tx, room, post, is_claimed, extras, now)?;
     // Anyone may chat under any name, but that is no sign of what a session is doing.
     if let Some((task, state)) = turn_state {
         tables::tasks::set_turn_state(tx.db, task, &state)?;
@@ -74,13 +76,24 @@ pub fn append(
     extras: Extras,
     now: Timestamp,
 ) -> Result<Record> {
+    append_as(tx, room, post, false, extras, now)
+}
+
+fn append_as(
+    tx: &mut Transaction,
+    room: RoomNumber,
+    post: Post,
+    is_claimed: bool,
+    extras: Extras,
+    now: Timestamp,
+) -> Result<Record> {
     if let Some(key) = extras.idempotency_key
         && let Some(earlier) = tables::records::by_idempotency_key(tx.db, room, &post, key)?
     {
         return Ok(earlier);
     }
     match post {
-        Post::Message(message) => append_message(tx, room, message, extras.idempotency_key, now),
+        Post::Message(message) => append_message(tx, room, message, is_claimed, extras.idempotency_key, now),
         Post::Event(event) => append_event(tx, room, event, extras, now),
         Post::Call(call) => {
             let NewCall { agent, color, report } = *call;
@@ -94,6 +107,7 @@ fn append_message(
     tx: &mut Transaction,
     room: RoomNumber,
     mut message: NewMessage,
+    is_claimed: bool,
     idempotency_key: Option<&str>,
     now: Timestamp,
 ) -> Result<Record> {
@@ -111,7 +125,8 @@ fn append_message(
         };
         queue::push(tx, agent, stamp.seq, &prompt)?;
     }
-    let mut record = Record::Message(message.stamp(stamp, idempotency_key.map(str::to_owned)));
+    let mut record =
+        Record::Message(Message { is_claimed, ..message.stamp(stamp, idempotency_key.map(str::to_owned)) });
     log::append(tx, room, &mut record, idempotency_key)?;
     if let Some(agent) = &recipient {
         queue::dispatch(tx, agent, now)?;

@@ -21,8 +21,8 @@ const RECORDS_PER_BATCH: u64 = 200;
 const TASKS_PER_BATCH: usize = 100;
 const NO_RULE: &str = "A rule can be saved only on the computer that runs the agent.";
 const DIVERGED: Error = Error::Conflict(
-    "The team hub has records of this room that this hub lacks, as after restoring a backup. \
-     Stop publishing it, and then publish it again.",
+    "The other hub has records of this room that this one lacks, as after restoring a backup. \
+     Delete the copy there, and then publish or offer the repository again.",
 );
 
 /// How far one socket has got. It holds no record, so an outage of any length costs no memory.
@@ -35,6 +35,7 @@ pub struct Outbox {
     changed_tasks: BTreeSet<TaskNumber>,
     /// Whether the list of tasks is to be compared as a whole.
     is_list_due: bool,
+    is_drained: bool,
 }
 
 impl Outbox {
@@ -53,6 +54,7 @@ impl Outbox {
             sent_tasks: HashMap::new(),
             changed_tasks: BTreeSet::new(),
             is_list_due: true,
+            is_drained: false,
         })
     }
 
@@ -76,6 +78,7 @@ impl Outbox {
     pub fn take(&mut self, db: &dyn Database, now: Timestamp) -> Result<Batch> {
         let room = tables::rooms::get(db, self.room)?;
         let mut batch = Batch::default();
+        self.is_drained = false;
         if self.sent_name.as_ref() != Some(&room.name) {
             self.sent_name = Some(room.name.clone());
             batch.name = Some(room.name);
@@ -98,7 +101,13 @@ impl Outbox {
             batch.records.push(frame_to_send(record, parsed, &room.id)?);
         }
         self.add_tasks(db, &mut batch, usize::MAX, now)?;
+        self.is_drained = batch.records.is_empty() || self.sent_seq >= room.last_seq;
         Ok(batch)
+    }
+
+    /// Whether the last batch left nothing behind.
+    pub fn is_drained(&self) -> bool {
+        self.is_drained
     }
 
     fn add_tasks(

@@ -82,6 +82,10 @@ fn cutoff(retention: Duration, now: Timestamp) -> Timestamp {
 }
 
 fn has_vanished(db: &dyn Database, agent: &AgentRef, now: Timestamp) -> Result<bool> {
+    // That is for its publisher to say.
+    if tables::rooms::is_copy(db, agent.room)? {
+        return Ok(false);
+    }
     let agent = tables::room_state::agent(db, agent)?.unwrap_or_default();
     // An agent that waits for a person is silent for a reason.
     let is_waiting = known(&agent.open_calls).is_some_and(|calls| calls.awaiting_approval > 0);

@@ -17,6 +17,7 @@ mod push;
 mod queue;
 mod reports;
 mod retention;
+mod runners;
 mod search;
 mod sessions;
 mod strict;

@@ -14,6 +14,8 @@ use autopilot_rules::RuleSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::saved_runner::SavedRunner;
+
 const LOCK: &str = "hub.lock";
 const LOG: &str = "hub.log";
 const ADDRESS: &str = "hub.json";
@@ -24,6 +26,7 @@ const PUBLICATIONS: &str = "publications.json";
 const PUSH_KEY: &str = "push.json";
 const RESERVE: &str = "hub.reserve";
 const RULES: &str = "rules.json";
+const RUNNER: &str = "runner.json";
 const SETTINGS: &str = "settings.json";
 /// The files that the user writes, and that hold no key.
 pub(crate) const OWN_FILES: [&str; 3] = [PRICES, RULES, SETTINGS];
@@ -190,7 +193,10 @@ pub struct Lock {
 }
 
 #[derive(Clone, Debug)]
-pub struct DataDir(PathBuf);
+pub struct DataDir {
+    path: PathBuf,
+    root: PathBuf,
+}
 
 impl DataDir {
     /// Makes `path`, or else the platform's data folder, ready and private.
@@ -210,7 +216,17 @@ impl DataDir {
                 fs::set_permissions(&path, fs::Permissions::from_mode(mode & 0o700)).map_err(failed)?;
             }
         }
-        Ok(Self(path))
+        Ok(Self { root: path.clone(), path })
+    }
+
+    /// The folder of this machine's runner. It has its own database, keys and lock, and shares the user's files.
+    pub fn of_runner(&self) -> Result<Self, DataDirError> {
+        Ok(Self { root: self.root.clone(), ..Self::open(Some(self.root.join("runner")))? })
+    }
+
+    /// The user's data folder, which is this one or holds it. No agent may get at anything in it.
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Where [`Self::open`] would look. Nothing is made.
@@ -221,7 +237,7 @@ impl DataDir {
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// The lock, unless a hub runs.
@@ -236,7 +252,7 @@ impl DataDir {
     /// Blocks until the running hub ends, and takes its lock.
     pub fn wait_for_lock(&self) -> Result<Lock, DataDirError> {
         let file = self.lock_file()?;
-        file.lock().map_err(|error| DataDirError::Io(self.0.join(LOCK), error))?;
+        file.lock().map_err(|error| DataDirError::Io(self.path.join(LOCK), error))?;
         self.locked(file)
     }
 
@@ -273,13 +289,22 @@ impl DataDir {
         self.write(PUBLICATIONS, Publications { publications })
     }
 
+    /// Present once it has been paired.
+    pub fn runner(&self) -> Result<Option<SavedRunner>, DataDirError> {
+        self.read(RUNNER)
+    }
+
+    pub fn store_runner(&self, runner: &SavedRunner) -> Result<(), DataDirError> {
+        self.write(RUNNER, runner)
+    }
+
     /// Read anew each time, so that an edit by hand holds at once.
     pub(crate) fn rules(&self) -> Result<RuleSet, DataDirError> {
         Ok(self.read::<Rules>(RULES)?.unwrap_or_default().rules)
     }
 
     pub(crate) fn rules_file(&self) -> PathBuf {
-        self.0.join(RULES)
+        self.file(RULES)
     }
 
     /// Fails on the first rule that can never match, though a hub would go on with the others.
@@ -303,11 +328,11 @@ impl DataDir {
     }
 
     pub(crate) fn prices_file(&self) -> PathBuf {
-        self.0.join(PRICES)
+        self.file(PRICES)
     }
 
     pub(crate) fn reserve_file(&self) -> PathBuf {
-        self.0.join(RESERVE)
+        self.path.join(RESERVE)
     }
 
     pub(crate) fn store_keys(&self, keys: &Keys) -> Result<(), DataDirError> {
@@ -328,19 +353,23 @@ impl DataDir {
 
     /// The database's path. The file is made here, since SQLite would let others read it.
     pub(crate) fn database(&self) -> Result<PathBuf, DataDirError> {
-        let path = self.0.join("hub.db");
+        let path = self.path.join("hub.db");
         private().open(&path).map_err(|error| DataDirError::Io(path.clone(), error))?;
         Ok(path)
     }
 
     /// The file to which a hub that has no terminal appends its warnings.
     pub fn log_file(&self) -> Result<File, DataDirError> {
-        let path = self.0.join(LOG);
+        let path = self.path.join(LOG);
         private().append(true).open(&path).map_err(|error| DataDirError::Io(path, error))
     }
 
+    fn file(&self, name: &str) -> PathBuf {
+        if OWN_FILES.contains(&name) { self.root.join(name) } else { self.path.join(name) }
+    }
+
     fn lock_file(&self) -> Result<File, DataDirError> {
-        let path = self.0.join(LOCK);
+        let path = self.path.join(LOCK);
         private().open(&path).map_err(|error| DataDirError::Io(path, error))
     }
 
@@ -348,21 +377,21 @@ impl DataDir {
         match attempt {
             Ok(()) => Ok(true),
             Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(error)) => Err(DataDirError::Io(self.0.join(LOCK), error)),
+            Err(TryLockError::Error(error)) => Err(DataDirError::Io(self.path.join(LOCK), error)),
         }
     }
 
     fn locked(&self, file: File) -> Result<Lock, DataDirError> {
-        match fs::remove_file(self.0.join(ADDRESS)) {
+        match fs::remove_file(self.path.join(ADDRESS)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(DataDirError::Io(self.0.join(ADDRESS), error))
+                Err(DataDirError::Io(self.path.join(ADDRESS), error))
             }
             _ => Ok(Lock { _file: file }),
         }
     }
 
     fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, DataDirError> {
-        let path = self.0.join(name);
+        let path = self.file(name);
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -379,7 +408,7 @@ impl DataDir {
     }
 
     fn write(&self, name: &str, content: impl Serialize) -> Result<(), DataDirError> {
-        let path = self.0.join(name);
+        let path = self.file(name);
         let json =
             serde_json::to_vec_pretty(&Versioned { version: VERSION, content }).map_err(io::Error::from);
         json.and_then(|json| replace_file(&path, &json)).map_err(|error| DataDirError::Io(path, error))

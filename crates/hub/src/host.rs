@@ -60,7 +60,7 @@ impl NativeHost {
 
     fn case<'a>(&'a self, request: &PermissionRequest<'a>) -> Case<'a> {
         let &PermissionRequest { tool, approval, repository, is_local } = request;
-        Case { tool, request: approval, repository, is_local, data_folder: self.data_dir.path() }
+        Case { tool, request: approval, repository, is_local, data_folder: self.data_dir.root() }
     }
 }
 

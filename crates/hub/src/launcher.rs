@@ -7,7 +7,7 @@ mod reach;
 
 use std::path::Path;
 
-use autopilot_connector::{HubChannel, PermissionCeiling, Surroundings, TunnelError, acp, relay};
+use autopilot_connector::{HubChannel, Surroundings, TunnelError, acp, relay};
 use autopilot_hub_api::hosts::{self, AgentHost};
 use autopilot_hub_api::tunnels::{left_to_user, tunnel_url};
 use autopilot_hub_core::orders::{self, AgentStart, ModelWish};
@@ -17,6 +17,7 @@ use autopilot_hub_core::{Caller, Error, Result, tasks};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::menus::PastSession;
+use autopilot_protocol::permission_ceiling::PermissionCeiling;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::session::Started;
@@ -41,6 +42,8 @@ pub(crate) struct Launcher {
     /// Ends the agents that the hub runs.
     pub shutdown: CancellationToken,
     pub connectors: Connectors,
+    /// Only a runner has one below [`PermissionCeiling::Any`].
+    pub ceiling: PermissionCeiling,
     /// Changes whenever the user accepts a set-up.
     pub set_up_acceptances: watch::Sender<()>,
 }
@@ -178,9 +181,9 @@ impl Launcher {
         let config = acp::AgentConfig {
             command,
             folder: folder.into(),
-            ceiling: PermissionCeiling::Any,
-            asks_less: start.placement.asks_less,
-            data_folder: Some(self.data_dir.path().to_owned()),
+            ceiling: self.ceiling,
+            asks_less: start.placement.asks_less && self.ceiling == PermissionCeiling::Any,
+            data_folder: Some(self.data_dir.root().to_owned()),
             reports_history: history == History::Unknown,
             is_remote: false,
             model: start.model.map(|wish| match wish {

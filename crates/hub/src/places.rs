@@ -18,6 +18,7 @@ pub(crate) use sandbox::{confine_git, git_settings_files};
 const CONFINED: Error = Error::Conflict(
     "That folder is a sandboxed task's worktree, so no other agent starts from it. Use the repository's own checkout.",
 );
+const NOT_HERE: Error = Error::Conflict("A runner's own place is local, sandbox or a wrapper.");
 const NEEDS_WORKTREE: &str =
     "A sandbox needs a worktree of its own, so it cannot work in the checkout itself.";
 
@@ -47,6 +48,7 @@ pub(crate) async fn require(
 ) -> Result<()> {
     match place {
         Place::Local => Ok(()),
+        Place::AnyRunner => Err(NOT_HERE),
         Place::Sandbox if !has_worktree => Err(Error::Unusable(NEEDS_WORKTREE.to_owned())),
         Place::Sandbox => {
             sandbox::require_loose_refs(repository)?;
@@ -71,6 +73,7 @@ pub(crate) fn enclosure(data_dir: &DataDir, place: &Place, work: Work<'_>) -> En
         (Place::Sandbox, Some(layout)) => {
             sandbox::for_agent(data_dir, work.program, layout).map(Enclosure::Sandbox)
         }
+        (Place::AnyRunner, _) => Err(NOT_HERE),
         (Place::Sandbox, None) => Err(Error::Unusable(NEEDS_WORKTREE.to_owned())),
         (Place::Named(name), _) => wrapper(data_dir, name)
             .map(|words| Enclosure::Wrapper(words.iter().map(|word| fill_in(word, work)).collect())),
@@ -107,7 +110,7 @@ fn wrapper(data_dir: &DataDir, name: &str) -> Result<Vec<String>> {
     let Some(wrapper) = data_dir.settings()?.wrappers.into_iter().find(|wrapper| wrapper.name == name) else {
         let names: Vec<_> = all(data_dir)?.iter().map(Place::to_string).collect();
         return Err(Error::Unusable(format!(
-            "There is no place named {name:?}. Choose one of {}, or add it to the wrappers in settings.json.",
+            "There is no place named {name:?}. Choose one of {}, add it to the wrappers in settings.json, or pair a runner of that name.",
             names.join(", ")
         )));
     };

@@ -4,8 +4,11 @@ use autopilot_agents::programs;
 use autopilot_connector::CommandLine;
 use autopilot_hub_core::Error;
 use autopilot_protocol::room::Invalid;
+use autopilot_protocol::task::{AgentChoice, Place};
 
 use crate::data_dir::DataDir;
+
+const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
 
 /// Each with its name, the default first. The settings are read each time, so a change needs no restart.
 pub(crate) fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
@@ -37,4 +40,40 @@ pub(crate) fn find(data_dir: &DataDir, name: Option<&str>) -> Result<(String, Co
     found.ok_or_else(|| {
         Invalid::new("program", "must be a known agent's name. Add others to settings.json").into()
     })
+}
+
+/// Fails unless all of `choices` can run in `place`. No choice stands for all that are installed, the default first.
+pub(crate) async fn usable(
+    data_dir: &DataDir,
+    choices: &[AgentChoice],
+    place: &Place,
+) -> Result<Vec<AgentChoice>, Error> {
+    let known = all(data_dir)?;
+    if choices.is_empty() {
+        let mut installed = Vec::new();
+        for (name, command) in known {
+            if command.find().await.is_ok() {
+                installed.push(AgentChoice { agent: name, model: None });
+            }
+        }
+        return if installed.is_empty() {
+            Err(Error::Unavailable(NO_AGENT.to_owned()))
+        } else {
+            Ok(installed)
+        };
+    }
+    for AgentChoice { agent, .. } in choices {
+        let Some((_, command)) = known.iter().find(|(name, _)| name == agent) else {
+            let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
+            return Err(Error::Unusable(format!(
+                "There is no agent named {agent:?}. Choose one of {}, or add it to settings.json.",
+                names.join(", ")
+            )));
+        };
+        // A wrapper may have programs that this machine lacks.
+        if !matches!(place, Place::Named(_)) {
+            command.find().await.map_err(Error::Unavailable)?;
+        }
+    }
+    Ok(choices.to_vec())
 }

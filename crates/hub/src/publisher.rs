@@ -1,20 +1,24 @@
 //! Keeps a link to the team hub for each room that is published.
 
-mod asks;
-mod link;
+pub(crate) mod asks;
+pub(crate) mod link;
 
 use std::collections::HashMap;
 
-use autopilot_hub_core::Caller;
+use autopilot_hub_core::{Caller, Error};
 use autopilot_net::Backoff;
-use autopilot_protocol::publish::PublicationState;
+use autopilot_protocol::publish::{PublicationState, Publisher};
 use axum::Router;
 use tokio::task::{AbortHandle, JoinSet};
+use tokio_tungstenite_wasm::WebSocketStream;
 
 use self::asks::Answerer;
 use self::link::Ending;
 use crate::data_dir::SavedPublication;
 use crate::state::AppState;
+
+const KEY_REFUSED: &str = "The team hub no longer takes this computer's key. Its page has a new command, under Settings and Account.";
+const COPY_DELETED: &str = "The room was deleted on the team hub. Run autopilot publish to publish it again.";
 
 /// Runs until the hub ends. The team hub's requests go through `router`, with no more than the `operator` may do.
 pub(crate) async fn run(hub: AppState, router: Router, operator: Caller) {
@@ -34,7 +38,9 @@ pub(crate) async fn run(hub: AppState, router: Router, operator: Caller) {
         while tasks.try_join_next().is_some() {}
         for publication in wanted {
             links.entry(publication.room_id.clone()).or_insert_with(|| {
-                let answerer = Answerer::new(router.clone(), &operator, &publication);
+                let SavedPublication { room_id, member, permissions, .. } = publication.clone();
+                let publisher = Publisher { member, permissions, ..Publisher::default() };
+                let answerer = Answerer::new(router.clone(), &operator, room_id, publisher);
                 (publication.clone(), tasks.spawn(keep_up(hub.clone(), publication, answerer)))
             });
         }
@@ -51,7 +57,8 @@ async fn keep_up(hub: AppState, publication: SavedPublication, answerer: Answere
         let ending = if publication.is_withdrawn {
             withdraw(&hub, &publication).await
         } else {
-            let Err(ending) = link::run(&hub, &publication, &answerer).await;
+            let on_live = || hub.publications.set_state(room_id, PublicationState::Live);
+            let Err(ending) = link::run(&hub, room_id, &answerer, connect(&hub, &publication), on_live).await;
             ending
         };
         let stored = match ending {
@@ -88,7 +95,30 @@ async fn withdraw(hub: &AppState, publication: &SavedPublication) -> Ending {
     // With its connection, the user has given up the means to delete the copy.
     let Ok(client) = hub.connections.client(&publication.connection) else { return Ending::RoomDeleted };
     match client.delete_room(&publication.room_id).await {
-        Err(error) if !link::is_room_gone(&error) => error.into(),
+        Err(error) if !is_room_gone(&error) => ending_of(error),
         _ => Ending::RoomDeleted,
+    }
+}
+
+async fn connect(hub: &AppState, publication: &SavedPublication) -> Result<WebSocketStream, Ending> {
+    let (client, room_id) = (hub.connections.client(&publication.connection)?, &publication.room_id);
+    match client.relay_socket(&["rooms", room_id, "publisher", "ws"], &[]).await {
+        Ok(socket) => Ok(socket),
+        // A socket does not say why it was refused, so ask over HTTP.
+        Err(error) => Err(ending_of(client.last_seq(room_id).await.err().unwrap_or(error))),
+    }
+}
+
+/// A proxy, or a network that wants a sign-in, can answer 404 too.
+fn is_room_gone(error: &autopilot_net::Error) -> bool {
+    error.is_not_found() && error.to_string() == Error::NotFound("room").to_string()
+}
+
+fn ending_of(error: autopilot_net::Error) -> Ending {
+    match error {
+        autopilot_net::Error::Unauthorized => Ending::Refused(KEY_REFUSED.to_owned()),
+        _ if is_room_gone(&error) => Ending::Refused(COPY_DELETED.to_owned()),
+        autopilot_net::Error::Refused { status: 409, message } => Ending::Refused(message),
+        _ => Ending::Lost(error.to_string()),
     }
 }

@@ -12,9 +12,12 @@ mod lobby;
 mod peer;
 mod process;
 mod publications;
+mod publisher;
+mod relay;
 mod review;
 mod rooms;
 mod rules;
+mod runner;
 mod socket;
 mod storage;
 mod task_orders;
@@ -76,6 +79,9 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/rooms", post(rooms::create))
         .route("/api/rooms/{id}", delete(rooms::delete))
         .route("/api/rooms/{id}/agents/{name}/files", get(files::of_agent))
+        .route("/api/rooms/{id}/models", get(runner::models))
+        .route("/api/rooms/{id}/publisher/ws", get(publisher::open))
+        .route("/api/rooms/{id}/repository", get(runner::repository))
         .route("/api/rooms/{id}/ws", get(socket::open))
         .route("/api/rules", get(rules::list).patch(rules::change))
         .route("/api/rules/preview", post(rules::preview))
@@ -104,6 +110,8 @@ pub(crate) fn router(state: AppState) -> Router {
         .merge(routes::push())
         .merge(routes::repositories())
         .merge(routes::rooms())
+        .merge(routes::runners())
+        .route_layer(middleware::from_fn_with_state(state.clone(), relay::intercept))
         .fallback((StatusCode::NOT_FOUND, "404 Not Found"))
         .layer(DefaultBodyLimit::max(BODY_LIMIT))
         .layer(middleware::from_fn_with_state(state.clone(), guard::guard))

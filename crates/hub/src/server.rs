@@ -10,8 +10,10 @@ use std::time::Duration;
 use autopilot_hub_api::hosts::AgentHost;
 use autopilot_hub_api::rate::RateLimit;
 use autopilot_hub_api::tickets::Tickets;
-use autopilot_hub_core::{Error, keys, review, terminals, tunnels};
+use autopilot_hub_core::resumption::{self, Unfinished};
+use autopilot_hub_core::{Error, keys, publishers, review, terminals, tunnels};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::permission_ceiling::PermissionCeiling;
 use tokio::net::TcpListener;
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinSet;
@@ -20,6 +22,7 @@ use url::Url;
 
 use crate::address::Address;
 use crate::connections::Connections;
+use crate::copies::Copies;
 use crate::data_dir::{DataDir, DataDirError, Keys, Lock};
 use crate::eraser::{self, Eraser};
 use crate::explore::Explorer;
@@ -29,9 +32,11 @@ use crate::import::Importer;
 use crate::launcher::{Connectors, Launcher};
 use crate::lifetime::Lifetime;
 use crate::listener::LimitedListener;
+use crate::offers::Offers;
 use crate::publications::Publications;
 use crate::push_sender::PushSender;
 use crate::review::{Reviews, lifecycle, pull_requests};
+use crate::runner::{self, RunnerConfig};
 use crate::state::{AppState, Services};
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
@@ -70,6 +75,8 @@ pub struct Config {
     pub event_rate: u32,
     pub explorer: Explorer,
     pub web: WebClient,
+    /// Present if it works for another hub.
+    pub runner: Option<RunnerConfig>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -102,7 +109,7 @@ pub struct Hub {
 impl Hub {
     /// Opens the database, listens, and then writes the address into the data folder.
     pub async fn start(config: Config, lock: Lock) -> Result<Self, StartError> {
-        let Config { data_dir, listen, public_url, event_rate, explorer, web } = config;
+        let Config { data_dir, listen, public_url, event_rate, explorer, web, runner } = config;
         eraser::give_up_reserve(&data_dir);
         let path = data_dir.database()?;
         backup::remove_unfinished(&data_dir).map_err(|error| StartError::database(&path, &error))?;
@@ -116,7 +123,13 @@ impl Hub {
             .map_err(|error| StartError::database(&path, &error))?;
         // The turns that the last hub cut off end as this one recovers, and their cost has yet to be read.
         let recovered_changes = store.subscribe();
-        recover(&store, keys.clone()).await.map_err(|error| StartError::database(&path, &error))?;
+        let failed = |error: Error| StartError::database(&path, &error);
+        let unfinished = recover(&store, keys.clone()).await.map_err(failed)?;
+        let copies = store.read(publishers::copies).await.map_err(failed)?;
+        let offers = match &runner {
+            Some(runner) => Offers::open(&store, runner.repositories.clone()).await.map_err(failed)?,
+            None => Offers::default(),
+        };
 
         let (listener, local) = bind(listen).await?;
         let address = Address { local, public: public_url };
@@ -129,11 +142,15 @@ impl Hub {
             store: store.clone(),
             shutdown: shutdown.clone(),
             connectors: Connectors::default(),
+            ceiling: runner.as_ref().map_or(PermissionCeiling::Any, |runner| runner.saved.terms.ceiling),
             set_up_acceptances: watch::Sender::default(),
         };
         let (reviews, disturbed) = Reviews::new(launcher.clone(), explorer.clone());
         let importer = Importer::new(store.clone(), shutdown.clone());
         let state = AppState::new(Services {
+            challenges: Tickets::default(),
+            copies: Copies::new(copies.into_iter().map(|(_, id)| id).collect()),
+            offers,
             eraser: Eraser::new(store.clone(), &data_dir),
             live_costs: importer.live_costs(),
             importer: importer.clone(),
@@ -158,18 +175,22 @@ impl Hub {
             web,
         });
         let router = routes::router(state.clone());
-        let operator =
-            store.authenticate(&keys.operator).await.map_err(|error| StartError::database(&path, &error))?;
+        let operator = store.authenticate(&keys.operator).await.map_err(failed)?;
         let mut tasks = JoinSet::new();
-        tasks.spawn(publisher::run(state.clone(), router.clone(), operator));
+        if let Some(config) = runner {
+            tasks.spawn(runner::resume(state.clone(), operator.clone(), unfinished));
+            tasks.spawn(runner::run(state.clone(), router.clone(), operator, config));
+        } else {
+            tasks.spawn(publisher::run(state.clone(), router.clone(), operator));
+            tasks.spawn(hooks::run(data_dir.clone(), store.clone(), screen_count.clone()));
+        }
         tasks.spawn(lifecycle::run(reviews.clone(), store.subscribe(), disturbed));
-        tasks.spawn(pull_requests::poll(reviews, screen_count.clone()));
+        tasks.spawn(pull_requests::poll(reviews, screen_count));
         tasks.spawn(async move {
             if let Err(error) = axum::serve(LimitedListener::new(listener), router).await {
                 tracing::error!(%error, "the hub stopped listening");
             }
         });
-        tasks.spawn(hooks::run(data_dir.clone(), store.clone(), screen_count));
         tasks.spawn(importer.follow());
         tasks.spawn(state.live_costs.clone().run(recovered_changes));
         tasks.spawn(push::run(state.clone(), store.subscribe()));
@@ -225,14 +246,17 @@ fn load_or_create_keys(data_dir: &DataDir, host: &NativeHost) -> Result<Keys, Da
     Ok(keys)
 }
 
-/// Makes the data folder's keys the valid ones, and ends what the last hub left open.
-async fn recover(store: &Store, keys: Keys) -> Result<(), Error> {
+/// Makes the data folder's keys the valid ones, and ends what the last hub left open. It gives the work that was cut off.
+async fn recover(store: &Store, keys: Keys) -> Result<Vec<Unfinished>, Error> {
     let recovered = store.write(move |tx| {
         let now = Timestamp::now();
         keys::set_host_keys(tx, &keys.operator, &keys.agent, now)?;
+        let unfinished = resumption::unfinished(tx.db, now)?;
+        publishers::recover(tx, now)?;
         review::recover(tx, now)?;
         tunnels::recover(tx, now)?;
-        terminals::recover(tx, now)
+        terminals::recover(tx, now)?;
+        Ok(unfinished)
     });
     recovered.await
 }

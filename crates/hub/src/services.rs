@@ -4,17 +4,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use autopilot_explore::Source;
+use autopilot_hub_api::askers::Askers;
 use autopilot_hub_api::hosts::{
-    AgentHost, Credential, Gate, KeyHost, LinkOrder, PushHost, RepositoryHost, RoomHost, Store,
+    AgentHost, Credential, Gate, KeyHost, LinkOrder, PushHost, RepositoryHost, RoomHost, RunnerHost, Store,
 };
+use autopilot_hub_api::relay;
+use autopilot_hub_api::tickets::Tickets;
 use autopilot_hub_core::keys::{self, Issued, KeyScope};
 use autopilot_hub_core::push::Outcome;
-use autopilot_hub_core::{Caller, Result, RoomNumber, TaskNumber};
+use autopilot_hub_core::rooms::{self, Listed};
+use autopilot_hub_core::{Caller, Owner, Result, RoomNumber, TaskNumber, publishers, runners};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Link, Role};
 use autopilot_protocol::digest::{Digest, Since};
+use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::push::{PushMessage, Subscription};
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::room::Room;
+use autopilot_protocol::task::{Task, TaskOrder};
 use autopilot_protocol::usage::PriceSource;
 use tokio::sync::Semaphore;
 
@@ -50,6 +57,14 @@ impl RoomHost for Services {
         &self.launcher
     }
 
+    fn askers(&self) -> &Askers {
+        &self.copies.askers
+    }
+
+    fn send_to_publisher(&self, room: RoomNumber, frame: String) -> bool {
+        self.copies.send(room, frame)
+    }
+
     fn count_event(&self, caller: &Caller) -> Result<()> {
         self.event_rate.count(&caller.key_id, Timestamp::now())
     }
@@ -81,7 +96,7 @@ impl RoomHost for Services {
 
 impl KeyHost for Services {
     async fn issue_ticket(&self, caller: Caller) -> Result<String> {
-        Ok(self.tickets.issue(&self.host, caller, Timestamp::now()))
+        Ok(self.tickets.issue(caller, Timestamp::now()))
     }
 
     async fn create_key(&self, caller: Caller, role: Role, scope: KeyScope) -> Result<Issued> {
@@ -105,6 +120,60 @@ impl KeyHost for Services {
 
     async fn revoke(&self, caller: Caller, id: String) -> Result<()> {
         self.store.revoke(caller, id).await
+    }
+}
+
+impl RunnerHost for Services {
+    fn store(&self) -> &impl Store {
+        &self.store
+    }
+
+    fn tickets(&self) -> &Tickets {
+        &self.tickets
+    }
+
+    fn challenges(&self) -> &Tickets<String> {
+        &self.challenges
+    }
+
+    async fn create_runner_key(&self, maker: Caller) -> Result<Caller> {
+        self.store.write(move |tx| runners::create_key(tx, &maker, Timestamp::now())).await
+    }
+
+    async fn revoke_key(&self, caller: Caller, id: String) -> Result<()> {
+        self.store.revoke(caller, id).await
+    }
+
+    async fn claim_room(&self, id: String, name: String, publisher: Publisher) -> Result<()> {
+        let claimed = self.store.write(move |tx| {
+            // It may have been revoked since it proved itself.
+            publisher
+                .runner
+                .iter()
+                .try_for_each(|runner| runners::get(tx.db, &runner.identity.id).map(drop))?;
+            publishers::claim_room(tx, &id, Owner::HOST, &name, &publisher, Timestamp::now()).map(|_| id)
+        });
+        self.copies.add(claimed.await?);
+        Ok(())
+    }
+
+    async fn rooms(&self, caller: &Caller, ids: Vec<String>) -> Result<Vec<Room>> {
+        let caller = caller.clone();
+        let read = self.store.read(move |db| {
+            let found = ids.iter().filter_map(|id| rooms::find(db, &caller, id).ok());
+            found.map(|room| rooms::summary(db, room, Listed::Live, Timestamp::now())).collect()
+        });
+        read.await
+    }
+
+    async fn order(
+        &self,
+        caller: Caller,
+        room_id: String,
+        order: TaskOrder,
+        key: String,
+    ) -> Result<Vec<Task>> {
+        relay::order(self, caller, room_id, &order, key).await
     }
 }
 

@@ -9,6 +9,7 @@ use tokio::sync::{Notify, Semaphore, watch};
 
 use crate::address::Address;
 use crate::connections::Connections;
+use crate::copies::Copies;
 use crate::data_dir::DataDir;
 use crate::eraser::Eraser;
 use crate::explore::Explorer;
@@ -17,6 +18,7 @@ use crate::host::NativeHost;
 use crate::import::{Importer, LiveCosts};
 use crate::launcher::Launcher;
 use crate::lifetime::Lifetime;
+use crate::offers::Offers;
 use crate::publications::Publications;
 use crate::push_sender::PushSender;
 use crate::review::Reviews;
@@ -26,7 +28,10 @@ use crate::web::WebClient;
 
 pub(crate) struct Services {
     pub address: Address,
+    /// Each is held by the id of a runner.
+    pub challenges: Tickets<String>,
     pub connections: Connections,
+    pub copies: Copies,
     pub data_dir: DataDir,
     pub eraser: Eraser,
     pub event_rate: RateLimit,
@@ -38,6 +43,7 @@ pub(crate) struct Services {
     pub launcher: Launcher,
     pub lifetime: Lifetime,
     pub live_costs: LiveCosts,
+    pub offers: Offers,
     pub publications: Publications,
     pub push: PushSender,
     /// Wakes the maintenance.

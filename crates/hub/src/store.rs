@@ -165,7 +165,7 @@ impl Store {
     pub(crate) async fn revoke(&self, caller: Caller, id: String) -> Result<()> {
         let inner = Arc::clone(&self.0);
         self.write(move |tx| {
-            keys::revoke(tx, &caller, &id)?;
+            keys::revoke(tx, &caller, &id, Timestamp::now())?;
             inner.callers.lock().clear();
             Ok(())
         })

@@ -60,6 +60,7 @@ pub enum Section {
     #[default]
     Rules,
     History,
+    Runners,
     Notifications,
     /// Only a team hub has it.
     Account,

@@ -69,7 +69,7 @@ fn table() -> Vec<Row> {
     use Keystroke as K;
     let mut rows = vec![
         run(Command::TogglePalette).keys([K::ctrl('k')]).over(Layer::Shortcuts).help("Commands, tasks and rooms"),
-        run(Command::NewTask).label("New task").when(|s| s.has_machine)
+        run(Command::NewTask).label("New task").when(|s| s.can_start_tasks)
             .keys([K::ctrl('e'), K::ctrl('n')]).over(Layer::Shortcuts).help("New task"),
         run(Command::NextWaitingTask).label("Next task that needs you")
             .keys([K::ctrl('j')]).over(Layer::Dialog).help("Next task that needs you"),
@@ -115,6 +115,7 @@ fn table() -> Vec<Row> {
         settings(Section::Rules).label("Settings and approval rules").when(|s| s.has_rules),
         settings(Section::History).label("Import past sessions…").when(|s| s.has_machine),
         settings(Section::History).label("Storage and retention").when(|s| s.has_machine),
+        settings(Section::Runners).label("Runners: pair or revoke a machine").when(|s| s.is_operator()),
         settings(Section::Notifications).label("Notifications on your devices"),
         settings(Section::Account).label("Account: sign out, or publish from a computer").when(|s| s.has_account),
         run(Command::SetAppearance(Appearance::Light)).label("Use the light theme"),

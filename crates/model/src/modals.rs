@@ -40,7 +40,7 @@ use task_dialog::TaskDialog;
 pub enum Modal {
     Connections(ConnectionsDialog),
     Image(ImageViewer),
-    NewTask(NewTaskDialog),
+    NewTask(Box<NewTaskDialog>),
     Palette(Palette),
     Picker(Picker),
     Quit(QuitDialog),
@@ -230,7 +230,7 @@ impl Modals {
 
     pub(crate) fn new_task_mut(&mut self) -> Option<&mut NewTaskDialog> {
         self.stack.iter_mut().find_map(|modal| match modal {
-            Modal::NewTask(dialog) => Some(dialog),
+            Modal::NewTask(dialog) => Some(&mut **dialog),
             _ => None,
         })
     }

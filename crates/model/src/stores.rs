@@ -11,6 +11,7 @@ mod presence;
 mod presence_reports;
 pub mod reviews;
 pub mod rooms;
+pub mod runners;
 pub mod spending;
 pub mod task_draft;
 pub mod tasks;
@@ -21,6 +22,7 @@ use autopilot_protocol::access::{Role, User};
 use autopilot_protocol::backend::Backend;
 use autopilot_protocol::ids::{BackendId, RoomId, TaskKey};
 use autopilot_protocol::inbox::Standing;
+use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
@@ -44,6 +46,7 @@ use presence::Presence;
 use presence_reports::PresenceReports;
 use reviews::Reviews;
 use rooms::Rooms;
+use runners::RunnerRoom;
 use spending::SpendingStore;
 use task_draft::TaskDraftStore;
 use tasks::Tasks;
@@ -136,6 +139,18 @@ impl Stores {
         self.is_operator() && self.backends.hub_has(capability)
     }
 
+    /// Those of all backends that take the user's tasks.
+    pub fn runner_rooms(&self) -> impl Iterator<Item = RunnerRoom<'_>> {
+        self.rooms
+            .iter()
+            .filter_map(|(id, room)| RunnerRoom::of(id, room))
+            .filter(|runner| self.steers(runner.room))
+    }
+
+    pub fn can_start_tasks(&self) -> bool {
+        self.can_use(Capability::Machine) || self.runner_rooms().next().is_some()
+    }
+
     /// Whether the user may approve and steer in a room.
     pub fn steers(&self, room: &RoomId) -> bool {
         self.operates(&room.backend) && self.steering_refusal(room).is_none()
@@ -167,11 +182,14 @@ impl Stores {
         }
     }
 
-    /// Whether the user may rename and delete a room. Only a hub has routes for that, and a copy follows its original.
+    /// Whether the user may rename and delete a room. Only a hub has routes for that, and a copy follows its original until its runner is revoked.
     pub fn can_manage(&self, room: &RoomId) -> bool {
         self.operates(&room.backend)
             && self.backends.is_hub(&room.backend)
-            && self.rooms.get(room).is_some_and(|room| room.publisher.is_none())
+            && self
+                .rooms
+                .get(room)
+                .is_some_and(|room| room.publisher.as_ref().is_none_or(Publisher::is_revoked))
     }
 
     /// How many messages, drafts and comments these rooms have that their backend has not.
@@ -208,8 +226,10 @@ impl Stores {
     /// Whose hub a room is on, and so who wrote what has no name there.
     pub fn host_of(&self, room: &RoomId) -> Option<&str> {
         match self.rooms.get(room).and_then(|room| room.publisher.as_ref()) {
-            Some(publisher) => Some(publisher.name()),
-            None => self.known_user_name().filter(|_| room.backend.is_local()),
+            Some(publisher) if publisher.runner.is_none() || publisher.member.is_some() => {
+                Some(publisher.name())
+            }
+            _ => self.known_user_name().filter(|_| room.backend.is_local()),
         }
     }
 

@@ -18,6 +18,7 @@ mod push;
 mod relay;
 mod review;
 mod rooms;
+mod runners;
 pub mod runtime;
 mod session;
 mod socket;

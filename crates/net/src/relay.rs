@@ -3,6 +3,7 @@
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Response};
 use tokio_tungstenite_wasm::WebSocketStream;
+use url::Url;
 
 use crate::client::TIMEOUT;
 use crate::runtime::timeout;
@@ -32,6 +33,17 @@ impl Client {
         let mut url = self.url(route);
         let credential = self.socket_credential().await?;
         url.query_pairs_mut().extend_pairs(query).extend_pairs([credential]);
+        self.open_socket(&url).await
+    }
+
+    /// For a runner, which has a ticket but no key.
+    pub async fn publisher_socket(&self, room: &str, ticket: &str) -> Result<WebSocketStream, Error> {
+        let mut url = self.url(&["rooms", room, "publisher", "ws"]);
+        url.query_pairs_mut().append_pair("ticket", ticket);
+        self.open_socket(&url).await
+    }
+
+    async fn open_socket(&self, url: &Url) -> Result<WebSocketStream, Error> {
         let opened =
             timeout(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
         opened.and_then(Result::ok).ok_or_else(|| self.unreachable("the socket did not open"))

@@ -5,6 +5,7 @@ mod browse;
 mod history;
 mod push;
 mod review;
+mod runners;
 mod tasks;
 
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub use browse::{BrowseRequest, Browsed};
 pub use history::{HistoryReply, HistoryRequest};
 pub use push::PushRequest;
 pub use review::{ReviewReply, ReviewRequest, Ticket};
+pub use runners::{RunnerReply, RunnerRequest};
 pub use tasks::{TaskChange, TaskReply, TaskRequest};
 
 /// Work for the network. A request that names no backend or room goes to the user's own hub.
@@ -147,6 +149,7 @@ pub enum Request {
     Push(PushRequest),
     /// Tells a hub that the user is at a screen, so that it notifies no device. It has no reply.
     ReportPresence(BackendId),
+    Runners(RunnerRequest),
     Task(TaskRequest),
     Review(TaskKey, ReviewRequest),
 }
@@ -252,7 +255,7 @@ pub enum Reply {
     Room(RoomId, RoomEvent),
     /// The message with this key could not be sent yet.
     SendDelayed(String),
-    /// A team hub keeps the message with this key for its room's publisher. It is still asked after.
+    /// A hub keeps the message with this key for its room's publisher. It is still asked after.
     SendHeld(String),
     /// The outcome of [`Request::Send`] with this key. A Supervisor gives no record.
     Sent(String, ApiResult<Option<Record>>),
@@ -279,6 +282,7 @@ pub enum Reply {
     Fleet(FleetReply),
     History(HistoryReply),
     Push(ApiResult<PushSetup>),
+    Runners(RunnerReply),
     Task(TaskReply),
     Review(TaskKey, ReviewReply),
 }

@@ -82,12 +82,22 @@ pub struct ChatMessage {
     /// The agent whose queue it went to.
     pub to: Option<String>,
     pub images: Vec<ImageRef>,
+    /// Whether anyone could have given the author's name.
+    pub is_claimed: bool,
 }
 
 impl ChatMessage {
     /// A message with no author or time.
     pub fn new(voice: Voice, text: impl Into<String>) -> Self {
-        Self { voice, author: None, text: text.into(), at: None, to: None, images: Vec::new() }
+        Self {
+            voice,
+            author: None,
+            text: text.into(),
+            at: None,
+            to: None,
+            images: Vec::new(),
+            is_claimed: false,
+        }
     }
 }
 

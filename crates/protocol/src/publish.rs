@@ -1,4 +1,4 @@
-//! Publishing a room from a person's own hub to a team hub.
+//! Publishing a room from a person's own hub to a team hub, or from a runner to either kind.
 //!
 //! The team hub keeps a copy of the room's log under the same sequence numbers, and says on each socket how far that
 //! has got. Whatever would change the room goes to the publisher as an [`Ask`], and the publisher decides.
@@ -16,6 +16,8 @@ use crate::task::{Task, TaskId};
 
 /// Of the frames. Each end refuses another.
 pub const VERSION: u32 = 1;
+/// The most bytes in a frame, which is what Cloudflare takes.
+pub const FRAME_LIMIT: usize = 32 * 1024 * 1024;
 
 /// The body of `POST /api/publications`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

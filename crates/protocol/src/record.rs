@@ -83,6 +83,9 @@ pub struct Message {
     pub before_seq: Option<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<ImageRef>,
+    /// Whether `sender` is only the word of whoever posted it.
+    #[serde(default, rename = "claimed", skip_serializing_if = "std::ops::Not::not")]
+    pub is_claimed: bool,
 }
 
 /// More of a message that an agent is still writing.

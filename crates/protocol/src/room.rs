@@ -46,7 +46,7 @@ pub struct Room {
     /// Which of its inbox items are cleared or snoozed.
     #[serde(skip_serializing_if = "RoomMarks::is_untouched")]
     pub inbox: RoomMarks,
-    /// On a team hub, if the room is a copy of another hub's.
+    /// Present if the room is a copy of another hub's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub publisher: Option<Publisher>,
 }

@@ -5,11 +5,13 @@
 mod filter;
 mod orders;
 mod place;
+mod repository_name;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::fleet::Certainty;
+use crate::identity::RunnerIdentity;
 use crate::import::ImportedThread;
 use crate::inbox::{Absence, Need};
 use crate::record::Record;
@@ -22,6 +24,7 @@ pub use orders::{
     AgentChoice, Confirmation, Discard, Removal, RepositoryInfo, SetUp, TaskMessage, TaskOrder, Workplace,
 };
 pub use place::Place;
+pub use repository_name::RepositoryName;
 
 /// One conversation with one agent in one checkout, however it was started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +56,9 @@ pub struct Task {
     /// Present if the hub runs its agent in a sandbox or under a wrapper.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
+    /// Present if it is on a runner. All that the task reports came over a link that this key had opened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runner: Option<RunnerIdentity>,
     /// The same for all tasks that were started from one prompt, and `None` for a task with no siblings.
     pub sibling_group: Option<String>,
     pub archived_at: Option<Timestamp>,

@@ -9,6 +9,7 @@ use autopilot_hub_core::{Caller, Error, Owner, Result};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::task::TaskOrder;
 use futures::{Stream, StreamExt, stream};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,8 @@ pub(crate) enum RoomCall {
     Create(NewRoom),
     /// Gives the reply of `POST /api/tunnel/register`.
     Register { caller: Caller, repository: Target },
+    /// Gives the tasks that the room's runner has started.
+    Order { caller: Caller, order: Box<TaskOrder>, key: String },
     /// Gives a page of the calls that changed from then on, each with that time.
     Calls(Timestamp),
     /// These keys have been revoked.

@@ -55,7 +55,7 @@ pub(crate) async fn serve(request: Request, env: Env) -> worker::Result<Response
         http::refuse(request, error).await?
     } else if let Some(file) = assets::file_at(&request, url.path()) {
         assets::serve(&front, &request, file).await?
-    } else if let Some(destination) = forward::Destination::of(url.path()) {
+    } else if let Some(destination) = forward::Destination::of(&request.method(), url.path()) {
         forward::serve(&front, request, destination).await?
     } else {
         http::run(router(front), request, None).await?
@@ -78,7 +78,7 @@ fn router(front: Front) -> Router {
         .route("/api/rooms", get(rooms::list).post(rooms::create))
         .route("/api/rooms/{id}/publisher", put(rooms::publish))
         .route("/api/search", get(overviews::search))
-        .route("/api/tasks", get(task_list::list).post(overviews::needs_machine))
+        .route("/api/tasks", get(task_list::list))
         .route("/api/tunnel/register", post(rooms::register))
         .route("/api/usage", get(overviews::usage));
     let own = MACHINE_ROUTES

@@ -14,6 +14,7 @@ mod host;
 mod http;
 mod lobby;
 mod meter;
+mod new_room;
 mod object;
 mod room;
 mod settings;

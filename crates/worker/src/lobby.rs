@@ -1,9 +1,10 @@
-//! The one object that all requests pass. It lets them in, holds the lobby's sockets, and sends Web Push.
+//! The one object that all requests pass. It lets them in, holds the lobby's sockets and the runners, and sends Web Push.
 
 mod devices;
 mod gate;
 mod listeners;
 mod revocation;
+mod runners;
 mod state;
 
 use autopilot_hub_api::error::{HttpError, HttpResult};
@@ -16,7 +17,7 @@ use autopilot_protocol::fleet::Budget;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use axum::routing::{get, put};
+use axum::routing::{get, post, put};
 use axum::{Router, middleware};
 use worker::{DurableObject, Env, Request, Response, WebSocket, WebSocketIncomingMessage, durable_object};
 
@@ -41,8 +42,12 @@ impl DurableObject for Lobby {
             routes::push().route_layer(middleware::from_fn_with_state(lobby.clone(), gate::as_person));
         let own = Router::new()
             .route("/api/fleet/budget", put(set_budget))
-            .route("/api/lobby/ws", get(listeners::open));
-        Self { router: http::finish(own.merge(devices)).with_state(lobby.clone()), lobby }
+            .route("/api/lobby/ws", get(listeners::open))
+            .route("/api/tasks", post(runners::start_tasks));
+        Self {
+            router: http::finish(own.merge(devices).merge(routes::runners())).with_state(lobby.clone()),
+            lobby,
+        }
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {

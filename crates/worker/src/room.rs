@@ -37,7 +37,9 @@ fn router(room: &Api<RoomState>) -> Router {
     let own = Router::new()
         .route("/api/rooms/{id}", delete(lifecycle::delete))
         .route("/api/rooms/{id}/agents/{name}/files", get(tasks::files))
+        .route("/api/rooms/{id}/models", get(tasks::no_runner))
         .route("/api/rooms/{id}/publisher/ws", get(publisher::open))
+        .route("/api/rooms/{id}/repository", get(tasks::no_runner))
         .route("/api/rooms/{id}/ws", get(listeners::open))
         .route("/api/tasks/{id}", delete(tasks::delete))
         .route("/api/tasks/{id}/archive", post(tasks::archive))
@@ -131,6 +133,7 @@ impl Room {
             RoomCall::Register { caller, repository } => {
                 answer(&tunnel::register(room, &caller, repository).await?)
             }
+            RoomCall::Order { caller, order, key } => answer(&tasks::order(room, caller, &order, key).await?),
             RoomCall::Calls(since) => answer(&fleet::calls_by_time(room.db()?, since)?),
             RoomCall::Disown(key_ids) => answer(&upkeep::disown(room, key_ids)?),
             RoomCall::Maintain(now) => answer(&upkeep::maintain(room, now)?),

@@ -31,6 +31,8 @@ const NO_CLONE: &str = "A task needs a clone on the hub's machine. Choose the fo
 const SANDBOX_NEEDS_WORKTREE: &str = "A sandbox needs a new worktree.";
 const IN_SANDBOX: &str =
     "It can change only its worktree, and cannot read your keys. It can still use the network.";
+const ON_RUNNER: &str =
+    "It starts from the runner's own clone, which lacks whatever has not been pulled there.";
 const IN_CHECKOUT: &str = "The agent changes the files of your own checkout.";
 
 pub(super) fn view<'a>(state: &'a NewTaskDialog, cx: ViewContext<'a>) -> Element<'a> {
@@ -47,13 +49,14 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
     let theme = look.theme;
     let stores = &cx.model.stores;
     let draft = stores.task_draft.get();
-    let agents = NewTaskDialog::agents(stores);
+    let agents = state.agents(stores);
 
     let repository = draft.repository.clone().map(|folder| Target::Folder(folder).title());
     let repository =
         pick("Repository", repository.as_deref().unwrap_or("Choose one"), Subject::Repository, look);
     let models = agents.iter().map(|agent| model_picker(agent, agents.len() > 1, state, look));
-    let places = places::choices(state, &draft.place, look);
+    let places = places::choices(state, stores, look);
+    let is_here = state.chosen_runners(stores).is_empty();
     let start = match agents.len() {
         _ if state.starting.is_some() => "Starting…".to_owned(),
         0 | 1 => "Start task".to_owned(),
@@ -72,12 +75,13 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
         .child(prompt(&draft.prompt, cx))
         .children(draft.context.as_ref().map(|context| context::view(context, cx.viewport(), look)))
         .child(setting("Repository", [repository], look))
-        .child(setting("Agents", agent_toggles(&agents, cx), look))
-        .children((!agents.is_empty()).then(|| setting("Model", models, look)))
-        .child(setting("Works in", workplace(state, look), look))
         .children((!places.is_empty()).then(|| setting("Runs on", places, look)))
+        .child(setting("Agents", agent_toggles(state, &agents, cx), look))
+        .children((!agents.is_empty()).then(|| setting("Model", models, look)))
+        .children(is_here.then(|| setting("Works in", workplace(state, look), look)))
         .children(
-            (draft.place == Place::Sandbox)
+            state
+                .may_ask_less(stores)
                 .then(|| setting("Asking", [places::ask_less_toggle(state, look)], look)),
         )
         .children(base_picker(state, look).map(|picker| setting("From", [picker], look)))
@@ -126,11 +130,14 @@ fn pick(name: &str, choice: &str, subject: Subject, look: Look) -> Element<'stat
     button.key(name).max_width(WIDEST_CHOICE).label(format!("{name}: {choice}"))
 }
 
-fn agent_toggles(chosen: &[AgentChoice], cx: ViewContext<'_>) -> Vec<Element<'static, Message>> {
-    let installed = cx.model.stores.launcher.programs.iter().filter(|program| program.is_installed);
-    let toggles = installed.map(|program| {
-        let is_chosen = chosen.iter().any(|chosen| chosen.agent == program.name);
-        Button::new(&program.name, Message::ToggleAgent(program.name.clone()))
+fn agent_toggles(
+    state: &NewTaskDialog,
+    chosen: &[AgentChoice],
+    cx: ViewContext<'_>,
+) -> Vec<Element<'static, Message>> {
+    let toggles = state.programs(&cx.model.stores).into_iter().map(|program| {
+        let is_chosen = chosen.iter().any(|chosen| chosen.agent == program);
+        Button::new(program, Message::ToggleAgent(program.to_owned()))
             .icon(if is_chosen { Icon::SquareCheck } else { Icon::Square })
             .outlined()
             .selected(is_chosen)
@@ -153,7 +160,7 @@ fn model_picker(
 }
 
 fn workplace(state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>> {
-    let chosen = state.workplace;
+    let chosen = state.workplace();
     let option = |label, workplace| {
         Button::new(label, Message::SetWorkplace(workplace))
             .outlined()
@@ -164,20 +171,20 @@ fn workplace(state: &NewTaskDialog, look: Look) -> Vec<Element<'static, Message>
 }
 
 fn base_picker(state: &NewTaskDialog, look: Look) -> Option<Element<'static, Message>> {
-    let current = state.repository.iter().flatten().find_map(|info| info.current_branch.as_deref());
+    let current = state.repository().into_iter().flatten().find_map(|info| info.current_branch.as_deref());
     let base = state.base.as_deref().or(current).unwrap_or("HEAD");
-    (state.workplace == Workplace::Worktree).then(|| pick("Base branch", base, Subject::Base, look))
+    (state.workplace() == Workplace::Worktree).then(|| pick("Base branch", base, Subject::Base, look))
 }
 
 fn set_up_toggle(state: &NewTaskDialog, look: Look) -> Option<Element<'static, Message>> {
-    let has_set_up = state.repository.iter().flatten().any(|repository| repository.set_up.is_some());
+    let has_set_up = state.repository().into_iter().flatten().any(|repository| repository.set_up.is_some());
     let runs = !state.skips_set_up;
     let toggle = Button::new("Run .autopilot.toml first", Message::SkipSetUp(runs)).icon(if runs {
         Icon::SquareCheck
     } else {
         Icon::Square
     });
-    (has_set_up && state.workplace == Workplace::Worktree)
+    (has_set_up && state.workplace() == Workplace::Worktree)
         .then(|| toggle.outlined().selected(runs).view(look))
 }
 
@@ -189,16 +196,17 @@ fn remark(
 ) -> Option<Element<'static, Message>> {
     let theme = cx.look.theme;
     let stores = &cx.model.stores;
-    let is_here = state.workplace == Workplace::Here;
+    let is_here = state.workplace() == Workplace::Here;
     let draft = stores.task_draft.get();
+    let is_sandboxed = state.place(stores) == Place::Sandbox;
     let is_without_clone = draft.context.is_some() && draft.repository.is_none();
     let error = |message: &str| Some(error_notice(message, theme.control(), theme));
     let info = |message| Some(notice(Icon::Info, message, theme.metadata().color(theme.muted)));
-    match (&state.error, &state.repository) {
+    match (&state.error, state.repository()) {
         (Some(refusal), _) => error(&refusal.message),
         _ if has_no_agent && !stores.launcher.programs.is_empty() => error(NO_AGENT),
         _ if is_without_clone => info(NO_CLONE),
-        _ if is_here && draft.place == Place::Sandbox => info(SANDBOX_NEEDS_WORKTREE),
+        _ if is_here && is_sandboxed => info(SANDBOX_NEEDS_WORKTREE),
         _ if is_here => info(IN_CHECKOUT),
         (None, Some(Err(refusal))) => error(&refusal.message),
         (None, Some(Ok(RepositoryInfo { set_up: Some(set_up), .. }))) if !state.skips_set_up => {
@@ -208,7 +216,8 @@ fn remark(
                 None => info(SET_UP_UNSEEN),
             }
         }
-        (None, _) if draft.place == Place::Sandbox => info(IN_SANDBOX),
+        (None, _) if is_sandboxed => info(IN_SANDBOX),
+        (None, _) if !state.chosen_runners(stores).is_empty() => info(ON_RUNNER),
         (None, _) => None,
     }
 }

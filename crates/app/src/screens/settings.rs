@@ -5,6 +5,7 @@ mod import;
 mod notifications;
 mod retention;
 mod rules;
+mod runners;
 mod storage;
 
 use autopilot_model::screens::settings::{Message, Section, SettingsScreen, sections};
@@ -16,11 +17,15 @@ use crate::widgets::{Button, spacer};
 use import::ImportSection;
 use storage::StorageSection;
 
-pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<'a, Message> {
+pub(super) fn view<'a>(
+    screen: &'a SettingsScreen,
+    cx: ViewContext<'a>,
+) -> Page<'a, autopilot_model::Message> {
     let tab = |section| {
         let label = match section {
             Section::Rules => "Rules",
             Section::History => "History",
+            Section::Runners => "Runners",
             Section::Notifications => "Devices",
             Section::Account => "Account",
         };
@@ -28,18 +33,19 @@ pub(super) fn view<'a>(screen: &'a SettingsScreen, cx: ViewContext<'a>) -> Page<
         button.view(cx.look).label(format!("{label} tab"))
     };
     let body = match screen.section {
-        Section::Rules => rules::view(screen, cx),
-        Section::Account => account::view(cx),
-        Section::History => history(screen, cx),
-        Section::Notifications => notifications::view(&screen.notifications, cx),
+        Section::Rules => rules::view(screen, cx).map(Into::into),
+        Section::Account => account::view(cx).map(Into::into),
+        Section::History => history(screen, cx).map(Into::into),
+        Section::Runners => runners::view(&screen.runners, cx),
+        Section::Notifications => notifications::view(&screen.notifications, cx).map(Into::into),
     };
     Page::new("Settings")
         .controls([spacer()])
         .controls(sections(&cx.model.stores).map(tab))
         .child(body)
-        .floating(
-            screen.storage.proposal.map(|proposal| retention::question(proposal, cx).map(Message::Storage)),
-        )
+        .floating(screen.storage.proposal.map(|proposal| {
+            retention::question(proposal, cx).map(|message| Message::Storage(message).into())
+        }))
 }
 
 /// The files that an import could not read may be many, so each is a row of its own.

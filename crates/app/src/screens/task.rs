@@ -19,7 +19,7 @@ use crate::theme::{size, space};
 use crate::view::{Element, NARROWEST_DETAILS, NARROWEST_SCREEN, ViewContext};
 use crate::views::page::{Navigation, Page};
 use crate::views::task_state::TaskState;
-use crate::views::{conversation, panes};
+use crate::views::{conversation, identity, panes};
 use crate::widgets::{Button, empty_state, notice, page_row, spacer};
 use details::Details;
 
@@ -107,6 +107,11 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
         .gap(space::S)
         .child(phase.mark(theme))
         .child(text(phase.describe(), theme.metadata().color(phase.color(theme))).role(Role::Status))
+        .children(
+            identity::of_task(task, theme)
+                .into_iter()
+                .flat_map(|mark| [mark, text("·", theme.metadata()).decorative()]),
+        )
         .child(text(plain(&facts), theme.metadata()).ellipsis().grow());
     row()
         .key("summary")

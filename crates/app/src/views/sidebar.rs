@@ -36,7 +36,7 @@ pub(crate) fn view(cx: ViewContext<'_>) -> Element<'_> {
     let is_operator = cx.model.stores.is_operator();
     let screens = column()
         .padding(Edges::xy(space::S, space::XS))
-        .children(cx.model.stores.can_use(Capability::Machine).then(|| new_task_link(cx)))
+        .children(cx.model.stores.can_start_tasks().then(|| new_task_link(cx)))
         .child(search_link(cx))
         .children([inbox_link(cx), link(Icon::Timeline, "Timeline", ScreenKind::Timeline, cx), cost_link(cx)])
         .children(is_operator.then(|| link(Icon::FolderTree, "Explore", ScreenKind::Start, cx)))
@@ -156,7 +156,7 @@ fn rooms_heading(cx: ViewContext<'_>) -> Element<'static> {
         Some(error) => Some(error_notice(&error.message, theme.metadata(), theme)),
         None if has_own_rooms || name_field.is_some() => None,
         None if !model.stores.backends.hub_has(Capability::Machine) => Some(text(
-            "None yet. To publish a repository from your computer, see Account in Settings.",
+            "None yet. In Settings, pair a runner, or publish a repository from your computer.",
             theme.metadata(),
         )),
         None => Some(text("A room is where your agents report. None yet.", theme.metadata())),

@@ -3,6 +3,7 @@
 use autopilot_app::samples::SampleHub;
 use autopilot_model::Launch;
 use autopilot_protocol::client::{Reply, TaskReply, TaskRequest};
+use autopilot_protocol::ids::BackendId;
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::session::Program;
 use autopilot_protocol::task::{AgentChoice, RepositoryInfo, TaskOrder, Workplace};
@@ -26,8 +27,9 @@ impl Workspace {
 
     /// Each order that was sent, with its idempotency key.
     fn orders(&mut self) -> Vec<(TaskOrder, String)> {
-        let order =
-            |request| if let TaskRequest::Start { order, key } = request { Some((order, key)) } else { None };
+        let order = |request| {
+            if let TaskRequest::Start { order, key, .. } = request { Some((*order, key)) } else { None }
+        };
         self.task_requests().into_iter().filter_map(order).collect()
     }
 }
@@ -52,7 +54,11 @@ fn a_key_a_prompt_and_enter_start_a_task_in_the_repository_on_screen_and_lead_to
     assert_eq!(Vec::from_iter(workspace.orders().into_iter().map(|(order, _)| order)), [order]);
 
     let task = workspace.hub.start("Add a coupon", "claude");
-    workspace.reply(TaskReply::Start("Add a coupon".to_owned(), Ok(vec![workspace.hub.tasks[task].clone()])));
+    workspace.reply(TaskReply::Start(
+        BackendId::Local,
+        "Add a coupon".to_owned(),
+        Ok(vec![workspace.hub.tasks[task].clone()]),
+    ));
     assert_eq!(workspace.title(), "Add a coupon");
     workspace.begin_new_task();
     assert_eq!(workspace.app.ui.field_state().unwrap().value, "");
@@ -91,12 +97,12 @@ fn a_failure_keeps_the_prompt_and_a_second_try_cannot_start_it_twice() {
     workspace.app.type_text("Add a coupon");
     workspace.app.press(Key::Enter);
     let first = workspace.orders();
-    workspace.reply(TaskReply::Start("Add a coupon".to_owned(), Err(hub_unreachable())));
+    workspace.reply(TaskReply::Start(BackendId::Local, "Add a coupon".to_owned(), Err(hub_unreachable())));
     assert!(workspace.app.shows("Cannot reach the hub."));
     workspace.app.press(Key::Enter);
     assert_eq!(workspace.orders(), first);
 
-    workspace.reply(TaskReply::Start("Add a coupon".to_owned(), Err(hub_unreachable())));
+    workspace.reply(TaskReply::Start(BackendId::Local, "Add a coupon".to_owned(), Err(hub_unreachable())));
     workspace.app.type_text("!");
     workspace.app.press(Key::Enter);
     assert_ne!(workspace.orders()[0].1, first[0].1);
@@ -140,6 +146,6 @@ fn a_prompt_that_fails_after_another_has_taken_its_place_comes_back_beside_that(
     workspace.begin_new_task();
     workspace.app.shortcut('a');
     workspace.app.type_text("Second");
-    workspace.reply(TaskReply::Start("First".to_owned(), Err(hub_unreachable())));
+    workspace.reply(TaskReply::Start(BackendId::Local, "First".to_owned(), Err(hub_unreachable())));
     assert_eq!(workspace.app.ui.field_state().unwrap().value, "First\nSecond");
 }

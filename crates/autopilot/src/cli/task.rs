@@ -152,7 +152,7 @@ pub(crate) struct NewTask {
     /// What the agent is to do
     #[arg(allow_hyphen_values = true)]
     pub prompt: String,
-    /// A folder of the repository, on the hub's machine
+    /// A folder of the repository, on the hub's machine. For a runner, the repository's name will do
     #[arg(long, value_name = "PATH", default_value = ".")]
     pub repo: PathBuf,
     /// The agent program. Give several for sibling tasks [default: the first that is installed]
@@ -173,10 +173,10 @@ pub(crate) struct NewTask {
     /// Leave out the set-up in the repository's .autopilot.toml
     #[arg(long)]
     pub skip_setup: bool,
-    /// Where the agent runs: local, sandbox, or a wrapper of settings.json
+    /// Where the agent runs: local, sandbox, a wrapper of settings.json, a runner, or any for the least busy runner
     #[arg(long, value_name = "PLACE", default_value = "local")]
     pub on: String,
-    /// Start the agent in its loosest mode. Only with --on sandbox
+    /// Start the agent in its loosest mode. Only in a sandbox
     #[arg(long)]
     pub ask_less: bool,
     /// Return once its turn has ended, or the task needs you

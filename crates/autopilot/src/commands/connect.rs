@@ -3,14 +3,14 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use autopilot_connector::acp::{self, AgentConfig};
 use autopilot_connector::{
-    CheckoutConfig, CheckoutService, CommandLine, Enclosure, Owner, PermissionCeiling, Surroundings, Tunnel,
-    TunnelEvent,
+    CheckoutConfig, CheckoutService, CommandLine, Enclosure, Owner, Surroundings, Tunnel, TunnelEvent,
 };
 use autopilot_git::{BaseChoice, Checkout};
 use autopilot_hub::data_dir::DataDir;
+use autopilot_protocol::permission_ceiling::PermissionCeiling;
 
 use crate::backend::path_variable;
-use crate::cli::{ConnectOptions, LoosestMode};
+use crate::cli::ConnectOptions;
 use crate::output;
 use crate::signals::interrupted;
 
@@ -21,11 +21,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
     ensure!(folder.is_dir(), "there is no folder at {folder:?}");
     let command = CommandLine::new(command);
     command.find().await.map_err(|remedy| anyhow!(remedy))?;
-    let ceiling = match loosest_mode {
-        LoosestMode::Ask => PermissionCeiling::Ask,
-        LoosestMode::Edits => PermissionCeiling::Edits,
-        LoosestMode::Any => PermissionCeiling::Any,
-    };
+    let ceiling = PermissionCeiling::from(loosest_mode);
     // A folder that is in no repository has no changes to show.
     if let Ok(checkout) = Checkout::open(&folder).await {
         let owner = Owner::Connector(ceiling.checkout_access());

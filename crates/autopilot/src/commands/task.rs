@@ -3,11 +3,17 @@
 mod print;
 mod review;
 
+use std::path::Path;
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
+use autopilot_hub::name_of_repository;
 use autopilot_net::{Client, Kind, new_idempotency_key};
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::session::Link;
 use autopilot_protocol::task::{
-    AgentChoice, Discard, Progress, Scope, Task, TaskFilter, TaskMessage, TaskOrder, Workplace,
+    AgentChoice, Discard, Place, Progress, RepositoryName, Scope, Task, TaskFilter, TaskMessage, TaskOrder,
+    Workplace,
 };
 use serde_json::json;
 
@@ -16,6 +22,7 @@ use crate::output;
 
 /// How many of the tasks that a reference could mean are named.
 const CANDIDATE_LIMIT: usize = 5;
+const RUNNER_POLL: Duration = Duration::from_secs(1);
 
 pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
     let client = &match command {
@@ -74,17 +81,16 @@ pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
 }
 
 async fn start(client: &Client, new: NewTask) -> Result<()> {
-    let folder = std::path::absolute(&new.repo).context("cannot tell the current folder")?;
+    let place = Place::from(new.on);
+    let RepositoryName { name: repository, first_commit } = repository(client, &new.repo, &place).await?;
     let order = TaskOrder {
         prompt: new.prompt,
-        repository: folder
-            .to_str()
-            .with_context(|| format!("{folder:?} is not UTF-8. Rename the folder"))?
-            .to_owned(),
+        repository,
+        first_commit,
         agents: new.agent.into_iter().map(|agent| AgentChoice { agent, model: None }).collect(),
         model: new.model,
         workplace: if new.here { Workplace::Here } else { Workplace::Worktree },
-        place: new.on.into(),
+        place,
         asks_less: new.ask_less,
         base: new.from,
         branch: new.branch,
@@ -108,6 +114,21 @@ async fn start(client: &Client, new: NewTask) -> Result<()> {
         }
     }
     outcomes.into_iter().collect()
+}
+
+/// The folder's whole path, or for a runner whatever names the repository there.
+async fn repository(client: &Client, given: &Path, place: &Place) -> Result<RepositoryName> {
+    let text = |path: &Path| {
+        path.to_str().map(str::to_owned).with_context(|| format!("{path:?} is not UTF-8. Rename the folder"))
+    };
+    let folder = std::path::absolute(given).context("cannot tell the current folder")?;
+    let name = match place {
+        Place::Local | Place::Sandbox => text(&folder)?,
+        _ if !folder.is_dir() => text(given)?,
+        _ if client.about().await?.capabilities.contains(&Capability::Machine) => text(&folder)?,
+        _ => return Ok(name_of_repository(&text(&folder)?).await?),
+    };
+    Ok(RepositoryName { name, first_commit: None })
 }
 
 async fn list(client: &Client, scope: Scope) -> Result<Vec<Task>> {
@@ -147,10 +168,20 @@ async fn find(client: &Client, reference: &str) -> Result<Task> {
 }
 
 async fn settled(client: &Client, task: &Task) -> Result<Progress> {
+    let mut is_away = false;
     loop {
-        match client.wait_for_task(&task.id).await? {
-            Progress::Busy => {}
-            progress => return Ok(progress),
+        match (client.wait_for_task(&task.id).await, &task.runner) {
+            (Ok(Progress::Busy), _) => is_away = false,
+            (Err(autopilot_net::Error::Refused { status: 424, .. }), Some(runner)) => {
+                if !std::mem::replace(&mut is_away, true) {
+                    output::note(format_args!(
+                        "autopilot: waiting for the runner {} to come back.",
+                        runner.name
+                    ));
+                }
+                tokio::time::sleep(RUNNER_POLL).await;
+            }
+            (outcome, _) => return Ok(outcome?),
         }
     }
 }

@@ -29,7 +29,7 @@ enum Least {
 }
 
 /// Every route of the native hub. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 128] = [
+const ROUTES: [(&str, Least); 137] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
@@ -123,6 +123,15 @@ const ROUTES: [(&str, Least); 128] = [
     ("GET /api/rooms/{id}/timeline", Least::Viewer),
     ("POST /api/rooms/{id}/tool-calls", Least::Agent),
     ("GET /api/rooms/{id}/ws", Least::Viewer),
+    ("GET /api/rooms/{id}/models", Least::Operator),
+    ("GET /api/rooms/{id}/publisher/ws", Least::Operator),
+    ("GET /api/rooms/{id}/repository", Least::Operator),
+    ("POST /api/pairings", Least::Anyone),
+    ("POST /api/pairings/{id}/challenges", Least::Anyone),
+    ("PUT /api/pairings/{id}/rooms/{room}", Least::Anyone),
+    ("GET /api/runners", Least::Host),
+    ("POST /api/runners/codes", Least::Host),
+    ("DELETE /api/runners/{id}", Least::Host),
     ("GET /api/rules", Least::Host),
     ("PATCH /api/rules", Least::Host),
     ("POST /api/rules/preview", Least::Host),
@@ -161,18 +170,17 @@ const ROUTES: [(&str, Least); 128] = [
 ];
 
 /// The routes that only the team hub has.
-const TEAM_ROUTES: [(&str, Least); 5] = [
+const TEAM_ROUTES: [(&str, Least); 4] = [
     ("GET /api/auth/github", Least::Anyone),
     ("GET /api/auth/github/callback", Least::Anyone),
     ("GET /api/meter", Least::Host),
     ("PUT /api/rooms/{id}/publisher", Least::Operator),
-    ("GET /api/rooms/{id}/publisher/ws", Least::Operator),
 ];
 
 /// Whether a route is of a capability that the team hub lacks.
 fn needs_machine(route: &str) -> bool {
     let groups = "backup connections fonts import local publications rules storage";
-    ["POST /api/tasks", "POST /api/repository/editor"].contains(&route)
+    route == "POST /api/repository/editor"
         || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
 }
 
@@ -312,7 +320,7 @@ fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else(kind: Kind) {
                 _ if *most == Least::Anyone => Some(401),
                 _ if is_lacking => Some(404),
                 _ if *most < least => Some(403),
-                // The room is the team hub's own, so nobody can publish to it.
+                // The room is the hub's own, so nobody can publish to it.
                 _ if route.ends_with("/publisher") || (route.ends_with("/publisher/ws") && *is_own) => {
                     Some(409)
                 }

@@ -39,6 +39,7 @@ mod review;
 mod rooms;
 mod rooms_worker;
 mod rules;
+mod runners;
 mod scripted;
 mod soak;
 mod steering;

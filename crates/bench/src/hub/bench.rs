@@ -26,6 +26,7 @@ impl Bench {
             data_dir: home.clone(),
             listen: Listen { port: Some(0), ..Listen::default() },
             public_url: None,
+            runner: None,
             event_rate: 0,
             explorer: Explorer::new(GitHub::from_environment(), None),
             web: WebClient::Missing(String::new()),

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::permission_ceiling::PermissionCeiling;
+use autopilot_protocol::permission_ceiling::PermissionCeiling;
+
 use crate::process::{CommandLine, Surroundings};
 
 #[derive(Clone, Debug)]

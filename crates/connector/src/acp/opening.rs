@@ -4,6 +4,7 @@ use autopilot_agents::acp::{Decoder, sign_in_remedy};
 use autopilot_agents::schema::{InitializeResponse, RpcError, method};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::Verdict;
+use autopilot_protocol::permission_ceiling::{asking_mode, loosest_mode};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::json;
@@ -13,7 +14,6 @@ use super::handshake::{self, History, Opened};
 use super::models::{find_model, not_offered};
 use super::rpc::Connection;
 use super::sign_in::{Answer, SignIn};
-use crate::permission_ceiling::{asking_mode, loosest_mode};
 use crate::tunnel::HubChannel;
 
 const NO_LOOSER_MODE: &str = "This agent names no mode that asks less, so it asks as usual.";

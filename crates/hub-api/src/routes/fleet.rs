@@ -5,14 +5,15 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::fleet::{Spending, StopResult, When};
-use autopilot_protocol::room::{Invalid, Page};
+use autopilot_protocol::room::{Invalid, Page, Room};
 use axum::Json;
 use axum::extract::{Path, State};
+use futures::future::try_join_all;
 
 use crate::error::Reply;
 use crate::extract::Parameters;
 use crate::hosts::{Api, RoomHost, Store};
-use crate::queries;
+use crate::{queries, relay};
 
 pub(super) async fn snapshot(
     State(hub): State<Api<impl RoomHost>>,
@@ -64,12 +65,19 @@ pub(super) async fn stop_all(
     caller: Caller,
 ) -> Reply<Vec<StopResult>> {
     caller.require(Role::Operator)?;
-    let stop_results = hub.store().write(move |tx| {
-        let mut stop_results = Vec::new();
-        for room in rooms::visible(tx.db, &caller)? {
-            stop_results.extend(steering::stop_all(tx, room, Timestamp::now())?);
+    let reader = caller.clone();
+    let own = hub.store().write(move |tx| {
+        let (mut stop_results, mut copies) = (Vec::new(), Vec::new());
+        for room in rooms::visible(tx.db, &reader)? {
+            match rooms::bare(tx.db, room)? {
+                Room { publisher: Some(_), id, .. } => copies.push(id),
+                _ => stop_results.extend(steering::stop_all(tx, room, Timestamp::now())?),
+            }
         }
-        Ok(stop_results)
+        Ok((stop_results, copies))
     });
-    Ok(Json(stop_results.await?))
+    let (mut stop_results, copies) = own.await?;
+    let relayed = copies.into_iter().map(|id| relay::stop_all(&*hub, caller.clone(), id));
+    stop_results.extend(try_join_all(relayed).await?.into_iter().flatten());
+    Ok(Json(stop_results))
 }

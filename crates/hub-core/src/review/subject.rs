@@ -21,6 +21,8 @@ pub struct Subject {
     pub program: Option<String>,
     pub place: Place,
     pub is_archived: bool,
+    /// Whether another hub publishes it, and so is the one to follow its files.
+    pub is_copy: bool,
     /// Whether what happens in its checkout is still the task's business. Once an agent has ended in a checkout
     /// that is not its own, later changes there are someone else's.
     pub is_followed: bool,
@@ -39,6 +41,7 @@ pub fn subject(db: &dyn Database, task: TaskNumber) -> Result<Subject> {
         program: row.program,
         place: row.placement.place,
         is_archived: row.archived_at.is_some(),
+        is_copy: row.published.is_some(),
         is_followed: tables::reviews::is_followed(db, task)?,
         turn_count: tables::turns::count(db, task)?,
     })

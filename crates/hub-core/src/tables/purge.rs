@@ -88,7 +88,7 @@ const PARTS: [Part; 11] = [
 
 /// Takes the room from its owner, and from all that could still write to it or read it.
 pub(crate) fn abandon_room(db: &dyn Database, room: RoomNumber) -> Result<()> {
-    for table in ["tunnels", "terminals", "approvals", "touches", "queue"] {
+    for table in ["tunnels", "terminals", "approvals", "touches", "queue", "held_asks"] {
         db.execute(&format!("DELETE FROM {table} WHERE room = ?1"), params![room])?;
     }
     db.execute(

@@ -3,6 +3,7 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::room::Room;
+use autopilot_protocol::task::TaskId;
 
 use crate::caller::Caller;
 use crate::error::{Error, Result};
@@ -71,7 +72,31 @@ pub(crate) fn advance(db: &dyn Database, room: RoomNumber, counts_as_message: bo
         "UPDATE rooms SET last_seq = last_seq + 1, message_count = message_count + ?2 WHERE number = ?1",
         params![room, counts_as_message],
     )?;
-    db.one("SELECT id, last_seq FROM rooms WHERE number = ?1", params![room])
+    // Only its publisher numbers a copy's records.
+    db.optional("SELECT id, last_seq FROM rooms WHERE number = ?1 AND publisher IS NULL", params![room])?
+        .ok_or(Error::READ_ONLY)
+}
+
+/// Whoever owns it.
+pub(crate) fn by_id(db: &dyn Database, id: &str) -> Result<Option<RoomNumber>> {
+    db.optional("SELECT number FROM rooms WHERE id = ?1", params![id])
+}
+
+/// The rooms that other hubs publish, each with its id.
+pub fn copies(db: &dyn Database) -> Result<Vec<(RoomNumber, String)>> {
+    db.all("SELECT number, id FROM rooms WHERE publisher IS NOT NULL AND owner != ?1", params![Owner::NOBODY])
+}
+
+/// The id of the task's room, if that is one of those.
+pub fn copy_of_task(db: &dyn Database, task: &TaskId) -> Result<Option<String>> {
+    db.optional(
+        "SELECT rooms.id FROM tasks CROSS JOIN rooms ON rooms.number = room WHERE tasks.id = ?1 AND publisher IS NOT NULL",
+        params![task.as_str()],
+    )
+}
+
+pub(crate) fn is_copy(db: &dyn Database, room: RoomNumber) -> Result<bool> {
+    db.exists("SELECT 1 FROM rooms WHERE number = ?1 AND publisher IS NOT NULL", params![room])
 }
 
 pub(crate) fn by_idempotency_key(db: &dyn Database, owner: Owner, key: &str) -> Result<Option<RoomNumber>> {

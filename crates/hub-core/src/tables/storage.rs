@@ -29,13 +29,13 @@ pub(crate) fn counts(db: &dyn Database, owner: Owner) -> Result<Storage> {
     })
 }
 
-/// The tasks with no worktree or archived work, none of whose agents has been live since `cutoff`.
+/// The hub's own tasks with no worktree or archived work, none of whose agents has been live since `cutoff`.
 pub(crate) fn tasks_over_by(db: &dyn Database, owner: Owner, cutoff: Timestamp) -> Result<Vec<TaskId>> {
     let sql = format!(
         "SELECT id FROM tasks
          WHERE number IN (SELECT task FROM task_agents INDEXED BY live_agents WHERE live_until < ?2) AND {OWN}
            AND NOT EXISTS (SELECT 1 FROM task_agents WHERE task = number AND live_until >= ?2)
-           AND NOT EXISTS (SELECT 1 FROM worktrees WHERE task = number)"
+           AND published IS NULL AND NOT EXISTS (SELECT 1 FROM worktrees WHERE task = number)"
     );
     Ok(db.all::<String>(&sql, params![owner, cutoff])?.into_iter().map(TaskId::new).collect())
 }

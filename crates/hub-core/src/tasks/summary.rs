@@ -48,9 +48,13 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         None => attention_of(db, &row.agent, &state, now)?,
     };
     if let Some(task) = row.published {
-        let is_away = tables::rooms::get(db, row.agent.room)?.publisher.is_none_or(|own| !own.is_connected);
+        let publisher = tables::rooms::get(db, row.agent.room)?.publisher.unwrap_or_default();
+        let is_away = !publisher.is_connected;
         return Ok(Task {
-            link: task.link.map(|link| if is_away && link == Link::Live { Link::Lost } else { link }),
+            link: task.link.map(|link| {
+                if is_away && matches!(link, Link::Awaited | Link::Live) { Link::Lost } else { link }
+            }),
+            runner: publisher.runner.map(|runner| runner.identity),
             status: assess(&state, now).status,
             attention,
             last_seen: known(&state.last_seen).copied(),
@@ -79,6 +83,7 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
         link: session.map(|session| session.link),
         worktree: worktree.map(|own| Worktree { base: own.layout.base, port: own.port }),
         place: Some(row.placement.place).filter(|place| !place.is_local()),
+        runner: None,
         sibling_group: row.sibling_group,
         archived_at: row.archived_at,
         room_id: row.room_id,

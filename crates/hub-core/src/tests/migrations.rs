@@ -57,7 +57,8 @@ fn migrate_again_after(hub: &Hub, sql: &str) {
     let undo_9 = "ALTER TABLE keys DROP COLUMN device; ALTER TABLE keys DROP COLUMN used_at";
     let undo_10 = "DROP TABLE push_shown; DROP TABLE push_devices";
     let undo_11 = "ALTER TABLE rooms DROP COLUMN publisher";
-    for sql in [undo_11, undo_10, undo_9, undo_8, spending, undo, sql] {
+    let undo_13 = "DROP TABLE held_asks; DROP TABLE runner_orders; DROP TABLE runner_rooms; DROP TABLE runners; DROP TABLE runner_codes";
+    for sql in [undo_13, undo_11, undo_10, undo_9, undo_8, spending, undo, sql] {
         hub.db.execute_script(sql).unwrap();
     }
     hub.db.set_schema_version(4).unwrap();

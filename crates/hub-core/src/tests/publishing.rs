@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 
 use super::fixture::{BEGAN, FINISHED, Hub, prompt};
 use crate::publishing::{Outbox, end_of};
-use crate::rooms::NewRoom;
 use crate::tunnels::{Launch, Tunnel};
-use crate::{Result, RoomNumber, archive, mirror, rooms, tasks};
+use crate::{Result, RoomNumber, archive, mirror, publishers, tasks};
 
 struct Copy {
     hub: Hub,
@@ -19,17 +18,16 @@ struct Copy {
 impl Copy {
     fn of(original: &Hub, room: RoomNumber) -> Self {
         let hub = Hub::new();
-        let new =
-            NewRoom { owner: hub.operator.owner, name: "room", idempotency_key: None, repository: None };
-        let publisher = Publisher {
-            member: None,
-            permissions: Permissions::default(),
-            is_connected: true,
-            undelivered: None,
-        };
         let room = hub.write(|tx, now| {
-            let room = rooms::insert_as(tx, &original.summary(room).id, &new, now)?;
-            mirror::set_publisher(tx, room, &publisher, now).map(|()| room)
+            let room = publishers::claim_room(
+                tx,
+                &original.summary(room).id,
+                hub.operator.owner,
+                "room",
+                &Publisher::default(),
+                now,
+            )?;
+            publishers::note_arrival(tx, room, Permissions::default(), now).map(|_| room)
         });
         Self { hub, room }
     }

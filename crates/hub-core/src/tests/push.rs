@@ -159,7 +159,7 @@ fn nothing_goes_to_another_owner_a_revoked_key_or_a_device_that_came_later() {
     let revoked = subscribe(&hub, KeyScope::SameOwner);
     report(&hub, room, "c", "awaiting_approval");
     subscribe(&hub, KeyScope::SameOwner);
-    hub.write(|tx, _| keys::revoke(tx, &hub.operator, &revoked.key_id));
+    hub.write(|tx, now| keys::revoke(tx, &hub.operator, &revoked.key_id, now));
     pass(&hub, 80);
     assert_eq!(sent(&hub, room), NOTHING);
 

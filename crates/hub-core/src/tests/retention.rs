@@ -82,6 +82,6 @@ fn a_link_cannot_be_claimed_once_its_time_is_up() {
     let claim = hub.write(|tx, _| keys::claim(tx, &link.secret, "", claim_by.shifted(-1)));
     let key = SecretHash::of(&claim.api_key);
     assert_eq!(keys::authenticate(&hub.db, key).unwrap().role, Role::Viewer);
-    hub.write(|tx, _| keys::revoke(tx, &hub.operator, &link.id));
+    hub.write(|tx, now| keys::revoke(tx, &hub.operator, &link.id, now));
     assert_eq!(keys::authenticate(&hub.db, key).err(), Some(Error::InvalidKey));
 }

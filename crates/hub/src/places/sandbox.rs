@@ -67,7 +67,7 @@ fn around(data_dir: &DataDir, layout: &WorktreeLayout, setting: Option<&AgentSet
         |path: &PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| home.join(rest));
     let places = Places::of(layout);
 
-    let mut hidden = vec![home.clone(), data_dir.path().to_owned(), env::temp_dir()];
+    let mut hidden = vec![home.clone(), data_dir.root().to_owned(), env::temp_dir()];
     hidden.extend(SHARED_FOLDERS.map(PathBuf::from).into_iter().chain(in_home(CREDENTIALS)));
     hidden.extend(env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from));
     hidden.extend(places.files.ancestors().nth(2).map(Path::to_owned));

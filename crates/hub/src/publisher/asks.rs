@@ -1,11 +1,11 @@
-//! Decides on what a team hub asks, and has this hub's own routes answer it.
+//! Decides on what the far hub asks, and has this hub's own routes answer it.
 //!
-//! The team hub is believed only as to who is asking. Whoever that is reaches this one room, by the routes that
-//! [`Need`] lists, and never the machine.
+//! The far hub is believed only as to who is asking. Whoever that is reaches this one room, by the routes that
+//! [`Need`] lists, and never the rest of the machine.
 
 use autopilot_hub_api::error::HttpError;
 use autopilot_hub_core::{Caller, Error, Result};
-use autopilot_protocol::publish::{Answer, Ask, Need, Publisher};
+use autopilot_protocol::publish::{Answer, Ask, Need, Permissions, Publisher};
 use autopilot_protocol::room::{BODY_LIMIT, Invalid};
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -15,14 +15,12 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tower::ServiceExt;
 
-use crate::data_dir::SavedPublication;
-
-const NOT_OFFERED: &str = "A room's publisher takes no such request from a team hub.";
+const NOT_OFFERED: &str = "A room's publisher takes no such request from another hub.";
 const BUSY: &str = "The room's publisher is busy with other requests. Try again.";
-const TOO_LARGE: &str = "The answer is larger than 12 MiB, which is the limit through a team hub.";
+const TOO_LARGE: &str = "The answer is larger than 12 MiB, which is the limit through another hub.";
 
 #[derive(Clone)]
-pub(super) struct Answerer {
+pub(crate) struct Answerer {
     router: Router,
     /// The hub's operator, kept to the room.
     caller: Caller,
@@ -30,13 +28,12 @@ pub(super) struct Answerer {
 }
 
 impl Answerer {
-    pub(super) fn new(router: Router, operator: &Caller, publication: &SavedPublication) -> Self {
-        let SavedPublication { room_id, member, permissions, .. } = publication.clone();
-        Self {
-            router,
-            caller: Caller { only_room: Some(room_id), ..operator.clone() },
-            publisher: Publisher { member, permissions, is_connected: true, undelivered: None },
-        }
+    pub(crate) fn new(router: Router, operator: &Caller, room_id: String, publisher: Publisher) -> Self {
+        Self { router, caller: Caller { only_room: Some(room_id), ..operator.clone() }, publisher }
+    }
+
+    pub(super) fn permissions(&self) -> Permissions {
+        self.publisher.permissions
     }
 
     pub(super) fn caller(&self) -> &Caller {

@@ -1,57 +1,38 @@
-//! One socket to the team hub, for one room.
+//! One socket to the hub that has a copy, for one room.
 
 use std::convert::Infallible;
 use std::time::Duration;
 
 use autopilot_hub_core::publishing::Outbox;
-use autopilot_hub_core::{Change, Error, rooms};
-use autopilot_net::Client;
+use autopilot_hub_core::{Change, Error, RoomNumber, rooms};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::publish::{Answer, Ask, Down, Need, PublicationState, Up, VERSION, can_wait};
+use autopilot_protocol::publish::{Answer, Ask, Down, Need, Up, VERSION, can_wait};
 use autopilot_protocol::room::PING;
 use futures::{SinkExt, StreamExt};
+use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
 use super::asks::{self, Answerer};
-use crate::data_dir::SavedPublication;
 use crate::state::AppState;
 
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const SILENCE_LIMIT: Duration = Duration::from_secs(35);
 /// For one frame, which may be of many megabytes.
 const SEND_LIMIT: Duration = Duration::from_secs(300);
-/// A streaming reply makes many records, and each batch is a message that the team hub pays for.
+/// A streaming reply makes many records, and each batch is a message that a team hub pays for.
 const BATCH_GAP: Duration = Duration::from_millis(100);
 /// Further asks are refused. Those that any reader may make are counted apart, so that they hold up no stop.
 const CONCURRENT_ASKS: usize = 32;
-const KEY_REFUSED: &str = "The team hub no longer takes this computer's key. Its page has a new command, under Settings and Account.";
-const COPY_DELETED: &str = "The room was deleted on the team hub. Run autopilot publish to publish it again.";
 
 /// Why a link is over.
-pub(super) enum Ending {
+pub(crate) enum Ending {
     /// It is worth trying again.
     Lost(String),
     Refused(String),
     RoomDeleted,
-}
-
-/// A proxy, or a network that wants a sign-in, can answer 404 too.
-pub(super) fn is_room_gone(error: &autopilot_net::Error) -> bool {
-    error.is_not_found() && error.to_string() == Error::NotFound("room").to_string()
-}
-
-impl From<autopilot_net::Error> for Ending {
-    fn from(error: autopilot_net::Error) -> Self {
-        match error {
-            autopilot_net::Error::Unauthorized => Self::Refused(KEY_REFUSED.to_owned()),
-            _ if is_room_gone(&error) => Self::Refused(COPY_DELETED.to_owned()),
-            autopilot_net::Error::Refused { status: 409, message } => Self::Refused(message),
-            _ => Self::Lost(error.to_string()),
-        }
-    }
 }
 
 impl From<Error> for Ending {
@@ -64,43 +45,53 @@ impl From<Error> for Ending {
     }
 }
 
-struct Link<'a> {
+struct Link<'a, OnLive> {
     hub: &'a AppState,
-    room_id: &'a str,
     answerer: &'a Answerer,
+    on_live: OnLive,
     socket: WebSocketStream,
+    changes: Receiver<Change>,
+    room: RoomNumber,
     heard_at: Instant,
     answers: JoinSet<Answer>,
     answers_to_readers: JoinSet<Answer>,
+    /// Each waits until what it tells of has been sent, so that whoever gets it finds that in the copy.
+    ready_answers: Vec<Answer>,
     /// `None` only while it is being read.
     outbox: Option<Outbox>,
+    has_caught_up: bool,
     may_have_news: bool,
     is_batch_unconfirmed: bool,
 }
 
-pub(super) async fn run(
+/// Publishes the room with this id over the socket that `connect` gives. It calls `on_live` once the copy is whole.
+pub(crate) async fn run(
     hub: &AppState,
-    publication: &SavedPublication,
+    room_id: &str,
     answerer: &Answerer,
+    connect: impl Future<Output = Result<WebSocketStream, Ending>>,
+    on_live: impl FnMut(),
 ) -> Result<Infallible, Ending> {
-    let room_id = &publication.room_id;
-    let mut changes = hub.store.subscribe();
-    let (caller, id) = (answerer.caller().clone(), room_id.clone());
+    let changes = hub.store.subscribe();
+    let (caller, id) = (answerer.caller().clone(), room_id.to_owned());
     let room = hub.store.read(move |db| rooms::find(db, &caller, &id)).await?;
-    let socket = connect(&hub.connections.client(&publication.connection)?, room_id).await?;
     let mut link = Link {
         hub,
-        room_id,
         answerer,
-        socket,
+        on_live,
+        socket: connect.await?,
+        changes,
+        room,
         heard_at: Instant::now(),
         answers: JoinSet::new(),
         answers_to_readers: JoinSet::new(),
+        ready_answers: Vec::new(),
         outbox: None,
+        has_caught_up: false,
         may_have_news: true,
         is_batch_unconfirmed: false,
     };
-    link.send(&Up::Hello { version: VERSION, permissions: publication.permissions }).await?;
+    link.send(&Up::Hello { version: VERSION, permissions: answerer.permissions() }).await?;
     let mut ping_at = Instant::now() + PING_INTERVAL;
     let mut batch_at = Instant::now();
     loop {
@@ -113,20 +104,19 @@ pub(super) async fn run(
                 Some(Down::Refused { cause }) => return Err(Ending::Refused(cause)),
                 None => {}
             },
-            change = changes.recv() => match change {
-                Ok(Change::RoomDeleted { room: deleted, .. }) if deleted == room => return Err(Ending::RoomDeleted),
+            change = link.changes.recv() => match change {
                 Err(RecvError::Closed) => return Err(Error::Stopped.into()),
-                change => link.may_have_news |= link.outbox.as_mut().is_some_and(|outbox| outbox.note(change.as_ref().ok())),
+                change => link.note(change.ok().as_ref())?,
             },
-            Some(Ok(answer)) = link.answers.join_next() => link.send(&Up::Answer(answer)).await?,
-            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send(&Up::Answer(answer)).await?,
+            Some(Ok(answer)) = link.answers.join_next() => link.send_after_news(answer).await?,
+            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send_after_news(answer).await?,
             () = sleep_until(batch_at), if is_batch_due => {
                 batch_at = Instant::now() + BATCH_GAP;
                 link.send_batch().await?;
             }
             () = sleep_until(ping_at) => {
                 if link.heard_at.elapsed() > SILENCE_LIMIT {
-                    return Err(Ending::Lost("The team hub stopped answering.".to_owned()));
+                    return Err(Ending::Lost("The other hub stopped answering.".to_owned()));
                 }
                 ping_at = Instant::now() + PING_INTERVAL;
                 link.send_text(PING.to_owned()).await?;
@@ -135,19 +125,11 @@ pub(super) async fn run(
     }
 }
 
-async fn connect(client: &Client, room_id: &str) -> Result<WebSocketStream, autopilot_net::Error> {
-    match client.relay_socket(&["rooms", room_id, "publisher", "ws"], &[]).await {
-        // A socket does not say why it was refused, so ask over HTTP.
-        Err(error) => Err(client.last_seq(room_id).await.err().unwrap_or(error)),
-        opened => opened,
-    }
-}
-
 fn closed() -> Ending {
-    Ending::Lost("The connection to the team hub closed.".to_owned())
+    Ending::Lost("The connection to the other hub closed.".to_owned())
 }
 
-impl Link<'_> {
+impl<OnLive: FnMut()> Link<'_, OnLive> {
     /// `None` for a pong, and for whatever else needs nothing done.
     fn read(
         &mut self,
@@ -183,11 +165,41 @@ impl Link<'_> {
         self.outbox = Some(outbox);
         if batch.is_empty() {
             self.may_have_news = false;
-            self.hub.publications.set_state(self.room_id, PublicationState::Live);
-            return Ok(());
+        } else {
+            self.is_batch_unconfirmed = true;
+            self.send(&Up::Batch(batch)).await?;
         }
-        self.is_batch_unconfirmed = true;
-        self.send(&Up::Batch(batch)).await
+        if !self.has_caught_up && !self.may_have_news {
+            self.has_caught_up = true;
+            (self.on_live)();
+        }
+        if self.outbox.as_ref().is_some_and(Outbox::is_drained) {
+            for answer in std::mem::take(&mut self.ready_answers) {
+                self.send(&Up::Answer(answer)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` stands for changes that were missed.
+    fn note(&mut self, change: Option<&Change>) -> Result<(), Ending> {
+        if matches!(change, Some(Change::RoomDeleted { room, .. }) if *room == self.room) {
+            return Err(Ending::RoomDeleted);
+        }
+        self.may_have_news |= self.outbox.as_mut().is_some_and(|outbox| outbox.note(change));
+        Ok(())
+    }
+
+    async fn send_after_news(&mut self, answer: Answer) -> Result<(), Ending> {
+        for _ in 0..self.changes.len() {
+            let change = self.changes.try_recv().ok();
+            self.note(change.as_ref())?;
+        }
+        if !self.may_have_news {
+            return self.send(&Up::Answer(answer)).await;
+        }
+        self.ready_answers.push(answer);
+        Ok(())
     }
 
     async fn send(&mut self, frame: &Up) -> Result<(), Ending> {

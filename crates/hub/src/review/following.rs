@@ -18,6 +18,9 @@ use super::link::Link;
 
 /// Returns once all that has happened to the task is stored. If nothing has, it runs no git.
 pub(crate) async fn settle(review: &TaskReview) -> Result<()> {
+    if review.task.is_copy {
+        return Ok(());
+    }
     take_due_checkpoint(review).await?;
     let _looking = review.tracker.looking.lock().await;
     let is_disturbed = review.tracker.disturbance.take();

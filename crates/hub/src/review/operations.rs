@@ -20,9 +20,6 @@ pub(crate) async fn start(review: &TaskReview, caller: Caller, order: OperationO
         return Err(Error::Conflict("The task is archived. Restore it first."));
     }
     let kind = order.kind();
-    if kind == OperationKind::PullRequest {
-        caller.require_host()?;
-    }
     let needed =
         if matches!(kind, OperationKind::Undo | OperationKind::Redo) { Access::Edit } else { Access::Run };
     review.link.clone()?.require(needed)?;

@@ -46,6 +46,7 @@ impl Peer {
         let upgrade = upgrade.map_err(|_| Error::NeedsUpgrade)?;
         Ok(upgrade
             .max_message_size(frame_limit)
+            .max_frame_size(frame_limit)
             .read_buffer_size(INCOMING_LIMIT)
             .on_upgrade(|socket| serve(Self(socket))))
     }

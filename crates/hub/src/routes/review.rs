@@ -6,13 +6,13 @@ use autopilot_hub_core::review::{self as stored, comments as stored_comments};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::checkout::{Find, OutputPlace, ReadPatch};
 use autopilot_protocol::review::{
-    Changes, CheckOffer, CheckOutput, Comment, DiffQuery, FileDiff, Matches, ObjectId, Operation, Review,
-    ReviewEdit, Span,
+    Changes, CheckOffer, CheckOutput, Comment, DiffQuery, FileDiff, Matches, ObjectId, Operation,
+    OperationOrder, Review, ReviewEdit, Span,
 };
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::task::TaskId;
 use axum::Json;
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::{FromRequestParts, Path, State};
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
@@ -47,8 +47,20 @@ pub(super) async fn get(review: TaskReview) -> Reply<Review> {
     Ok(Json(review.view().await?))
 }
 
-pub(super) async fn edit(review: TaskReview, caller: Caller, body: Body) -> Reply<Review> {
-    Ok(Json(to_the_end(apply(review, caller, body.parse()?)).await?))
+pub(super) async fn edit(
+    State(hub): State<AppState>,
+    review: TaskReview,
+    caller: Caller,
+    body: Body,
+) -> Reply<Review> {
+    let edit = body.parse()?;
+    // That uses this machine's GitHub account. A runner is there to, and nobody sits at it.
+    let opens_pull_request =
+        matches!(edit, ReviewEdit::Start { operation: OperationOrder::PullRequest { .. } });
+    if opens_pull_request && hub.offers.of_caller(&caller).is_none() {
+        caller.require_host()?;
+    }
+    Ok(Json(to_the_end(apply(review, caller, edit)).await?))
 }
 
 async fn apply(review: TaskReview, caller: Caller, edit: ReviewEdit) -> Result<Review> {

@@ -3,7 +3,7 @@
 use autopilot_domain::post::parse_room_name;
 use autopilot_hub_api::error::{Created, HttpResult, created};
 use autopilot_hub_api::extract::Body;
-use autopilot_hub_core::{Caller, rooms};
+use autopilot_hub_core::{Caller, Transaction, publishers, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::room::Room;
@@ -28,6 +28,10 @@ pub(super) async fn delete(
 ) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
     let store = hub.store.clone();
-    hub.eraser.erase(async move { store.write(move |tx| rooms::delete(tx, &caller, id)).await }).await?;
+    let delete = move |tx: &mut Transaction| {
+        publishers::require_no_runner(tx.db, rooms::find(tx.db, &caller, &id)?)?;
+        rooms::delete(tx, &caller, id)
+    };
+    hub.eraser.erase(async move { store.write(delete).await }).await?;
     Ok(StatusCode::NO_CONTENT)
 }

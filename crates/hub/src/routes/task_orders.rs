@@ -2,15 +2,20 @@
 
 use autopilot_hub_api::error::{Created, HttpResult, Reply, created};
 use autopilot_hub_api::extract::{Body, Parameters};
+use autopilot_hub_api::runner_orders;
 use autopilot_hub_api::task_messages::prompt;
-use autopilot_hub_core::Caller;
+use autopilot_hub_core::{Caller, Error, Result, runners};
 use autopilot_protocol::access::Role;
 use autopilot_protocol::menus::SettingChoice;
-use autopilot_protocol::task::{Confirmation, Discard, Removal, RepositoryInfo, Task, TaskId, TaskOrder};
+use autopilot_protocol::task::{
+    Confirmation, Discard, Place, Removal, RepositoryInfo, RepositoryName, Task, TaskId, TaskOrder,
+};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 
+use crate::places;
+use crate::repository_name::name_of_repository;
 use crate::state::AppState;
 use crate::tasks::to_the_end;
 
@@ -33,11 +38,45 @@ pub(super) async fn models(
 }
 
 pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Vec<Task>> {
-    caller.require_host()?;
-    let order: TaskOrder = body.parse()?;
+    let order = if let Some(room) = hub.offers.of_caller(&caller) {
+        room.admit(&caller, body.parse()?)?
+    } else {
+        caller.require_host()?;
+        let order: TaskOrder = body.parse()?;
+        if is_for_runner(&hub, &order.place).await? {
+            let key = body.into_idempotency_key();
+            return created(runner_orders::start(&*hub, caller, by_name(order).await?, key).await?);
+        }
+        order
+    };
     // The recipient is put in once there is one.
     let prompt = prompt("prompt", &order.prompt, &order.images, order.sender.as_deref(), "agent")?;
     created(to_the_end(hub.tasks.clone().start(caller, order, prompt, body.idempotency_key)).await?)
+}
+
+async fn is_for_runner(hub: &AppState, place: &Place) -> Result<bool> {
+    let Place::Named(name) = place else { return Ok(*place == Place::AnyRunner) };
+    let is_runner = hub
+        .store
+        .read(runners::all)
+        .await?
+        .iter()
+        .any(|runner| runner.identity.name.eq_ignore_ascii_case(name));
+    if is_runner && places::all(&hub.data_dir)?.contains(place) {
+        return Err(Error::Unusable(format!(
+            "Both a runner and a wrapper are named {name:?}. Rename the wrapper in settings.json."
+        )));
+    }
+    Ok(is_runner)
+}
+
+/// A folder of this machine means nothing on another.
+async fn by_name(order: TaskOrder) -> Result<TaskOrder> {
+    if !std::path::Path::new(&order.repository).is_absolute() {
+        return Ok(order);
+    }
+    let RepositoryName { name, first_commit } = name_of_repository(&order.repository).await?;
+    Ok(TaskOrder { repository: name, first_commit, ..order })
 }
 
 pub(super) async fn removal(

@@ -5,7 +5,7 @@ use std::path::Path;
 use autopilot_hub_api::hosts::AgentHost;
 use autopilot_hub_core::orders::{self, Order, OrderedTask};
 use autopilot_hub_core::tasks::{self, Placement, WorktreeLayout};
-use autopilot_hub_core::{Caller, Error, Result};
+use autopilot_hub_core::{Caller, Result};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Invalid, NewMessage};
 use autopilot_protocol::task::{
@@ -16,10 +16,9 @@ use super::Tasks;
 use crate::review::lifecycle;
 use crate::set_up::{self, SetUpFile};
 use crate::worktrees::{self, Plan, Source};
-use crate::{places, programs};
+use crate::{places, programs, repository_name};
 
 const AGENT_LIMIT: usize = 16;
-const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
 
 impl Tasks {
     pub(crate) async fn repository_info(&self, folder: &str) -> Result<RepositoryInfo> {
@@ -30,6 +29,7 @@ impl Tasks {
         }
         let set_up = self.set_up_info(&source).await?;
         Ok(RepositoryInfo {
+            name: repository_name::of(&source).await,
             branches,
             current_branch: source.checkout.branch,
             set_up,
@@ -129,7 +129,9 @@ impl Tasks {
     ) -> Result<Vec<OrderedTask>> {
         let plan = self.plan(order, source).await?;
         let mut tasks = Vec::new();
-        for AgentChoice { agent, model } in self.installed_agents(&order.agents, &order.place).await? {
+        let mut agents = programs::usable(&self.launcher.data_dir, &order.agents, &order.place).await?;
+        agents.truncate(order.agents.len().max(1));
+        for AgentChoice { agent, model } in agents {
             let mut task = OrderedTask {
                 program: agent,
                 model: None,
@@ -160,7 +162,7 @@ impl Tasks {
                 // Asking would run the agent outside its place. Its task checks the model as it starts.
                 task.model = Some(match order.place {
                     Place::Local => self.choose_model(&task.program, &model, Path::new(&task.folder)).await?,
-                    Place::Sandbox | Place::Named(_) => model,
+                    _ => model,
                 });
             }
             tasks.push(task);
@@ -197,33 +199,6 @@ impl Tasks {
             reserved_branches,
             is_sandboxed: order.place == Place::Sandbox,
         }))
-    }
-
-    /// Fails unless all are installed. No choice stands for the first installed program.
-    async fn installed_agents(&self, choices: &[AgentChoice], place: &Place) -> Result<Vec<AgentChoice>> {
-        let known = programs::all(&self.launcher.data_dir)?;
-        if choices.is_empty() {
-            for (name, command) in &known {
-                if command.find().await.is_ok() {
-                    return Ok(vec![AgentChoice { agent: name.clone(), model: None }]);
-                }
-            }
-            return Err(Error::Unavailable(NO_AGENT.to_owned()));
-        }
-        for AgentChoice { agent, .. } in choices {
-            let Some((_, command)) = known.iter().find(|(name, _)| name == agent) else {
-                let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
-                return Err(Error::Unusable(format!(
-                    "There is no agent named {agent:?}. Choose one of {}, or add it to settings.json.",
-                    names.join(", ")
-                )));
-            };
-            // A wrapper may have programs that this machine lacks.
-            if !matches!(place, Place::Named(_)) {
-                command.find().await.map_err(Error::Unavailable)?;
-            }
-        }
-        Ok(choices.to_vec())
     }
 }
 

@@ -38,11 +38,11 @@ pub(crate) struct Plan<'a> {
 /// The folder in which worktrees are made. It is never inside the data folder, which no rule opens to an agent.
 pub(crate) fn root(data_dir: &DataDir) -> std::result::Result<PathBuf, Error> {
     let home = directories::BaseDirs::new().map(|folders| folders.home_dir().to_owned());
-    let data_folder = data_dir.path().canonicalize().map_err(WorktreeError::from)?;
+    let data_folder = data_dir.root().canonicalize().map_err(WorktreeError::from)?;
     let root = match (data_dir.settings()?.worktree_folder, home) {
         (Some(chosen), Some(home)) => chosen.strip_prefix("~").map(|rest| home.join(rest)).unwrap_or(chosen),
         (Some(chosen), None) => chosen,
-        (None, Some(home)) if DataDir::locate(None).as_deref() == Some(data_dir.path()) => {
+        (None, Some(home)) if DataDir::locate(None).as_deref() == Some(data_dir.root()) => {
             home.join(".autopilot").join("worktrees")
         }
         // A data folder of its own, such as a test's, keeps its worktrees beside it.

@@ -29,6 +29,7 @@ pub(crate) struct Situation {
     pub role: Role,
     /// Whether the user may start agents on their hub's computer. A team hub has none.
     pub has_machine: bool,
+    pub can_start_tasks: bool,
     pub has_account: bool,
     pub has_rules: bool,
     pub has_connections: bool,
@@ -77,6 +78,7 @@ impl Situation {
             layer: Layer::Screen,
             role: shared.stores.role(),
             has_machine: shared.stores.can_use(Capability::Machine),
+            can_start_tasks: shared.stores.can_start_tasks(),
             has_account: shared.stores.can_use(Capability::GithubSignIn),
             has_rules: shared.stores.can_use(Capability::Rules),
             has_connections: shared.stores.can_use(Capability::Connections),

@@ -1,16 +1,20 @@
 //! Handing out a task: its prompt, its repository, its agents and where they work.
 
 mod chooser;
+mod runners;
 
 use std::collections::BTreeMap;
 
+use autopilot_protocol::about::Capability;
 use autopilot_protocol::api_error::{ApiError, ApiResult, ErrorKind};
 use autopilot_protocol::client::{Request, TaskRequest};
 use autopilot_protocol::explore::RepoSuggestions;
 use autopilot_protocol::files::FileSource;
+use autopilot_protocol::ids::{BackendId, RoomId};
 use autopilot_protocol::menus::SettingChoice;
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::task::{AgentChoice, Place, RepositoryInfo, TaskOrder, Workplace};
+use autopilot_protocol::task::{AgentChoice, Place, RepositoryInfo, RepositoryName, TaskOrder, Workplace};
+use indexmap::IndexSet;
 
 use crate::composer::{ComposerId, ComposerMessage};
 use crate::context::Context;
@@ -46,12 +50,15 @@ pub struct NewTaskDialog {
     /// By default it is the checkout's own branch.
     pub base: Option<String>,
     /// Working in the user's own checkout is asked for each time.
-    pub workplace: Workplace,
+    workplace: Workplace,
     pub skips_set_up: bool,
     /// This too is asked for each time.
     pub asks_less: bool,
     /// What the hub says of the chosen repository, once it has.
-    pub repository: Option<ApiResult<RepositoryInfo>>,
+    own_repository: Option<ApiResult<RepositoryInfo>>,
+    /// The room of the runner that was last asked the same, and its answer.
+    asked_runner: Option<RoomId>,
+    runner_repository: Option<ApiResult<RepositoryInfo>>,
     /// The list that shows in place of the form.
     pub chooser: Option<Chooser>,
     /// The prompt of the order that the hub has yet to answer.
@@ -64,35 +71,63 @@ pub struct NewTaskDialog {
 
 impl NewTaskDialog {
     /// It starts in the repository on screen, or else in the one that was used last.
-    pub(crate) fn open(on_screen: Option<Target>, cx: &mut Context<'_>) -> Self {
+    pub(crate) fn open(on_screen: Option<Target>, room: Option<&RoomId>, cx: &mut Context<'_>) -> Self {
         let mut dialog = Self::default();
         let draft = cx.stores.task_draft.get();
-        let folder = match on_screen {
-            // A prompt that was left unsent was written for the repository beside it.
-            Some(Target::Folder(folder)) if draft.prompt.is_empty() || draft.repository.is_none() => {
-                Some(folder)
-            }
+        // A prompt that was left unsent was written for the repository beside it.
+        let is_free = draft.prompt.is_empty() || draft.repository.is_none();
+        let runner = cx.stores.runner_rooms().find(|runner| Some(runner.room) == room);
+        let mut place = None;
+        let repository = match (on_screen, runner) {
+            (Some(Target::Folder(folder)), _) if is_free => Some(folder),
             // What is from GitHub must not go to whichever repository happens to be first.
             _ if draft.context.is_some() => draft.repository.clone(),
-            _ => draft.repository.clone().or_else(|| dialog.folders(cx.stores).into_iter().next()),
+            (_, Some(runner)) if is_free => {
+                place =
+                    Some(Place::Named(runner.name.to_owned())).filter(|_| draft.place != Place::AnyRunner);
+                Some(runner.offer.repository.name.clone())
+            }
+            _ => {
+                draft.repository.clone().or_else(|| dialog.repositories(cx.stores).into_iter().next()?.value)
+            }
         };
-        dialog.set_repository(folder, cx);
-        cx.emit(Request::Programs);
-        cx.emit(Request::RepoSuggestions);
+        if let Some(place) = place {
+            cx.stores.task_draft.get_mut().place = place;
+        }
+        dialog.set_repository(repository, cx);
+        if cx.stores.backends.hub_has(Capability::Machine) {
+            cx.emit(Request::Programs);
+            cx.emit(Request::RepoSuggestions);
+        }
         dialog
     }
 
-    /// The agents that would start: those that were chosen and are installed, or else the first that is.
-    pub fn agents(stores: &Stores) -> Vec<AgentChoice> {
-        let installed = || stores.launcher.programs.iter().filter(|program| program.is_installed);
+    /// The names of the agent programs that the chosen place has.
+    pub fn programs<'a>(&self, stores: &'a Stores) -> IndexSet<&'a str> {
+        let runners = self.chosen_runners(stores);
+        if runners.is_empty() {
+            let installed = stores.launcher.programs.iter().filter(|program| program.is_installed);
+            return installed.map(|program| &*program.name).collect();
+        }
+        runners.iter().flat_map(|runner| &runner.offer.agents).map(String::as_str).collect()
+    }
+
+    /// The agents that would start: those that were chosen and are there, or else the first that is.
+    pub fn agents(&self, stores: &Stores) -> Vec<AgentChoice> {
+        let programs = self.programs(stores);
         let mut agents = stores.task_draft.get().agents.clone();
-        agents.retain(|chosen| installed().any(|program| program.name == chosen.agent));
+        agents.retain(|chosen| programs.contains(&*chosen.agent));
         if agents.is_empty() {
             agents.extend(
-                installed().next().map(|first| AgentChoice { agent: first.name.clone(), model: None }),
+                programs.first().map(|first| AgentChoice { agent: (*first).to_owned(), model: None }),
             );
         }
         agents
+    }
+
+    /// A runner works only in new worktrees.
+    pub fn workplace(&self) -> Workplace {
+        if self.asked_runner.is_some() { Workplace::Worktree } else { self.workplace }
     }
 
     /// What to call the model that `agent` was given.
@@ -107,7 +142,7 @@ impl NewTaskDialog {
             _ if self.starting.is_some() => {}
             Message::PromptChanged(prompt) => {
                 let draft = cx.stores.task_draft.get_mut();
-                let source = draft.repository.clone().map(FileSource::Folder);
+                let source = draft.folder().map(|folder| FileSource::Folder(folder.to_owned()));
                 cx.stores.composers.on_edit(
                     &ComposerId::NewTask,
                     (&draft.prompt, &prompt),
@@ -120,7 +155,7 @@ impl NewTaskDialog {
                 let prompt = &mut cx.stores.task_draft.get_mut().prompt;
                 cx.stores.composers.update(&ComposerId::NewTask, message, prompt, cx.effects);
             }
-            Message::ToggleAgent(agent) => toggle_agent(agent, cx.stores),
+            Message::ToggleAgent(agent) => toggle_agent(agent, self.agents(cx.stores), cx.stores),
             Message::SetWorkplace(workplace) => {
                 self.workplace = workplace;
                 self.error = None;
@@ -138,7 +173,14 @@ impl NewTaskDialog {
             Message::Start => self.start(cx),
             Message::OpenChooser(subject) => {
                 if let Subject::Model(program) = &subject {
-                    cx.emit(TaskRequest::Models(program.clone()));
+                    let runner = self
+                        .chosen_runners(cx.stores)
+                        .into_iter()
+                        .find(|runner| runner.offer.agents.contains(program));
+                    cx.emit(match runner {
+                        Some(runner) => TaskRequest::RunnerModels(runner.room.clone(), program.clone()),
+                        None => TaskRequest::Models(program.clone()),
+                    });
                 }
                 self.chooser = Some(Chooser::new(subject));
             }
@@ -165,6 +207,7 @@ impl NewTaskDialog {
             }
             Message::Pick(value) => self.pick(value, cx),
         }
+        self.follow_runner(cx);
     }
 
     pub(crate) fn on_suggestions(&mut self, suggestions: &RepoSuggestions, cx: &mut Context<'_>) {
@@ -177,9 +220,15 @@ impl NewTaskDialog {
         }
     }
 
-    pub(crate) fn on_repository(&mut self, folder: &str, info: ApiResult<RepositoryInfo>, stores: &Stores) {
-        if stores.task_draft.get().repository.as_deref() == Some(folder) {
-            self.repository = Some(info);
+    pub(crate) fn on_repository(
+        &mut self,
+        folder: &str,
+        info: ApiResult<RepositoryInfo>,
+        cx: &mut Context<'_>,
+    ) {
+        if cx.stores.task_draft.get().folder() == Some(folder) {
+            self.own_repository = Some(info);
+            self.follow_runner(cx);
         }
     }
 
@@ -198,7 +247,7 @@ impl NewTaskDialog {
             Some(Subject::Repository) => self.set_repository(value, cx),
             Some(Subject::Base) => self.base = value,
             Some(Subject::Model(program)) => {
-                let mut agents = Self::agents(cx.stores);
+                let mut agents = self.agents(cx.stores);
                 if let Some(chosen) = agents.iter_mut().find(|chosen| chosen.agent == program) {
                     chosen.model = value;
                 }
@@ -208,13 +257,15 @@ impl NewTaskDialog {
         }
     }
 
-    fn set_repository(&mut self, folder: Option<String>, cx: &mut Context<'_>) {
+    fn set_repository(&mut self, repository: Option<String>, cx: &mut Context<'_>) {
         self.base = None;
         self.skips_set_up = false;
-        self.repository = None;
+        self.own_repository = None;
         cx.stores.composers.forget_mention();
-        cx.effects.extend(folder.clone().map(|folder| TaskRequest::Repository(folder).into()));
-        cx.stores.task_draft.get_mut().repository = folder;
+        let draft = cx.stores.task_draft.get_mut();
+        draft.repository = repository;
+        cx.effects.extend(draft.folder().map(|folder| TaskRequest::Repository(folder.to_owned()).into()));
+        self.follow_runner(cx);
     }
 
     fn start(&mut self, cx: &mut Context<'_>) {
@@ -228,28 +279,37 @@ impl NewTaskDialog {
             self.chooser = Some(Chooser::new(Subject::Repository));
             return;
         };
+        let backend = self.chosen_runners(cx.stores).first().map(|runner| runner.room.backend.clone());
+        let by_name = backend.as_ref().and_then(|_| self.repository_name(cx.stores));
+        let RepositoryName { name: repository, first_commit } =
+            by_name.unwrap_or(RepositoryName { name: repository, first_commit: None });
+        let workplace = self.workplace();
         let order = TaskOrder {
             prompt: draft.whole_prompt(),
             images: cx.stores.composers.attachments_mut(&ComposerId::NewTask).to_images(),
             repository,
-            agents: Self::agents(cx.stores),
-            workplace: self.workplace,
-            place: draft.place.clone(),
-            asks_less: self.asks_less && draft.place == Place::Sandbox,
+            first_commit,
+            agents: self.agents(cx.stores),
+            workplace,
+            place: self.place(cx.stores),
+            asks_less: self.asks_less && self.may_ask_less(cx.stores),
             skips_set_up: self.skips_set_up,
-            base: self.base.clone().filter(|_| self.workplace == Workplace::Worktree),
+            base: self.base.clone().filter(|_| workplace == Workplace::Worktree),
             ..TaskOrder::default()
         };
         self.starting = Some(order.prompt.clone());
         self.error = None;
         let key = cx.stores.task_draft.key_for(&order, cx.now);
-        cx.emit(TaskRequest::Start { order, key });
+        cx.emit(TaskRequest::Start {
+            backend: backend.unwrap_or(BackendId::Local),
+            order: Box::new(order),
+            key,
+        });
     }
 }
 
 /// The last agent stays, since a task needs one.
-fn toggle_agent(agent: String, stores: &mut Stores) {
-    let mut agents = NewTaskDialog::agents(stores);
+fn toggle_agent(agent: String, mut agents: Vec<AgentChoice>, stores: &mut Stores) {
     match agents.iter().position(|chosen| chosen.agent == agent) {
         Some(_) if agents.len() == 1 => {}
         Some(index) => _ = agents.remove(index),

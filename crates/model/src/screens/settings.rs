@@ -1,6 +1,7 @@
-//! The user's approval rules, the history that their hub imports and keeps, and the devices that it notifies.
+//! The user's approval rules, the history that their hub imports and keeps, its runners, and the devices that it notifies.
 
 pub mod notifications;
+pub mod runners;
 pub mod storage;
 
 use autopilot_protocol::about::Capability;
@@ -17,6 +18,7 @@ use crate::effect::{Effect, SignInFor};
 use crate::stores::Stores;
 use crate::stores::import::ImportMessage;
 use notifications::{NotificationMessage, NotificationSettings};
+use runners::{RunnerMessage, RunnerSettings};
 use storage::{StorageMessage, StorageSettings};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,7 @@ pub enum Message {
     UndoRemoval,
     Import(ImportMessage),
     Storage(StorageMessage),
+    Runners(RunnerMessage),
     Notifications(NotificationMessage),
     /// Get the command with which a computer publishes to this team hub.
     ConnectComputer,
@@ -42,19 +45,21 @@ pub struct SettingsScreen {
     /// The rule that was removed last during this visit.
     pub removed: Option<Rule>,
     pub storage: StorageSettings,
+    pub runners: RunnerSettings,
     pub notifications: NotificationSettings,
 }
 
 /// The sections that the user's hub has something for.
 pub fn sections(stores: &Stores) -> impl Iterator<Item = Section> {
-    [Section::Rules, Section::History, Section::Notifications, Section::Account].into_iter().filter(
-        |section| match section {
+    [Section::Rules, Section::History, Section::Runners, Section::Notifications, Section::Account]
+        .into_iter()
+        .filter(|section| match section {
             Section::Rules => stores.backends.hub_has(Capability::Rules),
             Section::History => stores.backends.hub_has(Capability::Machine),
+            Section::Runners => stores.is_operator(),
             Section::Notifications => true,
             Section::Account => stores.backends.hub_has(Capability::GithubSignIn),
-        },
-    )
+        })
 }
 
 impl SettingsScreen {
@@ -68,6 +73,10 @@ impl SettingsScreen {
             }
             Message::Notifications(message) => {
                 self.notifications.update(message, cx.effects);
+                None
+            }
+            Message::Runners(message) => {
+                self.runners.update(message, cx);
                 None
             }
             Message::ConnectComputer => {
@@ -114,6 +123,7 @@ impl ScreenState for SettingsScreen {
             Section::Rules => self.rules.is_some(),
             Section::History => self.storage.latest.is_some() && shared.stores.import.is_settled(),
             Section::Notifications => self.notifications.is_settled(),
+            Section::Runners => self.runners.is_settled(),
             Section::Account => true,
         }
     }
@@ -121,6 +131,10 @@ impl ScreenState for SettingsScreen {
     fn enter(&mut self, cx: &mut Context<'_>) {
         match self.section {
             Section::Rules => cx.emit(FleetRequest::Rules),
+            Section::Runners => {
+                self.runners = RunnerSettings::default();
+                self.runners.load_if_outdated(cx.stores, cx.effects);
+            }
             Section::Account => {}
             Section::Notifications => cx.emit(Request::Push(PushRequest::Setup)),
             Section::History => {
@@ -138,6 +152,7 @@ impl ScreenState for SettingsScreen {
     }
 
     fn dismiss(&mut self, cx: &mut Context<'_>) {
+        self.runners.proposal = None;
         self.storage.update(StorageMessage::Cancel, cx.effects);
     }
 
@@ -152,8 +167,10 @@ impl ScreenState for SettingsScreen {
             self.section = Section::Notifications;
             self.enter(cx);
         }
-        if self.section == Section::History {
-            cx.stores.import.load_offer_if_outdated(cx.effects);
+        match self.section {
+            Section::History => cx.stores.import.load_offer_if_outdated(cx.effects),
+            Section::Runners => self.runners.load_if_outdated(cx.stores, cx.effects),
+            Section::Rules | Section::Notifications | Section::Account => {}
         }
     }
 }

@@ -74,7 +74,12 @@ impl Backends {
     /// Why the publisher of a room on this backend does not let the user approve or steer, if it does not.
     pub(super) fn steering_refusal(&self, id: &BackendId, room: &Room) -> Option<String> {
         let member = self.health.get(id).and_then(|health| health.terms.member.as_ref());
-        Need::Steer.refusal(room.publisher.as_ref()?, member)
+        let publisher = room.publisher.as_ref()?;
+        if publisher.is_revoked() {
+            Some(publisher.absence())
+        } else {
+            Need::Steer.refusal(publisher, member)
+        }
     }
 
     /// Whether it is known to be a hub, and so has tasks and can be searched.

@@ -11,6 +11,7 @@ use crate::storage::{Merge, Register, Stored, Table};
 #[serde(default)]
 pub struct TaskDraft {
     pub prompt: String,
+    /// A folder of the hub's machine, or else the name that runners know it by.
     pub repository: Option<String>,
     pub agents: Vec<AgentChoice>,
     #[serde(skip_serializing_if = "Place::is_local")]
@@ -28,6 +29,14 @@ pub struct TaskContext {
 }
 
 impl TaskDraft {
+    pub(crate) fn runner_repository(&self) -> Option<&str> {
+        self.repository.as_deref().filter(|repository| !repository.contains(['/', '\\']))
+    }
+
+    pub(crate) fn folder(&self) -> Option<&str> {
+        self.repository.as_deref().filter(|_| self.runner_repository().is_none())
+    }
+
     /// What the agent gets.
     pub(crate) fn whole_prompt(&self) -> String {
         match &self.context {

@@ -125,6 +125,7 @@ impl Update<'_> {
 
             Reply::Fleet(reply) => self.on_fleet_reply(reply),
             Reply::History(reply) => self.on_history_reply(reply),
+            Reply::Runners(reply) => self.screens.get_mut::<SettingsScreen>().runners.on_reply(reply),
             Reply::Push(setup) => self.screens.get_mut::<SettingsScreen>().notifications.on_reply(setup),
             Reply::Task(reply) => self.on_task_reply(reply),
             Reply::Review(task, reply) => self.on_review_reply(&task, reply),

@@ -107,7 +107,13 @@ impl Update<'_> {
                 }
             }
             (ReviewReply::CheckOffer(offer), Some(dialog)) => {
-                let folder = self.cx.stores.tasks.get(task).and_then(|task| task.folder.clone());
+                let folder = self
+                    .cx
+                    .stores
+                    .tasks
+                    .get(task)
+                    .filter(|task| task.runner.is_none())
+                    .and_then(|task| task.folder.clone());
                 if let (Ok(None), Some(folder)) = (&offer, folder) {
                     self.cx.effects.push(review.request(ReviewRequest::CheckSuggestion(folder)));
                 }

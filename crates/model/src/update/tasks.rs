@@ -22,7 +22,8 @@ use crate::stores::task_draft::TaskContext;
 use crate::stores::tasks::is_over;
 use crate::toast::ToastKind;
 
-const NO_MACHINE: &str = "A team hub runs no agents. Start the task in Autopilot on your own computer.";
+const NO_MACHINE: &str =
+    "A team hub runs no agents. Pair a runner in Settings, or start the task on your own computer.";
 
 impl Update<'_> {
     pub(super) fn open_task(&mut self, task: TaskKey) {
@@ -85,14 +86,16 @@ impl Update<'_> {
     }
 
     pub(super) fn begin_new_task(&mut self) {
-        if !self.cx.stores.backends.hub_has(Capability::Machine) {
+        if !self.cx.stores.backends.hub_has(Capability::Machine) && !self.cx.stores.can_start_tasks() {
             return self.cx.toast(ToastKind::Warning, NO_MACHINE.to_owned());
         }
         if self.modals.new_task_mut().is_none() {
             self.sidebar.is_open = false;
             self.modals.close_lists();
-            let dialog = NewTaskDialog::open(self.screens.workplace(self.cx.shared()), &mut self.cx);
-            self.modals.open(Modal::NewTask(dialog));
+            let room = self.screens.focused_conversation(self.cx.shared()).map(|id| id.room);
+            let dialog =
+                NewTaskDialog::open(self.screens.workplace(self.cx.shared()), room.as_ref(), &mut self.cx);
+            self.modals.open(Modal::NewTask(Box::new(dialog)));
         }
     }
 
@@ -124,10 +127,15 @@ impl Update<'_> {
     pub(super) fn on_task_reply(&mut self, reply: TaskReply) {
         let cx = &mut self.cx;
         match reply {
-            TaskReply::Start(prompt, result) => self.on_tasks_started(&prompt, result),
+            TaskReply::Start(backend, prompt, result) => self.on_tasks_started(&backend, &prompt, result),
+            TaskReply::RunnerRepository(room, info) => {
+                if let Some(dialog) = self.modals.new_task_mut() {
+                    dialog.on_runner_repository(&room, info);
+                }
+            }
             TaskReply::Repository(folder, info) => {
                 if let Some(dialog) = self.modals.new_task_mut() {
-                    dialog.on_repository(&folder, info, cx.stores);
+                    dialog.on_repository(&folder, info, cx);
                 }
             }
             TaskReply::Models(program, models) => {
@@ -158,19 +166,19 @@ impl Update<'_> {
     }
 
     /// The user goes to the new task only if they have waited for it.
-    fn on_tasks_started(&mut self, prompt: &str, result: ApiResult<Vec<Task>>) {
+    fn on_tasks_started(&mut self, backend: &BackendId, prompt: &str, result: ApiResult<Vec<Task>>) {
         if result.is_err() {
             self.cx.stores.task_draft.on_refused(prompt);
         }
         let dialog = self.modals.new_task_mut().filter(|dialog| dialog.starting.as_deref() == Some(prompt));
         match (result, dialog) {
             (Ok(tasks), dialog) => {
-                let awaited = dialog.and(tasks.first()).map(|task| BackendId::Local.task(&task.id));
+                let awaited = dialog.and(tasks.first()).map(|task| backend.task(&task.id));
                 self.cx.stores.task_draft.on_started(prompt);
                 if self.cx.stores.task_draft.get().prompt.is_empty() {
                     self.cx.stores.composers.attachments_mut(&ComposerId::NewTask).clear();
                 }
-                self.cx.stores.tasks.add_unknown(&BackendId::Local, tasks);
+                self.cx.stores.tasks.add_unknown(backend, tasks);
                 if let Some(task) = awaited {
                     self.sidebar.sort_soon();
                     self.open_task(task);

@@ -150,6 +150,7 @@ impl RequestContext {
             Request::ReportPresence(backend) => {
                 return drop(async { self.client(&backend).await?.report_presence().await }.await);
             }
+            Request::Runners(request) => Reply::Runners(self.hub.serve_runner_request(request).await),
             Request::Task(request) => Reply::Task(self.serve_task_request(request).await),
             Request::Review(task, request) => self.serve_review_request(task, request).await,
         };

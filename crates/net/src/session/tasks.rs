@@ -13,9 +13,20 @@ use crate::{Client, Error};
 impl RequestContext {
     pub(super) async fn serve_task_request(&self, request: TaskRequest) -> TaskReply {
         match request {
-            TaskRequest::Start { order, key } => {
-                let started = self.hub.start_tasks(&order, &key).await;
-                TaskReply::Start(order.prompt, started.map_err(ApiError::from))
+            TaskRequest::Start { backend, order, key } => {
+                let started = async { self.client(&backend).await?.start_tasks(&order, &key).await }.await;
+                TaskReply::Start(backend, order.prompt, started.map_err(ApiError::from))
+            }
+            TaskRequest::RunnerRepository(room) => {
+                let info =
+                    async { self.client(&room.backend).await?.runner_repository(&room.name).await }.await;
+                TaskReply::RunnerRepository(room, info.map_err(ApiError::from))
+            }
+            TaskRequest::RunnerModels(room, program) => {
+                let models =
+                    async { self.client(&room.backend).await?.runner_models(&room.name, &program).await }
+                        .await;
+                TaskReply::Models(program, models.map_err(ApiError::from))
             }
             TaskRequest::Repository(folder) => {
                 let info = self.hub.repository_info(&folder).await;

@@ -8,15 +8,20 @@ use crate::task::{Discard, Removal, RepositoryInfo, Task, TaskId, TaskOrder};
 /// Each is answered by the [`TaskReply`] of the same name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TaskRequest {
-    /// Starts tasks on the user's own hub, once for each idempotency key.
+    /// Starts tasks, once for each idempotency key.
     Start {
-        order: TaskOrder,
+        backend: BackendId,
+        order: Box<TaskOrder>,
         key: String,
     },
     /// What the repository around this folder offers a new task.
     Repository(String),
     /// The models of the agent program with this name.
     Models(String),
+    /// What the runner of this room offers a new task.
+    RunnerRepository(RoomId),
+    /// Answered by [`TaskReply::Models`].
+    RunnerModels(RoomId, String),
     /// A page of all the tasks of a room: the latest, or those before this one.
     Earlier(RoomId, Option<TaskId>),
     /// The tasks whose title or branch holds this text. It ends any search before it.
@@ -43,8 +48,9 @@ pub enum TaskChange {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TaskReply {
     /// With the prompt of the order.
-    Start(String, ApiResult<Vec<Task>>),
+    Start(BackendId, String, ApiResult<Vec<Task>>),
     Repository(String, ApiResult<RepositoryInfo>),
+    RunnerRepository(RoomId, ApiResult<RepositoryInfo>),
     Models(String, ApiResult<Vec<SettingChoice>>),
     Earlier(RoomId, ApiResult<Vec<Task>>),
     Search(BackendId, Vec<Task>),

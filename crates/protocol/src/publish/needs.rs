@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::access::Member;
-use crate::publisher::Publisher;
+use crate::publisher::{Audience, Publisher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
@@ -11,6 +11,8 @@ pub enum Need {
     Watch,
     Diffs,
     Steer,
+    /// Only a runner takes it, from those who may steer.
+    Order,
 }
 
 /// The part of a review's edit that says what it is.
@@ -55,6 +57,7 @@ impl Need {
             | ("POST", ["tasks", _, "messages" | "archive" | "restore"])
             | ("PATCH" | "DELETE", ["tasks", _])
             | ("PATCH", ["tasks", _, "review"]) => Self::Steer,
+            ("POST", ["tasks"]) | ("GET", ["rooms", _, "repository" | "models"]) => Self::Order,
             _ => return None,
         })
     }
@@ -65,6 +68,8 @@ impl Need {
             Self::Watch => return None,
             Self::Diffs => (publisher.permissions.diffs, "read diffs"),
             Self::Steer => (publisher.permissions.steer, "approve or steer"),
+            Self::Order if publisher.runner.is_some() => (publisher.permissions.steer, "start tasks"),
+            Self::Order => (Audience::Nobody, "start tasks"),
         };
         (!publisher.includes(audience, member)).then(|| publisher.refusal(audience, deed))
     }

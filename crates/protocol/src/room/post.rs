@@ -85,6 +85,7 @@ impl NewMessage {
             to,
             first_seq: None,
             before_seq: None,
+            is_claimed: false,
             images: images.iter().map(ImageRef::from).collect(),
         }
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
+use super::repository_name::RepositoryName;
 use crate::queue::Image;
 
 /// The body of `POST /api/tasks`, whose reply is one [`Task`](super::Task) for each agent.
@@ -14,8 +15,11 @@ pub struct TaskOrder {
     pub prompt: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
-    /// A folder of the repository, on the hub's machine.
+    /// A folder of the repository, on the hub's machine. For a runner, it may instead be a [`RepositoryName::name`].
     pub repository: String,
+    /// The [`RepositoryName::first_commit`] that goes with such a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_commit: Option<String>,
     /// Each gets a task of its own. With none, the first installed agent does.
     pub agents: Vec<AgentChoice>,
     /// The model of each agent that names none.
@@ -69,6 +73,8 @@ pub struct RepositoryInfo {
     pub set_up: Option<SetUp>,
     /// Where a task can run. Whether a sandbox can be made shows only when one is asked for.
     pub places: Vec<Place>,
+    /// What a runner would know it by.
+    pub name: RepositoryName,
 }
 
 /// A repository's `.autopilot.toml`, if that asks for something to be done in a new worktree.

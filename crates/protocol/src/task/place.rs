@@ -12,7 +12,9 @@ pub enum Place {
     #[default]
     Local,
     Sandbox,
-    /// Under the wrapper that the settings call so.
+    /// On the least busy runner that has the repository and the agents.
+    AnyRunner,
+    /// Under the wrapper that the settings call so, or on the runner of this name.
     Named(String),
 }
 
@@ -27,6 +29,7 @@ impl From<String> for Place {
         match name.as_str() {
             "local" => Self::Local,
             "sandbox" => Self::Sandbox,
+            "any" => Self::AnyRunner,
             _ => Self::Named(name),
         }
     }
@@ -43,6 +46,7 @@ impl fmt::Display for Place {
         formatter.write_str(match self {
             Self::Local => "local",
             Self::Sandbox => "sandbox",
+            Self::AnyRunner => "any",
             Self::Named(name) => name,
         })
     }

@@ -3,7 +3,7 @@
 use autopilot_hub_api::hosts::LinkOrder;
 use autopilot_hub_core::keys::{self, Issued, KeyScope};
 use autopilot_hub_core::sql::{Json, Value, params};
-use autopilot_hub_core::{Caller, Error, Host, Owner, Result, SecretHash};
+use autopilot_hub_core::{Caller, Error, Host, Owner, Result, SecretHash, runners};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Link, Member, Role};
 use serde::Deserialize;
@@ -99,6 +99,21 @@ impl Directory {
         )
         .await?;
         Ok(key)
+    }
+
+    /// It ends with its maker's key, unless that is a sign-in, which a member may end without losing their runners.
+    pub(crate) async fn create_runner_key(&self, maker: &Caller, now: Timestamp) -> Result<Caller> {
+        let secret_hash = SecretHash::of(&keys::new_secret(&TeamHost));
+        let made: Option<Id> = self
+            .optional(
+                "INSERT INTO keys (id, owner, role, room_id, member, made_by, secret_hash, created_at)
+                 SELECT ?1, owner, ?2, ?3, member, iif(member IS NOT NULL AND made_by IS NULL, NULL, id), ?4, ?5
+                 FROM keys WHERE id = ?6 RETURNING id",
+                params![TeamHost.random_uuid(), Json(Role::Viewer), Caller::NO_ROOM, secret_hash.to_hex(), now, maker.key_id],
+            )
+            .await?;
+        made.ok_or(runners::DEAD_CODE)?;
+        Ok(self.authenticate(secret_hash, now).await?.caller)
     }
 
     pub(crate) async fn create_link(

@@ -12,6 +12,8 @@ use crate::http::{self, CALLER, platform_error};
 #[derive(Clone, Copy)]
 pub(super) enum Destination<'a> {
     Lobby,
+    /// A runner has no key, and the lobby checks its code or its signature.
+    Pairing,
     Room {
         id: &'a str,
         is_event: bool,
@@ -23,9 +25,11 @@ pub(super) enum Destination<'a> {
 }
 
 impl<'a> Destination<'a> {
-    pub(super) fn of(path: &'a str) -> Option<Self> {
+    pub(super) fn of(method: &Method, path: &'a str) -> Option<Self> {
         Some(match path.strip_prefix("/api/")?.split('/').collect::<Vec<_>>()[..] {
-            ["lobby", "ws"] | ["fleet", "budget"] | ["push", ..] => Self::Lobby,
+            ["lobby", "ws"] | ["fleet", "budget"] | ["push" | "runners", ..] => Self::Lobby,
+            ["tasks"] if *method == Method::Post => Self::Lobby,
+            ["pairings", ..] => Self::Pairing,
             ["rooms", _, "publisher"] => return None,
             ["rooms", id, "events" | "tool-calls"] => Self::Room { id, is_event: true },
             ["rooms", id, ..] => Self::Room { id, is_event: false },
@@ -75,6 +79,7 @@ async fn resolve(
     };
     Ok(match destination {
         Destination::Lobby => (admit(false).await?, None),
+        Destination::Pairing => (None, None),
         Destination::Room { id, is_event } => (admit(is_event).await?, Some(id.to_owned())),
         Destination::Task(id) => {
             (admit(false).await?, Some(front.directory()?.place_of_task(id).await?.room_id))

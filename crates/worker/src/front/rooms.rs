@@ -2,11 +2,11 @@
 
 use autopilot_domain::post::parse_room_name;
 use autopilot_hub_api::error::{Created, Reply, created};
-use autopilot_hub_api::extract::{Body, Parameters};
+use autopilot_hub_api::extract::{Body, Parameters, require_room_id};
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_api::tunnels::Registration;
 use autopilot_hub_core::rooms::Listed;
-use autopilot_hub_core::{Caller, Host, Result, mirror};
+use autopilot_hub_core::{Caller, Host, publishers};
 use autopilot_protocol::access::Role;
 use autopilot_protocol::publish::{Offer, Publisher};
 use autopilot_protocol::room::Invalid;
@@ -20,8 +20,9 @@ use worker::Method;
 
 use super::state::Front;
 use crate::calls::{NewRoom, RoomCall, ask_each};
-use crate::directory::rooms::{Entry, Having};
+use crate::directory::rooms::Having;
 use crate::host::TeamHost;
+use crate::new_room::make;
 
 #[worker::send]
 pub(super) async fn list(
@@ -52,7 +53,7 @@ pub(super) async fn create(State(front): State<Api<Front>>, caller: Caller, body
     let name = parse_room_name(&body.bytes)?;
     let room =
         NewRoom { id: TeamHost.random_uuid(), owner: caller.owner, name, repository: None, publisher: None };
-    created(make(&front, room, body.idempotency_key.as_deref()).await?.1)
+    created(make(&front.env, room, body.idempotency_key.as_deref()).await?.1)
 }
 
 #[worker::send]
@@ -69,7 +70,7 @@ pub(super) async fn register(State(front): State<Api<Front>>, caller: Caller, bo
         repository: Some(repo.to_string()),
         publisher: None,
     };
-    let (id, _) = make(&front, room, None).await?;
+    let (id, _) = make(&front.env, room, None).await?;
     created(front.room(&id).call(&RoomCall::Register { caller, repository: repo }).await?)
 }
 
@@ -83,25 +84,9 @@ pub(super) async fn publish(
 ) -> Reply<Value> {
     caller.require(Role::Operator)?;
     let Offer { permissions, .. } = body.parse()?;
-    if !uuid::Uuid::try_parse(&id).is_ok_and(|parsed| parsed.to_string() == id) {
-        return Err(Invalid::new("id", "must be the UUID of a room").into());
-    }
-    let publisher = Publisher { member: caller.member, permissions, is_connected: false, undelivered: None };
-    let name = mirror::room_name(&parse_room_name(&body.bytes)?, &publisher);
+    require_room_id(&id)?;
+    let publisher = Publisher { member: caller.member, permissions, ..Publisher::default() };
+    let name = publishers::room_name(&parse_room_name(&body.bytes)?, &publisher);
     let room = NewRoom { id, owner: caller.owner, name, repository: None, publisher: Some(publisher) };
-    Ok(Json(make(&front, room, None).await?.1))
-}
-
-/// Gives the room's id and its summary. Either step may be repeated.
-async fn make(front: &Front, room: NewRoom, idempotency_key: Option<&str>) -> Result<(String, Value)> {
-    let entry = Entry {
-        id: &room.id,
-        owner: room.owner,
-        idempotency_key,
-        repository: room.repository.as_deref(),
-        is_published: room.publisher.is_some(),
-    };
-    let id = front.directory()?.add_room(&entry).await?;
-    let summary = front.room(&id).call(&RoomCall::Create(NewRoom { id: id.clone(), ..room })).await?;
-    Ok((id, summary))
+    Ok(Json(make(&front.env, room, None).await?.1))
 }

@@ -16,7 +16,6 @@ use axum::response::Response;
 use super::state::LobbyState;
 use crate::directory::Directory;
 use crate::directory::keys::Admitted;
-use crate::host::TeamHost;
 use crate::settings::Settings;
 
 /// A key is looked up again after this, which also notes that it is in use. A revocation counts at once.
@@ -41,7 +40,7 @@ pub(super) async fn admit(lobby: &Api<LobbyState>, credential: Credential, is_ev
 
 pub(super) fn issue_ticket(lobby: &Api<LobbyState>, caller: Caller) -> String {
     stay_awake(lobby);
-    lobby.tickets.issue(&TeamHost, caller, Timestamp::now())
+    lobby.tickets.issue(caller, Timestamp::now())
 }
 
 pub(super) async fn look_up(lobby: &LobbyState, secret_hash: SecretHash) -> Result<Admitted> {

@@ -124,7 +124,7 @@ async fn end(lobby: &LobbyState, keys: Keys<'_>) -> Result<usize> {
 async fn shut_out(lobby: &LobbyState, ids: &[String]) -> Result<()> {
     lobby.admitted.borrow_mut().clear();
     Directory::open(&lobby.base.env)?.delete_keys(ids).await?;
-    lobby.transact(|tx| keys::disown(tx, ids))?;
+    lobby.transact(|tx| keys::disown(tx, ids, Timestamp::now()))?;
     listeners::dismiss(lobby, ids);
     listeners::count_devices(lobby)
 }

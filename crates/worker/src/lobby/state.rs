@@ -29,6 +29,8 @@ pub(super) struct Inner {
     pub admitted: RefCell<HashMap<SecretHash, (Admitted, Timestamp)>>,
     pub event_rate: OnceCell<RateLimit>,
     pub tickets: Tickets,
+    /// A runner whose challenge is lost as the object sleeps asks for another.
+    pub challenges: Tickets<String>,
     /// Until then the object stays in memory, since its tickets and its counts of events are nowhere else.
     pub awake_until: Cell<Timestamp>,
     pub have_devices_changed: Cell<bool>,
@@ -53,6 +55,7 @@ impl LobbyState {
             admitted: RefCell::default(),
             event_rate: OnceCell::new(),
             tickets: Tickets::default(),
+            challenges: Tickets::default(),
             awake_until: Cell::default(),
             have_devices_changed: Cell::new(false),
             pauses: RefCell::default(),

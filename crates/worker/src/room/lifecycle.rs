@@ -4,16 +4,15 @@ use autopilot_hub_api::error::HttpResult;
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_api::sockets::notice;
 use autopilot_hub_core::rooms::{self, Listed};
-use autopilot_hub_core::{Caller, Error, Result, Transaction, mirror};
+use autopilot_hub_core::{Caller, Error, Result, Transaction, publishers};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::room::{self, Room};
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 
-use super::publisher::{self, NOT_YOURS};
-use super::state::{Identity, RoomState};
-use super::{listeners, tunnel};
+use super::state::RoomState;
+use super::{listeners, publisher, tunnel};
 use crate::calls::{LobbyCall, NewRoom, Notice, Object, RoomNews};
 use crate::directory::Directory;
 use crate::host::TeamHost;
@@ -21,31 +20,26 @@ use crate::http::platform_error;
 
 pub(super) fn create(room: &RoomState, new: &NewRoom) -> Result<Room> {
     let now = Timestamp::now();
-    if room.identity().is_err() {
+    let is_new = room.identity().is_err();
+    if is_new {
         room.base.storage.migrate()?;
-        let row = rooms::NewRoom {
-            owner: new.owner,
-            name: &new.name,
-            idempotency_key: None,
-            repository: new.repository.as_deref(),
-        };
-        let ((), effects) = Transaction::run(room.base.storage.db(), &TeamHost, |tx| {
-            let number = rooms::insert_as(tx, &new.id, &row, now)?;
-            new.publisher
-                .as_ref()
-                .map_or(Ok(()), |publisher| mirror::set_publisher(tx, number, publisher, now))
-        })?;
-        room.load_identity()?;
-        room.unannounced.borrow_mut().extend(effects.changes);
     }
-    let Identity { number, owner, .. } = room.identity()?;
-    let is_same_publisher = match (room.publisher()?, &new.publisher) {
-        (Some(own), Some(other)) => own.is(other.member.as_ref()),
-        (own, other) => own == *other,
-    };
-    if owner != new.owner || !is_same_publisher {
-        return Err(NOT_YOURS);
-    }
+    let NewRoom { id, owner, name, repository, publisher } = new;
+    let (number, effects) = Transaction::run(room.base.storage.db(), &TeamHost, |tx| match publisher {
+        Some(publisher) => publishers::claim_room(tx, id, *owner, name, publisher, now),
+        None if is_new => {
+            let row = rooms::NewRoom {
+                owner: *owner,
+                name,
+                idempotency_key: None,
+                repository: repository.as_deref(),
+            };
+            rooms::insert_as(tx, id, &row, now)
+        }
+        None => Ok(room.identity()?.number),
+    })?;
+    room.load_identity()?;
+    room.unannounced.borrow_mut().extend(effects.changes);
     rooms::summary(room.db()?, number, Listed::All, now)
 }
 
@@ -57,7 +51,8 @@ pub(super) async fn delete(
     Path(id): Path<String>,
 ) -> HttpResult<StatusCode> {
     caller.require(Role::Operator)?;
-    rooms::find(room.db()?, &caller, &id)?;
+    let number = rooms::find(room.db()?, &caller, &id)?;
+    publishers::require_no_runner(room.db()?, number)?;
     let directory = Directory::open(&room.base.env)?;
     if let Some(publisher) = room.publisher()? {
         let has_left = match &publisher.member {
@@ -76,7 +71,7 @@ pub(super) async fn delete(
     listeners::dismiss_all(&room, &Error::NotFound("room"));
     tunnel::dismiss_all(&room);
     publisher::close_all(&room);
-    room.asking.borrow_mut().clear();
+    room.askers.dismiss(number);
     // The same id may be published again.
     room.listed_tasks.borrow_mut().clear();
     room.sent_news.replace(None);

@@ -1,32 +1,22 @@
 //! The socket of the hub that this room is a copy of.
 
-use std::time::Duration;
-
 use autopilot_hub_api::error::HttpResult;
 use autopilot_hub_api::hosts::Api;
+use autopilot_hub_api::tunnels::SILENCE_LIMIT;
 use autopilot_hub_core::mirror::{self, UNREADABLE};
-use autopilot_hub_core::sql::params;
-use autopilot_hub_core::{Caller, Error, Result, publishing, rooms};
+use autopilot_hub_core::{Caller, Error, Result, held_asks, publishers};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::access::Role;
-use autopilot_protocol::publish::{Answer, Down, Permissions, Publisher, Up, VERSION};
+use autopilot_protocol::publish::{Answer, Down, Permissions, Up, VERSION};
 use autopilot_protocol::room::{PING, PONG};
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::state::{PublisherEnd, RoomState};
 use crate::http::require_upgrade;
 use crate::object::log_failure;
 use crate::sockets::{NORMAL_CLOSURE, Socket};
-
-/// A publisher pings every ten seconds.
-const SILENCE_LIMIT: Duration = Duration::from_secs(35);
-const CAUSE_CHARACTERS: usize = 400;
-pub(super) const NOT_YOURS: Error =
-    Error::Conflict("Someone else publishes this room, or it is the team hub's own.");
 
 pub(super) async fn open(
     State(room): State<Api<RoomState>>,
@@ -34,9 +24,7 @@ pub(super) async fn open(
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> HttpResult<Response> {
-    caller.require(Role::Operator)?;
-    rooms::find(room.db()?, &caller, &id)?;
-    room.publisher()?.filter(|publisher| publisher.is(caller.member.as_ref())).ok_or(NOT_YOURS)?;
+    publishers::find_own(room.db()?, &caller, &id)?;
     require_upgrade(&headers)?;
     // The last one may be half open.
     close_all(&room);
@@ -86,48 +74,20 @@ fn take(room: &RoomState, socket: &mut Socket<PublisherEnd>, text: String) -> Re
 
 fn greet(room: &RoomState, socket: &mut Socket<PublisherEnd>, permissions: Permissions) -> Result<()> {
     let number = room.identity()?.number;
-    let publisher = Publisher { permissions, is_connected: true, ..room.publisher()?.ok_or(NOT_YOURS)? };
-    room.transact(|tx| mirror::set_publisher(tx, number, &publisher, Timestamp::now()))?;
+    let end = room.transact(|tx| publishers::note_arrival(tx, number, permissions, Timestamp::now()))?;
     socket.seat.has_greeted = true;
-    let db = room.db()?;
-    send(socket, &Down::Welcome(publishing::end_of(db, number)?));
-    for ask in db.all::<u64>("SELECT number FROM held_asks ORDER BY number", &[])? {
-        socket.send(&db.one::<String>("SELECT frame FROM held_asks WHERE number = ?1", params![ask])?);
-    }
+    send(socket, &Down::Welcome(end));
+    held_asks::frames(room.db()?, number)?.iter().for_each(|frame| socket.send(frame));
     Ok(())
 }
 
 fn take_answer(room: &RoomState, answer: Answer) -> Result<()> {
-    let mut waiting = room.asking.borrow_mut().remove(&answer.id).unwrap_or_default();
-    // A hub that is shutting down or has a full disk gets it again on its next socket.
-    if answer.status < 500 {
-        let delete = "DELETE FROM held_asks WHERE id = ?1 RETURNING is_message";
-        if room.db()?.optional(delete, params![answer.id])? == Some(true) {
-            note_delivery(room, &answer, waiting.iter().any(|asker| !asker.is_canceled()))?;
-        }
+    let number = room.identity()?.number;
+    if let Some(delivery) = room.askers.delivery(number, &answer) {
+        room.transact(|tx| held_asks::release(tx, number, &answer.id, delivery, Timestamp::now()))?;
     }
-    let last = waiting.pop();
-    // Whoever asked may have left.
-    waiting.into_iter().for_each(|other| drop(other.send(answer.clone())));
-    drop(last.map(|last| last.send(answer)));
+    room.askers.pass_on(number, answer);
     Ok(())
-}
-
-/// Whoever sent a message that was kept may be long gone, so the room itself says if that was refused.
-fn note_delivery(room: &RoomState, answer: &Answer, is_awaited: bool) -> Result<()> {
-    let undelivered = match answer.status {
-        ..400 => None,
-        _ if is_awaited => return Ok(()),
-        _ => {
-            let body = BASE64_STANDARD.decode(&answer.body).unwrap_or_default();
-            let said: Value = serde_json::from_slice(&body).unwrap_or_default();
-            Some(said["error"].as_str().unwrap_or_default().chars().take(CAUSE_CHARACTERS).collect())
-        }
-    };
-    let (number, publisher) = (room.identity()?.number, room.publisher()?.ok_or(NOT_YOURS)?);
-    room.transact(|tx| {
-        mirror::set_publisher(tx, number, &Publisher { undelivered, ..publisher }, Timestamp::now())
-    })
 }
 
 fn send(socket: &Socket<PublisherEnd>, frame: &Down) {
@@ -136,7 +96,9 @@ fn send(socket: &Socket<PublisherEnd>, frame: &Down) {
 
 /// Closes a socket that has gone silent or whose key is revoked, and has the room say if its publisher is away.
 pub(super) fn note_absence(room: &RoomState) -> Result<()> {
-    let Some(publisher) = room.publisher()? else { return Ok(()) };
+    if room.publisher()?.is_none() {
+        return Ok(());
+    }
     let now = Timestamp::now();
     for socket in Socket::<PublisherEnd>::all(&room.base.state) {
         let heard_at = socket.pinged_at(&room.base.state).unwrap_or_default().max(socket.seat.heard_at);
@@ -147,9 +109,7 @@ pub(super) fn note_absence(room: &RoomState) -> Result<()> {
     if connected(room).is_some() {
         return Ok(());
     }
-    room.asking.borrow_mut().clear();
     let number = room.identity()?.number;
-    room.transact(|tx| {
-        mirror::set_publisher(tx, number, &Publisher { is_connected: false, ..publisher }, now)
-    })
+    room.askers.dismiss(number);
+    room.transact(|tx| publishers::note_absence(tx, number, now))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use autopilot_hub_api::askers::Askers;
 use autopilot_hub_api::hosts::{AgentHost, Credential, Gate, RoomHost, Store};
 use autopilot_hub_api::tunnels::left_to_user;
 use autopilot_hub_core::sql::Database;
@@ -16,6 +17,7 @@ use autopilot_protocol::task::Task;
 use autopilot_protocol::usage::PriceSource;
 use tokio::sync::Semaphore;
 
+use super::publisher;
 use super::state::RoomState;
 use crate::host::{self, TeamHost};
 
@@ -87,6 +89,14 @@ impl RoomHost for RoomState {
 
     fn agents(&self) -> &impl AgentHost {
         self
+    }
+
+    fn askers(&self) -> &Askers {
+        &self.askers
+    }
+
+    fn send_to_publisher(&self, _: RoomNumber, frame: String) -> bool {
+        publisher::connected(self).inspect(|socket| socket.send(&frame)).is_some()
     }
 
     /// The lobby has counted it, since a key's limit is for all rooms together.

@@ -1,16 +1,16 @@
 //! What a room has in memory and on its sockets. All of the first can be lost between two events.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Deref;
 
+use autopilot_hub_api::askers::Askers;
 use autopilot_hub_core::fleet::collisions;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Change, Error, Owner, Result, RoomNumber, TaskNumber, Transaction, rooms};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::publish::{Answer, Publisher};
+use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::task::TaskId;
-use futures::channel::oneshot;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use worker::send::SendWrapper;
@@ -44,8 +44,7 @@ pub(super) struct Inner {
     pub directory_turn: Mutex<()>,
     /// A request that was let in just before its key was revoked may arrive just after.
     pub revoked_keys: RefCell<HashSet<String>>,
-    /// Those who wait for the publisher's answer to the ask with each id.
-    pub asking: RefCell<HashMap<String, Vec<oneshot::Sender<Answer>>>>,
+    pub askers: Askers,
 }
 
 #[derive(Clone)]
@@ -128,7 +127,7 @@ impl RoomState {
             is_task_list_due: Cell::new(false),
             directory_turn: Mutex::new(()),
             revoked_keys: RefCell::default(),
-            asking: RefCell::default(),
+            askers: Askers::default(),
         }))
     }
 

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use autopilot_hub_api::error::{HttpResult, Reply};
 use autopilot_hub_api::hosts::Api;
+use autopilot_hub_api::relay;
+use autopilot_hub_api::runner_orders::NO_RUNNER;
 use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::{
     AgentRef, Caller, Error, Result, TaskNumber, purge, review, rooms, sessions, tasks,
@@ -12,12 +14,13 @@ use autopilot_net::runtime::sleep;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::review::Review;
-use autopilot_protocol::task::{Progress, Removal, Task, TaskId};
+use autopilot_protocol::task::{Progress, Removal, Task, TaskId, TaskOrder};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use serde::Deserialize;
 
+use super::index;
 use super::state::RoomState;
 
 /// Proxies and clients give up on a request that is silent much longer.
@@ -127,4 +130,28 @@ pub(super) async fn files(
     let db = room.db()?;
     sessions::local_folder(db, &AgentRef::new(rooms::find(db, &caller, &id)?, name))?;
     Err(Error::NotFound("folder").into())
+}
+
+/// In a runner's room, the runner answers instead.
+pub(super) async fn no_runner(
+    State(room): State<Api<RoomState>>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> HttpResult<()> {
+    caller.require(Role::Operator)?;
+    rooms::find(room.db()?, &caller, &id)?;
+    Err(NO_RUNNER.into())
+}
+
+/// Whoever has the answer finds its tasks in the directory.
+pub(super) async fn order(
+    room: &RoomState,
+    caller: Caller,
+    order: &TaskOrder,
+    key: String,
+) -> Result<Vec<Task>> {
+    room.require_unrevoked(&caller)?;
+    let started = relay::order(room, caller, room.identity()?.id, order, key).await?;
+    index::note_change(room).await?;
+    Ok(started)
 }

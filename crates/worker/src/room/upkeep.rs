@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_core::rooms::{self, Listed};
-use autopilot_hub_core::sql::params;
 use autopilot_hub_core::{Change, Result, keys, originals, purge, retention};
 use autopilot_protocol::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -111,10 +110,7 @@ pub(super) async fn on_alarm(room: &Api<RoomState>) -> Result<()> {
     let Ok(identity) = room.identity() else { return Ok(()) };
     let now = Timestamp::now();
     note_closed_sockets(room)?;
-    // Only its publisher may add to a copy's log.
-    if !identity.is_published {
-        room.transact(|tx| retention::clean_up(tx, now))?;
-    }
+    room.transact(|tx| retention::clean_up(tx, now))?;
     let is_tidy = tidy(room)?;
     after_event(room).await;
 
@@ -178,12 +174,7 @@ fn tidy(room: &RoomState) -> Result<bool> {
 
 /// Ends the sockets, the tunnels and the held asks of keys that have been revoked.
 pub(super) fn disown(room: &RoomState, key_ids: Vec<String>) -> Result<()> {
-    room.transact(|tx| {
-        key_ids
-            .iter()
-            .try_for_each(|id| tx.db.execute("DELETE FROM held_asks WHERE key_id = ?1", params![id]))?;
-        keys::disown(tx, &key_ids)
-    })?;
+    room.transact(|tx| keys::disown(tx, &key_ids, Timestamp::now()))?;
     room.revoked_keys.borrow_mut().extend(key_ids);
     publisher::note_absence(room)
 }

@@ -1,6 +1,7 @@
 //! Where a new task's agent runs.
 
 use autopilot_model::modals::new_task::{Message, NewTaskDialog};
+use autopilot_model::stores::Stores;
 use autopilot_protocol::task::Place;
 
 use crate::icon::Icon;
@@ -8,22 +9,26 @@ use crate::view::{Element, Look};
 use crate::widgets::Button;
 
 /// Empty where there is nothing to choose.
-pub(super) fn choices(state: &NewTaskDialog, chosen: &Place, look: Look) -> Vec<Element<'static, Message>> {
-    let mut places: Vec<_> = state.repository.iter().flatten().flat_map(|info| &info.places).collect();
-    // One that was chosen last time is still what the order would name.
-    if !places.contains(&chosen) {
-        places.push(chosen);
-    }
-    if places == [&Place::Local] {
+pub(super) fn choices(state: &NewTaskDialog, stores: &Stores, look: Look) -> Vec<Element<'static, Message>> {
+    let (places, chosen, runners) = (state.places(stores), state.place(stores), state.runners(stores));
+    if places.iter().all(Place::is_local) {
         return Vec::new();
     }
-    let choice = |place: &Place| {
-        let label = match place {
-            Place::Local => "This computer",
-            Place::Sandbox => "A sandbox",
-            Place::Named(name) => name,
+    let choice = |place: Place| {
+        let runner =
+            runners.iter().find(|runner| matches!(&place, Place::Named(name) if name == runner.name));
+        let label = match &place {
+            Place::Local => "This computer".to_owned(),
+            Place::Sandbox => "A sandbox".to_owned(),
+            Place::AnyRunner => "Any runner".to_owned(),
+            Place::Named(name) if runner.is_some_and(|runner| !runner.is_connected) => {
+                format!("{name} (away)")
+            }
+            Place::Named(name) => name.clone(),
         };
-        Button::new(label, Message::SetPlace(place.clone())).outlined().selected(place == chosen).view(look)
+        let is_chosen = place == chosen;
+        let button = Button::new(label, Message::SetPlace(place)).outlined().selected(is_chosen);
+        if runner.is_some() { button.icon(Icon::ShieldCheck) } else { button }.view(look)
     };
     places.into_iter().map(choice).collect()
 }

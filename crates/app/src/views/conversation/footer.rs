@@ -41,10 +41,11 @@ pub(super) fn view<'a>(
     let session = conversation.session().map(|(_, session)| session);
     let operated = session.filter(|_| stores.steers(&id.room));
     let publisher = stores.rooms.get(&id.room).and_then(|room| room.publisher.as_ref());
-    let absent_publisher = publisher.filter(|publisher| !publisher.is_connected).map(|publisher| {
-        let words = format!("{} This is what it last said.", publisher.absence());
-        notice(Icon::Warning, &words, theme.metadata().color(theme.warning)).role(Role::Status)
-    });
+    let absent_publisher =
+        publisher.filter(|publisher| !publisher.is_connected && !publisher.is_revoked()).map(|publisher| {
+            let words = format!("{} This is what it last said.", publisher.absence());
+            notice(Icon::Warning, &words, theme.metadata().color(theme.warning)).role(Role::Status)
+        });
     let undelivered = publisher.and_then(|publisher| publisher.undelivered.as_deref()).map(|cause| {
         let words = format!("A message that was kept for this room was not taken. {}", plain(cause));
         notice(Icon::Warning, &words, theme.metadata().color(theme.warning))

@@ -15,6 +15,7 @@ use super::context::RowContext;
 use super::turn_end::TurnLine;
 use crate::theme::{Theme, size, space, strength};
 use crate::view::{Element, Look, Pixels};
+use crate::views::identity;
 use crate::widgets::queue_state_label;
 
 /// After this long, the same author gets a new byline.
@@ -41,6 +42,7 @@ struct Byline<'a> {
     /// The title of the task that it is from or for, in a thread that has several.
     task: Option<&'a str>,
     is_person: bool,
+    is_claimed: bool,
     at: Option<Timestamp>,
     delivery: Delivery,
 }
@@ -68,6 +70,7 @@ impl<'a> Spacing<'a> {
                 recipient: recipient(entry).filter(|_| !context.names.is_of_one_agent),
                 task: context.task_title(recipient(entry).unwrap_or(&author.name)),
                 is_person: is_person(entry),
+                is_claimed: is_claimed(entry, state),
                 at: entry.at(),
                 delivery: delivery(entry, state),
             });
@@ -109,6 +112,7 @@ impl Byline<'_> {
             .gap(space::S)
             .padding(Edges { bottom: space::XS, ..Edges::ZERO })
             .child(text(self.name, theme.label().color(color)).ellipsis())
+            .children(self.is_claimed.then(|| identity::claimed(theme)))
             .children(self.recipient.map(|agent| text(format!("to {agent}"), theme.metadata()).ellipsis()))
             .children(
                 self.task.map(|title| text(plain(title), theme.metadata().color(theme.muted)).ellipsis()),
@@ -133,6 +137,7 @@ fn continues_turn(previous: &Entry, entry: &Entry, context: &RowContext<'_>) -> 
     is_soon
         && name(previous, context) == name(entry, context)
         && is_person(previous) == is_person(entry)
+        && is_claimed(previous, state) == is_claimed(entry, state)
         && recipient(previous) == recipient(entry)
         && delivery(previous, state) == delivery(entry, state)
 }
@@ -166,6 +171,14 @@ fn voice(entry: &Entry) -> Option<Voice> {
 
 fn is_person(entry: &Entry) -> bool {
     voice(entry) == Some(Voice::User)
+}
+
+/// Nothing vouches for an agent that only posts, and anyone may post a message under any name.
+fn is_claimed(entry: &Entry, state: &RoomState) -> bool {
+    let agent =
+        entry.author().filter(|_| !is_person(entry)).and_then(|author| state.agents.get(&author.name));
+    agent.is_some_and(|agent| agent.session.is_none())
+        || matches!(&entry.body, Body::Said(said) if said.chat_message.is_claimed)
 }
 
 fn recipient(entry: &Entry) -> Option<&str> {

@@ -39,6 +39,7 @@ fn standing(task: &Task) -> &'static str {
     let has_failed = task.attention.iter().any(|attention| attention.need == Need::Error);
     match task.link {
         _ if task.is_archived() => "archived",
+        Some(Link::Lost) if task.runner.is_some() => "not connected",
         _ if has_failed && task.status != Status::Waiting => "failed",
         Some(Link::Awaited) if task.status != Status::Waiting => "starting",
         Some(Link::Ended) => "ended",
@@ -46,14 +47,19 @@ fn standing(task: &Task) -> &'static str {
     }
 }
 
-fn columns(task: &Task) -> [&str; 5] {
+fn columns(task: &Task) -> [String; 5] {
+    let agent = task
+        .runner
+        .as_ref()
+        .map_or_else(|| task.agent.clone(), |runner| format!("{} on {}", task.agent, runner.name));
     [
         task.id.as_str(),
         standing(task),
-        &task.agent,
+        &agent,
         task.branch.as_deref().unwrap_or("-"),
         task.title.as_deref().unwrap_or_default(),
     ]
+    .map(str::to_owned)
 }
 
 /// The task's records are read as an export is, so this and `replay` cannot disagree.

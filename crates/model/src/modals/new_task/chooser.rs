@@ -1,5 +1,7 @@
 //! The lists of repositories, branches and models that a new task is chosen from.
 
+use std::collections::BTreeMap;
+
 use autopilot_protocol::api_error::ApiError;
 use autopilot_protocol::repo::Target;
 use indexmap::IndexSet;
@@ -75,29 +77,35 @@ impl NewTaskDialog {
     pub fn choices_status(&self) -> Option<Result<(), &ApiError>> {
         match &self.chooser.as_ref()?.subject {
             Subject::Repository => Some(Ok(())),
-            Subject::Base => Some(self.repository.as_ref()?.as_ref().map(drop)),
+            Subject::Base => Some(self.repository()?.as_ref().map(drop)),
             Subject::Model(program) => Some(self.models.get(program)?.as_ref().map(drop)),
         }
     }
 
-    /// The repositories on the hub's machine that have had agents, and then those that were explored.
-    pub(super) fn folders(&self, stores: &Stores) -> IndexSet<String> {
+    /// The repositories on the hub's machine that have had agents, those that were explored, and those of runners.
+    pub(super) fn repositories(&self, stores: &Stores) -> Vec<Choice> {
         let local = stores.rooms.iter().filter(|(id, _)| id.backend.is_local());
-        let repositories =
-            local.filter_map(|(_, room)| room.repository.clone()).filter(|name| name.starts_with('/'));
-        repositories.chain(self.suggested_folders.iter().cloned()).collect()
+        let known =
+            local.filter_map(|(_, room)| room.repository.as_ref()).filter(|name| name.starts_with('/'));
+        let folders: IndexSet<_> = known.chain(&self.suggested_folders).collect();
+        let folders = folders
+            .into_iter()
+            .map(|folder| Choice::new(folder, &Target::Folder(folder.clone()).title(), Some(folder)));
+        let mut offered = BTreeMap::<_, Vec<_>>::new();
+        for runner in stores.runner_rooms() {
+            offered.entry(&runner.offer.repository.name).or_default().push(runner.name);
+        }
+        let offered = offered
+            .into_iter()
+            .map(|(name, runners)| Choice::new(name, name, Some(&format!("On {}", runners.join(", ")))));
+        folders.chain(offered).collect()
     }
 
     fn known_choices(&self, subject: &Subject, stores: &Stores) -> Vec<Choice> {
         match subject {
-            Subject::Repository => {
-                let choice = |folder: &String| {
-                    Choice::new(folder, &Target::Folder(folder.clone()).title(), Some(folder))
-                };
-                self.folders(stores).iter().map(choice).collect()
-            }
+            Subject::Repository => self.repositories(stores),
             Subject::Base => {
-                let branches = self.repository.iter().flatten().flat_map(|info| &info.branches);
+                let branches = self.repository().into_iter().flatten().flat_map(|info| &info.branches);
                 branches.map(|branch| Choice::new(branch, branch, None)).collect()
             }
             Subject::Model(program) => {

@@ -22,7 +22,7 @@ const APIS: [&dyn Api; 4] = [&Messages, &Responses, &Gemini, &Chat];
 
 /// It picks each reply by what the request holds, never by counting requests.
 pub(crate) struct Model {
-    url: String,
+    pub url: String,
     state: Arc<Mutex<State>>,
 }
 

@@ -1,9 +1,11 @@
 //! How far the far end may loosen an agent's asking.
 
-use autopilot_protocol::approval::{Approval, ChoiceKind};
-use autopilot_protocol::menus::{Setting, SettingKind};
-use autopilot_protocol::review::Access;
-use autopilot_protocol::session::Mode;
+use serde::{Deserialize, Serialize};
+
+use crate::approval::{Approval, ChoiceKind};
+use crate::menus::{Setting, SettingKind};
+use crate::review::Access;
+use crate::session::Mode;
 
 /// The modes in which agents ask before each change, the usual one first.
 const ASKING: [&str; 6] = ["default", "manual", "ask", "approve", "read-only", "plan"];
@@ -13,9 +15,11 @@ const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
 const UNASKED: [&str; 4] = ["bypasspermissions", "agent-full-access", "full-access", "yolo"];
 
 /// The loosest mode that an agent may be put in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PermissionCeiling {
     /// It asks before each change. "Always allow" is not offered.
+    #[default]
     Ask,
     /// It may edit files unasked, and be granted commands for good.
     Edits,
@@ -43,17 +47,26 @@ impl PermissionCeiling {
         }
     }
 
-    pub(crate) fn allows(self, mode: &str) -> bool {
+    /// As `--loosest-mode` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ask => "ask",
+            Self::Edits => "edits",
+            Self::Any => "any",
+        }
+    }
+
+    pub fn allows(self, mode: &str) -> bool {
         Self::of(mode) <= self
     }
 
     /// Nothing says what a setting of no known kind loosens.
-    pub(crate) fn allows_setting(self, setting: &Setting) -> bool {
+    pub fn allows_setting(self, setting: &Setting) -> bool {
         setting.kind != SettingKind::Other || self == Self::Any
     }
 
     /// Takes out the choices that would loosen the agent further.
-    pub(crate) fn restrict(self, approval: &mut Approval) {
+    pub fn restrict(self, approval: &mut Approval) {
         // Every "always" of a plan is a change of mode, and only its words say to which.
         let is_plan = approval.is_plan();
         approval.choices.retain(|choice| match self {
@@ -63,15 +76,15 @@ impl PermissionCeiling {
             Self::Any => true,
         });
         if approval.choices.iter().all(|choice| choice.kind == ChoiceKind::Deny) {
-            let remark = "The agent offers only a lasting grant, which autopilot connect holds back. \
-                          Its --loosest-mode allows those.";
+            let remark = "The agent offers only a lasting grant, which its machine holds back. \
+                          The flag --loosest-mode there allows those.";
             approval.remark = Some(remark.to_owned());
         }
     }
 }
 
 /// The id of the mode to start in, for an agent that is in the mode `current`.
-pub(crate) fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Option<&'a str> {
+pub fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Option<&'a str> {
     if current == Some(AS_CONFIGURED) {
         return None;
     }
@@ -82,7 +95,7 @@ pub(crate) fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Optio
 }
 
 /// The id of the mode that asks least, if the agent has one that is known to ask less than usual.
-pub(crate) fn loosest_mode(modes: &[Mode]) -> Option<&str> {
+pub fn loosest_mode(modes: &[Mode]) -> Option<&str> {
     let named = |name: &&str| modes.iter().find(|mode| mode.id.replace('_', "-").eq_ignore_ascii_case(name));
     UNASKED.iter().chain(&EDITING).find_map(named).map(|mode| mode.id.as_str())
 }

@@ -1,0 +1,4 @@
+mod identity;
+mod page;
+pub(crate) mod support;
+mod tasks;
