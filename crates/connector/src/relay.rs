@@ -6,16 +6,15 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use autopilot_agents::relay::Decoder;
+use autopilot_net::TextSocket;
 use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::{AgentUpdate, TurnEvent};
 use autopilot_protocol::approval::{Choice, Verdict};
 use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::tunnel::AgentCommand;
-use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
 use crate::tunnel::HubChannel;
 
@@ -34,7 +33,7 @@ const CONNECTOR_LEFT: &str = "The connector left the worker's relay, which keeps
 const NOT_TAKEN: &str = "The connector did not take the message. Check its terminal, and send it again.";
 
 struct Driver {
-    socket: WebSocketStream,
+    socket: TextSocket,
     hub: HubChannel,
     /// Each with the number of its command.
     prompts: VecDeque<(u64, String)>,
@@ -49,7 +48,8 @@ struct Driver {
 
 /// Runs turns through the relay at `browser_url` until told to end. An error is a sentence with the remedy.
 pub async fn drive(browser_url: String, hub: HubChannel) -> Result<(), String> {
-    let Ok(Ok(socket)) = timeout(TIMEOUT, tokio_tungstenite_wasm::connect(browser_url)).await else {
+    let url = browser_url.parse().map_err(|_| NO_RELAY)?;
+    let Ok(Ok(socket)) = timeout(TIMEOUT, TextSocket::open(&url)).await else {
         return Err(NO_RELAY.to_owned());
     };
     let mut driver = Driver {
@@ -64,13 +64,9 @@ pub async fn drive(browser_url: String, hub: HubChannel) -> Result<(), String> {
     let mut ping_at = Instant::now();
     loop {
         tokio::select! {
-            message = driver.socket.next() => match message {
-                Some(Ok(Message::Text(text))) => {
-                    driver.on_frame(&serde_json::from_str(&text).unwrap_or_default());
-                }
-                Some(Ok(Message::Binary(_))) => {}
-                _ => return Err(RELAY_CLOSED.to_owned()),
-            },
+            text = driver.socket.receive() => {
+                driver.on_frame(&serde_json::from_str(&text.map_err(|_| RELAY_CLOSED)?).unwrap_or_default());
+            }
             () = sleep_until(ping_at) => {
                 ping_at = Instant::now() + PING_INTERVAL;
                 driver.check_deadlines();
@@ -187,6 +183,6 @@ impl Driver {
     }
 
     async fn send(&mut self, frame: Value) -> Result<(), String> {
-        self.socket.send(Message::text(frame.to_string())).await.map_err(|_| RELAY_CLOSED.to_owned())
+        self.socket.send(frame.to_string()).await.map_err(|_| RELAY_CLOSED.to_owned())
     }
 }

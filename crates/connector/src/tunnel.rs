@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use autopilot_domain::mask::{Mask, mask_all_but_request};
 use autopilot_domain::update::fit;
-use autopilot_net::{Backoff, new_idempotency_key, root_cause};
+use autopilot_net::TextSocket;
+use autopilot_net::{Backoff, OpenError, new_idempotency_key};
 use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::tunnel::{AgentCommand, Down, FRAME_LIMIT, Up};
-use futures::{FutureExt, SinkExt, StreamExt};
+use futures::FutureExt;
 use serde_json::json;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tokio_tungstenite_wasm::{Message, WebSocketStream};
 use url::Url;
 
 use crate::checkout::CheckoutService;
@@ -158,7 +158,7 @@ impl Tunnel {
     /// Ends once the driver has gone and all that it reported is stored.
     async fn serve(
         &mut self,
-        mut socket: WebSocketStream,
+        mut socket: TextSocket,
         commands: &UnboundedSender<(u64, AgentCommand)>,
         updates: &mut UnboundedReceiver<AgentUpdate>,
         on_event: impl Fn(TunnelEvent),
@@ -182,7 +182,7 @@ impl Tunnel {
 
     async fn serve_socket(
         &mut self,
-        socket: &mut WebSocketStream,
+        socket: &mut TextSocket,
         commands: &UnboundedSender<(u64, AgentCommand)>,
         updates: &mut UnboundedReceiver<AgentUpdate>,
     ) -> Result<(), TunnelError> {
@@ -261,18 +261,12 @@ impl Tunnel {
         bytes_before.take_while(|bytes| *bytes < BATCH_BYTES).count()
     }
 
-    async fn open(&self) -> Result<(WebSocketStream, Option<String>), TunnelError> {
+    async fn open(&self) -> Result<(TextSocket, Option<String>), TunnelError> {
         let opening = async {
-            let mut socket =
-                tokio_tungstenite_wasm::connect(self.url.as_str()).await.map_err(|error| match error {
-                    tokio_tungstenite_wasm::Error::Http(response) if response.status() == 401 => {
-                        TunnelError::UnknownToken
-                    }
-                    tokio_tungstenite_wasm::Error::Http(response) => {
-                        self.unreachable(&format!("it answered {}", response.status()))
-                    }
-                    error => self.unreachable(&root_cause(&error)),
-                })?;
+            let mut socket = TextSocket::open(&self.url).await.map_err(|error| match error {
+                OpenError::Refused(status) if status == 401 => TunnelError::UnknownToken,
+                error => self.unreachable(&error.to_string()),
+            })?;
             let checkout = self.checkout.as_ref().map(|service| service.access());
             self.send(&mut socket, &Up::Hello { instance: self.instance.clone(), paced: true, checkout })
                 .await?;
@@ -284,22 +278,19 @@ impl Tunnel {
         timeout(SILENCE_LIMIT, opening).await.unwrap_or_else(|_| Err(self.unreachable("timed out")))
     }
 
-    async fn send(&self, socket: &mut WebSocketStream, frame: &Up) -> Result<(), TunnelError> {
-        let sent = timeout(SILENCE_LIMIT, socket.send(Message::text(json!(frame).to_string()))).await;
+    async fn send(&self, socket: &mut TextSocket, frame: &Up) -> Result<(), TunnelError> {
+        let sent = timeout(SILENCE_LIMIT, socket.send(json!(frame).to_string())).await;
         sent.ok().and_then(Result::ok).ok_or_else(|| self.unreachable("the connection closed"))
     }
 
-    async fn receive(&self, socket: &mut WebSocketStream) -> Result<Down, TunnelError> {
+    async fn receive(&self, socket: &mut TextSocket) -> Result<Down, TunnelError> {
         loop {
-            match socket.next().await {
-                Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
-                    Ok(Down::Refused { cause }) => return Err(TunnelError::Refused(cause)),
-                    Ok(frame) => return Ok(frame),
-                    // A newer hub may know more frames.
-                    Err(_) => {}
-                },
-                Some(Ok(Message::Binary(_))) => {}
-                _ => return Err(self.unreachable("the connection closed")),
+            let text = socket.receive().await.map_err(|closed| self.unreachable(&closed.to_string()))?;
+            match serde_json::from_str(&text) {
+                Ok(Down::Refused { cause }) => return Err(TunnelError::Refused(cause)),
+                Ok(frame) => return Ok(frame),
+                // A newer hub may know more frames.
+                Err(_) => {}
             }
         }
     }

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 
 use autopilot_hub_core::{Caller, Error};
 use autopilot_net::Backoff;
+use autopilot_net::TextSocket;
 use autopilot_protocol::publish::{PublicationState, Publisher};
 use axum::Router;
 use tokio::task::{AbortHandle, JoinSet};
-use tokio_tungstenite_wasm::WebSocketStream;
 
 use self::asks::Answerer;
 use self::link::Ending;
@@ -100,7 +100,7 @@ async fn withdraw(hub: &AppState, publication: &SavedPublication) -> Ending {
     }
 }
 
-async fn connect(hub: &AppState, publication: &SavedPublication) -> Result<WebSocketStream, Ending> {
+async fn connect(hub: &AppState, publication: &SavedPublication) -> Result<TextSocket, Ending> {
     let (client, room_id) = (hub.connections.client(&publication.connection)?, &publication.room_id);
     match client.relay_socket(&["rooms", room_id, "publisher", "ws"], &[]).await {
         Ok(socket) => Ok(socket),

@@ -27,17 +27,24 @@ pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
         let builder = builder
             .user_agent(concat!("autopilot/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(10));
-        if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) && base.scheme() == "http" {
-            // A proxy cannot reach this machine's loopback, and reading the system's certificates takes time.
-            return builder.no_proxy().tls_certs_only([]);
+        match (is_loopback(base), base.scheme()) {
+            // Reading the system's certificates takes time.
+            (true, "http") => builder.no_proxy().tls_certs_only([]),
+            (true, _) => builder.no_proxy(),
+            (false, _) => builder,
         }
-        builder
     }
     #[cfg(target_arch = "wasm32")]
     {
         let _ = base;
         builder
     }
+}
+
+/// No proxy can reach such an address.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
 }
 
 /// A hub or a worker. Clones share their connections.

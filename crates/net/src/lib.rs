@@ -24,6 +24,7 @@ mod session;
 mod socket;
 mod sse;
 mod tasks;
+mod text_socket;
 
 pub use autopilot_protocol::backend::Kind;
 
@@ -34,3 +35,4 @@ pub use fonts::FontFinder;
 pub use rooms::new_idempotency_key;
 pub use session::Session;
 pub use socket::{Event, Feed, KeepAlive};
+pub use text_socket::{Closed, OpenError, TextSocket};

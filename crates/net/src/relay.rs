@@ -2,9 +2,9 @@
 
 use reqwest::header::HeaderMap;
 use reqwest::{Method, Response};
-use tokio_tungstenite_wasm::WebSocketStream;
 use url::Url;
 
+use crate::TextSocket;
 use crate::client::TIMEOUT;
 use crate::runtime::timeout;
 use crate::{Client, Error};
@@ -29,7 +29,7 @@ impl Client {
         &self,
         route: &[&str],
         query: &[(String, String)],
-    ) -> Result<WebSocketStream, Error> {
+    ) -> Result<TextSocket, Error> {
         let mut url = self.url(route);
         let credential = self.socket_credential().await?;
         url.query_pairs_mut().extend_pairs(query).extend_pairs([credential]);
@@ -37,15 +37,14 @@ impl Client {
     }
 
     /// For a runner, which has a ticket but no key.
-    pub async fn publisher_socket(&self, room: &str, ticket: &str) -> Result<WebSocketStream, Error> {
+    pub async fn publisher_socket(&self, room: &str, ticket: &str) -> Result<TextSocket, Error> {
         let mut url = self.url(&["rooms", room, "publisher", "ws"]);
         url.query_pairs_mut().append_pair("ticket", ticket);
         self.open_socket(&url).await
     }
 
-    async fn open_socket(&self, url: &Url) -> Result<WebSocketStream, Error> {
-        let opened =
-            timeout(TIMEOUT, tokio_tungstenite_wasm::connect(url.as_str().replacen("http", "ws", 1))).await;
+    async fn open_socket(&self, url: &Url) -> Result<TextSocket, Error> {
+        let opened = timeout(TIMEOUT, TextSocket::open(url)).await;
         opened.and_then(Result::ok).ok_or_else(|| self.unreachable("the socket did not open"))
     }
 }

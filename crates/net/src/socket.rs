@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{Frame, Notice, PING, PONG};
-use futures::{SinkExt, StreamExt};
 use serde_json::Value;
-use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
+use crate::TextSocket;
 use crate::backoff::Backoff;
 use crate::runtime::timeout;
 use crate::{Client, Error, Kind};
@@ -58,7 +57,7 @@ pub struct Feed {
     missed: VecDeque<Value>,
     is_masked: bool,
     keep_alive: KeepAlive,
-    socket: Option<WebSocketStream>,
+    socket: Option<TextSocket>,
     backoff: Backoff,
     last_failure: Option<Error>,
     last_ping: Timestamp,
@@ -158,8 +157,7 @@ impl Feed {
         } else {
             self.ahead.get_or_insert_default();
         }
-        let address = url.as_str().replacen("http", "ws", 1);
-        let opened = timeout(self.keep_alive.answer_within, tokio_tungstenite_wasm::connect(address)).await;
+        let opened = timeout(self.keep_alive.answer_within, TextSocket::open(&url)).await;
         let Some(Ok(socket)) = opened else {
             // A browser is not told why an upgrade was refused, so ask over HTTP.
             if let Some(room) = &self.room {
@@ -179,22 +177,21 @@ impl Feed {
         Ok(())
     }
 
-    async fn ping(&mut self, socket: &mut WebSocketStream) -> Result<(), Error> {
+    async fn ping(&mut self, socket: &mut TextSocket) -> Result<(), Error> {
         self.last_ping = Timestamp::now();
-        socket.send(Message::text(PING)).await.map_err(|_| self.client.unreachable("the connection closed"))
+        socket.send(PING.to_owned()).await.map_err(|_| self.client.unreachable("the connection closed"))
     }
 
-    async fn read(&mut self, mut socket: WebSocketStream) -> Result<Event, Error> {
+    async fn read(&mut self, mut socket: TextSocket) -> Result<Event, Error> {
         if Timestamp::now().since(self.last_ping) > 2 * self.keep_alive.ping_after {
             self.ping(&mut socket).await?;
         }
         let mut is_pinged = false;
         loop {
             let limit = if is_pinged { self.keep_alive.answer_within } else { self.keep_alive.ping_after };
-            let text = match timeout(limit, socket.next()).await {
-                Some(Some(Ok(Message::Text(text)))) => text,
-                Some(Some(Ok(Message::Binary(_)))) => continue,
-                Some(_) => return Err(self.client.unreachable("the connection closed")),
+            let text = match timeout(limit, socket.receive()).await {
+                Some(Ok(text)) => text,
+                Some(Err(_)) => return Err(self.client.unreachable("the connection closed")),
                 None if is_pinged => return Err(self.client.unreachable("it stopped answering")),
                 None => {
                     is_pinged = true;
@@ -215,7 +212,7 @@ impl Feed {
                 _ => {}
             }
             self.socket = Some(socket);
-            return Ok(Event::Frame(text.to_string(), frame));
+            return Ok(Event::Frame(text, frame));
         }
     }
 }

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use autopilot_net::TextSocket;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::digest::Since;
 use autopilot_protocol::room::NewEvent;
 use autopilot_protocol::search::SearchQuery;
 use autopilot_rig::eventually;
 use autopilot_rig::history::{self, Shape};
-use futures::StreamExt;
 use serde_json::{Map, Value, json};
 
 use super::ours::{self, Ours};
@@ -112,21 +112,21 @@ fn start(home: &Path) -> Result<()> {
 /// The bytes that one event of a live agent makes the hub send to a client's two sockets.
 fn live_event(hub: &Ours, room: &str) -> Result<f64> {
     hub.runtime.block_on(async {
-        let socket = |route: &str, query: &str| {
-            let (url, key) = (hub.address.url.replacen("http", "ws", 1), &hub.address.key);
-            tokio_tungstenite_wasm::connect(format!("{url}/api/{route}/ws?token={key}{query}"))
+        let socket = async |route: &str, query: &str| -> Result<TextSocket> {
+            let (url, key) = (&hub.address.url, &hub.address.key);
+            Ok(TextSocket::open(&format!("{url}/api/{route}/ws?token={key}{query}").parse()?).await?)
         };
         let mut lobby = socket("lobby", "&tasks=true").await?;
         let mut in_room = socket(&format!("rooms/{room}"), "").await?;
-        let _clock = lobby.next().await;
+        let _clock = lobby.receive().await;
         let data = Map::from_iter([("tool".to_owned(), json!("Bash"))]);
         let event =
             NewEvent { agent: LIVE_AGENT.to_owned(), event_type: "tool_use".to_owned(), data, color: None };
         hub.client.push_event(room, &event).await?;
         let mut bytes = 0;
         // The record, the task and the room's summary.
-        for frame in [in_room.next().await, lobby.next().await, lobby.next().await] {
-            bytes += frame.ok_or("a socket closed")??.len();
+        for frame in [in_room.receive().await, lobby.receive().await, lobby.receive().await] {
+            bytes += frame?.len();
         }
         Ok(bytes as f64)
     })

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use autopilot_net::Client;
+use autopilot_net::TextSocket;
 use autopilot_protocol::room::{NewEvent, NewMessage};
 use autopilot_rig::PATIENCE;
+use futures::TryStreamExt;
 use futures::future::try_join_all;
 use futures::stream::FuturesUnordered;
-use futures::{StreamExt, TryStreamExt};
 use serde_json::{Map, json};
 use tokio::time::Instant;
-use tokio_tungstenite_wasm::WebSocketStream;
 
 use super::Bench;
 use crate::Result;
@@ -42,17 +42,17 @@ pub(crate) struct Endpoint<'a> {
     pub key: &'a str,
 }
 
-async fn open_room(hub: &Endpoint<'_>) -> Result<(String, Vec<WebSocketStream>)> {
+async fn open_room(hub: &Endpoint<'_>) -> Result<(String, Vec<TextSocket>)> {
     let room = hub.client.create_room("load").await?.id;
-    let address = format!("{}/api/rooms/{room}/ws?token={}", hub.url.replacen("http", "ws", 1), hub.key);
-    Ok((room, try_join_all((0..LISTENERS).map(|_| tokio_tungstenite_wasm::connect(&address))).await?))
+    let address = format!("{}/api/rooms/{room}/ws?token={}", hub.url, hub.key).parse()?;
+    Ok((room, try_join_all((0..LISTENERS).map(|_| TextSocket::open(&address))).await?))
 }
 
 /// Each event's number and when it arrived, up to the last.
-async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
+async fn listen(mut socket: TextSocket) -> Result<Vec<(usize, Instant)>> {
     let mut arrivals = Vec::new();
     loop {
-        let frame = socket.next().await.ok_or("the socket closed")??.into_text()?;
+        let frame = socket.receive().await?;
         let (_, rest) = frame.split_once(MARKER).ok_or_else(|| format!("an unknown frame: {frame}"))?;
         match rest.split('}').next().unwrap_or_default().parse::<i64>()? {
             LAST => return Ok(arrivals),
@@ -65,7 +65,7 @@ async fn listen(mut socket: WebSocketStream) -> Result<Vec<(usize, Instant)>> {
 async fn deliveries(
     hub: &Endpoint<'_>,
     room: &str,
-    sockets: Vec<WebSocketStream>,
+    sockets: Vec<TextSocket>,
     posting: impl Future<Output = Result<usize>>,
 ) -> Result<Vec<Vec<(usize, Instant)>>> {
     let listeners: Vec<_> = sockets.into_iter().map(|socket| tokio::spawn(listen(socket))).collect();

@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use autopilot_hub_core::publishing::Outbox;
 use autopilot_hub_core::{Change, Error, RoomNumber, rooms};
+use autopilot_net::{Closed, TextSocket};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::publish::{Answer, Ask, Down, Need, Up, VERSION, can_wait};
 use autopilot_protocol::room::PING;
-use futures::{SinkExt, StreamExt};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_tungstenite_wasm::{Message, WebSocketStream};
 
 use super::asks::{self, Answerer};
 use crate::state::AppState;
@@ -45,15 +44,21 @@ impl From<Error> for Ending {
     }
 }
 
+/// When an answer is sent.
+enum Turn {
+    AtOnce,
+    AfterNews,
+}
+
 struct Link<'a, OnLive> {
     hub: &'a AppState,
     answerer: &'a Answerer,
     on_live: OnLive,
-    socket: WebSocketStream,
+    socket: TextSocket,
     changes: Receiver<Change>,
     room: RoomNumber,
     heard_at: Instant,
-    answers: JoinSet<Answer>,
+    answers: JoinSet<(Answer, Turn)>,
     answers_to_readers: JoinSet<Answer>,
     /// Each waits until what it tells of has been sent, so that whoever gets it finds that in the copy.
     ready_answers: Vec<Answer>,
@@ -69,7 +74,7 @@ pub(crate) async fn run(
     hub: &AppState,
     room_id: &str,
     answerer: &Answerer,
-    connect: impl Future<Output = Result<WebSocketStream, Ending>>,
+    connect: impl Future<Output = Result<TextSocket, Ending>>,
     on_live: impl FnMut(),
 ) -> Result<Infallible, Ending> {
     let changes = hub.store.subscribe();
@@ -97,7 +102,7 @@ pub(crate) async fn run(
     loop {
         let is_batch_due = link.may_have_news && link.outbox.is_some() && !link.is_batch_unconfirmed;
         tokio::select! {
-            message = link.socket.next() => match link.read(message)? {
+            message = link.socket.receive() => match link.read(message)? {
                 Some(Down::Welcome(end)) => link.outbox = Some(hub.store.read(move |db| Outbox::resume(db, room, end)).await?),
                 Some(Down::Stored) => link.is_batch_unconfirmed = false,
                 Some(Down::Ask(ask)) => link.answer(ask).await?,
@@ -108,15 +113,18 @@ pub(crate) async fn run(
                 Err(RecvError::Closed) => return Err(Error::Stopped.into()),
                 change => link.note(change.ok().as_ref())?,
             },
-            Some(Ok(answer)) = link.answers.join_next() => link.send_after_news(answer).await?,
-            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send_after_news(answer).await?,
+            Some(Ok((answer, turn))) = link.answers.join_next() => match turn {
+                Turn::AtOnce => link.send(&Up::Answer(answer)).await?,
+                Turn::AfterNews => link.send_after_news(answer).await?,
+            },
+            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send(&Up::Answer(answer)).await?,
             () = sleep_until(batch_at), if is_batch_due => {
                 batch_at = Instant::now() + BATCH_GAP;
                 link.send_batch().await?;
             }
             () = sleep_until(ping_at) => {
                 if link.heard_at.elapsed() > SILENCE_LIMIT {
-                    return Err(Ending::Lost("The other hub stopped answering.".to_owned()));
+                    return Err(Ending::Lost("The hub stopped answering.".to_owned()));
                 }
                 ping_at = Instant::now() + PING_INTERVAL;
                 link.send_text(PING.to_owned()).await?;
@@ -126,21 +134,14 @@ pub(crate) async fn run(
 }
 
 fn closed() -> Ending {
-    Ending::Lost("The connection to the other hub closed.".to_owned())
+    Ending::Lost("The connection closed.".to_owned())
 }
 
 impl<OnLive: FnMut()> Link<'_, OnLive> {
     /// `None` for a pong, and for whatever else needs nothing done.
-    fn read(
-        &mut self,
-        message: Option<tokio_tungstenite_wasm::Result<Message>>,
-    ) -> Result<Option<Down>, Ending> {
+    fn read(&mut self, message: Result<String, Closed>) -> Result<Option<Down>, Ending> {
         self.heard_at = Instant::now();
-        match message {
-            Some(Ok(Message::Text(text))) => Ok(serde_json::from_str(&text).ok()),
-            Some(Ok(Message::Binary(_))) => Ok(None),
-            _ => Err(closed()),
-        }
+        Ok(serde_json::from_str(&message.map_err(|_| closed())?).ok())
     }
 
     /// Messages and answers are taken one at a time, so that they keep their order.
@@ -150,11 +151,23 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
             return self.send(&Up::Answer(answer)).await;
         }
         let is_watching = Need::of(&ask.method, &ask.path, ask.body.as_bytes()) == Some(Need::Watch);
-        let answers = if is_watching { &mut self.answers_to_readers } else { &mut self.answers };
-        if answers.len() >= CONCURRENT_ASKS {
+        let open = if is_watching {
+            self.answers_to_readers.len()
+        } else {
+            self.answers.len() + self.ready_answers.len()
+        };
+        if open >= CONCURRENT_ASKS {
             return self.send(&Up::Answer(asks::busy(ask.id).await)).await;
         }
-        answers.spawn(self.answerer.clone().answer(ask));
+        // A long backlog must hold up no stop. An order's answer is of no use before its tasks are in the copy.
+        let waits = self.has_caught_up || ask.path == "/api/tasks";
+        let turn = if waits { Turn::AfterNews } else { Turn::AtOnce };
+        let answer = self.answerer.clone().answer(ask);
+        if is_watching {
+            self.answers_to_readers.spawn(answer);
+        } else {
+            self.answers.spawn(async move { (answer.await, turn) });
+        }
         Ok(())
     }
 
@@ -208,7 +221,7 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
 
     async fn send_text(&mut self, text: String) -> Result<(), Ending> {
         let began = Instant::now();
-        let sent = timeout(SEND_LIMIT, self.socket.send(Message::text(text))).await;
+        let sent = timeout(SEND_LIMIT, self.socket.send(text)).await;
         // Nothing is read meanwhile, so that is no silence of the far end's.
         self.heard_at += began.elapsed();
         sent.ok().and_then(Result::ok).ok_or_else(closed)

@@ -3,6 +3,7 @@
 use autopilot_hub_api::error::{Created, HttpResult, Reply, created};
 use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, Change, Error};
+use autopilot_net::TextSocket;
 use autopilot_protocol::backend::Backend;
 use axum::Json;
 use axum::extract::ws::{Message, WebSocket};
@@ -10,8 +11,6 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::header::{ACCEPT, CONTENT_SECURITY_POLICY, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use futures::{SinkExt, StreamExt};
-use tokio_tungstenite_wasm::WebSocketStream;
 
 use super::peer::Upgrade;
 use crate::state::AppState;
@@ -101,16 +100,14 @@ fn pick(headers: &HeaderMap, names: impl IntoIterator<Item = HeaderName>) -> Hea
 }
 
 /// Passes text frames both ways, until an end closes or the caller's key is revoked.
-async fn relay(mut near: WebSocket, mut far: WebSocketStream, store: &Store, caller: &Caller) -> Option<()> {
+async fn relay(mut near: WebSocket, mut far: TextSocket, store: &Store, caller: &Caller) -> Option<()> {
     let mut changes = store.subscribe();
     loop {
         tokio::select! {
             frame = near.recv() => if let Message::Text(text) = frame?.ok()? {
-                far.send(tokio_tungstenite_wasm::Message::text(text.as_str())).await.ok()?;
+                far.send(text.to_string()).await.ok()?;
             },
-            frame = far.next() => if let tokio_tungstenite_wasm::Message::Text(text) = frame?.ok()? {
-                near.send(Message::text(text.as_str())).await.ok()?;
-            },
+            text = far.receive() => near.send(Message::text(text.ok()?)).await.ok()?,
             change = changes.recv() => if matches!(change, Ok(Change::KeysRevoked) | Err(_)) {
                 store.reauthenticate(caller).await.ok()?;
             },

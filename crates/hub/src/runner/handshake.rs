@@ -1,9 +1,9 @@
 //! How a runner pairs, and how it and its hub prove themselves to each other before each socket.
 
 use autopilot_hub_core::signing::{self, PrivateKey};
+use autopilot_net::TextSocket;
 use autopilot_net::{Client, Error};
 use autopilot_protocol::runner::{Admission, PairingRequest, RoomProof, Statement};
-use tokio_tungstenite_wasm::WebSocketStream;
 
 use crate::data_dir::DataDir;
 use crate::host::NativeHost;
@@ -52,10 +52,7 @@ pub(super) fn is_revocation(error: &Error) -> bool {
     error.is_not_found() && error.to_string() == autopilot_hub_core::Error::NotFound("runner").to_string()
 }
 
-pub(super) async fn open_socket(
-    credentials: &Credentials,
-    room: &OfferedRoom,
-) -> Result<WebSocketStream, Error> {
+pub(super) async fn open_socket(credentials: &Credentials, room: &OfferedRoom) -> Result<TextSocket, Error> {
     let Credentials { url, private_key, pairing } = credentials;
     let client = Client::for_hub(url, None)?;
     let runner_id = &pairing.runner.identity.id;
