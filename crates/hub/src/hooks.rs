@@ -4,10 +4,9 @@
 //! user can reach, or else leaves it in a spool. What a payload means is left to the agent's own
 //! module, behind [`autopilot_agents::program::Hooks`].
 
+mod channel;
 pub mod client;
-#[cfg(unix)]
 mod courier;
-#[cfg(unix)]
 mod couriers;
 mod envelope;
 pub(crate) mod environment;
@@ -17,7 +16,6 @@ mod place;
 mod process;
 pub mod settings;
 mod settings_file;
-#[cfg(unix)]
 mod socket;
 mod spool;
 mod switches;
@@ -37,10 +35,7 @@ pub(crate) fn run(
     screens: watch::Receiver<usize>,
 ) -> impl Future<Output = ()> {
     let (sender, arrivals) = mpsc::channel(64);
-    #[cfg(unix)]
     let listening = socket::listen(&data_dir, sender, store.clone(), screens);
-    #[cfg(not(unix))]
-    let listening = async { drop((sender, screens)) };
     async {
         tokio::join!(listening, intake::run(data_dir, store, arrivals));
     }

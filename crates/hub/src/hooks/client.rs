@@ -39,7 +39,6 @@ pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read)
         payload: serde_json::from_str::<&RawValue>(&text).ok()?,
     };
     let data_dir = DataDir::open(data_dir).ok()?;
-    #[cfg(unix)]
     if let Ok(answer) = super::socket::deliver(&data_dir, serde_json::to_string(&envelope).ok()?) {
         return answer;
     }

@@ -15,6 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
+use super::couriers::Couriers;
 use super::envelope::{Envelope, Identified};
 use super::gaps::{self, Gap};
 use super::spool;
@@ -46,8 +47,7 @@ struct Intake {
     /// By the path that a hook names.
     folders: HashMap<String, WorkingFolder>,
     poll_at: Instant,
-    #[cfg(unix)]
-    couriers: super::couriers::Couriers,
+    couriers: Couriers,
 }
 
 pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Receiver<Arrival>) {
@@ -56,8 +56,7 @@ pub(super) async fn run(data_dir: DataDir, store: Store, mut arrivals: mpsc::Rec
         store,
         folders: HashMap::new(),
         poll_at: Instant::now(),
-        #[cfg(unix)]
-        couriers: super::couriers::Couriers::default(),
+        couriers: Couriers::default(),
     };
     loop {
         let outcome = tokio::select! {
@@ -180,7 +179,6 @@ impl Intake {
         }
         let mut delay = POLL_INTERVAL;
         for (session, terminal) in watched {
-            #[cfg(unix)]
             self.couriers.attend(&self.store, &session);
             let observed = spawn_blocking(move || Terminal::observe(&terminal)).await;
             let Some(observation) = observed.map_err(|_| Error::Stopped)? else { continue };

@@ -1,11 +1,6 @@
-//! Both ends of the hooks' socket. It lies in the data folder, which only its user can enter.
-//! A port would not do: whoever took a dead hub's could answer "allow".
+//! What a hook and the hub say to each other over their [`channel`].
 
-use std::fs::{self, File};
 use std::io::{self, BufRead, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,11 +12,11 @@ use autopilot_protocol::approval::Verdict;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Take};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::time::{Instant, interval, sleep, timeout};
 
+use super::channel::{self, Listener, Stream};
 use super::courier::{Carrier, Stray};
 use super::envelope::{Envelope, PAYLOAD_LIMIT};
 use super::intake::Arrival;
@@ -29,7 +24,6 @@ use super::terminal::Terminal;
 use crate::data_dir::DataDir;
 use crate::store::Store;
 
-const NAME: &str = "hooks.sock";
 /// With starting up and spooling, a hook is then done within 300 ms.
 const FIRST_RESPONSE_TIMEOUT: Duration = Duration::from_millis(200);
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -56,16 +50,6 @@ enum Response {
     Errand(Value),
 }
 
-/// A socket's address holds only about a hundred bytes. Linux can name a longer one through its open folder.
-fn with_address<T>(data_dir: &DataDir, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-    let path = data_dir.path().join(NAME);
-    if path.as_os_str().len() < 100 || !cfg!(target_os = "linux") {
-        return act(&path);
-    }
-    let folder = File::open(data_dir.path())?;
-    act(&PathBuf::from(format!("/proc/self/fd/{}/{NAME}", folder.as_raw_fd())))
-}
-
 /// The hook's end. An error means that the hub may not have the line.
 pub(super) fn deliver(data_dir: &DataDir, line: String) -> io::Result<Option<Value>> {
     // With no buffer, a response that was sent is one that the hook has acted on.
@@ -73,8 +57,7 @@ pub(super) fn deliver(data_dir: &DataDir, line: String) -> io::Result<Option<Val
     let data_dir = data_dir.clone();
     // Even connecting can block, so all of it is on a thread that is simply left behind.
     std::thread::Builder::new().spawn(move || {
-        let mut stream =
-            with_address(&data_dir, |path| std::os::unix::net::UnixStream::connect(path)).ok()?;
+        let mut stream = channel::connect(&data_dir).ok()?;
         stream.write_all((line + "\n").as_bytes()).ok()?;
         for line in io::BufReader::new(&stream).lines() {
             let response = serde_json::from_str(&line.ok()?).ok()?;
@@ -109,13 +92,13 @@ pub(super) fn listen(
     store: Store,
     screens: watch::Receiver<usize>,
 ) -> impl Future<Output = ()> + use<> {
-    let listener = bind(data_dir).inspect_err(|error| {
+    let listener = Listener::bind(data_dir).inspect_err(|error| {
         tracing::warn!(%error, "hooks can only spool, and their requests cannot be answered");
     });
     async move {
-        let Ok(listener) = listener else { return };
+        let Ok(mut listener) = listener else { return };
         loop {
-            let Ok((stream, _)) = listener.accept().await else {
+            let Ok(stream) = listener.accept().await else {
                 // Out of descriptors, most likely. Hooks spool meanwhile.
                 sleep(ACCEPT_RETRY).await;
                 continue;
@@ -128,14 +111,6 @@ pub(super) fn listen(
             tokio::spawn(connection.serve(arrivals.clone()));
         }
     }
-}
-
-fn bind(data_dir: &DataDir) -> io::Result<UnixListener> {
-    // This hub holds the folder's lock, so any socket there is a dead one's.
-    let _ = fs::remove_file(data_dir.path().join(NAME));
-    let listener = with_address(data_dir, |path| UnixListener::bind(path))?;
-    fs::set_permissions(data_dir.path().join(NAME), fs::Permissions::from_mode(0o600))?;
-    Ok(listener)
 }
 
 /// A request whose hook can print an answer.
@@ -189,7 +164,7 @@ enum Waited {
 
 /// The hub's end of one hook's connection.
 struct Connection {
-    stream: BufReader<Take<UnixStream>>,
+    stream: BufReader<Take<Stream>>,
     store: Store,
     screens: watch::Receiver<usize>,
 }

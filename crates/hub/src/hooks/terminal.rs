@@ -158,7 +158,6 @@ impl Terminal {
         updates
     }
 
-    #[cfg(unix)]
     pub(super) fn on_answer(&mut self, approval_id: &str) {
         let Some(hooks) = self.hooks() else { return };
         let mut decoder = self.load(hooks);
@@ -167,7 +166,6 @@ impl Terminal {
     }
 
     /// A hook's output has stopped the turn, which no later hook says.
-    #[cfg(unix)]
     pub(super) fn on_stop(&mut self) -> Vec<AgentUpdate> {
         self.was_told_to_stop = true;
         let Some(hooks) = self.hooks() else { return Vec::new() };
@@ -181,7 +179,6 @@ impl Terminal {
         updates
     }
 
-    #[cfg(unix)]
     pub(super) fn may_hear_subagent(&self) -> bool {
         self.hooks().is_some_and(|hooks| self.load(hooks).may_hear_subagent())
     }
@@ -317,7 +314,6 @@ mod tests {
         assert_eq!(*counted, json!([{"id": "reply", "read": 7, "written": 3}]));
     }
 
-    #[cfg(unix)]
     #[test]
     fn a_stop_by_a_hook_holds_until_the_next_prompt_and_is_told_once() {
         let hook = |past, event: &str| {

@@ -29,8 +29,8 @@ const EDITOR: JsonHooks = JsonHooks {
         Hook::new("SessionEnd", EXIT_SECONDS),
     ],
     allows_comments: false,
-    // The hook takes the shell's place, so that its parent is Codex.
-    wrapping: (if cfg!(windows) { "" } else { "exec " }, ""),
+    // The hook takes the shell's place, so that its parent is Codex. PowerShell runs a quoted path only after `&`.
+    wrapping: (if cfg!(windows) { "& " } else { "exec " }, ""),
 };
 
 pub(super) struct CodexSetup;

@@ -8,13 +8,13 @@ use autopilot_agents::remote::{Call, Daemon, Remote};
 use autopilot_protocol::arguments::shorten;
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use tokio::net::UnixStream;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::{WebSocketStream, client_async};
 
 use super::errand::{Mishap, Obstacle};
 use super::listener;
+use crate::hooks::channel::Stream;
 use crate::hooks::terminal::Terminal;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
@@ -29,7 +29,7 @@ pub(super) async fn runs(daemon: &dyn Daemon, terminal: &Terminal) -> bool {
     connect(daemon, terminal).await.is_ok()
 }
 
-async fn connect(daemon: &dyn Daemon, terminal: &Terminal) -> io::Result<UnixStream> {
+async fn connect(daemon: &dyn Daemon, terminal: &Terminal) -> io::Result<Stream> {
     let link = terminal.tails.transcript.as_deref().and_then(|transcript| daemon.socket(transcript));
     // The link's own path may be too long for a socket's address.
     let path = tokio::fs::canonicalize(link.ok_or(io::ErrorKind::NotFound)?).await?;
@@ -86,7 +86,7 @@ impl<'a> RunningTurn<'a> {
 struct Connection<'a> {
     daemon: &'static dyn Daemon,
     session: &'a str,
-    socket: Box<WebSocketStream<UnixStream>>,
+    socket: Box<WebSocketStream<Stream>>,
     last_id: u32,
 }
 

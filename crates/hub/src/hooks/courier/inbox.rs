@@ -7,12 +7,12 @@ use std::time::Duration;
 use autopilot_agents::remote::Errand;
 use autopilot_protocol::arguments::shorten;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::UnixStream;
 use tokio::time::timeout;
 
 use super::errand::{Mishap, Obstacle};
 use super::listener;
 use super::reach::Reach;
+use crate::hooks::channel::Stream;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
 const ANSWER_LIMIT: u64 = 4096;
@@ -40,7 +40,7 @@ async fn deliver(reach: &Reach<'_>, session: &str, errand: Errand<'_>) -> Result
     }
 }
 
-async fn connect(reach: &Reach<'_>) -> io::Result<UnixStream> {
+async fn connect(reach: &Reach<'_>) -> io::Result<Stream> {
     let path = reach.terminal.place.as_ref().and_then(|place| place.inbox.as_ref());
     listener::connect(path.ok_or(io::ErrorKind::Unsupported)?, reach.terminal.process).await
 }
