@@ -1,5 +1,7 @@
 //! An agent's process, which gets no operator's key and never outlives its owner.
 
+mod guard;
+
 use std::collections::VecDeque;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -16,6 +18,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
+use self::guard::Guard;
 use crate::enclosure::Enclosure;
 use crate::{hub_keys, search_path};
 
@@ -24,16 +27,6 @@ pub const UNDER_ACP: &str = "AUTOPILOT_ACP";
 
 const KEPT_ERROR_LINES: usize = 6;
 const EXIT_WAIT: Duration = Duration::from_secs(2);
-
-/// Waits until its input closes, which the system does however the owner ends, and then ends the agent's
-/// process group.
-#[cfg(unix)]
-const GUARD: &str = r#"
-    read _
-    kill -s TERM -- "-$0" || exit
-    for _ in 1 2 3; do sleep 1; kill -s 0 -- "-$0" || exit; done
-    kill -s KILL -- "-$0"
-"#;
 
 /// A program and its arguments. No shell reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,9 +121,7 @@ pub struct Surroundings {
 pub(crate) struct Process {
     child: Child,
     last_errors: JoinHandle<Vec<String>>,
-    /// The input of [`GUARD`].
-    #[cfg(unix)]
-    _guard: Option<ChildStdin>,
+    _guard: Guard,
 }
 
 impl Process {
@@ -154,9 +145,8 @@ impl Process {
         command.envs(surroundings.variables.clone());
         #[cfg(unix)]
         command.process_group(0);
-        let mut child = command.kill_on_drop(cfg!(not(unix))).spawn().map_err(|error| failed(&error))?;
-        #[cfg(unix)]
-        let guard = guard(&child, surroundings.presence.clone())
+        let mut child = command.spawn().map_err(|error| failed(&error))?;
+        let guard = Guard::over(&child, surroundings.presence.clone())
             .map_err(|error| failed(&error))
             .inspect_err(|_| drop(child.start_kill()))?;
         let (Some(input), Some(output), Some(errors)) =
@@ -166,12 +156,7 @@ impl Process {
         };
         // An agent whose errors nobody reads would block on them.
         let last_errors = tokio::spawn(last_lines(errors));
-        let process = Self {
-            child,
-            last_errors,
-            #[cfg(unix)]
-            _guard: guard,
-        };
+        let process = Self { child, last_errors, _guard: guard };
         Ok((process, input, output))
     }
 
@@ -211,20 +196,4 @@ async fn last_lines(errors: ChildStderr) -> Vec<String> {
         }
         last.drain(..last.len().saturating_sub(KEPT_ERROR_LINES));
     }
-}
-
-#[cfg(unix)]
-fn guard(agent: &Child, presence: Option<watch::Receiver<()>>) -> std::io::Result<Option<ChildStdin>> {
-    let group = agent.id().ok_or_else(|| std::io::Error::other("it ended at once"))?;
-    let mut command = Command::new("/bin/sh");
-    // In a group of its own, Ctrl+C in the owner's terminal does not reach it.
-    command.args(["-c", GUARD, &group.to_string()]).env_clear().env("PATH", "/usr/bin:/bin").process_group(0);
-    let mut guard = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    let input = guard.stdin.take();
-    tokio::spawn(async move {
-        // However the guard ended, there is no more to wait for.
-        let _ = guard.wait().await;
-        drop(presence);
-    });
-    Ok(input)
 }
