@@ -58,6 +58,8 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
     // FULL, so that what was acknowledged survives a power cut as well as a crash.
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
+    // On macOS a plain sync leaves the data in the drive's cache. Other systems ignore this.
+    connection.pragma_update(None, "fullfsync", true)?;
     // Otherwise each job's savepoint spills into a temporary file.
     connection.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(connection)
