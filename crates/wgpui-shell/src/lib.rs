@@ -10,6 +10,7 @@ pub mod browser;
 pub mod files;
 mod gpu;
 mod host;
+mod layout;
 mod menu_trigger;
 pub mod offscreen;
 mod pinch;

@@ -47,7 +47,13 @@ impl Screen {
     }
 
     /// Makes the next frame of `ui`, and shows it on a surface of `size` device pixels.
-    pub(crate) fn present<App: Application>(&mut self, ui: &mut Ui<App>, size: [u32; 2]) -> Presented {
+    /// `before_showing` is called only if there is something to show.
+    pub(crate) fn present<App: Application>(
+        &mut self,
+        ui: &mut Ui<App>,
+        size: [u32; 2],
+        before_showing: impl FnOnce(),
+    ) -> Presented {
         let start = Instant::now();
         ui.frame(Time::now());
         let building = start.elapsed();
@@ -82,6 +88,7 @@ impl Screen {
         let start = Instant::now();
         self.renderer.draw(&self.gpu, ui.draw_list(), &frame.texture);
         ui.note_frame_time(building + start.elapsed());
+        before_showing();
         self.gpu.queue.present(frame);
         Presented::Done
     }

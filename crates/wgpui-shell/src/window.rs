@@ -44,6 +44,7 @@ pub fn run<App: Application>(
         open: None,
         translator: input::Translator::default(),
         services: services::Services::default(),
+        desktop_theme: None,
         failure: None,
     };
     event_loop.run_app(&mut shell).map_err(no_display)?;
@@ -60,6 +61,7 @@ fn no_display(cause: impl std::fmt::Display) -> ShellError {
 enum UserEvent {
     Wake,
     ReducedMotion(bool),
+    Theme(Theme),
     NotificationOpened(String),
     Accessibility(accesskit_winit::Event),
 }
@@ -100,6 +102,8 @@ struct Shell<App: Application> {
     open: Option<OpenWindow>,
     translator: input::Translator,
     services: services::Services,
+    /// Where winit does not know it.
+    desktop_theme: Option<Theme>,
     failure: Option<ShellError>,
 }
 
@@ -146,12 +150,17 @@ impl<App: Application> Shell<App> {
         self.ui.set_environment(Environment {
             viewport: Size::new(size.width as f32 / scale, size.height as f32 / scale),
             scale,
-            prefers_light: open.window.theme() == Some(Theme::Light),
+            prefers_light: self.desktop_theme.or(open.window.theme()) == Some(Theme::Light),
             has_command_key: cfg!(target_os = "macos"),
             ..self.ui.environment()
         });
-        let presented =
-            open.screen.as_mut().map_or(Presented::Lost, |screen| screen.present(&mut self.ui, size.into()));
+        // On Wayland this holds back the next redraw until the compositor wants one. Presenting a frame that it
+        // does not want, as on another workspace, would block this thread.
+        let before_showing = || open.window.pre_present_notify();
+        let presented = match &mut open.screen {
+            Some(screen) => screen.present(&mut self.ui, size.into(), before_showing),
+            None => Presented::Lost,
+        };
         open.accessibility.update_if_active(|| self.ui.accessibility_tree());
         open.show_field(self.ui.field_state());
         match presented {
@@ -249,7 +258,8 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
             self.serve_requests();
             let proxy = self.proxy.clone();
             std::thread::spawn(move || {
-                proxy.send_event(UserEvent::ReducedMotion(preferences::prefers_reduced_motion()))
+                let _ = proxy.send_event(UserEvent::ReducedMotion(preferences::prefers_reduced_motion()));
+                preferences::follow_theme(|theme| drop(proxy.send_event(UserEvent::Theme(theme))));
             });
             let result = self.open_window(event_loop);
             self.exit_on_failure(event_loop, result);
@@ -267,6 +277,10 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
             }
             (UserEvent::ReducedMotion(reduced_motion), _) => {
                 return self.ui.set_environment(Environment { reduced_motion, ..self.ui.environment() });
+            }
+            (UserEvent::Theme(theme), Some(open)) => {
+                self.desktop_theme = Some(theme);
+                return open.window.request_redraw();
             }
             _ => return,
         };

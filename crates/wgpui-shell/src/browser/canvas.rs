@@ -94,7 +94,7 @@ impl Canvas {
             // Sized from its pixels, so that the browser never resamples it.
             dom::place(&self.element, Rect::new(0.0, 0.0, pixels.width / scale, pixels.height / scale));
         }
-        self.screen.present(ui, size)
+        self.screen.present(ui, size, || {})
     }
 }
 

@@ -1,7 +1,8 @@
 //! The browser's notifications. A page on plain HTTP off localhost has none.
 
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Event, Notification, NotificationOptions, NotificationPermission};
+use web_sys::{Event, Notification, NotificationOptions, NotificationPermission, ServiceWorkerRegistration};
 
 use super::dom;
 
@@ -33,11 +34,21 @@ pub(super) fn show(notification: wgpui::Notification, opened: impl Fn(String) + 
     let options = NotificationOptions::new();
     options.set_body(&notification.body);
     options.set_tag(&notification.tag);
-    dom::report(Notification::new_with_options(&notification.title, &options).map(|shown| {
-        dom::on(&shown.clone(), "click", move |_: Event| {
+    match Notification::new_with_options(&notification.title, &options) {
+        Ok(shown) => dom::on(&shown.clone(), "click", move |_: Event| {
             dom::report(dom::window().focus());
             shown.close();
             opened(notification.tag.clone());
-        });
-    }));
+        }),
+        // On Android only a service worker may show one, and the click goes to that worker.
+        Err(_) => {
+            spawn_local(async move { dom::report(show_by_worker(&notification.title, &options).await) })
+        }
+    }
+}
+
+async fn show_by_worker(title: &str, options: &NotificationOptions) -> Result<JsValue, JsValue> {
+    let registration = JsFuture::from(dom::window().navigator().service_worker().get_registration()).await?;
+    let registration: ServiceWorkerRegistration = registration.dyn_into()?;
+    JsFuture::from(registration.show_notification_with_options(title, options)?).await
 }

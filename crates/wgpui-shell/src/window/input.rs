@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use wgpui::{Event, Input, Key, KeyPress, Modifiers, Point, PointerKind, Wheel};
 use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
-use winit::keyboard::{self, ModifiersState, NamedKey};
+use winit::keyboard::{self, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::files;
+use crate::layout::shortcut_key;
 use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 
@@ -118,7 +119,12 @@ impl Translator {
 
     fn key(&self, event: &KeyEvent) -> Vec<Input> {
         let modifiers = self.modifiers();
-        let press = key(&event.logical_key).map(|key| KeyPress { key, modifiers });
+        let code = match event.physical_key {
+            // winit names its codes as the standard does.
+            PhysicalKey::Code(code) => format!("{code:?}"),
+            PhysicalKey::Unidentified(_) => String::new(),
+        };
+        let press = key(&event.logical_key).map(|key| KeyPress { key: shortcut_key(key, &code), modifiers });
         let press = press.filter(|press| !(event.repeat && press.acts_once())).map(Input::Key);
         let typed = event.text.as_ref().filter(|text| !modifiers.command && !text.contains(char::is_control));
         press.into_iter().chain(typed.map(|text| Input::Text(text.to_string()))).collect()

@@ -7,6 +7,10 @@ pub(super) fn show(notification: Notification, opened: impl FnOnce(String) + Sen
     let Notification { tag, title, body } = notification;
     // Showing waits for the desktop's service, and then for the click.
     std::thread::spawn(move || {
+        // A program outside a bundle must borrow another's name, or the library asks the user to pick one.
+        // Setting it a second time fails, and changes nothing.
+        #[cfg(target_os = "macos")]
+        let _ = notify_rust::set_application("com.apple.Terminal");
         let is_freedesktop = cfg!(all(unix, not(target_os = "macos")));
         // There, a body is markup.
         let body = if is_freedesktop {

@@ -1,6 +1,8 @@
-//! What the desktop says about motion. winit does not tell, so each system's own tool is asked.
+//! What the desktop says about motion and colours, where winit does not tell.
 
 use std::process::{Command, Stdio};
+
+use winit::window::Theme;
 
 /// This waits for another program, so it is not for the thread that draws.
 pub(super) fn prefers_reduced_motion() -> bool {
@@ -14,4 +16,41 @@ pub(super) fn prefers_reduced_motion() -> bool {
     let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
     output
         .is_ok_and(|output| String::from_utf8_lossy(&output.stdout).split_whitespace().last() == Some(answer))
+}
+
+/// Calls `changed` with the desktop's theme, and again whenever it changes. It returns only if there is none.
+#[cfg(target_os = "linux")]
+pub(super) fn follow_theme(changed: impl Fn(Theme)) {
+    if let Err(error) = follow_portal(changed) {
+        tracing::debug!(%error, "no desktop portal names a theme");
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn follow_theme(_: impl Fn(Theme)) {}
+
+#[cfg(target_os = "linux")]
+fn follow_portal(changed: impl Fn(Theme)) -> zbus::Result<()> {
+    use zbus::blocking::{Connection, Proxy};
+    use zbus::zvariant::OwnedValue;
+
+    const NAMESPACE: &str = "org.freedesktop.appearance";
+    const KEY: &str = "color-scheme";
+    /// The other values are "light" and "no preference", which is what GNOME calls its light style.
+    const DARK: u32 = 1;
+
+    let portal = Proxy::new(
+        &Connection::session()?,
+        "org.freedesktop.portal.Desktop",
+        "/org/freedesktop/portal/desktop",
+        "org.freedesktop.portal.Settings",
+    )?;
+    let mut changes = portal.receive_signal_with_args("SettingChanged", &[(0, NAMESPACE), (1, KEY)])?;
+    loop {
+        let scheme: OwnedValue = portal.call("Read", &(NAMESPACE, KEY))?;
+        changed(if scheme.downcast_ref::<u32>()? == DARK { Theme::Dark } else { Theme::Light });
+        if changes.next().is_none() {
+            return Ok(());
+        }
+    }
 }
