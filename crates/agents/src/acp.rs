@@ -2,6 +2,7 @@
 
 mod call;
 mod calls;
+mod diff_pacing;
 pub mod form;
 mod settings;
 #[cfg(test)]

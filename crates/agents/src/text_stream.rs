@@ -9,6 +9,8 @@ use autopilot_text::redact::redact;
 const LONGEST_KEY: usize = 16 * 1024;
 /// How many bytes of a line are looked back on for the name that makes a word a secret.
 const LOOKBACK: usize = 256;
+/// Past this many held bytes, a line is examined again only when it has grown by a quarter, or ends.
+const LONG_HOLD: usize = 1024;
 
 /// The message that is being written.
 #[derive(Debug, Default)]
@@ -19,6 +21,8 @@ pub(crate) struct TextStream {
     recent: String,
     /// How many bytes of `recent` were released.
     released: usize,
+    /// How many bytes were held back when they were last examined.
+    examined: usize,
     pub masking: Masking,
 }
 
@@ -31,6 +35,11 @@ impl TextStream {
         }
         self.recent.push_str(text);
         let held = &self.recent[self.released..];
+        if self.examined > LONG_HOLD && held.len() < self.examined + self.examined / 4 && !text.contains('\n')
+        {
+            return;
+        }
+        self.examined = held.len();
         if held.len() < LONGEST_KEY && held.rfind("-----BEGIN") > held.rfind("-----END") {
             return;
         }
@@ -72,12 +81,27 @@ impl TextStream {
         let forgotten = line_start.max(self.recent.floor_char_boundary(end.saturating_sub(LOOKBACK)));
         self.recent.drain(..forgotten);
         self.released = end - forgotten;
+        self.examined = 0;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::{AgentUpdate, MessageKind, TextStream, redact};
+
+    #[test]
+    fn text_with_no_spaces_is_examined_in_step_with_its_size_and_none_is_lost() {
+        let (mut stream, mut updates) = (TextStream::default(), Vec::new());
+        let mut examined_bytes = 0;
+        for _ in 0..100_000 {
+            let before = stream.examined;
+            stream.add("m", MessageKind::Reply, "0123456789", &mut updates);
+            examined_bytes += if stream.examined == before { 0 } else { stream.examined };
+        }
+        assert!(examined_bytes < 6_000_000, "{examined_bytes}");
+        stream.add("m", MessageKind::Reply, "\n", &mut updates);
+        assert!(matches!(&updates[..], [AgentUpdate::Text { text, .. }] if text.len() == 1_000_001));
+    }
 
     #[test]
     fn any_split_gives_the_text_that_is_redacted_whole() {

@@ -8,7 +8,7 @@ mod request_text;
 mod review;
 mod team;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use autopilot_domain::mask::{Mask, mask_all_but_request};
 use autopilot_domain::{activity, thread};
@@ -75,6 +75,8 @@ struct Log {
 pub struct Decoder {
     message_seqs: HashMap<String, u64>,
     message_times: BTreeMap<u64, Timestamp>,
+    /// The same, in the order of time.
+    messages_by_time: BTreeSet<(Timestamp, u64)>,
     /// The ids of logs and events, which are decoded once.
     seen: HashSet<String>,
     reviews: review::Reviews,
@@ -156,7 +158,7 @@ impl Decoder {
     /// A slot after the last message of that time.
     fn place_at(&self, at: Timestamp) -> Place {
         Place(
-            self.message_times.iter().rfind(|(_, time)| **time <= at).map_or(0, |(seq, _)| *seq),
+            self.messages_by_time.range(..=(at, u64::MAX)).next_back().map_or(0, |(_, seq)| *seq),
             self.order,
         )
     }
@@ -172,7 +174,10 @@ impl Decoder {
         // The older worker's frames have no time, and its history has the true one.
         let at = message.created_at.or(self.message_times.get(&message.seq).copied()).unwrap_or(now);
         self.message_seqs.insert(message.id.clone(), message.seq);
-        self.message_times.insert(message.seq, at);
+        if let Some(guessed) = self.message_times.insert(message.seq, at) {
+            self.messages_by_time.remove(&(guessed, message.seq));
+        }
+        self.messages_by_time.insert((at, message.seq));
         let last_seen =
             self.last_seen(&message.sender, at).filter(|_| message.sender_type == SenderType::Agent);
         let mut ops = self.reviews.open(frame, Message { created_at: Some(at), ..message }, self.order);

@@ -7,6 +7,7 @@ use autopilot_protocol::image::ImageRef;
 use autopilot_protocol::op::{CallReport, CallState, Diff};
 use serde_json::{Value, json};
 
+use super::diff_pacing::DiffPacing;
 use crate::program::{CallExtensions, Dialect};
 use crate::schema::{PlanEntry, ToolCall, ToolCallKind, ToolContentKind, ToolStatus};
 
@@ -36,6 +37,7 @@ pub(super) struct Call {
     pub name: Option<String>,
     pub input: Option<Value>,
     pub diffs: Vec<Diff>,
+    diff_pacing: DiffPacing,
     kind: Option<ToolCallKind>,
     title: Option<String>,
     output: Option<Value>,
@@ -53,6 +55,7 @@ impl Call {
             name: None,
             input: None,
             diffs: Vec::new(),
+            diff_pacing: DiffPacing::default(),
             kind: None,
             title: None,
             output: None,
@@ -130,7 +133,7 @@ impl Call {
         let diffs = diffs(&call, self.dialect.has_partial_diffs(&call));
         if !diffs.is_empty() && diffs != self.diffs && !says_less(&diffs, &self.diffs) {
             self.diffs.clone_from(&diffs);
-            report.diffs = Some(diffs);
+            report.diffs = self.diff_pacing.admits(&diffs).then_some(diffs);
         }
 
         self.exit_code = extensions.exit_code.or(self.exit_code);
@@ -143,7 +146,14 @@ impl Call {
         }
         self.output = output(call).or(self.output.take());
         if let Some(state) = state.filter(|state| self.state != Some(*state)) {
+            self.report_last_diffs(report);
             self.enter(state, report);
+        }
+    }
+
+    pub(super) fn report_last_diffs(&mut self, report: &mut CallReport) {
+        if self.diff_pacing.catch_up() {
+            report.diffs = Some(self.diffs.clone());
         }
     }
 

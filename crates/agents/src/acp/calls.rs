@@ -217,6 +217,7 @@ impl Calls {
         }
         let (call, mut report) = self.merge(&call_id, update);
         call.state = Some(CallState::AwaitingApproval);
+        call.report_last_diffs(&mut report);
         let input = call.input.clone().unwrap_or_else(|| call.placeholder_input());
         let has_title_only = call.input.is_none() && call.diffs.is_empty() && !request.has_questions;
         report.state = call.state;

@@ -138,3 +138,23 @@ fn an_image_in_a_reply_comes_between_the_texts_around_it() {
     });
     assert_eq!(shown.collect::<Vec<_>>(), ["Before", "R0lGODlh", "[image]"]);
 }
+
+#[test]
+fn a_diff_that_grows_is_reported_a_few_times_and_whole_in_the_end() {
+    let mut decoder = Decoder::new("test", false);
+    let mut reported = Vec::new();
+    for lines in 1..=1000 {
+        let content =
+            json!([{"type": "diff", "path": "a.txt", "oldText": "", "newText": "line\n".repeat(lines)}]);
+        let status = if lines == 1000 { "completed" } else { "in_progress" };
+        let call = json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": status, "content": content});
+        for update in decoder.received(&json!({"method": "session/update", "params": {"update": call}})) {
+            if let AgentUpdate::Call(report) = update {
+                reported
+                    .extend(report.diffs.map(|diffs| json!(diffs).to_string().matches("line\\n").count()));
+            }
+        }
+    }
+    assert_eq!(reported.last(), Some(&1000));
+    assert!(reported.iter().sum::<usize>() < 3000, "{reported:?}");
+}
