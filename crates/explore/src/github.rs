@@ -230,6 +230,7 @@ impl GitHub {
                 cause: root_cause(&error.without_url()),
             }
         })?;
+        let response = response.ok_or(GitHubError::AnswerTooLarge)?;
         if response.status.is_success() {
             return Ok(response);
         }
@@ -249,7 +250,7 @@ impl GitHub {
         url: &Url,
         token: Option<&str>,
         body: Option<&Value>,
-    ) -> reqwest::Result<Response> {
+    ) -> reqwest::Result<Option<Response>> {
         let http = self.http.get_or_try_init(async || http_client(base).build()).await?;
         let request = body.map_or_else(|| http.get(url.clone()), |body| http.post(url.clone()).json(body));
         let mut request = request
@@ -269,10 +270,10 @@ impl GitHub {
         if let Some(tag) = cached.as_ref().and_then(Response::tag) {
             request = request.header(IF_NONE_MATCH, tag);
         }
-        let response = Response::read(request.send().await?).await?;
+        let Some(response) = Response::read(request.send().await?).await? else { return Ok(None) };
         if response.status == StatusCode::OK && body.is_none() {
             self.cache.lock().insert(url, &response);
         }
-        Ok(cached.filter(|_| response.status == StatusCode::NOT_MODIFIED).unwrap_or(response))
+        Ok(cached.filter(|_| response.status == StatusCode::NOT_MODIFIED).or(Some(response)))
     }
 }

@@ -20,6 +20,8 @@ pub enum GitHubError {
     /// A file over 1 MB.
     #[error("It is too large for GitHub to send.")]
     TooLarge,
+    #[error("GitHub's answer is larger than 20 MiB, so it was not read. Open this on GitHub instead.")]
+    AnswerTooLarge,
     #[error("GitHub refused the token. {}", REMEDIES.bad_token)]
     BadToken,
     #[error(

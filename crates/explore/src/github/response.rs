@@ -5,6 +5,7 @@ use autopilot_text::plain::first_characters;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
+use futures::TryStreamExt;
 use reqwest::StatusCode;
 use reqwest::header::{ETAG, HeaderMap, HeaderValue, LINK};
 use serde::de::DeserializeOwned;
@@ -13,6 +14,8 @@ use url::Url;
 
 use super::error::GitHubError;
 
+/// GitHub's own largest answers are a tree of 7 MB, and a file of 10 MiB in Base64.
+const BODY_LIMIT: usize = 20 << 20;
 /// In characters.
 const MESSAGE_LENGTH: usize = 300;
 /// For a rate limit that does not say when it lifts.
@@ -27,10 +30,19 @@ pub(super) struct Response {
 }
 
 impl Response {
-    pub(super) async fn read(response: reqwest::Response) -> reqwest::Result<Self> {
+    /// It gives nothing for an answer past the limit, and reads no further.
+    pub(super) async fn read(response: reqwest::Response) -> reqwest::Result<Option<Self>> {
         let status = response.status();
         let headers = response.headers().clone();
-        Ok(Self { status, headers, body: response.bytes().await? })
+        let mut chunks = response.bytes_stream();
+        let mut body = Vec::new();
+        while let Some(chunk) = chunks.try_next().await? {
+            if body.len() + chunk.len() > BODY_LIMIT {
+                return Ok(None);
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Some(Self { status, headers, body: body.into() }))
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, GitHubError> {
