@@ -1,7 +1,9 @@
 //! The ways of reading a room's log.
 
+use std::collections::BTreeMap;
+
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::room::Page;
+use autopilot_protocol::room::{Chunk, Page, Record};
 use serde_json::value::RawValue;
 
 use crate::error::Result;
@@ -9,7 +11,9 @@ use crate::ids::RoomNumber;
 use crate::rooms::{self, Listed};
 use crate::sql::Database;
 use crate::tables;
-pub use crate::tables::records::{EventFilter, RawRecord, after, events, messages};
+pub use crate::tables::records::{
+    EventFilter, RawRecord, after, event_seqs, message_seqs, messages, with_seqs,
+};
 
 /// The latest page also holds the heartbeats among this many last records.
 const HEARTBEAT_SPAN: u64 = 100;
@@ -37,7 +41,8 @@ pub fn page(
         records.extend(tables::records::heartbeats_after(db, room, last_seq.saturating_sub(HEARTBEAT_SPAN))?);
         // Requests that wait and messages that are being written are part of the present, whatever their age.
         if let Some(oldest) = older {
-            records.extend(tables::records::unfinished_before(db, room, oldest)?);
+            records.extend(tables::records::requests_before(db, room, oldest)?);
+            records.extend(beginnings_before(db, room, oldest)?);
         }
     }
     records.sort_by_key(|record| record.seq);
@@ -59,4 +64,16 @@ pub fn page(
         board,
         now,
     })
+}
+
+/// All that each unfinished message had said before `seq`, as one chunk in the place of its first.
+fn beginnings_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
+    let mut beginnings: BTreeMap<u64, Chunk> = BTreeMap::new();
+    for chunk in tables::records::chunks_before(db, room, seq)? {
+        match beginnings.get_mut(&chunk.first_seq) {
+            Some(beginning) => beginning.text.push_str(&chunk.text),
+            None => _ = beginnings.insert(chunk.first_seq, chunk),
+        }
+    }
+    beginnings.into_values().map(|chunk| RawRecord::of(&Record::Chunk(chunk))).collect()
 }

@@ -1,42 +1,62 @@
 //! Reading a room's messages, events and records.
 
+use std::pin::pin;
+
 use autopilot_hub_core::fleet::privacy;
-use autopilot_hub_core::history::{self, EventFilter};
-use autopilot_hub_core::{Caller, originals};
+use autopilot_hub_core::history::{self, EventFilter, RawRecord};
+use autopilot_hub_core::sql::Database;
+use autopilot_hub_core::{Caller, Error, RoomNumber, originals};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::room::{Page, Record};
+use autopilot_protocol::room::{Message, Page, Record};
 use axum::Json;
 use axum::extract::{Path, State};
+use axum::response::Response;
+use futures::{Stream, StreamExt, TryStreamExt};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::error::Reply;
+use crate::error::{HttpResult, Reply};
 use crate::extract::Parameters;
 use crate::hosts::{Api, RoomHost, Store};
+use crate::record_pages;
 
 pub(super) async fn messages(
     State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
-) -> Reply<Vec<Record>> {
+) -> HttpResult<Response> {
     let since_seq = parameters.seq("since_seq")?.unwrap_or(0);
-    let mut messages = hub
-        .store()
-        .read_room(caller, id, move |db, room| history::messages(db, room, since_seq, None, None))
-        .await?;
-    if let Some(after) = parameters.text("after")
-        && let Some(index) = messages.iter().position(|message| message.id == after)
-    {
-        messages.drain(..=index);
+    let find = move |db: &dyn Database, room| Ok((room, history::message_seqs(db, room, since_seq)?));
+    let (room, mut seqs) = hub.store().read_room(caller, id, find).await?;
+    if let Some(after) = parameters.text("after") {
+        let mut pages = pin!(read_messages(hub.clone(), room, seqs.clone()));
+        while let Some(page) = pages.try_next().await? {
+            if let Some(found) = page.iter().find(|message| message.id == after) {
+                seqs.retain(|seq| *seq > found.seq);
+                break;
+            }
+        }
     }
-    if let Some(excluded) = parameters.text("exclude") {
-        messages.retain(|message| message.sender != excluded);
-    }
-    if let Some(sender_type) = parameters.text("sender_type") {
-        messages.retain(|message| json!(message.sender_type) == sender_type);
-    }
-    Ok(Json(messages.into_iter().map(Record::Message).collect()))
+    let is_wanted = move |message: &Message| {
+        parameters.text("exclude") != Some(&message.sender)
+            && parameters.text("sender_type").is_none_or(|wanted| json!(message.sender_type) == wanted)
+    };
+    let pages = read_messages(hub, room, seqs)
+        .map_ok(move |page| page.into_iter().filter(&is_wanted).map(Record::Message).collect());
+    Ok(record_pages::json_array(pages))
+}
+
+fn read_messages<Hub: RoomHost>(
+    hub: Api<Hub>,
+    room: RoomNumber,
+    seqs: Vec<u64>,
+) -> impl Stream<Item = Result<Vec<Message>, Error>> + Send {
+    let message = |record: &RawRecord| match record.parse()? {
+        Record::Message(message) => Ok(message),
+        _ => Err(Error::Bug),
+    };
+    record_pages::read(hub, room, seqs).map(move |page| page?.iter().map(message).collect())
 }
 
 pub(super) async fn message_page(
@@ -49,7 +69,7 @@ pub(super) async fn message_page(
     let limit = parameters.limit(50, 200)?;
     let messages = hub
         .store()
-        .read_room(caller, id, move |db, room| history::messages(db, room, 0, before_seq, Some(limit)))
+        .read_room(caller, id, move |db, room| history::messages(db, room, before_seq, limit))
         .await?;
     let messages: Vec<_> = messages.into_iter().map(Record::Message).collect();
     Ok(Json(json!({"messages": messages, "hasMore": messages.len() as u64 == limit})))
@@ -60,7 +80,7 @@ pub(super) async fn events(
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
-) -> Reply<Vec<Box<RawValue>>> {
+) -> HttpResult<Response> {
     let filter = EventFilter {
         agent: parameters.text("agent").map(str::to_owned),
         event_type: parameters.text("event_type").map(str::to_owned),
@@ -68,7 +88,10 @@ pub(super) async fn events(
         since_seq: parameters.seq("since_seq")?,
         limit: parameters.limit(100, 500)?,
     };
-    Ok(Json(hub.store().read_room(caller, id, move |db, room| history::events(db, room, &filter)).await?))
+    let find = move |db: &dyn Database, room| Ok((room, history::event_seqs(db, room, &filter)?));
+    let (room, seqs) = hub.store().read_room(caller, id, find).await?;
+    let pages = record_pages::read(hub, room, seqs);
+    Ok(record_pages::json_array(pages.map(|page| page?.into_iter().map(RawRecord::into_content).collect())))
 }
 
 pub(super) async fn timeline(

@@ -30,6 +30,10 @@ pub struct RawRecord {
 }
 
 impl RawRecord {
+    pub(crate) fn of(record: &Record) -> Result<Self> {
+        Ok(Self { seq: record.seq(), frame: serde_json::value::to_raw_value(record).map_err(damaged)? })
+    }
+
     /// The event or the call in it, or else all of it. That is how a post is answered.
     pub fn into_content(self) -> Result<Box<RawValue>> {
         for name in ["event", "call"] {
@@ -205,8 +209,8 @@ pub(crate) fn heartbeats_after(db: &dyn Database, room: RoomNumber, seq: u64) ->
     raw_page(db, sql, params![room, seq])
 }
 
-/// Of the records before `seq`: each request that waits, the last word on its call, and all chunks.
-pub(crate) fn unfinished_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
+/// Of the records before `seq`: each request that waits, and the last word on its call.
+pub(crate) fn requests_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<RawRecord>> {
     // CROSS fixes the order of each join. SQLite would otherwise walk the whole room.
     db.all(
         "SELECT seq, coalesce(packed, frame) FROM approvals CROSS JOIN records USING (room, seq) WHERE room = ?1 AND seq < ?2
@@ -214,28 +218,42 @@ pub(crate) fn unfinished_before(db: &dyn Database, room: RoomNumber, seq: u64) -
          SELECT records.seq, coalesce(packed, frame) FROM approvals
              CROSS JOIN ledger ON ledger.room = ?1 AND asked_seq = approvals.seq AND last_seq > asked_seq
              CROSS JOIN records ON records.room = ?1 AND records.seq = last_seq
-             WHERE approvals.room = ?1 AND last_seq < ?2
-         UNION ALL
-         SELECT seq, coalesce(packed, frame) FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk'",
+             WHERE approvals.room = ?1 AND last_seq < ?2",
         params![room, seq],
     )
 }
 
-/// The last `limit` messages strictly between two sequence numbers, oldest first.
+/// Oldest first.
+pub(crate) fn chunks_before(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<Chunk>> {
+    let sql = "SELECT frame FROM records INDEXED BY chunks WHERE room = ?1 AND seq < ?2 AND kind = 'chunk' ORDER BY seq";
+    parsed(db, sql, params![room, seq])
+}
+
+/// The last `limit` messages before a sequence number, oldest first.
 pub fn messages(
     db: &dyn Database,
     room: RoomNumber,
-    after_seq: u64,
     before_seq: Option<u64>,
-    limit: Option<u64>,
+    limit: u64,
 ) -> Result<Vec<Message>> {
-    let before_seq = before_seq.unwrap_or(UNBOUNDED);
-    let limit = limit.unwrap_or(UNBOUNDED);
     let sql = "SELECT frame FROM records INDEXED BY messages
-               WHERE room = ?1 AND kind = 'message' AND seq > ?2 AND seq < ?3 ORDER BY seq DESC LIMIT ?4";
-    let mut messages = parsed(db, sql, params![room, after_seq, before_seq, limit])?;
+               WHERE room = ?1 AND kind = 'message' AND seq < ?2 ORDER BY seq DESC LIMIT ?3";
+    let mut messages = parsed(db, sql, params![room, before_seq.unwrap_or(UNBOUNDED), limit])?;
     messages.reverse();
     Ok(messages)
+}
+
+/// Of the messages after `seq`, oldest first.
+pub fn message_seqs(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Vec<u64>> {
+    let sql = "SELECT seq FROM records INDEXED BY messages WHERE room = ?1 AND kind = 'message' AND seq > ?2 ORDER BY seq";
+    db.all(sql, params![room, seq])
+}
+
+/// As many of these records as a page holds, oldest first.
+pub fn with_seqs(db: &dyn Database, room: RoomNumber, seqs: &[u64]) -> Result<Vec<RawRecord>> {
+    let sql = "SELECT seq, coalesce(packed, frame) FROM records
+               WHERE room = ?1 AND seq IN (SELECT value FROM json_each(?2)) ORDER BY seq";
+    raw_page(db, sql, params![room, Json(seqs)])
 }
 
 pub(crate) fn message(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Message>> {
@@ -243,20 +261,19 @@ pub(crate) fn message(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<O
     Ok(parsed(db, sql, params![room, seq])?.pop())
 }
 
-/// The first events after the filter's start, or with no start the latest. Oldest first either way.
-pub fn events(db: &dyn Database, room: RoomNumber, filter: &EventFilter) -> Result<Vec<Box<RawValue>>> {
+/// Of the first events after the filter's start, or with no start the latest. Oldest first either way.
+pub fn event_seqs(db: &dyn Database, room: RoomNumber, filter: &EventFilter) -> Result<Vec<u64>> {
     let EventFilter { agent, event_type, since, since_seq, limit } = filter;
     let direction = if since.is_some() || since_seq.is_some() { "ASC" } else { "DESC" };
     let sql = format!(
-        "SELECT seq, frame FROM records
+        "SELECT seq FROM records
          WHERE room = ?1 AND seq > ?2 AND +kind = 'event' AND (?3 IS NULL OR created_at > ?3)
            AND author = coalesce(?4, author) AND event_type = coalesce(?5, event_type)
          ORDER BY seq {direction} LIMIT ?6"
     );
-    let mut events: Vec<RawRecord> =
-        db.all(&sql, params![room, since_seq.unwrap_or(0), since, agent, event_type, limit])?;
-    events.sort_by_key(|event| event.seq);
-    events.into_iter().map(RawRecord::into_content).collect()
+    let mut seqs = db.all(&sql, params![room, since_seq.unwrap_or(0), since, agent, event_type, limit])?;
+    seqs.sort_unstable();
+    Ok(seqs)
 }
 
 pub(crate) fn last_chunk(db: &dyn Database, agent: &AgentRef) -> Result<Option<Chunk>> {

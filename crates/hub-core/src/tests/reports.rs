@@ -116,11 +116,8 @@ fn a_snapshot_and_the_event_list_go_by_time() {
     }
     let filter =
         EventFilter { agent: None, event_type: None, since: Some(working_at), since_seq: None, limit: 9 };
-    let events = history::events(&hub.db, room, &filter).unwrap();
-    let seqs = events
-        .iter()
-        .map(|event| serde_json::from_str::<serde_json::Value>(event.get()).unwrap()["seq"].take());
-    assert_eq!(seqs.collect::<Vec<_>>(), [idle]);
+    let seqs = history::event_seqs(&hub.db, room, &filter).unwrap();
+    assert_eq!(seqs, [idle]);
 }
 
 fn request(id: &str) -> AgentUpdate {
