@@ -81,6 +81,11 @@ impl Store {
         self.0.writer.subscribe()
     }
 
+    /// What a list of rooms and tasks needs. A commit names each of them once, however many records it adds.
+    pub(crate) fn subscribe_to_outline(&self) -> broadcast::Receiver<Change> {
+        self.0.writer.subscribe_to_outline()
+    }
+
     /// Runs `work` on the writer. It is all on disk when this returns, or none of it is.
     pub(crate) async fn write<T: Send + 'static>(
         &self,

@@ -31,7 +31,7 @@ pub(super) async fn open(
     upgrade: Upgrade,
 ) -> HttpResult<Response> {
     let has_tasks = parameters.flag("tasks")?;
-    let changes = hub.store.subscribe();
+    let changes = hub.store.subscribe_to_outline();
     Peer::accept(upgrade, async move |mut peer| {
         // Only a window or a page opens this socket, and only the user's own can answer a terminal.
         let screen = usize::from(caller.require_host().is_ok());

@@ -3,6 +3,8 @@
 //! It takes all jobs that are waiting into one commit, so a burst costs one sync. Only after the commit does it
 //! announce changes and answer, so nothing that was seen can be lost.
 
+use std::collections::BTreeSet;
+
 use autopilot_hub_core::fleet::collisions;
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Change, Effects, Error, Host, Result, Transaction};
@@ -24,14 +26,23 @@ type Job = Box<dyn FnOnce(&dyn Database, &dyn Host) -> (Result<Effects>, Respond
 /// The thread ends when this is dropped.
 pub(super) struct Writer {
     jobs: mpsc::Sender<Job>,
-    changes: broadcast::Sender<Change>,
+    listeners: Listeners,
+}
+
+#[derive(Clone)]
+struct Listeners {
+    of_all: broadcast::Sender<Change>,
+    of_outline: broadcast::Sender<Change>,
 }
 
 impl Writer {
     pub(super) fn spawn(mut connection: Connection, host: NativeHost) -> Self {
         let (jobs, mut queue) = mpsc::channel(JOBS_PER_COMMIT);
-        let changes = broadcast::Sender::new(CHANGES_KEPT);
-        let listeners = changes.clone();
+        let listeners = Listeners {
+            of_all: broadcast::Sender::new(CHANGES_KEPT),
+            of_outline: broadcast::Sender::new(CHANGES_KEPT),
+        };
+        let writer = Self { jobs, listeners: listeners.clone() };
         std::thread::spawn(move || {
             let mut batch = Vec::new();
             let mut scrubber = Scrubber::default();
@@ -39,17 +50,21 @@ impl Writer {
                 let mut responders = Vec::new();
                 let committed = commit(&mut connection, &host, batch.drain(..), &mut responders);
                 scrubber.after_commit(&connection);
-                let outcome = committed.map(|changes| announce(&listeners, changes));
+                let outcome = committed.map(|changes| listeners.announce(changes));
                 for respond in responders {
                     respond(outcome.clone());
                 }
             }
         });
-        Self { jobs, changes }
+        writer
     }
 
     pub(super) fn subscribe(&self) -> broadcast::Receiver<Change> {
-        self.changes.subscribe()
+        self.listeners.of_all.subscribe()
+    }
+
+    pub(super) fn subscribe_to_outline(&self) -> broadcast::Receiver<Change> {
+        self.listeners.of_outline.subscribe()
     }
 
     /// Queues `work`, and returns its outcome to wait for.
@@ -105,9 +120,21 @@ fn commit(
     Ok(changes)
 }
 
-fn announce(listeners: &broadcast::Sender<Change>, changes: Vec<Change>) {
-    for change in changes {
-        // Nobody may be listening.
-        let _ = listeners.send(change);
+impl Listeners {
+    /// Sending fails only if nobody listens.
+    fn announce(&self, changes: Vec<Change>) {
+        let mut outlined = BTreeSet::new();
+        for change in changes {
+            let is_news = match change {
+                Change::Record { room, task, .. } => outlined.insert((Some(room), task)),
+                Change::TaskChanged(task) => outlined.insert((None, Some(task))),
+                Change::TurnChanged(_) | Change::CommandQueued(_) | Change::Settled { .. } => false,
+                _ => true,
+            };
+            if is_news {
+                let _ = self.of_outline.send(change.clone());
+            }
+            let _ = self.of_all.send(change);
+        }
     }
 }
