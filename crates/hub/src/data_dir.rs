@@ -1,5 +1,7 @@
 //! The data folder. Only its user can read it, and its lock makes one hub of it.
 
+mod json_file;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
@@ -27,11 +29,10 @@ const PUSH_KEY: &str = "push.json";
 const RESERVE: &str = "hub.reserve";
 const RULES: &str = "rules.json";
 const RUNNER: &str = "runner.json";
+const RUNNER_FOLDER: &str = "runner";
 const SETTINGS: &str = "settings.json";
 /// The files that the user writes, and that hold no key.
 pub(crate) const OWN_FILES: [&str; 3] = [PRICES, RULES, SETTINGS];
-/// Of every JSON file here.
-const VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DataDirError {
@@ -43,7 +44,9 @@ pub enum DataDirError {
     #[error("cannot use {0:?} ({1}). Check its permissions and the disk, or set AUTOPILOT_HOME")]
     Io(PathBuf, io::Error),
     #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
-    Damaged(PathBuf, serde_json::Error),
+    Damaged(PathBuf, String),
+    #[error("{0:?} has a field {1:?}, which means nothing to Autopilot. Correct its spelling, or remove it")]
+    UnknownField(PathBuf, String),
     #[error("rule {1} in {0:?} never matches: {2}")]
     Flagged(PathBuf, usize, String),
     #[error("cannot use the connection {0:?} in connections.json. {1}")]
@@ -56,14 +59,6 @@ impl From<DataDirError> for autopilot_hub_core::Error {
     fn from(error: DataDirError) -> Self {
         Self::DataDir(error.to_string())
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    #[serde(default)]
-    version: u32,
-    #[serde(flatten)]
-    content: T,
 }
 
 /// The keys of the folder's own user.
@@ -221,7 +216,11 @@ impl DataDir {
 
     /// The folder of this machine's runner. It has its own database, keys and lock, and shares the user's files.
     pub fn of_runner(&self) -> Result<Self, DataDirError> {
-        Ok(Self { root: self.root.clone(), ..Self::open(Some(self.root.join("runner")))? })
+        Ok(Self { root: self.root.clone(), ..Self::open(Some(self.root.join(RUNNER_FOLDER)))? })
+    }
+
+    pub fn has_runner(&self) -> bool {
+        self.root.join(RUNNER_FOLDER).is_dir()
     }
 
     /// The user's data folder, which is this one or holds it. No agent may get at anything in it.
@@ -323,6 +322,12 @@ impl DataDir {
         Ok(self.read(SETTINGS)?.unwrap_or_default())
     }
 
+    /// Fails on the first field of the settings or the prices that a hub would ignore.
+    pub(crate) fn check_spelling(&self) -> Result<(), DataDirError> {
+        json_file::check_spelling::<Settings>(&self.file(SETTINGS))?;
+        json_file::check_spelling::<Prices>(&self.file(PRICES))
+    }
+
     pub(crate) fn prices(&self) -> Result<BTreeMap<String, Price>, DataDirError> {
         Ok(self.read::<Prices>(PRICES)?.unwrap_or_default().models)
     }
@@ -391,27 +396,11 @@ impl DataDir {
     }
 
     fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, DataDirError> {
-        let path = self.file(name);
-        let bytes = match fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(DataDirError::Io(path, error)),
-        };
-        let text = autopilot_text::unicode::decode(&bytes);
-        // A later format need not parse as this one.
-        if serde_json::from_str::<Versioned<()>>(&text).is_ok_and(|file| file.version > VERSION) {
-            return Err(DataDirError::TooNew(path));
-        }
-        serde_json::from_str::<Versioned<T>>(&text)
-            .map(|file| Some(file.content))
-            .map_err(|error| DataDirError::Damaged(path, error))
+        json_file::read(&self.file(name))
     }
 
     fn write(&self, name: &str, content: impl Serialize) -> Result<(), DataDirError> {
-        let path = self.file(name);
-        let json =
-            serde_json::to_vec_pretty(&Versioned { version: VERSION, content }).map_err(io::Error::from);
-        json.and_then(|json| replace_file(&path, &json)).map_err(|error| DataDirError::Io(path, error))
+        json_file::write(&self.file(name), content)
     }
 }
 
