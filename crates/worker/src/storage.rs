@@ -16,7 +16,7 @@ use crate::host::TeamHost;
 use crate::meter;
 
 /// Step `n` takes the tables that are not `hub-core`'s from version `n` to `n + 1`. A released step never changes.
-const OWN_MIGRATIONS: [&str; 1] = [include_str!("storage/v1.sql")];
+const OWN_MIGRATIONS: [&str; 2] = [include_str!("storage/v1.sql"), include_str!("storage/v2.sql")];
 
 pub(crate) struct Storage {
     storage: bindings::Storage,

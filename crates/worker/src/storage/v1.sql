@@ -13,6 +13,16 @@ CREATE TABLE spilled (
 -- In a room: the tasks that the directory is known to list.
 CREATE TABLE listed_tasks (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
+-- In a published room: the messages and answers that its publisher has yet to take.
+CREATE TABLE held_asks (
+    number     INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         TEXT NOT NULL UNIQUE,
+    key_id     TEXT NOT NULL,
+    is_message INTEGER NOT NULL,
+    bytes      INTEGER NOT NULL,
+    frame      TEXT NOT NULL
+) STRICT;
+
 -- In the lobby: what each room has for devices, and when to look at that next.
 CREATE TABLE room_news (
     number  INTEGER PRIMARY KEY AUTOINCREMENT,
