@@ -221,7 +221,10 @@ fn wish(call: &Invocation, report: &CallReport) -> Option<String> {
     let folder = report.approval.as_ref().and_then(|approval| approval.folder.as_deref());
     let in_folder = |path: &str| Some(shorten(path.strip_prefix(folder?)?.strip_prefix('/')?));
     let path = call.paths().next().filter(|_| call.command().is_none());
-    Some(format!("Wants to {verb} {}", path.and_then(in_folder).unwrap_or_else(|| call.preview())))
+    // With only spaces between them, several commands would read as one.
+    let script = call.command().map(str::trim).filter(|command| command.contains('\n'));
+    let script = script.map(|lines| shorten(&lines.replace('\n', "; ")));
+    Some(format!("Wants to {verb} {}", path.and_then(in_folder).or(script).unwrap_or_else(|| call.preview())))
 }
 
 /// A report, with where and when it was made.
