@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
 use crate::askers::Askers;
+use crate::challenges::Challenges;
 use crate::tickets::Tickets;
 
 /// The state of a router. It is a type of this crate's own, so that extractors can be implemented for `hub-core`'s types.
@@ -170,8 +171,10 @@ pub trait RunnerHost: Gate {
 
     fn tickets(&self) -> &Tickets;
 
-    /// Each is held by the id of a runner.
-    fn challenges(&self) -> &Tickets<String>;
+    fn challenges(&self) -> &Challenges;
+
+    /// Whether the hub has another place of this name.
+    fn has_wrapper(&self, name: &str) -> bool;
 
     /// Makes a key that reaches no room and whose secret nobody has. It fails if `maker` has been revoked.
     fn create_runner_key(&self, maker: Caller) -> impl Future<Output = Result<Caller>> + Send;

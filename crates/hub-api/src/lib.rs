@@ -6,6 +6,7 @@
 //! This crate is internal to Autopilot, and its items may change in any release.
 
 pub mod askers;
+pub mod challenges;
 pub mod error;
 pub mod extract;
 pub mod headers;
@@ -13,6 +14,7 @@ pub mod hosts;
 pub mod push;
 pub mod queries;
 pub mod rate;
+mod record_pages;
 pub mod relay;
 pub mod replies;
 pub mod routes;

@@ -40,7 +40,12 @@ pub fn is_intercepted(request: &Request) -> bool {
 }
 
 fn is_relayed(request: &Request) -> bool {
-    Need::of(request.method().as_str(), request.uri().path(), &[]).is_some()
+    Need::of(method_of(request).as_str(), request.uri().path(), &[]).is_some()
+}
+
+/// A route answers HEAD by running what it runs for GET.
+fn method_of(request: &Request) -> Method {
+    if request.method() == Method::HEAD { Method::GET } else { request.method().clone() }
 }
 
 /// Serves a request about the published room with this id, or about one of its tasks.
@@ -53,7 +58,7 @@ pub async fn intercept(
 ) -> HttpResult<Response> {
     let relay = Relay::open(&**hub, caller, room_id).await?;
     if is_relayed(&request) {
-        let (method, uri) = (request.method().clone(), request.uri().clone());
+        let (method, uri) = (method_of(&request), request.uri().clone());
         let body = Body::from_request(request, hub).await?;
         let ask = relay.ask_for(&method, uri.path(), uri.query().unwrap_or_default(), body)?;
         return Ok(relay.pass_on(ask).await?);
@@ -77,15 +82,24 @@ pub async fn order(
 ) -> Result<Vec<Task>> {
     let relay = Relay::open(hub, caller.clone(), room_id.clone()).await?;
     let ask = Ask { idempotency_key: Some(key), body: json!(order).to_string(), ..relay.post("/api/tasks") };
-    let started: Vec<Task> = relay.call(ask, ANSWER_LIMIT).await?;
+    relay.check(&ask)?;
+    // Only an order whose fate is unknown fails as unavailable, since a repeat of that must come here again.
+    let answer = relay.ask_now(ask, ANSWER_LIMIT).await?.map_err(|silence| match silence {
+        Silence::Away => Error::Obstructed(relay.explain(silence)),
+        Silence::Left | Silence::Slow => Error::Unavailable(relay.explain(silence)),
+    })?;
+    if answer.status == StatusCode::FAILED_DEPENDENCY {
+        return Err(Error::Obstructed(cause_in(&answer)));
+    }
+    let started: Vec<Task> = read(&answer)?;
     // It has sent them before its answer. They are read from the copy, which says whose they are.
     let caller = Caller { only_room: Some(room_id), ..caller };
-    let read = hub.store().read(move |db| {
+    let copies = hub.store().read(move |db| {
         let copied =
             started.iter().map(|task| tasks::get(db, tasks::find(db, &caller, &task.id)?, Timestamp::now()));
         copied.collect::<Result<_>>().map_err(|_| unreadable())
     });
-    read.await
+    copies.await
 }
 
 pub(crate) async fn stop_all(
@@ -114,6 +128,7 @@ struct Relay<'a, Hub> {
 }
 
 /// Why there is no answer.
+#[derive(Clone, Copy)]
 enum Silence {
     Away,
     Left,
@@ -176,29 +191,31 @@ impl<'a, Hub: RoomHost> Relay<'a, Hub> {
         if ask.body.len() > UNHELD_BYTES {
             return Err(Invalid::new("body", "must be at most 256 KiB in a published room").into());
         }
-        reply(&self.ask_now(ask, ANSWER_LIMIT).await?)
+        reply(&self.answer_to(ask, ANSWER_LIMIT).await?)
     }
 
     async fn call<T: DeserializeOwned>(&self, ask: Ask, limit: Duration) -> Result<T> {
         self.check(&ask)?;
-        let answer = self.ask_now(ask, limit).await?;
-        if !status_of(&answer)?.is_success() {
-            return Err(Error::Relayed { status: answer.status, message: cause_in(&answer) });
-        }
-        serde_json::from_slice(&body_of(&answer)?).map_err(|_| unreadable())
+        read(&self.answer_to(ask, limit).await?)
     }
 
-    async fn ask_now(&self, ask: Ask, limit: Duration) -> Result<Answer> {
+    async fn answer_to(&self, ask: Ask, limit: Duration) -> Result<Answer> {
+        self.ask_now(ask, limit).await?.map_err(|silence| Error::Unavailable(self.explain(silence)))
+    }
+
+    async fn ask_now(&self, ask: Ask, limit: Duration) -> Result<Result<Answer, Silence>> {
         let id = ask.id.clone();
         let frame = serde_json::to_string(&Down::Ask(ask)).map_err(|_| Error::Bug)?;
-        self.send(id, frame, limit).await.map_err(|silence| {
-            Error::Unavailable(match silence {
-                Silence::Away => format!("{} Try again once it is back.", self.publisher.absence()),
-                Silence::Left | Silence::Slow => {
-                    format!("{} did not answer, so what it did is unknown.", self.publisher.computer())
-                }
-            })
-        })
+        Ok(self.send(id, frame, limit).await)
+    }
+
+    fn explain(&self, silence: Silence) -> String {
+        match silence {
+            Silence::Away => format!("{} Try again once it is back.", self.publisher.absence()),
+            Silence::Left | Silence::Slow => {
+                format!("{} did not answer, so what it did is unknown.", self.publisher.computer())
+            }
+        }
     }
 
     /// Keeps `ask` until the publisher has answered it.
@@ -221,6 +238,13 @@ impl<'a, Hub: RoomHost> Relay<'a, Hub> {
         }
         timeout(limit, answer).await.ok_or(Silence::Slow)?.or(Err(Silence::Left))
     }
+}
+
+fn read<T: DeserializeOwned>(answer: &Answer) -> Result<T> {
+    if !status_of(answer)?.is_success() {
+        return Err(Error::Relayed { status: answer.status, message: cause_in(answer) });
+    }
+    serde_json::from_slice(&body_of(answer)?).map_err(|_| unreadable())
 }
 
 /// No publisher may redirect anyone, or sign them out.

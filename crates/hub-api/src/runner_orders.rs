@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::hosts::{RunnerHost, Store};
 
 /// What a request for a runner gets in any other room.
-pub const NO_RUNNER: Error = Error::Conflict("This room is not a runner's.");
+pub const NOT_A_RUNNERS_ROOM: Error = Error::Conflict("This room is not a runner's.");
 
 /// The order's place names a runner or stands for any, and its repository is given by name.
 pub async fn start(

@@ -1,5 +1,5 @@
 //! A browser cannot give a socket a header, and a key in an address ends up in logs. A ticket goes there
-//! instead: it works once, and briefly. So does a runner's challenge.
+//! instead: it works once, and briefly.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -11,36 +11,27 @@ use uuid::Uuid;
 
 const LIFETIME: Duration = Duration::from_secs(30);
 
-struct Ticket<Holder> {
-    holder: Holder,
+struct Ticket {
+    caller: Caller,
     expires_at: Timestamp,
 }
 
-pub struct Tickets<Holder = Caller>(Mutex<HashMap<String, Ticket<Holder>>>);
+#[derive(Default)]
+pub struct Tickets(Mutex<HashMap<String, Ticket>>);
 
-impl<Holder> Default for Tickets<Holder> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<Holder> Tickets<Holder> {
-    pub fn issue(&self, holder: Holder, now: Timestamp) -> String {
+impl Tickets {
+    pub fn issue(&self, caller: Caller, now: Timestamp) -> String {
         let token = Uuid::new_v4().simple().to_string();
         let mut tickets = self.0.lock();
         tickets.retain(|_, ticket| now < ticket.expires_at);
-        tickets.insert(token.clone(), Ticket { holder, expires_at: now + LIFETIME });
+        tickets.insert(token.clone(), Ticket { caller, expires_at: now + LIFETIME });
         token
     }
 
-    pub fn redeem(&self, token: &str, now: Timestamp) -> Result<Holder> {
+    pub fn redeem(&self, token: &str, now: Timestamp) -> Result<Caller> {
         match self.0.lock().remove(token) {
-            Some(ticket) if now < ticket.expires_at => Ok(ticket.holder),
+            Some(ticket) if now < ticket.expires_at => Ok(ticket.caller),
             _ => Err(Error::InvalidKey),
         }
-    }
-
-    pub(crate) fn count(&self, is_counted: impl Fn(&Holder) -> bool, now: Timestamp) -> usize {
-        self.0.lock().values().filter(|ticket| now < ticket.expires_at && is_counted(&ticket.holder)).count()
     }
 }

@@ -71,6 +71,11 @@ fn room_id_of(record: &Record) -> Option<&str> {
 }
 
 fn put_task(tx: &mut Transaction, room: RoomNumber, task: &Task) -> Result<()> {
+    // A command finds a task by its id before its branch, so an id must not be able to pass for a branch.
+    let id = task.id.as_str();
+    if id.len() < 32 || !id.chars().all(|sign| sign.is_ascii_hexdigit() || sign == '-') {
+        return Err(UNREADABLE);
+    }
     let agent = AgentRef::new(room, &task.agent_name);
     let number = match tables::tasks::by_id(tx.db, &task.id)? {
         Some(number) => number,
@@ -84,6 +89,12 @@ fn put_task(tx: &mut Transaction, room: RoomNumber, task: &Task) -> Result<()> {
     if stored.agent.room != room {
         return Err(UNREADABLE);
     }
+    // It stays with the key that began it, so that no later key vouches for what an earlier one sent.
+    let runner = match &stored.published {
+        Some(earlier) => earlier.runner.clone(),
+        None => publishers::of(tx.db, room)?.runner.map(|runner| runner.identity),
+    };
+    let task = &Task { runner, ..task.clone() };
     if stored.published.as_ref() == Some(task) {
         return Ok(());
     }

@@ -33,7 +33,7 @@ pub fn submit(
         message.sender.clone_from(&member.login);
     }
     let is_person = matches!(&post, Post::Message(message) if message.sender_type == SenderType::Human);
-    let is_claimed = !is_person || (caller.role != Role::Operator && caller.member.is_none());
+    let is_claimed = !is_person || caller.role != Role::Operator;
     if caller.role == Role::Operator {
         return append_as(tx, room, post, is_claimed, extras, now);
     }

@@ -3,6 +3,7 @@
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::publish::{LogEnd, Permissions, Publisher};
+use autopilot_protocol::runner::RoomRunner;
 
 use crate::caller::Caller;
 use crate::change::Change;
@@ -56,13 +57,20 @@ pub fn claim_room(
     match (&known.runner, &publisher.runner) {
         _ if !known.is(publisher.member.as_ref()) => Err(NOT_YOURS),
         (None, None) => Ok(room),
-        (Some(old), Some(new)) if old.is_revoked != (old.identity.id == new.identity.id) => {
+        (Some(old), Some(new)) if may_follow(old, new) => {
             tables::rooms::rename(tx.db, room, name)?;
             set(tx, room, &Publisher { runner: publisher.runner.clone(), ..known }, now).map(|()| room)
         }
         (Some(_), Some(_)) => Err(OTHER_RUNNER),
         _ => Err(NOT_YOURS),
     }
+}
+
+fn may_follow(old: &RoomRunner, new: &RoomRunner) -> bool {
+    let is_same_key = old.identity.id == new.identity.id;
+    let is_renewal = is_same_key && !old.is_revoked;
+    let is_takeover = !is_same_key && old.is_revoked;
+    is_renewal || is_takeover
 }
 
 /// The room with this id, if the caller is its publisher.

@@ -27,6 +27,9 @@ const PLANNING_MODE: &str = "plan";
 const CLOSED: Error = Error::Conflict("The hub closed this tunnel. Choose New command in the overlay.");
 const ENDED_WITH_HUB: &str = "The agent ended with the hub. Send a message to resume it.";
 const CUT_OFF: &str = "The agent ended with the hub, in the middle of a turn. Send a message to resume it.";
+const ENDED_WITH_RUNNER: &str = "The agent ended with its runner.";
+const CUT_OFF_WITH_RUNNER: &str = "The agent ended with its runner, in the middle of a turn. Any request that waited \
+    ended too, and an answer that was given since is not used.";
 
 #[derive(Clone, Debug)]
 pub struct NewTunnel {
@@ -227,15 +230,24 @@ pub fn detach_all_but(tx: &mut Transaction, open: &[String], now: Timestamp) -> 
 
 /// For a hub that starts. The agents that the last hub ran went with it, and the others may come back.
 pub fn recover(tx: &mut Transaction, now: Timestamp) -> Result<()> {
+    recover_with(tx, ENDED_WITH_HUB, CUT_OFF, now)
+}
+
+/// The same for a runner, which goes on with a turn by itself.
+pub fn recover_runner(tx: &mut Transaction, now: Timestamp) -> Result<()> {
+    recover_with(tx, ENDED_WITH_RUNNER, CUT_OFF_WITH_RUNNER, now)
+}
+
+fn recover_with(tx: &mut Transaction, ended: &str, cut_off: &str, now: Timestamp) -> Result<()> {
     for tunnel in tables::tunnels::with_token(tx.db)? {
         match (&tunnel.launch, sessions::get(tx.db, &tunnel.agent)?.link) {
             (Launch::User, Link::Live) => sessions::set_link(tx, &tunnel.agent, Link::Lost, now)?,
             (Launch::User, _) | (_, Link::Ended) => {}
             _ => {
                 let reason = if is_in_turn(tx, &tunnel)? {
-                    AgentUpdate::Failed(CUT_OFF.to_owned())
+                    AgentUpdate::Failed(cut_off.to_owned())
                 } else {
-                    AgentUpdate::Notice(ENDED_WITH_HUB.to_owned())
+                    AgentUpdate::Notice(ended.to_owned())
                 };
                 abandon(tx, &tunnel, reason, now)?;
             }

@@ -7,6 +7,7 @@ mod reach;
 
 use std::path::Path;
 
+use autopilot_connector::Enclosure;
 use autopilot_connector::{HubChannel, Surroundings, TunnelError, acp, relay};
 use autopilot_hub_api::hosts::{self, AgentHost};
 use autopilot_hub_api::tunnels::{left_to_user, tunnel_url};
@@ -20,7 +21,9 @@ use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::permission_ceiling::PermissionCeiling;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
+use autopilot_protocol::runner::RunnerOffer;
 use autopilot_protocol::session::Started;
+use autopilot_protocol::task::Place;
 use autopilot_protocol::task::{Task, TaskId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -42,8 +45,8 @@ pub(crate) struct Launcher {
     /// Ends the agents that the hub runs.
     pub shutdown: CancellationToken,
     pub connectors: Connectors,
-    /// Only a runner has one below [`PermissionCeiling::Any`].
-    pub ceiling: PermissionCeiling,
+    /// On a runner, any of its offers. They differ only in their repository.
+    pub offer: Option<RunnerOffer>,
     /// Changes whenever the user accepts a set-up.
     pub set_up_acceptances: watch::Sender<()>,
 }
@@ -70,6 +73,22 @@ impl AgentHost for Launcher {
 }
 
 impl Launcher {
+    fn ceiling(&self) -> PermissionCeiling {
+        self.offer.as_ref().map_or(PermissionCeiling::Any, |offer| offer.ceiling)
+    }
+
+    /// A runner's terms bind its earlier tasks too.
+    pub(crate) fn enclosure(&self, place: &Place, work: Work<'_>) -> Enclosure {
+        match &self.offer {
+            Some(offer) if !offer.covers(work.program, place) => Enclosure::Missing(format!(
+                "This task began under other terms, and its runner now runs only {}. Start a new task, or start the \
+                 runner as it was.",
+                offer.describe_agents()
+            )),
+            _ => places::enclosure(&self.data_dir, place, work),
+        }
+    }
+
     /// Starts the program of this name, or else the default, in a folder of the hub's machine. It goes on with
     /// the program's own `session`, if one is given.
     pub(crate) async fn start_local(
@@ -173,7 +192,7 @@ impl Launcher {
         let surroundings = Surroundings {
             variables: variables(&start.id, start.worktree.as_ref()),
             presence: Some(run.presence.clone()),
-            enclosure: places::enclosure(&self.data_dir, &start.placement.place, work),
+            enclosure: self.enclosure(&start.placement.place, work),
         };
         if self.set_up(&start, &surroundings, &mut hub).await? == Next::Stop {
             return Ok(());
@@ -181,8 +200,8 @@ impl Launcher {
         let config = acp::AgentConfig {
             command,
             folder: folder.into(),
-            ceiling: self.ceiling,
-            asks_less: start.placement.asks_less && self.ceiling == PermissionCeiling::Any,
+            ceiling: self.ceiling(),
+            asks_less: start.placement.asks_less && self.ceiling() == PermissionCeiling::Any,
             data_folder: Some(self.data_dir.root().to_owned()),
             reports_history: history == History::Unknown,
             is_remote: false,

@@ -3,6 +3,7 @@
 use autopilot_hub_core::terminals::WorkingFolder;
 use autopilot_hub_core::{Caller, Error, Result, rooms};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::access::Member;
 use autopilot_protocol::runner::RunnerOffer;
 use autopilot_protocol::task::{AgentChoice, TaskOrder};
 
@@ -103,7 +104,7 @@ impl Offers {
 
 impl OfferedRoom {
     /// The far hub's order as this machine is to carry it out.
-    pub(crate) fn admit(&self, caller: &Caller, mut order: TaskOrder) -> Result<TaskOrder> {
+    pub(crate) fn admit(&self, member: Option<&Member>, mut order: TaskOrder) -> Result<TaskOrder> {
         if let Some(refusal) = self.offer.refusal(&order) {
             return Err(Error::Forbidden(format!("This runner {refusal}")));
         }
@@ -112,7 +113,46 @@ impl OfferedRoom {
                 self.offer.agents.first().map(|agent| AgentChoice { agent: agent.clone(), model: None }),
             );
         }
-        let sender = caller.member.as_ref().map(|member| member.login.clone()).or(order.sender);
+        let sender = member.map(|member| member.login.clone()).or(order.sender);
         Ok(TaskOrder { repository: self.folder.clone(), place: self.offer.place.clone(), sender, ..order })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use autopilot_protocol::task::{Place, TaskOrder};
+    use serde_json::{Value, json};
+
+    use super::{OfferedRoom, Result};
+
+    fn admit(order: Value) -> Result<TaskOrder> {
+        let offer = json!({"repository": {"name": "shop"}, "agents": ["quick"], "place": "sandbox", "ceiling": "ask"});
+        let room = OfferedRoom {
+            id: String::new(),
+            folder: "/shop".to_owned(),
+            offer: serde_json::from_value(offer).unwrap(),
+        };
+        room.admit(None, serde_json::from_value(order).unwrap())
+    }
+
+    #[test]
+    fn an_order_gets_the_runners_own_folder_place_and_agent() {
+        let order = admit(json!({"prompt": "Go", "repository": "/secrets", "place": "local"})).unwrap();
+        assert_eq!(
+            (&*order.repository, order.place, &*order.agents[0].agent),
+            ("/shop", Place::Sandbox, "quick")
+        );
+    }
+
+    #[test]
+    fn an_order_for_more_than_is_offered_is_refused() {
+        for (field, value) in [
+            ("agents", json!([{"agent": "other"}])),
+            ("workplace", json!("here")),
+            ("asks_less", json!(true)),
+        ] {
+            let refusal = admit(json!({"prompt": "Go", "repository": "shop", field: value})).unwrap_err();
+            assert_eq!(refusal.http_status(), 403, "{field}");
+        }
     }
 }

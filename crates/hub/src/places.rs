@@ -56,7 +56,12 @@ pub(crate) async fn require(
         }
         Place::Named(name) => {
             let wrapper = autopilot_connector::CommandLine::new(wrapper(data_dir, name)?);
-            wrapper.find().await.map(drop).map_err(Error::Unavailable)
+            wrapper.find().await.map(drop).map_err(|_| {
+                Error::Unavailable(format!(
+                    "The wrapper {name:?} runs `{wrapper}`, whose program is not on the PATH. Install it, or correct \
+                     settings.json."
+                ))
+            })
         }
     }
 }
@@ -110,7 +115,7 @@ fn wrapper(data_dir: &DataDir, name: &str) -> Result<Vec<String>> {
     let Some(wrapper) = data_dir.settings()?.wrappers.into_iter().find(|wrapper| wrapper.name == name) else {
         let names: Vec<_> = all(data_dir)?.iter().map(Place::to_string).collect();
         return Err(Error::Unusable(format!(
-            "There is no place named {name:?}. Choose one of {}, add it to the wrappers in settings.json, or pair a runner of that name.",
+            "There is no place named {name:?}. Choose one of {}, or add it to the wrappers in settings.json.",
             names.join(", ")
         )));
     };

@@ -99,7 +99,7 @@ impl Reviews {
     pub(crate) async fn open(&self, task: TaskNumber) -> Result<TaskReview> {
         let task = Arc::new(self.store.read(move |db| review::subject(db, task)).await?);
         let tracker = self.tracker(task.number);
-        let link = tracker.link(&task, &self.launcher.data_dir).await;
+        let link = tracker.link(&task, &self.launcher).await;
         Ok(TaskReview { reviews: self.clone(), task, tracker, link })
     }
 

@@ -25,6 +25,7 @@ use crate::state::AppState;
 
 /// A refusal lasts until somebody does something at the hub.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5);
+const UNKNOWN: &str = "The hub has revoked this runner, or another hub has its address.";
 
 #[derive(Clone)]
 pub struct RunnerConfig {
@@ -86,6 +87,10 @@ pub(crate) async fn run(hub: AppState, router: Router, operator: Caller, config:
 
 struct Revoked;
 
+async fn is_idle(hub: &AppState) -> bool {
+    hub.store.read(|db| resumption::unfinished(db, Timestamp::now())).await.is_ok_and(|work| work.is_empty())
+}
+
 async fn keep_up(
     hub: &AppState,
     room: &OfferedRoom,
@@ -114,7 +119,9 @@ async fn keep_up(
         };
         let Err(ending) = link::run(hub, &room.id, &answerer, connect, on_live).await;
         let (cause, pause) = match ending {
-            _ if is_revoked => return Err(Revoked),
+            // Any hub that has the address says this, so it must not cut off an agent.
+            _ if is_revoked && is_idle(hub).await => return Err(Revoked),
+            _ if is_revoked => (UNKNOWN.to_owned(), PAUSE_AFTER_REFUSAL),
             Ending::Lost(cause) => (cause, backoff.next_delay()),
             Ending::Refused(cause) => (cause, PAUSE_AFTER_REFUSAL),
             Ending::RoomDeleted => {

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use autopilot_hub_api::challenges::Challenges;
 use autopilot_hub_api::hosts::AgentHost;
 use autopilot_hub_api::rate::RateLimit;
 use autopilot_hub_api::tickets::Tickets;
 use autopilot_hub_core::resumption::{self, Unfinished};
 use autopilot_hub_core::{Error, keys, publishers, review, terminals, tunnels};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::permission_ceiling::PermissionCeiling;
 use tokio::net::TcpListener;
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio::task::JoinSet;
@@ -115,6 +115,9 @@ impl Hub {
         backup::remove_unfinished(&data_dir).map_err(|error| StartError::database(&path, &error))?;
         backup::unpack(&data_dir, &path).map_err(|error| StartError::database(&path, &*error))?;
         let retention_days = data_dir.settings()?.event_retention_days;
+        if let Err(error @ DataDirError::UnknownField(..)) = data_dir.check_spelling() {
+            tracing::warn!("{error}");
+        }
         let host = NativeHost::new(data_dir.clone());
         let store = Store::open(&path, host.clone()).map_err(|error| StartError::database(&path, &error))?;
         let keys = load_or_create_keys(&data_dir, &host)?;
@@ -124,7 +127,7 @@ impl Hub {
         // The turns that the last hub cut off end as this one recovers, and their cost has yet to be read.
         let recovered_changes = store.subscribe();
         let failed = |error: Error| StartError::database(&path, &error);
-        let unfinished = recover(&store, keys.clone()).await.map_err(failed)?;
+        let unfinished = recover(&store, keys.clone(), runner.is_some()).await.map_err(failed)?;
         let copies = store.read(publishers::copies).await.map_err(failed)?;
         let offers = match &runner {
             Some(runner) => Offers::open(&store, runner.repositories.clone()).await.map_err(failed)?,
@@ -142,13 +145,13 @@ impl Hub {
             store: store.clone(),
             shutdown: shutdown.clone(),
             connectors: Connectors::default(),
-            ceiling: runner.as_ref().map_or(PermissionCeiling::Any, |runner| runner.saved.terms.ceiling),
+            offer: offers.all().first().map(|room| room.offer.clone()),
             set_up_acceptances: watch::Sender::default(),
         };
         let (reviews, disturbed) = Reviews::new(launcher.clone(), explorer.clone());
         let importer = Importer::new(store.clone(), shutdown.clone());
         let state = AppState::new(Services {
-            challenges: Tickets::default(),
+            challenges: Challenges::default(),
             copies: Copies::new(copies.into_iter().map(|(_, id)| id).collect()),
             offers,
             eraser: Eraser::new(store.clone(), &data_dir),
@@ -217,6 +220,14 @@ impl Hub {
     }
 }
 
+impl Hub {
+    /// For a process that is about to end. Its agents end with it and are not marked as ended, so a runner's next
+    /// start takes up their work.
+    pub fn cut_off(self) {
+        std::mem::forget(self);
+    }
+}
+
 impl Drop for Hub {
     fn drop(&mut self) {
         if let Err(error) = self.state.store.checkpoint() {
@@ -234,6 +245,7 @@ pub fn check_files(data_dir: &DataDir) -> Result<(), StartError> {
     let path = data_dir.database()?;
     store::inspect(&path).map_err(|error| StartError::database(&path, &error))?;
     data_dir.check_rules()?;
+    data_dir.check_spelling()?;
     Ok(())
 }
 
@@ -247,14 +259,18 @@ fn load_or_create_keys(data_dir: &DataDir, host: &NativeHost) -> Result<Keys, Da
 }
 
 /// Makes the data folder's keys the valid ones, and ends what the last hub left open. It gives the work that was cut off.
-async fn recover(store: &Store, keys: Keys) -> Result<Vec<Unfinished>, Error> {
+async fn recover(store: &Store, keys: Keys, is_runner: bool) -> Result<Vec<Unfinished>, Error> {
     let recovered = store.write(move |tx| {
         let now = Timestamp::now();
         keys::set_host_keys(tx, &keys.operator, &keys.agent, now)?;
         let unfinished = resumption::unfinished(tx.db, now)?;
         publishers::recover(tx, now)?;
         review::recover(tx, now)?;
-        tunnels::recover(tx, now)?;
+        if is_runner {
+            tunnels::recover_runner(tx, now)?
+        } else {
+            tunnels::recover(tx, now)?
+        }
         terminals::recover(tx, now)?;
         Ok(unfinished)
     });

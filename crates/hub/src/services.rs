@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use autopilot_explore::Source;
 use autopilot_hub_api::askers::Askers;
+use autopilot_hub_api::challenges::Challenges;
 use autopilot_hub_api::hosts::{
     AgentHost, Credential, Gate, KeyHost, LinkOrder, PushHost, RepositoryHost, RoomHost, RunnerHost, Store,
 };
@@ -132,8 +133,13 @@ impl RunnerHost for Services {
         &self.tickets
     }
 
-    fn challenges(&self) -> &Tickets<String> {
+    fn challenges(&self) -> &Challenges {
         &self.challenges
+    }
+
+    fn has_wrapper(&self, name: &str) -> bool {
+        let wrappers = self.data_dir.settings().map(|settings| settings.wrappers).unwrap_or_default();
+        wrappers.iter().any(|wrapper| wrapper.name.eq_ignore_ascii_case(name))
     }
 
     async fn create_runner_key(&self, maker: Caller) -> Result<Caller> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use autopilot_hub_api::challenges::Challenges;
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_api::rate::RateLimit;
 use autopilot_hub_api::tickets::Tickets;
@@ -29,7 +30,7 @@ use crate::web::WebClient;
 pub(crate) struct Services {
     pub address: Address,
     /// Each is held by the id of a runner.
-    pub challenges: Tickets<String>,
+    pub challenges: Challenges,
     pub connections: Connections,
     pub copies: Copies,
     pub data_dir: DataDir,

@@ -26,6 +26,7 @@ use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
+use crate::action::RoomAction;
 use crate::bulletin::{Bulletin, Bulletins};
 use crate::calendar::Calendar;
 use crate::composer::Composers;
@@ -182,14 +183,14 @@ impl Stores {
         }
     }
 
-    /// Whether the user may rename and delete a room. Only a hub has routes for that, and a copy follows its original until its runner is revoked.
-    pub fn can_manage(&self, room: &RoomId) -> bool {
+    /// Only a hub has routes for that. A copy follows its original, though a runner's can go while it is away.
+    pub fn can_manage(&self, room: &RoomId, action: RoomAction) -> bool {
+        let is_left = |publisher: &Publisher| {
+            action == RoomAction::Delete && publisher.runner.is_some() && !publisher.is_connected
+        };
         self.operates(&room.backend)
             && self.backends.is_hub(&room.backend)
-            && self
-                .rooms
-                .get(room)
-                .is_some_and(|room| room.publisher.as_ref().is_none_or(Publisher::is_revoked))
+            && self.rooms.get(room).is_some_and(|room| room.publisher.as_ref().is_none_or(is_left))
     }
 
     /// How many messages, drafts and comments these rooms have that their backend has not.

@@ -93,6 +93,7 @@ pub struct Admission {
 #[derive(Clone, Copy, Debug)]
 pub enum Statement<'a> {
     Pairing { code: &'a str, name: &'a str },
+    Challenging { terms: &'a str },
     Offering { runner_id: &'a str, room_id: &'a str, challenge: &'a str },
     Admitting { nonce: &'a str, ticket: &'a str },
 }
@@ -102,6 +103,7 @@ impl Statement<'_> {
     pub fn to_bytes(self) -> Vec<u8> {
         let words: &[&str] = match self {
             Self::Pairing { code, name } => &["autopilot pairing 1", code, name],
+            Self::Challenging { terms } => &["autopilot challenging 1", terms],
             Self::Offering { runner_id, room_id, challenge } => {
                 &["autopilot offering 1", runner_id, room_id, challenge]
             }
@@ -141,6 +143,12 @@ impl RunnerOffer {
         } else {
             None
         }
+    }
+
+    /// Whether a task that began under earlier terms may go on under these.
+    pub fn covers(&self, agent: &str, place: &Place) -> bool {
+        self.agents.iter().any(|offered| offered == agent)
+            && (self.place == *place || self.place == Place::Local)
     }
 
     /// Such as `claude, codex in a sandbox. Its loosest mode is ask`.

@@ -56,7 +56,7 @@ pub struct Task {
     /// Present if the hub runs its agent in a sandbox or under a wrapper.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
-    /// Present if it is on a runner. All that the task reports came over a link that this key had opened.
+    /// Present if it is on a runner. It is the key over whose link the task first came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runner: Option<RunnerIdentity>,
     /// The same for all tasks that were started from one prompt, and `None` for a task with no siblings.

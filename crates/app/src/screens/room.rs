@@ -38,11 +38,12 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
         ("Rename the room", Icon::Pencil, RoomAction::Rename),
         ("Delete the room", Icon::Trash, RoomAction::Delete),
     ]
+    .into_iter()
+    // A phone has these among its commands.
+    .filter(|(.., action)| stores.can_manage(&room.id, *action) && !look.is_narrow)
     .map(|(label, symbol, action)| {
         Button::new(label, Command::ManageRoom(action)).icon_only(symbol).view(look)
     });
-    // A phone has these among its commands.
-    let can_manage = stores.can_manage(&room.id) && !look.is_narrow;
 
     let panel = screen.is_activity_open.then(|| activity::view(room, cx));
     let (beside, over) = if cx.viewport().width >= PANEL_FITS_FROM { (panel, None) } else { (None, panel) };
@@ -62,7 +63,7 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
     Page::new(stores.rooms.label(&room.id, &stores.backends).unwrap_or_else(|| "Room".to_owned()))
         .controls([status::connection(&room.connection, "Live", look.theme), spacer(), events.view(look)])
         .controls(can_share.then(|| share.view(look)))
-        .controls(manage.into_iter().filter(|_| can_manage))
+        .controls(manage)
         .children(StatusBar::live(room, &reveal, cx).view())
         .child(
             row()

@@ -108,7 +108,7 @@ fn summary(key: &TaskKey, task: &Task, shown: ConversationRef<'_>, cx: ViewConte
         .child(phase.mark(theme))
         .child(text(phase.describe(), theme.metadata().color(phase.color(theme))).role(Role::Status))
         .children(
-            identity::of_task(task, theme)
+            identity::of_task(task, cx.model.stores.rooms.get(&shown.room.id), theme)
                 .into_iter()
                 .flat_map(|mark| [mark, text("·", theme.metadata()).decorative()]),
         )

@@ -17,6 +17,9 @@ pub(crate) struct RunnerOptions {
     /// The name to pair under [default: this machine's]
     #[arg(long, requires = "code")]
     pub name: Option<String>,
+    /// Pair with a hub at another address, and send it this runner's earlier tasks
+    #[arg(long, requires = "code")]
+    pub bring_tasks: bool,
     /// A repository to offer. Give it once for each [default: the current folder, or as it was]
     #[arg(long, value_name = "PATH")]
     pub repo: Vec<PathBuf>,

@@ -3,10 +3,13 @@
 use anyhow::{Result, anyhow, ensure};
 use autopilot_agents::install::Installation;
 use autopilot_agents::program::Program;
+use autopilot_connector::Sandbox;
 use autopilot_hub::WebClient;
 use autopilot_hub::data_dir::DataDir;
 use autopilot_hub::explore::GitHub;
 use autopilot_hub::hooks::settings::{self, Settings};
+use autopilot_hub::runner::{Standing, standing};
+use autopilot_hub::saved_runner::SavedRunner;
 use autopilot_net::Client;
 use wgpui_shell::Gpu;
 
@@ -29,6 +32,10 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     report("GPU", Gpu::headless().await.map(|gpu| gpu.describe()).map_err(with_remedy))?;
     report("Browser client", browser_client())?;
     report("GitHub", GitHub::from_environment().check().await.map_err(Into::into))?;
+    match Sandbox::check().await {
+        Ok(()) => report("Sandbox", Ok("bubblewrap can make one".to_owned()))?,
+        Err(cause) => output::text(format_args!("warning Sandbox: {cause}"))?,
+    }
     for program in settings::programs_in_use() {
         match hooks(program) {
             Ok(Hooks::Off(warnings)) => output::text(format_args!("warning Hooks: {}", warnings.join(" ")))?,
@@ -39,6 +46,9 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     let connections = match data_dir().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
             report("Hub", hub(&home).await)?;
+            if let Some(outcome) = runner(&home).await.transpose() {
+                report("Runner", outcome)?;
+            }
             connections
         }
         Err(error) => {
@@ -89,6 +99,22 @@ fn hooks(program: &'static dyn Program) -> Result<Hooks> {
             program.title()
         ))),
     }
+}
+
+/// `None` unless this machine has been paired.
+async fn runner(home: &DataDir) -> Result<Option<String>> {
+    if !home.has_runner() {
+        return Ok(None);
+    }
+    let folder = home.of_runner()?;
+    let Some(SavedRunner { credentials, .. }) = folder.runner()? else { return Ok(None) };
+    let (name, url) = (&credentials.pairing.runner.identity.name, &credentials.url);
+    ensure!(
+        standing(&credentials).await? == Standing::Paired,
+        "{url} has revoked {name}, or is another hub. Pair it again"
+    );
+    let state = if folder.is_locked()? { "running" } else { "not running; `autopilot runner` starts it" };
+    Ok(Some(format!("{name}, paired with {url}, is {state}")))
 }
 
 async fn hub(home: &DataDir) -> Result<String> {

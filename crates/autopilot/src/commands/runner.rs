@@ -38,12 +38,15 @@ pub(crate) async fn run(remote: &Remote, options: RunnerOptions) -> Result<()> {
         runner: Some(RunnerConfig { saved, repositories, events }),
         ..Remote::default().hub_config_in(data_dir)?
     };
-    let _hub = Hub::start(config, lock).await?;
+    let hub = Hub::start(config, lock).await?;
     let mut interrupted = std::pin::pin!(interrupted());
     loop {
         let event = tokio::select! {
             Some(event) = heard.recv() => event,
-            () = &mut interrupted => return Ok(()),
+            () = &mut interrupted => {
+                hub.cut_off();
+                return Ok(());
+            }
         };
         // A closed output must not end the agents.
         match event {
@@ -102,7 +105,8 @@ async fn credentials(
         .context("give the hub's address with --url")?
         .to_owned();
     if let Some(mut known) = known {
-        let is_unchanged = std::mem::replace(&mut known.url, url.clone()) == url && options.code.is_none();
+        let earlier_url = std::mem::replace(&mut known.url, url.clone());
+        let is_unchanged = earlier_url == url && options.code.is_none();
         // With nothing to check, it starts even while the hub is away.
         if is_unchanged || runner::standing(&known).await? == Standing::Paired {
             if options.code.is_some() {
@@ -111,6 +115,13 @@ async fn credentials(
                 );
             }
             return Ok(known);
+        }
+        if earlier_url != url && options.code.is_some() && !options.bring_tasks {
+            bail!(
+                "this runner has worked for {earlier_url}, and {url} would be sent all of those tasks and their \
+                 conversations. Add --bring-tasks if that is what you want, or set AUTOPILOT_HOME to another \
+                 folder to start a second runner"
+            );
         }
     }
     let code = options

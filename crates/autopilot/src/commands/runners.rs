@@ -24,7 +24,9 @@ pub(crate) async fn run(remote: &Remote, command: RunnerCommand) -> Result<()> {
             let runner = runners.iter().find(|runner| runner.identity.name.eq_ignore_ascii_case(&name));
             let runner = runner
                 .with_context(|| format!("there is no runner named {name:?}. See `autopilot runner list`"))?;
-            Ok(client.revoke_runner(&runner.identity.id).await?)
+            client.revoke_runner(&runner.identity.id).await?;
+            output::note(format_args!("{} is revoked. Its tasks can still be read.", runner.identity.name));
+            Ok(())
         }
     }
 }

@@ -11,6 +11,7 @@ use autopilot_hub::name_of_repository;
 use autopilot_net::{Client, Kind, new_idempotency_key};
 use autopilot_protocol::about::Capability;
 use autopilot_protocol::session::Link;
+use autopilot_protocol::task::Place;
 use autopilot_protocol::task::{
     AgentChoice, Discard, Place, Progress, RepositoryName, Scope, Task, TaskFilter, TaskMessage, TaskOrder,
     Workplace,
@@ -149,9 +150,17 @@ async fn list(client: &Client, scope: Scope) -> Result<Vec<Task>> {
 
 /// A branch's whole name wins over the start of an id, and a current task over any other on the same branch.
 async fn find(client: &Client, reference: &str) -> Result<Task> {
-    let mut found =
-        client.tasks(&TaskFilter { reference: Some(reference.to_owned()), ..TaskFilter::default() }).await?;
-    let is_on_branch = |task: &Task| task.branch.as_deref() == Some(reference);
+    let named = async |name: &str| {
+        client.tasks(&TaskFilter { reference: Some(name.to_owned()), ..TaskFilter::default() }).await
+    };
+    let mut found = named(reference).await?;
+    let mut branch = reference.to_owned();
+    if found.is_empty() {
+        // The branch of a sandboxed task has this after the name that its user gave.
+        branch = format!("{reference}/{}", Place::Sandbox);
+        found = named(&branch).await?;
+    }
+    let is_on_branch = |task: &Task| task.branch.as_ref() == Some(&branch);
     let rank = |task: &Task| {
         let is_current = !task.is_archived() && !task.is_only_imported();
         (task.id.as_str() == reference, is_on_branch(task), is_on_branch(task) && is_current)
@@ -228,7 +237,9 @@ async fn archive(client: &Client, task: &Task) -> Result<()> {
 async fn delete(client: &Client, task: &Task, discards_work: bool) -> Result<()> {
     let discard = if discards_work { Discard::Everything } else { Discard::NoWork };
     match client.delete_task(&task.id, discard).await {
-        Err(error @ autopilot_net::Error::Refused { status: 409, .. }) if !discards_work => {
+        Err(error @ autopilot_net::Error::Refused { status: 409, .. })
+            if !discards_work && task.link != Some(Link::Lost) =>
+        {
             bail!("{error} The flag --discard deletes a task whatever it holds.")
         }
         outcome => Ok(outcome?),

@@ -3,6 +3,7 @@
 use autopilot_hub_core::{Error, publishers, runners, signing};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::publish::Publisher;
+use autopilot_protocol::room::Invalid;
 use autopilot_protocol::runner::{
     Admission, Challenge, Pairing, PairingRequest, RoomProof, RoomRunner, Statement,
 };
@@ -12,18 +13,22 @@ use axum::extract::{Path, State};
 use crate::error::{Created, Reply, created};
 use crate::extract::{SmallBody, require_room_id};
 use crate::hosts::{Api, RunnerHost, Store};
-use crate::rate;
 
-/// For one runner. That is enough for each of its rooms to try a few times.
-const OPEN_CHALLENGES: usize = 200;
+/// The room's name has this and the runner's.
+const NAME_LENGTH: usize = 150;
+const WRAPPERS_NAME: Error = Error::Conflict("The hub has a wrapper of that name. Give another with --name.");
 const NOT_PROVED: &str = "The signature is wrong, or its challenge was used before or has expired.";
 
 pub(super) async fn pair(
     State(hub): State<Api<impl RunnerHost>>,
     SmallBody(request): SmallBody<PairingRequest>,
 ) -> Created<Pairing> {
-    let redeemed =
-        hub.store().write(move |tx| Ok((runners::redeem_code(tx, &request, Timestamp::now())?, request)));
+    let is_wrapper = hub.has_wrapper(&request.name);
+    let redeemed = hub.store().write(move |tx| {
+        // The code comes first, so that a stranger learns no wrapper's name.
+        let maker = runners::redeem_code(tx, &request, Timestamp::now())?;
+        if is_wrapper { Err(WRAPPERS_NAME) } else { Ok((maker, request)) }
+    });
     let (maker, request) = redeemed.await?;
     let key = hub.create_runner_key(maker).await?;
     created(hub.store().write(move |tx| runners::add(tx, request, key, Timestamp::now())).await?)
@@ -33,12 +38,8 @@ pub(super) async fn challenge(
     State(hub): State<Api<impl RunnerHost>>,
     Path(id): Path<String>,
 ) -> Created<Challenge> {
-    let id = hub.store().read(move |db| runners::get(db, &id)).await?.runner.identity.id;
-    let now = Timestamp::now();
-    if hub.challenges().count(|holder| *holder == id, now) >= OPEN_CHALLENGES {
-        return Err(Error::RateLimited(rate::WINDOW).into());
-    }
-    created(Challenge { challenge: hub.challenges().issue(id, now) })
+    let row = hub.store().read(move |db| runners::get(db, &id)).await?;
+    created(Challenge { challenge: hub.challenges().issue(&row.hub_key, Timestamp::now()) })
 }
 
 pub(super) async fn offer_room(
@@ -49,13 +50,16 @@ pub(super) async fn offer_room(
     let RoomProof { challenge, signature, nonce, offer } = proof;
     let row = hub.store().read(move |db| runners::get(db, &id)).await?;
     let identity = row.runner.identity;
-    let is_fresh =
-        hub.challenges().redeem(&challenge, Timestamp::now()).is_ok_and(|holder| holder == identity.id);
     let statement = Statement::Offering { runner_id: &identity.id, room_id: &room_id, challenge: &challenge };
-    if !is_fresh || !signing::proves(&signature, statement, &identity.public_key) {
+    if !signing::proves(&signature, statement, &identity.public_key)
+        || !hub.challenges().spend(&challenge, &row.hub_key, Timestamp::now())
+    {
         return Err(Error::Forbidden(NOT_PROVED.to_owned()).into());
     }
     require_room_id(&room_id)?;
+    if !(1..=NAME_LENGTH).contains(&offer.repository.name.chars().count()) {
+        return Err(Invalid::new("offer", "must name its repository in 1 to 150 characters").into());
+    }
     let (runner_id, added) = (identity.id.clone(), room_id.clone());
     hub.store().write(move |tx| runners::add_room(tx, &runner_id, &added)).await?;
 

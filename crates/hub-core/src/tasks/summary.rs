@@ -54,7 +54,6 @@ fn summarize(db: &dyn Database, row: TaskRow, now: Timestamp) -> Result<Task> {
             link: task.link.map(|link| {
                 if is_away && matches!(link, Link::Awaited | Link::Live) { Link::Lost } else { link }
             }),
-            runner: publisher.runner.map(|runner| runner.identity),
             status: assess(&state, now).status,
             attention,
             last_seen: known(&state.last_seen).copied(),

@@ -19,8 +19,8 @@ use tokio_util::sync::CancellationToken;
 use super::disturbance::Disturbance;
 use super::link::{Link, RemoteLink};
 use super::pace::Pace;
-use crate::data_dir::DataDir;
-use crate::places::{self, Work};
+use crate::launcher::Launcher;
+use crate::places::Work;
 use crate::{launcher, set_up};
 
 const NO_CHECKOUT: Error = Error::Conflict(
@@ -70,9 +70,9 @@ impl Tracker {
         }
     }
 
-    pub(super) async fn link(&self, task: &Subject, data_dir: &DataDir) -> Result<Link> {
+    pub(super) async fn link(&self, task: &Subject, launcher: &Launcher) -> Result<Link> {
         match &task.checkout {
-            Some(checkout) => self.local_link(task, checkout, data_dir).await,
+            Some(checkout) => self.local_link(task, checkout, launcher).await,
             None => {
                 self.remote.lock().clone().filter(RemoteLink::is_open).map(Link::Remote).ok_or(NO_CHECKOUT)
             }
@@ -83,10 +83,10 @@ impl Tracker {
         &self,
         task: &Subject,
         checkout: &task::Checkout,
-        data_dir: &DataDir,
+        launcher: &Launcher,
     ) -> Result<Link> {
         let folder = Path::new(&checkout.worktree);
-        let place = LocalPlace { has_files: folder.is_dir(), config: config(task, checkout, data_dir) };
+        let place = LocalPlace { has_files: folder.is_dir(), config: config(task, checkout, launcher) };
         let mut local = self.local.lock().await;
         if let Some((_, link)) = local.as_ref().filter(|(known, _)| *known == place) {
             return Ok(link.clone());
@@ -104,7 +104,7 @@ impl Tracker {
     }
 }
 
-fn config(task: &Subject, checkout: &task::Checkout, data_dir: &DataDir) -> CheckoutConfig {
+fn config(task: &Subject, checkout: &task::Checkout, launcher: &Launcher) -> CheckoutConfig {
     let own = task.worktree.as_ref();
     let work = Work {
         program: task.program.as_deref().unwrap_or_default(),
@@ -118,6 +118,6 @@ fn config(task: &Subject, checkout: &task::Checkout, data_dir: &DataDir) -> Chec
         // The agent can write its own copy of the file, and the user's is the one that they mean.
         source: own.map(|own| set_up::source_folder(&own.layout)),
         variables: launcher::variables(&task.id, own),
-        enclosure: places::enclosure(data_dir, &task.place, work),
+        enclosure: launcher.enclosure(&task.place, work),
     }
 }

@@ -54,7 +54,7 @@ pub(super) async fn edit(
     body: Body,
 ) -> Reply<Review> {
     let edit = body.parse()?;
-    // That uses this machine's GitHub account. A runner is there to, and nobody sits at it.
+    // That uses this machine's GitHub account, which only a runner lends to the far hub.
     let opens_pull_request =
         matches!(edit, ReviewEdit::Start { operation: OperationOrder::PullRequest { .. } });
     if opens_pull_request && hub.offers.of_caller(&caller).is_none() {

@@ -39,7 +39,7 @@ pub(super) async fn models(
 
 pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Vec<Task>> {
     let order = if let Some(room) = hub.offers.of_caller(&caller) {
-        room.admit(&caller, body.parse()?)?
+        room.admit(caller.member.as_ref(), body.parse()?)?
     } else {
         caller.require_host()?;
         let order: TaskOrder = body.parse()?;
@@ -56,18 +56,24 @@ pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Bod
 
 async fn is_for_runner(hub: &AppState, place: &Place) -> Result<bool> {
     let Place::Named(name) = place else { return Ok(*place == Place::AnyRunner) };
-    let is_runner = hub
-        .store
-        .read(runners::all)
-        .await?
-        .iter()
-        .any(|runner| runner.identity.name.eq_ignore_ascii_case(name));
-    if is_runner && places::all(&hub.data_dir)?.contains(place) {
-        return Err(Error::Unusable(format!(
-            "Both a runner and a wrapper are named {name:?}. Rename the wrapper in settings.json."
-        )));
+    let runners: Vec<_> =
+        hub.store.read(runners::all).await?.into_iter().map(|runner| runner.identity.name).collect();
+    let own = places::all(&hub.data_dir)?;
+    match (runners.iter().any(|runner| runner.eq_ignore_ascii_case(name)), own.contains(place)) {
+        (true, true) => Err(Error::Unusable(format!(
+            "Both a runner and a wrapper are named {name:?}. Revoke the runner, and pair it under another name."
+        ))),
+        (false, false) => {
+            let any = (!runners.is_empty()).then_some(Place::AnyRunner);
+            let names: Vec<_> = own.iter().chain(&any).map(Place::to_string).chain(runners).collect();
+            Err(Error::Unusable(format!(
+                "There is no place named {name:?}. Choose one of {}, add it to the wrappers in settings.json, or pair \
+                 a runner of that name.",
+                names.join(", ")
+            )))
+        }
+        (is_runner, _) => Ok(is_runner),
     }
-    Ok(is_runner)
 }
 
 /// A folder of this machine means nothing on another.

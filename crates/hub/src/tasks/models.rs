@@ -32,7 +32,7 @@ impl Tasks {
         acp::find_model(&offered, wanted).map(|choice| choice.value.clone()).map_err(Error::Unusable)
     }
 
-    async fn known_models(&self, program: &str) -> Result<Option<Vec<SettingChoice>>> {
+    pub(crate) async fn known_models(&self, program: &str) -> Result<Option<Vec<SettingChoice>>> {
         let name = program.to_owned();
         let stored = self.store.read(move |db| sessions::last_offered_models(db, Owner::HOST, &name)).await?;
         Ok(if stored.is_empty() { self.asked_models.lock().get(program).cloned() } else { Some(stored) })

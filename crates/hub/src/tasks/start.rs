@@ -207,7 +207,7 @@ fn check(order: &TaskOrder) -> Result<(), Invalid> {
     if order.agents.len() > AGENT_LIMIT {
         Err(Invalid::new("agents", format!("must be at most {AGENT_LIMIT}")))
     } else if order.asks_less && order.place != Place::Sandbox {
-        Err(Invalid::new("asks_less", "goes only with the sandbox"))
+        Err(Invalid::new("asks_less", "goes only with the sandbox, as --ask-less does with --on sandbox"))
     } else if is_here && order.base.is_some() {
         Err(Invalid::new("base", "goes only with a new worktree"))
     } else if order.branch.is_some() && (is_here || order.agents.len() > 1) {

@@ -5,6 +5,7 @@ use autopilot_protocol::access::Role;
 
 use super::page_situation::PageSituation;
 use super::review_situation::ReviewSituation;
+use crate::action::RoomAction;
 use crate::action::TaskAction;
 use crate::context::Shared;
 use crate::screens::{Screen, ScreenKind, Screens};
@@ -47,7 +48,8 @@ pub(crate) struct Situation {
     pub can_share: bool,
     pub can_show_overlay: bool,
     pub is_activity_open: bool,
-    pub can_manage_room: bool,
+    pub can_rename_room: bool,
+    pub can_delete_room: bool,
     pub page: PageSituation,
     pub review: ReviewSituation,
     pub is_in_review_dialog: bool,
@@ -95,8 +97,10 @@ impl Situation {
             can_show_overlay: !has_thread
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),
-            can_manage_room: matches!(screen, Screen::Room(screen)
-                if screen.room().is_some_and(|room| shared.stores.can_manage(room))),
+            can_rename_room: matches!(screen, Screen::Room(screen)
+                if screen.room().is_some_and(|room| shared.stores.can_manage(room, RoomAction::Rename))),
+            can_delete_room: matches!(screen, Screen::Room(screen)
+                if screen.room().is_some_and(|room| shared.stores.can_manage(room, RoomAction::Delete))),
             page: match screen {
                 Screen::Repository(screen) => PageSituation::new(screen, shared),
                 _ => PageSituation::default(),

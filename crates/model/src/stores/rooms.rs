@@ -32,6 +32,11 @@ use autopilot_protocol::session::{Link, Origin, Session};
 use autopilot_protocol::task::Task;
 use indexmap::IndexMap;
 
+use super::backends::Backends;
+use crate::effect::{Effect, Timer};
+use crate::ids::ConversationId;
+use crate::storage::{Key, Stored, Table};
+use crate::thread::{Bookmark, Thread};
 pub use absence::Absence;
 pub use activity::ActivityLog;
 pub use conversation::{ConversationMessage, Visit};
@@ -39,16 +44,10 @@ pub use conversation_ref::ConversationRef;
 pub(crate) use ended_agents::has_ended;
 pub use older::Older;
 pub use open_room::OpenRoom;
+use outbox::Outbox;
 pub use sending::COMMAND_LIST;
 pub(crate) use sending::Enclosures;
 pub(crate) use ui_state::RoomUiState;
-
-use super::backends::Backends;
-use crate::effect::{Effect, Timer};
-use crate::ids::ConversationId;
-use crate::storage::{Key, Stored, Table};
-use crate::thread::{Bookmark, Thread};
-use outbox::Outbox;
 use ui_state::UiStates;
 
 /// Past this many, the conversation that was on screen longest ago is closed. Each room with an open
@@ -170,7 +169,8 @@ impl Rooms {
     /// The room of a repository's agents on the user's own hub, once it has had any.
     pub fn of_repository(&self, target: &Target) -> Option<(&RoomId, &Room)> {
         let name = target.to_string();
-        let local = || self.iter().filter(|(id, _)| id.backend.is_local());
+        // The folders that a runner names are not this machine's.
+        let local = || self.iter().filter(|(id, room)| id.backend.is_local() && room.publisher.is_none());
         // A linked worktree or a subfolder has its agents in the room of the whole repository.
         let works_there = |(_, room): &(_, &Room)| {
             sessions(room).any(|(_, session)| session.value.folder.as_ref() == Some(&name))

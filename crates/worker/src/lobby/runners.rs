@@ -1,5 +1,6 @@
 //! What the shared routes for runners get from the lobby.
 
+use autopilot_hub_api::challenges::Challenges;
 use autopilot_hub_api::error::{Created, created};
 use autopilot_hub_api::extract::Body;
 use autopilot_hub_api::hosts::{Api, RunnerHost, Store};
@@ -46,7 +47,11 @@ impl RunnerHost for LobbyState {
         &self.tickets
     }
 
-    fn challenges(&self) -> &Tickets<String> {
+    fn has_wrapper(&self, _: &str) -> bool {
+        false
+    }
+
+    fn challenges(&self) -> &Challenges {
         &self.challenges
     }
 

@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use autopilot_hub_api::challenges::Challenges;
 use autopilot_hub_api::hosts::{Credential, Gate, Store};
 use autopilot_hub_api::rate::RateLimit;
 use autopilot_hub_api::tickets::Tickets;
@@ -30,7 +31,7 @@ pub(super) struct Inner {
     pub event_rate: OnceCell<RateLimit>,
     pub tickets: Tickets,
     /// A runner whose challenge is lost as the object sleeps asks for another.
-    pub challenges: Tickets<String>,
+    pub challenges: Challenges,
     /// Until then the object stays in memory, since its tickets and its counts of events are nowhere else.
     pub awake_until: Cell<Timestamp>,
     pub have_devices_changed: Cell<bool>,
@@ -55,7 +56,7 @@ impl LobbyState {
             admitted: RefCell::default(),
             event_rate: OnceCell::new(),
             tickets: Tickets::default(),
-            challenges: Tickets::default(),
+            challenges: Challenges::default(),
             awake_until: Cell::default(),
             have_devices_changed: Cell::new(false),
             pauses: RefCell::default(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use autopilot_hub_api::error::{HttpResult, Reply};
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_api::relay;
-use autopilot_hub_api::runner_orders::NO_RUNNER;
+use autopilot_hub_api::runner_orders::NOT_A_RUNNERS_ROOM;
 use autopilot_hub_core::archive::{self, Folder};
 use autopilot_hub_core::{
     AgentRef, Caller, Error, Result, TaskNumber, purge, review, rooms, sessions, tasks,
@@ -140,7 +140,7 @@ pub(super) async fn no_runner(
 ) -> HttpResult<()> {
     caller.require(Role::Operator)?;
     rooms::find(room.db()?, &caller, &id)?;
-    Err(NO_RUNNER.into())
+    Err(NOT_A_RUNNERS_ROOM.into())
 }
 
 /// Whoever has the answer finds its tasks in the directory.

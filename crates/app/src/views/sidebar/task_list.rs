@@ -122,7 +122,8 @@ struct RoomRow<'a> {
     unread: u64,
     is_current: bool,
     is_first: bool,
-    can_manage: bool,
+    can_rename: bool,
+    can_delete: bool,
     look: Look,
 }
 
@@ -145,13 +146,15 @@ impl<'a> RoomRow<'a> {
             unread: if room.repository.is_some() && has_tasks { 0 } else { stores.rooms.unread(id) },
             is_current: cx.model.screens.current().kind() == ScreenKind::Room && stores.rooms.is_visible(id),
             is_first,
-            can_manage: stores.can_manage(id),
+            can_rename: stores.can_manage(id, RoomAction::Rename),
+            can_delete: stores.can_manage(id, RoomAction::Delete),
             look: cx.look,
         }
     }
 
     fn view(self) -> Element<'static> {
-        let Self { id, title, statuses, expires, unread, is_current, is_first, can_manage, look } = self;
+        let Self { id, title, statuses, expires, unread, is_current, is_first, can_rename, can_delete, look } =
+            self;
         let mut label = vec![format!("Room {title}")];
         label.extend(statuses.iter().map(|status| status.describe().to_owned()));
         if unread > 0 {
@@ -161,15 +164,15 @@ impl<'a> RoomRow<'a> {
         let manage =
             |verb, action| MenuItem::new(verb, Message::from(Action::ManageRoom(id.clone(), action)));
         let changes = [
-            manage("Rename", RoomAction::Rename),
-            manage("Delete", RoomAction::Delete).color(look.theme.danger).starts_group(),
+            can_rename.then(|| manage("Rename", RoomAction::Rename)),
+            can_delete.then(|| manage("Delete", RoomAction::Delete).color(look.theme.danger).starts_group()),
         ];
         let copy = MenuItem::new("Copy its id", Message::Copy(id.name.to_string().into()));
         let link = nav_link(Icon::Hash, title, is_current, Action::OpenRoom(id.clone()).into(), look)
             .key(id)
             .label(label.join(", "))
             .expires(expires)
-            .context_menu([copy].into_iter().chain(changes.into_iter().filter(|_| can_manage)))
+            .context_menu([copy].into_iter().chain(changes.into_iter().flatten()))
             .child(row().gap(space::XS).children(marks))
             .children((unread > 0).then(|| badge(unread, look.theme)));
         inset(

@@ -148,12 +148,13 @@ fn a_runner_cannot_name_another_or_change_another_rooms_task(kind: Kind) {
     socket.next();
 
     let mut task = own.clone();
-    task["id"] = json!("its-own");
+    task["id"] = json!(ROOM);
     task["runner"] = json!({"id": "x", "name": "cellar", "public_key": "00"});
     socket.send(&json!({"batch": {"tasks": [task]}}));
     assert_eq!(socket.next(), "stored");
     let copied = eventually("it is listed", || {
-        Some(answer(api.request(Method::GET, "/api/tasks/its-own"))).filter(|(status, _)| *status == 200)
+        Some(answer(api.request(Method::GET, &format!("/api/tasks/{ROOM}"))))
+            .filter(|(status, _)| *status == 200)
     });
     assert_eq!([&copied.1["runner"]["name"], &copied.1["room_id"]], ["attic", ROOM]);
 
@@ -162,6 +163,14 @@ fn a_runner_cannot_name_another_or_change_another_rooms_task(kind: Kind) {
     socket.send(&json!({"batch": {"tasks": [stolen]}}));
     socket.next();
     assert_eq!(api.get(&format!("/api/tasks/{}", own["id"].as_str().unwrap())), own);
+
+    let mut socket =
+        runner.anyone.socket_at(&format!("/api/rooms/{ROOM}/publisher/ws?ticket={}", runner.ticket(ROOM)));
+    socket.send(&json!({"hello": {"version": 1, "permissions": {}}}));
+    socket.next();
+    task["id"] = json!("fix-login");
+    socket.send(&json!({"batch": {"tasks": [task]}}));
+    assert!(socket.next()["refused"].is_object(), "an id cannot pass for a branch");
 }
 
 fn a_revoked_runner_ends_and_its_tasks_go_on_under_a_new_key(kind: Kind) {
@@ -190,7 +199,7 @@ fn a_revoked_runner_ends_and_its_tasks_go_on_under_a_new_key(kind: Kind) {
     desk.ok(&["task", "send", task.id.as_str(), "More", "--wait"]);
     let now = desk.reread(&task);
     assert_eq!(now.turn_count, 2);
-    assert_ne!(now.runner.unwrap().public_key, task.runner.unwrap().public_key);
+    assert_eq!(now.runner, task.runner, "the new key does not vouch for what the old one sent");
 }
 
 fn a_posted_name_is_marked_as_claimed(kind: Kind) {
@@ -229,4 +238,31 @@ fn a_runner_takes_nothing_from_a_hub_that_cannot_prove_itself() {
     machine.spawn(&[]);
     machine.wait_for("cannot prove that it is the hub");
     assert_eq!(desk.ok(&["runner", "list", "--json"]).json()[0]["is_connected"], false);
+}
+
+#[test]
+fn another_hub_neither_ends_a_busy_runner_nor_gets_its_tasks_unasked() {
+    let desk = Desk::start(Kind::Native);
+    let mut machine = Machine::with_quick_agents(&desk.hub.api, &desk.shop);
+    machine.pair(&desk.hub.api, "attic", &[]);
+    let task = desk.new_task("Hang", &["--on", "attic"]);
+    eventually("it works", || (desk.reread(&task).turn_count == 1).then_some(()));
+    desk.ok(&["runner", "revoke", "attic"]);
+    machine.wait_for("or another hub has its address. Its agents go on");
+    machine.kill();
+
+    let other_address = machine.link.url.replace("127.0.0.1", "localhost");
+    let pairing = ["--url", &other_address, "--code", &code(&desk.hub.api)];
+    finish(&mut machine.command(&pairing)).assert_fails(1, &["--bring-tasks"]);
+    assert_eq!(desk.hub.api.get("/api/runners"), json!([]));
+    machine.start(&[&pairing[..], &["--bring-tasks"]].concat());
+}
+
+#[test]
+fn a_runner_cannot_take_a_wrappers_name() {
+    let desk = Desk::start(Kind::Native);
+    let wrappers = json!({"wrappers": [{"name": "box", "command": "env"}]});
+    fs::write(desk.user.path("data/settings.json"), wrappers.to_string()).unwrap();
+    let (mut runner, code) = (Played::new(&desk, "a"), code(&desk.hub.api));
+    assert_eq!([runner.pair(&code, "Box").0, runner.pair(&code, "attic").0], [409, 201]);
 }

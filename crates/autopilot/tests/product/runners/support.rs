@@ -177,6 +177,21 @@ impl Machine {
         });
     }
 
+    pub(crate) fn interrupt(&mut self) {
+        let mut outermost = self.process.take().unwrap();
+        let child_of = |parent: &String| {
+            let children = finish(self.user.program("pgrep").args(["-P", parent])).stdout;
+            children.lines().next().map(str::to_owned)
+        };
+        let is_runner =
+            |id: &String| fs::read_link(format!("/proc/{id}/exe")).is_ok_and(|file| file == binary());
+        let runner =
+            std::iter::successors(Some(outermost.id().to_string()), child_of).find(is_runner).unwrap();
+        finish(self.user.program("kill").args(["-INT", &runner]));
+        outermost.wait();
+        fs::File::open(self.user.path("data/runner/hub.lock")).unwrap().lock().unwrap();
+    }
+
     /// As a loss of power would. It returns once the runner's lock is free.
     pub(crate) fn kill(&mut self) {
         self.process.take().unwrap().kill();

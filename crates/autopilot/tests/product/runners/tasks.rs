@@ -49,7 +49,7 @@ fn a_task_on_a_runner_is_started_reviewed_checked_and_merged_from_the_hub(kind: 
     assert_eq!(desk.run(&["task", "check", id, "--", "grep", "ten", "cart.txt"]).code, 1);
     desk.ok(&["task", "commit", id, "-m", "Raise it"]);
     // It gets as far as the runner's own remote, which is not on GitHub.
-    assert!(!desk.run(&["task", "pr", id]).stderr.contains("operator"));
+    desk.run(&["task", "pr", id]).assert_fails(1, &["GitHub"]);
     desk.ok(&["task", "merge", id]);
     assert_eq!(fs::read_to_string(machine.clone.join("cart.txt")).unwrap(), "twelve\n");
     assert_eq!(fs::read_to_string(desk.shop.join("cart.txt")).unwrap(), "ten\n");
@@ -132,7 +132,7 @@ fn a_runner_takes_only_what_its_own_side_offers(kind: Kind) {
     for (flags, words) in refusals {
         desk.run(&[&["task", "new", "Go", "--on", "attic"], flags].concat()).assert_fails(1, &[words]);
     }
-    desk.run(&["task", "new", "Go", "--on", "loft"]).assert_fails(1, &["loft", "runner"]);
+    desk.run(&["task", "new", "Go", "--on", "loft"]).assert_fails(1, &["loft", "runner", "attic"]);
 
     let [first, repeat] = [(); 2].map(|()| order(api, &json!({}), "once").1[0].take());
     assert_eq!((&first["id"], api.get("/api/tasks").as_array().unwrap().len()), (&repeat["id"], 1));
@@ -210,4 +210,27 @@ fn claude_on_a_sandboxed_runner_keeps_to_its_ceiling_cannot_read_its_key_and_is_
         ["taken.txt", "stock.txt"].map(|name| fs::read_to_string(folder(&task).join(name)).unwrap()),
         ["", "counted\n"]
     );
+}
+
+#[test]
+fn ctrl_c_keeps_the_work_for_the_next_start_and_new_terms_bind_old_tasks() {
+    let desk = Desk::start(Kind::Native);
+    let mut machine = paired(&desk, "attic", &[]);
+    let task = desk.new_task("Hang", &["--on", "attic", "--agent", "quick"]);
+    until_working(&desk, &task);
+    machine.interrupt();
+    assert!(machine.user.run(&["doctor"]).stdout.contains("is not running; `autopilot runner` starts it"));
+    machine.start(&[]);
+    eventually("it is resumed", || desk.shown(&task).contains("was restarted").then_some(()));
+    desk.ok(&["task", "wait", task.id.as_str()]);
+
+    for terms in [["--agent", "other", "--on", "local"], ["--agent", "quick", "--on", "sandbox"]] {
+        machine.kill();
+        machine.start(&terms);
+        let ran = desk.run(&["task", "check", task.id.as_str(), "--", "touch", "ran"]);
+        assert!(ran.code != 0 && (ran.stdout + &ran.stderr).contains("began under other terms"));
+        desk.run(&["task", "send", task.id.as_str(), "More", "--wait"]);
+        assert_eq!(desk.reread(&task).turn_count, 2);
+    }
+    assert!(!folder(&task).join("ran").exists());
 }
