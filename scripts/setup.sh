@@ -157,6 +157,8 @@ need_test_tools() {
     fi
     need_browser
     need_packages bubblewrap xdotool libfaketime procps tmux fonts-wqy-microhei fonts-dejavu-core
+    need_packages firefox-esr sway grim wtype wl-clipboard tinyproxy-bin x11-xkb-utils
+    need_tool geckodriver
     need_wasm_bindgen
     need_agents
     need_wrangler

@@ -1,9 +1,9 @@
-//! Drives processes, a display and Chromium, for the tests and the benchmarks. Any failure panics.
+//! Drives processes, a display and a browser, for the tests and the benchmarks. Any failure panics.
 //!
 //! It is internal to the workspace, and promises no stable interface.
 #![expect(clippy::unwrap_used, reason = "a failure here is a failed test")]
 
-pub mod chromium;
+pub mod browser;
 pub mod history;
 mod process;
 mod server;

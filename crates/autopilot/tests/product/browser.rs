@@ -5,7 +5,7 @@ use std::time::Duration;
 use autopilot_app::theme::DARK;
 use serde_json::json;
 
-use crate::support::chromium::{Chromium, ENTER, ESCAPE, HOME, TAB, WEBGPU};
+use crate::support::browser::{Browser, ENTER, ESCAPE, HOME, TAB, WEBGPU};
 use crate::support::github::{GitHub, REPO};
 use crate::support::hub::Hub;
 use crate::support::picture::has_color;
@@ -15,14 +15,14 @@ use crate::support::{User, eventually, graphics_turn};
 const COUNT_FRAMES: &str = "const request = requestAnimationFrame; window.frames_asked = 0;
     window.requestAnimationFrame = (callback) => (frames_asked++, request(callback));";
 
-fn backend(browser: &Chromium) -> String {
+fn backend(browser: &Browser) -> String {
     eventually("a frame is drawn", || {
         browser.script("return autopilot.dataset.backend").as_str().map(str::to_owned)
     })
 }
 
 #[track_caller]
-fn wait_for_color(browser: &Chromium, label: &str, color: wgpui::Color) {
+fn wait_for_color(browser: &Browser, label: &str, color: wgpui::Color) {
     eventually(label, || {
         has_color(&crate::support::picture::from_png(&browser.png()), browser.find(label)?, color)
             .then_some(())

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use wgpui::Color;
 
 use crate::support::agents::{Model, Program, Tui, call, hang, read, say};
-use crate::support::chromium::ENTER;
+use crate::support::browser::ENTER;
 use crate::support::headless::Headless;
 use crate::support::hub::{Api, Hub, answer};
 use crate::support::picture::{from_png, has_color};

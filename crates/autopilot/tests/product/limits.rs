@@ -1,15 +1,19 @@
 //! Past each limit the refusal is clear, and memory stays under a cap.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use autopilot_model::ThreadMessage;
 use autopilot_model::stores::launcher::AgentLaunch;
+use autopilot_protocol::agent::AgentUpdate;
+use autopilot_protocol::room::MessageKind;
+use autopilot_protocol::tunnel::Up;
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::support::github::{GitHub, REPO};
 use crate::support::headless::Headless;
-use crate::support::hub::{Api, Hub, Kind, answer, on_both_hubs};
+use crate::support::hub::{Api, Hub, Kind, Socket, answer, on_both_hubs};
 use crate::support::{User, eventually, kilobytes};
 
 #[test]
@@ -110,3 +114,78 @@ on_both_hubs!(
     a_frame_past_the_limit_closes_its_socket_and_no_other,
     a_room_that_stays_open_lets_old_records_go_and_loads_them_again,
 );
+
+#[test]
+fn a_long_history_is_sent_whole_in_little_memory() {
+    let user = User::new();
+    let mut hub = Hub::start(&user);
+    let room = hub.api.room();
+    let text = "-".repeat(1 << 20);
+    for _ in 0..60 {
+        hub.api.post(&format!("{room}/messages"), &json!({"sender": "ada", "content": text}));
+        hub.api.post(
+            &format!("{room}/events"),
+            &json!({"agent": "ada", "event_type": "log", "data": {"text": text}}),
+        );
+    }
+    hub.restart(&user);
+    let before = kilobytes(&hub.process, "VmRSS");
+    for (route, first_seq) in [("messages", 1), ("events", 2)] {
+        let mut response = hub.api.request(Method::GET, &format!("{room}/{route}")).send().unwrap();
+        // With the reply begun and not taken, all that the hub holds of it counts.
+        let mut body = vec![0; 1 << 20];
+        response.read_exact(&mut body).unwrap();
+        let growth = kilobytes(&hub.process, "VmRSS").saturating_sub(before);
+        response.read_to_end(&mut body).unwrap();
+        let records: Vec<Value> = serde_json::from_slice(&body).unwrap();
+        assert!(
+            records.iter().map(|record| record["seq"].as_u64().unwrap()).eq((first_seq..=120).step_by(2))
+        );
+        assert!(growth < 55_000, "memory grew by {growth} KB for 60 MiB of {route}");
+    }
+}
+
+#[test]
+fn a_burst_of_chunks_closes_no_lobby_socket_and_fills_no_page() {
+    let user = User::new();
+    let hub = Hub::start(&user);
+    let mut lobby = hub.api.socket("/api/lobby", "&tasks=true");
+    let tunnel = hub.api.post("/api/tunnel/register", &json!({"repo": "octo/widgets"}));
+    let room = format!("/api/rooms/{}", tunnel["room_id"].as_str().unwrap());
+    let mut connector = Socket(tungstenite::connect(tunnel["tunnel_url"].as_str().unwrap()).unwrap().0);
+    connector.send(&json!({"type": "hello", "instance": "one"}));
+    connector.next();
+    let chunk = AgentUpdate::Text { id: "m".to_owned(), kind: MessageKind::Reply, text: "word ".to_owned() };
+    connector.send(&json!(Up::Reports { first: 1, reports: vec![chunk; 10_000] }));
+    connector.next();
+
+    let page = hub.api.get(&format!("{room}/timeline?limit=10"));
+    let chunks: Vec<_> =
+        page["records"].as_array().unwrap().iter().filter_map(|record| record["text"].as_str()).collect();
+    assert_eq!((chunks.len(), chunks.concat()), (11, "word ".repeat(10_000)));
+    hub.api.request(Method::DELETE, &room).send().unwrap();
+    while lobby.next()["type"] != "room_deleted" {}
+}
+
+#[test]
+fn a_wrong_or_misspelt_setting_is_named() {
+    let user = User::new();
+    std::fs::create_dir(user.path("data")).unwrap();
+    let diagnose = |settings: &str| {
+        std::fs::write(user.path("data/settings.json"), settings).unwrap();
+        user.run(&["doctor"]).stdout
+    };
+    let wrong = diagnose("{\n\"agents\": [{\"name\": 7}],\n\"editor\": \"vi\"\n}");
+    assert!(wrong.contains("agents[0].name: invalid type") && wrong.contains("line 2"), "{wrong}");
+    assert!(!diagnose(r#"{"version": 1, "$schema": "", "editor": "vi"}"#).contains("has a field"));
+    assert!(diagnose(r#"{"editer": "vi"}"#).contains(r#"has a field "editer""#));
+    Hub::start(&user).api.room();
+}
+
+#[test]
+fn an_answer_from_github_past_the_limit_is_refused() {
+    let github = GitHub::start();
+    github.answer(REPO, 200, &[], json!({"description": "x".repeat(21 << 20)}));
+    let ran = github.user().run(&["explore", "octo/widgets"]);
+    assert!((ran.stdout + &ran.stderr).contains("larger than 20 MiB"));
+}

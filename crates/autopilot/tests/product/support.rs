@@ -7,6 +7,7 @@ pub(crate) mod link;
 pub(crate) mod openapi;
 pub(crate) mod picture;
 pub(crate) mod recorded;
+pub(crate) mod sway;
 pub(crate) mod tmux;
 pub(crate) mod workshop;
 
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use autopilot_rig::{PATIENCE, Running, chromium, eventually, serve};
+pub(crate) use autopilot_rig::{PATIENCE, Running, browser, eventually, serve};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -124,9 +125,9 @@ impl User {
         command
     }
 
-    pub(crate) fn browser(&self, flags: &[&str]) -> chromium::Chromium {
+    pub(crate) fn browser(&self, flags: &[&str]) -> browser::Browser {
         assert!(installed().is_some() || Path::new(WEB_DIST).is_dir(), "run scripts/build-web first");
-        chromium::Chromium::start(&mut self.program("chromedriver"), flags)
+        browser::Browser::chromium(&mut self.program("chromedriver"), flags)
     }
 
     pub(crate) fn run(&self, arguments: &[&str]) -> Ran {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::replay::replay;
 use crate::support::agents::{DUMMY_KEY, Model, bash, call, claude, hang, say};
-use crate::support::chromium::ENTER;
+use crate::support::browser::ENTER;
 use crate::support::headless::Headless;
 use crate::support::hub::Hub;
 use crate::support::{Running, User, eventually, finish, graphics_turn};

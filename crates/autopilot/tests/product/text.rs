@@ -7,21 +7,21 @@ use serde_json::{Value, json};
 use wgpui::Point;
 
 use crate::support::agents::installation;
-use crate::support::chromium::{CONTROL, Chromium, ENTER, ESCAPE, TAB};
+use crate::support::browser::{Browser, CONTROL, ENTER, ESCAPE, TAB};
 use crate::support::hub::Hub;
 use crate::support::{User, eventually, graphics_turn};
 
 const BIG: &str = "123456789012345678901234567890";
 
 struct Page {
-    browser: Chromium,
+    browser: Browser,
     hub: Hub,
     room: String,
     _user: User,
 }
 
 impl Page {
-    fn open(prepare: impl FnOnce(&Chromium)) -> Self {
+    fn open(prepare: impl FnOnce(&Browser)) -> Self {
         let user = User::new();
         let hub = Hub::start(&user);
         let browser = user.browser(&[]);

@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::support::agents::{Model, bash, call, example_agent, hang, is_running, say};
-use crate::support::chromium::ENTER;
+use crate::support::browser::ENTER;
 use crate::support::github::GitHub;
 use crate::support::headless::Headless;
 use crate::support::hub::{Hub, answer};

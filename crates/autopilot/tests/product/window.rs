@@ -131,3 +131,14 @@ fn a_damaged_draft_is_set_aside_and_the_window_outlives_shrinking_to_a_pixel() {
         .find(|file| file.path().extension().unwrap() == "damaged");
     assert_eq!(std::fs::read_to_string(kept.unwrap().path()).unwrap(), "{\"appearance\": \"li");
 }
+
+#[test]
+fn a_shortcut_works_under_a_russian_layout() {
+    let _turn = graphics_turn();
+    let desktop = Desktop::start(User::new());
+    assert_eq!(finish(desktop.user.program("setxkbmap").arg("ru")).code, 0);
+    let _window = desktop.open(&[], "Autopilot");
+    wait_for_start_view(&desktop);
+    desktop.xdotool(&["key", "ctrl+Cyrillic_sha"]);
+    desktop.focus("Inbox");
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use autopilot_rig::chromium::{Chromium, WEBGPU};
+use autopilot_rig::browser::{Browser, WEBGPU};
 use autopilot_rig::{Running, eventually, serve};
 use axum::extract;
 use axum::routing::get;
@@ -35,7 +35,7 @@ const BYTES_SENT: &str =
     "return performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)";
 
 pub(super) struct Tab {
-    browser: Chromium,
+    browser: Browser,
     _hub: Running,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Ve
     let addresses: Value = serde_json::from_str(&hub.line())?;
     let address = |name: &str| addresses[name].as_str().ok_or("the hub gave no address");
     let pages = serve_pages()?;
-    let browser = Chromium::start(&mut sandboxed("chromedriver", home)?, &WEBGPU);
+    let browser = Browser::chromium(&mut sandboxed("chromedriver", home)?, &WEBGPU);
     browser.before_each_page(RECORD_FRAMES);
 
     browser.open(&format!("{pages}/empty"));

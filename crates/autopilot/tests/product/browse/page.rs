@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::chromium::{Chromium, ESCAPE};
+use crate::support::browser::{Browser, ESCAPE};
 use crate::support::hub::Hub;
 use crate::support::{User, eventually, graphics_turn};
 
-fn address(browser: &Chromium) -> String {
+fn address(browser: &Browser) -> String {
     browser.script("return decodeURI(location.hash)").as_str().unwrap().to_owned()
 }
 

@@ -2,7 +2,7 @@
 
 use autopilot_rig::history::{self, Shape};
 
-use crate::support::chromium::ENTER;
+use crate::support::browser::ENTER;
 use crate::support::hub::Hub;
 use crate::support::{User, graphics_turn};
 

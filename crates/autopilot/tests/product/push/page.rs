@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::service::PushService;
 use super::{report, set_clock, start};
-use crate::support::chromium::Chromium;
+use crate::support::browser::Browser;
 use crate::support::hub::{Hub, Kind};
 use crate::support::{User, eventually, graphics_turn};
 
-fn subscribed_page(user: &User, service: &PushService, hub: &Hub) -> Chromium {
+fn subscribed_page(user: &User, service: &PushService, hub: &Hub) -> Browser {
     let browser = user.browser(&[]);
     let subscription = service.subscription();
     browser.before_each_page(&format!(
@@ -27,7 +27,7 @@ fn subscribed_page(user: &User, service: &PushService, hub: &Hub) -> Chromium {
 
 /// Chromium drops a message for a worker that is not yet active, and can forget a notification if it is asked for
 /// the list while it shows that. Handing a message over again changes nothing else, since it has the same tag.
-fn hand_over_until(browser: &Chromium, hub: &Hub, message: &Value, expected: &Value) {
+fn hand_over_until(browser: &Browser, hub: &Hub, message: &Value, expected: &Value) {
     let script = "return new Promise((resolve) => setTimeout(resolve, 1000))
         .then(() => navigator.serviceWorker.ready).then((worker) => worker.getNotifications())
         .then((all) => all.map((shown) => [shown.body, shown.actions.length]))";

@@ -7,7 +7,7 @@ use url::form_urlencoded;
 use wgpui::{Color, Rect};
 
 use super::installation::{Installation, SOON, fixture, read_json};
-use crate::support::chromium::{CONTROL, Chromium, ENTER};
+use crate::support::browser::{Browser, CONTROL, ENTER};
 use crate::support::desktop::Desktop;
 use crate::support::picture::{from_png, has_color};
 use crate::support::recorded::Recorded;
@@ -47,7 +47,7 @@ fn the_window_returns_to_its_room_theme_and_draft_and_sends_what_was_unsent() {
 }
 
 /// The page of a browser that has this in its storage. It is given no link to sign in with.
-fn open_page(user: &User, installation: &Installation, storage: &Value) -> Chromium {
+fn open_page(user: &User, installation: &Installation, storage: &Value) -> Browser {
     let browser = user.browser(&[]);
     let url = &installation.hub.api.url;
     // This address has the page's origin, and runs none of its code.
@@ -58,7 +58,7 @@ fn open_page(user: &User, installation: &Installation, storage: &Value) -> Chrom
 }
 
 #[track_caller]
-fn wait_for_draft(browser: &Chromium, draft: &str) {
+fn wait_for_draft(browser: &Browser, draft: &str) {
     let read = "return document.querySelector('textarea').value";
     eventually(draft, || (browser.script(read) == draft).then_some(()));
 }

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::support::Job;
 use crate::support::agents::installation;
-use crate::support::chromium::{CONTROL, Chromium, ENTER, ESCAPE};
+use crate::support::browser::{Browser, CONTROL, ENTER, ESCAPE};
 use crate::support::workshop::Workshop;
 use crate::support::{eventually, graphics_turn};
 
 #[track_caller]
-fn check_with_axe(browser: &Chromium) {
+fn check_with_axe(browser: &Browser) {
     let axe = fs::read_to_string(installation().join("node_modules/axe-core/axe.min.js")).unwrap();
     browser.devtools("Runtime.evaluate", &json!({"expression": axe}));
     let run = "return axe.run().then((results) =>

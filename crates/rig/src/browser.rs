@@ -1,4 +1,4 @@
-//! Chromium, through WebDriver. Controls are found by label in the page's accessibility mirror,
+//! Chromium or Firefox, through WebDriver. Controls are found by label in the page's accessibility mirror,
 //! and then get real pointer and key events.
 
 use std::os::unix::fs::MetadataExt;
@@ -46,15 +46,15 @@ const FIND_NODE: &str = "const nodes = [...document.querySelectorAll('[data-node
     return found?.getBoundingClientRect().toJSON() ?? null;";
 
 /// A headless browser, which ends when this is dropped.
-pub struct Chromium {
+pub struct Browser {
     http: Client,
     session: String,
     _driver: Running,
 }
 
-impl Chromium {
-    /// Starts a browser through `chromedriver`, whose folder must be one that this user made.
-    pub fn start(chromedriver: &mut Command, flags: &[&str]) -> Self {
+impl Browser {
+    /// Starts Chromium through `chromedriver`, whose folder must be one that this user made.
+    pub fn chromium(chromedriver: &mut Command, flags: &[&str]) -> Self {
         chromedriver.arg("--port=0");
         // It takes a port that is free for one version of IP, and exits if that is in use for the other.
         let (driver, port) = eventually("chromedriver listens", || {
@@ -70,15 +70,26 @@ impl Chromium {
             // Chromium refuses to start its sandbox as root.
             arguments.push("--no-sandbox");
         }
+        Self::attach(driver, &port, &json!({"goog:chromeOptions": {"args": arguments}}))
+    }
+
+    /// Starts Firefox through `geckodriver`, which must have a `DISPLAY`. Without one, Firefox has no WebGL.
+    pub fn firefox(geckodriver: &mut Command) -> Self {
+        let driver = Running::start(geckodriver.args(["--port=0", "--websocket-port=0"]));
+        let port = driver.line().rsplit(':').next().unwrap().to_owned();
+        // The driver's own profile turns telemetry and updates off.
+        let preferences = json!({"ui.systemUsesDarkTheme": 1, "webgl.force-enabled": true});
+        let options = json!({"args": ["--width=1280", "--height=800"], "prefs": preferences});
+        Self::attach(driver, &port, &json!({"moz:firefoxOptions": options}))
+    }
+
+    fn attach(driver: Running, port: &str, capabilities: &Value) -> Self {
         let mut browser = Self {
             http: Client::builder().no_proxy().timeout(PATIENCE).build().unwrap(),
             session: format!("http://127.0.0.1:{port}/session"),
             _driver: driver,
         };
-        let session = browser.command(
-            "",
-            &json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": arguments}}}}),
-        );
+        let session = browser.command("", &json!({"capabilities": {"alwaysMatch": capabilities}}));
         browser.session += &format!("/{}", session["sessionId"].as_str().unwrap());
         browser
     }
@@ -93,7 +104,7 @@ impl Chromium {
         reply["value"].take()
     }
 
-    /// A command of the DevTools protocol.
+    /// A command of the DevTools protocol, which only Chromium has.
     pub fn devtools(&self, name: &str, parameters: &Value) -> Value {
         self.command("/goog/cdp/execute", &json!({"cmd": name, "params": parameters}))
     }
@@ -115,7 +126,11 @@ impl Chromium {
 
     /// The current tab's handle.
     pub fn tab(&self) -> Value {
-        self.http.get(format!("{}/window", self.session)).send().unwrap().json::<Value>().unwrap()["value"]
+        self.get("/window")
+    }
+
+    fn get(&self, path: &str) -> Value {
+        self.http.get(format!("{}{path}", self.session)).send().unwrap().json::<Value>().unwrap()["value"]
             .take()
     }
 
@@ -183,12 +198,11 @@ impl Chromium {
 
     /// A screenshot of the page, in physical pixels.
     pub fn png(&self) -> Vec<u8> {
-        let shot = self.devtools("Page.captureScreenshot", &json!({}));
-        base64::engine::general_purpose::STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()
+        base64::engine::general_purpose::STANDARD.decode(self.get("/screenshot").as_str().unwrap()).unwrap()
     }
 }
 
-impl Drop for Chromium {
+impl Drop for Browser {
     fn drop(&mut self) {
         // Killing the driver alone would leave the browser running.
         let _ = self.http.delete(&self.session).send();
