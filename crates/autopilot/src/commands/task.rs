@@ -11,7 +11,6 @@ use autopilot_hub::name_of_repository;
 use autopilot_net::{Client, Kind, new_idempotency_key};
 use autopilot_protocol::about::Capability;
 use autopilot_protocol::session::Link;
-use autopilot_protocol::task::Place;
 use autopilot_protocol::task::{
     AgentChoice, Discard, Place, Progress, RepositoryName, Scope, Task, TaskFilter, TaskMessage, TaskOrder,
     Workplace,
