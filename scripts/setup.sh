@@ -132,6 +132,20 @@ need_agentsview() {
     chmod +x "$AUTOPILOT_BENCH_AGENTSVIEW"
 }
 
+need_schemathesis() {
+    [[ -x $tools/schemathesis/bin/schemathesis ]] && return
+    need_packages python3-venv
+    say "Installing schemathesis into $tools"
+    /usr/bin/python3 -m venv "$tools/schemathesis"
+    "$tools/schemathesis/bin/pip" install --quiet "schemathesis==4.32.*"
+}
+
+# It is no crate, so it must come from conda-forge or be installed already.
+need_actionlint() {
+    has actionlint || has micromamba || { say "Install actionlint, or micromamba, which fetches it." && return 1; }
+    need_tool actionlint
+}
+
 need_cargo_fuzz() {
     has c++ || need_packages g++
     if ! has cargo-fuzz; then

@@ -1,11 +1,11 @@
 //! How a refusal is said over HTTP.
 
 use autopilot_hub_core::Error;
+use autopilot_protocol::bodies::Refusal;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::RETRY_AFTER;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
 
 pub type HttpResult<T> = Result<T, HttpError>;
 pub type Reply<T> = HttpResult<Json<T>>;
@@ -31,7 +31,7 @@ impl<Cause: Into<Error>> From<Cause> for HttpError {
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let Self(error) = self;
-        let mut response = (status_of(&error), Json(json!({"error": error.to_string()}))).into_response();
+        let mut response = (status_of(&error), Json(Refusal { error: error.to_string() })).into_response();
         if let Error::RateLimited(wait) = error {
             response.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
         }

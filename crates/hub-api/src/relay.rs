@@ -7,6 +7,7 @@ use std::time::Duration;
 use autopilot_hub_core::{Caller, Error, Result, RoomNumber, held_asks, publishers, rooms, steering, tasks};
 use autopilot_net::runtime::timeout;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::bodies::Held;
 use autopilot_protocol::fleet::StopResult;
 use autopilot_protocol::publish::{Answer, Ask, Down, Need, Publisher, can_wait};
 use autopilot_protocol::room::Invalid;
@@ -228,7 +229,7 @@ impl<'a, Hub: RoomHost> Relay<'a, Hub> {
             _ => format!("{} has not taken this yet.", self.publisher.computer()),
         };
         let held = format!("{cause} The hub keeps this, and passes it on when it can.");
-        Ok((StatusCode::ACCEPTED, Json(json!({"held": held}))).into_response())
+        Ok((StatusCode::ACCEPTED, Json(Held { held })).into_response())
     }
 
     async fn send(&self, id: String, frame: String, limit: Duration) -> Result<Answer, Silence> {

@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use autopilot_hub_core::Error;
 use autopilot_hub_core::tunnels::{Launch, NewTunnel, TunnelGrant};
-use autopilot_protocol::repo::Target;
+use autopilot_protocol::bodies::{Registered, Registration};
 use autopilot_protocol::session::Started;
 use autopilot_protocol::tunnel::Down;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 /// A connector or a publisher pings every ten seconds.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(35);
@@ -18,40 +16,30 @@ pub const UNREADABLE: Error = Error::Conflict(
     "The hub cannot read this connector's frames. Use the same version of Autopilot at both ends.",
 );
 
-/// The body of `POST /api/tunnel/register`.
-#[derive(Deserialize)]
-pub struct Registration {
-    pub repo: Target,
-    /// A worker's `browser_url`.
-    pub relay: Option<String>,
-}
-
-impl From<Registration> for NewTunnel {
-    fn from(Registration { repo, relay }: Registration) -> Self {
-        Self {
-            repository: repo,
-            agent_name: autopilot_agents::programs::DEFAULT.name().to_owned(),
-            launch: relay.map_or(Launch::User, |url| Launch::Relay { url }),
-            checkout: None,
-            conversation: None,
-        }
+pub fn asked_for(Registration { repo, relay }: Registration) -> NewTunnel {
+    NewTunnel {
+        repository: repo,
+        agent_name: autopilot_agents::programs::DEFAULT.name().to_owned(),
+        launch: relay.map_or(Launch::User, |url| Launch::Relay { url }),
+        checkout: None,
+        conversation: None,
     }
 }
 
 /// The reply to a [`Registration`].
-pub fn registered(origin: &str, grant: &TunnelGrant, started: Started) -> Value {
+pub fn registered(origin: &str, grant: &TunnelGrant, started: Started) -> Registered {
     let Started { room_id, agent, command } = started;
     // The token of a connector that the hub runs stays with the hub.
     let token = command.is_some().then_some(&grant.token);
-    json!({
-        "session_id": grant.tunnel.id,
-        "tunnel_token": token,
-        "tunnel_url": token.map(|token| tunnel_url(origin, &grant.tunnel.id, token)),
-        "browser_url": room_socket_url(origin, &room_id),
-        "room_id": room_id,
-        "agent": agent,
-        "command": command,
-    })
+    Registered {
+        session_id: grant.tunnel.id.clone(),
+        tunnel_token: token.cloned(),
+        tunnel_url: token.map(|token| tunnel_url(origin, &grant.tunnel.id, token)),
+        browser_url: room_socket_url(origin, &room_id),
+        room_id,
+        agent,
+        command,
+    }
 }
 
 /// With the command by which the user connects.

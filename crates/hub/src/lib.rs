@@ -22,6 +22,7 @@ mod lifetime;
 mod listener;
 mod maintenance;
 mod offers;
+mod openapi;
 mod places;
 mod prices;
 mod programs;

@@ -33,6 +33,7 @@ use axum::http::StatusCode;
 use axum::routing::{any, delete, get, post, put};
 use axum::{Json, Router, middleware};
 
+use crate::openapi;
 use crate::state::AppState;
 
 pub(crate) fn router(state: AppState) -> Router {
@@ -73,6 +74,7 @@ pub(crate) fn router(state: AppState) -> Router {
         .route("/api/local/terminals/{program}/hooks", post(terminals::install_hooks))
         .route("/api/local/terminals/{program}/transcripts/{id}", get(terminals::transcript))
         .route("/api/lobby/ws", get(lobby::open))
+        .route("/api/openapi.json", get(async || Json(openapi::describe())))
         .route("/api/publications", get(publications::list).post(publications::start))
         .route("/api/publications/{id}", delete(publications::stop))
         .route("/api/repository/editor", post(explore::edit))

@@ -1,11 +1,12 @@
 //! Keys, roles and the links that hand them out.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 /// What a key may do. Each role may do all that the ones before it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Reads.
@@ -17,7 +18,7 @@ pub enum Role {
 }
 
 /// A person who has signed in to a team hub.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Member {
     /// GitHub's number for the account, which outlasts a change of its name.
     pub id: u64,
@@ -25,7 +26,7 @@ pub struct Member {
 }
 
 /// The body of `POST /api/auth/share`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NewLink {
     /// The room that the link opens. A viewer sees no other.
@@ -37,7 +38,7 @@ pub struct NewLink {
 }
 
 /// A link that was just made. Its token is never shown again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MadeLink {
     /// What [`Link::id`] will be.
     #[serde(default)]
@@ -51,7 +52,7 @@ pub struct MadeLink {
 }
 
 /// A link that still grants something.
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Link {
     /// Names it for revoking.
     pub id: String,
@@ -75,7 +76,7 @@ pub struct Link {
 }
 
 /// The reply to `GET /api/auth/claim/{token}`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Claim {
     pub api_key: String,
     pub room_id: Option<String>,
@@ -85,7 +86,7 @@ pub struct Claim {
 }
 
 /// The reply to `GET /api/auth/me`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct User {
     pub github_username: Option<String>,

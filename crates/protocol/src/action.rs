@@ -10,6 +10,7 @@ pub mod names;
 use std::borrow::Cow;
 
 use autopilot_text::redact::redact;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -21,7 +22,7 @@ const ARGUMENT_LIMIT: usize = 32;
 const NAME_LIMIT: usize = 128;
 
 /// The sort of work that a tool does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ToolKind {
     /// Reads the files that it names, and does nothing else.
@@ -46,7 +47,7 @@ pub enum ToolKind {
 }
 
 /// What a tool works on, where a card can show more than its [`ToolKind`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Checks,
@@ -70,7 +71,7 @@ pub enum Topic {
 }
 
 /// Refers to one of a call's arguments by name. A nested one is written as `questions/0/question`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Argument(Cow<'static, str>);
 
@@ -104,7 +105,7 @@ impl Argument {
 }
 
 /// What a call does, and the part that each of its arguments plays. Read it through an [`Invocation`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ToolAction {
     pub kind: ToolKind,

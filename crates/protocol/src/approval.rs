@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,7 +13,7 @@ use crate::rule::Rule;
 
 /// A request for permission, or a question. It holds all that its card shows, so no later report
 /// about the call can change what the user is answering for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Approval {
     /// Unique in its room.
@@ -69,7 +70,7 @@ impl Approval {
 }
 
 /// One answer on offer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Choice {
     /// What a [`Verdict`] calls it.
     pub id: String,
@@ -89,7 +90,7 @@ impl Choice {
 }
 
 /// What a choice does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChoiceKind {
     /// Lets this call run.
@@ -99,7 +100,7 @@ pub enum ChoiceKind {
     Deny,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Question {
     /// What a [`Verdict`] calls it.
@@ -122,7 +123,7 @@ impl Question {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct QuestionOption {
     /// What the agent gets.
@@ -133,7 +134,7 @@ pub struct QuestionOption {
 }
 
 /// The answer to one question.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Answer {
     /// The values of the options that were picked.
@@ -155,7 +156,7 @@ impl Answer {
 }
 
 /// The body of `POST /api/rooms/{id}/approvals/{id}`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Verdict {
     /// The id of a [`Choice`].
@@ -172,7 +173,7 @@ pub struct Verdict {
 }
 
 /// How a request ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// For this call.
@@ -207,7 +208,7 @@ impl Outcome {
 }
 
 /// The record of how a request ended.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
     /// The [`Approval::id`].
     pub approval: String,
@@ -246,7 +247,7 @@ impl Decision {
 }
 
 /// A call that waits for a person, as a room's summary lists it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Waiting {
     /// The sequence number of the record that asked.

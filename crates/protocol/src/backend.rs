@@ -1,9 +1,10 @@
 //! Backends besides the user's own hub.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What kind of server a backend is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// This program's own hub.
@@ -29,7 +30,7 @@ impl Kind {
 }
 
 /// A connection, as `GET /api/connections` lists it. Its key is never listed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Backend {
     /// Names it in routes and in its rooms' ids. It holds no slash.
     pub id: String,
@@ -42,7 +43,7 @@ pub struct Backend {
 }
 
 /// The body of `POST /api/connections`.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NewBackend {
     /// What to call it. By default, its host.

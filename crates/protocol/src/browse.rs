@@ -6,14 +6,14 @@ mod node;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-pub use briefing::{Briefing, Lead, Purpose, Step};
-pub use forge::{Branches, Checks, Comment, Discussion, State};
-pub use node::{Entry, FILE_LIMIT, Node, NodeKind, Opened, PathQuery, START_BYTES};
 
 use crate::Timestamp;
 use crate::review::{Changes, FileDiff};
+pub use briefing::{Briefing, Lead, Purpose, Step};
+pub use forge::{Branches, Checks, Comment, Discussion, State};
+pub use node::{Entry, FILE_LIMIT, Node, NodeKind, Opened, PathQuery, START_BYTES};
 
 /// How many items a page of a list has, before any are filtered out.
 pub const PAGE_LENGTH: usize = 50;
@@ -64,7 +64,7 @@ impl ListQuery {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ListPage {
     pub items: Vec<ListItem>,
     pub has_more: bool,
@@ -73,7 +73,7 @@ pub struct ListPage {
 }
 
 /// An issue, a pull request or a commit.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ListItem {
     #[serde(flatten)]
     pub id: ItemId,
@@ -85,7 +85,7 @@ pub struct ListItem {
     pub labels: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemId {
     Issue(u32),
@@ -94,7 +94,7 @@ pub enum ItemId {
 }
 
 /// A commit, or all that a pull request would change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     pub title: String,
     /// The rest of a commit's message.

@@ -2,10 +2,11 @@
 
 pub(crate) mod state_fields;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Where a tool call stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CallState {
     /// Announced, but not started.
@@ -58,7 +59,7 @@ impl CallState {
 }
 
 /// A change to a file. Both texts may be fragments of it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     pub path: String,
     /// What was there, unless the file is written whole.

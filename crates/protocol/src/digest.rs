@@ -2,6 +2,7 @@
 //!
 //! Calls are named by their [`CallSummary::seq`](crate::fleet::CallSummary::seq).
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
@@ -17,7 +18,7 @@ pub enum Since {
 }
 
 /// The reply of `GET /api/rooms/{id}/report`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Digest {
     pub room_id: String,
     /// The room's name.
@@ -32,7 +33,7 @@ pub struct Digest {
 }
 
 /// What one agent did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentDigest {
     pub agent: String,
     pub call_count: u64,
@@ -62,7 +63,7 @@ pub struct AgentDigest {
 }
 
 /// What Autopilot itself saw of an agent's checkout.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     /// The tree, or the commit, that its files are listed up to.
     pub tree: ObjectId,
@@ -72,14 +73,14 @@ pub struct Evidence {
 }
 
 /// How git says that a file changed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct GitChange {
     pub kind: ChangeKind,
     /// `None` for a binary file.
     pub lines: Option<LineCount>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     Added,
@@ -90,7 +91,7 @@ pub enum ChangeKind {
 }
 
 /// A file, and how it changed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChangedFile {
     /// From the top of the checkout if git names it, and otherwise from the agent's folder if it is in that.
     pub path: String,
@@ -105,10 +106,11 @@ pub struct ChangedFile {
 }
 
 /// One run of a command.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     pub command: String,
     #[serde(flatten, with = "crate::call::state_fields")]
+    #[schemars(with = "crate::call::state_fields::Fields")]
     pub state: CallState,
     /// The start of its error.
     pub error: Option<String>,
@@ -116,7 +118,7 @@ pub struct Run {
 }
 
 /// One run of a command that starts a test runner.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TestRun {
     #[serde(flatten)]
     pub run: Run,
@@ -127,7 +129,7 @@ pub struct TestRun {
 }
 
 /// What is proved about the tests themselves. A command can complete though they fail.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TestResult {
     Passed,
@@ -138,7 +140,7 @@ pub enum TestResult {
 }
 
 /// One change to a file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Edit {
     /// As in [`ChangedFile::path`].
     pub path: String,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use autopilot_text::plain::first_characters;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::browse::Briefing;
@@ -92,7 +93,7 @@ pub struct TreeEntry {
 }
 
 /// A folder or a file. Folders sort first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryKind {
     /// A folder or a submodule.
@@ -299,7 +300,7 @@ impl Exploration {
 }
 
 /// One of the user's repositories, from `GET /api/repos`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct OwnRepo {
     /// `owner/name`.
     pub full_name: String,
@@ -310,7 +311,7 @@ pub struct OwnRepo {
 }
 
 /// The reply of `GET /api/local/places`: what the start view offers without asking GitHub.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RepoSuggestions {
     /// The git repository around the current folder.
     pub current: Option<Target>,

@@ -2,11 +2,11 @@
 
 mod index;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use index::FileIndex;
-
 use crate::ids::RoomId;
+pub use index::FileIndex;
 
 /// Whose files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum FileSource {
 }
 
 /// The reply of the routes that list files.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FileListing {
     /// The same for as long as the paths are.

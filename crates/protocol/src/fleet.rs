@@ -2,13 +2,14 @@
 
 use std::ops::AddAssign;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::call::CallState;
 
 /// A tool call in a few words and times. Its card has the rest.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CallSummary {
     pub room_id: String,
     /// The sequence number of its first record, which names it in that room.
@@ -21,6 +22,7 @@ pub struct CallSummary {
     /// Its arguments, in a few words.
     pub preview: String,
     #[serde(flatten, with = "crate::call::state_fields")]
+    #[schemars(with = "crate::call::state_fields::Fields")]
     pub state: CallState,
     pub began_at: Timestamp,
     pub ended_at: Option<Timestamp>,
@@ -31,7 +33,7 @@ pub struct CallSummary {
 }
 
 /// The reply of `GET /api/fleet/calls`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CallSummaries {
     /// Those that are new or changed.
     pub calls: Vec<CallSummary>,
@@ -42,7 +44,7 @@ pub struct CallSummaries {
 }
 
 /// Another live agent's edit of a file that a call edits.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Collision {
     pub path: String,
     pub agent: String,
@@ -54,7 +56,7 @@ pub struct Collision {
 }
 
 /// A call that keeps failing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Repeat {
     /// The tool and its arguments, in a few words.
     pub summary: String,
@@ -65,7 +67,9 @@ pub struct Repeat {
 }
 
 /// How far a cost can be trusted, from the best case to the worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Certainty {
     /// The agent said so.
@@ -78,7 +82,7 @@ pub enum Certainty {
 }
 
 /// Tokens and their cost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spent {
     /// Read, from the cache or not.
     pub tokens_in: u64,
@@ -113,7 +117,7 @@ impl std::iter::Sum for Spent {
 }
 
 /// What one agent spent in one day.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Expense {
     pub room_id: String,
     pub agent: String,
@@ -123,7 +127,7 @@ pub struct Expense {
 }
 
 /// The reply of `GET /api/fleet/spending`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spending {
     /// Of the last [`Spending::DAYS`] days.
     pub expenses: Vec<Expense>,
@@ -139,7 +143,7 @@ impl Spending {
 }
 
 /// The body of `PUT /api/fleet/budget`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Budget {
     pub daily_usd: Option<f64>,
@@ -154,7 +158,7 @@ pub enum When {
 }
 
 /// An agent that "stop all" found at work.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct StopResult {
     pub room_id: String,
     pub agent: String,

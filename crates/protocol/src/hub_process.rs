@@ -1,5 +1,6 @@
 //! The process that runs a hub, and how long it lives.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::room::Room;
@@ -7,7 +8,7 @@ use crate::room_state::{Agent, known};
 use crate::session::{Link, Origin};
 
 /// The reply of `GET /api/local/hub`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct HubProcess {
     pub pid: u32,
     /// Whether it was told to outlive the window that started it.
@@ -15,7 +16,7 @@ pub struct HubProcess {
 }
 
 /// The body of `POST /api/local/hub`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "order", rename_all = "snake_case")]
 pub enum HubOrder {
     /// Go on after the window that started it has closed.

@@ -1,14 +1,15 @@
 //! Who a runner is. Only a hub says so, once it has checked a signature.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// An Ed25519 public key, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct PublicKey(pub String);
 
 /// An Ed25519 signature, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Signature(pub String);
 
@@ -20,7 +21,7 @@ impl PublicKey {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct RunnerIdentity {
     pub id: String,
     /// No other runner of the hub has it, unless this one has been revoked.

@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::queue::{Image, ImageType};
@@ -19,7 +20,7 @@ pub const COUNT_LIMIT: usize = 10;
 const SIGNATURE_LENGTH: usize = 16;
 
 /// An image in a thread. A room's record holds only its id, and the hub gives the image for that.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ImageRef {
     /// Unique within its room. Until a hub stores the image, it is a hash of `data`.
     pub id: String,

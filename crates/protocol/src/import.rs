@@ -1,9 +1,10 @@
 //! Taking in the sessions that agents have kept on the hub's machine.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The reply of `GET /api/import`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ImportOffer {
     /// What has never been read, for each program that has any such sessions.
@@ -14,7 +15,7 @@ pub struct ImportOffer {
     pub run: Option<ImportRun>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ProgramHistory {
     pub name: String,
     pub title: String,
@@ -23,7 +24,7 @@ pub struct ProgramHistory {
 }
 
 /// One pass over all sessions.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ImportRun {
     #[serde(flatten)]
@@ -57,7 +58,7 @@ impl ImportRun {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum ImportState {
     #[default]
@@ -72,7 +73,7 @@ pub enum ImportState {
 }
 
 /// A file or a folder that was passed over.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Unreadable {
     pub path: String,
     pub cause: String,
@@ -82,7 +83,7 @@ pub struct Unreadable {
 ///
 /// Its records are numbered from 1, below all of the task's others. Only the task's own pages have them, and its
 /// room's do not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ImportedThread {
     /// It rises whenever those records change, and they must then be read afresh.
     pub revision: u64,

@@ -1,10 +1,11 @@
 //! What an item of the inbox needs, and what the user has done about it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Need {
     Approval,
@@ -33,7 +34,7 @@ impl Need {
 }
 
 /// How an agent went away in a turn. Nothing then says that it finished, or that it is stuck.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Absence {
     WentOffline,
@@ -51,7 +52,7 @@ impl Absence {
 }
 
 /// Where an item stands with the user.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum Standing {
     Open,
@@ -64,7 +65,7 @@ pub enum Standing {
 }
 
 /// The standing of the item that has this sequence number and need. It is the body of `POST /api/rooms/{id}/inbox`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Mark {
     pub seq: u64,
     pub need: Need,
@@ -79,7 +80,7 @@ impl Mark {
 }
 
 /// The marks that a hub keeps for a room.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RoomMarks {
     /// Counts the changes. A mark is no record, so the room's sequence number cannot tell which summary is later.

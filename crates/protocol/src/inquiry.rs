@@ -1,6 +1,7 @@
 //! The overlay's commands, which need no model, and what they find.
 
 use autopilot_text::plain::first_characters;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
@@ -13,7 +14,7 @@ pub const LISTED_MANIFESTS: usize = 25;
 pub const QUERY_LIMIT: usize = 200;
 
 /// A question about a repository.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "tool", rename_all = "snake_case")]
 pub enum Inquiry {
     /// Where some text is, whatever its case.
@@ -54,7 +55,7 @@ impl InquiryEvent {
 }
 
 /// A line that has the text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Match {
     pub path: String,
     pub line: usize,
@@ -81,7 +82,7 @@ pub struct Dependency {
 }
 
 /// One check of a commit.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub name: String,
     pub state: CheckState,
@@ -93,7 +94,7 @@ pub struct Check {
     pub report: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct CheckedCommit {
     pub sha: String,
     /// The first line of its message.
@@ -108,7 +109,7 @@ impl CheckedCommit {
 }
 
 /// How a check went, most urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckState {
     Failed,

@@ -12,6 +12,7 @@ pub mod approval;
 pub mod arguments;
 mod author;
 pub mod backend;
+pub mod bodies;
 pub mod browse;
 mod call;
 pub mod checkout;

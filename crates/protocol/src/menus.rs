@@ -1,12 +1,13 @@
 //! What an agent offers to choose from: its settings, its slash commands and its past sessions.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 /// The reply of `GET /api/rooms/{id}/agents/{name}/menus`. These lists can be long, so they are no part of a
 /// [`Session`](crate::session::Session), which every client is sent each time that it changes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Menus {
     pub settings: Vec<Setting>,
@@ -14,7 +15,7 @@ pub struct Menus {
 }
 
 /// Something that can be set for a session, other than its mode.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Setting {
     /// The agent's id for it.
@@ -37,7 +38,7 @@ impl Setting {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SettingKind {
     Model,
@@ -48,7 +49,7 @@ pub enum SettingKind {
     Other,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SettingChoice {
     pub value: String,
@@ -58,7 +59,7 @@ pub struct SettingChoice {
 }
 
 /// It is run by sending a slash, its name and any arguments as a message.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SlashCommand {
     pub name: String,
@@ -69,7 +70,7 @@ pub struct SlashCommand {
 }
 
 /// A session that an agent program has kept, and can go on with.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PastSession {
     /// The program's id for it.
     pub id: String,

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,7 +18,9 @@ use crate::image::ImageRef;
 use crate::room_state::{RoomState, Todo};
 
 /// An entry's identity and its position in a thread: a group, such as a run, and a slot in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Place(pub u64, pub u64);
 
 impl Place {
@@ -102,7 +105,7 @@ impl ChatMessage {
 }
 
 /// How serious a log line is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LogLevel {
     Debug,
@@ -116,7 +119,7 @@ pub enum LogLevel {
 }
 
 /// A line that a tool wrote while it ran.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LogLine {
     pub message: String,
     #[serde(default)]
@@ -124,7 +127,7 @@ pub struct LogLine {
 }
 
 /// What a report says about a call. Whatever is absent stays as it was.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CallReport {
     /// The call's id, which is unique within its run.
@@ -134,6 +137,7 @@ pub struct CallReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(flatten, with = "crate::call::state_fields::optional")]
+    #[schemars(with = "crate::call::state_fields::Fields")]
     pub state: Option<CallState>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,

@@ -1,5 +1,6 @@
 //! How far the far end may loosen an agent's asking.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::approval::{Approval, ChoiceKind};
@@ -15,7 +16,9 @@ const EDITING: [&str; 3] = ["acceptedits", "autoedit", "auto-edit"];
 const UNASKED: [&str; 4] = ["bypasspermissions", "agent-full-access", "full-access", "yolo"];
 
 /// The loosest mode that an agent may be put in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum PermissionCeiling {
     /// It asks before each change. "Always allow" is not offered.

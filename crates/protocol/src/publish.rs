@@ -5,6 +5,7 @@
 
 mod needs;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -20,7 +21,7 @@ pub const VERSION: u32 = 1;
 pub const FRAME_LIMIT: usize = 32 * 1024 * 1024;
 
 /// The body of `POST /api/publications`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct NewPublication {
     /// The whole path of a folder of the repository.
     pub repository: String,
@@ -31,7 +32,7 @@ pub struct NewPublication {
 }
 
 /// A room that this hub publishes, as `GET /api/publications` lists it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Publication {
     pub room_id: String,
     pub repository: String,
@@ -45,7 +46,7 @@ pub struct Publication {
     pub state: PublicationState,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum PublicationState {
     /// It is connecting for the first time, or sending what the team hub lacks.
@@ -139,7 +140,7 @@ pub struct Ask {
 }
 
 /// The reply to the [`Ask`] with this id.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     pub id: String,
     pub status: u16,

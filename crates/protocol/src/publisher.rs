@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Member;
 use crate::runner::{RoomRunner, Runner, RunnerStatus};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Audience {
     Nobody,
@@ -27,7 +28,7 @@ impl fmt::Display for Audience {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Permissions {
     /// Who may answer requests, send messages, and change tasks and their files.
@@ -43,7 +44,7 @@ impl Default for Permissions {
 }
 
 /// The hub that a room is a copy from: a member's own, or a runner.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Publisher {
     /// `None` if it publishes under the team hub's owner key, or to a hub that has no members.
     pub member: Option<Member>,

@@ -1,18 +1,19 @@
 //! Web Push: the devices that a hub notifies, and what it sends them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 /// Where and how to reach one browser. It is that browser's own `PushSubscription`, as JSON.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Subscription {
     pub endpoint: String,
     pub keys: SubscriptionKeys,
 }
 
 /// Both are in URL-safe Base64.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SubscriptionKeys {
     /// The browser's public key.
     pub p256dh: String,
@@ -21,14 +22,14 @@ pub struct SubscriptionKeys {
 }
 
 /// The reply of `GET /api/push`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PushSetup {
     /// The hub's, in URL-safe Base64. A browser subscribes with it.
     pub public_key: String,
     pub devices: Vec<Device>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Device {
     pub id: u64,
     /// Its browser and system, where its link was claimed with those.

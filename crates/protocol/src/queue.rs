@@ -1,9 +1,10 @@
 //! Messages that wait for their agent. The hub keeps them, so until one is sent it can still be taken back.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What an agent is given.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Prompt {
     pub text: String,
     /// What goes before the text.
@@ -22,7 +23,7 @@ impl Prompt {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Image {
     pub mime_type: ImageType,
     /// In Base64.
@@ -30,7 +31,7 @@ pub struct Image {
 }
 
 /// The formats that every tested agent's models take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum ImageType {
     #[serde(rename = "image/png")]
     Png,
@@ -55,7 +56,7 @@ impl ImageType {
 }
 
 /// A message in an agent's queue.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct QueuedMessage {
     /// The message's place in its room.
     pub seq: u64,
@@ -67,7 +68,7 @@ pub struct QueuedMessage {
     pub remark: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum QueueState {
     /// It goes ahead of the others, and does not wait for the end of a turn.

@@ -2,6 +2,7 @@
 //!
 //! A `seq` is a record's place in its room. A `created_at` is when the backend stored it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -13,7 +14,7 @@ use crate::room_state::OpenCalls;
 use crate::session::Session;
 
 /// Whether a person or an agent wrote a message.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SenderType {
     #[default]
@@ -22,7 +23,7 @@ pub enum SenderType {
 }
 
 /// What an agent's message is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageKind {
     Thinking,
@@ -52,7 +53,7 @@ impl MessageKind {
 }
 
 /// A chat message.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     pub id: String,
     pub room_id: String,
@@ -89,7 +90,7 @@ pub struct Message {
 }
 
 /// More of a message that an agent is still writing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Chunk {
     pub seq: u64,
     /// The place of the message's first chunk.
@@ -105,7 +106,7 @@ pub struct Chunk {
 }
 
 /// A message leaves its queue. Unless it was withdrawn, its agent has begun on it, and it reads from here.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Taken {
     pub seq: u64,
     /// The `seq` of the message that was taken.
@@ -118,7 +119,7 @@ pub struct Taken {
 }
 
 /// All that the hub knows of an agent's session. It replaces the one before.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SessionRecord {
     pub seq: u64,
     pub agent: String,
@@ -127,7 +128,7 @@ pub struct SessionRecord {
 }
 
 /// Something that an agent reports.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentEvent {
     pub id: String,
     pub room_id: String,
@@ -204,7 +205,7 @@ pub struct Activity {
 }
 
 /// One report about a tool call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CallRecord {
     pub room_id: String,
     pub seq: u64,
@@ -242,7 +243,7 @@ impl CallRecord {
 }
 
 /// Anything that a room stores. It is also the frame that announces it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Record {
     Message(Message),

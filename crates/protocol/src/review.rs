@@ -9,8 +9,11 @@ mod pull_request;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Timestamp;
+use crate::task_id::TaskId;
 pub use check::{CheckOffer, CheckOrder, CheckOutcome, CheckOutput, CheckRun, CheckStatus};
 pub use comment::{Comment, NewComment};
 pub use diff::{
@@ -21,11 +24,8 @@ pub use object_id::ObjectId;
 pub use operation::{Operation, OperationKind, OperationOrder, OperationState};
 pub use pull_request::{PullRequest, PullRequestComment, PullRequestState, PullRequestSummary};
 
-use crate::Timestamp;
-use crate::task_id::TaskId;
-
 /// What any key may know of a task's changes. It is part of the [`Task`](crate::task::Task).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ChangeSummary {
     /// Rises whenever the task's [`Review`] changes.
@@ -39,7 +39,7 @@ pub struct ChangeSummary {
 }
 
 /// The reply of `GET /api/tasks/{id}/review`. Reading it runs no git.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Review {
     pub revision: u64,
@@ -74,7 +74,7 @@ impl Review {
 }
 
 /// How a task's checkout was when the hub last looked.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Standing {
     /// From the task's base to its latest files. This is [`Range::All`].
     pub span: Span,
@@ -91,7 +91,7 @@ pub struct Standing {
     pub left_out: Vec<LeftOut>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct BaseBranch {
     pub name: String,
     /// The task's commits that it lacks.
@@ -101,7 +101,7 @@ pub struct BaseBranch {
 }
 
 /// Something that git does not ignore, and that a checkpoint does not hold.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
     pub path: String,
     pub reason: LeftOutReason,
@@ -110,7 +110,7 @@ pub struct LeftOut {
     pub modified_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LeftOutReason {
     Large,
@@ -133,7 +133,7 @@ impl LeftOutReason {
 }
 
 /// What may be done to a checkout from here. Each allows all that the ones before it do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     /// Checkpoints and diffs.
@@ -160,7 +160,7 @@ impl Access {
 }
 
 /// What happened to the files during one turn.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TurnChanges {
     pub number: u64,
     /// Its start, on one line.
@@ -184,7 +184,7 @@ impl TurnChanges {
 }
 
 /// How well a turn's two checkpoints tell what happened in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
     /// The turn is open, or its last checkpoint is being taken.
@@ -216,7 +216,7 @@ impl Coverage {
 }
 
 /// What would conflict if the task's latest files were merged.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Conflict {
     /// `None` for the base branch.
     pub task: Option<TaskId>,
@@ -226,7 +226,7 @@ pub struct Conflict {
 }
 
 /// The body of `PATCH /api/tasks/{id}/review`, whose reply is the [`Review`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum ReviewEdit {
     /// Looks at the checkout now, unless the task has ended in one that is not its own.
@@ -263,7 +263,7 @@ pub enum ReviewEdit {
 }
 
 /// What the hub can put into a message for the agent.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "about", rename_all = "snake_case")]
 pub enum Feedback {
     /// All line comments. They are then gone, and the review is finished at `tree`, which the user has seen.

@@ -7,6 +7,7 @@ mod colors;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
 
@@ -16,7 +17,7 @@ use crate::fleet::Repeat;
 use crate::session::Session;
 
 /// A value, and the sequence number that set it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Latest<T> {
     pub seq: u64,
     pub value: T,
@@ -42,7 +43,7 @@ pub fn known<T>(fact: &Fact<T>) -> Option<&T> {
 }
 
 /// What an agent is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Idle,
@@ -74,7 +75,7 @@ impl Status {
 }
 
 /// How many of an agent's tool calls have not ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct OpenCalls {
     pub total: u32,
     /// Those that wait for a person.
@@ -82,14 +83,14 @@ pub struct OpenCalls {
 }
 
 /// An error that an agent reported.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ReportedError {
     pub message: String,
     pub at: Timestamp,
 }
 
 /// What is known of an agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Agent {
     /// Its last sign of life, on the backend's clock.
@@ -158,7 +159,7 @@ impl Agent {
 }
 
 /// What is known of a step in an agent's own plan. The wire calls it a task.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Todo {
     /// The agent that last reported on it.
@@ -200,7 +201,7 @@ pub(crate) fn agent_color(name: &str, agents: &BTreeMap<String, Agent>) -> Optio
 }
 
 /// What is known of a room's agents and their plans.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RoomState {
     /// By name.

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::fleet::CallSummary;
 
 /// What a rule answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     /// The call runs unasked.
@@ -17,7 +18,7 @@ pub enum Effect {
     Deny,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub effect: Effect,
@@ -35,7 +36,7 @@ impl fmt::Display for Rule {
 }
 
 /// The reply of `GET /api/rules`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RuleBook {
     /// The file that holds them.
     pub file: String,
@@ -47,7 +48,7 @@ pub struct RuleBook {
 }
 
 /// What is wrong with one entry of the rules' file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Flag {
     /// The entry's place in the file, counted from 1.
     pub position: usize,
@@ -58,7 +59,7 @@ pub struct Flag {
 }
 
 /// The reply of `POST /api/rules/preview`: what some rules would have done to past requests.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Preview {
     /// How many requests were looked at.
     pub considered: usize,

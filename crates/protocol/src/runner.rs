@@ -3,6 +3,7 @@
 //! A runner is a hub of its own that [publishes](crate::publish) one room for each repository that it offers. It pairs
 //! once with a code, and opens each socket by signing a challenge.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
@@ -12,7 +13,7 @@ use crate::permission_ceiling::PermissionCeiling;
 use crate::task::{Place, RepositoryName, TaskOrder, Workplace};
 
 /// The reply of `POST /api/runners/codes`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PairingCode {
     pub code: String,
     /// The hub's address, as it knows it.
@@ -36,7 +37,7 @@ impl PairingCode {
 }
 
 /// The body of `POST /api/pairings`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PairingRequest {
     pub code: String,
     pub name: String,
@@ -46,7 +47,7 @@ pub struct PairingRequest {
 }
 
 /// Its reply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pairing {
     pub runner: Runner,
     /// With which the hub proves itself to this runner.
@@ -54,7 +55,7 @@ pub struct Pairing {
 }
 
 /// As `GET /api/runners` lists it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Runner {
     #[serde(flatten)]
     pub identity: RunnerIdentity,
@@ -64,13 +65,13 @@ pub struct Runner {
 }
 
 /// The reply of `POST /api/pairings/{id}/challenges`. It can be answered once, and briefly.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Challenge {
     pub challenge: String,
 }
 
 /// The body of `PUT /api/pairings/{id}/rooms/{room}`, which makes the room's copy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RoomProof {
     pub challenge: String,
     /// Of [`Statement::Offering`].
@@ -81,7 +82,7 @@ pub struct RoomProof {
 }
 
 /// Its reply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Admission {
     /// It opens the room's `publisher/ws`, and reads nothing.
     pub ticket: String,
@@ -114,7 +115,7 @@ impl Statement<'_> {
 }
 
 /// What a runner takes tasks for in one room. It checks each order itself.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct RunnerOffer {
     pub repository: RepositoryName,
     /// The names of its agent programs, the default first.
@@ -163,7 +164,7 @@ impl RunnerOffer {
 }
 
 /// The runner that a room is a copy from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct RoomRunner {
     #[serde(flatten)]
     pub identity: RunnerIdentity,

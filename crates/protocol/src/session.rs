@@ -1,5 +1,6 @@
 //! An agent whose process the hub knows: where it works, how it is reached, and how it is steered.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::menus::{Setting, SettingChoice, SettingKind, SlashCommand};
@@ -7,7 +8,7 @@ use crate::queue::{QueueState, QueuedMessage};
 use crate::repo::Target;
 
 /// What the hub knows of an agent's session.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Session {
     pub origin: Origin,
@@ -104,7 +105,7 @@ impl Session {
 }
 
 /// What an agent may say of its session.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fact {
     Title(String),
@@ -121,7 +122,7 @@ pub enum Fact {
 }
 
 /// What an agent can do with a message.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Abilities {
     pub takes_images: bool,
@@ -130,7 +131,7 @@ pub struct Abilities {
 }
 
 /// How far a session in a terminal can be reached from the hub.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TerminalAccess {
     /// Which terminal it is, to follow the words "It runs in".
@@ -144,7 +145,7 @@ pub struct TerminalAccess {
     pub remark: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StopDelay {
     NextCall,
@@ -153,7 +154,7 @@ pub enum StopDelay {
 }
 
 /// How an agent came to the hub.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// The hub started it.
@@ -169,7 +170,7 @@ pub enum Origin {
 }
 
 /// Whether an agent's process is there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Link {
     /// It has yet to connect.
@@ -185,7 +186,7 @@ pub enum Link {
 }
 
 /// A way of working, such as asking before each change.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Mode {
     /// The agent's id for it.
@@ -195,14 +196,14 @@ pub struct Mode {
 }
 
 /// Tokens in a context window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ContextUse {
     pub used: u64,
     pub size: u64,
 }
 
 /// An agent program that the hub could start, as `GET /api/local/agents` lists it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Program {
     pub name: String,
     pub command: String,
@@ -225,7 +226,7 @@ pub enum NewAgent {
 }
 
 /// An agent that was started or resumed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Started {
     pub room_id: String,
@@ -236,7 +237,7 @@ pub struct Started {
 }
 
 /// What a person may tell an agent, besides messages and verdicts.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Steering {
     /// Ends its turn, and leaves it running. It goes on to the next queued message.

@@ -1,11 +1,12 @@
 //! What a hub keeps on its disk, and for how long.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 /// The reply of `GET /api/storage`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Storage {
     /// The data folder.
@@ -26,7 +27,7 @@ pub struct Storage {
 }
 
 /// The body of `PUT /api/storage/retention`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Retention {
     /// An ended task is deleted after this many days without activity, unless it has a worktree or archived work.
@@ -38,7 +39,7 @@ impl Retention {
     pub const OFFERED_DAYS: [u32; 3] = [30, 90, 365];
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Expiring {
     pub days: u32,
     pub tasks: u64,

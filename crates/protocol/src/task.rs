@@ -7,6 +7,7 @@ mod orders;
 mod place;
 mod repository_name;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
@@ -27,7 +28,7 @@ pub use place::Place;
 pub use repository_name::RepositoryName;
 
 /// One conversation with one agent in one checkout, however it was started.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     pub id: TaskId,
     /// The user's title for it, or else the agent's own, or else the start of the first prompt.
@@ -103,7 +104,7 @@ impl Task {
 }
 
 /// A worktree that the hub made for a task.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Worktree {
     /// The branch or other revision that it was made from.
     pub base: String,
@@ -112,7 +113,7 @@ pub struct Worktree {
 }
 
 /// The reply of `GET /api/tasks/{id}/wait`: how the work that a task was given stands.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum Progress {
     /// It is starting, is in a turn, or has a message to begin on.
@@ -131,7 +132,7 @@ pub enum Progress {
 }
 
 /// Something that a task waits for the user to answer or to see.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Attention {
     pub need: Need,
     /// If the agent went away in its turn, `need` only says how urgent that is.
@@ -146,7 +147,7 @@ pub struct Attention {
 }
 
 /// A git worktree. Both paths are whole, with links resolved.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Checkout {
     /// Git's common folder, which is the same for all worktrees of a repository and so identifies it.
     pub repository: String,
@@ -170,7 +171,7 @@ impl Checkout {
 }
 
 /// An agent's work from when it starts until it is idle again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Turn {
     /// Counts from 1 in each task.
     pub number: u64,
@@ -195,7 +196,7 @@ impl Turn {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TurnOutcome {
     Finished,
@@ -214,7 +215,7 @@ pub enum Cursor {
 }
 
 /// Some of a task's records or calls.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TaskPage<T = Record> {
     /// Oldest first.
     pub items: Vec<T>,

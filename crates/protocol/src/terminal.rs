@@ -1,11 +1,12 @@
 //! The agent programs on the hub's machine: whether their hooks are installed, and their past sessions.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
 /// The reply of `GET /api/local/terminals`, which is about every program in use, or about the one that it names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Terminals {
     /// Whether every hook is installed.
@@ -17,7 +18,7 @@ pub struct Terminals {
 }
 
 /// A program that can report from a terminal.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct HookedProgram {
     pub name: String,
@@ -29,7 +30,7 @@ pub struct HookedProgram {
 }
 
 /// A past session.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Transcript {
     pub id: String,

@@ -1,11 +1,13 @@
 //! Moments, in every spelling that the backends use.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Add;
 use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use web_time::{SystemTime, UNIX_EPOCH};
 
@@ -64,6 +66,16 @@ impl FromStr for Timestamp {
     fn from_str(text: &str) -> Result<Self, jiff::Error> {
         let zoneless = |_| TimeZone::UTC.to_timestamp(text.parse()?);
         text.parse::<jiff::Timestamp>().or_else(zoneless).map(|moment| Self(moment.as_millisecond()))
+    }
+}
+
+impl JsonSchema for Timestamp {
+    fn schema_name() -> Cow<'static, str> {
+        "Timestamp".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", "format": "date-time"})
     }
 }
 

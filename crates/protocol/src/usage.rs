@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
@@ -9,7 +10,7 @@ use crate::fleet::{Certainty, Spent};
 use crate::task::TaskId;
 
 /// The four kinds of token that are billed. None is part of another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tokens {
     #[serde(rename = "input_tokens")]
@@ -90,7 +91,7 @@ pub struct SessionTotal {
 }
 
 /// A sum of requests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Cost {
     #[serde(flatten)]
@@ -156,7 +157,7 @@ pub struct UsageQuery {
 }
 
 /// The reply of `GET /api/usage`. Days are in order, and the other lists have the most costly first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct UsageReport {
     pub total: Cost,
@@ -175,7 +176,7 @@ impl UsageReport {
     pub const TASK_LIMIT: usize = 100;
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct DayCost {
     /// Such as `2026-02-09`.
     pub day: String,
@@ -185,7 +186,7 @@ pub struct DayCost {
     pub models: Vec<ModelCost>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ModelCost {
     /// `None` for tokens whose agent did not name its model.
     pub model: Option<String>,
@@ -194,7 +195,7 @@ pub struct ModelCost {
 }
 
 /// What was spent in one room.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RepositoryCost {
     /// `None` for a room that is no repository's.
     pub repository: Option<String>,
@@ -204,7 +205,7 @@ pub struct RepositoryCost {
     pub cost: Cost,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TaskCost {
     /// `None` once the task is deleted, since what it spent stays.
     pub task: Option<TaskId>,
@@ -217,7 +218,7 @@ pub struct TaskCost {
 }
 
 /// Where list prices come from.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PriceSource {
     /// The day on which the table that ships with Autopilot was taken.

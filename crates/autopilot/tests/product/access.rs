@@ -29,12 +29,13 @@ enum Least {
 }
 
 /// Every route of the native hub. Where it acts on a room, a tunnel or a link, that is the host's.
-const ROUTES: [(&str, Least); 137] = [
+const ROUTES: [(&str, Least); 138] = [
     ("GET /", Least::Anyone),
     ("GET /auth/{token}", Least::Anyone),
     ("GET /assets/{name}", Least::Anyone),
     ("GET /service_worker.js", Least::Anyone),
     ("GET /api/hub", Least::Anyone),
+    ("GET /api/openapi.json", Least::Anyone),
     ("GET /api/auth/claim/{token}", Least::Anyone),
     ("GET /api/auth/me", Least::Viewer),
     ("POST /api/auth/ticket", Least::Viewer),
@@ -179,7 +180,7 @@ const TEAM_ROUTES: [(&str, Least); 4] = [
 
 /// Whether a route is of a capability that the team hub lacks.
 fn needs_machine(route: &str) -> bool {
-    let groups = "backup connections fonts import local publications rules storage";
+    let groups = "backup connections fonts import local openapi.json publications rules storage";
     route == "POST /api/repository/editor"
         || groups.split(' ').any(|group| route.split('/').nth(2) == Some(group))
 }
@@ -216,6 +217,25 @@ fn the_tables_have_every_route() {
     ]);
     assert_eq!(native, names(&ROUTES));
     assert_eq!(&team - &native, names(&TEAM_ROUTES));
+}
+
+#[test]
+fn the_openapi_description_has_every_route_and_knows_which_need_a_key() {
+    let user = User::new();
+    let description = Hub::start(&user).api.get("/api/openapi.json");
+    let mut described = BTreeSet::new();
+    for (path, methods) in description["paths"].as_object().unwrap() {
+        for (method, operation) in methods.as_object().unwrap() {
+            described
+                .insert((format!("{} {path}", method.to_uppercase()), operation["security"] == json!([])));
+        }
+    }
+    let is_plain = |route: &str| route.contains(" /api/") && !route.ends_with("/ws") && !route.contains('*');
+    let plain = ROUTES.iter().filter(|(route, _)| is_plain(route));
+    assert_eq!(
+        described,
+        plain.map(|(route, least)| ((*route).to_owned(), *least == Least::Anyone)).collect()
+    );
 }
 
 fn every_route_and_socket_lets_in_whom_it_should_and_nobody_else(kind: Kind) {

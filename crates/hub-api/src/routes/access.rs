@@ -6,13 +6,12 @@ use autopilot_hub_core::Caller;
 use autopilot_hub_core::keys::{Issued, KeyScope};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::{Claim, Link, MadeLink, NewLink, Role};
+use autopilot_protocol::bodies::{MadeKey, NewKey, SocketTicket};
 use autopilot_protocol::room::Invalid;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::error::{Created, HttpResult, Reply, created};
 use crate::extract::Body;
@@ -21,28 +20,21 @@ use crate::hosts::{Api, KeyHost, LinkOrder};
 const DEFAULT_LINK_SECONDS: u64 = 5 * 60;
 const MAX_LINK_SECONDS: u64 = 24 * 3600;
 
-pub(super) async fn ticket(State(hub): State<Api<impl KeyHost>>, caller: Caller) -> Created<Value> {
-    created(json!({"ticket": hub.issue_ticket(caller).await?}))
-}
-
-#[derive(Deserialize)]
-struct NewKey {
-    role: Option<Role>,
-    #[serde(default)]
-    new_owner: bool,
+pub(super) async fn ticket(State(hub): State<Api<impl KeyHost>>, caller: Caller) -> Created<SocketTicket> {
+    created(SocketTicket { ticket: hub.issue_ticket(caller).await? })
 }
 
 pub(super) async fn create_key(
     State(hub): State<Api<impl KeyHost>>,
     caller: Caller,
     body: Body,
-) -> Created<Value> {
+) -> Created<MadeKey> {
     caller.require(Role::Operator)?;
     let NewKey { role, new_owner } = body.parse()?;
     let role = role.unwrap_or(if new_owner { Role::Operator } else { Role::Agent });
     let scope = if new_owner { KeyScope::NewOwner } else { KeyScope::SameOwner };
     let Issued { id, secret } = hub.create_key(caller, role, scope).await?;
-    created(json!({"id": id, "prefix": secret[..8], "key": secret, "role": role}))
+    created(MadeKey { id, prefix: secret[..8].to_owned(), key: secret, role })
 }
 
 pub(super) async fn share(

@@ -4,6 +4,7 @@ use autopilot_hub_core::{AgentRef, Caller, approvals, queue, rooms, sessions, tu
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::approval::Decision;
+use autopilot_protocol::bodies::TunnelStatus;
 use autopilot_protocol::menus::Menus;
 use autopilot_protocol::queue::Prompt;
 use autopilot_protocol::session::{Started, Steering};
@@ -20,14 +21,14 @@ pub(super) async fn status(
     State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Reply<Value> {
+) -> Reply<TunnelStatus> {
     let tunnel = hub.store().read(move |db| tunnels::find(db, &caller, &id)).await?;
-    Ok(Json(json!({
-        "session_id": tunnel.id,
-        "repo": tunnel.repository,
-        "created_at": tunnel.created_at,
-        "tunnel_connected": tunnel.is_attached,
-    })))
+    Ok(Json(TunnelStatus {
+        session_id: tunnel.id,
+        repo: tunnel.repository,
+        created_at: tunnel.created_at,
+        tunnel_connected: tunnel.is_attached,
+    }))
 }
 
 pub(super) async fn steer(

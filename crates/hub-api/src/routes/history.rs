@@ -7,13 +7,14 @@ use autopilot_hub_core::history::{self, EventFilter, RawRecord};
 use autopilot_hub_core::sql::Database;
 use autopilot_hub_core::{Caller, Error, RoomNumber, originals};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::bodies::MessagePage;
 use autopilot_protocol::room::{Message, Page, Record};
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use futures::{Stream, StreamExt, TryStreamExt};
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 use crate::error::{HttpResult, Reply};
 use crate::extract::Parameters;
@@ -64,7 +65,7 @@ pub(super) async fn message_page(
     caller: Caller,
     Path(id): Path<String>,
     parameters: Parameters,
-) -> Reply<Value> {
+) -> Reply<MessagePage> {
     let before_seq = parameters.seq("before_seq")?;
     let limit = parameters.limit(50, 200)?;
     let messages = hub
@@ -72,7 +73,7 @@ pub(super) async fn message_page(
         .read_room(caller, id, move |db, room| history::messages(db, room, before_seq, limit))
         .await?;
     let messages: Vec<_> = messages.into_iter().map(Record::Message).collect();
-    Ok(Json(json!({"messages": messages, "hasMore": messages.len() as u64 == limit})))
+    Ok(Json(MessagePage { has_more: messages.len() as u64 == limit, messages }))
 }
 
 pub(super) async fn events(

@@ -2,10 +2,11 @@
 
 use autopilot_explore::Source;
 use autopilot_hub_core::{Caller, Error};
+use autopilot_protocol::bodies::NewInquiry;
 use autopilot_protocol::browse::{
     Briefing, Change, Checks, Discussion, ListKind, ListPage, ListQuery, Opened, PathQuery,
 };
-use autopilot_protocol::inquiry::{Inquiry, QUERY_LIMIT};
+use autopilot_protocol::inquiry::QUERY_LIMIT;
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::review::{DiffQuery, FileDiff, ObjectId, Span};
 use autopilot_protocol::room::Invalid;
@@ -14,7 +15,6 @@ use axum::extract::{FromRequestParts, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
 
 use crate::error::{HttpError, HttpResult, Reply};
 use crate::extract::{Body, Parameters};
@@ -121,13 +121,6 @@ pub(super) async fn checks(State(hub): State<Api<impl RepositoryHost>>, asked: A
 
 pub(super) async fn briefing(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<Briefing> {
     Ok(Json(asked.source(&hub).await?.briefing().await?))
-}
-
-#[derive(Deserialize)]
-struct NewInquiry {
-    repo: Target,
-    #[serde(flatten)]
-    inquiry: Inquiry,
 }
 
 pub(super) async fn inquire(

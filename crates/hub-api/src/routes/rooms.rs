@@ -5,11 +5,11 @@ use autopilot_domain::status::{SILENCE_LIMIT, assess};
 use autopilot_hub_core::{Caller, inbox, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
+use autopilot_protocol::bodies::{AgentList, ListedAgent};
 use autopilot_protocol::room::Room;
 use autopilot_protocol::room_state::{Status, known};
 use axum::Json;
 use axum::extract::{Path, State};
-use serde_json::{Value, json};
 
 use crate::error::Reply;
 use crate::extract::{Body, Parameters};
@@ -66,20 +66,20 @@ pub(super) async fn agents(
     State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
     Path(id): Path<String>,
-) -> Reply<Value> {
+) -> Reply<AgentList> {
     let state = hub.store().read_room(caller, id, rooms::state).await?;
     let now = Timestamp::now();
     let agents = state.agents.iter().map(|(name, agent)| {
         let status = assess(agent, now).status;
         let last_seen = known(&agent.last_seen);
         let is_recent = last_seen.is_some_and(|seen| now.since(*seen) < SILENCE_LIMIT);
-        json!({
-            "name": name,
-            "status": status,
-            "last_seen": last_seen,
-            "current_task": state.current_todo(name),
-            "connected": status != Status::Offline && is_recent,
-        })
+        ListedAgent {
+            name: name.clone(),
+            status,
+            last_seen: last_seen.copied(),
+            current_task: state.current_todo(name).map(str::to_owned),
+            connected: status != Status::Offline && is_recent,
+        }
     });
-    Ok(Json(json!({"agents": agents.collect::<Vec<_>>()})))
+    Ok(Json(AgentList { agents: agents.collect() }))
 }

@@ -6,13 +6,13 @@ use autopilot_hub_core::tasks;
 use autopilot_hub_core::{Caller, Result, TaskNumber, originals, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
+use autopilot_protocol::bodies::TaskRenaming;
 use autopilot_protocol::digest::{Digest, Since};
 use autopilot_protocol::fleet::CallSummary;
 use autopilot_protocol::room::{Invalid, Record};
 use autopilot_protocol::task::{Cursor, Task, TaskId, TaskPage, Turn};
 use axum::Json;
 use axum::extract::{Path, State};
-use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::error::{Created, Reply, created};
@@ -112,11 +112,6 @@ pub(super) async fn send(
     created(task_messages::send(hub.agents(), caller, task, message, body.idempotency_key, |_| Ok(())).await?)
 }
 
-#[derive(Deserialize)]
-struct Renaming {
-    title: String,
-}
-
 pub(super) async fn rename(
     State(hub): State<Api<impl RoomHost>>,
     caller: Caller,
@@ -124,7 +119,7 @@ pub(super) async fn rename(
     body: Body,
 ) -> Reply<Task> {
     caller.require(Role::Operator)?;
-    let Renaming { title } = body.parse()?;
+    let TaskRenaming { title } = body.parse()?;
     let renamed = hub.store().write(move |tx| {
         let task = tasks::find(tx.db, &caller, &id)?;
         tasks::rename(tx, task, &title)?;

@@ -3,15 +3,14 @@
 use autopilot_hub_api::error::{Created, Reply, created};
 use autopilot_hub_api::extract::{Body, Parameters};
 use autopilot_hub_api::hosts::AgentHost;
-use autopilot_hub_api::tunnels::{Registration, registered};
+use autopilot_hub_api::tunnels::{asked_for, registered};
 use autopilot_hub_core::Caller;
 use autopilot_protocol::access::Role;
+use autopilot_protocol::bodies::{Registered, Registration, StartRequest};
 use autopilot_protocol::menus::PastSession;
 use autopilot_protocol::session::{Program, Started};
 use axum::Json;
 use axum::extract::{Path, State};
-use serde::Deserialize;
-use serde_json::Value;
 
 use crate::programs;
 use crate::state::AppState;
@@ -39,25 +38,18 @@ pub(super) async fn past_sessions(
     Ok(Json(hub.launcher.past_sessions(&program, parameters.text("path").unwrap_or_default()).await?))
 }
 
-#[derive(Deserialize)]
-struct StartRequest {
-    path: String,
-    program: Option<String>,
-    session: Option<String>,
-}
-
 pub(super) async fn start(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Started> {
     caller.require_host()?;
     let StartRequest { path, program, session } = body.parse()?;
     created(hub.launcher.start_local(caller, path, program.as_deref(), session).await?)
 }
 
-pub(super) async fn register(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Value> {
+pub(super) async fn register(State(hub): State<AppState>, caller: Caller, body: Body) -> Created<Registered> {
     caller.require(Role::Operator)?;
     let registration: Registration = body.parse()?;
     if registration.relay.is_some() {
         caller.require_host()?;
     }
-    let grant = hub.launcher.create_tunnel(caller, registration.into()).await?;
+    let grant = hub.launcher.create_tunnel(caller, asked_for(registration)).await?;
     created(registered(&hub.address.origin(), &grant, hub.launcher.launch(&grant)))
 }

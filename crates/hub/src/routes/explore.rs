@@ -8,14 +8,13 @@ use autopilot_hub_api::replies;
 use autopilot_hub_core::{Caller, Error, recent};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
+use autopilot_protocol::bodies::{OpenedEditor, RecentTarget};
 use autopilot_protocol::explore::{OwnRepo, RepoSuggestions};
 use autopilot_protocol::repo::Target;
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::explore::{self, enclosing_repository};
 use crate::state::AppState;
@@ -63,13 +62,13 @@ pub(super) async fn edit(
     State(hub): State<AppState>,
     caller: Caller,
     parameters: Parameters,
-) -> Reply<Value> {
+) -> Reply<OpenedEditor> {
     caller.require_host()?;
     let target = parameters.repository()?;
     let (path, line) = (parameters.required("path")?, parameters.positive("line")?.unwrap_or(1));
     let setting = hub.data_dir.settings()?.editor;
     let editor = explore::edit(&target, parameters.folder(), path, line, setting.as_deref()).await?;
-    Ok(Json(json!({"editor": editor})))
+    Ok(Json(OpenedEditor { editor }))
 }
 
 pub(super) async fn suggestions(
@@ -84,18 +83,13 @@ pub(super) async fn suggestions(
     }))
 }
 
-#[derive(Deserialize)]
-struct Recent {
-    target: Target,
-}
-
 pub(super) async fn remember(
     State(hub): State<AppState>,
     caller: Caller,
     body: Body,
 ) -> HttpResult<StatusCode> {
     caller.require_host()?;
-    let Recent { target } = body.parse()?;
+    let RecentTarget { target } = body.parse()?;
     hub.store.write(move |tx| recent::add(tx, &target, Timestamp::now())).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -7,13 +7,13 @@ use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, Error, Result, rooms};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::about::Capability;
+use autopilot_protocol::bodies::Held;
 use autopilot_protocol::publish::{NewPublication, Offer, Permissions, Publication};
 use autopilot_protocol::room::Room;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
 use tokio::time::timeout;
 
 use crate::checkout;
@@ -129,5 +129,5 @@ pub(super) async fn stop(
     }
     let held =
         "Nothing more is published. The team hub still has its copy, which this hub deletes once it can.";
-    Ok((StatusCode::ACCEPTED, Json(json!({"held": held}))).into_response())
+    Ok((StatusCode::ACCEPTED, Json(Held { held: held.to_owned() })).into_response())
 }

@@ -4,19 +4,12 @@ use autopilot_hub_api::error::Reply;
 use autopilot_hub_api::extract::Body;
 use autopilot_hub_core::{Caller, rules};
 use autopilot_protocol::Timestamp;
-use autopilot_protocol::rule::{Preview, Rule, RuleBook};
+use autopilot_protocol::bodies::RuleChange;
+use autopilot_protocol::rule::{Preview, RuleBook};
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
 
 use crate::state::AppState;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct RuleChange {
-    add: Vec<Rule>,
-    remove: Vec<Rule>,
-}
 
 pub(super) async fn list(State(hub): State<AppState>, caller: Caller) -> Reply<RuleBook> {
     caller.require_host()?;

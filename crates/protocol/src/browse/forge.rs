@@ -1,11 +1,12 @@
 //! What only GitHub has: issues, pull requests and checks.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::inquiry::{Check, CheckedCommit};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Draft,
@@ -26,7 +27,7 @@ impl State {
 }
 
 /// An issue or a pull request, with what was said about it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Discussion {
     pub number: u32,
     pub title: String,
@@ -43,7 +44,7 @@ pub struct Discussion {
     pub remarks: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Branches {
     pub head: String,
     pub base: String,
@@ -51,7 +52,7 @@ pub struct Branches {
     pub is_head_deleted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Comment {
     pub author: String,
     pub at: Option<Timestamp>,
@@ -64,7 +65,7 @@ pub struct Comment {
 }
 
 /// The reply of `GET /api/repository/checks`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Checks {
     /// `None` in a repository that has none.
     pub commit: Option<CheckedCommit>,

@@ -1,5 +1,6 @@
 //! What is at a path.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// In bytes. A larger file is not opened.
@@ -19,7 +20,7 @@ pub struct PathQuery {
 }
 
 /// The reply of `GET /api/repository/path`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Opened {
     /// From the top of the repository.
     pub path: String,
@@ -27,7 +28,7 @@ pub struct Opened {
     pub node: Node,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Node {
     Folder {
@@ -98,14 +99,14 @@ fn natural_key(name: &str) -> Vec<u8> {
     key
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub name: String,
     pub kind: NodeKind,
 }
 
 /// A submodule counts as a folder, and a link as a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeKind {
     Folder,

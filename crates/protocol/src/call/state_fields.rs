@@ -1,12 +1,13 @@
 //! A [`CallState`] as the two fields `state` and `outcome_lost`, for `#[serde(flatten, with = "…")]`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::CallState;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Fields {
+pub(crate) struct Fields {
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<CallState>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -1,5 +1,6 @@
 //! The requests that go to a room's publisher, and what each needs. Both ends go by this one table.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::access::Member;
@@ -16,7 +17,7 @@ pub enum Need {
 }
 
 /// The part of a review's edit that says what it is.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Edit {
     action: String,
 }

@@ -1,12 +1,13 @@
 //! Commands that Autopilot itself runs in a checkout.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ObjectId;
 use crate::Timestamp;
 
 /// What a task's latest check says of its latest files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckStatus {
     Passed,
@@ -17,7 +18,7 @@ pub enum CheckStatus {
     None,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct CheckRun {
     /// Counts from 1 in each task.
     pub number: u64,
@@ -44,7 +45,7 @@ impl CheckRun {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "result", rename_all = "snake_case")]
 pub enum CheckOutcome {
     Passed,
@@ -57,7 +58,7 @@ pub enum CheckOutcome {
     Lost,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CheckOrder {
     /// For `sh`. By default it is the repository's check.
@@ -67,7 +68,7 @@ pub struct CheckOrder {
 }
 
 /// The repository's check, as `GET /api/tasks/{id}/check` gives it. That is `null` if it names none.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct CheckOffer {
     pub command: String,
     /// The whole of `.autopilot.toml`.
@@ -77,7 +78,7 @@ pub struct CheckOffer {
 }
 
 /// The reply of `GET /api/tasks/{id}/check/output`, which waits a while for more if there is none.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CheckOutput {
     /// Exactly as it was printed, with its terminal escapes.
     pub text: String,

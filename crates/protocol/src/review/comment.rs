@@ -1,10 +1,11 @@
 //! Comments on lines, which collect until they go to the agent.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Side, Span};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NewComment {
     /// The diff in which it was written.
     pub span: Span,
@@ -23,7 +24,7 @@ impl NewComment {
 }
 
 /// A comment, placed in the span that `GET /api/tasks/{id}/comments` was asked for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Comment {
     pub id: u64,
     pub text: String,

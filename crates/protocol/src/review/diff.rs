@@ -5,6 +5,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ObjectId;
@@ -61,7 +62,7 @@ impl FromStr for Range {
 }
 
 /// Two trees. Whatever is asked of a span has the same answer for ever.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
     pub from: ObjectId,
     pub to: ObjectId,
@@ -76,7 +77,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     Old,
@@ -84,7 +85,7 @@ pub enum Side {
 }
 
 /// The reply of `GET /api/tasks/{id}/changes`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Changes {
     pub span: Span,
     /// In git's order.
@@ -96,7 +97,7 @@ pub struct Changes {
     pub remark: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct FileChange {
     pub path: String,
     /// Present if it was renamed.
@@ -128,14 +129,14 @@ impl FileChange {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub kind: EntryKind,
     /// Its content, or for a submodule its commit.
     pub object: ObjectId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryKind {
     File,
@@ -157,7 +158,7 @@ impl EntryKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct LineCount {
     pub added: u64,
     pub removed: u64,
@@ -184,7 +185,7 @@ pub struct DiffQuery {
 }
 
 /// The reply of `GET /api/tasks/{id}/diff`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FileDiff {
     pub hunks: Vec<Hunk>,
@@ -199,7 +200,7 @@ impl FileDiff {
     pub const BYTE_LIMIT: usize = 2 * 1024 * 1024;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Hunk {
     pub old: Lines,
     pub new: Lines,
@@ -209,14 +210,14 @@ pub struct Hunk {
 }
 
 /// Lines that follow each other in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Lines {
     /// Counts from 1. If there are no lines, it is the one that follows the place.
     pub start: u32,
     pub count: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct DiffLine {
     pub kind: LineKind,
     /// Without its end. Bytes that are not UTF-8 are replaced.
@@ -225,7 +226,7 @@ pub struct DiffLine {
     pub end: LineEnd,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LineKind {
     Context,
@@ -233,7 +234,7 @@ pub enum LineKind {
     Removed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LineEnd {
     #[default]
@@ -250,7 +251,7 @@ impl LineEnd {
 }
 
 /// Names a [`Hunk`], with however much context it was read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct HunkRef {
     pub span: Span,
     pub path: String,
@@ -260,7 +261,7 @@ pub struct HunkRef {
 }
 
 /// The reply of `GET /api/tasks/{id}/find`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Matches {
     /// In the order of the diff.
     pub lines: Vec<Match>,
@@ -273,7 +274,7 @@ impl Matches {
 }
 
 /// A line of a diff with three lines of context. An unchanged line is on the new side.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Match {
     pub path: String,
     pub side: Side,

@@ -1,11 +1,12 @@
 //! A task's pull request, as GitHub last described it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::inquiry::{Check, CheckState};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PullRequest {
     /// As `owner/name`.
     pub repository: String,
@@ -29,7 +30,7 @@ impl PullRequest {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PullRequestSummary {
     pub number: u64,
     pub state: PullRequestState,
@@ -37,7 +38,7 @@ pub struct PullRequestSummary {
     pub checks: Option<CheckState>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PullRequestState {
     Draft,
@@ -52,7 +53,7 @@ impl PullRequestState {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct PullRequestComment {
     /// Unique within the pull request.
     pub id: u64,

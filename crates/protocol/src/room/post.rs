@@ -1,5 +1,6 @@
 //! What may be posted to a room.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -48,9 +49,10 @@ pub enum Post {
 }
 
 /// The body of `POST /api/rooms/{id}/messages`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct NewMessage {
     pub sender: String,
+    #[schemars(default)]
     pub sender_type: SenderType,
     /// Markdown.
     pub content: String,
@@ -64,6 +66,7 @@ pub struct NewMessage {
     pub context: Option<String>,
     /// What that agent gets with it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
     pub images: Vec<Image>,
 }
 
@@ -92,11 +95,12 @@ impl NewMessage {
 }
 
 /// The body of `POST /api/rooms/{id}/events`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct NewEvent {
     pub agent: String,
     /// Any type. Unknown ones are kept.
     pub event_type: String,
+    #[schemars(default)]
     pub data: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
@@ -121,9 +125,10 @@ impl NewEvent {
 }
 
 /// The body of `POST /api/rooms/{id}/tool-calls`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, JsonSchema)]
 pub struct NewCall {
     pub agent: String,
     pub color: Option<String>,
+    #[schemars(flatten)]
     pub report: CallReport,
 }

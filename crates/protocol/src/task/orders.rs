@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::place::Place;
@@ -9,7 +10,7 @@ use super::repository_name::RepositoryName;
 use crate::queue::Image;
 
 /// The body of `POST /api/tasks`, whose reply is one [`Task`](super::Task) for each agent.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TaskOrder {
     pub prompt: String,
@@ -43,7 +44,7 @@ pub struct TaskOrder {
     pub skips_set_up: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AgentChoice {
     /// The name of a [`Program`](crate::session::Program).
@@ -52,7 +53,7 @@ pub struct AgentChoice {
     pub model: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Workplace {
     /// A new worktree, on a new branch.
@@ -63,7 +64,7 @@ pub enum Workplace {
 }
 
 /// The reply of `GET /api/local/repository`: what there is to choose from for a new task.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RepositoryInfo {
     /// Its local branches, with the most recently changed first.
@@ -78,7 +79,7 @@ pub struct RepositoryInfo {
 }
 
 /// A repository's `.autopilot.toml`, if that asks for something to be done in a new worktree.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SetUp {
     /// The whole file.
@@ -91,7 +92,7 @@ pub struct SetUp {
 }
 
 /// The body of `POST /api/tasks/{id}/messages`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TaskMessage {
     pub text: String,
@@ -100,7 +101,7 @@ pub struct TaskMessage {
 }
 
 /// The reply of `GET /api/tasks/{id}/removal`: what is at stake when a task's worktree is removed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Removal {
     /// The ignored files and folders, which neither archiving nor deleting keeps.
@@ -136,7 +137,7 @@ impl Removal {
 }
 
 /// The body of `POST /api/tasks/{id}/archive` and of `DELETE /api/tasks/{id}`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Confirmation {
     /// What the user agreed to. The hub refuses if more is at stake once the agent has ended.

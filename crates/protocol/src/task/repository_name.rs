@@ -1,8 +1,9 @@
 //! How clones of one repository know each other, on different machines.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct RepositoryName {
     /// The last part of the address of its `origin`, or else its folder's name.
     pub name: String,

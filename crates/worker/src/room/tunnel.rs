@@ -5,16 +5,17 @@ use autopilot_hub_api::error::HttpResult;
 use autopilot_hub_api::extract::Parameters;
 use autopilot_hub_api::hosts::{AgentHost, Api, Gate};
 use autopilot_hub_api::sockets::TOO_LARGE;
-use autopilot_hub_api::tunnels::{Registration, SILENCE_LIMIT, UNREADABLE, refusal, registered};
+use autopilot_hub_api::tunnels::{SILENCE_LIMIT, UNREADABLE, asked_for, refusal, registered};
 use autopilot_hub_core::tunnels::{self, Connector};
 use autopilot_hub_core::{Caller, Error, Result, keys};
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::bodies::{Registered, Registration};
 use autopilot_protocol::repo::Target;
 use autopilot_protocol::tunnel::{Down, FRAME_LIMIT, Up};
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
 use axum::response::Response;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::state::{RoomState, TunnelEnd};
 use crate::directory::Directory;
@@ -23,12 +24,12 @@ use crate::http::require_upgrade;
 use crate::object::log_failure;
 use crate::sockets::{self, NORMAL_CLOSURE, Socket};
 
-pub(super) async fn register(room: &RoomState, caller: &Caller, repo: Target) -> Result<Value> {
+pub(super) async fn register(room: &RoomState, caller: &Caller, repo: Target) -> Result<Registered> {
     room.require_unrevoked(caller)?;
     let now = Timestamp::now();
     let grant = room.transact(|tx| {
         keys::adopt(tx, caller, None, now)?;
-        tunnels::create(tx, caller, &Registration { repo, relay: None }.into(), now)
+        tunnels::create(tx, caller, &asked_for(Registration { repo, relay: None }), now)
     })?;
     let reply = registered(&room.origin(), &grant, room.launch(&grant));
     Directory::open(&room.base.env)?.add_tunnel(&grant.tunnel.id, &grant.tunnel.room_id).await?;
