@@ -3,10 +3,13 @@
 #[path = "../crates/net/src/sse.rs"]
 mod event_stream;
 
+use autopilot_agents::install::{Edit, HookOwner, Installation};
 use autopilot_agents::{acp, programs, relay};
 use autopilot_backends::{supervisor, worker};
+use autopilot_domain::bulk::{self, Bulk};
 use autopilot_domain::mask::Mask;
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
+use autopilot_domain::raw_json;
 use autopilot_domain::status::assess;
 use autopilot_domain::update::fit;
 use autopilot_model::call::{Disclosure, exact};
@@ -84,6 +87,49 @@ pub fn decoders(bytes: &[u8]) {
         }
     }
     show(ops);
+}
+
+/// JSON that is taken apart as text comes together again, and a body of very many values is split into JSON.
+pub fn posts(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let _ = (bulk::read_record(&text), bulk::read_tunnel_frame(&text));
+    let value = serde_json::from_str::<Value>(&text).ok();
+    let mut copy = String::new();
+    let rewritten = raw_json::rewrite(&text, &mut copy, &mut |_, child, out| {
+        out.push_str(child);
+        Ok(())
+    });
+    if value.as_ref().is_some_and(|value| value.is_object() || value.is_array()) {
+        assert_eq!(rewritten.ok().and_then(|()| serde_json::from_str(&copy).ok()), value);
+    }
+    let body = format!(r#"{{"input": {text}, "result": [{text}{}]}}"#, ",0".repeat(bulk::VALUE_LIMIT));
+    if let Ok((lean, bulk)) = Bulk::split(body.as_bytes())
+        && value.is_some()
+    {
+        let lean = str::from_utf8(&lean).expect("it is made of text");
+        let restored = bulk.restore_in(format!(r#"{{"call": {lean}}}"#)).expect("the lean body is JSON");
+        serde_json::from_str::<serde::de::IgnoredAny>(&restored).expect("the whole body is JSON");
+    }
+}
+
+/// Whatever an agent's settings hold, hooks that were installed in them are found, and can be taken out again.
+pub fn settings(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let command = ["/opt/my autopilot".to_owned(), "hook".to_owned()];
+    let owner = |words: &[String]| match words {
+        [program, ..] if program == "/opt/my autopilot" => HookOwner::Autopilot,
+        _ => HookOwner::User,
+    };
+    for hooks in programs::ALL.iter().filter_map(|program| program.hooks()) {
+        let editor = hooks.installer().editor();
+        let Ok(Edit::Write(installed)) = editor.install(&text, &command, owner) else { continue };
+        assert_eq!(editor.inspect(&installed, owner), Ok(Installation::Complete));
+        if let Edit::Write(rest) =
+            editor.uninstall(&installed, owner).expect("what was installed can be read")
+        {
+            assert_eq!(editor.inspect(&rest, owner), Ok(Installation::Absent));
+        }
+    }
 }
 
 /// A file reads the same with a byte-order mark and CRLF.

@@ -9,8 +9,10 @@ fn nothing_that_fuzzing_found_is_back() {
     let targets = [
         ("decoders", checks::decoders as fn(&[u8])),
         ("markdown", checks::markdown),
+        ("posts", checks::posts),
         ("recording", checks::recording),
         ("rules", checks::rules),
+        ("settings", checks::settings),
         ("sse", checks::sse),
         ("terminal", checks::terminal),
     ];
