@@ -1,10 +1,12 @@
 //! The data folder. Only its user can read it, and its lock makes one hub of it.
 
+mod error;
 mod json_file;
+mod private_file;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use autopilot_hub_core::prices::Price;
@@ -16,6 +18,9 @@ use autopilot_rules::RuleSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::error::DataDirError;
+pub(crate) use self::private_file::private;
+pub use self::private_file::replace_file;
 use crate::saved_runner::SavedRunner;
 
 const LOCK: &str = "hub.lock";
@@ -33,33 +38,6 @@ const RUNNER_FOLDER: &str = "runner";
 const SETTINGS: &str = "settings.json";
 /// The files that the user writes, and that hold no key.
 pub(crate) const OWN_FILES: [&str; 3] = [PRICES, RULES, SETTINGS];
-
-#[derive(Debug, thiserror::Error)]
-pub enum DataDirError {
-    #[error("there is no home folder to keep data in. Set AUTOPILOT_HOME")]
-    Unknown,
-    /// Making it private would lock others out of their own files.
-    #[error("{0:?} is shared with other programs. Set AUTOPILOT_HOME to a folder of its own")]
-    Shared(PathBuf),
-    #[error("cannot use {0:?} ({1}). Check its permissions and the disk, or set AUTOPILOT_HOME")]
-    Io(PathBuf, io::Error),
-    #[error("cannot read {0:?} ({1}). Correct the file or remove it")]
-    Damaged(PathBuf, String),
-    #[error("{0:?} has a field {1:?}, which means nothing to Autopilot. Correct its spelling, or remove it")]
-    UnknownField(PathBuf, String),
-    #[error("rule {1} in {0:?} never matches: {2}")]
-    Flagged(PathBuf, usize, String),
-    #[error("cannot use the connection {0:?} in connections.json. {1}")]
-    Connection(String, autopilot_net::Error),
-    #[error("cannot read {0:?}, which a newer Autopilot wrote. Update this one")]
-    TooNew(PathBuf),
-}
-
-impl From<DataDirError> for autopilot_hub_core::Error {
-    fn from(error: DataDirError) -> Self {
-        Self::DataDir(error.to_string())
-    }
-}
 
 /// The keys of the folder's own user.
 #[derive(Clone, Serialize, Deserialize)]
@@ -402,25 +380,4 @@ impl DataDir {
     fn write(&self, name: &str, content: impl Serialize) -> Result<(), DataDirError> {
         json_file::write(&self.file(name), content)
     }
-}
-
-/// Writes a private file whole or not at all.
-pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    let mut file = private().truncate(true).open(&draft)?;
-    let replaced =
-        file.write_all(content).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
-    if replaced.is_err() {
-        // The first failure is the one to report.
-        let _ = fs::remove_file(&draft);
-    }
-    replaced
-}
-
-pub(crate) fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.create(true).read(true).write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
 }

@@ -6,7 +6,8 @@ use std::{fs, io};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{DataDirError, replace_file};
+use super::error::DataDirError;
+use super::private_file::replace_file;
 
 const VERSION: u32 = 1;
 
