@@ -9,11 +9,12 @@ mod runners;
 mod storage;
 
 use autopilot_model::screens::settings::{Message, Section, SettingsScreen, sections};
-use wgpui::{Id, LazyRow, List, list};
+use wgpui::{Edges, Id, LazyRow, List, list};
 
+use crate::theme::space;
 use crate::view::{Element, ViewContext};
 use crate::views::page::Page;
-use crate::widgets::{Button, spacer};
+use crate::widgets::{Button, header, spacer};
 use import::ImportSection;
 use storage::StorageSection;
 
@@ -39,13 +40,19 @@ pub(super) fn view<'a>(
         Section::Runners => runners::view(&screen.runners, cx),
         Section::Notifications => notifications::view(&screen.notifications, cx).map(Into::into),
     };
-    Page::new("Settings")
-        .controls([spacer()])
-        .controls(sections(&cx.model.stores).map(tab))
-        .child(body)
-        .floating(screen.storage.proposal.map(|proposal| {
+    let tabs = sections(&cx.model.stores).map(tab);
+    let page = Page::new("Settings").controls([spacer()]);
+    // A phone's header has no room for them.
+    let page = if cx.look.is_narrow {
+        page.child(header(cx.look).key("tabs").gap(0.0).padding(Edges::xy(space::XS, 0.0)).children(tabs))
+    } else {
+        page.controls(tabs)
+    };
+    page.child(body).floating(
+        screen.storage.proposal.map(|proposal| {
             retention::question(proposal, cx).map(|message| Message::Storage(message).into())
-        }))
+        }),
+    )
 }
 
 /// The files that an import could not read may be many, so each is a row of its own.
