@@ -27,7 +27,7 @@ pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
         let builder = builder
             .user_agent(concat!("autopilot/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(10));
-        match (is_loopback(base), base.scheme()) {
+        match (is_this_machine(base), base.scheme()) {
             // Reading the system's certificates takes time.
             (true, "http") => builder.no_proxy().tls_certs_only([]),
             (true, _) => builder.no_proxy(),
@@ -41,10 +41,15 @@ pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
     }
 }
 
-/// No proxy can reach such an address.
+/// No proxy is to see what goes there.
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+pub(crate) fn is_this_machine(url: &Url) -> bool {
+    // Only an address of this machine can be bound.
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => std::net::UdpSocket::bind((address, 0)).is_ok(),
+        Some(url::Host::Ipv6(address)) => std::net::UdpSocket::bind((address, 0)).is_ok(),
+        host => host == Some(url::Host::Domain("localhost")),
+    }
 }
 
 /// A hub or a worker. Clones share their connections.

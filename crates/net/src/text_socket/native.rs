@@ -12,7 +12,7 @@ use tower::ServiceExt;
 use url::Url;
 
 use super::{OpenError, is_encrypted, socket_address};
-use crate::client::is_loopback;
+use crate::client::is_this_machine;
 use crate::root_cause;
 
 pub(super) type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -32,7 +32,10 @@ async fn dial(url: &Url) -> Result<TcpStream, OpenError> {
     let mut connector = HttpConnector::new();
     connector.enforce_http(false);
     connector.set_nodelay(true);
-    let Some(proxy) = Matcher::from_system().intercept(&target).filter(|_| !is_loopback(url)) else {
+    // A tunnel speaks plain HTTP, and would give away the password of a proxy that expects anything else.
+    let proxy =
+        Matcher::from_system().intercept(&target).filter(|proxy| proxy.uri().scheme_str() == Some("http"));
+    let Some(proxy) = proxy.filter(|_| !is_this_machine(url)) else {
         return Ok(connector.oneshot(target).await.map_err(unreachable)?.into_inner());
     };
     // Even without TLS it takes a tunnel, since most proxies drop a request's `Upgrade` header.
