@@ -146,7 +146,6 @@ impl Call {
         }
         self.output = output(call).or(self.output.take());
         if let Some(state) = state.filter(|state| self.state != Some(*state)) {
-            self.report_last_diffs(report);
             self.enter(state, report);
         }
     }
@@ -220,6 +219,7 @@ impl Call {
     }
 
     pub(super) fn enter(&mut self, state: CallState, report: &mut CallReport) {
+        self.report_last_diffs(report);
         self.state = Some(state);
         report.state = Some(state);
         if state.is_open() {
