@@ -216,7 +216,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "NAME")]
         agent: Option<String>,
     },
-    /// Check the GPU, the hub, GitHub, the hooks and each connection
+    /// Check the GPU, the hub, GitHub, the agents, their hooks, the sandbox and each connection
     Doctor,
     /// Print a shell's completions for these commands
     Completions {

@@ -301,7 +301,7 @@ impl DataDir {
     }
 
     /// Fails on the first field of the settings or the prices that a hub would ignore.
-    pub(crate) fn check_spelling(&self) -> Result<(), DataDirError> {
+    pub fn check_spelling(&self) -> Result<(), DataDirError> {
         json_file::check_spelling::<Settings>(&self.file(SETTINGS))?;
         json_file::check_spelling::<Prices>(&self.file(PRICES))
     }

@@ -48,6 +48,7 @@ mod worktrees;
 pub use backup::is_backup;
 pub use checkout::main_folder;
 pub use lifetime::Lifetime;
+pub use programs::all as agent_programs;
 pub use repository_name::name_of_repository;
 pub use server::{Config, DEFAULT_EVENT_RATE, Hub, Listen, StartError, check_files};
 pub use web::{WebClient, WebFile};

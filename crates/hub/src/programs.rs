@@ -11,7 +11,7 @@ use crate::data_dir::DataDir;
 const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
 
 /// Each with its name, the default first. The settings are read each time, so a change needs no restart.
-pub(crate) fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
+pub fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
     let mut found = Vec::new();
     for agent in data_dir.settings()?.agents {
         if agent.command.is_none() && programs::ALL.iter().any(|program| program.name() == agent.name) {

@@ -218,9 +218,7 @@ impl Hub {
         tokio::time::sleep(SAMPLE_WARM_UP).await;
         Ok(())
     }
-}
 
-impl Hub {
     /// For a process that is about to end. Its agents end with it and are not marked as ended, so a runner's next
     /// start takes up their work.
     pub fn cut_off(self) {
@@ -245,7 +243,6 @@ pub fn check_files(data_dir: &DataDir) -> Result<(), StartError> {
     let path = data_dir.database()?;
     store::inspect(&path).map_err(|error| StartError::database(&path, &error))?;
     data_dir.check_rules()?;
-    data_dir.check_spelling()?;
     Ok(())
 }
 

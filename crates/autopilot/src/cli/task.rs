@@ -12,7 +12,7 @@ pub(crate) enum TaskCommand {
     New(NewTask),
     /// Print the current tasks, newest first
     List {
-        /// Add the archived ones
+        /// Add the archived and the imported ones
         #[arg(long)]
         all: bool,
         /// Print them as a JSON array

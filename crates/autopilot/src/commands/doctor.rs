@@ -5,7 +5,7 @@ use autopilot_agents::install::Installation;
 use autopilot_agents::program::Program;
 use autopilot_connector::Sandbox;
 use autopilot_hub::WebClient;
-use autopilot_hub::data_dir::DataDir;
+use autopilot_hub::data_dir::{DataDir, DataDirError};
 use autopilot_hub::explore::GitHub;
 use autopilot_hub::hooks::settings::{self, Settings};
 use autopilot_hub::runner::{Standing, standing};
@@ -46,6 +46,15 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
     let connections = match data_dir().and_then(|home| Ok((home.connections()?, home))) {
         Ok((connections, home)) => {
             report("Hub", hub(&home).await)?;
+            if let Err(error @ DataDirError::UnknownField(..)) = home.check_spelling() {
+                output::text(format_args!("warning Settings: {error}"))?;
+            }
+            for (name, command) in autopilot_hub::agent_programs(&home).unwrap_or_default() {
+                match command.find().await {
+                    Ok(file) => report("Agent", Ok(format!("{name} runs {file:?}")))?,
+                    Err(remedy) => output::text(format_args!("absent  Agent: {remedy}"))?,
+                }
+            }
             if let Some(outcome) = runner(&home).await.transpose() {
                 report("Runner", outcome)?;
             }

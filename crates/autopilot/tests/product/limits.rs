@@ -177,8 +177,12 @@ fn a_wrong_or_misspelt_setting_is_named() {
     };
     let wrong = diagnose("{\n\"agents\": [{\"name\": 7}],\n\"editor\": \"vi\"\n}");
     assert!(wrong.contains("agents[0].name: invalid type") && wrong.contains("line 2"), "{wrong}");
-    assert!(!diagnose(r#"{"version": 1, "$schema": "", "editor": "vi"}"#).contains("has a field"));
-    assert!(diagnose(r#"{"editer": "vi"}"#).contains(r#"has a field "editer""#));
+    assert!(
+        !diagnose(r#"{"version": 1, "$schema": "", "agents": [{"name": "codex", "_note": ""}]}"#)
+            .contains("has a field")
+    );
+    let misspelt = diagnose(r#"{"editer": "vi"}"#);
+    assert!(misspelt.contains(r#"has a field "editer""#) && misspelt.contains("ok      Hub"), "{misspelt}");
     Hub::start(&user).api.room();
 }
 

@@ -27,7 +27,8 @@ pub(super) fn check_spelling<T: DeserializeOwned>(path: &Path) -> Result<(), Dat
     let mut unknown = Vec::new();
     read_noting_unknown::<T>(path, &mut unknown)?;
     // Editors read `$schema`, and people keep remarks under `//` or a name that begins with `_`.
-    match unknown.into_iter().find(|field| field != "version" && !field.starts_with(['$', '/', '_'])) {
+    let is_remark = |field: &str| field.split('.').any(|name| name.starts_with(['$', '/', '_']));
+    match unknown.into_iter().find(|field| field != "version" && !is_remark(field)) {
         Some(field) => Err(DataDirError::UnknownField(path.to_owned(), field)),
         None => Ok(()),
     }
