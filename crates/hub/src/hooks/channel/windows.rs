@@ -16,6 +16,7 @@ const FILE_SHARE_READ: u32 = 1;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 const ERROR_PIPE_BUSY: i32 = 231;
 const BUSY_PAUSE: Duration = Duration::from_millis(2);
+const PROBE_PAUSE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Listener {
     name: String,
@@ -31,7 +32,12 @@ impl Listener {
         let next = ServerOptions::new().first_pipe_instance(true).create(&name)?;
         let mut options = File::options();
         options.write(true).create(true).truncate(true).share_mode(FILE_SHARE_READ);
-        let mut name_file = options.open(data_dir.path().join(NAME_FILE))?;
+        let open = || options.open(data_dir.path().join(NAME_FILE));
+        // A hook that looks for a hub has the file open for a moment.
+        let mut name_file = open().or_else(|_| {
+            std::thread::sleep(PROBE_PAUSE);
+            open()
+        })?;
         name_file.write_all(name.as_bytes())?;
         Ok(Self { name, next, _name_file: name_file })
     }
