@@ -26,7 +26,7 @@ jobs:
         with:
           persist-credentials: false
       - name: Check that the tag is the version
-        run: grep --quiet --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+        run: grep --quiet --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - name: Install the oldest Rust that is supported
         run: |
           version=$(sed -n 's/^rust-version = "\(.*\)".*/\1/p' Cargo.toml)
