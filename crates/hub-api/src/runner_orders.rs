@@ -21,11 +21,17 @@ pub async fn start(
     let key = key.unwrap_or_else(|| Uuid::new_v4().to_string());
     let rooms = hub.rooms(&caller, hub.store().read(runners::room_ids).await?).await?;
     let assigned = hub.store().write(move |tx| {
+        let is_repeat = runners::is_repeat(tx.db, &key)?;
         let room_id = runners::assign(tx, &caller, &order, &key, &rooms, Timestamp::now())?;
-        Ok((room_id, caller, order, key))
+        Ok((room_id, is_repeat, caller, order, key))
     });
-    let (room_id, caller, order, key) = assigned.await?;
-    let started = hub.order(caller, room_id, order, key.clone()).await;
+    let (room_id, is_repeat, caller, order, key) = assigned.await?;
+    let started =
+        hub.order(caller, room_id, order, key.clone()).await.map_err(|error| match error.http_status() {
+            // A runner that is away now may have started the first try.
+            409 if is_repeat => Error::Unavailable(error.to_string()),
+            _ => error,
+        });
     let is_refused = started.as_ref().is_err_and(|error| matches!(error.http_status(), 400..=413));
     let fate = if is_refused { Fate::Refused } else { Fate::MayHaveStarted };
     hub.store().write(move |tx| runners::settle(tx, &key, fate)).await?;

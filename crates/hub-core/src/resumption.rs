@@ -1,7 +1,9 @@
 //! Takes up the work that a runner was cut off in. Nobody sits at a runner to send it on.
 
+use autopilot_domain::status::assess;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::room::{NewMessage, Post};
+use autopilot_protocol::room_state::Status;
 use autopilot_protocol::session::{Link, Steering};
 
 use crate::caller::Caller;
@@ -37,6 +39,18 @@ pub fn unfinished(db: &dyn Database, now: Timestamp) -> Result<Vec<Unfinished>> 
         }
     }
     Ok(unfinished)
+}
+
+/// One that waits for an answer is not at work.
+pub fn is_any_at_work(db: &dyn Database, now: Timestamp) -> Result<bool> {
+    for Unfinished { agent, .. } in unfinished(db, now)? {
+        if tables::room_state::agent(db, &agent)?
+            .is_none_or(|state| assess(&state, now).status != Status::Waiting)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn is_hopeless(db: &dyn Database, agent: &AgentRef) -> Result<bool> {

@@ -88,7 +88,7 @@ pub(crate) async fn run(hub: AppState, router: Router, operator: Caller, config:
 struct Revoked;
 
 async fn is_idle(hub: &AppState) -> bool {
-    hub.store.read(|db| resumption::unfinished(db, Timestamp::now())).await.is_ok_and(|work| work.is_empty())
+    hub.store.read(|db| resumption::is_any_at_work(db, Timestamp::now())).await.is_ok_and(|is_any| !is_any)
 }
 
 async fn keep_up(

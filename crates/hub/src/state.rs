@@ -29,7 +29,6 @@ use crate::web::WebClient;
 
 pub(crate) struct Services {
     pub address: Address,
-    /// Each is held by the id of a runner.
     pub challenges: Challenges,
     pub connections: Connections,
     pub copies: Copies,

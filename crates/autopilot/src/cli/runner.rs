@@ -17,7 +17,7 @@ pub(crate) struct RunnerOptions {
     /// The name to pair under [default: this machine's]
     #[arg(long, requires = "code")]
     pub name: Option<String>,
-    /// Pair with a hub at another address, and send it this runner's earlier tasks
+    /// Pair a second time, which sends that hub all of this runner's earlier tasks
     #[arg(long, requires = "code")]
     pub bring_tasks: bool,
     /// A repository to offer. Give it once for each [default: the current folder, or as it was]

@@ -116,11 +116,12 @@ async fn credentials(
             }
             return Ok(known);
         }
-        if earlier_url != url && options.code.is_some() && !options.bring_tasks {
+        // A hub that has revoked it cannot be told from another at the same address.
+        if options.code.is_some() && !options.bring_tasks {
             bail!(
-                "this runner has worked for {earlier_url}, and {url} would be sent all of those tasks and their \
-                 conversations. Add --bring-tasks if that is what you want, or set AUTOPILOT_HOME to another \
-                 folder to start a second runner"
+                "this runner was paired before, with {earlier_url}. Pairing it again sends the hub at {url} all of its \
+                 earlier tasks and their conversations. Add --bring-tasks if that is what you want, or set \
+                 AUTOPILOT_HOME to another folder to start a second runner"
             );
         }
     }

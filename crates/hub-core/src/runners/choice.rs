@@ -12,6 +12,7 @@ use autopilot_protocol::task::{Place, RepositoryName, TaskOrder};
 
 use crate::caller::Caller;
 use crate::error::{Error, Result};
+use crate::sql::Database;
 use crate::tables;
 use crate::transaction::Transaction;
 
@@ -34,6 +35,11 @@ pub enum Fate {
     /// A repeat must go to the same runner, which starts nothing twice.
     MayHaveStarted,
     Refused,
+}
+
+/// Whether an order with this key may have started tasks already.
+pub fn is_repeat(db: &dyn Database, key: &str) -> Result<bool> {
+    Ok(tables::runner_orders::room_of(db, key)?.is_some())
 }
 
 /// Gives the id of the room, among the runners' `rooms`, that is to have the order's tasks.

@@ -45,6 +45,7 @@ impl From<Error> for Ending {
 }
 
 /// When an answer is sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Turn {
     AtOnce,
     AfterNews,
@@ -59,7 +60,7 @@ struct Link<'a, OnLive> {
     room: RoomNumber,
     heard_at: Instant,
     answers: JoinSet<(Answer, Turn)>,
-    answers_to_readers: JoinSet<Answer>,
+    answers_to_readers: JoinSet<(Answer, Turn)>,
     /// Each waits until what it tells of has been sent, so that whoever gets it finds that in the copy.
     ready_answers: Vec<Answer>,
     /// `None` only while it is being read.
@@ -113,11 +114,8 @@ pub(crate) async fn run(
                 Err(RecvError::Closed) => return Err(Error::Stopped.into()),
                 change => link.note(change.ok().as_ref())?,
             },
-            Some(Ok((answer, turn))) = link.answers.join_next() => match turn {
-                Turn::AtOnce => link.send(&Up::Answer(answer)).await?,
-                Turn::AfterNews => link.send_after_news(answer).await?,
-            },
-            Some(Ok(answer)) = link.answers_to_readers.join_next() => link.send(&Up::Answer(answer)).await?,
+            Some(Ok((answer, turn))) = link.answers.join_next() => link.send_in_turn(answer, turn).await?,
+            Some(Ok((answer, turn))) = link.answers_to_readers.join_next() => link.send_in_turn(answer, turn).await?,
             () = sleep_until(batch_at), if is_batch_due => {
                 batch_at = Instant::now() + BATCH_GAP;
                 link.send_batch().await?;
@@ -160,14 +158,13 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
             return self.send(&Up::Answer(asks::busy(ask.id).await)).await;
         }
         // A long backlog must hold up no stop. An order's answer is of no use before its tasks are in the copy.
-        let waits = self.has_caught_up || ask.path == "/api/tasks";
+        // Nor is the news that a task has settled before its last records are.
+        let waits =
+            (self.has_caught_up && !is_watching) || ask.path == "/api/tasks" || ask.path.ends_with("/wait");
         let turn = if waits { Turn::AfterNews } else { Turn::AtOnce };
         let answer = self.answerer.clone().answer(ask);
-        if is_watching {
-            self.answers_to_readers.spawn(answer);
-        } else {
-            self.answers.spawn(async move { (answer.await, turn) });
-        }
+        let answers = if is_watching { &mut self.answers_to_readers } else { &mut self.answers };
+        answers.spawn(async move { (answer.await, turn) });
         Ok(())
     }
 
@@ -203,12 +200,12 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
         Ok(())
     }
 
-    async fn send_after_news(&mut self, answer: Answer) -> Result<(), Ending> {
+    async fn send_in_turn(&mut self, answer: Answer, turn: Turn) -> Result<(), Ending> {
         for _ in 0..self.changes.len() {
             let change = self.changes.try_recv().ok();
             self.note(change.as_ref())?;
         }
-        if !self.may_have_news {
+        if turn == Turn::AtOnce || !self.may_have_news {
             return self.send(&Up::Answer(answer)).await;
         }
         self.ready_answers.push(answer);
@@ -222,7 +219,7 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
     async fn send_text(&mut self, text: String) -> Result<(), Ending> {
         let began = Instant::now();
         let sent = timeout(SEND_LIMIT, self.socket.send(text)).await;
-        // Nothing is read meanwhile, so that is no silence of the far end's.
+        // What comes meanwhile is only looked at later, so that is no silence of the far end's.
         self.heard_at += began.elapsed();
         sent.ok().and_then(Result::ok).ok_or_else(closed)
     }

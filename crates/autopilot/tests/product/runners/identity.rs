@@ -190,12 +190,13 @@ fn a_revoked_runner_ends_and_its_tasks_go_on_under_a_new_key(kind: Kind) {
     machine.wait_for("has revoked this runner");
     machine.kill();
     finish(&mut machine.command(&[])).assert_fails(1, &["has revoked this runner"]);
-    finish(&mut machine.command(&pairing)).assert_fails(1, &["used before"]);
+    finish(&mut machine.command(&pairing)).assert_fails(1, &["--bring-tasks"]);
+    finish(machine.command(&pairing).arg("--bring-tasks")).assert_fails(1, &["used before"]);
     assert!(desk.shown(&task).contains("you: Go"));
     desk.run(&["task", "send", task.id.as_str(), "More"]).assert_fails(1, &["The runner attic was revoked"]);
     assert_eq!(order(api, &json!({}), "").0, 409);
 
-    machine.pair(api, "attic", &[]);
+    machine.pair(api, "attic", &["--bring-tasks"]);
     desk.ok(&["task", "send", task.id.as_str(), "More", "--wait"]);
     let now = desk.reread(&task);
     assert_eq!(now.turn_count, 2);
@@ -241,7 +242,7 @@ fn a_runner_takes_nothing_from_a_hub_that_cannot_prove_itself() {
 }
 
 #[test]
-fn another_hub_neither_ends_a_busy_runner_nor_gets_its_tasks_unasked() {
+fn a_runner_that_the_hub_does_not_know_lets_its_agents_finish() {
     let desk = Desk::start(Kind::Native);
     let mut machine = Machine::with_quick_agents(&desk.hub.api, &desk.shop);
     machine.pair(&desk.hub.api, "attic", &[]);
@@ -249,13 +250,7 @@ fn another_hub_neither_ends_a_busy_runner_nor_gets_its_tasks_unasked() {
     eventually("it works", || (desk.reread(&task).turn_count == 1).then_some(()));
     desk.ok(&["runner", "revoke", "attic"]);
     machine.wait_for("or another hub has its address. Its agents go on");
-    machine.kill();
-
-    let other_address = machine.link.url.replace("127.0.0.1", "localhost");
-    let pairing = ["--url", &other_address, "--code", &code(&desk.hub.api)];
-    finish(&mut machine.command(&pairing)).assert_fails(1, &["--bring-tasks"]);
-    assert_eq!(desk.hub.api.get("/api/runners"), json!([]));
-    machine.start(&[&pairing[..], &["--bring-tasks"]].concat());
+    assert!(!machine.user.run(&["doctor"]).stdout.contains("ok      Runner"));
 }
 
 #[test]

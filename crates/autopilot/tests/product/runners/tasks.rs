@@ -72,9 +72,13 @@ fn two_runners_share_the_work_lose_the_link_and_recover(kind: Kind) {
     let idle = ["One", "Two"].map(|prompt| desk.new_task(prompt, &["--on", "any", "--wait"]));
     assert_eq!(idle.each_ref().map(runner_of), ["attic"; 2], "finished work is no load");
 
+    let repeat = || order(&desk.hub.api, &json!({"place": "attic"}), "once");
+    let first = repeat().1[0]["id"].take();
     attic.link.set_down(true);
     eventually("its tasks are marked", || (desk.reread(&busy[0]).link == Some(Link::Lost)).then_some(()));
     assert!(desk.ok(&["task", "list"]).stdout.contains("not connected"));
+    assert!(first.is_string());
+    assert_eq!([repeat().0, repeat().0], [424; 2], "it may have started, so it is not refused");
     desk.run(&["task", "new", "Three", "--on", "attic"])
         .assert_fails(1, &["The runner attic is not connected"]);
     assert_eq!(runner_of(&desk.new_task("Three", &["--on", "any"])), "cellar");
