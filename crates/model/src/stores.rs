@@ -26,7 +26,6 @@ use autopilot_protocol::publish::Publisher;
 use autopilot_protocol::room::Room;
 use autopilot_protocol::task::Task;
 
-use crate::action::RoomAction;
 use crate::bulletin::{Bulletin, Bulletins};
 use crate::calendar::Calendar;
 use crate::composer::Composers;
@@ -183,14 +182,20 @@ impl Stores {
         }
     }
 
-    /// Only a hub has routes for that. A copy follows its original, though a runner's can go while it is away.
-    pub fn can_manage(&self, room: &RoomId, action: RoomAction) -> bool {
-        let is_left = |publisher: &Publisher| {
-            action == RoomAction::Delete && publisher.runner.is_some() && !publisher.is_connected
-        };
-        self.operates(&room.backend)
-            && self.backends.is_hub(&room.backend)
-            && self.rooms.get(room).is_some_and(|room| room.publisher.as_ref().is_none_or(is_left))
+    /// A copy follows its original.
+    pub fn can_rename(&self, room: &RoomId) -> bool {
+        self.managed(room).is_some_and(|room| room.publisher.is_none())
+    }
+
+    /// A runner's copy can go while that runner is away.
+    pub fn can_delete(&self, room: &RoomId) -> bool {
+        let is_left = |publisher: &Publisher| publisher.runner.is_some() && !publisher.is_connected;
+        self.managed(room).is_some_and(|room| room.publisher.as_ref().is_none_or(is_left))
+    }
+
+    /// Only a hub has routes for renaming and deleting.
+    fn managed(&self, room: &RoomId) -> Option<&Room> {
+        self.rooms.get(room).filter(|_| self.operates(&room.backend) && self.backends.is_hub(&room.backend))
     }
 
     /// How many messages, drafts and comments these rooms have that their backend has not.

@@ -1,7 +1,10 @@
 //! A WebSocket that carries text. Natively it takes the same proxy as a request to the same address would.
 
+#[cfg(target_arch = "wasm32")]
+mod browser;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+mod opening;
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -9,20 +12,12 @@ use std::task::{Context, Poll, ready};
 
 use futures::{SinkExt, StreamExt};
 
+#[cfg(target_arch = "wasm32")]
+use browser::{Message, Stream, connect};
 #[cfg(not(target_arch = "wasm32"))]
 use native::{Message, Stream, connect};
-#[cfg(target_arch = "wasm32")]
-use tokio_tungstenite_wasm::{Message, WebSocketStream as Stream};
+pub use opening::OpenError;
 use url::Url;
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    /// A browser does not tell this from any other failure.
-    #[error("it answered {0}")]
-    Refused(reqwest::StatusCode),
-    #[error("{0}")]
-    Unreachable(String),
-}
 
 #[derive(Debug, thiserror::Error)]
 #[error("the connection closed")]
@@ -70,21 +65,6 @@ impl TextSocket {
             }
         }
     }
-}
-
-fn socket_address(url: &Url) -> String {
-    let scheme = if is_encrypted(url) { "wss" } else { "ws" };
-    format!("{scheme}{}", &url[url::Position::AfterScheme..])
-}
-
-fn is_encrypted(url: &Url) -> bool {
-    matches!(url.scheme(), "https" | "wss")
-}
-
-#[cfg(target_arch = "wasm32")]
-async fn connect(url: &Url) -> Result<Stream, OpenError> {
-    let opened = tokio_tungstenite_wasm::connect(socket_address(url)).await;
-    opened.map_err(|error| OpenError::Unreachable(error.to_string()))
 }
 
 #[cfg(all(test, not(target_arch = "wasm32")))]

@@ -35,13 +35,13 @@ pub(super) fn view<'a>(screen: &'a RoomScreen, cx: ViewContext<'a>) -> Page<'a, 
     let can_share =
         stores.operates(&room.id.backend) && !room.id.is_supervisor() && stores.rooms.get(&room.id).is_some();
     let manage = [
-        ("Rename the room", Icon::Pencil, RoomAction::Rename),
-        ("Delete the room", Icon::Trash, RoomAction::Delete),
+        ("Rename the room", Icon::Pencil, RoomAction::Rename, stores.can_rename(&room.id)),
+        ("Delete the room", Icon::Trash, RoomAction::Delete, stores.can_delete(&room.id)),
     ]
     .into_iter()
     // A phone has these among its commands.
-    .filter(|(.., action)| stores.can_manage(&room.id, *action) && !look.is_narrow)
-    .map(|(label, symbol, action)| {
+    .filter(|(.., is_possible)| *is_possible && !look.is_narrow)
+    .map(|(label, symbol, action, _)| {
         Button::new(label, Command::ManageRoom(action)).icon_only(symbol).view(look)
     });
 

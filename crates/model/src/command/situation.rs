@@ -5,7 +5,6 @@ use autopilot_protocol::access::Role;
 
 use super::page_situation::PageSituation;
 use super::review_situation::ReviewSituation;
-use crate::action::RoomAction;
 use crate::action::TaskAction;
 use crate::context::Shared;
 use crate::screens::{Screen, ScreenKind, Screens};
@@ -98,9 +97,9 @@ impl Situation {
                 && matches!(screen, Screen::Repository(screen) if !screen.workbench.is_visible),
             is_activity_open: matches!(screen, Screen::Room(screen) if screen.is_activity_open),
             can_rename_room: matches!(screen, Screen::Room(screen)
-                if screen.room().is_some_and(|room| shared.stores.can_manage(room, RoomAction::Rename))),
+                if screen.room().is_some_and(|room| shared.stores.can_rename(room))),
             can_delete_room: matches!(screen, Screen::Room(screen)
-                if screen.room().is_some_and(|room| shared.stores.can_manage(room, RoomAction::Delete))),
+                if screen.room().is_some_and(|room| shared.stores.can_delete(room))),
             page: match screen {
                 Screen::Repository(screen) => PageSituation::new(screen, shared),
                 _ => PageSituation::default(),

@@ -11,7 +11,7 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, client_async_tls};
 use tower::ServiceExt;
 use url::Url;
 
-use super::{OpenError, is_encrypted, socket_address};
+use super::opening::{OpenError, is_encrypted, socket_address};
 use crate::client::is_this_machine;
 use crate::root_cause;
 

@@ -146,8 +146,8 @@ impl<'a> RoomRow<'a> {
             unread: if room.repository.is_some() && has_tasks { 0 } else { stores.rooms.unread(id) },
             is_current: cx.model.screens.current().kind() == ScreenKind::Room && stores.rooms.is_visible(id),
             is_first,
-            can_rename: stores.can_manage(id, RoomAction::Rename),
-            can_delete: stores.can_manage(id, RoomAction::Delete),
+            can_rename: stores.can_rename(id),
+            can_delete: stores.can_delete(id),
             look: cx.look,
         }
     }
