@@ -128,6 +128,7 @@ fn a_long_history_is_sent_whole_in_little_memory() {
             &json!({"agent": "ada", "event_type": "log", "data": {"text": text}}),
         );
     }
+    hub.process.kill();
     hub.restart(&user);
     let before = kilobytes(&hub.process, "VmRSS");
     for (route, first_seq) in [("messages", 1), ("events", 2)] {

@@ -47,7 +47,9 @@ fn a_new_text_asks_whatever_the_rules_say_and_an_accepted_one_runs_again_on_rest
     )
     .unwrap();
     let unaccepted = json!({"branches": ["main"], "current_branch": "main", "set_up": {"text": FILE, "is_accepted": false}, "places": ["local", "sandbox"]});
-    assert_eq!(info(&shop), unaccepted);
+    let mut offered = info(&shop);
+    assert_eq!(offered.as_object_mut().unwrap().remove("name").unwrap()["name"], "my shop");
+    assert_eq!(offered, unaccepted);
 
     let [task, sibling] = ["Fix it", "Test it"].map(|prompt| shop.new_task(prompt, &[]));
     assert_eq!(task.status, Status::Waiting);

@@ -205,7 +205,8 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
             let change = self.changes.try_recv().ok();
             self.note(change.as_ref())?;
         }
-        if turn == Turn::AtOnce || !self.may_have_news {
+        // A refusal tells of no record.
+        if turn == Turn::AtOnce || answer.status >= 400 || !self.may_have_news {
             return self.send(&Up::Answer(answer)).await;
         }
         self.ready_answers.push(answer);

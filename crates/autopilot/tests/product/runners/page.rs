@@ -21,7 +21,7 @@ fn a_runner_is_paired_given_a_task_and_revoked_in_the_page(kind: Kind) {
             browser.script("location.hash = '/settings'");
             browser.find("Runners tab")
         });
-        browser.click("Runners tab");
+        browser.click_when_still("Runners tab");
     };
     open_settings();
     browser.click("Pair a machine");
