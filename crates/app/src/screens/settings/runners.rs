@@ -14,8 +14,7 @@ use crate::widgets::{Button, code, error_notice, icon, notice, page_row};
 
 const ABOUT: &str = "A runner is another machine that takes tasks from this hub. It connects outwards, proves itself with \
     its own key, and offers only the repositories and agents that you name there.";
-const REVOKING: &str =
-    "Its key stops working, and its agents end once it hears of that. Its tasks can still be read here.";
+const REVOKING: &str = "Its key stops working, and it exits once its agents are no longer at work. Its tasks can still be read here.";
 
 pub(super) fn view(settings: &RunnerSettings, cx: ViewContext<'_>) -> Element<'static> {
     let look = cx.look;
