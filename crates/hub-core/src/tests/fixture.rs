@@ -39,7 +39,7 @@ pub(super) struct TestHost {
 
 impl Host for TestHost {
     fn random_uuid(&self) -> String {
-        format!("id-{}", self.count.replace(self.count.get() + 1))
+        format!("00000000-0000-4000-8000-{:012}", self.count.replace(self.count.get() + 1))
     }
 
     fn match_rules(&self, _: &PermissionRequest) -> Result<RuleMatch> {

@@ -116,9 +116,12 @@ fn tokens_are_counted_once(stage: &mut Stage) {
     stage.client.until(&format!("{written} tokens are counted"), |client| {
         known(&client.room().state.agents[name].tokens_out).is_some_and(|tokens| *tokens >= written)
     });
-    let report = stage.user.run(&["report", ROOM, "--json"]).json();
-    assert_eq!(report["agents"][0]["spent"]["tokens_in"], read);
-    assert_eq!(report["agents"][0]["spent"]["tokens_out"], written);
+    // A report reads the ledger, which may take in the last request a moment later.
+    let spent = eventually("the report has them", || {
+        let spent = stage.user.run(&["report", ROOM, "--json"]).json()["agents"][0]["spent"].take();
+        (spent["tokens_out"].as_u64()? >= written).then_some(spent)
+    });
+    assert_eq!([&spent["tokens_in"], &spent["tokens_out"]], [read, written]);
 }
 
 fn a_resumed_conversation_goes_on(stage: &mut Stage) {
