@@ -49,10 +49,10 @@ pub(crate) async fn run(remote: &Remote) -> Result<()> {
             if let Err(error @ DataDirError::UnknownField(..)) = home.check_spelling() {
                 output::text(format_args!("warning Settings: {error}"))?;
             }
-            for (name, command) in autopilot_hub::agent_programs(&home).unwrap_or_default() {
-                match command.find().await {
-                    Ok(file) => report("Agent", Ok(format!("{name} runs {file:?}")))?,
-                    Err(remedy) => output::text(format_args!("absent  Agent: {remedy}"))?,
+            match installed_agents(&home).await {
+                Ok(names) => report("Agents", Ok(names.join(", ")))?,
+                Err(remedies) => {
+                    output::text(format_args!("warning Agents: none is installed.\n{remedies}"))?
                 }
             }
             if let Some(outcome) = runner(&home).await.transpose() {
@@ -108,6 +108,18 @@ fn hooks(program: &'static dyn Program) -> Result<Hooks> {
             program.title()
         ))),
     }
+}
+
+/// With none, it gives a line for each that was looked for.
+async fn installed_agents(home: &DataDir) -> Result<Vec<String>, String> {
+    let (mut names, mut remedies) = (Vec::new(), Vec::new());
+    for (name, command) in autopilot_hub::agent_programs(home).map_err(|error| error.to_string())? {
+        match command.find().await {
+            Ok(_) => names.push(name),
+            Err(remedy) => remedies.push(format!("        {remedy}")),
+        }
+    }
+    if names.is_empty() { Err(remedies.join("\n")) } else { Ok(names) }
 }
 
 /// `None` unless this machine has been paired.
