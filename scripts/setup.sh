@@ -150,7 +150,7 @@ need_cargo_fuzz() {
     has c++ || need_packages g++
     if ! has cargo-fuzz; then
         say "Building cargo-fuzz into $tools"
-        cargo install cargo-fuzz --debug --root "$tools"
+        cargo install cargo-fuzz --locked --debug --root "$tools"
     fi
 }
 
