@@ -3,7 +3,6 @@
 //! Each report is stored. An agent that sends a growing diff a thousand times would so cost the square of its size.
 
 use autopilot_protocol::op::Diff;
-use serde_json::json;
 
 /// So many changes are reported at once. A later one waits until the diffs have doubled or the call moves on.
 const UNPACED_CHANGES: u32 = 8;
@@ -18,7 +17,7 @@ pub(super) struct DiffPacing {
 impl DiffPacing {
     /// Notes a change, and says whether to report it now.
     pub(super) fn admits(&mut self, diffs: &[Diff]) -> bool {
-        let bytes = json!(diffs).to_string().len();
+        let bytes = serde_json::to_vec(diffs).map_or(0, |json| json.len());
         self.changes += 1;
         self.is_behind = self.changes > UNPACED_CHANGES && bytes < 2 * self.reported_bytes;
         if !self.is_behind {
