@@ -45,7 +45,7 @@ pub fn store(tx: &mut Transaction, room: RoomNumber, batch: &Batch, now: Timesta
         }
     }
     for task in &batch.tasks {
-        put_task(tx, room, &Task { room_id: own.id.clone(), imported: None, runner: None, ..task.clone() })?;
+        put_task(tx, room, Task { room_id: own.id.clone(), imported: None, ..task.clone() })?;
     }
     let mut last_seq = own.last_seq;
     for frame in &batch.records {
@@ -70,7 +70,7 @@ fn room_id_of(record: &Record) -> Option<&str> {
     }
 }
 
-fn put_task(tx: &mut Transaction, room: RoomNumber, task: &Task) -> Result<()> {
+fn put_task(tx: &mut Transaction, room: RoomNumber, task: Task) -> Result<()> {
     // A command finds a task by its id before its branch, so an id must not be able to pass for a branch.
     let id = task.id.as_str();
     if id.len() < 32 || !id.chars().all(|sign| sign.is_ascii_hexdigit() || sign == '-') {
@@ -94,7 +94,7 @@ fn put_task(tx: &mut Transaction, room: RoomNumber, task: &Task) -> Result<()> {
         Some(earlier) => earlier.runner.clone(),
         None => publishers::of(tx.db, room)?.runner.map(|runner| runner.identity),
     };
-    let task = &Task { runner, ..task.clone() };
+    let task = &Task { runner, ..task };
     if stored.published.as_ref() == Some(task) {
         return Ok(());
     }
