@@ -7,8 +7,7 @@ mod reach;
 
 use std::path::Path;
 
-use autopilot_connector::Enclosure;
-use autopilot_connector::{HubChannel, Surroundings, TunnelError, acp, relay};
+use autopilot_connector::{Enclosure, HubChannel, Surroundings, TunnelError, acp, relay};
 use autopilot_hub_api::hosts::{self, AgentHost};
 use autopilot_hub_api::tunnels::{left_to_user, tunnel_url};
 use autopilot_hub_core::orders::{self, AgentStart, ModelWish};
@@ -23,8 +22,7 @@ use autopilot_protocol::repo::Target;
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::runner::RunnerOffer;
 use autopilot_protocol::session::Started;
-use autopilot_protocol::task::Place;
-use autopilot_protocol::task::{Task, TaskId};
+use autopilot_protocol::task::{Place, Task, TaskId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
