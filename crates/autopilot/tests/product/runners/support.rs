@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::support::agents::example_agent;
 use crate::support::hub::{Api, Hub, Kind, answer};
 use crate::support::link::Link;
-use crate::support::workshop::AGENT;
+use crate::support::workshop::add_quick_agents;
 use crate::support::{Ran, Running, User, binary, eventually, finish};
 
 const FORWARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/forward.js");
@@ -91,14 +91,7 @@ impl Machine {
     /// It has the agents `quick` and `other`.
     pub(crate) fn with_quick_agents(hub: &Api, origin: &Path) -> Self {
         let user = User::new();
-        let [node, _] = example_agent();
-        let agent = |name| json!({"name": name, "command": format!("'{node}' '{AGENT}'")});
-        fs::create_dir(user.path("data")).unwrap();
-        fs::write(
-            user.path("data/settings.json"),
-            json!({"agents": [agent("quick"), agent("other")]}).to_string(),
-        )
-        .unwrap();
+        add_quick_agents(&user);
         Self::of(user, hub, origin)
     }
 

@@ -15,6 +15,15 @@ use super::{Ran, User, eventually, finish};
 pub(crate) const AGENT: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/crates/autopilot/tests/data/quick-agent.js");
 
+/// Gives the user the agents `quick` and `other`.
+pub(crate) fn add_quick_agents(user: &User) {
+    let [node, _] = example_agent();
+    let agent = |name| json!({"name": name, "command": format!("'{node}' '{AGENT}'")});
+    fs::create_dir(user.path("data")).unwrap();
+    let settings = json!({"agents": [agent("quick"), agent("other")]});
+    fs::write(user.path("data/settings.json"), settings.to_string()).unwrap();
+}
+
 pub(crate) struct Workshop {
     pub hub: Hub,
     pub user: User,
@@ -28,11 +37,7 @@ impl Workshop {
     }
 
     pub(crate) fn with_quick_agents(user: User) -> Self {
-        let [node, _] = example_agent();
-        let agent = |name| json!({"name": name, "command": format!("'{node}' '{AGENT}'")});
-        fs::create_dir(user.path("data")).unwrap();
-        let settings = json!({"agents": [agent("quick"), agent("other")]});
-        fs::write(user.path("data/settings.json"), settings.to_string()).unwrap();
+        add_quick_agents(&user);
         Self::of(user)
     }
 
