@@ -1,5 +1,6 @@
 //! Text: how it is described, shaped and cached.
 
+mod breaks;
 pub(crate) mod description;
 pub(crate) mod fonts;
 pub(crate) mod paragraph;

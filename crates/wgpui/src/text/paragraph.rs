@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cosmic_text::{Buffer, FontSystem, LayoutRun};
 
+use super::breaks::stable_widths;
 use super::description::{Align, Span, Text};
 use crate::geometry::{Point, Rect, Size};
 use crate::id::fingerprint;
@@ -18,7 +19,11 @@ pub struct Paragraph {
     /// Where each of the buffer's lines starts in `content`.
     line_starts: Vec<usize>,
     shape_key: u64,
+    /// Of that and of `wrap_width`.
+    key: u64,
     wrap_width: Option<f32>,
+    /// Other widths that give the same lines.
+    stable_widths: Option<Range<f32>>,
     size: Size,
     /// The size with no width limit, once it is known.
     natural_size: Option<Size>,
@@ -34,8 +39,10 @@ impl Paragraph {
             align: text.align,
             line_starts,
             shape_key,
+            key: shape_key,
             // Equal to no width, so that the first request lays the lines out.
             wrap_width: Some(f32::NAN),
+            stable_widths: None,
             size: Size::default(),
             natural_size: None,
             span_boxes: Vec::new(),
@@ -59,14 +66,13 @@ impl Paragraph {
 
     /// Equal for two paragraphs only if they draw alike, so a renderer can keep what it prepared.
     pub fn key(&self) -> u64 {
-        fingerprint((self.shape_key, self.wrap_width.map(f32::to_bits)))
+        self.key
     }
 
     /// Whether the lines are already broken as they would be at `width`.
     pub(super) fn fits(&self, width: Option<f32>) -> bool {
-        let is_unbroken =
-            self.natural_size == Some(self.size) && self.wrap_width.is_none() && self.align == Align::Left;
-        self.wrap_width == width || (is_unbroken && width.is_some_and(|width| width >= self.size.width))
+        self.wrap_width == width
+            || self.stable_widths.as_ref().is_some_and(|stable| stable.contains(&width.unwrap_or(f32::MAX)))
     }
 
     /// The size at `width`, if that is known without breaking lines again.
@@ -79,12 +85,15 @@ impl Paragraph {
 
     pub(super) fn break_lines(&mut self, fonts: &mut FontSystem, width: Option<f32>) {
         self.wrap_width = width;
+        self.key = fingerprint((self.shape_key, width.map(f32::to_bits)));
         self.buffer.set_size(width, None);
         self.buffer.shape_until_scroll(fonts, false);
         self.size = self.buffer.layout_runs().fold(Size::default(), |size, run| {
             Size::new(size.width.max(run.line_w.ceil()), run.line_top + run.line_height)
         });
-        if width.is_none() {
+        self.stable_widths =
+            if self.align == Align::Left { stable_widths(&self.buffer, width) } else { None };
+        if self.fits(None) {
             self.natural_size = Some(self.size);
         }
         let is_drawn =

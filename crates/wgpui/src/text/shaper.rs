@@ -82,13 +82,15 @@ impl Shaper {
     /// `text`, whose fingerprint is `key`, broken into lines at `width`.
     pub(crate) fn paragraph(&mut self, text: &Text, key: u64, width: Option<f32>) -> Rc<Paragraph> {
         self.clock += 1;
+        if let Some(cached) = self.cache.get_mut(&key).filter(|cached| cached.paragraph.fits(width)) {
+            cached.last_used = self.clock;
+            return Rc::clone(&cached.paragraph);
+        }
         let known = self.cache.remove(&key);
         let is_new = known.is_none();
         let mut paragraph = known.map_or_else(|| Rc::new(self.prepare(text, key)), |cached| cached.paragraph);
-        if !paragraph.fits(width) {
-            // This copies only if a row on screen still shows the text at another width.
-            Rc::make_mut(&mut paragraph).break_lines(&mut self.system, width);
-        }
+        // This copies only if a row on screen still shows the text at another width.
+        Rc::make_mut(&mut paragraph).break_lines(&mut self.system, width);
         if is_new {
             let missing =
                 paragraph.missing_characters().filter(|missing| self.reported_missing.insert(*missing));

@@ -12,3 +12,4 @@ mod sections;
 mod selection;
 mod split;
 mod support;
+mod wrapping;

@@ -1,0 +1,78 @@
+use wgpui::{Size, column, text};
+
+use crate::support::{App, Driver, SEEDS, STYLE, WINDOW, start};
+
+const PIECES: [&str; 12] = [
+    "a ",
+    "the ",
+    "rounding ",
+    "x-ray ",
+    "and/or",
+    "  ",
+    "\t",
+    "\n",
+    "שלום ",
+    "漢字",
+    "1,204.50 ",
+    "averyveryverylongwordindeed ",
+];
+
+fn showing(content: &str, width: f32) -> App {
+    let [wrapped, shortened] = [content; 2].map(str::to_owned);
+    let mut app = start(move |state| {
+        let texts = [text(shortened.clone(), STYLE).ellipsis(), text(wrapped.clone(), STYLE)];
+        column().children(texts.into_iter().filter(|_| state.flag))
+    });
+    resize(&mut app, width);
+    // Only now, so that it has had no other width.
+    app.change(|state| state.flag = true);
+    app
+}
+
+fn resize(app: &mut App, width: f32) {
+    app.resize_window(Size::new(width, WINDOW.height));
+}
+
+/// Each glyph with its place, to a hundredth of a pixel.
+fn glyphs(app: &App) -> Vec<(u16, i32, f32)> {
+    let runs = app.ui.scene().texts().flat_map(|text| text.paragraph.buffer().layout_runs());
+    runs.flat_map(|run| {
+        run.glyphs.iter().map(move |glyph| (glyph.glyph_id, (glyph.x * 100.0).round() as i32, run.line_top))
+    })
+    .collect()
+}
+
+#[test]
+fn a_text_wraps_the_same_whatever_width_it_had_before() {
+    for seed in SEEDS {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        // The first few pieces make plain prose.
+        let pieces = &PIECES[..rng.usize(3..=PIECES.len())];
+        let content: String = (0..rng.usize(1..40)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let mut width = rng.f32() * 400.0 + 60.0;
+        let mut resized = showing(&content, width);
+        for _ in 0..40 {
+            width = (width + (rng.f32() - 0.5) * 16.0).max(30.0);
+            resize(&mut resized, width);
+            let fresh = showing(&content, width);
+            let [resized, fresh] = [&resized, &fresh].map(glyphs);
+            let is_same = |(one, other): (&(u16, i32, f32), &(u16, i32, f32))| {
+                (one.0, one.2) == (other.0, other.2) && (one.1 - other.1).abs() <= 1
+            };
+            let all_same = resized.len() == fresh.len() && resized.iter().zip(&fresh).all(is_same);
+            assert!(all_same, "seed {seed}: {content:?} at {width}");
+        }
+    }
+}
+
+#[test]
+fn a_resize_that_moves_no_word_leaves_the_renderer_nothing_to_prepare() {
+    let keys = |app: &App| app.ui.scene().texts().last().map(|text| text.paragraph.key());
+    let mut app = showing(&"rounding ".repeat(20), 300.0);
+    let before = keys(&app);
+
+    resize(&mut app, 301.0);
+    assert_eq!(keys(&app), before);
+    resize(&mut app, 380.0);
+    assert_ne!(keys(&app), before);
+}
