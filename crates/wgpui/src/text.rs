@@ -5,3 +5,4 @@ pub(crate) mod description;
 pub(crate) mod fonts;
 pub(crate) mod paragraph;
 pub(crate) mod shaper;
+mod word_count;

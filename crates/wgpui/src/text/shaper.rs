@@ -12,14 +12,13 @@ use cosmic_text::{
 use super::description::{Align, FILL_PADDING, Family, Overflow, SpanStyle, Text, TextStyle};
 use super::fonts::{FontData, Fonts};
 use super::paragraph::Paragraph;
+use super::word_count::WordCount;
 use crate::color::Color;
 use crate::geometry::Size;
 use crate::id::{Map, fingerprint};
 
 /// Shaped text weighs hundreds of times its source, so only this much off-screen source is kept.
 const SPARE_BYTES: usize = 4 * 1024;
-/// Shaping this much ages the word cache by one generation.
-const BYTES_PER_GENERATION: usize = 64 * 1024;
 
 struct Cached {
     paragraph: Rc<Paragraph>,
@@ -34,7 +33,7 @@ pub(crate) struct Shaper {
     font_count: usize,
     clock: u64,
     bytes_since_sweep: usize,
-    bytes_in_generation: usize,
+    words: WordCount,
     reported_missing: BTreeSet<char>,
     pub newly_missing: Vec<char>,
     pub bytes_shaped: usize,
@@ -51,7 +50,7 @@ impl Shaper {
             font_count: 0,
             clock: 0,
             bytes_since_sweep: 0,
-            bytes_in_generation: 0,
+            words: WordCount::default(),
             reported_missing: BTreeSet::new(),
             newly_missing: Vec::new(),
             bytes_shaped: 0,
@@ -105,10 +104,9 @@ impl Shaper {
         if self.bytes_since_sweep < SPARE_BYTES {
             return;
         }
-        self.bytes_in_generation += std::mem::take(&mut self.bytes_since_sweep);
-        if self.bytes_in_generation >= BYTES_PER_GENERATION {
-            self.bytes_in_generation = 0;
-            self.system.shape_run_cache.trim(2);
+        self.bytes_since_sweep = 0;
+        if self.words.ends_generation() {
+            self.system.shape_run_cache.trim(1);
         }
         let mut spare: Vec<_> = (self.cache.iter())
             .filter(|(_, cached)| Rc::strong_count(&cached.paragraph) == 1)
@@ -127,6 +125,7 @@ impl Shaper {
     fn prepare(&mut self, text: &Text, key: u64) -> Paragraph {
         self.bytes_shaped += text.content.len();
         self.bytes_since_sweep += text.content.len() + 1;
+        self.words.add(&text.content);
         let mut buffer = Buffer::new_empty(Metrics::new(text.style.size, text.style.line_height));
         buffer.set_tab_width(4);
         buffer.set_wrap(if text.overflow == Overflow::Run { Wrap::None } else { Wrap::WordOrGlyph });
