@@ -32,6 +32,8 @@ pub(crate) struct Layout<'a, Message> {
     /// The last solution of each tree that fills a given area, such as the screen around a list that scrolls.
     pub solutions: &'a mut Map<Id, Solution>,
     pub work: &'a mut Work,
+    /// These need not be looked for in the tree. It may also have others, in rows that were kept.
+    pub laid_out_lists: Vec<Id>,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,
     /// The same, for messages that change nothing on screen.
@@ -79,7 +81,7 @@ impl<Message: Clone> Layout<'_, Message> {
         let root = self.tree(element, Id::new("root"), width, Some(height));
         // A list that is out of sight keeps its place, but not its rows.
         for (id, list) in self.lists.iter_mut() {
-            if root.find(*id).is_none() {
+            if !list.cache.is_empty() && !self.laid_out_lists.contains(id) && root.find(*id).is_none() {
                 list.cache.clear();
                 list.position.stop();
             }

@@ -14,6 +14,7 @@ impl<Message: Clone> Layout<'_, Message> {
         let mut state = self.lists.remove(&id).unwrap_or_else(|| ListState::new(list.start));
         let viewport = self.viewport(&mut state, id, list, rect.size());
         self.lists.insert(id, state);
+        self.laid_out_lists.push(id);
         Content::List(Box::new(viewport))
     }
 

@@ -37,6 +37,10 @@ impl<Message> RowCache<Message> {
         self.rows.clear();
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub(crate) fn begin_pass(&mut self, width: f32) {
         if self.width != width {
             self.width = width;

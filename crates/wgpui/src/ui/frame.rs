@@ -60,6 +60,7 @@ impl<App: Application> Ui<App> {
             offsets: &mut self.offsets,
             solutions: &mut self.solutions,
             work: &mut self.work,
+            laid_out_lists: Vec::new(),
             messages: Vec::new(),
             silent_messages: Vec::new(),
         };
