@@ -128,6 +128,10 @@ impl Application for Autopilot {
         message.affects_view(&self.model.stores)
     }
 
+    fn mainly_affects(&self, message: &Message) -> Option<Id> {
+        message.streams_into(&self.model.stores).map(|id| thread::list_id(&id.clone().into()))
+    }
+
     fn user_input(&self, now: Time) -> Option<Message> {
         Message::for_input(&self.model.stores, Timestamp(now.0))
     }

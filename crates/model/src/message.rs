@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{HistoryReply, LobbyEvent, Reply, RoomEvent};
-use autopilot_protocol::ids::{Seq, TaskKey};
+use autopilot_protocol::ids::{RoomId, Seq, TaskKey};
 use autopilot_protocol::image::ImageRef;
+use autopilot_protocol::room::Record;
 
 use crate::action::Action;
 use crate::browser::{InnerLink, PageMessage};
@@ -162,6 +163,19 @@ impl Message {
             Self::Timer(Timer::RefreshCatchUps) => false,
             _ => !self.is_for_hidden_room(stores),
         }
+    }
+
+    /// The conversation on screen to whose message it adds some words, if that is all that it does.
+    pub fn streams_into<'a>(&self, stores: &'a Stores) -> Option<&'a ConversationId> {
+        let (room, Record::Chunk(chunk)) = self.record()? else { return None };
+        let [visible] = stores.rooms.visible() else { return None };
+        (chunk.offset > 0 && visible.room == *room && visible.includes(&chunk.agent)).then_some(visible)
+    }
+
+    /// The record that it brings live from a room.
+    pub(crate) fn record(&self) -> Option<(&RoomId, &Record)> {
+        let Self::Reply(reply) = self else { return None };
+        if let Reply::Room(room, RoomEvent::Record(record)) = &**reply { Some((room, record)) } else { None }
     }
 
     /// Whether it only keeps a room up to date that is not on screen.

@@ -27,6 +27,12 @@ pub trait Application: 'static {
         true
     }
 
+    /// The list in which `message` shows, if the rest of the screen can wait a quarter of a second for it. A
+    /// stream of such messages then costs what scrolling that list does.
+    fn mainly_affects(&self, _message: &Self::Message) -> Option<Id> {
+        None
+    }
+
     /// Describes the screen.
     fn view(&self, context: &Context) -> Element<'_, Self::Message>;
 

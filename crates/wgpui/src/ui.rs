@@ -40,6 +40,9 @@ use crate::time::{Time, earliest};
 use crate::tree::Node;
 use crate::work::Work;
 
+/// See [`Application::mainly_affects`].
+const LONGEST_LAG: Duration = Duration::from_millis(250);
+
 /// How much of the last frame is out of date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Invalidation {
@@ -67,6 +70,8 @@ pub struct Ui<App: Application> {
     images: Vec<ImageQuad>,
     targets: Targets<App::Message>,
     relayout_at: Option<Time>,
+    /// When the screen around a list must show what that list's messages have done to it.
+    catch_up_at: Option<Time>,
     /// When the whole screen was last described.
     viewed_at: Time,
     invalidation: Invalidation,
@@ -110,6 +115,7 @@ impl<App: Application> Ui<App> {
             images: Vec::new(),
             targets: Targets::default(),
             relayout_at: None,
+            catch_up_at: None,
             viewed_at: Time::default(),
             invalidation: Invalidation::Layout,
             interaction: Interaction::default(),
@@ -153,7 +159,10 @@ impl<App: Application> Ui<App> {
 
     /// Applies a message at once. Any number of them cost one frame.
     pub fn send(&mut self, message: App::Message, now: Time) {
-        if self.app.affects_view(&message) {
+        if let Some(list) = self.app.mainly_affects(&message) {
+            self.invalidate(Invalidation::List(list));
+            self.catch_up_at.get_or_insert(now + LONGEST_LAG);
+        } else if self.app.affects_view(&message) {
             self.invalidate(Invalidation::Layout);
         }
         self.update(message, now);
@@ -239,7 +248,7 @@ impl<App: Application> Ui<App> {
         if self.invalidation > Invalidation::Nothing {
             Some(now)
         } else {
-            earliest(self.scene.next_wake, self.pointer.long_press_due())
+            earliest(earliest(self.scene.next_wake, self.catch_up_at), self.pointer.long_press_due())
         }
     }
 

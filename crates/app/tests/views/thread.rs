@@ -1,6 +1,11 @@
-use autopilot_app::samples::{self, call};
+use autopilot_app::Autopilot;
+use autopilot_app::samples::{self, START, SampleHub, VIEWPORT, call, room_id};
+use autopilot_model::{Action, Launch};
+use autopilot_protocol::Timestamp;
+use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::op::{CallReport, CallState, Place, ThreadOp};
-use wgpui::{Input, Key, Modifiers, Point, PointerKind, Wheel, Work};
+use serde_json::json;
+use wgpui::{Environment, Input, Key, Modifiers, Point, PointerKind, Wheel, Work};
 
 use crate::{App, IN_PANE, SECOND, add_to_overlay, open_overlay, say};
 
@@ -224,4 +229,30 @@ fn scrolling_and_gliding_lay_out_the_list_and_not_the_screen_around_it() {
     assert!(work.frames > 10, "{work:?}");
     assert!(work.screens_laid_out == 0, "{work:?}");
     assert!(app.shows("Jump to latest"));
+}
+
+#[test]
+fn tokens_lay_out_only_their_thread_and_the_rest_of_the_screen_soon_follows() {
+    let mut hub = SampleHub::default();
+    let task = hub.start("Round every total", "claude");
+    let mut app = App::new(Autopilot::start(Launch::default(), Environment::new(VIEWPORT), START), START);
+    for message in [hub.lobby(), vec![Action::OpenTask(hub.key(task)).into()], hub.room(usize::MAX)].concat()
+    {
+        app.send(message);
+    }
+    let chunk = |seq: u64, offset: usize, text: &str| {
+        let chunk = json!({
+            "type": "chunk", "seq": seq, "first_seq": 100, "id": "m", "agent": hub.tasks[task].agent_name,
+            "kind": "reply", "offset": offset, "text": text, "created_at": Timestamp(START.0),
+        });
+        Reply::Room(room_id(), RoomEvent::Record(serde_json::from_value(chunk).unwrap())).into()
+    };
+    app.send(chunk(100, 0, "It now"));
+
+    let work = app.measure(|app| app.send(chunk(101, 6, " rounds")));
+    assert!(app.shows("It now rounds"));
+    assert_eq!((work.screens_laid_out, work.rows_laid_out), (0, 1));
+
+    let work = app.measure(|app| app.wait(SECOND / 4));
+    assert_eq!(work.screens_laid_out, 1);
 }

@@ -6,7 +6,7 @@ use crate::environment::Context;
 use crate::id::Id;
 use crate::layout::Layout;
 use crate::paint::{PaintState, Painter};
-use crate::time::Time;
+use crate::time::{Time, earliest};
 
 /// Each thread that was scrolled leaves one behind.
 const KEPT_SOLUTIONS: usize = 32;
@@ -38,7 +38,7 @@ impl<App: Application> Ui<App> {
 
     fn lay_out_if_stale(&mut self, context: Context) {
         let now = context.now;
-        let has_expired = self.relayout_at.is_some_and(|due| due <= now);
+        let has_expired = earliest(self.relayout_at, self.catch_up_at).is_some_and(|due| due <= now);
         if self.invalidation <= Invalidation::Paint && !has_expired {
             return;
         }
@@ -76,6 +76,7 @@ impl<App: Application> Ui<App> {
         } else {
             self.root = None;
             self.viewed_at = now;
+            self.catch_up_at = None;
             let screen = self.app.view(&context).children(self.app.pace_view(&self.pace, &context));
             let root = layout.screen(screen);
             self.selected.take_if(|selected| root.find(selected.list).is_none());
