@@ -25,7 +25,6 @@ use crate::offsets::ScrollOffsets;
 use crate::plot::{PlotLayout, Shape};
 use crate::scene::{ImageQuad, Layer, Quad, Scene};
 use crate::scroll_box::ScrollBoxState;
-use crate::splitter::Splitter;
 use crate::style::{Stacking, SystemColors};
 use crate::target::{Action, Target, Targets};
 use crate::time::{Time, earliest};
@@ -83,22 +82,24 @@ pub(crate) struct Painted<Message> {
 }
 
 impl<'a, Message: Clone> Painter<'a, Message> {
-    pub(crate) fn new(context: Context, colors: SystemColors, state: PaintState<'a>) -> Self {
+    /// It paints over the last frame's `bottom` layer and `targets`, whose memory is of about the right size.
+    pub(crate) fn new(
+        context: Context,
+        colors: SystemColors,
+        state: PaintState<'a>,
+        mut bottom: Layer,
+        mut targets: Targets<Message>,
+    ) -> Self {
+        bottom.quads.clear();
+        bottom.texts.clear();
+        targets.clear();
         let scene = Scene {
             background: colors.background,
             scale: context.environment.scale,
-            layers: vec![Layer::default()],
+            layers: vec![bottom],
             next_wake: None,
         };
-        Self {
-            context,
-            colors,
-            state,
-            scene,
-            images: Vec::new(),
-            targets: Targets::default(),
-            relayout_at: None,
-        }
+        Self { context, colors, state, scene, images: Vec::new(), targets, relayout_at: None }
     }
 
     /// Paints a tree that fills the window, over what was painted before.
@@ -304,9 +305,9 @@ impl<'a, Message: Clone> Painter<'a, Message> {
             _ if let Some(state) = self.state.offsets.scroll_box(node) => {
                 Action::ScrollBox { offset: state.offset(), overflows: state.range() > 0.0 }
             }
-            _ if let Some(splitter) = &semantics.splitter => Action::Splitter(Splitter::clone(splitter)),
+            _ if let Some(splitter) = &semantics.splitter => Action::Splitter(splitter.clone()),
             (_, Some(message)) => Action::Activate {
-                message: message.clone(),
+                message: Rc::clone(message),
                 focusable: semantics.role == Some(Role::Button),
                 skips_tab: semantics.skips_tab,
                 discloses: semantics.expanded.is_some(),

@@ -1,5 +1,7 @@
 //! What an element is to the user, however they reach it.
 
+use std::rc::Rc;
+
 use accesskit::Role;
 
 use crate::id::Id;
@@ -12,8 +14,9 @@ pub(crate) struct Semantics<Message> {
     pub expanded: Option<bool>,
     pub selected: Option<bool>,
     pub decorative: bool,
-    /// Boxed, like all that holds a message: every node is moved several times a frame, and few have one.
-    pub on_activate: Option<Box<Message>>,
+    /// Behind a pointer, like all that holds a message: every node is moved several times a frame, and few have one.
+    /// Each painting shares it with a target.
+    pub on_activate: Option<Rc<Message>>,
     pub blocks_pointer: bool,
     pub is_deliberate: bool,
     pub skips_tab: bool,
@@ -51,7 +54,7 @@ impl<Message> Default for Semantics<Message> {
 
 impl<Message> Semantics<Message> {
     /// The message for a click, unless the element is disabled.
-    pub(crate) fn activation(&self) -> Option<&Message> {
-        if self.is_disabled { None } else { self.on_activate.as_deref() }
+    pub(crate) fn activation(&self) -> Option<&Rc<Message>> {
+        if self.is_disabled { None } else { self.on_activate.as_ref() }
     }
 }

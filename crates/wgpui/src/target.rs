@@ -18,7 +18,7 @@ const FINGER_REACH: f32 = 16.0;
 
 pub(crate) enum Action<Message> {
     Activate {
-        message: Message,
+        message: Rc<Message>,
         focusable: bool,
         skips_tab: bool,
         discloses: bool,
@@ -49,7 +49,7 @@ pub(crate) enum Action<Message> {
     },
     Plot(OnGesture<Message>),
     /// A divider's line. It comes between its panes, which gives it its place in the Tab order.
-    Splitter(Splitter<Message>),
+    Splitter(Box<Splitter<Message>>),
     /// The wider area by which the pointer takes a divider. It comes after both panes, so it is over them.
     SplitterHandle(Divider),
     Block,
@@ -196,13 +196,24 @@ impl<Message> Targets<Message> {
         self.menu_areas.push(MenuArea { owner, visible, depth: (layer, self.targets.len()) });
     }
 
+    /// It keeps its memory, since the next frame will have about as many.
+    pub(crate) fn clear(&mut self) {
+        self.targets.clear();
+        self.menu_areas.clear();
+        self.selectables.clear();
+        self.areas.clear();
+        self.modal = None;
+    }
+
     /// Puts everything so far out of reach.
     pub(crate) fn begin_modal(&mut self, id: Id) {
-        *self = Self { modal: Some(id), ..Self::default() };
+        self.clear();
+        self.modal = Some(id);
     }
 
     pub(crate) fn sort_by_layer(&mut self) {
-        self.targets.sort_by_key(|(_, target)| target.layer);
+        // Targets are large, and this moves each of them once at most.
+        self.targets.sort_by_cached_key(|(_, target)| target.layer);
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Target<Message>> {

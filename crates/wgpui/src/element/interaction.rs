@@ -1,5 +1,7 @@
 //! The builder methods that say what an element is and what the user can do with it.
 
+use std::rc::Rc;
+
 use accesskit::Role;
 
 use super::{Element, Kind};
@@ -47,7 +49,7 @@ impl<Message> Element<'_, Message> {
 
     /// The message for a click, a tap, Enter or Space.
     pub fn on_activate(mut self, message: Message) -> Self {
-        self.0.semantics.on_activate = Some(Box::new(message));
+        self.0.semantics.on_activate = Some(Rc::new(message));
         self
     }
 

@@ -77,13 +77,15 @@ impl<Inner: 'static, Outer: 'static> Mapper<Inner, Outer> {
     }
 
     fn semantics(&self, semantics: Semantics<Inner>) -> Semantics<Outer> {
+        // Nothing shares an element's message before it is painted.
+        let on_activate = semantics.on_activate.and_then(Rc::into_inner);
         Semantics {
             role: semantics.role,
             label: semantics.label,
             expanded: semantics.expanded,
             selected: semantics.selected,
             decorative: semantics.decorative,
-            on_activate: semantics.on_activate.map(|message| Box::new((self.function)(*message))),
+            on_activate: on_activate.map(|message| Rc::new((self.function)(message))),
             blocks_pointer: semantics.blocks_pointer,
             is_deliberate: semantics.is_deliberate,
             skips_tab: semantics.skips_tab,

@@ -50,7 +50,7 @@ impl<App: Application> Ui<App> {
         }
         let invalidation = std::mem::replace(&mut self.invalidation, Invalidation::Paint);
         // Letting go of the old paragraphs lets the shaper wrap them anew in place.
-        self.scene.layers.clear();
+        self.scene.layers.iter_mut().for_each(|layer| layer.texts.clear());
         self.targets.selectables.clear();
         let mut layout = Layout {
             context,
@@ -115,7 +115,9 @@ impl<App: Application> Ui<App> {
             editors: &mut self.editors,
             offsets: &self.offsets,
         };
-        let mut painter = Painter::new(context, self.app.colors(&self.environment), state);
+        let bottom = self.scene.layers.drain(..).next().unwrap_or_default();
+        let targets = std::mem::take(&mut self.targets);
+        let mut painter = Painter::new(context, self.app.colors(&self.environment), state, bottom, targets);
         painter.root(root);
         if let Some(menu) = self.menu.as_ref().and_then(|menu| menu.node.as_ref()) {
             painter.root(menu);

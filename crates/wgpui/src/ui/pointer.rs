@@ -260,7 +260,7 @@ impl<App: Application> Ui<App> {
         let Some(target) = self.targets.get(id) else { return };
         match &target.action {
             Action::Activate { message, discloses, .. } => {
-                let message = message.clone();
+                let message = App::Message::clone(message);
                 if *discloses && let Some(list) = target.list.and_then(|list| self.targets.get(list)) {
                     let y = target.visible.center().y - list.rect.y;
                     self.with_list(list.id, |list| list.disclose_at(y));
