@@ -279,8 +279,8 @@ impl Thread {
         self.runs.retain(|_, run| {
             let Run::Open(places) = run else { return true };
             places.retain(|place| {
-                let key = self.moved.get(place).copied().unwrap_or((*place).into());
-                place.0 >= group || index_of(&self.entries, key).is_ok()
+                let key = || self.moved.get(place).copied().unwrap_or((*place).into());
+                place.0 >= group || index_of(&self.entries, key()).is_ok()
             });
             !places.is_empty()
         });

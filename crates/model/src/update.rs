@@ -68,6 +68,8 @@ impl Update<'_> {
         let may_change_inbox = message.may_change_inbox();
         let may_change_thread =
             matches!(message, Message::Reply(_)) && !message.is_for_hidden_room(self.cx.stores);
+        // Records come in floods, and none of them chooses a screen, a conversation or a review.
+        let may_navigate = message.record().is_none();
         if message.is_from_user() {
             self.cx.stores.on_user_input(self.cx.now, self.cx.effects);
         }
@@ -77,13 +79,17 @@ impl Update<'_> {
 
         self.handle(message);
 
-        self.follow_chosen_task();
-        self.show_conversations();
+        if may_navigate {
+            self.follow_chosen_task();
+            self.show_conversations();
+        }
         let is_active = self.cx.stores.presence.is_active(self.cx.now);
         self.cx.stores.rooms.track_visible(is_active, self.cx.now, self.cx.effects);
         self.follow_hit();
         self.track_focused_thread(may_change_thread);
-        self.follow_review();
+        if may_navigate {
+            self.follow_review();
+        }
         self.load_pictures();
         if may_change_inbox {
             self.refresh_inbox();

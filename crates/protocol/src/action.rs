@@ -88,6 +88,11 @@ impl Argument {
     }
 
     fn value<'a>(&self, input: &'a Value) -> Option<&'a Value> {
+        if let Value::Object(arguments) = input
+            && !self.0.as_bytes().contains(&b'/')
+        {
+            return arguments.get(&*self.0);
+        }
         self.0.split('/').try_fold(input, |value, step| match value {
             Value::Array(items) => items.get(step.parse::<usize>().ok()?),
             _ => value.get(step),

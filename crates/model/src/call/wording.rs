@@ -41,10 +41,13 @@ impl Call {
 
     /// Whether all that it does is to read or search the agent's own files.
     pub(crate) fn is_lookup(&self) -> bool {
+        let looks = |kind| matches!(kind, ToolKind::Read | ToolKind::Search);
+        // This is asked of every call that arrives, and the name alone rules most of them out.
+        if self.action.is_none() && self.approval.is_none() && !looks(ToolKind::of_tool(self.name())) {
+            return false;
+        }
         let invocation = self.invocation();
-        matches!(invocation.kind(), ToolKind::Read | ToolKind::Search)
-            && invocation.topic() != Some(Topic::Web)
-            && self.verb(&invocation).is_some()
+        looks(invocation.kind()) && invocation.topic() != Some(Topic::Web) && self.verb(&invocation).is_some()
     }
 
     /// The arguments that tell the user something, as text.

@@ -32,33 +32,7 @@ const HARMLESS: [&str; 3] = ["description", "timeout", "run_in_background"];
 impl ToolAction {
     /// The action of a call that is known only by the name of its `tool` and its arguments.
     pub fn infer(tool: &str, input: &Value) -> Self {
-        let (kind, topic) = match tool {
-            "Bash" | "bash" | "shell" | "execute" => (ToolKind::Run, None),
-            "Read" | "read" | "read_file" => (ToolKind::Read, None),
-            "Edit" | "edit" | "MultiEdit" | "Write" | "NotebookEdit" => (ToolKind::Edit, None),
-            "edit_file" | "write_file" | "apply_patch" => (ToolKind::Edit, None),
-            "Grep" | "Glob" | "grep" | "search" => (ToolKind::Search, None),
-            "WebSearch" | "web_search" => (ToolKind::Search, Some(Topic::Web)),
-            "search_notes" => (ToolKind::Search, Some(Topic::Notes)),
-            "LS" | "list_files" | "list_dependencies" => (ToolKind::Search, Some(Topic::FileTree)),
-            "WebFetch" | "web_fetch" => (ToolKind::Fetch, None),
-            "http_request" => (ToolKind::Fetch, Some(Topic::Http)),
-            "get_repository" => (ToolKind::Fetch, Some(Topic::Repository)),
-            "list_checks" => (ToolKind::Fetch, Some(Topic::Checks)),
-            "list_commits" => (ToolKind::Fetch, Some(Topic::Commits)),
-            "list_contributors" => (ToolKind::Fetch, Some(Topic::Contributors)),
-            "list_issues" => (ToolKind::Fetch, Some(Topic::Issues)),
-            "list_pull_requests" => (ToolKind::Fetch, Some(Topic::PullRequests)),
-            "read_readme" => (ToolKind::Fetch, Some(Topic::Readme)),
-            "Agent" | "Task" | "spawn_worker" => (ToolKind::Delegate, None),
-            "AskUserQuestion" | "Question" => (ToolKind::Ask, None),
-            "TodoWrite" | "ExitPlanMode" | "TaskCreate" | "TaskUpdate" => (ToolKind::Plan, None),
-            "get_current_location" => (ToolKind::Other, Some(Topic::Location)),
-            "get_current_time" => (ToolKind::Other, Some(Topic::Time)),
-            "get_whoop_data" => (ToolKind::Other, Some(Topic::Health)),
-            "send_email" => (ToolKind::Other, Some(Topic::Email)),
-            _ => (ToolKind::Other, None),
-        };
+        let (kind, topic) = classify(tool);
         Self { topic, ..Self::conventional(kind, input) }
     }
 
@@ -85,6 +59,36 @@ impl ToolKind {
 
     /// The kind of the tool that a rule names. It decides how the rule's pattern is written.
     pub fn of_tool(tool: &str) -> Self {
-        ToolAction::infer(tool, &Value::Null).kind
+        classify(tool).0
+    }
+}
+
+fn classify(tool: &str) -> (ToolKind, Option<Topic>) {
+    match tool {
+        "Bash" | "bash" | "shell" | "execute" => (ToolKind::Run, None),
+        "Read" | "read" | "read_file" => (ToolKind::Read, None),
+        "Edit" | "edit" | "MultiEdit" | "Write" | "NotebookEdit" => (ToolKind::Edit, None),
+        "edit_file" | "write_file" | "apply_patch" => (ToolKind::Edit, None),
+        "Grep" | "Glob" | "grep" | "search" => (ToolKind::Search, None),
+        "WebSearch" | "web_search" => (ToolKind::Search, Some(Topic::Web)),
+        "search_notes" => (ToolKind::Search, Some(Topic::Notes)),
+        "LS" | "list_files" | "list_dependencies" => (ToolKind::Search, Some(Topic::FileTree)),
+        "WebFetch" | "web_fetch" => (ToolKind::Fetch, None),
+        "http_request" => (ToolKind::Fetch, Some(Topic::Http)),
+        "get_repository" => (ToolKind::Fetch, Some(Topic::Repository)),
+        "list_checks" => (ToolKind::Fetch, Some(Topic::Checks)),
+        "list_commits" => (ToolKind::Fetch, Some(Topic::Commits)),
+        "list_contributors" => (ToolKind::Fetch, Some(Topic::Contributors)),
+        "list_issues" => (ToolKind::Fetch, Some(Topic::Issues)),
+        "list_pull_requests" => (ToolKind::Fetch, Some(Topic::PullRequests)),
+        "read_readme" => (ToolKind::Fetch, Some(Topic::Readme)),
+        "Agent" | "Task" | "spawn_worker" => (ToolKind::Delegate, None),
+        "AskUserQuestion" | "Question" => (ToolKind::Ask, None),
+        "TodoWrite" | "ExitPlanMode" | "TaskCreate" | "TaskUpdate" => (ToolKind::Plan, None),
+        "get_current_location" => (ToolKind::Other, Some(Topic::Location)),
+        "get_current_time" => (ToolKind::Other, Some(Topic::Time)),
+        "get_whoop_data" => (ToolKind::Other, Some(Topic::Health)),
+        "send_email" => (ToolKind::Other, Some(Topic::Email)),
+        _ => (ToolKind::Other, None),
     }
 }

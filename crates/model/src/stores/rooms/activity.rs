@@ -120,11 +120,19 @@ impl Extend<Activity> for ActivityLog {
     fn extend<Events: IntoIterator<Item = Activity>>(&mut self, events: Events) {
         for activity in events {
             if self.passes(&activity) {
-                self.shown_seqs
-                    .insert(self.shown_seqs.partition_point(|seq| *seq < activity.seq), activity.seq);
+                insert_in_order(&mut self.shown_seqs, activity.seq, |seq| *seq);
             }
-            self.all.insert(self.all.partition_point(|known| known.seq < activity.seq), activity);
+            insert_in_order(&mut self.all, activity, |activity| activity.seq);
         }
+    }
+}
+
+/// Live events belong at the end, so that is tried before a search.
+fn insert_in_order<T>(items: &mut VecDeque<T>, item: T, seq: impl Fn(&T) -> u64) {
+    if items.back().is_none_or(|last| seq(last) < seq(&item)) {
+        items.push_back(item);
+    } else {
+        items.insert(items.partition_point(|known| seq(known) < seq(&item)), item);
     }
 }
 
