@@ -54,6 +54,8 @@ pub enum Timer {
     /// An alert that was held back may be due, or an agent may have stalled.
     CheckInbox,
     SaveRooms,
+    /// A thread may have been scrolled further since its place was stored.
+    SaveBookmarks,
     /// The thread has changed since it was searched.
     RecountMatches,
     /// Agents have done more since a catch-up was made.

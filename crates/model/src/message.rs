@@ -160,7 +160,7 @@ impl Message {
     pub fn affects_view(&self, stores: &Stores) -> bool {
         match self {
             Self::Input { changes_view } => *changes_view,
-            Self::Timer(Timer::RefreshCatchUps) => false,
+            Self::Timer(Timer::RefreshCatchUps | Timer::SaveBookmarks) => false,
             _ => !self.is_for_hidden_room(stores),
         }
     }

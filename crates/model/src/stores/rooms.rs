@@ -348,11 +348,20 @@ impl Rooms {
     }
 
     /// Notes where the user is reading. While history loads for an earlier bookmark, the list is not there yet.
-    pub(crate) fn set_bookmark(&mut self, id: &ConversationId, bookmark: Option<Bookmark>) {
+    pub(crate) fn set_bookmark(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        effects: &mut Vec<Effect>,
+    ) {
         let conversation = self.open.get(&id.room).and_then(|room| room.conversation(id));
         if conversation.is_some_and(|conversation| conversation.scroll_goal.is_none()) {
-            self.ui.get_mut(&id.room).conversation_mut(id).bookmark = bookmark;
+            self.ui.set_bookmark(id, bookmark, effects);
         }
+    }
+
+    pub(crate) fn save_bookmarks(&mut self, effects: &mut Vec<Effect>) {
+        self.ui.save_bookmarks(effects);
     }
 
     /// Notes that the activity panel has shown every event so far.

@@ -55,7 +55,7 @@ impl Update<'_> {
             }
             (ThreadMessage::OpenCall(room, seq), _) => self.open_call(BackendId::Local.room(&room), seq),
             (ThreadMessage::Scrolled(bookmark), ThreadId::Conversation(id)) => {
-                cx.stores.rooms.set_bookmark(id, bookmark);
+                cx.stores.rooms.set_bookmark(id, bookmark, cx.effects);
             }
             (ThreadMessage::Scrolled(bookmark), _) => {
                 cx.stores.pictures.reading = bookmark.map(|bookmark| (id, bookmark));

@@ -3,7 +3,7 @@
 use autopilot_model::catch_up::CatchUpMessage;
 use autopilot_model::stores::rooms::MAX_OPEN_CONVERSATIONS;
 use autopilot_model::thread::{Bookmark, Delivery};
-use autopilot_model::{Action, ConversationId, Message, Opening, ThreadMessage};
+use autopilot_model::{Action, ConversationId, Message, Opening, ThreadMessage, Timer};
 use autopilot_protocol::api_error::{ApiError, ErrorKind};
 use autopilot_protocol::client::{Connection, FleetRequest, LobbyEvent, Reply, Request, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
@@ -88,6 +88,24 @@ fn each_conversation_keeps_its_draft_and_its_place_over_a_restart() {
     client.send(Action::ChooseConversation(agent("ada")));
     assert_eq!(client.conversation().draft(), "for ada");
     assert_eq!(client.conversation().bookmark(), Some(bookmark));
+}
+
+#[test]
+fn a_long_scroll_is_stored_at_its_start_and_soon_after_its_end() {
+    let place = |row| Bookmark { row, ..Bookmark::at(Place(1, 0).into()) };
+    let mut client = Client::in_room();
+    client.receive(RoomEvent::Latest(Page::default()));
+    let mut versions = Vec::new();
+    for row in 0..30 {
+        client.send(Message::Thread(client.focused().into(), ThreadMessage::Scrolled(Some(place(row)))));
+        versions.push(client.stored.clone());
+    }
+    versions.dedup();
+    assert_eq!(versions.len(), 1);
+
+    client.send(Timer::SaveBookmarks);
+    let client = Client::start(Opening::Resume, client.stored);
+    assert_eq!(client.conversation().bookmark(), Some(place(29)));
 }
 
 #[test]

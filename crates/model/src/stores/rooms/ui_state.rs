@@ -1,19 +1,23 @@
 //! What the user left in each room, whether or not it is open: drafts, places, and how far they have read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use autopilot_protocol::ids::{RoomId, Seq};
 use autopilot_protocol::inbox::Mark;
 use serde::{Deserialize, Serialize};
 
 use super::absence::Absence;
-use crate::effect::Effect;
+use crate::effect::{Effect, Timer};
 use crate::ids::ConversationId;
 use crate::storage::{Merge, Register, Stored, Table};
 use crate::thread::Bookmark;
+use crate::throttle::Throttle;
 
 /// The most runs of a Supervisor that are replayed for their cards.
 const REMEMBERED_RUNS: usize = 20;
+/// A finger on a touchpad moves the bookmark in every frame, and each save writes a file.
+const BOOKMARK_SAVE_GAP: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ConversationUiState {
@@ -184,6 +188,9 @@ pub(super) struct UiStates {
     /// The rooms that were borrowed for changing since the last save, as they were before.
     touched: BTreeMap<RoomId, RoomUiState>,
     untouched: RoomUiState,
+    bookmark_saves: Throttle,
+    /// The rooms whose bookmarks wait for that.
+    scrolled: BTreeSet<RoomId>,
 }
 
 impl UiStates {
@@ -197,7 +204,14 @@ impl UiStates {
         for (id, text) in texts.into_values() {
             rooms.entry(id.room.clone()).or_default().conversation_mut(&id).draft.merge(text);
         }
-        Self { drafts, rooms, touched, untouched: RoomUiState::default() }
+        Self {
+            drafts,
+            rooms,
+            touched,
+            untouched: RoomUiState::default(),
+            bookmark_saves: Throttle::default(),
+            scrolled: BTreeSet::new(),
+        }
     }
 
     pub(super) fn get(&self, id: &RoomId) -> &RoomUiState {
@@ -208,6 +222,31 @@ impl UiStates {
         let state = self.rooms.entry(id.clone()).or_default();
         self.touched.entry(id.clone()).or_insert_with(|| state.clone());
         state
+    }
+
+    pub(super) fn set_bookmark(
+        &mut self,
+        id: &ConversationId,
+        bookmark: Option<Bookmark>,
+        effects: &mut Vec<Effect>,
+    ) {
+        if self.get(&id.room).conversation(id).bookmark == bookmark {
+            return;
+        }
+        let state = self.rooms.entry(id.room.clone()).or_default();
+        state.conversation_mut(id).bookmark = bookmark;
+        if self.bookmark_saves.admit(BOOKMARK_SAVE_GAP, Timer::SaveBookmarks, effects) {
+            effects.push(Table::RoomUi.store(&id.room, state));
+        } else {
+            self.scrolled.insert(id.room.clone());
+        }
+    }
+
+    pub(super) fn save_bookmarks(&mut self, effects: &mut Vec<Effect>) {
+        self.bookmark_saves.wake();
+        for room in std::mem::take(&mut self.scrolled) {
+            effects.push(Table::RoomUi.store(&room, self.get(&room)));
+        }
     }
 
     pub(super) fn save_changes(&mut self, effects: &mut Vec<Effect>) {
