@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::op::{CallReport, CallState};
-use autopilot_protocol::room_state::OpenCalls;
 
 /// Of two claims about a call's state, the greater stands: the first outcome, else the first cancellation,
 /// else the first word that the outcome is lost, else the latest open state.
@@ -169,16 +168,6 @@ impl Lifecycle {
     fn started_at(&self) -> Option<Timestamp> {
         self.start.map(|(Start::Reported(Reverse(at)) | Start::Answered(Reverse(at)))| at)
     }
-}
-
-/// Counts those of `states` that have not ended.
-pub fn count_open(states: impl IntoIterator<Item = CallState>) -> OpenCalls {
-    let mut open = OpenCalls::default();
-    for state in states {
-        open.total += u32::from(state.is_open());
-        open.awaiting_approval += u32::from(state == CallState::AwaitingApproval);
-    }
-    open
 }
 
 /// Keeps the greater of the two, and returns whether that is `candidate`.

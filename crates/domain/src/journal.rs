@@ -10,10 +10,11 @@ use autopilot_protocol::recording::Masking;
 use autopilot_protocol::room::{
     CallRecord, Message, MessageKind, NewEvent, NewMessage, Record, SenderType, SessionRecord, Stamp,
 };
+use autopilot_protocol::room_state::OpenCalls;
 use autopilot_protocol::session::Session;
 use autopilot_protocol::usage::Cost;
 
-use crate::call::{Lifecycle, count_open};
+use crate::call::Lifecycle;
 use crate::mask::Mask;
 use crate::update;
 
@@ -49,6 +50,8 @@ pub struct Journal {
     message: Option<OpenMessage>,
     calls: HashMap<CallKey, KnownCall>,
     open: BTreeMap<CallKey, CallState>,
+    /// How many of those await approval. Every record says so, and a recording may leave thousands open.
+    awaiting_approval: u32,
     approvals: HashMap<String, CallKey>,
 }
 
@@ -216,11 +219,10 @@ impl Journal {
             self.approvals.insert(approval.id.clone(), key.clone());
         }
         if call.lifecycle.apply(seq, self.at, &report).state {
-            if call.lifecycle.state().is_open() {
-                self.open.insert(key, call.lifecycle.state());
-            } else {
-                self.open.remove(&key);
-            }
+            let state = call.lifecycle.state();
+            let before = if state.is_open() { self.open.insert(key, state) } else { self.open.remove(&key) };
+            self.awaiting_approval += u32::from(state == CallState::AwaitingApproval);
+            self.awaiting_approval -= u32::from(before == Some(CallState::AwaitingApproval));
         }
         // Every record names its tool, since a page of history may begin halfway through a call.
         call.name = report.name.take().or(call.name.take());
@@ -233,7 +235,10 @@ impl Journal {
             agent: self.agent.clone(),
             color: None,
             created_at: self.at,
-            open_calls: count_open(self.open.values().copied()),
+            open_calls: OpenCalls {
+                total: self.open.len() as u32,
+                awaiting_approval: self.awaiting_approval,
+            },
             by_hub,
             repeat: None,
             report,

@@ -1,9 +1,13 @@
 use std::time::Duration;
 
-use autopilot_domain::call::{Lifecycle, count_open};
+use autopilot_domain::call::Lifecycle;
+use autopilot_domain::journal::Journal;
 use autopilot_protocol::Timestamp;
+use autopilot_protocol::agent::AgentUpdate;
 use autopilot_protocol::approval::{Decision, Outcome};
 use autopilot_protocol::op::{CallReport, CallState};
+use autopilot_protocol::recording::Masking;
+use autopilot_protocol::room::Record;
 use autopilot_protocol::room_state::OpenCalls;
 use fastrand::Rng;
 use serde_json::json;
@@ -96,7 +100,17 @@ fn the_duration_that_the_runner_measured_stands() {
 
 #[test]
 fn open_calls_include_those_that_wait() {
-    assert_eq!(count_open(CallState::ALL), OpenCalls { total: 3, awaiting_approval: 1 });
+    let mut journal = Journal::new("room", "agent", Masking::On);
+    let mut open_after = |id: String, state| {
+        journal.append(AgentUpdate::Call(Box::new(CallReport { id, ..report(state) })), Timestamp(0));
+        let Some(Record::ToolCall { call }) = journal.take().pop() else { panic!("no call was recorded") };
+        call.open_calls
+    };
+
+    let counts = CallState::ALL.map(|state| open_after(format!("{state:?}"), state));
+    assert_eq!(counts.last(), Some(&OpenCalls { total: 3, awaiting_approval: 1 }));
+    let answered = open_after(format!("{:?}", CallState::AwaitingApproval), CallState::Completed);
+    assert_eq!(answered, OpenCalls { total: 2, awaiting_approval: 0 });
 }
 
 fn random_reports(random: &mut Rng) -> Vec<CallReport> {
