@@ -6,6 +6,7 @@ use std::path::Path;
 
 use autopilot_hub_core::{Error, Host, migrations};
 use rusqlite::Connection;
+use rusqlite::config::DbConfig;
 
 use super::sqlite::Sqlite;
 
@@ -56,6 +57,8 @@ pub(crate) fn inspect(path: &Path) -> Result<Connection, OpenError> {
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
+    // Otherwise a statement that comes near a partial index is compiled again whenever its values are bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     // FULL, so that what was acknowledged survives a power cut as well as a crash.
     connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
     // On macOS a plain sync leaves the data in the drive's cache. Other systems ignore this.

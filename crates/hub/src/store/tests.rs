@@ -78,3 +78,17 @@ fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     assert!(matches!(open(&folder, "damaged.db"), Err(OpenError::MissingHeader)));
     assert_eq!(contents(), before);
 }
+
+#[test]
+fn a_statement_beside_a_partial_index_is_compiled_once() {
+    let folder = tempfile::tempdir().unwrap();
+    drop(open(&folder, "hub.db").unwrap());
+    let connection = super::file::connect(&folder.path().join("hub.db")).unwrap();
+    let mut statement = connection.prepare("SELECT seq FROM records WHERE room = ?1 AND kind = ?2").unwrap();
+
+    for kind in ["message", "event", "call"] {
+        assert!(!statement.exists((1, kind)).unwrap());
+    }
+
+    assert_eq!(statement.get_status(rusqlite::StatementStatus::RePrepare), 0);
+}
