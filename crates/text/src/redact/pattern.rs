@@ -8,11 +8,22 @@ use regex::{Captures, Match, Regex};
 pub(super) struct Haystack<'a> {
     pub(super) text: &'a str,
     lowercase: String,
+    /// Which bytes that has. Most texts are short, and lack a letter of nearly every hint.
+    has_byte: [bool; 256],
 }
 
 impl<'a> Haystack<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, lowercase: text.to_ascii_lowercase() }
+        let lowercase = text.to_ascii_lowercase();
+        let mut has_byte = [false; 256];
+        for byte in lowercase.bytes() {
+            has_byte[usize::from(byte)] = true;
+        }
+        Self { text, lowercase, has_byte }
+    }
+
+    fn has(&self, hint: &str) -> bool {
+        hint.bytes().all(|byte| self.has_byte[usize::from(byte)]) && self.lowercase.contains(hint)
     }
 }
 
@@ -30,10 +41,7 @@ impl Pattern {
 
     fn regex_for(&self, haystack: &Haystack) -> Option<&Regex> {
         let compile = || Regex::new(self.source).expect("the pattern is a constant, and tested");
-        self.hints
-            .iter()
-            .any(|hint| haystack.lowercase.contains(hint))
-            .then(|| self.regex.get_or_init(compile))
+        self.hints.iter().any(|hint| haystack.has(hint)).then(|| self.regex.get_or_init(compile))
     }
 
     pub(super) fn matches<'a>(&'a self, haystack: &Haystack<'a>) -> impl Iterator<Item = Match<'a>> {
