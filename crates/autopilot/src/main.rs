@@ -66,7 +66,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Connect(options)) => runtime.block_on(commands::connect::run(options)),
         Some(Command::Hooks(command)) => commands::hooks::change(&command),
         Some(Command::Hook { home, agent }) => {
-            commands::hooks::run(home, agent);
+            autopilot_hub::hooks::command::run(home, agent);
             Ok(())
         }
         Some(Command::Completions { shell }) => {

@@ -1,11 +1,12 @@
 //! Agents that run in terminals, seen through their hooks.
 //!
-//! `autopilot hook` is [`client`]. It hands each payload to the hub over a socket that only the
+//! `autopilot hook` is [`command`]. It hands each payload to the hub over a socket that only the
 //! user can reach, or else leaves it in a spool. What a payload means is left to the agent's own
 //! module, behind [`autopilot_agents::program::Hooks`].
 
 mod channel;
-pub mod client;
+mod client;
+pub mod command;
 mod courier;
 mod couriers;
 mod envelope;

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use autopilot_agents::program::Program;
 use autopilot_agents::programs;
-use autopilot_hub::hooks::client;
+use autopilot_hub::hooks::command;
 use autopilot_hub::hooks::settings::{self, Settings, SettingsError};
 
 use crate::cli::HooksCommand;
-use crate::{backend, output};
+use crate::output;
 
 pub(crate) fn change(command: &HooksCommand) -> Result<()> {
     let (HooksCommand::Install(file) | HooksCommand::Uninstall(file)) = command;
@@ -62,18 +62,6 @@ pub(crate) fn intercept(arguments: &[OsString]) -> bool {
     {
         return false;
     }
-    let value_of = |flag: &str| arguments.windows(2).find(|pair| pair[0] == flag).map(|pair| &pair[1]);
-    let agent = value_of("--agent").map(|name| name.to_string_lossy().into_owned());
-    run(value_of("--home").map(PathBuf::from), agent);
+    command::run_with(arguments);
     true
-}
-
-pub(crate) fn run(home: Option<PathBuf>, agent: Option<String>) {
-    std::panic::set_hook(Box::new(|_| {}));
-    let home = home.or_else(|| backend::path_variable("AUTOPILOT_HOME"));
-    if let Ok(Some(decision)) = std::panic::catch_unwind(|| client::run(home, agent, std::io::stdin().lock()))
-    {
-        // If the agent has gone, nobody waits for the decision.
-        let _ = output::json(decision);
-    }
 }

@@ -395,6 +395,27 @@ fn installing_keeps_every_other_byte_and_uninstalling_gives_the_file_back() {
 }
 
 #[test]
+fn installed_hooks_run_the_small_program_and_replace_those_that_ran_the_main_one() {
+    let user = User::new();
+    let main = crate::support::binary();
+    let hook = json!({"type": "command", "command": format!("{} hook", main.display())});
+    std::fs::write(user.path("s.json"), json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string()).unwrap();
+
+    user.ok(&["hooks", "install", "--settings", "s.json"]);
+
+    let settings: Value = serde_json::from_slice(&std::fs::read(user.path("s.json")).unwrap()).unwrap();
+    let [group] = &settings["hooks"]["Stop"].as_array().unwrap()[..] else { panic!("{settings}") };
+    let words = shell_words::split(group["hooks"][0]["command"].as_str().unwrap()).unwrap();
+    assert_eq!(std::path::Path::new(&words[0]), main.with_file_name("autopilot-hook"));
+
+    let payload = json!({"session_id": "small", "hook_event_name": "Stop", "cwd": "/"});
+    std::fs::write(user.path("payload"), payload.to_string()).unwrap();
+    let input = std::fs::File::open(user.path("payload")).unwrap();
+    assert!(user.program(&words[0]).args(&words[1..]).stdin(input).status().unwrap().success());
+    assert!(std::fs::read_to_string(user.path("data/spool.jsonl")).unwrap().contains("small"));
+}
+
+#[test]
 fn a_hook_may_name_its_agent_and_one_that_names_an_agent_without_hooks_says_nothing() {
     let user = User::new();
     let hub = Hub::start(&user);

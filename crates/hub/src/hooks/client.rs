@@ -19,7 +19,7 @@ use crate::data_dir::DataDir;
 
 /// Passes the payload on `input` to the hub of `data_dir`, and gives the decision to print, if there is one.
 /// `program` names the agent that runs the hook, unless that is the default one.
-pub fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read) -> Option<Value> {
+pub(super) fn run(data_dir: Option<PathBuf>, program: Option<String>, input: impl Read) -> Option<Value> {
     let bytes = read_payload(input).ok()?;
     if std::env::var_os(autopilot_connector::UNDER_ACP).is_some() {
         return None;

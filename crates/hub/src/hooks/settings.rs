@@ -9,6 +9,9 @@ use autopilot_agents::programs;
 
 use super::{environment, settings_file, switches};
 
+/// The small program that is installed beside the main one.
+const HOOK_PROGRAM: &str = "autopilot-hook";
+
 /// Why the settings were left as they are.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
@@ -69,7 +72,7 @@ impl Settings {
         switches::warnings(self.program, &switches, &places)
     }
 
-    /// Makes the hooks run this executable, and says whether that changed the file.
+    /// Makes the hooks run this copy of Autopilot, and says whether that changed the file.
     pub fn install(&self) -> Result<bool, SettingsError> {
         let command = hook_command(self.program).map_err(|error| self.io_error(error))?;
         self.save(self.installer.editor().install(&self.text, &command, owner_of))
@@ -112,7 +115,14 @@ pub fn programs_in_use() -> Vec<&'static dyn Program> {
 }
 
 fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
-    let mut words = vec![env::current_exe()?.display().to_string(), "hook".to_owned()];
+    let own = env::current_exe()?;
+    let small = own.with_file_name(format!("{HOOK_PROGRAM}{}", env::consts::EXE_SUFFIX));
+    // Someone may have copied the main program alone.
+    let mut words = if small.is_file() {
+        vec![small.display().to_string()]
+    } else {
+        vec![own.display().to_string(), "hook".to_owned()]
+    };
     if !programs::is_default(program) {
         words.extend(["--agent".to_owned(), program.name().to_owned()]);
     }
@@ -126,17 +136,21 @@ fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
 /// Only what [`hook_command`] could have given is Autopilot's.
 fn owner_of(command: &[String]) -> HookOwner {
     let words: Vec<_> = command.iter().map(String::as_str).collect();
-    let executable = match words[..] {
-        [executable, "hook"]
-        | [executable, "hook", "--agent" | "--home", _]
-        | [executable, "hook", "--agent", _, "--home", _] => Path::new(executable),
+    let is_named =
+        |executable: &str, name: &str| Path::new(executable).file_stem().is_some_and(|stem| stem == name);
+    let is_this_program = |executable: &str| env::current_exe().is_ok_and(|own| own == Path::new(executable));
+    let (executable, flags) = match &words[..] {
+        [executable, "hook", flags @ ..]
+            if is_named(executable, "autopilot") || is_this_program(executable) =>
+        {
+            (executable, flags)
+        }
+        [executable, flags @ ..] if is_named(executable, HOOK_PROGRAM) => (executable, flags),
         _ => return HookOwner::User,
     };
-    let is_autopilot = executable.file_stem().is_some_and(|stem| stem == "autopilot")
-        || env::current_exe().is_ok_and(|own| own == executable);
-    if !is_autopilot {
+    if !matches!(flags, [] | ["--agent" | "--home", _] | ["--agent", _, "--home", _]) {
         HookOwner::User
-    } else if executable.exists() {
+    } else if Path::new(executable).exists() {
         HookOwner::Autopilot
     } else {
         HookOwner::MissingAutopilot
@@ -162,5 +176,8 @@ mod tests {
         let owner = |line| owner_of(&shell_words::split(line).unwrap());
         assert_eq!(owner("/gone/autopilot hook"), HookOwner::MissingAutopilot);
         assert_eq!(owner("/gone/autopilot hook | tee log"), HookOwner::User);
+        assert_eq!(owner("/gone/autopilot-hook --agent codex"), HookOwner::MissingAutopilot);
+        assert_eq!(owner("/gone/autopilot-hook | tee log"), HookOwner::User);
+        assert_eq!(owner("/gone/autopilot"), HookOwner::User);
     }
 }

@@ -47,7 +47,7 @@ fn warning(
         Condition::Is(flag) => (value == flag)
             .then(|| format!("{title} will not run the hooks while {name} is {flag} in {file}.")),
         Condition::ListsHook => {
-            let hook = format!(" hook --agent {}", program.name());
+            let hook = format!("hook --agent {}", program.name());
             let is_listed = items(value).filter_map(Value::as_str).any(|command| command.contains(&hook));
             is_listed.then(|| format!("{title} will not run the hooks while {name} lists them in {file}."))
         }
