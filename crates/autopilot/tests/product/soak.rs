@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use serde_json::{Value, json};
+use autopilot_protocol::room::{Page, Record};
+use serde_json::json;
 
 use crate::approvals::Connector;
 use crate::support::desktop::Desktop;
@@ -39,13 +40,11 @@ fn the_windows_memory_levels_off_over_a_million_events() {
     let hub = Hub::start(&desktop.user);
     let mut connector = Connector::start(&hub);
     let room = connector.room.rsplit('/').next().unwrap().to_owned();
-    let window = desktop.open(&["--room", &room, "--size", "480x360"], "octo/widgets");
+    let window = desktop.open(&["--room", &room, "--size", "720x360"], "octo/widgets");
     let seen = || {
-        serde_json::from_slice::<Value>(
-            &std::fs::read(desktop.user.path(&format!("data/client/v1.desk.{room}.json"))).ok()?,
-        )
-        .ok()?["looked"][""]
-            .as_u64()
+        let history =
+            std::fs::read(desktop.user.path(&format!("data/client/v1.history.{room}.json"))).ok()?;
+        serde_json::from_slice::<Page>(&history).ok()?.records.last().map(Record::seq)
     };
     let mut megabytes = Vec::new();
     for end in (100_000..=1_000_000).step_by(100_000) {
