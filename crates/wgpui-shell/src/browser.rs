@@ -83,9 +83,11 @@ pub async fn run<App: Application>(
     let mut failures = 0;
     loop {
         // Some browsers offer a WebGPU device and lose it at once.
-        let canvas = match canvas::Canvas::open(&container, failures == 0, lost.clone()).await {
-            Ok(canvas) => canvas,
-            Err(error) => return error,
+        let opening = canvas::Canvas::open(&container, failures == 0, lost.clone());
+        // Another process looks for the device, so the first layout costs nothing if it is done meanwhile.
+        let canvas = match futures::join!(opening, async { shell.signal(Signal::LayOut) }) {
+            (Ok(canvas), _) => canvas,
+            (Err(error), _) => return error,
         };
         let opened = Time::now();
         while losses.try_recv().is_ok() {}
@@ -153,9 +155,11 @@ impl<App: Application> State<App> {
             Signal::Incoming(incoming) => deliver(&mut self.ui, incoming, now),
             Signal::Canvas(canvas) => {
                 self.canvas = canvas;
-                self.must_redraw = true;
+                // Waiting for an animation frame would only keep the page blank for longer.
+                self.draw();
             }
             Signal::Changed => self.must_redraw = true,
+            Signal::LayOut => self.ui.frame(now),
             Signal::Timer => self.timer = None,
             Signal::AnimationFrame => {
                 self.is_frame_requested = false;

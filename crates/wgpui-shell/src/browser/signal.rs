@@ -15,6 +15,8 @@ pub(super) enum Signal<Message> {
     Canvas(Option<Box<Canvas>>),
     /// The size or a preference may have changed.
     Changed,
+    /// Make a frame, although there is no canvas to show it on yet.
+    LayOut,
     Timer,
     AnimationFrame,
 }
