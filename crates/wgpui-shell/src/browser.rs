@@ -26,6 +26,7 @@ use web_sys::HtmlElement;
 use wgpui::{Application, CursorIcon, Input, Point, PointerKind, Request, Time, Ui};
 
 pub use canvas::{environment, open_gpu};
+pub use mirror::Mirror;
 
 use crate::host::{deliver, dispatch};
 use crate::surface::Presented;
@@ -50,7 +51,7 @@ pub async fn run<App: Application>(
         host: Box::new(host),
         canvas: None,
         textarea: textarea::Textarea::new(&container),
-        mirror: mirror::Mirror::new(&container),
+        mirror: Mirror::new(&container),
         container: container.clone(),
         lost: lost.clone(),
         timer: None,
@@ -128,7 +129,7 @@ struct State<App: Application> {
     container: HtmlElement,
     canvas: Option<Box<canvas::Canvas>>,
     textarea: textarea::Textarea,
-    mirror: mirror::Mirror,
+    mirror: Mirror,
     lost: mpsc::UnboundedSender<()>,
     timer: Option<(Time, Timeout)>,
     is_frame_requested: bool,
@@ -182,6 +183,9 @@ impl<App: Application> State<App> {
         // The textarea must be right before the next key, and a phone shows its keyboard only
         // if the tap itself focuses the textarea. Neither can wait for an animation frame.
         let is_urgent = matches!(input, Input::Key(_) | Input::PointerReleased(_));
+        if is_urgent || matches!(input, Input::Activate(_) | Input::Focus(_) | Input::FieldChanged(..)) {
+            self.mirror.pace.end_streak();
+        }
         let used = self.ui.input(input, now);
         if is_urgent && self.ui.next_frame(now) == Some(now) {
             self.ui.frame(now);
@@ -205,7 +209,7 @@ impl<App: Application> State<App> {
             }
         }
         self.show_field();
-        self.mirror.update(self.ui.accessibility_tree());
+        self.mirror.follow(&self.ui, Time::now());
     }
 
     fn show_field(&mut self) {
@@ -268,8 +272,8 @@ impl<App: Application> State<App> {
         }
         let now = Time::now();
         let shell = Rc::clone(shell);
-        let due = if self.must_redraw { Some(now) } else { self.ui.next_frame(now) };
-        match due {
+        let due = [self.must_redraw.then_some(now), self.ui.next_frame(now), self.mirror.pace.due()];
+        match due.into_iter().flatten().min() {
             Some(due) if due <= now => {
                 self.timer = None;
                 self.is_frame_requested = true;

@@ -12,6 +12,8 @@ mod gpu;
 mod host;
 mod layout;
 mod menu_trigger;
+#[cfg(any(target_arch = "wasm32", test))]
+mod mirror_pace;
 pub mod offscreen;
 mod pinch;
 mod renderer;

@@ -4,9 +4,10 @@ use accesskit::{Action, Node, NodeId, Orientation, Role, TreeUpdate};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, HtmlElement};
-use wgpui::{Id, Rect};
+use wgpui::{Application, Id, Rect, Time, Ui};
 
 use super::dom;
+use crate::mirror_pace::MirrorPace;
 
 const ID_ATTRIBUTE: &str = "data-node";
 const ROOT_STYLE: &str =
@@ -18,21 +19,36 @@ pub(super) fn id_of(event: &Event) -> Option<Id> {
     event.target()?.dyn_into::<Element>().ok()?.get_attribute(ID_ATTRIBUTE)?.parse().ok().map(Id)
 }
 
-pub(super) struct Mirror {
+/// What a screen reader finds in place of the canvas. [`run`](super::run) keeps one up to date.
+pub struct Mirror {
+    pub(super) pace: MirrorPace,
     root: HtmlElement,
     shown: FxHashMap<NodeId, (HtmlElement, Node)>,
     focused: Option<NodeId>,
 }
 
 impl Mirror {
-    pub(super) fn new(container: &HtmlElement) -> Self {
+    /// An empty one, within `container`.
+    pub fn new(container: &HtmlElement) -> Self {
         let root: HtmlElement = dom::create("div", ROOT_STYLE);
         dom::report(container.append_child(&root));
-        Self { root, shown: FxHashMap::default(), focused: None }
+        Self { pace: MirrorPace::default(), root, shown: FxHashMap::default(), focused: None }
     }
 
-    /// Children come before their parents in `tree`.
-    pub(super) fn update(&mut self, tree: TreeUpdate) {
+    /// Takes in the frame that `ui` has just made, and says whether that changed the page. During a scroll or a
+    /// stream it takes in only one frame a second.
+    pub fn follow<App: Application>(&mut self, ui: &Ui<App>, now: Time) -> bool {
+        if !self.pace.admit(now) {
+            return false;
+        }
+        let has_changed = self.update(ui.accessibility_tree());
+        self.pace.note_followed(has_changed, now);
+        has_changed
+    }
+
+    /// Children come before their parents in `tree`. A node that goes changes its parent.
+    fn update(&mut self, tree: TreeUpdate) -> bool {
+        let mut has_changed = false;
         let mut before = std::mem::take(&mut self.shown);
         for (id, node) in tree.nodes {
             let (element, old) = match before.remove(&id) {
@@ -41,7 +57,8 @@ impl Mirror {
                 None => (dom::create("div", NODE_STYLE), None),
             };
             if old.as_ref() != Some(&node) {
-                describe(&element, id, &node, old.as_ref());
+                has_changed = true;
+                patch(&element, id, &node, old.as_ref());
                 if old.is_none_or(|old| old.children() != node.children()) {
                     self.order_children(&element, node.children());
                 }
@@ -58,6 +75,7 @@ impl Mirror {
         {
             dom::report(element.focus());
         }
+        has_changed
     }
 
     /// Moves only what is out of place, since a reader loses its position in an element that moves.
@@ -75,12 +93,23 @@ impl Mirror {
     }
 }
 
-fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) {
+fn patch(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) {
     let Some(bounds) = node.bounds() else { return };
-    dom::place(
-        element,
-        Rect::new(bounds.x0 as f32, bounds.y0 as f32, bounds.width() as f32, bounds.height() as f32),
-    );
+    if old.and_then(Node::bounds) != Some(bounds) {
+        let rect =
+            Rect::new(bounds.x0 as f32, bounds.y0 as f32, bounds.width() as f32, bounds.height() as f32);
+        dom::place(element, rect);
+    }
+    let has_only_moved = old.cloned().is_some_and(|mut moved| {
+        moved.set_bounds(bounds);
+        moved == *node
+    });
+    if !has_only_moved {
+        describe(element, id, node, old);
+    }
+}
+
+fn describe(element: &HtmlElement, id: NodeId, node: &Node, old: Option<&Node>) {
     let flag = |value: Option<bool>| value.map(|value| if value { "true" } else { "false" });
     dom::set_attribute(element, ID_ATTRIBUTE, Some(&id.0.to_string()));
     dom::set_attribute(element, "role", aria_role(node.role()));
