@@ -10,7 +10,9 @@ use wgpui_shell::offscreen::Offscreen;
 
 use crate::Result;
 use crate::measured::{Measured, Times};
-use crate::workloads::{ENTRIES, Ours, Side, WARM_UP_FRAMES, Workload, run, scrolling, workloads};
+use crate::workloads::{
+    ENTRIES, FILES, Ours, Panes, Side, Step, WARM_UP_FRAMES, Workload, run, scrolling, workloads,
+};
 
 /// Set to a side's name, it makes this program print that side's memory and end.
 pub(crate) const MEMORY_PROBE: &str = "AUTOPILOT_BENCH_MEMORY";
@@ -29,47 +31,60 @@ fn peer(_: usize) -> Result<Box<dyn Side>> {
     Err("run scripts/bench, which builds egui too".into())
 }
 
-pub(crate) fn ours(entries: usize) -> Result<Ours> {
-    Ok(Ours::new(entries, Some(Offscreen::new(block_on(Gpu::headless())?))))
+pub(crate) fn ours() -> Result<Ours> {
+    Ok(Ours::new(Some(Offscreen::new(block_on(Gpu::headless())?))))
+}
+
+fn panes(entries: usize) -> Result<Panes> {
+    Ok(Panes::new(ours()?, entries, FILES))
 }
 
 pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
-    let mut results = Vec::new();
-    let quiet_scroll = compare_with_egui(frames, &mut results)?;
+    let mut results = compare_with_egui(frames)?;
     results.extend(compare_sizes(frames)?);
-    results.extend(flood(frames, quiet_scroll)?);
+    results.extend(flood(frames)?);
     results.push(rich_scroll(frames)?);
 
     let own = peak_megabytes("autopilot")?;
     let egui = peak_megabytes("egui")?;
     let detail = format!("{own:.0} MB; egui {egui:.0} MB");
-    results.push(Measured::at_most("memory at 100,000 entries: over egui's", own / egui, 1.5, detail));
+    results.push(Measured::at_most("memory at 100,000 entries: over egui's", own / egui, 1.0, detail));
     Ok(results)
 }
 
-/// Adds a figure for each workload, and gives our times in the first, which is scrolling.
-fn compare_with_egui(frames: usize, results: &mut Vec<Measured>) -> Result<Times> {
-    let mut own = ours(ENTRIES)?;
+fn compare_with_egui(frames: usize) -> Result<Vec<Measured>> {
+    let mut own = panes(ENTRIES)?;
     let mut egui = peer(ENTRIES)?;
-    let mut first = None;
-    for Workload { name, target, steps } in workloads(frames) {
+    run([&mut own, &mut *egui], &scrolling(2 * WARM_UP_FRAMES));
+    let mut results = vec![compare_screens("the three panes", &own, &*egui)];
+    for Workload { name, target, median_target, steps } in workloads(frames) {
         let [own, egui] = run([&mut own, &mut *egui], &steps);
-        first.get_or_insert(own);
-        // Means, since a median would leave out the frames in which a row comes into view.
-        let ratio = own.mean / egui.mean;
-        results.push(Measured::at_most(
-            format!("{name}: over egui's"),
-            ratio,
-            target,
-            format!("{own}; egui {egui}"),
-        ));
+        let detail = format!("{own}; egui {egui}");
+        // A median alone would leave out the frames in which a row comes into view.
+        results.push(Measured::at_most(format!("{name}: over egui's"), own.mean / egui.mean, target, detail));
+        results.extend(median_target.map(|target| {
+            let detail = format!("{:.3} and {:.3} ms", own.median, egui.median);
+            Measured::at_most(
+                format!("{name}: over egui's, by medians"),
+                own.median / egui.median,
+                target,
+                detail,
+            )
+        }));
     }
-    Ok(first.ok_or("there is no workload")?)
+    Ok(results)
+}
+
+/// A comparison is unfair if egui is given more to draw.
+fn compare_screens(name: &str, own: &dyn Side, egui: &dyn Side) -> Measured {
+    let (own, egui) = (own.characters_shown(), egui.characters_shown());
+    let name = format!("{name}: egui's characters on screen over ours");
+    Measured::at_most(name, egui as f64 / own as f64, 1.05, format!("{egui} and {own}"))
 }
 
 fn compare_sizes(frames: usize) -> Result<Vec<Measured>> {
-    let mut small = ours(1_000)?;
-    let mut large = ours(1_000_000)?;
+    let mut small = panes(1_000)?;
+    let mut large = panes(1_000_000)?;
     let mut results = Vec::new();
     for Workload { name, steps, .. } in workloads(frames) {
         let [small, large] = run([&mut small, &mut large], &steps);
@@ -79,24 +94,33 @@ fn compare_sizes(frames: usize) -> Result<Vec<Measured>> {
     Ok(results)
 }
 
-fn flood(frames: usize, quiet_scroll: Times) -> Result<[Measured; 2]> {
-    let mut side = ours(0)?;
-    let mut samples = Vec::new();
+fn flood(frames: usize) -> Result<[Measured; 3]> {
+    let mut own = panes(0)?;
+    own.focus_composer();
+    let mut egui = peer(0)?;
+    let mut samples = [Vec::new(), Vec::new()];
+    let mut typed = String::new();
     let mut late_keys = 0;
-    for frame in 0..frames {
-        let (time, shows_typing) = side.flood(EVENTS_PER_FRAME, frame % FRAMES_PER_KEY == 0)?;
-        samples.push(time);
-        if !shows_typing {
-            late_keys += 1;
+    for (frame, letter) in (0..frames).zip(('a'..='z').cycle()) {
+        let key = (frame % FRAMES_PER_KEY == 0).then_some(letter);
+        typed.extend(key);
+        let step = Step::Flood(own.next_commands(EVENTS_PER_FRAME)?, key);
+        let sides: [&mut dyn Side; 2] = [&mut own, &mut *egui];
+        // Whoever goes first finds the processor's caches coldest.
+        for turn in [frame % 2, 1 - frame % 2] {
+            samples[turn].push(sides[turn].frame(&step));
         }
+        late_keys += u32::from(!own.ours.shows(&typed));
     }
-    let times = Times::of(samples.split_off(WARM_UP_FRAMES));
+    let screens = compare_screens("10,000 events a second", &own, &*egui);
+    let [own, egui] = samples.map(|mut samples| Times::of(samples.split_off(WARM_UP_FRAMES)));
     Ok([
+        screens,
         Measured::at_most(
-            "10,000 events a second: p99 frame over a quiet scroll frame",
-            times.p99 / quiet_scroll.mean,
-            4.0,
-            format!("{times}; {quiet_scroll}"),
+            "10,000 events a second: p99 frame over egui's",
+            own.p99 / egui.p99,
+            1.5,
+            format!("{own}; egui {egui}"),
         ),
         Measured::at_most(
             "10,000 events a second: keys not shown in their own frame",
@@ -109,7 +133,7 @@ fn flood(frames: usize, quiet_scroll: Times) -> Result<[Measured; 2]> {
 
 /// egui has no equal of this, so it is held to a frame at 120 Hz.
 fn rich_scroll(frames: usize) -> Result<Measured> {
-    let mut side = ours(0)?;
+    let mut side = panes(0)?;
     side.add_turns(2_000);
     let [times] = run([&mut side], &scrolling(frames));
     let name = "scroll through Markdown, code and cards: p99 frame, ms";
@@ -125,7 +149,8 @@ fn peak_megabytes(side: &str) -> Result<f64> {
 }
 
 pub(crate) fn probe_memory(side: &str) -> Result<()> {
-    let mut side = if side == "egui" { peer(ENTRIES)? } else { Box::new(Ours::new(ENTRIES, None)) };
+    let mut side =
+        if side == "egui" { peer(ENTRIES)? } else { Box::new(Panes::new(Ours::new(None), ENTRIES, FILES)) };
     for step in scrolling(600) {
         side.frame(&step);
     }

@@ -6,21 +6,29 @@ pub(crate) mod file;
 mod hook;
 pub(crate) mod load;
 pub(crate) mod opening;
+mod peer;
 mod places;
 
 use std::time::Duration;
+
+use autopilot_net::Client;
 
 use crate::Result;
 use crate::measured::{Measured, Times};
 use bench::Bench;
 use load::Endpoint;
+use peer::Peer;
+
+/// How many turns the hub and its peer each get.
+const ROUNDS: u32 = 5;
 
 pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
     let bench = Bench::start()?;
     let length = Duration::from_secs(if is_quick { 2 } else { 15 });
     let clients = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let endpoint = Endpoint { client: &bench.client, url: &bench.hub.url, key: &bench.hub.keys.agent };
-    let rate = clients.block_on(load::throughput(&endpoint, length))?;
+    let peer = Peer::start(bench.home.path())?;
+    let throughput = clients.block_on(compare_throughput(&endpoint, &peer, length))?;
     let delays = Times::of(clients.block_on(load::latency(&endpoint, 1_000, length))?);
     let [up, down] = clients.block_on(hook::measure(&bench))?;
     let growth = clients.block_on(load::body_growth(&bench))?;
@@ -29,12 +37,7 @@ pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
         up,
         down,
         growth,
-        Measured::at_least(
-            "hub: committed events a second, one room, 10 listeners",
-            rate,
-            5_000.0,
-            format!("{} posters for {length:?}", load::POSTERS),
-        ),
+        throughput,
         Measured::at_most(
             "hub: 99th percentile from post to listener at 1,000 a second, ms",
             delays.p99,
@@ -48,6 +51,17 @@ pub(crate) fn measure(is_quick: bool) -> Result<[Measured; 6]> {
             format!("{large:.2} ms and {small:.2} ms"),
         ),
     ])
+}
+
+async fn compare_throughput(hub: &Endpoint<'_>, peer: &Peer, length: Duration) -> Result<Measured> {
+    let peer = Endpoint { client: &Client::for_hub(&peer.url, Some(hub.key))?, url: &peer.url, key: hub.key };
+    let (mut own, mut bare) = (0.0, 0.0);
+    for _ in 0..ROUNDS {
+        own += load::throughput(hub, length / ROUNDS).await? / f64::from(ROUNDS);
+        bare += load::throughput(&peer, length / ROUNDS).await? / f64::from(ROUNDS);
+    }
+    let detail = format!("{own:.0} and {bare:.0} a second, from {} posters to 10 listeners", load::POSTERS);
+    Ok(Measured::at_least("hub: committed events over a bare server's", own / bare, 0.5, detail))
 }
 
 pub(crate) fn measure_sandbox() -> Result<Measured> {

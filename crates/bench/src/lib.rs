@@ -40,4 +40,4 @@ use error::Result;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use suite::run;
-pub use workloads::mean_frames;
+pub use workloads::{AfterFrame, mean_frames};

@@ -25,7 +25,7 @@ impl Measured {
     }
 
     pub(crate) fn at_least(name: impl Into<String>, figure: f64, target: f64, detail: String) -> Self {
-        Self { name: name.into(), figure: figure.round(), target, holds: figure >= target, detail }
+        Self { holds: figure >= target, ..Self::at_most(name, figure, target, detail) }
     }
 }
 

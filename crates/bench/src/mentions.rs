@@ -13,7 +13,6 @@ use web_time::Instant;
 use crate::Result;
 use crate::frames::ours;
 use crate::measured::{Measured, Times};
-use crate::workloads::{Side, Step};
 
 const FILES: usize = 100_000;
 const FRAME_MS: f64 = 1000.0 / 60.0;
@@ -51,7 +50,7 @@ fn paths() -> Vec<String> {
 }
 
 pub(crate) fn measure() -> Result<Measured> {
-    let mut ours = ours(0)?;
+    let mut ours = ours()?.in_empty_room();
     let id = ConversationId::with_agent(room_id(), AGENT);
     let edit = |draft: String| Message::Conversation(id.clone(), ConversationMessage::DraftChanged(draft));
     ours.send(Action::ChooseConversation(id.clone()).into());
@@ -62,15 +61,15 @@ pub(crate) fn measure() -> Result<Measured> {
     let index = Arc::new(FileIndex::new(String::new(), paths, false));
     let indexing = started.elapsed();
     ours.send(Reply::Files(FileSource::Agent(room_id(), AGENT.to_owned()), Ok(Some(index))).into());
-    let menu = ours.ui().app().model.stores.composers.file_menu(&ComposerId::Conversation(id.clone()), "@");
+    let menu = ours.ui.app().model.stores.composers.file_menu(&ComposerId::Conversation(id.clone()), "@");
     if !matches!(menu, Some(FileMenu::Offers { .. })) {
         return Err("no files are offered".into());
     }
 
     let drafts =
         QUERIES.iter().flat_map(|query| (0..=query.len()).map(|typed| format!("@{}", &query[..typed])));
-    let steps: Vec<_> = drafts.map(|draft| Step::Message(edit(draft))).collect();
-    let times = Times::of((0..ROUNDS).flat_map(|_| &steps).map(|step| ours.frame(step)).collect());
+    let steps: Vec<_> = drafts.map(edit).collect();
+    let times = Times::of((0..ROUNDS).flat_map(|_| &steps).map(|step| ours.show(step.clone())).collect());
     Ok(Measured::at_most(
         "a key after @ in 100,000 files: 99th percentile, ms",
         times.p99,

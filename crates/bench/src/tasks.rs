@@ -12,7 +12,7 @@ use autopilot_protocol::task::TaskFilter;
 use crate::Result;
 use crate::frames::ours;
 use crate::measured::Measured;
-use crate::workloads::{Ours, Prose, Side, Step, alternate};
+use crate::workloads::{Ours, Prose, alternate};
 
 /// The tasks that the user goes back and forth between.
 const RECENT: usize = 5;
@@ -36,7 +36,7 @@ impl Workspace {
         for number in (0..live).rev() {
             hub.start(&format!("Live task {number}"), "claude");
         }
-        let mut workspace = Self { ours: ours(0)?, hub };
+        let mut workspace = Self { ours: ours()?.in_empty_room(), hub };
         for message in [workspace.lobby(), workspace.hub.room(ROOM_PAGE)].concat() {
             workspace.ours.send(message);
         }
@@ -67,17 +67,13 @@ impl Workspace {
 
     fn show(&mut self, recent: usize) -> Duration {
         let key = self.hub.key(self.task(recent));
-        self.ours.frame(&Step::Message(Action::OpenTask(key).into()))
+        self.ours.show(Action::OpenTask(key).into())
     }
 
     fn say(&mut self, recent: usize, text: &str) -> Duration {
         self.hub.say(self.task(recent), text);
         let record = self.hub.records[self.hub.records.len() - 1].clone();
-        self.ours.frame(&Step::Message(Reply::Room(room_id(), RoomEvent::Record(record)).into()))
-    }
-
-    fn shows(&self, words: &str) -> bool {
-        self.ours.ui().scene().texts().any(|text| text.paragraph.content() == words)
+        self.ours.show(Reply::Room(room_id(), RoomEvent::Record(record)).into())
     }
 }
 
@@ -94,7 +90,7 @@ pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
 
     let is_late = |frame: &usize| {
         large.show(frame % RECENT);
-        !large.shows(&last_words(frame % RECENT))
+        !large.ours.shows(&last_words(frame % RECENT))
     };
     let late = (0..frames).filter(is_late).count();
     let name = "50 live and 10,000 ended tasks: switches not shown in the next frame";
@@ -107,9 +103,9 @@ pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
             let id =
                 ConversationId::with_agent(room_id(), &workspace.hub.tasks[workspace.task(0)].agent_name);
             let draft = ConversationMessage::DraftChanged("word ".repeat(frame % 20));
-            workspace.ours.frame(&Step::Message(Message::Conversation(id, draft)))
+            workspace.ours.show(Message::Conversation(id, draft))
         }),
-        ("a scroll", |workspace, _| workspace.ours.frame(&Step::Scroll(-40.0))),
+        ("a scroll", |workspace, _| workspace.ours.scroll_thread(-40.0)),
     ];
     for (name, act) in workloads {
         small.show(0);

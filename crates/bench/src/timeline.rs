@@ -14,7 +14,7 @@ use wgpui::Quad;
 use crate::Result;
 use crate::frames::ours;
 use crate::measured::Measured;
-use crate::workloads::{Ours, Step, run};
+use crate::workloads::{Ours, alternate};
 
 const AGENTS: u64 = 10;
 const WEEK: i64 = 7 * Timestamp::DAY;
@@ -23,10 +23,10 @@ const ZOOMS: i32 = 30;
 
 /// Calls at random times. One in ten is a subagent's, one in fifty waits, and one in a hundred fails.
 fn fleet(calls: u64) -> Result<Ours> {
-    let mut ours = ours(0)?;
+    let mut ours = ours()?.in_empty_room();
     let mut random = fastrand::Rng::with_seed(1);
     let gap = WEEK * AGENTS as i64 / calls as i64;
-    let start = Timestamp(ours.now().0 - WEEK);
+    let start = Timestamp(ours.now.0 - WEEK);
     let mut call = |seq: u64| {
         let began_at = start.shifted((seq / AGENTS) as i64 * gap + random.i64(0..gap / 2));
         let ended_at = Some(began_at.shifted(random.i64(1..3_000)));
@@ -60,9 +60,9 @@ fn fleet(calls: u64) -> Result<Ours> {
 
 /// The top lane's failures that lie in view, and have no mark of their own colour within a few pixels.
 fn hidden_failures(ours: &Ours) -> Result<usize> {
-    let timeline = ours.ui().app().model.screens.get::<TimelineScreen>().ok_or("the timeline is not open")?;
-    let quads = ours.ui().scene().layers.iter().flat_map(|layer| &layer.quads);
-    let window = timeline.camera.target(Timestamp(ours.now().0));
+    let timeline = ours.ui.app().model.screens.get::<TimelineScreen>().ok_or("the timeline is not open")?;
+    let quads = ours.ui.scene().layers.iter().flat_map(|layer| &layer.quads);
+    let window = timeline.camera.target(Timestamp(ours.now.0));
     let mut marks: Vec<_> = quads.filter(|quad| quad.fill == DARK.danger).collect();
     // The legend's red is clipped further to the left than any lane.
     let left = marks.iter().map(|quad| quad.clip.x).fold(0.0, f32::max);
@@ -91,12 +91,13 @@ pub(crate) fn measure(frames: usize) -> Result<Vec<Measured>> {
     let mut hidden = 0;
     for zoom in 0..ZOOMS {
         let factor = if zoom == 0 { 1.0 } else { 2.0 };
-        let mut steps = vec![Step::Message(Message::Zoom { pivot: 0.5, factor, is_step: false }.into())];
+        let mut steps = vec![Message::Zoom { pivot: 0.5, factor, is_step: false }];
         for frame in 0..20 + frames / 6 {
             let distance = if frame % 20 < 10 { 0.01 } else { -0.01 };
-            steps.push(Step::Message(Message::Pan(distance).into()));
+            steps.push(Message::Pan(distance));
         }
-        let [small, large_times] = run([&mut small, &mut large], &steps);
+        let [small, large_times] =
+            alternate([&mut small, &mut large], steps.len(), |ours, frame| ours.show(steps[frame].into()));
         ratios.push((large_times.median / small.median, WEEK >> zoom, large_times, small));
         hidden += hidden_failures(&large)?;
     }

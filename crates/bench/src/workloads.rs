@@ -1,6 +1,7 @@
 //! What each side is asked to do, frame by frame. This much runs in a browser too.
 
 mod ours;
+mod panes;
 mod prose;
 mod side;
 
@@ -10,20 +11,30 @@ use wgpui_shell::Gpu;
 use wgpui_shell::offscreen::Offscreen;
 
 use crate::measured::Times;
+pub use ours::AfterFrame;
 pub(crate) use ours::Ours;
+pub(crate) use panes::Panes;
 pub(crate) use prose::Prose;
-pub(crate) use side::{ENTRY_BYTES, HEIGHT, Side, Step, WIDTH};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use side::HEIGHT;
+#[cfg(feature = "peer")]
+pub(crate) use side::{ENTRY_BYTES, TASK_TITLES, changed_files};
+pub(crate) use side::{Side, Step, WIDTH};
 
 const PARAGRAPH_BYTES: usize = 400;
 pub(crate) const ENTRIES: usize = 100_000;
+/// How many files the task has changed.
+pub(crate) const FILES: usize = 4;
 pub(crate) const WARM_UP_FRAMES: usize = 20;
 
 const WARM_UP_RUN: usize = 200;
 
 pub(crate) struct Workload {
     pub name: &'static str,
-    /// The most that it may cost, as a share of egui's time.
+    /// The most that it may cost by means, as a share of egui's time.
     pub target: f64,
+    /// The same by medians, where frames differ so much that both matter.
+    pub median_target: Option<f64>,
     pub steps: Vec<Step>,
 }
 
@@ -52,12 +63,12 @@ fn streaming(bytes: usize, paragraph_bytes: usize, frames: usize) -> Vec<Step> {
 
 pub(crate) fn workloads(frames: usize) -> [Workload; 5] {
     let widths = (0..frames).map(|frame| Step::Width(WIDTH - 20.0 - (frame * 3 % 240) as f32));
-    let workload = |name, target, steps| Workload { name, target, steps };
+    let workload = |name, target, steps| Workload { name, target, median_target: None, steps };
     [
-        workload("scroll", 0.7, scrolling(frames)),
-        workload("width change", 1.0, widths.chain([Step::Width(WIDTH)]).collect()),
-        workload("token into a 2 KB message", 1.0, streaming(2_000, PARAGRAPH_BYTES, frames)),
-        workload("token into a 100 KB message", 1.0, streaming(100_000, PARAGRAPH_BYTES, frames)),
+        Workload { median_target: Some(0.8), ..workload("scroll", 0.5, scrolling(frames)) },
+        workload("width change", 0.6, widths.chain([Step::Width(WIDTH)]).collect()),
+        workload("token into a 2 KB message", 0.6, streaming(2_000, PARAGRAPH_BYTES, frames)),
+        workload("token into a 100 KB message", 0.6, streaming(100_000, PARAGRAPH_BYTES, frames)),
         workload("token into a 100 KB paragraph", 0.05, streaming(100_000, usize::MAX, frames / 3)),
     ]
 }
@@ -70,7 +81,7 @@ pub(crate) fn run<const SIDES: usize>(sides: [&mut dyn Side; SIDES], steps: &[St
 pub(crate) fn alternate<S: ?Sized, const SIDES: usize>(
     sides: [&mut S; SIDES],
     frames: usize,
-    frame: impl Fn(&mut S, usize) -> Duration,
+    mut frame: impl FnMut(&mut S, usize) -> Duration,
 ) -> [Times; SIDES] {
     let mut sides = sides.map(|side| (side, Vec::new()));
     for index in 0..frames {
@@ -84,12 +95,14 @@ pub(crate) fn alternate<S: ?Sized, const SIDES: usize>(
 }
 
 /// The mean time of a frame in each workload, in milliseconds, with no other side running.
-pub fn mean_frames(gpu: Gpu, frames: usize) -> Vec<f64> {
-    let mut ours = Ours::new(1_000, Some(Offscreen::new(gpu)));
+pub fn mean_frames(gpu: Gpu, frames: usize, after_frame: Option<AfterFrame>) -> Vec<f64> {
+    let ours = Ours { after_frame, ..Ours::new(Some(Offscreen::new(gpu))) };
+    let mut panes = Panes::new(ours, 1_000, FILES);
     // A browser first runs a module unoptimised, and optimises what it then finds in use.
     for workload in workloads(WARM_UP_RUN) {
-        run([&mut ours], &workload.steps);
+        run([&mut panes], &workload.steps);
     }
-    let mut ours = Ours::new(ENTRIES, ours.into_gpu());
-    workloads(frames).iter().map(|workload| run([&mut ours], &workload.steps)[0].mean).collect()
+    let Ours { gpu, after_frame, .. } = panes.ours;
+    let mut panes = Panes::new(Ours { after_frame, ..Ours::new(gpu) }, ENTRIES, FILES);
+    workloads(frames).iter().map(|workload| run([&mut panes], &workload.steps)[0].mean).collect()
 }

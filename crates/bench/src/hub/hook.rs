@@ -18,8 +18,8 @@ const CALLS: usize = 200;
 /// The cost with the hub up, and with it down.
 pub(super) async fn measure(bench: &Bench) -> Result<[Measured; 2]> {
     let home_without_hub = bench.home.path().join("elsewhere");
-    let up = Times::of(times(bench.home.path())?);
-    let down = Times::of(times(&home_without_hub)?);
+    let up = compare("up", bench.home.path(), bench.home.path())?;
+    let down = compare("down", &home_without_hub, bench.home.path())?;
 
     let rooms = bench.client.rooms().await?;
     let delivered: u64 =
@@ -28,41 +28,50 @@ pub(super) async fn measure(bench: &Bench) -> Result<[Measured; 2]> {
     if delivered < CALLS as u64 || spooled < CALLS {
         return Err("the hook lost payloads".into());
     }
-    Ok([
-        Measured::at_most("hook: median call with the hub up, ms", up.median, 10.0, up.to_string()),
-        Measured::at_most("hook: median call with the hub down, ms", down.median, 10.0, down.to_string()),
-    ])
+    Ok([up, down])
 }
 
-/// The time of each call, alternately a tool's start and its end with 4 KB of output.
-fn times(home: &Path) -> Result<Vec<Duration>> {
-    let program = artifact("autopilot")?;
-    let mut times = Vec::new();
+/// Gives each payload to the hook of `home`, and to `examples/append.rs`, whose file is in `folder`.
+fn compare(hub_state: &str, home: &Path, folder: &Path) -> Result<Measured> {
+    let mut hook = Command::new(artifact("autopilot-hook")?);
+    hook.env_clear().env("AUTOPILOT_HOME", home);
+    let mut peer = Command::new(artifact("examples/append")?);
+    peer.arg(folder.join("appended")).env_clear();
+
+    let (mut own, mut bare) = (Vec::new(), Vec::new());
     for call in 0..CALLS {
-        let mut payload = json!({
-            "session_id": "bench",
-            "cwd": home,
-            "hook_event_name": "PreToolUse",
-            "tool_name": "Bash",
-            "tool_use_id": format!("toolu_{}", call / 2),
-            "tool_input": {"command": "cargo test token_parser"},
-        });
-        if call % 2 == 1 {
-            payload["hook_event_name"] = json!("PostToolUse");
-            payload["tool_response"] =
-                json!({"stdout": "test token_parser::reads_a_line ... ok\n".repeat(105)});
-        }
-        let payload = payload.to_string();
-        let started = Instant::now();
-        let mut hook = Command::new(&program)
-            .arg("hook")
-            .env_clear()
-            .env("AUTOPILOT_HOME", home)
-            .stdin(Stdio::piped())
-            .spawn()?;
-        hook.stdin.take().ok_or("the hook has no input")?.write_all(payload.as_bytes())?;
-        hook.wait()?;
-        times.push(started.elapsed());
+        let payload = payload(call, home);
+        own.push(time(&mut hook, &payload)?);
+        bare.push(time(&mut peer, &payload)?);
     }
-    Ok(times)
+    let (own, bare) = (Times::of(own), Times::of(bare));
+    let name = format!("hook with the hub {hub_state}: over a program that appends and syncs");
+    Ok(Measured::at_most(name, own.median / bare.median, 2.0, format!("{own}; {bare}")))
+}
+
+/// Alternately a tool's start, and its end with 4 KB of output.
+fn payload(call: usize, folder: &Path) -> String {
+    let mut payload = json!({
+        "session_id": "bench",
+        "cwd": folder,
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_use_id": format!("toolu_{}", call / 2),
+        "tool_input": {"command": "cargo test token_parser"},
+    });
+    if call % 2 == 1 {
+        payload["hook_event_name"] = json!("PostToolUse");
+        payload["tool_response"] = json!({"stdout": "test token_parser::reads_a_line ... ok\n".repeat(105)});
+    }
+    payload.to_string()
+}
+
+fn time(program: &mut Command, input: &str) -> Result<Duration> {
+    let started = Instant::now();
+    let mut process = program.stdin(Stdio::piped()).spawn()?;
+    process.stdin.take().ok_or("the program has no input")?.write_all(input.as_bytes())?;
+    if !process.wait()?.success() {
+        return Err(format!("{program:?} failed").into());
+    }
+    Ok(started.elapsed())
 }

@@ -51,10 +51,11 @@ pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Ve
     browser.before_each_page(RECORD_FRAMES);
 
     browser.open(&format!("{pages}/empty"));
-    let script =
-        format!("const page = await import('/page.js'); await page.default(); return page.measure({frames})");
+    let script = format!(
+        "const page = await import('/page.js'); await page.default(); return page.measure(document.body, {frames})"
+    );
     let in_browser: Vec<f64> = serde_json::from_value(browser.script(&script))?;
-    let native = mean_frames(block_on(Gpu::headless())?, frames);
+    let native = mean_frames(block_on(Gpu::headless())?, frames, None);
     for ((Workload { name, .. }, in_browser), native) in workloads(0).into_iter().zip(in_browser).zip(native)
     {
         let detail = format!("means of {in_browser:.3} and {native:.3} ms");
@@ -66,30 +67,45 @@ pub(super) fn measure(home: &Path, turns: usize, frames: usize, results: &mut Ve
         ));
     }
 
-    let first_frame = |url: &str| {
-        browser.open("about:blank");
-        browser.devtools("Network.clearBrowserCache", &json!({}));
-        browser.open(url);
-        Duration::from_secs_f64(
-            eventually("a frame", || browser.script("return frameTimes[0]").as_f64()) / 1e3,
-        )
-    };
-    first_frame(address("open")?);
+    first_frame(&browser, address("open")?, Cache::Empty);
     let bare = format!("{pages}/bare");
     let own = address("url")?;
-    results.push(startup::compare("browser", turns, |program| match program {
-        Program::Bare => Ok(first_frame(&bare)),
-        Program::Autopilot => Ok(first_frame(own)),
-    })?);
-    let megabytes = browser.script(BYTES_SENT).as_f64().ok_or("the page has no timings")? / 1e6;
-    results.push(Measured::at_most(
-        "first view in the browser: MB over the wire",
-        megabytes,
-        2.0,
-        "fonts included".to_owned(),
-    ));
+    for (name, cache, target) in [("a warm cache", Cache::Warm, 1.2), ("an empty cache", Cache::Empty, 2.0)] {
+        results.push(startup::compare(
+            &format!("browser with {name}"),
+            target,
+            turns,
+            |program| match program {
+                Program::Bare => Ok(first_frame(&browser, &bare, cache)),
+                Program::Autopilot => Ok(first_frame(&browser, own, cache)),
+            },
+        )?);
+    }
+    // With this address, the page loads the module that has WebGL2.
+    for (backend, url) in [("WebGL2", &*format!("{own}/?webgl")), ("WebGPU", own)] {
+        first_frame(&browser, url, Cache::Empty);
+        let megabytes = browser.script(BYTES_SENT).as_f64().ok_or("the page has no timings")? / 1e6;
+        let name = format!("first view in the browser, on {backend}: MB over the wire");
+        results.push(Measured::at_most(name, megabytes, 2.0, "fonts included".to_owned()));
+    }
     browser.devtools("Performance.enable", &json!({}));
     Ok(Tab { browser, _hub: hub })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cache {
+    Empty,
+    Warm,
+}
+
+fn first_frame(browser: &Browser, url: &str, cache: Cache) -> Duration {
+    browser.open("about:blank");
+    if cache == Cache::Empty {
+        browser.devtools("Network.clearBrowserCache", &json!({}));
+    }
+    browser.open(url);
+    let milliseconds = eventually("a frame", || browser.script("return frameTimes[0]").as_f64());
+    Duration::from_secs_f64(milliseconds / 1e3)
 }
 
 /// The benchmark's own pages. They are isolated from other origins, which gives them a fine clock.
@@ -106,7 +122,8 @@ fn serve_pages() -> Result<String> {
         let isolation =
             [("cross-origin-opener-policy", "same-origin"), ("cross-origin-embedder-policy", "require-corp")];
         let isolation = (name == "empty").then_some(isolation);
-        ([("content-type", kind)], isolation, content.unwrap_or_default())
+        // So the bare program's warm start asks for nothing.
+        ([("content-type", kind), ("cache-control", "max-age=3600")], isolation, content.unwrap_or_default())
     };
     Ok(serve(axum::Router::new().route("/{name}", get(file))))
 }

@@ -14,6 +14,8 @@ use crate::artifacts::artifact;
 use crate::measured::Measured;
 use crate::sandbox::sandboxed;
 
+const TARGET: f64 = 1.5;
+
 pub(super) struct Window {
     program: Running,
     _display: Running,
@@ -36,8 +38,8 @@ pub(super) fn measure(home: &Path, turns: usize, results: &mut Vec<Measured>) ->
         Ok((process, started.elapsed()))
     };
     // The first start of each fills the driver's shader cache, and makes the data folder.
-    startup::compare("native", 1, |program| Ok(start(program)?.1))?;
-    results.push(startup::compare("native", turns, |program| Ok(start(program)?.1))?);
+    startup::compare("native", TARGET, 1, |program| Ok(start(program)?.1))?;
+    results.push(startup::compare("native", TARGET, turns, |program| Ok(start(program)?.1))?);
     Ok(Window { program: start(Program::Autopilot)?.0, _display: server })
 }
 

@@ -15,6 +15,7 @@ pub(super) enum Program {
 /// Starts each program `turns` times, in turn, and compares the medians.
 pub(super) fn compare(
     platform: &str,
+    target: f64,
     turns: usize,
     mut start: impl FnMut(Program) -> Result<Duration>,
 ) -> Result<Measured> {
@@ -27,5 +28,10 @@ pub(super) fn compare(
     let bare = Times::of(bare).median;
     let own = Times::of(own).median;
     let name = format!("start to first frame, {platform}: over a bare program's");
-    Ok(Measured::at_most(name, own / bare, 1.5, format!("{own:.0} ms and {bare:.0} ms, medians of {turns}")))
+    Ok(Measured::at_most(
+        name,
+        own / bare,
+        target,
+        format!("{own:.0} ms and {bare:.0} ms, medians of {turns}"),
+    ))
 }

@@ -32,6 +32,7 @@ impl Prose {
             }
             text.push_str(WORDS[self.0.usize(..WORDS.len())]);
         }
-        text
+        // As it is when it comes out of JSON, with no room to spare.
+        text.as_str().to_owned()
     }
 }
