@@ -32,7 +32,7 @@ pub(crate) struct Layout<'a, Message> {
     /// The last solution of each tree that fills a given area, such as the screen around a list that scrolls.
     pub solutions: &'a mut Map<Id, Solution>,
     pub work: &'a mut Work,
-    /// These need not be looked for in the tree. It may also have others, in rows that were kept.
+    /// The lists that this pass has laid out, which are therefore known to be in the tree.
     pub laid_out_lists: Vec<Id>,
     /// What lists have to report, to be sent once the pass is over.
     pub messages: Vec<Message>,
@@ -81,7 +81,8 @@ impl<Message: Clone> Layout<'_, Message> {
         let root = self.tree(element, Id::new("root"), width, Some(height));
         // A list that is out of sight keeps its place, but not its rows.
         for (id, list) in self.lists.iter_mut() {
-            if !list.cache.is_empty() && !self.laid_out_lists.contains(id) && root.find(*id).is_none() {
+            let is_at_rest = list.cache.is_empty() && !list.position.is_animating();
+            if !is_at_rest && !self.laid_out_lists.contains(id) && root.find(*id).is_none() {
                 list.cache.clear();
                 list.position.stop();
             }
