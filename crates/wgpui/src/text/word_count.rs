@@ -6,24 +6,31 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// A shaped word weighs up to a kilobyte. Prose repeats its words, but numbers and ids never do.
 const WORDS_PER_GENERATION: usize = 2_048;
-/// A longer run with no space, as in a path or in Chinese, is shaped in several pieces.
+/// A longer run with no space, such as a hash, counts as several words.
 const WORD_BYTES: usize = 12;
 
 /// The distinct words that were shaped since the cache last aged.
 #[derive(Default)]
-pub(super) struct WordCount(FxHashSet<u64>);
+pub(super) struct WordCount {
+    seen: FxHashSet<u64>,
+    weight: usize,
+}
 
 impl WordCount {
     pub(super) fn add(&mut self, text: &str) {
-        let words = text.split_ascii_whitespace().flat_map(|word| word.as_bytes().chunks(WORD_BYTES));
-        self.0.extend(words.map(|word| FxBuildHasher.hash_one(word)));
+        for word in text.split_ascii_whitespace() {
+            if self.seen.insert(FxBuildHasher.hash_one(word)) {
+                self.weight += word.len().div_ceil(WORD_BYTES);
+            }
+        }
     }
 
     /// Says whether the cache is to age now, and if so starts counting again.
     pub(super) fn ends_generation(&mut self) -> bool {
-        let is_full = self.0.len() >= WORDS_PER_GENERATION;
+        let is_full = self.weight >= WORDS_PER_GENERATION;
         if is_full {
-            self.0.clear();
+            self.seen.clear();
+            self.weight = 0;
         }
         is_full
     }
@@ -42,5 +49,12 @@ mod tests {
         (0..WORDS_PER_GENERATION).for_each(|number| count.add(&format!("make {number}")));
         assert!(count.ends_generation());
         assert!(!count.ends_generation());
+    }
+
+    #[test]
+    fn each_length_of_a_long_run_that_streams_in_counts_whole() {
+        let mut count = WordCount::default();
+        (1_900..1_920).for_each(|length| count.add(&"f".repeat(length)));
+        assert!(count.ends_generation());
     }
 }
