@@ -9,9 +9,6 @@ use autopilot_agents::programs;
 
 use super::{environment, settings_file, switches};
 
-/// The small program that is installed beside the main one.
-const HOOK_PROGRAM: &str = "autopilot-hook";
-
 /// Why the settings were left as they are.
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
@@ -114,9 +111,14 @@ pub fn programs_in_use() -> Vec<&'static dyn Program> {
     programs::ALL.iter().copied().filter(is_in_use).collect()
 }
 
+/// The small program that is installed beside the main one.
+fn hook_program() -> String {
+    format!("autopilot-hook{}", env::consts::EXE_SUFFIX)
+}
+
 fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
     let own = env::current_exe()?;
-    let small = own.with_file_name(format!("{HOOK_PROGRAM}{}", env::consts::EXE_SUFFIX));
+    let small = own.with_file_name(hook_program());
     // Someone may have copied the main program alone.
     let mut words = if small.is_file() {
         vec![small.display().to_string()]
@@ -136,16 +138,14 @@ fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
 /// Only what [`hook_command`] could have given is Autopilot's.
 fn owner_of(command: &[String]) -> HookOwner {
     let words: Vec<_> = command.iter().map(String::as_str).collect();
-    let is_named =
-        |executable: &str, name: &str| Path::new(executable).file_stem().is_some_and(|stem| stem == name);
+    let is_autopilot =
+        |executable: &str| Path::new(executable).file_stem().is_some_and(|stem| stem == "autopilot");
     let is_this_program = |executable: &str| env::current_exe().is_ok_and(|own| own == Path::new(executable));
     let (executable, flags) = match &words[..] {
-        [executable, "hook", flags @ ..]
-            if is_named(executable, "autopilot") || is_this_program(executable) =>
-        {
+        [executable, "hook", flags @ ..] if is_autopilot(executable) || is_this_program(executable) => {
             (executable, flags)
         }
-        [executable, flags @ ..] if is_named(executable, HOOK_PROGRAM) => (executable, flags),
+        [executable, flags @ ..] if Path::new(executable).ends_with(hook_program()) => (executable, flags),
         _ => return HookOwner::User,
     };
     if !matches!(flags, [] | ["--agent" | "--home", _] | ["--agent", _, "--home", _]) {
@@ -179,5 +179,6 @@ mod tests {
         assert_eq!(owner("/gone/autopilot-hook --agent codex"), HookOwner::MissingAutopilot);
         assert_eq!(owner("/gone/autopilot-hook | tee log"), HookOwner::User);
         assert_eq!(owner("/gone/autopilot"), HookOwner::User);
+        assert_eq!(owner("/gone/autopilot-hook.sh"), HookOwner::User);
     }
 }
