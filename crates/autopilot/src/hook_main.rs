@@ -1,9 +1,20 @@
 //! `autopilot-hook`, which does what `autopilot hook` does.
 //!
 //! An agent waits for a hook at every tool call, and most of that wait is for the system to load the program. This
-//! one leaves out the window and the hub, and so loads several times as fast.
+//! one leaves out the window and the hub, and so loads in a fraction of the time.
+
+use std::io::{self, IsTerminal, Write};
+
+const ABOUT: &str =
+    "Agents run this program at each of their events. Run `autopilot hooks install` to set that up.";
 
 fn main() {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let is_asked = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
+    if is_asked || io::stdin().is_terminal() {
+        // If nobody reads it, nobody needs to be told.
+        let _ = writeln!(io::stderr(), "{ABOUT}");
+        return;
+    }
     autopilot_hub::hooks::command::run_with(&arguments);
 }

@@ -1,4 +1,4 @@
-//! The whole of `autopilot hook`. It runs on every tool call, so it starts no runtime, and nothing in it may
+//! What a hook does with its payload. It runs on every tool call, so it starts no runtime, and nothing in it may
 //! fail aloud.
 
 use std::io::{self, Read};
