@@ -116,7 +116,7 @@ impl Update<'_> {
                 self.cx.stores.rooms.save(self.cx.effects);
                 self.cx.stores.tasks.save(self.cx.effects);
             }
-            Message::Timer(Timer::SaveBookmarks) => self.cx.stores.rooms.save_bookmarks(self.cx.effects),
+            Message::Timer(Timer::SaveBookmarks) => self.cx.stores.rooms.on_bookmark_timer(self.cx.effects),
             Message::Timer(Timer::RecountMatches) => self.update_find(FindMessage::Recount),
             Message::Timer(Timer::FollowHistory) => {
                 if self.sidebar.bursts.wake() {

@@ -360,8 +360,8 @@ impl Rooms {
         }
     }
 
-    pub(crate) fn save_bookmarks(&mut self, effects: &mut Vec<Effect>) {
-        self.ui.save_bookmarks(effects);
+    pub(crate) fn on_bookmark_timer(&mut self, effects: &mut Vec<Effect>) {
+        self.ui.on_bookmark_timer(effects);
     }
 
     /// Notes that the activity panel has shown every event so far.

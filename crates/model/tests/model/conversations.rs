@@ -104,6 +104,7 @@ fn a_long_scroll_is_stored_at_its_start_and_soon_after_its_end() {
     assert_eq!(versions.len(), 1);
 
     client.send(Timer::SaveBookmarks);
+    client.send(Message::Thread(client.focused().into(), ThreadMessage::Scrolled(Some(place(30)))));
     let client = Client::start(Opening::Resume, client.stored);
     assert_eq!(client.conversation().bookmark(), Some(place(29)));
 }

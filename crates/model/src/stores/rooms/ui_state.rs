@@ -189,7 +189,7 @@ pub(super) struct UiStates {
     touched: BTreeMap<RoomId, RoomUiState>,
     untouched: RoomUiState,
     bookmark_saves: Throttle,
-    /// The rooms whose bookmarks wait for that.
+    /// The rooms with a bookmark that is not stored yet.
     scrolled: BTreeSet<RoomId>,
 }
 
@@ -233,17 +233,21 @@ impl UiStates {
         if self.get(&id.room).conversation(id).bookmark == bookmark {
             return;
         }
-        let state = self.rooms.entry(id.room.clone()).or_default();
-        state.conversation_mut(id).bookmark = bookmark;
-        if self.bookmark_saves.admit(BOOKMARK_SAVE_GAP, Timer::SaveBookmarks, effects) {
-            effects.push(Table::RoomUi.store(&id.room, state));
-        } else {
-            self.scrolled.insert(id.room.clone());
+        self.rooms.entry(id.room.clone()).or_default().conversation_mut(id).bookmark = bookmark;
+        self.scrolled.insert(id.room.clone());
+        self.save_bookmarks_soon(effects);
+    }
+
+    pub(super) fn on_bookmark_timer(&mut self, effects: &mut Vec<Effect>) {
+        if self.bookmark_saves.wake() {
+            self.save_bookmarks_soon(effects);
         }
     }
 
-    pub(super) fn save_bookmarks(&mut self, effects: &mut Vec<Effect>) {
-        self.bookmark_saves.wake();
+    fn save_bookmarks_soon(&mut self, effects: &mut Vec<Effect>) {
+        if !self.bookmark_saves.admit(BOOKMARK_SAVE_GAP, Timer::SaveBookmarks, effects) {
+            return;
+        }
         for room in std::mem::take(&mut self.scrolled) {
             effects.push(Table::RoomUi.store(&room, self.get(&room)));
         }
