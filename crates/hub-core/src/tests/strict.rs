@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
@@ -50,6 +51,8 @@ impl StrictDatabase {
             )
             .unwrap();
         connection.set_prepared_statement_cache_capacity(256);
+        // As in the native hub, no plan may depend on the values that are bound.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).unwrap();
         let is_privileged = Arc::new(AtomicBool::new(false));
         let privilege = Arc::clone(&is_privileged);
         let authorize = move |context: AuthContext| match context.action {
