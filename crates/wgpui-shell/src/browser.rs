@@ -184,7 +184,7 @@ impl<App: Application> State<App> {
         // if the tap itself focuses the textarea. Neither can wait for an animation frame.
         let is_urgent = matches!(input, Input::Key(_) | Input::PointerReleased(_));
         if is_urgent || matches!(input, Input::Activate(_) | Input::Focus(_) | Input::FieldChanged(..)) {
-            self.mirror.pace.end_streak();
+            self.mirror.throttle.end_streak();
         }
         let used = self.ui.input(input, now);
         if is_urgent && self.ui.next_frame(now) == Some(now) {
@@ -272,7 +272,7 @@ impl<App: Application> State<App> {
         }
         let now = Time::now();
         let shell = Rc::clone(shell);
-        let due = [self.must_redraw.then_some(now), self.ui.next_frame(now), self.mirror.pace.due()];
+        let due = [self.must_redraw.then_some(now), self.ui.next_frame(now), self.mirror.throttle.due()];
         match due.into_iter().flatten().min() {
             Some(due) if due <= now => {
                 self.timer = None;

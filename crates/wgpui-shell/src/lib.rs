@@ -10,10 +10,10 @@ pub mod browser;
 pub mod files;
 mod gpu;
 mod host;
-mod layout;
+mod keyboard_layout;
 mod menu_trigger;
 #[cfg(any(target_arch = "wasm32", test))]
-mod mirror_pace;
+mod mirror_throttle;
 pub mod offscreen;
 mod pinch;
 mod renderer;

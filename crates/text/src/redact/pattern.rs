@@ -8,7 +8,7 @@ use regex::{Captures, Match, Regex};
 pub(super) struct Haystack<'a> {
     pub(super) text: &'a str,
     lowercase: String,
-    /// Which bytes that has. Most texts are short, and lack a letter of nearly every hint.
+    /// The bytes that occur in `lowercase`. Most texts are short, and lack a letter of nearly every hint.
     has_byte: [bool; 256],
 }
 

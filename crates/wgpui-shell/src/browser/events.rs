@@ -267,7 +267,10 @@ fn key_press(event: &KeyboardEvent) -> Option<KeyPress> {
         "PageDown" => Key::PageDown,
         "PageUp" => Key::PageUp,
         "Tab" => Key::Tab,
-        name => crate::layout::shortcut_key(Key::Character(name.to_lowercase().parse().ok()?), &event.code()),
+        name => crate::keyboard_layout::shortcut_key(
+            Key::Character(name.to_lowercase().parse().ok()?),
+            &event.code(),
+        ),
     };
     let command = event.ctrl_key() || event.meta_key();
     Some(KeyPress { key, modifiers: Modifiers { shift: event.shift_key(), command, word: event.alt_key() } })

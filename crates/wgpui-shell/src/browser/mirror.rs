@@ -7,7 +7,7 @@ use web_sys::{Element, Event, HtmlElement};
 use wgpui::{Application, Id, Rect, Time, Ui};
 
 use super::dom;
-use crate::mirror_pace::MirrorPace;
+use crate::mirror_throttle::MirrorThrottle;
 
 const ID_ATTRIBUTE: &str = "data-node";
 const ROOT_STYLE: &str =
@@ -21,7 +21,7 @@ pub(super) fn id_of(event: &Event) -> Option<Id> {
 
 /// What a screen reader finds in place of the canvas. [`run`](super::run) keeps one up to date.
 pub struct Mirror {
-    pub(super) pace: MirrorPace,
+    pub(super) throttle: MirrorThrottle,
     root: HtmlElement,
     shown: FxHashMap<NodeId, (HtmlElement, Node)>,
     focused: Option<NodeId>,
@@ -32,17 +32,17 @@ impl Mirror {
     pub fn new(container: &HtmlElement) -> Self {
         let root: HtmlElement = dom::create("div", ROOT_STYLE);
         dom::report(container.append_child(&root));
-        Self { pace: MirrorPace::default(), root, shown: FxHashMap::default(), focused: None }
+        Self { throttle: MirrorThrottle::default(), root, shown: FxHashMap::default(), focused: None }
     }
 
     /// Takes in the frame that `ui` has just made, and says whether that changed the page. During a scroll or a
     /// stream it takes in only one frame a second.
     pub fn follow<App: Application>(&mut self, ui: &Ui<App>, now: Time) -> bool {
-        if !self.pace.admit(now) {
+        if !self.throttle.admit(now) {
             return false;
         }
         let has_changed = self.update(ui.accessibility_tree());
-        self.pace.note_followed(has_changed, now);
+        self.throttle.note_followed(has_changed, now);
         has_changed
     }
 

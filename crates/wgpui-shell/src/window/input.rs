@@ -8,7 +8,7 @@ use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, T
 use winit::keyboard::{self, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::files;
-use crate::layout::shortcut_key;
+use crate::keyboard_layout::shortcut_key;
 use crate::menu_trigger::MenuTrigger;
 use crate::pinch::Pinch;
 

@@ -19,7 +19,7 @@ pub struct Paragraph {
     /// Where each of the buffer's lines starts in `content`.
     line_starts: Vec<usize>,
     shape_key: u64,
-    /// Of that and of `wrap_width`.
+    /// The fingerprint of `shape_key` and `wrap_width`.
     key: u64,
     wrap_width: Option<f32>,
     /// Other widths that give the same lines.

@@ -16,14 +16,14 @@ const INTERVAL: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub(crate) struct MirrorPace {
+pub(crate) struct MirrorThrottle {
     streak: u32,
     last_frame: Time,
     followed_at: Time,
     is_behind: bool,
 }
 
-impl MirrorPace {
+impl MirrorThrottle {
     /// Notes a frame, and says whether the mirror is to follow it.
     pub(crate) fn admit(&mut self, now: Time) -> bool {
         if now.since(std::mem::replace(&mut self.last_frame, now)) >= PAUSE {
@@ -51,14 +51,18 @@ impl MirrorPace {
 
 #[cfg(test)]
 mod tests {
-    use super::{MirrorPace, Time};
+    use super::{MirrorThrottle, Time};
 
     /// The times of those of `frames` that the mirror follows.
-    fn followed(pace: &mut MirrorPace, frames: impl Iterator<Item = i64>, has_changed: bool) -> Vec<i64> {
+    fn followed(
+        throttle: &mut MirrorThrottle,
+        frames: impl Iterator<Item = i64>,
+        has_changed: bool,
+    ) -> Vec<i64> {
         let follows = |time: &i64| {
-            let is_admitted = pace.admit(Time(*time));
+            let is_admitted = throttle.admit(Time(*time));
             if is_admitted {
-                pace.note_followed(has_changed, Time(*time));
+                throttle.note_followed(has_changed, Time(*time));
             }
             is_admitted
         };
@@ -67,25 +71,25 @@ mod tests {
 
     #[test]
     fn a_stream_is_followed_once_a_second_and_when_it_pauses() {
-        let mut pace = MirrorPace::default();
-        let times = followed(&mut pace, (0..2_500).step_by(20), true);
+        let mut throttle = MirrorThrottle::default();
+        let times = followed(&mut throttle, (0..2_500).step_by(20), true);
         assert_eq!(times, [0, 20, 40, 60, 80, 100, 120, 140, 1_140, 2_140]);
-        assert_eq!(pace.due(), Some(Time(2_580)));
-        assert!(pace.admit(Time(2_580)));
-        assert_eq!(pace.due(), None);
+        assert_eq!(throttle.due(), Some(Time(2_580)));
+        assert!(throttle.admit(Time(2_580)));
+        assert_eq!(throttle.due(), None);
     }
 
     #[test]
     fn what_the_user_does_during_a_stream_is_followed_at_once() {
-        let mut pace = MirrorPace::default();
-        followed(&mut pace, (0..500).step_by(20), true);
-        pace.end_streak();
-        assert!(pace.admit(Time(500)));
+        let mut throttle = MirrorThrottle::default();
+        followed(&mut throttle, (0..500).step_by(20), true);
+        throttle.end_streak();
+        assert!(throttle.admit(Time(500)));
     }
 
     #[test]
     fn frames_that_only_animate_hold_nothing_back() {
-        let mut pace = MirrorPace::default();
-        assert_eq!(followed(&mut pace, (0..2_000).step_by(20), false).len(), 100);
+        let mut throttle = MirrorThrottle::default();
+        assert_eq!(followed(&mut throttle, (0..2_000).step_by(20), false).len(), 100);
     }
 }
