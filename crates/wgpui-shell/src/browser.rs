@@ -272,7 +272,7 @@ impl<App: Application> State<App> {
         }
         let now = Time::now();
         let shell = Rc::clone(shell);
-        let due = [self.must_redraw.then_some(now), self.ui.next_frame(now), self.mirror.throttle.due()];
+        let due = [self.must_redraw.then_some(now), self.ui.next_frame(now), self.mirror.due()];
         match due.into_iter().flatten().min() {
             Some(due) if due <= now => {
                 self.timer = None;

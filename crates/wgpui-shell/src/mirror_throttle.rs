@@ -38,7 +38,7 @@ impl MirrorThrottle {
         self.followed_at = now;
     }
 
-    /// The user has done something, and must hear at once what came of it.
+    /// The user must hear of the next frame at once.
     pub(crate) fn end_streak(&mut self) {
         self.streak = 0;
     }

@@ -17,6 +17,10 @@ impl Announcement {
         *self = Self { words, count: self.count + 1 };
     }
 
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
     /// Adds a live region that has no size, and returns its id.
     pub(crate) fn add_to(&self, nodes: &mut Vec<(NodeId, accesskit::Node)>) -> NodeId {
         let id = Id::new("announcements");

@@ -22,6 +22,7 @@ pub(super) fn id_of(event: &Event) -> Option<Id> {
 /// What a screen reader finds in place of the canvas. [`run`](super::run) keeps one up to date.
 pub struct Mirror {
     pub(super) throttle: MirrorThrottle,
+    cue: u64,
     root: HtmlElement,
     shown: FxHashMap<NodeId, (HtmlElement, Node)>,
     focused: Option<NodeId>,
@@ -32,18 +33,26 @@ impl Mirror {
     pub fn new(container: &HtmlElement) -> Self {
         let root: HtmlElement = dom::create("div", ROOT_STYLE);
         dom::report(container.append_child(&root));
-        Self { throttle: MirrorThrottle::default(), root, shown: FxHashMap::default(), focused: None }
+        Self { throttle: MirrorThrottle::default(), cue: 0, root, shown: FxHashMap::default(), focused: None }
     }
 
     /// Takes in the frame that `ui` has just made, and says whether that changed the page. During a scroll or a
-    /// stream it takes in only one frame a second.
+    /// stream it takes in one frame a second, and each that announces something or moves the focus.
     pub fn follow<App: Application>(&mut self, ui: &Ui<App>, now: Time) -> bool {
+        if std::mem::replace(&mut self.cue, ui.accessibility_cue()) != self.cue {
+            self.throttle.end_streak();
+        }
         if !self.throttle.admit(now) {
             return false;
         }
         let has_changed = self.update(ui.accessibility_tree());
         self.throttle.note_followed(has_changed, now);
         has_changed
+    }
+
+    /// When to call [`Self::follow`] again, even if nothing has changed by then.
+    pub fn due(&self) -> Option<Time> {
+        self.throttle.due()
     }
 
     /// Children come before their parents in `tree`. A node that goes changes its parent.

@@ -6,7 +6,7 @@ use super::Ui;
 use crate::accessibility::AccessibilityFrame;
 use crate::application::Application;
 use crate::geometry::Rect;
-use crate::id::Id;
+use crate::id::{Id, fingerprint};
 use crate::input::{Input, Key};
 use crate::time::Time;
 
@@ -25,6 +25,12 @@ impl<App: Application> Ui<App> {
             announcement: &self.announcement,
         };
         frame.tree()
+    }
+
+    /// A value that changes with each announcement, and whenever the focus moves or a modal layer opens. A shell
+    /// that skips some frames' trees must not skip one in which this has changed.
+    pub fn accessibility_cue(&self) -> u64 {
+        fingerprint((self.announcement.count(), self.interaction.focused, self.targets.modal))
     }
 
     /// Does what assistive technology asks of a node of [`Self::accessibility_tree`], and says whether
