@@ -6,7 +6,7 @@ import { openStorage } from "./storage.js";
 /**
  * @typedef {object} Client
  * @property {(source: { module_or_path: Promise<Response> }) => Promise<unknown>} default
- * @property {(container: HTMLElement, stored: [string, string][], store: import("./storage.js").Store) => Promise<string[]>} start
+ * @property {(container: HTMLElement, stored: [string, string][], store: import("./storage.js").Store, timeZone: string) => Promise<string[]>} start
  */
 
 /**
@@ -71,7 +71,10 @@ async function loadSmall() {
 try {
   followTaps();
   const storage = openStorage();
-  const small = await loadSmall();
+  const loading = loadSmall();
+  // The first use of `Intl` takes longer than a frame, so it is made while the module is on its way.
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const small = await loading;
   const client = small ?? (await load(FULL));
   const module = small ? SMALL : FULL;
   attach(module).catch(console.warn);
@@ -84,7 +87,7 @@ try {
     },
   });
   const { stored, store } = await storage;
-  const [title, remedy, cause] = await client.start(element("autopilot"), stored, store);
+  const [title, remedy, cause] = await client.start(element("autopilot"), stored, store, timeZone);
   element("sign-in").hidden = cause !== "sign-in";
   if (small && cause === "graphics") location.search = FALLBACK;
   else fail(title, remedy);

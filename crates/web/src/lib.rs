@@ -12,7 +12,7 @@ use autopilot_model::calendar::TimeZone;
 use autopilot_model::{Launch, Opening};
 use autopilot_net::new_idempotency_key;
 use autopilot_protocol::Timestamp;
-use js_sys::{Array, Date, Function, Intl, Object, Reflect};
+use js_sys::{Array, Date, Function};
 use wasm_bindgen::prelude::{Closure, JsValue, wasm_bindgen};
 use web_sys::HtmlElement;
 use wgpui::Time;
@@ -30,12 +30,18 @@ extern "C" {
 }
 
 /// Runs the client in `container`. `stored` holds pairs of a key and a value, and
-/// `store(key, value, failed)` keeps one more, or removes it if the value is `undefined`.
+/// `store(key, value, failed)` keeps one more, or removes it if the value is `undefined`. `time_zone` is an
+/// IANA name.
 ///
 /// This ends only when the client cannot go on, and then gives a title, a remedy, and the cause if the page can
 /// help with that: "graphics" or "sign-in".
 #[wasm_bindgen]
-pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Vec<String> {
+pub async fn start(
+    container: HtmlElement,
+    stored: Array,
+    store: Function,
+    time_zone: Option<String>,
+) -> Vec<String> {
     std::panic::set_hook(Box::new(|panic| crashed(&panic.to_string())));
     let session = match sign_in::sign_in().await {
         Ok(session) => session,
@@ -53,7 +59,7 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
         seed: new_idempotency_key(),
         appearance: None,
         utc_offset: utc_offset_at(Timestamp::now()),
-        time_zone: time_zone_name().map(|name| TimeZone { name, offset_at: utc_offset_at }),
+        time_zone: time_zone.map(|name| TimeZone { name, offset_at: utc_offset_at }),
     };
     let ui = Autopilot::start(launch, browser::environment(&container), Time::now());
     let (runner, inbox) = Runner::new(session.hub, None, None, |alarm| {
@@ -85,9 +91,4 @@ pub async fn start(container: HtmlElement, stored: Array, store: Function) -> Ve
 /// In milliseconds.
 fn utc_offset_at(moment: Timestamp) -> i64 {
     (-Date::new(&JsValue::from_f64(moment.0 as f64)).get_timezone_offset() * 60_000.0) as i64
-}
-
-fn time_zone_name() -> Option<String> {
-    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
-    Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
 }

@@ -51,8 +51,11 @@ impl Canvas {
         lost: UnboundedSender<()>,
     ) -> Result<Self, ShellError> {
         let mut opened = Err(ShellError::no_gpu("WebGPU was not tried"));
-        // `navigator.gpu` can exist and still have no adapter.
-        if tries_webgpu && wgpu::util::is_browser_webgpu_supported().await {
+        // It can exist and still have no adapter. Asking for one only to find that out would delay every start.
+        if tries_webgpu
+            && js_sys::Reflect::get(&dom::window().navigator(), &"gpu".into())
+                .is_ok_and(|gpu| gpu.is_object())
+        {
             opened = Self::with(Backends::BROWSER_WEBGPU).await;
         }
         let canvas = match opened {
