@@ -1,6 +1,7 @@
 //! The window, or a screenshot in its place.
 
 use std::path::Path;
+use std::{panic, thread};
 
 use anyhow::{Context, Result, anyhow};
 use autopilot_app::Autopilot;
@@ -83,7 +84,12 @@ pub(super) fn show(
         }
         return save(&image, file);
     }
-    let (window_hub, hub) = WindowHub::open(runtime, config.data_dir, remote_flags)?;
+    let (window_hub, hub) = thread::scope(|scope| {
+        let opening = scope.spawn(|| WindowHub::open(runtime, config.data_dir, remote_flags));
+        // This loads the fonts and shapes the sidebar while the hub starts.
+        ui.frame(Time::now());
+        opening.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })?;
     ui.send(Message::HubTied(window_hub.tie()), Time::now());
     let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |alarm| {
         let writer = storage.into_writer(alarm);
