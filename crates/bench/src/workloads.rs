@@ -96,13 +96,13 @@ pub(crate) fn alternate<S: ?Sized, const SIDES: usize>(
 
 /// The mean time of a frame in each workload, in milliseconds, with no other side running.
 pub fn mean_frames(gpu: Gpu, frames: usize, after_frame: Option<AfterFrame>) -> Vec<f64> {
-    let ours = Ours { after_frame, ..Ours::new(Some(Offscreen::new(gpu))) };
+    let ours = Ours::new(Some(Offscreen::new(gpu))).with_after_frame(after_frame);
     let mut panes = Panes::new(ours, 1_000, FILES);
     // A browser first runs a module unoptimised, and optimises what it then finds in use.
     for workload in workloads(WARM_UP_RUN) {
         run([&mut panes], &workload.steps);
     }
     let Ours { gpu, after_frame, .. } = panes.ours;
-    let mut panes = Panes::new(Ours { after_frame, ..Ours::new(gpu) }, ENTRIES, FILES);
+    let mut panes = Panes::new(Ours::new(gpu).with_after_frame(after_frame), ENTRIES, FILES);
     workloads(frames).iter().map(|workload| run([&mut panes], &workload.steps)[0].mean).collect()
 }

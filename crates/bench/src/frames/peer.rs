@@ -1,4 +1,4 @@
-//! egui's side, in its fastest form: the same three panes, whose lists paint only the rows in view, with no
+//! egui's side: the same three panes, whose lists paint only the rows in view, with no
 //! widgets in them.
 
 mod changes;

@@ -34,7 +34,9 @@ pub(super) async fn measure(bench: &Bench) -> Result<[Measured; 2]> {
 /// Gives each payload to the hook of `home`, and to `examples/append.rs`, whose file is in `folder`.
 fn compare(hub_state: &str, home: &Path, folder: &Path) -> Result<Measured> {
     let mut hook = Command::new(artifact("autopilot-hook")?);
-    hook.env_clear().env("AUTOPILOT_HOME", home);
+    hook.env_clear().env("AUTOPILOT_HOME", home).env("HOME", folder);
+    // As Claude Code sets them.
+    hook.env("CLAUDE_PID", std::process::id().to_string()).env("CLAUDE_CODE_ENTRYPOINT", "cli");
     let mut peer = Command::new(artifact("examples/append")?);
     peer.arg(folder.join("appended")).env_clear();
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use autopilot_app::Autopilot;
 use autopilot_app::samples::{START, room_id};
+use autopilot_app::{Autopilot, Task};
 use autopilot_model::{Action, Launch, Message};
 use autopilot_protocol::client::{Connection, Reply, RoomEvent};
 use autopilot_protocol::room::Page;
@@ -26,12 +26,18 @@ pub(crate) struct Ours {
     pub gpu: Option<Offscreen>,
     pub after_frame: Option<AfterFrame>,
     pub now: Time,
+    /// What the application has asked to be sent later. A frame includes those that are due.
+    timers: Vec<(Time, Message)>,
 }
 
 impl Ours {
     pub(crate) fn new(gpu: Option<Offscreen>) -> Self {
         let ui = Autopilot::start(Launch::default(), Environment::new(Size::new(WIDTH, HEIGHT)), START);
-        Self { ui, gpu, after_frame: None, now: START }
+        Self { ui, gpu, after_frame: None, now: START, timers: Vec::new() }
+    }
+
+    pub(crate) fn with_after_frame(self, after_frame: Option<AfterFrame>) -> Self {
+        Self { after_frame, ..self }
     }
 
     /// Shows the channel of a room that has nothing in it.
@@ -61,10 +67,20 @@ impl Ours {
     }
 
     pub(crate) fn timed(&mut self, change: impl FnOnce(&mut Ui<Autopilot>, Time)) -> Duration {
-        self.timed_keeping_effects(|ui, now| {
+        let mut timers = std::mem::take(&mut self.timers);
+        let time = self.timed_keeping_effects(|ui, now| {
+            for (_, message) in timers.extract_if(.., |(due, _)| *due <= now) {
+                ui.send(message, now);
+            }
             change(ui, now);
-            drop(ui.take_effects());
-        })
+            for effect in ui.take_effects() {
+                if let Task::After(delay, message) = effect {
+                    timers.push((now + delay, message));
+                }
+            }
+        });
+        self.timers = timers;
+        time
     }
 
     pub(crate) fn timed_keeping_effects(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use autopilot_app::samples::{self, RICH_REPLY, START, SampleCheckout, SampleHub, in_room, room_id};
 use autopilot_model::command::Command;
 use autopilot_model::screens::task::{self, Tab};
-use autopilot_model::{Action, Message};
+use autopilot_model::{Action, Message, Timer};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::client::{Reply, RoomEvent};
 use autopilot_protocol::decoded::Decoded;
@@ -65,7 +65,10 @@ impl Panes {
             let page = RoomEvent::Decoded(Decoded { ops, ..Decoded::default() });
             panes.ours.send(Reply::Room(room_id(), page).into());
         }
-        panes.ours.timed(|_, _| {});
+        // Serving the checkout has dropped the first timers, and nothing sets a timer again until it has fired.
+        for timer in [Timer::SaveRooms, Timer::CheckInbox] {
+            panes.ours.show(timer.into());
+        }
         panes
     }
 
