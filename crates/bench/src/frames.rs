@@ -144,8 +144,8 @@ fn rich_scroll(frames: usize) -> Result<Measured> {
 fn peak_megabytes(side: &str) -> Result<f64> {
     let output = std::process::Command::new(std::env::current_exe()?).env(MEMORY_PROBE, side).output()?;
     let printed = String::from_utf8(output.stdout)?;
-    let kilobytes: f64 = printed.trim().parse().map_err(|_| "memory is measured on Linux only")?;
-    Ok(kilobytes / 1e3)
+    let kibibytes: f64 = printed.trim().parse().map_err(|_| "memory is measured on Linux only")?;
+    Ok(kibibytes * 1024.0 / 1e6)
 }
 
 pub(crate) fn probe_memory(side: &str) -> Result<()> {

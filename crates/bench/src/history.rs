@@ -18,7 +18,7 @@ use crate::measured::Measured;
 const MEGABYTE: f64 = 1e6;
 
 pub(crate) fn measure(is_quick: bool) -> Result<Vec<Measured>> {
-    let home = process::folder_on_disk()?;
+    let home = crate::artifacts::folder_on_disk()?;
     let history = history::write(home.path(), if is_quick { 20 } else { 1_000 }, &Shape::USUAL);
     let rounds = if is_quick { 3 } else { 15 };
 

@@ -5,7 +5,6 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 use web_time::Instant;
 
 use crate::Result;
@@ -33,11 +32,6 @@ impl Cost {
         let kibibytes: f64 = peak.trim_end_matches("kB").trim().parse()?;
         Ok(Self { cpu_seconds: ticks / TICKS_PER_SECOND, peak_megabytes: kibibytes * 1024.0 / 1e6 })
     }
-}
-
-/// Not in the system's temporary folder, which may be in memory and make a sync free.
-pub(super) fn folder_on_disk() -> Result<TempDir> {
-    Ok(tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?)
 }
 
 pub(super) fn json_of<T: DeserializeOwned>(command: &mut Command) -> Result<T> {

@@ -14,8 +14,9 @@ use autopilot_rig::history::{self, Shape};
 use serde_json::{Map, Value, json};
 
 use super::ours::{self, Ours};
-use super::process::{folder_on_disk, in_turns};
+use super::process::in_turns;
 use crate::Result;
+use crate::artifacts::folder_on_disk;
 use crate::hub::opening;
 use crate::measured::Measured;
 

@@ -6,6 +6,7 @@ use autopilot_hub::{Config, Hub, Listen, WebClient};
 use autopilot_net::Client;
 
 use crate::Result;
+use crate::artifacts::folder_on_disk;
 
 /// A hub with its own threads and data folder.
 pub(crate) struct Bench {
@@ -18,9 +19,7 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(crate) fn start() -> Result<Self> {
-        // Not the system's temporary folder, which may be in memory and make a sync free.
-        let folder =
-            tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
+        let folder = folder_on_disk()?;
         let home = DataDir::open(Some(folder.path().to_owned()))?;
         let config = Config {
             data_dir: home.clone(),

@@ -7,6 +7,7 @@ use autopilot_rig::Running;
 use serde::Deserialize;
 
 use crate::Result;
+use crate::artifacts::folder_on_disk;
 use crate::sandbox::sandboxed;
 
 /// A room indexes what is new 15 seconds after it changed.
@@ -29,9 +30,7 @@ struct Started {
 
 impl Workerd {
     pub(super) fn start() -> Result<Self> {
-        // Not the system's temporary folder, which may be in memory and make a sync free.
-        let folder =
-            tempfile::tempdir_in(std::env::current_exe()?.parent().ok_or("the program is in no folder")?)?;
+        let folder = folder_on_disk()?;
         let mut serve = sandboxed("node", folder.path())?;
         serve.args([SERVE, "--json", "--port", "0", "--store", "store"]);
         serve.env("AUTOPILOT_WORKER_EVENT_RATE", "0").env("AUTOPILOT_WORKER_METER", "1");
