@@ -52,7 +52,7 @@ fn read(folder: &Path, path: &str, data_folder: Option<&Path>) -> io::Result<Fil
         other => other?,
     };
     let data_folder = data_folder.and_then(|folder| folder.canonicalize().ok());
-    if data_folder.is_some_and(|folder| real_path.parent() == Some(&folder)) {
+    if data_folder.is_some_and(|folder| real_path.starts_with(folder)) {
         return Ok(FileState::Unknown(Obstacle::Private));
     }
     read_text(&real_path)
@@ -109,6 +109,7 @@ mod tests {
             (shop.join("logo.png"), vec![0x89, 0xff]),
             (shop.join("log"), vec![b'a'; FILE_LIMIT + 1]),
             (data.join("keys.json"), b"{}".to_vec()),
+            (data.join("runner/runner.json"), b"{}".to_vec()),
         ] {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, bytes).unwrap();
@@ -123,6 +124,7 @@ mod tests {
             ("logo.png", Obstacle::NotText),
             ("log", Obstacle::TooLarge),
             ("../data/keys.json", Obstacle::Private),
+            ("../data/runner/runner.json", Obstacle::Private),
             ("~/a.txt", Obstacle::Elsewhere),
             (elsewhere.to_str().unwrap(), Obstacle::Elsewhere),
         ] {
