@@ -10,7 +10,7 @@ pub mod acp;
 mod checkout;
 mod enclosure;
 mod files;
-mod hub_keys;
+pub mod hub_keys;
 mod process;
 pub mod relay;
 pub mod repository_file;

@@ -248,7 +248,7 @@ fn a_missing_program_and_a_crash_get_their_remedies_and_no_key_is_inherited() {
     let user = User::new()
         .with("PATH", "/usr/bin:/bin")
         .with("AUTOPILOT_KEY", "a-worker-key")
-        .with("MY_COPY", "Bearer apk_0123");
+        .with("MY_COPY", "Bearer apk_0123456789abcdef0123456789abcdef");
     let folder = user.repository("shop", &[("a.txt", b"a")]);
     let hub = Hub::start(&user);
     let mut client = Headless::start(&hub, None, Vec::new());

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use autopilot_connector::search_path;
+use autopilot_connector::{hub_keys, search_path};
 use autopilot_explore::paths::within;
 use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::repo::Target;
@@ -57,7 +57,8 @@ pub(crate) async fn edit(
     let fill = |word: &String| word.replace(LINE, &line.to_string()).replace(FILE, &file.to_string_lossy());
     let mut command = tokio::process::Command::new(&words[0]);
     command.args(words[1..].iter().map(fill)).env("PATH", search_path);
-    command.env_remove("AUTOPILOT_KEY").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    hub_keys::withhold(&mut command);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // It outlives the hub, and Ctrl+C in the hub's terminal.
     #[cfg(unix)]
     command.process_group(0);
