@@ -167,6 +167,7 @@ fn tasks() -> Vec<Operation> {
             .optional::<String>(&["room_id", "before", "query", "reference"])
             .optional::<bool>(&["archived", "imported", "all", "live", "worktree", "settled"])
             .optional::<u64>(&["limit"])
+            .optional::<Timestamp>(&["created_before"])
             .gives::<Vec<Task>>(),
         Operation::new("POST /api/tasks", "Start a task for each agent of an order")
             .takes::<TaskOrder>()
@@ -234,7 +235,9 @@ fn review() -> Vec<Operation> {
         Operation::new("POST /api/tasks/{id}/origin", "Find the calls that made a hunk")
             .takes::<HunkRef>()
             .gives::<Vec<u64>>(),
-        Operation::new("GET /api/tasks/{id}/comments", "List the line comments").gives::<Vec<Comment>>(),
+        Operation::new("GET /api/tasks/{id}/comments", "List the line comments")
+            .required::<ObjectId>(&["from", "to"])
+            .gives::<Vec<Comment>>(),
         Operation::new("GET /api/tasks/{id}/check", "Get the check that the task would run")
             .gives::<Option<CheckOffer>>(),
         Operation::new("GET /api/tasks/{id}/check/output", "Read a check's output")
