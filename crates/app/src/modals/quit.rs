@@ -6,10 +6,9 @@ use autopilot_model::words;
 use autopilot_protocol::hub_process::HubOrder;
 use wgpui::{Edges, Role, column, row, text};
 
-use crate::icon::Icon;
 use crate::theme::space;
 use crate::view::{Element, ViewContext};
-use crate::widgets::{Button, notice, scrolling_dialog};
+use crate::widgets::{Button, error_notice, scrolling_dialog};
 
 const KEEPING: &str = "The hub can keep running in the background. Open Autopilot again to see its agents, \
     and to answer any that ask. To end it later, run:";
@@ -53,8 +52,6 @@ pub(super) fn view<'a>(state: &'a QuitDialog, cx: ViewContext<'a>) -> Element<'a
             buttons.child(stop.filled().view(look).deliberate()),
         ),
     };
-    let error = state.error.as_ref().map(|error| {
-        notice(Icon::Warning, &error.message, theme.control().color(theme.danger)).role(Role::Alert)
-    });
+    let error = state.error.as_ref().map(|error| error_notice(&error.message, theme.control(), theme));
     scrolling_dialog(title, ModalMessage::Close, [words.children(error), buttons], cx.viewport(), look)
 }

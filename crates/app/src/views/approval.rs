@@ -183,11 +183,14 @@ impl Controls<'_> {
         let buttons = row().gap(space::S).children(buttons.into_iter().flatten().map(Element::deliberate));
         let held = approval.choices.iter().find(|choice| Some(&choice.id) == self.form.held_choice.as_ref());
         let status = match (&self.form.error, held) {
-            (Some(cause), _) => {
-                Some(notice(Icon::Warning, cause, theme.metadata().color(theme.danger)).role(Role::Alert))
-            }
+            (Some(cause), _) => Some(error_notice(cause, theme.metadata(), theme)),
             (None, Some(choice)) => {
-                let words = if choice.kind == ChoiceKind::Deny { deny_words } else { allow_words };
+                let words = match choice.kind {
+                    ChoiceKind::Deny => deny_words,
+                    ChoiceKind::AllowOnce => allow_words,
+                    ChoiceKind::AllowAlways if is_plan => "Approve, and change the mode",
+                    ChoiceKind::AllowAlways => "Allow, and have the agent stop asking",
+                };
                 Some(
                     text(format!("Your answer is kept: {words}. {HELD}"), theme.metadata())
                         .role(Role::Status),
