@@ -67,7 +67,11 @@ async fn perform(client: &Client, mut command: RoomCommand) -> Result<()> {
         RoomCommand::SendMessage { room, sender, text, color, human } => {
             let sender_type = if human { SenderType::Human } else { SenderType::Agent };
             let message = NewMessage { sender, sender_type, content: text, color, ..NewMessage::default() };
-            output::json(client.send_message(&room, &message).await?)
+            match client.send_message(&room, &message).await {
+                // It will arrive, so a script must not take this for a failure and send it again.
+                Err(Error::Held(remark)) => output::json(json!({"held": remark})),
+                stored => output::json(stored?),
+            }
         }
         RoomCommand::Poll { room } => output::json(Value::Array(client.messages(&room, 0).await?)),
         RoomCommand::Listen { room, heartbeat, agent } => {
