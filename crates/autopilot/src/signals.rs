@@ -13,10 +13,12 @@ pub(crate) async fn interrupted() {
                 }
             })
         };
-        futures::future::select_all(
-            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(wait),
-        )
-        .await;
+        let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate()];
+        // Listening would undo `nohup`, which ignores hangups and leaves no terminal on standard error.
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            kinds.push(SignalKind::hangup());
+        }
+        futures::future::select_all(kinds.into_iter().map(wait)).await;
     }
     #[cfg(not(unix))]
     if tokio::signal::ctrl_c().await.is_err() {

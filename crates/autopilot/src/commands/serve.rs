@@ -1,6 +1,6 @@
 //! The hub and the browser client, with no window.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use autopilot_hub::{Config, Listen, WebClient};
 use autopilot_protocol::access::NewLink;
 use serde_json::json;
@@ -44,7 +44,7 @@ pub(crate) async fn run(remote: &Remote, options: ServeOptions) -> Result<()> {
     }
     let Some(own) = hub.own else { return Ok(()) };
     tokio::select! {
-        interrupted = tokio::signal::ctrl_c() => interrupted.context("cannot wait for Ctrl+C"),
+        () = crate::signals::interrupted() => Ok(()),
         () = own.lifetime().stop_requested() => Ok(()),
     }
 }
