@@ -23,7 +23,7 @@ pub(crate) struct ViewContext<'a> {
 impl<'a> ViewContext<'a> {
     pub(crate) fn new(model: &'a Model, context: &Context) -> Self {
         let theme = Theme::choose(model.appearance(), &context.environment);
-        let look = Look::new(theme, model.stores.utc_offset, context);
+        let look = Look::new(theme, model.stores.calendar.offset_at(Timestamp(context.now.0)), context);
         Self { model, look, environment: context.environment, now: context.now }
     }
 

@@ -94,7 +94,7 @@ impl Calendar {
         self.zone.as_ref().map(|zone| zone.name.as_str())
     }
 
-    pub(crate) fn offset_at(&self, moment: Timestamp) -> i64 {
+    pub fn offset_at(&self, moment: Timestamp) -> i64 {
         self.zone.as_ref().map_or(self.utc_offset, |zone| (zone.offset_at)(moment))
     }
 }

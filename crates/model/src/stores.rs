@@ -73,8 +73,6 @@ pub struct Stores {
     pub user: Option<User>,
     /// Whether this is a page whose key was revoked.
     pub is_signed_out: bool,
-    /// How many milliseconds the user's time zone is ahead of UTC.
-    pub utc_offset: i64,
     pub calendar: Calendar,
     pub(crate) explorations: ExplorationCache,
     pub(crate) presence: Presence,
@@ -108,7 +106,6 @@ impl Stores {
             toast: None,
             user: None,
             is_signed_out: false,
-            utc_offset,
             calendar,
             explorations: ExplorationCache::load(stored),
             presence: Presence::default(),
