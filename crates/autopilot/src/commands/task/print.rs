@@ -39,6 +39,7 @@ fn standing(task: &Task) -> &'static str {
     let has_failed = task.attention.iter().any(|attention| attention.need == Need::Error);
     match task.link {
         _ if task.is_archived() => "archived",
+        _ if task.is_only_imported() => "imported",
         Some(Link::Lost) if task.runner.is_some() => "not connected",
         _ if has_failed && task.status != Status::Waiting => "failed",
         Some(Link::Awaited) if task.status != Status::Waiting => "starting",
