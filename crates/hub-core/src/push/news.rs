@@ -72,10 +72,12 @@ pub fn news(db: &dyn Database, number: RoomNumber, now: Timestamp) -> Result<New
 /// A title that the user did not give is made from the prompt.
 fn message(db: &dyn Database, number: RoomNumber, room: &Room, item: &Item) -> Result<PushMessage> {
     let (given_title, address) = match tables::tasks::of_agent(db, &AgentRef::new(number, &item.agent))? {
-        Some((task, _)) => (
-            tables::tasks::user_title(db, task)?,
-            format!("/task/{}", tables::tasks::get(db, task)?.id.as_str()),
-        ),
+        Some((task, _)) => {
+            let row = tables::tasks::get(db, task)?;
+            // A publisher does not say who gave a title.
+            let title = tables::tasks::user_title(db, task)?.filter(|_| row.published.is_none());
+            (title, format!("/task/{}", row.id.as_str()))
+        }
         None => (None, format!("/room/{}", room.id)),
     };
     let short = |name: &str| plain(first_characters(name, NAME_LENGTH)).into_owned();
