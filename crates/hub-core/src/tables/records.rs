@@ -341,8 +341,8 @@ pub(crate) fn approval(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<
 }
 
 pub(crate) fn decision(db: &dyn Database, room: RoomNumber, seq: u64) -> Result<Option<Decision>> {
-    let sql = "SELECT frame -> '$.call.decision' FROM records WHERE room = ?1 AND seq = ?2";
-    Ok(parsed(db, sql, params![room, seq])?.pop())
+    let sql = "SELECT coalesce(frame -> '$.call.decision', 'null') FROM records WHERE room = ?1 AND seq = ?2";
+    Ok(parsed::<Option<Decision>>(db, sql, params![room, seq])?.pop().flatten())
 }
 
 /// The first record that is dated after `time`.

@@ -351,3 +351,10 @@ fn a_terminals_model_does_not_hide_those_that_were_offered() {
     terminal.hub.hook("later", &checkout("/shop", "/shop", "main"), [model("small", Vec::new())]);
     assert_eq!(sessions::last_offered_models(&terminal.hub.db, Owner::HOST, "bot"), Ok(offered));
 }
+
+#[test]
+fn a_call_that_its_agent_calls_denied_and_then_completes_is_stored() {
+    let terminal = Terminal::new(true);
+    terminal.hook([BEGAN, call(CallState::Denied), call(CallState::Completed)]);
+    assert!(terminal.standing().is_working);
+}
