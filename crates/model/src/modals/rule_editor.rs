@@ -11,6 +11,10 @@ use autopilot_protocol::rule::{Preview, Rule};
 use crate::call::FormMessage;
 use crate::context::Context;
 use crate::ids::ConversationId;
+use crate::toast::ToastKind;
+
+const NOT_SAVED: &str =
+    "That request no longer waits, so its hub did not get the rule. Add it at the next request.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
@@ -99,6 +103,7 @@ impl RuleEditor {
     }
 
     fn save(&mut self, cx: &mut Context<'_>) {
+        let is_local = self.backend().is_local();
         let rules = std::mem::take(&mut self.rules);
         let still_waits = |request: &PendingRequest| {
             let conversation = cx.stores.rooms.conversation(&request.conversation);
@@ -116,7 +121,8 @@ impl RuleEditor {
                     cx.effects,
                 );
             }
-            None => cx.emit(FleetRequest::ChangeRules { add: rules, remove: Vec::new() }),
+            None if is_local => cx.emit(FleetRequest::ChangeRules { add: rules, remove: Vec::new() }),
+            None => cx.toast(ToastKind::Warning, NOT_SAVED.to_owned()),
         }
     }
 }

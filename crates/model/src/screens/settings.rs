@@ -88,7 +88,9 @@ impl SettingsScreen {
                 None
             }
             Message::NewRule => {
-                let repository = cx.stores.rooms.iter().find_map(|(_, room)| room.repository.clone());
+                let rooms = cx.stores.rooms.iter();
+                let mut own = rooms.filter(|(id, room)| id.backend.is_local() && room.publisher.is_none());
+                let repository = own.find_map(|(_, room)| room.repository.clone());
                 let rule = Rule {
                     tool: ToolKind::DEFAULT_RULE_TOOL.to_owned(),
                     repository: repository.unwrap_or_default(),
