@@ -316,7 +316,11 @@ impl Update<'_> {
                     cx.stores.rooms.on_event(room, RoomEvent::Refused(error), cx.effects);
                 }
             }
-            (Err(error), _) => cx.stores.launcher.on_failed(error),
+            (Err(error), Screen::Repository(_)) => cx.stores.launcher.on_failed(error),
+            (Err(error), _) => {
+                cx.stores.launcher.reset();
+                cx.toast(ToastKind::Warning, error.message);
+            }
         }
     }
 }
