@@ -437,8 +437,12 @@ impl OpenRoom {
         };
         let agents =
             self.state.agents.iter().filter(is_needed).map(|(name, agent)| (name.clone(), agent.clone()));
-        let board =
-            RoomState { agents: agents.collect(), todos: self.state.todos.clone(), ..RoomState::default() };
+        let board = RoomState {
+            agents: agents.collect(),
+            todos: self.state.todos.clone(),
+            chat_colors: self.state.chat_colors.clone(),
+            ..RoomState::default()
+        };
         Page { records, board, ..Page::default() }
     }
 
