@@ -66,9 +66,7 @@ pub(super) fn view<'a>(state: &'a ShareDialog, cx: ViewContext<'a>) -> Element<'
                 .then(|| text(grant, theme.control().color(theme.muted))),
         )
         .child(link)
-        .children(
-            state.revocation_failure.as_ref().map(|failure| error_notice(failure, theme.control(), theme)),
-        );
+        .children(state.failure.as_ref().map(|failure| error_notice(failure, theme.control(), theme)));
     let links = state.links.iter().map(|link| link_row(link, state, cx));
     scrolling_dialog(
         "Share this room",

@@ -36,8 +36,8 @@ pub struct ShareDialog {
     pub links: Vec<Link>,
     /// The id of the link about whose revocation the user is being asked.
     pub questioned: Option<String>,
-    /// Why the last attempt to revoke a link failed.
-    pub revocation_failure: Option<String>,
+    /// Why the links could not be listed, or one could not be revoked.
+    pub failure: Option<String>,
     /// The ids of the links that the hub was asked to revoke, until it answers.
     revoking: BTreeSet<String>,
 }
@@ -57,7 +57,7 @@ impl ShareDialog {
             link: LinkState::Making,
             links: Vec::new(),
             questioned: None,
-            revocation_failure: None,
+            failure: None,
             revoking: BTreeSet::new(),
         }
     }
@@ -94,7 +94,7 @@ impl ShareDialog {
                 effects.push(Request::Links(self.room.backend.clone()).into());
             }
             Message::ConfirmRevocation => {
-                self.revocation_failure = None;
+                self.failure = None;
                 if let Some(id) = self.questioned.take() {
                     self.revoke(id, effects);
                 }
@@ -112,7 +112,7 @@ impl ShareDialog {
     pub(crate) fn on_revoked(&mut self, id: &str, result: ApiResult<()>, effects: &mut Vec<Effect>) {
         self.revoking.remove(id);
         if let Err(error) = result {
-            self.revocation_failure = Some(not_revoked(&error));
+            self.failure = Some(not_revoked(&error));
             return;
         }
         if matches!(&self.link, LinkState::Made(made) if made.id == id) {
@@ -143,7 +143,7 @@ impl ShareDialog {
     pub(crate) fn on_links(&mut self, result: ApiResult<Vec<Link>>) {
         match result {
             Ok(links) => self.links = links,
-            Err(error) => self.link = LinkState::Failed(error),
+            Err(error) => self.failure = Some(format!("The links could not be listed. {}", error.message)),
         }
     }
 }
