@@ -141,21 +141,21 @@ impl<'a> Deed<'a> {
     /// A search of files that names none goes through the agent's whole folder.
     fn searches_everything(&self) -> bool {
         (self.kind, self.topic) == (ToolKind::Search, None) && self.case.paths().is_empty()
-            || self.commands.iter().any(may_search_its_folder)
+            || self.commands.iter().flat_map(Words::candidates).any(may_search_its_folder)
     }
 }
 
 /// Whether `command` is a recursive search that is not sure to name where it looks.
-fn may_search_its_folder(command: &Words) -> bool {
+fn may_search_its_folder(command: &[String]) -> bool {
     /// Any other option may take a value, which would pass for a path.
     const PLAIN_OPTIONS: &str = "rRniIlLwvcFEHho";
-    let mut arguments: Vec<&str> = command.words.iter().skip(1).map(String::as_str).collect();
+    let mut arguments: Vec<&str> = command.iter().skip(1).map(String::as_str).collect();
     // grep takes any start of `--recursive`, `--dereference-recursive` or `--directories` that is unique.
     let is_recursive = |word: &&str| match word.strip_prefix("--") {
         Some(long) => ["rec", "der", "di"].iter().any(|start| long.starts_with(start)),
         None => word.starts_with('-') && word.contains(['r', 'R', 'd']),
     };
-    match command.program().rsplit('/').next().unwrap_or_default() {
+    match command.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default() {
         "rg" | "ag" | "ack" => {}
         "grep" | "egrep" | "fgrep" if arguments.iter().any(is_recursive) => {}
         "git" if arguments.contains(&"grep") => arguments.retain(|word| *word != "grep"),

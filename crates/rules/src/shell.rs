@@ -85,7 +85,7 @@ impl Words {
     }
 
     /// The commands that it could run: itself, and after a wrapper whatever starts at a later word.
-    fn candidates(&self) -> impl Iterator<Item = &[String]> {
+    pub(crate) fn candidates(&self) -> impl Iterator<Item = &[String]> {
         let starts = if self.is_wrapped() { self.words.len() } else { self.words.len().min(1) };
         (0..starts).map(|start| &self.words[start..])
     }

@@ -148,6 +148,7 @@ fn a_search_that_names_no_file_asks_if_its_folder_holds_a_denied_one() {
         "grep --rec key",
         "grep -d recurse key",
         "rg key",
+        "timeout 60 rg key",
         "rg -g '*.sql' key",
         "git grep key",
     ];
