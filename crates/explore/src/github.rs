@@ -22,7 +22,7 @@ use autopilot_net::{http_client, root_cause};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::User;
 use autopilot_protocol::explore::OwnRepo;
-use autopilot_protocol::repo::RepoName;
+use autopilot_protocol::repo::{RepoName, site};
 use parking_lot::Mutex;
 use reqwest::StatusCode;
 use reqwest::header::{ACCEPT, IF_NONE_MATCH, USER_AGENT};
@@ -144,7 +144,8 @@ impl GitHub {
         let mut parts = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
         let name = parts.next()?;
         let owner = parts.next()?;
-        format!("{owner}/{name}").parse().ok().filter(|_| self.serves(&host.to_ascii_lowercase()))
+        let is_served = self.serves(&host.to_ascii_lowercase()) || self.serves(&site(host));
+        format!("{owner}/{name}").parse().ok().filter(|_| is_served)
     }
 
     fn url(&self, segments: &[&str], query: &[(&str, &str)]) -> Result<Url, GitHubError> {

@@ -102,7 +102,7 @@ fn split_address(text: &str) -> Option<(&str, &str)> {
 }
 
 /// The name that a site's web, API and clone addresses share.
-fn site(host: &str) -> String {
+pub fn site(host: &str) -> String {
     let name = host.split(':').next().unwrap_or(host).to_ascii_lowercase();
     ["www.", "api.", "ssh."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name).to_owned()
 }
