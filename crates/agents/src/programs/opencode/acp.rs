@@ -70,7 +70,9 @@ impl Dialect for OpencodeDialect {
     }
 
     fn plan(&self, input: &Value) -> Option<Vec<PlanEntry>> {
-        input["todos"].is_array().then(|| schema::read::<List<PlanEntry>>(&input["todos"]).0)
+        let mut steps = input["todos"].is_array().then(|| schema::read::<List<PlanEntry>>(&input["todos"]).0)?;
+        steps.retain(|step| step.status.as_deref() != Some("cancelled"));
+        Some(steps)
     }
 
     fn remote_caveat(&self) -> Option<&'static str> {
