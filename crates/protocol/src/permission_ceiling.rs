@@ -93,7 +93,7 @@ pub fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Option<&'a s
     }
     ASKING
         .iter()
-        .find_map(|asking| modes.iter().find(|mode| mode.id.eq_ignore_ascii_case(asking)))
+        .find_map(|asking| modes.iter().find(|mode| mode.id.replace('_', "-").eq_ignore_ascii_case(asking)))
         .map(|mode| mode.id.as_str())
 }
 
