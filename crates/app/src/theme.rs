@@ -70,8 +70,6 @@ pub mod strength {
     pub const DIVIDER: f32 = 0.5;
     /// A line across a chart.
     pub const GUIDE: f32 = 0.6;
-    /// Inside the outline of an estimated cost.
-    pub const ESTIMATE: f32 = 0.2;
     pub const BAR: f32 = 0.55;
     /// A timeline's bar that has a name on it.
     pub const LABELLED_BAR: f32 = 0.28;

@@ -11,7 +11,7 @@ mod source;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use autopilot_explore::{GitHub, GitHubError, collect};
+pub use autopilot_explore::{GitHub, collect};
 use autopilot_explore::{Location, Source, while_read};
 use autopilot_git::command as git;
 use autopilot_hub_core::Result;

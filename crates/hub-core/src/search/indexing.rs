@@ -3,7 +3,7 @@
 //! A live record is not indexed as it is stored, since FTS5 would write a segment for each. Each room remembers how
 //! far it is indexed, and the embedder catches up now and then, and before a search.
 
-use autopilot_protocol::room::{Record, SenderType};
+use autopilot_protocol::room::Record;
 
 use super::{passages, words};
 use crate::error::Result;
@@ -82,12 +82,8 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn task_of(db: &dyn Database, room: RoomNumber, record: &Record) -> Result<Option<TaskNumber>> {
-    if matches!(record, Record::Message(message) if message.to.is_none() && message.sender_type == SenderType::Human)
-    {
-        return Ok(None);
-    }
     let task = tables::tasks::of_agent(db, &AgentRef::new(room, record.agent()))?.map(|(task, _)| task);
-    // An agent's message from before its first event is its room's alone.
+    // A person's message to the room, or an agent's from before its first event, is its room's alone.
     match task {
         Some(task) if tables::task_records::contains(db, task, record.seq())? => Ok(Some(task)),
         _ => Ok(None),

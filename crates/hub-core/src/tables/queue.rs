@@ -69,8 +69,7 @@ pub(crate) fn set_state(
     )
 }
 
-/// Returns whether it was there.
-pub(crate) fn delete(db: &dyn Database, agent: &AgentRef, seq: u64) -> Result<bool> {
-    let sql = "DELETE FROM queue WHERE room = ?1 AND agent = ?2 AND seq = ?3 RETURNING 1";
-    db.exists(sql, params![agent.room, agent.name, seq])
+pub(crate) fn delete(db: &dyn Database, agent: &AgentRef, seq: u64) -> Result<()> {
+    let sql = "DELETE FROM queue WHERE room = ?1 AND agent = ?2 AND seq = ?3";
+    db.execute(sql, params![agent.room, agent.name, seq])
 }

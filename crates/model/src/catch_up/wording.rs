@@ -153,10 +153,9 @@ fn why_unknown(test: &TestRun) -> &'static str {
     }
 }
 
-/// Each of a file's diffs would repeat its name, so a gap stands between them.
+/// Without the first row, which names the file. Any later row that is no line shows as a gap.
 pub(super) fn diff_rows(file: &ChangedFile) -> Vec<BodyRow> {
-    let gap = |row| if matches!(row, BodyRow::Label(_)) { BodyRow::Remark("⋯".to_owned()) } else { row };
-    diff::rows(&file.diffs).into_iter().skip(1).map(gap).collect()
+    diff::rows(&file.diffs).into_iter().skip(1).collect()
 }
 
 pub(super) fn extent(account: &AgentDigest, file: &ChangedFile, rows: &[BodyRow]) -> String {

@@ -231,7 +231,7 @@ impl Rollout {
 
     fn on_command(&mut self, id: &str, item: &Value) {
         let output = str_field(item, "aggregated_output");
-        let (state, report) = match (str_field(item, "status"), tools::exit_code(&item["exit_code"])) {
+        let (state, report) = match (str_field(item, "status"), whole(&item["exit_code"])) {
             ("declined", _) => (CallState::Denied, reports::error(output)),
             ("failed", None) => (CallState::Failed, reports::error(output)),
             (_, code) => reports::command_outcome(output, code),

@@ -85,15 +85,11 @@ pub(super) fn content_text(content: &Value) -> String {
     text_of(content).unwrap_or_else(|| items(content).filter_map(part).collect::<Vec<_>>().join("\n"))
 }
 
-pub(super) fn exit_code(value: &Value) -> Option<i32> {
-    whole(value)
-}
-
 /// How a call ended, by the `output` that the model was given. A command that goes on gives nothing.
 pub(super) fn outcome(output: &str, is_command_or_patch: bool) -> Option<(CallState, CallReport)> {
     // Early versions wrap it in JSON.
     if let Ok(wrapped) = serde_json::from_str::<Value>(output)
-        && let Some(code) = exit_code(&wrapped["metadata"]["exit_code"])
+        && let Some(code) = whole(&wrapped["metadata"]["exit_code"])
     {
         return Some(reports::command_outcome(str_field(&wrapped, "output"), Some(code)));
     }
