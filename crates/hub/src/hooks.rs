@@ -10,7 +10,6 @@ pub mod command;
 mod courier;
 mod couriers;
 mod envelope;
-pub(crate) mod environment;
 mod gaps;
 mod intake;
 mod place;

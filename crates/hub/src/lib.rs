@@ -8,6 +8,8 @@ mod checkout;
 mod connections;
 mod copies;
 pub mod data_dir;
+mod detached;
+mod environment;
 mod eraser;
 pub mod explore;
 mod file_tree;

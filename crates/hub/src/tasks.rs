@@ -7,7 +7,6 @@ mod start;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use autopilot_hub_core::{Error, Result};
 use autopilot_protocol::menus::SettingChoice;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
@@ -43,11 +42,4 @@ impl Tasks {
         let lock = Arc::clone(self.repository_locks.lock().entry(repository.to_owned()).or_default());
         lock.lock_owned().await
     }
-}
-
-/// Runs `work` to its end even if the client leaves, so that no worktree is left half made or half moved.
-pub(crate) async fn to_the_end<T: Send + 'static>(
-    work: impl Future<Output = Result<T>> + Send + 'static,
-) -> Result<T> {
-    tokio::spawn(work).await.map_err(|_| Error::Stopped)?
 }

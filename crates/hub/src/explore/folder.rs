@@ -7,6 +7,8 @@ use autopilot_git::command::{GitError, git_text};
 use autopilot_hub_core::Error;
 use autopilot_protocol::repo::{RepoName, Target};
 
+use crate::environment::expand_home;
+
 #[derive(Debug, thiserror::Error)]
 pub(super) enum FolderError {
     #[error("There is no folder at {0:?}. Check the path, or give owner/name for a repository on GitHub.")]
@@ -40,8 +42,7 @@ impl Folder {
     pub(super) async fn open(typed: &str, starting_folder: &Path) -> Result<Self, FolderError> {
         let from_url =
             || url::Url::parse(typed).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok();
-        let from_home = || Some(std::env::home_dir()?.join(Path::new(typed).strip_prefix("~").ok()?));
-        let path = from_url().or_else(from_home).unwrap_or_else(|| starting_folder.join(typed));
+        let path = from_url().unwrap_or_else(|| starting_folder.join(expand_home(typed.as_ref())));
         Self::around(&std::path::absolute(&path).unwrap_or(path)).await
     }
 

@@ -14,8 +14,9 @@ use serde_json::value::RawValue;
 use super::envelope::{Envelope, FORMAT_VERSION, PAYLOAD_LIMIT};
 use super::place::Place;
 use super::process::Process;
-use super::{environment, spool};
+use super::spool;
 use crate::data_dir::DataDir;
+use crate::environment;
 
 /// Passes the payload on `input` to the hub of `data_dir`, and gives the decision to print, if there is one.
 /// `program` names the agent that runs the hook, unless that is the default one.

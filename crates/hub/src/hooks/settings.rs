@@ -7,7 +7,8 @@ use autopilot_agents::install::{Edit, HookOwner, Installation, Installer};
 use autopilot_agents::program::Program;
 use autopilot_agents::programs;
 
-use super::{environment, settings_file, switches};
+use super::{settings_file, switches};
+use crate::environment;
 
 /// Why the settings were left as they are.
 #[derive(Debug, thiserror::Error)]

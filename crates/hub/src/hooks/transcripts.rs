@@ -14,7 +14,7 @@ use autopilot_protocol::arguments::shorten_lines;
 use autopilot_protocol::terminal::Transcript;
 use autopilot_text::redact::redact;
 
-use super::environment;
+use crate::environment;
 
 const LISTED: usize = 6;
 

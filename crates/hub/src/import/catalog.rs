@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use walkdir::WalkDir;
 
 use super::lines::{Lines, Part, unreadable};
-use crate::hooks::environment;
+use crate::environment;
 use crate::hooks::transcripts::database;
 
 /// Subagents lie up to this many folders below their session.

@@ -15,7 +15,7 @@ use autopilot_hub_core::{Error, Result};
 use tokio::process::Command;
 
 use crate::data_dir::{AgentSetting, DataDir};
-use crate::hooks::environment;
+use crate::environment;
 use crate::worktrees::{self, Places};
 
 /// Where other programs keep their sockets and their temporary files.
@@ -63,8 +63,6 @@ pub(super) fn for_agent(data_dir: &DataDir, program: &str, layout: &WorktreeLayo
 fn around(data_dir: &DataDir, layout: &WorktreeLayout, setting: Option<&AgentSetting>) -> Sandbox {
     let home = env::home_dir().unwrap_or_default();
     let in_home = |names: &'static str| names.split_whitespace().map(|name| home.join(name));
-    let chosen =
-        |path: &PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| home.join(rest));
     let places = Places::of(layout);
 
     let mut hidden = vec![home.clone(), data_dir.root().to_owned(), env::temp_dir()];
@@ -85,8 +83,8 @@ fn around(data_dir: &DataDir, layout: &WorktreeLayout, setting: Option<&AgentSet
         sandbox.mounts.extend(git.settings_files().iter().map(|path| (path.clone(), Mount::Revealed)));
     }
     if let Some(AgentSetting { readable, writable, variables, .. }) = setting {
-        sandbox.mounts.extend(readable.iter().map(|path| (chosen(path), Mount::Revealed)));
-        sandbox.mounts.extend(writable.iter().map(|path| (chosen(path), Mount::Writable)));
+        sandbox.mounts.extend(readable.iter().map(|path| (environment::expand_home(path), Mount::Revealed)));
+        sandbox.mounts.extend(writable.iter().map(|path| (environment::expand_home(path), Mount::Writable)));
         sandbox.variables.clone_from(variables);
     }
     sandbox

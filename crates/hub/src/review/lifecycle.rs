@@ -18,6 +18,7 @@ use tokio::time::Instant;
 use super::following;
 use super::link::{Link, Questions, RemoteLink};
 use super::{Reviews, checks, operations};
+use crate::detached::to_the_end;
 
 /// A checkpoint may be answered a few quick turns after it was asked for.
 const KEPT_PROMPTS: usize = 8;
@@ -59,8 +60,7 @@ async fn start(reviews: Reviews) -> Result<()> {
 
 /// It runs to its end even if whoever waits for it leaves, so that no change is taken and then forgotten.
 pub(crate) async fn settle(reviews: Reviews, task: TaskNumber) -> Result<()> {
-    let settling = tokio::spawn(async move { following::settle(&reviews.open(task).await?).await });
-    settling.await.map_err(|_| Error::Stopped)?
+    to_the_end(async move { following::settle(&reviews.open(task).await?).await }).await
 }
 
 async fn settle_after_pause(reviews: Reviews, task: TaskNumber) -> Result<()> {

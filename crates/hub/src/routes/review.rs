@@ -18,9 +18,9 @@ use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
+use crate::detached::to_the_end;
 use crate::review::{TaskReview, checks, comments, feedback, following, operations, pull_requests, ranges};
 use crate::state::AppState;
-use crate::tasks::to_the_end;
 
 const DEFAULT_CONTEXT: u32 = 3;
 /// In bytes, of a path or a version that is marked as viewed.

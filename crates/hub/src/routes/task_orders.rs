@@ -14,10 +14,10 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 
+use crate::detached::to_the_end;
 use crate::places;
 use crate::repository_name::name_of_repository;
 use crate::state::AppState;
-use crate::tasks::to_the_end;
 
 pub(super) async fn repository(
     State(hub): State<AppState>,

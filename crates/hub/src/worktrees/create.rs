@@ -15,6 +15,7 @@ use super::error::{Result, WorktreeError};
 use super::source::{Base, Source};
 use super::{names, removal};
 use crate::data_dir::DataDir;
+use crate::environment::expand_home;
 
 /// Above the ports that development servers choose, and below those that systems hand out.
 const PORTS: Range<u16> = 20_000..30_000;
@@ -40,8 +41,7 @@ pub(crate) fn root(data_dir: &DataDir) -> std::result::Result<PathBuf, Error> {
     let home = directories::BaseDirs::new().map(|folders| folders.home_dir().to_owned());
     let data_folder = data_dir.root().canonicalize().map_err(WorktreeError::from)?;
     let root = match (data_dir.settings()?.worktree_folder, home) {
-        (Some(chosen), Some(home)) => chosen.strip_prefix("~").map(|rest| home.join(rest)).unwrap_or(chosen),
-        (Some(chosen), None) => chosen,
+        (Some(chosen), _) => expand_home(&chosen),
         (None, Some(home)) if DataDir::locate(None).as_deref() == Some(data_dir.root()) => {
             home.join(".autopilot").join("worktrees")
         }
