@@ -14,6 +14,7 @@ use autopilot_net::runtime::timeout;
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::access::Role;
 use autopilot_protocol::repo::Target;
+use autopilot_protocol::review::{DiffQuery, Span};
 use autopilot_protocol::room::Invalid;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -49,6 +50,16 @@ impl Parameters {
 
     pub fn required(&self, name: &'static str) -> Result<&str, Invalid> {
         self.text(name).ok_or_else(|| Invalid::new(name, "is required"))
+    }
+
+    pub fn diff_query(&self, span: Span) -> Result<DiffQuery, Invalid> {
+        const DEFAULT_CONTEXT: u32 = 3;
+        Ok(DiffQuery {
+            span,
+            path: self.required("path")?.to_owned(),
+            old_path: self.text("old_path").map(str::to_owned),
+            context: self.parsed("context", "a whole number")?.unwrap_or(DEFAULT_CONTEXT),
+        })
     }
 
     pub fn parsed<T: FromStr>(&self, name: &'static str, expected: &str) -> Result<Option<T>, Invalid> {

@@ -14,7 +14,7 @@ use autopilot_protocol::room::Invalid;
 use autopilot_protocol::task::{Task, TaskOrder};
 use axum::Json;
 use axum::extract::{FromRequest, Request};
-use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -261,9 +261,7 @@ fn reply(answer: &Answer) -> Result<Response> {
     let kind = answer.content_type.as_str();
     let is_inert =
         matches!(kind, "application/json" | "image/png" | "image/jpeg" | "image/gif" | "image/webp");
-    let headers = [
-        (CONTENT_TYPE, if is_inert { kind } else { "application/octet-stream" }),
-        (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'"),
-    ];
+    let headers =
+        [(CONTENT_TYPE, if is_inert { kind } else { "application/octet-stream" }), crate::headers::INERT];
     Ok((status_of(answer)?, headers, body_of(answer)?).into_response())
 }

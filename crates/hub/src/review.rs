@@ -6,6 +6,7 @@
 pub(crate) mod checks;
 mod choice;
 pub(crate) mod comments;
+pub(crate) mod content;
 mod disturbance;
 pub(crate) mod feedback;
 pub(crate) mod following;

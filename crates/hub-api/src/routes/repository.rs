@@ -8,7 +8,7 @@ use autopilot_protocol::browse::{
 };
 use autopilot_protocol::inquiry::QUERY_LIMIT;
 use autopilot_protocol::repo::Target;
-use autopilot_protocol::review::{DiffQuery, FileDiff, ObjectId, Span};
+use autopilot_protocol::review::{FileDiff, ObjectId, Span};
 use autopilot_protocol::room::Invalid;
 use axum::Json;
 use axum::extract::{FromRequestParts, State};
@@ -20,8 +20,6 @@ use crate::error::{HttpError, HttpResult, Reply};
 use crate::extract::{Body, Parameters};
 use crate::hosts::{Api, RepositoryHost};
 use crate::replies::event_stream;
-
-const DEFAULT_CONTEXT: u32 = 3;
 
 /// A request of the host's that names a repository.
 pub(super) struct Asked {
@@ -106,12 +104,7 @@ pub(super) async fn commit(State(hub): State<Api<impl RepositoryHost>>, asked: A
 }
 
 pub(super) async fn diff(State(hub): State<Api<impl RepositoryHost>>, asked: Asked) -> Reply<FileDiff> {
-    let query = DiffQuery {
-        span: Span { from: asked.commit("from")?, to: asked.commit("to")? },
-        path: asked.parameters.required("path")?.to_owned(),
-        old_path: asked.parameters.text("old_path").map(str::to_owned),
-        context: asked.parameters.parsed("context", "a whole number")?.unwrap_or(DEFAULT_CONTEXT),
-    };
+    let query = asked.parameters.diff_query(Span { from: asked.commit("from")?, to: asked.commit("to")? })?;
     Ok(Json(asked.source(&hub).await?.diff(&query).await?))
 }
 

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use autopilot_hub_core::review::comments::{self, StoredComment};
 use autopilot_hub_core::{Error, Result};
-use autopilot_protocol::checkout::{Base64, FollowLines, Keep, LinePlace, ReadFile};
-use autopilot_protocol::review::{Comment, NewComment, ObjectId, Span};
+use autopilot_protocol::checkout::{FollowLines, Keep, LinePlace};
+use autopilot_protocol::review::{Comment, NewComment, Span};
 use autopilot_text::plain::first_characters;
-use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::TaskReview;
+use super::content::file_content;
 
 /// In characters.
 const QUOTE_LENGTH: usize = 300;
@@ -44,16 +44,6 @@ pub(crate) async fn placed(review: &TaskReview, span: &Span) -> Result<Vec<Comme
         placed.push(Comment { id, text, path, side, line, quote });
     }
     Ok(placed)
-}
-
-pub(crate) async fn file_content(review: &TaskReview, tree: &ObjectId, path: &str) -> Result<Vec<u8>> {
-    decode(&review.ask(ReadFile { tree: tree.clone(), path: path.to_owned() }).await?)
-}
-
-pub(crate) fn decode(Base64(text): &Base64) -> Result<Vec<u8>> {
-    BASE64_STANDARD
-        .decode(text)
-        .map_err(|error| Error::Upstream(format!("The connector's answer is damaged ({error}).")))
 }
 
 fn quote(content: &[u8], line: u32) -> Option<String> {

@@ -2,13 +2,14 @@
 
 use autopilot_hub_api::error::{Created, HttpResult, Reply, created};
 use autopilot_hub_api::extract::Body;
+use autopilot_hub_api::headers::INERT;
 use autopilot_hub_core::{Caller, Change, Error};
 use autopilot_net::TextSocket;
 use autopilot_protocol::backend::Backend;
 use axum::Json;
 use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{Path, RawQuery, State};
-use axum::http::header::{ACCEPT, CONTENT_SECURITY_POLICY, CONTENT_TYPE, RETRY_AFTER};
+use axum::http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderMap, HeaderName, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 
@@ -82,7 +83,7 @@ pub(super) async fn proxy(
     let status = answer.status();
     let headers = pick(answer.headers(), RETURNED);
     // Whatever the worker sends, it must not run as a page of this origin.
-    let sandbox = [(CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'")];
+    let sandbox = [INERT];
     Ok((status, headers, sandbox, axum::body::Body::from_stream(answer.bytes_stream())).into_response())
 }
 

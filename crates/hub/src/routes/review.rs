@@ -2,27 +2,29 @@
 
 use autopilot_hub_api::error::{HttpError, HttpResult, Reply};
 use autopilot_hub_api::extract::{Body, Parameters};
+use autopilot_hub_api::headers::INERT;
 use autopilot_hub_core::review::{self as stored, comments as stored_comments};
 use autopilot_hub_core::{Caller, Error, Result};
 use autopilot_protocol::checkout::{Find, OutputPlace, ReadPatch};
 use autopilot_protocol::review::{
-    Changes, CheckOffer, CheckOutput, Comment, DiffQuery, FileDiff, Matches, ObjectId, Operation,
-    OperationOrder, Review, ReviewEdit, Span,
+    Changes, CheckOffer, CheckOutput, Comment, FileDiff, Matches, ObjectId, Operation, OperationOrder,
+    Review, ReviewEdit, Span,
 };
 use autopilot_protocol::room::Invalid;
 use autopilot_protocol::task::TaskId;
 use axum::Json;
 use axum::extract::{FromRequestParts, Path, State};
-use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
 use crate::detached::to_the_end;
-use crate::review::{TaskReview, checks, comments, feedback, following, operations, pull_requests, ranges};
+use crate::review::{
+    TaskReview, checks, comments, content, feedback, following, operations, pull_requests, ranges,
+};
 use crate::state::AppState;
 
-const DEFAULT_CONTEXT: u32 = 3;
 /// In bytes, of a path or a version that is marked as viewed.
 const NAME_LIMIT: usize = 16 * 1024;
 
@@ -99,34 +101,23 @@ pub(super) async fn changes(review: TaskReview, caller: Caller, parameters: Para
 }
 
 pub(super) async fn diff(review: TaskReview, parameters: Parameters) -> Reply<FileDiff> {
-    let query = DiffQuery {
-        span: span(&parameters)?,
-        path: parameters.required("path")?.to_owned(),
-        old_path: parameters.text("old_path").map(str::to_owned),
-        context: parameters.parsed("context", "a whole number")?.unwrap_or(DEFAULT_CONTEXT),
-    };
+    let query = parameters.diff_query(span(&parameters)?)?;
     Ok(Json(review.ask(query).await?))
 }
 
 pub(super) async fn patch(review: TaskReview, parameters: Parameters) -> HttpResult<impl IntoResponse> {
-    Ok(inert(comments::decode(&review.ask(ReadPatch(span(&parameters)?)).await?)?))
+    Ok(inert(content::decode(&review.ask(ReadPatch(span(&parameters)?)).await?)?))
 }
 
 pub(super) async fn file(review: TaskReview, parameters: Parameters) -> HttpResult<impl IntoResponse> {
     Ok(inert(
-        comments::file_content(&review, &tree(&parameters, "tree")?, parameters.required("path")?).await?,
+        content::file_content(&review, &tree(&parameters, "tree")?, parameters.required("path")?).await?,
     ))
 }
 
 /// Whatever a file holds, it must not run as a page of this origin.
 fn inert(bytes: Vec<u8>) -> impl IntoResponse {
-    (
-        [
-            (CONTENT_TYPE, "application/octet-stream"),
-            (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'"),
-        ],
-        bytes,
-    )
+    ([(CONTENT_TYPE, "application/octet-stream"), INERT], bytes)
 }
 
 pub(super) async fn find(review: TaskReview, parameters: Parameters) -> Reply<Matches> {
