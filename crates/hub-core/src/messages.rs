@@ -63,9 +63,7 @@ pub(crate) fn append_image(
     now: Timestamp,
 ) -> Result<()> {
     let message =
-        NewMessage { sender: agent.name.clone(), sender_type: SenderType::Agent, ..NewMessage::default() };
-    let message =
-        Message { images: vec![image], ..message.stamp(log::stamp(tx, agent.room, true, now)?, None) };
+        Message { images: vec![image], ..stamp(tx, agent, MessageKind::Reply, String::new(), now)? };
     log::append(tx, agent.room, &mut Record::Message(message), None)
 }
 

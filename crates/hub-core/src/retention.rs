@@ -21,7 +21,7 @@ use crate::{calls, tables, tasks};
 const EVENTS_PER_DELETION: usize = 2_000;
 /// How long a hook's payload is recognised if it comes again.
 const PAYLOAD_RETENTION: Duration = Duration::from_secs(30 * 24 * 3600);
-const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 60);
+pub const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 60);
 
 /// Does all but expire events.
 pub fn clean_up(tx: &mut Transaction, now: Timestamp) -> Result<()> {

@@ -95,7 +95,7 @@ async fn withdraw(hub: &AppState, publication: &SavedPublication) -> Ending {
     // With its connection, the user has given up the means to delete the copy.
     let Ok(client) = hub.connections.client(&publication.connection) else { return Ending::RoomDeleted };
     match client.delete_room(&publication.room_id).await {
-        Err(error) if !is_room_gone(&error) => ending_of(error),
+        Err(error) if !link::is_gone(&error, "room") => ending_of(error),
         _ => Ending::RoomDeleted,
     }
 }
@@ -109,15 +109,10 @@ async fn connect(hub: &AppState, publication: &SavedPublication) -> Result<TextS
     }
 }
 
-/// A proxy, or a network that wants a sign-in, can answer 404 too.
-fn is_room_gone(error: &autopilot_net::Error) -> bool {
-    error.is_not_found() && error.to_string() == Error::NotFound("room").to_string()
-}
-
 fn ending_of(error: autopilot_net::Error) -> Ending {
     match error {
         autopilot_net::Error::Unauthorized => Ending::Refused(KEY_REFUSED.to_owned()),
-        _ if is_room_gone(&error) => Ending::Refused(COPY_DELETED.to_owned()),
+        _ if link::is_gone(&error, "room") => Ending::Refused(COPY_DELETED.to_owned()),
         autopilot_net::Error::Refused { status: 409, message } => Ending::Refused(message),
         _ => Ending::Lost(error.to_string()),
     }

@@ -225,3 +225,8 @@ impl<OnLive: FnMut()> Link<'_, OnLive> {
         sent.ok().and_then(Result::ok).ok_or_else(closed)
     }
 }
+
+/// Whether the hub itself says that it has no such thing. A proxy, or a network that wants a sign-in, can answer 404 too.
+pub(crate) fn is_gone(error: &autopilot_net::Error, what: &'static str) -> bool {
+    error.is_not_found() && error.to_string() == Error::NotFound(what).to_string()
+}

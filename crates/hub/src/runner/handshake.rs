@@ -8,6 +8,7 @@ use autopilot_protocol::runner::{Admission, PairingRequest, RoomProof, Statement
 use crate::data_dir::DataDir;
 use crate::host::NativeHost;
 use crate::offers::OfferedRoom;
+use crate::publisher::link;
 use crate::saved_runner::Credentials;
 
 const NO_RUNNERS: &str =
@@ -47,9 +48,8 @@ pub async fn standing(credentials: &Credentials) -> Result<Standing, Error> {
     }
 }
 
-/// A proxy, or a network that wants a sign-in, can answer 404 too.
 pub(super) fn is_revocation(error: &Error) -> bool {
-    error.is_not_found() && error.to_string() == autopilot_hub_core::Error::NotFound("runner").to_string()
+    link::is_gone(error, "runner")
 }
 
 pub(super) async fn open_socket(credentials: &Credentials, room: &OfferedRoom) -> Result<TextSocket, Error> {

@@ -19,7 +19,7 @@ use crate::storage::Remembered;
 const GATHERING: Duration = Duration::from_secs(15);
 const QUIET_AFTER: Duration = Duration::from_secs(120);
 /// By then `hub-core` gives up on an agent that has said nothing.
-const ABANDONED_AFTER: Duration = Duration::from_secs(31 * 60);
+const ABANDONED_AFTER: Duration = retention::ABANDONED_AFTER.saturating_add(Duration::from_secs(60));
 /// How often a connector or a publisher is checked for silence.
 const WATCH_INTERVAL: Duration = Duration::from_secs(60);
 const PURGE_STEPS: usize = 50;
