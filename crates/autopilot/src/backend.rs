@@ -66,8 +66,8 @@ impl Remote {
         })
     }
 
-    /// The backend for a room command. The local hub is given the agent's key, as agents run these commands.
-    pub(crate) async fn rooms_client(&self) -> Result<Client> {
+    /// The backend for a command that needs no operator. The local hub is given the agent's key, as agents run these commands.
+    pub(crate) async fn agent_client(&self) -> Result<Client> {
         self.client_with(|keys| &keys.agent).await
     }
 

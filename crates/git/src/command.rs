@@ -61,7 +61,7 @@ pub(crate) fn failure(output: &Output) -> GitError {
     GitError::Failed(words.join(" "))
 }
 
-/// The same as text, without its last line break.
+/// The output of [`git`] as text, without its last line break.
 pub async fn git_text(folder: &Path, arguments: &[&str]) -> Result<String, GitError> {
     Ok(String::from_utf8_lossy(&git(folder, arguments).await?).trim_end_matches('\n').to_owned())
 }

@@ -22,7 +22,8 @@ pub enum Change {
     },
     RoomCreated(RoomNumber),
     RoomRenamed(RoomNumber),
-    InboxMarked(RoomNumber),
+    /// The room's summary changed, though it got no record.
+    RoomRevised(RoomNumber),
     RoomDeleted {
         room: RoomNumber,
         id: String,

@@ -40,6 +40,6 @@ pub fn mark(tx: &mut Transaction, room: RoomNumber, mark: Mark, now: Timestamp) 
     attention::add_mark(&mut summary.inbox.marks, mark, &items);
     summary.inbox.revision += 1;
     tables::inbox_marks::put(tx.db, room, &summary.inbox)?;
-    tx.announce(Change::InboxMarked(room));
+    tx.announce(Change::RoomRevised(room));
     Ok(summary)
 }

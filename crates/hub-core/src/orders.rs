@@ -98,9 +98,9 @@ pub struct AgentStart {
 }
 
 pub enum ModelWish {
-    /// The task was ordered with this model, and has yet to begin.
+    /// The task was ordered with this model, or started on it, and has had no turn.
     Ordered(String),
-    /// The task was ordered with a model, and used this one last.
+    /// The task used this model last.
     Resumed(String),
 }
 

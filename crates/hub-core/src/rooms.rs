@@ -84,7 +84,7 @@ pub(crate) fn revise(tx: &mut Transaction, room: RoomNumber) -> Result<()> {
     let mut inbox = tables::inbox_marks::get(tx.db, room)?;
     inbox.revision += 1;
     tables::inbox_marks::put(tx.db, room, &inbox)?;
-    tx.announce(Change::InboxMarked(room));
+    tx.announce(Change::RoomRevised(room));
     Ok(())
 }
 

@@ -41,7 +41,7 @@ pub(crate) async fn run(hub: AppState, mut changes: Receiver<Change>) {
             () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => continue,
         };
         match change {
-            Ok(Change::Record { room, .. } | Change::InboxMarked(room)) => schedule.add_soon(room),
+            Ok(Change::Record { room, .. } | Change::RoomRevised(room)) => schedule.add_soon(room),
             Ok(Change::RoomDeleted { room, .. } | Change::TaskDeleted { room, .. }) => {
                 schedule.add_soon(room)
             }

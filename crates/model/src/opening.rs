@@ -7,7 +7,7 @@ use crate::replay::Replay;
 
 #[derive(Clone, Debug, Default)]
 pub enum Opening {
-    /// What was open last time, else the start screen.
+    /// What was open last time, else the latest task, else the start screen.
     #[default]
     Resume,
     Explore(Target),

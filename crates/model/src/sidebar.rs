@@ -27,7 +27,7 @@ pub enum SidebarMessage {
 
 #[derive(Debug, Default)]
 pub struct Sidebar {
-    /// Whether it covers a narrow screen. On a wide one it always shows.
+    /// Whether its drawer covers a narrow screen. On a wide one, its `PaneState` says whether it shows.
     pub is_open: bool,
     pub new_room_name: Option<String>,
     pub creation_error: Option<ApiError>,

@@ -23,7 +23,7 @@ pub(crate) async fn run(remote: &Remote, command: RoomCommand) -> Result<()> {
         RoomCommand::Report { .. } | RoomCommand::DeleteRoom { .. } => {
             remote.client_with(|keys| &keys.operator).await?
         }
-        _ => remote.rooms_client().await?,
+        _ => remote.agent_client().await?,
     };
     let kind = client.kind().await?;
     ensure!(

@@ -27,7 +27,7 @@ const RUNNER_POLL: Duration = Duration::from_secs(1);
 pub(crate) async fn run(remote: &Remote, command: TaskCommand) -> Result<()> {
     let client = &match command {
         TaskCommand::List { .. } | TaskCommand::Show { .. } | TaskCommand::Wait(_) => {
-            remote.rooms_client().await?
+            remote.agent_client().await?
         }
         _ => remote.client_with(|keys| &keys.operator).await?,
     };

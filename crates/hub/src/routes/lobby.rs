@@ -76,7 +76,7 @@ async fn serve(
             changed_tasks.extend(change.as_ref().ok().and_then(Change::task));
         }
         match change {
-            Ok(Change::Record { room, .. } | Change::RoomRenamed(room) | Change::InboxMarked(room)) => {
+            Ok(Change::Record { room, .. } | Change::RoomRenamed(room) | Change::RoomRevised(room)) => {
                 changed.insert(room);
             }
             Ok(Change::RoomCreated(room)) => {

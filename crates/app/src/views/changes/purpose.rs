@@ -1,6 +1,5 @@
 //! What a diff is shown for, which decides the controls on its rows.
 
-/// What a diff is on screen for, which decides what its rows offer.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Purpose {
     Review {
@@ -9,4 +8,10 @@ pub(crate) enum Purpose {
     },
     /// It is history, where a line's number opens the file.
     Reading,
+}
+
+impl Purpose {
+    pub(super) fn can_undo(self) -> bool {
+        matches!(self, Self::Review { can_undo: true, .. })
+    }
 }

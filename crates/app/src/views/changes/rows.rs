@@ -17,12 +17,6 @@ use crate::view::{Element, ViewContext};
 
 pub(crate) const SUMMARY_KEY: ItemKey = 0;
 
-impl Purpose {
-    pub(super) fn can_undo(self) -> bool {
-        matches!(self, Self::Review { can_undo: true, .. })
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct RowContext<'a> {
     pub purpose: Purpose,
