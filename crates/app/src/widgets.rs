@@ -22,7 +22,7 @@ pub(crate) use label::{
     queue_state_label, rule_mark, swatch,
 };
 pub(crate) use layout::{header, page_row, spacer};
-pub(crate) use option::{choice_row, nav_link, option};
+pub(crate) use option::{choice_row, completions, nav_link, option};
 pub(crate) use pane::{backdrop, dialog, dialog_within, pane, scrolling_dialog};
 pub(crate) use progress::progress_bar;
 pub(crate) use tick::tick_row;

@@ -5,7 +5,7 @@ pub(crate) mod link;
 
 use std::collections::HashMap;
 
-use autopilot_hub_core::{Caller, Error};
+use autopilot_hub_core::Caller;
 use autopilot_net::Backoff;
 use autopilot_net::TextSocket;
 use autopilot_protocol::publish::{PublicationState, Publisher};

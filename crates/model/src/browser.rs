@@ -17,6 +17,7 @@ pub use crate::location::{Address, InnerLink, LineRange, Location};
 
 use crate::action::Action;
 use crate::context::Context;
+use crate::cycle;
 use crate::effect::{Effect, FocusTarget, ScrollTarget};
 use crate::stores::reviews::{ReviewMessage, SearchMessage};
 use crate::stores::task_draft::TaskContext;
@@ -283,8 +284,8 @@ impl Browser {
                 page.search_again();
             }
             (SearchMessage::Step(step), Some(search)) => {
-                let count = search.matches.len().max(1) as isize;
-                search.current = (search.current as isize + step).rem_euclid(count) as usize;
+                let count = search.matches.len();
+                search.current = cycle::step(search.current, step, count);
             }
             (SearchMessage::Step(_), None) => {}
         }

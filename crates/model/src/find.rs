@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::call::{Call, Disclosure};
+use crate::cycle;
 use crate::effect::{Effect, ScrollTarget, Timer};
 use crate::ids::ThreadId;
 use crate::thread::{Body, Entry, EntryKey, Spot, Thread};
@@ -95,8 +96,8 @@ impl Find {
                 self.search(thread);
             }
             FindMessage::Step(step) => {
-                let count = self.matches.len().max(1) as isize;
-                self.current = (self.current as isize + step).rem_euclid(count) as usize;
+                let count = self.matches.len();
+                self.current = cycle::step(self.current, step, count);
             }
             FindMessage::Recount => {
                 let had_match = self.current_match().is_some();

@@ -22,6 +22,7 @@ pub mod command;
 pub mod composer;
 mod context;
 pub mod conversation;
+mod cycle;
 mod effect;
 mod exploring;
 mod filter;

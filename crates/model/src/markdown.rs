@@ -8,6 +8,8 @@ mod typed;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use autopilot_text::plain::backticks;
+
 pub use block::{Alert, Alignment, Block, Content, Marker, Piece};
 pub use inline::{Emphasis, Inline};
 pub use parser::Base;
@@ -118,8 +120,7 @@ pub fn code(text: &str) -> String {
 
 /// `text` as a block of code, whose fence nothing in it can close.
 pub(crate) fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let fence = backticks(text, 3);
     let language = if language.chars().all(|letter| letter.is_ascii_alphanumeric()) { language } else { "" };
     format!("{fence}{language}\n{text}\n{fence}")
 }

@@ -3,13 +3,17 @@
 use std::time::Duration;
 
 use autopilot_protocol::fleet::{Certainty, Spent};
+use autopilot_protocol::usage::Cost;
 pub use autopilot_text::numbers::{count, dollars, grouped};
-use autopilot_text::plain::first_characters;
+pub use autopilot_text::plain::abridged;
 
-/// The start of `text`, with an ellipsis if it has more than `limit` characters.
-pub fn abridged(text: &str, limit: usize) -> String {
-    let start = first_characters(text, limit);
-    if start.len() < text.len() { format!("{}…", start.trim_end()) } else { text.to_owned() }
+/// `$1.20`, or `$1.20+` if some tokens have no price.
+pub fn known_dollars(cost: Cost) -> String {
+    match cost.known_usd() {
+        None => "no price".to_owned(),
+        Some(known) if cost.unpriced_tokens > 0 => format!("{}+", dollars(known)),
+        Some(known) => dollars(known),
+    }
 }
 
 /// `950`, `12.4k`, `3.1M`, `2.4B`.

@@ -93,6 +93,17 @@ impl Perform for Screen {
     }
 }
 
+/// The start of `text`, with an ellipsis if it has more than `limit` characters.
+pub fn abridged(text: &str, limit: usize) -> String {
+    let start = first_characters(text, limit);
+    if start.len() < text.len() { format!("{}…", start.trim_end()) } else { text.to_owned() }
+}
+
+/// A fence that nothing in `text` can close: more backticks than it has in a row, and `least` or more.
+pub fn backticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::proptest;

@@ -1,11 +1,29 @@
 //! Rows that stand for one of several things to pick.
 
-use wgpui::{Color, Edges, Role, column, row, text};
+use wgpui::{Color, Edges, Id, List, Role, column, list, row, text};
 
 use super::label::icon;
 use crate::icon::Icon;
 use crate::theme::{Theme, radius, size, space};
 use crate::view::{Element, Look};
+
+/// The box above a composer that lists `count` completions.
+pub(crate) fn completions<M>(
+    id: Id,
+    count: usize,
+    rows: List<'static, M>,
+    look: Look,
+) -> Element<'static, M> {
+    const VISIBLE_ROWS: usize = 6;
+    const VISIBLE_ROWS_ON_A_PHONE: usize = 4;
+    let visible = count.min(if look.is_narrow { VISIBLE_ROWS_ON_A_PHONE } else { VISIBLE_ROWS });
+    column()
+        .padding(Edges::all(space::XS))
+        .background(look.theme.raised)
+        .border(Edges::all(1.0), look.theme.hairline)
+        .radius(radius::CONTROL)
+        .child(column().height(visible as f32 * look.target(size::ROW)).child(list(id, rows)))
+}
 
 /// Lit while it is the selected one. The caller gives it its size and content.
 pub(crate) fn choice_row<M>(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use autopilot_protocol::browse::{Briefing, Lead};
 use autopilot_text::numbers::count;
-use autopilot_text::plain::{first_characters, plain};
+use autopilot_text::plain::{abridged, plain};
 use autopilot_text::redact::redact;
 
 use crate::folder::Folder;
@@ -76,9 +76,7 @@ pub(super) async fn marked_comments(folder: &dyn Folder) -> Vec<Lead> {
     comments.sort_by_key(|(_, _, words)| !words.starts_with("FIXME"));
     let others = comments.len().saturating_sub(LISTED_COMMENTS);
     let lead = |(path, line, words): (&str, u32, &str)| {
-        let words = redact(&plain(words)).into_owned();
-        let start = first_characters(&words, COMMENT_LENGTH);
-        let words = format!("{start}{}", if start.len() < words.len() { "…" } else { "" });
+        let words = abridged(&redact(&plain(words)), COMMENT_LENGTH);
         Lead {
             prompt: format!("Resolve the comment at {path}:{line}, which says: {words}"),
             finding: words,

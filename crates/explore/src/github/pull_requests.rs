@@ -4,7 +4,7 @@ use autopilot_protocol::Timestamp;
 use autopilot_protocol::browse::Comment;
 use autopilot_protocol::repo::RepoName;
 use autopilot_protocol::review::{PullRequest, PullRequestComment, PullRequestState};
-use autopilot_text::plain::first_characters;
+use autopilot_text::plain::abridged;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -125,7 +125,6 @@ impl Pull {
 
 fn for_review((id, comment): (u64, Comment)) -> PullRequestComment {
     let Comment { author, text, verdict, path, line, .. } = comment;
-    let start = first_characters(&text, COMMENT_LENGTH);
-    let text = format!("{start}{}", if start.len() < text.len() { "…" } else { "" });
+    let text = abridged(&text, COMMENT_LENGTH);
     PullRequestComment { id, author, verdict, path, line, text, is_sent: false }
 }

@@ -156,7 +156,6 @@ fn pull_request_comment_text(comment: &PullRequestComment) -> String {
 }
 
 fn fenced(text: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(3.max(longest + 1));
+    let fence = autopilot_text::plain::backticks(text, 3);
     format!("{fence}\n{text}\n{fence}")
 }

@@ -1,6 +1,7 @@
 //! The same as Markdown. Whatever an agent wrote stays text in it.
 
 use autopilot_protocol::digest::Digest;
+use autopilot_text::plain::backticks;
 
 use super::wording::{Fact, diff_rows, extent, facts, one_line, source_of_files, totals};
 use crate::call::BodyRow;
@@ -107,9 +108,4 @@ fn span(code: &str) -> String {
     let ticks = backticks(code, 1);
     let padding = if code.contains('`') { " " } else { "" };
     format!("{ticks}{padding}{code}{padding}{ticks}")
-}
-
-/// More of them than `text` has in a row.
-fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|letter| letter != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
 }

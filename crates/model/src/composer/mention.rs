@@ -58,8 +58,7 @@ impl Mention {
     }
 
     pub(super) fn step(&mut self, step: isize) {
-        self.selected =
-            (self.selected as isize + step).rem_euclid(self.offers.len().max(1) as isize) as usize;
+        self.selected = crate::cycle::step(self.selected, step, self.offers.len());
     }
 
     pub(super) fn complete(&self, draft: &mut String, path: &str) {

@@ -18,6 +18,7 @@ use indexmap::IndexSet;
 
 use crate::composer::{ComposerId, ComposerMessage};
 use crate::context::Context;
+use crate::cycle;
 use crate::effect::Effect;
 use crate::stores::Stores;
 use crate::stores::task_draft::TaskDraft;
@@ -193,9 +194,9 @@ impl NewTaskDialog {
                 }
             }
             Message::MoveSelection(step) => {
-                let count = self.choices(cx.stores).len().max(1) as isize;
+                let count = self.choices(cx.stores).len();
                 if let Some(chooser) = &mut self.chooser {
-                    chooser.selected = (chooser.selected as isize + step).rem_euclid(count) as usize;
+                    chooser.selected = cycle::step(chooser.selected, step, count);
                     cx.emit(Effect::reveal_row(LIST, chooser.selected));
                 }
             }

@@ -9,6 +9,7 @@ use autopilot_protocol::task::Task;
 use crate::action::Action;
 use crate::command::{self, Command, Situation};
 use crate::context::Context;
+use crate::cycle;
 use crate::effect::Effect;
 use crate::filter::Filter;
 use crate::stores::Stores;
@@ -112,8 +113,7 @@ impl Palette {
                 *self = Self { query, selected: 0 };
             }
             Message::MoveSelection(step) => {
-                self.selected =
-                    (self.selected as isize + step).rem_euclid(items.len().max(1) as isize) as usize;
+                self.selected = cycle::step(self.selected, step, items.len());
             }
             Message::RunSelected => return Some(items.get(self.selected)?.command.clone()),
             Message::Run(index) => return Some(items.get(index)?.command.clone()),

@@ -9,6 +9,7 @@ use super::state::ScreenState;
 use crate::action::Action;
 use crate::browser::{Address, Browser, Location, PageMessage};
 use crate::context::{Context, Shared};
+use crate::cycle;
 use crate::effect::Effect;
 use crate::exploring::{begin, save_exchanges, set_overlay_visible, set_question};
 use crate::ids::{ConversationId, ThreadId};
@@ -92,10 +93,9 @@ impl RepositoryScreen {
             Message::QuestionChanged(draft) => set_question(draft, cx),
             Message::RecallQuestion(step) => {
                 let repository = cx.repository.as_mut()?;
-                let offered = exchange::suggestions(&repository.draft).count() as isize;
+                let offered = exchange::suggestions(&repository.draft).count();
                 if offered > 1 {
-                    let index = (repository.selected_command as isize + step).rem_euclid(offered);
-                    repository.selected_command = index as usize;
+                    repository.selected_command = cycle::step(repository.selected_command, step, offered);
                     return None;
                 }
                 let recalled =

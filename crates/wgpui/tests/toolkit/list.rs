@@ -202,15 +202,19 @@ fn dragging_the_thumb_to_the_bottom_reaches_the_last_row() {
 
 #[test]
 fn a_list_that_goes_under_a_moving_finger_is_not_flung_for_ever() {
-    let mut app = start_with(State::with_lines(100), |state| {
-        if state.flag { wgpui::column() } else { list(id(), lines(state)) }
-    });
+    let mut app =
+        start_with(
+            State::with_lines(100),
+            |state| {
+                if state.flag { column() } else { list(id(), lines(state)) }
+            },
+        );
     let at = |y| Point::new(100.0, y);
     app.swipe(at(300.0), &[at(250.0), at(200.0)]);
 
     app.change(|state| state.flag = true);
-    app.input(wgpui::Input::PointerMoved(at(150.0)));
-    app.input(wgpui::Input::PointerReleased(at(150.0)));
+    app.input(Input::PointerMoved(at(150.0)));
+    app.input(Input::PointerReleased(at(150.0)));
     app.draw();
 
     assert!(app.is_idle());

@@ -209,13 +209,9 @@ fn stack(values: &[f64], pixels_per_unit: f64) -> Vec<f32> {
 }
 
 fn figure(bar: &Bar, measure: Measure) -> String {
-    match (measure, bar.cost.known_usd()) {
-        (Measure::Tokens, _) => words::compact(bar.cost.tokens.total()),
-        (Measure::Dollars, None) => "no price".to_owned(),
-        (Measure::Dollars, Some(dollars)) if bar.cost.unpriced_tokens > 0 => {
-            format!("{}+", words::dollars(dollars))
-        }
-        (Measure::Dollars, Some(dollars)) => words::dollars(dollars),
+    match measure {
+        Measure::Tokens => words::compact(bar.cost.tokens.total()),
+        Measure::Dollars => words::known_dollars(bar.cost),
     }
 }
 

@@ -1,15 +1,12 @@
 //! The files that fit the mention which is being typed.
 
 use autopilot_model::composer::{ComposerMessage, FILE_LIST, FileMenu};
-use wgpui::{Edges, Id, Key, LazyRow, List, Role, column, list, text};
+use wgpui::{Edges, Id, Key, LazyRow, List, Role, text};
 
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
+use crate::theme::{size, space};
 use crate::view::{Element, Look};
-use crate::widgets::{choice_row, icon, notice};
-
-const VISIBLE_ROWS: usize = 6;
-const VISIBLE_ROWS_ON_A_PHONE: usize = 4;
+use crate::widgets::{choice_row, completions, icon, notice};
 
 pub(super) fn view(menu: FileMenu<'_>, look: Look) -> Element<'static, ComposerMessage> {
     let remark = match menu {
@@ -39,18 +36,11 @@ pub(super) fn keys(menu: FileMenu<'_>) -> Vec<(Key, ComposerMessage)> {
 }
 
 fn offers(paths: Vec<String>, selected: usize, look: Look) -> Element<'static, ComposerMessage> {
-    let theme = look.theme;
-    let visible = paths.len().min(if look.is_narrow { VISIBLE_ROWS_ON_A_PHONE } else { VISIBLE_ROWS });
-    let rows = List::from_fn(paths.len(), move |index| {
+    let count = paths.len();
+    let rows = List::from_fn(count, move |index| {
         LazyRow::new((paths[index].clone(), index == selected, look), file_row)
     });
-    column()
-        .key("files")
-        .padding(Edges::all(space::XS))
-        .background(theme.raised)
-        .border(Edges::all(1.0), theme.hairline)
-        .radius(radius::CONTROL)
-        .child(column().height(visible as f32 * look.target(size::ROW)).child(list(Id::new(FILE_LIST), rows)))
+    completions(Id::new(FILE_LIST), count, rows, look).key("files")
 }
 
 fn file_row((path, is_selected, look): (String, bool, Look)) -> Element<'static, ComposerMessage> {

@@ -3,15 +3,12 @@
 use autopilot_model::stores::rooms::{COMMAND_LIST, ConversationMessage, ConversationRef};
 use autopilot_protocol::arguments::one_line;
 use autopilot_protocol::menus::SlashCommand;
-use wgpui::{Edges, Id, LazyRow, List, Role, column, list, text};
+use wgpui::{Edges, Id, LazyRow, List, Role, text};
 
 use crate::icon::Icon;
-use crate::theme::{radius, size, space};
+use crate::theme::{size, space};
 use crate::view::{Element, Look};
-use crate::widgets::{choice_row, notice};
-
-const VISIBLE_ROWS: usize = 6;
-const VISIBLE_ROWS_ON_A_PHONE: usize = 4;
+use crate::widgets::{choice_row, completions, notice};
 
 pub(super) fn view(
     conversation: ConversationRef<'_>,
@@ -24,20 +21,12 @@ pub(super) fn view(
         let remark = "This agent lists no slash commands here.";
         return has_none.then(|| notice(Icon::Info, remark, theme.metadata()).role(Role::Status));
     }
-    let visible = offered.len().min(if look.is_narrow { VISIBLE_ROWS_ON_A_PHONE } else { VISIBLE_ROWS });
+    let count = offered.len();
     let selected = conversation.visit.selected_command;
-    let rows = List::from_fn(offered.len(), move |index| {
+    let rows = List::from_fn(count, move |index| {
         LazyRow::new((offered[index].clone(), index == selected, look), command_row)
     });
-    let rows =
-        column().height(visible as f32 * look.target(size::ROW)).child(list(Id::new(COMMAND_LIST), rows));
-    let menu = column()
-        .key("commands")
-        .padding(Edges::all(space::XS))
-        .background(theme.raised)
-        .border(Edges::all(1.0), theme.hairline)
-        .radius(radius::CONTROL);
-    Some(menu.child(rows))
+    Some(completions(Id::new(COMMAND_LIST), count, rows, look).key("commands"))
 }
 
 fn command_row(

@@ -60,11 +60,7 @@ fn name_of(model: &ModelCost) -> &str {
 
 fn cells(cost: Cost) -> [String; 5] {
     let Tokens { input, output, cache_read, cache_write } = cost.tokens;
-    let dollars = match cost.known_usd() {
-        None => "no price".to_owned(),
-        Some(known) if cost.unpriced_tokens > 0 => format!("{}+", dollars(known)),
-        Some(known) => dollars(known),
-    };
+    let dollars = autopilot_model::words::known_dollars(cost);
     [grouped(input), grouped(output), grouped(cache_read), grouped(cache_write), dollars]
 }
 

@@ -7,6 +7,7 @@ use autopilot_protocol::client::ReviewRequest;
 use autopilot_protocol::review::{Match, Matches, Span};
 
 use crate::changes::Document;
+use crate::cycle;
 use crate::find::occurrences;
 
 #[derive(Debug, Default)]
@@ -39,8 +40,8 @@ impl Search {
 
     pub(super) fn step(&mut self, step: isize) {
         if let Some(Ok(matches)) = &self.matches {
-            let count = matches.lines.len().max(1) as isize;
-            self.current = (self.current as isize + step).rem_euclid(count) as usize;
+            let count = matches.lines.len();
+            self.current = cycle::step(self.current, step, count);
             self.is_under_way = true;
         } else if self.matches.take().is_some() {
             // Enter tries a search that failed again.

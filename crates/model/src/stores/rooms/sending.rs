@@ -15,6 +15,7 @@ use super::outbox::Outgoing;
 use super::slash_commands;
 use crate::call::FormMessage;
 use crate::composer::Attachments;
+use crate::cycle;
 use crate::effect::Effect;
 use crate::ids::ConversationId;
 
@@ -117,7 +118,7 @@ impl Rooms {
                 return Some(ConversationMessage::CompleteCommand(selected.name.clone()));
             }
             (ConversationMessage::Recall(step), Some(_)) => {
-                let index = (index as isize + step).rem_euclid(offered.len() as isize) as usize;
+                let index = cycle::step(index, *step, offered.len());
                 self.visit_mut(id)?.selected_command = index;
                 effects.push(Effect::reveal_row(COMMAND_LIST, index));
                 return None;
