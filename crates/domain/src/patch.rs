@@ -47,7 +47,7 @@ fn lines(place: &str) -> Option<Lines> {
     let (start, count) = place.split_once(',').unwrap_or((place, "1"));
     let (start, count): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
     // Where there are none, git names the line before.
-    Some(Lines { start: start + u32::from(count == 0), count })
+    Some(Lines { start: start.checked_add(u32::from(count == 0))?, count })
 }
 
 fn push_line(lines: &mut Vec<DiffLine>, line: &[u8]) {
