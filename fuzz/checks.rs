@@ -2,6 +2,28 @@
 
 #[path = "../crates/net/src/sse.rs"]
 mod event_stream;
+#[path = "../crates/explore/src/repository_file.rs"]
+mod repository_file;
+#[path = "../crates/hub-core/src/search"]
+#[expect(dead_code, reason = "only queries and snippets are checked")]
+mod search {
+    mod query;
+    mod snippet;
+    mod words;
+
+    /// Nothing that is typed becomes syntax, and a snippet's marks lie in order on whole characters.
+    pub(super) fn check(typed: &str, passage: &str) {
+        let query = query::Query::parse(typed);
+        for expression in query.expressions() {
+            let mut syntax =
+                expression.split('"').step_by(2).flat_map(|between| between.split([' ', '(', ')']));
+            assert!(syntax.all(|word| ["", "*", "AND", "OR"].contains(&word)), "{expression}");
+        }
+        let found = snippet::around(passage, &query);
+        assert!(found.marks.iter().all(|mark| found.text.get(mark.clone()).is_some()));
+        assert!(found.marks.is_sorted_by(|one, next| one.end <= next.start));
+    }
+}
 
 use autopilot_agents::install::{Edit, HookOwner, Installation};
 use autopilot_agents::{acp, programs, relay};
@@ -9,9 +31,9 @@ use autopilot_backends::{supervisor, worker};
 use autopilot_domain::bulk::{self, Bulk};
 use autopilot_domain::mask::Mask;
 use autopilot_domain::post::{parse_call, parse_event, parse_message};
-use autopilot_domain::raw_json;
 use autopilot_domain::status::assess;
 use autopilot_domain::update::fit;
+use autopilot_domain::{patch, raw_json};
 use autopilot_model::call::{Disclosure, exact};
 use autopilot_model::code::Code;
 use autopilot_model::conversation::Conversation;
@@ -223,4 +245,30 @@ pub fn rules(bytes: &[u8]) {
             autopilot_rules::check(&rule).expect("a proposal can be saved");
         }
     }
+}
+
+/// A patch from git or GitHub gives no more lines than it has, and none of them holds a line feed.
+pub fn patches(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let lines: Vec<_> = patch::hunks(&text).into_iter().flat_map(|hunk| hunk.lines).collect();
+    assert!(lines.len() <= text.matches('\n').count());
+    assert!(lines.iter().all(|line| !line.text.contains('\n')));
+}
+
+/// The first line is a search, and the rest is a passage that it found.
+pub fn queries(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (typed, passage) = text.split_once('\n').unwrap_or((&text, &text));
+    search::check(typed, passage);
+}
+
+/// `.autopilot.toml` names the same commands with CRLF.
+pub fn repository(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes).replace('\r', "");
+    let read = |text: &str| {
+        let lists = repository_file::Fields::parse(text)
+            .map(|file| (file.setup.into_script(), file.copy.into_list()));
+        (lists, repository_file::check_script(text))
+    };
+    assert_eq!(read(&text), read(&text.replace('\n', "\r\n")));
 }

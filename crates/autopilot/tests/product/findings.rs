@@ -9,8 +9,11 @@ fn nothing_that_fuzzing_found_is_back() {
     let targets = [
         ("decoders", checks::decoders as fn(&[u8])),
         ("markdown", checks::markdown),
+        ("patches", checks::patches),
         ("posts", checks::posts),
+        ("queries", checks::queries),
         ("recording", checks::recording),
+        ("repository", checks::repository),
         ("rules", checks::rules),
         ("settings", checks::settings),
         ("sse", checks::sse),
