@@ -48,7 +48,8 @@ struct Inherited<'a> {
     scroller: Option<Id>,
     menu_owner: Option<Id>,
     focus_home: Option<Id>,
-    row: Option<(ItemKey, usize, &'a [Highlight])>,
+    /// Behind a reference, since all this is copied for every node.
+    row: Option<&'a (ItemKey, usize, &'a [Highlight])>,
     sideways: Option<Id>,
 }
 
@@ -226,11 +227,9 @@ impl<'a, Message: Clone> Painter<'a, Message> {
         for row in &viewport.rows {
             self.relayout_at = earliest(self.relayout_at, row.node.expires);
             let origin = origin + self.snapped(Point::new(0.0, row.top));
+            let marks = (row.item, row.row, row.highlights.as_slice());
             let layer = if row.is_pinned { self.add_layer() } else { here.layer };
-            self.node(
-                &row.node,
-                Inherited { origin, layer, row: Some((row.item, row.row, &row.highlights)), ..here },
-            );
+            self.node(&row.node, Inherited { origin, layer, row: Some(&marks), ..here });
         }
         if let Some(overlay) = &viewport.away_from_end {
             self.node(overlay, here);

@@ -11,7 +11,7 @@ use crate::text::paragraph::Paragraph;
 
 impl<Message: Clone> Painter<'_, Message> {
     pub(super) fn selectable(&mut self, part: usize, paragraph: &Rc<Paragraph>, rect: Rect, here: Inherited) {
-        let Some((list, (item, row, highlights))) = here.list.zip(here.row) else { return };
+        let Some((list, &(item, row, highlights))) = here.list.zip(here.row) else { return };
         let start = Mark { item, row, part, byte: 0 };
         for Highlight { bytes, is_current, .. } in highlights.iter().filter(|found| found.part == part) {
             let color = self.colors.highlight;
