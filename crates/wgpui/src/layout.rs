@@ -1,6 +1,7 @@
 //! Turns elements into positioned nodes: flexbox for boxes, and a walk over the visible rows for lists.
 
 mod list;
+mod rows;
 
 use crate::editor::Editor;
 use crate::element::{Description, Element, Identity, Kind, List};
@@ -21,6 +22,9 @@ use crate::text::shaper::Shaper;
 use crate::time::{Time, earliest};
 use crate::tree::{Content, Node};
 use crate::work::Work;
+
+/// About how many a row has.
+const USUAL_BOXES: usize = 8;
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -66,6 +70,10 @@ struct FlexInput {
 }
 
 impl FlexInput {
+    fn with_capacity(boxes: usize) -> Self {
+        Self { constraints: Vec::with_capacity(boxes), texts: Vec::with_capacity(boxes / 2) }
+    }
+
     fn add_text(&mut self, text: Text) -> Leaf {
         let leaf = Leaf::Text { key: fingerprint(&text), index: self.texts.len() };
         self.texts.push(text);
@@ -77,8 +85,7 @@ impl<Message: Clone> Layout<'_, Message> {
     /// Lays out the application's view, which fills the window.
     pub(crate) fn screen(&mut self, element: Element<Message>) -> Node<Message> {
         self.work.screens_laid_out += 1;
-        let Size { width, height } = self.context.environment.viewport;
-        let root = self.tree(element, Id::new("root"), width, Some(height));
+        let root = self.tree(element, Id::new("root"), self.context.environment.viewport);
         // A list that is out of sight keeps its place, but not its rows.
         for (id, list) in self.lists.iter_mut() {
             let is_at_rest = list.cache.is_empty() && !list.position.is_animating();
@@ -90,35 +97,22 @@ impl<Message: Clone> Layout<'_, Message> {
         root
     }
 
-    /// Lays `element` out `width` wide, and `height` tall or else as tall as its content.
-    pub(crate) fn tree(
-        &mut self,
-        element: Element<Message>,
-        id: Id,
-        width: f32,
-        height: Option<f32>,
-    ) -> Node<Message> {
-        let element = element.width(width);
-        let element = match height {
-            Some(height) => element.height(height),
-            None => element,
-        };
-        let capacity = self.solutions.get(&id).map_or(8, |known| known.constraints.len());
-        let mut input =
-            FlexInput { constraints: Vec::with_capacity(capacity), texts: Vec::with_capacity(capacity / 2) };
-        let root = self.add(&mut input, element, id, 0);
+    /// Lays `element` out at this size.
+    pub(crate) fn tree(&mut self, element: Element<Message>, id: Id, size: Size) -> Node<Message> {
+        let boxes = self.solutions.get(&id).map_or(USUAL_BOXES, |known| known.constraints.len());
+        let mut input = FlexInput::with_capacity(boxes);
+        let root = self.add(&mut input, element.width(size.width).height(size.height), id, 0);
         let FlexInput { constraints, texts } = input;
         let known = self.solutions.remove(&id).filter(|known| known.constraints == constraints);
-        let solution = known.unwrap_or_else(|| {
-            self.work.elements_laid_out += constraints.len();
-            flex::solve(constraints, &texts, width, self.shaper)
-        });
+        let solution = known.unwrap_or_else(|| self.solve(constraints, &texts, size.width));
         let node = self.finish(&solution, &texts, root);
-        // Rows have no height of their own, and their list keeps them.
-        if height.is_some() {
-            self.solutions.insert(id, solution);
-        }
+        self.solutions.insert(id, solution);
         node
+    }
+
+    fn solve(&mut self, constraints: Vec<Constraint>, texts: &[Text], width: f32) -> Solution {
+        self.work.elements_laid_out += constraints.len();
+        flex::solve(constraints, texts, width, self.shaper)
     }
 
     fn add<'e>(

@@ -5,6 +5,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod position;
+pub(crate) mod row;
 pub(crate) mod walk;
 
 use crate::list::cache::RowCache;

@@ -1,6 +1,7 @@
 //! Lays out a list, and collects the messages that it sends.
 
 use super::Layout;
+use super::rows::Rows;
 use crate::element::List;
 use crate::geometry::{Rect, Size};
 use crate::id::Id;
@@ -41,16 +42,12 @@ impl<Message: Clone> Layout<'_, Message> {
         }
 
         let context = self.context;
-        let mut lay_out_row = |key, element| {
-            self.work.rows_laid_out += 1;
-            self.tree(element, id.child(key), size.width, None)
-        };
         state.cache.begin_pass(size.width);
         let mut walk = Walk {
             source: &*list.source,
             cache: &mut state.cache,
             now: context.now,
-            lay_out_row: &mut lay_out_row,
+            layout: &mut Rows { layout: self, list: id, width: size.width },
         };
         let visible = state.position.advance(&mut walk, context, size.height, list.follows_end);
         state.cache.evict(visible.rows.len());
@@ -63,8 +60,7 @@ impl<Message: Clone> Layout<'_, Message> {
         if !visible.is_at_end
             && let Some(element) = list.away_from_end
         {
-            viewport.away_from_end =
-                Some(self.tree(element, id.child("away"), size.width, Some(size.height)));
+            viewport.away_from_end = Some(self.tree(element, id.child("away"), size));
         }
         if visible.is_near_start {
             self.messages.extend(list.on_near_start);

@@ -2,26 +2,25 @@
 
 use std::rc::Rc;
 
+use super::row::{LaidOutRow, RowKey, RowLayout};
+use crate::element::LazyRow;
 use crate::id::Map;
-use crate::mark::ItemKey;
 use crate::time::Time;
 use crate::tree::Node;
 
 /// Rows kept beyond those on screen, so that scrolling back a little lays nothing out.
 const SPARE_ROWS: usize = 20;
 
-/// An item's key, and a row of that item.
-pub(crate) type RowKey = (ItemKey, usize);
-
 struct CachedRow<Message> {
     revision: u64,
-    node: Rc<Node<Message>>,
+    width: f32,
+    row: LaidOutRow<Message>,
     last_pass: u64,
 }
 
 pub(crate) struct RowCache<Message> {
     rows: Map<RowKey, CachedRow<Message>>,
-    /// The width that all of `rows` were laid out at.
+    /// The list's, in this pass.
     width: f32,
     pass: u64,
 }
@@ -42,33 +41,35 @@ impl<Message> RowCache<Message> {
     }
 
     pub(crate) fn begin_pass(&mut self, width: f32) {
-        if self.width != width {
-            self.width = width;
-            self.clear();
-        }
+        self.width = width;
         self.pass += 1;
     }
 
     /// The row, if this pass has used it already. Its revision then need not be worked out again.
     pub(super) fn get_current(&self, key: RowKey) -> Option<Rc<Node<Message>>> {
         let cached = self.rows.get(&key)?;
-        (cached.last_pass == self.pass).then(|| Rc::clone(&cached.node))
+        (cached.last_pass == self.pass).then(|| Rc::clone(&cached.row.node))
     }
 
-    /// The row at `revision`, which `lay_out` makes unless it is here and has not expired.
+    /// The row, which is built only if its revision is not here or has expired.
     pub(super) fn get_or_lay_out(
         &mut self,
         key: RowKey,
-        revision: u64,
+        LazyRow { revision, build }: LazyRow<'_, Message>,
         now: Time,
-        lay_out: impl FnOnce() -> Node<Message>,
+        layout: &mut dyn RowLayout<Message>,
     ) -> Rc<Node<Message>> {
         // A stale row is dropped first, which lets the shaper reuse its paragraphs in place.
         let fresh = self.rows.remove(&key).filter(|cached| {
-            cached.revision == revision && cached.node.expires.is_none_or(|expires| now < expires)
+            cached.revision == revision && cached.row.node.expires.is_none_or(|expires| now < expires)
         });
-        let node = fresh.map_or_else(|| Rc::new(lay_out()), |cached| cached.node);
-        self.rows.insert(key, CachedRow { revision, node: Rc::clone(&node), last_pass: self.pass });
+        let fitted = match fresh {
+            Some(cached) if cached.width != self.width => layout.refit(cached.row),
+            cached => cached.map(|cached| cached.row),
+        };
+        let row = fitted.unwrap_or_else(|| layout.lay_out(key, build(now)));
+        let node = Rc::clone(&row.node);
+        self.rows.insert(key, CachedRow { revision, width: self.width, row, last_pass: self.pass });
         node
     }
 

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::cache::{RowCache, RowKey};
-use crate::element::{Element, LazyRow, ListSource};
+use super::cache::RowCache;
+use super::row::RowLayout;
+use crate::element::ListSource;
 use crate::mark::ItemKey;
 use crate::time::Time;
 use crate::tree::{Node, PlacedRow};
@@ -38,7 +39,7 @@ pub(crate) struct Walk<'a, Message> {
     pub source: &'a dyn ListSource<Message>,
     pub cache: &'a mut RowCache<Message>,
     pub now: Time,
-    pub lay_out_row: &'a mut dyn FnMut(RowKey, Element<'static, Message>) -> Node<Message>,
+    pub layout: &'a mut dyn RowLayout<Message>,
 }
 
 impl<Message> Walk<'_, Message> {
@@ -47,8 +48,7 @@ impl<Message> Walk<'_, Message> {
         if let Some(node) = self.cache.get_current(key) {
             return node;
         }
-        let LazyRow { revision, build } = self.source.row(at.item, at.row);
-        self.cache.get_or_lay_out(key, revision, self.now, || (self.lay_out_row)(key, build(self.now)))
+        self.cache.get_or_lay_out(key, self.source.row(at.item, at.row), self.now, self.layout)
     }
 
     fn place(&mut self, ShownRow { index, top }: ShownRow) -> PlacedRow<Message> {

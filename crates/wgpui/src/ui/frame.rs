@@ -84,7 +84,7 @@ impl<App: Application> Ui<App> {
             if let Some(menu) = &mut self.menu {
                 let window = self.environment.viewport;
                 let view = menu.view(&self.app.menu_style(&self.environment), window, layout.shaper);
-                menu.node = Some(layout.tree(view, Id::new("overlay"), window.width, Some(window.height)));
+                menu.node = Some(layout.tree(view, Id::new("overlay"), window));
             }
         }
         let Layout { messages, silent_messages, .. } = layout;
