@@ -70,7 +70,8 @@ impl Dialect for OpencodeDialect {
     }
 
     fn plan(&self, input: &Value) -> Option<Vec<PlanEntry>> {
-        let mut steps = input["todos"].is_array().then(|| schema::read::<List<PlanEntry>>(&input["todos"]).0)?;
+        let mut steps =
+            input["todos"].is_array().then(|| schema::read::<List<PlanEntry>>(&input["todos"]).0)?;
         steps.retain(|step| step.status.as_deref() != Some("cancelled"));
         Some(steps)
     }
