@@ -1,6 +1,6 @@
-use wgpui::{Id, LazyRow, List, Size, column, list, row, text};
+use wgpui::{Element, Id, LazyRow, List, Size, column, list, row, text};
 
-use crate::support::{App, Driver, SEEDS, STYLE, State, WINDOW, start};
+use crate::support::{App, Driver, Message, SEEDS, STYLE, State, WINDOW, start};
 
 const PIECES: [&str; 12] = [
     "a ",
@@ -77,20 +77,21 @@ fn a_resize_that_moves_no_word_leaves_the_renderer_nothing_to_prepare() {
     assert_ne!(keys(&app), before);
 }
 
+fn numbered_rows(_: &State) -> Element<'_, Message> {
+    let row_of = |index: usize| {
+        let words = text("rounding ".repeat(3 + 4 * index), STYLE).grow();
+        row().background(STYLE.color).child(text(index.to_string(), STYLE).width(30.0)).child(words)
+    };
+    list(Id::new("rows"), List::from_fn(4, move |index| LazyRow::new(index, row_of)))
+}
+
 #[test]
 fn a_list_fits_its_rows_to_a_new_width_without_building_them_again() {
-    let view = |_: &State| {
-        let row_of = |index: usize| {
-            let words = text("rounding ".repeat(3 + 4 * index), STYLE).grow();
-            row().background(STYLE.color).child(text(index.to_string(), STYLE).width(30.0)).child(words)
-        };
-        list(Id::new("rows"), List::from_fn(4, move |index| LazyRow::new(index, row_of)))
-    };
-    let mut resized = start(view);
+    let mut resized = start(numbered_rows);
     for width in [500.0, 310.0, 313.0, 600.0] {
         assert_eq!(resized.measure(|app| resize(app, width)).rows_laid_out, 0);
 
-        let mut fresh = start(move |state| if state.flag { view(state) } else { column() });
+        let mut fresh = start(|state| if state.flag { numbered_rows(state) } else { column() });
         resize(&mut fresh, width);
         fresh.change(|state| state.flag = true);
         assert_eq!(resized.ui.scene().describe(), fresh.ui.scene().describe());
