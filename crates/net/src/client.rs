@@ -31,6 +31,8 @@ pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
             // Reading the system's certificates takes time.
             (true, "http") => builder.no_proxy().tls_certs_only([]),
             (true, _) => builder.no_proxy(),
+            // Some proxies close the connection after each answer without saying so, and the next request would be lost.
+            (false, "http") if has_proxy(base) => builder.pool_max_idle_per_host(0),
             (false, _) => builder,
         }
     }
@@ -39,6 +41,12 @@ pub fn http_client(base: &Url) -> reqwest::ClientBuilder {
         let _ = base;
         builder
     }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn has_proxy(url: &Url) -> bool {
+    let proxies = hyper_util::client::proxy::matcher::Matcher::from_system();
+    url.as_str().parse().is_ok_and(|target| proxies.intercept(&target).is_some())
 }
 
 /// No proxy is to see what goes there.
