@@ -1,10 +1,10 @@
 //! Printing. Other people's text passes through here, so it can never drive the terminal.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write as _};
 
 use anyhow::{Context, Result};
-use autopilot_text::plain::plain;
+use autopilot_text::plain::{plain, plain_json};
 
 /// Standard output was closed by its reader.
 #[derive(Debug)]
@@ -23,16 +23,9 @@ pub(crate) fn text(text: impl Display) -> Result<()> {
     line(&plain(&text.to_string()))
 }
 
-/// Prints JSON. It escapes the control characters that JSON allows bare, which keeps its meaning.
+/// Prints a result as JSON.
 pub(crate) fn json(json: impl Display) -> Result<()> {
-    let mut escaped = String::new();
-    for character in json.to_string().chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => write!(escaped, "\\u{:04x}", u32::from(character))?,
-            _ => escaped.push(character),
-        }
-    }
-    line(&escaped)
+    line(&plain_json(&json.to_string()))
 }
 
 /// Writes bytes as they are into a file or a pipe. A terminal gets them as text.

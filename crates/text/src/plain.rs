@@ -27,6 +27,18 @@ pub fn styled(text: &str) -> (Cow<'_, str>, Vec<(Range<usize>, Style)>) {
     (Cow::Owned(screen.text), screen.styles)
 }
 
+/// `json` with the control characters escaped that JSON allows bare, which keeps its meaning.
+pub fn plain_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
 fn has_controls(text: &str) -> bool {
     // Whole chunks of bytes with no early exit, which compiles to vector instructions. 0xC2 starts U+0080 to U+00BF.
     let is_suspect = |byte: u8| byte < 0x20 && byte != b'\n' && byte != b'\t' || byte == 0x7F || byte == 0xC2;

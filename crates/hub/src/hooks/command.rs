@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::{env, panic};
 
+use autopilot_text::plain::plain_json;
+
 use super::client;
 
 /// It reads only the flags that it knows, since a parser's complaints would reach the agent.
@@ -21,6 +23,6 @@ pub fn run(home: Option<PathBuf>, agent: Option<String>) {
         home.or_else(|| env::var_os("AUTOPILOT_HOME").filter(|home| !home.is_empty()).map(PathBuf::from));
     if let Ok(Some(decision)) = panic::catch_unwind(|| client::run(home, agent, io::stdin().lock())) {
         // If the agent has gone, nobody waits for the decision.
-        let _ = writeln!(io::stdout(), "{decision}");
+        let _ = writeln!(io::stdout(), "{}", plain_json(&decision.to_string()));
     }
 }
