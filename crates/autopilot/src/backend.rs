@@ -16,16 +16,13 @@ use crate::local_hub::running_hub;
 type Embedded = Result<&'static [autopilot_hub::WebFile], &'static str>;
 const EMBEDDED: Embedded = include!(concat!(env!("OUT_DIR"), "/web_client.rs"));
 
-pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
 pub(crate) fn data_dir() -> Result<DataDir> {
-    Ok(DataDir::open(path_variable("AUTOPILOT_HOME"))?)
+    Ok(DataDir::open(DataDir::chosen())?)
 }
 
 pub(crate) fn web_client() -> WebClient {
-    match (path_variable("AUTOPILOT_WEB_DIR"), EMBEDDED) {
+    let folder = env::var_os("AUTOPILOT_WEB_DIR").filter(|folder| !folder.is_empty());
+    match (folder.map(PathBuf::from), EMBEDDED) {
         (Some(folder), _) if folder.join("index.html").is_file() => WebClient::Folder(folder),
         (Some(folder), _) => WebClient::Missing(format!(
             "AUTOPILOT_WEB_DIR is {folder:?}, which holds no browser client.\n\

@@ -5,16 +5,17 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use autopilot_hub::hooks::command;
+
 const ABOUT: &str =
     "Agents run this program at each of their events. Run `autopilot hooks install` to set that up.";
 
 fn main() {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let is_asked = arguments.iter().any(|argument| argument == "--help" || argument == "-h");
-    if is_asked || io::stdin().is_terminal() {
+    if command::asks_for_help(&arguments) || io::stdin().is_terminal() {
         // If nobody reads it, nobody needs to be told.
         let _ = writeln!(io::stderr(), "{ABOUT}");
         return;
     }
-    autopilot_hub::hooks::command::run_with(&arguments);
+    command::run_with(&arguments);
 }

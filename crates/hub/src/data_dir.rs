@@ -206,6 +206,11 @@ impl DataDir {
         &self.root
     }
 
+    /// The folder that the user has named in `AUTOPILOT_HOME`.
+    pub fn chosen() -> Option<PathBuf> {
+        crate::environment::current().path("AUTOPILOT_HOME")
+    }
+
     /// Where [`Self::open`] would look. Nothing is made.
     pub fn locate(path: Option<PathBuf>) -> Option<PathBuf> {
         path.or_else(|| {

@@ -9,7 +9,6 @@ use autopilot_git::{BaseChoice, Checkout};
 use autopilot_hub::data_dir::DataDir;
 use autopilot_protocol::permission_ceiling::PermissionCeiling;
 
-use crate::backend::path_variable;
 use crate::cli::ConnectOptions;
 use crate::output;
 use crate::signals::interrupted;
@@ -39,7 +38,7 @@ pub(crate) async fn run(options: ConnectOptions) -> Result<()> {
         TunnelEvent::Connected => output::note(&connected),
         TunnelEvent::Dropped => output::note("The tunnel dropped. The agent goes on. Reconnecting…"),
     };
-    let data_folder = DataDir::locate(path_variable("AUTOPILOT_HOME"));
+    let data_folder = DataDir::locate(DataDir::chosen());
     let config = AgentConfig {
         command,
         folder,

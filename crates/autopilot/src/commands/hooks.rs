@@ -57,9 +57,7 @@ fn change_file(command: &HooksCommand, program: &'static dyn Program, path: Opti
 /// Runs the hook if that is what `arguments` ask for. It comes before the parser, whose complaints would
 /// reach the agent.
 pub(crate) fn intercept(arguments: &[OsString]) -> bool {
-    if arguments.first().is_none_or(|first| first != "hook")
-        || arguments.iter().any(|argument| argument == "--help" || argument == "-h")
-    {
+    if arguments.first().is_none_or(|first| first != "hook") || command::asks_for_help(arguments) {
         return false;
     }
     command::run_with(arguments);

@@ -2,12 +2,17 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic;
 use std::path::PathBuf;
-use std::{env, panic};
 
 use autopilot_text::plain::plain_json;
 
 use super::client;
+use crate::data_dir::DataDir;
+
+pub fn asks_for_help(arguments: &[OsString]) -> bool {
+    arguments.iter().any(|argument| argument == "--help" || argument == "-h")
+}
 
 /// It reads only the flags that it knows, since a parser's complaints would reach the agent.
 pub fn run_with(arguments: &[OsString]) {
@@ -19,8 +24,7 @@ pub fn run_with(arguments: &[OsString]) {
 /// Passes on the payload on standard input, and prints the decision if there is one.
 pub fn run(home: Option<PathBuf>, agent: Option<String>) {
     panic::set_hook(Box::new(|_| {}));
-    let home =
-        home.or_else(|| env::var_os("AUTOPILOT_HOME").filter(|home| !home.is_empty()).map(PathBuf::from));
+    let home = home.or_else(DataDir::chosen);
     if let Ok(Some(decision)) = panic::catch_unwind(|| client::run(home, agent, io::stdin().lock())) {
         // If the agent has gone, nobody waits for the decision.
         let _ = writeln!(io::stdout(), "{}", plain_json(&decision.to_string()));

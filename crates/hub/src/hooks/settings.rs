@@ -8,6 +8,7 @@ use autopilot_agents::program::Program;
 use autopilot_agents::programs;
 
 use super::{settings_file, switches};
+use crate::data_dir::DataDir;
 use crate::environment;
 
 /// Why the settings were left as they are.
@@ -130,7 +131,7 @@ fn hook_command(program: &dyn Program) -> io::Result<Vec<String>> {
         words.extend(["--agent".to_owned(), program.name().to_owned()]);
     }
     // The terminal that runs the agent may not have the variable.
-    if let Some(home) = env::var_os("AUTOPILOT_HOME").filter(|home| !home.is_empty()) {
+    if let Some(home) = DataDir::chosen() {
         words.extend(["--home".to_owned(), std::path::absolute(home)?.display().to_string()]);
     }
     Ok(words)

@@ -38,9 +38,8 @@ pub(crate) struct Plan<'a> {
 
 /// The folder in which worktrees are made. It is never inside the data folder, which no rule opens to an agent.
 pub(crate) fn root(data_dir: &DataDir) -> std::result::Result<PathBuf, Error> {
-    let home = directories::BaseDirs::new().map(|folders| folders.home_dir().to_owned());
     let data_folder = data_dir.root().canonicalize().map_err(WorktreeError::from)?;
-    let root = match (data_dir.settings()?.worktree_folder, home) {
+    let root = match (data_dir.settings()?.worktree_folder, std::env::home_dir()) {
         (Some(chosen), _) => expand_home(&chosen),
         (None, Some(home)) if DataDir::locate(None).as_deref() == Some(data_dir.root()) => {
             home.join(".autopilot").join("worktrees")
