@@ -121,11 +121,6 @@ pub trait Dialect: Sync {
         false
     }
 
-    /// A shorter name for a replayed agent that introduced itself as `reported`.
-    fn replay_name(&self, _reported: &str) -> Option<&'static str> {
-        None
-    }
-
     /// What a call to `tool` does. Where a call names no tool, `tool` is its ACP kind, such as `execute`.
     fn action(&self, tool: &str, input: &Value) -> ToolAction {
         ToolAction::infer(tool, input)

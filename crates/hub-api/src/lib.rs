@@ -24,3 +24,6 @@ pub mod steering;
 pub mod task_messages;
 pub mod tickets;
 pub mod tunnels;
+
+/// How long a route waits for something to happen. Proxies and clients give up on a request that is silent much longer.
+pub const WAIT_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);

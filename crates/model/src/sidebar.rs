@@ -8,7 +8,6 @@ use autopilot_protocol::ids::{RoomId, TaskKey};
 
 use crate::context::Context;
 use crate::stores::Stores;
-use crate::throttle::Throttle;
 use task_list::TaskList;
 
 /// The name of its list, for scrolling.
@@ -37,8 +36,6 @@ pub struct Sidebar {
     pub is_pointed_at: bool,
     /// Whether the rows may move this once, because the user has asked for something that moves them.
     is_sort_due: bool,
-    /// Paces what follows from tasks that are imported or deleted by the thousand.
-    pub(crate) bursts: Throttle,
 }
 
 impl Sidebar {

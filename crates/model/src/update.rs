@@ -119,7 +119,7 @@ impl Update<'_> {
             Message::Timer(Timer::SaveBookmarks) => self.cx.stores.rooms.on_bookmark_timer(self.cx.effects),
             Message::Timer(Timer::RecountMatches) => self.update_find(FindMessage::Recount),
             Message::Timer(Timer::FollowHistory) => {
-                if self.sidebar.bursts.wake() {
+                if self.cx.stores.import.bursts.wake() {
                     self.on_history_changed();
                 }
             }

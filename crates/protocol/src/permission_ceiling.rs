@@ -30,11 +30,15 @@ pub enum PermissionCeiling {
     Any,
 }
 
+/// Agents differ in capitals and in what they put between words.
+fn usual_spelling(mode: &str) -> String {
+    mode.to_lowercase().replace('_', "-")
+}
+
 impl PermissionCeiling {
     /// A mode that is not known counts as the loosest.
     fn of(mode: &str) -> Self {
-        let mode = mode.to_lowercase().replace('_', "-");
-        match mode.as_str() {
+        match usual_spelling(mode).as_str() {
             mode if ASKING.contains(&mode) || mode == AS_CONFIGURED => Self::Ask,
             mode if EDITING.contains(&mode) => Self::Edits,
             _ => Self::Any,
@@ -93,12 +97,12 @@ pub fn asking_mode<'a>(modes: &'a [Mode], current: Option<&str>) -> Option<&'a s
     }
     ASKING
         .iter()
-        .find_map(|asking| modes.iter().find(|mode| mode.id.replace('_', "-").eq_ignore_ascii_case(asking)))
+        .find_map(|asking| modes.iter().find(|mode| usual_spelling(&mode.id) == *asking))
         .map(|mode| mode.id.as_str())
 }
 
 /// The id of the mode that asks least, if the agent has one that is known to ask less than usual.
 pub fn loosest_mode(modes: &[Mode]) -> Option<&str> {
-    let named = |name: &&str| modes.iter().find(|mode| mode.id.replace('_', "-").eq_ignore_ascii_case(name));
+    let named = |name: &&str| modes.iter().find(|mode| usual_spelling(&mode.id) == *name);
     UNASKED.iter().chain(&EDITING).find_map(named).map(|mode| mode.id.as_str())
 }

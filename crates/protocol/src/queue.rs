@@ -43,18 +43,6 @@ pub enum ImageType {
     Webp,
 }
 
-impl ImageType {
-    pub fn of_extension(extension: &str) -> Option<Self> {
-        match extension.to_ascii_lowercase().as_str() {
-            "png" => Some(Self::Png),
-            "jpg" | "jpeg" => Some(Self::Jpeg),
-            "gif" => Some(Self::Gif),
-            "webp" => Some(Self::Webp),
-            _ => None,
-        }
-    }
-}
-
 /// A message in an agent's queue.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct QueuedMessage {

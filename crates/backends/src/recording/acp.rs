@@ -24,7 +24,9 @@ impl Session {
         let mut decoder = Decoder::new("acp", false);
         decoder.set_agent_name(agent);
         decoder.set_masking(masking);
-        let name = programs::dialects().find_map(|dialect| dialect.replay_name(agent)).unwrap_or(agent);
+        // The default program's adapter has had several names.
+        let renamed = Some(programs::DEFAULT).filter(|program| agent.contains(program.name()));
+        let name = programs::introduced_as(agent).or(renamed).map_or(agent, |program| program.name());
         Self { id: id.to_owned(), decoder, journal: Journal::new(name, index, masking) }
     }
 

@@ -41,7 +41,13 @@ fn link_block(name: &str, path: &Path) -> Option<Value> {
 }
 
 fn read_image(path: &Path) -> Option<Image> {
-    let mime_type = ImageType::of_extension(path.extension()?.to_str()?)?;
+    let mime_type = match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "png" => ImageType::Png,
+        "jpg" | "jpeg" => ImageType::Jpeg,
+        "gif" => ImageType::Gif,
+        "webp" => ImageType::Webp,
+        _ => return None,
+    };
     fs::metadata(path)
         .ok()
         .filter(|file| file.is_file() && (1..=IMAGE_LIMIT as u64).contains(&file.len()))?;

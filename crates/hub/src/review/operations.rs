@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_hub_api::WAIT_LIMIT;
 use autopilot_hub_core::{Caller, Error, Result, agents, review};
 use autopilot_protocol::Timestamp;
 use autopilot_protocol::agent::AgentUpdate;
@@ -10,8 +11,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::{TaskReview, following, pull_requests, shipping, undo};
 
-/// Proxies and clients give up on a request that is silent much longer.
-const WAIT_LIMIT: Duration = Duration::from_secs(20);
 /// A busy agent is asked after no more often than this.
 const WAIT_GAP: Duration = Duration::from_millis(100);
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_hub_api::WAIT_LIMIT;
 use autopilot_hub_api::error::Reply;
 use autopilot_hub_core::{Caller, Change, TaskNumber, tasks};
 use autopilot_protocol::Timestamp;
@@ -14,8 +15,6 @@ use tokio::time::{Instant, sleep, timeout_at};
 use crate::review::lifecycle;
 use crate::state::AppState;
 
-/// Proxies and clients give up on a request that is silent much longer.
-const WAIT_LIMIT: Duration = Duration::from_secs(20);
 /// A busy task is looked at no more often than this.
 const WAIT_GAP: Duration = Duration::from_millis(50);
 

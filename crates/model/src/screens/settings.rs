@@ -88,9 +88,8 @@ impl SettingsScreen {
                 None
             }
             Message::NewRule => {
-                let rooms = cx.stores.rooms.iter();
-                let mut own = rooms.filter(|(id, room)| id.backend.is_local() && room.publisher.is_none());
-                let repository = own.find_map(|(_, room)| room.repository.clone());
+                let repository =
+                    cx.stores.rooms.of_this_machine().find_map(|(_, room)| room.repository.clone());
                 let rule = Rule {
                     tool: ToolKind::DEFAULT_RULE_TOOL.to_owned(),
                     repository: repository.unwrap_or_default(),

@@ -6,6 +6,7 @@ use autopilot_protocol::import::{ImportOffer, ImportRun, ImportState, ProgramHis
 
 use crate::effect::Effect;
 use crate::refresh::Refresh;
+use crate::throttle::Throttle;
 use crate::words;
 
 const CUT_OFF: &str = "The hub restarted during the import. What it had taken in stays, and importing again \
@@ -41,6 +42,8 @@ pub struct ImportStore {
     /// Whether `run` was seen under way, and has not been put away since.
     is_run_news: bool,
     failure: Option<ApiError>,
+    /// Paces what follows from tasks that are imported or deleted by the thousand.
+    pub(crate) bursts: Throttle,
 }
 
 impl ImportStore {

@@ -166,18 +166,21 @@ impl Rooms {
         self.get(id).map_or(0, |room| room.message_count.saturating_sub(self.ui.get(id).read_messages))
     }
 
+    /// The rooms whose folders are on the machine of the user's own hub, which those of a runner are not.
+    pub(crate) fn of_this_machine(&self) -> impl Iterator<Item = (&RoomId, &Room)> {
+        self.iter().filter(|(id, room)| id.backend.is_local() && room.publisher.is_none())
+    }
+
     /// The room of a repository's agents on the user's own hub, once it has had any.
     pub fn of_repository(&self, target: &Target) -> Option<(&RoomId, &Room)> {
         let name = target.to_string();
-        // The folders that a runner names are not this machine's.
-        let local = || self.iter().filter(|(id, room)| id.backend.is_local() && room.publisher.is_none());
         // A linked worktree or a subfolder has its agents in the room of the whole repository.
         let works_there = |(_, room): &(_, &Room)| {
             sessions(room).any(|(_, session)| session.value.folder.as_ref() == Some(&name))
         };
-        local()
+        self.of_this_machine()
             .find(|(_, room)| room.repository.as_ref() == Some(&name))
-            .or_else(|| local().find(works_there))
+            .or_else(|| self.of_this_machine().find(works_there))
     }
 
     /// The repository's agent that takes messages and was heard from last, unless it has ended.

@@ -64,7 +64,7 @@ impl Update<'_> {
 
     /// Tasks were imported or deleted, and thousands more may follow at once.
     pub(super) fn on_history_changed(&mut self) {
-        if self.sidebar.bursts.admit(BURST_GAP, Timer::FollowHistory, self.cx.effects) {
+        if self.cx.stores.import.bursts.admit(BURST_GAP, Timer::FollowHistory, self.cx.effects) {
             self.refresh_task_list();
             self.cx.stores.spending.outdate(self.cx.effects);
             // Another screen or a command may have started a run.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use autopilot_hub_api::WAIT_LIMIT;
 use autopilot_hub_api::error::{HttpResult, Reply};
 use autopilot_hub_api::hosts::Api;
 use autopilot_hub_api::relay;
@@ -23,8 +24,6 @@ use serde::Deserialize;
 use super::index;
 use super::state::RoomState;
 
-/// Proxies and clients give up on a request that is silent much longer.
-const WAIT_LIMIT: Duration = Duration::from_secs(20);
 const WAIT_GAP: Duration = Duration::from_millis(250);
 const NO_CHANGES: Error = Error::Conflict(
     "A team hub shows the changes only of published tasks. Run this agent from Autopilot on its own computer, \

@@ -19,10 +19,6 @@ impl Dialect for ClaudeDialect {
         reported == "@agentclientprotocol/claude-agent-acp"
     }
 
-    fn replay_name(&self, reported: &str) -> Option<&'static str> {
-        reported.contains("claude").then_some("claude")
-    }
-
     fn action(&self, tool: &str, input: &Value) -> ToolAction {
         tools::action(tool, input)
     }

@@ -20,10 +20,6 @@ impl Dialect for CodexDialect {
         reported.ends_with("codex-acp")
     }
 
-    fn replay_name(&self, reported: &str) -> Option<&'static str> {
-        self.is_spoken_by(reported).then_some("codex")
-    }
-
     fn extensions(&self, call: &ToolCall) -> CallExtensions {
         CallExtensions {
             exit_code: exit_code(call),

@@ -15,10 +15,6 @@ impl Dialect for GeminiDialect {
         reported == "gemini-cli"
     }
 
-    fn replay_name(&self, reported: &str) -> Option<&'static str> {
-        self.is_spoken_by(reported).then_some("gemini")
-    }
-
     /// It gives a status only in place of output, so only for a command that printed nothing.
     fn extensions(&self, call: &ToolCall) -> CallExtensions {
         let has_run = call.kind == Some(ToolCallKind::Execute) && call.status == Some(ToolStatus::Completed);

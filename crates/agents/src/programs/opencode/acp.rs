@@ -26,10 +26,6 @@ impl Dialect for OpencodeDialect {
         reported.eq_ignore_ascii_case("opencode")
     }
 
-    fn replay_name(&self, reported: &str) -> Option<&'static str> {
-        self.is_spoken_by(reported).then_some("opencode")
-    }
-
     fn extensions(&self, call: &ToolCall) -> CallExtensions {
         CallExtensions { exit_code: exit_code(call), ..CallExtensions::default() }
     }
