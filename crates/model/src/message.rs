@@ -199,7 +199,7 @@ impl Message {
             Self::Thread(_, ThreadMessage::Scrolled(_) | ThreadMessage::CatchUp(CatchUpMessage::Shown)) => {
                 false
             }
-            Self::Review(_, ReviewMessage::Shown(_)) => false,
+            Self::Review(_, ReviewMessage::Shown(_)) | Self::Timer(Timer::SaveBookmarks) => false,
             // The key itself came before, as `Input`.
             Self::Conversation(_, ConversationMessage::DraftChanged(_)) => false,
             Self::Screen(ScreenMessage::Timeline(timeline::Message::Hover(_))) => false,
