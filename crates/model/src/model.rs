@@ -66,7 +66,7 @@ impl Model {
         let stored = Stored::new(&launch.stored, &launch.seed);
         let calendar = Calendar::new(launch.time_zone, launch.utc_offset);
         Self {
-            stores: Stores::load(&stored, launch.seed, launch.appearance, launch.utc_offset, calendar),
+            stores: Stores::load(&stored, launch.seed, launch.appearance, calendar),
             repository: None,
             screens: Screens::default(),
             modals: Modals::default(),

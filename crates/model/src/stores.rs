@@ -84,7 +84,6 @@ impl Stores {
         stored: &Stored<'_>,
         seed: String,
         appearance: Option<Appearance>,
-        utc_offset: i64,
         calendar: Calendar,
     ) -> Self {
         let preferences = Preferences::load(stored, appearance);
@@ -97,7 +96,7 @@ impl Stores {
             composers: Composers::load(stored),
             pictures: Pictures::default(),
             inbox: Inbox::default(),
-            spending: SpendingStore::new(utc_offset),
+            spending: SpendingStore::new(calendar.clone()),
             import: ImportStore::default(),
             launcher: Launcher::default(),
             preferences,

@@ -11,6 +11,7 @@ use autopilot_model::screens::ScreenKind;
 use autopilot_model::screens::replay::{self, ReplayScreen};
 use autopilot_model::sidebar::SidebarMessage;
 use autopilot_model::storage::Appearance;
+use autopilot_protocol::Timestamp;
 use autopilot_protocol::about::Capability;
 use autopilot_protocol::access;
 use autopilot_protocol::ids::BackendId;
@@ -106,7 +107,7 @@ fn inbox_link(cx: ViewContext<'_>) -> Element<'static> {
 fn cost_link(cx: ViewContext<'_>) -> Element<'static> {
     let theme = cx.look.theme;
     let link = link(Icon::Coins, "Cost", ScreenKind::Cost, cx);
-    let Some(warning) = cx.model.stores.spending.warning() else { return link };
+    let Some(warning) = cx.model.stores.spending.warning(Timestamp(cx.now.0)) else { return link };
     let note = match warning.status {
         BudgetStatus::Near => "near budget",
         BudgetStatus::Over => "over budget",

@@ -147,6 +147,10 @@ fn a_tiny_budget_shows_as_it_was_set() {
     app.send(Reply::Fleet(FleetReply::Spending(Ok(spending))).into());
     assert!(app.shows("Over today's budget: $0.002 of $0.001"));
     assert!(app.root().query_by_value("0.001").is_some());
+
+    app.now = app.now + std::time::Duration::from_secs(24 * 3600);
+    app.click("By task");
+    assert!(!app.shows("today's budget"), "that was yesterday");
 }
 
 #[test]

@@ -290,8 +290,10 @@ fn cost_is_marked_where_it_is_estimated_or_unknown_and_the_budget_warns(kind: Ki
     let expected = ["ada $3.00", "ada-2 cost unknown", "bob cost unknown"];
     client.until("each agent's cost shows", |client| shown(client).is_some_and(|shown| shown == expected));
     team.event("bob", "metric", &json!({"cost_usd": 5, "estimated": true}));
-    client.until("the budget is near", |client| client.model.stores.spending.warning().is_some());
-    assert_eq!(client.model.stores.spending.warning().unwrap().status, BudgetStatus::Near);
+    client.until("the budget is near", |client| {
+        client.model.stores.spending.warning(Timestamp::now()).is_some()
+    });
+    assert_eq!(client.model.stores.spending.warning(Timestamp::now()).unwrap().status, BudgetStatus::Near);
     client.until("the estimate shows", |client| {
         shown(client).is_some_and(|shown| shown[0] == "bob about $5.00")
     });

@@ -189,7 +189,7 @@ impl CostScreen {
         match result {
             Ok(()) => {
                 self.budget_draft = None;
-                cx.stores.spending.refresh(cx.effects);
+                cx.stores.spending.refresh(cx.now, cx.effects);
             }
             Err(error) => self.budget_error = Some(error),
         }
@@ -217,7 +217,7 @@ impl ScreenState for CostScreen {
     }
 
     fn enter(&mut self, cx: &mut Context<'_>) {
-        cx.stores.spending.refresh(cx.effects);
+        cx.stores.spending.refresh(cx.now, cx.effects);
         self.seen_revision = cx.stores.spending.revision();
         self.load(cx);
     }

@@ -6,6 +6,7 @@ use autopilot_protocol::client::FleetRequest;
 use autopilot_protocol::fleet::{Spending, Spent};
 
 use super::rooms::Rooms;
+use crate::calendar::Calendar;
 use crate::effect::{Effect, Notification};
 use crate::refresh::Refresh;
 use crate::words;
@@ -22,7 +23,7 @@ pub struct BudgetWarning {
 #[derive(Debug, Default)]
 pub struct SpendingStore {
     latest: Option<Spending>,
-    utc_offset: i64,
+    calendar: Calendar,
     refresh: Refresh,
     /// The sum of all agents' tokens and dollars when spending was last asked for. Only its changing matters.
     checksum: f64,
@@ -33,8 +34,8 @@ pub struct SpendingStore {
 }
 
 impl SpendingStore {
-    pub(super) fn new(utc_offset: i64) -> Self {
-        Self { utc_offset, ..Self::default() }
+    pub(super) fn new(calendar: Calendar) -> Self {
+        Self { calendar, ..Self::default() }
     }
 
     pub fn latest(&self) -> Option<&Spending> {
@@ -45,17 +46,19 @@ impl SpendingStore {
         self.latest.as_ref()?.daily_budget_usd
     }
 
-    pub fn today(&self) -> Spent {
+    /// After midnight it is nothing, since the hub would have been asked again if more had been spent.
+    pub fn today(&self, now: Timestamp) -> Spent {
         let expenses = self
             .latest
             .iter()
+            .filter(|week| now < week.today.shifted(Timestamp::DAY))
             .flat_map(|week| week.expenses.iter().filter(|expense| expense.day == week.today));
         expenses.map(|expense| expense.spent).sum()
     }
 
-    pub fn warning(&self) -> Option<BudgetWarning> {
+    pub fn warning(&self, now: Timestamp) -> Option<BudgetWarning> {
         let budget = self.daily_budget_usd()?;
-        let today = self.today();
+        let today = self.today(now);
         let status = BudgetStatus::of(today, budget)?;
         let word = match status {
             BudgetStatus::Near => "Near",
@@ -71,28 +74,28 @@ impl SpendingStore {
         })
     }
 
-    pub(crate) fn refresh(&mut self, effects: &mut Vec<Effect>) {
+    pub(crate) fn refresh(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
         if self.refresh.begin() {
-            effects.push(FleetRequest::Spending(self.utc_offset).into());
+            effects.push(FleetRequest::Spending(self.calendar.offset_at(now)).into());
         }
     }
 
     /// Asks again if any agent's totals have changed.
-    pub(crate) fn refresh_if_stale(&mut self, rooms: &Rooms, effects: &mut Vec<Effect>) {
+    pub(crate) fn refresh_if_stale(&mut self, rooms: &Rooms, now: Timestamp, effects: &mut Vec<Effect>) {
         let totals = rooms.iter().flat_map(|(_, room)| room.agents.values()).map(Totals::of);
         let checksum = totals
             .map(|totals| totals.tokens_in as f64 + totals.tokens_out as f64 + totals.cost_usd.unwrap_or(0.0))
             .sum();
         if self.checksum != checksum {
             self.checksum = checksum;
-            self.outdate(effects);
+            self.outdate(now, effects);
         }
     }
 
     /// Notes that more was spent.
-    pub(crate) fn outdate(&mut self, effects: &mut Vec<Effect>) {
+    pub(crate) fn outdate(&mut self, now: Timestamp, effects: &mut Vec<Effect>) {
         self.revision += 1;
-        self.refresh(effects);
+        self.refresh(now, effects);
     }
 
     pub(crate) fn revision(&self) -> u64 {
@@ -103,15 +106,16 @@ impl SpendingStore {
     pub(crate) fn on_reply(
         &mut self,
         spending: Option<Spending>,
+        now: Timestamp,
         effects: &mut Vec<Effect>,
     ) -> Option<Notification> {
         if self.refresh.finish() {
-            self.refresh(effects);
+            self.refresh(now, effects);
         }
         let spending = spending?;
         let today = spending.today;
         let is_first = self.latest.replace(spending).is_none();
-        let warning = self.warning();
+        let warning = self.warning(now);
         let before =
             std::mem::replace(&mut self.warned, warning.as_ref().map(|warning| (today, warning.status)));
         // What was so before the client started is no news.

@@ -58,7 +58,7 @@ impl Update<'_> {
         if is_imported {
             self.on_history_changed();
         } else if has_spent && backend.is_local() {
-            stores.spending.outdate(self.cx.effects);
+            stores.spending.outdate(self.cx.now, self.cx.effects);
         }
     }
 
@@ -66,7 +66,7 @@ impl Update<'_> {
     pub(super) fn on_history_changed(&mut self) {
         if self.cx.stores.import.bursts.admit(BURST_GAP, Timer::FollowHistory, self.cx.effects) {
             self.refresh_task_list();
-            self.cx.stores.spending.outdate(self.cx.effects);
+            self.cx.stores.spending.outdate(self.cx.now, self.cx.effects);
             // Another screen or a command may have started a run.
             self.cx.stores.watch_import(self.cx.effects);
             self.screens.current_mut().state_mut().on_history_changed(&mut self.cx);

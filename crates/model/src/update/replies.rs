@@ -179,7 +179,10 @@ impl Update<'_> {
 
     fn on_spending(&mut self, result: ApiResult<Spending>) {
         self.screens.get_mut::<CostScreen>().on_spending(result.as_ref().err());
-        let Some(warning) = self.cx.stores.spending.on_reply(result.ok(), self.cx.effects) else { return };
+        let Some(warning) = self.cx.stores.spending.on_reply(result.ok(), self.cx.now, self.cx.effects)
+        else {
+            return;
+        };
         if self.screens.current().kind() != ScreenKind::Cost {
             self.cx.toast(ToastKind::Warning, warning.title.clone());
         }
@@ -291,7 +294,7 @@ impl Update<'_> {
 
     fn on_rooms_changed(&mut self, backend: &BackendId) {
         if backend.is_local() {
-            self.cx.stores.spending.refresh_if_stale(&self.cx.stores.rooms, self.cx.effects);
+            self.cx.stores.spending.refresh_if_stale(&self.cx.stores.rooms, self.cx.now, self.cx.effects);
             self.screens.current_mut().state_mut().on_hub_changed(&mut self.cx);
         }
     }

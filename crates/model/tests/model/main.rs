@@ -9,6 +9,7 @@ mod markdown;
 mod navigation;
 mod reviews;
 mod rooms;
+mod spending;
 mod supervisor;
 mod support;
 mod typed;

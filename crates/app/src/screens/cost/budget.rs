@@ -3,6 +3,7 @@
 use autopilot_model::screens::cost::{CostScreen, Message};
 use autopilot_model::stores::spending::BudgetWarning;
 use autopilot_model::words;
+use autopilot_protocol::Timestamp;
 use wgpui::{Edges, Field, Id, Role, column, row, text};
 
 use crate::icon::Icon;
@@ -26,12 +27,13 @@ pub(super) struct Budget<'a> {
 impl<'a> Budget<'a> {
     pub(super) fn new(screen: &'a CostScreen, cx: ViewContext<'_>) -> Self {
         let stores = &cx.model.stores;
+        let now = Timestamp(cx.now.0);
         let saved = stores.spending.daily_budget_usd().map(words::exact_amount);
         Self {
-            today: words::spent(stores.spending.today()),
+            today: words::spent(stores.spending.today(now)),
             field: stores.is_operator().then(|| screen.budget_draft.clone().or(saved).unwrap_or_default()),
             is_edited: screen.budget_draft.is_some(),
-            warning: stores.spending.warning(),
+            warning: stores.spending.warning(now),
             error: screen.budget_error.as_ref().map(|error| error.message.as_str()),
             look: cx.look,
         }
