@@ -52,6 +52,8 @@ pub struct HookPlace {
     pub event: String,
     pub group: usize,
     pub index: usize,
+    /// The line that the program runs.
+    pub command: String,
 }
 
 /// What to do to a file.

@@ -68,7 +68,11 @@ impl Editor for JsonHooks {
 
     fn places(&self, text: &str, owner: OwnerOf) -> Vec<HookPlace> {
         let found = self.find(&JsonText::new(text, self.allows_comments), owner).unwrap_or_default();
-        found.into_iter().map(|Found { event, group, index, .. }| HookPlace { event, group, index }).collect()
+        let place = |Found { event, group, index, hook, .. }| {
+            let command = hook["command"].as_str().unwrap_or_default().to_owned();
+            HookPlace { event, group, index, command }
+        };
+        found.into_iter().map(place).collect()
     }
 
     /// A hook that is right already keeps its place, since Codex remembers by place which it may trust.

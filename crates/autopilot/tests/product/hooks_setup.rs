@@ -168,6 +168,13 @@ fn whatever_switches_the_hooks_off_is_named() {
     save(&user, ".codex/config.toml", "[features]\nhooks = false");
     save(&user, "managed.json", "// Policy\n{\"hooksConfig\": {\"enabled\": false}}");
     save(&user, GEMINI, r#"{"hooksConfig": {"disabled": ["exec autopilot hook --agent gemini"]}}"#);
+    assert!(!user.ok(&["hooks", "install"]).contains("lists them"), "that is another command");
+    let mut settings: serde_json::Value =
+        serde_json::from_slice(&fs::read(user.path(GEMINI)).unwrap()).unwrap();
+    settings["hooksConfig"]["disabled"][0] =
+        settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"].clone();
+    save(&user, GEMINI, &settings.to_string());
+    user.ok(&["hooks", "uninstall"]);
     let installed = user.ok(&["hooks", "install"]);
     assert!(!installed.contains("now reports"), "{installed}");
     for said in [installed, user.run(&["doctor"]).stdout] {

@@ -47,8 +47,7 @@ fn warning(
         Condition::Is(flag) => (value == flag)
             .then(|| format!("{title} will not run the hooks while {name} is {flag} in {file}.")),
         Condition::ListsHook => {
-            let hook = format!("hook --agent {}", program.name());
-            let is_listed = items(value).filter_map(Value::as_str).any(|command| command.contains(&hook));
+            let is_listed = items(value).any(|listed| places.iter().any(|place| *listed == place.command));
             is_listed.then(|| format!("{title} will not run the hooks while {name} lists them in {file}."))
         }
         Condition::LacksTrustIn(hooks) => (!places.iter().all(|place| is_trusted(value, hooks, place)))
