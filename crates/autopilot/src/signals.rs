@@ -4,6 +4,8 @@
 pub(crate) async fn interrupted() {
     #[cfg(unix)]
     {
+        use std::io::{IsTerminal, stderr, stdout};
+
         use tokio::signal::unix::{SignalKind, signal};
         let wait = |kind| {
             Box::pin(async move {
@@ -14,8 +16,8 @@ pub(crate) async fn interrupted() {
             })
         };
         let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate()];
-        // Listening would undo `nohup`, which ignores hangups and leaves no terminal on standard error.
-        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        // Listening would undo `nohup`, which ignores hangups and sends no output to a terminal.
+        if stdout().is_terminal() || stderr().is_terminal() {
             kinds.push(SignalKind::hangup());
         }
         futures::future::select_all(kinds.into_iter().map(wait)).await;

@@ -120,6 +120,19 @@ fn a_second_serve_gives_a_new_link_to_the_first_hub() {
 }
 
 #[test]
+fn serve_outlasts_a_hangup_under_nohup_and_ends_cleanly_on_kill() {
+    let user = User::new();
+    let mut hub = Hub::run(
+        user.program("nohup").arg(crate::support::binary()).args(["serve", "--json", "--port", "0"]),
+    );
+    hub.api.room();
+    hub.process.signal("HUP");
+    hub.api.room();
+    hub.process.signal("TERM");
+    assert_eq!(hub.process.wait(), Some(0));
+}
+
+#[test]
 fn serve_takes_over_from_a_killed_hub_whose_child_still_holds_its_lock_and_port() {
     let user = User::new();
     Hub::start(&user).process.kill();
