@@ -278,3 +278,22 @@ impl GitHub {
         Ok(cached.filter(|_| response.status == StatusCode::NOT_MODIFIED).or(Some(response)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::GitHub;
+
+    #[test]
+    fn a_remote_is_known_on_each_of_githubs_hosts_and_on_no_other() {
+        let github = GitHub::new(None, None);
+        let named = |remote| github.repository_at(remote).map(|name| name.to_string());
+        for remote in [
+            "git@github.com:octo/shop.git",
+            "ssh://git@ssh.github.com:443/octo/shop.git",
+            "https://www.GitHub.com/octo/shop/",
+        ] {
+            assert_eq!(named(remote).as_deref(), Some("octo/shop"), "{remote}");
+        }
+        assert_eq!(named("https://github.com.example.com/octo/shop"), None);
+    }
+}

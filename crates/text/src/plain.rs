@@ -120,7 +120,12 @@ pub fn backticks(text: &str, least: usize) -> String {
 mod tests {
     use proptest::proptest;
 
-    use super::{Style, Tint, plain, styled};
+    use super::{Style, Tint, plain, plain_json, styled};
+
+    #[test]
+    fn json_keeps_its_meaning_with_no_bare_control() {
+        assert_eq!(plain_json("[\"a\u{7f}\u{9b}é\"]"), r#"["a\u007f\u009bé"]"#);
+    }
 
     #[test]
     fn colours_go_and_progress_lines_end_as_their_last_state() {

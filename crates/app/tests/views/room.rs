@@ -316,6 +316,8 @@ fn share_shows_a_read_only_link_with_its_code_and_can_revoke_it() {
         }]))
         .into(),
     );
+    team.app.send(Reply::Links(Err(hub_unreachable())).into());
+    assert!(team.app.shows("The links could not be listed."));
     assert!(team.app.shows("QR code"));
     assert!(team.app.shows("https://hub.example.com/auth/t"));
 

@@ -138,3 +138,22 @@ fn a_hub_that_was_restored_from_a_backup_cannot_go_on_with_its_copy() {
         restored.post_status(room, "bob", "working");
     }
 }
+
+#[test]
+fn a_published_tasks_prompt_is_in_no_notification() {
+    let hub = Hub::new();
+    let tunnel = hub.connect("/work/shop", Launch::User, None);
+    hub.send(&tunnel, [prompt("Rotate hunter2"), BEGAN, FINISHED]);
+    let copy = Copy::of(&hub, tunnel.agent.room);
+    super::push::subscribe(&copy.hub, crate::keys::KeyScope::SameOwner);
+    let mut outbox = copy.reconnect(&hub, tunnel.agent.room).unwrap();
+    outbox.note(None);
+    copy.store(&outbox.take(&hub.db, hub.clock.get()).unwrap());
+    assert_eq!(copy.hub.only_task().title.as_deref(), Some("Rotate hunter2"));
+
+    let later = hub.clock.get() + std::time::Duration::from_secs(120);
+    let deliveries = crate::push::plan(&copy.hub.db, copy.room, later).unwrap().deliveries;
+
+    assert_eq!(deliveries.len(), 1);
+    assert!(!json!(deliveries[0].message).to_string().contains("hunter2"));
+}

@@ -15,7 +15,7 @@ use crate::{Caller, RoomNumber, SecretHash, inbox, keys, rooms, tasks};
 
 const NOTHING: [&str; 0] = [];
 
-fn subscribe(hub: &Hub, scope: KeyScope) -> Caller {
+pub(super) fn subscribe(hub: &Hub, scope: KeyScope) -> Caller {
     let key = hub.write(|tx, now| keys::create(tx, &hub.operator, Role::Operator, scope, now));
     let caller = keys::authenticate(&hub.db, SecretHash::of(&key.secret)).unwrap();
     let keys = SubscriptionKeys { p256dh: String::new(), auth: String::new() };

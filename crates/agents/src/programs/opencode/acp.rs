@@ -92,3 +92,17 @@ fn written_file(input: &Value) -> Option<ToolContent> {
         ..ToolContent::default()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Dialect, OpencodeDialect};
+
+    #[test]
+    fn a_cancelled_to_do_is_left_out() {
+        let todos = json!([{"content": "a", "status": "cancelled"}, {"content": "b", "status": "pending"}]);
+        let steps = OpencodeDialect.plan(&json!({"todos": todos})).unwrap();
+        assert_eq!(Vec::from_iter(steps.iter().map(|step| step.content.as_deref())), [Some("b")]);
+    }
+}

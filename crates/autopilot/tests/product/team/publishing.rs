@@ -128,6 +128,9 @@ fn a_page_hands_over_every_message_and_the_room_says_when_a_kept_one_is_refused(
         phone.conversation().thread.entries().iter().filter(is_held).count() == 2
     });
     drop(phone);
+    let room = task.room_id.as_str();
+    let sent = team.owner.run(&["send-message", room, "ci", "Three", "--url", &own.url, "--key", &own.key]);
+    assert!(sent.json()["held"].is_string(), "{}", sent.stdout);
 
     team.hub.process.kill();
     laptop.hub.restart(&laptop.user);
