@@ -218,7 +218,7 @@ impl<'a, Message> Element<'a, Message> {
 
     /// Styles parts of a text. The spans must be in order and must not overlap.
     pub fn spans(self, spans: Vec<Span>) -> Self {
-        self.with_text(|text| text.spans = spans)
+        self.with_text(|text| text.set_spans(spans))
     }
 
     /// Keeps a text to one line that shrinks, ending in an ellipsis when it does not fit.

@@ -140,7 +140,30 @@ impl Text {
         self.overflow = Overflow::Ellipsis;
         self.content.truncate(self.content.floor_char_boundary(ONE_LINE_LIMIT));
         if self.content.contains(char::is_control) {
-            self.content = self.content.replace(char::is_control, " ");
+            // Byte for byte, so that the spans stay where they are.
+            let mut line = String::with_capacity(self.content.len());
+            for character in self.content.chars() {
+                if character.is_control() {
+                    line.extend(std::iter::repeat_n(' ', character.len_utf8()));
+                } else {
+                    line.push(character);
+                }
+            }
+            self.content = line;
+        }
+        self.clip_spans();
+    }
+
+    pub(crate) fn set_spans(&mut self, spans: Vec<Span>) {
+        self.spans = spans;
+        self.clip_spans();
+    }
+
+    fn clip_spans(&mut self) {
+        let length = self.content.len();
+        self.spans.retain(|span| span.range.start <= length);
+        for span in &mut self.spans {
+            span.range.end = span.range.end.min(length);
         }
     }
 }

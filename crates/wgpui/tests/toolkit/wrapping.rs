@@ -1,4 +1,6 @@
-use wgpui::{Element, Id, LazyRow, List, Size, column, list, row, text};
+use wgpui::{
+    Element, Id, LazyRow, List, Request, Rows, Size, Span, SpanStyle, Time, column, list, row, text,
+};
 
 use crate::support::{App, Driver, Message, SEEDS, STYLE, State, WINDOW, start};
 
@@ -95,5 +97,19 @@ fn a_list_fits_its_rows_to_a_new_width_without_building_them_again() {
         resize(&mut fresh, width);
         fresh.change(|state| state.flag = true);
         assert_eq!(resized.ui.scene().describe(), fresh.ui.scene().describe());
+    }
+}
+
+#[test]
+fn a_link_stays_within_a_text_that_is_cut_to_one_line() {
+    for content in ["é".repeat(300), "\u{85}éé".to_owned()] {
+        let style = SpanStyle { link: Some("https://example.com".into()), ..SpanStyle::default() };
+        let spans = vec![Span { range: 2..content.len(), style }];
+        let app = start(move |_| {
+            column()
+                .child(text(&content, STYLE).spans(spans.clone()).ellipsis())
+                .child(text(&content, STYLE).ellipsis().spans(spans.clone()))
+        });
+        assert_eq!(format!("{:?}", app.ui.accessibility_tree()).matches("Link: éé").count(), 2);
     }
 }
