@@ -90,7 +90,8 @@ impl Shaper {
         let mut paragraph = known.map_or_else(|| Rc::new(self.prepare(text, key)), |cached| cached.paragraph);
         // This copies only if a row on screen still shows the text at another width.
         Rc::make_mut(&mut paragraph).break_lines(&mut self.system, width);
-        if is_new {
+        // A wider line may show what its ellipsis hid.
+        if is_new || text.overflow == Overflow::Ellipsis {
             let missing =
                 paragraph.missing_characters().filter(|missing| self.reported_missing.insert(*missing));
             self.newly_missing.extend(missing);

@@ -113,3 +113,13 @@ fn a_link_stays_within_a_text_that_is_cut_to_one_line() {
         assert_eq!(format!("{:?}", app.ui.accessibility_tree()).matches("Link: éé").count(), 2);
     }
 }
+
+#[test]
+fn a_character_that_comes_out_from_behind_an_ellipsis_asks_for_its_font() {
+    let mut app =
+        start(|state| if state.flag { text("rounding every total 晴", STYLE).ellipsis() } else { column() });
+    resize(&mut app, 60.0);
+    app.change(|state| state.flag = true);
+    resize(&mut app, 600.0);
+    assert_eq!(app.ui.take_requests(), [Request::Font('晴')]);
+}
