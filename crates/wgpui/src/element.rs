@@ -116,6 +116,8 @@ pub trait ListSource<Message> {
 pub struct LazyRow<'a, Message> {
     pub(crate) revision: u64,
     pub(crate) build: Box<dyn FnOnce(Time) -> Element<'static, Message> + 'a>,
+    /// Whether a new width only lays it out again. A [`Rows`] may read the width, and leave it out of its revision.
+    pub(crate) can_refit: bool,
 }
 
 /// A box that sets its children side by side, centred vertically.

@@ -178,10 +178,11 @@ impl<Inner: 'static, Outer: 'static> ListSource<Outer> for MappedSource<'_, Inne
     }
 
     fn row(&self, index: usize, row: usize) -> LazyRow<'_, Outer> {
-        let LazyRow { revision, build } = self.source.row(index, row);
+        let LazyRow { revision, build, can_refit } = self.source.row(index, row);
         LazyRow {
             revision: fingerprint((revision, self.mapper.revision)),
             build: Box::new(move |now| self.mapper.element(build(now))),
+            can_refit,
         }
     }
 

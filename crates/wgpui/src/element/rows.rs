@@ -37,13 +37,17 @@ impl<'a, Message: 'a> LazyRow<'a, Message> {
     /// ```
     pub fn new<Data: Hash + 'a>(data: Data, view: fn(Data) -> Element<'static, Message>) -> Self {
         // The function counts too, since two kinds of row may be made of equal data.
-        Self { revision: fingerprint((&data, view)), build: Box::new(move |_| view(data)) }
+        Self { revision: fingerprint((&data, view)), build: Box::new(move |_| view(data)), can_refit: true }
     }
 
     /// Like [`Self::new`], for a row that shows the time. The time is not hashed: the row says when it
     /// must be built again with [`Element::expires`].
     pub fn timed<Data: Hash + 'a>(data: Data, view: fn(Data, Time) -> Element<'static, Message>) -> Self {
-        Self { revision: fingerprint((&data, view)), build: Box::new(move |now| view(data, now)) }
+        Self {
+            revision: fingerprint((&data, view)),
+            build: Box::new(move |now| view(data, now)),
+            can_refit: true,
+        }
     }
 }
 
@@ -96,6 +100,7 @@ impl<Message, R: Rows<Message>> ListSource<Message> for RowsSource<R> {
         LazyRow {
             revision: self.0.revision(index, row),
             build: Box::new(move |now| self.0.build(index, row, now)),
+            can_refit: false,
         }
     }
 

@@ -55,7 +55,7 @@ impl<Message> RowCache<Message> {
     pub(super) fn get_or_lay_out(
         &mut self,
         key: RowKey,
-        LazyRow { revision, build }: LazyRow<'_, Message>,
+        LazyRow { revision, build, can_refit }: LazyRow<'_, Message>,
         now: Time,
         layout: &mut dyn RowLayout<Message>,
     ) -> Rc<Node<Message>> {
@@ -64,8 +64,9 @@ impl<Message> RowCache<Message> {
             cached.revision == revision && cached.row.node.expires.is_none_or(|expires| now < expires)
         });
         let fitted = match fresh {
-            Some(cached) if cached.width != self.width => layout.refit(cached.row),
-            cached => cached.map(|cached| cached.row),
+            Some(cached) if cached.width == self.width => Some(cached.row),
+            Some(cached) if can_refit => layout.refit(cached.row),
+            _ => None,
         };
         let row = fitted.unwrap_or_else(|| layout.lay_out(key, build(now)));
         let node = Rc::clone(&row.node);

@@ -123,3 +123,23 @@ fn a_character_that_comes_out_from_behind_an_ellipsis_asks_for_its_font() {
     resize(&mut app, 600.0);
     assert_eq!(app.ui.take_requests(), [Request::Font('晴')]);
 }
+
+#[test]
+fn rows_that_state_their_own_revisions_are_built_again_at_a_new_width() {
+    struct OneRow;
+    impl Rows<Message> for OneRow {
+        fn item_count(&self) -> usize {
+            1
+        }
+
+        fn revision(&self, _: usize, _: usize) -> u64 {
+            0
+        }
+
+        fn build(&self, _: usize, _: usize, _: Time) -> Element<'static, Message> {
+            text("rounding", STYLE)
+        }
+    }
+    let mut app = start(|_| list(Id::new("rows"), List::new(OneRow)));
+    assert_eq!(app.measure(|app| resize(app, 500.0)).rows_laid_out, 1);
+}
