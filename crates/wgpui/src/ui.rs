@@ -307,7 +307,19 @@ impl<App: Application> Ui<App> {
         Work { bytes_shaped: std::mem::take(&mut self.shaper.bytes_shaped), ..std::mem::take(&mut self.work) }
     }
 
+    /// Has the rows that hold `id` laid out again. Their revisions know nothing of what the toolkit keeps for it.
+    fn forget_rows_around(&mut self, mut id: Id) {
+        while let Some(list) = self.targets.get(id).and_then(|target| target.list).filter(|list| *list != id)
+        {
+            self.lists.entry(list).and_modify(|list| list.cache.clear());
+            id = list;
+        }
+    }
+
     fn invalidate(&mut self, invalidation: Invalidation) {
+        if let Invalidation::List(id) = invalidation {
+            self.forget_rows_around(id);
+        }
         self.invalidation = match (self.invalidation, invalidation) {
             (Invalidation::List(one), Invalidation::List(other)) if one != other => Invalidation::Layout,
             (known, invalidation) => known.max(invalidation),

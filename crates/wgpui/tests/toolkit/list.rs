@@ -219,3 +219,21 @@ fn a_list_that_goes_under_a_moving_finger_is_not_flung_for_ever() {
 
     assert!(app.is_idle());
 }
+
+#[test]
+fn a_list_in_a_row_scrolls_and_comes_to_rest() {
+    let mut app = start(|_| {
+        let inner = |()| {
+            let rows =
+                List::from_fn(100, |index| LazyRow::new(index, |index| text(line(index as u128), STYLE)));
+            column().height(200.0).child(list(Id::new("inner"), rows))
+        };
+        list(Id::new("outer"), List::from_fn(1, move |_| LazyRow::new((), inner)))
+    });
+
+    app.input(Input::Wheel(Point::new(50.0, 50.0), Wheel::Notch(20.0 * LINE_HEIGHT)));
+    app.wait(SETTLE);
+
+    assert!(app.shows(&line(20)));
+    assert!(app.is_idle());
+}
