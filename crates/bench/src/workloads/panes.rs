@@ -169,6 +169,7 @@ impl Side for Panes {
                 let records = records.clone();
                 self.ours.timed(|ui, now| {
                     if let Some(key) = key {
+                        ui.input(Input::Key(wgpui::Key::Character(*key).into()), now);
                         ui.input(Input::Text(key.to_string()), now);
                     }
                     for record in records {

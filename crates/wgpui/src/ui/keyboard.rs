@@ -84,18 +84,19 @@ impl<App: Application> Ui<App> {
         let multiline = field.is_multiline();
         let editor = self.editors.entry(id).or_default();
         let before = editor.value.clone();
+        let composed_before = editor.composition.clone();
         change(editor, multiline);
         editor.last_touched = now;
+        if editor.value == before && editor.composition == composed_before {
+            return self.invalidate(Invalidation::Paint);
+        }
         if editor.value != before {
             let message = on_change(editor.value.clone());
             self.select(None);
             self.reveal_in_boxes(id);
             self.send(message, now);
         }
-        // A row's revision knows nothing of an input method's unconfirmed text.
-        if let Some(list) = self.targets.get(id).and_then(|target| self.lists.get_mut(&target.list?)) {
-            list.cache.clear();
-        }
+        self.forget_rows_around(id);
         self.invalidate(Invalidation::Layout);
     }
 

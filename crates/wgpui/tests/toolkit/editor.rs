@@ -115,3 +115,10 @@ fn any_edits_keep_the_caret_on_a_boundary_and_can_all_be_undone() {
         assert_eq!(app.state().value, "", "seed {seed}");
     }
 }
+
+#[test]
+fn a_letter_lays_the_screen_out_once_and_an_arrow_not_at_all() {
+    let mut app = editing(1);
+    assert_eq!(app.measure(|app| app.type_text("a")).screens_laid_out, 1);
+    assert_eq!(app.measure(|app| app.press(Key::Left)).screens_laid_out, 0);
+}
