@@ -57,7 +57,15 @@ impl<App: Application> Ui<App> {
     }
 
     pub(super) fn focus(&mut self, id: Option<Id>, shows_ring: bool, now: Time) {
-        self.interaction.focused = id;
+        let before = std::mem::replace(&mut self.interaction.focused, id);
+        // The input method's word that it has finished would go to the new field.
+        if let Some(left) = before.filter(|_| before != id)
+            && let Some(editor) = self.editors.get_mut(&left).filter(|editor| !editor.composition.is_empty())
+        {
+            editor.composition.clear();
+            self.forget_rows_around(left);
+            self.invalidate(Invalidation::Layout);
+        }
         self.interaction.shows_ring = shows_ring;
         if let Some(editor) = id.and_then(|id| self.editors.get_mut(&id)) {
             editor.last_touched = now;

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use wgpui::{Field, Input, Key, KeyPress, Modifiers, Request, Selection};
+use wgpui::{Field, Input, Key, KeyPress, Modifiers, Request, Selection, column};
 
-use crate::support::{App, Driver, LINE_HEIGHT, SEEDS, draft, pressed, start, text_field};
+use crate::support::{App, Driver, LINE_HEIGHT, SEEDS, button, draft, pressed, start, text_field};
 
 fn editing(max_lines: u8) -> App {
     start(move |state| draft(Field { max_lines, ..text_field(&state.value) }))
@@ -121,4 +121,17 @@ fn a_letter_lays_the_screen_out_once_and_an_arrow_not_at_all() {
     let mut app = editing(1);
     assert_eq!(app.measure(|app| app.type_text("a")).screens_laid_out, 1);
     assert_eq!(app.measure(|app| app.press(Key::Left)).screens_laid_out, 0);
+}
+
+#[test]
+fn unconfirmed_text_goes_with_the_focus() {
+    let mut app = start(|state| column().child(draft(text_field(&state.value))).child(button("Other")));
+    app.input(Input::Composition("ni".to_owned()));
+
+    app.input(Input::Focus(app.id_of("Other")));
+    assert!(!app.ui.scene().texts().any(|text| text.paragraph.content() == "ni"));
+    app.click("Draft");
+    app.press(Key::Enter);
+
+    assert_eq!(app.take_messages(), [pressed("submit")]);
 }
