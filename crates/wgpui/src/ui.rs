@@ -197,7 +197,7 @@ impl<App: Application> Ui<App> {
         }
         match input {
             // A key that was a shortcut must not also be typed into the field that it opened.
-            Input::Text(text) if consumed_key.is_some_and(|key| text.to_lowercase().starts_with(key)) => {}
+            Input::Text(text) if consumed_key.is_some_and(|key| is_typed_by(key, &text)) => {}
             Input::PointerMoved(point) => {
                 self.pointer_moved(point, now);
                 self.report_pointer(now);
@@ -325,4 +325,9 @@ impl<App: Application> Ui<App> {
             (known, invalidation) => known.max(invalidation),
         };
     }
+}
+
+/// Under a layout of another script, a shortcut's key is named in Latin, and types a letter of its own.
+fn is_typed_by(key: char, text: &str) -> bool {
+    text.to_lowercase().starts_with(key) || text.parse().is_ok_and(|letter: char| !letter.is_ascii())
 }

@@ -135,3 +135,14 @@ fn unconfirmed_text_goes_with_the_focus() {
 
     assert_eq!(app.take_messages(), [pressed("submit")]);
 }
+
+#[test]
+fn a_key_that_was_a_shortcut_types_nothing_in_any_script() {
+    for typed in ["c", "\u{441}"] {
+        let mut app =
+            start(|state| draft(text_field(&state.value)).on_key(Key::Character('c'), pressed("c")));
+        app.press(Key::Character('c'));
+        app.input(Input::Text(typed.to_owned()));
+        assert_eq!(app.take_messages(), [pressed("c")]);
+    }
+}
