@@ -38,7 +38,11 @@ pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlEle
     dom::on(&dom::document(), "keydown", move |event: KeyboardEvent| {
         let is_composing = event.is_composing() || event.key_code() == COMPOSING_KEY_CODE;
         // Alt or Command with an arrow is the browser's Back and Forward.
-        let is_browsers = event.key().starts_with("Arrow") && (event.alt_key() || event.meta_key());
+        let is_history = event.key().starts_with("Arrow") && (event.alt_key() || event.meta_key());
+        // Alt with a letter opens one of its menus.
+        let is_menu =
+            event.alt_key() && !event.ctrl_key() && event.key().parse().is_ok_and(char::is_alphabetic);
+        let is_browsers = is_history || is_menu;
         let Some(press) = key_press(&event).filter(|_| !is_composing && !is_browsers) else { return };
         if event.repeat() && press.acts_once() {
             return event.prevent_default();

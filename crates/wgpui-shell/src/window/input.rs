@@ -118,6 +118,9 @@ impl Translator {
     }
 
     fn key(&self, event: &KeyEvent) -> Vec<Input> {
+        if matches!(event.logical_key, keyboard::Key::Character(_)) && is_for_system(self.modifiers) {
+            return Vec::new();
+        }
         let modifiers = self.modifiers();
         let code = match event.physical_key {
             // winit names its codes as the standard does.
@@ -128,6 +131,15 @@ impl Translator {
         let press = press.filter(|press| !(event.repeat && press.acts_once())).map(Input::Key);
         let typed = event.text.as_ref().filter(|text| !modifiers.command && !text.contains(char::is_control));
         press.into_iter().chain(typed.map(|text| Input::Text(text.to_string()))).collect()
+    }
+}
+
+/// Whether a modifier is held that [`Modifiers`] cannot tell of. With it, a letter must not pass for the bare one.
+fn is_for_system(state: ModifiersState) -> bool {
+    if cfg!(target_os = "macos") {
+        state.control_key()
+    } else {
+        state.super_key() || (state.alt_key() && !state.control_key())
     }
 }
 
