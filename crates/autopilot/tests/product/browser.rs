@@ -159,7 +159,10 @@ fn workers_are_connected_used_side_by_side_and_removed_and_a_recording_is_droppe
     for (server, name) in [(&worker, "Team"), (&supervisor, "Home")] {
         browser.click("Connections");
         browser.wait_for("Address");
-        browser.type_text(&format!("{}{TAB}{KEY}{TAB}{name}{ENTER}", server.url));
+        browser.type_text(&format!("{}{TAB}{KEY}", server.url));
+        let read_out = browser.devtools("Accessibility.getFullAXTree", &json!({})).to_string();
+        assert!(read_out.contains('•') && !read_out.contains(KEY), "{read_out}");
+        browser.type_text(&format!("{TAB}{name}{ENTER}"));
         browser.wait_for(&format!("Connection {name}"));
     }
     browser.click("Room dogfooding-session");

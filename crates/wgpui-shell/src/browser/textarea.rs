@@ -85,6 +85,12 @@ impl Textarea {
         self.claimed_keys.replace(keys);
     }
 
+    /// The browser then gives a screen reader bullets for the text.
+    pub(super) fn set_secret(&self, is_secret: bool) {
+        let shape = if is_secret { "disc" } else { "none" };
+        dom::report(self.element.style().set_property("-webkit-text-security", shape));
+    }
+
     /// What it holds, while it has the focus.
     pub(super) fn read(&self) -> Option<Input> {
         let value = self.has_focus().then(|| self.element.value())?;

@@ -37,6 +37,11 @@ impl<App: Application> Ui<App> {
         })
     }
 
+    /// Whether the focused field holds a secret, which a shell must keep from screen readers too.
+    pub fn is_field_secret(&self) -> bool {
+        self.focused_field().is_some_and(|(_, field, _)| field.is_secret)
+    }
+
     /// The keys that the focused field has taken with [`Element::on_key`](crate::Element::on_key). A shell whose
     /// platform does the editing must pass these on, and not act on them.
     pub fn claimed_keys(&self) -> Vec<Key> {
