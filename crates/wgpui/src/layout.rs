@@ -25,6 +25,8 @@ use crate::work::Work;
 
 /// About how many a row has.
 const USUAL_BOXES: usize = 8;
+/// How many fields that are out of sight keep their caret and their steps to undo.
+const KEPT_EDITORS: usize = 64;
 
 /// One layout pass, with the state that outlives it.
 pub(crate) struct Layout<'a, Message> {
@@ -94,7 +96,23 @@ impl<Message: Clone> Layout<'_, Message> {
                 list.position.stop();
             }
         }
+        if self.editors.len() > 2 * KEPT_EDITORS {
+            self.drop_old_editors(&root);
+        }
         root
+    }
+
+    fn drop_old_editors(&mut self, root: &Node<Message>) {
+        let hidden = self.editors.iter().filter(|(id, _)| root.find(**id).is_none());
+        let mut hidden: Vec<_> = hidden.map(|(id, editor)| (editor.last_touched, *id)).collect();
+        hidden.sort_unstable();
+        for (_, id) in hidden.iter().rev().skip(KEPT_EDITORS) {
+            self.editors.remove(id);
+        }
+        // A field gets its editor when its row is laid out, so no spare row may outlast that.
+        for list in self.lists.values_mut() {
+            list.cache.clear();
+        }
     }
 
     /// Lays `element` out at this size.

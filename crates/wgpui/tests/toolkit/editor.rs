@@ -146,3 +146,25 @@ fn a_key_that_was_a_shortcut_types_nothing_in_any_script() {
         assert_eq!(app.take_messages(), [pressed("c")]);
     }
 }
+
+#[test]
+fn only_the_fields_that_were_used_last_keep_their_undo_steps() {
+    let mut app = start(|state| {
+        wgpui::field(wgpui::Id::new("draft").child(state.lines.len()), text_field(&state.value))
+    });
+    let open = |app: &mut App, number| {
+        app.wait(Duration::from_millis(10));
+        app.change(|state| state.lines.resize(number, (0, String::new())));
+    };
+    for number in 0..200 {
+        open(&mut app, number);
+        app.change(|state| state.value.clear());
+        app.type_text("a");
+    }
+
+    for (number, after_undo) in [(0, "a"), (190, "")] {
+        open(&mut app, number);
+        app.shortcut('z');
+        assert_eq!(app.state().value, after_undo);
+    }
+}
