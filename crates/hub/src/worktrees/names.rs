@@ -5,6 +5,8 @@ use std::path::Path;
 use autopilot_git::command::{git, git_text};
 use autopilot_text::plain::first_characters;
 use autopilot_text::redact::{MASK, redact};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::error::{Result, WorktreeError};
 
@@ -21,6 +23,8 @@ const EXAMINED_LENGTH: usize = 4_000;
 /// The first words of `text`, in lower-case ASCII with hyphens between them. It never holds a secret.
 pub(super) fn slug(text: &str, fallback: &str) -> String {
     let text = redact(first_characters(text, EXAMINED_LENGTH)).replace(MASK, " ").replace(['\'', '’'], "");
+    // Upper case spells ß as SS, and decomposing parts a letter from its accent.
+    let text: String = text.to_uppercase().nfd().filter(|letter| !is_combining_mark(*letter)).collect();
     let words = text.split(|letter: char| !letter.is_alphanumeric());
     let mut slug = String::new();
     for word in words.filter(|word| !word.is_empty() && word.is_ascii()).take(WORD_LIMIT) {

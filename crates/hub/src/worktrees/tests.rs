@@ -349,6 +349,7 @@ fn a_name_is_the_first_plain_words() {
     let cases = [
         ("Fix the cart's rounding, and then test it", "fix-the-carts-rounding"),
         ("--force $(rm -rf ..) @{x}.lock", "force-rm-rf-x-lock"),
+        ("Größe ändern: la se\u{301}lection", "grosse-andern-la-selection"),
         ("修复购物车", "task"),
         (&"a".repeat(500), &"a".repeat(40)),
         (&key, "use-here"),
