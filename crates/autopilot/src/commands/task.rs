@@ -99,7 +99,13 @@ async fn start(client: &Client, new: NewTask) -> Result<()> {
     };
     let started = client.start_tasks(&order, &new_idempotency_key()).await?;
     if !new.json {
-        started.iter().try_for_each(|task| output::text(&task.id))?;
+        for task in &started {
+            output::text(&task.id)?;
+            // It has a number after it if the prompt was used before.
+            if let Some(branch) = &task.branch {
+                output::note(format_args!("autopilot: the task works on the branch {branch}."));
+            }
+        }
     }
     // Each sibling is waited for and printed, even if one before it has failed.
     let mut outcomes = Vec::new();
@@ -170,9 +176,13 @@ async fn find(client: &Client, reference: &str) -> Result<Task> {
         let ids: Vec<_> = found.iter().take(CANDIDATE_LIMIT).map(|task| task.id.as_str()).collect();
         bail!("several tasks go by {reference:?}. Give the id of one, such as {}", ids.join(", "));
     }
-    found.pop().with_context(|| {
+    let task = found.pop().with_context(|| {
         format!("no task has the id or the branch {reference:?}. See `autopilot task list --all`")
-    })
+    })?;
+    if task.is_archived() && is_on_branch(&task) {
+        output::note(format_args!("autopilot: {branch} is the branch of the archived task {}.", task.id));
+    }
+    Ok(task)
 }
 
 async fn settled(client: &Client, task: &Task) -> Result<Progress> {

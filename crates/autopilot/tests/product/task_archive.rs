@@ -43,6 +43,7 @@ fn archiving_frees_the_worktree_and_restoring_brings_all_work_back_after_a_resta
     let checkout = shop.checkout();
 
     assert!(shop.ok(&["archive", "fix-it"]).stderr.contains(".env"));
+    assert!(shop.ok(&["show", "fix-it"]).stderr.contains("the archived task"));
 
     assert!(!worktree.exists());
     assert!(!is_running(&pid));

@@ -342,3 +342,11 @@ fn gemini_goes_from_new_to_restored() {
 fn opencode_goes_from_new_to_restored() {
     goes_from_new_to_restored(Program::Opencode);
 }
+
+#[test]
+fn a_second_task_with_the_same_prompt_says_which_branch_it_got() {
+    let shop = Workshop::start();
+    shop.new_task("Fix it", &[]);
+    let second = shop.ok(&["new", "Fix it", "--repo", shop.shop.to_str().unwrap()]);
+    assert!(second.stderr.contains("the branch fix-it-2."), "{}", second.stderr);
+}
