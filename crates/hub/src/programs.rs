@@ -8,8 +8,6 @@ use autopilot_protocol::task::{AgentChoice, Place};
 
 use crate::data_dir::DataDir;
 
-const NO_AGENT: &str = "No agent program is on the PATH. Install one, or name its command in settings.json.";
-
 /// Each with its name, the default first. The settings are read each time, so a change needs no restart.
 pub fn all(data_dir: &DataDir) -> Result<Vec<(String, CommandLine)>, Error> {
     let mut found = Vec::new();
@@ -57,7 +55,7 @@ pub(crate) async fn usable(
             }
         }
         return if installed.is_empty() {
-            Err(Error::Unavailable(NO_AGENT.to_owned()))
+            Err(Error::Unavailable(none_is_installed()))
         } else {
             Ok(installed)
         };
@@ -76,4 +74,11 @@ pub(crate) async fn usable(
         }
     }
     Ok(choices.to_vec())
+}
+
+fn none_is_installed() -> String {
+    let remedies = programs::ALL
+        .iter()
+        .filter_map(|program| Some(format!("\nFor {}, run {}.", program.title(), program.install_hint()?)));
+    format!("No agent program is on the PATH.{}", remedies.collect::<String>())
 }

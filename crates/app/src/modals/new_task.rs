@@ -23,8 +23,7 @@ const WIDTH: f32 = 600.0;
 const LABEL_WIDTH: f32 = 80.0;
 const WIDEST_CHOICE: f32 = 260.0;
 const PROMPT_LINES: u8 = 10;
-const NO_AGENT: &str =
-    "No agent program is installed where the hub runs. Run autopilot doctor to see what it looks for.";
+const NO_AGENT: &str = "No agent program is installed where the hub runs. Claude Code and Codex each need an adapter. Run autopilot doctor for the commands that install them.";
 const SET_UP_UNSEEN: &str =
     "This repository has a set-up that you have not accepted. The task shows it, and asks before it runs.";
 const NO_CLONE: &str = "A task needs a clone on the hub's machine. Choose the folder that has one.";

@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow, ensure};
 use autopilot_agents::install::Installation;
 use autopilot_agents::program::Program;
+use autopilot_agents::programs;
 use autopilot_connector::Sandbox;
 use autopilot_hub::WebClient;
 use autopilot_hub::data_dir::{DataDir, DataDirError};
@@ -110,12 +111,14 @@ fn hooks(program: &'static dyn Program) -> Result<Hooks> {
     }
 }
 
-/// With none, it gives a line for each that was looked for.
+/// With none, it gives a line for each that the user could install.
 async fn installed_agents(home: &DataDir) -> Result<Vec<String>, String> {
     let (mut names, mut remedies) = (Vec::new(), Vec::new());
     for (name, command) in autopilot_hub::agent_programs(home).map_err(|error| error.to_string())? {
         match command.find().await {
             Ok(_) => names.push(name),
+            // Nothing can be said of how to install it.
+            Err(_) if programs::find(&name).is_some_and(|program| program.install_hint().is_none()) => {}
             Err(remedy) => remedies.push(format!("        {remedy}")),
         }
     }
