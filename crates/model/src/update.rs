@@ -159,8 +159,7 @@ impl Update<'_> {
             Message::Sidebar(message) => self.sidebar.update(message, &mut self.cx),
             Message::PaneResized(pane, state) => *self.cx.stores.preferences.pane_mut(pane) = state,
             Message::RoomForDetails(has_room) => {
-                self.cx.stores.preferences.has_room_for_details = has_room;
-                self.screens.get_mut::<TaskScreen>().uncover_conversation();
+                self.screens.get_mut::<TaskScreen>().set_room_for_details(has_room, self.cx.stores);
             }
             Message::Conversation(id, message) => self.update_conversation(&id, message),
             Message::Thread(id, message) => self.update_thread(id, message),

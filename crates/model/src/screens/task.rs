@@ -79,13 +79,28 @@ impl TaskScreen {
 
     pub(crate) fn show_tab(&mut self, tab: Tab, cx: &mut Context<'_>) {
         self.tab = tab;
-        if cx.stores.preferences.has_room_for_details {
-            cx.stores.preferences.pane_mut(Pane::TaskDetails).is_collapsed = false;
+        self.show_details(cx.stores);
+        if let Some(task) = self.task().filter(|_| self.shows_changes(cx.stores)) {
+            cx.emit(Effect::Focus(FocusTarget::Changes(task.clone())));
+        }
+    }
+
+    fn show_details(&mut self, stores: &mut Stores) {
+        if stores.preferences.has_room_for_details {
+            stores.preferences.pane_mut(Pane::TaskDetails).is_collapsed = false;
         } else {
             self.covers_conversation = true;
         }
-        if let Some(task) = self.task().filter(|_| self.shows_changes(cx.stores)) {
-            cx.emit(Effect::Focus(FocusTarget::Changes(task.clone())));
+    }
+
+    /// A comment that is being written stays on screen, or the rest of it would be typed into the composer.
+    pub(crate) fn set_room_for_details(&mut self, has_room: bool, stores: &mut Stores) {
+        let is_commenting =
+            self.shows_changes(stores) && self.review(stores).is_some_and(TaskReview::has_comment_draft);
+        stores.preferences.has_room_for_details = has_room;
+        self.uncover_conversation();
+        if is_commenting {
+            self.show_details(stores);
         }
     }
 

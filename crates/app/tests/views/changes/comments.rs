@@ -165,3 +165,16 @@ fn a_refresh_never_pushes_the_field_from_under_the_users_fingers() {
 
     assert_eq!(reviewer.field().as_deref(), Some("Half and half"));
 }
+
+#[test]
+fn a_comment_keeps_the_keyboard_while_the_window_is_resized() {
+    let mut reviewer = Reviewer::open();
+    reviewer.click("Comment on line 38");
+    for (viewport, typed) in [(wgpui::Size::new(900.0, 700.0), "Why"), (WIDE, " not?")] {
+        reviewer.app().ui.set_environment(wgpui::Environment::new(viewport));
+        reviewer.app().draw();
+        reviewer.keys(typed);
+    }
+    reviewer.press(Key::Enter);
+    assert_eq!(added(&mut reviewer)[0].2, "Why not?");
+}

@@ -72,6 +72,10 @@ impl TaskReview {
         })
     }
 
+    pub(crate) fn has_comment_draft(&self) -> bool {
+        !self.drafts.comments.is_empty()
+    }
+
     pub(super) fn update_draft(&mut self, id: u64, message: DraftMessage, effects: &mut Vec<Effect>) {
         let Some(index) = self.drafts.comments.iter().position(|draft| draft.id == id) else { return };
         let draft = &mut self.drafts_mut().comments[index];
