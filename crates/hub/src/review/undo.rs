@@ -104,7 +104,16 @@ pub(super) async fn files(
 
 pub(super) async fn hunk(review: &TaskReview, caller: Caller, hunk: HunkRef) -> Result<String> {
     let _checkpointing = review.tracker.checkpointing.lock().await;
-    let label = format!("the change at line {} of {:?}", hunk.new.start, hunk.path);
+    // A hunk starts with lines that did not change, so its first line alone would mislead.
+    let (first, count) = (hunk.new.start, hunk.new.count);
+    let label = match count {
+        0 | 1 => format!("the change at line {first} of {:?}", hunk.path),
+        _ => format!(
+            "the change within lines {first} to {} of {:?}",
+            first.saturating_add(count - 1),
+            hunk.path
+        ),
+    };
     let sources = vec![checkpoint_of(review, hunk.span.from.clone()).await?];
     let current = snapshot(review).await?;
     let target = review.ask(PlanHunkUndo { current: current.tree.clone(), hunk }).await?;

@@ -50,7 +50,7 @@ pub(super) fn merge(context: FormContext<'_>) -> FormView<'_> {
     let words = match base.ahead {
         0 => format!("{name} has all of this task's commits already."),
         ahead => format!(
-            "This merges {} of this task into {name}, on its machine. Nothing is pushed.",
+            "This merges {} of this task into {name} in its repository. Nothing is pushed.",
             words::count(ahead, "commit")
         ),
     };
