@@ -15,7 +15,7 @@ use wgpui::{Application, Environment, FieldState, Input, Size, Time, Ui};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy, OwnedDisplayHandle};
 use winit::window::{CursorIcon, Theme, Window, WindowId};
 
 use crate::host::{deliver, dispatch};
@@ -33,22 +33,49 @@ pub fn run<App: Application>(
     host: impl Host<App>,
     inbox: Inbox<App::Message>,
 ) -> Result<(), ShellError> {
-    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-    let proxy = event_loop.create_proxy();
-    let mut shell = Shell {
-        ui,
-        host: Box::new(host),
-        inbox,
-        waker: Arc::new(LoopWaker(proxy.clone())).into(),
-        proxy,
-        open: None,
-        translator: input::Translator::default(),
-        services: services::Services::default(),
-        desktop_theme: None,
-        failure: None,
-    };
-    event_loop.run_app(&mut shell).map_err(no_display)?;
-    shell.failure.map_or(Ok(()), Err)
+    Display::connect()?.run(ui, host, inbox)
+}
+
+/// A connection to the window system, with the graphics drivers loaded.
+///
+/// Loading them is much of the wait for a first frame, so a program can do it while its [`Host`] gets ready.
+pub struct Display {
+    drivers: wgpu::Instance,
+    event_loop: EventLoop<UserEvent>,
+}
+
+impl Display {
+    /// A process can connect only once, and only on its main thread.
+    pub fn connect() -> Result<Self, ShellError> {
+        let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+        Ok(Self { drivers: load_drivers(event_loop.owned_display_handle()), event_loop })
+    }
+
+    /// Opens a window of `ui`'s viewport size and runs until it is closed.
+    pub fn run<App: Application>(
+        self,
+        ui: Ui<App>,
+        host: impl Host<App>,
+        inbox: Inbox<App::Message>,
+    ) -> Result<(), ShellError> {
+        let Self { drivers, event_loop } = self;
+        let proxy = event_loop.create_proxy();
+        let mut shell = Shell {
+            ui,
+            host: Box::new(host),
+            inbox,
+            waker: Arc::new(LoopWaker(proxy.clone())).into(),
+            proxy,
+            drivers: Some(drivers),
+            open: None,
+            translator: input::Translator::default(),
+            services: services::Services::default(),
+            desktop_theme: None,
+            failure: None,
+        };
+        event_loop.run_app(&mut shell).map_err(no_display)?;
+        shell.failure.map_or(Ok(()), Err)
+    }
 }
 
 fn no_display(cause: impl std::fmt::Display) -> ShellError {
@@ -99,6 +126,8 @@ struct Shell<App: Application> {
     inbox: Inbox<App::Message>,
     waker: Waker,
     proxy: EventLoopProxy<UserEvent>,
+    /// They wait here until the window opens.
+    drivers: Option<wgpu::Instance>,
     open: Option<OpenWindow>,
     translator: input::Translator,
     services: services::Services,
@@ -108,7 +137,11 @@ struct Shell<App: Application> {
 }
 
 impl<App: Application> Shell<App> {
-    fn open_window(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ShellError> {
+    fn open_window(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        drivers: &wgpu::Instance,
+    ) -> Result<(), ShellError> {
         let Size { width, height } = self.ui.environment().viewport;
         let title = self.ui.app().title();
         let attributes = Window::default_attributes()
@@ -127,7 +160,7 @@ impl<App: Application> Shell<App> {
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_display)?);
         let accessibility =
             accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, self.proxy.clone());
-        let screen = Some(open_screen(event_loop, &window, self.waker.clone())?);
+        let screen = Some(open_screen(drivers, &window, self.waker.clone())?);
         window.set_visible(true);
         let cursor = CursorIcon::Default;
         self.open = Some(OpenWindow {
@@ -173,7 +206,8 @@ impl<App: Application> Shell<App> {
                 open.losses += 1;
                 // A window takes one surface at a time.
                 open.screen = None;
-                open.screen = Some(open_screen(event_loop, &open.window, self.waker.clone())?);
+                let drivers = load_drivers(event_loop.owned_display_handle());
+                open.screen = Some(open_screen(&drivers, &open.window, self.waker.clone())?);
                 open.window.request_redraw();
             }
         }
@@ -213,14 +247,12 @@ impl<App: Application> Shell<App> {
     }
 }
 
-fn open_screen(
-    event_loop: &ActiveEventLoop,
-    window: &Arc<Window>,
-    waker: Waker,
-) -> Result<Screen, ShellError> {
-    let display = Box::new(event_loop.owned_display_handle());
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-    let screen = block_on(Screen::open(&instance, Arc::clone(window).into()))?;
+fn load_drivers(display: OwnedDisplayHandle) -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
+}
+
+fn open_screen(drivers: &wgpu::Instance, window: &Arc<Window>, waker: Waker) -> Result<Screen, ShellError> {
+    let screen = block_on(Screen::open(drivers, Arc::clone(window).into()))?;
     screen.gpu.on_lost(move || waker.wake_by_ref());
     Ok(screen)
 }
@@ -253,7 +285,7 @@ impl OpenWindow {
 
 impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.open.is_none() {
+        if let Some(drivers) = self.drivers.take() {
             // Requests run while the GPU starts.
             self.serve_requests();
             let proxy = self.proxy.clone();
@@ -261,7 +293,7 @@ impl<App: Application> ApplicationHandler<UserEvent> for Shell<App> {
                 let _ = proxy.send_event(UserEvent::ReducedMotion(preferences::prefers_reduced_motion()));
                 preferences::follow_theme(|theme| drop(proxy.send_event(UserEvent::Theme(theme))));
             });
-            let result = self.open_window(event_loop);
+            let result = self.open_window(event_loop, &drivers);
             self.exit_on_failure(event_loop, result);
         }
     }

@@ -17,7 +17,8 @@ use autopilot_protocol::ids::BackendId;
 use tokio::runtime::Runtime;
 use wgpui::{Environment, Time};
 use wgpui_shell::offscreen::Image;
-use wgpui_shell::{ShellError, screenshot, window};
+use wgpui_shell::window::Display;
+use wgpui_shell::{ShellError, screenshot};
 
 use crate::cli::{Remote, ThemeName, WindowOptions};
 use crate::local_hub::ensure_hub;
@@ -84,12 +85,13 @@ pub(super) fn show(
         }
         return save(&image, file);
     }
-    let (window_hub, hub) = thread::scope(|scope| {
+    let (display, opened) = thread::scope(|scope| {
         let opening = scope.spawn(|| WindowHub::open(runtime, config.data_dir, remote_flags));
-        // This loads the fonts and shapes the sidebar while the hub starts.
+        // The fonts load, the sidebar is shaped and the drivers load while the hub starts.
         ui.frame(Time::now());
-        opening.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })?;
+        (Display::connect(), opening.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    });
+    let (window_hub, hub) = opened?;
     ui.send(Message::HubTied(window_hub.tie()), Time::now());
     let (runner, inbox) = Runner::new(hub.operator()?, remote, folder, |alarm| {
         let writer = storage.into_writer(alarm);
@@ -97,7 +99,7 @@ pub(super) fn show(
     });
     let alarm = runner.alarm();
     window_hub.take_over(&hub.url, move |tie| alarm.send(Message::HubTied(tie)))?;
-    window::run(ui, runner, inbox).map_err(with_remedy)
+    display.and_then(|display| display.run(ui, runner, inbox)).map_err(with_remedy)
 }
 
 fn save(image: &Image, file: &Path) -> Result<()> {
