@@ -190,13 +190,16 @@ impl Connection {
             _ => Audience::Rules,
         };
         let carrier = Carrier::of(&envelope, &self.store);
-        // A rule's answer or an errand must reach the hook, however long storing it takes.
-        if request.is_some() || has_errand(carrier.as_ref()).await {
-            self.respond(Response::Wait).await;
-        }
         let mut changes = self.store.subscribe();
         let (stored, waiting) = oneshot::channel();
-        arrivals.send(Arrival { envelope, audience, stored }).await.ok()?;
+        // A rule's answer or an errand must reach the hook, however long storing it takes.
+        let hold_hook = async {
+            if request.is_some() || has_errand(carrier.as_ref()).await {
+                self.respond(Response::Wait).await;
+            }
+        };
+        let ((), sent) = tokio::join!(hold_hook, arrivals.send(Arrival { envelope, audience, stored }));
+        sent.ok()?;
         let response = match (waiting.await.ok()?, request) {
             (Some(agent), Some(request)) => {
                 let response = self.answer(agent, &request, carrier.as_ref(), &mut changes).await?;
