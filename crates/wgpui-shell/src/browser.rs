@@ -219,8 +219,8 @@ impl<App: Application> State<App> {
         };
         let is_typing = self.textarea.has_focus();
         self.textarea.set_claimed_keys(self.ui.claimed_keys());
-        self.textarea.set_secret(self.ui.is_field_secret());
-        self.textarea.show(self.ui.field_state().filter(|field| is_typing || is_wanted(field)).as_ref());
+        let field = self.ui.field_state().filter(|field| is_typing || is_wanted(field));
+        self.textarea.show(field.as_ref(), self.ui.is_field_secret());
     }
 
     fn serve_requests(&mut self, shell: &Rc<Shell<App>>) {

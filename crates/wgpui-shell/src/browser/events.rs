@@ -51,9 +51,7 @@ pub(super) fn listen<Message: 'static>(sink: &Sink<Message>, container: &HtmlEle
             event.prevent_default();
         }
     });
-    for (target, name) in
-        [(textarea.element().as_ref(), "input"), (dom::document().as_ref(), "selectionchange")]
-    {
+    for (target, name) in [(container.as_ref(), "input"), (dom::document().as_ref(), "selectionchange")] {
         let send = sender();
         let field = textarea.clone();
         dom::on(target, name, move |_: Event| {

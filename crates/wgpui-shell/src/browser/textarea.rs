@@ -36,35 +36,43 @@ impl Utf16Offset {
 
 #[derive(Clone)]
 pub(super) struct Textarea {
-    element: HtmlTextAreaElement,
+    plain: HtmlTextAreaElement,
+    /// It stands in for a secret field, since a screen reader gets a textarea's value however it is styled. It is an
+    /// `input`, which has the same properties for its text and its selection.
+    password: HtmlTextAreaElement,
     /// The keys that the focused field has taken from the editing.
     claimed_keys: Rc<RefCell<Vec<Key>>>,
 }
 
 impl Textarea {
     pub(super) fn new(container: &HtmlElement) -> Self {
-        let element: HtmlTextAreaElement = dom::create("textarea", STYLE);
-        for name in ["autocapitalize", "autocomplete", "autocorrect"] {
-            dom::set_attribute(&element, name, Some("off"));
-        }
-        element.set_spellcheck(false);
-        element.set_hidden(true);
-        dom::report(container.append_child(&element));
-        Self { element, claimed_keys: Rc::default() }
+        let [plain, password] = ["textarea", "input"].map(|tag| {
+            let element: HtmlTextAreaElement = dom::create(tag, STYLE);
+            for name in ["autocapitalize", "autocomplete", "autocorrect"] {
+                dom::set_attribute(&element, name, Some("off"));
+            }
+            element.set_spellcheck(false);
+            element.set_hidden(true);
+            dom::report(container.append_child(&element));
+            element
+        });
+        dom::set_attribute(&password, "type", Some("password"));
+        Self { plain, password, claimed_keys: Rc::default() }
     }
 
-    pub(super) fn element(&self) -> &HtmlTextAreaElement {
-        &self.element
+    /// The one that is in use.
+    fn element(&self) -> &HtmlTextAreaElement {
+        if self.password.hidden() { &self.plain } else { &self.password }
     }
 
     pub(super) fn has_focus(&self) -> bool {
-        dom::document().active_element().is_some_and(|active| active == **self.element)
+        dom::document().active_element().is_some_and(|active| active == ***self.element())
     }
 
     /// Whether a key is editing, which the browser does, rather than something for the interface.
     pub(super) fn handles(&self, press: KeyPress) -> bool {
-        let is_multiline = self.element.has_attribute("aria-multiline");
-        let value = self.element.value();
+        let is_multiline = self.element().has_attribute("aria-multiline");
+        let value = self.element().value();
         let selected = self.selection(&value).unwrap_or_default().range();
         let is_editing = match press.key {
             Key::Enter => is_multiline && press.modifiers.shift,
@@ -85,23 +93,17 @@ impl Textarea {
         self.claimed_keys.replace(keys);
     }
 
-    /// The browser then gives a screen reader bullets for the text.
-    pub(super) fn set_secret(&self, is_secret: bool) {
-        let shape = if is_secret { "disc" } else { "none" };
-        dom::report(self.element.style().set_property("-webkit-text-security", shape));
-    }
-
     /// What it holds, while it has the focus.
     pub(super) fn read(&self) -> Option<Input> {
-        let value = self.has_focus().then(|| self.element.value())?;
+        let value = self.has_focus().then(|| self.element().value())?;
         let selection = self.selection(&value)?;
         Some(Input::FieldChanged(value, selection))
     }
 
     fn selection(&self, value: &str) -> Option<Selection> {
-        let start = Utf16Offset(self.element.selection_start().ok()??).to_byte(value);
-        let end = Utf16Offset(self.element.selection_end().ok()??).to_byte(value);
-        let is_backward = self.element.selection_direction().ok()?.as_deref() == Some("backward");
+        let start = Utf16Offset(self.element().selection_start().ok()??).to_byte(value);
+        let end = Utf16Offset(self.element().selection_end().ok()??).to_byte(value);
+        let is_backward = self.element().selection_direction().ok()?.as_deref() == Some("backward");
         Some(if is_backward {
             Selection { anchor: end, focus: start }
         } else {
@@ -110,14 +112,20 @@ impl Textarea {
     }
 
     /// Mirrors the focused field. Nothing is written that is so already, as that would end a composition.
-    pub(super) fn show(&self, field: Option<&FieldState>) {
-        self.element.set_hidden(field.is_none());
-        let Some(field) = field else { return dom::report(self.element.blur()) };
-        dom::place(&self.element, field.rect);
-        dom::set_attribute(&self.element, "aria-label", Some(&field.label));
-        dom::set_attribute(&self.element, "aria-multiline", field.multiline.then_some("true"));
-        if self.element.value() != field.value {
-            self.element.set_value(&field.value);
+    pub(super) fn show(&self, field: Option<&FieldState>, is_secret: bool) {
+        let before = self.element();
+        self.plain.set_hidden(field.is_none() || is_secret);
+        self.password.set_hidden(field.is_none() || !is_secret);
+        if self.password.hidden() {
+            self.password.set_value("");
+        }
+        let Some(field) = field else { return dom::report(before.blur()) };
+        let element = self.element();
+        dom::place(element, field.rect);
+        dom::set_attribute(element, "aria-label", Some(&field.label));
+        dom::set_attribute(element, "aria-multiline", field.multiline.then_some("true"));
+        if element.value() != field.value {
+            element.set_value(&field.value);
         }
         if self.selection(&field.value) != Some(field.selection) {
             let range = field.selection.range();
@@ -125,10 +133,10 @@ impl Textarea {
                 [range.start, range.end].map(|byte| Utf16Offset::from_byte(&field.value, byte).0);
             let direction =
                 if field.selection.focus < field.selection.anchor { "backward" } else { "forward" };
-            dom::report(self.element.set_selection_range_with_direction(start, end, direction));
+            dom::report(element.set_selection_range_with_direction(start, end, direction));
         }
         if !self.has_focus() {
-            dom::report(self.element.focus());
+            dom::report(element.focus());
         }
     }
 
@@ -143,7 +151,7 @@ impl Textarea {
         carrier.set_value(text);
         // Or a phone would show its keyboard.
         carrier.set_read_only(true);
-        dom::report(self.element.after_with_node_1(&carrier));
+        dom::report(self.plain.after_with_node_1(&carrier));
         carrier.select();
         dom::report(dom::document().unchecked_into::<HtmlDocument>().exec_command("copy"));
         carrier.remove();
