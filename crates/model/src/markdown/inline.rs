@@ -6,6 +6,7 @@ use std::sync::Arc;
 use autopilot_text::cut;
 use autopilot_text::plain::plain;
 use linkify::{LinkFinder, LinkKind};
+use memchr::memmem;
 
 use crate::location::InnerLink;
 
@@ -54,7 +55,9 @@ impl Inline {
 
     /// Makes links of the bare addresses in `text`, as GitHub does.
     pub(super) fn push_with_links(&mut self, text: &str, emphasis: &Emphasis) {
-        if emphasis.code || emphasis.link.is_some() || !text.contains("://") && !text.contains("www.") {
+        // A growing paragraph comes through here at each token, and `str`'s own search is slow in a browser.
+        let has = |sign: &str| memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+        if emphasis.code || emphasis.link.is_some() || !has("://") && !has("www.") {
             return self.push(text, emphasis);
         }
         for span in LinkFinder::new().url_must_have_scheme(false).kinds(&[LinkKind::Url]).spans(text) {
@@ -95,7 +98,8 @@ impl Inline {
             let rest = &self.text[start..];
             let window = &rest[..cut::floor(rest, limit)];
             let after = |pattern: &str| {
-                window.rfind(pattern).filter(|at| *at >= limit / 2).map(|at| at + pattern.len())
+                let last = memmem::rfind(window.as_bytes(), pattern.as_bytes());
+                last.filter(|at| *at >= limit / 2).map(|at| at + pattern.len())
             };
             let cut = after("\n")
                 .or_else(|| after(". "))
