@@ -96,7 +96,7 @@ impl TaskScreen {
     /// A comment that is being written stays on screen, or the rest of it would be typed into the composer.
     pub(crate) fn set_room_for_details(&mut self, has_room: bool, stores: &mut Stores) {
         let is_commenting =
-            self.shows_changes(stores) && self.review(stores).is_some_and(TaskReview::has_comment_draft);
+            self.shows_changes(stores) && self.review(stores).is_some_and(TaskReview::is_commenting);
         stores.preferences.has_room_for_details = has_room;
         self.uncover_conversation();
         if is_commenting {

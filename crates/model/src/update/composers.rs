@@ -13,6 +13,7 @@ use crate::composer::ComposerId;
 use crate::ids::ConversationId;
 use crate::message::FileMessage;
 use crate::modals::Modal;
+use crate::screens::task::TaskScreen;
 use crate::stores::rooms::ConversationMessage;
 use crate::toast::ToastKind;
 
@@ -50,6 +51,10 @@ impl Update<'_> {
         let composer = ComposerId::Conversation(id.clone());
         match message {
             ConversationMessage::DraftChanged(draft) => {
+                let screen = self.screens.get::<TaskScreen>();
+                if let Some(task) = screen.and_then(|screen| screen.reviewed_task(stores)) {
+                    stores.reviews.get_mut(task).leave_comment();
+                }
                 let source = id.agent.clone().map(|agent| FileSource::Agent(id.room.clone(), agent));
                 stores.composers.on_edit(
                     &composer,

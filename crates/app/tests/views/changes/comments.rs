@@ -178,3 +178,16 @@ fn a_comment_keeps_the_keyboard_while_the_window_is_resized() {
     reviewer.press(Key::Enter);
     assert_eq!(added(&mut reviewer)[0].2, "Why not?");
 }
+
+#[test]
+fn a_comment_that_was_left_does_not_take_the_composers_place_in_a_narrower_window() {
+    let mut reviewer = Reviewer::open();
+    reviewer.click("Comment on line 38");
+    reviewer.keys("Why");
+    reviewer.click("Message");
+    reviewer.keys("Go");
+    reviewer.app().ui.set_environment(wgpui::Environment::new(wgpui::Size::new(900.0, 700.0)));
+    reviewer.app().draw();
+    reviewer.keys(" on");
+    assert_eq!(reviewer.field().as_deref(), Some("Go on"));
+}

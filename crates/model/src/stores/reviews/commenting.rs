@@ -44,6 +44,7 @@ impl TaskReview {
         };
         let Some(id) = id else { return };
         self.drafts.comments.retain(|draft| draft.id == id || !draft.is_blank());
+        self.edited_draft = Some(id);
         self.show_draft(id);
         effects.push(Effect::Focus(FocusTarget::CommentDraft(self.task.clone(), id)));
     }
@@ -72,12 +73,17 @@ impl TaskReview {
         })
     }
 
-    pub(crate) fn has_comment_draft(&self) -> bool {
-        !self.drafts.comments.is_empty()
+    pub(crate) fn is_commenting(&self) -> bool {
+        self.edited_draft.and_then(|id| self.drafts.comment(id)).is_some_and(CommentDraft::is_open)
+    }
+
+    pub(crate) fn leave_comment(&mut self) {
+        self.edited_draft = None;
     }
 
     pub(super) fn update_draft(&mut self, id: u64, message: DraftMessage, effects: &mut Vec<Effect>) {
         let Some(index) = self.drafts.comments.iter().position(|draft| draft.id == id) else { return };
+        self.edited_draft = Some(id);
         let draft = &mut self.drafts_mut().comments[index];
         if !draft.is_open() {
             return;
@@ -87,7 +93,7 @@ impl TaskReview {
             DraftMessage::MoveUp => return self.move_draft(index, false, effects),
             DraftMessage::MoveDown => return self.move_draft(index, true, effects),
             DraftMessage::Save if !draft.is_blank() => return self.save_draft(index, effects),
-            DraftMessage::Leave if !draft.is_blank() => {}
+            DraftMessage::Leave if !draft.is_blank() => self.leave_comment(),
             DraftMessage::Save | DraftMessage::Leave | DraftMessage::Discard => {
                 self.drafts.comments.remove(index);
                 self.show_notes();

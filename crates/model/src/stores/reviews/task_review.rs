@@ -32,6 +32,8 @@ pub struct TaskReview {
     /// Whether the task's publisher lets the user read its changes and no more.
     pub is_read_only: bool,
     pub(super) drafts: Drafts,
+    /// The draft that the user is in, as opposed to those that were left for later.
+    pub(super) edited_draft: Option<u64>,
     pub(super) has_unsaved_drafts: bool,
     pub(super) layout: Layout,
     pub(super) review_fetch: Fetch,
@@ -63,6 +65,7 @@ impl TaskReview {
             deleted_comment: None,
             is_read_only: false,
             drafts,
+            edited_draft: None,
             has_unsaved_drafts: false,
             layout: Layout::default(),
             review_fetch: Fetch::default(),
