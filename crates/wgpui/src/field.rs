@@ -20,7 +20,8 @@ pub struct Field<Message> {
     pub placeholder_color: Color,
     /// How tall it may grow. With more than one line, Shift+Enter breaks the line.
     pub max_lines: u8,
-    /// Whether its text is hidden from onlookers and screen readers.
+    /// Whether its text is hidden from onlookers and screen readers. A browser hides only a field of one line from
+    /// a screen reader.
     pub is_secret: bool,
     /// Whether it takes the focus when nothing else has it.
     pub autofocus: bool,

@@ -57,6 +57,8 @@ impl Textarea {
             element
         });
         dom::set_attribute(&password, "type", Some("password"));
+        // Password managers ignore "off", and would offer one server's key for another.
+        dom::set_attribute(&password, "autocomplete", Some("one-time-code"));
         Self { plain, password, claimed_keys: Rc::default() }
     }
 
@@ -114,8 +116,10 @@ impl Textarea {
     /// Mirrors the focused field. Nothing is written that is so already, as that would end a composition.
     pub(super) fn show(&self, field: Option<&FieldState>, is_secret: bool) {
         let before = self.element();
-        self.plain.set_hidden(field.is_none() || is_secret);
-        self.password.set_hidden(field.is_none() || !is_secret);
+        // An input would drop line breaks.
+        let is_password = is_secret && field.is_some_and(|field| !field.multiline);
+        self.plain.set_hidden(field.is_none() || is_password);
+        self.password.set_hidden(!is_password);
         if self.password.hidden() {
             self.password.set_value("");
         }
