@@ -45,7 +45,11 @@ pub struct Display {
 }
 
 impl Display {
-    /// A process can connect only once, and only on its main thread.
+    /// A process can connect only once.
+    ///
+    /// # Panics
+    ///
+    /// On any thread but the main one, so it is the host that must get ready on another.
     pub fn connect() -> Result<Self, ShellError> {
         let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
         Ok(Self { drivers: load_drivers(event_loop.owned_display_handle()), event_loop })
