@@ -80,5 +80,8 @@ fn none_is_installed() -> String {
     let remedies = programs::ALL
         .iter()
         .filter_map(|program| Some(format!("\nFor {}, run {}.", program.title(), program.install_hint()?)));
-    format!("No agent program is on the PATH.{}", remedies.collect::<String>())
+    format!(
+        "No agent program is on the PATH. Install one, or name its command in settings.json.{}",
+        remedies.collect::<String>()
+    )
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use autopilot_agents::install::Installation;
 use autopilot_agents::program::Program;
 use autopilot_agents::programs;
-use autopilot_connector::Sandbox;
+use autopilot_connector::{CommandLine, Sandbox};
 use autopilot_hub::WebClient;
 use autopilot_hub::data_dir::{DataDir, DataDirError};
 use autopilot_hub::explore::GitHub;
@@ -115,10 +115,11 @@ fn hooks(program: &'static dyn Program) -> Result<Hooks> {
 async fn installed_agents(home: &DataDir) -> Result<Vec<String>, String> {
     let (mut names, mut remedies) = (Vec::new(), Vec::new());
     for (name, command) in autopilot_hub::agent_programs(home).map_err(|error| error.to_string())? {
+        let has_no_remedy = programs::find(&name)
+            .is_some_and(|program| program.install_hint().is_none() && command == CommandLine::of(program));
         match command.find().await {
             Ok(_) => names.push(name),
-            // Nothing can be said of how to install it.
-            Err(_) if programs::find(&name).is_some_and(|program| program.install_hint().is_none()) => {}
+            Err(_) if has_no_remedy => {}
             Err(remedy) => remedies.push(format!("        {remedy}")),
         }
     }
