@@ -68,6 +68,7 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
         .view(look)
         .key("start")
         .disabled(state.starting.is_some());
+    let toggles = agent_toggles(state, &agents, cx);
     column()
         .gap(space::S)
         .padding(Edges::all(space::L))
@@ -75,7 +76,7 @@ fn form<'a>(state: &NewTaskDialog, cx: ViewContext<'a>) -> Element<'a, Message> 
         .children(draft.context.as_ref().map(|context| context::view(context, cx.viewport(), look)))
         .child(setting("Repository", [repository], look))
         .children((!places.is_empty()).then(|| setting("Runs on", places, look)))
-        .child(setting("Agents", agent_toggles(state, &agents, cx), look))
+        .children((!toggles.is_empty()).then(|| setting("Agents", toggles, look)))
         .children((!agents.is_empty()).then(|| setting("Model", models, look)))
         .children(is_here.then(|| setting("Works in", workplace(state, look), look)))
         .children(

@@ -149,3 +149,15 @@ fn a_prompt_that_fails_after_another_has_taken_its_place_comes_back_beside_that(
     workspace.reply(TaskReply::Start(BackendId::Local, "First".to_owned(), Err(hub_unreachable())));
     assert_eq!(workspace.app.ui.field_state().unwrap().value, "First\nSecond");
 }
+
+#[test]
+fn with_no_agent_installed_the_dialog_gives_the_remedy_and_no_empty_choice() {
+    let mut workspace = Workspace::open(SampleHub::busy(), WIDE);
+    workspace.begin_new_task();
+    assert!(workspace.app.shows("Agents"));
+
+    let missing = Program { name: "claude".to_owned(), command: "claude".to_owned(), is_installed: false };
+    workspace.app.send(Reply::Programs(Ok(vec![missing])).into());
+    assert!(workspace.app.shows("autopilot doctor"));
+    assert!(!workspace.app.shows("Agents"));
+}
