@@ -11,9 +11,9 @@ use wgpui::{FieldState, Input, Key, KeyPress, Selection};
 
 use super::dom;
 
-/// At 16 px, iOS does not zoom in on focus.
+/// At 16 px, iOS does not zoom in on focus. A caret that blinks, even unseen, keeps an idle tab busy.
 const STYLE: &str = "position:absolute;left:0;top:0;margin:0;padding:6px;border:0;box-sizing:border-box;\
-    opacity:0;pointer-events:none;resize:none;overflow:hidden;font:16px/22px sans-serif";
+    opacity:0;pointer-events:none;resize:none;overflow:hidden;font:16px/22px sans-serif;caret-animation:manual";
 
 /// A position as the DOM counts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
