@@ -231,7 +231,7 @@ fn a_page_completes_a_file_takes_an_image_in_each_way_and_shows_it_after_a_reloa
     browser.devtools("Page.setInterceptFileChooserDialog", &json!({"enabled": true}));
     browser.click("Attach an image");
     give(
-        "Object.assign(document.querySelector('input'), {files: data.files}).dispatchEvent(new Event('change'))",
+        "Object.assign(document.querySelector('[type=file]'), {files: data.files}).dispatchEvent(new Event('change'))",
     );
 
     // On a second line, the browser would take Up for moving the caret.
