@@ -118,11 +118,11 @@ impl Textarea {
         let before = self.element();
         // An input would drop line breaks.
         let is_password = is_secret && field.is_some_and(|field| !field.multiline);
-        self.plain.set_hidden(field.is_none() || is_password);
-        self.password.set_hidden(!is_password);
-        if self.password.hidden() {
+        if *before == self.password && !is_password {
             self.password.set_value("");
         }
+        self.plain.set_hidden(field.is_none() || is_password);
+        self.password.set_hidden(!is_password);
         let Some(field) = field else { return dom::report(before.blur()) };
         let element = self.element();
         dom::place(element, field.rect);
